@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { cloudSchema, templateSchema } from './template.ts';
+
+export const nodeRefSchema = z.object({ pool: z.string(), number: z.int() });
+
+/** Which of a cluster's nodes is meant. `nodeName` spells it. */
+export type NodeRef = z.infer<typeof nodeRefSchema>;
+
+/** What a template's names meant in its cloud at `up`, so that later nodes match the first ones. */
+export const resolutionSchema = z.object({
+  /** `types` holds the cloud's type for each of the pool's `sizes`, in the same order. */
+  pools: z.array(z.object({ name: z.string(), types: z.array(z.string()), image: z.string() })),
+  /** Whatever else the provider must remember. Only it reads this. */
+  details: z.json(),
+});
+export type Resolution = z.infer<typeof resolutionSchema>;
+
+export const clusterSchema = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  cloud: cloudSchema,
+  /** The account that the cluster lives in. Credentials for any other are refused. */
+  account: z.string(),
+  template: templateSchema,
+  resolution: resolutionSchema,
+  /** One line in OpenSSH's format. */
+  publicKey: z.string().nullable(),
+  /** The nodes that should exist. */
+  wanted: z.array(nodeRefSchema),
+  createdAt: z.number(),
+  createdBy: z.string(),
+  lastOperation: z.string().nullable(),
+});
+
+/** The store's record of a cluster: what we want, never what exists. */
+export type Cluster = z.infer<typeof clusterSchema>;

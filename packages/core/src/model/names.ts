@@ -1,0 +1,68 @@
+/** Fits a host name, a file name and every cloud's resource names, with room left for a node's number. */
+const namePattern = /^[A-Za-z](?:[A-Za-z0-9_-]{0,28}[A-Za-z0-9])?$/;
+
+export const nameRule =
+  'Use up to 30 letters, digits, - and _, starting with a letter and ending with a letter or digit.';
+
+export function isName(text: string): boolean {
+  return namePattern.test(text);
+}
+
+export function nodeName(pool: string, number: number): string {
+  return pool + String(number).padStart(3, '0');
+}
+
+/** A node's name in the cloud's console. */
+export function consoleName(cluster: string, node: string): string {
+  return `${cluster}-${node}`;
+}
+
+/** Groups ascending numbers into unbroken runs, each given by its first and last. */
+export function runsOf(numbers: readonly number[]): [number, number][] {
+  const runs: [number, number][] = [];
+  for (const number of numbers) {
+    const last = runs.at(-1);
+    if (last && last[1] === number - 1) last[1] = number;
+    else runs.push([number, number]);
+  }
+  return runs;
+}
+
+/** `[1, 2, 3, 7]` becomes `1-3,7`, each number padded to `width`. */
+export function formatRanges(numbers: readonly number[], width = 0): string {
+  const pad = (number: number): string => String(number).padStart(width, '0');
+  return runsOf(numbers)
+    .map(([first, last]) => (first === last ? pad(first) : `${pad(first)}-${pad(last)}`))
+    .join(',');
+}
+
+export const mostNodes = 100_000;
+
+/** The reverse of `formatRanges`. Null if the text is malformed, runs backwards or holds more than `mostNodes`. */
+export function parseRanges(text: string): number[] | null {
+  const numbers: number[] = [];
+  for (const part of text.split(',')) {
+    const match = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(part.trim());
+    if (!match) return null;
+    const first = Number(match[1]);
+    const last = Number(match[2] ?? first);
+    if (last < first || numbers.length + last - first >= mostNodes) return null;
+    for (let number = first; number <= last; number++) numbers.push(number);
+  }
+  return numbers;
+}
+
+/** Names nodes as a target would: `compute[001-003,007], login001`. */
+export function formatNodes(nodes: readonly { pool: string; number: number }[]): string {
+  const pools = new Map<string, Set<number>>();
+  for (const { pool, number } of nodes) pools.set(pool, (pools.get(pool) ?? new Set<number>()).add(number));
+  return [...pools]
+    .map(([pool, numbers]) => {
+      const ranges = formatRanges(
+        [...numbers].toSorted((a, b) => a - b),
+        3,
+      );
+      return numbers.size === 1 ? pool + ranges : `${pool}[${ranges}]`;
+    })
+    .join(', ');
+}

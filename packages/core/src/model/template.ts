@@ -1,0 +1,57 @@
+import * as z from 'zod';
+
+/** Keys that only one provider knows, as its own schemas gave them. */
+const settingsSchema = z.record(z.string(), z.json());
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const cloudSchema = z.object({ name: z.string(), provider: z.string(), settings: settingsSchema });
+export type Cloud = z.infer<typeof cloudSchema>;
+
+export const genericSizes = ['small', 'medium', 'large', 'xlarge'] as const;
+export type GenericSize = (typeof genericSizes)[number];
+
+const poolSchema = z.object({
+  name: z.string(),
+  count: z.int(),
+  /** Null stands for all of them. */
+  required: z.int().nullable(),
+  min: z.int(),
+  max: z.int().nullable(),
+  /** Generic sizes or the cloud's own types, in order of preference. Never empty. */
+  sizes: z.array(z.string()),
+  image: z.string(),
+  /** Null leaves the choice to the image or the provider. */
+  disk: z.object({ sizeGb: z.int().nullable(), type: z.string().nullable() }),
+  publicIp: z.boolean(),
+  spot: z.boolean(),
+  zone: z.string().nullable(),
+  userData: z.string().nullable(),
+  tags: z.record(z.string(), z.string()),
+  groups: z.array(z.string()),
+  vars: z.record(z.string(), z.json()),
+  settings: settingsSchema,
+});
+export type Pool = z.infer<typeof poolSchema>;
+
+const networkSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('own'),
+    cidr: z.string(),
+    subnet: z.string(),
+    nat: z.boolean(),
+    sshFrom: z.array(z.string()),
+  }),
+  /** `ids` are the cloud's own ids of what to join. Never empty. */
+  z.object({ kind: z.literal('existing'), ids: z.array(z.string()), sshFrom: z.array(z.string()) }),
+]);
+export type Network = z.infer<typeof networkSchema>;
+
+export const templateSchema = z.object({
+  name: z.string(),
+  cloud: z.string(),
+  /** `key` is the absolute path of the private key. */
+  login: z.object({ user: z.string(), key: z.string() }).nullable(),
+  network: networkSchema,
+  pools: z.array(poolSchema),
+});
+export type Template = z.infer<typeof templateSchema>;

@@ -1,0 +1,69 @@
+import type { Clock } from '../model/clock.ts';
+import type { Cluster, Resolution } from '../model/cluster.ts';
+import type { Fault } from '../model/errors.ts';
+import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
+import type { Template } from '../model/template.ts';
+
+/**
+ * One cloud, in batches and free of policy. Reads and network changes throw a `MusterError` of a cloud's kind.
+ * Calls on nodes never throw: they answer with one outcome for each node, in the order asked.
+ */
+export interface Provider {
+  readonly traits: Traits;
+  /** Proves the credentials, and names the account that they belong to. */
+  identify(): Promise<string>;
+  /** Looks up images, sizes, zones and networks, changing nothing. Throws one `invalid` error that lists all faults. */
+  resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }>;
+  /** The machines that carry this cluster's tag or, without one, any cluster's. */
+  machines(cluster?: Cluster): Promise<Machine[]>;
+  networks(cluster?: Cluster): Promise<NetworkStack[]>;
+  /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
+  prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;
+  /** Deletes all that `prepare` made, and waits until it is gone. Safe to repeat. */
+  tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
+  /** Tags the machines in the call that makes them. A batch may be granted in part. */
+  launch(cluster: Cluster, batch: Batch): Promise<Outcome[]>;
+  power(cluster: Cluster, ids: string[], action: PowerAction): Promise<Outcome[]>;
+  /** A machine that is already gone is `accepted`. */
+  remove(cluster: Cluster, ids: string[]): Promise<Outcome[]>;
+  /** For clouds that cannot name each machine of a batch as they make it. */
+  label?(cluster: Cluster, machine: Machine): Promise<void>;
+}
+
+export interface Traits {
+  /** The most nodes in one call of `launch`, `power` or `remove`. */
+  batchSize: number;
+  /** The pause between listings while something is changing. */
+  pollMs: number;
+  /** How long a change may take to show in a listing. */
+  lagMs: number;
+  /** Whether a batch sent again with its token launches nothing more. */
+  idempotentLaunch: boolean;
+}
+
+export interface NetworkWatch {
+  /** Ends the wait with the signal's reason. The cloud carries on. */
+  signal: AbortSignal;
+  /** Called oldest first, once for each event. */
+  report: (event: StackEvent) => void;
+}
+
+export interface Batch {
+  token: string;
+  pool: string;
+  type: string;
+  /** Ascending, and at most 250 characters long when written with `formatRanges`. */
+  numbers: number[];
+}
+
+export type PowerAction = 'on' | 'off' | 'reboot';
+
+/** `unknown` means that the call may have taken effect: the runner settles it by looking. */
+export type Outcome =
+  { status: 'accepted'; id: string } | { status: 'rejected'; fault: Fault } | { status: 'unknown'; fault: Fault };
+
+export interface ProviderContext {
+  /** The store's folder. */
+  home: string;
+  clock: Clock;
+}

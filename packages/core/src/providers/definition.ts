@@ -1,0 +1,27 @@
+import type * as z from 'zod';
+import type { Cloud, Settings, Template } from '../model/template.ts';
+import type { Provider, ProviderContext } from './contract.ts';
+
+/** What is known of a provider without loading its SDK or calling its cloud. */
+export interface ProviderDefinition {
+  name: string;
+  /** Nothing that it shows is real, and every front end must say so. */
+  simulated: boolean;
+  /** Its keys in a cloud and in a pool, built from `config/values.ts`. A key that may be left out is `.optional()`. */
+  cloudKeys: Keys;
+  poolKeys: Keys;
+  /** Where the settings point, such as a region. A cluster follows edits to its cloud only while this stays the same. */
+  place(settings: Settings): string;
+  /** What the cloud would refuse in a template, as far as can be told without asking it. */
+  review(template: Template): Objection[];
+  open(cloud: Cloud, context: ProviderContext): Promise<Provider>;
+}
+
+export type Keys = Record<string, z.ZodType<Settings[string] | undefined>>;
+
+export interface Objection {
+  /** The config keys that lead from the template to the fault, such as `['pools', 'compute', 'tags']`. */
+  path: string[];
+  /** The cause and the fix, in whole sentences. */
+  message: string;
+}
