@@ -1,0 +1,142 @@
+import {
+  RebootInstancesCommand,
+  StartInstancesCommand,
+  StopInstancesCommand,
+  TerminateInstancesCommand,
+  type EC2Client,
+} from '@aws-sdk/client-ec2';
+import type { Cluster } from '../../model/cluster.ts';
+import { messageOf, toFault, type CloudErrorKind } from '../../model/errors.ts';
+import type { Machine } from '../../model/inventory.ts';
+import type { Outcome, PowerAction } from '../contract.ts';
+import { watchAttempts } from './attempts.ts';
+import { awsCodeOf, explain } from './errors.ts';
+import type { Roll } from './roll.ts';
+import type { Session } from './session.ts';
+import { traits } from './traits.ts';
+
+type Action = PowerAction | 'remove';
+
+export interface Change {
+  cluster: Cluster;
+  ids: string[];
+  action: Action;
+}
+
+const goals: Record<Action, string> = {
+  on: 'power nodes on',
+  off: 'power nodes off',
+  reboot: 'reboot nodes',
+  remove: 'delete nodes',
+};
+
+// EC2 fails the whole call for these, though they may be about only one of its instances.
+const faultOfFew = /^(InvalidInstanceID(\..*)?|Incorrect\w*State|OperationNotPermitted|UnsupportedOperation)$/;
+
+/** Powers or deletes those of the machines that are the cluster's own. */
+export async function changeMachines(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
+  const { cluster, ids, action } = change;
+  let machines: Map<string, Machine>;
+  try {
+    machines = await roll.find(cluster, ids);
+  } catch (error) {
+    const fault = toFault(explain(error, goals[action], session.settings));
+    return ids.map(() => ({ status: 'rejected', fault }));
+  }
+  const foregone = new Map(ids.map((id) => [id, foregoneOutcome(change, id, machines.get(id))]));
+  const open = [...foregone].flatMap(([id, outcome]) => (outcome ? [] : (machines.get(id) ?? [])));
+  const failures = new Map(await sendAroundFaults(session, action, open));
+  return ids.map((id) => foregone.get(id) ?? failures.get(id) ?? { status: 'accepted', id });
+}
+
+function reject(kind: CloudErrorKind, message: string): Outcome {
+  return { status: 'rejected', fault: { kind, message } };
+}
+
+function outcomeIfGone(action: Action, id: string): Outcome {
+  return action === 'remove'
+    ? { status: 'accepted', id }
+    : reject('conflict', 'The machine no longer exists. Replace it with `muster up`.');
+}
+
+/** The outcome, where it is clear without asking. */
+function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machine | undefined): Outcome | undefined {
+  if (machine && machine.clusterId !== cluster.id)
+    return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  if (!machine || machine.state === 'gone') return outcomeIfGone(action, id);
+  if (action === 'off' && cluster.template.pools.some(({ name, spot }) => spot && name === machine.pool)) {
+    return reject(
+      'invalid',
+      `A spot node cannot be powered off. To stop its bill, remove it with \`muster scale ${cluster.name} ${machine.pool}=N\`.`,
+    );
+  }
+  return undefined;
+}
+
+/** Returns the outcomes of the machines that failed. The rest are sent again without them. */
+async function sendAroundFaults(session: Session, action: Action, machines: Machine[]): Promise<[string, Outcome][]> {
+  if (machines.length === 0) return [];
+  const { reply, inDoubt } = send(
+    session.ec2,
+    action,
+    machines.map(({ id }) => id),
+  );
+  try {
+    await reply;
+    return [];
+  } catch (error) {
+    const { culprits, retries } = apportion(error, machines);
+    const fault = toFault(explain(error, goals[action], session.settings));
+    const failures = culprits.map((machine): [string, Outcome] => {
+      if (inDoubt()) return [machine.id, { status: 'unknown', fault }];
+      if (awsCodeOf(error) !== 'InvalidInstanceID.NotFound') return [machine.id, { status: 'rejected', fault }];
+      // EC2 gives one answer for an instance that is long gone and for one that it has only just made.
+      const isNew = session.clock.now() - machine.createdAt < traits.lagMs;
+      return [machine.id, isNew ? reject('unavailable', fault.message) : outcomeIfGone(action, machine.id)];
+    });
+    for (const group of retries) failures.push(...(await sendAroundFaults(session, action, group)));
+    return failures;
+  }
+}
+
+/** Which machines an error is about, and the smaller calls that may yet succeed for the others. */
+function apportion(error: unknown, machines: Machine[]): { culprits: Machine[]; retries: Machine[][] } {
+  const code = awsCodeOf(error) ?? '';
+  if (code === 'InsufficientInstanceCapacity') {
+    const [first] = machines;
+    const isAlike = ({ type, zone }: Machine): boolean => type === first?.type && zone === first.zone;
+    if (!machines.every(isAlike))
+      return { culprits: [], retries: [machines.filter(isAlike), machines.filter((machine) => !isAlike(machine))] };
+  }
+  if (machines.length === 1 || !faultOfFew.test(code)) return { culprits: machines, retries: [] };
+  // The message may name all of the culprits, only the first, or none. Halving copes with each.
+  const named = new Set(messageOf(error).match(/\bi-[0-9a-f]+/g));
+  const rest = machines.filter(({ id }) => !named.has(id));
+  const half = Math.ceil(rest.length / 2);
+  return { culprits: machines.filter(({ id }) => named.has(id)), retries: [rest.slice(0, half), rest.slice(half)] };
+}
+
+function send(
+  ec2: EC2Client,
+  action: Action,
+  InstanceIds: string[],
+): { reply: Promise<unknown>; inDoubt: () => boolean } {
+  switch (action) {
+    case 'on': {
+      const command = new StartInstancesCommand({ InstanceIds });
+      return { inDoubt: watchAttempts(command), reply: ec2.send(command) };
+    }
+    case 'off': {
+      const command = new StopInstancesCommand({ InstanceIds });
+      return { inDoubt: watchAttempts(command), reply: ec2.send(command) };
+    }
+    case 'reboot': {
+      const command = new RebootInstancesCommand({ InstanceIds });
+      return { inDoubt: watchAttempts(command), reply: ec2.send(command) };
+    }
+    case 'remove': {
+      const command = new TerminateInstancesCommand({ InstanceIds });
+      return { inDoubt: watchAttempts(command), reply: ec2.send(command) };
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+
+const subnetSchema = z.object({
+  /** Its name in the stack, and that of the output that holds its id. */
+  name: z.string(),
+  cidr: z.string(),
+  zone: z.string(),
+  side: z.enum(['public', 'private']),
+});
+export type Subnet = z.infer<typeof subnetSchema>;
+
+const diskSchema = z.object({ device: z.string(), sizeGb: z.int(), type: z.string() });
+export type Disk = z.infer<typeof diskSchema>;
+
+const placeSchema = z.object({
+  pool: z.string(),
+  /** A subnet's name in the stack or, in a network that was joined, its id. */
+  subnet: z.string(),
+  securityGroups: z.array(z.string()),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+const detailsSchema = z.object({
+  network: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('own'), cidr: z.string(), subnets: z.array(subnetSchema) }),
+    z.object({ kind: z.literal('existing'), vpc: z.string() }),
+  ]),
+  pools: z.array(placeSchema.extend({ disks: z.array(diskSchema) })),
+});
+
+/** What `resolve` settled, kept in the cluster's record so that every later process makes the same calls. */
+export type Details = z.infer<typeof detailsSchema>;
+
+export function detailsOf(cluster: Cluster): Details {
+  const details = detailsSchema.safeParse(cluster.resolution.details);
+  if (details.success) return details.data;
+  throw new MusterError(
+    'store',
+    `The record of ${cluster.name} does not say how it is laid out on AWS. Destroy it, and start it again.`,
+  );
+}

@@ -1,0 +1,138 @@
+import * as z from 'zod';
+import { codeOf, messageOf, MusterError, type CloudErrorKind } from '../../model/errors.ts';
+import { printable } from '../../model/wording.ts';
+import type { CloudSettings } from './settings.ts';
+
+const replySchema = z.object({
+  name: z.string(),
+  $fault: z.string(),
+  $metadata: z.object({ httpStatusCode: z.number(), requestId: z.string().optional() }),
+});
+
+interface Rule {
+  codes: RegExp;
+  kind: CloudErrorKind;
+  advice: string;
+}
+
+// The first match counts. EC2 answers throttling and a lack of capacity with a 5xx, so the status tells little.
+const rules: Rule[] = [
+  {
+    codes:
+      /^(RequestLimitExceeded|RequestResourceCountExceeded|Throttling|ThrottlingException|RequestThrottled|TooManyRequestsException)$/,
+    kind: 'throttled',
+    advice: 'Try again in a minute.',
+  },
+  {
+    codes:
+      /^(AuthFailure|InvalidClientTokenId|UnrecognizedClientException|ExpiredToken(Exception)?|RequestExpired|MissingAuthenticationToken)$|Signature/,
+    kind: 'auth',
+    advice: "Renew the credentials, and check this machine's clock and that the region is enabled for the account.",
+  },
+  {
+    codes: /^(UnauthorizedOperation|AccessDenied(Exception)?|AuthFailure\..*)$/,
+    kind: 'auth',
+    advice: "Grant these credentials the policy in Muster's docs/iam-policy.json.",
+  },
+  {
+    codes: /^(OptInRequired|PendingVerification|Blocked)$/,
+    kind: 'auth',
+    advice: 'Settle this in the AWS console, then try again.',
+  },
+  {
+    codes: /^InsufficientFreeAddressesInSubnet$/,
+    kind: 'quota',
+    advice: 'Ask for fewer nodes, or start a cluster with a larger subnet.',
+  },
+  {
+    codes: /LimitExceeded(Exception)?$|^MaxSpotInstanceCountExceeded$/,
+    kind: 'quota',
+    advice: 'Free what is not in use, or ask for more in the Service Quotas console.',
+  },
+  {
+    // `Unsupported` is the answer for a type that the zone does not offer.
+    codes: /^(Insufficient\w*Capacity|UnfulfillableCapacity|SpotMaxPriceTooLow|Unsupported)$/,
+    kind: 'capacity',
+    advice: 'Try again later, or list a second size for the pool.',
+  },
+  {
+    codes:
+      /^(Incorrect\w*State|InvalidState|DependencyViolation|OperationNotPermitted|Idempotent\w+|AlreadyExistsException)$|\.InUse$/,
+    kind: 'conflict',
+    advice: 'Look at it in the AWS console, then try again.',
+  },
+  {
+    codes: /^InvalidKey(Pair)?\.Format$/,
+    kind: 'invalid',
+    advice: 'EC2 takes RSA and Ed25519 keys only. Make one with `ssh-keygen -t ed25519`.',
+  },
+];
+
+const outage: Omit<Rule, 'codes'> = { kind: 'unavailable', advice: 'Try again in a minute.' };
+const mistake: Omit<Rule, 'codes'> = { kind: 'invalid', advice: 'Mend that, then try again.' };
+
+export function ruleFor(code: string): Rule | undefined {
+  return rules.find(({ codes }) => codes.test(code));
+}
+
+/** The code that AWS answered with. Undefined if no answer came. */
+export function awsCodeOf(error: unknown): string | undefined {
+  return replySchema.safeParse(error).data?.name;
+}
+
+/** Whether the request surely changed nothing: AWS turned it down, or no connection was ever made. */
+export function hadNoEffect(error: unknown): boolean {
+  const reply = replySchema.safeParse(error).data;
+  if (!reply) return ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(codeOf(error) ?? '');
+  const status = reply.$metadata.httpStatusCode;
+  return ruleFor(reply.name) !== undefined || (status >= 400 && status < 500 && status !== 408);
+}
+
+/** `goal` completes "Could not". The SDK's error is not kept as the cause, as it holds the signed request. */
+export function explain(error: unknown, goal: string, { region, profile }: CloudSettings): MusterError {
+  if (error instanceof MusterError) return error;
+  const failure = `Could not ${goal} in ${region}.`;
+
+  // These messages are left out: they can quote a credential process's command line and output.
+  if (error instanceof Error && /^(Credentials|Token)?ProviderError$/.test(error.name)) {
+    const name = profile ?? process.env.AWS_PROFILE;
+    const fix = name
+      ? `The AWS profile ${name} is missing or gave no credentials. Run \`aws configure --profile ${name}\` or \`aws sso login --profile ${name}\`.`
+      : 'There are no AWS credentials. Run `aws configure`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.';
+    return new MusterError('auth', `${failure} ${fix}`);
+  }
+  if (codeOf(error) === 'ERR_INVALID_CHAR') {
+    return new MusterError(
+      'auth',
+      `${failure} The AWS credentials hold a stray character, such as a line end. Set them again.`,
+    );
+  }
+  if (codeOf(error) === 'ERR_INVALID_URL') {
+    return new MusterError(
+      'invalid',
+      `${failure} The endpoint is not a URL. Mend AWS_ENDPOINT_URL, or the profile's endpoint_url.`,
+    );
+  }
+
+  const reply = replySchema.safeParse(error).data;
+  if (!reply) {
+    const cause = tidy(messageOf(error)) || (codeOf(error) ?? 'no reason given');
+    return new MusterError(
+      'unavailable',
+      `${failure} No usable answer came from AWS (${cause}). Check the network, the region and the endpoint, then try again.`,
+    );
+  }
+  const { httpStatusCode, requestId } = reply.$metadata;
+  const { kind, advice } = ruleFor(reply.name) ?? (hadNoEffect(error) ? mistake : outage);
+  // A complaint about a signature quotes the request's headers, with the session token among them.
+  const words = reply.name.includes('Signature') ? "The request's signature was refused" : tidy(messageOf(error));
+  const source = `${reply.name}, ${requestId ? `request ${requestId}` : `HTTP ${httpStatusCode}`}`;
+  return new MusterError(kind, `${failure} AWS says: ${words} (${source}). ${advice}`);
+}
+
+function tidy(message: string): string {
+  const [firstLine = ''] = message
+    .replace(/Encoded authorization failure message.*|^@smithy\/\S+ - (\[ERROR\] )?/s, '')
+    .split('\n');
+  return printable(firstLine.slice(0, 600)).replace(/[.\s]+$/, '');
+}

@@ -1,0 +1,63 @@
+import { DescribeImagesCommand, paginateDescribeImages, type Image } from '@aws-sdk/client-ec2';
+import type { Pool } from '../../model/template.ts';
+import type { Disk } from './details.ts';
+import { awsCodeOf } from './errors.ts';
+import { namedImages, type Architecture } from './image-names.ts';
+import { collect } from './pages.ts';
+import { defaultDiskType } from './review.ts';
+import type { Session } from './session.ts';
+
+/** The image that an id or a name stands for. A name means its publisher's newest for that architecture. */
+export async function findImage(
+  session: Session,
+  name: string,
+  architecture: Architecture,
+): Promise<Image | undefined> {
+  const source = namedImages.get(name)?.(architecture);
+  if (source?.kind === 'search') {
+    const Filters = [
+      { Name: 'name', Values: [source.pattern] },
+      { Name: 'state', Values: ['available'] },
+    ];
+    const images = await collect(
+      paginateDescribeImages({ client: session.ec2 }, { Owners: [source.owner], Filters }),
+      (page) => page.Images,
+    );
+    return images.toSorted((a, b) => (b.CreationDate ?? '').localeCompare(a.CreationDate ?? ''))[0];
+  }
+  const id = source ? await session.parameter(source.path) : name;
+  if (id === undefined) return undefined;
+  try {
+    // Asked for by id, and not by filter, so that a deprecated image is found too.
+    return (await session.ec2.send(new DescribeImagesCommand({ ImageIds: [id] }))).Images?.[0];
+  } catch (error) {
+    if (awsCodeOf(error)?.startsWith('InvalidAMIID.')) return undefined;
+    throw error;
+  }
+}
+
+/** All of the image's disks, so that each can be encrypted and deleted with its node. */
+export function disksOf(image: Image, pool: Pool): Disk[] {
+  return (image.BlockDeviceMappings ?? []).flatMap(({ DeviceName: device, Ebs }) => {
+    if (device === undefined || Ebs?.VolumeSize === undefined) return [];
+    const wanted = device === image.RootDeviceName ? pool.disk : null;
+    return [{ device, sizeGb: wanted?.sizeGb ?? Ebs.VolumeSize, type: wanted?.type ?? defaultDiskType }];
+  });
+}
+
+/** Why the pool's nodes could not boot from this image, if they could not. */
+export function faultOfImage(image: Image, pool: Pool, fitting: readonly Architecture[]): string | null {
+  if (image.State !== 'available')
+    return `The image ${pool.image} is ${image.State}, not available. Wait for it, or choose another.`;
+  if (!fitting.some((architecture) => architecture === image.Architecture)) {
+    return `The image ${pool.image} is built for ${image.Architecture}, but ${pool.sizes.join(', ')} runs ${fitting.join(' or ')}. Change the image or the size.`;
+  }
+  const least = image.BlockDeviceMappings?.find(({ DeviceName }) => DeviceName === image.RootDeviceName)?.Ebs
+    ?.VolumeSize;
+  if (least === undefined)
+    return `The image ${pool.image} has no EBS root disk, so it could be neither encrypted nor stopped. Choose another.`;
+  if ((pool.disk.sizeGb ?? least) < least) {
+    return `A disk of ${pool.disk.sizeGb} GB is smaller than the image ${pool.image}. Make it ${least} GB or more.`;
+  }
+  return null;
+}

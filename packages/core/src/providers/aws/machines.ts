@@ -1,0 +1,92 @@
+import {
+  CreateTagsCommand,
+  paginateDescribeInstances,
+  type Filter,
+  type Instance,
+  type InstanceStateName,
+} from '@aws-sdk/client-ec2';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Machine, MachineState } from '../../model/inventory.ts';
+import { consoleName, nodeName, parseRanges } from '../../model/names.ts';
+import { printable } from '../../model/wording.ts';
+import { awsCodeOf } from './errors.ts';
+import { collect } from './pages.ts';
+import type { Session } from './session.ts';
+import { ownedBy, tagKeys, tagOf, toTagList } from './tags.ts';
+
+const states: Record<InstanceStateName, MachineState> = {
+  pending: 'pending',
+  running: 'running',
+  stopping: 'stopping',
+  stopped: 'stopped',
+  'shutting-down': 'deleting',
+  terminated: 'gone',
+};
+
+const mostFilterValues = 200;
+
+export function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+  return describeMachines(session, cluster ? ownedBy(cluster) : [{ Name: 'tag-key', Values: [tagKeys.cluster] }]);
+}
+
+/** Finds instances whoever owns them. A filter passes over an unknown id, where a list of ids would fail the call. */
+export async function findMachines(session: Session, ids: string[]): Promise<Machine[]> {
+  const machines: Machine[] = [];
+  for (let start = 0; start < ids.length; start += mostFilterValues) {
+    machines.push(
+      ...(await describeMachines(session, [
+        { Name: 'instance-id', Values: ids.slice(start, start + mostFilterValues) },
+      ])),
+    );
+  }
+  return machines;
+}
+
+async function describeMachines({ ec2: client }: Session, Filters: Filter[]): Promise<Machine[]> {
+  const machines = await collect(paginateDescribeInstances({ client, pageSize: 1000 }, { Filters }), (page) =>
+    page.Reservations?.flatMap(({ Instances = [] }) => Instances.map(toMachine)),
+  );
+  // Pages are not one snapshot, and a machine that is listed twice would pass for its own double.
+  return [...new Map(machines.map((machine) => [machine.id, machine])).values()];
+}
+
+function toMachine(instance: Instance): Machine {
+  const tag = (key: string): string => tagOf(instance.Tags, key) ?? '';
+  const pool = printable(tag(tagKeys.pool));
+  const number = (pool ? parseRanges(tag(tagKeys.numbers))?.[instance.AmiLaunchIndex ?? 0] : undefined) ?? 0;
+  const state = (instance.State?.Name && states[instance.State.Name]) ?? 'unknown';
+  const reason = instance.StateReason?.Message || instance.StateTransitionReason;
+  // `LaunchTime` is that of the latest start. The first interface is attached once, and can never be detached.
+  const attachment = instance.NetworkInterfaces?.find(({ Attachment }) => Attachment?.DeviceIndex === 0)?.Attachment;
+  return {
+    id: instance.InstanceId ?? '',
+    clusterId: tag(tagKeys.cluster),
+    pool: pool || 'unknown',
+    number,
+    state,
+    reason: reason && state !== 'pending' && state !== 'running' ? printable(reason) : null,
+    type: instance.InstanceType ?? 'unknown',
+    zone: instance.Placement?.AvailabilityZone ?? null,
+    privateIp: instance.PrivateIpAddress || null,
+    publicIp: instance.PublicIpAddress || null,
+    createdAt: (attachment?.AttachTime ?? instance.LaunchTime)?.getTime() ?? 0,
+    // A machine whose number is unreadable has no name to be given.
+    labelled: number === 0 || tag(tagKeys.name) === consoleName(tag(tagKeys.clusterName), nodeName(pool, number)),
+  };
+}
+
+export async function label({ ec2 }: Session, cluster: Cluster, machine: Machine): Promise<void> {
+  if (machine.clusterId !== cluster.id)
+    throw new MusterError('invalid', `${machine.id} is not a node of ${cluster.name}, so it was left alone.`);
+  const name = consoleName(cluster.name, nodeName(machine.pool, machine.number));
+  try {
+    await ec2.send(new CreateTagsCommand({ Resources: [machine.id], Tags: toTagList({ [tagKeys.name]: name }) }));
+  } catch (error) {
+    if (awsCodeOf(error) !== 'InvalidInstanceID.NotFound') throw error;
+    throw new MusterError(
+      'unavailable',
+      `AWS does not know ${machine.id} yet (InvalidInstanceID.NotFound). Try again in a moment.`,
+    );
+  }
+}

@@ -1,0 +1,63 @@
+import {
+  DescribeAvailabilityZonesCommand,
+  paginateDescribeInstanceTypeOfferings,
+  paginateDescribeInstanceTypes,
+} from '@aws-sdk/client-ec2';
+import type { Pool } from '../../model/template.ts';
+import { architectures, type Architecture } from './image-names.ts';
+import { collect } from './pages.ts';
+import type { Session } from './session.ts';
+import { typeOf } from './sizes.ts';
+
+/** What a region has of the instance types that a template names. */
+export interface Offerings {
+  /** Sorted by name. A Local or Wavelength Zone is not `ordinary`, and is used only where a pool names it. */
+  zones: { name: string; ordinary: boolean }[];
+  /** Undefined for a type that the region lacks. */
+  architecturesOf(type: string): Architecture[] | undefined;
+  /** The pool's types that the region has, but this zone does not. */
+  lacking(pool: Pool, zone: string): string[];
+  /** Whether the zone offers any of the pool's types. One that the whole region lacks is not held against it. */
+  serves(pool: Pool, zone: string): boolean;
+}
+
+export async function surveyOfferings({ ec2: client }: Session, pools: readonly Pool[]): Promise<Offerings> {
+  // A filter passes over an unknown type, where a list of types would fail the whole call.
+  const Filters = [{ Name: 'instance-type', Values: [...new Set(pools.flatMap((pool) => pool.sizes.map(typeOf)))] }];
+  const [{ AvailabilityZones = [] }, types, offers] = await Promise.all([
+    client.send(new DescribeAvailabilityZonesCommand({})),
+    collect(paginateDescribeInstanceTypes({ client }, { Filters }), (page) => page.InstanceTypes),
+    collect(
+      paginateDescribeInstanceTypeOfferings({ client }, { LocationType: 'availability-zone', Filters }),
+      (page) => page.InstanceTypeOfferings,
+    ),
+  ]);
+  const architecturesOf = (type: string): Architecture[] | undefined => {
+    const info = types.find(({ InstanceType }) => InstanceType === type);
+    return info && architectures.filter((name) => info.ProcessorInfo?.SupportedArchitectures?.includes(name));
+  };
+  const lacking = (pool: Pool, zone: string): string[] =>
+    pool.sizes
+      .map(typeOf)
+      .filter(
+        (type) =>
+          architecturesOf(type) && !offers.some((offer) => offer.InstanceType === type && offer.Location === zone),
+      );
+  return {
+    zones: AvailabilityZones.filter(({ State }) => State === 'available')
+      .map(({ ZoneName = '', ZoneType = 'availability-zone' }) => ({
+        name: ZoneName,
+        ordinary: ZoneType === 'availability-zone',
+      }))
+      .toSorted((a, b) => a.name.localeCompare(b.name)),
+    architecturesOf,
+    lacking,
+    serves: (pool, zone) => lacking(pool, zone).length < pool.sizes.length,
+  };
+}
+
+export function listEveryType({ ec2: client }: Session): Promise<string[]> {
+  return collect(paginateDescribeInstanceTypeOfferings({ client }, {}), (page) =>
+    page.InstanceTypeOfferings?.flatMap((offer) => offer.InstanceType ?? []),
+  );
+}

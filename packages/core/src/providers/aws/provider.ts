@@ -1,0 +1,44 @@
+import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
+import type { Cloud } from '../../model/template.ts';
+import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
+import { changeMachines } from './change.ts';
+import { launch } from './launch.ts';
+import { label } from './machines.ts';
+import { prepare, tearDown } from './network.ts';
+import { resolveTemplate } from './resolve.ts';
+import { Roll } from './roll.ts';
+import { openSession, type Session } from './session.ts';
+import { listNetworks } from './stacks.ts';
+import { traits } from './traits.ts';
+
+export function openAws(cloud: Cloud, { clock }: ProviderContext, requestTimeoutMs = 60_000): Provider {
+  const session = openSession(cloud, clock, requestTimeoutMs);
+  const roll = new Roll(session);
+  const { attempt } = session;
+  const attemptUntilAborted = (goal: string, work: Promise<void>, { signal }: NetworkWatch): Promise<void> =>
+    attempt(goal, work).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw error;
+    });
+  return {
+    traits,
+    identify: () => attempt('sign in', identify(session)),
+    resolve: (template) => attempt(`check ${template.name}`, resolveTemplate(session, template)),
+    machines: (cluster) => attempt('list the nodes', roll.list(cluster)),
+    networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
+    prepare: (cluster, watch) =>
+      attemptUntilAborted(`make the network and key of ${cluster.name}`, prepare(session, cluster, watch), watch),
+    tearDown: (cluster, watch) =>
+      attemptUntilAborted(`delete the network and key of ${cluster.name}`, tearDown(session, cluster, watch), watch),
+    launch: (cluster, batch) => launch(session, cluster, batch),
+    power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
+    remove: (cluster, ids) => changeMachines(session, roll, { cluster, ids, action: 'remove' }),
+    label: (cluster, machine) => attempt(`name ${machine.id}`, label(session, cluster, machine)),
+  };
+}
+
+async function identify({ sts }: Session): Promise<string> {
+  const { Account } = await sts.send(new GetCallerIdentityCommand({}));
+  if (!Account) throw new Error('the reply names no account');
+  return Account;
+}

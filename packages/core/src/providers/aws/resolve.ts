@@ -1,0 +1,150 @@
+import type { Image } from '@aws-sdk/client-ec2';
+import type { Resolution } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import { nearest, suggest } from '../../model/suggest.ts';
+import type { Pool, Template } from '../../model/template.ts';
+import type { Details } from './details.ts';
+import { siteExistingNetwork } from './existing-network.ts';
+import type { Findings } from './findings.ts';
+import { architectures, type Architecture } from './image-names.ts';
+import { disksOf, faultOfImage, findImage } from './images.ts';
+import { listEveryType, surveyOfferings, type Offerings } from './offerings.ts';
+import { siteOwnNetwork } from './own-network.ts';
+import { review } from './review.ts';
+import type { Session } from './session.ts';
+import { typeOf } from './sizes.ts';
+
+export async function resolveTemplate(
+  session: Session,
+  template: Template,
+): Promise<{ resolution: Resolution; notes: string[] }> {
+  const { network, pools } = template;
+  // Counts on the command line can undo what held when the config was read.
+  const findings: Findings = {
+    faults: review(template).map(({ path, message }) => `${path.join('.')}: ${message}`),
+    notes: [],
+  };
+  if (findings.faults.length > 0) throw refusal(session, template, findings);
+
+  const offerings = await surveyOfferings(session, pools);
+  await checkTypes(session, pools, offerings, findings);
+  const images = await findImages(session, pools, offerings, findings);
+  const site =
+    network.kind === 'own'
+      ? siteOwnNetwork(network, pools, offerings, findings)
+      : await siteExistingNetwork(session, network.ids, pools, offerings, findings);
+
+  const settled = pools.flatMap((pool) => {
+    const place = site?.places.find((other) => other.pool === pool.name);
+    checkZone(pool, place?.zone ?? pool.zone, offerings, findings);
+    const image = images.get(pool);
+    return place && image?.ImageId ? [{ pool, place, imageId: image.ImageId, disks: disksOf(image, pool) }] : [];
+  });
+  if (!site || findings.faults.length > 0) throw refusal(session, template, findings);
+
+  const details: Details = {
+    network: site.network,
+    pools: settled.map(({ pool, place: { subnet, securityGroups }, disks }) => ({
+      pool: pool.name,
+      subnet,
+      securityGroups,
+      disks,
+    })),
+  };
+  const resolved = settled.map(({ pool, imageId }) => ({
+    name: pool.name,
+    types: pool.sizes.map(typeOf),
+    image: imageId,
+  }));
+  return { resolution: { pools: resolved, details }, notes: [...findings.notes, ...warningsOf(template)] };
+}
+
+function refusal({ settings }: Session, template: Template, { faults }: Findings): MusterError {
+  return new MusterError('invalid', [`${template.name} cannot start in ${settings.region}:`, ...faults].join('\n  '));
+}
+
+async function checkTypes(
+  session: Session,
+  pools: readonly Pool[],
+  offerings: Offerings,
+  { faults }: Findings,
+): Promise<void> {
+  let known: string[] | undefined;
+  for (const pool of pools) {
+    for (const type of pool.sizes.map(typeOf).filter((name) => !offerings.architecturesOf(name))) {
+      known ??= await listEveryType(session);
+      const meant = nearest(type, known);
+      faults.push(
+        `pools.${pool.name}.size: ${session.settings.region} has no instance type ${type}. ${meant ? `Did you mean ${meant}?` : 'Choose another.'}`,
+      );
+    }
+  }
+}
+
+async function findImages(
+  session: Session,
+  pools: readonly Pool[],
+  offerings: Offerings,
+  { faults }: Findings,
+): Promise<Map<Pool, Image>> {
+  // One look-up serves all the pools that share an image, so that a release in between cannot set them apart.
+  const lookups = new Map<string, Promise<Image | undefined>>();
+  const lookUp = (name: string, architecture: Architecture): Promise<Image | undefined> => {
+    const key = `${name} ${architecture}`;
+    const lookup = lookups.get(key) ?? findImage(session, name, architecture);
+    lookups.set(key, lookup);
+    return lookup;
+  };
+  const answers = await Promise.all(
+    pools.map(async (pool) => {
+      const fitting = architectures.filter((name) =>
+        pool.sizes.every((size) => offerings.architecturesOf(typeOf(size))?.includes(name) ?? true),
+      );
+      return { pool, fitting, image: fitting[0] && (await lookUp(pool.image, fitting[0])) };
+    }),
+  );
+
+  const images = new Map<Pool, Image>();
+  for (const { pool, fitting, image } of answers) {
+    if (fitting.length === 0) {
+      faults.push(
+        `pools.${pool.name}.size: No one image can boot ${pool.sizes.join(' and ')}. List only x86_64 types, or only arm64 types.`,
+      );
+    } else if (!image) {
+      faults.push(
+        `pools.${pool.name}.image: This account finds no image ${pool.image} in ${session.settings.region}. Give the id of an AMI of that region.`,
+      );
+    } else {
+      const fault = faultOfImage(image, pool, fitting);
+      if (fault) faults.push(`pools.${pool.name}: ${fault}`);
+      images.set(pool, image);
+    }
+  }
+  return images;
+}
+
+function checkZone(pool: Pool, zone: string | null, offerings: Offerings, { faults, notes }: Findings): void {
+  if (zone === null) return;
+  const zones = offerings.zones.map(({ name }) => name);
+  const lacking = offerings.lacking(pool, zone).join(', ');
+  if (!zones.includes(zone)) {
+    if (pool.zone !== null)
+      faults.push(`pools.${pool.name}.zone: This region has no zone ${zone} available. ${suggest(zone, zones)}`);
+  } else if (!offerings.serves(pool, zone)) {
+    const others = zones.filter((other) => offerings.serves(pool, other));
+    faults.push(
+      `pools.${pool.name}.size: ${zone} does not offer ${lacking}. Choose another size${others.length > 0 ? `, or a zone from: ${others.join(', ')}` : ''}.`,
+    );
+  } else if (lacking) {
+    notes.push(`${zone} does not offer ${lacking}, so ${pool.name} will use its other sizes.`);
+  }
+}
+
+function* warningsOf({ network, pools }: Template): Iterable<string> {
+  const spot = pools.filter((pool) => pool.spot).map((pool) => pool.name);
+  if (spot.length > 0)
+    yield `The nodes of ${spot.join(', ')} are spot instances: AWS may take them back, and they cannot be powered off.`;
+  if (network.kind === 'own' && network.sshFrom.length === 0 && pools.some((pool) => pool.publicIp)) {
+    yield 'SSH is closed to the outside. Open it to your own addresses with network.ssh_from.';
+  }
+}

@@ -1,0 +1,125 @@
+import { nearest, suggest } from '../../model/suggest.ts';
+import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
+import type { Objection } from '../definition.ts';
+import { namedImages } from './image-names.ts';
+import { explainNoRoom, favouredZone, largestPrefix, layOut, rangeOf, smallestPrefix } from './layout.ts';
+import { looksLikeType, typeOf } from './sizes.ts';
+import { tagKeys } from './tags.ts';
+
+const mostUserDataBytes = 16_384;
+const mostUserTags = 50 - Object.keys(tagKeys).length;
+// A security group holds 60 inbound rules, and one of them lets the nodes reach each other.
+const mostSshRanges = 59;
+// Of the other volume types, io1 and io2 need a figure for IOPS, and st1 and sc1 cannot be booted from.
+const largestDiskGb = new Map([
+  ['gp3', 65_536],
+  ['gp2', 16_384],
+  ['standard', 1024],
+]);
+export const defaultDiskType = 'gp3';
+
+export function review({ network, pools }: Template): Objection[] {
+  const within = (parent: string[], objections: Iterable<Objection>): Objection[] =>
+    [...objections].map(({ path, message }) => ({ path: [...parent, ...path], message }));
+  return [
+    ...within(['network'], reviewNetwork(network, pools)),
+    ...pools.flatMap((pool) =>
+      within(['pools', pool.name], [...reviewPool(pool), ...reviewDisk(pool), ...reviewTags(pool)]),
+    ),
+  ];
+}
+
+function isId(prefix: string, text: string): boolean {
+  return new RegExp(`^${prefix}-([0-9a-f]{8}|[0-9a-f]{17})$`).test(text);
+}
+
+function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<Objection> {
+  const ranges = new Set(network.sshFrom).size;
+  if (ranges > mostSshRanges) {
+    yield {
+      path: ['ssh_from'],
+      message: `A security group has room for ${mostSshRanges} ranges, and there are ${ranges}. Merge some into wider ones.`,
+    };
+  }
+  if (network.kind === 'existing') {
+    for (const id of network.ids.filter((text) => !isId('subnet', text))) {
+      yield {
+        path: ['existing'],
+        message: `${id} is not a subnet's id. Name the subnets to join, like subnet-0123456789abcdef0.`,
+      };
+    }
+    return;
+  }
+  for (const key of ['cidr', 'subnet'] as const) {
+    const { bits } = rangeOf(network[key]);
+    if (bits >= largestPrefix && bits <= smallestPrefix) continue;
+    const cause = `${network[key]} is too ${bits < largestPrefix ? 'large' : 'small'} for AWS.`;
+    yield { path: [key], message: `${cause} Choose a prefix length from /${largestPrefix} to /${smallestPrefix}.` };
+    // A subnet that was left out is half of cidr, so one objection covers both.
+    return;
+  }
+  if (!layOut(network, pools, favouredZone(network, pools).zone ?? 'any')) {
+    yield { path: ['subnet'], message: explainNoRoom(network, pools) };
+  }
+}
+
+function* reviewPool(pool: Pool): Iterable<Objection> {
+  for (const size of pool.sizes.filter((text) => !looksLikeType(typeOf(text)))) {
+    const meant = looksLikeType(size.toLowerCase()) ? size.toLowerCase() : nearest(size, genericSizes);
+    const fix = meant
+      ? `Did you mean ${meant}?`
+      : `Write ${genericSizes.join(', ')}, or an instance type such as c6i.large.`;
+    yield { path: ['size'], message: `${size} is not a size. ${fix}` };
+  }
+  if (!isId('ami', pool.image) && !namedImages.has(pool.image)) {
+    const message = pool.image.startsWith('ami-')
+      ? `${pool.image} is not an image's id. Write ami- and then 8 or 17 hexadecimal digits.`
+      : `${pool.image} is neither an AMI's id nor a known name. ${suggest(pool.image, [...namedImages.keys()])}`;
+    yield { path: ['image'], message };
+  }
+  if (pool.zone !== null && !/^[a-z]{2,4}(-[a-z]+)+-\d{1,2}(-[a-z0-9-]+|[a-z])$/.test(pool.zone)) {
+    yield { path: ['zone'], message: `${pool.zone} is not a zone's name. Write it in full, like eu-west-1a.` };
+  }
+  const bytes = Buffer.byteLength(pool.userData ?? '');
+  if (bytes > mostUserDataBytes) {
+    yield {
+      path: ['user_data'],
+      message: `This is ${bytes} bytes, and AWS takes ${mostUserDataBytes} (16 KB). Shorten it, or have it fetch the rest.`,
+    };
+  }
+}
+
+function* reviewDisk({ disk }: Pool): Iterable<Objection> {
+  const type = disk.type ?? defaultDiskType;
+  const largest = largestDiskGb.get(type);
+  if (largest === undefined) {
+    yield {
+      path: ['disk', 'type'],
+      message: `${type} is not a type for a root disk. Choose from: ${[...largestDiskGb.keys()].join(', ')}.`,
+    };
+  } else if (disk.sizeGb !== null && disk.sizeGb > largest) {
+    yield { path: ['disk'], message: `A ${type} disk holds at most ${largest} GB. Choose a smaller size.` };
+  }
+}
+
+function* reviewTags({ tags }: Pool): Iterable<Objection> {
+  const entries = Object.entries(tags);
+  if (entries.length > mostUserTags) {
+    yield {
+      path: ['tags'],
+      message: `There are ${entries.length} tags, and AWS has room for ${mostUserTags} beside Muster's own. Remove some.`,
+    };
+  }
+  for (const [key, value] of entries) {
+    const message = faultOfTag(key, value);
+    if (message) yield { path: ['tags', key], message };
+  }
+}
+
+function faultOfTag(key: string, value: string): string | null {
+  const reserved = /^(aws|muster):/i.exec(key);
+  if (reserved) return `Tags that start with ${reserved[0]} are reserved. Choose another name.`;
+  if (key === tagKeys.name) return 'Muster names each node itself. Remove this tag, or choose another name.';
+  if (key.trim() === '' || Array.from(key).length > 128) return "A tag's name has 1 to 128 characters. Choose another.";
+  return Array.from(value).length > 256 ? "A tag's value has at most 256 characters. Shorten it." : null;
+}

@@ -1,0 +1,62 @@
+import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
+import { EC2Client } from '@aws-sdk/client-ec2';
+import { STSClient } from '@aws-sdk/client-sts';
+import type { Clock } from '../../model/clock.ts';
+import type { Cloud } from '../../model/template.ts';
+import { explain } from './errors.ts';
+import { readCloudSettings, type CloudSettings } from './settings.ts';
+
+/** The clients for one account and region. */
+export interface Session {
+  settings: CloudSettings;
+  clock: Clock;
+  sts: STSClient;
+  ec2: EC2Client;
+  cloudFormation: CloudFormationClient;
+  /** Reads a parameter from SSM. Undefined if there is none at that path. */
+  parameter: (path: string) => Promise<string | undefined>;
+  /** Turns a call's failure into a `MusterError`. `goal` completes "Could not". */
+  attempt: <T>(goal: string, call: Promise<T>) => Promise<T>;
+}
+
+const connectTimeoutMs = 10_000;
+
+// The SDK writes its warnings to the console unless it is given a logger.
+const ignore = (): void => undefined;
+const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+
+export function openSession(cloud: Cloud, clock: Clock, requestTimeoutMs: number): Session {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  const settings = readCloudSettings(cloud.settings);
+  const requestHandler = {
+    connectionTimeout: connectTimeoutMs,
+    // This one only warns unless told to throw, and ends with the headers. The socket's covers the body.
+    requestTimeout: requestTimeoutMs,
+    throwOnRequestTimeout: true,
+    socketTimeout: requestTimeoutMs,
+    logger,
+  };
+  const sts = new STSClient({ ...settings, requestHandler, logger });
+  // Shared, so that the account that `identify` names is the one that every other call goes to.
+  const config = { ...settings, requestHandler, logger, credentials: sts.config.credentials };
+  return {
+    settings,
+    clock,
+    sts,
+    ec2: new EC2Client(config),
+    cloudFormation: new CloudFormationClient(config),
+    async parameter(path) {
+      const { SSMClient, GetParameterCommand, ParameterNotFound } = await import('./ssm.ts');
+      try {
+        return (await new SSMClient(config).send(new GetParameterCommand({ Name: path }))).Parameter?.Value;
+      } catch (error) {
+        if (error instanceof ParameterNotFound) return undefined;
+        throw error;
+      }
+    },
+    attempt: (goal, call) =>
+      call.catch((error: unknown) => {
+        throw explain(error, goal, settings);
+      }),
+  };
+}
