@@ -103,9 +103,6 @@ importers:
       '@muster/core':
         specifier: workspace:*
         version: link:../core
-      chalk:
-        specifier: ^6.0.1
-        version: 6.0.1
       ink:
         specifier: ^8.0.0
         version: 8.0.0(@types/react@19.3.4)(react@19.3.1)
@@ -121,9 +118,6 @@ importers:
       string-width:
         specifier: ^9.0.0
         version: 9.0.0
-      wrap-ansi:
-        specifier: ^11.0.0
-        version: 11.0.0
     devDependencies:
       '@types/react':
         specifier: ^19.3.4
@@ -1489,10 +1483,6 @@ packages:
     resolution: {integrity: sha512-6OLRNZqRntVGBm26ghZ5eZhCuWWyOkRCSn8XsOIuq5stpCE/tjLbdozd93naILZig0lmD8ANfRwnhn0DLeXGlg==}
     engines: {node: '>=20'}
 
-  wrap-ansi@11.0.0:
-    resolution: {integrity: sha512-lhEX8rzE7NDwQTeWYNfmjkLjHboETVPTSwyILt8pJ6gYumUOGyTubEHoExHfM5tVd+WG34HYTeW2AGYdNdRkUQ==}
-    engines: {node: '>=22'}
-
   wrappy@1.0.2:
     resolution: {integrity: sha512-l4Sp/DRseor9wL6EvV2+TuQn63dMkPjZ/sp9XkghTEbV9KlPS1xUsZ3u7/IQO4wxtcFB4bgpQPRcR3QCvezPcQ==}
 
@@ -2829,11 +2819,6 @@ snapshots:
     dependencies:
       ansi-styles: 6.2.3
       string-width: 8.3.0
-
-  wrap-ansi@11.0.0:
-    dependencies:
-      ansi-styles: 7.0.0
-      string-width: 9.0.0
 
   wrappy@1.0.2: {}
 

@@ -34,3 +34,7 @@ export const clusterSchema = z.object({
 
 /** The store's record of a cluster: what we want, never what exists. */
 export type Cluster = z.infer<typeof clusterSchema>;
+
+export function wantedIn(cluster: Cluster, pool: string): number {
+  return cluster.wanted.filter((node) => node.pool === pool).length;
+}

@@ -11,7 +11,7 @@ export interface ProviderDefinition {
   cloudKeys: Keys;
   poolKeys: Keys;
   /** Where the settings point, such as a region. A cluster follows edits to its cloud only while this stays the same. */
-  place(settings: Settings): string;
+  place: (settings: Settings) => string;
   /** What the cloud would refuse in a template, as far as can be told without asking it. */
   review(template: Template): Objection[];
   open(cloud: Cloud, context: ProviderContext): Promise<Provider>;

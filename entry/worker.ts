@@ -1,0 +1,3 @@
+import { serveDashboard } from '../packages/tui/src/index.ts';
+
+await serveDashboard();

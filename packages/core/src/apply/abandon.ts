@@ -1,0 +1,15 @@
+/** Waits for `work`, unless the signal aborts first. The work itself goes on unwatched. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abandon = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abandon, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abandon));
+    if (signal.aborted) abandon();
+  });
+}
+
+/** As `Promise.all`, but a failure is thrown only once all have ended, so that no call is left unrecorded. */
+export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { type Clock, systemClock } from '../model/clock.ts';
+import { messageOf, MusterError } from '../model/errors.ts';
+import { formatDuration } from '../model/wording.ts';
+import { Clouds } from '../providers/clouds.ts';
+import type { JournalWriter } from '../store/journal.ts';
+import { Store } from '../store/store.ts';
+import { runOperation } from './operation.ts';
+import type { Halt } from './verdict.ts';
+
+// Both ends of the hand-over from a front end to the process that runs an operation. The runner inherits the
+// cluster's lock as descriptor 3 and the journal as 4, and begins when its standard input closes.
+
+const journalFd = 4;
+const stopPollMs = 100;
+
+export interface Handover {
+  id: string;
+  actor: string;
+  timeoutMs: number;
+  lockFd: number;
+  journal: JournalWriter;
+}
+
+/** `script` must call `serveOperation` with its arguments, and then exit. */
+export async function spawnRunner(
+  script: string,
+  home: string,
+  { id, actor, timeoutMs, lockFd, journal }: Handover,
+): Promise<void> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SLACK_')));
+  const child = spawn(process.execPath, [script, home, id, String(timeoutMs)], {
+    detached: true,
+    env,
+    stdio: ['pipe', 'ignore', 'ignore', lockFd, journal.fd],
+  });
+  try {
+    await once(child, 'spawn');
+    journal.append({ type: 'started', pid: child.pid ?? 0, actor });
+  } catch (error) {
+    child.kill('SIGKILL');
+    throw new MusterError(
+      'internal',
+      `Could not start operation ${id}: ${messageOf(error)}. Try \`muster resume ${id}\`.`,
+    );
+  } finally {
+    child.stdin?.destroy();
+    child.unref();
+  }
+}
+
+export async function serveOperation([home = '', id = '', timeoutMs = '']: string[]): Promise<void> {
+  const signalled = new Promise<Halt>((resolve) => {
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+      process.on(name, () => resolve({ state: 'interrupted', message: `stopped by ${name}.` }));
+  });
+  const crashed = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
+  await text(process.stdin);
+
+  const store = new Store(home, systemClock);
+  const journal = store.journalWriter(id, journalFd);
+  const halted = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
+  const clouds = new Clouds({ home, clock: systemClock });
+  await runOperation({ store, clouds, clock: systemClock }, { id, journal, halted, crashed });
+}
+
+async function askedToStop(store: Store, id: string, timeoutMs: number, clock: Clock): Promise<Halt> {
+  for (const deadline = clock.now() + timeoutMs; clock.now() < deadline; await clock.sleep(stopPollMs)) {
+    const request = store.stopRequests.get(id);
+    if (request)
+      return {
+        state: request.state,
+        message: `${request.state} by ${request.actor}. What the cloud had accepted goes on.`,
+      };
+  }
+  return { state: 'failed', message: `timed out after ${formatDuration(timeoutMs)}. Allow longer with --timeout.` };
+}

@@ -1,0 +1,133 @@
+import type { NodeRef } from '../model/cluster.ts';
+import { isTransient } from '../model/errors.ts';
+import type { Machine, MachineState } from '../model/inventory.ts';
+import type { Outcome, PowerAction } from '../providers/contract.ts';
+import { backOff } from './lookout.ts';
+import { journalled, type Run } from './run.ts';
+
+type Action = PowerAction | 'remove';
+
+/** `boot` only watches a machine that was just launched. */
+export type Aim = Action | 'boot';
+
+/** For each aim: the states that fulfil it, that call for its action, and that pass by themselves. Any other fails it. */
+const aims: Record<Aim, { done: MachineState[]; act: MachineState[]; wait: MachineState[] }> = {
+  boot: { done: ['running'], act: [], wait: ['pending', 'unknown'] },
+  on: { done: ['running'], act: ['stopped'], wait: ['pending', 'stopping', 'unknown'] },
+  off: { done: ['stopped'], act: ['running', 'failed'], wait: ['pending', 'stopping', 'unknown'] },
+  reboot: { done: [], act: ['running'], wait: ['pending', 'unknown'] },
+  remove: {
+    done: ['gone'],
+    act: ['pending', 'running', 'stopping', 'stopped', 'failed', 'unknown'],
+    wait: ['deleting'],
+  },
+};
+
+const mostTries = 6;
+
+export interface Driven extends NodeRef {
+  id: string;
+  /** When the cloud accepted the action, if an earlier run got that far. */
+  acceptedAt?: number;
+}
+
+export interface Scorer {
+  succeed(node: NodeRef): void;
+  fail(node: NodeRef, message: string): void;
+  flush(): void;
+}
+
+interface Progress extends Driven {
+  tries: number;
+  absentSince?: number;
+}
+
+type Verdict = 'done' | 'act' | 'wait' | { failure: string };
+
+/** Brings machines to an aim: looks, acts on those that need it, and looks again until each has got there or failed. */
+export async function drive(run: Run, aim: Aim, nodes: readonly Driven[], score: Scorer): Promise<void> {
+  const open = new Set<Progress>(nodes.map((node) => ({ ...node, tries: 0 })));
+  const close = (node: Progress, failure?: string): void => {
+    open.delete(node);
+    if (failure === undefined) score.succeed(node);
+    else score.fail(node, failure);
+  };
+
+  for (let first = true; open.size > 0; first = false) {
+    const listing = await (first ? run.lookout.current() : run.lookout.next());
+    const machines = new Map(listing.map((machine) => [machine.id, machine]));
+    const due: Progress[] = [];
+    for (const node of open) {
+      const verdict = judge(run, aim, node, machines.get(node.id));
+      if (verdict === 'act') due.push(node);
+      else if (verdict !== 'wait') close(node, verdict === 'done' ? undefined : verdict.failure);
+    }
+    score.flush();
+    if (aim !== 'boot') await act(run, aim, due, close);
+  }
+  score.flush();
+}
+
+function judge(run: Run, aim: Aim, node: Progress, machine: Machine | undefined): Verdict {
+  const now = run.clock.now();
+  const { lagMs } = run.provider.traits;
+  if (!machine) {
+    // One listing proves nothing: it may be behind, or briefly empty.
+    const again = node.absentSince !== undefined;
+    node.absentSince ??= now;
+    if (aim === 'remove' && again && node.acceptedAt !== undefined) return 'done';
+    if (now - node.absentSince < lagMs) return 'wait';
+    return aim === 'remove' ? 'done' : { failure: 'The cloud no longer lists the machine.' };
+  }
+  node.absentSince = undefined;
+
+  const { state, reason } = machine;
+  const { done, act, wait } = aims[aim];
+  const because = reason ? `: ${reason}` : '.';
+  if (done.includes(state)) return 'done';
+  if (wait.includes(state)) return 'wait';
+  if (!act.includes(state))
+    return { failure: `The machine ${state === 'failed' ? 'has failed' : `is ${state}`}${because}` };
+  if (node.acceptedAt === undefined) return 'act';
+  if (aim === 'reboot') return 'done';
+  return now - node.acceptedAt < lagMs * 2
+    ? 'wait'
+    : { failure: `The cloud accepted the request, but the machine is ${state}${because}` };
+}
+
+async function act(
+  run: Run,
+  action: Action,
+  nodes: Progress[],
+  fail: (node: Progress, message: string) => void,
+): Promise<void> {
+  const { cluster, provider, clock } = run;
+  const { batchSize, pollMs } = provider.traits;
+  let setbacks = 0;
+  for (let start = 0; start < nodes.length; start += batchSize) {
+    const batch = nodes.slice(start, start + batchSize);
+    const ids = batch.map((node) => node.id);
+    const outcomes = await journalled(run, { action, ids }, () =>
+      action === 'remove' ? provider.remove(cluster, ids) : provider.power(cluster, ids, action),
+    );
+    for (const [index, node] of batch.entries()) {
+      const outcome = outcomes[index];
+      if (!outcome) throw new Error(`The provider answered for ${outcomes.length} of ${ids.length} machines.`);
+      if (outcome.status === 'accepted') node.acceptedAt = clock.now();
+      else if (worthRetrying(action, outcome, ++node.tries)) setbacks = Math.max(setbacks, node.tries);
+      else fail(node, outcome.fault.message);
+    }
+  }
+  if (setbacks > 0) await clock.sleep(backOff(pollMs, setbacks), run.signal);
+}
+
+function worthRetrying(
+  action: Action,
+  { status, fault }: Exclude<Outcome, { status: 'accepted' }>,
+  tries: number,
+): boolean {
+  // No listing shows whether a reboot happened, and a second one is not harmless.
+  if (status === 'unknown' && action === 'reboot') return false;
+  if (fault.kind === 'throttled') return true;
+  return tries < mostTries && (status === 'unknown' || isTransient(fault) || fault.kind === 'conflict');
+}

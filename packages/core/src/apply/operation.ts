@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import type { Clock } from '../model/clock.ts';
+import { messageOf, MusterError } from '../model/errors.ts';
+import type { Clouds } from '../providers/clouds.ts';
+import type { JournalWriter } from '../store/journal.ts';
+import type { Store } from '../store/store.ts';
+import { runPlan } from './runner.ts';
+import type { Halt, Verdict } from './verdict.ts';
+
+export interface Workplace {
+  store: Store;
+  clouds: Clouds;
+  clock: Clock;
+}
+
+export interface Assignment {
+  id: string;
+  journal: JournalWriter;
+  halted?: Promise<Halt>;
+  /** Rejects on an error that nothing caught. */
+  crashed?: Promise<never>;
+}
+
+const never = (): Promise<never> => new Promise(() => undefined);
+
+/** Runs a stored operation to its journal's last line. The caller holds its locks. */
+export async function runOperation(
+  { store, clouds, clock }: Workplace,
+  { id, journal, halted = never(), crashed = never() }: Assignment,
+): Promise<void> {
+  const run = async (): Promise<Verdict> => {
+    const plan = store.plans.get(id);
+    if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
+    const cluster = store.clusters.get(plan.cluster.name) ?? plan.cluster;
+    const provider = await clouds.open(cluster.cloud);
+    const reader = store.journalReader(id);
+    reader.read();
+    const record = journal.append.bind(journal);
+    return runPlan({
+      plan,
+      cluster,
+      provider,
+      store,
+      clock,
+      history: reader.entries,
+      record,
+      newToken: randomUUID,
+      halted,
+    });
+  };
+  const verdict = await Promise.race([run(), crashed]).catch((error: unknown): Verdict => ({
+    state: 'failed',
+    message: `${messageOf(error)}\nCarry on with \`muster resume ${id}\`.`,
+  }));
+  journal.append({ type: 'ended', ...verdict });
+}

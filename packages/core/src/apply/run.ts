@@ -1,0 +1,41 @@
+import type { Clock } from '../model/clock.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Call, Entry, StampedEntry } from '../model/journal.ts';
+import type { Outcome, Provider } from '../providers/contract.ts';
+import type { Store } from '../store/store.ts';
+import { unlessAborted } from './abandon.ts';
+import type { Lookout } from './lookout.ts';
+
+/** What every step of one run of an operation works with. */
+export interface Run {
+  cluster: Cluster;
+  provider: Provider;
+  store: Store;
+  clock: Clock;
+  lookout: Lookout;
+  /** Aborts when nothing new may be started. */
+  signal: AbortSignal;
+  /** Aborts a little later, when calls in flight are no longer waited for. */
+  lastSignal: AbortSignal;
+  /** The journal as earlier runs left it. */
+  history: readonly StampedEntry[];
+  record: (entry: Entry) => void;
+  newToken: () => string;
+}
+
+/** Makes one call that changes the cloud, with its intent on disk before it and its outcome after. */
+export async function journalled(run: Run, call: Call, send: () => Promise<Outcome[]>): Promise<Outcome[]> {
+  run.signal.throwIfAborted();
+  const token = call.action === 'launch' ? call.batch.token : run.newToken();
+  run.record({ type: 'intent', token, call });
+  const outcomes = await unlessAborted(send(), run.lastSignal);
+  run.lookout.noteCall();
+  run.record({
+    type: 'outcome',
+    token,
+    accepted: outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? [outcome.id] : [])),
+    rejected: outcomes.filter((outcome) => outcome.status === 'rejected').length,
+    unknown: outcomes.filter((outcome) => outcome.status === 'unknown').length,
+  });
+  return outcomes;
+}

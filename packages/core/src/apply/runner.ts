@@ -1,0 +1,90 @@
+import { setMaxListeners } from 'node:events';
+import type { Clock } from '../model/clock.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { messageOf } from '../model/errors.ts';
+import type { Entry, StampedEntry } from '../model/journal.ts';
+import type { Plan, Step } from '../model/plan.ts';
+import type { Provider } from '../providers/contract.ts';
+import type { Store } from '../store/store.ts';
+import { allEnded } from './abandon.ts';
+import { Lookout } from './lookout.ts';
+import type { Run } from './run.ts';
+import { type Launch, settle, unsettledLaunches } from './settle.ts';
+import { launch } from './steps/launch.ts';
+import { prepare, tearDown } from './steps/network.ts';
+import { power } from './steps/power.ts';
+import { remove } from './steps/remove.ts';
+import type { Tally } from './tally.ts';
+import { type Halt, type Verdict, verdictOf } from './verdict.ts';
+
+/** How long a stopped run waits for the answers to its calls in flight. */
+const graceMs = 10_000;
+
+export interface Job {
+  plan: Plan;
+  cluster: Cluster;
+  provider: Provider;
+  store: Store;
+  clock: Clock;
+  history: readonly StampedEntry[];
+  record: (entry: Entry) => void;
+  newToken: () => string;
+  /** Resolves if the run must stop early. */
+  halted: Promise<Halt>;
+}
+
+/** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the verdict. */
+export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
+  const { cluster, provider, clock } = job;
+  const [stop, giveUp] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, stop.signal, giveUp.signal);
+  const halts: Halt[] = [];
+  void halted
+    .then((halt) => {
+      halts.push(halt);
+      stop.abort();
+      return clock.sleep(graceMs, giveUp.signal);
+    })
+    .then(
+      () => giveUp.abort(),
+      () => undefined,
+    );
+
+  const lookout = new Lookout(() => provider.machines(cluster), provider.traits.pollMs, clock, stop.signal);
+  const run: Run = { ...job, lookout, signal: stop.signal, lastSignal: giveUp.signal };
+  const tallies: Tally[] = [];
+  try {
+    await allEnded(unsettledLaunches(job.history).map((earlier) => settle(run, earlier, isPlanned(earlier, plan))));
+    for (const stage of plan.stages) {
+      await allEnded(stage.map((step) => runStep(run, step).then((tally) => tally && tallies.push(tally))));
+      if (tallies.some((tally) => tally.failed > 0)) break;
+    }
+    return verdictOf(plan, tallies, null);
+  } catch (error) {
+    return verdictOf(plan, tallies, halts[0] ?? { state: 'failed', message: messageOf(error) });
+  } finally {
+    giveUp.abort();
+  }
+}
+
+function runStep(run: Run, step: Step): Promise<Tally | void> {
+  switch (step.kind) {
+    case 'prepare':
+      return prepare(run);
+    case 'launch':
+      return launch(run, step);
+    case 'power':
+      return power(run, step);
+    case 'remove':
+      return remove(run, step);
+    case 'tearDown':
+      return tearDown(run);
+  }
+}
+
+function isPlanned({ batch }: Launch, plan: Plan): boolean {
+  const planned = new Set(
+    plan.stages.flat().flatMap((step) => (step.kind === 'launch' && step.pool === batch.pool ? step.numbers : [])),
+  );
+  return batch.numbers.every((number) => planned.has(number));
+}

@@ -1,0 +1,97 @@
+import { closeSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import type { Plan } from '../model/plan.ts';
+import { digestFacts } from '../plan/facts.ts';
+import { requireAccount, withCurrentCloud } from '../providers/clouds.ts';
+import type { Session } from '../session.ts';
+import { storeFormat } from '../store/format.ts';
+import type { StopRequest } from '../store/store.ts';
+import { unsettledEntries } from './settle.ts';
+
+/** A plan that awaits a yes: to be applied for the first time, or to be carried on with. */
+export interface Proposal {
+  plan: Plan;
+  resume: boolean;
+}
+
+const defaultTimeoutMs = 3_600_000;
+
+/** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
+export async function startOperation(
+  session: Session,
+  { plan, resume }: Proposal,
+  timeoutMs: number = defaultTimeoutMs,
+): Promise<void> {
+  const { store, actor, clock } = session;
+  const { id, command } = plan;
+  const { name } = plan.cluster;
+  const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
+  const held = [lockFd];
+  try {
+    const recorded = store.clusters.get(name);
+    const cluster = withCurrentCloud(plan.cluster, session.config().clouds);
+    if (resume) requireResumable(session, plan);
+    else await requireFresh(session, plan);
+    if (resume || !recorded) requireAccount(cluster, await (await session.clouds.open(cluster.cloud)).identify());
+
+    store.plans.put(id, plan);
+    store.stopRequests.delete(id);
+    const journal = await store.claimJournal(id);
+    held.push(journal.fd);
+    if (!resume) journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor });
+    // What the cluster's last operation may have launched becomes this one's to look for.
+    for (const entry of inheritedFrom(session, recorded, id)) journal.append(entry, entry.at);
+    store.clusters.put(name, { ...cluster, lastOperation: id });
+    await session.launchRunner({ id, actor, timeoutMs, lockFd, journal });
+  } finally {
+    for (const fd of held) closeSync(fd);
+  }
+}
+
+function inheritedFrom({ store }: Session, recorded: Cluster | null, id: string): ReturnType<typeof unsettledEntries> {
+  if (!recorded?.lastOperation || recorded.lastOperation === id) return [];
+  const reader = store.journalReader(recorded.lastOperation);
+  reader.read();
+  return unsettledEntries(reader.entries);
+}
+
+function stale(plan: Plan, cause: string): MusterError {
+  return new MusterError('stale', `${cause} Nothing was changed. Plan again with \`muster ${plan.command}\`.`);
+}
+
+export async function requireFresh(session: Session, plan: Plan): Promise<void> {
+  const { name } = plan.cluster;
+  if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
+  const recorded = session.store.clusters.get(name);
+  const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
+  const facts = cluster && digestFacts({ cluster, inventory: await session.clouds.inventory(cluster) }, plan.scope);
+  if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
+}
+
+export function requireResumable({ store }: Session, plan: Plan): void {
+  const { name, id, wanted } = plan.cluster;
+  if (store.operation(plan.id)?.state === 'succeeded') throw stale(plan, `Operation ${plan.id} has succeeded since.`);
+  const recorded = store.clusters.get(name);
+  // A destroy deletes the record just before it writes its last line.
+  if (!recorded && plan.destroys) return;
+  if (recorded?.id !== id) throw stale(plan, `Operation ${plan.id} cannot be resumed: its cluster has been destroyed.`);
+  if (recorded.lastOperation === plan.id) return;
+  if (plan.destroys || !isDeepStrictEqual(recorded.wanted, wanted)) {
+    throw stale(
+      plan,
+      `Operation ${plan.id} cannot be resumed: operation ${recorded.lastOperation} has changed ${name} since.`,
+    );
+  }
+}
+
+/** Asks a running operation to start nothing new. It ends in `state`. */
+export function requestStop({ store, actor }: Session, id: string, state: StopRequest['state']): void {
+  store.stopRequests.put(id, { state, actor });
+}
+
+/** Keeps a plan for `apply`. */
+export function savePlan({ store }: Session, plan: Plan): void {
+  store.plans.put(plan.id, plan);
+}

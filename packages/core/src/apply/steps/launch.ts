@@ -1,0 +1,51 @@
+import { wantedIn } from '../../model/cluster.ts';
+import { nodeName } from '../../model/names.ts';
+import type { StepOf } from '../../model/plan.ts';
+import { machinesByName } from '../../model/view.ts';
+import { allEnded } from '../abandon.ts';
+import { drive, type Driven } from '../drive.ts';
+import type { Run } from '../run.ts';
+import { Tally } from '../tally.ts';
+import { labelMachines } from './label.ts';
+import { requestMachines } from './request.ts';
+
+/** Gives each number a machine, unless it has one, and waits until they run. */
+export async function launch(run: Run, { pool, numbers, required }: StepOf<'launch'>): Promise<Tally> {
+  const tolerated = required === null ? null : wantedIn(run.cluster, pool) - required;
+  const tally = new Tally(
+    { name: `start ${pool}`, shortfall: `${pool} nodes did not start`, total: numbers.length, tolerated },
+    run.record,
+  );
+
+  const machines = machinesByName(await run.lookout.current());
+  const vacant: number[] = [];
+  const dead: Driven[] = [];
+  const booting: Driven[] = [];
+  for (const number of numbers) {
+    const machine = machines.get(nodeName(pool, number));
+    if (!machine) vacant.push(number);
+    else if (machine.state === 'failed' || machine.state === 'deleting') dead.push({ pool, number, id: machine.id });
+    // It started once, and has been powered off since.
+    else if (machine.state === 'stopped' || machine.state === 'stopping') tally.succeed();
+    else booting.push({ pool, number, id: machine.id });
+  }
+
+  // A failed machine goes before its replacement comes, so that no two share a name.
+  await drive(run, 'remove', dead, {
+    succeed: (node) => vacant.push(node.number),
+    fail: (node, message) => tally.fail(node, `Its failed machine could not be removed. ${message}`),
+    flush: () => tally.flush(),
+  });
+
+  const started = [
+    ...booting,
+    ...(await requestMachines(
+      run,
+      pool,
+      vacant.toSorted((a, b) => a - b),
+      tally,
+    )),
+  ];
+  await allEnded([drive(run, 'boot', started, tally), labelMachines(run, started)]);
+  return tally;
+}

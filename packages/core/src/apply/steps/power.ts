@@ -1,0 +1,33 @@
+import type { StampedEntry } from '../../model/journal.ts';
+import type { StepOf } from '../../model/plan.ts';
+import { drive, type Driven } from '../drive.ts';
+import type { Run } from '../run.ts';
+import { Tally } from '../tally.ts';
+
+export async function power(run: Run, { action, nodes }: StepOf<'power'>): Promise<Tally> {
+  const name = action === 'reboot' ? action : `power ${action}`;
+  const tally = new Tally(
+    { name, shortfall: `nodes did not ${name}`, total: nodes.length, tolerated: null },
+    run.record,
+  );
+  const rebooted = rebootTimes(run.history);
+  const machines: Driven[] = [];
+  for (const { id, ...node } of nodes) {
+    if (id !== null) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
+    else tally.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
+  }
+  await drive(run, action, machines, tally);
+  return tally;
+}
+
+/** The cloud does not show who has been rebooted, so a resumed reboot asks the journal. */
+function rebootTimes(history: readonly StampedEntry[]): Map<string, number> {
+  const tokens = new Set(
+    history.flatMap((entry) => (entry.type === 'intent' && entry.call.action === 'reboot' ? [entry.token] : [])),
+  );
+  return new Map(
+    history.flatMap((entry) =>
+      entry.type === 'outcome' && tokens.has(entry.token) ? entry.accepted.map((id) => [id, entry.at]) : [],
+    ),
+  );
+}

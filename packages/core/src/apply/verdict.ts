@@ -1,0 +1,59 @@
+import type { NodeRef } from '../model/cluster.ts';
+import type { EndState } from '../model/journal.ts';
+import { formatNodes } from '../model/names.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Tally } from './tally.ts';
+
+export interface Verdict {
+  state: EndState;
+  message: string;
+}
+
+/** Why a run ended before its steps did. */
+export interface Halt {
+  state: 'failed' | 'cancelled' | 'interrupted';
+  message: string;
+}
+
+const mostReasons = 5;
+
+export function verdictOf(plan: Plan, tallies: readonly Tally[], halt: Halt | null): Verdict {
+  const short = tallies.filter((tally) => tally.failed > 0);
+  if (!halt && short.length === 0) return { state: 'succeeded', message: plan.result };
+
+  const { name } = plan.cluster;
+  const lines = [
+    ...(halt ? [`${name}: ${halt.message}`] : []),
+    ...short.flatMap((tally) => describeShortfall(name, tally)),
+  ];
+  return { state: halt?.state ?? severity(tallies, short), message: [...lines, wayOn(plan)].join('\n') };
+}
+
+function severity(tallies: readonly Tally[], short: readonly Tally[]): EndState {
+  const anyDone = tallies.some((tally) => tally.done > 0);
+  const bearable = ({ goal, failed }: Tally): boolean => (goal.tolerated === null ? anyDone : failed <= goal.tolerated);
+  return short.every(bearable) ? 'partial' : 'failed';
+}
+
+function describeShortfall(cluster: string, { goal, failed, failures }: Tally): string[] {
+  const byReason = new Map<string, NodeRef[]>();
+  for (const { message, nodes } of failures) byReason.set(message, (byReason.get(message) ?? []).concat(nodes));
+  const reasons = [...byReason].map(([message, nodes]) =>
+    byReason.size > 1 ? `${formatNodes(nodes)}: ${message}` : message,
+  );
+  return [
+    `${cluster}: ${failed} of ${goal.total} ${goal.shortfall} (${formatNodes(failures.flatMap((failure) => failure.nodes))}).`,
+    ...reasons.slice(0, mostReasons),
+    ...(reasons.length > mostReasons ? [`The log has ${reasons.length - mostReasons} more reasons.`] : []),
+  ];
+}
+
+function wayOn(plan: Plan): string {
+  const { id, cluster } = plan;
+  const resume = `Carry on with \`muster resume ${id}\``;
+  const kinds = new Set(plan.stages.flat().map((step) => step.kind));
+  if (plan.destroys) return `What is left of ${cluster.name} stays listed, and may be billed. ${resume}.`;
+  if (kinds.has('prepare'))
+    return `What has started stays. ${resume}, or clean up with \`muster destroy ${cluster.name}\`.`;
+  return kinds.has('launch') ? `What has started stays. ${resume}, or scale to another count.` : `${resume}.`;
+}

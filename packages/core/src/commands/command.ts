@@ -1,0 +1,60 @@
+import type { Proposal } from '../apply/start.ts';
+import type { Permission } from '../model/config.ts';
+import type { Report } from '../report/report.ts';
+import type { Session } from '../session.ts';
+
+/** What a word stands for, and so what completes it. */
+export type WordKind =
+  'template' | 'cluster' | 'target' | 'count' | 'operation' | 'plan' | 'cloud' | 'provider' | 'file' | 'text';
+
+export interface Argument {
+  name: string;
+  kind: WordKind;
+  choices?: string[];
+  optional?: true;
+  many?: true;
+}
+
+export interface Flag {
+  name: string;
+  short?: string;
+  help: string;
+  /** Absent for a switch. */
+  value?: { name: string; kind: WordKind };
+  /** It has meaning only in a shell. */
+  shellOnly?: true;
+}
+
+/** All that parsing, help and completion need to know of a command. */
+export interface Usage {
+  /** One word, or two as in `power on`. */
+  name: string;
+  summary: string;
+  details?: string;
+  args: Argument[];
+  flags: Flag[];
+  examples: string[];
+}
+
+export interface Command extends Usage {
+  /** Whether it changes a cloud or an operation. */
+  changes: boolean;
+  /** What `slack.access` must grant. Null for a command that is not offered in Slack. */
+  permission: Permission | null;
+  /** Loaded on demand, so that help and completion stay quick. */
+  load: () => Promise<Handler>;
+}
+
+export type Handler = (session: Session, input: Input) => Promise<Result>;
+
+export interface Input {
+  args: string[];
+  values: ReadonlyMap<string, string>;
+  switches: ReadonlySet<string>;
+}
+
+/** A handler changes no cloud. It proposes, and the front end asks and then calls `startOperation`. */
+export type Result =
+  | { kind: 'report'; report: Report }
+  | { kind: 'proposals'; proposals: Proposal[]; warnings: string[] }
+  | { kind: 'follow'; id: string };

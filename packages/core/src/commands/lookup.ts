@@ -1,0 +1,49 @@
+import type { Cluster } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import type { Operation } from '../model/operation.ts';
+import { nearest, suggest } from '../model/suggest.ts';
+import { parseTarget, select, type Target } from '../model/target.ts';
+import type { ClusterView } from '../model/view.ts';
+import { withCurrentCloud } from '../providers/clouds.ts';
+import type { Session } from '../session.ts';
+
+export function findCluster(session: Session, name: string): Cluster {
+  const { clouds, templates } = session.config();
+  const cluster = session.sees(name) ? session.store.clusters.get(name) : null;
+  if (cluster) return withCurrentCloud(cluster, clouds);
+
+  const names = session.store.clusters.keys().filter(session.sees);
+  let fix = names.length > 0 ? suggest(name, names) : 'Start one with `muster up TEMPLATE`.';
+  if (session.sees(name) && templates.some((template) => template.name === name))
+    fix = `Start it with \`muster up ${name}\`.`;
+  if (name.includes('/')) fix = 'Name a whole cluster here, not a pool or node.';
+  throw new MusterError('usage', `There is no cluster named ${name}. ${fix}`);
+}
+
+/** Targets grouped by their cluster, in the order given. */
+export function findTargets(session: Session, words: readonly string[]): { cluster: Cluster; targets: Target[] }[] {
+  const all = words.map(parseTarget);
+  return [...new Set(all.map((target) => target.cluster))].map((name) => ({
+    cluster: findCluster(session, name),
+    targets: all.filter((target) => target.cluster === name),
+  }));
+}
+
+/** A cluster's view with only the pools and nodes that the targets mean. */
+export function narrow(view: ClusterView, targets: readonly Target[]): ClusterView {
+  const pools = view.pools.map((pool) => pool.name);
+  const chosen = new Set(targets.flatMap((target) => select(target, pools, view.nodes)));
+  const nodes = view.nodes.filter((node) => chosen.has(node));
+  const isMeant = (pool: string): boolean =>
+    targets.some(({ name }) => name === null || name === pool) || nodes.some((node) => node.pool === pool);
+  return { ...view, nodes, pools: view.pools.filter((pool) => isMeant(pool.name)) };
+}
+
+export function findOperation({ store, sees }: Session, id: string): Operation {
+  const operation = store.operation(id);
+  if (operation && sees(operation.cluster)) return operation;
+  const meant = nearest(id, store.operationIds().slice(0, 100));
+  const fix =
+    meant !== undefined && sees(store.operation(meant)?.cluster ?? '') ? `Did you mean ${meant}?` : 'See `muster ops`.';
+  throw new MusterError('usage', `There is no operation ${id}. ${fix}`);
+}

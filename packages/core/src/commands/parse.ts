@@ -1,0 +1,167 @@
+import { parseArgs } from 'node:util';
+import parseDuration from 'parse-duration';
+import { MusterError } from '../model/errors.ts';
+import { nearest, suggest } from '../model/suggest.ts';
+import type { Flag, Input, Usage } from './command.ts';
+
+/** The commands that a front end offers, and how its user calls them. */
+export interface Grammar<T extends Usage> {
+  /** What stands before a command in help, such as `muster`. */
+  program: string;
+  commands: readonly T[];
+  /** The flags that every command takes. */
+  flags: readonly Flag[];
+  /** Further flags for when no command is given. */
+  bareFlags?: readonly Flag[];
+}
+
+export type Invocation<T> =
+  | { kind: 'run'; command: T; input: Input }
+  /** `topic` is a command's name, the first word of several, or empty. */
+  | { kind: 'help'; topic: string }
+  | { kind: 'bare'; input: Input };
+
+export function parseCommand<T extends Usage>(grammar: Grammar<T>, words: readonly string[]): Invocation<T> {
+  const { args, given } = tokenize(words, [...grammar.flags, ...grammar.commands.flatMap((command) => command.flags)]);
+  const wantsHelp = args[0] === 'help' || given.some((flag) => flag.name === 'help');
+  const [first, second] = args[0] === 'help' ? args.slice(1) : args;
+  if (first === undefined) {
+    return wantsHelp
+      ? { kind: 'help', topic: '' }
+      : {
+          kind: 'bare',
+          input: { args, ...readFlags(grammar.program, given, [...grammar.flags, ...(grammar.bareFlags ?? [])]) },
+        };
+  }
+
+  const family = grammar.commands.filter(({ name }) => name.split(' ')[0] === first);
+  if (family.length === 0) throw unknownCommand(grammar, first);
+  const command = family.find(({ name }) => name === first || name === `${first} ${second}`);
+  if (wantsHelp) return { kind: 'help', topic: command?.name ?? first };
+  if (!command) {
+    const actions = family.map(({ name }) => name.slice(first.length + 1));
+    const cause = second === undefined ? `${first} needs an action.` : `${first} has no action named ${second}.`;
+    throw new MusterError('usage', `${cause} ${suggest(second ?? '', actions)}`);
+  }
+  const flags = readFlags(command.name, given, [...command.flags, ...grammar.flags]);
+  const rest = args.slice(command.name.split(' ').length);
+  checkArguments(grammar.program, command, rest);
+  return { kind: 'run', command, input: { args: rest, ...flags } };
+}
+
+interface GivenFlag {
+  name: string;
+  typed: string;
+  value: string | undefined;
+}
+
+/** A flag's name means the same in every command, so the words can be split before the command is known. */
+export function tokenize(words: readonly string[], flags: readonly Flag[]): { args: string[]; given: GivenFlag[] } {
+  const options = Object.fromEntries(
+    flags.map(({ name, short, value }) => [
+      name,
+      { type: value ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
+    ]),
+  );
+  const { tokens, positionals } = parseArgs({ args: [...words], options, strict: false, tokens: true });
+  const given = tokens.flatMap((token) => {
+    if (token.kind !== 'option') return [];
+    const swallowedFlag = !token.inlineValue && token.value?.startsWith('--');
+    return [{ name: token.name, typed: token.rawName, value: swallowedFlag ? undefined : token.value }];
+  });
+  return { args: positionals, given };
+}
+
+function readFlags(owner: string, given: readonly GivenFlag[], flags: readonly Flag[]): Omit<Input, 'args'> {
+  const values = new Map<string, string>();
+  const switches = new Set<string>();
+  for (const { name, typed, value } of given) {
+    const flag = flags.find((candidate) => candidate.name === name);
+    if (!flag) {
+      const meant = nearest(
+        name,
+        flags.map((candidate) => candidate.name),
+      );
+      const fix = meant
+        ? `Did you mean --${meant}?`
+        : `It takes: ${flags.map((candidate) => `--${candidate.name}`).join(', ')}.`;
+      throw new MusterError('usage', `${owner} has no flag ${typed}. ${fix}`);
+    }
+    if (flag.value && !value)
+      throw new MusterError('usage', `${typed} needs a value, as in --${name} ${flag.value.name}.`);
+    if (!flag.value && value !== undefined)
+      throw new MusterError('usage', `${typed} takes no value. Give it alone, or leave it out.`);
+    if (value === undefined) switches.add(name);
+    else values.set(name, value);
+  }
+  return { values, switches };
+}
+
+function checkArguments(program: string, command: Usage, words: readonly string[]): void {
+  const refuse = (cause: string): MusterError =>
+    new MusterError(
+      'usage',
+      `${cause}\nUsage: ${program} ${synopsis(command)}\nExample: ${program} ${command.examples[0]}`,
+    );
+  for (const [index, { name, optional, choices }] of command.args.entries()) {
+    const word = words[index];
+    if (word === undefined && !optional) throw refuse(`${command.name} needs ${name}.`);
+    if (word !== undefined && choices && !choices.includes(word))
+      throw refuse(`${word} is no ${name}. ${suggest(word, choices)}`);
+  }
+  const extra = words[command.args.length];
+  if (extra !== undefined && !command.args.at(-1)?.many) throw refuse(`${command.name} does not expect ${extra}.`);
+}
+
+// Words that people bring from other tools.
+const synonyms = new Map(
+  Object.entries({
+    list: 'ls',
+    status: 'ls',
+    start: 'up',
+    create: 'up',
+    down: 'destroy',
+    delete: 'destroy',
+    resize: 'scale',
+    stop: 'power off',
+    reboot: 'power reboot',
+  }),
+);
+
+function unknownCommand({ program, commands }: Grammar<Usage>, word: string): MusterError {
+  const names = commands.map(({ name }) => name);
+  const meant =
+    names.find((name) => name === synonyms.get(word)) ??
+    nearest(
+      word,
+      names.map((name) => name.replace(/ .*/, '')),
+    );
+  return new MusterError(
+    'usage',
+    `There is no command named ${word}. ${meant ? `Did you mean ${meant}?` : `See \`${program} help\`.`}`,
+  );
+}
+
+export function synopsis({ name, args }: Usage): string {
+  const words = args.map((arg) => {
+    const word = (arg.choices?.join('|') ?? arg.name) + (arg.many ? '...' : '');
+    return arg.optional ? `[${word}]` : word;
+  });
+  return [name, ...words].join(' ');
+}
+
+/** The value of `--timeout` in milliseconds. A bare number is seconds. */
+export function timeoutOf({ values }: Input): number | undefined {
+  const text = values.get('timeout');
+  if (text === undefined) return undefined;
+  const ms = /^(\d+(\.\d+)? ?(ms|s|m|h|d|sec|min)? ?)+$/.test(text)
+    ? parseDuration(/\d$/.test(text) ? `${text}s` : text)
+    : null;
+  if (!ms) throw new MusterError('usage', `--timeout ${text} is not a length of time. Write it like 90s, 10m or 2h.`);
+  return ms;
+}
+
+/** Splits a line that no shell has read. Nothing that a command takes holds a space, so quotes are merely dropped. */
+export function splitWords(line: string): string[] {
+  return line.replace(/['"]/g, '').split(/\s+/).filter(Boolean);
+}

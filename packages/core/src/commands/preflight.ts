@@ -1,0 +1,64 @@
+import { readPublicKey } from '../config/public-key.ts';
+import { allEnded } from '../apply/abandon.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { type Config, formatProblem, noConfig, problemsOf, whyUnusable } from '../model/config.ts';
+import { messageOf, MusterError } from '../model/errors.ts';
+import { suggest } from '../model/suggest.ts';
+import type { Cloud, Template } from '../model/template.ts';
+import { definitionOf } from '../providers/registry.ts';
+import type { Session } from '../session.ts';
+
+export function requireConfig(session: Session): Config {
+  const config = session.config();
+  if (config.file === null) throw new MusterError('config', noConfig);
+  return config;
+}
+
+export function findTemplate(config: Config, name: string): { template: Template; cloud: Cloud } {
+  const template = config.templates.find((candidate) => candidate.name === name);
+  const cloud = config.clouds.find((candidate) => candidate.name === template?.cloud);
+  if (template && cloud) return { template, cloud };
+
+  const own = problemsOf(config, 'templates', name);
+  const ofClouds = own.some(({ path }) => path[2] === 'cloud')
+    ? config.problems.filter(({ path }) => path[0] === 'clouds')
+    : [];
+  const problems = whyUnusable(config) ?? [...ofClouds, ...own].map(formatProblem).join('\n');
+  const names = config.templates.map((candidate) => candidate.name);
+  const unknown = [
+    `There is no template named ${name}. ${suggest(name, names)}`,
+    ...(names.length > 0 ? [] : config.problems.map(formatProblem)),
+  ];
+  throw new MusterError('config', problems || unknown.join('\n'));
+}
+
+export interface Preflight extends Pick<Cluster, 'account' | 'resolution' | 'publicKey'> {
+  notes: string[];
+}
+
+/** Checks all that a template needs before anything is made: what is local first, and then the cloud. */
+export async function preflight({ clouds }: Session, cloud: Cloud, template: Template): Promise<Preflight> {
+  const definition = definitionOf(cloud.provider);
+  const objections = definition
+    .review(template)
+    .map(({ path, message }) => `${[template.name, ...path].join('.')}: ${message}`);
+  if (objections.length > 0) throw new MusterError('config', objections.join('\n'));
+
+  const notes: string[] = [];
+  let publicKey: string | null = null;
+  try {
+    publicKey = readPublicKey(template);
+  } catch (error) {
+    if (!definition.simulated) throw error;
+    notes.push(`A real cloud would refuse this. ${messageOf(error)}`);
+  }
+  const provider = await clouds.open(cloud);
+  const [account, resolved] = [provider.identify(), provider.resolve(template)];
+  await allEnded<unknown>([account, resolved]);
+  return {
+    account: await account,
+    publicKey,
+    resolution: (await resolved).resolution,
+    notes: [...(await resolved).notes, ...notes],
+  };
+}

@@ -1,0 +1,32 @@
+import type { Proposal } from '../apply/start.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { shortId } from '../model/ids.ts';
+import type { Draft } from '../model/plan.ts';
+import { digestFacts, type Facts } from '../plan/facts.ts';
+import { definitionOf } from '../providers/registry.ts';
+import type { Session } from '../session.ts';
+import { busy } from '../store/lock.ts';
+
+/** Gathers a cluster's facts, and has a planner work on them. */
+export async function propose(
+  session: Session,
+  cluster: Cluster,
+  command: string,
+  planner: (facts: Facts) => Draft,
+): Promise<Proposal> {
+  requireIdle(session, cluster);
+  const facts = { cluster, inventory: await session.clouds.inventory(cluster) };
+  const draft = planner(facts);
+  return toProposal(draft, command, digestFacts(facts, draft.scope));
+}
+
+export function toProposal(draft: Draft, command: string, facts: string | null): Proposal {
+  const { simulated } = definitionOf(draft.cluster.cloud.provider);
+  return { plan: { ...draft, id: shortId(), command, simulated, facts }, resume: false };
+}
+
+/** Spares the user a plan that could not be applied. Only the lock decides. */
+export function requireIdle({ store, clock }: Session, { name, lastOperation }: Cluster): void {
+  const running = lastOperation !== null && store.isRunning(lastOperation) ? store.operation(lastOperation) : null;
+  if (running) throw busy(name, { ...running, operation: running.id, since: running.startedAt }, clock.now());
+}

@@ -1,0 +1,17 @@
+import { requireFresh } from '../../apply/start.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Handler } from '../command.ts';
+import { requireIdle } from '../propose.ts';
+
+export const apply: Handler = async (session, { args: [id = ''] }) => {
+  const plan = session.store.plans.get(id);
+  if (!plan || !session.sees(plan.cluster.name)) {
+    throw new MusterError(
+      'usage',
+      `There is no saved plan ${id}. Add --plan to a command to save one, and give the id that it prints.`,
+    );
+  }
+  requireIdle(session, session.store.clusters.get(plan.cluster.name) ?? plan.cluster);
+  await requireFresh(session, plan);
+  return { kind: 'proposals', proposals: [{ plan, resume: false }], warnings: [] };
+};

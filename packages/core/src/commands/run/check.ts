@@ -1,0 +1,76 @@
+import { formatProblem } from '../../model/config.ts';
+import { type Fault, toFault } from '../../model/errors.ts';
+import type { Cloud } from '../../model/template.ts';
+import { plural } from '../../model/wording.ts';
+import { definitionOf } from '../../providers/registry.ts';
+import { columns, span } from '../../report/layout.ts';
+import type { Report } from '../../report/report.ts';
+import type { Session } from '../../session.ts';
+import type { Handler } from '../command.ts';
+import { preflight, requireConfig } from '../preflight.ts';
+import { problemJson } from './templates.ts';
+
+interface Check {
+  subject: string;
+  ok: boolean;
+  /** Null if it passed. */
+  kind: Fault['kind'] | null;
+  message: string;
+}
+
+export const check: Handler = async (session) => {
+  const { file, clouds, problems } = requireConfig(session);
+  const sound = problems.length === 0;
+  const checks: Check[] = [
+    {
+      subject: 'config',
+      ok: sound,
+      kind: sound ? null : 'config',
+      message: sound ? `${file}` : `${plural(problems.length, 'problem')} in ${file}`,
+    },
+    ...(await Promise.all(clouds.map((cloud) => checkCloud(session, cloud)))).flat(),
+  ];
+  const rows = checks.flatMap(({ subject, ok, message }) =>
+    message
+      .split('\n')
+      .map((line, index) =>
+        index > 0 ? ['', '', line] : [ok ? span('ok', 'good') : span('FAIL', 'bad'), subject, line],
+      ),
+  );
+  const invalid = checks.some(({ kind }) => kind === 'config' || kind === 'invalid');
+  const report: Report = {
+    json: { checks, problems: problems.map(problemJson) },
+    lines: columns(rows),
+    warnings: problems.map(formatProblem),
+    outcome: invalid ? 'invalid' : checks.every(({ ok }) => ok) ? 'done' : 'failed',
+  };
+  return { kind: 'report', report };
+};
+
+async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
+  const access = await attempt(`cloud ${cloud.name}`, async () => {
+    const { account } = await session.clouds.survey(cloud);
+    const { simulated, place } = definitionOf(cloud.provider);
+    return simulated
+      ? 'simulated: it needs no credentials, and nothing is billed'
+      : `account ${account}, ${place(cloud.settings)}`;
+  });
+  if (!access.ok) return [access];
+  const templates = session.config().templates.filter((template) => template.cloud === cloud.name);
+  const checks = templates.map((template) =>
+    attempt(`template ${template.name}`, async () => {
+      const { resolution, notes } = await preflight(session, cloud, template);
+      return [resolution.pools.map(({ name, types }) => `${name} on ${types.join(' or ')}`).join(', '), ...notes].join(
+        '\n',
+      );
+    }),
+  );
+  return [access, ...(await Promise.all(checks))];
+}
+
+function attempt(subject: string, test: () => Promise<string>): Promise<Check> {
+  return test().then(
+    (message) => ({ subject, ok: true, kind: null, message }),
+    (error: unknown) => ({ subject, ok: false, ...toFault(error) }),
+  );
+}

@@ -1,0 +1,97 @@
+import { type Config, formatProblem, problemsOf, whyUnusable } from '../../model/config.ts';
+import { type Fault, MusterError } from '../../model/errors.ts';
+import { suggest } from '../../model/suggest.ts';
+import { parseTarget } from '../../model/target.ts';
+import { providerNames } from '../../providers/registry.ts';
+import { clusterHeading, clusterJson, nodeTable } from '../../report/cluster.ts';
+import { paragraph, spaced } from '../../report/layout.ts';
+import type { Session } from '../../session.ts';
+import { type CloudView, findSites, type Site, surveySite } from '../../watch/survey.ts';
+import type { Handler, Input } from '../command.ts';
+import { findCluster, narrow } from '../lookup.ts';
+
+type ListError = Fault & { cloud: string | null };
+
+export const ls: Handler = async (session, input) => {
+  const { clouds, errors } = await (input.args[0] === undefined
+    ? listAll(session, input)
+    : listTarget(session, input.args[0], input));
+  errors.push(...clouds.flatMap((cloud) => cloud.faults.map((fault) => ({ cloud: cloud.name, ...fault }))));
+  const clusters = clouds.flatMap(({ clusters, simulated }) => clusters.map((view) => ({ view, simulated })));
+  const anyListed = clouds.some(
+    (cloud) => cloud.asOf !== null && (cloud.faults.length === 0 || cloud.faults.length < cloud.clusters.length),
+  );
+
+  const now = session.clock.now();
+  const groups = clusters.map(({ view, simulated }) => [
+    clusterHeading(view, simulated),
+    ...nodeTable(view.nodes, now),
+  ]);
+  const nothing = errors.length === 0 ? paragraph('No clusters. Start one with `muster up TEMPLATE`.') : [];
+  return {
+    kind: 'report',
+    report: {
+      json: { clusters: clusters.map(({ view, simulated }) => clusterJson(view, simulated)), errors },
+      lines: groups.length > 0 ? spaced(...groups) : nothing,
+      warnings: errors.map(({ cloud, message }) =>
+        cloud === null || message.startsWith(cloud) ? message : `${cloud}: ${message}`,
+      ),
+      outcome: errors.length === 0 ? 'done' : anyListed ? 'partial' : 'failed',
+    },
+  };
+};
+
+interface Listing {
+  clouds: CloudView[];
+  errors: ListError[];
+}
+
+async function listAll(session: Session, input: Input): Promise<Listing> {
+  const config = session.config();
+  const { sites, unreadable } = findSites(session);
+  const unusable = whyUnusable(config);
+  if (unusable !== null && sites.length + unreadable.length === 0) throw new MusterError('config', unusable);
+
+  const clouds = await Promise.all(filtered(config, sites, input).map((site) => surveySite(session, site)));
+  if (input.values.has('cloud') || input.values.has('provider')) return { clouds, errors: [] };
+  // Problems in templates keep nothing from being listed.
+  const hindrances = config.problems.filter(({ path }) => path.length === 0 || path[0] === 'clouds');
+  const errors = hindrances.map((problem): ListError => ({
+    cloud: problem.path[1] ?? null,
+    kind: 'config',
+    message: formatProblem(problem),
+  }));
+  return { clouds, errors: [...errors, ...unreadable.map((fault) => ({ cloud: null, ...fault }))] };
+}
+
+async function listTarget(session: Session, word: string, input: Input): Promise<Listing> {
+  const target = parseTarget(word);
+  const cluster = findCluster(session, target.cluster);
+  const sites = filtered(session.config(), findSites(session).sites, input).filter((site) =>
+    site.clusters.some(({ id }) => id === cluster.id),
+  );
+  const clouds = await Promise.all(sites.map((site) => surveySite(session, { ...site, clusters: [cluster] }, cluster)));
+  return {
+    clouds: clouds.map((cloud) => ({ ...cloud, clusters: cloud.clusters.map((view) => narrow(view, [target])) })),
+    errors: [],
+  };
+}
+
+function filtered(config: Config, sites: readonly Site[], { values }: Input): Site[] {
+  const [cloud, provider] = [values.get('cloud'), values.get('provider')];
+  const names = sites.map((site) => site.cloud.name);
+  if (cloud !== undefined && !names.includes(cloud)) {
+    const problems = problemsOf(config, 'clouds', cloud).map(formatProblem);
+    throw new MusterError(
+      'config',
+      problems.join('\n') || `There is no cloud named ${cloud}. ${suggest(cloud, names)}`,
+    );
+  }
+  if (provider !== undefined && !providerNames.includes(provider)) {
+    throw new MusterError('usage', `There is no provider named ${provider}. ${suggest(provider, providerNames)}`);
+  }
+  return sites.filter(
+    (site) =>
+      (cloud ?? site.cloud.name) === site.cloud.name && (provider ?? site.cloud.provider) === site.cloud.provider,
+  );
+}

@@ -1,0 +1,38 @@
+import type { Operation } from '../../model/operation.ts';
+import { formatAge, formatDuration } from '../../model/wording.ts';
+import { paragraph, span, table } from '../../report/layout.ts';
+import { operationJson } from '../../report/operation.ts';
+import { stateTones } from '../../report/states.ts';
+import { newestFirst, readOrSkip } from '../../watch/operations.ts';
+import type { Handler } from '../command.ts';
+
+const mostListed = 100;
+
+export const ops: Handler = async ({ store, sees, clock }, { args: [cluster], switches }) => {
+  const operations: Operation[] = [];
+  for (const id of store.operationIds()) {
+    if (operations.length === mostListed && !switches.has('all')) break;
+    const operation = readOrSkip(store.journalReader(id));
+    if (operation && sees(operation.cluster) && (cluster ?? operation.cluster) === operation.cluster)
+      operations.push(operation);
+  }
+  operations.sort(newestFirst);
+
+  const now = clock.now();
+  const rows = operations.map(({ id, state, command, actor, openedAt, startedAt, endedAt }) => [
+    id,
+    span(state, state === 'running' ? 'busy' : stateTones[state]),
+    `${formatAge(now - openedAt)} ago`,
+    formatDuration((endedAt ?? now) - startedAt),
+    actor,
+    command,
+  ]);
+  const lines =
+    rows.length > 0
+      ? table(['OP', 'STATE', 'STARTED', 'TOOK', 'BY', 'COMMAND'], rows)
+      : paragraph(`No operations${cluster === undefined ? '' : ` on ${cluster}`}.`);
+  return {
+    kind: 'report',
+    report: { json: { operations: operations.map(operationJson) }, lines, warnings: [], outcome: 'done' },
+  };
+};

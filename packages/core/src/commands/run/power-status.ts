@@ -1,0 +1,42 @@
+import type { NodeState } from '../../model/view.ts';
+import { columns, paragraph, span } from '../../report/layout.ts';
+import { stateTones } from '../../report/states.ts';
+import { surveyCluster } from '../../watch/survey.ts';
+import type { Handler } from '../command.ts';
+import { findTargets, narrow } from '../lookup.ts';
+
+const powerOf: Record<NodeState, 'ON' | 'OFF' | 'UNKNOWN'> = {
+  running: 'ON',
+  pending: 'ON',
+  stopping: 'OFF',
+  stopped: 'OFF',
+  deleting: 'OFF',
+  failed: 'OFF',
+  missing: 'OFF',
+  unknown: 'UNKNOWN',
+};
+
+export const powerStatus: Handler = async (session, { args }) => {
+  const views = await Promise.all(
+    findTargets(session, args).map(async ({ cluster, targets }) =>
+      narrow(await surveyCluster(session, cluster), targets),
+    ),
+  );
+  const nodes = views.flatMap((view) =>
+    view.nodes.map(({ name, state }) => ({ cluster: view.name, name, power: powerOf[state], state })),
+  );
+  const rows = nodes.map(({ cluster, name, power, state }) => [
+    `${cluster}/${name}`,
+    span(power, stateTones[state]),
+    span(state === 'running' || state === 'stopped' ? '' : `(${state})`, 'faint'),
+  ]);
+  return {
+    kind: 'report',
+    report: {
+      json: { nodes },
+      lines: rows.length > 0 ? columns(rows) : paragraph('No nodes.'),
+      warnings: [],
+      outcome: 'done',
+    },
+  };
+};

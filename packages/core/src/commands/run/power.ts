@@ -1,0 +1,18 @@
+import { formatTarget } from '../../model/target.ts';
+import { planPower } from '../../plan/power.ts';
+import type { PowerAction } from '../../providers/contract.ts';
+import type { Handler } from '../command.ts';
+import { findTargets } from '../lookup.ts';
+import { propose } from '../propose.ts';
+
+/** Each cluster has its own lock, and so gets its own plan. */
+export function power(action: PowerAction): Handler {
+  return async (session, { args }) => {
+    const proposals = findTargets(session, args).map(({ cluster, targets }) =>
+      propose(session, cluster, `power ${action} ${targets.map(formatTarget).join(' ')}`, (facts) =>
+        planPower(facts, action, targets),
+      ),
+    );
+    return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: [] };
+  };
+}

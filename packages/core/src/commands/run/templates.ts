@@ -1,0 +1,53 @@
+import { formatProblem, type Problem } from '../../model/config.ts';
+import type { Template } from '../../model/template.ts';
+import { paragraph, table } from '../../report/layout.ts';
+import type { Report } from '../../report/report.ts';
+import type { Handler } from '../command.ts';
+import { requireConfig } from '../preflight.ts';
+
+export function problemJson({ file, line, path, message }: Problem): object {
+  return { file, line, key: path.join('.'), message };
+}
+
+export const templates: Handler = async (session) => {
+  const { templates: all, clouds, problems } = requireConfig(session);
+  const listed = all.filter(({ name }) => session.sees(name));
+  const providerOf = (template: Template): string | null =>
+    clouds.find(({ name }) => name === template.cloud)?.provider ?? null;
+  const rows = listed.flatMap((template) =>
+    template.pools.map((pool, index) => [
+      ...(index === 0 ? [template.name, template.cloud, providerOf(template)] : ['', '', '']),
+      pool.name,
+      pool.count,
+      pool.sizes.join(', '),
+      pool.image,
+    ]),
+  );
+  const nothing = problems.length === 0 ? paragraph('The config has no templates.') : [];
+  const report: Report = {
+    json: {
+      templates: listed.map((template) => templateJson(template, providerOf(template))),
+      problems: problems.map(problemJson),
+    },
+    lines: rows.length > 0 ? table(['TEMPLATE', 'CLOUD', 'PROVIDER', 'POOL', 'COUNT', 'SIZE', 'IMAGE'], rows) : nothing,
+    warnings: problems.map(formatProblem),
+    outcome: problems.length === 0 ? 'done' : all.length > 0 ? 'partial' : 'invalid',
+  };
+  return { kind: 'report', report };
+};
+
+function templateJson({ name, cloud, login, network, pools }: Template, provider: string | null): object {
+  return {
+    name,
+    cloud,
+    provider,
+    user: login?.user ?? null,
+    network,
+    // User data is left out: people put secrets in it, though they should not.
+    pools: pools.map(({ userData: _, ...pool }) => ({
+      ...pool,
+      required: pool.required ?? pool.count,
+      size: pool.sizes[0],
+    })),
+  };
+}

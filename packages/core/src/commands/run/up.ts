@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../../model/cluster.ts';
+import { formatProblem } from '../../model/config.ts';
+import { MusterError } from '../../model/errors.ts';
+import { isName, nameRule } from '../../model/names.ts';
+import { type CountRequest, parseCounts, withCounts } from '../../plan/counts.ts';
+import { planUp } from '../../plan/up.ts';
+import type { Session } from '../../session.ts';
+import type { Handler, Result } from '../command.ts';
+import { findCluster } from '../lookup.ts';
+import { findTemplate, preflight } from '../preflight.ts';
+import { propose, toProposal } from '../propose.ts';
+
+interface Request {
+  templateName: string;
+  name: string;
+  counts: CountRequest[];
+  command: string;
+}
+
+export const up: Handler = async (session, { args, values }) => {
+  const [templateName = '', ...counts] = args;
+  const name = values.get('name') ?? templateName;
+  if (values.has('name') && !isName(name))
+    throw new MusterError('usage', `${name} cannot be a cluster's name. ${nameRule}`);
+  const command = ['up', ...args, ...(name === templateName ? [] : ['--name', name])].join(' ');
+  const request = { templateName, name, counts: parseCounts(counts), command };
+  return session.store.clusters.get(name) ? finish(session, request) : create(session, request);
+};
+
+async function create(session: Session, { templateName, name, counts, command }: Request): Promise<Result> {
+  const config = session.config();
+  const { template, cloud } = findTemplate(config, templateName);
+  const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts));
+  const cluster: Cluster = {
+    id: randomUUID(),
+    name,
+    cloud,
+    template,
+    ...checked,
+    wanted: [],
+    createdAt: session.clock.now(),
+    createdBy: session.actor,
+    lastOperation: null,
+  };
+  const draft = planUp({ cluster, inventory: { machines: [], networks: [] } }, counts);
+  const proposal = toProposal({ ...draft, notes: [...notes, ...draft.notes] }, command, null);
+  return { kind: 'proposals', proposals: [proposal], warnings: config.problems.map(formatProblem) };
+}
+
+async function finish(session: Session, { templateName, name, counts, command }: Request): Promise<Result> {
+  const cluster = findCluster(session, name);
+  const origin = cluster.template.name;
+  if (templateName !== origin && templateName !== name) {
+    throw new MusterError(
+      'usage',
+      `There is a cluster named ${name} already, from the template ${origin}. Choose another --name.`,
+    );
+  }
+  const inConfig = session.config().templates.find((template) => template.name === templateName);
+  const differs = inConfig && !isDeepStrictEqual(inConfig, cluster.template);
+  const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Use \`muster scale\` for counts, or --name for a new cluster.`;
+  const proposal = await propose(session, cluster, command, (facts) => planUp(facts, counts));
+  return { kind: 'proposals', proposals: [proposal], warnings: differs ? [warning] : [] };
+}

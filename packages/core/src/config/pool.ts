@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import type { Pool } from '../model/template.ts';
+import type { Keys } from '../providers/definition.ts';
+import type { Section } from './section.ts';
+import { count, flag, listOf, mapOf, scalar, text, verbatim } from './values.ts';
+
+/** What a template gives to all of its pools. */
+export interface Inherited {
+  /** Whether the template has an `image` key, sound or not. */
+  hasImage: boolean;
+  image: string | undefined;
+  tags: Pool['tags'];
+  vars: Pool['vars'];
+}
+
+export const tags: z.ZodType<Pool['tags']> = mapOf(verbatim);
+export const vars: z.ZodType<Pool['vars']> = mapOf(z.json());
+
+const gigabytes = scalar('a disk size', 'Write it in whole gigabytes, such as 100.', (value) => {
+  const match = /^([1-9]\d{0,4}) ?(G|GB|GiB)?$/i.exec(value);
+  return match ? Number(match[1]) : undefined;
+});
+
+/** A pool as far as it can be read, even if it is faulty, so that the checks across pools still run. */
+export function readPool(name: string, section: Section, inherited: Inherited, providerKeys: Keys): Pool | undefined {
+  const counts = readCounts(section);
+  const sizes = section.required('size', listOf(text), 'small');
+  if (sizes?.length === 0) section.complain(['size'], 'This list is empty. Name a size, such as small.');
+  if (!section.has('image') && !inherited.hasImage) section.missing('image', 'ubuntu-24.04');
+  const image = section.optional('image', text) ?? inherited.image;
+  const rest = {
+    disk: readDisk(section),
+    publicIp: section.optional('public_ip', flag) ?? false,
+    spot: section.optional('spot', flag) ?? false,
+    zone: section.optional('zone', text) ?? null,
+    userData: section.optional('user_data', verbatim) ?? null,
+    tags: { ...inherited.tags, ...section.optional('tags', tags) },
+    groups: section.optional('groups', listOf(text)) ?? [],
+    vars: { ...inherited.vars, ...section.optional('vars', vars) },
+    settings: section.settings(providerKeys),
+  };
+  section.close();
+  return sizes?.length && image !== undefined ? { name, ...counts, sizes, image, ...rest } : undefined;
+}
+
+function readCounts(section: Section): Pick<Pool, 'count' | 'required' | 'min' | 'max'> {
+  const wanted = section.required('count', count, '1');
+  const required = section.optional('required', count) ?? null;
+  const min = section.optional('min', count) ?? 0;
+  const max = section.optional('max', count) ?? null;
+
+  if (max !== null && min > max) {
+    section.complain(['min'], `${min} is above max (${max}). Lower min, or raise max.`);
+  } else if (wanted !== undefined && wanted < min) {
+    section.complain(['count'], `${wanted} is below min (${min}). Raise count, or lower min.`);
+  } else if (wanted !== undefined && max !== null && wanted > max) {
+    section.complain(['count'], `${wanted} is above max (${max}). Lower count, or raise max.`);
+  }
+  if (wanted !== undefined && required !== null && required > wanted) {
+    section.complain(['required'], `${required} is more than count (${wanted}). Lower required, or raise count.`);
+  }
+  return { count: wanted ?? 0, required, min, max };
+}
+
+function readDisk(pool: Section): Pool['disk'] {
+  if (!pool.holdsKeys('disk')) return { sizeGb: pool.optional('disk', gigabytes) ?? null, type: null };
+  const section = pool.section('disk');
+  const disk = { sizeGb: section.optional('size', gigabytes) ?? null, type: section.optional('type', text) ?? null };
+  section.close();
+  return disk;
+}

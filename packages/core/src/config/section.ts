@@ -1,0 +1,126 @@
+import type * as z from 'zod';
+import { isName, nameRule } from '../model/names.ts';
+import { nearest } from '../model/suggest.ts';
+import type { Settings } from '../model/template.ts';
+import type { Keys } from '../providers/definition.ts';
+
+export interface Complaint {
+  path: string[];
+  message: string;
+}
+
+function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/**
+ * One mapping of a config. Each key is checked by itself, not by one schema for the whole, so that a fault in one
+ * hides neither the others nor the checks between them.
+ */
+export class Section {
+  readonly #path: string[];
+  readonly #complaints: Complaint[];
+  readonly #values: Map<string, unknown>;
+  readonly #known = new Set<string>();
+  readonly #misshapen: boolean;
+  readonly #complaintsBefore: number;
+
+  constructor(value: unknown, path: string[], complaints: Complaint[]) {
+    this.#path = path;
+    this.#complaints = complaints;
+    this.#complaintsBefore = complaints.length;
+    this.#values = new Map(isMapping(value) ? Object.entries(value) : []);
+    this.#misshapen = value !== null && value !== undefined && !isMapping(value);
+    if (this.#misshapen) this.complain([], 'Expected indented `key: value` lines here, not a single value or a list.');
+  }
+
+  complain(keys: string[], message: string): void {
+    this.#complaints.push({ path: [...this.#path, ...keys], message });
+  }
+
+  /** Whether anything was wrong since this section was opened. Sections are read one after another. */
+  get faulty(): boolean {
+    return this.#complaints.length > this.#complaintsBefore;
+  }
+
+  has(key: string): boolean {
+    return this.#take(key) !== undefined;
+  }
+
+  /** Undefined if the key is absent or its value is refused. */
+  optional<T>(key: string, schema: z.ZodType<T>): T | undefined {
+    const value = this.#take(key);
+    if (value === undefined) return undefined;
+    const result = schema.safeParse(value);
+    for (const issue of result.error?.issues ?? []) this.complain([key, ...issue.path.map(String)], issue.message);
+    return result.data;
+  }
+
+  required<T>(key: string, schema: z.ZodType<T>, example: string): T | undefined {
+    if (!this.has(key)) this.missing(key, example);
+    return this.optional(key, schema);
+  }
+
+  missing(key: string, example?: string): void {
+    if (this.#misshapen) return;
+    this.complain([key], `This is missing. Add ${example === undefined ? 'it' : `\`${key}: ${example}\``}.`);
+  }
+
+  /** Reads the keys that a provider adds. */
+  settings(keys: Keys): Settings {
+    const settings: Settings = {};
+    for (const [key, schema] of Object.entries(keys)) {
+      if (!this.has(key) && !schema.safeParse(undefined).success) this.missing(key);
+      const value = this.optional(key, schema);
+      if (value !== undefined) settings[key] = value;
+    }
+    return settings;
+  }
+
+  holdsKeys(key: string): boolean {
+    return isMapping(this.#take(key));
+  }
+
+  section(key: string): Section {
+    return new Section(this.#take(key), [...this.#path, key], this.#complaints);
+  }
+
+  /** Reads each item of a list of mappings, and keeps the sound ones. */
+  list<T>(key: string, read: (item: Section) => T | undefined): T[] {
+    const value = this.#take(key) ?? [];
+    if (!Array.isArray(value)) this.complain([key], 'Expected a list here, with a dash before each item.');
+    return (Array.isArray(value) ? value : []).flatMap((item: unknown, index) => {
+      const section = new Section(item, [...this.#path, key, String(index)], this.#complaints);
+      const result = read(section);
+      return result === undefined || section.faulty ? [] : [result];
+    });
+  }
+
+  /** Reads each entry of a mapping whose keys are names of the user's choosing, and keeps the sound ones. */
+  named<T>(read: (name: string, entry: Section) => T | undefined): T[] {
+    return this.keys().flatMap((name) => {
+      const entry = this.section(name);
+      if (!isName(name)) entry.complain([], `This name cannot be used. ${nameRule}`);
+      const result = read(name, entry);
+      return result === undefined || entry.faulty ? [] : [result];
+    });
+  }
+
+  keys(): string[] {
+    return [...this.#values.keys()];
+  }
+
+  /** Refuses every key that nothing has asked for. Keys that start with `x-` are left for anchors. */
+  close(): void {
+    for (const key of this.keys().filter((key) => !this.#known.has(key) && !key.startsWith('x-'))) {
+      const meant = nearest(key, this.#known);
+      const fix = meant ? `Did you mean ${meant}?` : `The keys here are: ${[...this.#known].join(', ')}.`;
+      this.complain([key], `This key is unknown. ${fix}`);
+    }
+  }
+
+  #take(key: string): unknown {
+    this.#known.add(key);
+    return this.#values.get(key) ?? undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { mostNodes } from '../model/names.ts';
+import { suggest } from '../model/suggest.ts';
+import type { Pool, Template } from '../model/template.ts';
+import type { ProviderDefinition } from '../providers/definition.ts';
+import { everyPoolKey } from '../providers/registry.ts';
+import { readNetwork } from './network.ts';
+import { readPool, tags, vars } from './pool.ts';
+import type { Section } from './section.ts';
+import { matching, text } from './values.ts';
+
+export interface Surroundings {
+  /** Every cloud in the file, broken ones too, with its provider if that much is known. */
+  clouds: Map<string, { provider: ProviderDefinition | undefined; sound: boolean }>;
+  /** What relative paths start from. */
+  folder: string;
+}
+
+const userName = matching(/^[A-Za-z_][\w.-]{0,31}$/, 'a user name', "Write the image's login user, such as ubuntu.");
+// A key pasted in place of its path must not be echoed in the error.
+const keyPath = text.refine(
+  (value) => !/^-----|^ssh-\S+ |\n/.test(value),
+  'This must be the path of the private key, such as ~/.ssh/id_ed25519, and not the key itself.',
+);
+
+export function readTemplate(name: string, section: Section, { clouds, folder }: Surroundings): Template | undefined {
+  const cloudName = section.required('cloud', text, [...clouds.keys()][0] ?? 'NAME');
+  const cloud = cloudName === undefined ? undefined : clouds.get(cloudName);
+  if (cloudName !== undefined && !cloud) {
+    section.complain(['cloud'], `There is no cloud named ${cloudName}. ${suggest(cloudName, [...clouds.keys()])}`);
+  }
+  if (cloud && !cloud.sound)
+    section.complain(['cloud'], `The cloud ${cloudName} has errors. Mend those to use this template.`);
+
+  const login = section.has('login') ? readLogin(section.section('login'), folder) : null;
+  const pools = readPools(section, cloud?.provider);
+  const nodes = pools.reduce((sum, pool) => sum + pool.count, 0);
+  if (nodes > mostNodes) section.complain(['pools'], `A cluster holds at most ${mostNodes} nodes. Lower the counts.`);
+  const network = readNetwork(section.section('network'), nodes);
+  section.close();
+
+  if (cloudName === undefined || !network) return undefined;
+  const template = { name, cloud: cloudName, login, network, pools };
+  for (const { path, message } of cloud?.provider?.review(template) ?? []) section.complain(path, message);
+  return template;
+}
+
+function readLogin(section: Section, folder: string): Template['login'] {
+  const user = section.required('user', userName, 'ubuntu');
+  const key = section.required('key', keyPath, '~/.ssh/id_ed25519');
+  section.close();
+  if (user === undefined || key === undefined) return null;
+  const privateKey = key.replace(/^~(?=\/)/, () => homedir()).replace(/\.pub$/, '');
+  return { user, key: resolve(folder, privateKey) };
+}
+
+function readPools(template: Section, provider: ProviderDefinition | undefined): Pool[] {
+  const inherited = {
+    hasImage: template.has('image'),
+    image: template.optional('image', text),
+    tags: template.optional('tags', tags) ?? {},
+    vars: template.optional('vars', vars) ?? {},
+  };
+  const section = template.section('pools');
+  if (section.keys().length === 0 && !section.faulty) template.missing('pools', '{compute: {count: 1, size: small}}');
+  const pools: Pool[] = [];
+  section.named((name, entry) => {
+    const pool = readPool(name, entry, inherited, provider?.poolKeys ?? everyPoolKey);
+    if (pool) pools.push(pool);
+  });
+  return pools;
+}

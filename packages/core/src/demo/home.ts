@@ -1,0 +1,59 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Locations } from '../config/locations.ts';
+
+const pool = (count: number, size: string, more = ''): string => `{count: ${count}, size: ${size}${more}}`;
+const login = pool(1, 'small', ', public_ip: true');
+
+export interface DemoOptions {
+  /** The size of its largest pool. */
+  nodes?: number;
+  /** State changes a second in that pool. */
+  churn?: number;
+}
+
+function config({ nodes = 12, churn = 0 }: DemoOptions): string {
+  return `clouds:
+  campus: {provider: demo, churn: ${churn}}
+  overflow: {provider: demo, fail_nodes: [gpu003]}
+templates:
+  lab:
+    cloud: campus
+    image: ubuntu-24.04
+    pools:
+      login: ${login}
+      compute: ${pool(4, 'medium', ', max: 2000')}
+  genomics:
+    cloud: campus
+    image: rocky-9
+    network: {cidr: 10.0.0.0/14}
+    pools:
+      login: ${login}
+      storage: ${pool(2, 'large')}
+      compute: ${pool(nodes, 'xlarge')}
+  vision:
+    cloud: overflow
+    image: ubuntu-24.04
+    pools:
+      login: ${login}
+      gpu: ${pool(4, 'g6.2xlarge', ', required: 2, max: 16')}
+  workshop:
+    cloud: overflow
+    image: debian-12
+    pools:
+      desktop: ${pool(3, 'medium', ', public_ip: true')}
+`;
+}
+
+/** A throwaway store with the demo's config in it. */
+export function makeDemoHome(options: DemoOptions): Locations {
+  const home = mkdtempSync(join(tmpdir(), 'muster-demo-'));
+  const configFile = join(home, 'muster.yaml');
+  writeFileSync(configFile, config(options));
+  return { home, namedConfig: configFile, usualConfigs: [] };
+}
+
+export function removeDemoHome({ home }: Locations): void {
+  rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+}

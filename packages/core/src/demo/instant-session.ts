@@ -1,0 +1,37 @@
+import { runOperation } from '../apply/operation.ts';
+import { startOperation } from '../apply/start.ts';
+import { parseCommand } from '../commands/parse.ts';
+import { commands } from '../commands/table.ts';
+import type { Clock } from '../model/clock.ts';
+import { Clouds } from '../providers/clouds.ts';
+import type { Session } from '../session.ts';
+import { Store } from '../store/store.ts';
+
+/** A session on another clock, whose operations run in this process and have ended when `startOperation` returns. */
+export function instantSession(
+  session: Session,
+  clock: Clock,
+  clouds: Clouds = new Clouds({ home: session.store.home, clock }),
+): Session {
+  const store = new Store(session.store.home, clock);
+  return {
+    ...session,
+    store,
+    clouds,
+    clock,
+    launchRunner: ({ id, journal, actor }) => {
+      journal.append({ type: 'started', pid: process.pid, actor });
+      return runOperation({ store, clouds, clock }, { id, journal });
+    },
+  };
+}
+
+/** Runs a command as if its plans were confirmed, and returns the ids of the operations that it started. */
+export async function perform(session: Session, line: string): Promise<string[]> {
+  const invocation = parseCommand({ program: 'muster', commands, flags: [] }, line.split(' '));
+  if (invocation.kind !== 'run') return [];
+  const result = await (await invocation.command.load())(session, invocation.input);
+  const proposals = result.kind === 'proposals' ? result.proposals.filter(({ plan }) => plan.stages.length > 0) : [];
+  for (const proposal of proposals) await startOperation(session, proposal);
+  return proposals.map(({ plan }) => plan.id);
+}

@@ -1,0 +1,30 @@
+import type { Session } from '../session.ts';
+import { instantSession, perform } from './instant-session.ts';
+import { VirtualClock } from './virtual-clock.ts';
+
+const hour = 3_600_000;
+
+// Really run, on a clock that is set back, so that the records and journals are true ones.
+const history: [hoursAgo: number, command: string][] = [
+  [75, 'up genomics'],
+  [28, 'up workshop'],
+  [21, 'power off workshop'],
+  [5, 'up lab'],
+  [0.6, 'up vision'],
+];
+
+/** Gives the demo's home a past, and starts one operation now. */
+export async function seedDemo(session: Session): Promise<void> {
+  for (const [hoursAgo, command] of history) {
+    await perform(instantSession(session, new VirtualClock(session.clock.now() - hoursAgo * hour)), command);
+  }
+  await perform(session, 'scale lab compute=8');
+}
+
+/** Ends the demo's runners, which would otherwise write to its home after it has been removed. */
+export function endDemo({ store }: Session): void {
+  for (const id of store.operationIds()) {
+    const pid = store.isRunning(id) ? store.operation(id)?.pid : null;
+    if (pid && pid !== process.pid) process.kill(pid, 'SIGKILL');
+  }
+}

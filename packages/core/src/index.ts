@@ -1,0 +1,39 @@
+import type * as engine from './engine.ts';
+
+export type { Proposal } from './apply/start.ts';
+export type { Command, Flag, Input, Result, Usage } from './commands/command.ts';
+export { flagSynopsis, helpOn } from './commands/help.ts';
+export { type Grammar, parseCommand, splitWords, synopsis, timeoutOf } from './commands/parse.ts';
+export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
+export { locate, type Locations } from './config/locations.ts';
+export { type DemoOptions, makeDemoHome, removeDemoHome } from './demo/home.ts';
+export { type AccessRule, formatProblem, type Permission, whyUnusable } from './model/config.ts';
+export { type ErrorKind, type Fault, messageOf, MusterError, toFault } from './model/errors.ts';
+export type { Task } from './model/journal.ts';
+export { formatNodes, mostNodes } from './model/names.ts';
+export { canResume, type Operation, type OperationState } from './model/operation.ts';
+export type { Plan } from './model/plan.ts';
+export type { ClusterState, Node, NodeState } from './model/view.ts';
+export { formatAge, formatDuration, plural, printable } from './model/wording.ts';
+export { clusterFields, nodeFields, poolTable } from './report/cluster.ts';
+export { columns, fields, paragraph, spaced, span } from './report/layout.ts';
+export {
+  describeEntry,
+  describeStackEvent,
+  describeTask,
+  logLines,
+  logReport,
+  operationJson,
+} from './report/operation.ts';
+export { describeProposal, proposalJson } from './report/plan.ts';
+export { type Line, type Report, type Span, textOf, type Tone } from './report/report.ts';
+export { stateTones } from './report/states.ts';
+export type { Session } from './session.ts';
+export type { CloudSummary, ClusterSummary, FleetEvent } from './watch/events.ts';
+export type { OperationEvent } from './watch/operations.ts';
+
+export type Engine = typeof engine;
+
+export function loadEngine(): Promise<Engine> {
+  return import('./engine.ts');
+}

@@ -1,0 +1,56 @@
+import type { Cloud, Template } from './template.ts';
+
+export const permissions = ['view', 'power', 'scale', 'up', 'destroy'] as const;
+export type Permission = (typeof permissions)[number];
+
+export interface AccessRule {
+  users: string[];
+  /** Names, in which `*` stands for any run of characters. */
+  clusters: string[];
+  can: Permission[];
+}
+
+export interface SlackConfig {
+  channel: string | null;
+  access: AccessRule[];
+}
+
+export interface Problem {
+  file: string;
+  line: number;
+  /** The keys that lead to the fault. Empty if the file could not be read at all. */
+  path: string[];
+  /** The key, the cause and the fix. */
+  message: string;
+}
+
+/** The sound parts of a config file, and what is wrong with the rest. */
+export interface Config {
+  /** Null if there is no config. */
+  file: string | null;
+  clouds: Cloud[];
+  templates: Template[];
+  slack: SlackConfig;
+  problems: Problem[];
+}
+
+export function emptyConfig(file: string | null, problems: Problem[] = []): Config {
+  return { file, clouds: [], templates: [], slack: { channel: null, access: [] }, problems };
+}
+
+export function formatProblem(problem: Problem): string {
+  return `${problem.file}:${problem.line}: ${problem.message}`;
+}
+
+/** The problems that cost the config one of its clouds or templates. */
+export function problemsOf(config: Config, section: 'clouds' | 'templates', name: string): Problem[] {
+  return config.problems.filter(({ path }) => path[0] === section && path[1] === name);
+}
+
+export const noConfig = 'There is no config. Write one with `muster init`, or name one with --config or MUSTER_CONFIG.';
+
+/** Why there is nothing to read, if the file is absent or yielded nothing. */
+export function whyUnusable(config: Config): string | null {
+  if (config.file === null) return noConfig;
+  return config.clouds.length === 0 ? config.problems.map(formatProblem).join('\n') : null;
+}

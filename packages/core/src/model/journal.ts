@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { nodeRefSchema } from './cluster.ts';
+
+const batchSchema = z.object({ token: z.string(), pool: z.string(), type: z.string(), numbers: z.array(z.int()) });
+
+const callSchema = z.discriminatedUnion('action', [
+  z.object({ action: z.enum(['prepare', 'tearDown']) }),
+  z.object({ action: z.literal('launch'), batch: batchSchema }),
+  z.object({ action: z.enum(['on', 'off', 'reboot', 'remove']), ids: z.array(z.string()) }),
+]);
+export type Call = z.infer<typeof callSchema>;
+
+const taskSchema = z.object({ name: z.string(), done: z.int(), failed: z.int(), total: z.int() });
+
+/** The progress of one step. */
+export type Task = z.infer<typeof taskSchema>;
+
+const failureSchema = z.object({ nodes: z.array(nodeRefSchema), message: z.string() });
+export type Failure = z.infer<typeof failureSchema>;
+
+const endStateSchema = z.enum(['succeeded', 'partial', 'failed', 'cancelled', 'interrupted']);
+export type EndState = z.infer<typeof endStateSchema>;
+
+const entrySchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('opened'), format: z.int(), cluster: z.string(), command: z.string(), actor: z.string() }),
+  /** Once for the first run, and once for each `resume`. */
+  z.object({ type: z.literal('started'), pid: z.int(), actor: z.string() }),
+  /** On disk before the call is sent. A launch's `token` is its idempotency token. */
+  z.object({ type: z.literal('intent'), token: z.string(), call: callSchema }),
+  /** `accepted` holds machine ids; the other two are counts. */
+  z.object({
+    type: z.literal('outcome'),
+    token: z.string(),
+    accepted: z.array(z.string()),
+    rejected: z.int(),
+    unknown: z.int(),
+  }),
+  /** All that a launch made has shown in a listing, or it is too late for more to show. */
+  z.object({ type: z.literal('settled'), token: z.string() }),
+  z.object({
+    type: z.literal('stack'),
+    event: z.object({
+      at: z.number(),
+      resource: z.string(),
+      type: z.string(),
+      status: z.string(),
+      phase: z.enum(['working', 'done', 'failed']),
+      reason: z.string().nullable(),
+    }),
+  }),
+  z.object({ type: z.literal('progress'), task: taskSchema }),
+  z.object({ type: z.literal('failure'), failure: failureSchema }),
+  z.object({ type: z.literal('warning'), message: z.string() }),
+  z.object({ type: z.literal('ended'), state: endStateSchema, message: z.string() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+
+export const stampedEntrySchema = z.intersection(entrySchema, z.object({ at: z.number() }));
+
+/** One line of a journal. */
+export type StampedEntry = Entry & { at: number };

@@ -1,0 +1,70 @@
+import type { StackEvent } from './inventory.ts';
+import type { EndState, Failure, StampedEntry, Task } from './journal.ts';
+
+export type OperationState = 'running' | EndState;
+
+/** An operation as its journal tells it. All that follows `actor` is of its latest run. */
+export interface Operation {
+  id: string;
+  cluster: string;
+  command: string;
+  actor: string;
+  openedAt: number;
+  state: OperationState;
+  pid: number | null;
+  startedAt: number;
+  endedAt: number | null;
+  tasks: Task[];
+  stackEvents: StackEvent[];
+  failures: Failure[];
+  warnings: string[];
+  /** How it ended, and how to go on. */
+  message: string | null;
+}
+
+/** `alive` says whether a process held the journal's lock before the entries were read. */
+export function foldOperation(id: string, entries: readonly StampedEntry[], alive: boolean): Operation | null {
+  const [opened] = entries;
+  if (opened?.type !== 'opened') return null;
+  const { cluster, command, actor, at } = opened;
+  const run = entries.slice(
+    Math.max(
+      0,
+      entries.findLastIndex((entry) => entry.type === 'started'),
+    ),
+  );
+  const operation: Operation = {
+    id,
+    cluster,
+    command,
+    actor,
+    openedAt: at,
+    state: 'running',
+    pid: null,
+    startedAt: at,
+    endedAt: null,
+    tasks: [],
+    stackEvents: [],
+    failures: [],
+    warnings: [],
+    message: null,
+  };
+  const tasks = new Map<string, Task>();
+  for (const entry of run) {
+    if (entry.type === 'started') Object.assign(operation, { pid: entry.pid, startedAt: entry.at });
+    else if (entry.type === 'progress') tasks.set(entry.task.name, entry.task);
+    else if (entry.type === 'stack') operation.stackEvents.push(entry.event);
+    else if (entry.type === 'failure') operation.failures.push(entry.failure);
+    else if (entry.type === 'warning') operation.warnings.push(entry.message);
+    else if (entry.type === 'ended')
+      Object.assign(operation, { state: entry.state, message: entry.message, endedAt: entry.at });
+  }
+  operation.tasks = [...tasks.values()];
+  if (operation.state !== 'running' || alive) return operation;
+  const message = `${cluster}: the process that ran this ended before its work did. Carry on with \`muster resume ${id}\`.`;
+  return { ...operation, state: 'interrupted', message, endedAt: entries.at(-1)?.at ?? at };
+}
+
+export function canResume(operation: Operation): boolean {
+  return operation.state !== 'running' && operation.state !== 'succeeded';
+}

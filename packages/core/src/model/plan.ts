@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import { clusterSchema, nodeRefSchema } from './cluster.ts';
+
+/** A node and its machine. The id is null if the node has none. */
+const subjectSchema = nodeRefSchema.extend({ id: z.string().nullable() });
+export type Subject = z.infer<typeof subjectSchema>;
+
+/** Each step names a state to reach, not a call to make, so that it can be run again. */
+const stepSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('prepare') }),
+  /** With fewer than `required` of the whole pool's nodes in being, the operation has failed. */
+  z.object({ kind: z.literal('launch'), pool: z.string(), numbers: z.array(z.int()), required: z.int().nullable() }),
+  z.object({ kind: z.literal('power'), action: z.enum(['on', 'off', 'reboot']), nodes: z.array(subjectSchema) }),
+  z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema) }),
+  /** Removes whatever still carries the cluster's tag, then its network, then its record. */
+  z.object({ kind: z.literal('tearDown') }),
+]);
+export type Step = z.infer<typeof stepSchema>;
+export type StepOf<K extends Step['kind']> = Extract<Step, { kind: K }>;
+
+const changeSchema = z.object({
+  effect: z.enum(['add', 'remove', 'change', 'keep']),
+  subject: z.string(),
+  text: z.string(),
+});
+
+/** One line of a plan, for people. */
+export type Change = z.infer<typeof changeSchema>;
+
+/** The part of a cluster that a plan looked at: whole pools, and single nodes by name. */
+const scopeSchema = z.object({ pools: z.array(z.string()), nodes: z.array(z.string()) });
+export type Scope = z.infer<typeof scopeSchema>;
+
+const draftSchema = z.object({
+  /** The record as it will be once the plan is accepted. */
+  cluster: clusterSchema,
+  /** Stages run in order, and the steps of one side by side. With none, there is nothing to change. */
+  stages: z.array(z.array(stepSchema)),
+  changes: z.array(changeSchema),
+  notes: z.array(z.string()),
+  /** What is true once it has succeeded, or already if there are no stages. */
+  result: z.string(),
+  scope: scopeSchema,
+  /** Whether it ends the cluster. */
+  destroys: z.boolean().optional(),
+});
+
+/** What a planner returns. */
+export type Draft = z.infer<typeof draftSchema>;
+
+export const planSchema = draftSchema.extend({
+  /** Also the id of the operation that applies it, so that no plan is applied twice. */
+  id: z.string(),
+  command: z.string(),
+  simulated: z.boolean(),
+  /** A digest of the facts in its scope. Null for a cluster that did not exist. */
+  facts: z.string().nullable(),
+});
+export type Plan = z.infer<typeof planSchema>;

@@ -1,0 +1,182 @@
+import { type Cluster, type NodeRef, wantedIn } from './cluster.ts';
+import type { Inventory, Machine, MachineState, NetworkStack } from './inventory.ts';
+import { nodeName } from './names.ts';
+import type { Plan } from './plan.ts';
+import { genericSizes } from './template.ts';
+
+export type NodeState = Exclude<MachineState, 'gone'> | 'missing';
+
+/** A node, with what we want and what exists side by side. */
+export interface Node extends NodeRef {
+  name: string;
+  state: NodeState;
+  /** A machine that carries the cluster's tag but is none of its wanted nodes. */
+  stray: boolean;
+  reason: string | null;
+  id: string | null;
+  /** As the template has it, unless the machine has been given another type since. */
+  size: string | null;
+  type: string | null;
+  zone: string | null;
+  privateIp: string | null;
+  publicIp: string | null;
+  createdAt: number | null;
+}
+
+export type ClusterState = 'ready' | 'stopped' | 'changing' | 'destroying' | 'degraded' | 'failed' | 'unknown';
+
+export interface ClusterView {
+  name: string;
+  id: string;
+  cloud: string;
+  provider: string;
+  template: string;
+  state: ClusterState;
+  reason: string | null;
+  /** The id of the operation that is running on it. */
+  operation: string | null;
+  createdAt: number;
+  createdBy: string;
+  network: { id: string | null; state: NetworkStack['state'] | 'missing' | 'unknown'; range: string };
+  pools: { name: string; count: number; min: number; max: number | null; size: string; image: string }[];
+  nodes: Node[];
+}
+
+/** The machines that exist, by name. Of two with one name the older is the node, unless it is on its way out. */
+export function machinesByName(machines: readonly Machine[]): Map<string, Machine> {
+  const named = new Map<string, Machine>();
+  const rank = (machine: Machine): number => Number(machine.state === 'deleting');
+  for (const machine of machines) {
+    if (machine.state === 'gone') continue;
+    const name = nodeName(machine.pool, machine.number);
+    const rival = named.get(name);
+    if (
+      !rival ||
+      (rank(machine) - rank(rival) || machine.createdAt - rival.createdAt || machine.id.localeCompare(rival.id)) < 0
+    ) {
+      named.set(name, machine);
+    }
+  }
+  return named;
+}
+
+/** Matches a cluster's wanted nodes with its machines, in the template's order of pools and then by number. */
+export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node[] {
+  const machines = allMachines.filter((machine) => machine.clusterId === cluster.id);
+  const named = machinesByName(machines);
+  const gone = machines.filter((machine) => machine.state === 'gone').toSorted((a, b) => a.createdAt - b.createdAt);
+  const epitaphs = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine.reason]));
+  const matched = new Set<Machine>();
+
+  const nodes = cluster.wanted.map((ref) => {
+    const name = nodeName(ref.pool, ref.number);
+    const machine = named.get(name);
+    if (!machine) return { ...toNode(cluster, ref, undefined), reason: epitaphs.get(name) ?? null };
+    matched.add(machine);
+    return toNode(cluster, ref, machine);
+  });
+  for (const machine of machines) {
+    if (machine.state === 'gone' || matched.has(machine)) continue;
+    nodes.push({ ...toNode(cluster, machine, machine), stray: true });
+  }
+  const order = new Map(cluster.template.pools.map((pool, index) => [pool.name, index]));
+  const place = (node: Node): number => order.get(node.pool) ?? order.size;
+  return nodes.sort(
+    (a, b) => place(a) - place(b) || (a.pool === b.pool ? a.number - b.number : a.pool.localeCompare(b.pool)),
+  );
+}
+
+function toNode(cluster: Cluster, { pool, number }: NodeRef, machine: Machine | undefined): Node {
+  const sizes = cluster.template.pools.find(({ name }) => name === pool)?.sizes ?? [];
+  const types = cluster.resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+  const type = machine?.type ?? types[0] ?? null;
+  return {
+    name: nodeName(pool, number),
+    pool,
+    number,
+    state: !machine || machine.state === 'gone' ? 'missing' : machine.state,
+    stray: false,
+    reason: machine?.reason ?? null,
+    id: machine?.id ?? null,
+    size: sizes[types.indexOf(type ?? '')] ?? type,
+    type,
+    zone: machine?.zone ?? null,
+    privateIp: machine?.privateIp ?? null,
+    publicIp: machine?.publicIp ?? null,
+    createdAt: machine?.createdAt ?? null,
+  };
+}
+
+/** `inventory` is null if the cloud could not be listed, and `running` is the plan that is being applied, if any. */
+export function viewCluster(cluster: Cluster, inventory: Inventory | null, running: Plan | null): ClusterView {
+  const { name, id, cloud, template, createdAt, createdBy } = cluster;
+  const nodes = nodesOf(cluster, inventory?.machines ?? []);
+  if (!inventory) for (const node of nodes) node.state = 'unknown';
+  else if (running) excuseWorkInHand(nodes, running);
+  const stack = inventory?.networks.find((network) => network.clusterId === id);
+  const range = template.network.kind === 'own' ? template.network.cidr : template.network.ids.join(', ');
+  return {
+    name,
+    id,
+    cloud: cloud.name,
+    provider: cloud.provider,
+    template: template.name,
+    ...(inventory ? judge(nodes, stack, running) : { state: 'unknown', reason: null }),
+    operation: running?.id ?? null,
+    createdAt,
+    createdBy,
+    network: { id: stack?.id ?? null, state: stack?.state ?? (inventory ? 'missing' : 'unknown'), range },
+    pools: template.pools.map((pool) => ({
+      name: pool.name,
+      count: wantedIn(cluster, pool.name),
+      min: pool.min,
+      max: pool.max,
+      size: pool.sizes.join(', '),
+      image: pool.image,
+    })),
+    nodes: running?.destroys ? nodes.filter((node) => node.state !== 'missing') : nodes,
+  };
+}
+
+/** A node that is about to be launched is not missing, and one that is being removed is no stray. */
+function excuseWorkInHand(nodes: Node[], plan: Plan): void {
+  const steps = plan.stages.flat();
+  const coming = new Set(
+    steps.flatMap((step) => (step.kind === 'launch' ? step.numbers.map((n) => nodeName(step.pool, n)) : [])),
+  );
+  const going = new Set(steps.flatMap((step) => (step.kind === 'remove' ? step.nodes.map((node) => node.id) : [])));
+  for (const node of nodes) {
+    if (node.state === 'missing' && coming.has(node.name)) Object.assign(node, { state: 'pending', reason: null });
+    if (going.has(node.id)) node.stray = false;
+  }
+}
+
+function judge(
+  nodes: Node[],
+  stack: NetworkStack | undefined,
+  running: Plan | null,
+): Pick<ClusterView, 'state' | 'reason'> {
+  if (running) return { state: running.destroys ? 'destroying' : 'changing', reason: running.command };
+  if (!stack) return { state: 'failed', reason: 'It has no network.' };
+  if (stack.state === 'failed') return { state: 'failed', reason: stack.reason ?? 'Its network failed.' };
+  if (stack.state !== 'ready')
+    return { state: stack.state === 'creating' ? 'changing' : 'destroying', reason: `Its network is ${stack.state}.` };
+
+  const count = (state: NodeState): number => nodes.filter((node) => node.state === state).length;
+  const faults = {
+    missing: count('missing'),
+    failed: count('failed'),
+    stray: nodes.filter((node) => node.stray).length,
+  };
+  const reason = Object.entries(faults)
+    .flatMap(([word, number]) => (number > 0 ? [`${number} ${word}`] : []))
+    .join(', ');
+  if (reason) return { state: faults.missing + faults.failed === nodes.length ? 'failed' : 'degraded', reason };
+  if (count('running') + count('stopped') < nodes.length) return { state: 'changing', reason: null };
+  return { state: nodes.length > 0 && count('running') === 0 ? 'stopped' : 'ready', reason: null };
+}
+
+/** `small (t3.small)` for a generic size, and the bare type otherwise. */
+export function describeSize(size: string | null, type: string | null): string {
+  return genericSizes.some((generic) => generic === size) && size !== type ? `${size} (${type})` : (type ?? '');
+}

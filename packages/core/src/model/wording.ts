@@ -1,0 +1,23 @@
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** `42s`, `3m07s`, `5h12m`, `9d`. */
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const pad = (number: number): string => String(Math.floor(number)).padStart(2, '0');
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m${pad(seconds % 60)}s`;
+  if (seconds < 172_800) return `${Math.floor(seconds / 3600)}h${pad((seconds % 3600) / 60)}m`;
+  return `${Math.floor(seconds / 86_400)}d`;
+}
+
+/** An age in its largest unit alone, so that it changes at most once a minute. */
+export function formatAge(ms: number): string {
+  return ms < 60_000 ? '<1m' : formatDuration(ms).replace(/(?<=[mh])\d.*/, '');
+}
+
+/** Makes a user's or a cloud's text safe to show: no control characters but line ends, and no reordering marks. */
+export function printable(text: string): string {
+  return text.replaceAll('\t', ' ').replace(/(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '?');
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import type { Cluster } from '../model/cluster.ts';
+import type { Inventory } from '../model/inventory.ts';
+import type { Scope } from '../model/plan.ts';
+import { type NodeState, nodesOf } from '../model/view.ts';
+
+/** What a planner is given: what we want, and what exists. */
+export interface Facts {
+  cluster: Cluster;
+  inventory: Inventory;
+}
+
+// A node that merely finishes what it was doing makes no plan stale.
+const heading: Partial<Record<NodeState, NodeState>> = { pending: 'running', stopping: 'stopped' };
+
+export function digestFacts({ cluster, inventory }: Facts, scope: Scope): string {
+  const names = new Set(scope.nodes);
+  const nodes = nodesOf(cluster, inventory.machines)
+    .filter((node) => scope.pools.includes(node.pool) || names.has(node.name))
+    .map((node) => `${node.name} ${node.id} ${heading[node.state] ?? node.state}`)
+    .toSorted();
+  return createHash('sha256')
+    .update(JSON.stringify([cluster.id, cluster.wanted, nodes]))
+    .digest('base64url');
+}
+
+export function hasNetwork({ cluster, inventory }: Facts): boolean {
+  return inventory.networks.some((network) => network.clusterId === cluster.id && network.state === 'ready');
+}

@@ -1,0 +1,121 @@
+import type { Cluster, NodeRef } from '../model/cluster.ts';
+import { formatNodes, nodeName } from '../model/names.ts';
+import type { Change, Step, StepOf } from '../model/plan.ts';
+import { describeSize, type Node, type NodeState } from '../model/view.ts';
+
+/** What it takes to bring one pool to a count. */
+export interface PoolMove {
+  pool: string;
+  before: number;
+  kept: Node[];
+  /** New numbers. */
+  added: NodeRef[];
+  /** Kept nodes that need a new machine, or whose machine is still starting. */
+  restored: Node[];
+  awaited: Node[];
+  /** Wanted until now. */
+  dropped: Node[];
+  strays: Node[];
+}
+
+// The lower, the sooner a node goes when its pool shrinks.
+const worth: Record<NodeState, number> = {
+  missing: 0,
+  deleting: 0,
+  failed: 1,
+  stopped: 2,
+  stopping: 2,
+  unknown: 3,
+  pending: 3,
+  running: 3,
+};
+
+/** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
+export function movePool(pool: string, count: number, allNodes: readonly Node[], taken: Set<string>): PoolMove {
+  const nodes = allNodes.filter((node) => node.pool === pool);
+  const wanted = nodes.filter((node) => !node.stray);
+  const dropped = wanted
+    .toSorted((a, b) => worth[a.state] - worth[b.state] || b.number - a.number)
+    .slice(0, Math.max(0, wanted.length - count));
+  const leaving = new Set(dropped);
+  const kept = wanted.filter((node) => !leaving.has(node));
+
+  const added: NodeRef[] = [];
+  for (
+    let number = nodes.reduce((highest, node) => Math.max(highest, node.number), 0) + 1;
+    kept.length + added.length < count;
+    number++
+  ) {
+    if (taken.has(nodeName(pool, number))) continue;
+    taken.add(nodeName(pool, number));
+    added.push({ pool, number });
+  }
+  return {
+    pool,
+    before: wanted.length,
+    kept,
+    added,
+    restored: kept.filter((node) => worth[node.state] <= worth.failed),
+    awaited: kept.filter((node) => node.state === 'pending'),
+    dropped,
+    strays: nodes.filter((node) => node.stray),
+  };
+}
+
+export function wantedAfter(cluster: Cluster, moves: readonly PoolMove[]): NodeRef[] {
+  return cluster.template.pools.flatMap(({ name }) => {
+    const move = moves.find(({ pool }) => pool === name);
+    const nodes = move ? [...move.kept, ...move.added] : cluster.wanted.filter(({ pool }) => pool === name);
+    return nodes.map(({ pool, number }) => ({ pool, number }));
+  });
+}
+
+export function launchSteps(move: PoolMove, required: number | null): Step[] {
+  const numbers = [...move.restored, ...move.awaited, ...move.added]
+    .map((node) => node.number)
+    .toSorted((a, b) => a - b);
+  return numbers.length > 0 ? [{ kind: 'launch', pool: move.pool, numbers, required }] : [];
+}
+
+export function removeSteps(pool: string, nodes: readonly Node[]): StepOf<'remove'>[] {
+  return nodes.length > 0
+    ? [{ kind: 'remove', pool, nodes: nodes.map(({ number, id }) => ({ pool, number, id })) }]
+    : [];
+}
+
+export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
+  const { pool: subject, before, kept, added, restored, awaited, dropped, strays } = move;
+  const pool = cluster.template.pools.find(({ name }) => name === subject);
+  const types = cluster.resolution.pools.find(({ name }) => name === subject)?.types ?? [];
+  const sizes = (pool?.sizes ?? []).map((size, index) => describeSize(size, types[index] ?? size)).join(' or ');
+  const traits = [sizes, pool?.image, pool?.spot && 'spot', pool?.publicIp && 'public address']
+    .filter(Boolean)
+    .join(', ');
+  const counts = `${before} -> ${kept.length + added.length}`;
+
+  const changes: Change[] = [];
+  const say = (effect: Change['effect'], nodes: readonly NodeRef[], text: string): void => {
+    if (nodes.length > 0) changes.push({ effect, subject, text });
+  };
+  say('add', added, `${counts}: start ${formatNodes(added)} on ${traits}`);
+  say('remove', dropped, `${counts}: remove ${formatNodes(dropped)}${describeIdle(dropped)}`);
+  say('add', restored, `replace ${formatNodes(restored)}${describeIdle(restored)}`);
+  say('keep', awaited, `wait for ${formatNodes(awaited)} to start`);
+  say('remove', strays, `remove ${describeStrays(strays)}`);
+  return changes;
+}
+
+function describeIdle(nodes: readonly Node[]): string {
+  const states = [...new Set(nodes.map((node) => node.state))].filter((state) => state !== 'running');
+  const parts = states.map((state) => `${nodes.filter((node) => node.state === state).length} ${state}`);
+  return parts.length > 0 ? ` (${parts.join(', ')})` : '';
+}
+
+/** With ids, since a stray may share its name with a wanted node. */
+export function describeStrays(strays: readonly Node[]): string {
+  const ids = strays
+    .slice(0, 5)
+    .map((node) => node.id)
+    .join(', ');
+  return `stray ${formatNodes(strays)} (${ids}${strays.length > 5 ? ', ...' : ''})`;
+}

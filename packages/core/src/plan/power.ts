@@ -1,0 +1,64 @@
+import { formatNodes } from '../model/names.ts';
+import type { Change, Draft } from '../model/plan.ts';
+import { select, type Target } from '../model/target.ts';
+import { type Node, type NodeState, nodesOf } from '../model/view.ts';
+import { plural } from '../model/wording.ts';
+import type { PowerAction } from '../providers/contract.ts';
+import type { Facts } from './facts.ts';
+
+const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
+  on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'failed', 'deleting'] },
+  off: { verb: 'power off', done: 'off', settled: ['stopped'], unable: ['missing', 'deleting'] },
+  reboot: {
+    verb: 'reboot',
+    done: 'rebooted',
+    settled: [],
+    unable: ['missing', 'failed', 'deleting', 'stopped', 'stopping'],
+  },
+};
+
+export function planPower({ cluster, inventory }: Facts, action: PowerAction, targets: readonly Target[]): Draft {
+  const { verb, done, settled, unable } = actions[action];
+  const nodes = nodesOf(cluster, inventory.machines);
+  const pools = cluster.template.pools.map((pool) => pool.name);
+  const selected = new Set(targets.flatMap((target) => select(target, pools, nodes)));
+  const chosen = nodes.filter((node) => selected.has(node));
+  const already = chosen.filter((node) => settled.includes(node.state));
+  // Those that cannot obey stay in the step, which then reports them as failures.
+  const due = chosen.filter((node) => !settled.includes(node.state));
+
+  const changes: Change[] = [];
+  const say = (effect: Change['effect'], subjects: Node[], text: (names: string) => string): void => {
+    for (const pool of new Set(subjects.map((node) => node.pool))) {
+      changes.push({ effect, subject: pool, text: text(formatNodes(subjects.filter((node) => node.pool === pool))) });
+    }
+  };
+  say(
+    'change',
+    due.filter((node) => !unable.includes(node.state)),
+    (names) => `${verb} ${names}`,
+  );
+  for (const state of unable)
+    say(
+      'keep',
+      due.filter((node) => node.state === state),
+      (names) => `cannot ${verb} ${names}: ${state}`,
+    );
+  say('keep', already, (names) => `already ${done}: ${names}`);
+
+  const count = `${plural(chosen.length, 'node')} ${chosen.length === 1 ? 'is' : 'are'}`;
+  return {
+    cluster,
+    stages:
+      due.length > 0
+        ? [[{ kind: 'power', action, nodes: due.map(({ pool, number, id }) => ({ pool, number, id })) }]]
+        : [],
+    changes,
+    notes: action === 'off' && due.length > 0 ? ['Disks and the network are kept, and still billed.'] : [],
+    result:
+      chosen.length === 0
+        ? `${cluster.name} has no nodes there to ${verb}.`
+        : `${cluster.name}: ${count} ${due.length > 0 ? '' : 'already '}${done}.`,
+    scope: { pools: [], nodes: chosen.map((node) => node.name) },
+  };
+}

@@ -1,0 +1,39 @@
+import { wantedIn } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import type { Draft } from '../model/plan.ts';
+import { nodesOf } from '../model/view.ts';
+import { plural } from '../model/wording.ts';
+import { applyCounts, type CountRequest } from './counts.ts';
+import { type Facts, hasNetwork } from './facts.ts';
+import { describeMove, launchSteps, movePool, removeSteps, wantedAfter } from './pool.ts';
+
+/** Afterwards each pool asked for has exactly its count of machines: the missing are replaced, and strays go. */
+export function planScale(facts: Facts, requests: readonly CountRequest[]): Draft {
+  const { cluster } = facts;
+  const { name } = cluster;
+  const nodes = nodesOf(cluster, facts.inventory.machines);
+  const counts = applyCounts(name, cluster.template, (pool) => wantedIn(cluster, pool), requests);
+  const taken = new Set(nodes.map((node) => node.name));
+  const moves = requests.map(({ pool }) => movePool(pool, counts.get(pool) ?? 0, nodes, taken));
+
+  const launches = moves.flatMap((move) => launchSteps(move, null));
+  const removals = moves.flatMap((move) => removeSteps(move.pool, [...move.dropped, ...move.strays]));
+  if (launches.length > 0 && !hasNetwork(facts)) {
+    throw new MusterError(
+      'usage',
+      `${name} has no working network to start nodes in. Finish it first with \`muster up ${name}\`.`,
+    );
+  }
+  const steps = [...removals, ...launches];
+  const sizes = moves.map(({ pool }) => plural(counts.get(pool) ?? 0, `${pool} node`)).join(' and ');
+  return {
+    cluster: { ...cluster, wanted: wantedAfter(cluster, moves) },
+    stages: steps.length > 0 ? [steps] : [],
+    changes: moves.flatMap((move) => describeMove(cluster, move)),
+    notes: removals.some((step) => step.nodes.some((node) => node.id !== null))
+      ? ["A removed node's disk is deleted with it."]
+      : [],
+    result: `${name} ${steps.length > 0 ? 'now' : 'already'} has ${sizes}.`,
+    scope: { pools: requests.map(({ pool }) => pool), nodes: [] },
+  };
+}

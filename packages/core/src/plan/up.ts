@@ -1,0 +1,62 @@
+import { type Cluster, wantedIn } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import type { Change, Draft, Step } from '../model/plan.ts';
+import { nodesOf } from '../model/view.ts';
+import { plural } from '../model/wording.ts';
+import { applyCounts, countIn, type CountRequest } from './counts.ts';
+import { type Facts, hasNetwork } from './facts.ts';
+import { describeMove, describeStrays, launchSteps, movePool, wantedAfter } from './pool.ts';
+
+/** Plans what is missing of a cluster, and never a removal. A new cluster's record has no wanted nodes yet. */
+export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
+  const { cluster } = facts;
+  const { name, template } = cluster;
+  const nodes = nodesOf(cluster, facts.inventory.machines);
+  const isNew = cluster.lastOperation === null;
+  const current = (pool: string): number => (isNew ? countIn(template, pool) : wantedIn(cluster, pool));
+  const counts = applyCounts(name, template, current, requests);
+  const changed = requests.find(({ pool }) => counts.get(pool) !== current(pool));
+  if (changed && !isNew) {
+    throw new MusterError(
+      'usage',
+      `${name} exists, with ${current(changed.pool)} in ${changed.pool}. ` +
+        `Change that with \`muster scale ${name} ${changed.pool}=${counts.get(changed.pool)}\`, or start another cluster with --name.`,
+    );
+  }
+
+  const taken = new Set(nodes.map((node) => node.name));
+  const moves = [...counts].map(([pool, count]) => ({ ...movePool(pool, count, nodes, taken), strays: [] }));
+  const launches = moves.flatMap((move) => {
+    const count = move.kept.length + move.added.length;
+    return launchSteps(
+      move,
+      Math.min(count, template.pools.find((pool) => pool.name === move.pool)?.required ?? count),
+    );
+  });
+  const ready = hasNetwork(facts);
+  // Launching needs all that `prepare` makes, of which the network is only the part that is listed.
+  const stages: Step[][] = ready && launches.length === 0 ? [] : [[{ kind: 'prepare' }], launches];
+  const wanted = wantedAfter(cluster, moves);
+
+  const stopped = nodes.filter((node) => node.state === 'stopped').length;
+  const strays = nodes.filter((node) => node.stray);
+  return {
+    cluster: { ...cluster, wanted },
+    stages,
+    changes: [...(ready ? [] : [describeNetwork(cluster)]), ...moves.flatMap((move) => describeMove(cluster, move))],
+    notes: [
+      ...(stopped > 0
+        ? [`${plural(stopped, 'node')} will stay off. \`muster power on ${name}\` starts what is off.`]
+        : []),
+      ...(strays.length > 0 ? [`Left alone: ${describeStrays(strays)}. Scaling a pool removes its strays.`] : []),
+    ],
+    result: `${name} is ${stages.length > 0 ? 'up' : 'already up'}, with ${plural(wanted.length, 'node')}.`,
+    scope: { pools: [...counts.keys()], nodes: [] },
+  };
+}
+
+function describeNetwork({ template: { network } }: Cluster): Change {
+  const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
+  const ssh = network.sshFrom.length > 0 ? `SSH open to ${network.sshFrom.join(', ')}` : 'closed to the outside';
+  return { effect: 'add', subject: 'network', text: `${where}, ${ssh}` };
+}

@@ -1,0 +1,71 @@
+import { formatAddress } from '../../model/cidr.ts';
+import type { Machine, MachineState } from '../../model/inventory.ts';
+import type { DemoMachine, Holding } from './world.ts';
+
+const onTheWay: Record<DemoMachine['goal'], MachineState> = {
+  running: 'pending',
+  failed: 'pending',
+  stopped: 'stopping',
+  gone: 'deleting',
+};
+
+export function stateOf(machine: DemoMachine, now: number): MachineState {
+  return now >= machine.at ? machine.goal : onTheWay[machine.goal];
+}
+
+export function describeMachines(clusterId: string, holding: Holding, now: number): Machine[] {
+  const pools = new Map(holding.pools.map((pool) => [pool.name, pool]));
+  return holding.machines.map((machine) => {
+    const { id, pool, number, type, createdAt, slot, starts } = machine;
+    const state = stateOf(machine, now);
+    return {
+      id,
+      clusterId,
+      pool,
+      number,
+      state,
+      reason: state === 'failed' ? 'It did not boot (a simulated fault).' : null,
+      type,
+      zone: pools.get(pool)?.zone ?? null,
+      privateIp: state === 'gone' ? null : formatAddress(holding.firstAddress + 4 + slot),
+      // From a range that is kept for documentation, and new at each start as in a real cloud.
+      publicIp:
+        state === 'running' && pools.get(pool)?.publicIp ? `203.0.113.${((scatter(id) + starts) % 254) + 1}` : null,
+      createdAt,
+      labelled: true,
+    };
+  });
+}
+
+/** A number from 0 to 999 that is always the same for one text, so that machines differ but runs do not. */
+export function scatter(text: string): number {
+  let hash = 7;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x9e3779b1) >>> 0;
+  return (hash >>> 8) % 1000;
+}
+
+/** How long a machine takes to reach a goal at speed 1. */
+export function delayOf(goal: DemoMachine['goal'], id: string): number {
+  return goal === 'running' || goal === 'failed' ? 1500 + scatter(id) * 2.5 : 800 + scatter(id) * 1.2;
+}
+
+/** The lowest places in the subnet that no machine has. */
+export function freeSlots(machines: readonly DemoMachine[], count: number, now: number): number[] {
+  const used = new Set(machines.filter((machine) => stateOf(machine, now) !== 'gone').map((machine) => machine.slot));
+  const slots: number[] = [];
+  for (let slot = 0; slots.length < count; slot++) if (!used.has(slot)) slots.push(slot);
+  return slots;
+}
+
+const hour = 3_600_000;
+
+/** Load for benchmarks: shows machines of over an hour's age stopping and starting, `rate` changes a second in all. */
+export function churned(machines: Machine[], rate: number, now: number): Machine[] {
+  const restless = machines.filter((machine) => machine.state === 'running' && now - machine.createdAt > hour);
+  const cycleMs = (4000 * restless.length) / rate;
+  for (const machine of restless) {
+    const phase = (now / cycleMs + scatter(machine.id) / 1000) % 1;
+    machine.state = phase < 0.7 ? 'running' : phase < 0.8 ? 'stopping' : phase < 0.9 ? 'stopped' : 'pending';
+  }
+  return machines;
+}

@@ -1,0 +1,215 @@
+import { createHash } from 'node:crypto';
+import { parseCidr } from '../../model/cidr.ts';
+import type { Clock } from '../../model/clock.ts';
+import type { Cluster, Resolution } from '../../model/cluster.ts';
+import { type CloudErrorKind, MusterError, toFault } from '../../model/errors.ts';
+import type { Machine, NetworkStack } from '../../model/inventory.ts';
+import { nodeName } from '../../model/names.ts';
+import { type Cloud, genericSizes, type Template } from '../../model/template.ts';
+import type { Batch, NetworkWatch, Outcome, PowerAction, Provider, ProviderContext, Traits } from '../contract.ts';
+import { churned, delayOf, describeMachines, freeSlots, stateOf } from './machines.ts';
+import { describeNetwork, networkFault, playEvents } from './network.ts';
+import { type DemoSettings, settingsSchema } from './settings.ts';
+import { type DemoMachine, type Holding, World } from './world.ts';
+
+const networkMs = 2000;
+const goneListedMs = 600_000;
+
+const rejected = (kind: CloudErrorKind, message: string): Outcome => ({ status: 'rejected', fault: { kind, message } });
+
+export class DemoProvider implements Provider {
+  readonly traits: Traits;
+  readonly #name: string;
+  readonly #settings: DemoSettings;
+  readonly #world: World;
+  readonly #clock: Clock;
+
+  constructor(cloud: Cloud, context: ProviderContext) {
+    this.#name = cloud.name;
+    this.#settings = settingsSchema.parse(cloud.settings);
+    this.#world = new World(cloud.name, context);
+    this.#clock = context.clock;
+    const pollMs = Math.max(20, 500 / this.#settings.speed);
+    this.traits = { batchSize: 10_000, pollMs, lagMs: pollMs * 4, idempotentLaunch: true };
+  }
+
+  async identify(): Promise<string> {
+    this.#failIf('credentials', 'auth', 'refuses the credentials');
+    return `simulated-${this.#name}`;
+  }
+
+  async resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
+    await this.identify();
+    const typeOf = (size: string): string => (genericSizes.some((generic) => generic === size) ? `sim.${size}` : size);
+    const pools = template.pools.map(({ name, sizes, image }) => ({ name, types: sizes.map(typeOf), image }));
+    return { resolution: { pools, details: null }, notes: [] };
+  }
+
+  async machines(cluster?: Cluster): Promise<Machine[]> {
+    const holdings = await this.#list(cluster);
+    const now = this.#clock.now();
+    const machines = holdings.flatMap(([id, holding]) => describeMachines(id, holding, now));
+    return this.#settings.churn > 0 ? churned(machines, this.#settings.churn, now) : machines;
+  }
+
+  async networks(cluster?: Cluster): Promise<NetworkStack[]> {
+    return (await this.#list(cluster)).flatMap(([id, { network }]) => describeNetwork(id, network, this.#clock.now()));
+  }
+
+  async prepare({ id, template }: Cluster, watch: NetworkWatch): Promise<void> {
+    await this.identify();
+    const { network } = template;
+    const holding = await this.#world.change(id, (before) => {
+      if (before?.network.goal === 'ready') return before;
+      return {
+        network: this.#networkChange(this.#settings.fail === 'network' ? 'failed' : 'ready'),
+        firstAddress: parseCidr(network.kind === 'own' ? network.subnet : '172.31.0.0/16')?.first ?? 0,
+        pools: template.pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? 'sim-1a' })),
+        machines: before?.machines ?? [],
+      };
+    });
+    if (holding) await playEvents(network, holding.network, this.#clock, watch);
+    if (holding?.network.goal === 'failed') throw new MusterError('quota', networkFault);
+  }
+
+  async tearDown({ id, template }: Cluster, watch: NetworkWatch): Promise<void> {
+    await this.identify();
+    this.#failIf('network-deletion', 'conflict', 'cannot delete the network');
+    const holding = await this.#world.change(id, (before) => {
+      const blocker = before?.machines.find((machine) => stateOf(machine, this.#clock.now()) !== 'gone');
+      if (blocker) throw new MusterError('conflict', `The network cannot be deleted while ${blocker.id} is in it.`);
+      return before && { ...before, network: this.#networkChange('gone') };
+    });
+    if (holding) await playEvents(template.network, holding.network, this.#clock, watch);
+    await this.#world.change(id, () => null);
+  }
+
+  launch(cluster: Cluster, { token, pool, type, numbers }: Batch): Promise<Outcome[]> {
+    return this.#call(cluster, numbers, (holding, now) => {
+      if (holding?.network.goal !== 'ready') throw new MusterError('invalid', 'The cluster has no network.');
+      const repeated = holding.machines.filter((machine) => machine.token === token);
+      const granted = repeated.length > 0 ? [] : numbers.slice(0, this.#room(type, now));
+      const slots = freeSlots(holding.machines, granted.length, now);
+      const made = granted.map((number, index): DemoMachine => {
+        const id = `sim-${createHash('sha1').update(`${token} ${number}`).digest('hex').slice(0, 12)}`;
+        const goal = this.#settings.fail_nodes.includes(nodeName(pool, number)) ? 'failed' : 'running';
+        return {
+          id,
+          pool,
+          number,
+          type,
+          token,
+          slot: slots[index] ?? 0,
+          createdAt: now,
+          starts: 0,
+          ...this.#heading(goal, id, now),
+        };
+      });
+      const ids = new Map([...repeated, ...made].map(({ number, id }) => [number, id]));
+      const soldOut = rejected(
+        'capacity',
+        `${this.#name} has no more ${type} (a simulated limit of ${this.#settings.capacity}). Raise its \`capacity\`, or list a second size for the pool.`,
+      );
+      const outcomes = numbers.map((number): Outcome => {
+        const id = ids.get(number);
+        return id === undefined ? soldOut : { status: 'accepted', id };
+      });
+      return { machines: [...holding.machines, ...made], outcomes };
+    });
+  }
+
+  power(cluster: Cluster, ids: string[], action: PowerAction): Promise<Outcome[]> {
+    const goal = action === 'off' ? 'stopped' : 'running';
+    return this.#alter(cluster, ids, (machine, now) => {
+      if (!machine || machine.goal === 'gone') return rejected('invalid', 'There is no such machine.');
+      const state = stateOf(machine, now);
+      if (action !== 'reboot' && machine.goal === goal) return machine;
+      const from = action === 'on' ? ['stopped'] : action === 'off' ? ['running', 'failed'] : ['running'];
+      if (!from.includes(state)) return rejected('conflict', `The machine is ${state}.`);
+      return { ...machine, ...this.#heading(goal, machine.id, now), starts: machine.starts + Number(action === 'on') };
+    });
+  }
+
+  remove(cluster: Cluster, ids: string[]): Promise<Outcome[]> {
+    return this.#alter(cluster, ids, (machine, now) =>
+      !machine || machine.goal === 'gone' ? machine : { ...machine, ...this.#heading('gone', machine.id, now) },
+    );
+  }
+
+  /** `edit` gives a machine as it is to be, or the outcome that refuses. */
+  #alter(
+    cluster: Cluster,
+    ids: string[],
+    edit: (machine: DemoMachine | undefined, now: number) => DemoMachine | Outcome | undefined,
+  ): Promise<Outcome[]> {
+    return this.#call(cluster, ids, (holding, now) => {
+      const machines = new Map(holding?.machines.map((machine) => [machine.id, machine]));
+      const outcomes = ids.map((id): Outcome => {
+        const result = edit(machines.get(id), now);
+        if (result && 'status' in result) return result;
+        if (result) machines.set(id, result);
+        return { status: 'accepted', id };
+      });
+      return { machines: [...machines.values()], outcomes };
+    });
+  }
+
+  async #call(
+    cluster: Cluster,
+    subjects: unknown[],
+    apply: (holding: Holding | null, now: number) => { machines: DemoMachine[]; outcomes: Outcome[] },
+  ): Promise<Outcome[]> {
+    let outcomes: Outcome[] = [];
+    try {
+      await this.identify();
+      await this.#world.change(cluster.id, (holding) => {
+        const now = this.#clock.now();
+        const result = apply(holding, now);
+        outcomes = result.outcomes;
+        return (
+          holding && {
+            ...holding,
+            machines: result.machines.filter(({ goal, at }) => goal !== 'gone' || now < at + goneListedMs),
+          }
+        );
+      });
+    } catch (error) {
+      return subjects.map(() => ({ status: 'rejected', fault: toFault(error) }));
+    }
+    const lost: Outcome = {
+      status: 'unknown',
+      fault: { kind: 'unavailable', message: 'The reply was lost (a simulated fault).' },
+    };
+    return this.#settings.lose_replies ? subjects.map(() => lost) : outcomes;
+  }
+
+  async #list(cluster: Cluster | undefined): Promise<[string, Holding][]> {
+    await this.identify();
+    this.#failIf('listing', 'unavailable', 'does not answer');
+    return this.#world.holdings(cluster?.id);
+  }
+
+  #room(type: string, now: number): number {
+    const { capacity } = this.#settings;
+    if (capacity === Infinity) return capacity;
+    const machines = this.#world.holdings().flatMap(([, holding]) => holding.machines);
+    return Math.max(
+      0,
+      capacity - machines.filter((machine) => machine.type === type && stateOf(machine, now) !== 'gone').length,
+    );
+  }
+
+  #heading(goal: DemoMachine['goal'], id: string, now: number): Pick<DemoMachine, 'goal' | 'at'> {
+    return { goal, at: Math.round(now + delayOf(goal, id) / this.#settings.speed) };
+  }
+
+  #networkChange(goal: Holding['network']['goal']): Holding['network'] {
+    const since = this.#clock.now();
+    return { goal, since, at: since + Math.ceil(networkMs / this.#settings.speed) };
+  }
+
+  #failIf(fault: string, kind: CloudErrorKind, what: string): void {
+    if (this.#settings.fail !== fault) return;
+    throw new MusterError(kind, `${this.#name} ${what} (a simulated fault). Remove \`fail: ${fault}\` from the cloud.`);
+  }
+}

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { count, flag, listOf, oneOf, text, wholeNumber } from '../../config/values.ts';
+import type { Keys } from '../definition.ts';
+
+/** The demo cloud's own keys: its pace, and its switches for faults. */
+export const demoKeys = {
+  speed: wholeNumber('a speed', 1, 1000).optional(),
+  churn: count.optional(),
+  capacity: count.optional(),
+  fail: oneOf('a fault', ['credentials', 'listing', 'network', 'network-deletion']).optional(),
+  fail_nodes: listOf(text).optional(),
+  lose_replies: flag.optional(),
+} satisfies Keys;
+
+export const settingsSchema = z.object({
+  speed: z.number().default(1),
+  churn: z.number().default(0),
+  capacity: z.number().default(Infinity),
+  fail: z.string().optional(),
+  fail_nodes: z.array(z.string()).default([]),
+  lose_replies: z.boolean().default(false),
+});
+
+export type DemoSettings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,76 @@
+import { closeSync } from 'node:fs';
+import * as z from 'zod';
+import type { Clock } from '../../model/clock.ts';
+import { MusterError } from '../../model/errors.ts';
+import { Folder } from '../../store/folder.ts';
+import { acquire } from '../../store/lock.ts';
+import { Shelf } from '../../store/shelf.ts';
+import type { ProviderContext } from '../contract.ts';
+
+// Nothing runs in the background. A change is written with the time at which it ends, and each reader works out
+// the state from its own clock.
+
+const machineSchema = z.object({
+  id: z.string(),
+  pool: z.string(),
+  number: z.int(),
+  type: z.string(),
+  token: z.string(),
+  /** Its place in the subnet. */
+  slot: z.int(),
+  createdAt: z.number(),
+  /** The state that it is in from `at` on. */
+  goal: z.enum(['running', 'stopped', 'failed', 'gone']),
+  at: z.number(),
+  starts: z.int(),
+});
+export type DemoMachine = z.infer<typeof machineSchema>;
+
+const networkSchema = z.object({ goal: z.enum(['ready', 'failed', 'gone']), since: z.number(), at: z.number() });
+export type DemoNetwork = z.infer<typeof networkSchema>;
+
+const holdingSchema = z.object({
+  network: networkSchema,
+  firstAddress: z.number(),
+  pools: z.array(z.object({ name: z.string(), publicIp: z.boolean(), zone: z.string() })),
+  machines: z.array(machineSchema),
+});
+
+/** All that the simulated cloud holds for one cluster. */
+export type Holding = z.infer<typeof holdingSchema>;
+
+/** One simulated cloud's files, which every process shares. */
+export class World {
+  readonly #folder: Folder;
+  readonly #holdings: Shelf<Holding>;
+  readonly #clock: Clock;
+
+  constructor(cloud: string, { home, clock }: ProviderContext) {
+    this.#folder = new Folder(home, 'simulated', cloud);
+    this.#holdings = new Shelf(this.#folder, holdingSchema);
+    this.#clock = clock;
+  }
+
+  /** By cluster id: one cluster's, or all. */
+  holdings(clusterId?: string): [string, Holding][] {
+    return (clusterId === undefined ? this.#holdings.keys() : [clusterId]).flatMap((id): [string, Holding][] => {
+      const holding = this.#holdings.get(id);
+      return holding ? [[id, holding]] : [];
+    });
+  }
+
+  /** Replaces a cluster's holding while no other process can change this cloud. Null deletes it. */
+  async change(clusterId: string, edit: (holding: Holding | null) => Holding | null): Promise<Holding | null> {
+    const fd = await acquire(this.#folder, 'lock', 0, 30_000, this.#clock);
+    if (fd === null)
+      throw new MusterError('unavailable', 'The simulated cloud is held by a process that is stopped. Try again.');
+    try {
+      const holding = edit(this.#holdings.get(clusterId));
+      if (holding) this.#holdings.put(clusterId, holding);
+      else this.#holdings.delete(clusterId);
+      return holding;
+    } finally {
+      closeSync(fd);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import type { ClusterView, Node } from '../model/view.ts';
+import { formatAge } from '../model/wording.ts';
+import { fields, span, table } from './layout.ts';
+import type { Line, Span } from './report.ts';
+import { stateTones } from './states.ts';
+
+export function clusterJson({ createdAt, nodes, ...cluster }: ClusterView, simulated: boolean): object {
+  return {
+    ...cluster,
+    simulated,
+    createdAt: new Date(createdAt).toISOString(),
+    nodes: nodes.map(({ number: _, ...node }) => ({
+      ...node,
+      createdAt: node.createdAt === null ? null : new Date(node.createdAt).toISOString(),
+    })),
+  };
+}
+
+function stateOf(node: Node): Span {
+  return node.stray ? span(`${node.state}, stray`, 'bad') : span(node.state, stateTones[node.state]);
+}
+
+export function clusterHeading({ name, state, reason, cloud, provider, nodes }: ClusterView, simulated: boolean): Line {
+  const running = `${nodes.filter((node) => node.state === 'running').length}/${nodes.length} running`;
+  return [
+    span(name, 'strong'),
+    span(`  ${state}`, stateTones[state]),
+    span(reason ? ` (${reason})` : ''),
+    span(`  ${state === 'unknown' ? '' : `${running} `}on ${cloud} (${simulated ? 'simulated' : provider})`, 'faint'),
+  ];
+}
+
+export function nodeTable(nodes: readonly Node[], now: number): Line[] {
+  if (nodes.length === 0) return [[span('  no nodes', 'faint')]];
+  const reasonOf = (node: Node): string =>
+    node.state === 'failed' || node.state === 'missing' ? (node.reason ?? '') : '';
+  const rows = nodes.map((node) => [
+    node.name,
+    stateOf(node),
+    node.size,
+    node.type,
+    node.privateIp,
+    node.publicIp,
+    node.id,
+    node.createdAt === null ? null : formatAge(now - node.createdAt),
+    reasonOf(node),
+  ]);
+  return table(['NODE', 'STATE', 'SIZE', 'TYPE', 'PRIVATE IP', 'PUBLIC IP', 'ID', 'AGE'], rows, '  ');
+}
+
+function since(at: number, now: number): string {
+  return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC (${formatAge(now - at)} ago)`;
+}
+
+export function clusterFields(cluster: Omit<ClusterView, 'nodes'>, now: number): Line[] {
+  const { network } = cluster;
+  return fields([
+    ['cluster', span(cluster.name, 'strong')],
+    ['state', span(cluster.state, stateTones[cluster.state])],
+    ['reason', cluster.reason],
+    ['operation', cluster.operation],
+    ['cloud', `${cluster.cloud} (${cluster.provider})`],
+    ['template', cluster.template],
+    ['network', `${network.range} (${network.state})`],
+    ['created', since(cluster.createdAt, now)],
+    ['by', cluster.createdBy],
+    ['id', cluster.id],
+  ]);
+}
+
+export function poolTable(pools: ClusterView['pools']): Line[] {
+  return table(
+    ['POOL', 'COUNT', 'MIN', 'MAX', 'SIZE', 'IMAGE'],
+    pools.map(({ name, count, min, max, size, image }) => [name, count, min, max, size, image]),
+    '  ',
+  );
+}
+
+export function nodeFields(cluster: string, node: Node, now: number): Line[] {
+  return fields([
+    ['node', span(`${cluster}/${node.name}`, 'strong')],
+    ['state', stateOf(node)],
+    ['reason', node.reason],
+    ['pool', node.pool],
+    ['size', node.size],
+    ['type', node.type],
+    ['zone', node.zone],
+    ['private ip', node.privateIp],
+    ['public ip', node.publicIp],
+    ['created', node.createdAt === null ? null : since(node.createdAt, now)],
+    ['id', node.id],
+  ]);
+}

@@ -1,0 +1,24 @@
+/** What text means, for a front end to colour. */
+export type Tone = 'plain' | 'strong' | 'faint' | 'good' | 'busy' | 'bad';
+
+export interface Span {
+  text: string;
+  tone: Tone;
+}
+
+/** One line of output. Its text is printable. */
+export type Line = Span[];
+
+/** A command's answer, in a form that any front end can show. */
+export interface Report {
+  json: object;
+  lines: Line[];
+  /** Shown apart from the result, such as on standard error. */
+  warnings: string[];
+  /** `invalid` blames the user's input, and `failed` anything else. */
+  outcome: 'done' | 'partial' | 'failed' | 'invalid';
+}
+
+export function textOf(line: Line): string {
+  return line.map((span) => span.text).join('');
+}

@@ -1,0 +1,22 @@
+import type { OperationState } from '../model/operation.ts';
+import type { ClusterState, NodeState } from '../model/view.ts';
+import type { Tone } from './report.ts';
+
+export const stateTones: Record<NodeState | ClusterState | OperationState, Tone> = {
+  running: 'good',
+  ready: 'good',
+  succeeded: 'good',
+  pending: 'busy',
+  stopping: 'busy',
+  deleting: 'busy',
+  changing: 'busy',
+  destroying: 'busy',
+  partial: 'busy',
+  cancelled: 'busy',
+  stopped: 'faint',
+  unknown: 'faint',
+  degraded: 'bad',
+  failed: 'bad',
+  missing: 'bad',
+  interrupted: 'bad',
+};

@@ -1,0 +1,61 @@
+import { existsSync, statSync } from 'node:fs';
+import { type Handover, spawnRunner } from './apply/detached.ts';
+import { loadConfig } from './config/load.ts';
+import type { Locations } from './config/locations.ts';
+import { type Clock, systemClock } from './model/clock.ts';
+import type { Config } from './model/config.ts';
+import { Clouds } from './providers/clouds.ts';
+import { Store } from './store/store.ts';
+
+/** One person's hold on a config and a store. A front end that serves many copies it, with `actor` and `sees` of each. */
+export interface Session {
+  actor: string;
+  /** A cluster that is not seen is treated as if it did not exist. */
+  sees: (cluster: string) => boolean;
+  locations: Locations;
+  /** The config as it is on disk now. */
+  config: () => Config;
+  store: Store;
+  clouds: Clouds;
+  clock: Clock;
+  launchRunner: (handover: Handover) => Promise<void>;
+}
+
+export interface SessionOptions {
+  actor: string;
+  locations: Locations;
+  /** A script that calls `serveOperation`. */
+  runnerScript: string;
+}
+
+export function openSession({ actor, locations, runnerScript }: SessionOptions): Session {
+  const { home, namedConfig, usualConfigs } = locations;
+  const clock = systemClock;
+  let loaded: { version: string; config: Config } | undefined;
+  const config = (): Config => {
+    const configFile = namedConfig ?? usualConfigs.find((file) => existsSync(file)) ?? null;
+    const version = versionOf(configFile);
+    if (loaded?.version !== version) loaded = { version, config: loadConfig(configFile) };
+    return loaded.config;
+  };
+  return {
+    actor,
+    sees: () => true,
+    locations,
+    config,
+    store: new Store(home, clock),
+    clouds: new Clouds({ home, clock }),
+    clock,
+    launchRunner: (handover) => spawnRunner(runnerScript, home, handover),
+  };
+}
+
+function versionOf(file: string | null): string {
+  if (file === null) return 'none';
+  try {
+    const stat = statSync(file);
+    return stat.isFile() ? `${stat.ino} ${stat.ctimeMs} ${stat.size}` : 'a pipe, which can be read only once';
+  } catch {
+    return 'unreadable';
+  }
+}

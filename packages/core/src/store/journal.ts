@@ -1,0 +1,98 @@
+import { closeSync, fdatasyncSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import type { Clock } from '../model/clock.ts';
+import { type Entry, type StampedEntry, stampedEntrySchema } from '../model/journal.ts';
+import { foldOperation, type Operation } from '../model/operation.ts';
+import { guarded, orAbsent } from './folder.ts';
+import { requireKnownFormat } from './format.ts';
+import { isHeld } from './lock.ts';
+
+const newline = 0x0a;
+
+/** Appends to a journal, through the descriptor that holds its lock. */
+export class JournalWriter {
+  readonly fd: number;
+  readonly #file: string;
+  readonly #clock: Clock;
+
+  constructor(fd: number, file: string, clock: Clock) {
+    this.fd = fd;
+    this.#file = file;
+    this.#clock = clock;
+  }
+
+  append(entry: Entry, at: number = this.#clock.now()): void {
+    guarded(this.#file, () => {
+      writeFileSync(this.fd, `${this.#endsTorn() ? '\n' : ''}${JSON.stringify({ at, ...entry })}\n`);
+      if (entry.type === 'intent' || entry.type === 'ended') fdatasyncSync(this.fd);
+    });
+  }
+
+  /** A crash or a full disk can leave half a line, which must not swallow the next. */
+  #endsTorn(): boolean {
+    const { size } = fstatSync(this.fd);
+    const last = Buffer.alloc(1);
+    return size > 0 && readSync(this.fd, last, 0, 1, size - 1) === 1 && last[0] !== newline;
+  }
+}
+
+/** Follows a journal, reading each line once. */
+export class JournalReader {
+  readonly entries: StampedEntry[] = [];
+  readonly #id: string;
+  readonly #file: string;
+  #offset = 0;
+  #operation: Operation | null = null;
+  #wasAlive = false;
+
+  constructor(id: string, file: string) {
+    this.#id = id;
+    this.#file = file;
+  }
+
+  /** The same object for as long as nothing has changed. Null if there is no such journal. */
+  read(): Operation | null {
+    const count = this.entries.length;
+    this.#readNewLines();
+    const settled = this.#operation !== null && this.#operation.state !== 'running';
+    if (settled && this.entries.length === count) return this.#operation;
+
+    // The lock first and the lines after it, or a runner that ends in between would look as if it had crashed.
+    const alive = this.entries.at(-1)?.type !== 'ended' && isHeld(this.#file);
+    if (!alive) this.#readNewLines();
+    if (this.entries.length > count || alive !== this.#wasAlive)
+      this.#operation = foldOperation(this.#id, this.entries, alive);
+    this.#wasAlive = alive;
+    return this.#operation;
+  }
+
+  #readNewLines(): void {
+    const bytes = orAbsent(this.#file, () => readFrom(this.#file, this.#offset)) ?? Buffer.alloc(0);
+    const whole = bytes.lastIndexOf(newline) + 1;
+    for (const line of bytes.toString('utf8', 0, whole).split('\n')) {
+      const entry = parseLine(line);
+      if (entry?.type === 'opened') requireKnownFormat(this.#file, entry.format);
+      if (entry) this.entries.push(entry);
+    }
+    this.#offset += whole;
+  }
+}
+
+function readFrom(file: string, offset: number): Buffer {
+  const fd = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(fd).size - offset));
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, offset));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Null for a torn line. No call was sent for an intent that was not written whole. */
+function parseLine(line: string): StampedEntry | null {
+  if (line === '') return null;
+  try {
+    return stampedEntrySchema.parse(JSON.parse(line));
+  } catch {
+    return null;
+  }
+}

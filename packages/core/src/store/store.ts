@@ -1,0 +1,90 @@
+import { constants, statSync } from 'node:fs';
+import * as z from 'zod';
+import type { Clock } from '../model/clock.ts';
+import { type Cluster, clusterSchema } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import type { Operation } from '../model/operation.ts';
+import { type Plan, planSchema } from '../model/plan.ts';
+import { Folder, orAbsent } from './folder.ts';
+import { JournalReader, JournalWriter } from './journal.ts';
+import { acquire, type Holder, isHeld, lockCluster } from './lock.ts';
+import { isKey, Shelf } from './shelf.ts';
+
+const stopRequestSchema = z.object({ state: z.enum(['cancelled', 'interrupted']), actor: z.string() });
+export type StopRequest = z.infer<typeof stopRequestSchema>;
+
+/** Everything that Muster keeps, and the only code that knows where. */
+export class Store {
+  readonly home: string;
+  /** By name. Only the holder of a cluster's lock writes its record. */
+  readonly clusters: Shelf<Cluster>;
+  /** These two by the id that a plan shares with its operation. */
+  readonly plans: Shelf<Plan>;
+  /** A file and not a signal, since one user may cancel another's operation. */
+  readonly stopRequests: Shelf<StopRequest>;
+  readonly #journals: Folder;
+  readonly #locks: Folder;
+  readonly #clock: Clock;
+
+  constructor(home: string, clock: Clock) {
+    this.home = home;
+    this.clusters = new Shelf(new Folder(home, 'clusters'), clusterSchema);
+    this.plans = new Shelf(new Folder(home, 'plans'), planSchema);
+    this.stopRequests = new Shelf(new Folder(home, 'stops'), stopRequestSchema);
+    this.#journals = new Folder(home, 'journals');
+    this.#locks = new Folder(home, 'locks');
+    this.#clock = clock;
+  }
+
+  /** Returns the descriptor that holds the lock. */
+  lockCluster(name: string, holder: Holder): Promise<number> {
+    return lockCluster(this.#locks, name, holder, this.#clock);
+  }
+
+  /** Opens a journal and takes its lock, by which others can tell that its operation is alive. */
+  async claimJournal(id: string): Promise<JournalWriter> {
+    const fd = await acquire(this.#journals, `${id}.jsonl`, constants.O_APPEND, 2000, this.#clock);
+    if (fd === null)
+      throw new MusterError('busy', `Operation ${id} is running. Follow it with \`muster logs ${id} -f\`.`);
+    this.#journals.sync();
+    return this.journalWriter(id, fd);
+  }
+
+  journalWriter(id: string, fd: number): JournalWriter {
+    return new JournalWriter(fd, this.#journalFile(id), this.#clock);
+  }
+
+  journalReader(id: string): JournalReader {
+    return new JournalReader(id, this.#journalFile(id));
+  }
+
+  operation(id: string | null): Operation | null {
+    return id !== null && isKey(id) ? this.journalReader(id).read() : null;
+  }
+
+  /** Quick for one that is not: its journal is read only if someone holds it. */
+  isRunning(id: string): boolean {
+    return isHeld(this.#journalFile(id)) && this.operation(id)?.state === 'running';
+  }
+
+  /** Changes whenever an operation starts or resumes, or a cluster comes or goes: each of those writes a record. */
+  version(): string {
+    const folder = new Folder(this.home, 'clusters').path;
+    const changedAt = orAbsent(folder, () => statSync(folder).mtimeMs) ?? 0;
+    // File times are coarse, so a folder that is still fresh could change unnoticed.
+    return `${changedAt} ${Math.abs(Date.now() - changedAt) < 100}`;
+  }
+
+  /** The most recently written first. */
+  operationIds(): string[] {
+    return this.#journals
+      .list('.jsonl')
+      .map((id) => ({ id, at: statSync(this.#journalFile(id), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+      .toSorted((a, b) => b.at - a.at)
+      .map(({ id }) => id);
+  }
+
+  #journalFile(id: string): string {
+    return this.#journals.file(`${id}.jsonl`);
+  }
+}

@@ -1,0 +1,1 @@
+export { serveSlack } from './serve.ts';

@@ -1,0 +1,130 @@
+import {
+  describeProposal,
+  type Fault,
+  type Operation,
+  operationJson,
+  paragraph,
+  type Proposal,
+  proposalJson,
+  spaced,
+  toFault,
+} from '@muster/core';
+import { canAsk, confirm } from './confirm.ts';
+import { combineExitCodes, exitCodeOfError, exitCodeOfState, exitCodes } from './exit-codes.ts';
+import { showProgress } from './progress.ts';
+import type { Opened, Shell } from './shell.ts';
+
+export interface ChangeOptions {
+  switches: ReadonlySet<string>;
+  timeoutMs: number | undefined;
+}
+
+interface Ending {
+  code: number;
+  operations?: Operation[];
+  error?: Fault | undefined;
+}
+
+/** Shows plans, asks, starts them and follows them. Returns the exit code. */
+export async function change(
+  shell: Shell,
+  opened: Opened,
+  proposals: Proposal[],
+  options: ChangeOptions,
+): Promise<number> {
+  const { output } = shell;
+  const due = proposals.filter(({ plan }) => plan.stages.length > 0);
+  for (const { plan } of proposals.filter((proposal) => !due.includes(proposal))) {
+    output.result([
+      ...paragraph(`${plan.result} Nothing to change.`),
+      ...plan.notes.flatMap((note) => paragraph(note, 'faint')),
+    ]);
+  }
+  const {
+    code,
+    operations = [],
+    error,
+  }: Ending = due.length > 0 ? await decide(shell, opened, due, options) : { code: exitCodes.done };
+  output.value({ plans: proposals.map(proposalJson), operations: operations.map(operationJson), error });
+  return code;
+}
+
+async function decide(shell: Shell, opened: Opened, proposals: Proposal[], options: ChangeOptions): Promise<Ending> {
+  const { output } = shell;
+  const { switches } = options;
+  const asks = !switches.has('yes') && !switches.has('plan');
+  const plans = spaced(...proposals.map(describeProposal));
+  output.result(plans);
+  if (asks && canAsk() && (output.json || !process.stdout.isTTY)) output.aside(plans);
+
+  if (switches.has('plan')) {
+    for (const { plan, resume } of proposals) {
+      if (!resume) opened.engine.savePlan(opened.session, plan);
+      output.result([
+        [],
+        ...paragraph(`Nothing was changed. To go ahead: muster ${resume ? 'resume' : 'apply'} ${plan.id}`),
+      ]);
+    }
+    return { code: exitCodes.done };
+  }
+  const decline = (kind: Fault['kind'], message: string): Ending => {
+    output.note(message);
+    return { code: exitCodeOfError(kind), error: { kind, message } };
+  };
+  if (asks && !canAsk())
+    return decline('usage', 'Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.');
+  const doomed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
+  if (asks && !(await confirm(doomed ? `Destroy ${doomed}?` : 'Go ahead?')))
+    return decline('refused', 'Nothing was changed.');
+  return start(shell, opened, proposals, options);
+}
+
+async function start(
+  shell: Shell,
+  opened: Opened,
+  proposals: Proposal[],
+  { switches, timeoutMs }: ChangeOptions,
+): Promise<Ending> {
+  const { output } = shell;
+  const { engine, session } = opened;
+  const started: string[] = [];
+  const refusals: Fault[] = [];
+  const interrupted = new AbortController();
+  const abandoned = new AbortController();
+  const stop = (id: string): void => engine.requestStop(session, id, 'interrupted');
+  shell.onInterrupt(() => {
+    (interrupted.signal.aborted ? abandoned : interrupted).abort();
+    started.forEach(stop);
+  });
+
+  for (const proposal of proposals) {
+    if (interrupted.signal.aborted) break;
+    try {
+      await engine.startOperation(session, proposal, timeoutMs);
+      started.push(proposal.plan.id);
+      if (interrupted.signal.aborted) stop(proposal.plan.id);
+    } catch (error) {
+      refusals.push(toFault(error));
+      output.note(toFault(error).message, 'bad');
+    }
+  }
+
+  const operations = await showProgress(shell, opened, started, {
+    interrupted: interrupted.signal,
+    leave: switches.has('detach') ? AbortSignal.abort() : abandoned.signal,
+  });
+  for (const { id, state, message } of operations) {
+    if (state === 'succeeded') output.result(paragraph(message ?? '', 'good'));
+    else if (state === 'running')
+      output.result(paragraph(`Operation ${id} is running. Follow it with: muster logs ${id} -f`));
+    else output.note(message ?? state, state === 'partial' ? 'busy' : 'bad');
+  }
+  const codes = [
+    ...operations.map(({ state }) => exitCodeOfState(state)),
+    ...refusals.map(({ kind }) => exitCodeOfError(kind)),
+  ];
+  const cutShort =
+    interrupted.signal.aborted &&
+    (started.length < proposals.length || operations.some(({ state }) => state === 'running'));
+  return { code: cutShort ? exitCodes.interrupted : combineExitCodes(codes), operations, error: refusals[0] };
+}

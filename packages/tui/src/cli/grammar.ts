@@ -1,0 +1,28 @@
+import { commands, commonFlags, type Flag } from '@muster/core';
+import { completion } from './completion.ts';
+import type { Program, ShellCommand } from './shell.ts';
+
+const readonly: Flag = { name: 'readonly', help: 'Open the dashboard with no action that changes anything' };
+
+const demo: ShellCommand = {
+  name: 'demo',
+  summary: 'Open the dashboard on a simulated cloud',
+  details: 'It needs no account or config, and leaves nothing behind. With no terminal, it lists its clusters once.',
+  args: [],
+  flags: [
+    { name: 'nodes', value: { name: 'N', kind: 'text' }, help: 'The size of its largest pool' },
+    { name: 'churn', value: { name: 'N', kind: 'text' }, help: 'Make that many nodes change state each second' },
+    readonly,
+  ],
+  examples: ['demo', 'demo --nodes 2000'],
+  run: async (shell, input) => (await import('./dashboard.ts')).demo(shell, input),
+};
+
+export function shellGrammar(more: ShellCommand[]): Program['grammar'] {
+  return {
+    program: 'muster',
+    commands: [...commands, demo, ...more, completion],
+    flags: commonFlags,
+    bareFlags: [readonly, { name: 'version', help: 'Print the version' }],
+  };
+}

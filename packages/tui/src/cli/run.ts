@@ -1,0 +1,106 @@
+import { userInfo } from 'node:os';
+import {
+  type Command,
+  helpOn,
+  type Input,
+  loadEngine,
+  locate,
+  paragraph,
+  parseCommand,
+  type Report,
+  textOf,
+  timeoutOf,
+  toFault,
+  type Line,
+} from '@muster/core';
+import { completionWord } from './completion.ts';
+import { exitCodes } from './exit-codes.ts';
+import { Output } from './output.ts';
+import type { Program, Shell } from './shell.ts';
+
+/** Runs one command line, and ends the process. */
+export async function runShell(words: string[], program: Program): Promise<never> {
+  const output = new Output(words[0] !== completionWord && words.includes('--json'));
+  let interrupt = (): void => {
+    output.value({ error: { kind: 'interrupted', message: 'Interrupted. Nothing was changed.' } });
+    void exit(exitCodes.interrupted);
+  };
+  process.on('SIGINT', () => interrupt());
+
+  const shellFor = (configFlag?: string): Shell => {
+    const own = { ...program, actor: actor(), locations: locate(process.env, configFlag) };
+    return {
+      ...own,
+      output,
+      onInterrupt: (handler) => (interrupt = handler),
+      open: async (locations = own.locations) => {
+        const engine = await loadEngine();
+        return { engine, session: engine.openSession({ ...own, locations }) };
+      },
+    };
+  };
+  return exit(await dispatch(words, shellFor).catch((error: unknown) => output.fail(toFault(error))));
+}
+
+async function dispatch(words: string[], shellFor: (configFlag?: string) => Shell): Promise<number> {
+  const { grammar, output, version } = shellFor();
+  if (words[0] === completionWord) return (await import('./complete-line.ts')).completeLine(shellFor, words[1] ?? '');
+  const invocation = parseCommand(grammar, words);
+  const help = (topic: string): number => {
+    const lines = helpOn(grammar, topic);
+    const preface =
+      topic === '' ? [...paragraph('Muster runs compute clusters. With no command, it opens the dashboard.'), []] : [];
+    return output.report(plain({ help: lines.map(textOf).join('\n') }, [...preface, ...lines]));
+  };
+  if (invocation.kind === 'help') return help(invocation.topic);
+
+  const { input } = invocation;
+  if (input.switches.has('version')) return output.report(plain({ version }, paragraph(version)));
+  const shell = shellFor(input.values.get('config'));
+  if (invocation.kind === 'bare') {
+    const { hasScreen, dashboard } = await import('./dashboard.ts');
+    return hasScreen(shell) ? dashboard(shell, input) : help('');
+  }
+  return 'run' in invocation.command
+    ? invocation.command.run(shell, input)
+    : runCommand(shell, invocation.command, input);
+}
+
+async function runCommand(shell: Shell, command: Command, input: Input): Promise<number> {
+  const timeoutMs = timeoutOf(input);
+  const [opened, handler] = await Promise.all([shell.open(), command.load()]);
+  const result = await handler(opened.session, input);
+  switch (result.kind) {
+    case 'report':
+      return shell.output.report(result.report);
+    case 'follow':
+      return (await import('./follow.ts')).followLog(shell, opened, result.id);
+    case 'proposals':
+      for (const warning of result.warnings) shell.output.note(warning, 'busy');
+      return (await import('./change.ts')).change(shell, opened, result.proposals, {
+        switches: input.switches,
+        timeoutMs,
+      });
+  }
+}
+
+function plain(json: object, lines: Line[]): Report {
+  return { json, lines, warnings: [], outcome: 'done' };
+}
+
+function actor(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+/** Does not wait for idle connections to a cloud, but does for output to a slow pipe. */
+async function exit(code: number): Promise<never> {
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),
+  );
+  process.exit(code);
+}

@@ -1,0 +1,46 @@
+import { Worker } from 'node:worker_threads';
+import { type DemoOptions, makeDemoHome, removeDemoHome } from '@muster/core';
+import type { News, Request, WorkerSetup } from './protocol.ts';
+
+export interface BackendOptions extends Omit<WorkerSetup, 'demo'> {
+  workerScript: string;
+  demo: DemoOptions | undefined;
+}
+
+export interface Backend {
+  send(request: Request): void;
+  close(): Promise<void>;
+}
+
+const closeWithinMs = 20_000;
+
+export function openBackend(
+  options: BackendOptions,
+  onNews: (news: News) => void,
+  onCrash: (error: Error) => void,
+): Backend {
+  const { actor, runnerScript, readonly, demo } = options;
+  const locations = demo ? makeDemoHome(demo) : options.locations;
+  const workerData: WorkerSetup = { actor, runnerScript, readonly, locations, demo: demo !== undefined };
+  const worker = new Worker(options.workerScript, {
+    workerData,
+    // Whatever a library prints there must not tear the screen.
+    stdout: true,
+    stderr: true,
+    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+  });
+  worker.stdout.resume();
+  worker.stderr.resume();
+  worker.on('message', onNews).on('error', onCrash);
+  const exited = new Promise((resolve) => worker.once('exit', resolve));
+  const send = (request: Request): void => worker.postMessage(request);
+  return {
+    send,
+    async close() {
+      worker.off('message', onNews);
+      send({ type: 'close' });
+      await Promise.race([exited, new Promise((resolve) => setTimeout(resolve, closeWithinMs).unref())]);
+      if (demo) removeDemoHome(locations);
+    },
+  };
+}

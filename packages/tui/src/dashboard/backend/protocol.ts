@@ -1,0 +1,37 @@
+import type { FleetEvent, Line, Locations, Operation, Tone } from '@muster/core';
+
+// The core runs in a worker thread, so that no listing, plan or SDK load ever stands between a key and its frame.
+
+export interface WorkerSetup {
+  actor: string;
+  locations: Locations;
+  runnerScript: string;
+  readonly: boolean;
+  /** The home is a new demo's, to be seeded. */
+  demo: boolean;
+}
+
+/** A ticket ties a command to its answer, and the plan in that answer to its confirmation. */
+export type Request =
+  | { type: 'run'; ticket: number; line: string }
+  | { type: 'confirm'; ticket: number }
+  | { type: 'complete'; line: string }
+  | { type: 'close' };
+
+export type Answer =
+  | { kind: 'notice'; text: string; tone: Tone }
+  | { kind: 'text'; lines: Line[] }
+  /** `name` must be typed to confirm, if it is given. */
+  | { kind: 'plan'; lines: Line[]; name: string | null };
+
+export interface TemplateSummary {
+  name: string;
+  cloud: string;
+  pools: string;
+}
+
+export type News =
+  | { type: 'fleet'; event: FleetEvent; configFile: string | null; templates: TemplateSummary[] }
+  | { type: 'operations'; operations: Operation[] }
+  | { type: 'answer'; ticket: number; answer: Answer }
+  | { type: 'completions'; line: string; candidates: string[] };

@@ -1,0 +1,63 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { loadEngine, type Session } from '@muster/core';
+import { retry } from 'rxjs';
+import { Desk } from './desk.ts';
+import type { News, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
+
+export async function serve(): Promise<void> {
+  const setup: WorkerSetup = workerData;
+  const tell = (news: News): void => parentPort?.postMessage(news);
+  const engine = await loadEngine();
+  const session = engine.openSession(setup);
+  const desk = new Desk(engine, session, setup.readonly);
+  const starting = new Set<Promise<void>>();
+
+  const seeded = setup.demo ? engine.seedDemo(session) : Promise.resolve();
+  const close = async (): Promise<void> => {
+    // An operation that has been confirmed must get its runner.
+    await Promise.allSettled([seeded, ...starting]);
+    if (setup.demo) engine.endDemo(session);
+    process.exit();
+  };
+  parentPort?.on('message', (request: Request) => {
+    switch (request.type) {
+      case 'run':
+        return void desk
+          .run(request.ticket, request.line)
+          .then((answer) => tell({ type: 'answer', ticket: request.ticket, answer }));
+      case 'confirm': {
+        const start = desk.confirm(request.ticket).then((answer) => {
+          starting.delete(start);
+          tell({ type: 'answer', ticket: request.ticket, answer });
+        });
+        return void starting.add(start);
+      }
+      case 'complete':
+        return tell({ type: 'completions', line: request.line, candidates: desk.complete(request.line) });
+      case 'close':
+        return void close();
+    }
+  });
+
+  await seeded;
+  engine.fleetEvents(session).subscribe((event) => tell({ type: 'fleet', event, ...describeConfig(session) }));
+  // The fleet's faults say what is wrong with a store that cannot be read.
+  engine
+    .watchOperations(session)
+    .pipe(retry({ delay: 5000 }))
+    .subscribe((operations) => tell({ type: 'operations', operations }));
+}
+
+function describeConfig(session: Session): { configFile: string | null; templates: TemplateSummary[] } {
+  try {
+    const { file, templates } = session.config();
+    const summaries = templates.map(({ name, cloud, pools }) => ({
+      name,
+      cloud,
+      pools: pools.map((pool) => `${pool.count} ${pool.name}`).join(', '),
+    }));
+    return { configFile: file, templates: summaries };
+  } catch {
+    return { configFile: session.locations.namedConfig, templates: [] };
+  }
+}

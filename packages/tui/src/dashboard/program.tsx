@@ -1,0 +1,159 @@
+import './polyfills.ts';
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Line, messageOf, paragraph, plural } from '@muster/core';
+import { render } from 'ink';
+import { hasUnicode, wantsColour } from '../paint.ts';
+import { App, type Suspend } from './app.tsx';
+import { type Backend, type BackendOptions, openBackend } from './backend/backend.ts';
+import { type Effect, initialState, type Message, type Size, type State } from './state/state.ts';
+import { update } from './state/update.ts';
+import { drawScreen, mostScroll } from './view/screen.ts';
+
+export interface Ending {
+  code: number;
+  /** For the shell's own screen, once it is back. */
+  farewell: Line[];
+}
+
+/** News that comes within this time of other news shares its frame. A key never waits. */
+const foldMs = 50;
+
+function terminalSize(): Size {
+  return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
+}
+
+/** Connects the pure state and view to the terminal, the clock and the core, until the user quits. */
+export function runDashboard(options: BackendOptions): Promise<Ending> {
+  return new Promise((resolve) => new Dashboard(options, resolve).start());
+}
+
+class Dashboard {
+  readonly #options: BackendOptions;
+  readonly #resolve: (ending: Ending) => void;
+  #state: State;
+  #lines: string[] = [];
+  #ink: ReturnType<typeof render> | undefined;
+  #backend: Backend | undefined;
+  #suspend: Suspend | undefined;
+  #frame: NodeJS.Timeout | undefined;
+  #tick: NodeJS.Timeout | undefined;
+  #ended = false;
+
+  constructor(options: BackendOptions, resolve: (ending: Ending) => void) {
+    this.#options = options;
+    this.#resolve = resolve;
+    this.#state = this.#freshState(options.demo !== undefined);
+  }
+
+  start(): void {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
+      process.on(signal, () => void this.#end(128 + constants.signals[signal]));
+    process.on('SIGTSTP', this.#pause).on('uncaughtException', this.#crash);
+    // Before Ink's own listener, so that it never draws the old lines at the new size.
+    process.stdout.on('resize', () => this.#dispatch({ type: 'resize', size: terminalSize() }));
+    this.#draw();
+    this.#connect(this.#options);
+    this.#scheduleTick();
+  }
+
+  #freshState(demo: boolean): State {
+    const look = { colour: wantsColour(process.stdout, process.env), unicode: hasUnicode(process.env) };
+    return initialState({ size: terminalSize(), now: Date.now(), readonly: this.#options.readonly, demo, look });
+  }
+
+  #connect(options: BackendOptions): void {
+    void this.#backend?.close();
+    this.#backend = openBackend(options, this.#dispatch, this.#crash);
+  }
+
+  readonly #dispatch = (message: Message): void => {
+    if (this.#ended) return;
+    this.#state = update(this.#state, message, Date.now(), mostScroll);
+    for (const effect of this.#state.effects) this.#perform(effect);
+    if (message.type === 'fleet' || message.type === 'operations')
+      this.#frame ??= setTimeout(() => this.#draw(), foldMs);
+    else this.#draw();
+    if (message.type === 'tick' || this.#state.steps?.dueAt) this.#scheduleTick();
+  };
+
+  #scheduleTick(): void {
+    const now = Date.now();
+    const nextSecond = now + 1000 - (now % 1000);
+    const dueAt = this.#state.overlay ? null : this.#state.steps?.dueAt;
+    clearTimeout(this.#tick);
+    this.#tick = setTimeout(() => this.#dispatch({ type: 'tick' }), Math.min(nextSecond, dueAt ?? nextSecond) - now);
+  }
+
+  #perform(effect: Effect): void {
+    switch (effect.type) {
+      case 'quit':
+        return void this.#end(0);
+      case 'suspend':
+        return this.#pause();
+      case 'openDemo':
+        this.#state = this.#freshState(true);
+        return this.#connect({ ...this.#options, demo: {} });
+      default:
+        return this.#backend?.send(effect);
+    }
+  }
+
+  readonly #onReady = (suspend: Suspend): void => void (this.#suspend = suspend);
+
+  #draw(): void {
+    clearTimeout(this.#frame);
+    this.#frame = undefined;
+    if (this.#ended) return;
+    const lines = drawScreen(this.#state);
+    if (lines.length === this.#lines.length && lines.every((line, index) => line === this.#lines[index])) return;
+    this.#lines = lines;
+    const app = <App lines={lines} dispatch={this.#dispatch} onReady={this.#onReady} />;
+    if (this.#ink) return this.#ink.rerender(app);
+    this.#ink = render(app, {
+      alternateScreen: true,
+      incrementalRendering: true,
+      interactive: true,
+      exitOnCtrlC: false,
+      patchConsole: false,
+      maxFps: 1000,
+    });
+    this.#ink.waitUntilExit().catch(this.#crash);
+  }
+
+  /** Gives the terminal back, and stops the whole job as the terminal itself would have. */
+  readonly #pause = (): void => {
+    process.off('SIGTSTP', this.#pause);
+    const stopped = this.#suspend?.(async () => {
+      process.kill(0, 'SIGTSTP');
+      await sleep(50);
+    });
+    void Promise.resolve(stopped).then(() => {
+      process.on('SIGTSTP', this.#pause);
+      // A resize while it was stopped went to the shell, and Node keeps the size that it last heard of.
+      process.kill(process.pid, 'SIGWINCH');
+    });
+  };
+
+  readonly #crash = (error: unknown): void =>
+    void this.#end(1, `The dashboard met an error that it did not expect: ${messageOf(error)}`);
+
+  async #end(code: number, complaint?: string): Promise<void> {
+    if (this.#ended) return;
+    this.#ended = true;
+    clearTimeout(this.#tick);
+    this.#ink?.unmount();
+    await this.#backend?.close();
+    this.#resolve({ code, farewell: [...(complaint ? paragraph(complaint, 'bad') : []), ...farewell(this.#state)] });
+  }
+}
+
+function farewell({ operations, confirming, demo }: State): Line[] {
+  const running = operations.filter(({ state }) => state === 'running');
+  if (demo)
+    return paragraph('That was a simulation, and nothing of it is left. `muster init` starts a config of your own.');
+  if (running.length === 0)
+    return confirming.length > 0 ? paragraph('What you confirmed goes on running. See `muster ops`.') : [];
+  const list = running.map(({ id, command }) => `  ${command}: muster logs ${id} -f`);
+  return paragraph([`${plural(running.length, 'operation')} will go on running:`, ...list].join('\n'));
+}

@@ -1,0 +1,111 @@
+import { formatNodes, type Operation } from '@muster/core';
+import { openPrompt } from './prompt.ts';
+import { markedItems, selected } from './rows.ts';
+import { notify, runLine, type State } from './state.ts';
+import { type Item, type NodeItem, nodesUnder, type PoolItem, poolsOf } from './tree.ts';
+
+// Each action only writes a command line. The core plans it, exactly as it would for the shell.
+
+/** What an action applies to: the marks, or else the selection. */
+export function subjectsOf(state: State): Item[] {
+  if (state.view === 'operations') return [];
+  const marked = markedItems(state.tree, state.marks);
+  const item = selected(state);
+  return marked.length > 0 ? marked : item && item.kind !== 'cloud' ? [item] : [];
+}
+
+export function toggleMark(state: State): State {
+  const item = selected(state);
+  if (!item) return state;
+  const marks = new Set(state.marks);
+  if (!marks.delete(item.key)) marks.add(item.key);
+  return { ...state, marks };
+}
+
+export function power(state: State, action: 'on' | 'off' | 'reboot'): State {
+  const subjects = subjectsOf(state);
+  // Under a filter, a selected parent stands for the nodes that it shows.
+  const items = state.filter !== '' && state.marks.size === 0 ? subjects.flatMap(nodesUnder) : subjects;
+  const wholes = items.flatMap((item) =>
+    item.kind === 'cluster' ? [item.cluster] : item.kind === 'pool' ? [`${item.cluster}/${item.name}`] : [],
+  );
+  const nodes = items.filter((item): item is NodeItem => item.kind === 'node');
+  const ranges = [...new Set(nodes.map(({ cluster }) => cluster))].flatMap((cluster) =>
+    formatNodes(nodes.filter((item) => item.cluster === cluster).map(({ node }) => node))
+      .split(', ')
+      .map((names) => `${cluster}/${names}`),
+  );
+  const targets = [...wholes, ...ranges];
+  return targets.length > 0
+    ? runLine(state, `power ${action} ${targets.join(' ')}`)
+    : notify(state, 'There is no node here.');
+}
+
+/** The pools that scaling applies to. A cluster stands for its pool if it has just one. */
+export function poolsToScale(state: State): PoolItem[] {
+  const keys = new Set(
+    subjectsOf(state).map((item) =>
+      item.kind === 'node'
+        ? item.parent
+        : item.kind === 'cluster' && item.children.length === 1
+          ? item.children[0]?.key
+          : item.key,
+    ),
+  );
+  return poolsOf(state.tree).filter((pool) => pool.spec && keys.has(pool.key));
+}
+
+function withPools(state: State, act: (cluster: string, pools: PoolItem[]) => State): State {
+  const pools = poolsToScale(state);
+  const [cluster, other] = new Set(pools.map((pool) => pool.cluster));
+  if (cluster === undefined) return state;
+  return other === undefined
+    ? act(cluster, pools)
+    : notify(state, 'Scale one cluster at a time. Esc clears the marks.', 'bad');
+}
+
+const gatherMs = 700;
+
+export function step(state: State, delta: number): State {
+  return withPools(state, (cluster, pools) => {
+    const deltas = new Map(state.steps?.cluster === cluster ? state.steps.deltas : []);
+    for (const { name, spec } of pools) {
+      const next = (deltas.get(name) ?? 0) + delta;
+      const count = (spec?.count ?? 0) + next;
+      const [min, max] = [spec?.min ?? 0, spec?.max ?? Infinity];
+      if (count < min || count > max)
+        return notify(state, `${cluster}/${name} has a ${count < min ? `min of ${min}` : `max of ${max}`}.`, 'bad');
+      if (next === 0) deltas.delete(name);
+      else deltas.set(name, next);
+    }
+    return {
+      ...state,
+      overlay: null,
+      notice: null,
+      steps: deltas.size > 0 ? { cluster, deltas, dueAt: state.now + gatherMs } : null,
+    };
+  });
+}
+
+export function planSteps(state: State): State {
+  const { steps } = state;
+  if (!steps) return state;
+  const counts = [...steps.deltas].map(([pool, delta]) => `${pool}=${delta > 0 ? '+' : ''}${delta}`);
+  return runLine({ ...state, steps: { ...steps, dueAt: null } }, `scale ${steps.cluster} ${counts.join(' ')}`);
+}
+
+export function askCount(state: State): State {
+  return withPools(state, (cluster, pools) =>
+    openPrompt(state, { kind: 'count', cluster, pools: pools.map(({ name }) => name) }),
+  );
+}
+
+/** The one cluster that the marks or the selection lie in. */
+export function clusterAtHand(state: State): string | undefined {
+  const [cluster, other] = new Set(subjectsOf(state).flatMap((item) => (item.kind === 'cloud' ? [] : [item.cluster])));
+  return other === undefined ? cluster : undefined;
+}
+
+export function selectedOperation({ view, operations, operationCursor }: State): Operation | undefined {
+  return view === 'operations' ? operations.find(({ id }) => id === operationCursor) : undefined;
+}

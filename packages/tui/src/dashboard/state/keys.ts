@@ -1,0 +1,272 @@
+import { canResume } from '@muster/core';
+import {
+  askCount,
+  clusterAtHand,
+  planSteps,
+  poolsToScale,
+  power,
+  selectedOperation,
+  step,
+  subjectsOf,
+  toggleMark,
+} from './actions.ts';
+import { pageOf } from './layout.ts';
+import { moveBy, moveLeft, moveRight, reselect, setFolded, switchView } from './moves.ts';
+import { openPrompt } from './prompt.ts';
+import { selected } from './rows.ts';
+import { notify, runLine, sortOrders, type State, withEffect } from './state.ts';
+import { clustersOf } from './tree.ts';
+
+export interface Binding {
+  /** The first is the one that the footer shows. */
+  keys: string[];
+  help: string;
+  /** `--readonly` removes all that is not `none`. */
+  danger: 'none' | 'change' | 'destroy';
+  /** Its word in the footer. Without one it is only in the help. */
+  hint?: string;
+  /** When it applies, and what to tell someone who presses it when it does not. */
+  needs?: [test: (state: State) => boolean, advice: string];
+  run: (state: State) => State;
+}
+
+type Need = NonNullable<Binding['needs']>;
+
+export function isBlank({ setup, tree }: State): boolean {
+  return setup?.configFile === null && tree.length === 0;
+}
+
+const inFleet: Need = [
+  (state) => state.view !== 'operations' && clustersOf(state.tree).length > 0,
+  'This works among the clusters.',
+];
+const aSelection: Need = [
+  (state) => state.view !== 'operations' && selected(state) !== undefined,
+  'Select something first.',
+];
+const someNodes: Need = [(state) => subjectsOf(state).length > 0, 'Select a cluster, a pool or a node first.'];
+const aPool: Need = [(state) => poolsToScale(state).length > 0, 'Select a pool, or one of its nodes, first.'];
+const noConfig: Need = [isBlank, 'This is for when there is no config.'];
+
+function onOperation(command: string): Binding['run'] {
+  return (state) => runLine(state, `${command} ${selectedOperation(state)?.id}`);
+}
+
+function toggleView(view: State['view']): Binding['run'] {
+  return (state) => switchView(state, state.view === view ? 'tree' : view);
+}
+
+function open(state: State): State {
+  if (state.steps) return planSteps(state);
+  if (selectedOperation(state)) return onOperation('logs')(state);
+  const item = state.view === 'operations' ? undefined : selected(state);
+  if (!item) return state;
+  return item.kind === 'node'
+    ? { ...state, overlay: { kind: 'details', scroll: 0 } }
+    : setFolded(state, item.key, !state.folded.has(item.key));
+}
+
+/** Undoes one thing, the most fleeting first. */
+function back(state: State): State {
+  if (state.steps) return { ...state, steps: null };
+  if (state.view === 'operations') return switchView(state, 'tree');
+  if (state.marks.size > 0) return { ...state, marks: new Set() };
+  if (state.filter !== '') return reselect({ ...state, filter: '' });
+  return switchView({ ...state, notice: null }, 'tree');
+}
+
+function nextSort(state: State): State {
+  const sort = sortOrders[(sortOrders.indexOf(state.sort) + 1) % sortOrders.length] ?? 'name';
+  return notify({ ...state, sort }, `Nodes are sorted by ${sort}.`);
+}
+
+/** Every key of the dashboard. The footer, the help screen and the manual are drawn from it. */
+export const bindings: Binding[] = [
+  {
+    keys: ['D'],
+    hint: 'demo',
+    help: 'Try the demo',
+    danger: 'none',
+    needs: noConfig,
+    run: (state) => withEffect(state, { type: 'openDemo' }),
+  },
+  {
+    keys: ['i'],
+    hint: 'init',
+    help: 'Write a starter config',
+    danger: 'change',
+    needs: noConfig,
+    run: (state) => runLine(state, 'init'),
+  },
+
+  { keys: ['u'], hint: 'on', help: 'Power on', danger: 'change', needs: someNodes, run: (state) => power(state, 'on') },
+  {
+    keys: ['p'],
+    hint: 'off',
+    help: 'Power off',
+    danger: 'change',
+    needs: someNodes,
+    run: (state) => power(state, 'off'),
+  },
+  {
+    keys: ['r'],
+    hint: 'reboot',
+    help: 'Reboot',
+    danger: 'change',
+    needs: someNodes,
+    run: (state) => power(state, 'reboot'),
+  },
+  {
+    keys: ['+', '='],
+    hint: 'more',
+    help: 'One node more; presses gather',
+    danger: 'change',
+    needs: aPool,
+    run: (state) => step(state, 1),
+  },
+  {
+    keys: ['-'],
+    hint: 'fewer',
+    help: 'One node fewer; presses gather',
+    danger: 'change',
+    needs: aPool,
+    run: (state) => step(state, -1),
+  },
+  { keys: ['s'], hint: 'scale', help: 'Scale to a typed count', danger: 'change', needs: aPool, run: askCount },
+  {
+    keys: ['c'],
+    hint: 'cancel',
+    help: 'Cancel the operation',
+    danger: 'change',
+    needs: [
+      (state) => selectedOperation(state)?.state === 'running',
+      'Select a running operation first. They are under m.',
+    ],
+    run: onOperation('cancel'),
+  },
+  {
+    keys: ['r', 'R'],
+    hint: 'resume',
+    help: 'Resume the operation',
+    danger: 'change',
+    needs: [
+      (state) => [selectedOperation(state)].some((operation) => operation && canResume(operation)),
+      'Select an operation that did not finish first. They are under m.',
+    ],
+    run: onOperation('resume'),
+  },
+  {
+    keys: ['d'],
+    hint: 'details',
+    help: 'Show details',
+    danger: 'none',
+    needs: aSelection,
+    run: (state) => ({ ...state, overlay: { kind: 'details', scroll: 0 } }),
+  },
+  {
+    keys: ['m'],
+    hint: 'operations',
+    help: 'Show operations, or go back',
+    danger: 'none',
+    run: toggleView('operations'),
+  },
+  {
+    keys: ['v'],
+    hint: 'map',
+    help: 'Show the map, or go back',
+    danger: 'none',
+    needs: [(state) => clustersOf(state.tree).length > 0, 'There is nothing to map yet.'],
+    run: toggleView('map'),
+  },
+  {
+    keys: ['/'],
+    hint: 'filter',
+    help: 'Filter by name, state or address',
+    danger: 'none',
+    needs: inFleet,
+    run: (state) => openPrompt(state, { kind: 'filter' }),
+  },
+  {
+    keys: ['n'],
+    hint: 'new',
+    help: 'Start a cluster from a template',
+    danger: 'change',
+    needs: [(state) => (state.setup?.templates.length ?? 0) > 0, 'The config has no template to start.'],
+    run: (state) => ({ ...state, overlay: { kind: 'templates', index: 0 } }),
+  },
+  {
+    keys: ['ctrl-d'],
+    hint: 'destroy',
+    help: 'Destroy the cluster',
+    danger: 'destroy',
+    needs: [(state) => clusterAtHand(state) !== undefined, 'Select one cluster first.'],
+    run: (state) => runLine(state, `destroy ${clusterAtHand(state)}`),
+  },
+  {
+    keys: ['space'],
+    hint: 'mark',
+    help: 'Mark; actions apply to the marks',
+    danger: 'none',
+    needs: [(state) => aSelection[0](state) && selected(state)?.kind !== 'cloud', someNodes[1]],
+    run: toggleMark,
+  },
+  {
+    keys: ['o'],
+    hint: 'sort',
+    help: `Sort by ${sortOrders.join(', ')}`,
+    danger: 'none',
+    needs: inFleet,
+    run: nextSort,
+  },
+  {
+    keys: [':'],
+    hint: 'command',
+    help: 'Type any command; Tab completes',
+    danger: 'none',
+    run: (state) => openPrompt(state, { kind: 'command' }),
+  },
+
+  { keys: ['j', 'down'], help: 'Move down', danger: 'none', run: (state) => moveBy(state, 1) },
+  { keys: ['k', 'up'], help: 'Move up', danger: 'none', run: (state) => moveBy(state, -1) },
+  { keys: ['h', 'left'], help: 'Fold, or go to the parent', danger: 'none', needs: inFleet, run: moveLeft },
+  { keys: ['l', 'right'], help: 'Unfold, or go inside', danger: 'none', needs: inFleet, run: moveRight },
+  { keys: ['g', 'home'], help: 'Go to the top', danger: 'none', run: (state) => moveBy(state, -Infinity) },
+  { keys: ['G', 'end'], help: 'Go to the bottom', danger: 'none', run: (state) => moveBy(state, Infinity) },
+  { keys: ['pgdn', 'ctrl-f'], help: 'Move a page down', danger: 'none', run: (state) => moveBy(state, pageOf(state)) },
+  { keys: ['pgup', 'ctrl-b'], help: 'Move a page up', danger: 'none', run: (state) => moveBy(state, -pageOf(state)) },
+  { keys: ['enter'], help: 'Fold; open a node or a log', danger: 'none', run: open },
+  { keys: ['esc'], help: 'Back; clear the marks or filter', danger: 'none', run: back },
+  { keys: ['ctrl-z'], help: 'Suspend', danger: 'none', run: (state) => withEffect(state, { type: 'suspend' }) },
+  {
+    keys: ['?'],
+    hint: 'help',
+    help: 'Show the keys',
+    danger: 'none',
+    run: (state) => ({ ...state, overlay: { kind: 'help', scroll: 0 } }),
+  },
+  {
+    keys: ['q', 'ctrl-c'],
+    hint: 'quit',
+    help: 'Quit; operations go on',
+    danger: 'none',
+    run: (state) => withEffect(state, { type: 'quit' }),
+  },
+];
+
+export function offered(state: State): Binding[] {
+  return bindings.filter(({ danger }) => danger === 'none' || !state.readonly);
+}
+
+export function applies(binding: Binding, state: State): boolean {
+  return binding.needs?.[0](state) ?? true;
+}
+
+export function pressInView(state: State, key: string): State {
+  const bound = ({ keys }: Binding): boolean => keys.includes(key === ' ' ? 'space' : key);
+  const candidates = offered(state).filter(bound);
+  const binding = candidates.find((candidate) => applies(candidate, state));
+  if (binding) return binding.run(state);
+  const advice = candidates.at(state.view === 'operations' ? -1 : 0)?.needs?.[1];
+  if (advice) return notify(state, advice);
+  return bindings.some(bound) ? notify(state, 'This dashboard is read-only.') : state;
+}

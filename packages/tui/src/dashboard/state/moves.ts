@@ -1,0 +1,115 @@
+import { mapLayoutOf, pageOf, scrolled } from './layout.ts';
+import { cursorIndex, rowsOf, selected } from './rows.ts';
+import type { State } from './state.ts';
+import { clustersOf, nodesUnder } from './tree.ts';
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}
+
+function moveTo(state: State, index: number): State {
+  const rows = rowsOf(state);
+  const anchor = clamp(index, 0, rows.length - 1);
+  return { ...state, anchor, cursor: rows[anchor]?.key ?? null };
+}
+
+/** Moves by rows of the screen. From a selection that has gone, any small move lands where it was. */
+export function moveBy(state: State, lines: number): State {
+  if (state.view === 'operations') {
+    const { operations, operationCursor } = state;
+    const index = Math.max(
+      0,
+      operations.findIndex(({ id }) => id === operationCursor),
+    );
+    return { ...state, operationCursor: operations[clamp(index + lines, 0, operations.length - 1)]?.id ?? null };
+  }
+  const index = cursorIndex(state);
+  if (index < 0 && Number.isFinite(lines)) return moveTo(state, state.anchor);
+  return moveTo(state, state.view === 'map' && Number.isFinite(lines) ? cellAt(state, index, lines) : index + lines);
+}
+
+/** The cell so many rows below another, keeping to its column and stepping from pool to pool. */
+function cellAt(state: State, index: number, rows: number): number {
+  const { across, blocks } = mapLayoutOf(state);
+  const runs = blocks.flatMap(({ pool, first }) =>
+    Array.from({ length: Math.ceil(pool.children.length / across) }, (_, row) => ({
+      start: first + row * across,
+      last: first + Math.min(pool.children.length, (row + 1) * across) - 1,
+    })),
+  );
+  const at = runs.findIndex(({ last }) => last >= index);
+  const [from, to] = [runs[at], runs[clamp(at + rows, 0, runs.length - 1)]];
+  return from && to ? Math.min(to.last, to.start + index - from.start) : index;
+}
+
+export function setFolded(state: State, key: string, fold: boolean): State {
+  const folded = new Set(state.folded);
+  if (fold) folded.add(key);
+  else folded.delete(key);
+  return { ...state, folded };
+}
+
+export function moveLeft(state: State): State {
+  const item = selected(state);
+  if (!item) return moveBy(state, 0);
+  if (state.view === 'map') return moveTo(state, cursorIndex(state) - 1);
+  if (item.kind !== 'node' && !state.folded.has(item.key) && state.filter === '')
+    return setFolded(state, item.key, true);
+  return { ...state, cursor: item.parent ?? item.key };
+}
+
+export function moveRight(state: State): State {
+  const item = selected(state);
+  if (!item) return moveBy(state, 0);
+  if (state.view === 'map') return moveTo(state, cursorIndex(state) + 1);
+  if (item.kind === 'node') return state;
+  return state.folded.has(item.key) && state.filter === ''
+    ? setFolded(state, item.key, false)
+    : { ...state, cursor: item.children[0]?.key ?? item.key };
+}
+
+export function switchView(state: State, view: State['view']): State {
+  const item = selected(state);
+  if (view === 'operations') return { ...state, view, operationCursor: state.operations[0]?.id ?? null };
+  if (view === 'map') {
+    const next = { ...state, view, top: 0 };
+    // The largest pool under the cursor is the one worth watching.
+    const pool =
+      item?.kind === 'cluster' ? item.children.toSorted((a, b) => b.children.length - a.children.length)[0] : item;
+    return { ...next, cursor: (pool && nodesUnder(pool)[0]?.key) ?? rowsOf(next)[0]?.key ?? null };
+  }
+  if (state.view !== 'map' || item?.kind !== 'node') return { ...state, view };
+  const cluster = clustersOf(state.tree).find(({ cluster }) => cluster === item.cluster);
+  const above = [item.parent, cluster?.key, cluster?.parent];
+  return { ...state, view, top: 0, folded: new Set([...state.folded].filter((key) => !above.includes(key))) };
+}
+
+/** After the user has changed what is shown: the selection stays if it can, and else goes to the first node. */
+export function reselect(state: State): State {
+  if (cursorIndex(state) >= 0) return state;
+  return moveTo(
+    state,
+    rowsOf(state).findIndex((row) => row.kind === 'node'),
+  );
+}
+
+/** Scrolls so that the cursor is on screen. Run after every message. */
+export function keepInSight(state: State): State {
+  if (state.view === 'operations') return state;
+  const index = cursorIndex(state);
+  const anchor = index < 0 ? state.anchor : index;
+  const page = pageOf(state);
+  let top = scrolled(state.top, anchor, anchor, page, rowsOf(state).length);
+  if (state.view === 'map') {
+    const { blocks, across, density, lines } = mapLayoutOf(state);
+    const block = blocks.findLast(({ first }) => first <= anchor);
+    const line = block
+      ? block.line + 1 + Math.floor((anchor - block.first) / across / (density === 'halves' ? 2 : 1))
+      : 0;
+    const whole = block !== undefined && block.lines < page;
+    top = whole
+      ? scrolled(state.top, block.line, block.line + block.lines, page, lines)
+      : scrolled(state.top, line - 1, line, page, lines);
+  }
+  return top === state.top && anchor === state.anchor ? state : { ...state, top, anchor };
+}

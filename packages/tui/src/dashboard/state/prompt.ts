@@ -1,0 +1,79 @@
+import { printable } from '@muster/core';
+import { clamp, reselect } from './moves.ts';
+import { notify, type Prompt, type Purpose, runLine, type State, withEffect } from './state.ts';
+
+const longest = 2000;
+
+export function openPrompt(state: State, purpose: Purpose, text = ''): State {
+  return withText(
+    { ...state, notice: null },
+    { kind: 'prompt', purpose, text, candidates: [], chosen: null, recalled: 0 },
+    text,
+  );
+}
+
+function withText(state: State, prompt: Prompt, text: string): State {
+  const next: State = { ...state, overlay: { ...prompt, text, candidates: [], chosen: null } };
+  if (prompt.purpose.kind === 'filter') return reselect({ ...next, filter: text.trim() });
+  return prompt.purpose.kind === 'command' ? withEffect(next, { type: 'complete', line: text }) : next;
+}
+
+/** A line of text after an editing key, or after text is typed or pasted at its end. */
+export function edited(text: string, key: string): string {
+  if (key === 'backspace') return text.replace(/.$/su, '');
+  if (key === 'ctrl-u') return '';
+  if (key === 'ctrl-w') return text.replace(/\S*\s*$/, '');
+  return /^.$/su.test(key) ? appended(text, key) : text;
+}
+
+export function appended(text: string, more: string): string {
+  return (text + printable(more.replace(/[\r\n]+$/, '').replace(/[\r\n]+/g, ' '))).slice(0, longest);
+}
+
+export function typeInto(state: State, prompt: Prompt, text: string): State {
+  return withText(state, prompt, appended(prompt.text, text));
+}
+
+export function pressInPrompt(state: State, prompt: Prompt, key: string): State {
+  if (key === 'esc')
+    return prompt.purpose.kind === 'filter'
+      ? reselect({ ...state, overlay: null, filter: '' })
+      : { ...state, overlay: null };
+  if (key === 'enter') return submit({ ...state, overlay: null }, prompt.purpose, prompt.text.trim());
+  if (key === 'tab') return completed(state, prompt);
+  if ((key === 'up' || key === 'down') && prompt.purpose.kind === 'command') {
+    const recalled = clamp(prompt.recalled + (key === 'up' ? 1 : -1), 0, state.history.length);
+    return withText(state, { ...prompt, recalled }, state.history[recalled - 1] ?? '');
+  }
+  const text = edited(prompt.text, key);
+  return text === prompt.text ? state : withText(state, prompt, text);
+}
+
+/** The only candidate is taken whole. Among several, each Tab takes the next. */
+function completed(state: State, prompt: Prompt): State {
+  const { candidates, text } = prompt;
+  const chosen = ((prompt.chosen ?? -1) + 1) % candidates.length;
+  const word = candidates[chosen];
+  if (word === undefined) return state;
+  const line = text.replace(/\S*$/, () => word);
+  if (candidates.length === 1) return withText(state, prompt, /[=/]$/.test(word) ? line : `${line} `);
+  return { ...state, overlay: { ...prompt, text: line, chosen } };
+}
+
+function submit(state: State, purpose: Purpose, text: string): State {
+  if (text === '' || purpose.kind === 'filter') return state;
+  switch (purpose.kind) {
+    case 'command':
+      if (/^q(uit)?!?$/.test(text)) return withEffect(state, { type: 'quit' });
+      return runLine(
+        { ...state, history: [text, ...state.history.filter((line) => line !== text)].slice(0, 100) },
+        text.replace(/^muster /, ''),
+      );
+    case 'count':
+      if (!/^[+-]?\d+$/.test(text))
+        return notify(state, `${text} is not a count. Write a whole number, such as 20, +2 or -5.`, 'bad');
+      return runLine(state, `scale ${purpose.cluster} ${purpose.pools.map((pool) => `${pool}=${text}`).join(' ')}`);
+    case 'name':
+      return runLine(state, `up ${purpose.template} --name ${text}`);
+  }
+}

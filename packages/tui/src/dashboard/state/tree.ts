@@ -1,0 +1,130 @@
+import type { CloudSummary, ClusterSummary, FleetEvent, Node } from '@muster/core';
+
+export interface Tally {
+  total: number;
+  running: number;
+  /** Failed, missing or stray. */
+  wrong: number;
+}
+
+// An item's key starts with its parent's, and stays the same for as long as the item exists.
+
+export interface NodeItem {
+  kind: 'node';
+  key: string;
+  parent: string;
+  cluster: string;
+  node: Node;
+}
+
+export interface PoolItem {
+  kind: 'pool';
+  key: string;
+  parent: string;
+  cluster: string;
+  name: string;
+  /** Absent for a pool that only strays claim to be of. */
+  spec: ClusterSummary['pools'][number] | undefined;
+  children: NodeItem[];
+  tally: Tally;
+}
+
+export interface ClusterItem {
+  kind: 'cluster';
+  key: string;
+  parent: string;
+  cluster: string;
+  summary: ClusterSummary;
+  children: PoolItem[];
+  tally: Tally;
+}
+
+export interface CloudItem {
+  kind: 'cloud';
+  key: string;
+  parent: null;
+  summary: CloudSummary;
+  children: ClusterItem[];
+  tally: Tally;
+}
+
+export type Item = CloudItem | ClusterItem | PoolItem | NodeItem;
+
+export function isWrong({ state, stray }: Node): boolean {
+  return stray || state === 'failed' || state === 'missing';
+}
+
+/** The tree after an event. A pool that the event does not touch keeps its list of nodes. */
+export function grow(before: readonly CloudItem[], event: FleetEvent): CloudItem[] {
+  const known = new Map(clustersOf(before).map((cluster) => [cluster.key, cluster]));
+  return event.clouds.map((summary) => {
+    const key = `cloud ${summary.key}`;
+    const children = summary.clusters.map((cluster) => growCluster(key, cluster, known.get(cluster.id), event));
+    return { kind: 'cloud', key, parent: null, summary, children, tally: sum(children) };
+  });
+}
+
+function growCluster(
+  parent: string,
+  summary: ClusterSummary,
+  before: ClusterItem | undefined,
+  event: FleetEvent,
+): ClusterItem {
+  const { id, name: cluster } = summary;
+  const changes = event.nodes.filter(({ clusterId }) => clusterId === id);
+  const names = new Set([
+    ...summary.pools.map(({ name }) => name),
+    ...(before?.children.map(({ name }) => name) ?? []),
+    ...changes.map(({ pool }) => pool),
+  ]);
+
+  const children = [...names].flatMap((name): PoolItem[] => {
+    const key = `${id}/${name}`;
+    const spec = summary.pools.find((pool) => pool.name === name);
+    const old = before?.children.find((pool) => pool.name === name);
+    const own = changes.filter(({ pool }) => pool === name);
+    if (old && own.length === 0) return [{ ...old, spec }];
+
+    const nodes = new Map<string, NodeItem>();
+    for (const item of old?.children ?? []) nodes.set(item.key, item);
+    let added = false;
+    for (const { key: nodeKey, node } of own) {
+      const itemKey = `${key}/${nodeKey}`;
+      added ||= !nodes.has(itemKey);
+      if (node) nodes.set(itemKey, { kind: 'node', key: itemKey, parent: key, cluster, node });
+      else nodes.delete(itemKey);
+    }
+    const items = [...nodes.values()];
+    if (added) items.sort((a, b) => a.node.number - b.node.number);
+    return spec || items.length > 0
+      ? [{ kind: 'pool', key, parent: id, cluster, name, spec, children: items, tally: count(items) }]
+      : [];
+  });
+  return { kind: 'cluster', key: id, parent, cluster, summary, children, tally: sum(children) };
+}
+
+function count(items: readonly NodeItem[]): Tally {
+  const tally = { total: items.length, running: 0, wrong: 0 };
+  for (const { node } of items) {
+    if (isWrong(node)) tally.wrong++;
+    else if (node.state === 'running') tally.running++;
+  }
+  return tally;
+}
+
+export function sum(items: readonly { tally: Tally }[]): Tally {
+  const of = (field: keyof Tally): number => items.reduce((total, { tally }) => total + tally[field], 0);
+  return { total: of('total'), running: of('running'), wrong: of('wrong') };
+}
+
+export function clustersOf(tree: readonly CloudItem[]): ClusterItem[] {
+  return tree.flatMap((cloud) => cloud.children);
+}
+
+export function poolsOf(tree: readonly CloudItem[]): PoolItem[] {
+  return clustersOf(tree).flatMap((cluster) => cluster.children);
+}
+
+export function nodesUnder(item: Item): NodeItem[] {
+  return item.kind === 'node' ? [item] : item.children.flatMap(nodesUnder);
+}

@@ -1,0 +1,51 @@
+import { clusterFields, fields, nodeFields, paragraph, poolTable, spaced } from '@muster/core';
+import { selected } from '../state/rows.ts';
+import type { State } from '../state/state.ts';
+import { type Item, nodesUnder } from '../state/tree.ts';
+import { dataAge } from './header.ts';
+import { badge, piece, type Row, shownState, type symbols } from './theme.ts';
+
+/** All that is known of the selection. */
+export function detailsOf(state: State): Row[] {
+  const item = selected(state);
+  if (!item) return [[piece('Nothing is selected.', 'faint')]];
+  if (item.kind === 'node') return nodeFields(item.cluster, item.node, state.now);
+  return [...describe(item, state.now), [], ...census(item)];
+}
+
+function describe(item: Exclude<Item, { kind: 'node' }>, now: number): Row[] {
+  switch (item.kind) {
+    case 'cloud': {
+      const { name, provider, place, clusters, faults } = item.summary;
+      const facts = fields([
+        ['cloud', { text: name, tone: 'strong' }],
+        ['provider', provider],
+        ['place', place],
+        ['clusters', clusters.length],
+        ['data', dataAge(item.summary, now)],
+      ]);
+      return spaced(facts, ...faults.map(({ message }) => paragraph(message, 'bad')));
+    }
+    case 'cluster':
+      return spaced(clusterFields(item.summary, now), poolTable(item.summary.pools));
+    case 'pool': {
+      const { count = null, min = null, max = null, size = null, image = null } = item.spec ?? {};
+      return fields([
+        ['pool', `${item.cluster}/${item.name}`],
+        ['count', count],
+        ['min', min],
+        ['max', max],
+        ['size', size],
+        ['image', image],
+      ]);
+    }
+  }
+}
+
+function census(item: Item): Row[] {
+  const counts = new Map<keyof typeof symbols, number>();
+  for (const { node } of nodesUnder(item)) counts.set(shownState(node), (counts.get(shownState(node)) ?? 0) + 1);
+  return [...counts]
+    .toSorted(([a], [b]) => a.localeCompare(b))
+    .map(([name, count]) => [piece(`${String(count).padStart(5)}  `), badge(name)]);
+}

@@ -1,0 +1,47 @@
+import { type CloudSummary, formatAge } from '@muster/core';
+import type { State } from '../state/state.ts';
+import { gap, spread, widthOf } from './canvas.ts';
+import { piece, type Row, symbols } from './theme.ts';
+
+/** Coarse, so that a dashboard at rest has nothing to redraw. */
+export function dataAge({ asOf, faults }: CloudSummary, now: number): string {
+  if (asOf === null) return faults.length > 0 ? 'no data' : 'asking';
+  const seconds = (now - asOf) / 1000;
+  if (seconds >= 60) return `${formatAge(now - asOf)} old`;
+  return seconds < 15 ? '<15s' : `${Math.floor(seconds / 5) * 5}s old`;
+}
+
+export function health({ asOf, faults }: CloudSummary): Row {
+  if (faults.length > 0) return [piece(symbols.failed, 'bad')];
+  return [asOf === null ? piece(symbols.pending, 'busy') : piece(symbols.running, 'good')];
+}
+
+export function header({ tree, now, size, readonly }: State): Row {
+  const clouds = tree.map(({ summary }) => summary);
+  const simulated = clouds.length > 0 && clouds.every((cloud) => cloud.simulated);
+  const right = [
+    piece(readonly ? ' read-only ' : '', 'strong'),
+    piece(simulated ? ' simulated ' : '', 'busy'),
+    piece(` ${new Date(now).toTimeString().slice(0, 5)} `, 'faint'),
+  ];
+  const brand = [gap(1), { ...piece(' muster ', 'accent'), inverse: true }];
+  const chips = (list: CloudSummary[], withAge: boolean): Row =>
+    list.flatMap((cloud) => [
+      gap(2),
+      ...health(cloud),
+      piece(` ${cloud.name}`, cloud.faults.length > 0 ? 'faint' : 'plain'),
+      piece(withAge || cloud.faults.length > 0 ? ` ${dataAge(cloud, now)}` : '', 'faint'),
+    ]);
+  const full = chips(clouds, true);
+  // Where they do not all fit, those that fail must.
+  const squeezed = (): Row =>
+    chips(
+      clouds.toSorted((a, b) => b.faults.length - a.faults.length),
+      false,
+    );
+  return spread(
+    [...brand, ...(widthOf([...brand, ...full, ...right]) <= size.columns ? full : squeezed())],
+    right,
+    size.columns,
+  );
+}

@@ -1,0 +1,45 @@
+import { applies, type Binding, offered } from '../state/keys.ts';
+import type { State } from '../state/state.ts';
+import { beside, fit, gap } from './canvas.ts';
+import { badge, piece, type Row } from './theme.ts';
+
+const columnWidth = 37;
+
+export function helpRows(state: State, width: number): Row[] {
+  const count = Math.max(1, Math.floor((width + 1) / (columnWidth + 10)));
+  const each = Math.floor(width / count);
+  const inColumns = (bindings: Binding[], live: boolean): Row[] => {
+    const rows = bindings.map(({ keys, help, danger }) =>
+      fit(
+        [
+          piece(keys.join(' ').padEnd(12), live ? 'accent' : 'faint'),
+          piece(help, !live ? 'faint' : danger === 'destroy' ? 'bad' : 'plain'),
+        ],
+        each,
+      ),
+    );
+    const length = Math.ceil(rows.length / count);
+    return Array.from({ length: count }, (_, index) => rows.slice(index * length, (index + 1) * length)).reduce(beside);
+  };
+  const all = offered(state);
+  const elsewhere = all.filter((binding) => !applies(binding, state));
+  const legend = (...names: Parameters<typeof badge>[0][]): Row => names.flatMap((name) => [badge(name), gap(2)]);
+  return [
+    ...inColumns(
+      all.filter((binding) => applies(binding, state)),
+      true,
+    ),
+    [],
+    [piece('Not for this selection', 'strong')],
+    ...inColumns(elsewhere, false),
+    [],
+    legend('running', 'pending', 'stopping', 'stopped', 'deleting', 'failed'),
+    [
+      ...legend('missing'),
+      piece('wanted, but not in the cloud  ', 'faint'),
+      ...legend('stray'),
+      piece('the reverse', 'faint'),
+    ],
+    ...(state.readonly ? [] : [[], [piece('Every change shows its plan first, and waits for y.')]]),
+  ];
+}

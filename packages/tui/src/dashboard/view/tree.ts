@@ -1,0 +1,181 @@
+import { formatAge, plural } from '@muster/core';
+import { bar } from '../../bar.ts';
+import { layoutOf, pageOf } from '../state/layout.ts';
+import { cursorIndex, rowsOf, shownTree } from '../state/rows.ts';
+import type { State } from '../state/state.ts';
+import {
+  type CloudItem,
+  clustersOf,
+  isWrong,
+  type Item,
+  type NodeItem,
+  poolsOf,
+  sum,
+  type Tally,
+} from '../state/tree.ts';
+import { fit, gap, highlighted, pane, textWidth } from './canvas.ts';
+import { health } from './header.ts';
+import { badge, piece, type Row, shownState } from './theme.ts';
+
+interface Column {
+  title: string;
+  width: number;
+  /** The higher, the sooner it gives way. */
+  rank: number;
+  cell: (item: NodeItem, now: number) => string | null;
+}
+
+const nodeColumns: Column[] = [
+  { title: 'SIZE', width: 13, rank: 2, cell: ({ node }) => node.size },
+  { title: 'TYPE', width: 14, rank: 6, cell: ({ node }) => node.type },
+  { title: 'PRIVATE IP', width: 16, rank: 1, cell: ({ node }) => node.privateIp },
+  { title: 'PUBLIC IP', width: 16, rank: 4, cell: ({ node }) => node.publicIp },
+  { title: 'ZONE', width: 16, rank: 7, cell: ({ node }) => node.zone },
+  { title: 'ID', width: 21, rank: 5, cell: ({ node }) => node.id },
+  {
+    title: 'AGE',
+    width: 5,
+    rank: 3,
+    cell: ({ node }, now) => (node.createdAt === null ? null : formatAge(now - node.createdAt)),
+  },
+];
+
+const stateWidth = 14;
+const depths = { cloud: 0, cluster: 1, pool: 2, node: 3 };
+
+function columnsFor(room: number): Column[] {
+  let left = room;
+  const kept = nodeColumns.toSorted((a, b) => a.rank - b.rank).filter(({ width }) => (left -= width) >= 0);
+  return nodeColumns.filter((column) => kept.includes(column));
+}
+
+export function summary({ total, running, wrong }: Tally, known = true): Row {
+  if (!known) return [piece(plural(total, 'node'), 'faint')];
+  return [...bar({ total, done: running, failed: wrong }, 10, true), piece(` ${running}/${total} running`)];
+}
+
+function nameOf(item: Item): string {
+  return item.kind === 'node' ? item.node.name : item.kind === 'pool' ? item.name : item.summary.name;
+}
+
+export function fleetTitle(state: State, name: string): { title: Row; corner: Row } {
+  const clusters = clustersOf(state.tree);
+  const { running, total } = sum(clusters);
+  const settings = [
+    state.filter && `/${state.filter}`,
+    state.sort !== 'name' && `by ${state.sort}`,
+    state.marks.size > 0 && `${state.marks.size} marked`,
+  ];
+  const corner = settings.filter(Boolean).join(' · ');
+  return {
+    title: [
+      piece(name, 'strong'),
+      piece(` ${plural(clusters.length, 'cluster')} · ${running}/${total} running`, 'faint'),
+    ],
+    corner: corner ? [piece(corner, 'accent')] : [],
+  };
+}
+
+export function treePane(state: State): Row[] {
+  const { width, height } = layoutOf(state);
+  const inner = width - 4;
+  const rows = rowsOf(state);
+  const longest = [
+    ...poolsOf(state.tree).map(({ name, children }) => 8 + textWidth(children.at(-1)?.node.name ?? name)),
+    ...clustersOf(state.tree).map(({ cluster }) => 6 + cluster.length),
+  ];
+  const nameWidth = Math.min(
+    Math.floor(inner * 0.45),
+    Math.max(20, ...longest, ...state.tree.map(({ summary }) => 4 + summary.name.length)) + 2,
+  );
+  const columns = columnsFor(inner - nameWidth - stateWidth);
+  const unlisted = state.tree.filter(({ summary }) => summary.faults.length > 0 || summary.asOf === null);
+  const faded = unlisted.flatMap((cloud) => cloud.children.map(({ key }) => key));
+  const at = cursorIndex(state);
+
+  const lines = rows.slice(state.top, state.top + pageOf(state)).map((item, index) => {
+    const isCursor = state.top + index === at;
+    const isFolded = state.filter === '' && state.folded.has(item.key);
+    const fold = item.kind === 'node' ? '' : isFolded ? '▸ ' : '▾ ';
+    const name = [
+      piece(isCursor ? '›' : ' '),
+      piece(state.marks.has(item.key) ? '▪' : ' ', 'accent'),
+      piece(`${'  '.repeat(depths[item.kind])}${fold}`, 'faint'),
+      piece(
+        nameOf(item),
+        state.marks.has(item.key)
+          ? 'accent'
+          : item.kind === 'node'
+            ? isWrong(item.node)
+              ? 'bad'
+              : 'plain'
+            : item.kind === 'pool'
+              ? 'plain'
+              : 'strong',
+      ),
+    ];
+    const [status, rest] = describe(state, item, columns);
+    const row = [...fit(name, nameWidth - 1), gap(1), ...fit(status, stateWidth), ...rest];
+    if (isCursor) return highlighted(row, inner);
+    return faded.some((key) => item.key.startsWith(key)) ? row.map(({ text }) => piece(text, 'faint')) : row;
+  });
+
+  const heading =
+    '  NAME'.padEnd(nameWidth) +
+    'STATE'.padEnd(stateWidth) +
+    columns.map(({ title, width }) => title.padEnd(width)).join('');
+  const nothing =
+    shownTree(state).length === 0
+      ? [[], [piece(`  Nothing matches ${state.filter}. Esc clears the filter.`, 'faint')]]
+      : [];
+  const foot = rows.length > pageOf(state) ? [piece(`${at < 0 ? '-' : at + 1}/${rows.length}`, 'faint')] : [];
+  return pane({ width, height, ...fleetTitle(state, 'Clusters'), foot }, [
+    [piece(heading, 'faint')],
+    ...lines,
+    ...nothing,
+  ]);
+}
+
+/** A row's state column, and all that follows it. */
+function describe(state: State, item: Item, columns: Column[]): [Row, Row] {
+  switch (item.kind) {
+    case 'cloud':
+      return describeCloud(item);
+    case 'cluster': {
+      const { state: clusterState, reason } = item.summary;
+      const tone = clusterState === 'failed' || clusterState === 'degraded' ? 'bad' : 'faint';
+      return [
+        [badge(clusterState)],
+        [...summary(item.tally, clusterState !== 'unknown'), piece(reason ? `  ${reason}` : '', tone)],
+      ];
+    }
+    case 'pool': {
+      const { steps } = state;
+      const delta = steps?.cluster === item.cluster ? steps.deltas.get(item.name) : undefined;
+      const count = item.spec?.count ?? 0;
+      const known = item.children[0]?.node.state !== 'unknown';
+      return [delta ? [piece(`${count} → ${count + delta}`, 'accent')] : [], summary(item.tally, known)];
+    }
+    case 'node': {
+      const { node } = item;
+      const cells = columns.flatMap(({ cell, width }) => {
+        const text = cell(item, state.now);
+        return [...fit([text === null ? piece('-', 'faint') : piece(text)], width - 1), gap(1)];
+      });
+      return [[badge(shownState(node))], cells];
+    }
+  }
+}
+
+function describeCloud({ summary: cloud, tally }: CloudItem): [Row, Row] {
+  const [fault] = cloud.faults;
+  if (fault) return [[...health(cloud), piece(` ${fault.kind}`, 'bad')], [piece(fault.message, 'bad')]];
+  const status = [...health(cloud), piece(` ${cloud.provider}`, 'faint')];
+  return [
+    status,
+    [
+      ...(tally.total > 0 ? summary(tally, cloud.asOf !== null) : [piece('no nodes', 'faint')]),
+      piece(`  ${cloud.place}`, 'faint'),
+    ],
+  ];
+}
