@@ -7,6 +7,7 @@ import {
   DeleteVpcCommand,
   DescribeAddressesCommand,
   DetachInternetGatewayCommand,
+  DisassociateRouteTableCommand,
   ReleaseAddressCommand,
   type Tag,
 } from '@aws-sdk/client-ec2';
@@ -53,8 +54,15 @@ export async function deleteRemains({ ec2, clock }: Session, cluster: Cluster, s
   }
   for (const { AllocationId } of addresses) await unlessGone(ec2.send(new ReleaseAddressCommand({ AllocationId })));
   for (const { GroupId } of groups) await unlessGone(ec2.send(new DeleteSecurityGroupCommand({ GroupId })));
+  for (const { RouteTableId, Associations = [] } of tables) {
+    // The main table goes with its VPC, and cannot go before.
+    if (Associations.some(({ Main }) => Main)) continue;
+    for (const { RouteTableAssociationId: AssociationId } of Associations) {
+      await unlessGone(ec2.send(new DisassociateRouteTableCommand({ AssociationId })));
+    }
+    await unlessGone(ec2.send(new DeleteRouteTableCommand({ RouteTableId })));
+  }
   for (const { SubnetId } of subnets) await unlessGone(ec2.send(new DeleteSubnetCommand({ SubnetId })));
-  for (const { RouteTableId } of tables) await unlessGone(ec2.send(new DeleteRouteTableCommand({ RouteTableId })));
   for (const { InternetGatewayId, Attachments = [] } of gateways) {
     for (const { VpcId } of Attachments)
       await unlessGone(ec2.send(new DetachInternetGatewayCommand({ InternetGatewayId, VpcId })));

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Faults } from './faults.ts';
+import { errorReply, listParam, parseXml, xmlReply, type Call, type Forward, type Reply } from './wire.ts';
+
+/** Makes moto launch, list and power instances as EC2 does. */
+export class Instances {
+  readonly #forward: Forward;
+  readonly #faults: Faults;
+  readonly #launches = new Map<string, { params: Call['params']; reply: Reply }>();
+  readonly #pages = new Map<string, any[]>();
+  readonly #terminated = new Set<string>();
+
+  constructor(forward: Forward, faults: Faults) {
+    this.#forward = forward;
+    this.#faults = faults;
+  }
+
+  answer(call: Call): Promise<Reply> | undefined {
+    if (call.action === 'RunInstances') return this.#run(call);
+    if (call.action === 'DescribeInstances') return this.#describe(call);
+    if (/^(Start|Stop|Reboot|Terminate)Instances$/.test(call.action)) return this.#change(call);
+    return undefined;
+  }
+
+  /** moto launches `MinCount`, and ignores the token. */
+  async #run(call: Call): Promise<Reply> {
+    const { ClientToken = randomUUID(), InstanceType, MinCount, MaxCount } = call.params;
+    if (ClientToken.length > 64)
+      return errorReply(call, 'InvalidParameterValue', 'The client token is longer than 64 characters.');
+    const key = `${call.region} ${ClientToken}`;
+    const earlier = this.#launches.get(key);
+    if (earlier && isDeepStrictEqual(earlier.params, call.params)) return earlier.reply;
+    if (earlier)
+      return errorReply(call, 'IdempotentParameterMismatch', 'The token was used before, with other arguments.');
+
+    const { capacity } = this.#faults;
+    const caps = [InstanceType, '*'].filter((type) => capacity.has(type));
+    const count = Math.min(Number(MaxCount), ...caps.map((type) => capacity.get(type)!));
+    if (count < Number(MinCount)) {
+      return errorReply(
+        call,
+        'InsufficientInstanceCapacity',
+        `There is not enough ${InstanceType} capacity in this zone.`,
+        500,
+      );
+    }
+    const reply = await this.#forward({ ...call, params: { ...call.params, MinCount: String(count) } });
+    if (reply.status !== 200) return reply;
+    for (const type of caps) capacity.set(type, capacity.get(type)! - count);
+    this.#launches.set(key, { params: call.params, reply });
+    return reply;
+  }
+
+  /** moto pages by reservation. Here a page holds so many instances, and the second is empty, as EC2's may be. */
+  async #describe(call: Call): Promise<Reply> {
+    const { NextToken, MaxResults = '1000', ...params } = call.params;
+    const size = Math.min(Number(MaxResults), this.#faults.pageSize);
+    if (NextToken !== undefined) {
+      const rest = this.#pages.get(NextToken);
+      return rest
+        ? this.#page(rest[0], rest.slice(1))
+        : errorReply(call, 'InvalidParameterValue', 'Unknown NextToken.');
+    }
+    const reply = await this.#forward({
+      ...call,
+      params: 'InstanceId.1' in params ? params : { ...params, MaxResults: '1000000' },
+    });
+    if (reply.status !== 200 || reply.body.split('<amiLaunchIndex>').length - 1 <= size) return reply;
+
+    const singles = parseXml(reply).DescribeInstancesResponse.reservationSet.item.flatMap((reservation: any) =>
+      reservation.instancesSet.item.map((instance: any) => ({ ...reservation, instancesSet: { item: [instance] } })),
+    );
+    const rest = [[]];
+    for (let start = size; start < singles.length; start += size) rest.push(singles.slice(start, start + size));
+    return this.#page(singles.slice(0, size), rest);
+  }
+
+  #page(item: any[], rest: any[]): Reply {
+    const nextToken = rest.length > 0 ? randomUUID() : undefined;
+    if (nextToken) this.#pages.set(nextToken, rest);
+    return xmlReply({ DescribeInstancesResponse: { reservationSet: { item }, nextToken } });
+  }
+
+  /** moto brings a terminated instance back to life, and fails when it is terminated twice. */
+  async #change(call: Call): Promise<Reply> {
+    const ids = listParam(call, 'InstanceId');
+    const dead = ids.find((id) => this.#terminated.has(id));
+    if (dead && /^(Start|Stop)/.test(call.action)) {
+      return errorReply(call, 'IncorrectInstanceState', `The instance '${dead}' is not in a state that allows this.`);
+    }
+    const live = ids.filter((id) => !this.#terminated.has(id));
+    if (live.length === 0) return xmlReply({ [`${call.action}Response`]: { requestId: randomUUID() } });
+    const { Action, Version } = call.params;
+    const params = { Action, Version, ...Object.fromEntries(live.map((id, index) => [`InstanceId.${index + 1}`, id])) };
+    const reply = await this.#forward({ ...call, params });
+    if (reply.status === 200 && call.action === 'TerminateInstances') for (const id of live) this.#terminated.add(id);
+    return reply;
+  }
+}

@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
+import { images } from '../images.ts';
+import { Faults } from './faults.ts';
+import { Instances } from './instances.ts';
+import { Stacks } from './stacks.ts';
+import { errorReply, forwardTo, jsonReply, readCall, type Call, type Reply } from './wire.ts';
+
+/** Stands in front of moto. Calls to `url` are counted and meet the faults; those to `sideUrl` are only mended. */
+export async function startProxy(motoUrl: string) {
+  const forward = forwardTo(motoUrl);
+  const faults = new Faults();
+  const calls: Call[] = [];
+  let instances = new Instances(forward, faults);
+  let stacks = new Stacks(motoUrl, forward, faults);
+
+  // moto is not safe for threads, and a mended call can be several of its calls.
+  let queue: Promise<unknown> = Promise.resolve();
+  function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
+    const result = queue.then(work);
+    queue = result.catch(() => undefined);
+    return result;
+  }
+  const carryOut = (call: Call) =>
+    inTurn(() => instances.answer(call) ?? stacks.answer(call) ?? publicParameter(call) ?? forward(call));
+
+  async function withFaults(call: Call, response: ServerResponse): Promise<Reply | undefined> {
+    calls.push(call);
+    const effect = faults.takeEffect(call);
+    const delay = faults.delayOf(call);
+    if (delay > 0) await setTimeout(delay);
+    if (effect?.kind === 'refuse')
+      return errorReply(call, effect.code, effect.message ?? 'The test refused this call.', effect.status);
+    const reply = await carryOut(call);
+    if (effect?.kind === 'lose') response.destroy();
+    return effect ? undefined : reply;
+  }
+
+  const servers = [withFaults, carryOut].map((answer) =>
+    createServer({ keepAliveTimeout: 600_000 }, (request: IncomingMessage, response: ServerResponse) => {
+      readCall(request)
+        .then((call) => answer(call, response).catch((error) => errorReply(call, 'TestProxyFailure', String(error))))
+        .then(
+          (reply) =>
+            reply &&
+            response
+              .writeHead(reply.status, { 'content-type': reply.type, 'x-amzn-requestid': randomUUID() })
+              .end(reply.body),
+        )
+        .catch(() => response.destroy());
+    }).listen(0, '127.0.0.1'),
+  );
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const [url, sideUrl] = servers.map((server) => `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+
+  return {
+    url,
+    sideUrl,
+    faults,
+    calls,
+    reset: () =>
+      inTurn(async () => {
+        await (await fetch(`${motoUrl}/moto-api/reset`, { method: 'POST' })).text();
+        faults.clear();
+        calls.length = 0;
+        instances = new Instances(forward, faults);
+        stacks = new Stacks(motoUrl, forward, faults);
+      }),
+    stop() {
+      for (const server of servers) server.close().closeAllConnections();
+    },
+  };
+}
+
+/** moto has few of the parameters in which publishers announce their images. */
+function publicParameter({ action, params }: Call): Reply | undefined {
+  const image = action === 'GetParameter' ? images.find(({ parameter }) => parameter === params.Name) : undefined;
+  return image && jsonReply({ Parameter: { Name: params.Name, Type: 'String', Value: image.id } });
+}

@@ -1,0 +1,77 @@
+import { XMLBuilder, XMLParser } from 'fast-xml-parser';
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+
+export interface Call {
+  /** As IAM spells it: `ec2`, `cloudformation`, `sts` or `ssm`. */
+  service: string;
+  region: string;
+  action: string;
+  /** As they are on the wire, such as `InstanceId.1`. */
+  params: Record<string, string>;
+  headers: Record<string, string>;
+}
+
+export interface Reply {
+  status: number;
+  type: string;
+  body: string;
+}
+
+export type Forward = (call: Call) => Promise<Reply>;
+
+// SSM speaks JSON and names the action in a header. The others take a form and answer in XML.
+const isJson = (call: Pick<Call, 'headers'>) => 'x-amz-target' in call.headers;
+
+export async function readCall(request: IncomingMessage): Promise<Call> {
+  const kept = ['authorization', 'content-type', 'x-amz-target'].filter((name) => name in request.headers);
+  const headers = Object.fromEntries(kept.map((name) => [name, String(request.headers[name])]));
+  const [, region = '', service = ''] =
+    /Credential=[^/]*\/\d+\/([^/]+)\/([^/]+)/.exec(headers.authorization ?? '') ?? [];
+  const body = await text(request);
+  const params = isJson({ headers }) ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
+  return { service, region, action: headers['x-amz-target']?.split('.')[1] ?? params.Action, params, headers };
+}
+
+export function forwardTo(url: string): Forward {
+  return async (call) => {
+    const body = isJson(call) ? JSON.stringify(call.params) : new URLSearchParams(call.params).toString();
+    const response = await fetch(url, { method: 'POST', headers: call.headers, body });
+    return {
+      status: response.status,
+      type: response.headers.get('content-type') ?? 'text/xml',
+      body: await response.text(),
+    };
+  };
+}
+
+/** The values of `InstanceId.1`, `InstanceId.2` and so on. */
+export function listParam(call: Call, name: string): string[] {
+  return Object.entries(call.params).flatMap(([key, value]) => (key.startsWith(`${name}.`) ? [value] : []));
+}
+
+const parser = new XMLParser({
+  parseTagValue: false,
+  ignoreDeclaration: true,
+  isArray: (name) => name === 'item' || name === 'member',
+});
+
+export function parseXml(reply: Reply): any {
+  return parser.parse(reply.body);
+}
+
+export function xmlReply(document: object, status = 200): Reply {
+  return { status, type: 'text/xml', body: new XMLBuilder().build(document) };
+}
+
+export function jsonReply(document: object, status = 200): Reply {
+  return { status, type: 'application/x-amz-json-1.1', body: JSON.stringify(document) };
+}
+
+export function errorReply(call: Call, Code: string, Message: string, status = 400): Reply {
+  if (isJson(call)) return jsonReply({ __type: Code, message: Message }, status);
+  if (call.service === 'ec2')
+    return xmlReply({ Response: { Errors: { Error: { Code, Message } }, RequestID: randomUUID() } }, status);
+  return xmlReply({ ErrorResponse: { Error: { Code, Message }, RequestId: randomUUID() } }, status);
+}

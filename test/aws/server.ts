@@ -1,0 +1,34 @@
+import { clientsFor, defaultRegion, environmentFor } from './clients.ts';
+import { leftovers, liveInstances } from './leftovers.ts';
+import { startMoto } from './moto.ts';
+import { startProxy } from './proxy/proxy.ts';
+
+export type TestAws = Awaited<ReturnType<typeof startAws>>;
+
+/** An AWS of its own on loopback: moto, behind a proxy that mends it. Never connect to an address that it hands out. */
+export async function startAws() {
+  const moto = await startMoto();
+  const proxy = await startProxy(moto.url);
+  const clientsIn = (region?: string) => clientsFor(proxy.sideUrl, region);
+  return {
+    url: proxy.url,
+    region: defaultRegion,
+    /** To be laid over `process.env`. */
+    env: environmentFor(proxy.url),
+    /** `ec2` and `cloudformation`. Their calls are not counted, and are never refused, lost or delayed. */
+    ...clientsIn(),
+    clientsIn,
+    faults: proxy.faults,
+    /** Every call to `url` since the last reset, the SDK's retries included. */
+    calls: proxy.calls,
+    count: (action: string) => proxy.calls.filter((call) => call.action === action).length,
+    instances: (region?: string) => liveInstances(clientsIn(region)),
+    leftovers: (region?: string) => leftovers(clientsIn(region)),
+    /** Empties the cloud, and clears the faults and the calls. */
+    reset: proxy.reset,
+    async stop() {
+      proxy.stop();
+      await moto.stop();
+    },
+  };
+}
