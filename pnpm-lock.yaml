@@ -80,8 +80,8 @@ importers:
         version: 4.6.7
     devDependencies:
       fast-check:
-        specifier: ^5.0.1
-        version: 5.0.1
+        specifier: ^4.11.1
+        version: 4.11.1
 
   packages/slackbot:
     dependencies:
@@ -90,13 +90,16 @@ importers:
         version: link:../core
       '@slack/bolt':
         specifier: ^5.2.0
-        version: 5.2.0(@types/express@5.0.6)(undici@8.14.1)
+        version: 5.2.0(@types/express@5.0.6)(undici@7.30.5)
       '@slack/web-api':
         specifier: ^8.8.0
         version: 8.8.0
       rxjs:
         specifier: ^7.8.2
         version: 7.8.2
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
 
   packages/tui:
     dependencies:
@@ -123,8 +126,8 @@ importers:
         specifier: ^19.3.4
         version: 19.3.4
       fast-check:
-        specifier: ^5.0.1
-        version: 5.0.1
+        specifier: ^4.11.1
+        version: 4.11.1
 
   test:
     devDependencies:
@@ -1011,9 +1014,9 @@ packages:
     resolution: {integrity: sha512-qCqy1xSoaugxOD4IVHb1ZWdkvCF2W3aE2okKouWj8VwJ+ztskSiXoBnCSJqfKT+cVPJhuJqe9YLbY425+Zh00g==}
     engines: {node: '>= 18'}
 
-  fast-check@5.0.1:
-    resolution: {integrity: sha512-QhqzI5HwDBlYie0+RelgFvb/M8vadSaq23nAGsVU8KDYrVAog+2xMJ7OOLLhQEsCR4hjQ+UMSNMXaBBnKjZ7fA==}
-    engines: {node: '>=22.12.0'}
+  fast-check@4.11.1:
+    resolution: {integrity: sha512-Kj5b8mS4aSm19XLX0jMewF+uixh57G8Uw2kE5vhjXETUuJzAQ6r3j3c3intUplKjbw4q8nq9UkBHeSHw4gw5tA==}
+    engines: {node: '>=12.17.0'}
 
   fast-xml-builder@1.3.2:
     resolution: {integrity: sha512-OX91VSlShLPDgRZV7tk/YQ4l8tT75QziF5Ixg8g4PFbCVPjuTWwN+yQfAxLJ0dufJpprdOd6HlM74Jhd39TcBQ==}
@@ -1460,9 +1463,9 @@ packages:
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
 
-  undici@8.14.1:
-    resolution: {integrity: sha512-mZ8eZekRw1Cv94xAigmXNwZJqvLz8VSt4w61TYkf61twqjTMog818vNzOIbnnuUeyWE5VrKQHG3607WVwRHEGQ==}
-    engines: {node: '>=22.19.0'}
+  undici@7.30.5:
+    resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
+    engines: {node: '>=20.18.1'}
 
   unpipe@1.0.0:
     resolution: {integrity: sha512-pjy2bYhSsufwWlKwPc+l3cN7+wuJlK6uz0YdJEOlQDbl6jo/YlPi4mb8agUkVC8BF7V8NuzeyPNqRksA3hztKQ==}
@@ -1884,11 +1887,11 @@ snapshots:
   '@oxlint/binding-win32-x64-msvc@1.99.0':
     optional: true
 
-  '@slack/bolt@5.2.0(@types/express@5.0.6)(undici@8.14.1)':
+  '@slack/bolt@5.2.0(@types/express@5.0.6)(undici@7.30.5)':
     dependencies:
       '@slack/logger': 5.0.0
       '@slack/oauth': 4.0.0
-      '@slack/socket-mode': 3.2.0(undici@8.14.1)
+      '@slack/socket-mode': 3.2.0(undici@7.30.5)
       '@slack/types': 3.4.0
       '@slack/web-api': 8.8.0
       '@types/express': 5.0.6
@@ -1896,7 +1899,7 @@ snapshots:
       path-to-regexp: 8.4.2
       raw-body: 3.0.2
       tsscmp: 1.0.6
-      undici: 8.14.1
+      undici: 7.30.5
     transitivePeerDependencies:
       - supports-color
 
@@ -1912,13 +1915,13 @@ snapshots:
       '@types/node': 20.19.43
       jsonwebtoken: 9.0.3
 
-  '@slack/socket-mode@3.2.0(undici@8.14.1)':
+  '@slack/socket-mode@3.2.0(undici@7.30.5)':
     dependencies:
       '@slack/logger': 5.0.0
       '@slack/web-api': 8.8.0
       '@types/node': 20.19.43
       eventemitter3: 5.0.4
-      undici: 8.14.1
+      undici: 7.30.5
 
   '@slack/types@3.4.0': {}
 
@@ -2292,7 +2295,7 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
-  fast-check@5.0.1:
+  fast-check@4.11.1:
     dependencies:
       pure-rand: 8.4.2
 
@@ -2803,7 +2806,7 @@ snapshots:
 
   undici-types@6.21.0: {}
 
-  undici@8.14.1: {}
+  undici@7.30.5: {}
 
   unpipe@1.0.0: {}
 

@@ -23,10 +23,14 @@ export async function requestMachines(run: Run, pool: string, numbers: number[],
     for (let tries = 1; wanted.length > 0; tries++) {
       if (tries > 1) await run.clock.sleep(backOff(run.provider.traits.pollMs, tries), run.signal);
       const refusals = await requestOnce(run, pool, type, wanted, granted);
+      // A cloud that granted a part may well have more, so only a round that gains nothing counts as a try.
+      const gained = refusals.size < wanted.length;
+      if (gained) tries = 0;
       wanted = [];
       for (const [number, fault] of refusals) {
         const outOfStock = fault.kind === 'capacity' || fault.kind === 'quota';
-        if (fault.kind === 'throttled' || (isTransient(fault) && tries < mostTries)) wanted.push(number);
+        if (fault.kind === 'throttled' || (isTransient(fault) && tries < mostTries) || (outOfStock && gained))
+          wanted.push(number);
         else if (outOfStock && index < types.length - 1) forNextType.push(number);
         else tally.fail({ pool, number }, fault.message);
       }

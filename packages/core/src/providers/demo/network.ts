@@ -12,7 +12,7 @@ export function describeNetwork(clusterId: string, { goal, at }: DemoNetwork, no
   return goal === 'gone' ? [] : [{ id, clusterId, state: goal, reason: goal === 'failed' ? networkFault : null }];
 }
 
-/** Reports the events of a change that are still to come, each at its time, and so waits until the change has ended. */
+/** Reports the events of a change, each at its time, and so waits until the change has ended. */
 export async function playEvents(
   network: Network,
   { goal, since, at }: DemoNetwork,
@@ -22,7 +22,6 @@ export async function playEvents(
   const made = network.kind === 'own' ? ['Network', 'Subnet', 'Firewall', 'Gateway'] : ['Firewall'];
   const verb = goal === 'gone' ? 'DELETE' : 'CREATE';
   const resources = goal === 'gone' ? made.toReversed() : made;
-  if (clock.now() >= at) return;
   for (const [index, resource] of resources.entries()) {
     const type = `Simulated::${resource}`;
     report({ at: clock.now(), resource, type, status: `${verb}_IN_PROGRESS`, phase: 'working', reason: null });

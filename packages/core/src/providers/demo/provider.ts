@@ -59,6 +59,7 @@ export class DemoProvider implements Provider {
   async prepare({ id, template }: Cluster, watch: NetworkWatch): Promise<void> {
     await this.identify();
     const { network } = template;
+    const askedAt = this.#clock.now();
     const holding = await this.#world.change(id, (before) => {
       if (before?.network.goal === 'ready') return before;
       return {
@@ -68,7 +69,7 @@ export class DemoProvider implements Provider {
         machines: before?.machines ?? [],
       };
     });
-    if (holding) await playEvents(network, holding.network, this.#clock, watch);
+    if (holding && holding.network.at > askedAt) await playEvents(network, holding.network, this.#clock, watch);
     if (holding?.network.goal === 'failed') throw new MusterError('quota', networkFault);
   }
 

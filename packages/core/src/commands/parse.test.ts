@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import * as fc from 'fast-check';
+import { MusterError } from '../model/errors.ts';
+import { parseCommand, splitWords, timeoutOf } from './parse.ts';
+import { commands, commonFlags } from './table.ts';
+
+const grammar = { program: 'muster', commands, flags: commonFlags };
+const parse = (line: string): any => parseCommand(grammar, splitWords(line));
+
+test("every example in the table parses as its own command, and a flag means one thing in a command's family", () => {
+  for (const command of commands)
+    for (const example of command.examples) assert.equal(parse(example).command, command, example);
+  const flags = [...commonFlags, ...commands.flatMap((command) => command.flags)];
+  for (const flag of flags) {
+    for (const other of flags.filter(({ name, short }) => name === flag.name || (short && short === flag.short))) {
+      assert.deepEqual([other.name, Boolean(other.value)], [flag.name, Boolean(flag.value)]);
+    }
+  }
+});
+
+test('flags may stand anywhere, and a negative count is no flag', () => {
+  const { command, input } = parse('--config a.yaml scale -y lab compute=-5 --timeout=1h30m');
+  assert.deepEqual(
+    [command.name, input.args, [...input.switches], timeoutOf(input)],
+    ['scale', ['lab', 'compute=-5'], ['yes'], 5_400_000],
+  );
+  assert.equal(timeoutOf(parse('destroy lab --timeout 90').input), 90_000);
+});
+
+test('a yes is never read into something else', () => {
+  assert.throws(() => parse('destroy lab --yes=no'), /takes no value/);
+  assert.throws(() => parse('up lab --name --plan'), /needs a value/);
+  assert.equal(parse('destroy lab --yes --help').kind, 'help');
+});
+
+test('any words either parse or get a usage error', () => {
+  const word = fc.oneof(
+    fc.string(),
+    fc.constantFrom('power', 'on', 'up', 'help', '--name', '-y', '--', '-', 'constructor', '--__proto__'),
+  );
+  const handled = fc.property(fc.array(word, { maxLength: 5 }), (words) => {
+    try {
+      assert.ok(parseCommand(grammar, words).kind);
+    } catch (error) {
+      assert.ok(error instanceof MusterError && error.kind === 'usage', String(error));
+    }
+  });
+  fc.assert(handled, { seed: 1, numRuns: 1000 });
+});

@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, closeSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { test, type TestContext } from 'node:test';
+import { instantSession, perform } from '../demo/instant-session.ts';
+import { VirtualClock } from '../demo/virtual-clock.ts';
+import { openSession } from '../session.ts';
+
+/** A copy of a store that format 1 wrote: `up lab`, which got two of its three nodes. */
+function sample(t: TestContext) {
+  const home = mkdtempSync(join(tmpdir(), 'muster-test-'));
+  t.after(() => rmSync(home, { recursive: true }));
+  cpSync(new URL('../../../../test/fixtures/store-1', import.meta.url), home, { recursive: true });
+  const namedConfig = join(home, 'muster.yaml');
+  writeFileSync(namedConfig, 'clouds: {sim: {provider: demo}}');
+  const session = instantSession(
+    openSession({ actor: 'test', runnerScript: '', locations: { home, namedConfig, usualConfigs: [] } }),
+    new VirtualClock(1_900_000_000_000),
+  );
+  const [id] = session.store.operationIds();
+  return {
+    session,
+    store: session.store,
+    id,
+    record: join(home, 'clusters', 'lab.json'),
+    journal: join(home, 'journals', `${id}.jsonl`),
+  };
+}
+
+test('a store of format 1 opens whole, and its operation can be finished', async (t) => {
+  const { session, store, id, record, journal } = sample(t);
+  assert.deepEqual(store.clusters.get('lab'), JSON.parse(readFileSync(record, 'utf8')).data);
+  const reader = store.journalReader(id);
+  assert.equal(reader.read()!.state, 'partial');
+  assert.deepEqual(
+    reader.entries,
+    readFileSync(journal, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  );
+  await perform(session, `resume ${id}`);
+  assert.equal(store.operation(id)!.message, 'lab is up, with 3 nodes.');
+});
+
+test('a damaged record, and one of a later format, are refused and left as they are', async (t) => {
+  const { session, record } = sample(t);
+  const sound = readFileSync(record, 'utf8');
+  for (const [text, expected] of [
+    [sound.slice(0, 99), /damaged/],
+    [sound.replace('"format":1', '"format":2'), /Upgrade Muster/],
+  ] as const) {
+    writeFileSync(record, text);
+    await assert.rejects(perform(session, 'up lab'), expected);
+    assert.equal(readFileSync(record, 'utf8'), text);
+  }
+});
+
+test('a torn line in a journal costs no other line', async (t) => {
+  const { store, id, journal } = sample(t);
+  appendFileSync(journal, '{"at":1,"type":"int');
+  assert.equal(store.operation(id)!.state, 'partial');
+  const writer = await store.claimJournal(id);
+  writer.append({ type: 'started', pid: 7, actor: 'test' });
+  assert.deepEqual([store.operation(id)!.state, store.operation(id)!.pid], ['running', 7]);
+  closeSync(writer.fd);
+  assert.equal(store.operation(id)!.state, 'interrupted');
+});
+
+test('a lock has one holder, says who, and holds up no other cluster', async (t) => {
+  const { store } = sample(t);
+  const holder = { actor: 'admin', command: 'scale lab compute=9', operation: 'abc', since: 0 };
+  const fd = await store.lockCluster('lab', holder);
+  await assert.rejects(store.lockCluster('lab', { ...holder, actor: 'other' }), {
+    kind: 'busy',
+    message: /admin has been running `scale lab compute=9`/,
+  });
+  closeSync(await store.lockCluster('another', holder));
+  closeSync(fd);
+  closeSync(await store.lockCluster('lab', holder));
+});

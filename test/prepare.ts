@@ -1,0 +1,8 @@
+import { installMoto } from './aws/install-moto.ts';
+
+try {
+  await installMoto();
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+}
