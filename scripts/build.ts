@@ -1,6 +1,7 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { bundling } from './bundling.ts';
 
 const sources = ['entry', 'packages/core/src', 'packages/tui/src', 'packages/slackbot/src'];
 
@@ -13,7 +14,7 @@ function isStale(): boolean {
     readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
   );
   const builtAt = changedAt('dist/main.js');
-  return [...files, 'package.json', 'pnpm-lock.yaml', 'scripts/build.ts'].some((file) => changedAt(file) >= builtAt);
+  return [...files, 'package.json', 'pnpm-lock.yaml', 'scripts/bundling.ts'].some((file) => changedAt(file) >= builtAt);
 }
 
 if (!process.argv.includes('--if-stale') || isStale()) {
@@ -21,22 +22,6 @@ if (!process.argv.includes('--if-stale') || isStale()) {
   await build({
     entryPoints: ['entry/main.ts', 'entry/runner.ts', 'entry/worker.ts'],
     outdir: 'dist',
-    bundle: true,
-    // Each cloud and front end is a chunk that loads only when it is used.
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    mainFields: ['module', 'main'],
-    minify: true,
-    // The AWS SDK tells errors apart by their classes' names.
-    keepNames: true,
-    legalComments: 'linked',
-    external: ['fs-native-extensions', 'react-devtools-core'],
-    define: { 'process.env.NODE_ENV': '"production"' },
-    banner: {
-      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-    },
-    logLevel: 'warning',
+    ...bundling,
   });
 }

@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { node } from './node.ts';
 
 const args = process.argv.slice(2);
 const system = args.includes('--system');
@@ -12,11 +12,6 @@ function testsIn(folder: string): string[] {
     if (entry.isDirectory()) return entry.name === 'node_modules' ? [] : testsIn(path);
     return entry.name.endsWith('.test.ts') ? [path] : [];
   });
-}
-
-function node(...words: string[]): void {
-  const { status } = spawnSync(process.execPath, ['--import', 'tsx', ...words], { stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
 }
 
 const files = [...testsIn('test'), ...testsIn('packages')]

@@ -53,7 +53,8 @@ test('mistakes get their cause and a fix, as JSON too', async (t) => {
     ['scale lab compute=-3', /below its min of 1/],
     ['scale lab compute=1.5', /whole number/],
     ['power off lab/compute2', /Did you mean compute002\?/],
-    ['power of lab', /Did you mean o/],
+    ['power of lab', /Did you mean off\?/],
+    ['ops lba', /Did you mean lab\?/],
     ['up lab --name ../escape', /cannot be a cluster's name/],
     ['up lab compute=4', /muster scale lab compute=4/],
     ['destroy lab/compute', /whole cluster/],
@@ -86,4 +87,12 @@ test('a broken template is dropped, and the others work', async (t) => {
   await user.run('up lab --yes');
   user.configure('clouds: [');
   assert.equal((await user.json('templates', 2)).problems.length, 1);
+});
+
+test('a rehearsed cluster is not taken for the real one once the provider has changed', async (t) => {
+  const user = new Sandbox(t, demoConfig());
+  assert.match((await user.run('up lab --yes')).stdout, /lab is up, with 4 nodes \(simulated\)/);
+  user.configure(demoConfig().replace('provider: demo, speed: 50', 'provider: aws, region: eu-west-1'));
+  assert.match((await user.run('up lab --yes', 2)).stderr, /exists on demo .* now puts lab on aws/);
+  await user.run('destroy lab --yes');
 });

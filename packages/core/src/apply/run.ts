@@ -1,5 +1,6 @@
 import type { Clock } from '../model/clock.ts';
 import type { Cluster } from '../model/cluster.ts';
+import { isTransient } from '../model/errors.ts';
 import type { Call, Entry, StampedEntry } from '../model/journal.ts';
 import type { Outcome, Provider } from '../providers/contract.ts';
 import type { Store } from '../store/store.ts';
@@ -19,6 +20,10 @@ export interface Run {
   lastSignal: AbortSignal;
   /** The journal as earlier runs left it. */
   history: readonly StampedEntry[];
+  /** Until this resolves, a node's absence from a listing means nothing. */
+  settleEarlier: () => Promise<void>;
+  /** For each kind of call, why the last one must be tried again, if it must. */
+  setbacks: Map<Call['action'], string>;
   record: (entry: Entry) => void;
   newToken: () => string;
 }
@@ -37,5 +42,12 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
     rejected: outcomes.filter((outcome) => outcome.status === 'rejected').length,
     unknown: outcomes.filter((outcome) => outcome.status === 'unknown').length,
   });
+  const setback = outcomes.flatMap((outcome) =>
+    outcome.status !== 'accepted' && isTransient(outcome.fault) ? [outcome.fault.message] : [],
+  )[0];
+  if (setback !== undefined && !run.setbacks.has(call.action))
+    run.record({ type: 'warning', message: `Not through yet: ${setback}` });
+  if (setback === undefined) run.setbacks.delete(call.action);
+  else run.setbacks.set(call.action, setback);
   return outcomes;
 }

@@ -97,3 +97,13 @@ test('an operation is not resumed once another has changed what is wanted', asyn
   await run('scale lab compute=1');
   await assert.rejects(run(`resume ${id}`), { kind: 'stale' });
 });
+
+test('a power-off that was overtaken is not resumed', async (t) => {
+  const { run } = lab(t);
+  await run('up lab', 'fail_nodes: compute004');
+  const { id, state } = await run('power reboot lab');
+  assert.equal(state, 'partial');
+  await run('power off lab/login');
+  await assert.rejects(run(`resume ${id}`), { kind: 'stale' });
+  await assert.rejects(run('power reboot lab/login'), /cannot reboot login001: stopped/);
+});

@@ -9,7 +9,7 @@ import type { Store } from '../store/store.ts';
 import { allEnded } from './abandon.ts';
 import { Lookout } from './lookout.ts';
 import type { Run } from './run.ts';
-import { type Launch, settle, unsettledLaunches } from './settle.ts';
+import { type Launch, settleAll } from './settle.ts';
 import { launch } from './steps/launch.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { power } from './steps/power.ts';
@@ -51,17 +51,27 @@ export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
     );
 
   const lookout = new Lookout(() => provider.machines(cluster), provider.traits.pollMs, clock, stop.signal);
-  const run: Run = { ...job, lookout, signal: stop.signal, lastSignal: giveUp.signal };
+  let settling: Promise<void> | undefined;
+  const settleEarlier = (): Promise<void> => (settling ??= settleAll(run, (earlier) => isPlanned(earlier, plan)));
+  const run: Run = {
+    ...job,
+    lookout,
+    settleEarlier,
+    setbacks: new Map(),
+    signal: stop.signal,
+    lastSignal: giveUp.signal,
+  };
   const tallies: Tally[] = [];
   try {
-    await allEnded(unsettledLaunches(job.history).map((earlier) => settle(run, earlier, isPlanned(earlier, plan))));
     for (const stage of plan.stages) {
       await allEnded(stage.map((step) => runStep(run, step).then((tally) => tally && tallies.push(tally))));
       if (tallies.some((tally) => tally.failed > 0)) break;
     }
     return verdictOf(plan, tallies, null);
   } catch (error) {
-    return verdictOf(plan, tallies, halts[0] ?? { state: 'failed', message: messageOf(error) });
+    const [halt] = halts;
+    if (!halt) return verdictOf(plan, tallies, { state: 'failed', message: messageOf(error) });
+    return verdictOf(plan, tallies, { ...halt, message: [halt.message, ...run.setbacks.values()].join('\n') });
   } finally {
     giveUp.abort();
   }

@@ -1,6 +1,7 @@
 import type { Machine } from '../model/inventory.ts';
 import type { StampedEntry } from '../model/journal.ts';
 import type { Batch, Outcome } from '../providers/contract.ts';
+import { allEnded } from './abandon.ts';
 import { journalled, type Run } from './run.ts';
 
 /** A launch whose machines may exist without being listed yet. Until it is settled, their absence means nothing. */
@@ -25,7 +26,7 @@ export function unsettledEntries(entries: readonly StampedEntry[]): StampedEntry
   return [...open.values()].flat();
 }
 
-export function unsettledLaunches(entries: readonly StampedEntry[]): Launch[] {
+function unsettledLaunches(entries: readonly StampedEntry[]): Launch[] {
   const launches = new Map<string, Launch & { sends: number }>();
   for (const entry of unsettledEntries(entries)) {
     const known = 'token' in entry ? launches.get(entry.token) : undefined;
@@ -83,4 +84,18 @@ function countShown({ pool, numbers }: Batch, machines: readonly Machine[]): num
     machines.filter((machine) => machine.pool === pool && machine.state !== 'gone').map(({ number }) => number),
   );
   return numbers.filter((number) => present.has(number)).length;
+}
+
+/** Settles what earlier runs left open, as a task that people can see, since it may take minutes. */
+export async function settleAll(run: Run, isStillWanted: (launch: Launch) => boolean): Promise<void> {
+  const launches = unsettledLaunches(run.history);
+  if (launches.length === 0) return;
+  const progress = (done: number): void =>
+    run.record({
+      type: 'progress',
+      task: { name: 'look for earlier launches', done, failed: 0, total: launches.length },
+    });
+  progress(0);
+  await allEnded(launches.map((launch) => settle(run, launch, isStillWanted(launch))));
+  progress(launches.length);
 }

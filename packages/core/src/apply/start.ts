@@ -31,7 +31,7 @@ export async function startOperation(
   const held = [lockFd];
   try {
     const recorded = store.clusters.get(name);
-    const cluster = withCurrentCloud(plan.cluster, session.config().clouds);
+    const cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
     if (resume) requireResumable(session, plan);
     else await requireFresh(session, plan);
     if (resume || !recorded) requireAccount(cluster, await (await session.clouds.open(cluster.cloud)).identify());
@@ -78,12 +78,18 @@ export function requireResumable({ store }: Session, plan: Plan): void {
   if (!recorded && plan.destroys) return;
   if (recorded?.id !== id) throw stale(plan, `Operation ${plan.id} cannot be resumed: its cluster has been destroyed.`);
   if (recorded.lastOperation === plan.id) return;
-  if (plan.destroys || !isDeepStrictEqual(recorded.wanted, wanted)) {
-    throw stale(
-      plan,
-      `Operation ${plan.id} cannot be resumed: operation ${recorded.lastOperation} has changed ${name} since.`,
-    );
-  }
+  // Only counts are remembered as wanted, so whatever else a later operation did is not this one's to undo.
+  const onlyCounts = plan.stages.flat().every(({ kind }) => kind !== 'power' && kind !== 'tearDown');
+  if (
+    onlyCounts &&
+    isDeepStrictEqual(recorded.wanted, wanted) &&
+    !store.plans.get(recorded.lastOperation ?? '')?.destroys
+  )
+    return;
+  throw new MusterError(
+    'stale',
+    `Operation ${plan.id} cannot be resumed: operation ${recorded.lastOperation} has changed ${name} since. See \`muster ls ${name}\`, and give a new command.`,
+  );
 }
 
 /** Asks a running operation to start nothing new. It ends in `state`. */

@@ -54,6 +54,6 @@ function wayOn(plan: Plan): string {
   const kinds = new Set(plan.stages.flat().map((step) => step.kind));
   if (plan.destroys) return `What is left of ${cluster.name} stays listed, and may be billed. ${resume}.`;
   if (kinds.has('prepare'))
-    return `What has started stays. ${resume}, or clean up with \`muster destroy ${cluster.name}\`.`;
-  return kinds.has('launch') ? `What has started stays. ${resume}, or scale to another count.` : `${resume}.`;
+    return `Nothing has been undone. ${resume}, or clean up with \`muster destroy ${cluster.name}\`.`;
+  return kinds.has('launch') ? `Nothing has been undone. ${resume}, or scale to another count.` : `${resume}.`;
 }

@@ -15,7 +15,7 @@ export function findCluster(session: Session, name: string): Cluster {
   const names = session.store.clusters.keys().filter(session.sees);
   let fix = names.length > 0 ? suggest(name, names) : 'Start one with `muster up TEMPLATE`.';
   if (session.sees(name) && templates.some((template) => template.name === name))
-    fix = `Start it with \`muster up ${name}\`.`;
+    fix = `There is only a template of that name, which \`muster up ${name}\` starts.`;
   if (name.includes('/')) fix = 'Name a whole cluster here, not a pool or node.';
   throw new MusterError('usage', `There is no cluster named ${name}. ${fix}`);
 }
@@ -42,6 +42,9 @@ export function narrow(view: ClusterView, targets: readonly Target[]): ClusterVi
 export function findOperation({ store, sees }: Session, id: string): Operation {
   const operation = store.operation(id);
   if (operation && sees(operation.cluster)) return operation;
+  const plan = operation ? null : store.plans.get(id);
+  if (plan && sees(plan.cluster.name))
+    throw new MusterError('usage', `${id} is a plan that has not been applied. Use \`muster apply ${id}\`.`);
   const meant = nearest(id, store.operationIds().slice(0, 100));
   const fix =
     meant !== undefined && sees(store.operation(meant)?.cluster ?? '') ? `Did you mean ${meant}?` : 'See `muster ops`.';

@@ -22,7 +22,8 @@ export async function propose(
 
 export function toProposal(draft: Draft, command: string, facts: string | null): Proposal {
   const { simulated } = definitionOf(draft.cluster.cloud.provider);
-  return { plan: { ...draft, id: shortId(), command, simulated, facts }, resume: false };
+  const result = simulated ? draft.result.replace(/\.$/, ' (simulated).') : draft.result;
+  return { plan: { ...draft, result, id: shortId(), command, simulated, facts }, resume: false };
 }
 
 /** Spares the user a plan that could not be applied. Only the lock decides. */

@@ -44,6 +44,7 @@ test('a config as people save it reads like a clean one', () => {
     'utf-16 with no mark': utf16(example),
     quoted: example.replace('count: 4', 'count: " 4"').replace('public_ip: true', "public_ip: 'Yes'"),
     'stray spaces': example.replaceAll('\n', ' \t\n'),
+    'no-break spaces': example.replaceAll(': ', ':\u00A0').replaceAll('\n  ', '\n\u00A0\u00A0'),
     'latin-1 comment': Buffer.from(`# Zürich\n${example}`, 'latin1'),
   };
   for (const [name, content] of Object.entries(variants)) assert.deepEqual(load(content), load(example), name);
@@ -64,6 +65,7 @@ test('each mistake is caught, with its line, its key and a fix', () => {
     ['cloud: ireland', 'cloud: irland', /Did you mean ireland\?/],
     ['provider: aws', 'provider: asw', /Did you mean aws\?/],
     ['  lab:', '  my lab:', /name cannot be used/],
+    ['image: ubuntu-24.04', 'image: ubunto-24.04', /^templates.lab.image: .*ubuntu-24.04/],
     ['size: small', 'size: smal', /Did you mean small\?/],
     ['max: 2000', 'count: 2000', /count: This key appears twice/],
     ['    cloud: ireland', '\tcloud: ireland', /Indent with spaces/],

@@ -12,7 +12,12 @@ export function loadConfig(file: string | null): Config {
     const message = 'The file is over 5 MB, the limit for a config. Check that it is the right file.';
     return emptyConfig(file, [{ file, line: 1, path: [], message }]);
   }
-  return parseConfig(new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n'), file);
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  return parseConfig(
+    text.replace(/^[ \u00A0-]+|[:,]\u00A0+/gm, (spaces) => spaces.replaceAll('\u00A0', ' ')),
+    file,
+  );
 }
 
 /** As the YAML standard has it: by the byte order mark, or else by the zero half of the first character. */

@@ -114,6 +114,9 @@ export class Section {
   close(): void {
     for (const key of this.keys().filter((key) => !this.#known.has(key) && !key.startsWith('x-'))) {
       const meant = nearest(key, this.#known);
+      // A key that is only misspelled is not also missing.
+      const twin = this.#complaints.findIndex(({ path }) => path.join() === [...this.#path, meant].join());
+      if (twin >= 0 && meant && !this.#values.has(meant)) this.#complaints.splice(twin, 1);
       const fix = meant ? `Did you mean ${meant}?` : `The keys here are: ${[...this.#known].join(', ')}.`;
       this.complain([key], `This key is unknown. ${fix}`);
     }

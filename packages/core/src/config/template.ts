@@ -42,7 +42,17 @@ export function readTemplate(name: string, section: Section, { clouds, folder }:
 
   if (cloudName === undefined || !network) return undefined;
   const template = { name, cloud: cloudName, login, network, pools };
-  for (const { path, message } of cloud?.provider?.review(template) ?? []) section.complain(path, message);
+  const objections = (cloud?.provider?.review(template) ?? []).map(({ path, message }) => {
+    // What a pool inherits is mended where it was written.
+    const [, pool = '', key = ''] = path;
+    const inherited =
+      path[0] === 'pools' && section.keys().includes(key) && !section.section('pools').section(pool).has(key);
+    return { path: inherited ? path.slice(2) : path, message };
+  });
+  for (const { path, message } of new Map(
+    objections.map((objection) => [JSON.stringify(objection), objection]),
+  ).values())
+    section.complain(path, message);
   return template;
 }
 

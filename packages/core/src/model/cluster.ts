@@ -15,6 +15,9 @@ export const resolutionSchema = z.object({
 });
 export type Resolution = z.infer<typeof resolutionSchema>;
 
+/** A node and its machine. The id is null if the node has none. */
+export const subjectSchema = nodeRefSchema.extend({ id: z.string().nullable() });
+
 export const clusterSchema = z.object({
   id: z.uuid(),
   name: z.string(),
@@ -27,6 +30,8 @@ export const clusterSchema = z.object({
   publicKey: z.string().nullable(),
   /** The nodes that should exist. */
   wanted: z.array(nodeRefSchema),
+  /** Nodes that were dropped, and may not have gone yet. They are the only strays that `scale` touches. */
+  dropped: z.array(subjectSchema).optional(),
   createdAt: z.number(),
   createdBy: z.string(),
   lastOperation: z.string().nullable(),

@@ -1,9 +1,5 @@
 import * as z from 'zod';
-import { clusterSchema, nodeRefSchema } from './cluster.ts';
-
-/** A node and its machine. The id is null if the node has none. */
-const subjectSchema = nodeRefSchema.extend({ id: z.string().nullable() });
-export type Subject = z.infer<typeof subjectSchema>;
+import { clusterSchema, subjectSchema } from './cluster.ts';
 
 /** Each step names a state to reach, not a call to make, so that it can be run again. */
 const stepSchema = z.discriminatedUnion('kind', [

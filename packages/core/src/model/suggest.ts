@@ -3,10 +3,14 @@ import { distance } from 'fastest-levenshtein';
 /** The candidate that `typed` is most likely a slip for, if any is close. */
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
-  let least = Math.max(2, Math.floor(typed.length / 3)) + 1;
+  let least = Math.max(1, Math.floor((typed.length + 1) / 3)) + 1;
+  const letters = (word: string): string => word.split('').toSorted().join('');
   for (const candidate of candidates) {
     const [a, b] = [typed.toLowerCase(), candidate.toLowerCase()];
-    const edits = a.length > 2 && a !== b && b.startsWith(a) ? 1 : distance(a, b);
+    let edits = distance(a, b);
+    // Two letters that are swapped are one slip, and a word that is cut short is less than one.
+    if (edits === 2 && letters(a) === letters(b)) edits = 1;
+    if (edits > 0 && a.length > 1 && b.startsWith(a)) edits = 0.5;
     if (edits < least && edits < Math.max(a.length, b.length)) [best, least] = [candidate, edits];
   }
   return best;

@@ -20,7 +20,7 @@ export function digestFacts({ cluster, inventory }: Facts, scope: Scope): string
     .map((node) => `${node.name} ${node.id} ${heading[node.state] ?? node.state}`)
     .toSorted();
   return createHash('sha256')
-    .update(JSON.stringify([cluster.id, cluster.wanted, nodes]))
+    .update(JSON.stringify([{ ...cluster, cloud: null, lastOperation: null }, nodes]))
     .digest('base64url');
 }
 

@@ -15,7 +15,11 @@ export interface PoolMove {
   awaited: Node[];
   /** Wanted until now. */
   dropped: Node[];
-  strays: Node[];
+  /** Dropped earlier but never removed: those that a growing pool takes back, and those that are to go after all. */
+  reclaimed: Node[];
+  leftovers: Node[];
+  /** Strays that Muster cannot vouch for, such as a copy made in the console, which takes the tags along. */
+  strangers: Node[];
 }
 
 // The lower, the sooner a node goes when its pool shrinks.
@@ -31,14 +35,30 @@ const worth: Record<NodeState, number> = {
 };
 
 /** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
-export function movePool(pool: string, count: number, allNodes: readonly Node[], taken: Set<string>): PoolMove {
+export function movePool(
+  cluster: Cluster,
+  pool: string,
+  count: number,
+  allNodes: readonly Node[],
+  taken: Set<string>,
+): PoolMove {
   const nodes = allNodes.filter((node) => node.pool === pool);
   const wanted = nodes.filter((node) => !node.stray);
   const dropped = wanted
     .toSorted((a, b) => worth[a.state] - worth[b.state] || b.number - a.number)
     .slice(0, Math.max(0, wanted.length - count));
   const leaving = new Set(dropped);
-  const kept = wanted.filter((node) => !leaving.has(node));
+
+  const earlier = new Set(cluster.dropped?.map(({ pool, number, id }) => id ?? nodeName(pool, number)));
+  const wasDropped = (node: Node): boolean => earlier.has(node.id ?? '') || earlier.has(node.name);
+  const strays = nodes.filter((node) => node.stray);
+  const wantedNames = new Set(wanted.map((node) => node.name));
+  const reclaimed = strays
+    .filter((node) => wasDropped(node) && worth[node.state] > worth.failed && !wantedNames.has(node.name))
+    .filter((node, index, all) => node.name !== all[index - 1]?.name)
+    .slice(0, Math.max(0, count - wanted.length));
+  const taking = new Set(reclaimed);
+  const kept = nodes.filter((node) => (node.stray ? taking.has(node) : !leaving.has(node)));
 
   const added: NodeRef[] = [];
   for (
@@ -58,7 +78,9 @@ export function movePool(pool: string, count: number, allNodes: readonly Node[],
     restored: kept.filter((node) => worth[node.state] <= worth.failed),
     awaited: kept.filter((node) => node.state === 'pending'),
     dropped,
-    strays: nodes.filter((node) => node.stray),
+    reclaimed,
+    leftovers: strays.filter((node) => wasDropped(node) && !taking.has(node)),
+    strangers: strays.filter((node) => !wasDropped(node)),
   };
 }
 
@@ -71,9 +93,8 @@ export function wantedAfter(cluster: Cluster, moves: readonly PoolMove[]): NodeR
 }
 
 export function launchSteps(move: PoolMove, required: number | null): Step[] {
-  const numbers = [...move.restored, ...move.awaited, ...move.added]
-    .map((node) => node.number)
-    .toSorted((a, b) => a - b);
+  const nodes = [...move.restored, ...move.awaited, ...move.reclaimed, ...move.added];
+  const numbers = [...new Set(nodes.map((node) => node.number))].toSorted((a, b) => a - b);
   return numbers.length > 0 ? [{ kind: 'launch', pool: move.pool, numbers, required }] : [];
 }
 
@@ -84,7 +105,7 @@ export function removeSteps(pool: string, nodes: readonly Node[]): StepOf<'remov
 }
 
 export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
-  const { pool: subject, before, kept, added, restored, awaited, dropped, strays } = move;
+  const { pool: subject, before, kept, added, restored, awaited, dropped, reclaimed, leftovers } = move;
   const pool = cluster.template.pools.find(({ name }) => name === subject);
   const types = cluster.resolution.pools.find(({ name }) => name === subject)?.types ?? [];
   const sizes = (pool?.sizes ?? []).map((size, index) => describeSize(size, types[index] ?? size)).join(' or ');
@@ -101,7 +122,8 @@ export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
   say('remove', dropped, `${counts}: remove ${formatNodes(dropped)}${describeIdle(dropped)}`);
   say('add', restored, `replace ${formatNodes(restored)}${describeIdle(restored)}`);
   say('keep', awaited, `wait for ${formatNodes(awaited)} to start`);
-  say('remove', strays, `remove ${describeStrays(strays)}`);
+  say('keep', reclaimed, `${counts}: keep ${formatNodes(reclaimed)}, whose removal never happened`);
+  say('remove', leftovers, `remove ${describeStrays(leftovers)}`);
   return changes;
 }
 
@@ -118,4 +140,8 @@ export function describeStrays(strays: readonly Node[]): string {
     .map((node) => node.id)
     .join(', ');
   return `stray ${formatNodes(strays)} (${ids}${strays.length > 5 ? ', ...' : ''})`;
+}
+
+export function noteStrays(strays: readonly Node[]): string[] {
+  return strays.length > 0 ? [`Left alone: ${describeStrays(strays)}.`] : [];
 }

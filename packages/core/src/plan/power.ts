@@ -1,4 +1,5 @@
-import { formatNodes } from '../model/names.ts';
+import { MusterError } from '../model/errors.ts';
+import { formatNodes, nodeName } from '../model/names.ts';
 import type { Change, Draft } from '../model/plan.ts';
 import { select, type Target } from '../model/target.ts';
 import { type Node, type NodeState, nodesOf } from '../model/view.ts';
@@ -8,7 +9,7 @@ import type { Facts } from './facts.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
   on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'failed', 'deleting'] },
-  off: { verb: 'power off', done: 'off', settled: ['stopped'], unable: ['missing', 'deleting'] },
+  off: { verb: 'power off', done: 'off', settled: ['stopped', 'missing', 'deleting'], unable: [] },
   reboot: {
     verb: 'reboot',
     done: 'rebooted',
@@ -26,6 +27,19 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
   const already = chosen.filter((node) => settled.includes(node.state));
   // Those that cannot obey stay in the step, which then reports them as failures.
   const due = chosen.filter((node) => !settled.includes(node.state));
+
+  if (due.length > 0 && already.length === 0 && due.every((node) => unable.includes(node.state))) {
+    const states = [...new Set(due.map((node) => node.state))].join(' or ');
+    const fix =
+      states === 'stopped'
+        ? 'Power on instead.'
+        : `\`muster up ${cluster.name}\` replaces what is missing or has failed.`;
+    throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
+  }
+  const names = new Set(nodes.map((node) => node.name));
+  const holes = targets
+    .flatMap(({ name, numbers }) => (numbers ?? []).map((number) => ({ pool: name ?? '', number })))
+    .filter(({ pool, number }) => !names.has(nodeName(pool, number)));
 
   const changes: Change[] = [];
   const say = (effect: Change['effect'], subjects: Node[], text: (names: string) => string): void => {
@@ -54,7 +68,10 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
         ? [[{ kind: 'power', action, nodes: due.map(({ pool, number, id }) => ({ pool, number, id })) }]]
         : [],
     changes,
-    notes: action === 'off' && due.length > 0 ? ['Disks and the network are kept, and still billed.'] : [],
+    notes: [
+      ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),
+      ...(action === 'off' && due.length > 0 ? ['Disks and the network are kept, and still billed.'] : []),
+    ],
     result:
       chosen.length === 0
         ? `${cluster.name} has no nodes there to ${verb}.`

@@ -34,6 +34,7 @@ function factsOf(states: Record<number, string>): any {
       template: templates[0],
       resolution: { pools: [] },
       wanted,
+      dropped: machines.filter(({ number }) => states[number] === 'stray'),
       lastOperation: 'before',
     },
     inventory: {
@@ -81,7 +82,7 @@ test('any pool reaches exactly its count, and then the same count is a no-op', (
     for (const number of launched(plan)) {
       assert.ok(
         number in after
-          ? ['missing', 'failed', 'pending'].includes(after[number])
+          ? ['missing', 'failed', 'pending', 'stray'].includes(after[number])
           : Object.keys(states).every((used) => number > Number(used)),
       );
       after[number] = 'running';
@@ -108,4 +109,23 @@ test('up removes nothing, and destroy removes all that is ours and nothing else'
     assert.deepEqual(plan.stages.at(-1), [{ kind: 'tearDown' }]);
   });
   fc.assert(holds, { seed: 1 });
+});
+
+test('a node whose removal never happened is taken back, and a stray that Muster did not drop is left alone', () => {
+  const facts = factsOf({ 1: 'running', 2: 'stray', 3: 'stray' });
+  const undo = scale(facts, 'gpu=2');
+  assert.deepEqual(
+    [undo.cluster.wanted.map(({ number }) => number), removed(undo).map(({ id }) => id)],
+    [[1, 2], ['m3']],
+  );
+
+  facts.cluster.dropped = [];
+  assert.deepEqual(
+    [scale(facts, 'gpu=1').stages, scale(facts, 'gpu=1').notes],
+    [[], ['Left alone: stray gpu[002-003] (m2, m3).']],
+  );
+  assert.deepEqual(
+    [launched(scale(facts, 'gpu=2')), removed(scale(facts, 'gpu=0')).map(({ id }) => id)],
+    [[4], ['m1']],
+  );
 });

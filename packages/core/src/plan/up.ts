@@ -5,7 +5,7 @@ import { nodesOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
 import { applyCounts, countIn, type CountRequest } from './counts.ts';
 import { type Facts, hasNetwork } from './facts.ts';
-import { describeMove, describeStrays, launchSteps, movePool, wantedAfter } from './pool.ts';
+import { describeMove, launchSteps, movePool, noteStrays, wantedAfter } from './pool.ts';
 
 /** Plans what is missing of a cluster, and never a removal. A new cluster's record has no wanted nodes yet. */
 export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
@@ -25,7 +25,10 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
   }
 
   const taken = new Set(nodes.map((node) => node.name));
-  const moves = [...counts].map(([pool, count]) => ({ ...movePool(pool, count, nodes, taken), strays: [] }));
+  const moves = [...counts].map(([pool, count]) => ({
+    ...movePool(cluster, pool, count, nodes, taken),
+    leftovers: [],
+  }));
   const launches = moves.flatMap((move) => {
     const count = move.kept.length + move.added.length;
     return launchSteps(
@@ -39,7 +42,6 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
   const wanted = wantedAfter(cluster, moves);
 
   const stopped = nodes.filter((node) => node.state === 'stopped').length;
-  const strays = nodes.filter((node) => node.stray);
   return {
     cluster: { ...cluster, wanted },
     stages,
@@ -48,7 +50,7 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
       ...(stopped > 0
         ? [`${plural(stopped, 'node')} will stay off. \`muster power on ${name}\` starts what is off.`]
         : []),
-      ...(strays.length > 0 ? [`Left alone: ${describeStrays(strays)}. Scaling a pool removes its strays.`] : []),
+      ...noteStrays(nodes.filter((node) => node.stray)),
     ],
     result: `${name} is ${stages.length > 0 ? 'up' : 'already up'}, with ${plural(wanted.length, 'node')}.`,
     scope: { pools: [...counts.keys()], nodes: [] },

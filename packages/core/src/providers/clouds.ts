@@ -54,14 +54,16 @@ export function requireAccount(cluster: Cluster, account: string): void {
   );
 }
 
+export function describePlace({ provider, settings }: Cloud): string {
+  return `${provider} (${definitionOf(provider).place(settings)})`;
+}
+
+export function isSamePlace(a: Cloud, b: Cloud): boolean {
+  return describePlace(a) === describePlace(b);
+}
+
 /** A cluster follows edits to its cloud, such as a new profile, unless they would move it somewhere else. */
 export function withCurrentCloud(cluster: Cluster, configured: readonly Cloud[]): Cluster {
-  const cloud = configured.find(
-    ({ name, provider }) => name === cluster.cloud.name && provider === cluster.cloud.provider,
-  );
-  if (!cloud) return cluster;
-  const definition = definitionOf(cloud.provider);
-  return definition.place(cloud.settings) === definition.place(cluster.cloud.settings)
-    ? { ...cluster, cloud }
-    : cluster;
+  const cloud = configured.find(({ name }) => name === cluster.cloud.name);
+  return cloud && isSamePlace(cloud, cluster.cloud) ? { ...cluster, cloud } : cluster;
 }

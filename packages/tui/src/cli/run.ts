@@ -5,6 +5,7 @@ import {
   type Input,
   loadEngine,
   locate,
+  MusterError,
   paragraph,
   parseCommand,
   type Report,
@@ -69,7 +70,10 @@ async function dispatch(words: string[], shellFor: (configFlag?: string) => Shel
 async function runCommand(shell: Shell, command: Command, input: Input): Promise<number> {
   const timeoutMs = timeoutOf(input);
   const [opened, handler] = await Promise.all([shell.open(), command.load()]);
-  const result = await handler(opened.session, input);
+  const result = await Promise.race([
+    handler(opened.session, input),
+    ...(timeoutMs === undefined ? [] : [giveUp(timeoutMs)]),
+  ]);
   switch (result.kind) {
     case 'report':
       return shell.output.report(result.report);
@@ -82,6 +86,16 @@ async function runCommand(shell: Shell, command: Command, input: Input): Promise
         timeoutMs,
       });
   }
+}
+
+/** The runner keeps its own time. This covers a cloud that does not even answer the plan's questions. */
+async function giveUp(timeoutMs: number): Promise<never> {
+  const waitMs = Math.min(Math.max(timeoutMs, 5000) + 1000, 2 ** 31 - 1);
+  await new Promise((resolve) => setTimeout(resolve, waitMs));
+  throw new MusterError(
+    'unavailable',
+    'Timed out while asking the cloud, and nothing was changed. Check the network, or allow longer with --timeout.',
+  );
 }
 
 function plain(json: object, lines: Line[]): Report {

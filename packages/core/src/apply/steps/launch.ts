@@ -17,6 +17,7 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     run.record,
   );
 
+  await run.settleEarlier();
   const machines = machinesByName(await run.lookout.current());
   const vacant: number[] = [];
   const dead: Driven[] = [];

@@ -11,6 +11,7 @@ export async function prepare(run: Run): Promise<void> {
 /** Returns a tally only if machines are left, in which case the network and the record stay. */
 export async function tearDown(run: Run): Promise<Tally | undefined> {
   const { cluster, provider, store } = run;
+  await run.settleEarlier();
   const [machines, account] = await Promise.all([
     run.lookout.current(),
     unlessAborted(provider.identify(), run.signal),

@@ -10,6 +10,7 @@ export async function remove(run: Run, { pool, nodes }: StepOf<'remove'>): Promi
     { name: `remove ${pool}`, shortfall: `${pool} nodes were not removed`, total: nodes.length, tolerated: null },
     run.record,
   );
+  if (nodes.some((node) => node.id === null)) await run.settleEarlier();
   const machines = machinesByName(await run.lookout.current());
   const doomed: Driven[] = [];
   for (const node of nodes) {

@@ -53,7 +53,9 @@ async function listAll(session: Session, input: Input): Promise<Listing> {
   if (unusable !== null && sites.length + unreadable.length === 0) throw new MusterError('config', unusable);
 
   const clouds = await Promise.all(filtered(config, sites, input).map((site) => surveySite(session, site)));
-  if (input.values.has('cloud') || input.values.has('provider')) return { clouds, errors: [] };
+  // A record that cannot be read may be of any cloud.
+  const unread = unreadable.map((fault) => ({ cloud: null, ...fault }));
+  if (input.values.has('cloud') || input.values.has('provider')) return { clouds, errors: unread };
   // Problems in templates keep nothing from being listed.
   const hindrances = config.problems.filter(({ path }) => path.length === 0 || path[0] === 'clouds');
   const errors = hindrances.map((problem): ListError => ({
@@ -61,7 +63,7 @@ async function listAll(session: Session, input: Input): Promise<Listing> {
     kind: 'config',
     message: formatProblem(problem),
   }));
-  return { clouds, errors: [...errors, ...unreadable.map((fault) => ({ cloud: null, ...fault }))] };
+  return { clouds, errors: [...errors, ...unread] };
 }
 
 async function listTarget(session: Session, word: string, input: Input): Promise<Listing> {

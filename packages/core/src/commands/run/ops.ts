@@ -5,10 +5,12 @@ import { operationJson } from '../../report/operation.ts';
 import { stateTones } from '../../report/states.ts';
 import { newestFirst, readOrSkip } from '../../watch/operations.ts';
 import type { Handler } from '../command.ts';
+import { findCluster } from '../lookup.ts';
 
 const mostListed = 100;
 
-export const ops: Handler = async ({ store, sees, clock }, { args: [cluster], switches }) => {
+export const ops: Handler = async (session, { args: [cluster], switches }) => {
+  const { store, sees, clock } = session;
   const operations: Operation[] = [];
   for (const id of store.operationIds()) {
     if (operations.length === mostListed && !switches.has('all')) break;
@@ -16,6 +18,8 @@ export const ops: Handler = async ({ store, sees, clock }, { args: [cluster], sw
     if (operation && sees(operation.cluster) && (cluster ?? operation.cluster) === operation.cluster)
       operations.push(operation);
   }
+  // A cluster that has been destroyed still has its history.
+  if (cluster !== undefined && operations.length === 0) findCluster(session, cluster);
   operations.sort(newestFirst);
 
   const now = clock.now();
@@ -28,9 +32,7 @@ export const ops: Handler = async ({ store, sees, clock }, { args: [cluster], sw
     command,
   ]);
   const lines =
-    rows.length > 0
-      ? table(['OP', 'STATE', 'STARTED', 'TOOK', 'BY', 'COMMAND'], rows)
-      : paragraph(`No operations${cluster === undefined ? '' : ` on ${cluster}`}.`);
+    rows.length > 0 ? table(['OP', 'STATE', 'STARTED', 'TOOK', 'BY', 'COMMAND'], rows) : paragraph('No operations.');
   return {
     kind: 'report',
     report: { json: { operations: operations.map(operationJson) }, lines, warnings: [], outcome: 'done' },

@@ -31,7 +31,12 @@ export const templates: Handler = async (session) => {
     },
     lines: rows.length > 0 ? table(['TEMPLATE', 'CLOUD', 'PROVIDER', 'POOL', 'COUNT', 'SIZE', 'IMAGE'], rows) : nothing,
     warnings: problems.map(formatProblem),
-    outcome: problems.length === 0 ? 'done' : all.length > 0 ? 'partial' : 'invalid',
+    outcome:
+      all.length === 0 && problems.length > 0
+        ? 'invalid'
+        : problems.some(({ path }) => path[0] === 'templates')
+          ? 'partial'
+          : 'done',
   };
   return { kind: 'report', report };
 };

@@ -6,6 +6,7 @@ import { MusterError } from '../../model/errors.ts';
 import { isName, nameRule } from '../../model/names.ts';
 import { type CountRequest, parseCounts, withCounts } from '../../plan/counts.ts';
 import { planUp } from '../../plan/up.ts';
+import { describePlace, isSamePlace } from '../../providers/clouds.ts';
 import type { Session } from '../../session.ts';
 import type { Handler, Result } from '../command.ts';
 import { findCluster } from '../lookup.ts';
@@ -59,6 +60,14 @@ async function finish(session: Session, { templateName, name, counts, command }:
     );
   }
   const inConfig = session.config().templates.find((template) => template.name === templateName);
+  const configured = session.config().clouds.find((cloud) => cloud.name === inConfig?.cloud);
+  if (configured && !isSamePlace(configured, cluster.cloud)) {
+    throw new MusterError(
+      'usage',
+      `${name} exists on ${describePlace(cluster.cloud)}, but the config now puts ${templateName} on ${describePlace(configured)}. ` +
+        `Remove it first with \`muster destroy ${name}\`, or start another cluster with --name.`,
+    );
+  }
   const differs = inConfig && !isDeepStrictEqual(inConfig, cluster.template);
   const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Use \`muster scale\` for counts, or --name for a new cluster.`;
   const proposal = await propose(session, cluster, command, (facts) => planUp(facts, counts));

@@ -22,7 +22,7 @@ export function openAws(cloud: Cloud, { clock }: ProviderContext, requestTimeout
     });
   return {
     traits,
-    identify: () => attempt('sign in', identify(session)),
+    identify: () => attempt('check the credentials', identify(session)),
     resolve: (template) => attempt(`check ${template.name}`, resolveTemplate(session, template)),
     machines: (cluster) => attempt('list the nodes', roll.list(cluster)),
     networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),

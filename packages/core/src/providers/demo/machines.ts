@@ -57,11 +57,11 @@ export function freeSlots(machines: readonly DemoMachine[], count: number, now: 
   return slots;
 }
 
-const hour = 3_600_000;
+const day = 86_400_000;
 
-/** Load for benchmarks: shows machines of over an hour's age stopping and starting, `rate` changes a second in all. */
+/** Load for benchmarks: shows machines of over a day's age stopping and starting, `rate` changes a second in all. */
 export function churned(machines: Machine[], rate: number, now: number): Machine[] {
-  const restless = machines.filter((machine) => machine.state === 'running' && now - machine.createdAt > hour);
+  const restless = machines.filter((machine) => machine.state === 'running' && now - machine.createdAt > day);
   const cycleMs = (4000 * restless.length) / rate;
   for (const machine of restless) {
     const phase = (now / cycleMs + scatter(machine.id) / 1000) % 1;

@@ -1,0 +1,21 @@
+import type { BuildOptions } from 'esbuild';
+
+export const bundling: BuildOptions = {
+  bundle: true,
+  // Each cloud and front end is a chunk that loads only when it is used.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  minify: true,
+  // The AWS SDK tells errors apart by their classes' names.
+  keepNames: true,
+  legalComments: 'linked',
+  external: ['fs-native-extensions', 'react-devtools-core'],
+  define: { 'process.env.NODE_ENV': '"production"' },
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
