@@ -62,7 +62,7 @@ export class Terminal {
     const buffer = this.emulator.buffer.active;
     return Array.from(
       { length: this.emulator.rows },
-      (_, row) => buffer.getLine(buffer.baseY + row)?.translateToString(true) ?? '',
+      (_, row) => buffer.getLine(buffer.baseY + row)?.translateToString(true, 0, this.emulator.cols) ?? '',
     );
   }
 

@@ -34,21 +34,13 @@ function nodeKey(node: Node): string {
 }
 
 function differ(): (fleet: Fleet) => FleetEvent {
-  const known = new Map<string, { view: ClusterView; nodes: Map<string, Node> }>();
+  let known = new Map<string, ClusterView>();
   return ({ clouds, faults }) => {
-    const events: NodeEvent[] = [];
     const views = new Map(clouds.flatMap((cloud) => cloud.clusters.map((view) => [view.id, view])));
-    for (const clusterId of new Set([...known.keys(), ...views.keys()])) {
-      const [before, view] = [known.get(clusterId), views.get(clusterId)];
-      if (view === before?.view) continue;
-      const nodes = new Map(view?.nodes.map((node) => [nodeKey(node), node]));
-      for (const [key, node] of nodes)
-        if (!isSame(node, before?.nodes.get(key))) events.push({ clusterId, pool: node.pool, key, node });
-      for (const [key, { pool }] of before?.nodes ?? [])
-        if (!nodes.has(key)) events.push({ clusterId, pool, key, node: null });
-      if (view) known.set(clusterId, { view, nodes });
-      else known.delete(clusterId);
-    }
+    const events = [...new Set([...known.keys(), ...views.keys()])].flatMap((id) =>
+      changes(id, known.get(id)?.nodes ?? [], views.get(id)?.nodes ?? []),
+    );
+    known = views;
     const summaries = clouds.map((cloud) => ({
       ...cloud,
       clusters: cloud.clusters.map(({ nodes: _, ...summary }) => summary),
@@ -57,8 +49,35 @@ function differ(): (fleet: Fleet) => FleetEvent {
   };
 }
 
-const changeable = ['state', 'id', 'reason', 'type', 'privateIp', 'publicIp'] as const;
+function changes(clusterId: string, before: readonly Node[], after: readonly Node[]): NodeEvent[] {
+  if (before === after) return [];
+  const event = (node: Node): NodeEvent => ({ clusterId, pool: node.pool, key: nodeKey(node), node });
+  // Most often the same nodes stand in the same order, and no index is needed.
+  if (
+    before.length === after.length &&
+    after.every(
+      (node, index) =>
+        node.id === before[index]?.id &&
+        node.stray === before[index].stray &&
+        node.number === before[index].number &&
+        node.pool === before[index].pool,
+    )
+  ) {
+    return after.filter((node, index) => !isSame(node, before[index])).map(event);
+  }
+  const gone = new Map(before.map((node) => [nodeKey(node), node]));
+  const changed = after.filter((node) => !isSame(node, gone.get(nodeKey(node))));
+  for (const node of after) gone.delete(nodeKey(node));
+  return [...changed.map(event), ...[...gone.values()].map((node) => ({ ...event(node), node: null }))];
+}
 
-function isSame(node: Node, before: Node | undefined): boolean {
-  return before !== undefined && changeable.every((field) => node[field] === before[field]);
+function isSame(a: Node, b: Node | undefined): boolean {
+  return (
+    a.state === b?.state &&
+    a.id === b.id &&
+    a.reason === b.reason &&
+    a.type === b.type &&
+    a.privateIp === b.privateIp &&
+    a.publicIp === b.publicIp
+  );
 }

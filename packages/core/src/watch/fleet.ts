@@ -8,10 +8,10 @@ import {
   type Observable,
   of,
   scan,
-  share,
   shareReplay,
   startWith,
   switchMap,
+  tap,
   timer,
 } from 'rxjs';
 import { formatProblem } from '../model/config.ts';
@@ -30,10 +30,10 @@ interface Sites {
   faults: Fault[];
 }
 
-const tickMs = 250;
+const tickMs = 500;
 
 // As multiples of the provider's own pace while something is changing.
-const restPace = 4;
+const restPace = 5;
 const slowestPace = 32;
 
 // A long listing costs the cloud's quota and our time, so a large fleet at rest is listed less often.
@@ -50,18 +50,18 @@ export function watchFleet(session: Session): Observable<Fleet> {
 
 function pollFleet(session: Session): Observable<Fleet> {
   return defer(() => {
-    const ticks = timer(0, tickMs).pipe(share());
     const read = sitesReader(session);
+    const readings = timer(0, tickMs).pipe(map(read), shareReplay({ bufferSize: 1, refCount: true }));
     // Lets a cloud keep its last picture when the set of clouds changes.
     const latest = new Map<string, CloudView>();
-    return ticks.pipe(
-      startWith(0),
-      map(read),
-      distinctUntilChanged((a, b) => outline(a) === outline(b)),
+    return readings.pipe(
+      distinctUntilChanged((a, b) => a === b || outline(a) === outline(b)),
       switchMap(({ sites, faults }) => {
         const polls = sites.map((site) => {
-          const current = (): Site => read().sites.find(({ key }) => key === site.key) ?? site;
-          return pollSite(session, current, ticks, latest);
+          const ticks = readings.pipe(map((reading) => reading.sites.find(({ key }) => key === site.key) ?? site));
+          return pollSite(session, latest.get(site.key) ?? unlisted(site), ticks).pipe(
+            tap((view) => latest.set(site.key, view)),
+          );
         });
         return (polls.length > 0 ? combineLatest(polls) : of([])).pipe(map((clouds) => ({ clouds, faults })));
       }),
@@ -93,16 +93,10 @@ function sitesReader(session: Session): () => Sites {
 }
 
 /** Lists at once when a record changes, quickly while nodes do, slowly at rest, and more slowly with each failure. */
-function pollSite(
-  session: Session,
-  current: () => Site,
-  ticks: Observable<number>,
-  latest: Map<string, CloudView>,
-): Observable<CloudView> {
+function pollSite(session: Session, first: CloudView, ticks: Observable<Site>): Observable<CloudView> {
   const { clock } = session;
   const recordsOf = (site: Site): string =>
-    site.clusters.map((cluster) => `${cluster.id} ${cluster.lastOperation}`).join();
-  const first = latest.get(current().key) ?? unlisted(current());
+    JSON.stringify([site.cloud, site.clusters.map(({ id, lastOperation }) => [id, lastOperation])]);
   let listed: string | undefined;
   let dueAt = 0;
   let failures = 0;
@@ -121,16 +115,10 @@ function pollSite(
     return view;
   };
   return ticks.pipe(
-    startWith(0),
-    map(current),
-    filter((site) => clock.now() >= dueAt || recordsOf(site) !== listed),
+    filter((site) => clock.now() + tickMs / 2 >= dueAt || recordsOf(site) !== listed),
     exhaustMap(list),
     // A cloud that fails keeps its last picture, with the fault and that picture's age.
-    scan((last, view) => {
-      const shown = view.asOf === null && last.asOf !== null ? { ...last, faults: view.faults } : view;
-      latest.set(view.key, shown);
-      return shown;
-    }, first),
+    scan((last, view) => (view.asOf === null && last.asOf !== null ? { ...last, faults: view.faults } : view), first),
     startWith(first),
   );
 }

@@ -41,7 +41,7 @@ export function watchOperations({ store, sees }: Session): Observable<Operation[
   return defer(() => {
     let known = new Map<string, { reader: JournalReader; operation: Operation | null }>();
     let version: string | undefined;
-    return timer(0, 250).pipe(
+    return timer(0, 500).pipe(
       map(() => {
         const before = version;
         version = store.version();

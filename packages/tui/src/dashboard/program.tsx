@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Line, messageOf, paragraph, plural } from '@muster/core';
 import { render } from 'ink';
 import { hasUnicode, wantsColour } from '../paint.ts';
-import { App, type Suspend } from './app.tsx';
+import { App, type Frame, type Suspend } from './app.tsx';
 import { type Backend, type BackendOptions, openBackend } from './backend/backend.ts';
 import { type Effect, initialState, type Message, type Size, type State } from './state/state.ts';
 import { update } from './state/update.ts';
@@ -32,7 +32,8 @@ class Dashboard {
   readonly #options: BackendOptions;
   readonly #resolve: (ending: Ending) => void;
   #state: State;
-  #lines: string[] = [];
+  #shown: Frame = { lines: [], epoch: 0 };
+  #epoch = 0;
   #ink: ReturnType<typeof render> | undefined;
   #backend: Backend | undefined;
   #suspend: Suspend | undefined;
@@ -50,9 +51,9 @@ class Dashboard {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
       process.on(signal, () => void this.#end(128 + constants.signals[signal]));
     process.on('SIGTSTP', this.#pause).on('uncaughtException', this.#crash);
-    // Before Ink's own listener, so that it never draws the old lines at the new size.
-    process.stdout.on('resize', () => this.#dispatch({ type: 'resize', size: terminalSize() }));
     this.#draw();
+    // After Ink's own listener, which erases a part of the screen.
+    process.stdout.on('resize', this.#repaint);
     this.#connect(this.#options);
     this.#scheduleTick();
   }
@@ -74,15 +75,16 @@ class Dashboard {
     if (message.type === 'fleet' || message.type === 'operations')
       this.#frame ??= setTimeout(() => this.#draw(), foldMs);
     else this.#draw();
-    if (message.type === 'tick' || this.#state.steps?.dueAt) this.#scheduleTick();
+    this.#scheduleTick();
   };
 
+  /** Each second while something on screen counts them, and otherwise seldom. */
   #scheduleTick(): void {
-    const now = Date.now();
-    const nextSecond = now + 1000 - (now % 1000);
-    const dueAt = this.#state.overlay ? null : this.#state.steps?.dueAt;
+    const { overlay, steps, notice, operations, now } = this.#state;
+    const periodMs = notice || operations.some(({ state }) => state === 'running') ? 1000 : 5000;
+    const dueAt = Math.min(now + periodMs - (now % periodMs), (!overlay && steps?.dueAt) || Infinity);
     clearTimeout(this.#tick);
-    this.#tick = setTimeout(() => this.#dispatch({ type: 'tick' }), Math.min(nextSecond, dueAt ?? nextSecond) - now);
+    this.#tick = setTimeout(() => this.#dispatch({ type: 'tick' }), dueAt - now);
   }
 
   #perform(effect: Effect): void {
@@ -91,6 +93,9 @@ class Dashboard {
         return void this.#end(0);
       case 'suspend':
         return this.#pause();
+      case 'repaint':
+        this.#epoch++;
+        return;
       case 'openDemo':
         this.#state = this.#freshState(true);
         return this.#connect({ ...this.#options, demo: {} });
@@ -106,20 +111,25 @@ class Dashboard {
     this.#frame = undefined;
     if (this.#ended) return;
     const lines = drawScreen(this.#state);
-    if (lines.length === this.#lines.length && lines.every((line, index) => line === this.#lines[index])) return;
-    this.#lines = lines;
-    const app = <App lines={lines} dispatch={this.#dispatch} onReady={this.#onReady} />;
+    const { epoch, lines: before } = this.#shown;
+    if (epoch === this.#epoch && lines.every((line, index) => line === before[index])) return;
+    this.#shown = { lines, epoch: this.#epoch };
+    const app = <App frame={this.#shown} dispatch={this.#dispatch} onReady={this.#onReady} />;
     if (this.#ink) return this.#ink.rerender(app);
     this.#ink = render(app, {
       alternateScreen: true,
-      incrementalRendering: true,
       interactive: true,
       exitOnCtrlC: false,
       patchConsole: false,
-      maxFps: 1000,
+      maxFps: 0,
     });
     this.#ink.waitUntilExit().catch(this.#crash);
   }
+
+  readonly #repaint = (): void => {
+    this.#epoch++;
+    this.#dispatch({ type: 'resize', size: terminalSize() });
+  };
 
   /** Gives the terminal back, and stops the whole job as the terminal itself would have. */
   readonly #pause = (): void => {
@@ -130,6 +140,7 @@ class Dashboard {
     });
     void Promise.resolve(stopped).then(() => {
       process.on('SIGTSTP', this.#pause);
+      this.#repaint();
       // A resize while it was stopped went to the shell, and Node keeps the size that it last heard of.
       process.kill(process.pid, 'SIGWINCH');
     });

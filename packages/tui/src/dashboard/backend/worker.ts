@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { loadEngine, type Session } from '@muster/core';
-import { retry } from 'rxjs';
+import { distinctUntilChanged, map, retry } from 'rxjs';
 import { Desk } from './desk.ts';
 import type { News, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
 
@@ -40,7 +40,13 @@ export async function serve(): Promise<void> {
   });
 
   await seeded;
-  engine.fleetEvents(session).subscribe((event) => tell({ type: 'fleet', event, ...describeConfig(session) }));
+  engine
+    .fleetEvents(session)
+    .pipe(
+      map((event) => ({ type: 'fleet' as const, event, ...describeConfig(session) })),
+      distinctUntilChanged((before, news) => news.event.nodes.length === 0 && gist(before) === gist(news)),
+    )
+    .subscribe(tell);
   // The fleet's faults say what is wrong with a store that cannot be read.
   engine
     .watchOperations(session)
@@ -60,4 +66,11 @@ function describeConfig(session: Session): { configFile: string | null; template
   } catch {
     return { configFile: session.locations.namedConfig, templates: [] };
   }
+}
+
+/** All of the news but its nodes, with times only to the nearest few seconds, which is all that the screen shows. */
+function gist(news: News): string {
+  return JSON.stringify(news, (key, value: unknown) =>
+    key === 'nodes' ? undefined : key === 'asOf' && typeof value === 'number' ? Math.floor(value / 5000) : value,
+  );
 }

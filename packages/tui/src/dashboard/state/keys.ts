@@ -119,7 +119,7 @@ export const bindings: Binding[] = [
   {
     keys: ['+', '='],
     hint: 'more',
-    help: 'One node more; presses gather',
+    help: 'Add a node; presses add up',
     danger: 'change',
     needs: aPool,
     run: (state) => step(state, 1),
@@ -127,7 +127,7 @@ export const bindings: Binding[] = [
   {
     keys: ['-'],
     hint: 'fewer',
-    help: 'One node fewer; presses gather',
+    help: 'Drop a node; presses add up',
     danger: 'change',
     needs: aPool,
     run: (state) => step(state, -1),
@@ -166,14 +166,14 @@ export const bindings: Binding[] = [
   {
     keys: ['m'],
     hint: 'operations',
-    help: 'Show operations, or go back',
+    help: 'Operations, or back',
     danger: 'none',
     run: toggleView('operations'),
   },
   {
     keys: ['v'],
     hint: 'map',
-    help: 'Show the map, or go back',
+    help: 'The map, or back',
     danger: 'none',
     needs: [(state) => clustersOf(state.tree).length > 0, 'There is nothing to map yet.'],
     run: toggleView('map'),
@@ -181,7 +181,7 @@ export const bindings: Binding[] = [
   {
     keys: ['/'],
     hint: 'filter',
-    help: 'Filter by name, state or address',
+    help: 'Filter: name, state or IP',
     danger: 'none',
     needs: inFleet,
     run: (state) => openPrompt(state, { kind: 'filter' }),
@@ -189,7 +189,7 @@ export const bindings: Binding[] = [
   {
     keys: ['n'],
     hint: 'new',
-    help: 'Start a cluster from a template',
+    help: 'New cluster from a template',
     danger: 'change',
     needs: [(state) => (state.setup?.templates.length ?? 0) > 0, 'The config has no template to start.'],
     run: (state) => ({ ...state, overlay: { kind: 'templates', index: 0 } }),
@@ -205,7 +205,7 @@ export const bindings: Binding[] = [
   {
     keys: ['space'],
     hint: 'mark',
-    help: 'Mark; actions apply to the marks',
+    help: 'Mark, to act on several',
     danger: 'none',
     needs: [(state) => aSelection[0](state) && selected(state)?.kind !== 'cloud', someNodes[1]],
     run: toggleMark,
@@ -213,7 +213,7 @@ export const bindings: Binding[] = [
   {
     keys: ['o'],
     hint: 'sort',
-    help: `Sort by ${sortOrders.join(', ')}`,
+    help: 'Sort the nodes another way',
     danger: 'none',
     needs: inFleet,
     run: nextSort,
@@ -221,7 +221,7 @@ export const bindings: Binding[] = [
   {
     keys: [':'],
     hint: 'command',
-    help: 'Type any command; Tab completes',
+    help: 'Any command; Tab completes',
     danger: 'none',
     run: (state) => openPrompt(state, { kind: 'command' }),
   },
@@ -235,7 +235,8 @@ export const bindings: Binding[] = [
   { keys: ['pgdn', 'ctrl-f'], help: 'Move a page down', danger: 'none', run: (state) => moveBy(state, pageOf(state)) },
   { keys: ['pgup', 'ctrl-b'], help: 'Move a page up', danger: 'none', run: (state) => moveBy(state, -pageOf(state)) },
   { keys: ['enter'], help: 'Fold; open a node or a log', danger: 'none', run: open },
-  { keys: ['esc'], help: 'Back; clear the marks or filter', danger: 'none', run: back },
+  { keys: ['esc'], help: 'Back; clear marks or filter', danger: 'none', run: back },
+  { keys: ['ctrl-l'], help: 'Redraw', danger: 'none', run: (state) => withEffect(state, { type: 'repaint' }) },
   { keys: ['ctrl-z'], help: 'Suspend', danger: 'none', run: (state) => withEffect(state, { type: 'suspend' }) },
   {
     keys: ['?'],

@@ -84,7 +84,7 @@ export interface State {
   effects: Effect[];
 }
 
-export type Effect = Request | { type: 'quit' } | { type: 'suspend' } | { type: 'openDemo' };
+export type Effect = Request | { type: 'quit' } | { type: 'suspend' } | { type: 'repaint' } | { type: 'openDemo' };
 
 /** A key is a character, or a name such as `up`, `enter` or `ctrl-d`. */
 export type Message =

@@ -85,22 +85,49 @@ function growCluster(
     const own = changes.filter(({ pool }) => pool === name);
     if (old && own.length === 0) return [{ ...old, spec }];
 
-    const nodes = new Map<string, NodeItem>();
-    for (const item of old?.children ?? []) nodes.set(item.key, item);
-    let added = false;
-    for (const { key: nodeKey, node } of own) {
-      const itemKey = `${key}/${nodeKey}`;
-      added ||= !nodes.has(itemKey);
-      if (node) nodes.set(itemKey, { kind: 'node', key: itemKey, parent: key, cluster, node });
-      else nodes.delete(itemKey);
-    }
-    const items = [...nodes.values()];
-    if (added) items.sort((a, b) => a.node.number - b.node.number);
+    const items = patched(
+      old?.children ?? [],
+      own.map(({ key: nodeKey, node }) => ({ key: `${key}/${nodeKey}`, node })),
+      { parent: key, cluster },
+    );
     return spec || items.length > 0
       ? [{ kind: 'pool', key, parent: id, cluster, name, spec, children: items, tally: count(items) }]
       : [];
   });
   return { kind: 'cluster', key: id, parent, cluster, summary, children, tally: sum(children) };
+}
+
+type Patch = { key: string; node: Node | null };
+
+/** A pool's nodes, by number, after some changes. Most only replace a node, and so need no index of the whole pool. */
+function patched(
+  before: readonly NodeItem[],
+  patches: readonly Patch[],
+  place: Pick<NodeItem, 'parent' | 'cluster'>,
+): NodeItem[] {
+  const items = [...before];
+  const added: NodeItem[] = [];
+  const removed = new Set<string>();
+  for (const { key, node } of patches) {
+    const index = node ? indexOf(items, node.number, key) : -1;
+    if (!node) removed.add(key);
+    else if (index >= 0) items[index] = { kind: 'node', key, ...place, node };
+    else added.push({ kind: 'node', key, ...place, node });
+  }
+  if (added.length + removed.size === 0) return items;
+  return [...items.filter(({ key }) => !removed.has(key)), ...added].sort((a, b) => a.node.number - b.node.number);
+}
+
+function indexOf(items: readonly NodeItem[], number: number, key: string): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((items[middle]?.node.number ?? 0) < number) low = middle + 1;
+    else high = middle;
+  }
+  // A stray may share its number with a node.
+  for (let index = low; items[index]?.node.number === number; index++) if (items[index]?.key === key) return index;
+  return -1;
 }
 
 function count(items: readonly NodeItem[]): Tally {
@@ -125,6 +152,10 @@ export function poolsOf(tree: readonly CloudItem[]): PoolItem[] {
   return clustersOf(tree).flatMap((cluster) => cluster.children);
 }
 
+function poolsUnder(item: Exclude<Item, NodeItem>): PoolItem[] {
+  return item.kind === 'pool' ? [item] : item.children.flatMap(poolsUnder);
+}
+
 export function nodesUnder(item: Item): NodeItem[] {
-  return item.kind === 'node' ? [item] : item.children.flatMap(nodesUnder);
+  return item.kind === 'node' ? [item] : new Array<NodeItem>().concat(...poolsUnder(item).map((pool) => pool.children));
 }

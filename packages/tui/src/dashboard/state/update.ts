@@ -45,7 +45,7 @@ function receive(state: State, message: Message, measure: Measure): State {
 function press(before: State, key: string, measure: Measure): State {
   const state = { ...before, touched: before.touched || before.cursor !== null };
   const { overlay } = state;
-  if (!overlay || key === 'ctrl-z' || key === 'ctrl-c') return pressInView(state, key);
+  if (!overlay || ['ctrl-z', 'ctrl-c', 'ctrl-l'].includes(key)) return pressInView(state, key);
   return pressInOverlay(state, overlay, key, measure(state));
 }
 

@@ -27,7 +27,7 @@ function contentOf(state: State, overlay: Overlay, width: number, height: number
     case 'waiting':
       return null;
     case 'help':
-      return { title: 'Keys', rows: helpRows(state, Math.min(width, 100)), scroll: overlay.scroll };
+      return { title: 'Keys', rows: helpRows(state, width < 94 ? width : 88), scroll: overlay.scroll };
     case 'details':
       return { title: 'Details', rows: detailsOf(state), scroll: overlay.scroll };
     case 'text':
@@ -64,7 +64,7 @@ const wrapped = new WeakMap<Row[], { width: number; rows: Row[]; widest: number 
 
 /** The open dialog, if any, and how far its text runs past its frame. */
 export function dialogOf(state: State): { rows: Row[]; mostScroll: number } | null {
-  const most = { width: Math.min(state.size.columns - 6, 160), height: layoutOf(state).height - 2 };
+  const most = { width: Math.min(state.size.columns - 4, 160), height: layoutOf(state).height - 2 };
   const content = state.overlay && contentOf(state, state.overlay, most.width, most.height);
   if (!content) return null;
   const { title, question, tone = 'accent' } = content;
@@ -80,7 +80,9 @@ export function dialogOf(state: State): { rows: Row[]; mostScroll: number } | nu
   const mostScroll = Math.max(0, text.rows.length - page);
   const scroll = Math.min(content.scroll, mostScroll);
   const rows = [...text.rows.slice(scroll, scroll + page), ...below];
-  const width = Math.min(most.width, Math.max(46, text.widest, widthOf(question ?? []))) + 4;
+  const needed = Math.max(46, text.widest, widthOf(question ?? []));
+  // A sliver of the screen at each side would only look like a fault.
+  const width = (needed > most.width - 6 ? most.width : needed) + 4;
   const foot = scroll < mostScroll ? [piece(`${mostScroll - scroll} more below`, 'strong')] : [];
   return {
     rows: pane({ width, height: rows.length + 2, title: [piece(title, 'strong')], foot, tone }, rows),

@@ -1,28 +1,30 @@
-import { applies, type Binding, offered } from '../state/keys.ts';
+import { applies, type Binding, isBlank, offered } from '../state/keys.ts';
 import type { State } from '../state/state.ts';
 import { beside, fit, gap } from './canvas.ts';
 import { badge, piece, type Row } from './theme.ts';
 
-const columnWidth = 37;
+const columnWidth = 38;
 
 export function helpRows(state: State, width: number): Row[] {
-  const count = Math.max(1, Math.floor((width + 1) / (columnWidth + 10)));
+  const count = width >= 2 * columnWidth ? 2 : 1;
   const each = Math.floor(width / count);
+  const keyWidth = each > columnWidth + 4 ? 13 : 9;
   const inColumns = (bindings: Binding[], live: boolean): Row[] => {
-    const rows = bindings.map(({ keys, help, danger }) =>
-      fit(
+    const rows = bindings.map(({ keys, help, danger }) => {
+      const label = keys.join(' ').length < keyWidth ? keys.join(' ') : (keys[0] ?? '');
+      return fit(
         [
-          piece(keys.join(' ').padEnd(12), live ? 'accent' : 'faint'),
+          piece(label.padEnd(keyWidth), live ? 'accent' : 'faint'),
           piece(help, !live ? 'faint' : danger === 'destroy' ? 'bad' : 'plain'),
         ],
         each,
-      ),
-    );
+      );
+    });
     const length = Math.ceil(rows.length / count);
     return Array.from({ length: count }, (_, index) => rows.slice(index * length, (index + 1) * length)).reduce(beside);
   };
   const all = offered(state);
-  const elsewhere = all.filter((binding) => !applies(binding, state));
+  const elsewhere = all.filter((binding) => !applies(binding, state) && binding.needs?.[0] !== isBlank);
   const legend = (...names: Parameters<typeof badge>[0][]): Row => names.flatMap((name) => [badge(name), gap(2)]);
   return [
     ...inColumns(

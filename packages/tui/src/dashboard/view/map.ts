@@ -2,7 +2,7 @@ import { type Node, stateTones, type Tone } from '@muster/core';
 import { layoutOf, type MapLayout, mapLayoutOf, pageOf } from '../state/layout.ts';
 import { selected } from '../state/rows.ts';
 import type { State } from '../state/state.ts';
-import type { NodeItem } from '../state/tree.ts';
+import { isWrong, type NodeItem } from '../state/tree.ts';
 import { gap, pane } from './canvas.ts';
 import { badge, piece, type Piece, type Row, shownState, symbols } from './theme.ts';
 import { fleetTitle, summary } from './tree.ts';
@@ -39,21 +39,21 @@ function mapLine(state: State, { blocks, across, density }: MapLayout, line: num
 
   const start = (line - block.line - 1) * across * (density === 'halves' ? 2 : 1);
   return pool.children.slice(start, start + across).flatMap((item, column): Piece[] => {
-    const isCursor = item.key === state.cursor;
-    const below = density === 'halves' ? pool.children[start + across + column] : undefined;
-    if (below && !isCursor && below.key !== state.cursor)
-      return [{ text: '▀', tone: shadeOf(state, item), under: toneOf(below.node) }];
-    const shown = below?.key === state.cursor ? below : item;
-    if (density === 'halves' && !below && !isCursor) return [{ text: '▀', tone: shadeOf(state, item) }];
-    const cell = {
-      text: symbols[shownState(shown.node)],
-      tone: shadeOf(state, shown),
-      inverse: shown.key === state.cursor,
-    };
-    return density === 'spaced' ? [cell, { ...cell, text: ' ', inverse: false }] : [cell];
+    if (density !== 'halves') return [symbolOf(state, item), gap(density === 'spaced' ? 1 : 0)];
+    // Two nodes share a character, unless one of them must be told by more than its colour.
+    const pair = [item, ...pool.children.slice(start + across + column, start + across + column + 1)];
+    const notable =
+      pair.find(({ key }) => key === state.cursor) ??
+      pair.find(({ key, node }) => isWrong(node) || state.marks.has(key));
+    return [
+      notable
+        ? symbolOf(state, notable)
+        : { text: '▀', tone: toneOf(item.node), under: pair[1] && toneOf(pair[1].node) },
+    ];
   });
 }
 
-function shadeOf({ marks }: State, { key, node }: NodeItem): Piece['tone'] {
-  return marks.has(key) ? 'accent' : toneOf(node);
+function symbolOf({ marks, cursor }: State, { key, node }: NodeItem): Piece {
+  const tone = marks.has(key) ? 'accent' : key === cursor ? 'plain' : toneOf(node);
+  return { text: symbols[shownState(node)], tone, inverse: key === cursor };
 }

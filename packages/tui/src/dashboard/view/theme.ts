@@ -34,9 +34,10 @@ const weights: Partial<Record<Shade, number>> = { strong: 1, faint: 2 };
 const grey = 90;
 
 function codesOf({ tone, inverse, under }: Piece, { colour }: Look): string {
-  if (under) return `${inverse ? 39 : (colours[tone] ?? grey)};${(colours[under] ?? grey) + 10}`;
+  if (under) return `${colours[tone] ?? grey};${(colours[under] ?? grey) + 10}`;
   const weight = !colour && (tone === 'bad' || tone === 'accent') ? 1 : weights[tone];
-  return [weight, colour && colours[tone], inverse && 7].filter(Boolean).join(';');
+  const hue = colour && colours[tone];
+  return `${weight ? `;${weight}` : ''}${hue ? `;${hue}` : ''}${inverse ? ';7' : ''}`.slice(1);
 }
 
 const plainForms: Record<string, string> = Object.fromEntries(
@@ -48,7 +49,7 @@ const plainForms: Record<string, string> = Object.fromEntries(
     '─-',
     '│|',
     '━=',
-    '╳x',
+    '╍x',
     '▾v',
     '▸>',
     '›>',
@@ -64,9 +65,14 @@ const plainForms: Record<string, string> = Object.fromEntries(
     '·.',
     '→>',
     '▪#',
-    '▏_',
   ].map((pair) => pair.split('')),
 );
+
+function toAscii(text: string, widthOf: (text: string) => number): string {
+  return text
+    .replace(/[^ -~]/gu, (symbol) => plainForms[symbol] ?? symbol)
+    .replace(/[^ -~]+/gu, (run) => '?'.repeat(widthOf(run)));
+}
 
 /** Everything is drawn with Unicode, one column to a symbol, and is only turned into ASCII here. */
 export function paintRow(row: Row, look: Look, widthOf: (text: string) => number): string {
@@ -77,9 +83,7 @@ export function paintRow(row: Row, look: Look, widthOf: (text: string) => number
     const codes = codesOf(part, look);
     if (codes !== open) painted += `${open && '\u001B[0m'}${codes && `\u001B[${codes}m`}`;
     open = codes;
-    painted += look.unicode
-      ? part.text
-      : part.text.replace(/[^ -~]/gu, (symbol) => plainForms[symbol] ?? '?'.repeat(widthOf(symbol)));
+    painted += look.unicode ? part.text : toAscii(part.text, widthOf);
   }
   return open ? `${painted}\u001B[0m` : painted;
 }

@@ -13,7 +13,7 @@ import {
   sum,
   type Tally,
 } from '../state/tree.ts';
-import { fit, gap, highlighted, pane, textWidth } from './canvas.ts';
+import { fit, gap, highlighted, pane, textWidth, widthOf } from './canvas.ts';
 import { health } from './header.ts';
 import { badge, piece, type Row, shownState } from './theme.ts';
 
@@ -26,22 +26,22 @@ interface Column {
 }
 
 const nodeColumns: Column[] = [
-  { title: 'SIZE', width: 13, rank: 2, cell: ({ node }) => node.size },
+  { title: 'SIZE', width: 12, rank: 2, cell: ({ node }) => node.size },
   { title: 'TYPE', width: 14, rank: 6, cell: ({ node }) => node.type },
-  { title: 'PRIVATE IP', width: 16, rank: 1, cell: ({ node }) => node.privateIp },
+  { title: 'PRIVATE IP', width: 15, rank: 1, cell: ({ node }) => node.privateIp },
   { title: 'PUBLIC IP', width: 16, rank: 4, cell: ({ node }) => node.publicIp },
-  { title: 'ZONE', width: 16, rank: 7, cell: ({ node }) => node.zone },
+  { title: 'ZONE', width: 13, rank: 7, cell: ({ node }) => node.zone },
   { title: 'ID', width: 21, rank: 5, cell: ({ node }) => node.id },
   {
     title: 'AGE',
-    width: 5,
+    width: 3,
     rank: 3,
     cell: ({ node }, now) => (node.createdAt === null ? null : formatAge(now - node.createdAt)),
   },
 ];
 
-const stateWidth = 14;
-const depths = { cloud: 0, cluster: 1, pool: 2, node: 3 };
+const stateWidth = 13;
+const indents = { cloud: 0, cluster: 1, pool: 2, node: 5 };
 
 function columnsFor(room: number): Column[] {
   let left = room;
@@ -51,7 +51,7 @@ function columnsFor(room: number): Column[] {
 
 export function summary({ total, running, wrong }: Tally, known = true): Row {
   if (!known) return [piece(plural(total, 'node'), 'faint')];
-  return [...bar({ total, done: running, failed: wrong }, 10, true), piece(` ${running}/${total} running`)];
+  return [...bar({ total, done: running, failed: wrong }, 11, true), piece(` ${running}/${total} running`)];
 }
 
 function nameOf(item: Item): string {
@@ -68,10 +68,7 @@ export function fleetTitle(state: State, name: string): { title: Row; corner: Ro
   ];
   const corner = settings.filter(Boolean).join(' · ');
   return {
-    title: [
-      piece(name, 'strong'),
-      piece(` ${plural(clusters.length, 'cluster')} · ${running}/${total} running`, 'faint'),
-    ],
+    title: [piece(name, 'strong'), piece(` (${clusters.length})  ${running}/${total} nodes running`, 'faint')],
     corner: corner ? [piece(corner, 'accent')] : [],
   };
 }
@@ -81,12 +78,12 @@ export function treePane(state: State): Row[] {
   const inner = width - 4;
   const rows = rowsOf(state);
   const longest = [
-    ...poolsOf(state.tree).map(({ name, children }) => 8 + textWidth(children.at(-1)?.node.name ?? name)),
-    ...clustersOf(state.tree).map(({ cluster }) => 6 + cluster.length),
+    ...poolsOf(state.tree).map(({ name, children }) => 7 + textWidth(children.at(-1)?.node.name ?? name)),
+    ...clustersOf(state.tree).map(({ cluster }) => 5 + cluster.length),
   ];
   const nameWidth = Math.min(
     Math.floor(inner * 0.45),
-    Math.max(20, ...longest, ...state.tree.map(({ summary }) => 4 + summary.name.length)) + 2,
+    Math.max(17, ...longest, ...state.tree.map(({ summary }) => 4 + summary.name.length)) + 2,
   );
   const columns = columnsFor(inner - nameWidth - stateWidth);
   const unlisted = state.tree.filter(({ summary }) => summary.faults.length > 0 || summary.asOf === null);
@@ -100,7 +97,7 @@ export function treePane(state: State): Row[] {
     const name = [
       piece(isCursor ? '›' : ' '),
       piece(state.marks.has(item.key) ? '▪' : ' ', 'accent'),
-      piece(`${'  '.repeat(depths[item.kind])}${fold}`, 'faint'),
+      piece(`${' '.repeat(indents[item.kind])}${fold}`, 'faint'),
       piece(
         nameOf(item),
         state.marks.has(item.key)
@@ -114,7 +111,7 @@ export function treePane(state: State): Row[] {
               : 'strong',
       ),
     ];
-    const [status, rest] = describe(state, item, columns);
+    const [status, rest] = describe(state, item, columns, inner - nameWidth - stateWidth);
     const row = [...fit(name, nameWidth - 1), gap(1), ...fit(status, stateWidth), ...rest];
     if (isCursor) return highlighted(row, inner);
     return faded.some((key) => item.key.startsWith(key)) ? row.map(({ text }) => piece(text, 'faint')) : row;
@@ -137,7 +134,7 @@ export function treePane(state: State): Row[] {
 }
 
 /** A row's state column, and all that follows it. */
-function describe(state: State, item: Item, columns: Column[]): [Row, Row] {
+function describe(state: State, item: Item, columns: Column[], room: number): [Row, Row] {
   switch (item.kind) {
     case 'cloud':
       return describeCloud(item);
@@ -158,18 +155,24 @@ function describe(state: State, item: Item, columns: Column[]): [Row, Row] {
     }
     case 'node': {
       const { node } = item;
-      const cells = columns.flatMap(({ cell, width }) => {
+      const cells = columns.flatMap(({ cell, width }, index) => {
         const text = cell(item, state.now);
-        return [...fit([text === null ? piece('-', 'faint') : piece(text)], width - 1), gap(1)];
+        const content = [text === null ? piece('-', 'faint') : piece(text)];
+        return index < columns.length - 1 ? [...fit(content, width - 1), gap(1)] : content;
       });
-      return [[badge(shownState(node))], cells];
+      const reason = isWrong(node) ? (node.reason ?? node.state) : '';
+      // A missing node has nothing else to show.
+      if (node.state === 'missing')
+        return [[badge('missing')], [piece(node.reason ?? 'Wanted, but not in the cloud.', 'bad')]];
+      const fits = widthOf(cells) + 12 < room;
+      return [[badge(shownState(node))], [...cells, piece(fits && reason ? `  ${reason}` : '', 'bad')]];
     }
   }
 }
 
 function describeCloud({ summary: cloud, tally }: CloudItem): [Row, Row] {
   const [fault] = cloud.faults;
-  if (fault) return [[...health(cloud), piece(` ${fault.kind}`, 'bad')], [piece(fault.message, 'bad')]];
+  if (fault) return [[...health(cloud), piece(' failing', 'bad')], [piece(fault.message, 'bad')]];
   const status = [...health(cloud), piece(` ${cloud.provider}`, 'faint')];
   return [
     status,

@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import * as fc from 'fast-check';
+import stringWidth from 'string-width';
+import { drawScreen, mostScroll } from '../view/screen.ts';
+import { bindings } from './keys.ts';
+import { selected } from './rows.ts';
+import { initialState, type Message, type State } from './state.ts';
+import { update } from './update.ts';
+
+/** News of the cluster `lab`, in which these `gpu` nodes have changed. Null removes one. */
+function fleet(nodes: Record<number, string | null>, reason: string | null = null): any {
+  const pools = [{ name: 'gpu', count: 3, min: 1, max: 5, size: 'small', image: 'i' }];
+  const cluster = {
+    name: 'lab',
+    id: 'uuid',
+    state: 'ready',
+    reason,
+    pools,
+    createdAt: 0,
+    createdBy: reason,
+    network: {},
+  };
+  const events = Object.entries(nodes).map(([number, state]) => {
+    const name = `gpu${number.padStart(3, '0')}`;
+    const node = {
+      name,
+      pool: 'gpu',
+      number: Number(number),
+      state,
+      reason,
+      id: reason,
+      size: reason,
+      type: null,
+      zone: null,
+      privateIp: `10.0.0.${number}`,
+      publicIp: null,
+      createdAt: 0,
+    };
+    return { clusterId: 'uuid', pool: 'gpu', key: name, node: state && node };
+  });
+  const clouds = [
+    { key: 'sim', name: 'sim', provider: 'demo', place: 'here', asOf: 0, faults: [], clusters: [cluster] },
+  ];
+  return {
+    type: 'fleet',
+    event: { clouds, nodes: events, faults: [] },
+    configFile: 'muster.yaml',
+    templates: [{ name: 'lab', cloud: 'sim', pools: '3 gpu' }],
+  };
+}
+
+function dashboard(given: Partial<State> = {}) {
+  let state = {
+    ...initialState({
+      size: { columns: 80, rows: 24 },
+      now: 0,
+      readonly: false,
+      demo: false,
+      look: { colour: true, unicode: true },
+    }),
+    ...given,
+  };
+  const effects: any[] = [];
+  /** A text is a key, and a number is time that passes. */
+  const send = (...inputs: (string | number | Message)[]) => {
+    for (const input of inputs) {
+      const message: Message =
+        typeof input === 'string' ? { type: 'key', key: input } : typeof input === 'number' ? { type: 'tick' } : input;
+      state = update(state, message, state.now + (typeof input === 'number' ? input : 0), mostScroll);
+      effects.push(...state.effects);
+    }
+    return state;
+  };
+  send(fleet({ 1: 'running', 2: 'running', 3: 'stopped' }));
+  return {
+    send,
+    effects,
+    lines: () => effects.filter(({ type }) => type === 'run').map(({ line }) => line),
+    confirmed: () => effects.filter(({ type }) => type === 'confirm').length,
+    plan: (name: string | null = null) =>
+      send({ type: 'answer', ticket: state.lastTicket, answer: { kind: 'plan', lines: [], name } }),
+  };
+}
+
+test('the selection follows its node through a new order, and is dropped if the node goes', () => {
+  const { send, lines } = dashboard();
+  send('o', 'G', fleet({ 2: 'failed' }), 'p', 'esc');
+  assert.deepEqual(lines(), ['power off lab/gpu002']);
+  assert.equal(selected(send(fleet({ 2: null }))), undefined);
+  send('p');
+  assert.equal(lines().length, 1);
+  assert.equal(selected(send('j'))?.kind, 'node');
+});
+
+test('an action takes the marks, or else what the filter leaves of the selection', () => {
+  const { send, lines } = dashboard();
+  send('G', ' ', 'k', 'k', ' ', 'j', 'r', 'esc', 'esc');
+  send('/', 's', 't', 'o', 'p', 'enter', 'h', 'u');
+  assert.deepEqual(lines(), ['power reboot lab/gpu[001,003]', 'power on lab/gpu003']);
+});
+
+test('steps gather into one plan, within the bounds', () => {
+  const { send, lines, plan } = dashboard();
+  send('j', '+', 300, '+', 300, '+', 300);
+  assert.deepEqual(lines(), []);
+  send(1000);
+  plan();
+  send('-', '-', '-', 'enter');
+  assert.deepEqual(lines(), ['scale lab gpu=+2', 'scale lab gpu=-1']);
+});
+
+test('only a y after its plan is shown confirms, and a destroy takes only its name', () => {
+  const { send, plan, confirmed } = dashboard();
+  send('p', 'y');
+  plan();
+  send('enter', { type: 'text', text: 'y', pasted: true }, { type: 'text', text: 'yes', pasted: false }, 'n', 'ctrl-d');
+  plan('lab');
+  send('y', 'enter', 'backspace', 'l', 'a', 'enter');
+  assert.equal(confirmed(), 0);
+  send('b', 'enter');
+  assert.equal(confirmed(), 1);
+});
+
+test('the plan of a command that was backed out of is never shown', () => {
+  const { send } = dashboard();
+  const { lastTicket } = send('p', 'esc');
+  assert.equal(
+    send('u', { type: 'answer', ticket: lastTicket, answer: { kind: 'plan', lines: [], name: null } }).overlay?.kind,
+    'waiting',
+  );
+});
+
+const anyKey = fc.constantFrom(...bindings.flatMap(({ keys }) => keys), ' ', 'y', 'tab', '漢');
+
+test('read-only, no keys but a typed command ask the core for anything that changes', () => {
+  const harmless = fc.property(
+    fc.array(
+      anyKey.filter((key) => key !== ':'),
+      { maxLength: 30 },
+    ),
+    (keys) => {
+      const { send, lines } = dashboard({ readonly: true });
+      send(...keys, 1000);
+      assert.deepEqual(lines(), []);
+    },
+  );
+  fc.assert(harmless, { seed: 1 });
+});
+
+test('whatever is pressed, at any size and with any text, every line is exactly as wide as the terminal', () => {
+  const size = fc.record({ columns: fc.integer({ min: 1, max: 260 }), rows: fc.integer({ min: 1, max: 72 }) });
+  const text = fc.constantFrom(
+    '漢字のとても長い理由'.repeat(9),
+    'e\u0301 👩‍🔬',
+    '\x1b]0;title\x07\x1b[2J\x9b1m\r\n\u202e',
+  );
+  const fits = fc.property(
+    size,
+    text,
+    fc.boolean(),
+    fc.array(anyKey, { maxLength: 12 }),
+    (size, reason, fancy, keys) => {
+      const { send } = dashboard({ size, look: { colour: fancy, unicode: fancy } });
+      const lines = drawScreen(send(fleet({ 1: 'failed', 2: 'missing' }, reason), ...keys));
+      assert.deepEqual(
+        lines.map((line) => stringWidth(line)),
+        Array(size.rows).fill(size.columns),
+      );
+      const bare = lines.join('').replace(new RegExp(`${'\x1b'}\\[[\\d;]*m`, 'g'), '');
+      assert.doesNotMatch(bare, fancy ? /[\p{Cc}\p{Bidi_Control}]/u : /[^ -~]/);
+    },
+  );
+  fc.assert(fits, { seed: 1, numRuns: 300 });
+});
