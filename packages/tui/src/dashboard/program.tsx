@@ -39,6 +39,7 @@ class Dashboard {
   #suspend: Suspend | undefined;
   #frame: NodeJS.Timeout | undefined;
   #tick: NodeJS.Timeout | undefined;
+  #paused = false;
   #ended = false;
 
   constructor(options: BackendOptions, resolve: (ending: Ending) => void) {
@@ -109,7 +110,7 @@ class Dashboard {
   #draw(): void {
     clearTimeout(this.#frame);
     this.#frame = undefined;
-    if (this.#ended) return;
+    if (this.#ended || this.#paused) return;
     const lines = drawScreen(this.#state);
     const { epoch, lines: before } = this.#shown;
     if (epoch === this.#epoch && lines.every((line, index) => line === before[index])) return;
@@ -133,6 +134,8 @@ class Dashboard {
 
   /** Gives the terminal back, and stops the whole job as the terminal itself would have. */
   readonly #pause = (): void => {
+    if (this.#paused) return;
+    this.#paused = true;
     process.off('SIGTSTP', this.#pause);
     const stopped = this.#suspend?.(async () => {
       process.kill(0, 'SIGTSTP');
@@ -140,6 +143,7 @@ class Dashboard {
     });
     void Promise.resolve(stopped).then(() => {
       process.on('SIGTSTP', this.#pause);
+      this.#paused = false;
       this.#repaint();
       // A resize while it was stopped went to the shell, and Node keeps the size that it last heard of.
       process.kill(process.pid, 'SIGWINCH');

@@ -90,6 +90,17 @@ function listRow(operation: Operation, now: number, width: number): Row {
   return spread([...fit([operationBadge(operation.state)], 14), piece(operation.command)], right, width);
 }
 
+function briefRow(operation: Operation, now: number, width: number): Row {
+  const { state, command, actor, openedAt } = operation;
+  const { text, tone } = operationBadge(state);
+  const when = state === 'running' ? timeTaken(operation, now) : `${formatAge(now - openedAt)} ago`;
+  return spread(
+    [piece(text.slice(0, 2), tone), piece(command)],
+    [piece(` ${actor} ${when.padStart(7)}`, 'faint')],
+    width,
+  );
+}
+
 const none: Row[] = [[piece('No operations yet.', 'faint')]];
 
 /** The side pane: what is running, in full, and then the history. */
@@ -102,7 +113,7 @@ export function operationsSide({ operations, now }: State, width: number, height
         operation.state === 'running'
           ? [...story(operation, width - 6, operation.tasks.length + 5).map((row) => [gap(2), ...row]), []]
           : [];
-      return [listRow(operation, now, width - 4), ...body];
+      return [(width >= 76 ? listRow : briefRow)(operation, now, width - 4), ...body];
     });
   return pane({ width, height, title: [piece('Operations', 'strong')] }, rows.length > 0 ? rows : none);
 }
