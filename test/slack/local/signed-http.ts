@@ -1,0 +1,34 @@
+import { createHmac } from 'node:crypto';
+import { identity } from './workspace.ts';
+
+/** What Slack has for the bot, whichever way it travels. */
+export interface Envelope {
+  type: 'slash_commands' | 'interactive' | 'events_api';
+  payload: any;
+  retries: number;
+  secret?: string;
+  /** In seconds, as in the header. */
+  timestamp?: number | string;
+}
+
+function encode({ type, payload }: Envelope) {
+  if (type === 'events_api') return { contentType: 'application/json', body: JSON.stringify(payload) };
+  const form = new URLSearchParams(type === 'interactive' ? { payload: JSON.stringify(payload) } : payload);
+  return { contentType: 'application/x-www-form-urlencoded', body: form.toString() };
+}
+
+export async function postSigned(url: string, envelope: Envelope, signal: AbortSignal) {
+  const { retries, secret = identity.signingSecret, timestamp = Math.floor(Date.now() / 1000) } = envelope;
+  const { contentType, body } = encode(envelope);
+  const headers = {
+    'content-type': contentType,
+    'x-slack-request-timestamp': String(timestamp),
+    'x-slack-signature': `v0=${createHmac('sha256', secret).update(`v0:${timestamp}:${body}`).digest('hex')}`,
+    ...(retries > 0 && { 'x-slack-retry-num': String(retries), 'x-slack-retry-reason': 'http_timeout' }),
+  };
+  const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+  const text = await response.text();
+  if (!response.ok || !text) return { status: response.status, ack: undefined };
+  const isJson = response.headers.get('content-type')?.includes('json');
+  return { status: response.status, ack: isJson ? JSON.parse(text) : { text } };
+}
