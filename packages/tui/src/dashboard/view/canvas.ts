@@ -15,6 +15,10 @@ export function widthOf(row: Row): number {
   return row.reduce((sum, { text }) => sum + textWidth(text), 0);
 }
 
+export function textOfRow(row: Row): string {
+  return row.map(({ text }) => text).join('');
+}
+
 export function gap(width: number): Piece {
   return { text: ' '.repeat(Math.max(0, width)), tone: 'plain' };
 }
@@ -52,6 +56,13 @@ export function fit(row: Row, width: number): Row {
   return width > 0 ? [...cut(row, 0, width - 1), piece('…', 'faint')] : [];
 }
 
+/** As `fit`, but shortens the middle, since it is their ends that tell numbered names apart. */
+export function fitName(row: Row, width: number): Row {
+  const whole = widthOf(row);
+  const tail = Math.min(8, Math.floor(width / 3));
+  return whole <= width ? fit(row, width) : [...fit(row, width - tail), ...cut(row, whole - tail, whole)];
+}
+
 /** One row at the left and one at the right. The left gives way. */
 export function spread(left: Row, right: Row, width: number): Row {
   return fit([...fit(left, Math.max(0, width - widthOf(right))), ...right], width);
@@ -59,14 +70,12 @@ export function spread(left: Row, right: Row, width: number): Row {
 
 /** Breaks a row at spaces, and indents what follows a break a little deeper than the row itself. */
 export function wrap(row: Row, width: number): Row[] {
-  const lead = /^ */.exec(row.map(({ text }) => text).join(''))?.[0].length ?? 0;
+  const lead = /^ */.exec(textOfRow(row))?.[0].length ?? 0;
   const indent = lead > 0 ? Math.min(lead + 3, Math.floor(width / 3)) : 0;
   const rows: Row[] = [];
   let rest = row;
   while (widthOf(rest) > width && width > indent + 1) {
-    const head = cut(rest, 0, width + 1)
-      .map(({ text }) => text)
-      .join('');
+    const head = textOfRow(cut(rest, 0, width + 1));
     const space = textWidth(head.slice(0, Math.max(0, head.lastIndexOf(' '))));
     const atSpace = space > width / 3;
     rows.push(cut(rest, 0, atSpace ? space : width));

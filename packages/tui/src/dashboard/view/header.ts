@@ -32,16 +32,20 @@ export function header({ tree, now, size, readonly }: State): Row {
       piece(` ${cloud.name}`, cloud.faults.length > 0 ? 'faint' : 'plain'),
       piece(withAge || cloud.faults.length > 0 ? ` ${dataAge(cloud, now)}` : '', 'faint'),
     ]);
+  const room = size.columns - widthOf([...brand, ...right]);
   const full = chips(clouds, true);
-  // Where they do not all fit, those that fail must.
-  const squeezed = (): Row =>
-    chips(
-      clouds.toSorted((a, b) => b.faults.length - a.faults.length),
-      false,
-    );
-  return spread(
-    [...brand, ...(widthOf([...brand, ...full, ...right]) <= size.columns ? full : squeezed())],
-    right,
-    size.columns,
-  );
+  if (widthOf(full) <= room) return spread([...brand, ...full], right, size.columns);
+
+  // Where they do not all fit, those that fail come first, and the rest are counted.
+  const ranked = clouds.toSorted((a, b) => b.faults.length - a.faults.length);
+  const first = (count: number): Row => [...chips(ranked.slice(0, count), false), ...counted(ranked.slice(count))];
+  let count = 0;
+  while (count < ranked.length && widthOf(first(count + 1)) <= room) count++;
+  return spread([...brand, ...first(count)], right, size.columns);
+}
+
+/** Stands for the clouds that have no room, with the health of the worst. */
+function counted(rest: CloudSummary[]): Row {
+  const worst = rest.find(({ faults }) => faults.length > 0) ?? rest.find(({ asOf }) => asOf === null) ?? rest[0];
+  return worst ? [gap(2), ...health(worst), piece(` +${rest.length}`, 'faint')] : [];
 }

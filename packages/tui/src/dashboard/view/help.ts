@@ -31,9 +31,7 @@ export function helpRows(state: State, width: number): Row[] {
       all.filter((binding) => applies(binding, state)),
       true,
     ),
-    [],
-    [piece('Not for this selection', 'strong')],
-    ...inColumns(elsewhere, false),
+    ...(elsewhere.length > 0 ? [[], [piece('Not for this selection', 'strong')], ...inColumns(elsewhere, false)] : []),
     [],
     legend('running', 'pending', 'stopping', 'stopped', 'deleting', 'failed'),
     [

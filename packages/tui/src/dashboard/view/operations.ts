@@ -12,7 +12,7 @@ import { bar } from '../../bar.ts';
 import { selectedOperation } from '../state/actions.ts';
 import { layoutOf } from '../state/layout.ts';
 import type { State } from '../state/state.ts';
-import { fit, gap, highlighted, pane, spread, wrap } from './canvas.ts';
+import { fit, fitName, gap, highlighted, pane, spread, wrap } from './canvas.ts';
 import { operationBadge, piece, type Row, symbols } from './theme.ts';
 
 function timeTaken({ startedAt, endedAt }: Operation, now: number): string {
@@ -21,7 +21,7 @@ function timeTaken({ startedAt, endedAt }: Operation, now: number): string {
 
 function taskRow(task: Task, nameWidth: number, barWidth: number): Row {
   return [
-    ...fit([piece(task.name)], nameWidth),
+    ...fitName([piece(task.name)], nameWidth),
     gap(1),
     ...bar(task, barWidth, true),
     piece(` ${task.done}/${task.total}`),
@@ -55,7 +55,7 @@ export function stripRow(operation: Operation, now: number, width: number): Row 
 /** An operation in full: its tasks, what went wrong, and as many of the latest stack events as there is room for. */
 function story(operation: Operation, width: number, height: number): Row[] {
   const { tasks, failures, warnings, message, stackEvents, state } = operation;
-  const nameWidth = Math.min(24, Math.max(0, ...tasks.map(({ name }) => name.length)));
+  const nameWidth = Math.min(Math.max(14, width - 32), Math.max(0, ...tasks.map(({ name }) => name.length)));
   const rows: Row[] = [
     ...tasks.map((task) => taskRow(task, nameWidth, Math.max(5, Math.min(30, width - nameWidth - 22)))),
     ...failures
@@ -128,16 +128,25 @@ export function operationsPane(state: State): Row[] {
   const page = listHeight - 3;
   const top = Math.floor(Math.max(0, at) / page) * page;
 
-  const heading = spread(
-    [piece('  OP      STATE         COMMAND', 'faint')],
-    [piece('BY           STARTED   TOOK', 'faint')],
+  // The table is no wider than its commands need, so that the eye can follow a row. A narrow one keeps the gist.
+  const table = Math.min(
     inner,
+    operations.reduce((most, { command }) => Math.max(most, command.length + 56), 96),
   );
+  const brief = inner < 70;
+  const heading = brief
+    ? [piece('    COMMAND', 'faint')]
+    : spread(
+        [piece('  OP      STATE         COMMAND', 'faint')],
+        [piece('BY           STARTED   TOOK', 'faint')],
+        table,
+      );
   const list = operations.slice(top, top + page).map((operation) => {
     const row = [
       piece(operation === current ? '› ' : '  '),
-      piece(`${operation.id}  `, 'faint'),
-      ...listRow(operation, now, inner - 10),
+      ...(brief
+        ? briefRow(operation, now, inner - 2)
+        : [piece(`${operation.id}  `, 'faint'), ...listRow(operation, now, table - 10)]),
     ];
     return operation === current ? highlighted(row, inner) : row;
   });

@@ -13,7 +13,7 @@ import {
   sum,
   type Tally,
 } from '../state/tree.ts';
-import { fit, gap, highlighted, pane, textWidth, widthOf } from './canvas.ts';
+import { fit, fitName, gap, highlighted, pane, textWidth, widthOf } from './canvas.ts';
 import { health } from './header.ts';
 import { badge, piece, type Row, shownState } from './theme.ts';
 
@@ -73,6 +73,17 @@ export function fleetTitle(state: State, name: string): { title: Row; corner: Ro
   };
 }
 
+export function noMatch({ filter }: State): Row[] {
+  return [[], [piece(`  Nothing matches ${filter}. Esc clears the filter.`, 'faint')]];
+}
+
+/** The names of the cloud and the cluster that an item lies in. */
+function crumbsOf({ tree }: State, item: Item | undefined): string {
+  if (!item || item.kind === 'cloud') return '';
+  const cloud = tree.find(({ children }) => children.some(({ cluster }) => cluster === item.cluster));
+  return `${cloud?.summary.name} · ${item.cluster}`;
+}
+
 export function treePane(state: State): Row[] {
   const { width, height } = layoutOf(state);
   const inner = width - 4;
@@ -112,7 +123,7 @@ export function treePane(state: State): Row[] {
       ),
     ];
     const [status, rest] = describe(state, item, columns, inner - nameWidth - stateWidth);
-    const row = [...fit(name, nameWidth - 1), gap(1), ...fit(status, stateWidth), ...rest];
+    const row = [...fitName(name, nameWidth - 1), gap(1), ...fit(status, stateWidth), ...rest];
     if (isCursor) return highlighted(row, inner);
     return faded.some((key) => item.key.startsWith(key)) ? row.map(({ text }) => piece(text, 'faint')) : row;
   });
@@ -121,11 +132,14 @@ export function treePane(state: State): Row[] {
     '  NAME'.padEnd(nameWidth) +
     'STATE'.padEnd(stateWidth) +
     columns.map(({ title, width }) => title.padEnd(width)).join('');
-  const nothing =
-    shownTree(state).length === 0
-      ? [[], [piece(`  Nothing matches ${state.filter}. Esc clears the filter.`, 'faint')]]
+  const nothing = shownTree(state).length === 0 ? noMatch(state) : [];
+  // The rows above the selection may have scrolled away, and every cluster has a compute001.
+  const place = `${at < 0 ? '-' : at + 1}/${rows.length}`;
+  const crumbs = crumbsOf(state, rows[at]);
+  const foot =
+    rows.length > pageOf(state)
+      ? [piece(crumbs && crumbs.length + place.length + 4 <= inner ? `${crumbs}  ${place}` : place, 'faint')]
       : [];
-  const foot = rows.length > pageOf(state) ? [piece(`${at < 0 ? '-' : at + 1}/${rows.length}`, 'faint')] : [];
   return pane({ width, height, ...fleetTitle(state, 'Clusters'), foot }, [
     [piece(heading, 'faint')],
     ...lines,

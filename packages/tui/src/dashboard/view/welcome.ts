@@ -24,17 +24,20 @@ function greeting(state: State): Row[] {
   }
   const troubles = [
     ...faults.slice(0, 5).map(({ message }) => message),
-    ...tree.flatMap(({ summary }) => summary.faults.map(({ message }) => `${summary.name}: ${message}`)),
+    ...tree.flatMap(({ summary }) =>
+      summary.faults.map(({ message }) => (message.startsWith(summary.name) ? message : `${summary.name}: ${message}`)),
+    ),
   ];
   const templates = templateRows(state).map((row) => [gap(2), ...row]);
   const invitation = [
     [piece(`${setup.configFile} has these templates:`)],
     [],
     ...templates.slice(0, 8),
+    ...(templates.length > 8 ? [[piece(`  and ${templates.length - 8} more`, 'faint')]] : []),
     ...(readonly ? [] : [[], offer('n', 'Start a cluster from one')]),
   ];
   return [
-    [piece('No clusters yet', 'strong')],
+    [piece(faults.length > 0 && templates.length === 0 ? 'Something needs mending' : 'No clusters yet', 'strong')],
     ...(templates.length > 0 ? invitation : [[piece(`${setup.configFile} has no template that can be used.`)]]),
     ...troubles.flatMap((trouble) => [[], ...paragraph(trouble, 'bad')]),
   ];
