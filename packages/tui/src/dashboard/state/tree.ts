@@ -152,7 +152,7 @@ export function poolsOf(tree: readonly CloudItem[]): PoolItem[] {
   return clustersOf(tree).flatMap((cluster) => cluster.children);
 }
 
-function poolsUnder(item: Exclude<Item, NodeItem>): PoolItem[] {
+export function poolsUnder(item: Exclude<Item, NodeItem>): PoolItem[] {
   return item.kind === 'pool' ? [item] : item.children.flatMap(poolsUnder);
 }
 

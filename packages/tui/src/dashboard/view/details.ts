@@ -1,7 +1,7 @@
 import { clusterFields, fields, nodeFields, paragraph, poolTable, spaced } from '@muster/core';
 import { selected } from '../state/rows.ts';
 import type { State } from '../state/state.ts';
-import { type Item, nodesUnder } from '../state/tree.ts';
+import { type Item, type NodeItem, poolsUnder } from '../state/tree.ts';
 import { dataAge } from './header.ts';
 import { badge, piece, type Row, shownState, type symbols } from './theme.ts';
 
@@ -42,9 +42,24 @@ function describe(item: Exclude<Item, { kind: 'node' }>, now: number): Row[] {
   }
 }
 
-function census(item: Item): Row[] {
-  const counts = new Map<keyof typeof symbols, number>();
-  for (const { node } of nodesUnder(item)) counts.set(shownState(node), (counts.get(shownState(node)) ?? 0) + 1);
+type Counts = Map<keyof typeof symbols, number>;
+
+// A pool's nodes are counted when they change, not at each key.
+const counted = new WeakMap<NodeItem[], Counts>();
+
+function countsOf(nodes: NodeItem[]): Counts {
+  const known = counted.get(nodes);
+  if (known) return known;
+  const counts: Counts = new Map();
+  for (const { node } of nodes) counts.set(shownState(node), (counts.get(shownState(node)) ?? 0) + 1);
+  counted.set(nodes, counts);
+  return counts;
+}
+
+function census(item: Exclude<Item, NodeItem>): Row[] {
+  const counts: Counts = new Map();
+  for (const { children } of poolsUnder(item))
+    for (const [name, count] of countsOf(children)) counts.set(name, (counts.get(name) ?? 0) + count);
   return [...counts]
     .toSorted(([a], [b]) => a.localeCompare(b))
     .map(([name, count]) => [piece(`${String(count).padStart(5)}  `), badge(name)]);
