@@ -8,7 +8,7 @@ import { App, type Frame, type Suspend } from './app.tsx';
 import { type Backend, type BackendOptions, openBackend } from './backend/backend.ts';
 import { type Effect, initialState, type Message, type Size, type State } from './state/state.ts';
 import { update } from './state/update.ts';
-import { drawScreen, mostScroll } from './view/screen.ts';
+import { drawScreen, overflowOf } from './view/screen.ts';
 
 export interface Ending {
   code: number;
@@ -71,7 +71,7 @@ class Dashboard {
 
   readonly #dispatch = (message: Message): void => {
     if (this.#ended) return;
-    this.#state = update(this.#state, message, Date.now(), mostScroll);
+    this.#state = update(this.#state, message, Date.now(), overflowOf);
     for (const effect of this.#state.effects) this.#perform(effect);
     if (message.type === 'fleet' || message.type === 'operations')
       this.#frame ??= setTimeout(() => this.#draw(), foldMs);

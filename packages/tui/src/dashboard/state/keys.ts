@@ -11,7 +11,7 @@ import {
   toggleMark,
 } from './actions.ts';
 import { pageOf } from './layout.ts';
-import { moveBy, moveLeft, moveRight, reselect, setFolded, switchView } from './moves.ts';
+import { moveBy, moveLeft, moveRight, setFilter, setFolded, switchView } from './moves.ts';
 import { openPrompt } from './prompt.ts';
 import { selected } from './rows.ts';
 import { notify, runLine, sortOrders, type State, withEffect } from './state.ts';
@@ -23,7 +23,7 @@ export interface Binding {
   help: string;
   /** `--readonly` removes all that is not `none`. */
   danger: 'none' | 'change' | 'destroy';
-  /** Its word in the footer. Without one it is only in the help. */
+  /** Its word in the footer, where keys with the same word share it. Without one it is only in the help. */
   hint?: string;
   /** When it applies, and what to tell someone who presses it when it does not. */
   needs?: [test: (state: State) => boolean, advice: string];
@@ -53,7 +53,7 @@ function onOperation(command: string): Binding['run'] {
 }
 
 function toggleView(view: State['view']): Binding['run'] {
-  return (state) => switchView(state, state.view === view ? 'tree' : view);
+  return (state) => switchView(state, state.view !== view ? view : view === 'operations' ? state.behind : 'tree');
 }
 
 function open(state: State): State {
@@ -61,17 +61,17 @@ function open(state: State): State {
   if (selectedOperation(state)) return onOperation('logs')(state);
   const item = state.view === 'operations' ? undefined : selected(state);
   if (!item) return state;
-  return item.kind === 'node'
-    ? { ...state, overlay: { kind: 'details', scroll: 0 } }
-    : setFolded(state, item.key, !state.folded.has(item.key));
+  if (item.kind === 'node') return { ...state, overlay: { kind: 'details', scroll: 0 } };
+  // A filter shows no folds.
+  return state.filter === '' ? setFolded(state, item.key, !state.folded.has(item.key)) : moveRight(state);
 }
 
 /** Undoes one thing, the most fleeting first. */
 function back(state: State): State {
   if (state.steps) return { ...state, steps: null };
-  if (state.view === 'operations') return switchView(state, 'tree');
+  if (state.view === 'operations') return switchView(state, state.behind);
   if (state.marks.size > 0) return { ...state, marks: new Set() };
-  if (state.filter !== '') return reselect({ ...state, filter: '' });
+  if (state.filter !== '') return setFilter(state, '');
   return switchView({ ...state, notice: null }, 'tree');
 }
 
@@ -118,7 +118,7 @@ export const bindings: Binding[] = [
   },
   {
     keys: ['+', '='],
-    hint: 'more',
+    hint: 'scale',
     help: 'Add a node; presses add up',
     danger: 'change',
     needs: aPool,
@@ -126,7 +126,7 @@ export const bindings: Binding[] = [
   },
   {
     keys: ['-'],
-    hint: 'fewer',
+    hint: 'scale',
     help: 'Drop a node; presses add up',
     danger: 'change',
     needs: aPool,
@@ -165,7 +165,7 @@ export const bindings: Binding[] = [
   },
   {
     keys: ['m'],
-    hint: 'operations',
+    hint: 'ops',
     help: 'Operations, or back',
     danger: 'none',
     run: toggleView('operations'),
@@ -266,8 +266,14 @@ export function pressInView(state: State, key: string): State {
   const bound = ({ keys }: Binding): boolean => keys.includes(key === ' ' ? 'space' : key);
   const candidates = offered(state).filter(bound);
   const binding = candidates.find((candidate) => applies(candidate, state));
-  if (binding) return binding.run(state);
+  if (binding) return withoutStaleSteps(state, binding.run(state));
   const advice = candidates.at(state.view === 'operations' ? -1 : 0)?.needs?.[1];
   if (advice) return notify(state, advice);
   return bindings.some(bound) ? notify(state, 'This dashboard is read-only.') : state;
+}
+
+/** Turning to something else drops the steps, or they would take the + and - that are typed there. */
+function withoutStaleSteps(before: State, after: State): State {
+  const turned = after.overlay !== before.overlay || after.view !== before.view;
+  return turned && after.steps === before.steps ? { ...after, steps: null } : after;
 }

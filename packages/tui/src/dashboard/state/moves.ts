@@ -1,7 +1,7 @@
 import { mapLayoutOf, pageOf, scrolled } from './layout.ts';
 import { cursorIndex, rowsOf, selected } from './rows.ts';
 import type { State } from './state.ts';
-import { clustersOf, nodesUnder } from './tree.ts';
+import { clustersOf, type Item, nodesUnder } from './tree.ts';
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));
@@ -69,8 +69,11 @@ export function moveRight(state: State): State {
 }
 
 export function switchView(state: State, view: State['view']): State {
+  if (state.view === view) return state;
+  if (state.view === 'operations') return switchView({ ...state, view: state.behind }, view);
+  if (view === 'operations')
+    return { ...state, view, behind: state.view, operationCursor: state.operations[0]?.id ?? null };
   const item = selected(state);
-  if (view === 'operations') return { ...state, view, operationCursor: state.operations[0]?.id ?? null };
   if (view === 'map') {
     const next = { ...state, view, top: 0 };
     // The largest pool under the cursor is the one worth watching.
@@ -78,18 +81,25 @@ export function switchView(state: State, view: State['view']): State {
       item?.kind === 'cluster' ? item.children.toSorted((a, b) => b.children.length - a.children.length)[0] : item;
     return { ...next, cursor: (pool && nodesUnder(pool)[0]?.key) ?? rowsOf(next)[0]?.key ?? null };
   }
-  if (state.view !== 'map' || item?.kind !== 'node') return { ...state, view };
-  const cluster = clustersOf(state.tree).find(({ cluster }) => cluster === item.cluster);
-  const above = [item.parent, cluster?.key, cluster?.parent];
-  return { ...state, view, top: 0, folded: new Set([...state.folded].filter((key) => !above.includes(key))) };
+  return revealed({ ...state, view, top: 0 }, item);
 }
 
-/** After the user has changed what is shown: the selection stays if it can, and else goes to the first node. */
-export function reselect(state: State): State {
-  if (cursorIndex(state) >= 0) return state;
+/** Opens the folds above an item. */
+function revealed(state: State, item: Item | undefined): State {
+  if (!item || item.kind === 'cloud') return state;
+  const cluster = clustersOf(state.tree).find(({ cluster }) => cluster === item.cluster);
+  const above = [item.parent, cluster?.key, cluster?.parent].filter((key) => key !== item.key);
+  return { ...state, folded: new Set([...state.folded].filter((key) => !above.includes(key))) };
+}
+
+/** The selection stays if the filter lets it, and else goes to the first node. What a filter found outlasts it. */
+export function setFilter(state: State, filter: string): State {
+  if (filter === state.filter) return state;
+  const next = { ...(filter === '' && state.view === 'tree' ? revealed(state, selected(state)) : state), filter };
+  if (cursorIndex(next) >= 0) return next;
   return moveTo(
-    state,
-    rowsOf(state).findIndex((row) => row.kind === 'node'),
+    next,
+    rowsOf(next).findIndex((row) => row.kind === 'node'),
   );
 }
 

@@ -1,7 +1,7 @@
 import { step } from './actions.ts';
 import { clamp } from './moves.ts';
 import { edited, openPrompt, pressInPrompt } from './prompt.ts';
-import { notify, type Overlay, type State, withEffect } from './state.ts';
+import { notify, type Overflow, type Overlay, type State, withEffect } from './state.ts';
 import { clustersOf } from './tree.ts';
 
 type Plan = Extract<Overlay, { kind: 'plan' }>;
@@ -13,14 +13,15 @@ function distanceOf(key: string, page: number, letters: boolean): number {
   return arrows.get(key) ?? (letters ? vi.get(key) : undefined) ?? 0;
 }
 
-/** `mostScroll` is how far the overlay's text runs past its frame. */
-export function pressInOverlay(state: State, overlay: Overlay, key: string, mostScroll: number): State {
+const sideways = new Map(Object.entries({ l: 20, right: 20, h: -20, left: -20 }));
+
+export function pressInOverlay(state: State, overlay: Overlay, key: string, overflow: Overflow): State {
   const closed: State = { ...state, overlay: null, steps: null };
   const scrolled = (from: Extract<Overlay, { scroll: number }>, letters = true): State => ({
     ...state,
     overlay: {
       ...from,
-      scroll: clamp(from.scroll + distanceOf(key, Math.max(1, state.size.rows - 8), letters), 0, mostScroll),
+      scroll: clamp(from.scroll + distanceOf(key, Math.max(1, state.size.rows - 8), letters), 0, overflow.below),
     },
   });
   if (state.steps && ['+', '=', '-'].includes(key)) return step(state, key === '-' ? -1 : 1);
@@ -40,6 +41,9 @@ export function pressInOverlay(state: State, overlay: Overlay, key: string, most
     case 'text':
     case 'help':
     case 'details': {
+      const across = sideways.get(key);
+      if (overlay.kind === 'text' && across)
+        return { ...state, overlay: { ...overlay, shift: clamp(overlay.shift + across, 0, overflow.right) } };
       const opener = { help: '?', details: 'd', text: 'enter' }[overlay.kind];
       return ['esc', 'q', 'enter', opener].includes(key) ? closed : scrolled(overlay);
     }

@@ -1,5 +1,5 @@
 import { printable } from '@muster/core';
-import { clamp, reselect } from './moves.ts';
+import { clamp, moveBy, setFilter } from './moves.ts';
 import { notify, type Prompt, type Purpose, runLine, type State, withEffect } from './state.ts';
 
 const longest = 2000;
@@ -14,7 +14,7 @@ export function openPrompt(state: State, purpose: Purpose, text = ''): State {
 
 function withText(state: State, prompt: Prompt, text: string): State {
   const next: State = { ...state, overlay: { ...prompt, text, candidates: [], chosen: null } };
-  if (prompt.purpose.kind === 'filter') return reselect({ ...next, filter: text.trim() });
+  if (prompt.purpose.kind === 'filter') return setFilter(next, text.trim());
   return prompt.purpose.kind === 'command' ? withEffect(next, { type: 'complete', line: text }) : next;
 }
 
@@ -36,11 +36,10 @@ export function typeInto(state: State, prompt: Prompt, text: string): State {
 
 export function pressInPrompt(state: State, prompt: Prompt, key: string): State {
   if (key === 'esc')
-    return prompt.purpose.kind === 'filter'
-      ? reselect({ ...state, overlay: null, filter: '' })
-      : { ...state, overlay: null };
+    return prompt.purpose.kind === 'filter' ? setFilter({ ...state, overlay: null }, '') : { ...state, overlay: null };
   if (key === 'enter') return submit({ ...state, overlay: null }, prompt.purpose, prompt.text.trim());
   if (key === 'tab') return completed(state, prompt);
+  if ((key === 'up' || key === 'down') && prompt.purpose.kind === 'filter') return moveBy(state, key === 'up' ? -1 : 1);
   if ((key === 'up' || key === 'down') && prompt.purpose.kind === 'command') {
     const recalled = clamp(prompt.recalled + (key === 'up' ? 1 : -1), 0, state.history.length);
     return withText(state, { ...prompt, recalled }, state.history[recalled - 1] ?? '');
@@ -74,6 +73,8 @@ function submit(state: State, purpose: Purpose, text: string): State {
         return notify(state, `${text} is not a count. Write a whole number, such as 20, +2 or -5.`, 'bad');
       return runLine(state, `scale ${purpose.cluster} ${purpose.pools.map((pool) => `${pool}=${text}`).join(' ')}`);
     case 'name':
+      // The core judges a name, but would read a second word as a count or a flag.
+      if (/\s/.test(text)) return notify(state, `A name is one word, such as ${text.replace(/\s+/g, '-')}.`, 'bad');
       return runLine(state, `up ${purpose.template} --name ${text}`);
   }
 }

@@ -33,9 +33,15 @@ export type Overlay =
   | Prompt
   | { kind: 'waiting'; ticket: number; line: string }
   | { kind: 'plan'; ticket: number; lines: Line[]; scroll: number; name: string | null; typed: string }
-  | { kind: 'text'; title: string; lines: Line[]; scroll: number }
+  | { kind: 'text'; title: string; lines: Line[]; scroll: number; shift: number }
   | { kind: 'help' | 'details'; scroll: number }
   | { kind: 'templates'; index: number };
+
+/** How far an overlay's text runs past its frame. */
+export interface Overflow {
+  below: number;
+  right: number;
+}
 
 /** Presses of + and - that have not become an operation yet. */
 export interface Steps {
@@ -60,6 +66,8 @@ export interface State {
   operations: Operation[];
 
   view: 'tree' | 'map' | 'operations';
+  /** The view that the operations were opened from. */
+  behind: 'tree' | 'map';
   /** The selected item's key. If that item goes, nothing is selected until the user moves. */
   cursor: string | null;
   /** Whether the user has moved or acted yet. Until then the cursor may be placed for them. */
@@ -103,6 +111,7 @@ export function initialState(given: Pick<State, 'size' | 'now' | 'readonly' | 'd
     faults: [],
     operations: [],
     view: 'tree',
+    behind: 'tree',
     cursor: null,
     touched: false,
     anchor: 0,

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import stringWidth from 'string-width';
-import { drawScreen, mostScroll } from '../view/screen.ts';
+import type { Answer } from '../backend/protocol.ts';
+import { drawScreen, overflowOf } from '../view/screen.ts';
 import { bindings } from './keys.ts';
 import { selected } from './rows.ts';
 import { initialState, type Message, type State } from './state.ts';
@@ -67,7 +69,7 @@ function dashboard(given: Partial<State> = {}) {
     for (const input of inputs) {
       const message: Message =
         typeof input === 'string' ? { type: 'key', key: input } : typeof input === 'number' ? { type: 'tick' } : input;
-      state = update(state, message, state.now + (typeof input === 'number' ? input : 0), mostScroll);
+      state = update(state, message, state.now + (typeof input === 'number' ? input : 0), overflowOf);
       effects.push(...state.effects);
     }
     return state;
@@ -172,4 +174,54 @@ test('whatever is pressed, at any size and with any text, every line is exactly 
     },
   );
   fc.assert(fits, { seed: 1, numRuns: 300 });
+});
+
+function screenOf(state: State): string {
+  return stripVTControlCharacters(drawScreen(state).join('\n'));
+}
+
+test('steps are dropped by turning to something else, and do not take a - that is typed there', () => {
+  const { send, lines } = dashboard();
+  assert.equal(send('j', '+', '/', 'a', '-').filter, 'a-');
+  send('esc', 'g', 'j', '+', 'm', 1000);
+  assert.deepEqual(lines(), []);
+});
+
+test('the selection outlasts the filter that found it in a fold, and a visit to the operations from the map', () => {
+  const { send } = dashboard();
+  assert.match(screenOf(send('j', 'h', '/', '0', '0', 'down', 'down', 'enter', 'esc')), /› +gpu002/);
+  assert.match(screenOf(send('h', 'h', 'v', 'l', 'l', 'm', 'esc')), /Map[^]*lab\/gpu003/);
+  assert.match(screenOf(send('m', 'm', 'v')), /› +gpu003/);
+});
+
+test('a name of two words is refused before it becomes a command', () => {
+  const { send, lines } = dashboard();
+  assert.match(screenOf(send('n', 'enter', ' ', 'b', 'enter')), /one word, such as lab-2-b/);
+  assert.deepEqual(lines(), []);
+});
+
+test('a wide table in an answer moves sideways instead of wrapping', () => {
+  const { send } = dashboard();
+  const text = ['first', 'b', 'c', 'd', 'last']
+    .map((cell) => cell.padEnd(25))
+    .join('')
+    .trim();
+  const answer = { kind: 'text', lines: [[{ text, tone: 'plain' }]] } satisfies Answer;
+  const screen = screenOf(send({ type: 'answer', ticket: send(':', 'l', 's', 'enter').lastTicket, answer }));
+  assert.match(screen, /first.*….*\n.*h l sideways/);
+  assert.match(screenOf(send('l', 'l', 'l')), /last │/);
+  assert.match(screenOf(send('h', 'h')), /first/);
+});
+
+test('long names keep their ends, many clouds are counted, and a long name can be seen as it is typed', () => {
+  const { send, plan } = dashboard();
+  const news = fleet({ 1: 'running' });
+  const [cloud] = news.event.clouds;
+  news.event.nodes[0].node.name = `${'long-'.repeat(6)}gpu001`;
+  for (const key of 'abcdefgh') news.event.clouds.push({ ...cloud, key, name: `research-${key}`, clusters: [] });
+  assert.match(screenOf(send(news)), /● research-c +● \+5 [^]*long…gpu001 /);
+  const name = 'n'.repeat(30);
+  send('ctrl-d');
+  plan(name);
+  assert.match(screenOf(send({ type: 'text', text: name, pasted: true })), new RegExp(`│ ${name} `));
 });

@@ -6,11 +6,11 @@ import { keepInSight } from './moves.ts';
 import { pressInOverlay } from './overlays.ts';
 import { appended, typeInto } from './prompt.ts';
 import { cursorIndex, markedItems, selected } from './rows.ts';
-import { type Message, notify, type State } from './state.ts';
+import { type Message, notify, type Overflow, type State } from './state.ts';
 import { clustersOf, grow, poolsOf } from './tree.ts';
 
 /** How far the open overlay can scroll, which only drawing it tells. */
-export type Measure = (state: State) => number;
+export type Measure = (state: State) => Overflow;
 
 /** The whole behaviour of the dashboard, as a pure function. */
 export function update(before: State, message: Message, now: number, measure: Measure): State {
@@ -100,7 +100,7 @@ function takeAnswer(state: State, ticket: number, answer: Answer): State {
   if (overlay?.kind === 'waiting' && overlay.ticket === ticket) {
     if (answer.kind === 'plan') return { ...state, overlay: { ...answer, ticket, scroll: 0, typed: '' } };
     if (answer.kind === 'text')
-      return { ...state, steps: null, overlay: { ...answer, title: overlay.line, scroll: 0 } };
+      return { ...state, steps: null, overlay: { ...answer, title: overlay.line, scroll: 0, shift: 0 } };
     return notify({ ...state, steps: null, overlay: null }, answer.text, answer.tone);
   }
   // Otherwise it answers a command that was backed out of, or a confirmation. A refusal must be seen.
@@ -108,5 +108,5 @@ function takeAnswer(state: State, ticket: number, answer: Answer): State {
   const next = { ...state, confirming: state.confirming.filter((other) => other !== ticket) };
   if (answer.kind === 'notice') return notify(next, answer.text, answer.tone);
   if (overlay) return notify(next, answer.lines.map(textOf).join(' '), 'bad');
-  return { ...next, notice: null, overlay: { ...answer, title: 'Not started', scroll: 0 } };
+  return { ...next, notice: null, overlay: { ...answer, title: 'Not started', scroll: 0, shift: 0 } };
 }

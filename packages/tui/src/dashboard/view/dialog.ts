@@ -1,7 +1,7 @@
 import { columns } from '@muster/core';
 import { layoutOf } from '../state/layout.ts';
-import type { Overlay, State } from '../state/state.ts';
-import { highlighted, keyHint, pane, widthOf, wrap } from './canvas.ts';
+import type { Overflow, Overlay, State } from '../state/state.ts';
+import { cut, highlighted, keyHint, pane, textOfRow, widthOf, wrap } from './canvas.ts';
 import { detailsOf } from './details.ts';
 import { helpRows } from './help.ts';
 import { piece, type Row, type Shade } from './theme.ts';
@@ -10,8 +10,10 @@ interface Content {
   title: string;
   rows: Row[];
   scroll: number;
+  /** How far its tables are moved to the left. Without it they are wrapped like prose. */
+  shift?: number;
   /** Stays in sight under the rows. */
-  question?: Row;
+  question?: Row[];
   tone?: Shade;
 }
 
@@ -19,6 +21,15 @@ export function templateRows({ setup }: State): Row[] {
   return columns(
     (setup?.templates ?? []).map(({ name, cloud, pools }) => [{ text: name, tone: 'strong' }, `on ${cloud}`, pools]),
   );
+}
+
+/** What is typed gets a line of its own where the name would not fit beside the question, and its end stays in sight. */
+function nameQuestion(name: string, typed: string, width: number): Row[] {
+  const ask = [piece('Type '), piece(name, 'strong'), piece(' to destroy it: ')];
+  const answer = [piece(typed, typed === name ? 'bad' : 'plain'), { ...piece(' '), inverse: true }];
+  const endOf = (room: number): Row => cut(answer, Math.max(0, widthOf(answer) - room), Infinity);
+  const room = width - widthOf(ask);
+  return room > name.length ? [[...ask, ...endOf(room)]] : [...wrap(ask, width), endOf(width)];
 }
 
 function contentOf(state: State, overlay: Overlay, width: number, height: number): Content | null {
@@ -31,7 +42,7 @@ function contentOf(state: State, overlay: Overlay, width: number, height: number
     case 'details':
       return { title: 'Details', rows: detailsOf(state), scroll: overlay.scroll };
     case 'text':
-      return { title: overlay.title, rows: overlay.lines, scroll: overlay.scroll };
+      return { title: overlay.title, rows: overlay.lines, scroll: overlay.scroll, shift: overlay.shift };
     case 'templates': {
       const rows = templateRows(state);
       const widest = Math.min(width, Math.max(46, ...rows.map(widthOf)));
@@ -45,47 +56,54 @@ function contentOf(state: State, overlay: Overlay, width: number, height: number
           title: 'Confirm',
           rows: lines,
           scroll,
-          question: [piece('Go ahead?  ', 'strong'), ...keyHint('y', 'yes'), ...keyHint('n', 'no')],
+          question: [[piece('Go ahead?  ', 'strong'), ...keyHint('y', 'yes'), ...keyHint('n', 'no')]],
         };
-      const question = [
-        piece('Type '),
-        piece(name, 'strong'),
-        piece(' to destroy it: '),
-        piece(typed, typed === name ? 'bad' : 'plain'),
-        { ...piece(' '), inverse: true },
-      ];
+      const question = nameQuestion(name, typed, width);
       return { title: 'Destroy', rows: lines, scroll, question, tone: 'bad' };
     }
   }
+}
+
+/** A row of five columns or more, which wrapping would make unreadable. */
+function isTabular(row: Row): boolean {
+  return (textOfRow(row).match(/\S {2,}(?=\S)/g)?.length ?? 0) >= 4;
 }
 
 // A long listing is wrapped once, not at each key.
 const wrapped = new WeakMap<Row[], { width: number; rows: Row[]; widest: number }>();
 
 /** The open dialog, if any, and how far its text runs past its frame. */
-export function dialogOf(state: State): { rows: Row[]; mostScroll: number } | null {
+export function dialogOf(state: State): { rows: Row[]; overflow: Overflow } | null {
   const most = { width: Math.min(state.size.columns - 4, 160), height: layoutOf(state).height - 2 };
   const content = state.overlay && contentOf(state, state.overlay, most.width, most.height);
   if (!content) return null;
-  const { title, question, tone = 'accent' } = content;
+  const { title, question = [], tone = 'accent' } = content;
   let text = wrapped.get(content.rows);
   if (text?.width !== most.width) {
-    const rows = content.rows.flatMap((row) => wrap(row, most.width));
+    const rows = content.rows.flatMap((row) =>
+      content.shift !== undefined && isTabular(row) ? [row] : wrap(row, most.width),
+    );
     text = { width: most.width, rows, widest: rows.reduce((widest, row) => Math.max(widest, widthOf(row)), 0) };
     wrapped.set(content.rows, text);
   }
 
-  const below = question ? [[], question] : [];
-  const page = Math.max(1, most.height - below.length);
-  const mostScroll = Math.max(0, text.rows.length - page);
-  const scroll = Math.min(content.scroll, mostScroll);
-  const rows = [...text.rows.slice(scroll, scroll + page), ...below];
-  const needed = Math.max(46, text.widest, widthOf(question ?? []));
+  const under = question.length > 0 ? [[], ...question].slice(-Math.max(1, most.height - 1)) : [];
+  const page = Math.max(1, most.height - under.length);
+  const overflow = { below: Math.max(0, text.rows.length - page), right: Math.max(0, text.widest - most.width) };
+  const scroll = Math.min(content.scroll, overflow.below);
+  const shift = Math.min(content.shift ?? 0, overflow.right);
+  const shown = text.rows.slice(scroll, scroll + page);
+  const rows = [...shown.map((row) => (shift > 0 && isTabular(row) ? cut(row, shift, Infinity) : row)), ...under];
+  const needed = Math.max(46, text.widest, ...question.map(widthOf));
   // A sliver of the screen at each side would only look like a fault.
   const width = (needed > most.width - 6 ? most.width : needed) + 4;
-  const foot = scroll < mostScroll ? [piece(`${mostScroll - scroll} more below`, 'strong')] : [];
+  const more = [
+    overflow.right > 0 && 'h l sideways',
+    scroll < overflow.below && `${overflow.below - scroll} more below`,
+  ];
+  const foot = more.some(Boolean) ? [piece(more.filter(Boolean).join(' · '), 'strong')] : [];
   return {
     rows: pane({ width, height: rows.length + 2, title: [piece(title, 'strong')], foot, tone }, rows),
-    mostScroll,
+    overflow,
   };
 }

@@ -1,4 +1,4 @@
-import { applies, type Binding, offered } from '../state/keys.ts';
+import { applies, offered } from '../state/keys.ts';
 import type { Overlay, Prompt, State } from '../state/state.ts';
 import { cut, fit, gap, keyHint, spread, widthOf } from './canvas.ts';
 import { piece, type Row } from './theme.ts';
@@ -57,10 +57,12 @@ function overlayHints(overlay: Overlay, gathering: boolean): Row {
 export function footer(state: State): Row {
   const { overlay, size } = state;
   if (overlay) return fit([gap(1), ...overlayHints(overlay, state.steps !== null)], size.columns);
-  const toHint = ({ keys: [key = ''], hint = '' }: Binding): Row => keyHint(key, hint);
-  const hints = offered(state)
-    .filter((binding) => binding.hint && applies(binding, state))
-    .map(toHint);
+  const words = new Map<string, string[]>();
+  for (const binding of offered(state)) {
+    const { hint, keys } = binding;
+    if (hint && applies(binding, state)) words.set(hint, [...(words.get(hint) ?? []), ...keys.slice(0, 1)]);
+  }
+  const hints = [...words].map(([word, keys]) => keyHint(keys.join(' '), word));
   const last = hints.slice(-2).flat();
   const right = cut(last, 0, widthOf(last) - 1);
   let room = size.columns - 1 - widthOf(right);

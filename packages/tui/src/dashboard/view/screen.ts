@@ -1,5 +1,5 @@
 import { layoutOf } from '../state/layout.ts';
-import type { State } from '../state/state.ts';
+import type { Overflow, State } from '../state/state.ts';
 import { clustersOf } from '../state/tree.ts';
 import { beside, fit, over, pane, textWidth, wrap } from './canvas.ts';
 import { detailsOf } from './details.ts';
@@ -24,8 +24,8 @@ export function drawScreen(state: State): string[] {
   return Array.from({ length: rows }, (_, index) => paintRow(fit(screen[index] ?? [], columns), state.look, textWidth));
 }
 
-export function mostScroll(state: State): number {
-  return dialogOf(state)?.mostScroll ?? 0;
+export function overflowOf(state: State): Overflow {
+  return dialogOf(state)?.overflow ?? { below: 0, right: 0 };
 }
 
 function compose(state: State): Row[] {
