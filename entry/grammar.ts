@@ -28,4 +28,19 @@ const slack: ShellCommand = {
   },
 };
 
-export const grammar = shellGrammar([slack]);
+const manifest: ShellCommand = {
+  name: 'slack manifest',
+  summary: "Print the Slack app's manifest",
+  details: 'It asks for the fewest scopes that the config needs.',
+  args: [],
+  flags: [
+    { name: 'url', value: { name: 'URL', kind: 'text' }, help: 'Use HTTP at this public address, and not Socket Mode' },
+  ],
+  examples: ['slack manifest', 'slack manifest --url https://muster.example.org'],
+  async run(shell, { values }) {
+    const { manifestReport } = await import('../packages/slackbot/src/index.ts');
+    return shell.output.report(manifestReport((await shell.open()).session.config(), values.get('url')));
+  },
+};
+
+export const grammar = shellGrammar([slack, manifest]);

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, beforeEach, test } from 'node:test';
 import { startAws } from './aws/server.ts';
-import { startSlack } from './slack/server.ts';
-import { eventually, root, Sandbox } from './support/sandbox.ts';
+import { startBot, threadOf } from './slack/bot.ts';
+import { root, Sandbox } from './support/sandbox.ts';
 import { keys, Terminal } from './support/terminal.ts';
 
 const aws = await startAws();
@@ -63,13 +63,10 @@ test("a cluster's whole life on AWS, from the shell, the dashboard and Slack", a
   await dashboard.press('y', /compute002 +○ stopped/, /1 node is off/);
   assert.deepEqual(await listing(), { ...lab([1, 2, 3]), 'lab-compute002': 'stopped' });
 
-  const slack = await startSlack(t, user);
+  const { slack } = await startBot(t, user, 'http');
   assert.equal((await slack.command('U0ADMIN', 'scale lab compute=5 --yes')).status, 200);
   await dashboard.see(/compute005 +● running/, /4\/5 running/);
-  const reply = await eventually(() =>
-    slack.messages.find(({ text }) => /now has 5 compute nodes/.test(text)).thread_ts.toString(),
-  );
-  assert.match(slack.messages.find(({ ts }) => ts === reply).text, /<@U0ADMIN>.*scale lab compute=5/);
+  await threadOf(slack, /scale lab compute=5` by <@U0ADMIN>/, /now has 5 compute nodes/);
   assert.deepEqual(await listing(), { ...lab([1, 2, 3, 4, 5]), 'lab-compute002': 'stopped' });
 
   await user.run('destroy lab --yes');

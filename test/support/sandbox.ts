@@ -29,6 +29,8 @@ export class Sandbox {
   readonly env: Record<string, string>;
   /** The program and its first arguments. */
   command = [process.execPath, musterBin];
+  /** The Unix user and group that commands run as, if not the test's own. */
+  identity: { uid?: number; gid?: number } = {};
   readonly #children = new Set<{ kill(signal: 'SIGKILL'): unknown }>();
 
   constructor(test: Lifetime, config?: string, env: Record<string, string> = {}) {
@@ -59,7 +61,12 @@ export class Sandbox {
     const [program, ...first] = this.command;
     const args = [...first, ...line.split(' ').filter(Boolean)];
     const child = this.adopt(
-      spawn(program, args, { cwd: this.folder, env: { ...this.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] }),
+      spawn(program, args, {
+        ...this.identity,
+        cwd: this.folder,
+        env: { ...this.env, ...env },
+        stdio: ['ignore', 'pipe', 'pipe'],
+      }),
     );
     const output: Finished = { code: null, stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));

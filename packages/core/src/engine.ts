@@ -6,3 +6,4 @@ export { endDemo, seedDemo } from './demo/seed.ts';
 export { openSession } from './session.ts';
 export { fleetEvents } from './watch/events.ts';
 export { followOperation, watchOperations } from './watch/operations.ts';
+export { surveyClusters } from './watch/survey.ts';

@@ -7,14 +7,15 @@ export { type Grammar, parseCommand, splitWords, synopsis, timeoutOf } from './c
 export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
 export { locate, type Locations } from './config/locations.ts';
 export { type DemoOptions, makeDemoHome, removeDemoHome } from './demo/home.ts';
-export { type AccessRule, formatProblem, type Permission, whyUnusable } from './model/config.ts';
+export { type AccessRule, type Config, formatProblem, type Permission, whyUnusable } from './model/config.ts';
 export { type ErrorKind, type Fault, messageOf, MusterError, toFault } from './model/errors.ts';
 export type { Task } from './model/journal.ts';
 export { formatNodes, mostNodes } from './model/names.ts';
 export { canResume, type Operation, type OperationState } from './model/operation.ts';
 export type { Plan } from './model/plan.ts';
-export type { ClusterState, Node, NodeState } from './model/view.ts';
+export type { ClusterState, ClusterView, Node, NodeState } from './model/view.ts';
 export { formatAge, formatDuration, plural, printable } from './model/wording.ts';
+export { attempt, type Check } from './report/check.ts';
 export { clusterFields, nodeFields, poolTable } from './report/cluster.ts';
 export { columns, fields, paragraph, spaced, span } from './report/layout.ts';
 export {
@@ -29,6 +30,7 @@ export { describeProposal, proposalJson } from './report/plan.ts';
 export { type Line, type Report, type Span, textOf, type Tone } from './report/report.ts';
 export { stateTones } from './report/states.ts';
 export type { Session } from './session.ts';
+export type { Shelf } from './store/shelf.ts';
 export type { CloudSummary, ClusterSummary, FleetEvent } from './watch/events.ts';
 export type { OperationEvent } from './watch/operations.ts';
 

@@ -5,6 +5,7 @@ import type { Locations } from './config/locations.ts';
 import { type Clock, systemClock } from './model/clock.ts';
 import type { Config } from './model/config.ts';
 import { Clouds } from './providers/clouds.ts';
+import type { Check } from './report/check.ts';
 import { Store } from './store/store.ts';
 
 /** One person's hold on a config and a store. A front end that serves many copies it, with `actor` and `sees` of each. */
@@ -12,6 +13,9 @@ export interface Session {
   actor: string;
   /** A cluster that is not seen is treated as if it did not exist. */
   sees: (cluster: string) => boolean;
+  seesTemplate: (template: string) => boolean;
+  /** What a front end adds to `check`. */
+  moreChecks: (config: Config) => Promise<Check[]>;
   locations: Locations;
   /** The config as it is on disk now. */
   config: () => Config;
@@ -26,9 +30,10 @@ export interface SessionOptions {
   locations: Locations;
   /** A script that calls `serveOperation`. */
   runnerScript: string;
+  moreChecks?: Session['moreChecks'];
 }
 
-export function openSession({ actor, locations, runnerScript }: SessionOptions): Session {
+export function openSession({ actor, locations, runnerScript, moreChecks = async () => [] }: SessionOptions): Session {
   const { home, namedConfig, usualConfigs } = locations;
   const clock = systemClock;
   let loaded: { version: string; config: Config } | undefined;
@@ -41,6 +46,8 @@ export function openSession({ actor, locations, runnerScript }: SessionOptions):
   return {
     actor,
     sees: () => true,
+    seesTemplate: () => true,
+    moreChecks,
     locations,
     config,
     store: new Store(home, clock),

@@ -1,1 +1,3 @@
+export { checkSlack } from './check.ts';
+export { manifestReport } from './manifest.ts';
 export { serveSlack } from './serve.ts';

@@ -1,8 +1,20 @@
 import { once } from 'node:events';
-import { type Engine, formatProblem, messageOf, MusterError, type Session, whyUnusable } from '@muster/core';
-import { App, type BlockButtonAction, type Logger, LogLevel } from '@slack/bolt';
-import type { Bot } from './bot.ts';
-import { answering, type Asker, cancelAction, confirmAction, confirmPlan, runCommand } from './requests.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Engine, formatProblem, messageOf, MusterError, type Session } from '@muster/core';
+import { App } from '@slack/bolt';
+import { distinctUntilChanged, map, retry, tap } from 'rxjs';
+import { Groups } from './access/groups.ts';
+import { lastGood } from './access/last-good.ts';
+import type { Bot, Log } from './bot.ts';
+import { inert, say } from './messages/markup.ts';
+import { HomeTabs } from './requests/home.ts';
+import { Intake } from './requests/intake.ts';
+import { listen } from './requests/listeners.ts';
+import { requestLifeMs, requestSchema } from './requests/request.ts';
+import { Reporter } from './threads/reporter.ts';
+import { clientFor, loggerFor, secretOf, signIn } from './transport/client.ts';
+import { httpConnection, socketConnection } from './transport/connection.ts';
+import { Outbox } from './transport/outbox.ts';
 
 export interface SlackOptions {
   engine: Engine;
@@ -11,86 +23,87 @@ export interface SlackOptions {
   /** As typed. Without one, the bot uses Socket Mode. */
   port: string | undefined;
   host: string | undefined;
-  log: (line: string) => void;
+  log: Log;
 }
 
-/** Runs the bot until SIGINT or SIGTERM. Operations that it started go on. */
-export async function serveSlack({ engine, session, env, port, host, log }: SlackOptions): Promise<void> {
-  const config = session.config();
-  const unusable = whyUnusable(config);
-  if (unusable !== null) throw new MusterError('config', unusable);
-  config.problems.map(formatProblem).forEach(log);
-  if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536)) {
-    throw new MusterError('usage', `--port ${port} is not a port. Write a number up to 65535.`);
-  }
-  const secret = (name: string): string => {
-    const value = env[name]?.trim();
-    if (!value) throw new MusterError('config', `${name} is not set. Copy it from the app's settings in Slack.`);
-    return value;
-  };
+const configEveryMs = 2000;
+const finishWithinMs = 10_000;
 
-  const app = new App({
-    token: secret('SLACK_BOT_TOKEN'),
-    ...(port === undefined
-      ? { socketMode: true, appToken: secret('SLACK_APP_TOKEN') }
-      : { signingSecret: secret('SLACK_SIGNING_SECRET') }),
-    clientOptions: { slackApiUrl: env.SLACK_API_URL, retryConfig: { retries: 3 }, timeout: 15_000 },
-    deferInitialization: true,
-    logger: loggerFor(log),
-    logLevel: LogLevel.WARN,
-  });
-  listen(app, { engine, session, client: app.client, log });
+/** Runs the bot until SIGINT or SIGTERM, or throws if it can no longer hear Slack. Operations go on either way. */
+export async function serveSlack(options: SlackOptions): Promise<void> {
+  const { env, port, host, log } = options;
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-  try {
-    await app.init();
-    await (port === undefined ? app.start() : app.start({ port: Number(port), host }));
-  } catch (error) {
-    throw new MusterError(
-      'unavailable',
-      `The bot could not start: ${messageOf(error)}. Check its tokens, and its port if it has one.`,
-    );
+  const bot = assemble(options);
+  const { session, client } = bot;
+  const connection = port === undefined ? socketConnection(env, log) : httpConnection(env, port, host, log);
+  if (!(await session.store.lockFor('slack')))
+    throw new MusterError('busy', `Another bot is running on ${session.store.home}. Stop that one first.`);
+  const { workspace, lacking } = await signIn(client, session.config());
+  for (const line of [...session.config().problems.map(formatProblem), ...(lacking ? [lacking] : [])]) log(line);
+
+  const botToken = secretOf(env, 'SLACK_BOT_TOKEN');
+  const app = new App({
+    receiver: connection.receiver,
+    authorize: async () => ({ botToken }),
+    logger: loggerFor(log),
+    convoStore: false,
+    ignoreSelf: false,
+  });
+  const desk = { bot, intake: new Intake(log), homes: new HomeTabs(bot), workspace };
+  listen(app, desk);
+  process.on('unhandledRejection', (error) => log(`Carrying on after: ${messageOf(error)}`));
+  report(bot, desk.homes);
+  setInterval(session.config, configEveryMs);
+  setInterval(() => forgetOldRequests(bot), requestLifeMs / 24);
+
+  await Promise.race([
+    stopped,
+    connection
+      .open()
+      .then(log)
+      .then(() => connection.watch()),
+  ]);
+  await Promise.race([Promise.all([connection.close(), desk.intake.idle()]), sleep(finishWithinMs)]);
+  log('Stopped. Running operations go on.');
+}
+
+function assemble({ engine, session, env, log }: SlackOptions): Bot {
+  const client = clientFor(env, 'SLACK_BOT_TOKEN', log);
+  const outbox = new Outbox();
+  // The details stay in the log, since they can name what not everyone in the channel may see.
+  const config = lastGood(session.config, (news, details) => {
+    log(`${news}${details && `\n${details}`}`);
+    queueMicrotask(() => {
+      const { channel } = config().slack;
+      const message = say(details ? `${news} The bot's log has the details.` : news);
+      if (channel) void outbox.send('post', channel, () => client.chat.postMessage({ channel, ...message, ...inert }));
+    });
+  });
+  const requests = session.store.shelf('slack', 'requests', requestSchema);
+  return { engine, session: { ...session, config }, client, outbox, groups: new Groups(client, log), requests, log };
+}
+
+/** Keeps threads, and the Home tabs that people are looking at, in step with the journals. */
+function report(bot: Bot, homes: HomeTabs): void {
+  const reporter = new Reporter(bot);
+  reporter.recover();
+  bot.engine
+    .watchOperations(bot.session)
+    .pipe(
+      tap({ next: (operations) => reporter.notice(operations), error: (error: unknown) => bot.log(messageOf(error)) }),
+      retry({ delay: 5000 }),
+      map((operations) => operations.map(({ id, state }) => id + state).join()),
+      distinctUntilChanged(),
+    )
+    .subscribe(() => void homes.refresh());
+}
+
+function forgetOldRequests({ requests, session, log }: Bot): void {
+  for (const id of requests.keys()) {
+    try {
+      if (session.clock.now() - (requests.get(id)?.at ?? 0) > requestLifeMs) requests.delete(id);
+    } catch (error) {
+      log(messageOf(error));
+    }
   }
-  log(port === undefined ? 'Connected to Slack.' : `Listening on port ${port}, at /slack/events.`);
-  await stopped;
-  await app.stop();
-}
-
-function listen(app: App, bot: Bot): void {
-  app.command('/muster', async ({ command, ack, respond }) => {
-    await ack();
-    const asker: Asker = {
-      user: command.user_id,
-      channel: command.channel_id,
-      answer: (message) => respond({ ...message, response_type: 'ephemeral' }),
-    };
-    await answering(bot, asker, () => runCommand(bot, asker, command.text));
-  });
-  app.action<BlockButtonAction>(confirmAction, async ({ body, action, ack, respond }) => {
-    await ack();
-    const asker: Asker = {
-      user: body.user.id,
-      channel: body.channel?.id ?? body.user.id,
-      answer: (message) => respond({ ...message, replace_original: true }),
-    };
-    await answering(bot, asker, () => confirmPlan(bot, asker, action.value ?? ''));
-  });
-  app.action<BlockButtonAction>(cancelAction, async ({ ack, respond }) => {
-    await ack();
-    await respond({ text: 'Nothing was changed.', replace_original: true });
-  });
-}
-
-/** Warnings and errors only, by their messages: the objects behind them can hold tokens. */
-function loggerFor(log: (line: string) => void): Logger {
-  const write = (...parts: unknown[]): void => log(parts.map(messageOf).join(' '));
-  const skip = (): void => undefined;
-  return {
-    debug: skip,
-    info: skip,
-    warn: write,
-    error: write,
-    setLevel: skip,
-    setName: skip,
-    getLevel: () => LogLevel.WARN,
-  };
 }

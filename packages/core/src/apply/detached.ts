@@ -19,6 +19,7 @@ const stopPollMs = 100;
 export interface Handover {
   id: string;
   actor: string;
+  approver: string | undefined;
   timeoutMs: number;
   lockFd: number;
   journal: JournalWriter;
@@ -28,7 +29,7 @@ export interface Handover {
 export async function spawnRunner(
   script: string,
   home: string,
-  { id, actor, timeoutMs, lockFd, journal }: Handover,
+  { id, actor, approver, timeoutMs, lockFd, journal }: Handover,
 ): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SLACK_')));
   const child = spawn(process.execPath, [script, home, id, String(timeoutMs)], {
@@ -38,7 +39,7 @@ export async function spawnRunner(
   });
   try {
     await once(child, 'spawn');
-    journal.append({ type: 'started', pid: child.pid ?? 0, actor });
+    journal.append({ type: 'started', pid: child.pid ?? 0, actor, approver });
   } catch (error) {
     child.kill('SIGKILL');
     throw new MusterError(

@@ -16,13 +16,20 @@ export interface Proposal {
   resume: boolean;
 }
 
+export interface StartOptions {
+  timeoutMs?: number | undefined;
+  /** The second person who confirmed, and the chat channel that it was asked in. */
+  approver?: string | undefined;
+  channel?: string | undefined;
+}
+
 const defaultTimeoutMs = 3_600_000;
 
 /** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
 export async function startOperation(
   session: Session,
   { plan, resume }: Proposal,
-  timeoutMs: number = defaultTimeoutMs,
+  { timeoutMs = defaultTimeoutMs, approver, channel }: StartOptions = {},
 ): Promise<void> {
   const { store, actor, clock } = session;
   const { id, command } = plan;
@@ -40,11 +47,11 @@ export async function startOperation(
     store.stopRequests.delete(id);
     const journal = await store.claimJournal(id);
     held.push(journal.fd);
-    if (!resume) journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor });
+    if (!resume) journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel });
     // What the cluster's last operation may have launched becomes this one's to look for.
     for (const entry of inheritedFrom(session, recorded, id)) journal.append(entry, entry.at);
     store.clusters.put(name, { ...cluster, lastOperation: id });
-    await session.launchRunner({ id, actor, timeoutMs, lockFd, journal });
+    await session.launchRunner({ id, actor, approver, timeoutMs, lockFd, journal });
   } finally {
     for (const fd of held) closeSync(fd);
   }
@@ -97,7 +104,7 @@ export function requestStop({ store, actor }: Session, id: string, state: StopRe
   store.stopRequests.put(id, { state, actor });
 }
 
-/** Keeps a plan for `apply`. */
-export function savePlan({ store }: Session, plan: Plan): void {
-  store.plans.put(plan.id, plan);
+/** Keeps a plan for later. That of an operation to be resumed is kept already. */
+export function savePlan({ store }: Session, { plan, resume }: Proposal): void {
+  if (!resume) store.plans.put(plan.id, plan);
 }

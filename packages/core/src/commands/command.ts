@@ -39,8 +39,8 @@ export interface Usage {
 export interface Command extends Usage {
   /** Whether it changes a cloud or an operation. */
   changes: boolean;
-  /** What `slack.access` must grant. Null for a command that is not offered in Slack. */
-  permission: Permission | null;
+  /** What `slack.access` must grant: `inherited` is what the operation that it names needed. Null keeps it out of Slack. */
+  permission: Permission | 'inherited' | null;
   /** Loaded on demand, so that help and completion stay quick. */
   load: () => Promise<Handler>;
 }

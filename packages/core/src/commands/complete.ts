@@ -29,9 +29,9 @@ function candidatesFor(
   if (awaited) return wordsOf(session, awaited.kind, '', typed);
 
   const args = all[0] === 'help' ? all.slice(1) : all;
-  const command = commands.find(({ name }) => `${args.join(' ')} `.startsWith(`${name} `));
+  const command = commands.findLast(({ name }) => `${args.join(' ')} `.startsWith(`${name} `));
   if (typed.startsWith('-')) return [...(command?.flags ?? []), ...flags].map(({ name }) => `--${name}`);
-  if (!command) {
+  if (!command || command.args.length === 0) {
     const names = commands.map(({ name }) => name.split(' '));
     return names.flatMap((name) =>
       args.every((word, index) => word === name[index]) ? name.slice(args.length, args.length + 1) : [],

@@ -1,7 +1,7 @@
 import { columns, paragraph, spaced, span } from '../report/layout.ts';
 import type { Line } from '../report/report.ts';
 import type { Flag, Usage } from './command.ts';
-import { type Grammar, synopsis } from './parse.ts';
+import { type Grammar, prefixOf, synopsis } from './parse.ts';
 
 export function flagSynopsis({ name, short, value }: Flag): string {
   return `${short ? `-${short}, ` : ''}--${name}${value ? ` ${value.name}` : ''}`;
@@ -24,13 +24,13 @@ export function helpOn({ program, commands, flags, bareFlags = [] }: Grammar<Usa
   const exampleLines = (examples: readonly string[]): Line[] =>
     titled(
       'Examples',
-      examples.map((example) => [span(`  ${program} ${example}`)]),
+      examples.map((example) => [span(`  ${prefixOf(program)}${example}`)]),
     );
   const command = commands.find(({ name }) => name === topic);
   if (command) {
     return spaced(
       paragraph(`${command.summary}.`),
-      [[span('Usage: ', 'strong'), span(`${program} ${synopsis(command)}`)]],
+      [[span('Usage: ', 'strong'), span(`${prefixOf(program)}${synopsis(command)}`)]],
       command.details ? paragraph(command.details) : [],
       flagLines([...command.flags, ...flags]),
       exampleLines(command.examples),
@@ -39,7 +39,7 @@ export function helpOn({ program, commands, flags, bareFlags = [] }: Grammar<Usa
   const listed = commands.filter(({ name }) => topic === '' || name.startsWith(`${topic} `));
   const showcase = listed.filter(({ args }) => args.some((arg) => !arg.optional)).slice(0, 4);
   return spaced(
-    [[span('Usage: ', 'strong'), span(`${program} COMMAND [FLAGS]`)]],
+    [[span('Usage: ', 'strong'), span(`${prefixOf(program)}COMMAND [FLAGS]`)]],
     titled(
       'Commands',
       columns(
@@ -49,6 +49,6 @@ export function helpOn({ program, commands, flags, bareFlags = [] }: Grammar<Usa
     ),
     flagLines(topic === '' ? [...flags, ...bareFlags] : flags),
     exampleLines(showcase.flatMap(({ examples }) => examples.slice(0, 1))),
-    paragraph(`\`${program} help COMMAND\` tells more.`, 'faint'),
+    paragraph(`\`${prefixOf(program)}help COMMAND\` tells more.`, 'faint'),
   );
 }

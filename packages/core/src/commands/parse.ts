@@ -36,7 +36,7 @@ export function parseCommand<T extends Usage>(grammar: Grammar<T>, words: readon
 
   const family = grammar.commands.filter(({ name }) => name.split(' ')[0] === first);
   if (family.length === 0) throw unknownCommand(grammar, first);
-  const command = family.find(({ name }) => name === first || name === `${first} ${second}`);
+  const command = family.find(({ name }) => name === `${first} ${second}`) ?? family.find(({ name }) => name === first);
   if (wantsHelp) return { kind: 'help', topic: command?.name ?? first };
   if (!command) {
     const actions = family.map(({ name }) => name.slice(first.length + 1));
@@ -101,7 +101,7 @@ function checkArguments(program: string, command: Usage, words: readonly string[
   const refuse = (cause: string): MusterError =>
     new MusterError(
       'usage',
-      `${cause}\nUsage: ${program} ${synopsis(command)}\nExample: ${program} ${command.examples[0]}`,
+      `${cause}\nUsage: ${prefixOf(program)}${synopsis(command)}\nExample: ${prefixOf(program)}${command.examples[0]}`,
     );
   for (const [index, { name, optional, choices }] of command.args.entries()) {
     const word = words[index];
@@ -138,7 +138,7 @@ function unknownCommand({ program, commands }: Grammar<Usage>, word: string): Mu
     );
   return new MusterError(
     'usage',
-    `There is no command named ${word}. ${meant ? `Did you mean ${meant}?` : `See \`${program} help\`.`}`,
+    `There is no command named ${word}. ${meant ? `Did you mean ${meant}?` : `See \`${prefixOf(program)}help\`.`}`,
   );
 }
 
@@ -164,4 +164,9 @@ export function timeoutOf({ values }: Input): number | undefined {
 /** Splits a line that no shell has read. Nothing that a command takes holds a space, so quotes are merely dropped. */
 export function splitWords(line: string): string[] {
   return line.replace(/['"]/g, '').split(/\s+/).filter(Boolean);
+}
+
+/** A program's name is followed by a space, and a prompt's sign by none. */
+export function prefixOf(program: string): string {
+  return /\w$/.test(program) ? `${program} ` : program;
 }

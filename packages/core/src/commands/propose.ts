@@ -29,5 +29,10 @@ export function toProposal(draft: Draft, command: string, facts: string | null):
 /** Spares the user a plan that could not be applied. Only the lock decides. */
 export function requireIdle({ store, clock }: Session, { name, lastOperation }: Cluster): void {
   const running = lastOperation !== null && store.isRunning(lastOperation) ? store.operation(lastOperation) : null;
-  if (running) throw busy(name, { ...running, operation: running.id, since: running.startedAt }, clock.now());
+  if (running)
+    throw busy(
+      name,
+      { ...running, actor: running.startedBy, operation: running.id, since: running.startedAt },
+      clock.now(),
+    );
 }

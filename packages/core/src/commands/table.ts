@@ -188,7 +188,7 @@ export const commands: Command[] = [
     flags: changeFlags,
     examples: ['cancel 4k2p7d'],
     changes: true,
-    permission: null,
+    permission: 'inherited',
     load: async () => (await import('./run/cancel.ts')).cancel,
   },
   {
@@ -198,7 +198,7 @@ export const commands: Command[] = [
     flags: changeFlags,
     examples: ['resume 4k2p7d'],
     changes: true,
-    permission: null,
+    permission: 'inherited',
     load: async () => (await import('./run/resume.ts')).resume,
   },
   {

@@ -5,7 +5,7 @@ import { suggest } from '../model/suggest.ts';
 import type { Cloud } from '../model/template.ts';
 import { providerNames, providers } from '../providers/registry.ts';
 import { type Complaint, Section } from './section.ts';
-import { readSlack } from './slack.ts';
+import { readSlack, readTemplateChannel } from './slack.ts';
 import { readTemplate, type Surroundings } from './template.ts';
 import { text } from './values.ts';
 import { type Parsed, parseYaml } from './yaml.ts';
@@ -25,8 +25,13 @@ export function parseConfig(source: string, file: string): Config {
   const surroundings: Surroundings = { clouds: new Map(), folder: dirname(file) };
   const clouds = root.section('clouds').named((name, entry) => readCloud(name, entry, surroundings));
   if (surroundings.clouds.size === 0) root.missing('clouds', '{rehearsal: {provider: demo}}');
-  const templates = root.section('templates').named((name, entry) => readTemplate(name, entry, surroundings));
-  const slack = readSlack(root.section('slack'));
+  const channels = new Map<string, string>();
+  const templates = root.section('templates').named((name, entry) => {
+    const channel = readTemplateChannel(entry.section('slack'));
+    if (channel !== undefined) channels.set(name, channel);
+    return readTemplate(name, entry, surroundings);
+  });
+  const slack = readSlack(root.section('slack'), channels);
   root.close();
 
   const problems = complaints.map(({ path, message }) => ({

@@ -4,14 +4,25 @@ export const permissions = ['view', 'power', 'scale', 'up', 'destroy'] as const;
 export type Permission = (typeof permissions)[number];
 
 export interface AccessRule {
+  /** With neither users nor groups, the rule is for anyone in its channels. */
   users: string[];
+  groups: string[];
+  /** If there are any, the rule holds only in them. */
+  channels: string[];
   /** Names, in which `*` stands for any run of characters. */
   clusters: string[];
   can: Permission[];
+  /** The most nodes that a cluster may be made to have. */
+  maxNodes: number | null;
+  /** Whether a second person must confirm. */
+  approval: boolean;
 }
 
 export interface SlackConfig {
+  workspace: string | null;
   channel: string | null;
+  /** By the template's name. Kept apart from the template, so that a running cluster follows an edit. */
+  templateChannels: Map<string, string>;
   access: AccessRule[];
 }
 
@@ -35,7 +46,13 @@ export interface Config {
 }
 
 export function emptyConfig(file: string | null, problems: Problem[] = []): Config {
-  return { file, clouds: [], templates: [], slack: { channel: null, access: [] }, problems };
+  return {
+    file,
+    clouds: [],
+    templates: [],
+    slack: { workspace: null, channel: null, templateChannels: new Map(), access: [] },
+    problems,
+  };
 }
 
 export function formatProblem(problem: Problem): string {

@@ -22,9 +22,16 @@ const endStateSchema = z.enum(['succeeded', 'partial', 'failed', 'cancelled', 'i
 export type EndState = z.infer<typeof endStateSchema>;
 
 const entrySchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('opened'), format: z.int(), cluster: z.string(), command: z.string(), actor: z.string() }),
+  z.object({
+    type: z.literal('opened'),
+    format: z.int(),
+    cluster: z.string(),
+    command: z.string(),
+    actor: z.string(),
+    channel: z.string().optional(),
+  }),
   /** Once for the first run, and once for each `resume`. */
-  z.object({ type: z.literal('started'), pid: z.int(), actor: z.string() }),
+  z.object({ type: z.literal('started'), pid: z.int(), actor: z.string(), approver: z.string().optional() }),
   /** On disk before the call is sent. A launch's `token` is its idempotency token. */
   z.object({ type: z.literal('intent'), token: z.string(), call: callSchema }),
   /** `accepted` holds machine ids; the other two are counts. */

@@ -3,13 +3,17 @@ import type { EndState, Failure, StampedEntry, Task } from './journal.ts';
 
 export type OperationState = 'running' | EndState;
 
-/** An operation as its journal tells it. All that follows `actor` is of its latest run. */
+/** An operation as its journal tells it. All that follows `openedAt` is of its latest run. */
 export interface Operation {
   id: string;
   cluster: string;
   command: string;
   actor: string;
+  /** Where in a chat it was asked for. */
+  channel: string | null;
   openedAt: number;
+  startedBy: string;
+  approver: string | null;
   state: OperationState;
   pid: number | null;
   startedAt: number;
@@ -38,7 +42,10 @@ export function foldOperation(id: string, entries: readonly StampedEntry[], aliv
     cluster,
     command,
     actor,
+    channel: opened.channel ?? null,
     openedAt: at,
+    startedBy: actor,
+    approver: null,
     state: 'running',
     pid: null,
     startedAt: at,
@@ -51,7 +58,13 @@ export function foldOperation(id: string, entries: readonly StampedEntry[], aliv
   };
   const tasks = new Map<string, Task>();
   for (const entry of run) {
-    if (entry.type === 'started') Object.assign(operation, { pid: entry.pid, startedAt: entry.at });
+    if (entry.type === 'started')
+      Object.assign(operation, {
+        pid: entry.pid,
+        startedAt: entry.at,
+        startedBy: entry.actor,
+        approver: entry.approver ?? null,
+      });
     else if (entry.type === 'progress') tasks.set(entry.task.name, entry.task);
     else if (entry.type === 'stack') operation.stackEvents.push(entry.event);
     else if (entry.type === 'failure') operation.failures.push(entry.failure);

@@ -14,6 +14,7 @@ export function operationJson(operation: Operation): object {
     cluster,
     command,
     actor,
+    approver: operation.approver,
     state,
     pid,
     startedAt: new Date(openedAt).toISOString(),
@@ -48,7 +49,10 @@ export function describeEntry(entry: StampedEntry): Line[] {
     case 'opened':
       return paragraph(`${entry.actor}: ${entry.command}`, 'strong');
     case 'started':
-      return paragraph(`started by ${entry.actor}, as process ${entry.pid}`, 'faint');
+      return paragraph(
+        `started by ${entry.actor}${entry.approver ? ` and approved by ${entry.approver}` : ''}, as process ${entry.pid}`,
+        'faint',
+      );
     case 'intent':
       return paragraph(`asking the cloud to ${describeCall(entry.call)}`, 'faint');
     case 'outcome':

@@ -36,6 +36,16 @@ export class Store {
     this.#clock = clock;
   }
 
+  /** Records that a front end keeps for itself. */
+  shelf<T>(owner: string, kind: string, schema: z.ZodType<T>): Shelf<T> {
+    return new Shelf(new Folder(this.home, owner, kind), schema);
+  }
+
+  /** For a front end of which only one may run. The lock is held until the process ends. */
+  async lockFor(owner: string): Promise<boolean> {
+    return (await acquire(new Folder(this.home, owner), 'lock', 0, 3000, this.#clock)) !== null;
+  }
+
   /** Returns the descriptor that holds the lock. */
   lockCluster(name: string, holder: Holder): Promise<number> {
     return lockCluster(this.#locks, name, holder, this.#clock);

@@ -105,3 +105,9 @@ export async function surveyCluster(session: Session, cluster: Cluster): Promise
   const inventory = await session.clouds.inventory(cluster);
   return viewCluster(cluster, inventory, runningBefore ?? runningPlan(session, cluster));
 }
+
+/** Every cloud that holds a cluster, once. */
+export function surveyClusters(session: Session): Promise<CloudView[]> {
+  const sites = findSites(session).sites.filter(({ clusters }) => clusters.length > 0);
+  return Promise.all(sites.map((site) => surveySite(session, site)));
+}

@@ -58,8 +58,9 @@ async function decide(shell: Shell, opened: Opened, proposals: Proposal[], optio
   if (asks && canAsk() && (output.json || !process.stdout.isTTY)) output.aside(plans);
 
   if (switches.has('plan')) {
-    for (const { plan, resume } of proposals) {
-      if (!resume) opened.engine.savePlan(opened.session, plan);
+    for (const proposal of proposals) {
+      const { plan, resume } = proposal;
+      opened.engine.savePlan(opened.session, proposal);
       output.result([
         [],
         ...paragraph(`Nothing was changed. To go ahead: muster ${resume ? 'resume' : 'apply'} ${plan.id}`),
@@ -100,7 +101,7 @@ async function start(
   for (const proposal of proposals) {
     if (interrupted.signal.aborted) break;
     try {
-      await engine.startOperation(session, proposal, timeoutMs);
+      await engine.startOperation(session, proposal, { timeoutMs });
       started.push(proposal.plan.id);
       if (interrupted.signal.aborted) stop(proposal.plan.id);
     } catch (error) {

@@ -13,6 +13,7 @@ export interface Program {
   /** Scripts that call `serveOperation` and `serveDashboard`. */
   runnerScript: string;
   workerScript: string;
+  moreChecks: Session['moreChecks'];
 }
 
 export interface Opened {

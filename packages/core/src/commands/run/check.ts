@@ -1,22 +1,14 @@
 import { formatProblem } from '../../model/config.ts';
-import { type Fault, toFault } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import { plural } from '../../model/wording.ts';
 import { definitionOf } from '../../providers/registry.ts';
+import { attempt, type Check } from '../../report/check.ts';
 import { columns, span } from '../../report/layout.ts';
 import type { Report } from '../../report/report.ts';
 import type { Session } from '../../session.ts';
 import type { Handler } from '../command.ts';
 import { preflight, requireConfig } from '../preflight.ts';
 import { problemJson } from './templates.ts';
-
-interface Check {
-  subject: string;
-  ok: boolean;
-  /** Null if it passed. */
-  kind: Fault['kind'] | null;
-  message: string;
-}
 
 export const check: Handler = async (session) => {
   const { file, clouds, problems } = requireConfig(session);
@@ -28,7 +20,9 @@ export const check: Handler = async (session) => {
       kind: sound ? null : 'config',
       message: sound ? `${file}` : `${plural(problems.length, 'problem')} in ${file}`,
     },
-    ...(await Promise.all(clouds.map((cloud) => checkCloud(session, cloud)))).flat(),
+    ...(
+      await Promise.all([...clouds.map((cloud) => checkCloud(session, cloud)), session.moreChecks(session.config())])
+    ).flat(),
   ];
   const rows = checks.flatMap(({ subject, ok, message }) =>
     message
@@ -66,11 +60,4 @@ async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
     }),
   );
   return [access, ...(await Promise.all(checks))];
-}
-
-function attempt(subject: string, test: () => Promise<string>): Promise<Check> {
-  return test().then(
-    (message) => ({ subject, ok: true, kind: null, message }),
-    (error: unknown) => ({ subject, ok: false, ...toFault(error) }),
-  );
 }

@@ -11,7 +11,7 @@ export function problemJson({ file, line, path, message }: Problem): object {
 
 export const templates: Handler = async (session) => {
   const { templates: all, clouds, problems } = requireConfig(session);
-  const listed = all.filter(({ name }) => session.sees(name));
+  const listed = all.filter(({ name }) => session.seesTemplate(name));
   const providerOf = (template: Template): string | null =>
     clouds.find(({ name }) => name === template.cloud)?.provider ?? null;
   const rows = listed.flatMap((template) =>

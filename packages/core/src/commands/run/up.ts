@@ -25,6 +25,7 @@ export const up: Handler = async (session, { args, values }) => {
   const name = values.get('name') ?? templateName;
   if (values.has('name') && !isName(name))
     throw new MusterError('usage', `${name} cannot be a cluster's name. ${nameRule}`);
+  if (!session.sees(name)) throw new MusterError('refused', `You are not allowed to start a cluster named ${name}.`);
   const command = ['up', ...args, ...(name === templateName ? [] : ['--name', name])].join(' ');
   const request = { templateName, name, counts: parseCounts(counts), command };
   return session.store.clusters.get(name) ? finish(session, request) : create(session, request);
@@ -32,7 +33,10 @@ export const up: Handler = async (session, { args, values }) => {
 
 async function create(session: Session, { templateName, name, counts, command }: Request): Promise<Result> {
   const config = session.config();
-  const { template, cloud } = findTemplate(config, templateName);
+  const { template, cloud } = findTemplate(
+    { ...config, templates: config.templates.filter((template) => session.seesTemplate(template.name)) },
+    templateName,
+  );
   const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts));
   const cluster: Cluster = {
     id: randomUUID(),

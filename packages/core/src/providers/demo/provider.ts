@@ -201,6 +201,7 @@ export class DemoProvider implements Provider {
   }
 
   #heading(goal: DemoMachine['goal'], id: string, now: number): Pick<DemoMachine, 'goal' | 'at'> {
+    if (goal === 'running' && this.#settings.fail === 'boot') return { goal, at: Number.MAX_SAFE_INTEGER };
     return { goal, at: Math.round(now + delayOf(goal, id) / this.#settings.speed) };
   }
 

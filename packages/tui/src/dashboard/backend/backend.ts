@@ -27,7 +27,8 @@ export function openBackend(
     // Whatever a library prints there must not tear the screen.
     stdout: true,
     stderr: true,
-    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    // V8 lets a heap grow by a share of its limit between collections, so lower limits keep it lean.
+    resourceLimits: { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 512 },
   });
   worker.stdout.resume();
   worker.stderr.resume();

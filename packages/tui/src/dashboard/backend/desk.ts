@@ -108,7 +108,7 @@ export class Desk {
     const refusals: string[] = [];
     for (const proposal of proposals) {
       await this.#engine
-        .startOperation(this.#session, proposal, timeoutMs)
+        .startOperation(this.#session, proposal, { timeoutMs })
         .catch((error: unknown) => refusals.push(toFault(error).message));
     }
     if (refusals.length > 0)

@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import {
+  type Command,
+  commandsFor,
+  type Grammar,
+  helpFlag,
+  helpOn,
+  type Input,
+  MusterError,
+  paragraph,
+  parseCommand,
+  type Proposal,
+  type Result,
+  timeoutOf,
+} from '@muster/core';
+import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
+import type { Bot } from '../bot.ts';
+import { escape, type Message, preformatted, say } from '../messages/markup.ts';
+import { overview } from '../messages/overview.ts';
+import type { Person, Request } from './request.ts';
+
+const grammar: Grammar<Command> = {
+  program: '/muster',
+  commands: commandsFor(({ permission }) => permission !== null),
+  flags: [helpFlag],
+};
+
+/** What a command line comes to: an answer, or a change that has been planned and is allowed. */
+export type Reading = { answer: Message } | { request: Request; proposals: Proposal[]; switches: Input['switches'] };
+
+/** `key` is the same for a request and for its redelivery. */
+export async function readCommand(bot: Bot, person: Person, words: string[], key: string): Promise<Reading> {
+  // A phone may capitalise the second word of `power off` too.
+  const pair = words.slice(0, 2).join(' ').toLowerCase();
+  const invocation = parseCommand(
+    grammar,
+    grammar.commands.some(({ name }) => name === pair) ? [...pair.split(' '), ...words.slice(2)] : words,
+  );
+  if (invocation.kind === 'help')
+    return { answer: { text: 'Help', blocks: preformatted(helpOn(grammar, invocation.topic)) } };
+  if (invocation.kind === 'bare') return { answer: await overviewFor(bot, person, 50) };
+
+  const { command, input } = invocation;
+  const timeoutMs = timeoutOf(input);
+  const grants = await grantsOf(bot, person);
+  const session = sessionOf(bot, person, grants, !command.changes);
+  if (command.permission === 'inherited') {
+    const operation = session.store.operation(input.args[0] ?? null);
+    if (operation && session.sees(operation.cluster))
+      grants.require(permissionFor(operation.command), operation.cluster);
+  } else if (command.permission !== null) {
+    grants.requireAnywhere(command.permission);
+  }
+
+  const result = await (await command.load())(session, input);
+  if (result.kind !== 'proposals') return { answer: answerOf(command, result) };
+  for (const { plan } of result.proposals) grants.judge(permissionFor(plan.command), plan);
+  const proposals = result.proposals.filter(({ plan }) => plan.stages.length > 0);
+  if (proposals.length === 0)
+    return { answer: say(escape(`${result.proposals.map(({ plan }) => plan.result).join('\n')} Nothing to change.`)) };
+
+  const request: Request = {
+    id: `r${createHash('sha256').update(key).digest('hex').slice(0, 24)}`,
+    at: session.clock.now(),
+    asker: person,
+    line: words.join(' '),
+    plans: proposals.map(({ plan }) => plan.id),
+    resume: proposals.some(({ resume }) => resume),
+    timeoutMs,
+    state: 'offered',
+  };
+  return { request, proposals, switches: input.switches };
+}
+
+function answerOf({ name }: Command, result: Exclude<Result, { kind: 'proposals' }>): Message {
+  if (result.kind !== 'report') throw new MusterError('usage', 'An operation is followed in its thread.');
+  const { lines, warnings } = result.report;
+  // The config's problems name templates that this person may have no right to.
+  const troubles = name === 'templates' ? [] : warnings.flatMap((warning) => paragraph(warning));
+  const blocks = [...preformatted(lines), ...preformatted(troubles, 1)];
+  return blocks.length > 0 ? { text: `/muster ${name}`, blocks } : say('There is nothing to show.');
+}
+
+export async function overviewFor(bot: Bot, person: Person, mostBlocks: number): Promise<Message> {
+  const grants = await grantsOf(bot, person);
+  const clouds = await bot.engine.surveyClusters(sessionOf(bot, person, grants, true));
+  const listed = clouds.flatMap(({ clusters, simulated, faults }) =>
+    clusters.map((cluster) => ({ cluster, simulated, fault: faults[0]?.message })),
+  );
+  return overview(listed, grants, mostBlocks);
+}

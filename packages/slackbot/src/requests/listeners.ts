@@ -1,0 +1,152 @@
+import { MusterError, splitWords, toFault } from '@muster/core';
+import type { App, BlockButtonAction, ViewSubmitAction } from '@slack/bolt';
+import { grantsOf } from '../access/person.ts';
+import type { Bot } from '../bot.ts';
+import { slashCommands } from '../manifest.ts';
+import { dialogIds, messageDialog, metadataOf, nameField, scaleDialog } from '../messages/dialogs.ts';
+import { escape, say } from '../messages/markup.ts';
+import { confirm, decline, nameToType, runLine, type Turn } from './changes.ts';
+import type { HomeTabs } from './home.ts';
+import type { Intake } from './intake.ts';
+import { dialogReply, homeReply, messageReply, type Reply, working } from './reply.ts';
+import { actorOf } from './request.ts';
+import { wordsOf } from './words.ts';
+
+export interface Desk {
+  bot: Bot;
+  intake: Intake;
+  homes: HomeTabs;
+  /** The only one whose people are served. */
+  workspace: string;
+}
+
+/** Turns what Slack delivers into turns. */
+export function listen(app: App, desk: Desk): void {
+  const { bot, intake, homes, workspace } = desk;
+
+  for (const { command: name, prefix } of slashCommands) {
+    app.command(name, ({ command, ack }) =>
+      intake.take(command.trigger_id || command.response_url, ack, () => {
+        const person = { user: command.user_id, name: command.user_name, channel: command.channel_id };
+        const turn = {
+          person,
+          reply: messageReply(bot, command.response_url, command.trigger_id),
+          key: command.trigger_id || command.response_url,
+        };
+        const words = wordsOf(command.text, (word) =>
+          bot.session.store.clusters.keys().includes(word.replace(/\/.*/, '')),
+        );
+        const line =
+          prefix === '' ? words : words.length === 0 || words[0] === 'help' ? ['help', prefix] : [prefix, ...words];
+        return serve(desk, turn, [command.team_id], line.join(' '), () => runLine(bot, turn, line));
+      }),
+    );
+  }
+
+  app.action<BlockButtonAction>(/^(run|confirm|decline|scale):/, ({ body, action, ack }) => {
+    const key = `${body.trigger_id} ${action.action_ts} ${action.value}`;
+    return intake.take(key, ack, async () => {
+      const channel =
+        body.view?.type === 'modal' ? metadataOf(body.view.private_metadata).channel : (body.channel?.id ?? null);
+      const turn = {
+        person: { user: body.user.id, name: body.user.username, channel },
+        reply: await replyTo(bot, body, channel),
+        key,
+      };
+      const [kind = ''] = action.action_id.split(':');
+      return serve(desk, turn, [body.team?.id, body.user.team_id ?? workspace], `${kind} ${action.value}`, () =>
+        click(bot, turn, kind, action.value ?? ''),
+      );
+    });
+  });
+
+  app.view<ViewSubmitAction>({ type: 'view_submission', callback_id: /^(scale|destroy)$/ }, ({ body, view, ack }) => {
+    const { channel, subject } = metadataOf(view.private_metadata);
+    const fields = Object.entries(view.state.values).flatMap(([name, inputs]) =>
+      Object.entries(inputs).map(([was, { value }]) => ({ name, was, value: value?.trim() ?? '' })),
+    );
+    const key = `${view.id} ${view.hash}`;
+    const turn = {
+      person: { user: body.user.id, name: body.user.name, channel },
+      reply: dialogReply(bot, view.id, channel),
+      key,
+    };
+    const proceed = (what: string, work: () => Promise<unknown>): Promise<void> =>
+      intake.take(
+        key,
+        () => ack({ response_action: 'update', view: messageDialog(working, channel) }),
+        () => serve(desk, turn, [body.team?.id, body.user.team_id ?? workspace], what, work),
+      );
+
+    if (view.callback_id === dialogIds.destroy) {
+      const typed = wordsOf(fields[0]?.value ?? '', () => true).join(' ');
+      // A phone capitalises the first letter unasked.
+      if (typed.toLowerCase() !== nameToType(bot, subject)?.toLowerCase())
+        return ack({ response_action: 'errors', errors: { [nameField]: "That is not the cluster's name." } });
+      return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
+    }
+    const counts = fields.filter(({ was, value }) => value !== was).map(({ name, value }) => `${name}=${value}`);
+    if (counts.length === 0)
+      return ack({
+        response_action: 'errors',
+        errors: { [fields[0]?.name ?? '']: 'Change a count, or close the dialog.' },
+      });
+    return proceed(`scale ${subject}`, () => runLine(bot, turn, ['scale', subject, ...counts]));
+  });
+
+  app.event('app_home_opened', async ({ event, body }) => {
+    if (event.tab === 'home' && body.team_id === workspace)
+      await intake.take(
+        body.event_id,
+        async () => undefined,
+        () => homes.open(event.user),
+      );
+  });
+}
+
+function replyTo(bot: Bot, body: BlockButtonAction, channel: string | null): Reply | Promise<Reply> {
+  if (!body.view) return messageReply(bot, body.response_url, body.trigger_id);
+  return body.view.type === 'modal' ? dialogReply(bot, body.view.id, channel) : homeReply(bot, body.trigger_id);
+}
+
+function click(bot: Bot, turn: Turn, kind: string, value: string): Promise<unknown> {
+  if (kind === 'confirm') return confirm(bot, turn, value);
+  if (kind === 'decline') return decline(bot, turn, value);
+  return kind === 'scale' ? askCounts(bot, turn, value) : runLine(bot, turn, splitWords(value));
+}
+
+/** From the store alone, since a dialog cannot wait for the cloud. */
+async function askCounts(bot: Bot, { person, reply }: Turn, name: string): Promise<unknown> {
+  (await grantsOf(bot, person)).require('scale', name);
+  const cluster = bot.session.store.clusters.get(name);
+  if (!cluster) throw new MusterError('usage', `There is no longer a cluster named ${name}.`);
+  const pools = cluster.template.pools.map((pool) => ({
+    ...pool,
+    count: cluster.wanted.filter((node) => node.pool === pool.name).length,
+  }));
+  return reply.ask(scaleDialog(name, pools, person.channel));
+}
+
+/** Keeps other workspaces out, answers errors in private, and logs refusals. */
+async function serve(
+  { bot, workspace }: Desk,
+  { person, reply }: Turn,
+  teams: (string | undefined)[],
+  what: string,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  try {
+    if (teams.some((team) => team !== workspace))
+      throw new MusterError('refused', 'This bot serves only its own workspace.');
+    await work();
+  } catch (error) {
+    const { kind, message } = toFault(error);
+    // A cluster that someone may not see is refused as one that does not exist.
+    if (kind === 'refused' || kind === 'usage' || kind === 'internal') {
+      bot.log(
+        `${kind === 'internal' ? 'Failed' : 'Refused'} ${actorOf(person)} in ${person.channel ?? 'Home'}: ${JSON.stringify(what.slice(0, 200))}: ${message.split('\n')[0]?.slice(0, 300)}`,
+      );
+    }
+    await reply.show(say(escape(message)));
+  }
+}

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ModalView } from '@slack/web-api';
+import type { Bot } from '../bot.ts';
+import { messageDialog } from '../messages/dialogs.ts';
+import { inert, type Message, say } from '../messages/markup.ts';
+
+/** The private way back to whoever typed or clicked. */
+export interface Reply {
+  /** `replace` puts it in place of the private message that was clicked. */
+  show(message: Message, replace?: boolean): Promise<unknown>;
+  /** Fails if the moment for a dialog has passed. */
+  ask(view: ModalView): Promise<unknown>;
+}
+
+export function messageReply({ client }: Bot, responseUrl: string, trigger: string): Reply {
+  return {
+    show: (message, replace = false) =>
+      respond(responseUrl, { ...message, ...inert, response_type: 'ephemeral', replace_original: replace }),
+    ask: (view) => client.views.open({ trigger_id: trigger, view }),
+  };
+}
+
+export function dialogReply({ client, outbox }: Bot, viewId: string, channel: string | null): Reply {
+  const ask = (view: ModalView): Promise<unknown> =>
+    outbox.send('view', 'update', () => client.views.update({ view_id: viewId, view }));
+  return { ask, show: (message) => ask(messageDialog(message, channel)) };
+}
+
+export const working: Message = say(':hourglass_flowing_sand: One moment…');
+
+/** The Home tab has no message to answer in, and a dialog cannot wait for the cloud, so one is opened at once. */
+export async function homeReply(bot: Bot, trigger: string): Promise<Reply> {
+  const { view } = await bot.client.views.open({ trigger_id: trigger, view: messageDialog(working, null) });
+  return dialogReply(bot, view?.id ?? '', null);
+}
+
+const mostTries = 4;
+
+/** Bolt's own `respond` does not try again, and hides `Retry-After`. */
+async function respond(url: string, body: object): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    const request = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(15_000),
+    };
+    const response = await fetch(url, request).catch(() => null);
+    await response?.body?.cancel();
+    if (response?.ok) return;
+    const passing = !response || response.status === 429 || response.status >= 500;
+    if (!passing || tries === mostTries)
+      throw new Error(`Slack did not take an answer (${response?.status ?? 'no reply'}).`);
+    await sleep(1000 * (Number(response?.headers.get('retry-after')) || tries));
+  }
+}

@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, MusterError } from '@muster/core';
+import { HTTPReceiver, type Receiver, SocketModeReceiver } from '@slack/bolt';
+import type { Log } from '../bot.ts';
+import { eventsPath } from '../manifest.ts';
+import { clientOptions, explainRefusal, loggerFor, refusalOf, secretOf } from './client.ts';
+
+/** The way that requests come in. */
+export interface Connection {
+  receiver: Receiver;
+  /** Says how it is reached. */
+  open(): Promise<string>;
+  /** Rejects once requests can no longer come in. */
+  watch(): Promise<never>;
+  close(): Promise<unknown>;
+}
+
+export function httpConnection(
+  env: NodeJS.ProcessEnv,
+  portText: string,
+  host: string | undefined,
+  log: Log,
+): Connection {
+  const port = /^\d{1,5}$/.test(portText) ? Number(portText) : Infinity;
+  if (port > 65_535) throw new MusterError('usage', `--port ${portText} is not a port. Write a number up to 65535.`);
+  const receiver = new HTTPReceiver({
+    signingSecret: secretOf(env, 'SLACK_SIGNING_SECRET'),
+    endpoints: eventsPath,
+    customRoutes: [{ path: '/healthz', method: ['GET', 'HEAD'], handler: (_, response) => void response.end('ok\n') }],
+    logger: loggerFor(log),
+  });
+  return {
+    receiver,
+    async open() {
+      const server = await receiver.start({ port, host }).catch((error: unknown) => {
+        throw new MusterError(
+          'unavailable',
+          `Cannot listen on port ${port} (${messageOf(error)}). Choose another --port or --host.`,
+        );
+      });
+      const address = server.address();
+      return `Listening on port ${typeof address === 'object' ? address?.port : port}, at ${eventsPath}.`;
+    },
+    watch: () => new Promise(() => undefined),
+    close: () => receiver.stop(),
+  };
+}
+
+const checkEveryMs = 1000;
+const restartEveryMs = 15_000;
+const giveUpAfterMs = 120_000;
+
+export function socketConnection(env: NodeJS.ProcessEnv, log: Log): Connection {
+  const receiver = new SocketModeReceiver({
+    appToken: secretOf(env, 'SLACK_APP_TOKEN'),
+    installerOptions: { clientOptions: clientOptions(env) },
+    logger: loggerFor(log),
+  });
+  const { client } = receiver;
+  let refusal: unknown;
+  const noteFailure = (error: unknown): void => {
+    if (/auth|token|account_inactive/.test(refusalOf(error) ?? '')) refusal = error;
+  };
+  return {
+    receiver,
+    async open() {
+      const tooLong = sleep(giveUpAfterMs, null, { ref: false }).then(() => Promise.reject(new Error('no connection')));
+      await Promise.race([client.start(), tooLong]).catch((error: unknown) => {
+        throw explainRefusal(error, 'SLACK_APP_TOKEN');
+      });
+      return 'Connected to Slack.';
+    },
+    // The client reconnects by itself, but gives up for good at the first try that gets no answer, and says so only
+    // by a rejection that nobody can await.
+    async watch() {
+      process.on('unhandledRejection', noteFailure);
+      for (let downMs = 0; ; await sleep(checkEveryMs)) {
+        downMs = client.websocket?.isActive() ? 0 : downMs + checkEveryMs;
+        if (downMs === 0) refusal = undefined;
+        if (refusal) throw explainRefusal(refusal, 'SLACK_APP_TOKEN');
+        if (downMs >= giveUpAfterMs)
+          throw new MusterError(
+            'unavailable',
+            'The connection to Slack has been down for two minutes. Start the bot again.',
+          );
+        if (downMs > 0 && downMs % restartEveryMs === 0) {
+          void client.disconnect();
+          client.start().catch(noteFailure);
+        }
+      }
+    },
+    close: () => receiver.stop(),
+  };
+}

@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { eventually } from '../support/sandbox.ts';
+import { answer, arrival, labWithBot, operationsOf, slackConfig, textOf, threadOf, usualRules } from './bot.ts';
+
+test('anything not granted is refused and logged, and a hidden cluster leaves no trace', async (t) => {
+  const rules = `${usualRules}
+    - {groups: [S0STAFF], clusters: ["l*"], can: [view, scale], max_nodes: 5}
+    - {channels: [C0OPEN], clusters: [lab], can: [view]}`;
+  const more = '  secret: {cloud: sim, image: i, pools: {a: {count: 1, size: small}}}';
+  const { user, slack, bot } = await labWithBot(t, 'http', slackConfig({ rules, more }));
+  const [{ id }] = (await user.json('up secret --yes')).operations;
+  slack.groups.set('S0STAFF', ['U0STAFF']);
+
+  const cases: [string, string, RegExp, object?][] = [
+    ['U0NOBODY', 'ls', /not allowed to view/],
+    ['U0NOBODY', 'ls', /compute001/, { channel: 'C0OPEN' }],
+    ['U0NOBODY', 'power off lab --yes', /not allowed to power/, { channel: 'C0OPEN' }],
+    ['U0ADMIN', 'power off lab --yes', /only its own workspace/, { team: 'T0OTHER' }],
+    ['U0STUDENT', 'scale lab compute=9 --yes', /not allowed to scale/],
+    ['U0STUDENT', 'power off secret --yes', /no cluster named secret/],
+    ['U0STUDENT', `cancel ${id}`, /no operation/],
+    ['U0STAFF', 'scale lab compute=5 --yes', /6 nodes, and you are allowed at most 5/],
+    ['U0STAFF', 'scale lab compute=4', /Confirm/],
+  ];
+  for (const [who, text, pattern, options] of cases) await answer(slack.command(who, text, options), pattern);
+  for (const text of ['', 'ls', 'templates', 'ops', 'show secrte', `logs ${id}`, 'ls --cloud sim']) {
+    assert.doesNotMatch(textOf(await answer(slack.command('U0STUDENT', text), /./)), /secret/, text);
+  }
+  assert.deepEqual(await operationsOf(user), ['up lab', 'up secret']);
+  assert.match(bot.output.stderr, /Refused .*U0STUDENT.* in C0LAB: "scale lab compute=9 --yes"/);
+});
+
+test('approval takes a second permitted person, and the journal names both', async (t) => {
+  const rules = `${usualRules}\n    - {users: [U0STUDENT], clusters: [lab], can: [scale], approval: true}`;
+  const { user, slack } = await labWithBot(t, 'socket', slackConfig({ rules }));
+  await answer(slack.command('U0STUDENT', 'scale lab compute=9 --yes'), /needs a second person/);
+  await slack.click('U0ADMIN', await arrival(slack.messages, /compute=9.*Approve/), 'Deny');
+  await arrival(slack.messages, /<@U0ADMIN> said no/);
+
+  await answer(slack.command('U0STUDENT', 'scale lab compute=4 --yes'), /needs a second person/);
+  const notice = await arrival(slack.messages, /<@U0STUDENT> asks for `scale lab compute=4`/);
+  await answer(slack.click('U0STUDENT', notice, 'Approve'), /someone else must/);
+  await answer(slack.click('U0NOBODY', notice, 'Approve'), /not allowed/);
+  await answer(slack.click('U0NOBODY', notice, 'Deny'), /not allowed/);
+  assert.deepEqual(await operationsOf(user), ['up lab']);
+  await slack.click('U0SECOND', notice, 'Approve');
+  await threadOf(slack, /by <@U0STUDENT>, approved by <@U0SECOND>/, /now has 4/);
+  const [{ id }] = (await user.json('ops')).operations;
+  assert.match((await user.run(`logs ${id}`)).stdout, /started by .*U0STUDENT.* and approved by .*U0SECOND/);
+  assert.doesNotMatch(textOf(notice), /"Approve"/);
+});
+
+test('a click is checked against the config as it is now, and a broken config leaves the last good rules', async (t) => {
+  const config = slackConfig({ channel: 'C0DEPLOYS' });
+  const { user, slack, bot } = await labWithBot(t, 'socket', config);
+  const plan = await answer(slack.command('U0STUDENT', 'power off lab'), /Confirm/);
+  user.configure(config.replace('[view, power]', '[view]'));
+  await answer(slack.click('U0STUDENT', plan, 'Confirm'), /not allowed to power/);
+
+  user.configure(config.replace('[view, power]', '[view, power'));
+  await arrival(slack.messages, /C0DEPLOYS.*last good rules stay in force/);
+  await eventually(() => assert.match(bot.output.stderr, /muster\.yaml:\d+: This is not valid YAML/));
+  await answer(slack.command('U0STUDENT', 'ls'), /compute001/);
+  await answer(slack.click('U0STUDENT', plan, 'Confirm'), /not allowed to power/);
+
+  user.configure(config);
+  await answer(slack.click('U0STUDENT', plan, 'Confirm'), /Started/);
+});
