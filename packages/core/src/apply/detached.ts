@@ -21,6 +21,7 @@ export interface Handover {
   actor: string;
   approver: string | undefined;
   timeoutMs: number;
+  maxConcurrentRequests: number | undefined;
   lockFd: number;
   journal: JournalWriter;
 }
@@ -29,10 +30,10 @@ export interface Handover {
 export async function spawnRunner(
   script: string,
   home: string,
-  { id, actor, approver, timeoutMs, lockFd, journal }: Handover,
+  { id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal }: Handover,
 ): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SLACK_')));
-  const child = spawn(process.execPath, [script, home, id, String(timeoutMs)], {
+  const child = spawn(process.execPath, [script, home, id, String(timeoutMs), String(maxConcurrentRequests ?? '')], {
     detached: true,
     env,
     stdio: ['pipe', 'ignore', 'ignore', lockFd, journal.fd],
@@ -52,7 +53,7 @@ export async function spawnRunner(
   }
 }
 
-export async function serveOperation([home = '', id = '', timeoutMs = '']: string[]): Promise<void> {
+export async function serveOperation([home = '', id = '', timeoutMs = '', cap = '']: string[]): Promise<void> {
   const signalled = new Promise<Halt>((resolve) => {
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
       process.on(name, () => resolve({ state: 'interrupted', message: `stopped by ${name}.` }));
@@ -63,7 +64,7 @@ export async function serveOperation([home = '', id = '', timeoutMs = '']: strin
   const store = new Store(home, systemClock);
   const journal = store.journalWriter(id, journalFd);
   const halted = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
-  const clouds = new Clouds({ home, clock: systemClock });
+  const clouds = new Clouds({ home, clock: systemClock, maxConcurrentRequests: Number(cap) || undefined });
   await runOperation({ store, clouds, clock: systemClock }, { id, journal, halted, crashed });
 }
 

@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import type { Limits } from '../commands/parse.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
@@ -16,8 +17,7 @@ export interface Proposal {
   resume: boolean;
 }
 
-export interface StartOptions {
-  timeoutMs?: number | undefined;
+export interface StartOptions extends Limits {
   /** The second person who confirmed, and the chat channel that it was asked in. */
   approver?: string | undefined;
   channel?: string | undefined;
@@ -29,7 +29,7 @@ const defaultTimeoutMs = 3_600_000;
 export async function startOperation(
   session: Session,
   { plan, resume }: Proposal,
-  { timeoutMs = defaultTimeoutMs, approver, channel }: StartOptions = {},
+  { timeoutMs = defaultTimeoutMs, maxConcurrentRequests, approver, channel }: StartOptions = {},
 ): Promise<void> {
   const { store, actor, clock } = session;
   const { id, command } = plan;
@@ -51,7 +51,7 @@ export async function startOperation(
     // What the cluster's last operation may have launched becomes this one's to look for.
     for (const entry of inheritedFrom(session, recorded, id)) journal.append(entry, entry.at);
     store.clusters.put(name, { ...cluster, lastOperation: id });
-    await session.launchRunner({ id, actor, approver, timeoutMs, lockFd, journal });
+    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal });
   } finally {
     for (const fd of held) closeSync(fd);
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { MusterError } from '../model/errors.ts';
-import { parseCommand, splitWords, timeoutOf } from './parse.ts';
+import { parseCommand, splitWords, limitsOf } from './parse.ts';
 import { commands, commonFlags } from './table.ts';
 
 const grammar = { program: 'muster', commands, flags: commonFlags };
@@ -22,10 +22,10 @@ test("every example in the table parses as its own command, and a flag means one
 test('flags may stand anywhere, and a negative count is no flag', () => {
   const { command, input } = parse('--config a.yaml scale -y lab compute=-5 --timeout=1h30m');
   assert.deepEqual(
-    [command.name, input.args, [...input.switches], timeoutOf(input)],
+    [command.name, input.args, [...input.switches], limitsOf(input).timeoutMs],
     ['scale', ['lab', 'compute=-5'], ['yes'], 5_400_000],
   );
-  assert.equal(timeoutOf(parse('destroy lab --timeout 90').input), 90_000);
+  assert.equal(limitsOf(parse('destroy lab --timeout 90').input).timeoutMs, 90_000);
 });
 
 test('a yes is never read into something else', () => {

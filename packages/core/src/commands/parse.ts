@@ -150,8 +150,25 @@ export function synopsis({ name, args }: Usage): string {
   return [name, ...words].join(' ');
 }
 
-/** The value of `--timeout` in milliseconds. A bare number is seconds. */
-export function timeoutOf({ values }: Input): number | undefined {
+/** The flags that bound an operation. */
+export interface Limits {
+  timeoutMs?: number | undefined;
+  maxConcurrentRequests?: number | undefined;
+}
+
+export function limitsOf(input: Input): Limits {
+  const cap = input.values.get('max-concurrent-requests');
+  if (cap !== undefined && !/^[1-9]\d{0,3}$/.test(cap)) {
+    throw new MusterError(
+      'usage',
+      `--max-concurrent-requests ${cap} is not a count. Write a whole number from 1 to 9999.`,
+    );
+  }
+  return { timeoutMs: timeoutOf(input), maxConcurrentRequests: cap === undefined ? undefined : Number(cap) };
+}
+
+/** In milliseconds. A bare number is seconds. */
+function timeoutOf({ values }: Input): number | undefined {
   const text = values.get('timeout');
   if (text === undefined) return undefined;
   const ms = /^(\d+(\.\d+)? ?(ms|s|m|h|d|sec|min)? ?)+$/.test(text)

@@ -18,6 +18,11 @@ const changeFlags: Flag[] = [
     value: { name: 'TIME', kind: 'text' },
     help: 'Give up after this long, such as 90s or 2h (default 1h)',
   },
+  {
+    name: 'max-concurrent-requests',
+    value: { name: 'N', kind: 'text' },
+    help: 'Have at most this many calls to the cloud in flight',
+  },
 ];
 
 const targets: Argument = { name: 'TARGET', kind: 'target', many: true };

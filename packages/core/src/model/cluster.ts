@@ -32,6 +32,8 @@ export const clusterSchema = z.object({
   wanted: z.array(nodeRefSchema),
   /** Nodes that were dropped, and may not have gone yet. They are the only strays that `scale` touches. */
   dropped: z.array(subjectSchema).optional(),
+  /** Whether its machines have been seen, so that a listing with none of them is to be doubted. */
+  populated: z.boolean().optional(),
   createdAt: z.number(),
   createdBy: z.string(),
   lastOperation: z.string().nullable(),

@@ -66,4 +66,6 @@ export interface ProviderContext {
   /** The store's folder. */
   home: string;
   clock: Clock;
+  /** The most calls to have in flight at once, if the user has set a cap. */
+  maxConcurrentRequests?: number | undefined;
 }

@@ -158,10 +158,10 @@ async function start(
   proposals: Proposal[],
   approver?: Person,
 ): Promise<unknown> {
-  const { asker, timeoutMs } = request;
+  const { asker, limits } = request;
   const session = sessionOf(bot, asker, await grantsOf(bot, asker), false);
   const options = {
-    timeoutMs,
+    ...limits,
     approver: approver && actorOf(approver),
     channel: request.notice?.channel ?? asker.channel ?? undefined,
   };

@@ -11,7 +11,7 @@ import {
   parseCommand,
   type Proposal,
   type Result,
-  timeoutOf,
+  limitsOf,
 } from '@muster/core';
 import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
@@ -41,7 +41,7 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   if (invocation.kind === 'bare') return { answer: await overviewFor(bot, person, 50) };
 
   const { command, input } = invocation;
-  const timeoutMs = timeoutOf(input);
+  const limits = limitsOf(input);
   const grants = await grantsOf(bot, person);
   const session = sessionOf(bot, person, grants, !command.changes);
   if (command.permission === 'inherited') {
@@ -66,7 +66,7 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
     line: words.join(' '),
     plans: proposals.map(({ plan }) => plan.id),
     resume: proposals.some(({ resume }) => resume),
-    timeoutMs,
+    limits,
     state: 'offered',
   };
   return { request, proposals, switches: input.switches };

@@ -17,7 +17,7 @@ export const requestSchema = z.object({
   line: z.string(),
   plans: z.array(z.string()),
   resume: z.boolean(),
-  timeoutMs: z.number().optional(),
+  limits: z.object({ timeoutMs: z.number().optional(), maxConcurrentRequests: z.int().optional() }),
   state: z.enum(['offered', 'awaiting approval', 'closed']),
   /** The public message that asks for approval. */
   notice: z.object({ channel: z.string(), ts: z.string() }).optional(),

@@ -4,6 +4,7 @@ import {
   type Operation,
   operationJson,
   paragraph,
+  type Limits,
   type Proposal,
   proposalJson,
   spaced,
@@ -16,7 +17,7 @@ import type { Opened, Shell } from './shell.ts';
 
 export interface ChangeOptions {
   switches: ReadonlySet<string>;
-  timeoutMs: number | undefined;
+  limits: Limits;
 }
 
 interface Ending {
@@ -84,7 +85,7 @@ async function start(
   shell: Shell,
   opened: Opened,
   proposals: Proposal[],
-  { switches, timeoutMs }: ChangeOptions,
+  { switches, limits }: ChangeOptions,
 ): Promise<Ending> {
   const { output } = shell;
   const { engine, session } = opened;
@@ -101,7 +102,7 @@ async function start(
   for (const proposal of proposals) {
     if (interrupted.signal.aborted) break;
     try {
-      await engine.startOperation(session, proposal, { timeoutMs });
+      await engine.startOperation(session, proposal, limits);
       started.push(proposal.plan.id);
       if (interrupted.signal.aborted) stop(proposal.plan.id);
     } catch (error) {

@@ -10,7 +10,7 @@ import {
   parseCommand,
   type Report,
   textOf,
-  timeoutOf,
+  limitsOf,
   toFault,
   type Line,
 } from '@muster/core';
@@ -68,11 +68,11 @@ async function dispatch(words: string[], shellFor: (configFlag?: string) => Shel
 }
 
 async function runCommand(shell: Shell, command: Command, input: Input): Promise<number> {
-  const timeoutMs = timeoutOf(input);
+  const limits = limitsOf(input);
   const [opened, handler] = await Promise.all([shell.open(), command.load()]);
   const result = await Promise.race([
     handler(opened.session, input),
-    ...(timeoutMs === undefined ? [] : [giveUp(timeoutMs)]),
+    ...(limits.timeoutMs === undefined ? [] : [giveUp(limits.timeoutMs)]),
   ]);
   switch (result.kind) {
     case 'report':
@@ -83,7 +83,7 @@ async function runCommand(shell: Shell, command: Command, input: Input): Promise
       for (const warning of result.warnings) shell.output.note(warning, 'busy');
       return (await import('./change.ts')).change(shell, opened, result.proposals, {
         switches: input.switches,
-        timeoutMs,
+        limits,
       });
   }
 }

@@ -7,7 +7,7 @@ import type { Report } from '../../report/report.ts';
 import { followOperation } from '../../watch/operations.ts';
 import type { Handler, Result } from '../command.ts';
 import { findOperation } from '../lookup.ts';
-import { timeoutOf } from '../parse.ts';
+import { limitsOf } from '../parse.ts';
 
 const patienceMs = 30_000;
 
@@ -20,7 +20,7 @@ function answer(operation: Operation, text: string, outcome: Report['outcome'] =
 
 export const cancel: Handler = async (session, input) => {
   const [id = ''] = input.args;
-  const waitMs = timeoutOf(input) ?? patienceMs;
+  const waitMs = limitsOf(input).timeoutMs ?? patienceMs;
   const found = findOperation(session, id);
   if (found.state !== 'running')
     return answer(found, `Operation ${id} is not running (${found.state}). There is nothing to cancel.`);

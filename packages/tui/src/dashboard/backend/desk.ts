@@ -10,12 +10,13 @@ import {
   MusterError,
   paragraph,
   parseCommand,
+  type Limits,
   type Proposal,
   type Report,
   type Session,
   spaced,
   splitWords,
-  timeoutOf,
+  limitsOf,
   toFault,
 } from '@muster/core';
 import type { Answer } from './protocol.ts';
@@ -73,7 +74,7 @@ export class Desk {
     if (this.#barred(command))
       throw new MusterError('refused', `This dashboard is read-only, and ${command.name} changes things.`);
 
-    const timeoutMs = timeoutOf(input);
+    const limits = limitsOf(input);
     const handler = await command.load();
     const withSwitch = (name: string): Input => ({ ...input, switches: new Set([...input.switches, name]) });
     const result = await handler(this.#session, command.changes ? withSwitch('plan') : input);
@@ -99,16 +100,16 @@ export class Desk {
           result.warnings.flatMap((warning) => paragraph(warning, 'busy')),
         );
         const name = due.find(({ plan }) => plan.destroys)?.plan.cluster.name ?? null;
-        return ask({ kind: 'plan', lines, name }, () => this.#start(due, timeoutMs));
+        return ask({ kind: 'plan', lines, name }, () => this.#start(due, limits));
       }
     }
   }
 
-  async #start(proposals: Proposal[], timeoutMs: number | undefined): Promise<Answer> {
+  async #start(proposals: Proposal[], limits: Limits): Promise<Answer> {
     const refusals: string[] = [];
     for (const proposal of proposals) {
       await this.#engine
-        .startOperation(this.#session, proposal, { timeoutMs })
+        .startOperation(this.#session, proposal, limits)
         .catch((error: unknown) => refusals.push(toFault(error).message));
     }
     if (refusals.length > 0)
