@@ -6,8 +6,9 @@ import { answer, arrival, labWithBot, operationsOf, slackConfig, textOf, threadO
 test('anything not granted is refused and logged, and a hidden cluster leaves no trace', async (t) => {
   const rules = `${usualRules}
     - {groups: [S0STAFF], clusters: ["l*"], can: [view, scale], max_nodes: 5}
+    - {users: [U0TUTOR], clusters: [course], can: [up]}
     - {channels: [C0OPEN], clusters: [lab], can: [view]}`;
-  const more = '  secret: {cloud: sim, image: i, pools: {a: {count: 1, size: small}}}';
+  const more = '  secret: {cloud: sim, image: i, pools: {a: {count: 1, size: small}}}\n  secret2: {cloud: sim}';
   const { user, slack, bot } = await labWithBot(t, 'http', slackConfig({ rules, more }));
   const [{ id }] = (await user.json('up secret --yes')).operations;
   slack.groups.set('S0STAFF', ['U0STAFF']);
@@ -27,6 +28,7 @@ test('anything not granted is refused and logged, and a hidden cluster leaves no
   for (const text of ['', 'ls', 'templates', 'ops', 'show secrte', `logs ${id}`, 'ls --cloud sim']) {
     assert.doesNotMatch(textOf(await answer(slack.command('U0STUDENT', text), /./)), /secret/, text);
   }
+  assert.doesNotMatch(textOf(await answer(slack.command('U0TUTOR', 'up course'), /no template/)), /secret/);
   assert.deepEqual(await operationsOf(user), ['up lab', 'up secret']);
   assert.match(bot.output.stderr, /Refused .*U0STUDENT.* in C0LAB: "scale lab compute=9 --yes"/);
 });
@@ -49,6 +51,9 @@ test('approval takes a second permitted person, and the journal names both', asy
   const [{ id }] = (await user.json('ops')).operations;
   assert.match((await user.run(`logs ${id}`)).stdout, /started by .*U0STUDENT.* and approved by .*U0SECOND/);
   assert.doesNotMatch(textOf(notice), /"Approve"/);
+  await answer(slack.command('U0STUDENT', `cancel ${id}`), /nothing to cancel/);
+  const [other] = (await user.json('scale lab compute=3 --yes')).operations;
+  await answer(slack.command('U0STUDENT', `cancel ${other.id}`), /may cancel only your own/);
 });
 
 test('a click is checked against the config as it is now, and a broken config leaves the last good rules', async (t) => {
@@ -64,6 +69,20 @@ test('a click is checked against the config as it is now, and a broken config le
   await answer(slack.command('U0STUDENT', 'ls'), /compute001/);
   await answer(slack.click('U0STUDENT', plan, 'Confirm'), /not allowed to power/);
 
+  user.configure(config.replace('    cloud: sim', '    cloud: sim\n    slack: {channel: private}'));
+  await eventually(() => assert.match(bot.output.stderr, /stay in force\.\n.*templates\.lab\.slack\.channel/));
+
   user.configure(config);
   await answer(slack.click('U0STUDENT', plan, 'Confirm'), /Started/);
+});
+
+test("approval from a direct message is sought in the team's channel, where a stale request names no other cluster", async (t) => {
+  const rules = `${usualRules}\n    - {users: [U0STUDENT], clusters: [lab, secret], can: [scale], approval: true}`;
+  const { user, slack } = await labWithBot(t, 'socket', slackConfig({ rules, channel: 'C0DEPLOYS' }));
+  await answer(slack.command('U0STUDENT', 'scale lab compute=4 --yes', { channel: 'D0SELF' }), /asked in <#C0DEPLOYS>/);
+  const notice = await arrival(slack.messages, /Approve/);
+  await Promise.all([user.run('up lab compute=0 --name secret --yes'), user.run('destroy lab --yes')]);
+  await slack.click('U0ADMIN', notice, 'Approve');
+  await arrival([notice], /was not applied/);
+  assert.doesNotMatch(textOf(notice), /secret/);
 });

@@ -77,8 +77,11 @@ test('the overview and the Home tab show each person their clusters and their bu
   const scaling = await slack.click('U0ADMIN', await home(/secret/), { text: 'Scale', block: /\*lab\*/ });
   const form = await dialog(scaling, /Nodes in lab\/compute/);
   assert.match(textOf((await slack.submit('U0ADMIN', form, {})).ack), /Change a count/);
+  const submittedAt = Date.now();
   await slack.submit('U0ADMIN', form, { compute: 1 });
-  await slack.click('U0ADMIN', await dialog(scaling, /3 -&gt; 1: remove/), 'Confirm');
+  const plan = await dialog(scaling, /3 -&gt; 1: remove/);
+  assert.ok(Date.now() - submittedAt >= 990, 'the answer must not overtake the acknowledgement');
+  await slack.click('U0ADMIN', plan, 'Confirm');
   await home(/\*lab\* is ready.*compute 1\/1 running/);
   await arrival(slack.messages, /"channel":"U0ADMIN".*scale lab compute=1/);
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { eventually } from '../support/sandbox.ts';
+import { eventually, Sandbox } from '../support/sandbox.ts';
 import { answer, arrival, labWithBot, slackConfig, startBot, textOf, threadOf } from './bot.ts';
 
 test("1,000 nodes from the shell get one thread of few replies, in the template's channel or the config's", async (t) => {
@@ -84,4 +84,26 @@ test('while Slack is down an operation runs all the same, and its final state ar
   const posts = slack.calls.filter(({ method }) => method === 'chat.postMessage');
   const refused = posts.findIndex(({ status }) => status === 429);
   assert.ok(posts[refused + 1].at - posts[refused].at >= 2990);
+});
+
+test("a change asked for where the bot cannot post is told in the team's channel", async (t) => {
+  const { slack } = await labWithBot(t, 'socket', slackConfig({ channel: 'C0DEPLOYS' }));
+  slack.absentFrom.add('D0SELF').add('C0PRIVATE');
+  await slack.command('U0STUDENT', 'power off lab --yes', { channel: 'D0SELF' });
+  assert.equal((await threadOf(slack, /power off lab/, /are off/)).parent.channel, 'C0DEPLOYS');
+  assert.doesNotMatch(textOf(slack.messages), /invite/);
+  await slack.command('U0STUDENT', 'power on lab --yes', { channel: 'C0PRIVATE' });
+  await arrival(slack.messages, /"channel":"U0STUDENT".*not_in_channel.*is in <#C0DEPLOYS> instead/);
+  await arrival(slack.messages, /"channel":"C0DEPLOYS".*power on lab/);
+});
+
+test('an operation that last wrote before the first bot started still gets its final state', async (t) => {
+  const user = new Sandbox(t, slackConfig({ channel: 'C0DEPLOYS', cloud: 'speed: 1' }));
+  await user.run('up lab --yes --detach');
+  const [{ pid }] = (await user.json('ops')).operations;
+  process.kill(pid, 'SIGSTOP');
+  const { slack } = await startBot(t, user, 'socket');
+  await arrival(slack.messages, /up lab.*\*running\*/);
+  process.kill(pid, 'SIGKILL');
+  await threadOf(slack, /up lab.*\*interrupted\*/, /resume/);
 });

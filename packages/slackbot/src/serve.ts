@@ -54,6 +54,7 @@ export async function serveSlack(options: SlackOptions): Promise<void> {
   process.on('unhandledRejection', (error) => log(`Carrying on after: ${messageOf(error)}`));
   report(bot, desk.homes);
   setInterval(session.config, configEveryMs);
+  forgetOldRequests(bot);
   setInterval(() => forgetOldRequests(bot), requestLifeMs / 24);
 
   await Promise.race([
@@ -101,7 +102,11 @@ function report(bot: Bot, homes: HomeTabs): void {
 function forgetOldRequests({ requests, session, log }: Bot): void {
   for (const id of requests.keys()) {
     try {
-      if (session.clock.now() - (requests.get(id)?.at ?? 0) > requestLifeMs) requests.delete(id);
+      const request = requests.get(id);
+      if (!request || session.clock.now() - request.at <= requestLifeMs) continue;
+      // A plan that was applied belongs to its operation.
+      for (const plan of request.plans) if (!session.store.operation(plan)) session.store.plans.delete(plan);
+      requests.delete(id);
     } catch (error) {
       log(messageOf(error));
     }

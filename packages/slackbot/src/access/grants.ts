@@ -53,6 +53,10 @@ export class Grants {
     if (!this.allows(permission, cluster)) throw refusal(permission, cluster);
   }
 
+  allowsAlone(permission: Permission, cluster: string): boolean {
+    return this.#granting(permission, cluster).some(({ approval }) => !approval);
+  }
+
   /** Throws unless some one rule allows the whole plan. Of those that do, the most generous counts. */
   judge(permission: Permission, { cluster, stages }: Plan): 'allowed' | 'needs approval' {
     this.require(permission, cluster.name);

@@ -1,8 +1,13 @@
 import { type Config, formatProblem, messageOf, MusterError, whyUnusable } from '@muster/core';
 
-/** What makes a config unfit to take access rules from. A broken cloud or template is only dropped. */
+/**
+ * What makes a config unfit to take access rules from. A broken cloud or template is only dropped, but a template that
+ * lost its own channel would have its threads shown to the wider one.
+ */
 function faultOf(config: Config): string | null {
-  const problems = config.problems.filter(({ path }) => path[0] !== 'clouds' && path[0] !== 'templates');
+  const problems = config.problems.filter(
+    ({ path }) => path[0] !== 'clouds' && (path[0] !== 'templates' || path[2] === 'slack'),
+  );
   return whyUnusable(config) ?? (problems.length > 0 ? problems.map(formatProblem).join('\n') : null);
 }
 

@@ -1,6 +1,6 @@
-import { commands, MusterError, type Permission, type Session } from '@muster/core';
+import { commands, type Config, MusterError, type Operation, type Permission, type Session } from '@muster/core';
 import type { Bot } from '../bot.ts';
-import { actorOf, type Person } from '../requests/request.ts';
+import { actorOf, type Person, slackUserOf } from '../requests/request.ts';
 import { Grants } from './grants.ts';
 
 /** What the rules, as they are now, grant to someone where they are. */
@@ -22,9 +22,24 @@ export function sessionOf({ session }: Bot, person: Person, grants: Grants, view
   return {
     ...session,
     actor: actorOf(person),
+    config: () => withoutHiddenProblems(session.config(), grants),
     sees: (cluster) => (viewing ? grants.allows('view', cluster) : grants.knows(cluster)),
     seesTemplate: (template) => grants.knowsTemplate(template),
   };
+}
+
+/** Errors quote the config's problems, and those name their templates. */
+function withoutHiddenProblems(config: Config, grants: Grants): Config {
+  const problems = config.problems.filter(({ path }) => path[0] !== 'templates' || grants.knowsTemplate(path[1] ?? ''));
+  return { ...config, problems };
+}
+
+/** `cancel` asks nobody, so someone whose changes need approval may stop only what they asked for or approved. */
+export function requireMayCancel(grants: Grants, { user }: Person, operation: Operation): void {
+  const { command, cluster, actor, startedBy, approver } = operation;
+  const involved = [actor, startedBy, approver].some((name) => name && slackUserOf(name) === user);
+  if (!involved && !grants.allowsAlone(permissionFor(command), cluster))
+    throw new MusterError('refused', `Your changes to ${cluster} need approval, so you may cancel only your own.`);
 }
 
 /** The permission behind a plan's or an operation's command line. */

@@ -4,7 +4,7 @@ import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { destroyDialog } from '../messages/dialogs.ts';
 import { buttons, escape, inert, type Message, preformatted, say } from '../messages/markup.ts';
-import { channelFor, explainAbsence } from '../threads/channels.ts';
+import { channelFor, explainAbsence, shared } from '../threads/channels.ts';
 import { readCommand } from './commands.ts';
 import type { Reply } from './reply.ts';
 import { actorOf, type Person, type Request, requestLifeMs } from './request.ts';
@@ -131,7 +131,7 @@ export async function decline(bot: Bot, { person, reply }: Turn, id: string): Pr
 }
 
 async function seekApproval(bot: Bot, { reply }: Turn, request: Request, proposals: Proposal[]): Promise<unknown> {
-  const channel = request.asker.channel ?? channelFor(bot.session, proposals[0]?.plan);
+  const channel = shared(request.asker.channel) ?? channelFor(bot.session, proposals[0]?.plan);
   try {
     if (channel === null) throw new MusterError('usage', 'This needs approval, so ask for it in a channel.');
     const posted = await bot.outbox.send('post', channel, () =>
@@ -163,7 +163,7 @@ async function start(
   const options = {
     ...limits,
     approver: approver && actorOf(approver),
-    channel: request.notice?.channel ?? asker.channel ?? undefined,
+    channel: request.notice?.channel ?? shared(asker.channel),
   };
   const started: Proposal[] = [];
   const faults: Fault[] = [];
@@ -194,7 +194,8 @@ async function offerAfresh(bot: Bot, { key, reply }: Turn, stale: Request): Prom
   const show = (message: Message): Promise<unknown> =>
     stale.notice ? Promise.all([editNotice(bot, stale, message), reply.show(say(preface))]) : reply.show(message, true);
   const reading = await readCommand(bot, stale.asker, splitWords(stale.line), `${key} afresh`).catch(
-    (error: unknown) => ({ answer: say(escape(toFault(error).message)) }),
+    // An error can name the asker's other clusters, which is not for a whole channel to read.
+    (error: unknown) => ({ answer: say(stale.notice ? 'Give the command again.' : escape(toFault(error).message)) }),
   );
   if ('answer' in reading) return show(say(preface + reading.answer.text));
   const request: Request = stale.notice

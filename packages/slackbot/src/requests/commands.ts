@@ -13,7 +13,7 @@ import {
   type Result,
   limitsOf,
 } from '@muster/core';
-import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
+import { grantsOf, permissionFor, requireMayCancel, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { escape, type Message, preformatted, say } from '../messages/markup.ts';
 import { overview } from '../messages/overview.ts';
@@ -46,8 +46,10 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   const session = sessionOf(bot, person, grants, !command.changes);
   if (command.permission === 'inherited') {
     const operation = session.store.operation(input.args[0] ?? null);
-    if (operation && session.sees(operation.cluster))
+    if (operation && session.sees(operation.cluster)) {
       grants.require(permissionFor(operation.command), operation.cluster);
+      if (command.name === 'cancel') requireMayCancel(grants, person, operation);
+    }
   } else if (command.permission !== null) {
     grants.requireAnywhere(command.permission);
   }
@@ -75,8 +77,7 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
 function answerOf({ name }: Command, result: Exclude<Result, { kind: 'proposals' }>): Message {
   if (result.kind !== 'report') throw new MusterError('usage', 'An operation is followed in its thread.');
   const { lines, warnings } = result.report;
-  // The config's problems name templates that this person may have no right to.
-  const troubles = name === 'templates' ? [] : warnings.flatMap((warning) => paragraph(warning));
+  const troubles = warnings.flatMap((warning) => paragraph(warning));
   const blocks = [...preformatted(lines), ...preformatted(troubles, 1)];
   return blocks.length > 0 ? { text: `/muster ${name}`, blocks } : say('There is nothing to show.');
 }

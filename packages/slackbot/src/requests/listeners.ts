@@ -8,7 +8,7 @@ import { escape, say } from '../messages/markup.ts';
 import { confirm, decline, nameToType, runLine, type Turn } from './changes.ts';
 import type { HomeTabs } from './home.ts';
 import type { Intake } from './intake.ts';
-import { dialogReply, homeReply, messageReply, type Reply, working } from './reply.ts';
+import { dialogReply, homeReply, messageReply, type Reply, submissionReply, working } from './reply.ts';
 import { actorOf } from './request.ts';
 import { wordsOf } from './words.ts';
 
@@ -68,7 +68,7 @@ export function listen(app: App, desk: Desk): void {
     const key = `${view.id} ${view.hash}`;
     const turn = {
       person: { user: body.user.id, name: body.user.name, channel },
-      reply: dialogReply(bot, view.id, channel),
+      reply: submissionReply(bot, view.id, channel),
       key,
     };
     const proceed = (what: string, work: () => Promise<unknown>): Promise<void> =>
@@ -80,8 +80,9 @@ export function listen(app: App, desk: Desk): void {
 
     if (view.callback_id === dialogIds.destroy) {
       const typed = wordsOf(fields[0]?.value ?? '', () => true).join(' ');
-      // A phone capitalises the first letter unasked.
-      if (typed.toLowerCase() !== nameToType(bot, subject)?.toLowerCase())
+      const name = nameToType(bot, subject);
+      // A phone capitalises the first letter unasked. With no name the request has expired, which `confirm` says.
+      if (name !== undefined && typed.toLowerCase() !== name.toLowerCase())
         return ack({ response_action: 'errors', errors: { [nameField]: "That is not the cluster's name." } });
       return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
     }

@@ -26,6 +26,18 @@ export function dialogReply({ client, outbox }: Bot, viewId: string, channel: st
   return { ask, show: (message) => ask(messageDialog(message, channel)) };
 }
 
+const settleMs = 1000;
+
+/** A submission's acknowledgement redraws the dialog too, and would hide an answer that reached Slack before it. */
+export function submissionReply(bot: Bot, viewId: string, channel: string | null): Reply {
+  const reply = dialogReply(bot, viewId, channel);
+  const settled = sleep(settleMs);
+  return {
+    show: (message) => settled.then(() => reply.show(message)),
+    ask: (view) => settled.then(() => reply.ask(view)),
+  };
+}
+
 export const working: Message = say(':hourglass_flowing_sand: One moment…');
 
 /** The Home tab has no message to answer in, and a dialog cannot wait for the cloud, so one is opened at once. */

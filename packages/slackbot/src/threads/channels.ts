@@ -7,6 +7,11 @@ export function channelFor(session: Session, plan: Plan | null | undefined): str
   return templateChannels.get(plan?.cluster.template.name ?? '') ?? channel;
 }
 
+/** The channel, unless it is a direct message: the bot cannot be invited to one, and no team would see it. */
+export function shared(channel: string | null | undefined): string | undefined {
+  return channel && !channel.startsWith('D') ? channel : undefined;
+}
+
 /** What to do about an error that means that the bot cannot post in a channel. Null for any other error. */
 export function explainAbsence(error: unknown, channel: string | null): string | null {
   const refusal = refusalOf(error);

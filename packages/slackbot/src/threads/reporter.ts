@@ -65,12 +65,12 @@ export class Reporter {
     const current = (): Operation => this.#latest.get(id) ?? first;
     const isNews = ({ endedAt }: Operation): boolean =>
       endedAt === null || endedAt > Math.max(this.#since, session.clock.now() - newsForMs);
-    if (!isNews(first)) return;
-    let thread = this.#threads.get(id) ?? this.#open(first);
+    let thread = this.#threads.get(id) ?? (isNews(first) ? this.#open(first) : null);
     let saved = thread;
     let complaint: string | undefined;
 
-    for (let editedAt = 0; thread && isNews(current());) {
+    // A parent that has been posted is finished however old its news, or it would say "running" for ever.
+    for (let editedAt = 0; thread && (thread.ts !== null || isNews(current()));) {
       const operation = current();
       const now = session.clock.now();
       if (thread.run !== operation.startedAt) thread = { ...thread, ...untold(operation.startedAt) };
@@ -89,6 +89,7 @@ export class Reporter {
         const absence = explainAbsence(error, thread.channel);
         if (!mended && absence === null) throw error;
         if (absence !== null && absence !== complaint) log(`Operation ${id}: ${(complaint = absence)}`);
+        if (!mended && !isNews(operation)) return;
         // The bot may yet be invited.
         if (!mended) await sleep(retryAfterMs);
         thread = mended ?? thread;
@@ -97,9 +98,9 @@ export class Reporter {
   }
 
   /** Null if there is nowhere to report it. One from the Home tab goes, failing all else, to whoever asked. */
-  #open({ id, channel: askedIn, actor, startedAt }: Operation): Thread | null {
+  #open({ id, channel: askedIn, startedBy, startedAt }: Operation): Thread | null {
     const { session } = this.#bot;
-    const channel = askedIn ?? channelFor(session, session.store.plans.get(id)) ?? slackUserOf(actor);
+    const channel = askedIn ?? channelFor(session, session.store.plans.get(id)) ?? slackUserOf(startedBy);
     return channel === undefined ? null : { channel, ts: null, shown: '', ...untold(startedAt) };
   }
 
@@ -137,7 +138,7 @@ export class Reporter {
   }
 
   /** A new place for a thread whose parent has been deleted, or whose channel the bot cannot post in. */
-  async #mend(thread: Thread, { startedBy, command }: Operation, error: unknown): Promise<Thread | null> {
+  async #mend(thread: Thread, { id, startedBy, command }: Operation, error: unknown): Promise<Thread | null> {
     if (
       thread.ts !== null &&
       /^(message_not_found|thread_not_found|cant_update_message|edit_window_closed)$/.test(refusalOf(error) ?? '')
@@ -146,9 +147,13 @@ export class Reporter {
     const absence = explainAbsence(error, thread.channel);
     const user = slackUserOf(startedBy);
     if (absence === null || user === undefined || thread.channel === user) return null;
-    const { outbox, client } = this.#bot;
-    const message = say(`${absence} Until then, here is how \`${command.split(' ')[0]}\` goes.`);
+    const { outbox, client, session } = this.#bot;
+    // A change must not be hidden from the team by asking for it where the bot cannot post.
+    const usual = channelFor(session, session.store.plans.get(id));
+    const channel = usual === null || usual === thread.channel ? user : usual;
+    const place = channel === user ? 'here' : `in <#${channel}>`;
+    const message = say(`${absence} The thread of your \`${command.split(' ')[0]}\` is ${place} instead.`);
     await outbox.send('post', user, () => client.chat.postMessage({ channel: user, ...message, ...inert }));
-    return { ...thread, channel: user, ts: null };
+    return { ...thread, channel, ts: null };
   }
 }
