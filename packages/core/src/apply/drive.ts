@@ -2,6 +2,7 @@ import type { NodeRef } from '../model/cluster.ts';
 import { isTransient } from '../model/errors.ts';
 import type { Machine, MachineState } from '../model/inventory.ts';
 import type { Outcome, PowerAction } from '../providers/contract.ts';
+import { withErrands } from './errands.ts';
 import { backOff } from './lookout.ts';
 import { journalled, type Run } from './run.ts';
 
@@ -101,15 +102,15 @@ async function act(
   nodes: Progress[],
   fail: (node: Progress, message: string) => void,
 ): Promise<void> {
-  const { cluster, provider, clock } = run;
+  const { cluster, provider, clock, pacer } = run;
   const { batchSize, pollMs } = provider.traits;
   let setbacks = 0;
-  for (let start = 0; start < nodes.length; start += batchSize) {
-    const batch = nodes.slice(start, start + batchSize);
+  const send = async (batch: Progress[]): Promise<void> => {
     const ids = batch.map((node) => node.id);
     const outcomes = await journalled(run, { action, ids }, () =>
       action === 'remove' ? provider.remove(cluster, ids) : provider.power(cluster, ids, action),
     );
+    pacer.note(action, outcomes);
     for (const [index, node] of batch.entries()) {
       const outcome = outcomes[index];
       if (!outcome) throw new Error(`The provider answered for ${outcomes.length} of ${ids.length} machines.`);
@@ -117,7 +118,16 @@ async function act(
       else if (worthRetrying(action, outcome, ++node.tries)) setbacks = Math.max(setbacks, node.tries);
       else fail(node, outcome.fault.message);
     }
-  }
+  };
+  await withErrands(async (errands) => {
+    for (let start = 0; start < nodes.length && !errands.failed(); start += batchSize) {
+      const batch = nodes.slice(start, start + batchSize);
+      const size = await pacer.turn(action, batch.length);
+      errands.start(send(batch.slice(0, size)));
+      // The rest must wait for tokens, which leaves time for another look.
+      if (size < batch.length) break;
+    }
+  });
   if (setbacks > 0) await clock.sleep(backOff(pollMs, setbacks), run.signal);
 }
 

@@ -5,6 +5,9 @@ import { unlessAborted } from './abandon.ts';
 
 const mostFailures = 8;
 
+/** For how many polls a listing gives way to calls in flight, one of which may hang. */
+const mostPollsYielded = 5;
+
 /** Lists a cluster's machines for all of an operation's steps, which share each listing. */
 export class Lookout {
   readonly #list: () => Promise<Machine[]>;
@@ -16,6 +19,7 @@ export class Lookout {
   #queued: Promise<Machine[]> | null = null;
   #last: Promise<unknown> = Promise.resolve();
   #pauseMs = 0;
+  readonly #calls = new Set<Promise<unknown>>();
 
   constructor(list: () => Promise<Machine[]>, pollMs: number, clock: Clock, signal: AbortSignal) {
     this.#list = list;
@@ -24,9 +28,15 @@ export class Lookout {
     this.#signal = signal;
   }
 
-  noteCall(): void {
-    this.#valid = null;
-    this.#pauseMs = 0;
+  /** Takes note of a call that changes the cloud, whose end puts every earlier listing out of date. */
+  during<T>(call: Promise<T>): Promise<T> {
+    const noted = call.finally(() => {
+      this.#calls.delete(noted);
+      this.#valid = null;
+      this.#pauseMs = 0;
+    });
+    this.#calls.add(noted);
+    return noted;
   }
 
   /** A listing that began after the last call. */
@@ -38,6 +48,7 @@ export class Lookout {
   next(): Promise<Machine[]> {
     this.#queued ??= this.#last.then(async () => {
       await this.#clock.sleep(this.#pauseMs, this.#signal);
+      if (this.#calls.size > 0) await this.#yieldToCalls();
       this.#pauseMs = Math.min(this.#pollMs, Math.max(this.#pollMs / 8, this.#pauseMs * 2));
       this.#queued = null;
       this.#valid = this.#listPatiently();
@@ -45,6 +56,14 @@ export class Lookout {
       return this.#valid;
     });
     return this.#queued;
+  }
+
+  async #yieldToCalls(): Promise<void> {
+    const over = new AbortController();
+    const patience = this.#clock.sleep(this.#pollMs * mostPollsYielded, over.signal);
+    await unlessAborted(Promise.race([Promise.allSettled(this.#calls), patience]), this.#signal).finally(() =>
+      over.abort(),
+    );
   }
 
   async #listPatiently(): Promise<Machine[]> {

@@ -6,6 +6,7 @@ import type { Outcome, Provider } from '../providers/contract.ts';
 import type { Store } from '../store/store.ts';
 import { unlessAborted } from './abandon.ts';
 import type { Lookout } from './lookout.ts';
+import type { Pacer } from './pacer.ts';
 
 /** What every step of one run of an operation works with. */
 export interface Run {
@@ -14,6 +15,7 @@ export interface Run {
   store: Store;
   clock: Clock;
   lookout: Lookout;
+  pacer: Pacer;
   /** Aborts when nothing new may be started. */
   signal: AbortSignal;
   /** Aborts a little later, when calls in flight are no longer waited for. */
@@ -33,8 +35,7 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
   run.signal.throwIfAborted();
   const token = call.action === 'launch' ? call.batch.token : run.newToken();
   run.record({ type: 'intent', token, call });
-  const outcomes = await unlessAborted(send(), run.lastSignal);
-  run.lookout.noteCall();
+  const outcomes = await run.lookout.during(unlessAborted(send(), run.lastSignal));
   run.record({
     type: 'outcome',
     token,

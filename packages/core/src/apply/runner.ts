@@ -8,6 +8,7 @@ import type { Provider } from '../providers/contract.ts';
 import type { Store } from '../store/store.ts';
 import { allEnded } from './abandon.ts';
 import { Lookout } from './lookout.ts';
+import { Pacer } from './pacer.ts';
 import type { Run } from './run.ts';
 import { type Launch, settleAll } from './settle.ts';
 import { launch } from './steps/launch.ts';
@@ -56,6 +57,7 @@ export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
   const run: Run = {
     ...job,
     lookout,
+    pacer: new Pacer(provider.traits, clock, stop.signal),
     settleEarlier,
     setbacks: new Map(),
     signal: stop.signal,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { batchesOf } from '../apply/steps/request.ts';
+import { largestBatch } from '../apply/steps/request.ts';
 import { formatNodes, formatRanges, nodeName, parseRanges } from './names.ts';
 import { parseTarget, select } from './target.ts';
 
@@ -28,7 +28,8 @@ test('nodes as a plan names them are a target for just those nodes', () => {
 test('batches hold each number once, and each fits in a tag', () => {
   const fits = fc.property(numbers, fc.integer({ min: 1, max: 500 }), (list, size) => {
     const large = list.map((number) => number + 900_000);
-    const batches = batchesOf(large, size);
+    const batches: number[][] = [];
+    for (const rest = [...large]; rest.length > 0;) batches.push(rest.splice(0, largestBatch(rest.slice(0, size))));
     assert.deepEqual(
       batches.flatMap((batch) => parseRanges(formatRanges(batch))),
       large,

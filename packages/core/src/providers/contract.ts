@@ -1,3 +1,4 @@
+import type { Rate } from '../model/bucket.ts';
 import type { Clock } from '../model/clock.ts';
 import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Fault } from '../model/errors.ts';
@@ -39,6 +40,16 @@ export interface Traits {
   lagMs: number;
   /** Whether a batch sent again with its token launches nothing more. */
   idempotentLaunch: boolean;
+  /** The cloud's published token buckets, which the runner paces its calls to. */
+  limits?: Partial<Record<NodeAction, Limit>>;
+}
+
+export type NodeAction = 'launch' | PowerAction | 'remove' | 'label';
+
+/** A call takes one token from `calls`, and one for each of its nodes from `nodes`. */
+export interface Limit {
+  calls: Rate;
+  nodes?: Rate;
 }
 
 export interface NetworkWatch {

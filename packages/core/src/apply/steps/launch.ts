@@ -2,11 +2,11 @@ import { wantedIn } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { machinesByName } from '../../model/view.ts';
-import { allEnded } from '../abandon.ts';
 import { drive, type Driven } from '../drive.ts';
+import { withErrands } from '../errands.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
-import { labelMachines } from './label.ts';
+import { Labeller } from './label.ts';
 import { requestMachines } from './request.ts';
 
 /** Gives each number a machine, unless it has one, and waits until they run. */
@@ -38,15 +38,16 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     flush: () => tally.flush(),
   });
 
-  const started = [
-    ...booting,
-    ...(await requestMachines(
-      run,
-      pool,
-      vacant.toSorted((a, b) => a - b),
-      tally,
-    )),
-  ];
-  await allEnded([drive(run, 'boot', started, tally), labelMachines(run, started)]);
+  const labeller = new Labeller(run);
+  await withErrands(async (errands) => {
+    const welcome = (nodes: Driven[]): void => {
+      errands.start(drive(run, 'boot', nodes, tally));
+      errands.start(labeller.label(nodes));
+    };
+    welcome(booting);
+    const numbers = vacant.toSorted((a, b) => a - b);
+    await requestMachines(run, { pool, numbers, tally, welcome, abandoned: errands.failed });
+  });
+  labeller.finish();
   return tally;
 }

@@ -1,11 +1,12 @@
 import { type Fault, isTransient } from '../../model/errors.ts';
 import { nodeName, runsOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/view.ts';
-import { allEnded } from '../abandon.ts';
+import type { Batch } from '../../providers/contract.ts';
 import type { Driven } from '../drive.ts';
+import { withErrands } from '../errands.ts';
 import { backOff } from '../lookout.ts';
 import type { Run } from '../run.ts';
-import { type Launch, send, settle } from '../settle.ts';
+import { send, settle } from '../settle.ts';
 import type { Tally } from '../tally.ts';
 
 const mostTries = 4;
@@ -13,16 +14,26 @@ const mostTries = 4;
 // Keeps a batch's numbers, written as ranges, short enough for a tag.
 const mostRuns = 16;
 
+export interface Order {
+  pool: string;
+  numbers: number[];
+  tally: Tally;
+  /** Given each batch's machines once its launch is settled, while later batches may still wait for their turn. */
+  welcome: (nodes: Driven[]) => void;
+  /** Whether the step has failed already, so that no more should be asked for. */
+  abandoned: () => boolean;
+}
+
 /** Asks for a machine for each number, in each of the pool's types in turn. Those that get none fail in the tally. */
-export async function requestMachines(run: Run, pool: string, numbers: number[], tally: Tally): Promise<Driven[]> {
+export async function requestMachines(run: Run, order: Order): Promise<void> {
+  const { pool, numbers, tally } = order;
   const types = run.cluster.resolution.pools.find(({ name }) => name === pool)?.types ?? [];
-  const granted: Driven[] = [];
   let wanted = numbers;
   for (const [index, type] of types.entries()) {
     const forNextType: number[] = [];
     for (let tries = 1; wanted.length > 0; tries++) {
       if (tries > 1) await run.clock.sleep(backOff(run.provider.traits.pollMs, tries), run.signal);
-      const refusals = await requestOnce(run, pool, type, wanted, granted);
+      const refusals = await requestOnce(run, { ...order, numbers: wanted }, type);
       // A cloud that granted a part may well have more, so only a round that gains nothing counts as a try.
       const gained = refusals.size < wanted.length;
       if (gained) tries = 0;
@@ -39,49 +50,55 @@ export async function requestMachines(run: Run, pool: string, numbers: number[],
     }
     wanted = forNextType.toSorted((a, b) => a - b);
   }
-  return granted;
 }
 
-/** Adds what was granted to `granted`, and returns why each other number got no machine. */
-async function requestOnce(
-  run: Run,
-  pool: string,
-  type: string,
-  numbers: number[],
-  granted: Driven[],
-): Promise<Map<number, Fault>> {
+/** Returns why each number that got no machine did not. */
+async function requestOnce(run: Run, order: Order, type: string): Promise<Map<number, Fault>> {
+  const { pool, numbers, welcome, abandoned } = order;
   const refusals = new Map<number, Fault>();
-  const launches: Launch[] = [];
-  for (const batch of batchesOf(numbers, run.provider.traits.batchSize)) {
-    const { launch, outcomes } = await send(run, { token: run.newToken(), pool, type, numbers: batch });
-    launches.push(launch);
-    for (const [index, number] of batch.entries()) {
+  let flatRefusal: Fault | undefined;
+  let asked = 0;
+
+  const request = async (batch: Batch): Promise<void> => {
+    const { launch, outcomes } = await send(run, batch);
+    run.pacer.note('launch', outcomes);
+    const [first] = outcomes;
+    if (first?.status === 'rejected' && launch.accepted.length === 0 && !launch.inDoubt) flatRefusal = first.fault;
+    await settle(run, launch, true);
+
+    const shown = machinesByName(launch.inDoubt ? await run.lookout.current() : []);
+    const granted: Driven[] = [];
+    for (const [index, number] of batch.numbers.entries()) {
       const outcome = outcomes[index];
-      if (!outcome) throw new Error(`The provider answered for ${outcomes.length} of ${batch.length} machines.`);
+      if (!outcome)
+        throw new Error(`The provider answered for ${outcomes.length} of ${batch.numbers.length} machines.`);
+      const machine = shown.get(nodeName(pool, number));
       if (outcome.status === 'accepted') granted.push({ pool, number, id: outcome.id });
+      else if (machine) granted.push({ pool, number, id: machine.id });
       else refusals.set(number, outcome.fault);
     }
-  }
-  await allEnded(launches.map((launch) => settle(run, launch, true)));
-  if (!launches.some((launch) => launch.inDoubt)) return refusals;
+    welcome(granted);
+  };
 
-  const machines = machinesByName(await run.lookout.current());
-  for (const number of refusals.keys()) {
-    const machine = machines.get(nodeName(pool, number));
-    if (!machine) continue;
-    granted.push({ pool, number, id: machine.id });
-    refusals.delete(number);
-  }
+  await withErrands(async (errands) => {
+    while (asked < numbers.length && !errands.failed() && !abandoned()) {
+      // The batches that still wait for tokens would get the same answer, only much later.
+      if (flatRefusal) {
+        for (const number of numbers.slice(asked)) refusals.set(number, flatRefusal);
+        return;
+      }
+      const most = largestBatch(numbers.slice(asked, asked + run.provider.traits.batchSize));
+      const size = await run.pacer.turn('launch', most);
+      errands.start(request({ token: run.newToken(), pool, type, numbers: numbers.slice(asked, asked + size) }));
+      asked += size;
+    }
+  });
   return refusals;
 }
 
-export function batchesOf(numbers: readonly number[], batchSize: number): number[][] {
-  const batches: number[][] = [];
-  for (let start = 0; start < numbers.length;) {
-    const runs = runsOf(numbers.slice(start, start + batchSize)).slice(0, mostRuns);
-    const size = runs.reduce((sum, [first, last]) => sum + last - first + 1, 0);
-    batches.push(numbers.slice(start, start + size));
-    start += size;
-  }
-  return batches;
+/** How many of these numbers, from the first on, fit in one batch. */
+export function largestBatch(numbers: readonly number[]): number {
+  return runsOf(numbers)
+    .slice(0, mostRuns)
+    .reduce((sum, [first, last]) => sum + last - first + 1, 0);
 }

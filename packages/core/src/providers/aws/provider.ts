@@ -11,8 +11,8 @@ import { openSession, type Session } from './session.ts';
 import { listNetworks } from './stacks.ts';
 import { traits } from './traits.ts';
 
-export function openAws(cloud: Cloud, { clock }: ProviderContext, requestTimeoutMs = 60_000): Provider {
-  const session = openSession(cloud, clock, requestTimeoutMs);
+export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
+  const session = openSession(cloud, context, requestTimeoutMs);
   const roll = new Roll(session);
   const { attempt } = session;
   const attemptUntilAborted = (goal: string, work: Promise<void>, { signal }: NetworkWatch): Promise<void> =>

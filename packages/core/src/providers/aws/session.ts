@@ -3,7 +3,9 @@ import { EC2Client } from '@aws-sdk/client-ec2';
 import { STSClient } from '@aws-sdk/client-sts';
 import type { Clock } from '../../model/clock.ts';
 import type { Cloud } from '../../model/template.ts';
+import type { ProviderContext } from '../contract.ts';
 import { explain } from './errors.ts';
+import { openGate } from './gate.ts';
 import { readCloudSettings, type CloudSettings } from './settings.ts';
 
 /** The clients for one account and region. */
@@ -25,7 +27,11 @@ const connectTimeoutMs = 10_000;
 const ignore = (): void => undefined;
 const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
 
-export function openSession(cloud: Cloud, clock: Clock, requestTimeoutMs: number): Session {
+export function openSession(
+  cloud: Cloud,
+  { clock, maxConcurrentRequests }: ProviderContext,
+  requestTimeoutMs: number,
+): Session {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const settings = readCloudSettings(cloud.settings);
   const requestHandler = {
@@ -36,19 +42,20 @@ export function openSession(cloud: Cloud, clock: Clock, requestTimeoutMs: number
     socketTimeout: requestTimeoutMs,
     logger,
   };
-  const sts = new STSClient({ ...settings, requestHandler, logger });
+  const gated = openGate(clock, maxConcurrentRequests);
+  const sts = gated(new STSClient({ ...settings, requestHandler, logger }));
   // Shared, so that the account that `identify` names is the one that every other call goes to.
   const config = { ...settings, requestHandler, logger, credentials: sts.config.credentials };
   return {
     settings,
     clock,
     sts,
-    ec2: new EC2Client(config),
-    cloudFormation: new CloudFormationClient(config),
+    ec2: gated(new EC2Client(config)),
+    cloudFormation: gated(new CloudFormationClient(config)),
     async parameter(path) {
       const { SSMClient, GetParameterCommand, ParameterNotFound } = await import('./ssm.ts');
       try {
-        return (await new SSMClient(config).send(new GetParameterCommand({ Name: path }))).Parameter?.Value;
+        return (await gated(new SSMClient(config)).send(new GetParameterCommand({ Name: path }))).Parameter?.Value;
       } catch (error) {
         if (error instanceof ParameterNotFound) return undefined;
         throw error;

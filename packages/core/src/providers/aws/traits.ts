@@ -1,4 +1,5 @@
 import type { Traits } from '../contract.ts';
+import { limits } from './limits.ts';
 
 export const traits: Traits = {
   // EC2 takes 1,000 ids in a call, but advises fewer, and its bucket for launches holds 1,000 when it is full.
@@ -6,4 +7,5 @@ export const traits: Traits = {
   pollMs: 2000,
   lagMs: 60_000,
   idempotentLaunch: true,
+  limits,
 };

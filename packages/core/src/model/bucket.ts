@@ -1,0 +1,41 @@
+import type { Clock } from './clock.ts';
+
+export interface Rate {
+  /** The tokens in a full bucket. */
+  burst: number;
+  perSecond: number;
+}
+
+/** Our reckoning of one of a cloud's token buckets. It starts full. */
+export class Bucket {
+  readonly rate: Rate;
+  readonly #clock: Clock;
+  #tokens: number;
+  #countedAt: number;
+
+  constructor(rate: Rate, clock: Clock) {
+    this.rate = rate;
+    this.#clock = clock;
+    this.#tokens = rate.burst;
+    this.#countedAt = clock.now();
+  }
+
+  level(): number {
+    const now = this.#clock.now();
+    // The system's clock can be set back.
+    const refill = (Math.max(0, now - this.#countedAt) * this.rate.perSecond) / 1000;
+    this.#countedAt = now;
+    this.#tokens = Math.min(this.rate.burst, this.#tokens + refill);
+    return this.#tokens;
+  }
+
+  /** A negative number spends. */
+  add(tokens: number): void {
+    this.#tokens = this.level() + tokens;
+  }
+
+  async untilItHolds(tokens: number, signal?: AbortSignal): Promise<void> {
+    for (let lack = tokens - this.level(); lack > 0; lack = tokens - this.level())
+      await this.#clock.sleep(Math.ceil((lack * 1000) / this.rate.perSecond), signal);
+  }
+}

@@ -1,0 +1,22 @@
+import type { Rate } from '../../model/bucket.ts';
+import type { Limit, NodeAction } from '../contract.ts';
+
+// The defaults of "Request throttling for the Amazon EC2 API". Each action has its own buckets, for an account and region.
+
+const reading: Rate = { burst: 100, perSecond: 20 };
+const changing: Rate = { burst: 50, perSecond: 5 };
+
+export const limits: Record<NodeAction, Limit> = {
+  launch: { calls: { burst: 5, perSecond: 2 }, nodes: { burst: 1000, perSecond: 2 } },
+  on: { calls: { burst: 5, perSecond: 2 }, nodes: { burst: 1000, perSecond: 2 } },
+  off: { calls: changing, nodes: { burst: 1000, perSecond: 20 } },
+  reboot: { calls: changing },
+  remove: { calls: { burst: 100, perSecond: 5 }, nodes: { burst: 1000, perSecond: 20 } },
+  label: { calls: { burst: 100, perSecond: 10 } },
+};
+
+/** Undefined for the actions of `limits`, whose tokens the runner has waited for. */
+export function requestRateOf(action: string): Rate | undefined {
+  if (/^((Run|Start|Stop|Reboot|Terminate)Instances|CreateTags)$/.test(action)) return undefined;
+  return /^(Describe|Get|List)/.test(action) ? reading : changing;
+}
