@@ -7,6 +7,7 @@ import type { Plan, Step } from '../model/plan.ts';
 import type { Provider } from '../providers/contract.ts';
 import type { Store } from '../store/store.ts';
 import { allEnded } from './abandon.ts';
+import { DoubtingLister } from './empty-listing.ts';
 import { Lookout } from './lookout.ts';
 import { Pacer } from './pacer.ts';
 import type { Run } from './run.ts';
@@ -14,6 +15,7 @@ import { type Launch, settleAll } from './settle.ts';
 import { launch } from './steps/launch.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { power } from './steps/power.ts';
+import { recount } from './steps/recount.ts';
 import { remove } from './steps/remove.ts';
 import type { Tally } from './tally.ts';
 import { type Halt, type Verdict, verdictOf } from './verdict.ts';
@@ -36,7 +38,7 @@ export interface Job {
 
 /** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the verdict. */
 export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
-  const { cluster, provider, clock } = job;
+  const { provider, clock } = job;
   const [stop, giveUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stop.signal, giveUp.signal);
   const halts: Halt[] = [];
@@ -51,11 +53,17 @@ export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
       () => undefined,
     );
 
-  const lookout = new Lookout(() => provider.machines(cluster), provider.traits.pollMs, clock, stop.signal);
+  const lister = new DoubtingLister({ ...job, signal: stop.signal });
+  const record = (entry: Entry): void => {
+    job.record(entry);
+    lister.hear(entry);
+  };
+  const lookout = new Lookout(() => lister.list(), provider.traits.pollMs, clock, stop.signal);
   let settling: Promise<void> | undefined;
   const settleEarlier = (): Promise<void> => (settling ??= settleAll(run, (earlier) => isPlanned(earlier, plan)));
   const run: Run = {
     ...job,
+    record,
     lookout,
     pacer: new Pacer(provider.traits, clock, stop.signal),
     settleEarlier,
@@ -67,8 +75,9 @@ export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
   try {
     for (const stage of plan.stages) {
       await allEnded(stage.map((step) => runStep(run, step).then((tally) => tally && tallies.push(tally))));
-      if (tallies.some((tally) => tally.failed > 0)) break;
+      if (tallies.some((tally) => tally.failed > 0)) return verdictOf(plan, tallies, null);
     }
+    if (!plan.destroys) tallies.push(...(await recount(run, plan.scope.pools)));
     return verdictOf(plan, tallies, null);
   } catch (error) {
     const [halt] = halts;

@@ -86,11 +86,12 @@ export function requireResumable({ store }: Session, plan: Plan): void {
   if (recorded?.id !== id) throw stale(plan, `Operation ${plan.id} cannot be resumed: its cluster has been destroyed.`);
   if (recorded.lastOperation === plan.id) return;
   // Only counts are remembered as wanted, so whatever else a later operation did is not this one's to undo.
-  const onlyCounts = plan.stages.flat().every(({ kind }) => kind !== 'power' && kind !== 'tearDown');
+  const onlyCounts = (other: Plan | null): boolean =>
+    other?.stages.flat().every(({ kind }) => kind !== 'power' && kind !== 'tearDown') ?? false;
   if (
-    onlyCounts &&
-    isDeepStrictEqual(recorded.wanted, wanted) &&
-    !store.plans.get(recorded.lastOperation ?? '')?.destroys
+    onlyCounts(plan) &&
+    onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&
+    isDeepStrictEqual(recorded.wanted, wanted)
   )
     return;
   throw new MusterError(

@@ -32,7 +32,7 @@ export const clusterSchema = z.object({
   wanted: z.array(nodeRefSchema),
   /** Nodes that were dropped, and may not have gone yet. They are the only strays that `scale` touches. */
   dropped: z.array(subjectSchema).optional(),
-  /** Whether its machines have been seen, so that a listing with none of them is to be doubted. */
+  /** Whether it had machines when a runner last looked, so that a listing with none of them is to be doubted. */
   populated: z.boolean().optional(),
   createdAt: z.number(),
   createdBy: z.string(),

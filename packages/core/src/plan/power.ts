@@ -24,9 +24,13 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
   const pools = cluster.template.pools.map((pool) => pool.name);
   const selected = new Set(targets.flatMap((target) => select(target, pools, nodes)));
   const chosen = nodes.filter((node) => selected.has(node));
-  const already = chosen.filter((node) => settled.includes(node.state));
+  // A listing can lag or be briefly empty, so a missing node is not taken for one that is off until the runner has looked.
+  const gone = new Set(inventory.machines.map(({ pool, number }) => nodeName(pool, number)));
+  const isSettled = ({ name, state }: Node): boolean =>
+    settled.includes(state) && (state !== 'missing' || gone.has(name));
+  const already = chosen.filter(isSettled);
   // Those that cannot obey stay in the step, which then reports them as failures.
-  const due = chosen.filter((node) => !settled.includes(node.state));
+  const due = chosen.filter((node) => !isSettled(node));
 
   if (due.length > 0 && already.length === 0 && due.every((node) => unable.includes(node.state))) {
     const states = [...new Set(due.map((node) => node.state))].join(' or ');

@@ -2,6 +2,7 @@ import { wantedIn } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { machinesByName } from '../../model/view.ts';
+import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';
 import type { Run } from '../run.ts';
@@ -17,17 +18,16 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     run.record,
   );
 
-  await run.settleEarlier();
-  const machines = machinesByName(await run.lookout.current());
+  const machines = machinesByName(await census(run));
   const vacant: number[] = [];
   const dead: Driven[] = [];
+  const asleep: Driven[] = [];
   const booting: Driven[] = [];
   for (const number of numbers) {
     const machine = machines.get(nodeName(pool, number));
     if (!machine) vacant.push(number);
     else if (machine.state === 'failed' || machine.state === 'deleting') dead.push({ pool, number, id: machine.id });
-    // It started once, and has been powered off since.
-    else if (machine.state === 'stopped' || machine.state === 'stopping') tally.succeed();
+    else if (machine.state === 'stopped' || machine.state === 'stopping') asleep.push({ pool, number, id: machine.id });
     else booting.push({ pool, number, id: machine.id });
   }
 
@@ -45,6 +45,7 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
       errands.start(labeller.label(nodes));
     };
     welcome(booting);
+    errands.start(drive(run, 'on', asleep, tally));
     const numbers = vacant.toSorted((a, b) => a - b);
     await requestMachines(run, { pool, numbers, tally, welcome, abandoned: errands.failed });
   });

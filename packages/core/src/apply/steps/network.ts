@@ -1,5 +1,6 @@
 import { requireAccount } from '../../providers/clouds.ts';
 import { unlessAborted } from '../abandon.ts';
+import { census } from '../census.ts';
 import { drive } from '../drive.ts';
 import { journalled, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
@@ -11,11 +12,7 @@ export async function prepare(run: Run): Promise<void> {
 /** Returns a tally only if machines are left, in which case the network and the record stay. */
 export async function tearDown(run: Run): Promise<Tally | undefined> {
   const { cluster, provider, store } = run;
-  await run.settleEarlier();
-  const [machines, account] = await Promise.all([
-    run.lookout.current(),
-    unlessAborted(provider.identify(), run.signal),
-  ]);
+  const [machines, account] = await Promise.all([census(run), unlessAborted(provider.identify(), run.signal)]);
   requireAccount(cluster, account);
   const late = machines.filter((machine) => machine.state !== 'gone');
   if (late.length > 0) {

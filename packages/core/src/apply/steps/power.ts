@@ -1,5 +1,8 @@
 import type { StampedEntry } from '../../model/journal.ts';
+import { nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
+import { machinesByName } from '../../model/view.ts';
+import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
@@ -12,8 +15,12 @@ export async function power(run: Run, { action, nodes }: StepOf<'power'>): Promi
   );
   const rebooted = rebootTimes(run.history);
   const machines: Driven[] = [];
-  for (const { id, ...node } of nodes) {
-    if (id !== null) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
+  // A node that seemed missing at planning may only have been left out of that listing.
+  const listed = machinesByName(nodes.some(({ id }) => id === null) ? await census(run) : []);
+  for (const node of nodes) {
+    const id = node.id ?? listed.get(nodeName(node.pool, node.number))?.id;
+    if (id !== undefined) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
+    else if (action === 'off') tally.succeed();
     else tally.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
   }
   await drive(run, action, machines, tally);

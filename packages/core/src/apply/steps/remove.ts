@@ -1,6 +1,7 @@
 import { nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { machinesByName } from '../../model/view.ts';
+import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
@@ -10,8 +11,7 @@ export async function remove(run: Run, { pool, nodes }: StepOf<'remove'>): Promi
     { name: `remove ${pool}`, shortfall: `${pool} nodes were not removed`, total: nodes.length, tolerated: null },
     run.record,
   );
-  if (nodes.some((node) => node.id === null)) await run.settleEarlier();
-  const machines = machinesByName(await run.lookout.current());
+  const machines = machinesByName(nodes.some((node) => node.id === null) ? await census(run) : []);
   const doomed: Driven[] = [];
   for (const node of nodes) {
     // A node that was missing at planning may have been launched just before, and have shown up since.

@@ -1,0 +1,3 @@
+import { bundleSimulation } from './bundle.ts';
+
+await import(await bundleSimulation(`run-${process.argv[3] ?? 1}`));
