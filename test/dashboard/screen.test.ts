@@ -19,7 +19,7 @@ test('it fills a large screen, gives up columns on a small one, and redraws clea
     /SIZE +TYPE +PRIVATE IP +PUBLIC IP +ZONE +ID +AGE/,
     /Details/,
     /✓ succeeded +up lab/,
-    /● sim <15s/,
+    /● sim <30s/,
   );
   await eventually(() => assertFilled(terminal));
   for (const [columns, rows, heading] of [
@@ -84,13 +84,13 @@ test('a failing cloud stays on screen, dimmed, with its reason, while another go
   const terminal = new Terminal(user);
   await terminal.see(/compute003 +● running/);
   user.configure(config('fail: listing'));
-  await terminal.see(/✗ sim <15s/, /▾ sim +✗ .*sim does not answer/, /compute003 +● running/);
+  await terminal.see(/✗ sim <30s/, /▾ sim +✗ .*sim does not answer/, /compute003 +● running/);
   await user.run('power off far --yes');
   await terminal.see(/gpu001 +○ stopped/);
   const row = terminal.lines.findIndex((line) => line.includes('compute003'));
   assert.ok(terminal.emulator.buffer.active.getLine(row)!.getCell(terminal.lines[row].indexOf('compute003'))!.isDim());
   user.configure(config(''));
-  await terminal.see(/● sim <15s/);
+  await terminal.see(/● sim <30s/);
 });
 
 test('with no config it offers init and the demo, and with no cluster the templates', async (t) => {

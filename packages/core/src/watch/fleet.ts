@@ -37,7 +37,7 @@ const restPace = 5;
 const slowestPace = 32;
 
 // A long listing costs the cloud's quota and our time, so a large fleet at rest is listed less often.
-const restMsPerNode = 1;
+const restMsPerNode = 2.5;
 
 const shared = new WeakMap<Session, Observable<Fleet>>();
 

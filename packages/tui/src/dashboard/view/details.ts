@@ -2,14 +2,14 @@ import { clusterFields, fields, nodeFields, paragraph, poolTable, spaced } from 
 import { selected } from '../state/rows.ts';
 import type { State } from '../state/state.ts';
 import { type Item, type NodeItem, poolsUnder } from '../state/tree.ts';
-import { dataAge } from './header.ts';
+import { dataAge, minuteOf } from './header.ts';
 import { badge, piece, type Row, shownState, type symbols } from './theme.ts';
 
 /** All that is known of the selection. */
 export function detailsOf(state: State): Row[] {
   const item = selected(state);
   if (!item) return [[piece('Nothing is selected.', 'faint')]];
-  if (item.kind === 'node') return nodeFields(item.cluster, item.node, state.now);
+  if (item.kind === 'node') return nodeFields(item.cluster, item.node, minuteOf(state.now));
   return [...describe(item, state.now), [], ...census(item)];
 }
 
@@ -27,7 +27,7 @@ function describe(item: Exclude<Item, { kind: 'node' }>, now: number): Row[] {
       return spaced(facts, ...faults.map(({ message }) => paragraph(message, 'bad')));
     }
     case 'cluster':
-      return spaced(clusterFields(item.summary, now), poolTable(item.summary.pools));
+      return spaced(clusterFields(item.summary, minuteOf(now)), poolTable(item.summary.pools));
     case 'pool': {
       const { count = null, min = null, max = null, size = null, image = null } = item.spec ?? {};
       return fields([

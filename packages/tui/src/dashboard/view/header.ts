@@ -8,7 +8,7 @@ export function dataAge({ asOf, faults }: CloudSummary, now: number): string {
   if (asOf === null) return faults.length > 0 ? 'no data' : 'asking';
   const seconds = (now - asOf) / 1000;
   if (seconds >= 60) return `${formatAge(now - asOf)} old`;
-  return seconds < 15 ? '<15s' : `${Math.floor(seconds / 5) * 5}s old`;
+  return seconds < 30 ? '<30s' : `${Math.floor(seconds / 5) * 5}s old`;
 }
 
 export function health({ asOf, faults }: CloudSummary): Row {
@@ -48,4 +48,9 @@ export function header({ tree, now, size, readonly }: State): Row {
 function counted(rest: CloudSummary[]): Row {
   const worst = rest.find(({ faults }) => faults.length > 0) ?? rest.find(({ asOf }) => asOf === null) ?? rest[0];
   return worst ? [gap(2), ...health(worst), piece(` +${rest.length}`, 'faint')] : [];
+}
+
+/** Ages are counted from the start of the minute, so that they all turn over with the clock. */
+export function minuteOf(now: number): number {
+  return now - (now % 60_000);
 }

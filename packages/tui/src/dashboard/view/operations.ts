@@ -13,6 +13,7 @@ import { selectedOperation } from '../state/actions.ts';
 import { layoutOf } from '../state/layout.ts';
 import type { State } from '../state/state.ts';
 import { fit, fitName, gap, highlighted, pane, spread, wrap } from './canvas.ts';
+import { minuteOf } from './header.ts';
 import { operationBadge, piece, type Row, symbols } from './theme.ts';
 
 function timeTaken({ startedAt, endedAt }: Operation, now: number): string {
@@ -81,7 +82,7 @@ function story(operation: Operation, width: number, height: number): Row[] {
 }
 
 function listRow(operation: Operation, now: number, width: number): Row {
-  const when = `${formatAge(now - operation.openedAt)} ago`;
+  const when = `${formatAge(minuteOf(now) - operation.openedAt)} ago`;
   const right = [
     gap(1),
     ...fit([piece(operation.actor)], 12),
@@ -93,7 +94,7 @@ function listRow(operation: Operation, now: number, width: number): Row {
 function briefRow(operation: Operation, now: number, width: number): Row {
   const { state, command, actor, openedAt } = operation;
   const { text, tone } = operationBadge(state);
-  const when = state === 'running' ? timeTaken(operation, now) : `${formatAge(now - openedAt)} ago`;
+  const when = state === 'running' ? timeTaken(operation, now) : `${formatAge(minuteOf(now) - openedAt)} ago`;
   return spread(
     [piece(text.slice(0, 2), tone), piece(command)],
     [piece(` ${actor} ${when.padStart(7)}`, 'faint')],

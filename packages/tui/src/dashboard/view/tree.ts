@@ -14,7 +14,7 @@ import {
   type Tally,
 } from '../state/tree.ts';
 import { fit, fitName, gap, highlighted, pane, textWidth, widthOf } from './canvas.ts';
-import { health } from './header.ts';
+import { health, minuteOf } from './header.ts';
 import { badge, piece, type Row, shownState } from './theme.ts';
 
 interface Column {
@@ -36,7 +36,7 @@ const nodeColumns: Column[] = [
     title: 'AGE',
     width: 3,
     rank: 3,
-    cell: ({ node }, now) => (node.createdAt === null ? null : formatAge(now - node.createdAt)),
+    cell: ({ node }, now) => (node.createdAt === null ? null : formatAge(minuteOf(now) - node.createdAt)),
   },
 ];
 
