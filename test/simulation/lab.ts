@@ -57,6 +57,8 @@ export class Lab {
     const session: Session = { ...this.session, launchRunner: (handover) => this.#runner(handover, mishap) };
     try {
       const [id] = await perform(session, line);
+      // A call that had left before a crash still arrives.
+      if (mishap) await this.clock.sleep(100);
       return id === undefined ? 'unchanged' : session.store.operation(id)!.state;
     } catch (error) {
       if (error instanceof MusterError) return 'refused';

@@ -9,7 +9,8 @@ import type { Facts } from './facts.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
   on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'failed', 'deleting'] },
-  off: { verb: 'power off', done: 'off', settled: ['stopped', 'missing', 'deleting'], unable: [] },
+  // A missing node is not taken for one that is off until the runner has looked: it may have just been launched.
+  off: { verb: 'power off', done: 'off', settled: ['stopped', 'deleting'], unable: [] },
   reboot: {
     verb: 'reboot',
     done: 'rebooted',
@@ -24,13 +25,9 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
   const pools = cluster.template.pools.map((pool) => pool.name);
   const selected = new Set(targets.flatMap((target) => select(target, pools, nodes)));
   const chosen = nodes.filter((node) => selected.has(node));
-  // A listing can lag or be briefly empty, so a missing node is not taken for one that is off until the runner has looked.
-  const gone = new Set(inventory.machines.map(({ pool, number }) => nodeName(pool, number)));
-  const isSettled = ({ name, state }: Node): boolean =>
-    settled.includes(state) && (state !== 'missing' || gone.has(name));
-  const already = chosen.filter(isSettled);
+  const already = chosen.filter((node) => settled.includes(node.state));
   // Those that cannot obey stay in the step, which then reports them as failures.
-  const due = chosen.filter((node) => !isSettled(node));
+  const due = chosen.filter((node) => !settled.includes(node.state));
 
   if (due.length > 0 && already.length === 0 && due.every((node) => unable.includes(node.state))) {
     const states = [...new Set(due.map((node) => node.state))].join(' or ');
