@@ -13,7 +13,7 @@ import { errorReply, forwardTo, jsonReply, readCall, type Call, type Reply } fro
 export async function startProxy(motoUrl: string) {
   const forward = forwardTo(motoUrl);
   const faults = new Faults();
-  const calls: Call[] = [];
+  const calls: (Call & { at: number; answeredAt?: number })[] = [];
   let instances = new Instances(forward, faults);
   let stacks = new Stacks(motoUrl, forward, faults);
 
@@ -28,13 +28,15 @@ export async function startProxy(motoUrl: string) {
     inTurn(() => instances.answer(call) ?? stacks.answer(call) ?? publicParameter(call) ?? forward(call));
 
   async function withFaults(call: Call, response: ServerResponse): Promise<Reply | undefined> {
-    calls.push(call);
+    const noted: (typeof calls)[number] = { ...call, at: Date.now() };
+    calls.push(noted);
     const effect = faults.takeEffect(call);
     const delay = faults.delayOf(call);
     if (delay > 0) await setTimeout(delay);
     if (effect?.kind === 'refuse')
       return errorReply(call, effect.code, effect.message ?? 'The test refused this call.', effect.status);
     const reply = await carryOut(call);
+    noted.answeredAt = Date.now();
     if (effect?.kind === 'lose') response.destroy();
     return effect ? undefined : reply;
   }

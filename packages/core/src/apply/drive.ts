@@ -3,7 +3,7 @@ import { isTransient } from '../model/errors.ts';
 import type { Machine, MachineState } from '../model/inventory.ts';
 import type { Outcome, PowerAction } from '../providers/contract.ts';
 import { withErrands } from './errands.ts';
-import { backOff } from './lookout.ts';
+import { backOff, byId } from './lookout.ts';
 import { journalled, type Run } from './run.ts';
 
 type Action = PowerAction | 'remove';
@@ -56,7 +56,7 @@ export async function drive(run: Run, aim: Aim, nodes: readonly Driven[], score:
 
   for (let first = true; open.size > 0; first = false) {
     const listing = await (first ? run.lookout.current() : run.lookout.next());
-    const machines = new Map(listing.map((machine) => [machine.id, machine]));
+    const machines = byId(listing);
     const due: Progress[] = [];
     for (const node of open) {
       const verdict = judge(run, aim, node, machines.get(node.id));

@@ -28,6 +28,10 @@ export class Lookout {
     this.#signal = signal;
   }
 
+  beginWith(listing: Machine[]): void {
+    this.#valid = Promise.resolve(listing);
+  }
+
   /** Takes note of a call that changes the cloud, whose end puts every earlier listing out of date. */
   during<T>(call: Promise<T>): Promise<T> {
     const noted = call.finally(() => {
@@ -76,6 +80,15 @@ export class Lookout {
       }
     }
   }
+}
+
+const indexes = new WeakMap<readonly Machine[], Map<string, Machine>>();
+
+/** Made once for each listing, however many batches are being watched. */
+export function byId(listing: readonly Machine[]): ReadonlyMap<string, Machine> {
+  const index = indexes.get(listing) ?? new Map(listing.map((machine) => [machine.id, machine]));
+  indexes.set(listing, index);
+  return index;
 }
 
 export function backOff(pollMs: number, failures: number): number {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../model/clock.ts';
 import { messageOf, MusterError } from '../model/errors.ts';
+import type { Machine } from '../model/inventory.ts';
 import type { Clouds } from '../providers/clouds.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
@@ -16,6 +17,7 @@ export interface Workplace {
 export interface Assignment {
   id: string;
   journal: JournalWriter;
+  listing?: Machine[] | undefined;
   halted?: Promise<Halt>;
   /** Rejects on an error that nothing caught. */
   crashed?: Promise<never>;
@@ -26,7 +28,7 @@ const never = (): Promise<never> => new Promise(() => undefined);
 /** Runs a stored operation to its journal's last line. The caller holds its locks. */
 export async function runOperation(
   { store, clouds, clock }: Workplace,
-  { id, journal, halted = never(), crashed = never() }: Assignment,
+  { id, journal, listing, halted = never(), crashed = never() }: Assignment,
 ): Promise<void> {
   const run = async (): Promise<Verdict> => {
     const plan = store.plans.get(id);
@@ -46,6 +48,7 @@ export async function runOperation(
       record,
       newToken: randomUUID,
       halted,
+      listing,
     });
   };
   const verdict = await Promise.race([run(), crashed]).catch((error: unknown): Verdict => ({

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Clock } from '../model/clock.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { messageOf } from '../model/errors.ts';
+import type { Machine } from '../model/inventory.ts';
 import type { Entry, StampedEntry } from '../model/journal.ts';
 import type { Plan, Step } from '../model/plan.ts';
 import type { Provider } from '../providers/contract.ts';
@@ -34,10 +35,12 @@ export interface Job {
   newToken: () => string;
   /** Resolves if the run must stop early. */
   halted: Promise<Halt>;
+  /** Stands for the first listing. It was made under this operation's lock, or is as good as one that was. */
+  listing?: Machine[] | undefined;
 }
 
 /** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the verdict. */
-export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
+export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<Verdict> {
   const { provider, clock } = job;
   const [stop, giveUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stop.signal, giveUp.signal);
@@ -59,6 +62,10 @@ export async function runPlan({ plan, halted, ...job }: Job): Promise<Verdict> {
     lister.hear(entry);
   };
   const lookout = new Lookout(() => lister.list(), provider.traits.pollMs, clock, stop.signal);
+  if (listing) {
+    lookout.beginWith(listing);
+    provider.recall?.(job.cluster, listing);
+  }
   let settling: Promise<void> | undefined;
   const settleEarlier = (): Promise<void> => (settling ??= settleAll(run, (earlier) => isPlanned(earlier, plan)));
   const run: Run = {

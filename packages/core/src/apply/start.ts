@@ -10,11 +10,14 @@ import type { Session } from '../session.ts';
 import { storeFormat } from '../store/format.ts';
 import type { StopRequest } from '../store/store.ts';
 import { unsettledEntries } from './settle.ts';
+import { firstListing, isCurrent, sight, type Sighting } from './sighting.ts';
 
 /** A plan that awaits a yes: to be applied for the first time, or to be carried on with. */
 export interface Proposal {
   plan: Plan;
   resume: boolean;
+  /** The listing that the plan was made from, if this process made it. */
+  sighting?: Sighting | undefined;
 }
 
 export interface StartOptions extends Limits {
@@ -28,7 +31,7 @@ const defaultTimeoutMs = 3_600_000;
 /** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
 export async function startOperation(
   session: Session,
-  { plan, resume }: Proposal,
+  { plan, resume, sighting }: Proposal,
   { timeoutMs = defaultTimeoutMs, maxConcurrentRequests, approver, channel }: StartOptions = {},
 ): Promise<void> {
   const { store, actor, clock } = session;
@@ -40,7 +43,7 @@ export async function startOperation(
     const recorded = store.clusters.get(name);
     const cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
     if (resume) requireResumable(session, plan);
-    else await requireFresh(session, plan);
+    const checked = resume ? null : await requireFresh(session, plan, sighting);
     if (resume || !recorded) requireAccount(cluster, await (await session.clouds.open(cluster.cloud)).identify());
 
     store.plans.put(id, plan);
@@ -49,9 +52,11 @@ export async function startOperation(
     held.push(journal.fd);
     if (!resume) journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel });
     // What the cluster's last operation may have launched becomes this one's to look for.
-    for (const entry of inheritedFrom(session, recorded, id)) journal.append(entry, entry.at);
+    const inherited = inheritedFrom(session, recorded, id);
+    for (const entry of inherited) journal.append(entry, entry.at);
     store.clusters.put(name, { ...cluster, lastOperation: id });
-    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal });
+    const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
+    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, listing });
   } finally {
     for (const fd of held) closeSync(fd);
   }
@@ -68,13 +73,16 @@ function stale(plan: Plan, cause: string): MusterError {
   return new MusterError('stale', `${cause} Nothing was changed. Plan again with \`muster ${plan.command}\`.`);
 }
 
-export async function requireFresh(session: Session, plan: Plan): Promise<void> {
+/** Returns the listing that bears the plan out, or null for a new cluster. */
+export async function requireFresh(session: Session, plan: Plan, earlier?: Sighting): Promise<Sighting | null> {
   const { name } = plan.cluster;
   if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
   const recorded = session.store.clusters.get(name);
   const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
-  const facts = cluster && digestFacts({ cluster, inventory: await session.clouds.inventory(cluster) }, plan.scope);
+  const sighting = cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await sight(session, cluster));
+  const facts = cluster && sighting && digestFacts({ cluster, inventory: sighting.inventory }, plan.scope);
   if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
+  return sighting;
 }
 
 export function requireResumable({ store }: Session, plan: Plan): void {

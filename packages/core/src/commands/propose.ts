@@ -1,3 +1,4 @@
+import { sight } from '../apply/sighting.ts';
 import type { Proposal } from '../apply/start.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { shortId } from '../model/ids.ts';
@@ -15,9 +16,10 @@ export async function propose(
   planner: (facts: Facts) => Draft,
 ): Promise<Proposal> {
   requireIdle(session, cluster);
-  const facts = { cluster, inventory: await session.clouds.inventory(cluster) };
+  const sighting = await sight(session, cluster);
+  const facts = { cluster, inventory: sighting.inventory };
   const draft = planner(facts);
-  return toProposal(draft, command, digestFacts(facts, draft.scope));
+  return { ...toProposal(draft, command, digestFacts(facts, draft.scope)), sighting };
 }
 
 export function toProposal(draft: Draft, command: string, facts: string | null): Proposal {

@@ -19,9 +19,9 @@ export function instantSession(
     store,
     clouds,
     clock,
-    launchRunner: ({ id, journal, actor }) => {
+    launchRunner: ({ id, journal, actor, listing }) => {
       journal.append({ type: 'started', pid: process.pid, actor });
-      return runOperation({ store, clouds, clock }, { id, journal });
+      return runOperation({ store, clouds, clock }, { id, journal, listing });
     },
   };
 }

@@ -17,6 +17,8 @@ export interface Provider {
   resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }>;
   /** The machines that carry this cluster's tag or, without one, any cluster's. */
   machines(cluster?: Cluster): Promise<Machine[]>;
+  /** Is told what `machines` has just answered in another process, for a provider that checks its calls against that. */
+  recall?(cluster: Cluster, machines: Machine[]): void;
   networks(cluster?: Cluster): Promise<NetworkStack[]>;
   /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
   prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;

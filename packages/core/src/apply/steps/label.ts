@@ -5,7 +5,7 @@ import type { Machine } from '../../model/inventory.ts';
 import { formatNodes } from '../../model/names.ts';
 import { unlessAborted } from '../abandon.ts';
 import type { Driven } from '../drive.ts';
-import { backOff } from '../lookout.ts';
+import { backOff, byId } from '../lookout.ts';
 import type { Run } from '../run.ts';
 
 const atOnce = 8;
@@ -30,7 +30,7 @@ export class Labeller {
     for (let pass = 1; open.length > 0 && pass <= mostPasses; pass++) {
       if (pass > 1) await clock.sleep(backOff(provider.traits.pollMs, pass), signal);
       const listing = await (pass === 1 ? lookout.current() : lookout.next());
-      const machines = new Map(listing.map((machine) => [machine.id, machine]));
+      const machines = byId(listing);
       const again = await this.#limit.map(open, async (node) => {
         const machine = machines.get(node.id);
         if (!machine) return [node];

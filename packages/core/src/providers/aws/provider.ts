@@ -25,6 +25,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     identify: () => attempt('check the credentials', identify(session)),
     resolve: (template) => attempt(`check ${template.name}`, resolveTemplate(session, template)),
     machines: (cluster) => attempt('list the nodes', roll.list(cluster)),
+    recall: (cluster, machines) => roll.remember(cluster, machines),
     networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
     prepare: (cluster, watch) =>
       attemptUntilAborted(`make the network and key of ${cluster.name}`, prepare(session, cluster, watch), watch),

@@ -14,8 +14,12 @@ export class Roll {
 
   async list(cluster?: Cluster): Promise<Machine[]> {
     const machines = await listMachines(this.#session, cluster);
-    if (cluster) this.#listed.set(cluster.id, [...machines]);
+    if (cluster) this.remember(cluster, machines);
     return machines;
+  }
+
+  remember(cluster: Cluster, machines: readonly Machine[]): void {
+    this.#listed.set(cluster.id, [...machines]);
   }
 
   /** The machines with these ids, whoever's they are. Their states may be out of date. */

@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import { bundling } from '../../../scripts/bundling.ts';
+import { plainImage } from '../../aws/images.ts';
+import type { TestAws } from '../../aws/server.ts';
+import { publicKey } from '../../providers/fixtures.ts';
+import { eventually, Sandbox } from '../../support/sandbox.ts';
+import { lifetime, report } from '../measure.ts';
+import type { Recipe } from './bare.ts';
+
+interface Figure {
+  seconds: number;
+  calls: string[];
+}
+
+/** Muster and the bare script do the same work in turn, each in a cloud that holds nothing else. */
+export async function againstBare(aws: TestAws, nodes: number, trace: boolean): Promise<void> {
+  const pools = [
+    { name: 'login', count: 1 },
+    { name: 'compute', count: nodes - 1 },
+  ];
+  const config = `clouds: {aws: {provider: aws, region: ${aws.region}}}
+templates:
+  lab:
+    cloud: aws
+    image: ${plainImage}
+    login: {user: ubuntu, key: ~/.ssh/id_ed25519}
+    network: {nat: false}
+    pools: {${pools.map(({ name, count }) => `${name}: {count: ${count}, size: t3.small}`).join()}}`;
+  const yardstick = new Sandbox(lifetime, undefined, aws.env);
+  const script = join(yardstick.folder, 'bare.mjs');
+  const recipeFile = join(yardstick.folder, 'recipe.json');
+  await build({ ...bundling, entryPoints: [join(import.meta.dirname, 'bare.ts')], outdir: yardstick.folder, outExtension: { '.js': '.mjs' } });
+
+  /** `work` may say when it was done, if that is before it ends. */
+  async function measure(title: string, work: () => Promise<unknown>): Promise<Figure> {
+    aws.faults.delay('*', 100);
+    const [first, start] = [aws.calls.length, Date.now()];
+    const doneAt = await work();
+    const seconds = ((typeof doneAt === 'number' ? doneAt : Date.now()) - start) / 1000;
+    const calls = aws.calls.slice(first).filter(({ action }) => action !== 'CreateTags');
+    if (trace) {
+      console.log(`    ${title}: ${seconds} s`);
+      for (const { action, at, answeredAt = NaN } of calls)
+        console.log(`      ${String(at - start).padStart(6)} to ${String(answeredAt - start).padStart(6)} ms  ${action}`);
+    }
+    return { seconds, calls: calls.map(({ action }) => action) };
+  }
+  const bare = (command: string) =>
+    measure(`bare ${command}`, async () => {
+      const { stdout } = await promisify(execFile)(process.execPath, [script, command, recipeFile], { env: yardstick.env });
+      return command === 'up' ? Number(stdout) : undefined;
+    });
+  const muster = (user: Sandbox, line: string) => measure(`muster ${line}`, () => user.run(line));
+
+  async function musterUp(): Promise<[Sandbox, Figure]> {
+    await aws.reset();
+    await warm(aws);
+    const user = new Sandbox(lifetime, config, aws.env);
+    const figure = await measure('muster up', async () => {
+      const { finished } = user.start('up lab --yes');
+      const ended = finished.then(({ stderr }) => runningAt(user, nodes) ?? assert.fail(stderr));
+      const at = await eventually(() => runningAt(user, nodes) ?? assert.fail('not all are running'), 600_000);
+      // Naming goes on at EC2's ten a second, which would be most of the benchmark's time.
+      await user.start(`cancel ${readdirSync(join(user.home, 'journals'))[0].split('.')[0]} --yes`).finished;
+      await ended;
+      return at;
+    });
+    const template = aws.calls.find(({ action }) => action === 'CreateStack')!.params.TemplateBody;
+    const recipe: Recipe = { region: aws.region, image: plainImage, publicKey, template, pools };
+    writeFileSync(recipeFile, JSON.stringify(recipe));
+    return [user, figure];
+  }
+  async function bareUp(): Promise<Figure> {
+    await aws.reset();
+    await warm(aws);
+    return bare('up');
+  }
+  const compare = (name: string, ours: Figure, theirs: Figure) => {
+    const tell = ({ seconds, calls }: Figure) => `${seconds.toFixed(1)} s, ${calls.length} calls`;
+    report(`${name}: ${tell(ours)}; bare ${tell(theirs)}`, ours.seconds / theirs.seconds, 'times', 1.25);
+  };
+
+  const [user, up] = await musterUp();
+  const ours = [await muster(user, 'ls'), await muster(user, 'power off lab --yes'), await muster(user, 'destroy lab --yes')];
+  compare('up', up, await bareUp());
+  report('calls for up, but for the Name tags', up.calls.length, 'calls', 30);
+  for (const [index, command] of ['ls', 'off', 'destroy'].entries())
+    compare(command === 'off' ? 'power off' : command, ours[index], await bare(command));
+
+  const [other, again] = await musterUp();
+  const halved = await muster(other, `scale lab compute=${Math.ceil(nodes / 2) - 1} --yes`);
+  compare('up again', again, await bareUp());
+  compare('scale to half', halved, await bare('halve'));
+}
+
+/** moto builds a region at its first call, and compiles each reply's template at its first use. */
+async function warm({ ec2, cloudformation }: TestAws): Promise<void> {
+  await Promise.all([ec2.describeInstances(), ec2.describeImages(), cloudformation.listStacks()]);
+}
+
+/** When the journal of a user's only operation first showed this many nodes running. */
+function runningAt({ home }: Sandbox, nodes: number): number | undefined {
+  const folder = join(home, 'journals');
+  const lines = readFileSync(join(folder, readdirSync(folder)[0]), 'utf8').split('\n').slice(0, -1);
+  const done = new Map<string, number>();
+  for (const { type, task, at } of lines.map((line) => JSON.parse(line))) {
+    if (type === 'progress' && task.name.startsWith('start ')) done.set(task.name, task.done);
+    if ([...done.values()].reduce((sum, count) => sum + count, 0) === nodes) return at;
+  }
+  return undefined;
+}
