@@ -26,16 +26,25 @@ async function fiveClouds(aws: TestAws): Promise<void> {
   const regions = ['eu-west-1', 'eu-west-2', 'eu-central-1', 'us-east-1', 'us-west-2'];
   const clouds = regions.map((region) => `${region}: {provider: aws, region: ${region}}`);
   const templates = regions.map(
-    (region) => `${region}: {cloud: ${region}, image: ${plainImage}, network: {nat: false}, pools: {compute: {count: 4, size: small}}}`,
+    (region) =>
+      `${region}: {cloud: ${region}, image: ${plainImage}, network: {nat: false}, pools: {compute: {count: 4, size: small}}}`,
   );
   const user = new Sandbox(lifetime, `{clouds: {${clouds.join()}}, templates: {${templates.join()}}}`, aws.env);
   await Promise.all(regions.map((region) => user.run(`up ${region} --yes`)));
   // Long enough that a sum could not hide behind the time that the program takes to start.
   aws.faults.delay('*', 500);
   const lines = ['ls', ...regions.map((region) => `ls --cloud ${region}`)];
-  const [all, ...each] = await mediansOf(3, lines.map((line) => () => user.run(line)));
+  const [all, ...each] = await mediansOf(
+    3,
+    lines.map((line) => () => user.run(line)),
+  );
   const [slowest, sum] = [Math.max(...each), each.reduce((a, b) => a + b)];
-  report(`ls, five clouds: ${all.toFixed(2)} s; slowest ${slowest.toFixed(2)} s, sum ${sum.toFixed(2)} s`, all / slowest, 'times', 1.25);
+  report(
+    `ls, five clouds: ${all.toFixed(2)} s; slowest ${slowest.toFixed(2)} s, sum ${sum.toFixed(2)} s`,
+    all / slowest,
+    'times',
+    1.25,
+  );
 }
 
 /** Each command's time, and the peak memory of the shell and its runner, added up. */
@@ -64,15 +73,28 @@ async function tenfold(): Promise<void> {
   const [few, many] = [await demoLife(nodes), await demoLife(nodes * 10)];
   for (const [index, { name, seconds, megabytes }] of many.entries()) {
     const base = few[index].seconds;
-    report(`demo ${name}, ${nodes * 10} nodes: ${seconds.toFixed(2)} s; ${nodes}: ${base.toFixed(2)} s`, seconds / base, 'times', 11);
+    report(
+      `demo ${name}, ${nodes * 10} nodes: ${seconds.toFixed(2)} s; ${nodes}: ${base.toFixed(2)} s`,
+      seconds / base,
+      'times',
+      11,
+    );
     report('  peak memory of its processes together', megabytes, 'MB', 300);
   }
 }
 
 async function help(): Promise<void> {
-  const node = (...words: string[]) => () => execFileSync(process.execPath, words);
+  const node =
+    (...words: string[]) =>
+    () =>
+      execFileSync(process.execPath, words);
   const [ours, bare] = await mediansOf(21, [node(musterBin, '--help'), node('-e', '0')]);
-  report(`--help: ${(ours * 1000).toFixed(0)} ms; node -e 0: ${(bare * 1000).toFixed(0)} ms`, ours / bare, 'times', 2.5);
+  report(
+    `--help: ${(ours * 1000).toFixed(0)} ms; node -e 0: ${(bare * 1000).toFixed(0)} ms`,
+    ours / bare,
+    'times',
+    2.5,
+  );
 }
 
 async function buckets(): Promise<void> {
@@ -80,7 +102,12 @@ async function buckets(): Promise<void> {
   const { state, message, tookMs } = await runOn(cloud, { pools: { login: 1, compute: 4999 } });
   if (state !== 'succeeded') throw new Error(message);
   const least = leastMs('RunInstances resources', 5000);
-  report(`5000 nodes, simulated buckets: ${(tookMs / 1000).toFixed(0)} s; least ${least / 1000} s`, tookMs / least, 'times', 1.1);
+  report(
+    `5000 nodes, simulated buckets: ${(tookMs / 1000).toFixed(0)} s; least ${least / 1000} s`,
+    tookMs / least,
+    'times',
+    1.1,
+  );
   report('  calls throttled', cloud.throttles, 'calls');
 }
 

@@ -34,7 +34,12 @@ templates:
   const yardstick = new Sandbox(lifetime, undefined, aws.env);
   const script = join(yardstick.folder, 'bare.mjs');
   const recipeFile = join(yardstick.folder, 'recipe.json');
-  await build({ ...bundling, entryPoints: [join(import.meta.dirname, 'bare.ts')], outdir: yardstick.folder, outExtension: { '.js': '.mjs' } });
+  await build({
+    ...bundling,
+    entryPoints: [join(import.meta.dirname, 'bare.ts')],
+    outdir: yardstick.folder,
+    outExtension: { '.js': '.mjs' },
+  });
 
   /** `work` may say when it was done, if that is before it ends. */
   async function measure(title: string, work: () => Promise<unknown>): Promise<Figure> {
@@ -46,13 +51,17 @@ templates:
     if (trace) {
       console.log(`    ${title}: ${seconds} s`);
       for (const { action, at, answeredAt = NaN } of calls)
-        console.log(`      ${String(at - start).padStart(6)} to ${String(answeredAt - start).padStart(6)} ms  ${action}`);
+        console.log(
+          `      ${String(at - start).padStart(6)} to ${String(answeredAt - start).padStart(6)} ms  ${action}`,
+        );
     }
     return { seconds, calls: calls.map(({ action }) => action) };
   }
   const bare = (command: string) =>
     measure(`bare ${command}`, async () => {
-      const { stdout } = await promisify(execFile)(process.execPath, [script, command, recipeFile], { env: yardstick.env });
+      const { stdout } = await promisify(execFile)(process.execPath, [script, command, recipeFile], {
+        env: yardstick.env,
+      });
       return command === 'up' ? Number(stdout) : undefined;
     });
   const muster = (user: Sandbox, line: string) => measure(`muster ${line}`, () => user.run(line));
@@ -86,7 +95,11 @@ templates:
   };
 
   const [user, up] = await musterUp();
-  const ours = [await muster(user, 'ls'), await muster(user, 'power off lab --yes'), await muster(user, 'destroy lab --yes')];
+  const ours = [
+    await muster(user, 'ls'),
+    await muster(user, 'power off lab --yes'),
+    await muster(user, 'destroy lab --yes'),
+  ];
   compare('up', up, await bareUp());
   report('calls for up, but for the Name tags', up.calls.length, 'calls', 30);
   for (const [index, command] of ['ls', 'off', 'destroy'].entries())
@@ -106,7 +119,9 @@ async function warm({ ec2, cloudformation }: TestAws): Promise<void> {
 /** When the journal of a user's only operation first showed this many nodes running. */
 function runningAt({ home }: Sandbox, nodes: number): number | undefined {
   const folder = join(home, 'journals');
-  const lines = readFileSync(join(folder, readdirSync(folder)[0]), 'utf8').split('\n').slice(0, -1);
+  const lines = readFileSync(join(folder, readdirSync(folder)[0]), 'utf8')
+    .split('\n')
+    .slice(0, -1);
   const done = new Map<string, number>();
   for (const { type, task, at } of lines.map((line) => JSON.parse(line))) {
     if (type === 'progress' && task.name.startsWith('start ')) done.set(task.name, task.done);

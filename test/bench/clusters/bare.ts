@@ -90,10 +90,16 @@ async function up(): Promise<void> {
         },
       ],
       BlockDeviceMappings: [
-        { DeviceName: '/dev/sda1', Ebs: { VolumeSize: 15, VolumeType: 'gp3', Encrypted: true, DeleteOnTermination: true } },
+        {
+          DeviceName: '/dev/sda1',
+          Ebs: { VolumeSize: 15, VolumeType: 'gp3', Encrypted: true, DeleteOnTermination: true },
+        },
       ],
       MetadataOptions: { HttpEndpoint: 'enabled', HttpTokens: 'required' },
-      TagSpecifications: (['instance', 'volume', 'network-interface'] as const).map((ResourceType) => ({ ResourceType, Tags })),
+      TagSpecifications: (['instance', 'volume', 'network-interface'] as const).map((ResourceType) => ({
+        ResourceType,
+        Tags,
+      })),
     });
     return ec2.send(request);
   });

@@ -48,7 +48,8 @@ export async function spawnRunner(
     await once(child, 'spawn');
     journal.append({ type: 'started', pid: child.pid ?? 0, actor, approver });
     // A runner that does not get all of the listing makes its own.
-    if (listing && child.stdin) await finished(child.stdin.end(JSON.stringify(listing)), { readable: false }).catch(() => undefined);
+    if (listing && child.stdin)
+      await finished(child.stdin.end(JSON.stringify(listing)), { readable: false }).catch(() => undefined);
   } catch (error) {
     child.kill('SIGKILL');
     throw new MusterError(

@@ -54,8 +54,9 @@ export async function drive(run: Run, aim: Aim, nodes: readonly Driven[], score:
     else score.fail(node, failure);
   };
 
-  for (let first = true; open.size > 0; first = false) {
-    const listing = await (first ? run.lookout.current() : run.lookout.next());
+  // After a call, the listing that another pool has just begun is new enough.
+  for (let unseen = true; open.size > 0;) {
+    const listing = await (unseen ? run.lookout.current() : run.lookout.next());
     const machines = byId(listing);
     const due: Progress[] = [];
     for (const node of open) {
@@ -65,6 +66,7 @@ export async function drive(run: Run, aim: Aim, nodes: readonly Driven[], score:
     }
     score.flush();
     if (aim !== 'boot') await act(run, aim, due, close);
+    unseen = due.length > 0;
   }
   score.flush();
 }

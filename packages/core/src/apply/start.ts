@@ -79,7 +79,8 @@ export async function requireFresh(session: Session, plan: Plan, earlier?: Sight
   if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
   const recorded = session.store.clusters.get(name);
   const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
-  const sighting = cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await sight(session, cluster));
+  const sighting =
+    cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await sight(session, cluster));
   const facts = cluster && sighting && digestFacts({ cluster, inventory: sighting.inventory }, plan.scope);
   if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
   return sighting;

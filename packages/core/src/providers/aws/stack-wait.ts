@@ -28,14 +28,17 @@ export async function waitForStack(
 ): Promise<{ status: string; cause: string }> {
   const events: StackEvent[] = [];
   for (let round = 0, failedPolls = 0; ; round++) {
+    let pauseMs = pauseBeforePoll(round);
     try {
       const stack = await describeStack(session, stackId, watch.signal);
       if (!stack) return { status: 'DELETE_COMPLETE', cause: 'The stack no longer exists' };
+      const describedAt = session.clock.now();
       for (const event of await reader.read(watch.signal)) {
         events.push(event);
         watch.report(event);
       }
       failedPolls = 0;
+      pauseMs = Math.max(0, pauseMs - (session.clock.now() - describedAt));
       const { status, reason } = stack;
       // A failure counts once its event is in: until then the status may be an earlier attempt's, or its cause unread.
       const confirmed =
@@ -47,6 +50,6 @@ export async function waitForStack(
       if (!isTransient(explain(error, 'follow the stack', session.settings)) || ++failedPolls === mostFailedPolls)
         throw error;
     }
-    await session.clock.sleep(pauseBeforePoll(round), watch.signal);
+    await session.clock.sleep(pauseMs, watch.signal);
   }
 }
