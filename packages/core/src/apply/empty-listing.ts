@@ -19,6 +19,10 @@ export class DoubtingLister {
     this.#setting = setting;
   }
 
+  beginWith(listing: readonly Machine[]): void {
+    this.#last = listing;
+  }
+
   /** Learns from the journal which machines are meant to go. */
   hear(entry: Entry): void {
     if (entry.type === 'intent' && entry.call.action === 'remove')

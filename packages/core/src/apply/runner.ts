@@ -63,6 +63,7 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
   };
   const lookout = new Lookout(() => lister.list(), provider.traits.pollMs, clock, stop.signal);
   if (listing) {
+    lister.beginWith(listing);
     lookout.beginWith(listing);
     provider.recall?.(job.cluster, listing);
   }
