@@ -1,0 +1,100 @@
+import { type Instance, paginateDescribeInstances } from '@aws-sdk/client-ec2';
+import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { nodeName, parseRanges } from '../../../packages/core/src/model/names.ts';
+import { tagKeys, tagOf } from '../../../packages/core/src/providers/aws/tags.ts';
+import { images } from '../../aws/images.ts';
+import { startAws } from '../../aws/server.ts';
+import type { Lifetime } from '../../support/sandbox.ts';
+import type { FaultRig } from './rig.ts';
+
+const actions = {
+  machines: ['DescribeInstances'],
+  prepare: ['CreateStack'],
+  launch: ['RunInstances'],
+  power: ['StartInstances', 'StopInstances'],
+  remove: ['TerminateInstances'],
+  tearDown: ['DeleteStack'],
+};
+
+const refusals = {
+  throttled: { code: 'RequestLimitExceeded', status: 503 },
+  broken: { code: 'InternalError', status: 500 },
+  expired: { code: 'ExpiredToken', message: 'The security token has expired.', status: 400 },
+};
+
+// So many attempts of the SDK must fail before Muster hears of it.
+const attempts = 3;
+
+export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
+  const aws = await startAws();
+  lifetime.after(() => aws.stop());
+  Object.assign(process.env, aws.env);
+  const { ec2, cloudformation, faults } = aws;
+  const types: FaultRig['types'] = ['c5.large', 'm5.large'];
+
+  async function runInstance(SubnetId?: string): Promise<string> {
+    const { Instances } = await ec2.runInstances({
+      ImageId: images[0].id,
+      InstanceType: 't3.small',
+      MinCount: 1,
+      MaxCount: 1,
+      NetworkInterfaces: SubnetId ? [{ DeviceIndex: 0, SubnetId, DeleteOnTermination: true }] : undefined,
+      TagSpecifications: [{ ResourceType: 'instance', Tags: [{ Key: 'Name', Value: 'lab-compute001' }] }],
+    });
+    return Instances![0].InstanceId!;
+  }
+  const deleteMachine = (id: string) => ec2.terminateInstances({ InstanceIds: [id] });
+
+  return {
+    cloud: { name: 'test', provider: 'aws', settings: { region: aws.region } },
+    clock: new VirtualClock(Date.now()),
+    types,
+    env: aws.env,
+    async machines() {
+      const Values = ['pending', 'running', 'stopping', 'stopped', 'shutting-down'];
+      const instances = [];
+      const Filters = [{ Name: 'instance-state-name', Values }];
+      for await (const { Reservations = [] } of paginateDescribeInstances({ client: ec2 }, { Filters }))
+        instances.push(...Reservations.flatMap(({ Instances }) => Instances!));
+      return instances
+        .map((it) => ({ id: it.InstanceId!, node: nodeOf(it), state: it.State!.Name!, type: it.InstanceType! }));
+    },
+    leftovers: () => aws.leftovers(),
+
+    addForeignMachine: () => runInstance(),
+    deleteMachine,
+    stopMachine: (id) => ec2.stopInstances({ InstanceIds: [id] }),
+    async deleteNetwork(clusterId) {
+      const { Stacks } = await cloudformation.describeStacks({});
+      const StackName = Stacks!.find(({ Tags }) => tagOf(Tags, tagKeys.cluster) === clusterId)!.StackId;
+      await cloudformation.deleteStack({ StackName });
+      const status = async () => (await cloudformation.describeStacks({ StackName })).Stacks![0].StackStatus;
+      while ((await status()) === 'DELETE_IN_PROGRESS');
+    },
+    async blockNetwork(clusterId) {
+      const Filters = [{ Name: `tag:${tagKeys.cluster}`, Values: [clusterId] }];
+      const id = await runInstance((await ec2.describeSubnets({ Filters })).Subnets![0].SubnetId);
+      return { id, remove: () => deleteMachine(id) };
+    },
+
+    capCapacity: (machines) => faults.capCapacity(machines, types[0]),
+    stallLaunches: () => faults.hang('RunInstances'),
+    strike(mishap, call, { skip, times = Infinity }) {
+      const when = { skip, times: mishap === 'expired' ? times : times * attempts };
+      for (const action of actions[call]) {
+        if (mishap === 'lost') faults.lose(action, when);
+        else faults.refuse(action, { ...refusals[mishap], ...when });
+      }
+    },
+    failSecondPage() {
+      faults.pageSize = 1;
+      faults.refuse('DescribeInstances', { ...refusals.broken, skip: 1, times: attempts });
+    },
+    heal: () => faults.clear(),
+  };
+}
+
+function nodeOf({ Tags, AmiLaunchIndex }: Instance): string {
+  const pool = tagOf(Tags, tagKeys.pool);
+  return pool ? nodeName(pool, parseRanges(tagOf(Tags, tagKeys.numbers)!)![AmiLaunchIndex!]) : 'foreign';
+}

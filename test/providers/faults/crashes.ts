@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { after, describe, test, type TestContext } from 'node:test';
+import { buildDoomedRunner } from './doom.ts';
+import type { FaultRig } from './rig.ts';
+import { addBystanders, aScene, type Scene } from './scene.ts';
+
+/** A command, and the check that the cloud holds what it asks for. */
+type Move = [line: string, reached: () => Promise<void>];
+
+/** Kills a runner at every point of every command that changes a cloud. */
+export async function crashSuite(rig: FaultRig): Promise<void> {
+  const runDoomed = await buildDoomedRunner({ after });
+  await addBystanders({ after }, rig);
+
+  /** Each move undoes the other, so one round trip tries the same point of both. Returns the points of each. */
+  async function killEverywhere(t: TestContext, { owner }: Scene, moves: [Move, Move]): Promise<string[][]> {
+    const points: string[][] = [[], []];
+    for (let fatal = 1; points.some(({ length }) => length === fatal - 1); fatal++) {
+      for (const [index, [line, reached]] of moves.entries()) {
+        const isDone = points[index].length < fatal - 1;
+        const { operation, point } = isDone
+          ? { operation: await owner.attempt(line), point: '' }
+          : await runDoomed(owner, line, fatal);
+        if (point) points[index].push(point);
+        try {
+          const hasEnded = point === '' || point === 'after writing ended';
+          assert.equal(operation.state, hasEnded ? 'succeeded' : 'interrupted', operation.message!);
+          if (!hasEnded) await owner.succeed(`resume ${operation.id}`);
+          await reached();
+        } catch (cause) {
+          throw new Error(`${line} went wrong when killed at point ${fatal}, ${point || 'past its last'}`, { cause });
+        }
+      }
+    }
+    for (const [index, [line]] of moves.entries()) t.diagnostic(`${line}: ${points[index].length} points`);
+    return points;
+  }
+
+  describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
+    let pointsOfUp: string[] = [];
+
+    test('at any point of up or destroy is resumed', async (t) => {
+      const scene = await aScene(t, rig);
+      const [up, destroy] = await killEverywhere(t, scene, [
+        ['up lab', () => scene.holds(2)],
+        ['destroy lab', scene.holdsNothing],
+      ]);
+      assert.ok(up.includes('after calling launch') && destroy.includes('after calling tearDown'));
+      pointsOfUp = up;
+    });
+
+    test('at any point of scale is resumed', async (t) => {
+      const scene = await aScene(t, rig);
+      await scene.owner.succeed('up lab compute=1');
+      const [grow, shrink] = await killEverywhere(t, scene, [
+        ['scale lab compute=3', () => scene.holds(3)],
+        ['scale lab compute=1', () => scene.holds(1)],
+      ]);
+      assert.ok(grow.includes('after calling launch') && shrink.includes('after calling remove'));
+      await scene.destroy();
+    });
+
+    test('at any point of power is resumed', async (t) => {
+      const scene = await aScene(t, rig);
+      await scene.owner.succeed('up lab');
+      const [off, on] = await killEverywhere(t, scene, [
+        ['power off lab', () => scene.holds(2, 'stopped')],
+        ['power on lab', () => scene.holds(2)],
+      ]);
+      assert.ok(off.includes('after calling power') && on.includes('after calling power'));
+      await scene.destroy();
+    });
+
+    test('around a change that up makes leaves nothing after destroy, with no resume', async (t) => {
+      const scene = await aScene(t, rig);
+      const changes = [...pointsOfUp.entries()].filter(([, point]) => /after sending|(prepare|launch)$/.test(point));
+      assert.ok(changes.length >= 4, 'the test of up finds the points for this one');
+      for (const [index] of changes) {
+        assert.equal((await runDoomed(scene.owner, 'up lab', index + 1)).operation.state, 'interrupted');
+        await scene.destroy();
+      }
+      t.diagnostic(`${changes.length} points`);
+    });
+  });
+}

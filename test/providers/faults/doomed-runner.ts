@@ -1,0 +1,49 @@
+// A runner that kills itself at one point of its work, after printing which. Each cloud call and each journal write
+// has a point before it and one after. Like the real runner, it inherits the cluster's lock and the journal.
+import { writeSync } from 'node:fs';
+import { ClientRequest } from 'node:http';
+import { runOperation } from '../../../packages/core/src/apply/operation.ts';
+import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { Store } from '../../../packages/core/src/store/store.ts';
+import { Interference } from './interference.ts';
+
+const [home, id, now, fatalPoint] = process.argv.slice(2);
+const clock = new VirtualClock(Number(now));
+
+let points = 0;
+function pass(point: string): void {
+  if (++points !== Number(fatalPoint)) return;
+  writeSync(1, point);
+  process.kill(process.pid, 'SIGKILL');
+}
+
+const store = new Store(home, clock);
+const journal = store.journalWriter(id, 4);
+const append = journal.append.bind(journal);
+journal.append = (entry, ...rest) => {
+  pass(`before writing ${entry.type}`);
+  append(entry, ...rest);
+  pass(`after writing ${entry.type}`);
+};
+
+const clouds = new Interference({ home, clock });
+clouds.on('*', async (proceed, _, method) => {
+  pass(`before calling ${method}`);
+  const reply = await proceed();
+  pass(`after calling ${method}`);
+  return reply;
+});
+
+// One call of a provider can be several requests. Those that only read leave the cloud as it was.
+const { end } = ClientRequest.prototype;
+ClientRequest.prototype.end = function (this: ClientRequest, ...args: any[]) {
+  const action = /\bAction=(\w+)/.exec(String(args[0]))?.[1] ?? this.method;
+  if (!/^(describe|get|list)/i.test(action)) {
+    pass(`before sending ${action}`);
+    this.prependOnceListener('response', () => pass(`after sending ${action}`));
+  }
+  return Reflect.apply(end, this, args);
+};
+
+await runOperation({ store, clouds, clock }, { id, journal });
+process.exit();

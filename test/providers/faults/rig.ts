@@ -1,0 +1,55 @@
+import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import type { Cloud } from '../../../packages/core/src/model/template.ts';
+import type { When } from '../../aws/proxy/faults.ts';
+
+/** A machine as the cloud itself lists it. `node` is a name such as `compute001`. */
+export interface Held {
+  id: string;
+  node: string;
+  state: string;
+  type: string;
+}
+
+export type Call = 'machines' | 'prepare' | 'launch' | 'power' | 'remove' | 'tearDown';
+
+/** A `lost` call takes effect and its reply does not arrive. The others change nothing. */
+export type Mishap = 'lost' | 'throttled' | 'broken' | 'expired';
+
+/** One account of a cloud, seen and changed from the side and never through the provider. A whole file shares it. */
+export interface FaultRig {
+  cloud: Cloud;
+  /** Skips every wait. */
+  clock: Clock;
+  /** Two of the cloud's own machine types. */
+  types: [string, string];
+  /** What a process needs in order to reach the account. */
+  env: Record<string, string>;
+  /** What a store needs in order to reach it. */
+  connect?(home: string): void;
+
+  /** All that are not deleted, whoever made them. */
+  machines(): Promise<Held[]>;
+  /** The id of all that the account holds, machines included. */
+  leftovers(): Promise<string[]>;
+
+  addForeignMachine(): Promise<unknown>;
+  deleteMachine(id: string): Promise<unknown>;
+  stopMachine(id: string): Promise<unknown>;
+  /** Deletes the stack of a cluster that has no machines. */
+  deleteNetwork(clusterId: string): Promise<unknown>;
+  /** Puts something foreign in a cluster's network. For a cloud whose networks can hold such a thing. */
+  blockNetwork?(clusterId: string): Promise<{ id: string; remove(): Promise<unknown> }>;
+
+  /** The cloud's settings while a fault is on, if that is where its switches are. */
+  settings?(): Cloud['settings'];
+  /** Only this many machines of the first type can be launched, beyond those that there are. */
+  capCapacity(machines: number): unknown;
+  /** No launch comes to an end. */
+  stallLaunches(): unknown;
+  /** Causes a mishap on the wire. Without this, it is caused at the provider's contract. */
+  strike?(mishap: Mishap, call: Call, when: When): void;
+  /** The next listing gives its first page, and fails after it. For a cloud that has pages. */
+  failSecondPage?(): void;
+  /** Undoes the four above. */
+  heal(): unknown;
+}
