@@ -5,10 +5,13 @@ import type { Clients } from './clients.ts';
 /** The instances that have not terminated. */
 export async function liveInstances({ ec2 }: Pick<Clients, 'ec2'>): Promise<Instance[]> {
   const instances: Instance[] = [];
-  for await (const page of paginateDescribeInstances({ client: ec2 }, {})) {
+  // moto never forgets a terminated instance, and is slow to describe each.
+  const Values = ['pending', 'running', 'stopping', 'stopped', 'shutting-down'];
+  const Filters = [{ Name: 'instance-state-name', Values }];
+  for await (const page of paginateDescribeInstances({ client: ec2 }, { Filters })) {
     instances.push(...(page.Reservations ?? []).flatMap((reservation) => reservation.Instances ?? []));
   }
-  return instances.filter((instance) => instance.State?.Name !== 'terminated');
+  return instances;
 }
 
 /** The id of everything in a region that a new account would not have. */

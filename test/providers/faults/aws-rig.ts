@@ -1,4 +1,4 @@
-import { type Instance, paginateDescribeInstances } from '@aws-sdk/client-ec2';
+import type { Instance } from '@aws-sdk/client-ec2';
 import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
 import { nodeName, parseRanges } from '../../../packages/core/src/model/names.ts';
 import { tagKeys, tagOf } from '../../../packages/core/src/providers/aws/tags.ts';
@@ -50,15 +50,13 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
     clock: new VirtualClock(Date.now()),
     types,
     env: aws.env,
-    async machines() {
-      const Values = ['pending', 'running', 'stopping', 'stopped', 'shutting-down'];
-      const instances = [];
-      const Filters = [{ Name: 'instance-state-name', Values }];
-      for await (const { Reservations = [] } of paginateDescribeInstances({ client: ec2 }, { Filters }))
-        instances.push(...Reservations.flatMap(({ Instances }) => Instances!));
-      return instances
-        .map((it) => ({ id: it.InstanceId!, node: nodeOf(it), state: it.State!.Name!, type: it.InstanceType! }));
-    },
+    machines: async () =>
+      (await aws.instances()).map((it) => ({
+        id: it.InstanceId!,
+        node: nodeOf(it),
+        state: it.State!.Name!,
+        type: it.InstanceType!,
+      })),
     leftovers: () => aws.leftovers(),
 
     addForeignMachine: () => runInstance(),

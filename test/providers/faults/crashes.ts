@@ -12,9 +12,9 @@ export async function crashSuite(rig: FaultRig): Promise<void> {
   const runDoomed = await buildDoomedRunner({ after });
   await addBystanders({ after }, rig);
 
-  /** Each move undoes the other, so one round trip tries the same point of both. Returns the points of each. */
-  async function killEverywhere(t: TestContext, { owner }: Scene, moves: [Move, Move]): Promise<string[][]> {
-    const points: string[][] = [[], []];
+  /** The moves lead back to their start, so one round tries the same point of each. Returns their points. */
+  async function killEverywhere(t: TestContext, { owner }: Scene, moves: Move[]): Promise<string[][]> {
+    const points = moves.map((): string[] => []);
     for (let fatal = 1; points.some(({ length }) => length === fatal - 1); fatal++) {
       for (const [index, [line, reached]] of moves.entries()) {
         const isDone = points[index].length < fatal - 1;
@@ -63,17 +63,20 @@ export async function crashSuite(rig: FaultRig): Promise<void> {
     test('at any point of power is resumed', async (t) => {
       const scene = await aScene(t, rig);
       await scene.owner.succeed('up lab');
-      const [off, on] = await killEverywhere(t, scene, [
+      const points = await killEverywhere(t, scene, [
         ['power off lab', () => scene.holds(2, 'stopped')],
         ['power on lab', () => scene.holds(2)],
+        ['power reboot lab', () => scene.holds(2)],
       ]);
-      assert.ok(off.includes('after calling power') && on.includes('after calling power'));
+      for (const ofOne of points) assert.ok(ofOne.includes('after calling power'));
       await scene.destroy();
     });
 
     test('around a change that up makes leaves nothing after destroy, with no resume', async (t) => {
       const scene = await aScene(t, rig);
-      const changes = [...pointsOfUp.entries()].filter(([, point]) => /after sending|(prepare|launch)$/.test(point));
+      const changes = [...pointsOfUp.entries()].filter(([, point]) =>
+        /^after (sending|writing intent|calling (prepare|launch))/.test(point),
+      );
       assert.ok(changes.length >= 4, 'the test of up finds the points for this one');
       for (const [index] of changes) {
         assert.equal((await runDoomed(scene.owner, 'up lab', index + 1)).operation.state, 'interrupted');

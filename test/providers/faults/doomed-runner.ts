@@ -1,5 +1,5 @@
-// A runner that kills itself at one point of its work, after printing which. Each cloud call and each journal write
-// has a point before it and one after. Like the real runner, it inherits the cluster's lock and the journal.
+// A runner that kills itself at one point of its work, after printing which. Each cloud call and each write to
+// the store has a point before it and one after. Like the real runner, it inherits the cluster's lock and the journal.
 import { writeSync } from 'node:fs';
 import { ClientRequest } from 'node:http';
 import { runOperation } from '../../../packages/core/src/apply/operation.ts';
@@ -11,20 +11,29 @@ const [home, id, now, fatalPoint] = process.argv.slice(2);
 const clock = new VirtualClock(Number(now));
 
 let points = 0;
+let previous = '';
 function pass(point: string): void {
-  if (++points !== Number(fatalPoint)) return;
+  // Nothing lasting happens between the end of one step and the start of the next, so those are one point.
+  const isNew = !(previous.startsWith('after') && point.startsWith('before'));
+  previous = point;
+  if (!isNew || ++points !== Number(fatalPoint)) return;
   writeSync(1, point);
   process.kill(process.pid, 'SIGKILL');
 }
 
 const store = new Store(home, clock);
 const journal = store.journalWriter(id, 4);
-const append = journal.append.bind(journal);
-journal.append = (entry, ...rest) => {
-  pass(`before writing ${entry.type}`);
-  append(entry, ...rest);
-  pass(`after writing ${entry.type}`);
-};
+function surround(owner: any, method: string, nameOf: (first: any) => string): void {
+  const write = owner[method].bind(owner);
+  owner[method] = (...args: any[]) => {
+    pass(`before ${nameOf(args[0])}`);
+    write(...args);
+    pass(`after ${nameOf(args[0])}`);
+  };
+}
+surround(journal, 'append', (entry) => `writing ${entry.type}`);
+surround(store.clusters, 'put', () => 'writing the record');
+surround(store.clusters, 'delete', () => 'deleting the record');
 
 const clouds = new Interference({ home, clock });
 clouds.on('*', async (proceed, _, method) => {

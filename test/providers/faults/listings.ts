@@ -43,12 +43,20 @@ export function faultyListings(rig: FaultRig): void {
     await owner.succeed('up lab');
     const listNothing = (times: number) => owner.calls.on('machines', () => [], { times });
     listNothing(1);
+    await assert.rejects(owner.attempt('scale lab compute=3'), { kind: 'stale' });
+    await holds(2);
+
+    // From here on, the check of the plan is deceived too, and so is the runner's first look.
+    listNothing(3);
     await owner.succeed('scale lab compute=3');
     await holds(3);
-    listNothing(2);
+    listNothing(3);
     await owner.succeed('scale lab compute=2');
     await holds(2);
-    listNothing(2);
+    listNothing(3);
+    await owner.succeed('power off lab');
+    await holds(2, 'stopped');
+    listNothing(3);
     await owner.succeed('destroy lab');
     await holdsNothing();
   });

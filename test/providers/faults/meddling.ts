@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Machine } from '../../../packages/core/src/model/inventory.ts';
+import { lagMs } from './interference.ts';
 import type { FaultRig } from './rig.ts';
 import { aScene } from './scene.ts';
 
@@ -27,7 +28,7 @@ export function meddling(rig: FaultRig): void {
 
   test('a node that never starts is no success, and once it has failed it is replaced', async (t) => {
     const { owner, machines, heal, holds, destroy } = await aScene(t, rig);
-    const limit = rig.clock.now() + 600_000;
+    const limit = rig.clock.now() + lagMs * 2;
     owner.calls.on('machines', async (list) => {
       if (rig.clock.now() > limit) owner.timeOut();
       return (await list()).map((it: Machine) => (it.number === 2 ? { ...it, state: 'pending' } : it));
@@ -38,7 +39,9 @@ export function meddling(rig: FaultRig): void {
     await heal();
     const [first, dud] = await machines();
     owner.calls.on('machines', async (list) =>
-      (await list()).map((it: Machine) => (it.id === dud.id && it.state === 'running' ? { ...it, state: 'failed' } : it)),
+      (await list()).map((it: Machine) =>
+        it.id === dud.id && it.state === 'running' ? { ...it, state: 'failed' } : it,
+      ),
     );
     await owner.succeed(`resume ${up.id}`);
     await holds(2);
@@ -81,17 +84,21 @@ export function meddling(rig: FaultRig): void {
     await destroy();
   });
 
-  test('a network that cannot be deleted names what blocks it, which is left alone', { skip: !rig.blockNetwork }, async (t) => {
-    const { owner, resume, holdsNothing } = await aScene(t, rig);
-    await owner.succeed('up lab');
-    const blocker = await rig.blockNetwork!(owner.clusterId());
-    const destroy = await owner.fail('destroy lab');
-    assert.match(destroy.message!, new RegExp(`cannot be deleted.*${blocker.id}`));
-    assert.ok((await rig.leftovers()).includes(blocker.id));
-    assert.deepEqual(owner.session().store.clusters.keys(), ['lab']);
+  test(
+    'a network that cannot be deleted names what blocks it, which is left alone',
+    { skip: !rig.blockNetwork },
+    async (t) => {
+      const { owner, resume, holdsNothing } = await aScene(t, rig);
+      await owner.succeed('up lab');
+      const blocker = await rig.blockNetwork!(owner.clusterId());
+      const destroy = await owner.fail('destroy lab');
+      assert.match(destroy.message!, new RegExp(`cannot be deleted.*${blocker.id}`));
+      assert.ok((await rig.leftovers()).includes(blocker.id));
+      assert.deepEqual(owner.session().store.clusters.keys(), ['lab']);
 
-    await blocker.remove();
-    await resume(destroy);
-    await holdsNothing();
-  });
+      await blocker.remove();
+      await resume(destroy);
+      await holdsNothing();
+    },
+  );
 }
