@@ -14,7 +14,9 @@ function isStale(): boolean {
     readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
   );
   const builtAt = changedAt('dist/main.js');
-  return [...files, 'package.json', 'pnpm-lock.yaml', 'scripts/bundling.ts'].some((file) => changedAt(file) >= builtAt);
+  return [...files, 'package.json', 'pnpm-lock.yaml', 'scripts/bundling.ts', 'scripts/shaking.ts'].some(
+    (file) => changedAt(file) >= builtAt,
+  );
 }
 
 if (!process.argv.includes('--if-stale') || isStale()) {

@@ -1,4 +1,5 @@
 import type { BuildOptions } from 'esbuild';
+import { plainSchemaKeys, rxjsAsModules } from './shaking.ts';
 
 export const bundling: BuildOptions = {
   bundle: true,
@@ -17,5 +18,6 @@ export const bundling: BuildOptions = {
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
+  plugins: [plainSchemaKeys, rxjsAsModules],
   logLevel: 'warning',
 };

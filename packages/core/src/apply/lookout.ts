@@ -5,7 +5,7 @@ import { unlessAborted } from './abandon.ts';
 
 const mostFailures = 8;
 
-/** For how many polls a listing gives way to calls in flight, one of which may hang. */
+/** For how many polls a listing gives way to a call in flight, which may hang. */
 const mostPollsYielded = 5;
 
 /** Lists a cluster's machines for all of an operation's steps, which share each listing. */
@@ -63,11 +63,14 @@ export class Lookout {
   }
 
   async #yieldToCalls(): Promise<void> {
-    const over = new AbortController();
-    const patience = this.#clock.sleep(this.#pollMs * mostPollsYielded, over.signal);
-    await unlessAborted(Promise.race([Promise.allSettled(this.#calls), patience]), this.#signal).finally(() =>
-      over.abort(),
-    );
+    // Those that begin later are not waited for, or a long launch would never be looked at.
+    for (const call of Array.from(this.#calls)) {
+      const over = new AbortController();
+      const patience = this.#clock.sleep(this.#pollMs * mostPollsYielded, over.signal);
+      const ended = Promise.race([Promise.allSettled([call]), patience]);
+      await unlessAborted(ended, this.#signal).finally(() => over.abort());
+      if (this.#calls.has(call)) return;
+    }
   }
 
   async #listPatiently(): Promise<Machine[]> {

@@ -1,0 +1,33 @@
+import { readFile } from 'node:fs/promises';
+import type { Plugin } from 'esbuild';
+
+// Parsing is most of the time that a command takes to start, and a change starts two processes. These plugins let
+// esbuild drop what two large dependencies would otherwise keep.
+
+/** The AWS SDK's schemas have computed keys, which esbuild must assume have effects, so it keeps all of EC2's API. */
+export const plainSchemaKeys: Plugin = {
+  name: 'plain-schema-keys',
+  setup(build) {
+    build.onLoad(
+      { filter: /@aws-sdk[\\/]client-[\w-]+[\\/]dist-es[\\/]schemas[\\/]schemas_\d+\.js$/ },
+      async ({ path }) => {
+        const source = await readFile(path, 'utf8');
+        const constants = new Map(
+          [...source.matchAll(/^const (_\w+) = ("\w+");$/gm)].map(([, name, text]) => [name, text]),
+        );
+        return { contents: source.replace(/\[(_\w+)\](?=:)/g, (key, name: string) => constants.get(name) ?? key) };
+      },
+    );
+  },
+};
+
+/** For Node, RxJS offers its CommonJS build, from which nothing can be dropped. */
+export const rxjsAsModules: Plugin = {
+  name: 'rxjs-as-modules',
+  setup(build) {
+    build.onResolve({ filter: /^rxjs$/ }, async ({ resolveDir, kind }) => {
+      const { path, errors } = await build.resolve('rxjs/package.json', { resolveDir, kind });
+      return { path: path.replace(/package\.json$/, 'dist/esm/index.js'), errors };
+    });
+  },
+};
