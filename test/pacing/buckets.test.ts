@@ -91,6 +91,7 @@ test('stopping, starting and deleting keep to their own buckets', async () => {
       [new Set([...cloud.held.values()].map(({ state }) => state)), cloud.throttles],
       [new Set([goal]), 0],
     );
-    assert.ok(tookMs <= leastMs(bucket, 1600) * 1.1, `${bucket}: ${tookMs} ms`);
+    const firstAndLastListingMs = 5000;
+    assert.ok(tookMs <= leastMs(bucket, 1600) * 1.1 + firstAndLastListingMs, `${bucket}: ${tookMs} ms`);
   }
 });

@@ -16,6 +16,7 @@ import { openSession } from '../../packages/core/src/session.ts';
 
 export const bootMs = 30_000;
 const callMs = 200;
+const pageMs = 1000;
 
 /** Size and refill each second. Written apart from the product's table, so that a slip in either shows as throttling. */
 const published = {
@@ -38,13 +39,15 @@ export function leastMs(bucket: BucketName, nodes: number): number {
   return (Math.max(0, nodes - size) / refill) * 1000;
 }
 
+type Held = Machine & { namedAt?: number };
+
 const throttled = { kind: 'throttled', message: 'RequestLimitExceeded.' } as const;
 
 /** EC2's buckets around machines that take 30 s to boot, with the traits of the real provider. */
 export class ThrottledCloud implements Provider {
   readonly traits = traits;
   readonly clock = new VirtualClock(0);
-  readonly held = new Map<string, Machine & { namedAt?: number }>();
+  readonly held = new Map<string, Held>();
   throttles = 0;
   /** How long a new id is unknown to `CreateTags`. */
   tagLagMs = 0;
@@ -72,10 +75,14 @@ export class ThrottledCloud implements Provider {
   tearDown = async () => undefined;
 
   async machines(): Promise<Machine[]> {
-    await this.#call({ DescribeInstances: Math.ceil(this.held.size / 1000) }, true);
+    const pages = Math.ceil(this.held.size / 1000);
+    await this.#call({ DescribeInstances: pages }, true);
     for (const machine of this.held.values())
-      if (machine.state === 'pending' && this.clock.now() >= machine.createdAt + bootMs) machine.state = 'running';
-    return [...this.held.values()].map((machine) => ({ ...machine }));
+      if (machine.state === 'pending' && this.clock.now() >= machine.createdAt + bootMs)
+        this.#alter(machine.id, { state: 'running' });
+    const listing = [...this.held.values()];
+    await this.clock.sleep(pages * pageMs);
+    return listing;
   }
 
   async launch({ id: clusterId }: Cluster, { pool, type, numbers }: Batch): Promise<Outcome[]> {
@@ -98,12 +105,17 @@ export class ThrottledCloud implements Provider {
   async label(_: Cluster, { id, createdAt }: Machine): Promise<void> {
     await this.#call({ CreateTags: 1 }, true);
     if (this.clock.now() < createdAt + this.tagLagMs) throw new MusterError('unavailable', `${id} is not known yet.`);
-    Object.assign(this.held.get(id)!, { labelled: true, namedAt: this.clock.now() });
+    this.#alter(id, { labelled: true, namedAt: this.clock.now() });
+  }
+
+  /** Leaves earlier listings as they were. */
+  #alter(id: string, changes: Partial<Held>): void {
+    this.held.set(id, { ...this.held.get(id)!, ...changes });
   }
 
   async #change(action: BucketName, ids: string[], state: Machine['state']): Promise<Outcome[]> {
     const allowed = await this.#call({ [action]: 1, [`${action} resources`]: ids.length });
-    if (allowed) for (const id of ids) this.held.get(id)!.state = state;
+    if (allowed) for (const id of ids) this.#alter(id, { state });
     return ids.map((id) => (allowed ? { status: 'accepted', id } : { status: 'rejected', fault: throttled }));
   }
 

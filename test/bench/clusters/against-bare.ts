@@ -111,7 +111,7 @@ templates:
   compare('scale to half', halved, await bare('halve'));
 }
 
-/** moto builds a region at its first call, and compiles each reply's template at its first use. */
+/** moto builds a region at its first call, which neither side should pay for. */
 async function warm({ ec2, cloudformation }: TestAws): Promise<void> {
   await Promise.all([ec2.describeInstances(), ec2.describeImages(), cloudformation.listStacks()]);
 }
