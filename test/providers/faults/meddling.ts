@@ -53,7 +53,7 @@ export function meddling(rig: FaultRig): void {
 
   test('one bad id in a batch holds up none of the others', async (t) => {
     const { owner, machines, holds, holdsNothing } = await aScene(t, rig);
-    await owner.succeed('up lab compute=3');
+    await owner.succeed('up lab compute=4');
     const deleteLastJustBefore = (method: string) => {
       const meddle = async (proceed: () => Promise<unknown>) => {
         await rig.deleteMachine((await machines()).at(-1)!.id);
@@ -62,8 +62,15 @@ export function meddling(rig: FaultRig): void {
       owner.calls.on(method, meddle, { times: 1 });
     };
     deleteLastJustBefore('power');
-    assert.match((await owner.fail('power off lab')).message!, /1 of 3 nodes did not power off \(compute003\)/);
-    await holds(2, 'stopped');
+    // A machine that is gone is as good as off, so this may count as a success.
+    await owner.attempt('power off lab');
+    await holds(3, 'stopped');
+    deleteLastJustBefore('power');
+    assert.match(
+      (await owner.fail('power on lab/compute[001-003]')).message!,
+      /1 of 3 nodes did not power on \(compute003\)/,
+    );
+    await holds(2);
 
     deleteLastJustBefore('remove');
     await owner.succeed('destroy lab');
