@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { beforeEach, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
+import { blueprintOf } from '../../packages/core/src/model/blueprint.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Machine, MachineState } from '../../packages/core/src/model/inventory.ts';
 import type { Cloud } from '../../packages/core/src/model/template.ts';
@@ -143,6 +144,22 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
       assert.deepEqual([await networkStates(cluster), await rig.leftovers()], [[], []]);
     });
 
+    test("lists a cluster's name, and recalls its blueprint for as long as it has a network", async () => {
+      const pools = [aPool('compute', { userData: '#!/bin/sh\necho "grüß dich"', vars: { password: 'hunter2' } })];
+      const [cluster, namesake] = [await aCluster(await fresh(), rig.cloud, aTemplate(pools)), await prepared()];
+      assert.equal(await (await fresh()).recall(cluster.id), null);
+      await (await fresh()).prepare(cluster, aWatch());
+      const recalled = await (await fresh()).recall(cluster.id);
+      assert.deepEqual(recalled, blueprintOf(cluster));
+      assert.doesNotMatch(JSON.stringify(recalled), /hunter2/);
+
+      const [machine] = await settle(namesake, ['running', await launched(namesake, [1])]);
+      assert.equal(machine.clusterName, namesake.name);
+      await (await fresh()).tearDown(cluster, aWatch());
+      assert.equal(await (await fresh()).recall(cluster.id), null);
+      assert.deepEqual(await (await fresh()).recall(namesake.id), blueprintOf(namesake));
+    });
+
     test('prepares and tears down any number of times', async () => {
       const cluster = await planned();
       await (await fresh()).tearDown(cluster, aWatch());
@@ -161,7 +178,9 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
       await assert.rejects((await fresh()).prepare(cluster, anImpatientWatch(reason)), (error) => error === reason);
       const [{ id }] = await (await fresh()).networks(cluster);
       await (await fresh()).prepare(cluster, aWatch());
-      assert.deepEqual(await (await fresh()).networks(), [{ id, clusterId: cluster.id, state: 'ready', reason: null }]);
+      assert.deepEqual(await (await fresh()).networks(), [
+        { id, clusterId: cluster.id, clusterName: cluster.name, state: 'ready', reason: null },
+      ]);
     });
 
     test('tears down a network that is still being made', async () => {

@@ -7,6 +7,7 @@ export { type Grammar, type Limits, limitsOf, parseCommand, splitWords, synopsis
 export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
 export { locate, type Locations } from './config/locations.ts';
 export { type DemoOptions, makeDemoHome, removeDemoHome } from './demo/home.ts';
+export type { Amendment } from './model/amendment.ts';
 export { type AccessRule, type Config, formatProblem, type Permission, whyUnusable } from './model/config.ts';
 export { type ErrorKind, type Fault, messageOf, MusterError, toFault } from './model/errors.ts';
 export type { Task } from './model/journal.ts';
@@ -26,7 +27,7 @@ export {
   logReport,
   operationJson,
 } from './report/operation.ts';
-export { describeProposal, proposalJson } from './report/plan.ts';
+export { amendmentJson, describeAmendment, describeProposal, proposalJson } from './report/plan.ts';
 export { type Line, type Report, type Span, textOf, type Tone } from './report/report.ts';
 export { stateTones } from './report/states.ts';
 export type { Session } from './session.ts';

@@ -65,7 +65,7 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
   if (listing) {
     lister.beginWith(listing);
     lookout.beginWith(listing);
-    provider.recall?.(job.cluster, listing);
+    provider.remember?.(job.cluster, listing);
   }
   let settling: Promise<void> | undefined;
   const settleEarlier = (): Promise<void> => (settling ??= settleAll(run, (earlier) => isPlanned(earlier, plan)));

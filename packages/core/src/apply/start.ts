@@ -8,6 +8,7 @@ import { digestFacts } from '../plan/facts.ts';
 import { requireAccount, withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { storeFormat } from '../store/format.ts';
+import { prune } from '../store/prune.ts';
 import type { StopRequest } from '../store/store.ts';
 import { unsettledEntries } from './settle.ts';
 import { firstListing, isCurrent, sight, type Sighting } from './sighting.ts';
@@ -60,6 +61,7 @@ export async function startOperation(
   } finally {
     for (const fd of held) closeSync(fd);
   }
+  prune(store);
 }
 
 function inheritedFrom({ store }: Session, recorded: Cluster | null, id: string): ReturnType<typeof unsettledEntries> {

@@ -1,4 +1,5 @@
 import type { Proposal } from '../apply/start.ts';
+import type { Amendment } from '../model/amendment.ts';
 import type { Permission } from '../model/config.ts';
 import type { Report } from '../report/report.ts';
 import type { Session } from '../session.ts';
@@ -37,7 +38,7 @@ export interface Usage {
 }
 
 export interface Command extends Usage {
-  /** Whether it changes a cloud or an operation. */
+  /** Whether it changes a cloud, a record or an operation. */
   changes: boolean;
   /** What `slack.access` must grant: `inherited` is what the operation that it names needed. Null keeps it out of Slack. */
   permission: Permission | 'inherited' | null;
@@ -53,8 +54,9 @@ export interface Input {
   switches: ReadonlySet<string>;
 }
 
-/** A handler changes no cloud. It proposes, and the front end asks and then calls `startOperation`. */
+/** A handler changes no cloud. It proposes, and the front end asks and then calls `startOperation` or `amend`. */
 export type Result =
   | { kind: 'report'; report: Report }
   | { kind: 'proposals'; proposals: Proposal[]; warnings: string[] }
+  | { kind: 'amendment'; amendment: Amendment }
   | { kind: 'follow'; id: string };

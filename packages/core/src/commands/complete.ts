@@ -68,8 +68,8 @@ function wordsOf(session: Session, kind: WordKind, owner: string, typed: string)
     case 'operation':
       return store.operationIds().slice(0, 20);
     case 'plan': {
-      const applied = new Set(store.operationIds());
-      return store.plans.keys().filter((id) => !applied.has(id));
+      const applied = store.appliedIds();
+      return [...store.plans.keys(), ...store.amendments.keys()].filter((id) => !applied.has(id));
     }
     case 'cloud':
       return session.config().clouds.map(({ name }) => name);

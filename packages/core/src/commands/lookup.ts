@@ -8,16 +8,21 @@ import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 
 export function findCluster(session: Session, name: string): Cluster {
-  const { clouds, templates } = session.config();
+  const { clouds } = session.config();
   const cluster = session.sees(name) ? session.store.clusters.get(name) : null;
   if (cluster) return withCurrentCloud(cluster, clouds);
+  throw noSuchCluster(session, name);
+}
 
+export function noSuchCluster(session: Session, name: string): MusterError {
+  const { templates } = session.config();
   const names = session.store.clusters.keys().filter(session.sees);
   let fix = names.length > 0 ? suggest(name, names) : 'Start one with `muster up TEMPLATE`.';
   if (session.sees(name) && templates.some((template) => template.name === name))
     fix = `There is only a template of that name, which \`muster up ${name}\` starts.`;
   if (name.includes('/')) fix = 'Name a whole cluster here, not a pool or node.';
-  throw new MusterError('usage', `There is no cluster named ${name}. ${fix}`);
+  else fix += `\nIf \`muster ls\` shows it as not in this store, run \`muster adopt ${name} --cloud CLOUD\` first.`;
+  return new MusterError('usage', `There is no cluster named ${name}. ${fix}`);
 }
 
 /** Targets grouped by their cluster, in the order given. */

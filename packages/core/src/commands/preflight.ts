@@ -36,8 +36,13 @@ export interface Preflight extends Pick<Cluster, 'account' | 'resolution' | 'pub
   notes: string[];
 }
 
-/** Checks all that a template needs before anything is made: what is local first, and then the cloud. */
-export async function preflight({ clouds }: Session, cloud: Cloud, template: Template): Promise<Preflight> {
+/** Checks all that a template needs before anything is made: what is local first, and then the cloud, with `moreNotes` beside it. */
+export async function preflight(
+  { clouds }: Session,
+  cloud: Cloud,
+  template: Template,
+  moreNotes: () => Promise<string[]> = async () => [],
+): Promise<Preflight> {
   const definition = definitionOf(cloud.provider);
   const objections = definition
     .review(template)
@@ -53,12 +58,12 @@ export async function preflight({ clouds }: Session, cloud: Cloud, template: Tem
     notes.push(`A real cloud would refuse this. ${messageOf(error)}`);
   }
   const provider = await clouds.open(cloud);
-  const [account, resolved] = [provider.identify(), provider.resolve(template)];
+  const [account, resolved, more] = [provider.identify(), provider.resolve(template), moreNotes()];
   await allEnded<unknown>([account, resolved]);
   return {
     account: await account,
     publicKey,
     resolution: (await resolved).resolution,
-    notes: [...(await resolved).notes, ...notes],
+    notes: [...(await resolved).notes, ...notes, ...(await more)],
   };
 }

@@ -166,6 +166,33 @@ export const commands: Command[] = [
     load: async () => (await import('./run/destroy.ts')).destroy,
   },
   {
+    name: 'adopt',
+    summary: "Rebuild a cluster's record from its cloud",
+    details:
+      'For a cluster that `ls` shows as not in this store, or whose record is damaged. CLUSTER is its name, or its id where two share a name. It changes no cloud.',
+    args: [{ name: 'CLUSTER', kind: 'text' }],
+    flags: [
+      { name: 'cloud', value: { name: 'CLOUD', kind: 'cloud' }, help: 'The cloud that holds it, if there are several' },
+      { name: 'name', short: 'n', value: { name: 'NAME', kind: 'text' }, help: 'Give it another name in this store' },
+      ...changeFlags,
+    ],
+    examples: ['adopt lab --cloud ireland', 'adopt lab --cloud ireland --name old-lab'],
+    changes: true,
+    permission: null,
+    load: async () => (await import('./run/adopt.ts')).adopt,
+  },
+  {
+    name: 'forget',
+    summary: "Drop a cluster's record, and touch no cloud",
+    details: 'Its nodes and network stay, and are still billed. `adopt` brings it back.',
+    args: [{ name: 'CLUSTER', kind: 'cluster' }],
+    flags: changeFlags,
+    examples: ['forget lab'],
+    changes: true,
+    permission: null,
+    load: async () => (await import('./run/forget.ts')).forget,
+  },
+  {
     name: 'ops',
     summary: 'List operations, newest first',
     args: [{ name: 'CLUSTER', kind: 'cluster', optional: true }],

@@ -1,5 +1,6 @@
 import { runOperation } from '../apply/operation.ts';
 import { startOperation } from '../apply/start.ts';
+import { amend } from '../commands/amend.ts';
 import { parseCommand } from '../commands/parse.ts';
 import { commands } from '../commands/table.ts';
 import type { Clock } from '../model/clock.ts';
@@ -31,6 +32,7 @@ export async function perform(session: Session, line: string): Promise<string[]>
   const invocation = parseCommand({ program: 'muster', commands, flags: [] }, line.split(' '));
   if (invocation.kind !== 'run') return [];
   const result = await (await invocation.command.load())(session, invocation.input);
+  if (result.kind === 'amendment' && result.amendment.changes.length > 0) await amend(session, result.amendment);
   const proposals = result.kind === 'proposals' ? result.proposals.filter(({ plan }) => plan.stages.length > 0) : [];
   for (const proposal of proposals) await startOperation(session, proposal);
   return proposals.map(({ plan }) => plan.id);

@@ -34,6 +34,8 @@ export const clusterSchema = z.object({
   dropped: z.array(subjectSchema).optional(),
   /** Whether it had machines when a runner last looked, so that a listing with none of them is to be doubted. */
   populated: z.boolean().optional(),
+  /** What `adopt` rebuilt the record from. Machines alone do not tell how to start more. */
+  adoptedFrom: z.enum(['blueprint', 'machines']).optional(),
   createdAt: z.number(),
   createdBy: z.string(),
   lastOperation: z.string().nullable(),

@@ -7,6 +7,8 @@ export type MachineState = 'pending' | 'running' | 'stopping' | 'stopped' | 'del
 export interface Machine extends NodeRef {
   id: string;
   clusterId: string;
+  /** From a tag, which may have been edited or removed. It is for people, and never decides whose a thing is. */
+  clusterName?: string | undefined;
   state: MachineState;
   /** The cloud's words on why it failed, stopped or went. */
   reason: string | null;
@@ -24,6 +26,7 @@ export interface Machine extends NodeRef {
 export interface NetworkStack {
   id: string;
   clusterId: string;
+  clusterName?: string | undefined;
   state: 'creating' | 'ready' | 'deleting' | 'failed';
   reason: string | null;
 }

@@ -31,6 +31,9 @@ export interface ClusterView {
   cloud: string;
   provider: string;
   template: string;
+  /** False for one that only its tags tell of, and then `adoptWith` is the command that takes it into the store. */
+  adopted: boolean;
+  adoptWith: string | null;
   state: ClusterState;
   reason: string | null;
   /** The id of the operation that is running on it. */
@@ -121,6 +124,8 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
     cloud: cloud.name,
     provider: cloud.provider,
     template: template.name,
+    adopted: true,
+    adoptWith: null,
     ...(inventory ? judge(nodes, stack, running) : { state: 'unknown', reason: null }),
     operation: running?.id ?? null,
     createdAt,

@@ -12,7 +12,7 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
   const { cluster } = facts;
   const { name, template } = cluster;
   const nodes = nodesOf(cluster, facts.inventory.machines);
-  const isNew = cluster.lastOperation === null;
+  const isNew = cluster.lastOperation === null && !cluster.adoptedFrom;
   const current = (pool: string): number => (isNew ? countIn(template, pool) : wantedIn(cluster, pool));
   const counts = applyCounts(name, template, current, requests);
   const changed = requests.find(({ pool }) => counts.get(pool) !== current(pool));

@@ -1,4 +1,5 @@
 import type { Rate } from '../model/bucket.ts';
+import type { Blueprint } from '../model/blueprint.ts';
 import type { Clock } from '../model/clock.ts';
 import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Fault } from '../model/errors.ts';
@@ -18,10 +19,12 @@ export interface Provider {
   /** The machines that carry this cluster's tag or, without one, any cluster's. */
   machines(cluster?: Cluster): Promise<Machine[]>;
   /** Is told what `machines` has just answered in another process, for a provider that checks its calls against that. */
-  recall?(cluster: Cluster, machines: Machine[]): void;
+  remember?(cluster: Cluster, machines: Machine[]): void;
   networks(cluster?: Cluster): Promise<NetworkStack[]>;
   /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
   prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;
+  /** The blueprint that `prepare` left with a cluster's network, or null if it is gone. */
+  recall(clusterId: string): Promise<Blueprint | null>;
   /** Deletes all that `prepare` made, and waits until it is gone. Safe to repeat. */
   tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
   /** Tags the machines in the call that makes them. A batch may be granted in part. */

@@ -30,6 +30,10 @@ export function clusterHeading({ name, state, reason, cloud, provider, nodes }: 
   ];
 }
 
+export function adoptionHint({ adoptWith }: Pick<ClusterView, 'adoptWith'>): Line[] {
+  return adoptWith === null ? [] : [[span(`  To manage it from here: ${adoptWith}`, 'busy')]];
+}
+
 export function nodeTable(nodes: readonly Node[], now: number): Line[] {
   if (nodes.length === 0) return [[span('  no nodes', 'faint')]];
   const reasonOf = (node: Node): string =>
@@ -58,11 +62,12 @@ export function clusterFields(cluster: Omit<ClusterView, 'nodes'>, now: number):
     ['cluster', span(cluster.name, 'strong')],
     ['state', span(cluster.state, stateTones[cluster.state])],
     ['reason', cluster.reason],
+    ['adopt with', cluster.adoptWith],
     ['operation', cluster.operation],
     ['cloud', `${cluster.cloud} (${cluster.provider})`],
     ['template', cluster.template],
     ['network', `${network.range} (${network.state})`],
-    ['created', since(cluster.createdAt, now)],
+    ['created', cluster.createdAt === 0 ? null : since(cluster.createdAt, now)],
     ['by', cluster.createdBy],
     ['id', cluster.id],
   ]);

@@ -1,4 +1,5 @@
 import type { Proposal } from '../apply/start.ts';
+import type { Amendment } from '../model/amendment.ts';
 import type { Change } from '../model/plan.ts';
 import { columns, paragraph, spaced, span } from './layout.ts';
 import type { Line, Span } from './report.ts';
@@ -14,10 +15,18 @@ export function describeProposal({ plan, resume }: Proposal): Line[] {
   const { cloud } = plan.cluster;
   const where = `on ${cloud.name} (${plan.simulated ? 'simulated' : cloud.provider})`;
   const notes = [...(resume ? ['What is done already is not done again.'] : []), ...plan.notes];
+  return describe(`${resume ? 'Resume' : 'Plan'}: ${plan.command}`, where, { changes: plan.changes, notes });
+}
+
+export function describeAmendment(amendment: Amendment): Line[] {
+  return describe(`Plan: ${amendment.command}`, 'in this store only', amendment);
+}
+
+function describe(title: string, where: string, { changes, notes }: { changes: Change[]; notes: string[] }): Line[] {
   return spaced(
-    [[span(`${resume ? 'Resume' : 'Plan'}: ${plan.command}`, 'strong'), span(` ${where}`, 'faint')]],
+    [[span(title, 'strong'), span(` ${where}`, 'faint')]],
     columns(
-      plan.changes.map(({ effect, subject, text }) => [signs[effect], subject, text]),
+      changes.map(({ effect, subject, text }) => [signs[effect], subject, text]),
       '  ',
     ),
     notes.flatMap((note) => paragraph(note, 'faint')),
@@ -37,4 +46,8 @@ export function proposalJson({ plan }: Proposal): object {
     changes,
     notes,
   };
+}
+
+export function amendmentJson({ id, command, name, cloud, simulated, changes, notes }: Amendment): object {
+  return { id, command, cluster: name, cloud, simulated, changed: changes.length > 0, destroys: false, changes, notes };
 }

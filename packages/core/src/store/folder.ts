@@ -27,7 +27,8 @@ export class Folder {
   }
 
   file(name: string): string {
-    return join(this.path, name);
+    // `join` would take longer than the `stat` that follows it, for each of thousands of journals.
+    return `${this.path}/${name}`;
   }
 
   /** The names of the files that end in `extension`, without it. */
@@ -76,6 +77,12 @@ export class Folder {
   }
 }
 
+const fixes = new Map([
+  ['ENOSPC', 'Free some disk space, then try again.'],
+  ['EDQUOT', 'Free some disk space within your quota, then try again.'],
+  ['EFBIG', 'Free some disk space or raise `ulimit -f`, then try again.'],
+]);
+
 /** Turns a system error into one that names the file and the fix. */
 export function guarded<T>(file: string, action: () => T): T {
   try {
@@ -83,10 +90,7 @@ export function guarded<T>(file: string, action: () => T): T {
   } catch (error) {
     const code = codeOf(error);
     if (code === undefined) throw error;
-    const fix =
-      code === 'ENOSPC' || code === 'EDQUOT'
-        ? 'Free some disk space, then try again.'
-        : 'Check that MUSTER_HOME names a folder that you may write to.';
+    const fix = fixes.get(code) ?? 'Check that MUSTER_HOME names a folder that you may write to.';
     throw new MusterError('store', `Cannot use ${file} (${messageOf(error).split(',')[0]}). ${fix}`, { cause: error });
   }
 }

@@ -43,6 +43,7 @@ export class JournalReader {
   #offset = 0;
   #operation: Operation | null = null;
   #wasAlive = false;
+  #torn = false;
 
   constructor(id: string, file: string) {
     this.#id = id;
@@ -59,10 +60,19 @@ export class JournalReader {
     // The lock first and the lines after it, or a runner that ends in between would look as if it had crashed.
     const alive = this.entries.at(-1)?.type !== 'ended' && isHeld(this.#file);
     if (!alive) this.#readNewLines();
-    if (this.entries.length > count || alive !== this.#wasAlive)
-      this.#operation = foldOperation(this.#id, this.entries, alive);
+    if (this.entries.length > count || alive !== this.#wasAlive) this.#operation = this.#fold(alive);
     this.#wasAlive = alive;
     return this.#operation;
+  }
+
+  /** A runner that cannot write cannot say why it stops. A kill leaves whole lines, so half of one tells instead. */
+  #fold(alive: boolean): Operation | null {
+    const operation = foldOperation(this.#id, this.entries, alive);
+    if (!operation || alive || !this.#torn || this.entries.at(-1)?.type === 'ended') return operation;
+    const message =
+      `${operation.cluster}: the work stopped halfway through a line of ${this.#file}, as it does when the disk is full. ` +
+      `Nothing is lost. Free some disk space, then carry on with \`muster resume ${this.#id}\`.`;
+    return { ...operation, message };
   }
 
   #readNewLines(): void {
@@ -74,6 +84,25 @@ export class JournalReader {
       if (entry) this.entries.push(entry);
     }
     this.#offset += whole;
+    this.#torn = whole < bytes.length;
+  }
+}
+
+const head = Buffer.alloc(256);
+
+/** What a journal's first line begins with, for sifting thousands of them without parsing any. */
+export function peek(file: string): { format: number; cluster: string } | null {
+  try {
+    const fd = openSync(file, 'r');
+    try {
+      const text = head.toString('latin1', 0, readSync(fd, head, 0, head.length, 0));
+      const cluster = /"cluster": ?"([\w-]+)"/.exec(text)?.[1];
+      return cluster === undefined ? null : { format: Number(/"format": ?(\d+)/.exec(text)?.[1]), cluster };
+    } finally {
+      closeSync(fd);
+    }
+  } catch {
+    return null;
   }
 }
 

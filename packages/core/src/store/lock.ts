@@ -39,14 +39,16 @@ export function isHeld(file: string): boolean {
   }
 }
 
+/** Long enough for a runner that has just written its last line to exit. */
+const exitMs = 300;
+
 const holderSchema = z.object({ actor: z.string(), command: z.string(), operation: z.string(), since: z.number() });
 export type Holder = z.infer<typeof holderSchema>;
 
 /** Takes a cluster's lock and signs it, or says who has it. */
 export async function lockCluster(folder: Folder, cluster: string, holder: Holder, clock: Clock): Promise<number> {
   const name = `${cluster}.lock`;
-  // Long enough for a runner that has just written its last line to exit.
-  const fd = await acquire(folder, name, 0, 300, clock);
+  const fd = await acquire(folder, name, 0, exitMs, clock);
   if (fd === null) throw busy(cluster, readHolder(folder.file(name)), clock.now());
   try {
     guarded(folder.file(name), () => {
@@ -58,6 +60,14 @@ export async function lockCluster(folder: Folder, cluster: string, holder: Holde
     throw error;
   }
   return fd;
+}
+
+/** Says who holds a cluster, without signing its lock. It needs no record, which may be damaged. */
+export async function requireUnlocked(folder: Folder, cluster: string, clock: Clock): Promise<void> {
+  const file = folder.file(`${cluster}.lock`);
+  for (const deadline = clock.now() + exitMs; isHeld(file); await clock.sleep(10)) {
+    if (clock.now() >= deadline) throw busy(cluster, readHolder(file), clock.now());
+  }
 }
 
 function readHolder(file: string): Holder | null {

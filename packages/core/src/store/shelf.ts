@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { closeSync, constants, fsyncSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { LowSync, type SyncAdapter } from 'lowdb';
 import * as z from 'zod';
@@ -6,15 +6,22 @@ import { MusterError } from '../model/errors.ts';
 import { type Folder, guarded, orAbsent } from './folder.ts';
 import { requireKnownFormat, storeFormat } from './format.ts';
 
-const envelopeSchema = z.object({ format: z.int(), data: z.unknown() });
+const envelopeSchema = z.object({ format: z.int(), data: z.unknown().optional() });
+
+class DamageError extends MusterError {}
+
+const temporaryName = /\.json\.[\da-f-]{36}$/;
+const temporaryLifeMs = 600_000;
 
 /** lowdb's own file adapters neither sync to disk nor check what they read. */
 class DurableFile<T> implements SyncAdapter<T | null> {
   readonly #folder: Folder;
   readonly #name: string;
   readonly #schema: z.ZodType<T>;
+  readonly #cure: string;
 
-  constructor(folder: Folder, name: string, schema: z.ZodType<T>) {
+  constructor(folder: Folder, name: string, schema: z.ZodType<T>, cure: string) {
+    this.#cure = cure;
     this.#folder = folder;
     this.#name = name;
     this.#schema = schema;
@@ -30,7 +37,7 @@ class DurableFile<T> implements SyncAdapter<T | null> {
       return this.#schema.parse(data);
     } catch (error) {
       if (error instanceof MusterError) throw error;
-      throw new MusterError('store', `${file} is damaged, and has been left as it is. Restore it from a backup.`, {
+      throw new DamageError('store', `${file} is damaged, and has been left as it is. ${this.#cure}`, {
         cause: error,
       });
     }
@@ -60,8 +67,12 @@ export class Shelf<T> {
   readonly #folder: Folder;
   readonly #schema: z.ZodType<T>;
   readonly #cache = new Map<string, { version: string; record: T | null }>();
+  readonly #cure: (key: string) => string;
+  #swept = false;
 
-  constructor(folder: Folder, schema: z.ZodType<T>) {
+  /** `cure` says what to do about a damaged file. */
+  constructor(folder: Folder, schema: z.ZodType<T>, cure: (key: string) => string = () => 'Restore it from a backup.') {
+    this.#cure = cure;
     this.#folder = folder;
     this.#schema = schema;
   }
@@ -90,7 +101,36 @@ export class Shelf<T> {
     return database.data;
   }
 
+  /** As `get`, but a damaged file has a null record. One of a later format is still refused. */
+  inspect(key: string): { record: T | null; digest: string } | null {
+    const bytes = isKey(key) ? orAbsent(this.fileOf(key), () => readFileSync(this.fileOf(key))) : null;
+    if (!bytes) return null;
+    const digest = createHash('sha256').update(bytes).digest('base64url');
+    try {
+      const record = this.get(key);
+      return record === null ? null : { record, digest };
+    } catch (error) {
+      if (error instanceof DamageError) return { record: null, digest };
+      throw error;
+    }
+  }
+
+  /** Moves a file out of the way, to a name that no other has, and returns its path. */
+  setAside(key: string): string {
+    const aside = `${this.fileOf(key)}.${randomUUID()}.damaged`;
+    guarded(this.fileOf(key), () => {
+      renameSync(this.fileOf(key), aside);
+      this.#folder.sync();
+    });
+    return aside;
+  }
+
+  writtenAt(key: string): number | null {
+    return statSync(this.fileOf(key), { throwIfNoEntry: false })?.mtimeMs ?? null;
+  }
+
   put(key: string, record: T): void {
+    if (!this.#swept) this.#sweep();
     this.#open(key, record).write();
   }
 
@@ -101,8 +141,26 @@ export class Shelf<T> {
     });
   }
 
+  /** As `delete`, without the wait for the disk, for a file that would do no harm if a power cut brought it back. */
+  discard(key: string): void {
+    guarded(this.fileOf(key), () => rmSync(this.fileOf(key), { force: true }));
+  }
+
+  /** A writer that is killed leaves its temporary file. A young one may be another process's, about to be renamed. */
+  #sweep(): void {
+    this.#swept = true;
+    for (const name of this.#folder.list('.tmp').filter((name) => temporaryName.test(name))) {
+      const file = this.#folder.file(`${name}.tmp`);
+      try {
+        if (Date.now() - statSync(file).mtimeMs > temporaryLifeMs) rmSync(file);
+      } catch {
+        // Another process has swept it, or will be allowed to.
+      }
+    }
+  }
+
   #open(key: string, record: T | null): LowSync<T | null> {
-    return new LowSync(new DurableFile(this.#folder, `${key}.json`, this.#schema), record);
+    return new LowSync(new DurableFile(this.#folder, `${key}.json`, this.#schema, this.#cure(key)), record);
   }
 }
 

@@ -1,13 +1,15 @@
-import { constants, statSync } from 'node:fs';
+import { constants, rmSync, statSync } from 'node:fs';
 import * as z from 'zod';
+import { type Amendment, amendmentSchema } from '../model/amendment.ts';
 import type { Clock } from '../model/clock.ts';
 import { type Cluster, clusterSchema } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Operation } from '../model/operation.ts';
 import { type Plan, planSchema } from '../model/plan.ts';
-import { Folder, orAbsent } from './folder.ts';
-import { JournalReader, JournalWriter } from './journal.ts';
-import { acquire, type Holder, isHeld, lockCluster } from './lock.ts';
+import { Folder, guarded, orAbsent } from './folder.ts';
+import { storeFormat } from './format.ts';
+import { JournalReader, JournalWriter, peek } from './journal.ts';
+import { acquire, type Holder, isHeld, lockCluster, requireUnlocked } from './lock.ts';
 import { isKey, Shelf } from './shelf.ts';
 
 const stopRequestSchema = z.object({ state: z.enum(['cancelled', 'interrupted']), actor: z.string() });
@@ -22,13 +24,21 @@ export class Store {
   readonly plans: Shelf<Plan>;
   /** A file and not a signal, since one user may cancel another's operation. */
   readonly stopRequests: Shelf<StopRequest>;
+  /** Saved by `--plan`, until they are applied. */
+  readonly amendments: Shelf<Amendment>;
   readonly #journals: Folder;
   readonly #locks: Folder;
   readonly #clock: Clock;
 
   constructor(home: string, clock: Clock) {
     this.home = home;
-    this.clusters = new Shelf(new Folder(home, 'clusters'), clusterSchema);
+    this.clusters = new Shelf(
+      new Folder(home, 'clusters'),
+      clusterSchema,
+      (name) =>
+        `Rebuild it from its cloud with \`muster adopt ${name} --cloud CLOUD\`, or drop it with \`muster forget ${name}\`.`,
+    );
+    this.amendments = new Shelf(new Folder(home, 'amendments'), amendmentSchema);
     this.plans = new Shelf(new Folder(home, 'plans'), planSchema);
     this.stopRequests = new Shelf(new Folder(home, 'stops'), stopRequestSchema);
     this.#journals = new Folder(home, 'journals');
@@ -49,6 +59,10 @@ export class Store {
   /** Returns the descriptor that holds the lock. */
   lockCluster(name: string, holder: Holder): Promise<number> {
     return lockCluster(this.#locks, name, holder, this.#clock);
+  }
+
+  requireUnlocked(name: string): Promise<void> {
+    return requireUnlocked(this.#locks, name, this.#clock);
   }
 
   /** Opens a journal and takes its lock, by which others can tell that its operation is alive. */
@@ -87,11 +101,35 @@ export class Store {
 
   /** The most recently written first. */
   operationIds(): string[] {
+    return this.journals().map(({ id }) => id);
+  }
+
+  /** As `operationIds`, with when each was last written. */
+  journals(): { id: string; at: number }[] {
     return this.#journals
       .list('.jsonl')
       .map((id) => ({ id, at: statSync(this.#journalFile(id), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
-      .toSorted((a, b) => b.at - a.at)
-      .map(({ id }) => id);
+      .toSorted((a, b) => b.at - a.at);
+  }
+
+  /** Quicker than `operationIds`, for when their order does not matter. */
+  appliedIds(): Set<string> {
+    return new Set(this.#journals.list('.jsonl'));
+  }
+
+  /** Quicker than `operation`. */
+  clusterOf(id: string): string | null {
+    return peek(this.#journalFile(id))?.cluster ?? null;
+  }
+
+  /** Deletes all that is kept of an operation, unless it is running or a later release wrote it. */
+  discardOperation(id: string): void {
+    const file = this.#journalFile(id);
+    if (isHeld(file) || (peek(file)?.format ?? 0) > storeFormat) return;
+    // The journal goes last, since it is what keeps the plan from being applied again.
+    this.plans.discard(id);
+    this.stopRequests.discard(id);
+    guarded(file, () => rmSync(file, { force: true }));
   }
 
   #journalFile(id: string): string {

@@ -4,6 +4,7 @@ import type { ClusterView, Node } from '../model/view.ts';
 import type { Session } from '../session.ts';
 import { type Fleet, watchFleet } from './fleet.ts';
 import type { CloudView } from './survey.ts';
+import { withoutRepeats } from './unadopted.ts';
 
 export type ClusterSummary = Omit<ClusterView, 'nodes'>;
 export type CloudSummary = Omit<CloudView, 'clusters'> & { clusters: ClusterSummary[] };
@@ -35,7 +36,8 @@ function nodeKey(node: Node): string {
 
 function differ(): (fleet: Fleet) => FleetEvent {
   let known = new Map<string, ClusterView>();
-  return ({ clouds, faults }) => {
+  return ({ clouds: listed, faults }) => {
+    const clouds = withoutRepeats(listed);
     const views = new Map(clouds.flatMap((cloud) => cloud.clusters.map((view) => [view.id, view])));
     const events = [...new Set([...known.keys(), ...views.keys()])].flatMap((id) =>
       changes(id, known.get(id)?.nodes ?? [], views.get(id)?.nodes ?? []),

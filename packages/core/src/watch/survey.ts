@@ -6,6 +6,7 @@ import { type ClusterView, viewCluster } from '../model/view.ts';
 import { describePlace, requireAccount, type Survey, withCurrentCloud } from '../providers/clouds.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
+import { recordedNames, unadoptedViews } from './unadopted.ts';
 
 /** A cloud and the clusters that the store has in it. */
 export interface Site {
@@ -71,6 +72,7 @@ export function unlisted({ key, cloud, clusters }: Site, faults: Fault[] = []): 
 export async function surveySite(session: Session, site: Site, only?: Cluster): Promise<CloudView> {
   try {
     const runningBefore = site.clusters.map((cluster) => runningPlan(session, cluster));
+    const knownBefore = only ? [] : [...recordedNames(session.store).keys()];
     const survey = await session.clouds.survey(site.cloud, only);
     const view = { ...unlisted({ ...site, clusters: [] }), asOf: session.clock.now() };
     for (const [index, { name, id }] of site.clusters.entries()) {
@@ -79,6 +81,7 @@ export async function surveySite(session: Session, site: Site, only?: Cluster): 
       if (cluster?.id === id)
         addCluster(view, cluster, survey, runningPlan(session, cluster) ?? runningBefore[index] ?? null);
     }
+    if (!only) view.clusters.push(...unadoptedViews(session, site.cloud, survey, knownBefore));
     return view;
   } catch (error) {
     return unlisted(site, [toFault(error)]);
@@ -106,8 +109,9 @@ export async function surveyCluster(session: Session, cluster: Cluster): Promise
   return viewCluster(cluster, inventory, runningBefore ?? runningPlan(session, cluster));
 }
 
-/** Every cloud that holds a cluster, once. */
-export function surveyClusters(session: Session): Promise<CloudView[]> {
+/** The store's clusters, with each cloud that holds one listed once. */
+export async function surveyClusters(session: Session): Promise<CloudView[]> {
   const sites = findSites(session).sites.filter(({ clusters }) => clusters.length > 0);
-  return Promise.all(sites.map((site) => surveySite(session, site)));
+  const clouds = await Promise.all(sites.map((site) => surveySite(session, site)));
+  return clouds.map((cloud) => ({ ...cloud, clusters: cloud.clusters.filter(({ adopted }) => adopted) }));
 }

@@ -10,7 +10,7 @@ import {
   spaced,
   toFault,
 } from '@muster/core';
-import { canAsk, confirm } from './confirm.ts';
+import { seekConsent } from './consent.ts';
 import { combineExitCodes, exitCodeOfError, exitCodeOfState, exitCodes } from './exit-codes.ts';
 import { showProgress } from './progress.ts';
 import type { Opened, Shell } from './shell.ts';
@@ -53,10 +53,10 @@ export async function change(
 async function decide(shell: Shell, opened: Opened, proposals: Proposal[], options: ChangeOptions): Promise<Ending> {
   const { output } = shell;
   const { switches } = options;
-  const asks = !switches.has('yes') && !switches.has('plan');
+  const doomed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
   const plans = spaced(...proposals.map(describeProposal));
-  output.result(plans);
-  if (asks && canAsk() && (output.json || !process.stdout.isTTY)) output.aside(plans);
+  const error = await seekConsent(output, plans, doomed ? `Destroy ${doomed}?` : 'Go ahead?', switches);
+  if (error) return { code: exitCodeOfError(error.kind), error };
 
   if (switches.has('plan')) {
     for (const proposal of proposals) {
@@ -69,15 +69,6 @@ async function decide(shell: Shell, opened: Opened, proposals: Proposal[], optio
     }
     return { code: exitCodes.done };
   }
-  const decline = (kind: Fault['kind'], message: string): Ending => {
-    output.note(message);
-    return { code: exitCodeOfError(kind), error: { kind, message } };
-  };
-  if (asks && !canAsk())
-    return decline('usage', 'Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.');
-  const doomed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
-  if (asks && !(await confirm(doomed ? `Destroy ${doomed}?` : 'Go ahead?')))
-    return decline('refused', 'Nothing was changed.');
   return start(shell, opened, proposals, options);
 }
 

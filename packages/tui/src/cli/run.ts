@@ -79,6 +79,8 @@ async function runCommand(shell: Shell, command: Command, input: Input): Promise
       return shell.output.report(result.report);
     case 'follow':
       return (await import('./follow.ts')).followLog(shell, opened, result.id);
+    case 'amendment':
+      return (await import('./amend.ts')).amend(shell, opened, result.amendment, input.switches);
     case 'proposals':
       for (const warning of result.warnings) shell.output.note(warning, 'busy');
       return (await import('./change.ts')).change(shell, opened, result.proposals, {

@@ -1,9 +1,15 @@
 import { requireFresh } from '../../apply/start.ts';
 import { MusterError } from '../../model/errors.ts';
+import { requireUnchanged } from '../amend.ts';
 import type { Handler } from '../command.ts';
 import { requireIdle } from '../propose.ts';
 
 export const apply: Handler = async (session, { args: [id = ''] }) => {
+  const amendment = session.store.amendments.get(id);
+  if (amendment && session.sees(amendment.name)) {
+    requireUnchanged(session, amendment);
+    return { kind: 'amendment', amendment };
+  }
   const plan = session.store.plans.get(id);
   if (!plan || !session.sees(plan.cluster.name)) {
     throw new MusterError(

@@ -1,14 +1,15 @@
 import { type Config, formatProblem, problemsOf, whyUnusable } from '../../model/config.ts';
 import { type Fault, MusterError } from '../../model/errors.ts';
 import { suggest } from '../../model/suggest.ts';
-import { parseTarget } from '../../model/target.ts';
+import { parseTarget, type Target } from '../../model/target.ts';
 import { providerNames } from '../../providers/registry.ts';
-import { clusterHeading, clusterJson, nodeTable } from '../../report/cluster.ts';
+import { adoptionHint, clusterHeading, clusterJson, nodeTable } from '../../report/cluster.ts';
 import { paragraph, spaced } from '../../report/layout.ts';
 import type { Session } from '../../session.ts';
 import { type CloudView, findSites, type Site, surveySite } from '../../watch/survey.ts';
+import { withoutRepeats } from '../../watch/unadopted.ts';
 import type { Handler, Input } from '../command.ts';
-import { findCluster, narrow } from '../lookup.ts';
+import { findCluster, narrow, noSuchCluster } from '../lookup.ts';
 
 type ListError = Fault & { cloud: string | null };
 
@@ -19,12 +20,15 @@ export const ls: Handler = async (session, input) => {
   errors.push(...clouds.flatMap((cloud) => cloud.faults.map((fault) => ({ cloud: cloud.name, ...fault }))));
   const clusters = clouds.flatMap(({ clusters, simulated }) => clusters.map((view) => ({ view, simulated })));
   const anyListed = clouds.some(
-    (cloud) => cloud.asOf !== null && (cloud.faults.length === 0 || cloud.faults.length < cloud.clusters.length),
+    (cloud) =>
+      cloud.asOf !== null &&
+      (cloud.faults.length === 0 || cloud.faults.length < cloud.clusters.filter(({ adopted }) => adopted).length),
   );
 
   const now = session.clock.now();
   const groups = clusters.map(({ view, simulated }) => [
     clusterHeading(view, simulated),
+    ...adoptionHint(view),
     ...nodeTable(view.nodes, now),
   ]);
   const nothing = errors.length === 0 ? paragraph('No clusters. Start one with `muster up TEMPLATE`.') : [];
@@ -52,7 +56,7 @@ async function listAll(session: Session, input: Input): Promise<Listing> {
   const unusable = whyUnusable(config);
   if (unusable !== null && sites.length + unreadable.length === 0) throw new MusterError('config', unusable);
 
-  const clouds = await Promise.all(filtered(config, sites, input).map((site) => surveySite(session, site)));
+  const clouds = await surveyAll(session, filtered(config, sites, input));
   // A record that cannot be read may be of any cloud.
   const unread = unreadable.map((fault) => ({ cloud: null, ...fault }));
   if (input.values.has('cloud') || input.values.has('provider')) return { clouds, errors: unread };
@@ -66,8 +70,26 @@ async function listAll(session: Session, input: Input): Promise<Listing> {
   return { clouds, errors: [...errors, ...unread] };
 }
 
+async function surveyAll(session: Session, sites: readonly Site[]): Promise<CloudView[]> {
+  return withoutRepeats(await Promise.all(sites.map((site) => surveySite(session, site))));
+}
+
+async function listUnadopted(session: Session, target: Target, input: Input): Promise<Listing> {
+  const all = await surveyAll(session, filtered(session.config(), findSites(session).sites, input));
+  const clouds = all.map((cloud) => ({
+    ...cloud,
+    clusters: cloud.clusters
+      .filter(({ id, name }) => name === target.cluster || id === target.cluster)
+      .map((view) => narrow(view, [target])),
+  }));
+  if (clouds.every(({ clusters }) => clusters.length === 0)) throw noSuchCluster(session, target.cluster);
+  return { clouds, errors: [] };
+}
+
 async function listTarget(session: Session, word: string, input: Input): Promise<Listing> {
   const target = parseTarget(word);
+  if (session.sees(target.cluster) && !session.store.clusters.get(target.cluster))
+    return listUnadopted(session, target, input);
   const cluster = findCluster(session, target.cluster);
   const sites = filtered(session.config(), findSites(session).sites, input).filter((site) =>
     site.clusters.some(({ id }) => id === cluster.id),

@@ -14,9 +14,9 @@ export const ops: Handler = async (session, { args: [cluster], switches }) => {
   const operations: Operation[] = [];
   for (const id of store.operationIds()) {
     if (operations.length === mostListed && !switches.has('all')) break;
+    if (cluster !== undefined && store.clusterOf(id) !== cluster) continue;
     const operation = readOrSkip(store.journalReader(id));
-    if (operation && sees(operation.cluster) && (cluster ?? operation.cluster) === operation.cluster)
-      operations.push(operation);
+    if (operation && sees(operation.cluster)) operations.push(operation);
   }
   // A cluster that has been destroyed still has its history.
   if (cluster !== undefined && operations.length === 0) findCluster(session, cluster);

@@ -9,7 +9,9 @@ import { planUp } from '../../plan/up.ts';
 import { describePlace, isSamePlace } from '../../providers/clouds.ts';
 import type { Session } from '../../session.ts';
 import type { Handler, Result } from '../command.ts';
+import { requireLaunchable } from '../launchable.ts';
 import { findCluster } from '../lookup.ts';
+import { noteNamesakes } from '../namesakes.ts';
 import { findTemplate, preflight } from '../preflight.ts';
 import { propose, toProposal } from '../propose.ts';
 
@@ -37,7 +39,9 @@ async function create(session: Session, { templateName, name, counts, command }:
     { ...config, templates: config.templates.filter((template) => session.seesTemplate(template.name)) },
     templateName,
   );
-  const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts));
+  const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts), () =>
+    noteNamesakes(session, cloud, name),
+  );
   const cluster: Cluster = {
     id: randomUUID(),
     name,
@@ -74,6 +78,6 @@ async function finish(session: Session, { templateName, name, counts, command }:
   }
   const differs = inConfig && !isDeepStrictEqual(inConfig, cluster.template);
   const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Use \`muster scale\` for counts, or --name for a new cluster.`;
-  const proposal = await propose(session, cluster, command, (facts) => planUp(facts, counts));
+  const proposal = await propose(session, cluster, command, (facts) => requireLaunchable(planUp(facts, counts)));
   return { kind: 'proposals', proposals: [proposal], warnings: differs ? [warning] : [] };
 }

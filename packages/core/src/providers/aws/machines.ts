@@ -62,6 +62,7 @@ function toMachine(instance: Instance): Machine {
   return {
     id: instance.InstanceId ?? '',
     clusterId: tag(tagKeys.cluster),
+    clusterName: tagOf(instance.Tags, tagKeys.clusterName),
     pool: pool || 'unknown',
     number,
     state,
@@ -79,7 +80,8 @@ function toMachine(instance: Instance): Machine {
 export async function label({ ec2 }: Session, cluster: Cluster, machine: Machine): Promise<void> {
   if (machine.clusterId !== cluster.id)
     throw new MusterError('invalid', `${machine.id} is not a node of ${cluster.name}, so it was left alone.`);
-  const name = consoleName(cluster.name, nodeName(machine.pool, machine.number));
+  // `labelled` goes by the machine's own tag, which keeps the old name if the cluster was adopted under a new one.
+  const name = consoleName(machine.clusterName ?? cluster.name, nodeName(machine.pool, machine.number));
   try {
     await ec2.send(new CreateTagsCommand({ Resources: [machine.id], Tags: toTagList({ [tagKeys.name]: name }) }));
   } catch (error) {

@@ -8,7 +8,7 @@ import { prepare, tearDown } from './network.ts';
 import { resolveTemplate } from './resolve.ts';
 import { Roll } from './roll.ts';
 import { openSession, type Session } from './session.ts';
-import { listNetworks } from './stacks.ts';
+import { listNetworks, recall } from './stacks.ts';
 import { traits } from './traits.ts';
 
 export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
@@ -25,8 +25,9 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     identify: () => attempt('check the credentials', identify(session)),
     resolve: (template) => attempt(`check ${template.name}`, resolveTemplate(session, template)),
     machines: (cluster) => attempt('list the nodes', roll.list(cluster)),
-    recall: (cluster, machines) => roll.remember(cluster, machines),
+    remember: (cluster, machines) => roll.remember(cluster, machines),
     networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
+    recall: (clusterId) => attempt("read the cluster's stack", recall(session, clusterId)),
     prepare: (cluster, watch) =>
       attemptUntilAborted(`make the network and key of ${cluster.name}`, prepare(session, cluster, watch), watch),
     tearDown: (cluster, watch) =>

@@ -1,4 +1,5 @@
 import type { Cluster } from '../../model/cluster.ts';
+import { withBlueprint } from './blueprint.ts';
 import { detailsOf, type Subnet } from './details.ts';
 import { clusterTags, tagKeys, toTagList } from './tags.ts';
 
@@ -20,7 +21,7 @@ export function stackTemplate(cluster: Cluster): string {
   const { network } = detailsOf(cluster);
   const subnets = network.kind === 'own' ? network.subnets : [];
   const outputs = [securityGroupOutput, ...subnets.map((subnet) => subnet.name)];
-  return JSON.stringify({
+  const template = {
     AWSTemplateFormatVersion: '2010-09-09',
     Description: `The network of the Muster cluster ${cluster.name}`,
     Resources:
@@ -33,7 +34,8 @@ export function stackTemplate(cluster: Cluster): string {
           }
         : firewall(cluster, network.vpc),
     Outputs: Object.fromEntries(outputs.map((name) => [name, { Value: ref(name) }])),
-  });
+  };
+  return withBlueprint(template, cluster);
 }
 
 function tags(cluster: Cluster, suffix = ''): unknown {

@@ -1,11 +1,14 @@
 import {
   DescribeStacksCommand,
+  GetTemplateCommand,
   paginateDescribeStacks,
   type Stack as DescribedStack,
 } from '@aws-sdk/client-cloudformation';
+import type { Blueprint } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { NetworkStack } from '../../model/inventory.ts';
+import { blueprintIn } from './blueprint.ts';
 import { awsCodeOf } from './errors.ts';
 import { collect } from './pages.ts';
 import type { Session } from './session.ts';
@@ -15,6 +18,7 @@ import { tagKeys, tagOf } from './tags.ts';
 export interface Stack {
   id: string;
   clusterId: string;
+  clusterName: string | undefined;
   status: string;
   reason: string | null;
   outputs: Map<string | undefined, string | undefined>;
@@ -36,7 +40,16 @@ function toStack({ StackId: id, StackStatus: status, StackStatusReason, Tags, Ou
   const clusterId = tagOf(Tags, tagKeys.cluster);
   if (id === undefined || status === undefined || clusterId === undefined) return [];
   const outputs = new Map(Outputs.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
-  return [{ id, clusterId, status, reason: StackStatusReason ?? null, outputs }];
+  return [
+    {
+      id,
+      clusterId,
+      clusterName: tagOf(Tags, tagKeys.clusterName),
+      status,
+      reason: StackStatusReason ?? null,
+      outputs,
+    },
+  ];
 }
 
 /** A deleted stack is found by its id alone. */
@@ -79,11 +92,20 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
       return {
         id: stack.id,
         clusterId: stack.clusterId,
+        clusterName: stack.clusterName,
         state,
         reason: state === 'failed' ? await whyFailed(session, stack) : null,
       };
     }),
   );
+}
+
+export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
+  const stack = (await listStacks(session)).find((candidate) => candidate.clusterId === clusterId);
+  if (!stack) return null;
+  const { TemplateBody = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName: stack.id }));
+  const blueprint = blueprintIn(TemplateBody, stack.id);
+  return blueprint?.id === clusterId ? blueprint : null;
 }
 
 /** A stack's own reason only names the resources that failed. Their events say why. */

@@ -21,6 +21,7 @@ export function describeMachines(clusterId: string, holding: Holding, now: numbe
     return {
       id,
       clusterId,
+      clusterName: holding.name,
       pool,
       number,
       state,

@@ -25,6 +25,7 @@ export async function playEvents(
   for (const [index, resource] of resources.entries()) {
     const type = `Simulated::${resource}`;
     report({ at: clock.now(), resource, type, status: `${verb}_IN_PROGRESS`, phase: 'working', reason: null });
+    signal.throwIfAborted();
     const endsAt = since + ((at - since) * (index + 1)) / resources.length;
     while (clock.now() < endsAt) await clock.sleep(endsAt - clock.now(), signal);
     if (goal === 'failed' && index === resources.length - 1) {

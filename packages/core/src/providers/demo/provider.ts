@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { type Blueprint, blueprintOf } from '../../model/blueprint.ts';
 import { parseCidr } from '../../model/cidr.ts';
 import type { Clock } from '../../model/clock.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
@@ -53,16 +54,26 @@ export class DemoProvider implements Provider {
   }
 
   async networks(cluster?: Cluster): Promise<NetworkStack[]> {
-    return (await this.#list(cluster)).flatMap(([id, { network }]) => describeNetwork(id, network, this.#clock.now()));
+    return (await this.#list(cluster)).flatMap(([id, { name, network }]) =>
+      describeNetwork(id, network, this.#clock.now()).map((stack) => ({ ...stack, clusterName: name })),
+    );
   }
 
-  async prepare({ id, template }: Cluster, watch: NetworkWatch): Promise<void> {
+  async recall(clusterId: string): Promise<Blueprint | null> {
+    const holding = (await this.#list(undefined)).find(([id]) => id === clusterId)?.[1];
+    return (holding?.network.goal !== 'gone' && holding?.blueprint) || null;
+  }
+
+  async prepare(cluster: Cluster, watch: NetworkWatch): Promise<void> {
+    const { id, template } = cluster;
     await this.identify();
     const { network } = template;
     const askedAt = this.#clock.now();
     const holding = await this.#world.change(id, (before) => {
       if (before?.network.goal === 'ready') return before;
       return {
+        name: cluster.name,
+        blueprint: blueprintOf(cluster),
         network: this.#networkChange(this.#settings.fail === 'network' ? 'failed' : 'ready'),
         firstAddress: parseCidr(network.kind === 'own' ? network.subnet : '172.31.0.0/16')?.first ?? 0,
         pools: template.pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? 'sim-1a' })),

@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import * as z from 'zod';
+import { blueprintSchema } from '../../model/blueprint.ts';
 import type { Clock } from '../../model/clock.ts';
 import { MusterError } from '../../model/errors.ts';
 import { Folder } from '../../store/folder.ts';
@@ -30,6 +31,8 @@ const networkSchema = z.object({ goal: z.enum(['ready', 'failed', 'gone']), sinc
 export type DemoNetwork = z.infer<typeof networkSchema>;
 
 const holdingSchema = z.object({
+  name: z.string().optional(),
+  blueprint: blueprintSchema.optional(),
   network: networkSchema,
   firstAddress: z.number(),
   pools: z.array(z.object({ name: z.string(), publicIp: z.boolean(), zone: z.string() })),

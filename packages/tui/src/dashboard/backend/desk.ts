@@ -1,6 +1,7 @@
 import {
   type Command,
   commandsFor,
+  describeAmendment,
   describeProposal,
   type Engine,
   type Grammar,
@@ -91,6 +92,16 @@ export class Desk {
           await handler(this.#session, withSwitch('detach'));
           return { kind: 'notice', text: `Sent: ${line}`, tone: 'busy' };
         });
+      case 'amendment': {
+        const { amendment } = result;
+        if (amendment.changes.length === 0) return { kind: 'notice', text: amendment.result, tone: 'plain' };
+        return ask({ kind: 'plan', lines: describeAmendment(amendment), name: null }, async () => {
+          const text = await this.#engine.amend(this.#session, amendment);
+          return text.includes('\n')
+            ? { kind: 'text', lines: paragraph(text) }
+            : { kind: 'notice', text, tone: 'good' };
+        });
+      }
       case 'proposals': {
         const due = result.proposals.filter(({ plan }) => plan.stages.length > 0);
         if (due.length === 0)

@@ -2,7 +2,7 @@ import { formatNodes, type Operation } from '@muster/core';
 import { openPrompt } from './prompt.ts';
 import { markedItems, selected } from './rows.ts';
 import { notify, runLine, type State } from './state.ts';
-import { type Item, type NodeItem, nodesUnder, type PoolItem, poolsOf } from './tree.ts';
+import { clustersOf, type Item, type NodeItem, nodesUnder, type PoolItem, poolsOf } from './tree.ts';
 
 // Each action only writes a command line. The core plans it, exactly as it would for the shell.
 
@@ -12,6 +12,15 @@ export function subjectsOf(state: State): Item[] {
   const marked = markedItems(state.tree, state.marks);
   const item = selected(state);
   return marked.length > 0 ? marked : item && item.kind !== 'cloud' ? [item] : [];
+}
+
+/** How to adopt the first subject that is not in the store. A command would go by its name, which one of ours may share. */
+export function adoptionNeeded(state: State): string | null {
+  const subjects = subjectsOf(state);
+  const cluster = clustersOf(state.tree).find(
+    ({ key, summary }) => summary.adoptWith && subjects.some((subject) => subject.key.startsWith(key)),
+  );
+  return cluster?.summary.adoptWith ?? null;
 }
 
 export function toggleMark(state: State): State {

@@ -1,5 +1,6 @@
 import { canResume } from '@muster/core';
 import {
+  adoptionNeeded,
   askCount,
   clusterAtHand,
   planSteps,
@@ -46,6 +47,7 @@ const aSelection: Need = [
 ];
 const someNodes: Need = [(state) => subjectsOf(state).length > 0, 'Select a cluster, a pool or a node first.'];
 const aPool: Need = [(state) => poolsToScale(state).length > 0, 'Select a pool, or one of its nodes, first.'];
+const aCluster: Need = [(state) => clusterAtHand(state) !== undefined, 'Select one cluster first.'];
 const noConfig: Need = [isBlank, 'This is for when there is no config.'];
 
 function onOperation(command: string): Binding['run'] {
@@ -199,7 +201,7 @@ export const bindings: Binding[] = [
     hint: 'destroy',
     help: 'Destroy the cluster',
     danger: 'destroy',
-    needs: [(state) => clusterAtHand(state) !== undefined, 'Select one cluster first.'],
+    needs: aCluster,
     run: (state) => runLine(state, `destroy ${clusterAtHand(state)}`),
   },
   {
@@ -266,6 +268,9 @@ export function pressInView(state: State, key: string): State {
   const bound = ({ keys }: Binding): boolean => keys.includes(key === ' ' ? 'space' : key);
   const candidates = offered(state).filter(bound);
   const binding = candidates.find((candidate) => applies(candidate, state));
+  const onSubjects = [someNodes, aPool, aCluster].some((need) => need === binding?.needs);
+  const adoption = onSubjects ? adoptionNeeded(state) : null;
+  if (adoption) return notify(state, `Adopt it first: ${adoption.replace('muster ', ':')}`, 'bad');
   if (binding) return withoutStaleSteps(state, binding.run(state));
   const advice = candidates.at(state.view === 'operations' ? -1 : 0)?.needs?.[1];
   if (advice) return notify(state, advice);

@@ -1,0 +1,52 @@
+import { closeSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Amendment } from '../model/amendment.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import { nodesSighted, sightings } from '../model/sighting.ts';
+import { withCurrentCloud } from '../providers/clouds.ts';
+import type { Session } from '../session.ts';
+import { recordedNames } from '../watch/unadopted.ts';
+
+/** Keeps an amendment for `apply`. */
+export function saveAmendment({ store }: Session, amendment: Amendment): void {
+  store.amendments.put(amendment.id, amendment);
+}
+
+/** Replaces or drops a record under its cluster's lock, if the plan still holds. Returns what to tell the user. */
+export async function amend(session: Session, amendment: Amendment): Promise<string> {
+  const { store, actor, clock } = session;
+  const { id, command, name, after, result } = amendment;
+  // The cloud is asked first, so that the lock is held for no longer than the write.
+  if (after && !(await isAsListed(session, after))) throw stale(amendment);
+  const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
+  try {
+    requireUnchanged(session, amendment);
+    const aside = store.clusters.inspect(name)?.record === null ? store.clusters.setAside(name) : null;
+    if (after) store.clusters.put(name, after);
+    else store.clusters.delete(name);
+    store.amendments.delete(id);
+    return aside === null ? result : `${result}\nThe damaged record is kept as ${aside}.`;
+  } finally {
+    closeSync(lockFd);
+  }
+}
+
+export function requireUnchanged({ store }: Session, amendment: Amendment): void {
+  const { name, before, after } = amendment;
+  const digest = store.clusters.inspect(name)?.digest ?? null;
+  if (digest !== before || (after && recordedNames(store).has(after.id))) throw stale(amendment);
+}
+
+async function isAsListed(session: Session, cluster: Cluster): Promise<boolean> {
+  const inventory = await session.clouds.inventory(withCurrentCloud(cluster, session.config().clouds));
+  const sighting = sightings(inventory, new Set()).find(({ id }) => id === cluster.id);
+  return !!sighting && isDeepStrictEqual(nodesSighted(sighting.machines, cluster.template.pools), cluster.wanted);
+}
+
+function stale({ id, name, command }: Amendment): MusterError {
+  return new MusterError(
+    'stale',
+    `Plan ${id} is stale: ${name} has changed since it was made. Nothing was changed. Plan again with \`muster ${command}\`.`,
+  );
+}

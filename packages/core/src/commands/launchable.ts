@@ -1,0 +1,14 @@
+import { MusterError } from '../model/errors.ts';
+import type { Draft } from '../model/plan.ts';
+
+/** A record that was rebuilt from machines alone does not know their image, disks, key or place in the network. */
+export function requireLaunchable(draft: Draft): Draft {
+  const { name, adoptedFrom } = draft.cluster;
+  const makes = draft.stages.flat().some(({ kind }) => kind === 'launch' || kind === 'prepare');
+  if (!makes || adoptedFrom !== 'machines') return draft;
+  throw new MusterError(
+    'refused',
+    `${name} was adopted from its machines alone, so Muster cannot tell how to make more of it. ` +
+      `Start another cluster with \`muster up TEMPLATE --name NAME\`, and remove this one with \`muster destroy ${name}\`.`,
+  );
+}

@@ -1,0 +1,127 @@
+import type { Amendment } from '../../model/amendment.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { formatProblem, problemsOf } from '../../model/config.ts';
+import { MusterError } from '../../model/errors.ts';
+import { shortId } from '../../model/ids.ts';
+import { formatNodes, isName, nameRule } from '../../model/names.ts';
+import type { Change } from '../../model/plan.ts';
+import { recordOf, type Sighting, sightings } from '../../model/sighting.ts';
+import { suggest } from '../../model/suggest.ts';
+import type { Cloud } from '../../model/template.ts';
+import { nodesOf } from '../../model/view.ts';
+import { plural } from '../../model/wording.ts';
+import { noteStrays } from '../../plan/pool.ts';
+import { definitionOf } from '../../providers/registry.ts';
+import type { Session } from '../../session.ts';
+import { findSites } from '../../watch/survey.ts';
+import { recordedNames } from '../../watch/unadopted.ts';
+import type { Handler } from '../command.ts';
+import { requireConfig } from '../preflight.ts';
+
+export const adopt: Handler = async (session, { args: [word = ''], values }) => {
+  const { store, clouds } = session;
+  const rename = values.get('name');
+  if (rename !== undefined && !isName(rename))
+    throw new MusterError('usage', `${rename} cannot be a cluster's name. ${nameRule}`);
+  const cloud = findCloud(session, word, values.get('cloud'));
+  // A record of a later format may be this very cluster's, and reading it refuses.
+  for (const key of store.clusters.keys()) store.clusters.inspect(key);
+
+  const survey = await clouds.survey(cloud);
+  const recorded = recordedNames(store);
+  const sighting = choose(word, cloud, sightings(survey, new Set()), recorded);
+  const name = recorded.get(sighting.id) ?? rename ?? sighting.name;
+  const command = `adopt ${word} --cloud ${cloud.name}${rename === undefined ? '' : ` --name ${rename}`}`;
+  const { simulated } = definitionOf(cloud.provider);
+  const found = store.clusters.inspect(name);
+  const plan = { id: shortId(), command, name, cloud: cloud.name, simulated, before: found?.digest ?? null };
+  if (recorded.has(sighting.id)) {
+    const result = `${word} is in this store already${name === word ? '' : `, as ${name}`}.`;
+    return { kind: 'amendment', amendment: { ...plan, after: found?.record ?? null, changes: [], notes: [], result } };
+  }
+  if (found?.record) {
+    throw new MusterError(
+      'usage',
+      `This store has another cluster named ${name}. Give this one a name of its own: \`muster adopt ${sighting.id} --cloud ${cloud.name} --name NAME\`.`,
+    );
+  }
+  await store.requireUnlocked(name);
+
+  const blueprint = await (await clouds.open(cloud)).recall(sighting.id);
+  const after = withLocalVars(session, { ...recordOf(sighting, cloud, survey.account, blueprint), name });
+  return { kind: 'amendment', amendment: { ...plan, after, ...describe(after, sighting, found !== null) } };
+};
+
+function findCloud(session: Session, word: string, name: string | undefined): Cloud {
+  const clouds = findSites(session).sites.map((site) => site.cloud);
+  const [cloud, other] = clouds.filter((candidate) => (name ?? candidate.name) === candidate.name);
+  if (cloud && (name !== undefined || !other)) return cloud;
+
+  const config = requireConfig(session);
+  const names = clouds.map((candidate) => candidate.name);
+  if (name === undefined) {
+    throw new MusterError(
+      'usage',
+      `Say which cloud holds ${word}, as in \`muster adopt ${word} --cloud ${names[0] ?? 'CLOUD'}\`. \`muster ls\` shows where it is.`,
+    );
+  }
+  const problems = problemsOf(config, 'clouds', name).map(formatProblem).join('\n');
+  throw new MusterError('config', problems || `There is no cloud named ${name}. ${suggest(name, names)}`);
+}
+
+/** A name means the cluster that is not in the store yet, if there is one. */
+function choose(word: string, cloud: Cloud, all: Sighting[], recorded: ReadonlyMap<string, string>): Sighting {
+  const meant = all.filter(({ id, name }) => id === word || name === word);
+  const candidates = meant.filter(({ id }) => !recorded.has(id));
+  if (candidates.length > 1) {
+    const lines = candidates.map(({ id, machines }) => {
+      const count = machines.filter(({ state }) => state !== 'gone').length;
+      return `  muster adopt ${id} --cloud ${cloud.name}  (${plural(count, 'node')})`;
+    });
+    throw new MusterError(
+      'usage',
+      [`${cloud.name} has ${lines.length} clusters named ${word}. Choose one by its id:`, ...lines].join('\n'),
+    );
+  }
+  const chosen = candidates[0] ?? meant[0] ?? all.find(({ id }) => recorded.get(id) === word);
+  if (chosen) return chosen;
+  const names = all.filter(({ id }) => !recorded.has(id)).map(({ name }) => name);
+  const fix = names.length > 0 ? suggest(word, names) : '`muster ls` shows what each cloud holds.';
+  throw new MusterError('usage', `${cloud.name} has no live cluster named ${word}. ${fix}`);
+}
+
+/** `vars` are never left in the cloud, so they come from the config if it still has the template. */
+function withLocalVars(session: Session, cluster: Cluster): Cluster {
+  const local = session.config().templates.find(({ name }) => name === cluster.template.name);
+  const pools = cluster.template.pools.map((pool) => ({
+    ...pool,
+    vars: local?.pools.find(({ name }) => name === pool.name)?.vars ?? {},
+  }));
+  return { ...cluster, template: { ...cluster.template, pools } };
+}
+
+function describe(
+  cluster: Cluster,
+  { machines }: Sighting,
+  replacesDamaged: boolean,
+): Pick<Amendment, 'changes' | 'notes' | 'result'> {
+  const { id, name, template, wanted, createdBy, adoptedFrom } = cluster;
+  const changes: Change[] = template.pools.map((pool) => ({
+    effect: 'keep',
+    subject: pool.name,
+    text: formatNodes(wanted.filter((node) => node.pool === pool.name)) || 'no nodes',
+  }));
+  changes.unshift({ effect: 'add', subject: 'record', text: `${name}, with the id ${id}` });
+  if (replacesDamaged) changes.unshift({ effect: 'remove', subject: 'record', text: 'set the damaged file aside' });
+  return {
+    changes,
+    notes: [
+      adoptedFrom === 'machines'
+        ? 'The cloud no longer holds its template. It can be listed, powered, shrunk and destroyed, but not grown.'
+        : `It was started by ${createdBy}, from the template ${template.name}.`,
+      'No cloud is changed. If another store has this cluster too, neither knows what the other wants or is doing.',
+      ...noteStrays(nodesOf(cluster, machines).filter(({ stray }) => stray)),
+    ],
+    result: `${name} is adopted, with ${plural(wanted.length, 'node')}.`,
+  };
+}

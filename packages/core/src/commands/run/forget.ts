@@ -1,0 +1,27 @@
+import type { Amendment } from '../../model/amendment.ts';
+import { shortId } from '../../model/ids.ts';
+import { definitionOf } from '../../providers/registry.ts';
+import type { Handler } from '../command.ts';
+import { noSuchCluster } from '../lookup.ts';
+
+export const forget: Handler = async (session, { args: [name = ''] }) => {
+  const found = session.sees(name) ? session.store.clusters.inspect(name) : null;
+  if (!found) throw noSuchCluster(session, name);
+  await session.store.requireUnlocked(name);
+
+  const { record, digest } = found;
+  const wayBack = `muster adopt ${record?.id ?? name} --cloud ${record?.cloud.name ?? 'CLOUD'}`;
+  const amendment: Amendment = {
+    id: shortId(),
+    command: `forget ${name}`,
+    name,
+    cloud: record?.cloud.name ?? null,
+    simulated: record !== null && definitionOf(record.cloud.provider).simulated,
+    before: digest,
+    after: null,
+    changes: [{ effect: 'remove', subject: 'record', text: record ? `drop ${name}` : 'set the damaged file aside' }],
+    notes: [`No cloud is touched: whatever ${name} has there stays, and is still billed.`],
+    result: `${name} is forgotten. \`${wayBack}\` brings it back.`,
+  };
+  return { kind: 'amendment', amendment };
+};

@@ -1,0 +1,112 @@
+import * as z from 'zod';
+import type { Blueprint } from './blueprint.ts';
+import type { Cluster, NodeRef } from './cluster.ts';
+import type { Inventory, Machine } from './inventory.ts';
+import { isName } from './names.ts';
+import type { Cloud, Pool } from './template.ts';
+import { machinesByName } from './view.ts';
+
+/** A cluster as its tags alone tell of it. */
+export interface Sighting extends Inventory {
+  id: string;
+  name: string;
+}
+
+const uuid = z.uuid();
+
+/** The clusters in a listing, but for the `known` and those of which nothing is left but what is being deleted. */
+export function sightings({ machines, networks }: Inventory, known: ReadonlySet<string>): Sighting[] {
+  const found = new Map<string, Inventory>();
+  const partsOf = (id: string): Inventory => {
+    const parts = found.get(id) ?? { machines: [], networks: [] };
+    found.set(id, parts);
+    return parts;
+  };
+  for (const network of networks) if (!known.has(network.clusterId)) partsOf(network.clusterId).networks.push(network);
+  for (const machine of machines) if (!known.has(machine.clusterId)) partsOf(machine.clusterId).machines.push(machine);
+
+  return [...found]
+    .flatMap(([id, parts]): Sighting[] => {
+      const all = [...parts.networks, ...parts.machines];
+      if (!uuid.safeParse(id).success || all.every(({ state }) => state === 'gone' || state === 'deleting')) return [];
+      // Anyone in the account can edit a tag, and this one may become a file's name.
+      const name = all.find(({ clusterName = '' }) => isName(clusterName))?.clusterName;
+      return [{ id, name: name ?? `cluster-${id.slice(0, 8)}`, ...parts }];
+    })
+    .toSorted((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
+}
+
+/** The nodes that a cluster has now. A machine whose tags name no node of these pools is left to show as a stray. */
+export function nodesSighted(machines: readonly Machine[], pools: readonly Pool[]): NodeRef[] {
+  const staying = [...machinesByName(machines).values()].filter(
+    ({ state, number }) => state !== 'deleting' && number > 0,
+  );
+  return pools.flatMap(({ name }) =>
+    staying
+      .filter(({ pool }) => pool === name)
+      .map(({ pool, number }) => ({ pool, number }))
+      .toSorted((a, b) => a.number - b.number),
+  );
+}
+
+/** A record that wants the nodes that exist. With no blueprint it can list, power and destroy them, but start none. */
+export function recordOf(sighting: Sighting, cloud: Cloud, account: string, blueprint: Blueprint | null): Cluster {
+  const { template, ...rest } = blueprint ?? sketch(sighting);
+  return {
+    ...rest,
+    id: sighting.id,
+    name: sighting.name,
+    cloud,
+    account,
+    template: { ...template, cloud: cloud.name },
+    wanted: nodesSighted(sighting.machines, template.pools),
+    lastOperation: null,
+    adoptedFrom: blueprint ? 'blueprint' : 'machines',
+  };
+}
+
+function sketch({ id, name, machines: all }: Sighting): Blueprint {
+  const machines = all.filter(({ state }) => state !== 'gone');
+  const names = [...new Set(machines.map(({ pool }) => pool))].filter(isName).toSorted();
+  const pools = names.map((pool) =>
+    sketchPool(
+      pool,
+      machines.filter((machine) => machine.pool === pool),
+    ),
+  );
+  return {
+    id,
+    template: {
+      name,
+      cloud: '',
+      login: null,
+      network: { kind: 'own', cidr: '(range unknown)', subnet: '', nat: false, sshFrom: [] },
+      pools,
+    },
+    resolution: { pools: pools.map(({ name, sizes, image }) => ({ name, types: sizes, image })), details: null },
+    publicKey: null,
+    createdAt: machines.reduce((first, { createdAt }) => Math.min(first, createdAt), machines[0]?.createdAt ?? 0),
+    createdBy: 'unknown',
+  };
+}
+
+function sketchPool(name: string, machines: readonly Machine[]): Pool {
+  return {
+    name,
+    count: machines.length,
+    required: null,
+    min: 0,
+    max: null,
+    sizes: [...new Set(machines.map(({ type }) => type))],
+    image: 'unknown',
+    disk: { sizeGb: null, type: null },
+    publicIp: machines.some(({ publicIp }) => publicIp !== null),
+    spot: false,
+    zone: null,
+    userData: null,
+    tags: {},
+    groups: [],
+    vars: {},
+    settings: {},
+  };
+}

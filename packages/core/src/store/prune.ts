@@ -1,0 +1,43 @@
+import type { Store } from './store.ts';
+
+const day = 86_400_000;
+const journalLifeMs = 30 * day;
+const planLifeMs = 7 * day;
+const fewestJournals = 100;
+const mostJournals = 10_000;
+
+/** Deletes old journals, with their plans and stop requests, and old plans that were never applied. */
+export function prune(store: Store): void {
+  try {
+    // Ages are those of files, so the time is the machine's and not a session's.
+    const now = Date.now();
+    pruneOperations(store, now);
+    pruneUnapplied(store, now);
+  } catch {
+    // What could not be pruned does no harm, and must not fail the command that came first. A record of a later
+    // format ends up here too, before anything is deleted.
+  }
+}
+
+function pruneOperations(store: Store, now: number): void {
+  const due = store
+    .journals()
+    .filter(({ at }, index) => index >= mostJournals || (index >= fewestJournals && now - at > journalLifeMs));
+  const records = new Map(store.clusters.keys().map((name) => [name, store.clusters.inspect(name)?.record]));
+  const last = new Set([...records.values()].map((record) => record?.lastOperation));
+  for (const { id } of due) {
+    // Any journal of a cluster whose record is damaged may be its last.
+    if (last.has(id) || records.get(store.clusterOf(id) ?? '') === null) continue;
+    // `resume` writes the plan again before it takes the journal.
+    if (now - (store.plans.writtenAt(id) ?? 0) > 60_000) store.discardOperation(id);
+  }
+}
+
+function pruneUnapplied(store: Store, now: number): void {
+  const applied = store.appliedIds();
+  for (const shelf of [store.plans, store.amendments, store.stopRequests]) {
+    for (const id of shelf.keys()) {
+      if (!applied.has(id) && now - (shelf.writtenAt(id) ?? now) > planLifeMs) shelf.discard(id);
+    }
+  }
+}
