@@ -19,16 +19,9 @@ export { formatAge, formatDuration, plural, printable } from './model/wording.ts
 export { attempt, type Check } from './report/check.ts';
 export { clusterFields, nodeFields, poolTable } from './report/cluster.ts';
 export { columns, fields, paragraph, spaced, span } from './report/layout.ts';
-export {
-  describeEntry,
-  describeStackEvent,
-  describeTask,
-  logLines,
-  logReport,
-  operationJson,
-} from './report/operation.ts';
+export { describeEntry, describeStackEvent, describeTask, logReport, operationJson } from './report/operation.ts';
 export { amendmentJson, describeAmendment, describeProposal, proposalJson } from './report/plan.ts';
-export { type Line, type Report, type Span, textOf, type Tone } from './report/report.ts';
+export { type Line, type Report, textOf, type Tone } from './report/report.ts';
 export { stateTones } from './report/states.ts';
 export type { Session } from './session.ts';
 export type { Shelf } from './store/shelf.ts';

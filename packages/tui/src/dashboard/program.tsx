@@ -82,7 +82,7 @@ class Dashboard {
   /** Each second while something on screen counts them, and otherwise seldom. */
   #scheduleTick(): void {
     const { overlay, steps, notice, operations, now } = this.#state;
-    const periodMs = notice || operations.some(({ state }) => state === 'running') ? 1000 : 5000;
+    const periodMs = notice || operations.some(({ state }) => state === 'running') ? 1000 : 15_000;
     const dueAt = Math.min(now + periodMs - (now % periodMs), (!overlay && steps?.dueAt) || Infinity);
     clearTimeout(this.#tick);
     this.#tick = setTimeout(() => this.#dispatch({ type: 'tick' }), dueAt - now);

@@ -71,6 +71,6 @@ function describeConfig(session: Session): { configFile: string | null; template
 /** All of the news but its nodes, with times only to the nearest few seconds, which is all that the screen shows. */
 function gist(news: News): string {
   return JSON.stringify(news, (key, value: unknown) =>
-    key === 'nodes' ? undefined : key === 'asOf' && typeof value === 'number' ? Math.floor(value / 5000) : value,
+    key === 'nodes' ? undefined : key === 'asOf' && typeof value === 'number' ? Math.floor(value / 15_000) : value,
   );
 }

@@ -8,7 +8,7 @@ export function dataAge({ asOf, faults }: CloudSummary, now: number): string {
   if (asOf === null) return faults.length > 0 ? 'no data' : 'asking';
   const seconds = (now - asOf) / 1000;
   if (seconds >= 60) return `${formatAge(now - asOf)} old`;
-  return seconds < 30 ? '<30s' : `${Math.floor(seconds / 5) * 5}s old`;
+  return seconds < 30 ? '<30s' : `${Math.floor(seconds / 15) * 15}s old`;
 }
 
 export function health({ asOf, faults }: CloudSummary): Row {
