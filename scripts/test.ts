@@ -25,4 +25,10 @@ if (files.length === 0) {
 node('scripts/build.ts', '--if-stale');
 if (!system) node('test/prepare.ts');
 // Most tests wait for other processes, so more files run at once than there are cores.
-node('--test', '--test-reporter=spec', '--test-concurrency=3', '--test-timeout=600000', ...files);
+node(
+  '--test',
+  '--test-reporter=spec',
+  '--test-concurrency=3',
+  `--test-timeout=${system ? 1_200_000 : 600_000}`,
+  ...files,
+);

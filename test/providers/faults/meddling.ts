@@ -62,8 +62,7 @@ export function meddling(rig: FaultRig): void {
       owner.calls.on(method, meddle, { times: 1 });
     };
     deleteLastJustBefore('power');
-    // A machine that is gone is as good as off, so this may count as a success.
-    await owner.attempt('power off lab');
+    assert.match((await owner.fail('power off lab')).message!, /1 of 4 nodes did not power off \(compute004\)/);
     await holds(3, 'stopped');
     deleteLastJustBefore('power');
     assert.match(

@@ -10,7 +10,7 @@ import { Clouds } from '../providers/clouds.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import { Store } from '../store/store.ts';
 import { runOperation } from './operation.ts';
-import { listingSchema } from './sighting.ts';
+import { listingSchema } from './recent-listing.ts';
 import type { Halt } from './verdict.ts';
 
 // Both ends of the hand-over from a front end to the process that runs an operation. The runner inherits the

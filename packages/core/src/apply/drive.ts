@@ -15,7 +15,7 @@ export type Aim = Action | 'boot';
 const aims: Record<Aim, { done: MachineState[]; act: MachineState[]; wait: MachineState[] }> = {
   boot: { done: ['running'], act: [], wait: ['pending', 'unknown'] },
   on: { done: ['running'], act: ['stopped'], wait: ['pending', 'stopping', 'unknown'] },
-  off: { done: ['stopped', 'deleting', 'gone'], act: ['running', 'failed'], wait: ['pending', 'stopping', 'unknown'] },
+  off: { done: ['stopped'], act: ['running', 'failed'], wait: ['pending', 'stopping', 'unknown'] },
   reboot: { done: [], act: ['running'], wait: ['pending', 'unknown'] },
   remove: {
     done: ['gone'],

@@ -11,14 +11,14 @@ import { storeFormat } from '../store/format.ts';
 import { prune } from '../store/prune.ts';
 import type { StopRequest } from '../store/store.ts';
 import { unsettledEntries } from './settle.ts';
-import { firstListing, isCurrent, sight, type Sighting } from './sighting.ts';
+import { firstListing, isCurrent, listNow, type RecentListing } from './recent-listing.ts';
 
 /** A plan that awaits a yes: to be applied for the first time, or to be carried on with. */
 export interface Proposal {
   plan: Plan;
   resume: boolean;
   /** The listing that the plan was made from, if this process made it. */
-  sighting?: Sighting | undefined;
+  recent?: RecentListing | undefined;
 }
 
 export interface StartOptions extends Limits {
@@ -32,7 +32,7 @@ const defaultTimeoutMs = 3_600_000;
 /** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
 export async function startOperation(
   session: Session,
-  { plan, resume, sighting }: Proposal,
+  { plan, resume, recent }: Proposal,
   { timeoutMs = defaultTimeoutMs, maxConcurrentRequests, approver, channel }: StartOptions = {},
 ): Promise<void> {
   const { store, actor, clock } = session;
@@ -44,7 +44,7 @@ export async function startOperation(
     const recorded = store.clusters.get(name);
     const cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
     if (resume) requireResumable(session, plan);
-    const checked = resume ? null : await requireFresh(session, plan, sighting);
+    const checked = resume ? null : await requireFresh(session, plan, recent);
     if (resume || !recorded) requireAccount(cluster, await (await session.clouds.open(cluster.cloud)).identify());
 
     store.plans.put(id, plan);
@@ -76,16 +76,20 @@ function stale(plan: Plan, cause: string): MusterError {
 }
 
 /** Returns the listing that bears the plan out, or null for a new cluster. */
-export async function requireFresh(session: Session, plan: Plan, earlier?: Sighting): Promise<Sighting | null> {
+export async function requireFresh(
+  session: Session,
+  plan: Plan,
+  earlier?: RecentListing,
+): Promise<RecentListing | null> {
   const { name } = plan.cluster;
   if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
   const recorded = session.store.clusters.get(name);
   const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
-  const sighting =
-    cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await sight(session, cluster));
-  const facts = cluster && sighting && digestFacts({ cluster, inventory: sighting.inventory }, plan.scope);
+  const recent =
+    cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await listNow(session, cluster));
+  const facts = cluster && recent && digestFacts({ cluster, inventory: recent.inventory }, plan.scope);
   if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
-  return sighting;
+  return recent;
 }
 
 export function requireResumable({ store }: Session, plan: Plan): void {

@@ -1,4 +1,4 @@
-import { sight } from '../apply/sighting.ts';
+import { listNow } from '../apply/recent-listing.ts';
 import type { Proposal } from '../apply/start.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { shortId } from '../model/ids.ts';
@@ -16,10 +16,10 @@ export async function propose(
   planner: (facts: Facts) => Draft,
 ): Promise<Proposal> {
   requireIdle(session, cluster);
-  const sighting = await sight(session, cluster);
-  const facts = { cluster, inventory: sighting.inventory };
+  const recent = await listNow(session, cluster);
+  const facts = { cluster, inventory: recent.inventory };
   const draft = planner(facts);
-  return { ...toProposal(draft, command, digestFacts(facts, draft.scope)), sighting };
+  return { ...toProposal(draft, command, digestFacts(facts, draft.scope)), recent };
 }
 
 export function toProposal(draft: Draft, command: string, facts: string | null): Proposal {

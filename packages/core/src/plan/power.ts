@@ -61,7 +61,9 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
     );
   say('keep', already, (names) => `already ${done}: ${names}`);
 
-  const count = `${plural(chosen.length, 'node')} ${chosen.length === 1 ? 'is' : 'are'}`;
+  const missing = chosen.filter((node) => node.state === 'missing');
+  const present = chosen.length - missing.length;
+  const count = `${plural(present, 'node')} ${present === 1 ? 'is' : 'are'}`;
   return {
     cluster,
     stages:
@@ -76,7 +78,7 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
     result:
       chosen.length === 0
         ? `${cluster.name} has no nodes there to ${verb}.`
-        : `${cluster.name}: ${count} ${due.length > 0 ? '' : 'already '}${done}.`,
+        : `${cluster.name}: ${count} ${due.length > 0 ? '' : 'already '}${done}${missing.length > 0 ? `, besides ${formatNodes(missing)}, which was missing` : ''}.`,
     scope: { pools: [], nodes: chosen.map((node) => node.name) },
   };
 }

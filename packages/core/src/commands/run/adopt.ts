@@ -48,7 +48,11 @@ export const adopt: Handler = async (session, { args: [word = ''], values }) => 
   await store.requireUnlocked(name);
 
   const blueprint = await (await clouds.open(cloud)).recall(sighting.id);
-  const after = withLocalVars(session, { ...recordOf(sighting, cloud, survey.account, blueprint), name });
+  const after = withLocalVars(session, {
+    ...recordOf(sighting, cloud, survey.account, blueprint),
+    name,
+    populated: sighting.machines.length > 0,
+  });
   return { kind: 'amendment', amendment: { ...plan, after, ...describe(after, sighting, found !== null) } };
 };
 

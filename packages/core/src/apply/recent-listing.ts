@@ -15,7 +15,7 @@ import type { Store } from '../store/store.ts';
 const freshMs = 1000;
 
 /** A listing of a cluster, and what the store said before it began. */
-export interface Sighting {
+export interface RecentListing {
   inventory: Inventory;
   endedAt: number;
   lastOperation: Operation | null;
@@ -39,27 +39,27 @@ export const listingSchema: z.ZodType<Machine[]> = z.array(
   }),
 );
 
-export async function sight({ store, clouds, clock }: Session, cluster: Cluster): Promise<Sighting> {
+export async function listNow({ store, clouds, clock }: Session, cluster: Cluster): Promise<RecentListing> {
   const lastOperation = lastOperationOf(store, cluster);
   const inventory = await clouds.inventory(cluster);
   return { inventory, endedAt: clock.now(), lastOperation };
 }
 
 /** Whether a new listing could tell no more. The caller holds the cluster's lock. */
-export function isCurrent({ store, clock }: Session, cluster: Cluster, sighting: Sighting): boolean {
-  const age = clock.now() - sighting.endedAt;
+export function isCurrent({ store, clock }: Session, cluster: Cluster, recent: RecentListing): boolean {
+  const age = clock.now() - recent.endedAt;
   return (
     age >= 0 &&
     age < freshMs &&
-    sighting.lastOperation !== null &&
-    sighting.lastOperation.state !== 'running' &&
-    isDeepStrictEqual(sighting.lastOperation, lastOperationOf(store, cluster)) &&
-    showsAll(cluster, sighting.inventory.machines)
+    recent.lastOperation !== null &&
+    recent.lastOperation.state !== 'running' &&
+    isDeepStrictEqual(recent.lastOperation, lastOperationOf(store, cluster)) &&
+    showsAll(cluster, recent.inventory.machines)
   );
 }
 
 /** The listing that the runner may begin with, if there is one. What to launch is always decided on a look of its own. */
-export function firstListing(plan: Plan, recorded: Cluster, { inventory }: Sighting): Machine[] | undefined {
+export function firstListing(plan: Plan, recorded: Cluster, { inventory }: RecentListing): Machine[] | undefined {
   const launches = plan.stages.flat().some(({ kind }) => kind === 'launch');
   return !launches && showsAll(recorded, inventory.machines) ? inventory.machines : undefined;
 }
