@@ -23,7 +23,7 @@ if (files.length === 0) {
 }
 
 node('scripts/build.ts', '--if-stale');
-if (!system) node('test/prepare.ts');
+node('test/prepare.ts');
 // Most tests wait for other processes, so more files run at once than there are cores.
 node(
   '--test',

@@ -149,7 +149,7 @@ test('prints nothing though there are a profile and keys, and lists without load
     import { aws } from ${JSON.stringify(new URL('definition.ts', source))};
     const loaded = (name) => Object.keys(createRequire(process.cwd() + '/').cache).some((path) => path.includes(name));
     const before = loaded('@aws-sdk');
-    const provider = await aws.open({ settings: { region: 'eu-west-1' } }, {});
+    const provider = await aws.open({ settings: { region: 'eu-west-1' } }, { clock: { now: Date.now, sleep: async () => {} } });
     await Promise.all([provider.identify(), provider.machines(), provider.networks()]);
     console.log(before, loaded('client-ec2'), loaded('client-ssm'));`;
   const config = fileWith(t, '[profile work]\naws_access_key_id = AKIAPROFILE\naws_secret_access_key = dummy\n');
