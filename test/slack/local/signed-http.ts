@@ -1,4 +1,7 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
 import { identity } from './workspace.ts';
 
 /** What Slack has for the bot, whichever way it travels. */
@@ -26,9 +29,10 @@ export async function postSigned(url: string, envelope: Envelope, signal: AbortS
     'x-slack-signature': `v0=${createHmac('sha256', secret).update(`v0:${timestamp}:${body}`).digest('hex')}`,
     ...(retries > 0 && { 'x-slack-retry-num': String(retries), 'x-slack-retry-reason': 'http_timeout' }),
   };
-  const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
-  const text = await response.text();
-  if (!response.ok || !text) return { status: response.status, ack: undefined };
-  const isJson = response.headers.get('content-type')?.includes('json');
-  return { status: response.status, ack: isJson ? JSON.parse(text) : { text } };
+  // Not `fetch`, whose own cost for each new connection would be timed as the bot's.
+  const [response] = await once(request(url, { method: 'POST', headers, signal }).end(body), 'response');
+  const [status, text] = [response.statusCode, await readText(response)];
+  if (status !== 200 || !text) return { status, ack: undefined };
+  const isJson = response.headers['content-type']?.includes('json');
+  return { status, ack: isJson ? JSON.parse(text) : { text } };
 }

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@muster/core';
 
 const rememberedKeys = 10_000;
-const lullMs = 15;
-const mostWaitMs = 400;
+const lullMs = 60;
+
+// Leaves more than half of the three seconds in which a dialog must be opened.
+const mostWaitMs = 1200;
 
 /** Acknowledges requests before anything else, lets each in once, and knows which are still being worked on. */
 export class Intake {
