@@ -20,6 +20,8 @@ export interface Machine extends NodeRef {
   createdAt: number;
   /** Whether it carries its own name in the cloud's console yet. */
   labelled: boolean;
+  /** Stopped from inside, on a cloud that goes on charging for that. `power off` ends the charge. */
+  stillBilled?: boolean | undefined;
 }
 
 /** A cluster's network as its cloud reports it. A deleted one is not listed. */
@@ -29,6 +31,19 @@ export interface NetworkStack {
   clusterName?: string | undefined;
   state: 'creating' | 'ready' | 'deleting' | 'failed';
   reason: string | null;
+}
+
+/** A user's own stack as its cloud reports it. `clusterId` and `clusterName` are the stack's UUID and name. */
+export interface Deployment extends NetworkStack {
+  /** The cloud's own word, such as `ROLLBACK_COMPLETE`. */
+  status: string;
+  /** An output that is not text is given as JSON. A secret one is left out. */
+  outputs: Record<string, string>;
+}
+
+/** A machine among a stack's resources. `resource` is its name in the template. */
+export interface StackMachine extends Omit<Machine, 'pool' | 'number' | 'labelled'> {
+  resource: string;
 }
 
 /** A whole listing: one that failed halfway is an error instead. */

@@ -5,6 +5,7 @@ import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Fault } from '../model/errors.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
 import type { Template } from '../model/template.ts';
+import type { Stacks } from './stacks.ts';
 
 /**
  * One cloud, in batches and free of policy. Reads and network changes throw a `MusterError` of a cloud's kind.
@@ -34,6 +35,8 @@ export interface Provider {
   remove(cluster: Cluster, ids: string[]): Promise<Outcome[]>;
   /** For clouds that cannot name each machine of a batch as they make it. */
   label?(cluster: Cluster, machine: Machine): Promise<void>;
+  /** Loaded when it is first used, on a cloud that has templates of its own. */
+  stacks?(): Promise<Stacks>;
 }
 
 export interface Traits {
