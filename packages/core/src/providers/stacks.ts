@@ -29,6 +29,8 @@ export interface Stacks {
 /** A cloud's template language. It makes no call. */
 export interface Dialect {
   name: string;
+  /** Whether the names of native parameters are compared without regard to case. */
+  caseless?: boolean;
   /** The template as plain data, short tags spelled out. Throws a `usage` error that gives the line and quotes no text. */
   parse(text: string): unknown;
   /** Throws a `usage` error if the data is no template of this language. */

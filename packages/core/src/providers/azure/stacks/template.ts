@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import type { Parameter } from '../../stacks.ts';
+
+export const notCloudFormation =
+  'This looks like a CloudFormation template, and Azure takes ARM templates, in JSON. Choose an AWS cloud for it.';
+
+const mapping = z.record(z.string(), z.unknown());
+
+/** ARM reads a template's own keys without regard to case. */
+function caseless<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = (key: string): string =>
+    Object.keys(shape).find((one) => one.toLowerCase() === key.toLowerCase()) ?? key;
+  return z.preprocess((data) => {
+    const entries = Object.entries(mapping.safeParse(data).data ?? {});
+    return entries.length > 0 ? Object.fromEntries(entries.map(([key, value]) => [known(key), value])) : data;
+  }, z.object(shape));
+}
+
+const declaration = caseless({
+  type: z.string().optional(),
+  $ref: z.string().optional(),
+  defaultValue: z.unknown().optional(),
+  nullable: z.unknown().optional(),
+});
+
+const template = caseless({
+  $schema: z.string(),
+  parameters: z.record(z.string(), declaration).default({}),
+  definitions: z.record(z.string(), declaration).default({}),
+  // Since language version 2.0, resources may have symbolic names.
+  resources: z.union([z.array(z.unknown()), mapping.transform((named) => Object.values(named))]),
+});
+
+export type ArmTemplate = z.infer<typeof template>;
+
+export function readTemplate(data: unknown): ArmTemplate {
+  if (/"(AWSTemplateFormatVersion"|Type":"AWS::)/.test(JSON.stringify(data)) && !template.safeParse(data).success) {
+    throw new MusterError('usage', notCloudFormation);
+  }
+  const scope =
+    /\/(\w+)(?<=subscriptionDeploymentTemplate|GroupDeploymentTemplate|tenantDeploymentTemplate|deploymentParameters)\.json/i;
+  const [, other] = scope.exec(caseless({ $schema: z.string() }).safeParse(data).data?.$schema ?? '') ?? [];
+  if (other) {
+    throw new MusterError(
+      'usage',
+      `Its $schema is ${other}.json, and a stack is a template for one resource group (deploymentTemplate.json).`,
+    );
+  }
+  const read = template.safeParse(data);
+  if (read.success) return read.data;
+  const place = read.error.issues[0]?.path.join('.') || 'its top level';
+  throw new MusterError('usage', printable(`This is not an ARM template: ${place} is missing or has the wrong form.`));
+}
+
+export interface ArmParameter extends Parameter {
+  /** In lower case. */
+  type: string;
+}
+
+export function parametersOf(data: unknown): ArmParameter[] {
+  const { parameters, definitions } = readTemplate(data);
+  return Object.entries(parameters).map(([name, declared]) => {
+    const defined = definitions[declared.$ref?.split('/').at(-1) ?? ''];
+    const type = (declared.type ?? defined?.type ?? 'object').toLowerCase();
+    const optional = declared.defaultValue !== undefined || (declared.nullable ?? defined?.nullable) === true;
+    return { name, type, secret: type.startsWith('secure'), required: !optional };
+  });
+}
+
+function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function convert({ name, type }: ArmParameter, text: string): unknown {
+  const expect = (schema: z.ZodType, value: unknown, what: string): unknown => {
+    if (schema.safeParse(value).success) return value;
+    throw new MusterError('usage', printable(`The parameter ${name} takes ${what}.`));
+  };
+  switch (type) {
+    case 'int':
+      return expect(z.int(), jsonOf(text), 'a whole number');
+    case 'bool':
+      return expect(z.boolean(), jsonOf(text.toLowerCase()), 'true or false');
+    case 'array':
+      return expect(z.array(z.unknown()), jsonOf(text), 'a JSON array, such as ["a", "b"]');
+    case 'object':
+    case 'secureobject':
+      return expect(mapping, jsonOf(text), 'a JSON object, such as {"a": 1}');
+    default:
+      return text;
+  }
+}
+
+/** The given parameters as a deployment takes them. */
+export function typedParameters(data: unknown, given: Record<string, string>): Record<string, { value: unknown }> {
+  const texts = new Map(Object.entries(given));
+  return Object.fromEntries(
+    parametersOf(data).flatMap((parameter) => {
+      const text = texts.get(parameter.name);
+      return text === undefined ? [] : [[parameter.name, { value: convert(parameter, text) }]];
+    }),
+  );
+}
