@@ -7,6 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { endDemo } from '../../packages/core/src/demo/seed.ts';
 import { openSession } from '../../packages/core/src/session.ts';
 import { environmentFor } from '../aws/clients.ts';
+import { azureEnvironmentFor } from '../azure/arm/environment.ts';
 import { publicKey } from '../providers/fixtures.ts';
 
 export const root = join(import.meta.dirname, '..', '..');
@@ -34,10 +35,10 @@ export class Sandbox {
   readonly #children = new Set<{ kill(signal: 'SIGKILL'): unknown }>();
 
   constructor(test: Lifetime, config?: string, env: Record<string, string> = {}) {
-    // Port 9 on loopback answers nothing, so that no test can reach AWS by mistake.
-    const noAws = environmentFor('http://127.0.0.1:9');
+    // Port 9 on loopback answers nothing, so that no test can reach a real cloud by mistake.
+    const noCloud = { ...environmentFor('http://127.0.0.1:9'), ...azureEnvironmentFor('https://127.0.0.1:9') };
     const own = { HOME: this.folder, TMPDIR: this.folder, MUSTER_HOME: this.home };
-    this.env = { PATH: process.env.PATH!, LANG: 'C.UTF-8', TERM: 'xterm-256color', ...noAws, ...own, ...env };
+    this.env = { PATH: process.env.PATH!, LANG: 'C.UTF-8', TERM: 'xterm-256color', ...noCloud, ...own, ...env };
     mkdirSync(join(this.folder, '.ssh'));
     writeFileSync(join(this.folder, '.ssh', 'id_ed25519.pub'), `${publicKey} test\n`);
     if (config !== undefined) this.configure(config);

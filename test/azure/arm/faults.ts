@@ -1,0 +1,43 @@
+import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import { Faults } from '../../aws/proxy/faults.ts';
+import { Buckets } from './buckets.ts';
+import type { Call, Problem } from './wire.ts';
+
+/**
+ * The switches of the test AWS, and Azure's own. An action is an operation's id, such as `VirtualMachines_Start`, or
+ * `*`. A stack is a deployment, which does not roll back.
+ */
+export class AzureFaults extends Faults {
+  /** Azure either refuses a machine that it has no room for, or accepts it and fails it later. */
+  shortageShows: 'at once' | 'in the operation' = 'at once';
+  /** The limit on each family's cores, and on the region's. */
+  coreQuota = 100_000;
+  tokenSeconds = 3600;
+  buckets: Buckets | undefined;
+  /** By a machine's name, or `*`. */
+  readonly provisioningFailures = new Map<string, Problem>();
+
+  /** The machine is accepted, fails later, and stays. */
+  failProvisioning(name = '*', code = 'OSProvisioningTimedOut', message = 'The guest did not report in time.'): void {
+    this.provisioningFailures.set(name.toLowerCase(), { code, message });
+  }
+
+  /** Enforces ARM's token buckets, which fill by this clock. */
+  throttle(clock: Pick<Clock, 'now'>): void {
+    this.buckets = new Buckets(clock);
+  }
+
+  /** Faults strike ARM, and spare the authority. */
+  effectOn(call: Call) {
+    return call.path.startsWith('/subscriptions') ? this.takeEffect(call) : undefined;
+  }
+
+  override clear(): void {
+    super.clear();
+    this.shortageShows = 'at once';
+    this.coreQuota = 100_000;
+    this.tokenSeconds = 3600;
+    this.buckets = undefined;
+    this.provisioningFailures.clear();
+  }
+}

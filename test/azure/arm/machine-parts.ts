@@ -1,0 +1,41 @@
+import { referenced, references, types, type Kind } from './kind.ts';
+import { refuse } from './wire.ts';
+import type { Resource, World } from './world.ts';
+
+function guard(world: World, { id, name }: Resource): void {
+  const [machine] = world.usersOf(id, types.machine);
+  if (machine) refuse(409, 'OperationNotAllowed', `'${name}' cannot be deleted while VM ${machine.id} uses it.`);
+}
+
+const members = (world: World, { id }: Resource) => ({
+  virtualMachines: references(world.usersOf(id, types.machine)) ?? [],
+});
+
+export const disks: Kind = {
+  type: types.disk,
+  actions: 'Disks',
+  lists: ['ListByResourceGroup', 'List'],
+  putStatus: 202,
+  guard,
+  derived: (world, { id }) => ({ diskState: world.usersOf(id, types.machine).length > 0 ? 'Attached' : 'Unattached' }),
+};
+
+export const availabilitySets: Kind = {
+  type: types.availabilitySet,
+  actions: 'AvailabilitySets',
+  lists: ['List', 'ListBySubscription'],
+  isInstant: true,
+  putStatus: 200,
+  admit: (world, set) => void referenced(world, set, set.properties.proximityPlacementGroup),
+  guard,
+  derived: members,
+};
+
+export const placementGroups: Kind = {
+  type: types.placementGroup,
+  actions: 'ProximityPlacementGroups',
+  lists: ['ListByResourceGroup', 'ListBySubscription'],
+  isInstant: true,
+  guard,
+  derived: members,
+};

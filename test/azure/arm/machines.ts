@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { imageOf } from './images.ts';
+import { types, type Kind } from './kind.ts';
+import { fit, unfit } from './machine-fittings.ts';
+import { checkMachine } from './machine-rules.ts';
+import { coresUsed, sizeNamed } from './sizes.ts';
+import { refuse } from './wire.ts';
+import type { Resource, World } from './world.ts';
+
+function checkQuota(world: World, { id, location }: Resource, cores: number): void {
+  const limit = world.faults.coreQuota;
+  // Counting is slow, and the usual limit is beyond any test.
+  if (limit >= 100_000) return;
+  const used = coresUsed(world, id.split('/').slice(0, 3).join('/'), location);
+  const message = `Operation could not be completed as it results in exceeding approved Total Regional Cores quota. Location: ${location}, Current Limit: ${limit}, Current Usage: ${used}, Additional Required: ${cores}.`;
+  if (used + cores > limit) refuse(409, 'OperationNotAllowed', message);
+}
+
+/** Takes room for one machine, and returns the failure that is to come if there is none. */
+function allocate({ faults }: World, size: string, location?: string) {
+  const key = faults.capacity.has(size) ? size : '*';
+  const room = faults.capacity.get(key) ?? Infinity;
+  if (room > 0) return void (room < Infinity && faults.capacity.set(key, room - 1));
+  if (faults.shortageShows === 'at once')
+    refuse(409, 'SkuNotAvailable', `Capacity Restrictions: ${size} is currently not available in '${location}'.`);
+  return { code: 'AllocationFailed', message: `Allocation failed. There is not enough capacity for ${size}.` };
+}
+
+function admitNew(world: World, machine: Resource): void {
+  const { properties } = machine;
+  const image = imageOf(world, properties.storageProfile?.imageReference);
+  checkMachine(world, machine, image);
+  const size = sizeNamed(properties.hardwareProfile.vmSize)!;
+  checkQuota(world, machine, size.cores);
+  const failures = world.faults.provisioningFailures;
+  const shortage = allocate(world, size.name, machine.location);
+  const doom = shortage ?? failures.get(machine.name.toLowerCase()) ?? failures.get('*');
+  Object.assign(world.notes(machine.id), { size, doom, power: shortage ? undefined : 'starting' });
+  Object.assign(properties, { vmId: randomUUID(), timeCreated: new Date().toISOString() });
+  const osDisk = { createOption: 'FromImage', deleteOption: 'Detach', diskSizeGB: image.os === 'Windows' ? 127 : 30 };
+  properties.storageProfile.osDisk = { ...osDisk, ...properties.storageProfile.osDisk, osType: image.os };
+}
+
+function admitAgain(world: World, { id, properties }: Resource, { properties: old }: Resource): void {
+  const fixed = ({ osProfile }: any) => JSON.stringify([osProfile?.adminUsername, osProfile?.linuxConfiguration?.ssh]);
+  const { customData } = properties.osProfile ?? {};
+  if (fixed(properties) !== fixed(old) || (customData && customData !== world.notes(id).secrets.customData))
+    refuse(409, 'PropertyChangeNotAllowed', "Changing property 'osProfile' is not allowed.");
+  const { vmId, timeCreated, storageProfile } = old;
+  Object.assign(properties, { vmId, timeCreated, storageProfile });
+  properties.networkProfile.networkInterfaces ??= old.networkProfile.networkInterfaces;
+}
+
+export const machines: Kind = {
+  type: types.machine,
+  actions: 'VirtualMachines',
+  names: /^[a-z\d]([\w.-]{0,62}\w)?$/i,
+  admit(world, machine, old) {
+    if (old) admitAgain(world, machine, old);
+    else admitNew(world, machine);
+    const { adminPassword, customData, ...shown } = machine.properties.osProfile;
+    world.notes(machine.id).secrets ??= { adminPassword, customData, userData: machine.properties.userData };
+    machine.properties.osProfile = shown;
+    delete machine.properties.userData;
+  },
+  provision(world, machine) {
+    const notes = world.notes(machine.id);
+    const { doom, power } = notes;
+    notes.doom = notes.power = undefined;
+    fit(world, machine);
+    notes.power = power === 'starting' || (!power && !doom) ? 'running' : power;
+    if (doom) refuse(409, doom.code, doom.message);
+  },
+  release: unfit,
+};

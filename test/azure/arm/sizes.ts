@@ -1,0 +1,88 @@
+import { types } from './kind.ts';
+import { inSubscription, route } from './route.ts';
+import { ok, same } from './wire.ts';
+import { locations, type World } from './world.ts';
+
+const series = (name: string, family: string, gbPerCore: number, counts = [2, 4, 8, 16, 32, 64]) =>
+  counts.map((cores) => ({
+    name: `Standard_${name.replace('#', String(cores))}`,
+    family: `standard${family}Family`,
+    cores,
+    memoryGb: cores * gbPerCore,
+    architecture: name.includes('#p') ? 'Arm64' : 'x64',
+    isAccelerated: family !== 'BS',
+    hasPremiumDisks: /#[a-z]*s|^DS|^HB/.test(name),
+  }));
+
+export const sizes = [
+  ...series('B#s', 'BS', 2, [1, 2]),
+  ...series('B#ms', 'BS', 4, [2, 4, 8]),
+  ...series('B#s_v2', 'Bsv2', 4),
+  ...series('B#ls_v2', 'Bsv2', 2, [2, 4]),
+  ...series('DS3_v2', 'DSv2', 3.5, [4]),
+  ...series('DS1_v2', 'DSv2', 3.5, [1]),
+  ...series('D#_v5', 'Dv5', 4),
+  ...[3, 4, 5, 6].flatMap((version) => series(`D#s_v${version}`, `DSv${version}`, 4)),
+  ...series('D#as_v5', 'DASv5', 4),
+  ...series('D#ps_v5', 'DPSv5', 4),
+  ...series('E#s_v5', 'ESv5', 8),
+  ...series('F#s_v2', 'FSv2', 2),
+  ...series('NC#as_T4_v3', 'NCASv3_T4', 7, [4, 8]),
+  ...series('HB#rs_v3', 'HBv3', 4, [120]),
+];
+
+export const sizeNamed = (name?: string) => sizes.find((size) => same(size.name, name));
+export const zonesIn = (location?: string) => (location === 'ukwest' ? [] : ['1', '2', '3']);
+
+/** A machine that is deallocated counts against the quota too. */
+export function coresUsed(world: World, subscriptionId: string, location?: string, family?: string): number {
+  return world
+    .list(subscriptionId, types.machine)
+    .filter((machine) => machine.location === location)
+    .map(({ id }) => world.notes(id).size)
+    .reduce((sum, size) => sum + (!family || size.family === family ? size.cores : 0), 0);
+}
+
+function skuOf(size: (typeof sizes)[number], location: string) {
+  const capabilities = {
+    vCPUs: size.cores,
+    MemoryGB: size.memoryGb,
+    CpuArchitectureType: size.architecture,
+    HyperVGenerations: size.architecture === 'x64' ? 'V1,V2' : 'V2',
+    PremiumIO: size.hasPremiumDisks ? 'True' : 'False',
+    AcceleratedNetworkingEnabled: size.isAccelerated ? 'True' : 'False',
+    LowPriorityCapable: size.family === 'standardBSFamily' ? 'False' : 'True',
+  };
+  return {
+    resourceType: 'virtualMachines',
+    name: size.name,
+    tier: 'Standard',
+    size: size.name.replace('Standard_', ''),
+    family: size.family,
+    locations: [location],
+    locationInfo: [{ location, zones: zonesIn(location) }],
+    capabilities: Object.entries(capabilities).map(([name, value]) => ({ name, value: String(value) })),
+    restrictions: [],
+  };
+}
+
+const compute = `${inSubscription}/providers/Microsoft.Compute`;
+
+export const sizeRoutes = [
+  route('ResourceSkus_List', `GET ${compute}/skus`, (_, { url }) => {
+    const wanted = /^location eq '(.*)'$/.exec(url.searchParams.get('$filter') ?? '')?.[1];
+    const regions = locations.filter((location) => !wanted || same(location, wanted));
+    return ok({ value: regions.flatMap((location) => sizes.map((size) => skuOf(size, location))) });
+  }),
+  route('Usage_List', `GET ${compute}/locations/{location}/usages`, (world, { path }, { location }) => {
+    const subscriptionId = path.split('/').slice(0, 3).join('/');
+    const usage = (value: string, family?: string) => ({
+      unit: 'Count',
+      currentValue: coresUsed(world, subscriptionId, location, family),
+      limit: world.faults.coreQuota,
+      name: { value, localizedValue: family ? `${family} vCPUs` : 'Total Regional vCPUs' },
+    });
+    const families = new Set(sizes.map(({ family }) => family));
+    return ok({ value: [usage('cores'), ...[...families].map((family) => usage(family, family))] });
+  }),
+];
