@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { types } from './kind.ts';
 import { checkTags } from './lifecycle.ts';
 import { begin, resultLater } from './operations.ts';
@@ -11,6 +11,9 @@ import { ok, refuse, same, type Call, type Reply } from './wire.ts';
 import { nameOf, type Resource, type World } from './world.ts';
 
 const idOf = ({ path }: Call) => path.replace(/\/deployments\/([^/]+).*/i, '/deployments/$1');
+
+const hashOf = (template: unknown) =>
+  createHash('sha256').update(JSON.stringify(template)).digest().readBigUInt64BE().toString();
 
 function named(world: World, call: Call): Resource {
   const id = idOf(call);
@@ -28,7 +31,12 @@ function read(world: World, call: Call) {
   checkTags(tags);
   const template = readTemplate(world, id, properties);
   const state = { provisioningState: 'Accepted', timestamp: new Date().toISOString(), correlationId: randomUUID() };
-  const shown = { mode: properties.mode, parameters: template.parameters, ...state };
+  const shown = {
+    mode: properties.mode,
+    parameters: template.parameters,
+    templateHash: hashOf(properties.template),
+    ...state,
+  };
   return { template, deployment: { id, name, type: types.deployment, tags, properties: shown } };
 }
 
@@ -53,6 +61,11 @@ const all = `${inGroup}/providers/${types.deployment}`;
 const one = `${all}/{}`;
 
 export const deploymentRoutes = [
+  route(
+    'Deployments_CalculateTemplateHash',
+    'POST /providers/Microsoft.Resources/calculateTemplateHash',
+    (_, { body }) => ok({ minifiedTemplate: JSON.stringify(body), templateHash: hashOf(body) }),
+  ),
   route('Deployments_CreateOrUpdate', `PUT ${one}`, deploy),
   route('Deployments_Get', `GET ${one}`, (world, call) => ok(named(world, call))),
   route('Deployments_CheckExistence', `HEAD ${one}`, (world, { path }) => ({ status: world.find(path) ? 204 : 404 })),

@@ -41,8 +41,8 @@ export function dispatch(world: World, call: Call): Reply {
   if (!/^20\d\d-\d\d-\d\d(-preview)?$/.test(version))
     refuse(400, 'InvalidApiVersionParameter', `The api-version '${version}' is invalid.`);
   const route = routeFor(method, path) ?? refuse(400, 'NotInTheStandIn', `The stand-in has no ${method} ${path}.`);
-  const subscription = path.split('/')[2];
-  if (!subscriptions.includes(subscription.toLowerCase()))
+  const subscription = /^\/subscriptions\/([^/]+)/i.exec(path)?.[1];
+  if (subscription && !subscriptions.includes(subscription.toLowerCase()))
     refuse(404, 'SubscriptionNotFound', `The subscription '${subscription}' could not be found.`);
   return route.answer(world, call, route.pattern.exec(path)!.groups ?? {});
 }

@@ -18,6 +18,8 @@ export const sizes = [
   ...series('B#s', 'BS', 2, [1, 2]),
   ...series('B#ms', 'BS', 4, [2, 4, 8]),
   ...series('B#s_v2', 'Bsv2', 4),
+  ...series('B#as_v2', 'Basv2', 4),
+  ...series('B#als_v2', 'Basv2', 2, [2, 4]),
   ...series('B#ls_v2', 'Bsv2', 2, [2, 4]),
   ...series('DS3_v2', 'DSv2', 3.5, [4]),
   ...series('DS1_v2', 'DSv2', 3.5, [1]),
