@@ -20,7 +20,7 @@ export function rollOut(world: World, deployment: Resource, template: Template):
   const entries = new Map<string, any>();
   const running = new Map<string, Pick<Operation, 'endTime' | 'failure'>>();
   const details: Problem[] = [];
-  const sabotage = world.faults.takeStackFailure();
+  const sabotage = template.planned.length > 0 ? world.faults.takeStackFailure() : undefined;
   world.notes(deployment.id).entries = entries;
 
   function start({ id, type, name, body }: Planned): void {
