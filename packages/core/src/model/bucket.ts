@@ -34,6 +34,13 @@ export class Bucket {
     this.#tokens = this.level() + tokens;
   }
 
+  /** Spends a token first and waits afterwards, so that callers queue behind the debt. */
+  async spendInTurn(): Promise<void> {
+    this.add(-1);
+    const debt = -this.level();
+    if (debt > 0) await this.#clock.sleep((debt * 1000) / this.rate.perSecond);
+  }
+
   async untilItHolds(tokens: number, signal?: AbortSignal): Promise<void> {
     for (let lack = tokens - this.level(); lack > 0; lack = tokens - this.level())
       await this.#clock.sleep(Math.ceil((lack * 1000) / this.rate.perSecond), signal);

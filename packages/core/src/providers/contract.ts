@@ -65,6 +65,8 @@ export interface NetworkWatch {
   signal: AbortSignal;
   /** Called oldest first, once for each event. */
   report: (event: StackEvent) => void;
+  /** Tells the user of something that was left as it is, though the work succeeded. */
+  warn?: (message: string) => void;
 }
 
 export interface Batch {

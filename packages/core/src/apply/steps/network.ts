@@ -37,6 +37,7 @@ async function changeNetwork(run: Run, action: 'prepare' | 'tearDown', name: str
       await run.provider[action](run.cluster, {
         signal: run.signal,
         report: (event) => run.record({ type: 'stack', event }),
+        warn: (message) => run.record({ type: 'warning', message }),
       });
       return [];
     });

@@ -21,10 +21,7 @@ export function openGate(clock: Clock, mostInFlight = Infinity): <T extends Clie
     if (!rate) return;
     const bucket = buckets.get(action) ?? new Bucket(rate, clock);
     buckets.set(action, bucket);
-    // Spent first, so that callers wait in turn behind the debt.
-    bucket.add(-1);
-    const debt = -bucket.level();
-    if (debt > 0) await clock.sleep((debt * 1000) / rate.perSecond);
+    await bucket.spendInTurn();
   };
   const admit: Middleware =
     (next, { clientName, commandName = '' }) =>

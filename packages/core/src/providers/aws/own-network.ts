@@ -1,5 +1,6 @@
 import type { Pool } from '../../model/template.ts';
-import type { Findings, Site } from './findings.ts';
+import { noteOnNoWayOut, type Findings } from '../findings.ts';
+import type { Site } from './findings.ts';
 import { explainNoRoom, favouredZone, layOut, needsNat, type OwnNetwork } from './layout.ts';
 import type { Offerings } from './offerings.ts';
 import { readPoolSettings } from './settings.ts';
@@ -38,9 +39,7 @@ export function siteOwnNetwork(
         'until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.',
     );
   } else if (inward) {
-    notes.push(
-      `With \`nat: false\` and no public address, ${inward} will have no way out to the internet or to package mirrors.`,
-    );
+    notes.push(noteOnNoWayOut(inward));
   }
   if (new Set(layout.subnets.map((subnet) => subnet.zone)).size > 1)
     notes.push('Cost: AWS bills the traffic between zones.');

@@ -1,11 +1,10 @@
 import type { Image } from '@aws-sdk/client-ec2';
 import type { Resolution } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { nearest, suggest } from '../../model/suggest.ts';
 import type { Pool, Template } from '../../model/template.ts';
+import { findingsFrom, notesOnSsh, refusal, type Findings } from '../findings.ts';
 import type { Details } from './details.ts';
 import { siteExistingNetwork } from './existing-network.ts';
-import type { Findings } from './findings.ts';
 import { architectures, type Architecture } from './image-names.ts';
 import { disksOf, faultOfImage, findImage } from './images.ts';
 import { listEveryType, surveyOfferings, type Offerings } from './offerings.ts';
@@ -19,12 +18,8 @@ export async function resolveTemplate(
   template: Template,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const { network, pools } = template;
-  // Counts on the command line can undo what held when the config was read.
-  const findings: Findings = {
-    faults: review(template).map(({ path, message }) => `${path.join('.')}: ${message}`),
-    notes: [],
-  };
-  if (findings.faults.length > 0) throw refusal(session, template, findings);
+  const findings = findingsFrom(review(template));
+  if (findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
   const offerings = await surveyOfferings(session, pools);
   await checkTypes(session, pools, offerings, findings);
@@ -40,7 +35,7 @@ export async function resolveTemplate(
     const image = images.get(pool);
     return place && image?.ImageId ? [{ pool, place, imageId: image.ImageId, disks: disksOf(image, pool) }] : [];
   });
-  if (!site || findings.faults.length > 0) throw refusal(session, template, findings);
+  if (!site || findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
   const details: Details = {
     network: site.network,
@@ -57,10 +52,6 @@ export async function resolveTemplate(
     image: imageId,
   }));
   return { resolution: { pools: resolved, details }, notes: [...findings.notes, ...warningsOf(template)] };
-}
-
-function refusal({ settings }: Session, template: Template, { faults }: Findings): MusterError {
-  return new MusterError('invalid', [`${template.name} cannot start in ${settings.region}:`, ...faults].join('\n  '));
 }
 
 async function checkTypes(
@@ -140,11 +131,9 @@ function checkZone(pool: Pool, zone: string | null, offerings: Offerings, { faul
   }
 }
 
-function* warningsOf({ network, pools }: Template): Iterable<string> {
-  const spot = pools.filter((pool) => pool.spot).map((pool) => pool.name);
+function* warningsOf(template: Template): Iterable<string> {
+  const spot = template.pools.filter((pool) => pool.spot).map((pool) => pool.name);
   if (spot.length > 0)
     yield `The nodes of ${spot.join(', ')} are spot instances: AWS may take them back, and they cannot be powered off.`;
-  if (network.kind === 'own' && network.sshFrom.length === 0 && pools.some((pool) => pool.publicIp)) {
-    yield 'SSH is closed to the outside. Open it to your own addresses with network.ssh_from.';
-  }
+  yield* notesOnSsh(template);
 }

@@ -1,6 +1,7 @@
 import { nearest, suggest } from '../../model/suggest.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
 import type { Objection } from '../definition.ts';
+import { within } from '../findings.ts';
 import { namedImages } from './image-names.ts';
 import { explainNoRoom, favouredZone, largestPrefix, layOut, rangeOf, smallestPrefix } from './layout.ts';
 import { looksLikeType, typeOf } from './sizes.ts';
@@ -19,8 +20,6 @@ const largestDiskGb = new Map([
 export const defaultDiskType = 'gp3';
 
 export function review({ network, pools }: Template): Objection[] {
-  const within = (parent: string[], objections: Iterable<Objection>): Objection[] =>
-    [...objections].map(({ path, message }) => ({ path: [...parent, ...path], message }));
   return [
     ...within(['network'], reviewNetwork(network, pools)),
     ...pools.flatMap((pool) =>

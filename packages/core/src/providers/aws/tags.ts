@@ -1,18 +1,15 @@
 import type { Filter, Tag } from '@aws-sdk/client-ec2';
 import type { Cluster } from '../../model/cluster.ts';
+import { ownerTagKeys } from '../tags.ts';
+
+export { clusterTags } from '../tags.ts';
 
 export const tagKeys = {
-  cluster: 'muster:cluster',
-  clusterName: 'muster:cluster-name',
-  pool: 'muster:pool',
+  ...ownerTagKeys,
   /** The numbers of a whole batch. An instance's own is the one at its `AmiLaunchIndex`. */
   numbers: 'muster:numbers',
   name: 'Name',
 } as const;
-
-export function clusterTags(cluster: Cluster): Record<string, string> {
-  return { [tagKeys.cluster]: cluster.id, [tagKeys.clusterName]: cluster.name };
-}
 
 /** Sorted, because a launch that is sent again must repeat its parameters exactly. */
 export function toTagList(tags: Record<string, string>): { Key: string; Value: string }[] {

@@ -1,0 +1,85 @@
+import type { PipelinePolicy, PipelineRequest, PipelineResponse, SendRequest } from '@azure/core-rest-pipeline';
+import pLimit from 'p-limit';
+import { Bucket } from '../../model/bucket.ts';
+import type { Clock } from '../../model/clock.ts';
+import { ArmError, hadNoEffect } from './errors.ts';
+import { lanesOf, requestRates, type Lane } from './limits.ts';
+
+const mostAttempts = 3;
+/** A longer `Retry-After` is reported as throttling, and not slept through inside one call. */
+const longestPauseMs = 60_000;
+
+export interface GateSettings {
+  clock: Clock;
+  endpoint: string;
+  mostInFlight: number;
+  timeoutMs: number;
+}
+
+/** Paces every request to ARM's buckets, repeats those that may be repeated, and throws a refusal as an `ArmError`. */
+export function openGate({ clock, endpoint, mostInFlight, timeoutMs }: GateSettings): PipelinePolicy {
+  const inFlight = pLimit(mostInFlight);
+  const buckets = new Map<Lane, Bucket>();
+  const closedUntil = new Map<Lane, number>();
+
+  async function spend(lane: Lane): Promise<void> {
+    const bucket = buckets.get(lane) ?? new Bucket(requestRates[lane], clock);
+    buckets.set(lane, bucket);
+    await bucket.spendInTurn();
+  }
+
+  /** ARM takes a request that comes before `Retry-After` is up as a new offence, so a 429 holds up its whole lane. */
+  async function untilOpen(lanes: Lane[]): Promise<void> {
+    const waitMs = Math.max(...lanes.map((lane) => closedUntil.get(lane) ?? 0)) - clock.now();
+    if (waitMs > 0) await clock.sleep(waitMs);
+  }
+
+  async function sendOnce(request: PipelineRequest, next: SendRequest, lanes: Lane[]): Promise<PipelineResponse> {
+    for (const lane of lanes) await spend(lane);
+    const response = await inFlight(() => untilOpen(lanes).then(() => next(request)));
+    const { status, headers, bodyAsText } = response;
+    if (status < 300) return response;
+    if (status === 429) {
+      const pauseMs = Math.min(longestPauseMs, (Number(headers.get('retry-after')) || 5) * 1000);
+      for (const lane of lanes) closedUntil.set(lane, Math.max(closedUntil.get(lane) ?? 0, clock.now() + pauseMs));
+    }
+    throw new ArmError(parsed(bodyAsText), { status, requestId: headers.get('x-ms-request-id') });
+  }
+
+  return {
+    name: 'gate',
+    async sendRequest(request, next) {
+      const { origin, pathname } = new URL(request.url);
+      // Links to pages and operations come from replies, and the token must follow none to another host.
+      if (origin !== new URL(endpoint).origin) throw new Error(`its reply points to another host, ${origin}`);
+      request.timeout = timeoutMs;
+      const lanes = lanesOf(request.method, pathname);
+      for (let attempt = 1, inDoubt = false; ; attempt++) {
+        try {
+          return await sendOnce(request, next, lanes);
+        } catch (error) {
+          const isThrottled = error instanceof ArmError && error.status === 429;
+          const isDoubtful = !hadNoEffect(error);
+          // A second restart is the one request that does more than the first did.
+          const mayRepeat = isThrottled || (isDoubtful && !pathname.endsWith('/restart'));
+          if (!mayRepeat || attempt === mostAttempts) throw inDoubt ? doubted(error) : error;
+          inDoubt ||= isDoubtful;
+          if (!isThrottled) await clock.sleep(500 * attempt);
+        }
+      }
+    },
+  };
+}
+
+function doubted(error: unknown): unknown {
+  if (error instanceof ArmError) return Object.assign(error, { afterDoubt: true });
+  return hadNoEffect(error) ? new Error('a reply was lost, and the request could not be sent again') : error;
+}
+
+function parsed(body: string | null | undefined): unknown {
+  try {
+    return JSON.parse(body ?? '');
+  } catch {
+    return undefined;
+  }
+}

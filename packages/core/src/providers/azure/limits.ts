@@ -1,0 +1,29 @@
+import type { Rate } from '../../model/bucket.ts';
+import type { Limit, NodeAction } from '../contract.ts';
+
+/** ARM's buckets for a subscription and principal, and Compute's for listings of VMs (900, refilled at 300 a minute). */
+export const requestRates = {
+  read: { burst: 250, perSecond: 25 },
+  write: { burst: 200, perSecond: 10 },
+  delete: { burst: 200, perSecond: 10 },
+  listMachines: { burst: 900, perSecond: 5 },
+} satisfies Record<string, Rate>;
+
+export type Lane = keyof typeof requestRates;
+
+export function lanesOf(method: string, path: string): Lane[] {
+  if (method === 'DELETE') return ['delete'];
+  if (method !== 'GET' && method !== 'HEAD') return ['write'];
+  return /\/virtualMachines$/i.test(path) ? ['read', 'listMachines'] : ['read'];
+}
+
+// Each node is a request of its own. The burst stays under ARM's 200, and the refill under Compute's 500 a minute.
+const eachNode: Limit = { calls: requestRates.write, nodes: { burst: 180, perSecond: 8 } };
+
+export const limits: Partial<Record<NodeAction, Limit>> = {
+  launch: eachNode,
+  on: eachNode,
+  off: eachNode,
+  reboot: eachNode,
+  remove: eachNode,
+};

@@ -1,0 +1,98 @@
+import { listAll } from '@azure/arm-compute/api/virtualMachines';
+import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import { list as listInterfaces } from '@azure/arm-network/api/networkInterfaces';
+import { list as listAddresses } from '@azure/arm-network/api/publicIPAddresses';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Machine } from '../../model/inventory.ts';
+import { printable } from '../../model/wording.ts';
+import { isSame, keyOf, parseId } from './ids.ts';
+import { collect, collectInGroup } from './pages.ts';
+import type { Session } from './session.ts';
+import { conditionOf, stateOf, type Condition } from './states.ts';
+import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
+
+/** What is known of a VM whoever's it is. `id` is its resource id in lower case. */
+export type Facts = Omit<Machine, 'clusterId' | 'clusterName' | 'pool' | 'number' | 'labelled'>;
+
+type Addresses = Pick<Machine, 'privateIp' | 'publicIp'>;
+
+export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+  const isWanted = (vm: VirtualMachine): boolean =>
+    cluster
+      ? isOwnedBy(cluster.id, vm)
+      : tagOf(vm, tagKeys.cluster) !== undefined && isSame(vm.location, session.settings.location);
+  return (await describeVms(session, isWanted)).map(({ vm, facts }) => {
+    const pool = printable(tagOf(vm, tagKeys.pool) ?? '');
+    const number = tagOf(vm, tagKeys.number) ?? '';
+    return {
+      ...facts,
+      clusterId: tagOf(vm, tagKeys.cluster) ?? '',
+      clusterName: tagOf(vm, tagKeys.clusterName),
+      pool: pool || 'unknown',
+      number: pool && /^\d{1,9}$/.test(number) ? Number(number) : 0,
+      labelled: true,
+    };
+  });
+}
+
+/** The subscription's VMs that pass a test, so that one that was moved to another group is still found. */
+export async function describeVms(
+  session: Session,
+  isWanted: (vm: VirtualMachine) => boolean,
+): Promise<{ vm: VirtualMachine; facts: Facts }[]> {
+  // Pages are not one snapshot, and a machine that is listed twice would pass for its own double.
+  const vms = new Map((await collect(listAll(session.arm))).filter(isWanted).map((vm) => [keyOf(vm.id), vm]));
+  if (vms.size === 0) return [];
+  const [views, addresses] = await Promise.all([listViews(session), addressesOf(session, [...vms.values()])]);
+  return [...vms].map(([id, vm]) => ({
+    vm,
+    facts: {
+      id,
+      ...stateOf(conditionOf(vm, views.get(id)?.instanceView)),
+      type: printable(vm.hardwareProfile?.vmSize ?? 'unknown'),
+      zone: vm.zones?.[0] ?? null,
+      ...(addresses.get(id) ?? { privateIp: null, publicIp: null }),
+      createdAt: vm.timeCreated?.getTime() ?? 0,
+    },
+  }));
+}
+
+/** Only this listing has power states, and it has no tags. `$expand=instanceView` serves scale sets alone. */
+async function listViews({ arm }: Session): Promise<Map<string, VirtualMachine>> {
+  return new Map((await collect(listAll(arm, { statusOnly: 'true' }))).map((vm) => [keyOf(vm.id), vm]));
+}
+
+/** Of every VM in the subscription, by id. */
+export async function listConditions(session: Session): Promise<Map<string, Condition>> {
+  return new Map([...(await listViews(session))].map(([id, vm]) => [id, conditionOf(vm, vm.instanceView)]));
+}
+
+function groupsOf(ids: (string | undefined)[]): string[] {
+  return [...new Set(ids.flatMap((id) => parseId(keyOf(id))?.group ?? []))];
+}
+
+async function addressesOf({ arm }: Session, vms: VirtualMachine[]): Promise<Map<string, Addresses>> {
+  const inGroups = async <T>(ids: (string | undefined)[], list: (group: string) => AsyncIterable<T>): Promise<T[]> =>
+    (await Promise.all(groupsOf(ids).map((group) => collectInGroup(list(group))))).flat();
+
+  const homes = vms.flatMap(({ id, networkProfile }) => [id, networkProfile?.networkInterfaces?.[0]?.id]);
+  const attached = (await inGroups(homes, (group) => listInterfaces(arm, group))).flatMap((nic) => {
+    const configuration = nic.ipConfigurations?.find(({ primary }) => primary) ?? nic.ipConfigurations?.[0];
+    return nic.virtualMachine && configuration ? [{ nic, configuration }] : [];
+  });
+  const publicIds = attached.map(({ configuration }) => configuration.publicIPAddress?.id);
+  const addresses = await inGroups(publicIds, (group) => listAddresses(arm, group));
+  const publicIps = new Map(addresses.map(({ id, ipAddress }) => [keyOf(id), ipAddress]));
+  return new Map(
+    // A VM's primary interface comes last, and so wins.
+    attached
+      .toSorted((a, b) => Number(a.nic.primary ?? false) - Number(b.nic.primary ?? false))
+      .map(({ nic, configuration }) => [
+        keyOf(nic.virtualMachine?.id),
+        {
+          privateIp: configuration.privateIPAddress || null,
+          publicIp: publicIps.get(keyOf(configuration.publicIPAddress?.id)) || null,
+        },
+      ]),
+  );
+}

@@ -1,0 +1,44 @@
+import type { FullOperationResponse, OperationOptions } from '@azure-rest/core-client';
+import * as z from 'zod';
+import { ArmError } from './errors.ts';
+import type { Session } from './session.ts';
+import { traits } from './traits.ts';
+
+/** Calls one of the SDKs' long-running functions with these options. Its poller polls only when awaited, and never is. */
+export type Start = (options: OperationOptions) => { submitted(): Promise<void> };
+
+/** Sends the request alone, and answers with Azure's first reply. */
+export async function submit(start: Start): Promise<FullOperationResponse> {
+  const replies: FullOperationResponse[] = [];
+  await start({ onResponse: (reply) => void replies.push(reply) }).submitted();
+  const [reply] = replies;
+  if (!reply) throw new Error('the request was not answered');
+  return reply;
+}
+
+const progressSchema = z.object({ status: z.string() });
+
+/** Sends the request, and follows its operation on the session's clock. Answers with the last reply's body. */
+export async function complete({ arm, clock }: Session, start: Start, signal?: AbortSignal): Promise<unknown> {
+  const { headers, status, parsedBody } = await submit(start);
+  const operation = headers.get('azure-asyncoperation');
+  const url = operation ?? (status === 202 ? headers.get('location') : undefined);
+  if (url === undefined) return parsedBody;
+  for (let polls = 0; ; polls++) {
+    await clock.sleep(pauseBefore(polls), signal);
+    const reply = await arm.pathUnchecked(url).get();
+    if (operation === undefined) {
+      if (reply.status !== '202') return reply.body;
+      continue;
+    }
+    const state = progressSchema.parse(reply.body).status.toLowerCase();
+    if (state === 'succeeded') return reply.body;
+    if (state === 'failed' || state === 'canceled')
+      throw new ArmError(reply.body, { requestId: headers.get('x-ms-request-id') });
+  }
+}
+
+/** Short at first, since much is over within a second or two. */
+export function pauseBefore(polls: number): number {
+  return Math.min(traits.pollMs, 250 * 2 ** polls);
+}

@@ -1,0 +1,56 @@
+import { getClient, type Client } from '@azure-rest/core-client';
+import { bearerTokenAuthenticationPolicy, createPipelineFromOptions } from '@azure/core-rest-pipeline';
+import { DefaultAzureCredential } from '@azure/identity';
+import type { Clock } from '../../model/clock.ts';
+import { messageOf, MusterError } from '../../model/errors.ts';
+import type { Cloud } from '../../model/template.ts';
+import type { ProviderContext } from '../contract.ts';
+import { explain, tidy } from './errors.ts';
+import { openGate } from './gate.ts';
+import { readCloudSettings, type CloudSettings } from './settings.ts';
+
+/** The way to one subscription and location. */
+export interface Session {
+  settings: CloudSettings;
+  clock: Clock;
+  /**
+   * The context for the functions under any SDK's `api/`, such as `@azure/arm-compute/api/disks`. The SDKs' client
+   * classes would put every operation that Azure has into the bundle.
+   */
+  arm: Client & { subscriptionId: string };
+  /** Turns a call's failure into a `MusterError`. `goal` completes "Could not". */
+  attempt: <T>(goal: string, call: Promise<T>) => Promise<T>;
+}
+
+/** Each node is a request, and each request in flight is a connection. */
+const defaultInFlight = 32;
+
+export function openSession(cloud: Cloud, context: ProviderContext, timeoutMs: number): Session {
+  const { clock, maxConcurrentRequests: mostInFlight = defaultInFlight } = context;
+  const settings = readCloudSettings(cloud.settings);
+  const { endpoint, subscription } = settings;
+
+  const pipeline = createPipelineFromOptions({ userAgentOptions: { userAgentPrefix: 'muster' } });
+  pipeline.removePolicy({ phase: 'Retry' });
+  pipeline.addPolicy(openGate({ clock, endpoint, mostInFlight, timeoutMs }), { phase: 'Retry' });
+  const signing = { credential: credentialFor(settings), scopes: `${endpoint}/.default` };
+  pipeline.addPolicy(bearerTokenAuthenticationPolicy(signing), { phase: 'Sign' });
+  return {
+    settings,
+    clock,
+    arm: { ...getClient(endpoint, { pipeline }), subscriptionId: subscription },
+    attempt: (goal, call) =>
+      call.catch((error: unknown) => {
+        throw explain(error, goal, settings);
+      }),
+  };
+}
+
+function credentialFor({ authority }: CloudSettings): DefaultAzureCredential {
+  try {
+    // Discovery would ask the public cloud about an authority that it may not know, or be able to reach.
+    return new DefaultAzureCredential(authority ? { authorityHost: authority, disableInstanceDiscovery: true } : {});
+  } catch (error) {
+    throw new MusterError('auth', `The Azure credentials are set up wrongly: ${tidy(messageOf(error))}.`);
+  }
+}

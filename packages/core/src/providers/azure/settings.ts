@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
+import type { Pool, Settings } from '../../model/template.ts';
+import type { Keys } from '../definition.ts';
+import { isIdOf } from './ids.ts';
+
+// No message repeats the value, which may hold a password.
+function httpsUrl(example: string): z.ZodType<string> {
+  return text
+    .refine((value) => /^https:\/\//i.test(value) && URL.canParse(value), {
+      error: `This is not an https URL. Write it like ${example}.`,
+      abort: true,
+    })
+    .refine((value) => !/[@?#]/.test(value), 'This URL must not hold credentials or a query. Remove them.')
+    .transform((value) => value.replace(/\/+$/, ''));
+}
+
+export const cloudKeys: Keys = {
+  subscription: scalar(
+    "a subscription's id",
+    'Write the id that `az account show` gives.',
+    (value) => z.guid().safeParse(value.toLowerCase()).data,
+  ),
+  location: matching(/^[a-z][a-z0-9]+$/, 'an Azure location', 'Write it like westeurope.'),
+  endpoint: httpsUrl('https://management.usgovcloudapi.net').optional(),
+  authority: httpsUrl('https://login.microsoftonline.us').optional(),
+};
+
+const ownName = /^[a-z0-9]([\w-]{0,58}[a-z0-9])?$/i;
+
+export const poolKeys: Keys = {
+  identity: listOf(
+    scalar('a managed identity', 'Write system, or the resource id of a user-assigned identity.', (value) =>
+      value === 'system' || isIdOf('Microsoft.ManagedIdentity/userAssignedIdentities', value) ? value : undefined,
+    ),
+  ).optional(),
+  accelerated_networking: flag.optional(),
+  availability_set: matching(
+    ownName,
+    'a name for an availability set',
+    "Muster makes the set in the cluster's group. Name it with up to 60 letters, digits, - and _.",
+  ).optional(),
+  proximity_placement_group: scalar(
+    'a proximity placement group',
+    'Write the resource id of one to join, or up to 60 letters, digits, - and _ to name one for Muster to make.',
+    (value) => (ownName.test(value) || isIdOf('Microsoft.Compute/proximityPlacementGroups', value) ? value : undefined),
+  ).optional(),
+  plan: matching(/^[\w.-]+(\/[\w.-]+){2}$/, 'a marketplace plan', 'Write it as publisher/product/name.').optional(),
+};
+
+const cloudSettingsSchema = z.object({
+  subscription: z.string(),
+  location: z.string(),
+  endpoint: z.string().default('https://management.azure.com'),
+  authority: z.string().optional(),
+});
+export type CloudSettings = z.infer<typeof cloudSettingsSchema>;
+
+export function readCloudSettings(settings: Settings): CloudSettings {
+  return cloudSettingsSchema.parse(settings);
+}
+
+const poolSettingsSchema = z.object({
+  identity: z.array(z.string()).default([]),
+  accelerated_networking: z.boolean().default(false),
+  availability_set: z.string().optional(),
+  proximity_placement_group: z.string().optional(),
+  plan: z.string().optional(),
+});
+
+export function readPoolSettings(pool: Pool): z.infer<typeof poolSettingsSchema> {
+  return poolSettingsSchema.parse(pool.settings);
+}

@@ -1,0 +1,54 @@
+import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import type { Machine, MachineState } from '../../model/inventory.ts';
+import { describeComplaint, innermost, type Complaint } from './errors.ts';
+
+/** What a VM's statuses say, such as `ProvisioningState/failed/AllocationFailed` and `PowerState/running`. */
+export interface Condition {
+  provisioning: string;
+  /** Undefined until Azure has found the VM a host. */
+  power: string | undefined;
+  /** Why its latest operation failed. */
+  complaint: Complaint | undefined;
+}
+
+export function conditionOf(vm: VirtualMachine, view: VirtualMachine['instanceView']): Condition {
+  const statusOf = (kind: string): { words: string[]; message: string | undefined } => {
+    const status = view?.statuses?.find(({ code }) => code?.toLowerCase().startsWith(`${kind}/`));
+    return { words: status?.code?.split('/').slice(1) ?? [], message: status?.message };
+  };
+  const { words, message } = statusOf('provisioningstate');
+  const provisioning = (words[0] ?? vm.provisioningState ?? '').toLowerCase();
+  return {
+    provisioning,
+    power: statusOf('powerstate').words[0]?.toLowerCase(),
+    complaint: provisioning === 'failed' ? innermost({ code: words[1] ?? 'ProvisioningFailed', message }) : undefined,
+  };
+}
+
+const powerStates = new Map<string | undefined, MachineState>([
+  ['starting', 'pending'],
+  ['running', 'running'],
+  ['stopping', 'stopping'],
+  ['deallocating', 'stopping'],
+  ['stopped', 'stopped'],
+  ['deallocated', 'stopped'],
+]);
+
+export function stateOf(condition: Condition): Pick<Machine, 'state' | 'reason' | 'stillBilled'> {
+  const { provisioning, power, complaint } = condition;
+  const reason = complaint ? describeComplaint(complaint) : null;
+  if (provisioning === 'deleting') return { state: 'deleting', reason };
+  if (provisioning === 'creating') return { state: 'pending', reason };
+  // Any failed operation marks a VM as failed, even a start or an extension's. A failed node is replaced, disk and all,
+  // so the word is kept for a VM that has never worked.
+  if (complaint && /^OSProvisioning/i.test(complaint.code) && power !== 'deallocated')
+    return { state: 'failed', reason };
+  if (complaint && power === undefined && complaint.code !== 'ProvisioningFailed') return { state: 'failed', reason };
+  if (power === 'stopped')
+    return {
+      state: 'stopped',
+      stillBilled: true,
+      reason: reason ?? 'It was shut down but not deallocated, so Azure still bills it',
+    };
+  return { state: powerStates.get(power) ?? 'unknown', reason };
+}

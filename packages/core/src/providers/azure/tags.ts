@@ -1,0 +1,17 @@
+import { ownerTagKeys } from '../tags.ts';
+import { isSame } from './ids.ts';
+
+export const tagKeys = { ...ownerTagKeys, number: 'muster:number' } as const;
+
+export interface Tagged {
+  tags?: Record<string, string> | undefined;
+}
+
+/** Azure ignores case in a tag's name, and may change it. */
+export function tagOf({ tags }: Tagged, key: string): string | undefined {
+  return Object.entries(tags ?? {}).find(([name]) => isSame(name, key))?.[1];
+}
+
+export function isOwnedBy(clusterId: string, resource: Tagged): boolean {
+  return tagOf(resource, tagKeys.cluster) === clusterId;
+}

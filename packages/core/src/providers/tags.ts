@@ -1,0 +1,12 @@
+import type { Cluster } from '../model/cluster.ts';
+
+/** The tags that say whose a thing is, on any cloud. */
+export const ownerTagKeys = {
+  cluster: 'muster:cluster',
+  clusterName: 'muster:cluster-name',
+  pool: 'muster:pool',
+} as const;
+
+export function clusterTags(cluster: Cluster): Record<string, string> {
+  return { [ownerTagKeys.cluster]: cluster.id, [ownerTagKeys.clusterName]: cluster.name };
+}
