@@ -1,0 +1,45 @@
+import { functionsIn, packages, sourcesOf } from './packages.ts';
+
+export interface SpecOperation {
+  sdk: string;
+  method: string;
+  path: RegExp;
+  /** How much of the path is fixed. */
+  weight: number;
+  query: string[];
+  statuses: number[];
+  /** The names of the SDK's deserializers for the two bodies. */
+  request?: string;
+  reply?: string;
+}
+
+function operationsIn(sdk: string, source: string): SpecOperation[] {
+  const functions = functionsIn(source);
+  return [...functions].flatMap(([name, send]) => {
+    const [, path, query] = /expandUrlTemplate\("([^"]*?)\{\?([^}]*)\}"/.exec(send) ?? [];
+    const receive = functions.get(name.replace(/Send$/, 'Deserialize'));
+    // A path that is one id fits everything.
+    if (!path?.includes('/providers/') && !path?.startsWith('/subscriptions')) return [];
+    if (!receive) return [];
+    const pattern = path.replaceAll(/\/?\{\+\w+\}/g, '.*').replaceAll(/\{\w+\}/g, '[^/]+');
+    return {
+      sdk,
+      method: /\.(get|put|post|patch|delete|head)\(/.exec(send)![1].toUpperCase(),
+      path: new RegExp(`^${pattern.replace(/\/$/, '')}$`, 'i'),
+      weight: path.replaceAll(/\{.*?\}/g, '').length,
+      query: decodeURIComponent(query).split(','),
+      statuses: JSON.parse(/expectedStatuses = (\[.*\])/.exec(receive)![1]).map(Number),
+      request: /body: [^]*?(\w+)Serializer\(/.exec(send)?.[1].concat('Deserializer'),
+      reply: /return (\w+Deserializer\w*)\(result.body\)/.exec(receive)?.[1],
+    };
+  });
+}
+
+let all: SpecOperation[] | undefined;
+
+export function operationFor(method: string, path: string): SpecOperation | undefined {
+  all ??= packages
+    .flatMap((sdk) => sourcesOf(sdk, 'api', 'operations.js').flatMap((source) => operationsIn(sdk, source)))
+    .toSorted((a, b) => b.weight - a.weight);
+  return all.find((it) => it.method === method && it.path.test(path));
+}
