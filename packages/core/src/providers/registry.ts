@@ -1,9 +1,10 @@
 import { MusterError } from '../model/errors.ts';
 import { aws } from './aws/definition.ts';
+import { azure } from './azure/definition.ts';
 import type { Keys, ProviderDefinition } from './definition.ts';
 import { defineDemo } from './demo/definition.ts';
 
-const real: ProviderDefinition[] = [aws];
+const real: ProviderDefinition[] = [aws, azure];
 
 function anyOf(keySets: Keys[]): Keys {
   return Object.fromEntries(

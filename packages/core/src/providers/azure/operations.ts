@@ -4,13 +4,14 @@ import { ArmError } from './errors.ts';
 import type { Session } from './session.ts';
 import { traits } from './traits.ts';
 
-/** Calls one of the SDKs' long-running functions with these options. Its poller polls only when awaited, and never is. */
-export type Start = (options: OperationOptions) => { submitted(): Promise<void> };
+/** Calls an SDK's function with these options. A long-running one gives a poller, which would poll if it were awaited. */
+export type Start = (options: OperationOptions) => { submitted(): Promise<void> } | Promise<void>;
 
 /** Sends the request alone, and answers with Azure's first reply. */
 export async function submit(start: Start): Promise<FullOperationResponse> {
   const replies: FullOperationResponse[] = [];
-  await start({ onResponse: (reply) => void replies.push(reply) }).submitted();
+  const started = start({ onResponse: (reply) => void replies.push(reply) });
+  await ('submitted' in started ? started.submitted() : started);
   const [reply] = replies;
   if (!reply) throw new Error('the request was not answered');
   return reply;

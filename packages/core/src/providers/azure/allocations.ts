@@ -1,0 +1,64 @@
+import { toFault } from '../../model/errors.ts';
+import type { Outcome } from '../contract.ts';
+import { changeVm } from './change.ts';
+import { ArmError, explain, kindOf } from './errors.ts';
+import { listConditions } from './machines.ts';
+import { pauseBefore } from './operations.ts';
+import type { Session } from './session.ts';
+import type { Condition } from './states.ts';
+
+/** After this, the runner's own listings tell how a VM fared. */
+const patienceMs = 90_000;
+
+/**
+ * Azure accepts a VM before it has found room for it, and one that gets none stays behind as a failed VM. This turns
+ * those into refusals, so that a pool's next size is tried. All batches share one listing, and no VM is polled.
+ */
+export class Allocations {
+  readonly #session: Session;
+  #next: Promise<Map<string, Condition>> | undefined;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** The refusals of those of these VMs that got no room, which have been deleted again. */
+  async refusals(ids: string[], goal: string): Promise<Map<string, Outcome>> {
+    const conditions = await this.#watch(
+      ids,
+      (it) => it !== undefined && (it.provisioning !== 'creating' || it.power === 'running'),
+    );
+    const refusals = new Map<string, Outcome>();
+    const dismiss = async (id: string): Promise<void> => {
+      const complaint = conditions.get(id)?.complaint;
+      if (!complaint || !['capacity', 'quota'].includes(kindOf(complaint))) return;
+      if ((await changeVm(this.#session, 'remove', id)).status !== 'accepted') return;
+      const fault = toFault(explain(new ArmError(complaint), goal, this.#session.settings));
+      refusals.set(id, { status: 'rejected', fault });
+    };
+    await Promise.all(ids.map(dismiss));
+    // Until they have gone, they hold their addresses and their share of the quota.
+    await this.#watch([...refusals.keys()], (it) => it === undefined);
+    return refusals;
+  }
+
+  async #watch(ids: string[], isOver: (condition: Condition | undefined) => boolean): Promise<Map<string, Condition>> {
+    const { clock } = this.#session;
+    let conditions = new Map<string, Condition>();
+    for (let polls = 0, since = clock.now(); ids.length > 0 && clock.now() - since < patienceMs; polls++) {
+      const listing = await this.#list(pauseBefore(polls)).catch(() => undefined);
+      if (!listing) break;
+      conditions = listing;
+      if (ids.every((id) => isOver(listing.get(id)))) break;
+    }
+    return conditions;
+  }
+
+  #list(pauseMs: number): Promise<Map<string, Condition>> {
+    this.#next ??= this.#session.clock
+      .sleep(pauseMs)
+      .then(() => listConditions(this.#session))
+      .finally(() => (this.#next = undefined));
+    return this.#next;
+  }
+}

@@ -1,0 +1,41 @@
+import * as sets from '@azure/arm-compute/api/availabilitySets';
+import * as disks from '@azure/arm-compute/api/disks';
+import * as proximityGroups from '@azure/arm-compute/api/proximityPlacementGroups';
+import * as gateways from '@azure/arm-network/api/natGateways';
+import * as interfaces from '@azure/arm-network/api/networkInterfaces';
+import * as securityGroups from '@azure/arm-network/api/networkSecurityGroups';
+import * as addresses from '@azure/arm-network/api/publicIPAddresses';
+import * as networks from '@azure/arm-network/api/virtualNetworks';
+import type { OperationOptions } from '@azure-rest/core-client';
+import type { Start } from './operations.ts';
+import type { Session } from './session.ts';
+import type { Tagged } from './tags.ts';
+
+export interface Belonging extends Tagged {
+  id?: string | undefined;
+  name?: string | undefined;
+}
+
+type Arm = Session['arm'];
+
+export interface Kind {
+  type: string;
+  list: (arm: Arm, group: string) => AsyncIterable<Belonging>;
+  remove: (arm: Arm, group: string, name: string, options: OperationOptions) => ReturnType<Start>;
+}
+
+/** All that a cluster can own besides VMs, in an order in which none is deleted while another still uses it. */
+export const kinds: Kind[] = [
+  { type: 'Microsoft.Network/networkInterfaces', list: interfaces.list, remove: interfaces.$delete },
+  { type: 'Microsoft.Compute/disks', list: disks.listByResourceGroup, remove: disks.$delete },
+  { type: 'Microsoft.Compute/availabilitySets', list: sets.list, remove: sets.$delete },
+  {
+    type: 'Microsoft.Compute/proximityPlacementGroups',
+    list: proximityGroups.listByResourceGroup,
+    remove: proximityGroups.$delete,
+  },
+  { type: 'Microsoft.Network/virtualNetworks', list: networks.list, remove: networks.$delete },
+  { type: 'Microsoft.Network/natGateways', list: gateways.list, remove: gateways.$delete },
+  { type: 'Microsoft.Network/publicIPAddresses', list: addresses.list, remove: addresses.$delete },
+  { type: 'Microsoft.Network/networkSecurityGroups', list: securityGroups.list, remove: securityGroups.$delete },
+];

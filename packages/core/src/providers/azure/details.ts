@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+
+const bootSchema = z.object({
+  pool: z.string(),
+  isWindows: z.boolean(),
+  /** Some gallery images boot only with it. */
+  trustedLaunch: z.boolean(),
+  plan: z.object({ publisher: z.string(), product: z.string(), name: z.string() }).nullable(),
+});
+export type Boot = z.infer<typeof bootSchema>;
+
+const detailsSchema = z.object({ pools: z.array(bootSchema) });
+
+/** What `resolve` settled, kept in the cluster's record so that every later process makes the same calls. */
+export type Details = z.infer<typeof detailsSchema>;
+
+export function detailsOf(cluster: Cluster): Details {
+  const details = detailsSchema.safeParse(cluster.resolution.details);
+  if (details.success) return details.data;
+  throw new MusterError(
+    'store',
+    `The record of ${cluster.name} does not say how its nodes boot on Azure. Destroy it, and start it again.`,
+  );
+}

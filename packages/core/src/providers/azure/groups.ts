@@ -1,0 +1,39 @@
+import { get, list } from '@azure/arm-resources/api/resourceGroups';
+import type { ResourceGroup } from '@azure/arm-resources/models';
+import type { Cluster } from '../../model/cluster.ts';
+import { unlessMissing } from './errors.ts';
+import { groupName } from './names.ts';
+import { collect } from './pages.ts';
+import type { Session } from './session.ts';
+import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
+
+export type Group = ResourceGroup & { name: string };
+
+function isNamed(group: ResourceGroup | undefined): group is Group {
+  return group?.name !== undefined;
+}
+
+export async function readGroup({ arm }: Session, name: string): Promise<Group | undefined> {
+  const group = await unlessMissing(get(arm, name));
+  return isNamed(group) ? group : undefined;
+}
+
+/** The groups that have this tag, whatever its value. */
+export async function listGroups({ arm }: Session, tagKey: string): Promise<Group[]> {
+  const groups = await collect(list(arm, { filter: `tagName eq '${tagKey}'` }));
+  return groups.filter(isNamed).filter((group) => tagOf(group, tagKey) !== undefined);
+}
+
+export async function findGroupByTag(session: Session, clusterId: string): Promise<Group | undefined> {
+  return (await listGroups(session, tagKeys.cluster)).find((group) => isOwnedBy(clusterId, group));
+}
+
+/** The group that carries the cluster's tag. It has another name if the cluster was adopted under a new one. */
+export async function findGroup(session: Session, cluster: Cluster): Promise<Group | undefined> {
+  const group = await readGroup(session, groupName(cluster));
+  return group && isOwnedBy(cluster.id, group) ? group : findGroupByTag(session, cluster.id);
+}
+
+export function isDeleting({ properties }: ResourceGroup): boolean {
+  return /^deleting$/i.test(properties?.provisioningState ?? '');
+}

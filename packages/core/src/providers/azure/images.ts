@@ -1,0 +1,81 @@
+import { get as getDefinition } from '@azure/arm-compute/api/galleryImages';
+import { get as getVersion } from '@azure/arm-compute/api/galleryImageVersions';
+import { get, list } from '@azure/arm-compute/api/virtualMachineImages';
+import type { Boot } from './details.ts';
+import { unlessMissing } from './errors.ts';
+import { isSame, parseId, type ResourceId } from './ids.ts';
+import { namedImages, parseMarketplaceImage, type Architecture, type MarketplaceImage } from './image-names.ts';
+import type { Session } from './session.ts';
+
+export interface Image extends Omit<Boot, 'pool'> {
+  /** `publisher/offer/sku/version` with the version fixed, or a gallery image's id. */
+  reference: string;
+  architecture: Architecture;
+  /** `V1` or `V2`, if Azure says. */
+  generation: string | undefined;
+  /** A copy of one machine, which cannot be given a name, a user or a key. */
+  isSpecialized: boolean;
+}
+
+/** Undefined if this subscription sees no such image. */
+export async function findImage(
+  session: Session,
+  text: string,
+  architecture: Architecture,
+): Promise<Image | undefined> {
+  const id = parseId(text);
+  if (id) return findInGallery(session, id, text);
+  const named = namedImages.get(text)?.[architecture];
+  const image = parseMarketplaceImage(named ? `${named}/latest` : text);
+  return image && findInMarketplace(session, image);
+}
+
+async function findInMarketplace({ arm, settings }: Session, wanted: MarketplaceImage): Promise<Image | undefined> {
+  const { publisher, offer, sku } = wanted;
+  const where = [settings.location, publisher, offer, sku] as const;
+  const newest = async (): Promise<string | undefined> =>
+    (await unlessMissing(list(arm, ...where)))
+      ?.map(({ name }) => name)
+      .toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+      .at(-1);
+  const version = isSame(wanted.version, 'latest') ? await newest() : wanted.version;
+  const image = version && (await unlessMissing(get(arm, ...where, version)));
+  if (!image) return undefined;
+  return {
+    reference: [publisher, offer, sku, version].join('/'),
+    architecture: isSame(image.architecture, 'arm64') ? 'arm64' : 'x64',
+    generation: image.hyperVGeneration,
+    isSpecialized: false,
+    isWindows: isSame(image.osDiskImage?.operatingSystem, 'windows'),
+    trustedLaunch: false,
+    plan: toPlan(image.plan),
+  };
+}
+
+async function findInGallery(session: Session, id: ResourceId, reference: string): Promise<Image | undefined> {
+  const arm = { ...session.arm, subscriptionId: id.subscription };
+  const [gallery = '', name = '', version] = id.names;
+  const image = await unlessMissing(getDefinition(arm, id.group, gallery, name));
+  if (!image) return undefined;
+  if (
+    version &&
+    !isSame(version, 'latest') &&
+    !(await unlessMissing(getVersion(arm, id.group, gallery, name, version)))
+  )
+    return undefined;
+  return {
+    reference,
+    architecture: isSame(image.architecture, 'arm64') ? 'arm64' : 'x64',
+    generation: image.hyperVGeneration,
+    isSpecialized: isSame(image.osState, 'specialized'),
+    isWindows: isSame(image.osType, 'windows'),
+    trustedLaunch: (image.features ?? []).some(
+      (it) => isSame(it.name, 'SecurityType') && isSame(it.value, 'TrustedLaunch'),
+    ),
+    plan: toPlan(image.purchasePlan),
+  };
+}
+
+export function toPlan({ publisher, product, name }: Partial<NonNullable<Boot['plan']>> = {}): Boot['plan'] {
+  return publisher && product && name ? { publisher, product, name } : null;
+}

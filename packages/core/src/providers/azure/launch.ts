@@ -1,0 +1,70 @@
+import { createOrUpdate, get } from '@azure/arm-compute/api/virtualMachines';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError, toFault } from '../../model/errors.ts';
+import type { Batch, Outcome } from '../contract.ts';
+import { reject } from '../outcomes.ts';
+import type { Allocations } from './allocations.ts';
+import { outcomeOfFailure } from './change.ts';
+import { ArmError, explain } from './errors.ts';
+import { findGroup } from './groups.ts';
+import { groupId, keyOf } from './ids.ts';
+import { standingOf } from './network.ts';
+import { siteOf } from './network-template.ts';
+import { submit } from './operations.ts';
+import type { Session } from './session.ts';
+import { isOwnedBy } from './tags.ts';
+import { vmRequests, type VmRequest } from './vm-request.ts';
+
+export async function launch(
+  session: Session,
+  allocations: Allocations,
+  cluster: Cluster,
+  batch: Batch,
+): Promise<Outcome[]> {
+  if (batch.numbers.length === 0) return [];
+  const { subscription, location } = session.settings;
+  const goal = `launch ${batch.type} nodes`;
+  let group: string;
+  let requests: VmRequest[];
+  try {
+    group = await readyGroup(session, cluster);
+    requests = vmRequests(cluster, batch, siteOf(cluster, subscription, group), location);
+  } catch (error) {
+    const fault = toFault(explain(error, goal, session.settings));
+    return batch.numbers.map(() => ({ status: 'rejected', fault }));
+  }
+
+  const create = async ({ name, body }: VmRequest): Promise<Outcome> => {
+    const id = keyOf(`${groupId(subscription, group)}/providers/Microsoft.Compute/virtualMachines/${name}`);
+    try {
+      // Without the condition, this would update a VM that has the name.
+      await submit((options) => createOrUpdate(session.arm, group, name, body, { ...options, ifNoneMatch: '*' }));
+      return { status: 'accepted', id };
+    } catch (error) {
+      if (!(error instanceof ArmError) || error.status !== 412) return outcomeOfFailure(session, goal, error);
+    }
+    try {
+      if (isOwnedBy(cluster.id, await get(session.arm, group, name))) return { status: 'accepted', id };
+      return reject(
+        'conflict',
+        `The VM ${name} exists and is not a node of ${cluster.name}, so it was left alone. Try again.`,
+      );
+    } catch (error) {
+      return { status: 'unknown', fault: toFault(explain(error, goal, session.settings)) };
+    }
+  };
+  const outcomes = await Promise.all(requests.map(create));
+  const accepted = outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : []));
+  const refusals = await allocations.refusals(accepted, goal);
+  return outcomes.map((outcome) => (outcome.status === 'accepted' && refusals.get(outcome.id)) || outcome);
+}
+
+async function readyGroup(session: Session, cluster: Cluster): Promise<string> {
+  const group = await findGroup(session, cluster);
+  const standing = group && (await standingOf(session, group, cluster));
+  if (group && standing?.state === 'ready') return group.name;
+  throw new MusterError(
+    'conflict',
+    `The network of ${cluster.name} is ${standing ? `not ready (${standing.reason ?? standing.state})` : 'missing'}. Make it with \`muster up ${cluster.template.name} --name ${cluster.name}\`.`,
+  );
+}

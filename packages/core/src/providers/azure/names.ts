@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto';
+import type { Cluster } from '../../model/cluster.ts';
+import { nodeName } from '../../model/names.ts';
+
+/** What the network's deployment is called, and what it makes, in every cluster's group. */
+export const partNames = {
+  deployment: 'muster-network',
+  network: 'network',
+  subnet: 'nodes',
+  securityGroup: 'nodes',
+  gateway: 'gateway',
+  gatewayAddress: 'gateway',
+} as const;
+
+export function groupName({ name, id }: Pick<Cluster, 'name' | 'id'>): string {
+  return `muster-${name}-${id.slice(0, 8)}`;
+}
+
+function digest(text: string, length: number): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, length);
+}
+
+/** The same for a batch that is sent again, and new for a replacement, which so never meets its forerunner's remains. */
+export function vmName(pool: string, number: number, token: string): string {
+  return `${nodeName(pool, number).replaceAll('_', '-')}-${digest(token, 6)}`;
+}
+
+/** A VM's request has no place for its disk's tags, so the name says whose it is. At most 80 characters. */
+export function diskName(vm: string, clusterId: string): string {
+  return `${vm}-${clusterId}`;
+}
+
+const longestWindowsName = 15;
+
+/** A host name holds no underscore. Where Windows needs it shorter, a digest of the pool's name keeps it unique. */
+export function computerName(pool: string, number: number, isWindows: boolean): string {
+  const whole = nodeName(pool, number);
+  if (!isWindows || (whole.length <= longestWindowsName && !whole.includes('_'))) return whole.replaceAll('_', '-');
+  const end = nodeName(`${digest(pool, 4)}-`, number);
+  return pool.replaceAll('_', '-').slice(0, longestWindowsName - end.length) + end;
+}

@@ -1,0 +1,86 @@
+import { list } from '@azure/arm-compute/api/resourceSkus';
+import type { ResourceSku } from '@azure/arm-compute/models/computeSku';
+import { nearest } from '../../model/suggest.ts';
+import type { Pool } from '../../model/template.ts';
+import type { Findings } from '../findings.ts';
+import { isSame, keyOf } from './ids.ts';
+import type { Architecture } from './image-names.ts';
+import { collect } from './pages.ts';
+import { diskTypeOf } from './review.ts';
+import type { Session } from './session.ts';
+import { readPoolSettings } from './settings.ts';
+import { typeOf } from './sizes.ts';
+
+/** A VM size as this subscription may use it in this location. */
+export interface Offering {
+  name: string;
+  architecture: Architecture;
+  isWithheld: boolean;
+  zones: string[];
+  capability: (name: string) => string | undefined;
+}
+
+export async function listOfferings({ arm, settings: { location } }: Session): Promise<Offering[]> {
+  const skus = await collect(list(arm, { filter: `location eq '${location}'` }));
+  return skus
+    .filter(
+      ({ resourceType, locations = [] }) =>
+        isSame(resourceType, 'virtualMachines') && locations.some((it) => isSame(it, location)),
+    )
+    .map(toOffering);
+}
+
+function toOffering({ name = '', capabilities = [], restrictions = [], locationInfo = [] }: ResourceSku): Offering {
+  const capability = (wanted: string): string | undefined => capabilities.find((it) => isSame(it.name, wanted))?.value;
+  const closed = restrictions.flatMap(({ type, restrictionInfo }) =>
+    type === 'Zone' ? (restrictionInfo?.zones ?? []) : [],
+  );
+  return {
+    name,
+    architecture: isSame(capability('CpuArchitectureType'), 'arm64') ? 'arm64' : 'x64',
+    isWithheld: restrictions.some(({ type }) => type === 'Location'),
+    zones: (locationInfo[0]?.zones ?? []).filter((zone) => !closed.includes(zone)).toSorted(),
+    capability,
+  };
+}
+
+/** The offerings for those of a pool's sizes that exist, in its order. */
+export function checkSizes(pool: Pool, all: readonly Offering[], location: string, findings: Findings): Offering[] {
+  const fault = (key: string, message: string): void =>
+    void findings.faults.push(`pools.${pool.name}.${key}: ${message}`);
+  const found = pool.sizes.map(typeOf).flatMap((type) => {
+    const offering = all.find(({ name }) => isSame(name, type));
+    if (offering) return [offering];
+    const meant = nearest(
+      type,
+      all.map(({ name }) => name),
+    );
+    fault('size', `${location} has no VM size ${type}. ${meant ? `Did you mean ${meant}?` : 'Choose another.'}`);
+    return [];
+  });
+
+  const needs: [key: string, isNeeded: boolean, capability: string, words: string][] = [
+    ['spot', pool.spot, 'LowPriorityCapable', 'be a spot VM'],
+    ['disk.type', keyOf(diskTypeOf(pool)).startsWith('premium'), 'PremiumIO', 'use premium disks'],
+    ['accelerated_networking', readPoolSettings(pool).accelerated_networking, 'AcceleratedNetworkingEnabled', 'use it'],
+  ];
+  for (const [key, , capability, words] of needs.filter(([, isNeeded]) => isNeeded)) {
+    for (const { name } of found.filter((offering) => isSame(offering.capability(capability), 'false')))
+      fault(key, `${name} cannot ${words}. Choose another size, or remove this key.`);
+  }
+  if (new Set(found.map(({ architecture }) => architecture)).size > 1)
+    fault('size', `No one image can boot ${pool.sizes.join(' and ')}. List only x64 sizes, or only Arm64 sizes.`);
+
+  const lacking = found.filter(
+    ({ isWithheld, zones }) => isWithheld || (pool.zone !== null && !zones.includes(pool.zone)),
+  );
+  if (lacking.length > 0) {
+    const place = pool.zone === null ? location : `zone ${pool.zone} of ${location}`;
+    const cause = `This subscription is not offered ${lacking.map(({ name }) => name).join(', ')} in ${place}`;
+    const zones = [...new Set(found.flatMap((offering) => (offering.isWithheld ? [] : offering.zones)))];
+    if (lacking.length < found.length) findings.notes.push(`${cause}, so ${pool.name} will use its other sizes.`);
+    else
+      fault('size', `${cause}. Choose another size${zones.length > 0 ? `, or a zone from: ${zones.join(', ')}` : ''}.`);
+  }
+  return found;
+}

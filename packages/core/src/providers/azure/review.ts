@@ -1,0 +1,149 @@
+import { parseCidr } from '../../model/cidr.ts';
+import { nearest, suggest } from '../../model/suggest.ts';
+import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
+import type { Objection } from '../definition.ts';
+import { within } from '../findings.ts';
+import { isIdOf, isSame } from './ids.ts';
+import { isGalleryImage, namedImages, parseMarketplaceImage } from './image-names.ts';
+import { faultOfUser } from './login.ts';
+import { readPoolSettings } from './settings.ts';
+import { looksLikeType, typeOf } from './sizes.ts';
+
+const mostUserDataBytes = 65_535;
+// Of Azure's 50, a node has four of Muster's.
+const mostUserTags = 46;
+const mostSshRanges = 4000;
+const smallestPrefix = 29;
+const largestDiskGb = 4095;
+const mostInSet = 200;
+// Ultra and Premium v2 disks cannot be booted from.
+const diskTypes = ['StandardSSD_LRS', 'StandardSSD_ZRS', 'Premium_LRS', 'Premium_ZRS', 'Standard_LRS'];
+
+/** In Azure's own spelling. Undefined if it is no type for a root disk. */
+export function diskTypeOf({ disk }: Pool): string | undefined {
+  return diskTypes.find((type) => isSame(type, disk.type ?? diskTypes[0]));
+}
+
+export function review({ network, pools, login }: Template): Objection[] {
+  const userFault = login && faultOfUser(login.user);
+  return [
+    ...(userFault ? [{ path: ['login', 'user'], message: userFault }] : []),
+    ...within(['network'], reviewNetwork(network)),
+    ...pools.flatMap((pool) =>
+      within(
+        ['pools', pool.name],
+        [...reviewPool(pool), ...reviewDisk(pool), ...reviewSet(pool, pools), ...reviewTags(pool)],
+      ),
+    ),
+  ];
+}
+
+function* reviewNetwork(network: Network): Iterable<Objection> {
+  if (new Set(network.sshFrom).size > mostSshRanges)
+    yield {
+      path: ['ssh_from'],
+      message: `A security group has room for ${mostSshRanges} ranges. Merge some into wider ones.`,
+    };
+  if (network.kind === 'own') {
+    if ((parseCidr(network.subnet)?.bits ?? 0) > smallestPrefix)
+      yield {
+        path: ['subnet'],
+        message: `${network.subnet} is too small for Azure. Choose a /${smallestPrefix} or larger.`,
+      };
+    return;
+  }
+  if (network.ids.length > 1)
+    yield { path: ['existing'], message: 'A subnet spans all zones on Azure, so a cluster joins only one. Name one.' };
+  for (const id of network.ids.filter((text) => !isIdOf('Microsoft.Network/virtualNetworks/subnets', text))) {
+    yield {
+      path: ['existing'],
+      message: `${id} is not a subnet's id. Write it like /subscriptions/ID/resourceGroups/GROUP/providers/Microsoft.Network/virtualNetworks/NETWORK/subnets/SUBNET.`,
+    };
+  }
+}
+
+function* reviewPool(pool: Pool): Iterable<Objection> {
+  for (const size of pool.sizes.filter((text) => !looksLikeType(typeOf(text)))) {
+    const meant = /^[A-Z]+\d\w*$/.test(size) ? `Standard_${size}` : nearest(size, genericSizes);
+    const fix = meant
+      ? `Did you mean ${meant}?`
+      : `Write ${genericSizes.join(', ')}, or a VM size such as Standard_D2s_v5.`;
+    yield { path: ['size'], message: `${size} is not a size. ${fix}` };
+  }
+  const { image } = pool;
+  if (!namedImages.has(image) && !parseMarketplaceImage(image) && !isGalleryImage(image)) {
+    const fix = /[/:]/.test(image)
+      ? 'Write it like Debian/debian-12/12-gen2/latest.'
+      : suggest(image, [...namedImages.keys()]);
+    yield {
+      path: ['image'],
+      message: `${image} is not publisher/offer/sku/version, a gallery image's id or a known name. ${fix}`,
+    };
+  }
+  if (pool.zone !== null && !/^[1-9]$/.test(pool.zone))
+    yield { path: ['zone'], message: `${pool.zone} is not a zone on Azure. Write its number, such as 1.` };
+  const bytes = Buffer.byteLength(pool.userData ?? '');
+  if (bytes > mostUserDataBytes) {
+    yield {
+      path: ['user_data'],
+      message: `This is ${bytes} bytes, and Azure takes ${mostUserDataBytes}. Shorten it, or have it fetch the rest.`,
+    };
+  }
+}
+
+function* reviewDisk(pool: Pool): Iterable<Objection> {
+  const { type, sizeGb } = pool.disk;
+  if (!diskTypeOf(pool))
+    yield {
+      path: ['disk', 'type'],
+      message: `${type} is not a type for a root disk. Choose from: ${diskTypes.join(', ')}.`,
+    };
+  if (sizeGb !== null && sizeGb > largestDiskGb)
+    yield { path: ['disk'], message: `A root disk holds at most ${largestDiskGb} GB. Choose a smaller size.` };
+}
+
+function* reviewSet(pool: Pool, pools: readonly Pool[]): Iterable<Objection> {
+  const { availability_set: set, proximity_placement_group: proximity } = readPoolSettings(pool);
+  if (set === undefined) return;
+  const path = ['availability_set'];
+  if (pool.zone !== null)
+    yield { path, message: 'A VM is in a zone or in an availability set. Remove one of the two keys.' };
+  if (pool.spot) yield { path, message: 'A spot VM cannot be in an availability set. Remove one of the two keys.' };
+  const members = pools.filter((other) => isSame(readPoolSettings(other).availability_set, set));
+  const count = members.reduce((sum, member) => sum + member.count, 0);
+  if (count > mostInSet)
+    yield {
+      path,
+      message: `An availability set holds ${mostInSet} VMs, and ${set} would have ${count}. Use more sets, or zones.`,
+    };
+  if (members.some((other) => !isSame(readPoolSettings(other).proximity_placement_group ?? '', proximity ?? '')))
+    yield {
+      path,
+      message: `The pools in ${set} differ in proximity_placement_group. Give them the same, or sets of their own.`,
+    };
+}
+
+function* reviewTags({ tags }: Pool): Iterable<Objection> {
+  const keys = Object.keys(tags);
+  if (keys.length > mostUserTags) {
+    yield {
+      path: ['tags'],
+      message: `There are ${keys.length} tags, and Azure has room for ${mostUserTags} beside Muster's own. Remove some.`,
+    };
+    return;
+  }
+  for (const [key, value] of Object.entries(tags)) {
+    const first = keys.find((other) => isSame(other, key));
+    const message =
+      first === key ? faultOfTag(key, value) : `Azure ignores case, so this is the tag ${first} again. Remove one.`;
+    if (message) yield { path: ['tags', key], message };
+  }
+}
+
+function faultOfTag(key: string, value: string): string | null {
+  const reserved = /^(muster:|microsoft|azure|windows)/i.exec(key);
+  if (reserved) return `Tags that start with ${reserved[0]} are reserved. Choose another name.`;
+  if (/[<>%&\\?/\p{Cc}]/u.test(key)) return "A tag's name cannot hold any of < > % & \\ ? /. Choose another.";
+  if (key.trim() === '' || key.length > 512) return "A tag's name has 1 to 512 characters. Choose another.";
+  return value.length > 256 ? "A tag's value has at most 256 characters. Shorten it." : null;
+}

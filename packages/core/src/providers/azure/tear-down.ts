@@ -1,0 +1,175 @@
+import { list as listVms } from '@azure/arm-compute/api/virtualMachines';
+import { list as listNetworks } from '@azure/arm-network/api/virtualNetworks';
+import { $delete, update } from '@azure/arm-resources/api/resourceGroups';
+import { listByResourceGroup } from '@azure/arm-resources/api/resources';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import { plural, printable } from '../../model/wording.ts';
+import type { NetworkWatch } from '../contract.ts';
+import { kinds, type Belonging, type Kind } from './belongings.ts';
+import { followDeployment, phaseOf, readDeployment } from './deployments.ts';
+import { ArmError, describeComplaint, unlessMissing } from './errors.ts';
+import { findGroup, isDeleting, readGroup, type Group } from './groups.ts';
+import { isSame, keyOf, parseId } from './ids.ts';
+import { diskName, groupName, partNames } from './names.ts';
+import { networkRef } from './network.ts';
+import { complete, pauseBefore } from './operations.ts';
+import { collectInGroup } from './pages.ts';
+import type { Session } from './session.ts';
+import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
+
+interface Job {
+  session: Session;
+  cluster: Cluster;
+  group: Group;
+  watch: NetworkWatch;
+}
+
+const groupType = 'Microsoft.Resources/resourceGroups';
+const mostNamed = 5;
+/** Azure keeps a deleted VM's interface reserved for up to three minutes. */
+const reservedMs = 240_000;
+
+/** Deletes what is the cluster's one by one, and the group only once it is empty: its deletion takes all that is in it. */
+export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  // A group that has lost its tag is not ours to delete, but what is in it may be.
+  const group = (await findGroup(session, cluster)) ?? (await readGroup(session, groupName(cluster)));
+  if (!group) return;
+  const job = { session, cluster, group, watch };
+  const isOurs = isOwnedBy(cluster.id, group);
+  if (isDeleting(group)) return isOurs ? untilGone(job) : undefined;
+
+  const deployment = isOurs ? await readDeployment(session, networkRef(group)) : undefined;
+  if (deployment && phaseOf(deployment.properties?.provisioningState) === 'working')
+    await followDeployment(session, networkRef(group), watch);
+  const vms = await collectInGroup(listVms(session.arm, group.name));
+  const nodes = vms.filter((vm) => isOwnedBy(cluster.id, vm));
+  if (nodes.length > 0)
+    throw blocked(
+      cluster,
+      nodes.map(({ id }) => id),
+    );
+
+  const others: Belonging[] = [...vms];
+  for (const kind of kinds) {
+    if (kind.type === 'Microsoft.Network/virtualNetworks') await requireUnused(job);
+    const all = await collectInGroup(kind.list(session.arm, group.name));
+    others.push(...all.filter((it) => !belongsTo(cluster, it)));
+    const ours = all.filter((it) => belongsTo(cluster, it));
+    const endings = await Promise.allSettled(ours.map(({ name = '' }) => removeOne(job, kind, name)));
+    for (const ending of endings) if (ending.status === 'rejected') throw ending.reason;
+  }
+  if (!isOurs) return;
+
+  // This listing lags, so for the kinds that were asked about directly it is not believed.
+  const asked = [...kinds.map(({ type }) => type), 'Microsoft.Compute/virtualMachines'];
+  const rest = (await collectInGroup(listByResourceGroup(session.arm, group.name))).filter(
+    ({ type }) => !asked.some((known) => `${keyOf(type)}/`.startsWith(`${keyOf(known)}/`)),
+  );
+  others.push(...rest);
+  if (others.length > 0) return release(job, others);
+  await reporting(job, groupType, group.name, async () => {
+    await unlessMissing(complete(session, (options) => $delete(session.arm, group.name, options), watch.signal));
+  });
+}
+
+function belongsTo({ id }: Cluster, resource: Belonging): boolean {
+  const owner = tagOf(resource, tagKeys.cluster);
+  return owner === undefined ? keyOf(resource.name).endsWith(diskName('', id)) : owner === id;
+}
+
+function listed(ids: (string | undefined)[]): string {
+  const more = ids.length > mostNamed ? ` and ${ids.length - mostNamed} more` : '';
+  return printable(ids.slice(0, mostNamed).join(', ')) + more;
+}
+
+function blocked({ name }: Cluster, ids: (string | undefined)[]): MusterError {
+  return new MusterError(
+    'conflict',
+    `The network of ${name} cannot be deleted while it holds ${listed(ids)}. Delete or move that, then try again.`,
+  );
+}
+
+/** Names what is in the way before Azure refuses. A network's deletion would take others' subnets and peerings with it. */
+async function requireUnused({ session, cluster, group }: Job): Promise<void> {
+  const networks = await collectInGroup(listNetworks(session.arm, group.name));
+  const blockers = networks
+    .filter((network) => isOwnedBy(cluster.id, network))
+    .flatMap(({ subnets = [], virtualNetworkPeerings = [] }) => [
+      ...subnets.flatMap(({ id, name, ipConfigurations = [] }) =>
+        isSame(name, partNames.subnet)
+          ? ipConfigurations.map((it) => it.id?.replace(/\/ipConfigurations\/[^/]+$/i, ''))
+          : [id],
+      ),
+      ...virtualNetworkPeerings.map(({ id }) => id),
+    ]);
+  if (blockers.length > 0) throw blocked(cluster, [...new Set(blockers)]);
+}
+
+function removeOne(job: Job, { type, remove }: Kind, name: string): Promise<void> {
+  const { session, group, watch } = job;
+  const { arm, clock } = session;
+  return reporting(job, type, name, async () => {
+    for (let polls = 0, since = clock.now(); ; polls++) {
+      try {
+        await unlessMissing(complete(session, (options) => remove(arm, group.name, name, options), watch.signal));
+        return;
+      } catch (error) {
+        const passes =
+          error instanceof ArmError &&
+          /^(NicReservedForAnotherVm|AnotherOperationInProgress|RetryableError)$/.test(error.code);
+        if (!passes || clock.now() - since > reservedMs) throw error;
+        await clock.sleep(pauseBefore(polls), watch.signal);
+      }
+    }
+  });
+}
+
+async function reporting(
+  { session, watch }: Job,
+  type: string,
+  name: string,
+  work: () => Promise<void>,
+): Promise<void> {
+  const about = (): { at: number; resource: string; type: string } => ({
+    at: session.clock.now(),
+    resource: printable(name),
+    type,
+  });
+  watch.report({ ...about(), status: 'Deleting', phase: 'working', reason: null });
+  watch.signal.throwIfAborted();
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof ArmError)
+      watch.report({ ...about(), status: 'Failed', phase: 'failed', reason: describeComplaint(error) });
+    throw error;
+  }
+  watch.report({ ...about(), status: 'Deleted', phase: 'done', reason: null });
+}
+
+async function untilGone({ session, group, watch }: Job): Promise<void> {
+  for (let polls = 0; ; polls++) {
+    const now = await readGroup(session, group.name);
+    if (!now) return;
+    if (!isDeleting(now))
+      throw new MusterError(
+        'conflict',
+        `Azure gave up deleting the resource group ${group.name}. Try again, to learn why.`,
+      );
+    await session.clock.sleep(pauseBefore(polls), watch.signal);
+  }
+}
+
+/** Takes Muster's tags off a group that has to stay, so that it no longer counts as a cluster. */
+async function release({ session, cluster, group, watch }: Job, others: Belonging[]): Promise<void> {
+  const names = others.map(({ id, name }) => `${name} (${parseId(id ?? '')?.type ?? 'unknown type'})`);
+  watch.warn?.(
+    `The resource group ${group.name} stays, as it holds ${plural(others.length, 'resource')} that Muster did not make: ${listed(names)}. ` +
+      `All that belonged to ${cluster.name} is deleted. The rest may still be billed.`,
+  );
+  const tags = Object.fromEntries(
+    Object.entries(group.tags ?? {}).filter(([key]) => !keyOf(key).startsWith('muster:')),
+  );
+  await update(session.arm, group.name, { tags });
+}

@@ -1,0 +1,113 @@
+import type { OSProfile, VirtualMachine, VirtualMachineIdentity } from '@azure/arm-compute/models/compute';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Pool } from '../../model/template.ts';
+import type { Batch } from '../contract.ts';
+import { clusterTags } from '../tags.ts';
+import { detailsOf } from './details.ts';
+import { parseMarketplaceImage } from './image-names.ts';
+import { chosenPassword, defaultUser, randomPassword } from './login.ts';
+import { computerName, diskName, vmName } from './names.ts';
+import type { Site } from './network-template.ts';
+import { diskTypeOf } from './review.ts';
+import { readPoolSettings } from './settings.ts';
+import { tagKeys } from './tags.ts';
+
+export interface VmRequest {
+  name: string;
+  /** May hold a password. */
+  body: VirtualMachine;
+}
+
+/** Compute makes each VM's interface, address and disk from this one request, and deletes them with the VM. */
+export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location: string): VmRequest[] {
+  const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
+  const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;
+  const boot = detailsOf(cluster).pools.find((other) => other.pool === batch.pool);
+  if (!pool || !image || !boot)
+    throw new MusterError('invalid', `${cluster.name} has no pool named ${batch.pool} on Azure.`);
+  const settings = readPoolSettings(pool);
+  const { availability_set: set, proximity_placement_group: proximity } = settings;
+
+  return batch.numbers.map((number) => {
+    const name = vmName(pool.name, number, batch.token);
+    const tags = { ...pool.tags, ...clusterTags(cluster), [tagKeys.pool]: pool.name, [tagKeys.number]: String(number) };
+    const address = {
+      name,
+      tags,
+      sku: { name: 'Standard' },
+      publicIPAllocationMethod: 'Static',
+      deleteOption: 'Delete',
+    };
+    const body: VirtualMachine = {
+      location,
+      tags,
+      zones: pool.zone === null ? undefined : [pool.zone],
+      plan: boot.plan ?? undefined,
+      identity: identityOf(settings.identity),
+      hardwareProfile: { vmSize: batch.type },
+      storageProfile: {
+        imageReference: parseMarketplaceImage(image) ?? { id: image },
+        osDisk: {
+          name: diskName(name, cluster.id),
+          createOption: 'FromImage',
+          deleteOption: 'Delete',
+          caching: 'ReadWrite',
+          diskSizeGB: pool.disk.sizeGb ?? undefined,
+          managedDisk: { storageAccountType: diskTypeOf(pool) },
+        },
+      },
+      osProfile: osProfileOf(cluster, pool, number, boot.isWindows),
+      networkProfile: {
+        networkApiVersion: '2022-11-01',
+        networkInterfaceConfigurations: [
+          {
+            name,
+            tags,
+            primary: true,
+            deleteOption: 'Delete',
+            enableAcceleratedNetworking: settings.accelerated_networking,
+            networkSecurityGroup: { id: site.securityGroup },
+            ipConfigurations: [
+              {
+                name: 'primary',
+                primary: true,
+                subnet: { id: site.subnet },
+                publicIPAddressConfiguration: pool.publicIp ? address : undefined,
+              },
+            ],
+          },
+        ],
+      },
+      availabilitySet: set === undefined ? undefined : { id: site.availabilitySet(set) },
+      proximityPlacementGroup: proximity === undefined ? undefined : { id: site.proximityGroup(proximity) },
+      securityProfile: boot.trustedLaunch ? { securityType: 'TrustedLaunch' } : undefined,
+      // A price of -1 is the ordinary one, so that only a lack of room evicts the VM.
+      ...(pool.spot && { priority: 'Spot', evictionPolicy: 'Delete', billingProfile: { maxPrice: -1 } }),
+    };
+    return { name, body };
+  });
+}
+
+function identityOf(identities: string[]): VirtualMachineIdentity | undefined {
+  const assigned = identities.filter((identity) => identity !== 'system');
+  if (assigned.length === 0) return identities.length > 0 ? { type: 'SystemAssigned' } : undefined;
+  return {
+    type: assigned.length < identities.length ? 'SystemAssigned, UserAssigned' : 'UserAssigned',
+    userAssignedIdentities: Object.fromEntries(assigned.map((id) => [id, {}])),
+  };
+}
+
+function osProfileOf({ template, publicKey }: Cluster, pool: Pool, number: number, isWindows: boolean): OSProfile {
+  const adminUsername = template.login?.user ?? defaultUser;
+  const profile = {
+    computerName: computerName(pool.name, number, isWindows),
+    adminUsername,
+    customData: pool.userData ? Buffer.from(pool.userData).toString('base64') : undefined,
+  };
+  if (isWindows) return { ...profile, adminPassword: chosenPassword() ?? randomPassword() };
+  // Azure makes no VM that has neither a key nor a password.
+  if (publicKey === null) return { ...profile, adminPassword: randomPassword() };
+  const publicKeys = [{ path: `/home/${adminUsername}/.ssh/authorized_keys`, keyData: publicKey }];
+  return { ...profile, linuxConfiguration: { disablePasswordAuthentication: true, ssh: { publicKeys } } };
+}
