@@ -18,7 +18,8 @@ import { keyPairName } from './key-pair.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { securityGroupOutput } from './stack-template.ts';
-import { findStack, stateOf, type Stack } from './stacks.ts';
+import { findStack, stateOf } from './network-stack.ts';
+import type { Stack } from './stack-lookup.ts';
 import { clusterTags, tagKeys, toTagList } from './tags.ts';
 
 // The SDK's list of types is as old as its release. `resolve` has checked this one with EC2 itself.

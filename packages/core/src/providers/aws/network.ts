@@ -1,19 +1,17 @@
-import { CreateStackCommand, DeleteStackCommand } from '@aws-sdk/client-cloudformation';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError, type CloudErrorKind } from '../../model/errors.ts';
+import { MusterError } from '../../model/errors.ts';
 import type { NetworkWatch } from '../contract.ts';
 import { findAdditions, findOccupants } from './blockers.ts';
-import { awsCodeOf, ruleFor } from './errors.ts';
 import { deleteKeyPair, uploadKeyPair } from './key-pair.ts';
+import { findStack, stackName, stateOf } from './network-stack.ts';
 import { deleteRemains } from './remains.ts';
 import type { Session } from './session.ts';
-import { StackEventReader } from './stack-events.ts';
+import { diagnose, StackEventReader } from './stack-events.ts';
+import { createStack, deleteStack } from './stack-life.ts';
+import type { Stack } from './stack-lookup.ts';
 import { stackTemplate } from './stack-template.ts';
 import { waitForStack } from './stack-wait.ts';
-import { describeStack, findStack, stackName, stateOf, type Stack } from './stacks.ts';
 import { clusterTags, toTagList } from './tags.ts';
-
-const atRest = /_(COMPLETE|FAILED)$/;
 
 export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
@@ -23,13 +21,13 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
   if (state === 'ready') return;
   if (stack && state !== 'creating') {
     await requireVacant(session, cluster);
-    await deleteStack(session, cluster, stack, watch);
+    await deleteNetwork(session, cluster, stack, watch);
   }
   watch.signal.throwIfAborted();
-  const stackId = stack && state === 'creating' ? stack.id : await createStack(session, cluster);
+  const stackId = stack && state === 'creating' ? stack.id : await createNetwork(session, cluster);
   const { status, cause } = await waitForStack(
     session,
-    { stackId, reader: new StackEventReader(session, stackId), until: atRest },
+    { stackId, reader: new StackEventReader(session, stackId) },
     watch,
   );
   if (status === 'CREATE_COMPLETE') return;
@@ -40,26 +38,17 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
   const [stack] = await Promise.all([findStack(session, cluster), requireVacant(session, cluster)]);
-  if (stack) await deleteStack(session, cluster, stack, watch);
+  if (stack) await deleteNetwork(session, cluster, stack, watch);
   await Promise.all([deleteRemains(session, cluster, watch.signal), deleteKeyPair(session, cluster)]);
 }
 
-async function createStack(session: Session, cluster: Cluster): Promise<string> {
+function createNetwork(session: Session, cluster: Cluster): Promise<string> {
   const request = {
     StackName: stackName(cluster),
     TemplateBody: stackTemplate(cluster),
     Tags: toTagList(clusterTags(cluster)),
   };
-  try {
-    const { StackId } = await session.cloudFormation.send(new CreateStackCommand(request));
-    if (StackId === undefined) throw new Error('the reply names no stack');
-    return StackId;
-  } catch (error) {
-    // This is how the SDK's retry ends when the first reply was lost.
-    const made = awsCodeOf(error) === 'AlreadyExistsException' ? await findStack(session, cluster) : undefined;
-    if (!made) throw error;
-    return made.id;
-  }
+  return createStack(session, request, () => findStack(session, cluster));
 }
 
 /** CloudFormation would cut the occupants' routes first, and only fail on their subnet many minutes later. */
@@ -72,21 +61,8 @@ async function requireVacant(session: Session, cluster: Cluster): Promise<void> 
   );
 }
 
-async function deleteStack(session: Session, cluster: Cluster, stack: Stack, watch: NetworkWatch): Promise<void> {
-  const wait = { stackId: stack.id, reader: new StackEventReader(session, stack.id) };
-  if (stack.status !== 'DELETE_IN_PROGRESS') {
-    // A creation can be cut short by a deletion, but a rollback or an update has to end first.
-    if (stack.status === 'CREATE_IN_PROGRESS' || atRest.test(stack.status)) await wait.reader.read(watch.signal);
-    else await waitForStack(session, { ...wait, until: atRest }, { ...watch, report: () => undefined });
-    watch.signal.throwIfAborted();
-    try {
-      await session.cloudFormation.send(new DeleteStackCommand({ StackName: stack.id }));
-    } catch (error) {
-      const now = await describeStack(session, stack.id);
-      if (now && !/^DELETE_(IN_PROGRESS|COMPLETE)$/.test(now.status)) throw error;
-    }
-  }
-  const { status, cause } = await waitForStack(session, { ...wait, until: /^DELETE_(COMPLETE|FAILED)$/ }, watch);
+async function deleteNetwork(session: Session, cluster: Cluster, stack: Stack, watch: NetworkWatch): Promise<void> {
+  const { status, cause } = await deleteStack(session, stack, watch);
   if (status === 'DELETE_COMPLETE') return;
 
   const blockers = (await Promise.all([findOccupants(session, cluster), findAdditions(session, cluster)])).flat();
@@ -99,13 +75,6 @@ async function deleteStack(session: Session, cluster: Cluster, stack: Stack, wat
     kind,
     `The network of ${cluster.name} could not be deleted (${status}). ${cause}.${holding} ${advice}`,
   );
-}
-
-/** An event's reason is free text, which carries EC2's code at some times and only its wording at others. */
-function diagnose(cause: string): { kind: CloudErrorKind; advice: string } | undefined {
-  if (/not authorized/i.test(cause)) return ruleFor('AccessDenied');
-  if (/maximum number of/i.test(cause)) return ruleFor('LimitExceeded');
-  return ruleFor(/\b(\w*LimitExceeded|UnauthorizedOperation|AccessDenied|Throttling)\b/.exec(cause)?.[0] ?? '');
 }
 
 function listed(things: string[]): string {

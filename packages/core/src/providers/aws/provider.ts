@@ -1,14 +1,15 @@
 import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import type { Cloud } from '../../model/template.ts';
 import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
+import type { Stacks } from '../stacks.ts';
 import { changeMachines } from './change.ts';
 import { launch } from './launch.ts';
 import { label } from './machines.ts';
+import { listNetworks, recall } from './network-stack.ts';
 import { prepare, tearDown } from './network.ts';
 import { resolveTemplate } from './resolve.ts';
 import { Roll } from './roll.ts';
 import { openSession, type Session } from './session.ts';
-import { listNetworks, recall } from './stacks.ts';
 import { traits } from './traits.ts';
 
 export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
@@ -20,6 +21,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
       signal.throwIfAborted();
       throw error;
     });
+  let stacks: Promise<Stacks> | undefined;
   return {
     traits,
     identify: () => attempt('check the credentials', identify(session)),
@@ -36,6 +38,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
     remove: (cluster, ids) => changeMachines(session, roll, { cluster, ids, action: 'remove' }),
     label: (cluster, machine) => attempt(`name ${machine.id}`, label(session, cluster, machine)),
+    stacks: () => (stacks ??= import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session))),
   };
 }
 

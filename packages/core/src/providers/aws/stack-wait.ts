@@ -1,12 +1,15 @@
 import { isTransient } from '../../model/errors.ts';
 import type { StackEvent } from '../../model/inventory.ts';
+import { printable } from '../../model/wording.ts';
 import type { NetworkWatch } from '../contract.ts';
 import { explain } from './errors.ts';
 import type { Session } from './session.ts';
-import { firstCause, stackType, type StackEventReader } from './stack-events.ts';
-import { describeStack } from './stacks.ts';
+import { firstCause, type StackEventReader } from './stack-events.ts';
+import { describeStack } from './stack-lookup.ts';
 
 const mostFailedPolls = 5;
+
+export const atRest = /_(COMPLETE|FAILED)$/;
 
 /** A security group is there in seconds and a NAT gateway in minutes, so the pause grows. */
 export function pauseBeforePoll(round: number): number {
@@ -16,16 +19,21 @@ export function pauseBeforePoll(round: number): number {
 export interface Wait {
   stackId: string;
   reader: StackEventReader;
-  /** The statuses that end it. */
-  until: RegExp;
+  /** The stack was at rest a moment ago, and may still be described as it was then. */
+  justStirred?: boolean;
+}
+
+export interface Ending {
+  status: string;
+  cause: string;
 }
 
 /** Reports a stack's events until it comes to rest. */
 export async function waitForStack(
   session: Session,
-  { stackId, reader, until }: Wait,
+  { stackId, reader, justStirred = false }: Wait,
   watch: NetworkWatch,
-): Promise<{ status: string; cause: string }> {
+): Promise<Ending> {
   const events: StackEvent[] = [];
   for (let round = 0, failedPolls = 0; ; round++) {
     let pauseMs = pauseBeforePoll(round);
@@ -40,11 +48,12 @@ export async function waitForStack(
       failedPolls = 0;
       pauseMs = Math.max(0, pauseMs - (session.clock.now() - describedAt));
       const { status, reason } = stack;
-      // A failure counts once its event is in: until then the status may be an earlier attempt's, or its cause unread.
-      const confirmed =
-        !/FAILED|ROLLBACK/.test(status) || events.some((event) => event.type === stackType && event.status === status);
-      if (until.test(status) && confirmed)
-        return { status, cause: firstCause(events) ?? reason ?? 'AWS gives no reason' };
+      // Until its event is in, the status may be an earlier attempt's, or a failure's cause unread.
+      const needsEvent = /FAILED|ROLLBACK/.test(status) || (justStirred && status !== 'DELETE_COMPLETE');
+      if (atRest.test(status) && (!needsEvent || reader.status === status)) {
+        const words = events.at(-1)?.reason ?? printable(reason ?? 'AWS gives no reason');
+        return { status, cause: firstCause(events) ?? words.replace(/\.$/, '') };
+      }
     } catch (error) {
       watch.signal.throwIfAborted();
       if (!isTransient(explain(error, 'follow the stack', session.settings)) || ++failedPolls === mostFailedPolls)

@@ -1,0 +1,66 @@
+import type { Deployment, StackEvent } from '../../../model/inventory.ts';
+import { printable } from '../../../model/wording.ts';
+import type { StackRef } from '../../stacks.ts';
+import type { Session } from '../session.ts';
+import { firstCause, StackEventReader } from '../stack-events.ts';
+import { listStacks, type Stack } from '../stack-lookup.ts';
+import { tagKeys, tagOf } from '../tags.ts';
+import { discretionFor } from './discretion.ts';
+import { whileUnchanged } from './memo.ts';
+import { findOwn, ownerOf } from './ownership.ts';
+
+/** An update that was rolled back leaves the stack as it was, and so `ready`. */
+function stateOf(status: string): Deployment['state'] {
+  if (status === 'DELETE_IN_PROGRESS') return 'deleting';
+  if (/^ROLLBACK_|_FAILED$/.test(status)) return 'failed';
+  return status.endsWith('_IN_PROGRESS') ? 'creating' : 'ready';
+}
+
+/** Users' stacks, as they were last seen. */
+export class Listing {
+  readonly #session: Session;
+  readonly #latest = new Map<string, Stack>();
+  readonly describe = whileUnchanged((stack) => this.#describe(stack));
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async list(ref?: StackRef): Promise<Deployment[]> {
+    const found = ref ? [await findOwn(this.#session, ref)] : await listStacks(this.#session);
+    const stacks = found.filter((stack) => stack !== undefined).filter((stack) => ownerOf(stack) !== undefined);
+    for (const stack of stacks) this.#latest.set(stack.id, stack);
+    return Promise.all(stacks.map(this.describe));
+  }
+
+  lastSeen(id: string): Stack | undefined {
+    return this.#latest.get(id);
+  }
+
+  async events(ref: StackRef): Promise<StackEvent[]> {
+    const stack = await findOwn(this.#session, ref);
+    if (!stack) return [];
+    const { censor } = await discretionFor(this.#session, stack);
+    return new StackEventReader(this.#session, stack.id, censor).read();
+  }
+
+  async #describe(stack: Stack): Promise<Deployment> {
+    const { id, status } = stack;
+    const { hidesOutput, censor } = await discretionFor(this.#session, stack);
+    const state = stateOf(status);
+    const events = /FAILED|ROLLBACK/.test(status) ? await new StackEventReader(this.#session, id, censor).read() : [];
+    // A stack that is ready has a reason of its own if it refused to be deleted, or could not delete what it replaced.
+    const ownReason = /^(creating|deleting)$/.test(state) || !stack.reason ? null : printable(stack.reason);
+    const cause = firstCause(events) ?? ownReason;
+    return {
+      id,
+      clusterId: ownerOf(stack) ?? '',
+      clusterName: tagOf(stack.tags, tagKeys.stackName),
+      state,
+      status,
+      reason:
+        status === 'UPDATE_ROLLBACK_COMPLETE' ? `The last update failed and was undone. ${cause ?? ''}`.trim() : cause,
+      outputs: Object.fromEntries(Object.entries(stack.outputs).filter(([name]) => !hidesOutput(name))),
+    };
+  }
+}

@@ -1,0 +1,45 @@
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import type { StackRef } from '../../stacks.ts';
+import type { Session } from '../session.ts';
+import { describeStack, listStacks, searchStacks, type Stack } from '../stack-lookup.ts';
+import { tagKeys, tagOf, toTagList } from '../tags.ts';
+
+/** CloudFormation allows no underscore or dot. */
+export function cloudName({ name }: StackRef): string {
+  return name.replace(/[_.]/g, '-');
+}
+
+const isAllowed = (name: string): boolean => /^[a-z][-a-z0-9]{0,127}$/i.test(name);
+
+export function stackTags({ id, name }: StackRef): { Key: string; Value: string }[] {
+  return toTagList({ [tagKeys.stack]: id, [tagKeys.stackName]: name });
+}
+
+/** The UUID in its tag, if it is a user's stack. */
+export function ownerOf({ tags }: Stack): string | undefined {
+  return tagOf(tags, tagKeys.cluster) === undefined ? tagOf(tags, tagKeys.stack) : undefined;
+}
+
+export async function findOwn(session: Session, ref: StackRef): Promise<Stack | undefined> {
+  const isOurs = (stack: Stack): boolean => ownerOf(stack) === ref.id;
+  const name = cloudName(ref);
+  return isAllowed(name) ? searchStacks(session, name, isOurs) : (await listStacks(session)).find(isOurs);
+}
+
+/** Refuses a name that a new stack cannot have. */
+export async function requireFreeName(session: Session, ref: StackRef): Promise<void> {
+  const name = cloudName(ref);
+  if (!isAllowed(name)) {
+    throw new MusterError(
+      'invalid',
+      `CloudFormation cannot name a stack ${printable(name)}. Start with a letter, and use at most 128 letters, digits and hyphens.`,
+    );
+  }
+  const namesake = await describeStack(session, name);
+  if (!namesake || namesake.status === 'DELETE_COMPLETE' || ownerOf(namesake) === ref.id) return;
+  throw new MusterError(
+    'conflict',
+    `${session.settings.region} already has a CloudFormation stack named ${name}, which was not deployed from here, so it was left alone. Choose another name.`,
+  );
+}

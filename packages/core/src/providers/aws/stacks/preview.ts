@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  CreateChangeSetCommand,
+  DeleteChangeSetCommand,
+  DescribeChangeSetCommand,
+  type Change,
+} from '@aws-sdk/client-cloudformation';
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../stacks.ts';
+import type { Session } from '../session.ts';
+import { stackType } from '../stack-events.ts';
+import type { Stack } from '../stack-lookup.ts';
+import { atRest, pauseBeforePoll } from '../stack-wait.ts';
+import { isStillborn, isStuck, notDeployed } from './dead-ends.ts';
+import { deployedTemplate, isMasked } from './discretion.ts';
+import type { Listing } from './listing.ts';
+import { findOwn, requireFreeName } from './ownership.ts';
+import { resourcesOf, validate, type Submission } from './submission.ts';
+
+export const noChanges = /didn't contain changes|No updates are to be performed/;
+
+const longestWaitMs = 300_000;
+
+export async function preview(
+  session: Session,
+  listing: Listing,
+  ref: StackRef,
+  request: DeployRequest,
+): Promise<Preview> {
+  const submission = await validate(session, request);
+  const stack = await findOwn(session, ref);
+  if (!stack) {
+    await requireFreeName(session, ref);
+    return creation(submission, []);
+  }
+  const { status } = stack;
+  if (status === 'DELETE_IN_PROGRESS')
+    return creation(submission, [`${ref.name} is being deleted, and will be made anew once it is gone.`]);
+  if (isStillborn(stack) || isStuck(stack)) {
+    const cause = (await listing.describe(stack)).reason?.replace(/\.$/, '') ?? 'AWS gives no reason';
+    if (isStuck(stack)) throw notDeployed(ref, { status, cause });
+    return creation(submission, [
+      `The first deployment of ${ref.name} failed (${status}). ${cause}. CloudFormation cannot update such a stack, so it will be deleted and made anew.`,
+    ]);
+  }
+  const whole = { resource: ref.name, type: stackType };
+  if (!atRest.test(status)) {
+    const note = `${ref.name} is busy (${status}), so what would change cannot be told yet. It will be updated once it is at rest.`;
+    return { changes: [{ action: 'mayReplace', ...whole }], notes: [note, ...submission.notes] };
+  }
+  const changes = await changeSet(session, stack, submission);
+  if (changes?.length) return { changes, notes: submission.notes };
+  if (!changes && (await looksTheSame(session, stack, submission, request))) return { changes: [], notes: [] };
+  return {
+    changes: [{ action: 'update', ...whole }],
+    notes: ["No resource changes, only the stack's outputs, parameters or other settings.", ...submission.notes],
+  };
+}
+
+/** A change set would leave a stack in REVIEW_IN_PROGRESS, so the template is read instead. */
+function creation({ template, notes }: Submission, first: string[]): Preview {
+  const resources = resourcesOf(template);
+  const optional = resources.filter((entry) => entry.optional).map(({ resource }) => resource);
+  const caveats = optional.length > 0 ? [`These are made only if their conditions hold: ${optional.join(', ')}.`] : [];
+  return {
+    changes: resources.map(({ resource, type }) => ({ action: 'create', resource, type })),
+    notes: [...first, ...notes, ...caveats],
+  };
+}
+
+/** Undefined if CloudFormation finds nothing to do. Empty if what changes is no resource. */
+async function changeSet(session: Session, stack: Stack, { input }: Submission): Promise<ResourceChange[] | undefined> {
+  const { cloudFormation, clock } = session;
+  const ClientToken = `muster-preview-${randomUUID()}`;
+  const which = { StackName: stack.id, ChangeSetName: ClientToken };
+  try {
+    await cloudFormation.send(new CreateChangeSetCommand({ ...which, ...input, ClientToken, ChangeSetType: 'UPDATE' }));
+    for (let round = 0, deadline = clock.now() + longestWaitMs; clock.now() < deadline; round++) {
+      await clock.sleep(Math.min(2000, pauseBeforePoll(round)));
+      let page = await cloudFormation.send(new DescribeChangeSetCommand(which));
+      if (page.Status === 'FAILED') {
+        const reason = page.StatusReason ?? 'AWS gives no reason';
+        if (noChanges.test(reason)) return undefined;
+        throw new MusterError('invalid', `CloudFormation refuses the change: ${reason}\nMend that, then try again.`);
+      }
+      if (page.Status !== 'CREATE_COMPLETE') continue;
+      const changes = page.Changes ?? [];
+      while (page.NextToken) {
+        page = await cloudFormation.send(new DescribeChangeSetCommand({ ...which, NextToken: page.NextToken }));
+        changes.push(...(page.Changes ?? []));
+      }
+      return changes.map(toChange);
+    }
+    throw new MusterError('unavailable', 'CloudFormation did not work out the change in 5 minutes. Try again later.');
+  } finally {
+    // One that stays does no harm, and goes with the stack's next update.
+    await cloudFormation.send(new DeleteChangeSetCommand(which)).catch(() => undefined);
+  }
+}
+
+function toChange({ ResourceChange: change = {} }: Change): ResourceChange {
+  const { Action, Replacement, LogicalResourceId = '', ResourceType = '' } = change;
+  const what = { resource: printable(LogicalResourceId), type: printable(ResourceType) };
+  if (Action === 'Add' || Action === 'Import') return { action: 'create', ...what };
+  if (Action === 'Remove') return { action: 'delete', ...what };
+  if (Replacement === 'True') return { action: 'replace', ...what };
+  return { action: Replacement === 'Conditional' || Action === 'Dynamic' ? 'mayReplace' : 'update', ...what };
+}
+
+/** A change set is about resources, and is not trusted to notice a change to outputs or parameters alone. */
+async function looksTheSame(
+  session: Session,
+  stack: Stack,
+  { template }: Submission,
+  { parameters }: DeployRequest,
+): Promise<boolean> {
+  const sameParameters = Object.entries(template.Parameters).every(([name, { Default }]) => {
+    const [was, wanted] = [stack.parameters[name], parameters[name] ?? Default ?? ''];
+    return was !== undefined && (isMasked(was) || was === wanted);
+  });
+  return sameParameters && isDeepStrictEqual((await deployedTemplate(session, stack))?.Outputs, template.Outputs);
+}
