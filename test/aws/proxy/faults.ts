@@ -22,6 +22,10 @@ export class Faults {
   pageSize = 1000;
   /** While true, no stack gets any further. */
   stacksHeld = false;
+  /** While true, a user's stack that fails cannot be rolled back. */
+  rollbacksFail = false;
+  /** The templates of nested stacks, by URL. */
+  readonly templates = new Map<string, string>();
   #stackFailure: { type: string; reason: string } | undefined;
   #rules: { action: string; skip: number; times: number; effect: Effect }[] = [];
   readonly #delays = new Map<string, number>();
@@ -59,6 +63,8 @@ export class Faults {
     this.#delays.clear();
     this.pageSize = 1000;
     this.stacksHeld = false;
+    this.rollbacksFail = false;
+    this.templates.clear();
     this.#stackFailure = undefined;
     this.#rules = [];
   }
@@ -75,8 +81,9 @@ export class Faults {
     return rule.effect;
   }
 
-  takeStackFailure() {
+  takeStackFailure(type?: string) {
     const failure = this.#stackFailure;
+    if (type !== undefined && type !== failure?.type) return undefined;
     this.#stackFailure = undefined;
     return failure;
   }

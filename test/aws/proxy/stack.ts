@@ -1,98 +1,68 @@
-import { randomUUID } from 'node:crypto';
 import type { Clients } from '../clients.ts';
+import { Chronicle, type Identity } from './chronicle.ts';
 import { deleteResources, findPinned, type Resources } from './stack-resources.ts';
 
-export interface StackFacts {
-  id: string;
-  name: string;
-  region: string;
-  tags: object[];
+export interface StackFacts extends Identity {
   outputs: object[];
   resources: Resources;
   ids: Map<string, string>;
 }
 
-/** A stack's life as CloudFormation tells it. It takes a step whenever it is asked about, so no test waits for time. */
-export class Stack {
-  readonly facts: StackFacts;
-  /** Oldest first. */
-  readonly events: object[] = [];
-  status = '';
+/** The stack of a cluster's network, whose resources moto has made. */
+export class Stack extends Chronicle<StackFacts> {
   readonly #clients: Clients;
-  readonly #created = new Date().toISOString();
-  #reason: string | undefined;
   #standing: string[] = [];
   #emptied = false;
-  #steps: (() => void | Promise<void>)[];
 
   constructor(clients: Clients, facts: StackFacts, failure?: { type: string; reason: string }) {
+    super(facts);
     this.#clients = clients;
-    this.facts = facts;
-    this.#become('CREATE_IN_PROGRESS', 'User Initiated');
+    this.become('CREATE_IN_PROGRESS', 'User Initiated');
     const names = Object.keys(facts.resources);
     const failed = names.findIndex((name) => facts.resources[name].Type === failure?.type);
     if (!failure || failed < 0) {
-      this.#steps = [() => this.#make(names), () => this.#become('CREATE_COMPLETE')];
+      this.steps = [() => this.#make(names), () => this.become('CREATE_COMPLETE')];
       return;
     }
     const started = names.slice(failed, failed + 3);
-    this.#steps = [
+    this.steps = [
       () => {
         this.#make(names.slice(0, failed));
         for (const name of started) this.#tell(name, 'CREATE_IN_PROGRESS');
         for (const name of started)
           this.#tell(name, 'CREATE_FAILED', name === names[failed] ? failure.reason : 'Resource creation cancelled');
-        this.#become(
+        this.become(
           'ROLLBACK_IN_PROGRESS',
           `The following resource(s) failed to create: [${started.join(', ')}]. Rollback requested by user.`,
         );
       },
       async () => {
         await this.#empty();
-        this.#become('ROLLBACK_COMPLETE');
+        this.become('ROLLBACK_COMPLETE');
       },
     ];
   }
 
-  async step(): Promise<void> {
-    await this.#steps.shift()?.();
-  }
-
   delete(): void {
     if (/^DELETE_(IN_PROGRESS|COMPLETE)$/.test(this.status)) return;
-    this.#become('DELETE_IN_PROGRESS', 'User Initiated');
-    this.#steps = [
+    this.become('DELETE_IN_PROGRESS', 'User Initiated');
+    this.steps = [
       () => undefined,
       async () => {
         const pinned = this.#emptied ? undefined : await findPinned(this.#clients, this.facts.ids);
         if (pinned) {
           this.#tell(pinned[0], 'DELETE_FAILED', `The resource '${pinned[1]}' has dependencies and cannot be deleted.`);
-          this.#become('DELETE_FAILED', `The following resource(s) failed to delete: [${pinned[0]}].`);
+          this.become('DELETE_FAILED', `The following resource(s) failed to delete: [${pinned[0]}].`);
         } else {
           await this.#empty();
-          this.#become('DELETE_COMPLETE');
+          this.become('DELETE_COMPLETE');
         }
       },
     ];
   }
 
-  /** Ends the stack and keeps its resources, as a forced deletion can. */
-  abandon(): void {
-    this.#steps = [];
-    this.#become('DELETE_COMPLETE');
-  }
-
   describe(): object {
-    const { id, name, tags, outputs } = this.facts;
-    return {
-      StackId: id,
-      StackName: name,
-      StackStatus: this.status,
-      StackStatusReason: this.#reason,
-      CreationTime: this.#created,
-      Tags: { member: tags },
-      Outputs: { member: this.status === 'CREATE_COMPLETE' ? outputs : [] },
-    };
+    return { ...super.describe(), Outputs: { member: this.status === 'CREATE_COMPLETE' ? this.facts.outputs : [] } };
   }
 
   #make(names: string[]): void {
@@ -108,22 +78,7 @@ export class Stack {
     }
   }
 
-  #become(status: string, reason?: string): void {
-    this.status = status;
-    this.#reason = reason;
-    this.#tell(this.facts.name, status, reason);
-  }
-
-  #tell(resource: string, status: string, reason?: string): void {
-    this.events.push({
-      EventId: randomUUID(),
-      StackId: this.facts.id,
-      StackName: this.facts.name,
-      LogicalResourceId: resource,
-      ResourceType: this.facts.resources[resource]?.Type ?? 'AWS::CloudFormation::Stack',
-      ResourceStatus: status,
-      ResourceStatusReason: reason,
-      Timestamp: new Date().toISOString(),
-    });
+  #tell(name: string, status: string, reason?: string): void {
+    this.record({ name, type: this.facts.resources[name].Type }, status, reason);
   }
 }

@@ -1,16 +1,20 @@
 import { parse } from 'yaml';
 import { clientsFor } from '../clients.ts';
+import type { Chronicle } from './chronicle.ts';
 import type { Faults } from './faults.ts';
 import { completeResources, physicalIds } from './stack-resources.ts';
 import { Stack } from './stack.ts';
+import { UserStack } from './user-stack.ts';
+import { createUserStack, pairsIn, Refused, UserStackCalls, validateTemplate } from './user-stacks.ts';
 import { errorReply, parseXml, xmlReply, type Call, type Forward, type Reply } from './wire.ts';
 
-/** Has moto make and delete a stack's resources, and answers for the stack itself. */
+/** Answers for CloudFormation. moto makes and deletes the resources of a cluster's network. */
 export class Stacks {
   readonly #motoUrl: string;
   readonly #forward: Forward;
   readonly #faults: Faults;
-  readonly #stacks: Stack[] = [];
+  readonly #stacks: Chronicle[] = [];
+  readonly #userCalls = new UserStackCalls();
 
   constructor(motoUrl: string, forward: Forward, faults: Faults) {
     this.#motoUrl = motoUrl;
@@ -21,21 +25,29 @@ export class Stacks {
   answer(call: Call): Promise<Reply> | Reply | undefined {
     if (call.action === 'CreateStack') return this.#create(call);
     if (call.action === 'DescribeStacks') return this.#describe(call);
-    if (call.action === 'DescribeStackEvents') {
-      const stack = this.#find(call);
-      return stack ? this.#page(call, 'StackEvents', stack.events.toReversed()) : noSuchStack(call);
-    }
-    if (call.action !== 'DeleteStack') return undefined;
-    if (call.params.DeletionMode === 'FORCE_DELETE_STACK') this.#find(call)?.abandon();
-    else this.#find(call)?.delete();
-    return xmlReply({ DeleteStackResponse: {} });
+    if (call.action === 'ValidateTemplate') return replyTo(call, () => validateTemplate(call));
+    if (call.service !== 'cloudformation') return undefined;
+    const stack = this.#find(call);
+    if (call.action === 'DescribeStackEvents')
+      return stack ? replyTo(call, () => this.#page(call, 'StackEvents', stack.events.toReversed())) : noSuchStack(call);
+    if (call.action === 'DeleteStack') return replyTo(call, () => this.#delete(call, stack));
+    if (!(stack instanceof UserStack)) return undefined;
+    return replyTo(call, () => this.#userCalls.answer(call, stack, (list, items) => this.#page(call, list, items)));
   }
 
-  #live({ region }: Call): Stack[] {
+  #delete(call: Call, stack: Chronicle | undefined): object {
+    if (stack instanceof UserStack && stack.isProtected)
+      throw new Error(`Stack [${stack.facts.name}] cannot be deleted while TerminationProtection is enabled`);
+    if (call.params.DeletionMode === 'FORCE_DELETE_STACK') stack?.abandon();
+    else stack?.delete();
+    return {};
+  }
+
+  #live({ region }: Call): Chronicle[] {
     return this.#stacks.filter(({ facts, status }) => facts.region === region && status !== 'DELETE_COMPLETE');
   }
 
-  #find(call: Call): Stack | undefined {
+  #find(call: Call): Chronicle | undefined {
     const { StackName } = call.params;
     return (
       this.#stacks.find(({ facts }) => facts.id === StackName) ??
@@ -48,11 +60,13 @@ export class Stacks {
     if (!/^[a-z][-a-z0-9]{0,127}$/i.test(name))
       return errorReply(call, 'ValidationError', `${name} is not a valid stack name.`);
     if (this.#find(call)) return errorReply(call, 'AlreadyExistsException', `Stack [${name}] already exists`);
+    const clients = clientsFor(this.#motoUrl, call.region);
+    if (!('muster:cluster' in pairsIn(call, 'Tags', 'Key', 'Value')))
+      return replyTo(call, () => createUserStack(call, { clients, faults: this.#faults, stacks: this.#stacks }));
     const reply = await this.#forward(call);
     if (reply.status !== 200) return reply;
 
     const id = parseXml(reply).CreateStackResponse.CreateStackResult.StackId;
-    const clients = clientsFor(this.#motoUrl, call.region);
     const [{ Tags = [], Outputs: outputs = [] }] = (await clients.cloudformation.describeStacks({ StackName: id }))
       .Stacks!;
     const resources = parse(TemplateBody).Resources;
@@ -76,19 +90,26 @@ export class Stacks {
         : [this.#find(call)].filter((stack) => stack !== undefined);
     if (!this.#faults.stacksHeld) for (const stack of asked()) await stack.step();
     if (call.params.StackName !== undefined && asked().length === 0) return noSuchStack(call);
-    return this.#page(
-      call,
-      'Stacks',
-      asked().map((stack) => stack.describe()),
-    );
+    const stacks = asked().map((stack) => stack.describe());
+    return replyTo(call, () => this.#page(call, 'Stacks', stacks));
   }
 
   /** The token counts what is left, so that events that arrive meanwhile do not shift the pages. */
-  #page({ action, params }: Call, list: string, items: object[]): Reply {
+  #page({ params }: Call, list: string, items: object[]): object {
     const rest = items.slice(-Number(params.NextToken ?? items.length));
     const member = rest.slice(0, Math.min(100, this.#faults.pageSize));
     const NextToken = rest.length > member.length ? String(rest.length - member.length) : undefined;
-    return xmlReply({ [`${action}Response`]: { [`${action}Result`]: { [list]: { member }, NextToken } } });
+    return { [list]: { member }, NextToken };
+  }
+}
+
+function replyTo(call: Call, work: () => object | undefined): Reply {
+  try {
+    const result = work();
+    if (!result) throw new Refused('InvalidAction', `The test cloud does not know ${call.action}.`);
+    return xmlReply({ [`${call.action}Response`]: { [`${call.action}Result`]: result } });
+  } catch (error) {
+    return errorReply(call, error instanceof Refused ? error.name : 'ValidationError', (error as Error).message);
   }
 }
 

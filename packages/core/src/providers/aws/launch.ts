@@ -66,8 +66,8 @@ function launchRequest(cluster: Cluster, batch: Batch, stack: Stack | undefined)
     throw new MusterError('invalid', `${cluster.name} was started without a pool named ${batch.pool}.`);
 
   const outputs = stack && stateOf(stack) === 'ready' ? stack.outputs : undefined;
-  const group = outputs?.get(securityGroupOutput);
-  const subnet = details.network.kind === 'own' ? outputs?.get(place.subnet) : place.subnet;
+  const group = outputs?.[securityGroupOutput];
+  const subnet = details.network.kind === 'own' ? outputs?.[place.subnet] : place.subnet;
   // Without these, EC2 would put the nodes in the account's default network.
   if (!group || !subnet) {
     throw new MusterError(

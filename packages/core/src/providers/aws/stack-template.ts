@@ -20,7 +20,6 @@ const attachment = 'GatewayAttachment';
 export function stackTemplate(cluster: Cluster): string {
   const { network } = detailsOf(cluster);
   const subnets = network.kind === 'own' ? network.subnets : [];
-  const outputs = [securityGroupOutput, ...subnets.map((subnet) => subnet.name)];
   const template = {
     AWSTemplateFormatVersion: '2010-09-09',
     Description: `The network of the Muster cluster ${cluster.name}`,
@@ -33,9 +32,22 @@ export function stackTemplate(cluster: Cluster): string {
             ...firewall(cluster, ref('Vpc')),
           }
         : firewall(cluster, network.vpc),
-    Outputs: Object.fromEntries(outputs.map((name) => [name, { Value: ref(name) }])),
+    Outputs: Object.fromEntries(Object.entries(outputsOf(cluster, subnets)).map(([name, Value]) => [name, { Value }])),
   };
   return withBlueprint(template, cluster);
+}
+
+/** Launches read the outputs that are named after resources. The others are for users' stacks to build on. */
+function outputsOf(cluster: Cluster, subnets: Subnet[]): Record<string, string | Reference> {
+  const { network, pools } = detailsOf(cluster);
+  const outputs: Record<string, string | Reference> = {
+    VpcId: network.kind === 'own' ? ref('Vpc') : network.vpc,
+    SecurityGroupId: ref(securityGroupOutput),
+    [securityGroupOutput]: ref(securityGroupOutput),
+  };
+  for (const { name } of subnets) outputs[name] = ref(name);
+  const main = subnets[0] ? ref(subnets[0].name) : Object.values(pools)[0]?.subnet;
+  return main === undefined ? outputs : { ...outputs, SubnetId: main };
 }
 
 function tags(cluster: Cluster, suffix = ''): unknown {

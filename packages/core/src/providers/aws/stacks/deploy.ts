@@ -10,7 +10,7 @@ import { createStack, deleteStack } from '../stack-life.ts';
 import { isComplaint, type Stack } from '../stack-lookup.ts';
 import { atRest, waitForStack, type Ending } from '../stack-wait.ts';
 import { isStillborn, isStuck, notDeleted, notDeployed } from './dead-ends.ts';
-import { discretionFor } from './discretion.ts';
+import { discreetEvents, discretionFor } from './discretion.ts';
 import { cloudName, findOwn, requireFreeName, stackTags } from './ownership.ts';
 import { noChanges } from './preview.ts';
 import { validate, type Submission } from './submission.ts';
@@ -35,7 +35,7 @@ export async function deploy(job: Job, request: DeployRequest, censor: Censor): 
     stack = await findOwn(session, ref);
   }
   if (stack && isStuck(stack)) {
-    const events = await new StackEventReader(session, stack.id, (await discretionFor(session, stack)).censor).read();
+    const events = await discreetEvents(session, stack);
     throw notDeployed(ref, { status: stack.status, cause: firstCause(events) ?? 'AWS gives no reason' });
   }
   if (stack && !isStillborn(stack)) return update(job, stack, submission, censor);

@@ -1,6 +1,9 @@
 import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
+import type { StackEvent } from '../../../model/inventory.ts';
+import { isSecretKey, isSecretPlace } from '../../../stacks/secret-keys.ts';
+import { stringsOf } from '../../../stacks/template-data.ts';
 import type { Session } from '../session.ts';
-import type { Censor } from '../stack-events.ts';
+import { StackEventReader, type Censor } from '../stack-events.ts';
 import type { Stack } from '../stack-lookup.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 
@@ -11,7 +14,7 @@ export interface Discretion {
 }
 
 const withheld =
-  'The reason is withheld here, as it may quote a secret parameter. The log of the deployment has it, as does the AWS console.';
+  'The reason is withheld here, as it may quote a secret. The log of the deployment has it, as does the AWS console.';
 
 export const isMasked = (value: string): boolean => /^\*{4,}$/.test(value);
 
@@ -26,14 +29,35 @@ export async function deployedTemplate(session: Session, stack: Stack): Promise<
   }
 }
 
-export async function discretionFor(session: Session, stack: Stack): Promise<Discretion> {
-  const secrets = Object.keys(stack.parameters).filter((name) => isMasked(stack.parameters[name] ?? ''));
-  if (secrets.length === 0) return { hidesOutput: () => false, censor: (reason) => reason };
-  const template = await deployedTemplate(session, stack);
-  const usesSecret = (part: unknown): boolean => {
-    const text = JSON.stringify(part ?? null);
-    return secrets.some((name) => text.includes(`{"Ref":"${name}"}`) || text.includes(`\${${name}}`));
-  };
+export function discretionFor(session: Session, stack: Stack): Promise<Discretion> {
+  return deployedTemplate(session, stack).then((template) => judge(stack, template));
+}
+
+export async function discreetEvents(session: Session, stack: Stack): Promise<StackEvent[]> {
+  const { censor } = await discretionFor(session, stack);
+  return new StackEventReader(session, stack.id, censor).read();
+}
+
+/** Reads the template only if there is a parameter to keep out of the outputs. */
+export async function openOutputs(session: Session, stack: Stack): Promise<Record<string, string>> {
+  const mayLeak = secretsOf(stack).length > 0 && Object.keys(stack.outputs).length > 0;
+  const hides = mayLeak ? (await discretionFor(session, stack)).hidesOutput : () => false;
+  return Object.fromEntries(Object.entries(stack.outputs).filter(([name]) => !isSecretKey(name) && !hides(name)));
+}
+
+function secretsOf({ parameters }: Stack): string[] {
+  return Object.entries(parameters).flatMap(([name, value]) => (isMasked(value) || isSecretKey(name) ? name : []));
+}
+
+function judge(stack: Stack, template: StackTemplate | undefined): Discretion {
+  const secrets = secretsOf(stack);
+  // A placeholder's value is part of the template by now, and only its place says that it is a secret.
+  const usesSecret = (part: unknown): boolean =>
+    [...stringsOf(part)].some(
+      ({ text, path }) =>
+        isSecretPlace(path, []) ||
+        secrets.some((name) => (path.at(-1) === 'Ref' && text === name) || text.includes(`\${${name}}`)),
+    );
   return {
     hidesOutput: (name) => !template || usesSecret(template.Outputs[name]),
     censor(reason, { resource, phase }) {

@@ -2,10 +2,10 @@ import type { Deployment, StackEvent } from '../../../model/inventory.ts';
 import { printable } from '../../../model/wording.ts';
 import type { StackRef } from '../../stacks.ts';
 import type { Session } from '../session.ts';
-import { firstCause, StackEventReader } from '../stack-events.ts';
+import { firstCause } from '../stack-events.ts';
 import { listStacks, type Stack } from '../stack-lookup.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import { discretionFor } from './discretion.ts';
+import { discreetEvents, openOutputs } from './discretion.ts';
 import { whileUnchanged } from './memo.ts';
 import { findOwn, ownerOf } from './ownership.ts';
 
@@ -39,16 +39,13 @@ export class Listing {
 
   async events(ref: StackRef): Promise<StackEvent[]> {
     const stack = await findOwn(this.#session, ref);
-    if (!stack) return [];
-    const { censor } = await discretionFor(this.#session, stack);
-    return new StackEventReader(this.#session, stack.id, censor).read();
+    return stack ? discreetEvents(this.#session, stack) : [];
   }
 
   async #describe(stack: Stack): Promise<Deployment> {
     const { id, status } = stack;
-    const { hidesOutput, censor } = await discretionFor(this.#session, stack);
     const state = stateOf(status);
-    const events = /FAILED|ROLLBACK/.test(status) ? await new StackEventReader(this.#session, id, censor).read() : [];
+    const events = /FAILED|ROLLBACK/.test(status) ? await discreetEvents(this.#session, stack) : [];
     // A stack that is ready has a reason of its own if it refused to be deleted, or could not delete what it replaced.
     const ownReason = /^(creating|deleting)$/.test(state) || !stack.reason ? null : printable(stack.reason);
     const cause = firstCause(events) ?? ownReason;
@@ -60,7 +57,7 @@ export class Listing {
       status,
       reason:
         status === 'UPDATE_ROLLBACK_COMPLETE' ? `The last update failed and was undone. ${cause ?? ''}`.trim() : cause,
-      outputs: Object.fromEntries(Object.entries(stack.outputs).filter(([name]) => !hidesOutput(name))),
+      outputs: await openOutputs(this.#session, stack),
     };
   }
 }

@@ -24,7 +24,7 @@ export function resourcesOf({ Resources }: StackTemplate): { resource: string; t
   });
 }
 
-export async function validate(session: Session, { body, parameters }: DeployRequest): Promise<Submission> {
+export async function validate(session: Session, { body, parameters, secrets }: DeployRequest): Promise<Submission> {
   const TemplateBody = fittedBody(body);
   const template = readTemplate(TemplateBody);
   const found = await session.cloudFormation.send(new ValidateTemplateCommand({ TemplateBody }));
@@ -40,6 +40,11 @@ export async function validate(session: Session, { body, parameters }: DeployReq
     const types = /\[(.+)\]/.exec(found.CapabilitiesReason ?? '')?.[1] ?? 'IAM resources';
     notes.push(
       `The template can change who may do what in the account (${printable(types)}). It is deployed with ${[...capabilities].join(', ')}.`,
+    );
+  }
+  if (secrets.some((secret) => body.includes(secret) && !Object.values(parameters).includes(secret))) {
+    notes.push(
+      'A secret fills a placeholder, so it becomes part of the template that CloudFormation keeps and shows. A parameter with NoEcho is not kept there.',
     );
   }
   const Parameters = Object.entries(parameters).map(([ParameterKey, ParameterValue]) => ({

@@ -1,0 +1,78 @@
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import { blankSecrets } from '../../../stacks/blank.ts';
+import type { Outcome, PowerAction } from '../../contract.ts';
+import type { StackRef, Stacks } from '../../stacks.ts';
+import { changeOwned, reject } from '../change.ts';
+import { explain } from '../errors.ts';
+import { findMachines } from '../machines.ts';
+import { findStack, stateOf } from '../network-stack.ts';
+import type { Session } from '../session.ts';
+import { deploy, destroy } from './deploy.ts';
+import { dialect } from './dialect.ts';
+import { Listing } from './listing.ts';
+import { Members } from './members.ts';
+import { findOwn } from './ownership.ts';
+import { preview } from './preview.ts';
+
+export function openStacks(session: Session): Stacks {
+  const { attempt } = session;
+  const listing = new Listing(session);
+  const members = new Members(session);
+  const discreetly = <T>(goal: string, work: Promise<T>, secrets: string[], signal?: AbortSignal): Promise<T> =>
+    work.catch((error: unknown) => {
+      signal?.throwIfAborted();
+      // Blanked before `explain` shortens the message, which could leave half a secret.
+      if (error instanceof Error) error.message = blankSecrets(error.message, secrets);
+      const { kind, message } = explain(error, goal, session.settings);
+      throw new MusterError(kind, printable(message));
+    });
+  return {
+    dialect,
+    list: (ref) => attempt('list the stacks', listing.list(ref)),
+    machines: (deployments) =>
+      attempt(
+        "list the stacks' machines",
+        members.machines(deployments, (id) => listing.lastSeen(id)),
+      ),
+    preview: (ref, request) =>
+      discreetly(`plan ${ref.name}`, preview(session, listing, ref, request), request.secrets),
+    deploy(ref, request, watch) {
+      const work = deploy({ session, ref, watch }, request, (reason) => blankSecrets(reason, request.secrets));
+      return discreetly(`deploy ${ref.name}`, work, request.secrets, watch.signal);
+    },
+    destroy: (ref, watch) => discreetly(`delete ${ref.name}`, destroy({ session, ref, watch }), [], watch.signal),
+    events: (ref) => attempt(`read the events of ${ref.name}`, listing.events(ref)),
+    power: (ref, ids, action) => power(session, members, ref, { ids, action }),
+    outputsOf: (cluster) => attempt(`read the network of ${cluster.name}`, networkOutputs(session, cluster)),
+  };
+}
+
+function power(
+  session: Session,
+  members: Members,
+  ref: StackRef,
+  change: { ids: string[]; action: PowerAction },
+): Promise<Outcome[]> {
+  const own = new Set<string>();
+  return changeOwned(session, change, {
+    async find(ids) {
+      const stack = await findOwn(session, ref);
+      for (const { id } of stack ? await members.of(stack) : []) own.add(id);
+      const machines = await findMachines(
+        session,
+        ids.filter((id) => own.has(id)),
+      );
+      return new Map(machines.map((machine) => [machine.id, machine]));
+    },
+    refusal: (id) =>
+      own.has(id) ? undefined : reject('invalid', `${id} is not a machine of ${ref.name}, so it was left alone.`),
+    ifGone: `CloudFormation makes it anew only if it is renamed in the template of ${ref.name}.`,
+  });
+}
+
+async function networkOutputs(session: Session, cluster: Cluster): Promise<Record<string, string> | null> {
+  const stack = await findStack(session, cluster);
+  return stack && stateOf(stack) === 'ready' ? stack.outputs : null;
+}
