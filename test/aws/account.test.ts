@@ -185,7 +185,8 @@ test('the IAM policy allows each call in the source, and changes only what has t
   const direct = (action: string) =>
     allowing(action).filter((statement: any) => !JSON.stringify(statement).includes('aws:CalledVia'));
   // Read from the imports, so that a call on a path that no test takes counts too.
-  const code = readdirSync(source)
+  const code = readdirSync(source, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.ts'))
     .map((file) => readFileSync(new URL(file, source), 'utf8'))
     .join('\n');
   const sent = [...code.matchAll(/\{([^{}]*)\} from '@aws-sdk\/client-(\w+)'/g)].flatMap(([, names, service]) =>
@@ -200,7 +201,9 @@ test('the IAM policy allows each call in the source, and changes only what has t
   for (const verb of ['Start', 'Stop', 'Reboot', 'Terminate']) {
     assert.deepEqual(
       allowing(`ec2:${verb}Instances`).map((statement: any) => statement.Condition),
-      [{ Null: { 'aws:ResourceTag/muster:cluster': 'false' } }],
+      (verb === 'Terminate' ? ['cluster'] : ['stack', 'cluster']).map((owner) => ({
+        Null: { [`aws:ResourceTag/muster:${owner}`]: 'false' },
+      })),
     );
   }
 });

@@ -33,23 +33,40 @@ const goals: Record<Action, string> = {
 // EC2 fails the whole call for these, though they may be about only one of its instances.
 const faultOfFew = /^(InvalidInstanceID(\..*)?|Incorrect\w*State|OperationNotPermitted|UnsupportedOperation)$/;
 
+/** A cluster or a stack, which knows its own machines. */
+export interface Owner {
+  find: (ids: string[]) => Promise<Map<string, Machine>>;
+  /** The outcome, where it is clear without asking. It must have one for an id that was not found. */
+  foregone: (id: string, machine: Machine | undefined) => Outcome | undefined;
+}
+
 /** Powers or deletes those of the machines that are the cluster's own. */
-export async function changeMachines(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
-  const { cluster, ids, action } = change;
+export function changeMachines(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
+  return changeOwned(session, change, {
+    find: (ids) => roll.find(change.cluster, ids),
+    foregone: (id, machine) => foregoneOutcome(change, id, machine),
+  });
+}
+
+export async function changeOwned(
+  session: Session,
+  { ids, action }: Omit<Change, 'cluster'>,
+  owner: Owner,
+): Promise<Outcome[]> {
   let machines: Map<string, Machine>;
   try {
-    machines = await roll.find(cluster, ids);
+    machines = await owner.find(ids);
   } catch (error) {
     const fault = toFault(explain(error, goals[action], session.settings));
     return ids.map(() => ({ status: 'rejected', fault }));
   }
-  const foregone = new Map(ids.map((id) => [id, foregoneOutcome(change, id, machines.get(id))]));
+  const foregone = new Map(ids.map((id) => [id, owner.foregone(id, machines.get(id))]));
   const open = [...foregone].flatMap(([id, outcome]) => (outcome ? [] : (machines.get(id) ?? [])));
   const failures = new Map(await sendAroundFaults(session, action, open));
   return ids.map((id) => foregone.get(id) ?? failures.get(id) ?? { status: 'accepted', id });
 }
 
-function reject(kind: CloudErrorKind, message: string): Outcome {
+export function reject(kind: CloudErrorKind, message: string): Outcome {
   return { status: 'rejected', fault: { kind, message } };
 }
 
@@ -59,7 +76,6 @@ function outcomeIfGone(action: Action, id: string): Outcome {
     : reject('conflict', 'The machine no longer exists. Replace it with `muster up`.');
 }
 
-/** The outcome, where it is clear without asking. */
 function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machine | undefined): Outcome | undefined {
   if (machine && machine.clusterId !== cluster.id)
     return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);

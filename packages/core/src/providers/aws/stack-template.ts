@@ -46,7 +46,7 @@ function outputsOf(cluster: Cluster, subnets: Subnet[]): Record<string, string |
     [securityGroupOutput]: ref(securityGroupOutput),
   };
   for (const { name } of subnets) outputs[name] = ref(name);
-  const main = subnets[0] ? ref(subnets[0].name) : Object.values(pools)[0]?.subnet;
+  const main = subnets[0] ? ref(subnets[0].name) : pools[0]?.subnet;
   return main === undefined ? outputs : { ...outputs, SubnetId: main };
 }
 

@@ -66,9 +66,11 @@ function power(
       );
       return new Map(machines.map((machine) => [machine.id, machine]));
     },
-    refusal: (id) =>
-      own.has(id) ? undefined : reject('invalid', `${id} is not a machine of ${ref.name}, so it was left alone.`),
-    ifGone: `CloudFormation makes it anew only if it is renamed in the template of ${ref.name}.`,
+    foregone(id, machine) {
+      if (!own.has(id)) return reject('invalid', `${id} is not a machine of ${ref.name}, so it was left alone.`);
+      if (machine && machine.state !== 'gone') return undefined;
+      return reject('conflict', `${id} no longer exists. To replace it, rename its resource and redeploy ${ref.name}.`);
+    },
   });
 }
 

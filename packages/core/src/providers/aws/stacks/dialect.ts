@@ -18,7 +18,7 @@ const shortTags: Tags = ['Ref', 'Condition', ...functions.split(' ').map((name) 
       return call;
     };
     return [
-      { tag, resolve },
+      { tag, resolve: (text: string) => ({ [key]: text }) },
       { tag, collection: 'seq', resolve },
       { tag, collection: 'map', resolve },
     ];
@@ -38,13 +38,13 @@ function parse(text: string): unknown {
     uniqueKeys: false,
   });
   const refuse = (offset: number, words: string): never => {
-    throw new MusterError('usage', `Line ${lineCounter.linePos(offset).line} of the template ${words}`);
+    throw new MusterError('usage', `Line ${lineCounter.linePos(offset).line}: ${words}`);
   };
   for (const { pos } of document.errors)
-    refuse(pos[0], 'is not valid YAML or JSON. Check the indentation, quotes, colons and commas.');
+    refuse(pos[0], 'This is not valid YAML or JSON. Check the indentation, quotes, colons and commas.');
   for (const { code, pos } of document.warnings) {
     if (code === 'TAG_RESOLVE_FAILED' && !text.startsWith('!!', pos[0]))
-      refuse(pos[0], 'has a tag that CloudFormation does not know. Mend it, or put text that starts with ! in quotes.');
+      refuse(pos[0], 'CloudFormation does not know this tag. Mend it, or put text that starts with ! in quotes.');
   }
   try {
     return document.toJS();
