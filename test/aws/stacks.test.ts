@@ -29,7 +29,9 @@ async function deployed(body: string, name?: string) {
 
 test('previews without a trace, marks replacements, and updates only once for a lost reply', async () => {
   const [stacks, ref] = [await openStacks(), aStack()];
-  const first = box(`  Old: ${machine()}\n  Kept: ${machine()}\n  Role: {Type: AWS::IAM::Role, Properties: {RoleName: r}}`);
+  const first = box(
+    `  Old: ${machine()}\n  Kept: ${machine()}\n  Role: {Type: AWS::IAM::Role, Properties: {RoleName: r}}`,
+  );
   const plan = await stacks.preview(ref, request(first));
   assert.deepEqual([plan.changes.length, await aws.leftovers()], [4, []]);
   assert.match(plan.notes.join(), /AWS::IAM::Role.*CAPABILITY_NAMED_IAM/);
@@ -86,7 +88,10 @@ Outputs: {Hint: {Value: !Sub 'Say \${Word}'}, Id: {Value: !Ref Box}}`;
   const secretly = (text: string) => request(text, { Word: 'open sesame' }, ['open sesame']);
   faults.failStack(instance, "'open sesame' is too plain.");
   const watch = aWatch();
-  await assert.rejects(stacks.deploy(ref, secretly(body()), watch), /ROLLBACK_COMPLETE.*Box.*'\*+' is too plain\. .*redeploy/);
+  await assert.rejects(
+    stacks.deploy(ref, secretly(body()), watch),
+    /ROLLBACK_COMPLETE.*Box.*'\*+' is too plain\. .*redeploy/,
+  );
   const plan = await stacks.preview(ref, secretly(body()));
   assert.match(plan.notes[0], /Box.*deleted and made anew/);
   const told: unknown[] = [watch.events, plan, await stacks.list(), await stacks.events(ref)];
@@ -123,7 +128,8 @@ test('follows an attempt that is under way, and then deploys what it was given',
 });
 
 test('reads the events and machines of nested stacks, and resources only once', async () => {
-  const nesting = (url: string) => `Resources: {${url}: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: ${url}}}}`;
+  const nesting = (url: string) =>
+    `Resources: {${url}: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: ${url}}}}`;
   faults.templates.set('Rack', nesting('Shelf')).set('Shelf', box());
   const [stacks, ref] = [await openStacks(), aStack()];
   faults.failStack(instance, 'No room');

@@ -29,7 +29,9 @@ export class Stacks {
     if (call.service !== 'cloudformation') return undefined;
     const stack = this.#find(call);
     if (call.action === 'DescribeStackEvents')
-      return stack ? replyTo(call, () => this.#page(call, 'StackEvents', stack.events.toReversed())) : noSuchStack(call);
+      return stack
+        ? replyTo(call, () => this.#page(call, 'StackEvents', stack.events.toReversed()))
+        : noSuchStack(call);
     if (call.action === 'DeleteStack') return replyTo(call, () => this.#delete(call, stack));
     if (!(stack instanceof UserStack)) return undefined;
     return replyTo(call, () => this.#userCalls.answer(call, stack, (list, items) => this.#page(call, list, items)));

@@ -109,12 +109,17 @@ export class UserStack extends Chronicle<Identity & { parent?: string }> {
         changes.push({ Action, LogicalResourceId: name, ResourceType: type, Replacement });
     }
     for (const { name, type } of this.resources.values())
-      if (!design.template.Resources[name]) changes.push({ Action: 'Remove', LogicalResourceId: name, ResourceType: type });
-    return changes.length > 0 || !isDeepStrictEqual(this.#outputsOf(design, future), this.outputs) ? changes : undefined;
+      if (!design.template.Resources[name])
+        changes.push({ Action: 'Remove', LogicalResourceId: name, ResourceType: type });
+    return changes.length > 0 || !isDeepStrictEqual(this.#outputsOf(design, future), this.outputs)
+      ? changes
+      : undefined;
   }
 
   #others(): UserStack[] {
-    return this.#account.stacks.filter((stack) => stack instanceof UserStack).filter(({ status }) => status !== 'DELETE_COMPLETE');
+    return this.#account.stacks
+      .filter((stack) => stack instanceof UserStack)
+      .filter(({ status }) => status !== 'DELETE_COMPLETE');
   }
 
   #isPinned({ name, id }: Resource) {
@@ -134,7 +139,9 @@ export class UserStack extends Chronicle<Identity & { parent?: string }> {
         return values[key] ?? found!.attributes?.[attribute] ?? found!.id;
       },
       importValue: (wanted) => {
-        const exported = this.#others().flatMap(({ outputs }) => outputs).find(({ ExportName }) => ExportName === wanted);
+        const exported = this.#others()
+          .flatMap(({ outputs }) => outputs)
+          .find(({ ExportName }) => ExportName === wanted);
         if (!exported) throw new Error(`No export named ${wanted} found`);
         this.imports.add(wanted);
         return exported.OutputValue;
@@ -152,7 +159,9 @@ export class UserStack extends Chronicle<Identity & { parent?: string }> {
     const { Type: type, Properties = {} } = design.template.Resources[name];
     const properties = this.#evaluate(Properties, design, resources);
     const old = this.resources.get(name)?.properties;
-    const changed = Object.keys({ ...old, ...properties }).filter((key) => !isDeepStrictEqual(old?.[key], properties[key]));
+    const changed = Object.keys({ ...old, ...properties }).filter(
+      (key) => !isDeepStrictEqual(old?.[key], properties[key]),
+    );
     return { type, properties, Replacement: old && changed.length > 0 ? replacementFor(changed) : undefined };
   }
 
@@ -177,8 +186,18 @@ export class UserStack extends Chronicle<Identity & { parent?: string }> {
           undo.push(async () => kindOf(type).alter?.(clients.ec2, old.id, old.properties));
         } else {
           const nested = type === stackType ? this.#nest(name, properties) : undefined;
-          if (nested) this.record((subject = { ...subject, id: nested.facts.id }), 'CREATE_IN_PROGRESS', 'Resource creation Initiated');
-          const made = { name, type, properties, ...(await (nested ? nested.#asResource() : this.#make(type, properties))) };
+          if (nested)
+            this.record(
+              (subject = { ...subject, id: nested.facts.id }),
+              'CREATE_IN_PROGRESS',
+              'Resource creation Initiated',
+            );
+          const made = {
+            name,
+            type,
+            properties,
+            ...(await (nested ? nested.#asResource() : this.#make(type, properties))),
+          };
           next.set(name, made);
           undo.push(() => this.#unmake(made));
         }
@@ -207,7 +226,8 @@ export class UserStack extends Chronicle<Identity & { parent?: string }> {
   async #make(type: string, properties: any): Promise<Made> {
     const { ec2 } = this.#account.clients;
     const made = await kindOf(type).make(ec2, properties);
-    if (kindOf(type).unmake && this.facts.tags.length > 0) await ec2.createTags({ Resources: [made.id], Tags: this.facts.tags });
+    if (kindOf(type).unmake && this.facts.tags.length > 0)
+      await ec2.createTags({ Resources: [made.id], Tags: this.facts.tags });
     return made;
   }
 
@@ -221,7 +241,11 @@ export class UserStack extends Chronicle<Identity & { parent?: string }> {
   }
 
   #nest(name: string, { TemplateURL, Parameters = {} }: any): UserStack {
-    const facts = { ...this.facts, name: `${this.facts.name}-${name}-${randomUUID().slice(0, 8)}`, parent: this.facts.id };
+    const facts = {
+      ...this.facts,
+      name: `${this.facts.name}-${name}-${randomUUID().slice(0, 8)}`,
+      parent: this.facts.id,
+    };
     return new UserStack(this.#account, facts, designOf(this.#account.faults.templates.get(TemplateURL)!, Parameters));
   }
 

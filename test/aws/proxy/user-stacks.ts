@@ -26,7 +26,8 @@ function designIn(call: Call): Design {
   const given = listParam(call, 'Capabilities');
   if (given.includes('CAPABILITY_NAMED_IAM')) given.push('CAPABILITY_IAM');
   const lacking = capabilitiesOf(design.template).needed.filter((name) => !given.includes(name));
-  if (lacking.length > 0) throw new Refused('InsufficientCapabilitiesException', `Requires capabilities : [${lacking}]`);
+  if (lacking.length > 0)
+    throw new Refused('InsufficientCapabilitiesException', `Requires capabilities : [${lacking.join()}]`);
   return design;
 }
 
@@ -68,7 +69,8 @@ export class UserStackCalls {
         stack.isProtected = call.params.EnableTerminationProtection === 'true';
         return { StackId: stack.facts.id };
       case 'UpdateStack': {
-        if (this.#tokens.has(ClientRequestToken)) throw new Refused('TokenAlreadyExistsException', 'The token is in use.');
+        if (this.#tokens.has(ClientRequestToken))
+          throw new Refused('TokenAlreadyExistsException', 'The token is in use.');
         const design = this.#nextDesign(call, stack);
         if (!stack.changesFor(design)) throw new Error('No updates are to be performed.');
         if (ClientRequestToken) this.#tokens.add(ClientRequestToken);
@@ -76,7 +78,11 @@ export class UserStackCalls {
         return { StackId: stack.facts.id };
       }
       case 'CreateChangeSet':
-        this.#changeSets.set(ChangeSetName, { stack, changes: stack.changesFor(this.#nextDesign(call, stack)), looks: 0 });
+        this.#changeSets.set(ChangeSetName, {
+          stack,
+          changes: stack.changesFor(this.#nextDesign(call, stack)),
+          looks: 0,
+        });
         return { Id: ChangeSetName, StackId: stack.facts.id };
       case 'DescribeChangeSet':
         return this.#describeChangeSet(ChangeSetName, page);

@@ -36,8 +36,7 @@ export function openStacks(session: Session): Stacks {
         "list the stacks' machines",
         members.machines(deployments, (id) => listing.lastSeen(id)),
       ),
-    preview: (ref, request) =>
-      discreetly(`plan ${ref.name}`, preview(session, listing, ref, request), request.secrets),
+    preview: (ref, request) => discreetly(`plan ${ref.name}`, preview(session, listing, ref, request), request.secrets),
     deploy(ref, request, watch) {
       const work = deploy({ session, ref, watch }, request, (reason) => blankSecrets(reason, request.secrets));
       return discreetly(`deploy ${ref.name}`, work, request.secrets, watch.signal);

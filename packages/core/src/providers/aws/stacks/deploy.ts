@@ -62,7 +62,12 @@ async function create({ session, ref, watch }: Job, { input }: Submission, censo
   requireSuccess(ref, await waitForStack(session, { stackId, reader }, watch));
 }
 
-async function update({ session, ref, watch }: Job, stack: Stack, { input }: Submission, censor: Censor): Promise<void> {
+async function update(
+  { session, ref, watch }: Job,
+  stack: Stack,
+  { input }: Submission,
+  censor: Censor,
+): Promise<void> {
   const reader = new StackEventReader(session, stack.id, censor);
   await reader.skip(watch.signal);
   watch.signal.throwIfAborted();
