@@ -6,29 +6,21 @@ import {
   type EC2Client,
 } from '@aws-sdk/client-ec2';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf, toFault, type CloudErrorKind } from '../../model/errors.ts';
+import { messageOf, toFault } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
-import type { Outcome, PowerAction } from '../contract.ts';
+import type { Outcome } from '../contract.ts';
+import { goals, outcomeIfGone, reject, type Action } from '../outcomes.ts';
 import { watchAttempts } from './attempts.ts';
 import { awsCodeOf, explain } from './errors.ts';
 import type { Roll } from './roll.ts';
 import type { Session } from './session.ts';
 import { traits } from './traits.ts';
 
-type Action = PowerAction | 'remove';
-
 export interface Change {
   cluster: Cluster;
   ids: string[];
   action: Action;
 }
-
-const goals: Record<Action, string> = {
-  on: 'power nodes on',
-  off: 'power nodes off',
-  reboot: 'reboot nodes',
-  remove: 'delete nodes',
-};
 
 // EC2 fails the whole call for these, though they may be about only one of its instances.
 const faultOfFew = /^(InvalidInstanceID(\..*)?|Incorrect\w*State|OperationNotPermitted|UnsupportedOperation)$/;
@@ -64,16 +56,6 @@ export async function changeOwned(
   const open = [...foregone].flatMap(([id, outcome]) => (outcome ? [] : (machines.get(id) ?? [])));
   const failures = new Map(await sendAroundFaults(session, action, open));
   return ids.map((id) => foregone.get(id) ?? failures.get(id) ?? { status: 'accepted', id });
-}
-
-export function reject(kind: CloudErrorKind, message: string): Outcome {
-  return { status: 'rejected', fault: { kind, message } };
-}
-
-function outcomeIfGone(action: Action, id: string): Outcome {
-  return action === 'remove'
-    ? { status: 'accepted', id }
-    : reject('conflict', 'The machine no longer exists. Replace it with `muster up`.');
 }
 
 function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machine | undefined): Outcome | undefined {

@@ -106,7 +106,9 @@ function toChange({ ResourceChange: change = {} }: Change): ResourceChange {
   if (Action === 'Add' || Action === 'Import') return { action: 'create', ...what };
   if (Action === 'Remove') return { action: 'delete', ...what };
   if (Replacement === 'True') return { action: 'replace', ...what };
-  return { action: Replacement === 'Conditional' || Action === 'Dynamic' ? 'mayReplace' : 'update', ...what };
+  // What becomes of a nested stack's own resources is not told.
+  const isOpen = Replacement === 'Conditional' || Action === 'Dynamic' || ResourceType === stackType;
+  return { action: isOpen ? 'mayReplace' : 'update', ...what };
 }
 
 /** A change set is about resources, and is not trusted to notice a change to outputs or parameters alone. */
