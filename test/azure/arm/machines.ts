@@ -16,14 +16,16 @@ function checkQuota(world: World, { id, location }: Resource, cores: number): vo
   if (used + cores > limit) refuse(409, 'OperationNotAllowed', message);
 }
 
-/** Takes room for one machine, and returns the failure that is to come if there is none. */
-function allocate({ faults }: World, size: string, location?: string) {
-  const key = faults.capacity.has(size) ? size : '*';
-  const room = faults.capacity.get(key) ?? Infinity;
-  if (room > 0) return void (room < Infinity && faults.capacity.set(key, room - 1));
-  if (faults.shortageShows === 'at once')
-    refuse(409, 'SkuNotAvailable', `Capacity Restrictions: ${size} is currently not available in '${location}'.`);
-  return { code: 'AllocationFailed', message: `Allocation failed. There is not enough capacity for ${size}.` };
+/** Takes room for a machine, if there is any. Those that wait together are served by name, so that a test is steady. */
+function allocate(world: World, { name }: Resource, size: string): boolean {
+  const { capacity } = world.faults;
+  const key = capacity.has(size) ? size : '*';
+  const room = capacity.get(key);
+  if (room === undefined) return true;
+  const isAhead = (it: Resource) => it.name < name && world.notes(it.id).isWaiting;
+  if (room <= world.list('', types.machine).filter(isAhead).length) return false;
+  capacity.set(key, room - 1);
+  return true;
 }
 
 function admitNew(world: World, machine: Resource): void {
@@ -33,9 +35,11 @@ function admitNew(world: World, machine: Resource): void {
   const size = sizeNamed(properties.hardwareProfile.vmSize)!;
   checkQuota(world, machine, size.cores);
   const failures = world.faults.provisioningFailures;
-  const shortage = allocate(world, size.name, machine.location);
-  const doom = shortage ?? failures.get(machine.name.toLowerCase()) ?? failures.get('*');
-  Object.assign(world.notes(machine.id), { size, doom, power: shortage ? undefined : 'starting' });
+  const isWaiting = world.faults.shortageShows === 'in the operation';
+  if (!isWaiting && !allocate(world, machine, size.name))
+    refuse(409, 'SkuNotAvailable', `Capacity Restrictions: ${size.name} is not available in '${machine.location}'.`);
+  const doom = failures.get(machine.name.toLowerCase()) ?? failures.get('*');
+  Object.assign(world.notes(machine.id), { size, doom, isWaiting, power: isWaiting ? undefined : 'starting' });
   Object.assign(properties, { vmId: randomUUID(), timeCreated: new Date().toISOString() });
   const osDisk = { createOption: 'FromImage', deleteOption: 'Detach', diskSizeGB: image.os === 'Windows' ? 127 : 30 };
   properties.storageProfile.osDisk = { ...osDisk, ...properties.storageProfile.osDisk, osType: image.os };
@@ -65,10 +69,12 @@ export const machines: Kind = {
   },
   provision(world, machine) {
     const notes = world.notes(machine.id);
-    const { doom, power } = notes;
-    notes.doom = notes.power = undefined;
+    const { doom, power, isWaiting, size } = notes;
+    Object.assign(notes, { doom: undefined, power: undefined, isWaiting: false });
     fit(world, machine);
-    notes.power = power === 'starting' || (!power && !doom) ? 'running' : power;
+    if (isWaiting && !allocate(world, machine, size.name))
+      refuse(409, 'AllocationFailed', `Allocation failed. There is not enough capacity for ${size.name}.`);
+    notes.power = !power || power === 'starting' ? 'running' : power;
     if (doom) refuse(409, doom.code, doom.message);
   },
   release: unfit,

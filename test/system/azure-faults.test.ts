@@ -1,0 +1,12 @@
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { departures } from '../azure/specs/departures.ts';
+import { azureRig } from '../providers/faults/azure-rig.ts';
+import { faultSuite } from '../providers/faults/suite.ts';
+
+const rig = await azureRig({ after });
+await faultSuite(rig);
+
+test("all that was sent and answered keeps to Azure's specs", () => {
+  assert.deepEqual(departures(rig.azure.calls), []);
+});
