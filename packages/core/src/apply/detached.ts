@@ -4,18 +4,17 @@ import { json } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { type Clock, systemClock } from '../model/clock.ts';
 import { messageOf, MusterError } from '../model/errors.ts';
-import type { Machine } from '../model/inventory.ts';
 import { formatDuration } from '../model/wording.ts';
 import { Clouds } from '../providers/clouds.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import { Store } from '../store/store.ts';
 import { runOperation } from './operation.ts';
-import { listingSchema } from './recent-listing.ts';
+import { type Parcel, parcelSchema } from './parcel.ts';
 import type { Halt } from './verdict.ts';
 
 // Both ends of the hand-over from a front end to the process that runs an operation. The runner inherits the
-// cluster's lock as descriptor 3 and the journal as 4, and begins when its standard input, which may carry a
-// listing, closes.
+// cluster's lock as descriptor 3 and the journal as 4, and begins when its standard input, which carries a
+// parcel, closes.
 
 const journalFd = 4;
 const stopPollMs = 100;
@@ -28,15 +27,14 @@ export interface Handover {
   maxConcurrentRequests: number | undefined;
   lockFd: number;
   journal: JournalWriter;
-  /** The cluster's machines as they were listed a moment ago. */
-  listing?: Machine[] | undefined;
+  parcel: Parcel;
 }
 
 /** `script` must call `serveOperation` with its arguments, and then exit. */
 export async function spawnRunner(
   script: string,
   home: string,
-  { id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, listing }: Handover,
+  { id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, parcel }: Handover,
 ): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SLACK_')));
   const child = spawn(process.execPath, [script, home, id, String(timeoutMs), String(maxConcurrentRequests ?? '')], {
@@ -47,9 +45,9 @@ export async function spawnRunner(
   try {
     await once(child, 'spawn');
     journal.append({ type: 'started', pid: child.pid ?? 0, actor, approver });
-    // A runner that does not get all of the listing makes its own.
-    if (listing && child.stdin)
-      await finished(child.stdin.end(JSON.stringify(listing)), { readable: false }).catch(() => undefined);
+    // A runner that does not get all of the parcel makes its own listing, and deploys nothing.
+    if (child.stdin)
+      await finished(child.stdin.end(JSON.stringify(parcel)), { readable: false }).catch(() => undefined);
   } catch (error) {
     child.kill('SIGKILL');
     throw new MusterError(
@@ -68,13 +66,13 @@ export async function serveOperation([home = '', id = '', timeoutMs = '', cap = 
       process.on(name, () => resolve({ state: 'interrupted', message: `stopped by ${name}.` }));
   });
   const crashed = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
-  const listing = listingSchema.safeParse(await json(process.stdin).catch(() => null)).data;
+  const parcel = parcelSchema.safeParse(await json(process.stdin).catch(() => null)).data;
 
   const store = new Store(home, systemClock);
   const journal = store.journalWriter(id, journalFd);
   const halted = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
   const clouds = new Clouds({ home, clock: systemClock, maxConcurrentRequests: Number(cap) || undefined });
-  await runOperation({ store, clouds, clock: systemClock }, { id, journal, halted, crashed, listing });
+  await runOperation({ store, clouds, clock: systemClock }, { id, journal, halted, crashed, parcel });
 }
 
 async function askedToStop(store: Store, id: string, timeoutMs: number, clock: Clock): Promise<Halt> {

@@ -87,9 +87,10 @@ function judge(run: Run, aim: Aim, node: Progress, machine: Machine | undefined)
   const { state, reason } = machine;
   const { done, act, wait } = aims[aim];
   const because = reason ? `: ${reason}` : '.';
-  if (done.includes(state)) return 'done';
+  const unfinished = aim === 'off' && machine.stillBilled === true;
+  if (done.includes(state) && !unfinished) return 'done';
   if (wait.includes(state)) return 'wait';
-  if (!act.includes(state))
+  if (!act.includes(state) && !unfinished)
     return { failure: `The machine ${state === 'failed' ? 'has failed' : `is ${state}`}${because}` };
   if (node.acceptedAt === undefined) return 'act';
   if (aim === 'reboot') return 'done';

@@ -45,7 +45,7 @@ export class DoubtingLister {
 
     const record = store.clusters.get(cluster.name);
     const populated = machines.some(({ state }) => state !== 'gone' && state !== 'deleting');
-    if (record && !signal.aborted && (record.populated ?? false) !== populated)
+    if (record && !record.stack && !signal.aborted && (record.populated ?? false) !== populated)
       store.clusters.put(cluster.name, { ...record, populated });
     return machines;
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../model/clock.ts';
 import { messageOf, MusterError } from '../model/errors.ts';
-import type { Machine } from '../model/inventory.ts';
 import type { Clouds } from '../providers/clouds.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
+import type { Parcel } from './parcel.ts';
 import { runPlan } from './runner.ts';
 import type { Halt, Verdict } from './verdict.ts';
 
@@ -17,7 +17,7 @@ export interface Workplace {
 export interface Assignment {
   id: string;
   journal: JournalWriter;
-  listing?: Machine[] | undefined;
+  parcel?: Parcel | undefined;
   halted?: Promise<Halt>;
   /** Rejects on an error that nothing caught. */
   crashed?: Promise<never>;
@@ -28,13 +28,13 @@ const never = (): Promise<never> => new Promise(() => undefined);
 /** Runs a stored operation to its journal's last line. The caller holds its locks. */
 export async function runOperation(
   { store, clouds, clock }: Workplace,
-  { id, journal, listing, halted = never(), crashed = never() }: Assignment,
+  { id, journal, parcel, halted = never(), crashed = never() }: Assignment,
 ): Promise<void> {
   const run = async (): Promise<Verdict> => {
     const plan = store.plans.get(id);
     if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
     const cluster = store.clusters.get(plan.cluster.name) ?? plan.cluster;
-    const provider = await clouds.open(cluster.cloud);
+    const provider = await clouds.providerOf(cluster);
     const reader = store.journalReader(id);
     reader.read();
     const record = journal.append.bind(journal);
@@ -48,7 +48,7 @@ export async function runOperation(
       record,
       newToken: randomUUID,
       halted,
-      listing,
+      ...parcel,
     });
   };
   const verdict = await Promise.race([run(), crashed]).catch((error: unknown): Verdict => ({

@@ -3,6 +3,7 @@ import type { Cluster } from '../model/cluster.ts';
 import { isTransient } from '../model/errors.ts';
 import type { Call, Entry, StampedEntry } from '../model/journal.ts';
 import type { Outcome, Provider } from '../providers/contract.ts';
+import type { DeployRequest } from '../providers/stacks.ts';
 import type { Store } from '../store/store.ts';
 import { unlessAborted } from './abandon.ts';
 import type { Lookout } from './lookout.ts';
@@ -26,6 +27,8 @@ export interface Run {
   settleEarlier: () => Promise<void>;
   /** For each kind of call, why the last one must be tried again, if it must. */
   setbacks: Map<Call['action'], string>;
+  /** What a stack is to be deployed from. */
+  request?: DeployRequest | undefined;
   record: (entry: Entry) => void;
   newToken: () => string;
 }

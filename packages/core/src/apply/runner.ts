@@ -6,6 +6,7 @@ import type { Machine } from '../model/inventory.ts';
 import type { Entry, StampedEntry } from '../model/journal.ts';
 import type { Plan, Step } from '../model/plan.ts';
 import type { Provider } from '../providers/contract.ts';
+import type { DeployRequest } from '../providers/stacks.ts';
 import type { Store } from '../store/store.ts';
 import { allEnded } from './abandon.ts';
 import { DoubtingLister } from './empty-listing.ts';
@@ -18,6 +19,7 @@ import { prepare, tearDown } from './steps/network.ts';
 import { power } from './steps/power.ts';
 import { recount } from './steps/recount.ts';
 import { remove } from './steps/remove.ts';
+import { deploy, undeploy } from './steps/stack.ts';
 import type { Tally } from './tally.ts';
 import { type Halt, type Verdict, verdictOf } from './verdict.ts';
 
@@ -37,6 +39,7 @@ export interface Job {
   halted: Promise<Halt>;
   /** Stands for the first listing. It was made under this operation's lock, or is as good as one that was. */
   listing?: Machine[] | undefined;
+  request?: DeployRequest | undefined;
 }
 
 /** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the verdict. */
@@ -108,6 +111,10 @@ function runStep(run: Run, step: Step): Promise<Tally | void> {
       return remove(run, step);
     case 'tearDown':
       return tearDown(run);
+    case 'deploy':
+      return deploy(run, step);
+    case 'undeploy':
+      return undeploy(run);
   }
 }
 

@@ -4,12 +4,15 @@ import type { Limits } from '../commands/parse.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
+import type { Param } from '../model/stack.ts';
 import { digestFacts } from '../plan/facts.ts';
 import { requireAccount, withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
+import { requireUnused } from '../stacks/uses.ts';
 import { storeFormat } from '../store/format.ts';
 import { prune } from '../store/prune.ts';
 import type { StopRequest } from '../store/store.ts';
+import type { Parcel } from './parcel.ts';
 import { unsettledEntries } from './settle.ts';
 import { firstListing, isCurrent, listNow, type RecentListing } from './recent-listing.ts';
 
@@ -19,6 +22,8 @@ export interface Proposal {
   resume: boolean;
   /** The listing that the plan was made from, if this process made it. */
   recent?: RecentListing | undefined;
+  /** A stack's secret parameters, if they were typed to this process. Any other must find them in its environment. */
+  typedSecrets?: Param[];
 }
 
 export interface StartOptions extends Limits {
@@ -32,7 +37,7 @@ const defaultTimeoutMs = 3_600_000;
 /** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
 export async function startOperation(
   session: Session,
-  { plan, resume, recent }: Proposal,
+  { plan, resume, recent, typedSecrets }: Proposal,
   { timeoutMs = defaultTimeoutMs, maxConcurrentRequests, approver, channel }: StartOptions = {},
 ): Promise<void> {
   const { store, actor, clock } = session;
@@ -46,6 +51,8 @@ export async function startOperation(
     if (resume) requireResumable(session, plan);
     const checked = resume ? null : await requireFresh(session, plan, recent);
     if (resume || !recorded) requireAccount(cluster, await (await session.clouds.open(cluster.cloud)).identify());
+    const request = await requestOf(session, plan, cluster, typedSecrets);
+    if (plan.destroys) requireUnused(session, cluster);
 
     store.plans.put(id, plan);
     store.stopRequests.delete(id);
@@ -57,11 +64,28 @@ export async function startOperation(
     for (const entry of inherited) journal.append(entry, entry.at);
     store.clusters.put(name, { ...cluster, lastOperation: id });
     const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
-    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, listing });
+    const parcel = { listing, request };
+    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, parcel });
   } finally {
     for (const fd of held) closeSync(fd);
   }
   prune(store);
+}
+
+async function requestOf(
+  session: Session,
+  plan: Plan,
+  cluster: Cluster,
+  typedSecrets?: Param[],
+): Promise<Parcel['request']> {
+  if (!plan.stages.flat().some(({ kind }) => kind === 'deploy')) return undefined;
+  const { recompose } = await import('../stacks/compose.ts');
+  const request = await recompose({ ...session, sees: () => true }, cluster, typedSecrets);
+  if (request) return request;
+  throw stale(
+    plan,
+    `Plan ${plan.id} is stale: its template, or an output that it takes, has changed since it was made.`,
+  );
 }
 
 function inheritedFrom({ store }: Session, recorded: Cluster | null, id: string): ReturnType<typeof unsettledEntries> {
@@ -102,7 +126,7 @@ export function requireResumable({ store }: Session, plan: Plan): void {
   if (recorded.lastOperation === plan.id) return;
   // Only counts are remembered as wanted, so whatever else a later operation did is not this one's to undo.
   const onlyCounts = (other: Plan | null): boolean =>
-    other?.stages.flat().every(({ kind }) => kind !== 'power' && kind !== 'tearDown') ?? false;
+    other?.stages.flat().every(({ kind }) => kind === 'prepare' || kind === 'launch' || kind === 'remove') ?? false;
   if (
     onlyCounts(plan) &&
     onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&

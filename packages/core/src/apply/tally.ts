@@ -1,5 +1,6 @@
 import type { NodeRef } from '../model/cluster.ts';
 import type { Failure } from '../model/journal.ts';
+import { refOf } from '../model/names.ts';
 import type { Run } from './run.ts';
 
 export interface Goal {
@@ -32,10 +33,10 @@ export class Tally {
     this.done++;
   }
 
-  fail({ pool, number }: NodeRef, message: string): void {
+  fail(node: NodeRef, message: string): void {
     this.failed++;
     const nodes = this.#unwritten.get(message) ?? [];
-    nodes.push({ pool, number });
+    nodes.push(refOf(node));
     this.#unwritten.set(message, nodes);
   }
 

@@ -6,7 +6,7 @@ import type { Session } from '../session.ts';
 
 /** What a word stands for, and so what completes it. */
 export type WordKind =
-  'template' | 'cluster' | 'target' | 'count' | 'operation' | 'plan' | 'cloud' | 'provider' | 'file' | 'text';
+  'template' | 'cluster' | 'stack' | 'target' | 'count' | 'operation' | 'plan' | 'cloud' | 'provider' | 'file' | 'text';
 
 export interface Argument {
   name: string;
@@ -50,7 +50,9 @@ export type Handler = (session: Session, input: Input) => Promise<Result>;
 
 export interface Input {
   args: string[];
+  /** A flag's last value, and all of its values. */
   values: ReadonlyMap<string, string>;
+  lists: ReadonlyMap<string, string[]>;
   switches: ReadonlySet<string>;
 }
 

@@ -51,6 +51,8 @@ function wordsOf(session: Session, kind: WordKind, owner: string, typed: string)
       return session.config().templates.map(({ name }) => name);
     case 'cluster':
       return store.clusters.keys();
+    case 'stack':
+      return store.clusters.keys().filter((name) => store.clusters.get(name)?.stack);
     case 'target': {
       const cluster = typed.includes('/') ? store.clusters.get(typed.slice(0, typed.indexOf('/'))) : null;
       if (!cluster) return store.clusters.keys().flatMap((name) => [name, `${name}/`]);

@@ -1,17 +1,59 @@
 import type { Cluster } from '../model/cluster.ts';
+import { formatProblem, problemsOf, whyUnusable } from '../model/config.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Operation } from '../model/operation.ts';
+import type { Stack } from '../model/stack.ts';
 import { nearest, suggest } from '../model/suggest.ts';
 import { parseTarget, select, type Target } from '../model/target.ts';
+import type { Cloud } from '../model/template.ts';
 import type { ClusterView } from '../model/view.ts';
 import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
+import { findSites } from '../watch/survey.ts';
 
-export function findCluster(session: Session, name: string): Cluster {
+/** The record of a cluster or of a stack, which share their names. */
+export function findRecord(session: Session, name: string): Cluster {
   const { clouds } = session.config();
   const cluster = session.sees(name) ? session.store.clusters.get(name) : null;
   if (cluster) return withCurrentCloud(cluster, clouds);
   throw noSuchCluster(session, name);
+}
+
+export function findCluster(session: Session, name: string): Cluster {
+  const record = findRecord(session, name);
+  if (!record.stack) return record;
+  throw new MusterError('usage', `${name} is a stack, and its template says what it holds. See \`muster help stack\`.`);
+}
+
+export function findStack(session: Session, name: string): Cluster & { stack: Stack } {
+  const { store, sees } = session;
+  if (sees(name) && store.clusters.get(name)) {
+    const record = findRecord(session, name);
+    if (record.stack) return { ...record, stack: record.stack };
+    throw new MusterError('usage', `${name} is a cluster, not a stack. See \`muster ls ${name}\`.`);
+  }
+  const names = store.clusters.keys().filter((key) => sees(key) && store.clusters.inspect(key)?.record?.stack);
+  const fix = names.length > 0 ? suggest(name, names) : '`muster stack ls` shows what each cloud holds.';
+  throw new MusterError('usage', `There is no stack named ${name}. ${fix}`);
+}
+
+/** The cloud of that name or, with none given, the only one. `command` is for the error to suggest. */
+export function findCloud(session: Session, name: string | undefined, command: string): Cloud {
+  const clouds = findSites(session).sites.map((site) => site.cloud);
+  const [cloud, other] = clouds.filter((candidate) => (name ?? candidate.name) === candidate.name);
+  if (cloud && (name !== undefined || !other)) return cloud;
+
+  const config = session.config();
+  const unusable = whyUnusable(config);
+  if (unusable !== null) throw new MusterError('config', unusable);
+  const names = clouds.map((candidate) => candidate.name);
+  if (name === undefined)
+    throw new MusterError(
+      'usage',
+      `Say which cloud, as in \`muster ${command} --cloud ${names[0]}\`. There are: ${names.join(', ')}.`,
+    );
+  const problems = problemsOf(config, 'clouds', name).map(formatProblem).join('\n');
+  throw new MusterError('config', problems || `There is no cloud named ${name}. ${suggest(name, names)}`);
 }
 
 export function noSuchCluster(session: Session, name: string): MusterError {
@@ -29,7 +71,7 @@ export function noSuchCluster(session: Session, name: string): MusterError {
 export function findTargets(session: Session, words: readonly string[]): { cluster: Cluster; targets: Target[] }[] {
   const all = words.map(parseTarget);
   return [...new Set(all.map((target) => target.cluster))].map((name) => ({
-    cluster: findCluster(session, name),
+    cluster: findRecord(session, name),
     targets: all.filter((target) => target.cluster === name),
   }));
 }

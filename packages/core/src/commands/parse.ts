@@ -74,6 +74,7 @@ export function tokenize(words: readonly string[], flags: readonly Flag[]): { ar
 
 function readFlags(owner: string, given: readonly GivenFlag[], flags: readonly Flag[]): Omit<Input, 'args'> {
   const values = new Map<string, string>();
+  const lists = new Map<string, string[]>();
   const switches = new Set<string>();
   for (const { name, typed, value } of given) {
     const flag = flags.find((candidate) => candidate.name === name);
@@ -92,9 +93,12 @@ function readFlags(owner: string, given: readonly GivenFlag[], flags: readonly F
     if (!flag.value && value !== undefined)
       throw new MusterError('usage', `${typed} takes no value. Give it alone, or leave it out.`);
     if (value === undefined) switches.add(name);
-    else values.set(name, value);
+    else {
+      values.set(name, value);
+      lists.set(name, [...(lists.get(name) ?? []), value]);
+    }
   }
-  return { values, switches };
+  return { values, lists, switches };
 }
 
 function checkArguments(program: string, command: Usage, words: readonly string[]): void {
@@ -110,7 +114,8 @@ function checkArguments(program: string, command: Usage, words: readonly string[
       throw refuse(`${word} is no ${name}. ${suggest(word, choices)}`);
   }
   const extra = words[command.args.length];
-  if (extra !== undefined && !command.args.at(-1)?.many) throw refuse(`${command.name} does not expect ${extra}.`);
+  if (extra !== undefined && !command.args.at(-1)?.many)
+    throw refuse(`${command.name} does not expect ${extra.replace(/=.*/s, '=...')}.`);
 }
 
 // Words that people bring from other tools.

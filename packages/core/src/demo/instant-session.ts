@@ -20,9 +20,9 @@ export function instantSession(
     store,
     clouds,
     clock,
-    launchRunner: ({ id, journal, actor, listing }) => {
+    launchRunner: ({ id, journal, actor, parcel }) => {
       journal.append({ type: 'started', pid: process.pid, actor });
-      return runOperation({ store, clouds, clock }, { id, journal, listing });
+      return runOperation({ store, clouds, clock }, { id, journal, parcel });
     },
   };
 }

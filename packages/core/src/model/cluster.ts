@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { stackSchema } from './stack.ts';
 import { cloudSchema, templateSchema } from './template.ts';
 
-export const nodeRefSchema = z.object({ pool: z.string(), number: z.int() });
+export const nodeRefSchema = z.object({ pool: z.string(), number: z.int(), name: z.string().optional() });
 
-/** Which of a cluster's nodes is meant. `nodeName` spells it. */
+/** Which of a cluster's nodes is meant. `nameOf` spells it. Only a node that is not named by its number needs `name`. */
 export type NodeRef = z.infer<typeof nodeRefSchema>;
 
 /** What a template's names meant in its cloud at `up`, so that later nodes match the first ones. */
@@ -36,6 +37,7 @@ export const clusterSchema = z.object({
   populated: z.boolean().optional(),
   /** What `adopt` rebuilt the record from. Machines alone do not tell how to start more. */
   adoptedFrom: z.enum(['blueprint', 'machines']).optional(),
+  stack: stackSchema.optional(),
   createdAt: z.number(),
   createdBy: z.string(),
   lastOperation: z.string().nullable(),

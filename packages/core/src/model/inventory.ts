@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { NodeRef } from './cluster.ts';
 
 /** `gone` is a deleted machine that the cloud still lists. `failed` is one that exists but will not run. */
@@ -20,6 +21,8 @@ export interface Machine extends NodeRef {
   createdAt: number;
   /** Whether it carries its own name in the cloud's console yet. */
   labelled: boolean;
+  /** Those of a stack's machine, which a target may name. */
+  groups?: string[] | undefined;
   /** Stopped from inside, on a cloud that goes on charging for that. `power off` ends the charge. */
   stillBilled?: boolean | undefined;
 }
@@ -42,7 +45,7 @@ export interface Deployment extends NetworkStack {
 }
 
 /** A machine among a stack's resources. `resource` is its name in the template. */
-export interface StackMachine extends Omit<Machine, 'pool' | 'number' | 'labelled'> {
+export interface StackMachine extends Omit<Machine, keyof NodeRef | 'groups' | 'labelled'> {
   resource: string;
 }
 
@@ -52,13 +55,14 @@ export interface Inventory {
   networks: NetworkStack[];
 }
 
-export interface StackEvent {
-  at: number;
+export const stackEventSchema = z.object({
+  at: z.number(),
   /** The resource's name in its template. */
-  resource: string;
-  type: string;
+  resource: z.string(),
+  type: z.string(),
   /** The cloud's own word, such as `CREATE_COMPLETE`. */
-  status: string;
-  phase: 'working' | 'done' | 'failed';
-  reason: string | null;
-}
+  status: z.string(),
+  phase: z.enum(['working', 'done', 'failed']),
+  reason: z.string().nullable(),
+});
+export type StackEvent = z.infer<typeof stackEventSchema>;

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { nodeRefSchema } from './cluster.ts';
+import { stackEventSchema } from './inventory.ts';
 
 const batchSchema = z.object({ token: z.string(), pool: z.string(), type: z.string(), numbers: z.array(z.int()) });
 
 const callSchema = z.discriminatedUnion('action', [
-  z.object({ action: z.enum(['prepare', 'tearDown']) }),
+  z.object({ action: z.enum(['prepare', 'tearDown', 'deploy', 'undeploy']) }),
   z.object({ action: z.literal('launch'), batch: batchSchema }),
   z.object({ action: z.enum(['on', 'off', 'reboot', 'remove']), ids: z.array(z.string()) }),
 ]);
@@ -44,17 +45,7 @@ const entrySchema = z.discriminatedUnion('type', [
   }),
   /** All that a launch made has shown in a listing, or it is too late for more to show. */
   z.object({ type: z.literal('settled'), token: z.string() }),
-  z.object({
-    type: z.literal('stack'),
-    event: z.object({
-      at: z.number(),
-      resource: z.string(),
-      type: z.string(),
-      status: z.string(),
-      phase: z.enum(['working', 'done', 'failed']),
-      reason: z.string().nullable(),
-    }),
-  }),
+  z.object({ type: z.literal('stack'), event: stackEventSchema }),
   z.object({ type: z.literal('progress'), task: taskSchema }),
   z.object({ type: z.literal('failure'), failure: failureSchema }),
   z.object({ type: z.literal('warning'), message: z.string() }),

@@ -1,3 +1,5 @@
+import type { NodeRef } from './cluster.ts';
+
 /** Fits a host name, a file name and every cloud's resource names, with room left for a node's number. */
 const namePattern = /^[A-Za-z](?:[A-Za-z0-9_-]{0,28}[A-Za-z0-9])?$/;
 
@@ -10,6 +12,15 @@ export function isName(text: string): boolean {
 
 export function nodeName(pool: string, number: number): string {
   return pool + String(number).padStart(3, '0');
+}
+
+export function nameOf({ pool, number, name }: NodeRef): string {
+  return name ?? nodeName(pool, number);
+}
+
+/** No more of a node than says which it is. */
+export function refOf({ pool, number, name }: NodeRef): NodeRef {
+  return name === undefined || name === nodeName(pool, number) ? { pool, number } : { pool, number, name };
 }
 
 /** A node's name in the cloud's console. */
@@ -53,16 +64,19 @@ export function parseRanges(text: string): number[] | null {
 }
 
 /** Names nodes as a target would: `compute[001-003,007], login001`. */
-export function formatNodes(nodes: readonly { pool: string; number: number }[]): string {
+export function formatNodes(nodes: readonly NodeRef[]): string {
   const pools = new Map<string, Set<number>>();
-  for (const { pool, number } of nodes) pools.set(pool, (pools.get(pool) ?? new Set<number>()).add(number));
-  return [...pools]
-    .map(([pool, numbers]) => {
-      const ranges = formatRanges(
-        [...numbers].toSorted((a, b) => a - b),
-        3,
-      );
-      return numbers.size === 1 ? pool + ranges : `${pool}[${ranges}]`;
-    })
-    .join(', ');
+  const others = new Set<string>();
+  for (const { pool, number, name } of nodes.map(refOf)) {
+    if (name === undefined) pools.set(pool, (pools.get(pool) ?? new Set<number>()).add(number));
+    else others.add(name);
+  }
+  const numbered = [...pools].map(([pool, numbers]) => {
+    const ranges = formatRanges(
+      [...numbers].toSorted((a, b) => a - b),
+      3,
+    );
+    return numbers.size === 1 ? pool + ranges : `${pool}[${ranges}]`;
+  });
+  return [...numbered, ...others].join(', ');
 }

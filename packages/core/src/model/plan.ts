@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clusterSchema, subjectSchema } from './cluster.ts';
+import { useSchema } from './stack.ts';
 
 /** Each step names a state to reach, not a call to make, so that it can be run again. */
 const stepSchema = z.discriminatedUnion('kind', [
@@ -10,6 +11,9 @@ const stepSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema) }),
   /** Removes whatever still carries the cluster's tag, then its network, then its record. */
   z.object({ kind: z.literal('tearDown') }),
+  /** Of a user's own stack. `uses` is all that it depends on afterwards. */
+  z.object({ kind: z.literal('deploy'), uses: z.array(useSchema) }),
+  z.object({ kind: z.literal('undeploy') }),
 ]);
 export type Step = z.infer<typeof stepSchema>;
 export type StepOf<K extends Step['kind']> = Extract<Step, { kind: K }>;

@@ -65,6 +65,18 @@ export function recordOf(sighting: Sighting, cloud: Cloud, account: string, blue
   };
 }
 
+/** The record of a stack of which nothing is known yet but whose it is. */
+export function stackRecord(
+  ref: Pick<Cluster, 'id' | 'name'>,
+  cloud: Cloud,
+  account: string,
+  createdAt: number,
+  createdBy: string,
+): Cluster {
+  const { adoptedFrom: _, ...bare } = recordOf({ ...ref, machines: [], networks: [] }, cloud, account, null);
+  return { ...bare, createdAt, createdBy, stack: { file: null, params: [], digest: '', uses: [] } };
+}
+
 function sketch({ id, name, machines: all }: Sighting): Blueprint {
   const machines = all.filter(({ state }) => state !== 'gone');
   const names = [...new Set(machines.map(({ pool }) => pool))].filter(isName).toSorted();

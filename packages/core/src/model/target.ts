@@ -29,7 +29,7 @@ export function parseTarget(text: string): Target {
 }
 
 /** The nodes that a target means. A range may span holes, but must hold a node. */
-export function select<T extends { name: string; pool: string }>(
+export function select<T extends { name: string; pool: string; groups?: string[] }>(
   target: Target,
   pools: readonly string[],
   nodes: readonly T[],
@@ -49,10 +49,12 @@ export function select<T extends { name: string; pool: string }>(
   if (pools.includes(name)) return nodes.filter((node) => node.pool === name);
   const chosen = nodes.filter((node) => node.name === name);
   if (chosen.length > 0) return chosen;
+  const members = nodes.filter((node) => node.pool === name || node.groups?.includes(name));
+  if (members.length > 0) return members;
   const padded = name.replace(/\d+$/, (digits) => digits.padStart(3, '0'));
   throw new MusterError(
     'usage',
-    `${cluster} has no pool or node named ${name}. ${suggest(padded, [...pools, ...nodes.map((node) => node.name)])}`,
+    `${cluster} has no pool or node named ${name}. ${suggest(padded, [...pools, ...new Set(nodes.flatMap((node) => [node.name, ...(node.groups ?? [])]))])}`,
   );
 }
 

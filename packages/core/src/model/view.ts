@@ -1,6 +1,6 @@
 import { type Cluster, type NodeRef, wantedIn } from './cluster.ts';
 import type { Inventory, Machine, MachineState, NetworkStack } from './inventory.ts';
-import { nodeName } from './names.ts';
+import { nameOf, nodeName } from './names.ts';
 import type { Plan } from './plan.ts';
 import { genericSizes } from './template.ts';
 
@@ -12,6 +12,9 @@ export interface Node extends NodeRef {
   state: NodeState;
   /** A machine that carries the cluster's tag but is none of its wanted nodes. */
   stray: boolean;
+  /** As in `Machine`. */
+  stillBilled: boolean;
+  groups?: string[];
   reason: string | null;
   id: string | null;
   /** As the template has it, unless the machine has been given another type since. */
@@ -26,6 +29,8 @@ export interface Node extends NodeRef {
 export type ClusterState = 'ready' | 'stopped' | 'changing' | 'destroying' | 'degraded' | 'failed' | 'unknown';
 
 export interface ClusterView {
+  /** A stack has machines but no pools, its `template` is a file, and its `network` is the stack itself. */
+  kind: 'cluster' | 'stack';
   name: string;
   id: string;
   cloud: string;
@@ -51,7 +56,7 @@ export function machinesByName(machines: readonly Machine[]): Map<string, Machin
   const rank = (machine: Machine): number => Number(machine.state === 'deleting');
   for (const machine of machines) {
     if (machine.state === 'gone') continue;
-    const name = nodeName(machine.pool, machine.number);
+    const name = nameOf(machine);
     const rival = named.get(name);
     if (
       !rival ||
@@ -66,6 +71,10 @@ export function machinesByName(machines: readonly Machine[]): Map<string, Machin
 /** Matches a cluster's wanted nodes with its machines, in the template's order of pools and then by number. */
 export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node[] {
   const machines = allMachines.filter((machine) => machine.clusterId === cluster.id);
+  if (cluster.stack) {
+    const found = machines.map((machine) => ({ ...toNode(cluster, machine, machine), groups: machine.groups ?? [] }));
+    return found.sort((a, b) => a.pool.localeCompare(b.pool) || a.name.localeCompare(b.name));
+  }
   const named = machinesByName(machines);
   const gone = machines.filter((machine) => machine.state === 'gone').toSorted((a, b) => a.createdAt - b.createdAt);
   const epitaphs = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine.reason]));
@@ -89,16 +98,18 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   );
 }
 
-function toNode(cluster: Cluster, { pool, number }: NodeRef, machine: Machine | undefined): Node {
+function toNode(cluster: Cluster, ref: NodeRef, machine: Machine | undefined): Node {
+  const { pool, number } = ref;
   const sizes = cluster.template.pools.find(({ name }) => name === pool)?.sizes ?? [];
   const types = cluster.resolution.pools.find(({ name }) => name === pool)?.types ?? [];
   const type = machine?.type ?? types[0] ?? null;
   return {
-    name: nodeName(pool, number),
+    name: nameOf(ref),
     pool,
     number,
     state: !machine || machine.state === 'gone' ? 'missing' : machine.state,
     stray: false,
+    stillBilled: machine?.stillBilled ?? false,
     reason: machine?.reason ?? null,
     id: machine?.id ?? null,
     size: sizes[types.indexOf(type ?? '')] ?? type,
@@ -118,19 +129,25 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
   else if (running) excuseWorkInHand(nodes, running);
   const stack = inventory?.networks.find((network) => network.clusterId === id);
   const range = template.network.kind === 'own' ? template.network.cidr : template.network.ids.join(', ');
+  const kind = cluster.stack ? 'stack' : 'cluster';
   return {
+    kind,
     name,
     id,
     cloud: cloud.name,
     provider: cloud.provider,
-    template: template.name,
+    template: cluster.stack ? (cluster.stack.file ?? 'unknown') : template.name,
     adopted: true,
     adoptWith: null,
-    ...(inventory ? judge(nodes, stack, running) : { state: 'unknown', reason: null }),
+    ...(inventory ? judge(kind, nodes, stack, running) : { state: 'unknown', reason: null }),
     operation: running?.id ?? null,
     createdAt,
     createdBy,
-    network: { id: stack?.id ?? null, state: stack?.state ?? (inventory ? 'missing' : 'unknown'), range },
+    network: {
+      id: stack?.id ?? null,
+      state: stack?.state ?? (inventory ? 'missing' : 'unknown'),
+      range: cluster.stack ? '' : range,
+    },
     pools: template.pools.map((pool) => ({
       name: pool.name,
       count: wantedIn(cluster, pool.name),
@@ -157,15 +174,18 @@ function excuseWorkInHand(nodes: Node[], plan: Plan): void {
 }
 
 function judge(
+  kind: ClusterView['kind'],
   nodes: Node[],
   stack: NetworkStack | undefined,
   running: Plan | null,
 ): Pick<ClusterView, 'state' | 'reason'> {
   if (running) return { state: running.destroys ? 'destroying' : 'changing', reason: running.command };
-  if (!stack) return { state: 'failed', reason: 'It has no network.' };
-  if (stack.state === 'failed') return { state: 'failed', reason: stack.reason ?? 'Its network failed.' };
+  const subject = kind === 'stack' ? 'It' : 'Its network';
+  if (!stack)
+    return { state: 'failed', reason: kind === 'stack' ? 'The cloud does not have it.' : 'It has no network.' };
+  if (stack.state === 'failed') return { state: 'failed', reason: stack.reason ?? `${subject} failed.` };
   if (stack.state !== 'ready')
-    return { state: stack.state === 'creating' ? 'changing' : 'destroying', reason: `Its network is ${stack.state}.` };
+    return { state: stack.state === 'creating' ? 'changing' : 'destroying', reason: `${subject} is ${stack.state}.` };
 
   const count = (state: NodeState): number => nodes.filter((node) => node.state === state).length;
   const faults = {
@@ -178,7 +198,11 @@ function judge(
     .join(', ');
   if (reason) return { state: faults.missing + faults.failed === nodes.length ? 'failed' : 'degraded', reason };
   if (count('running') + count('stopped') < nodes.length) return { state: 'changing', reason: null };
-  return { state: nodes.length > 0 && count('running') === 0 ? 'stopped' : 'ready', reason: null };
+  const billed = nodes.filter((node) => node.stillBilled).length;
+  return {
+    state: nodes.length > 0 && count('running') === 0 ? 'stopped' : 'ready',
+    reason: billed > 0 ? `${billed} stopped but still billed` : stack.reason,
+  };
 }
 
 /** `small (t3.small)` for a generic size, and the bare type otherwise. */

@@ -21,3 +21,8 @@ export function formatAge(ms: number): string {
 export function printable(text: string): string {
   return text.replaceAll('\t', ' ').replace(/(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '?');
 }
+
+/** `14:03:59`, in the local zone. */
+export function timeOfDay(at: number): string {
+  return new Date(at).toTimeString().slice(0, 8);
+}

@@ -1,5 +1,5 @@
 import { MusterError } from '../model/errors.ts';
-import { formatNodes, nodeName } from '../model/names.ts';
+import { formatNodes, nodeName, refOf } from '../model/names.ts';
 import type { Change, Draft } from '../model/plan.ts';
 import { select, type Target } from '../model/target.ts';
 import { type Node, type NodeState, nodesOf } from '../model/view.ts';
@@ -25,16 +25,19 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
   const pools = cluster.template.pools.map((pool) => pool.name);
   const selected = new Set(targets.flatMap((target) => select(target, pools, nodes)));
   const chosen = nodes.filter((node) => selected.has(node));
-  const already = chosen.filter((node) => settled.includes(node.state));
+  const isSettled = (node: Node): boolean => settled.includes(node.state) && !node.stillBilled;
+  const already = chosen.filter(isSettled);
   // Those that cannot obey stay in the step, which then reports them as failures.
-  const due = chosen.filter((node) => !settled.includes(node.state));
+  const due = chosen.filter((node) => !isSettled(node));
 
   if (due.length > 0 && already.length === 0 && due.every((node) => unable.includes(node.state))) {
     const states = [...new Set(due.map((node) => node.state))].join(' or ');
     const fix =
       states === 'stopped'
         ? 'Power on instead.'
-        : `\`muster up ${cluster.name}\` replaces what is missing or has failed.`;
+        : cluster.stack
+          ? `See \`muster stack show ${cluster.name}\`.`
+          : `\`muster up ${cluster.name}\` replaces what is missing or has failed.`;
     throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
   }
   const names = new Set(nodes.map((node) => node.name));
@@ -67,9 +70,7 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
   return {
     cluster,
     stages:
-      due.length > 0
-        ? [[{ kind: 'power', action, nodes: due.map(({ pool, number, id }) => ({ pool, number, id })) }]]
-        : [],
+      due.length > 0 ? [[{ kind: 'power', action, nodes: due.map((node) => ({ ...refOf(node), id: node.id })) }]] : [],
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),

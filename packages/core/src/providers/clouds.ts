@@ -2,8 +2,10 @@ import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Cloud } from '../model/template.ts';
+import { asCluster, listStacks } from '../stacks/as-cluster.ts';
 import type { Provider, ProviderContext } from './contract.ts';
 import { definitionOf } from './registry.ts';
+import type { Stacks } from './stacks.ts';
 
 /** Opens each cloud's provider once, when it is first used. */
 export class Clouds {
@@ -22,15 +24,37 @@ export class Clouds {
     return provider;
   }
 
-  /** What a cloud holds of one cluster or of all, and whose account that is. */
-  async survey(cloud: Cloud, cluster?: Cluster): Promise<Survey> {
+  async stacks(cloud: Cloud): Promise<Stacks> {
+    return stacksOf(await this.open(cloud), cloud);
+  }
+
+  /** The provider for the operations on a cluster or a stack. */
+  async providerOf(record: Cluster): Promise<Provider> {
+    const provider = await this.open(record.cloud);
+    return record.stack ? asCluster(provider, await stacksOf(provider, record.cloud), record) : provider;
+  }
+
+  /** What a cloud holds of one record, or of all clusters and of these stacks, and whose account that is. */
+  async survey(cloud: Cloud, only?: Cluster, stacks: readonly Cluster[] = []): Promise<Survey> {
     const provider = await this.open(cloud);
-    const listing = Promise.all([provider.machines(cluster), provider.networks(cluster)]);
+    const ofClusters = async (): Promise<Inventory> => {
+      const [machines, networks] = await Promise.all([provider.machines(only), provider.networks(only)]);
+      return { machines, networks };
+    };
+    const ofStacks = async (): Promise<Inventory> => listStacks(await this.stacks(cloud), only ? [only] : stacks);
+    const listing = Promise.all([
+      ...(only?.stack ? [] : [ofClusters()]),
+      ...((only ? only.stack : stacks.length > 0) ? [ofStacks()] : []),
+    ]);
     // If both fail, the credentials are the cause to report.
     listing.catch(() => undefined);
     const account = await provider.identify();
-    const [machines, networks] = await listing;
-    return { account, machines, networks };
+    const parts = await listing;
+    return {
+      account,
+      machines: parts.flatMap((part) => part.machines),
+      networks: parts.flatMap((part) => part.networks),
+    };
   }
 
   async inventory(cluster: Cluster): Promise<Inventory> {
@@ -38,6 +62,11 @@ export class Clouds {
     requireAccount(cluster, survey.account);
     return survey;
   }
+}
+
+export function stacksOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Stacks> {
+  if (provider.stacks) return provider.stacks();
+  throw new MusterError('refused', `${name} (${kind}) has no stacks. They need a cloud with CloudFormation or ARM.`);
 }
 
 export interface Survey extends Inventory {

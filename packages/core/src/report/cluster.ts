@@ -17,13 +17,16 @@ export function clusterJson({ createdAt, nodes, ...cluster }: ClusterView, simul
 }
 
 function stateOf(node: Node): Span {
-  return node.stray ? span(`${node.state}, stray`, 'bad') : span(node.state, stateTones[node.state]);
+  if (node.stray) return span(`${node.state}, stray`, 'bad');
+  return node.stillBilled ? span(`${node.state}, still billed`, 'busy') : span(node.state, stateTones[node.state]);
 }
 
-export function clusterHeading({ name, state, reason, cloud, provider, nodes }: ClusterView, simulated: boolean): Line {
+export function clusterHeading(view: ClusterView, simulated: boolean): Line {
+  const { kind, name, state, reason, cloud, provider, nodes } = view;
   const running = `${nodes.filter((node) => node.state === 'running').length}/${nodes.length} running`;
   return [
     span(name, 'strong'),
+    span(kind === 'stack' ? ' (stack)' : '', 'faint'),
     span(`  ${state}`, stateTones[state]),
     span(reason ? ` (${reason})` : ''),
     span(`  ${state === 'unknown' ? '' : `${running} `}on ${cloud} (${simulated ? 'simulated' : provider})`, 'faint'),
@@ -59,14 +62,14 @@ function since(at: number, now: number): string {
 export function clusterFields(cluster: Omit<ClusterView, 'nodes'>, now: number): Line[] {
   const { network } = cluster;
   return fields([
-    ['cluster', span(cluster.name, 'strong')],
+    [cluster.kind, span(cluster.name, 'strong')],
     ['state', span(cluster.state, stateTones[cluster.state])],
     ['reason', cluster.reason],
     ['adopt with', cluster.adoptWith],
     ['operation', cluster.operation],
     ['cloud', `${cluster.cloud} (${cluster.provider})`],
     ['template', cluster.template],
-    ['network', `${network.range} (${network.state})`],
+    ['network', cluster.kind === 'stack' ? null : `${network.range} (${network.state})`],
     ['created', cluster.createdAt === 0 ? null : since(cluster.createdAt, now)],
     ['by', cluster.createdBy],
     ['id', cluster.id],
@@ -74,6 +77,7 @@ export function clusterFields(cluster: Omit<ClusterView, 'nodes'>, now: number):
 }
 
 export function poolTable(pools: ClusterView['pools']): Line[] {
+  if (pools.length === 0) return [];
   return table(
     ['POOL', 'COUNT', 'MIN', 'MAX', 'SIZE', 'IMAGE'],
     pools.map(({ name, count, min, max, size, image }) => [name, count, min, max, size, image]),
@@ -86,7 +90,7 @@ export function nodeFields(cluster: string, node: Node, now: number): Line[] {
     ['node', span(`${cluster}/${node.name}`, 'strong')],
     ['state', stateOf(node)],
     ['reason', node.reason],
-    ['pool', node.pool],
+    node.groups ? ['groups', node.groups.join(', ') || null] : ['pool', node.pool],
     ['size', node.size],
     ['type', node.type],
     ['zone', node.zone],

@@ -1,8 +1,8 @@
 import type { StackEvent } from '../model/inventory.ts';
 import type { Call, StampedEntry, Task } from '../model/journal.ts';
-import { formatNodes, nodeName } from '../model/names.ts';
+import { formatNodes, nameOf } from '../model/names.ts';
 import type { Operation } from '../model/operation.ts';
-import { plural } from '../model/wording.ts';
+import { plural, timeOfDay } from '../model/wording.ts';
 import { paragraph, span } from './layout.ts';
 import type { Line, Report, Tone } from './report.ts';
 import { stateTones } from './states.ts';
@@ -23,7 +23,7 @@ export function operationJson(operation: Operation): object {
     tasks,
     failures: failures.map((failure) => ({
       ...failure,
-      nodes: failure.nodes.map(({ pool, number }) => nodeName(pool, number)),
+      nodes: failure.nodes.map(nameOf),
     })),
     warnings,
   };
@@ -80,7 +80,7 @@ export function describeEntry(entry: StampedEntry): Line[] {
 /** As `describeEntry`, with the time of day before each line. */
 export function logLines(entries: readonly StampedEntry[]): Line[] {
   return entries.flatMap((entry) => {
-    const time = span(`${new Date(entry.at).toTimeString().slice(0, 8)}  `, 'faint');
+    const time = span(`${timeOfDay(entry.at)}  `, 'faint');
     return describeEntry(entry).map((line) => [time, ...line]);
   });
 }
@@ -91,6 +91,10 @@ function describeCall(call: Call): string {
       return 'create the network';
     case 'tearDown':
       return 'delete the network';
+    case 'deploy':
+      return 'deploy the stack';
+    case 'undeploy':
+      return 'delete the stack';
     case 'launch':
       return `launch ${formatNodes(call.batch.numbers.map((number) => ({ pool: call.batch.pool, number })))} as ${call.batch.type}`;
     case 'on':

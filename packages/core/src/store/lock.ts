@@ -3,7 +3,7 @@ import { tryLock } from 'fs-native-extensions';
 import * as z from 'zod';
 import type { Clock } from '../model/clock.ts';
 import { MusterError } from '../model/errors.ts';
-import { formatDuration } from '../model/wording.ts';
+import { formatDuration, timeOfDay } from '../model/wording.ts';
 import { type Folder, guarded, orAbsent } from './folder.ts';
 
 // These locks belong to the open file, not to a process. The kernel frees one when its last descriptor closes, so it
@@ -83,7 +83,7 @@ export function busy(cluster: string, holder: Holder | null, now: number): Muste
   const { actor, command, operation, since } = holder;
   return new MusterError(
     'busy',
-    `${cluster} is busy: ${actor} has been running \`${command}\` since ${new Date(since).toTimeString().slice(0, 8)} (${formatDuration(now - since)}).\n` +
+    `${cluster} is busy: ${actor} has been running \`${command}\` since ${timeOfDay(since)} (${formatDuration(now - since)}).\n` +
       `Follow it with \`muster logs ${operation} -f\`, or stop it with \`muster cancel ${operation}\`.`,
   );
 }

@@ -61,15 +61,17 @@ function changes(clusterId: string, before: readonly Node[], after: readonly Nod
       (node, index) =>
         node.id === before[index]?.id &&
         node.stray === before[index].stray &&
-        node.number === before[index].number &&
+        node.name === before[index].name &&
         node.pool === before[index].pool,
     )
   ) {
     return after.filter((node, index) => !isSame(node, before[index])).map(event);
   }
-  const gone = new Map(before.map((node) => [nodeKey(node), node]));
-  const changed = after.filter((node) => !isSame(node, gone.get(nodeKey(node))));
-  for (const node of after) gone.delete(nodeKey(node));
+  // A stack's machine can move to another pool.
+  const place = (node: Node): string => `${node.pool}/${nodeKey(node)}`;
+  const gone = new Map(before.map((node) => [place(node), node]));
+  const changed = after.filter((node) => !isSame(node, gone.get(place(node))));
+  for (const node of after) gone.delete(place(node));
   return [...changed.map(event), ...[...gone.values()].map((node) => ({ ...event(node), node: null }))];
 }
 
@@ -77,6 +79,7 @@ function isSame(a: Node, b: Node | undefined): boolean {
   return (
     a.state === b?.state &&
     a.id === b.id &&
+    a.stillBilled === b.stillBilled &&
     a.reason === b.reason &&
     a.type === b.type &&
     a.privateIp === b.privateIp &&

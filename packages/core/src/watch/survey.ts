@@ -72,8 +72,12 @@ export function unlisted({ key, cloud, clusters }: Site, faults: Fault[] = []): 
 export async function surveySite(session: Session, site: Site, only?: Cluster): Promise<CloudView> {
   try {
     const runningBefore = site.clusters.map((cluster) => runningPlan(session, cluster));
-    const knownBefore = only ? [] : [...recordedNames(session.store).keys()];
-    const survey = await session.clouds.survey(site.cloud, only);
+    const knownBefore = only ? [] : [...recordedNames(session.store).keys(), ...site.clusters.map(({ id }) => id)];
+    const survey = await session.clouds.survey(
+      site.cloud,
+      only,
+      site.clusters.filter(({ stack }) => stack),
+    );
     const view = { ...unlisted({ ...site, clusters: [] }), asOf: session.clock.now() };
     for (const [index, { name, id }] of site.clusters.entries()) {
       // An operation may have begun or ended while the cloud was being listed.
@@ -98,7 +102,7 @@ function addCluster(view: CloudView, cluster: Cluster, survey: Survey, running: 
   }
 }
 
-function runningPlan({ store }: Session, { lastOperation }: Cluster): Plan | null {
+export function runningPlan({ store }: Session, { lastOperation }: Cluster): Plan | null {
   return lastOperation !== null && store.isRunning(lastOperation) ? store.plans.get(lastOperation) : null;
 }
 

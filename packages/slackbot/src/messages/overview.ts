@@ -39,15 +39,17 @@ function card({ cluster, simulated, fault }: Listed, grants: Grants): KnownBlock
     const running = nodes.filter((node) => node.pool === pool.name && node.state === 'running').length;
     return `${pool.name} ${running}/${pool.count} running`;
   });
+  const up = nodes.filter((node) => node.state === 'running').length;
+  if (cluster.kind === 'stack') counts.push(nodes.length > 0 ? `stack, ${up}/${nodes.length} running` : 'stack');
   const heading = `${emoji[state]} *${escape(name)}* is ${state}${reason ? ` (${escape(reason)})` : ''}, on ${escape(cloud)}${simulated ? ' (simulated)' : ''}`;
   const choices: Choice[] = [];
-  if (grants.allows('power', name)) {
+  if (grants.allows('power', name) && pools.length + nodes.length > 0) {
     choices.push(
       { text: 'Power on', action: 'run', value: `power on ${name}` },
       { text: 'Power off', action: 'run', value: `power off ${name}` },
     );
   }
-  if (grants.allows('scale', name)) choices.push({ text: 'Scale', action: 'scale', value: name });
+  if (grants.allows('scale', name) && pools.length > 0) choices.push({ text: 'Scale', action: 'scale', value: name });
   return [
     section(`${heading}\n${escape(state === 'unknown' ? (fault ?? '') : counts.join('  ·  '))}`),
     ...buttons(choices),

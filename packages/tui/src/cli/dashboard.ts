@@ -44,6 +44,6 @@ async function listDemo(shell: Shell, options: DemoOptions): Promise<number> {
   });
   await engine.seedDemo(session);
   const ls = await commands.find(({ name }) => name === 'ls')?.load();
-  const result = await ls?.(session, { args: [], values: new Map(), switches: new Set() });
+  const result = await ls?.(session, { args: [], values: new Map(), lists: new Map(), switches: new Set() });
   return result?.kind === 'report' ? shell.output.report(result.report) : exitCodes.failed;
 }

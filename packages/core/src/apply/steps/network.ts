@@ -2,11 +2,12 @@ import { requireAccount } from '../../providers/clouds.ts';
 import { unlessAborted } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive } from '../drive.ts';
-import { journalled, type Run } from '../run.ts';
+import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
+import { followed } from './followed.ts';
 
 export async function prepare(run: Run): Promise<void> {
-  await changeNetwork(run, 'prepare', 'create network');
+  await followed(run, 'prepare', 'create network', (watch) => run.provider.prepare(run.cluster, watch));
 }
 
 /** Returns a tally only if machines are left, in which case the network and the record stay. */
@@ -23,27 +24,7 @@ export async function tearDown(run: Run): Promise<Tally | undefined> {
     await drive(run, 'remove', late, tally);
     if (tally.failed > 0) return tally;
   }
-  await changeNetwork(run, 'tearDown', 'delete network');
+  await followed(run, 'tearDown', 'delete network', (watch) => provider.tearDown(cluster, watch));
   store.clusters.delete(cluster.name);
   return undefined;
-}
-
-async function changeNetwork(run: Run, action: 'prepare' | 'tearDown', name: string): Promise<void> {
-  const progress = (done: number, failed: number): void =>
-    run.record({ type: 'progress', task: { name, done, failed, total: 1 } });
-  progress(0, 0);
-  try {
-    await journalled(run, { action }, async () => {
-      await run.provider[action](run.cluster, {
-        signal: run.signal,
-        report: (event) => run.record({ type: 'stack', event }),
-        warn: (message) => run.record({ type: 'warning', message }),
-      });
-      return [];
-    });
-  } catch (error) {
-    if (!run.signal.aborted) progress(0, 1);
-    throw error;
-  }
-  progress(1, 0);
 }

@@ -1,6 +1,5 @@
 import type { Amendment } from '../../model/amendment.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { formatProblem, problemsOf } from '../../model/config.ts';
 import { MusterError } from '../../model/errors.ts';
 import { shortId } from '../../model/ids.ts';
 import { formatNodes, isName, nameRule } from '../../model/names.ts';
@@ -13,23 +12,27 @@ import { plural } from '../../model/wording.ts';
 import { noteStrays } from '../../plan/pool.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import type { Session } from '../../session.ts';
-import { findSites } from '../../watch/survey.ts';
+import { unrecordedStacks } from '../../watch/stacks.ts';
 import { recordedNames } from '../../watch/unadopted.ts';
 import type { Handler } from '../command.ts';
-import { requireConfig } from '../preflight.ts';
+import { findCloud } from '../lookup.ts';
 
 export const adopt: Handler = async (session, { args: [word = ''], values }) => {
   const { store, clouds } = session;
   const rename = values.get('name');
   if (rename !== undefined && !isName(rename))
     throw new MusterError('usage', `${rename} cannot be a cluster's name. ${nameRule}`);
-  const cloud = findCloud(session, word, values.get('cloud'));
+  const cloud = findCloud(session, values.get('cloud'), `adopt ${word}`);
   // A record of a later format may be this very cluster's, and reading it refuses.
   for (const key of store.clusters.keys()) store.clusters.inspect(key);
 
   const survey = await clouds.survey(cloud);
   const recorded = recordedNames(store);
-  const sighting = choose(word, cloud, sightings(survey, new Set()), recorded);
+  const all = sightings(survey, new Set());
+  const isMeant = ({ id, name }: { id: string; name: string }): boolean => id === word || name === word;
+  const stack = all.some(isMeant) ? undefined : (await unrecordedStacks(session, { cloud })).find(isMeant);
+  if (stack) return { kind: 'amendment', amendment: adoptStack(session, stack, rename) };
+  const sighting = choose(word, cloud, all, recorded);
   const name = recorded.get(sighting.id) ?? rename ?? sighting.name;
   const command = `adopt ${word} --cloud ${cloud.name}${rename === undefined ? '' : ` --name ${rename}`}`;
   const { simulated } = definitionOf(cloud.provider);
@@ -56,21 +59,27 @@ export const adopt: Handler = async (session, { args: [word = ''], values }) => 
   return { kind: 'amendment', amendment: { ...plan, after, ...describe(after, sighting, found !== null) } };
 };
 
-function findCloud(session: Session, word: string, name: string | undefined): Cloud {
-  const clouds = findSites(session).sites.map((site) => site.cloud);
-  const [cloud, other] = clouds.filter((candidate) => (name ?? candidate.name) === candidate.name);
-  if (cloud && (name !== undefined || !other)) return cloud;
-
-  const config = requireConfig(session);
-  const names = clouds.map((candidate) => candidate.name);
-  if (name === undefined) {
+/** A stack keeps its name, which its template may have been given. */
+function adoptStack({ store }: Session, after: Cluster, rename: string | undefined): Amendment {
+  const { id, name, cloud } = after;
+  const found = store.clusters.inspect(name);
+  if (found?.record || (rename ?? name) !== name)
     throw new MusterError(
       'usage',
-      `Say which cloud holds ${word}, as in \`muster adopt ${word} --cloud ${names[0] ?? 'CLOUD'}\`. \`muster ls\` shows where it is.`,
+      `${name} is a stack, and can be adopted only under that name, by a store that has nothing else called so.`,
     );
-  }
-  const problems = problemsOf(config, 'clouds', name).map(formatProblem).join('\n');
-  throw new MusterError('config', problems || `There is no cloud named ${name}. ${suggest(name, names)}`);
+  return {
+    id: shortId(),
+    command: `adopt ${name} --cloud ${cloud.name}`,
+    name,
+    cloud: cloud.name,
+    simulated: false,
+    before: found?.digest ?? null,
+    after,
+    changes: [{ effect: 'add', subject: 'record', text: `the stack ${name}, with the id ${id}` }],
+    notes: [`Its file, its parameters and what it uses are not known until \`muster stack deploy ${name} FILE\`.`],
+    result: `${name} is adopted.`,
+  };
 }
 
 /** A name means the cluster that is not in the store yet, if there is one. */

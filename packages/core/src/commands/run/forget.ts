@@ -1,6 +1,7 @@
 import type { Amendment } from '../../model/amendment.ts';
 import { shortId } from '../../model/ids.ts';
 import { definitionOf } from '../../providers/registry.ts';
+import { requireUnused } from '../../stacks/uses.ts';
 import type { Handler } from '../command.ts';
 import { noSuchCluster } from '../lookup.ts';
 
@@ -10,6 +11,7 @@ export const forget: Handler = async (session, { args: [name = ''] }) => {
   await session.store.requireUnlocked(name);
 
   const { record, digest } = found;
+  if (record) requireUnused(session, record);
   const wayBack = `muster adopt ${record?.id ?? name} --cloud ${record?.cloud.name ?? 'CLOUD'}`;
   const amendment: Amendment = {
     id: shortId(),

@@ -9,7 +9,7 @@ import type { Session } from '../../session.ts';
 import { type CloudView, findSites, type Site, surveySite } from '../../watch/survey.ts';
 import { withoutRepeats } from '../../watch/unadopted.ts';
 import type { Handler, Input } from '../command.ts';
-import { findCluster, narrow, noSuchCluster } from '../lookup.ts';
+import { findRecord, narrow, noSuchCluster } from '../lookup.ts';
 
 type ListError = Fault & { cloud: string | null };
 
@@ -90,7 +90,7 @@ async function listTarget(session: Session, word: string, input: Input): Promise
   const target = parseTarget(word);
   if (session.sees(target.cluster) && !session.store.clusters.get(target.cluster))
     return listUnadopted(session, target, input);
-  const cluster = findCluster(session, target.cluster);
+  const cluster = findRecord(session, target.cluster);
   const sites = filtered(session.config(), findSites(session).sites, input).filter((site) =>
     site.clusters.some(({ id }) => id === cluster.id),
   );

@@ -5,7 +5,7 @@ import { operationJson } from '../../report/operation.ts';
 import { stateTones } from '../../report/states.ts';
 import { newestFirst, readOrSkip } from '../../watch/operations.ts';
 import type { Handler } from '../command.ts';
-import { findCluster } from '../lookup.ts';
+import { findRecord } from '../lookup.ts';
 
 const mostListed = 100;
 
@@ -19,7 +19,7 @@ export const ops: Handler = async (session, { args: [cluster], switches }) => {
     if (operation && sees(operation.cluster)) operations.push(operation);
   }
   // A cluster that has been destroyed still has its history.
-  if (cluster !== undefined && operations.length === 0) findCluster(session, cluster);
+  if (cluster !== undefined && operations.length === 0) findRecord(session, cluster);
   operations.sort(newestFirst);
 
   const now = clock.now();

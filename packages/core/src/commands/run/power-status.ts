@@ -23,12 +23,18 @@ export const powerStatus: Handler = async (session, { args }) => {
     ),
   );
   const nodes = views.flatMap((view) =>
-    view.nodes.map(({ name, state }) => ({ cluster: view.name, name, power: powerOf[state], state })),
+    view.nodes.map(({ name, state, stillBilled }) => ({
+      cluster: view.name,
+      name,
+      power: powerOf[state],
+      state,
+      stillBilled,
+    })),
   );
-  const rows = nodes.map(({ cluster, name, power, state }) => [
+  const rows = nodes.map(({ cluster, name, power, state, stillBilled }) => [
     `${cluster}/${name}`,
     span(power, stateTones[state]),
-    span(state === 'running' || state === 'stopped' ? '' : `(${state})`, 'faint'),
+    span(stillBilled ? '(still billed)' : state === 'running' || state === 'stopped' ? '' : `(${state})`, 'faint'),
   ]);
   return {
     kind: 'report',

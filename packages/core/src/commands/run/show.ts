@@ -4,11 +4,11 @@ import { clusterFields, clusterJson, nodeFields, nodeTable, poolTable } from '..
 import { paragraph, spaced } from '../../report/layout.ts';
 import { surveyCluster } from '../../watch/survey.ts';
 import type { Handler } from '../command.ts';
-import { findCluster, narrow } from '../lookup.ts';
+import { findRecord, narrow } from '../lookup.ts';
 
 export const show: Handler = async (session, { args: [word = ''] }) => {
   const target = parseTarget(word);
-  const view = narrow(await surveyCluster(session, findCluster(session, target.cluster)), [target]);
+  const view = narrow(await surveyCluster(session, findRecord(session, target.cluster)), [target]);
   const { simulated } = definitionOf(view.provider);
   const now = session.clock.now();
   const named = view.nodes.filter((node) => node.name === target.name);

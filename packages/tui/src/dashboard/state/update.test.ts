@@ -20,6 +20,7 @@ function fleet(nodes: Record<number, string | null>, reason: string | null = nul
     reason,
     pools,
     createdAt: 0,
+    kind: 'cluster',
     createdBy: reason,
     network: {},
   };

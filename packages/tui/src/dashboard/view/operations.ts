@@ -3,6 +3,7 @@ import {
   formatAge,
   formatDuration,
   formatNodes,
+  timeOfDay,
   type Operation,
   paragraph,
   stateTones,
@@ -74,10 +75,7 @@ function story(operation: Operation, width: number, height: number): Row[] {
   const events = stackEvents.slice(Math.max(0, stackEvents.length - room));
   return [
     ...rows,
-    ...events.map((event) => [
-      piece(`${new Date(event.at).toTimeString().slice(0, 8)} `, 'faint'),
-      ...describeStackEvent(event),
-    ]),
+    ...events.map((event) => [piece(`${timeOfDay(event.at)} `, 'faint'), ...describeStackEvent(event)]),
   ].slice(0, height);
 }
 

@@ -153,11 +153,17 @@ function describe(state: State, item: Item, columns: Column[], room: number): [R
     case 'cloud':
       return describeCloud(item);
     case 'cluster': {
-      const { state: clusterState, reason } = item.summary;
+      const { kind, state: clusterState, reason } = item.summary;
       const tone = clusterState === 'failed' || clusterState === 'degraded' ? 'bad' : 'faint';
       return [
         [badge(clusterState)],
-        [...summary(item.tally, clusterState !== 'unknown'), piece(reason ? `  ${reason}` : '', tone)],
+        [
+          ...(kind === 'stack' && item.tally.total === 0
+            ? [piece('no machines', 'faint')]
+            : summary(item.tally, clusterState !== 'unknown')),
+          piece(kind === 'stack' ? '  stack' : '', 'faint'),
+          piece(reason ? `  ${reason}` : '', tone),
+        ],
       ];
     }
     case 'pool': {

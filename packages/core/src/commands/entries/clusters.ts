@@ -1,0 +1,135 @@
+import type { PowerAction } from '../../providers/contract.ts';
+import type { Command } from '../command.ts';
+import { aboutTargets, changeFlags, targets } from './words.ts';
+
+function power(action: PowerAction, summary: string): Command {
+  return {
+    name: `power ${action}`,
+    summary,
+    details: `Waits for the result. ${aboutTargets}`,
+    args: [targets],
+    flags: changeFlags,
+    examples: [`power ${action} lab`, `power ${action} lab/login 'lab/compute[001-004]'`],
+    changes: true,
+    permission: 'power',
+    load: async () => (await import('../run/power.ts')).power(action),
+  };
+}
+
+export const clusterCommands: Command[] = [
+  {
+    name: 'up',
+    summary: 'Start a cluster, or finish starting it',
+    details:
+      'Run again, it makes what is missing and otherwise changes nothing. A cluster keeps the template that it started with.',
+    args: [
+      { name: 'TEMPLATE', kind: 'template' },
+      { name: 'POOL=N', kind: 'count', optional: true, many: true },
+    ],
+    flags: [
+      {
+        name: 'name',
+        short: 'n',
+        value: { name: 'NAME', kind: 'text' },
+        help: "Name the cluster (default: the template's name)",
+      },
+      { name: 'no-setup', help: 'Only start the nodes, which is all that this release does' },
+      ...changeFlags,
+    ],
+    examples: ['up lab', 'up lab compute=20 --name workshop'],
+    changes: true,
+    permission: 'up',
+    load: async () => (await import('../run/up.ts')).up,
+  },
+  {
+    name: 'ls',
+    summary: 'List the clusters and nodes in every cloud',
+    details: aboutTargets,
+    args: [{ name: 'TARGET', kind: 'target', optional: true }],
+    flags: [
+      { name: 'cloud', value: { name: 'CLOUD', kind: 'cloud' }, help: 'Ask only this cloud' },
+      { name: 'provider', value: { name: 'PROVIDER', kind: 'provider' }, help: "Ask only this provider's clouds" },
+    ],
+    examples: ['ls', 'ls lab/compute', 'ls --cloud ireland --json'],
+    changes: false,
+    permission: 'view',
+    load: async () => (await import('../run/ls.ts')).ls,
+  },
+  {
+    name: 'show',
+    summary: 'Show a cluster, pool or node in detail',
+    details: aboutTargets,
+    args: [{ name: 'TARGET', kind: 'target' }],
+    flags: [],
+    examples: ['show lab', 'show lab/login001'],
+    changes: false,
+    permission: 'view',
+    load: async () => (await import('../run/show.ts')).show,
+  },
+  {
+    name: 'scale',
+    summary: 'Bring pools to a count',
+    details:
+      'New nodes are numbered after the highest in use. Missing, failed and stopped nodes go first, then the highest numbers.',
+    args: [
+      { name: 'CLUSTER', kind: 'cluster' },
+      { name: 'POOL=N', kind: 'count', many: true },
+    ],
+    flags: changeFlags,
+    examples: ['scale lab compute=20', 'scale lab gpu=+2 compute=-5'],
+    changes: true,
+    permission: 'scale',
+    load: async () => (await import('../run/scale.ts')).scale,
+  },
+  power('on', 'Start stopped nodes'),
+  power('off', 'Stop nodes, and keep their disks'),
+  power('reboot', 'Restart running nodes'),
+  {
+    name: 'power status',
+    summary: 'Print ON or OFF for each node',
+    details: aboutTargets,
+    args: [targets],
+    flags: [],
+    examples: ['power status lab'],
+    changes: false,
+    permission: 'view',
+    load: async () => (await import('../run/power-status.ts')).powerStatus,
+  },
+  {
+    name: 'destroy',
+    summary: "Remove a cluster's nodes, then its network",
+    args: [{ name: 'CLUSTER', kind: 'cluster' }],
+    flags: changeFlags,
+    examples: ['destroy lab'],
+    changes: true,
+    permission: 'destroy',
+    load: async () => (await import('../run/destroy.ts')).destroy,
+  },
+  {
+    name: 'adopt',
+    summary: "Rebuild a cluster's record from its cloud",
+    details:
+      'For a cluster that `ls` shows as not in this store, or whose record is damaged. CLUSTER is its name, or its id where two share a name. It changes no cloud.',
+    args: [{ name: 'CLUSTER', kind: 'text' }],
+    flags: [
+      { name: 'cloud', value: { name: 'CLOUD', kind: 'cloud' }, help: 'The cloud that holds it, if there are several' },
+      { name: 'name', short: 'n', value: { name: 'NAME', kind: 'text' }, help: 'Give it another name in this store' },
+      ...changeFlags,
+    ],
+    examples: ['adopt lab --cloud ireland', 'adopt lab --cloud ireland --name old-lab'],
+    changes: true,
+    permission: null,
+    load: async () => (await import('../run/adopt.ts')).adopt,
+  },
+  {
+    name: 'forget',
+    summary: "Drop a cluster's record, and touch no cloud",
+    details: 'Its nodes and network stay, and are still billed. `adopt` brings it back.',
+    args: [{ name: 'CLUSTER', kind: 'cluster' }],
+    flags: changeFlags,
+    examples: ['forget lab'],
+    changes: true,
+    permission: null,
+    load: async () => (await import('../run/forget.ts')).forget,
+  },
+];

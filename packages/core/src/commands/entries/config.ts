@@ -1,0 +1,36 @@
+import type { Command } from '../command.ts';
+
+export const configCommands: Command[] = [
+  {
+    name: 'init',
+    summary: 'Write a starter config',
+    details: 'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.',
+    args: [],
+    flags: [],
+    examples: ['init', 'init --config ~/.config/muster/muster.yaml'],
+    changes: false,
+    permission: null,
+    load: async () => (await import('../run/init.ts')).init,
+  },
+  {
+    name: 'check',
+    summary: 'Check the config, credentials, keys, images and sizes',
+    details: 'Asks each cloud, and changes nothing.',
+    args: [],
+    flags: [],
+    examples: ['check'],
+    changes: false,
+    permission: null,
+    load: async () => (await import('../run/check.ts')).check,
+  },
+  {
+    name: 'templates',
+    summary: "List the config's templates, with no cloud call",
+    args: [],
+    flags: [],
+    examples: ['templates', 'templates --json'],
+    changes: false,
+    permission: 'view',
+    load: async () => (await import('../run/templates.ts')).templates,
+  },
+];

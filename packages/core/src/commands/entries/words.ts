@@ -1,0 +1,23 @@
+import type { Argument, Flag } from '../command.ts';
+
+// The flags and arguments that several commands share.
+
+export const changeFlags: Flag[] = [
+  { name: 'plan', help: 'Show and save the plan, and change nothing' },
+  { name: 'yes', short: 'y', help: 'Do not ask' },
+  { name: 'detach', short: 'd', help: 'Return once it has started', shellOnly: true },
+  {
+    name: 'timeout',
+    value: { name: 'TIME', kind: 'text' },
+    help: 'Give up after this long, such as 90s or 2h (default 1h)',
+  },
+  {
+    name: 'max-concurrent-requests',
+    value: { name: 'N', kind: 'text' },
+    help: 'Have at most this many calls to the cloud in flight',
+  },
+];
+
+export const targets: Argument = { name: 'TARGET', kind: 'target', many: true };
+export const operation: Argument = { name: 'OP', kind: 'operation' };
+export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or a range such as lab/compute[001-020].';

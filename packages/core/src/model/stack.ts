@@ -1,0 +1,28 @@
+import * as z from 'zod';
+
+/** Where a parameter's value comes from. Of a secret, only that it must be given again is kept. */
+const sourceSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('text'), value: z.string() }),
+  z.object({ kind: z.literal('output'), of: z.string(), output: z.string() }),
+  z.object({ kind: z.literal('secret') }),
+]);
+export type Source = z.infer<typeof sourceSchema>;
+
+export const useSchema = z.object({ id: z.string(), name: z.string() });
+
+/** A stack or cluster whose outputs a stack takes. */
+export type Use = z.infer<typeof useSchema>;
+
+export const stackSchema = z.object({
+  /** The template's absolute path. Its text is never kept, since it may hold secrets. Null for an adopted stack. */
+  file: z.string().nullable(),
+  params: z.array(z.object({ key: z.string(), source: sourceSchema })),
+  /** Of the file and of the values that are not secret, as they were planned. */
+  digest: z.string(),
+  /** Until a deployment succeeds, it also holds those of the one before, to which the cloud may go back. */
+  uses: z.array(useSchema),
+});
+
+/** What makes a record that of a user's own stack. Such a record has no pools, and wants no nodes. */
+export type Stack = z.infer<typeof stackSchema>;
+export type Param = Stack['params'][number];
