@@ -107,12 +107,13 @@ Outputs: {Hint: {Value: !Sub 'Say \${Word}'}, Id: {Value: !Ref Box}}`;
   faults.failStack(instance, 'No room');
   await assert.rejects(stacks.deploy(ref, more, aWatch()), /UPDATE_ROLLBACK_COMPLETE.*Extra.*No room.*as it was/);
   const [{ state, reason }] = await stacks.list();
-  assert.deepEqual([state, reason], ['ready', `The last update failed and was undone. Extra (${instance}): No room`]);
+  assert.equal(state, 'ready');
+  assert.match(reason!, /^The last update failed and was undone. Extra .* withheld/);
 
   faults.failStack(instance, 'No room');
   faults.rollbacksFail = true;
   await assert.rejects(stacks.deploy(ref, more, aWatch()), /continue-update-rollback --stack-name my-farm/);
-  await assert.rejects(stacks.preview(ref, more), /No room.*continue-update-rollback/);
+  await assert.rejects(stacks.preview(ref, more), /Extra.*continue-update-rollback/);
   assert.equal((await stacks.list())[0].state, 'failed');
 });
 

@@ -3,7 +3,7 @@ import type { StackEvent } from '../../../model/inventory.ts';
 import { isSecretKey, isSecretPlace } from '../../../stacks/secret-keys.ts';
 import { stringsOf } from '../../../stacks/template-data.ts';
 import type { Session } from '../session.ts';
-import { StackEventReader, type Censor } from '../stack-events.ts';
+import { StackEventReader, stackType, type Censor } from '../stack-events.ts';
 import type { Stack } from '../stack-lookup.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 
@@ -58,11 +58,13 @@ function judge(stack: Stack, template: StackTemplate | undefined): Discretion {
         isSecretPlace(path, []) ||
         secrets.some((name) => (path.at(-1) === 'Ref' && text === name) || text.includes(`\${${name}}`)),
     );
+  // An update that is undone takes its template with it, so there is no telling which resources used a secret.
+  const allMayQuote = secrets.length > 0 && stack.status.startsWith('UPDATE_ROLLBACK');
   return {
     hidesOutput: (name) => !template || usesSecret(template.Outputs[name]),
-    censor(reason, { resource, phase }) {
+    censor(reason, { resource, type, phase }) {
       const [outermost = ''] = resource.split('/');
-      const mayQuote = !template || usesSecret(template.Resources[outermost]);
+      const mayQuote = !template || (allMayQuote && type !== stackType) || usesSecret(template.Resources[outermost]);
       return mayQuote && phase === 'failed' && !/^Resource \w+ cancelled$/.test(reason) ? withheld : reason;
     },
   };
