@@ -5,6 +5,9 @@ export const ownerTagKeys = {
   cluster: 'muster:cluster',
   clusterName: 'muster:cluster-name',
   pool: 'muster:pool',
+  /** A user's own stack has these two and never a cluster's, as CloudFormation copies them to its instances. */
+  stack: 'muster:stack',
+  stackName: 'muster:stack-name',
 } as const;
 
 export function clusterTags(cluster: Cluster): Record<string, string> {

@@ -169,7 +169,7 @@ function missing(
     .filter(({ key }, index, all) => all.findIndex((other) => other.key === key) === index)
     .toSorted((a, b) => a.line - b.line);
   const rows = wanted.map(({ key, line, label }) => {
-    const secretly = isSecret(key) ? `, or MUSTER_PARAM_${key} in the environment` : '';
+    const secretly = isSecret(key) ? `, or MUSTER_PARAM_${key.replace(/\W/g, '_')} in the environment` : '';
     return `  ${source.file}:${line}: ${label} needs --param ${key}=VALUE${secretly}`;
   });
   const key = sites.find((site) => site.key === site.key.toUpperCase())?.key ?? sites[0]?.key;

@@ -6,9 +6,6 @@ export { clusterTags } from '../tags.ts';
 
 export const tagKeys = {
   ...ownerTagKeys,
-  /** A user's own stack has these two and never a cluster's, as CloudFormation copies them to its instances. */
-  stack: 'muster:stack',
-  stackName: 'muster:stack-name',
   /** The numbers of a whole batch. An instance's own is the one at its `AmiLaunchIndex`. */
   numbers: 'muster:numbers',
   name: 'Name',

@@ -35,6 +35,7 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
     launch: (cluster, batch) => launch(session, allocations, cluster, batch),
     power: (cluster, ids, action) => roll.change(cluster, ids, action),
     remove: (cluster, ids) => roll.change(cluster, ids, 'remove'),
+    stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session)),
   };
 }
 

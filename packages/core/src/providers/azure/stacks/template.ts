@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MusterError } from '../../../model/errors.ts';
 import { printable } from '../../../model/wording.ts';
 import type { Parameter } from '../../stacks.ts';
@@ -9,7 +9,7 @@ export const notCloudFormation =
 const mapping = z.record(z.string(), z.unknown());
 
 /** ARM reads a template's own keys without regard to case. */
-function caseless<Shape extends z.ZodRawShape>(shape: Shape) {
+function caseless<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const known = (key: string): string =>
     Object.keys(shape).find((one) => one.toLowerCase() === key.toLowerCase()) ?? key;
   return z.preprocess((data) => {
@@ -29,6 +29,7 @@ const template = caseless({
   $schema: z.string(),
   parameters: z.record(z.string(), declaration).default({}),
   definitions: z.record(z.string(), declaration).default({}),
+  outputs: mapping.default({}),
   // Since language version 2.0, resources may have symbolic names.
   resources: z.union([z.array(z.unknown()), mapping.transform((named) => Object.values(named))]),
 });
@@ -106,4 +107,22 @@ export function typedParameters(data: unknown, given: Record<string, string>): R
       return text === undefined ? [] : [[parameter.name, { value: convert(parameter, text) }]];
     }),
   );
+}
+
+const resourceSchema = caseless({
+  name: z.string(),
+  type: z.string(),
+  existing: z.unknown().optional(),
+  condition: z.unknown().optional(),
+  copy: z.unknown().optional(),
+});
+
+/** A name that is an expression is given as it stands, since only ARM can work it out. */
+export function declaredResources(data: unknown): { resource: string; type: string }[] {
+  return readTemplate(data).resources.flatMap((entry) => {
+    const { name, type = '', existing, condition = true, copy } = resourceSchema.safeParse(entry).data ?? {};
+    if (name === undefined || existing === true || condition === false) return [];
+    const remarks = `${copy ? ' (in a loop)' : ''}${condition === true ? '' : ' (on a condition)'}`;
+    return [{ resource: name + remarks, type }];
+  });
 }

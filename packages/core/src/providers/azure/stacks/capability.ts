@@ -1,0 +1,108 @@
+import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError, toFault } from '../../../model/errors.ts';
+import type { Deployment, StackMachine } from '../../../model/inventory.ts';
+import { printable } from '../../../model/wording.ts';
+import type { Outcome, PowerAction } from '../../contract.ts';
+import { reject } from '../../outcomes.ts';
+import type { DeployRequest, StackRef, Stacks } from '../../stacks.ts';
+import { changeVm } from '../change.ts';
+import { readDeployment } from '../deployments.ts';
+import { findGroup } from '../groups.ts';
+import { isIdOf, keyOf } from '../ids.ts';
+import { describeVms } from '../machines.ts';
+import { networkRef } from '../network.ts';
+import type { Session } from '../session.ts';
+import { deployStack } from './deploy.ts';
+import { destroyStack } from './destroy.ts';
+import { armDialect } from './dialect.ts';
+import { findGroups, type StackGroup } from './group.ts';
+import { labelOf, madeBy, vmType } from './holdings.ts';
+import { readHistory } from './ledger.ts';
+import { previewStack } from './preview.ts';
+import { blankerFor } from './secrecy.ts';
+import { eventsOf, outputsIn, statusOf } from './status.ts';
+
+export function openStacks(session: Session): Stacks {
+  /** The end of a wait is no failure of Azure's, and keeps its own reason. */
+  const attempt = <T>(goal: string, call: Promise<T>, request?: DeployRequest, signal?: AbortSignal): Promise<T> =>
+    session.attempt(goal, call).catch((error: unknown) => {
+      signal?.throwIfAborted();
+      const { kind, message } = toFault(error);
+      throw request ? new MusterError(kind, blankerFor(request)(message)) : error;
+    });
+  const forGroups = async <T>(
+    stack: StackRef | undefined,
+    read: (session: Session, group: StackGroup) => Promise<T>,
+  ): Promise<T[]> => Promise.all((await findGroups(session, stack)).map((group) => read(session, group)));
+  return {
+    dialect: armDialect,
+    list: (stack) => attempt('list the stacks', forGroups(stack, statusOf)),
+    machines: (deployments) => attempt("list the stacks' machines", machinesOf(session, deployments)),
+    async preview(stack, request) {
+      const { changes, notes } = await attempt(
+        `plan the stack ${stack.name}`,
+        previewStack(session, stack, request),
+        request,
+      );
+      const blank = blankerFor(request);
+      const show = (text: string): string => printable(blank(text));
+      return {
+        changes: changes.map(({ action, resource, type }) => ({ action, resource: show(resource), type: show(type) })),
+        notes: notes.map(show),
+      };
+    },
+    deploy: (stack, request, watch) =>
+      attempt(`deploy the stack ${stack.name}`, deployStack(session, stack, request, watch), request, watch.signal),
+    destroy: (stack, watch) =>
+      attempt(`delete the stack ${stack.name}`, destroyStack(session, stack, watch), undefined, watch.signal),
+    events: async (stack) => (await attempt(`read the events of ${stack.name}`, forGroups(stack, eventsOf))).flat(),
+    power: (stack, ids, action) => powerMachines(session, stack, ids, action),
+    async outputsOf(cluster) {
+      const deployment = await attempt(`read the network of ${cluster.name}`, readNetwork(session, cluster));
+      return deployment ? outputsIn(deployment) : null;
+    },
+  };
+}
+
+async function readNetwork(session: Session, cluster: Cluster): Promise<DeploymentExtended | undefined> {
+  const group = await findGroup(session, cluster);
+  return group && readDeployment(session, networkRef(group));
+}
+
+async function vmsOf(session: Session, stack: StackRef): Promise<string[]> {
+  return (await madeBy(session, stack, await readHistory(session, stack))).filter((id) => isIdOf(vmType, id));
+}
+
+async function machinesOf(session: Session, deployments: readonly Deployment[]): Promise<StackMachine[]> {
+  const owners = new Map<string, Pick<StackMachine, 'clusterId' | 'clusterName'>>();
+  await Promise.all(
+    deployments.map(async ({ clusterId, clusterName = '' }) => {
+      for (const id of await vmsOf(session, { id: clusterId, name: clusterName }))
+        owners.set(id, { clusterId, clusterName });
+    }),
+  );
+  if (owners.size === 0) return [];
+  return (await describeVms(session, ({ id }) => owners.has(keyOf(id)))).flatMap(({ vm, facts }) => {
+    const owner = owners.get(facts.id);
+    return owner ? [{ ...facts, ...owner, resource: printable(vm.name ?? labelOf(facts.id).resource) }] : [];
+  });
+}
+
+async function powerMachines(
+  session: Session,
+  stack: StackRef,
+  ids: string[],
+  action: PowerAction,
+): Promise<Outcome[]> {
+  const ownVms = async (): Promise<string[]> =>
+    (await findGroups(session, stack)).length > 0 ? vmsOf(session, stack) : [];
+  try {
+    const own = await session.attempt(`list the machines of ${stack.name}`, ownVms());
+    const refuse = (id: string): Promise<Outcome> =>
+      Promise.resolve(reject('invalid', printable(`${id} is not a machine of ${stack.name}, so it was left alone.`)));
+    return await Promise.all(ids.map((id) => (own.includes(keyOf(id)) ? changeVm(session, action, id) : refuse(id))));
+  } catch (error) {
+    return ids.map(() => ({ status: 'rejected', fault: toFault(error) }));
+  }
+}

@@ -1,0 +1,94 @@
+import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
+import { toFault } from '../../../model/errors.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import type { DeployRequest, StackRef } from '../../stacks.ts';
+import { failureOf, followDeployment, phaseOf, readDeployment, startDeployment } from '../deployments.ts';
+import { ArmError, describeComplaint } from '../errors.ts';
+import { keyOf } from '../ids.ts';
+import type { Session } from '../session.ts';
+import { deploymentOf, ensureGroup } from './group.ts';
+import { holdingsOf, rootOf, surplus, writtenBy } from './holdings.ts';
+import { isStillActive, readHistory, writeLedger, type Ledger } from './ledger.ts';
+import { removeResources } from './removal.ts';
+import { blankerFor, outputsWithSecrets } from './secrecy.ts';
+import { lastOutputs, outputsIn } from './status.ts';
+import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
+
+export async function deployStack(
+  session: Session,
+  stack: StackRef,
+  request: DeployRequest,
+  { signal, report }: NetworkWatch,
+): Promise<void> {
+  const ref = deploymentOf(stack);
+  const submission = await submissionOf(stack, request);
+  const blank = blankerFor(request);
+  const reasons: Ledger['reasons'] = {};
+  const watch: NetworkWatch = {
+    signal,
+    report(event) {
+      const reason = event.reason && blank(event.reason);
+      if (reason) reasons[event.resource] = reason;
+      report({ ...event, resource: blank(event.resource), reason });
+    },
+  };
+  const save = (ledger: Ledger): Promise<void> => writeLedger(session, stack, ledger, signal);
+  const hidden = request.secrets.length > 0 ? outputsWithSecrets(request) : null;
+
+  await ensureGroup(session, stack);
+  const earlier = await readDeployment(session, ref);
+  const isUnderWay = earlier !== undefined && phaseOf(earlier.properties?.provisioningState) === 'working';
+  if (!isUnderWay || !isMadeFrom(earlier, submission)) {
+    if (isUnderWay) await followDeployment(session, ref, { signal, report: () => undefined });
+    const ledger = await takeStock(session, stack);
+    // Until the new deployment starts, the old one's secrets must stay hidden too.
+    const opening = { ...ledger, hidden: ledger.hidden ? [...ledger.hidden, ...(hidden ?? [])] : hidden, reasons: {} };
+    await save(opening);
+    signal.throwIfAborted();
+    await start(session, stack, submission).catch(async (error: unknown) => {
+      const reason = blank(error instanceof ArmError ? describeComplaint(error) : toFault(error).message);
+      if (!earlier) await save({ ...opening, reasons: { [stack.name]: reason } });
+      throw error;
+    });
+  }
+  const ended = await followDeployment(session, ref, watch);
+  const ledger = { ...(await takeStock(session, stack)), reasons };
+  if (phaseOf(ended.properties?.provisioningState) === 'failed') {
+    await save(ledger);
+    throw failureOf(ended);
+  }
+  const echoes = Object.entries(outputsIn(ended)).flatMap(([name, value]) =>
+    blank(value) === value ? [] : [keyOf(name)],
+  );
+  const secret = hidden && [...new Set([...hidden, ...echoes])];
+  const settled = { ...ledger, hidden: secret, outputs: outputsIn(ended, secret ?? []) };
+  await save(settled);
+  const { doomed } = surplus(stack, settled, await resourcesOf(session, stack, ended));
+  if (doomed.length === 0) return;
+  await removeResources(session, doomed, watch);
+  const disks = Object.fromEntries(Object.entries(settled.disks).filter(([id]) => !doomed.includes(id)));
+  await save({ ...settled, made: settled.made.filter((id) => !doomed.includes(rootOf(id))), disks });
+}
+
+/** The ledger, brought up to date with a deployment that has ended. */
+async function takeStock(session: Session, stack: StackRef): Promise<Ledger> {
+  const history = await readHistory(session, stack);
+  const covers = history.deployment?.properties?.correlationId;
+  return { ...history.ledger, ...(await holdingsOf(session, stack, history)), covers, outputs: lastOutputs(history) };
+}
+
+async function start(session: Session, stack: StackRef, submission: Submission): Promise<void> {
+  try {
+    await startDeployment(session, deploymentOf(stack), submission);
+  } catch (error) {
+    // A request whose reply was lost is sent again, and meets itself.
+    if (!isStillActive(error) || !isMadeFrom(await readDeployment(session, deploymentOf(stack)), submission))
+      throw error;
+  }
+}
+
+/** Both of ARM's accounts are taken, since what is in neither is deleted. */
+async function resourcesOf(session: Session, stack: StackRef, { properties }: DeploymentExtended): Promise<string[]> {
+  const listed = (properties?.outputResources ?? []).flatMap(({ id }) => id ?? []);
+  return [...listed, ...(await writtenBy(session, deploymentOf(stack)))];
+}

@@ -1,0 +1,90 @@
+import { $delete as deleteGroup } from '@azure/arm-resources/api/resourceGroups';
+import { listByResourceGroup } from '@azure/arm-resources/api/resources';
+import { MusterError } from '../../../model/errors.ts';
+import type { StackEvent } from '../../../model/inventory.ts';
+import { plural, printable } from '../../../model/wording.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import type { StackRef } from '../../stacks.ts';
+import { followDeployment, phaseOf, readDeployment } from '../deployments.ts';
+import { unlessMissing } from '../errors.ts';
+import { isIdOf, keyOf } from '../ids.ts';
+import { complete, pauseBefore } from '../operations.ts';
+import { collectInGroup } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { deploymentOf, findGroups } from './group.ts';
+import { holdingsOf, isDeletable, isInGroup, labelOf, rootOf, surplus, type Holdings } from './holdings.ts';
+import { readHistory, writeLedger } from './ledger.ts';
+import { removeResources } from './removal.ts';
+
+export function groupEvent({ clock }: Session, stack: StackRef, status: 'Deleting' | 'Deleted'): StackEvent {
+  const phase = status === 'Deleted' ? 'done' : 'working';
+  return {
+    at: clock.now(),
+    resource: deploymentOf(stack).group,
+    type: 'Microsoft.Resources/resourceGroups',
+    status,
+    phase,
+    reason: null,
+  };
+}
+
+/** What is in the stack's group and was not made by it, nor by one of its resources. */
+export async function strangersIn({ arm }: Session, stack: StackRef, { made, disks }: Holdings): Promise<string[]> {
+  const own = new Set([...made, ...Object.keys(disks)]);
+  return (await collectInGroup(listByResourceGroup(arm, deploymentOf(stack).group))).flatMap(
+    ({ id = '', managedBy }) => {
+      // A disk is `managedBy` whichever VM it is attached to.
+      const isManaged = own.has(keyOf(managedBy)) && !isIdOf('Microsoft.Compute/disks', id);
+      return own.has(rootOf(id)) || isManaged ? [] : [id];
+    },
+  );
+}
+
+export async function destroyStack(session: Session, stack: StackRef, watch: NetworkWatch): Promise<void> {
+  const ref = deploymentOf(stack);
+  let [group] = await findGroups(session, stack);
+  for (let polls = 0; group?.deleting; polls++) {
+    await session.clock.sleep(pauseBefore(polls), watch.signal);
+    [group] = await findGroups(session, stack);
+  }
+  if (!group) return;
+  const latest = await readDeployment(session, ref);
+  if (latest && phaseOf(latest.properties?.provisioningState) === 'working') {
+    // Its reasons may quote secrets, which are not at hand.
+    await followDeployment(session, ref, { ...watch, report: (event) => watch.report({ ...event, reason: null }) });
+  }
+  const history = await readHistory(session, stack);
+  const holdings = await holdingsOf(session, stack, history);
+  if ((await strangersIn(session, stack, holdings)).length > 0) {
+    const ledger = { ...history.ledger, ...holdings, covers: history.deployment?.properties?.correlationId };
+    await writeLedger(session, stack, ledger, watch.signal);
+    await removeResources(session, surplus(stack, holdings, []).doomed, watch);
+    // Some may have gone with a resource of the stack's, as the VMs of a scale set do.
+    const strangers = await strangersIn(session, stack, holdings);
+    const made = holdings.made.filter((id) => !isDeletable(stack, rootOf(id)));
+    if (strangers.length > 0) {
+      await writeLedger(session, stack, { ...ledger, made, disks: {} }, watch.signal);
+      throw keptFor(ref.group, strangers);
+    }
+  }
+  watch.report(groupEvent(session, stack, 'Deleting'));
+  await unlessMissing(complete(session, (options) => deleteGroup(session.arm, ref.group, options), watch.signal));
+  for (const id of holdings.made.filter((one) => !isInGroup(stack, one))) {
+    const reason = printable(`It is outside ${ref.group}, so Muster leaves it: ${id}`);
+    watch.report({ at: session.clock.now(), ...labelOf(id), status: 'Kept', phase: 'done', reason });
+  }
+  watch.report(groupEvent(session, stack, 'Deleted'));
+}
+
+function keptFor(group: string, strangers: string[]): MusterError {
+  const names = strangers
+    .slice(0, 5)
+    .map((id) => labelOf(id).resource)
+    .join(', ');
+  return new MusterError(
+    'conflict',
+    printable(
+      `The stack's own resources are deleted, but its group ${group} is kept: it holds ${plural(strangers.length, 'resource')} that the stack did not make (${names}). Move or delete what is left, then destroy the stack again.`,
+    ),
+  );
+}

@@ -1,0 +1,61 @@
+import { createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import type { StackRef } from '../../stacks.ts';
+import type { DeploymentRef } from '../deployments.ts';
+import { isDeleting, listGroups, readGroup } from '../groups.ts';
+import { isSame } from '../ids.ts';
+import type { Session } from '../session.ts';
+import { tagKeys, tagOf } from '../tags.ts';
+
+/** A stack's own resource group. */
+export interface StackGroup {
+  stack: StackRef;
+  deleting: boolean;
+}
+
+/** As flight-cloud has it. The deployment keeps one name, since templates make names of `deployment().name`. */
+export function deploymentOf({ name }: StackRef): DeploymentRef {
+  return { group: `${name}-rg`, name };
+}
+
+/** One stack's group is read by name, as a listing can lag. */
+export async function findGroups(session: Session, stack?: StackRef): Promise<StackGroup[]> {
+  if (stack) {
+    const group = await readGroup(session, deploymentOf(stack).group);
+    return group && tagOf(group, tagKeys.stack) === stack.id ? [{ stack, deleting: isDeleting(group) }] : [];
+  }
+  return (await listGroups(session, tagKeys.stack)).flatMap((group) => {
+    const [id, name] = [tagOf(group, tagKeys.stack), /^(.+)-rg$/i.exec(group.name)?.[1]];
+    return id && name && isSame(group.location, session.settings.location)
+      ? [{ stack: { id, name }, deleting: isDeleting(group) }]
+      : [];
+  });
+}
+
+/** Whether the stack has its group yet. Refuses a name that is taken. */
+export async function hasGroup(session: Session, stack: StackRef): Promise<boolean> {
+  const { group: name } = deploymentOf(stack);
+  const group = await readGroup(session, name);
+  if (!group) return false;
+  if (tagOf(group, tagKeys.stack) !== stack.id) {
+    const whose = tagOf(group, tagKeys.stack) ? 'belongs to another stack' : 'was not made for this stack';
+    throw new MusterError(
+      'conflict',
+      printable(`The resource group ${name} exists, and ${whose}. Choose another name for the stack.`),
+    );
+  }
+  if (isDeleting(group)) {
+    throw new MusterError(
+      'conflict',
+      `The resource group ${name} is being deleted. Wait until it is gone, then try again.`,
+    );
+  }
+  return true;
+}
+
+export async function ensureGroup(session: Session, stack: StackRef): Promise<void> {
+  if (await hasGroup(session, stack)) return;
+  const tags = { [tagKeys.stack]: stack.id, [tagKeys.stackName]: stack.name };
+  await createOrUpdate(session.arm, deploymentOf(stack).group, { location: session.settings.location, tags });
+}

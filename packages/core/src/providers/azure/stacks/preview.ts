@@ -1,0 +1,129 @@
+import { whatIf } from '@azure/arm-resourcesdeployments/api/deployments';
+import * as z from 'zod';
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../stacks.ts';
+import { phaseOf } from '../deployments.ts';
+import { ArmError } from '../errors.ts';
+import { isIdOf, keyOf } from '../ids.ts';
+import { complete } from '../operations.ts';
+import type { Session } from '../session.ts';
+import { strangersIn } from './destroy.ts';
+import { deploymentOf, hasGroup } from './group.ts';
+import { deploymentType, holdingsOf, labelOf, surplus, vmType } from './holdings.ts';
+import { readHistory } from './ledger.ts';
+import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
+import { declaredResources } from './template.ts';
+
+const deltaSchema = z.object({
+  path: z.string(),
+  propertyChangeType: z.string(),
+  after: z.unknown().optional(),
+  get children() {
+    return z.array(deltaSchema).nullish();
+  },
+});
+const changeSchema = z.object({
+  resourceId: z
+    .string()
+    .nullish()
+    .transform((id) => id ?? ''),
+  changeType: z.string(),
+  delta: z.array(deltaSchema).nullish(),
+});
+const resultSchema = z.object({
+  error: z.unknown().optional(),
+  properties: z.object({ changes: z.array(changeSchema).nullish() }).nullish(),
+});
+
+type Delta = z.infer<typeof deltaSchema>;
+type Change = z.infer<typeof changeSchema>;
+
+export async function previewStack(session: Session, stack: StackRef, request: DeployRequest): Promise<Preview> {
+  const submission = await submissionOf(stack, request);
+  const { group, name } = deploymentOf(stack);
+  if (!(await hasGroup(session, stack))) {
+    const resources = [
+      { resource: group, type: 'Microsoft.Resources/resourceGroups' },
+      ...declaredResources(submission.properties.template),
+    ];
+    const notes = [
+      'These are the resources as the template names them. Azure checks it once the resource group is there.',
+    ];
+    return { changes: resources.map((resource) => ({ action: 'create', ...resource })), notes };
+  }
+  const history = await readHistory(session, stack);
+  const holdings = await holdingsOf(session, stack, history);
+  const wanted = (await predict(session, stack, submission)).filter(({ changeType }) => changeType !== 'Ignore');
+  const wantedIds = wanted.map(({ resourceId }) => keyOf(resourceId));
+  const taken = (await strangersIn(session, stack, holdings)).find((id) => wantedIds.includes(keyOf(id)));
+  if (taken) {
+    const message = `${labelOf(taken).resource} is in ${group} already, and the stack did not make it. Give it another name in the template.`;
+    throw new MusterError('conflict', printable(message));
+  }
+
+  const phase = phaseOf(history.deployment?.properties?.provisioningState);
+  const isRepeat = phase === 'done' && isMadeFrom(history.deployment, submission);
+  const { doomed, left } = surplus(stack, holdings, wantedIds);
+  const changes = [
+    ...wanted.flatMap((change) => toChange(change, isRepeat) ?? []),
+    ...doomed.map((id): ResourceChange => ({ action: 'delete', ...labelOf(id) })),
+  ];
+  if (changes.length === 0 && !isRepeat) changes.push({ action: 'update', resource: name, type: deploymentType });
+  const notes = [
+    ...(phase === 'failed'
+      ? ['The last deployment failed. Azure rolls nothing back, so this one carries on from what is there.']
+      : []),
+    ...changes
+      .filter(({ action }) => action === 'mayReplace')
+      .map(
+        ({ resource }) =>
+          `${resource} would have to be replaced, which Azure refuses to do under the same name. Rename it in the template: Muster then deletes the old one.`,
+      ),
+    ...left.map(
+      (id) =>
+        `${id} is no longer in the template. Muster deletes only whole resources in ${group}, so it may stay, and be billed.`,
+    ),
+  ];
+  return { changes, notes };
+}
+
+async function predict(session: Session, stack: StackRef, { properties }: Submission): Promise<Change[]> {
+  const { group, name } = deploymentOf(stack);
+  const result = resultSchema.parse(
+    await complete(session, (options) => whatIf(session.arm, group, name, { properties }, options)),
+  );
+  if (result.error) throw new ArmError(result.error);
+  return result.properties?.changes ?? [];
+}
+
+function leavesOf(deltas: Delta[] | null | undefined, parent = ''): Delta[] {
+  return (deltas ?? []).flatMap((delta) => {
+    const path = parent + delta.path;
+    return delta.children?.length ? leavesOf(delta.children, `${path}.`) : [{ ...delta, path }];
+  });
+}
+
+/** What-if takes Azure's own defaults for deletions, and cannot work out `reference()` or a secret. */
+function isDoubtful({ propertyChangeType, after }: Delta): boolean {
+  return propertyChangeType !== 'Modify' || (typeof after === 'string' && /^(\[.*\]|\*+)$/s.test(after));
+}
+
+const fixedOnAny = /^(location|zones)\b/i;
+const fixedOnVm =
+  /^properties\.(availabilitySet|storageProfile\.(imageReference|osDisk\.(name|createOption))|osProfile\.(computerName|adminUsername|customData|linuxConfiguration\.ssh))\b/i;
+
+/** If the same template was the last to be deployed, only a value that has surely drifted is a change. */
+function toChange({ resourceId, changeType, delta }: Change, isRepeat: boolean): ResourceChange | undefined {
+  const label = labelOf(resourceId);
+  if (changeType === 'Create') return { action: 'create', ...label };
+  if (changeType === 'NoChange') return undefined;
+  if (changeType !== 'Modify') return isRepeat ? undefined : { action: 'update', ...label };
+  const possible = leavesOf(delta).filter(({ propertyChangeType }) => propertyChangeType !== 'NoEffect');
+  const sure = possible.filter((one) => !isDoubtful(one));
+  if ((isRepeat ? sure : possible).length === 0) return undefined;
+  const isFixed = sure.some(
+    ({ path }) => fixedOnAny.test(path) || (isIdOf(vmType, resourceId) && fixedOnVm.test(path)),
+  );
+  return { action: isFixed ? 'mayReplace' : 'update', ...label };
+}

@@ -1,0 +1,62 @@
+import { get as getProvider } from '@azure/arm-resources/api/providers';
+import { deleteById } from '@azure/arm-resources/api/resources';
+import { messageOf } from '../../../model/errors.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { ArmError, unlessMissing } from '../errors.ts';
+import { isSame } from '../ids.ts';
+import { complete } from '../operations.ts';
+import type { Session } from '../session.ts';
+import { labelOf } from './holdings.ts';
+
+/** Users before what they use. Other types come last, and are tried again for as long as that helps. */
+const order = [
+  /\/virtualMachine(ScaleSet)?s$/i,
+  /\/(networkInterfaces|privateEndpoints)$/i,
+  /\/(loadBalancers|bastionHosts|(application|virtualNetwork)Gateways)$/i,
+  /\/virtualNetworks$/i,
+  /./,
+];
+
+/** ARM deletes a resource only by a version of its own provider's API. */
+async function apiVersionOf({ arm }: Session, type: string): Promise<string> {
+  const [namespace = '', name] = type.split('/');
+  const { resourceTypes = [] } = await getProvider(arm, namespace);
+  const versions = resourceTypes.find(({ resourceType }) => isSame(resourceType, name))?.apiVersions ?? [];
+  const newestFirst = versions.toSorted().toReversed();
+  const version = newestFirst.find((one) => /^[\d-]+$/.test(one)) ?? newestFirst[0];
+  if (!version) throw new ArmError({ code: 'InvalidResourceType', message: `There is no API version for ${type}` });
+  return version;
+}
+
+/** Deletes all that it can, then throws the error of the first that would not go. */
+export async function removeResources(
+  session: Session,
+  ids: string[],
+  { signal, report }: NetworkWatch,
+): Promise<void> {
+  const tell = (id: string, status: string, phase: 'working' | 'done' | 'failed', reason: string | null = null): void =>
+    report({ at: session.clock.now(), ...labelOf(id), status, phase, reason });
+  const versions = new Map<string, Promise<string>>();
+  const failures = new Map<string, unknown>();
+  const remove = async (id: string): Promise<void> => {
+    const { type } = labelOf(id);
+    const lookup = versions.get(type) ?? apiVersionOf(session, type);
+    versions.set(type, lookup);
+    if (!failures.delete(id)) tell(id, 'Deleting', 'working');
+    try {
+      const version = await lookup;
+      await unlessMissing(complete(session, (options) => deleteById(session.arm, id, version, options), signal));
+      tell(id, 'Deleted', 'done');
+    } catch (error) {
+      failures.set(id, error);
+    }
+  };
+  for (let left = ids, before = Infinity; left.length < before; before = left.length, left = [...failures.keys()]) {
+    for (const rank of order) {
+      signal.throwIfAborted();
+      await Promise.all(left.filter((id) => order.find((types) => types.test(labelOf(id).type)) === rank).map(remove));
+    }
+  }
+  for (const [id, error] of failures) tell(id, 'Failed', 'failed', messageOf(error));
+  if (failures.size > 0) throw [...failures.values()][0];
+}

@@ -1,0 +1,24 @@
+import { blankSecrets } from '../../../stacks/blank.ts';
+import type { DeployRequest } from '../../stacks.ts';
+import { tidy } from '../errors.ts';
+import { keyOf } from '../ids.ts';
+import { armDialect } from './dialect.ts';
+import { readTemplate } from './template.ts';
+
+/** Azure's words have been through `tidy` before they get here, and so has any secret in them. */
+export function blankerFor({ secrets }: DeployRequest): (text: string) => string {
+  const spellings = [...secrets, ...secrets.map(tidy)];
+  return (text) => blankSecrets(text, spellings);
+}
+
+/** The names, in lower case, of the outputs that the template makes of a secret. */
+export function outputsWithSecrets(request: DeployRequest): string[] {
+  const blank = blankerFor(request);
+  const uses = Object.entries(request.parameters).flatMap(([name, value]) =>
+    request.secrets.includes(value) ? [keyOf(`parameters('${name}')`)] : [],
+  );
+  return Object.entries(readTemplate(armDialect.parse(request.body)).outputs).flatMap(([name, output]) => {
+    const text = JSON.stringify(output);
+    return blank(text) !== text || uses.some((use) => keyOf(text).includes(use)) ? [keyOf(name)] : [];
+  });
+}
