@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { after, afterEach, beforeEach, test } from 'node:test';
 import { startAzure } from '../server.ts';
 import { departures } from '../specs/departures.ts';
+import { types } from './kind.ts';
 import { addForeignNetwork, aMachine, anInterface } from './samples.ts';
 
 const azure = await startAzure();
@@ -166,6 +167,81 @@ test('a deployment evaluates its template, keeps its secrets, and previews a cha
   assert.equal((await ended(await call('PUT', deployment, aDeployment(1)))).status, 'Failed');
   const [{ properties }] = (await call('GET', `${deployment}/operations`)).body.value;
   assert.equal(properties.statusMessage.error.message, 'It fell over');
+});
+
+test('a deployment can be cancelled, and in Complete mode deletes what it does not name', async () => {
+  faults.stacksHeld = true;
+  const held = await call('PUT', deployment, aDeployment(1));
+  assert.equal((await call('POST', `${deployment}/cancel`)).status, 204);
+  assert.equal((await ended(held)).status, 'Canceled');
+  faults.clear();
+  const exported = (await call('POST', `${deployment}/exportTemplate`)).body;
+  assert.deepEqual(exported.template, aDeployment(1).properties.template);
+
+  azure.send('PUT', deployment, aDeployment(3));
+  const { error } = await ended(await call('PUT', deployment, aDeployment(1, 'Complete')));
+  assert.deepEqual(
+    azure.resources(types.interface).map(({ name }) => name),
+    ['theirs-1'],
+  );
+  assert.equal(error.details[0].code, 'InUseSubnetCannotBeDeleted');
+});
+
+test('every type of resource is made, read, listed, tagged and deleted as the specs say', async () => {
+  const subscription = `/subscriptions/${azure.subscription}`;
+  const bodies = {
+    [types.network]: { properties: { addressSpace: { addressPrefixes: ['10.0.0.0/16'] } } },
+    [types.securityGroup]: {},
+    [types.gateway]: { sku: { name: 'Standard' } },
+    [types.address]: { properties: { publicIPAllocationMethod: 'Static' } },
+    [types.interface]: anInterface(subnet),
+    [types.disk]: { properties: { creationData: { createOption: 'Empty' }, diskSizeGB: 8 } },
+    [types.availabilitySet]: { sku: { name: 'Aligned' } },
+    [types.placementGroup]: {},
+    [types.machine]: aMachine(subnet),
+  };
+  const succeed = async (method: string, path: string, body?: unknown) => {
+    const reply = await call(method, path, body);
+    assert.ok(reply.status < 300, `${method} ${path}: ${JSON.stringify(reply.body)}`);
+    if (reply.headers['azure-asyncoperation']) assert.equal((await ended(reply)).status, 'Succeeded');
+    return reply.body;
+  };
+  for (const [type, body] of Object.entries(bodies)) {
+    const id = `${group}/providers/${type}/Mine`;
+    await succeed('PUT', id, { location: 'UK South', tags: { first: '1' }, ...body });
+    await succeed('PUT', id.toUpperCase(), { location: 'uksouth', ...body });
+    assert.equal((await succeed('GET', id)).tags, undefined);
+    await succeed('PATCH', id, { tags: { second: '2' } });
+    for (const scope of [group, subscription]) {
+      const { value } = await succeed('GET', `${scope}/providers/${type}`);
+      assert.ok(
+        value.some(({ name }: any) => name === 'Mine'),
+        type,
+      );
+      const tagged = await succeed('GET', `${scope}/resources?$filter=tagName eq 'SECOND'&$expand=createdTime`);
+      assert.deepEqual(
+        tagged.value.map((it: any) => it.id),
+        [id],
+      );
+    }
+    for (const [verb, state] of type === types.machine
+      ? Object.entries({ restart: 'running', powerOff: 'stopped', deallocate: 'deallocated', start: 'running' })
+      : []) {
+      await succeed('POST', `${id}/${verb}`);
+      assert.equal((await succeed('GET', `${id}/instanceView`)).statuses[1].code, `PowerState/${state}`);
+    }
+    await succeed('DELETE', id);
+    assert.equal((await call('GET', id)).code, 'ResourceNotFound');
+  }
+  await succeed('PUT', `${network}/subnets/second`, { properties: { addressPrefix: '172.20.1.0/24' } });
+  assert.equal((await succeed('GET', `${network}/subnets`)).value.length, 2);
+  await succeed('PATCH', `${group}/providers/Microsoft.Resources/tags/default`, {
+    operation: 'Merge',
+    properties: { tags: { a: 'b' } },
+  });
+  assert.deepEqual((await succeed('GET', group)).tags, { a: 'b' });
+  await succeed('GET', `${subscription}/providers/Microsoft.Compute/locations/uksouth/usages`);
+  await succeed('GET', `${subscription}/providers/Microsoft.Compute`);
 });
 
 test('the check against the specs finds each kind of departure', async () => {

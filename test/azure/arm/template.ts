@@ -33,7 +33,8 @@ function shown(type: string, value: unknown) {
 
 function idIn(groupId: string, type: string, names: string[]): string {
   const [namespace, ...levels] = type.split('/').filter(Boolean);
-  if (levels.length !== names.length) invalid(`The type '${type}' and the name '${names}' differ in their segments`);
+  if (levels.length !== names.length)
+    invalid(`The type '${type}' and the name '${names.join('/')}' differ in their segments`);
   return `${groupId}/providers/${namespace}/${levels.map((level, at) => `${level}/${names[at]}`).join('/')}`;
 }
 

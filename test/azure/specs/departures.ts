@@ -34,10 +34,26 @@ function ofExchange({ action, method, path, url, body, reply }: Exchange): strin
     if (reply.text && !operation.reply) found.push('the spec gives the reply no body');
     else if (reply.text) found.push(...models.check(JSON.parse(reply.text), operation.reply!, 'reply'));
   }
+  if (reply?.text && reply.status >= 400 && operation.error)
+    found.push(...models.check(JSON.parse(reply.text), operation.error, 'error'));
   return found.map((departure) => `${action}: ${departure}`);
+}
+
+/** The result of a what-if comes from a link, and has the model of the call that gave the link. */
+function asAnswered(call: Exchange): Exchange {
+  if (call.action !== 'OperationResults_Get' || !call.reply?.text.includes('"changes"')) return call;
+  const path = '/subscriptions/s/resourceGroups/g/providers/Microsoft.Resources/deployments/d/whatIf';
+  return { ...call, action: 'Deployments_WhatIf', method: 'POST', path };
 }
 
 /** Every path, parameter, status, property, type and enum value in these calls that Azure's specs do not have. */
 export function departures(calls: Exchange[]): string[] {
-  return [...new Set(calls.filter(({ action }) => !undescribed.includes(action)).flatMap(ofExchange))];
+  return [
+    ...new Set(
+      calls
+        .map(asAnswered)
+        .filter(({ action }) => !undescribed.includes(action))
+        .flatMap(ofExchange),
+    ),
+  ];
 }

@@ -57,7 +57,7 @@ export class Models {
   }
 
   #fits(value: any, type: string): boolean {
-    if (value === null || isExpression(value) || type === 'any') return true;
+    if (value === null || isExpression(value) || ['any', 'unknown'].includes(type)) return true;
     // The spec deprecates its list of sizes, which lacks all recent ones.
     if (type === 'VirtualMachineSizeTypes') return typeof value === 'string';
     if (type.endsWith('[]')) return Array.isArray(value) && value.every((it) => this.#fits(it, type.slice(0, -2)));

@@ -8,9 +8,10 @@ export interface SpecOperation {
   weight: number;
   query: string[];
   statuses: number[];
-  /** The names of the SDK's deserializers for the two bodies. */
+  /** The names of the SDK's deserializers for the bodies. */
   request?: string;
   reply?: string;
+  error?: string;
 }
 
 function operationsIn(sdk: string, source: string): SpecOperation[] {
@@ -26,10 +27,11 @@ function operationsIn(sdk: string, source: string): SpecOperation[] {
       sdk,
       method: /\.(get|put|post|patch|delete|head)\(/.exec(send)![1].toUpperCase(),
       path: new RegExp(`^${pattern.replace(/\/$/, '')}$`, 'i'),
-      weight: path.replaceAll(/\{.*?\}/g, '').length,
+      weight: path.replaceAll(/\{.*?\}|\W/g, '').length,
       query: decodeURIComponent(query).split(','),
       statuses: JSON.parse(/expectedStatuses = (\[.*\])/.exec(receive)![1]).map(Number),
       request: /body: [^]*?(\w+)Serializer\(/.exec(send)?.[1].concat('Deserializer'),
+      error: /details = (\w+)\(result.body\)/.exec(receive)?.[1],
       reply: /return (\w+Deserializer\w*)\(result.body\)/.exec(receive)?.[1],
     };
   });
