@@ -90,7 +90,7 @@ Outputs: {Hint: {Value: !Sub 'Say \${Word}'}, Id: {Value: !Ref Box}}`;
   const watch = aWatch();
   await assert.rejects(
     stacks.deploy(ref, secretly(body()), watch),
-    /ROLLBACK_COMPLETE.*Box.*'\*+' is too plain\. .*redeploy/,
+    /ROLLBACK_COMPLETE.*Box.*'\*+' is too plain\. What it had made was deleted/,
   );
   const plan = await stacks.preview(ref, secretly(body()));
   assert.match(plan.notes[0], /Box.*deleted and made anew/);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { eventually, Sandbox } from '../support/sandbox.ts';
@@ -12,10 +13,13 @@ class Keeper extends Sandbox {
   async run(line: string, code = 0) {
     const result = await super.run(line, code);
     assert.ok(!(result.stdout + result.stderr).includes(secret), `muster ${line} printed the secret`);
-    for (const name of readdirSync(this.home, { recursive: true, encoding: 'utf8' })) {
-      const file = join(this.home, name);
-      if (statSync(file, { throwIfNoEntry: false })?.isFile())
-        assert.ok(!readFileSync(file).includes(secret), `${name} holds the secret`);
+    for (const name of await readdir(this.home, { recursive: true })) {
+      // A running operation may have renamed the file since.
+      const content = await readFile(join(this.home, name), 'utf8').catch((error) => {
+        assert.match(error.code, /^(EISDIR|ENOENT)$/);
+        return '';
+      });
+      assert.ok(!content.includes(secret), `${name} holds the secret`);
     }
     return result;
   }
@@ -100,7 +104,7 @@ export function stackSuite(rig: StackRig): void {
     rig.hold(true);
     t.after(() => rig.hold(false));
     const [{ id, pid }] = (await user.json('stack redeploy farm --yes --detach')).operations;
-    await eventually(async () => assert.notEqual((await user.json('stack show farm')).state, 'failed'));
+    await eventually(async () => assert.notEqual((await user.json('stack show farm')).status, failed.status));
     process.kill(pid, 'SIGKILL');
     await eventually(async () => assert.equal((await user.json('ops')).operations[0].state, 'interrupted'));
     rig.hold(false);

@@ -15,21 +15,21 @@ export function isStuck({ status }: Stack): boolean {
   return /^(UPDATE_ROLLBACK|DELETE)_FAILED$/.test(status);
 }
 
+/** What is left, and what to do where deploying again will not serve. */
 function wayOut(ref: StackRef, status: string): string {
-  const again = `\`muster stack redeploy ${ref.name}\``;
   switch (status) {
     case 'ROLLBACK_COMPLETE':
-      return `What it had made was deleted. Mend the cause, then run ${again}.`;
+      return 'What it had made was deleted.';
     case 'UPDATE_ROLLBACK_COMPLETE':
-      return `The update was undone, so the stack is as it was. Mend the cause, then run ${again}.`;
+      return 'The update was undone, so the stack is as it was.';
     case 'UPDATE_ROLLBACK_FAILED':
       return `The update could not be undone. Mend the cause, run \`aws cloudformation continue-update-rollback --stack-name ${cloudName(ref)}\`, then deploy again.`;
     case 'DELETE_FAILED':
       return `Part of it is still there, and may be billed. Remove what holds that part, then run \`muster stack destroy ${ref.name}\`.`;
     case 'DELETE_COMPLETE':
-      return `Someone deleted it meanwhile. Make it anew with ${again}.`;
+      return 'Someone deleted it meanwhile.';
     default:
-      return `Part of it may be there, and billed. Mend the cause, then run ${again}.`;
+      return 'Part of it may be there, and billed.';
   }
 }
 
@@ -38,7 +38,7 @@ export function notDeployed(ref: StackRef, { status, cause }: Ending): MusterErr
   // A kind that passes by itself would have the whole deployment tried again unasked.
   return new MusterError(
     kind === 'throttled' ? 'conflict' : kind,
-    `${ref.name} could not be deployed (${status}). ${cause}. ${wayOut(ref, status)}`,
+    `The stack could not be deployed (${status}). ${cause}. ${wayOut(ref, status)}`,
   );
 }
 
@@ -47,5 +47,5 @@ export function notDeleted(ref: StackRef, { status, cause }: Ending): MusterErro
     status === 'DELETE_FAILED'
       ? wayOut(ref, status)
       : 'Nothing was deleted. Destroy the stacks that import its exports first.';
-  return new MusterError('conflict', `${ref.name} could not be deleted (${status}). ${cause}. ${advice}`);
+  return new MusterError('conflict', `The stack could not be deleted (${status}). ${cause}. ${advice}`);
 }
