@@ -1,6 +1,7 @@
 import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import type { Cloud } from '../../model/template.ts';
-import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
+import { untilAborted } from '../abortable.ts';
+import type { Provider, ProviderContext } from '../contract.ts';
 import type { Stacks } from '../stacks.ts';
 import { changeMachines } from './change.ts';
 import { launch } from './launch.ts';
@@ -16,11 +17,6 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
   const session = openSession(cloud, context, requestTimeoutMs);
   const roll = new Roll(session);
   const { attempt } = session;
-  const attemptUntilAborted = (goal: string, work: Promise<void>, { signal }: NetworkWatch): Promise<void> =>
-    attempt(goal, work).catch((error: unknown) => {
-      signal.throwIfAborted();
-      throw error;
-    });
   let stacks: Promise<Stacks> | undefined;
   return {
     traits,
@@ -31,9 +27,9 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
     recall: (clusterId) => attempt("read the cluster's stack", recall(session, clusterId)),
     prepare: (cluster, watch) =>
-      attemptUntilAborted(`make the network and key of ${cluster.name}`, prepare(session, cluster, watch), watch),
+      untilAborted(watch, attempt(`make the network and key of ${cluster.name}`, prepare(session, cluster, watch))),
     tearDown: (cluster, watch) =>
-      attemptUntilAborted(`delete the network and key of ${cluster.name}`, tearDown(session, cluster, watch), watch),
+      untilAborted(watch, attempt(`delete the network and key of ${cluster.name}`, tearDown(session, cluster, watch))),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
     remove: (cluster, ids) => changeMachines(session, roll, { cluster, ids, action: 'remove' }),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Cloud } from '../../model/template.ts';
-import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
+import { untilAborted } from '../abortable.ts';
+import type { Provider, ProviderContext } from '../contract.ts';
 import { Allocations } from './allocations.ts';
 import { keyOf } from './ids.ts';
 import { launch } from './launch.ts';
@@ -15,11 +16,6 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
   const session = openSession(cloud, context, requestTimeoutMs);
   const [roll, allocations] = [new Roll(session), new Allocations(session)];
   const { attempt } = session;
-  const attemptUntilAborted = (goal: string, work: Promise<void>, { signal }: NetworkWatch): Promise<void> =>
-    attempt(goal, work).catch((error: unknown) => {
-      signal.throwIfAborted();
-      throw error;
-    });
   return {
     traits,
     identify: () => attempt('check the credentials', identify(session)),
@@ -29,9 +25,9 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
     networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
     recall: (clusterId) => attempt("read the cluster's deployment", recall(session, clusterId)),
     prepare: (cluster, watch) =>
-      attemptUntilAborted(`make the network of ${cluster.name}`, prepare(session, cluster, watch), watch),
+      untilAborted(watch, attempt(`make the network of ${cluster.name}`, prepare(session, cluster, watch))),
     tearDown: (cluster, watch) =>
-      attemptUntilAborted(`delete the network of ${cluster.name}`, tearDown(session, cluster, watch), watch),
+      untilAborted(watch, attempt(`delete the network of ${cluster.name}`, tearDown(session, cluster, watch))),
     launch: (cluster, batch) => launch(session, allocations, cluster, batch),
     power: (cluster, ids, action) => roll.change(cluster, ids, action),
     remove: (cluster, ids) => roll.change(cluster, ids, 'remove'),

@@ -21,7 +21,9 @@ export function conditionOf(vm: VirtualMachine, view: VirtualMachine['instanceVi
   return {
     provisioning,
     power: statusOf('powerstate').words[0]?.toLowerCase(),
-    complaint: provisioning === 'failed' ? innermost({ code: words[1] ?? 'ProvisioningFailed', message }) : undefined,
+    complaint: /^failed$/i.test(words[0] ?? '')
+      ? innermost({ code: words[1] ?? 'ProvisioningFailed', message })
+      : undefined,
   };
 }
 
@@ -43,7 +45,9 @@ export function stateOf(condition: Condition): Pick<Machine, 'state' | 'reason' 
   // so the word is kept for a VM that has never worked.
   if (complaint && /^OSProvisioning/i.test(complaint.code) && power !== 'deallocated')
     return { state: 'failed', reason };
-  if (complaint && power === undefined && complaint.code !== 'ProvisioningFailed') return { state: 'failed', reason };
+  if (complaint && power === undefined) return { state: 'failed', reason };
+  // A start that has failed gets no further by itself.
+  if (complaint && power === 'starting') return { state: 'stopped', stillBilled: true, reason };
   if (power === 'stopped')
     return {
       state: 'stopped',

@@ -10,13 +10,13 @@ import { kinds, type Belonging, type Kind } from './belongings.ts';
 import { followDeployment, phaseOf, readDeployment } from './deployments.ts';
 import { ArmError, describeComplaint, unlessMissing } from './errors.ts';
 import { findGroup, isDeleting, readGroup, type Group } from './groups.ts';
-import { isSame, keyOf, parseId } from './ids.ts';
+import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
 import { diskName, groupName, partNames } from './names.ts';
 import { networkRef } from './network.ts';
 import { complete, pauseBefore } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
-import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
+import { isOwnedBy } from './tags.ts';
 
 interface Job {
   session: Session;
@@ -73,9 +73,10 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   });
 }
 
+/** A disk goes by its name, since Azure copies a VM's tags to any disk that someone adds to it. */
 function belongsTo({ id }: Cluster, resource: Belonging): boolean {
-  const owner = tagOf(resource, tagKeys.cluster);
-  return owner === undefined ? keyOf(resource.name).endsWith(diskName('', id)) : owner === id;
+  const isDisk = isIdOf('Microsoft.Compute/disks', resource.id ?? '');
+  return isDisk ? keyOf(resource.name).endsWith(diskName('', id)) : isOwnedBy(id, resource);
 }
 
 function listed(ids: (string | undefined)[]): string {

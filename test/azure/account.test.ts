@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { aPool, aTemplate, aWatch, idsOf } from '../providers/fixtures.ts';
+import { root } from '../support/sandbox.ts';
+import { addForeignNetwork } from './arm/samples.ts';
+import { stageAzure } from './stage.ts';
+
+const { azure, clock, open, prepared, launched, removed } = await stageAzure();
+
+test("fixes an image's version, fits it to the size, and reads a gallery's", async () => {
+  const { location } = azure;
+  const gallery = `${addForeignNetwork(azure).group}/providers/Microsoft.Compute/galleries/ours`;
+  azure.send('PUT', gallery, { location });
+  const identifier = { publisher: 'a', offer: 'b', sku: 'c' };
+  azure.send('PUT', `${gallery}/images/desk`, {
+    location,
+    properties: { osType: 'Windows', osState: 'Generalized', identifier },
+  });
+  const { resolution, notes } = await open().resolve(
+    aTemplate([
+      aPool('arm', { sizes: ['standard_d2ps_v5'] }),
+      aPool('rocky', { image: 'rocky-9' }),
+      aPool('desk', { image: `${gallery}/images/desk` }),
+    ]),
+  );
+  assert.deepEqual(resolution.pools[0], {
+    name: 'arm',
+    types: ['Standard_D2ps_v5'],
+    image: 'Canonical/ubuntu-24_04-lts/server-arm64/1.10.0',
+  });
+  for (const pattern of [/NAT gateway/, /terms accept --publisher resf/, /random password/])
+    assert.match(notes.join(), pattern);
+});
+
+test('lists all that a location cannot give', async () => {
+  const pools = [
+    aPool('a', { sizes: ['Standard_D2s_v55'] }),
+    aPool('b', { sizes: ['Standard_B1s'], spot: true, settings: { accelerated_networking: true } }),
+    aPool('c', { sizes: ['Standard_D2_v5'], disk: { sizeGb: null, type: 'Premium_LRS' }, zone: '4' }),
+    aPool('d', { sizes: ['Standard_D2ps_v5'], image: 'Debian/debian-12/12-gen2/latest' }),
+  ];
+  await assert.rejects(open().resolve(aTemplate(pools)), ({ message }: Error) => {
+    assert.deepEqual(message.match(/(?<=pools\.)\S+(?=:)/g), [
+      'a.size',
+      'b.spot',
+      'b.accelerated_networking',
+      'c.disk.type',
+      'c.size',
+      'd.image',
+    ]);
+    return /Did you mean Standard_D2s_v5\?/.test(message);
+  });
+});
+
+test('explains credentials that are wrong or missing, and a subscription that they do not see', async (t) => {
+  t.after(() => Object.assign(process.env, azure.env));
+  await assert.rejects(open({ subscription: '00000000-0000-0000-0000-000000000009' }).networks(), { kind: 'auth' });
+  process.env.AZURE_CLIENT_SECRET = 'hunter2';
+  await assert.rejects(
+    open().identify(),
+    ({ kind, message }: any) => kind === 'auth' && /AADSTS/.test(message) && !/hunter2/.test(message),
+  );
+  delete process.env.AZURE_CLIENT_SECRET;
+  await assert.rejects(open().machines(), { kind: 'auth', message: /az login/ });
+});
+
+test('waits out a 429, gives up on a call that hangs, and names the role when it is forbidden', async () => {
+  azure.faults.refuse('*', { code: 'SubscriptionRequestsThrottled', status: 429, times: 2 });
+  const before = clock.now();
+  assert.deepEqual(await open().machines(), []);
+  assert.ok(clock.now() - before >= 2000);
+  azure.faults.refuse('*', { code: 'AuthorizationFailed', status: 403, times: 1 });
+  await assert.rejects(open().machines(), {
+    kind: 'auth',
+    message: /AuthorizationFailed, request \w+.*azure-role.json/,
+  });
+  azure.faults.hang('*');
+  await assert.rejects(open({}, {}, 50).machines(), { kind: 'unavailable' });
+});
+
+test('the role allows every change that a whole life makes', async () => {
+  const cluster = await prepared([
+    aPool('compute', { settings: { availability_set: 'a', proximity_placement_group: 'b' } }),
+  ]);
+  const ids = await launched(cluster, 'compute');
+  const made = azure.resources().map(({ type }) => `${type}/write`);
+  for (const action of ['reboot', 'off', 'on'] as const) idsOf(await open().power(cluster, ids, action));
+  await removed(cluster);
+  await open().tearDown(cluster, aWatch());
+  const called = azure.calls
+    .filter(({ method, path }) => method !== 'GET' && path.startsWith('/subscriptions'))
+    .map(({ method, path }) => {
+      const [, type = 'Microsoft.Resources/resourceGroups', verb] =
+        /\/providers\/([^/]+\/[^/]+)\/[^/]+\/?(\w+)?/.exec(path) ?? [];
+      return `${type}/${verb ? `${verb}/action` : method === 'DELETE' ? 'delete' : 'write'}`;
+    });
+  const role = JSON.parse(readFileSync(join(root, 'docs/azure-role.json'), 'utf8'));
+  const allowed = new Set(role.Actions.map((action: string) => action.replace('/subscriptions', '').toLowerCase()));
+  // A subnet is written as a part of its network.
+  assert.deepEqual(
+    [...called, ...made].filter((action) => !allowed.has(action.replace('/subnets', '').toLowerCase())),
+    [],
+  );
+});
