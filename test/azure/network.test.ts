@@ -75,10 +75,7 @@ test("deletes only its own from a group that holds someone else's, and says so",
   const theirs = [put('Microsoft.Compute/disks/results', disk), put('Microsoft.Storage/storageAccounts/archive', {})];
   const warnings: string[] = [];
   await open().tearDown(cluster, { ...aWatch(), warn: (message) => warnings.push(message) });
-  assert.deepEqual(
-    (await azure.leftovers()).filter((id) => !id.includes('/deployments/')),
-    [groupOf(cluster), ...theirs],
-  );
+  assert.deepEqual(await azure.leftovers(), [groupOf(cluster), ...theirs]);
   assert.match(warnings.join(), /stays, as it holds 2 resources that Muster did not make: results .*archive/);
   assert.deepEqual(await open().networks(), []);
 });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
+import { readDetails } from '../details.ts';
 
 const subnetSchema = z.object({
   /** Its name in the stack, and that of the output that holds its id. */
@@ -34,10 +34,5 @@ const detailsSchema = z.object({
 export type Details = z.infer<typeof detailsSchema>;
 
 export function detailsOf(cluster: Cluster): Details {
-  const details = detailsSchema.safeParse(cluster.resolution.details);
-  if (details.success) return details.data;
-  throw new MusterError(
-    'store',
-    `The record of ${cluster.name} does not say how it is laid out on AWS. Destroy it, and start it again.`,
-  );
+  return readDetails(cluster, detailsSchema, 'AWS');
 }

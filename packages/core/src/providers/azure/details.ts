@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
+import { readDetails } from '../details.ts';
 
 const bootSchema = z.object({
   pool: z.string(),
@@ -17,10 +17,5 @@ const detailsSchema = z.object({ pools: z.array(bootSchema) });
 export type Details = z.infer<typeof detailsSchema>;
 
 export function detailsOf(cluster: Cluster): Details {
-  const details = detailsSchema.safeParse(cluster.resolution.details);
-  if (details.success) return details.data;
-  throw new MusterError(
-    'store',
-    `The record of ${cluster.name} does not say how its nodes boot on Azure. Destroy it, and start it again.`,
-  );
+  return readDetails(cluster, detailsSchema, 'Azure');
 }

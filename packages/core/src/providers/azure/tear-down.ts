@@ -1,5 +1,6 @@
 import { list as listVms } from '@azure/arm-compute/api/virtualMachines';
 import { list as listNetworks } from '@azure/arm-network/api/virtualNetworks';
+import { $delete as deleteDeployment } from '@azure/arm-resourcesdeployments/api/deployments';
 import { $delete, update } from '@azure/arm-resources/api/resourceGroups';
 import { listByResourceGroup } from '@azure/arm-resources/api/resources';
 import type { Cluster } from '../../model/cluster.ts';
@@ -162,8 +163,12 @@ async function untilGone({ session, group, watch }: Job): Promise<void> {
   }
 }
 
-/** Takes Muster's tags off a group that has to stay, so that it no longer counts as a cluster. */
+/** Takes Muster's deployment and tags from a group that has to stay, so that it no longer counts as a cluster. */
 async function release({ session, cluster, group, watch }: Job, others: Belonging[]): Promise<void> {
+  const { deployment } = partNames;
+  await unlessMissing(
+    complete(session, (options) => deleteDeployment(session.arm, group.name, deployment, options), watch.signal),
+  );
   const names = others.map(({ id, name }) => `${name} (${parseId(id ?? '')?.type ?? 'unknown type'})`);
   watch.warn?.(
     `The resource group ${group.name} stays, as it holds ${plural(others.length, 'resource')} that Muster did not make: ${listed(names)}. ` +
