@@ -3,6 +3,8 @@ import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { parse } from 'yaml';
 import { MusterError } from '../model/errors.ts';
+import { dialect as cloudFormation } from '../providers/aws/stacks/dialect.ts';
+import { armDialect } from '../providers/azure/stacks/dialect.ts';
 import { fillTemplate, isSecretKey, keysOf } from './fill.ts';
 
 const parameters = (data) =>
@@ -55,6 +57,7 @@ const pieces = [
   '\0',
   'é',
   'Mark0q0q',
+  '${',
 ];
 const awkward = fc.oneof(
   fc.array(fc.constantFrom(...pieces), { maxLength: 5 }).map((all) => all.join('')),
@@ -192,4 +195,43 @@ test('secrets are known by parameter, place and name', () => {
     'disablePasswordAuthentication',
   ];
   assert.deepEqual([...secret, ...plain].filter(isSecretKey), secret);
+});
+
+const cfn = (source) => [cloudFormation, `Resources:\n  it: ${source}\n  z: z\n`, 'Resources'];
+const arm = (source) => [
+  armDialect,
+  `{ "$schema": "s", // %no%\n"resources": [], "variables": { "it": ${source}, "z": "z" } }`,
+  'variables',
+];
+
+// Each has the template, what it must read as, and the only values that it may refuse.
+const unquoted = /["'\n\r\u2028:#,[\]{}!&*?-]/;
+const cases = [
+  [cfn('%v%'), (v) => v, unquoted],
+  [cfn('!GetAtt %v%'), (v) => ({ 'Fn::GetAtt': v }), unquoted],
+  [cfn('!Join [%v%, [a]]'), (v) => ({ 'Fn::Join': [v, ['a']] }), unquoted],
+  [cfn("!Ref '%v%'"), (v) => ({ Ref: v }), /(?!)/],
+  [cfn('!Sub |\n    ${A} %v%'), (v) => ({ 'Fn::Sub': `\${A} ${v}\n` }), /\$\{/],
+  [arm('"%v%"'), (v) => v, /^\[.*\]$/s],
+  [arm('"two\n%v%"'), (v) => `two\n${v}`, /(?!)/],
+  [arm(`"[trim('%v%')]"`), (v) => `[trim('${v}')]`, /'/],
+  [arm('x%v%'), (v) => `x${v}`, unquoted],
+];
+
+test('in CloudFormation and ARM, a value reads as given or is refused for a reason', () => {
+  const property = fc.property(
+    fc.constantFrom(...cases),
+    awkward,
+    ([[dialect, text, section], expected, suspect], v) => {
+      let body;
+      try {
+        body = fillTemplate({ file: 't', text }, dialect, { name: 'lab', values: new Map([['v', v]]) }).request.body;
+      } catch (error) {
+        assert.match(error.message, /^t:\d: The value of v would/);
+        return assert.match(v, suspect);
+      }
+      assert.deepEqual({ ...dialect.parse(body)[section] }, { it: expected(v), z: 'z' });
+    },
+  );
+  fc.assert(property, seeded);
 });
