@@ -93,6 +93,9 @@ importers:
       rxjs:
         specifier: ^7.8.2
         version: 7.8.2
+      shlex:
+        specifier: ^3.0.0
+        version: 3.0.0
       string-width:
         specifier: ^9.0.0
         version: 9.0.0
@@ -1534,6 +1537,9 @@ packages:
 
   setprototypeof@1.2.0:
     resolution: {integrity: sha512-E5LDX7Wrp85Kil5bhZv46j8jOeboKq5JMmYM3gVGdGH8xFpPWXUMsNrlODCrkoxMEeNi/XZIwuRvY4XNwYMJpw==}
+
+  shlex@3.0.0:
+    resolution: {integrity: sha512-jHPXQQk9d/QXCvJuLPYMOYWez3c43sORAgcIEoV7bFv5AJSJRAOyw5lQO12PMfd385qiLRCaDt7OtEzgrIGZUA==}
 
   side-channel-list@1.0.1:
     resolution: {integrity: sha512-mjn/0bi/oUURjc5Xl7IaWi/OJJJumuoJFQJfDDyO46+hBWsfaVM65TBHq2eoZBhzl9EchxOijpkbRC8SVBQU0w==}
@@ -3092,6 +3098,8 @@ snapshots:
       - supports-color
 
   setprototypeof@1.2.0: {}
+
+  shlex@3.0.0: {}
 
   side-channel-list@1.0.1:
     dependencies:

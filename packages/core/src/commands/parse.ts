@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import parseDuration from 'parse-duration';
+import { durationRule, millisecondsOf } from '../model/duration.ts';
 import { MusterError } from '../model/errors.ts';
 import { nearest, suggest } from '../model/suggest.ts';
 import type { Flag, Input, Usage } from './command.ts';
@@ -172,14 +172,11 @@ export function limitsOf(input: Input): Limits {
   return { timeoutMs: timeoutOf(input), maxConcurrentRequests: cap === undefined ? undefined : Number(cap) };
 }
 
-/** In milliseconds. A bare number is seconds. */
 function timeoutOf({ values }: Input): number | undefined {
   const text = values.get('timeout');
   if (text === undefined) return undefined;
-  const ms = /^(\d+(\.\d+)? ?(ms|s|m|h|d|sec|min)? ?)+$/.test(text)
-    ? parseDuration(/\d$/.test(text) ? `${text}s` : text)
-    : null;
-  if (!ms) throw new MusterError('usage', `--timeout ${text} is not a length of time. Write it like 90s, 10m or 2h.`);
+  const ms = millisecondsOf(text);
+  if (!ms) throw new MusterError('usage', `--timeout ${text} is not a length of time. ${durationRule}`);
   return ms;
 }
 

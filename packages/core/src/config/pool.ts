@@ -2,10 +2,13 @@ import * as z from 'zod';
 import type { Pool } from '../model/template.ts';
 import type { Keys } from '../providers/definition.ts';
 import type { Section } from './section.ts';
+import { readDrain } from './setup.ts';
 import { count, flag, listOf, mapOf, scalar, text, verbatim } from './values.ts';
 
 /** What a template gives to all of its pools. */
 export interface Inherited {
+  /** What relative paths start from. */
+  folder: string;
   /** Whether the template has an `image` key, sound or not. */
   hasImage: boolean;
   image: string | undefined;
@@ -37,6 +40,7 @@ export function readPool(name: string, section: Section, inherited: Inherited, p
     tags: { ...inherited.tags, ...section.optional('tags', tags) },
     groups: section.optional('groups', listOf(text)) ?? [],
     vars: { ...inherited.vars, ...section.optional('vars', vars) },
+    ...readDrain(section, inherited.folder),
     settings: section.settings(providerKeys),
   };
   section.close();

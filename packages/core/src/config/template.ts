@@ -8,7 +8,8 @@ import { everyPoolKey } from '../providers/registry.ts';
 import { readNetwork } from './network.ts';
 import { readPool, tags, vars } from './pool.ts';
 import type { Section } from './section.ts';
-import { matching, text } from './values.ts';
+import { defined, readAccess, readSetup } from './setup.ts';
+import { text, userName } from './values.ts';
 
 export interface Surroundings {
   /** Every cloud in the file, broken ones too, with its provider if that much is known. */
@@ -17,7 +18,6 @@ export interface Surroundings {
   folder: string;
 }
 
-const userName = matching(/^[A-Za-z_][\w.-]{0,31}$/, 'a user name', "Write the image's login user, such as ubuntu.");
 // A key pasted in place of its path must not be echoed in the error.
 const keyPath = text.refine(
   (value) => !/^-----|^ssh-\S+ |\n/.test(value),
@@ -33,15 +33,18 @@ export function readTemplate(name: string, section: Section, { clouds, folder }:
   if (cloud && !cloud.sound)
     section.complain(['cloud'], `The cloud ${cloudName} has errors. Mend those to use this template.`);
 
-  const login = section.has('login') ? readLogin(section.section('login'), folder) : null;
-  const pools = readPools(section, cloud?.provider);
+  const pools = readPools(section, cloud?.provider, folder);
+  const loginSection = section.section('login');
+  const access = readAccess([section, loginSection], pools);
+  const login = section.has('login') ? readLogin(loginSection, folder) : null;
+  const setup = section.has('setup') ? readSetup(section.section('setup'), folder) : undefined;
   const nodes = pools.reduce((sum, pool) => sum + pool.count, 0);
   if (nodes > mostNodes) section.complain(['pools'], `A cluster holds at most ${mostNodes} nodes. Lower the counts.`);
   const network = readNetwork(section.section('network'), nodes);
   section.close();
 
   if (cloudName === undefined || !network) return undefined;
-  const template = { name, cloud: cloudName, login, network, pools };
+  const template = { name, cloud: cloudName, login, network, pools, ...defined({ access, setup }) };
   const objections = (cloud?.provider?.review(template) ?? []).map(({ path, message }) => {
     // What a pool inherits is mended where it was written.
     const [, pool = '', key = ''] = path;
@@ -65,8 +68,9 @@ function readLogin(section: Section, folder: string): Template['login'] {
   return { user, key: resolve(folder, privateKey) };
 }
 
-function readPools(template: Section, provider: ProviderDefinition | undefined): Pool[] {
+function readPools(template: Section, provider: ProviderDefinition | undefined, folder: string): Pool[] {
   const inherited = {
+    folder,
     hasImage: template.has('image'),
     image: template.optional('image', text),
     tags: template.optional('tags', tags) ?? {},

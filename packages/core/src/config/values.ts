@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { formatCidr, parseCidr } from '../model/cidr.ts';
+import { durationRule, millisecondsOf } from '../model/duration.ts';
 import { mostNodes } from '../model/names.ts';
 
 // The schemas of single config values. Every scalar arrives as text, so that `4` and `"4"` are one count and
@@ -41,6 +42,14 @@ export function wholeNumber(what: string, least: number, most: number): z.ZodTyp
 }
 
 export const count: z.ZodType<number> = wholeNumber('a count', 0, mostNodes);
+
+export const duration: z.ZodType<number> = scalar('a length of time', durationRule, millisecondsOf);
+
+export const userName: z.ZodType<string> = matching(
+  /^[A-Za-z_][\w.-]{0,31}$/,
+  'a user name',
+  "Write the image's login user, such as ubuntu.",
+);
 
 export const flag: z.ZodType<boolean> = scalar('true or false', 'Write one of those two.', (value) => {
   if (/^(true|yes|on)$/i.test(value)) return true;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { readinessSchema } from './setup.ts';
 import { stackSchema } from './stack.ts';
 import { cloudSchema, templateSchema } from './template.ts';
 
@@ -37,6 +38,9 @@ export const clusterSchema = z.object({
   populated: z.boolean().optional(),
   /** What `adopt` rebuilt the record from. Machines alone do not tell how to start more. */
   adoptedFrom: z.enum(['blueprint', 'machines']).optional(),
+  readiness: readinessSchema.optional(),
+  /** The ids of the machines that Muster has drained, and has not put back to work. */
+  drained: z.array(z.string()).optional(),
   stack: stackSchema.optional(),
   createdAt: z.number(),
   createdBy: z.string(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { accessSchema, drainSchema, setupSchema } from './setup.ts';
 
 /** Keys that only one provider knows, as its own schemas gave them. */
 const settingsSchema = z.record(z.string(), z.json());
@@ -29,6 +30,9 @@ const poolSchema = z.object({
   tags: z.record(z.string(), z.string()),
   groups: z.array(z.string()),
   vars: z.record(z.string(), z.json()),
+  /** Absent, it follows from the groups. */
+  drain: drainSchema.optional(),
+  drainTimeoutMs: z.number().optional(),
   settings: settingsSchema,
 });
 export type Pool = z.infer<typeof poolSchema>;
@@ -53,5 +57,11 @@ export const templateSchema = z.object({
   login: z.object({ user: z.string(), key: z.string() }).nullable(),
   network: networkSchema,
   pools: z.array(poolSchema),
+  access: accessSchema.optional(),
+  setup: setupSchema.optional(),
 });
 export type Template = z.infer<typeof templateSchema>;
+
+export function needsSetup({ pools, setup }: Template): boolean {
+  return setup?.playbook !== undefined || pools.some(({ groups }) => groups.length > 0);
+}

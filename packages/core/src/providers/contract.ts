@@ -35,6 +35,8 @@ export interface Provider {
   remove(cluster: Cluster, ids: string[]): Promise<Outcome[]>;
   /** For clouds that cannot name each machine of a batch as they make it. */
   label?(cluster: Cluster, machine: Machine): Promise<void>;
+  /** A machine's SSH host keys, each as `type base64`, on a cloud that publishes them. Empty until it has. */
+  hostKeys?(cluster: Cluster, id: string): Promise<string[]>;
   /** Loaded when it is first used, on a cloud that has templates of its own. */
   stacks?(): Promise<Stacks>;
 }

@@ -1,0 +1,42 @@
+import type { Clock } from '../../model/clock.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Node } from '../../model/view.ts';
+import type { Reach } from '../ssh/contract.ts';
+
+/** What puts work on nodes. It is free of policy, each call is safe to repeat, and one that cannot reach it throws. */
+export interface Scheduler {
+  /** The pause between calls of `holders`. */
+  readonly pollMs: number;
+  /** All the nodes that it knows, those of other pools and clusters too. Null for one that keeps no list. */
+  members(): Promise<Member[] | null>;
+  /** Lets no new work onto these nodes. One that it does not know needs nothing. */
+  begin(nodes: readonly Node[]): Promise<void>;
+  /** Moves on what can be moved, and says what still holds each node, by the node's name. A drained node has no entry. */
+  holders(nodes: readonly Node[]): Promise<Map<string, string[]>>;
+  /** Undoes `begin`, but leaves alone a node that someone else had drained. */
+  undo(nodes: readonly Node[]): Promise<void>;
+  /** Drops nodes whose machines have gone. */
+  forget(nodes: readonly Node[]): Promise<void>;
+}
+
+export interface Member {
+  /** The scheduler's own name for it. */
+  name: string;
+  /** The cluster's node that it is, if any. */
+  node: string | null;
+  /** `down` takes no work: it does not answer, or is not Ready. */
+  state: 'down' | 'idle' | 'busy';
+  /** Its work, in words such as `job 12 (ada)` or `pod default/web-0`. */
+  holders: string[];
+}
+
+export interface Surroundings {
+  cluster: Cluster;
+  /** All of its nodes, as they were listed before any was removed. */
+  nodes: readonly Node[];
+  /** Opened when it is first asked for, and closed by the caller. */
+  reach: () => Promise<Reach>;
+  clock: Clock;
+  /** Ends every call in flight, and every process that was started. */
+  signal: AbortSignal;
+}
