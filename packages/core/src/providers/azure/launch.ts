@@ -1,4 +1,5 @@
-import { createOrUpdate, get } from '@azure/arm-compute/api/virtualMachines';
+import { createOrUpdate, get, list } from '@azure/arm-compute/api/virtualMachines';
+import type { VirtualMachine } from '@azure/arm-compute/models/compute';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError, toFault } from '../../model/errors.ts';
 import type { Batch, Outcome } from '../contract.ts';
@@ -11,6 +12,7 @@ import { groupId, keyOf } from './ids.ts';
 import { standingOf } from './network.ts';
 import { siteOf } from './network-template.ts';
 import { submit } from './operations.ts';
+import { collect } from './pages.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy } from './tags.ts';
 import { vmRequests, type VmRequest } from './vm-request.ts';
@@ -26,9 +28,11 @@ export async function launch(
   const goal = `launch ${batch.type} nodes`;
   let group: string;
   let requests: VmRequest[];
+  let present: Map<string, VirtualMachine>;
   try {
     group = await readyGroup(session, cluster);
     requests = vmRequests(cluster, batch, siteOf(cluster, subscription, group), location);
+    present = new Map((await collect(list(session.arm, group))).map((vm) => [keyOf(vm.name), vm]));
   } catch (error) {
     const fault = toFault(explain(error, goal, session.settings));
     return batch.numbers.map(() => ({ status: 'rejected', fault }));
@@ -36,19 +40,24 @@ export async function launch(
 
   const create = async ({ name, body }: VmRequest): Promise<Outcome> => {
     const id = keyOf(`${groupId(subscription, group)}/providers/Microsoft.Compute/virtualMachines/${name}`);
+    const outcomeIfThere = (vm: VirtualMachine): Outcome =>
+      isOwnedBy(cluster.id, vm)
+        ? { status: 'accepted', id }
+        : reject(
+            'conflict',
+            `The VM ${name} exists and is not a node of ${cluster.name}, so it was left alone. Try again.`,
+          );
+    const namesake = present.get(keyOf(name));
+    if (namesake) return outcomeIfThere(namesake);
     try {
-      // Without the condition, this would update a VM that has the name.
+      // Without the condition, this would update a VM that the listing missed.
       await submit((options) => createOrUpdate(session.arm, group, name, body, { ...options, ifNoneMatch: '*' }));
       return { status: 'accepted', id };
     } catch (error) {
       if (!(error instanceof ArmError) || error.status !== 412) return outcomeOfFailure(session, goal, error);
     }
     try {
-      if (isOwnedBy(cluster.id, await get(session.arm, group, name))) return { status: 'accepted', id };
-      return reject(
-        'conflict',
-        `The VM ${name} exists and is not a node of ${cluster.name}, so it was left alone. Try again.`,
-      );
+      return outcomeIfThere(await get(session.arm, group, name));
     } catch (error) {
       return { status: 'unknown', fault: toFault(explain(error, goal, session.settings)) };
     }
