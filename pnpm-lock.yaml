@@ -99,6 +99,9 @@ importers:
       string-width:
         specifier: ^9.0.0
         version: 9.0.0
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
