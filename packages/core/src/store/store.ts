@@ -26,6 +26,8 @@ export class Store {
   readonly stopRequests: Shelf<StopRequest>;
   /** Saved by `--plan`, until they are applied. */
   readonly amendments: Shelf<Amendment>;
+  /** A known_hosts for each cluster, by its id. OpenSSH writes to them too. */
+  readonly hostKeys: Folder;
   readonly #journals: Folder;
   readonly #locks: Folder;
   readonly #clock: Clock;
@@ -41,6 +43,7 @@ export class Store {
     this.amendments = new Shelf(new Folder(home, 'amendments'), amendmentSchema);
     this.plans = new Shelf(new Folder(home, 'plans'), planSchema);
     this.stopRequests = new Shelf(new Folder(home, 'stops'), stopRequestSchema);
+    this.hostKeys = new Folder(home, 'host-keys');
     this.#journals = new Folder(home, 'journals');
     this.#locks = new Folder(home, 'locks');
     this.#clock = clock;
