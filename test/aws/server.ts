@@ -1,14 +1,14 @@
 import { clientsFor, defaultRegion, environmentFor } from './clients.ts';
 import { leftovers, liveInstances } from './leftovers.ts';
 import { startMoto } from './moto.ts';
-import { startProxy } from './proxy/proxy.ts';
+import { type Layer, startProxy } from './proxy/proxy.ts';
 
 export type TestAws = Awaited<ReturnType<typeof startAws>>;
 
 /** An AWS of its own on loopback: moto, behind a proxy that mends it. Never connect to an address that it hands out. */
-export async function startAws() {
+export async function startAws(layer?: Layer) {
   const moto = await startMoto();
-  const proxy = await startProxy(moto.url);
+  const proxy = await startProxy(moto.url, layer);
   const clientsIn = (region?: string) => clientsFor(proxy.sideUrl, region);
   return {
     url: proxy.url,

@@ -7,10 +7,13 @@ import { images } from '../images.ts';
 import { Faults } from './faults.ts';
 import { Instances } from './instances.ts';
 import { Stacks } from './stacks.ts';
-import { errorReply, forwardTo, jsonReply, readCall, type Call, type Reply } from './wire.ts';
+import { errorReply, forwardTo, jsonReply, readCall, type Call, type Forward, type Reply } from './wire.ts';
+
+/** Sees each call that is carried out, and may change its reply. `next` is the mended moto. */
+export type Layer = (call: Call, next: Forward) => Promise<Reply>;
 
 /** Stands in front of moto. Calls to `url` are counted and meet the faults; those to `sideUrl` are only mended. */
-export async function startProxy(motoUrl: string) {
+export async function startProxy(motoUrl: string, layer: Layer = (call, next) => next(call)) {
   const forward = forwardTo(motoUrl);
   const faults = new Faults();
   const calls: (Call & { at: number; answeredAt?: number })[] = [];
@@ -24,8 +27,9 @@ export async function startProxy(motoUrl: string) {
     queue = result.catch(() => undefined);
     return result;
   }
-  const carryOut = (call: Call) =>
-    inTurn(() => instances.answer(call) ?? stacks.answer(call) ?? publicParameter(call) ?? forward(call));
+  const mended: Forward = async (call) =>
+    instances.answer(call) ?? stacks.answer(call) ?? publicParameter(call) ?? forward(call);
+  const carryOut = (call: Call) => inTurn(() => layer(call, mended));
 
   async function withFaults(call: Call, response: ServerResponse): Promise<Reply | undefined> {
     const noted: (typeof calls)[number] = { ...call, at: Date.now() };

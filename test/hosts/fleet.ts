@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { type Call, type Forward, listParam, parseXml, type Reply, xmlReply } from '../aws/proxy/wire.ts';
+import { Host } from './host.ts';
+import { Network } from './network.ts';
+
+/** Keeps a host for each of moto's instances, and puts the hosts' addresses in place of moto's. */
+export class Fleet {
+  readonly hosts = new Map<string, Host>();
+  /** Whether `GetConsoleOutput` shows host keys. */
+  publishesKeys = true;
+  readonly #folder: string;
+  readonly #user: string;
+  readonly #keyPairs = new Map<string, string>();
+  readonly #networks = new Map<string, Network>();
+
+  constructor(folder: string, user: string) {
+    this.#folder = folder;
+    this.#user = user;
+  }
+
+  async answer(call: Call, next: Forward): Promise<Reply> {
+    if (call.action === 'GetConsoleOutput') return this.#console(call.params.InstanceId) ?? next(call);
+    const reply = await next(call);
+    if (reply.status !== 200) return reply;
+    const named = listParam(call, 'InstanceId').flatMap((id) => this.hosts.get(id) ?? []);
+    switch (call.action) {
+      case 'ImportKeyPair':
+        this.#keyPairs.set(call.params.KeyName, Buffer.from(call.params.PublicKeyMaterial, 'base64').toString());
+        return reply;
+      case 'RunInstances': {
+        const document = parseXml(reply);
+        const instances = document.RunInstancesResponse.instancesSet.item;
+        await this.#launch(call, next, instances);
+        for (const instance of instances) this.#readdress(instance);
+        return xmlReply(document);
+      }
+      case 'DescribeInstances': {
+        const document = parseXml(reply);
+        for (const reservation of document.DescribeInstancesResponse.reservationSet?.item ?? [])
+          for (const instance of reservation.instancesSet.item) this.#readdress(instance);
+        return xmlReply(document);
+      }
+      case 'StartInstances':
+        await Promise.all(named.map((host) => host.boot()));
+        return reply;
+      case 'StopInstances':
+        await Promise.all(named.map((host) => host.stop()));
+        return reply;
+      case 'TerminateInstances':
+        await this.remove(named);
+        return reply;
+      default:
+        return reply;
+    }
+  }
+
+  async remove(hosts = [...this.hosts.values()]): Promise<void> {
+    for (const { id } of hosts) this.hosts.delete(id);
+    await Promise.all(hosts.map((host) => host.remove()));
+  }
+
+  async #launch(call: Call, next: Forward, instances: { instanceId: string }[]): Promise<void> {
+    const describe = async (action: string, params: Record<string, string>) =>
+      parseXml(await next({ ...call, action, params: { Action: action, Version: call.params.Version, ...params } }))[
+        `${action}Response`
+      ];
+    const subnetId = call.params['NetworkInterface.1.SubnetId'] ?? call.params.SubnetId;
+    const [subnet] = (await describe('DescribeSubnets', { 'SubnetId.1': subnetId })).subnetSet.item;
+    const [vpc] = (await describe('DescribeVpcs', { 'VpcId.1': subnet.vpcId })).vpcSet.item;
+    const network = this.#networks.get(vpc.vpcId) ?? (await Network.make(vpc.cidrBlock));
+    this.#networks.set(vpc.vpcId, network);
+
+    // A repeated token answers with instances that have their hosts already.
+    const fresh = instances.filter(({ instanceId }) => !this.hosts.has(instanceId));
+    await Promise.all(
+      fresh.map(({ instanceId: id }) => {
+        const host = new Host({
+          id,
+          folder: join(this.#folder, id),
+          network,
+          subnet: subnet.cidrBlock,
+          public: call.params['NetworkInterface.1.AssociatePublicIpAddress'] === 'true',
+          user: this.#user,
+          authorizedKey: this.#keyPairs.get(call.params.KeyName) ?? '',
+        });
+        this.hosts.set(id, host);
+        return host.boot();
+      }),
+    );
+  }
+
+  #readdress(instance: any): void {
+    const host = this.hosts.get(instance.instanceId);
+    instance.privateIpAddress = host?.privateIp;
+    instance.privateDnsName = host?.hostname;
+    instance.ipAddress = (host?.running && host.publicIp) || undefined;
+    instance.dnsName = undefined;
+    for (const device of instance.networkInterfaceSet?.item ?? []) {
+      device.privateIpAddress = host?.privateIp;
+      device.privateDnsName = device.association = device.privateIpAddressesSet = undefined;
+    }
+  }
+
+  #console(instanceId: string): Reply | undefined {
+    const host = this.hosts.get(instanceId);
+    if (!host) return undefined;
+    const keys = this.publishesKeys ? host.printedKeys : [];
+    const lines = [
+      '[    0.000000] Linux version 6.1.0',
+      ...(keys.length > 0 ? ['-----BEGIN SSH HOST KEY KEYS-----', ...keys, '-----END SSH HOST KEY KEYS-----'] : []),
+      `${host.hostname} login: `,
+    ];
+    const output = Buffer.from(lines.join('\r\n')).toString('base64');
+    return xmlReply({ GetConsoleOutputResponse: { instanceId, timestamp: new Date().toISOString(), output } });
+  }
+}

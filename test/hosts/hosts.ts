@@ -1,0 +1,76 @@
+import './isolate.ts';
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { defaultRegion } from '../aws/clients.ts';
+import { startAws } from '../aws/server.ts';
+import { type Lifetime, Sandbox } from '../support/sandbox.ts';
+import { Fleet } from './fleet.ts';
+import type { Host } from './host.ts';
+import { call } from './programs.ts';
+
+export type TestHosts = Awaited<ReturnType<typeof startHosts>>;
+
+const loginUser = 'admin';
+
+/** An AWS whose instances are real hosts. The test can reach only their public addresses. */
+export async function startHosts(test: Lifetime) {
+  const folder = mkdtempSync(join(tmpdir(), 'muster-hosts-'));
+  // An overlay's upper layer cannot lie within its lower one, which is the machine's root.
+  await call('mount', '-t', 'tmpfs', 'none', folder);
+  const fleet = new Fleet(folder, loginUser);
+  const aws = await startAws((request, next) => fleet.answer(request, next));
+  test.after(async () => {
+    await aws.stop();
+    await fleet.remove();
+    await call('umount', '--lazy', folder);
+    rmSync(folder, { recursive: true });
+  });
+
+  return {
+    aws,
+    /** Those that have not been terminated. */
+    all: (): Host[] => [...fleet.hosts.values()],
+    /** Whether the cloud shows host keys on its consoles. It does at first. */
+    publishKeys(shown: boolean): void {
+      fleet.publishesKeys = shown;
+    },
+    /** A user of this cloud, with a real key pair at `~/.ssh/id_ed25519`. */
+    sandbox(config = hostsConfig(), env: Record<string, string> = {}): Sandbox {
+      const user = new Sandbox(test, config, { ...aws.env, ...env });
+      const key = join(user.folder, '.ssh', 'id_ed25519');
+      execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+      return user;
+    },
+    /** The host of a node, such as `compute001`. */
+    async host(user: Sandbox, name: string, cluster = 'lab'): Promise<Host> {
+      const { clusters } = await user.json(`ls ${cluster}`);
+      const node = clusters[0].nodes.find((other: any) => other.name === name);
+      const host = fleet.hosts.get(node?.id);
+      assert.ok(host, `${name} has no host: ${JSON.stringify(node)}`);
+      return host;
+    },
+  };
+}
+
+/**
+ * A config with one template, `lab`, of a public `login` pool and a private `compute` pool. `login` and `compute` are
+ * their further keys, in flow style. `pools` and `more` are whole lines, indented by 6 and by 4.
+ */
+export function hostsConfig({ login = '', compute = 'count: 2', pools = '', more = '' } = {}): string {
+  return `clouds:
+  aws: {provider: aws, region: ${defaultRegion}}
+templates:
+  lab:
+    cloud: aws
+    image: debian-12
+    login: {user: ${loginUser}, key: ~/.ssh/id_ed25519}
+    network: {ssh_from: [198.51.100.0/24]}
+    pools:
+      login: {count: 1, size: t3.small, public_ip: true, ${login}}
+      compute: {size: t3.small, ${compute}}
+${pools}
+${more}`;
+}
