@@ -1,5 +1,5 @@
 import type { BuildOptions } from 'esbuild';
-import { plainSchemaKeys, rxjsAsModules } from './shaking.ts';
+import { kubeconfigAlone, plainSchemaKeys, rxjsAsModules } from './shaking.ts';
 
 export const bundling: BuildOptions = {
   bundle: true,
@@ -18,6 +18,6 @@ export const bundling: BuildOptions = {
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  plugins: [plainSchemaKeys, rxjsAsModules],
+  plugins: [plainSchemaKeys, rxjsAsModules, kubeconfigAlone],
   logLevel: 'warning',
 };

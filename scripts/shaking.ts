@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Plugin } from 'esbuild';
 
 // Parsing is most of the time that a command takes to start, and a change starts two processes. These plugins let
-// esbuild drop what two large dependencies would otherwise keep.
+// esbuild drop what large dependencies would otherwise keep.
 
 /** The AWS SDK's schemas have computed keys, which esbuild must assume have effects, so it keeps all of EC2's API. */
 export const plainSchemaKeys: Plugin = {
@@ -28,6 +28,17 @@ export const rxjsAsModules: Plugin = {
     build.onResolve({ filter: /^rxjs$/ }, async ({ resolveDir, kind }) => {
       const { path, errors } = await build.resolve('rxjs/package.json', { resolveDir, kind });
       return { path: path.replace(/package\.json$/, 'dist/esm/index.js'), errors };
+    });
+  },
+};
+
+/** Muster makes its own requests to Kubernetes, so the client's kubeconfig reader needs no generated API and no fetch. */
+export const kubeconfigAlone: Plugin = {
+  name: 'kubeconfig-alone',
+  setup(build) {
+    build.onLoad({ filter: /@kubernetes[\\/]client-node[\\/]dist[\\/]config\.js$/ }, async ({ path }) => {
+      const source = await readFile(path, 'utf8');
+      return { contents: source.replace(/^import .* from '(node-fetch|\.\/gen\/index\.js)';$/gm, '') };
     });
   },
 };

@@ -26,3 +26,11 @@ export function printable(text: string): string {
 export function timeOfDay(at: number): string {
   return new Date(at).toTimeString().slice(0, 8);
 }
+
+const mostListed = 12;
+
+/** With commas between, and cut short if there are many. */
+export function listed(items: readonly string[]): string {
+  const rest = items.length - mostListed;
+  return rest > 1 ? `${items.slice(0, mostListed).join(', ')} and ${rest} more` : items.join(', ');
+}

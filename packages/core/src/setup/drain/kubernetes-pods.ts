@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import { allEnded } from '../../apply/abandon.ts';
+import { printable } from '../../model/wording.ts';
+import type { KubernetesApi, Reply } from './kubernetes-api.ts';
+import type { KubeNode } from './kubernetes-nodes.ts';
+
+/** For more nodes than this, one listing of all pods takes fewer calls than one for each. */
+const mostListedSingly = 10;
+const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
+
+const podSchema = z
+  .object({
+    metadata: z.object({
+      name: z.string(),
+      namespace: z.string(),
+      uid: z.string(),
+      deletionTimestamp: z.string().nullish(),
+      annotations: z.record(z.string(), z.string()).optional(),
+      ownerReferences: z.array(z.object({ kind: z.string(), controller: z.boolean().optional() })).optional(),
+    }),
+    spec: z.object({ nodeName: z.string().default('') }),
+  })
+  .transform(({ metadata: { name, namespace, uid, deletionTimestamp, annotations, ownerReferences }, spec }) => ({
+    name,
+    namespace,
+    uid,
+    node: spec.nodeName,
+    /** When its grace period ends, if it has been told to stop. */
+    endsAt: deletionTimestamp ? Date.parse(deletionTimestamp) : null,
+    controller: ownerReferences?.find(({ controller }) => controller)?.kind ?? null,
+    mirror: annotations?.['kubernetes.io/config.mirror'] !== undefined,
+  }));
+export type Pod = z.infer<typeof podSchema>;
+
+/** The pods that must leave each of these nodes. */
+export async function podsOn(
+  api: KubernetesApi,
+  nodes: readonly KubeNode[],
+  now: number,
+): Promise<Map<KubeNode, Pod[]>> {
+  const selectors =
+    nodes.length > mostListedSingly ? ['spec.nodeName!='] : nodes.map(({ name }) => `spec.nodeName=${name}`);
+  const pods = await allEnded(selectors.map((selector) => api.list('pods', podSchema, `${selector},${unfinished}`)));
+  const byName = new Map(nodes.map((node) => [node.name, node]));
+  const found = new Map(nodes.map((node): [KubeNode, Pod[]] => [node, []]));
+  for (const pod of pods.flat()) {
+    const node = byName.get(pod.node);
+    if (!node || pod.mirror || pod.controller === 'DaemonSet') continue;
+    // Only a kubelet confirms that a pod has stopped, and this one may never be heard from again.
+    if (!node.ready && pod.endsAt !== null && pod.endsAt <= now) continue;
+    found.get(node)?.push(pod);
+  }
+  return found;
+}
+
+export function describePod({ namespace, name, controller }: Pod): string {
+  return printable(`pod ${namespace}/${name}${controller ? '' : ' (no controller)'}`);
+}
+
+/** Asks for a pod's eviction, and says how it holds its node. Only a later listing shows that it has gone. */
+export async function evict(api: KubernetesApi, pod: Pod): Promise<string> {
+  const { name, namespace, uid } = pod;
+  const subject = describePod(pod);
+  if (pod.endsAt !== null) return `${subject}, which is stopping`;
+  const reply = await api.call({
+    method: 'POST',
+    path: `namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/eviction`,
+    purpose: `evict ${subject}`,
+    body: {
+      apiVersion: 'policy/v1',
+      kind: 'Eviction',
+      metadata: { name, namespace },
+      // A StatefulSet's next pod has the same name, and may be on another node.
+      deleteOptions: { preconditions: { uid } },
+    },
+    expects: (answer) => answer.code === 404 || answer.code === 409 || obstacleOf(answer) !== null,
+  });
+  return `${subject}, ${obstacleOf(reply) ?? 'which is stopping'}`;
+}
+
+function obstacleOf({ code, message, causes }: Reply): string | null {
+  if (code === 500 && message.includes('more than one PodDisruptionBudget'))
+    return 'which cannot be evicted while it has more than one disruption budget';
+  if (causes.some(({ reason }) => reason === 'NamespaceTerminating')) return 'whose namespace is being deleted';
+  if (code !== 429) return null;
+  const budget = causes.map((cause) => /^The disruption budget (\S+)/.exec(cause.message)?.[1]).find(Boolean);
+  // An admission webhook that moves the pod itself, and a busy server, also answer 429.
+  return printable(
+    budget ? `which the disruption budget ${budget} protects` : `which cannot be evicted yet (${message})`,
+  );
+}
