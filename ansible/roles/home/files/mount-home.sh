@@ -1,0 +1,23 @@
+# Usage: mount-home SERVER:/home OPTIONS. It first tries the export elsewhere, so that it cannot lock the login user out.
+set -eu
+cd /
+if findmnt --noheadings --types nfs,nfs4 --output SOURCE --mountpoint /home | grep -qxF "$1"; then
+  timeout 60 ls /home >/dev/null 2>&1 && exit 0
+  # Handles go stale when the server is replaced.
+  umount --lazy /home
+fi
+
+login=${SUDO_USER:-root}
+keys=$(getent passwd "$login" | cut -d: -f6)/.ssh/authorized_keys
+trial=$(mktemp -d /run/muster-home.XXXXXX)
+trap 'umount "$trial" 2>/dev/null || true; rmdir "$trial"' EXIT
+mount -t nfs -o "$2,fg,retry=1" "$1" "$trial"
+if [ "${keys#/home/}" != "$keys" ] && [ -s "$keys" ]; then
+  shared=$trial/${keys#/home/}
+  if [ "$(stat -c %u "$shared")" != "$(id -u "$login")" ] || ! grep -oE 'AAAA[A-Za-z0-9+/=]+' "$keys" | grep -qFf - "$shared"; then
+    echo "$1 would lock $login out: its keys or its uid differ there. Use like images, or set home_shared to false." >&2
+    exit 1
+  fi
+fi
+mount -t nfs -o "$2,fg,retry=1" "$1" /home
+echo changed

@@ -1,0 +1,19 @@
+---
+slurm_controller: "{{ muster_nodes | selectattr('groups', 'contains', 'slurm_master') | first | default({'name': ''}) }}"
+slurm_pools: "{{ muster_pools | dict2items | selectattr('value.groups', 'contains', 'slurm_worker') | map(attribute='key') | list }}"
+slurm_is_new: "{{ 'muster_new' in group_names }}"
+slurm_is_controller: "{{ 'slurm_master' in group_names }}"
+slurm_is_worker: "{{ 'slurm_worker' in group_names }}"
+# A new controller has a new key and knows no node's figures, so then every node joins again.
+slurm_joins: "{{ 'muster_new' in group_names or groups.slurm_master | default([]) | intersect(groups.muster_new | default([])) | length > 0 }}"
+slurm_figures_file: /var/spool/slurmctld/muster-figures.json
+slurm_key_file: /etc/munge/muster-{{ muster_cluster_id }}.key
+slurm_packages:
+  Debian:
+    all: [munge, slurm-client]
+    controller: [slurmctld]
+    worker: [slurmd]
+  RedHat:
+    all: [munge, slurm]
+    controller: [slurm-slurmctld]
+    worker: [slurm-slurmd]

@@ -1,0 +1,30 @@
+---
+# Only the nodes in muster_new are set up and have facts gathered. The rest are told who has come and gone.
+- name: Tell every node of the others
+  hosts: all
+  gather_facts: false
+  roles:
+    - hosts
+
+- name: Set up the basics
+  hosts: muster_new
+  gather_subset: ['!all']
+  roles:
+    - hostname
+    - time
+    - firewall
+
+- name: Share /home and add users
+  hosts: all
+  gather_facts: false
+  roles:
+    - role: home
+      when: home_shared | bool and home_server | length > 0
+    - role: users
+      when: "'muster_new' in group_names and users_accounts | length > 0"
+
+- name: Set up Slurm
+  hosts: slurm_master:slurm_worker:slurm_submit
+  gather_facts: false
+  roles:
+    - slurm
