@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, scryptSync } from 'node:crypto';
 import { readText } from '../config/text-file.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
@@ -6,6 +6,7 @@ import type { Param, Stack } from '../model/stack.ts';
 import type { DeployRequest } from '../providers/stacks.ts';
 import type { Session } from '../session.ts';
 import { fillTemplate, keysOf } from './fill.ts';
+import { readIncluded, type Included } from './included.ts';
 import { borrowOutputs } from './outputs.ts';
 import { fromEnvironment, overlaid, variableOf } from './params.ts';
 
@@ -21,6 +22,8 @@ export interface Composition {
   /** The secrets that were typed, which only memory holds. */
   typedSecrets: Param[];
   unused: string[];
+  /** The paths of the files whose text went into the template. */
+  files: string[];
 }
 
 /** Reads a template, and fills it from parameters, the environment and others' outputs. */
@@ -32,7 +35,8 @@ export async function compose(
 ): Promise<Composition> {
   const source = { file, text: readTemplate(file) };
   const { dialect } = await session.clouds.stacks(cloud);
-  const { placeholders, parameters } = keysOf(source, dialect);
+  const { placeholders, parameters, files } = keysOf(source, dialect);
+  const included = readIncluded(file, files);
   const inEnvironment = [...placeholders, ...parameters.map((parameter) => parameter.name)]
     .filter((key) => fromEnvironment(key, process.env) !== undefined)
     .map((key): Param => ({ key, source: { kind: 'secret' } }));
@@ -41,6 +45,7 @@ export async function compose(
   const values = ownValues(name, params);
   const { values: borrowed, uses } = await borrowOutputs(session, params);
   for (const [key, value] of borrowed) values.set(key, value);
+  for (const { key, text } of included) values.set(key, text);
   const { request, secretKeys, unused } = fillTemplate(source, dialect, { name, values });
 
   const isSecret = ({ key, source: { kind } }: Param): boolean => kind === 'secret' || secretKeys.includes(key);
@@ -49,7 +54,7 @@ export async function compose(
   const shown = new Map(used.filter((param) => !isSecret(param)).map((param) => [param.key, valueOf(param)]));
   const typedSecrets = used.filter((param) => isSecret(param) && param.source.kind === 'text');
   const digest = createHash('sha256')
-    .update(JSON.stringify([source.text, [...shown]]))
+    .update(JSON.stringify([source.text, [...shown], ...digestsOf(included, name)]))
     .digest('base64url');
   const kept = used.map((param): Param =>
     typedSecrets.includes(param) ? { key: param.key, source: { kind: 'secret' } } : param,
@@ -61,7 +66,14 @@ export async function compose(
     shown,
     typedSecrets,
     unused,
+    files: included.map((one) => one.file),
   };
+}
+
+/** A file may hold a password, and a slow digest is hard to guess from. */
+function digestsOf(included: readonly Included[], salt: string): string[] {
+  const texts = included.map(({ text }) => text);
+  return texts.length > 0 ? [scryptSync(JSON.stringify(texts), salt, 16).toString('hex')] : [];
 }
 
 function readTemplate(file: string): string {

@@ -166,7 +166,7 @@ test('all that is missing is named at once', () => {
       "If one is no placeholder, keep it as it is with --param 'admin=%admin%'.",
     ].join('\n'),
   });
-  assert.throws(() => inYaml('a: "%&cmd: id%"'), /t:2: A template may not read files/);
+  assert.throws(() => inYaml('a: "%&cmd: id%"'), /t:2: A template may not run commands/);
 });
 
 test('secrets are known by parameter, place and name', () => {

@@ -1,7 +1,7 @@
 import { MusterError } from '../model/errors.ts';
 import { plural, printable } from '../model/wording.ts';
 import type { DeployRequest, Dialect, Parameter } from '../providers/stacks.ts';
-import { isDirective, markPlaceholders, type Marked, type Site } from './placeholders.ts';
+import { isDirective, markPlaceholders, pathIn, type Marked, type Site } from './placeholders.ts';
 import { scalarsOf, writeScalars, type Scalar } from './scalars.ts';
 import { isSecretKey, isSecretPlace } from './secret-keys.ts';
 import { firstDifference, mapStrings, stringsOf, type Place } from './template-data.ts';
@@ -40,10 +40,14 @@ interface Outline {
 }
 
 /** What the file asks for. `%deployment_name%` is left out, since nobody gives it. */
-export function keysOf(source: Source, dialect: Dialect): { placeholders: string[]; parameters: Parameter[] } {
+export function keysOf(
+  source: Source,
+  dialect: Dialect,
+): { placeholders: string[]; parameters: Parameter[]; files: Site[] } {
   const { sites, parameters } = outlineOf(source, dialect, new Map());
   return {
-    placeholders: [...new Set(sites.map(({ key }) => key))].filter((key) => key !== nameKey),
+    placeholders: [...new Set(sites.map(({ key }) => key))].filter((key) => key !== nameKey && !isDirective(key)),
+    files: sites.filter(({ key }) => isDirective(key)),
     parameters: parameters.filter(({ name }) => name !== nameKey),
   };
 }
@@ -110,10 +114,10 @@ function outlineOf({ file, text }: Source, dialect: Dialect, values: ReadonlyMap
   const places = [...stringsOf(data)].filter((place) => marked.within(place.text).length > 0);
   const live = new Set(places.flatMap((place) => marked.within(place.text)));
   const sites = marked.sites.filter((site) => live.has(site));
-  const directive = sites.find(({ key }) => isDirective(key));
-  if (directive) {
-    const fix = 'Put a placeholder such as %script% there, and give it with --param "script=$(cat FILE)".';
-    throw refusal(file, directive.line, `A template may not read files (%&file:) or run commands (%&cmd:). ${fix}`);
+  const command = sites.find(({ key }) => isDirective(key) && pathIn(key) === undefined);
+  if (command) {
+    const fix = 'Put a placeholder such as %result% there, and give it with --param "result=$(COMMAND)".';
+    throw refusal(file, command.line, `A template may not run commands (%&cmd:). ${fix}`);
   }
   const parameters = inFile(file, () => dialect.parameters(mapStrings(data, fill)));
   return { file, marked, scalars, data, places, sites, parameters, valueOf, fill };

@@ -38,6 +38,11 @@ export function isDirective(key: string): boolean {
   return /^&(file|cmd):/.test(key);
 }
 
+/** The path of a `%&file: PATH%`. Undefined for any other key. */
+export function pathIn(key: string): string | undefined {
+  return /^&file:(.*)/.exec(key)?.[1]?.trim();
+}
+
 function keyAt(text: string, index: number): string | undefined {
   const candidate = /%(&(?:file|cmd):[^%\n]+|[\w.-]+)%/y;
   candidate.lastIndex = index;

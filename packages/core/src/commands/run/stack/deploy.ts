@@ -5,6 +5,7 @@ import { MusterError } from '../../../model/errors.ts';
 import { isName, nameRule } from '../../../model/names.ts';
 import { stackRecord } from '../../../model/sighting.ts';
 import type { Param } from '../../../model/stack.ts';
+import { printable } from '../../../model/wording.ts';
 import { digestFacts } from '../../../plan/facts.ts';
 import { planDeploy } from '../../../plan/stack.ts';
 import { describePlace, isSamePlace, requireAccount } from '../../../providers/clouds.ts';
@@ -59,13 +60,14 @@ async function propose(
   const { clouds } = session;
   const isNew = record.account === '';
   requireIdle(session, record);
-  const { request, stack, shown, typedSecrets, unused } = await compose(session, record, file, params);
+  const { request, stack, shown, typedSecrets, unused, files } = await compose(session, record, file, params);
   requireNoCycle(session, record, stack.uses);
   const account = await (await clouds.open(record.cloud)).identify();
   if (!isNew) requireAccount(record, account);
   const preview = await (await clouds.stacks(record.cloud)).preview(record, request);
 
-  const draft = planDeploy({ ...record, account }, stack, preview, shown);
+  const notes = [...files.map((path) => printable(`The template takes the text of ${path}.`)), ...preview.notes];
+  const draft = planDeploy({ ...record, account }, stack, { ...preview, notes }, shown);
   const facts = isNew ? null : digestFacts({ cluster: record, inventory: { machines: [], networks: [] } }, draft.scope);
   const warnings = [
     ...unused.map((key) => `--param ${key} fills nothing: the template has no such parameter, and no %${key}%.`),
