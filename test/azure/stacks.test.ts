@@ -89,6 +89,16 @@ test('a machine stack is deployed into a network stack, powered, and destroyed w
   assert.deepEqual(await azure.leftovers(), []);
 });
 
+test('the role allows what planning and deploying a stack call', async () => {
+  await withNetwork();
+  await planOf(net, requestFor(net, 'network'));
+  const { Actions } = JSON.parse(readFileSync(new URL('../../docs/azure-role.json', import.meta.url), 'utf8'));
+  const posts = azure.calls.filter(({ method, path }) => method === 'POST' && path.startsWith('/subscriptions'));
+  assert.notEqual(posts.length, 0);
+  for (const { path } of posts)
+    assert.ok(Actions.includes(`Microsoft.Resources/deployments/${path.split('/').at(-1)}/action`), path);
+});
+
 test('a group that is not ours is refused, and never listed or deleted', async () => {
   azure.send('PUT', '/resourceGroups/NET-rg', { location: azure.location, tags: { owner: 'finance' } });
   const request = requestFor(net, 'network');
@@ -138,6 +148,17 @@ test('a second plan shows what would change, and nothing else', async () => {
   );
   azure.send('DELETE', `/resourceGroups/web-rg/providers/${vmType}/vm-node02`);
   assert.deepEqual(await planOf(web, request()), ['create vm-node02']);
+});
+
+test('what the what-if passes over is no change, and is not deleted', async () => {
+  const request = await withNetwork();
+  await stacks.deploy(web, request(), watching());
+  azure.faults.whatIfSkips = vmType;
+  assert.deepEqual(await stacks.preview(web, request()), { changes: [], notes: [] });
+  const resized = request({ size: 'Standard_D2s_v5' });
+  assert.match((await stacks.preview(web, resized)).notes[0], /could not look into inner/);
+  await stacks.deploy(web, resized, watching());
+  assert.equal(azure.machines().length, 3);
 });
 
 test('what leaves the template is deleted with its disk, even after a failure in between', async () => {

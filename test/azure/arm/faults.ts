@@ -14,6 +14,8 @@ export class AzureFaults extends Faults {
   coreQuota = 100_000;
   tokenSeconds = 3600;
   buckets: Buckets | undefined;
+  /** What-if passes over this type, as Azure's does over a nested deployment that it cannot expand. */
+  whatIfSkips: string | undefined;
   /** By a machine's name, or `*`. */
   readonly provisioningFailures = new Map<string, Problem>();
 
@@ -38,6 +40,7 @@ export class AzureFaults extends Faults {
     this.coreQuota = 100_000;
     this.tokenSeconds = 3600;
     this.buckets = undefined;
+    this.whatIfSkips = undefined;
     this.provisioningFailures.clear();
   }
 }

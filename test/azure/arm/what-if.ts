@@ -21,7 +21,8 @@ function differences(before: any, after: any, path: string): object[] {
 }
 
 export function whatIf(world: World, deploymentId: string, template: Template, mode: string) {
-  const changes = template.planned.map(({ id, type, name, preview }) => {
+  const planned = template.planned.filter(({ type }) => type !== world.faults.whatIfSkips);
+  const changes = planned.map(({ id, type, name, preview }) => {
     const wanted = JSON.parse(JSON.stringify(preview, (key, value) => (writeOnly.includes(key) ? undefined : value)));
     const [old, after] = [world.find(id), { ...wanted, id, type, name }];
     if (!old) return { resourceId: id, changeType: 'Create', after };
@@ -31,11 +32,14 @@ export function whatIf(world: World, deploymentId: string, template: Template, m
   });
   const doomed = same(mode, 'Complete') ? surplusOf(world, deploymentId, template) : [];
   const others = contentsOf(world, groupIdOf(deploymentId))
-    .filter(({ id }) => !template.planned.some((item) => same(item.id, id)))
+    .filter(({ id }) => !planned.some((item) => same(item.id, id)))
     .map((it) => ({
       resourceId: it.id,
       changeType: doomed.includes(it) ? 'Delete' : 'Ignore',
       before: view(world, it),
     }));
-  return { status: 'Succeeded', properties: { changes: [...changes, ...others] } };
+  const target = deploymentId.replace(/[^/]+$/, 'inner');
+  const warning = { level: 'Warning', code: 'NestedDeploymentShortCircuited', message: 'It was skipped.', target };
+  const diagnostics = world.faults.whatIfSkips ? [warning] : [];
+  return { status: 'Succeeded', properties: { changes: [...changes, ...others], diagnostics } };
 }

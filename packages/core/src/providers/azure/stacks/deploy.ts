@@ -1,4 +1,3 @@
-import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
 import { toFault } from '../../../model/errors.ts';
 import type { NetworkWatch } from '../../contract.ts';
 import type { DeployRequest, StackRef } from '../../stacks.ts';
@@ -7,7 +6,7 @@ import { ArmError, describeComplaint } from '../errors.ts';
 import { keyOf } from '../ids.ts';
 import type { Session } from '../session.ts';
 import { deploymentOf, ensureGroup } from './group.ts';
-import { holdingsOf, rootOf, surplus, writtenBy } from './holdings.ts';
+import { holdingsOf, resourcesOf, rootOf, surplus } from './holdings.ts';
 import { isStillActive, readHistory, writeLedger, type Ledger } from './ledger.ts';
 import { removeResources } from './removal.ts';
 import { blankerFor, outputsWithSecrets } from './secrecy.ts';
@@ -85,10 +84,4 @@ async function start(session: Session, stack: StackRef, submission: Submission):
     if (!isStillActive(error) || !isMadeFrom(await readDeployment(session, deploymentOf(stack)), submission))
       throw error;
   }
-}
-
-/** Both of ARM's accounts are taken, since what is in neither is deleted. */
-async function resourcesOf(session: Session, stack: StackRef, { properties }: DeploymentExtended): Promise<string[]> {
-  const listed = (properties?.outputResources ?? []).flatMap(({ id }) => id ?? []);
-  return [...listed, ...(await writtenBy(session, deploymentOf(stack)))];
 }

@@ -1,5 +1,6 @@
 import { list as listVms } from '@azure/arm-compute/api/virtualMachines';
 import { list as listOperations } from '@azure/arm-resourcesdeployments/api/deploymentOperations';
+import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
 import type { StackRef } from '../../stacks.ts';
 import type { DeploymentRef } from '../deployments.ts';
 import { isIdOf, isSame, keyOf, parseId } from '../ids.ts';
@@ -14,7 +15,7 @@ export const vmType = 'Microsoft.Compute/virtualMachines';
 export const deploymentType = 'Microsoft.Resources/deployments';
 
 /** The ids of what a deployment and those nested in it have written, or tried to. A failed VM exists too. */
-export async function writtenBy(session: Session, ref: DeploymentRef, seen = new Set<string>()): Promise<string[]> {
+async function writtenBy(session: Session, ref: DeploymentRef, seen = new Set<string>()): Promise<string[]> {
   const operations = await collectInGroup(listOperations(session.arm, ref.group, ref.name));
   const targets = operations.flatMap(({ properties }) =>
     properties?.provisioningOperation === 'Create' && properties.targetResource?.id
@@ -28,6 +29,16 @@ export async function writtenBy(session: Session, ref: DeploymentRef, seen = new
     return writtenBy(session, { group, name }, seen.add(id));
   };
   return (await Promise.all(targets.map(expand))).flat();
+}
+
+/** Both of ARM's accounts are taken, since what is in neither is deleted. */
+export async function resourcesOf(
+  session: Session,
+  stack: StackRef,
+  { properties }: DeploymentExtended,
+): Promise<string[]> {
+  const listed = (properties?.outputResources ?? []).flatMap(({ id }) => id ?? []);
+  return [...listed, ...(await writtenBy(session, deploymentOf(stack)))];
 }
 
 export async function madeBy(session: Session, stack: StackRef, { deployment, ledger }: History): Promise<string[]> {

@@ -10,7 +10,7 @@ import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
 import { strangersIn } from './destroy.ts';
 import { deploymentOf, hasGroup } from './group.ts';
-import { deploymentType, holdingsOf, labelOf, surplus, vmType } from './holdings.ts';
+import { deploymentType, holdingsOf, labelOf, resourcesOf, surplus, vmType } from './holdings.ts';
 import { readHistory } from './ledger.ts';
 import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
 import { declaredResources } from './template.ts';
@@ -31,9 +31,12 @@ const changeSchema = z.object({
   changeType: z.string(),
   delta: z.array(deltaSchema).nullish(),
 });
+const diagnosticSchema = z.object({ code: z.string(), target: z.string().nullish() });
 const resultSchema = z.object({
   error: z.unknown().optional(),
-  properties: z.object({ changes: z.array(changeSchema).nullish() }).nullish(),
+  properties: z
+    .object({ changes: z.array(changeSchema).nullish(), diagnostics: z.array(diagnosticSchema).nullish() })
+    .nullish(),
 });
 
 type Delta = z.infer<typeof deltaSchema>;
@@ -54,7 +57,8 @@ export async function previewStack(session: Session, stack: StackRef, request: D
   }
   const history = await readHistory(session, stack);
   const holdings = await holdingsOf(session, stack, history);
-  const wanted = (await predict(session, stack, submission)).filter(({ changeType }) => changeType !== 'Ignore');
+  const { predicted, skipped } = await predict(session, stack, submission);
+  const wanted = predicted.filter(({ changeType }) => changeType !== 'Ignore');
   const wantedIds = wanted.map(({ resourceId }) => keyOf(resourceId));
   const taken = (await strangersIn(session, stack, holdings)).find((id) => wantedIds.includes(keyOf(id)));
   if (taken) {
@@ -64,7 +68,9 @@ export async function previewStack(session: Session, stack: StackRef, request: D
 
   const phase = phaseOf(history.deployment?.properties?.provisioningState);
   const isRepeat = phase === 'done' && isMadeFrom(history.deployment, submission);
-  const { doomed, left } = surplus(stack, holdings, wantedIds);
+  // What-if leaves out what it cannot work out, and the same template makes what it made before.
+  const again = isRepeat && history.deployment ? await resourcesOf(session, stack, history.deployment) : [];
+  const { doomed, left } = surplus(stack, holdings, [...wantedIds, ...again]);
   const changes = [
     ...wanted.flatMap((change) => toChange(change, isRepeat) ?? []),
     ...doomed.map((id): ResourceChange => ({ action: 'delete', ...labelOf(id) })),
@@ -74,6 +80,10 @@ export async function previewStack(session: Session, stack: StackRef, request: D
     ...(phase === 'failed'
       ? ['The last deployment failed. Azure rolls nothing back, so this one carries on from what is there.']
       : []),
+    ...(isRepeat ? [] : skipped).map(
+      (nested) =>
+        `What-if could not look into ${nested}, so its changes are missing here, and what it made is shown as deleted. Muster deletes only what the finished deployment no longer has.`,
+    ),
     ...changes
       .filter(({ action }) => action === 'mayReplace')
       .map(
@@ -88,13 +98,21 @@ export async function previewStack(session: Session, stack: StackRef, request: D
   return { changes, notes };
 }
 
-async function predict(session: Session, stack: StackRef, { properties }: Submission): Promise<Change[]> {
+/** `skipped` names the nested deployments that take a value from `reference()`, which what-if does not expand. */
+async function predict(
+  session: Session,
+  stack: StackRef,
+  { properties }: Submission,
+): Promise<{ predicted: Change[]; skipped: string[] }> {
   const { group, name } = deploymentOf(stack);
   const result = resultSchema.parse(
     await complete(session, (options) => whatIf(session.arm, group, name, { properties }, options)),
   );
   if (result.error) throw new ArmError(result.error);
-  return result.properties?.changes ?? [];
+  const skipped = (result.properties?.diagnostics ?? []).flatMap(({ code, target }) =>
+    code === 'NestedDeploymentShortCircuited' ? [labelOf(target ?? 'a nested deployment').resource] : [],
+  );
+  return { predicted: result.properties?.changes ?? [], skipped };
 }
 
 function leavesOf(deltas: Delta[] | null | undefined, parent = ''): Delta[] {
