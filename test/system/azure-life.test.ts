@@ -22,6 +22,7 @@ templates:
   await ben.run('adopt lab --yes');
   await ben.run('scale lab compute=2 --yes');
   assert.deepEqual(await ben.states('lab'), { compute001: 'stopped', compute002: 'running' });
+  assert.match((await ben.run('ls lab')).stdout, / {2}compute001-\w{6} /);
   await ben.run('destroy lab --yes');
   assert.deepEqual(await azure.leftovers(), []);
 });

@@ -15,7 +15,7 @@ export { formatNodes, mostNodes } from './model/names.ts';
 export { canResume, type Operation, type OperationState } from './model/operation.ts';
 export type { Plan } from './model/plan.ts';
 export type { ClusterState, ClusterView, Node, NodeState } from './model/view.ts';
-export { formatAge, formatDuration, plural, printable, timeOfDay } from './model/wording.ts';
+export { formatAge, formatDuration, plural, printable, shortId, timeOfDay } from './model/wording.ts';
 export { attempt, type Check } from './report/check.ts';
 export { clusterFields, nodeFields, poolTable } from './report/cluster.ts';
 export { columns, fields, paragraph, spaced, span } from './report/layout.ts';

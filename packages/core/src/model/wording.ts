@@ -17,6 +17,11 @@ export function formatAge(ms: number): string {
   return ms < 60_000 ? '<1m' : formatDuration(ms).replace(/(?<=[mh])\d.*/, '');
 }
 
+/** For a table. An id that is a path, as Azure's are, is longer than a terminal is wide, and only its end tells. */
+export function shortId(id: string | null): string | null {
+  return id && id.slice(id.lastIndexOf('/') + 1);
+}
+
 /** Makes a user's or a cloud's text safe to show: no control characters but line ends, and no reordering marks. */
 export function printable(text: string): string {
   return text.replaceAll('\t', ' ').replace(/(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '?');

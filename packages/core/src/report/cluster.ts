@@ -1,5 +1,5 @@
 import type { ClusterView, Node } from '../model/view.ts';
-import { formatAge } from '../model/wording.ts';
+import { formatAge, shortId } from '../model/wording.ts';
 import { fields, span, table } from './layout.ts';
 import type { Line, Span } from './report.ts';
 import { stateTones } from './states.ts';
@@ -48,7 +48,7 @@ export function nodeTable(nodes: readonly Node[], now: number): Line[] {
     node.type,
     node.privateIp,
     node.publicIp,
-    node.id,
+    shortId(node.id),
     node.createdAt === null ? null : formatAge(now - node.createdAt),
     reasonOf(node),
   ]);

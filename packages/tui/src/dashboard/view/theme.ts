@@ -88,7 +88,7 @@ export function paintRow(row: Row, look: Look, widthOf: (text: string) => number
   return open ? `${painted}\u001B[0m` : painted;
 }
 
-export const symbols: Record<NodeState | ClusterState | OperationState | 'stray' | 'off, billed', string> = {
+export const symbols: Record<NodeState | ClusterState | OperationState | 'stray' | 'off/billed', string> = {
   running: '●',
   ready: '●',
   stopped: '○',
@@ -101,7 +101,7 @@ export const symbols: Record<NodeState | ClusterState | OperationState | 'stray'
   missing: '!',
   degraded: '!',
   stray: '◆',
-  'off, billed': '○',
+  'off/billed': '○',
   unknown: '?',
   succeeded: '✓',
   partial: '!',
@@ -112,13 +112,13 @@ export const symbols: Record<NodeState | ClusterState | OperationState | 'stray'
 export function badge(state: keyof typeof symbols): Piece {
   return piece(
     `${symbols[state]} ${state}`,
-    state === 'stray' ? 'bad' : state === 'off, billed' ? 'busy' : stateTones[state],
+    state === 'stray' ? 'bad' : state === 'off/billed' ? 'busy' : stateTones[state],
   );
 }
 
-export function shownState(node: Node): NodeState | 'stray' | 'off, billed' {
+export function shownState(node: Node): NodeState | 'stray' | 'off/billed' {
   if (node.stray && node.state !== 'deleting') return 'stray';
-  return node.stillBilled ? 'off, billed' : node.state;
+  return node.stillBilled ? 'off/billed' : node.state;
 }
 
 export function operationBadge(state: OperationState): Piece {

@@ -1,4 +1,4 @@
-import { formatAge, plural } from '@muster/core';
+import { formatAge, plural, shortId } from '@muster/core';
 import { bar } from '../../bar.ts';
 import { layoutOf, pageOf } from '../state/layout.ts';
 import { cursorIndex, rowsOf, shownTree } from '../state/rows.ts';
@@ -31,7 +31,7 @@ const nodeColumns: Column[] = [
   { title: 'PRIVATE IP', width: 15, rank: 1, cell: ({ node }) => node.privateIp },
   { title: 'PUBLIC IP', width: 16, rank: 4, cell: ({ node }) => node.publicIp },
   { title: 'ZONE', width: 13, rank: 7, cell: ({ node }) => node.zone },
-  { title: 'ID', width: 21, rank: 5, cell: ({ node }) => node.id },
+  { title: 'ID', width: 21, rank: 5, cell: ({ node }) => shortId(node.id) },
   {
     title: 'AGE',
     width: 3,
@@ -178,7 +178,7 @@ function describe(state: State, item: Item, columns: Column[], room: number): [R
       const cells = columns.flatMap(({ cell, width }, index) => {
         const text = cell(item, state.now);
         const content = [text === null ? piece('-', 'faint') : piece(text)];
-        return index < columns.length - 1 ? [...fit(content, width - 1), gap(1)] : content;
+        return index < columns.length - 1 ? [...fitName(content, width - 1), gap(1)] : content;
       });
       const reason = isWrong(node) ? (node.reason ?? node.state) : '';
       // A missing node has nothing else to show.
