@@ -34,6 +34,11 @@ test('the example reads as written, on AWS and on the demo cloud alike', () => {
   assert.deepEqual(load(withAwsKeys.replace('provider: aws', 'provider: demo')).templates, load(withAwsKeys).templates);
 });
 
+test('the example for Azure reads without a problem', () => {
+  const { problems, templates } = load(readFileSync(new URL('../../../../examples/azure.yaml', import.meta.url)));
+  assert.deepEqual([problems, templates[0].pools.map(({ name }) => name)], [[], ['login', 'compute']]);
+});
+
 test('a config as people save it reads like a clean one', () => {
   const utf16 = (text: string) => Buffer.from(text, 'utf16le');
   const variants = {
