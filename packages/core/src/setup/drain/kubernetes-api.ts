@@ -62,7 +62,7 @@ export class KubernetesApi {
     let next = '';
     do {
       const query = new URLSearchParams({ limit: String(pageSize), fieldSelector, continue: next });
-      const { body } = await this.call({ method: 'GET', path: `${kind}?${query}`, purpose: `list ${kind}` });
+      const { body } = await this.call({ method: 'GET', path: `${kind}?${query.toString()}`, purpose: `list ${kind}` });
       const page = pageSchema.safeParse(body).data;
       if (!page) throw this.#error('unavailable', `did not answer with a list of ${kind}`);
       items.push(...page.items);
@@ -78,7 +78,9 @@ export class KubernetesApi {
       for (let tries = 1; ; await clock.sleep(250 * tries++, signal)) {
         const link = (this.#link ??= this.#connect());
         // The next try starts afresh, since a token expires and a tunnel can close.
-        const drop = (): void => void (this.#link === link && (this.#link = undefined));
+        const drop = (): void => {
+if (this.#link === link) this.#link = undefined;
+};
         let reply: Reply;
         try {
           reply = await send(await link, call, signal);
@@ -125,7 +127,7 @@ async function send({ target, options }: Link, { method, path, body }: Call, out
   const signal = AbortSignal.any([outer, AbortSignal.timeout(timeoutSeconds * 1000)]);
   const payload = body ? JSON.stringify(body) : '';
   const headers = {
-    ...options.headers,
+    ...Object.fromEntries(Object.entries(options.headers ?? {})),
     Accept: 'application/json',
     'Accept-Encoding': 'gzip',
     'Content-Length': Buffer.byteLength(payload),
