@@ -1,0 +1,32 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { MusterError } from '../../model/errors.ts';
+import type { Template } from '../../model/template.ts';
+import type { Play } from './contract.ts';
+
+/** A path in Muster's own `ansible` folder, which lies above both the bundle and the source. */
+export function builtIn(path: string): string {
+  for (let folder = import.meta.dirname; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, 'ansible', 'plugins'))) return join(folder, 'ansible', path);
+  }
+  throw new MusterError('config', "Muster's own ansible folder is missing. Install Muster again.");
+}
+
+export function playbookOf({ setup }: Template, occasion: Play['occasion']): string {
+  const playbook = setup?.playbook ?? builtIn('site.yml');
+  return occasion === 'setup' ? playbook : join(dirname(playbook), 'resume.yml');
+}
+
+const groupSchema = z.object({
+  summary: z.string(),
+  needs: z.array(z.string()).default([]),
+  single: z.boolean().default(false),
+});
+export type Group = z.infer<typeof groupSchema>;
+
+/** The groups that the built-in playbook knows. */
+export function builtInGroups(): Map<string, Group> {
+  const file: unknown = JSON.parse(readFileSync(builtIn('groups.json'), 'utf8'));
+  return new Map(Object.entries(z.record(z.string(), groupSchema).parse(file)));
+}

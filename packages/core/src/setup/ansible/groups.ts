@@ -1,0 +1,48 @@
+import { suggest } from '../../model/suggest.ts';
+import type { Pool } from '../../model/template.ts';
+import type { Group } from './built-in.ts';
+import { freshGroup } from './inventory.ts';
+
+/** What no inventory can hold. */
+export function faultsOfGroupNames(pools: readonly Pool[]): string[] {
+  return pools.flatMap(({ name, groups }) =>
+    groups
+      .filter((group) => !/^[\w.-]+$/.test(group) || ['_meta', 'ungrouped', freshGroup].includes(group))
+      .map(
+        (group) =>
+          `pools.${name}.groups: A group cannot be named ${group}. Choose another name, of letters, digits and _.`,
+      ),
+  );
+}
+
+/** What keeps the built-in playbook from setting these pools up. */
+export function faultsOfGroups(pools: readonly Pool[], known: ReadonlyMap<string, Group>): string[] {
+  const members = (group: string): Pool[] => pools.filter(({ groups, count }) => count > 0 && groups.includes(group));
+  const faults = pools.flatMap(({ name, groups, image, count }) => {
+    if (/windows/i.test(image))
+      return [
+        `pools.${name}.image: The built-in playbook sets up every node, and cannot set up Windows. Name your own in setup.playbook.`,
+      ];
+    return groups.flatMap((group) => {
+      const needs = known.get(group)?.needs;
+      if (!needs)
+        return [
+          `pools.${name}.groups: The built-in playbook has no group named ${group}. ${suggest(group, [...known.keys()])} For groups of your own, set setup.playbook.`,
+        ];
+      return needs
+        .filter((needed) => count > 0 && members(needed).length === 0)
+        .map(
+          (needed) => `pools.${name}.groups: ${group} needs a node in ${needed}. Add that group to a pool of one node.`,
+        );
+    });
+  });
+  for (const [group, { single }] of known) {
+    const count = members(group).reduce((sum, pool) => sum + pool.count, 0);
+    const names = members(group).map(({ name }) => name);
+    if (single && count > 1)
+      faults.push(
+        `pools: ${group} takes one node, but would have ${count}, in ${names.join(' and ')}. Give it to one pool of one node.`,
+      );
+  }
+  return faults;
+}

@@ -1,0 +1,99 @@
+import { join } from 'shlex';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Pool, Settings } from '../../model/template.ts';
+import type { Node } from '../../model/view.ts';
+
+type Json = Settings[string];
+
+/** What an inventory script prints for `--list`. */
+export type AnsibleInventory = Record<string, Json>;
+
+export interface Roster {
+  cluster: Pick<Cluster, 'name' | 'id' | 'template' | 'wanted'>;
+  /** The cluster's own nodes that have a machine. */
+  nodes: readonly Node[];
+  fresh: readonly string[];
+  /** A file for `ssh -F`, and each node's `Host` in it. */
+  ssh: { configFile: string; hostOf: (node: Node) => string };
+}
+
+export const freshGroup = 'muster_new';
+
+export function inventoryOf({ cluster, nodes, fresh, ssh }: Roster): AnsibleInventory {
+  const { pools, login, network, setup } = cluster.template;
+  const poolNamed = new Map(pools.map((pool) => [pool.name, pool]));
+  const running = nodes.filter(({ state }) => state === 'running');
+  const isFresh = new Set(fresh);
+
+  const groups = new Map([[freshGroup, running.flatMap(({ name }) => (isFresh.has(name) ? [name] : []))]]);
+  for (const [pool, ownGroup] of poolGroups(pools)) {
+    const members = running.flatMap((node) => (node.pool === pool.name ? [node.name] : []));
+    for (const group of new Set([ownGroup, ...pool.groups]))
+      groups.set(group, [...(groups.get(group) ?? []), ...members]);
+  }
+  groups.delete('all');
+
+  const hostVars = (node: Node): Json => ({
+    ...(login && { ansible_user: login.user }),
+    ...poolNamed.get(node.pool)?.vars,
+    ansible_host: ssh.hostOf(node),
+    muster_pool: node.pool,
+    muster_private_ip: node.privateIp,
+    muster_public_ip: node.publicIp,
+    muster_id: node.id,
+    muster_type: node.type,
+  });
+  // OpenSSH keeps the first value that it meets, and these come first. Ansible gives them to sftp and scp too.
+  const options = ['StrictHostKeyChecking=accept-new', 'ControlMaster=auto', 'ControlPersist=60s'];
+  const sshArgs = join(['-F', ssh.configFile, ...options.flatMap((option) => ['-o', option])]);
+  const vars = {
+    ansible_ssh_args: `${sshArgs} ${setup?.environment?.ANSIBLE_SSH_ARGS ?? ''}`.trimEnd(),
+    muster_cluster: cluster.name,
+    muster_cluster_id: cluster.id,
+    muster_subnet: network.kind === 'own' ? network.subnet : null,
+    muster_pools: Object.fromEntries(
+      pools.map((pool) => [
+        pool.name,
+        {
+          groups: pool.groups,
+          count: cluster.wanted.filter((node) => node.pool === pool.name).length,
+          min: pool.min,
+          max: pool.max,
+          type: nodes.find((node) => node.pool === pool.name)?.type ?? pool.sizes[0] ?? null,
+          vars: pool.vars,
+        },
+      ]),
+    ),
+    muster_nodes: nodes.map(({ name, pool, privateIp, state }) => ({
+      name,
+      pool,
+      groups: poolNamed.get(pool)?.groups ?? [],
+      private_ip: privateIp,
+      running: state === 'running',
+    })),
+  };
+  return {
+    ...Object.fromEntries([...groups].map(([name, hosts]) => [name, { hosts }])),
+    all: { hosts: running.map(({ name }) => name), children: [...groups.keys()], vars: asText(vars) },
+    _meta: { hostvars: Object.fromEntries(running.map((node) => [node.name, asText(hostVars(node))])) },
+  };
+}
+
+/** A group's name holds no hyphen. If that makes two alike, the later one gains an underscore. */
+function poolGroups(pools: readonly Pool[]): [Pool, string][] {
+  const taken = new Set(pools.map(({ name }) => name));
+  return pools.map((pool) => {
+    let name = pool.name.replaceAll('-', '_');
+    while (name !== pool.name && taken.has(name)) name += '_';
+    taken.add(name);
+    return [pool, `pool_${name}`];
+  });
+}
+
+/** Marks whatever Ansible would take for a template. */
+function asText(value: Json): Json {
+  if (typeof value === 'string') return /\{[{%#]|^#jinja2:/.test(value) ? { __ansible_unsafe: value } : value;
+  if (Array.isArray(value)) return value.map(asText);
+  if (value === null || typeof value !== 'object') return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, asText(inner)]));
+}
