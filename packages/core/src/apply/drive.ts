@@ -33,7 +33,7 @@ export interface Driven extends NodeRef {
 }
 
 export interface Scorer {
-  succeed(node: NodeRef): void;
+  succeed(node: Driven): void;
   fail(node: NodeRef, message: string): void;
   flush(): void;
 }

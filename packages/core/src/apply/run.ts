@@ -4,6 +4,7 @@ import { isTransient } from '../model/errors.ts';
 import type { Call, Entry, StampedEntry } from '../model/journal.ts';
 import type { Outcome, Provider } from '../providers/contract.ts';
 import type { DeployRequest } from '../providers/stacks.ts';
+import type { Connect } from '../setup/connections.ts';
 import type { Store } from '../store/store.ts';
 import { unlessAborted } from './abandon.ts';
 import type { Lookout } from './lookout.ts';
@@ -29,8 +30,17 @@ export interface Run {
   setbacks: Map<Call['action'], string>;
   /** What a stack is to be deployed from. */
   request?: DeployRequest | undefined;
+  /** What the message of a success goes on to say, by topic. */
+  epilogue: Map<string, string>;
+  connect: Connect;
   record: (entry: Entry) => void;
   newToken: () => string;
+}
+
+/** Changes the cluster's record, which only the holder of its lock may do. */
+export function amendRecord(run: Run, change: (record: Cluster) => Cluster): void {
+  run.cluster = change(run.store.clusters.get(run.cluster.name) ?? run.cluster);
+  run.store.clusters.put(run.cluster.name, run.cluster);
 }
 
 /** Makes one call that changes the cloud, with its intent on disk before it and its outcome after. */

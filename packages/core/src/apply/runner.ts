@@ -7,6 +7,7 @@ import type { Entry, StampedEntry } from '../model/journal.ts';
 import type { Plan, Step } from '../model/plan.ts';
 import type { Provider } from '../providers/contract.ts';
 import type { DeployRequest } from '../providers/stacks.ts';
+import { type Connect, connector } from '../setup/connections.ts';
 import type { Store } from '../store/store.ts';
 import { allEnded } from './abandon.ts';
 import { DoubtingLister } from './empty-listing.ts';
@@ -19,9 +20,10 @@ import { prepare, tearDown } from './steps/network.ts';
 import { power } from './steps/power.ts';
 import { recount } from './steps/recount.ts';
 import { remove } from './steps/remove.ts';
+import { setUp, wake } from './steps/setup.ts';
 import { deploy, undeploy } from './steps/stack.ts';
 import type { Tally } from './tally.ts';
-import { type Halt, type Verdict, verdictOf } from './verdict.ts';
+import { type Halt, severity, type Verdict, verdictOf } from './verdict.ts';
 
 /** How long a stopped run waits for the answers to its calls in flight. */
 const graceMs = 10_000;
@@ -40,6 +42,8 @@ export interface Job {
   /** Stands for the first listing. It was made under this operation's lock, or is as good as one that was. */
   listing?: Machine[] | undefined;
   request?: DeployRequest | undefined;
+  /** In place of SSH and the real schedulers. */
+  connect?: Connect;
 }
 
 /** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the verdict. */
@@ -79,17 +83,23 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
     pacer: new Pacer(provider.traits, clock, stop.signal),
     settleEarlier,
     setbacks: new Map(),
+    epilogue: new Map(),
+    connect: job.connect ?? connector({ ...job, signal: giveUp.signal }),
     signal: stop.signal,
     lastSignal: giveUp.signal,
   };
   const tallies: Tally[] = [];
   try {
-    for (const stage of plan.stages) {
-      await allEnded(stage.map((step) => runStep(run, step).then((tally) => tally && tallies.push(tally))));
-      if (tallies.some((tally) => tally.failed > 0)) return verdictOf(plan, tallies, null);
-    }
-    if (!plan.destroys) tallies.push(...(await recount(run, plan.scope.pools)));
-    return verdictOf(plan, tallies, null);
+    const isShort = (): boolean => tallies.some((tally) => tally.failed > 0);
+    const runStage = (stage: Step[]): Promise<unknown> =>
+      allEnded(stage.map(async (step) => tallies.push(...[(await runStep(run, step)) ?? []].flat())));
+    const isFinish = (stage: Step[]): boolean => stage.some(({ kind }) => kind === 'setup' || kind === 'wake');
+
+    for (const stage of plan.stages) if (!isFinish(stage) && !isShort()) await runStage(stage);
+    if (!plan.destroys && !isShort()) tallies.push(...(await recount(run, plan.scope.pools)));
+    // The nodes that did start are made ready even if others did not, unless too few did.
+    for (const stage of plan.stages) if (isFinish(stage) && severity(tallies) !== 'failed') await runStage(stage);
+    return verdictOf(plan, tallies, null, run.epilogue.values());
   } catch (error) {
     const [halt] = halts;
     if (!halt) return verdictOf(plan, tallies, { state: 'failed', message: messageOf(error) });
@@ -99,7 +109,7 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
   }
 }
 
-function runStep(run: Run, step: Step): Promise<Tally | void> {
+function runStep(run: Run, step: Step): Promise<Tally | Tally[] | void> {
   switch (step.kind) {
     case 'prepare':
       return prepare(run);
@@ -111,6 +121,10 @@ function runStep(run: Run, step: Step): Promise<Tally | void> {
       return remove(run, step);
     case 'tearDown':
       return tearDown(run);
+    case 'setup':
+      return setUp(run, step);
+    case 'wake':
+      return wake(run, step);
     case 'deploy':
       return deploy(run, step);
     case 'undeploy':

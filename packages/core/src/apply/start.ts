@@ -38,7 +38,12 @@ const defaultTimeoutMs = 3_600_000;
 export async function startOperation(
   session: Session,
   { plan, resume, recent, typedSecrets }: Proposal,
-  { timeoutMs = defaultTimeoutMs, maxConcurrentRequests, approver, channel }: StartOptions = {},
+  {
+    timeoutMs = defaultTimeoutMs + (plan.allowanceMs ?? 0),
+    maxConcurrentRequests,
+    approver,
+    channel,
+  }: StartOptions = {},
 ): Promise<void> {
   const { store, actor, clock } = session;
   const { id, command } = plan;
@@ -126,7 +131,9 @@ export function requireResumable({ store }: Session, plan: Plan): void {
   if (recorded.lastOperation === plan.id) return;
   // Only counts are remembered as wanted, so whatever else a later operation did is not this one's to undo.
   const onlyCounts = (other: Plan | null): boolean =>
-    other?.stages.flat().every(({ kind }) => kind === 'prepare' || kind === 'launch' || kind === 'remove') ?? false;
+    other?.stages
+      .flat()
+      .every(({ kind }) => kind === 'prepare' || kind === 'launch' || kind === 'remove' || kind === 'setup') ?? false;
   if (
     onlyCounts(plan) &&
     onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&

@@ -11,6 +11,8 @@ export interface Goal {
   total: number;
   /** How many may fail before the whole operation has. Null if that depends on whether anything else succeeded. */
   tolerated: number | null;
+  /** How to go on after a failure, if `resume` is not the best way. */
+  advice?: string;
 }
 
 /** Counts a step's nodes as they succeed and fail, and journals the counts when they change. */

@@ -17,19 +17,28 @@ export interface Halt {
 
 const mostReasons = 5;
 
-export function verdictOf(plan: Plan, tallies: readonly Tally[], halt: Halt | null): Verdict {
+export function verdictOf(
+  plan: Plan,
+  tallies: readonly Tally[],
+  halt: Halt | null,
+  epilogue: Iterable<string> = [],
+): Verdict {
   const short = tallies.filter((tally) => tally.failed > 0);
-  if (!halt && short.length === 0) return { state: 'succeeded', message: plan.result };
+  if (!halt && short.length === 0) return { state: 'succeeded', message: [plan.result, ...epilogue].join('\n') };
 
   const { name } = plan.cluster;
   const lines = [
     ...(halt ? [`${name}: ${halt.message}`] : []),
     ...short.flatMap((tally) => describeShortfall(name, tally)),
   ];
-  return { state: halt?.state ?? severity(tallies, short), message: [...lines, wayOn(plan)].join('\n') };
+  return {
+    state: halt?.state ?? severity(tallies),
+    message: [...lines, ...epilogue, (!halt && short.at(-1)?.goal.advice) || wayOn(plan)].join('\n'),
+  };
 }
 
-function severity(tallies: readonly Tally[], short: readonly Tally[]): EndState {
+export function severity(tallies: readonly Tally[]): EndState {
+  const short = tallies.filter((tally) => tally.failed > 0);
   const anyDone = tallies.some((tally) => tally.done > 0);
   const bearable = ({ goal, failed }: Tally): boolean => (goal.tolerated === null ? anyDone : failed <= goal.tolerated);
   return short.every(bearable) ? 'partial' : 'failed';

@@ -7,19 +7,31 @@ import { digestFacts, type Facts } from '../plan/facts.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import { busy } from '../store/lock.ts';
+import { type Care, careFlags, planWithCare } from './ready.ts';
 
 /** Gathers a cluster's facts, and has a planner work on them. */
 export async function propose(
   session: Session,
   cluster: Cluster,
   command: string,
-  planner: (facts: Facts) => Draft,
+  planner: (facts: Facts) => Draft | Promise<Draft>,
 ): Promise<Proposal> {
   requireIdle(session, cluster);
   const recent = await listNow(session, cluster);
   const facts = { cluster, inventory: recent.inventory };
-  const draft = planner(facts);
+  const draft = await planner(facts);
   return { ...toProposal(draft, command, digestFacts(facts, draft.scope)), recent };
+}
+
+/** As `propose`, for a plan that starts or stops nodes. */
+export function proposeWithCare(
+  session: Session,
+  cluster: Cluster,
+  command: string,
+  care: Care,
+  planner: (facts: Facts) => Draft,
+): Promise<Proposal> {
+  return propose(session, cluster, command + careFlags(care), (facts) => planWithCare(session, facts, care, planner));
 }
 
 export function toProposal(draft: Draft, command: string, facts: string | null): Proposal {

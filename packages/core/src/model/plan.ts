@@ -2,13 +2,20 @@ import * as z from 'zod';
 import { clusterSchema, subjectSchema } from './cluster.ts';
 import { useSchema } from './stack.ts';
 
+/** `force` tells the scheduler, but does not wait for it. */
+const drain = z.enum(['wait', 'force']).optional();
+
 /** Each step names a state to reach, not a call to make, so that it can be run again. */
 const stepSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('prepare') }),
   /** With fewer than `required` of the whole pool's nodes in being, the operation has failed. */
   z.object({ kind: z.literal('launch'), pool: z.string(), numbers: z.array(z.int()), required: z.int().nullable() }),
-  z.object({ kind: z.literal('power'), action: z.enum(['on', 'off', 'reboot']), nodes: z.array(subjectSchema) }),
-  z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema) }),
+  z.object({ kind: z.literal('power'), action: z.enum(['on', 'off', 'reboot']), nodes: z.array(subjectSchema), drain }),
+  z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema), drain }),
+  /** Without `all`, only the nodes that have never been set up count as new. */
+  z.object({ kind: z.literal('setup'), all: z.boolean() }),
+  /** Runs `resume.yml` for some machines, and undoes the draining of some. Both are given by id. */
+  z.object({ kind: z.literal('wake'), resume: z.array(z.string()), undrain: z.array(z.string()) }),
   /** Removes whatever still carries the cluster's tag, then its network, then its record. */
   z.object({ kind: z.literal('tearDown') }),
   /** Of a user's own stack. `uses` is all that it depends on afterwards. */
@@ -41,6 +48,8 @@ const draftSchema = z.object({
   /** What is true once it has succeeded, or already if there are no stages. */
   result: z.string(),
   scope: scopeSchema,
+  /** What draining and setting up add to the time that it is allowed by default. */
+  allowanceMs: z.number().optional(),
   /** Whether it ends the cluster. */
   destroys: z.boolean().optional(),
 });

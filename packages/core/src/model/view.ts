@@ -2,7 +2,7 @@ import { type Cluster, type NodeRef, wantedIn } from './cluster.ts';
 import type { Inventory, Machine, MachineState, NetworkStack } from './inventory.ts';
 import { nameOf, nodeName } from './names.ts';
 import type { Plan } from './plan.ts';
-import { genericSizes } from './template.ts';
+import { genericSizes, needsSetup } from './template.ts';
 
 export type NodeState = Exclude<MachineState, 'gone'> | 'missing';
 
@@ -28,6 +28,17 @@ export interface Node extends NodeRef {
 
 export type ClusterState = 'ready' | 'stopped' | 'changing' | 'destroying' | 'degraded' | 'failed' | 'unknown';
 
+/** `due` means that some running node has never been set up, and null that the template needs no setup. */
+export type SetupState = 'done' | 'due' | 'failed' | null;
+
+export function setupStateOf({ template, readiness }: Cluster, nodes: readonly Node[]): SetupState {
+  if (!needsSetup(template)) return null;
+  if (!readiness) return 'due';
+  if (readiness.failure !== null) return 'failed';
+  const configured = new Set<string | null>(readiness.configured);
+  return nodes.some(({ id, state, stray }) => state === 'running' && !stray && !configured.has(id)) ? 'due' : 'done';
+}
+
 export interface ClusterView {
   /** A stack has machines but no pools, its `template` is a file, and its `network` is the stack itself. */
   kind: 'cluster' | 'stack';
@@ -41,6 +52,7 @@ export interface ClusterView {
   adoptWith: string | null;
   state: ClusterState;
   reason: string | null;
+  setup: SetupState;
   /** The id of the operation that is running on it. */
   operation: string | null;
   createdAt: number;
@@ -83,7 +95,7 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   const nodes = cluster.wanted.map((ref) => {
     const name = nodeName(ref.pool, ref.number);
     const machine = named.get(name);
-    if (!machine) return { ...toNode(cluster, ref, undefined), reason: epitaphs.get(name) ?? null };
+    if (!machine) return { ...missingNode(cluster, ref), reason: epitaphs.get(name) ?? null };
     matched.add(machine);
     return toNode(cluster, ref, machine);
   });
@@ -96,6 +108,10 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   return nodes.sort(
     (a, b) => place(a) - place(b) || (a.pool === b.pool ? a.number - b.number : a.pool.localeCompare(b.pool)),
   );
+}
+
+export function missingNode(cluster: Cluster, ref: NodeRef): Node {
+  return toNode(cluster, ref, undefined);
 }
 
 function toNode(cluster: Cluster, ref: NodeRef, machine: Machine | undefined): Node {
@@ -129,6 +145,7 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
   else if (running) excuseWorkInHand(nodes, running);
   const stack = inventory?.networks.find((network) => network.clusterId === id);
   const range = template.network.kind === 'own' ? template.network.cidr : template.network.ids.join(', ');
+  const setup = setupStateOf(cluster, nodes);
   const kind = cluster.stack ? 'stack' : 'cluster';
   return {
     kind,
@@ -139,7 +156,10 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
     template: cluster.stack ? (cluster.stack.file ?? 'unknown') : template.name,
     adopted: true,
     adoptWith: null,
-    ...(inventory ? judge(kind, nodes, stack, running) : { state: 'unknown', reason: null }),
+    ...(inventory
+      ? withSoftware(judge(kind, nodes, stack, running), setup, cluster)
+      : { state: 'unknown', reason: null }),
+    setup,
     operation: running?.id ?? null,
     createdAt,
     createdBy,
@@ -203,6 +223,17 @@ function judge(
     state: nodes.length > 0 && count('running') === 0 ? 'stopped' : 'ready',
     reason: billed > 0 ? `${billed} stopped but still billed` : stack.reason,
   };
+}
+
+/** A cluster whose setup failed is not ready. One whose setup was skipped is as ready as it was asked to be. */
+function withSoftware(
+  { state, reason }: Pick<ClusterView, 'state' | 'reason'>,
+  setup: SetupState,
+  { readiness }: Cluster,
+): Pick<ClusterView, 'state' | 'reason'> {
+  if ((state !== 'ready' && state !== 'degraded') || setup === 'done' || setup === null) return { state, reason };
+  const both = [reason, readiness?.failure ?? 'not set up'].filter(Boolean).join(', ');
+  return { state: setup === 'failed' ? 'degraded' : state, reason: both };
 }
 
 /** `small (t3.small)` for a generic size, and the bare type otherwise. */

@@ -1,14 +1,21 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '../model/cluster.ts';
+import type { Fault } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Scope } from '../model/plan.ts';
 import { type NodeState, nodesOf } from '../model/view.ts';
+import type { Member } from '../setup/drain/contract.ts';
 
 /** What a planner is given: what we want, and what exists. */
 export interface Facts {
   cluster: Cluster;
   inventory: Inventory;
+  /** By pool, for those that are to be drained. No plan goes stale with it, since draining looks again. */
+  loads?: ReadonlyMap<string, Load>;
 }
+
+/** What a pool's scheduler said, or why it said nothing. */
+export type Load = { members: Member[] | null } | { fault: Fault };
 
 // A node that merely finishes what it was doing makes no plan stale.
 const heading: Partial<Record<NodeState, NodeState>> = { pending: 'running', stopping: 'stopped' };

@@ -2,6 +2,8 @@ import type { Cluster, NodeRef } from '../model/cluster.ts';
 import { formatNodes, nodeName } from '../model/names.ts';
 import type { Change, Step, StepOf } from '../model/plan.ts';
 import { describeSize, type Node, type NodeState } from '../model/view.ts';
+import type { Member } from '../setup/drain/contract.ts';
+import type { Load } from './facts.ts';
 
 /** What it takes to bring one pool to a count. */
 export interface PoolMove {
@@ -34,6 +36,8 @@ const worth: Record<NodeState, number> = {
   running: 3,
 };
 
+const usefulness: Record<Member['state'], number> = { down: 0, idle: 1, busy: 2 };
+
 /** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
 export function movePool(
   cluster: Cluster,
@@ -41,11 +45,14 @@ export function movePool(
   count: number,
   allNodes: readonly Node[],
   taken: Set<string>,
+  load?: Load,
 ): PoolMove {
   const nodes = allNodes.filter((node) => node.pool === pool);
   const wanted = nodes.filter((node) => !node.stray);
+  const members = new Map(load && 'members' in load ? load.members?.map((member) => [member.node, member]) : []);
+  const use = ({ name }: Node): number => usefulness[members.get(name)?.state ?? 'down'];
   const dropped = wanted
-    .toSorted((a, b) => worth[a.state] - worth[b.state] || b.number - a.number)
+    .toSorted((a, b) => worth[a.state] - worth[b.state] || use(a) - use(b) || b.number - a.number)
     .slice(0, Math.max(0, wanted.length - count));
   const leaving = new Set(dropped);
 

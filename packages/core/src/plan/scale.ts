@@ -14,7 +14,9 @@ export function planScale(facts: Facts, requests: readonly CountRequest[]): Draf
   const nodes = nodesOf(cluster, facts.inventory.machines);
   const counts = applyCounts(name, cluster.template, (pool) => wantedIn(cluster, pool), requests);
   const taken = new Set(nodes.map((node) => node.name));
-  const moves = requests.map(({ pool }) => movePool(cluster, pool, counts.get(pool) ?? 0, nodes, taken));
+  const moves = requests.map(({ pool }) =>
+    movePool(cluster, pool, counts.get(pool) ?? 0, nodes, taken, facts.loads?.get(pool)),
+  );
 
   const launches = moves.flatMap((move) => launchSteps(move, null));
   const removals = moves.flatMap((move) => removeSteps(move.pool, [...move.dropped, ...move.leftovers]));

@@ -6,11 +6,18 @@ import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
+import { depart } from './drain.ts';
 
-export async function power(run: Run, { action, nodes }: StepOf<'power'>): Promise<Tally> {
+export async function power(run: Run, { action, nodes, drain }: StepOf<'power'>): Promise<Tally> {
   const name = action === 'reboot' ? action : `power ${action}`;
+  // A plan may power off the nodes that are drained, and then the rest.
   const tally = new Tally(
-    { name, shortfall: `nodes did not ${name}`, total: nodes.length, tolerated: null },
+    {
+      name: drain ? `${name} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}` : name,
+      shortfall: `nodes did not ${name}`,
+      total: nodes.length,
+      tolerated: null,
+    },
     run.record,
   );
   const rebooted = rebootTimes(run.history);
@@ -23,7 +30,8 @@ export async function power(run: Run, { action, nodes }: StepOf<'power'>): Promi
     else if (action === 'off') tally.succeed();
     else tally.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
   }
-  await drive(run, action, machines, tally);
+  if (action === 'off') await depart(run, machines, { aim: action, mode: drain, score: tally });
+  else await drive(run, action, machines, tally);
   return tally;
 }
 

@@ -2,15 +2,15 @@ import { MusterError } from '../../model/errors.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { requireAccount, stacksOf } from '../../providers/clouds.ts';
 import { unlessAborted } from '../abandon.ts';
-import type { Run } from '../run.ts';
+import { amendRecord, type Run } from '../run.ts';
 import { followed } from './followed.ts';
 
 export async function deploy(run: Run, { uses }: StepOf<'deploy'>): Promise<void> {
-  const { cluster, provider, store, request } = run;
+  const { cluster, provider, request } = run;
   if (!request) throw new MusterError('internal', 'The template did not reach the process that deploys it.');
   const stacks = await stacksOf(provider, cluster.cloud);
   await followed(run, 'deploy', 'deploy stack', (watch) => stacks.deploy(cluster, request, watch));
-  if (cluster.stack) store.clusters.put(cluster.name, { ...cluster, stack: { ...cluster.stack, uses } });
+  amendRecord(run, (record) => ({ ...record, stack: record.stack && { ...record.stack, uses } }));
 }
 
 export async function undeploy(run: Run): Promise<void> {

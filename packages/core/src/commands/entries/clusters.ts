@@ -1,6 +1,6 @@
 import type { PowerAction } from '../../providers/contract.ts';
 import type { Command } from '../command.ts';
-import { aboutTargets, changeFlags, targets } from './words.ts';
+import { aboutTargets, changeFlags, force, noSetup, targets } from './words.ts';
 
 function power(action: PowerAction, summary: string): Command {
   return {
@@ -8,7 +8,7 @@ function power(action: PowerAction, summary: string): Command {
     summary,
     details: `Waits for the result. ${aboutTargets}`,
     args: [targets],
-    flags: changeFlags,
+    flags: [...{ on: [noSetup], off: [force], reboot: [] }[action], ...changeFlags],
     examples: [`power ${action} lab`, `power ${action} lab/login 'lab/compute[001-004]'`],
     changes: true,
     permission: 'power',
@@ -33,7 +33,7 @@ export const clusterCommands: Command[] = [
         value: { name: 'NAME', kind: 'text' },
         help: "Name the cluster (default: the template's name)",
       },
-      { name: 'no-setup', help: 'Only start the nodes, which is all that this release does' },
+      noSetup,
       ...changeFlags,
     ],
     examples: ['up lab', 'up lab compute=20 --name workshop'],
@@ -70,16 +70,27 @@ export const clusterCommands: Command[] = [
     name: 'scale',
     summary: 'Bring pools to a count',
     details:
-      'New nodes are numbered after the highest in use. Missing, failed and stopped nodes go first, then the highest numbers.',
+      'New nodes are numbered after the highest in use. Missing, failed and stopped nodes go first, then those that their scheduler finds down or idle, then the highest numbers.',
     args: [
       { name: 'CLUSTER', kind: 'cluster' },
       { name: 'POOL=N', kind: 'count', many: true },
     ],
-    flags: changeFlags,
+    flags: [noSetup, force, ...changeFlags],
     examples: ['scale lab compute=20', 'scale lab gpu=+2 compute=-5'],
     changes: true,
     permission: 'scale',
     load: async () => (await import('../run/scale.ts')).scale,
+  },
+  {
+    name: 'setup',
+    summary: "Run a cluster's playbook on all of its running nodes",
+    details: 'It takes the groups, vars, setup, drain and SSH settings from the template as it is now.',
+    args: [{ name: 'CLUSTER', kind: 'cluster' }],
+    flags: changeFlags,
+    examples: ['setup lab'],
+    changes: true,
+    permission: 'up',
+    load: async () => (await import('../run/setup.ts')).setup,
   },
   power('on', 'Start stopped nodes'),
   power('off', 'Stop nodes, and keep their disks'),
@@ -99,7 +110,7 @@ export const clusterCommands: Command[] = [
     name: 'destroy',
     summary: "Remove a cluster's nodes, then its network",
     args: [{ name: 'CLUSTER', kind: 'cluster' }],
-    flags: changeFlags,
+    flags: [force, ...changeFlags],
     examples: ['destroy lab'],
     changes: true,
     permission: 'destroy',

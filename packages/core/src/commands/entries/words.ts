@@ -9,7 +9,7 @@ export const changeFlags: Flag[] = [
   {
     name: 'timeout',
     value: { name: 'TIME', kind: 'text' },
-    help: 'Give up after this long, such as 90s or 2h (default 1h)',
+    help: 'Give up after this long, such as 90s or 2h (default 1h, and more to drain and set up)',
   },
   {
     name: 'max-concurrent-requests',
@@ -21,3 +21,6 @@ export const changeFlags: Flag[] = [
 export const targets: Argument = { name: 'TARGET', kind: 'target', many: true };
 export const operation: Argument = { name: 'OP', kind: 'operation' };
 export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or a range such as lab/compute[001-020].';
+
+export const noSetup: Flag = { name: 'no-setup', help: 'Do not run Ansible' };
+export const force: Flag = { name: 'force', help: 'Do not wait for nodes to drain, whatever runs on them' };

@@ -1,5 +1,5 @@
 import { formatProblem } from '../../model/config.ts';
-import type { Cloud } from '../../model/template.ts';
+import { type Cloud, needsSetup } from '../../model/template.ts';
 import { plural } from '../../model/wording.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { attempt, type Check } from '../../report/check.ts';
@@ -54,6 +54,8 @@ async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
   const checks = templates.map((template) =>
     attempt(`template ${template.name}`, async () => {
       const { resolution, notes } = await preflight(session, cloud, template);
+      const setsUp = needsSetup(template) && !definitionOf(cloud.provider).simulated;
+      if (setsUp) notes.push(...(await (await import('../../setup/ansible/check.ts')).checkSetup(template)));
       return [resolution.pools.map(({ name, types }) => `${name} on ${types.join(' or ')}`).join(', '), ...notes].join(
         '\n',
       );

@@ -3,14 +3,19 @@ import { planPower } from '../../plan/power.ts';
 import type { PowerAction } from '../../providers/contract.ts';
 import type { Handler } from '../command.ts';
 import { findTargets } from '../lookup.ts';
-import { propose } from '../propose.ts';
+import { proposeWithCare } from '../propose.ts';
+import { careOf } from '../ready.ts';
 
 /** Each cluster has its own lock, and so gets its own plan. */
 export function power(action: PowerAction): Handler {
-  return async (session, { args }) => {
+  return async (session, { args, switches }) => {
     const proposals = findTargets(session, args).map(({ cluster, targets }) =>
-      propose(session, cluster, `power ${action} ${targets.map(formatTarget).join(' ')}`, (facts) =>
-        planPower(facts, action, targets),
+      proposeWithCare(
+        session,
+        cluster,
+        `power ${action} ${targets.map(formatTarget).join(' ')}`,
+        careOf(switches, action === 'on'),
+        (facts) => planPower(facts, action, targets),
       ),
     );
     return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: [] };

@@ -13,27 +13,29 @@ import { requireLaunchable } from '../launchable.ts';
 import { findCluster } from '../lookup.ts';
 import { noteNamesakes } from '../namesakes.ts';
 import { findTemplate, preflight } from '../preflight.ts';
-import { propose, toProposal } from '../propose.ts';
+import { proposeWithCare, toProposal } from '../propose.ts';
+import { type Care, careFlags, careOf, planWithCare } from '../ready.ts';
 
 interface Request {
   templateName: string;
   name: string;
   counts: CountRequest[];
   command: string;
+  care: Care;
 }
 
-export const up: Handler = async (session, { args, values }) => {
+export const up: Handler = async (session, { args, values, switches }) => {
   const [templateName = '', ...counts] = args;
   const name = values.get('name') ?? templateName;
   if (values.has('name') && !isName(name))
     throw new MusterError('usage', `${name} cannot be a cluster's name. ${nameRule}`);
   if (!session.sees(name)) throw new MusterError('refused', `You are not allowed to start a cluster named ${name}.`);
   const command = ['up', ...args, ...(name === templateName ? [] : ['--name', name])].join(' ');
-  const request = { templateName, name, counts: parseCounts(counts), command };
+  const request = { templateName, name, counts: parseCounts(counts), command, care: careOf(switches, true) };
   return session.store.clusters.get(name) ? finish(session, request) : create(session, request);
 };
 
-async function create(session: Session, { templateName, name, counts, command }: Request): Promise<Result> {
+async function create(session: Session, { templateName, name, counts, command, care }: Request): Promise<Result> {
   const config = session.config();
   const { template, cloud } = findTemplate(
     { ...config, templates: config.templates.filter((template) => session.seesTemplate(template.name)) },
@@ -53,12 +55,13 @@ async function create(session: Session, { templateName, name, counts, command }:
     createdBy: session.actor,
     lastOperation: null,
   };
-  const draft = planUp({ cluster, inventory: { machines: [], networks: [] } }, counts);
-  const proposal = toProposal({ ...draft, notes: [...notes, ...draft.notes] }, command, null);
+  const nothing = { cluster, inventory: { machines: [], networks: [] } };
+  const draft = await planWithCare(session, nothing, care, (facts) => planUp(facts, counts));
+  const proposal = toProposal({ ...draft, notes: [...notes, ...draft.notes] }, command + careFlags(care), null);
   return { kind: 'proposals', proposals: [proposal], warnings: config.problems.map(formatProblem) };
 }
 
-async function finish(session: Session, { templateName, name, counts, command }: Request): Promise<Result> {
+async function finish(session: Session, { templateName, name, counts, command, care }: Request): Promise<Result> {
   const cluster = findCluster(session, name);
   const origin = cluster.template.name;
   if (templateName !== origin && templateName !== name) {
@@ -78,6 +81,8 @@ async function finish(session: Session, { templateName, name, counts, command }:
   }
   const differs = inConfig && !isDeepStrictEqual(inConfig, cluster.template);
   const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Use \`muster scale\` for counts, or --name for a new cluster.`;
-  const proposal = await propose(session, cluster, command, (facts) => requireLaunchable(planUp(facts, counts)));
+  const proposal = await proposeWithCare(session, cluster, command, care, (facts) =>
+    requireLaunchable(planUp(facts, counts)),
+  );
   return { kind: 'proposals', proposals: [proposal], warnings: differs ? [warning] : [] };
 }

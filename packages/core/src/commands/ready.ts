@@ -1,0 +1,86 @@
+import { toFault } from '../model/errors.ts';
+import type { Draft } from '../model/plan.ts';
+import { needsSetup } from '../model/template.ts';
+import { nodesOf } from '../model/view.ts';
+import { poolsToDrain, withDraining } from '../plan/draining.ts';
+import type { Facts, Load } from '../plan/facts.ts';
+import { withSetup, withWaking } from '../plan/setup.ts';
+import { definitionOf } from '../providers/registry.ts';
+import type { Session } from '../session.ts';
+import { connector } from '../setup/connections.ts';
+import { drainOf } from '../setup/drain/policy.ts';
+import type { Input } from './command.ts';
+
+// What every plan that starts or stops nodes gains: draining before, and a setup after.
+
+const soundingMs = 30_000;
+
+export interface Care {
+  force: boolean;
+  setup: boolean;
+  /** Whether the command brings nodes into use, and so takes up what earlier ones left undone. */
+  finishing: boolean;
+}
+
+export function careOf(switches: Input['switches'], finishing: boolean): Care {
+  return { force: switches.has('force'), setup: !switches.has('no-setup'), finishing };
+}
+
+/** The flags that belong in a plan's command line. */
+export function careFlags({ force, setup }: Care): string {
+  return `${force ? ' --force' : ''}${setup ? '' : ' --no-setup'}`;
+}
+
+export async function planWithCare(
+  session: Session,
+  bare: Facts,
+  care: Care,
+  planner: (facts: Facts) => Draft,
+): Promise<Draft> {
+  const first = planner(bare);
+  const { template, cloud } = first.cluster;
+  const pools = poolsToDrain(first);
+  // A simulated node's address may be somebody's real one.
+  if (definitionOf(cloud.provider).simulated) {
+    const skips = pools.length > 0 || (care.setup && withSetup(first, bare, false) !== first);
+    return skips ? { ...first, notes: [...first.notes, 'Simulated nodes are neither set up nor drained.'] } : first;
+  }
+  const facts = pools.length > 0 ? { ...bare, loads: await sound(session, bare, pools) } : bare;
+  let draft = pools.length > 0 ? withDraining(planner(facts), facts, care.force) : first;
+  if (care.setup) draft = withSetup(draft, facts, care.finishing && draft.scope.pools.length > 0);
+  if (care.finishing) {
+    const resumes =
+      care.setup && needsSetup(template) && (await import('../setup/ansible/check.ts')).hasResume(template);
+    draft = withWaking(draft, facts, resumes);
+  }
+  return withChecks(draft);
+}
+
+/** Finds what would keep Ansible from running, before any machine is paid for. */
+export async function withChecks(draft: Draft): Promise<Draft> {
+  const plays = draft.stages
+    .flat()
+    .some((step) => step.kind === 'setup' || (step.kind === 'wake' && step.resume.length > 0));
+  if (!plays) return draft;
+  const { checkSetup } = await import('../setup/ansible/check.ts');
+  return { ...draft, notes: [...draft.notes, ...(await checkSetup(draft.cluster.template))] };
+}
+
+/** Asks each pool's scheduler what its nodes are doing. */
+async function sound(session: Session, { cluster, inventory }: Facts, pools: string[]): Promise<Map<string, Load>> {
+  const { store, clock, clouds } = session;
+  const signal = AbortSignal.timeout(soundingMs);
+  const connect = connector({ cluster, provider: await clouds.open(cluster.cloud), store, clock, signal });
+  return connect(nodesOf(cluster, inventory.machines), async ({ scheduler }) => {
+    const loads = pools.map(async (pool): Promise<[string, Load]> => {
+      const drain = drainOf(cluster, pool);
+      try {
+        return [pool, { members: drain && (await (await scheduler(drain)).members()) }];
+      } catch (error) {
+        const silence = { kind: 'unavailable', message: `It did not answer in ${soundingMs / 1000} s.` } as const;
+        return [pool, { fault: signal.aborted ? silence : toFault(error) }];
+      }
+    });
+    return new Map(await Promise.all(loads));
+  });
+}

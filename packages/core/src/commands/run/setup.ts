@@ -1,0 +1,23 @@
+import { MusterError } from '../../model/errors.ts';
+import { planSetup } from '../../plan/setup.ts';
+import { definitionOf } from '../../providers/registry.ts';
+import { formatProblem, problemsOf } from '../../model/config.ts';
+import type { Handler } from '../command.ts';
+import { findCluster } from '../lookup.ts';
+import { propose } from '../propose.ts';
+import { withChecks } from '../ready.ts';
+
+export const setup: Handler = async (session, { args: [name = ''] }) => {
+  const cluster = findCluster(session, name);
+  if (definitionOf(cluster.cloud.provider).simulated)
+    throw new MusterError('refused', `${name} is simulated, so it has no machines to set up.`);
+  const config = session.config();
+  // Running the old template would look as if the edit had been tried.
+  const problems = problemsOf(config, 'templates', cluster.template.name);
+  if (problems.length > 0) throw new MusterError('config', problems.map(formatProblem).join('\n'));
+  const edited = config.templates.find(
+    ({ name, cloud }) => name === cluster.template.name && cloud === cluster.cloud.name,
+  );
+  const proposal = await propose(session, cluster, `setup ${name}`, (facts) => withChecks(planSetup(facts, edited)));
+  return { kind: 'proposals', proposals: [proposal], warnings: [] };
+};

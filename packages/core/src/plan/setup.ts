@@ -1,0 +1,142 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import { formatNodes } from '../model/names.ts';
+import type { Change, Draft, Step } from '../model/plan.ts';
+import { needsSetup, type Template } from '../model/template.ts';
+import { nodesOf, setupStateOf } from '../model/view.ts';
+import { plural } from '../model/wording.ts';
+import type { Facts } from './facts.ts';
+
+const allowanceMs = 3_600_000;
+
+function describe({ template }: Cluster, subjects: string): Change {
+  return {
+    effect: 'change',
+    subject: 'setup',
+    text: `run ${template.setup?.playbook ?? 'the built-in playbook'} ${subjects}`,
+  };
+}
+
+function then(draft: Draft, step: Step, changes: Change[]): Draft {
+  return {
+    ...draft,
+    stages: [...draft.stages, [step]],
+    changes: [...draft.changes, ...changes],
+    result: draft.result.replace(/ already(?= has )/, ' now').replace(' already ', ' '),
+    allowanceMs: (draft.allowanceMs ?? 0) + allowanceMs,
+  };
+}
+
+/** Ends a plan with a setup if it adds or removes nodes. With `finishing`, also if an earlier setup left work. */
+export function withSetup(draft: Draft, facts: Facts, finishing: boolean): Draft {
+  const { cluster } = draft;
+  if (!needsSetup(cluster.template) || draft.destroys) return draft;
+  const steps = draft.stages.flat();
+  const nodes = nodesOf(cluster, facts.inventory.machines);
+  const woken = poweredOn(draft);
+  const configured = new Set(cluster.readiness?.configured);
+  const state = setupStateOf(cluster, nodes);
+  const due =
+    steps.some(({ kind }) => kind === 'launch') ||
+    (finishing && state !== 'done' && nodes.some((node) => node.state === 'running')) ||
+    // Until a first setup, there is nobody to tell of a removal.
+    (cluster.readiness !== undefined &&
+      (steps.some(({ kind }) => kind === 'remove') || [...woken].some((id) => !configured.has(id))));
+  if (!due) return draft;
+  const all = state === 'failed' || !cluster.readiness;
+  const subjects = all
+    ? 'on every node'
+    : steps.some(({ kind }) => kind === 'launch')
+      ? 'for the new nodes'
+      : 'to tell the nodes';
+  return then(draft, { kind: 'setup', all }, [describe(cluster, subjects)]);
+}
+
+function poweredOn({ stages }: Draft): Set<string> {
+  const steps = stages.flat().filter((step) => step.kind === 'power' && step.action === 'on');
+  return new Set(steps.flatMap((step) => ('nodes' in step ? step.nodes.flatMap(({ id }) => id ?? []) : [])));
+}
+
+/** Puts nodes back to work: those that a plan powers on, and those in its scope that were left drained. */
+export function withWaking(draft: Draft, facts: Facts, hasResume: boolean): Draft {
+  const { cluster, scope } = draft;
+  const woken = poweredOn(draft);
+  const names = new Set(scope.nodes);
+  const drained = new Set(cluster.drained);
+  const nodes = nodesOf(cluster, facts.inventory.machines).filter(({ stray }) => !stray);
+  const resumed = hasResume && cluster.readiness ? nodes.filter(({ id }) => woken.has(id ?? '')) : [];
+  const undrained = nodes.filter(
+    ({ id, name, pool, state }) =>
+      id !== null &&
+      drained.has(id) &&
+      // A node that was powered on before its controller was has to wait for that.
+      (woken.has(id) || (state === 'running' && (woken.size > 0 || names.has(name) || scope.pools.includes(pool)))),
+  );
+  if (resumed.length + undrained.length === 0) return draft;
+  const changes: Change[] = [];
+  if (resumed.length > 0)
+    changes.push({ effect: 'change', subject: 'setup', text: `run resume.yml for ${formatNodes(resumed)}` });
+  if (undrained.length > 0)
+    changes.push({ effect: 'change', subject: 'drain', text: `put ${formatNodes(undrained)} back to work` });
+  const ids = (group: typeof nodes): string[] => group.flatMap(({ id }) => id ?? []);
+  return then(draft, { kind: 'wake', resume: ids(resumed), undrain: ids(undrained) }, changes);
+}
+
+/** `edited` is the cluster's template as the config has it now, if it does. */
+export function planSetup(facts: Facts, edited: Template | undefined): Draft {
+  const template = edited ? withSoftwareOf(edited, facts.cluster.template) : facts.cluster.template;
+  const cluster = { ...facts.cluster, template };
+  const { name } = cluster;
+  const nodes = nodesOf(cluster, facts.inventory.machines).filter(({ stray }) => !stray);
+  const base = {
+    cluster,
+    stages: [],
+    changes: [],
+    notes: [],
+    scope: { pools: [], nodes: nodes.map((node) => node.name) },
+  };
+  if (!needsSetup(template))
+    return { ...base, result: `${name} has no groups and no playbook, and so needs no setup.` };
+
+  const running = nodes.filter(({ state }) => state === 'running');
+  if (running.length === 0)
+    throw new MusterError('refused', `${name} has no running node to set up. See \`muster ls ${name}\`.`);
+  const rest = nodes.filter(({ state }) => state !== 'running');
+  const edits: Change[] = isDeepStrictEqual(template, facts.cluster.template)
+    ? []
+    : [
+        {
+          effect: 'change',
+          subject: 'record',
+          text: 'take the groups, vars, setup, drain and SSH settings of the edited template',
+        },
+      ];
+  return then(
+    {
+      ...base,
+      changes: edits,
+      notes: rest.length > 0 ? [`Not running, and left out: ${formatNodes(rest)}.`] : [],
+      result: `${name}: ${plural(running.length, 'node')} ${running.length === 1 ? 'is' : 'are'} set up.`,
+    },
+    { kind: 'setup', all: true },
+    [describe(cluster, `on ${formatNodes(running)}`)],
+  );
+}
+
+/** What runs on the machines may be mended without starting them anew. */
+function withSoftwareOf(edited: Template, { access: _, setup: __, ...template }: Template): Template {
+  const pools = template.pools.map((pool) => {
+    const source = edited.pools.find(({ name }) => name === pool.name);
+    if (!source) return pool;
+    const { drain: ___, drainTimeoutMs: ____, ...hardware } = pool;
+    const { groups, vars, drain, drainTimeoutMs } = source;
+    return { ...hardware, groups, vars, ...(drain && { drain }), ...(drainTimeoutMs && { drainTimeoutMs }) };
+  });
+  return {
+    ...template,
+    pools,
+    ...(edited.access && { access: edited.access }),
+    ...(edited.setup && { setup: edited.setup }),
+  };
+}
