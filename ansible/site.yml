@@ -28,3 +28,15 @@
   gather_facts: false
   roles:
     - slurm
+
+- name: Set up Kubernetes
+  hosts: kubernetes_master:kubernetes_worker
+  gather_facts: false
+  roles:
+    - k3s
+
+- name: Set up the desktops
+  hosts: desktop:&muster_new
+  gather_facts: false
+  roles:
+    - desktop

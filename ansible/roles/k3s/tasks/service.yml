@@ -1,0 +1,27 @@
+---
+- name: Configure k3s
+  ansible.builtin.template:
+    src: config.yaml.j2
+    dest: /etc/rancher/k3s/config.yaml
+    mode: '0600'
+
+- name: Describe k3s to systemd
+  ansible.builtin.template:
+    src: k3s.service.j2
+    dest: /etc/systemd/system/k3s.service
+    mode: '0644'
+
+- name: Have systemd read that
+  ansible.builtin.systemd:
+    daemon_reload: true
+
+- name: Run k3s
+  ansible.builtin.import_role:
+    name: daemon
+  vars:
+    daemon_name: k3s
+    daemon_files:
+      - '{{ k3s_program }}'
+      - '{{ k3s_token_file }}'
+      - /etc/rancher/k3s/config.yaml
+      - /etc/systemd/system/k3s.service
