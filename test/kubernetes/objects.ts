@@ -29,7 +29,9 @@ export function objectsOn({ call }: ApiServer, test: Lifetime) {
 
   async function allow(name: string, disruptionsAllowed: number): Promise<void> {
     const health = { currentHealthy: 1 + disruptionsAllowed, desiredHealthy: 1, expectedPods: 2 };
-    await call('PATCH', `${budgets}/${name}/status`, { status: { observedGeneration: 1, disruptionsAllowed, ...health } });
+    await call('PATCH', `${budgets}/${name}/status`, {
+      status: { observedGeneration: 1, disruptionsAllowed, ...health },
+    });
   }
 
   return {
@@ -62,12 +64,17 @@ export function objectsOn({ call }: ApiServer, test: Lifetime) {
         },
         spec: { nodeName, terminationGracePeriodSeconds: grace, containers: [{ name: 'main', image: 'none' }] },
       });
-      await call('PATCH', `${pods}/${name}/status`, { status: { phase, conditions: [{ type: 'Ready', status: 'True' }] } });
+      await call('PATCH', `${pods}/${name}/status`, {
+        status: { phase, conditions: [{ type: 'Ready', status: 'True' }] },
+      });
     },
 
     /** It allows no disruption at first. */
     async addBudget(name: string, app: string): Promise<void> {
-      await call('POST', budgets, { metadata: { name }, spec: { minAvailable: 1, selector: { matchLabels: { app } } } });
+      await call('POST', budgets, {
+        metadata: { name },
+        spec: { minAvailable: 1, selector: { matchLabels: { app } } },
+      });
       await allow(name, 0);
     },
   };

@@ -6,7 +6,7 @@ import { after, test } from 'node:test';
 import { openKubernetes } from '../../packages/core/src/setup/drain/kubernetes.ts';
 import { objectsOn } from '../kubernetes/objects.ts';
 import { startApiServer, strangersToken, token } from '../kubernetes/server.ts';
-import { aNode, around } from '../kubernetes/surroundings.ts';
+import { aNode, around } from '../draining/surroundings.ts';
 import { eventually } from '../support/sandbox.ts';
 
 const server = await startApiServer({ after });
@@ -39,7 +39,12 @@ test('only pods that would be evicted make a node busy, and each says how it hol
   const scheduler = await open();
   assert.deepEqual(await scheduler.members(), [
     { name: 'a', node: 'compute001', state: 'idle', holders: [] },
-    { name: 'b', node: 'compute002', state: 'busy', holders: ['pod default/bare (no controller)', 'pod default/twice'] },
+    {
+      name: 'b',
+      node: 'compute002',
+      state: 'busy',
+      holders: ['pod default/bare (no controller)', 'pod default/twice'],
+    },
   ]);
   assert.deepEqual(Object.fromEntries(await scheduler.holders([one, two])), {
     compute002: [
@@ -91,7 +96,10 @@ test('credentials come from a plugin, a token file, or the first of several file
   write('token', `${token}\n`);
   assert.equal((await membersWith(server.kubeconfig({ tokenFile: 'token' })))!.length, 1);
 
-  const files = [write('good', `\uFEFF${server.kubeconfig()}\r\n`), write('bad', server.kubeconfig({ token: 'wrong' }))];
+  const files = [
+    write('good', `\uFEFF${server.kubeconfig()}\r\n`),
+    write('bad', server.kubeconfig({ token: 'wrong' })),
+  ];
   process.env.KUBECONFIG = [join(folder, 'absent'), ...files].join(':');
   assert.equal((await (await openKubernetes({ kind: 'kubernetes' }, around([one]))).members())!.length, 1);
   const other = await openKubernetes({ kind: 'kubernetes', context: 'prod' }, around([one]));

@@ -79,8 +79,8 @@ export class KubernetesApi {
         const link = (this.#link ??= this.#connect());
         // The next try starts afresh, since a token expires and a tunnel can close.
         const drop = (): void => {
-if (this.#link === link) this.#link = undefined;
-};
+          if (this.#link === link) this.#link = undefined;
+        };
         let reply: Reply;
         try {
           reply = await send(await link, call, signal);

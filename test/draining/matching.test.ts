@@ -7,7 +7,15 @@ const vm = '/subscriptions/s/resourcegroups/lab/providers/microsoft.compute/virt
 const ours = [aNode(1), aNode(2), aNode(3, { id: vm }), aNode(4, { id: null, privateIp: null, state: 'missing' })];
 
 const kubeNode = (name: string, providerId = '', address = ''): KubeNode => {
-  return { name, uid: name, providerId, addresses: address ? [address] : [], ready: true, cordoned: false, marked: false };
+  return {
+    name,
+    uid: name,
+    providerId,
+    addresses: address ? [address] : [],
+    ready: true,
+    cordoned: false,
+    marked: false,
+  };
 };
 
 for (const [why, candidate, expected] of [
@@ -15,7 +23,11 @@ for (const [why, candidate, expected] of [
   ['a providerID in other case', kubeNode('vm', `azure://${vm.replace('groups', 'Groups')}`), 'compute003'],
   ["the k3s role's providerID", kubeNode('vm', `muster:///${vm}`), 'compute003'],
   ['its address', kubeNode('ip-10-0-0-2.internal', '', '10.0.0.2'), 'compute002'],
-  ['its address, where k3s made up the providerID', kubeNode('compute002', 'k3s://compute002', '10.0.0.2'), 'compute002'],
+  [
+    'its address, where k3s made up the providerID',
+    kubeNode('compute002', 'k3s://compute002', '10.0.0.2'),
+    'compute002',
+  ],
   ['its name alone', kubeNode('compute001.lab.example'), 'compute001'],
   ["another machine's providerID", kubeNode('compute001', 'aws:///eu-west-1a/i-11', '10.0.0.1'), undefined],
   ["another machine's address", kubeNode('compute001', '', '10.9.0.1'), undefined],

@@ -6,7 +6,16 @@ import type { Surroundings } from '../../packages/core/src/setup/drain/contract.
 export function aNode(number: number, more: Partial<Node> = {}): Node {
   const name = `compute${String(number).padStart(3, '0')}`;
   const privateIp = `10.0.${number >> 8}.${number & 255}`;
-  return { name, pool: 'compute', number, state: 'running', stray: false, id: `i-${number}`, privateIp, ...more } as Node;
+  return {
+    name,
+    pool: 'compute',
+    number,
+    state: 'running',
+    stray: false,
+    id: `i-${number}`,
+    privateIp,
+    ...more,
+  } as Node;
 }
 
 /** For a scheduler that is tested alone: a cluster `lab` with one pool, `compute`. */
