@@ -4,10 +4,11 @@ export const configCommands: Command[] = [
   {
     name: 'init',
     summary: 'Write a starter config',
-    details: 'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.',
-    args: [],
+    details:
+      'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler.',
+    args: [{ name: 'SCHEDULER', kind: 'text', choices: ['slurm', 'kubernetes'], optional: true }],
     flags: [],
-    examples: ['init', 'init --config ~/.config/muster/muster.yaml'],
+    examples: ['init', 'init slurm', 'init --config ~/.config/muster/muster.yaml'],
     changes: false,
     permission: null,
     load: async () => (await import('../run/init.ts')).init,

@@ -58,7 +58,7 @@ function faultsOfPlaybook(playbook: string): string[] {
 
 async function faultsOfSyntax(template: Template, playbook: string): Promise<string[]> {
   const cluster = { name: template.name, id: '', template, wanted: [] };
-  const inventory = inventoryOf({ cluster, nodes: [], fresh: [], ssh: { configFile: 'none', hostOf: () => '' } });
+  const inventory = inventoryOf({ cluster, nodes: [], fresh: [], wayTo: () => ({ host: '', options: [] }) });
   const signal = AbortSignal.timeout(syntaxCheckMs);
   try {
     const { code, lastWords } = await runPlaybook({ template, playbook, inventory, flags: ['--syntax-check'], signal });

@@ -13,13 +13,15 @@ export interface Roster {
   /** The cluster's own nodes that have a machine. */
   nodes: readonly Node[];
   fresh: readonly string[];
-  /** A file for `ssh -F`, and each node's `Host` in it. */
-  ssh: { configFile: string; hostOf: (node: Node) => string };
+  /** What `ssh` is given to reach a node. */
+  wayTo: (node: Node) => { host: string; options: string[] };
 }
 
 export const freshGroup = 'muster_new';
 
-export function inventoryOf({ cluster, nodes, fresh, ssh }: Roster): AnsibleInventory {
+const sshSettings = '-o StrictHostKeyChecking=accept-new -o ControlMaster=auto -o ControlPersist=60s';
+
+export function inventoryOf({ cluster, nodes, fresh, wayTo }: Roster): AnsibleInventory {
   const { pools, login, network, setup } = cluster.template;
   const poolNamed = new Map(pools.map((pool) => [pool.name, pool]));
   const running = nodes.filter(({ state }) => state === 'running');
@@ -33,21 +35,22 @@ export function inventoryOf({ cluster, nodes, fresh, ssh }: Roster): AnsibleInve
   }
   groups.delete('all');
 
-  const hostVars = (node: Node): Json => ({
-    ...(login && { ansible_user: login.user }),
-    ...poolNamed.get(node.pool)?.vars,
-    ansible_host: ssh.hostOf(node),
-    muster_pool: node.pool,
-    muster_private_ip: node.privateIp,
-    muster_public_ip: node.publicIp,
-    muster_id: node.id,
-    muster_type: node.type,
-  });
-  // OpenSSH keeps the first value that it meets, and these come first. Ansible gives them to sftp and scp too.
-  const options = ['StrictHostKeyChecking=accept-new', 'ControlMaster=auto', 'ControlPersist=60s'];
-  const sshArgs = join(['-F', ssh.configFile, ...options.flatMap((option) => ['-o', option])]);
+  const hostVars = (node: Node): Json => {
+    const { host, options } = wayTo(node);
+    return {
+      ...(login && { ansible_user: login.user }),
+      ...poolNamed.get(node.pool)?.vars,
+      ansible_host: host,
+      // OpenSSH keeps the first value that it meets, and these come first. Ansible gives them to sftp and scp too.
+      ansible_ssh_args: `${join(options)} ${sshSettings} ${setup?.environment?.ANSIBLE_SSH_ARGS ?? ''}`.trimEnd(),
+      muster_pool: node.pool,
+      muster_private_ip: node.privateIp,
+      muster_public_ip: node.publicIp,
+      muster_id: node.id,
+      muster_type: node.type,
+    };
+  };
   const vars = {
-    ansible_ssh_args: `${sshArgs} ${setup?.environment?.ANSIBLE_SSH_ARGS ?? ''}`.trimEnd(),
     muster_cluster: cluster.name,
     muster_cluster_id: cluster.id,
     muster_subnet: network.kind === 'own' ? network.subnet : null,

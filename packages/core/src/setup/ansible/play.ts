@@ -2,7 +2,7 @@ import { MusterError } from '../../model/errors.ts';
 import { playbookOf } from './built-in.ts';
 import { requirePlaybook } from './check.ts';
 import type { Play, Played } from './contract.ts';
-import { inventoryOf } from './inventory.ts';
+import { inventoryOf, type Roster } from './inventory.ts';
 import { runPlaybook } from './process.ts';
 import { Results } from './results.ts';
 
@@ -10,12 +10,12 @@ export async function play({ occasion, cluster, nodes, fresh, reach, signal, rep
   const { template } = cluster;
   const playbook = playbookOf(template, occasion);
   requirePlaybook(template, playbook);
-  const ssh = { configFile: reach.configFile, hostOf: reach.hostOf.bind(reach) };
+  const wayTo: Roster['wayTo'] = (node) => ({ host: reach.hostOf(node), options: ['-F', reach.configFile] });
   const results = new Results(report);
   const { code, lastWords } = await runPlaybook({
     template,
     playbook,
-    inventory: inventoryOf({ cluster, nodes, fresh, ssh }),
+    inventory: inventoryOf({ cluster, nodes, fresh, wayTo }),
     signal,
     hear: (line) => results.hear(line),
   });

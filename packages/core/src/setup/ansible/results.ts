@@ -77,7 +77,7 @@ export class Results {
       const failure = this.#rescued.get(host);
       if (failure && !this.#failures.has(host)) this.#fail(failure, 'failed');
     }
-    if (!this.#ranAny) this.#tell('playbook', 'no task ran', 'done', 'Check the hosts that its plays name.');
+    if (!this.#ranAny) this.#tell('playbook', 'ran no task. Check the hosts that its plays name.', 'done');
   }
 
   #fail(failure: Failure, outcome: Outcome): void {

@@ -1,0 +1,156 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import * as fc from 'fast-check';
+import { parseConfig } from '../../config/parse.ts';
+import { starter } from '../../config/starters.ts';
+import { builtInGroups } from './built-in.ts';
+import { checkSetup, hasResume } from './check.ts';
+import { environmentFor } from './environment.ts';
+import { faultsOfGroups } from './groups.ts';
+import { inventoryOf } from './inventory.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'muster-test-'));
+after(() => rmSync(folder, { recursive: true }));
+for (const name of ['key', 'ssh', 'ansible-playbook']) writeFileSync(join(folder, name), '', { mode: 0o700 });
+process.env.PATH = folder;
+delete process.env.SSH_AUTH_SOCK;
+
+function load(text: string) {
+  const { templates, problems } = parseConfig(text, join(folder, 'muster.yaml'));
+  assert.deepEqual(problems, []);
+  return templates[0];
+}
+
+function template(pools: Record<string, object>, keys = {}) {
+  const sized = Object.entries(pools).map(([name, pool]) => [name, { count: 1, size: 'small', ...pool }]);
+  const login = { user: 'admin', key: 'key' };
+  const lab = { cloud: 'sim', image: 'debian-12', login, pools: Object.fromEntries(sized), ...keys };
+  return load(JSON.stringify({ clouds: { sim: { provider: 'demo' } }, templates: { lab } }));
+}
+
+const node = (pool: string, number: number, state = 'running'): any => {
+  const name = pool + String(number).padStart(3, '0');
+  return { name, pool, number, state, id: `i-${name}`, type: 't3', privateIp: `10.0.0.${number}`, publicIp: null };
+};
+
+function inventory(of, nodes, fresh: string[] = []): any {
+  const cluster = { name: 'lab', id: 'id', template: of, wanted: nodes };
+  return inventoryOf({ cluster, nodes, fresh, wayTo: ({ name }) => ({ host: `lab.${name}`, options: ['-F', 'a b'] }) });
+}
+
+test('only running nodes are hosts, and all are listed', () => {
+  const pools = { 'big-mem': { groups: ['work', 'all'], vars: { a: 1 } }, big_mem: { groups: ['work'] }, gpu: {} };
+  const nodes = [node('big-mem', 1), node('big-mem', 2, 'stopped'), node('big_mem', 1)];
+  const { all, _meta, ...groups } = inventory(template(pools), nodes, ['big-mem002', 'big_mem001']);
+  assert.deepEqual(groups, {
+    muster_new: { hosts: ['big_mem001'] },
+    work: { hosts: ['big-mem001', 'big_mem001'] },
+    pool_big_mem_: { hosts: ['big-mem001'] },
+    pool_big_mem: { hosts: ['big_mem001'] },
+    pool_gpu: { hosts: [] },
+  });
+  const { ansible_ssh_args, ...vars } = _meta.hostvars['big-mem001'];
+  assert.match(ansible_ssh_args, /^-F 'a b' -o StrictHostKeyChecking=accept-new/);
+  assert.deepEqual(vars, {
+    a: 1,
+    ansible_host: 'lab.big-mem001',
+    ansible_user: 'admin',
+    muster_pool: 'big-mem',
+    muster_private_ip: '10.0.0.1',
+    muster_public_ip: null,
+    muster_id: 'i-big-mem001',
+    muster_type: 't3',
+  });
+  assert.deepEqual(
+    all.vars.muster_nodes.map(({ running }) => running),
+    [true, false, true],
+  );
+  assert.deepEqual([all.vars.muster_pools['big-mem'].count, all.vars.muster_subnet], [2, '10.0.0.0/17']);
+});
+
+test('an inventory grows in step with its nodes', () => {
+  const lab = template({ compute: { groups: ['slurm_worker'] } });
+  const size = (length: number) =>
+    JSON.stringify(
+      inventory(
+        lab,
+        Array.from({ length }, (_, index) => node('compute', index + 1)),
+      ),
+    ).length;
+  assert.ok(size(1000) < 11 * size(100));
+});
+
+test('any value comes back as it was, with no Jinja left unmarked', () => {
+  const lab = template({ compute: {} });
+  const text = fc.string({ unit: fc.constantFrom('{', '%', '#', '}', 'a') });
+  const values = fc.oneof(text, fc.array(text), fc.record({ deep: fc.array(text) }, { noNullPrototype: true }));
+  const property = fc.property(values, (value) => {
+    lab.pools[0].vars = { value };
+    const written = JSON.stringify(inventory(lab, [node('compute', 1)])._meta.hostvars.compute001.value);
+    assert.deepEqual(
+      JSON.parse(written, (_, inner) => inner.__ansible_unsafe ?? inner),
+      value,
+    );
+    assert.doesNotMatch(written.replace(/\{"__ansible_unsafe":"[^"]*"\}/g, ''), /\{[{%#]/);
+  });
+  fc.assert(property, { seed: 7 });
+});
+
+test('the check refuses what could not be set up', async () => {
+  const refuses = (of, message: RegExp) => assert.rejects(checkSetup(of), { kind: 'config', message });
+  const [master, worker] = [{ groups: ['slurm_master'] }, { groups: ['slurm_worker'] }];
+  await refuses(template({ a: { groups: ['slurm_workers'] } }), /pools\.a\.groups.*Did you mean slurm_worker\?/);
+  await refuses(template({ a: worker, b: { ...master, count: 0 } }), /slurm_worker needs a node in slurm_master/);
+  await refuses(template({ a: master, b: master }), /slurm_master takes one node, but would have 2, in a and b/);
+  await refuses(template({ a: { ...master, image: 'windows-2025' } }), /cannot set up Windows/);
+  await refuses(template({ a: master }, { login: undefined }), /needs a login/);
+  await refuses(template({ a: master }, { login: { user: 'a', key: 'lost' } }), /no private key at .*lost/);
+  await refuses(template({ a: {} }, { setup: { playbook: '.' } }), /no playbook to read/);
+  await refuses(template({ a: { groups: ['_meta'] } }, { setup: { playbook: 'key' } }), /cannot be named _meta/);
+  process.env.PATH = '/nowhere';
+  await refuses(template({ a: master }), /needs ansible-playbook.*\n.*needs ssh/);
+  process.env.PATH = folder;
+});
+
+test('the check notes a cluster that lets nobody in', async () => {
+  const open = { a: { groups: ['common'], public_ip: true } };
+  assert.match((await checkSetup(template({ a: { groups: ['common'] } }))).join(), /No node has a public address/);
+  assert.match((await checkSetup(template(open))).join(), /ssh_from is empty/);
+  assert.deepEqual(await checkSetup(template(open, { network: { ssh_from: ['203.0.113.0/24'] } })), []);
+  assert.deepEqual(
+    [{}, { setup: { playbook: 'x' } }].map((keys) => hasResume(template(open, keys))),
+    [true, false],
+  );
+});
+
+test("a setting is the template's, else the environment's, else the file's, else Muster's", () => {
+  const forks = (setup: object, inherited = {}) =>
+    environmentFor(template({ a: {} }, { setup: { playbook: 'x', ...setup } }), inherited).ANSIBLE_FORKS;
+  writeFileSync(join(folder, 'ansible.cfg'), '[defaults]\n#forks = 2\n');
+  assert.equal(forks({}), '25');
+  writeFileSync(join(folder, 'ansible.cfg'), '[defaults]\r\nforks = 2\r\n');
+  assert.equal(forks({}), undefined);
+  assert.equal(forks({}, { ANSIBLE_FORKS: '3' }), '3');
+  assert.equal(forks({ forks: 4 }, { ANSIBLE_FORKS: '3' }), '4');
+});
+
+for (const scheduler of ['slurm', 'kubernetes']) {
+  test(`the ${scheduler} starter loads, and the built-in playbook can set all of its pools up`, () => {
+    const { pools } = load(starter(scheduler, 'id_ed25519'));
+    assert.deepEqual(
+      pools.map(({ name }) => name),
+      ['login', 'compute', 'storage', 'graphical'],
+    );
+    assert.deepEqual(pools[1].groups, [`${scheduler}_worker`]);
+    assert.deepEqual(
+      faultsOfGroups(
+        pools.map((pool) => ({ ...pool, count: 1 })),
+        builtInGroups(),
+      ),
+      [],
+    );
+  });
+}
