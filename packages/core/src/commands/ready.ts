@@ -1,3 +1,4 @@
+import { wantedIn } from '../model/cluster.ts';
 import { toFault } from '../model/errors.ts';
 import type { Draft } from '../model/plan.ts';
 import { needsSetup } from '../model/template.ts';
@@ -63,7 +64,10 @@ export async function withChecks(draft: Draft): Promise<Draft> {
     .some((step) => step.kind === 'setup' || (step.kind === 'wake' && step.resume.length > 0));
   if (!plays) return draft;
   const { checkSetup } = await import('../setup/ansible/check.ts');
-  return { ...draft, notes: [...draft.notes, ...(await checkSetup(draft.cluster.template))] };
+  const { template } = draft.cluster;
+  // A count on the command line can add a master, or take the only one away.
+  const pools = template.pools.map((pool) => ({ ...pool, count: wantedIn(draft.cluster, pool.name) }));
+  return { ...draft, notes: [...draft.notes, ...(await checkSetup({ ...template, pools }))] };
 }
 
 /** Asks each pool's scheduler what its nodes are doing. */

@@ -33,6 +33,13 @@ test('setup is read, with settings under the names of their variables', () => {
   assert.equal(read("setup: {playbook: '~/${MUSTER_TEST_SITE}/x.yml'}").setup?.playbook, `${homedir()}/lab/x.yml`);
 });
 
+test('bare booleans and numbers in vars keep their types, through anchors too', () => {
+  const shared = "x-v: &v {a: false, b: 'no', c: [4, '4', 1.5, 1.10, 0644], on: No}, vars: *v";
+  const { pools } = read(shared, 'vars: {d: -1}, tags: {e: 1}');
+  assert.deepEqual(pools[0].vars, { a: false, b: 'no', c: [4, '4', 1.5, '1.10', '0644'], on: false, d: -1 });
+  assert.deepEqual(pools[0].tags, { e: '1' });
+});
+
 test('the keys for SSH stand at the top or under login', () => {
   const { access } = read("ssh_to: compute001, login: {user: a, key: k, ssh_port: 2222, proxy_command: 'nc %h %p'}");
   assert.deepEqual(access, { sshTo: 'compute001', port: 2222, proxyCommand: 'nc %h %p' });

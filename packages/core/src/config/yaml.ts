@@ -11,6 +11,7 @@ import {
   parseDocument,
   visit,
 } from 'yaml';
+import { typeVars } from './typed-vars.ts';
 
 const mostValues = 1_000_000;
 
@@ -22,7 +23,7 @@ const fixes: Record<string, string> = {
   MULTIPLE_DOCS: 'Remove the `---` line.',
 };
 
-/** Parses YAML with every scalar left as text, for `values.ts` to read. */
+/** Parses YAML with every scalar outside `vars` left as text, for `values.ts` to read. */
 export function parseYaml(text: string): Parsed {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
@@ -45,7 +46,9 @@ export function parseYaml(text: string): Parsed {
     const byLine = new Map(flaws.toReversed().map(({ offset, message }) => [lineAt(offset), message]));
     return { errors: [...byLine].map(([line, message]) => ({ line, message })).toSorted((a, b) => a.line - b.line) };
   }
-  return { value: document.toJS({ maxAliasCount: -1 }), lineOf: (path) => lineAt(offsetOf(document, path)) };
+  const value: unknown = document.toJS({ maxAliasCount: -1 });
+  if (text.includes('vars')) typeVars(value, document);
+  return { value, lineOf: (path) => lineAt(offsetOf(document, path)) };
 }
 
 interface Flaw {
