@@ -68,7 +68,7 @@ test('only running nodes are hosts, and all are listed', () => {
     all.vars.muster_nodes.map(({ running }) => running),
     [true, false, true],
   );
-  assert.deepEqual([all.vars.muster_pools['big-mem'].count, all.vars.muster_subnet], [2, '10.0.0.0/17']);
+  assert.deepEqual([all.vars.muster_pools['big-mem'].count, all.vars.muster_subnet], [2, '10.0.0.0/16']);
 });
 
 test('an inventory grows in step with its nodes', () => {

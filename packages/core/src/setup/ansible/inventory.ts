@@ -53,7 +53,8 @@ export function inventoryOf({ cluster, nodes, fresh, wayTo }: Roster): AnsibleIn
   const vars = {
     muster_cluster: cluster.name,
     muster_cluster_id: cluster.id,
-    muster_subnet: network.kind === 'own' ? network.subnet : null,
+    // A provider may put public nodes outside the template's `subnet`.
+    muster_subnet: network.kind === 'own' ? network.cidr : null,
     muster_pools: Object.fromEntries(
       pools.map((pool) => [
         pool.name,
