@@ -1,7 +1,14 @@
+import type { Cluster } from '../model/cluster.ts';
 import type { CloudErrorKind } from '../model/errors.ts';
 import type { Outcome, PowerAction } from './contract.ts';
 
 export type Action = PowerAction | 'remove';
+
+export interface Change {
+  cluster: Cluster;
+  ids: string[];
+  action: Action;
+}
 
 /** Each completes "Could not". */
 export const goals: Record<Action, string> = {

@@ -5,22 +5,16 @@ import {
   TerminateInstancesCommand,
   type EC2Client,
 } from '@aws-sdk/client-ec2';
-import type { Cluster } from '../../model/cluster.ts';
 import { messageOf, toFault } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
 import type { Outcome } from '../contract.ts';
-import { goals, outcomeIfGone, reject, type Action } from '../outcomes.ts';
+import { goals, outcomeIfGone, reject, type Action, type Change } from '../outcomes.ts';
+import type { Roll } from '../roll.ts';
 import { watchAttempts } from './attempts.ts';
 import { awsCodeOf, explain } from './errors.ts';
-import type { Roll } from './roll.ts';
+import { findMachines } from './machines.ts';
 import type { Session } from './session.ts';
 import { traits } from './traits.ts';
-
-export interface Change {
-  cluster: Cluster;
-  ids: string[];
-  action: Action;
-}
 
 // EC2 fails the whole call for these, though they may be about only one of its instances.
 const faultOfFew = /^(InvalidInstanceID(\..*)?|Incorrect\w*State|OperationNotPermitted|UnsupportedOperation)$/;
@@ -35,7 +29,12 @@ export interface Owner {
 /** Powers or deletes those of the machines that are the cluster's own. */
 export function changeMachines(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
   return changeOwned(session, change, {
-    find: (ids) => roll.find(change.cluster, ids),
+    async find(ids) {
+      const known = new Map(roll.of(change.cluster));
+      const unlisted = ids.filter((id) => !known.has(id));
+      for (const machine of await findMachines(session, unlisted)) known.set(machine.id, machine);
+      return known;
+    },
     foregone: (id, machine) => foregoneOutcome(change, id, machine),
   });
 }

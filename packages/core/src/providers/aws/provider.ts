@@ -1,35 +1,36 @@
 import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import type { Cloud } from '../../model/template.ts';
-import { untilAborted } from '../abortable.ts';
 import type { Provider, ProviderContext } from '../contract.ts';
+import { explained } from '../explained.ts';
+import { Roll } from '../roll.ts';
 import type { Stacks } from '../stacks.ts';
 import { changeMachines } from './change.ts';
 import { launch } from './launch.ts';
-import { label } from './machines.ts';
+import { label, listMachines } from './machines.ts';
 import { listNetworks, recall } from './network-stack.ts';
 import { prepare, tearDown } from './network.ts';
 import { resolveTemplate } from './resolve.ts';
-import { Roll } from './roll.ts';
 import { openSession, type Session } from './session.ts';
 import { traits } from './traits.ts';
 
+const calls = {
+  identify,
+  resolve: resolveTemplate,
+  machines: listMachines,
+  networks: listNetworks,
+  recall,
+  prepare,
+  tearDown,
+};
+
 export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
   const session = openSession(cloud, context, requestTimeoutMs);
-  const roll = new Roll(session);
+  const roll = new Roll();
   const { attempt } = session;
   let stacks: Promise<Stacks> | undefined;
   return {
     traits,
-    identify: () => attempt('check the credentials', identify(session)),
-    resolve: (template) => attempt(`check ${template.name}`, resolveTemplate(session, template)),
-    machines: (cluster) => attempt('list the nodes', roll.list(cluster)),
-    remember: (cluster, machines) => roll.remember(cluster, machines),
-    networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
-    recall: (clusterId) => attempt("read the cluster's stack", recall(session, clusterId)),
-    prepare: (cluster, watch) =>
-      untilAborted(watch, attempt(`make the network and key of ${cluster.name}`, prepare(session, cluster, watch))),
-    tearDown: (cluster, watch) =>
-      untilAborted(watch, attempt(`delete the network and key of ${cluster.name}`, tearDown(session, cluster, watch))),
+    ...explained(session, calls, { roll, prepared: 'network and key', recalled: 'stack' }),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
     remove: (cluster, ids) => changeMachines(session, roll, { cluster, ids, action: 'remove' }),

@@ -2,6 +2,7 @@ import { nearest, suggest } from '../../model/suggest.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
 import type { Objection } from '../definition.ts';
 import { within } from '../findings.ts';
+import { reviewTags, reviewUserData } from '../pool-limits.ts';
 import { namedImages } from './image-names.ts';
 import { explainNoRoom, favouredZone, largestPrefix, layOut, rangeOf, smallestPrefix } from './layout.ts';
 import { looksLikeType, typeOf } from './sizes.ts';
@@ -23,7 +24,10 @@ export function review({ network, pools }: Template): Objection[] {
   return [
     ...within(['network'], reviewNetwork(network, pools)),
     ...pools.flatMap((pool) =>
-      within(['pools', pool.name], [...reviewPool(pool), ...reviewDisk(pool), ...reviewTags(pool)]),
+      within(
+        ['pools', pool.name],
+        [...reviewPool(pool), ...reviewDisk(pool), ...reviewTags(pool, 'AWS', mostUserTags, faultOfTag)],
+      ),
     ),
   ];
 }
@@ -79,13 +83,7 @@ function* reviewPool(pool: Pool): Iterable<Objection> {
   if (pool.zone !== null && !/^[a-z]{2,4}(-[a-z]+)+-\d{1,2}(-[a-z0-9-]+|[a-z])$/.test(pool.zone)) {
     yield { path: ['zone'], message: `${pool.zone} is not a zone's name. Write it in full, like eu-west-1a.` };
   }
-  const bytes = Buffer.byteLength(pool.userData ?? '');
-  if (bytes > mostUserDataBytes) {
-    yield {
-      path: ['user_data'],
-      message: `This is ${bytes} bytes, and AWS takes ${mostUserDataBytes} (16 KB). Shorten it, or have it fetch the rest.`,
-    };
-  }
+  yield* reviewUserData(pool, 'AWS', mostUserDataBytes);
 }
 
 function* reviewDisk({ disk }: Pool): Iterable<Objection> {
@@ -98,20 +96,6 @@ function* reviewDisk({ disk }: Pool): Iterable<Objection> {
     };
   } else if (disk.sizeGb !== null && disk.sizeGb > largest) {
     yield { path: ['disk'], message: `A ${type} disk holds at most ${largest} GB. Choose a smaller size.` };
-  }
-}
-
-function* reviewTags({ tags }: Pool): Iterable<Objection> {
-  const entries = Object.entries(tags);
-  if (entries.length > mostUserTags) {
-    yield {
-      path: ['tags'],
-      message: `There are ${entries.length} tags, and AWS has room for ${mostUserTags} beside Muster's own. Remove some.`,
-    };
-  }
-  for (const [key, value] of entries) {
-    const message = faultOfTag(key, value);
-    if (message) yield { path: ['tags', key], message };
   }
 }
 

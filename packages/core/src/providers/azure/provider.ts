@@ -1,36 +1,38 @@
 import * as z from 'zod';
 import type { Cloud } from '../../model/template.ts';
-import { untilAborted } from '../abortable.ts';
 import type { Provider, ProviderContext } from '../contract.ts';
+import { explained } from '../explained.ts';
+import { Roll } from '../roll.ts';
 import { Allocations } from './allocations.ts';
 import { keyOf } from './ids.ts';
 import { launch } from './launch.ts';
+import { listMachines } from './machines.ts';
 import { listNetworks, prepare, recall } from './network.ts';
+import { changeNodes } from './own-nodes.ts';
 import { resolveTemplate } from './resolve.ts';
-import { Roll } from './roll.ts';
 import { openSession, type Session } from './session.ts';
 import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
 
+const calls = {
+  identify,
+  resolve: resolveTemplate,
+  machines: listMachines,
+  networks: listNetworks,
+  recall,
+  prepare,
+  tearDown,
+};
+
 export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
   const session = openSession(cloud, context, requestTimeoutMs);
-  const [roll, allocations] = [new Roll(session), new Allocations(session)];
-  const { attempt } = session;
+  const [roll, allocations] = [new Roll(), new Allocations(session)];
   return {
     traits,
-    identify: () => attempt('check the credentials', identify(session)),
-    resolve: (template) => attempt(`check ${template.name}`, resolveTemplate(session, template)),
-    machines: (cluster) => attempt('list the nodes', roll.list(cluster)),
-    remember: (cluster, machines) => roll.remember(cluster, machines),
-    networks: (cluster) => attempt('list the networks', listNetworks(session, cluster)),
-    recall: (clusterId) => attempt("read the cluster's deployment", recall(session, clusterId)),
-    prepare: (cluster, watch) =>
-      untilAborted(watch, attempt(`make the network of ${cluster.name}`, prepare(session, cluster, watch))),
-    tearDown: (cluster, watch) =>
-      untilAborted(watch, attempt(`delete the network of ${cluster.name}`, tearDown(session, cluster, watch))),
+    ...explained(session, calls, { roll, prepared: 'network', recalled: 'deployment' }),
     launch: (cluster, batch) => launch(session, allocations, cluster, batch),
-    power: (cluster, ids, action) => roll.change(cluster, ids, action),
-    remove: (cluster, ids) => roll.change(cluster, ids, 'remove'),
+    power: (cluster, ids, action) => changeNodes(session, roll, { cluster, ids, action }),
+    remove: (cluster, ids) => changeNodes(session, roll, { cluster, ids, action: 'remove' }),
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session)),
   };
 }

@@ -3,6 +3,7 @@ import { nearest, suggest } from '../../model/suggest.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
 import type { Objection } from '../definition.ts';
 import { within } from '../findings.ts';
+import { reviewTags, reviewUserData } from '../pool-limits.ts';
 import { isIdOf, isSame } from './ids.ts';
 import { isGalleryImage, namedImages, parseMarketplaceImage } from './image-names.ts';
 import { faultOfUser } from './login.ts';
@@ -32,7 +33,12 @@ export function review({ network, pools, login }: Template): Objection[] {
     ...pools.flatMap((pool) =>
       within(
         ['pools', pool.name],
-        [...reviewPool(pool), ...reviewDisk(pool), ...reviewSet(pool, pools), ...reviewTags(pool)],
+        [
+          ...reviewPool(pool),
+          ...reviewDisk(pool),
+          ...reviewSet(pool, pools),
+          ...reviewTags(pool, 'Azure', mostUserTags, faultOfTag),
+        ],
       ),
     ),
   ];
@@ -82,13 +88,7 @@ function* reviewPool(pool: Pool): Iterable<Objection> {
   }
   if (pool.zone !== null && !/^[1-9]$/.test(pool.zone))
     yield { path: ['zone'], message: `${pool.zone} is not a zone on Azure. Write its number, such as 1.` };
-  const bytes = Buffer.byteLength(pool.userData ?? '');
-  if (bytes > mostUserDataBytes) {
-    yield {
-      path: ['user_data'],
-      message: `This is ${bytes} bytes, and Azure takes ${mostUserDataBytes}. Shorten it, or have it fetch the rest.`,
-    };
-  }
+  yield* reviewUserData(pool, 'Azure', mostUserDataBytes);
 }
 
 function* reviewDisk(pool: Pool): Iterable<Objection> {
@@ -123,24 +123,9 @@ function* reviewSet(pool: Pool, pools: readonly Pool[]): Iterable<Objection> {
     };
 }
 
-function* reviewTags({ tags }: Pool): Iterable<Objection> {
-  const keys = Object.keys(tags);
-  if (keys.length > mostUserTags) {
-    yield {
-      path: ['tags'],
-      message: `There are ${keys.length} tags, and Azure has room for ${mostUserTags} beside Muster's own. Remove some.`,
-    };
-    return;
-  }
-  for (const [key, value] of Object.entries(tags)) {
-    const first = keys.find((other) => isSame(other, key));
-    const message =
-      first === key ? faultOfTag(key, value) : `Azure ignores case, so this is the tag ${first} again. Remove one.`;
-    if (message) yield { path: ['tags', key], message };
-  }
-}
-
-function faultOfTag(key: string, value: string): string | null {
+function faultOfTag(key: string, value: string, keys: string[]): string | null {
+  const first = keys.find((other) => isSame(other, key));
+  if (first !== key) return `Azure ignores case, so this is the tag ${first} again. Remove one.`;
   const reserved = /^(muster:|microsoft|azure|windows)/i.exec(key);
   if (reserved) return `Tags that start with ${reserved[0]} are reserved. Choose another name.`;
   if (/[<>%&\\?/\p{Cc}]/u.test(key)) return "A tag's name cannot hold any of < > % & \\ ? /. Choose another.";

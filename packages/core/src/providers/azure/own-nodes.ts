@@ -1,0 +1,38 @@
+import { get } from '@azure/arm-compute/api/virtualMachines';
+import { toFault } from '../../model/errors.ts';
+import type { Outcome } from '../contract.ts';
+import { goals, outcomeIfGone, reject, type Change } from '../outcomes.ts';
+import type { Roll } from '../roll.ts';
+import { changeVm } from './change.ts';
+import { explain, unlessMissing } from './errors.ts';
+import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
+import type { Session } from './session.ts';
+import { isOwnedBy } from './tags.ts';
+
+/** Powers or deletes those of the machines that are the cluster's own. */
+export function changeNodes(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
+  const listed = roll.of(change.cluster);
+  return Promise.all(
+    change.ids.map(async (id) => {
+      const foregone = listed.has(keyOf(id)) ? undefined : await foregoneOutcome(session, change, id);
+      return foregone ?? changeVm(session, change.action, id);
+    }),
+  );
+}
+
+async function foregoneOutcome(
+  { arm, settings }: Session,
+  { cluster, action }: Change,
+  id: string,
+): Promise<Outcome | undefined> {
+  const stranger = reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  const { subscription, group = '', names: [name = ''] = [] } = parseId(id) ?? {};
+  if (!isIdOf('Microsoft.Compute/virtualMachines', id) || !isSame(subscription, settings.subscription)) return stranger;
+  try {
+    const vm = await unlessMissing(get(arm, group, name));
+    if (!vm) return outcomeIfGone(action, id);
+    return isOwnedBy(cluster.id, vm) ? undefined : stranger;
+  } catch (error) {
+    return { status: 'rejected', fault: toFault(explain(error, goals[action], settings)) };
+  }
+}

@@ -1,0 +1,16 @@
+import type { Cluster } from '../model/cluster.ts';
+import type { Machine } from '../model/inventory.ts';
+
+/** Remembers each cluster's latest listing, so that checking whose a machine is seldom costs a call. */
+export class Roll {
+  readonly #listed = new Map<string, ReadonlyMap<string, Machine>>();
+
+  remember({ id }: Cluster, machines: readonly Machine[]): void {
+    this.#listed.set(id, new Map(machines.map((machine) => [machine.id, machine])));
+  }
+
+  /** By id. Their states may be out of date. */
+  of({ id }: Cluster): ReadonlyMap<string, Machine> {
+    return this.#listed.get(id) ?? new Map();
+  }
+}
