@@ -9,7 +9,8 @@ import { looksLikeType, typeOf } from './sizes.ts';
 import { tagKeys } from './tags.ts';
 
 const mostUserDataBytes = 16_384;
-const mostUserTags = 50 - Object.keys(tagKeys).length;
+// Of EC2's 50, a node has five of Muster's.
+const mostUserTags = 45;
 // A security group holds 60 inbound rules, and one of them lets the nodes reach each other.
 const mostSshRanges = 59;
 // Of the other volume types, io1 and io2 need a figure for IOPS, and st1 and sc1 cannot be booted from.
