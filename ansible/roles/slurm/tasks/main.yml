@@ -15,7 +15,7 @@
   block:
     - name: Share the munge key
       ansible.builtin.import_tasks: munge.yml
-      when: slurm_joins | bool
+      when: slurm_joins | bool or (slurm_is_controller | bool and groups.muster_new | default([]) | length > 0)
 
     - name: Measure the workers
       ansible.builtin.import_tasks: measure.yml
