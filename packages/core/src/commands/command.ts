@@ -33,6 +33,8 @@ export interface Usage {
   summary: string;
   details?: string;
   args: Argument[];
+  /** What the words after `--` are, if they are not more arguments. */
+  rest?: { name: string; optional?: true };
   flags: Flag[];
   examples: string[];
 }
@@ -40,6 +42,8 @@ export interface Usage {
 export interface Command extends Usage {
   /** Whether it changes a cloud, a record or an operation. */
   changes: boolean;
+  /** It lets the user do anything on a node, at once and with no plan. A read-only dashboard refuses it. */
+  entersNodes?: true;
   /** What `slack.access` must grant: `inherited` is what the operation that it names needed. Null keeps it out of Slack. */
   permission: Permission | 'inherited' | null;
   /** Loaded on demand, so that help and completion stay quick. */
@@ -50,10 +54,20 @@ export type Handler = (session: Session, input: Input) => Promise<Result>;
 
 export interface Input {
   args: string[];
+  /** The words after `--`, for a command that takes them. */
+  rest?: string[];
   /** A flag's last value, and all of its values. */
   values: ReadonlyMap<string, string>;
   lists: ReadonlyMap<string, string[]>;
   switches: ReadonlySet<string>;
+}
+
+/** A program for a front end to run on the user's terminal. */
+export interface TerminalProgram {
+  file: string;
+  args: string[];
+  /** What to tell the user if it fails, and its standard error holds the sign. */
+  explanations: { sign: string; message: string }[];
 }
 
 /** A handler changes no cloud. It proposes, and the front end asks and then calls `startOperation` or `amend`. */
@@ -61,4 +75,5 @@ export type Result =
   | { kind: 'report'; report: Report }
   | { kind: 'proposals'; proposals: Proposal[]; warnings: string[] }
   | { kind: 'amendment'; amendment: Amendment }
+  | { kind: 'program'; program: TerminalProgram; json: object; warnings: string[] }
   | { kind: 'follow'; id: string };

@@ -30,6 +30,7 @@ function candidatesFor(
 
   const args = all[0] === 'help' ? all.slice(1) : all;
   const command = commands.findLast(({ name }) => `${args.join(' ')} `.startsWith(`${name} `));
+  if (command?.rest && before.includes('--')) return [];
   if (typed.startsWith('-')) return [...(command?.flags ?? []), ...flags].map(({ name }) => `--${name}`);
   if (!command || command.args.length === 0) {
     const names = commands.map(({ name }) => name.split(' '));

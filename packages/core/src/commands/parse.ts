@@ -44,9 +44,16 @@ export function parseCommand<T extends Usage>(grammar: Grammar<T>, words: readon
     throw new MusterError('usage', `${cause} ${suggest(second ?? '', actions)}`);
   }
   const flags = readFlags(command.name, given, [...command.flags, ...grammar.flags]);
-  const rest = args.slice(command.name.split(' ').length);
-  checkArguments(grammar.program, command, rest);
-  return { kind: 'run', command, input: { args: rest, ...flags } };
+  const all = args.slice(command.name.split(' ').length);
+  const rest = command.rest ? words.slice(wordsBeforeRest(words).length + 1) : [];
+  const own = all.slice(0, Math.max(0, all.length - rest.length));
+  checkArguments(grammar.program, command, own, rest);
+  return { kind: 'run', command, input: { args: own, ...(command.rest && { rest }), ...flags } };
+}
+
+/** The words that may be flags. */
+export function wordsBeforeRest(words: readonly string[]): readonly string[] {
+  return words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
 }
 
 interface GivenFlag {
@@ -63,13 +70,15 @@ export function tokenize(words: readonly string[], flags: readonly Flag[]): { ar
       { type: value ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
     ]),
   );
-  const { tokens, positionals } = parseArgs({ args: [...words], options, strict: false, tokens: true });
+  // `parseArgs` would take `--` for the value of a flag before it.
+  const before = wordsBeforeRest(words);
+  const { tokens, positionals } = parseArgs({ args: [...before], options, strict: false, tokens: true });
   const given = tokens.flatMap((token) => {
     if (token.kind !== 'option') return [];
     const swallowedFlag = !token.inlineValue && token.value?.startsWith('--');
     return [{ name: token.name, typed: token.rawName, value: swallowedFlag ? undefined : token.value }];
   });
-  return { args: positionals, given };
+  return { args: [...positionals, ...words.slice(before.length + 1)], given };
 }
 
 function readFlags(owner: string, given: readonly GivenFlag[], flags: readonly Flag[]): Omit<Input, 'args'> {
@@ -101,7 +110,7 @@ function readFlags(owner: string, given: readonly GivenFlag[], flags: readonly F
   return { values, lists, switches };
 }
 
-function checkArguments(program: string, command: Usage, words: readonly string[]): void {
+function checkArguments(program: string, command: Usage, words: readonly string[], rest: readonly string[]): void {
   const refuse = (cause: string): MusterError =>
     new MusterError(
       'usage',
@@ -116,6 +125,8 @@ function checkArguments(program: string, command: Usage, words: readonly string[
   const extra = words[command.args.length];
   if (extra !== undefined && !command.args.at(-1)?.many)
     throw refuse(`${command.name} does not expect ${extra.replace(/=.*/s, '=...')}.`);
+  if (command.rest && !command.rest.optional && rest.join('').trim() === '')
+    throw refuse(`${command.name} needs ${command.rest.name}, after --.`);
 }
 
 // Words that people bring from other tools.
@@ -147,11 +158,12 @@ function unknownCommand({ program, commands }: Grammar<Usage>, word: string): Mu
   );
 }
 
-export function synopsis({ name, args }: Usage): string {
+export function synopsis({ name, args, rest }: Usage): string {
   const words = args.map((arg) => {
     const word = (arg.choices?.join('|') ?? arg.name) + (arg.many ? '...' : '');
     return arg.optional ? `[${word}]` : word;
   });
+  if (rest) words.push(rest.optional ? `[-- ${rest.name}]` : `-- ${rest.name}`);
   return [name, ...words].join(' ');
 }
 

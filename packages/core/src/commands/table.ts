@@ -1,4 +1,5 @@
 import type { Command, Flag } from './command.ts';
+import { accessCommands } from './entries/access.ts';
 import { clusterCommands } from './entries/clusters.ts';
 import { configCommands } from './entries/config.ts';
 import { operationCommands } from './entries/operations.ts';
@@ -13,7 +14,7 @@ export const commonFlags: Flag[] = [
 ];
 
 /** Drives the shell, the dashboard, Slack, help, completion and the reference page. */
-export const commands: Command[] = [...configCommands, ...clusterCommands, ...stackCommands, ...operationCommands];
+export const commands: Command[] = [...configCommands, ...clusterCommands, ...accessCommands, ...stackCommands, ...operationCommands];
 
 /** Some of the table for a front end other than the shell, without the flags that it has no use for. */
 export function commandsFor(offered: (command: Command) => boolean, droppedFlags: readonly string[] = []): Command[] {

@@ -1,4 +1,4 @@
-import { userInfo } from 'node:os';
+import { constants, userInfo } from 'node:os';
 import {
   type Command,
   helpOn,
@@ -13,6 +13,7 @@ import {
   limitsOf,
   toFault,
   type Line,
+  wordsBeforeRest,
 } from '@muster/core';
 import { completionWord } from './completion.ts';
 import { exitCodes } from './exit-codes.ts';
@@ -21,7 +22,7 @@ import type { Program, Shell } from './shell.ts';
 
 /** Runs one command line, and ends the process. */
 export async function runShell(words: string[], program: Program): Promise<never> {
-  const output = new Output(words[0] !== completionWord && words.includes('--json'));
+  const output = new Output(words[0] !== completionWord && wordsBeforeRest(words).includes('--json'));
   let interrupt = (): void => {
     output.value({ error: { kind: 'interrupted', message: 'Interrupted. Nothing was changed.' } });
     void exit(exitCodes.interrupted);
@@ -69,14 +70,17 @@ async function dispatch(words: string[], shellFor: (configFlag?: string) => Shel
 
 async function runCommand(shell: Shell, command: Command, input: Input): Promise<number> {
   const limits = limitsOf(input);
+  if (command.entersNodes) leaveNodesOnSignals(shell);
   const [opened, handler] = await Promise.all([shell.open(), command.load()]);
   const result = await Promise.race([
     handler(opened.session, input),
-    ...(limits.timeoutMs === undefined ? [] : [giveUp(limits.timeoutMs)]),
+    ...(limits.timeoutMs === undefined || command.entersNodes ? [] : [giveUp(limits.timeoutMs)]),
   ]);
   switch (result.kind) {
     case 'report':
       return shell.output.report(result.report);
+    case 'program':
+      return (await import('./hand-over.ts')).handOver(shell, result);
     case 'follow':
       return (await import('./follow.ts')).followLog(shell, opened, result.id);
     case 'amendment':
@@ -88,6 +92,17 @@ async function runCommand(shell: Shell, command: Command, input: Input): Promise
         limits,
       });
   }
+}
+
+/** The core ends its connections when the process exits, which a signal's default action would skip. */
+function leaveNodesOnSignals({ output, onInterrupt }: Shell): void {
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => void exit(128 + constants.signals[signal]));
+  onInterrupt(() => {
+    const message = 'Interrupted. What has started on a node may still be running.';
+    output.note(message, 'busy');
+    output.value({ error: { kind: 'interrupted', message } });
+    void exit(exitCodes.interrupted);
+  });
 }
 
 /** The runner keeps its own time. This covers a cloud that does not even answer the plan's questions. */

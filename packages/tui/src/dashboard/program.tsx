@@ -9,6 +9,7 @@ import { type Backend, type BackendOptions, openBackend } from './backend/backen
 import { type Effect, initialState, type Message, type Size, type State } from './state/state.ts';
 import { update } from './state/update.ts';
 import { drawScreen, overflowOf } from './view/screen.ts';
+import { visit } from './visit.ts';
 
 export interface Ending {
   code: number;
@@ -50,7 +51,10 @@ class Dashboard {
 
   start(): void {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
-      process.on(signal, () => void this.#end(128 + constants.signals[signal]));
+      process.on(signal, () => {
+        // While another program has the terminal, the keys that send these two are meant for it.
+        if (!this.#paused || (signal !== 'SIGINT' && signal !== 'SIGQUIT')) void this.#end(128 + constants.signals[signal]);
+      });
     process.on('SIGTSTP', this.#pause).on('uncaughtException', this.#crash);
     this.#draw();
     // After Ink's own listener, which erases a part of the screen.
@@ -94,6 +98,8 @@ class Dashboard {
         return void this.#end(0);
       case 'suspend':
         return this.#pause();
+      case 'handOver':
+        return this.#lend(async () => this.#dispatch(await visit(effect.program, effect.warnings)));
       case 'repaint':
         this.#epoch++;
         return;
@@ -133,22 +139,24 @@ class Dashboard {
   };
 
   /** Gives the terminal back, and stops the whole job as the terminal itself would have. */
-  readonly #pause = (): void => {
-    if (this.#paused) return;
-    this.#paused = true;
-    process.off('SIGTSTP', this.#pause);
-    const stopped = this.#suspend?.(async () => {
+  readonly #pause = (): void =>
+    this.#lend(async () => {
       process.kill(0, 'SIGTSTP');
       await sleep(50);
     });
-    void Promise.resolve(stopped).then(() => {
+
+  #lend(borrower: () => Promise<void>): void {
+    if (this.#paused) return;
+    this.#paused = true;
+    process.off('SIGTSTP', this.#pause);
+    void Promise.resolve(this.#suspend?.(borrower)).then(() => {
       process.on('SIGTSTP', this.#pause);
       this.#paused = false;
       this.#repaint();
       // A resize while it was stopped went to the shell, and Node keeps the size that it last heard of.
       process.kill(process.pid, 'SIGWINCH');
     });
-  };
+  }
 
   readonly #crash = (error: unknown): void =>
     void this.#end(1, `The dashboard met an error that it did not expect: ${messageOf(error)}`);

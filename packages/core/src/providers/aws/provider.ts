@@ -5,6 +5,7 @@ import { explained } from '../explained.ts';
 import { Roll } from '../roll.ts';
 import type { Stacks } from '../stacks.ts';
 import { changeMachines } from './change.ts';
+import { hostKeys } from './host-keys.ts';
 import { launch } from './launch.ts';
 import { label, listMachines } from './machines.ts';
 import { listNetworks, recall } from './network-stack.ts';
@@ -35,6 +36,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
     remove: (cluster, ids) => changeMachines(session, roll, { cluster, ids, action: 'remove' }),
     label: (cluster, machine) => attempt(`name ${machine.id}`, label(session, cluster, machine)),
+    hostKeys: (_, id) => attempt(`read the console of ${id}`, hostKeys(session, id)),
     stacks: () => (stacks ??= import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session))),
   };
 }

@@ -58,6 +58,7 @@ export class Dialler {
     }
     const { gateway } = this.routes;
     setMaxListeners(0, this.#closing.signal);
+    process.on('exit', this.#abandon);
     this.#shared = gateway && new SharedConnection(files.socket, this.#target(gateway), clock, this.#closing.signal);
   }
 
@@ -99,10 +100,16 @@ export class Dialler {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort(new MusterError('unavailable', `The connections to ${this.#cluster.name} have been closed.`));
+    this.#abandon();
     await this.#shared?.closed();
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   }
+
+  /** Also runs if the process exits first, as on Ctrl-C, which does not reach programs in sessions of their own. */
+  readonly #abandon = (): void => {
+    process.off('exit', this.#abandon);
+    this.#closing.abort(new MusterError('unavailable', `The connections to ${this.#cluster.name} have been closed.`));
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+  };
 
   async #approach(route: Route): Promise<void> {
     const { node, via } = route;

@@ -12,6 +12,12 @@ export interface Route {
   via: { kind: 'direct' } | { kind: 'jump'; route: Route } | { kind: 'proxy'; command: string };
 }
 
+/** A simulated cloud's addresses may well be someone's. */
+export function requireReal({ name, cloud }: Cluster): void {
+  if (definitionOf(cloud.provider).simulated)
+    throw new MusterError('refused', `${name} is simulated, so it has no machines to connect to.`);
+}
+
 /** Which address each of a cluster's nodes is dialled at, and through what. */
 export class Routes {
   readonly door: Door;
@@ -20,13 +26,12 @@ export class Routes {
   readonly #cluster: Cluster;
 
   constructor(cluster: Cluster, nodes: readonly Node[]) {
-    if (definitionOf(cluster.cloud.provider).simulated)
-      throw new MusterError('refused', `${cluster.name} is simulated, so it has no machines to connect to.`);
+    requireReal(cluster);
     this.#cluster = cluster;
     this.door = doorOf(cluster, nodes);
-    // A stopped machine may have given up its public address.
+    // While a public node is stopped or missing, private addresses must not be dialled on the user's own network.
     const publicPools = new Set(cluster.template.pools.filter((pool) => pool.publicIp).map((pool) => pool.name));
-    const candidates = [...(this.door.node ? [this.door.node] : []), ...nodes.filter(exists)];
+    const candidates = [...(this.door.node ? [this.door.node] : []), ...nodes.filter(({ stray }) => !stray)];
     this.gateway =
       candidates.find((node) => node.publicIp !== null && node.state === 'running') ??
       candidates.find((node) => node.publicIp !== null || (node.state !== 'running' && publicPools.has(node.pool))) ??
@@ -46,17 +51,18 @@ export class Routes {
     return route ? { node, address, via: { kind: 'jump', route } } : null;
   }
 
-  /** As `find`, but it says what to do if there is no way. The words do not name the node, so that they can be folded. */
-  to(node: Node): Route {
-    if (!mayAnswer(node)) throw new MusterError('unavailable', `It ${this.#whyNot(node, 'NODE')}`);
+  /** As `find`, but it says what to do if there is no way. With no `label`, the words fit any node, and can be folded. */
+  to(node: Node, label?: string): Route {
+    const subject = label ?? 'It';
+    if (!mayAnswer(node)) throw new MusterError('unavailable', `${subject} ${this.#whyNot(node, label ? node.name : node.pool)}`);
     const route = this.find(node);
     const { gateway } = this;
     if (gateway && !mayAnswer(gateway) && (!route || route.via.kind === 'jump')) {
       const cause = this.#whyNot(gateway, gateway.name);
-      throw new MusterError('unavailable', `It is reached through ${gateway.name}, which ${cause}`);
+      throw new MusterError('unavailable', `${subject} is reached through ${gateway.name}, which ${cause}`);
     }
     if (route) return route;
-    throw new MusterError('unavailable', `It has no address to reach it by. See \`muster ls ${this.#cluster.name}\`.`);
+    throw new MusterError('unavailable', `${subject} has no address to reach it by. See \`muster ls ${this.#cluster.name}\`.`);
   }
 
   #whyNot({ state }: Node, word: string): string {

@@ -48,6 +48,11 @@ export function nodeSettings({ node, address, via }: Route, jump: (gateway: Rout
 /** The user's own shared connections are named by address, which two clusters' private nodes may have in common. */
 export const unshared: Setting = ['ControlPath', 'none'];
 
+/** All that the user's own `ssh` needs for one node. */
+export function standalone(cluster: Cluster, route: Route, knownHosts: string, jump: (gateway: Route) => Setting): Setting[] {
+  return [...nodeSettings(route, jump), ...clusterSettings(cluster, knownHosts), unshared];
+}
+
 /** `ProxyJump` cannot carry options, and passes on the name of a config file without quoting it. */
 export function jumpWith(options: readonly string[], host: string): Setting {
   return ['ProxyCommand', `${join(['ssh', ...options]).replaceAll('%', '%%')} -W '[%h]:%p' ${host}`];

@@ -63,17 +63,19 @@ export class Desk {
     return { ...this.#grammar, commands: this.#grammar.commands.filter((command) => !this.#barred(command)) };
   }
 
-  #barred({ changes, name }: Command): boolean {
-    return this.#readonly && (changes || name === 'init');
+  #barred({ changes, entersNodes, name }: Command): boolean {
+    return this.#readonly && (changes || entersNodes === true || name === 'init');
   }
 
   async #run(ticket: number, line: string): Promise<Answer> {
     const invocation = parseCommand(this.#grammar, splitWords(line));
     if (invocation.kind !== 'run')
       return { kind: 'text', lines: helpOn(this.#offered(), invocation.kind === 'help' ? invocation.topic : '') };
-    const { command, input } = invocation;
+    const { command } = invocation;
+    // What follows `--` is for a node's shell to split, quotes and all.
+    const input = { ...invocation.input, rest: /\s--\s+(\S.*)/.exec(line)?.slice(1) ?? [] };
     if (this.#barred(command))
-      throw new MusterError('refused', `This dashboard is read-only, and ${command.name} changes things.`);
+      throw new MusterError('refused', `This dashboard is read-only, and ${command.name} ${command.entersNodes ? 'can change' : 'changes'} things.`);
 
     const limits = limitsOf(input);
     const handler = await command.load();
@@ -84,6 +86,8 @@ export class Desk {
       return answer;
     };
     switch (result.kind) {
+      case 'program':
+        return { kind: 'program', program: result.program, warnings: result.warnings };
       case 'follow':
         throw new MusterError('usage', 'Press m to follow operations.');
       case 'report':

@@ -1,4 +1,4 @@
-import type { FleetEvent, Line, Locations, Operation, Tone } from '@muster/core';
+import type { FleetEvent, Line, Locations, Operation, TerminalProgram, Tone } from '@muster/core';
 
 // The core runs in a worker thread, so that no listing, plan or SDK load ever stands between a key and its frame.
 
@@ -21,6 +21,7 @@ export type Request =
 export type Answer =
   | { kind: 'notice'; text: string; tone: Tone }
   | { kind: 'text'; lines: Line[] }
+  | { kind: 'program'; program: TerminalProgram; warnings: string[] }
   /** `name` must be typed to confirm, if it is given. */
   | { kind: 'plan'; lines: Line[]; name: string | null };
 

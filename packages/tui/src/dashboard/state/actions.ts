@@ -50,6 +50,14 @@ export function power(state: State, action: 'on' | 'off' | 'reboot'): State {
     : notify(state, 'There is no node here.');
 }
 
+/** A shell is on one node, so marks do not count. */
+export function openShell(state: State): State {
+  const item = selected(state);
+  if (!item || item.kind === 'cloud') return state;
+  const within = item.kind === 'cluster' ? '' : `/${item.kind === 'node' ? item.node.name : item.name}`;
+  return runLine(state, `ssh ${item.cluster}${within}`);
+}
+
 /** The pools that scaling applies to. A cluster stands for its pool if it has just one. */
 export function poolsToScale(state: State): PoolItem[] {
   const keys = new Set(

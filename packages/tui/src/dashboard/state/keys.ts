@@ -3,6 +3,7 @@ import {
   adoptionNeeded,
   askCount,
   clusterAtHand,
+  openShell,
   planSteps,
   poolsToScale,
   power,
@@ -46,6 +47,7 @@ const aSelection: Need = [
   'Select something first.',
 ];
 const someNodes: Need = [(state) => subjectsOf(state).length > 0, 'Select a cluster, a pool or a node first.'];
+const aNode: Need = [(state) => aSelection[0](state) && selected(state)?.kind !== 'cloud', someNodes[1]];
 const aPool: Need = [(state) => poolsToScale(state).length > 0, 'Select a pool, or one of its nodes, first.'];
 const aCluster: Need = [(state) => clusterAtHand(state) !== undefined, 'Select one cluster first.'];
 const noConfig: Need = [isBlank, 'This is for when there is no config.'];
@@ -209,7 +211,7 @@ export const bindings: Binding[] = [
     hint: 'mark',
     help: 'Mark, to act on several',
     danger: 'none',
-    needs: [(state) => aSelection[0](state) && selected(state)?.kind !== 'cloud', someNodes[1]],
+    needs: aNode,
     run: toggleMark,
   },
   {
@@ -220,6 +222,7 @@ export const bindings: Binding[] = [
     needs: inFleet,
     run: nextSort,
   },
+  { keys: ['E'], hint: 'shell', help: 'Open a shell there', danger: 'change', needs: aNode, run: openShell },
   {
     keys: [':'],
     hint: 'command',
@@ -269,7 +272,8 @@ export function pressInView(state: State, key: string): State {
   const candidates = offered(state).filter(bound);
   const binding = candidates.find((candidate) => applies(candidate, state));
   const onSubjects = [someNodes, aPool, aCluster].some((need) => need === binding?.needs);
-  const adoption = onSubjects ? adoptionNeeded(state) : null;
+  const subjects = binding?.run === openShell ? { ...state, marks: new Set<string>() } : onSubjects && state;
+  const adoption = subjects ? adoptionNeeded(subjects) : null;
   if (adoption) return notify(state, `Adopt it first: ${adoption.replace('muster ', ':')}`, 'bad');
   if (binding) return withoutStaleSteps(state, binding.run(state));
   const advice = candidates.at(state.view === 'operations' ? -1 : 0)?.needs?.[1];

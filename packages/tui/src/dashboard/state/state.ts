@@ -1,4 +1,4 @@
-import type { Fault, Line, Operation, Tone } from '@muster/core';
+import type { Fault, Line, Operation, TerminalProgram, Tone } from '@muster/core';
 import type { News, Request, TemplateSummary } from '../backend/protocol.ts';
 import type { CloudItem } from './tree.ts';
 
@@ -92,7 +92,7 @@ export interface State {
   effects: Effect[];
 }
 
-export type Effect = Request | { type: 'quit' } | { type: 'suspend' } | { type: 'repaint' } | { type: 'openDemo' };
+export type Effect = Request | { type: 'quit' } | { type: 'suspend' } | { type: 'repaint' } | { type: 'openDemo' } | { type: 'handOver'; program: TerminalProgram; warnings: string[] };
 
 /** A key is a character, or a name such as `up`, `enter` or `ctrl-d`. */
 export type Message =
@@ -100,6 +100,7 @@ export type Message =
   | { type: 'key'; key: string }
   /** Several characters at once. `pasted` is set if the terminal said so. */
   | { type: 'text'; text: string; pasted: boolean }
+  | { type: 'notice'; text: string; tone: Tone }
   | { type: 'resize'; size: Size }
   | { type: 'tick' };
 

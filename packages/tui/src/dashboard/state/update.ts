@@ -6,7 +6,7 @@ import { keepInSight } from './moves.ts';
 import { pressInOverlay } from './overlays.ts';
 import { appended, typeInto } from './prompt.ts';
 import { cursorIndex, markedItems, selected } from './rows.ts';
-import { type Message, notify, type Overflow, type State } from './state.ts';
+import { type Message, notify, type Overflow, type State, withEffect } from './state.ts';
 import { clustersOf, grow, poolsOf } from './tree.ts';
 
 /** How far the open overlay can scroll, which only drawing it tells. */
@@ -24,6 +24,8 @@ function receive(state: State, message: Message, measure: Measure): State {
       return press(state, message.key, measure);
     case 'text':
       return takeText(state, message.text, message.pasted, measure);
+    case 'notice':
+      return notify(state, message.text, message.tone);
     case 'resize':
       return { ...state, size: message.size };
     case 'tick':
@@ -99,12 +101,13 @@ function takeAnswer(state: State, ticket: number, answer: Answer): State {
   const { overlay } = state;
   if (overlay?.kind === 'waiting' && overlay.ticket === ticket) {
     if (answer.kind === 'plan') return { ...state, overlay: { ...answer, ticket, scroll: 0, typed: '' } };
+    if (answer.kind === 'program') return withEffect({ ...state, overlay: null }, { ...answer, type: 'handOver' });
     if (answer.kind === 'text')
       return { ...state, steps: null, overlay: { ...answer, title: overlay.line, scroll: 0, shift: 0 } };
     return notify({ ...state, steps: null, overlay: null }, answer.text, answer.tone);
   }
   // Otherwise it answers a command that was backed out of, or a confirmation. A refusal must be seen.
-  if (!state.confirming.includes(ticket) || answer.kind === 'plan') return state;
+  if (!state.confirming.includes(ticket) || answer.kind === 'plan' || answer.kind === 'program') return state;
   const next = { ...state, confirming: state.confirming.filter((other) => other !== ticket) };
   if (answer.kind === 'notice') return notify(next, answer.text, answer.tone);
   if (overlay) return notify(next, answer.lines.map(textOf).join(' '), 'bad');

@@ -1,0 +1,66 @@
+import { join } from 'shlex';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import { formatTarget, parseTarget, select, type Target } from '../../model/target.ts';
+import { paragraph } from '../../report/layout.ts';
+import type { Session } from '../../session.ts';
+import { type Door, exists } from '../../setup/ssh/door.ts';
+import { aliasOf, KnownHosts } from '../../setup/ssh/known-hosts.ts';
+import { type Located, locateNodes } from '../../setup/ssh/locate.ts';
+import { type Route, Routes } from '../../setup/ssh/routes.ts';
+import { asOptions, hostOf, jumpWith, standalone } from '../../setup/ssh/settings.ts';
+import type { Handler, Input, Result } from '../command.ts';
+import { findRecord } from '../lookup.ts';
+
+export const ssh: Handler = (session, input) => connect('ssh', session, input);
+export const sftp: Handler = (session, input) => connect('sftp', session, input);
+
+async function connect(file: string, session: Session, { args, rest = [], switches }: Input): Promise<Result> {
+  const target = parseTarget(args[0] ?? '');
+  const cluster = findRecord(session, target.cluster);
+  const located = await locateNodes(session, cluster);
+  const routes = new Routes(cluster, located.nodes);
+  const { node, warning } = target.name === null ? routes.door : firstOf(target, located);
+  if (!node)
+    throw new MusterError('refused', `${formatTarget(target)} has no nodes. See \`muster ls ${cluster.name}\`.`);
+  const route = routes.to(node, `${cluster.name}/${node.name}`);
+
+  const knownHosts = new KnownHosts(session.store, located.means.provider, cluster);
+  const hops = route.via.kind === 'jump' ? [route.via.route.node, node] : [node];
+  await Promise.all(hops.map((hop) => knownHosts.confirm(hop)));
+  const words = [
+    ...optionsFor(cluster, route, knownHosts.file),
+    ...(switches.has('tty') ? ['-t'] : []),
+    '--',
+    hostOf(cluster, node),
+    ...rest,
+  ];
+  const command = join([file, ...words]);
+  const json = { cluster: cluster.name, node: node.name, address: route.address, command, argv: [file, ...words] };
+  const warnings = warning === null ? [] : [warning];
+  if (switches.has('print'))
+    return { kind: 'report', report: { json, lines: paragraph(command), warnings, outcome: 'done' } };
+  const explanations = hops.map((hop) => ({
+    sign: `Host key for ${aliasOf(hop)} has changed`,
+    message: knownHosts.changed(hop).message,
+  }));
+  return { kind: 'program', program: { file, args: words, explanations }, json, warnings };
+}
+
+function firstOf(target: Target, { pools, nodes }: Located): Door {
+  const meant = select(target, pools, nodes);
+  if (target.numbers && meant.length > 1) {
+    const fix = 'Name one, or run a command on them all with `muster exec`.';
+    throw new MusterError('usage', `${formatTarget(target)} is ${meant.length} nodes. ${fix}`);
+  }
+  return { node: meant.find(exists) ?? meant[0] ?? null, warning: null };
+}
+
+/** All is on the command line, so that it needs no file of ours but the host keys, and the user's config applies. */
+function optionsFor(cluster: Cluster, route: Route, knownHosts: string): string[] {
+  return asOptions(
+    standalone(cluster, route, knownHosts, (gateway) =>
+      jumpWith(optionsFor(cluster, gateway, knownHosts), hostOf(cluster, gateway.node)),
+    ),
+  );
+}
