@@ -67,6 +67,12 @@ test('nodes are reached through OpenSSH', async (t) => {
       await eventually(() => assert.deepEqual(sshProcesses(), []));
     }
     assert.deepEqual(readdirSync(user.folder).filter((name) => name.startsWith('muster-ssh')), []);
+
+    const { child } = user.start('exec lab/compute003 -- touch killed; until test -e go; do sleep 0.1; done');
+    await eventually(() => third.run('test -e ~admin/killed'));
+    child.kill('SIGKILL');
+    await third.run('touch ~admin/go');
+    await eventually(() => assert.deepEqual(sshProcesses(), []));
   });
 
   await t.test('the entries of ssh-config work, also as the way for a proxy_command', async () => {

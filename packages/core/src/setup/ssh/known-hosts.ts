@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { accessSync, closeSync, constants, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, closeSync, constants, fstatSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'shlex';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError, toFault } from '../../model/errors.ts';
@@ -17,6 +17,18 @@ export function aliasOf({ id, createdAt }: Node): string {
   return `machine-${createHash('sha256').update(`${id?.toLowerCase()} ${createdAt}`).digest('hex').slice(0, 20)}`;
 }
 
+interface Entries {
+  /** Which file has been read, and how far. */
+  ino: number;
+  offset: number;
+  keys: Map<string, string[]>;
+  published: Set<string>;
+}
+
+function noEntries(ino: number): Entries {
+  return { ino, offset: 0, keys: new Map(), published: new Set() };
+}
+
 /** One cluster's known_hosts. OpenSSH adds the keys that it meets first, and this adds those that the cloud publishes. */
 export class KnownHosts {
   readonly file: string;
@@ -25,7 +37,7 @@ export class KnownHosts {
   readonly #cluster: Cluster;
   readonly #provider: Provider;
   readonly #learning = new Map<string, Promise<void>>();
-  #read = { version: '', keys: new Map<string, string[]>(), published: new Set<string>() };
+  #read = noEntries(0);
   #denied = false;
 
   constructor(store: Store, provider: Provider, cluster: Cluster) {
@@ -85,29 +97,32 @@ export class KnownHosts {
     }
   }
 
-  #entries(): { keys: Map<string, string[]>; published: Set<string> } {
-    const { ino, size, mtimeMs } = guarded(this.file, () => statSync(this.file));
-    const version = `${ino} ${size} ${mtimeMs}`;
-    if (version === this.#read.version) return this.#read;
-    this.#read = { version, keys: new Map(), published: new Set() };
-    const { keys, published } = this.#read;
-    for (const line of this.#lines()) {
-      const [first = '', second = '', third = ''] = line.split(/\s+/);
-      if (first === publishedMark) published.add(second);
-      else keys.set(first, [...(keys.get(first) ?? []), `${second} ${third}`]);
+  /** Reads only what has been added, since each of thousands of nodes adds to the file and then asks again. */
+  #entries(): Entries {
+    const fd = this.#folder.open(this.#name, constants.O_RDONLY);
+    try {
+      const { ino, size } = fstatSync(fd);
+      if (ino !== this.#read.ino || size < this.#read.offset) this.#read = noEntries(ino);
+      const { offset, keys, published } = this.#read;
+      const added = Buffer.alloc(size - offset);
+      readSync(fd, added, { position: offset });
+      const whole = added.subarray(0, added.lastIndexOf('\n') + 1);
+      this.#read.offset += whole.length;
+      for (const line of whole.toString().split('\n').filter(Boolean)) {
+        const [first = '', second = '', third = ''] = line.split(/\s+/);
+        if (first === publishedMark) published.add(second);
+        else keys.set(first, [...(keys.get(first) ?? []), `${second} ${third}`]);
+      }
+      return this.#read;
+    } finally {
+      closeSync(fd);
     }
-    return this.#read;
-  }
-
-  #lines(): string[] {
-    return guarded(this.file, () => readFileSync(this.file, 'utf8'))
-      .split('\n')
-      .filter(Boolean);
   }
 
   #rewrite(keep: (line: string) => boolean): void {
     const temporary = `${this.#name}.${randomUUID()}`;
-    const kept = this.#lines().filter(keep);
+    const lines = guarded(this.file, () => readFileSync(this.file, 'utf8')).split('\n');
+    const kept = lines.filter((line) => line !== '' && keep(line));
     this.#write(temporary, kept.map((line) => `${line}\n`).join(''));
     guarded(this.file, () => renameSync(this.#folder.file(temporary), this.file));
   }
