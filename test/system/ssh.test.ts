@@ -66,7 +66,10 @@ test('nodes are reached through OpenSSH', async (t) => {
       assert.equal((await finished).code, signal === 'SIGINT' ? 130 : 143);
       await eventually(() => assert.deepEqual(sshProcesses(), []));
     }
-    assert.deepEqual(readdirSync(user.folder).filter((name) => name.startsWith('muster-ssh')), []);
+    assert.deepEqual(
+      readdirSync(user.folder).filter((name) => name.startsWith('muster-ssh')),
+      [],
+    );
 
     const { child } = user.start('exec lab/compute003 -- touch killed; until test -e go; do sleep 0.1; done');
     await eventually(() => third.run('test -e ~admin/killed'));
@@ -96,12 +99,20 @@ test('nodes are reached through OpenSSH', async (t) => {
     await assert.rejects(reach.run(nodes[1], 'true', options), /through login001: It refuses the key/);
     const waits = Promise.all(nodes.map((node: any) => reach.awaitReady(node, options)));
     await login.run('mv ~admin/later ~admin/.ssh');
-    assert.deepEqual((await waits).map((warning) => warning?.split('.')[0] ?? null), [null, 'cloud-init ended with warnings', null, null]);
-    const answers = await Promise.all(Array.from({ length: 30 }, () => reach.run(nodes[0], 'echo $SSH_CLIENT', options)));
+    assert.deepEqual(
+      (await waits).map((warning) => warning?.split('.')[0] ?? null),
+      [null, 'cloud-init ended with warnings', null, null],
+    );
+    const answers = await Promise.all(
+      Array.from({ length: 30 }, () => reach.run(nodes[0], 'echo $SSH_CLIENT', options)),
+    );
     assert.equal(new Set(answers.map(({ stdout, stderr }) => stdout + stderr)).size, 1);
     assert.equal((await reach.run(nodes[2], 'cat', { ...options, input: 'text' })).stdout, 'text');
     const port = await reach.forward(nodes[2], 22, options.signal);
-    assert.match(await sh(`ssh-keyscan -t ed25519 -p ${port} 127.0.0.1`), new RegExp((await second.hostKeys())[1].split(' ')[1].replaceAll('+', '\\+')));
+    assert.match(
+      await sh(`ssh-keyscan -t ed25519 -p ${port} 127.0.0.1`),
+      new RegExp((await second.hostKeys())[1].split(' ')[1].replaceAll('+', '\\+')),
+    );
     await third.run('/etc/init.d/ssh stop');
     await assert.rejects(reach.awaitReady(nodes[3], { ...options, waitMs: 1 }), /does not answer through login001/);
     await reach.close();
@@ -123,7 +134,7 @@ test('nodes are reached through OpenSSH', async (t) => {
     const terminal = new Terminal(user);
     await terminal.see(/login001/);
     await terminal.press('E', new RegExp(`admin@${login.hostname}`));
-    for (const [index, key] of [...'echo abc'].entries())
+    for (const [index, key] of 'echo abc'.split('').entries())
       await terminal.press(key, new RegExp(`\\$ ${'echo abc'.slice(0, index + 1).trim()}`));
     await terminal.press(keys.ctrlC, /\^C/);
     await terminal.press('exit 0\r', /Back from ssh/, /compute001/);

@@ -3,7 +3,15 @@ import type * as engine from './engine.ts';
 export type { Proposal } from './apply/start.ts';
 export type { Command, Flag, Input, Result, TerminalProgram, Usage } from './commands/command.ts';
 export { flagSynopsis, helpOn } from './commands/help.ts';
-export { type Grammar, type Limits, limitsOf, parseCommand, splitWords, synopsis, wordsBeforeRest } from './commands/parse.ts';
+export {
+  type Grammar,
+  type Limits,
+  limitsOf,
+  parseCommand,
+  splitWords,
+  synopsis,
+  wordsBeforeRest,
+} from './commands/parse.ts';
 export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
 export { locate, type Locations } from './config/locations.ts';
 export { type DemoOptions, makeDemoHome, removeDemoHome } from './demo/home.ts';

@@ -51,7 +51,10 @@ test('any words either parse or get a usage error', () => {
 
 test('the words after -- are a command, and never flags', () => {
   const { input } = parse('exec lab/a lab/b --parallel 2 -- ls --json -h -- x');
-  assert.deepEqual([input.args, input.rest, input.switches.size], [['lab/a', 'lab/b'], ['ls', '--json', '-h', '--', 'x'], 0]);
+  assert.deepEqual(
+    [input.args, input.rest, input.switches.size],
+    [['lab/a', 'lab/b'], ['ls', '--json', '-h', '--', 'x'], 0],
+  );
   assert.throws(() => parse('exec lab uptime'), /needs COMMAND, after --/);
   assert.throws(() => parse('exec -- uptime'), /needs TARGET/);
   assert.throws(() => parse('exec lab --timeout -- uptime'), /needs a value/);

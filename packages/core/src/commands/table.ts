@@ -14,7 +14,13 @@ export const commonFlags: Flag[] = [
 ];
 
 /** Drives the shell, the dashboard, Slack, help, completion and the reference page. */
-export const commands: Command[] = [...configCommands, ...clusterCommands, ...accessCommands, ...stackCommands, ...operationCommands];
+export const commands: Command[] = [
+  ...configCommands,
+  ...clusterCommands,
+  ...accessCommands,
+  ...stackCommands,
+  ...operationCommands,
+];
 
 /** Some of the table for a front end other than the shell, without the flags that it has no use for. */
 export function commandsFor(offered: (command: Command) => boolean, droppedFlags: readonly string[] = []): Command[] {

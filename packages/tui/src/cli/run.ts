@@ -96,7 +96,8 @@ async function runCommand(shell: Shell, command: Command, input: Input): Promise
 
 /** The core ends its connections when the process exits, which a signal's default action would skip. */
 function leaveNodesOnSignals({ output, onInterrupt }: Shell): void {
-  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => void exit(128 + constants.signals[signal]));
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const)
+    process.on(signal, () => void exit(128 + constants.signals[signal]));
   onInterrupt(() => {
     const message = 'Interrupted. What has started on a node may still be running.';
     output.note(message, 'busy');

@@ -53,7 +53,8 @@ class Dashboard {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
       process.on(signal, () => {
         // While another program has the terminal, the keys that send these two are meant for it.
-        if (!this.#paused || (signal !== 'SIGINT' && signal !== 'SIGQUIT')) void this.#end(128 + constants.signals[signal]);
+        if (!this.#paused || (signal !== 'SIGINT' && signal !== 'SIGQUIT'))
+          void this.#end(128 + constants.signals[signal]);
       });
     process.on('SIGTSTP', this.#pause).on('uncaughtException', this.#crash);
     this.#draw();

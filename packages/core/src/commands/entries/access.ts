@@ -39,7 +39,11 @@ export const accessCommands: Command[] = [
     args: [targets],
     rest: { name: 'COMMAND' },
     flags: [
-      { name: 'timeout', value: { name: 'TIME', kind: 'text' }, help: 'Give up on a node after this long, such as 90s' },
+      {
+        name: 'timeout',
+        value: { name: 'TIME', kind: 'text' },
+        help: 'Give up on a node after this long, such as 90s',
+      },
       { name: 'parallel', value: { name: 'N', kind: 'text' }, help: 'Run on at most this many at once (default 32)' },
     ],
     examples: ['exec lab/compute -- uname -r', 'exec lab --timeout 30s -- df -h /home'],

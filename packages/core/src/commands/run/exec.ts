@@ -31,7 +31,8 @@ export const exec: Handler = async (session, input) => {
     }),
   );
   const count = groups.reduce((sum, { chosen }) => sum + chosen.length, 0);
-  if (count === 0) throw new MusterError('refused', `There are no nodes in ${input.args.join(', ')}. See \`muster ls\`.`);
+  if (count === 0)
+    throw new MusterError('refused', `There are no nodes in ${input.args.join(', ')}. See \`muster ls\`.`);
   const job: Job = {
     command: (input.rest ?? []).join(' '),
     timeoutMs: limitsOf(input).timeoutMs,

@@ -1,5 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { accessSync, closeSync, constants, fstatSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fstatSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'shlex';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError, toFault } from '../../model/errors.ts';

@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import type { Node } from '../../model/view.ts';
 import { definitionOf } from '../../providers/registry.ts';
-import { type Door, doorOf, exists } from './door.ts';
+import { type Door, doorOf } from './door.ts';
 
 export interface Route {
   node: Node;
@@ -54,7 +54,8 @@ export class Routes {
   /** As `find`, but it says what to do if there is no way. With no `label`, the words fit any node, and can be folded. */
   to(node: Node, label?: string): Route {
     const subject = label ?? 'It';
-    if (!mayAnswer(node)) throw new MusterError('unavailable', `${subject} ${this.#whyNot(node, label ? node.name : node.pool)}`);
+    if (!mayAnswer(node))
+      throw new MusterError('unavailable', `${subject} ${this.#whyNot(node, label ? node.name : node.pool)}`);
     const route = this.find(node);
     const { gateway } = this;
     if (gateway && !mayAnswer(gateway) && (!route || route.via.kind === 'jump')) {
@@ -62,7 +63,10 @@ export class Routes {
       throw new MusterError('unavailable', `${subject} is reached through ${gateway.name}, which ${cause}`);
     }
     if (route) return route;
-    throw new MusterError('unavailable', `${subject} has no address to reach it by. See \`muster ls ${this.#cluster.name}\`.`);
+    throw new MusterError(
+      'unavailable',
+      `${subject} has no address to reach it by. See \`muster ls ${this.#cluster.name}\`.`,
+    );
   }
 
   #whyNot({ state }: Node, word: string): string {

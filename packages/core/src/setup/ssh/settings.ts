@@ -49,7 +49,12 @@ export function nodeSettings({ node, address, via }: Route, jump: (gateway: Rout
 export const unshared: Setting = ['ControlPath', 'none'];
 
 /** All that the user's own `ssh` needs for one node. */
-export function standalone(cluster: Cluster, route: Route, knownHosts: string, jump: (gateway: Route) => Setting): Setting[] {
+export function standalone(
+  cluster: Cluster,
+  route: Route,
+  knownHosts: string,
+  jump: (gateway: Route) => Setting,
+): Setting[] {
   return [...nodeSettings(route, jump), ...clusterSettings(cluster, knownHosts), unshared];
 }
 

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, chmodSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
@@ -23,7 +33,10 @@ function aNode(name: string, more = {}): any {
 }
 
 function aCluster(access = {}, login: unknown = null): any {
-  const pools = ['ssh', 'login', 'frontend', 'master', 'gpu', 'compute'].map((name) => ({ name, publicIp: name === 'login' }));
+  const pools = ['ssh', 'login', 'frontend', 'master', 'gpu', 'compute'].map((name) => ({
+    name,
+    publicIp: name === 'login',
+  }));
   return { id: 'c1', name: 'lab', cloud: { provider: 'aws' }, template: { pools, access, login } };
 }
 
@@ -35,7 +48,10 @@ function aStore(t: TestContext): Store {
 
 test('a bare name means ssh_to, then the usual pools, then the first pool by name', () => {
   const door = (names: string, sshTo?: string) => {
-    const { node, warning } = doorOf(aCluster({ sshTo }), names.split(' ').map((name) => aNode(name)));
+    const { node, warning } = doorOf(
+      aCluster({ sshTo }),
+      names.split(' ').map((name) => aNode(name)),
+    );
     return warning ?? node?.name;
   };
   assert.equal(door('login001 gpu001 gpu002', 'gpu002'), 'gpu002');

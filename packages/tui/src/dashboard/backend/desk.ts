@@ -75,7 +75,10 @@ export class Desk {
     // What follows `--` is for a node's shell to split, quotes and all.
     const input = { ...invocation.input, rest: /\s--\s+(\S.*)/.exec(line)?.slice(1) ?? [] };
     if (this.#barred(command))
-      throw new MusterError('refused', `This dashboard is read-only, and ${command.name} ${command.entersNodes ? 'can change' : 'changes'} things.`);
+      throw new MusterError(
+        'refused',
+        `This dashboard is read-only, and ${command.name} ${command.entersNodes ? 'can change' : 'changes'} things.`,
+      );
 
     const limits = limitsOf(input);
     const handler = await command.load();

@@ -92,7 +92,13 @@ export interface State {
   effects: Effect[];
 }
 
-export type Effect = Request | { type: 'quit' } | { type: 'suspend' } | { type: 'repaint' } | { type: 'openDemo' } | { type: 'handOver'; program: TerminalProgram; warnings: string[] };
+export type Effect =
+  | Request
+  | { type: 'quit' }
+  | { type: 'suspend' }
+  | { type: 'repaint' }
+  | { type: 'openDemo' }
+  | { type: 'handOver'; program: TerminalProgram; warnings: string[] };
 
 /** A key is a character, or a name such as `up`, `enter` or `ctrl-d`. */
 export type Message =
