@@ -48,6 +48,7 @@ test("what touches the bot's own machine does not exist, and a stale plan is sho
   const { user, slack } = await labWithBot(t, 'socket');
   const refusals = {
     init: /no command named init/,
+    'inventory lab': /no command named inventory/,
     'apply abc': /no command/,
     'ls --config /etc/passwd': /no flag --config/,
     'scale lab': /Example: \/muster scale/,

@@ -92,6 +92,18 @@ export const clusterCommands: Command[] = [
     permission: 'up',
     load: async () => (await import('../run/setup.ts')).setup,
   },
+  {
+    name: 'inventory',
+    summary: "Print a cluster's inventory for Ansible",
+    details: 'It is what an inventory script prints: the running nodes, their groups and vars, and the way to each.',
+    args: [{ name: 'CLUSTER', kind: 'cluster' }],
+    flags: [],
+    examples: ['inventory lab'],
+    changes: false,
+    // Vars may be private.
+    permission: null,
+    load: async () => (await import('../run/inventory.ts')).inventory,
+  },
   power('on', 'Start stopped nodes'),
   power('off', 'Stop nodes, and keep their disks'),
   power('reboot', 'Restart running nodes'),

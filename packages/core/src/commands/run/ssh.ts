@@ -1,5 +1,4 @@
 import { join } from 'shlex';
-import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import { formatTarget, parseTarget, select, type Target } from '../../model/target.ts';
 import { paragraph } from '../../report/layout.ts';
@@ -7,8 +6,8 @@ import type { Session } from '../../session.ts';
 import { type Door, exists } from '../../setup/ssh/door.ts';
 import { aliasOf, KnownHosts } from '../../setup/ssh/known-hosts.ts';
 import { type Located, locateNodes } from '../../setup/ssh/locate.ts';
-import { type Route, Routes } from '../../setup/ssh/routes.ts';
-import { asOptions, hostOf, jumpWith, standalone } from '../../setup/ssh/settings.ts';
+import { Routes } from '../../setup/ssh/routes.ts';
+import { asOptions, fileless, hostOf } from '../../setup/ssh/settings.ts';
 import type { Handler, Input, Result } from '../command.ts';
 import { findRecord } from '../lookup.ts';
 
@@ -29,7 +28,7 @@ async function connect(file: string, session: Session, { args, rest = [], switch
   const hops = route.via.kind === 'jump' ? [route.via.route.node, node] : [node];
   await Promise.all(hops.map((hop) => knownHosts.confirm(hop)));
   const words = [
-    ...optionsFor(cluster, route, knownHosts.file),
+    ...asOptions(fileless(cluster, route, knownHosts.file)),
     ...(switches.has('tty') ? ['-t'] : []),
     '--',
     hostOf(cluster, node),
@@ -54,13 +53,4 @@ function firstOf(target: Target, { pools, nodes }: Located): Door {
     throw new MusterError('usage', `${formatTarget(target)} is ${meant.length} nodes. ${fix}`);
   }
   return { node: meant.find(exists) ?? meant[0] ?? null, warning: null };
-}
-
-/** All is on the command line, so that it needs no file of ours but the host keys, and the user's config applies. */
-function optionsFor(cluster: Cluster, route: Route, knownHosts: string): string[] {
-  return asOptions(
-    standalone(cluster, route, knownHosts, (gateway) =>
-      jumpWith(optionsFor(cluster, gateway, knownHosts), hostOf(cluster, gateway.node)),
-    ),
-  );
 }

@@ -58,6 +58,13 @@ export function standalone(
   return [...nodeSettings(route, jump), ...clusterSettings(cluster, knownHosts), unshared];
 }
 
+/** For a command line, so that it needs no file of ours but the host keys, and the user's config applies. */
+export function fileless(cluster: Cluster, route: Route, knownHosts: string): Setting[] {
+  return standalone(cluster, route, knownHosts, (gateway) =>
+    jumpWith(asOptions(fileless(cluster, gateway, knownHosts)), hostOf(cluster, gateway.node)),
+  );
+}
+
 /** `ProxyJump` cannot carry options, and passes on the name of a config file without quoting it. */
 export function jumpWith(options: readonly string[], host: string): Setting {
   return ['ProxyCommand', `${join(['ssh', ...options]).replaceAll('%', '%%')} -W '[%h]:%p' ${host}`];

@@ -1,0 +1,32 @@
+import pLimit from 'p-limit';
+import { paragraph } from '../../report/layout.ts';
+import { inventoryOf, type Roster } from '../../setup/ansible/inventory.ts';
+import { KnownHosts } from '../../setup/ssh/known-hosts.ts';
+import { locateNodes } from '../../setup/ssh/locate.ts';
+import { Routes } from '../../setup/ssh/routes.ts';
+import { asOptions, fileless, hostOf, unshared } from '../../setup/ssh/settings.ts';
+import type { Handler } from '../command.ts';
+import { findCluster } from '../lookup.ts';
+
+export const inventory: Handler = async (session, { args: [name = ''] }) => {
+  const cluster = findCluster(session, name);
+  const located = await locateNodes(session, cluster);
+  const nodes = located.nodes.filter(({ stray, id }) => !stray && id !== null);
+  const running = nodes.filter(({ state }) => state === 'running');
+  const routes = new Routes(cluster, located.nodes);
+  const knownHosts = new KnownHosts(session.store, located.means.provider, cluster);
+  await pLimit(16).map(running, (node) => knownHosts.learn(node));
+
+  const wayTo: Roster['wayTo'] = (node) => {
+    const settings = fileless(cluster, routes.to(node, `${name}/${node.name}`), knownHosts.file);
+    // Ansible shares connections by the host's name, which no other cluster has.
+    return { host: hostOf(cluster, node), options: asOptions(settings.filter((setting) => setting !== unshared)) };
+  };
+  const json = inventoryOf({ cluster, nodes, fresh: running.map((node) => node.name), wayTo });
+  // A line is made printable, which would change a value that is not escaped.
+  const text = JSON.stringify(json, null, 2).replace(
+    /[^\n -~]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  return { kind: 'report', report: { json, lines: paragraph(text), warnings: [], outcome: 'done' } };
+};
