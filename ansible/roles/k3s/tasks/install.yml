@@ -20,7 +20,7 @@
     mode: '0755'
     timeout: 60
   register: k3s_downloaded
-  until: k3s_downloaded is succeeded
+  until: k3s_downloaded is succeeded or 'did not match' in k3s_downloaded.msg | default('')
   retries: 3
   delay: 15
   when: k3s_version not in (k3s_found.stdout | default('')).split()

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { json } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { type Clock, systemClock } from '../model/clock.ts';
+import { inheritable } from '../model/environment.ts';
 import { messageOf, MusterError } from '../model/errors.ts';
 import { formatDuration } from '../model/wording.ts';
 import { Clouds } from '../providers/clouds.ts';
@@ -36,7 +37,7 @@ export async function spawnRunner(
   home: string,
   { id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, parcel }: Handover,
 ): Promise<void> {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SLACK_')));
+  const env = inheritable(process.env);
   const child = spawn(process.execPath, [script, home, id, String(timeoutMs), String(maxConcurrentRequests ?? '')], {
     detached: true,
     env,

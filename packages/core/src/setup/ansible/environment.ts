@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { inheritable } from '../../model/environment.ts';
 import type { Template } from '../../model/template.ts';
 import { builtIn, playbookOf } from './built-in.ts';
 
@@ -16,7 +17,7 @@ const defaults = {
 export function environmentFor(template: Template, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const own = template.setup?.environment ?? {};
   const given = {
-    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !name.startsWith('SLACK_'))),
+    ...inheritable(inherited),
     ...own,
   };
   const folder = dirname(playbookOf(template, 'setup'));

@@ -34,7 +34,10 @@ watcher=$!
 trap : TERM
 ${assignments.join(' ')} sh -c ${quote(command)} >&5 2>&5 5>&- 6<&-
 code=$?
-tail -c 4000 <&6 && kill -s KILL $watcher
+# If nobody is reading, the watcher is left to end the command's children.
+echo || exit 1
+tail -c 4000 <&6
+kill -s KILL $watcher
 # To ssh, 255 means that the connection failed.
 exit $((code == 255 ? 254 : code))
 } </dev/null

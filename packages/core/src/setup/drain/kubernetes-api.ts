@@ -5,10 +5,11 @@ import { gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { codeOf, type ErrorKind, messageOf, MusterError } from '../../model/errors.ts';
+import { jsonOf } from '../../model/json.ts';
 import { printable } from '../../model/wording.ts';
 import type { Surroundings } from './contract.ts';
 import { findTarget, type KubernetesDrain, type Target } from './kubernetes-config.ts';
-import { jsonOf, signIn } from './kubernetes-credentials.ts';
+import { signIn } from './kubernetes-credentials.ts';
 
 // The client's generated API would add megabytes to the bundle for five calls, so it only supplies the credentials.
 

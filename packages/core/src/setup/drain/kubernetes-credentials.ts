@@ -6,6 +6,7 @@ import type { User } from '@kubernetes/client-node/dist/config_types.js';
 import * as z from 'zod';
 import { unlessAborted } from '../../apply/abandon.ts';
 import { codeOf, messageOf, MusterError } from '../../model/errors.ts';
+import { jsonOf } from '../../model/json.ts';
 import type { Target } from './kubernetes-config.ts';
 import { lastLine, runLocally } from './local-program.ts';
 
@@ -89,13 +90,4 @@ async function askPlugin({ cluster, user, folder }: Target, signal: AbortSignal)
       keyData: btoa(status.clientKeyData),
     }),
   };
-}
-
-/** Undefined for what is not JSON. The parser's error would quote the text, which may be a secret. */
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

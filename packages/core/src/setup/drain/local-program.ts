@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import type { Readable } from 'node:stream';
+import { inheritable } from '../../model/environment.ts';
 import { printable } from '../../model/wording.ts';
 import type { Ran } from '../ssh/contract.ts';
 
@@ -18,12 +19,11 @@ interface Options {
 /** Runs a user's program from their home folder, with no terminal to prompt on. The signal ends its children too. */
 export async function runLocally(program: string, args: string[], { signal, input, env }: Options): Promise<Ran> {
   signal.throwIfAborted();
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SLACK_'));
   // Node marks the descriptors that it inherits close-on-exec, so the runner's lock and journal stay with it.
   const child = spawn(program, args, {
     cwd: homedir(),
     detached: true,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...inheritable(process.env), ...env },
   });
   const [stdout, stderr] = [endOf(child.stdout), endOf(child.stderr)];
   child.stdin.on('error', () => undefined).end(input);

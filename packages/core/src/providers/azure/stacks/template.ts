@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { MusterError } from '../../../model/errors.ts';
+import { jsonOf } from '../../../model/json.ts';
 import { printable } from '../../../model/wording.ts';
 import type { Parameter } from '../../stacks.ts';
 
@@ -68,14 +69,6 @@ export function parametersOf(data: unknown): ArmParameter[] {
     const optional = declared.defaultValue !== undefined || (declared.nullable ?? defined?.nullable) === true;
     return { name, type, secret: type.startsWith('secure'), required: !optional };
   });
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function convert({ name, type }: ArmParameter, text: string): unknown {
