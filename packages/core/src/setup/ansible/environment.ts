@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, resolve } from 'node:path';
 import { inheritable } from '../../model/environment.ts';
 import type { Template } from '../../model/template.ts';
 import { builtIn, playbookOf } from './built-in.ts';
