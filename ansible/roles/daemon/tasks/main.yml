@@ -16,7 +16,9 @@
 
 - name: Note the files read by {{ daemon_name }}
   ansible.builtin.shell: |
-    mkdir -p /var/lib/muster && umask 077 &&
+    set -e
+    mkdir -p /var/lib/muster
+    umask 077
     sha256sum {{ daemon_files | map('quote') | join(' ') }} >/var/lib/muster/{{ daemon_name | quote }}.sha256
   when: daemon_current.rc != 0
   changed_when: true

@@ -50,7 +50,8 @@
     name: daemon
   vars:
     daemon_name: slurmctld
-    daemon_files: [/etc/slurm/slurm.conf]
+    # A new machine with a removed one's name and address changes only the figures.
+    daemon_files: [/etc/slurm/slurm.conf, '{{ slurm_figures_file }}']
   when: slurm_is_controller | bool
 
 - name: Run the workers

@@ -15,6 +15,7 @@
 - name: Note the figures
   ansible.builtin.set_fact:
     slurm_figures:
+      machine: '{{ muster_id }}'
       pool: '{{ muster_pool }}'
       layout: "{{ slurm_hardware.stdout | regex_findall('(?:CPUs|Boards|SocketsPerBoard|CoresPerSocket|ThreadsPerCore)=[0-9]+') | join(' ') }}"
       cpus: "{{ slurm_hardware.stdout | regex_findall('CPUs=([0-9]+)') | first }}"

@@ -4,6 +4,8 @@ import type { Node } from '../../model/view.ts';
 /** `jobs` lists what runs. The others change the chosen nodes. */
 export type Action = 'drain' | 'resume' | 'forget' | 'jobs';
 
+type Named = Pick<Node, 'name' | 'privateIp'>;
+
 /** The built-in role also knows Muster's reasons by this. */
 const mark = 'muster:';
 
@@ -44,7 +46,7 @@ const update = (settings: string): string => `slurm scontrol update "NodeName=$l
 const steps: Record<Action, string> = {
   drain: forChosen(takesWork, update(`State=DRAIN 'Reason=${mark} leaving'`)),
   resume: forChosen(`index($5, "${mark}") == 1`, update('State=RESUME')),
-  // DOWN ends the jobs of a machine that was taken by force. Only dynamic nodes can be deleted; FUTURE hides the rest.
+  // DOWN ends the jobs of a machine that was taken by force. FUTURE hides a node that this Slurm cannot delete.
   forget: forChosen(
     '1',
     `${update(`State=DOWN 'Reason=${mark} removed'`)}
@@ -54,7 +56,7 @@ const steps: Record<Action, string> = {
 };
 
 /** A script for `sh`'s standard input, which has no limit on length. `parseSurvey` reads its output. */
-export function slurmScript(all: readonly Node[], chosen: readonly Node[], actions: readonly Action[]): string {
+export function slurmScript(all: readonly Named[], chosen: readonly Named[], actions: readonly Action[]): string {
   const names = new Set(chosen.map(({ name }) => name));
   const rows = [...all.filter(({ name }) => !names.has(name)), ...chosen].map(({ name, privateIp }) =>
     quote(`${name.replaceAll(/[|\n]/g, '?')}|${privateIp ?? ''}|${names.has(name) ? 'chosen' : ''}`),
