@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { hostsConfig, startHosts } from '../hosts/hosts.ts';
 import { eventually } from '../support/sandbox.ts';
@@ -35,5 +38,8 @@ test('the desktop runs Xfce for the login user, behind a password, on loopback a
   const password = (await user.run('ssh lab -- cat /var/lib/muster-desktop/password')).stdout.trim();
   assert.equal(await host.run('python3 -c "$1" "$2"', viewer, password), '0');
   assert.equal(await host.run('python3 -c "$1" "$2"', viewer, 'mistaken'), '1');
+  writeFileSync(join(user.folder, 'lab.conf'), (await user.run('ssh-config lab')).stdout);
+  const tunnel = ['-F', 'lab.conf', '-W', '127.0.0.1:5901', 'lab.login001'];
+  assert.match(spawnSync('ssh', tunnel, { cwd: user.folder, env: user.env, encoding: 'utf8' }).stdout, /^RFB /);
   assert.match((await user.run('setup lab --yes')).stdout, /changed nothing/);
 });
