@@ -50,6 +50,7 @@ export async function drive(run: Run, aim: Aim, nodes: readonly Driven[], score:
   const open = new Set<Progress>(nodes.map((node) => ({ ...node, tries: 0 })));
   const close = (node: Progress, failure?: string): void => {
     open.delete(node);
+    run.awaited.delete(node.id);
     if (failure === undefined) score.succeed(node);
     else score.fail(node, failure);
   };
@@ -60,7 +61,9 @@ export async function drive(run: Run, aim: Aim, nodes: readonly Driven[], score:
     const machines = byId(listing);
     const due: Progress[] = [];
     for (const node of open) {
-      const verdict = judge(run, aim, node, machines.get(node.id));
+      const machine = machines.get(node.id);
+      if (machine) run.awaited.set(node.id, machine);
+      const verdict = judge(run, aim, node, machine);
       if (verdict === 'act') due.push(node);
       else if (verdict !== 'wait') close(node, verdict === 'done' ? undefined : verdict.failure);
     }

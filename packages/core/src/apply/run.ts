@@ -1,6 +1,7 @@
 import type { Clock } from '../model/clock.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { isTransient } from '../model/errors.ts';
+import type { Machine } from '../model/inventory.ts';
 import type { Call, Entry, StampedEntry } from '../model/journal.ts';
 import type { Outcome, Provider } from '../providers/contract.ts';
 import type { DeployRequest } from '../providers/stacks.ts';
@@ -28,6 +29,8 @@ export interface Run {
   settleEarlier: () => Promise<void>;
   /** For each kind of call, why the last one must be tried again, if it must. */
   setbacks: Map<Call['action'], string>;
+  /** The machines that are being waited for, by id, as they were last seen. */
+  awaited: Map<string, Machine>;
   /** What a stack is to be deployed from. */
   request?: DeployRequest | undefined;
   /** What the message of a success goes on to say, by topic. */

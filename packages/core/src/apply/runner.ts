@@ -11,6 +11,7 @@ import { type Connect, connector } from '../setup/connections.ts';
 import type { Store } from '../store/store.ts';
 import { allEnded } from './abandon.ts';
 import { DoubtingLister } from './empty-listing.ts';
+import { describeLastSeen } from './last-seen.ts';
 import { Lookout } from './lookout.ts';
 import { Pacer } from './pacer.ts';
 import type { Run } from './run.ts';
@@ -83,6 +84,7 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
     pacer: new Pacer(provider.traits, clock, stop.signal),
     settleEarlier,
     setbacks: new Map(),
+    awaited: new Map(),
     epilogue: new Map(),
     connect: job.connect ?? connector({ ...job, signal: giveUp.signal }),
     signal: stop.signal,
@@ -103,7 +105,9 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
   } catch (error) {
     const [halt] = halts;
     if (!halt) return verdictOf(plan, tallies, { state: 'failed', message: messageOf(error) });
-    return verdictOf(plan, tallies, { ...halt, message: [halt.message, ...run.setbacks.values()].join('\n') });
+    const lastSeen = halt.state === 'failed' ? describeLastSeen(run.awaited.values()) : [];
+    const message = [halt.message, ...run.setbacks.values(), ...lastSeen].join('\n');
+    return verdictOf(plan, tallies, { ...halt, message });
   } finally {
     giveUp.abort();
   }

@@ -6,7 +6,7 @@ import { MusterError } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Param } from '../model/stack.ts';
 import { digestFacts } from '../plan/facts.ts';
-import { requireAccount, withCurrentCloud } from '../providers/clouds.ts';
+import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { requireUnused } from '../stacks/uses.ts';
 import { storeFormat } from '../store/format.ts';
@@ -52,10 +52,11 @@ export async function startOperation(
   const held = [lockFd];
   try {
     const recorded = store.clusters.get(name);
-    const cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
+    let cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
     if (resume) requireResumable(session, plan);
     const checked = resume ? null : await requireFresh(session, plan, recent);
-    if (resume || !recorded) requireAccount(cluster, await (await session.clouds.open(cluster.cloud)).identify());
+    const { traits } = await session.clouds.open(cluster.cloud);
+    if (resume || !recorded || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
     const request = await requestOf(session, plan, cluster, typedSecrets);
     if (plan.destroys) requireUnused(session, cluster);
 

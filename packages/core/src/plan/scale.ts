@@ -6,6 +6,7 @@ import { plural } from '../model/wording.ts';
 import { applyCounts, type CountRequest } from './counts.ts';
 import { type Facts, hasNetwork } from './facts.ts';
 import { describeMove, launchSteps, movePool, noteStrays, removeSteps, wantedAfter } from './pool.ts';
+import { noteRemains } from './remains.ts';
 
 /** Afterwards each pool asked for has its count of working machines: the missing and the failed are replaced. */
 export function planScale(facts: Facts, requests: readonly CountRequest[]): Draft {
@@ -40,6 +41,10 @@ export function planScale(facts: Facts, requests: readonly CountRequest[]): Draf
       ...(removals.some((step) => step.nodes.some((node) => node.id !== null))
         ? ["A removed node's disk is deleted with it."]
         : []),
+      ...noteRemains(
+        cluster,
+        removals.flatMap((step) => step.nodes),
+      ),
       ...noteStrays(moves.flatMap((move) => move.strangers)),
     ],
     result: `${name} ${steps.length > 0 ? 'now' : 'already'} has ${sizes}.`,

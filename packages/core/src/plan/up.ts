@@ -1,8 +1,10 @@
 import { type Cluster, wantedIn } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
+import type { Template } from '../model/template.ts';
 import { nodesOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
+import { definitionOf } from '../providers/registry.ts';
 import { applyCounts, countIn, type CountRequest } from './counts.ts';
 import { type Facts, hasNetwork } from './facts.ts';
 import { describeMove, launchSteps, movePool, noteStrays, wantedAfter } from './pool.ts';
@@ -57,8 +59,21 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
   };
 }
 
-function describeNetwork({ template: { network } }: Cluster): Change {
+function describeNetwork({ cloud, template }: Cluster): Change {
+  const { network } = template;
   const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
-  const ssh = network.sshFrom.length > 0 ? `SSH open to ${network.sshFrom.join(', ')}` : 'closed to the outside';
-  return { effect: 'add', subject: 'network', text: `${where}, ${ssh}` };
+  const hasFirewall = definitionOf(cloud.provider).features?.sshFrom ?? true;
+  const access = hasFirewall ? describeFirewall(template) : describeExposure(template);
+  return { effect: 'add', subject: 'network', text: `${where}, ${access}` };
+}
+
+function describeFirewall({ network: { sshFrom } }: Template): string {
+  return sshFrom.length > 0 ? `SSH open to ${sshFrom.join(', ')}` : 'closed to the outside';
+}
+
+function describeExposure({ pools }: Template): string {
+  const open = pools.flatMap(({ name, publicIp }) => (publicIp ? name : []));
+  return open.length > 0
+    ? `no firewall: all ports of ${open.join(', ')} are open to the internet`
+    : 'with no firewall from Muster';
 }

@@ -52,6 +52,7 @@ export class Clouds {
     const parts = await listing;
     return {
       account,
+      nameless: provider.traits.namelessAccounts ?? false,
       machines: parts.flatMap((part) => part.machines),
       networks: parts.flatMap((part) => part.networks),
     };
@@ -59,8 +60,18 @@ export class Clouds {
 
   async inventory(cluster: Cluster): Promise<Inventory> {
     const survey = await this.survey(cluster.cloud, cluster);
-    requireAccount(cluster, survey.account);
+    requireSurveyed(cluster, survey);
     return survey;
+  }
+
+  /** The record as the present credentials name its account, which differs only where accounts are nameless. */
+  async withCurrentAccount(cluster: Cluster): Promise<Cluster> {
+    const provider = await this.open(cluster.cloud);
+    const account = await provider.identify();
+    if (account === cluster.account) return cluster;
+    if (provider.traits.namelessAccounts) await this.inventory(cluster);
+    else requireAccount(cluster, account);
+    return { ...cluster, account };
   }
 }
 
@@ -71,6 +82,20 @@ export function stacksOf(provider: Provider, { name, provider: kind }: Cloud): P
 
 export interface Survey extends Inventory {
   account: string;
+  /** See `Traits.namelessAccounts`. */
+  nameless: boolean;
+}
+
+/** Where accounts have no names, new credentials prove theirs by listing something that carries the cluster's UUID. */
+export function requireSurveyed(cluster: Cluster, { account, nameless, machines, networks }: Survey): void {
+  if (!nameless) return requireAccount(cluster, account);
+  if (account === cluster.account || [...networks, ...machines].some(({ clusterId }) => clusterId === cluster.id))
+    return;
+  throw new MusterError(
+    'auth',
+    `${describeMismatch(cluster, account)}, and show nothing of it. Use any credentials of the project that it was started in. ` +
+      `If all of it was deleted by hand, delete clusters/${cluster.name}.json in the store.`,
+  );
 }
 
 /** Another account's listing would read as if every node were gone. */
@@ -78,9 +103,12 @@ export function requireAccount(cluster: Cluster, account: string): void {
   if (account === cluster.account) return;
   throw new MusterError(
     'auth',
-    `${cluster.name} lives in account ${cluster.account}, but the credentials for ${cluster.cloud.name} belong to ${account}. ` +
-      'Switch back to the credentials that it was started with.',
+    `${describeMismatch(cluster, account)}. Switch back to the credentials that it was started with.`,
   );
+}
+
+function describeMismatch({ name, account, cloud }: Cluster, other: string): string {
+  return `${name} lives in account ${account}, but the credentials for ${cloud.name} belong to ${other}`;
 }
 
 export function describePlace({ provider, settings }: Cloud): string {

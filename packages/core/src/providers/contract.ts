@@ -50,6 +50,8 @@ export interface Traits {
   lagMs: number;
   /** Whether a batch sent again with its token launches nothing more. */
   idempotentLaunch: boolean;
+  /** The cloud names no account, so `identify` names the credentials, and others may lead to the same place. */
+  namelessAccounts?: boolean;
   /** The cloud's published token buckets, which the runner paces its calls to. */
   limits?: Partial<Record<NodeAction, Limit>>;
 }

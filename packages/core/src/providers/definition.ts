@@ -1,12 +1,14 @@
 import type * as z from 'zod';
-import type { Cloud, Settings, Template } from '../model/template.ts';
+import type { Cloud, Pool, Settings, Template } from '../model/template.ts';
 import type { Provider, ProviderContext } from './contract.ts';
+import type { Features } from './features.ts';
 
 /** What is known of a provider without loading its SDK or calling its cloud. */
 export interface ProviderDefinition {
   name: string;
   /** Nothing that it shows is real, and every front end must say so. */
   simulated: boolean;
+  features?: Features;
   /** Its keys in a cloud and in a pool, built from `config/values.ts`. A key that may be left out is `.optional()`. */
   cloudKeys: Keys;
   poolKeys: Keys;
@@ -14,6 +16,8 @@ export interface ProviderDefinition {
   place: (settings: Settings) => string;
   /** What the cloud would refuse in a template, as far as can be told without asking it. */
   review(template: Template): Objection[];
+  /** What a plan that removes nodes of these pools must say of things that outlive them. */
+  noteOnRemoval?: (pools: readonly Pool[]) => string | undefined;
   open(cloud: Cloud, context: ProviderContext): Promise<Provider>;
 }
 

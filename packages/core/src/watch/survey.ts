@@ -3,7 +3,7 @@ import { type Fault, toFault } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Cloud } from '../model/template.ts';
 import { type ClusterView, viewCluster } from '../model/view.ts';
-import { describePlace, requireAccount, type Survey, withCurrentCloud } from '../providers/clouds.ts';
+import { describePlace, requireSurveyed, type Survey, withCurrentCloud } from '../providers/clouds.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import { recordedNames, unadoptedViews } from './unadopted.ts';
@@ -94,7 +94,7 @@ export async function surveySite(session: Session, site: Site, only?: Cluster): 
 
 function addCluster(view: CloudView, cluster: Cluster, survey: Survey, running: Plan | null): void {
   try {
-    requireAccount(cluster, survey.account);
+    requireSurveyed(cluster, survey);
     view.clusters.push(viewCluster(cluster, survey, running));
   } catch (error) {
     view.faults.push(toFault(error));

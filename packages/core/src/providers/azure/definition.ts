@@ -5,6 +5,21 @@ import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
 export const azure: ProviderDefinition = {
   name: 'azure',
   simulated: false,
+  features: {
+    title: 'Azure',
+    ownNetwork: 'a virtual network',
+    joins: 'one subnet',
+    nat: true,
+    sshFrom: true,
+    spot: true,
+    publicAddress: 'kept at power off',
+    zones: 'for each pool',
+    powerOff: 'deallocates; disks and addresses are billed',
+    hostKeys: false,
+    stacks: true,
+    idempotentLaunch: true,
+    testedAgainst: 'a stand-in',
+  },
   cloudKeys,
   poolKeys,
   place(settings) {

@@ -1,0 +1,16 @@
+import type { Machine } from '../model/inventory.ts';
+import { formatNodes } from '../model/names.ts';
+
+const mostLines = 5;
+
+/** For a time-out's message: a line for each state that machines were left in, with the cloud's own words on it. */
+export function describeLastSeen(machines: Iterable<Machine>): string[] {
+  const byState = new Map<string, Machine[]>();
+  for (const machine of machines) {
+    const state = machine.reason ? `${machine.state} (${machine.reason})` : machine.state;
+    const alike = byState.get(state) ?? [];
+    alike.push(machine);
+    byState.set(state, alike);
+  }
+  return [...byState].slice(0, mostLines).map(([state, alike]) => `Last seen as ${state}: ${formatNodes(alike)}.`);
+}

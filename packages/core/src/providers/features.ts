@@ -1,0 +1,24 @@
+/** What a provider can do. Plans go by it, and docs/providers.md is made from it. Each text is a few words for a table. */
+export interface Features {
+  /** The cloud's name as people write it. */
+  title: string;
+  /** What a cluster's own network consists of. Null if it can only join one. */
+  ownNetwork: string | null;
+  /** What `network.existing` names. */
+  joins: string;
+  /** Whether `network.nat` gives private nodes a way out. */
+  nat: boolean;
+  /** Whether Muster sets up a firewall, which lets in SSH from `network.ssh_from` and nothing else. */
+  sshFrom: boolean;
+  spot: boolean;
+  /** What `public_ip` gives a node. Null if it is refused. */
+  publicAddress: string | null;
+  /** Null if `zone` is refused. */
+  zones: string | null;
+  /** What `power off` does to a machine and its bill. */
+  powerOff: string;
+  hostKeys: boolean;
+  stacks: boolean;
+  idempotentLaunch: boolean;
+  testedAgainst: string;
+}
