@@ -46,11 +46,12 @@ const update = (settings: string): string => `slurm scontrol update "NodeName=$l
 const steps: Record<Action, string> = {
   drain: forChosen(takesWork, update(`State=DRAIN 'Reason=${mark} leaving'`)),
   resume: forChosen(`index($5, "${mark}") == 1`, update('State=RESUME')),
-  // DOWN ends the jobs of a machine that was taken by force. FUTURE hides a node that this Slurm cannot delete.
+  // DOWN ends the jobs of a machine that was taken by force. Only dynamic nodes may be deleted; FUTURE hides the rest.
   forget: forChosen(
     '1',
     `${update(`State=DOWN 'Reason=${mark} removed'`)}
-     slurm scontrol delete "NodeName=$list" >/dev/null 2>&1 || ${update('State=FUTURE')}`,
+     if slurm scontrol show node "$list" | grep ' State=' | grep -qv DYNAMIC_NORM; then ${update('State=FUTURE')}
+     else slurm scontrol delete "NodeName=$list"; fi`,
   ),
   jobs: `jobs=$(slurm squeue --all --noheader --states=R,S,CG,CF,ST '--format=%i|%u|%N')`,
 };

@@ -11,10 +11,15 @@ export function openSlurm(surroundings: Surroundings): Scheduler {
   const inTurn = pLimit(1);
   const ask = (chosen: readonly Node[], ...actions: Action[]): Promise<Member[]> =>
     inTurn(() => survey(surroundings, chosen, actions));
+  const tell =
+    (action: Action) =>
+    async (nodes: readonly Node[]): Promise<void> => {
+      await ask(nodes, action);
+    };
   return {
     pollMs: 3000,
     members: () => ask([], 'jobs'),
-    begin: async (nodes) => void (await ask(nodes, 'drain')),
+    begin: tell('drain'),
     // Someone may have resumed a node meanwhile. Jobs are listed after the drain, so none can land unseen.
     async holders(nodes) {
       const names = new Set(nodes.map(({ name }) => name));
@@ -25,8 +30,8 @@ export function openSlurm(surroundings: Surroundings): Scheduler {
       }
       return held;
     },
-    undo: async (nodes) => void (await ask(nodes, 'resume')),
-    forget: async (nodes) => void (await ask(nodes, 'forget')),
+    undo: tell('resume'),
+    forget: tell('forget'),
   };
 }
 
