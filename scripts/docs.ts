@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { grammar } from '../entry/grammar.ts';
 import { type Flag, flagSynopsis, synopsis } from '../packages/core/src/index.ts';
+import type { Features } from '../packages/core/src/providers/features.ts';
+import { providers } from '../packages/core/src/providers/registry.ts';
 import { bindings } from '../packages/tui/src/dashboard/state/keys.ts';
 
 function table(head: string[], rows: string[][]): string {
@@ -46,7 +48,38 @@ function keyTable(): string {
   );
 }
 
-const generated = { 'docs/commands.md': commandReference(), 'docs/dashboard.md': keyTable() };
+const featureLabels: Record<Exclude<keyof Features, 'title'>, string> = {
+  ownNetwork: "a cluster's own network",
+  joins: '`existing` joins',
+  nat: '`nat`',
+  sshFrom: '`ssh_from`',
+  publicAddress: '`public_ip`',
+  zones: '`zone`',
+  spot: '`spot`',
+  powerOff: '`power off`',
+  hostKeys: 'publishes host keys',
+  stacks: '[stacks](stacks.md)',
+  idempotentLaunch: 'a launch can be repeated safely',
+  testedAgainst: 'tested against',
+};
+
+function providerTable(): string {
+  const columns = providers.flatMap(({ name, simulated, features }) => {
+    const page = simulated ? 'config.md#the-demo-cloud' : `${name}.md`;
+    return features ? { head: `[${features.title}](${page})`, values: new Map(Object.entries(features)) } : [];
+  });
+  const cell = (value: unknown): string => (typeof value === 'string' ? value : value ? 'yes' : 'no');
+  return table(
+    ['', ...columns.map(({ head }) => head)],
+    Object.entries(featureLabels).map(([key, label]) => [label, ...columns.map(({ values }) => cell(values.get(key)))]),
+  );
+}
+
+const generated = {
+  'docs/providers.md': providerTable(),
+  'docs/commands.md': commandReference(),
+  'docs/dashboard.md': keyTable(),
+};
 
 for (const [file, content] of Object.entries(generated)) {
   const before = readFileSync(file, 'utf8');

@@ -36,7 +36,11 @@ export class Sandbox {
 
   constructor(test: Lifetime, config?: string, env: Record<string, string> = {}) {
     // Port 9 on loopback answers nothing, so that no test can reach a real cloud by mistake.
-    const noCloud = { ...environmentFor('http://127.0.0.1:9'), ...azureEnvironmentFor('https://127.0.0.1:9') };
+    const noCloud = {
+      ...environmentFor('http://127.0.0.1:9'),
+      ...azureEnvironmentFor('https://127.0.0.1:9'),
+      CLOUDSCALE_API_URL: 'http://127.0.0.1:9/v1',
+    };
     const own = { HOME: this.folder, TMPDIR: this.folder, MUSTER_HOME: this.home };
     this.env = { PATH: process.env.PATH!, LANG: 'C.UTF-8', TERM: 'xterm-256color', ...noCloud, ...own, ...env };
     mkdirSync(join(this.folder, '.ssh'));

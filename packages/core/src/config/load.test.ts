@@ -39,6 +39,12 @@ test('the example for Azure reads without a problem', () => {
   assert.deepEqual([problems, templates[0].pools.map(({ name }) => name)], [[], ['login', 'compute']]);
 });
 
+test('the example for cloudscale.ch reads without a problem, and so it does on the demo cloud', () => {
+  const text = readFileSync(new URL('../../../../examples/cloudscale.yaml', import.meta.url), 'utf8');
+  for (const { problems, templates } of [load(text), load(text.replace('provider: cloudscale', 'provider: demo'))])
+    assert.deepEqual([problems, templates[0].pools[0].settings], [[], { bulk_volume: 100 }]);
+});
+
 test('a config as people save it reads like a clean one', () => {
   const utf16 = (text: string) => Buffer.from(text, 'utf16le');
   const variants = {

@@ -16,8 +16,8 @@ interface Attempting {
 }
 
 interface Particulars {
-  /** Is told of every listing of a cluster. */
-  roll: Roll;
+  /** Is told of every listing of a cluster, on a cloud that checks its calls against that. */
+  roll?: Roll;
   /** What `prepare` makes, such as "network and key". */
   prepared: string;
   /** What `recall` reads, such as "stack". */
@@ -36,10 +36,10 @@ export function explained<Session extends Attempting>(
     resolve: (template) => attempt(`check ${template.name}`, calls.resolve(session, template)),
     async machines(cluster) {
       const machines = await attempt('list the nodes', calls.machines(session, cluster));
-      if (cluster) roll.remember(cluster, machines);
+      if (cluster) roll?.remember(cluster, machines);
       return machines;
     },
-    remember: (cluster, machines) => roll.remember(cluster, machines),
+    remember: (cluster, machines) => roll?.remember(cluster, machines),
     networks: (cluster) => attempt('list the networks', calls.networks(session, cluster)),
     recall: (clusterId) => attempt(`read the cluster's ${recalled}`, calls.recall(session, clusterId)),
     prepare: (cluster, watch) =>

@@ -1,10 +1,11 @@
 import { MusterError } from '../model/errors.ts';
 import { aws } from './aws/definition.ts';
 import { azure } from './azure/definition.ts';
+import { cloudscale } from './cloudscale/definition.ts';
 import type { Keys, ProviderDefinition } from './definition.ts';
 import { defineDemo } from './demo/definition.ts';
 
-const real: ProviderDefinition[] = [aws, azure];
+const real: ProviderDefinition[] = [aws, azure, cloudscale];
 
 function anyOf(keySets: Keys[]): Keys {
   return Object.fromEntries(

@@ -62,6 +62,14 @@ export function unanswered(service: string, url: string, error: unknown): HttpEr
   return new HttpError('unavailable', message, { status: null, inDoubt });
 }
 
+/** Makes a call's failure say what was being done. `goal` completes "Could not". */
+export function attempt<T>(goal: string, call: Promise<T>): Promise<T> {
+  return call.catch((error: unknown) => {
+    if (error instanceof HttpError) error.message = `Could not ${goal}. ${error.message}`;
+    throw error;
+  });
+}
+
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof HttpError && error.status !== null && statuses.includes(error.status);
 }

@@ -1,0 +1,56 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { toFault } from '../../model/errors.ts';
+import type { Outcome } from '../contract.ts';
+import { hasStatus, outcomeOfError } from '../http/errors.ts';
+import { type Action, goals, outcomeIfGone, reject } from '../outcomes.ts';
+import { findServer } from './machines.ts';
+import type { Server } from './replies.ts';
+import type { Session } from './session.ts';
+import { ownerOf } from './tags.ts';
+import { traits } from './traits.ts';
+
+const verbs = { on: 'start', off: 'stop', reboot: 'reboot' };
+const endStates: Partial<Record<Action, string>> = { on: 'running', off: 'stopped' };
+
+/** For one call. The runner then asks again, as it does after any conflict. */
+const mostLooks = 40;
+
+export function changeNodes(session: Session, cluster: Cluster, ids: string[], action: Action): Promise<Outcome[]> {
+  return Promise.all(ids.map((id) => changeNode(session, cluster, id, action)));
+}
+
+async function changeNode(session: Session, cluster: Cluster, id: string, action: Action): Promise<Outcome> {
+  let server: Server | undefined;
+  try {
+    server = await session.attempt(goals[action], lookUntilSteady(session, cluster, id));
+  } catch (error) {
+    return { status: 'rejected', fault: toFault(error) };
+  }
+  if (!server) return outcomeIfGone(action, id);
+  if (ownerOf(server) !== cluster.id)
+    return reject('invalid', `The server ${id} does not carry the tag of ${cluster.name}, so it was left alone.`);
+  if (server.status === 'changing') return reject('conflict', 'The server is still changing. Try again later.');
+  if (server.status === endStates[action]) return { status: 'accepted', id };
+
+  const call =
+    action === 'remove'
+      ? session.send('DELETE', `servers/${id}`)
+      : session.send('POST', `servers/${id}/${verbs[action]}`);
+  try {
+    await session.attempt(goals[action], call);
+    return { status: 'accepted', id };
+  } catch (error) {
+    if (hasStatus(error, 404)) return outcomeIfGone(action, id);
+    // These calls have no body to be wrong, so a 400 is about the server's state.
+    return hasStatus(error, 400) ? reject('conflict', toFault(error).message) : outcomeOfError(error);
+  }
+}
+
+/** A server that is `changing` takes no order, not even to be deleted. */
+async function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
+  for (let looks = 1; ; looks++) {
+    const server = await findServer(session, id);
+    if (server?.status !== 'changing' || ownerOf(server) !== cluster.id || looks === mostLooks) return server;
+    await session.clock.sleep(traits.pollMs);
+  }
+}

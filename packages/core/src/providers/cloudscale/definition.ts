@@ -1,0 +1,33 @@
+import type { ProviderDefinition } from '../definition.ts';
+import { noteOnBulkVolumes } from './notes.ts';
+import { review } from './review.ts';
+import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
+
+export const cloudscale: ProviderDefinition = {
+  name: 'cloudscale',
+  simulated: false,
+  features: {
+    title: 'cloudscale.ch',
+    ownNetwork: 'a private network',
+    joins: 'private networks',
+    nat: false,
+    sshFrom: false,
+    spot: false,
+    publicAddress: 'kept at power off',
+    zones: 'one for a cluster',
+    powerOff: 'stops; all is still billed',
+    hostKeys: true,
+    stacks: false,
+    idempotentLaunch: false,
+    testedAgainst: 'a stand-in',
+  },
+  cloudKeys,
+  poolKeys,
+  place: (settings) => readCloudSettings(settings).zone,
+  review,
+  noteOnRemoval: noteOnBulkVolumes,
+  async open(cloud, context) {
+    const { openCloudscale } = await import('./provider.ts');
+    return openCloudscale(cloud, context);
+  },
+};

@@ -1,0 +1,36 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { toFault } from '../../model/errors.ts';
+import type { Batch, Outcome } from '../contract.ts';
+import { outcomeOfError } from '../http/errors.ts';
+import { listHoldings } from './holdings.ts';
+import { serverSchema } from './replies.ts';
+import { type ServerRequest, serverRequests } from './server-request.ts';
+import type { Session } from './session.ts';
+import { tagBulkVolumes } from './volumes.ts';
+
+/** In turn, so that a batch that is granted in part keeps its lowest numbers, and a refusal is met only once. */
+export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+  let requestFor: (number: number) => ServerRequest;
+  try {
+    const holdings = await session.attempt('launch nodes', listHoldings(session, cluster.id));
+    requestFor = serverRequests(cluster, batch, holdings);
+  } catch (error) {
+    return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
+  }
+  const outcomes: Outcome[] = [];
+  for (const number of batch.numbers) {
+    const last = outcomes.at(-1);
+    outcomes.push(last?.status === 'rejected' ? last : await launchOne(session, requestFor(number)));
+  }
+  return outcomes;
+}
+
+async function launchOne(session: Session, request: ServerRequest): Promise<Outcome> {
+  try {
+    const server = await session.attempt('launch nodes', session.create('servers', request, serverSchema));
+    await tagBulkVolumes(session, server);
+    return { status: 'accepted', id: server.uuid };
+  } catch (error) {
+    return outcomeOfError(error);
+  }
+}

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Machine, MachineState } from '../../model/inventory.ts';
+import { isName } from '../../model/names.ts';
+import { printable } from '../../model/wording.ts';
+import { type Server, serverSchema } from './replies.ts';
+import type { Session } from './session.ts';
+import { listOwned, ownerOf, tagKeys } from './tags.ts';
+
+/** `changing` does not say what to: a server that is being made, started, stopped or scaled has it alike. */
+const states = new Map<string, MachineState>([
+  ['running', 'running'],
+  ['stopped', 'stopped'],
+  ['changing', 'pending'],
+  ['error', 'failed'],
+  ['errored', 'failed'],
+]);
+
+export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+  return (await listOwned(session, 'servers', serverSchema, cluster?.id)).map(toMachine);
+}
+
+function toMachine(server: Server): Machine {
+  const { uuid, tags, status } = server;
+  const [pool = '', number = ''] = [tags[tagKeys.pool], tags[tagKeys.number]];
+  const state = states.get(status) ?? 'unknown';
+  return {
+    id: uuid,
+    clusterId: ownerOf(server),
+    clusterName: tags[tagKeys.clusterName],
+    // One whose tags were edited is still the cluster's, and shows as a stray.
+    pool: isName(pool) ? pool : 'unknown',
+    number: /^\d{1,9}$/.test(number) ? Number(number) : 0,
+    state,
+    reason: state === status ? null : printable(status),
+    type: server.flavor.slug,
+    zone: server.zone.slug,
+    privateIp: addressOf(server, 'private'),
+    publicIp: addressOf(server, 'public'),
+    createdAt: server.created_at,
+    labelled: true,
+  };
+}
+
+function addressOf({ interfaces }: Server, type: 'public' | 'private'): string | null {
+  const addresses = interfaces.flatMap((each) => (each.type === type ? each.addresses : []));
+  return addresses.find(({ version }) => version === 4)?.address ?? null;
+}
+
+/** Undefined if there is no such server. */
+export async function findServer(session: Session, id: string): Promise<Server | undefined> {
+  return z.guid().safeParse(id).success ? session.get(`servers/${id}`, serverSchema) : undefined;
+}
+
+export async function hostKeys(session: Session, cluster: Cluster, id: string): Promise<string[]> {
+  const server = await findServer(session, id);
+  if (!server || ownerOf(server) !== cluster.id) return [];
+  return server.ssh_host_keys.flatMap((line) => /^(?:ssh|ecdsa)-[\w-]+ [A-Za-z\d+/]+=*(?=\s|$)/.exec(line)?.[0] ?? []);
+}

@@ -1,0 +1,83 @@
+import type { Blueprint } from '../../model/blueprint.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { NetworkStack } from '../../model/inventory.ts';
+import { consoleName } from '../../model/names.ts';
+import type { NetworkWatch } from '../contract.ts';
+import { hasStatus } from '../http/errors.ts';
+import { blueprintIn, blueprintTags } from './blueprint.ts';
+import { detailsOf } from './details.ts';
+import { anchorsIn, listHoldings } from './holdings.ts';
+import { stubSchema } from './replies.ts';
+import { reporter } from './reporter.ts';
+import type { Session } from './session.ts';
+import { readPoolSettings } from './settings.ts';
+import { ownerOf, ownerTags, tagKeys } from './tags.ts';
+
+export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
+  return anchorsIn(await listHoldings(session, cluster?.id)).map((anchor) => ({
+    id: anchor.uuid,
+    clusterId: ownerOf(anchor),
+    clusterName: anchor.tags[tagKeys.clusterName],
+    state: anchor.isReady ? 'ready' : 'creating',
+    reason: null,
+  }));
+}
+
+export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
+  const [anchor] = anchorsIn(await listHoldings(session, clusterId));
+  return anchor ? blueprintIn(anchor) : null;
+}
+
+export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const { network, pools } = cluster.template;
+  const report = reporter(session, watch);
+  const holdings = await listHoldings(session, cluster.id);
+  const [anchor] = anchorsIn(holdings);
+  const apart = pools
+    .filter((pool) => readPoolSettings(pool).anti_affinity)
+    .filter(({ name }) => !holdings.groups.some(({ tags }) => tags[tagKeys.pool] === name));
+  if (anchor?.isReady && apart.length === 0) return;
+
+  watch.signal.throwIfAborted();
+  const uuid = anchor?.uuid ?? (await createAnchor(session, cluster, watch));
+  const type = network.kind === 'own' ? 'network' : 'server group';
+  report(cluster.name, type, 'creating');
+  if (network.kind === 'own' && !anchor?.isReady) {
+    await session.create('subnets', { network: uuid, cidr: network.subnet, tags: ownerTags(cluster) }, stubSchema);
+    report(network.subnet, 'subnet', 'created');
+  }
+  for (const pool of apart) {
+    const name = consoleName(cluster.name, pool.name);
+    const tags = { ...ownerTags(cluster), [tagKeys.pool]: pool.name };
+    await session.create('server-groups', { ...groupRequest(cluster), name, tags }, stubSchema);
+    report(name, 'server group', 'created');
+  }
+  report(cluster.name, type, 'created');
+}
+
+function groupRequest(cluster: Cluster): object {
+  return { type: 'anti-affinity', zone: detailsOf(cluster).zone };
+}
+
+/** A cluster can do without its blueprint, so tags that the cloud will not take do not keep it from starting. */
+async function createAnchor(session: Session, cluster: Cluster, { warn }: NetworkWatch): Promise<string> {
+  const [path, request] =
+    cluster.template.network.kind === 'own'
+      ? ['networks', { zone: detailsOf(cluster).zone, auto_create_ipv4_subnet: false }]
+      : ['server-groups', groupRequest(cluster)];
+  const create = async (more: Record<string, string>): Promise<string> => {
+    const body = { ...request, name: `muster-${cluster.name}`, tags: { ...ownerTags(cluster), ...more } };
+    return (await session.create(path, body, stubSchema)).uuid;
+  };
+  const blueprint = blueprintTags(cluster);
+  try {
+    if (blueprint) return await create(blueprint);
+  } catch (error) {
+    if (!hasStatus(error, 400)) throw error;
+  }
+  const uuid = await create({});
+  warn?.(
+    `The template of ${cluster.name} does not fit in cloudscale.ch's tags. If this store is lost, \`muster adopt\` will find the nodes, but cannot start more.`,
+  );
+  return uuid;
+}

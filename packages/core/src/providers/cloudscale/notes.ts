@@ -1,0 +1,30 @@
+import type { Pool, Template } from '../../model/template.ts';
+import { readPoolSettings } from './settings.ts';
+
+function named(pools: readonly Pool[], test: (pool: Pool) => boolean): string {
+  return pools.flatMap((pool) => (test(pool) ? pool.name : [])).join(', ');
+}
+
+export function noteOnBulkVolumes(pools: readonly Pool[]): string | undefined {
+  const bulky = named(pools, (pool) => readPoolSettings(pool).bulk_volume !== undefined);
+  return bulky
+    ? `The bulk volumes of ${bulky} outlive their nodes, with their data, and are billed until you delete them in the control panel.`
+    : undefined;
+}
+
+/** What a template would get on other clouds and does not get here. */
+export function* notesOn({ network, pools }: Template): Iterable<string> {
+  const [open, inward] = [named(pools, (pool) => pool.publicIp), named(pools, (pool) => !pool.publicIp)];
+  const ignored = network.sshFrom.length > 0 ? ', so network.ssh_from has no effect' : '';
+  if (open)
+    yield `cloudscale.ch has no security groups${ignored}: anyone can reach every port of ${open}. Run a firewall on those nodes.`;
+  else if (ignored) yield `cloudscale.ch has no security groups${ignored}. No node has a public address.`;
+  if (inward) {
+    yield network.kind === 'own'
+      ? `Muster makes no NAT on cloudscale.ch, whatever network.nat says: ${inward} will have no way out to the internet or to package mirrors. \`public_ip: true\` gives one.`
+      : `With no public address, ${inward} can reach the internet only if the network that they join has a gateway.`;
+  }
+  yield 'Cost: cloudscale.ch bills a server in full while it is off. Only removing it ends that.';
+  const bulk = noteOnBulkVolumes(pools);
+  if (bulk) yield bulk;
+}

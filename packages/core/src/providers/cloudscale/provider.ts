@@ -1,0 +1,41 @@
+import type { Cloud } from '../../model/template.ts';
+import type { Provider, ProviderContext } from '../contract.ts';
+import { explained } from '../explained.ts';
+import { changeNodes } from './change.ts';
+import { fingerprintOf, readCredentials } from './credentials.ts';
+import { launch } from './launch.ts';
+import { hostKeys, listMachines } from './machines.ts';
+import { listNetworks, prepare, recall } from './network.ts';
+import { regionSchema } from './replies.ts';
+import { resolveTemplate } from './resolve.ts';
+import { openSession, type Session } from './session.ts';
+import { tearDown } from './tear-down.ts';
+import { traits } from './traits.ts';
+
+const calls = {
+  identify,
+  resolve: resolveTemplate,
+  machines: listMachines,
+  networks: listNetworks,
+  recall,
+  prepare,
+  tearDown,
+};
+
+export function openCloudscale(cloud: Cloud, context: ProviderContext): Provider {
+  const session = openSession(cloud, context);
+  return {
+    traits,
+    ...explained(session, calls, { prepared: 'network', recalled: 'tags' }),
+    launch: (cluster, batch) => launch(session, cluster, batch),
+    power: (cluster, ids, action) => changeNodes(session, cluster, ids, action),
+    remove: (cluster, ids) => changeNodes(session, cluster, ids, 'remove'),
+    hostKeys: (cluster, id) => session.attempt(`read the host keys of ${id}`, hostKeys(session, cluster, id)),
+  };
+}
+
+/** No call names a token's project, so this names the token, once a cheap call has proved it. */
+async function identify(session: Session): Promise<string> {
+  await session.list('regions', regionSchema);
+  return fingerprintOf(readCredentials());
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+
+// As much of each reply as Muster reads.
+
+const slugged = z.object({ slug: z.string() });
+export const stubSchema = z.object({ uuid: z.string() });
+
+export const taggedSchema = z.object({
+  uuid: z.string(),
+  name: z.string(),
+  tags: z.record(z.string(), z.string()),
+});
+export type Tagged = z.infer<typeof taggedSchema>;
+
+function listOrNull<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+const interfaceSchema = z.object({
+  type: z.string(),
+  network: stubSchema.nullish(),
+  addresses: listOrNull(z.object({ version: z.number(), address: z.string() })),
+});
+
+export const serverSchema = taggedSchema.extend({
+  status: z.string(),
+  created_at: z.iso.datetime({ offset: true }).transform(Date.parse),
+  zone: slugged,
+  flavor: slugged,
+  interfaces: listOrNull(interfaceSchema),
+  volumes: listOrNull(z.object({ uuid: z.string().nullish(), type: z.string() })),
+  server_groups: listOrNull(stubSchema),
+  // Null until the server has printed them.
+  ssh_host_keys: listOrNull(z.string()),
+});
+export type Server = z.infer<typeof serverSchema>;
+
+export const networkSchema = taggedSchema.extend({ zone: slugged, subnets: z.array(stubSchema) });
+export type Network = z.infer<typeof networkSchema>;
+
+export const groupSchema = taggedSchema.extend({ zone: slugged });
+
+export const flavorSchema = slugged.extend({
+  vcpu_count: z.number(),
+  memory_gb: z.number(),
+  gpu: z.unknown().optional(),
+  zones: z.array(slugged),
+});
+export type Flavor = z.infer<typeof flavorSchema>;
+
+export const imageSchema = slugged.extend({ default_username: z.string().nullish(), zones: z.array(slugged) });
+
+export const customImageSchema = stubSchema.extend({ slug: z.string().nullish(), zones: z.array(slugged) });
+
+export const regionSchema = z.object({ zones: z.array(slugged) });

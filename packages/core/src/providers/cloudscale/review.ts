@@ -1,0 +1,56 @@
+import { parseCidr } from '../../model/cidr.ts';
+import type { Network, Pool, Template } from '../../model/template.ts';
+import type { Objection } from '../definition.ts';
+import { within } from '../findings.ts';
+import { readPoolSettings } from './settings.ts';
+import { tagPrefix } from './tags.ts';
+
+export const smallestDiskGb = 10;
+const smallestPrefix = 24;
+const mostInGroup = 4;
+
+export function review(template: Template): Objection[] {
+  return [
+    ...within(['network'], reviewNetwork(template.network)),
+    ...template.pools.flatMap((pool) =>
+      within(['pools', pool.name], [...reviewPool(pool, template), ...reviewDisk(pool), ...reviewTags(pool)]),
+    ),
+  ];
+}
+
+function* reviewNetwork(network: Network): Iterable<Objection> {
+  if (network.kind === 'own' && (parseCidr(network.subnet)?.bits ?? 0) > smallestPrefix) {
+    const message = `${network.subnet} is too small for cloudscale.ch. Choose a /${smallestPrefix} or larger.`;
+    yield { path: ['subnet'], message };
+  }
+}
+
+function* reviewPool(pool: Pool, { login, pools }: Template): Iterable<Objection> {
+  const { ssh_keys, use_password, anti_affinity } = readPoolSettings(pool);
+  if (pool.spot) yield { path: ['spot'], message: 'cloudscale.ch has no spot servers. Remove `spot`.' };
+  if (!login && ssh_keys.length === 0 && !use_password) {
+    const fix = 'Give the template a `login`, or the pool `ssh_keys` or `use_password`.';
+    yield { path: [], message: `cloudscale.ch starts no server that nobody can log in to. ${fix}` };
+  }
+  const first = pools.find(({ zone }) => zone !== null);
+  if (first && pool.zone !== null && pool.zone !== first.zone) {
+    const message = `A private network lies in one zone, and ${first.name} is in ${first.zone}. Put all pools in one zone.`;
+    yield { path: ['zone'], message };
+  }
+  if (anti_affinity && pool.count > mostInGroup) {
+    const message = `cloudscale.ch keeps at most ${mostInGroup} servers apart, and the pool has ${pool.count}. Split the pool, or remove \`anti_affinity\`.`;
+    yield { path: ['anti_affinity'], message };
+  }
+}
+
+function* reviewDisk({ disk: { sizeGb, type } }: Pool): Iterable<Objection> {
+  if (sizeGb !== null && sizeGb < smallestDiskGb)
+    yield { path: ['disk'], message: `A root volume has at least ${smallestDiskGb} GB. Raise the size.` };
+  if (type !== null && type !== 'ssd')
+    yield { path: ['disk', 'type'], message: 'A root volume is always ssd. For bulk storage, add `bulk_volume`.' };
+}
+
+function* reviewTags({ tags }: Pool): Iterable<Objection> {
+  for (const key of Object.keys(tags).filter((name) => name.startsWith(tagPrefix)))
+    yield { path: ['tags', key], message: `Keys that start with ${tagPrefix} are Muster's own. Choose another.` };
+}

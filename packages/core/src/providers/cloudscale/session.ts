@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import type { Clock } from '../../model/clock.ts';
+import type { Cloud } from '../../model/template.ts';
+import type { ProviderContext } from '../contract.ts';
+import { Http, type Request } from '../http/client.ts';
+import { attempt, unlessMissing } from '../http/errors.ts';
+import { readCredentials } from './credentials.ts';
+import { explain } from './errors.ts';
+import { type CloudSettings, readCloudSettings } from './settings.ts';
+
+/** One project's API. A path is what follows `/v1/`. */
+export interface Session {
+  settings: CloudSettings;
+  clock: Clock;
+  attempt: typeof attempt;
+  /** The API has no pages. */
+  list: <T>(path: string, item: z.ZodType<T>) => Promise<T[]>;
+  /** Undefined if there is no such thing. */
+  get: <T>(path: string, schema: z.ZodType<T>) => Promise<T | undefined>;
+  create: <T>(path: string, body: object, schema: z.ZodType<T>) => Promise<T>;
+  /** For a call whose reply is empty. */
+  send: (method: Request['method'], path: string, body?: object) => Promise<void>;
+}
+
+export function openSession(cloud: Cloud, context: ProviderContext): Session {
+  const settings = readCloudSettings(cloud.settings);
+  const http = new Http({ ...context, service: 'cloudscale.ch', tls: { ca: settings.ca_file }, explain });
+  return {
+    settings,
+    clock: context.clock,
+    attempt,
+    list: async (path, item) => http.json(requestFor('GET', path), z.array(item)),
+    get: async (path, schema) => unlessMissing(http.json(requestFor('GET', path), schema)),
+    create: async (path, body, schema) => http.json(requestFor('POST', path, body), schema),
+    send: async (method, path, body) => void (await http.send(requestFor(method, path, body))),
+  };
+}
+
+function requestFor(method: Request['method'], path: string, body?: object): Request {
+  const { url, token } = readCredentials();
+  return { method, url: `${url}/${path}`, headers: { authorization: `Bearer ${token}` }, body };
+}

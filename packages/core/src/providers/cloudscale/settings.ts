@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
+import type { Pool, Settings } from '../../model/template.ts';
+import type { Keys } from '../definition.ts';
+
+export const cloudKeys: Keys = {
+  zone: matching(/^[a-z]+\d+$/, 'a zone of cloudscale.ch', 'Write it like lpg1 or rma1.'),
+  ca_file: text.optional(),
+};
+
+// The message does not repeat the value, which may be a private key.
+const publicKey = text.refine(
+  (value) => /^(ssh|ecdsa|sk)-\S+ AAAA[\w+/=]+( .*)?$/.test(value),
+  'This is not an OpenSSH public key. Paste the line of its .pub file.',
+);
+
+export const poolKeys: Keys = {
+  bulk_volume: scalar('a size for a bulk volume', 'Write it in whole hundreds of gigabytes, such as 500.', (value) => {
+    const match = /^([1-9]\d{0,3}00) ?(G|GB|GiB)?$/i.exec(value);
+    return match ? Number(match[1]) : undefined;
+  }).optional(),
+  ipv6: flag.optional(),
+  ssh_keys: listOf(publicKey).optional(),
+  use_password: flag.optional(),
+  server_groups: listOf(text).optional(),
+  anti_affinity: flag.optional(),
+};
+
+const cloudSettingsSchema = z.object({ zone: z.string(), ca_file: z.string().optional() });
+export type CloudSettings = z.infer<typeof cloudSettingsSchema>;
+
+export function readCloudSettings(settings: Settings): CloudSettings {
+  return cloudSettingsSchema.parse(settings);
+}
+
+const poolSettingsSchema = z.object({
+  bulk_volume: z.number().optional(),
+  ipv6: z.boolean().default(true),
+  ssh_keys: z.array(z.string()).default([]),
+  use_password: z.boolean().default(false),
+  server_groups: z.array(z.string()).default([]),
+  anti_affinity: z.boolean().default(false),
+});
+
+export function readPoolSettings(pool: Pool): z.infer<typeof poolSettingsSchema> {
+  return poolSettingsSchema.parse(pool.settings);
+}

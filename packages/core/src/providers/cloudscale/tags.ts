@@ -1,0 +1,35 @@
+import type * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Tagged } from './replies.ts';
+import type { Session } from './session.ts';
+
+/** Letters and hyphens, as in the keys of cloudscale.ch's own tools. A colon is part of its filters' syntax. */
+export const tagPrefix = 'muster-';
+
+export const tagKeys = {
+  cluster: 'muster-cluster',
+  clusterName: 'muster-cluster-name',
+  pool: 'muster-pool',
+  number: 'muster-number',
+} as const;
+
+export function ownerTags({ id, name }: Cluster): Record<string, string> {
+  return { [tagKeys.cluster]: id, [tagKeys.clusterName]: name };
+}
+
+/** What carries this cluster's tag or, without an id, any cluster's. The cloud's filter is not relied on. */
+export async function listOwned<T extends Tagged>(
+  session: Session,
+  path: string,
+  schema: z.ZodType<T>,
+  clusterId?: string,
+): Promise<T[]> {
+  const filter = clusterId === undefined ? '' : `?tag:${tagKeys.cluster}=${encodeURIComponent(clusterId)}`;
+  const all = await session.list(`${path}${filter}`, schema);
+  return all.filter((thing) => (clusterId === undefined ? ownerOf(thing) !== '' : ownerOf(thing) === clusterId));
+}
+
+/** Empty if it is no cluster's. */
+export function ownerOf({ tags }: Tagged): string {
+  return tags[tagKeys.cluster] ?? '';
+}

@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { parse } from 'yaml';
+import { providers } from '../../packages/core/src/providers/registry.ts';
+import { root, Sandbox } from '../support/sandbox.ts';
+import { aPool, aTemplate, hastyClock } from './fixtures.ts';
+
+const { env, home } = new Sandbox({ after });
+Object.assign(process.env, env);
+
+// Enough to open each provider, which makes no call.
+const examples = join(root, 'examples');
+const clouds = readdirSync(examples)
+  .filter((file) => file.endsWith('.yaml'))
+  .flatMap((file) => Object.values<any>(parse(readFileSync(join(examples, file), 'utf8')).clouds ?? {}));
+
+for (const definition of providers) {
+  const { name, features } = definition;
+
+  test(`${name} offers what it declares`, async () => {
+    const { provider: _, ...settings } = clouds.find(({ provider }) => provider === name) ?? {};
+    const cloud = { name: 'test', provider: name, settings };
+    const provider = await definition.open(cloud, { home, clock: hastyClock });
+    const objections = (changes: object) => definition.review(aTemplate([aPool('a', changes)]));
+    const takes = (key: string, changes: object) => !objections(changes).some(({ path }) => path.includes(key));
+    assert.deepEqual(
+      {
+        hostKeys: provider.hostKeys !== undefined,
+        stacks: provider.stacks !== undefined,
+        idempotentLaunch: provider.traits.idempotentLaunch,
+        spot: takes('spot', { spot: true }),
+        publicAddress: takes('public_ip', { publicIp: true }),
+        zones: ['1', 'eu-west-1a'].some((zone) => takes('zone', { zone })),
+      },
+      {
+        hostKeys: features?.hostKeys,
+        stacks: features?.stacks,
+        idempotentLaunch: features?.idempotentLaunch,
+        spot: features?.spot,
+        publicAddress: features?.publicAddress !== null,
+        zones: features?.zones !== null,
+      },
+    );
+  });
+}

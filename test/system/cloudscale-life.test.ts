@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { startCloudscale, tokens } from '../cloudscale/server.ts';
+import { root, Sandbox } from '../support/sandbox.ts';
+
+test('the built muster runs the example, and another store with another token adopts and destroys it', async (t) => {
+  const api = await startCloudscale();
+  t.after(api.stop);
+  api.faults.changingFor = 0;
+  const config = readFileSync(join(root, 'examples', 'cloudscale.yaml'), 'utf8')
+    .replace(/public_ip: true # without.*/, 'use_password: true')
+    .replace('    pools:', '    network: {ssh_from: 203.0.113.0/24}\n    pools:');
+  const env = { ...api.env, MUSTER_NODE_PASSWORD: 'open sesame' };
+  const ada = new Sandbox(t, config, env);
+  const ben = new Sandbox(t, config, { ...env, CLOUDSCALE_API_TOKEN: tokens.second });
+  const said = async (sandbox: Sandbox, line: string, code = 0) => Object.values(await sandbox.run(line, code)).join();
+
+  const up = await said(ada, 'up lab compute=1 --yes');
+  assert.match(up, /no firewall: all ports of login are open/);
+  assert.match(up, /ssh_from has no effect[^]*compute will have no way out[^]*bulk volumes of login outlive/);
+  assert.match(await said(ada, 'power off lab --yes'), /in full/);
+
+  ada.env.CLOUDSCALE_API_TOKEN = tokens.foreign;
+  const foreign = await ada.start('ls').finished;
+  assert.match(foreign.stderr + foreign.stdout, /show nothing of it/);
+  assert.doesNotMatch(foreign.stdout, /missing/);
+  ada.env.CLOUDSCALE_API_TOKEN = tokens.readOnly;
+  assert.deepEqual((await ada.json('ls')).errors, []);
+
+  await ben.run('adopt lab --yes');
+  await ben.run('scale lab compute=2 --yes');
+  assert.deepEqual(await ben.states('lab'), { login001: 'stopped', compute001: 'stopped', compute002: 'running' });
+  const destroy = await said(ben, 'destroy lab --yes');
+  const [bulk, ...others] = await api.leftovers();
+  assert.deepEqual([api.project().volumes.get(bulk).type, others], ['bulk', []]);
+  assert.match(destroy, /bulk volumes of login outlive/);
+  assert.ok(destroy.includes(bulk), destroy);
+
+  const files = readdirSync(ada.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')).join();
+  assert.match(stored, /use_password/);
+  assert.doesNotMatch(stored + up, /sesame|dummyfirst/);
+});
