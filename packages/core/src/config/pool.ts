@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Pool } from '../model/template.ts';
-import type { Keys } from '../providers/definition.ts';
+import type { ProviderDefinition } from '../providers/definition.ts';
 import type { Section } from './section.ts';
 import { readDrain } from './setup.ts';
 import { count, flag, listOf, mapOf, scalar, text, verbatim } from './values.ts';
@@ -25,12 +25,14 @@ const gigabytes = scalar('a disk size', 'Write it in whole gigabytes, such as 10
 });
 
 /** A pool as far as it can be read, even if it is faulty, so that the checks across pools still run. */
-export function readPool(name: string, section: Section, inherited: Inherited, providerKeys: Keys): Pool | undefined {
+export function readPool(name: string, section: Section, inherited: Inherited, provider: Pick<ProviderDefinition, 'poolKeys' | 'poolDefaults'>): Pool | undefined {
   const counts = readCounts(section);
-  const sizes = section.required('size', listOf(text), 'small');
+  const settings = section.settings(provider.poolKeys);
+  const defaults = provider.poolDefaults?.(settings) ?? {};
+  const sizes = defaults.size && !section.has('size') ? [defaults.size] : section.required('size', listOf(text), 'small');
   if (sizes?.length === 0) section.complain(['size'], 'This list is empty. Name a size, such as small.');
-  if (!section.has('image') && !inherited.hasImage) section.missing('image', 'ubuntu-24.04');
-  const image = section.optional('image', text) ?? inherited.image;
+  if (!section.has('image') && !inherited.hasImage && !defaults.image) section.missing('image', 'ubuntu-24.04');
+  const image = section.optional('image', text) ?? defaults.image ?? inherited.image;
   const rest = {
     disk: readDisk(section),
     publicIp: section.optional('public_ip', flag) ?? false,
@@ -41,7 +43,7 @@ export function readPool(name: string, section: Section, inherited: Inherited, p
     groups: section.optional('groups', listOf(text)) ?? [],
     vars: { ...inherited.vars, ...section.optional('vars', vars) },
     ...readDrain(section, inherited.folder),
-    settings: section.settings(providerKeys),
+    settings,
   };
   section.close();
   return sizes?.length && image !== undefined ? { name, ...counts, sizes, image, ...rest } : undefined;

@@ -4,7 +4,7 @@ import { mostNodes } from '../model/names.ts';
 import { suggest } from '../model/suggest.ts';
 import type { Pool, Template } from '../model/template.ts';
 import type { ProviderDefinition } from '../providers/definition.ts';
-import { everyPoolKey } from '../providers/registry.ts';
+import { anyPool } from '../providers/registry.ts';
 import { readNetwork } from './network.ts';
 import { readPool, tags, vars } from './pool.ts';
 import type { Section } from './section.ts';
@@ -80,7 +80,7 @@ function readPools(template: Section, provider: ProviderDefinition | undefined, 
   if (section.keys().length === 0 && !section.faulty) template.missing('pools', '{compute: {count: 1, size: small}}');
   const pools: Pool[] = [];
   section.named((name, entry) => {
-    const pool = readPool(name, entry, inherited, provider?.poolKeys ?? everyPoolKey);
+    const pool = readPool(name, entry, inherited, provider ?? anyPool);
     if (pool) pools.push(pool);
   });
   return pools;

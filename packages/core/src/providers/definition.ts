@@ -12,6 +12,8 @@ export interface ProviderDefinition {
   /** Its keys in a cloud and in a pool, built from `config/values.ts`. A key that may be left out is `.optional()`. */
   cloudKeys: Keys;
   poolKeys: Keys;
+  /** What a pool with these settings may leave out, such as one that names a machine template of the cloud's. */
+  poolDefaults?(settings: Settings): { size?: string; image?: string };
   /** Where the settings point, such as a region. A cluster follows edits to its cloud only while this stays the same. */
   place: (settings: Settings) => string;
   /** What the cloud would refuse in a template, as far as can be told without asking it. */

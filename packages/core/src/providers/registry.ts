@@ -4,8 +4,9 @@ import { azure } from './azure/definition.ts';
 import { cloudscale } from './cloudscale/definition.ts';
 import type { Keys, ProviderDefinition } from './definition.ts';
 import { defineDemo } from './demo/definition.ts';
+import { opennebula } from './opennebula/definition.ts';
 
-const real: ProviderDefinition[] = [aws, azure, cloudscale];
+const real: ProviderDefinition[] = [aws, azure, cloudscale, opennebula];
 
 function anyOf(keySets: Keys[]): Keys {
   return Object.fromEntries(
@@ -13,10 +14,14 @@ function anyOf(keySets: Keys[]): Keys {
   );
 }
 
-export const everyPoolKey: Keys = anyOf(real.map((provider) => provider.poolKeys));
+/** For a pool whose provider is not known. */
+export const anyPool: Pick<ProviderDefinition, 'poolKeys' | 'poolDefaults'> = {
+  poolKeys: anyOf(real.map((provider) => provider.poolKeys)),
+  poolDefaults: (settings) => Object.assign({}, ...real.map((provider) => provider.poolDefaults?.(settings))),
+};
 const everyCloudKey: Keys = anyOf(real.map((provider) => provider.cloudKeys));
 
-export const providers: ProviderDefinition[] = [...real, defineDemo(everyCloudKey, everyPoolKey)];
+export const providers: ProviderDefinition[] = [...real, { ...defineDemo(everyCloudKey, anyPool.poolKeys), ...anyPool }];
 export const providerNames: string[] = providers.map((provider) => provider.name);
 
 export function definitionOf(name: string): ProviderDefinition {

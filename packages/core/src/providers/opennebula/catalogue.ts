@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { type Found, findOne } from '../find-one.ts';
+import type { Listing } from './pages.ts';
+import { ownerShape } from './tags.ts';
+import { digits, element, integer, single, vectors } from './xml.ts';
+
+const named = { ID: digits, NAME: z.string() };
+
+export const vmTemplateSchema = z.object({
+  ...named,
+  TEMPLATE: element({ CPU: single, VCPU: single, MEMORY: single, AS_UID: single, DISK: vectors, CONTEXT: vectors }),
+});
+export type VmTemplate = z.infer<typeof vmTemplateSchema>;
+export const vmTemplates: Listing<VmTemplate> = {
+  method: 'one.templatepool.info',
+  tag: 'VMTEMPLATE',
+  schema: vmTemplateSchema,
+};
+
+const imageSchema = z.object({ ...named, STATE: integer, PERSISTENT: integer, SIZE: integer });
+export type Image = z.infer<typeof imageSchema>;
+export const images: Listing<Image> = { method: 'one.imagepool.info', tag: 'IMAGE', schema: imageSchema };
+
+const vnetSchema = z.object({
+  ...named,
+  // Before OpenNebula 6.4 a network had no state, and was ready at once.
+  STATE: integer.default(1),
+  TEMPLATE: element({ ...ownerShape, SECURITY_GROUPS: single, ERROR: single }),
+});
+export type Vnet = z.infer<typeof vnetSchema>;
+export const vnets: Listing<Vnet> = { method: 'one.vnpool.info', tag: 'VNET', schema: vnetSchema };
+
+const vnetTemplateSchema = z.object({ ...named, TEMPLATE: element({ GATEWAY: single, AS_UID: single }) });
+export const vnetTemplates: Listing<z.infer<typeof vnetTemplateSchema>> = {
+  method: 'one.vntemplatepool.info',
+  tag: 'VNTEMPLATE',
+  schema: vnetTemplateSchema,
+};
+
+const groupSchema = z.object({
+  ...named,
+  TEMPLATE: element({ ...ownerShape, MUSTER_NETWORK: single, MUSTER_FORMAT: single, MUSTER_BLUEPRINT: single }),
+});
+export type Group = z.infer<typeof groupSchema>;
+export const groups: Listing<Group> = { method: 'one.secgrouppool.info', tag: 'SECURITY_GROUP', schema: groupSchema };
+
+/** By id, or by exact name. */
+export function pick<T extends { ID: string; NAME: string }>(noun: string, wanted: string, things: T[]): Found<T> {
+  return findOne(
+    noun,
+    wanted,
+    things.map((thing) => ({ ...thing, id: thing.ID, name: thing.NAME })),
+  );
+}
+
+/** Muster would never see again what such a template makes. */
+export function faultOfOwner({ NAME, TEMPLATE }: { NAME: string; TEMPLATE: { AS_UID?: string | undefined } }): string | null {
+  return TEMPLATE.AS_UID === undefined
+    ? null
+    : `The template ${NAME} gives what it makes to another user (AS_UID). Choose one that does not.`;
+}

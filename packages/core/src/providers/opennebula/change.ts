@@ -1,0 +1,60 @@
+import type { Outcome } from '../contract.ts';
+import { hasStatus, outcomeOfError } from '../http/errors.ts';
+import { type Change, goals, outcomeIfGone, reject } from '../outcomes.ts';
+import { findVm, type Vm } from './machines.ts';
+import type { Session } from './session.ts';
+import { meaningOf, vmStates } from './states.ts';
+import { traits } from './traits.ts';
+import { currentUser } from './user.ts';
+
+const mostLooks = 24;
+
+export function changeNodes(session: Session, change: Change): Promise<Outcome[]> {
+  if (change.ids.length === 0) return Promise.resolve([]);
+  const user = currentUser(session);
+  return Promise.all(
+    change.ids.map(async (id) => {
+      let vm: Vm | undefined;
+      try {
+        await user;
+        vm = await (change.action === 'remove' ? findOnceRemovable(session, id) : findVm(session, id));
+      } catch (error) {
+        return failed(change, outcomeOfError(error), 'rejected');
+      }
+      if (!vm || meaningOf(vm).state === 'gone') return outcomeIfGone(change.action, id);
+      if (vm.UID !== (await user).ID || vm.USER_TEMPLATE.MUSTER_CLUSTER !== change.cluster.id)
+        return reject('invalid', `VM ${id} does not belong to ${change.cluster.name}, so it is left alone.`);
+      return act(session, change, vm);
+    }),
+  );
+}
+
+/** OpenNebula refuses to terminate a VM on its way up or down, and copying a disk can take minutes. */
+async function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined> {
+  for (let looks = 1; ; looks++) {
+    const vm = await findVm(session, id);
+    const isMoving = vm?.STATE === vmStates.active && ['pending', 'stopping'].includes(meaningOf(vm).state);
+    if (!isMoving || looks === mostLooks) return vm;
+    await session.clock.sleep(traits.pollMs);
+  }
+}
+
+async function act(session: Session, change: Change, vm: Vm): Promise<Outcome> {
+  const { action } = change;
+  const accepted: Outcome = { status: 'accepted', id: vm.ID };
+  if (action === 'remove' && meaningOf(vm).state === 'deleting') return accepted;
+  const verbs = { on: 'resume', off: session.settings.power_off, reboot: 'reboot', remove: 'terminate-hard' };
+  try {
+    await session.change('one.vm.action', verbs[action], Number(vm.ID));
+    return accepted;
+  } catch (error) {
+    return hasStatus(error, 404) ? outcomeIfGone(action, vm.ID) : failed(change, outcomeOfError(error));
+  }
+}
+
+/** `status` overrules the outcome's own: a look that failed has changed nothing. */
+function failed({ action }: Change, outcome: Outcome, status?: 'rejected'): Outcome {
+  if (outcome.status === 'accepted') return outcome;
+  const { kind, message } = outcome.fault;
+  return { status: status ?? outcome.status, fault: { kind, message: `Could not ${goals[action]}. ${message}` } };
+}

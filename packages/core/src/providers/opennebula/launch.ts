@@ -1,0 +1,84 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError, toFault } from '../../model/errors.ts';
+import { consoleName, nodeName } from '../../model/names.ts';
+import { printable } from '../../model/wording.ts';
+import type { Batch, Outcome } from '../contract.ts';
+import { outcomeOfError } from '../http/errors.ts';
+import { faultOfOwner, vmTemplateSchema } from './catalogue.ts';
+import { detailsOf } from './details.ts';
+import { listParts, stateOf } from './network.ts';
+import { awaitHosts } from './scheduling.ts';
+import type { Session } from './session.ts';
+import { type Mould, vmRequest } from './vm-request.ts';
+import { writeTemplate } from './xml.ts';
+
+const infoSchema = z.object({ VMTEMPLATE: vmTemplateSchema });
+
+export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+  let mould: Mould;
+  try {
+    mould = await session.attempt('start nodes', mouldOf(session, cluster, batch));
+  } catch (error) {
+    return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
+  }
+  // One at a time, so that a quota or the scheduler grants the lowest numbers.
+  const outcomes: Outcome[] = [];
+  for (const number of batch.numbers) {
+    // Against a server that has gone quiet, each further call would only wait out its own time limit.
+    const [first, second] = outcomes.slice(-2);
+    if (first?.status === 'unknown' && second?.status === 'unknown') {
+      const untried: Outcome = { status: 'rejected', fault: second.fault };
+      outcomes.push(...batch.numbers.slice(outcomes.length).map(() => untried));
+      break;
+    }
+    outcomes.push(await create(session, mould, number));
+  }
+  return awaitHosts(session, cluster, outcomes);
+}
+
+async function mouldOf(session: Session, cluster: Cluster, batch: Batch): Promise<Mould> {
+  const details = detailsOf(cluster);
+  const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
+  const source = details.pools.find((other) => other.pool === batch.pool);
+  const types = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.types ?? [];
+  if (!pool || !source) throw new MusterError('invalid', `${cluster.name} has no pool named ${batch.pool}.`);
+
+  const { groups, vnets } = await listParts(session, cluster.id);
+  const [group] = groups;
+  const own = vnets.filter((vnet) => stateOf(vnet) === 'ready').map(({ ID }) => ID);
+  const networks = cluster.template.network.kind === 'own' ? own.slice(0, 1) : details.joined;
+  if (!group || networks.length === 0)
+    throw new MusterError('conflict', `The network of ${cluster.name} is missing. Make it again with \`muster up\`.`);
+
+  const base =
+    source.template === null
+      ? null
+      : (await session.read(infoSchema, 'one.template.info', Number(source.template))).VMTEMPLATE;
+  const fault = base && faultOfOwner(base);
+  if (fault) throw new MusterError('invalid', printable(fault));
+  return {
+    cluster,
+    pool,
+    size: pool.sizes[types.indexOf(batch.type)] ?? batch.type,
+    base,
+    image: source.image,
+    networks,
+    publicNetwork: pool.publicIp ? details.publicNetwork : null,
+    group: group.ID,
+  };
+}
+
+async function create(session: Session, mould: Mould, number: number): Promise<Outcome> {
+  const name = consoleName(mould.cluster.name, nodeName(mould.pool.name, number));
+  const [onHold, persistent] = [false, false];
+  try {
+    const request = writeTemplate({ NAME: name, ...vmRequest(mould, number) });
+    const id = await (mould.base
+      ? session.change('one.template.instantiate', Number(mould.base.ID), name, onHold, request, persistent)
+      : session.change('one.vm.allocate', request, onHold));
+    return { status: 'accepted', id };
+  } catch (error) {
+    return outcomeOfError(error);
+  }
+}

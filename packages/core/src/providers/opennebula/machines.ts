@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Machine } from '../../model/inventory.ts';
+import { printable } from '../../model/wording.ts';
+import { unlessMissing } from '../http/errors.ts';
+import { listAll, type Listing } from './pages.ts';
+import type { Session } from './session.ts';
+import { typeOf } from './sizes.ts';
+import { meaningOf, vmStates } from './states.ts';
+import { ownerShape } from './tags.ts';
+import { digits, element, integer, single, vectors } from './xml.ts';
+
+const vmSchema = z.object({
+  ID: digits,
+  UID: digits,
+  STATE: integer,
+  LCM_STATE: integer,
+  STIME: integer,
+  TEMPLATE: element({ VCPU: single, MEMORY: single, NIC: vectors }),
+  USER_TEMPLATE: element({
+    ...ownerShape,
+    MUSTER_POOL: single,
+    MUSTER_NUMBER: single,
+    MUSTER_PRIVATE_NETWORK: single,
+    MUSTER_PUBLIC_NETWORK: single,
+    ERROR: single,
+    SCHED_MESSAGE: single,
+  }),
+});
+export type Vm = z.infer<typeof vmSchema>;
+
+const anyButDone = -1;
+// The plain listing leaves out the user template's own attributes.
+const vms: Listing<Vm> = { method: 'one.vmpool.infoextended', tag: 'VM', schema: vmSchema, filters: [anyButDone] };
+const infoSchema = z.object({ VM: vmSchema });
+
+export async function listVms(session: Session, cluster?: Cluster): Promise<Vm[]> {
+  return (await listAll(session, vms, 'mine')).filter(({ USER_TEMPLATE: { MUSTER_CLUSTER: id } }) =>
+    cluster ? id === cluster.id : id !== undefined,
+  );
+}
+
+/** Whoever owns it. */
+export async function findVm(session: Session, id: string): Promise<Vm | undefined> {
+  if (!/^\d{1,9}$/.test(id)) return undefined;
+  return (await unlessMissing(session.read(infoSchema, 'one.vm.info', Number(id))))?.VM;
+}
+
+export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+  const undeploys = session.settings.power_off === 'undeploy';
+  return (await listVms(session, cluster)).map((vm) => ({
+    ...machineOf(vm),
+    ...(undeploys && vm.STATE === vmStates.poweroff && { stillBilled: true }),
+  }));
+}
+
+function machineOf(vm: Vm): Machine {
+  const { TEMPLATE: hardware, USER_TEMPLATE: own } = vm;
+  const addressIn = (network: string | undefined): string | null =>
+    hardware.NIC.find(({ NETWORK_ID }) => network !== undefined && NETWORK_ID === network)?.IP ?? null;
+  return {
+    id: vm.ID,
+    clusterId: own.MUSTER_CLUSTER ?? '',
+    clusterName: own.MUSTER_CLUSTER_NAME,
+    pool: own.MUSTER_POOL ?? '',
+    number: Number(/^\d{1,9}$/.exec(own.MUSTER_NUMBER ?? '')?.[0] ?? 0),
+    state: meaningOf(vm).state,
+    reason: reasonOf(vm),
+    type: typeOf({ cpus: Number(hardware.VCPU ?? 1), memoryMb: Number(hardware.MEMORY ?? 0) }),
+    zone: null,
+    privateIp: addressIn(own.MUSTER_PRIVATE_NETWORK),
+    publicIp: addressIn(own.MUSTER_PUBLIC_NETWORK),
+    createdAt: vm.STIME * 1000,
+    labelled: true,
+  };
+}
+
+/** `ERROR` and `SCHED_MESSAGE` can outlast their cause, so each is read only in the states that it explains. */
+export function reasonOf(vm: Vm): string | null {
+  const { ERROR, SCHED_MESSAGE } = vm.USER_TEMPLATE;
+  const { state, word } = meaningOf(vm);
+  if (state === 'failed') return printable(ERROR ? `${ERROR} (${word})` : word);
+  if (state === 'unknown') return `OpenNebula reports ${word}`;
+  if (vm.STATE === vmStates.hold) return `It is on hold. Release it with \`onevm release ${vm.ID}\`.`;
+  return vm.STATE === vmStates.pending && SCHED_MESSAGE ? printable(SCHED_MESSAGE) : null;
+}

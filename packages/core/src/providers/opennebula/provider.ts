@@ -1,0 +1,28 @@
+import type { Cloud } from '../../model/template.ts';
+import type { Provider, ProviderContext } from '../contract.ts';
+import { explained } from '../explained.ts';
+import { Roll } from '../roll.ts';
+import { changeNodes } from './change.ts';
+import { launch } from './launch.ts';
+import { listMachines } from './machines.ts';
+import { listNetworks, prepare, recall } from './network.ts';
+import { resolveTemplate } from './resolve.ts';
+import { Session } from './session.ts';
+import { tearDown } from './tear-down.ts';
+import { traits } from './traits.ts';
+import { identify } from './user.ts';
+
+export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
+  const session = new Session(cloud, context);
+  return {
+    traits,
+    ...explained(
+      session,
+      { identify, resolve: resolveTemplate, machines: listMachines, networks: listNetworks, recall, prepare, tearDown },
+      { roll: new Roll(), prepared: 'network', recalled: 'security group' },
+    ),
+    launch: (cluster, batch) => launch(session, cluster, batch),
+    power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
+    remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
+  };
+}

@@ -1,0 +1,45 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { formatDuration } from '../../model/wording.ts';
+import type { Outcome } from '../contract.ts';
+import { reject } from '../outcomes.ts';
+import { listVms, reasonOf, type Vm } from './machines.ts';
+import type { Session } from './session.ts';
+import { vmStates } from './states.ts';
+import { traits } from './traits.ts';
+
+/**
+ * OpenNebula accepts a VM that no host has room for, and leaves it PENDING for ever. One that the scheduler keeps
+ * turning down is taken back, so that the pool's next size can be tried.
+ */
+export async function awaitHosts(session: Session, cluster: Cluster, outcomes: Outcome[]): Promise<Outcome[]> {
+  const ids = new Set(outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : [])));
+  // If a look fails, the VMs are there all the same, and the runner watches them.
+  const unplaced = ids.size === 0 ? [] : await findUnplaced(session, cluster, ids).catch(() => []);
+  const verdicts = new Map<string, Outcome>();
+  await Promise.all(unplaced.map(async (vm) => verdicts.set(vm.ID, await withdraw(session, vm))));
+  return outcomes.map((outcome) => (outcome.status === 'accepted' ? (verdicts.get(outcome.id) ?? outcome) : outcome));
+}
+
+/** The scheduler places a few VMs in each round and complains of the rest, so only a standstill counts. */
+async function findUnplaced(session: Session, cluster: Cluster, ids: ReadonlySet<string>): Promise<Vm[]> {
+  const mostIdleLooks = session.settings.scheduling_timeout / traits.pollMs;
+  for (let idleLooks = 0, before = Infinity; ; idleLooks++) {
+    const pending = (await listVms(session, cluster)).filter(({ STATE }) => STATE === vmStates.pending);
+    const waiting = pending.filter(({ ID }) => ids.has(ID));
+    if (waiting.length === 0) return [];
+    if (pending.length < before) idleLooks = 0;
+    before = pending.length;
+    if (idleLooks >= mostIdleLooks) return waiting.filter((vm) => reasonOf(vm) !== null);
+    await session.clock.sleep(traits.pollMs);
+  }
+}
+
+async function withdraw(session: Session, vm: Vm): Promise<Outcome> {
+  try {
+    await session.change('one.vm.action', 'terminate-hard', Number(vm.ID));
+  } catch {
+    return { status: 'accepted', id: vm.ID };
+  }
+  const wait = formatDuration(session.settings.scheduling_timeout);
+  return reject('capacity', `OpenNebula found no host for it in ${wait}: ${reasonOf(vm)}`);
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { pathFrom } from '../../config/paths.ts';
+import { duration, oneOf, scalar, text, verbatim } from '../../config/values.ts';
+import type { Pool, Settings } from '../../model/template.ts';
+import type { Keys } from '../definition.ts';
+
+// No message repeats the value, which may hold a password.
+export const endpointSchema: z.ZodType<string> = text
+  .refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value), {
+    error: 'This is not an http or https URL. Write it like https://one.example.org:2633/RPC2.',
+    abort: true,
+  })
+  .refine((value) => !/[@?#]/.test(value), 'This URL must not hold credentials or a query. Remove them.');
+
+const file = text.refine((value) => /^[/~$]/.test(value), 'Write the whole path, from / or ~.').pipe(pathFrom('/'));
+
+const powerOffWays = ['undeploy', 'poweroff'] as const;
+
+export const cloudKeys: Keys = {
+  endpoint: endpointSchema.optional(),
+  auth_file: file.optional(),
+  ca_file: file.optional(),
+  network_template: text.optional(),
+  public_network: text.optional(),
+  power_off: oneOf('a way to power off', powerOffWays).optional(),
+  scheduling_timeout: duration.optional(),
+};
+
+export const poolKeys: Keys = {
+  template: text.optional(),
+  cpu: scalar("a share of a host's CPUs", 'Write a number above 0, such as 0.5.', (value) =>
+    /^\d{1,4}(\.\d{1,2})?$/.test(value) && Number(value) > 0 ? Number(value) : undefined,
+  ).optional(),
+  start_script: verbatim.optional(),
+};
+
+const cloudSettingsSchema = z.object({
+  endpoint: z.string().optional(),
+  auth_file: z.string().optional(),
+  ca_file: z.string().optional(),
+  network_template: z.string().optional(),
+  public_network: z.string().optional(),
+  power_off: z.enum(powerOffWays).default('undeploy'),
+  scheduling_timeout: z.number().default(300_000),
+});
+export type CloudSettings = z.infer<typeof cloudSettingsSchema>;
+
+export function readCloudSettings(settings: Settings): CloudSettings {
+  return cloudSettingsSchema.parse(settings);
+}
+
+const poolSettingsSchema = z.object({
+  template: z.string().optional(),
+  cpu: z.number().optional(),
+  start_script: z.string().optional(),
+});
+
+export function readPoolSettings(pool: Pool): z.infer<typeof poolSettingsSchema> {
+  return poolSettingsSchema.parse(pool.settings);
+}

@@ -1,0 +1,73 @@
+import { addVnet } from './networks.ts';
+import { admin, headOf, type Image, listing, type Methods, type Thing, users, type World } from './world.ts';
+import { fields, templateXml } from './xml.ts';
+
+/** What an administrator has shared. */
+export function furnish(world: World): void {
+  const image = { uid: admin, template: { DEV_PREFIX: ['vd'] }, size: 3584, state: 1, persistent: false };
+  world.images.add({ ...image, name: 'ubuntu-24.04' });
+  world.images.add({ ...image, name: 'debian-13' });
+  world.templates.add({
+    uid: admin,
+    name: 'worker',
+    template: {
+      CPU: ['0.5'],
+      VCPU: ['2'],
+      MEMORY: ['3072'],
+      DISK: [{ IMAGE_ID: '1', CACHE: 'none' }, { TYPE: 'swap', SIZE: '1024' }],
+      NIC: [{ NETWORK_ID: '2' }],
+      CONTEXT: [{ SSH_PUBLIC_KEY: '$USER[SSH_PUBLIC_KEY]', GREETING: 'I am $NAME', PASSWORD: 'from-the-template' }],
+    },
+  });
+  for (const [name, IP] of [['internet', '198.18.0.1'], ['campus', '172.16.0.1'], ['storage', '172.17.0.1']])
+    Object.assign(addVnet(world, admin, name, { AR: [{ TYPE: 'IP4', IP, SIZE: '4000' }] }), { state: 1, ahead: [] });
+  world.vnetTemplates.add({ uid: admin, name: 'private', template: { VN_MAD: ['vxlan'], AUTOMATIC_VLAN_ID: ['YES'] } });
+}
+
+const templateOf = (tag: string) => (thing: Thing) =>
+  fields({ [tag]: headOf(thing) + fields({ REGTIME: 1, TEMPLATE: templateXml(thing.template) }) });
+
+function imageXml(image: Image): string {
+  const rest = fields({
+    TYPE: 0,
+    DISK_TYPE: 0,
+    PERSISTENT: +image.persistent,
+    REGTIME: 1,
+    MODTIME: 1,
+    SOURCE: '',
+    PATH: '',
+    FORMAT: 'qcow2',
+    FS: '',
+    SIZE: image.size,
+    STATE: image.state,
+    PREV_STATE: image.state,
+    RUNNING_VMS: 0,
+    CLONING_OPS: 0,
+    CLONING_ID: -1,
+    TARGET_SNAPSHOT: -1,
+    DATASTORE_ID: 1,
+    DATASTORE: 'default',
+    VMS: '',
+    CLONES: '',
+    APP_CLONES: '',
+    TEMPLATE: templateXml(image.template),
+    SNAPSHOTS: fields({ ALLOW_ORPHANS: 'NO', CURRENT_BASE: -1, NEXT_SNAPSHOT: 0 }),
+    BACKUP_INCREMENTS: '',
+  });
+  return fields({ IMAGE: headOf(image) + rest });
+}
+
+export const catalogueMethods: Methods = {
+  'one.user.info': [
+    'ib?',
+    (_, uid) => {
+      const { name } = users.find(({ id }) => id === uid)!;
+      const head = { ID: uid, GID: 1, GROUPS: '<ID>1</ID>', GNAME: 'users', NAME: name, PASSWORD: 'a-hash' };
+      return fields({ USER: fields({ ...head, AUTH_DRIVER: 'core', ENABLED: 1, TEMPLATE: '', DEFAULT_USER_QUOTAS: '' }) });
+    },
+  ],
+  'one.template.info': ['ib?b?', (world, _, id) => templateOf('VMTEMPLATE')(world.templates.require(id))],
+  'one.templatepool.info': listing('VMTEMPLATE', 'templates', templateOf('VMTEMPLATE')),
+  'one.vntemplatepool.info': listing('VNTEMPLATE', 'vnetTemplates', templateOf('VNTEMPLATE')),
+  'one.imagepool.info': listing('IMAGE', 'images', imageXml),
+};
