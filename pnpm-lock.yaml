@@ -197,6 +197,9 @@ importers:
       '@xterm/headless':
         specifier: ^6.0.0
         version: 6.0.0
+      fast-check:
+        specifier: ^4.11.1
+        version: 4.11.1
       fast-xml-parser:
         specifier: ^5.12.1
         version: 5.12.1

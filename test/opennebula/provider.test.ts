@@ -29,7 +29,7 @@ describe('the config', () => {
       { name: 'login', types: ['2x3072'], image: 'template worker (0)' },
       { name: 'compute', types: ['8x16384', '4x8192'], image: 'ubuntu-24.04 (0)' },
     ]);
-    assert.match(notes.join(), /default security group applies in campus, storage and internet/);
+    assert.match(notes.join(), /default security group applies in campus, storage, internet/);
     assert.doesNotMatch(JSON.stringify(resolution), /from-the-template/);
     assert.equal(problemsOf(example.replace('provider: opennebula', 'provider: demo')), '');
   });
