@@ -1,4 +1,6 @@
 # Takes a VM through its life with OpenNebula's own Ruby client. check.ts runs this against the stand-in.
+# OneFlow is another service, and needs gems that Debian lacks.
+$LOADED_FEATURES << 'opennebula/flow.rb'
 require 'opennebula'
 include OpenNebula
 
