@@ -14,12 +14,19 @@ export function furnish(world: World): void {
       CPU: ['0.5'],
       VCPU: ['2'],
       MEMORY: ['3072'],
-      DISK: [{ IMAGE_ID: '1', CACHE: 'none' }, { TYPE: 'swap', SIZE: '1024' }],
+      DISK: [
+        { IMAGE_ID: '1', CACHE: 'none' },
+        { TYPE: 'swap', SIZE: '1024' },
+      ],
       NIC: [{ NETWORK_ID: '2' }],
       CONTEXT: [{ SSH_PUBLIC_KEY: '$USER[SSH_PUBLIC_KEY]', GREETING: 'I am $NAME', PASSWORD: 'from-the-template' }],
     },
   });
-  for (const [name, IP] of [['internet', '198.18.0.1'], ['campus', '172.16.0.1'], ['storage', '172.17.0.1']])
+  for (const [name, IP] of [
+    ['internet', '198.18.0.1'],
+    ['campus', '172.16.0.1'],
+    ['storage', '172.17.0.1'],
+  ])
     Object.assign(addVnet(world, admin, name, { AR: [{ TYPE: 'IP4', IP, SIZE: '4000' }] }), { state: 1, ahead: [] });
   world.vnetTemplates.add({ uid: admin, name: 'private', template: { VN_MAD: ['vxlan'], AUTOMATIC_VLAN_ID: ['YES'] } });
 }
@@ -63,7 +70,9 @@ export const catalogueMethods: Methods = {
     (_, uid) => {
       const { name } = users.find(({ id }) => id === uid)!;
       const head = { ID: uid, GID: 1, GROUPS: '<ID>1</ID>', GNAME: 'users', NAME: name, PASSWORD: 'a-hash' };
-      return fields({ USER: fields({ ...head, AUTH_DRIVER: 'core', ENABLED: 1, TEMPLATE: '', DEFAULT_USER_QUOTAS: '' }) });
+      return fields({
+        USER: fields({ ...head, AUTH_DRIVER: 'core', ENABLED: 1, TEMPLATE: '', DEFAULT_USER_QUOTAS: '' }),
+      });
     },
   ],
   'one.template.info': ['ib?b?', (world, _, id) => templateOf('VMTEMPLATE')(world.templates.require(id))],

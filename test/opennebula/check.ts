@@ -31,10 +31,15 @@ const schemas: Record<string, string> = {
 /** Empty if the reply is valid. */
 function faultsOf(method: string, body: string): string {
   // oned keeps any attribute in a security group, but the schema lists only a rule's protocol and direction.
-  const known = method.includes('secgroup') ? body.replace(/<(MUSTER_\w+|IP|SIZE|RANGE|NETWORK_ID)>.*?<\/\1>/g, '') : body;
+  const known = method.includes('secgroup')
+    ? body.replace(/<(MUSTER_\w+|IP|SIZE|RANGE|NETWORK_ID)>.*?<\/\1>/g, '')
+    : body;
   const input = known.replace('>', ' xmlns="http://opennebula.org/XMLSchema">');
   const schema = join(checkout, 'share/doc/xsd', `${schemas[method]}.xsd`);
-  const { status, stderr, error } = spawnSync('xmllint', ['--noout', '--schema', schema, '-'], { input, encoding: 'utf8' });
+  const { status, stderr, error } = spawnSync('xmllint', ['--noout', '--schema', schema, '-'], {
+    input,
+    encoding: 'utf8',
+  });
   assert.ifError(error);
   return status === 0 ? '' : stderr;
 }
@@ -69,9 +74,12 @@ test("every reply to it and to Muster keeps to OpenNebula's schemas", async (t) 
 
 test("the states have the numbers of OpenNebula's source", () => {
   const header = readFileSync(join(checkout, 'include/VirtualMachine.h'), 'utf8');
-  const members = (name: string) => [...new RegExp(`enum ${name}[^}]*`).exec(header)![0].matchAll(/^\s*(\w+)\s*= (\d+)/gm)];
+  const members = (name: string) => [
+    ...new RegExp(`enum ${name}[^}]*`).exec(header)![0].matchAll(/^\s*(\w+)\s*= (\d+)/gm),
+  ];
   assert.ok(members('VmState').length > 10 && members('LcmState').length > 60);
   for (const [, word, number] of members('VmState'))
     assert.equal(meaningOf({ STATE: Number(number), LCM_STATE: 0 }).word, word === 'ACTIVE' ? 'LCM_INIT' : word);
-  for (const [, word, number] of members('LcmState')) assert.equal(meaningOf({ STATE: 3, LCM_STATE: Number(number) }).word, word);
+  for (const [, word, number] of members('LcmState'))
+    assert.equal(meaningOf({ STATE: 3, LCM_STATE: Number(number) }).word, word);
 });

@@ -36,14 +36,18 @@ export function lease(world: World, nic: Vector, vm: number): Vector {
   let index = 0;
   while (vnet.leases.has(formatAddress(vnet.first + index))) index++;
   if (index >= vnet.size || vnet.state !== READY)
-    throw new Failure('ALLOCATE', `Error allocating a new virtual machine. Cannot get IP/MAC lease from virtual network ${vnet.id}.`);
+    throw new Failure(
+      'ALLOCATE',
+      `Error allocating a new virtual machine. Cannot get IP/MAC lease from virtual network ${vnet.id}.`,
+    );
   const IP = formatAddress(vnet.first + index);
   vnet.leases.set(IP, vm);
   return { ...nic, IP, NETWORK: vnet.name, SECURITY_GROUPS: [...vnet.template.SECURITY_GROUPS, ...own].join() };
 }
 
 export function release({ vnets }: World, vm: number): void {
-  for (const { leases } of vnets.values()) for (const [address, holder] of leases) if (holder === vm) leases.delete(address);
+  for (const { leases } of vnets.values())
+    for (const [address, holder] of leases) if (holder === vm) leases.delete(address);
 }
 
 function vnetXml(vnet: Vnet, withLeases: boolean): string {
@@ -92,7 +96,8 @@ export const networkMethods: Methods = {
   'one.vn.info': ['ib?', (world, _, id) => vnetXml(world.vnets.require(id), true)],
   'one.vntemplate.instantiate': [
     'iss',
-    (world, uid, id, name, extra) => addVnet(world, uid, name, { ...world.vnetTemplates.require(id).template, ...readTemplate(extra) }).id,
+    (world, uid, id, name, extra) =>
+      addVnet(world, uid, name, { ...world.vnetTemplates.require(id).template, ...readTemplate(extra) }).id,
   ],
   'one.vn.delete': [
     'i',
@@ -101,7 +106,10 @@ export const networkMethods: Methods = {
       requireManage(uid, vnet);
       if (vnet.leases.size > 0) throw new Failure('ACTION', 'Can not remove a virtual network with leases in use');
       if (vnet.state === LOCK_CREATE || vnet.state === LOCK_DELETE)
-        throw new Failure('ACTION', `Can not remove a Virtual Network, wrong state LOCK_${vnet.state === LOCK_CREATE ? 'CREATE' : 'DELETE'}`);
+        throw new Failure(
+          'ACTION',
+          `Can not remove a Virtual Network, wrong state LOCK_${vnet.state === LOCK_CREATE ? 'CREATE' : 'DELETE'}`,
+        );
       Object.assign(vnet, { state: LOCK_DELETE, ahead: [LOCK_DELETE, DONE] });
       return id;
     },
@@ -110,7 +118,10 @@ export const networkMethods: Methods = {
   'one.secgroup.allocate': [
     's',
     (world, uid, text) => {
-      const { NAME: [name], ...template } = readTemplate(text);
+      const {
+        NAME: [name],
+        ...template
+      } = readTemplate(text);
       const fault = template.RULE?.map(faultOfRule).find(Boolean);
       if (fault) throw new Failure('ALLOCATE', `Error allocating a new security group. ${fault}`);
       world.groups.requireFree(uid, name);
@@ -121,7 +132,9 @@ export const networkMethods: Methods = {
     'i',
     (world, uid, id) => {
       requireManage(uid, world.groups.require(id));
-      const nics = [...world.vms.values()].flatMap(({ phase, template }) => (phase[0] === 6 ? [] : (template.NIC ?? [])));
+      const nics = [...world.vms.values()].flatMap(({ phase, template }) =>
+        phase[0] === 6 ? [] : (template.NIC ?? []),
+      );
       if (nics.some(({ SECURITY_GROUPS }) => SECURITY_GROUPS.split(',').includes(String(id))))
         throw new Failure('ACTION', 'The security group has VMs using it');
       world.groups.delete(id);

@@ -5,7 +5,17 @@ import * as fc from 'fast-check';
 import { parseConfig } from '../../packages/core/src/config/parse.ts';
 import { opennebula } from '../../packages/core/src/providers/opennebula/definition.ts';
 import { faultOfTag } from '../../packages/core/src/providers/opennebula/review.ts';
-import { aBatch, aPool, aTemplate, aWatch, hastyClock, idsOf, ownNetwork, publicKey, verdicts } from '../providers/fixtures.ts';
+import {
+  aBatch,
+  aPool,
+  aTemplate,
+  aWatch,
+  hastyClock,
+  idsOf,
+  ownNetwork,
+  publicKey,
+  verdicts,
+} from '../providers/fixtures.ts';
 import { joining, stageOpenNebula } from './stage.ts';
 import { allocate, phases, wordOf } from './vms.ts';
 import { admin, users } from './world.ts';
@@ -19,7 +29,10 @@ const decoded = (text = '') => Buffer.from(text, 'base64').toString();
 
 describe('the config', () => {
   const example = readFileSync(new URL('../../examples/opennebula.yaml', import.meta.url), 'utf8');
-  const problemsOf = (text: string) => parseConfig(text, '/muster.yaml').problems.map(({ message }) => message).join('\n');
+  const problemsOf = (text: string) =>
+    parseConfig(text, '/muster.yaml')
+      .problems.map(({ message }) => message)
+      .join('\n');
 
   test('has an example that loads and resolves, and that can be rehearsed', async () => {
     const { problems, templates } = parseConfig(example, '/muster.yaml');
@@ -36,7 +49,10 @@ describe('the config', () => {
 
   test('refuses by name what OpenNebula lacks, and a pool with neither a template nor a size', () => {
     assert.match(problemsOf(example.replace('disk: 40', 'spot: true')), /spot: OpenNebula has no spot/);
-    assert.match(problemsOf(example.replace('template: worker', '')), /size: This is missing[^]*image: This is missing/);
+    assert.match(
+      problemsOf(example.replace('template: worker', '')),
+      /size: This is missing[^]*image: This is missing/,
+    );
     assert.match(problemsOf(example.replace('genomes', '"a]]>b"')), /project: .*cannot hold/);
     assert.doesNotMatch(problemsOf(example.replace('https://', 'https://ada:hunter2@')), /^$|hunter2/);
   });
@@ -46,7 +62,8 @@ describe('credentials', () => {
   test('tell users and clouds apart, and come from the environment', async (t) => {
     const host = new URL(one.url).host;
     assert.equal(await (await open({ auth_file: one.authFiles[1] })).identify(), `ben#6@${host}`);
-    const fromEnvironment = () => opennebula.open({ name: 'a', provider: 'opennebula', settings: {} }, { home: '', clock: hastyClock });
+    const fromEnvironment = () =>
+      opennebula.open({ name: 'a', provider: 'opennebula', settings: {} }, { home: '', clock: hastyClock });
     delete process.env.ONE_XMLRPC;
     await assert.rejects(fromEnvironment(), /`endpoint`, or ONE_XMLRPC/);
     process.env.ONE_XMLRPC = `${one.url}/zone2/RPC2`;
@@ -60,7 +77,8 @@ describe('credentials', () => {
       writeFileSync(file, text);
       return (await open({ auth_file: file })).identify();
     };
-    const hidden = (pattern: RegExp) => (error: any) => pattern.test(error.message) && !/hunter2|s3cret/.test(error.message);
+    const hidden = (pattern: RegExp) => (error: any) =>
+      pattern.test(error.message) && !/hunter2|s3cret/.test(error.message);
     assert.match(await identify(`\uFEFF ada:${ada.password} \r\n`), /^ada/);
     await assert.rejects(identify('ada:hunter2'), hidden(/wrong or has expired/));
     await assert.rejects(identify('hunter2'), hidden(/one line, user:password/));
@@ -84,14 +102,24 @@ describe('resolve', () => {
       aPool('b', { disk: { sizeGb: 2, type: null } }),
     ];
     const { message } = await (await open()).resolve(aTemplate(pools, joining('nowhere'))).catch((error) => error);
-    for (const pattern of [/no VM template Worker.*gift, twin, worker/, /named twin.*2, 1/, /AS_UID/, /persistent/, /needs 4 GB/, /nowhere.*campus/])
+    for (const pattern of [
+      /no VM template Worker.*gift, twin, worker/,
+      /named twin.*2, 1/,
+      /AS_UID/,
+      /persistent/,
+      /needs 4 GB/,
+      /nowhere.*campus/,
+    ])
       assert.match(message, pattern);
   });
 
   test("refuses a network of the cluster's own, or a public address, that the cloud does not say how to get", async () => {
     const cloud = { name: 'a', provider: 'opennebula', settings: { endpoint: one.settings.endpoint } };
     const provider = await opennebula.open(cloud, { home: '', clock: hastyClock });
-    await assert.rejects(provider.resolve(aTemplate()), /login.public_ip: .*`public_network`[^]*`network_template`.*`existing:`/);
+    await assert.rejects(
+      provider.resolve(aTemplate()),
+      /login.public_ip: .*`public_network`[^]*`network_template`.*`existing:`/,
+    );
     one.world.vnetTemplates.get(0)!.template.GATEWAY = ['192.168.0.1'];
     await assert.rejects((await open()).resolve(aTemplate()), /gateway, 192.168.0.1/);
   });
@@ -105,8 +133,14 @@ describe('a VM', () => {
     const [{ name, template }] = one.vms();
     assert.equal(name, 'my_lab-work_er003');
     assert.deepEqual(template.CPU, ['0.5']);
-    assert.deepEqual(template.DISK, [{ IMAGE_ID: '1', CACHE: 'none', SIZE: '20480' }, { TYPE: 'swap', SIZE: '1024' }]);
-    assert.deepEqual(template.NIC.map((nic) => `${nic.NETWORK} ${nic.SECURITY_GROUPS}`), ['internet 0,100', 'storage 0,100', 'campus 0,100']);
+    assert.deepEqual(template.DISK, [
+      { IMAGE_ID: '1', CACHE: 'none', SIZE: '20480' },
+      { TYPE: 'swap', SIZE: '1024' },
+    ]);
+    assert.deepEqual(
+      template.NIC.map((nic) => `${nic.NETWORK} ${nic.SECURITY_GROUPS}`),
+      ['internet 0,100', 'storage 0,100', 'campus 0,100'],
+    );
     assert.deepEqual(template.CONTEXT[0], {
       GREETING: 'I am my_lab-work_er003',
       PASSWORD: 'from-the-template',
@@ -132,14 +166,36 @@ describe('a VM', () => {
   });
 
   test('gets any text as text', async () => {
-    const pieces = ['$NAME', '$USER[SSH_PUBLIC_KEY]', '\\', '"', "'", '&amp;', '&#10;', '<CPU>', ']]', '>', '=', '#', ' ', '\n', 'ü', '😀', '007'];
+    const pieces = [
+      '$NAME',
+      '$USER[SSH_PUBLIC_KEY]',
+      '\\',
+      '"',
+      "'",
+      '&amp;',
+      '&#10;',
+      '<CPU>',
+      ']]',
+      '>',
+      '=',
+      '#',
+      ' ',
+      '\n',
+      'ü',
+      '😀',
+      '007',
+    ];
     const text = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 8 }).map((parts) => parts.join(''));
     const tag = text.filter((value) => faultOfTag('cpu', value, ['cpu']) === null);
     const kept = tag.map((value) => value.replaceAll('$', '').trim());
     const { provider, cluster } = await prepared(templated('worker'));
     const [pool] = cluster.template.pools;
     const property = fc.asyncProperty(text, tag, kept, async (script, value, inherited) => {
-      Object.assign(pool, { userData: script, tags: { cpu: value }, settings: { template: 'worker', start_script: script } });
+      Object.assign(pool, {
+        userData: script,
+        tags: { cpu: value },
+        settings: { template: 'worker', start_script: script },
+      });
       one.world.templates.get(0)!.template.CONTEXT = [{ KEPT: inherited, START_SCRIPT: 'theirs' }];
       const withComment = { ...cluster, publicKey: `${publicKey} ${value}` };
       const [id] = idsOf(await provider.launch(withComment, aBatch(cluster, pool.name, [1])));
@@ -182,9 +238,16 @@ describe('a VM', () => {
 
   test('has a state for each that OpenNebula has', async () => {
     const { provider, cluster } = await prepared(aPool('a'));
-    const upTo = (last: number, ...unused: number[]) => [...Array(last + 1).keys()].filter((number) => !unused.includes(number));
-    const all = [...upTo(11, 1, 3, 6, 7).map((state) => [state, 0]), ...upTo(72, 13, 14, 55, 58).map((lcm) => [3, lcm])];
-    for (const phase of all) Object.assign(one.world.vms.get(allocate(one.world, ada.id, { ...bare, MUSTER_CLUSTER: [cluster.id] }))!, { phase });
+    const upTo = (last: number, ...unused: number[]) =>
+      [...Array(last + 1).keys()].filter((number) => !unused.includes(number));
+    const all = [
+      ...upTo(11, 1, 3, 6, 7).map((state) => [state, 0]),
+      ...upTo(72, 13, 14, 55, 58).map((lcm) => [3, lcm]),
+    ];
+    for (const phase of all)
+      Object.assign(one.world.vms.get(allocate(one.world, ada.id, { ...bare, MUSTER_CLUSTER: [cluster.id] }))!, {
+        phase,
+      });
     const machines = (await provider.machines(cluster)).toReversed();
     assert.deepEqual(
       machines.filter(({ state }) => state === 'unknown').map(({ reason }) => reason),
@@ -217,12 +280,19 @@ describe('a VM', () => {
     one.world.quota = Infinity;
     one.world.vnets.get(1)!.size = 3;
     one.faults.lose('one.vm.allocate', { times: 2 });
-    assert.deepEqual(verdicts(await launch(2, 3, 4)), ['unknown unavailable', 'unknown unavailable', 'rejected unavailable']);
+    assert.deepEqual(verdicts(await launch(2, 3, 4)), [
+      'unknown unavailable',
+      'unknown unavailable',
+      'rejected unavailable',
+    ]);
     assert.deepEqual(verdicts(await launch(4)), ['rejected capacity']);
     assert.equal(one.vms().length, 3);
   });
 
-  for (const [way, word] of [['undeploy', 'UNDEPLOYED'], ['poweroff', 'POWEROFF']]) {
+  for (const [way, word] of [
+    ['undeploy', 'UNDEPLOYED'],
+    ['poweroff', 'POWEROFF'],
+  ]) {
     test(`is left ${word} with power_off: ${way}`, async () => {
       const { provider, cluster, launch } = await prepared(aPool('a'), undefined, { power_off: way });
       await provider.power(cluster, idsOf(await launch(1)), 'off');
@@ -249,5 +319,8 @@ test('a listing misses no VM when others go between its pages, and fails whole',
   };
   const ids = new Set((await provider.machines(cluster)).map(({ id }) => Number(id)));
   assert.equal(vms.size, 210);
-  assert.deepEqual([...vms.keys()].filter((id) => !ids.has(id)), []);
+  assert.deepEqual(
+    [...vms.keys()].filter((id) => !ids.has(id)),
+    [],
+  );
 });

@@ -21,7 +21,8 @@ export interface Call {
 }
 
 const inXml = (body: string): Reply => ({ status: 200, headers: { 'content-type': 'text/xml; charset=utf-8' }, body });
-const failed = (method: string, code: number, message: string) => inXml(writeReply([false, `[${method}] ${message}`, code, -1]));
+const failed = (method: string, code: number, message: string) =>
+  inXml(writeReply([false, `[${method}] ${message}`, code, -1]));
 
 /** oned's XML-RPC API, as far as Muster uses it. Time passes by a step with each call. */
 export async function startOpenNebula() {
@@ -40,7 +41,10 @@ export async function startOpenNebula() {
   }
 
   function answer(call: Call): Reply {
-    const { method, args: [session, ...args] } = call;
+    const {
+      method,
+      args: [session, ...args],
+    } = call;
     if (!methods[method]) return inXml(writeFault(-506, `Method '${method}' not defined`));
     const [signature, run] = methods[method];
     if (!new RegExp(`^${signature}$`).test(args.map((arg) => (typeof arg).replace('n', 'i')[0]).join('')))
@@ -88,8 +92,8 @@ export async function startOpenNebula() {
     /** A call from the side, which meets no fault. */
     send: (uid: number, method: string, ...args: Argument[]) => methods[method][1](world, uid, ...args),
     leftovers: async () =>
-      Object.entries({ VM: vms(), VNET: [...world.vnets.values()], SECGROUP: [...world.groups.values()] }).flatMap(([kind, things]) =>
-        things.filter(({ uid }) => uid !== admin).map(({ id }) => `${kind} ${id}`),
+      Object.entries({ VM: vms(), VNET: [...world.vnets.values()], SECGROUP: [...world.groups.values()] }).flatMap(
+        ([kind, things]) => things.filter(({ uid }) => uid !== admin).map(({ id }) => `${kind} ${id}`),
       ),
     reset() {
       faults.clear();

@@ -22,7 +22,8 @@ export const phases = {
 } satisfies Record<string, Phase>;
 type Word = keyof typeof phases;
 
-export const wordOf = ({ phase }: Vm) => (Object.keys(phases) as Word[]).find((word) => phases[word].join() === phase.join());
+export const wordOf = ({ phase }: Vm) =>
+  (Object.keys(phases) as Word[]).find((word) => phases[word].join() === phase.join());
 export const typeOf = ({ template }: Vm) => `${template.VCPU?.[0] ?? 1}x${template.MEMORY[0]}`;
 
 /** For each action, the states that allow it, and the way that a VM takes from each. */
@@ -38,7 +39,10 @@ const ways: Record<string, Partial<Record<Word, Word[]>>> = {
     BOOT_FAILURE: ['CLEANUP_DELETE', 'DONE'],
   },
   poweroff: { RUNNING: ['SHUTDOWN_POWEROFF', 'POWEROFF'] },
-  undeploy: { RUNNING: ['SHUTDOWN_UNDEPLOY', 'EPILOG_UNDEPLOY', 'UNDEPLOYED'], POWEROFF: ['EPILOG_UNDEPLOY', 'UNDEPLOYED'] },
+  undeploy: {
+    RUNNING: ['SHUTDOWN_UNDEPLOY', 'EPILOG_UNDEPLOY', 'UNDEPLOYED'],
+    POWEROFF: ['EPILOG_UNDEPLOY', 'UNDEPLOYED'],
+  },
   resume: { POWEROFF: ['BOOT_POWEROFF', 'RUNNING'], UNDEPLOYED: ['PENDING'] },
   reboot: { RUNNING: ['RUNNING'] },
 };
@@ -65,7 +69,8 @@ function substitute(context: Vector, name: string, template: Template): Vector {
   const replace = (value: string) =>
     value.replace(/\\[^]|\$(\w*)(\[\w+\])?(\n?)/g, (whole, variable?: string, member?: string, lineBreak?: string) => {
       if (variable === undefined) return whole;
-      if (!variable || lineBreak) throw new Failure('ALLOCATE', 'Error allocating a new virtual machine. Error parsing CONTEXT');
+      if (!variable || lineBreak)
+        throw new Failure('ALLOCATE', 'Error allocating a new virtual machine. Error parsing CONTEXT');
       if (member) return variable + member === 'USER[SSH_PUBLIC_KEY]' ? 'ssh-rsa AAAAprofile' : '';
       return variable === 'NAME' ? name : (template[variable]?.[0] ?? '');
     });
@@ -74,15 +79,33 @@ function substitute(context: Vector, name: string, template: Template): Vector {
 
 const hardware = ['CPU', 'VCPU', 'MEMORY', 'DISK', 'NIC', 'CONTEXT', 'TEMPLATE_ID'];
 
-export function allocate(world: World, uid: number, { NAME: [name] = ['one'], ...given }: Template, hold = false): number {
-  if (!given.CPU || !given.MEMORY) throw new Failure('ALLOCATE', 'Error allocating a new virtual machine. CPU and MEMORY must be set.');
+export function allocate(
+  world: World,
+  uid: number,
+  { NAME: [name] = ['one'], ...given }: Template,
+  hold = false,
+): number {
+  if (!given.CPU || !given.MEMORY)
+    throw new Failure('ALLOCATE', 'Error allocating a new virtual machine. CPU and MEMORY must be set.');
   if ([...world.vms.values()].filter((vm) => vm.uid === uid && vm.phase[0] !== 6).length >= world.quota)
-    throw new Failure('AUTHORIZATION', `User [${uid}] : user [${uid}] limit of ${world.quota} reached for VMS quota in VM.`);
+    throw new Failure(
+      'AUTHORIZATION',
+      `User [${uid}] : user [${uid}] limit of ${world.quota} reached for VMS quota in VM.`,
+    );
   for (const { IMAGE_ID } of given.DISK ?? []) if (IMAGE_ID) world.images.require(Number(IMAGE_ID));
-  const part = (isHardware: boolean) => Object.fromEntries(Object.entries(given).filter(([key]) => hardware.includes(key) === isHardware));
+  const part = (isHardware: boolean) =>
+    Object.fromEntries(Object.entries(given).filter(([key]) => hardware.includes(key) === isHardware));
   const [template, user] = [part(true), part(false)];
   template.CONTEXT &&= [substitute(template.CONTEXT[0], name, given)];
-  const vm = world.vms.add({ uid, name, template, user, phase: hold ? phases.HOLD : phases.PENDING, ahead: [], stime: Math.floor(Date.now() / 1000) });
+  const vm = world.vms.add({
+    uid,
+    name,
+    template,
+    user,
+    phase: hold ? phases.HOLD : phases.PENDING,
+    ahead: [],
+    stime: Math.floor(Date.now() / 1000),
+  });
   try {
     template.NIC &&= template.NIC.map((nic, index) => ({ ...lease(world, nic, vm.id), NIC_ID: String(index) }));
   } catch (error) {
@@ -121,7 +144,12 @@ export const vmMethods: Methods = {
   'one.template.instantiate': [
     'isb?s?b?',
     (world, uid, id, name, hold, extra) =>
-      allocate(world, uid, { ...world.templates.require(id).template, ...readTemplate(extra), NAME: [name], TEMPLATE_ID: [id] }, hold),
+      allocate(
+        world,
+        uid,
+        { ...world.templates.require(id).template, ...readTemplate(extra), NAME: [name], TEMPLATE_ID: [id] },
+        hold,
+      ),
   ],
   'one.vm.info': ['ib?', (world, _, id) => vmXml(world.vms.require(id))],
   'one.vmpool.infoextended': [
@@ -137,8 +165,16 @@ export const vmMethods: Methods = {
       const vm = world.vms.require(id);
       requireManage(uid, vm);
       const way = ways[action]?.[wordOf(vm)!];
-      if (!way) throw new Failure('ACTION', `Error performing action "${action}": This action is not available for state ${wordOf(vm)}`);
-      enter(world, vm, way.map((word) => phases[word]));
+      if (!way)
+        throw new Failure(
+          'ACTION',
+          `Error performing action "${action}": This action is not available for state ${wordOf(vm)}`,
+        );
+      enter(
+        world,
+        vm,
+        way.map((word) => phases[word]),
+      );
       return id;
     },
   ],

@@ -1,7 +1,14 @@
 import type { CallFaults } from '../support/faults.ts';
 import { fields, type Template } from './xml.ts';
 
-export const codes = { AUTHENTICATION: 0x100, AUTHORIZATION: 0x200, NO_EXISTS: 0x400, ACTION: 0x800, INTERNAL: 0x2000, ALLOCATE: 0x4000 };
+export const codes = {
+  AUTHENTICATION: 0x100,
+  AUTHORIZATION: 0x200,
+  NO_EXISTS: 0x400,
+  ACTION: 0x800,
+  INTERNAL: 0x2000,
+  ALLOCATE: 0x4000,
+};
 
 export class Failure extends Error {
   readonly code: number;
@@ -75,7 +82,8 @@ export class Pool<T extends Thing> extends Map<number, T> {
 
   requireFree(uid: number, name: string): void {
     const twin = [...this.values()].find((thing) => thing.uid === uid && thing.name === name);
-    if (twin) throw new Failure('ALLOCATE', `Error allocating a new ${this.noun}. NAME is already taken by ${twin.id}.`);
+    if (twin)
+      throw new Failure('ALLOCATE', `Error allocating a new ${this.noun}. NAME is already taken by ${twin.id}.`);
   }
 
   /** `whose` is -3 for the caller's own. An `end` below -1 makes `start` an offset, and is minus the page's size. */
@@ -107,11 +115,16 @@ export class World {
 }
 
 /** A method's argument types, as in `sib` for a string, an integer and a boolean, and what it does. */
-export type Methods = Record<string, [signature: string, run: (world: World, uid: number, ...args: any[]) => string | number]>;
+export type Methods = Record<
+  string,
+  [signature: string, run: (world: World, uid: number, ...args: any[]) => string | number]
+>;
 
 export function headOf({ id, uid, name }: Thing): string {
   const user = users.find((other) => other.id === uid);
-  const rights = ['OWNER', 'GROUP', 'OTHER'].flatMap((who) => [...'UMA'].map((right) => [`${who}_${right}`, +(right === 'U' || (who === 'OWNER' && right === 'M'))]));
+  const rights = ['OWNER', 'GROUP', 'OTHER'].flatMap((who) =>
+    ['U', 'M', 'A'].map((right) => [`${who}_${right}`, +(right === 'U' || (who === 'OWNER' && right === 'M'))]),
+  );
   return fields({
     ID: id,
     UID: uid,
@@ -129,10 +142,19 @@ export function requireManage(uid: number, thing: Thing): void {
   throw new Failure('AUTHORIZATION', `User [${uid}] : Not authorized to perform MANAGE [${thing.id}].`);
 }
 
-export function listing(tag: string, key: 'templates' | 'images' | 'vnets' | 'vnetTemplates' | 'groups', show: (thing: any, world: World) => string): Methods[string] {
+export function listing(
+  tag: string,
+  key: 'templates' | 'images' | 'vnets' | 'vnetTemplates' | 'groups',
+  show: (thing: any, world: World) => string,
+): Methods[string] {
   return [
     'iii',
     (world, uid, whose, start, end) =>
-      fields({ [`${tag}_POOL`]: world[key].page(uid, whose, start, end).map((thing) => show(thing, world)).join('') }),
+      fields({
+        [`${tag}_POOL`]: world[key]
+          .page(uid, whose, start, end)
+          .map((thing) => show(thing, world))
+          .join(''),
+      }),
   ];
 }

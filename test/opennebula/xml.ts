@@ -46,10 +46,13 @@ function valueOf(value: Argument): string {
   return typeof value === 'number' ? `<value><i4>${value}</i4></value>` : `<value><boolean>${+value}</boolean></value>`;
 }
 
-const response = (body: string) => `<?xml version="1.0" encoding="UTF-8"?>\r\n<methodResponse>\r\n${body}\r\n</methodResponse>\r\n`;
+const response = (body: string) =>
+  `<?xml version="1.0" encoding="UTF-8"?>\r\n<methodResponse>\r\n${body}\r\n</methodResponse>\r\n`;
 
 export const writeReply = (values: Argument[]) =>
-  response(`<params>\r\n<param><value><array><data>\r\n${values.map(valueOf).join('\r\n')}\r\n</data></array></value></param>\r\n</params>`);
+  response(
+    `<params>\r\n<param><value><array><data>\r\n${values.map(valueOf).join('\r\n')}\r\n</data></array></value></param>\r\n</params>`,
+  );
 
 export const writeFault = (code: number, message: string) =>
   response(
@@ -65,7 +68,8 @@ export function readTemplate(xml: string): Template {
   const template: Template = {};
   for (const { name, text, children } of xml ? parse(xml).children : []) {
     const pairs = children.filter((child) => child.text).map((child) => [child.name.toUpperCase(), child.text.trim()]);
-    if (pairs.length > 0 || text) (template[name.toUpperCase()] ??= []).push(pairs.length > 0 ? Object.fromEntries(pairs) : text.trim());
+    if (pairs.length > 0 || text)
+      (template[name.toUpperCase()] ??= []).push(pairs.length > 0 ? Object.fromEntries(pairs) : text.trim());
   }
   return template;
 }
@@ -77,7 +81,10 @@ export function templateXml(template: Record<string, unknown>): string {
     .flatMap((name) =>
       [template[name]]
         .flat()
-        .map((value: any) => `<${name}>${typeof value === 'object' ? templateXml(value) : `<![CDATA[${value}]]>`}</${name}>`),
+        .map(
+          (value: any) =>
+            `<${name}>${typeof value === 'object' ? templateXml(value) : `<![CDATA[${value}]]>`}</${name}>`,
+        ),
     )
     .join('');
 }

@@ -31,7 +31,9 @@ templates:
   assert.deepEqual(await second.states('lab'), { compute001: 'stopped', compute002: 'running' });
 
   const stored = [first, second].flatMap(({ home }) => readdirSync(home, { recursive: true, withFileTypes: true }));
-  const texts = stored.filter((entry) => entry.isFile()).map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+  const texts = stored
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
   assert.match(texts.join(), /ada#5@/);
   assert.doesNotMatch(texts.join(), new RegExp(`${users[0].password.slice(0, 6)}|from-the-template`));
 

@@ -25,11 +25,17 @@ const gigabytes = scalar('a disk size', 'Write it in whole gigabytes, such as 10
 });
 
 /** A pool as far as it can be read, even if it is faulty, so that the checks across pools still run. */
-export function readPool(name: string, section: Section, inherited: Inherited, provider: Pick<ProviderDefinition, 'poolKeys' | 'poolDefaults'>): Pool | undefined {
+export function readPool(
+  name: string,
+  section: Section,
+  inherited: Inherited,
+  provider: Pick<ProviderDefinition, 'poolKeys' | 'poolDefaults'>,
+): Pool | undefined {
   const counts = readCounts(section);
   const settings = section.settings(provider.poolKeys);
   const defaults = provider.poolDefaults?.(settings) ?? {};
-  const sizes = defaults.size && !section.has('size') ? [defaults.size] : section.required('size', listOf(text), 'small');
+  const sizes =
+    defaults.size && !section.has('size') ? [defaults.size] : section.required('size', listOf(text), 'small');
   if (sizes?.length === 0) section.complain(['size'], 'This list is empty. Name a size, such as small.');
   if (!section.has('image') && !inherited.hasImage && !defaults.image) section.missing('image', 'ubuntu-24.04');
   const image = section.optional('image', text) ?? defaults.image ?? inherited.image;

@@ -1,3 +1,4 @@
+import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import { formatNodes, nodeName, refOf } from '../model/names.ts';
 import type { Change, Draft } from '../model/plan.ts';
@@ -5,6 +6,7 @@ import { select, type Target } from '../model/target.ts';
 import { type Node, type NodeState, nodesOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
 import type { PowerAction } from '../providers/contract.ts';
+import { definitionOf } from '../providers/registry.ts';
 import type { Facts } from './facts.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
@@ -74,7 +76,7 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),
-      ...(action === 'off' && due.length > 0 ? ['Disks and the network are kept, and still billed.'] : []),
+      ...(action === 'off' && due.length > 0 ? notesOnOff(cluster, due) : []),
     ],
     result:
       chosen.length === 0
@@ -82,4 +84,10 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
         : `${cluster.name}: ${count} ${due.length > 0 ? '' : 'already '}${done}${missing.length > 0 ? `, besides ${formatNodes(missing)}, which was missing` : ''}.`,
     scope: { pools: [], nodes: chosen.map((node) => node.name) },
   };
+}
+
+function notesOnOff({ cloud, template }: Cluster, nodes: readonly Node[]): string[] {
+  const pools = template.pools.filter(({ name }) => nodes.some(({ pool }) => pool === name));
+  const notes = definitionOf(cloud.provider).notesOnPowerOff?.(cloud, pools);
+  return notes ?? ['Disks and the network are kept, and still billed.'];
 }

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { MusterError } from '../model/errors.ts';
 import { aws } from './aws/definition.ts';
 import { azure } from './azure/definition.ts';
@@ -8,10 +9,14 @@ import { opennebula } from './opennebula/definition.ts';
 
 const real: ProviderDefinition[] = [aws, azure, cloudscale, opennebula];
 
+/** Two providers may give one key different values, and then either's are taken. */
 function anyOf(keySets: Keys[]): Keys {
-  return Object.fromEntries(
-    keySets.flatMap((keys) => Object.entries(keys).map(([key, schema]) => [key, schema.optional()])),
-  );
+  const merged: Keys = {};
+  for (const [key, schema] of keySets.flatMap((keys) => Object.entries(keys))) {
+    const earlier = merged[key];
+    merged[key] = (earlier ? z.union([earlier, schema], 'No provider takes this value. Check it.') : schema).optional();
+  }
+  return merged;
 }
 
 /** For a pool whose provider is not known. */
@@ -21,7 +26,10 @@ export const anyPool: Pick<ProviderDefinition, 'poolKeys' | 'poolDefaults'> = {
 };
 const everyCloudKey: Keys = anyOf(real.map((provider) => provider.cloudKeys));
 
-export const providers: ProviderDefinition[] = [...real, { ...defineDemo(everyCloudKey, anyPool.poolKeys), ...anyPool }];
+export const providers: ProviderDefinition[] = [
+  ...real,
+  { ...defineDemo(everyCloudKey, anyPool.poolKeys), ...anyPool },
+];
 export const providerNames: string[] = providers.map((provider) => provider.name);
 
 export function definitionOf(name: string): ProviderDefinition {

@@ -54,7 +54,13 @@ export function pick<T extends { ID: string; NAME: string }>(noun: string, wante
 }
 
 /** Muster would never see again what such a template makes. */
-export function faultOfOwner({ NAME, TEMPLATE }: { NAME: string; TEMPLATE: { AS_UID?: string | undefined } }): string | null {
+export function faultOfOwner({
+  NAME,
+  TEMPLATE,
+}: {
+  NAME: string;
+  TEMPLATE: { AS_UID?: string | undefined };
+}): string | null {
   return TEMPLATE.AS_UID === undefined
     ? null
     : `The template ${NAME} gives what it makes to another user (AS_UID). Choose one that does not.`;

@@ -6,11 +6,31 @@ import { fromTemplate } from './sizes.ts';
 export const opennebula: ProviderDefinition = {
   name: 'opennebula',
   simulated: false,
+  features: {
+    title: 'OpenNebula',
+    ownNetwork: 'from a network template',
+    joins: 'virtual networks',
+    nat: false,
+    sshFrom: true,
+    spot: false,
+    publicAddress: 'from a named network',
+    zones: null,
+    powerOff: 'undeploys, or powers off',
+    hostKeys: false,
+    stacks: false,
+    idempotentLaunch: false,
+    testedAgainst: 'a stand-in',
+  },
   cloudKeys,
   poolKeys,
   poolDefaults: ({ template }) => (template === undefined ? {} : { size: fromTemplate, image: fromTemplate }),
   place: (settings) => readCloudSettings(settings).endpoint ?? 'ONE_XMLRPC',
   review,
+  notesOnPowerOff: ({ settings }) => [
+    readCloudSettings(settings).power_off === 'undeploy'
+      ? 'The nodes are undeployed. They keep their disks and addresses, and give up their hosts, which may be full at `power on`.'
+      : 'The nodes are powered off, not undeployed. They keep their CPUs and memory on their hosts, and their disks and addresses.',
+  ],
   async open(cloud, context) {
     const { openNebula } = await import('./provider.ts');
     return openNebula(cloud, context);

@@ -15,7 +15,15 @@ import { traits } from './traits.ts';
 import { writeTemplate } from './xml.ts';
 
 // A failed update, 6, leaves a network usable.
-const vnetStates: NetworkStack['state'][] = ['creating', 'ready', 'creating', 'deleting', 'deleting', 'failed', 'ready'];
+const vnetStates: NetworkStack['state'][] = [
+  'creating',
+  'ready',
+  'creating',
+  'deleting',
+  'deleting',
+  'failed',
+  'ready',
+];
 
 export interface Parts {
   groups: Group[];
@@ -40,7 +48,9 @@ export function failureOf({ ID, TEMPLATE }: Vnet): string {
 
 export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
   const parts = await listParts(session, cluster?.id);
-  const clusterIds = new Set([...parts.groups, ...parts.vnets].flatMap(({ TEMPLATE }) => TEMPLATE.MUSTER_CLUSTER ?? []));
+  const clusterIds = new Set(
+    [...parts.groups, ...parts.vnets].flatMap(({ TEMPLATE }) => TEMPLATE.MUSTER_CLUSTER ?? []),
+  );
   return [...clusterIds].map((clusterId) => {
     const group = parts.groups.find(({ TEMPLATE }) => TEMPLATE.MUSTER_CLUSTER === clusterId);
     const vnet = parts.vnets.find(({ TEMPLATE }) => TEMPLATE.MUSTER_CLUSTER === clusterId);
@@ -79,7 +89,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
   if (network.kind === 'existing') return;
 
   tell('virtual network', 'CREATING', 'working');
-  for (let made = false; ; ) {
+  for (let made = false; ;) {
     watch.signal.throwIfAborted();
     const [vnet] = (await listParts(session, cluster.id)).vnets;
     if (!vnet) {
@@ -102,7 +112,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
 
 /** Waits until it is gone. One that a driver is still making cannot be deleted yet. */
 export async function deleteVnet(session: Session, { ID }: Vnet, signal: AbortSignal): Promise<void> {
-  for (let asked = false; ; ) {
+  for (let asked = false; ;) {
     const vnet = (await listAll(session, vnets, 'mine')).find((other) => other.ID === ID);
     if (!vnet) return;
     const state = stateOf(vnet);

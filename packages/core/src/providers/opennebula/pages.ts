@@ -27,11 +27,18 @@ export async function listAll<T extends { ID: string }>(
 ): Promise<T[]> {
   const root = `${tag}_POOL`;
   // The pool's element must be there: any other reply would read as if nothing existed.
-  const poolSchema = z.record(z.literal(root), z.unknown().nonoptional().pipe(element({ [tag]: repeated(schema) })));
+  const poolSchema = z.record(
+    z.literal(root),
+    z
+      .unknown()
+      .nonoptional()
+      .pipe(element({ [tag]: repeated(schema) })),
+  );
   const seen = new Map<string, T>();
-  for (let offset = 0; ; ) {
+  for (let offset = 0; ;) {
     // An end below -1 is a page's size.
-    const page = (await session.read(poolSchema, method, owners[whose], offset, -pageSize, ...filters))[root]?.[tag] ?? [];
+    const page =
+      (await session.read(poolSchema, method, owners[whose], offset, -pageSize, ...filters))[root]?.[tag] ?? [];
     if (offset > 0 && !page.some(({ ID }) => seen.has(ID))) {
       offset = Math.max(0, offset - (pageSize - overlap));
       continue;

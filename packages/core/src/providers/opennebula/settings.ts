@@ -12,7 +12,10 @@ export const endpointSchema: z.ZodType<string> = text
   })
   .refine((value) => !/[@?#]/.test(value), 'This URL must not hold credentials or a query. Remove them.');
 
-const file = z.unknown().refine((value) => /^\s*[/~$]/.test(String(value)), 'Write the whole path, from / or ~.').pipe(pathFrom('/'));
+const file = z
+  .unknown()
+  .refine((value) => /^\s*[/~$]/.test(String(value)), 'Write the whole path, from / or ~.')
+  .pipe(pathFrom('/'));
 
 const powerOffWays = ['undeploy', 'poweroff'] as const;
 

@@ -46,7 +46,10 @@ async function requireVacant(session: Session, cluster: Cluster, { ID }: Vnet): 
     }),
   );
   if (names.length === 0) return;
-  const shown = [...names.slice(0, mostNamed), ...(names.length > mostNamed ? [`${names.length - mostNamed} more`] : [])];
+  const shown = [
+    ...names.slice(0, mostNamed),
+    ...(names.length > mostNamed ? [`${names.length - mostNamed} more`] : []),
+  ];
   throw new MusterError(
     'conflict',
     `The network of ${cluster.name} cannot be deleted while it is used by ${listed(shown)}. Remove or detach what is not the cluster's.`,
