@@ -128,14 +128,15 @@ test('a bulk volume outlives its node, and is named at the end', async () => {
   assert.match(watch.warnings.join(), new RegExp(`billed.*${volume.uuid}`));
 });
 
-test('`changing` is waited out, and a server that stays so is left alone', async () => {
+test('`changing` is waited out, and a server that stays so is a conflict', async () => {
   api.faults.changingFor = 5;
   const { cluster, id, server } = await started([aPool('a')]);
   assert.deepEqual(idsOf(await provider.power(cluster, [id], 'off')), [id]);
   assert.deepEqual([server.status, api.count('POST servers/ID/stop')], ['stopped', 1]);
   api.faults.changingFor = Infinity;
-  assert.deepEqual(verdicts(await provider.remove(cluster, [id])), ['rejected conflict']);
-  assert.equal(api.count('DELETE servers/ID'), 0);
+  const outcomes = [...(await provider.power(cluster, [id], 'on')), ...(await provider.remove(cluster, [id]))];
+  assert.deepEqual(verdicts(outcomes), ['rejected conflict', 'rejected conflict']);
+  assert.deepEqual([api.count('POST servers/ID/start'), api.count('DELETE servers/ID')], [0, 1]);
 });
 
 test('host keys are empty until the cloud has them, and are never those of another cluster', async () => {

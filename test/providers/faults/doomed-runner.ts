@@ -1,5 +1,6 @@
 // A runner that kills itself at one point of its work, after printing which. Each cloud call and each write to
 // the store has a point before it and one after. Like the real runner, it inherits the cluster's lock and the journal.
+import { subscribe } from 'node:diagnostics_channel';
 import { writeSync } from 'node:fs';
 import { ClientRequest } from 'node:http';
 import { runOperation } from '../../../packages/core/src/apply/operation.ts';
@@ -53,6 +54,13 @@ ClientRequest.prototype.end = function (this: ClientRequest, ...args: any[]) {
   }
   return Reflect.apply(end, this, args);
 };
+
+// undici does not go through ClientRequest. On cloudscale.ch every request but a GET is a change.
+for (const [channel, moment] of Object.entries({ create: 'before', headers: 'after' })) {
+  subscribe(`undici:request:${channel}`, ({ request: { origin, method } }: any) => {
+    if (method !== 'GET' && process.env.CLOUDSCALE_API_URL === `${origin}/v1`) pass(`${moment} sending ${method}`);
+  });
+}
 
 await runOperation({ store, clouds, clock }, { id, journal });
 process.exit();

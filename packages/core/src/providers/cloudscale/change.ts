@@ -29,7 +29,9 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
   if (!server) return outcomeIfGone(action, id);
   if (ownerOf(server) !== cluster.id)
     return reject('invalid', `The server ${id} does not carry the tag of ${cluster.name}, so it was left alone.`);
-  if (server.status === 'changing') return reject('conflict', 'The server is still changing. Try again later.');
+  // One that is stuck goes on being billed, so its deletion is asked for all the same.
+  if (server.status === 'changing' && action !== 'remove')
+    return reject('conflict', 'The server is still changing. Try again later.');
   if (server.status === endStates[action]) return { status: 'accepted', id };
 
   const call =
@@ -46,7 +48,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
   }
 }
 
-/** A server that is `changing` takes no order, not even to be deleted. */
+/** A server that is `changing` may refuse any order, even to be deleted. */
 async function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
   for (let looks = 1; ; looks++) {
     const server = await findServer(session, id);

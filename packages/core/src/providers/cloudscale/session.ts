@@ -32,7 +32,9 @@ export function openSession(cloud: Cloud, context: ProviderContext): Session {
     list: async (path, item) => http.json(requestFor('GET', path), z.array(item)),
     get: async (path, schema) => unlessMissing(http.json(requestFor('GET', path), schema)),
     create: async (path, body, schema) => http.json(requestFor('POST', path, body), schema),
-    send: async (method, path, body) => void (await http.send(requestFor(method, path, body))),
+    async send(method, path, body) {
+      await http.send(requestFor(method, path, body));
+    },
   };
 }
 

@@ -79,7 +79,7 @@ export class Http {
   read<T>(reply: Reply, { url }: Pick<Request, 'url'>, schema: z.ZodType<T>): T {
     const result = schema.safeParse(jsonOf(reply));
     if (result.success) return result.data;
-    const [{ path = [] } = {}] = result.error.issues;
+    const path = result.error.issues[0]?.path ?? [];
     const { origin, pathname } = new URL(url);
     const fault = path.length > 0 ? `${path.map(String).join('.')} is not as expected` : 'it is not the JSON expected';
     const message = `${this.#settings.service} sent a reply that Muster cannot read, from ${origin}${pathname}: ${fault}. Check the endpoint.`;
