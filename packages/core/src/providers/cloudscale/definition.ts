@@ -1,5 +1,5 @@
 import type { ProviderDefinition } from '../definition.ts';
-import { noteOnBulkVolumes } from './notes.ts';
+import { noteOnBulkVolumes, noteOnCost } from './notes.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
 
@@ -25,6 +25,7 @@ export const cloudscale: ProviderDefinition = {
   poolKeys,
   place: (settings) => readCloudSettings(settings).zone,
   review,
+  notesOnPowerOff: () => [noteOnCost],
   noteOnRemoval: noteOnBulkVolumes,
   async open(cloud, context) {
     const { openCloudscale } = await import('./provider.ts');

@@ -1,6 +1,8 @@
 import type { Pool, Template } from '../../model/template.ts';
 import { readPoolSettings } from './settings.ts';
 
+export const noteOnCost = 'Cost: cloudscale.ch bills a server in full while it is off. Only removing it ends that.';
+
 function named(pools: readonly Pool[], test: (pool: Pool) => boolean): string {
   return pools.flatMap((pool) => (test(pool) ? pool.name : [])).join(', ');
 }
@@ -24,7 +26,7 @@ export function* notesOn({ network, pools }: Template): Iterable<string> {
       ? `Muster makes no NAT on cloudscale.ch, whatever network.nat says: ${inward} will have no way out to the internet or to package mirrors. \`public_ip: true\` gives one.`
       : `With no public address, ${inward} can reach the internet only if the network that they join has a gateway.`;
   }
-  yield 'Cost: cloudscale.ch bills a server in full while it is off. Only removing it ends that.';
+  yield noteOnCost;
   const bulk = noteOnBulkVolumes(pools);
   if (bulk) yield bulk;
 }
