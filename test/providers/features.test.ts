@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { parse } from 'yaml';
@@ -7,8 +7,9 @@ import { providers } from '../../packages/core/src/providers/registry.ts';
 import { root, Sandbox } from '../support/sandbox.ts';
 import { aPool, aTemplate, hastyClock } from './fixtures.ts';
 
-const { env, home } = new Sandbox({ after });
-Object.assign(process.env, env);
+const { env, folder, home } = new Sandbox({ after });
+Object.assign(process.env, env, { ONE_AUTH: join(folder, 'one_auth') });
+writeFileSync(process.env.ONE_AUTH!, 'nobody:dummy\n');
 
 // Enough to open each provider, which makes no call.
 const examples = join(root, 'examples');

@@ -19,3 +19,9 @@ export function pathFrom(folder: string): z.ZodType<string> {
     return resolve(folder, expanded);
   });
 }
+
+/** For a provider's keys, which are read with no folder to start from. */
+export const wholePath: z.ZodType<string> = z
+  .unknown()
+  .refine((value) => /^\s*[/~$]/.test(String(value)), 'Write the whole path, from / or ~.')
+  .pipe(pathFrom('/'));

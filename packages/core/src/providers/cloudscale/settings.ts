@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { wholePath } from '../../config/paths.ts';
 import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
 
 export const cloudKeys: Keys = {
   zone: matching(/^[a-z]+\d+$/, 'a zone of cloudscale.ch', 'Write it like lpg1 or rma1.'),
-  ca_file: text.optional(),
+  ca_file: wholePath.optional(),
 };
 
 // The message does not repeat the value, which may be a private key.

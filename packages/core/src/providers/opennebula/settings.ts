@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { pathFrom } from '../../config/paths.ts';
+import { wholePath } from '../../config/paths.ts';
 import { duration, oneOf, scalar, text, verbatim } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
@@ -12,17 +12,12 @@ export const endpointSchema: z.ZodType<string> = text
   })
   .refine((value) => !/[@?#]/.test(value), 'This URL must not hold credentials or a query. Remove them.');
 
-const file = z
-  .unknown()
-  .refine((value) => /^\s*[/~$]/.test(String(value)), 'Write the whole path, from / or ~.')
-  .pipe(pathFrom('/'));
-
 const powerOffWays = ['undeploy', 'poweroff'] as const;
 
 export const cloudKeys: Keys = {
   endpoint: endpointSchema.optional(),
-  auth_file: file.optional(),
-  ca_file: file.optional(),
+  auth_file: wholePath.optional(),
+  ca_file: wholePath.optional(),
   network_template: text.optional(),
   public_network: text.optional(),
   power_off: oneOf('a way to power off', powerOffWays).optional(),
