@@ -59,6 +59,8 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
     rejected: outcomes.filter((outcome) => outcome.status === 'rejected').length,
     unknown: outcomes.filter((outcome) => outcome.status === 'unknown').length,
   });
+  for (const outcome of outcomes)
+    if (outcome.status === 'accepted' && outcome.warning) run.record({ type: 'warning', message: outcome.warning });
   const setback = outcomes.flatMap((outcome) =>
     outcome.status !== 'accepted' && isTransient(outcome.fault) ? [outcome.fault.message] : [],
   )[0];

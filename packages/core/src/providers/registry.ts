@@ -5,9 +5,10 @@ import { azure } from './azure/definition.ts';
 import { cloudscale } from './cloudscale/definition.ts';
 import type { Keys, ProviderDefinition } from './definition.ts';
 import { defineDemo } from './demo/definition.ts';
+import { openstack } from './openstack/definition.ts';
 import { opennebula } from './opennebula/definition.ts';
 
-const real: ProviderDefinition[] = [aws, azure, cloudscale, opennebula];
+const real: ProviderDefinition[] = [aws, azure, openstack, cloudscale, opennebula];
 
 /** Two providers may give one key different values, and then either's are taken. */
 function anyOf(keySets: Keys[]): Keys {

@@ -4,7 +4,7 @@ import type { NetworkStack } from '../../model/inventory.ts';
 import { consoleName } from '../../model/names.ts';
 import type { NetworkWatch } from '../contract.ts';
 import { hasStatus } from '../http/errors.ts';
-import { blueprintIn, blueprintTags } from './blueprint.ts';
+import { blueprintIn, blueprintTags } from '../blueprint-tags.ts';
 import { detailsOf } from './details.ts';
 import { anchorsIn, listHoldings } from './holdings.ts';
 import { stubSchema } from './replies.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { keysOnConsole } from './host-keys.ts';
+import { keysOnConsole } from './console-keys.ts';
 
 function aKey(fill: number): string {
   const blob = Buffer.concat([Buffer.from('\0\0\0\vssh-ed25519\0\0\0 '), Buffer.alloc(32, fill)]);

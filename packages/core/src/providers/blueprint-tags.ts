@@ -1,12 +1,12 @@
-import type { Blueprint } from '../../model/blueprint.ts';
-import type { Cluster } from '../../model/cluster.ts';
-import { packBlueprint, unpackBlueprint } from '../packed-blueprint.ts';
-import type { Tagged } from './replies.ts';
+import type { Blueprint } from '../model/blueprint.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { packBlueprint, unpackBlueprint } from './packed-blueprint.ts';
 
 const formatKey = 'muster-format';
 const partKey = (index: number): string => `muster-blueprint-${index}`;
 
-const partLength = 250;
+// With its key and an `=`, a part fits in 255 characters.
+const partLength = 235;
 const mostParts = 48;
 
 /** Undefined if it is too large. */
@@ -20,7 +20,7 @@ export function blueprintTags(cluster: Cluster): Record<string, string> | undefi
   return { [formatKey]: String(Format), ...Object.fromEntries(parts.map((part, index) => [partKey(index), part])) };
 }
 
-export function blueprintIn({ name, tags }: Tagged): Blueprint | null {
+export function blueprintIn({ name, tags }: { name: string; tags: Record<string, string> }): Blueprint | null {
   const packed = Array.from({ length: mostParts }, (_, index) => tags[partKey(index)] ?? '').join('');
   return unpackBlueprint(() => ({ Format: tags[formatKey], Blueprint: packed }), name);
 }

@@ -1,0 +1,55 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { toFault } from '../../model/errors.ts';
+import { nodeName } from '../../model/names.ts';
+import type { Outcome, PowerAction } from '../contract.ts';
+import { hasStatus, outcomeOfError } from '../http/errors.ts';
+import { type Action, type Change, outcomeIfGone, reject } from '../outcomes.ts';
+import { shelvesWhenOff } from './machines.ts';
+import { unwire } from './ports.ts';
+import { findServer, type Server, serverPath } from './servers.ts';
+import type { Session } from './session.ts';
+import { isShelved } from './states.ts';
+import { tagKeys } from './tags.ts';
+
+/** Powers or deletes those of the servers that are the cluster's own. Each is read first, as the call depends on its state. */
+export function changeNodes(session: Session, { cluster, ids, action }: Change): Promise<Outcome[]> {
+  return Promise.all(ids.map((id) => changeNode(session, cluster, id, action)));
+}
+
+async function changeNode(session: Session, cluster: Cluster, id: string, action: Action): Promise<Outcome> {
+  let server: Server | undefined;
+  try {
+    server = await findServer(session, id);
+  } catch (error) {
+    return { status: 'rejected', fault: toFault(error) };
+  }
+  if (!server) return outcomeIfGone(action, id);
+  if (!server.metadata) return reject('unavailable', `The part of Nova that holds ${id} is not answering.`);
+  if (server.metadata[tagKeys.cluster] !== cluster.id)
+    return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  if (server.locked) return reject('invalid', `The server is locked. Unlock it with \`openstack server unlock ${id}\`.`);
+  try {
+    if (action === 'remove') return await removeServer(session, cluster, server);
+    const body = requestFor(action, server, shelvesWhenOff(session, server));
+    await session.send({ service: 'compute', method: 'POST', path: `${serverPath(id)}/action`, body });
+    return { status: 'accepted', id };
+  } catch (error) {
+    return action !== 'remove' && hasStatus(error, 404) ? outcomeIfGone(action, id) : outcomeOfError(error);
+  }
+}
+
+/** The server goes last. For as long as anything of a node is left it is listed, and so is removed again. */
+async function removeServer(session: Session, cluster: Cluster, { id, metadata = {} }: Server): Promise<Outcome> {
+  const node = nodeName(metadata[tagKeys.pool] ?? '', Number(metadata[tagKeys.number]));
+  const warnings = await unwire(session, cluster, node, id);
+  await session.delete('compute', serverPath(id));
+  return { status: 'accepted', id, ...(warnings.length > 0 && { warning: warnings.join(' ') }) };
+}
+
+function requestFor(action: PowerAction, server: Server, shelves: boolean): object {
+  if (action === 'reboot') return { reboot: { type: 'SOFT' } };
+  if (action === 'off') return shelves && server.status !== 'ERROR' ? { shelve: null } : { 'os-stop': null };
+  if (isShelved(server)) return { unshelve: null };
+  if (server.status === 'PAUSED') return { unpause: null };
+  return server.status === 'SUSPENDED' ? { resume: null } : { 'os-start': null };
+}

@@ -1,0 +1,48 @@
+import { listed } from '../../model/wording.ts';
+import type { ProviderDefinition } from '../definition.ts';
+import { review } from './review.ts';
+import { cloudKeys, poolKeys, readCloudSettings, readPoolSettings } from './settings.ts';
+
+export const openstack: ProviderDefinition = {
+  name: 'openstack',
+  simulated: false,
+  features: {
+    title: 'OpenStack',
+    ownNetwork: 'a network, subnet and router',
+    joins: 'networks, an interface in each',
+    nat: true,
+    sshFrom: true,
+    spot: false,
+    publicAddress: 'floating, kept at power off',
+    zones: 'for each pool',
+    powerOff: 'stops, and all may be charged; or shelves',
+    hostKeys: true,
+    stacks: false,
+    idempotentLaunch: false,
+    testedAgainst: 'OpenStack Zed with fake drivers',
+  },
+  cloudKeys,
+  poolKeys,
+  place(settings) {
+    const { cloud, auth_url, region, project, project_id } = readCloudSettings(settings);
+    const parts = [cloud, auth_url, region, project_id ?? project].filter((part) => part !== undefined);
+    return parts.join(', ') || 'from OS_* variables';
+  },
+  review,
+  notesOnPowerOff(cloud, pools) {
+    const { power_off: usual = 'stop' } = readCloudSettings(cloud.settings);
+    const those = (way: string): string[] =>
+      pools.flatMap((pool) => ((readPoolSettings(pool).power_off ?? usual) === way ? pool.name : []));
+    const [stopped, shelved] = [those('stop'), those('shelve')];
+    return [
+      stopped.length > 0 &&
+        `The nodes of ${listed(stopped)} are stopped, not shelved. They keep their CPUs, memory, disks and addresses, which most clouds go on charging for in full.`,
+      shelved.length > 0 &&
+        `The nodes of ${listed(shelved)} are shelved. Their disks and addresses are kept, and still charged. Their CPUs and memory are given up, and may not be free at \`power on\`.`,
+    ].filter((note) => note !== false);
+  },
+  async open(cloud, context) {
+    const { openOpenStack } = await import('./provider.ts');
+    return openOpenStack(cloud, context);
+  },
+};

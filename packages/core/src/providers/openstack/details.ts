@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import { readDetails } from '../details.ts';
+
+const layoutSchema = z.object({
+  pool: z.string(),
+  /** Null stands for a name drawn from the cluster's key. */
+  keyName: z.string().nullable(),
+  securityGroups: z.array(z.string()),
+  /** Where its floating addresses come from, if it has any. */
+  floatingNetwork: z.string().nullable(),
+  /** Null if it boots from its flavor's own disk. */
+  bootVolumeGb: z.int().nullable(),
+});
+export type Layout = z.infer<typeof layoutSchema>;
+
+const joinedSchema = z.object({ id: z.string(), hasPortSecurity: z.boolean(), isExternal: z.boolean() });
+export type Joined = z.infer<typeof joinedSchema>;
+
+const detailsSchema = z.object({
+  /** A node's type is its flavor's name. */
+  flavors: z.array(z.object({ id: z.string(), name: z.string() })),
+  /** The networks to join, in order. Empty if the cluster has its own. */
+  joined: z.array(joinedSchema),
+  /** The external network of the cluster's own router, if it needs one. */
+  gateway: z.string().nullable(),
+  pools: z.array(layoutSchema),
+});
+
+/** What `resolve` settled, kept in the cluster's record so that every later process makes the same calls. */
+export type Details = z.infer<typeof detailsSchema>;
+
+export function detailsOf(cluster: Cluster): Details {
+  return readDetails(cluster, detailsSchema, 'OpenStack');
+}

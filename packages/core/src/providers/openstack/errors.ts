@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import type { CloudErrorKind } from '../../model/errors.ts';
+import { jsonOf, type Reply } from '../http/client.ts';
+
+const longestWords = 400;
+
+const complaintSchema = z.object({ message: z.string(), type: z.string().optional() });
+// Each service wraps its complaint in a key of its own, such as `error`, `badRequest` or `NeutronError`.
+const bodySchema = z.union([complaintSchema, z.record(z.string(), complaintSchema).transform((it) => Object.values(it)[0])]);
+
+/** Keystone quotes what it finds wrong with a request, so `secret` is taken out. */
+export function explainRefusal(reply: Reply, secret: string): { message: string; kind: CloudErrorKind | undefined } {
+  const { message = '', type = '' } = bodySchema.safeParse(jsonOf(reply)).data ?? {};
+  const words = tidy(reply.status === 400 ? message.replaceAll(secret, '***') : message);
+  const request = reply.headers['x-openstack-request-id'];
+  const source = `HTTP ${reply.status}${typeof request === 'string' ? `, request ${request}` : ''}`;
+  const fix = reply.status === 401 ? ' Check the credentials.' : '';
+  return {
+    message: `OpenStack answered: ${words || 'no reason given'} (${source}).${fix}`,
+    kind: reply.status < 500 ? shortageIn(`${type} ${message}`) : undefined,
+  };
+}
+
+/** Nova gives a shortage no code of its own: a quota is a 403, and a full cloud is a fault on the server. */
+export function shortageIn(words: string): 'quota' | 'capacity' | undefined {
+  if (/OverQuota|Quota exceeded|exceeds allowed .*quota|LimitExceeded|Maximum number of .* exceeded/i.test(words))
+    return 'quota';
+  return /No valid host|NoValidHost|IpAddressGenerationFailure|ExternalIpAddressExhausted/.test(words)
+    ? 'capacity'
+    : undefined;
+}
+
+export function tidy(words: string): string {
+  return words.replaceAll(/\s+/g, ' ').trim().slice(0, longestWords).replace(/\.$/, '');
+}

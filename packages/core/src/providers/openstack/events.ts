@@ -1,0 +1,25 @@
+import { messageOf } from '../../model/errors.ts';
+import type { StackEvent } from '../../model/inventory.ts';
+import type { NetworkWatch } from '../contract.ts';
+import type { Session } from './session.ts';
+
+/** Does the work on one part of a cluster's network. `resource` is a word such as `router`. */
+export type Step = <T>(resource: string, work: () => Promise<T>) => Promise<T>;
+
+/** Neutron has no stacks, so the events are Muster's own. A watch that has ended lets no further part begin. */
+export function stepsOf({ clock }: Session, watch: NetworkWatch, verb: 'CREATE' | 'DELETE'): Step {
+  return async (resource, work) => {
+    const tell = (phase: StackEvent['phase'], status: string, reason: string | null = null): void =>
+      watch.report({ at: clock.now(), resource, type: 'OpenStack', status: `${verb}_${status}`, phase, reason });
+    watch.signal.throwIfAborted();
+    tell('working', 'IN_PROGRESS');
+    try {
+      const result = await work();
+      tell('done', 'COMPLETE');
+      return result;
+    } catch (error) {
+      tell('failed', 'FAILED', messageOf(error));
+      throw error;
+    }
+  };
+}

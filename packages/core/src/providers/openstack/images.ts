@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { type Found, findOne } from '../find-one.ts';
+import { unlessMissing } from '../http/errors.ts';
+import { listAll } from './pages.ts';
+import type { Session } from './session.ts';
+
+const imageSchema = z.object({
+  id: z.string(),
+  name: z
+    .string()
+    .nullish()
+    .transform((name) => name ?? ''),
+  status: z.string(),
+  min_disk: z.number().default(0),
+  min_ram: z.number().default(0),
+  size: z.number().nullish(),
+  virtual_size: z.number().nullish(),
+  os_distro: z.string().nullish(),
+  os_version: z.string().nullish(),
+  image_type: z.string().nullish(),
+});
+export type Image = z.infer<typeof imageSchema>;
+
+export function listImages(session: Session): Promise<Image[]> {
+  const query = { status: 'active', limit: '1000' };
+  return listAll(session, { service: 'image', path: '/images', query, key: 'images' }, imageSchema);
+}
+
+/** By id or name. A common name such as `ubuntu-24.04` also matches other spellings, and then os_distro and os_version. */
+export async function findImage(session: Session, wanted: string, images: Image[]): Promise<Found<Image>> {
+  if (images.some(({ id, name }) => id === wanted || name === wanted)) return findOne('image', wanted, images);
+  // Community and hidden images are in no default listing.
+  if (z.guid().safeParse(wanted).success) {
+    const image = await unlessMissing(session.get('image', `/images/${wanted}`, imageSchema));
+    if (image?.status === 'active') return { found: image };
+  }
+  // A snapshot inherits os_distro from the image that its server was booted from.
+  const stock = /^[a-z][a-z-]*-\d[\d.]*$/.test(wanted) ? images.filter(({ image_type }) => !image_type || image_type === 'image') : [];
+  const named = stock.filter(({ name }) => commonName(name) === wanted);
+  const matches = named.length > 0 ? named : stock.filter((it) => commonName(`${it.os_distro} ${it.os_version}`) === wanted);
+  const [found, second] = matches;
+  if (!found) return findOne('image', wanted, images);
+  if (!second) return { found };
+  return findOne('image', wanted, matches.map((image) => ({ ...image, id: `${image.id} (${image.name})`, name: wanted })));
+}
+
+function commonName(name: string): string {
+  const words = name.toLowerCase().replace('x86_64', '').split(/[\s_-]+/);
+  return words.filter((word) => !/^(|lts|server|cloud|amd64|\(\w+\))$/.test(word)).join('-');
+}
+
+export function leastDiskGb({ min_disk, size, virtual_size }: Image): number {
+  return Math.max(min_disk, Math.ceil((virtual_size ?? size ?? 0) / 2 ** 30), 1);
+}

@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError, toFault } from '../../model/errors.ts';
+import { nodeName } from '../../model/names.ts';
+import { printable } from '../../model/wording.ts';
+import type { Batch, Outcome } from '../contract.ts';
+import { outcomeOfError } from '../http/errors.ts';
+import { reject } from '../outcomes.ts';
+import { detailsOf } from './details.ts';
+import { shortageIn, tidy } from './errors.ts';
+import { listOwned } from './neutron.ts';
+import { unwire, wire } from './ports.ts';
+import { listServerGroups, serverGroupName } from './server-groups.ts';
+import { type Order, serverRequest } from './server-request.ts';
+import { type Server, serverPath, watchServer } from './servers.ts';
+import type { Session } from './session.ts';
+import { readPoolSettings } from './settings.ts';
+
+const createdSchema = z.object({ server: z.object({ id: z.string() }) });
+
+/** Asks for one server after another, so that a cloud that runs short has served the lowest numbers. */
+export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+  let order: Order;
+  try {
+    order = await orderFor(session, cluster, batch);
+  } catch (error) {
+    return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
+  }
+  const outcomes: Promise<Outcome>[] = [];
+  let refusal: Outcome | undefined;
+  for (const number of batch.numbers) {
+    const outcome = refusal ?? (await requestServer(session, order, number));
+    if (outcome.status === 'rejected') refusal = outcome;
+    outcomes.push(outcome.status === 'accepted' ? awaitHost(session, order, number, outcome.id) : Promise.resolve(outcome));
+  }
+  return Promise.all(outcomes);
+}
+
+async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promise<Order> {
+  const details = detailsOf(cluster);
+  const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
+  const layout = details.pools.find((it) => it.pool === batch.pool);
+  const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;
+  const flavor = details.flavors.find(({ name }) => name === batch.type)?.id;
+  if (!pool || !layout || !image || !flavor)
+    throw new MusterError('invalid', `The record of ${cluster.name} has no pool ${batch.pool} of ${batch.type}.`);
+
+  const isSpread = readPoolSettings(pool).anti_affinity !== false;
+  const [[group], own, serverGroups] = await Promise.all([
+    listOwned(session, 'security_group', cluster.id),
+    details.joined.length === 0 ? listOwned(session, 'subnet', cluster.id) : [],
+    isSpread ? listServerGroups(session, cluster.id) : [],
+  ]);
+  const networks = [...own.slice(0, 1).map(({ network_id: id }) => ({ id, hasPortSecurity: true, isExternal: false })), ...details.joined];
+  const serverGroup = serverGroups.find(({ name }) => name === serverGroupName(cluster.id, pool.name))?.id;
+  if (!group || networks.length === 0 || (isSpread && !serverGroup))
+    throw new MusterError('conflict', `A part of the network of ${cluster.name} is gone. \`muster up ${cluster.name}\` makes it again.`);
+  const securityGroups = [group.id, ...layout.securityGroups];
+  return { cluster, pool, layout, image, flavor, serverGroup, wiring: { networks, securityGroups, floatingNetwork: layout.floatingNetwork } };
+}
+
+async function requestServer(session: Session, order: Order, number: number): Promise<Outcome> {
+  const node = nodeName(order.pool.name, number);
+  let isSent = false;
+  try {
+    const body = serverRequest(order, number, await wire(session, order.cluster, node, order.wiring));
+    isSent = true;
+    const { server } = await session.json({ service: 'compute', method: 'POST', path: '/servers', body }, createdSchema);
+    return { status: 'accepted', id: server.id };
+  } catch (error) {
+    const outcome: Outcome = isSent ? outcomeOfError(error) : { status: 'rejected', fault: toFault(error) };
+    // What this fails to delete is marked, and goes with the next sweep.
+    if (outcome.status === 'rejected') await unwire(session, order.cluster, node).catch(() => undefined);
+    return outcome;
+  }
+}
+
+/**
+ * Nova accepts a server before it looks for a host. One that gets none is deleted and counts as refused, so that the
+ * pool's next size is tried. If that goes wrong it stands as accepted, and is listed as a failed node.
+ */
+async function awaitHost(session: Session, { cluster, pool }: Order, number: number, id: string): Promise<Outcome> {
+  const accepted: Outcome = { status: 'accepted', id };
+  try {
+    const server = await watchServer(session, id, isScheduled);
+    const words = server?.status === 'ERROR' ? tidy(server.fault?.message ?? '') : '';
+    const shortage = shortageIn(words);
+    if (!shortage) return accepted;
+    await unwire(session, cluster, nodeName(pool.name, number), id);
+    await session.delete('compute', serverPath(id));
+    if (await watchServer(session, id, () => false)) return accepted;
+    return reject(shortage, printable(`Nova could not place a ${server?.flavor?.original_name}: ${words}.`));
+  } catch {
+    return accepted;
+  }
+}
+
+function isScheduled(server: Server): boolean {
+  // Nova sets the status a moment before it records the fault.
+  if (server.status === 'ERROR') return server.fault !== undefined;
+  return server.status !== 'BUILD' || server['OS-EXT-STS:task_state'] !== 'scheduling';
+}

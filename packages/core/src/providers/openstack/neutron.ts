@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { listAll } from './pages.ts';
+import type { Call, Session } from './session.ts';
+import { markOf } from './tags.ts';
+
+const words = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '');
+const thing = z.object({ id: z.string(), name: words, description: words });
+
+const schemas = {
+  network: thing.extend({
+    subnets: z.array(z.string()),
+    'router:external': z.boolean().default(false),
+    is_default: z.boolean().nullish(),
+    port_security_enabled: z.boolean().default(true),
+  }),
+  subnet: thing.extend({ network_id: z.string() }),
+  router: thing,
+  port: thing.extend({
+    network_id: z.string(),
+    device_id: words,
+    device_owner: words,
+    security_groups: z.array(z.string()).default([]),
+  }),
+  floatingip: thing.extend({ floating_ip_address: z.string(), port_id: z.string().nullable() }),
+  security_group: thing.extend({
+    tags: z.array(z.string()).default([]),
+    security_group_rules: z.array(z.object({ direction: z.string(), remote_group_id: words, remote_ip_prefix: words })),
+  }),
+};
+
+export type Kind = keyof typeof schemas;
+export type Things = { [K in Kind]: z.infer<(typeof schemas)[K]> };
+const schemaOf: { [K in Kind]: z.ZodType<Things[K]> } = schemas;
+
+export function pathOf(kind: Kind, id?: string): string {
+  return `/${kind.replace('_', '-')}s${id === undefined ? '' : `/${encodeURIComponent(id)}`}`;
+}
+
+/** All that the project can see, what others share with it included. */
+export function listVisible<K extends Kind>(session: Session, kind: K, query: Call['query'] = {}): Promise<Things[K][]> {
+  return listAll(session, { service: 'network', path: pathOf(kind), query, key: `${kind}s` }, schemaOf[kind]);
+}
+
+export async function listInProject<K extends Kind>(session: Session, kind: K, query: Call['query'] = {}): Promise<Things[K][]> {
+  return listVisible(session, kind, { ...query, project_id: await session.projectId() });
+}
+
+/** What a cluster, or one of its nodes, owns. In a fixed order, since a lost reply can leave two of a thing. */
+export async function listOwned<K extends Kind>(session: Session, kind: K, clusterId: string, node?: string): Promise<Things[K][]> {
+  const description = markOf(clusterId, node);
+  // Some of Neutron's plug-ins ignore a filter that they do not know.
+  const things = await listInProject(session, kind, { description });
+  return things.filter((it) => it.description === description).toSorted((a, b) => a.id.localeCompare(b.id));
+}
+
+export function create<K extends Kind>(session: Session, kind: K, fields: object): Promise<Things[K]> {
+  const replySchema = z
+    .record(z.string(), z.unknown())
+    .transform((body): unknown => body[kind])
+    .pipe(schemaOf[kind]);
+  return session.json({ service: 'network', method: 'POST', path: pathOf(kind), body: { [kind]: fields } }, replySchema);
+}
+
+export function discard(session: Session, kind: Kind, id: string): Promise<void> {
+  return session.delete('network', pathOf(kind, id));
+}

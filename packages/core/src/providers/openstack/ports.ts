@@ -1,0 +1,97 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { messageOf } from '../../model/errors.ts';
+import { consoleName, nameOf } from '../../model/names.ts';
+import { hasStatus } from '../http/errors.ts';
+import type { Joined } from './details.ts';
+import { listMachines } from './machines.ts';
+import { create, discard, listInProject, listOwned, pathOf, type Things } from './neutron.ts';
+import type { Session } from './session.ts';
+import { markOf, readMark } from './tags.ts';
+
+export interface Wiring {
+  networks: Joined[];
+  securityGroups: string[];
+  floatingNetwork: string | null;
+}
+
+/**
+ * A node's interfaces, as Nova takes them. Nova makes and deletes the plain ones. A port with a floating address is
+ * made before its server, so that no server is ever without it, and one that an earlier try left is used again.
+ */
+export async function wire(session: Session, cluster: Cluster, node: string, wiring: Wiring): Promise<object[]> {
+  const interfaces: object[] = [];
+  let spare: Things['port'][] | undefined;
+  for (const [index, { id, hasPortSecurity }] of wiring.networks.entries()) {
+    const floatingNetwork = index === 0 ? wiring.floatingNetwork : null;
+    // Nova refuses to make a port without port security for a server that has security groups.
+    if (floatingNetwork === null && hasPortSecurity) {
+      interfaces.push({ uuid: id });
+      continue;
+    }
+    spare ??= await listOwned(session, 'port', cluster.id, node);
+    const port =
+      spare.find(({ network_id, device_id }) => network_id === id && !device_id) ??
+      (await create(session, 'port', {
+        name: consoleName(cluster.name, node),
+        description: markOf(cluster.id, node),
+        network_id: id,
+        ...(hasPortSecurity && { security_groups: wiring.securityGroups }),
+      }));
+    if (floatingNetwork !== null) await float(session, cluster, node, { port_id: port.id, floating_network_id: floatingNetwork });
+    interfaces.push({ port: port.id });
+  }
+  return interfaces;
+}
+
+async function float(
+  session: Session,
+  cluster: Cluster,
+  node: string,
+  fields: { port_id: string; floating_network_id: string },
+): Promise<void> {
+  const held = await listOwned(session, 'floatingip', cluster.id, node);
+  if (held.some(({ port_id }) => port_id === fields.port_id)) return;
+  const loose = held.find(({ port_id }) => port_id === null);
+  const body = { floatingip: { port_id: fields.port_id } };
+  if (loose) await session.send({ service: 'network', method: 'PUT', path: pathOf('floatingip', loose.id), body });
+  else await create(session, 'floatingip', { ...fields, description: markOf(cluster.id, node) });
+}
+
+/** Deletes what `wire` made for a node, unless a server other than this one has it. Returns warnings. */
+export async function unwire(session: Session, cluster: Cluster, node: string, serverId = ''): Promise<string[]> {
+  const ports = await listOwned(session, 'port', cluster.id, node);
+  if (ports.length === 0) return [];
+  const addresses = await listOwned(session, 'floatingip', cluster.id, node);
+  return release(session, ports.filter(({ device_id }) => !device_id || device_id === serverId), addresses);
+}
+
+/** Deletes the ports and addresses of nodes that have no server: one was deleted from outside, or never came. */
+export async function sweep(session: Session, cluster: Cluster): Promise<string[]> {
+  const all = await Promise.all([listInProject(session, 'port'), listInProject(session, 'floatingip')]);
+  const isOurs = (thing: { description: string }): boolean => readMark(thing)?.clusterId === cluster.id;
+  const [ports, addresses] = [all[0].filter((port) => isOurs(port) && !port.device_id), all[1].filter(isOurs)];
+  if (ports.length + addresses.length === 0) return [];
+  // A server that is waiting for its host has not taken its port yet.
+  const living = new Set((await listMachines(session, cluster)).map(nameOf));
+  const isSpare = (thing: { description: string }): boolean => !living.has(readMark(thing)?.node ?? '');
+  return release(session, ports.filter(isSpare), addresses.filter(isSpare));
+}
+
+/** Any other address on these ports is the user's, and only comes loose. */
+async function release(session: Session, ports: Things['port'][], addresses: Things['floatingip'][]): Promise<string[]> {
+  const warnings: string[] = [];
+  const portIds = new Set(ports.map(({ id }) => id));
+  const releaseOne = async ({ id, floating_ip_address: address, port_id }: Things['floatingip']): Promise<void> => {
+    if (port_id !== null && !portIds.has(port_id)) {
+      warnings.push(`The floating address ${address} is in use on the port ${port_id}, so it was not released.`);
+      return;
+    }
+    await discard(session, 'floatingip', id).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+      warnings.push(`The floating address ${address} could not be released, and may still be charged. ${messageOf(error)}`);
+    });
+  };
+  await Promise.all(addresses.map(releaseOne));
+  await Promise.all(ports.map(({ id }) => discard(session, 'port', id)));
+  return warnings;
+}

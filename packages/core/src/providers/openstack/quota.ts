@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import type { Pool, Template } from '../../model/template.ts';
+import type { Findings } from '../findings.ts';
+import { hasStatus } from '../http/errors.ts';
+import type { Details, Layout } from './details.ts';
+import type { Session } from './session.ts';
+import { readPoolSettings } from './settings.ts';
+import type { Flavor } from './sizes.ts';
+
+export interface Demand {
+  pool: Pool;
+  layout: Layout;
+  flavors: Flavor[];
+}
+
+/** How much is left of each thing, by the words for it. What has no limit is left out. */
+type Room = [what: string, left: number][];
+
+const limitsSchema = z.object({ limits: z.object({ absolute: z.record(z.string(), z.number()) }) });
+const usageSchema = z.object({ limit: z.number(), used: z.number(), reserved: z.number().default(0) });
+const neutronSchema = z.object({ quota: z.record(z.string(), usageSchema) });
+
+const computeLimits: [string, string, string][] = [
+  ['servers', 'maxTotalInstances', 'totalInstancesUsed'],
+  ['CPUs', 'maxTotalCores', 'totalCoresUsed'],
+  ['MB of memory', 'maxTotalRAMSize', 'totalRAMUsed'],
+  ['server groups', 'maxServerGroups', 'totalServerGroupsUsed'],
+  ['servers in one server group', 'maxServerGroupMembers', ''],
+];
+const volumeLimits: [string, string, string][] = [
+  ['volumes', 'maxTotalVolumes', 'totalVolumesUsed'],
+  ['GB of volumes', 'maxTotalVolumeGigabytes', 'totalGigabytesUsed'],
+];
+
+/** A fault if the nodes that are required cannot fit in their smallest sizes, and a note if only the rest cannot. */
+export async function checkQuota(
+  session: Session,
+  { template, details, demands }: { template: Template; details: Details; demands: Demand[] },
+  { faults, notes }: Findings,
+): Promise<void> {
+  const least = tally(template, details, demands, ({ count, required }) => Math.min(count, required ?? count));
+  const full = tally(template, details, demands, ({ count }) => count);
+  const ask = (service: string, room: Promise<Room>): Promise<Room> =>
+    room.catch((error: unknown) => {
+      if (!hasStatus(error, 403, 404)) throw error;
+      notes.push(`${service} does not tell its quota, so that was not checked.`);
+      return [];
+    });
+  const rooms = await Promise.all([
+    ask('Nova', roomIn(session, 'compute', computeLimits)),
+    ask('Neutron', roomInNeutron(session)),
+    full.volumes ? ask('Cinder', roomIn(session, 'volume', volumeLimits)) : [],
+  ]);
+  for (const [what, left] of rooms.flat()) {
+    const [needed = 0, wanted = 0] = [least[what], full[what]];
+    const room = Math.max(0, left);
+    if (needed > room)
+      faults.push(`quota: Of ${what}, this needs ${needed} and the project has room for ${room}. Ask for less, or for more quota.`);
+    else if (wanted > room) notes.push(`Not every node will start: of ${what}, they need ${wanted} and the quota has room for ${room}.`);
+  }
+}
+
+function tally(template: Template, details: Details, demands: Demand[], countOf: (pool: Pool) => number): Record<string, number> {
+  const sum = (each: (demand: Demand) => number): number => demands.reduce((total, it) => total + countOf(it.pool) * each(it), 0);
+  const volumes = ({ pool, layout }: Demand): number[] =>
+    [layout.bootVolumeGb ?? [], readPoolSettings(pool).block_devices.map(({ size }) => size)].flat();
+  const spread = demands.filter(({ pool }) => readPoolSettings(pool).anti_affinity).map(({ pool }) => countOf(pool));
+  const own = Number(template.network.kind === 'own');
+  return {
+    servers: sum(() => 1),
+    CPUs: sum(({ flavors }) => Math.min(...flavors.map(({ cpus }) => cpus))),
+    'MB of memory': sum(({ flavors }) => Math.min(...flavors.map(({ memoryMb }) => memoryMb))),
+    'server groups': spread.length,
+    'servers in one server group': Math.max(0, ...spread),
+    volumes: sum((demand) => volumes(demand).length),
+    'GB of volumes': sum((demand) => volumes(demand).reduce((a, b) => a + b, 0)),
+    'floating addresses': sum(({ layout }) => Number(layout.floatingNetwork !== null)),
+    ports: sum(() => own + details.joined.length),
+    networks: own,
+    subnets: own,
+    routers: Number(details.gateway !== null),
+    'security groups': 1,
+    // Neutron gives each new group two rules for what goes out.
+    'security group rules': 3 + new Set(template.network.sshFrom).size,
+  };
+}
+
+async function roomIn(session: Session, service: 'compute' | 'volume', names: [string, string, string][]): Promise<Room> {
+  const { absolute } = (await session.get(service, '/limits', limitsSchema)).limits;
+  return names.flatMap(([what, most, used]): Room => {
+    const limit = absolute[most] ?? -1;
+    return limit < 0 ? [] : [[what, limit - (absolute[used] ?? 0)]];
+  });
+}
+
+async function roomInNeutron(session: Session): Promise<Room> {
+  const { quota } = await session.get('network', `/quotas/${await session.projectId()}/details`, neutronSchema);
+  return Object.entries(quota).flatMap(([kind, { limit, used, reserved }]): Room => {
+    const what = kind === 'floatingip' ? 'floating addresses' : `${kind.replaceAll('_', ' ')}s`;
+    return limit < 0 ? [] : [[what, limit - used - reserved]];
+  });
+}

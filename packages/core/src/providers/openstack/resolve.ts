@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import { readPublicKey } from '../../config/public-key.ts';
+import type { Resolution } from '../../model/cluster.ts';
+import type { Pool, Template } from '../../model/template.ts';
+import { type Found, findOne, type Named } from '../find-one.ts';
+import { type Findings, findingsFrom, notesOnSsh, refusal } from '../findings.ts';
+import type { Details } from './details.ts';
+import { findImage, type Image, leastDiskGb, listImages } from './images.ts';
+import { checkKeyPair } from './key-pair.ts';
+import { listInProject, listVisible } from './neutron.ts';
+import { listAll } from './pages.ts';
+import { checkQuota, type Demand } from './quota.ts';
+import { review } from './review.ts';
+import { microversions, type Session } from './session.ts';
+import { readPoolSettings } from './settings.ts';
+import { findFlavor, type Flavor, listFlavors } from './sizes.ts';
+import { findNetworks } from './topology.ts';
+
+/** For a `disk` that has a type and no size. */
+const usualBootVolumeGb = 20;
+
+interface Offer {
+  images: Image[];
+  flavors: Flavor[];
+  groups: Named[];
+  zones: Named[];
+  volumeTypes: Named[];
+}
+
+export async function resolveTemplate(session: Session, template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
+  const findings = findingsFrom(review(template));
+  const stopOnFaults = (): void => {
+    if (findings.faults.length > 0) throw refusal(template, template.cloud, findings);
+  };
+  stopOnFaults();
+
+  const [offer, networks] = await Promise.all([lookUp(session, template.pools), listVisible(session, 'network')]);
+  const { joined, gateway, floating } = findNetworks(template, session.settings, networks, findings);
+  const demands: (Demand & { image: string })[] = [];
+  for (const pool of template.pools) {
+    const { layout, ...rest } = await resolvePool(session, pool, offer, findings);
+    demands.push({ ...rest, pool, layout: { ...layout, floatingNetwork: floating.get(pool.name) ?? null } });
+  }
+  for (const name of new Set(demands.flatMap(({ layout }) => layout.keyName ?? []))) {
+    const { fault } = await checkKeyPair(session, name, readPublicKey(template));
+    if (fault) findings.faults.push(`key_name: ${fault}`);
+  }
+  stopOnFaults();
+
+  const flavors = [...new Set(demands.flatMap((demand) => demand.flavors))].map(({ id, name }) => ({ id, name }));
+  const details: Details = { flavors, joined, gateway, pools: demands.map(({ layout }) => layout) };
+  await checkQuota(session, { template, details, demands }, findings);
+  stopOnFaults();
+  const pools = demands.map((it) => ({ name: it.pool.name, types: it.flavors.map(({ name }) => name), image: it.image }));
+  return { resolution: { pools, details }, notes: [...findings.notes, ...notesOnSsh(template)] };
+}
+
+const zonesSchema = z.object({ availabilityZoneInfo: z.array(z.object({ zoneName: z.string() })) });
+const namedSchema = z.object({ id: z.string(), name: z.string() });
+
+/** Asks only for what the pools use, since a cloud need not have Cinder. */
+async function lookUp(session: Session, pools: Pool[]): Promise<Offer> {
+  const [images, flavors, groups, zones, volumeTypes] = await Promise.all([
+    listImages(session),
+    listFlavors(session),
+    pools.some((pool) => readPoolSettings(pool).security_groups.length > 0) ? listInProject(session, 'security_group') : [],
+    pools.some(({ zone }) => zone !== null) ? session.get('compute', '/os-availability-zone', zonesSchema) : undefined,
+    pools.some((pool) => volumeTypesOf(pool).length > 0)
+      ? listAll(session, { service: 'volume', path: '/types', key: 'volume_types' }, namedSchema)
+      : [],
+  ]);
+  const zoneNames = zones?.availabilityZoneInfo.map(({ zoneName }) => ({ id: zoneName, name: zoneName })) ?? [];
+  return { images, flavors, groups, volumeTypes, zones: zoneNames };
+}
+
+function volumeTypesOf(pool: Pool): [key: string, type: string][] {
+  const further = readPoolSettings(pool).block_devices.flatMap(({ type }) => type ?? []);
+  const root: [string, string][] = pool.disk.type === null ? [] : [['disk.type', pool.disk.type]];
+  return [...root, ...further.map((type): [string, string] => ['block_devices', type])];
+}
+
+async function resolvePool(
+  session: Session,
+  pool: Pool,
+  offer: Offer,
+  { faults }: Findings,
+): Promise<{ image: string; flavors: Flavor[]; layout: Omit<Demand['layout'], 'floatingNetwork'> }> {
+  const take = <T>(key: string, { found, fault }: Found<T>): T[] => {
+    if (fault !== undefined) faults.push(`pools.${pool.name}.${key}: ${fault}`);
+    return found === undefined ? [] : [found];
+  };
+  const settings = readPoolSettings(pool);
+  const [image] = take('image', await findImage(session, pool.image, offer.images));
+  const { sizeGb, type } = pool.disk;
+  const leastGb = image ? leastDiskGb(image) : 1;
+  const bootVolumeGb = sizeGb ?? (type === null ? null : Math.max(leastGb, usualBootVolumeGb));
+  if (bootVolumeGb !== null && bootVolumeGb < leastGb) take('disk', { fault: `The image needs ${leastGb} GB. Choose at least that.` });
+  const boot = { image, fromVolume: bootVolumeGb !== null };
+  const flavors = pool.sizes.flatMap((size) => take('size', findFlavor(size, offer.flavors, boot)));
+
+  if (pool.zone !== null) take('zone', findOne('zone', pool.zone, offer.zones));
+  for (const [key, wanted] of volumeTypesOf(pool)) {
+    if ((await session.microversion()) >= microversions.volumeType) take(key, findOne('volume type', wanted, offer.volumeTypes));
+    else take(key, { fault: "This Nova is older than Stein, and cannot choose a volume's type. Remove the type." });
+  }
+  const groups = settings.security_groups.flatMap((name) => take('security_groups', findOne('security group', name, offer.groups)));
+  const keyName = settings.key_name ?? session.settings.key_name ?? null;
+  const securityGroups = [...new Set(groups.map(({ id }) => id))];
+  return { image: image?.id ?? '', flavors, layout: { pool: pool.name, keyName, securityGroups, bootVolumeGb } };
+}

@@ -1,0 +1,37 @@
+import type { Pool, Template } from '../../model/template.ts';
+import type { Objection } from '../definition.ts';
+import { within } from '../findings.ts';
+import { reviewTags, reviewUserData } from '../pool-limits.ts';
+import { readPoolSettings } from './settings.ts';
+
+// Nova takes 65,535 characters of base64.
+const mostUserDataBytes = 49_149;
+// Of the 128 items that Nova allows by default, up to six are Muster's.
+const mostMetadata = 122;
+
+export function review({ pools }: Template): Objection[] {
+  return pools.flatMap((pool) => within(['pools', pool.name], reviewPool(pool)));
+}
+
+function* reviewPool(pool: Pool): Iterable<Objection> {
+  const { metadata, anti_affinity, scheduler_hints } = readPoolSettings(pool);
+  if (pool.spot) yield { path: ['spot'], message: 'OpenStack has no spot machines. Remove `spot`.' };
+  if (anti_affinity && 'group' in scheduler_hints) {
+    const message = 'A server is in one server group, and `anti_affinity` makes one. Remove one of the two.';
+    yield { path: ['scheduler_hints'], message };
+  }
+  yield* reviewUserData(pool, 'OpenStack', mostUserDataBytes);
+  const room = Math.max(0, mostMetadata - Object.keys(pool.tags).length);
+  yield* reviewTags(pool, 'OpenStack', mostMetadata, faultOfItem);
+  for (const { path, message } of reviewTags({ ...pool, tags: metadata }, 'OpenStack', room, faultOfItem))
+    yield { path: ['metadata', ...path.slice(1)], message };
+  for (const key of Object.keys(metadata).filter((name) => Object.hasOwn(pool.tags, name)))
+    yield { path: ['metadata', key], message: 'Tags become metadata, and this is a tag too. Remove one.' };
+}
+
+function faultOfItem(key: string, value: string): string | null {
+  if (/^muster:/i.test(key)) return 'Names that start with muster: are reserved. Choose another.';
+  if (!/^[\w:. -]{1,255}$/.test(key))
+    return 'Nova takes a name of up to 255 letters, digits, spaces and - _ : . Choose another.';
+  return value.length > 255 ? 'Nova takes a value of at most 255 characters. Shorten it.' : null;
+}

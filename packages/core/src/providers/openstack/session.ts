@@ -1,0 +1,134 @@
+import * as z from 'zod';
+import type { Clock } from '../../model/clock.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Cloud } from '../../model/template.ts';
+import type { ProviderContext } from '../contract.ts';
+import { Http, type Reply, type Request } from '../http/client.ts';
+import { attempt, hasStatus, HttpError, unlessMissing } from '../http/errors.ts';
+import { readCredentials } from './credentials.ts';
+import { explainRefusal } from './errors.ts';
+import { Keystone, type Service, type Token } from './keystone.ts';
+import { type CloudSettings, readCloudSettings } from './settings.ts';
+
+/** Nova's microversions, as the number after `2.`. The oldest is the first that tags a server as it makes it. */
+export const microversions = { oldest: 52, groupPolicy: 64, volumeType: 67, newest: 72 };
+
+export interface Call extends Pick<Request, 'method' | 'body' | 'repeatable'> {
+  service: Service;
+  /** From the service's versioned root, such as `/servers`. */
+  path: string;
+  query?: Record<string, string | undefined>;
+}
+
+const versionSchema = z.object({ version: z.object({ version: z.string(), min_version: z.string() }) });
+
+/** The way to one project in one region. The token goes only to addresses in the catalogue. */
+export class Session {
+  readonly settings: CloudSettings;
+  readonly clock: Clock;
+  readonly attempt = attempt;
+  readonly #http: Http;
+  readonly #keystone: Keystone;
+  readonly #authUrl: string;
+  #microversion: Promise<number> | undefined;
+
+  constructor(cloud: Cloud, context: ProviderContext) {
+    this.settings = readCloudSettings(cloud.settings);
+    this.clock = context.clock;
+    const credentials = readCredentials(this.settings);
+    const { tls, secret, authUrl } = credentials;
+    this.#authUrl = authUrl;
+    this.#http = new Http({ ...context, service: 'OpenStack', tls, explain: (reply) => explainRefusal(reply, secret) });
+    this.#keystone = new Keystone(this.#http, credentials, context.clock);
+  }
+
+  async projectId(): Promise<string> {
+    return (await this.#token()).project.id;
+  }
+
+  /** The region is a part of it, as another region's listing would read as if every node were gone. */
+  async account(): Promise<string> {
+    const token = await this.#token();
+    return `${token.project.id}@${new URL(this.#authUrl).host}/${this.#keystone.endpoint(token, 'compute').region}`;
+  }
+
+  microversion(): Promise<number> {
+    this.#microversion ??= this.#negotiate();
+    this.#microversion.catch(() => (this.#microversion = undefined));
+    return this.#microversion;
+  }
+
+  async send(call: Call): Promise<void> {
+    await this.#exchange(call);
+  }
+
+  async json<T>(call: Call, schema: z.ZodType<T>): Promise<T> {
+    const { reply, url } = await this.#exchange(call);
+    return this.#http.read(reply, { url }, schema);
+  }
+
+  get<T>(service: Service, path: string, schema: z.ZodType<T>): Promise<T> {
+    return this.json({ service, method: 'GET', path }, schema);
+  }
+
+  /** What is gone already counts as deleted. */
+  async delete(service: Service, path: string): Promise<void> {
+    await unlessMissing(this.send({ service, method: 'DELETE', path }));
+  }
+
+  async #exchange({ service, path, query = {}, ...request }: Call): Promise<{ reply: Reply; url: string }> {
+    const version = service === 'compute' ? await this.microversion().catch(beforeTheCall) : undefined;
+    const url = new URL(`${await this.#root(service)}${path}`);
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+    const headers = version === undefined ? undefined : { 'openstack-api-version': `compute 2.${version}` };
+    return { reply: await this.#signed({ ...request, url: url.href, headers }), url: url.href };
+  }
+
+  async #signed(request: Request): Promise<Reply> {
+    const sendWith = ({ id }: Token): Promise<Reply> =>
+      this.#http.send({ ...request, headers: { ...request.headers, 'x-auth-token': id } });
+    const token = await this.#token();
+    const reply = await sendWith(token).catch(async (error: unknown) => {
+      if (!hasStatus(error, 401)) throw error;
+      return sendWith(await this.#token(token));
+    });
+    if (reply.status < 300) return reply;
+    const { origin } = new URL(request.url);
+    throw new MusterError('invalid', `OpenStack at ${origin} answered with a redirect, which Muster does not follow. Its catalogue must give the final address.`);
+  }
+
+  async #token(refused?: Token): Promise<Token> {
+    const token = await this.#keystone.token(refused).catch(beforeTheCall);
+    const { id, name } = token.project;
+    const { project = name, project_id = id } = this.settings;
+    // An application credential has its own project, whatever is asked for.
+    if (project_id === id && (this.settings.project_id || project.toLowerCase() === name.toLowerCase())) return token;
+    const asked = this.settings.project_id ?? project;
+    throw new MusterError('auth', `The credentials are for the project ${name}, and the cloud names ${asked}. Change one.`);
+  }
+
+  /** A catalogue may give an address with or without its version, and Nova's with the project after it. */
+  async #root(service: Service): Promise<string> {
+    const { url } = this.#keystone.endpoint(await this.#token(), service);
+    if (service === 'volume') return /\/v3(\/|$)/.test(url) ? url : `${url}/v3/${await this.projectId()}`;
+    const version = { compute: 'v2.1', network: 'v2.0', image: 'v2' }[service];
+    return `${url.replace(/\/v2(\.\d)?(\/[^/]+)?$/, '')}/${version}`;
+  }
+
+  async #negotiate(): Promise<number> {
+    const request = { method: 'GET', url: `${await this.#root('compute')}/` } as const;
+    const { version } = this.#http.read(await this.#signed(request), request, versionSchema);
+    const minor = (text: string): number => Number(text.split('.')[1] ?? 0);
+    const agreed = Math.min(minor(version.version), microversions.newest);
+    if (agreed >= Math.max(microversions.oldest, minor(version.min_version))) return agreed;
+    throw new MusterError(
+      'invalid',
+      `Nova speaks microversions 2.${minor(version.min_version)} to 2.${minor(version.version)}, and Muster needs one from 2.${microversions.oldest} (Pike) to 2.${microversions.newest}. Ask the cloud's operators.`,
+    );
+  }
+}
+
+/** However signing in failed, the call that it was for has not been made. */
+function beforeTheCall(error: unknown): never {
+  throw error instanceof HttpError ? new MusterError(error.kind, error.message) : error;
+}

@@ -1,0 +1,31 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { ownerTagKeys } from '../tags.ts';
+
+/** The keys of a server's metadata. */
+export const tagKeys = {
+  ...ownerTagKeys,
+  number: 'muster:number',
+  /** Set if its pool says how to power it off. */
+  powerOff: 'muster:power-off',
+  /** Set if its first network is an external one, so that its fixed address is its public one. */
+  direct: 'muster:direct',
+} as const;
+
+/** Says whose a thing is in Neutron, where it is the description: tags can only be set in a second call. */
+export function markOf(clusterId: string, node?: string): string {
+  return `${tagKeys.cluster}=${clusterId}${node === undefined ? '' : ` muster:node=${node}`}`;
+}
+
+export function readMark({ description }: { description: string }): { clusterId: string; node?: string | undefined } | undefined {
+  const [, clusterId, node] = /^muster:cluster=(\S+)(?: muster:node=(\S+))?$/.exec(description) ?? [];
+  return clusterId === undefined ? undefined : { clusterId, node };
+}
+
+/** The name of each part of a cluster's network. It is for people, and never decides whose a thing is. */
+export function partName({ name, id }: Cluster): string {
+  return `muster-${name}-${id.slice(0, 8)}`;
+}
+
+export function clusterNameIn(name: string): string | undefined {
+  return /^muster-(.+)-[\da-f]{8}$/.exec(name)?.[1];
+}

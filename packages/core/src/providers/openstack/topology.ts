@@ -1,0 +1,72 @@
+import type { Pool, Template } from '../../model/template.ts';
+import { type Found, findOne } from '../find-one.ts';
+import { type Findings, noteOnNoWayOut } from '../findings.ts';
+import type { Details } from './details.ts';
+import type { Things } from './neutron.ts';
+import { type CloudSettings, readPoolSettings } from './settings.ts';
+
+type Network = Things['network'];
+
+export interface Topology extends Pick<Details, 'joined' | 'gateway'> {
+  /** By pool, for those that need floating addresses. */
+  floating: Map<string, string>;
+}
+
+/** Finds the networks that a cluster joins, and those that its router and floating addresses use. */
+export function findNetworks(template: Template, settings: CloudSettings, networks: Network[], findings: Findings): Topology {
+  const { network, pools } = template;
+  const joined = network.kind === 'existing' ? network.ids.flatMap((wanted) => join(wanted, networks, findings)) : [];
+  if (new Set(joined.map(({ id }) => id)).size < joined.length)
+    findings.faults.push('network.existing: This names one network twice. Remove one.');
+
+  const external = (pool?: Pool): string | undefined => {
+    const own = pool && readPoolSettings(pool).external_network;
+    const { found, fault } = findExternal(own ?? settings.external_network, networks);
+    const line = `${pool && own ? `pools.${pool.name}.` : ''}external_network: ${fault}`;
+    if (fault && !findings.faults.includes(line)) findings.faults.push(line);
+    return found?.id;
+  };
+  const floating = new Map<string, string>();
+  for (const pool of joined[0]?.isExternal ? [] : pools.filter(({ publicIp }) => publicIp)) {
+    const id = external(pool);
+    if (id !== undefined) floating.set(pool.name, id);
+  }
+  if (network.kind === 'existing') return { joined, floating, gateway: null };
+
+  const [first, second] = new Set(floating.values());
+  if (second) findings.faults.push("external_network: The cluster's router has one gateway. Give all its pools the same.");
+  const gateway = first ?? (network.nat ? external() : undefined) ?? null;
+  const inward = pools.flatMap(({ name, publicIp }) => (publicIp ? [] : name)).join(', ');
+  if (!network.nat && inward) {
+    findings.notes.push(
+      gateway === null
+        ? noteOnNoWayOut(inward)
+        : `Floating addresses need a router, which also gives ${inward} a way out, in spite of \`nat: false\`.`,
+    );
+  }
+  return { joined, floating, gateway };
+}
+
+function join(wanted: string, networks: Network[], { faults, notes }: Findings): Details['joined'] {
+  const { found, fault } = findOne('network', wanted, networks);
+  if (!found || found.subnets.length === 0) {
+    faults.push(`network.existing: ${fault ?? `${wanted} has no subnet. Give it one, or join another network.`}`);
+    return [];
+  }
+  const { id, port_security_enabled: hasPortSecurity, 'router:external': isExternal } = found;
+  if (!hasPortSecurity) notes.push(`${wanted} has no port security, so no security group guards the nodes there.`);
+  return [{ id, hasPortSecurity, isExternal }];
+}
+
+function findExternal(wanted: string | undefined, networks: Network[]): Found<Network> {
+  const all = networks.filter((network) => network['router:external']);
+  if (wanted !== undefined) return findOne('external network', wanted, all);
+  const found = all.length === 1 ? all[0] : all.find(({ is_default }) => is_default);
+  if (found) return { found };
+  return {
+    fault:
+      all.length === 0
+        ? 'This cloud has no external network. Join one of its networks with network.existing, or set `nat: false`, and do without public_ip.'
+        : `This cloud has several external networks. Name one: ${all.map(({ id, name }) => name || id).join(', ')}.`,
+  };
+}

@@ -1,0 +1,91 @@
+import { addPort, dropPorts } from './neutron.ts';
+import { page, Refused, type Request, type World } from './world.ts';
+
+/** For each action: the statuses that allow it, its task, and the status that it ends in. */
+const actions: Record<string, [RegExp, string, string]> = {
+  'os-stop': [/ACTIVE|ERROR/, 'powering-off', 'SHUTOFF'],
+  'os-start': [/SHUTOFF/, 'powering-on', 'ACTIVE'],
+  shelve: [/ACTIVE|SHUTOFF/, 'shelving', 'SHELVED_OFFLOADED'],
+  unshelve: [/SHELVED/, 'unshelving', 'ACTIVE'],
+  reboot: [/ACTIVE/, 'rebooting', 'ACTIVE'],
+};
+const task = 'OS-EXT-STS:task_state';
+
+/** A task shows in one look, and has ended by the next. */
+function look(world: World, server: any): object {
+  const addresses = world
+    .all('ports')
+    .filter(({ device_id }) => device_id === server.id)
+    .map(({ id, network_id, address }) => [
+      network_id,
+      [
+        { addr: address, version: 4, 'OS-EXT-IPS:type': 'fixed' },
+        ...world
+          .all('floatingips')
+          .filter(({ port_id }) => port_id === id)
+          .map((it) => ({ addr: it.floating_ip_address, version: 4, 'OS-EXT-IPS:type': 'floating' })),
+      ],
+    ]);
+  const seen = { ...server, addresses: Object.fromEntries(addresses) };
+  Object.assign(server, server.next, { next: undefined, [task]: null });
+  return seen;
+}
+
+function boot(world: World, request: any): object {
+  const { name, metadata = {}, flavorRef, networks, key_name, security_groups = [] } = request.server;
+  const flavor = world.get('flavors', flavorRef);
+  if (key_name) world.get('os-keypairs', key_name);
+  const isPlaced = flavor.id !== 'vast';
+  const server = world.add('servers', {
+    name,
+    metadata,
+    request,
+    status: 'BUILD',
+    created: new Date().toISOString(),
+    flavor: { original_name: flavor.name },
+    [task]: 'scheduling',
+    next: isPlaced ? { status: 'ACTIVE' } : { status: 'ERROR', fault: { message: 'No valid host was found. ' } },
+  });
+  const bound = { device_id: server.id, device_owner: 'compute:nova' };
+  for (const { uuid, port } of isPlaced && networks !== 'none' ? networks : []) {
+    if (port) Object.assign(world.get('ports', port), bound);
+    else addPort(world, { network_id: uuid, security_groups: security_groups.map((it) => it.name), byNova: true, ...bound });
+  }
+  return { server: { id: server.id } };
+}
+
+function servers(world: World, { method, parts: [, id], query, body }: Request): unknown {
+  if (id === undefined) return boot(world, body);
+  if (id === 'detail') return page('servers', world.all('servers').map((it) => look(world, it)), query);
+  const server = world.get('servers', id);
+  if (method === 'GET') return { server: look(world, server) };
+  if (method === 'DELETE') {
+    dropPorts(world, (port) => port.device_id === id && port.byNova);
+    for (const port of world.all('ports')) if (port.device_id === id) Object.assign(port, { device_id: '', device_owner: '' });
+    return world.drop('servers', (it) => it === server);
+  }
+  const [action] = Object.keys(body);
+  if (action === 'os-getConsoleOutput') return { output: world.knobs.console };
+  const [allowed, work, status] = actions[action];
+  if (!allowed.test(server.status) || server[task]) throw new Refused(409, `Cannot ${action} it while it is ${server.status}.`);
+  Object.assign(server, { [task]: work, next: { status } });
+  return undefined;
+}
+
+export function nova(world: World, request: Request): unknown {
+  const { method, parts: [kind, id], query, body } = request;
+  if (kind === 'servers') return servers(world, request);
+  if (kind === 'flavors') return page('flavors', world.all('flavors'), query);
+  if (kind === 'limits') return { limits: { absolute: { maxTotalCores: world.knobs.cores, totalCoresUsed: 0 } } };
+  if (kind === 'os-keypairs') {
+    if (method === 'GET') return { keypair: world.get(kind, id) };
+    if (world.all(kind).some(({ name }) => name === body.keypair.name)) throw new Refused(409, 'The key pair exists.');
+    return { keypair: world.add(kind, { ...body.keypair, id: body.keypair.name }) };
+  }
+  if (kind === 'os-server-groups') {
+    if (method === 'GET') return { server_groups: world.all(kind) };
+    return method === 'POST' ? { server_group: world.add(kind, body.server_group) } : world.drop(kind, (it) => it.id === id);
+  }
+  if (kind === '') return { version: { version: world.knobs.microversion, min_version: '2.1' } };
+  throw new Refused(400, `The stand-in has no ${kind}.`);
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+
+/** A refusal, in the form that all the services' errors fit. */
+export class Refused extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export interface Request {
+  /** The path's segments after the version. */
+  parts: string[];
+  method: string;
+  query: URLSearchParams;
+  body: any;
+}
+
+export const projectId = 'a'.repeat(32);
+
+/** One project's things, by the name of their collection in a path. */
+export class World {
+  readonly #things = new Map<string, any[]>();
+  #addresses = 1;
+  /** What a test may change. */
+  readonly knobs = { microversion: '2.93', cores: -1, console: '', tokenMs: 3_600_000, tokens: new Set<string>() };
+
+  all(kind: string): any[] {
+    if (!this.#things.has(kind)) this.#things.set(kind, []);
+    return this.#things.get(kind)!;
+  }
+
+  add(kind: string, fields: object): any {
+    const thing = { id: randomUUID(), project_id: projectId, ...fields };
+    this.all(kind).push(thing);
+    return thing;
+  }
+
+  get(kind: string, id: string): any {
+    const thing = this.all(kind).find((it) => it.id === id);
+    if (!thing) throw new Refused(404, `${id} could not be found among the ${kind}.`);
+    return thing;
+  }
+
+  drop(kind: string, isDoomed: (thing: any) => boolean): void {
+    this.#things.set(kind, this.all(kind).filter((it) => !isDoomed(it)));
+  }
+
+  nextAddress(prefix: string): string {
+    this.#addresses++;
+    return `${prefix}.${this.#addresses >> 8}.${this.#addresses & 255}`;
+  }
+}
+
+/** The link leads nowhere, as it does behind many a proxy. */
+export function page(key: string, things: any[], query: URLSearchParams): object {
+  const start = things.findIndex(({ id }) => id === query.get('marker')) + 1;
+  const limit = Number(query.get('limit') ?? 1000);
+  const items = things.slice(start, start + limit);
+  const next = { rel: 'next', href: `http://127.0.0.1:9/?marker=${items.at(-1)?.id}` };
+  return { [key]: items, ...(items.length === limit && { [`${key}_links`]: [next] }) };
+}

@@ -1,0 +1,7 @@
+import { after } from 'node:test';
+import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
+import { aStandIn } from '../openstack/stand-in/server.ts';
+import { crashSuite } from '../providers/faults/crashes.ts';
+import { openstackRig } from '../providers/faults/openstack-rig.ts';
+
+await crashSuite(await openstackRig({ after }, await aStandIn(), new VirtualClock(Date.now())));
