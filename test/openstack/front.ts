@@ -29,7 +29,10 @@ export const flavors = [
 
 const folder = mkdtempSync(join(tmpdir(), 'muster-test-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
-export const env = { OS_CLIENT_CONFIG_FILE: join(folder, 'clouds.yaml'), OS_CLIENT_SECURE_FILE: join(folder, 'secure.yaml') };
+export const env = {
+  OS_CLIENT_CONFIG_FILE: join(folder, 'clouds.yaml'),
+  OS_CLIENT_SECURE_FILE: join(folder, 'secure.yaml'),
+};
 Object.assign(process.env, env);
 writeFileSync(env.OS_CLIENT_SECURE_FILE, 'clouds: {}');
 const clouds: Record<string, object> = {};
@@ -42,7 +45,14 @@ export async function startFront(lifetime: Lifetime, backend: Backend) {
     read({ method, url, headers, text }) {
       const [, service, ...parts] = url.pathname.split('/');
       const action = `${method} ${[service, ...parts.filter((part) => /^[a-z_-]+$/.test(part))].join('/')}`;
-      return { action, method, service, path: `/${parts.join('/')}${url.search}`, headers, body: text ? JSON.parse(text) : undefined };
+      return {
+        action,
+        method,
+        service,
+        path: `/${parts.join('/')}${url.search}`,
+        headers,
+        body: text ? JSON.parse(text) : undefined,
+      };
     },
     async answer({ ...call }) {
       if (call.action === 'POST compute/servers' && !faults.takeRoom(call.body.server.flavorRef))

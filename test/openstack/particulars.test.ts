@@ -39,7 +39,8 @@ test('credentials come from both files as typed, and no message or other cloud g
   t.after(() => rmSync(folder, { recursive: true }));
   const files = { OS_CLIENT_CONFIG_FILE: join(folder, 'a'), OS_CLIENT_SECURE_FILE: join(folder, 'b') };
   const read = (settings, variables: object = files) => readCredentials(readCloudSettings(settings), { ...variables });
-  const entry = '{region_name: R2, auth: {auth_url: "http://127.0.0.1:9/", username: ada, project_id: p, user_domain_name: uni}}';
+  const entry =
+    '{region_name: R2, auth: {auth_url: "http://127.0.0.1:9/", username: ada, project_id: p, user_domain_name: uni}}';
   writeFileSync(files.OS_CLIENT_CONFIG_FILE, `\uFEFFclouds:\r\n  campus: ${entry}\r\n`);
   writeFileSync(files.OS_CLIENT_SECURE_FILE, 'clouds: {campus: {auth: {password: 0123}}}');
   const { authUrl, region, auth } = read({ cloud: 'campus', project: 'physics' });
@@ -52,7 +53,10 @@ test('credentials come from both files as typed, and no message or other cloud g
   writeFileSync(files.OS_CLIENT_SECURE_FILE, 'clouds: {campus: {auth: {password: "hunter2}}}');
   assert.throws(() => read({ cloud: 'campus' }), /is not valid YAML, at line 1\. Mend it there\.$/);
   const exported = { OS_AUTH_URL: 'http://127.0.0.1:9/other', OS_PASSWORD: 'hunter2' };
-  assert.throws(() => read({ auth_url: 'http://127.0.0.1:9', user: 'ada', project: 'p' }, exported), /no password.*another cloud/);
+  assert.throws(
+    () => read({ auth_url: 'http://127.0.0.1:9', user: 'ada', project: 'p' }, exported),
+    /no password.*another cloud/,
+  );
 });
 
 test('a token is renewed before it expires, and when it is refused', async (t) => {
@@ -103,7 +107,10 @@ test('a locked server keeps its address, and one in ERROR is failed with its fau
   Object.assign(world.all('servers')[0], { locked: true, status: 'ERROR', fault: { message: 'The disk broke' } });
   assert.match(JSON.stringify(await provider.remove(cluster, ids)), /rejected.*locked/);
   const [{ state, reason, publicIp }] = await provider.machines(cluster);
-  assert.deepEqual([state, reason, publicIp], ['failed', 'The disk broke.', world.all('floatingips')[0].floating_ip_address]);
+  assert.deepEqual(
+    [state, reason, publicIp],
+    ['failed', 'The disk broke.', world.all('floatingips')[0].floating_ip_address],
+  );
 });
 
 test('host keys come from the console log', async (t) => {

@@ -14,9 +14,18 @@ export interface Login {
 /** A project as its user sees it, past the front and without the provider. */
 export async function signIn(backend: Backend, login: Login) {
   const domain = { id: 'default' };
-  const identity = { methods: ['password'], password: { user: { name: login.username, password: login.password, domain } } };
+  const identity = {
+    methods: ['password'],
+    password: { user: { name: login.username, password: login.password, domain } },
+  };
   const auth = { identity, scope: { project: { name: login.project_name, domain } } };
-  const signed = await backend({ method: 'POST', service: 'identity', path: '/v3/auth/tokens', headers: {}, body: { auth } });
+  const signed = await backend({
+    method: 'POST',
+    service: 'identity',
+    path: '/v3/auth/tokens',
+    headers: {},
+    body: { auth },
+  });
   const { project, user } = signed.body.token;
   const headers = { 'x-auth-token': signed.headers!['x-subject-token'] };
   const roots = { identity: '/v3', compute: '/v2.1', network: '/v2.0', image: '/v2', volumev3: `/v3/${project.id}` };
@@ -25,7 +34,13 @@ export async function signIn(backend: Backend, login: Login) {
   async function send(line: string, body?: unknown): Promise<any> {
     const [, method, service, path] = /^(\w+) (\w+)(.*)$/.exec(line)!;
     const version = service === 'compute' && { 'openstack-api-version': 'compute 2.72' };
-    const reply = await backend({ method, service, path: roots[service] + path, headers: { ...headers, ...version }, body });
+    const reply = await backend({
+      method,
+      service,
+      path: roots[service] + path,
+      headers: { ...headers, ...version },
+      body,
+    });
     assert.ok(reply.status < 300, `${line}: ${reply.status} ${JSON.stringify(reply.body)}`);
     return reply.body;
   }
@@ -39,7 +54,10 @@ export async function signIn(backend: Backend, login: Login) {
       ...['networks', 'subnets', 'routers', 'ports', 'floatingips', 'security-groups'].map(owned),
       ...['compute/servers/detail', 'compute/os-server-groups', 'volumev3/volumes'].map(list),
     ]);
-    return lists.flat().flatMap(({ id, name }) => (name === 'default' ? [] : id)).toSorted();
+    return lists
+      .flat()
+      .flatMap(({ id, name }) => (name === 'default' ? [] : id))
+      .toSorted((a, b) => a.localeCompare(b));
   }
   return { id: project.id, userId: user.id, backend, login, send, list, owned, leftovers };
 }

@@ -12,20 +12,29 @@ const aProject = await startOpenStack();
 const first = await aProject();
 const front = await startFront({ after }, first.backend);
 
-await faultSuite(await openstackRig({ after }, first, briskClock()));
+// It takes too long for every run. openstack-faults.test.ts has it on the stand-in.
+if (process.env.MUSTER_TEST_OPENSTACK_FAULTS) await faultSuite(await openstackRig({ after }, first, briskClock()));
 providerSuite('real openstack', async () => providerRig(front, await aProject(), briskClock()));
 
 test('a cluster with volumes, two networks and a server group is started, shelved, adopted and destroyed', async (t) => {
   front.faults.clear();
   const { login, send, list, owned, leftovers } = await aProject();
-  const { network: plain } = await send('POST network/networks', { network: { name: 'fast', port_security_enabled: false } });
+  const { network: plain } = await send('POST network/networks', {
+    network: { name: 'fast', port_security_enabled: false },
+  });
   await send('POST network/subnets', { subnet: { network_id: plain.id, ip_version: 4, cidr: '10.2.0.0/24' } });
   const { network } = await send('POST network/networks', { network: { name: 'ours' } });
-  const { subnet } = await send('POST network/subnets', { subnet: { network_id: network.id, ip_version: 4, cidr: '10.1.0.0/24' } });
+  const { subnet } = await send('POST network/subnets', {
+    subnet: { network_id: network.id, ip_version: 4, cidr: '10.1.0.0/24' },
+  });
   const [external] = await list('network/networks?name=public');
-  const { router } = await send('POST network/routers', { router: { external_gateway_info: { network_id: external.id } } });
+  const { router } = await send('POST network/routers', {
+    router: { external_gateway_info: { network_id: external.id } },
+  });
   await send(`PUT network/routers/${router.id}/add_router_interface`, { subnet_id: subnet.id });
-  const { floatingip: theirs } = await send('POST network/floatingips', { floatingip: { floating_network_id: external.id } });
+  const { floatingip: theirs } = await send('POST network/floatingips', {
+    floatingip: { floating_network_id: external.id },
+  });
   const before = await leftovers();
 
   const config = `clouds:
@@ -42,12 +51,19 @@ templates:
         metadata: {role: worker}, scheduler_hints: [rack=a, rack=b], user_data: "#!/bin/sh"}
 `;
   const variables = Object.entries({ ...login, auth_url: `${front.url}/identity/v3` });
-  const user = new Sandbox(t, config, Object.fromEntries(variables.map(([key, value]) => [`OS_${key.toUpperCase()}`, value])));
+  const user = new Sandbox(
+    t,
+    config,
+    Object.fromEntries(variables.map(([key, value]) => [`OS_${key.toUpperCase()}`, value])),
+  );
   assert.match((await user.run('up lab compute=41 --yes', 2)).stderr, /Of servers, this needs 42/);
   await user.run('up lab --yes');
   const { nodes } = (await user.json('ls lab')).clusters[0];
   assert.match(JSON.stringify(nodes), /"198\.51\.100\.\d+"/);
-  assert.deepEqual(nodes.map(({ privateIp }) => privateIp.slice(0, 5)), ['10.1.', '10.1.']);
+  assert.deepEqual(
+    nodes.map(({ privateIp }) => privateIp.slice(0, 5)),
+    ['10.1.', '10.1.'],
+  );
   const [compute] = await list('compute/servers/detail?name=compute');
   assert.deepEqual([compute.flavor.original_name, compute.metadata.role], ['m1.medium', 'worker']);
   assert.deepEqual((await list('compute/os-server-groups'))[0].members, [compute.id]);
@@ -57,7 +73,13 @@ templates:
 
   const { stdout, stderr } = await user.run('power off lab --yes');
   assert.match(stdout + stderr, /login are stopped[^]*compute are shelved/);
-  assert.match((await list('compute/servers/detail')).map(({ status }) => status).toSorted().join(), /^SHELVED\w*,SHUTOFF$/);
+  assert.match(
+    (await list('compute/servers/detail'))
+      .map(({ status }) => status)
+      .toSorted((a, b) => a.localeCompare(b))
+      .join(),
+    /^SHELVED\w*,SHUTOFF$/,
+  );
   await user.run('forget lab --yes');
   await user.run('adopt lab --cloud campus --yes');
   await user.run('power on lab --yes');

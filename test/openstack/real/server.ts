@@ -38,7 +38,7 @@ export function briskClock(): Clock {
     now,
     async sleep(ms, signal) {
       const until = now() + ms;
-      await setTimeout(Math.min(ms, 200), undefined, { signal }).catch(() => signal?.throwIfAborted());
+      await setTimeout(Math.min(ms, 500), undefined, { signal }).catch(() => signal?.throwIfAborted());
       skipped += Math.max(0, until - now());
     },
   };
@@ -67,7 +67,12 @@ export async function startOpenStack(): Promise<() => Promise<Project>> {
 
 async function furnish({ send }: Project): Promise<void> {
   const formats = { disk_format: 'raw', container_format: 'bare', visibility: 'public' };
-  const image = await send('POST image/images', { name: 'noble', os_distro: 'ubuntu', os_version: '24.04', ...formats });
+  const image = await send('POST image/images', {
+    name: 'noble',
+    os_distro: 'ubuntu',
+    os_version: '24.04',
+    ...formats,
+  });
   await send(`PUT image/images/${image.id}/file`, Buffer.alloc(1024));
   const { network } = await send('POST network/networks', { network: { name: 'public', 'router:external': true } });
   await send('POST network/subnets', { subnet: { network_id: network.id, ip_version: 4, cidr: '198.51.100.0/24' } });

@@ -41,7 +41,11 @@ export function neutron(world: World, { method, parts: [kind, id, verb], query, 
   if (method === 'POST') return { [key.slice(0, -1)]: make(world, kind, body[key.slice(0, -1)]) };
   if (id === undefined) {
     const filters = [...query].filter(([name]) => name !== 'limit' && name !== 'marker');
-    return page(key, world.all(kind).filter((it) => filters.every(([name, value]) => it[name] === value)), query);
+    return page(
+      key,
+      world.all(kind).filter((it) => filters.every(([name, value]) => it[name] === value)),
+      query,
+    );
   }
   const thing = world.get(kind, id);
   if (method === 'DELETE') return remove(world, kind, id);
@@ -49,6 +53,9 @@ export function neutron(world: World, { method, parts: [kind, id, verb], query, 
   if (verb === 'add_router_interface')
     return addPort(world, { network_id, device_id: id, device_owner: 'network:router_interface' });
   if (verb === 'remove_router_interface')
-    return dropPorts(world, (port) => port.device_id === id && (port.id === body.port_id || port.network_id === network_id));
+    return dropPorts(
+      world,
+      (port) => port.device_id === id && (port.id === body.port_id || port.network_id === network_id),
+    );
   return Object.assign(thing, verb === 'tags' ? body : body[key.slice(0, -1)]);
 }

@@ -49,31 +49,49 @@ function boot(world: World, request: any): object {
   const bound = { device_id: server.id, device_owner: 'compute:nova' };
   for (const { uuid, port } of isPlaced && networks !== 'none' ? networks : []) {
     if (port) Object.assign(world.get('ports', port), bound);
-    else addPort(world, { network_id: uuid, security_groups: security_groups.map((it) => it.name), byNova: true, ...bound });
+    else
+      addPort(world, {
+        network_id: uuid,
+        security_groups: security_groups.map((it) => it.name),
+        byNova: true,
+        ...bound,
+      });
   }
   return { server: { id: server.id } };
 }
 
 function servers(world: World, { method, parts: [, id], query, body }: Request): unknown {
   if (id === undefined) return boot(world, body);
-  if (id === 'detail') return page('servers', world.all('servers').map((it) => look(world, it)), query);
+  if (id === 'detail')
+    return page(
+      'servers',
+      world.all('servers').map((it) => look(world, it)),
+      query,
+    );
   const server = world.get('servers', id);
   if (method === 'GET') return { server: look(world, server) };
   if (method === 'DELETE') {
     dropPorts(world, (port) => port.device_id === id && port.byNova);
-    for (const port of world.all('ports')) if (port.device_id === id) Object.assign(port, { device_id: '', device_owner: '' });
+    for (const port of world.all('ports'))
+      if (port.device_id === id) Object.assign(port, { device_id: '', device_owner: '' });
     return world.drop('servers', (it) => it === server);
   }
   const [action] = Object.keys(body);
   if (action === 'os-getConsoleOutput') return { output: world.knobs.console };
   const [allowed, work, status] = actions[action];
-  if (!allowed.test(server.status) || server[task]) throw new Refused(409, `Cannot ${action} it while it is ${server.status}.`);
+  if (!allowed.test(server.status) || server[task])
+    throw new Refused(409, `Cannot ${action} it while it is ${server.status}.`);
   Object.assign(server, { [task]: work, next: { status } });
   return undefined;
 }
 
 export function nova(world: World, request: Request): unknown {
-  const { method, parts: [kind, id], query, body } = request;
+  const {
+    method,
+    parts: [kind, id],
+    query,
+    body,
+  } = request;
   if (kind === 'servers') return servers(world, request);
   if (kind === 'flavors') return page('flavors', world.all('flavors'), query);
   if (kind === 'limits') return { limits: { absolute: { maxTotalCores: world.knobs.cores, totalCoresUsed: 0 } } };
@@ -84,7 +102,9 @@ export function nova(world: World, request: Request): unknown {
   }
   if (kind === 'os-server-groups') {
     if (method === 'GET') return { server_groups: world.all(kind) };
-    return method === 'POST' ? { server_group: world.add(kind, body.server_group) } : world.drop(kind, (it) => it.id === id);
+    return method === 'POST'
+      ? { server_group: world.add(kind, body.server_group) }
+      : world.drop(kind, (it) => it.id === id);
   }
   if (kind === '') return { version: { version: world.knobs.microversion, min_version: '2.1' } };
   throw new Refused(400, `The stand-in has no ${kind}.`);

@@ -45,7 +45,10 @@ export class World {
   }
 
   drop(kind: string, isDoomed: (thing: any) => boolean): void {
-    this.#things.set(kind, this.all(kind).filter((it) => !isDoomed(it)));
+    this.#things.set(
+      kind,
+      this.all(kind).filter((it) => !isDoomed(it)),
+    );
   }
 
   nextAddress(prefix: string): string {

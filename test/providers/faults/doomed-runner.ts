@@ -55,10 +55,11 @@ ClientRequest.prototype.end = function (this: ClientRequest, ...args: any[]) {
   return Reflect.apply(end, this, args);
 };
 
-// undici does not go through ClientRequest. On cloudscale.ch every request but a GET is a change.
+// undici does not go through ClientRequest. On cloudscale.ch and OpenStack every request but a GET or a sign-in is a change.
 for (const [channel, moment] of Object.entries({ create: 'before', headers: 'after' })) {
-  subscribe(`undici:request:${channel}`, ({ request: { origin, method } }: any) => {
-    if (method !== 'GET' && process.env.CLOUDSCALE_API_URL === `${origin}/v1`) pass(`${moment} sending ${method}`);
+  subscribe(`undici:request:${channel}`, ({ request: { origin, method, path } }: any) => {
+    const isRest = process.env.CLOUDSCALE_API_URL === `${origin}/v1` || /^\/(compute|network)\//.test(path);
+    if (method !== 'GET' && isRest) pass(`${moment} sending ${method}`);
   });
 }
 

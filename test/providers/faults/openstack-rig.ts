@@ -28,9 +28,12 @@ const states: Record<string, string> = { ACTIVE: 'running', SHUTOFF: 'stopped' }
 export async function openstackRig(lifetime: Lifetime, project: Project, clock: Clock): Promise<FaultRig> {
   const { faults, cloudFor } = await startFront(lifetime, project.backend);
   const { send, list, owned } = project;
-  const { application_credential: credential } = await send(`POST identity/users/${project.userId}/application_credentials`, {
-    application_credential: { name: 'muster' },
-  });
+  const { application_credential: credential } = await send(
+    `POST identity/users/${project.userId}/application_credentials`,
+    {
+      application_credential: { name: 'muster' },
+    },
+  );
   const servers = () => list('compute/servers/detail');
   const reaches = (id: string, status?: string) =>
     eventually(async () => assert.equal((await servers()).find((server) => server.id === id)?.status, status));
@@ -69,7 +72,8 @@ export async function openstackRig(lifetime: Lifetime, project: Project, clock: 
     async deleteNetwork(clusterId) {
       const [[router], [subnet]] = [await partsOf('routers', clusterId), await partsOf('subnets', clusterId)];
       for (const kind of ['floatingips', 'ports', 'routers', 'networks', 'security-groups']) {
-        if (kind === 'routers') await send(`PUT network/routers/${router.id}/remove_router_interface`, { subnet_id: subnet.id });
+        if (kind === 'routers')
+          await send(`PUT network/routers/${router.id}/remove_router_interface`, { subnet_id: subnet.id });
         for (const { id } of await partsOf(kind, clusterId)) await send(`DELETE network/${kind}/${id}`);
       }
     },

@@ -85,7 +85,9 @@ export type PowerAction = 'on' | 'off' | 'reboot';
 
 /** `unknown` means that the call may have taken effect: the runner settles it by looking. A `warning` is for the user. */
 export type Outcome =
-  { status: 'accepted'; id: string; warning?: string } | { status: 'rejected'; fault: Fault } | { status: 'unknown'; fault: Fault };
+  | { status: 'accepted'; id: string; warning?: string }
+  | { status: 'rejected'; fault: Fault }
+  | { status: 'unknown'; fault: Fault };
 
 export interface ProviderContext {
   /** The store's folder. */

@@ -27,7 +27,8 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
   if (!server.metadata) return reject('unavailable', `The part of Nova that holds ${id} is not answering.`);
   if (server.metadata[tagKeys.cluster] !== cluster.id)
     return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
-  if (server.locked) return reject('invalid', `The server is locked. Unlock it with \`openstack server unlock ${id}\`.`);
+  if (server.locked)
+    return reject('invalid', `The server is locked. Unlock it with \`openstack server unlock ${id}\`.`);
   try {
     if (action === 'remove') return await removeServer(session, cluster, server);
     const body = requestFor(action, server, shelvesWhenOff(session, server));

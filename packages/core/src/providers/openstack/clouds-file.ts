@@ -15,10 +15,16 @@ const fileSchema = z.object({ clouds: keysSchema });
 
 /** One cloud of clouds.yaml, with what secure.yaml adds to it. */
 export function readNamedCloud(name: string, env: NodeJS.ProcessEnv): Options {
-  const folders = [process.cwd(), join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'openstack'), '/etc/openstack'];
+  const folders = [
+    process.cwd(),
+    join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'openstack'),
+    '/etc/openstack',
+  ];
   const find = (stem: string, named: string | undefined): string | undefined =>
     named ||
-    folders.flatMap((folder) => ['yaml', 'yml', 'json'].map((ending) => join(folder, `${stem}.${ending}`))).find(existsSync);
+    folders
+      .flatMap((folder) => ['yaml', 'yml', 'json'].map((ending) => join(folder, `${stem}.${ending}`)))
+      .find(existsSync);
   const [open, secure] = [find('clouds', env.OS_CLIENT_CONFIG_FILE), find('secure', env.OS_CLIENT_SECURE_FILE)];
   if (open === undefined) {
     throw new MusterError(
@@ -28,7 +34,10 @@ export function readNamedCloud(name: string, env: NodeJS.ProcessEnv): Options {
   }
   const [clouds, secrets] = [cloudsIn(open), secure === undefined ? {} : cloudsIn(secure)];
   if (!Object.hasOwn(clouds, name) && !Object.hasOwn(secrets, name))
-    throw new MusterError('auth', printable(`${open} has no cloud named ${name}. ${suggest(name, Object.keys(clouds))}`));
+    throw new MusterError(
+      'auth',
+      printable(`${open} has no cloud named ${name}. ${suggest(name, Object.keys(clouds))}`),
+    );
   return { ...flatten(clouds[name]), ...flatten(secrets[name]) };
 }
 

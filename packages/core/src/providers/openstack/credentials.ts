@@ -38,7 +38,10 @@ export function readCredentials(settings: CloudSettings, env: NodeJS.ProcessEnv 
   };
   if (url === undefined) throw lack('auth_url');
   if (!isPlainUrl(url))
-    throw new MusterError('auth', "OpenStack's auth_url is not a plain URL. Write it like https://example.org:5000/v3.");
+    throw new MusterError(
+      'auth',
+      "OpenStack's auth_url is not a plain URL. Write it like https://example.org:5000/v3.",
+    );
   const file = (path: string | undefined): string | undefined => path?.replace(/^~(?=\/)/, homedir);
   return {
     authUrl: v3(url),
@@ -84,7 +87,8 @@ function proofOf(options: Options, lack: (key: string) => MusterError): Pick<Cre
     const name = options[`${of}_domain_name`] ?? (id ? undefined : options.domain_name);
     return id || !name ? { id: id ?? options.domain_id ?? options.default_domain ?? 'default' } : { name };
   };
-  const user = (): object => (options.user_id ? { id: options.user_id } : { name: need('username'), domain: domain('user') });
+  const user = (): object =>
+    options.user_id ? { id: options.user_id } : { name: need('username'), domain: domain('user') };
   const { application_credential_id: id, application_credential_name: name } = options;
   const type = options.auth_type?.replace(/^v3/, '') ?? ((id ?? name) ? 'applicationcredential' : 'password');
 
@@ -95,7 +99,10 @@ function proofOf(options: Options, lack: (key: string) => MusterError): Pick<Cre
     return { secret, auth: { identity } };
   }
   if (type !== 'password')
-    throw new MusterError('auth', `Muster cannot sign in by ${options.auth_type}. Use an application credential or a password.`);
+    throw new MusterError(
+      'auth',
+      `Muster cannot sign in by ${options.auth_type}. Use an application credential or a password.`,
+    );
   const secret = need('password');
   const projectId = options.project_id ?? options.tenant_id;
   const project = projectId

@@ -6,7 +6,10 @@ const longestWords = 400;
 
 const complaintSchema = z.object({ message: z.string(), type: z.string().optional() });
 // Each service wraps its complaint in a key of its own, such as `error`, `badRequest` or `NeutronError`.
-const bodySchema = z.union([complaintSchema, z.record(z.string(), complaintSchema).transform((it) => Object.values(it)[0])]);
+const bodySchema = z.union([
+  complaintSchema,
+  z.record(z.string(), complaintSchema).transform((it) => Object.values(it)[0]),
+]);
 
 /** Keystone quotes what it finds wrong with a request, so `secret` is taken out. */
 export function explainRefusal(reply: Reply, secret: string): { message: string; kind: CloudErrorKind | undefined } {

@@ -9,7 +9,10 @@ const outputSchema = z.object({ output: z.string().nullable() });
 export async function hostKeys(session: Session, id: string): Promise<string[]> {
   const [path, body] = [`${serverPath(id)}/action`, { 'os-getConsoleOutput': {} }];
   try {
-    const { output } = await session.json({ service: 'compute', method: 'POST', path, body, repeatable: true }, outputSchema);
+    const { output } = await session.json(
+      { service: 'compute', method: 'POST', path, body, repeatable: true },
+      outputSchema,
+    );
     return keysOnConsole(output ?? '');
   } catch (error) {
     // It has no console log, has none yet, or is on a hypervisor that keeps none.

@@ -35,17 +35,27 @@ export async function findImage(session: Session, wanted: string, images: Image[
     if (image?.status === 'active') return { found: image };
   }
   // A snapshot inherits os_distro from the image that its server was booted from.
-  const stock = /^[a-z][a-z-]*-\d[\d.]*$/.test(wanted) ? images.filter(({ image_type }) => !image_type || image_type === 'image') : [];
+  const stock = /^[a-z][a-z-]*-\d[\d.]*$/.test(wanted)
+    ? images.filter(({ image_type }) => !image_type || image_type === 'image')
+    : [];
   const named = stock.filter(({ name }) => commonName(name) === wanted);
-  const matches = named.length > 0 ? named : stock.filter((it) => commonName(`${it.os_distro} ${it.os_version}`) === wanted);
+  const matches =
+    named.length > 0 ? named : stock.filter((it) => commonName(`${it.os_distro} ${it.os_version}`) === wanted);
   const [found, second] = matches;
   if (!found) return findOne('image', wanted, images);
   if (!second) return { found };
-  return findOne('image', wanted, matches.map((image) => ({ ...image, id: `${image.id} (${image.name})`, name: wanted })));
+  return findOne(
+    'image',
+    wanted,
+    matches.map((image) => ({ ...image, id: `${image.id} (${image.name})`, name: wanted })),
+  );
 }
 
 function commonName(name: string): string {
-  const words = name.toLowerCase().replace('x86_64', '').split(/[\s_-]+/);
+  const words = name
+    .toLowerCase()
+    .replace('x86_64', '')
+    .split(/[\s_-]+/);
   return words.filter((word) => !/^(|lts|server|cloud|amd64|\(\w+\))$/.test(word)).join('-');
 }
 

@@ -25,9 +25,15 @@ export async function checkKeyPair(
 ): Promise<{ exists: boolean; fault?: string }> {
   const held = await unlessMissing(session.get('compute', `/os-keypairs/${encodeURIComponent(name)}`, replySchema));
   if (!held && publicKey === null)
-    return { exists: false, fault: `There is no key pair ${name}. Give the template a \`login\` whose key can be uploaded.` };
+    return {
+      exists: false,
+      fault: `There is no key pair ${name}. Give the template a \`login\` whose key can be uploaded.`,
+    };
   if (held && publicKey !== null && bare(held.keypair.public_key) !== bare(publicKey))
-    return { exists: true, fault: `The key pair ${name} holds another key than login.key. Use that key, or another \`key_name\`.` };
+    return {
+      exists: true,
+      fault: `The key pair ${name} holds another key than login.key. Use that key, or another \`key_name\`.`,
+    };
   return { exists: held !== undefined };
 }
 

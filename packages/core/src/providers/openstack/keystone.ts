@@ -54,9 +54,12 @@ export class Keystone {
     const { region, interface: face } = this.#credentials;
     const offered = serviceTypes[service]
       .flatMap((type) => catalog.filter((entry) => entry.type === type))
-      .flatMap(({ endpoints }) => endpoints.filter((endpoint) => endpoint.interface === face && isPlainUrl(endpoint.url)));
+      .flatMap(({ endpoints }) =>
+        endpoints.filter((endpoint) => endpoint.interface === face && isPlainUrl(endpoint.url)),
+      );
     const regions = [...new Set(offered.map(({ region_id }) => region_id ?? ''))];
-    const refuse = (cause: string): MusterError => new MusterError('invalid', printable(`OpenStack's catalogue ${cause}`));
+    const refuse = (cause: string): MusterError =>
+      new MusterError('invalid', printable(`OpenStack's catalogue ${cause}`));
     if (region === undefined && regions.length > 1)
       throw refuse(`has several regions. Choose one with the cloud's \`region\`: ${regions.join(', ')}.`);
     const found = offered.find(({ region_id }) => region === undefined || region_id === region);

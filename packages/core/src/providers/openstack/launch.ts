@@ -31,7 +31,9 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
   for (const number of batch.numbers) {
     const outcome = refusal ?? (await requestServer(session, order, number));
     if (outcome.status === 'rejected') refusal = outcome;
-    outcomes.push(outcome.status === 'accepted' ? awaitHost(session, order, number, outcome.id) : Promise.resolve(outcome));
+    outcomes.push(
+      outcome.status === 'accepted' ? awaitHost(session, order, number, outcome.id) : Promise.resolve(outcome),
+    );
   }
   return Promise.all(outcomes);
 }
@@ -51,12 +53,26 @@ async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promi
     details.joined.length === 0 ? listOwned(session, 'subnet', cluster.id) : [],
     isSpread ? listServerGroups(session, cluster.id) : [],
   ]);
-  const networks = [...own.slice(0, 1).map(({ network_id: id }) => ({ id, hasPortSecurity: true, isExternal: false })), ...details.joined];
+  const networks = [
+    ...own.slice(0, 1).map(({ network_id: id }) => ({ id, hasPortSecurity: true, isExternal: false })),
+    ...details.joined,
+  ];
   const serverGroup = serverGroups.find(({ name }) => name === serverGroupName(cluster.id, pool.name))?.id;
   if (!group || networks.length === 0 || (isSpread && !serverGroup))
-    throw new MusterError('conflict', `A part of the network of ${cluster.name} is gone. \`muster up ${cluster.name}\` makes it again.`);
+    throw new MusterError(
+      'conflict',
+      `A part of the network of ${cluster.name} is gone. \`muster up ${cluster.name}\` makes it again.`,
+    );
   const securityGroups = [group.id, ...layout.securityGroups];
-  return { cluster, pool, layout, image, flavor, serverGroup, wiring: { networks, securityGroups, floatingNetwork: layout.floatingNetwork } };
+  return {
+    cluster,
+    pool,
+    layout,
+    image,
+    flavor,
+    serverGroup,
+    wiring: { networks, securityGroups, floatingNetwork: layout.floatingNetwork },
+  };
 }
 
 async function requestServer(session: Session, order: Order, number: number): Promise<Outcome> {
@@ -65,7 +81,10 @@ async function requestServer(session: Session, order: Order, number: number): Pr
   try {
     const body = serverRequest(order, number, await wire(session, order.cluster, node, order.wiring));
     isSent = true;
-    const { server } = await session.json({ service: 'compute', method: 'POST', path: '/servers', body }, createdSchema);
+    const { server } = await session.json(
+      { service: 'compute', method: 'POST', path: '/servers', body },
+      createdSchema,
+    );
     return { status: 'accepted', id: server.id };
   } catch (error) {
     const outcome: Outcome = isSent ? outcomeOfError(error) : { status: 'rejected', fault: toFault(error) };

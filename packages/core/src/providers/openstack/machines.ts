@@ -13,7 +13,10 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   // With a filter, even by tag, Nova leaves out the servers of a cell that does not answer, and says nothing.
   const servers = await listAll(session, { service: 'compute', path: '/servers/detail', key: 'servers' }, serverSchema);
   if (servers.some(({ metadata }) => !metadata))
-    throw new MusterError('unavailable', 'A part of Nova is not answering, so its list of servers is not whole. Try again later.');
+    throw new MusterError(
+      'unavailable',
+      'A part of Nova is not answering, so its list of servers is not whole. Try again later.',
+    );
   // One that gets its host between two pages can be on both.
   return [...new Map(servers.map((server) => [server.id, server])).values()].flatMap((server) => {
     const clusterId = server.metadata?.[tagKeys.cluster];

@@ -25,7 +25,12 @@ async function retag(session: Session, group: Group, ours: Record<string, string
   const theirs = group.tags.filter((tag) => !tag.startsWith('muster-'));
   const tags = [...theirs, ...Object.entries(ours).map(([key, value]) => `${key}=${value}`.slice(0, longestTag))];
   if (tags.length === group.tags.length && tags.every((tag) => group.tags.includes(tag))) return;
-  await session.send({ service: 'network', method: 'PUT', path: `${pathOf('security_group', group.id)}/tags`, body: { tags } });
+  await session.send({
+    service: 'network',
+    method: 'PUT',
+    path: `${pathOf('security_group', group.id)}/tags`,
+    body: { tags },
+  });
 }
 
 export function isReady(group: Group): boolean {
@@ -38,7 +43,10 @@ export async function markReady(
   { cluster, networkId = '', warn }: { cluster: Cluster; networkId: string | undefined; warn: NetworkWatch['warn'] },
 ): Promise<void> {
   const blueprint = blueprintTags(cluster);
-  if (!blueprint) warn?.(`The template of ${cluster.name} is too large for Neutron's tags, so \`muster adopt\` could recover only its nodes.`);
+  if (!blueprint)
+    warn?.(
+      `The template of ${cluster.name} is too large for Neutron's tags, so \`muster adopt\` could recover only its nodes.`,
+    );
   await retag(session, group, { ...blueprint, [keys.ready]: networkId });
 }
 
@@ -47,13 +55,18 @@ export function markFailed(session: Session, group: Group, reason: string): Prom
 }
 
 export async function markDeleting(session: Session, group: Group): Promise<void> {
-  const kept = Object.entries(tagsOf(group)).filter(([key]) => key.startsWith('muster-') && !Object.values(keys).includes(key));
+  const kept = Object.entries(tagsOf(group)).filter(
+    ([key]) => key.startsWith('muster-') && !Object.values(keys).includes(key),
+  );
   await unlessMissing(retag(session, group, { ...Object.fromEntries(kept), [keys.deleting]: '' }));
 }
 
 export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
   const query = { description: cluster && markOf(cluster.id) };
-  const [groups, networks] = await Promise.all([listInProject(session, 'security_group', query), listInProject(session, 'network', query)]);
+  const [groups, networks] = await Promise.all([
+    listInProject(session, 'security_group', query),
+    listInProject(session, 'network', query),
+  ]);
   const stateOf = (group: Group): Pick<NetworkStack, 'state' | 'reason'> => {
     const { [keys.ready]: networkId, [keys.failed]: failure, [keys.deleting]: deleting } = tagsOf(group);
     if (failure !== undefined) return { state: 'failed', reason: printable(failure) };
@@ -67,7 +80,9 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
     const clusterId = readMark(part)?.clusterId;
     if (clusterId === undefined || stacks.has(clusterId) || (cluster && cluster.id !== clusterId)) continue;
     const group = groups.find(({ id }) => id === part.id);
-    const state = group ? stateOf(group) : ({ state: 'failed', reason: 'Its security group has been deleted.' } as const);
+    const state = group
+      ? stateOf(group)
+      : ({ state: 'failed', reason: 'Its security group has been deleted.' } as const);
     stacks.set(clusterId, { id: part.id, clusterId, clusterName: clusterNameIn(part.name), ...state });
   }
   return [...stacks.values()];

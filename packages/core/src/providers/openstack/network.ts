@@ -34,7 +34,8 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
     await markReady(session, group, { cluster, networkId, warn: watch.warn });
   } catch (error) {
     // One that has been ready may have nodes at work in it, and a passing fault does not undo that.
-    if (!watch.signal.aborted && !isReady(group)) await markFailed(session, group, messageOf(error)).catch(() => undefined);
+    if (!watch.signal.aborted && !isReady(group))
+      await markFailed(session, group, messageOf(error)).catch(() => undefined);
     throw error;
   }
 }
@@ -51,11 +52,20 @@ async function provideRules({ session, cluster, step }: Works, group: Things['se
   const ssh = [...new Set(cluster.template.network.sshFrom)]
     .filter((range) => !held.some(({ remote_ip_prefix }) => remote_ip_prefix === range))
     .map((range) => ({ protocol: 'tcp', port_range_min: 22, port_range_max: 22, remote_ip_prefix: range }));
-  const within = held.some(({ remote_group_id }) => remote_group_id === group.id) ? [] : [{ remote_group_id: group.id }];
-  const rules = [...within, ...ssh].map((rule) => ({ ...rule, security_group_id: group.id, direction: 'ingress', ethertype: 'IPv4' }));
+  const within = held.some(({ remote_group_id }) => remote_group_id === group.id)
+    ? []
+    : [{ remote_group_id: group.id }];
+  const rules = [...within, ...ssh].map((rule) => ({
+    ...rule,
+    security_group_id: group.id,
+    direction: 'ingress',
+    ethertype: 'IPv4',
+  }));
   if (rules.length === 0) return;
   const body = { security_group_rules: rules };
-  await step('security group rules', () => session.send({ service: 'network', method: 'POST', path: '/security-group-rules', body }));
+  await step('security group rules', () =>
+    session.send({ service: 'network', method: 'POST', path: '/security-group-rules', body }),
+  );
 }
 
 /** Returns the id of the cluster's own network, if it has one. */
@@ -64,7 +74,12 @@ async function provideNetwork(works: Works): Promise<string | undefined> {
   const { network } = cluster.template;
   if (network.kind !== 'own') return undefined;
   const { id } = await provide(works, 'network', {});
-  const subnet = await provide(works, 'subnet', { network_id: id, ip_version: 4, cidr: network.subnet, dns_nameservers: session.settings.dns });
+  const subnet = await provide(works, 'subnet', {
+    network_id: id,
+    ip_version: 4,
+    cidr: network.subnet,
+    dns_nameservers: session.settings.dns,
+  });
   const { gateway } = detailsOf(cluster);
   if (gateway === null) return subnet.network_id;
 

@@ -40,16 +40,29 @@ export function pathOf(kind: Kind, id?: string): string {
 }
 
 /** All that the project can see, what others share with it included. */
-export function listVisible<K extends Kind>(session: Session, kind: K, query: Call['query'] = {}): Promise<Things[K][]> {
+export function listVisible<K extends Kind>(
+  session: Session,
+  kind: K,
+  query: Call['query'] = {},
+): Promise<Things[K][]> {
   return listAll(session, { service: 'network', path: pathOf(kind), query, key: `${kind}s` }, schemaOf[kind]);
 }
 
-export async function listInProject<K extends Kind>(session: Session, kind: K, query: Call['query'] = {}): Promise<Things[K][]> {
+export async function listInProject<K extends Kind>(
+  session: Session,
+  kind: K,
+  query: Call['query'] = {},
+): Promise<Things[K][]> {
   return listVisible(session, kind, { ...query, project_id: await session.projectId() });
 }
 
 /** What a cluster, or one of its nodes, owns. In a fixed order, since a lost reply can leave two of a thing. */
-export async function listOwned<K extends Kind>(session: Session, kind: K, clusterId: string, node?: string): Promise<Things[K][]> {
+export async function listOwned<K extends Kind>(
+  session: Session,
+  kind: K,
+  clusterId: string,
+  node?: string,
+): Promise<Things[K][]> {
   const description = markOf(clusterId, node);
   // Some of Neutron's plug-ins ignore a filter that they do not know.
   const things = await listInProject(session, kind, { description });
@@ -61,7 +74,10 @@ export function create<K extends Kind>(session: Session, kind: K, fields: object
     .record(z.string(), z.unknown())
     .transform((body): unknown => body[kind])
     .pipe(schemaOf[kind]);
-  return session.json({ service: 'network', method: 'POST', path: pathOf(kind), body: { [kind]: fields } }, replySchema);
+  return session.json(
+    { service: 'network', method: 'POST', path: pathOf(kind), body: { [kind]: fields } },
+    replySchema,
+  );
 }
 
 export function discard(session: Session, kind: Kind, id: string): Promise<void> {

@@ -16,8 +16,11 @@ export async function listAll<T>(
     .pipe(z.object({ items: z.array(itemSchema), links: linksSchema, next: z.string().nullish() }));
   const pages: T[][] = [];
   const markers = new Set<string>();
-  for (let marker: string | undefined; ; ) {
-    const { items, links, next } = await session.json({ service, method: 'GET', path, query: { ...query, marker } }, pageSchema);
+  for (let marker: string | undefined; ;) {
+    const { items, links, next } = await session.json(
+      { service, method: 'GET', path, query: { ...query, marker } },
+      pageSchema,
+    );
     pages.push(items);
     const link = next ?? links.find(({ rel }) => rel === 'next')?.href;
     if (link === undefined || items.length === 0) return pages.flat();

@@ -14,6 +14,11 @@ export interface Wiring {
   floatingNetwork: string | null;
 }
 
+/** Nova fails a server that has security groups if any of its networks lacks port security. Then its ports carry them. */
+export function canNovaGuard({ networks }: Wiring): boolean {
+  return networks.every(({ hasPortSecurity }) => hasPortSecurity);
+}
+
 /**
  * A node's interfaces, as Nova takes them. Nova makes and deletes the plain ones. A port with a floating address is
  * made before its server, so that no server is ever without it, and one that an earlier try left is used again.
@@ -23,8 +28,7 @@ export async function wire(session: Session, cluster: Cluster, node: string, wir
   let spare: Things['port'][] | undefined;
   for (const [index, { id, hasPortSecurity }] of wiring.networks.entries()) {
     const floatingNetwork = index === 0 ? wiring.floatingNetwork : null;
-    // Nova refuses to make a port without port security for a server that has security groups.
-    if (floatingNetwork === null && hasPortSecurity) {
+    if (floatingNetwork === null && canNovaGuard(wiring)) {
       interfaces.push({ uuid: id });
       continue;
     }
@@ -37,7 +41,8 @@ export async function wire(session: Session, cluster: Cluster, node: string, wir
         network_id: id,
         ...(hasPortSecurity && { security_groups: wiring.securityGroups }),
       }));
-    if (floatingNetwork !== null) await float(session, cluster, node, { port_id: port.id, floating_network_id: floatingNetwork });
+    if (floatingNetwork !== null)
+      await float(session, cluster, node, { port_id: port.id, floating_network_id: floatingNetwork });
     interfaces.push({ port: port.id });
   }
   return interfaces;
@@ -62,7 +67,11 @@ export async function unwire(session: Session, cluster: Cluster, node: string, s
   const ports = await listOwned(session, 'port', cluster.id, node);
   if (ports.length === 0) return [];
   const addresses = await listOwned(session, 'floatingip', cluster.id, node);
-  return release(session, ports.filter(({ device_id }) => !device_id || device_id === serverId), addresses);
+  return release(
+    session,
+    ports.filter(({ device_id }) => !device_id || device_id === serverId),
+    addresses,
+  );
 }
 
 /** Deletes the ports and addresses of nodes that have no server: one was deleted from outside, or never came. */
@@ -78,7 +87,11 @@ export async function sweep(session: Session, cluster: Cluster): Promise<string[
 }
 
 /** Any other address on these ports is the user's, and only comes loose. */
-async function release(session: Session, ports: Things['port'][], addresses: Things['floatingip'][]): Promise<string[]> {
+async function release(
+  session: Session,
+  ports: Things['port'][],
+  addresses: Things['floatingip'][],
+): Promise<string[]> {
   const warnings: string[] = [];
   const portIds = new Set(ports.map(({ id }) => id));
   const releaseOne = async ({ id, floating_ip_address: address, port_id }: Things['floatingip']): Promise<void> => {
@@ -88,7 +101,9 @@ async function release(session: Session, ports: Things['port'][], addresses: Thi
     }
     await discard(session, 'floatingip', id).catch((error: unknown) => {
       if (!hasStatus(error, 403)) throw error;
-      warnings.push(`The floating address ${address} could not be released, and may still be charged. ${messageOf(error)}`);
+      warnings.push(
+        `The floating address ${address} could not be released, and may still be charged. ${messageOf(error)}`,
+      );
     });
   };
   await Promise.all(addresses.map(releaseOne));

@@ -55,13 +55,22 @@ export async function checkQuota(
     const [needed = 0, wanted = 0] = [least[what], full[what]];
     const room = Math.max(0, left);
     if (needed > room)
-      faults.push(`quota: Of ${what}, this needs ${needed} and the project has room for ${room}. Ask for less, or for more quota.`);
-    else if (wanted > room) notes.push(`Not every node will start: of ${what}, they need ${wanted} and the quota has room for ${room}.`);
+      faults.push(
+        `quota: Of ${what}, this needs ${needed} and the project has room for ${room}. Ask for less, or for more quota.`,
+      );
+    else if (wanted > room)
+      notes.push(`Not every node will start: of ${what}, they need ${wanted} and the quota has room for ${room}.`);
   }
 }
 
-function tally(template: Template, details: Details, demands: Demand[], countOf: (pool: Pool) => number): Record<string, number> {
-  const sum = (each: (demand: Demand) => number): number => demands.reduce((total, it) => total + countOf(it.pool) * each(it), 0);
+function tally(
+  template: Template,
+  details: Details,
+  demands: Demand[],
+  countOf: (pool: Pool) => number,
+): Record<string, number> {
+  const sum = (each: (demand: Demand) => number): number =>
+    demands.reduce((total, it) => total + countOf(it.pool) * each(it), 0);
   const volumes = ({ pool, layout }: Demand): number[] =>
     [layout.bootVolumeGb ?? [], readPoolSettings(pool).block_devices.map(({ size }) => size)].flat();
   const spread = demands.filter(({ pool }) => readPoolSettings(pool).anti_affinity).map(({ pool }) => countOf(pool));
@@ -85,7 +94,11 @@ function tally(template: Template, details: Details, demands: Demand[], countOf:
   };
 }
 
-async function roomIn(session: Session, service: 'compute' | 'volume', names: [string, string, string][]): Promise<Room> {
+async function roomIn(
+  session: Session,
+  service: 'compute' | 'volume',
+  names: [string, string, string][],
+): Promise<Room> {
   const { absolute } = (await session.get(service, '/limits', limitsSchema)).limits;
   return names.flatMap(([what, most, used]): Room => {
     const limit = absolute[most] ?? -1;

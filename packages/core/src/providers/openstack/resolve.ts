@@ -27,7 +27,10 @@ interface Offer {
   volumeTypes: Named[];
 }
 
-export async function resolveTemplate(session: Session, template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
+export async function resolveTemplate(
+  session: Session,
+  template: Template,
+): Promise<{ resolution: Resolution; notes: string[] }> {
   const findings = findingsFrom(review(template));
   const stopOnFaults = (): void => {
     if (findings.faults.length > 0) throw refusal(template, template.cloud, findings);
@@ -51,7 +54,11 @@ export async function resolveTemplate(session: Session, template: Template): Pro
   const details: Details = { flavors, joined, gateway, pools: demands.map(({ layout }) => layout) };
   await checkQuota(session, { template, details, demands }, findings);
   stopOnFaults();
-  const pools = demands.map((it) => ({ name: it.pool.name, types: it.flavors.map(({ name }) => name), image: it.image }));
+  const pools = demands.map((it) => ({
+    name: it.pool.name,
+    types: it.flavors.map(({ name }) => name),
+    image: it.image,
+  }));
   return { resolution: { pools, details }, notes: [...findings.notes, ...notesOnSsh(template)] };
 }
 
@@ -63,7 +70,9 @@ async function lookUp(session: Session, pools: Pool[]): Promise<Offer> {
   const [images, flavors, groups, zones, volumeTypes] = await Promise.all([
     listImages(session),
     listFlavors(session),
-    pools.some((pool) => readPoolSettings(pool).security_groups.length > 0) ? listInProject(session, 'security_group') : [],
+    pools.some((pool) => readPoolSettings(pool).security_groups.length > 0)
+      ? listInProject(session, 'security_group')
+      : [],
     pools.some(({ zone }) => zone !== null) ? session.get('compute', '/os-availability-zone', zonesSchema) : undefined,
     pools.some((pool) => volumeTypesOf(pool).length > 0)
       ? listAll(session, { service: 'volume', path: '/types', key: 'volume_types' }, namedSchema)
@@ -94,16 +103,20 @@ async function resolvePool(
   const { sizeGb, type } = pool.disk;
   const leastGb = image ? leastDiskGb(image) : 1;
   const bootVolumeGb = sizeGb ?? (type === null ? null : Math.max(leastGb, usualBootVolumeGb));
-  if (bootVolumeGb !== null && bootVolumeGb < leastGb) take('disk', { fault: `The image needs ${leastGb} GB. Choose at least that.` });
+  if (bootVolumeGb !== null && bootVolumeGb < leastGb)
+    take('disk', { fault: `The image needs ${leastGb} GB. Choose at least that.` });
   const boot = { image, fromVolume: bootVolumeGb !== null };
   const flavors = pool.sizes.flatMap((size) => take('size', findFlavor(size, offer.flavors, boot)));
 
   if (pool.zone !== null) take('zone', findOne('zone', pool.zone, offer.zones));
   for (const [key, wanted] of volumeTypesOf(pool)) {
-    if ((await session.microversion()) >= microversions.volumeType) take(key, findOne('volume type', wanted, offer.volumeTypes));
+    if ((await session.microversion()) >= microversions.volumeType)
+      take(key, findOne('volume type', wanted, offer.volumeTypes));
     else take(key, { fault: "This Nova is older than Stein, and cannot choose a volume's type. Remove the type." });
   }
-  const groups = settings.security_groups.flatMap((name) => take('security_groups', findOne('security group', name, offer.groups)));
+  const groups = settings.security_groups.flatMap((name) =>
+    take('security_groups', findOne('security group', name, offer.groups)),
+  );
   const keyName = settings.key_name ?? session.settings.key_name ?? null;
   const securityGroups = [...new Set(groups.map(({ id }) => id))];
   return { image: image?.id ?? '', flavors, layout: { pool: pool.name, keyName, securityGroups, bootVolumeGb } };

@@ -4,7 +4,7 @@ import type { Pool } from '../../model/template.ts';
 import { clusterTags } from '../tags.ts';
 import type { Layout } from './details.ts';
 import { keyPairName } from './key-pair.ts';
-import type { Wiring } from './ports.ts';
+import { canNovaGuard, type Wiring } from './ports.ts';
 import { readPoolSettings } from './settings.ts';
 import { markOf, tagKeys } from './tags.ts';
 
@@ -29,7 +29,7 @@ export function serverRequest(order: Order, number: number, networks: object[]):
       imageRef: layout.bootVolumeGb === null ? image : '',
       block_device_mapping_v2: disksOf(order),
       networks,
-      security_groups: wiring.securityGroups.map((id) => ({ name: id })),
+      security_groups: canNovaGuard(wiring) ? wiring.securityGroups.map((id) => ({ name: id })) : undefined,
       key_name: keyPairName(layout.keyName, cluster.publicKey),
       availability_zone: pool.zone ?? undefined,
       user_data: pool.userData ? Buffer.from(pool.userData).toString('base64') : undefined,
@@ -58,6 +58,10 @@ function disksOf({ pool, layout: { bootVolumeGb }, image }: Order): object[] {
   const root = bootVolumeGb === null ? { destination_type: 'local' } : volume(bootVolumeGb, pool.disk.type);
   return [
     { source_type: 'image', uuid: image, boot_index: 0, ...root },
-    ...readPoolSettings(pool).block_devices.map(({ size, type }) => ({ source_type: 'blank', boot_index: -1, ...volume(size, type) })),
+    ...readPoolSettings(pool).block_devices.map(({ size, type }) => ({
+      source_type: 'blank',
+      boot_index: -1,
+      ...volume(size, type),
+    })),
   ].map((disk) => ({ ...disk, delete_on_termination: true }));
 }

@@ -94,7 +94,10 @@ export class Session {
     });
     if (reply.status < 300) return reply;
     const { origin } = new URL(request.url);
-    throw new MusterError('invalid', `OpenStack at ${origin} answered with a redirect, which Muster does not follow. Its catalogue must give the final address.`);
+    throw new MusterError(
+      'invalid',
+      `OpenStack at ${origin} answered with a redirect, which Muster does not follow. Its catalogue must give the final address.`,
+    );
   }
 
   async #token(refused?: Token): Promise<Token> {
@@ -104,7 +107,10 @@ export class Session {
     // An application credential has its own project, whatever is asked for.
     if (project_id === id && (this.settings.project_id || project.toLowerCase() === name.toLowerCase())) return token;
     const asked = this.settings.project_id ?? project;
-    throw new MusterError('auth', `The credentials are for the project ${name}, and the cloud names ${asked}. Change one.`);
+    throw new MusterError(
+      'auth',
+      `The credentials are for the project ${name}, and the cloud names ${asked}. Change one.`,
+    );
   }
 
   /** A catalogue may give an address with or without its version, and Nova's with the project after it. */

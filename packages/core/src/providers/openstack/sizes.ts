@@ -42,12 +42,19 @@ export function findFlavor(size: string, flavors: Flavor[], boot: Boot): Found<F
     const fault = flavor.found && whyUnfit(flavor.found, boot);
     return fault ? { fault } : flavor;
   }
-  const plain = flavors.filter(({ isSpecial }) => !isSpecial).toSorted((a, b) => a.diskGb - b.diskGb || a.name.localeCompare(b.name));
-  const found = smallestThatFits(needs, plain.filter((flavor) => !whyUnfit(flavor, boot)));
+  const plain = flavors
+    .filter(({ isSpecial }) => !isSpecial)
+    .toSorted((a, b) => a.diskGb - b.diskGb || a.name.localeCompare(b.name));
+  const found = smallestThatFits(
+    needs,
+    plain.filter((flavor) => !whyUnfit(flavor, boot)),
+  );
   if (found) return { found };
   const nearest = smallestThatFits(needs, plain);
   const fault = nearest && whyUnfit(nearest, boot);
-  return { fault: fault ?? `No flavor has the ${describeCapacity(needs)} of ${size}. Name one from \`openstack flavor list\`.` };
+  return {
+    fault: fault ?? `No flavor has the ${describeCapacity(needs)} of ${size}. Name one from \`openstack flavor list\`.`,
+  };
 }
 
 function whyUnfit({ name, memoryMb, diskGb }: Flavor, { image, fromVolume }: Boot): string | undefined {

@@ -26,7 +26,7 @@ export function stateOf(server: Server): MachineState {
   const task = server['OS-EXT-STS:task_state'] ?? '';
   const state = byStatus.get(server.status) ?? 'unknown';
   if (state === 'gone') return state;
-  if (/deleting$/.test(task)) return 'deleting';
+  if (task.endsWith('deleting')) return 'deleting';
   if (/^(powering-off|shelving|suspending|pausing)/.test(task)) return 'stopping';
   return /^(powering-on|unshelving|spawning|resuming|unpausing)/.test(task) ? 'pending' : state;
 }

@@ -16,7 +16,11 @@ export function markOf(clusterId: string, node?: string): string {
   return `${tagKeys.cluster}=${clusterId}${node === undefined ? '' : ` muster:node=${node}`}`;
 }
 
-export function readMark({ description }: { description: string }): { clusterId: string; node?: string | undefined } | undefined {
+export function readMark({
+  description,
+}: {
+  description: string;
+}): { clusterId: string; node?: string | undefined } | undefined {
   const [, clusterId, node] = /^muster:cluster=(\S+)(?: muster:node=(\S+))?$/.exec(description) ?? [];
   return clusterId === undefined ? undefined : { clusterId, node };
 }

@@ -30,7 +30,8 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
     listServerGroups(session, cluster.id),
   ]);
   const left = machines.filter(({ state }) => state !== 'gone').length;
-  if (left > 0) throw new MusterError('conflict', `${cluster.name} still has ${plural(left, 'node')}, so its network stays.`);
+  if (left > 0)
+    throw new MusterError('conflict', `${cluster.name} still has ${plural(left, 'node')}, so its network stays.`);
   for (const warning of await sweep(session, cluster)) watch.warn?.(warning);
   const ports = await portsOnceFree(session, cluster, { groups, networks, routers }, watch);
 
@@ -40,7 +41,9 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   for (const { id } of routers) {
     await step('router', async () => {
       const path = `${pathOf('router', id)}/remove_router_interface`;
-      for (const port of ports.filter(({ device_id, device_owner }) => device_id === id && device_owner.includes('interface')))
+      for (const port of ports.filter(
+        ({ device_id, device_owner }) => device_id === id && device_owner.includes('interface'),
+      ))
         await unlessMissing(session.send({ service: 'network', method: 'PUT', path, body: { port_id: port.id } }));
       await discard(session, 'router', id);
     });
@@ -51,14 +54,21 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 }
 
 /** The project's ports, once none of someone else's needs these parts. Nothing is taken apart under such a port. */
-async function portsOnceFree(session: Session, cluster: Cluster, parts: Parts, watch: NetworkWatch): Promise<Things['port'][]> {
+async function portsOnceFree(
+  session: Session,
+  cluster: Cluster,
+  parts: Parts,
+  watch: NetworkWatch,
+): Promise<Things['port'][]> {
   for (let looks = 1; ; looks++) {
     const ports = await listInProject(session, 'port');
     const blockers = ports.filter((port) => blocks(port, parts));
     if (blockers.length === 0) return ports;
     // Nova clears up after a server that was deleted as it was being built, but not at once.
     if (looks === mostLooks || !blockers.every(({ device_owner }) => device_owner.startsWith('compute:'))) {
-      const named = blockers.slice(0, 10).map(({ id, device_id }) => `the port ${id}${device_id && ` of ${device_id}`}`);
+      const named = blockers
+        .slice(0, 10)
+        .map(({ id, device_id }) => `the port ${id}${device_id && ` of ${device_id}`}`);
       const message = `The network of ${cluster.name} cannot be deleted, as it is in use by ${named.join(', ')}. Delete or move what is not Muster's.`;
       throw new MusterError('conflict', printable(message));
     }

@@ -13,7 +13,12 @@ export interface Topology extends Pick<Details, 'joined' | 'gateway'> {
 }
 
 /** Finds the networks that a cluster joins, and those that its router and floating addresses use. */
-export function findNetworks(template: Template, settings: CloudSettings, networks: Network[], findings: Findings): Topology {
+export function findNetworks(
+  template: Template,
+  settings: CloudSettings,
+  networks: Network[],
+  findings: Findings,
+): Topology {
   const { network, pools } = template;
   const joined = network.kind === 'existing' ? network.ids.flatMap((wanted) => join(wanted, networks, findings)) : [];
   if (new Set(joined.map(({ id }) => id)).size < joined.length)
@@ -34,7 +39,8 @@ export function findNetworks(template: Template, settings: CloudSettings, networ
   if (network.kind === 'existing') return { joined, floating, gateway: null };
 
   const [first, second] = new Set(floating.values());
-  if (second) findings.faults.push("external_network: The cluster's router has one gateway. Give all its pools the same.");
+  if (second)
+    findings.faults.push("external_network: The cluster's router has one gateway. Give all its pools the same.");
   const gateway = first ?? (network.nat ? external() : undefined) ?? null;
   const inward = pools.flatMap(({ name, publicIp }) => (publicIp ? [] : name)).join(', ');
   if (!network.nat && inward) {
