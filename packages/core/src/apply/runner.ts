@@ -16,11 +16,13 @@ import { Lookout } from './lookout.ts';
 import { Pacer } from './pacer.ts';
 import type { Run } from './run.ts';
 import { type Launch, settleAll } from './settle.ts';
+import { relabel, rename, update } from './steps/edit.ts';
 import { launch } from './steps/launch.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { power } from './steps/power.ts';
 import { recount } from './steps/recount.ts';
 import { remove } from './steps/remove.ts';
+import { resize } from './steps/resize.ts';
 import { setUp, wake } from './steps/setup.ts';
 import { deploy, undeploy } from './steps/stack.ts';
 import type { Tally } from './tally.ts';
@@ -95,12 +97,18 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
     const isShort = (): boolean => tallies.some((tally) => tally.failed > 0);
     const runStage = (stage: Step[]): Promise<unknown> =>
       allEnded(stage.map(async (step) => tallies.push(...[(await runStep(run, step)) ?? []].flat())));
-    const isFinish = (stage: Step[]): boolean => stage.some(({ kind }) => kind === 'setup' || kind === 'wake');
+    const passed = new Set(job.history.flatMap((entry) => (entry.type === 'passed' ? [entry.stage] : [])));
+    const finish = plan.stages.findLastIndex((stage) => !stage.some(isFinishing)) + 1;
 
-    for (const stage of plan.stages) if (!isFinish(stage) && !isShort()) await runStage(stage);
+    for (const [index, stage] of plan.stages.slice(0, finish).entries()) {
+      if (passed.has(index) || isShort()) continue;
+      await runStage(stage);
+      if (plan.ordered && !isShort()) record({ type: 'passed', stage: index });
+    }
     if (!plan.destroys && !isShort()) tallies.push(...(await recount(run, plan.scope.pools)));
     // The nodes that did start are made ready even if others did not, unless too few did.
-    for (const stage of plan.stages) if (isFinish(stage) && severity(tallies) !== 'failed') await runStage(stage);
+    for (const stage of plan.stages.slice(finish))
+      if (severity(tallies) !== 'failed' || stage.some(isOwed)) await runStage(stage);
     return verdictOf(plan, tallies, null, run.epilogue.values());
   } catch (error) {
     const [halt] = halts;
@@ -111,6 +119,15 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
   } finally {
     giveUp.abort();
   }
+}
+
+function isFinishing({ kind }: Step): boolean {
+  return kind === 'setup' || kind === 'wake';
+}
+
+/** A node that came back as it was must take work again, though the operation has failed. */
+function isOwed(step: Step): boolean {
+  return step.kind === 'wake' && step.always === true;
 }
 
 function runStep(run: Run, step: Step): Promise<Tally | Tally[] | void> {
@@ -125,6 +142,14 @@ function runStep(run: Run, step: Step): Promise<Tally | Tally[] | void> {
       return remove(run, step);
     case 'tearDown':
       return tearDown(run);
+    case 'resize':
+      return resize(run, step);
+    case 'rename':
+      return rename(run, step);
+    case 'relabel':
+      return relabel(run, step);
+    case 'update':
+      return update(run);
     case 'setup':
       return setUp(run, step);
     case 'wake':

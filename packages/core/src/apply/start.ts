@@ -132,9 +132,12 @@ export function requireResumable({ store }: Session, plan: Plan): void {
   if (recorded.lastOperation === plan.id) return;
   // Only counts are remembered as wanted, so whatever else a later operation did is not this one's to undo.
   const onlyCounts = (other: Plan | null): boolean =>
-    other?.stages
-      .flat()
-      .every(({ kind }) => kind === 'prepare' || kind === 'launch' || kind === 'remove' || kind === 'setup') ?? false;
+    (other?.ordered
+      ? false
+      : other?.stages
+          .flat()
+          .every(({ kind }) => kind === 'prepare' || kind === 'launch' || kind === 'remove' || kind === 'setup')) ??
+    false;
   if (
     onlyCounts(plan) &&
     onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&

@@ -22,6 +22,8 @@ export interface Flag {
   help: string;
   /** Absent for a switch. */
   value?: { name: string; kind: WordKind };
+  /** What `slack.access` must grant with this flag, in place of the command's own permission. */
+  permission?: Permission;
   /** It has meaning only in a shell. */
   shellOnly?: true;
 }

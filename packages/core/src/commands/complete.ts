@@ -1,4 +1,4 @@
-import { nodeName } from '../model/names.ts';
+import { nameOf } from '../model/names.ts';
 import { providerNames } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import type { Usage, WordKind } from './command.ts';
@@ -57,10 +57,7 @@ function wordsOf(session: Session, kind: WordKind, owner: string, typed: string)
     case 'target': {
       const cluster = typed.includes('/') ? store.clusters.get(typed.slice(0, typed.indexOf('/'))) : null;
       if (!cluster) return store.clusters.keys().flatMap((name) => [name, `${name}/`]);
-      const names = [
-        ...cluster.template.pools.map(({ name }) => name),
-        ...cluster.wanted.map(({ pool, number }) => nodeName(pool, number)),
-      ];
+      const names = [...cluster.template.pools.map(({ name }) => name), ...cluster.wanted.map(nameOf)];
       return names.map((name) => `${cluster.name}/${name}`);
     }
     case 'count': {

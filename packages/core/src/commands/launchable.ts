@@ -4,7 +4,7 @@ import type { Draft } from '../model/plan.ts';
 /** A record that was rebuilt from machines alone does not know their image, disks, key or place in the network. */
 export function requireLaunchable(draft: Draft): Draft {
   const { name, adoptedFrom } = draft.cluster;
-  const makes = draft.stages.flat().some(({ kind }) => kind === 'launch' || kind === 'prepare');
+  const makes = draft.stages.flat().some(({ kind }) => kind === 'launch' || kind === 'prepare' || kind === 'update');
   if (!makes || adoptedFrom !== 'machines') return draft;
   throw new MusterError(
     'refused',

@@ -137,6 +137,7 @@ const synonyms = new Map(
     start: 'up',
     create: 'up',
     down: 'destroy',
+    remove: 'rm',
     delete: 'destroy',
     resize: 'scale',
     stop: 'power off',

@@ -5,7 +5,7 @@ import { needsSetup } from '../model/template.ts';
 import { nodesOf } from '../model/view.ts';
 import { poolsToDrain, withDraining } from '../plan/draining.ts';
 import type { Facts, Load } from '../plan/facts.ts';
-import { withSetup, withWaking } from '../plan/setup.ts';
+import { withReturn, withSetup, withWaking } from '../plan/setup.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import { connector } from '../setup/connections.ts';
@@ -54,7 +54,7 @@ export async function planWithCare(
       care.setup && needsSetup(template) && (await import('../setup/ansible/check.ts')).hasResume(template);
     draft = withWaking(draft, facts, resumes);
   }
-  return withChecks(draft);
+  return withChecks(withReturn(draft));
 }
 
 /** Finds what would keep Ansible from running, before any machine is paid for. */

@@ -2,6 +2,7 @@ import type { Command, Flag } from './command.ts';
 import { accessCommands } from './entries/access.ts';
 import { clusterCommands } from './entries/clusters.ts';
 import { configCommands } from './entries/config.ts';
+import { nodeCommands } from './entries/nodes.ts';
 import { operationCommands } from './entries/operations.ts';
 import { stackCommands } from './entries/stacks.ts';
 
@@ -17,6 +18,7 @@ export const commonFlags: Flag[] = [
 export const commands: Command[] = [
   ...configCommands,
   ...clusterCommands,
+  ...nodeCommands,
   ...accessCommands,
   ...stackCommands,
   ...operationCommands,

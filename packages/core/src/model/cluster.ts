@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { readinessSchema } from './setup.ts';
 import { stackSchema } from './stack.ts';
-import { cloudSchema, templateSchema } from './template.ts';
+import { cloudSchema, poolSchema, templateSchema } from './template.ts';
 
 export const nodeRefSchema = z.object({ pool: z.string(), number: z.int(), name: z.string().optional() });
 
@@ -20,6 +20,20 @@ export type Resolution = z.infer<typeof resolutionSchema>;
 /** A node and its machine. The id is null if the node has none. */
 export const subjectSchema = nodeRefSchema.extend({ id: z.string().nullable() });
 
+export const tagEditsSchema = z.record(z.string(), z.string().nullable());
+
+/** Tags to set, and with null to remove. */
+export type TagEdits = z.infer<typeof tagEditsSchema>;
+
+const wantedSchema = nodeRefSchema.extend({
+  ip: z.string().optional(),
+  sized: z.object({ size: z.string(), type: z.string() }).optional(),
+  tags: tagEditsSchema.optional(),
+});
+
+/** A node that should exist, with whatever it has of its own and not of its pool. */
+export type Wanted = z.infer<typeof wantedSchema>;
+
 export const clusterSchema = z.object({
   id: z.uuid(),
   name: z.string(),
@@ -31,13 +45,17 @@ export const clusterSchema = z.object({
   /** One line in OpenSSH's format. */
   publicKey: z.string().nullable(),
   /** The nodes that should exist. */
-  wanted: z.array(nodeRefSchema),
+  wanted: z.array(wantedSchema),
   /** Nodes that were dropped, and may not have gone yet. They are the only strays that `scale` touches. */
-  dropped: z.array(subjectSchema).optional(),
+  dropped: z.array(wantedSchema.extend({ id: z.string().nullable(), stray: z.boolean().optional() })).optional(),
   /** Whether it had machines when a runner last looked, so that a listing with none of them is to be doubted. */
   populated: z.boolean().optional(),
   /** What `adopt` rebuilt the record from. Machines alone do not tell how to start more. */
   adoptedFrom: z.enum(['blueprint', 'machines']).optional(),
+  /** Pools as they were when these machines were launched, where the template has been updated since. */
+  earlier: z.array(z.object({ pool: poolSchema, ids: z.array(z.string()) })).optional(),
+  /** The network may not have caught up with an updated template. */
+  updating: z.boolean().optional(),
   readiness: readinessSchema.optional(),
   /** The ids of the machines that Muster has drained, and has not put back to work. */
   drained: z.array(z.string()).optional(),

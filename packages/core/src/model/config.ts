@@ -1,6 +1,17 @@
 import type { Cloud, Template } from './template.ts';
 
-export const permissions = ['view', 'power', 'scale', 'up', 'destroy'] as const;
+export const permissions = [
+  'view',
+  'power',
+  'scale',
+  'up',
+  'destroy',
+  'add',
+  'rm',
+  'rebuild',
+  'set',
+  'update',
+] as const;
 export type Permission = (typeof permissions)[number];
 
 export interface AccessRule {

@@ -21,6 +21,8 @@ export interface Machine extends NodeRef {
   createdAt: number;
   /** Whether it carries its own name in the cloud's console yet. */
   labelled: boolean;
+  /** The name that a cluster's node was given, from a tag. Only `adopt` goes by it. */
+  alias?: string | undefined;
   /** Those of a stack's machine, which a target may name. */
   groups?: string[] | undefined;
   /** Stopped from inside, on a cloud that goes on charging for that. `power off` ends the charge. */

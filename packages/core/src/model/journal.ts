@@ -2,12 +2,25 @@ import * as z from 'zod';
 import { nodeRefSchema } from './cluster.ts';
 import { stackEventSchema } from './inventory.ts';
 
-const batchSchema = z.object({ token: z.string(), pool: z.string(), type: z.string(), numbers: z.array(z.int()) });
+const ownSchema = z.object({
+  name: z.string().optional(),
+  ip: z.string().optional(),
+  tags: z.record(z.string(), z.string()).optional(),
+});
+
+const batchSchema = z.object({
+  token: z.string(),
+  pool: z.string(),
+  type: z.string(),
+  numbers: z.array(z.int()),
+  own: ownSchema.optional(),
+});
 
 const callSchema = z.discriminatedUnion('action', [
-  z.object({ action: z.enum(['prepare', 'tearDown', 'deploy', 'undeploy']) }),
+  z.object({ action: z.enum(['prepare', 'tearDown', 'update', 'deploy', 'undeploy']) }),
   z.object({ action: z.literal('launch'), batch: batchSchema }),
-  z.object({ action: z.enum(['on', 'off', 'reboot', 'remove']), ids: z.array(z.string()) }),
+  z.object({ action: z.enum(['on', 'off', 'reboot', 'remove', 'relabel']), ids: z.array(z.string()) }),
+  z.object({ action: z.literal('resize'), ids: z.array(z.string()), type: z.string() }),
 ]);
 export type Call = z.infer<typeof callSchema>;
 
@@ -45,6 +58,8 @@ const entrySchema = z.discriminatedUnion('type', [
   }),
   /** All that a launch made has shown in a listing, or it is too late for more to show. */
   z.object({ type: z.literal('settled'), token: z.string() }),
+  /** Of a plan whose stages are ordered: this one, counted from 0, is not to be run again. */
+  z.object({ type: z.literal('passed'), stage: z.int() }),
   z.object({ type: z.literal('stack'), event: stackEventSchema }),
   z.object({ type: z.literal('progress'), task: taskSchema }),
   z.object({ type: z.literal('failure'), failure: failureSchema }),

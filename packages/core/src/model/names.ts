@@ -14,6 +14,14 @@ export function nodeName(pool: string, number: number): string {
   return pool + String(number).padStart(3, '0');
 }
 
+/** The reverse of `nodeName`. Null if the name is not that of one of the pool's numbers. */
+export function numberIn(pool: string, name: string): number | null {
+  const digits = name.startsWith(pool) ? name.slice(pool.length) : '';
+  return /^\d{3,9}$/.test(digits) && Number(digits) > 0 && nodeName(pool, Number(digits)) === name
+    ? Number(digits)
+    : null;
+}
+
 export function nameOf({ pool, number, name }: NodeRef): string {
   return name ?? nodeName(pool, number);
 }

@@ -1,21 +1,47 @@
 import * as z from 'zod';
-import { clusterSchema, subjectSchema } from './cluster.ts';
+import { clusterSchema, nodeRefSchema, subjectSchema, tagEditsSchema } from './cluster.ts';
 import { useSchema } from './stack.ts';
 
 /** `force` tells the scheduler, but does not wait for it. */
 const drain = z.enum(['wait', 'force']).optional();
 
+const machine = nodeRefSchema.extend({ id: z.string() });
+
 /** Each step names a state to reach, not a call to make, so that it can be run again. */
 const stepSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('prepare') }),
   /** With fewer than `required` of the whole pool's nodes in being, the operation has failed. */
-  z.object({ kind: z.literal('launch'), pool: z.string(), numbers: z.array(z.int()), required: z.int().nullable() }),
+  z.object({
+    kind: z.literal('launch'),
+    pool: z.string(),
+    numbers: z.array(z.int()),
+    required: z.int().nullable(),
+    /** What rebuilt nodes keep. */
+    addresses: z.array(z.object({ number: z.int(), ip: z.string() })).optional(),
+  }),
   z.object({ kind: z.literal('power'), action: z.enum(['on', 'off', 'reboot']), nodes: z.array(subjectSchema), drain }),
   z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema), drain }),
+  /** `from` and `to` are types, and `running` is the state to go back to. */
+  z.object({
+    kind: z.literal('resize'),
+    size: z.string(),
+    nodes: z.array(machine.extend({ from: z.string(), to: z.string(), running: z.boolean() })),
+    drain,
+  }),
+  z.object({ kind: z.literal('rename'), name: z.string(), nodes: z.array(machine), drain }),
+  /** With `own`, the tags are remembered as the nodes' own. */
+  z.object({ kind: z.literal('relabel'), nodes: z.array(machine.extend({ tags: tagEditsSchema })), own: z.boolean() }),
+  /** Brings the network to an updated template. */
+  z.object({ kind: z.literal('update') }),
   /** Without `all`, only the nodes that have never been set up count as new. */
   z.object({ kind: z.literal('setup'), all: z.boolean() }),
-  /** Runs `resume.yml` for some machines, and undoes the draining of some. Both are given by id. */
-  z.object({ kind: z.literal('wake'), resume: z.array(z.string()), undrain: z.array(z.string()) }),
+  /** Runs `resume.yml` for some machines, and undoes the draining of some. Both are given by id. With `always`, after a failure too. */
+  z.object({
+    kind: z.literal('wake'),
+    resume: z.array(z.string()),
+    undrain: z.array(z.string()),
+    always: z.boolean().optional(),
+  }),
   /** Removes whatever still carries the cluster's tag, then its network, then its record. */
   z.object({ kind: z.literal('tearDown') }),
   /** Of a user's own stack. `uses` is all that it depends on afterwards. */
@@ -50,6 +76,10 @@ const draftSchema = z.object({
   scope: scopeSchema,
   /** What draining and setting up add to the time that it is allowed by default. */
   allowanceMs: z.number().optional(),
+  /** A later stage undoes the state that an earlier one reached, so `resume` skips those that have passed. */
+  ordered: z.boolean().optional(),
+  /** Whether it changes what every node's setup is given. */
+  reconfigures: z.boolean().optional(),
   /** Whether it ends the cluster. */
   destroys: z.boolean().optional(),
 });

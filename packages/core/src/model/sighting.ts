@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Blueprint } from './blueprint.ts';
 import type { Cluster, NodeRef } from './cluster.ts';
 import type { Inventory, Machine } from './inventory.ts';
-import { isName } from './names.ts';
+import { isName, refOf } from './names.ts';
 import type { Cloud, Pool } from './template.ts';
 import { machinesByName } from './view.ts';
 
@@ -44,7 +44,7 @@ export function nodesSighted(machines: readonly Machine[], pools: readonly Pool[
   return pools.flatMap(({ name }) =>
     staying
       .filter(({ pool }) => pool === name)
-      .map(({ pool, number }) => ({ pool, number }))
+      .map(({ pool, number, alias }) => refOf({ pool, number, name: isName(alias ?? '') ? alias : undefined }))
       .toSorted((a, b) => a.number - b.number),
   );
 }

@@ -1,6 +1,8 @@
+import type { Cluster } from './cluster.ts';
 import { MusterError } from './errors.ts';
-import { formatRanges, mostNodes, nodeName, parseRanges } from './names.ts';
+import { formatRanges, mostNodes, parseRanges } from './names.ts';
 import { suggest } from './suggest.ts';
+import type { Node } from './view.ts';
 
 /** `CLUSTER`, `CLUSTER/POOL`, `CLUSTER/NODE`, or a range such as `lab/compute[001-020]`. */
 export interface Target {
@@ -28,18 +30,34 @@ export function parseTarget(text: string): Target {
   return { cluster: match[1], name: match[2] ?? null, numbers };
 }
 
+interface Candidate {
+  name: string;
+  pool: string;
+  number: number;
+  groups?: string[];
+  id?: string | null;
+  privateIp?: string | null;
+  publicIp?: string | null;
+}
+
+/** By its name, its id or an address. An id that is a path may be given by its last part. */
+export function isMeant({ name, id, privateIp, publicIp }: Candidate, word: string): boolean {
+  const lower = word.toLowerCase();
+  return (
+    [name, privateIp, publicIp].includes(word) ||
+    id?.toLowerCase() === lower ||
+    id?.toLowerCase().endsWith(`/${lower}`) === true
+  );
+}
+
 /** The nodes that a target means. A range may span holes, but must hold a node. */
-export function select<T extends { name: string; pool: string; groups?: string[] }>(
-  target: Target,
-  pools: readonly string[],
-  nodes: readonly T[],
-): T[] {
+export function select<T extends Candidate>(target: Target, pools: readonly string[], nodes: readonly T[]): T[] {
   const { cluster, name, numbers } = target;
   if (name === null) return [...nodes];
   if (numbers) {
     if (!pools.includes(name)) throw noSuchPool(cluster, name, pools);
-    const names = new Set(numbers.map((number) => nodeName(name, number)));
-    const chosen = nodes.filter((node) => names.has(node.name));
+    const meant = new Set(numbers);
+    const chosen = nodes.filter((node) => node.pool === name && meant.has(node.number));
     if (chosen.length > 0) return chosen;
     throw new MusterError(
       'usage',
@@ -47,7 +65,7 @@ export function select<T extends { name: string; pool: string; groups?: string[]
     );
   }
   if (pools.includes(name)) return nodes.filter((node) => node.pool === name);
-  const chosen = nodes.filter((node) => node.name === name);
+  const chosen = nodes.filter((node) => isMeant(node, name));
   if (chosen.length > 0) return chosen;
   const members = nodes.filter((node) => node.pool === name || node.groups?.includes(name));
   if (members.length > 0) return members;
@@ -56,6 +74,42 @@ export function select<T extends { name: string; pool: string; groups?: string[]
     'usage',
     `${cluster} has no pool or node named ${name}. ${suggest(padded, [...pools, ...new Set(nodes.flatMap((node) => [node.name, ...(node.groups ?? [])]))])}`,
   );
+}
+
+/** As `select`, but a word for one node must not fit two, as it does a node and a stray of its name. */
+export function selectOne(target: Target, pools: readonly string[], nodes: readonly Node[]): Node[] {
+  const chosen = select(target, pools, nodes);
+  if (
+    chosen.length < 2 ||
+    target.numbers ||
+    target.name === null ||
+    chosen.every(({ pool, name }) => pool === target.name && name !== target.name)
+  )
+    return chosen;
+  const lines = chosen.map(
+    ({ id, name, state, stray }) =>
+      `  ${target.cluster}/${id?.split('/').at(-1) ?? name}  (${name}, ${state}${stray ? ', stray' : ''})`,
+  );
+  throw new MusterError(
+    'usage',
+    [`${formatTarget(target)} could mean ${lines.length} machines. Choose one:`, ...lines].join('\n'),
+  );
+}
+
+/** The cluster's own nodes that the targets mean, in its order. Naming a stray is refused. */
+export function selectOwn({ name, template }: Cluster, targets: readonly Target[], nodes: readonly Node[]): Node[] {
+  const pools = template.pools.map((pool) => pool.name);
+  const chosen = new Set(
+    targets.flatMap((target) => {
+      const meant = select(target, pools, nodes);
+      if (meant.length === 0 || meant.some(({ stray }) => !stray)) return meant;
+      throw new MusterError(
+        'refused',
+        `${formatTarget(target)} is a stray, and none of ${name}'s nodes. \`muster rm\` removes it.`,
+      );
+    }),
+  );
+  return nodes.filter((node) => chosen.has(node) && !node.stray);
 }
 
 export function noSuchPool(owner: string, name: string, pools: readonly string[]): MusterError {

@@ -11,7 +11,7 @@ export type Cloud = z.infer<typeof cloudSchema>;
 export const genericSizes = ['small', 'medium', 'large', 'xlarge'] as const;
 export type GenericSize = (typeof genericSizes)[number];
 
-const poolSchema = z.object({
+export const poolSchema = z.object({
   name: z.string(),
   count: z.int(),
   /** Null stands for all of them. */

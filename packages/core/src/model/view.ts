@@ -1,6 +1,7 @@
-import { type Cluster, type NodeRef, wantedIn } from './cluster.ts';
+import { type Cluster, type NodeRef, type Wanted, wantedIn } from './cluster.ts';
 import type { Inventory, Machine, MachineState, NetworkStack } from './inventory.ts';
 import { nameOf, nodeName } from './names.ts';
+import { editsSinceLaunch } from './outdated.ts';
 import type { Plan } from './plan.ts';
 import { genericSizes, needsSetup } from './template.ts';
 
@@ -14,6 +15,8 @@ export interface Node extends NodeRef {
   stray: boolean;
   /** As in `Machine`. */
   stillBilled: boolean;
+  /** The keys in which its pool has been edited since its machine was made, such as `size` and `image`. */
+  outdated: string[];
   groups?: string[];
   reason: string | null;
   id: string | null;
@@ -91,13 +94,18 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   const gone = machines.filter((machine) => machine.state === 'gone').toSorted((a, b) => a.createdAt - b.createdAt);
   const epitaphs = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine.reason]));
   const matched = new Set<Machine>();
+  const edits = editsSinceLaunch(cluster);
 
   const nodes = cluster.wanted.map((ref) => {
     const name = nodeName(ref.pool, ref.number);
     const machine = named.get(name);
     if (!machine) return { ...missingNode(cluster, ref), reason: epitaphs.get(name) ?? null };
     matched.add(machine);
-    return toNode(cluster, ref, machine);
+    const node = toNode(cluster, ref, machine);
+    const types = cluster.resolution.pools.find((pool) => pool.name === ref.pool)?.types ?? [machine.type];
+    if (!ref.sized && !types.includes(machine.type)) node.outdated.push('size');
+    node.outdated.push(...(edits.get(machine.id) ?? []));
+    return node;
   });
   for (const machine of machines) {
     if (machine.state === 'gone' || matched.has(machine)) continue;
@@ -110,25 +118,30 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   );
 }
 
+export function hasMachine(node: Node): node is Node & { id: string } {
+  return node.id !== null;
+}
+
 export function missingNode(cluster: Cluster, ref: NodeRef): Node {
   return toNode(cluster, ref, undefined);
 }
 
-function toNode(cluster: Cluster, ref: NodeRef, machine: Machine | undefined): Node {
+function toNode(cluster: Cluster, ref: Wanted, machine: Machine | undefined): Node {
   const { pool, number } = ref;
   const sizes = cluster.template.pools.find(({ name }) => name === pool)?.sizes ?? [];
   const types = cluster.resolution.pools.find(({ name }) => name === pool)?.types ?? [];
-  const type = machine?.type ?? types[0] ?? null;
+  const type = machine?.type ?? ref.sized?.type ?? types[0] ?? null;
   return {
     name: nameOf(ref),
     pool,
     number,
     state: !machine || machine.state === 'gone' ? 'missing' : machine.state,
     stray: false,
+    outdated: [],
     stillBilled: machine?.stillBilled ?? false,
     reason: machine?.reason ?? null,
     id: machine?.id ?? null,
-    size: sizes[types.indexOf(type ?? '')] ?? type,
+    size: ref.sized?.type === type ? ref.sized.size : (sizes[types.indexOf(type ?? '')] ?? type),
     type,
     zone: machine?.zone ?? null,
     privateIp: machine?.privateIp ?? null,
@@ -188,7 +201,8 @@ function excuseWorkInHand(nodes: Node[], plan: Plan): void {
   );
   const going = new Set(steps.flatMap((step) => (step.kind === 'remove' ? step.nodes.map((node) => node.id) : [])));
   for (const node of nodes) {
-    if (node.state === 'missing' && coming.has(node.name)) Object.assign(node, { state: 'pending', reason: null });
+    if (node.state === 'missing' && coming.has(nodeName(node.pool, node.number)))
+      Object.assign(node, { state: 'pending', reason: null });
     if (going.has(node.id)) node.stray = false;
   }
 }

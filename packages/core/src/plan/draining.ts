@@ -7,10 +7,10 @@ import { drainOf, drainTimeoutOf, isOwn, schedulerNames } from '../setup/drain/p
 import { rosterOf } from '../setup/drain/roster.ts';
 import type { Facts } from './facts.ts';
 
-type Departure = Extract<Step, { kind: 'remove' | 'power' }>;
+type Departure = Extract<Step, { kind: 'remove' | 'power' | 'resize' | 'rename' }>;
 
 function isDeparture(step: Step): step is Departure {
-  return step.kind === 'remove' || (step.kind === 'power' && step.action === 'off');
+  return step.kind === 'power' ? step.action === 'off' : ['remove', 'resize', 'rename'].includes(step.kind);
 }
 
 export function mayHaveWork({ state }: Pick<Node, 'state'>): boolean {
@@ -78,6 +78,7 @@ export function withDraining(draft: Draft, facts: Facts, force: boolean): Draft 
 
 function split(stage: Step[], pools: readonly string[], drain: 'wait' | 'force'): Step[][] {
   const part = (step: Departure, isDrained: boolean): Departure[] => {
+    if (step.kind === 'resize' || step.kind === 'rename') return isDrained ? [{ ...step, drain }] : [];
     const nodes = step.nodes.filter(({ pool }) => pools.includes(pool) === isDrained);
     return nodes.length > 0 ? [{ ...step, nodes, ...(isDrained && { drain }) }] : [];
   };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '../model/cluster.ts';
-import type { Fault } from '../model/errors.ts';
+import { type Fault, MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Scope } from '../model/plan.ts';
 import { type NodeState, nodesOf } from '../model/view.ts';
@@ -33,4 +33,13 @@ export function digestFacts({ cluster, inventory }: Facts, scope: Scope): string
 
 export function hasNetwork({ cluster, inventory }: Facts): boolean {
   return inventory.networks.some((network) => network.clusterId === cluster.id && network.state === 'ready');
+}
+
+export function requireNetwork(facts: Facts): void {
+  if (hasNetwork(facts)) return;
+  const { name } = facts.cluster;
+  throw new MusterError(
+    'usage',
+    `${name} has no working network to start nodes in. Finish it first with \`muster up ${name}\`.`,
+  );
 }

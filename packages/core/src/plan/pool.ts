@@ -1,5 +1,5 @@
-import type { Cluster, NodeRef } from '../model/cluster.ts';
-import { formatNodes, nodeName } from '../model/names.ts';
+import type { Cluster, NodeRef, Wanted } from '../model/cluster.ts';
+import { formatNodes, nodeName, refOf } from '../model/names.ts';
 import type { Change, Step, StepOf } from '../model/plan.ts';
 import { describeSize, type Node, type NodeState } from '../model/view.ts';
 import type { Member } from '../setup/drain/contract.ts';
@@ -38,6 +38,8 @@ const worth: Record<NodeState, number> = {
 
 const usefulness: Record<Member['state'], number> = { down: 0, idle: 1, busy: 2 };
 
+const placeOf = ({ pool, number }: NodeRef): string => nodeName(pool, number);
+
 /** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
 export function movePool(
   cluster: Cluster,
@@ -57,11 +59,11 @@ export function movePool(
   const leaving = new Set(dropped);
 
   const earlier = new Set(cluster.dropped?.map(({ pool, number, id }) => id ?? nodeName(pool, number)));
-  const wasDropped = (node: Node): boolean => earlier.has(node.id ?? '') || earlier.has(node.name);
+  const wasDropped = (node: Node): boolean => earlier.has(node.id ?? '') || earlier.has(placeOf(node));
   const strays = nodes.filter((node) => node.stray);
-  const wantedNames = new Set(wanted.map((node) => node.name));
+  const wantedNames = new Set(wanted.map(placeOf));
   const reclaimed = strays
-    .filter((node) => wasDropped(node) && worth[node.state] > worth.failed && !wantedNames.has(node.name))
+    .filter((node) => wasDropped(node) && worth[node.state] > worth.failed && !wantedNames.has(placeOf(node)))
     .filter((node, index, all) => node.name !== all[index - 1]?.name)
     .slice(0, Math.max(0, count - wanted.length));
   const taking = new Set(reclaimed);
@@ -91,12 +93,35 @@ export function movePool(
   };
 }
 
-export function wantedAfter(cluster: Cluster, moves: readonly PoolMove[]): NodeRef[] {
+/** Finds what a node has of its own, also if it was dropped and is taken back. */
+export function entriesOf({ wanted, dropped = [] }: Cluster): (node: NodeRef) => Wanted {
+  const entries = new Map(
+    [...dropped.map(({ id: _, stray: __, ...entry }) => entry), ...wanted].map((entry) => [placeOf(entry), entry]),
+  );
+  return (node) => entries.get(placeOf(node)) ?? refOf(node);
+}
+
+export function wantedAfter(cluster: Cluster, moves: readonly PoolMove[]): Wanted[] {
+  const entryOf = entriesOf(cluster);
   return cluster.template.pools.flatMap(({ name }) => {
     const move = moves.find(({ pool }) => pool === name);
-    const nodes = move ? [...move.kept, ...move.added] : cluster.wanted.filter(({ pool }) => pool === name);
-    return nodes.map(({ pool, number }) => ({ pool, number }));
+    return move ? [...move.kept.map(entryOf), ...move.added] : cluster.wanted.filter(({ pool }) => pool === name);
   });
+}
+
+/** `settled` are the pools of which every node that was dropped earlier is leaving, taken back or gone. */
+export function droppedAfter(
+  cluster: Cluster,
+  leaving: readonly Node[],
+  settled: readonly string[],
+): Cluster['dropped'] {
+  const entryOf = entriesOf(cluster);
+  const now = leaving.map((node) => ({ ...entryOf(node), id: node.id, ...(node.stray && { stray: true }) }));
+  const places = new Set(now.map(placeOf));
+  return [
+    ...(cluster.dropped ?? []).filter((node) => !settled.includes(node.pool) && !places.has(placeOf(node))),
+    ...now,
+  ];
 }
 
 export function launchSteps(move: PoolMove, required: number | null): Step[] {
@@ -107,7 +132,7 @@ export function launchSteps(move: PoolMove, required: number | null): Step[] {
 
 export function removeSteps(pool: string, nodes: readonly Node[]): StepOf<'remove'>[] {
   return nodes.length > 0
-    ? [{ kind: 'remove', pool, nodes: nodes.map(({ number, id }) => ({ pool, number, id })) }]
+    ? [{ kind: 'remove', pool, nodes: nodes.map((node) => ({ ...refOf(node), id: node.id })) }]
     : [];
 }
 

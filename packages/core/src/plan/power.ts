@@ -42,7 +42,7 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
           : `\`muster up ${cluster.name}\` replaces what is missing or has failed.`;
     throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
   }
-  const names = new Set(nodes.map((node) => node.name));
+  const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const holes = targets
     .flatMap(({ name, numbers }) => (numbers ?? []).map((number) => ({ pool: name ?? '', number })))
     .filter(({ pool, number }) => !names.has(nodeName(pool, number)));

@@ -1,12 +1,12 @@
 import { wantedIn } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
+import { nodeName } from '../model/names.ts';
 import type { Draft } from '../model/plan.ts';
 import { nodesOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
 import { applyCounts, type CountRequest } from './counts.ts';
-import { type Facts, hasNetwork } from './facts.ts';
-import { describeMove, launchSteps, movePool, noteStrays, removeSteps, wantedAfter } from './pool.ts';
 import { noteRemains } from './remains.ts';
+import { type Facts, requireNetwork } from './facts.ts';
+import { describeMove, droppedAfter, launchSteps, movePool, noteStrays, removeSteps, wantedAfter } from './pool.ts';
 
 /** Afterwards each pool asked for has its count of working machines: the missing and the failed are replaced. */
 export function planScale(facts: Facts, requests: readonly CountRequest[]): Draft {
@@ -14,25 +14,21 @@ export function planScale(facts: Facts, requests: readonly CountRequest[]): Draf
   const { name } = cluster;
   const nodes = nodesOf(cluster, facts.inventory.machines);
   const counts = applyCounts(name, cluster.template, (pool) => wantedIn(cluster, pool), requests);
-  const taken = new Set(nodes.map((node) => node.name));
+  const taken = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const moves = requests.map(({ pool }) =>
     movePool(cluster, pool, counts.get(pool) ?? 0, nodes, taken, facts.loads?.get(pool)),
   );
 
   const launches = moves.flatMap((move) => launchSteps(move, null));
   const removals = moves.flatMap((move) => removeSteps(move.pool, [...move.dropped, ...move.leftovers]));
-  if (launches.length > 0 && !hasNetwork(facts)) {
-    throw new MusterError(
-      'usage',
-      `${name} has no working network to start nodes in. Finish it first with \`muster up ${name}\`.`,
-    );
-  }
+  if (launches.length > 0) requireNetwork(facts);
   const steps = [...removals, ...launches];
   const sizes = moves.map(({ pool }) => plural(counts.get(pool) ?? 0, `${pool} node`)).join(' and ');
-  const dropped = [
-    ...(cluster.dropped ?? []).filter((node) => !requests.some(({ pool }) => pool === node.pool)),
-    ...removals.flatMap((step) => step.nodes),
-  ];
+  const dropped = droppedAfter(
+    cluster,
+    moves.flatMap((move) => [...move.dropped, ...move.leftovers]),
+    requests.map(({ pool }) => pool),
+  );
   return {
     cluster: { ...cluster, wanted: wantedAfter(cluster, moves), dropped },
     stages: steps.length > 0 ? [steps] : [],

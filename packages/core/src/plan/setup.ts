@@ -39,18 +39,38 @@ export function withSetup(draft: Draft, facts: Facts, finishing: boolean): Draft
   const state = setupStateOf(cluster, nodes);
   const due =
     steps.some(({ kind }) => kind === 'launch') ||
+    draft.reconfigures === true ||
     (finishing && state !== 'done' && nodes.some((node) => node.state === 'running')) ||
     // Until a first setup, there is nobody to tell of a removal.
     (cluster.readiness !== undefined &&
-      (steps.some(({ kind }) => kind === 'remove') || [...woken].some((id) => !configured.has(id))));
+      (steps.some(({ kind }) => kind === 'remove' || kind === 'resize' || kind === 'rename') ||
+        [...woken].some((id) => !configured.has(id))));
   if (!due) return draft;
-  const all = state === 'failed' || !cluster.readiness;
+  const all = state === 'failed' || !cluster.readiness || draft.reconfigures === true;
   const subjects = all
     ? 'on every node'
     : steps.some(({ kind }) => kind === 'launch')
       ? 'for the new nodes'
       : 'to tell the nodes';
-  return then(draft, { kind: 'setup', all }, [describe(cluster, subjects)]);
+  const stages = draft.ordered ? betweenBatches(draft.stages) : draft.stages;
+  return then({ ...draft, stages }, { kind: 'setup', all }, [describe(cluster, subjects)]);
+}
+
+/** A rolling rebuild sets each batch up before it takes the next one down. */
+function betweenBatches(stages: Step[][]): Step[][] {
+  let launched = false;
+  return stages.flatMap((stage): Step[][] => {
+    const isNext = launched && stage.some(({ kind }) => kind === 'remove');
+    launched = stage.some(({ kind }) => kind === 'launch') || (launched && !isNext);
+    return isNext ? [[{ kind: 'setup', all: false }], stage] : [stage];
+  });
+}
+
+/** Lets work back onto the nodes that a plan drains, restarts and keeps. */
+export function withReturn(draft: Draft): Draft {
+  const restarted = draft.stages.flat().flatMap((step) => (step.kind === 'resize' && step.drain ? step.nodes : []));
+  const undrain = restarted.flatMap(({ id, running }) => (running ? [id] : []));
+  return undrain.length > 0 ? then(draft, { kind: 'wake', resume: [], undrain, always: true }, []) : draft;
 }
 
 function poweredOn({ stages }: Draft): Set<string> {

@@ -1,5 +1,6 @@
 import { type Cluster, wantedIn } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
+import { nodeName } from '../model/names.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import type { Template } from '../model/template.ts';
 import { nodesOf } from '../model/view.ts';
@@ -26,7 +27,7 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
     );
   }
 
-  const taken = new Set(nodes.map((node) => node.name));
+  const taken = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const moves = [...counts].map(([pool, count]) => ({
     ...movePool(cluster, pool, count, nodes, taken),
     leftovers: [],

@@ -4,6 +4,7 @@ import type { Inventory } from '../model/inventory.ts';
 import type { Cloud } from '../model/template.ts';
 import { asCluster, listStacks } from '../stacks/as-cluster.ts';
 import type { Provider, ProviderContext } from './contract.ts';
+import type { Editing } from './editing.ts';
 import { definitionOf } from './registry.ts';
 import type { Stacks } from './stacks.ts';
 
@@ -26,6 +27,10 @@ export class Clouds {
 
   async stacks(cloud: Cloud): Promise<Stacks> {
     return stacksOf(await this.open(cloud), cloud);
+  }
+
+  async editing(cloud: Cloud): Promise<Editing> {
+    return editingOf(await this.open(cloud), cloud);
   }
 
   /** The provider for the operations on a cluster or a stack. */
@@ -78,6 +83,11 @@ export class Clouds {
 export function stacksOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Stacks> {
   if (provider.stacks) return provider.stacks();
   throw new MusterError('refused', `${name} (${kind}) has no stacks. They need a cloud with CloudFormation or ARM.`);
+}
+
+export function editingOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Editing> {
+  if (provider.editing) return provider.editing();
+  throw new MusterError('refused', `${name} (${kind}) cannot change a node or a cluster in place.`);
 }
 
 export interface Survey extends Inventory {

@@ -5,7 +5,9 @@ import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Fault } from '../model/errors.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
 import type { Template } from '../model/template.ts';
+import type { Editing } from './editing.ts';
 import type { Stacks } from './stacks.ts';
+import type { Volumes } from './volumes.ts';
 
 /**
  * One cloud, in batches and free of policy. Reads and network changes throw a `MusterError` of a cloud's kind.
@@ -37,7 +39,9 @@ export interface Provider {
   label?(cluster: Cluster, machine: Machine): Promise<void>;
   /** A machine's SSH host keys, each as `type base64`, on a cloud that publishes them. Empty until it has. */
   hostKeys?(cluster: Cluster, id: string): Promise<string[]>;
-  /** Loaded when it is first used, on a cloud that has templates of its own. */
+  // What only some clouds can do. Each is loaded when it is first used.
+  editing?(): Promise<Editing>;
+  volumes?(): Promise<Volumes>;
   stacks?(): Promise<Stacks>;
 }
 
@@ -79,6 +83,11 @@ export interface Batch {
   type: string;
   /** Ascending, and at most 250 characters long when written with `formatRanges`. */
   numbers: number[];
+  /**
+   * Only in a batch of one, on a cloud with `editing`. `name` is the node's in place of its numbered one, and shows as
+   * `Machine.alias`. `ip` is its private address. `tags` take the place of its pool's.
+   */
+  own?: { name?: string | undefined; ip?: string | undefined; tags?: Record<string, string> | undefined } | undefined;
 }
 
 export type PowerAction = 'on' | 'off' | 'reboot';

@@ -5,6 +5,8 @@ export const ownerTagKeys = {
   cluster: 'muster:cluster',
   clusterName: 'muster:cluster-name',
   pool: 'muster:pool',
+  /** Of a node that is not named by its number. */
+  alias: 'muster:name',
   /** A user's own stack has these two and never a cluster's, as CloudFormation copies them to its instances. */
   stack: 'muster:stack',
   stackName: 'muster:stack-name',

@@ -40,7 +40,11 @@ export function adoptionHint({ adoptWith }: Pick<ClusterView, 'adoptWith'>): Lin
 export function nodeTable(nodes: readonly Node[], now: number): Line[] {
   if (nodes.length === 0) return [[span('  no nodes', 'faint')]];
   const reasonOf = (node: Node): string =>
-    node.state === 'failed' || node.state === 'missing' ? (node.reason ?? '') : '';
+    node.state === 'failed' || node.state === 'missing'
+      ? (node.reason ?? '')
+      : node.outdated.length > 0
+        ? `differs in ${node.outdated.join(', ')}`
+        : '';
   const rows = nodes.map((node) => [
     node.name,
     stateOf(node),
@@ -93,6 +97,7 @@ export function nodeFields(cluster: string, node: Node, now: number): Line[] {
     node.groups ? ['groups', node.groups.join(', ') || null] : ['pool', node.pool],
     ['size', node.size],
     ['type', node.type],
+    ['differs in', node.outdated.join(', ') || null],
     ['zone', node.zone],
     ['private ip', node.privateIp],
     ['public ip', node.publicIp],

@@ -63,6 +63,7 @@ export function describeEntry(entry: StampedEntry): Line[] {
           )
         : [];
     case 'settled':
+    case 'passed':
       return [];
     case 'stack':
       return [describeStackEvent(entry.event)];
@@ -91,6 +92,12 @@ function describeCall(call: Call): string {
       return 'create the network';
     case 'tearDown':
       return 'delete the network';
+    case 'update':
+      return 'update the network';
+    case 'relabel':
+      return `label ${call.ids.join(', ')}`;
+    case 'resize':
+      return `make ${call.ids.join(', ')} a ${call.type}`;
     case 'deploy':
       return 'deploy the stack';
     case 'undeploy':

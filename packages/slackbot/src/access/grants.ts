@@ -11,6 +11,11 @@ const verbs: Record<Permission, string> = {
   scale: 'scale',
   up: 'start',
   destroy: 'destroy',
+  add: 'add nodes to',
+  rm: 'remove nodes from',
+  rebuild: 'rebuild nodes of',
+  set: 'change nodes of',
+  update: 'update',
 };
 
 function refusal(permission: Permission, what: string): MusterError {
@@ -58,9 +63,9 @@ export class Grants {
   }
 
   /** Throws unless some one rule allows the whole plan. Of those that do, the most generous counts. */
-  judge(permission: Permission, { cluster, stages }: Plan): 'allowed' | 'needs approval' {
+  judge(permission: Permission, { cluster, stages, ordered }: Plan): 'allowed' | 'needs approval' {
     this.require(permission, cluster.name);
-    const grows = stages.flat().some(({ kind }) => kind === 'launch');
+    const grows = !ordered && stages.flat().some(({ kind }) => kind === 'launch');
     const rules = this.#granting(permission, cluster.name);
     const roomy = rules.filter(({ maxNodes }) => !grows || cluster.wanted.length <= (maxNodes ?? Infinity));
     if (roomy.length > 0) return roomy.every(({ approval }) => approval) ? 'needs approval' : 'allowed';

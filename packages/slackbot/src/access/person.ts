@@ -1,4 +1,12 @@
-import { commands, type Config, MusterError, type Operation, type Permission, type Session } from '@muster/core';
+import {
+  type Command,
+  commands,
+  type Config,
+  MusterError,
+  type Operation,
+  type Permission,
+  type Session,
+} from '@muster/core';
 import type { Bot } from '../bot.ts';
 import { actorOf, type Person, slackUserOf } from '../requests/request.ts';
 import { Grants } from './grants.ts';
@@ -42,9 +50,18 @@ export function requireMayCancel(grants: Grants, { user }: Person, operation: Op
     throw new MusterError('refused', `Your changes to ${cluster} need approval, so you may cancel only your own.`);
 }
 
+export function permissionOf(
+  { flags, permission }: Command,
+  isGiven: (flag: string) => boolean,
+): Command['permission'] {
+  return flags.find((flag) => flag.permission && isGiven(flag.name))?.permission ?? permission;
+}
+
 /** The permission behind a plan's or an operation's command line. */
 export function permissionFor(line: string): Permission {
-  const permission = commands.find(({ name }) => line.startsWith(`${name} `))?.permission;
+  const command = commands.find(({ name }) => line.startsWith(`${name} `));
+  const words = line.split(' ');
+  const permission = command && permissionOf(command, (flag) => words.includes(`--${flag}`));
   if (!permission || permission === 'inherited')
     throw new MusterError('refused', `\`${line}\` cannot be handled from Slack.`);
   return permission;

@@ -13,7 +13,7 @@ import {
   type Result,
   limitsOf,
 } from '@muster/core';
-import { grantsOf, permissionFor, requireMayCancel, sessionOf } from '../access/person.ts';
+import { grantsOf, permissionFor, permissionOf, requireMayCancel, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { escape, type Message, preformatted, say } from '../messages/markup.ts';
 import { overview } from '../messages/overview.ts';
@@ -44,14 +44,15 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   const limits = limitsOf(input);
   const grants = await grantsOf(bot, person);
   const session = sessionOf(bot, person, grants, !command.changes);
-  if (command.permission === 'inherited') {
+  const permission = permissionOf(command, (flag) => input.switches.has(flag));
+  if (permission === 'inherited') {
     const operation = session.store.operation(input.args[0] ?? null);
     if (operation && session.sees(operation.cluster)) {
       grants.require(permissionFor(operation.command), operation.cluster);
       if (command.name === 'cancel') requireMayCancel(grants, person, operation);
     }
-  } else if (command.permission !== null) {
-    grants.requireAnywhere(command.permission);
+  } else if (permission !== null) {
+    grants.requireAnywhere(permission);
   }
 
   const result = await (await command.load())(session, input);

@@ -1,12 +1,13 @@
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Entry } from '../../model/journal.ts';
-import { formatNodes, nameOf, refOf } from '../../model/names.ts';
+import { formatNodes, nameOf, nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import type { Drain } from '../../model/setup.ts';
 import { missingNode, type Node, nodesOf } from '../../model/view.ts';
 import { formatDuration, listed } from '../../model/wording.ts';
 import { mayHaveWork } from '../../plan/draining.ts';
+import { entriesOf } from '../../plan/pool.ts';
 import type { Scheduler } from '../../setup/drain/contract.ts';
 import { drainOf, drainTimeoutOf, schedulerNames } from '../../setup/drain/policy.ts';
 import { rosterOf } from '../../setup/drain/roster.ts';
@@ -26,14 +27,15 @@ function withMachines(nodes: readonly Subject[]): Driven[] {
 }
 
 interface Departure {
-  aim: 'remove' | 'off';
+  /** `leave` only takes the node out of its scheduler. */
+  aim: 'remove' | 'off' | 'leave';
   mode: StepOf<'remove'>['drain'];
   score: Scorer;
 }
 
 /** Removes or powers off machines, each as soon as it has drained. One that does not is put back to work, and fails. */
 export async function depart(run: Run, machines: readonly Subject[], departure: Departure): Promise<void> {
-  if (!departure.mode) return drive(run, departure.aim, withMachines(machines), departure.score);
+  if (!departure.mode) return go(run, departure.aim, withMachines(machines), departure.score);
   if (departure.aim === 'remove') amendRecord(run, (record) => withWanted(record, machines, false));
   const nodes = nodesOf(run.cluster, await census(run));
   departure.score.flush();
@@ -43,19 +45,25 @@ export async function depart(run: Run, machines: readonly Subject[], departure: 
       const drain = drainOf(run.cluster, pool);
       return drain
         ? new PoolDrain(run, pool, drain, () => scheduler(drain), departure).run(members, nodes)
-        : drive(run, departure.aim, withMachines(members), departure.score);
+        : go(run, departure.aim, withMachines(members), departure.score);
     });
     return allEnded(pools);
   });
 }
 
+async function go(run: Run, aim: Departure['aim'], machines: Driven[], score: Scorer): Promise<void> {
+  if (aim !== 'leave') return drive(run, aim, machines, score);
+  for (const machine of machines) score.succeed(machine);
+}
+
 /** A node that is kept is wanted again, and no longer when its removal is resumed. */
 function withWanted(record: Cluster, machines: readonly Subject[], wanted: boolean): Cluster {
-  const dropped = new Set(record.dropped?.map(({ id }) => id));
+  // A stray that is removed may share its number with a node that stays.
+  const dropped = new Set(record.dropped?.flatMap(({ id, stray }) => (stray ? [] : [id])));
   const concerned = machines.filter(({ id }) => id !== null && dropped.has(id));
-  const names = new Set(concerned.map(nameOf));
-  const others = record.wanted.filter((node) => !names.has(nameOf(node)));
-  return { ...record, wanted: wanted ? [...others, ...concerned.map(refOf)] : others };
+  const names = new Set(concerned.map(({ pool, number }) => nodeName(pool, number)));
+  const others = record.wanted.filter(({ pool, number }) => !names.has(nodeName(pool, number)));
+  return { ...record, wanted: wanted ? [...others, ...concerned.map(entriesOf(record))] : others };
 }
 
 class PoolDrain {
@@ -117,12 +125,12 @@ class PoolDrain {
       score.succeed(node);
     };
     const due = withMachines(machines.filter(({ id }) => ids.has(id)));
-    await drive({ ...this.#run, record }, aim, due, {
+    await go({ ...this.#run, record }, aim, due, {
       succeed,
       fail: score.fail.bind(score),
       flush: score.flush.bind(score),
     });
-    if (aim === 'remove') await this.#forget(nodes.filter(({ name }) => gone.has(name)));
+    if (aim !== 'off') await this.#forget(nodes.filter(({ name }) => gone.has(name)));
   }
 
   /** Leaves in `held` the nodes that did not drain. */

@@ -4,7 +4,7 @@ import { journalled, type Run } from '../run.ts';
 /** Runs one change of a stack as a task, and journals its events. */
 export async function followed(
   run: Run,
-  action: 'prepare' | 'tearDown' | 'deploy' | 'undeploy',
+  action: 'prepare' | 'tearDown' | 'update' | 'deploy' | 'undeploy',
   name: string,
   change: (watch: NetworkWatch) => Promise<void>,
 ): Promise<void> {
@@ -13,11 +13,7 @@ export async function followed(
   progress(0, 0);
   try {
     await journalled(run, { action }, async () => {
-      await change({
-        signal: run.signal,
-        report: (event) => run.record({ type: 'stack', event }),
-        warn: (message) => run.record({ type: 'warning', message }),
-      });
+      await change(watchOf(run));
       return [];
     });
   } catch (error) {
@@ -25,4 +21,12 @@ export async function followed(
     throw error;
   }
   progress(1, 0);
+}
+
+export function watchOf({ signal, record }: Run): NetworkWatch {
+  return {
+    signal,
+    report: (event) => record({ type: 'stack', event }),
+    warn: (message) => record({ type: 'warning', message }),
+  };
 }

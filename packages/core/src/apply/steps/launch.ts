@@ -1,17 +1,20 @@
-import { wantedIn } from '../../model/cluster.ts';
+import { type Cluster, wantedIn } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { machinesByName } from '../../model/view.ts';
+import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { Labeller } from './label.ts';
-import { requestMachines } from './request.ts';
+import { type Order, requestMachines } from './request.ts';
+
+type Wish = Pick<Order, 'numbers' | 'types' | 'own'>;
 
 /** Gives each number a machine, unless it has one, and waits until they run. */
-export async function launch(run: Run, { pool, numbers, required }: StepOf<'launch'>): Promise<Tally> {
+export async function launch(run: Run, { pool, numbers, required, addresses = [] }: StepOf<'launch'>): Promise<Tally> {
   const tolerated = required === null ? null : wantedIn(run.cluster, pool) - required;
   const tally = new Tally(
     { name: `start ${pool}`, shortfall: `${pool} nodes did not start`, total: numbers.length, tolerated },
@@ -47,8 +50,45 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     welcome(booting);
     errands.start(drive(run, 'on', asleep, tally));
     const numbers = vacant.toSorted((a, b) => a - b);
-    await requestMachines(run, { pool, numbers, tally, welcome, abandoned: errands.failed });
+    const request = (order: Wish): Promise<void> =>
+      requestMachines(run, { ...order, pool, tally, welcome, abandoned: errands.failed });
+    const { singles, rest } = ordersFor(run.cluster, pool, numbers, addresses);
+    // First, or one of the rest could be given a fixed address.
+    await allEnded(singles.map(request));
+    await request(rest);
   });
   labeller.finish();
   return tally;
+}
+
+/** A node with anything of its own is asked for by itself, and all others together. */
+function ordersFor(
+  { wanted, template, resolution }: Cluster,
+  pool: string,
+  numbers: readonly number[],
+  addresses: NonNullable<StepOf<'launch'>['addresses']>,
+): { singles: Wish[]; rest: Wish } {
+  const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+  const poolTags = template.pools.find(({ name }) => name === pool)?.tags;
+  const entries = new Map(wanted.filter((node) => node.pool === pool).map((node) => [node.number, node]));
+  const kept = new Map(addresses.map(({ number, ip }) => [number, ip]));
+  const plain: number[] = [];
+  const singles = numbers.flatMap((number) => {
+    const { name, ip = kept.get(number), sized, tags: edits } = entries.get(number) ?? {};
+    if (!(name ?? ip ?? sized ?? edits)) {
+      plain.push(number);
+      return [];
+    }
+    const pairs = Object.entries({ ...poolTags, ...edits }).flatMap(([key, value]): [string, string][] =>
+      value === null ? [] : [[key, value]],
+    );
+    return [
+      {
+        numbers: [number],
+        types: sized ? [sized.type] : types,
+        own: { name, ip, tags: edits && Object.fromEntries(pairs) },
+      },
+    ];
+  });
+  return { singles, rest: { numbers: plain, types } };
 }

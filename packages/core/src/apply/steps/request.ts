@@ -17,6 +17,9 @@ const mostRuns = 16;
 export interface Order {
   pool: string;
   numbers: number[];
+  /** In order of preference. */
+  types: string[];
+  own?: Batch['own'];
   tally: Tally;
   /** Given each batch's machines once its launch is settled, while later batches may still wait for their turn. */
   welcome: (nodes: Driven[]) => void;
@@ -26,8 +29,7 @@ export interface Order {
 
 /** Asks for a machine for each number, in each of the pool's types in turn. Those that get none fail in the tally. */
 export async function requestMachines(run: Run, order: Order): Promise<void> {
-  const { pool, numbers, tally } = order;
-  const types = run.cluster.resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+  const { pool, numbers, types, own, tally } = order;
   let wanted = numbers;
   for (const [index, type] of types.entries()) {
     const forNextType: number[] = [];
@@ -39,11 +41,12 @@ export async function requestMachines(run: Run, order: Order): Promise<void> {
       if (gained) tries = 0;
       wanted = [];
       for (const [number, fault] of refusals) {
+        // The machine that had the address may be slow to let go of it.
+        const mayPass = isTransient(fault) || (fault.kind === 'conflict' && own?.ip !== undefined);
         const outOfStock = fault.kind === 'capacity' || fault.kind === 'quota';
-        if (fault.kind === 'throttled' || (isTransient(fault) && tries < mostTries) || (outOfStock && gained))
-          wanted.push(number);
+        if (fault.kind === 'throttled' || (mayPass && tries < mostTries) || (outOfStock && gained)) wanted.push(number);
         else if (outOfStock && index < types.length - 1) forNextType.push(number);
-        else tally.fail({ pool, number }, fault.message);
+        else tally.fail({ pool, number, name: own?.name }, fault.message);
       }
       tally.flush();
       wanted.sort((a, b) => a - b);
@@ -54,7 +57,7 @@ export async function requestMachines(run: Run, order: Order): Promise<void> {
 
 /** Returns why each number that got no machine did not. */
 async function requestOnce(run: Run, order: Order, type: string): Promise<Map<number, Fault>> {
-  const { pool, numbers, welcome, abandoned } = order;
+  const { pool, numbers, own, welcome, abandoned } = order;
   const refusals = new Map<number, Fault>();
   let flatRefusal: Fault | undefined;
   let asked = 0;
@@ -89,7 +92,15 @@ async function requestOnce(run: Run, order: Order, type: string): Promise<Map<nu
       }
       const most = largestBatch(numbers.slice(asked, asked + run.provider.traits.batchSize));
       const size = await run.pacer.turn('launch', most);
-      errands.start(request({ token: run.newToken(), pool, type, numbers: numbers.slice(asked, asked + size) }));
+      errands.start(
+        request({
+          token: run.newToken(),
+          pool,
+          type,
+          numbers: numbers.slice(asked, asked + size),
+          ...(own && { own }),
+        }),
+      );
       asked += size;
     }
   });

@@ -21,7 +21,7 @@ export const clusterCommands: Command[] = [
     name: 'up',
     summary: 'Start a cluster, or finish starting it',
     details:
-      'Run again, it makes what is missing and otherwise changes nothing. A cluster keeps the template that it started with.',
+      'Run again, it makes what is missing and otherwise changes nothing. A cluster keeps the template that it started with, until --update.',
     args: [
       { name: 'TEMPLATE', kind: 'template' },
       { name: 'POOL=N', kind: 'count', optional: true, many: true },
@@ -33,10 +33,12 @@ export const clusterCommands: Command[] = [
         value: { name: 'NAME', kind: 'text' },
         help: "Name the cluster (default: the template's name)",
       },
+      { name: 'update', help: 'Bring a running cluster to its edited template', permission: 'update' },
       noSetup,
+      force,
       ...changeFlags,
     ],
-    examples: ['up lab', 'up lab compute=20 --name workshop'],
+    examples: ['up lab', 'up lab --update', 'up lab compute=20 --name workshop'],
     changes: true,
     permission: 'up',
     load: async () => (await import('../run/up.ts')).up,

@@ -24,3 +24,9 @@ export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or 
 
 export const noSetup: Flag = { name: 'no-setup', help: 'Do not run Ansible' };
 export const force: Flag = { name: 'force', help: 'Do not wait for nodes to drain, whatever runs on them' };
+export const tag: Flag = {
+  name: 'tag',
+  value: { name: 'K=V', kind: 'text' },
+  help: 'Set a tag. Give it once for each',
+};
+export const untag: Flag = { name: 'untag', value: { name: 'K', kind: 'text' }, help: 'Remove a tag' };

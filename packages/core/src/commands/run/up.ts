@@ -13,7 +13,7 @@ import { requireLaunchable } from '../launchable.ts';
 import { findCluster } from '../lookup.ts';
 import { noteNamesakes } from '../namesakes.ts';
 import { findTemplate, preflight } from '../preflight.ts';
-import { proposeWithCare, toProposal } from '../propose.ts';
+import { propose, proposeWithCare, toProposal } from '../propose.ts';
 import { type Care, careFlags, careOf, planWithCare } from '../ready.ts';
 
 interface Request {
@@ -22,6 +22,7 @@ interface Request {
   counts: CountRequest[];
   command: string;
   care: Care;
+  update: boolean;
 }
 
 export const up: Handler = async (session, { args, values, switches }) => {
@@ -30,9 +31,15 @@ export const up: Handler = async (session, { args, values, switches }) => {
   if (values.has('name') && !isName(name))
     throw new MusterError('usage', `${name} cannot be a cluster's name. ${nameRule}`);
   if (!session.sees(name)) throw new MusterError('refused', `You are not allowed to start a cluster named ${name}.`);
-  const command = ['up', ...args, ...(name === templateName ? [] : ['--name', name])].join(' ');
-  const request = { templateName, name, counts: parseCounts(counts), command, care: careOf(switches, true) };
-  return session.store.clusters.get(name) ? finish(session, request) : create(session, request);
+  const update = switches.has('update');
+  const command = [
+    'up',
+    ...args,
+    ...(name === templateName ? [] : ['--name', name]),
+    ...(update ? ['--update'] : []),
+  ].join(' ');
+  const request = { templateName, name, counts: parseCounts(counts), command, update, care: careOf(switches, true) };
+  return update || session.store.clusters.get(name) ? finish(session, request) : create(session, request);
 };
 
 async function create(session: Session, { templateName, name, counts, command, care }: Request): Promise<Result> {
@@ -61,7 +68,10 @@ async function create(session: Session, { templateName, name, counts, command, c
   return { kind: 'proposals', proposals: [proposal], warnings: config.problems.map(formatProblem) };
 }
 
-async function finish(session: Session, { templateName, name, counts, command, care }: Request): Promise<Result> {
+async function finish(
+  session: Session,
+  { templateName, name, counts, command, care, update }: Request,
+): Promise<Result> {
   const cluster = findCluster(session, name);
   const origin = cluster.template.name;
   if (templateName !== origin && templateName !== name) {
@@ -79,8 +89,16 @@ async function finish(session: Session, { templateName, name, counts, command, c
         `Remove it first with \`muster destroy ${name}\`, or start another cluster with --name.`,
     );
   }
+  if (update) {
+    const { template: edited } = findTemplate(session.config(), origin);
+    const { draftUpdate } = await import('./update.ts');
+    const proposal = await propose(session, cluster, command + careFlags(care), (facts) =>
+      draftUpdate(session, facts, { edited, counts, care }),
+    );
+    return { kind: 'proposals', proposals: [proposal], warnings: [] };
+  }
   const differs = inConfig && !isDeepStrictEqual(inConfig, cluster.template);
-  const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Use \`muster scale\` for counts, or --name for a new cluster.`;
+  const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Add --update to take the edits, or --name for a new cluster.`;
   const proposal = await proposeWithCare(session, cluster, command, care, (facts) =>
     requireLaunchable(planUp(facts, counts)),
   );

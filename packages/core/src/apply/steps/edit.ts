@@ -1,0 +1,123 @@
+import pLimit from 'p-limit';
+import type { Cluster, NodeRef, Wanted } from '../../model/cluster.ts';
+import { isTransient, messageOf, toFault } from '../../model/errors.ts';
+import { nodeName } from '../../model/names.ts';
+import type { StepOf } from '../../model/plan.ts';
+import { editingOf } from '../../providers/clouds.ts';
+import type { Labels } from '../../providers/editing.ts';
+import { allEnded } from '../abandon.ts';
+import { backOff } from '../lookout.ts';
+import { amendRecord, journalled, type Run } from '../run.ts';
+import { Tally } from '../tally.ts';
+import { depart } from './drain.ts';
+import { followed } from './followed.ts';
+
+const atOnce = 8;
+const mostTries = 5;
+
+export async function update(run: Run): Promise<void> {
+  const editing = await editingOf(run.provider, run.cluster.cloud);
+  await followed(run, 'update', 'update network', (watch) => editing.update(run.cluster, watch));
+  amendRecord(run, ({ updating: _, ...record }) => record);
+}
+
+export async function relabel(run: Run, { nodes, own }: StepOf<'relabel'>): Promise<Tally> {
+  const tally = new Tally(
+    { name: 'tag', shortfall: 'nodes were not tagged', total: nodes.length, tolerated: null },
+    run.record,
+  );
+  const limit = pLimit(atOnce);
+  const done = new Map<string, Labels['tags']>();
+  try {
+    await allEnded(
+      nodes.map((node) =>
+        limit(async () => {
+          const failure = await label(run, node.id, { tags: node.tags });
+          if (failure === null) done.set(nodeName(node.pool, node.number), node.tags);
+          if (failure === null) tally.succeed();
+          else tally.fail(node, failure);
+          tally.flush();
+        }),
+      ),
+    );
+  } finally {
+    const withTags = (node: Wanted): Wanted => {
+      const tags = done.get(nodeName(node.pool, node.number));
+      return tags ? { ...node, tags: { ...node.tags, ...tags } } : node;
+    };
+    if (own) amendRecord(run, (record) => ({ ...record, wanted: record.wanted.map(withTags) }));
+  }
+  return tally;
+}
+
+/** A scheduler knows a node by its name, so the node leaves it under the old one. */
+export async function rename(run: Run, { nodes, name, drain }: StepOf<'rename'>): Promise<Tally> {
+  const tally = new Tally(
+    { name: 'rename', shortfall: 'nodes were not renamed', total: nodes.length, tolerated: null },
+    run.record,
+  );
+  const due = nodes.filter(
+    (node) =>
+      !run.cluster.wanted.some(
+        (wanted) => isSame(wanted, node) && (wanted.name ?? nodeName(node.pool, node.number)) === name,
+      ),
+  );
+  const free: (NodeRef & { id: string })[] = [];
+  const score = {
+    succeed: (node: NodeRef & { id: string }) => void free.push(node),
+    fail: tally.fail.bind(tally),
+    flush: () => tally.flush(),
+  };
+  await depart(run, due, { aim: 'leave', mode: drain, score });
+  for (const node of free) {
+    const failure = await label(run, node.id, { name, tags: {} });
+    if (failure !== null) tally.fail(node, failure);
+    else
+      amendRecord(run, (record) =>
+        amendNode(record, node, ({ name: _, ...rest }) =>
+          name === nodeName(node.pool, node.number) ? rest : { ...rest, name },
+        ),
+      );
+  }
+  while (tally.done + tally.failed < nodes.length) tally.succeed();
+  tally.flush();
+  return tally;
+}
+
+function isSame(a: NodeRef, b: NodeRef): boolean {
+  return a.pool === b.pool && a.number === b.number;
+}
+
+/** The node has changed in a way that its setup must hear of. */
+export function amendNode(
+  record: Cluster,
+  node: NodeRef & { id: string },
+  change: (wanted: Wanted) => Wanted,
+): Cluster {
+  const { readiness } = record;
+  return {
+    ...record,
+    wanted: record.wanted.map((wanted) => (isSame(wanted, node) ? change(wanted) : wanted)),
+    ...(readiness && { readiness: { ...readiness, configured: readiness.configured.filter((id) => id !== node.id) } }),
+  };
+}
+
+/** Returns why it failed, or null. */
+async function label(run: Run, id: string, labels: Labels): Promise<string | null> {
+  const { provider, cluster, clock, signal, pacer } = run;
+  const editing = await editingOf(provider, cluster.cloud);
+  for (let tries = 1; ; tries++) {
+    try {
+      await pacer.turn('label', 1);
+      await journalled(run, { action: 'relabel', ids: [id] }, async () => {
+        await editing.relabel(cluster, id, labels);
+        return [{ status: 'accepted', id }];
+      });
+      return null;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!isTransient(toFault(error)) || tries === mostTries) return messageOf(error);
+      await clock.sleep(backOff(provider.traits.pollMs, tries), signal);
+    }
+  }
+}

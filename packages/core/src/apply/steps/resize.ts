@@ -1,0 +1,102 @@
+import pLimit from 'p-limit';
+import { messageOf } from '../../model/errors.ts';
+import type { StepOf } from '../../model/plan.ts';
+import { editingOf } from '../../providers/clouds.ts';
+import { allEnded } from '../abandon.ts';
+import { census } from '../census.ts';
+import { drive, type Driven } from '../drive.ts';
+import { withErrands } from '../errands.ts';
+import { byId } from '../lookout.ts';
+import { amendRecord, journalled, type Run } from '../run.ts';
+import { Tally } from '../tally.ts';
+import { depart } from './drain.ts';
+import { amendNode } from './edit.ts';
+import { watchOf } from './followed.ts';
+
+type Subject = StepOf<'resize'>['nodes'][number];
+
+const atOnce = 16;
+
+/** Stops each machine, changes it, and gives it back the state that it had. One that fails gets its old type back too. */
+export async function resize(run: Run, { nodes, size, drain }: StepOf<'resize'>): Promise<Tally> {
+  const tally = new Tally(
+    { name: 'resize', shortfall: 'nodes were not resized', total: nodes.length, tolerated: null },
+    run.record,
+  );
+  const limit = pLimit(atOnce);
+  const finish = (node: Subject, isRunning: boolean): Promise<void> =>
+    limit(async () => {
+      const failure = isRunning ? null : await change(run, node);
+      if (failure === null) {
+        const isUsual = run.cluster.resolution.pools.some(
+          ({ name, types }) => name === node.pool && types[0] === node.to,
+        );
+        amendRecord(run, (record) =>
+          amendNode(record, node, ({ sized: _, ...rest }) =>
+            isUsual ? rest : { ...rest, sized: { size, type: node.to } },
+          ),
+        );
+        tally.succeed();
+      } else tally.fail(node, failure);
+      tally.flush();
+    });
+
+  // An earlier run may have got as far as starting it again.
+  const machines = byId(await census(run));
+  const isThrough = ({ id, to }: Subject): boolean =>
+    machines.get(id)?.type === to && machines.get(id)?.state === 'running';
+  await allEnded(nodes.filter(isThrough).map((node) => finish(node, true)));
+  const subjects = new Map(nodes.map((node) => [node.id, node]));
+  await withErrands((errands) => {
+    const succeed = ({ id }: Driven): void => {
+      const node = subjects.get(id);
+      if (node) errands.start(finish(node, false));
+    };
+    const score = { succeed, fail: tally.fail.bind(tally), flush: () => tally.flush() };
+    return depart(
+      run,
+      nodes.filter((node) => !isThrough(node)),
+      { aim: 'off', mode: drain, score },
+    );
+  });
+  return tally;
+}
+
+/** Of a stopped machine. Returns why it failed and how the machine is now, or null. */
+async function change(run: Run, node: Subject): Promise<string | null> {
+  const refusal = await retype(run, node.id, node.to);
+  const failure = refusal ?? (node.running ? await start(run, node) : null);
+  if (failure === null) return null;
+  const stuck = refusal === null ? ((await stop(run, node)) ?? (await retype(run, node.id, node.from))) : null;
+  const left = stuck ?? (node.running ? await start(run, node) : null);
+  return `${failure}\n${left === null ? `It is back as it was, on ${node.from}.` : `It could not be brought back either. ${left}`}`;
+}
+
+async function retype(run: Run, id: string, type: string): Promise<string | null> {
+  const { provider, cluster, signal } = run;
+  try {
+    const editing = await editingOf(provider, cluster.cloud);
+    await journalled(run, { action: 'resize', ids: [id], type }, async () => {
+      await editing.resize(cluster, id, type, watchOf(run));
+      return [{ status: 'accepted', id }];
+    });
+    return null;
+  } catch (error) {
+    signal.throwIfAborted();
+    // The reply may have been lost, and the change made.
+    return byId(await run.lookout.next()).get(id)?.type === type ? null : messageOf(error);
+  }
+}
+
+const start = (run: Run, node: Subject): Promise<string | null> => powered(run, 'on', node);
+const stop = (run: Run, node: Subject): Promise<string | null> => powered(run, 'off', node);
+
+async function powered(run: Run, aim: 'on' | 'off', node: Subject): Promise<string | null> {
+  const failures: string[] = [];
+  await drive(run, aim, [node], {
+    succeed: () => undefined,
+    fail: (_, message) => failures.push(message),
+    flush: () => undefined,
+  });
+  return failures[0] ?? null;
+}

@@ -1,0 +1,28 @@
+import { MusterError } from '../../model/errors.ts';
+import { formatTarget } from '../../model/target.ts';
+import { planRebuild } from '../../plan/rebuild.ts';
+import { withImagesPinned } from '../../plan/update.ts';
+import type { Handler } from '../command.ts';
+import { requireLaunchable } from '../launchable.ts';
+import { findCluster, findTargets } from '../lookup.ts';
+import { proposeWithCare } from '../propose.ts';
+import { careOf } from '../ready.ts';
+
+export const rebuild: Handler = async (session, { args, values, switches }) => {
+  const batch = values.get('batch') ?? '1';
+  if (!/^[1-9]\d{0,4}$/.test(batch))
+    throw new MusterError('usage', `--batch ${batch} is not a count. Write a whole number from 1 to 99999.`);
+  const proposals = findTargets(session, args).map(async ({ cluster: { name }, targets }) => {
+    const cluster = findCluster(session, name);
+    const editing = await session.clouds.editing(cluster.cloud);
+    const command = `rebuild ${targets.map(formatTarget).join(' ')}${values.has('batch') ? ` --batch ${batch}` : ''}`;
+    const proposal = await proposeWithCare(session, cluster, command, careOf(switches, false), (facts) =>
+      requireLaunchable(planRebuild(facts, targets, Number(batch))),
+    );
+    // An image or a size that the cloud has withdrawn must show before the old machine has gone.
+    const pools = cluster.template.pools.map((pool) => ({ ...pool, count: 0 }));
+    await editing.revise(cluster, withImagesPinned({ ...cluster.template, pools }, cluster));
+    return proposal;
+  });
+  return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: [] };
+};

@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util';
+import { readPublicKey } from '../../config/public-key.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Draft } from '../../model/plan.ts';
+import type { Template } from '../../model/template.ts';
+import { hasMachine, nodesOf } from '../../model/view.ts';
+import type { CountRequest } from '../../plan/counts.ts';
+import type { Facts } from '../../plan/facts.ts';
+import { planUpdate, templateAfter, withImagesPinned } from '../../plan/update.ts';
+import type { Session } from '../../session.ts';
+import { requireLaunchable } from '../launchable.ts';
+import { type Care, planWithCare } from '../ready.ts';
+
+/** Asks the cloud what an edited template means for a cluster, and plans the way there. */
+export async function draftUpdate(
+  session: Session,
+  facts: Facts,
+  { edited, counts, care }: { edited: Template; counts: readonly CountRequest[]; care: Care },
+): Promise<Draft> {
+  const { cluster, inventory } = facts;
+  const editing = await session.clouds.editing(cluster.cloud);
+  const template = templateAfter(facts, edited);
+  requireSameKey(cluster, template);
+  const ids = nodesOf(cluster, inventory.machines)
+    .filter(hasMachine)
+    .map(({ id }) => id);
+  const [{ resolution, notes }, currentTags] = await Promise.all([
+    isDeepStrictEqual(template, cluster.template)
+      ? { resolution: cluster.resolution, notes: [] }
+      : editing.revise(cluster, withImagesPinned(template, cluster)),
+    editing.tagsOf(cluster, ids),
+  ]);
+  const draft = await planWithCare(session, facts, care, (known) =>
+    requireLaunchable(planUpdate(known, { template, resolution, counts, currentTags })),
+  );
+  return { ...draft, notes: [...notes, ...draft.notes] };
+}
+
+/** The key's file may move, but the nodes know only the key that they started with. */
+function requireSameKey({ name, template: before, publicKey }: Cluster, template: Template): void {
+  if (template.login?.key === before.login?.key || readPublicKey(template) === publicKey) return;
+  throw new MusterError(
+    'usage',
+    `${name} cannot take a new login.key. Undo that edit, or start another cluster with --name.`,
+  );
+}

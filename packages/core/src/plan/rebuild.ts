@@ -1,0 +1,59 @@
+import { MusterError } from '../model/errors.ts';
+import { formatNodes } from '../model/names.ts';
+import type { Change, Draft, Step } from '../model/plan.ts';
+import { selectOwn, type Target } from '../model/target.ts';
+import { nodesOf } from '../model/view.ts';
+import { plural } from '../model/wording.ts';
+import { type Facts, requireNetwork } from './facts.ts';
+import { removeSteps } from './pool.ts';
+
+/** Each batch is removed and launched again before the next is touched. */
+export function planRebuild(facts: Facts, targets: readonly Target[], batchSize: number): Draft {
+  const { cluster } = facts;
+  const chosen = selectOwn(cluster, targets, nodesOf(cluster, facts.inventory.machines));
+  if (chosen.length > 0) requireNetwork(facts);
+  const unsettled = chosen.filter(
+    ({ state, id, privateIp }) => id !== null && privateIp === null && state === 'pending',
+  );
+  if (unsettled.length > 0)
+    throw new MusterError(
+      'refused',
+      `${cluster.name}: ${formatNodes(unsettled)} has no address yet to keep. Try again once it has started.`,
+    );
+
+  const stages: Step[][] = [];
+  const changes: Change[] = [];
+  for (const { name: pool, image } of cluster.template.pools) {
+    const members = chosen.filter((node) => node.pool === pool);
+    for (let start = 0; start < members.length; start += batchSize) {
+      const batch = members.slice(start, start + batchSize);
+      const addresses = batch.flatMap(({ number, privateIp: ip }) => (ip === null ? [] : [{ number, ip }]));
+      const numbers = batch.map(({ number }) => number);
+      stages.push(removeSteps(pool, batch), [{ kind: 'launch', pool, numbers, required: null, addresses }]);
+    }
+    if (members.length === 0) continue;
+    const edits = [...new Set(members.flatMap(({ outdated }) => outdated))];
+    const pace = members.length > batchSize ? `, ${batchSize} at a time` : '';
+    const keeps =
+      members.length === 1 && members[0]?.privateIp ? `at ${members[0].privateIp}` : 'at the same addresses';
+    const text = `REPLACE ${formatNodes(members)} with ${image}, ${keeps}${edits.length > 0 ? `, taking the new ${edits.join(' and ')}` : ''}${pace}`;
+    changes.push({ effect: 'change', subject: pool, text });
+  }
+  const notes = [
+    "A rebuilt node's root disk is deleted, and it ends up running.",
+    ...(chosen.some(({ publicIp }) => publicIp !== null) ? ['Its public address changes.'] : []),
+    ...(stages.length > 2 ? ['The first failure stops the rest.'] : []),
+  ];
+  return {
+    cluster,
+    stages,
+    changes,
+    notes: chosen.length > 0 ? notes : [],
+    result:
+      chosen.length > 0
+        ? `${cluster.name}: ${plural(chosen.length, 'node')} rebuilt (${formatNodes(chosen)}).`
+        : `${cluster.name} has no nodes there to rebuild.`,
+    scope: { pools: [], nodes: chosen.map(({ name }) => name) },
+    ordered: true,
+  };
+}

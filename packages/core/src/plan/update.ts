@@ -1,0 +1,166 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster, Resolution, TagEdits } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import { formatNodes, nodeName } from '../model/names.ts';
+import { launchDifferences } from '../model/outdated.ts';
+import type { Change, Draft, Step } from '../model/plan.ts';
+import type { Pool, Template } from '../model/template.ts';
+import { hasMachine, type Node, nodesOf } from '../model/view.ts';
+import { plural } from '../model/wording.ts';
+import type { CountRequest } from './counts.ts';
+import { type Facts, requireNetwork } from './facts.ts';
+import { planScale } from './scale.ts';
+import { type Edit, retag } from './set.ts';
+
+/** The template that a cluster will have. A pool that was taken out stays, empty, for as long as it has nodes. */
+export function templateAfter({ cluster, inventory }: Facts, edited: Template): Template {
+  const { name, template } = cluster;
+  const fixed = ({ network: { sshFrom: _, ...network }, login }: Template): [string, unknown][] => [
+    ['network', network],
+    ['login.user', login?.user],
+  ];
+  const [key] = fixed(template).find((entry, index) => !isDeepStrictEqual(entry, fixed(edited)[index])) ?? [];
+  if (key !== undefined) {
+    const but = key === 'network' ? ', but for ssh_from' : '';
+    throw new MusterError(
+      'usage',
+      `${name} cannot take a new ${key}${but}. Undo that edit, or start another cluster with --name.`,
+    );
+  }
+  const nodes = nodesOf(cluster, inventory.machines);
+  const retired = template.pools.filter(
+    (pool) => !edited.pools.some((other) => other.name === pool.name) && nodes.some((node) => node.pool === pool.name),
+  );
+  return {
+    ...edited,
+    pools: [...edited.pools, ...retired.map((pool) => ({ ...pool, count: 0, min: 0, required: null }))],
+  };
+}
+
+/** As the cloud is asked about it: an image that was not edited stays the very one that the first nodes have. */
+export function withImagesPinned(template: Template, cluster: Cluster): Template {
+  const pin = (pool: Pool): Pool => {
+    const isSame = cluster.template.pools.some(({ name, image }) => name === pool.name && image === pool.image);
+    const resolved = cluster.resolution.pools.find(({ name }) => name === pool.name);
+    return isSame && resolved ? { ...pool, image: resolved.image } : pool;
+  };
+  return { ...template, pools: template.pools.map(pin) };
+}
+
+export interface Revision {
+  template: Template;
+  resolution: Resolution;
+  counts: readonly CountRequest[];
+  currentTags: Edit['currentTags'];
+}
+
+export function planUpdate(facts: Facts, { template, resolution, counts, currentTags }: Revision): Draft {
+  requireNetwork(facts);
+  const before = facts.cluster;
+  const edits = describeEdits(before.template, template);
+  const isEdited = !isDeepStrictEqual(before.template, template) || before.updating === true;
+  const earlier = generations(facts, template);
+  const revised: Cluster = isEdited ? { ...before, template, resolution, earlier, updating: true } : before;
+  const requests = template.pools.map(
+    ({ name, count }) => counts.find(({ pool }) => pool === name) ?? { pool: name, amount: count, relative: false },
+  );
+  const scaled = planScale({ ...facts, cluster: revised }, requests);
+  const { cluster } = scaled;
+
+  const staying = nodesOf(cluster, facts.inventory.machines)
+    .filter(hasMachine)
+    .filter(({ stray, state }) => !stray && state !== 'failed' && state !== 'deleting');
+  const own = new Map(cluster.wanted.map(({ pool, number, tags }) => [nodeName(pool, number), tags]));
+  const tagsIn = (of: Template, node: Node): TagEdits => of.pools.find(({ name }) => name === node.pool)?.tags ?? {};
+  const tagging = retag(
+    staying,
+    currentTags,
+    (node) => ({
+      ...Object.fromEntries(Object.keys(tagsIn(before.template, node)).map((key) => [key, null])),
+      ...tagsIn(template, node),
+      ...own.get(nodeName(node.pool, node.number)),
+    }),
+    false,
+  );
+  const first: Step[] = [...(isEdited ? [{ kind: 'update' } as const] : []), ...tagging.stages.flat()];
+  const stages = [...(first.length > 0 ? [first] : []), ...scaled.stages];
+  if (isEdited && edits.length === 0)
+    edits.push({ effect: 'change', subject: 'record', text: 'take the edited template' });
+  return {
+    ...scaled,
+    stages,
+    changes: [...edits, ...tagging.changes, ...scaled.changes],
+    notes: [...scaled.notes, ...noteOutdated(cluster.name, staying)],
+    result: `${cluster.name} ${stages.length > 0 ? 'now' : 'already'} has its template's pools, with ${plural(cluster.wanted.length, 'node')}.`,
+    reconfigures: softwareDiffers(before.template, template),
+  };
+}
+
+/** Remembers what the present machines were launched from, where that is no longer what their pool says. */
+function generations({ cluster, inventory }: Facts, template: Template): Cluster['earlier'] {
+  const nodes = nodesOf(cluster, inventory.machines).filter(hasMachine);
+  const live = new Set(nodes.map(({ id }) => id));
+  const kept = (cluster.earlier ?? []).map(({ pool, ids }) => ({ pool, ids: ids.filter((id) => live.has(id)) }));
+  const known = new Set(kept.flatMap(({ ids }) => ids));
+  const latest = cluster.template.pools
+    .filter((pool) => template.pools.some((now) => now.name === pool.name && launchDifferences(pool, now).length > 0))
+    .map((pool) => ({
+      pool,
+      ids: nodes.filter((node) => node.pool === pool.name && !known.has(node.id)).map(({ id }) => id),
+    }));
+  return [...kept, ...latest].filter(({ ids }) => ids.length > 0);
+}
+
+function softwareDiffers(before: Template, now: Template): boolean {
+  const of = ({ groups, vars }: Pool): unknown => [groups, vars];
+  return (
+    !isDeepStrictEqual(before.setup, now.setup) ||
+    now.pools.some((pool) =>
+      before.pools.some((old) => old.name === pool.name && !isDeepStrictEqual(of(old), of(pool))),
+    )
+  );
+}
+
+function describeEdits(before: Template, now: Template): Change[] {
+  const changes: Change[] = [];
+  const say = (subject: string, key: string, from: unknown, to: unknown): void => {
+    const spell = (value: unknown): string =>
+      [value]
+        .flat()
+        .filter((part) => part !== null)
+        .join(', ') || '(none)';
+    if (!isDeepStrictEqual(from, to))
+      changes.push({ effect: 'change', subject, text: `${key}: ${spell(from)} -> ${spell(to)}` });
+  };
+  say('network', 'ssh_from', before.network.sshFrom, now.network.sshFrom);
+  for (const pool of now.pools) {
+    const old = before.pools.find(({ name }) => name === pool.name);
+    if (!old) {
+      changes.push({ effect: 'add', subject: pool.name, text: 'a new pool' });
+      continue;
+    }
+    say(pool.name, 'size', old.sizes, pool.sizes);
+    for (const key of ['image', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
+    const rest = [
+      ...launchDifferences(old, pool).filter((key) => key !== 'image'),
+      ...(isDeepStrictEqual(old.vars, pool.vars) ? [] : ['vars']),
+    ];
+    if (rest.length > 0) changes.push({ effect: 'change', subject: pool.name, text: `new ${rest.join(', ')}` });
+  }
+  return changes;
+}
+
+function noteOutdated(cluster: string, nodes: readonly Node[]): string[] {
+  const groups = new Map<string, Node[]>();
+  for (const node of nodes) {
+    const keys = node.outdated.join(' and ');
+    if (keys) groups.set(keys, [...(groups.get(keys) ?? []), node]);
+  }
+  return [...groups].map(([keys, members]) => {
+    const cure =
+      keys === 'size'
+        ? `\`muster set ${cluster}/NODE --size SIZE\` or a rebuild`
+        : `a rebuild: \`muster rebuild ${cluster}/NODE\``;
+    return `Left as they are, and differing in ${keys}: ${formatNodes(members)}. That needs ${cure}.`;
+  });
+}
