@@ -5,43 +5,51 @@ import type { FaultRig } from './rig.ts';
 import { addBystanders, aScene, type Scene } from './scene.ts';
 
 /** A command, and the check that the cloud holds what it asks for. */
-type Move = [line: string, reached: () => Promise<void>];
+type Move = [line: string | (() => string), reached: () => Promise<void>];
+
+const lineOf = (move: Move[0]) => (typeof move === 'string' ? move : move());
+
+/** The moves lead back to their start, so one round tries the same point of each. Returns their points. */
+export async function killEverywhere(
+  t: TestContext,
+  runDoomed: Awaited<ReturnType<typeof buildDoomedRunner>>,
+  { owner }: Scene,
+  moves: Move[],
+): Promise<string[][]> {
+  const points = moves.map((): string[] => []);
+  for (let fatal = 1; points.some(({ length }) => length === fatal - 1); fatal++) {
+    for (const [index, [move, reached]] of moves.entries()) {
+      const line = lineOf(move);
+      const isDone = points[index].length < fatal - 1;
+      const { operation, point } = isDone
+        ? { operation: await owner.attempt(line), point: '' }
+        : await runDoomed(owner, line, fatal);
+      if (point) points[index].push(point);
+      try {
+        const hasEnded = point === '' || point === 'after writing ended';
+        assert.equal(operation.state, hasEnded ? 'succeeded' : 'interrupted', operation.message!);
+        if (!hasEnded) await owner.succeed(`resume ${operation.id}`);
+        await reached();
+      } catch (cause) {
+        throw new Error(`${line} went wrong when killed at point ${fatal}, ${point || 'past its last'}`, { cause });
+      }
+    }
+  }
+  for (const [index, [move]] of moves.entries()) t.diagnostic(`${lineOf(move)}: ${points[index].length} points`);
+  return points;
+}
 
 /** Kills a runner at every point of every command that changes a cloud. */
 export async function crashSuite(rig: FaultRig): Promise<void> {
   const runDoomed = await buildDoomedRunner({ after });
   await addBystanders({ after }, rig);
 
-  /** The moves lead back to their start, so one round tries the same point of each. Returns their points. */
-  async function killEverywhere(t: TestContext, { owner }: Scene, moves: Move[]): Promise<string[][]> {
-    const points = moves.map((): string[] => []);
-    for (let fatal = 1; points.some(({ length }) => length === fatal - 1); fatal++) {
-      for (const [index, [line, reached]] of moves.entries()) {
-        const isDone = points[index].length < fatal - 1;
-        const { operation, point } = isDone
-          ? { operation: await owner.attempt(line), point: '' }
-          : await runDoomed(owner, line, fatal);
-        if (point) points[index].push(point);
-        try {
-          const hasEnded = point === '' || point === 'after writing ended';
-          assert.equal(operation.state, hasEnded ? 'succeeded' : 'interrupted', operation.message!);
-          if (!hasEnded) await owner.succeed(`resume ${operation.id}`);
-          await reached();
-        } catch (cause) {
-          throw new Error(`${line} went wrong when killed at point ${fatal}, ${point || 'past its last'}`, { cause });
-        }
-      }
-    }
-    for (const [index, [line]] of moves.entries()) t.diagnostic(`${line}: ${points[index].length} points`);
-    return points;
-  }
-
   describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
     let pointsOfUp: string[] = [];
 
     test('at any point of up or destroy is resumed', async (t) => {
       const scene = await aScene(t, rig);
-      const [up, destroy] = await killEverywhere(t, scene, [
+      const [up, destroy] = await killEverywhere(t, runDoomed, scene, [
         ['up lab', () => scene.holds(2)],
         ['destroy lab', scene.holdsNothing],
       ]);
@@ -52,7 +60,7 @@ export async function crashSuite(rig: FaultRig): Promise<void> {
     test('at any point of scale is resumed', async (t) => {
       const scene = await aScene(t, rig);
       await scene.owner.succeed('up lab compute=1');
-      const [grow, shrink] = await killEverywhere(t, scene, [
+      const [grow, shrink] = await killEverywhere(t, runDoomed, scene, [
         ['scale lab compute=3', () => scene.holds(3)],
         ['scale lab compute=1', () => scene.holds(1)],
       ]);
@@ -63,7 +71,7 @@ export async function crashSuite(rig: FaultRig): Promise<void> {
     test('at any point of power is resumed', async (t) => {
       const scene = await aScene(t, rig);
       await scene.owner.succeed('up lab');
-      const points = await killEverywhere(t, scene, [
+      const points = await killEverywhere(t, runDoomed, scene, [
         ['power off lab', () => scene.holds(2, 'stopped')],
         ['power on lab', () => scene.holds(2)],
         ['power reboot lab', () => scene.holds(2)],

@@ -9,6 +9,8 @@ export type Interceptor = (proceed: (...args: any[]) => Promise<any>, args: any[
 /** The lag that every cloud is taken to have. Few listings fit in it, so that waiting it out is cheap. */
 export const lagMs = 60_000;
 
+const capabilities = ['editing', 'volumes', 'stacks'];
+
 /** Opens real providers, with a test standing between them and their callers. */
 export class Interference extends Clouds {
   #rules: { method: string; interceptor: Interceptor; skip: number; times: number }[] = [];
@@ -33,16 +35,24 @@ export class Interference extends Clouds {
   }
 
   override async open(...args: Parameters<Clouds['open']>): Promise<Provider> {
-    return new Proxy(await super.open(...args), {
-      get: (provider: any, key: string) => {
-        if (key === 'traits') return { ...provider.traits, lagMs, pollMs: lagMs / 4 };
-        if (typeof provider[key] !== 'function') return provider[key];
+    return this.#watched(await super.open(...args), '');
+  }
+
+  /** A capability's calls are named like `editing.resize`. */
+  #watched(owner: any, prefix: string): any {
+    return new Proxy(owner, {
+      get: (_, key: string) => {
+        if (key === 'traits' && prefix === '') return { ...owner.traits, lagMs, pollMs: lagMs / 4 };
+        if (typeof owner[key] !== 'function') return owner[key];
+        if (prefix === '' && capabilities.includes(key))
+          return async () => this.#watched(await owner[key](), `${key}.`);
         return async (...given: any[]) => {
-          const proceed = (...other: any[]) => provider[key](...(other.length > 0 ? other : given));
-          const rule = this.#rules.find(({ method, times }) => times > 0 && (method === '*' || method === key));
+          const name = prefix + key;
+          const proceed = (...other: any[]) => owner[key](...(other.length > 0 ? other : given));
+          const rule = this.#rules.find(({ method, times }) => times > 0 && (method === '*' || method === name));
           if (!rule || rule.skip-- > 0) return proceed();
           rule.times--;
-          return rule.interceptor(proceed, given, key);
+          return rule.interceptor(proceed, given, name);
         };
       },
     });

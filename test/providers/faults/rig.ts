@@ -40,6 +40,9 @@ export interface FaultRig {
   /** Puts something foreign in a cluster's network. For a cloud whose networks can hold such a thing. */
   blockNetwork?(clusterId: string): Promise<{ id: string; remove(): Promise<unknown> }>;
 
+  /** The ranges that may reach a cluster's SSH. For a cloud that has a firewall. */
+  sshFrom?(clusterId: string): Promise<string[]>;
+
   /** The cloud's settings while a fault is on, if that is where its switches are. */
   settings?(): Cloud['settings'];
   /** Only this many machines of the first type can be launched, beyond those that there are. */

@@ -13,8 +13,13 @@ export function planRm({ cluster, inventory }: Facts, targets: readonly Target[]
   const nodes = nodesOf(cluster, inventory.machines);
   const pools = cluster.template.pools.map(({ name }) => name);
   const absent = targets.filter((target) => isGone(target, pools, nodes));
+  // A stray may be somebody's copy of a node, so it goes only if it is named by itself.
   const selected = new Set(
-    targets.flatMap((target) => (absent.includes(target) ? [] : selectOne(target, pools, nodes))),
+    targets.flatMap((target) =>
+      absent.includes(target)
+        ? []
+        : selectOne(target, pools, nodes).filter((node) => !node.stray || isMeant(node, target.name ?? '')),
+    ),
   );
   const chosen = nodes.filter((node) => selected.has(node));
   const own = chosen.filter(({ stray }) => !stray);

@@ -1,6 +1,7 @@
 import { type Cluster, wantedIn } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
+import { withTagEdits } from '../../model/tags.ts';
 import { machinesByName } from '../../model/view.ts';
 import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
@@ -79,16 +80,8 @@ function ordersFor(
       plain.push(number);
       return [];
     }
-    const pairs = Object.entries({ ...poolTags, ...edits }).flatMap(([key, value]): [string, string][] =>
-      value === null ? [] : [[key, value]],
-    );
-    return [
-      {
-        numbers: [number],
-        types: sized ? [sized.type] : types,
-        own: { name, ip, tags: edits && Object.fromEntries(pairs) },
-      },
-    ];
+    const own = { name, ip, tags: edits && withTagEdits(poolTags ?? {}, edits) };
+    return [{ numbers: [number], types: sized ? [sized.type] : types, own }];
   });
   return { singles, rest: { numbers: plain, types } };
 }

@@ -1,6 +1,21 @@
 import { formatAddress } from '../../model/cidr.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
+import { genericSizes, type Template } from '../../model/template.ts';
 import type { DemoMachine, Holding } from './world.ts';
+
+export const reservedAddresses = 4;
+
+export function subnetOf({ network }: Template): string {
+  return network.kind === 'own' ? network.subnet : '172.31.0.0/16';
+}
+
+export function poolsOf({ pools }: Template): Holding['pools'] {
+  return pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? 'sim-1a' }));
+}
+
+export function typeOf(size: string): string {
+  return genericSizes.some((generic) => generic === size) ? `sim.${size}` : size;
+}
 
 const onTheWay: Record<DemoMachine['goal'], MachineState> = {
   running: 'pending',
@@ -22,13 +37,14 @@ export function describeMachines(clusterId: string, holding: Holding, now: numbe
       id,
       clusterId,
       clusterName: holding.name,
+      alias: machine.alias,
       pool,
       number,
       state,
       reason: state === 'failed' ? 'It did not boot (a simulated fault).' : null,
       type,
       zone: pools.get(pool)?.zone ?? null,
-      privateIp: state === 'gone' ? null : formatAddress(holding.firstAddress + 4 + slot),
+      privateIp: state === 'gone' ? null : formatAddress(holding.firstAddress + reservedAddresses + slot),
       // From a range that is kept for documentation, and new at each start as in a real cloud.
       publicIp:
         state === 'running' && pools.get(pool)?.publicIp ? `203.0.113.${((scatter(id) + starts) % 254) + 1}` : null,

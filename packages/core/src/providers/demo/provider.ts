@@ -6,9 +6,21 @@ import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { type CloudErrorKind, MusterError, toFault } from '../../model/errors.ts';
 import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import { nodeName } from '../../model/names.ts';
-import { type Cloud, genericSizes, type Template } from '../../model/template.ts';
+import type { Cloud, Template } from '../../model/template.ts';
+import { addressInUse } from '../addresses.ts';
+import type { Editing } from '../editing.ts';
 import type { Batch, NetworkWatch, Outcome, PowerAction, Provider, ProviderContext, Traits } from '../contract.ts';
-import { churned, delayOf, describeMachines, freeSlots, stateOf } from './machines.ts';
+import {
+  churned,
+  delayOf,
+  describeMachines,
+  freeSlots,
+  poolsOf,
+  reservedAddresses,
+  stateOf,
+  subnetOf,
+  typeOf,
+} from './machines.ts';
 import { describeNetwork, networkFault, playEvents } from './network.ts';
 import { type DemoSettings, settingsSchema } from './settings.ts';
 import { type DemoMachine, type Holding, World } from './world.ts';
@@ -41,7 +53,6 @@ export class DemoProvider implements Provider {
 
   async resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
     await this.identify();
-    const typeOf = (size: string): string => (genericSizes.some((generic) => generic === size) ? `sim.${size}` : size);
     const pools = template.pools.map(({ name, sizes, image }) => ({ name, types: sizes.map(typeOf), image }));
     return { resolution: { pools, details: null }, notes: [] };
   }
@@ -75,8 +86,8 @@ export class DemoProvider implements Provider {
         name: cluster.name,
         blueprint: blueprintOf(cluster),
         network: this.#networkChange(this.#settings.fail === 'network' ? 'failed' : 'ready'),
-        firstAddress: parseCidr(network.kind === 'own' ? network.subnet : '172.31.0.0/16')?.first ?? 0,
-        pools: template.pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? 'sim-1a' })),
+        firstAddress: parseCidr(subnetOf(template))?.first ?? 0,
+        pools: poolsOf(template),
         machines: before?.machines ?? [],
       };
     });
@@ -96,12 +107,19 @@ export class DemoProvider implements Provider {
     await this.#world.change(id, () => null);
   }
 
-  launch(cluster: Cluster, { token, pool, type, numbers }: Batch): Promise<Outcome[]> {
+  launch(cluster: Cluster, { token, pool, type, numbers, own }: Batch): Promise<Outcome[]> {
     return this.#call(cluster, numbers, (holding, now) => {
       if (holding?.network.goal !== 'ready') throw new MusterError('invalid', 'The cluster has no network.');
       const repeated = holding.machines.filter((machine) => machine.token === token);
       const granted = repeated.length > 0 ? [] : numbers.slice(0, this.#room(type, now));
-      const slots = freeSlots(holding.machines, granted.length, now);
+      const fixed =
+        own?.ip === undefined
+          ? null
+          : (parseCidr(`${own.ip}/32`)?.first ?? 0) - holding.firstAddress - reservedAddresses;
+      const holder = holding.machines.find((machine) => machine.slot === fixed && stateOf(machine, now) !== 'gone');
+      if (holder && granted.length > 0) throw addressInUse(own?.ip ?? '', holder.id);
+      const slots = fixed === null ? freeSlots(holding.machines, granted.length, now) : [fixed];
+      const tags = own?.tags ?? cluster.template.pools.find(({ name }) => name === pool)?.tags ?? {};
       const made = granted.map((number, index): DemoMachine => {
         const id = `sim-${createHash('sha1').update(`${token} ${number}`).digest('hex').slice(0, 12)}`;
         const goal = this.#settings.fail_nodes.includes(nodeName(pool, number)) ? 'failed' : 'running';
@@ -114,6 +132,8 @@ export class DemoProvider implements Provider {
           slot: slots[index] ?? 0,
           createdAt: now,
           starts: 0,
+          alias: own?.name,
+          ...(Object.keys(tags).length > 0 && { tags }),
           ...this.#heading(goal, id, now),
         };
       });
@@ -146,6 +166,11 @@ export class DemoProvider implements Provider {
     return this.#alter(cluster, ids, (machine, now) =>
       !machine || machine.goal === 'gone' ? machine : { ...machine, ...this.#heading('gone', machine.id, now) },
     );
+  }
+
+  async editing(): Promise<Editing> {
+    const room = (type: string): number => this.#room(type, this.#clock.now());
+    return (await import('./editing.ts')).openEditing({ provider: this, world: this.#world, clock: this.#clock, room });
   }
 
   /** `edit` gives a machine as it is to be, or the outcome that refuses. */

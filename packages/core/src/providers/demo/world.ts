@@ -24,6 +24,8 @@ const machineSchema = z.object({
   goal: z.enum(['running', 'stopped', 'failed', 'gone']),
   at: z.number(),
   starts: z.int(),
+  alias: z.string().optional(),
+  tags: z.record(z.string(), z.string()).optional(),
 });
 export type DemoMachine = z.infer<typeof machineSchema>;
 

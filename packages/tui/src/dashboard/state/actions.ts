@@ -31,31 +31,51 @@ export function toggleMark(state: State): State {
   return { ...state, marks };
 }
 
-export function power(state: State, action: 'on' | 'off' | 'reboot'): State {
+/** Runs a command that takes any number of targets. */
+export function onTargets(state: State, command: string): State {
   const subjects = subjectsOf(state);
   // Under a filter, a selected parent stands for the nodes that it shows.
   const items = state.filter !== '' && state.marks.size === 0 ? subjects.flatMap(nodesUnder) : subjects;
   const wholes = items.flatMap((item) =>
     item.kind === 'cluster' ? [item.cluster] : item.kind === 'pool' ? [`${item.cluster}/${item.name}`] : [],
   );
-  const nodes = items.filter((item): item is NodeItem => item.kind === 'node');
+  const all = items.filter((item): item is NodeItem => item.kind === 'node');
+  const nodes = all.filter(({ node }) => !node.stray);
+  // A stray may share its name with a node.
+  const strays = all.flatMap(({ cluster, node }) => (node.stray ? [`${cluster}/${node.id?.split('/').at(-1)}`] : []));
   const ranges = [...new Set(nodes.map(({ cluster }) => cluster))].flatMap((cluster) =>
     formatNodes(nodes.filter((item) => item.cluster === cluster).map(({ node }) => node))
       .split(', ')
       .map((names) => `${cluster}/${names}`),
   );
-  const targets = [...wholes, ...ranges];
+  const targets = [...wholes, ...ranges, ...strays];
   return targets.length > 0
-    ? runLine(state, `power ${action} ${targets.join(' ')}`)
+    ? runLine(state, `${command} ${targets.join(' ')}`)
     : notify(state, 'There is no node here.');
 }
 
-/** A shell is on one node, so marks do not count. */
-export function openShell(state: State): State {
+/** For a command that takes one target, where marks do not count. */
+export function selectedTarget(state: State): string {
   const item = selected(state);
-  if (!item || item.kind === 'cloud') return state;
-  const within = item.kind === 'cluster' ? '' : `/${item.kind === 'node' ? item.node.name : item.name}`;
-  return runLine(state, `ssh ${item.cluster}${within}`);
+  if (!item || item.kind === 'cloud') return '';
+  return item.kind === 'cluster'
+    ? item.cluster
+    : `${item.cluster}/${item.kind === 'node' ? item.node.name : item.name}`;
+}
+
+/** Opens the prompt on the start of a command, for its flags to be typed. */
+export function begin(state: State, line: string): State {
+  return openPrompt(state, { kind: 'command' }, line);
+}
+
+export function askAddition(state: State): State {
+  return withPools(state, (cluster, [pool]) => begin(state, `add ${cluster}/${pool?.name} `));
+}
+
+export function updateCluster(state: State): State {
+  const { name, template } =
+    clustersOf(state.tree).find(({ cluster }) => cluster === clusterAtHand(state))?.summary ?? {};
+  return runLine(state, `up ${template}${name === template ? '' : ` --name ${name}`} --update`);
 }
 
 /** The pools that scaling applies to. A cluster stands for its pool if it has just one. */

@@ -3,10 +3,13 @@ import {
   adoptionNeeded,
   askCount,
   clusterAtHand,
-  openShell,
+  onTargets,
+  begin,
+  askAddition,
+  selectedTarget,
+  updateCluster,
   planSteps,
   poolsToScale,
-  power,
   selectedOperation,
   step,
   subjectsOf,
@@ -103,14 +106,21 @@ export const bindings: Binding[] = [
     run: (state) => runLine(state, 'init'),
   },
 
-  { keys: ['u'], hint: 'on', help: 'Power on', danger: 'change', needs: someNodes, run: (state) => power(state, 'on') },
+  {
+    keys: ['u'],
+    hint: 'on',
+    help: 'Power on',
+    danger: 'change',
+    needs: someNodes,
+    run: (state) => onTargets(state, 'power on'),
+  },
   {
     keys: ['p'],
     hint: 'off',
     help: 'Power off',
     danger: 'change',
     needs: someNodes,
-    run: (state) => power(state, 'off'),
+    run: (state) => onTargets(state, 'power off'),
   },
   {
     keys: ['r'],
@@ -118,7 +128,7 @@ export const bindings: Binding[] = [
     help: 'Reboot',
     danger: 'change',
     needs: someNodes,
-    run: (state) => power(state, 'reboot'),
+    run: (state) => onTargets(state, 'power reboot'),
   },
   {
     keys: ['+', '='],
@@ -137,6 +147,29 @@ export const bindings: Binding[] = [
     run: (state) => step(state, -1),
   },
   { keys: ['s'], hint: 'scale', help: 'Scale to a typed count', danger: 'change', needs: aPool, run: askCount },
+  { keys: ['a'], help: 'Add one node, by name', danger: 'change', needs: aPool, run: askAddition },
+  {
+    keys: ['x'],
+    help: 'Remove these nodes',
+    danger: 'destroy',
+    needs: someNodes,
+    run: (state) => onTargets(state, 'rm'),
+  },
+  {
+    keys: ['b'],
+    help: 'Rebuild these nodes',
+    danger: 'destroy',
+    needs: someNodes,
+    run: (state) => onTargets(state, 'rebuild'),
+  },
+  {
+    keys: ['e'],
+    help: 'Edit size, name or tags',
+    danger: 'change',
+    needs: aNode,
+    run: (state) => begin(state, `set ${selectedTarget(state)} --`),
+  },
+  { keys: ['U'], help: 'Update to the template', danger: 'change', needs: aCluster, run: updateCluster },
   {
     keys: ['c'],
     hint: 'cancel',
@@ -222,7 +255,14 @@ export const bindings: Binding[] = [
     needs: inFleet,
     run: nextSort,
   },
-  { keys: ['E'], hint: 'shell', help: 'Open a shell there', danger: 'change', needs: aNode, run: openShell },
+  {
+    keys: ['E'],
+    hint: 'shell',
+    help: 'Open a shell there',
+    danger: 'change',
+    needs: aNode,
+    run: (state) => runLine(state, `ssh ${selectedTarget(state)}`),
+  },
   {
     keys: [':'],
     hint: 'command',
@@ -272,7 +312,7 @@ export function pressInView(state: State, key: string): State {
   const candidates = offered(state).filter(bound);
   const binding = candidates.find((candidate) => applies(candidate, state));
   const onSubjects = [someNodes, aPool, aCluster].some((need) => need === binding?.needs);
-  const subjects = binding?.run === openShell ? { ...state, marks: new Set<string>() } : onSubjects && state;
+  const subjects = binding?.needs === aNode ? { ...state, marks: new Set<string>() } : onSubjects && state;
   const adoption = subjects ? adoptionNeeded(subjects) : null;
   if (adoption) return notify(state, `Adopt it first: ${adoption.replace('muster ', ':')}`, 'bad');
   if (binding) return withoutStaleSteps(state, binding.run(state));

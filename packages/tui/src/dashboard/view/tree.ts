@@ -180,12 +180,16 @@ function describe(state: State, item: Item, columns: Column[], room: number): [R
         const content = [text === null ? piece('-', 'faint') : piece(text)];
         return index < columns.length - 1 ? [...fitName(content, width - 1), gap(1)] : content;
       });
-      const reason = isWrong(node) ? (node.reason ?? node.state) : '';
+      const differs = node.outdated.length > 0 ? `differs in ${node.outdated.join(', ')}` : '';
+      const reason = isWrong(node) ? (node.reason ?? node.state) : differs;
       // A missing node has nothing else to show.
       if (node.state === 'missing')
         return [[badge('missing')], [piece(node.reason ?? 'Wanted, but not in the cloud.', 'bad')]];
       const fits = widthOf(cells) + 12 < room;
-      return [[badge(shownState(node))], [...cells, piece(fits && reason ? `  ${reason}` : '', 'bad')]];
+      return [
+        [badge(shownState(node))],
+        [...cells, piece(fits && reason ? `  ${reason}` : '', isWrong(node) ? 'bad' : 'busy')],
+      ];
     }
   }
 }
