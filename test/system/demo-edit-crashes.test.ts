@@ -1,5 +1,8 @@
 import { after } from 'node:test';
 import { demoRig } from '../providers/faults/demo-rig.ts';
 import { editCrashSuite } from '../providers/faults/edits.ts';
+import { volumeCrashSuite } from '../providers/faults/volumes.ts';
 
-await editCrashSuite(demoRig({ after }));
+const rig = demoRig({ after });
+await editCrashSuite(rig);
+await volumeCrashSuite(rig);

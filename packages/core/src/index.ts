@@ -30,6 +30,7 @@ export { columns, fields, paragraph, spaced, span } from './report/layout.ts';
 export { describeEntry, describeStackEvent, describeTask, logReport, operationJson } from './report/operation.ts';
 export { amendmentJson, describeAmendment, describeProposal, proposalJson } from './report/plan.ts';
 export { type Line, type Report, textOf, type Tone } from './report/report.ts';
+export { nameToType } from './report/name-to-type.ts';
 export { stateTones } from './report/states.ts';
 export type { Session } from './session.ts';
 export type { Shelf } from './store/shelf.ts';

@@ -47,7 +47,17 @@ export function demoRig(lifetime: Lifetime): FaultRig {
         state: stateOf(machine, clock.now()),
         type: machine.type,
       })),
-    leftovers: async () => [...world.holdings().map(([id]) => id), ...live().map(({ id }) => id)],
+    leftovers: async () => [
+      ...world.holdings().map(([id]) => id),
+      ...live().map(({ id }) => id),
+      ...world.volumes.keys(),
+      ...world.backups.keys(),
+    ],
+    volumes: async () =>
+      world.volumes.keys().map((key) => {
+        const { id, sizeGb, berth } = world.volumes.get(key)!;
+        return { id, sizeGb, machineId: live().find((machine) => machine.id === berth?.machineId)?.id ?? null };
+      }),
 
     addForeignMachine: () =>
       world.change(randomUUID(), () => ({

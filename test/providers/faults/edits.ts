@@ -13,7 +13,7 @@ import { addBystanders, aScene } from './scene.ts';
 const recordOf = (owner: Owner) => owner.session().store.clusters.get('lab')!;
 const nodesOf = async (owner: Owner) => (await surveyCluster(owner.session(), recordOf(owner))).nodes;
 const nodeOf = async (owner: Owner, name: string) => (await nodesOf(owner)).find((node) => node.name === name)!;
-const changesNothing = async (owner: Owner, line: string) =>
+export const changesNothing = async (owner: Owner, line: string) =>
   assert.deepEqual(await perform(owner.session(), line), [], line);
 
 async function tagsOf(owner: Owner, name: string) {
@@ -153,26 +153,24 @@ export async function editSuite(rig: FaultRig): Promise<void> {
   });
 }
 
-/** Kills a runner at every point of a resize and of a rebuild. */
+/** Kills a runner at every point of a resize. Those of a rebuild are in `volumes.ts`. */
 export async function editCrashSuite(rig: FaultRig): Promise<void> {
   const runDoomed = await buildDoomedRunner({ after });
   describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
-    test('at any point of a resize or a rebuild is resumed', async (t) => {
+    test('at any point of a resize is resumed', async (t) => {
       const scene = await aScene(t, rig);
       const { owner } = scene;
       await owner.succeed('up lab compute=1');
       let last = await nodeOf(owner, 'compute001');
-      const reached = (isNew: boolean) => async () => {
+      const reached = async () => {
         await scene.holds(1);
         const now = await nodeOf(owner, 'compute001');
-        assert.deepEqual([now.privateIp, now.id !== last.id, now.type !== last.type], [last.privateIp, isNew, !isNew]);
+        assert.deepEqual([now.privateIp, now.id, now.type !== last.type], [last.privateIp, last.id, true]);
         last = now;
       };
-      const [resize, rebuild] = await killEverywhere(t, runDoomed, scene, [
-        [() => `set lab/compute001 --force --size ${rig.types.find((type) => type !== last.type)}`, reached(false)],
-        ['rebuild lab/compute001', reached(true)],
-      ]);
-      assert.ok(resize.includes('after calling editing.resize') && rebuild.includes('after calling launch'));
+      const line = () => `set lab/compute001 --force --size ${rig.types.find((type) => type !== last.type)}`;
+      const [points] = await killEverywhere(t, runDoomed, scene, [[line, reached]]);
+      assert.ok(points.includes('after calling editing.resize'));
       await scene.destroy();
     });
   });

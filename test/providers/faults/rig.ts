@@ -40,6 +40,8 @@ export interface FaultRig {
   /** Puts something foreign in a cluster's network. For a cloud whose networks can hold such a thing. */
   blockNetwork?(clusterId: string): Promise<{ id: string; remove(): Promise<unknown> }>;
 
+  /** The data volumes, whoever made them. `machineId` is as in `machines`. They and backups are among the leftovers too. */
+  volumes?(): Promise<{ id: string; sizeGb: number; machineId: string | null }[]>;
   /** The ranges that may reach a cluster's SSH. For a cloud that has a firewall. */
   sshFrom?(clusterId: string): Promise<string[]>;
 

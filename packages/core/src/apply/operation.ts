@@ -33,7 +33,7 @@ export async function runOperation(
   const run = async (): Promise<Verdict> => {
     const plan = store.plans.get(id);
     if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
-    const cluster = store.clusters.get(plan.cluster.name) ?? plan.cluster;
+    const cluster = (plan.recordless ? null : store.clusters.get(plan.cluster.name)) ?? plan.cluster;
     const provider = await clouds.providerOf(cluster);
     const reader = store.journalReader(id);
     reader.read();

@@ -17,6 +17,7 @@ import { Pacer } from './pacer.ts';
 import type { Run } from './run.ts';
 import { type Launch, settleAll } from './settle.ts';
 import { relabel, rename, update } from './steps/edit.ts';
+import { discard, equip } from './steps/equip.ts';
 import { launch } from './steps/launch.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { power } from './steps/power.ts';
@@ -25,6 +26,7 @@ import { remove } from './steps/remove.ts';
 import { resize } from './steps/resize.ts';
 import { setUp, wake } from './steps/setup.ts';
 import { deploy, undeploy } from './steps/stack.ts';
+import { backUp, changeVolume, dropBackup } from './steps/volume.ts';
 import type { Tally } from './tally.ts';
 import { type Halt, severity, type Verdict, verdictOf } from './verdict.ts';
 
@@ -122,7 +124,7 @@ export async function runPlan({ plan, halted, listing, ...job }: Job): Promise<V
 }
 
 function isFinishing({ kind }: Step): boolean {
-  return kind === 'setup' || kind === 'wake';
+  return ['discard', 'equip', 'setup', 'wake'].includes(kind);
 }
 
 /** A node that came back as it was must take work again, though the operation has failed. */
@@ -150,6 +152,16 @@ function runStep(run: Run, step: Step): Promise<Tally | Tally[] | void> {
       return relabel(run, step);
     case 'update':
       return update(run);
+    case 'volume':
+      return changeVolume(run, step);
+    case 'backUp':
+      return backUp(run, step);
+    case 'dropBackup':
+      return dropBackup(run, step);
+    case 'equip':
+      return equip(run, step);
+    case 'discard':
+      return discard(run, step);
     case 'setup':
       return setUp(run, step);
     case 'wake':

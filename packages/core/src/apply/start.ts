@@ -51,7 +51,7 @@ export async function startOperation(
   const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
   const held = [lockFd];
   try {
-    const recorded = store.clusters.get(name);
+    const recorded = plan.recordless ? null : store.clusters.get(name);
     let cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
     if (resume) requireResumable(session, plan);
     const checked = resume ? null : await requireFresh(session, plan, recent);
@@ -68,7 +68,8 @@ export async function startOperation(
     // What the cluster's last operation may have launched becomes this one's to look for.
     const inherited = inheritedFrom(session, recorded, id);
     for (const entry of inherited) journal.append(entry, entry.at);
-    store.clusters.put(name, { ...cluster, lastOperation: id });
+    if (plan.recordless) store.touch();
+    else store.clusters.put(name, { ...cluster, lastOperation: id });
     const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
     const parcel = { listing, request };
     await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, parcel });
@@ -113,7 +114,7 @@ export async function requireFresh(
 ): Promise<RecentListing | null> {
   const { name } = plan.cluster;
   if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
-  const recorded = session.store.clusters.get(name);
+  const recorded = plan.recordless ? null : session.store.clusters.get(name);
   const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
   const recent =
     cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await listNow(session, cluster));
@@ -125,6 +126,7 @@ export async function requireFresh(
 export function requireResumable({ store }: Session, plan: Plan): void {
   const { name, id, wanted } = plan.cluster;
   if (store.operation(plan.id)?.state === 'succeeded') throw stale(plan, `Operation ${plan.id} has succeeded since.`);
+  if (plan.recordless) return;
   const recorded = store.clusters.get(name);
   // A destroy deletes the record just before it writes its last line.
   if (!recorded && plan.destroys) return;
@@ -134,10 +136,7 @@ export function requireResumable({ store }: Session, plan: Plan): void {
   const onlyCounts = (other: Plan | null): boolean =>
     (other?.ordered
       ? false
-      : other?.stages
-          .flat()
-          .every(({ kind }) => kind === 'prepare' || kind === 'launch' || kind === 'remove' || kind === 'setup')) ??
-    false;
+      : other?.stages.flat().every(({ kind }) => ['prepare', 'launch', 'remove', 'setup'].includes(kind))) ?? false;
   if (
     onlyCounts(plan) &&
     onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&

@@ -6,7 +6,18 @@ import type { Session } from '../session.ts';
 
 /** What a word stands for, and so what completes it. */
 export type WordKind =
-  'template' | 'cluster' | 'stack' | 'target' | 'count' | 'operation' | 'plan' | 'cloud' | 'provider' | 'file' | 'text';
+  | 'template'
+  | 'cluster'
+  | 'stack'
+  | 'volume'
+  | 'target'
+  | 'count'
+  | 'operation'
+  | 'plan'
+  | 'cloud'
+  | 'provider'
+  | 'file'
+  | 'text';
 
 export interface Argument {
   name: string;

@@ -52,6 +52,8 @@ function wordsOf(session: Session, kind: WordKind, owner: string, typed: string)
       return session.config().templates.map(({ name }) => name);
     case 'cluster':
       return store.clusters.keys();
+    case 'volume':
+      return store.clusters.keys().map((name) => `${name}/`);
     case 'stack':
       return store.clusters.keys().filter((name) => store.clusters.get(name)?.stack);
     case 'target': {

@@ -11,6 +11,7 @@ import type { Session } from '../session.ts';
 import { connector } from '../setup/connections.ts';
 import { drainOf } from '../setup/drain/policy.ts';
 import type { Input } from './command.ts';
+import { withStock } from './stock.ts';
 
 // What every plan that starts or stops nodes gains: draining before, and a setup after.
 
@@ -19,17 +20,23 @@ const soundingMs = 30_000;
 export interface Care {
   force: boolean;
   setup: boolean;
+  deleteVolumes: boolean;
   /** Whether the command brings nodes into use, and so takes up what earlier ones left undone. */
   finishing: boolean;
 }
 
 export function careOf(switches: Input['switches'], finishing: boolean): Care {
-  return { force: switches.has('force'), setup: !switches.has('no-setup'), finishing };
+  return {
+    force: switches.has('force'),
+    setup: !switches.has('no-setup'),
+    deleteVolumes: switches.has('delete-volumes'),
+    finishing,
+  };
 }
 
 /** The flags that belong in a plan's command line. */
-export function careFlags({ force, setup }: Care): string {
-  return `${force ? ' --force' : ''}${setup ? '' : ' --no-setup'}`;
+export function careFlags({ force, setup, deleteVolumes }: Care): string {
+  return `${force ? ' --force' : ''}${setup ? '' : ' --no-setup'}${deleteVolumes ? ' --delete-volumes' : ''}`;
 }
 
 export async function planWithCare(
@@ -44,10 +51,12 @@ export async function planWithCare(
   // A simulated node's address may be somebody's real one.
   if (definitionOf(cloud.provider).simulated) {
     const skips = pools.length > 0 || (care.setup && withSetup(first, bare, false) !== first);
-    return skips ? { ...first, notes: [...first.notes, 'Simulated nodes are neither set up nor drained.'] } : first;
+    const notes = [...first.notes, ...(skips ? ['Simulated nodes are neither set up nor drained.'] : [])];
+    return withStock(session, { ...first, notes }, bare, care);
   }
   const facts = pools.length > 0 ? { ...bare, loads: await sound(session, bare, pools) } : bare;
   let draft = pools.length > 0 ? withDraining(planner(facts), facts, care.force) : first;
+  draft = await withStock(session, draft, facts, care);
   if (care.setup) draft = withSetup(draft, facts, care.finishing && draft.scope.pools.length > 0);
   if (care.finishing) {
     const resumes =

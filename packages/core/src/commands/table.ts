@@ -5,6 +5,7 @@ import { configCommands } from './entries/config.ts';
 import { nodeCommands } from './entries/nodes.ts';
 import { operationCommands } from './entries/operations.ts';
 import { stackCommands } from './entries/stacks.ts';
+import { volumeCommands } from './entries/volumes.ts';
 
 export const helpFlag: Flag = { name: 'help', short: 'h', help: 'Show help' };
 
@@ -19,6 +20,7 @@ export const commands: Command[] = [
   ...configCommands,
   ...clusterCommands,
   ...nodeCommands,
+  ...volumeCommands,
   ...accessCommands,
   ...stackCommands,
   ...operationCommands,

@@ -2,8 +2,9 @@ import * as z from 'zod';
 import type { Pool } from '../model/template.ts';
 import type { ProviderDefinition } from '../providers/definition.ts';
 import type { Section } from './section.ts';
-import { readDrain } from './setup.ts';
-import { count, flag, listOf, mapOf, scalar, text, verbatim } from './values.ts';
+import { defined, readDrain } from './setup.ts';
+import { count, flag, gigabytes, listOf, mapOf, text, verbatim } from './values.ts';
+import { readVolumes } from './volumes.ts';
 
 /** What a template gives to all of its pools. */
 export interface Inherited {
@@ -18,11 +19,6 @@ export interface Inherited {
 
 export const tags: z.ZodType<Pool['tags']> = mapOf(verbatim);
 export const vars: z.ZodType<Pool['vars']> = mapOf(z.json());
-
-const gigabytes = scalar('a disk size', 'Write it in whole gigabytes, such as 100.', (value) => {
-  const match = /^([1-9]\d{0,4}) ?(G|GB|GiB)?$/i.exec(value);
-  return match ? Number(match[1]) : undefined;
-});
 
 /** A pool as far as it can be read, even if it is faulty, so that the checks across pools still run. */
 export function readPool(
@@ -48,6 +44,7 @@ export function readPool(
     tags: { ...inherited.tags, ...section.optional('tags', tags) },
     groups: section.optional('groups', listOf(text)) ?? [],
     vars: { ...inherited.vars, ...section.optional('vars', vars) },
+    ...defined({ volumes: readVolumes(section) }),
     ...readDrain(section, inherited.folder),
     settings,
   };

@@ -43,6 +43,15 @@ export function wholeNumber(what: string, least: number, most: number): z.ZodTyp
 
 export const count: z.ZodType<number> = wholeNumber('a count', 0, mostNodes);
 
+export const gigabytes: z.ZodType<number> = scalar(
+  'a disk size',
+  'Write it in whole gigabytes, such as 100.',
+  (value) => {
+    const match = /^([1-9]\d{0,4}) ?(G|GB|GiB)?$/i.exec(value);
+    return match ? Number(match[1]) : undefined;
+  },
+);
+
 export const duration: z.ZodType<number> = scalar('a length of time', durationRule, millisecondsOf);
 
 export const userName: z.ZodType<string> = matching(

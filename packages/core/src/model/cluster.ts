@@ -56,6 +56,9 @@ export const clusterSchema = z.object({
   earlier: z.array(z.object({ pool: poolSchema, ids: z.array(z.string()) })).optional(),
   /** The network may not have caught up with an updated template. */
   updating: z.boolean().optional(),
+  hasVolumes: z.boolean().optional(),
+  /** The volumes, by key, that an operation has yet to attach to their nodes. */
+  away: z.array(z.object({ key: z.string(), node: nodeRefSchema, device: z.string().nullable() })).optional(),
   readiness: readinessSchema.optional(),
   /** The ids of the machines that Muster has drained, and has not put back to work. */
   drained: z.array(z.string()).optional(),

@@ -11,6 +11,8 @@ export const permissions = [
   'rebuild',
   'set',
   'update',
+  'volume',
+  'erase',
 ] as const;
 export type Permission = (typeof permissions)[number];
 

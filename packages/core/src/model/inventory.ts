@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { NodeRef } from './cluster.ts';
+import type { Volume } from './volume.ts';
 
 /** `gone` is a deleted machine that the cloud still lists. `failed` is one that exists but will not run. */
 export type MachineState = 'pending' | 'running' | 'stopping' | 'stopped' | 'deleting' | 'failed' | 'gone' | 'unknown';
@@ -55,6 +56,8 @@ export interface StackMachine extends Omit<Machine, keyof NodeRef | 'groups' | '
 export interface Inventory {
   machines: Machine[];
   networks: NetworkStack[];
+  /** Those of every cluster, if any that was asked about may have some. */
+  volumes?: Volume[] | undefined;
 }
 
 export const stackEventSchema = z.object({

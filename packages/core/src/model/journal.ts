@@ -20,6 +20,12 @@ const callSchema = z.discriminatedUnion('action', [
   z.object({ action: z.enum(['prepare', 'tearDown', 'update', 'deploy', 'undeploy']) }),
   z.object({ action: z.literal('launch'), batch: batchSchema }),
   z.object({ action: z.enum(['on', 'off', 'reboot', 'remove', 'relabel']), ids: z.array(z.string()) }),
+  z.object({
+    action: z.literal('volume'),
+    verb: z.enum(['create', 'attach', 'detach', 'change', 'back up', 'restore', 'delete']),
+    key: z.string(),
+    name: z.string(),
+  }),
   z.object({ action: z.literal('resize'), ids: z.array(z.string()), type: z.string() }),
 ]);
 export type Call = z.infer<typeof callSchema>;

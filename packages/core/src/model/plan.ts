@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { clusterSchema, nodeRefSchema, subjectSchema, tagEditsSchema } from './cluster.ts';
 import { useSchema } from './stack.ts';
+import { volumeSteps } from './volume-steps.ts';
 
 /** `force` tells the scheduler, but does not wait for it. */
 const drain = z.enum(['wait', 'force']).optional();
@@ -33,6 +34,7 @@ const stepSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('relabel'), nodes: z.array(machine.extend({ tags: tagEditsSchema })), own: z.boolean() }),
   /** Brings the network to an updated template. */
   z.object({ kind: z.literal('update') }),
+  ...volumeSteps,
   /** Without `all`, only the nodes that have never been set up count as new. */
   z.object({ kind: z.literal('setup'), all: z.boolean() }),
   /** Runs `resume.yml` for some machines, and undoes the draining of some. Both are given by id. With `always`, after a failure too. */
@@ -80,6 +82,10 @@ const draftSchema = z.object({
   ordered: z.boolean().optional(),
   /** Whether it changes what every node's setup is given. */
   reconfigures: z.boolean().optional(),
+  /** What a person must type to confirm it, since it erases data. */
+  nameToType: z.string().optional(),
+  /** Its cluster is gone, and only lends its name and lock to a change of what it left. */
+  recordless: z.boolean().optional(),
   /** Whether it ends the cluster. */
   destroys: z.boolean().optional(),
 });

@@ -11,6 +11,16 @@ export type Cloud = z.infer<typeof cloudSchema>;
 export const genericSizes = ['small', 'medium', 'large', 'xlarge'] as const;
 export type GenericSize = (typeof genericSizes)[number];
 
+const poolVolumeSchema = z.object({
+  name: z.string(),
+  sizeGb: z.int(),
+  type: z.string().nullable(),
+  mount: z.string().nullable(),
+  filesystem: z.enum(['ext4', 'xfs']),
+  scratch: z.boolean(),
+});
+export type PoolVolume = z.infer<typeof poolVolumeSchema>;
+
 export const poolSchema = z.object({
   name: z.string(),
   count: z.int(),
@@ -30,6 +40,8 @@ export const poolSchema = z.object({
   tags: z.record(z.string(), z.string()),
   groups: z.array(z.string()),
   vars: z.record(z.string(), z.json()),
+  /** What each of its nodes gets. Never empty. */
+  volumes: z.array(poolVolumeSchema).optional(),
   /** Absent, it follows from the groups. */
   drain: drainSchema.optional(),
   drainTimeoutMs: z.number().optional(),
@@ -63,5 +75,8 @@ export const templateSchema = z.object({
 export type Template = z.infer<typeof templateSchema>;
 
 export function needsSetup({ pools, setup }: Template): boolean {
-  return setup?.playbook !== undefined || pools.some(({ groups }) => groups.length > 0);
+  return (
+    setup?.playbook !== undefined ||
+    pools.some(({ groups, volumes }) => groups.length > 0 || volumes?.some(({ mount }) => mount !== null))
+  );
 }

@@ -4,8 +4,11 @@ import { nameOf, nodeName } from './names.ts';
 import { editsSinceLaunch } from './outdated.ts';
 import type { Plan } from './plan.ts';
 import { genericSizes, needsSetup } from './template.ts';
+import type { Volume } from './volume.ts';
 
 export type NodeState = Exclude<MachineState, 'gone'> | 'missing';
+
+export type NodeVolume = Pick<Volume, 'name' | 'sizeGb' | 'type' | 'state' | 'device' | 'paths' | 'readOnly'>;
 
 /** A node, with what we want and what exists side by side. */
 export interface Node extends NodeRef {
@@ -18,6 +21,8 @@ export interface Node extends NodeRef {
   /** The keys in which its pool has been edited since its machine was made, such as `size` and `image`. */
   outdated: string[];
   groups?: string[];
+  /** Those that are attached to it. Absent if there are none. */
+  volumes?: NodeVolume[];
   reason: string | null;
   id: string | null;
   /** As the template has it, unless the machine has been given another type since. */
@@ -118,6 +123,18 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   );
 }
 
+export function withTheirVolumes(nodes: Node[], all: readonly Volume[] = []): Node[] {
+  const held = new Map<string | null, NodeVolume[]>();
+  for (const { machineId, name, sizeGb, type, state, device, paths, readOnly } of all.toSorted((a, b) =>
+    a.name.localeCompare(b.name),
+  ))
+    if (machineId !== null)
+      held.set(machineId, [...(held.get(machineId) ?? []), { name, sizeGb, type, state, device, paths, readOnly }]);
+  return held.size === 0
+    ? nodes
+    : nodes.map((node) => (held.has(node.id) ? { ...node, volumes: held.get(node.id) } : node));
+}
+
 export function hasMachine(node: Node): node is Node & { id: string } {
   return node.id !== null;
 }
@@ -153,7 +170,7 @@ function toNode(cluster: Cluster, ref: Wanted, machine: Machine | undefined): No
 /** `inventory` is null if the cloud could not be listed, and `running` is the plan that is being applied, if any. */
 export function viewCluster(cluster: Cluster, inventory: Inventory | null, running: Plan | null): ClusterView {
   const { name, id, cloud, template, createdAt, createdBy } = cluster;
-  const nodes = nodesOf(cluster, inventory?.machines ?? []);
+  const nodes = withTheirVolumes(nodesOf(cluster, inventory?.machines ?? []), inventory?.volumes);
   if (!inventory) for (const node of nodes) node.state = 'unknown';
   else if (running) excuseWorkInHand(nodes, running);
   const stack = inventory?.networks.find((network) => network.clusterId === id);

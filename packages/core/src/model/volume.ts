@@ -1,3 +1,7 @@
+import type { Cluster, NodeRef } from './cluster.ts';
+import { nodeName } from './names.ts';
+import type { VolumeChange } from './volume-steps.ts';
+
 /** A data volume as its cloud reports it. Its tags tell all of this that the cloud does not. */
 export interface Volume {
   id: string;
@@ -39,4 +43,35 @@ export interface Backup {
   state: 'creating' | 'ready' | 'failed';
   sizeGb: number;
   createdAt: number;
+}
+
+export function isOwnVolume({ clusterId, state }: Volume, cluster: Pick<Cluster, 'id'>): boolean {
+  return clusterId === cluster.id && state !== 'deleting';
+}
+
+/** The name of the volume that a pool declares, for one of its nodes. It does not follow a node's new name. */
+export function declaredName({ pool, number }: NodeRef, name: string): string {
+  return `${nodeName(pool, number)}-${name}`;
+}
+
+/** Whether a listing of the cluster must ask for volumes too. Most clusters have none, and need no right to list them. */
+export function mayHaveVolumes({ hasVolumes, adoptedFrom, template }: Cluster): boolean {
+  return hasVolumes === true || adoptedFrom !== undefined || template.pools.some(({ volumes }) => volumes);
+}
+
+/** The part of a change that a volume does not show yet. */
+export function remaining(
+  volume: Volume,
+  { sizeGb, type, readOnly, name, description, tags = {}, owner }: VolumeChange,
+): VolumeChange {
+  const edits = Object.entries(tags).filter(([key, value]) => (volume.tags[key] ?? null) !== value);
+  return {
+    ...(sizeGb !== undefined && sizeGb > volume.sizeGb && { sizeGb }),
+    ...(type !== undefined && type.toLowerCase() !== volume.type?.toLowerCase() && { type }),
+    ...(readOnly !== undefined && readOnly !== volume.readOnly && { readOnly }),
+    ...(name !== undefined && name !== volume.name && { name }),
+    ...(description !== undefined && description !== volume.description && { description }),
+    ...(edits.length > 0 && { tags: Object.fromEntries(edits) }),
+    ...(owner && owner.id !== volume.clusterId && { owner }),
+  };
 }

@@ -40,6 +40,7 @@ export function withSetup(draft: Draft, facts: Facts, finishing: boolean): Draft
   const due =
     steps.some(({ kind }) => kind === 'launch') ||
     draft.reconfigures === true ||
+    steps.some(({ kind }) => kind === 'equip') ||
     (finishing && state !== 'done' && nodes.some((node) => node.state === 'running')) ||
     // Until a first setup, there is nobody to tell of a removal.
     (cluster.readiness !== undefined &&

@@ -112,7 +112,7 @@ function generations({ cluster, inventory }: Facts, template: Template): Cluster
 }
 
 function softwareDiffers(before: Template, now: Template): boolean {
-  const of = ({ groups, vars }: Pool): unknown => [groups, vars];
+  const of = ({ groups, vars, volumes }: Pool): unknown => [groups, vars, volumes];
   return (
     !isDeepStrictEqual(before.setup, now.setup) ||
     now.pools.some((pool) =>

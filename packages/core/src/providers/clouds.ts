@@ -2,11 +2,13 @@ import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Cloud } from '../model/template.ts';
+import { mayHaveVolumes } from '../model/volume.ts';
 import { asCluster, listStacks } from '../stacks/as-cluster.ts';
 import type { Provider, ProviderContext } from './contract.ts';
 import type { Editing } from './editing.ts';
 import { definitionOf } from './registry.ts';
 import type { Stacks } from './stacks.ts';
+import type { Volumes } from './volumes.ts';
 
 /** Opens each cloud's provider once, when it is first used. */
 export class Clouds {
@@ -33,18 +35,28 @@ export class Clouds {
     return editingOf(await this.open(cloud), cloud);
   }
 
+  async volumes(cloud: Cloud): Promise<Volumes> {
+    return volumesOf(await this.open(cloud), cloud);
+  }
+
   /** The provider for the operations on a cluster or a stack. */
   async providerOf(record: Cluster): Promise<Provider> {
     const provider = await this.open(record.cloud);
     return record.stack ? asCluster(provider, await stacksOf(provider, record.cloud), record) : provider;
   }
 
-  /** What a cloud holds of one record, or of all clusters and of these stacks, and whose account that is. */
-  async survey(cloud: Cloud, only?: Cluster, stacks: readonly Cluster[] = []): Promise<Survey> {
+  /** What a cloud holds of one record, or of all clusters and of whatever else these records have, and whose account that is. */
+  async survey(cloud: Cloud, only?: Cluster, records: readonly Cluster[] = []): Promise<Survey> {
     const provider = await this.open(cloud);
+    const stacks = records.filter(({ stack }) => stack);
+    const asksVolumes = (only ? [only] : records).some(mayHaveVolumes);
     const ofClusters = async (): Promise<Inventory> => {
-      const [machines, networks] = await Promise.all([provider.machines(only), provider.networks(only)]);
-      return { machines, networks };
+      const [machines, networks, volumes] = await Promise.all([
+        provider.machines(only),
+        provider.networks(only),
+        asksVolumes ? provider.volumes?.().then((capability) => capability.list()) : undefined,
+      ]);
+      return { machines, networks, volumes };
     };
     const ofStacks = async (): Promise<Inventory> => listStacks(await this.stacks(cloud), only ? [only] : stacks);
     const listing = Promise.all([
@@ -60,6 +72,7 @@ export class Clouds {
       nameless: provider.traits.namelessAccounts ?? false,
       machines: parts.flatMap((part) => part.machines),
       networks: parts.flatMap((part) => part.networks),
+      volumes: parts[0]?.volumes,
     };
   }
 
@@ -88,6 +101,11 @@ export function stacksOf(provider: Provider, { name, provider: kind }: Cloud): P
 export function editingOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Editing> {
   if (provider.editing) return provider.editing();
   throw new MusterError('refused', `${name} (${kind}) cannot change a node or a cluster in place.`);
+}
+
+export function volumesOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Volumes> {
+  if (provider.volumes) return provider.volumes();
+  throw new MusterError('refused', `${name} (${kind}) has no volumes.`);
 }
 
 export interface Survey extends Inventory {

@@ -1,5 +1,6 @@
-import type { Cluster, TagEdits } from '../model/cluster.ts';
+import type { Cluster } from '../model/cluster.ts';
 import type { Backup, Volume } from '../model/volume.ts';
+import type { VolumeChange } from '../model/volume-steps.ts';
 import type { NetworkWatch } from './contract.ts';
 
 /**
@@ -23,11 +24,11 @@ export interface Volumes {
   zoneOf(cluster: Cluster, pool: string): Promise<string | null>;
   /** Tags it in the call that makes it. If one with that `key` exists, it makes nothing and waits for that one. */
   create(cluster: Cluster, volume: NewVolume, watch: NetworkWatch): Promise<Volume>;
-  /** To a machine that is running or stopped. Without `device`, it takes a free one. */
+  /** To a machine that is running or stopped. Without `device`, it takes a free one. If it is there already, that is all. */
   attach(volume: Volume, machineId: string, device: string | null, watch: NetworkWatch): Promise<void>;
   /** Never by force. It first waits for a machine that is in the middle of a resize. */
   detach(volume: Volume, watch: NetworkWatch): Promise<void>;
-  /** Changes only what is given. Unless `traits.online` has a property, the caller has detached the volume for it. */
+  /** Changes only what differs, and waits for a change that is under way. Unless `traits.online` has a property, the caller has detached the volume for it. */
   change(volume: Volume, change: VolumeChange, watch: NetworkWatch): Promise<void>;
   /** If one with that `key` exists, it makes nothing and waits for that one. */
   backUp(volume: Volume, backup: Pick<Backup, 'key' | 'name'>, watch: NetworkWatch): Promise<Backup>;
@@ -59,16 +60,4 @@ export interface NewVolume extends Pick<
   /** Null leaves the choice to the provider. */
   type: string | null;
   fromBackup: Backup | null;
-}
-
-export interface VolumeChange {
-  /** Never smaller. */
-  sizeGb?: number;
-  type?: string;
-  readOnly?: boolean;
-  name?: string;
-  description?: string;
-  tags?: TagEdits;
-  /** The cluster that takes it over. */
-  owner?: Pick<Cluster, 'id' | 'name'>;
 }

@@ -99,6 +99,7 @@ export function nodeFields(cluster: string, node: Node, now: number): Line[] {
     ['type', node.type],
     ['differs in', node.outdated.join(', ') || null],
     ['zone', node.zone],
+    ['volumes', node.volumes?.map(({ name, sizeGb }) => `${name} (${sizeGb} GB)`).join(', ') ?? null],
     ['private ip', node.privateIp],
     ['public ip', node.publicIp],
     ['created', node.createdAt === null ? null : since(node.createdAt, now)],

@@ -94,6 +94,8 @@ function describeCall(call: Call): string {
       return 'delete the network';
     case 'update':
       return 'update the network';
+    case 'volume':
+      return `${call.verb} ${call.name}`;
     case 'relabel':
       return `label ${call.ids.join(', ')}`;
     case 'resize':

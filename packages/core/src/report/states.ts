@@ -1,5 +1,6 @@
 import type { OperationState } from '../model/operation.ts';
 import type { ClusterState, NodeState } from '../model/view.ts';
+import type { Volume } from '../model/volume.ts';
 import type { Tone } from './report.ts';
 
 export const stateTones: Record<NodeState | ClusterState | OperationState, Tone> = {
@@ -19,4 +20,13 @@ export const stateTones: Record<NodeState | ClusterState | OperationState, Tone>
   failed: 'bad',
   missing: 'bad',
   interrupted: 'bad',
+};
+
+export const volumeTones: Record<Volume['state'], Tone> = {
+  attached: 'good',
+  available: 'plain',
+  creating: 'busy',
+  changing: 'busy',
+  deleting: 'busy',
+  failed: 'bad',
 };

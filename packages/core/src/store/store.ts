@@ -1,4 +1,4 @@
-import { constants, rmSync, statSync } from 'node:fs';
+import { closeSync, constants, rmSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { type Amendment, amendmentSchema } from '../model/amendment.ts';
 import type { Clock } from '../model/clock.ts';
@@ -100,6 +100,13 @@ export class Store {
     const changedAt = orAbsent(folder, () => statSync(folder).mtimeMs) ?? 0;
     // File times are coarse, so a folder that is still fresh could change unnoticed.
     return `${changedAt} ${Math.abs(Date.now() - changedAt) < 100}`;
+  }
+
+  /** Changes `version`, for an operation that writes no record. */
+  touch(): void {
+    const folder = new Folder(this.home, 'clusters');
+    closeSync(folder.open('.touch', constants.O_WRONLY));
+    rmSync(folder.file('.touch'), { force: true });
   }
 
   /** The most recently written first. */

@@ -79,6 +79,7 @@ function isSame(a: Node, b: Node | undefined): boolean {
   return (
     a.state === b?.state &&
     a.id === b.id &&
+    JSON.stringify(a.volumes) === JSON.stringify(b.volumes) &&
     a.outdated.join() === b.outdated.join() &&
     a.stillBilled === b.stillBilled &&
     a.reason === b.reason &&

@@ -73,11 +73,7 @@ export async function surveySite(session: Session, site: Site, only?: Cluster): 
   try {
     const runningBefore = site.clusters.map((cluster) => runningPlan(session, cluster));
     const knownBefore = only ? [] : [...recordedNames(session.store).keys(), ...site.clusters.map(({ id }) => id)];
-    const survey = await session.clouds.survey(
-      site.cloud,
-      only,
-      site.clusters.filter(({ stack }) => stack),
-    );
+    const survey = await session.clouds.survey(site.cloud, only, site.clusters);
     const view = { ...unlisted({ ...site, clusters: [] }), asOf: session.clock.now() };
     for (const [index, { name, id }] of site.clusters.entries()) {
       // An operation may have begun or ended while the cloud was being listed.

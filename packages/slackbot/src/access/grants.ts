@@ -16,6 +16,8 @@ const verbs: Record<Permission, string> = {
   rebuild: 'rebuild nodes of',
   set: 'change nodes of',
   update: 'update',
+  volume: 'change volumes of',
+  erase: 'erase volumes of',
 };
 
 function refusal(permission: Permission, what: string): MusterError {
@@ -63,7 +65,12 @@ export class Grants {
   }
 
   /** Throws unless some one rule allows the whole plan. Of those that do, the most generous counts. */
-  judge(permission: Permission, { cluster, stages, ordered }: Plan): 'allowed' | 'needs approval' {
+  judge(permission: Permission, plan: Plan): 'allowed' | 'needs approval' {
+    const needed: Permission[] = plan.nameToType === undefined ? [permission] : [permission, 'erase'];
+    return needed.map((one) => this.#judge(one, plan)).includes('needs approval') ? 'needs approval' : 'allowed';
+  }
+
+  #judge(permission: Permission, { cluster, stages, ordered }: Plan): 'allowed' | 'needs approval' {
     this.require(permission, cluster.name);
     const grows = !ordered && stages.flat().some(({ kind }) => kind === 'launch');
     const rules = this.#granting(permission, cluster.name);

@@ -33,7 +33,7 @@ export function destroyDialog(plan: KnownBlock[], cluster: string, request: stri
     element: { type: 'plain_text_input', action_id: nameField },
   };
   return {
-    ...dialog('Destroy a cluster', channel, request, [...plan, input]),
+    ...dialog('Destroy', channel, request, [...plan, input]),
     callback_id: dialogIds.destroy,
     submit: label('Destroy'),
   };

@@ -1,4 +1,13 @@
-import { describeProposal, type Fault, MusterError, type Proposal, spaced, splitWords, toFault } from '@muster/core';
+import {
+  describeProposal,
+  type Fault,
+  MusterError,
+  nameToType,
+  type Proposal,
+  spaced,
+  splitWords,
+  toFault,
+} from '@muster/core';
 import type { KnownBlock } from '@slack/web-api';
 import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
@@ -45,7 +54,7 @@ function offer({ id, state, asker }: Request, proposals: Proposal[], preface = '
   const lead = approval
     ? `<@${asker.user}> asks for ${what}. A second person who may do that must approve it.`
     : `Go ahead with ${what}?`;
-  const style = proposals.some(({ plan }) => plan.destroys) ? 'danger' : 'primary';
+  const style = nameToType(proposals.map(({ plan }) => plan)) ? 'danger' : 'primary';
   const choices = buttons([
     { text: approval ? 'Approve' : 'Confirm', action: 'confirm', value: id, style },
     { text: approval ? 'Deny' : 'Cancel', action: 'decline', value: id },
@@ -83,10 +92,9 @@ async function needsApproval(bot: Bot, person: Person, proposals: Proposal[]): P
   return proposals.map(({ plan }) => grants.judge(permissionFor(plan.command), plan)).includes('needs approval');
 }
 
-/** The cluster whose name a request needs typed. */
-export function nameToType(bot: Bot, id: string): string | undefined {
-  const [plan] = bot.requests.get(id)?.plans ?? [];
-  return bot.session.store.plans.get(plan ?? '')?.cluster.name;
+/** The name that a request needs typed. */
+export function nameAskedBy(bot: Bot, id: string): string | undefined {
+  return nameToType((bot.requests.get(id)?.plans ?? []).flatMap((plan) => bot.session.store.plans.get(plan) ?? []));
 }
 
 /** Confirm, or Approve. `named` says that the cluster's name has been typed. */
@@ -103,7 +111,7 @@ export async function confirm(bot: Bot, turn: Turn, id: string, named = false): 
       Promise.reject(new MusterError('refused', 'Whoever asked for this is no longer allowed to do it.')),
     );
 
-  const doomed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
+  const doomed = nameToType(proposals.map(({ plan }) => plan));
   if (doomed !== undefined && !named) {
     // If planning has outlasted the trigger, a click on the plan gives a new one.
     return reply

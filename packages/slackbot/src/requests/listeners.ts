@@ -5,7 +5,7 @@ import type { Bot } from '../bot.ts';
 import { slashCommands } from '../manifest.ts';
 import { dialogIds, messageDialog, metadataOf, nameField, scaleDialog } from '../messages/dialogs.ts';
 import { escape, say } from '../messages/markup.ts';
-import { confirm, decline, nameToType, runLine, type Turn } from './changes.ts';
+import { confirm, decline, nameAskedBy, runLine, type Turn } from './changes.ts';
 import type { HomeTabs } from './home.ts';
 import type { Intake } from './intake.ts';
 import { dialogReply, homeReply, messageReply, type Reply, submissionReply, working } from './reply.ts';
@@ -80,10 +80,10 @@ export function listen(app: App, desk: Desk): void {
 
     if (view.callback_id === dialogIds.destroy) {
       const typed = wordsOf(fields[0]?.value ?? '', () => true).join(' ');
-      const name = nameToType(bot, subject);
+      const name = nameAskedBy(bot, subject);
       // A phone capitalises the first letter unasked. With no name the request has expired, which `confirm` says.
       if (name !== undefined && typed.toLowerCase() !== name.toLowerCase())
-        return ack({ response_action: 'errors', errors: { [nameField]: "That is not the cluster's name." } });
+        return ack({ response_action: 'errors', errors: { [nameField]: 'That is not its name.' } });
       return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
     }
     const counts = fields.filter(({ was, value }) => value !== was).map(({ name, value }) => `${name}=${value}`);

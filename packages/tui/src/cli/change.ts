@@ -55,7 +55,9 @@ async function decide(shell: Shell, opened: Opened, proposals: Proposal[], optio
   const { switches } = options;
   const doomed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
   const plans = spaced(...proposals.map(describeProposal));
-  const error = await seekConsent(output, plans, doomed ? `Destroy ${doomed}?` : 'Go ahead?', switches);
+  const name = proposals.find(({ plan }) => plan.nameToType)?.plan.nameToType;
+  const question = name ? { name } : doomed ? `Destroy ${doomed}?` : 'Go ahead?';
+  const error = await seekConsent(output, plans, question, switches);
   if (error) return { code: exitCodeOfError(error.kind), error };
 
   if (switches.has('plan')) {

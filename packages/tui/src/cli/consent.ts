@@ -1,12 +1,12 @@
 import type { Fault, Line } from '@muster/core';
-import { canAsk, confirm } from './confirm.ts';
+import { canAsk, confirm, type Question } from './confirm.ts';
 import type { Output } from './output.ts';
 
 /** Shows plans and asks, unless --yes or --plan has answered. Returns why not to go on, which has been said, or null. */
 export async function seekConsent(
   output: Output,
   plans: Line[],
-  question: string,
+  question: Question,
   switches: ReadonlySet<string>,
 ): Promise<Fault | null> {
   output.result(plans);

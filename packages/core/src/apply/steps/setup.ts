@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/errors.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { type Node, nodesOf } from '../../model/view.ts';
+import { type Node, nodesOf, withTheirVolumes } from '../../model/view.ts';
 import { plural } from '../../model/wording.ts';
 import type { Play } from '../../setup/ansible/contract.ts';
 import { drainOf } from '../../setup/drain/policy.ts';
@@ -10,13 +10,16 @@ import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
+import { VolumeDesk } from '../volume-desk.ts';
 import { noLongerDrained } from './drain.ts';
 
 const defaultWaitMs = 900_000;
 const undoPatienceMs = 300_000;
 
 async function ownNodes(run: Run): Promise<Node[]> {
-  return nodesOf(run.cluster, await census(run)).filter(({ stray, id }) => !stray && id !== null);
+  const nodes = nodesOf(run.cluster, await census(run)).filter(({ stray, id }) => !stray && id !== null);
+  if (!run.cluster.template.pools.some(({ volumes }) => volumes)) return nodes;
+  return withTheirVolumes(nodes, [...(await (await VolumeDesk.open(run)).list()).values()]);
 }
 
 /** Waits for the nodes that have not been set up, runs the playbook, and records how that went. */

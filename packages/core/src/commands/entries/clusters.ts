@@ -1,6 +1,6 @@
 import type { PowerAction } from '../../providers/contract.ts';
 import type { Command } from '../command.ts';
-import { aboutTargets, changeFlags, force, noSetup, targets } from './words.ts';
+import { aboutTargets, changeFlags, deleteVolumes, force, noSetup, targets } from './words.ts';
 
 function power(action: PowerAction, summary: string): Command {
   return {
@@ -77,7 +77,7 @@ export const clusterCommands: Command[] = [
       { name: 'CLUSTER', kind: 'cluster' },
       { name: 'POOL=N', kind: 'count', many: true },
     ],
-    flags: [noSetup, force, ...changeFlags],
+    flags: [noSetup, force, deleteVolumes, ...changeFlags],
     examples: ['scale lab compute=20', 'scale lab gpu=+2 compute=-5'],
     changes: true,
     permission: 'scale',
@@ -124,7 +124,7 @@ export const clusterCommands: Command[] = [
     name: 'destroy',
     summary: "Remove a cluster's nodes, then its network",
     args: [{ name: 'CLUSTER', kind: 'cluster' }],
-    flags: [force, ...changeFlags],
+    flags: [force, deleteVolumes, ...changeFlags],
     examples: ['destroy lab'],
     changes: true,
     permission: 'destroy',

@@ -30,3 +30,4 @@ export const tag: Flag = {
   help: 'Set a tag. Give it once for each',
 };
 export const untag: Flag = { name: 'untag', value: { name: 'K', kind: 'text' }, help: 'Remove a tag' };
+export const deleteVolumes: Flag = { name: 'delete-volumes', help: 'Delete the data volumes too' };

@@ -8,6 +8,8 @@ import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import { nodeName } from '../../model/names.ts';
 import type { Cloud, Template } from '../../model/template.ts';
 import { addressInUse } from '../addresses.ts';
+import type { Volumes } from '../volumes.ts';
+import type { Simulation } from './editing.ts';
 import type { Editing } from '../editing.ts';
 import type { Batch, NetworkWatch, Outcome, PowerAction, Provider, ProviderContext, Traits } from '../contract.ts';
 import {
@@ -169,8 +171,20 @@ export class DemoProvider implements Provider {
   }
 
   async editing(): Promise<Editing> {
-    const room = (type: string): number => this.#room(type, this.#clock.now());
-    return (await import('./editing.ts')).openEditing({ provider: this, world: this.#world, clock: this.#clock, room });
+    return (await import('./editing.ts')).openEditing(this.#simulation());
+  }
+
+  async volumes(): Promise<Volumes> {
+    return (await import('./volumes.ts')).openVolumes(this.#simulation());
+  }
+
+  #simulation(): Simulation {
+    return {
+      provider: this,
+      world: this.#world,
+      clock: this.#clock,
+      room: (type) => this.#room(type, this.#clock.now()),
+    };
   }
 
   /** `edit` gives a machine as it is to be, or the outcome that refuses. */

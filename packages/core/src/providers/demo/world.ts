@@ -44,8 +44,36 @@ const holdingSchema = z.object({
 /** All that the simulated cloud holds for one cluster. */
 export type Holding = z.infer<typeof holdingSchema>;
 
+const owned = {
+  id: z.string(),
+  key: z.string(),
+  name: z.string(),
+  clusterId: z.string(),
+  clusterName: z.string(),
+  sizeGb: z.int(),
+  createdAt: z.number(),
+};
+
+const volumeSchema = z.object({
+  ...owned,
+  type: z.string().nullable(),
+  zone: z.string().nullable(),
+  readOnly: z.boolean(),
+  scratch: z.boolean(),
+  description: z.string(),
+  tags: z.record(z.string(), z.string()),
+  /** It holds only while that machine exists. */
+  berth: z.object({ machineId: z.string(), device: z.string() }).nullable(),
+});
+export type DemoVolume = z.infer<typeof volumeSchema>;
+
+const backupSchema = z.object({ ...owned, volumeKey: z.string(), volumeName: z.string(), state: z.literal('ready') });
+
 /** One simulated cloud's files, which every process shares. */
 export class World {
+  /** These two by key. */
+  readonly volumes: Shelf<DemoVolume>;
+  readonly backups: Shelf<z.infer<typeof backupSchema>>;
   readonly #folder: Folder;
   readonly #holdings: Shelf<Holding>;
   readonly #clock: Clock;
@@ -53,6 +81,8 @@ export class World {
   constructor(cloud: string, { home, clock }: ProviderContext) {
     this.#folder = new Folder(home, 'simulated', cloud);
     this.#holdings = new Shelf(this.#folder, holdingSchema);
+    this.volumes = new Shelf(new Folder(home, 'simulated', cloud, 'volumes'), volumeSchema);
+    this.backups = new Shelf(new Folder(home, 'simulated', cloud, 'backups'), backupSchema);
     this.#clock = clock;
   }
 
@@ -64,16 +94,23 @@ export class World {
     });
   }
 
-  /** Replaces a cluster's holding while no other process can change this cloud. Null deletes it. */
-  async change(clusterId: string, edit: (holding: Holding | null) => Holding | null): Promise<Holding | null> {
-    const fd = await acquire(this.#folder, 'lock', 0, 30_000, this.#clock);
-    if (fd === null)
-      throw new MusterError('unavailable', 'The simulated cloud is held by a process that is stopped. Try again.');
-    try {
+  /** Replaces a cluster's holding. Null deletes it. */
+  change(clusterId: string, edit: (holding: Holding | null) => Holding | null): Promise<Holding | null> {
+    return this.locked(() => {
       const holding = edit(this.#holdings.get(clusterId));
       if (holding) this.#holdings.put(clusterId, holding);
       else this.#holdings.delete(clusterId);
       return holding;
+    });
+  }
+
+  /** Works while no other process can change this cloud. */
+  async locked<T>(work: () => T): Promise<T> {
+    const fd = await acquire(this.#folder, 'lock', 0, 30_000, this.#clock);
+    if (fd === null)
+      throw new MusterError('unavailable', 'The simulated cloud is held by a process that is stopped. Try again.');
+    try {
+      return work();
     } finally {
       closeSync(fd);
     }

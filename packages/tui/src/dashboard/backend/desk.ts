@@ -9,6 +9,7 @@ import {
   helpOn,
   type Input,
   MusterError,
+  nameToType,
   paragraph,
   parseCommand,
   type Limits,
@@ -117,7 +118,7 @@ export class Desk {
           ...due.map(describeProposal),
           result.warnings.flatMap((warning) => paragraph(warning, 'busy')),
         );
-        const name = due.find(({ plan }) => plan.destroys)?.plan.cluster.name ?? null;
+        const name = nameToType(due.map(({ plan }) => plan)) ?? null;
         return ask({ kind: 'plan', lines, name }, () => this.#start(due, limits));
       }
     }

@@ -1,0 +1,106 @@
+import pLimit from 'p-limit';
+import { messageOf, MusterError } from '../../model/errors.ts';
+import { nodeName } from '../../model/names.ts';
+import type { StepOf } from '../../model/plan.ts';
+import { machinesByName } from '../../model/view.ts';
+import { allEnded } from '../abandon.ts';
+import { census } from '../census.ts';
+import { byId } from '../lookout.ts';
+import type { Run } from '../run.ts';
+import { Tally } from '../tally.ts';
+import { VolumeDesk } from '../volume-desk.ts';
+
+const atOnce = 16;
+
+/** Tallies each volume, which stands where a node does in other steps. Those of one `lane` go one after another. */
+async function forEach<T extends { name: string }>(
+  run: Run,
+  goal: { name: string; shortfall: string },
+  volumes: readonly T[],
+  { lane, work }: { lane: (volume: T) => string; work: (volume: T) => Promise<void> },
+): Promise<Tally> {
+  const tally = new Tally({ ...goal, total: volumes.length, tolerated: 0 }, run.record);
+  const lanes = new Map<string, T[]>();
+  for (const volume of volumes) lanes.set(lane(volume), [...(lanes.get(lane(volume)) ?? []), volume]);
+  const limit = pLimit(atOnce);
+  const serve = async (queue: T[]): Promise<void> => {
+    for (const volume of queue) {
+      try {
+        await work(volume);
+        tally.succeed();
+      } catch (error) {
+        run.signal.throwIfAborted();
+        tally.fail({ pool: 'volumes', number: 0, name: volume.name }, messageOf(error));
+      }
+      tally.flush();
+    }
+  };
+  await allEnded([...lanes.values()].map((queue) => limit(serve, queue)));
+  return tally;
+}
+
+export async function equip(run: Run, step: StepOf<'equip'>): Promise<Tally> {
+  const desk = await VolumeDesk.open(run);
+  const { volumes } = desk;
+  const [listing, known] = [await census(run), await desk.list()];
+  const [named, present] = [machinesByName(listing), byId(listing)];
+  // A node that did not start has been reported, and gets its volumes when it does.
+  const due = step.volumes.flatMap((fitting) => {
+    const machine = named.get(nodeName(fitting.node.pool, fitting.node.number));
+    return machine && (machine.state === 'running' || machine.state === 'stopped')
+      ? [{ ...fitting, machineId: machine.id }]
+      : [];
+  });
+  const owner = { id: run.cluster.id, name: run.cluster.name };
+  const done: string[] = [];
+  const work = async (fitting: (typeof due)[number]): Promise<void> => {
+    const { key, create, machineId, device, former } = fitting;
+    let volume = create ? await desk.create(fitting, create) : (known.get(key) ?? (await desk.find(fitting)));
+    const holder = volume.machineId;
+    if (holder !== null && holder !== machineId) {
+      // The cloud may be slow to take it off the node's former machine.
+      if (holder !== former || (present.get(holder)?.state ?? 'gone') !== 'gone')
+        throw new MusterError(
+          'conflict',
+          `It has been attached to ${holder} since this was planned, and was left alone.`,
+        );
+      await desk.call('detach', fitting, (watch) => volumes.detach(volume, watch));
+      volume = await desk.find(fitting);
+    }
+    if (volume.clusterId !== owner.id) {
+      await desk.call('change', fitting, (watch) => volumes.change(volume, { owner }, watch));
+      volume = await desk.find(fitting);
+    }
+    await desk.call('attach', fitting, (watch) => volumes.attach(volume, machineId, device, watch));
+    done.push(key);
+  };
+  try {
+    const goal = { name: 'attach volumes', shortfall: 'volumes were not attached' };
+    return await forEach(run, goal, due, { lane: ({ machineId }) => machineId, work });
+  } finally {
+    desk.noteAway(done, null);
+  }
+}
+
+export async function discard(run: Run, step: StepOf<'discard'>): Promise<Tally> {
+  const desk = await VolumeDesk.open(run);
+  const present = byId(step.volumes.some(({ machineId }) => machineId !== null) ? await census(run) : []);
+  // A node that was kept keeps its volumes.
+  const due = step.volumes.filter(({ machineId }) => (present.get(machineId ?? '')?.state ?? 'gone') === 'gone');
+  const known = await desk.list();
+  const work = async (doomed: (typeof due)[number]): Promise<void> => {
+    const volume = known.get(doomed.key);
+    if (!volume) return;
+    if (volume.clusterId !== run.cluster.id || (volume.machineId !== null && volume.machineId !== doomed.machineId))
+      throw new MusterError(
+        'conflict',
+        'It has been attached or taken over since this was planned, and was left alone.',
+      );
+    if (volume.machineId !== null) await desk.call('detach', doomed, (watch) => desk.volumes.detach(volume, watch));
+    await desk.call('delete', doomed, (watch) => desk.volumes.remove(volume, watch));
+  };
+  return forEach(run, { name: 'delete volumes', shortfall: 'volumes were not deleted' }, due, {
+    lane: ({ key }) => key,
+    work,
+  });
+}

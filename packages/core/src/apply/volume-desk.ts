@@ -1,0 +1,104 @@
+import type { NodeRef } from '../model/cluster.ts';
+import { isTransient, MusterError, toFault } from '../model/errors.ts';
+import type { Call } from '../model/journal.ts';
+import type { StepOf } from '../model/plan.ts';
+import type { Backup, Volume } from '../model/volume.ts';
+import { volumesOf } from '../providers/clouds.ts';
+import type { NetworkWatch } from '../providers/contract.ts';
+import type { Volumes } from '../providers/volumes.ts';
+import { unlessAborted } from './abandon.ts';
+import { backOff } from './lookout.ts';
+import { amendRecord, journalled, type Run } from './run.ts';
+import { watchOf } from './steps/followed.ts';
+
+type Verb = Extract<Call, { action: 'volume' }>['verb'];
+type Named = Pick<Volume, 'key' | 'name'>;
+
+const mostTries = 4;
+
+/** A run's calls on volumes: each change is journalled, and what may pass is tried again. */
+export class VolumeDesk {
+  readonly #run: Run;
+  readonly volumes: Volumes;
+
+  private constructor(run: Run, volumes: Volumes) {
+    this.#run = run;
+    this.volumes = volumes;
+  }
+
+  static async open(run: Run): Promise<VolumeDesk> {
+    return new VolumeDesk(run, await volumesOf(run.provider, run.cluster.cloud));
+  }
+
+  async list(): Promise<Map<string, Volume>> {
+    const all = await this.#patiently(() => unlessAborted(this.volumes.list(), this.#run.signal));
+    return new Map(all.map((volume) => [volume.key, volume]));
+  }
+
+  async find({ key, name }: Named): Promise<Volume> {
+    const volume = (await this.list()).get(key);
+    if (volume) return volume;
+    throw new MusterError('conflict', `The cloud no longer lists the volume ${name}. See \`muster volume ls\`.`);
+  }
+
+  async backup(key: string): Promise<Backup | undefined> {
+    return (await this.#patiently(() => this.volumes.backups())).find((backup) => backup.key === key);
+  }
+
+  async requireBackup(key: string): Promise<Backup> {
+    const backup = await this.backup(key);
+    if (backup) return backup;
+    throw new MusterError('conflict', 'The backup has been deleted since. See `muster volume backups`.');
+  }
+
+  async create(
+    { key, name }: Named,
+    { fromBackup, ...spec }: NonNullable<StepOf<'volume'>['create']>,
+  ): Promise<Volume> {
+    const wish = { ...spec, key, name, fromBackup: fromBackup === null ? null : await this.requireBackup(fromBackup) };
+    return this.call('create', wish, (watch) => this.volumes.create(this.#run.cluster, wish, watch));
+  }
+
+  call<T>(verb: Verb, { key, name }: Named, send: (watch: NetworkWatch) => Promise<T>): Promise<T> {
+    return this.#patiently(async () => {
+      let result: Promise<T> | undefined;
+      await journalled(this.#run, { action: 'volume', verb, key, name }, async () => {
+        await (result = send(watchOf(this.#run)));
+        return [{ status: 'accepted', id: key }];
+      });
+      return result ?? Promise.reject(new Error('The call was never made.'));
+    });
+  }
+
+  /** Whether an earlier run of this operation saw such a call through. */
+  hasDone(verb: Verb, key: string): boolean {
+    const { history } = this.#run;
+    const tokens = history.flatMap((entry) =>
+      entry.type === 'intent' && entry.call.action === 'volume' && entry.call.verb === verb && entry.call.key === key
+        ? [entry.token]
+        : [],
+    );
+    return history.some((entry) => entry.type === 'outcome' && tokens.includes(entry.token));
+  }
+
+  /** Notes where a volume belongs while it is not there or, with null, that it is where it should be. */
+  noteAway(keys: readonly string[], home: { node: NodeRef; device: string | null } | null): void {
+    const others = (this.#run.cluster.away ?? []).filter(({ key }) => !keys.includes(key));
+    if (!home && others.length === (this.#run.cluster.away ?? []).length) return;
+    const away = [...others, ...(home ? keys.map((key) => ({ key, node: home.node, device: home.device })) : [])];
+    amendRecord(this.#run, (record) => ({ ...record, away }));
+  }
+
+  async #patiently<T>(work: () => Promise<T>): Promise<T> {
+    const { clock, signal, provider } = this.#run;
+    for (let tries = 1; ; tries++) {
+      try {
+        return await work();
+      } catch (error) {
+        signal.throwIfAborted();
+        if (!isTransient(toFault(error)) || tries === mostTries) throw error;
+        await clock.sleep(backOff(provider.traits.pollMs, tries), signal);
+      }
+    }
+  }
+}

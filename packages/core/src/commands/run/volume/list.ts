@@ -1,0 +1,107 @@
+import { whyUnusable } from '../../../model/config.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { formatAge } from '../../../model/wording.ts';
+import { paragraph, span, table } from '../../../report/layout.ts';
+import type { Line } from '../../../report/report.ts';
+import { volumeTones } from '../../../report/states.ts';
+import type { Session } from '../../../session.ts';
+import { findSites } from '../../../watch/survey.ts';
+import { type Depot, type Standing, surveyVolumes } from '../../../watch/volumes.ts';
+import type { Handler, Result } from '../../command.ts';
+import { noSuchCluster } from '../../lookup.ts';
+
+const remarks: Record<Standing, string> = {
+  own: '',
+  kept: 'kept: its cluster is gone',
+  foreign: 'its cluster is not in this store',
+};
+
+async function depotOf(session: Session, name: string | undefined, backups: boolean): Promise<Depot> {
+  const unusable = whyUnusable(session.config());
+  if (unusable !== null && findSites(session).sites.length === 0) throw new MusterError('config', unusable);
+  const all = await surveyVolumes(session, { backups });
+  if (name === undefined) return all;
+  const depot = {
+    ...all,
+    volumes: all.volumes.filter(({ cluster }) => cluster === name),
+    backups: all.backups.filter(({ cluster }) => cluster === name),
+  };
+  const isKnown =
+    depot.volumes.length + depot.backups.length + depot.errors.length > 0 ||
+    (session.sees(name) && session.store.clusters.get(name));
+  if (!isKnown) throw noSuchCluster(session, name);
+  return depot;
+}
+
+function answer(session: Session, { errors }: Depot, json: object, lines: Line[], nothing: string): Result {
+  const outcome = errors.length === 0 ? 'done' : errors.length < findSites(session).sites.length ? 'partial' : 'failed';
+  const warnings = errors.map(({ cloud, message }) => `${cloud}: ${message}`);
+  const shown = lines.length > 1 ? lines : errors.length === 0 ? paragraph(nothing) : [];
+  return { kind: 'report', report: { json: { ...json, errors }, lines: shown, warnings, outcome } };
+}
+
+export const ls: Handler = async (session, { args: [name] }) => {
+  const depot = await depotOf(session, name, false);
+  const volumes = depot.volumes.map(
+    ({ item: { clusterName: _, paths: __, ...volume }, cluster, cloud, node, standing }) => ({
+      ...volume,
+      cluster,
+      cloud: cloud.name,
+      node: node?.name ?? null,
+      kept: standing === 'kept',
+      createdAt: new Date(volume.createdAt).toISOString(),
+    }),
+  );
+  const rows = depot.volumes.map(({ item, cluster, node, standing }) => [
+    `${cluster}/${item.name}`,
+    span(item.state, volumeTones[item.state]),
+    `${item.sizeGb} GB`,
+    item.type,
+    item.zone,
+    node?.name ?? item.machineId,
+    item.device,
+    item.id.split('/').at(-1) ?? null,
+    [remarks[standing], item.scratch && 'scratch', item.readOnly && 'read-only', item.reason, item.description]
+      .filter(Boolean)
+      .join('; '),
+  ]);
+  const lines = table(['VOLUME', 'STATE', 'SIZE', 'TYPE', 'ZONE', 'NODE', 'DEVICE', 'ID'], rows);
+  return answer(
+    session,
+    depot,
+    { volumes },
+    lines,
+    'No volumes. Make one with `muster volume create CLUSTER/NAME --size GB`.',
+  );
+};
+
+export const backups: Handler = async (session, { args: [name] }) => {
+  const depot = await depotOf(session, name, true);
+  const json = depot.backups.map(({ item: { id, name, volumeName, state, sizeGb, createdAt }, cluster, cloud }) => ({
+    name,
+    cluster,
+    volume: volumeName,
+    id,
+    sizeGb,
+    state,
+    cloud: cloud.name,
+    createdAt: new Date(createdAt).toISOString(),
+  }));
+  const now = session.clock.now();
+  const rows = depot.backups.map(({ item, cluster }) => [
+    item.name,
+    `${cluster}/${item.volumeName}`,
+    item.state,
+    `${item.sizeGb} GB`,
+    item.id.split('/').at(-1) ?? null,
+    formatAge(now - item.createdAt),
+  ]);
+  const lines = table(['BACKUP', 'VOLUME', 'STATE', 'SIZE', 'ID', 'AGE'], rows);
+  return answer(
+    session,
+    depot,
+    { backups: json },
+    lines,
+    'No backups. Make one with `muster volume backup CLUSTER/NAME`.',
+  );
+};

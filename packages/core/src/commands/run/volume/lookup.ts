@@ -1,0 +1,136 @@
+import type { Proposal } from '../../../apply/start.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import type { Draft } from '../../../model/plan.ts';
+import { recordOf } from '../../../model/sighting.ts';
+import { suggest } from '../../../model/suggest.ts';
+import { parseTarget, selectOwn } from '../../../model/target.ts';
+import { hasMachine, type Node, nodesOf } from '../../../model/view.ts';
+import type { Backup, Volume } from '../../../model/volume.ts';
+import type { Session } from '../../../session.ts';
+import { type Depot, type Found, surveyVolumes } from '../../../watch/volumes.ts';
+import { findCluster } from '../../lookup.ts';
+import { propose, toProposal } from '../../propose.ts';
+
+export interface VolumeWord {
+  cluster: string;
+  name: string;
+}
+
+export function parseVolume(word: string): VolumeWord {
+  const [, cluster, name] = /^([^/]+)\/([^/]+)$/.exec(word.trim()) ?? [];
+  if (cluster && name) return { cluster, name };
+  throw new MusterError('usage', `${word} is not a volume. Write CLUSTER/NAME, such as lab/data.`);
+}
+
+export function requireVolumeName(name: string, what = "a volume's"): void {
+  if (/^[A-Za-z](?:[\w-]{0,70}[A-Za-z0-9])?$/.test(name)) return;
+  throw new MusterError(
+    'usage',
+    `${name} cannot be ${what} name. Use up to 72 letters, digits, - and _, starting with a letter and ending with a letter or digit.`,
+  );
+}
+
+/** The cloud of a cluster that the store has, and otherwise every cloud, since a kept volume may be in any. */
+export async function depotFor(session: Session, { cluster, name }: VolumeWord, backups: boolean): Promise<Depot> {
+  const record = session.sees(cluster) && session.store.clusters.get(cluster) ? findCluster(session, cluster) : null;
+  if (record) await session.clouds.volumes(record.cloud);
+  const near = record && (await surveyVolumes(session, { cloud: record.cloud, backups }));
+  const isIn = ({ volumes }: Depot): boolean =>
+    volumes.some((found) => found.cluster === cluster && isCalled(found.item, name));
+  const depot = near && (near.errors.length > 0 || isIn(near)) ? near : await surveyVolumes(session, { backups });
+  const [error] = depot.errors;
+  if (error && !isIn(depot)) throw new MusterError(error.kind, `${error.cloud}: ${error.message}`);
+  return depot;
+}
+
+function isCalled({ id, name }: Volume | Backup, word: string): boolean {
+  return name === word || id === word || id.endsWith(`/${word}`);
+}
+
+/** A live cluster's own volume goes before one that a former cluster of its name left. */
+export function findVolume({ volumes }: Depot, { cluster, name }: VolumeWord): Found<Volume> | undefined {
+  const meant = volumes.filter((found) => found.cluster === cluster && isCalled(found.item, name));
+  const [found, ...more] =
+    (['own', 'kept', 'foreign'] as const)
+      .map((standing) => meant.filter((one) => one.standing === standing))
+      .find(({ length }) => length > 0) ?? [];
+  if (found && more.length > 0) {
+    const lines = [found, ...more].map(
+      ({ item, cloud }) => `  ${cluster}/${item.id.split('/').at(-1)}  (${item.sizeGb} GB, on ${cloud.name})`,
+    );
+    throw new MusterError(
+      'usage',
+      [`${lines.length} volumes are named ${cluster}/${name}. Choose one by its id:`, ...lines].join('\n'),
+    );
+  }
+  return found && { ...found, item: { ...found.item, clusterName: found.cluster } };
+}
+
+export function requireVolume(depot: Depot, word: VolumeWord): Found<Volume> {
+  const found = findVolume(depot, word);
+  if (found) return found;
+  const names = depot.volumes.map(({ cluster, item }) => `${cluster}/${item.name}`);
+  const full = `${word.cluster}/${word.name}`;
+  throw new MusterError(
+    'usage',
+    `There is no volume ${full}. ${names.length > 0 ? suggest(full, names) : 'See `muster volume ls`.'}`,
+  );
+}
+
+export function findBackup(backups: readonly Found<Backup>[], word: string): Found<Backup> | undefined {
+  const [found, ...more] = backups.filter(({ item }) => isCalled(item, word));
+  if (more.length === 0) return found;
+  throw new MusterError(
+    'usage',
+    `${more.length + 1} backups are named ${word}. Choose one by its id, from \`muster volume backups\`.`,
+  );
+}
+
+export function requireBackup(backups: readonly Found<Backup>[], word: string): Backup {
+  const backup = findBackup(backups, word)?.item;
+  const names = backups.map(({ item }) => item.name);
+  if (!backup)
+    throw new MusterError(
+      'usage',
+      `There is no backup ${word} to take. ${names.length > 0 ? suggest(word, names) : 'See `muster volume backups`.'}`,
+    );
+  if (backup.state !== 'ready')
+    throw new MusterError('refused', `The backup ${word} is not ready: it is ${backup.state}.`);
+  return backup;
+}
+
+/** `word` is a node of the cluster, without the cluster's name. */
+export function requireNode(cluster: Cluster, nodes: readonly Node[], word: string): Node & { id: string } {
+  const [node, other] = selectOwn(cluster, [parseTarget(`${cluster.name}/${word}`)], nodes);
+  if (!node || other)
+    throw new MusterError(
+      'usage',
+      `A volume goes to one node, such as ${node?.name ?? nodes[0]?.name ?? 'login001'}, and ${word} is not one.`,
+    );
+  if (hasMachine(node) && (node.state === 'running' || node.state === 'stopped')) return node;
+  throw new MusterError(
+    'refused',
+    `${cluster.name}/${node.name} is ${node.state}. A volume needs a node that is running or stopped.`,
+  );
+}
+
+/** Plans under the lock of the thing's cluster. What has outlived its cluster is changed under that name, with no record. */
+export async function proposeFor(
+  session: Session,
+  { item, standing, cluster: name, cloud, account }: Found<Volume | Backup>,
+  command: string,
+  planner: (cluster: Cluster, nodes: Node[]) => Draft | Promise<Draft>,
+): Promise<Proposal> {
+  if (standing === 'own')
+    return propose(session, findCluster(session, name), command, ({ cluster, inventory }) =>
+      planner(cluster, nodesOf(cluster, inventory.machines)),
+    );
+  if (standing === 'foreign')
+    throw new MusterError(
+      'refused',
+      `${name}/${item.name} is of a cluster that is not in this store. Run \`muster adopt ${item.clusterId} --cloud ${cloud.name}\` first.`,
+    );
+  const former = recordOf({ id: item.clusterId, name, machines: [], networks: [] }, cloud, account, null);
+  return toProposal({ ...(await planner(former, [])), recordless: true }, command, null);
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { nodeRefSchema, tagEditsSchema } from './cluster.ts';
+
+const newVolumeSchema = z.object({
+  sizeGb: z.int(),
+  type: z.string().nullable(),
+  zone: z.string().nullable(),
+  scratch: z.boolean(),
+  description: z.string(),
+  tags: z.record(z.string(), z.string()),
+  /** A backup's key. */
+  fromBackup: z.string().nullable(),
+});
+
+const changeSchema = z.object({
+  sizeGb: z.int().optional(),
+  type: z.string().optional(),
+  readOnly: z.boolean().optional(),
+  name: z.string().optional(),
+  description: z.string().optional(),
+  tags: tagEditsSchema.optional(),
+  /** The cluster that takes it over. */
+  owner: z.object({ id: z.string(), name: z.string() }).optional(),
+});
+
+/** Only what is given changes, and a size never shrinks. */
+export type VolumeChange = z.infer<typeof changeSchema>;
+
+/** Where a volume is attached. The node is null for a machine that is none of the cluster's. */
+const berthSchema = z.object({ node: nodeRefSchema.nullable(), machineId: z.string(), device: z.string().nullable() });
+export type Berth = z.infer<typeof berthSchema>;
+
+/** A volume is found by its key. Its name is for people. */
+const volume = z.object({ key: z.string(), name: z.string() });
+
+export const volumeSteps = [
+  /** In this order: make, detach if need be, restore, change, attach. After a failure it goes back to `from`. */
+  volume.extend({
+    kind: z.literal('volume'),
+    create: newVolumeSchema.optional(),
+    from: berthSchema.nullable(),
+    restore: z.object({ backup: z.string(), token: z.string() }).optional(),
+    change: changeSchema,
+    to: berthSchema.nullable(),
+    /** Whether to have the node unmount it first, over SSH. */
+    unmount: z.boolean(),
+  }),
+  volume.extend({ kind: z.literal('backUp'), backup: volume }),
+  volume.extend({ kind: z.literal('dropBackup') }),
+  /** Gives volumes to whichever machines their nodes have by then, in place of any `former`. One without `create` is taken over if need be. */
+  z.object({
+    kind: z.literal('equip'),
+    volumes: z.array(
+      volume.extend({
+        node: nodeRefSchema,
+        device: z.string().nullable(),
+        former: z.string().nullish(),
+        create: newVolumeSchema.optional(),
+      }),
+    ),
+  }),
+  /** Deletes volumes, each only once the machine that had it has gone. */
+  z.object({ kind: z.literal('discard'), volumes: z.array(volume.extend({ machineId: z.string().nullable() })) }),
+] as const;

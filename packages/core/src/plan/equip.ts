@@ -1,0 +1,202 @@
+import type { Cluster, NodeRef } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import { nameOf, nodeName, refOf } from '../model/names.ts';
+import type { Change, Draft, Step, StepOf } from '../model/plan.ts';
+import { type Node, nodesOf } from '../model/view.ts';
+import { declaredName, isOwnVolume, type Volume } from '../model/volume.ts';
+import { listed } from '../model/wording.ts';
+import type { Facts } from './facts.ts';
+
+// What becomes of volumes when nodes come and go.
+
+export interface Stock {
+  /** Those that outlived an earlier cluster of this name. */
+  kept: readonly Volume[];
+  /** Where each pool's volumes must be. */
+  zones: ReadonlyMap<string, string | null>;
+  deleteVolumes: boolean;
+  /** Whether the nodes in the plan's scope get what they lack, and not only those that it launches. */
+  finishing: boolean;
+  newKey: () => string;
+}
+
+type Fitting = StepOf<'equip'>['volumes'][number];
+
+const placeOf = ({ pool, number }: NodeRef): string => nodeName(pool, number);
+
+export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
+  const { cluster, destroys = false } = draft;
+  const own = (facts.inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
+  const nodes = nodesOf(facts.cluster, facts.inventory.machines);
+  const ledger = new Ledger(cluster, own, nodes, stock);
+
+  const stages = draft.stages.flatMap((stage): Step[][] => {
+    const removed = stage.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
+    const launched = stage.flatMap((step) =>
+      step.kind === 'launch' ? step.numbers.map((number) => ({ pool: step.pool, number })) : [],
+    );
+    if (stage.some(({ kind }) => kind === 'tearDown')) return [...ledger.release(own), stage];
+    return [
+      stage,
+      ...ledger.release(destroys ? [] : removed.flatMap((node) => ledger.heldBy(node))),
+      ...ledger.equip(launched, true),
+    ];
+  });
+  const inScope = cluster.wanted.filter(({ pool }) => stock.finishing && draft.scope.pools.includes(pool));
+  stages.push(...ledger.equip(inScope, false));
+  if (stages.length === draft.stages.length && ledger.left.size === 0) return draft;
+
+  const doomsData = ledger.doomed.some(({ scratch }) => !scratch);
+  return {
+    ...draft,
+    cluster: { ...cluster, hasVolumes: true, away: ledger.away() },
+    stages,
+    changes: [...draft.changes, ...ledger.changes()],
+    notes: [
+      ...draft.notes,
+      ...(ledger.left.size > 0
+        ? ['Kept volumes are still billed, and `muster volume ls` lists them. --delete-volumes would delete them.']
+        : []),
+    ],
+    result: draft.stages.length > 0 ? draft.result : draft.result.replace(' already ', ' '),
+    ...(doomsData && { nameToType: cluster.name }),
+  };
+}
+
+/** Follows each volume through a plan's stages. */
+class Ledger {
+  readonly doomed: Volume[] = [];
+  /** Let go by a node, and taken by none. */
+  readonly left = new Set<Volume>();
+  readonly #fitted: Fitting[] = [];
+  readonly #seen = new Set<string>();
+  readonly #cluster: Cluster;
+  readonly #own: readonly Volume[];
+  readonly #nodes: ReadonlyMap<string, Node>;
+  readonly #stock: Stock;
+
+  constructor(cluster: Cluster, own: readonly Volume[], nodes: readonly Node[], stock: Stock) {
+    this.#cluster = cluster;
+    this.#own = own;
+    this.#nodes = new Map(nodes.filter(({ stray }) => !stray).map((node) => [placeOf(node), node]));
+    this.#stock = stock;
+  }
+
+  /** A node that has lost its machine still has the volumes that were declared for it, or on their way back to it. */
+  heldBy(node: NodeRef & { id: string | null }): Volume[] {
+    const isStray = node.id !== (this.#nodes.get(placeOf(node))?.id ?? null);
+    const names = this.#declared(node).map(({ name }) => declaredName(node, name));
+    const away = (this.#cluster.away ?? [])
+      .filter((entry) => placeOf(entry.node) === placeOf(node))
+      .map(({ key }) => key);
+    return this.#own.filter(({ machineId, name, key }) =>
+      machineId === null ? !isStray && (names.includes(name) || away.includes(key)) : machineId === node.id,
+    );
+  }
+
+  release(volumes: readonly Volume[]): Step[][] {
+    const doomed = volumes.filter(({ scratch }) => scratch || this.#stock.deleteVolumes);
+    for (const volume of volumes) if (!doomed.includes(volume)) this.left.add(volume);
+    this.doomed.push(...doomed);
+    return doomed.length > 0
+      ? [[{ kind: 'discard', volumes: doomed.map(({ key, name, machineId }) => ({ key, name, machineId })) }]]
+      : [];
+  }
+
+  /** `anew` says that the nodes may get other machines than they have. */
+  equip(nodes: readonly NodeRef[], anew: boolean): Step[][] {
+    const volumes = nodes.flatMap((node) => {
+      if (this.#seen.has(placeOf(node))) return [];
+      this.#seen.add(placeOf(node));
+      return this.#fit(node, anew);
+    });
+    this.#fitted.push(...volumes);
+    return volumes.length > 0 ? [[{ kind: 'equip', volumes }]] : [];
+  }
+
+  #fit(ref: NodeRef, anew: boolean): Fitting[] {
+    const present = this.#nodes.get(placeOf(ref));
+    const node = refOf(present ?? ref);
+    const away = new Map((this.#cluster.away ?? []).map((entry) => [entry.key, entry]));
+    const held = this.heldBy({ ...node, id: present?.id ?? null }).filter((volume) => !this.doomed.includes(volume));
+    // One that somebody detached stays so while its node keeps its machine.
+    const returning = held.filter(({ machineId, key }) => anew || (machineId === null && away.has(key)));
+    for (const volume of returning) this.left.delete(volume);
+
+    const lacking = this.#declared(node).filter(({ name }) =>
+      this.#own.every((volume) => volume.name !== declaredName(node, name) || this.doomed.includes(volume)),
+    );
+    const zone = this.#stock.zones.get(node.pool) ?? null;
+    const fresh = lacking.map(({ name: suffix, sizeGb, type, scratch }): Fitting => {
+      const name = declaredName(node, suffix);
+      const [heir, rival] = this.#stock.kept.filter((volume) => volume.name === name && volume.machineId === null);
+      if (rival)
+        throw new MusterError(
+          'refused',
+          `Two kept volumes are named ${this.#cluster.name}/${name} (${heir?.id}, ${rival.id}). Rename one with \`muster volume set ${this.#cluster.name}/${rival.id.split('/').at(-1)} --name NAME\`.`,
+        );
+      if (heir) return { key: heir.key, name, node, device: null };
+      const create = { sizeGb, type, zone, scratch, description: '', tags: {}, fromBackup: null };
+      return { key: this.#stock.newKey(), name, node, device: null, create };
+    });
+    const fittings = [
+      ...returning.map(({ key, name, device, machineId }) => ({
+        key,
+        name,
+        node,
+        former: machineId,
+        device: device ?? away.get(key)?.device ?? null,
+      })),
+      ...fresh,
+    ];
+    for (const { key } of fittings) {
+      const volume = [...this.#own, ...this.#stock.kept].find((candidate) => candidate.key === key);
+      if (volume && volume.machineId === null) requireZone(volume, zone, nameOf(node));
+    }
+    return fittings;
+  }
+
+  #declared({ pool }: NodeRef): NonNullable<Cluster['template']['pools'][number]['volumes']> {
+    return this.#cluster.template.pools.find(({ name }) => name === pool)?.volumes ?? [];
+  }
+
+  away(): Cluster['away'] {
+    const settled = new Set([...this.doomed, ...this.left, ...this.#fitted].map(({ key }) => key));
+    return [
+      ...(this.#cluster.away ?? []).filter(({ key }) => !settled.has(key)),
+      ...this.#fitted.map(({ key, node, device }) => ({ key, node, device })),
+    ];
+  }
+
+  changes(): Change[] {
+    const owned = new Set(this.#own.map(({ key }) => key));
+    const sized = (volumes: Iterable<Volume>): string[] =>
+      [...volumes].map(({ name, sizeGb }) => `${name} (${sizeGb} GB)`);
+    const lines: [Change['effect'], string, string[]][] = [
+      ['remove', 'DELETE', sized(this.doomed)],
+      ['keep', 'keep, detached:', sized(this.left)],
+      ['add', 'create', this.#fitted.flatMap(({ name, create }) => (create ? [`${name} (${create.sizeGb} GB)`] : []))],
+      [
+        'change',
+        'take over, with their data:',
+        this.#fitted.flatMap(({ key, name, create }) => (create || owned.has(key) ? [] : [name])),
+      ],
+      ['keep', 'keep, and attach again:', this.#fitted.flatMap(({ key, name }) => (owned.has(key) ? [name] : []))],
+    ];
+    return lines.flatMap(([effect, verb, names]) =>
+      names.length > 0 ? [{ effect, subject: 'volumes', text: `${verb} ${listed(names)}` }] : [],
+    );
+  }
+}
+
+export function requireZone(
+  { clusterName, name, zone }: Pick<Volume, 'clusterName' | 'name' | 'zone'>,
+  needed: string | null,
+  node: string,
+): void {
+  if (zone === null || needed === null || zone === needed) return;
+  throw new MusterError(
+    'refused',
+    `${clusterName}/${name} is in the zone ${zone}, and ${node} in ${needed}. Choose a node or a pool's \`zone\` in ${zone}, or make a copy there from a backup.`,
+  );
+}

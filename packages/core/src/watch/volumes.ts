@@ -1,0 +1,89 @@
+import type { Cluster } from '../model/cluster.ts';
+import { type Fault, toFault } from '../model/errors.ts';
+import { sightings } from '../model/sighting.ts';
+import type { Cloud } from '../model/template.ts';
+import { type Node, nodesOf } from '../model/view.ts';
+import type { Backup, Volume } from '../model/volume.ts';
+import type { Session } from '../session.ts';
+import { findSites } from './survey.ts';
+import { recordedNames } from './unadopted.ts';
+
+/** Whose a volume or a backup is. `kept` has outlived its cluster, and `foreign` is of a live one that the store lacks. */
+export type Standing = 'own' | 'kept' | 'foreign';
+
+export interface Found<T> {
+  item: T;
+  cloud: Cloud;
+  account: string;
+  /** Its cluster's name in this store, which may differ from that in its tag. */
+  cluster: string;
+  standing: Standing;
+}
+
+export interface Depot {
+  volumes: (Found<Volume> & { node: Node | null })[];
+  backups: Found<Backup>[];
+  errors: (Fault & { cloud: string })[];
+}
+
+/** The volumes, and if asked the backups, that can be seen in one cloud or in all. */
+export async function surveyVolumes(
+  session: Session,
+  options: { cloud?: Cloud; backups?: boolean } = {},
+): Promise<Depot> {
+  const { sites } = findSites(session);
+  const records = sites.flatMap(({ clusters }) => clusters);
+  const clouds = options.cloud ? [options.cloud] : sites.map(({ cloud }) => cloud);
+  const depots = await Promise.all(
+    clouds.map((cloud) =>
+      surveyCloud(session, cloud, records, options.backups ?? false).catch((error: unknown): Depot => ({
+        volumes: [],
+        backups: [],
+        errors: [{ cloud: cloud.name, ...toFault(error) }],
+      })),
+    ),
+  );
+  // Two clouds on one account list the same things.
+  const once = <T extends Found<Volume | Backup>>(all: T[]): T[] =>
+    [...new Map(all.toReversed().map((found) => [found.item.key, found])).values()]
+      .filter(({ cluster }) => session.sees(cluster))
+      .toSorted((a, b) => a.cluster.localeCompare(b.cluster) || a.item.name.localeCompare(b.item.name));
+  return {
+    volumes: once(depots.flatMap(({ volumes }) => volumes)),
+    backups: once(depots.flatMap(({ backups }) => backups)),
+    errors: depots.flatMap(({ errors }) => errors),
+  };
+}
+
+async function surveyCloud(
+  session: Session,
+  cloud: Cloud,
+  records: readonly Cluster[],
+  withBackups: boolean,
+): Promise<Depot> {
+  const capability = await (await session.clouds.open(cloud)).volumes?.();
+  if (!capability) return { volumes: [], backups: [], errors: [] };
+  const [survey, volumes, backups] = await Promise.all([
+    session.clouds.survey(cloud),
+    capability.list(),
+    withBackups && capability.traits.backups !== 'none' ? capability.backups() : [],
+  ]);
+  const recorded = recordedNames(session.store);
+  const live = new Set(sightings(survey, new Set()).map(({ id }) => id));
+  const place = <T extends Volume | Backup>(item: T): Found<T> => ({
+    item,
+    cloud,
+    account: survey.account,
+    cluster: recorded.get(item.clusterId) ?? item.clusterName,
+    standing: recorded.has(item.clusterId) ? 'own' : live.has(item.clusterId) ? 'foreign' : 'kept',
+  });
+  const nodes = new Map(records.flatMap((record) => nodesOf(record, survey.machines)).map((node) => [node.id, node]));
+  return {
+    volumes: volumes.map((volume) => ({
+      ...place(volume),
+      node: (volume.machineId !== null && nodes.get(volume.machineId)) || null,
+    })),
+    backups: backups.map((backup) => place(backup)),
+    errors: [],
+  };
+}
