@@ -121,10 +121,12 @@ function softwareDiffers(before: Template, now: Template): boolean {
   );
 }
 
+type Value = string | number | string[] | null;
+
 function describeEdits(before: Template, now: Template): Change[] {
   const changes: Change[] = [];
-  const say = (subject: string, key: string, from: unknown, to: unknown): void => {
-    const spell = (value: unknown): string =>
+  const say = (subject: string, key: string, from: Value, to: Value): void => {
+    const spell = (value: Value): string =>
       [value]
         .flat()
         .filter((part) => part !== null)

@@ -6,7 +6,7 @@ import type { Simulation } from './editing.ts';
 import { stateOf } from './machines.ts';
 import type { DemoVolume } from './world.ts';
 
-const devices = [...'bcdefghijklmnopq'].map((letter) => `/dev/vd${letter}`);
+const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`);
 
 /** It grows only while it is detached, so that the demo shows the longer way. */
 export function openVolumes({ provider, world, clock }: Simulation): Volumes {
