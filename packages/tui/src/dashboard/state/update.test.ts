@@ -36,6 +36,7 @@ function fleet(nodes: Record<number, string | null>, reason: string | null = nul
       size: reason,
       type: null,
       zone: null,
+      outdated: [],
       privateIp: `10.0.0.${number}`,
       publicIp: null,
       createdAt: 0,
