@@ -21,7 +21,7 @@
     - role: home
       when: home_shared | bool and home_server | length > 0
     - role: users
-      when: "'muster_new' in group_names and users_accounts | length > 0"
+      when: "'muster_new' in group_names"
 
 - name: Set up Slurm
   hosts: slurm_master:slurm_worker:slurm_submit

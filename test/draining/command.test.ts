@@ -4,14 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { openCommand } from '../../packages/core/src/setup/drain/command.ts';
-import { startAws } from '../aws/server.ts';
-import { eventually, Sandbox } from '../support/sandbox.ts';
-import { drainedConfig, latestOperation, untilState } from './lab.ts';
+import { eventually } from '../support/sandbox.ts';
 import { aNode, around } from './surroundings.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'muster-drain-'));
 after(() => rmSync(folder, { recursive: true }));
-const read = (name: string, place = folder) => readFileSync(join(place, name), 'utf8').trim();
+const read = (name: string) => readFileSync(join(folder, name), 'utf8').trim();
 const local = (command: string, undo = 'true') =>
   ({ kind: 'command', on: 'local', command: `cd ${folder}; ${command}`, undo: `cd ${folder}; ${undo}` }) as const;
 
@@ -38,33 +36,4 @@ test('undoing first ends a command that is still running, even one that ignores 
   await scheduler.undo(nodes);
   assert.equal(read('alive'), '');
   assert.equal((await holders).size, 1);
-});
-
-test('a runner that is killed takes its command with it, and its resumption drains before it removes', async (t) => {
-  const aws = await startAws();
-  t.after(() => aws.stop());
-  const user = new Sandbox(t, drainedConfig('count: 2, drain: {command: sh drain, undo: sh undo, on: local}'), aws.env);
-  const log = () => read('log', user.folder).split('\n');
-  writeFileSync(join(user.folder, 'undo'), 'echo "undo $MUSTER_NODE" >>log');
-  writeFileSync(
-    join(user.folder, 'drain'),
-    `trap 'echo ended >>log; exit 1' TERM
-    for fd in 3 4; do (: >&$fd) 2>/dev/null && echo "has $fd" >>log; done
-    echo "drain $MUSTER_CLUSTER $MUSTER_POOL $MUSTER_NODE" >>log
-    until test -e go; do sleep 0.1; done`,
-  );
-  await user.run('up lab --yes');
-  await user.run('scale lab compute=1 --yes --detach');
-  const [first, second] = [1, 2].map((number) => `drain lab compute compute00${number}`);
-  await eventually(() => assert.deepEqual(log(), [second]));
-  process.kill((await latestOperation(user)).pid, 'SIGKILL');
-  await eventually(() => assert.deepEqual(log(), [second, 'ended']));
-  assert.equal((await aws.instances()).length, 2);
-
-  writeFileSync(join(user.folder, 'go'), '');
-  await user.run(`resume ${(await untilState(user, 'interrupted')).id} --yes`);
-  assert.equal((await aws.instances()).length, 1);
-  await user.run('power off lab --yes');
-  await user.run('power on lab --yes');
-  assert.deepEqual(log(), [second, 'ended', second, first, 'undo compute001']);
 });

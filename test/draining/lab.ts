@@ -1,19 +1,12 @@
 import assert from 'node:assert/strict';
-import { defaultRegion } from '../aws/clients.ts';
+import { labConfig } from '../aws/lab-config.ts';
 import { eventually, type Sandbox } from '../support/sandbox.ts';
 
 /** A template `lab` on moto, with no groups, so that nothing dials a node. `compute` is its one pool's further keys. */
 export function drainedConfig(compute: string): string {
-  return `clouds:
-  aws: {provider: aws, region: ${defaultRegion}}
-templates:
-  lab:
-    cloud: aws
-    image: debian-12
-    network: {ssh_from: [198.51.100.0/24]}
-    pools:
+  return labConfig(`    pools:
       compute: {size: t3.small, public_ip: true, ${compute}}
-`;
+`);
 }
 
 export async function latestOperation(user: Sandbox): Promise<any> {

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { defaultRegion } from '../aws/clients.ts';
+import { labConfig } from '../aws/lab-config.ts';
 import { startAws } from '../aws/server.ts';
 import { type Lifetime, Sandbox } from '../support/sandbox.ts';
 import { Fleet } from './fleet.ts';
@@ -60,17 +60,10 @@ export async function startHosts(test: Lifetime) {
  * their further keys, in flow style. `pools` and `more` are whole lines, indented by 6 and by 4.
  */
 export function hostsConfig({ login = '', compute = 'count: 2', pools = '', more = '' } = {}): string {
-  return `clouds:
-  aws: {provider: aws, region: ${defaultRegion}}
-templates:
-  lab:
-    cloud: aws
-    image: debian-12
-    login: {user: ${loginUser}, key: ~/.ssh/id_ed25519}
-    network: {ssh_from: [198.51.100.0/24]}
+  return labConfig(`    login: {user: ${loginUser}, key: ~/.ssh/id_ed25519}
     pools:
       login: {count: 1, size: t3.small, public_ip: true, ${login}}
       compute: {size: t3.small, ${compute}}
 ${pools}
-${more}`;
+${more}`);
 }

@@ -89,6 +89,18 @@ test('a broken template is dropped, and the others work', async (t) => {
   assert.equal((await user.json('templates', 2)).problems.length, 1);
 });
 
+test('templates --json says how pools are set up and drained, and shows no value of a var', async (t) => {
+  const pools = '{a: {count: 1, size: small, groups: [slurm_worker], vars: {motto: hush}}}';
+  const user = new Sandbox(t, demoConfig({ more: `  other: {cloud: sim, image: x, pools: ${pools}}` }));
+  const [plain, other] = (await user.json('templates')).templates;
+  assert.deepEqual([plain.setup, plain.pools[0].drain], [null, null]);
+  const [{ drain, drainTimeoutMs, vars }] = other.pools;
+  assert.deepEqual(
+    [other.setup, drain, drainTimeoutMs, vars],
+    [{ playbook: null, sudo: true }, 'slurm', 86_400_000, ['motto']],
+  );
+});
+
 test('a rehearsed cluster is not taken for the real one once the provider has changed', async (t) => {
   const user = new Sandbox(t, demoConfig());
   assert.match((await user.run('up lab --yes')).stdout, /lab is up, with 4 nodes \(simulated\)/);

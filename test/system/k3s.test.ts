@@ -31,16 +31,17 @@ esac
 END
 chmod +x /usr/local/sbin/systemctl`;
 
+const config = (extraArgs = '--limit all') =>
+  hostsConfig({
+    login: 'groups: [kubernetes_master]',
+    compute: 'count: 1, groups: [kubernetes_worker]',
+    more: `    vars: {k3s_version: v1, k3s_releases: 'file:///srv', k3s_agent_config: {node-label: [a=b]}}
+    setup: {playbook: ~/k3s.yml, extra_args: '${extraArgs}', ansible: {roles_path: ${join(root, 'ansible', 'roles')}}}`,
+  });
+
 test('the k3s role checks its download, configures a server and an agent, and keeps the token quiet', async (t) => {
   const hosts = await startHosts(t);
-  const user = hosts.sandbox(
-    hostsConfig({
-      login: 'groups: [kubernetes_master]',
-      compute: 'count: 1, groups: [kubernetes_worker]',
-      more: `    vars: {k3s_version: v1, k3s_releases: 'file:///srv', k3s_agent_config: {node-label: [a=b]}}
-    setup: {playbook: ~/k3s.yml, ansible: {roles_path: ${join(root, 'ansible', 'roles')}}}`,
-    }),
-  );
+  const user = hosts.sandbox(config());
   writeFileSync(join(user.folder, 'k3s.yml'), "[{hosts: all, gather_subset: ['!all'], roles: [k3s]}]");
   await user.run('up lab --yes --no-setup');
   const [server, agent] = [await hosts.host(user, 'login001'), await hosts.host(user, 'compute001')];
@@ -68,5 +69,6 @@ test('the k3s role checks its download, configures a server and an agent, and ke
   assert.match((await user.run('setup lab --yes')).stdout, /changed nothing/);
 
   await agent.run('rm /usr/local/bin/k3s; for file in /srv/v1/k3s*; do echo "# damaged" >>$file; done');
+  user.configure(config('--limit compute001'));
   assert.match((await user.run('setup lab --yes', 1)).stderr, /checksum/);
 });

@@ -18,12 +18,13 @@ const resume = `- hosts: muster_new
   gather_facts: false
   tasks:
     - command: touch /run/resumed
+    - command: test ! -e /srv/broken
 `;
 const motto = '{{ 6 * 7 }} \u202e';
 
 const config = (flavour: string) =>
   hostsConfig({
-    compute: `count: 1, groups: [workers], vars: {flavour: ${flavour}}`,
+    compute: `count: 1, groups: [workers], vars: {flavour: ${flavour}}, drain: {command: touch drained, undo: rm drained}`,
     more: `    setup: {playbook: site.yml}\n    vars: {motto: '${motto}'}`,
   });
 
@@ -55,9 +56,13 @@ test("a user's playbook sets a cluster up, and can be run again after a failure"
     assert.equal((await cluster()).state, 'ready');
   });
 
-  await t.test('resume.yml runs after power on', async () => {
+  await t.test('resume.yml runs after power on and, if it fails, a setup puts the node back to work', async () => {
+    await compute.run('touch /srv/broken');
     await user.run('power off lab/compute --yes');
-    await user.run('power on lab/compute --yes');
+    await user.run('power on lab/compute --yes', 1);
+    await compute.run('test -e ~admin/drained');
+    await user.run('setup lab --yes');
+    await compute.run('test ! -e ~admin/drained');
     assert.deepEqual(
       await Promise.all(hosts.all().map((host) => host.run('ls /run | grep -c resumed || true'))),
       hosts.all().map((host) => (host === compute ? '1' : '0')),

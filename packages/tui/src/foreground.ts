@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { messageOf, MusterError, type TerminalProgram } from '@muster/core';
+import { inheritable, messageOf, MusterError, type TerminalProgram } from '@muster/core';
 
 export interface Return {
   code: number;
@@ -14,7 +14,10 @@ const lingerMs = 200;
 
 /** Gives a program the terminal until it ends. Ctrl-C is the program's to take, so the caller must outlive SIGINT. */
 export function runInForeground(program: TerminalProgram, stdout: NodeJS.WriteStream): Promise<Return> {
-  const child = spawn(program.file, program.args, { stdio: ['inherit', stdout, 'pipe'] });
+  const child = spawn(program.file, program.args, {
+    stdio: ['inherit', stdout, 'pipe'],
+    env: inheritable(process.env),
+  });
   let said = '';
   child.stderr.on('data', (chunk: Buffer) => (said = (said + chunk.toString()).slice(-4096))).pipe(process.stderr);
   const stop = (): void => void child.kill();

@@ -51,3 +51,10 @@
       {% endfor %}
     mode: '0440'
     validate: visudo -cf %s
+  when: users_accounts | length > 0
+
+- name: Take sudo from the last user to leave the list
+  ansible.builtin.file:
+    path: /etc/sudoers.d/muster-users
+    state: absent
+  when: users_accounts | length == 0

@@ -1,5 +1,5 @@
 import { MusterError } from '../../model/errors.ts';
-import { planSetup } from '../../plan/setup.ts';
+import { planSetup, withWaking } from '../../plan/setup.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { formatProblem, problemsOf } from '../../model/config.ts';
 import type { Handler } from '../command.ts';
@@ -18,6 +18,9 @@ export const setup: Handler = async (session, { args: [name = ''] }) => {
   const edited = config.templates.find(
     ({ name, cloud }) => name === cluster.template.name && cloud === cluster.cloud.name,
   );
-  const proposal = await propose(session, cluster, `setup ${name}`, (facts) => withChecks(planSetup(facts, edited)));
+  const proposal = await propose(session, cluster, `setup ${name}`, (facts) =>
+    // A resume.yml that failed has left its nodes drained, and sent the user here.
+    withChecks(withWaking(planSetup(facts, edited), facts, false)),
+  );
   return { kind: 'proposals', proposals: [proposal], warnings: [] };
 };

@@ -1,7 +1,8 @@
 import { formatProblem, type Problem } from '../../model/config.ts';
-import type { Template } from '../../model/template.ts';
+import { needsSetup, type Template } from '../../model/template.ts';
 import { paragraph, table } from '../../report/layout.ts';
 import type { Report } from '../../report/report.ts';
+import { declaredDrain, drainTimeoutOf } from '../../setup/drain/policy.ts';
 import type { Handler } from '../command.ts';
 import { requireConfig } from '../preflight.ts';
 
@@ -41,16 +42,22 @@ export const templates: Handler = async (session) => {
   return { kind: 'report', report };
 };
 
-function templateJson({ name, cloud, login, network, pools }: Template, provider: string | null): object {
+function templateJson(template: Template, provider: string | null): object {
+  const { name, cloud, login, network, pools, access, setup } = template;
   return {
     name,
     cloud,
     provider,
     user: login?.user ?? null,
     network,
-    // User data is left out: people put secrets in it, though they should not.
+    sshTo: access?.sshTo ?? null,
+    setup: needsSetup(template) ? { playbook: setup?.playbook ?? null, sudo: setup?.sudo ?? true } : null,
+    // User data, vars' values and commands are left out: people put secrets in them, though they should not.
     pools: pools.map(({ userData: _, ...pool }) => ({
       ...pool,
+      vars: Object.keys(pool.vars),
+      drain: declaredDrain(pool)?.kind ?? null,
+      drainTimeoutMs: declaredDrain(pool) ? drainTimeoutOf({ template }, pool.name) : null,
       required: pool.required ?? pool.count,
       size: pool.sizes[0],
     })),

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Drain } from '../../model/setup.ts';
-import type { Template } from '../../model/template.ts';
+import type { Pool, Template } from '../../model/template.ts';
 
 const defaultTimeoutMs = 24 * 3_600_000;
 
@@ -9,15 +9,20 @@ const builtIn = {
   kubernetes: { worker: 'kubernetes_worker', controller: 'kubernetes_master' },
 } as const;
 
+/** What a pool's `drain` says, or else its groups imply. */
+export function declaredDrain({ drain, groups }: Pick<Pool, 'drain' | 'groups'>): Drain | null {
+  if (drain) return drain.kind === 'none' ? null : drain;
+  const kind = (['slurm', 'kubernetes'] as const).find((key) => groups.includes(builtIn[key].worker));
+  return kind ? { kind } : null;
+}
+
 /** How a pool is drained, if it is. */
 export function drainOf({ template, readiness, adoptedFrom }: Cluster, name: string): Drain | null {
   const pool = template.pools.find((candidate) => candidate.name === name);
-  if (pool?.drain) return pool.drain.kind === 'none' ? null : pool.drain;
-  const kind = (['slurm', 'kubernetes'] as const).find((key) => pool?.groups.includes(builtIn[key].worker));
-  if (!kind) return null;
+  const drain = pool ? declaredDrain(pool) : null;
   // A scheduler that Muster was to install, and never began to, can have no work.
-  const absent = !readiness && !adoptedFrom && isOwn(template, { kind });
-  return absent ? null : { kind };
+  const absent = drain && !pool?.drain && !readiness && !adoptedFrom && isOwn(template, drain);
+  return absent ? null : drain;
 }
 
 /** Whether the scheduler runs on the cluster's own nodes, and so ends with it. */
@@ -26,7 +31,7 @@ export function isOwn({ pools }: Template, drain: Drain): boolean {
   return pools.some(({ groups }) => groups.includes(builtIn[drain.kind].controller));
 }
 
-export function drainTimeoutOf({ template }: Cluster, pool: string): number {
+export function drainTimeoutOf({ template }: Pick<Cluster, 'template'>, pool: string): number {
   return template.pools.find(({ name }) => name === pool)?.drainTimeoutMs ?? defaultTimeoutMs;
 }
 

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import * as fc from 'fast-check';
 import { formatRanges, nodeName } from '../../model/names.ts';
+import { openSlurm } from './slurm.ts';
 import { type Action, slurmScript } from './slurm-script.ts';
 import { expandHostlist, parseSurvey } from './slurm-survey.ts';
 
@@ -85,4 +86,16 @@ test("someone else's drain is neither replaced nor undone", (t) => {
 test('names stay text', (t) => {
   const name = "$(echo x >>calls)'`echo y >>calls`";
   assert.equal(survey(t, ['drain'], ['c001||idle|none'], [], [{ name, privateIp: '' }]).calls, '');
+});
+
+test('a busy Slurm that knows the nodes by other names is not taken for an idle one', async (t) => {
+  const slurmWith = (sinfo: string[]) => {
+    const run = async () => ({ code: 0, stdout: survey(t, ['jobs'], sinfo).output, stderr: '' });
+    const reach = async () => ({ door: { state: 'running' }, run });
+    return openSlurm({ cluster: { name: 'lab', template: { pools: [] } }, nodes, reach } as any);
+  };
+  const stranger = 'ip-10-0-0-1|ip-10-0-0-1|allocated|none';
+  await assert.rejects(slurmWith([stranger]).members(), /knows none of lab's nodes/);
+  await assert.rejects(slurmWith([stranger]).holders(nodes as any), /NodeAddr/);
+  assert.equal((await slurmWith([stranger, 'c002||idle|none']).members()).length, 2);
 });

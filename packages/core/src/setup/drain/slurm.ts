@@ -51,7 +51,18 @@ async function survey(
 
   const { code, stdout, stderr } = await way.run(host, 'sh', { signal, input: slurmScript(nodes, chosen, actions) });
   const members = code === 0 ? parseSurvey(stdout) : null;
-  if (members) return members;
+  if (members) return actions.includes('jobs') ? recognised(members, cluster.name) : members;
   const cause = stderr.trim().split('\n').at(-1) || `It ended with code ${code} and no answer.`;
   throw new MusterError('unavailable', `Slurm failed on ${host.name}: ${printable(cause).replace(/\.?$/, '.')}`);
+}
+
+/** If no node can be matched, every node would look idle, whatever runs on it. */
+function recognised(members: Member[], cluster: string): Member[] {
+  const busy = members.find(({ state }) => state === 'busy');
+  if (!busy || members.some(({ node }) => node !== null)) return members;
+  throw new MusterError(
+    'config',
+    `Slurm runs jobs on ${busy.name}, and knows none of ${cluster}'s nodes by name or address. ` +
+      "In slurm.conf, give each node Muster's name for it, or its private address as NodeAddr.",
+  );
 }

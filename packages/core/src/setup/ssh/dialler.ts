@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import pLimit from 'p-limit';
+import { unlessAborted } from '../../apply/abandon.ts';
 import type { Clock } from '../../model/clock.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
@@ -139,14 +140,4 @@ export class Dialler {
   #target(node: Node): string[] {
     return ['-F', this.configFile, '-T', '--', hostOf(this.#cluster, node)];
   }
-}
-
-/** Ends one caller's wait for work that others share. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

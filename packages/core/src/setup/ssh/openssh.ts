@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
+import { inheritable } from '../../model/environment.ts';
 import { codeOf, messageOf, MusterError } from '../../model/errors.ts';
 import type { Ran } from './contract.ts';
 
@@ -20,7 +21,8 @@ export interface Ended extends Ran {
 
 /** Starts one of OpenSSH's programs in a session of its own, where neither it nor a proxy can ask on the terminal. */
 export function start(program: string, args: readonly string[]): ChildProcessWithoutNullStreams {
-  const child = spawn(program, args, { detached: true, env: { ...process.env, SSH_ASKPASS_REQUIRE: 'never' } });
+  const env = { ...inheritable(process.env), SSH_ASKPASS_REQUIRE: 'never' };
+  const child = spawn(program, args, { detached: true, env });
   // It may end without reading its input.
   child.stdin.on('error', () => undefined);
   return child;

@@ -1,9 +1,10 @@
 import pLimit from 'p-limit';
+import { unlessAborted } from '../../apply/abandon.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import type { Node } from '../../model/view.ts';
 import type { Ran, Reach } from './contract.ts';
-import { Dialler, type Means, unlessAborted } from './dialler.ts';
+import { Dialler, type Means } from './dialler.ts';
 import { listenFor } from './forward.ts';
 import { askCloudInit, untilReady } from './readiness.ts';
 import { hostOf } from './settings.ts';

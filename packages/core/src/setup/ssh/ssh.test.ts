@@ -21,6 +21,7 @@ import { Store } from '../../store/store.ts';
 import { doorOf } from './door.ts';
 import { LastingError, unreachable } from './failure.ts';
 import { aliasOf, KnownHosts } from './known-hosts.ts';
+import { runToEnd } from './openssh.ts';
 import { openReach } from './reach.ts';
 import { untilReady } from './readiness.ts';
 import { Routes } from './routes.ts';
@@ -158,4 +159,12 @@ test('the wait for a node outlasts its boot, and ends early on what will not men
     await assert.rejects(wait(error), error);
     assert.equal(now, 0);
   }
+});
+
+test("Slack's tokens do not reach OpenSSH or a proxy", async (t) => {
+  process.env.SLACK_BOT_TOKEN = 'dummy';
+  t.after(() => delete process.env.SLACK_BOT_TOKEN);
+  const { stdout } = await runToEnd('env', [], { signal: new AbortController().signal });
+  assert.match(stdout, /^PATH=/m);
+  assert.doesNotMatch(stdout, /SLACK_/);
 });
