@@ -4,6 +4,7 @@ import { after, test } from 'node:test';
 import { startFront } from '../openstack/front.ts';
 import { providerRig } from '../openstack/project.ts';
 import { openstackRig } from '../providers/faults/openstack-rig.ts';
+import { aScene } from '../providers/faults/scene.ts';
 import { faultSuite } from '../providers/faults/suite.ts';
 import { providerSuite } from '../providers/suite.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
@@ -15,6 +16,20 @@ const front = await startFront({ after }, first.backend);
 // It takes too long for every run. openstack-faults.test.ts has it on the stand-in.
 if (process.env.MUSTER_TEST_OPENSTACK_FAULTS) await faultSuite(await openstackRig({ after }, first, briskClock()));
 providerSuite('real openstack', async () => providerRig(front, await aProject(), briskClock()));
+
+test('by application credential, a launch whose reply is lost is found, and a foreign port stops destroy', async (t) => {
+  const rig = await openstackRig(t, await aProject(), briskClock());
+  const { owner, strike, holds, resume, holdsNothing } = await aScene(t, rig);
+  strike('lost', 'launch');
+  await owner.succeed('up lab compute=1');
+  await holds(1);
+  const blocker = await rig.blockNetwork!(owner.clusterId());
+  const destroy = await owner.fail('destroy lab');
+  assert.match(destroy.message!, new RegExp(`cannot be deleted.*${blocker.id}`));
+  await blocker.remove();
+  await resume(destroy);
+  await holdsNothing();
+});
 
 test('a cluster with volumes, two networks and a server group is started, shelved, adopted and destroyed', async (t) => {
   front.faults.clear();
