@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
-import { buildDoomedRunner } from './doom.ts';
+import { doomFor, type RunDoomed } from './doom.ts';
 import type { FaultRig } from './rig.ts';
 import { addBystanders, aScene, type Scene } from './scene.ts';
 
@@ -12,7 +12,7 @@ const lineOf = (move: Move[0]) => (typeof move === 'string' ? move : move());
 /** The moves lead back to their start, so one round tries the same point of each. Returns their points. */
 export async function killEverywhere(
   t: TestContext,
-  runDoomed: Awaited<ReturnType<typeof buildDoomedRunner>>,
+  runDoomed: RunDoomed,
   { owner }: Scene,
   moves: Move[],
 ): Promise<string[][]> {
@@ -41,7 +41,7 @@ export async function killEverywhere(
 
 /** Kills a runner at every point of every command that changes a cloud. */
 export async function crashSuite(rig: FaultRig): Promise<void> {
-  const runDoomed = await buildDoomedRunner({ after });
+  const runDoomed = await doomFor({ after }, rig);
   await addBystanders({ after }, rig);
 
   describe(`a runner on ${rig.cloud.provider} that is killed`, () => {

@@ -35,6 +35,8 @@ export function demoRig(lifetime: Lifetime): FaultRig {
     clock,
     types,
     env: {},
+    // Its calls are writes to files, which only a process's death can cut short.
+    killsProcesses: true,
     // The simulated cloud lives in the store, so two stores share an account by sharing that folder.
     connect(store) {
       mkdirSync(store, { mode: 0o700 });

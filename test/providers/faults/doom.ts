@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
@@ -6,20 +7,50 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { build } from 'esbuild';
+import { runOperation } from '../../../packages/core/src/apply/operation.ts';
+import type { Operation } from '../../../packages/core/src/model/operation.ts';
 import { bundling } from '../../../scripts/bundling.ts';
 import { type Lifetime, root } from '../../support/sandbox.ts';
 import type { Owner } from './owner.ts';
+import { Life, mortalWorkplace, watchDispatches, watchRequests } from './points.ts';
+import type { FaultRig } from './rig.ts';
 
-/** Bundles the doomed runner, since it starts hundreds of times, and returns a way to run a command with it. */
-export async function buildDoomedRunner(lifetime: Lifetime) {
+/** `point` says where the runner died. It is empty if the command has fewer points than `fatalPoint`. */
+export type RunDoomed = (
+  owner: Owner,
+  line: string,
+  fatalPoint: number,
+) => Promise<{ operation: Operation; point: string }>;
+
+const lives = new AsyncLocalStorage<Life>();
+let isWatching = false;
+
+/** Cuts a runner off inside this process, which spares loading an SDK for each of hundreds of points. */
+const runCutOff: RunDoomed = async (owner, line, fatalPoint) => {
+  if (!isWatching) for (const watch of [watchRequests, watchDispatches]) watch(() => lives.getStore());
+  isWatching = true;
+  let point = '';
+  const operation = await owner.attempt(line, ({ id, actor, journal: { fd } }) => {
+    const { store, clock } = owner.session();
+    store.journalWriter(id, fd).append({ type: 'started', pid: process.pid, actor });
+    return new Promise<void>((resolve, reject) => {
+      const life = new Life(fatalPoint, (last) => ((point = last), resolve()));
+      const { workplace, journal } = mortalWorkplace(life, store.home, id, fd, clock);
+      lives.run(life, () => runOperation(workplace, { id, journal })).then(resolve, reject);
+    });
+  });
+  return { operation, point };
+};
+
+/** Bundles a runner that is a process of its own, and dies of SIGKILL. */
+async function buildDoomedRunner(lifetime: Lifetime): Promise<RunDoomed> {
   const outdir = mkdtempSync(join(tmpdir(), 'muster-test-'));
   lifetime.after(() => rmSync(outdir, { recursive: true }));
   symlinkSync(join(root, 'node_modules'), join(outdir, 'node_modules'));
   const entryPoints = [join(import.meta.dirname, 'doomed-runner.ts')];
   await build({ ...bundling, entryPoints, outdir, outExtension: { '.js': '.mjs' } });
 
-  /** `point` says where the runner died. It is empty if the command has fewer points than `fatalPoint`. */
-  return async (owner: Owner, line: string, fatalPoint: number) => {
+  return async (owner, line, fatalPoint) => {
     const { sandbox } = owner;
     const { clock, store } = owner.session();
     let point = '';
@@ -38,4 +69,8 @@ export async function buildDoomedRunner(lifetime: Lifetime) {
     await clock.sleep(store.operation(operation.id)!.endedAt! - clock.now());
     return { operation, point };
   };
+}
+
+export function doomFor(lifetime: Lifetime, { killsProcesses }: FaultRig): Promise<RunDoomed> | RunDoomed {
+  return killsProcesses ? buildDoomedRunner(lifetime) : runCutOff;
 }

@@ -4,7 +4,7 @@ import { perform } from '../../../packages/core/src/demo/instant-session.ts';
 import { MusterError } from '../../../packages/core/src/model/errors.ts';
 import { surveyCluster } from '../../../packages/core/src/watch/survey.ts';
 import { killEverywhere } from './crashes.ts';
-import { buildDoomedRunner } from './doom.ts';
+import { doomFor } from './doom.ts';
 import { failing } from './interference.ts';
 import type { Owner } from './owner.ts';
 import type { FaultRig } from './rig.ts';
@@ -155,7 +155,7 @@ export async function editSuite(rig: FaultRig): Promise<void> {
 
 /** Kills a runner at every point of a resize. Those of a rebuild are in `volumes.ts`. */
 export async function editCrashSuite(rig: FaultRig): Promise<void> {
-  const runDoomed = await buildDoomedRunner({ after });
+  const runDoomed = await doomFor({ after }, rig);
   describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
     test('at any point of a resize is resumed', async (t) => {
       const scene = await aScene(t, rig);

@@ -24,6 +24,8 @@ export interface FaultRig {
   types: [string, string];
   /** What a process needs in order to reach the account. */
   env: Record<string, string>;
+  /** Whether a doomed runner is a process that dies of SIGKILL. Otherwise it is cut off inside the test's. */
+  killsProcesses?: boolean;
   /** What a store needs in order to reach it. */
   connect?(home: string): void;
 

@@ -4,7 +4,7 @@ import { perform } from '../../../packages/core/src/demo/instant-session.ts';
 import { MusterError } from '../../../packages/core/src/model/errors.ts';
 import { surveyVolumes } from '../../../packages/core/src/watch/volumes.ts';
 import { killEverywhere } from './crashes.ts';
-import { buildDoomedRunner } from './doom.ts';
+import { doomFor } from './doom.ts';
 import { changesNothing } from './edits.ts';
 import type { FaultRig } from './rig.ts';
 import { aScene } from './scene.ts';
@@ -135,7 +135,7 @@ export function volumeSuite(rig: FaultRig): void {
 
 /** Kills a runner at every point of a move, an extension, and a rebuild of a node with a volume. */
 export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
-  const runDoomed = await buildDoomedRunner({ after });
+  const runDoomed = await doomFor({ after }, rig);
   describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
     test('loses no volume, and leaves none detached once it is resumed', async (t) => {
       const scene = await aSceneWithVolumes(t, rig);
