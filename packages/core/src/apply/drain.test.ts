@@ -28,7 +28,7 @@ async function lab(jobs: Record<string, number>) {
   const file = join(home, 'muster.yaml');
   writeFileSync(
     file,
-    '{clouds: {sim: {provider: demo}}, templates: {lab: {cloud: sim, image: i, pools: {login: {count: 1, size: small}, compute: {count: 4, size: small, drain: slurm, drain_timeout: 10m}}}}}',
+    '{clouds: {sim: {provider: demo}}, templates: {lab: {cloud: sim, image: i, pools: {login: {count: 1, size: small, groups: slurm_master}, compute: {count: 4, size: small, drain: slurm, drain_timeout: 10m}}}}}',
   );
   const clock = new VirtualClock(1_800_000_000_000);
   const locations = { home, namedConfig: file, usualConfigs: [] };
@@ -112,7 +112,7 @@ async function lab(jobs: Record<string, number>) {
       const facts = { ...bare, loads: new Map([['compute', load]]) };
       return withDraining(planner(facts), facts, force);
     });
-  const power = (facts, action) => planPower(facts, action, [parseTarget('lab')]);
+  const power = (facts, action, target = 'lab') => planPower(facts, action, [parseTarget(target)]);
   return {
     start,
     state,
@@ -120,7 +120,7 @@ async function lab(jobs: Record<string, number>) {
     known,
     killed,
     scale: (count, force = false) => drained((facts) => planScale(facts, parseCounts([`compute=${count}`])), force),
-    off: () => drained((facts) => power(facts, 'off'), false),
+    off: (target = 'lab', force = false) => drained((facts) => power(facts, 'off', target), force),
     on: () => propose(session, record(), 'on', (facts) => withWaking(power(facts, 'on'), facts, false)),
     running: async () =>
       (await machines())
@@ -183,6 +183,8 @@ test('with a silent scheduler only --force removes a node', async (t) => {
 test('a controller is powered off after its workers have drained, and power on opens them again', async (t) => {
   const it = await lab({ compute002: 15 });
   t.after(it.remove);
+  await assert.rejects(it.off('lab/login'), /depend on login001, and are running job on compute002/);
+  assert.match((await it.off('lab/login', true)).plan.changes.at(-1).text, /may END job on compute002/);
   assert.equal((await it.start(await it.off())).state, 'partial');
   assert.deepEqual(await it.running(), ['compute002', 'login001']);
   assert.equal((await it.start(await it.off())).state, 'succeeded');

@@ -3,7 +3,7 @@ import { formatNodes } from '../model/names.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { type Node, nodesOf } from '../model/view.ts';
 import { formatDuration, listed } from '../model/wording.ts';
-import { drainOf, drainTimeoutOf, isOwn, schedulerNames } from '../setup/drain/policy.ts';
+import { drainOf, drainTimeoutOf, isHub, isOwn, schedulerNames } from '../setup/drain/policy.ts';
 import { rosterOf } from '../setup/drain/roster.ts';
 import type { Facts } from './facts.ts';
 
@@ -17,10 +17,37 @@ export function mayHaveWork({ state }: Pick<Node, 'state'>): boolean {
   return state === 'running' || state === 'pending' || state === 'unknown';
 }
 
-/** The pools that are drained, and that a plan takes nodes out of. */
+/** The pools that are drained, and that a plan takes nodes out of, or whose work rests on a node that it takes. */
 export function poolsToDrain({ cluster, stages }: Draft): string[] {
-  const pools = stages.flat().flatMap((step) => (isDeparture(step) ? step.nodes.map(({ pool }) => pool) : []));
-  return [...new Set(pools)].filter((pool) => drainOf(cluster, pool));
+  const left = new Set(stages.flat().flatMap((step) => (isDeparture(step) ? step.nodes.map(({ pool }) => pool) : [])));
+  const pools = [...left].some((pool) => isHub(cluster.template, pool))
+    ? cluster.template.pools.map(({ name }) => name)
+    : [...left];
+  return pools.filter((pool) => drainOf(cluster, pool));
+}
+
+/** Draining its own pool does not make it safe to take a controller, or the server of `/home`, from work elsewhere. */
+function guardHubs(
+  { cluster, destroys, ordered }: Draft,
+  facts: Facts,
+  leaving: readonly Node[],
+  force: boolean,
+): Change[] {
+  const hubs = leaving.filter((node) => mayHaveWork(node) && isHub(cluster.template, node.pool));
+  if (destroys || hubs.length === 0) return [];
+  // A rolling rebuild may reach the hub before the workers, and any other plan drains those that it takes first.
+  const drainedFirst = new Set(ordered ? [] : leaving.map(({ name }) => name));
+  const members = [...(facts.loads?.values() ?? [])].flatMap((load) => ('members' in load && load.members) || []);
+  const work = listed([
+    ...new Set(members.flatMap(({ node, holders }) => (node === null || drainedFirst.has(node) ? [] : holders))),
+  ]);
+  if (!work) return [];
+  if (force) return [{ effect: 'remove', subject: formatNodes(hubs), text: `may END ${work}` }];
+  throw new MusterError(
+    'refused',
+    `${cluster.name}: other nodes depend on ${formatNodes(hubs)}, and are running ${work}. Nothing was changed.\n` +
+      'Wait for that, or power those nodes off first, which drains them. --force overrides this, but not in `set`.',
+  );
 }
 
 /** Has nodes drained before they go, and keeps the others, of which one may be their controller, until they have gone. */
@@ -30,7 +57,12 @@ export function withDraining(draft: Draft, facts: Facts, force: boolean): Draft 
   const leaving = new Set(
     draft.stages.flat().flatMap((step) => (isDeparture(step) ? step.nodes.map(({ id }) => id) : [])),
   );
-  const changes: Change[] = [];
+  const changes = guardHubs(
+    draft,
+    facts,
+    nodes.filter(({ id }) => id !== null && leaving.has(id)),
+    force,
+  );
   const notes = new Set<string>();
   const drained: string[] = [];
 

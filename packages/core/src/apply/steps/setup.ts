@@ -7,7 +7,7 @@ import type { Play } from '../../setup/ansible/contract.ts';
 import { drainOf } from '../../setup/drain/policy.ts';
 import type { Reach } from '../../setup/ssh/contract.ts';
 import { allEnded } from '../abandon.ts';
-import { census } from '../census.ts';
+import { census, lostNodes } from '../census.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { VolumeDesk } from '../volume-desk.ts';
@@ -17,6 +17,11 @@ const defaultWaitMs = 900_000;
 const undoPatienceMs = 300_000;
 
 async function ownNodes(run: Run): Promise<Node[]> {
+  // A worker that a listing only briefly left out would be dropped from its scheduler, with its jobs.
+  await lostNodes(
+    run,
+    run.cluster.template.pools.map(({ name }) => name),
+  );
   const nodes = nodesOf(run.cluster, await census(run)).filter(({ stray, id }) => !stray && id !== null);
   if (!run.cluster.template.pools.some(({ volumes }) => volumes)) return nodes;
   return withTheirVolumes(nodes, [...(await (await VolumeDesk.open(run)).list()).values()]);

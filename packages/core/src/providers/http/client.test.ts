@@ -71,7 +71,8 @@ test('a refusal is certain, unless an earlier attempt went unanswered', async (t
 });
 
 test('names what is wrong with a reply', async (t) => {
-  const { url, http } = await scripted(t, 200);
+  const { url, http } = await scripted(t, 302, 200);
+  await assert.rejects(http().send({ method: 'DELETE', url }), /redirects \(302\)/);
   await assert.rejects(
     http().json({ method: 'GET', url }, z.object({ id: z.string() })),
     /\/things: id is not as expected/,

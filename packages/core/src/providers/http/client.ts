@@ -55,7 +55,7 @@ export class Http {
     this.#inFlight = pLimit(settings.maxConcurrentRequests ?? defaultInFlight);
   }
 
-  /** Returns a reply below 400, and otherwise throws an `HttpError`. */
+  /** Returns a reply of success, and otherwise throws an `HttpError`. */
   async send(request: Request): Promise<Reply> {
     const { method, repeatable = method !== 'POST', signal } = request;
     const dispatcher = (this.#dispatcher ??= openDispatcher(this.#settings));
@@ -107,7 +107,14 @@ export class Http {
     } catch (error) {
       return unanswered(service, url, error);
     }
-    if (reply.status < 400) return reply;
+    // 300 is how a service lists its versions.
+    if (reply.status <= 300) return reply;
+    if (reply.status < 400)
+      return refused(
+        'invalid',
+        `${service} at ${new URL(url).origin} redirects (${reply.status}), and Muster sends credentials nowhere else. Check the endpoint.`,
+        reply,
+      );
     const { message, kind = kindOfStatus(reply.status) } = explain(reply);
     return refused(kind, message, reply);
   }

@@ -31,6 +31,12 @@ export function isOwn({ pools }: Template, drain: Drain): boolean {
   return pools.some(({ groups }) => groups.includes(builtIn[drain.kind].controller));
 }
 
+/** Whether Slurm's jobs on other nodes rest on this pool's. Pods outlast their API server. */
+export function isHub({ pools }: Template, pool: string): boolean {
+  const groups = pools.find(({ name }) => name === pool)?.groups ?? [];
+  return groups.includes(builtIn.slurm.controller) || groups.includes('nfs_server');
+}
+
 export function drainTimeoutOf({ template }: Pick<Cluster, 'template'>, pool: string): number {
   return template.pools.find(({ name }) => name === pool)?.drainTimeoutMs ?? defaultTimeoutMs;
 }
