@@ -2,22 +2,12 @@ import * as z from 'zod';
 import { listOf, matching, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
-
-// Neither message repeats the value, which may hold a password.
-const endpoint = text
-  .refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value), {
-    error: 'This is not a URL. Write it like http://127.0.0.1:5000.',
-    abort: true,
-  })
-  .refine(
-    (value) => !/[@?]/.test(value),
-    'An endpoint must not hold credentials or a query. Remove them, and give credentials through a profile.',
-  );
+import { endpointLike } from '../endpoint.ts';
 
 export const cloudKeys: Keys = {
   region: matching(/^[a-z]{2,4}(-[a-z]+)+-\d{1,2}$/, 'an AWS region', 'Write it like eu-west-1.'),
   profile: text.optional(),
-  endpoint: endpoint.optional(),
+  endpoint: endpointLike('http://127.0.0.1:5000').optional(),
 };
 
 export const poolKeys: Keys = {

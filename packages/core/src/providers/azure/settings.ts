@@ -2,17 +2,11 @@ import * as z from 'zod';
 import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
+import { endpointLike } from '../endpoint.ts';
 import { isIdOf } from './ids.ts';
 
-// No message repeats the value, which may hold a password.
 function httpsUrl(example: string): z.ZodType<string> {
-  return text
-    .refine((value) => /^https:\/\//i.test(value) && URL.canParse(value), {
-      error: `This is not an https URL. Write it like ${example}.`,
-      abort: true,
-    })
-    .refine((value) => !/[@?#]/.test(value), 'This URL must not hold credentials or a query. Remove them.')
-    .transform((value) => value.replace(/\/+$/, ''));
+  return endpointLike(example, { httpsOnly: true }).transform((value) => value.replace(/\/+$/, ''));
 }
 
 export const cloudKeys: Keys = {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { MusterError } from '../../model/errors.ts';
+import { isPlainUrl } from '../endpoint.ts';
 
 export const tokenVariable = 'CLOUDSCALE_API_TOKEN';
 export const passwordVariable = 'MUSTER_NODE_PASSWORD';
@@ -18,7 +19,7 @@ export function readCredentials(): Credentials {
     throw new MusterError('auth', `${tokenVariable} ${cause}. Set it to a read/write API token of your project.`);
   }
   const url = process.env[urlVariable]?.trim() || 'https://api.cloudscale.ch/v1';
-  if (!URL.canParse(url) || /[@?#]/.test(url) || !isPrivateChannel(new URL(url))) {
+  if (!isPlainUrl(url) || !isPrivateChannel(new URL(url))) {
     throw new MusterError(
       'auth',
       `${urlVariable} must be an https URL with no credentials or query. Write it like https://api.cloudscale.ch/v1, or unset it.`,

@@ -3,14 +3,9 @@ import { wholePath } from '../../config/paths.ts';
 import { duration, oneOf, scalar, text, verbatim } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
+import { endpointLike } from '../endpoint.ts';
 
-// No message repeats the value, which may hold a password.
-export const endpointSchema: z.ZodType<string> = text
-  .refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value), {
-    error: 'This is not an http or https URL. Write it like https://one.example.org:2633/RPC2.',
-    abort: true,
-  })
-  .refine((value) => !/[@?#]/.test(value), 'This URL must not hold credentials or a query. Remove them.');
+export const endpointSchema: z.ZodType<string> = endpointLike('https://one.example.org:2633/RPC2');
 
 const powerOffWays = ['undeploy', 'poweroff'] as const;
 

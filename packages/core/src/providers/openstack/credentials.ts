@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { MusterError } from '../../model/errors.ts';
+import { isPlainUrl } from '../endpoint.ts';
 import type { HttpSettings } from '../http/client.ts';
 import { type Options, readNamedCloud } from './clouds-file.ts';
-import { type CloudSettings, isPlainUrl } from './settings.ts';
+import type { CloudSettings } from './settings.ts';
 
 export interface Credentials {
   /** Ends in `/v3`. */

@@ -3,9 +3,9 @@ import type { Clock } from '../../model/clock.ts';
 import { MusterError } from '../../model/errors.ts';
 import { suggest } from '../../model/suggest.ts';
 import { printable } from '../../model/wording.ts';
+import { isPlainUrl } from '../endpoint.ts';
 import type { Http } from '../http/client.ts';
 import type { Credentials } from './credentials.ts';
-import { isPlainUrl } from './settings.ts';
 
 const serviceTypes = {
   compute: ['compute'],

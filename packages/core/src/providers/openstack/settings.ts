@@ -2,13 +2,10 @@ import * as z from 'zod';
 import { flag, listOf, mapOf, matching, oneOf, scalar, text, verbatim, wholeNumber } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
+import { endpointLike } from '../endpoint.ts';
 
 export const interfaces = ['public', 'internal', 'admin'] as const;
 const waysOff = ['stop', 'shelve'] as const;
-
-export function isPlainUrl(value: string): boolean {
-  return /^https?:\/\/[^@?#]+$/i.test(value) && URL.canParse(value);
-}
 
 /** A pool's value goes before its cloud's. */
 const eitherKeys: Keys = {
@@ -22,10 +19,7 @@ export const cloudKeys: Keys = {
   region: text.optional(),
   interface: oneOf('an interface', interfaces).optional(),
   ca_file: matching(/^~?\//, 'a full path', 'Start it with / or ~/.').optional(),
-  // The message does not repeat the value, which may hold a password.
-  auth_url: text
-    .refine(isPlainUrl, 'Write a URL with no credentials or query, like https://keystone.example.org:5000/v3.')
-    .optional(),
+  auth_url: endpointLike('https://keystone.example.org:5000/v3').optional(),
   project: text.optional(),
   project_id: text.optional(),
   project_domain: text.optional(),
