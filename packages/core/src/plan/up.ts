@@ -63,13 +63,14 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
 function describeNetwork({ cloud, template }: Cluster): Change {
   const { network } = template;
   const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
-  const hasFirewall = definitionOf(cloud.provider).features?.sshFrom ?? true;
-  const access = hasFirewall ? describeFirewall(template) : describeExposure(template);
+  const firewall = definitionOf(cloud.provider).features?.sshFrom ?? true;
+  const access = firewall ? describeFirewall(template, firewall) : describeExposure(template);
   return { effect: 'add', subject: 'network', text: `${where}, ${access}` };
 }
 
-function describeFirewall({ network: { sshFrom } }: Template): string {
-  return sshFrom.length > 0 ? `SSH open to ${sshFrom.join(', ')}` : 'closed to the outside';
+function describeFirewall({ network: { sshFrom } }: Template, caveat: true | string): string {
+  const opened = sshFrom.length > 0 ? `SSH open to ${sshFrom.join(', ')}` : null;
+  return caveat === true ? (opened ?? 'closed to the outside') : `${opened ?? 'no port opened'}, but ${caveat}`;
 }
 
 function describeExposure({ pools }: Template): string {

@@ -8,8 +8,8 @@ export interface Features {
   joins: string;
   /** Whether `network.nat` gives private nodes a way out. */
   nat: boolean;
-  /** Whether Muster sets up a firewall, which lets in SSH from `network.ssh_from` and nothing else. */
-  sshFrom: boolean;
+  /** Whether Muster sets up a firewall, which lets in SSH from `network.ssh_from` and nothing else. A text says what else may. */
+  sshFrom: boolean | string;
   spot: boolean;
   /** What `public_ip` gives a node. Null if it is refused. */
   publicAddress: string | null;

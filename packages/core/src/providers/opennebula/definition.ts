@@ -11,7 +11,7 @@ export const opennebula: ProviderDefinition = {
     ownNetwork: 'from a network template',
     joins: 'virtual networks',
     nat: false,
-    sshFrom: true,
+    sshFrom: 'the default security group may let in more',
     spot: false,
     publicAddress: 'from a named network',
     zones: null,
