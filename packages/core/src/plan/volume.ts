@@ -78,6 +78,13 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
   const leaves =
     volume.machineId !== null &&
     (moves || wish.restore !== undefined || keys.some((property) => !traits.online.includes(property)));
+  const stranded = to ? undefined : keys.find((property) => traits.attachedOnly?.includes(property));
+  if (stranded) throw unable(cluster, `change a detached volume's ${changeNames[stranded]}. Attach it, or add --node`);
+  const touched = [leaves ? volume.machineId : undefined, leaves || moves ? to?.machineId : undefined];
+  requireAwake(
+    { cluster, traits },
+    nodes.filter(({ id }) => touched.includes(id)),
+  );
   const where = (berth: Berth | null): string => (berth?.node ? nameOf(berth.node) : (berth?.machineId ?? ''));
   const lines = [
     ...(leaves ? [`detach from ${where(from)}`] : []),
@@ -127,6 +134,14 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
     },
     [from, to].flatMap((berth) => (berth?.node ? [nameOf(berth.node)] : [])),
   );
+}
+
+/** Of nodes that are to take a volume or give one up. */
+export function requireAwake({ cluster, traits }: Pick<Holding, 'cluster' | 'traits'>, nodes: readonly Node[]): void {
+  const off = traits.needsRunningNode ? nodes.find(({ state }) => state === 'stopped') : undefined;
+  if (!off) return;
+  const fix = `Start it with \`muster power on ${cluster.name}/${off.name}\``;
+  throw unable(cluster, `attach or detach a volume while ${off.name} is off. ${fix}`);
 }
 
 export function keysOf(change: VolumeChange): (keyof VolumeChange)[] {

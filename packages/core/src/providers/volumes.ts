@@ -47,6 +47,10 @@ export interface VolumeTraits {
   changes: (keyof VolumeChange)[];
   /** Those of them that can while it is attached. */
   online: (keyof VolumeChange)[];
+  /** Those of `online` that can change only then. The caller changes them once the volume is attached. */
+  attachedOnly?: (keyof VolumeChange)[];
+  /** A node that is powered off can neither take a volume nor give one up. */
+  needsRunningNode?: boolean;
   /** `bound` backups are deleted with their volume, and may need it to be made into a new one. */
   backups: 'none' | 'bound' | 'free';
   /** Whether `create` takes `fromBackup`. */

@@ -4,7 +4,7 @@ import { nameOf } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { nodesOf } from '../../model/view.ts';
 import { remaining, type Volume } from '../../model/volume.ts';
-import type { Berth } from '../../model/volume-steps.ts';
+import type { Berth, VolumeChange } from '../../model/volume-steps.ts';
 import { keysOf } from '../../plan/volume.ts';
 import { census } from '../census.ts';
 import type { Run } from '../run.ts';
@@ -45,6 +45,7 @@ export function changeVolume(run: Run, step: Step): Promise<void> {
 
 async function alter(run: Run, desk: VolumeDesk, step: Step, found: Volume): Promise<void> {
   const { volumes } = desk;
+  const { attachedOnly = [] } = volumes.traits;
   const { key, from, to, restore } = step;
   let volume = found;
   const then = async (work: Promise<void>): Promise<void> => {
@@ -68,9 +69,15 @@ async function alter(run: Run, desk: VolumeDesk, step: Step, found: Volume): Pro
     await then(desk.call('restore', step, (watch) => volumes.restore(volume, backup, restore.token, watch)));
   }
   // A change that an earlier run began may show before it has ended, so the provider is asked in any case.
-  if (keysOf(step.change).length > 0)
-    await then(desk.call('change', step, (watch) => volumes.change(volume, step.change, watch)));
+  const change = async (onceAttached: boolean): Promise<void> => {
+    const due = keysOf(step.change).filter((property) => attachedOnly.includes(property) === onceAttached);
+    if (due.length === 0) return;
+    const part: VolumeChange = Object.fromEntries(due.map((property) => [property, step.change[property]]));
+    await then(desk.call('change', step, (watch) => volumes.change(volume, part, watch)));
+  };
+  await change(false);
   if (to) await desk.call('attach', step, (watch) => volumes.attach(volume, to.machineId, to.device, watch));
+  await change(true);
 }
 
 /** Says where the volume is after a failure. */

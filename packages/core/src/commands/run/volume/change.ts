@@ -13,6 +13,7 @@ import {
   planDropBackup,
   planNothing,
   planVolume,
+  requireAwake,
   unable,
 } from '../../../plan/volume.ts';
 import { isSamePlace } from '../../../providers/clouds.ts';
@@ -103,6 +104,7 @@ export const create: Handler = async (session, input) => {
 
     await volumes.check(wish);
     const node = word === undefined ? null : requireNode(cluster, nodesOf(cluster, inventory.machines), word);
+    requireAwake({ cluster, traits: volumes.traits }, node ? [node] : []);
     const zone = await volumes.zoneOf(cluster, node?.pool ?? cluster.template.pools[0]?.name ?? '');
     const spec = {
       ...wish,
