@@ -16,7 +16,8 @@ templates:
         count: 1
         size: small # the smallest flavor that fits
         public_ip: true # every port is open: there are no security groups
-        bulk_volume: 100 # in GB. It outlives the node
+        volumes:
+          data: { size: 100, type: bulk } # in hundreds of GB. It outlives the node
       compute:
         count: 4
         size: [flex-8-4, plus-8-4] # the second is tried when the first runs out

@@ -13,7 +13,7 @@ test("a new token of the project carries on, and another project's is refused", 
   await owner.succeed('up lab');
   useToken(tokens.foreign);
   for (const line of ['up lab', 'scale lab compute=1', 'power off lab', 'destroy lab'])
-    await assert.rejects(owner.attempt(line), { kind: 'auth', message: /show nothing of it/ });
+    await assert.rejects(owner.attempt(line), { kind: 'auth', message: /show nothing of it.*`muster forget lab`/ });
   await holds(2);
 
   useToken(tokens.second);
@@ -26,6 +26,16 @@ test("a new token of the project carries on, and another project's is refused", 
   await assert.rejects(owner.attempt(`resume ${destroy.id}`), { kind: 'auth' });
   useToken(tokens.first);
   await owner.succeed(`resume ${destroy.id}`);
+  await holdsNothing();
+});
+
+test('a restore of any backup but the newest is refused at planning', async (t) => {
+  const { owner, holdsNothing } = await aScene(t, rig);
+  owner.edit = (lab) => (lab.pools.compute.volumes = { data: { size: 100, type: 'bulk' } });
+  await owner.succeed('up lab compute=1');
+  for (const name of ['first', 'second']) await owner.succeed(`volume backup lab/compute001-data --name ${name}`);
+  await assert.rejects(owner.attempt('volume restore lab/compute001-data first'), /but a volume's newest/);
+  await owner.succeed('destroy lab --delete-volumes');
   await holdsNothing();
 });
 

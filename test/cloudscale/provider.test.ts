@@ -118,16 +118,6 @@ test('a blueprint that is too large, or that the cloud refuses, is done without,
   }
 });
 
-test('a bulk volume outlives its node, and is named at the end', async () => {
-  const { cluster, id } = await started([aPool('a', { settings: { bulk_volume: 200 } })]);
-  idsOf(await provider.remove(cluster, [id]));
-  const watch = aWarnedWatch();
-  await provider.tearDown(cluster, watch);
-  const [volume, ...others] = api.project().volumes.values();
-  assert.deepEqual([volume.type, volume.size_gb, others], ['bulk', 200, []]);
-  assert.match(watch.warnings.join(), new RegExp(`billed.*${volume.uuid}`));
-});
-
 test('`changing` is waited out, and a server that stays so is a conflict', async () => {
   api.faults.changingFor = 5;
   const { cluster, id, server } = await started([aPool('a')]);

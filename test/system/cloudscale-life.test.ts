@@ -19,7 +19,7 @@ test('the built muster runs the example, and another store with another token ad
 
   const up = await said(ada, 'up lab compute=1 --yes');
   assert.match(up, /no firewall: all ports of login are open/);
-  assert.match(up, /ssh_from has no effect[^]*compute will have no way out[^]*bulk volumes of login outlive/);
+  assert.match(up, /ssh_from has no effect[^]*compute will have no way out/);
   assert.match(await said(ada, 'power off lab --yes'), /in full/);
 
   ada.env.CLOUDSCALE_API_TOKEN = tokens.foreign;
@@ -35,8 +35,9 @@ test('the built muster runs the example, and another store with another token ad
   const destroy = await said(ben, 'destroy lab --yes');
   const [bulk, ...others] = await api.leftovers();
   assert.deepEqual([api.project().volumes.get(bulk).type, others], ['bulk', []]);
-  assert.match(destroy, /bulk volumes of login outlive/);
-  assert.ok(destroy.includes(bulk), destroy);
+  assert.match(destroy, /login001-data/);
+  const [kept] = (await ben.json('volume ls')).volumes;
+  assert.deepEqual([kept.id, kept.name, kept.sizeGb, kept.node], [bulk, 'login001-data', 100, null]);
 
   const files = readdirSync(ada.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')).join();

@@ -18,19 +18,24 @@ const shown = (project: Project, network: any) => ({
 
 const interfacesOf = ({ servers }: Project) => [...servers.values()].flatMap((server) => server.interfaces);
 
-function freeAddress(project: Project, subnet: any) {
+function freeAddress(project: Project, subnet: any, wished?: string) {
   const range = parseCidr(subnet.cidr)!;
   const taken = new Set(
     interfacesOf(project)
       .flatMap(({ addresses }) => addresses)
       .flatMap((each) => (each.subnet.uuid === subnet.uuid ? each.address : [])),
   );
-  for (let offset = 101; offset < sizeOf(range) - 1; offset++) {
+  const rest = { prefix_length: range.bits, gateway: subnet.gateway_address, reverse_ptr: null };
+  for (let offset = wished ? 1 : 101; offset < sizeOf(range) - 1; offset++) {
     const address = formatAddress(range.first + offset);
-    const rest = { prefix_length: range.bits, gateway: subnet.gateway_address, reverse_ptr: null };
-    if (!taken.has(address)) return { version: 4, address, ...rest, subnet: subnetStub(subnet) };
+    if (!taken.has(address) && address === (wished ?? address))
+      return { version: 4, address, ...rest, subnet: subnetStub(subnet) };
   }
-  return refuse('The subnet has no free address.');
+  if (!wished) refuse('The subnet has no free address.');
+  return refuse(
+    `The address ${wished} is ${taken.has(wished) ? 'already in use' : 'not in the subnet'}.`,
+    'interfaces',
+  );
 }
 
 /** Its addresses are from ranges that are routed nowhere. */
@@ -40,11 +45,12 @@ export function plugPublic(project: Project, hasIpv6: boolean) {
   return { type: 'public', network: publicNetwork, addresses: hasIpv6 ? [v4, v6] : [v4] };
 }
 
-export function plugPrivate(project: Project, uuid: string, zone: string) {
+export function plugPrivate(project: Project, uuid: string, zone: string, wish?: { subnet: string; address: string }) {
   const network = project.networks.get(uuid) ?? refuse(`There is no network ${uuid}.`, 'interfaces');
   if (network.zone.slug !== zone) refuse('The network is in another zone.', 'interfaces');
   const [subnet = refuse('The network has no subnet.', 'interfaces')] = subnetsOf(project, uuid);
-  return { type: 'private', network: stubOf(network), addresses: [freeAddress(project, subnet)] };
+  if (wish && wish.subnet !== subnet.uuid) refuse('The subnet is of another network.', 'interfaces');
+  return { type: 'private', network: stubOf(network), addresses: [freeAddress(project, subnet, wish?.address)] };
 }
 
 function addSubnet(project: Project, network: any, cidr: string, tags = {}) {
@@ -58,6 +64,13 @@ function addSubnet(project: Project, network: any, cidr: string, tags = {}) {
 
 export function checkTags({ faults }: Project, tags: object): void {
   if (Object.keys(tags).length > faults.mostTags) refuse('There are too many tags.', 'tags');
+}
+
+export function retag(project: Project, thing: any, body: unknown) {
+  const { tags } = parse({ tags: tagsSchema }, body);
+  checkTags(project, tags);
+  (thing ?? notFound()).tags = tags;
+  return noContent;
 }
 
 export const networkRoutes: Routes = {
@@ -80,6 +93,7 @@ export const networkRoutes: Routes = {
     if (auto_create_ipv4_subnet) addSubnet(project, network, '172.16.0.0/24');
     return created(shown(project, network));
   },
+  'PATCH networks/ID': (project, { id, body }) => retag(project, project.networks.get(id), body),
   'DELETE networks/ID'(project, { id }) {
     if (interfacesOf(project).some(({ network }) => network.uuid === id)) refuse('The network is still in use.');
     for (const { uuid } of subnetsOf(project, id)) project.subnets.delete(uuid);

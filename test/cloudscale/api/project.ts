@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { CallFaults } from '../../support/faults.ts';
 
 export class CloudscaleFaults extends CallFaults {
-  /** In how many replies a server shows as `changing` after it is made or given an order. */
+  /** In how many replies a server shows as `changing` after it is made or given an order. A snapshot or a revert takes as many. */
   changingFor = 1;
   /** In how many more replies its host keys are still null. */
   keylessFor = 1;
@@ -19,6 +19,7 @@ export class CloudscaleFaults extends CallFaults {
 export class Project {
   readonly servers = new Map<string, any>();
   readonly volumes = new Map<string, any>();
+  readonly snapshots = new Map<string, any>();
   readonly networks = new Map<string, any>();
   readonly subnets = new Map<string, any>();
   readonly groups = new Map<string, any>();
@@ -37,8 +38,14 @@ export class Project {
     return { href: `${this.url}/${path}/${uuid}`, uuid, created_at: new Date().toISOString().replace('Z', '123Z') };
   }
 
+  isChanging(server: any): boolean {
+    return server.looksSinceOrder < this.faults.changingFor;
+  }
+
   leftovers(): string[] {
-    return [this.servers, this.volumes, this.networks, this.subnets, this.groups].flatMap((all) => [...all.keys()]);
+    return [this.servers, this.volumes, this.snapshots, this.networks, this.subnets, this.groups].flatMap((all) => [
+      ...all.keys(),
+    ]);
   }
 }
 

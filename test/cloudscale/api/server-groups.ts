@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { zoneSchema } from './catalogue.ts';
-import { checkTags } from './networks.ts';
+import { checkTags, retag } from './networks.ts';
 import { type Project, stubOf } from './project.ts';
 import { created, filtered, noContent, notFound, ok, parse, refuse, type Routes, tagsSchema } from './wire.ts';
 
@@ -27,6 +27,7 @@ export const groupRoutes: Routes = {
     project.groups.set(group.uuid, group);
     return created(shown(project, group));
   },
+  'PATCH server-groups/ID': (project, { id, body }) => retag(project, project.groups.get(id), body),
   'DELETE server-groups/ID'(project, { id }) {
     if (membersOf(project, id).length > 0) refuse('The server group still has servers.');
     return project.groups.delete(id) ? noContent : notFound();

@@ -37,7 +37,15 @@ const request = {
     )
     .default([]),
   interfaces: z
-    .array(z.strictObject({ network: z.string() }))
+    .array(
+      z.strictObject({
+        network: z.string(),
+        addresses: z
+          .array(z.strictObject({ subnet: z.string(), address: z.string() }))
+          .length(1)
+          .optional(),
+      }),
+    )
     .min(1)
     .default([{ network: 'public' }]),
   use_ipv6: z.boolean().default(true),
@@ -55,8 +63,9 @@ export function hostKeyOf(uuid: string): string {
 
 /** Time passes for a server as it is looked at, so that no test waits on a clock. */
 function shown(project: Project, server: any) {
-  const { request: _, looksSinceOrder, looksSinceBoot, ...rest } = server;
-  const changing = isChanging(project, server);
+  if (!project.isChanging(server)) server.flavor = server.nextFlavor ?? server.flavor;
+  const { request: _, nextFlavor: __, looksSinceOrder, looksSinceBoot, ...rest } = server;
+  const changing = project.isChanging(server);
   const hasKeys = looksSinceBoot >= project.faults.keylessFor;
   server.looksSinceOrder = looksSinceOrder + 1;
   if (!changing) server.looksSinceBoot++;
@@ -70,11 +79,9 @@ function shown(project: Project, server: any) {
   };
 }
 
-const isChanging = ({ faults }: Project, server: any) => server.looksSinceOrder < faults.changingFor;
-
 function steady(project: Project, id: string) {
   const server = project.servers.get(id) ?? notFound();
-  return isChanging(project, server) ? refuse('The server is changing.') : server;
+  return project.isChanging(server) ? refuse('The server is changing.') : server;
 }
 
 function order(from: string, to: string): Routes[string] {
@@ -86,11 +93,29 @@ function order(from: string, to: string): Routes[string] {
   };
 }
 
+const isIn =
+  (zone: string) =>
+  ({ zones }: any) =>
+    zones.some(({ slug }: any) => slug === zone);
+
+function flavorIn(zone: string, wanted: string) {
+  const { slug, name, vcpu_count, memory_gb } =
+    flavors.filter(isIn(zone)).find((flavor) => flavor.slug === wanted) ?? refuse('Unknown.', 'flavor');
+  return { slug, name, vcpu_count, memory_gb };
+}
+
+function scale(project: Project, server: any, slug: string): void {
+  if (server.status !== 'stopped') refuse('The server must be stopped.', 'flavor');
+  const flavor = flavorIn(server.zone.slug, slug);
+  if (!project.faults.takeRoom(slug)) refuse(`There is not enough capacity for ${slug}.`);
+  Object.assign(server, { nextFlavor: flavor, looksSinceOrder: 0 });
+}
+
 function create(project: Project, { body }: Call) {
   const asked = parse(request, body);
   const { name, zone, tags, bulk_volume_size_gb: bulk } = asked;
-  const isHere = ({ zones }: any) => zones.some(({ slug }: any) => slug === zone);
-  const flavor = flavors.filter(isHere).find(({ slug }) => slug === asked.flavor) ?? refuse('Unknown.', 'flavor');
+  const isHere = isIn(zone);
+  const flavor = flavorIn(zone, asked.flavor);
   const custom = [...project.customImages.values()].map((it) => ({ ...it, slug: `custom:${it.slug}` }));
   const image =
     [...images, ...custom].filter(isHere).find(({ slug, uuid }) => [slug, uuid].includes(asked.image)) ??
@@ -101,10 +126,10 @@ function create(project: Project, { body }: Call) {
     name,
     status: 'running',
     zone: { slug: zone },
-    flavor: { slug: flavor.slug, name: flavor.name, vcpu_count: flavor.vcpu_count, memory_gb: flavor.memory_gb },
+    flavor,
     image: { slug: image.slug, name: image.name, default_username: image.default_username ?? null },
-    interfaces: asked.interfaces.map(({ network }) =>
-      network === 'public' ? plugPublic(project, asked.use_ipv6) : plugPrivate(project, network, zone),
+    interfaces: asked.interfaces.map(({ network, addresses }) =>
+      network === 'public' ? plugPublic(project, asked.use_ipv6) : plugPrivate(project, network, zone, addresses?.[0]),
     ),
     server_groups: asked.server_groups.map((uuid) => joinGroup(project, uuid, zone)),
     tags,
@@ -133,9 +158,13 @@ export const serverRoutes: Routes = {
   'POST servers/ID/stop': order('running', 'stopped'),
   'POST servers/ID/reboot': order('running', 'running'),
   'PATCH servers/ID'(project, { id, body }) {
-    const changes = parse({ name: request.name.optional(), tags: tagsSchema.unwrap().optional() }, body);
+    const changes = parse(
+      { name: request.name.optional(), flavor: z.string().optional(), tags: tagsSchema.unwrap().optional() },
+      body,
+    );
     if (Object.keys(changes).length > 1) refuse('Only one attribute can be changed at a time.');
-    Object.assign(steady(project, id), changes);
+    if (changes.flavor) scale(project, steady(project, id), changes.flavor);
+    else Object.assign(steady(project, id), changes);
     return noContent;
   },
   'DELETE servers/ID'(project, { id }) {

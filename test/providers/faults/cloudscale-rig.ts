@@ -55,6 +55,11 @@ export async function cloudscaleRig(lifetime: Lifetime): Promise<FaultRig & Pick
         type: flavor.slug,
       })),
     leftovers,
+    reservedAddress: '10.0.0.0',
+    volumes: async () =>
+      [...project().volumes.values()]
+        .filter(({ isRoot }) => !isRoot)
+        .map(({ uuid, size_gb, server_uuids }) => ({ id: uuid, sizeGb: size_gb, machineId: server_uuids[0] ?? null })),
 
     addForeignMachine: async () => addServer('public'),
     deleteMachine: async (id) => dropServer(project(), id),

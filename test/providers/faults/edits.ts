@@ -33,7 +33,7 @@ export async function editSuite(rig: FaultRig): Promise<void> {
       const taken = (await nodeOf(owner, 'compute001')).privateIp;
       for (const [ip, cause] of [
         ['10.0.99.9', /outside/],
-        ['10.0.0.1', /reserved|in use/],
+        [rig.reservedAddress ?? '10.0.0.1', /reserved|in use/],
         [taken, /address of lab\/compute001/],
       ] as const)
         await assert.rejects(perform(owner.session(), `add lab/compute --ip ${ip}`), cause);

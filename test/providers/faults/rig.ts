@@ -44,6 +44,8 @@ export interface FaultRig {
 
   /** The data volumes, whoever made them. `machineId` is as in `machines`. They and backups are among the leftovers too. */
   volumes?(): Promise<{ id: string; sizeGb: number; machineId: string | null }[]>;
+  /** An address of 10.0.0.0/20 that no node can have, on a cloud where a node can have 10.0.0.1. */
+  reservedAddress?: string;
   /** The ranges that may reach a cluster's SSH. For a cloud that has a firewall. */
   sshFrom?(clusterId: string): Promise<string[]>;
 

@@ -42,7 +42,7 @@ test('the example for Azure reads without a problem', () => {
 test('the example for cloudscale.ch reads without a problem, and so it does on the demo cloud', () => {
   const text = readFileSync(new URL('../../../../examples/cloudscale.yaml', import.meta.url), 'utf8');
   for (const { problems, templates } of [load(text), load(text.replace('provider: cloudscale', 'provider: demo'))])
-    assert.deepEqual([problems, templates[0].pools[0].settings], [[], { bulk_volume: 100 }]);
+    assert.deepEqual([problems, templates[0].pools[0].volumes?.map(({ type }) => type)], [[], ['bulk']]);
 });
 
 test('a config as people save it reads like a clean one', () => {

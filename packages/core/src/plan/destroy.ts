@@ -3,7 +3,6 @@ import type { Change, Draft } from '../model/plan.ts';
 import { nodesOf } from '../model/view.ts';
 import type { Facts } from './facts.ts';
 import { describeStrays, removeSteps } from './pool.ts';
-import { noteRemains } from './remains.ts';
 
 export function planDestroy({ cluster, inventory }: Facts): Draft {
   const nodes = nodesOf(cluster, inventory.machines).filter((node) => node.id !== null);
@@ -27,10 +26,7 @@ export function planDestroy({ cluster, inventory }: Facts): Draft {
     cluster,
     stages: [byPool.flatMap(({ pool, members }) => removeSteps(pool, members)), [{ kind: 'tearDown' }]],
     changes: [...changes, { effect: 'remove', subject: 'network', text }],
-    notes: [
-      ...(nodes.length > 0 ? ["The nodes' disks are deleted with them. This cannot be undone."] : []),
-      ...noteRemains(cluster, nodes),
-    ],
+    notes: nodes.length > 0 ? ["The nodes' disks are deleted with them. This cannot be undone."] : [],
     result: `${cluster.name} is destroyed.`,
     destroys: true,
     scope: { pools, nodes: [] },

@@ -8,7 +8,6 @@ import { type Node, nodesOf } from '../model/view.ts';
 import { applyCounts } from './counts.ts';
 import type { Facts } from './facts.ts';
 import { describeStrays, droppedAfter, removeSteps } from './pool.ts';
-import { noteRemains } from './remains.ts';
 
 export function planRm({ cluster, inventory }: Facts, targets: readonly Target[]): Draft {
   const nodes = nodesOf(cluster, inventory.machines);
@@ -62,7 +61,6 @@ export function planRm({ cluster, inventory }: Facts, targets: readonly Target[]
     stages: steps.length > 0 ? [steps] : [],
     changes,
     notes: [
-      ...noteRemains(cluster, chosen),
       ...(gone && steps.length > 0 ? [gone] : []),
       ...(chosen.some(({ id }) => id !== null) ? ["A removed node's disk is deleted with it."] : []),
     ],

@@ -4,7 +4,6 @@ import type { Draft } from '../model/plan.ts';
 import { nodesOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
 import { applyCounts, type CountRequest } from './counts.ts';
-import { noteRemains } from './remains.ts';
 import { type Facts, requireNetwork } from './facts.ts';
 import { describeMove, droppedAfter, launchSteps, movePool, noteStrays, removeSteps, wantedAfter } from './pool.ts';
 
@@ -37,10 +36,6 @@ export function planScale(facts: Facts, requests: readonly CountRequest[]): Draf
       ...(removals.some((step) => step.nodes.some((node) => node.id !== null))
         ? ["A removed node's disk is deleted with it."]
         : []),
-      ...noteRemains(
-        cluster,
-        removals.flatMap((step) => step.nodes),
-      ),
       ...noteStrays(moves.flatMap((move) => move.strangers)),
     ],
     result: `${name} ${steps.length > 0 ? 'now' : 'already'} has ${sizes}.`,

@@ -122,7 +122,7 @@ export function requireSurveyed(cluster: Cluster, { account, nameless, machines,
   throw new MusterError(
     'auth',
     `${describeMismatch(cluster, account)}, and show nothing of it. Use any credentials of the project that it was started in. ` +
-      `If all of it was deleted by hand, delete clusters/${cluster.name}.json in the store.`,
+      `If all of it was deleted by hand, drop its record with \`muster forget ${cluster.name}\`.`,
   );
 }
 

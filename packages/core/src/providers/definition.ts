@@ -20,8 +20,6 @@ export interface ProviderDefinition {
   review(template: Template): Objection[];
   /** What `power off` leaves the nodes of these pools holding, if it is not just their disks and the network. */
   notesOnPowerOff?: (cloud: Cloud, pools: readonly Pool[]) => string[];
-  /** What a plan that removes nodes of these pools must say of things that outlive them. */
-  noteOnRemoval?: (pools: readonly Pool[]) => string | undefined;
   open(cloud: Cloud, context: ProviderContext): Promise<Provider>;
 }
 

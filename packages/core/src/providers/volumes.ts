@@ -55,6 +55,8 @@ export interface VolumeTraits {
   backups: 'none' | 'bound' | 'free';
   /** Whether `create` takes `fromBackup`. */
   createsFromBackup: boolean;
+  /** Whether `restore` takes no backup but a volume's newest. */
+  restoresNewestOnly?: boolean;
 }
 
 export interface NewVolume extends Pick<

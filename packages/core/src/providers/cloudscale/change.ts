@@ -49,7 +49,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
 }
 
 /** A server that is `changing` may refuse any order, even to be deleted. */
-async function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
+export async function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
   for (let looks = 1; ; looks++) {
     const server = await findServer(session, id);
     if (server?.status !== 'changing' || ownerOf(server) !== cluster.id || looks === mostLooks) return server;

@@ -1,5 +1,5 @@
 import type { ProviderDefinition } from '../definition.ts';
-import { noteOnBulkVolumes, noteOnCost } from './notes.ts';
+import { noteOnCost } from './notes.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
 
@@ -26,7 +26,6 @@ export const cloudscale: ProviderDefinition = {
   place: (settings) => readCloudSettings(settings).zone,
   review,
   notesOnPowerOff: () => [noteOnCost],
-  noteOnRemoval: noteOnBulkVolumes,
   async open(cloud, context) {
     const { openCloudscale } = await import('./provider.ts');
     return openCloudscale(cloud, context);

@@ -32,6 +32,7 @@ function withoutSecrets(words: string): string {
 
 function kindOf(words: string): CloudErrorKind | undefined {
   if (/quota/i.test(words)) return 'quota';
+  if (/address.*(in use|already|allocated)/i.test(words)) return 'conflict';
   return /capacity|no valid host/i.test(words) ? 'capacity' : undefined;
 }
 

@@ -19,13 +19,16 @@ export async function listHoldings(session: Session, clusterId?: string): Promis
 
 /** What stands for a cluster in its project, and holds its blueprint. */
 export interface Anchor extends Tagged {
+  path: 'networks' | 'server-groups';
   isReady: boolean;
 }
 
 /** Its network or, if it joins the networks of others, a server group of no pool, which stays empty and is free. */
 export function anchorsIn({ networks, groups }: Holdings): Anchor[] {
   return [
-    ...networks.map((network) => ({ ...network, isReady: network.subnets.length > 0 })),
-    ...groups.filter(({ tags }) => !(tagKeys.pool in tags)).map((group) => ({ ...group, isReady: true })),
+    ...networks.map((network) => ({ ...network, path: 'networks' as const, isReady: network.subnets.length > 0 })),
+    ...groups
+      .filter(({ tags }) => !(tagKeys.pool in tags))
+      .map((group) => ({ ...group, path: 'server-groups' as const, isReady: true })),
   ].toSorted((a, b) => Number(b.isReady) - Number(a.isReady));
 }

@@ -6,14 +6,17 @@ import { listHoldings } from './holdings.ts';
 import { serverSchema } from './replies.ts';
 import { type ServerRequest, serverRequests } from './server-request.ts';
 import type { Session } from './session.ts';
-import { tagBulkVolumes } from './volumes.ts';
+import { subnetFor } from './subnet.ts';
 
 /** In turn, so that a batch that is granted in part keeps its lowest numbers, and a refusal is met only once. */
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   let requestFor: (number: number) => ServerRequest;
   try {
     const holdings = await session.attempt('launch nodes', listHoldings(session, cluster.id));
-    requestFor = serverRequests(cluster, batch, holdings);
+    const address = batch.own?.ip;
+    const subnet = address && (await session.attempt('launch nodes', subnetFor(session, cluster, address)));
+    const fixed = subnet ? { subnet: subnet.uuid, address } : undefined;
+    requestFor = serverRequests(cluster, batch, holdings, fixed);
   } catch (error) {
     return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
   }
@@ -28,7 +31,6 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
 async function launchOne(session: Session, request: ServerRequest): Promise<Outcome> {
   try {
     const server = await session.attempt('launch nodes', session.create('servers', request, serverSchema));
-    await tagBulkVolumes(session, server);
     return { status: 'accepted', id: server.uuid };
   } catch (error) {
     return outcomeOfError(error);

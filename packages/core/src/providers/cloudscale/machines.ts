@@ -31,6 +31,7 @@ function toMachine(server: Server): Machine {
     // One whose tags were edited is still the cluster's, and shows as a stray.
     pool: isName(pool) ? pool : 'unknown',
     number: /^\d{1,9}$/.test(number) ? Number(number) : 0,
+    ...(tagKeys.alias in tags && { alias: tags[tagKeys.alias] }),
     state,
     reason: state === status ? null : printable(status),
     type: server.flavor.slug,

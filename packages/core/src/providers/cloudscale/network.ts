@@ -59,25 +59,31 @@ function groupRequest(cluster: Cluster): object {
   return { type: 'anti-affinity', zone: detailsOf(cluster).zone };
 }
 
-/** A cluster can do without its blueprint, so tags that the cloud will not take do not keep it from starting. */
-async function createAnchor(session: Session, cluster: Cluster, { warn }: NetworkWatch): Promise<string> {
+function createAnchor(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<string> {
   const [path, request] =
     cluster.template.network.kind === 'own'
       ? ['networks', { zone: detailsOf(cluster).zone, auto_create_ipv4_subnet: false }]
       : ['server-groups', groupRequest(cluster)];
-  const create = async (more: Record<string, string>): Promise<string> => {
-    const body = { ...request, name: `muster-${cluster.name}`, tags: { ...ownerTags(cluster), ...more } };
-    return (await session.create(path, body, stubSchema)).uuid;
-  };
+  return withBlueprint(cluster, watch, async (tags) => {
+    return (await session.create(path, { ...request, name: `muster-${cluster.name}`, tags }, stubSchema)).uuid;
+  });
+}
+
+/** Gives `write` the anchor's tags. A cluster can do without its blueprint, so tags that the cloud will not take fail nothing. */
+export async function withBlueprint<T>(
+  cluster: Cluster,
+  { warn }: NetworkWatch,
+  write: (tags: Record<string, string>) => Promise<T>,
+): Promise<T> {
   const blueprint = blueprintTags(cluster);
   try {
-    if (blueprint) return await create(blueprint);
+    if (blueprint) return await write({ ...ownerTags(cluster), ...blueprint });
   } catch (error) {
     if (!hasStatus(error, 400)) throw error;
   }
-  const uuid = await create({});
+  const result = await write(ownerTags(cluster));
   warn?.(
     `The template of ${cluster.name} does not fit in cloudscale.ch's tags. If this store is lost, \`muster adopt\` will find the nodes, but cannot start more.`,
   );
-  return uuid;
+  return result;
 }

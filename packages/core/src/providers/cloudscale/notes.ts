@@ -1,17 +1,11 @@
 import type { Pool, Template } from '../../model/template.ts';
-import { readPoolSettings } from './settings.ts';
 
 export const noteOnCost = 'Cost: cloudscale.ch bills a server in full while it is off. Only removing it ends that.';
 
+const dhcpAddresses = 154;
+
 function named(pools: readonly Pool[], test: (pool: Pool) => boolean): string {
   return pools.flatMap((pool) => (test(pool) ? pool.name : [])).join(', ');
-}
-
-export function noteOnBulkVolumes(pools: readonly Pool[]): string | undefined {
-  const bulky = named(pools, (pool) => readPoolSettings(pool).bulk_volume !== undefined);
-  return bulky
-    ? `The bulk volumes of ${bulky} outlive their nodes, with their data, and are billed until you delete them in the control panel.`
-    : undefined;
 }
 
 /** What a template would get on other clouds and does not get here. */
@@ -27,6 +21,6 @@ export function* notesOn({ network, pools }: Template): Iterable<string> {
       : `With no public address, ${inward} can reach the internet only if the network that they join has a gateway.`;
   }
   yield noteOnCost;
-  const bulk = noteOnBulkVolumes(pools);
-  if (bulk) yield bulk;
+  if (pools.reduce((sum, { count }) => sum + count, 0) > dhcpAddresses)
+    yield `cloudscale.ch hands out only .101 to .254 of a subnet, so more than ${dhcpAddresses} nodes may not all get an address.`;
 }

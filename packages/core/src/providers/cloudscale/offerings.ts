@@ -1,11 +1,24 @@
 import type { Pool } from '../../model/template.ts';
-import { findOne } from '../find-one.ts';
+import { findOne, type Found, type Named } from '../find-one.ts';
 import type { Findings } from '../findings.ts';
 import { describeCapacity, needsOf, smallestThatFits } from '../generic-sizes.ts';
-import type { Flavor } from './replies.ts';
+import { type Flavor, flavorSchema } from './replies.ts';
+import type { Session } from './session.ts';
 
-/** The slug for each of a pool's sizes. `flavors` are those of the cluster's zone. */
+export async function listFlavors(session: Session, zone: string): Promise<Flavor[]> {
+  return (await session.list('flavors', flavorSchema)).filter(({ zones }) => zones.some(({ slug }) => slug === zone));
+}
+
+/** The slug for each of a pool's sizes. */
 export function chooseFlavors(pool: Pool, flavors: readonly Flavor[], { faults }: Findings): string[] {
+  return pool.sizes.flatMap((size) => {
+    const { found, fault } = flavorFor(size, flavors);
+    if (!found) faults.push(`pools.${pool.name}.size: ${fault}`);
+    return found?.id ?? [];
+  });
+}
+
+export function flavorFor(size: string, flavors: readonly Flavor[]): Found<Named> {
   // By slug, so that of equals the shared `flex` comes before the dearer `plus`.
   const offered = flavors
     .map(({ slug, vcpu_count, memory_gb, gpu }) => ({
@@ -16,13 +29,9 @@ export function chooseFlavors(pool: Pool, flavors: readonly Flavor[], { faults }
       gpu,
     }))
     .toSorted((a, b) => a.id.localeCompare(b.id));
+  const needs = needsOf(size);
+  if (!needs) return findOne('flavor', size, offered);
   const plain = offered.filter(({ gpu }) => !gpu);
-  return pool.sizes.flatMap((size) => {
-    const needs = needsOf(size);
-    const { found, fault } = needs
-      ? { found: smallestThatFits(needs, plain), fault: `No flavor has ${describeCapacity(needs)}. Name a flavor.` }
-      : findOne('flavor', size, offered);
-    if (!found) faults.push(`pools.${pool.name}.size: ${fault}`);
-    return found?.id ?? [];
-  });
+  const found = smallestThatFits(needs, plain);
+  return found ? { found } : { fault: `No flavor has ${describeCapacity(needs)}. Name a flavor.` };
 }

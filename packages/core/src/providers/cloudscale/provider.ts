@@ -30,6 +30,8 @@ export function openCloudscale(cloud: Cloud, context: ProviderContext): Provider
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, cluster, ids, action),
     remove: (cluster, ids) => changeNodes(session, cluster, ids, 'remove'),
+    editing: async () => (await import('./editing/editing.ts')).openEditing(session),
+    volumes: async () => (await import('./volumes/volumes.ts')).openVolumes(session),
     hostKeys: (cluster, id) => session.attempt(`read the host keys of ${id}`, hostKeys(session, cluster, id)),
   };
 }

@@ -3,6 +3,7 @@ import * as z from 'zod';
 // As much of each reply as Muster reads.
 
 const slugged = z.object({ slug: z.string() });
+const moment = z.iso.datetime({ offset: true }).transform(Date.parse);
 export const stubSchema = z.object({ uuid: z.string() });
 
 export const taggedSchema = z.object({
@@ -27,11 +28,10 @@ const interfaceSchema = z.object({
 
 export const serverSchema = taggedSchema.extend({
   status: z.string(),
-  created_at: z.iso.datetime({ offset: true }).transform(Date.parse),
+  created_at: moment,
   zone: slugged,
   flavor: slugged,
   interfaces: listOrNull(interfaceSchema),
-  volumes: listOrNull(z.object({ uuid: z.string().nullish(), type: z.string() })),
   server_groups: listOrNull(stubSchema),
   // Null until the server has printed them.
   ssh_host_keys: listOrNull(z.string()),
@@ -40,6 +40,32 @@ export type Server = z.infer<typeof serverSchema>;
 
 export const networkSchema = taggedSchema.extend({ zone: slugged, subnets: z.array(stubSchema) });
 export type Network = z.infer<typeof networkSchema>;
+
+export const subnetSchema = stubSchema.extend({
+  cidr: z.string(),
+  network: stubSchema,
+  gateway_address: z.string().nullish(),
+});
+export type Subnet = z.infer<typeof subnetSchema>;
+
+export const diskSchema = taggedSchema.extend({
+  created_at: moment,
+  zone: slugged,
+  size_gb: z.number(),
+  type: z.string(),
+  server_uuids: listOrNull(z.string()),
+  current_operation: z.unknown().optional(),
+});
+/** A volume as the cloud gives it. */
+export type Disk = z.infer<typeof diskSchema>;
+
+export const snapshotSchema = taggedSchema.extend({
+  created_at: moment,
+  size_gb: z.number(),
+  status: z.string(),
+  source_volume: stubSchema,
+});
+export type Snapshot = z.infer<typeof snapshotSchema>;
 
 export const groupSchema = taggedSchema.extend({ zone: slugged });
 

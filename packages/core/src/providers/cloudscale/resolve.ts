@@ -6,8 +6,8 @@ import { chosenPassword, noPassword } from './credentials.ts';
 import type { Details } from './details.ts';
 import { findImage, type Image, listImages } from './images.ts';
 import { notesOn } from './notes.ts';
-import { chooseFlavors } from './offerings.ts';
-import { flavorSchema, groupSchema, type Network, networkSchema, regionSchema } from './replies.ts';
+import { chooseFlavors, listFlavors } from './offerings.ts';
+import { groupSchema, type Network, networkSchema, regionSchema } from './replies.ts';
 import { review } from './review.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
@@ -22,7 +22,7 @@ export async function resolveTemplate(
   const joinsGroups = pools.some((pool) => readPoolSettings(pool).server_groups.length > 0);
   const [regions, flavors, images, groups, networks] = await Promise.all([
     session.list('regions', regionSchema),
-    session.list('flavors', flavorSchema),
+    listFlavors(session, zone),
     listImages(session, zone),
     joinsGroups ? session.list('server-groups', groupSchema) : [],
     network.kind === 'existing' ? session.list('networks', networkSchema) : [],
@@ -35,7 +35,6 @@ export async function resolveTemplate(
   }
 
   const here = { zone, findings };
-  const offered = flavors.filter((flavor) => flavor.zones.some(({ slug }) => slug === zone));
   const joined = findAll(here, 'network.existing', 'network', network.kind === 'existing' ? network.ids : [], networks);
   for (const { name } of joined.filter(({ subnets }) => subnets.length === 0))
     findings.faults.push(`network.existing: ${name} has no subnet, so nodes would get no address. Add one to it.`);
@@ -46,7 +45,7 @@ export async function resolveTemplate(
     if (use_password && !chosenPassword()) findings.faults.push(`${key}.use_password: ${noPassword}`);
     const found = findAll(here, `${key}.server_groups`, 'server group', server_groups, groups);
     details.groups[pool.name] = found.map(({ uuid }) => uuid);
-    const types = chooseFlavors(pool, offered, findings);
+    const types = chooseFlavors(pool, flavors, findings);
     return { name: pool.name, types, image: chooseImage(template, pool, images, findings) };
   });
   if (findings.faults.length > 0) throw refusal(template, zone, findings);

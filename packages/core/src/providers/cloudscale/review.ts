@@ -47,7 +47,10 @@ function* reviewDisk({ disk: { sizeGb, type } }: Pool): Iterable<Objection> {
   if (sizeGb !== null && sizeGb < smallestDiskGb)
     yield { path: ['disk'], message: `A root volume has at least ${smallestDiskGb} GB. Raise the size.` };
   if (type !== null && type !== 'ssd')
-    yield { path: ['disk', 'type'], message: 'A root volume is always ssd. For bulk storage, add `bulk_volume`.' };
+    yield {
+      path: ['disk', 'type'],
+      message: 'A root volume is always ssd. For bulk storage, add one of `type: bulk` under `volumes`.',
+    };
 }
 
 function* reviewTags({ tags }: Pool): Iterable<Objection> {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { wholePath } from '../../config/paths.ts';
-import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
+import { flag, listOf, matching, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
 
@@ -16,10 +16,6 @@ const publicKey = text.refine(
 );
 
 export const poolKeys: Keys = {
-  bulk_volume: scalar('a size for a bulk volume', 'Write it in whole hundreds of gigabytes, such as 500.', (value) => {
-    const match = /^([1-9]\d{0,3}00) ?(G|GB|GiB)?$/i.exec(value);
-    return match ? Number(match[1]) : undefined;
-  }).optional(),
   ipv6: flag.optional(),
   ssh_keys: listOf(publicKey).optional(),
   use_password: flag.optional(),
@@ -35,7 +31,6 @@ export function readCloudSettings(settings: Settings): CloudSettings {
 }
 
 const poolSettingsSchema = z.object({
-  bulk_volume: z.number().optional(),
   ipv6: z.boolean().default(true),
   ssh_keys: z.array(z.string()).default([]),
   use_password: z.boolean().default(false),

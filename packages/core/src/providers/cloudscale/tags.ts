@@ -11,6 +11,8 @@ export const tagKeys = {
   clusterName: 'muster-cluster-name',
   pool: 'muster-pool',
   number: 'muster-number',
+  /** Of a node that is not named by its number. */
+  alias: 'muster-name',
 } as const;
 
 export function ownerTags({ id, name }: Cluster): Record<string, string> {
@@ -27,6 +29,10 @@ export async function listOwned<T extends Tagged>(
   const filter = clusterId === undefined ? '' : `?tag:${tagKeys.cluster}=${encodeURIComponent(clusterId)}`;
   const all = await session.list(`${path}${filter}`, schema);
   return all.filter((thing) => (clusterId === undefined ? ownerOf(thing) !== '' : ownerOf(thing) === clusterId));
+}
+
+export function userTags({ tags }: Tagged): Record<string, string> {
+  return Object.fromEntries(Object.entries(tags).filter(([key]) => !key.startsWith(tagPrefix)));
 }
 
 /** Empty if it is no cluster's. */

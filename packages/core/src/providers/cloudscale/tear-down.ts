@@ -9,7 +9,6 @@ import { reporter } from './reporter.ts';
 import type { Session } from './session.ts';
 import { ownerOf, tagKeys } from './tags.ts';
 import { traits } from './traits.ts';
-import { describeLeftVolumes } from './volumes.ts';
 
 const mostTries = 20;
 const mostNamed = 10;
@@ -19,8 +18,6 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   const report = reporter(session, watch);
   const holdings = await listHoldings(session, cluster.id);
   await requireUnused(session, cluster, holdings);
-  const left = await describeLeftVolumes(session, cluster);
-  if (left) watch.warn?.(left);
   const groups = holdings.groups.toSorted((a, b) => Number(tagKeys.pool in b.tags) - Number(tagKeys.pool in a.tags));
   for (const { type, path, name, uuid } of [
     ...groups.map((group) => ({ ...group, type: 'server group', path: 'server-groups' })),

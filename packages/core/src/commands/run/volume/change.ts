@@ -163,11 +163,17 @@ async function alter(
   const proposal = proposeFor(session, under, lineOf(command, input, flags), (cluster, nodes) => {
     if (restore !== undefined && volumes.traits.backups === 'none') throw unable(cluster, 'restore a volume');
     const own = depot.backups.filter(({ item }) => item.volumeKey === volume.key);
+    const backup = restore === undefined ? undefined : requireBackup(own, restore);
+    if (backup && volumes.traits.restoresNewestOnly && own.some(({ item }) => item.createdAt > backup.createdAt))
+      throw unable(
+        cluster,
+        "restore any backup but a volume's newest. Remove the later ones, or use `muster volume create --from-backup`",
+      );
     return planVolume(
       { cluster, nodes, volume, traits: volumes.traits },
       {
         change: { ...change, owner },
-        restore: restore === undefined ? undefined : { backup: requireBackup(own, restore), token: randomUUID() },
+        restore: backup && { backup, token: randomUUID() },
         to: typeof nodeWord === 'string' ? { node: requireNode(cluster, nodes, nodeWord), device } : nodeWord,
         force: input.switches.has('force'),
       },

@@ -1,0 +1,23 @@
+import { HttpError } from '../../http/errors.ts';
+import type { Session } from '../session.ts';
+import { traits } from '../traits.ts';
+import type { Watch } from '../waiting.ts';
+
+/** Makes a thing unless it exists. The API has no idempotency tokens, so a lost reply is settled by looking. */
+export async function makeOnce(
+  { clock }: Session,
+  { signal }: Watch,
+  exists: () => Promise<boolean>,
+  make: () => Promise<void>,
+): Promise<void> {
+  if (await exists()) return;
+  try {
+    await make();
+  } catch (error) {
+    if (!(error instanceof HttpError && error.inDoubt)) throw error;
+    for (let waitedMs = 0; !(await exists()); waitedMs += traits.pollMs) {
+      if (waitedMs >= traits.lagMs) throw error;
+      await clock.sleep(traits.pollMs, signal);
+    }
+  }
+}

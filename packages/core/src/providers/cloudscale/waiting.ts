@@ -1,0 +1,27 @@
+import type { NetworkWatch } from '../contract.ts';
+import { pollUntil } from '../poll.ts';
+import { findServer } from './machines.ts';
+import type { Server } from './replies.ts';
+import type { Session } from './session.ts';
+
+const limitMs = 15 * 60_000;
+
+export type Watch = Pick<NetworkWatch, 'signal'>;
+
+/** `awaited` completes "Gave up waiting for". */
+export function until<T>(
+  { clock }: Session,
+  { signal }: Watch,
+  awaited: string,
+  look: () => Promise<T | undefined | false>,
+): Promise<T> {
+  return pollUntil({ clock, signal, awaited, limitMs }, look);
+}
+
+/** Null if there is no such server. */
+export function steadyServer(session: Session, id: string, watch: Watch): Promise<Server | null> {
+  return until(session, watch, `the server ${id}, last seen as changing,`, async () => {
+    const server = await findServer(session, id);
+    return server?.status !== 'changing' && (server ?? null);
+  });
+}
