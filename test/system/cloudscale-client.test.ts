@@ -41,7 +41,7 @@ const tasks = [
   { debug: { msg: '{{ last.uuid }} has {{ last.ssh_host_keys[0] }}' } },
   task('volume', { name: 'data', zone: 'lpg1', size_gb: 100, type: 'bulk', servers: ['{{ last.uuid }}'] }),
   task('volume', { name: 'data', size_gb: 200, servers: [] }),
-  check('last.size_gb == 200', 'last.server_uuids == []'),
+  check('last.size_gb == 200', 'last.servers == []'),
   task('volume', { name: 'data', state: 'absent' }),
   task('server', { name: 'one', flavor: 'flex-8-2', force: true }),
   check("last.flavor.slug == 'flex-8-2'", "last.state == 'running'"),

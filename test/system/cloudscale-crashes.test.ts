@@ -1,5 +1,10 @@
 import { after } from 'node:test';
 import { cloudscaleRig } from '../providers/faults/cloudscale-rig.ts';
 import { crashSuite } from '../providers/faults/crashes.ts';
+import { editCrashSuite } from '../providers/faults/edits.ts';
+import { volumeCrashSuite } from '../providers/faults/volumes.ts';
 
-await crashSuite(await cloudscaleRig({ after }));
+const rig = await cloudscaleRig({ after });
+await crashSuite(rig);
+await editCrashSuite(rig);
+await volumeCrashSuite(rig);

@@ -28,10 +28,14 @@ export function releaseVolumes(project: Project, server: string): void {
 }
 
 /** As for a server, time passes as it is looked at. */
-function shown(volume: any) {
+function shown({ servers }: Project, volume: any) {
   const { busyFor, isRoot: _, reverts: __, ...rest } = volume;
   volume.busyFor = Math.max(0, busyFor - 1);
-  return { ...rest, current_operation: busyFor > 0 ? 'reverting' : null };
+  return {
+    ...rest,
+    servers: volume.server_uuids.map((id: string) => stubOf(servers.get(id))),
+    current_operation: busyFor > 0 ? 'reverting' : null,
+  };
 }
 
 function shownSnapshot({ snapshots }: Project, snapshot: any) {
@@ -67,11 +71,14 @@ function checkServers(project: Project, volume: any, [id]: string[]): void {
   }
 }
 
+/** The Ansible collection sends `servers` where the Go SDK sends `server_uuids`. */
+const underOneName = ({ servers, ...rest }: any) => ({ ...rest, ...(servers && { server_uuids: servers }) });
+
 const [name, size_gb, server_uuids] = [z.string().min(1), z.int().min(1), z.array(z.string()).max(1)];
 
 export const volumeRoutes: Routes = {
-  'GET volumes': ({ volumes }, call) => ok(filtered(volumes, call).map(shown)),
-  'GET volumes/ID': ({ volumes }, { id }) => ok(shown(volumes.get(id) ?? notFound())),
+  'GET volumes': (project, call) => ok(filtered(project.volumes, call).map((volume) => shown(project, volume))),
+  'GET volumes/ID': (project, { id }) => ok(shown(project, project.volumes.get(id) ?? notFound())),
   'POST volumes'(project, { body }) {
     if ('volume_snapshot_uuid' in body) {
       const { volume_snapshot_uuid, ...rest } = parse(
@@ -80,21 +87,24 @@ export const volumeRoutes: Routes = {
       );
       const snapshot = readySnapshot(project, volume_snapshot_uuid);
       const { type, zone } = project.volumes.get(snapshot.source_volume.uuid);
-      return created(shown(store(project, { ...rest, type, zone, size_gb: snapshot.size_gb })));
+      return created(shown(project, store(project, { ...rest, type, zone, size_gb: snapshot.size_gb })));
     }
     const type = z.enum(['ssd', 'bulk']).default('ssd');
     const asked = parse(
       { name, size_gb, type, zone: zoneSchema, server_uuids: server_uuids.default([]), tags: tagsSchema },
-      body,
+      underOneName(body),
     );
     const fields = { ...asked, zone: { slug: asked.zone } };
     checkSize(asked.type, asked.size_gb);
     checkServers(project, fields, []);
-    return created(shown(store(project, fields)));
+    return created(shown(project, store(project, fields)));
   },
   'PATCH volumes/ID'(project, { id, body }) {
     const volume = idle(project, id);
-    const changes = parse(z.object({ name, size_gb, server_uuids, tags: tagsSchema.unwrap() }).partial().shape, body);
+    const changes = parse(
+      z.object({ name, size_gb, server_uuids, tags: tagsSchema.unwrap() }).partial().shape,
+      underOneName(body),
+    );
     if (Object.keys(changes).length > 1) refuse('Only one attribute can be changed at a time.');
     if (changes.size_gb) checkSize(volume.type, changes.size_gb);
     if ((changes.size_gb ?? Infinity) < volume.size_gb) refuse('A volume cannot shrink.', 'size_gb');

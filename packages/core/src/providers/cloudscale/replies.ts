@@ -53,7 +53,8 @@ export const diskSchema = taggedSchema.extend({
   zone: slugged,
   size_gb: z.number(),
   type: z.string(),
-  server_uuids: listOrNull(z.string()),
+  // Requests still name servers by `server_uuids`, which is deprecated in replies.
+  servers: z.array(stubSchema),
   current_operation: z.unknown().optional(),
 });
 /** A volume as the cloud gives it. */

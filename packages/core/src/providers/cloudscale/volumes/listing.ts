@@ -33,7 +33,7 @@ function pathsOf(uuid: string): string[] {
 /** Null for what is none of Muster's. */
 function toVolume(disk: Disk): Volume | null {
   const labels = readVolumeTags(respelled(disk.tags, tagPrefix, sharedPrefix));
-  const [machineId = null] = disk.server_uuids;
+  const machineId = disk.servers[0]?.uuid ?? null;
   const resting = machineId === null ? 'available' : 'attached';
   return (
     labels && {
