@@ -8,10 +8,10 @@ export {
   type Limits,
   limitsOf,
   parseCommand,
-  splitWords,
   synopsis,
   wordsBeforeRest,
 } from './commands/parse.ts';
+export { joinWords, splitWords } from './commands/split-words.ts';
 export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
 export { locate, type Locations } from './config/locations.ts';
 export { type DemoOptions, makeDemoHome, removeDemoHome } from './demo/home.ts';
@@ -23,16 +23,16 @@ export type { Task } from './model/journal.ts';
 export { formatNodes, mostNodes } from './model/names.ts';
 export { canResume, type Operation, type OperationState } from './model/operation.ts';
 export type { Plan } from './model/plan.ts';
-export type { ClusterState, ClusterView, Node, NodeState } from './model/view.ts';
+export type { ClusterState, ClusterView, Node, NodeState, NodeVolume } from './model/view.ts';
 export { formatAge, formatDuration, plural, printable, shortId, timeOfDay } from './model/wording.ts';
 export { attempt, type Check } from './report/check.ts';
-export { clusterFields, nodeFields, poolTable } from './report/cluster.ts';
+export { clusterFields, nodeFields, poolTable, volumeFields } from './report/cluster.ts';
 export { columns, fields, paragraph, spaced, span } from './report/layout.ts';
 export { describeEntry, describeStackEvent, describeTask, logReport, operationJson } from './report/operation.ts';
 export { amendmentJson, describeAmendment, describeProposal, proposalJson } from './report/plan.ts';
 export { type Line, type Report, textOf, type Tone } from './report/report.ts';
 export { nameToType } from './report/name-to-type.ts';
-export { stateTones } from './report/states.ts';
+export { stateTones, volumeTones } from './report/states.ts';
 export type { Session } from './session.ts';
 export type { Shelf } from './store/shelf.ts';
 export type { CloudSummary, ClusterSummary, FleetEvent } from './watch/events.ts';

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { MusterError } from '../model/errors.ts';
-import { parseCommand, splitWords, limitsOf } from './parse.ts';
+import { parseCommand, limitsOf } from './parse.ts';
+import { splitWords } from './split-words.ts';
 import { commands, commonFlags } from './table.ts';
 
 const grammar = { program: 'muster', commands, flags: commonFlags };

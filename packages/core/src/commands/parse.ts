@@ -193,11 +193,6 @@ function timeoutOf({ values }: Input): number | undefined {
   return ms;
 }
 
-/** Splits a line that no shell has read. Nothing that a command takes holds a space, so quotes are merely dropped. */
-export function splitWords(line: string): string[] {
-  return line.replace(/['"]/g, '').split(/\s+/).filter(Boolean);
-}
-
 /** A program's name is followed by a space, and a prompt's sign by none. */
 export function prefixOf(program: string): string {
   return /\w$/.test(program) ? `${program} ` : program;

@@ -1,8 +1,8 @@
-import type { ClusterView, Node } from '../model/view.ts';
+import type { ClusterView, Node, NodeVolume } from '../model/view.ts';
 import { formatAge, shortId } from '../model/wording.ts';
 import { fields, span, table } from './layout.ts';
 import type { Line, Span } from './report.ts';
-import { stateTones } from './states.ts';
+import { stateTones, volumeTones } from './states.ts';
 
 export function clusterJson({ createdAt, nodes, ...cluster }: ClusterView, simulated: boolean): object {
   return {
@@ -104,5 +104,17 @@ export function nodeFields(cluster: string, node: Node, now: number): Line[] {
     ['public ip', node.publicIp],
     ['created', node.createdAt === null ? null : since(node.createdAt, now)],
     ['id', node.id],
+  ]);
+}
+
+export function volumeFields(cluster: string, volume: NodeVolume): Line[] {
+  return fields([
+    ['volume', span(`${cluster}/${volume.name}`, 'strong')],
+    ['state', span(volume.state, volumeTones[volume.state])],
+    ['size', `${volume.sizeGb} GB`],
+    ['type', volume.type],
+    ['device', volume.device],
+    ['path', volume.paths[0] ?? null],
+    ['read-only', volume.readOnly ? 'yes' : null],
   ]);
 }

@@ -6,6 +6,7 @@ import {
   type Operation,
   type Permission,
   type Session,
+  splitWords,
 } from '@muster/core';
 import type { Bot } from '../bot.ts';
 import { actorOf, type Person, slackUserOf } from '../requests/request.ts';
@@ -60,7 +61,7 @@ export function permissionOf(
 /** The permission behind a plan's or an operation's command line. */
 export function permissionFor(line: string): Permission {
   const command = commands.find(({ name }) => line.startsWith(`${name} `));
-  const words = line.split(' ');
+  const words = splitWords(line);
   const permission = command && permissionOf(command, (flag) => words.includes(`--${flag}`));
   if (!permission || permission === 'inherited')
     throw new MusterError('refused', `\`${line}\` cannot be handled from Slack.`);

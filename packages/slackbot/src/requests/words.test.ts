@@ -15,3 +15,10 @@ test('text as Slack and phones deliver it reads as it was meant', () => {
   for (const [text, meant] of Object.entries(delivered))
     assert.equal(wordsOf(text, (word) => word === 'Big').join(' '), meant);
 });
+
+test('a quoted value is one word, and keeps its text', () => {
+  assert.deepEqual(
+    wordsOf(`—description “Ada’s *raw* data — a = b.” --tag team=‘deep sea’ --tag "a=b &amp; c".`, () => true),
+    ['--description', 'Ada’s *raw* data — a = b.', '--tag', 'team=deep sea', '--tag', 'a=b & c'],
+  );
+});

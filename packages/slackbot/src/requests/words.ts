@@ -1,17 +1,27 @@
-import { splitWords } from '@muster/core';
+import { joinWords, splitWords } from '@muster/core';
+
+// A phone curls quotes, in the way of its language.
+const quoted = /(?<=^|[\s=])(["“”„«][^"“”„«»]*["“”»]|['‘‚][^'‘’‚]*['‘’](?!\p{L}))/u;
 
 /** Undoes what Slack and phones do to a command line. `isName` tells whether a word is right as it was typed. */
 export function wordsOf(text: string, isName: (word: string) => boolean): string[] {
-  const plain = text
+  const parts = text
     .replace(/<[^<>|]*\|[#@]?([^<>]*)>/g, '$1')
     .replace(/<(?:https?:\/\/|mailto:|tel:)([^<>]*)>/g, '$1')
     .replace(/&(lt|gt|amp);/g, (_, name) => (name === 'lt' ? '<' : name === 'gt' ? '>' : '&'))
+    .replace(/\p{Cf}/gu, '')
+    .replace(/\.[\s`*]*$/, '')
+    .split(quoted);
+  const line = parts.map((part, index) => (index % 2 === 1 ? joinWords([part.slice(1, -1)]) : plain(part))).join('');
+  const [first, ...rest] = splitWords(line);
+  return first === undefined ? [] : [isName(first) ? first : first.toLowerCase(), ...rest];
+}
+
+function plain(text: string): string {
+  return text
     .normalize('NFKC')
-    .replace(/[`*‘’‚“”„«»\p{Cf}]/gu, '')
+    .replace(/[`*‘’‚“”„«»]/gu, '')
     .replace(/(?<=^|\s)[–—]+-?(?=\w\w)/g, '--')
     .replace(/[\p{Pd}−]/gu, '-')
-    .replace(/\s*=\s*/g, '=')
-    .replace(/\.\s*$/, '');
-  const [first, ...rest] = splitWords(plain);
-  return first === undefined ? [] : [isName(first) ? first : first.toLowerCase(), ...rest];
+    .replace(/\s*=\s*/g, '=');
 }

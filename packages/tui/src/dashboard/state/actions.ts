@@ -6,12 +6,12 @@ import { clustersOf, type Item, type NodeItem, nodesUnder, type PoolItem, poolsO
 
 // Each action only writes a command line. The core plans it, exactly as it would for the shell.
 
-/** What an action applies to: the marks, or else the selection. */
+/** What an action applies to: the marks, or else the selection. A volume stands for no node. */
 export function subjectsOf(state: State): Item[] {
   if (state.view === 'operations') return [];
   const marked = markedItems(state.tree, state.marks);
   const item = selected(state);
-  return marked.length > 0 ? marked : item && item.kind !== 'cloud' ? [item] : [];
+  return marked.length > 0 ? marked : item && item.kind !== 'cloud' && item.kind !== 'volume' ? [item] : [];
 }
 
 /** How to adopt the first subject that is not in the store. A command would go by its name, which one of ours may share. */
@@ -58,6 +58,7 @@ export function onTargets(state: State, command: string): State {
 export function selectedTarget(state: State): string {
   const item = selected(state);
   if (!item || item.kind === 'cloud') return '';
+  if (item.kind === 'volume') return `${item.cluster}/${item.volume.name}`;
   return item.kind === 'cluster'
     ? item.cluster
     : `${item.cluster}/${item.kind === 'node' ? item.node.name : item.name}`;

@@ -20,7 +20,7 @@ import { moveBy, moveLeft, moveRight, setFilter, setFolded, switchView } from '.
 import { openPrompt } from './prompt.ts';
 import { selected } from './rows.ts';
 import { notify, runLine, sortOrders, type State, withEffect } from './state.ts';
-import { clustersOf } from './tree.ts';
+import { clustersOf, isBranch } from './tree.ts';
 
 export interface Binding {
   /** The first is the one that the footer shows. */
@@ -50,7 +50,14 @@ const aSelection: Need = [
   'Select something first.',
 ];
 const someNodes: Need = [(state) => subjectsOf(state).length > 0, 'Select a cluster, a pool or a node first.'];
-const aNode: Need = [(state) => aSelection[0](state) && selected(state)?.kind !== 'cloud', someNodes[1]];
+const aVolume: Need = [
+  (state) => aSelection[0](state) && selected(state)?.kind === 'volume',
+  'Select a volume first.',
+];
+const aNode: Need = [
+  (state) => aSelection[0](state) && selected(state)?.kind !== 'cloud' && !aVolume[0](state),
+  someNodes[1],
+];
 const aPool: Need = [(state) => poolsToScale(state).length > 0, 'Select a pool, or one of its nodes, first.'];
 const aCluster: Need = [(state) => clusterAtHand(state) !== undefined, 'Select one cluster first.'];
 const noConfig: Need = [isBlank, 'This is for when there is no config.'];
@@ -68,7 +75,7 @@ function open(state: State): State {
   if (selectedOperation(state)) return onOperation('logs')(state);
   const item = state.view === 'operations' ? undefined : selected(state);
   if (!item) return state;
-  if (item.kind === 'node') return { ...state, overlay: { kind: 'details', scroll: 0 } };
+  if (!isBranch(item)) return { ...state, overlay: { kind: 'details', scroll: 0 } };
   // A filter shows no folds.
   return state.filter === '' ? setFolded(state, item.key, !state.folded.has(item.key)) : moveRight(state);
 }
@@ -168,6 +175,14 @@ export const bindings: Binding[] = [
     danger: 'change',
     needs: aNode,
     run: (state) => begin(state, `set ${selectedTarget(state)} --`),
+  },
+  {
+    keys: ['V'],
+    hint: 'volume',
+    help: 'Grow or move the volume',
+    danger: 'change',
+    needs: aVolume,
+    run: (state) => begin(state, `volume set ${selectedTarget(state)} --`),
   },
   { keys: ['U'], help: 'Update to the template', danger: 'change', needs: aCluster, run: updateCluster },
   {

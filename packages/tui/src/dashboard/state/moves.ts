@@ -1,7 +1,7 @@
 import { mapLayoutOf, pageOf, scrolled } from './layout.ts';
 import { cursorIndex, rowsOf, selected } from './rows.ts';
 import type { State } from './state.ts';
-import { clustersOf, type Item, nodesUnder } from './tree.ts';
+import { clustersOf, isBranch, type Item, nodesUnder } from './tree.ts';
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));
@@ -53,7 +53,7 @@ export function moveLeft(state: State): State {
   const item = selected(state);
   if (!item) return moveBy(state, 0);
   if (state.view === 'map') return moveTo(state, cursorIndex(state) - 1);
-  if (item.kind !== 'node' && !state.folded.has(item.key) && state.filter === '')
+  if (isBranch(item) && !state.folded.has(item.key) && state.filter === '')
     return setFolded(state, item.key, true);
   return { ...state, cursor: item.parent ?? item.key };
 }
@@ -62,7 +62,7 @@ export function moveRight(state: State): State {
   const item = selected(state);
   if (!item) return moveBy(state, 0);
   if (state.view === 'map') return moveTo(state, cursorIndex(state) + 1);
-  if (item.kind === 'node') return state;
+  if (item.kind === 'volume') return state;
   return state.folded.has(item.key) && state.filter === ''
     ? setFolded(state, item.key, false)
     : { ...state, cursor: item.children[0]?.key ?? item.key };
@@ -76,6 +76,7 @@ export function switchView(state: State, view: State['view']): State {
   const item = selected(state);
   if (view === 'map') {
     const next = { ...state, view, top: 0 };
+    if (item?.kind === 'volume') return { ...next, cursor: item.parent };
     // The largest pool under the cursor is the one worth watching.
     const pool =
       item?.kind === 'cluster' ? item.children.toSorted((a, b) => b.children.length - a.children.length)[0] : item;
@@ -88,7 +89,8 @@ export function switchView(state: State, view: State['view']): State {
 function revealed(state: State, item: Item | undefined): State {
   if (!item || item.kind === 'cloud') return state;
   const cluster = clustersOf(state.tree).find(({ cluster }) => cluster === item.cluster);
-  const above = [item.parent, cluster?.key, cluster?.parent].filter((key) => key !== item.key);
+  const pool = cluster?.children.find(({ key }) => item.key.startsWith(`${key}/`));
+  const above = [pool?.key, cluster?.key, cluster?.parent].filter((key) => key !== item.key);
   return { ...state, folded: new Set([...state.folded].filter((key) => !above.includes(key))) };
 }
 

@@ -1,6 +1,6 @@
 import type { Node, NodeState } from '@muster/core';
 import type { SortOrder, State } from './state.ts';
-import { type CloudItem, type Item, type NodeItem, type PoolItem, poolsOf } from './tree.ts';
+import { type CloudItem, isBranch, type Item, type NodeItem, type PoolItem, poolsOf } from './tree.ts';
 
 /** Remembers the last result, since most keys change none of the arguments. */
 function lastOf<A extends unknown[], R>(compute: (...args: A) => R): (...args: A) => R {
@@ -47,7 +47,7 @@ const sift = lastOf((tree: CloudItem[], filter: string, order: SortOrder): Cloud
     const matches = ({ node }: NodeItem): boolean =>
       without(
         open,
-        `${pool.cluster}/${node.name} ${node.state} ${node.stray ? 'stray' : ''} ${node.privateIp ?? ''} ${node.publicIp ?? ''} ${node.id ?? ''}`,
+        `${pool.cluster}/${node.name} ${node.state} ${node.stray ? 'stray' : ''} ${node.privateIp ?? ''} ${node.publicIp ?? ''} ${node.id ?? ''} ${node.volumes?.map(({ name }) => name).join(' ') ?? ''}`,
       ).length === 0;
     return prune(pool, open, sorted(open.length === 0 ? pool.children : pool.children.filter(matches), order));
   };
@@ -73,7 +73,8 @@ const flatten = lastOf((tree: CloudItem[], folded: ReadonlySet<string> | null): 
   const rows: Item[] = [];
   const add = (item: Item): void => {
     rows.push(item);
-    if (item.kind !== 'node' && !folded?.has(item.key)) item.children.forEach(add);
+    if (item.kind === 'node') for (const volume of item.children) rows.push(volume);
+    else if (isBranch(item) && !folded?.has(item.key)) item.children.forEach(add);
   };
   tree.forEach(add);
   return rows;
@@ -106,7 +107,7 @@ export const markedItems = lastOf((tree: CloudItem[], marks: ReadonlySet<string>
   const found: Item[] = [];
   const search = (item: Item): void => {
     if (marks.has(item.key)) found.push(item);
-    if (item.kind !== 'node') item.children.forEach(search);
+    if (isBranch(item)) item.children.forEach(search);
   };
   if (marks.size > 0) tree.forEach(search);
   return found;

@@ -1,4 +1,4 @@
-import type { CloudSummary, ClusterSummary, FleetEvent, Node } from '@muster/core';
+import type { CloudSummary, ClusterSummary, FleetEvent, Node, NodeVolume } from '@muster/core';
 
 export interface Tally {
   total: number;
@@ -9,12 +9,21 @@ export interface Tally {
 
 // An item's key starts with its parent's, and stays the same for as long as the item exists.
 
+export interface VolumeItem {
+  kind: 'volume';
+  key: string;
+  parent: string;
+  cluster: string;
+  volume: NodeVolume;
+}
+
 export interface NodeItem {
   kind: 'node';
   key: string;
   parent: string;
   cluster: string;
   node: Node;
+  children: readonly VolumeItem[];
 }
 
 export interface PoolItem {
@@ -48,7 +57,13 @@ export interface CloudItem {
   tally: Tally;
 }
 
-export type Item = CloudItem | ClusterItem | PoolItem | NodeItem;
+/** What folds. A node's volumes are always shown. */
+export type Branch = CloudItem | ClusterItem | PoolItem;
+export type Item = Branch | NodeItem | VolumeItem;
+
+export function isBranch(item: Item): item is Branch {
+  return item.kind !== 'node' && item.kind !== 'volume';
+}
 
 export function isWrong({ state, stray }: Node): boolean {
   return stray || state === 'failed' || state === 'missing';
@@ -111,11 +126,20 @@ function patched(
   for (const { key, node } of patches) {
     const index = node ? indexOf(items, node.number, key) : -1;
     if (!node) removed.add(key);
-    else if (index >= 0) items[index] = { kind: 'node', key, ...place, node };
-    else added.push({ kind: 'node', key, ...place, node });
+    else if (index >= 0) items[index] = nodeItem(key, node, place);
+    else added.push(nodeItem(key, node, place));
   }
   if (added.length + removed.size === 0) return items;
   return [...items.filter(({ key }) => !removed.has(key)), ...added].sort((a, b) => a.node.number - b.node.number);
+}
+
+const noVolumes: readonly VolumeItem[] = [];
+
+function nodeItem(key: string, node: Node, { parent, cluster }: Pick<NodeItem, 'parent' | 'cluster'>): NodeItem {
+  const children = node.volumes?.map(
+    (volume): VolumeItem => ({ kind: 'volume', key: `${key}/${volume.name}`, parent: key, cluster, volume }),
+  );
+  return { kind: 'node', key, parent, cluster, node, children: children ?? noVolumes };
 }
 
 function indexOf(items: readonly NodeItem[], number: number, key: string): number {
@@ -152,10 +176,11 @@ export function poolsOf(tree: readonly CloudItem[]): PoolItem[] {
   return clustersOf(tree).flatMap((cluster) => cluster.children);
 }
 
-export function poolsUnder(item: Exclude<Item, NodeItem>): PoolItem[] {
+export function poolsUnder(item: Branch): PoolItem[] {
   return item.kind === 'pool' ? [item] : item.children.flatMap(poolsUnder);
 }
 
 export function nodesUnder(item: Item): NodeItem[] {
+  if (item.kind === 'volume') return [];
   return item.kind === 'node' ? [item] : new Array<NodeItem>().concat(...poolsUnder(item).map((pool) => pool.children));
 }

@@ -227,3 +227,19 @@ test('long names keep their ends, many clouds are counted, and a long name can b
   plan(name);
   assert.match(screenOf(send({ type: 'text', text: name, pasted: true })), new RegExp(`│ ${name} `));
 });
+
+test("a volume has a row under its node, on which no key acts on that node", () => {
+  const { send, lines } = dashboard();
+  const news = fleet({ 3: 'running' });
+  const volumes = [{ name: 'data', sizeGb: 50, type: 'ssd', state: 'attached', device: '/dev/vdb', paths: [] }];
+  Object.assign(news.event.nodes[0].node, { volumes, outdated: ['image'] });
+  const state = send(news, { type: 'resize', size: { columns: 44, rows: 14 } }, 'G');
+  assert.match(stripVTControlCharacters(drawScreen(state).join('\n')), /gpu003 +● running ≠.*\n.*› +data +attached +50 GB/);
+  for (const { keys, danger } of bindings.filter(({ keys }) => !['n', 'V'].includes(keys[0]))) {
+    if (danger === 'none' && keys[0] !== 'space') continue;
+    const { overlay, steps, marks } = send(keys[0]);
+    assert.deepEqual([overlay, steps, marks.size, lines()], [null, null, 0, []], keys[0]);
+  }
+  send('V', { type: 'text', text: 'size 60\r', pasted: false }, 'esc', 'h', 'p');
+  assert.deepEqual(lines(), ['volume set lab/data --size 60', 'power off lab/gpu003']);
+});

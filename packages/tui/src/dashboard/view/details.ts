@@ -1,7 +1,7 @@
-import { clusterFields, fields, nodeFields, paragraph, poolTable, spaced } from '@muster/core';
+import { clusterFields, fields, nodeFields, paragraph, poolTable, spaced, volumeFields } from '@muster/core';
 import { selected } from '../state/rows.ts';
 import type { State } from '../state/state.ts';
-import { type Item, type NodeItem, poolsUnder } from '../state/tree.ts';
+import { type Branch, type NodeItem, poolsUnder } from '../state/tree.ts';
 import { dataAge, minuteOf } from './header.ts';
 import { badge, piece, type Row, shownState, type symbols } from './theme.ts';
 
@@ -10,10 +10,11 @@ export function detailsOf(state: State): Row[] {
   const item = selected(state);
   if (!item) return [[piece('Nothing is selected.', 'faint')]];
   if (item.kind === 'node') return nodeFields(item.cluster, item.node, minuteOf(state.now));
+  if (item.kind === 'volume') return volumeFields(item.cluster, item.volume);
   return [...describe(item, state.now), [], ...census(item)];
 }
 
-function describe(item: Exclude<Item, { kind: 'node' }>, now: number): Row[] {
+function describe(item: Branch, now: number): Row[] {
   switch (item.kind) {
     case 'cloud': {
       const { name, provider, place, clusters, faults } = item.summary;
@@ -56,7 +57,7 @@ function countsOf(nodes: NodeItem[]): Counts {
   return counts;
 }
 
-function census(item: Exclude<Item, NodeItem>): Row[] {
+function census(item: Branch): Row[] {
   const counts: Counts = new Map();
   for (const { children } of poolsUnder(item))
     for (const [name, count] of countsOf(children)) counts.set(name, (counts.get(name) ?? 0) + count);

@@ -1,7 +1,7 @@
 import { applies, type Binding, isBlank, offered } from '../state/keys.ts';
 import type { State } from '../state/state.ts';
 import { beside, fit, gap } from './canvas.ts';
-import { badge, piece, type Row } from './theme.ts';
+import { badge, differsMark, piece, type Row } from './theme.ts';
 
 const columnWidth = 38;
 
@@ -38,7 +38,8 @@ export function helpRows(state: State, width: number): Row[] {
       ...legend('missing'),
       piece('wanted, but not in the cloud  ', 'faint'),
       ...legend('stray'),
-      piece('the reverse', 'faint'),
+      piece('the reverse  ', 'faint'),
+      piece(`${differsMark} outdated`, 'busy'),
     ],
     ...(state.readonly ? [] : [[], [piece('Every change shows its plan first, and waits for y.')]]),
   ];

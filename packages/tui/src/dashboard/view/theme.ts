@@ -65,6 +65,7 @@ const plainForms: Record<string, string> = Object.fromEntries(
     '·.',
     '→>',
     '▪#',
+    '≠%',
   ].map((pair) => pair.split('')),
 );
 
@@ -115,6 +116,8 @@ export function badge(state: keyof typeof symbols): Piece {
     state === 'stray' ? 'bad' : state === 'off/billed' ? 'busy' : stateTones[state],
   );
 }
+
+export const differsMark = '≠';
 
 export function shownState(node: Node): NodeState | 'stray' | 'off/billed' {
   if (node.stray && node.state !== 'deleting') return 'stray';

@@ -1,4 +1,4 @@
-import { formatAge, plural, shortId } from '@muster/core';
+import { formatAge, plural, shortId, volumeTones } from '@muster/core';
 import { bar } from '../../bar.ts';
 import { layoutOf, pageOf } from '../state/layout.ts';
 import { cursorIndex, rowsOf, shownTree } from '../state/rows.ts';
@@ -6,6 +6,7 @@ import type { State } from '../state/state.ts';
 import {
   type CloudItem,
   clustersOf,
+  isBranch,
   isWrong,
   type Item,
   type NodeItem,
@@ -15,7 +16,7 @@ import {
 } from '../state/tree.ts';
 import { fit, fitName, gap, highlighted, pane, textWidth, widthOf } from './canvas.ts';
 import { health, minuteOf } from './header.ts';
-import { badge, piece, type Row, shownState } from './theme.ts';
+import { badge, differsMark, piece, type Row, shownState } from './theme.ts';
 
 interface Column {
   title: string;
@@ -41,7 +42,7 @@ const nodeColumns: Column[] = [
 ];
 
 const stateWidth = 13;
-const indents = { cloud: 0, cluster: 1, pool: 2, node: 5 };
+const indents = { cloud: 0, cluster: 1, pool: 2, node: 5, volume: 7 };
 
 function columnsFor(room: number): Column[] {
   let left = room;
@@ -55,6 +56,7 @@ export function summary({ total, running, wrong }: Tally, known = true): Row {
 }
 
 function nameOf(item: Item): string {
+  if (item.kind === 'volume') return item.volume.name;
   return item.kind === 'node' ? item.node.name : item.kind === 'pool' ? item.name : item.summary.name;
 }
 
@@ -90,6 +92,7 @@ export function treePane(state: State): Row[] {
   const rows = rowsOf(state);
   const longest = [
     ...poolsOf(state.tree).map(({ name, children }) => 7 + textWidth(children.at(-1)?.node.name ?? name)),
+    ...poolsOf(state.tree).flatMap(({ children }) => children.at(-1)?.node.volumes?.map(({ name }) => 8 + textWidth(name)) ?? []),
     ...clustersOf(state.tree).map(({ cluster }) => 5 + cluster.length),
   ];
   const nameWidth = Math.min(
@@ -104,7 +107,7 @@ export function treePane(state: State): Row[] {
   const lines = rows.slice(state.top, state.top + pageOf(state)).map((item, index) => {
     const isCursor = state.top + index === at;
     const isFolded = state.filter === '' && state.folded.has(item.key);
-    const fold = item.kind === 'node' ? '' : isFolded ? '▸ ' : '▾ ';
+    const fold = !isBranch(item) ? '' : isFolded ? '▸ ' : '▾ ';
     const name = [
       piece(isCursor ? '›' : ' '),
       piece(state.marks.has(item.key) ? '▪' : ' ', 'accent'),
@@ -117,7 +120,7 @@ export function treePane(state: State): Row[] {
             ? isWrong(item.node)
               ? 'bad'
               : 'plain'
-            : item.kind === 'pool'
+            : item.kind === 'pool' || item.kind === 'volume'
               ? 'plain'
               : 'strong',
       ),
@@ -173,6 +176,11 @@ function describe(state: State, item: Item, columns: Column[], room: number): [R
       const known = item.children[0]?.node.state !== 'unknown';
       return [delta ? [piece(`${count} → ${count + delta}`, 'accent')] : [], summary(item.tally, known)];
     }
+    case 'volume': {
+      const { state: volumeState, sizeGb, type, device, readOnly } = item.volume;
+      const facts = [type, device, readOnly && 'read-only'].filter(Boolean).join('  ');
+      return [[piece(`  ${volumeState}`, volumeTones[volumeState])], [piece(`${sizeGb} GB  `), piece(facts, 'faint')]];
+    }
     case 'node': {
       const { node } = item;
       const cells = columns.flatMap(({ cell, width }, index) => {
@@ -187,7 +195,7 @@ function describe(state: State, item: Item, columns: Column[], room: number): [R
         return [[badge('missing')], [piece(node.reason ?? 'Wanted, but not in the cloud.', 'bad')]];
       const fits = widthOf(cells) + 12 < room;
       return [
-        [badge(shownState(node))],
+        [badge(shownState(node)), piece(differs && ` ${differsMark}`, 'busy')],
         [...cells, piece(fits && reason ? `  ${reason}` : '', isWrong(node) ? 'bad' : 'busy')],
       ];
     }
