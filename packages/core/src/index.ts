@@ -3,14 +3,7 @@ import type * as engine from './engine.ts';
 export type { Proposal } from './apply/start.ts';
 export type { Command, Flag, Input, Result, TerminalProgram, Usage } from './commands/command.ts';
 export { flagSynopsis, helpOn } from './commands/help.ts';
-export {
-  type Grammar,
-  type Limits,
-  limitsOf,
-  parseCommand,
-  synopsis,
-  wordsBeforeRest,
-} from './commands/parse.ts';
+export { type Grammar, type Limits, limitsOf, parseCommand, synopsis, wordsBeforeRest } from './commands/parse.ts';
 export { joinWords, splitWords } from './commands/split-words.ts';
 export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
 export { locate, type Locations } from './config/locations.ts';

@@ -36,6 +36,11 @@ export interface Run {
   /** What the message of a success goes on to say, by topic. */
   epilogue: Map<string, string>;
   connect: Connect;
+  /**
+   * After `signal` has aborted: gives `work` a few minutes, and a run whose history is up to date, to put things back.
+   * What it returns or throws is added to the operation's message.
+   */
+  overtime: (work: (run: Run) => Promise<string | null>) => Promise<void>;
   record: (entry: Entry) => void;
   newToken: () => string;
 }
@@ -69,4 +74,13 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
   if (setback === undefined) run.setbacks.delete(call.action);
   else run.setbacks.set(call.action, setback);
   return outcomes;
+}
+
+/** The machines that a run's history has asked the cloud to do this to. */
+export function askedTo({ history }: Run, action: 'off' | 'remove' | 'resize'): Set<string | null> {
+  return new Set(
+    history.flatMap((entry) =>
+      entry.type === 'intent' && entry.call.action === action && 'ids' in entry.call ? entry.call.ids : [],
+    ),
+  );
 }

@@ -44,7 +44,7 @@ export function severity(tallies: readonly Tally[]): EndState {
   return short.every(bearable) ? 'partial' : 'failed';
 }
 
-function describeShortfall(cluster: string, { goal, failed, failures }: Tally): string[] {
+export function describeShortfall(cluster: string, { goal, failed, failures }: Tally): string[] {
   const byReason = new Map<string, NodeRef[]>();
   for (const { message, nodes } of failures) byReason.set(message, (byReason.get(message) ?? []).concat(nodes));
   const reasons = [...byReason].map(([message, nodes]) =>

@@ -2,10 +2,11 @@ import type { NodeRef } from '../model/cluster.ts';
 import { isTransient, MusterError, toFault } from '../model/errors.ts';
 import type { Call } from '../model/journal.ts';
 import type { StepOf } from '../model/plan.ts';
-import type { Backup, Volume } from '../model/volume.ts';
+import { type Backup, isOwnVolume, type Volume } from '../model/volume.ts';
 import { volumesOf } from '../providers/clouds.ts';
 import type { NetworkWatch } from '../providers/contract.ts';
 import type { Volumes } from '../providers/volumes.ts';
+import { recordedNames } from '../watch/unadopted.ts';
 import { unlessAborted } from './abandon.ts';
 import { backOff } from './lookout.ts';
 import { amendRecord, journalled, type Run } from './run.ts';
@@ -16,10 +17,16 @@ type Named = Pick<Volume, 'key' | 'name'>;
 
 const mostTries = 4;
 
+export function nameTaken({ name }: Named): MusterError {
+  return new MusterError('conflict', `Another volume named ${name} has been made since this was planned.`);
+}
+
 /** A run's calls on volumes: each change is journalled, and what may pass is tried again. */
 export class VolumeDesk {
   readonly #run: Run;
   readonly volumes: Volumes;
+  /** The changes that it has asked for, in order. */
+  readonly begun: { verb: Verb; send: (watch: NetworkWatch) => Promise<unknown>; ended: boolean }[] = [];
 
   private constructor(run: Run, volumes: Volumes) {
     this.#run = run;
@@ -41,6 +48,23 @@ export class VolumeDesk {
     throw new MusterError('conflict', `The cloud no longer lists the volume ${name}. See \`muster volume ls\`.`);
   }
 
+  /** Another of the cluster's volumes that has this name. */
+  async twinOf({ key, name }: Named, among?: Map<string, Volume>): Promise<Volume | undefined> {
+    return [...(among ?? (await this.list())).values()].find(
+      (other) => other.name === name && other.key !== key && isOwnVolume(other, this.#run.cluster),
+    );
+  }
+
+  /** A kept volume is under no cluster's lock, so another may have taken it over since the plan was made. */
+  requireUntaken({ name, clusterId }: Volume): void {
+    const owner = clusterId === this.#run.cluster.id ? undefined : recordedNames(this.#run.store).get(clusterId);
+    if (owner !== undefined)
+      throw new MusterError(
+        'conflict',
+        `${owner} has taken ${name} over since this was planned, so it was left alone.`,
+      );
+  }
+
   async backup(key: string): Promise<Backup | undefined> {
     return (await this.#patiently(() => this.volumes.backups())).find((backup) => backup.key === key);
   }
@@ -60,10 +84,13 @@ export class VolumeDesk {
   }
 
   call<T>(verb: Verb, { key, name }: Named, send: (watch: NetworkWatch) => Promise<T>): Promise<T> {
+    const attempt = { verb, send, ended: false };
     return this.#patiently(async () => {
       let result: Promise<T> | undefined;
       await journalled(this.#run, { action: 'volume', verb, key, name }, async () => {
+        if (!this.begun.includes(attempt)) this.begun.push(attempt);
         await (result = send(watchOf(this.#run)));
+        attempt.ended = true;
         return [{ status: 'accepted', id: key }];
       });
       return result ?? Promise.reject(new Error('The call was never made.'));

@@ -41,7 +41,7 @@ export function requireUnchanged({ store }: Session, amendment: Amendment): void
 async function isAsListed(session: Session, cluster: Cluster): Promise<boolean> {
   const inventory = await session.clouds.inventory(withCurrentCloud(cluster, session.config().clouds));
   const sighting = sightings(inventory, new Set()).find(({ id }) => id === cluster.id);
-  return !!sighting && isDeepStrictEqual(nodesSighted(sighting.machines, cluster.template.pools), cluster.wanted);
+  return !!sighting && isDeepStrictEqual(nodesSighted(sighting.machines, cluster), cluster.wanted);
 }
 
 function stale({ id, name, command }: Amendment): MusterError {

@@ -5,7 +5,14 @@ import { joinWords, splitWords } from './split-words.ts';
 
 test('quotes keep spaces, and one that is left open is dropped', () => {
   const lines = {
-    [`--description "Ada's  data" --tag 'a=b c' --tag d="e f"`]: ['--description', "Ada's  data", '--tag', 'a=b c', '--tag', 'd=e f'],
+    [`--description "Ada's  data" --tag 'a=b c' --tag d="e f"`]: [
+      '--description',
+      "Ada's  data",
+      '--tag',
+      'a=b c',
+      '--tag',
+      'd=e f',
+    ],
     [`Ada's Bo's "" C:\\x`]: ["Ada's", "Bo's", '', 'C:\\x'],
     'ls "lab': ['ls', 'lab'],
     'ls "': ['ls'],

@@ -27,6 +27,8 @@ export type TagEdits = z.infer<typeof tagEditsSchema>;
 
 const wantedSchema = nodeRefSchema.extend({
   ip: z.string().optional(),
+  /** The address that a rebuild has yet to give it back. */
+  lastIp: z.string().optional(),
   sized: z.object({ size: z.string(), type: z.string() }).optional(),
   tags: tagEditsSchema.optional(),
 });

@@ -14,6 +14,11 @@ export function nodeName(pool: string, number: number): string {
   return pool + String(number).padStart(3, '0');
 }
 
+/** A node's name by its number, which stays its own whatever it is called. */
+export function placeOf({ pool, number }: NodeRef): string {
+  return nodeName(pool, number);
+}
+
 /** The reverse of `nodeName`. Null if the name is not that of one of the pool's numbers. */
 export function numberIn(pool: string, name: string): number | null {
   const digits = name.startsWith(pool) ? name.slice(pool.length) : '';

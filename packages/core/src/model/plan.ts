@@ -17,8 +17,6 @@ const stepSchema = z.discriminatedUnion('kind', [
     pool: z.string(),
     numbers: z.array(z.int()),
     required: z.int().nullable(),
-    /** What rebuilt nodes keep. */
-    addresses: z.array(z.object({ number: z.int(), ip: z.string() })).optional(),
   }),
   z.object({ kind: z.literal('power'), action: z.enum(['on', 'off', 'reboot']), nodes: z.array(subjectSchema), drain }),
   z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema), drain }),
@@ -34,6 +32,8 @@ const stepSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('relabel'), nodes: z.array(machine.extend({ tags: tagEditsSchema })), own: z.boolean() }),
   /** Brings the network to an updated template. */
   z.object({ kind: z.literal('update') }),
+  /** Takes these pools out of the record's template, if their nodes have gone. */
+  z.object({ kind: z.literal('retire'), pools: z.array(z.string()) }),
   ...volumeSteps,
   /** Without `all`, only the nodes that have never been set up count as new. */
   z.object({ kind: z.literal('setup'), all: z.boolean() }),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Blueprint } from './blueprint.ts';
-import type { Cluster, NodeRef } from './cluster.ts';
+import type { Cluster, Wanted } from './cluster.ts';
 import type { Inventory, Machine } from './inventory.ts';
-import { isName, refOf } from './names.ts';
+import { isName, placeOf, refOf } from './names.ts';
 import type { Cloud, Pool } from './template.ts';
 import { machinesByName } from './view.ts';
 
@@ -37,16 +37,31 @@ export function sightings({ machines, networks }: Inventory, known: ReadonlySet<
 }
 
 /** The nodes that a cluster has now. A machine whose tags name no node of these pools is left to show as a stray. */
-export function nodesSighted(machines: readonly Machine[], pools: readonly Pool[]): NodeRef[] {
+export function nodesSighted(
+  machines: readonly Machine[],
+  { template: { pools }, resolution }: Pick<Cluster, 'template' | 'resolution'>,
+): Wanted[] {
   const staying = [...machinesByName(machines).values()].filter(
     ({ state, number }) => state !== 'deleting' && number > 0,
   );
-  return pools.flatMap(({ name }) =>
-    staying
+  // Anyone in the account can edit a tag, so two may claim one name.
+  const taken = new Set([...staying.map(placeOf), ...pools.map(({ name }) => name)].map((name) => name.toLowerCase()));
+  const claim = (alias = ''): string | undefined => {
+    if (!isName(alias) || taken.has(alias.toLowerCase())) return undefined;
+    taken.add(alias.toLowerCase());
+    return alias;
+  };
+  return pools.flatMap(({ name }) => {
+    const types = resolution.pools.find((pool) => pool.name === name)?.types;
+    return staying
       .filter(({ pool }) => pool === name)
-      .map(({ pool, number, alias }) => refOf({ pool, number, name: isName(alias ?? '') ? alias : undefined }))
-      .toSorted((a, b) => a.number - b.number),
-  );
+      .toSorted((a, b) => a.number - b.number)
+      .map(({ pool, number, alias, type }) => ({
+        ...refOf({ pool, number, name: claim(alias) }),
+        // A type that its pool does not have is taken for its own, so that no rebuild shrinks it.
+        ...(types && !types.includes(type) && { sized: { size: type, type } }),
+      }));
+  });
 }
 
 /** A record that wants the nodes that exist. With no blueprint it can list, power and destroy them, but start none. */
@@ -59,7 +74,7 @@ export function recordOf(sighting: Sighting, cloud: Cloud, account: string, blue
     cloud,
     account,
     template: { ...template, cloud: cloud.name },
-    wanted: nodesSighted(sighting.machines, template.pools),
+    wanted: nodesSighted(sighting.machines, { template, resolution: rest.resolution }),
     lastOperation: null,
     adoptedFrom: blueprint ? 'blueprint' : 'machines',
   };

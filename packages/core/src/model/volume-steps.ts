@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { nodeRefSchema, tagEditsSchema } from './cluster.ts';
+import { nameOf } from './names.ts';
 
 const newVolumeSchema = z.object({
   sizeGb: z.int(),
@@ -26,9 +27,17 @@ const changeSchema = z.object({
 /** Only what is given changes, and a size never shrinks. */
 export type VolumeChange = z.infer<typeof changeSchema>;
 
+export function keysOf(change: VolumeChange): (keyof VolumeChange)[] {
+  return changeSchema.keyof().options.filter((key) => change[key] !== undefined);
+}
+
 /** Where a volume is attached. The node is null for a machine that is none of the cluster's. */
 const berthSchema = z.object({ node: nodeRefSchema.nullable(), machineId: z.string(), device: z.string().nullable() });
 export type Berth = z.infer<typeof berthSchema>;
+
+export function whereIs({ node, machineId }: Berth): string {
+  return node ? nameOf(node) : machineId;
+}
 
 /** A volume is found by its key. Its name is for people. */
 const volume = z.object({ key: z.string(), name: z.string() });

@@ -1,5 +1,6 @@
 import type { Cluster, NodeRef } from './cluster.ts';
-import { nodeName } from './names.ts';
+import { MusterError } from './errors.ts';
+import { nodeName, numberIn } from './names.ts';
 import type { VolumeChange } from './volume-steps.ts';
 
 /** A data volume as its cloud reports it. Its tags tell all of this that the cloud does not. */
@@ -54,6 +55,19 @@ export function declaredName({ pool, number }: NodeRef, name: string): string {
   return `${nodeName(pool, number)}-${name}`;
 }
 
+/** Its tag dates from when it was made. If its pool has since declared it to be data, it is. */
+export function isScratch({ name, scratch }: Volume, { template }: Cluster): boolean {
+  const isDeclaredData = template.pools.some((pool) =>
+    pool.volumes?.some(
+      (declared) =>
+        !declared.scratch &&
+        name.endsWith(`-${declared.name}`) &&
+        numberIn(pool.name, name.slice(0, -declared.name.length - 1)) !== null,
+    ),
+  );
+  return scratch && !isDeclaredData;
+}
+
 /** Whether a listing of the cluster must ask for volumes too. Most clusters have none, and need no right to list them. */
 export function mayHaveVolumes({ hasVolumes, adoptedFrom, template }: Cluster): boolean {
   return hasVolumes === true || adoptedFrom !== undefined || template.pools.some(({ volumes }) => volumes);
@@ -74,4 +88,16 @@ export function remaining(
     ...(edits.length > 0 && { tags: Object.fromEntries(edits) }),
     ...(owner && owner.id !== volume.clusterId && { owner }),
   };
+}
+
+export function requireZone(
+  { clusterName, name, zone }: Pick<Volume, 'clusterName' | 'name' | 'zone'>,
+  needed: string | null,
+  node: string,
+): void {
+  if (zone === null || needed === null || zone === needed) return;
+  throw new MusterError(
+    'refused',
+    `${clusterName}/${name} is in the zone ${zone}, and ${node} in ${needed}. Choose a node or a pool's \`zone\` in ${zone}, or make a copy there from a backup.`,
+  );
 }

@@ -46,7 +46,7 @@ export function planAdd(facts: Facts, addition: Addition): Draft {
   const holder =
     ip === undefined
       ? undefined
-      : (nodes.find((node) => node.privateIp === ip) ?? cluster.wanted.find((node) => node.ip === ip));
+      : (nodes.find((node) => node.privateIp === ip) ?? cluster.wanted.find((node) => (node.ip ?? node.lastIp) === ip));
   if (holder)
     throw new MusterError('usage', `${ip} is the address of ${cluster.name}/${nameOf(holder)}. Choose another.`);
 

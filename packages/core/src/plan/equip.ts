@@ -1,9 +1,9 @@
 import type { Cluster, NodeRef } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
-import { nameOf, nodeName, refOf } from '../model/names.ts';
+import { nameOf, placeOf, refOf } from '../model/names.ts';
 import type { Change, Draft, Step, StepOf } from '../model/plan.ts';
 import { type Node, nodesOf } from '../model/view.ts';
-import { declaredName, isOwnVolume, type Volume } from '../model/volume.ts';
+import { declaredName, isOwnVolume, isScratch, requireZone, type Volume } from '../model/volume.ts';
 import { listed } from '../model/wording.ts';
 import type { Facts } from './facts.ts';
 
@@ -21,8 +21,6 @@ export interface Stock {
 }
 
 type Fitting = StepOf<'equip'>['volumes'][number];
-
-const placeOf = ({ pool, number }: NodeRef): string => nodeName(pool, number);
 
 export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
   const { cluster, destroys = false } = draft;
@@ -46,7 +44,7 @@ export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
   stages.push(...ledger.equip(inScope, false));
   if (stages.length === draft.stages.length && ledger.left.size === 0) return draft;
 
-  const doomsData = ledger.doomed.some(({ scratch }) => !scratch);
+  const doomsData = ledger.doomed.some((volume) => !isScratch(volume, cluster));
   return {
     ...draft,
     cluster: { ...cluster, hasVolumes: true, away: ledger.away() },
@@ -95,7 +93,7 @@ class Ledger {
   }
 
   release(volumes: readonly Volume[]): Step[][] {
-    const doomed = volumes.filter(({ scratch }) => scratch || this.#stock.deleteVolumes);
+    const doomed = volumes.filter((volume) => isScratch(volume, this.#cluster) || this.#stock.deleteVolumes);
     for (const volume of volumes) if (!doomed.includes(volume)) this.left.add(volume);
     this.doomed.push(...doomed);
     return doomed.length > 0
@@ -187,16 +185,4 @@ class Ledger {
       names.length > 0 ? [{ effect, subject: 'volumes', text: `${verb} ${listed(names)}` }] : [],
     );
   }
-}
-
-export function requireZone(
-  { clusterName, name, zone }: Pick<Volume, 'clusterName' | 'name' | 'zone'>,
-  needed: string | null,
-  node: string,
-): void {
-  if (zone === null || needed === null || zone === needed) return;
-  throw new MusterError(
-    'refused',
-    `${clusterName}/${name} is in the zone ${zone}, and ${node} in ${needed}. Choose a node or a pool's \`zone\` in ${zone}, or make a copy there from a backup.`,
-  );
 }

@@ -4,6 +4,7 @@ import { type Fault, MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Scope } from '../model/plan.ts';
 import { type NodeState, nodesOf } from '../model/view.ts';
+import { isOwnVolume } from '../model/volume.ts';
 import type { Member } from '../setup/drain/contract.ts';
 
 /** What a planner is given: what we want, and what exists. */
@@ -26,8 +27,12 @@ export function digestFacts({ cluster, inventory }: Facts, scope: Scope): string
     .filter((node) => scope.pools.includes(node.pool) || names.has(node.name))
     .map((node) => `${node.name} ${node.id} ${heading[node.state] ?? node.state}`)
     .toSorted();
+  const volumes = (inventory.volumes ?? [])
+    .filter((volume) => isOwnVolume(volume, cluster))
+    .map(({ key, name, sizeGb, machineId }) => `${key} ${name} ${sizeGb} ${machineId}`)
+    .toSorted();
   return createHash('sha256')
-    .update(JSON.stringify([{ ...cluster, cloud: null, lastOperation: null }, nodes]))
+    .update(JSON.stringify([{ ...cluster, cloud: null, lastOperation: null }, nodes, ...volumes]))
     .digest('base64url');
 }
 

@@ -1,5 +1,5 @@
 import type { Cluster, NodeRef, Wanted } from '../model/cluster.ts';
-import { formatNodes, nodeName, refOf } from '../model/names.ts';
+import { formatNodes, nodeName, placeOf, refOf } from '../model/names.ts';
 import type { Change, Step, StepOf } from '../model/plan.ts';
 import { describeSize, type Node, type NodeState } from '../model/view.ts';
 import type { Member } from '../setup/drain/contract.ts';
@@ -37,8 +37,6 @@ const worth: Record<NodeState, number> = {
 };
 
 const usefulness: Record<Member['state'], number> = { down: 0, idle: 1, busy: 2 };
-
-const placeOf = ({ pool, number }: NodeRef): string => nodeName(pool, number);
 
 /** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
 export function movePool(

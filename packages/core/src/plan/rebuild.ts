@@ -1,5 +1,5 @@
 import { MusterError } from '../model/errors.ts';
-import { formatNodes } from '../model/names.ts';
+import { formatNodes, placeOf } from '../model/names.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { selectOwn, type Target } from '../model/target.ts';
 import { nodesOf } from '../model/view.ts';
@@ -27,9 +27,8 @@ export function planRebuild(facts: Facts, targets: readonly Target[], batchSize:
     const members = chosen.filter((node) => node.pool === pool);
     for (let start = 0; start < members.length; start += batchSize) {
       const batch = members.slice(start, start + batchSize);
-      const addresses = batch.flatMap(({ number, privateIp: ip }) => (ip === null ? [] : [{ number, ip }]));
       const numbers = batch.map(({ number }) => number);
-      stages.push(removeSteps(pool, batch), [{ kind: 'launch', pool, numbers, required: null, addresses }]);
+      stages.push(removeSteps(pool, batch), [{ kind: 'launch', pool, numbers, required: null }]);
     }
     if (members.length === 0) continue;
     const edits = [...new Set(members.flatMap(({ outdated }) => outdated))];
@@ -44,8 +43,14 @@ export function planRebuild(facts: Facts, targets: readonly Target[], batchSize:
     ...(chosen.some(({ publicIp }) => publicIp !== null) ? ['Its public address changes.'] : []),
     ...(stages.length > 2 ? ['The first failure stops the rest.'] : []),
   ];
+  // In the record, so that whichever command next gives the node a machine keeps the address.
+  const addresses = new Map(chosen.map((node) => [placeOf(node), node.privateIp]));
+  const wanted = cluster.wanted.map((node) => {
+    const lastIp = addresses.get(placeOf(node));
+    return lastIp ? { ...node, lastIp } : node;
+  });
   return {
-    cluster,
+    cluster: { ...cluster, wanted },
     stages,
     changes,
     notes: chosen.length > 0 ? notes : [],

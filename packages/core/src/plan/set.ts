@@ -112,6 +112,11 @@ function rename({ cluster, inventory }: Facts, { nodes, name }: Edit): Part {
       'usage',
       `${name} is kept for another node of ${node.pool}. Choose ${numbered}, or a name without that pool's form.`,
     );
+  if (cluster.template.access?.sshTo === node.name)
+    throw new MusterError(
+      'usage',
+      `${cluster.name} is reached through ${node.name}, which its ssh_to names. Put the pool ${node.pool} there first, and run \`muster up ${cluster.name} --update\`.`,
+    );
   const others = nodesOf(cluster, inventory.machines).filter(({ id }) => id !== node.id);
   requireFreeName(cluster, others, name, node.pool);
   return {

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster, Resolution, TagEdits } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
-import { formatNodes, nodeName } from '../model/names.ts';
+import { nodeName } from '../model/names.ts';
 import { launchDifferences } from '../model/outdated.ts';
-import type { Change, Draft, Step } from '../model/plan.ts';
+import type { Draft, Step } from '../model/plan.ts';
+import { noSuchPool } from '../model/target.ts';
 import type { Pool, Template } from '../model/template.ts';
 import { hasMachine, type Node, nodesOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
 import type { CountRequest } from './counts.ts';
+import { describeEdits, noteOutdated, noteSmallVolumes } from './edits.ts';
 import { type Facts, requireNetwork } from './facts.ts';
 import { planScale } from './scale.ts';
 import { type Edit, retag } from './set.ts';
@@ -50,17 +52,22 @@ export function withImagesPinned(template: Template, cluster: Cluster): Template
 export interface Revision {
   template: Template;
   resolution: Resolution;
+  /** Those of its pools that were taken out, and stay only until their nodes have gone. */
+  retired: string[];
   counts: readonly CountRequest[];
   currentTags: Edit['currentTags'];
 }
 
-export function planUpdate(facts: Facts, { template, resolution, counts, currentTags }: Revision): Draft {
+export function planUpdate(facts: Facts, { template, resolution, retired, counts, currentTags }: Revision): Draft {
   requireNetwork(facts);
   const before = facts.cluster;
-  const edits = describeEdits(before.template, template);
+  const edits = describeEdits(before.template, template, retired);
   const isEdited = !isDeepStrictEqual(before.template, template) || before.updating === true;
   const earlier = generations(facts, template);
   const revised: Cluster = isEdited ? { ...before, template, resolution, earlier, updating: true } : before;
+  const offered = template.pools.map(({ name }) => name).filter((name) => !retired.includes(name));
+  const unknown = counts.find(({ pool }) => !offered.includes(pool));
+  if (unknown) throw noSuchPool(before.name, unknown.pool, offered);
   const requests = template.pools.map(
     ({ name, count }) => counts.find(({ pool }) => pool === name) ?? { pool: name, amount: count, relative: false },
   );
@@ -84,13 +91,18 @@ export function planUpdate(facts: Facts, { template, resolution, counts, current
   );
   const first: Step[] = [...(isEdited ? [{ kind: 'update' } as const] : []), ...tagging.stages.flat()];
   const stages = [...(first.length > 0 ? [first] : []), ...scaled.stages];
+  if (retired.length > 0) stages.push([{ kind: 'retire', pools: retired }]);
   if (isEdited && edits.length === 0)
     edits.push({ effect: 'change', subject: 'record', text: 'take the edited template' });
   return {
     ...scaled,
     stages,
     changes: [...edits, ...tagging.changes, ...scaled.changes],
-    notes: [...scaled.notes, ...noteOutdated(cluster.name, staying)],
+    notes: [
+      ...scaled.notes,
+      ...noteOutdated(cluster.name, staying),
+      ...noteSmallVolumes(cluster, facts.inventory.volumes ?? []),
+    ],
     result: `${cluster.name} ${stages.length > 0 ? 'now' : 'already'} has its template's pools, with ${plural(cluster.wanted.length, 'node')}.`,
     reconfigures: softwareDiffers(before.template, template),
   };
@@ -119,50 +131,4 @@ function softwareDiffers(before: Template, now: Template): boolean {
       before.pools.some((old) => old.name === pool.name && !isDeepStrictEqual(of(old), of(pool))),
     )
   );
-}
-
-type Value = string | number | string[] | null;
-
-function describeEdits(before: Template, now: Template): Change[] {
-  const changes: Change[] = [];
-  const say = (subject: string, key: string, from: Value, to: Value): void => {
-    const spell = (value: Value): string =>
-      [value]
-        .flat()
-        .filter((part) => part !== null)
-        .join(', ') || '(none)';
-    if (!isDeepStrictEqual(from, to))
-      changes.push({ effect: 'change', subject, text: `${key}: ${spell(from)} -> ${spell(to)}` });
-  };
-  say('network', 'ssh_from', before.network.sshFrom, now.network.sshFrom);
-  for (const pool of now.pools) {
-    const old = before.pools.find(({ name }) => name === pool.name);
-    if (!old) {
-      changes.push({ effect: 'add', subject: pool.name, text: 'a new pool' });
-      continue;
-    }
-    say(pool.name, 'size', old.sizes, pool.sizes);
-    for (const key of ['image', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
-    const rest = [
-      ...launchDifferences(old, pool).filter((key) => key !== 'image'),
-      ...(isDeepStrictEqual(old.vars, pool.vars) ? [] : ['vars']),
-    ];
-    if (rest.length > 0) changes.push({ effect: 'change', subject: pool.name, text: `new ${rest.join(', ')}` });
-  }
-  return changes;
-}
-
-function noteOutdated(cluster: string, nodes: readonly Node[]): string[] {
-  const groups = new Map<string, Node[]>();
-  for (const node of nodes) {
-    const keys = node.outdated.join(' and ');
-    if (keys) groups.set(keys, [...(groups.get(keys) ?? []), node]);
-  }
-  return [...groups].map(([keys, members]) => {
-    const cure =
-      keys === 'size'
-        ? `\`muster set ${cluster}/NODE --size SIZE\` or a rebuild`
-        : `a rebuild: \`muster rebuild ${cluster}/NODE\``;
-    return `Left as they are, and differing in ${keys}: ${formatNodes(members)}. That needs ${cure}.`;
-  });
 }

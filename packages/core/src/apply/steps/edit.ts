@@ -10,16 +10,9 @@ import { backOff } from '../lookout.ts';
 import { amendRecord, journalled, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { depart } from './drain.ts';
-import { followed } from './followed.ts';
 
 const atOnce = 8;
 const mostTries = 5;
-
-export async function update(run: Run): Promise<void> {
-  const editing = await editingOf(run.provider, run.cluster.cloud);
-  await followed(run, 'update', 'update network', (watch) => editing.update(run.cluster, watch));
-  amendRecord(run, ({ updating: _, ...record }) => record);
-}
 
 export async function relabel(run: Run, { nodes, own }: StepOf<'relabel'>): Promise<Tally> {
   const tally = new Tally(
@@ -71,8 +64,11 @@ export async function rename(run: Run, { nodes, name, drain }: StepOf<'rename'>)
   await depart(run, due, { aim: 'leave', mode: drain, score });
   for (const node of free) {
     const failure = await label(run, node.id, { name, tags: {} });
-    if (failure !== null) tally.fail(node, failure);
-    else
+    if (failure !== null) {
+      // It has left its scheduler, and joins again as a new node would.
+      if (drain) amendRecord(run, (record) => amendNode(record, node, (wanted) => wanted));
+      tally.fail(node, drain ? `${failure}\nIt takes no work until \`muster setup ${run.cluster.name}\`.` : failure);
+    } else
       amendRecord(run, (record) =>
         amendNode(record, node, ({ name: _, ...rest }) =>
           name === nodeName(node.pool, node.number) ? rest : { ...rest, name },

@@ -8,7 +8,7 @@ import { census } from '../census.ts';
 import { byId } from '../lookout.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';
-import { VolumeDesk } from '../volume-desk.ts';
+import { nameTaken, VolumeDesk } from '../volume-desk.ts';
 
 const atOnce = 16;
 
@@ -55,7 +55,12 @@ export async function equip(run: Run, step: StepOf<'equip'>): Promise<Tally> {
   const done: string[] = [];
   const work = async (fitting: (typeof due)[number]): Promise<void> => {
     const { key, create, machineId, device, former } = fitting;
+    const twin = create && (await desk.twinOf(fitting, known));
+    // A node that was to be rebuilt, and was kept, still has its scratch volume.
+    if (twin?.machineId === machineId) return;
+    if (twin) throw nameTaken(fitting);
     let volume = create ? await desk.create(fitting, create) : (known.get(key) ?? (await desk.find(fitting)));
+    desk.requireUntaken(volume);
     const holder = volume.machineId;
     if (holder !== null && holder !== machineId) {
       // The cloud may be slow to take it off the node's former machine.

@@ -1,5 +1,6 @@
-import { type Cluster, wantedIn } from '../../model/cluster.ts';
-import { nodeName } from '../../model/names.ts';
+import { type Cluster, type Wanted, wantedIn } from '../../model/cluster.ts';
+import type { Machine } from '../../model/inventory.ts';
+import { nodeName, placeOf } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { withTagEdits } from '../../model/tags.ts';
 import { machinesByName } from '../../model/view.ts';
@@ -7,7 +8,7 @@ import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';
-import type { Run } from '../run.ts';
+import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { Labeller } from './label.ts';
 import { type Order, requestMachines } from './request.ts';
@@ -15,14 +16,15 @@ import { type Order, requestMachines } from './request.ts';
 type Wish = Pick<Order, 'numbers' | 'types' | 'own'>;
 
 /** Gives each number a machine, unless it has one, and waits until they run. */
-export async function launch(run: Run, { pool, numbers, required, addresses = [] }: StepOf<'launch'>): Promise<Tally> {
+export async function launch(run: Run, { pool, numbers, required }: StepOf<'launch'>): Promise<Tally> {
   const tolerated = required === null ? null : wantedIn(run.cluster, pool) - required;
   const tally = new Tally(
     { name: `start ${pool}`, shortfall: `${pool} nodes did not start`, total: numbers.length, tolerated },
     run.record,
   );
 
-  const machines = machinesByName(await census(run));
+  const listing = await census(run);
+  const machines = machinesByName(listing);
   const vacant: number[] = [];
   const dead: Driven[] = [];
   const asleep: Driven[] = [];
@@ -53,13 +55,24 @@ export async function launch(run: Run, { pool, numbers, required, addresses = []
     const numbers = vacant.toSorted((a, b) => a - b);
     const request = (order: Wish): Promise<void> =>
       requestMachines(run, { ...order, pool, tally, welcome, abandoned: errands.failed });
-    const { singles, rest } = ordersFor(run.cluster, pool, numbers, addresses);
+    const { singles, rest } = ordersFor(run.cluster, pool, numbers, listing);
     // First, or one of the rest could be given a fixed address.
     await allEnded(singles.map(request));
     await request(rest);
   });
   labeller.finish();
+  if (tally.failed === 0) forgetLastIps(run, pool, new Set(numbers));
   return tally;
+}
+
+function forgetLastIps(run: Run, pool: string, numbers: ReadonlySet<number>): void {
+  const isBack = (node: Wanted): boolean => node.pool === pool && numbers.has(node.number) && node.lastIp !== undefined;
+  if (!run.cluster.wanted.some(isBack)) return;
+  const bare = ({ lastIp: _, ...node }: Wanted): Wanted => node;
+  amendRecord(run, (record) => ({
+    ...record,
+    wanted: record.wanted.map((node) => (isBack(node) ? bare(node) : node)),
+  }));
 }
 
 /** A node with anything of its own is asked for by itself, and all others together. */
@@ -67,15 +80,20 @@ function ordersFor(
   { wanted, template, resolution }: Cluster,
   pool: string,
   numbers: readonly number[],
-  addresses: NonNullable<StepOf<'launch'>['addresses']>,
+  listing: readonly Machine[],
 ): { singles: Wish[]; rest: Wish } {
   const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
   const poolTags = template.pools.find(({ name }) => name === pool)?.tags;
   const entries = new Map(wanted.filter((node) => node.pool === pool).map((node) => [node.number, node]));
-  const kept = new Map(addresses.map(({ number, ip }) => [number, ip]));
+  const holders = new Map(
+    listing.filter(({ state }) => state !== 'gone').map((machine) => [machine.privateIp, machine]),
+  );
   const plain: number[] = [];
   const singles = numbers.flatMap((number) => {
-    const { name, ip = kept.get(number), sized, tags: edits } = entries.get(number) ?? {};
+    const { name, ip: fixed, lastIp, sized, tags: edits } = entries.get(number) ?? {};
+    // Another node may have been given the address since a rebuild broke off.
+    const holder = lastIp === undefined ? undefined : holders.get(lastIp);
+    const ip = fixed ?? (holder && placeOf(holder) !== nodeName(pool, number) ? undefined : lastIp);
     if (!(name ?? ip ?? sized ?? edits)) {
       plain.push(number);
       return [];

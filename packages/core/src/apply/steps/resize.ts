@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../../model/errors.ts';
+import { formatNodes } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { editingOf } from '../../providers/clouds.ts';
 import { allEnded } from '../abandon.ts';
@@ -7,7 +8,7 @@ import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';
 import { byId } from '../lookout.ts';
-import { amendRecord, journalled, type Run } from '../run.ts';
+import { amendRecord, askedTo, journalled, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { depart } from './drain.ts';
 import { amendNode } from './edit.ts';
@@ -24,18 +25,13 @@ export async function resize(run: Run, { nodes, size, drain }: StepOf<'resize'>)
     run.record,
   );
   const limit = pLimit(atOnce);
+  const open = new Set(nodes);
   const finish = (node: Subject, isRunning: boolean): Promise<void> =>
     limit(async () => {
       const failure = isRunning ? null : await change(run, node);
+      open.delete(node);
       if (failure === null) {
-        const isUsual = run.cluster.resolution.pools.some(
-          ({ name, types }) => name === node.pool && types[0] === node.to,
-        );
-        amendRecord(run, (record) =>
-          amendNode(record, node, ({ sized: _, ...rest }) =>
-            isUsual ? rest : { ...rest, sized: { size, type: node.to } },
-          ),
-        );
+        noteSize(run, node, size);
         tally.succeed();
       } else tally.fail(node, failure);
       tally.flush();
@@ -58,8 +54,40 @@ export async function resize(run: Run, { nodes, size, drain }: StepOf<'resize'>)
       nodes.filter((node) => !isThrough(node)),
       { aim: 'off', mode: drain, score },
     );
+  }).catch(async (error: unknown) => {
+    if (run.signal.aborted) await run.overtime((late) => bringBack(late, [...open], size));
+    throw error;
   });
   return tally;
+}
+
+function noteSize(run: Run, node: Subject, size: string): void {
+  const isUsual = run.cluster.resolution.pools.some(({ name, types }) => name === node.pool && types[0] === node.to);
+  amendRecord(run, (record) =>
+    amendNode(record, node, ({ sized: _, ...rest }) => (isUsual ? rest : { ...rest, sized: { size, type: node.to } })),
+  );
+}
+
+/** After a halt: a change that was begun is seen through, and a node that was only stopped is started again. */
+async function bringBack(run: Run, nodes: readonly Subject[], size: string): Promise<string | null> {
+  const [stopped, begun] = [askedTo(run, 'off'), askedTo(run, 'resize')];
+  const due = nodes.filter(({ id, running }) => begun.has(id) || (running && stopped.has(id)));
+  if (due.length === 0) return null;
+  run.record({ type: 'warning', message: 'Stopping, once the nodes are in the state that they had.' });
+  const outcomeOf = async (node: Subject): Promise<string> => {
+    if (!begun.has(node.id))
+      return (await stop(run, node)) ?? (await start(run, node)) ?? `It is back as it was, on ${node.from}.`;
+    // The halt may have come after it had started with its new type.
+    const { type, state } = byId(await run.lookout.current()).get(node.id) ?? {};
+    const isThrough = node.running && type === node.to && state === 'running';
+    const failure = isThrough ? null : await change(run, node);
+    if (failure === null) noteSize(run, node, size);
+    return failure ?? `It has its new size, and is ${node.running ? 'running' : 'stopped'}.`;
+  };
+  const limit = pLimit(atOnce);
+  const outcomes = await allEnded(due.map((node) => limit(outcomeOf, node)));
+  const among = (outcome: string): string => formatNodes(due.filter((_, index) => outcomes[index] === outcome));
+  return [...new Set(outcomes)].map((outcome) => `${among(outcome)}: ${outcome}`).join('\n');
 }
 
 /** Of a stopped machine. Returns why it failed and how the machine is now, or null. */

@@ -1,31 +1,21 @@
-import { quote } from 'shlex';
 import { messageOf, MusterError } from '../../model/errors.ts';
-import { nameOf } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { nodesOf } from '../../model/view.ts';
 import { remaining, type Volume } from '../../model/volume.ts';
-import type { Berth, VolumeChange } from '../../model/volume-steps.ts';
-import { keysOf } from '../../plan/volume.ts';
-import { census } from '../census.ts';
+import { type Berth, keysOf, type VolumeChange, whereIs } from '../../model/volume-steps.ts';
+import { remount, unmount } from '../mounts.ts';
 import type { Run } from '../run.ts';
-import { VolumeDesk } from '../volume-desk.ts';
+import { nameTaken, VolumeDesk } from '../volume-desk.ts';
 import { asTask } from './followed.ts';
 
 type Step = StepOf<'volume'>;
-
-const whereIs = ({ node, machineId }: Berth): string => (node ? nameOf(node) : machineId);
 
 export function changeVolume(run: Run, step: Step): Promise<void> {
   return asTask(run, `volume ${step.name}`, async () => {
     const desk = await VolumeDesk.open(run);
     const { key, name, from, to, create } = step;
-    if (create) {
-      const twin = [...(await desk.list()).values()].find(
-        (other) => other.clusterId === run.cluster.id && other.name === name && other.key !== key,
-      );
-      if (twin) throw new MusterError('conflict', `Another volume named ${name} has been made since this was planned.`);
-    }
+    if (create && (await desk.twinOf(step))) throw nameTaken(step);
     const volume = create ? await desk.create(step, create) : await desk.find(step);
+    desk.requireUntaken(volume);
     if (volume.machineId !== null && volume.machineId !== from?.machineId && volume.machineId !== to?.machineId)
       throw new MusterError(
         'conflict',
@@ -35,6 +25,7 @@ export function changeVolume(run: Run, step: Step): Promise<void> {
     try {
       await alter(run, desk, step, volume);
     } catch (error) {
+      if (run.signal.aborted && from) await afterHalt(run, step, from, desk.begun);
       run.signal.throwIfAborted();
       throw from ? new Error(`${messageOf(error)}\n${await putBack(run, desk, step, from)}`) : error;
     }
@@ -80,12 +71,28 @@ async function alter(run: Run, desk: VolumeDesk, step: Step, found: Volume): Pro
   await change(true);
 }
 
+/** Waits for the call that was under way, by making it again, and then puts the volume back unless it has arrived. */
+async function afterHalt(run: Run, step: Step, from: Berth, begun: VolumeDesk['begun']): Promise<void> {
+  const verbs = begun.map(({ verb }) => verb);
+  if (!verbs.includes('detach') && !verbs.includes('attach') && !step.unmount) return;
+  run.record({ type: 'warning', message: `Stopping, once ${step.name} is attached again.` });
+  const last = begun.at(-1);
+  if (last && !last.ended)
+    await run.overtime(async (late) => {
+      await (await VolumeDesk.open(late)).call(last.verb, step, last.send);
+      return null;
+    });
+  await run.overtime(async (late) => putBack(late, await VolumeDesk.open(late), step, from));
+}
+
 /** Says where the volume is after a failure. */
 async function putBack(run: Run, desk: VolumeDesk, step: Step, from: Berth): Promise<string> {
   try {
     const volume = await desk.find(step);
-    if (volume.machineId !== null && volume.machineId !== from.machineId)
-      return `${step.name} is on its way to ${volume.machineId}.`;
+    if (volume.machineId !== null && volume.machineId !== from.machineId) {
+      const place = step.to?.machineId === volume.machineId ? whereIs(step.to) : volume.machineId;
+      return `${step.name} is ${volume.state === 'attached' ? 'attached' : 'on its way'} to ${place}.`;
+    }
     await desk.call('attach', step, (watch) => desk.volumes.attach(volume, from.machineId, from.device, watch));
     desk.noteAway([step.key], null);
     if (step.unmount) await remount(run, from);
@@ -94,48 +101,4 @@ async function putBack(run: Run, desk: VolumeDesk, step: Step, from: Berth): Pro
     run.signal.throwIfAborted();
     return `${step.name} could not be attached to ${whereIs(from)} again. ${messageOf(error)}`;
   }
-}
-
-async function unmount(run: Run, { name, paths }: Volume, from: Berth): Promise<void> {
-  // By its disk, so that a partition of it is found too.
-  const script = `for path; do [ -b "$path" ] || continue; lsblk -nrpo NAME "$path" | while read -r part; do findmnt -nS "$part" >/dev/null || continue; umount -A "$part" || exit; done || exit; done`;
-  const failure = await asRoot(run, from, ['sh', '-c', script, 'sh', ...paths]);
-  if (failure !== null)
-    throw new MusterError(
-      'conflict',
-      `${whereIs(from)} could not unmount ${name}: ${failure}\nEnd what uses it, or add --force.`,
-    );
-}
-
-async function remount(run: Run, berth: Berth): Promise<void> {
-  const failure = await asRoot(run, berth, ['sh', '-c', 'udevadm settle 2>/dev/null; mount -a']);
-  if (failure !== null)
-    run.record({ type: 'warning', message: `${whereIs(berth)} could not mount it again: ${failure}` });
-}
-
-/** Returns why it failed, or null. A node that is not running has nothing mounted. */
-async function asRoot(run: Run, { machineId }: Berth, words: string[]): Promise<string | null> {
-  const nodes = nodesOf(run.cluster, await census(run));
-  const node = nodes.find(({ id, state }) => id === machineId && state === 'running');
-  if (!node) return null;
-  const command = `$([ "$(id -u)" = 0 ] || echo sudo -n) ${words.map(quote).join(' ')}`;
-  return run
-    .connect(nodes, async ({ reach }) => (await reach()).run(node, command, { signal: run.signal }))
-    .then(({ code, stderr }) => (code === 0 ? null : stderr.trim() || `it ended with ${code}.`), messageOf);
-}
-
-export function backUp(run: Run, step: StepOf<'backUp'>): Promise<void> {
-  return asTask(run, `back up ${step.name}`, async () => {
-    const desk = await VolumeDesk.open(run);
-    const volume = await desk.find(step);
-    await desk.call('back up', step, (watch) => desk.volumes.backUp(volume, step.backup, watch));
-  });
-}
-
-export function dropBackup(run: Run, step: StepOf<'dropBackup'>): Promise<void> {
-  return asTask(run, `delete ${step.name}`, async () => {
-    const desk = await VolumeDesk.open(run);
-    const backup = await desk.backup(step.key);
-    if (backup) await desk.call('delete', step, (watch) => desk.volumes.removeBackup(backup, watch));
-  });
 }

@@ -15,16 +15,27 @@ const description = option('description', 'TEXT', 'Words for people');
 const node = option('node', 'NODE', 'Attach it to this node');
 const force: Flag = { name: 'force', help: 'Detach it without having its node unmount it' };
 
-type Changes = typeof import('../run/volume/change.ts');
+const handlers = {
+  create: async () => (await import('../run/volume/create.ts')).create,
+  attach: async () => (await import('../run/volume/alter.ts')).attach,
+  detach: async () => (await import('../run/volume/alter.ts')).detach,
+  set: async () => (await import('../run/volume/alter.ts')).set,
+  restore: async () => (await import('../run/volume/alter.ts')).restore,
+  backup: async () => (await import('../run/volume/backup.ts')).backup,
+  rm: async () => (await import('../run/volume/rm.ts')).rm,
+} satisfies Record<string, Command['load']>;
 
-function change(action: keyof Changes, entry: Omit<Command, 'name' | 'changes' | 'load' | 'permission'>): Command {
+function change(
+  action: keyof typeof handlers,
+  entry: Omit<Command, 'name' | 'changes' | 'load' | 'permission'>,
+): Command {
   return {
     ...entry,
     name: `volume ${action}`,
     flags: [...entry.flags, ...changeFlags],
     changes: true,
     permission: action === 'rm' || action === 'restore' ? 'erase' : 'volume',
-    load: async () => (await import('../run/volume/change.ts'))[action],
+    load: handlers[action],
   };
 }
 

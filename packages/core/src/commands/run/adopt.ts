@@ -126,12 +126,14 @@ function describe(
   }));
   changes.unshift({ effect: 'add', subject: 'record', text: `${name}, with the id ${id}` });
   if (replacesDamaged) changes.unshift({ effect: 'remove', subject: 'record', text: 'set the damaged file aside' });
+  const sized = wanted.filter((node) => node.sized);
   return {
     changes,
     notes: [
       adoptedFrom === 'machines'
         ? 'The cloud no longer holds its template. It can be listed, powered, shrunk and destroyed, but not grown.'
         : `It was started by ${createdBy}, from the template ${template.name}.`,
+      ...(sized.length > 0 ? [`Not of their pools' sizes, which they keep as their own: ${formatNodes(sized)}.`] : []),
       'No cloud is changed. If another store has this cluster too, neither knows what the other wants or is doing.',
       ...noteStrays(nodesOf(cluster, machines).filter(({ stray }) => stray)),
     ],

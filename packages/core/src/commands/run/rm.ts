@@ -2,25 +2,17 @@ import { MusterError } from '../../model/errors.ts';
 import { formatTarget, isMeant } from '../../model/target.ts';
 import { planRm } from '../../plan/rm.ts';
 import type { Session } from '../../session.ts';
-import { paragraph } from '../../report/layout.ts';
 import { surveyClusters } from '../../watch/survey.ts';
 import type { Handler } from '../command.ts';
 import { findCluster, findTargets, noSuchCluster } from '../lookup.ts';
+import { noPlans } from '../no-plans.ts';
 import { proposeWithCare } from '../propose.ts';
 import { careOf } from '../ready.ts';
 
 export const rm: Handler = async (session, { args, switches }) => {
   const { words, gone } = await qualified(session, args);
   const notes = gone.map((word) => `No cluster has a node ${word}, so it is gone already.`);
-  if (words.length === 0) {
-    const report = {
-      json: { plans: [], operations: [] },
-      lines: paragraph(notes.join('\n')),
-      warnings: [],
-      outcome: 'done' as const,
-    };
-    return { kind: 'report', report };
-  }
+  if (words.length === 0) return noPlans(notes.join('\n'));
   const proposals = findTargets(session, words).map(({ cluster: { name }, targets }) =>
     proposeWithCare(
       session,

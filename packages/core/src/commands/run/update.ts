@@ -31,8 +31,11 @@ export async function draftUpdate(
       : editing.revise(cluster, withImagesPinned(template, cluster)),
     editing.tagsOf(cluster, ids),
   ]);
+  const retired = template.pools
+    .map(({ name }) => name)
+    .filter((name) => !edited.pools.some((pool) => pool.name === name));
   const draft = await planWithCare(session, facts, care, (known) =>
-    requireLaunchable(planUpdate(known, { template, resolution, counts, currentTags })),
+    requireLaunchable(planUpdate(known, { template, resolution, retired, counts, currentTags })),
   );
   return { ...draft, notes: [...notes, ...draft.notes] };
 }

@@ -50,10 +50,7 @@ const aSelection: Need = [
   'Select something first.',
 ];
 const someNodes: Need = [(state) => subjectsOf(state).length > 0, 'Select a cluster, a pool or a node first.'];
-const aVolume: Need = [
-  (state) => aSelection[0](state) && selected(state)?.kind === 'volume',
-  'Select a volume first.',
-];
+const aVolume: Need = [(state) => aSelection[0](state) && selected(state)?.kind === 'volume', 'Select a volume first.'];
 const aNode: Need = [
   (state) => aSelection[0](state) && selected(state)?.kind !== 'cloud' && !aVolume[0](state),
   someNodes[1],

@@ -53,8 +53,7 @@ export function moveLeft(state: State): State {
   const item = selected(state);
   if (!item) return moveBy(state, 0);
   if (state.view === 'map') return moveTo(state, cursorIndex(state) - 1);
-  if (isBranch(item) && !state.folded.has(item.key) && state.filter === '')
-    return setFolded(state, item.key, true);
+  if (isBranch(item) && !state.folded.has(item.key) && state.filter === '') return setFolded(state, item.key, true);
   return { ...state, cursor: item.parent ?? item.key };
 }
 

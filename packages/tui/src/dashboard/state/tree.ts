@@ -136,9 +136,13 @@ function patched(
 const noVolumes: readonly VolumeItem[] = [];
 
 function nodeItem(key: string, node: Node, { parent, cluster }: Pick<NodeItem, 'parent' | 'cluster'>): NodeItem {
-  const children = node.volumes?.map(
-    (volume): VolumeItem => ({ kind: 'volume', key: `${key}/${volume.name}`, parent: key, cluster, volume }),
-  );
+  const children = node.volumes?.map((volume): VolumeItem => ({
+    kind: 'volume',
+    key: `${key}/${volume.name}`,
+    parent: key,
+    cluster,
+    volume,
+  }));
   return { kind: 'node', key, parent, cluster, node, children: children ?? noVolumes };
 }
 

@@ -228,13 +228,16 @@ test('long names keep their ends, many clouds are counted, and a long name can b
   assert.match(screenOf(send({ type: 'text', text: name, pasted: true })), new RegExp(`│ ${name} `));
 });
 
-test("a volume has a row under its node, on which no key acts on that node", () => {
+test('a volume has a row under its node, on which no key acts on that node', () => {
   const { send, lines } = dashboard();
   const news = fleet({ 3: 'running' });
   const volumes = [{ name: 'data', sizeGb: 50, type: 'ssd', state: 'attached', device: '/dev/vdb', paths: [] }];
   Object.assign(news.event.nodes[0].node, { volumes, outdated: ['image'] });
   const state = send(news, { type: 'resize', size: { columns: 44, rows: 14 } }, 'G');
-  assert.match(stripVTControlCharacters(drawScreen(state).join('\n')), /gpu003 +● running ≠.*\n.*› +data +attached +50 GB/);
+  assert.match(
+    stripVTControlCharacters(drawScreen(state).join('\n')),
+    /gpu003 +● running ≠.*\n.*› +data +attached +50 GB/,
+  );
   for (const { keys, danger } of bindings.filter(({ keys }) => !['n', 'V'].includes(keys[0]))) {
     if (danger === 'none' && keys[0] !== 'space') continue;
     const { overlay, steps, marks } = send(keys[0]);

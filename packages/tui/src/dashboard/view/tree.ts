@@ -92,7 +92,9 @@ export function treePane(state: State): Row[] {
   const rows = rowsOf(state);
   const longest = [
     ...poolsOf(state.tree).map(({ name, children }) => 7 + textWidth(children.at(-1)?.node.name ?? name)),
-    ...poolsOf(state.tree).flatMap(({ children }) => children.at(-1)?.node.volumes?.map(({ name }) => 8 + textWidth(name)) ?? []),
+    ...poolsOf(state.tree).flatMap(
+      ({ children }) => children.at(-1)?.node.volumes?.map(({ name }) => 8 + textWidth(name)) ?? [],
+    ),
     ...clustersOf(state.tree).map(({ cluster }) => 5 + cluster.length),
   ];
   const nameWidth = Math.min(

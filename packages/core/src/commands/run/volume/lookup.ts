@@ -1,16 +1,12 @@
-import type { Proposal } from '../../../apply/start.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { MusterError } from '../../../model/errors.ts';
-import type { Draft } from '../../../model/plan.ts';
-import { recordOf } from '../../../model/sighting.ts';
 import { suggest } from '../../../model/suggest.ts';
 import { parseTarget, selectOwn } from '../../../model/target.ts';
-import { hasMachine, type Node, nodesOf } from '../../../model/view.ts';
+import { hasMachine, type Node } from '../../../model/view.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import type { Session } from '../../../session.ts';
 import { type Depot, type Found, surveyVolumes } from '../../../watch/volumes.ts';
 import { findCluster } from '../../lookup.ts';
-import { propose, toProposal } from '../../propose.ts';
 
 export interface VolumeWord {
   cluster: string;
@@ -113,24 +109,4 @@ export function requireNode(cluster: Cluster, nodes: readonly Node[], word: stri
     'refused',
     `${cluster.name}/${node.name} is ${node.state}. A volume needs a node that is running or stopped.`,
   );
-}
-
-/** Plans under the lock of the thing's cluster. What has outlived its cluster is changed under that name, with no record. */
-export async function proposeFor(
-  session: Session,
-  { item, standing, cluster: name, cloud, account }: Found<Volume | Backup>,
-  command: string,
-  planner: (cluster: Cluster, nodes: Node[]) => Draft | Promise<Draft>,
-): Promise<Proposal> {
-  if (standing === 'own')
-    return propose(session, findCluster(session, name), command, ({ cluster, inventory }) =>
-      planner(cluster, nodesOf(cluster, inventory.machines)),
-    );
-  if (standing === 'foreign')
-    throw new MusterError(
-      'refused',
-      `${name}/${item.name} is of a cluster that is not in this store. Run \`muster adopt ${item.clusterId} --cloud ${cloud.name}\` first.`,
-    );
-  const former = recordOf({ id: item.clusterId, name, machines: [], networks: [] }, cloud, account, null);
-  return toProposal({ ...(await planner(former, [])), recordless: true }, command, null);
 }

@@ -1,0 +1,45 @@
+import { quote } from 'shlex';
+import { messageOf, MusterError } from '../model/errors.ts';
+import { nodesOf } from '../model/view.ts';
+import type { Volume } from '../model/volume.ts';
+import { type Berth, whereIs } from '../model/volume-steps.ts';
+import { census } from './census.ts';
+import type { Run } from './run.ts';
+
+// By its disk, so that a partition of it is found too.
+const unmounting = `for path; do
+  [ -b "$path" ] || continue
+  parts=$(lsblk -nrpo NAME "$path") || exit
+  for part in $parts; do
+    if findmnt -nS "$part" >/dev/null; then umount -A "$part" || exit; fi
+  done
+  exit 0
+done
+echo 'It shows no such disk, so it may be mounted under another name.' >&2
+exit 1`;
+
+export async function unmount(run: Run, { name, paths }: Volume, from: Berth): Promise<void> {
+  const failure = await asRoot(run, from, ['sh', '-c', unmounting, 'sh', ...paths]);
+  if (failure !== null)
+    throw new MusterError(
+      'conflict',
+      `${whereIs(from)} could not unmount ${name}: ${failure}\nEnd what uses it, or add --force.`,
+    );
+}
+
+export async function remount(run: Run, berth: Berth): Promise<void> {
+  const failure = await asRoot(run, berth, ['sh', '-c', 'udevadm settle 2>/dev/null; mount -a']);
+  if (failure !== null)
+    run.record({ type: 'warning', message: `${whereIs(berth)} could not mount it again: ${failure}` });
+}
+
+/** Returns why it failed, or null. A node that is not running has nothing mounted. */
+async function asRoot(run: Run, { machineId }: Berth, words: string[]): Promise<string | null> {
+  const nodes = nodesOf(run.cluster, await census(run));
+  const node = nodes.find(({ id, state }) => id === machineId && state === 'running');
+  if (!node) return null;
+  const command = `$([ "$(id -u)" = 0 ] || echo sudo -n) ${words.map(quote).join(' ')}`;
+  return run
+    .connect(nodes, async ({ reach }) => (await reach()).run(node, command, { signal: run.signal }))
+    .then(({ code, stderr }) => (code === 0 ? null : stderr.trim() || `it ended with ${code}.`), messageOf);
+}

@@ -1,0 +1,110 @@
+import { setMaxListeners } from 'node:events';
+import type { Clock } from '../model/clock.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { messageOf } from '../model/errors.ts';
+import type { Machine } from '../model/inventory.ts';
+import type { Entry, StampedEntry } from '../model/journal.ts';
+import type { Plan } from '../model/plan.ts';
+import { formatDuration } from '../model/wording.ts';
+import type { Provider } from '../providers/contract.ts';
+import type { DeployRequest } from '../providers/stacks.ts';
+import { type Connect, connector } from '../setup/connections.ts';
+import type { Store } from '../store/store.ts';
+import { DoubtingLister } from './empty-listing.ts';
+import { Lookout } from './lookout.ts';
+import { Pacer } from './pacer.ts';
+import type { Run } from './run.ts';
+import { type Launch, settleAll } from './settle.ts';
+import type { Halt } from './verdict.ts';
+
+const overtimeMs = 300_000;
+
+export interface Job {
+  plan: Plan;
+  cluster: Cluster;
+  provider: Provider;
+  store: Store;
+  clock: Clock;
+  history: readonly StampedEntry[];
+  record: (entry: Entry) => void;
+  newToken: () => string;
+  /** Resolves if the run must stop early. */
+  halted: Promise<Halt>;
+  /** Stands for the first listing. It was made under this operation's lock, or is as good as one that was. */
+  listing?: Machine[] | undefined;
+  request?: DeployRequest | undefined;
+  /** In place of SSH and the real schedulers. */
+  connect?: Connect;
+}
+
+type Signals = Pick<Run, 'signal' | 'lastSignal'>;
+
+/** `aftermath` gains what overtime has to say. */
+export function openRun(whole: Job, { signal, lastSignal }: Signals, aftermath: string[]): Run {
+  const { plan, halted: _, listing, ...job } = whole;
+  const { provider, clock } = job;
+  setMaxListeners(0, signal, lastSignal);
+  const lister = new DoubtingLister({ ...job, signal });
+  const calls: StampedEntry[] = [];
+  const record = (entry: Entry): void => {
+    job.record(entry);
+    lister.hear(entry);
+    if (['intent', 'outcome', 'settled'].includes(entry.type)) calls.push({ ...entry, at: clock.now() });
+  };
+  const lookout = new Lookout(() => lister.list(), provider.traits.pollMs, clock, signal);
+  if (listing) {
+    lister.beginWith(listing);
+    lookout.beginWith(listing);
+    provider.remember?.(job.cluster, listing);
+  }
+  let settling: Promise<void> | undefined;
+  const run: Run = {
+    ...job,
+    record,
+    lookout,
+    pacer: new Pacer(provider.traits, clock, signal),
+    settleEarlier: () => (settling ??= settleAll(run, (earlier) => isPlanned(earlier, plan))),
+    setbacks: new Map(),
+    awaited: new Map(),
+    epilogue: new Map(),
+    connect: job.connect ?? connector({ ...job, signal: lastSignal }),
+    signal,
+    lastSignal,
+    async overtime(work) {
+      const cluster = job.store.clusters.get(run.cluster.name);
+      const later = {
+        ...whole,
+        record,
+        cluster: cluster?.id === run.cluster.id ? cluster : run.cluster,
+        history: [...job.history, ...calls],
+        listing: undefined,
+      };
+      const outcome = await inOvertime(later, work);
+      if (outcome !== null) aftermath.push(outcome);
+    },
+  };
+  return run;
+}
+
+async function inOvertime(job: Job, work: Parameters<Run['overtime']>[0]): Promise<string | null> {
+  const over = new AbortController();
+  const deadline = job.clock.now() + overtimeMs;
+  const late = new Error(`That took over ${formatDuration(overtimeMs)}.`);
+  // No sleep on the clock, which a simulated one would end while a call is in flight.
+  const watch = setInterval(() => job.clock.now() >= deadline && over.abort(late), 100);
+  try {
+    return await work(openRun(job, { signal: over.signal, lastSignal: over.signal }, []));
+  } catch (error) {
+    return `Not everything could be put back. ${messageOf(over.signal.aborted ? late : error)}`;
+  } finally {
+    clearInterval(watch);
+    over.abort();
+  }
+}
+
+function isPlanned({ batch }: Launch, plan: Plan): boolean {
+  const planned = new Set(
+    plan.stages.flat().flatMap((step) => (step.kind === 'launch' && step.pool === batch.pool ? step.numbers : [])),
+  );
+  return batch.numbers.every((number) => planned.has(number));
+}

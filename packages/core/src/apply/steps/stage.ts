@@ -1,0 +1,64 @@
+import type { Step } from '../../model/plan.ts';
+import { allEnded } from '../abandon.ts';
+import type { Run } from '../run.ts';
+import type { Tally } from '../tally.ts';
+import { relabel, rename } from './edit.ts';
+import { discard, equip } from './equip.ts';
+import { backUp, dropBackup } from './backup.ts';
+import { launch } from './launch.ts';
+import { prepare, tearDown } from './network.ts';
+import { power } from './power.ts';
+import { remove } from './remove.ts';
+import { resize } from './resize.ts';
+import { setUp, wake } from './setup.ts';
+import { deploy, undeploy } from './stack.ts';
+import { retire, update } from './update.ts';
+import { changeVolume } from './volume.ts';
+
+/** Runs a stage's steps side by side. Each adds to `tallies` as it ends, even if another throws. */
+export async function runStage(run: Run, stage: readonly Step[], tallies: Tally[]): Promise<void> {
+  await allEnded(stage.map(async (step) => tallies.push(...[(await runStep(run, step)) ?? []].flat())));
+}
+
+function runStep(run: Run, step: Step): Promise<Tally | Tally[] | void> {
+  switch (step.kind) {
+    case 'prepare':
+      return prepare(run);
+    case 'launch':
+      return launch(run, step);
+    case 'power':
+      return power(run, step);
+    case 'remove':
+      return remove(run, step);
+    case 'tearDown':
+      return tearDown(run);
+    case 'resize':
+      return resize(run, step);
+    case 'rename':
+      return rename(run, step);
+    case 'relabel':
+      return relabel(run, step);
+    case 'update':
+      return update(run);
+    case 'retire':
+      return retire(run, step);
+    case 'volume':
+      return changeVolume(run, step);
+    case 'backUp':
+      return backUp(run, step);
+    case 'dropBackup':
+      return dropBackup(run, step);
+    case 'equip':
+      return equip(run, step);
+    case 'discard':
+      return discard(run, step);
+    case 'setup':
+      return setUp(run, step);
+    case 'wake':
+      return wake(run, step);
+    case 'deploy':
+      return deploy(run, step);
+    case 'undeploy':
+      return undeploy(run);
+  }
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { flag, gigabytes } from '../../../config/values.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
+import { planVolume } from '../../../plan/volume/alter.ts';
+import { unable } from '../../../plan/volume/holding.ts';
+import { isSamePlace } from '../../../providers/clouds.ts';
+import type { Session } from '../../../session.ts';
+import type { Depot } from '../../../watch/volumes.ts';
+import type { Handler, Input, Result } from '../../command.ts';
+import { valueOf } from '../../line.ts';
+import { findCluster } from '../../lookup.ts';
+import { tagEditsOf } from '../../tag-edits.ts';
+import { depotFor, parseVolume, requireBackup, requireNode, requireVolume, requireVolumeName } from './lookup.ts';
+import { offered, proposeFor, volumeLine } from './offer.ts';
+
+function requireFree({ volumes }: Depot, clusterId: string, cluster: string, name: string): void {
+  if (volumes.some(({ item }) => item.clusterId === clusterId && item.name === name))
+    throw new MusterError(
+      'usage',
+      `${cluster} has a volume named ${name} already. Rename one of the two with \`muster volume set\`.`,
+    );
+}
+
+interface Request {
+  change?: VolumeChange;
+  /** A node, perhaps with its cluster. Null detaches. */
+  node?: string | null | undefined;
+  restore?: string | undefined;
+}
+
+async function alter(
+  session: Session,
+  command: string,
+  input: Input,
+  { change = {}, node, restore }: Request,
+): Promise<Result> {
+  const word = parseVolume(input.args[0] ?? '');
+  const depot = await depotFor(session, word, restore !== undefined);
+  const found = requireVolume(depot, word);
+  const volume = found.item;
+  const volumes = await session.clouds.volumes(found.cloud);
+  const device = input.values.get('device') ?? null;
+
+  const [ownerName = word.cluster, nodeWord = node] = node?.includes('/') ? node.split('/', 2) : [];
+  const heir = typeof node === 'string' ? findCluster(session, ownerName) : null;
+  const takesOver = heir !== null && heir.id !== volume.clusterId;
+  if (
+    takesOver &&
+    (found.standing !== 'kept' || !isSamePlace(heir.cloud, found.cloud) || heir.account !== found.account)
+  ) {
+    const cause =
+      found.standing === 'kept'
+        ? `is on ${found.cloud.name}, and ${heir.name} is not`
+        : 'belongs to a cluster that still exists';
+    throw new MusterError('refused', `${word.cluster}/${volume.name} ${cause}, so ${heir.name} cannot take it over.`);
+  }
+  const owner = takesOver ? { id: heir.id, name: heir.name } : undefined;
+  if (owner || (change.name ?? volume.name) !== volume.name)
+    requireFree(depot, owner?.id ?? volume.clusterId, owner?.name ?? word.cluster, change.name ?? volume.name);
+  const { sizeGb, type, description, tags } = change;
+  await volumes.check(
+    { sizeGb, type, description, tags: tags && withTagEdits({}, tags), device: device ?? undefined },
+    volume,
+  );
+
+  const under = owner ? { ...found, standing: 'own' as const, cluster: owner.name } : found;
+  const proposal = proposeFor(session, under, volumeLine(command, input), (cluster, nodes) => {
+    if (restore !== undefined && volumes.traits.backups === 'none') throw unable(cluster, 'restore a volume');
+    const own = depot.backups.filter(({ item }) => item.volumeKey === volume.key);
+    const backup = restore === undefined ? undefined : requireBackup(own, restore);
+    if (backup && volumes.traits.restoresNewestOnly && own.some(({ item }) => item.createdAt > backup.createdAt))
+      throw unable(
+        cluster,
+        "restore any backup but a volume's newest. Remove the later ones, or use `muster volume create --from-backup`",
+      );
+    return planVolume(
+      { cluster, nodes, volume, traits: volumes.traits },
+      {
+        change: { ...change, owner },
+        restore: backup && { backup, token: randomUUID() },
+        to: typeof nodeWord === 'string' ? { node: requireNode(cluster, nodes, nodeWord), device } : nodeWord,
+        force: input.switches.has('force'),
+      },
+    );
+  });
+  return offered(await proposal);
+}
+
+export const attach: Handler = (session, input) => alter(session, 'volume attach', input, { node: input.args[1] });
+
+export const detach: Handler = (session, input) => alter(session, 'volume detach', input, { node: null });
+
+export const restore: Handler = (session, input) => alter(session, 'volume restore', input, { restore: input.args[1] });
+
+export const set: Handler = async (session, input) => {
+  const { values } = input;
+  const tags = tagEditsOf(input);
+  const change = {
+    sizeGb: valueOf(input, 'size', gigabytes),
+    type: values.get('type'),
+    readOnly: valueOf(input, 'read-only', flag),
+    name: values.get('name'),
+    description: values.get('description'),
+    tags: Object.keys(tags).length > 0 ? tags : undefined,
+  };
+  if (change.name !== undefined) requireVolumeName(change.name);
+  const request = { change, node: values.get('node'), restore: values.get('restore') };
+  if (keysOf(change).length === 0 && !request.node && !request.restore)
+    throw new MusterError('usage', 'Say what to change, such as --size 200. See `muster help volume set`.');
+  return alter(session, 'volume set', input, request);
+};

@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { gigabytes } from '../../../config/values.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { nodesOf } from '../../../model/view.ts';
+import { requireAwake, unable } from '../../../plan/volume/holding.ts';
+import { planCreate, planNothing } from '../../../plan/volume/life.ts';
+import { surveyVolumes } from '../../../watch/volumes.ts';
+import type { Handler } from '../../command.ts';
+import { valueOf } from '../../line.ts';
+import { findCluster } from '../../lookup.ts';
+import { propose } from '../../propose.ts';
+import { tagEditsOf } from '../../tag-edits.ts';
+import { parseVolume, requireBackup, requireNode, requireVolumeName } from './lookup.ts';
+import { offered, volumeLine } from './offer.ts';
+
+export const create: Handler = async (session, input) => {
+  const { args, values } = input;
+  const { cluster: owner, name } = parseVolume(args[0] ?? '');
+  requireVolumeName(name);
+  const [given, source, word] = [valueOf(input, 'size', gigabytes), values.get('from-backup'), values.get('node')];
+  if (given === undefined && source === undefined) throw new MusterError('usage', 'Say how large, as in --size 100.');
+  const cluster = findCluster(session, owner);
+  const volumes = await session.clouds.volumes(cluster.cloud);
+  if (source !== undefined && !volumes.traits.createsFromBackup)
+    throw unable(cluster, 'make a new volume from a backup');
+
+  const proposal = propose(session, cluster, volumeLine('volume create', input), async ({ inventory }) => {
+    const depot = await surveyVolumes(session, { cloud: cluster.cloud, backups: source !== undefined });
+    for (const { kind, message } of depot.errors) throw new MusterError(kind, message);
+    const backup = source === undefined ? null : requireBackup(depot.backups, source);
+    const sizeGb = given ?? backup?.sizeGb ?? 0;
+    if (backup && sizeGb < backup.sizeGb)
+      throw new MusterError(
+        'usage',
+        `The backup ${backup.name} holds ${backup.sizeGb} GB. Give a --size of at least that.`,
+      );
+    const wish = {
+      sizeGb,
+      type: values.get('type') ?? null,
+      description: values.get('description') ?? '',
+      tags: withTagEdits({}, tagEditsOf(input)),
+    };
+    const twin = depot.volumes.find(({ item }) => item.clusterId === cluster.id && item.name === name);
+    const isSame =
+      twin?.item.sizeGb === sizeGb &&
+      (wish.type ?? twin.item.type) === twin.item.type &&
+      (word ?? twin.node?.name) === twin.node?.name;
+    if (isSame && !backup) return planNothing(cluster, `${owner}/${name} exists already, with ${sizeGb} GB.`);
+    if (twin)
+      throw new MusterError(
+        'usage',
+        `${owner}/${name} exists, with ${twin.item.sizeGb} GB. Change it with \`muster volume set\`, or choose another name.`,
+      );
+
+    await volumes.check(wish);
+    const node = word === undefined ? null : requireNode(cluster, nodesOf(cluster, inventory.machines), word);
+    requireAwake({ cluster, traits: volumes.traits }, node ? [node] : []);
+    const zone = await volumes.zoneOf(cluster, node?.pool ?? cluster.template.pools[0]?.name ?? '');
+    const spec = {
+      ...wish,
+      zone: zone === null ? null : (node?.zone ?? zone),
+      scratch: false,
+      fromBackup: backup?.key ?? null,
+    };
+    return planCreate(cluster, { key: randomUUID(), name }, spec, { backup, node });
+  });
+  return offered(await proposal);
+};

@@ -1,0 +1,85 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../model/cluster.ts';
+import { formatNodes } from '../model/names.ts';
+import { launchDifferences } from '../model/outdated.ts';
+import type { Change } from '../model/plan.ts';
+import type { Pool, Template } from '../model/template.ts';
+import type { Node } from '../model/view.ts';
+import { declaredName, isOwnVolume, type Volume } from '../model/volume.ts';
+import { listed } from '../model/wording.ts';
+
+// What an edited template means, in words.
+
+type Value = string | number | string[] | null;
+
+export function describeEdits(before: Template, now: Template, retired: readonly string[]): Change[] {
+  const changes: Change[] = [];
+  const say = (subject: string, key: string, from: Value, to: Value): void => {
+    const spell = (value: Value): string =>
+      [value]
+        .flat()
+        .filter((part) => part !== null)
+        .join(', ') || '(none)';
+    if (!isDeepStrictEqual(from, to))
+      changes.push({ effect: 'change', subject, text: `${key}: ${spell(from)} -> ${spell(to)}` });
+  };
+  say('network', 'ssh_from', before.network.sshFrom, now.network.sshFrom);
+  for (const pool of now.pools) {
+    const old = before.pools.find(({ name }) => name === pool.name);
+    if (!old) {
+      changes.push({ effect: 'add', subject: pool.name, text: 'a new pool' });
+      continue;
+    }
+    if (retired.includes(pool.name)) continue;
+    say(pool.name, 'volumes', volumesOf(old), volumesOf(pool));
+    say(pool.name, 'size', old.sizes, pool.sizes);
+    for (const key of ['image', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
+    const rest = [
+      ...launchDifferences(old, pool).filter((key) => key !== 'image'),
+      ...(isDeepStrictEqual(old.vars, pool.vars) ? [] : ['vars']),
+    ];
+    if (rest.length > 0) changes.push({ effect: 'change', subject: pool.name, text: `new ${rest.join(', ')}` });
+  }
+  for (const { name } of before.pools)
+    if (retired.includes(name) || !now.pools.some((pool) => pool.name === name))
+      changes.push({ effect: 'remove', subject: name, text: 'the pool is taken out' });
+  return changes;
+}
+
+export function noteOutdated(cluster: string, nodes: readonly Node[]): string[] {
+  const groups = new Map<string, Node[]>();
+  for (const node of nodes) {
+    const keys = node.outdated.join(' and ');
+    if (keys) groups.set(keys, [...(groups.get(keys) ?? []), node]);
+  }
+  return [...groups].map(([keys, members]) => {
+    const cure =
+      keys === 'size'
+        ? `\`muster set ${cluster}/NODE --size SIZE\` or a rebuild`
+        : `a rebuild: \`muster rebuild ${cluster}/NODE\``;
+    return `Left as they are, and differing in ${keys}: ${formatNodes(members)}. That needs ${cure}.`;
+  });
+}
+
+function volumesOf({ volumes = [] }: Pool): string[] {
+  return volumes.map(({ name, sizeGb, type, mount, scratch }) =>
+    [name, `${sizeGb} GB`, type, mount && `on ${mount}`, scratch && 'scratch'].filter(Boolean).join(' '),
+  );
+}
+
+/** Growing a volume may take it off its node, so an update leaves that to be asked for. */
+export function noteSmallVolumes(cluster: Cluster, all: readonly Volume[]): string[] {
+  const sizes = new Map(all.filter((volume) => isOwnVolume(volume, cluster)).map(({ name, sizeGb }) => [name, sizeGb]));
+  return cluster.template.pools.flatMap(({ name: pool, volumes = [] }) =>
+    volumes.flatMap(({ name: suffix, sizeGb }) => {
+      const small = cluster.wanted
+        .flatMap((node) => (node.pool === pool ? [declaredName(node, suffix)] : []))
+        .filter((name) => (sizes.get(name) ?? sizeGb) < sizeGb);
+      return small.length > 0
+        ? [
+            `Left as they are, and smaller than ${sizeGb} GB: ${listed(small)}. Grow each as with \`muster volume set ${cluster.name}/${small[0]} --size ${sizeGb}\`.`,
+          ]
+        : [];
+    }),
+  );
+}
