@@ -64,9 +64,9 @@ const featureLabels: Record<Exclude<keyof Features, 'title'>, string> = {
 };
 
 function providerTable(): string {
-  const columns = providers.flatMap(({ name, simulated, features }) => {
+  const columns = providers.map(({ name, simulated, features }) => {
     const page = simulated ? 'config.md#the-demo-cloud' : `${name}.md`;
-    return features ? { head: `[${features.title}](${page})`, values: new Map(Object.entries(features)) } : [];
+    return { head: `[${features.title}](${page})`, values: new Map(Object.entries(features)) };
   });
   const cell = (value: unknown): string => (typeof value === 'string' ? value : value ? 'yes' : 'no');
   return table(

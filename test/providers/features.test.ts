@@ -8,8 +8,20 @@ import { root, Sandbox } from '../support/sandbox.ts';
 import { aPool, aTemplate, hastyClock } from './fixtures.ts';
 
 const { env, folder, home } = new Sandbox({ after });
-Object.assign(process.env, env, { ONE_AUTH: join(folder, 'one_auth') });
+Object.assign(process.env, env, {
+  ONE_AUTH: join(folder, 'one_auth'),
+  OS_CLIENT_CONFIG_FILE: join(folder, 'clouds.yaml'),
+});
 writeFileSync(process.env.ONE_AUTH!, 'nobody:dummy\n');
+const auth = {
+  auth_url: 'http://127.0.0.1:9/v3',
+  application_credential_id: 'nobody',
+  application_credential_secret: 'dummy',
+};
+writeFileSync(
+  process.env.OS_CLIENT_CONFIG_FILE!,
+  JSON.stringify({ clouds: { openstack: { auth_type: 'v3applicationcredential', auth } } }),
+);
 
 // Enough to open each provider, which makes no call.
 const examples = join(root, 'examples');
@@ -36,12 +48,12 @@ for (const definition of providers) {
         zones: ['1', 'eu-west-1a'].some((zone) => takes('zone', { zone })),
       },
       {
-        hostKeys: features?.hostKeys,
-        stacks: features?.stacks,
-        idempotentLaunch: features?.idempotentLaunch,
-        spot: features?.spot,
-        publicAddress: features?.publicAddress !== null,
-        zones: features?.zones !== null,
+        hostKeys: features.hostKeys,
+        stacks: features.stacks,
+        idempotentLaunch: features.idempotentLaunch,
+        spot: features.spot,
+        publicAddress: features.publicAddress !== null,
+        zones: features.zones !== null,
       },
     );
   });

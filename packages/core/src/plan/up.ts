@@ -63,7 +63,7 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
 function describeNetwork({ cloud, template }: Cluster): Change {
   const { network } = template;
   const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
-  const firewall = definitionOf(cloud.provider).features?.sshFrom ?? true;
+  const firewall = definitionOf(cloud.provider).features.sshFrom;
   const access = firewall ? describeFirewall(template, firewall) : describeExposure(template);
   return { effect: 'add', subject: 'network', text: `${where}, ${access}` };
 }

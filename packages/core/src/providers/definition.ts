@@ -8,7 +8,7 @@ export interface ProviderDefinition {
   name: string;
   /** Nothing that it shows is real, and every front end must say so. */
   simulated: boolean;
-  features?: Features;
+  features: Features;
   /** Its keys in a cloud and in a pool, built from `config/values.ts`. A key that may be left out is `.optional()`. */
   cloudKeys: Keys;
   poolKeys: Keys;
