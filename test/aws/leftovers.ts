@@ -31,6 +31,10 @@ export async function leftovers({ ec2, cloudformation }: Clients): Promise<strin
       'VolumeId',
     ),
     ids(
+      ec2.describeSnapshots({ Filters: [{ Name: 'tag-key', Values: ['muster:cluster'] }] }).then((r) => r.Snapshots),
+      'SnapshotId',
+    ),
+    ids(
       ec2.describeNetworkInterfaces().then((r) => r.NetworkInterfaces),
       'NetworkInterfaceId',
     ),

@@ -17,7 +17,7 @@ test('accepts what lies just within each limit', () => {
     image: 'ami-0123456789abcdef0',
     zone: 'us-west-2-lax-1a',
     userData: 'x'.repeat(16_384),
-    tags: { ...manyTags(44), ['k'.repeat(128)]: 'é'.repeat(256) },
+    tags: { ...manyTags(43), ['k'.repeat(128)]: 'é'.repeat(256) },
   });
   assert.deepEqual(objections([pool], ownNetwork({ sshFrom: manyRanges(59) })), []);
   assert.deepEqual(
@@ -41,7 +41,7 @@ const badPools: [Partial<Pool>, RegExp][] = [
   [{ tags: { Name: 'x' } }, /names each node itself/],
   [{ tags: { ['k'.repeat(129)]: '' } }, /1 to 128/],
   [{ tags: { k: 'v'.repeat(257) } }, /at most 256/],
-  [{ tags: manyTags(46) }, /room for 45/],
+  [{ tags: manyTags(45) }, /room for 44/],
 ];
 const badNetworks: [Network, RegExp][] = [
   [ownNetwork({ cidr: '10.0.0.0/8', subnet: '10.0.0.0/9' }), /^network.cidr: .*too large/],

@@ -10,6 +10,12 @@ export class Faults extends CallFaults {
   rollbacksFail = false;
   /** The templates of nested stacks, by URL. */
   readonly templates = new Map<string, string>();
+  /** How often EBS changes one volume. `clear` leaves it. */
+  mostVolumeChanges = 4;
+  /** While true, a changed volume never gets past `optimizing`. */
+  volumesKeepOptimizing = false;
+  /** While set, a change to a volume is taken, and then fails with these words. */
+  volumeChangeFailure: string | undefined;
   #stackFailure: { type: string; reason: string } | undefined;
 
   /** The next stack fails at its first resource of this type, and rolls back. */
@@ -21,6 +27,8 @@ export class Faults extends CallFaults {
     super.clear();
     this.stacksHeld = false;
     this.rollbacksFail = false;
+    this.volumesKeepOptimizing = false;
+    this.volumeChangeFailure = undefined;
     this.templates.clear();
     this.#stackFailure = undefined;
   }

@@ -20,7 +20,19 @@ export class Instances {
     if (call.action === 'RunInstances') return this.#run(call);
     if (call.action === 'DescribeInstances') return this.#describe(call);
     if (/^(Start|Stop|Reboot|Terminate)Instances$/.test(call.action)) return this.#change(call);
+    if (call.action === 'ModifyInstanceAttribute' && 'InstanceType.Value' in call.params) return this.#retype(call);
     return undefined;
+  }
+
+  /** moto changes the type of a running instance too. */
+  async #retype(call: Call): Promise<Reply> {
+    const { InstanceId, Version } = call.params;
+    const { body } = await this.#forward({
+      ...call,
+      params: { Action: 'DescribeInstances', Version, 'InstanceId.1': InstanceId },
+    });
+    if (body.includes('<name>stopped</name>')) return this.#forward(call);
+    return errorReply(call, 'IncorrectInstanceState', `The instance '${InstanceId}' is not in the 'stopped' state.`);
   }
 
   /** moto launches `MinCount`, and ignores the token. */
@@ -46,6 +58,10 @@ export class Instances {
       );
     }
     const reply = await this.#forward({ ...call, params: { ...call.params, MinCount: String(count) } });
+    const address = call.params['NetworkInterface.1.PrivateIpAddress'];
+    // moto breaks on an address that is taken.
+    if (address && reply.status === 500)
+      return errorReply(call, 'InvalidIPAddress.InUse', `Address ${address} is in use.`);
     if (reply.status !== 200) return reply;
     for (const type of caps) capacity.set(type, capacity.get(type)! - count);
     this.#launches.set(key, { params: call.params, reply });

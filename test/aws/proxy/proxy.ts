@@ -7,6 +7,7 @@ import { images } from '../images.ts';
 import { Faults } from './faults.ts';
 import { Instances } from './instances.ts';
 import { Stacks } from './stacks.ts';
+import { Volumes } from './volumes.ts';
 import { errorReply, forwardTo, jsonReply, readCall, type Call, type Forward, type Reply } from './wire.ts';
 
 /** Sees each call that is carried out, and may change its reply. `next` is the mended moto. */
@@ -19,6 +20,7 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
   const calls: (Call & { at: number; answeredAt?: number })[] = [];
   let instances = new Instances(forward, faults);
   let stacks = new Stacks(motoUrl, forward, faults);
+  let volumes = new Volumes(motoUrl, forward, faults);
 
   // moto is not safe for threads, and a mended call can be several of its calls.
   let queue: Promise<unknown> = Promise.resolve();
@@ -28,7 +30,7 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
     return result;
   }
   const mended: Forward = async (call) =>
-    instances.answer(call) ?? stacks.answer(call) ?? publicParameter(call) ?? forward(call);
+    instances.answer(call) ?? stacks.answer(call) ?? volumes.answer(call) ?? publicParameter(call) ?? forward(call);
   const carryOut = (call: Call) => inTurn(() => layer(call, mended));
 
   async function withFaults(call: Call, response: ServerResponse): Promise<Reply | undefined> {
@@ -74,6 +76,7 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
         calls.length = 0;
         instances = new Instances(forward, faults);
         stacks = new Stacks(motoUrl, forward, faults);
+        volumes = new Volumes(motoUrl, forward, faults);
       }),
     stop() {
       for (const server of servers) server.close().closeAllConnections();

@@ -65,6 +65,7 @@ export async function deleteResources(
   { ec2, cloudformation }: Clients,
   stackId: string,
   ids: Map<string, string>,
+  addedSubnets: string[],
 ): Promise<void> {
   for (const [, RouteTableId] of withPrefix(ids, 'rtb-')) {
     const { RouteTables } = await ec2.describeRouteTables({ RouteTableIds: [RouteTableId] });
@@ -86,5 +87,6 @@ export async function deleteResources(
       await ec2.detachInternetGateway({ InternetGatewayId, VpcId });
     await ec2.deleteInternetGateway({ InternetGatewayId });
   }
+  for (const SubnetId of addedSubnets) await ec2.deleteSubnet({ SubnetId });
   await cloudformation.deleteStack({ StackName: stackId });
 }

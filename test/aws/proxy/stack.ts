@@ -1,8 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Clients } from '../clients.ts';
 import { Chronicle, type Identity } from './chronicle.ts';
+import type { Faults } from './faults.ts';
 import { deleteResources, findPinned, type Resources } from './stack-resources.ts';
+import { bringAbout, resolved, touchedBy } from './stack-update.ts';
+import { Refused } from './user-stacks.ts';
 
 export interface StackFacts extends Identity {
+  body: string;
   outputs: object[];
   resources: Resources;
   ids: Map<string, string>;
@@ -13,6 +18,9 @@ export class Stack extends Chronicle<StackFacts> {
   readonly #clients: Clients;
   #standing: string[] = [];
   #emptied = false;
+  readonly #tokens = new Set<string>();
+  /** The subnets that updates made, of which moto's stack knows nothing. */
+  readonly #added: string[] = [];
 
   constructor(clients: Clients, facts: StackFacts, failure?: { type: string; reason: string }) {
     super(facts);
@@ -43,6 +51,44 @@ export class Stack extends Chronicle<StackFacts> {
     ];
   }
 
+  update({ TemplateBody: body, ClientRequestToken }: Record<string, string>, faults: Faults): object {
+    if (this.#tokens.has(ClientRequestToken)) throw new Refused('TokenAlreadyExistsException', 'The token is in use.');
+    if (!/^(CREATE|UPDATE|UPDATE_ROLLBACK)_COMPLETE$/.test(this.status))
+      throw new Error(`Stack:${this.facts.id} is in ${this.status} state and can not be updated.`);
+    const { Resources: resources, Outputs } = JSON.parse(body);
+    const { ids } = this.facts;
+    const touched = touchedBy(this.facts.resources, resources);
+    // A template's own metadata counts for nothing.
+    if (touched.length === 0 && isDeepStrictEqual(Outputs, JSON.parse(this.facts.body).Outputs))
+      throw new Error('No updates are to be performed.');
+    if (ClientRequestToken) this.#tokens.add(ClientRequestToken);
+    this.become('UPDATE_IN_PROGRESS', 'User Initiated');
+    for (const name of touched) {
+      const failure = faults.takeStackFailure(resources[name].Type);
+      if (!failure) continue;
+      this.record({ name, type: failure.type }, 'CREATE_FAILED', failure.reason);
+      this.steps = ['IN_PROGRESS', 'COMPLETE'].map((phase) => () => this.become(`UPDATE_ROLLBACK_${phase}`));
+      return { StackId: this.facts.id };
+    }
+    const carryOut = async () => {
+      for (const name of touched) {
+        const { Type: type, Properties } = resources[name];
+        const id = await bringAbout(this.#clients, type, resolved(Properties, ids), ids.get(name));
+        if (id) ids.set(name, id);
+        if (id?.startsWith('subnet-')) this.#added.push(id);
+        this.record({ name, type }, name in this.facts.resources ? 'UPDATE_COMPLETE' : 'CREATE_COMPLETE');
+      }
+      const outputs = Object.entries<any>(Outputs).map(([OutputKey, { Value }]) => ({
+        OutputKey,
+        OutputValue: resolved(Value, ids),
+      }));
+      Object.assign(this.facts, { body, resources, outputs });
+      this.become('UPDATE_COMPLETE_CLEANUP_IN_PROGRESS');
+    };
+    this.steps = [carryOut, () => this.become('UPDATE_COMPLETE')];
+    return { StackId: this.facts.id };
+  }
+
   delete(): void {
     if (/^DELETE_(IN_PROGRESS|COMPLETE)$/.test(this.status)) return;
     this.become('DELETE_IN_PROGRESS', 'User Initiated');
@@ -62,7 +108,10 @@ export class Stack extends Chronicle<StackFacts> {
   }
 
   describe(): object {
-    return { ...super.describe(), Outputs: { member: this.status === 'CREATE_COMPLETE' ? this.facts.outputs : [] } };
+    return {
+      ...super.describe(),
+      Outputs: { member: /^(CREATE_COMPLETE|UPDATE_)/.test(this.status) ? this.facts.outputs : [] },
+    };
   }
 
   #make(names: string[]): void {
@@ -71,7 +120,7 @@ export class Stack extends Chronicle<StackFacts> {
   }
 
   async #empty(): Promise<void> {
-    if (!this.#emptied) await deleteResources(this.#clients, this.facts.id, this.facts.ids);
+    if (!this.#emptied) await deleteResources(this.#clients, this.facts.id, this.facts.ids, this.#added);
     this.#emptied = true;
     for (const name of this.#standing.splice(0).toReversed()) {
       for (const status of ['DELETE_IN_PROGRESS', 'DELETE_COMPLETE']) this.#tell(name, status);

@@ -33,6 +33,10 @@ export class Stacks {
         ? replyTo(call, () => this.#page(call, 'StackEvents', stack.events.toReversed()))
         : noSuchStack(call);
     if (call.action === 'DeleteStack') return replyTo(call, () => this.#delete(call, stack));
+    if (stack instanceof Stack && call.action === 'GetTemplate')
+      return replyTo(call, () => ({ TemplateBody: stack.facts.body }));
+    if (stack instanceof Stack && call.action === 'UpdateStack')
+      return replyTo(call, () => stack.update(call.params, this.#faults));
     if (!(stack instanceof UserStack)) return undefined;
     return replyTo(call, () => this.#userCalls.answer(call, stack, (list, items) => this.#page(call, list, items)));
   }
@@ -78,7 +82,7 @@ export class Stacks {
     this.#stacks.push(
       new Stack(
         clients,
-        { id, name, region: call.region, tags, outputs, resources, ids },
+        { id, name, region: call.region, tags, outputs, resources, ids, body: TemplateBody },
         this.#faults.takeStackFailure(),
       ),
     );

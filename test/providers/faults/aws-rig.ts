@@ -30,6 +30,8 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
   lifetime.after(() => aws.stop());
   Object.assign(process.env, aws.env);
   const { ec2, cloudformation, faults } = aws;
+  // The suites change one volume more often than EBS allows in a day.
+  faults.mostVolumeChanges = Infinity;
   const types: FaultRig['types'] = ['c5.large', 'm5.large'];
 
   async function runInstance(SubnetId?: string): Promise<string> {
@@ -73,6 +75,22 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
       const Filters = [{ Name: `tag:${tagKeys.cluster}`, Values: [clusterId] }];
       const id = await runInstance((await ec2.describeSubnets({ Filters })).Subnets![0].SubnetId);
       return { id, remove: () => deleteMachine(id) };
+    },
+
+    async volumes() {
+      const { Volumes = [] } = await ec2.describeVolumes();
+      return Volumes.filter(({ Attachments }) => !/^\/dev\/(sda1|xvda)$/.test(Attachments?.[0]?.Device ?? '')).map(
+        (it) => ({
+          id: it.VolumeId!,
+          sizeGb: it.Size!,
+          machineId: it.Attachments?.[0]?.InstanceId ?? null,
+        }),
+      );
+    },
+    async sshFrom(clusterId) {
+      const Filters = [{ Name: `tag:${tagKeys.cluster}`, Values: [clusterId] }];
+      const [{ IpPermissions = [] }] = (await ec2.describeSecurityGroups({ Filters })).SecurityGroups!;
+      return IpPermissions.flatMap(({ IpRanges = [] }) => IpRanges.map(({ CidrIp }) => CidrIp!));
     },
 
     capCapacity: (machines) => faults.capCapacity(machines, types[0]),

@@ -19,7 +19,7 @@ interface Rule {
 const rules: Rule[] = [
   {
     codes:
-      /^(RequestLimitExceeded|RequestResourceCountExceeded|Throttling|ThrottlingException|RequestThrottled|TooManyRequestsException)$/,
+      /^(RequestLimitExceeded|RequestResourceCountExceeded|Throttling|ThrottlingException|RequestThrottled|TooManyRequestsException|SnapshotCreationPerVolumeRateExceeded)$/,
     kind: 'throttled',
     advice: 'Try again in a minute.',
   },
@@ -45,6 +45,16 @@ const rules: Rule[] = [
     advice: 'Ask for fewer nodes, or start a cluster with a larger subnet.',
   },
   {
+    codes: /^VolumeModificationRateExceeded$/,
+    kind: 'quota',
+    advice: 'EBS changes the size or type of a volume at most four times in 24 hours. Try again later.',
+  },
+  {
+    codes: /^AttachmentLimitExceeded$/,
+    kind: 'quota',
+    advice: 'Detach another volume from the node, or give the node a size that takes more.',
+  },
+  {
     codes: /LimitExceeded(Exception)?$|^MaxSpotInstanceCountExceeded$/,
     kind: 'quota',
     advice: 'Free what is not in use, or ask for more in the Service Quotas console.',
@@ -57,7 +67,7 @@ const rules: Rule[] = [
   },
   {
     codes:
-      /^(Incorrect\w*State|InvalidState|DependencyViolation|OperationNotPermitted|Idempotent\w+|AlreadyExistsException)$|\.InUse$/,
+      /^(Incorrect\w*State|InvalidState|DependencyViolation|OperationNotPermitted|Idempotent\w+|AlreadyExistsException|VolumeInUse)$|\.InUse$/,
     kind: 'conflict',
     advice: 'Look at it in the AWS console, then try again.',
   },
@@ -78,6 +88,16 @@ export function ruleFor(code: string): Rule | undefined {
 /** The code that AWS answered with. Undefined if no answer came. */
 export function awsCodeOf(error: unknown): string | undefined {
   return replySchema.safeParse(error).data?.name;
+}
+
+/** Lets a call fail with one of these codes, for a caller that goes on to look at how things stand. */
+export async function tolerating<T>(codes: RegExp, call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (codes.test(awsCodeOf(error) ?? '')) return undefined;
+    throw error;
+  }
 }
 
 /** Whether the request surely changed nothing: AWS turned it down, or no connection was ever made. */

@@ -3,6 +3,7 @@ import { suggest } from '../../model/suggest.ts';
 import type { Pool } from '../../model/template.ts';
 import { plural } from '../../model/wording.ts';
 import type { Findings } from '../findings.ts';
+import type { Place } from './details.ts';
 import type { Site } from './findings.ts';
 import { listRouteTables, listSecurityGroups, listSubnets } from './network-parts.ts';
 import type { Offerings } from './offerings.ts';
@@ -17,13 +18,14 @@ interface Candidate {
   wayOut: 'internet gateway' | 'other' | 'none';
 }
 
-/** Gives each pool one of the subnets that the template joins. */
+/** Gives each pool one of the subnets that the template joins. Those in `settled` have theirs already. */
 export async function siteExistingNetwork(
   session: Session,
   ids: string[],
   pools: readonly Pool[],
   offerings: Offerings,
   findings: Findings,
+  settled: readonly Place[] = [],
 ): Promise<Site | null> {
   const found = await listSubnets(session.ec2, [{ Name: 'subnet-id', Values: ids }]);
   const absent = ids.filter((id) => !found.some(({ SubnetId }) => SubnetId === id));
@@ -57,6 +59,10 @@ export async function siteExistingNetwork(
     .toSorted((a, b) => b.count - a.count)
     .flatMap((pool) => {
       const securityGroups = findGroups(pool, groups, vpc, findings);
+      const home = candidates.find(({ id }) =>
+        settled.some((place) => place.pool === pool.name && place.subnet === id),
+      );
+      if (home) return [{ pool: pool.name, subnet: home.id, zone: home.zone, securityGroups }];
       const subnet = chooseSubnet(pool, candidates, offerings, findings);
       if (!subnet) return [];
       subnet.freeAddresses -= pool.count;

@@ -91,6 +91,7 @@ function launchRequest(cluster: Cluster, batch: Batch, stack: Stack | undefined)
       {
         DeviceIndex: 0,
         SubnetId: subnet,
+        PrivateIpAddress: batch.own?.ip,
         Groups: [group, ...place.securityGroups],
         AssociatePublicIpAddress: pool.publicIp,
         DeleteOnTermination: true,
@@ -117,13 +118,17 @@ function launchRequest(cluster: Cluster, batch: Batch, stack: Stack | undefined)
 }
 
 /** One call's instances all get the same tags, so those of a larger batch bear their pool's name until `label`. */
-function batchTags(cluster: Cluster, pool: Pool, { numbers }: Batch): Record<string, string> {
+function batchTags(cluster: Cluster, pool: Pool, { numbers, own }: Batch): Record<string, string> {
   const only = numbers.length === 1 ? numbers[0] : undefined;
   return {
-    ...pool.tags,
+    ...(own?.tags ?? pool.tags),
+    ...(own?.name !== undefined && { [tagKeys.alias]: own.name }),
     ...clusterTags(cluster),
     [tagKeys.pool]: pool.name,
     [tagKeys.numbers]: formatRanges(numbers),
-    [tagKeys.name]: consoleName(cluster.name, only === undefined ? pool.name : nodeName(pool.name, only)),
+    [tagKeys.name]: consoleName(
+      cluster.name,
+      own?.name ?? (only === undefined ? pool.name : nodeName(pool.name, only)),
+    ),
   };
 }

@@ -45,9 +45,7 @@ export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: st
   const claim = (zone: string, side: Subnet['side'], addresses: number): string => {
     let lot = lots.find((other) => other.zone === zone && other.side === side);
     if (!lot) {
-      const ordinal = lots.filter((other) => other.side === side).length + 1;
-      const name = `${side === 'public' ? 'Public' : 'Private'}Subnet${ordinal}`;
-      lot = { name, zone, side, range: { ...main }, addresses: 0 };
+      lot = { name: nextSubnetName(lots, side), zone, side, range: { ...main }, addresses: 0 };
       lots.push(lot);
     }
     lot.addresses += addresses;
@@ -63,6 +61,10 @@ export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: st
   }
   if (!carve(lots.slice(1), rangeOf(network.cidr), main)) return null;
   return { subnets: lots.map(({ name, zone, side, range }) => ({ name, zone, side, cidr: formatCidr(range) })), homes };
+}
+
+export function nextSubnetName(others: readonly Pick<Subnet, 'side'>[], side: Subnet['side']): string {
+  return `${side === 'public' ? 'Public' : 'Private'}Subnet${others.filter((other) => other.side === side).length + 1}`;
 }
 
 /** Gives each lot as much as the main subnet has, or else as much as will fit, so that its pools can grow. */

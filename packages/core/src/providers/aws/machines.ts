@@ -26,35 +26,49 @@ const states: Record<InstanceStateName, MachineState> = {
 
 const mostFilterValues = 200;
 
-export function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
-  return describeMachines(session, cluster ? ownedBy(cluster) : [{ Name: 'tag-key', Values: [tagKeys.cluster] }]);
+export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+  const filters = cluster ? ownedBy(cluster) : [{ Name: 'tag-key', Values: [tagKeys.cluster] }];
+  return (await describeInstances(session, filters)).map(toMachine);
 }
 
 /** Finds instances whoever owns them. A filter passes over an unknown id, where a list of ids would fail the call. */
-export async function findMachines(session: Session, ids: string[]): Promise<Machine[]> {
-  const machines: Machine[] = [];
+export async function findInstances(session: Session, ids: readonly string[]): Promise<Instance[]> {
+  const instances: Instance[] = [];
   for (let start = 0; start < ids.length; start += mostFilterValues) {
-    machines.push(
-      ...(await describeMachines(session, [
+    instances.push(
+      ...(await describeInstances(session, [
         { Name: 'instance-id', Values: ids.slice(start, start + mostFilterValues) },
       ])),
     );
   }
-  return machines;
+  return instances;
 }
 
-async function describeMachines({ ec2: client }: Session, Filters: Filter[]): Promise<Machine[]> {
-  const machines = await collect(paginateDescribeInstances({ client, pageSize: 1000 }, { Filters }), (page) =>
-    page.Reservations?.flatMap(({ Instances = [] }) => Instances.map(toMachine)),
+export async function findMachines(session: Session, ids: string[]): Promise<Machine[]> {
+  return (await findInstances(session, ids)).map(toMachine);
+}
+
+/** Throws unless the instance is a node of that cluster, and not yet deleted. */
+export async function requireNode(session: Session, cluster: Cluster, id: string): Promise<Instance> {
+  const [instance] = await findInstances(session, [id]);
+  if (instance && instance.State?.Name !== 'terminated' && tagOf(instance.Tags, tagKeys.cluster) === cluster.id)
+    return instance;
+  throw new MusterError('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+}
+
+async function describeInstances({ ec2: client }: Session, Filters: Filter[]): Promise<Instance[]> {
+  const instances = await collect(paginateDescribeInstances({ client, pageSize: 1000 }, { Filters }), (page) =>
+    page.Reservations?.flatMap(({ Instances = [] }) => Instances),
   );
   // Pages are not one snapshot, and a machine that is listed twice would pass for its own double.
-  return [...new Map(machines.map((machine) => [machine.id, machine])).values()];
+  return [...new Map(instances.map((instance) => [instance.InstanceId, instance])).values()];
 }
 
-function toMachine(instance: Instance): Machine {
+export function toMachine(instance: Instance): Machine {
   const tag = (key: string): string => tagOf(instance.Tags, key) ?? '';
   const pool = printable(tag(tagKeys.pool));
   const number = (pool ? parseRanges(tag(tagKeys.numbers))?.[instance.AmiLaunchIndex ?? 0] : undefined) ?? 0;
+  const alias = printable(tag(tagKeys.alias)) || undefined;
   const state = (instance.State?.Name && states[instance.State.Name]) ?? 'unknown';
   const reason = instance.StateReason?.Message || instance.StateTransitionReason;
   // `LaunchTime` is that of the latest start. The first interface is attached once, and can never be detached.
@@ -65,6 +79,7 @@ function toMachine(instance: Instance): Machine {
     clusterName: tagOf(instance.Tags, tagKeys.clusterName),
     pool: pool || 'unknown',
     number,
+    ...(alias && { alias }),
     state,
     reason: reason && state !== 'pending' && state !== 'running' ? printable(reason) : null,
     type: instance.InstanceType ?? 'unknown',
@@ -73,7 +88,8 @@ function toMachine(instance: Instance): Machine {
     publicIp: instance.PublicIpAddress || null,
     createdAt: (attachment?.AttachTime ?? instance.LaunchTime)?.getTime() ?? 0,
     // A machine whose number is unreadable has no name to be given.
-    labelled: number === 0 || tag(tagKeys.name) === consoleName(tag(tagKeys.clusterName), nodeName(pool, number)),
+    labelled:
+      number === 0 || tag(tagKeys.name) === consoleName(tag(tagKeys.clusterName), alias ?? nodeName(pool, number)),
   };
 }
 
@@ -81,7 +97,10 @@ export async function label({ ec2 }: Session, cluster: Cluster, machine: Machine
   if (machine.clusterId !== cluster.id)
     throw new MusterError('invalid', `${machine.id} is not a node of ${cluster.name}, so it was left alone.`);
   // `labelled` goes by the machine's own tag, which keeps the old name if the cluster was adopted under a new one.
-  const name = consoleName(machine.clusterName ?? cluster.name, nodeName(machine.pool, machine.number));
+  const name = consoleName(
+    machine.clusterName ?? cluster.name,
+    machine.alias ?? nodeName(machine.pool, machine.number),
+  );
   try {
     await ec2.send(new CreateTagsCommand({ Resources: [machine.id], Tags: toTagList({ [tagKeys.name]: name }) }));
   } catch (error) {

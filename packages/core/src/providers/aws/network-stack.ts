@@ -16,7 +16,7 @@ export function stackName(cluster: Cluster): string {
 export function stateOf({ status }: Stack): NetworkStack['state'] {
   if (status === 'CREATE_IN_PROGRESS') return 'creating';
   if (status === 'DELETE_IN_PROGRESS') return 'deleting';
-  // Muster never updates a network. However someone else's update went, the network is still there.
+  // However an update went, the network is still there.
   return /^(CREATE_COMPLETE|UPDATE_|IMPORT_)/.test(status) ? 'ready' : 'failed';
 }
 

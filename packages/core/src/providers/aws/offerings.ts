@@ -2,6 +2,7 @@ import {
   DescribeAvailabilityZonesCommand,
   paginateDescribeInstanceTypeOfferings,
   paginateDescribeInstanceTypes,
+  type InstanceTypeInfo,
 } from '@aws-sdk/client-ec2';
 import type { Pool } from '../../model/template.ts';
 import { architectures, type Architecture } from './image-names.ts';
@@ -14,6 +15,7 @@ export interface Offerings {
   /** Sorted by name. A Local or Wavelength Zone is not `ordinary`, and is used only where a pool names it. */
   zones: { name: string; ordinary: boolean }[];
   /** Undefined for a type that the region lacks. */
+  infoOf(type: string): InstanceTypeInfo | undefined;
   architecturesOf(type: string): Architecture[] | undefined;
   /** The pool's types that the region has, but this zone does not. */
   lacking(pool: Pool, zone: string): string[];
@@ -32,8 +34,10 @@ export async function surveyOfferings({ ec2: client }: Session, pools: readonly 
       (page) => page.InstanceTypeOfferings,
     ),
   ]);
+  const infoOf = (type: string): InstanceTypeInfo | undefined =>
+    types.find(({ InstanceType }) => InstanceType === type);
   const architecturesOf = (type: string): Architecture[] | undefined => {
-    const info = types.find(({ InstanceType }) => InstanceType === type);
+    const info = infoOf(type);
     return info && architectures.filter((name) => info.ProcessorInfo?.SupportedArchitectures?.includes(name));
   };
   const lacking = (pool: Pool, zone: string): string[] =>
@@ -50,6 +54,7 @@ export async function surveyOfferings({ ec2: client }: Session, pools: readonly 
         ordinary: ZoneType === 'availability-zone',
       }))
       .toSorted((a, b) => a.name.localeCompare(b.name)),
+    infoOf,
     architecturesOf,
     lacking,
     serves: (pool, zone) => lacking(pool, zone).length < pool.sizes.length,

@@ -12,12 +12,7 @@ export function siteOwnNetwork(
   offerings: Offerings,
   { faults, notes }: Findings,
 ): Site | null {
-  for (const pool of pools.filter((other) => readPoolSettings(other).security_groups.length > 0)) {
-    faults.push(
-      `pools.${pool.name}.security_groups: A security group works only in its own VPC, and this cluster makes a new one. ` +
-        "Join the groups' network with network.existing, or remove the key.",
-    );
-  }
+  refuseForeignGroups(pools, faults);
   const zone = chooseZone(network, pools, offerings);
   if (zone === undefined) {
     faults.push("pools: No one zone offers every pool's size. Give the pools a zone each, or choose other sizes.");
@@ -34,10 +29,7 @@ export function siteOwnNetwork(
     .map((pool) => pool.name)
     .join(', ');
   if (needsNat(network, pools)) {
-    notes.push(
-      `Cost: a NAT gateway and its public address give ${inward} a way out. AWS bills them by the hour and the gigabyte ` +
-        'until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.',
-    );
+    notes.push(noteOnNat(inward));
   } else if (inward) {
     notes.push(noteOnNoWayOut(inward));
   }
@@ -63,4 +55,20 @@ function chooseZone(network: OwnNetwork, pools: readonly Pool[], offerings: Offe
     .filter(({ name, ordinary }) => ordinary && free.every((pool) => offerings.serves(pool, name)))
     .map(({ name }) => name)
     .toSorted((a, b) => lacks(a) - lacks(b) || Number(b === favoured) - Number(a === favoured))[0];
+}
+
+export function refuseForeignGroups(pools: readonly Pool[], faults: string[]): void {
+  for (const pool of pools.filter((other) => readPoolSettings(other).security_groups.length > 0)) {
+    faults.push(
+      `pools.${pool.name}.security_groups: A security group works only in its own VPC, and this cluster makes a new one. ` +
+        "Join the groups' network with network.existing, or remove the key.",
+    );
+  }
+}
+
+export function noteOnNat(inward: string): string {
+  return (
+    `Cost: a NAT gateway and its public address give ${inward} a way out. AWS bills them by the hour and the gigabyte ` +
+    'until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.'
+  );
 }

@@ -1,5 +1,7 @@
 import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
+import { toFault } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
+import { mayHaveVolumes } from '../../model/volume.ts';
 import type { Provider, ProviderContext } from '../contract.ts';
 import { explained } from '../explained.ts';
 import { Roll } from '../roll.ts';
@@ -34,9 +36,21 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     ...explained(session, calls, { roll, prepared: 'network and key', recalled: 'stack' }),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
-    remove: (cluster, ids) => changeMachines(session, roll, { cluster, ids, action: 'remove' }),
+    async remove(cluster, ids) {
+      try {
+        if (mayHaveVolumes(cluster)) {
+          const { spareVolumesOf } = await import('./volumes/attachment.ts');
+          await attempt('make sure that the volumes are kept', spareVolumesOf(session, cluster, ids));
+        }
+      } catch (error) {
+        return ids.map(() => ({ status: 'rejected', fault: toFault(error) }));
+      }
+      return changeMachines(session, roll, { cluster, ids, action: 'remove' });
+    },
     label: (cluster, machine) => attempt(`name ${machine.id}`, label(session, cluster, machine)),
     hostKeys: (_, id) => attempt(`read the console of ${id}`, hostKeys(session, id)),
+    editing: async () => (await import('./editing/capability.ts')).openEditing(session),
+    volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
     stacks: () => (stacks ??= import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session))),
   };
 }

@@ -12,7 +12,7 @@ import {
   type Tag,
 } from '@aws-sdk/client-ec2';
 import type { Cluster } from '../../model/cluster.ts';
-import { awsCodeOf } from './errors.ts';
+import { tolerating } from './errors.ts';
 import {
   listInternetGateways,
   listNatGateways,
@@ -27,7 +27,7 @@ import { ownedBy, tagKeys, tagOf } from './tags.ts';
 
 /**
  * A stack that was deleted by force, or told to retain a resource, leaves parts behind, and some are billed.
- * This deletes those that carry the cluster's tag, each before what it depends on.
+ * This deletes those that carry the cluster's tag, each before what it depends on. Volumes and snapshots are not among them.
  */
 export async function deleteRemains({ ec2, clock }: Session, cluster: Cluster, signal: AbortSignal): Promise<void> {
   const owned = ownedBy(cluster);
@@ -72,10 +72,6 @@ export async function deleteRemains({ ec2, clock }: Session, cluster: Cluster, s
 }
 
 /** A listing can still show what the stack has just deleted. */
-async function unlessGone(deletion: Promise<unknown>): Promise<void> {
-  try {
-    await deletion;
-  } catch (error) {
-    if (!/(NotFound|NotAttached)$/.test(awsCodeOf(error) ?? '')) throw error;
-  }
+function unlessGone(deletion: Promise<unknown>): Promise<unknown> {
+  return tolerating(/(NotFound|NotAttached)$/, deletion);
 }

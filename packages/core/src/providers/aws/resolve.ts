@@ -5,6 +5,7 @@ import type { Pool, Template } from '../../model/template.ts';
 import { findingsFrom, notesOnSsh, refusal, type Findings } from '../findings.ts';
 import type { Details } from './details.ts';
 import { siteExistingNetwork } from './existing-network.ts';
+import type { Site } from './findings.ts';
 import { architectures, type Architecture } from './image-names.ts';
 import { disksOf, faultOfImage, findImage } from './images.ts';
 import { listEveryType, surveyOfferings, type Offerings } from './offerings.ts';
@@ -13,21 +14,31 @@ import { review } from './review.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
 
+export type Siting = (
+  session: Session,
+  template: Template,
+  offerings: Offerings,
+  findings: Findings,
+) => Promise<Site | null>;
+
+const siteAfresh: Siting = async (session, { network, pools }, offerings, findings) =>
+  network.kind === 'own'
+    ? siteOwnNetwork(network, pools, offerings, findings)
+    : siteExistingNetwork(session, network.ids, pools, offerings, findings);
+
 export async function resolveTemplate(
   session: Session,
   template: Template,
+  siteOf: Siting = siteAfresh,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
-  const { network, pools } = template;
+  const { pools } = template;
   const findings = findingsFrom(review(template));
   if (findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
   const offerings = await surveyOfferings(session, pools);
   await checkTypes(session, pools, offerings, findings);
   const images = await findImages(session, pools, offerings, findings);
-  const site =
-    network.kind === 'own'
-      ? siteOwnNetwork(network, pools, offerings, findings)
-      : await siteExistingNetwork(session, network.ids, pools, offerings, findings);
+  const site = await siteOf(session, template, offerings, findings);
 
   const settled = pools.flatMap((pool) => {
     const place = site?.places.find((other) => other.pool === pool.name);
@@ -54,7 +65,7 @@ export async function resolveTemplate(
   return { resolution: { pools: resolved, details }, notes: [...findings.notes, ...warningsOf(template)] };
 }
 
-async function checkTypes(
+export async function checkTypes(
   session: Session,
   pools: readonly Pool[],
   offerings: Offerings,

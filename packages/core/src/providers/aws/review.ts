@@ -6,15 +6,15 @@ import { reviewTags, reviewUserData } from '../pool-limits.ts';
 import { namedImages } from './image-names.ts';
 import { explainNoRoom, favouredZone, largestPrefix, layOut, rangeOf, smallestPrefix } from './layout.ts';
 import { looksLikeType, typeOf } from './sizes.ts';
-import { tagKeys } from './tags.ts';
+import { faultOfTag } from './tags.ts';
 
 const mostUserDataBytes = 16_384;
-// Of EC2's 50, a node has five of Muster's.
-const mostUserTags = 45;
+// Of EC2's 50, a node has up to six of Muster's.
+export const mostUserTags = 44;
 // A security group holds 60 inbound rules, and one of them lets the nodes reach each other.
 const mostSshRanges = 59;
 // Of the other volume types, io1 and io2 need a figure for IOPS, and st1 and sc1 cannot be booted from.
-const largestDiskGb = new Map([
+export const largestDiskGb = new Map([
   ['gp3', 65_536],
   ['gp2', 16_384],
   ['standard', 1024],
@@ -67,7 +67,7 @@ function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<Obje
   }
 }
 
-function* reviewPool(pool: Pool): Iterable<Objection> {
+export function* reviewPool(pool: Pool): Iterable<Objection> {
   for (const size of pool.sizes.filter((text) => !looksLikeType(typeOf(text)))) {
     const meant = looksLikeType(size.toLowerCase()) ? size.toLowerCase() : nearest(size, genericSizes);
     const fix = meant
@@ -98,12 +98,4 @@ function* reviewDisk({ disk }: Pool): Iterable<Objection> {
   } else if (disk.sizeGb !== null && disk.sizeGb > largest) {
     yield { path: ['disk'], message: `A ${type} disk holds at most ${largest} GB. Choose a smaller size.` };
   }
-}
-
-function faultOfTag(key: string, value: string): string | null {
-  const reserved = /^(aws|muster):/i.exec(key);
-  if (reserved) return `Tags that start with ${reserved[0]} are reserved. Choose another name.`;
-  if (key === tagKeys.name) return 'Muster names each node itself. Remove this tag, or choose another name.';
-  if (key.trim() === '' || Array.from(key).length > 128) return "A tag's name has 1 to 128 characters. Choose another.";
-  return Array.from(value).length > 256 ? "A tag's value has at most 256 characters. Shorten it." : null;
 }

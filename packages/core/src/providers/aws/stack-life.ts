@@ -1,10 +1,19 @@
-import { CreateStackCommand, DeleteStackCommand, type CreateStackInput } from '@aws-sdk/client-cloudformation';
+import { randomUUID } from 'node:crypto';
+import {
+  CreateStackCommand,
+  DeleteStackCommand,
+  UpdateStackCommand,
+  type CreateStackInput,
+  type UpdateStackInput,
+} from '@aws-sdk/client-cloudformation';
 import type { NetworkWatch } from '../contract.ts';
 import { awsCodeOf } from './errors.ts';
 import type { Session } from './session.ts';
 import { StackEventReader, type Censor } from './stack-events.ts';
-import { describeStack, type Stack } from './stack-lookup.ts';
+import { describeStack, isComplaint, type Stack } from './stack-lookup.ts';
 import { atRest, waitForStack, type Ending } from './stack-wait.ts';
+
+export const noChanges = /didn't contain changes|No updates are to be performed/;
 
 /** Begins a stack, and returns its id. */
 export async function createStack(
@@ -22,6 +31,28 @@ export async function createStack(
     if (!made) throw error;
     return made.id;
   }
+}
+
+/** Updates the stack with that id, and waits. Null if there was nothing to change. */
+export async function updateStack(
+  session: Session,
+  input: UpdateStackInput & { StackName: string },
+  watch: NetworkWatch,
+  censor?: Censor,
+): Promise<Ending | null> {
+  const reader = new StackEventReader(session, input.StackName, censor);
+  await reader.skip(watch.signal);
+  watch.signal.throwIfAborted();
+  try {
+    // With no tags given, the stack keeps those that it has.
+    const request = { ...input, ClientRequestToken: `muster-${randomUUID()}` };
+    await session.cloudFormation.send(new UpdateStackCommand(request));
+  } catch (error) {
+    if (isComplaint(error, noChanges)) return null;
+    // This is how the SDK's retry ends when the first reply was lost.
+    if (awsCodeOf(error) !== 'TokenAlreadyExistsException') throw error;
+  }
+  return waitForStack(session, { stackId: input.StackName, reader, justStirred: true }, watch);
 }
 
 /** Deletes a stack, and waits. One whose export is in use goes back to the status that it had. */

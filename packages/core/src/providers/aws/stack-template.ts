@@ -18,6 +18,10 @@ const attachment = 'GatewayAttachment';
 
 /** The CloudFormation template of a cluster's network, as JSON. */
 export function stackTemplate(cluster: Cluster): string {
+  return withBlueprint(networkTemplate(cluster), cluster);
+}
+
+export function networkTemplate(cluster: Cluster): { Resources: Resources; Outputs: Record<string, unknown> } {
   const { network } = detailsOf(cluster);
   const subnets = network.kind === 'own' ? network.subnets : [];
   const template = {
@@ -34,7 +38,7 @@ export function stackTemplate(cluster: Cluster): string {
         : firewall(cluster, network.vpc),
     Outputs: Object.fromEntries(Object.entries(outputsOf(cluster, subnets)).map(([name, Value]) => [name, { Value }])),
   };
-  return withBlueprint(template, cluster);
+  return template;
 }
 
 /** Launches read the outputs that are named after resources. The others are for users' stacks to build on. */

@@ -1,6 +1,7 @@
 import type { Filter, Tag } from '@aws-sdk/client-ec2';
 import type { Cluster } from '../../model/cluster.ts';
 import { ownerTagKeys } from '../tags.ts';
+import { withoutOwnTags } from '../volume-tags.ts';
 
 export { clusterTags } from '../tags.ts';
 
@@ -20,6 +21,24 @@ export function toTagList(tags: Record<string, string>): { Key: string; Value: s
 
 export function tagOf(tags: readonly Tag[] | undefined, key: string): string | undefined {
   return tags?.find((tag) => tag.Key === key)?.Value;
+}
+
+/** Without those that AWS sets itself, and lets nobody else set. */
+export function fromTagList(tags: readonly Tag[] = []): Record<string, string> {
+  return Object.fromEntries(tags.flatMap(({ Key = '', Value = '' }) => (Key.startsWith('aws:') ? [] : [[Key, Value]])));
+}
+
+export function usersTags(tags: readonly Tag[] | undefined): Record<string, string> {
+  const { [tagKeys.name]: _, ...rest } = withoutOwnTags(fromTagList(tags));
+  return rest;
+}
+
+export function faultOfTag(key: string, value: string): string | null {
+  const reserved = /^(aws|muster):/i.exec(key);
+  if (reserved) return `Tags that start with ${reserved[0]} are reserved. Choose another name.`;
+  if (key === tagKeys.name) return 'Muster names each node itself. Remove this tag, or choose another name.';
+  if (key.trim() === '' || Array.from(key).length > 128) return "A tag's name has 1 to 128 characters. Choose another.";
+  return Array.from(value).length > 256 ? "A tag's value has at most 256 characters. Shorten it." : null;
 }
 
 export function ownedBy(cluster: Cluster): Filter[] {

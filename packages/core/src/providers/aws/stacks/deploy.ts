@@ -1,18 +1,14 @@
-import { randomUUID } from 'node:crypto';
-import { UpdateStackCommand } from '@aws-sdk/client-cloudformation';
 import { MusterError } from '../../../model/errors.ts';
 import type { NetworkWatch } from '../../contract.ts';
 import type { DeployRequest, StackRef } from '../../stacks.ts';
-import { awsCodeOf } from '../errors.ts';
 import type { Session } from '../session.ts';
 import { firstCause, StackEventReader, type Censor } from '../stack-events.ts';
-import { createStack, deleteStack } from '../stack-life.ts';
+import { createStack, deleteStack, updateStack } from '../stack-life.ts';
 import { isComplaint, type Stack } from '../stack-lookup.ts';
 import { atRest, waitForStack, type Ending } from '../stack-wait.ts';
 import { isStillborn, isStuck, notDeleted, notDeployed } from './dead-ends.ts';
 import { discreetEvents, discretionFor } from './discretion.ts';
 import { cloudName, findOwn, requireFreeName, stackTags } from './ownership.ts';
-import { noChanges } from './preview.ts';
 import { validate, type Submission } from './submission.ts';
 
 /** Work on one stack, with someone watching. */
@@ -68,19 +64,8 @@ async function update(
   { input }: Submission,
   censor: Censor,
 ): Promise<void> {
-  const reader = new StackEventReader(session, stack.id, censor);
-  await reader.skip(watch.signal);
-  watch.signal.throwIfAborted();
-  try {
-    // With no tags given, the stack keeps those that it has.
-    const request = { ...input, StackName: stack.id, ClientRequestToken: `muster-${randomUUID()}` };
-    await session.cloudFormation.send(new UpdateStackCommand(request));
-  } catch (error) {
-    if (isComplaint(error, noChanges)) return;
-    // This is how the SDK's retry ends when the first reply was lost.
-    if (awsCodeOf(error) !== 'TokenAlreadyExistsException') throw error;
-  }
-  requireSuccess(ref, await waitForStack(session, { stackId: stack.id, reader, justStirred: true }, watch));
+  const ending = await updateStack(session, { ...input, StackName: stack.id }, watch, censor);
+  if (ending) requireSuccess(ref, ending);
 }
 
 async function remove({ session, ref, watch }: Job, stack: Stack): Promise<void> {

@@ -10,6 +10,7 @@ import { MusterError } from '../../../model/errors.ts';
 import { printable } from '../../../model/wording.ts';
 import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../stacks.ts';
 import type { Session } from '../session.ts';
+import { noChanges } from '../stack-life.ts';
 import { stackType } from '../stack-events.ts';
 import type { Stack } from '../stack-lookup.ts';
 import { atRest, pauseBeforePoll } from '../stack-wait.ts';
@@ -18,8 +19,6 @@ import { deployedTemplate, isMasked } from './discretion.ts';
 import type { Listing } from './listing.ts';
 import { findOwn, requireFreeName } from './ownership.ts';
 import { resourcesOf, validate, type Submission } from './submission.ts';
-
-export const noChanges = /didn't contain changes|No updates are to be performed/;
 
 const longestWaitMs = 300_000;
 

@@ -1,0 +1,25 @@
+import { paginateDescribeNetworkInterfaces } from '@aws-sdk/client-ec2';
+import type { Cluster } from '../../../model/cluster.ts';
+import { addressInUse, requireInSubnet } from '../../addresses.ts';
+import { findStack } from '../network-stack.ts';
+import { collect } from '../pages.ts';
+import { subnetOfPool } from '../pool-subnet.ts';
+import type { Session } from '../session.ts';
+
+// The network's own address, its router, its DNS server and a spare.
+const reservedAddresses = 4;
+
+export async function checkAddress(session: Session, cluster: Cluster, pool: string, address: string): Promise<void> {
+  const { subnet, cidr } = await subnetOfPool(session, cluster, pool);
+  requireInSubnet(address, cidr, reservedAddresses);
+  const id = (await findStack(session, cluster))?.outputs[subnet] ?? subnet;
+  const Filters = [
+    { Name: 'subnet-id', Values: [id] },
+    { Name: 'addresses.private-ip-address', Values: [address] },
+  ];
+  const [holder] = await collect(
+    paginateDescribeNetworkInterfaces({ client: session.ec2 }, { Filters }),
+    (page) => page.NetworkInterfaces,
+  );
+  if (holder) throw addressInUse(address, holder.Attachment?.InstanceId ?? holder.NetworkInterfaceId ?? 'an interface');
+}

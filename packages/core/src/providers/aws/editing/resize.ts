@@ -1,0 +1,86 @@
+import { ModifyInstanceAttributeCommand, type Instance } from '@aws-sdk/client-ec2';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { nodeName } from '../../../model/names.ts';
+import type { Pool } from '../../../model/template.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { findingsFrom } from '../../findings.ts';
+import { pollUntil } from '../../poll.ts';
+import { findInstances, requireNode, toMachine } from '../machines.ts';
+import { surveyOfferings, type Offerings } from '../offerings.ts';
+import { subnetOfPool } from '../pool-subnet.ts';
+import { checkTypes } from '../resolve.ts';
+import { reviewPool } from '../review.ts';
+import type { Session } from '../session.ts';
+import { typeOf } from '../sizes.ts';
+import { traits } from '../traits.ts';
+
+interface Wish {
+  pool: string;
+  size: string;
+  ids: readonly string[];
+}
+
+export async function typeFor(session: Session, cluster: Cluster, { pool: name, size, ids }: Wish): Promise<string> {
+  const { zone } = await subnetOfPool(session, cluster, name);
+  const pool = cluster.template.pools.find((other) => other.name === name);
+  const usual = cluster.resolution.pools.find((other) => other.name === name)?.types[0];
+  if (!pool || !usual) throw new MusterError('invalid', `${cluster.name} has no pool named ${name}.`);
+  const [type, resized] = [typeOf(size), { ...pool, sizes: [size] }];
+  refuse([...reviewPool(resized)][0]?.message);
+
+  const [offerings, instances] = await Promise.all([
+    surveyOfferings(session, [{ ...pool, sizes: [size, usual] }]),
+    findInstances(session, ids),
+  ]);
+  const findings = findingsFrom([]);
+  await checkTypes(session, [resized], offerings, findings);
+  refuse(findings.faults[0]?.replace(/^\S+ /, ''));
+  if (!offerings.serves(resized, zone))
+    refuse(`${zone}, where ${name} is, does not offer ${type}. Choose another size.`);
+  if (pool.spot && offerings.infoOf(type)?.SupportedUsageClasses?.includes('spot') === false)
+    refuse(`${name} is a spot pool, and AWS offers no spot ${type}. Choose another size.`);
+  const [runs = [], needed] = [offerings.architecturesOf(type), offerings.architecturesOf(usual)];
+  if (needed && !needed.some((architecture) => runs.includes(architecture))) {
+    refuse(
+      `${type} cannot boot the ${needed.join(' or ')} image of ${name}. Another architecture needs a rebuild: ` +
+        "edit the pool's size and image, then run `muster up --update` and `muster rebuild`.",
+    );
+  }
+  for (const instance of instances.filter(({ InstanceType }) => InstanceType !== type)) {
+    const obstacle = obstacleTo(instance, pool, type, offerings);
+    const { alias, number } = toMachine(instance);
+    if (obstacle) {
+      refuse(
+        `${alias ?? nodeName(name, number)} ${obstacle}, so a new size needs a rebuild: ` +
+          "edit the pool's size, then run `muster up --update` and `muster rebuild`.",
+      );
+    }
+  }
+  return type;
+}
+
+function refuse(reason: string | undefined): void {
+  if (reason !== undefined) throw new MusterError('invalid', reason);
+}
+
+function obstacleTo(instance: Instance, pool: Pool, type: string, offerings: Offerings): string | null {
+  if (pool.spot || instance.InstanceLifecycle === 'spot') return 'is a spot node, which cannot be stopped';
+  if (!offerings.architecturesOf(type)?.some((architecture) => architecture === instance.Architecture))
+    return `runs ${instance.Architecture}, which ${type} does not`;
+  const needsEna = offerings.infoOf(type)?.NetworkInfo?.EnaSupport === 'required';
+  return needsEna && instance.EnaSupport === false ? `lacks the ENA network driver that ${type} needs` : null;
+}
+
+export async function resize(
+  session: Session,
+  cluster: Cluster,
+  { id, type }: { id: string; type: string },
+  { signal }: NetworkWatch,
+): Promise<void> {
+  const hasIt = async (): Promise<boolean> => (await requireNode(session, cluster, id)).InstanceType === type;
+  if (await hasIt()) return;
+  signal.throwIfAborted();
+  await session.ec2.send(new ModifyInstanceAttributeCommand({ InstanceId: id, InstanceType: { Value: type } }));
+  await pollUntil({ clock: session.clock, signal, awaited: `${id} to show ${type}`, limitMs: 5 * traits.lagMs }, hasIt);
+}

@@ -1,0 +1,81 @@
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Pool } from '../../../model/template.ts';
+import { noteOnNoWayOut, type Findings } from '../../findings.ts';
+import { detailsOf, type Place, type Subnet } from '../details.ts';
+import { siteExistingNetwork } from '../existing-network.ts';
+import type { Site } from '../findings.ts';
+import type { OwnNetwork } from '../layout.ts';
+import type { Offerings } from '../offerings.ts';
+import { noteOnNat, refuseForeignGroups } from '../own-network.ts';
+import type { Siting } from '../resolve.ts';
+import { addSubnets, type Need } from './more-subnets.ts';
+
+// A node keeps its address through a rebuild, and an address belongs to its subnet.
+const cannotMove = 'A pool cannot move to another subnet. Undo that edit, or give the pool a new name.';
+
+/** Leaves a cluster's pools where they are, and finds places for the new ones. */
+export function siteWithin(cluster: Cluster): Siting {
+  return async (session, { network, pools }, offerings, findings) => {
+    const { network: built, pools: settled } = detailsOf(cluster);
+    const site =
+      network.kind === 'existing'
+        ? await siteExistingNetwork(session, network.ids, pools, offerings, findings, settled)
+        : extend(network, pools, { subnets: built.kind === 'own' ? built.subnets : [], settled, offerings }, findings);
+    for (const { name, zone } of pools) {
+      const home = site?.places.find(({ pool }) => pool === name)?.zone;
+      if (zone !== null && home !== undefined && zone !== home)
+        findings.faults.push(`pools.${name}.zone: ${name} is in ${home}. ${cannotMove}`);
+    }
+    return site;
+  };
+}
+
+interface Ground {
+  subnets: Subnet[];
+  settled: Place[];
+  offerings: Offerings;
+}
+
+function extend(network: OwnNetwork, pools: readonly Pool[], ground: Ground, { faults, notes }: Findings): Site | null {
+  refuseForeignGroups(pools, faults);
+  const needs = pools.map((pool): Need & { pool: Pool; isNew: boolean } => {
+    const side = network.nat && !pool.publicIp ? 'private' : 'public';
+    const place = ground.settled.find((other) => other.pool === pool.name);
+    const home = ground.subnets.find(({ name }) => name === place?.subnet);
+    if (home && home.side !== side)
+      faults.push(`pools.${pool.name}.public_ip: ${pool.name} is in a ${home.side} subnet. ${cannotMove}`);
+    const zone = home?.zone ?? pool.zone ?? chooseZone(pool, side, ground);
+    return { pool, zone, side: home?.side ?? side, addresses: pool.count, isNew: !home };
+  });
+  const fresh = needs.filter(({ isNew }) => isNew);
+  const subnets = addSubnets(network.cidr, ground.subnets, fresh);
+  if (!subnets) {
+    faults.push(
+      `pools: ${network.cidr} has no room left for another subnet. Put ${fresh.map(({ pool }) => pool.name).join(', ')} where there is one ` +
+        `(${ground.subnets.map(({ side, zone }) => `${side} in ${zone}`).join(', ')}), or start another cluster with a smaller network.subnet.`,
+    );
+    return null;
+  }
+
+  const inward = fresh.flatMap(({ pool }) => (pool.publicIp ? [] : pool.name)).join(', ');
+  if (inward && !network.nat) notes.push(noteOnNoWayOut(inward));
+  else if (inward && ground.subnets.every(({ side }) => side === 'public')) notes.push(noteOnNat(inward));
+  if (fresh.some(({ zone }) => ground.subnets.every((subnet) => subnet.zone !== zone)))
+    notes.push('Cost: AWS bills the traffic between zones.');
+  return {
+    network: { kind: 'own', cidr: network.cidr, subnets },
+    places: needs.flatMap(({ pool, zone, side }) => {
+      const subnet = subnets.find((other) => other.zone === zone && other.side === side);
+      return subnet ? [{ pool: pool.name, subnet: subnet.name, zone, securityGroups: [] }] : [];
+    }),
+  };
+}
+
+/** One that offers the pool's size: if it can be, one that has a subnet for it, or else one that is in use. */
+function chooseZone(pool: Pool, side: Subnet['side'], { subnets, offerings }: Ground): string {
+  const zones = [
+    ...[...subnets.filter((subnet) => subnet.side === side), ...subnets].map(({ zone }) => zone),
+    ...offerings.zones.flatMap(({ name, ordinary }) => (ordinary ? name : [])),
+  ];
+  return zones.find((zone) => offerings.serves(pool, zone)) ?? zones[0] ?? '';
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
+import * as z from 'zod';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { packBlueprint } from '../../packed-blueprint.ts';
+import { withBlueprint } from '../blueprint.ts';
+import { findStack, stateOf } from '../network-stack.ts';
+import type { Session } from '../session.ts';
+import { diagnose, StackEventReader } from '../stack-events.ts';
+import { updateStack } from '../stack-life.ts';
+import { networkTemplate, securityGroupOutput } from '../stack-template.ts';
+import { atRest, waitForStack } from '../stack-wait.ts';
+
+const section = z.record(z.string(), z.unknown());
+const standingSchema = z.looseObject({
+  Resources: z.looseObject({ [securityGroupOutput]: z.looseObject({ Properties: section }) }),
+  Outputs: section,
+});
+type Standing = z.infer<typeof standingSchema>;
+
+export async function updateNetwork(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  watch.signal.throwIfAborted();
+  const stack = await findStack(session, cluster);
+  if (!stack || stateOf(stack) !== 'ready') {
+    throw new MusterError(
+      'conflict',
+      `The network of ${cluster.name} is ${stack ? `not ready (${stack.status})` : 'missing'}, so it cannot be updated. See \`muster ls ${cluster.name}\`.`,
+    );
+  }
+  const { id: StackName } = stack;
+  if (!atRest.test(stack.status))
+    await waitForStack(session, { stackId: StackName, reader: new StackEventReader(session, StackName) }, watch);
+  const { TemplateBody: body = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName }));
+  const TemplateBody = withBlueprint(amended(readStanding(body, stack.name), cluster), cluster);
+  const ending = await updateStack(session, { StackName, TemplateBody }, watch);
+  if (!ending || ending.status === 'UPDATE_COMPLETE') return;
+  const { kind, advice } = diagnose(ending.cause) ?? { kind: 'invalid', advice: 'Mend that, then try again.' };
+  throw new MusterError(
+    kind,
+    `The network of ${cluster.name} could not be updated (${ending.status}). ${ending.cause}. ${advice}`,
+  );
+}
+
+function readStanding(body: string, stackName: string): Standing {
+  try {
+    const { Metadata: _, ...standing } = standingSchema.parse(JSON.parse(body));
+    return standing;
+  } catch {
+    throw new MusterError(
+      'conflict',
+      `The template of the stack ${stackName} is no longer the one that Muster wrote, so it was left alone. Start another cluster.`,
+    );
+  }
+}
+
+/**
+ * What stands stays word for word, but for the rules for SSH, so that CloudFormation has nothing to replace or delete.
+ * A cluster that was adopted under a new name would otherwise get a new security group, for its description.
+ */
+function amended(standing: Standing, cluster: Cluster): object {
+  const { Resources, Outputs } = networkTemplate(cluster);
+  const group = standing.Resources[securityGroupOutput];
+  const { SecurityGroupIngress } = Resources[securityGroupOutput]?.Properties ?? {};
+  // A change to a template's own metadata is no update to CloudFormation. One to a resource's is, and disturbs nothing.
+  const Metadata = {
+    Blueprint: createHash('sha256')
+      .update(JSON.stringify(packBlueprint(cluster)))
+      .digest('hex'),
+  };
+  return {
+    ...standing,
+    Resources: {
+      ...Resources,
+      ...standing.Resources,
+      [securityGroupOutput]: { ...group, Metadata, Properties: { ...group.Properties, SecurityGroupIngress } },
+    },
+    Outputs: { ...Outputs, ...standing.Outputs },
+  };
+}

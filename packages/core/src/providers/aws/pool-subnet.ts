@@ -1,0 +1,26 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import { detailsOf } from './details.ts';
+import { listSubnets } from './network-parts.ts';
+import type { Session } from './session.ts';
+
+/** Where a pool's nodes are. `subnet` is a name in the stack or, in a network that was joined, an id. */
+export async function subnetOfPool(
+  { ec2 }: Session,
+  cluster: Cluster,
+  pool: string,
+): Promise<{ subnet: string; cidr: string; zone: string }> {
+  const { network, pools } = detailsOf(cluster);
+  const subnet = pools.find((place) => place.pool === pool)?.subnet;
+  if (subnet === undefined) throw new MusterError('invalid', `${cluster.name} has no pool named ${pool}.`);
+  const own = network.kind === 'own' && network.subnets.find(({ name }) => name === subnet);
+  if (own) return { subnet, cidr: own.cidr, zone: own.zone };
+  const [{ CidrBlock: cidr, AvailabilityZone: zone } = {}] = await listSubnets(ec2, [
+    { Name: 'subnet-id', Values: [subnet] },
+  ]);
+  if (cidr && zone) return { subnet, cidr, zone };
+  throw new MusterError(
+    'conflict',
+    `${subnet}, the subnet of ${cluster.name}/${pool}, no longer exists. Start another cluster.`,
+  );
+}

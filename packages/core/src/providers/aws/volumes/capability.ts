@@ -1,0 +1,37 @@
+import { untilAborted } from '../../abortable.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import type { Volumes } from '../../volumes.ts';
+import { subnetOfPool } from '../pool-subnet.ts';
+import type { Session } from '../session.ts';
+import { attach, detach } from './attachment.ts';
+import { change } from './change.ts';
+import { check } from './check.ts';
+import { create, remove, restore } from './life.ts';
+import { listVolumes } from './listing.ts';
+import { backUp, listBackups, removeBackup } from './snapshots.ts';
+import type { Job } from './job.ts';
+
+export function openVolumes(session: Session): Volumes {
+  const { attempt } = session;
+  const run = <T>(goal: string, watch: NetworkWatch, work: (job: Job) => Promise<T>): Promise<T> =>
+    untilAborted(watch, attempt(goal, work({ ...session, watch })));
+  const changes: Volumes['traits']['changes'] = ['sizeGb', 'type', 'name', 'description', 'tags', 'owner'];
+  return {
+    traits: { changes, online: changes, backups: 'free', createsFromBackup: true },
+    list: () => attempt('list the volumes', listVolumes(session)),
+    backups: () => attempt('list the backups', listBackups(session)),
+    check: async (wish, of) => check(wish, of),
+    zoneOf: async (cluster, pool) =>
+      (await attempt(`find the zone of ${pool}`, subnetOfPool(session, cluster, pool))).zone,
+    create: (cluster, volume, watch) => run(`make ${volume.name}`, watch, (job) => create(job, cluster, volume)),
+    attach: (volume, machineId, device, watch) =>
+      run(`attach ${volume.name}`, watch, (job) => attach(job, volume, machineId, device)),
+    detach: (volume, watch) => run(`detach ${volume.name}`, watch, (job) => detach(job, volume)),
+    change: (volume, wish, watch) => run(`change ${volume.name}`, watch, (job) => change(job, volume, wish)),
+    backUp: (volume, backup, watch) => run(`back up ${volume.name}`, watch, (job) => backUp(job, volume, backup)),
+    restore: (volume, backup, token, watch) =>
+      run(`restore ${volume.name}`, watch, (job) => restore(job, volume, backup, token)),
+    remove: (volume, watch) => run(`delete ${volume.name}`, watch, (job) => remove(job, volume)),
+    removeBackup: (backup, watch) => run(`delete ${backup.name}`, watch, (job) => removeBackup(job, backup)),
+  };
+}

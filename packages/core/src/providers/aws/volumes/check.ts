@@ -1,0 +1,43 @@
+import { MusterError } from '../../../model/errors.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import type { Volume } from '../../../model/volume.ts';
+import { printable } from '../../../model/wording.ts';
+import type { Volumes } from '../../volumes.ts';
+import { requireFitTags } from '../retag.ts';
+import { defaultDiskType, largestDiskGb } from '../review.ts';
+
+// io1 and io2 are left out, as they need a figure for IOPS.
+const sizes = new Map<string, [least: number, most: number]>([
+  ...[...largestDiskGb].map(([type, most]): [string, [number, number]] => [type, [1, most]]),
+  ['st1', [125, 16_384]],
+  ['sc1', [125, 16_384]],
+]);
+// Of EC2's 50, a restored volume has up to ten of Muster's.
+const mostUserTags = 40;
+
+const invalid = (message: string): MusterError => new MusterError('invalid', message);
+
+export function check(
+  { sizeGb, type, description = '', tags, device }: Parameters<Volumes['check']>[0],
+  of?: Volume,
+): void {
+  if (type && type !== of?.type && !sizes.has(type))
+    throw invalid(
+      `${printable(type)} is not a type of volume that Muster makes on AWS. Choose from: ${[...sizes.keys()].join(', ')}.`,
+    );
+  const [kind, size] = [type ?? of?.type ?? defaultDiskType, sizeGb ?? of?.sizeGb];
+  const [least, most] = sizes.get(kind) ?? [1, Infinity];
+  if (size !== undefined && (size < least || size > most))
+    throw invalid(`A volume of type ${kind} holds ${least} to ${most} GB, not ${size}. Choose another size or type.`);
+  if (of?.type === 'standard' && (kind !== of.type || size !== of.sizeGb))
+    throw invalid(
+      'EBS cannot change the size or type of a standard volume. Back it up, and create a new one from the backup.',
+    );
+  if (of && of.type !== 'standard' && kind === 'standard')
+    throw invalid('EBS cannot turn a volume into a standard one. Choose another type.');
+  if (Array.from(description).length > 256)
+    throw invalid('A description has at most 256 characters on AWS. Shorten it.');
+  if (tags) requireFitTags(withTagEdits(of?.tags ?? {}, tags), mostUserTags);
+  if (device !== undefined && !/^\/dev\/(sd[b-z]|xvd[b-z]|xvd[a-d][a-z])$/.test(device))
+    throw invalid(`${printable(device)} is not a device for a data volume on AWS. Choose from /dev/sdf to /dev/sdz.`);
+}
