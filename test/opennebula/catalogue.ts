@@ -1,9 +1,13 @@
+import { addDatastore } from './images.ts';
 import { addVnet } from './networks.ts';
-import { admin, headOf, type Image, listing, type Methods, type Thing, users, type World } from './world.ts';
+import { admin, headOf, listing, type Methods, type Thing, users, type World } from './world.ts';
 import { fields, templateXml } from './xml.ts';
 
 /** What an administrator has shared. */
 export function furnish(world: World): void {
+  addDatastore(world, 'system', 1);
+  addDatastore(world, 'default');
+  addDatastore(world, 'files', 2);
   const image = { uid: admin, template: { DEV_PREFIX: ['vd'] }, size: 3584, state: 1, persistent: false };
   world.images.add({ ...image, name: 'ubuntu-24.04' });
   world.images.add({ ...image, name: 'debian-13' });
@@ -34,36 +38,6 @@ export function furnish(world: World): void {
 const templateOf = (tag: string) => (thing: Thing) =>
   fields({ [tag]: headOf(thing) + fields({ REGTIME: 1, TEMPLATE: templateXml(thing.template) }) });
 
-function imageXml(image: Image): string {
-  const rest = fields({
-    TYPE: 0,
-    DISK_TYPE: 0,
-    PERSISTENT: +image.persistent,
-    REGTIME: 1,
-    MODTIME: 1,
-    SOURCE: '',
-    PATH: '',
-    FORMAT: 'qcow2',
-    FS: '',
-    SIZE: image.size,
-    STATE: image.state,
-    PREV_STATE: image.state,
-    RUNNING_VMS: 0,
-    CLONING_OPS: 0,
-    CLONING_ID: -1,
-    TARGET_SNAPSHOT: -1,
-    DATASTORE_ID: 1,
-    DATASTORE: 'default',
-    VMS: '',
-    CLONES: '',
-    APP_CLONES: '',
-    TEMPLATE: templateXml(image.template),
-    SNAPSHOTS: fields({ ALLOW_ORPHANS: 'NO', CURRENT_BASE: -1, NEXT_SNAPSHOT: 0 }),
-    BACKUP_INCREMENTS: '',
-  });
-  return fields({ IMAGE: headOf(image) + rest });
-}
-
 export const catalogueMethods: Methods = {
   'one.user.info': [
     'ib?',
@@ -78,5 +52,4 @@ export const catalogueMethods: Methods = {
   'one.template.info': ['ib?b?', (world, _, id) => templateOf('VMTEMPLATE')(world.templates.require(id))],
   'one.templatepool.info': listing('VMTEMPLATE', 'templates', templateOf('VMTEMPLATE')),
   'one.vntemplatepool.info': listing('VNTEMPLATE', 'vnetTemplates', templateOf('VNTEMPLATE')),
-  'one.imagepool.info': listing('IMAGE', 'images', imageXml),
 };

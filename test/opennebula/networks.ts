@@ -1,5 +1,15 @@
 import { formatAddress, parseCidr } from '../../packages/core/src/model/cidr.ts';
-import { Failure, headOf, listing, type Methods, requireManage, type Thing, type Vnet, type World } from './world.ts';
+import {
+  Failure,
+  type Group,
+  headOf,
+  listing,
+  type Methods,
+  requireManage,
+  updated,
+  type Vnet,
+  type World,
+} from './world.ts';
 import { fields, readTemplate, type Template, templateXml, type Vector } from './xml.ts';
 
 const [READY, LOCK_CREATE, LOCK_DELETE, DONE, ERROR] = [1, 2, 3, 4, 5];
@@ -22,7 +32,8 @@ export function addVnet(world: World, uid: number, name: string, { AR: [range], 
   });
 }
 
-export function advanceNetworks({ vnets }: World): void {
+export function advanceNetworks({ vnets, groups }: World): void {
+  for (const group of groups.values()) group.outdated?.shift();
   for (const vnet of vnets.values()) {
     vnet.state = vnet.ahead.shift() ?? vnet.state;
     if (vnet.state === DONE) vnets.delete(vnet.id);
@@ -33,9 +44,10 @@ export function lease(world: World, nic: Vector, vm: number): Vector {
   const vnet = world.vnets.require(Number(nic.NETWORK_ID));
   const own = nic.SECURITY_GROUPS?.split(',') ?? [];
   for (const id of own) world.groups.require(Number(id));
-  let index = 0;
-  while (vnet.leases.has(formatAddress(vnet.first + index))) index++;
-  if (index >= vnet.size || vnet.state !== READY)
+  const isTaken = (index: number) => vnet.leases.has(formatAddress(vnet.first + index));
+  let index = nic.IP ? parseCidr(`${nic.IP}/32`)!.first - vnet.first : 0;
+  if (!nic.IP) while (isTaken(index)) index++;
+  if (index < 0 || index >= vnet.size || isTaken(index) || vnet.state !== READY)
     throw new Failure(
       'ALLOCATE',
       `Error allocating a new virtual machine. Cannot get IP/MAC lease from virtual network ${vnet.id}.`,
@@ -81,8 +93,19 @@ function vnetXml(vnet: Vnet, withLeases: boolean): string {
   return fields({ VNET: headOf(vnet) + rest });
 }
 
-const groupXml = (group: Thing) =>
-  fields({ SECURITY_GROUP: headOf(group) + fields({ ...noVms, TEMPLATE: templateXml(group.template) }) });
+const idsXml = (ids: number[] = []) => ids.map((ID) => fields({ ID })).join('');
+
+function groupXml(group: Group): string {
+  const progress = { ...noVms, OUTDATED_VMS: idsXml(group.outdated), ERROR_VMS: idsXml(group.failed) };
+  return fields({ SECURITY_GROUP: headOf(group) + fields({ ...progress, TEMPLATE: templateXml(group.template) }) });
+}
+
+function membersOf({ vms }: World, group: number): number[] {
+  const isIn = ({ SECURITY_GROUPS }: Vector) => SECURITY_GROUPS.split(',').includes(String(group));
+  return [...vms.values()]
+    .filter(({ phase, template }) => phase[0] !== 6 && template.NIC?.some(isIn))
+    .map(({ id }) => id);
+}
 
 function faultOfRule({ PROTOCOL = '', RULE_TYPE = '', RANGE, IP, SIZE = '' }: Vector): string | null {
   if (!/^(TCP|UDP|ICMP|ICMPV6|IPSEC|ALL)$/i.test(PROTOCOL)) return 'Wrong PROTOCOL in rule.';
@@ -128,15 +151,24 @@ export const networkMethods: Methods = {
       return world.groups.add({ uid, name, template }).id;
     },
   ],
+  'one.secgroup.update': [
+    'isi',
+    (world, uid, id, text, way) => {
+      const group = world.groups.require(id);
+      requireManage(uid, group);
+      const template = updated(group.template, text, way);
+      const fault = template.RULE?.map(faultOfRule).find(Boolean);
+      if (fault) throw new Failure('INTERNAL', `Cannot update template. ${fault}`);
+      const outdated = membersOf(world, id);
+      Object.assign(group, { template, outdated, failed: world.takeDriverFailure() ? outdated.slice(0, 1) : [] });
+      return id;
+    },
+  ],
   'one.secgroup.delete': [
     'i',
     (world, uid, id) => {
       requireManage(uid, world.groups.require(id));
-      const nics = [...world.vms.values()].flatMap(({ phase, template }) =>
-        phase[0] === 6 ? [] : (template.NIC ?? []),
-      );
-      if (nics.some(({ SECURITY_GROUPS }) => SECURITY_GROUPS.split(',').includes(String(id))))
-        throw new Failure('ACTION', 'The security group has VMs using it');
+      if (membersOf(world, id).length > 0) throw new Failure('ACTION', 'The security group has VMs using it');
       world.groups.delete(id);
       return id;
     },

@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { CallFaults } from '../support/faults.ts';
 import { type Reply, startFaultyServer } from '../support/faulty-server.ts';
 import { catalogueMethods, furnish } from './catalogue.ts';
+import { diskMethods } from './disks.ts';
+import { advanceImages, imageMethods } from './images.ts';
 import { advanceNetworks, networkMethods } from './networks.ts';
 import { advanceVms, vmMethods } from './vms.ts';
 import { admin, codes, Failure, users, World } from './world.ts';
 import { type Argument, readCall, writeFault, writeReply } from './xml.ts';
 
-const methods = { ...catalogueMethods, ...networkMethods, ...vmMethods };
+const methods = { ...catalogueMethods, ...networkMethods, ...vmMethods, ...imageMethods, ...diskMethods };
 
 export interface Call {
   /** The method. For `one.vm.action` the action follows, as in `one.vm.action reboot`. */
@@ -37,6 +39,7 @@ export async function startOpenNebula() {
 
   function step(): void {
     advanceNetworks(world);
+    advanceImages(world);
     advanceVms(world);
   }
 
@@ -92,9 +95,12 @@ export async function startOpenNebula() {
     /** A call from the side, which meets no fault. */
     send: (uid: number, method: string, ...args: Argument[]) => methods[method][1](world, uid, ...args),
     leftovers: async () =>
-      Object.entries({ VM: vms(), VNET: [...world.vnets.values()], SECGROUP: [...world.groups.values()] }).flatMap(
-        ([kind, things]) => things.filter(({ uid }) => uid !== admin).map(({ id }) => `${kind} ${id}`),
-      ),
+      Object.entries({
+        VM: vms(),
+        VNET: [...world.vnets.values()],
+        SECGROUP: [...world.groups.values()],
+        IMAGE: [...world.images.values()],
+      }).flatMap(([kind, things]) => things.filter(({ uid }) => uid !== admin).map(({ id }) => `${kind} ${id}`)),
     reset() {
       faults.clear();
       world = new World(faults);

@@ -1,5 +1,6 @@
+import { letGo } from './disks.ts';
 import { lease, release } from './networks.ts';
-import { Failure, headOf, type Methods, type Phase, requireManage, type Vm, type World } from './world.ts';
+import { Failure, headOf, type Methods, type Phase, requireManage, updated, type Vm, type World } from './world.ts';
 import { fields, readTemplate, type Template, templateXml, type Vector } from './xml.ts';
 
 export const phases = {
@@ -19,8 +20,14 @@ export const phases = {
   SHUTDOWN_UNDEPLOY: [3, 29],
   EPILOG_UNDEPLOY: [3, 30],
   BOOT_FAILURE: [3, 36],
+  HOTPLUG: [3, 17],
+  HOTPLUG_PROLOG_POWEROFF: [3, 33],
+  HOTPLUG_EPILOG_POWEROFF: [3, 34],
+  DISK_RESIZE: [3, 62],
+  DISK_RESIZE_POWEROFF: [3, 63],
+  DISK_RESIZE_UNDEPLOYED: [3, 64],
 } satisfies Record<string, Phase>;
-type Word = keyof typeof phases;
+export type Word = keyof typeof phases;
 
 export const wordOf = ({ phase }: Vm) =>
   (Object.keys(phases) as Word[]).find((word) => phases[word].join() === phase.join());
@@ -48,8 +55,14 @@ const ways: Record<string, Partial<Record<Word, Word[]>>> = {
 };
 
 function enter(world: World, vm: Vm, [phase, ...ahead]: Phase[]): void {
+  const isCutShort = wordOf(vm) === 'CLEANUP_DELETE';
   Object.assign(vm, { phase, ahead });
-  if (wordOf(vm) === 'DONE') release(world, vm.id);
+  if (ahead.length > 0) return;
+  vm.onArrival?.();
+  delete vm.onArrival;
+  if (wordOf(vm) !== 'DONE') return;
+  release(world, vm.id);
+  for (const disk of vm.template.DISK ?? []) letGo(world, vm, disk, isCutShort);
 }
 
 /** One step of the scheduler and the drivers. */
@@ -113,6 +126,11 @@ export function allocate(
     world.vms.delete(vm.id);
     throw error;
   }
+  template.DISK &&= template.DISK.map((disk, index) => ({
+    ...disk,
+    DISK_ID: String(index),
+    TARGET: `vd${'abcd'[index]}`,
+  }));
   Object.assign(template, { TM_MAD_SYSTEM: ['ssh'], VMID: [vm.id] });
   return vm.id;
 }
@@ -139,7 +157,33 @@ function vmXml(vm: Vm): string {
   return fields({ VM: headOf(vm) + rest });
 }
 
+function managed(world: World, uid: number, id: number): Vm {
+  const vm = world.vms.require(id);
+  requireManage(uid, vm);
+  return vm;
+}
+
 export const vmMethods: Methods = {
+  'one.vm.rename': ['is', (world, uid, id, name) => Object.assign(managed(world, uid, id), { name }).id],
+  'one.vm.update': [
+    'isi',
+    (world, uid, id, text, way) => {
+      const vm = managed(world, uid, id);
+      vm.user = updated(vm.user, text, way);
+      return id;
+    },
+  ],
+  'one.vm.resize': [
+    'isb',
+    (world, uid, id, text) => {
+      const vm = managed(world, uid, id);
+      if (!['PENDING', 'HOLD', 'POWEROFF', 'UNDEPLOYED'].includes(wordOf(vm)!))
+        throw new Failure('ACTION', `Cannot resize a VM in state ${wordOf(vm)}`);
+      const wish = readTemplate(text);
+      for (const key of ['CPU', 'VCPU', 'MEMORY']) if (wish[key]) vm.template[key] = wish[key];
+      return id;
+    },
+  ],
   'one.vm.allocate': ['sb?', (world, uid, text, hold) => allocate(world, uid, readTemplate(text), hold)],
   'one.template.instantiate': [
     'isb?s?b?',
@@ -162,8 +206,7 @@ export const vmMethods: Methods = {
   'one.vm.action': [
     'si',
     (world, uid, action, id) => {
-      const vm = world.vms.require(id);
-      requireManage(uid, vm);
+      const vm = managed(world, uid, id);
       const way = ways[action]?.[wordOf(vm)!];
       if (!way)
         throw new Failure(

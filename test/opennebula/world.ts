@@ -1,5 +1,5 @@
 import type { CallFaults } from '../support/faults.ts';
-import { fields, type Template } from './xml.ts';
+import { fields, readTemplate, type Template } from './xml.ts';
 
 export const codes = {
   AUTHENTICATION: 0x100,
@@ -37,6 +37,13 @@ export interface Image extends Thing {
   size: number;
   state: number;
   persistent: boolean;
+  /** The states that it will pass through, one for each call. */
+  ahead?: number[];
+  datastore?: number;
+  /** What it was copied from. */
+  path?: string;
+  /** The VM that holds a persistent one. */
+  vm?: number;
 }
 
 export interface Vnet extends Thing {
@@ -56,6 +63,14 @@ export interface Vm extends Thing {
   phase: Phase;
   ahead: Phase[];
   stime: number;
+  /** Runs once it has passed through all that is ahead. */
+  onArrival?: () => void;
+}
+
+export interface Group extends Thing {
+  /** The VMs that its rules have yet to reach, one for each call, and those that they could not. */
+  outdated?: number[];
+  failed?: number[];
 }
 
 export class Pool<T extends Thing> extends Map<number, T> {
@@ -100,7 +115,8 @@ export class World {
   readonly images = new Pool<Image>('image');
   readonly vnets = new Pool<Vnet>('virtual network');
   readonly vnetTemplates = new Pool<Thing>('virtual network template');
-  readonly groups = new Pool<Thing>('security group', 100);
+  readonly groups = new Pool<Group>('security group', 100);
+  readonly datastores = new Pool<Thing & { type: number }>('datastore');
   readonly faults: CallFaults;
   /** The most VMs that a user may have. */
   quota = Infinity;
@@ -108,10 +124,23 @@ export class World {
   networkFailure: string | null = null;
   /** New VMs end in BOOT_FAILURE, with this message. */
   bootFailure: string | null = null;
+  /** The next work on an image, a disk or a VM's rules fails, with this message. */
+  driverFailure: string | null = null;
 
   constructor(faults: CallFaults) {
     this.faults = faults;
   }
+
+  takeDriverFailure(): string | null {
+    const failure = this.driverFailure;
+    this.driverFailure = null;
+    return failure;
+  }
+}
+
+/** `way` is 0 to replace, and 1 to merge. */
+export function updated(template: Template, text: string, way: number): Template {
+  return { ...(way === 1 && template), ...readTemplate(text) };
 }
 
 /** A method's argument types, as in `sib` for a string, an integer and a boolean, and what it does. */

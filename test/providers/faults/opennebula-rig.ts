@@ -54,6 +54,17 @@ export async function opennebulaRig(lifetime: Lifetime): Promise<FaultRig> {
         type: typeOf(vm),
       })),
     leftovers: one.leftovers,
+    volumes: async () =>
+      [...world.images.values()]
+        .filter(({ persistent }) => persistent)
+        .map(({ id, size, vm }) => {
+          const disk = world.vms.get(vm!)?.template.DISK.find(({ IMAGE_ID }) => IMAGE_ID === String(id));
+          return { id: String(id), sizeGb: Number(disk?.SIZE ?? size) / 1024, machineId: vm?.toString() ?? null };
+        }),
+    sshFrom: async (clusterId) =>
+      partOf(world.groups, clusterId)
+        .template.RULE.filter(({ RANGE }) => RANGE === '22')
+        .map(({ IP = '0.0.0.0', SIZE = 2 ** 32 }) => `${IP}/${32 - Math.log2(Number(SIZE))}`),
 
     addForeignMachine: async () => addVm(1),
     deleteMachine: (id) => act('terminate-hard', id),

@@ -11,7 +11,7 @@ export function* reviewUserData({ userData }: Pool, cloud: string, mostBytes: nu
 
 /** `most` is what Muster's own tags leave of the cloud's limit. */
 export function* reviewTags(
-  { tags }: Pool,
+  { tags }: Pick<Pool, 'tags'>,
   cloud: string,
   most: number,
   faultOf: (key: string, value: string, keys: string[]) => string | null,

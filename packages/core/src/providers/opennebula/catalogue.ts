@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { type Found, findOne } from '../find-one.ts';
 import type { Listing } from './pages.ts';
+import type { Session } from './session.ts';
 import { ownerShape } from './tags.ts';
-import { digits, element, integer, single, vectors } from './xml.ts';
+import { digits, element, idList, integer, single, vectors } from './xml.ts';
 
 const named = { ID: digits, NAME: z.string() };
 
-export const vmTemplateSchema = z.object({
+const vmTemplateSchema = z.object({
   ...named,
   TEMPLATE: element({ CPU: single, VCPU: single, MEMORY: single, AS_UID: single, DISK: vectors, CONTEXT: vectors }),
 });
@@ -16,6 +17,10 @@ export const vmTemplates: Listing<VmTemplate> = {
   tag: 'VMTEMPLATE',
   schema: vmTemplateSchema,
 };
+
+export async function readVmTemplate(session: Session, id: string): Promise<VmTemplate> {
+  return (await session.read(z.object({ VMTEMPLATE: vmTemplateSchema }), 'one.template.info', Number(id))).VMTEMPLATE;
+}
 
 const imageSchema = z.object({ ...named, STATE: integer, PERSISTENT: integer, SIZE: integer });
 export type Image = z.infer<typeof imageSchema>;
@@ -39,6 +44,9 @@ export const vnetTemplates: Listing<z.infer<typeof vnetTemplateSchema>> = {
 
 const groupSchema = z.object({
   ...named,
+  OUTDATED_VMS: idList,
+  UPDATING_VMS: idList,
+  ERROR_VMS: idList,
   TEMPLATE: element({ ...ownerShape, MUSTER_NETWORK: single, MUSTER_FORMAT: single, MUSTER_BLUEPRINT: single }),
 });
 export type Group = z.infer<typeof groupSchema>;

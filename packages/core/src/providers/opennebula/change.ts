@@ -1,7 +1,7 @@
 import type { Outcome } from '../contract.ts';
 import { hasStatus, outcomeOfError } from '../http/errors.ts';
 import { type Change, goals, outcomeIfGone, reject } from '../outcomes.ts';
-import { findVm, type Vm } from './machines.ts';
+import { belongsTo, findVm, type Vm } from './machines.ts';
 import type { Session } from './session.ts';
 import { meaningOf, vmStates } from './states.ts';
 import { traits } from './traits.ts';
@@ -22,7 +22,7 @@ export function changeNodes(session: Session, change: Change): Promise<Outcome[]
         return failed(change, outcomeOfError(error), 'rejected');
       }
       if (!vm || meaningOf(vm).state === 'gone') return outcomeIfGone(change.action, id);
-      if (vm.UID !== (await user).ID || vm.USER_TEMPLATE.MUSTER_CLUSTER !== change.cluster.id)
+      if (!belongsTo(vm, await user, change.cluster))
         return reject('invalid', `VM ${id} does not belong to ${change.cluster.name}, so it is left alone.`);
       return act(session, change, vm);
     }),
@@ -33,10 +33,16 @@ export function changeNodes(session: Session, change: Change): Promise<Outcome[]
 async function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined> {
   for (let looks = 1; ; looks++) {
     const vm = await findVm(session, id);
-    const isMoving = vm?.STATE === vmStates.active && ['pending', 'stopping'].includes(meaningOf(vm).state);
+    const isMoving = vm?.STATE === vmStates.active && isInTransit(vm);
     if (!isMoving || looks === mostLooks) return vm;
     await session.clock.sleep(traits.pollMs);
   }
+}
+
+/** It refuses, too, while a disk is being attached or grown, though the guest runs on. */
+function isInTransit(vm: Vm): boolean {
+  const { state, word } = meaningOf(vm);
+  return state === 'pending' || state === 'stopping' || (state === 'running' && word !== 'RUNNING');
 }
 
 async function act(session: Session, change: Change, vm: Vm): Promise<Outcome> {

@@ -1,19 +1,17 @@
-import * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError, toFault } from '../../model/errors.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import { printable } from '../../model/wording.ts';
 import type { Batch, Outcome } from '../contract.ts';
 import { outcomeOfError } from '../http/errors.ts';
-import { faultOfOwner, vmTemplateSchema } from './catalogue.ts';
+import { reject } from '../outcomes.ts';
+import { faultOfOwner, readVmTemplate } from './catalogue.ts';
 import { detailsOf } from './details.ts';
-import { listParts, stateOf } from './network.ts';
+import { requireNetworks } from './network.ts';
 import { awaitHosts } from './scheduling.ts';
 import type { Session } from './session.ts';
 import { type Mould, vmRequest } from './vm-request.ts';
 import { writeTemplate } from './xml.ts';
-
-const infoSchema = z.object({ VMTEMPLATE: vmTemplateSchema });
 
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   let mould: Mould;
@@ -44,17 +42,8 @@ async function mouldOf(session: Session, cluster: Cluster, batch: Batch): Promis
   const types = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.types ?? [];
   if (!pool || !source) throw new MusterError('invalid', `${cluster.name} has no pool named ${batch.pool}.`);
 
-  const { groups, vnets } = await listParts(session, cluster.id);
-  const [group] = groups;
-  const own = vnets.filter((vnet) => stateOf(vnet) === 'ready').map(({ ID }) => ID);
-  const networks = cluster.template.network.kind === 'own' ? own.slice(0, 1) : details.joined;
-  if (!group || networks.length === 0)
-    throw new MusterError('conflict', `The network of ${cluster.name} is missing. Make it again with \`muster up\`.`);
-
-  const base =
-    source.template === null
-      ? null
-      : (await session.read(infoSchema, 'one.template.info', Number(source.template))).VMTEMPLATE;
+  const { group, networks } = await requireNetworks(session, cluster);
+  const base = source.template === null ? null : await readVmTemplate(session, source.template);
   const fault = base && faultOfOwner(base);
   if (fault) throw new MusterError('invalid', printable(fault));
   return {
@@ -66,11 +55,12 @@ async function mouldOf(session: Session, cluster: Cluster, batch: Batch): Promis
     networks,
     publicNetwork: pool.publicIp ? details.publicNetwork : null,
     group: group.ID,
+    own: batch.own ?? {},
   };
 }
 
 async function create(session: Session, mould: Mould, number: number): Promise<Outcome> {
-  const name = consoleName(mould.cluster.name, nodeName(mould.pool.name, number));
+  const name = consoleName(mould.cluster.name, mould.own.name ?? nodeName(mould.pool.name, number));
   const [onHold, persistent] = [false, false];
   try {
     const request = writeTemplate({ NAME: name, ...vmRequest(mould, number) });
@@ -79,6 +69,10 @@ async function create(session: Session, mould: Mould, number: number): Promise<O
       : session.change('one.vm.allocate', request, onHold));
     return { status: 'accepted', id };
   } catch (error) {
-    return outcomeOfError(error);
+    const outcome = outcomeOfError(error);
+    // OpenNebula says of an address that is taken what it says of a network that is full.
+    const { ip } = mould.own;
+    const isTaken = ip !== undefined && outcome.status === 'rejected' && outcome.fault.kind === 'capacity';
+    return isTaken ? reject('conflict', `${ip} may be in use. ${outcome.fault.message}`) : outcome;
   }
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { printable } from '../../model/wording.ts';
 import { unlessMissing } from '../http/errors.ts';
@@ -8,6 +9,7 @@ import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
 import { meaningOf, vmStates } from './states.ts';
 import { ownerShape } from './tags.ts';
+import { currentUser } from './user.ts';
 import { digits, element, integer, single, vectors } from './xml.ts';
 
 const vmSchema = z.object({
@@ -16,11 +18,13 @@ const vmSchema = z.object({
   STATE: integer,
   LCM_STATE: integer,
   STIME: integer,
-  TEMPLATE: element({ VCPU: single, MEMORY: single, NIC: vectors }),
+  TEMPLATE: element({ VCPU: single, MEMORY: single, NIC: vectors, DISK: vectors }),
   USER_TEMPLATE: element({
     ...ownerShape,
     MUSTER_POOL: single,
     MUSTER_NUMBER: single,
+    MUSTER_NAME: single,
+    TAGS: vectors,
     MUSTER_PRIVATE_NETWORK: single,
     MUSTER_PUBLIC_NETWORK: single,
     ERROR: single,
@@ -34,8 +38,13 @@ const anyButDone = -1;
 const vms: Listing<Vm> = { method: 'one.vmpool.infoextended', tag: 'VM', schema: vmSchema, filters: [anyButDone] };
 const infoSchema = z.object({ VM: vmSchema });
 
+/** Whether or not Muster made them. */
+export function listOwnVms(session: Session): Promise<Vm[]> {
+  return listAll(session, vms, 'mine');
+}
+
 export async function listVms(session: Session, cluster?: Cluster): Promise<Vm[]> {
-  return (await listAll(session, vms, 'mine')).filter(({ USER_TEMPLATE: { MUSTER_CLUSTER: id } }) =>
+  return (await listOwnVms(session)).filter(({ USER_TEMPLATE: { MUSTER_CLUSTER: id } }) =>
     cluster ? id === cluster.id : id !== undefined,
   );
 }
@@ -44,6 +53,20 @@ export async function listVms(session: Session, cluster?: Cluster): Promise<Vm[]
 export async function findVm(session: Session, id: string): Promise<Vm | undefined> {
   if (!/^\d{1,9}$/.test(id)) return undefined;
   return (await unlessMissing(session.read(infoSchema, 'one.vm.info', Number(id))))?.VM;
+}
+
+export function belongsTo(vm: Vm, user: { ID: string }, cluster: Pick<Cluster, 'id'>): boolean {
+  return vm.UID === user.ID && vm.USER_TEMPLATE.MUSTER_CLUSTER === cluster.id;
+}
+
+export async function requireOwnVm(session: Session, cluster: Pick<Cluster, 'id' | 'name'>, id: string): Promise<Vm> {
+  const [user, vm] = await Promise.all([currentUser(session), findVm(session, id)]);
+  if (vm && belongsTo(vm, user, cluster)) return vm;
+  throw new MusterError('invalid', `VM ${id} does not belong to ${cluster.name}, so it is left alone.`);
+}
+
+export function typeOfVm({ TEMPLATE: { VCPU = '1', MEMORY = '0' } }: Vm): string {
+  return typeOf({ cpus: Number(VCPU), memoryMb: Number(MEMORY) });
 }
 
 export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
@@ -64,9 +87,10 @@ function machineOf(vm: Vm): Machine {
     clusterName: own.MUSTER_CLUSTER_NAME,
     pool: own.MUSTER_POOL ?? '',
     number: Number(/^\d{1,9}$/.exec(own.MUSTER_NUMBER ?? '')?.[0] ?? 0),
+    ...(own.MUSTER_NAME && { alias: printable(own.MUSTER_NAME) }),
     state: meaningOf(vm).state,
     reason: reasonOf(vm),
-    type: typeOf({ cpus: Number(hardware.VCPU ?? 1), memoryMb: Number(hardware.MEMORY ?? 0) }),
+    type: typeOfVm(vm),
     zone: null,
     privateIp: addressIn(own.MUSTER_PRIVATE_NETWORK),
     publicIp: addressIn(own.MUSTER_PUBLIC_NETWORK),

@@ -4,6 +4,7 @@ import { listed, printable } from '../../model/wording.ts';
 import { type Findings, notesOnSsh } from '../findings.ts';
 import { faultOfOwner, pick, type Vnet, vnets, vnetTemplates } from './catalogue.ts';
 import type { Details } from './details.ts';
+import { reservedAddresses } from './network-template.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 
@@ -13,6 +14,7 @@ export async function resolveNetworks(
   session: Session,
   template: Template,
   findings: Findings,
+  kept?: Details,
 ): Promise<Omit<Details, 'pools'>> {
   const { network, pools } = template;
   const { faults, notes } = findings;
@@ -22,9 +24,10 @@ export async function resolveNetworks(
     if (!found) faults.push(`${key}: ${fault}`);
     return found ? [found] : [];
   };
-  const joined = network.kind === 'existing' ? network.ids.flatMap((id) => choose('network.existing', id)) : [];
+  const joined =
+    network.kind === 'existing' ? (kept?.joined ?? network.ids).flatMap((id) => choose('network.existing', id)) : [];
 
-  const named = session.settings.public_network;
+  const named = kept?.publicNetwork ?? session.settings.public_network;
   const exposed = pools.filter(({ publicIp }) => publicIp);
   const outside = exposed.length > 0 && named !== undefined ? choose("the cloud's public_network", named) : [];
   for (const { name } of named === undefined ? exposed : [])
@@ -41,7 +44,9 @@ export async function resolveNetworks(
   } else notes.push(...notesOnSsh(template));
 
   return {
-    networkTemplate: network.kind === 'own' ? await chooseOwn(session, template, network.subnet, findings) : null,
+    networkTemplate:
+      kept?.networkTemplate ??
+      (network.kind === 'own' ? await chooseOwn(session, template, network.subnet, findings) : null),
     joined: joined.map(({ ID }) => ID),
     publicNetwork: outside[0]?.ID ?? null,
   };
@@ -69,7 +74,7 @@ async function chooseOwn(
   const { GATEWAY: gateway } = found.TEMPLATE;
   const [range, router] = [parseCidr(subnet), parseCidr(`${gateway}/32`)];
   const inside = pools.filter(({ publicIp }) => !publicIp).map(({ name }) => name);
-  if (range && router && !(contains(range, router) && router.first < range.first + 4))
+  if (range && router && !(contains(range, router) && router.first < range.first + reservedAddresses))
     faults.push(
       `network.subnet: The network template's gateway, ${gateway}, is not among the first four addresses of ${subnet}. Choose a subnet where it is.`,
     );

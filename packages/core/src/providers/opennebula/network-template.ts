@@ -6,6 +6,9 @@ import { detailsOf } from './details.ts';
 import { ownerAttributes } from './tags.ts';
 import type { Attributes, Vector } from './xml.ts';
 
+/** The first addresses of a subnet are left for a gateway and the like, as on other clouds. */
+export const reservedAddresses = 4;
+
 /** A user cannot have two groups or two networks of one name, so a call that is sent twice makes only one. */
 export function partName({ id, name }: Cluster): string {
   return `muster-${name}-${id.slice(0, 8)}`;
@@ -31,14 +34,13 @@ export function groupTemplate(cluster: Cluster): Attributes {
   };
 }
 
-/** The first four addresses are left for a gateway and the like, as on other clouds. */
 export function vnetTemplate(cluster: Cluster, subnet: string): Attributes {
   const range = rangeOf(subnet);
   return {
     ...ownerAttributes(cluster),
     NETWORK_ADDRESS: formatAddress(range.first),
     NETWORK_MASK: formatAddress(2 ** 32 - sizeOf(range)),
-    AR: { TYPE: 'IP4', IP: formatAddress(range.first + 4), SIZE: String(roomIn(range)) },
+    AR: { TYPE: 'IP4', IP: formatAddress(range.first + reservedAddresses), SIZE: String(roomIn(range)) },
   };
 }
 

@@ -38,6 +38,20 @@ export async function listParts(session: Session, clusterId?: string): Promise<P
   return { groups: allGroups.filter(isWanted), vnets: allVnets.filter(isWanted) };
 }
 
+/** The cluster's security group, and the ids of its nodes' networks. A private address is in the first. */
+export async function requireNetworks(
+  session: Session,
+  cluster: Cluster,
+): Promise<{ group: Group; networks: [string, ...string[]] }> {
+  const parts = await listParts(session, cluster.id);
+  const [group] = parts.groups;
+  const own = parts.vnets.filter((vnet) => stateOf(vnet) === 'ready').map(({ ID }) => ID);
+  const [first, ...others] = cluster.template.network.kind === 'own' ? own.slice(0, 1) : detailsOf(cluster).joined;
+  if (!group || first === undefined)
+    throw new MusterError('conflict', `The network of ${cluster.name} is missing. Make it again with \`muster up\`.`);
+  return { group, networks: [first, ...others] };
+}
+
 export function stateOf({ STATE }: Vnet): NetworkStack['state'] {
   return vnetStates[STATE] ?? 'creating';
 }

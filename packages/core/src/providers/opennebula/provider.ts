@@ -24,5 +24,7 @@ export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
+    editing: async () => (await import('./editing/editing.ts')).openEditing(session),
+    volumes: async () => (await import('./volumes/volumes.ts')).openVolumes(session),
   };
 }

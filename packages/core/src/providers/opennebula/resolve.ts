@@ -15,16 +15,18 @@ const usableImageStates = { ready: 1, used: 2 };
 
 type Complain = (key: string, message: string) => void;
 
+/** `kept` is of a cluster that exists, whose networks stay the ones that it has. */
 export async function resolveTemplate(
   session: Session,
   template: Template,
+  kept?: Details,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const findings = findingsFrom(review(template));
   const needsTemplates = template.pools.some((pool) => readPoolSettings(pool).template !== undefined);
   const [allImages, allTemplates, networks] = await Promise.all([
     listAll(session, images, 'anyone'),
     needsTemplates ? listAll(session, vmTemplates, 'anyone') : [],
-    resolveNetworks(session, template, findings),
+    resolveNetworks(session, template, findings, kept),
   ]);
   const resolved = template.pools.map((pool) => resolvePool(pool, allTemplates, allImages, findings));
   if (findings.faults.length > 0) throw refusal(template, session.endpoint, findings);

@@ -1,9 +1,11 @@
-import { genericSizes, type Pool, type Template } from '../../model/template.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Pool, Template } from '../../model/template.ts';
+import { printable } from '../../model/wording.ts';
 import type { Objection } from '../definition.ts';
 import { within } from '../findings.ts';
 import { reviewTags, reviewUserData } from '../pool-limits.ts';
 import { readPoolSettings } from './settings.ts';
-import { capacityOf, fromTemplate } from './sizes.ts';
+import { capacityOf, faultOfSize, fromTemplate } from './sizes.ts';
 
 // OpenNebula states no limits, but every listing carries all of this for every VM.
 const mostScriptBytes = 65_536;
@@ -29,10 +31,8 @@ function* reviewShape(pool: Pool): Iterable<Objection> {
   const message = 'This pool names no VM template to take it from. Add `template: NAME`.';
   if (unnamed && pool.sizes.includes(fromTemplate)) yield { path: ['size'], message };
   if (unnamed && pool.image === fromTemplate) yield { path: ['image'], message };
-  for (const size of pool.sizes.filter((text) => text !== fromTemplate && !capacityOf(text))) {
-    const fix = `Write ${genericSizes.join(', ')}, or virtual CPUs and megabytes, such as 4x8192.`;
-    yield { path: ['size'], message: `${size} is not a size. ${fix}` };
-  }
+  for (const size of pool.sizes.filter((text) => text !== fromTemplate && !capacityOf(text)))
+    yield { path: ['size'], message: faultOfSize(size) };
 }
 
 function* reviewUnsupported({ spot, zone, disk }: Pool): Iterable<Objection> {
@@ -57,8 +57,18 @@ export function faultOfTag(key: string, value: string, keys: string[]): string |
   const first = keys.find((other) => other.toUpperCase() === key.toUpperCase());
   if (first !== key) return `OpenNebula ignores case, so this is the tag ${first} again. Remove one.`;
   if (value.trim() === '') return 'OpenNebula drops an empty tag. Give it a value, or remove it.';
+  return faultOfText("A tag's value", value);
+}
+
+export function faultOfText(what: string, value: string): string | null {
   // OpenNebula stores each value in a CDATA section, unescaped.
   if (/\]\]>|[\p{Cc}\p{Cs}\uFFFE\uFFFF]/u.test(value))
-    return "A tag's value cannot hold ]]> or a control character. Remove it.";
-  return value.length > longestTag ? `A tag's value has at most ${longestTag} characters. Shorten it.` : null;
+    return `${what} cannot hold ]]> or a control character. Remove it.`;
+  return value.length > longestTag ? `${what} has at most ${longestTag} characters. Shorten it.` : null;
+}
+
+/** Of all the tags that a node or a volume is to have. */
+export function requireTags(tags: Record<string, string>): void {
+  const [objection] = reviewTags({ tags }, 'OpenNebula', mostTags, faultOfTag);
+  if (objection) throw new MusterError('invalid', printable(`${objection.path.join('.')}: ${objection.message}`));
 }

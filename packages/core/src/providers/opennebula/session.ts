@@ -15,9 +15,12 @@ type Argument = string | number | boolean;
 
 const replySchema = z.tuple([z.boolean(), z.union([z.string(), z.number()]), z.number()], z.unknown());
 
-/** Every call is a POST. Only reads and deletions do no more when they are sent twice. */
+/** Every call is a POST. Only reads, deletions and calls that state an end do no more when they are sent twice. */
 function isRepeatable(method: string, [first]: Argument[]): boolean {
-  return /\.(info|infoextended|delete)$/.test(method) || (method === 'one.vm.action' && first === 'terminate-hard');
+  return (
+    /\.(info|infoextended|delete|update|rename|resize)$/.test(method) ||
+    (method === 'one.vm.action' && first === 'terminate-hard')
+  );
 }
 
 export class Session {

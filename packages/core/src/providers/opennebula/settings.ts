@@ -15,6 +15,7 @@ export const cloudKeys: Keys = {
   ca_file: wholePath.optional(),
   network_template: text.optional(),
   public_network: text.optional(),
+  datastore: text.optional(),
   power_off: oneOf('a way to power off', powerOffWays).optional(),
   scheduling_timeout: duration.optional(),
 };
@@ -33,6 +34,7 @@ const cloudSettingsSchema = z.object({
   ca_file: z.string().optional(),
   network_template: z.string().optional(),
   public_network: z.string().optional(),
+  datastore: z.string().optional(),
   power_off: z.enum(powerOffWays).default('undeploy'),
   scheduling_timeout: z.number().default(300_000),
 });

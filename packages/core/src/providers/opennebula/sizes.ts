@@ -1,3 +1,4 @@
+import { genericSizes } from '../../model/template.ts';
 import { type Capacity, needsOf } from '../generic-sizes.ts';
 
 /** As a size or an image: whatever the pool's VM template has. */
@@ -7,6 +8,10 @@ export const fromTemplate = 'template';
 export function capacityOf(size: string): Capacity | undefined {
   const match = /^([1-9]\d{0,3})x([1-9]\d{1,7})$/.exec(size);
   return match ? { cpus: Number(match[1]), memoryMb: Number(match[2]) } : needsOf(size);
+}
+
+export function faultOfSize(size: string): string {
+  return `${size} is not a size. Write ${genericSizes.join(', ')}, or virtual CPUs and megabytes, such as 4x8192.`;
 }
 
 export function typeOf({ cpus, memoryMb }: Capacity): string {

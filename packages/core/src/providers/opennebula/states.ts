@@ -1,6 +1,6 @@
 import type { MachineState } from '../../model/inventory.ts';
 
-export const vmStates = { pending: 1, hold: 2, active: 3, poweroff: 8 } as const;
+export const vmStates = { pending: 1, hold: 2, active: 3, poweroff: 8, undeployed: 9 } as const;
 
 type Table = Partial<Record<MachineState, Record<string, number>>>;
 

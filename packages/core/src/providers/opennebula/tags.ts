@@ -7,3 +7,23 @@ export const ownerShape = { MUSTER_CLUSTER: single, MUSTER_CLUSTER_NAME: single 
 export function ownerAttributes({ id, name }: Cluster): Vector {
   return { MUSTER_CLUSTER: id, MUSTER_CLUSTER_NAME: name };
 }
+
+/** A user's tag begins with a letter, so none can be this. */
+const spellings = '_NAMES';
+
+/**
+ * The `TAGS` attribute, in which no tag can pass for one such as CPU. OpenNebula puts names in capitals, so they read
+ * in lower case unless they are spelled out. It also ignores an empty vector, which could then not replace a full one.
+ */
+export function tagVector(tags: Record<string, string>): Vector {
+  const names = Object.keys(tags);
+  const spelled = names.length === 0 ? ['-'] : names.filter((name) => name !== name.toLowerCase());
+  return spelled.length === 0 ? tags : { ...tags, [spellings]: spelled.join(' ') };
+}
+
+export function readTags([vector = {}]: Vector[]): Record<string, string> {
+  const { [spellings]: names = '', ...tags } = vector;
+  const spell = (key: string): string =>
+    names.split(' ').find((name) => name.toUpperCase() === key) ?? key.toLowerCase();
+  return Object.fromEntries(Object.entries(tags).map(([key, value]) => [spell(key), value]));
+}

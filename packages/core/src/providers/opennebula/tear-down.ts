@@ -1,20 +1,14 @@
-import * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import { listed } from '../../model/wording.ts';
 import type { NetworkWatch } from '../contract.ts';
 import { unlessMissing } from '../http/errors.ts';
 import type { Vnet } from './catalogue.ts';
+import { addressesOf } from './leases.ts';
 import { deleteVnet, listParts, reporter } from './network.ts';
 import type { Session } from './session.ts';
-import { element, repeated, vectors } from './xml.ts';
 
 const mostNamed = 10;
-const holders = { VM: 'VM', VNET: 'reservation', VROUTER: 'virtual router' };
-
-const leasesSchema = z.object({
-  VNET: element({ AR_POOL: element({ AR: repeated(element({ LEASES: element({ LEASE: vectors }) })) }) }),
-});
 
 /** The security group goes last, since it holds the blueprint. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
@@ -37,14 +31,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 
 /** OpenNebula would refuse too, but without saying what is in the way. */
 async function requireVacant(session: Session, cluster: Cluster, { ID }: Vnet): Promise<void> {
-  const reply = await unlessMissing(session.read(leasesSchema, 'one.vn.info', Number(ID)));
-  const leases = reply?.VNET.AR_POOL.AR.flatMap(({ LEASES }) => LEASES.LEASE) ?? [];
-  const names = leases.flatMap((lease) =>
-    Object.entries(holders).flatMap(([key, noun]) => {
-      if (lease[key] === undefined) return [];
-      return lease[key] === '-1' ? `a hold on ${lease.IP}` : `${noun} ${lease[key]}`;
-    }),
-  );
+  const names = (await addressesOf(session, ID)).leases.map(({ holder }) => holder);
   if (names.length === 0) return;
   const shown = [
     ...names.slice(0, mostNamed),

@@ -1,11 +1,12 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
+import type { Batch } from '../contract.ts';
 import type { VmTemplate } from './catalogue.ts';
 import { contextOf } from './context.ts';
 import { readPoolSettings } from './settings.ts';
 import { capacityOf } from './sizes.ts';
-import { ownerAttributes } from './tags.ts';
+import { ownerAttributes, tagVector } from './tags.ts';
 import type { Attributes, Vector } from './xml.ts';
 
 /** What the VMs of a batch share. */
@@ -20,25 +21,31 @@ export interface Mould {
   networks: string[];
   publicNetwork: string | null;
   group: string;
+  own: NonNullable<Batch['own']>;
 }
 
 /** Laid over a VM template, each attribute replaces all of its name there. */
 export function vmRequest(mould: Mould, number: number): Attributes {
-  const { cluster, pool, base, networks, publicNetwork, group } = mould;
+  const { cluster, pool, base, networks, publicNetwork, group, own } = mould;
+  const { name = nodeName(pool.name, number), ip, tags = pool.tags } = own;
   // A guest takes its default route from the first interface that has a gateway.
   const attached = publicNetwork === null || networks.includes(publicNetwork) ? networks : [publicNetwork, ...networks];
   return {
     ...ownerAttributes(cluster),
     MUSTER_POOL: pool.name,
     MUSTER_NUMBER: String(number),
+    MUSTER_NAME: own.name,
     MUSTER_PRIVATE_NETWORK: networks[0],
     MUSTER_PUBLIC_NETWORK: publicNetwork ?? 'none',
-    // In a vector of their own, no tag can pass for an attribute such as CPU.
-    TAGS: Object.keys(pool.tags).length > 0 ? pool.tags : undefined,
+    TAGS: Object.keys(tags).length > 0 ? tagVector(tags) : undefined,
     ...capacityAttributes(mould),
     DISK: disksOf(mould),
-    NIC: attached.map((id) => ({ NETWORK_ID: id, SECURITY_GROUPS: group })),
-    CONTEXT: contextOf(cluster, pool, nodeName(pool.name, number), base?.TEMPLATE.CONTEXT[0] ?? {}),
+    NIC: attached.map((id) => ({
+      NETWORK_ID: id,
+      SECURITY_GROUPS: group,
+      ...(ip && id === networks[0] && { IP: ip }),
+    })),
+    CONTEXT: contextOf(cluster, pool, name, base?.TEMPLATE.CONTEXT[0] ?? {}),
   };
 }
 

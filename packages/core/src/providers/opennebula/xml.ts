@@ -41,3 +41,7 @@ export const single: z.ZodType<string | undefined> = z.preprocess(
 export const vectors: z.ZodType<Vector[]> = repeated(z.record(z.string(), z.string()).catch({}));
 export const digits: z.ZodType<string> = z.string().regex(/^\d+$/);
 export const integer: z.ZodType<number> = digits.transform(Number);
+export const idList: z.ZodType<string[]> = element({ ID: repeated(digits) }).transform(({ ID }) => ID);
+
+/** The last argument of an `update`. A merge replaces only the attributes that it names. */
+export const updateWays = { replace: 0, merge: 1 } as const;

@@ -1,0 +1,29 @@
+import { formatAddress, parseCidr } from '../../../model/cidr.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { listed } from '../../../model/wording.ts';
+import { addressInUse, requireInSubnet } from '../../addresses.ts';
+import { type Addresses, addressesOf } from '../leases.ts';
+import { reservedAddresses } from '../network-template.ts';
+import { requireNetworks } from '../network.ts';
+import type { Session } from '../session.ts';
+
+export async function checkAddress(session: Session, cluster: Cluster, address: string): Promise<void> {
+  const { network } = cluster.template;
+  if (network.kind === 'own') requireInSubnet(address, network.subnet, reservedAddresses);
+  const [id] = (await requireNetworks(session, cluster)).networks;
+  const { ranges, leases } = await addressesOf(session, id);
+  requireInRanges(address, id, ranges);
+  const lease = leases.find((other) => other.address === address);
+  if (lease) throw addressInUse(address, lease.holder);
+}
+
+const numberOf = (address: string): number => parseCidr(`${address}/32`)?.first ?? Number.NaN;
+
+function requireInRanges(address: string, vnetId: string, ranges: Addresses['ranges']): void {
+  const spans = ranges.map(({ first, size }) => ({ first: numberOf(first), last: numberOf(first) + size - 1 }));
+  if (spans.some(({ first, last }) => numberOf(address) >= first && numberOf(address) <= last)) return;
+  const choices = spans.map(({ first, last }) => `${formatAddress(first)} to ${formatAddress(last)}`);
+  const fix = choices.length > 0 ? `It has ${listed(choices)}. Choose one of those.` : 'It has no IPv4 addresses.';
+  throw new MusterError('invalid', `${address} lies outside the virtual network ${vnetId}. ${fix}`);
+}

@@ -1,0 +1,21 @@
+import { untilAborted } from '../../abortable.ts';
+import type { Editing } from '../../editing.ts';
+import type { Session } from '../session.ts';
+import { checkAddress } from './address.ts';
+import { relabel, tagsOf } from './labels.ts';
+import { resize, typeFor } from './resize.ts';
+import { revise, update } from './update.ts';
+
+export function openEditing(session: Session): Editing {
+  const { attempt } = session;
+  return {
+    checkAddress: (cluster, _, address) => attempt(`check ${address}`, checkAddress(session, cluster, address)),
+    typeFor: async (cluster, pool, size) => typeFor(cluster, pool, size),
+    resize: (cluster, id, type) => attempt(`resize VM ${id}`, resize(session, cluster, id, type)),
+    tagsOf: (cluster, ids) => attempt('read the tags', tagsOf(session, cluster, ids)),
+    relabel: (cluster, id, labels) => attempt(`relabel VM ${id}`, relabel(session, cluster, id, labels)),
+    revise: (cluster, template) => attempt(`check ${template.name}`, revise(session, cluster, template)),
+    update: (cluster, watch) =>
+      untilAborted(watch, attempt(`update the security group of ${cluster.name}`, update(session, cluster, watch))),
+  };
+}

@@ -1,0 +1,63 @@
+import type { Cluster, Resolution } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import type { Pool, Template } from '../../../model/template.ts';
+import { listed } from '../../../model/wording.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { detailsOf } from '../details.ts';
+import { groupTemplate } from '../network-template.ts';
+import { reporter, requireNetworks } from '../network.ts';
+import { resolveTemplate } from '../resolve.ts';
+import type { Session } from '../session.ts';
+import { readPoolSettings } from '../settings.ts';
+import { fromTemplate } from '../sizes.ts';
+import { traits } from '../traits.ts';
+import { updateWays, writeTemplate } from '../xml.ts';
+
+const mostLooks = 60;
+
+export function revise(
+  session: Session,
+  cluster: Cluster,
+  template: Template,
+): Promise<{ resolution: Resolution; notes: string[] }> {
+  const pools = template.pools.map((pool) => byIds(cluster, pool));
+  return resolveTemplate(session, { ...template, pools }, detailsOf(cluster));
+}
+
+/** Nodes are launched from ids, so it is those that must still exist, whatever has their names by now. */
+function byIds(cluster: Cluster, pool: Pool): Pool {
+  const before = cluster.template.pools.find(({ name }) => name === pool.name);
+  const source = detailsOf(cluster).pools.find((other) => other.pool === pool.name);
+  if (!before || !source) return pool;
+  const shown = cluster.resolution.pools.find(({ name }) => name === pool.name)?.image;
+  const keepsBase = source.template !== null && readPoolSettings(pool).template === readPoolSettings(before).template;
+  return {
+    ...pool,
+    image: pool.image === shown ? (source.image ?? fromTemplate) : pool.image,
+    settings: keepsBase ? { ...pool.settings, template: source.template } : pool.settings,
+  };
+}
+
+/** OpenNebula takes the new rules to the group's VMs by itself, one after another. */
+export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const tell = reporter(session, cluster, watch);
+  const { ID } = (await requireNetworks(session, cluster)).group;
+  const { NAME: _, ...attributes } = groupTemplate(cluster);
+  tell('security group', 'UPDATING', 'working');
+  await session.change('one.secgroup.update', Number(ID), writeTemplate(attributes), updateWays.replace);
+  for (let idleLooks = 0, before = Infinity; ; idleLooks++) {
+    const { OUTDATED_VMS, UPDATING_VMS, ERROR_VMS } = (await requireNetworks(session, cluster)).group;
+    const due = [...OUTDATED_VMS, ...UPDATING_VMS];
+    if (due.length < before) idleLooks = 0;
+    before = due.length;
+    if (due.length === 0 || idleLooks >= mostLooks) {
+      const behind = [...ERROR_VMS, ...due].map((id) => `VM ${id}`);
+      if (behind.length === 0) return tell('security group', 'READY', 'done');
+      throw new MusterError(
+        'conflict',
+        `The new rules have not reached ${listed(behind)}, where the old ones still hold. See \`onesecgroup show ${ID}\`, and try again.`,
+      );
+    }
+    await session.clock.sleep(traits.pollMs, watch.signal);
+  }
+}

@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import type { Volume } from '../../../model/volume.ts';
+import { unlessMissing } from '../../http/errors.ts';
+import { findVm, type Vm } from '../machines.ts';
+import { listAll } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { tagVector } from '../tags.ts';
+import { currentUser } from '../user.ts';
+import { type Attributes, digits, element, idList, integer, single, type Vector, vectors } from '../xml.ts';
+
+export const imageStates = { ready: 1, disabled: 3, error: 5, cloned: 6, deleting: 7 } as const;
+
+const imageSchema = z.object({
+  ID: digits,
+  UID: digits,
+  NAME: z.string(),
+  STATE: integer,
+  PERSISTENT: integer,
+  SIZE: integer,
+  REGTIME: integer,
+  PATH: single,
+  DATASTORE: z.string(),
+  VMS: idList,
+  TEMPLATE: element({ MUSTER_VOLUME: vectors, TAGS: vectors, READONLY: single, ERROR: single }),
+});
+export type Datablock = z.infer<typeof imageSchema>;
+const infoSchema = z.object({ IMAGE: imageSchema });
+
+/** An image, the VM that holds it, if the user may see that, and the disk that it is there. */
+export interface Sighting {
+  image: Datablock;
+  vm: Vm | undefined;
+  disk: Vector | undefined;
+}
+
+export const marksOf = ({ TEMPLATE }: Datablock): Vector => TEMPLATE.MUSTER_VOLUME[0] ?? {};
+
+/** A clone that someone makes has the attributes of its source. Only its `PATH` tells it apart. */
+const isVolume = (image: Datablock): boolean => marksOf(image).KEY !== undefined && image.PATH === undefined;
+
+export async function listDatablocks(session: Session): Promise<Datablock[]> {
+  const all = await listAll(session, { method: 'one.imagepool.info', tag: 'IMAGE', schema: imageSchema }, 'mine');
+  return all.filter(isVolume);
+}
+
+export function sighting(image: Datablock, vm: Vm | undefined): Sighting {
+  return { image, vm, disk: vm?.TEMPLATE.DISK.find(({ IMAGE_ID }) => IMAGE_ID === image.ID) };
+}
+
+/** Undefined if it is gone. Throws for an image that is not this volume. */
+export async function sight(session: Session, { id, key }: Pick<Volume, 'id' | 'key'>): Promise<Sighting | undefined> {
+  const [user, reply] = await Promise.all([
+    currentUser(session),
+    unlessMissing(session.read(infoSchema, 'one.image.info', Number(id))),
+  ]);
+  if (!reply) return undefined;
+  const { IMAGE: image } = reply;
+  if (image.UID !== user.ID || !isVolume(image) || marksOf(image).KEY !== key)
+    throw new MusterError('invalid', `The image ${id} is not one of Muster's volumes, so it is left alone.`);
+  const [holder] = image.VMS;
+  return sighting(image, holder === undefined ? undefined : await findVm(session, holder));
+}
+
+export async function requireSight(session: Session, volume: Pick<Volume, 'id' | 'key' | 'name'>): Promise<Sighting> {
+  const seen = await sight(session, volume);
+  if (!seen) throw new MusterError('conflict', `The image ${volume.id} of ${volume.name} has been deleted.`);
+  return seen;
+}
+
+type Labelled = Pick<Volume, 'key' | 'name' | 'scratch' | 'description' | 'tags'>;
+
+/** A merge cannot empty an attribute, but it replaces a vector whole. So the description is in one. */
+export function labelAttributes(owner: Pick<Cluster, 'id' | 'name'>, volume: Labelled): Attributes {
+  const { key: KEY, name: NAME, description: DESCRIPTION, scratch, tags } = volume;
+  return {
+    MUSTER_VOLUME: {
+      KEY,
+      NAME,
+      CLUSTER: owner.id,
+      CLUSTER_NAME: owner.name,
+      SCRATCH: scratch ? 'YES' : 'NO',
+      ...(DESCRIPTION && { DESCRIPTION }),
+    },
+    TAGS: tagVector(tags),
+  };
+}
+
+/** A user cannot have two images of one name, so a call that is sent twice makes only one. */
+export function imageName(cluster: string, { name, key }: Pick<Volume, 'name' | 'key'>): string {
+  return `muster-${`${cluster}-${name}`.slice(0, 100)}-${key.slice(0, 8)}`;
+}
+
+/** A virtio disk shows its guest 20 characters of a serial number. */
+export function serialOf(key: string): string {
+  return key.replaceAll('-', '').slice(0, 20);
+}

@@ -1,0 +1,85 @@
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { remaining, type Volume } from '../../../model/volume.ts';
+import type { VolumeChange } from '../../../model/volume-steps.ts';
+import { printable } from '../../../model/wording.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { unlessMissing } from '../../http/errors.ts';
+import type { NewVolume } from '../../volumes.ts';
+import type { Session } from '../session.ts';
+import { updateWays, writeTemplate } from '../xml.ts';
+import { chooseDatastore } from './check.ts';
+import { grow, heldElsewhere } from './disks.ts';
+import { imageName, labelAttributes, listDatablocks, marksOf, requireSight, serialOf, sight } from './images.ts';
+import { volumeOf } from './listing.ts';
+import { pursue } from './pursue.ts';
+
+export async function create(
+  session: Session,
+  cluster: Cluster,
+  wish: NewVolume,
+  watch: NetworkWatch,
+): Promise<Volume> {
+  const { key, name } = wish;
+  let id = '';
+  let isNew = false;
+  const allocate = async (): Promise<void> => {
+    const request = writeTemplate({
+      NAME: imageName(cluster.name, wish),
+      TYPE: 'DATABLOCK',
+      PERSISTENT: 'YES',
+      SIZE: String(wish.sizeGb * 1024),
+      DEV_PREFIX: 'vd',
+      SERIAL: serialOf(key),
+      ...labelAttributes(cluster, wish),
+    });
+    id = await session.change('one.image.allocate', request, Number(await chooseDatastore(session, wish.type)));
+    isNew = true;
+  };
+  await pursue(session, watch, async () => {
+    id ||= (await listDatablocks(session)).find((image) => marksOf(image).KEY === key)?.ID ?? '';
+    if (!id) return { call: allocate, failure: `OpenNebula did not make ${name}.` };
+    return volumeOf(await requireSight(session, { id, key, name })).state === 'creating' ? 'busy' : 'done';
+  });
+  const seen = await requireSight(session, { id, key, name });
+  const volume = volumeOf(seen);
+  if (volume.state !== 'failed' && volume.state !== 'deleting') return volume;
+  // One from an earlier run may have been written to since. One from this call holds nothing, and would block a retry.
+  if (isNew) await remove(session, volume, watch);
+  const cause = (isNew ? seen.image.TEMPLATE.ERROR : volume.reason) ?? `It is ${volume.state}.`;
+  throw new MusterError('unavailable', printable(`OpenNebula could not make ${name}: ${cause}`));
+}
+
+export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: NetworkWatch): Promise<void> {
+  const now = volumeOf(await requireSight(session, volume));
+  const { sizeGb: _, type, ...labels } = remaining(now, wish);
+  if (type !== undefined) throw new MusterError('invalid', 'OpenNebula cannot move a volume to another datastore.');
+  // A disk takes this from its image as it is attached.
+  if (labels.readOnly !== undefined && now.machineId !== null) throw heldElsewhere(now);
+  if (Object.keys(labels).length > 0) {
+    const { name = now.name, description = now.description, readOnly, tags = {} } = labels;
+    const { owner = { id: now.clusterId, name: now.clusterName } } = labels;
+    const next = { ...now, name, description, tags: withTagEdits(now.tags, tags) };
+    if (labels.name ?? labels.owner)
+      await session.change('one.image.rename', Number(now.id), imageName(owner.name, next));
+    const access = readOnly === undefined ? {} : { READONLY: readOnly ? 'YES' : 'NO' };
+    const request = writeTemplate({ ...labelAttributes(owner, next), ...access });
+    await session.change('one.image.update', Number(now.id), request, updateWays.merge);
+  }
+  if (wish.sizeGb !== undefined) await grow(session, volume, wish.sizeGb, watch);
+}
+
+export function remove(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
+  return pursue(session, watch, async () => {
+    const seen = await sight(session, volume);
+    if (!seen) return 'done';
+    const now = volumeOf(seen);
+    if (now.machineId !== null) throw heldElsewhere(now);
+    if (now.state === 'deleting' || now.state === 'changing') return 'busy';
+    return {
+      call: () => unlessMissing(session.change('one.image.delete', Number(now.id))),
+      failure: `OpenNebula could not delete ${now.name}: ${seen.image.TEMPLATE.ERROR ?? `see \`oneimage show ${now.id}\`.`}`,
+    };
+  });
+}
