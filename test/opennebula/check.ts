@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { meaningOf } from '../../packages/core/src/providers/opennebula/states.ts';
 import { aPool, aWatch, idsOf, ownNetwork } from '../providers/fixtures.ts';
-import { stageOpenNebula } from './stage.ts';
+import { aVolume, stageOpenNebula } from './stage.ts';
 
 // Holds the stand-in to a checkout of OpenNebula's source, which CI cannot fetch. Needs xmllint, ruby and nokogiri:
 //   node --import tsx test/opennebula/check.ts CHECKOUT
@@ -22,6 +22,8 @@ const schemas: Record<string, string> = {
   'one.template.info': 'vmtemplate',
   'one.templatepool.info': 'vmtemplate_pool',
   'one.imagepool.info': 'image_pool',
+  'one.image.info': 'image',
+  'one.datastorepool.info': 'datastore_pool',
   'one.vn.info': 'vnet',
   'one.vnpool.info': 'vnet_pool',
   'one.vntemplatepool.info': 'vntemplate_pool',
@@ -59,7 +61,12 @@ test("OpenNebula's Ruby client works against the stand-in", async () => {
 test("every reply to it and to Muster keeps to OpenNebula's schemas", async (t) => {
   const pool = aPool('a', { publicIp: true, tags: { a: 'b' }, settings: { template: 'worker' } });
   const { provider, cluster, launch } = await prepared(pool, ownNetwork());
-  await provider.remove(cluster, idsOf(await launch(1, 2)));
+  const ids = idsOf(await launch(1, 2));
+  const volumes = await provider.volumes!();
+  await volumes.attach(await volumes.create(cluster, aVolume(), aWatch()), ids[0], null, aWatch());
+  await volumes.list();
+  await (await provider.editing!()).update(cluster, aWatch());
+  await provider.remove(cluster, ids);
   one.settle();
   await provider.tearDown(cluster, aWatch());
 

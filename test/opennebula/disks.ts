@@ -1,4 +1,4 @@
-import { imageStates } from './images.ts';
+import { imageStates, letGo } from './images.ts';
 import { phases, type Word, wordOf } from './vms.ts';
 import { Failure, type Methods, requireManage, type Vm, type World } from './world.ts';
 import { readTemplate, type Vector } from './xml.ts';
@@ -36,13 +36,6 @@ function diskOf(vm: Vm, id: number): Vector {
   const disk = vm.template.DISK?.find(({ DISK_ID }) => DISK_ID === String(id));
   if (!disk) throw new Failure('ACTION', 'VM disk does not exist');
   return disk;
-}
-
-/** As on a datastore that copies images to hosts, an image learns of a new size only now. */
-export function letGo(world: World, vm: Vm, disk: Vector, failed = false): void {
-  const image = world.images.get(Number(disk.IMAGE_ID));
-  if (image?.vm !== vm.id) return;
-  Object.assign(image, { vm: undefined, size: Number(disk.SIZE), state: imageStates[failed ? 'ERROR' : 'READY'] });
 }
 
 function unplug(world: World, vm: Vm, disk: Vector): void {

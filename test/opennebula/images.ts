@@ -7,9 +7,10 @@ import {
   type Methods,
   requireManage,
   updated,
+  type Vm,
   type World,
 } from './world.ts';
-import { fields, readTemplate, type Template, templateXml } from './xml.ts';
+import { fields, readTemplate, type Template, templateXml, type Vector } from './xml.ts';
 
 export const imageStates = { READY: 1, USED: 2, LOCKED: 4, ERROR: 5, CLONE: 6, DELETE: 7, USED_PERS: 8 };
 const { READY, LOCKED, ERROR, DELETE, USED_PERS } = imageStates;
@@ -20,6 +21,13 @@ export function advanceImages({ images }: World): void {
     image.state = image.ahead?.shift() ?? image.state;
     if (image.state === GONE) images.delete(image.id);
   }
+}
+
+/** As on a datastore that copies images to hosts, an image learns of a new size only now. */
+export function letGo(world: World, vm: Vm, disk: Vector, failed = false): void {
+  const image = world.images.get(Number(disk.IMAGE_ID));
+  if (image?.vm !== vm.id) return;
+  Object.assign(image, { vm: undefined, size: Number(disk.SIZE), state: imageStates[failed ? 'ERROR' : 'READY'] });
 }
 
 function imageXml(image: Image, world: World): string {

@@ -56,10 +56,35 @@ pool = VirtualMachinePool.new(client)
 ok(pool.info_search(who: Pool::INFO_MINE, start_id: 1, end_id: -2, extended: true))
 expect(pool.map(&:name), ['a'])
 
+store = DatastorePool.new(client).tap { |stores| ok(stores.info) }.find { |each| each.type_str == 'IMAGE' }
+image = Image.new(Image.build_xml, client)
+ok(image.allocate('<T><NAME>d</NAME><TYPE>DATABLOCK</TYPE><SIZE>1024</SIZE><PERSISTENT>YES</PERSISTENT></T>', store.id))
+await('READY') { ok(image.info) || image.state_str == 'READY' }
+[image, vm].each do |each|
+  ok(each.rename('e'))
+  ok(each.update('<T><MORE>y</MORE></T>', true))
+end
+ok(vm.disk_attach("<T><DISK><IMAGE_ID>#{image.id}</IMAGE_ID></DISK></T>"))
+%w[HOTPLUG RUNNING].each { |state| reach(vm, state) }
+ok(image.info)
+expect([image.type_str, image.state_str, image.delete.errno], ['DATABLOCK', 'USED_PERS', Error::EACTION])
+expect([vm.name, vm['USER_TEMPLATE/MARK'], vm['USER_TEMPLATE/MORE']], %w[e x y])
+disk = vm["TEMPLATE/DISK[IMAGE_ID=#{image.id}]/DISK_ID"].to_i
+ok(vm.disk_resize(disk, 2048))
+%w[DISK_RESIZE RUNNING].each { |state| reach(vm, state) }
+ok(vm.disk_detach(disk))
+reach(vm, 'RUNNING')
+ok(image.delete)
+ok(image.info)
+expect([image.state_str, image['SIZE']], %w[DELETE 2048])
+ok(group.update('<T><DESCRIPTION>y</DESCRIPTION></T>', true))
+
 { reboot: 'RUNNING', poweroff: 'POWEROFF', undeploy: 'UNDEPLOYED', resume: 'RUNNING' }.each do |action, state|
   ok(vm.public_send(action))
   reach(vm, state)
+  ok(vm.resize('<T><MEMORY>128</MEMORY></T>', true)) if action == :undeploy
 end
+expect(vm['TEMPLATE/MEMORY'], '128')
 [vm, other].each do |each|
   ok(each.terminate(true))
   reach(each, 'DONE')

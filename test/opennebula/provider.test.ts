@@ -134,8 +134,8 @@ describe('a VM', () => {
     assert.equal(name, 'my_lab-work_er003');
     assert.deepEqual(template.CPU, ['0.5']);
     assert.deepEqual(template.DISK, [
-      { IMAGE_ID: '1', CACHE: 'none', SIZE: '20480' },
-      { TYPE: 'swap', SIZE: '1024' },
+      { IMAGE_ID: '1', CACHE: 'none', SIZE: '20480', DISK_ID: '0', TARGET: 'vda' },
+      { TYPE: 'swap', SIZE: '1024', DISK_ID: '1', TARGET: 'vdb' },
     ]);
     assert.deepEqual(
       template.NIC.map((nic) => `${nic.NETWORK} ${nic.SECURITY_GROUPS}`),

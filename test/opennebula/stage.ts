@@ -1,10 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { after, beforeEach } from 'node:test';
 import type { Network, Pool, Settings } from '../../packages/core/src/model/template.ts';
 import { opennebula } from '../../packages/core/src/providers/opennebula/definition.ts';
+import type { NewVolume } from '../../packages/core/src/providers/volumes.ts';
 import { aBatch, aCluster, aTemplate, aWatch, hastyClock } from '../providers/fixtures.ts';
 import { startOpenNebula } from './server.ts';
 
 export const joining = (...ids: string[]): Network => ({ kind: 'existing', ids, sshFrom: [] });
+
+export function aVolume(): NewVolume {
+  const labels = { key: randomUUID(), name: 'data', scratch: false, description: '', tags: {} };
+  return { ...labels, sizeGb: 10, type: null, zone: null, fromBackup: null };
+}
 
 /** A stand-in for a whole file, emptied before each test. */
 export async function stageOpenNebula() {

@@ -1,4 +1,4 @@
-import { letGo } from './disks.ts';
+import { letGo } from './images.ts';
 import { lease, release } from './networks.ts';
 import { Failure, headOf, type Methods, type Phase, requireManage, updated, type Vm, type World } from './world.ts';
 import { fields, readTemplate, type Template, templateXml, type Vector } from './xml.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Cluster } from '../../../model/cluster.ts';
 import { MusterError } from '../../../model/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { unlessMissing } from '../../http/errors.ts';
+import type { VolumeLabels } from '../../volume-tags.ts';
 import { findVm, type Vm } from '../machines.ts';
 import { listAll } from '../pages.ts';
 import type { Session } from '../session.ts';
@@ -69,17 +69,15 @@ export async function requireSight(session: Session, volume: Pick<Volume, 'id' |
   return seen;
 }
 
-type Labelled = Pick<Volume, 'key' | 'name' | 'scratch' | 'description' | 'tags'>;
-
 /** A merge cannot empty an attribute, but it replaces a vector whole. So the description is in one. */
-export function labelAttributes(owner: Pick<Cluster, 'id' | 'name'>, volume: Labelled): Attributes {
+export function labelAttributes(volume: VolumeLabels): Attributes {
   const { key: KEY, name: NAME, description: DESCRIPTION, scratch, tags } = volume;
   return {
     MUSTER_VOLUME: {
       KEY,
       NAME,
-      CLUSTER: owner.id,
-      CLUSTER_NAME: owner.name,
+      CLUSTER: volume.clusterId,
+      CLUSTER_NAME: volume.clusterName,
       SCRATCH: scratch ? 'YES' : 'NO',
       ...(DESCRIPTION && { DESCRIPTION }),
     },
@@ -88,8 +86,8 @@ export function labelAttributes(owner: Pick<Cluster, 'id' | 'name'>, volume: Lab
 }
 
 /** A user cannot have two images of one name, so a call that is sent twice makes only one. */
-export function imageName(cluster: string, { name, key }: Pick<Volume, 'name' | 'key'>): string {
-  return `muster-${`${cluster}-${name}`.slice(0, 100)}-${key.slice(0, 8)}`;
+export function imageName({ clusterName, name, key }: VolumeLabels): string {
+  return `muster-${`${clusterName}-${name}`.slice(0, 100)}-${key.slice(0, 8)}`;
 }
 
 /** A virtio disk shows its guest 20 characters of a serial number. */

@@ -22,17 +22,18 @@ export async function create(
   watch: NetworkWatch,
 ): Promise<Volume> {
   const { key, name } = wish;
+  const labels = { ...wish, clusterId: cluster.id, clusterName: cluster.name };
   let id = '';
   let isNew = false;
   const allocate = async (): Promise<void> => {
     const request = writeTemplate({
-      NAME: imageName(cluster.name, wish),
+      NAME: imageName(labels),
       TYPE: 'DATABLOCK',
       PERSISTENT: 'YES',
       SIZE: String(wish.sizeGb * 1024),
       DEV_PREFIX: 'vd',
       SERIAL: serialOf(key),
-      ...labelAttributes(cluster, wish),
+      ...labelAttributes(labels),
     });
     id = await session.change('one.image.allocate', request, Number(await chooseDatastore(session, wish.type)));
     isNew = true;
@@ -59,12 +60,11 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
   if (labels.readOnly !== undefined && now.machineId !== null) throw heldElsewhere(now);
   if (Object.keys(labels).length > 0) {
     const { name = now.name, description = now.description, readOnly, tags = {} } = labels;
-    const { owner = { id: now.clusterId, name: now.clusterName } } = labels;
-    const next = { ...now, name, description, tags: withTagEdits(now.tags, tags) };
-    if (labels.name ?? labels.owner)
-      await session.change('one.image.rename', Number(now.id), imageName(owner.name, next));
+    const owned = labels.owner && { clusterId: labels.owner.id, clusterName: labels.owner.name };
+    const next = { ...now, ...owned, name, description, tags: withTagEdits(now.tags, tags) };
+    if (labels.name ?? labels.owner) await session.change('one.image.rename', Number(now.id), imageName(next));
     const access = readOnly === undefined ? {} : { READONLY: readOnly ? 'YES' : 'NO' };
-    const request = writeTemplate({ ...labelAttributes(owner, next), ...access });
+    const request = writeTemplate({ ...labelAttributes(next), ...access });
     await session.change('one.image.update', Number(now.id), request, updateWays.merge);
   }
   if (wish.sizeGb !== undefined) await grow(session, volume, wish.sizeGb, watch);
