@@ -21,7 +21,8 @@ export type Backend = (call: Omit<Call, 'action'>) => Promise<Reply & { body?: a
 
 export const flavors = [
   { id: 'small', name: 'm1.small', vcpus: 1, ram: 2048, disk: 20 },
-  { id: 'medium', name: 'm1.medium', vcpus: 2, ram: 4096, disk: 40 },
+  // Nova cannot shrink a disk, so a resize goes both ways only between these two.
+  { id: 'medium', name: 'm1.medium', vcpus: 2, ram: 4096, disk: 20 },
   { id: 'large', name: 'm1.large', vcpus: 4, ram: 8192, disk: 80 },
   // No host has room for it.
   { id: 'vast', name: 'm1.vast', vcpus: 1, ram: 512, disk: 10_000_000 },

@@ -129,3 +129,57 @@ test('1,500 nodes are listed in two calls, and a cell that is down is an error',
   world.add('servers', { status: 'UNKNOWN', created: server.created });
   await assert.rejects(provider.machines(cluster), { kind: 'unavailable' });
 });
+
+test('an update leaves the rules that were added by hand, and gives a new policy a new server group', async (t) => {
+  const { provider, cluster, world } = await aStage(t, aPool('login', { settings: { anti_affinity: true } }));
+  const [group] = world.all('security-groups');
+  const byHand = (port: number, remote_ip_prefix: string) => {
+    const ports = { protocol: 'tcp', port_range_min: port, port_range_max: port };
+    return { id: `rule${port}`, direction: 'ingress', ...ports, remote_ip_prefix };
+  };
+  group.security_group_rules.push(byHand(22, '192.0.2.7/32'), byHand(80, '198.51.100.0/24'));
+  const template = {
+    ...cluster.template,
+    network: { ...cluster.template.network, sshFrom: ['198.51.100.0/24'] },
+    pools: [aPool('login', { settings: { anti_affinity: 'soft' } })],
+  };
+  world.knobs.cores = 0;
+  const editing = await provider.editing!();
+  await assert.rejects(editing.revise({ ...cluster, wanted: [] }, template), /Of CPUs/);
+  const wanted = Array.from({ length: template.pools[0].count }, (_, index) => ({ pool: 'login', number: index + 1 }));
+  const { resolution } = await editing.revise({ ...cluster, wanted }, template);
+  await editing.update({ ...cluster, template, resolution }, aWatch());
+  assert.deepEqual(
+    group.security_group_rules.flatMap((rule) => (rule.port_range_min === 22 ? rule.remote_ip_prefix : [])),
+    ['192.0.2.7/32', '198.51.100.0/24'],
+  );
+  assert.deepEqual(
+    world.all('os-server-groups').map(({ policy }) => policy),
+    ['anti-affinity', 'soft-anti-affinity'],
+  );
+});
+
+test("no address is chosen in another project's network", async (t) => {
+  const { provider, cloud } = await aStage(t);
+  const usual = aTemplate([aPool('login')]);
+  const cluster = await aCluster(provider, cloud, {
+    ...usual,
+    network: { kind: 'existing', ids: ['public'], sshFrom: [] },
+  });
+  const editing = await provider.editing!();
+  await assert.rejects(editing.checkRebuild!(cluster), /public is not this project's own/);
+  await assert.rejects(editing.checkAddress(cluster, 'login', '10.0.0.9'), /public is not this project's own/);
+});
+
+test('a cloud without Cinder has no volumes, and says so when one is asked for', async (t) => {
+  const { backend, login } = await aStandIn();
+  const { cloudFor } = await startFront(t, async (call) => {
+    const reply = await backend(call);
+    const { token } = reply.body ?? {};
+    if (token) token.catalog = token.catalog.filter(({ type }) => type !== 'volumev3');
+    return reply;
+  });
+  const volumes = await (await openstack.open(cloudFor(login), { home: '', clock: hastyClock })).volumes!();
+  assert.deepEqual([await volumes.list(), await volumes.backups()], [[], []]);
+  await assert.rejects(volumes.check({ sizeGb: 1 }), /no volume service/);
+});

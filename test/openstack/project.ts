@@ -52,7 +52,7 @@ export async function signIn(backend: Backend, login: Login) {
   async function leftovers(): Promise<string[]> {
     const lists = await Promise.all([
       ...['networks', 'subnets', 'routers', 'ports', 'floatingips', 'security-groups'].map(owned),
-      ...['compute/servers/detail', 'compute/os-server-groups', 'volumev3/volumes'].map(list),
+      ...['compute/servers/detail', 'compute/os-server-groups', 'volumev3/volumes', 'volumev3/backups'].map(list),
     ]);
     return lists
       .flat()

@@ -8,6 +8,9 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import { openstackRig } from '../../providers/faults/openstack-rig.ts';
+import type { FaultRig } from '../../providers/faults/rig.ts';
+import type { Lifetime } from '../../support/sandbox.ts';
 import { type Backend, flavors } from '../front.ts';
 import { type Project, signIn } from '../project.ts';
 
@@ -30,6 +33,17 @@ const backend: Backend = async ({ method, service, path, headers, body }) => {
   };
 };
 
+/** Without a router and floating addresses, which are most of Neutron's work. */
+export async function aLeanRig(lifetime: Lifetime, project: Project): Promise<FaultRig> {
+  return {
+    ...(await openstackRig(lifetime, project, briskClock())),
+    trim(lab) {
+      lab.network.nat = false;
+      lab.pools.compute.public_ip = false;
+    },
+  };
+}
+
 /** Skips most of every wait, but leaves the services a moment to work. */
 export function briskClock(): Clock {
   let skipped = 0;
@@ -38,10 +52,14 @@ export function briskClock(): Clock {
     now,
     async sleep(ms, signal) {
       const until = now() + ms;
-      await setTimeout(Math.min(ms, 500), undefined, { signal }).catch(() => signal?.throwIfAborted());
+      await setTimeout(Math.min(ms, 250), undefined, { signal }).catch(() => signal?.throwIfAborted());
       skipped += Math.max(0, until - now());
     },
   };
+}
+
+export function signInAsAdmin(): Promise<Project> {
+  return signIn(backend, { username: 'admin', password: 'secret', project_name: 'admin' });
 }
 
 /** Starts the real services, unless they run in this namespace already. Returns a way to make an ordinary user's project. */
@@ -52,7 +70,7 @@ export async function startOpenStack(): Promise<() => Promise<Project>> {
     // A start that fails leaves its logs.
     process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   }
-  const admin = await signIn(backend, { username: 'admin', password: 'secret', project_name: 'admin' });
+  const admin = await signInAsAdmin();
   if ((await admin.list('compute/flavors')).length === 0) await furnish(admin);
   const [member] = (await admin.send('GET identity/roles?name=member')).roles;
 
@@ -76,5 +94,6 @@ async function furnish({ send }: Project): Promise<void> {
   await send(`PUT image/images/${image.id}/file`, Buffer.alloc(1024));
   const { network } = await send('POST network/networks', { network: { name: 'public', 'router:external': true } });
   await send('POST network/subnets', { subnet: { network_id: network.id, ip_version: 4, cidr: '198.51.100.0/24' } });
+  await send('POST volumev3/types', { volume_type: { name: 'fast' } });
   for (const flavor of flavors) await send('POST compute/flavors', { flavor });
 }

@@ -8,7 +8,7 @@ KEYSTONE=http://127.0.0.1:5000/v3
 
 daemon() { setsid -f "${@:2}" >"log/$1" 2>&1 </dev/null; }
 await() { for _ in $(seq 240); do "$@" &>/dev/null && return; sleep 1; done; echo "never came up: $*" >&2; exit 1; }
-entry() { echo "import sys; from $1 import main; sys.exit(main())"; }
+entry() { echo "import sys; from $1 import main; import haste; sys.exit(main())"; }
 manage() { /usr/bin/python3 -c "$(entry "$2")" --config-file "$D/$1.conf" "${@:3}" >>"log/manage-$1" 2>&1; }
 serve() { daemon "$2" /usr/bin/python3 -c "$(entry "$2")" --config-file "$D/$1.conf"; }
 db() { echo "connection = mysql+pymysql://root@localhost/$1?unix_socket=$D/db.sock"; }
@@ -50,6 +50,19 @@ filesystem_store_datadir = $D/images
 EOF
 conf placement <<<"[placement_database]"$'\n'"$(db placement)"
 export PYTHONPATH=$D
+cat >haste.py <<'EOF'
+import functools, gc, sys, sqlalchemy
+
+# The services spend most of their time compiling queries again and collecting garbage.
+sqlalchemy.types.TypeDecorator.cache_ok = True
+sqlalchemy.create_engine = functools.partial(sqlalchemy.create_engine, query_cache_size=20000)
+gc.freeze()
+gc.set_threshold(100000, 50, 100)
+if 'nova.cmd.api_os_compute' in sys.modules:
+    # For each look at a server, Nova would ask Neutron for its security groups, which Muster does not read.
+    from nova.network import security_group_api
+    security_group_api.get_instances_security_groups_bindings = lambda *args, **kwargs: {}
+EOF
 mkdir -p wireless.egg-info
 printf 'Name: wireless\nVersion: 1\n' >wireless.egg-info/PKG-INFO
 printf '[neutron.ml2.mechanism_drivers]\nwireless = wireless:Driver\n' >wireless.egg-info/entry_points.txt
@@ -84,6 +97,7 @@ class Driver(driver.VolumeDriver):
     def _nothing(self, *args, **kwargs): pass
     check_for_setup_error = create_volume = delete_volume = extend_volume = create_snapshot = delete_snapshot = _nothing
     create_volume_from_snapshot = create_export = ensure_export = remove_export = terminate_connection = _nothing
+    create_cloned_volume = _nothing
     def clone_image(self, *args, **kwargs): return {}, True
     def retype(self, *args, **kwargs): return True
     def initialize_connection(self, *args, **kwargs): return {'driver_volume_type': 'fake', 'data': {}}
@@ -91,12 +105,34 @@ class Driver(driver.VolumeDriver):
         return dict(volume_backend_name='fake', vendor_name='none', driver_version='1', storage_protocol='iSCSI',
                     total_capacity_gb=10**6, free_capacity_gb=10**6, reserved_percentage=0)
 EOF
+cat >tapeless.py <<'EOF'
+from cinder.backup import driver, manager
+from cinder.volume import volume_utils
+
+volume_utils.brick_get_connector_properties = lambda *args, **kwargs: {}
+
+class Manager(manager.BackupManager):
+    """Connects to no disk."""
+    def _attach_device(self, *args, **kwargs): return {'device': {'path': '/'}}
+    def _detach_device(self, *args, **kwargs): pass
+
+class Driver(driver.BackupDriver):
+    """Keeps no data. Like the real drivers, it saves a volume's metadata and puts that back at a restore."""
+    saved = {}
+    def backup(self, backup, *args): self.saved[backup.id] = self.get_metadata(backup.volume_id)
+    def restore(self, backup, volume_id, *args): self.put_metadata(volume_id, self.saved[backup.id])
+    def delete_backup(self, backup): pass
+    def check_for_setup_error(self): pass
+EOF
 conf cinder <<EOF
+backup_manager = tapeless.Manager
+backup_driver = tapeless.Driver
 osapi_volume_listen = 127.0.0.1
 osapi_volume_workers = 1
 my_ip = 127.0.0.1
 api_paste_config = $PASTE/cinder-common/api-paste.ini
 glance_api_servers = http://127.0.0.1:9292
+resource_query_filters_file = $PASTE/../../etc/cinder/resource_filters.json
 enabled_backends = fake
 backend_stats_polling_interval = 3
 periodic_interval = 3
@@ -157,7 +193,7 @@ EOF
 daemon placement env OS_PLACEMENT_CONFIG_DIR="$D" placement-api --host 127.0.0.1 --port 8778
 serve glance glance.cmd.api
 serve neutron neutron.cmd.eventlet.server
-for part in api scheduler volume; do serve cinder cinder.cmd.$part; done
+for part in api scheduler volume backup; do serve cinder cinder.cmd.$part; done
 await curl -f http://127.0.0.1:8778
 for part in api_os_compute conductor scheduler compute; do serve nova nova.cmd.$part; done
 await manage nova nova.cmd.manage cell_v2 discover_hosts --strict

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { page, Refused, type Request, type World } from './world.ts';
 
 export function addPort(world: World, fields: any): any {
@@ -34,8 +35,14 @@ function remove(world: World, kind: string, id: string): undefined {
 export function neutron(world: World, { method, parts: [kind, id, verb], query, body }: Request): unknown {
   const key = kind.replaceAll('-', '_');
   if (kind === 'quotas') return { quota: { floatingip: { limit: 50, used: world.all('floatingips').length } } };
+  if (kind === 'security-group-rules' && method === 'DELETE') {
+    for (const group of world.all('security-groups'))
+      group.security_group_rules = group.security_group_rules.filter((rule) => rule.id !== id);
+    return undefined;
+  }
   if (kind === 'security-group-rules') {
-    for (const rule of body[key]) world.get('security-groups', rule.security_group_id).security_group_rules.push(rule);
+    for (const rule of body[key])
+      world.get('security-groups', rule.security_group_id).security_group_rules.push({ id: randomUUID(), ...rule });
     return body;
   }
   if (method === 'POST') return { [key.slice(0, -1)]: make(world, kind, body[key.slice(0, -1)]) };

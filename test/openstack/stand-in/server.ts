@@ -12,7 +12,10 @@ const services: Record<string, (world: World, request: Request) => unknown> = {
   compute: nova,
   network: neutron,
   image: (world, { query }) => page('images', world.all('images'), query),
-  volumev3: (_, { parts: [, kind] }) => (kind === 'limits' ? { limits: { absolute: {} } } : { volumes: [] }),
+  volumev3: (_, { parts: [, kind] }) => {
+    if (kind === undefined) return { versions: [{ version: '3.70' }] };
+    return kind === 'limits' ? { limits: { absolute: {} } } : { [kind]: [] };
+  },
   identity: () => ({ application_credential: credential }),
 };
 

@@ -53,6 +53,16 @@ export async function openstackRig(lifetime: Lifetime, project: Project, clock: 
         type: flavor.original_name,
       })),
     leftovers: project.leftovers,
+    volumes: async () =>
+      (await list('volumev3/volumes/detail')).map(({ id, size, attachments }) => ({
+        id,
+        sizeGb: size,
+        machineId: attachments[0]?.server_id ?? null,
+      })),
+    sshFrom: async (clusterId) =>
+      (await partsOf('security-groups', clusterId))[0].security_group_rules.flatMap((rule) =>
+        rule.port_range_min === 22 ? rule.remote_ip_prefix : [],
+      ),
 
     async addForeignMachine() {
       const [image] = (await send('GET image/images')).images;

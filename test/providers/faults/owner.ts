@@ -38,6 +38,7 @@ export class Owner {
       network: { cidr: '10.0.0.0/16', subnet: '10.0.0.0/20', ssh_from: ['203.0.113.0/24'] },
       pools: { compute: { count: 2, size: this.sizes, public_ip: true } },
     };
+    this.#rig.trim?.(lab);
     this.edit(lab);
     const clouds = { [cloud.name]: { provider: cloud.provider, ...cloud.settings, ...this.#rig.settings?.() } };
     this.sandbox.configure(JSON.stringify({ clouds, templates: { lab } }));

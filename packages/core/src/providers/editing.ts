@@ -9,6 +9,8 @@ import type { NetworkWatch } from './contract.ts';
 export interface Editing {
   /** Changes nothing. Throws `invalid` for an address outside the pool's subnet or reserved there, and `conflict` for one in use. */
   checkAddress(cluster: Cluster, pool: string, address: string): Promise<void>;
+  /** Changes nothing. Throws `invalid` if a new machine could not be given the address of one that it replaces. */
+  checkRebuild?(cluster: Cluster): Promise<void>;
   /** The cloud's type for a size, if the pool can have it. With `ids`, throws `invalid` unless those can take it in place. */
   typeFor(cluster: Cluster, pool: string, size: string, ids?: readonly string[]): Promise<string>;
   /** Gives a stopped machine another type, if it has not got it, and waits. It ends stopped, and if this throws it has the type that it had. */

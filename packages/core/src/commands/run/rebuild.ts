@@ -22,6 +22,7 @@ export const rebuild: Handler = async (session, { args, values, switches }) => {
     // An image or a size that the cloud has withdrawn must show before the old machine has gone.
     const pools = cluster.template.pools.map((pool) => ({ ...pool, count: 0 }));
     await editing.revise(cluster, withImagesPinned({ ...cluster.template, pools }, cluster));
+    await editing.checkRebuild?.(cluster);
     return proposal;
   });
   return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: [] };

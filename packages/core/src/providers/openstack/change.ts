@@ -6,9 +6,9 @@ import { hasStatus, outcomeOfError } from '../http/errors.ts';
 import { type Action, type Change, outcomeIfGone, reject } from '../outcomes.ts';
 import { shelvesWhenOff } from './machines.ts';
 import { unwire } from './ports.ts';
-import { findServer, type Server, serverPath } from './servers.ts';
+import { actOn, findServer, type Server, serverPath } from './servers.ts';
 import type { Session } from './session.ts';
-import { isShelved } from './states.ts';
+import { awaitsConfirmation, isShelved } from './states.ts';
 import { tagKeys } from './tags.ts';
 
 /** Powers or deletes those of the servers that are the cluster's own. Each is read first, as the call depends on its state. */
@@ -31,8 +31,12 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
     return reject('invalid', `The server is locked. Unlock it with \`openstack server unlock ${id}\`.`);
   try {
     if (action === 'remove') return await removeServer(session, cluster, server);
-    const body = requestFor(action, server, shelvesWhenOff(session, server));
-    await session.send({ service: 'compute', method: 'POST', path: `${serverPath(id)}/action`, body });
+    if (awaitsConfirmation(server))
+      return reject(
+        'invalid',
+        `Its resize is not confirmed. Resume the command that began it, or run \`openstack server resize confirm ${id}\`.`,
+      );
+    await actOn(session, id, requestFor(action, server, shelvesWhenOff(session, server)));
     return { status: 'accepted', id };
   } catch (error) {
     return action !== 'remove' && hasStatus(error, 404) ? outcomeIfGone(action, id) : outcomeOfError(error);

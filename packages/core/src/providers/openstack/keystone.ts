@@ -49,6 +49,15 @@ export class Keystone {
     return (this.#token = await this.#coming);
   }
 
+  offers({ catalog }: Token, service: Service): boolean {
+    const { region } = this.#credentials;
+    return catalog.some(
+      ({ type, endpoints }) =>
+        serviceTypes[service].includes(type) &&
+        endpoints.some(({ region_id }) => region === undefined || region_id === region),
+    );
+  }
+
   /** Without a region, the service must be in only one. */
   endpoint({ catalog }: Token, service: Service): { url: string; region: string } {
     const { region, interface: face } = this.#credentials;

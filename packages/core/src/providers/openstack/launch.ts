@@ -4,6 +4,7 @@ import { MusterError, toFault } from '../../model/errors.ts';
 import { nodeName } from '../../model/names.ts';
 import { printable } from '../../model/wording.ts';
 import type { Batch, Outcome } from '../contract.ts';
+import type { Named } from '../find-one.ts';
 import { outcomeOfError } from '../http/errors.ts';
 import { reject } from '../outcomes.ts';
 import { detailsOf } from './details.ts';
@@ -15,6 +16,7 @@ import { type Order, serverRequest } from './server-request.ts';
 import { type Server, serverPath, watchServer } from './servers.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
+import { listFlavors } from './sizes.ts';
 
 const createdSchema = z.object({ server: z.object({ id: z.string() }) });
 
@@ -43,9 +45,12 @@ async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promi
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const layout = details.pools.find((it) => it.pool === batch.pool);
   const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;
-  const flavor = details.flavors.find(({ name }) => name === batch.type)?.id;
-  if (!pool || !layout || !image || !flavor)
-    throw new MusterError('invalid', `The record of ${cluster.name} has no pool ${batch.pool} of ${batch.type}.`);
+  const isMeant = ({ name }: Named): boolean => name === batch.type;
+  // A node may have a size of its own, which the record does not hold.
+  const flavor = (details.flavors.find(isMeant) ?? (await listFlavors(session)).find(isMeant))?.id;
+  if (!flavor) throw new MusterError('invalid', `There is no flavor ${batch.type} any more. Choose another size.`);
+  if (!pool || !layout || !image)
+    throw new MusterError('invalid', `The record of ${cluster.name} has no pool ${batch.pool}.`);
 
   const isSpread = readPoolSettings(pool).anti_affinity !== false;
   const [[group], own, serverGroups] = await Promise.all([
@@ -57,7 +62,7 @@ async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promi
     ...own.slice(0, 1).map(({ network_id: id }) => ({ id, hasPortSecurity: true, isExternal: false })),
     ...details.joined,
   ];
-  const serverGroup = serverGroups.find(({ name }) => name === serverGroupName(cluster.id, pool.name))?.id;
+  const serverGroup = serverGroups.find(({ name }) => name === serverGroupName(cluster.id, pool))?.id;
   if (!group || networks.length === 0 || (isSpread && !serverGroup))
     throw new MusterError(
       'conflict',
@@ -71,7 +76,8 @@ async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promi
     image,
     flavor,
     serverGroup,
-    wiring: { networks, securityGroups, floatingNetwork: layout.floatingNetwork },
+    own: batch.own ?? {},
+    wiring: { networks, securityGroups, floatingNetwork: layout.floatingNetwork, address: batch.own?.ip },
   };
 }
 

@@ -49,23 +49,30 @@ async function provide<K extends Kind>({ session, cluster, step }: Works, kind: 
 /** Nodes may reach each other on any port, and `ssh_from` may reach port 22. Neutron itself allows all that goes out. */
 async function provideRules({ session, cluster, step }: Works, group: Things['security_group']): Promise<void> {
   const held = group.security_group_rules.filter(({ direction }) => direction === 'ingress');
-  const ssh = [...new Set(cluster.template.network.sshFrom)]
-    .filter((range) => !held.some(({ remote_ip_prefix }) => remote_ip_prefix === range))
+  const heldSsh = held.filter((it) => it.protocol === 'tcp' && it.port_range_min === 22 && it.port_range_max === 22);
+  const { sshFrom } = cluster.template.network;
+  const ssh = [...new Set(sshFrom)]
+    .filter((range) => !heldSsh.some(({ remote_ip_prefix }) => remote_ip_prefix === range))
     .map((range) => ({ protocol: 'tcp', port_range_min: 22, port_range_max: 22, remote_ip_prefix: range }));
-  const within = held.some(({ remote_group_id }) => remote_group_id === group.id)
+  const within = held.some(({ remote_group_id, protocol }) => remote_group_id === group.id && !protocol)
     ? []
     : [{ remote_group_id: group.id }];
   const rules = [...within, ...ssh].map((rule) => ({
     ...rule,
     security_group_id: group.id,
+    description: markOf(cluster.id),
     direction: 'ingress',
     ethertype: 'IPv4',
   }));
-  if (rules.length === 0) return;
+  // A rule that someone has added by hand stays.
+  const stale = heldSsh.filter((it) => it.description === markOf(cluster.id) && !sshFrom.includes(it.remote_ip_prefix));
+  if (rules.length + stale.length === 0) return;
   const body = { security_group_rules: rules };
-  await step('security group rules', () =>
-    session.send({ service: 'network', method: 'POST', path: '/security-group-rules', body }),
-  );
+  await step('security group rules', async () => {
+    if (rules.length > 0)
+      await session.send({ service: 'network', method: 'POST', path: '/security-group-rules', body });
+    for (const { id } of stale) await session.delete('network', `/security-group-rules/${encodeURIComponent(id)}`);
+  });
 }
 
 /** Returns the id of the cluster's own network, if it has one. */
@@ -98,7 +105,7 @@ async function provideServerGroups({ session, cluster, step }: Works): Promise<v
   const spread = cluster.template.pools.filter((pool) => readPoolSettings(pool).anti_affinity);
   const held = spread.length > 0 ? await listServerGroups(session, cluster.id) : [];
   for (const pool of spread) {
-    const name = serverGroupName(cluster.id, pool.name);
+    const name = serverGroupName(cluster.id, pool);
     if (held.some((group) => group.name === name)) continue;
     const isSoft = readPoolSettings(pool).anti_affinity === 'soft';
     await step(`server group of ${pool.name}`, () => createServerGroup(session, name, isSoft));

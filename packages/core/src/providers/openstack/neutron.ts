@@ -9,25 +9,36 @@ const words = z
   .transform((value) => value ?? '');
 const thing = z.object({ id: z.string(), name: words, description: words });
 
+const ruleSchema = thing.extend({
+  direction: z.string(),
+  protocol: words,
+  port_range_min: z.number().nullish(),
+  port_range_max: z.number().nullish(),
+  remote_group_id: words,
+  remote_ip_prefix: words,
+});
+
 const schemas = {
   network: thing.extend({
     subnets: z.array(z.string()),
     'router:external': z.boolean().default(false),
+    project_id: words,
     is_default: z.boolean().nullish(),
     port_security_enabled: z.boolean().default(true),
   }),
-  subnet: thing.extend({ network_id: z.string() }),
+  subnet: thing.extend({ network_id: z.string(), cidr: words, gateway_ip: words }),
   router: thing,
   port: thing.extend({
     network_id: z.string(),
     device_id: words,
     device_owner: words,
+    fixed_ips: z.array(z.object({ ip_address: z.string() })).default([]),
     security_groups: z.array(z.string()).default([]),
   }),
   floatingip: thing.extend({ floating_ip_address: z.string(), port_id: z.string().nullable() }),
   security_group: thing.extend({
     tags: z.array(z.string()).default([]),
-    security_group_rules: z.array(z.object({ direction: z.string(), remote_group_id: words, remote_ip_prefix: words })),
+    security_group_rules: z.array(ruleSchema),
   }),
 };
 

@@ -12,6 +12,8 @@ export interface Wiring {
   networks: Joined[];
   securityGroups: string[];
   floatingNetwork: string | null;
+  /** In the first network, if it is not left to Neutron. */
+  address: string | undefined;
 }
 
 /** Nova fails a server that has security groups if any of its networks lacks port security. Then its ports carry them. */
@@ -20,25 +22,28 @@ export function canNovaGuard({ networks }: Wiring): boolean {
 }
 
 /**
- * A node's interfaces, as Nova takes them. Nova makes and deletes the plain ones. A port with a floating address is
- * made before its server, so that no server is ever without it, and one that an earlier try left is used again.
+ * A node's interfaces, as Nova takes them. Nova makes and deletes the plain ones. A port with a floating or a
+ * chosen address is made before its server, so that no server is ever without it. One that an earlier try left is used again.
  */
 export async function wire(session: Session, cluster: Cluster, node: string, wiring: Wiring): Promise<object[]> {
   const interfaces: object[] = [];
   let spare: Things['port'][] | undefined;
   for (const [index, { id, hasPortSecurity }] of wiring.networks.entries()) {
     const floatingNetwork = index === 0 ? wiring.floatingNetwork : null;
-    if (floatingNetwork === null && canNovaGuard(wiring)) {
+    const address = index === 0 ? wiring.address : undefined;
+    if (floatingNetwork === null && address === undefined && canNovaGuard(wiring)) {
       interfaces.push({ uuid: id });
       continue;
     }
     spare ??= await listOwned(session, 'port', cluster.id, node);
+    const free = spare.filter(({ network_id, device_id }) => network_id === id && !device_id);
     const port =
-      spare.find(({ network_id, device_id }) => network_id === id && !device_id) ??
+      free.find((it) => address === undefined || hasAddress(it, address)) ??
       (await create(session, 'port', {
         name: consoleName(cluster.name, node),
         description: markOf(cluster.id, node),
         network_id: id,
+        ...(address && { fixed_ips: [{ ip_address: address }] }),
         ...(hasPortSecurity && { security_groups: wiring.securityGroups }),
       }));
     if (floatingNetwork !== null)
@@ -46,6 +51,10 @@ export async function wire(session: Session, cluster: Cluster, node: string, wir
     interfaces.push({ port: port.id });
   }
   return interfaces;
+}
+
+export function hasAddress({ fixed_ips }: Things['port'], address: string): boolean {
+  return fixed_ips.some(({ ip_address }) => ip_address === address);
 }
 
 async function float(

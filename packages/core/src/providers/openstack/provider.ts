@@ -31,5 +31,7 @@ export function openOpenStack(cloud: Cloud, context: ProviderContext): Provider 
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
     hostKeys: (_, id) => session.attempt('read the console log', hostKeys(session, id)),
+    editing: async () => (await import('./editing/editing.ts')).openEditing(session),
+    volumes: async () => (await import('./volumes/volumes.ts')).openVolumes(session),
   };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import type { Findings } from '../findings.ts';
 import { hasStatus } from '../http/errors.ts';
@@ -32,14 +33,20 @@ const volumeLimits: [string, string, string][] = [
   ['GB of volumes', 'maxTotalVolumeGigabytes', 'totalGigabytesUsed'],
 ];
 
+interface Wish {
+  template: Template;
+  details: Details;
+  demands: Demand[];
+  /** The cluster, if it exists. What it has is in use already, and needs no room. */
+  standing: Cluster | undefined;
+}
+
 /** A fault if the nodes that are required cannot fit in their smallest sizes, and a note if only the rest cannot. */
-export async function checkQuota(
-  session: Session,
-  { template, details, demands }: { template: Template; details: Details; demands: Demand[] },
-  { faults, notes }: Findings,
-): Promise<void> {
-  const least = tally(template, details, demands, ({ count, required }) => Math.min(count, required ?? count));
-  const full = tally(template, details, demands, ({ count }) => count);
+export async function checkQuota(session: Session, wish: Wish, { faults, notes }: Findings): Promise<void> {
+  const beyond = ({ name }: Pool, count: number): number =>
+    Math.max(0, count - (wish.standing?.wanted.filter(({ pool }) => pool === name).length ?? 0));
+  const least = tally(wish, (pool) => beyond(pool, Math.min(pool.count, pool.required ?? pool.count)));
+  const full = tally(wish, (pool) => beyond(pool, pool.count));
   const ask = (service: string, room: Promise<Room>): Promise<Room> =>
     room.catch((error: unknown) => {
       if (!hasStatus(error, 403, 404)) throw error;
@@ -64,9 +71,7 @@ export async function checkQuota(
 }
 
 function tally(
-  template: Template,
-  details: Details,
-  demands: Demand[],
+  { template, details, demands, standing }: Wish,
   countOf: (pool: Pool) => number,
 ): Record<string, number> {
   const sum = (each: (demand: Demand) => number): number =>
@@ -75,16 +80,20 @@ function tally(
     [layout.bootVolumeGb ?? [], readPoolSettings(pool).block_devices.map(({ size }) => size)].flat();
   const spread = demands.filter(({ pool }) => readPoolSettings(pool).anti_affinity).map(({ pool }) => countOf(pool));
   const own = Number(template.network.kind === 'own');
-  return {
+  const ofNodes = {
     servers: sum(() => 1),
     CPUs: sum(({ flavors }) => Math.min(...flavors.map(({ cpus }) => cpus))),
     'MB of memory': sum(({ flavors }) => Math.min(...flavors.map(({ memoryMb }) => memoryMb))),
-    'server groups': spread.length,
     'servers in one server group': Math.max(0, ...spread),
     volumes: sum((demand) => volumes(demand).length),
     'GB of volumes': sum((demand) => volumes(demand).reduce((a, b) => a + b, 0)),
     'floating addresses': sum(({ layout }) => Number(layout.floatingNetwork !== null)),
     ports: sum(() => own + details.joined.length),
+  };
+  if (standing) return ofNodes;
+  return {
+    ...ofNodes,
+    'server groups': spread.length,
     networks: own,
     subnets: own,
     routers: Number(details.gateway !== null),

@@ -1,14 +1,13 @@
-import * as z from 'zod';
 import { readPublicKey } from '../../config/public-key.ts';
-import type { Resolution } from '../../model/cluster.ts';
+import type { Cluster, Resolution } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import { type Found, findOne, type Named } from '../find-one.ts';
 import { type Findings, findingsFrom, notesOnSsh, refusal } from '../findings.ts';
-import type { Details } from './details.ts';
+import { type Details, detailsOf } from './details.ts';
 import { findImage, type Image, leastDiskGb, listImages } from './images.ts';
 import { checkKeyPair } from './key-pair.ts';
 import { listInProject, listVisible } from './neutron.ts';
-import { listAll } from './pages.ts';
+import { listVolumeTypes, listZones } from './offerings.ts';
 import { checkQuota, type Demand } from './quota.ts';
 import { review } from './review.ts';
 import { microversions, type Session } from './session.ts';
@@ -27,9 +26,11 @@ interface Offer {
   volumeTypes: Named[];
 }
 
+/** `standing` is the cluster, if it exists already. */
 export async function resolveTemplate(
   session: Session,
   template: Template,
+  standing?: Cluster,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const findings = findingsFrom(review(template));
   const stopOnFaults = (): void => {
@@ -38,21 +39,26 @@ export async function resolveTemplate(
   stopOnFaults();
 
   const [offer, networks] = await Promise.all([lookUp(session, template.pools), listVisible(session, 'network')]);
-  const { joined, gateway, floating } = findNetworks(template, session.settings, networks, findings);
+  const { joined, gateway, floating } = findNetworks(
+    template,
+    session.settings,
+    { networks, kept: standing && detailsOf(standing) },
+    findings,
+  );
   const demands: (Demand & { image: string })[] = [];
   for (const pool of template.pools) {
     const { layout, ...rest } = await resolvePool(session, pool, offer, findings);
     demands.push({ ...rest, pool, layout: { ...layout, floatingNetwork: floating.get(pool.name) ?? null } });
   }
   for (const name of new Set(demands.flatMap(({ layout }) => layout.keyName ?? []))) {
-    const { fault } = await checkKeyPair(session, name, readPublicKey(template));
+    const { fault } = await checkKeyPair(session, name, standing ? standing.publicKey : readPublicKey(template));
     if (fault) findings.faults.push(`key_name: ${fault}`);
   }
   stopOnFaults();
 
   const flavors = [...new Set(demands.flatMap((demand) => demand.flavors))].map(({ id, name }) => ({ id, name }));
   const details: Details = { flavors, joined, gateway, pools: demands.map(({ layout }) => layout) };
-  await checkQuota(session, { template, details, demands }, findings);
+  await checkQuota(session, { template, details, demands, standing }, findings);
   stopOnFaults();
   const pools = demands.map((it) => ({
     name: it.pool.name,
@@ -62,9 +68,6 @@ export async function resolveTemplate(
   return { resolution: { pools, details }, notes: [...findings.notes, ...notesOnSsh(template)] };
 }
 
-const zonesSchema = z.object({ availabilityZoneInfo: z.array(z.object({ zoneName: z.string() })) });
-const namedSchema = z.object({ id: z.string(), name: z.string() });
-
 /** Asks only for what the pools use, since a cloud need not have Cinder. */
 async function lookUp(session: Session, pools: Pool[]): Promise<Offer> {
   const [images, flavors, groups, zones, volumeTypes] = await Promise.all([
@@ -73,12 +76,10 @@ async function lookUp(session: Session, pools: Pool[]): Promise<Offer> {
     pools.some((pool) => readPoolSettings(pool).security_groups.length > 0)
       ? listInProject(session, 'security_group')
       : [],
-    pools.some(({ zone }) => zone !== null) ? session.get('compute', '/os-availability-zone', zonesSchema) : undefined,
-    pools.some((pool) => volumeTypesOf(pool).length > 0)
-      ? listAll(session, { service: 'volume', path: '/types', key: 'volume_types' }, namedSchema)
-      : [],
+    pools.some(({ zone }) => zone !== null) ? listZones(session, 'compute') : [],
+    pools.some((pool) => volumeTypesOf(pool).length > 0) ? listVolumeTypes(session) : [],
   ]);
-  const zoneNames = zones?.availabilityZoneInfo.map(({ zoneName }) => ({ id: zoneName, name: zoneName })) ?? [];
+  const zoneNames = zones.map((name) => ({ id: name, name }));
   return { images, flavors, groups, volumeTypes, zones: zoneNames };
 }
 

@@ -6,8 +6,8 @@ import { readPoolSettings } from './settings.ts';
 
 // Nova takes 65,535 characters of base64.
 const mostUserDataBytes = 49_149;
-// Of the 128 items that Nova allows by default, up to six are Muster's.
-const mostMetadata = 122;
+// Of the 128 items that Nova allows by default, up to seven are Muster's.
+const mostMetadata = 121;
 
 export function review({ pools }: Template): Objection[] {
   return pools.flatMap((pool) => within(['pools', pool.name], reviewPool(pool)));
@@ -29,9 +29,9 @@ function* reviewPool(pool: Pool): Iterable<Objection> {
     yield { path: ['metadata', key], message: 'Tags become metadata, and this is a tag too. Remove one.' };
 }
 
-function faultOfItem(key: string, value: string): string | null {
+export function faultOfItem(key: string, value: string): string | null {
   if (/^muster:/i.test(key)) return 'Names that start with muster: are reserved. Choose another.';
   if (!/^[\w:. -]{1,255}$/.test(key))
-    return 'Nova takes a name of up to 255 letters, digits, spaces and - _ : . Choose another.';
-  return value.length > 255 ? 'Nova takes a value of at most 255 characters. Shorten it.' : null;
+    return 'OpenStack takes a name of up to 255 letters, digits, spaces and - _ : . Choose another.';
+  return value.length > 255 ? 'OpenStack takes a value of at most 255 characters. Shorten it.' : null;
 }

@@ -1,19 +1,24 @@
 import * as z from 'zod';
+import type { Pool } from '../../model/template.ts';
 import type { Named } from '../find-one.ts';
 import { microversions, type Session } from './session.ts';
+import { readPoolSettings } from './settings.ts';
 
 const listSchema = z.object({ server_groups: z.array(z.object({ id: z.string(), name: z.string() })) });
 
 /** A server group has neither tags nor a description, so its name holds the cluster's whole id. */
-export function serverGroupName(clusterId: string, pool: string): string {
-  return `muster-${clusterId}-${pool}`;
+function prefixOf(clusterId: string): string {
+  return `muster-${clusterId}-`;
+}
+
+/** A group's policy cannot change, so a pool that is given the other one needs another group. */
+export function serverGroupName(clusterId: string, pool: Pool): string {
+  return `${prefixOf(clusterId)}${pool.name}${readPoolSettings(pool).anti_affinity === 'soft' ? '.soft' : ''}`;
 }
 
 export async function listServerGroups(session: Session, clusterId: string): Promise<Named[]> {
   const { server_groups: groups } = await session.get('compute', '/os-server-groups', listSchema);
-  return groups
-    .filter(({ name }) => name.startsWith(serverGroupName(clusterId, '')))
-    .toSorted((a, b) => a.id.localeCompare(b.id));
+  return groups.filter(({ name }) => name.startsWith(prefixOf(clusterId))).toSorted((a, b) => a.id.localeCompare(b.id));
 }
 
 export async function createServerGroup(session: Session, name: string, isSoft: boolean): Promise<void> {

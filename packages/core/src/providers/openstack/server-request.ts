@@ -1,6 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
+import type { Batch } from '../contract.ts';
 import { clusterTags } from '../tags.ts';
 import type { Layout } from './details.ts';
 import { keyPairName } from './key-pair.ts';
@@ -17,14 +18,15 @@ export interface Order {
   flavor: string;
   wiring: Wiring;
   serverGroup: string | undefined;
+  own: NonNullable<Batch['own']>;
 }
 
 export function serverRequest(order: Order, number: number, networks: object[]): object {
-  const { cluster, pool, layout, image, wiring, serverGroup } = order;
+  const { cluster, pool, layout, image, wiring, serverGroup, own } = order;
   const { metadata, scheduler_hints, power_off } = readPoolSettings(pool);
   return {
     server: {
-      name: consoleName(cluster.name, nodeName(pool.name, number)),
+      name: consoleName(cluster.name, own.name ?? nodeName(pool.name, number)),
       flavorRef: order.flavor,
       imageRef: layout.bootVolumeGb === null ? image : '',
       block_device_mapping_v2: disksOf(order),
@@ -35,11 +37,12 @@ export function serverRequest(order: Order, number: number, networks: object[]):
       user_data: pool.userData ? Buffer.from(pool.userData).toString('base64') : undefined,
       tags: [markOf(cluster.id)],
       metadata: {
-        ...pool.tags,
         ...metadata,
+        ...(own.tags ?? pool.tags),
         ...clusterTags(cluster),
         [tagKeys.pool]: pool.name,
         [tagKeys.number]: String(number),
+        ...(own.name && { [tagKeys.alias]: own.name }),
         ...(power_off && { [tagKeys.powerOff]: power_off }),
         ...(pool.publicIp && wiring.networks[0]?.isExternal && { [tagKeys.direct]: 'true' }),
       },

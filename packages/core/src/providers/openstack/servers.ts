@@ -1,6 +1,10 @@
 import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
 import { unlessMissing } from '../http/errors.ts';
+import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
+import { tagKeys } from './tags.ts';
 
 const addressSchema = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': z.string().optional() });
 
@@ -10,12 +14,16 @@ export const serverSchema = z.object({
   created: z.coerce.date(),
   /** Absent from the outline that Nova gives of a server whose cell does not answer. */
   metadata: z.record(z.string(), z.string()).optional(),
-  flavor: z.object({ original_name: z.string().optional() }).optional(),
+  flavor: z.object({ original_name: z.string().optional(), disk: z.number().optional() }).optional(),
+  /** An empty text if it boots from a volume. */
+  image: z.unknown().optional(),
   /** By network, in the order of the interfaces. */
   addresses: z.record(z.string(), z.array(addressSchema)).default({}),
   fault: z.object({ message: z.string() }).optional(),
   locked: z.boolean().optional(),
   'OS-EXT-STS:task_state': z.string().nullish(),
+  'OS-EXT-STS:power_state': z.number().nullish(),
+  'os-extended-volumes:volumes_attached': z.array(z.object({ id: z.string() })).default([]),
   'OS-EXT-AZ:availability_zone': z.string().nullish(),
 });
 export type Server = z.infer<typeof serverSchema>;
@@ -26,6 +34,31 @@ export function serverPath(id: string): string {
 
 export async function findServer(session: Session, id: string): Promise<Server | undefined> {
   return (await unlessMissing(session.get('compute', serverPath(id), z.object({ server: serverSchema }))))?.server;
+}
+
+export async function requireOwnServer(session: Session, cluster: Cluster, id: string): Promise<Server> {
+  const server = await findServer(session, id);
+  if (server && !server.metadata)
+    throw new MusterError('unavailable', `The part of Nova that holds ${id} is not answering.`);
+  if (server?.metadata?.[tagKeys.cluster] === cluster.id) return server;
+  throw new MusterError('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+}
+
+/** All of the project's, whoever made them. */
+export async function listServers(session: Session): Promise<Server[]> {
+  // With a filter, even by tag, Nova leaves out the servers of a cell that does not answer, and says nothing.
+  const servers = await listAll(session, { service: 'compute', path: '/servers/detail', key: 'servers' }, serverSchema);
+  if (servers.some(({ metadata }) => !metadata))
+    throw new MusterError(
+      'unavailable',
+      'A part of Nova is not answering, so its list of servers is not whole. Try again later.',
+    );
+  // One that gets its host between two pages can be on both.
+  return [...new Map(servers.map((server) => [server.id, server])).values()];
+}
+
+export function actOn(session: Session, id: string, body: object): Promise<void> {
+  return session.send({ service: 'compute', method: 'POST', path: `${serverPath(id)}/action`, body });
 }
 
 const mostLooks = 60;

@@ -13,6 +13,9 @@ import { type CloudSettings, readCloudSettings } from './settings.ts';
 /** Nova's microversions, as the number after `2.`. The oldest is the first that tags a server as it makes it. */
 export const microversions = { oldest: 52, groupPolicy: 64, volumeType: 67, newest: 72 };
 
+/** Cinder's, as the number after `3.`. Any will do, and each of these adds something. */
+export const volumeMicroversions = { messages: 3, extendInUse: 42, backupMetadata: 43, fromBackup: 47, newest: 47 };
+
 export interface Call extends Pick<Request, 'method' | 'body' | 'repeatable'> {
   service: Service;
   /** From the service's versioned root, such as `/servers`. */
@@ -21,6 +24,9 @@ export interface Call extends Pick<Request, 'method' | 'body' | 'repeatable'> {
 }
 
 const versionSchema = z.object({ version: z.object({ version: z.string(), min_version: z.string() }) });
+const versionsSchema = z.object({ versions: z.array(z.object({ version: z.string().default('') })) });
+
+const minor = (version: string): number => Number(version.split('.')[1] ?? 0);
 
 /** The way to one project in one region. The token goes only to addresses in the catalogue. */
 export class Session {
@@ -31,6 +37,7 @@ export class Session {
   readonly #keystone: Keystone;
   readonly #authUrl: string;
   #microversion: Promise<number> | undefined;
+  #volumeMicroversion: Promise<number> | undefined;
 
   constructor(cloud: Cloud, context: ProviderContext) {
     this.settings = readCloudSettings(cloud.settings);
@@ -58,6 +65,17 @@ export class Session {
     return this.#microversion;
   }
 
+  volumeMicroversion(): Promise<number> {
+    this.#volumeMicroversion ??= this.#negotiateWithCinder();
+    this.#volumeMicroversion.catch(() => (this.#volumeMicroversion = undefined));
+    return this.#volumeMicroversion;
+  }
+
+  /** Whether the catalogue has it in this region. */
+  async offers(service: Service): Promise<boolean> {
+    return this.#keystone.offers(await this.#token(), service);
+  }
+
   async send(call: Call): Promise<void> {
     await this.#exchange(call);
   }
@@ -77,11 +95,16 @@ export class Session {
   }
 
   async #exchange({ service, path, query = {}, ...request }: Call): Promise<{ reply: Reply; url: string }> {
-    const version = service === 'compute' ? await this.microversion().catch(beforeTheCall) : undefined;
+    const version = await this.#versionOf(service).catch(beforeTheCall);
     const url = new URL(`${await this.#root(service)}${path}`);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
-    const headers = version === undefined ? undefined : { 'openstack-api-version': `compute 2.${version}` };
+    const headers = version === undefined ? undefined : { 'openstack-api-version': version };
     return { reply: await this.#signed({ ...request, url: url.href, headers }), url: url.href };
+  }
+
+  async #versionOf(service: Service): Promise<string | undefined> {
+    if (service === 'compute') return `compute 2.${await this.microversion()}`;
+    return service === 'volume' ? `volume 3.${await this.volumeMicroversion()}` : undefined;
   }
 
   async #signed(request: Request): Promise<Reply> {
@@ -121,10 +144,15 @@ export class Session {
     return `${url.replace(/\/v2(\.\d)?(\/[^/]+)?$/, '')}/${version}`;
   }
 
+  async #negotiateWithCinder(): Promise<number> {
+    const request = { method: 'GET', url: (await this.#root('volume')).replace(/\/v3(\/[^/]+)?$/, '/v3/') } as const;
+    const { versions } = this.#http.read(await this.#signed(request), request, versionsSchema);
+    return Math.min(Math.max(0, ...versions.map(({ version }) => minor(version))), volumeMicroversions.newest);
+  }
+
   async #negotiate(): Promise<number> {
     const request = { method: 'GET', url: `${await this.#root('compute')}/` } as const;
     const { version } = this.#http.read(await this.#signed(request), request, versionSchema);
-    const minor = (text: string): number => Number(text.split('.')[1] ?? 0);
     const agreed = Math.min(minor(version.version), microversions.newest);
     if (agreed >= Math.max(microversions.oldest, minor(version.min_version))) return agreed;
     throw new MusterError(

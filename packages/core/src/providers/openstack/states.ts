@@ -21,14 +21,27 @@ const byStatus = new Map<string, MachineState>([
   ['SOFT_DELETED', 'gone'],
 ]);
 
+const shutDown = 4;
+
 /** A server keeps its old status while it is stopped, started, shelved or deleted. Only its task tells. */
 export function stateOf(server: Server): MachineState {
   const task = server['OS-EXT-STS:task_state'] ?? '';
-  const state = byStatus.get(server.status) ?? 'unknown';
+  // Until a resize is confirmed, the status says nothing of power.
+  const power = server['OS-EXT-STS:power_state'] === shutDown ? 'stopped' : 'running';
+  const state = awaitsConfirmation(server) ? power : (byStatus.get(server.status) ?? 'unknown');
   if (state === 'gone') return state;
   if (task.endsWith('deleting')) return 'deleting';
   if (/^(powering-off|shelving|suspending|pausing)/.test(task)) return 'stopping';
   return /^(powering-on|unshelving|spawning|resuming|unpausing)/.test(task) ? 'pending' : state;
+}
+
+export function awaitsConfirmation({ status }: Server): boolean {
+  return status === 'VERIFY_RESIZE';
+}
+
+/** Nova refuses most calls on a server that has a task in hand. */
+export function isBusy(server: Server): boolean {
+  return Boolean(server['OS-EXT-STS:task_state']) || /^(BUILD|RESIZE|REVERT_RESIZE|MIGRATING)$/.test(server.status);
 }
 
 export function isShelved({ status }: Server): boolean {

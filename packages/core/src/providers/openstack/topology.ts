@@ -12,21 +12,23 @@ export interface Topology extends Pick<Details, 'joined' | 'gateway'> {
   floating: Map<string, string>;
 }
 
-/** Finds the networks that a cluster joins, and those that its router and floating addresses use. */
+/** Finds the networks that a cluster joins, and those that its router and floating addresses use. What is `kept` stays. */
 export function findNetworks(
   template: Template,
   settings: CloudSettings,
-  networks: Network[],
+  { networks, kept }: { networks: Network[]; kept: Details | undefined },
   findings: Findings,
 ): Topology {
   const { network, pools } = template;
-  const joined = network.kind === 'existing' ? network.ids.flatMap((wanted) => join(wanted, networks, findings)) : [];
+  const joined =
+    kept?.joined ??
+    (network.kind === 'existing' ? network.ids.flatMap((wanted) => join(wanted, networks, findings)) : []);
   if (new Set(joined.map(({ id }) => id)).size < joined.length)
     findings.faults.push('network.existing: This names one network twice. Remove one.');
 
   const external = (pool?: Pool): string | undefined => {
     const own = pool && readPoolSettings(pool).external_network;
-    const { found, fault } = findExternal(own ?? settings.external_network, networks);
+    const { found, fault } = findExternal(own ?? kept?.gateway ?? settings.external_network, networks);
     const line = `${pool && own ? `pools.${pool.name}.` : ''}external_network: ${fault}`;
     if (fault && !findings.faults.includes(line)) findings.faults.push(line);
     return found?.id;
@@ -38,7 +40,7 @@ export function findNetworks(
   }
   if (network.kind === 'existing') return { joined, floating, gateway: null };
 
-  const [first, second] = new Set(floating.values());
+  const [first, second] = new Set([kept?.gateway ?? [], ...floating.values()].flat());
   if (second)
     findings.faults.push("external_network: The cluster's router has one gateway. Give all its pools the same.");
   const gateway = first ?? (network.nat ? external() : undefined) ?? null;

@@ -1,0 +1,25 @@
+import { untilAborted } from '../../abortable.ts';
+import type { Editing } from '../../editing.ts';
+import { prepare } from '../network.ts';
+import { resolveTemplate } from '../resolve.ts';
+import type { Session } from '../session.ts';
+import { checkAddress, requireChoiceOfAddress } from './addresses.ts';
+import { relabel, tagsOf } from './labels.ts';
+import { resize, typeFor } from './resize.ts';
+
+export function openEditing(session: Session): Editing {
+  const { attempt } = session;
+  return {
+    checkAddress: (cluster, _, address) => attempt(`check ${address}`, checkAddress(session, cluster, address)),
+    checkRebuild: (cluster) => attempt('check the network', requireChoiceOfAddress(session, cluster)),
+    typeFor: (cluster, pool, size, ids = []) =>
+      attempt(`look up ${size}`, typeFor(session, cluster, { pool, size, ids })),
+    resize: (cluster, id, type, watch) =>
+      untilAborted(watch, attempt('resize the server', resize(session, cluster, { id, type }, watch))),
+    tagsOf: (cluster, ids) => attempt("read the nodes' metadata", tagsOf(session, cluster, ids)),
+    relabel: (cluster, id, labels) => attempt("change the server's metadata", relabel(session, cluster, id, labels)),
+    revise: (cluster, template) => attempt(`check ${template.name}`, resolveTemplate(session, template, cluster)),
+    update: (cluster, watch) =>
+      untilAborted(watch, attempt(`update the network of ${cluster.name}`, prepare(session, cluster, watch))),
+  };
+}

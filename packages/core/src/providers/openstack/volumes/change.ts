@@ -1,0 +1,45 @@
+import { messageOf, MusterError } from '../../../model/errors.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { remaining, type Volume } from '../../../model/volume.ts';
+import type { VolumeChange } from '../../../model/volume-steps.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { hasStatus } from '../../http/errors.ts';
+import type { VolumeLabels } from '../../volume-tags.ts';
+import type { Session } from '../session.ts';
+import { failureTo } from './failure.ts';
+import { fieldsOf } from './labels.ts';
+import { settled, volumePath } from './listing.ts';
+
+export function relabel(session: Session, id: string, labels: VolumeLabels): Promise<void> {
+  return session.send({ service: 'volume', method: 'PUT', path: volumePath(id), body: { volume: fieldsOf(labels) } });
+}
+
+export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: NetworkWatch): Promise<void> {
+  const found = await settled(session, volume, watch);
+  const { sizeGb, type, readOnly, ...labels } = remaining(found, wish);
+  const act = async (deed: string, property: keyof VolumeChange, body: object): Promise<void> => {
+    await session.send({ service: 'volume', method: 'POST', path: `${volumePath(found.id)}/action`, body });
+    const now = await settled(session, volume, watch);
+    if (now.state === 'failed' || property in remaining(now, wish)) throw await failureTo(session, deed, now);
+  };
+  if (type !== undefined)
+    await act('retype', 'type', { 'os-retype': { new_type: type, migration_policy: 'on-demand' } });
+  if (sizeGb !== undefined) {
+    await act('extend', 'sizeGb', { 'os-extend': { new_size: sizeGb } }).catch((error: unknown) => {
+      if (found.machineId === null || !hasStatus(error, 400, 403)) throw error;
+      const fix =
+        'A cloud may forbid this while it is attached, and all do while its node is shelved. Detach it first.';
+      throw new MusterError('invalid', `${messageOf(error)} ${fix}`);
+    });
+  }
+  if (readOnly !== undefined) await act('flag', 'readOnly', { 'os-update_readonly_flag': { readonly: readOnly } });
+  if (Object.keys(labels).length === 0) return;
+  const { name = found.name, description = found.description, tags = {}, owner } = labels;
+  await relabel(session, found.id, {
+    ...found,
+    name,
+    description,
+    tags: withTagEdits(found.tags, tags),
+    ...(owner && { clusterId: owner.id, clusterName: owner.name }),
+  });
+}

@@ -1,0 +1,32 @@
+import { MusterError } from '../../../model/errors.ts';
+import { printable } from '../../../model/wording.ts';
+import { findOne } from '../../find-one.ts';
+import type { Volumes } from '../../volumes.ts';
+import { listVolumeTypes } from '../offerings.ts';
+import { faultOfItem } from '../review.ts';
+import type { Session } from '../session.ts';
+import { cindersKeys } from './labels.ts';
+
+const longestValue = 255;
+
+export async function check(
+  session: Session,
+  { type, device, description = '', tags = {} }: Parameters<Volumes['check']>[0],
+): Promise<void> {
+  const refusal = (message: string): MusterError => new MusterError('invalid', printable(message));
+  if (!(await session.offers('volume')))
+    throw refusal('This OpenStack has no volume service (Cinder) in its catalogue, so it has no volumes to give.');
+  if (device !== undefined && !/^\/dev\/(s|x?v)d([b-z]|[a-z]{2})$/.test(device))
+    throw refusal(`${device} is no device for a data volume. Write one like /dev/vdb.`);
+  if (description.length > longestValue)
+    throw refusal(`Cinder takes a description of at most ${longestValue} characters. Shorten it.`);
+  for (const [key, value] of Object.entries(tags)) {
+    const fault = cindersKeys.includes(key) ? 'Cinder uses this name itself. Choose another.' : faultOfItem(key, value);
+    if (fault) throw refusal(`The tag ${key}: ${fault}`);
+  }
+  if (!type) return;
+  // A volume shows its type by name, so a change to an id would never be seen to have been made.
+  const types = (await listVolumeTypes(session)).map(({ name }) => ({ id: name, name }));
+  const { fault } = findOne('volume type', type, types);
+  if (fault) throw refusal(fault);
+}
