@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { aBatch, aPool, aTemplate, aWatch, idsOf, ownNetwork, verdicts } from '../providers/fixtures.ts';
+import { images } from './images.ts';
 import { stageAws } from './stage.ts';
 
 const { aws, open, planned, prepared, foreignNetwork } = await stageAws();
@@ -69,6 +70,14 @@ test('another architecture, and a new size for a spot node, need a rebuild', asy
     ['huge', /not a size/],
   ] as const)
     await assert.rejects(editing.typeFor(cluster, 'login', size, ids), { kind: 'invalid', message: cause });
+  const pinned = cluster.resolution.pools[0].image;
+  const to = (size: string) => aTemplate([{ ...login, sizes: [size], image: pinned }]);
+  const imageFor = async (size: string) => (await editing.revise(cluster, to(size))).resolution.pools[0].image;
+  const arm = images.find(({ name, architecture }) => name === login.image && architecture === 'arm64')!;
+  assert.deepEqual([await imageFor('large'), await imageFor('t4g.small')], [pinned, arm.id]);
+  const wanted = [{ pool: 'login', number: 1, sized: { size: 'large', type: 't3.large' } }];
+  await assert.rejects(editing.revise({ ...cluster, wanted }, to('t4g.small')), /login001 has a size of its own/);
+
   const stranger = { ...cluster, id: 'another' };
   await assert.rejects(editing.relabel(stranger, ids[0], { tags: { a: 'b' } }), /left alone/);
   await assert.rejects(editing.resize(stranger, ids[0], 't3.large', aWatch()), /left alone/);

@@ -1,11 +1,10 @@
 import { untilAborted } from '../../abortable.ts';
 import type { Editing } from '../../editing.ts';
-import { resolveTemplate } from '../resolve.ts';
 import type { Session } from '../session.ts';
 import { checkAddress } from './address.ts';
 import { relabel, tagsOf } from './labels.ts';
 import { resize, typeFor } from './resize.ts';
-import { siteWithin } from './revise.ts';
+import { revise } from './revise.ts';
 import { updateNetwork } from './update.ts';
 
 export function openEditing(session: Session): Editing {
@@ -19,8 +18,7 @@ export function openEditing(session: Session): Editing {
       untilAborted(watch, attempt(`change ${id} to ${type}`, resize(session, cluster, { id, type }, watch))),
     tagsOf: (cluster, ids) => attempt("read the nodes' tags", tagsOf(session, cluster, ids)),
     relabel: (cluster, id, labels) => attempt(`tag ${id}`, relabel(session, cluster, id, labels)),
-    revise: (cluster, template) =>
-      attempt(`check ${template.name}`, resolveTemplate(session, template, siteWithin(cluster))),
+    revise: (cluster, template) => attempt(`check ${template.name}`, revise(session, cluster, template)),
     update: (cluster, watch) =>
       untilAborted(watch, attempt(`update the network of ${cluster.name}`, updateNetwork(session, cluster, watch))),
   };

@@ -44,7 +44,7 @@ export async function typeFor(session: Session, cluster: Cluster, { pool: name, 
   if (needed && !needed.some((architecture) => runs.includes(architecture))) {
     refuse(
       `${type} cannot boot the ${needed.join(' or ')} image of ${name}. Another architecture needs a rebuild: ` +
-        "edit the pool's size and image, then run `muster up --update` and `muster rebuild`.",
+        "edit the pool's size, then run `muster up --update` and `muster rebuild`.",
     );
   }
   for (const instance of instances.filter(({ InstanceType }) => InstanceType !== type)) {

@@ -1,5 +1,5 @@
 import type { Cluster } from '../../../model/cluster.ts';
-import type { Pool } from '../../../model/template.ts';
+import type { Pool, Template } from '../../../model/template.ts';
 import { noteOnNoWayOut, type Findings } from '../../findings.ts';
 import { detailsOf, type Place, type Subnet } from '../details.ts';
 import { siteExistingNetwork } from '../existing-network.ts';
@@ -7,14 +7,24 @@ import type { Site } from '../findings.ts';
 import type { OwnNetwork } from '../layout.ts';
 import type { Offerings } from '../offerings.ts';
 import { noteOnNat, refuseForeignGroups } from '../own-network.ts';
-import type { Siting } from '../resolve.ts';
+import { resolveTemplate, type Siting } from '../resolve.ts';
+import type { Session } from '../session.ts';
+import { acrossArchitectures } from './architecture.ts';
 import { addSubnets, type Need } from './more-subnets.ts';
 
 // A node keeps its address through a rebuild, and an address belongs to its subnet.
 const cannotMove = 'A pool cannot move to another subnet. Undo that edit, or give the pool a new name.';
 
+export async function revise(
+  session: Session,
+  cluster: Cluster,
+  template: Template,
+): ReturnType<typeof resolveTemplate> {
+  return resolveTemplate(session, await acrossArchitectures(session, cluster, template), siteWithin(cluster));
+}
+
 /** Leaves a cluster's pools where they are, and finds places for the new ones. */
-export function siteWithin(cluster: Cluster): Siting {
+function siteWithin(cluster: Cluster): Siting {
   return async (session, { network, pools }, offerings, findings) => {
     const { network: built, pools: settled } = detailsOf(cluster);
     const site =

@@ -29,12 +29,6 @@ export function check(
   const [least, most] = sizes.get(kind) ?? [1, Infinity];
   if (size !== undefined && (size < least || size > most))
     throw invalid(`A volume of type ${kind} holds ${least} to ${most} GB, not ${size}. Choose another size or type.`);
-  if (of?.type === 'standard' && (kind !== of.type || size !== of.sizeGb))
-    throw invalid(
-      'EBS cannot change the size or type of a standard volume. Back it up, and create a new one from the backup.',
-    );
-  if (of && of.type !== 'standard' && kind === 'standard')
-    throw invalid('EBS cannot turn a volume into a standard one. Choose another type.');
   if (Array.from(description).length > 256)
     throw invalid('A description has at most 256 characters on AWS. Shorten it.');
   if (tags) requireFitTags(withTagEdits(of?.tags ?? {}, tags), mostUserTags);
