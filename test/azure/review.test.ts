@@ -38,7 +38,7 @@ test('objects to what Azure would refuse, by its key', () => {
     [withPool({ tags: { 'Muster:Cluster': '' } }), /reserved/],
     [withPool({ tags: { team: 'a', Team: 'b' } }), /^pools.p.tags.Team: .*team again/],
     [withPool({ tags: { a: 'x'.repeat(257) } }), /at most 256/],
-    [withPool({ tags: Object.fromEntries(Array.from({ length: 47 }, (_, i) => [`t${i}`, ''])) }), /room for 46/],
+    [withPool({ tags: Object.fromEntries(Array.from({ length: 46 }, (_, i) => [`t${i}`, ''])) }), /room for 45/],
     [withPool({ settings: set, zone: '1' }), /zone or in an availability set/],
     [withPool({ settings: set, spot: true }), /spot VM cannot/],
     [withPool({ settings: set, count: 201 }), /holds 200/],

@@ -19,6 +19,9 @@ export class AzureFaults extends Faults {
   /** By a machine's name, or `*`. */
   readonly provisioningFailures = new Map<string, Problem>();
 
+  /** Each fails one PATCH or attachment, after it was accepted. */
+  changeFailures: Problem[] = [];
+
   /** The machine is accepted, fails later, and stays. */
   failProvisioning(name = '*', code = 'OSProvisioningTimedOut', message = 'The guest did not report in time.'): void {
     this.provisioningFailures.set(name.toLowerCase(), { code, message });
@@ -42,5 +45,6 @@ export class AzureFaults extends Faults {
     this.buckets = undefined;
     this.whatIfSkips = undefined;
     this.provisioningFailures.clear();
+    this.changeFailures = [];
   }
 }

@@ -1,7 +1,8 @@
 import { referenced, references, refuseIfUsed, types, type Kind } from './kind.ts';
 import { prefixOf, rangeOf } from './networks.ts';
-import { refuse, same } from './wire.ts';
-import { parentIdOf, type Resource, type World } from './world.ts';
+import { inGroup, route } from './route.ts';
+import { ok, refuse, same } from './wire.ts';
+import { parentIdOf, parentOfAction, type Resource, type World } from './world.ts';
 
 const documentationRanges = ['203.0.113', '198.51.100', '192.0.2'];
 
@@ -29,6 +30,15 @@ export function lease(world: World, subnet: Resource, holder: string, wanted?: s
     : refuse(400, 'SubnetIsFull', `Subnet ${subnet.name} with address prefix ${prefixOf(subnet)} is full.`);
 }
 
+export const availabilityRoute = route(
+  'VirtualNetworks_CheckIPAddressAvailability',
+  `GET ${inGroup}/providers/Microsoft.Network/virtualNetworks/{}/checkIPAddressAvailability`,
+  (world, { path, url }) => {
+    const subnets = world.list(world.get(parentOfAction(path)).id, types.subnet);
+    return ok({ available: !subnets.some(({ id }) => leasesOf(world, id).has(url.searchParams.get('ipAddress')!)) });
+  },
+);
+
 export const interfaces: Kind = {
   type: types.interface,
   actions: 'NetworkInterfaces',
@@ -50,7 +60,11 @@ export const interfaces: Kind = {
       properties.primary ??= index === 0;
     }
   },
-  guard: (world, nic) => refuseIfUsed(world.usersOf(nic.id, types.machine), 'NicInUse', nic),
+  guard(world, nic) {
+    refuseIfUsed(world.usersOf(nic.id, types.machine), 'NicInUse', nic);
+    if (world.notes(nic.id).reservedFor-- > 0)
+      refuse(400, 'NicReservedForAnotherVm', `${nic.name} is reserved for 180 seconds.`);
+  },
   release(world, nic) {
     for (const { properties } of nic.properties.ipConfigurations)
       leasesOf(world, properties.subnet.id).delete(properties.privateIPAddress);

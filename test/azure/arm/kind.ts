@@ -17,6 +17,8 @@ export interface Kind {
   admit?(world: World, resource: Resource, old?: Resource): void;
   /** The work after the reply. A refusal here leaves the resource, as failed. */
   provision?(world: World, resource: Resource): void;
+  /** Refuses a PATCH of more than tags, or answers with the work after the reply. */
+  patch?(world: World, resource: Resource, body: any): () => void;
   /** Refuses a DELETE. */
   guard?(world: World, resource: Resource): void;
   /** Follows its removal. */
@@ -34,6 +36,7 @@ export const types = {
   interface: 'Microsoft.Network/networkInterfaces',
   machine: 'Microsoft.Compute/virtualMachines',
   disk: 'Microsoft.Compute/disks',
+  snapshot: 'Microsoft.Compute/snapshots',
   availabilitySet: 'Microsoft.Compute/availabilitySets',
   placementGroup: 'Microsoft.Compute/proximityPlacementGroups',
   deployment: 'Microsoft.Resources/deployments',

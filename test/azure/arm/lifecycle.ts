@@ -1,6 +1,7 @@
+import { disks, snapshots } from './disks.ts';
 import { addresses, interfaces } from './interfaces.ts';
 import type { Kind } from './kind.ts';
-import { availabilitySets, disks, placementGroups } from './machine-parts.ts';
+import { availabilitySets, placementGroups } from './machine-parts.ts';
 import { machines } from './machines.ts';
 import { gateways, networks, securityGroups, subnets } from './networks.ts';
 import { begin, type Operation } from './operations.ts';
@@ -11,6 +12,7 @@ import { locations, nameOf, parentIdOf, typeOf, type Resource, type World } from
 export const kinds: Kind[] = [
   machines,
   disks,
+  snapshots,
   availabilitySets,
   placementGroups,
   interfaces,

@@ -63,6 +63,10 @@ export function unfit(world: World, { properties: { storageProfile, networkProfi
   const disk = world.find(storageProfile.osDisk.managedDisk?.id);
   if (disk && goes(storageProfile.osDisk)) world.drop(disk.id);
   else delete disk?.managedBy;
+  for (const slot of storageProfile.dataDisks ?? []) {
+    if (goes(slot) && slot.managedDisk?.id) world.drop(slot.managedDisk.id);
+    else delete world.find(slot.managedDisk?.id)?.managedBy;
+  }
   for (const { id, properties } of networkProfile.networkInterfaces ?? []) {
     const nic = world.find(id);
     if (!nic || !goes(properties)) continue;

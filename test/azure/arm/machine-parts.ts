@@ -11,15 +11,6 @@ const members = (world: World, { id }: Resource) => ({
   virtualMachines: references(world.usersOf(id, types.machine)) ?? [],
 });
 
-export const disks: Kind = {
-  type: types.disk,
-  actions: 'Disks',
-  lists: ['ListByResourceGroup', 'List'],
-  putStatus: 202,
-  guard,
-  derived: (world, { id }) => ({ diskState: world.usersOf(id, types.machine).length > 0 ? 'Attached' : 'Unattached' }),
-};
-
 export const availabilitySets: Kind = {
   type: types.availabilitySet,
   actions: 'AvailabilitySets',

@@ -1,10 +1,11 @@
+import { dataDiskRoute } from './data-disks.ts';
 import { types } from './kind.ts';
 import { begin, underWay } from './operations.ts';
 import { page } from './paging.ts';
 import { scopeOf } from './resource-routes.ts';
 import { inGroup, inSubscription, route } from './route.ts';
 import { ok, refuse, same, type Call, type Reply } from './wire.ts';
-import type { Resource, World } from './world.ts';
+import { parentOfAction, type Resource, type World } from './world.ts';
 
 function instanceView(world: World, { id, properties: { provisioningState } }: Resource) {
   const { power, failure, changedTime } = world.notes(id);
@@ -43,7 +44,7 @@ function list(world: World, call: Call): Reply {
 }
 
 const one = `${inGroup}/providers/Microsoft.Compute/virtualMachines/{}`;
-const machineOf = (world: World, { path }: Call) => world.get(path.replace(/\/[^/]+$/, ''));
+const machineOf = (world: World, { path }: Call) => world.get(parentOfAction(path));
 
 function powerRoute(verb: string, during: string, after: string) {
   return route(`VirtualMachines_${verb}`, `POST ${one}/${verb}`, (world, call) => {
@@ -79,6 +80,7 @@ export const machineRoutes = [
   route('VirtualMachines_InstanceView', `GET ${one}/instanceView`, (world, call) =>
     ok(instanceView(world, machineOf(world, call))),
   ),
+  dataDiskRoute,
   powerRoute('Start', 'starting', 'running'),
   powerRoute('Restart', 'starting', 'running'),
   powerRoute('PowerOff', 'stopping', 'stopped'),

@@ -4,7 +4,7 @@ import { types, type Kind } from './kind.ts';
 import { fit, unfit } from './machine-fittings.ts';
 import { checkMachine } from './machine-rules.ts';
 import { coresUsed, sizeNamed } from './sizes.ts';
-import { refuse } from './wire.ts';
+import { refusalOf, refuse } from './wire.ts';
 import type { Resource, World } from './world.ts';
 
 function checkQuota(world: World, { id, location }: Resource, cores: number): void {
@@ -61,7 +61,14 @@ export const machines: Kind = {
   names: /^[a-z\d]([\w.-]{0,62}\w)?$/i,
   admit(world, machine, old) {
     if (old) admitAgain(world, machine, old);
-    else admitNew(world, machine);
+    else {
+      const refusal = refusalOf(() => admitNew(world, machine));
+      // Even a refused machine keeps its interfaces reserved for a while.
+      if (refusal)
+        for (const { id } of machine.properties.networkProfile?.networkInterfaces ?? [])
+          world.notes(id).reservedFor = 2;
+      if (refusal) throw refusal;
+    }
     const { adminPassword, customData, ...shown } = machine.properties.osProfile;
     world.notes(machine.id).secrets ??= { adminPassword, customData, userData: machine.properties.userData };
     machine.properties.osProfile = shown;
@@ -76,6 +83,16 @@ export const machines: Kind = {
       refuse(409, 'AllocationFailed', `Allocation failed. There is not enough capacity for ${size.name}.`);
     notes.power = !power || power === 'starting' ? 'running' : power;
     if (doom) refuse(409, doom.code, doom.message);
+  },
+  /** The machine shows its new size at once, and keeps showing it if the operation fails. */
+  patch(world, machine, { properties: { hardwareProfile, ...rest } }) {
+    if (Object.keys(rest).length > 0) refuse(501, 'NotInTheStandIn', "The stand-in patches only a machine's size.");
+    const [notes, size] = [world.notes(machine.id), sizeNamed(hardwareProfile.vmSize)];
+    if (size?.architecture !== notes.size.architecture)
+      refuse(400, 'InvalidParameter', `The VM cannot be resized to ${hardwareProfile.vmSize}.`);
+    checkQuota(world, machine, size!.cores - notes.size.cores);
+    machine.properties.hardwareProfile = hardwareProfile;
+    return () => (notes.size = size);
   },
   release: unfit,
 };

@@ -1,6 +1,6 @@
 import type { Kind } from './kind.ts';
 import { checkTags, kinds, put, remove, view } from './lifecycle.ts';
-import { underWay } from './operations.ts';
+import { begin, underWay } from './operations.ts';
 import { page } from './paging.ts';
 import { inGroup, inSubscription, route, type Route } from './route.ts';
 import { ok, refuse, type Call, type Reply } from './wire.ts';
@@ -25,20 +25,32 @@ function answerDelete(world: World, call: Call, kind?: Kind): Reply {
   return kind?.isInstant ? ok() : underWay(call, resource, operation, { status: 202 });
 }
 
-function answerPatch(world: World, { path, body }: Call): Reply {
+function answerPatch(world: World, call: Call, kind?: Kind): Reply {
+  const { path, body } = call;
   const resource = world.get(path);
-  if (Object.keys(body.properties ?? {}).length > 0)
+  const isOfTags = !body.sku && Object.keys(body.properties ?? {}).length === 0;
+  if (!isOfTags && !kind?.patch)
     refuse(501, 'NotInTheStandIn', `The stand-in patches only the tags of ${typeOf(path)}.`);
   checkTags(body.tags);
   resource.tags = body.tags ?? resource.tags;
-  return ok(view(world, resource));
+  if (isOfTags) return ok(view(world, resource));
+  const work = kind!.patch!(world, resource, body);
+  resource.properties.provisioningState = 'Updating';
+  const operation = begin(world, () => {
+    world.failIfDoomed(resource);
+    work();
+    resource.properties.provisioningState = 'Succeeded';
+  });
+  return underWay(call, resource, operation, { status: kind!.putStatus ?? 200, body: view(world, resource) });
 }
 
 function routesOfOne(actions: string, path: string, kind?: Kind): Route[] {
   return [
     route(`${actions}_Get`, `GET ${path}`, (world, call) => ok(view(world, world.get(call.path)))),
     route(`${actions}_CreateOrUpdate`, `PUT ${path}`, (world, call) => answerPut(world, call, kind)),
-    route(`${actions}_Update${kind?.type.includes('.Network/') ? 'Tags' : ''}`, `PATCH ${path}`, answerPatch),
+    route(`${actions}_Update${kind?.type.includes('.Network/') ? 'Tags' : ''}`, `PATCH ${path}`, (world, call) =>
+      answerPatch(world, call, kind),
+    ),
     route(`${actions}_Delete`, `DELETE ${path}`, (world, call) => answerDelete(world, call, kind)),
   ];
 }

@@ -2,6 +2,7 @@ import { deploymentRoutes } from './deployments.ts';
 import { groupRoutes } from './groups.ts';
 import { Identity } from './identity.ts';
 import { imageRoutes } from './images.ts';
+import { availabilityRoute } from './interfaces.ts';
 import { machineRoutes } from './machine-routes.ts';
 import { operationRoutes } from './operations.ts';
 import { resourceRoutes } from './resource-routes.ts';
@@ -17,6 +18,7 @@ const routes = [
   sizeRoutes,
   imageRoutes,
   machineRoutes,
+  availabilityRoute,
   resourceRoutes,
 ].flat();
 

@@ -20,6 +20,7 @@ export interface Resource {
 
 export const groupIdOf = (id: string) => id.split('/').slice(0, 5).join('/');
 export const parentIdOf = (id: string) => id.split('/').slice(0, -2).join('/');
+export const parentOfAction = (path: string) => path.replace(/\/[^/]+$/, '');
 export const nameOf = (id: string) => id.split('/').at(-1)!;
 export const isUnder = (id: string, scope: string) => id.toLowerCase().startsWith(`${scope.toLowerCase()}/`);
 
@@ -102,6 +103,15 @@ export class World {
     const key = id.toLowerCase();
     if (!this.#notes.has(key)) this.#notes.set(key, {});
     return this.#notes.get(key);
+  }
+
+  /** Fails the operation that is ending on a resource, if a test has asked for that. */
+  failIfDoomed(resource: Resource): void {
+    const failure = this.faults.changeFailures.shift();
+    if (!failure) return;
+    resource.properties.provisioningState = 'Failed';
+    this.notes(resource.id).failure = failure;
+    refuse(409, failure.code, failure.message);
   }
 
   #link(key: string, targets: string[]): void {

@@ -66,6 +66,22 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
       return { id, remove: () => send('DELETE', id) };
     },
 
+    volumes: async () =>
+      azure
+        .resources(resourceTypes.disk)
+        .filter(({ properties }) => !properties.osType)
+        .map(({ id, properties, managedBy }) => ({
+          id,
+          sizeGb: properties.diskSizeGB,
+          machineId: managedBy?.toLowerCase() ?? null,
+        })),
+    sshFrom: async (clusterId) =>
+      azure
+        .resources(resourceTypes.securityGroup)
+        .filter(({ id }) => isUnder(id, groupOf(clusterId)))
+        .flatMap(({ properties }) => properties.securityRules)
+        .flatMap(({ properties }) => properties.sourceAddressPrefixes),
+
     capCapacity(machines) {
       faults.shortageShows = 'in the operation';
       faults.capCapacity(machines, types[0]);

@@ -10,7 +10,7 @@ import type { Session } from './session.ts';
 export async function checkSubnet(
   { arm, settings }: Session,
   id: string,
-  pools: readonly Pool[],
+  { pools, present }: { pools: readonly Pool[]; present: number },
   findings: Findings,
 ): Promise<void> {
   const fault = (message: string): void => void findings.faults.push(`network.existing: ${message}`);
@@ -30,7 +30,7 @@ export async function checkSubnet(
     (text) => parseCidr(text ?? '') ?? [],
   );
   const room = ranges.reduce((sum, range) => sum + roomIn(range), 0) - (subnet.ipConfigurations?.length ?? 0);
-  const nodes = pools.reduce((sum, { count }) => sum + count, 0);
+  const nodes = pools.reduce((sum, { count }) => sum + count, 0) - present;
   if (ranges.length > 0 && room < nodes)
     fault(`The subnet ${name} has room for ${room} more nodes, and the pools ask for ${nodes}. Name a larger one.`);
   if (

@@ -1,9 +1,11 @@
 import { get, list } from '@azure/arm-resources/api/resourceGroups';
-import type { ResourceGroup } from '@azure/arm-resources/models';
+import { listByResourceGroup } from '@azure/arm-resources/api/resources';
+import type { GenericResourceExpanded, ResourceGroup } from '@azure/arm-resources/models';
 import type { Cluster } from '../../model/cluster.ts';
 import { unlessMissing } from './errors.ts';
+import { keyOf } from './ids.ts';
 import { groupName } from './names.ts';
-import { collect } from './pages.ts';
+import { collect, collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 
@@ -32,6 +34,17 @@ export async function findGroupByTag(session: Session, clusterId: string): Promi
 export async function findGroup(session: Session, cluster: Cluster): Promise<Group | undefined> {
   const group = await readGroup(session, groupName(cluster));
   return group && isOwnedBy(cluster.id, group) ? group : findGroupByTag(session, cluster.id);
+}
+
+/** What else a group holds. This listing lags, so for the types that were `asked` about directly it is not believed. */
+export async function listOtherKinds(
+  { arm }: Session,
+  group: string,
+  asked: string[],
+): Promise<GenericResourceExpanded[]> {
+  return (await collectInGroup(listByResourceGroup(arm, group))).filter(
+    ({ type }) => !asked.some((known) => `${keyOf(type)}/`.startsWith(`${keyOf(known)}/`)),
+  );
 }
 
 export function isDeleting({ properties }: ResourceGroup): boolean {

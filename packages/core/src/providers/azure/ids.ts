@@ -20,6 +20,12 @@ export function parseId(id: string): ResourceId | undefined {
   return { subscription, group, type, names: parts.filter((_, index) => index % 2 === 1) };
 }
 
+/** The group and the name that an SDK's call takes. */
+export function placeOf(id: string | undefined): [group: string, name: string] {
+  const { group = '', names: [name = ''] = [] } = parseId(id ?? '') ?? {};
+  return [group, name];
+}
+
 export function isIdOf(type: string, id: string): boolean {
   return isSame(parseId(id)?.type, type);
 }

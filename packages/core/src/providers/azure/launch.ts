@@ -1,15 +1,15 @@
 import { createOrUpdate, get, list } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError, toFault } from '../../model/errors.ts';
+import { toFault } from '../../model/errors.ts';
 import type { Batch, Outcome } from '../contract.ts';
 import { reject } from '../outcomes.ts';
 import type { Allocations } from './allocations.ts';
 import { outcomeOfFailure } from './change.ts';
 import { ArmError, explain } from './errors.ts';
-import { findGroup } from './groups.ts';
+import { makeInterface, sweepInterfaces } from './fixed-interface.ts';
 import { groupId, keyOf } from './ids.ts';
-import { standingOf } from './network.ts';
+import { readyGroup } from './network.ts';
 import { siteOf } from './network-template.ts';
 import { submit } from './operations.ts';
 import { collect } from './pages.ts';
@@ -38,7 +38,7 @@ export async function launch(
     return batch.numbers.map(() => ({ status: 'rejected', fault }));
   }
 
-  const create = async ({ name, body }: VmRequest): Promise<Outcome> => {
+  const create = async ({ name, body, fixed }: VmRequest): Promise<Outcome> => {
     const id = keyOf(`${groupId(subscription, group)}/providers/Microsoft.Compute/virtualMachines/${name}`);
     const outcomeIfThere = (vm: VirtualMachine): Outcome =>
       isOwnedBy(cluster.id, vm)
@@ -49,6 +49,11 @@ export async function launch(
           );
     const namesake = present.get(keyOf(name));
     if (namesake) return outcomeIfThere(namesake);
+    try {
+      if (fixed) await makeInterface(session, cluster, fixed);
+    } catch (error) {
+      return { status: 'rejected', fault: toFault(explain(error, goal, session.settings)) };
+    }
     try {
       // Without the condition, this would update a VM that the listing missed.
       await submit((options) => createOrUpdate(session.arm, group, name, body, { ...options, ifNoneMatch: '*' }));
@@ -65,15 +70,11 @@ export async function launch(
   const outcomes = await Promise.all(requests.map(create));
   const accepted = outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : []));
   const refusals = await allocations.refusals(accepted, goal);
-  return outcomes.map((outcome) => (outcome.status === 'accepted' && refusals.get(outcome.id)) || outcome);
-}
-
-async function readyGroup(session: Session, cluster: Cluster): Promise<string> {
-  const group = await findGroup(session, cluster);
-  const standing = group && (await standingOf(session, group, cluster));
-  if (group && standing?.state === 'ready') return group.name;
-  throw new MusterError(
-    'conflict',
-    `The network of ${cluster.name} is ${standing ? `not ready (${standing.reason ?? standing.state})` : 'missing'}. Make it with \`muster up ${cluster.template.name} --name ${cluster.name}\`.`,
-  );
+  const endings = outcomes.map((outcome) => (outcome.status === 'accepted' && refusals.get(outcome.id)) || outcome);
+  for (const [index, { fixed }] of requests.entries()) {
+    // The refusal matters more than a failure here. What stays goes with the node's next launch, or with the cluster.
+    if (fixed && endings[index]?.status === 'rejected')
+      await sweepInterfaces(session, cluster, fixed).catch(() => undefined);
+  }
+  return endings;
 }

@@ -24,12 +24,14 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   return (await describeVms(session, isWanted)).map(({ vm, facts }) => {
     const pool = printable(tagOf(vm, tagKeys.pool) ?? '');
     const number = tagOf(vm, tagKeys.number) ?? '';
+    const alias = tagOf(vm, tagKeys.alias);
     return {
       ...facts,
       clusterId: tagOf(vm, tagKeys.cluster) ?? '',
       clusterName: tagOf(vm, tagKeys.clusterName),
       pool: pool || 'unknown',
       number: pool && /^\d{1,9}$/.test(number) ? Number(number) : 0,
+      alias: alias === undefined ? undefined : printable(alias),
       labelled: true,
     };
   });

@@ -16,7 +16,7 @@ export function groupName({ name, id }: Pick<Cluster, 'name' | 'id'>): string {
   return `muster-${name}-${id.slice(0, 8)}`;
 }
 
-function digest(text: string, length: number): string {
+export function digest(text: string, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 
@@ -33,7 +33,8 @@ export function diskName(vm: string, clusterId: string): string {
 const longestWindowsName = 15;
 
 /** A host name holds no underscore. Where Windows needs it shorter, a digest of the pool's name keeps it unique. */
-export function computerName(pool: string, number: number, isWindows: boolean): string {
+export function computerName(pool: string, number: number, isWindows: boolean, alias?: string): string {
+  if (alias !== undefined && (!isWindows || alias.length <= longestWindowsName)) return alias.replaceAll('_', '-');
   const whole = nodeName(pool, number);
   if (!isWindows || (whole.length <= longestWindowsName && !whole.includes('_'))) return whole.replaceAll('_', '-');
   const end = nodeName(`${digest(pool, 4)}-`, number);

@@ -15,6 +15,8 @@ export interface Site {
   securityGroup: string;
   gateway: string;
   gatewayAddress: string;
+  interface: (name: string) => string;
+  address: (name: string) => string;
   availabilitySet: (name: string) => string;
   proximityGroup: (nameOrId: string) => string;
 }
@@ -30,6 +32,8 @@ export function siteOf({ template: { network } }: Cluster, subscription: string,
     securityGroup: idOf('Network/networkSecurityGroups', partNames.securityGroup),
     gateway: idOf('Network/natGateways', partNames.gateway),
     gatewayAddress: idOf('Network/publicIPAddresses', partNames.gatewayAddress),
+    interface: (name) => idOf('Network/networkInterfaces', name),
+    address: (name) => idOf('Network/publicIPAddresses', name),
     availabilitySet: (name) => idOf('Compute/availabilitySets', keyOf(name)),
     proximityGroup: (text) => (parseId(text) ? text : idOf('Compute/proximityPlacementGroups', keyOf(text))),
   };
@@ -50,6 +54,7 @@ export function networkDeployment(
   cluster: Cluster,
   { subscription, location }: CloudSettings,
   group: string,
+  { sparesNetwork = false } = {},
 ): Deployment {
   const site = siteOf(cluster, subscription, group);
   const { network } = cluster.template;
@@ -58,7 +63,7 @@ export function networkDeployment(
     securityGroup(cluster, site),
     ...(network.kind === 'own' ? ownNetwork(cluster, network, site) : []),
     ...placements(cluster, site),
-  ];
+  ].filter(({ id }) => !sparesNetwork || id !== site.network);
   const resources = parts.map(({ id, ...rest }) => {
     const { type = '', names: [name] = [] } = parseId(id) ?? {};
     const apiVersion = type.startsWith('Microsoft.Network') ? apiVersions.network : apiVersions.compute;
@@ -115,8 +120,12 @@ function securityGroup(cluster: Cluster, site: Site): Part {
   };
 }
 
-function* ownNetwork({ template }: Cluster, network: Extract<Network, { kind: 'own' }>, site: Site): Iterable<Part> {
-  const hasGateway = network.nat && template.pools.some((pool) => !pool.publicIp);
+export function needsGateway({ template: { network, pools } }: Cluster): boolean {
+  return network.kind === 'own' && network.nat && pools.some((pool) => !pool.publicIp);
+}
+
+function* ownNetwork(cluster: Cluster, network: Extract<Network, { kind: 'own' }>, site: Site): Iterable<Part> {
+  const hasGateway = needsGateway(cluster);
   if (hasGateway) {
     const sku = { name: 'Standard' };
     yield { id: site.gatewayAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };

@@ -67,6 +67,16 @@ export async function standingOf(session: Session, group: Group, cluster?: Clust
   };
 }
 
+export async function readyGroup(session: Session, cluster: Cluster): Promise<string> {
+  const group = await findGroup(session, cluster);
+  const standing = group && (await standingOf(session, group, cluster));
+  if (group && standing?.state === 'ready') return group.name;
+  throw new MusterError(
+    'conflict',
+    `The network of ${cluster.name} is ${standing ? `not ready (${standing.reason ?? standing.state})` : 'missing'}. Make it with \`muster up ${cluster.template.name} --name ${cluster.name}\`.`,
+  );
+}
+
 async function hasOwnSubnet({ arm }: Session, group: Group): Promise<boolean> {
   const network = await unlessMissing(getNetwork(arm, group.name, partNames.network));
   return network?.subnets?.some(({ name }) => isSame(name, partNames.subnet)) ?? false;

@@ -1,6 +1,6 @@
 import type { FullOperationResponse, OperationOptions } from '@azure-rest/core-client';
 import * as z from 'zod';
-import { ArmError } from './errors.ts';
+import { ArmError, unlessMissing } from './errors.ts';
 import type { Session } from './session.ts';
 import { traits } from './traits.ts';
 
@@ -36,6 +36,26 @@ export async function complete({ arm, clock }: Session, start: Start, signal?: A
     if (state === 'succeeded') return reply.body;
     if (state === 'failed' || state === 'canceled')
       throw new ArmError(reply.body, { requestId: headers.get('x-ms-request-id') });
+  }
+}
+
+/** Azure keeps an interface reserved for up to three minutes, for a VM that was deleted or even refused. */
+const reservedMs = 240_000;
+
+/** Deletes a resource if it is there, and waits out the refusals that pass. */
+export async function deletePatiently(session: Session, start: Start, signal?: AbortSignal): Promise<void> {
+  const { clock } = session;
+  for (let polls = 0, since = clock.now(); ; polls++) {
+    try {
+      await unlessMissing(complete(session, start, signal));
+      return;
+    } catch (error) {
+      const passes =
+        error instanceof ArmError &&
+        /^(NicReservedForAnotherVm|AnotherOperationInProgress|RetryableError)$/.test(error.code);
+      if (!passes || clock.now() - since > reservedMs) throw error;
+      await clock.sleep(pauseBefore(polls), signal);
+    }
   }
 }
 

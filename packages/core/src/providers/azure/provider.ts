@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import type { Cluster } from '../../model/cluster.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { Provider, ProviderContext } from '../contract.ts';
+import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
 import { explained } from '../explained.ts';
 import { Roll } from '../roll.ts';
 import { Allocations } from './allocations.ts';
@@ -13,6 +14,7 @@ import { resolveTemplate } from './resolve.ts';
 import { openSession, type Session } from './session.ts';
 import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
+import { sweepVolumeGroups } from './volumes/groups.ts';
 
 const calls = {
   identify,
@@ -21,7 +23,10 @@ const calls = {
   networks: listNetworks,
   recall,
   prepare,
-  tearDown,
+  async tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+    await tearDown(session, cluster, watch);
+    await sweepVolumeGroups(session, cluster, watch);
+  },
 };
 
 export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
@@ -33,6 +38,8 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
     launch: (cluster, batch) => launch(session, allocations, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, roll, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, roll, { cluster, ids, action: 'remove' }),
+    editing: () => import('./editing/capability.ts').then(({ openEditing }) => openEditing(session)),
+    volumes: () => import('./volumes/capability.ts').then(({ openVolumes }) => openVolumes(session)),
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session)),
   };
 }

@@ -12,9 +12,11 @@ import { readPoolSettings } from './settings.ts';
 
 const longestWindowsUser = 20;
 
+/** `present` is how many of its nodes exist already. */
 export async function resolveTemplate(
   session: Session,
   template: Template,
+  present = 0,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const { network, pools } = template;
   const { location } = session.settings;
@@ -46,13 +48,17 @@ export async function resolveTemplate(
     resolved.push({ name: pool.name, types: sizes.map(({ name }) => name), image: image.reference });
     details.pools.push(bootOf(pool, image));
   }
-  if (network.kind === 'existing') for (const id of network.ids) await checkSubnet(session, id, pools, findings);
+  if (network.kind === 'existing')
+    for (const id of network.ids) await checkSubnet(session, id, { pools, present }, findings);
   if (details.pools.some(({ isWindows }) => isWindows)) checkWindowsLogin(template, findings);
   if (findings.faults.length > 0) throw refusal(template, location, findings);
   return { resolution: { pools: resolved, details }, notes: [...findings.notes, ...notesOn(template, details)] };
 }
 
-function faultOfImage({ reference, architecture, generation, isSpecialized }: Image, sizes: Offering[]): string | null {
+export function faultOfImage(
+  { reference, architecture, generation, isSpecialized }: Image,
+  sizes: Offering[],
+): string | null {
   if (isSpecialized)
     return `${reference} is specialized, so it cannot be given a name or a key. Use a generalized image.`;
   if (sizes[0] && sizes[0].architecture !== architecture)

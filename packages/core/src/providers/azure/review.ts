@@ -11,14 +11,14 @@ import { readPoolSettings } from './settings.ts';
 import { looksLikeType, typeOf } from './sizes.ts';
 
 const mostUserDataBytes = 65_535;
-// Of Azure's 50, a node has four of Muster's.
-const mostUserTags = 46;
+// Of Azure's 50, a node has up to five of Muster's.
+export const mostUserTags = 45;
 const mostSshRanges = 4000;
 const smallestPrefix = 29;
 const largestDiskGb = 4095;
 const mostInSet = 200;
 // Ultra and Premium v2 disks cannot be booted from.
-const diskTypes = ['StandardSSD_LRS', 'StandardSSD_ZRS', 'Premium_LRS', 'Premium_ZRS', 'Standard_LRS'];
+export const diskTypes = ['StandardSSD_LRS', 'StandardSSD_ZRS', 'Premium_LRS', 'Premium_ZRS', 'Standard_LRS'];
 
 /** In Azure's own spelling. Undefined if it is no type for a root disk. */
 export function diskTypeOf({ disk }: Pool): string | undefined {
@@ -123,7 +123,7 @@ function* reviewSet(pool: Pool, pools: readonly Pool[]): Iterable<Objection> {
     };
 }
 
-function faultOfTag(key: string, value: string, keys: string[]): string | null {
+export function faultOfTag(key: string, value: string, keys: string[]): string | null {
   const first = keys.find((other) => isSame(other, key));
   if (first !== key) return `Azure ignores case, so this is the tag ${first} again. Remove one.`;
   const reserved = /^(muster:|microsoft|azure|windows)/i.exec(key);

@@ -1,7 +1,14 @@
 import { ownerTagKeys } from '../tags.ts';
 import { isSame } from './ids.ts';
 
-export const tagKeys = { ...ownerTagKeys, number: 'muster:number' } as const;
+export const tagKeys = {
+  ...ownerTagKeys,
+  number: 'muster:number',
+  /** A group for volumes has this in place of the cluster's tag, and so is no network. */
+  volumesOf: 'muster:volumes-of',
+  /** The name of the disk whose place a restored one takes. */
+  replaces: 'muster:replaces',
+} as const;
 
 export interface Tagged {
   tags?: Record<string, string> | undefined;

@@ -2,7 +2,6 @@ import { list as listVms } from '@azure/arm-compute/api/virtualMachines';
 import { list as listNetworks } from '@azure/arm-network/api/virtualNetworks';
 import { $delete as deleteDeployment } from '@azure/arm-resourcesdeployments/api/deployments';
 import { $delete, update } from '@azure/arm-resources/api/resourceGroups';
-import { listByResourceGroup } from '@azure/arm-resources/api/resources';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import { plural, printable } from '../../model/wording.ts';
@@ -10,11 +9,11 @@ import type { NetworkWatch } from '../contract.ts';
 import { kinds, type Belonging, type Kind } from './belongings.ts';
 import { followDeployment, phaseOf, readDeployment } from './deployments.ts';
 import { ArmError, describeComplaint, unlessMissing } from './errors.ts';
-import { findGroup, isDeleting, readGroup, type Group } from './groups.ts';
+import { findGroup, isDeleting, listOtherKinds, readGroup, type Group } from './groups.ts';
 import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
 import { diskName, groupName, partNames } from './names.ts';
 import { networkRef } from './network.ts';
-import { complete, pauseBefore } from './operations.ts';
+import { complete, deletePatiently, pauseBefore } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy } from './tags.ts';
@@ -28,8 +27,6 @@ interface Job {
 
 const groupType = 'Microsoft.Resources/resourceGroups';
 const mostNamed = 5;
-/** Azure keeps a deleted VM's interface reserved for up to three minutes. */
-const reservedMs = 240_000;
 
 /** Deletes what is the cluster's one by one, and the group only once it is empty: its deletion takes all that is in it. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
@@ -62,12 +59,8 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   }
   if (!isOurs) return;
 
-  // This listing lags, so for the kinds that were asked about directly it is not believed.
   const asked = [...kinds.map(({ type }) => type), 'Microsoft.Compute/virtualMachines'];
-  const rest = (await collectInGroup(listByResourceGroup(session.arm, group.name))).filter(
-    ({ type }) => !asked.some((known) => `${keyOf(type)}/`.startsWith(`${keyOf(known)}/`)),
-  );
-  others.push(...rest);
+  others.push(...(await listOtherKinds(session, group.name, asked)));
   if (others.length > 0) return release(job, others);
   await reporting(job, groupType, group.name, async () => {
     await unlessMissing(complete(session, (options) => $delete(session.arm, group.name, options), watch.signal));
@@ -110,21 +103,9 @@ async function requireUnused({ session, cluster, group }: Job): Promise<void> {
 
 function removeOne(job: Job, { type, remove }: Kind, name: string): Promise<void> {
   const { session, group, watch } = job;
-  const { arm, clock } = session;
-  return reporting(job, type, name, async () => {
-    for (let polls = 0, since = clock.now(); ; polls++) {
-      try {
-        await unlessMissing(complete(session, (options) => remove(arm, group.name, name, options), watch.signal));
-        return;
-      } catch (error) {
-        const passes =
-          error instanceof ArmError &&
-          /^(NicReservedForAnotherVm|AnotherOperationInProgress|RetryableError)$/.test(error.code);
-        if (!passes || clock.now() - since > reservedMs) throw error;
-        await clock.sleep(pauseBefore(polls), watch.signal);
-      }
-    }
-  });
+  return reporting(job, type, name, () =>
+    deletePatiently(session, (options) => remove(session.arm, group.name, name, options), watch.signal),
+  );
 }
 
 async function reporting(

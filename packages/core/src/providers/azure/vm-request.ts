@@ -5,6 +5,7 @@ import type { Pool } from '../../model/template.ts';
 import type { Batch } from '../contract.ts';
 import { clusterTags } from '../tags.ts';
 import { detailsOf } from './details.ts';
+import type { FixedInterface } from './fixed-interface.ts';
 import { parseMarketplaceImage } from './image-names.ts';
 import { chosenPassword, defaultUser, randomPassword } from './login.ts';
 import { computerName, diskName, vmName } from './names.ts';
@@ -17,6 +18,8 @@ export interface VmRequest {
   name: string;
   /** May hold a password. */
   body: VirtualMachine;
+  /** To be made first, for a node with a fixed address: a VM's own request has no place for one. */
+  fixed: FixedInterface | undefined;
 }
 
 /** Compute makes each VM's interface, address and disk from this one request, and deletes them with the VM. */
@@ -27,11 +30,36 @@ export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location:
   if (!pool || !image || !boot)
     throw new MusterError('invalid', `${cluster.name} has no pool named ${batch.pool} on Azure.`);
   const settings = readPoolSettings(pool);
+  const zones = pool.zone === null ? undefined : [pool.zone];
   const { availability_set: set, proximity_placement_group: proximity } = settings;
+
+  const { name: alias, ip, tags: userTags = pool.tags } = batch.own ?? {};
 
   return batch.numbers.map((number) => {
     const name = vmName(pool.name, number, batch.token);
-    const tags = { ...pool.tags, ...clusterTags(cluster), [tagKeys.pool]: pool.name, [tagKeys.number]: String(number) };
+    const tags = {
+      ...userTags,
+      ...clusterTags(cluster),
+      [tagKeys.pool]: pool.name,
+      [tagKeys.number]: String(number),
+      ...(alias !== undefined && { [tagKeys.alias]: alias }),
+    };
+    const shared = {
+      tags,
+      enableAcceleratedNetworking: settings.accelerated_networking,
+      networkSecurityGroup: { id: site.securityGroup },
+    };
+    const fixed =
+      ip === undefined
+        ? undefined
+        : {
+            id: site.interface(name),
+            ip,
+            subnet: site.subnet,
+            addressId: pool.publicIp ? site.address(name) : undefined,
+            zones,
+            body: { location, ...shared },
+          };
     const address = {
       name,
       tags,
@@ -42,7 +70,7 @@ export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location:
     const body: VirtualMachine = {
       location,
       tags,
-      zones: pool.zone === null ? undefined : [pool.zone],
+      zones,
       plan: boot.plan ?? undefined,
       identity: identityOf(settings.identity),
       hardwareProfile: { vmSize: batch.type },
@@ -57,35 +85,35 @@ export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location:
           managedDisk: { storageAccountType: diskTypeOf(pool) },
         },
       },
-      osProfile: osProfileOf(cluster, pool, number, boot.isWindows),
-      networkProfile: {
-        networkApiVersion: '2022-11-01',
-        networkInterfaceConfigurations: [
-          {
-            name,
-            tags,
-            primary: true,
-            deleteOption: 'Delete',
-            enableAcceleratedNetworking: settings.accelerated_networking,
-            networkSecurityGroup: { id: site.securityGroup },
-            ipConfigurations: [
+      osProfile: osProfileOf(cluster, pool, computerName(pool.name, number, boot.isWindows, alias), boot.isWindows),
+      networkProfile: fixed
+        ? { networkInterfaces: [{ id: fixed.id, primary: true, deleteOption: 'Delete' }] }
+        : {
+            networkApiVersion: '2022-11-01',
+            networkInterfaceConfigurations: [
               {
-                name: 'primary',
+                name,
+                ...shared,
                 primary: true,
-                subnet: { id: site.subnet },
-                publicIPAddressConfiguration: pool.publicIp ? address : undefined,
+                deleteOption: 'Delete',
+                ipConfigurations: [
+                  {
+                    name: 'primary',
+                    primary: true,
+                    subnet: { id: site.subnet },
+                    publicIPAddressConfiguration: pool.publicIp ? address : undefined,
+                  },
+                ],
               },
             ],
           },
-        ],
-      },
       availabilitySet: set === undefined ? undefined : { id: site.availabilitySet(set) },
       proximityPlacementGroup: proximity === undefined ? undefined : { id: site.proximityGroup(proximity) },
       securityProfile: boot.trustedLaunch ? { securityType: 'TrustedLaunch' } : undefined,
       // A price of -1 is the ordinary one, so that only a lack of room evicts the VM.
       ...(pool.spot && { priority: 'Spot', evictionPolicy: 'Delete', billingProfile: { maxPrice: -1 } }),
     };
-    return { name, body };
+    return { name, body, fixed };
   });
 }
 
@@ -98,10 +126,10 @@ function identityOf(identities: string[]): VirtualMachineIdentity | undefined {
   };
 }
 
-function osProfileOf({ template, publicKey }: Cluster, pool: Pool, number: number, isWindows: boolean): OSProfile {
+function osProfileOf({ template, publicKey }: Cluster, pool: Pool, hostName: string, isWindows: boolean): OSProfile {
   const adminUsername = template.login?.user ?? defaultUser;
   const profile = {
-    computerName: computerName(pool.name, number, isWindows),
+    computerName: hostName,
     adminUsername,
     customData: pool.userData ? Buffer.from(pool.userData).toString('base64') : undefined,
   };

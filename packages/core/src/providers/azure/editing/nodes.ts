@@ -1,0 +1,23 @@
+import { get, listAll } from '@azure/arm-compute/api/virtualMachines';
+import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import { unlessMissing } from '../errors.ts';
+import { isSame, keyOf, placeOf } from '../ids.ts';
+import { collect } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { isOwnedBy } from '../tags.ts';
+
+export async function requireNode({ arm }: Session, cluster: Cluster, id: string): Promise<VirtualMachine> {
+  const [group, name] = placeOf(id);
+  const vm = name === '' ? undefined : await unlessMissing(get(arm, group, name));
+  if (vm && isSame(vm.id, id) && isOwnedBy(cluster.id, vm)) return vm;
+  throw new MusterError('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+}
+
+/** Those of these that exist and are the cluster's, from one listing. */
+export async function listNodes({ arm }: Session, cluster: Cluster, ids: readonly string[]): Promise<VirtualMachine[]> {
+  if (ids.length === 0) return [];
+  const meant = new Set(ids.map(keyOf));
+  return (await collect(listAll(arm))).filter((vm) => meant.has(keyOf(vm.id)) && isOwnedBy(cluster.id, vm));
+}

@@ -1,0 +1,92 @@
+import * as interfaces from '@azure/arm-network/api/networkInterfaces';
+import * as addresses from '@azure/arm-network/api/publicIPAddresses';
+import type { NetworkInterface } from '@azure/arm-network/models/common';
+import type { Cluster } from '../../model/cluster.ts';
+import { MusterError } from '../../model/errors.ts';
+import type { Belonging } from './belongings.ts';
+import { unlessMissing } from './errors.ts';
+import { isSame, placeOf } from './ids.ts';
+import { complete, deletePatiently } from './operations.ts';
+import { collectInGroup } from './pages.ts';
+import type { Session } from './session.ts';
+import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
+
+/** The interface of a node that has a fixed private address, and its public address if it gets one. */
+export interface FixedInterface {
+  id: string;
+  ip: string;
+  subnet: string;
+  addressId: string | undefined;
+  zones: string[] | undefined;
+  body: NetworkInterface;
+}
+
+export function holdsAddress({ ipConfigurations = [] }: NetworkInterface, ip: string): boolean {
+  return ipConfigurations.some(({ privateIPAddress }) => privateIPAddress === ip);
+}
+
+/** One that a launch made for a VM that never came. */
+export function isStray(cluster: Cluster, nic: NetworkInterface): boolean {
+  return isOwnedBy(cluster.id, nic) && !nic.virtualMachine;
+}
+
+/** Both are tagged as they are made, and are deleted with the VM that takes them. */
+export async function makeInterface(session: Session, cluster: Cluster, fixed: FixedInterface): Promise<void> {
+  const { arm } = session;
+  const { ip, subnet, addressId, zones, body } = fixed;
+  const [group, name] = placeOf(fixed.id);
+  const [nic, address] = await Promise.all([
+    unlessMissing(interfaces.get(arm, group, name)),
+    addressId === undefined ? undefined : unlessMissing(addresses.get(arm, group, name)),
+  ]);
+  const stranger = [nic, address].find((it) => it && !isOwnedBy(cluster.id, it));
+  if (stranger)
+    throw new MusterError(
+      'conflict',
+      `${stranger.id} exists and is not that of ${cluster.name}, so it was left alone. Try again.`,
+    );
+  if (nic?.provisioningState === 'Succeeded') return;
+
+  await sweepInterfaces(session, cluster, fixed);
+  if (addressId !== undefined) {
+    const { location, tags } = body;
+    const wish = { location, tags, zones, sku: { name: 'Standard' }, publicIPAllocationMethod: 'Static' };
+    await complete(session, (options) => addresses.createOrUpdate(arm, group, name, wish, options));
+  }
+  const configuration = {
+    name: 'primary',
+    primary: true,
+    subnet: { id: subnet },
+    privateIPAllocationMethod: 'Static',
+    privateIPAddress: ip,
+    publicIPAddress: addressId === undefined ? undefined : { id: addressId, deleteOption: 'Delete' },
+  };
+  await complete(session, (options) =>
+    interfaces.createOrUpdate(arm, group, name, { ...body, ipConfigurations: [configuration] }, options),
+  );
+}
+
+/** Deletes what launches have left without a VM, for this node or at its address. */
+export async function sweepInterfaces(
+  session: Session,
+  cluster: Cluster,
+  { id, ip, body }: FixedInterface,
+): Promise<void> {
+  const { arm } = session;
+  const [group] = placeOf(id);
+  const isOfNode = (it: Belonging): boolean =>
+    [tagKeys.cluster, tagKeys.pool, tagKeys.number].every((key) => tagOf(it, key) === tagOf(body, key));
+  const strays = (await collectInGroup(interfaces.list(arm, group))).filter(
+    (nic) => isStray(cluster, nic) && (isOfNode(nic) || holdsAddress(nic, ip)),
+  );
+  for (const { name = '' } of strays)
+    await deletePatiently(session, (options) => interfaces.$delete(arm, group, name, options));
+  const idle = (await collectInGroup(addresses.list(arm, group))).filter(
+    (it) =>
+      isOwnedBy(cluster.id, it) &&
+      !it.ipConfiguration &&
+      (isOfNode(it) || strays.some(({ name }) => isSame(name, it.name))),
+  );
+  for (const { name = '' } of idle)
+    await deletePatiently(session, (options) => addresses.$delete(arm, group, name, options));
+}

@@ -1,0 +1,43 @@
+import type { Volumes } from '../../volumes.ts';
+import type { Session } from '../session.ts';
+import { runJob } from '../waits.ts';
+import { attach, detach } from './attachment.ts';
+import { checkWish } from './check.ts';
+import { change, create, remove, restore } from './disks.ts';
+import { VolumeGroups } from './groups.ts';
+import { listVolumes, noZone } from './listing.ts';
+import { backUp, listBackups, removeBackup } from './snapshots.ts';
+
+// The capability is opened for each step, and steps may overlap.
+const groupsOf = new WeakMap<Session, VolumeGroups>();
+
+export function openVolumes(session: Session): Volumes {
+  const groups = groupsOf.get(session) ?? new VolumeGroups();
+  groupsOf.set(session, groups);
+  return {
+    traits: {
+      changes: ['sizeGb', 'type', 'name', 'description', 'tags', 'owner'],
+      online: ['sizeGb', 'name', 'description', 'tags', 'owner'],
+      backups: 'free',
+      createsFromBackup: true,
+    },
+    list: () => session.attempt('list the volumes', listVolumes(session)),
+    backups: () => session.attempt('list the backups', listBackups(session)),
+    check: async (wish, of) => checkWish(wish, of),
+    zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? noZone,
+    create: (cluster, wish, watch) =>
+      runJob(session, watch, `make the volume ${wish.name}`, (job) => create(job, groups, cluster, wish)),
+    attach: (volume, machineId, device, watch) =>
+      runJob(session, watch, `attach ${volume.name}`, (job) => attach(job, volume, machineId, device)),
+    detach: (volume, watch) => runJob(session, watch, `detach ${volume.name}`, (job) => detach(job, volume)),
+    change: (volume, wish, watch) =>
+      runJob(session, watch, `change ${volume.name}`, (job) => change(job, volume, wish)),
+    backUp: (volume, wish, watch) =>
+      runJob(session, watch, `back up ${volume.name}`, (job) => backUp(job, volume, wish)),
+    restore: (volume, backup, token, watch) =>
+      runJob(session, watch, `restore ${volume.name}`, (job) => restore(job, volume, backup, token)),
+    remove: (volume, watch) => runJob(session, watch, `delete ${volume.name}`, (job) => remove(job, groups, volume)),
+    removeBackup: (backup, watch) =>
+      runJob(session, watch, `delete ${backup.name}`, (job) => removeBackup(job, groups, backup)),
+  };
+}

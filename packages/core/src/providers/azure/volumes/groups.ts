@@ -1,0 +1,89 @@
+import { listByResourceGroup as listDisks } from '@azure/arm-compute/api/disks';
+import { listByResourceGroup as listSnapshots } from '@azure/arm-compute/api/snapshots';
+import { $delete, createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
+import pLimit from 'p-limit';
+import type { Cluster } from '../../../model/cluster.ts';
+import { MusterError } from '../../../model/errors.ts';
+import type { NetworkWatch } from '../../contract.ts';
+import { ArmError, hadNoEffect, unlessMissing } from '../errors.ts';
+import { findGroupByTag, isDeleting, listGroups, listOtherKinds, readGroup } from '../groups.ts';
+import { isSame, keyOf } from '../ids.ts';
+import { groupName } from '../names.ts';
+import { complete } from '../operations.ts';
+import { collectInGroup } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { tagKeys, tagOf } from '../tags.ts';
+import { until, type Job } from '../waits.ts';
+
+/**
+ * Volumes outlive their cluster's group, so they have one of their own. Deleting a group takes all that is in it, so no
+ * two clusters make volumes in the same one, and none is deleted while this process is putting something there.
+ */
+export class VolumeGroups {
+  readonly #inTurn = pLimit(1);
+  readonly #fillers = new Map<string, number>();
+
+  /** Does work that puts something in the cluster's group, which is made for it and does not stay if the work fails. */
+  async filling<T>(job: Job, cluster: Cluster, work: (group: string) => Promise<T>): Promise<T> {
+    const name = `${groupName(cluster)}-volumes`;
+    const count = (step: number): unknown =>
+      this.#fillers.set(keyOf(name), (this.#fillers.get(keyOf(name)) ?? 0) + step);
+    count(1);
+    try {
+      return await this.#inTurn(() => ensureGroup(job, cluster, name))
+        .then(() => work(name))
+        .finally(() => count(-1));
+    } catch (error) {
+      // After a request that may yet take effect, the group must stay.
+      if (error instanceof ArmError && hadNoEffect(error)) await this.tidy(job, name).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  /** Deletes a group for volumes, if it is empty. */
+  tidy(job: Job, name: string): Promise<void> {
+    return this.#inTurn(async () => {
+      if (!this.#fillers.get(keyOf(name))) await deleteIfEmpty(job, name);
+    });
+  }
+}
+
+async function ensureGroup(job: Job, cluster: Cluster, name: string): Promise<void> {
+  const { session } = job;
+  const group = await until(job, `the deletion of ${name}`, async () => {
+    const found = await readGroup(session, name);
+    return found ? !isDeleting(found) && found : null;
+  });
+  const tags = { [tagKeys.volumesOf]: cluster.id };
+  if (!group) await createOrUpdate(session.arm, name, { location: session.settings.location, tags });
+  else if (tagOf(group, tagKeys.volumesOf) !== cluster.id) {
+    throw new MusterError(
+      'conflict',
+      `The resource group ${name} exists and is not that of ${cluster.name}, so it was left alone. If it is, tag it ${tagKeys.volumesOf}=${cluster.id}.`,
+    );
+  }
+}
+
+async function deleteIfEmpty({ session, signal }: Job, name: string): Promise<void> {
+  const { arm } = session;
+  const group = await readGroup(session, name);
+  if (!group || tagOf(group, tagKeys.volumesOf) === undefined) return;
+  // Disks first: a snapshot is made only beside a disk, so none can appear after a listing that shows no disk.
+  if ((await collectInGroup(listDisks(arm, name))).length > 0) return;
+  if ((await collectInGroup(listSnapshots(arm, name))).length > 0) return;
+  if ((await listOtherKinds(session, name, ['Microsoft.Compute/disks', 'Microsoft.Compute/snapshots'])).length > 0)
+    return;
+  await unlessMissing(complete(session, (options) => $delete(arm, name, options), signal));
+}
+
+/** Deletes the empty groups that a crash has left: the cluster's own, and those of clusters that are gone. */
+export async function sweepVolumeGroups(session: Session, cluster: Cluster, { signal }: NetworkWatch): Promise<void> {
+  const job = { session, signal };
+  const groups = await listGroups(session, tagKeys.volumesOf);
+  for (const group of groups.filter(({ location }) => isSame(location, session.settings.location))) {
+    const owner = tagOf(group, tagKeys.volumesOf) ?? '';
+    if (owner === cluster.id) await deleteIfEmpty(job, group.name);
+    // Another's may be locked, or beyond these credentials, and that is no failure of this cluster's.
+    else if (!(await findGroupByTag(session, owner))) await deleteIfEmpty(job, group.name).catch(() => undefined);
+  }
+}

@@ -1,0 +1,48 @@
+import { get } from '@azure/arm-compute/api/virtualMachines';
+import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import { untilAborted } from '../abortable.ts';
+import type { NetworkWatch } from '../contract.ts';
+import { pollUntil } from '../poll.ts';
+import { phaseOf } from './deployments.ts';
+import { unlessMissing } from './errors.ts';
+import { placeOf } from './ids.ts';
+import type { Session } from './session.ts';
+
+/** A change that waits for its end. */
+export interface Job {
+  session: Session;
+  signal: AbortSignal;
+}
+
+const limitMs = 30 * 60_000;
+
+/** `goal` completes "Could not". */
+export function runJob<T>(
+  session: Session,
+  watch: NetworkWatch,
+  goal: string,
+  work: (job: Job) => Promise<T>,
+): Promise<T> {
+  return untilAborted(watch, session.attempt(goal, work({ session, signal: watch.signal })));
+}
+
+export function until<T>(
+  { session: { clock }, signal }: Job,
+  awaited: string,
+  look: () => Promise<T | undefined | false>,
+): Promise<T> {
+  return pollUntil({ clock, signal, awaited, limitMs }, look);
+}
+
+export function isBusy({ provisioningState }: { provisioningState?: string | undefined }): boolean {
+  return phaseOf(provisioningState) === 'working';
+}
+
+/** The VM with its statuses, once no operation on it is under way. Null if it is gone. */
+export function settledVm(job: Job, id: string): Promise<VirtualMachine | null> {
+  const [group, name] = placeOf(id);
+  return until(job, `the work on ${name}`, async () => {
+    const vm = await unlessMissing(get(job.session.arm, group, name, { expand: 'instanceView' }));
+    return vm ? !isBusy(vm) && vm : null;
+  });
+}

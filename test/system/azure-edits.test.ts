@@ -1,0 +1,14 @@
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { departures } from '../azure/specs/departures.ts';
+import { azureRig } from '../providers/faults/azure-rig.ts';
+import { editSuite } from '../providers/faults/edits.ts';
+import { volumeSuite } from '../providers/faults/volumes.ts';
+
+const rig = await azureRig({ after });
+await editSuite(rig);
+volumeSuite(rig);
+
+test("all that was sent and answered keeps to Azure's specs", () => {
+  assert.deepEqual(departures(rig.azure.calls), []);
+});
