@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
+import { flag, listOf, matching, scalar } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Keys } from '../definition.ts';
 import { endpointLike } from '../endpoint.ts';
