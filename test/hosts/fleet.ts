@@ -79,6 +79,7 @@ export class Fleet {
           folder: join(this.#folder, id),
           network,
           subnet: subnet.cidrBlock,
+          address: call.params['NetworkInterface.1.PrivateIpAddress'],
           public: call.params['NetworkInterface.1.AssociatePublicIpAddress'] === 'true',
           user: this.#user,
           authorizedKey: this.#keyPairs.get(call.params.KeyName) ?? '',

@@ -14,6 +14,7 @@ export interface HostSpec {
   folder: string;
   network: Network;
   subnet: string;
+  address?: string;
   public: boolean;
   user: string;
   authorizedKey: string;
@@ -46,7 +47,7 @@ export class Host {
   constructor(spec: HostSpec) {
     this.#spec = spec;
     this.id = spec.id;
-    this.privateIp = spec.network.take(spec.subnet);
+    this.privateIp = spec.network.take(spec.subnet, spec.address);
     this.hostname = `ip-${this.privateIp.replaceAll('.', '-')}`;
     this.root = join(spec.folder, 'root');
   }

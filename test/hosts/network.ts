@@ -24,8 +24,8 @@ export class Network {
   }
 
   /** The lowest free address, so that addresses are reused. AWS keeps a subnet's first four. */
-  take(subnet = this.cidr): string {
-    for (let number = toNumber(subnet.split('/')[0]) + 4; ; number++) {
+  take(subnet = this.cidr, wished?: string): string {
+    for (let number = wished ? toNumber(wished) : toNumber(subnet.split('/')[0]) + 4; ; number++) {
       const address = toBytes(number).join('.');
       if (this.#taken.has(address)) continue;
       this.#taken.add(address);

@@ -26,6 +26,21 @@ test('on a terminal a change asks first, and then shows live progress', async (t
   assert.equal(terminal.screen.match(/start compute +[━─]/g)!.length, 1);
 });
 
+test('deleting a volume takes its name, and not a yes', async (t) => {
+  const user = new Sandbox(t, demoConfig({ compute: 'count: 0' }));
+  await user.run('up lab --yes');
+  await user.run('volume create lab/data --size 10 --yes');
+  for (const [answer, code, left] of [
+    ['y\r', 1, 1],
+    ['data\r', 0, 0],
+  ] as const) {
+    const terminal = new Terminal(user, 'volume rm lab/data');
+    await terminal.see(/DELETE 10 GB/, /Type data to go ahead/);
+    await terminal.press(answer);
+    assert.deepEqual([await terminal.exited, (await user.json('volume ls')).volumes.length], [code, left]);
+  }
+});
+
 test('in a pipe there is help in place of the dashboard, and no escape code', async (t) => {
   const user = new Sandbox(t, demoConfig());
   assert.match((await user.run('')).stdout, /Usage: muster COMMAND/);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { eventually } from '../support/sandbox.ts';
-import { answer, arrival, labWithBot, operationsOf, slackConfig, textOf, threadOf, usualRules } from './bot.ts';
+import { answer, arrival, dialog, labWithBot, operationsOf, slackConfig, textOf, threadOf, usualRules } from './bot.ts';
 
 test('anything not granted is refused and logged, and a hidden cluster leaves no trace', async (t) => {
   const rules = `${usualRules}
@@ -85,4 +85,34 @@ test("approval from a direct message is sought in the team's channel, where a st
   await slack.click('U0ADMIN', notice, 'Approve');
   await arrival([notice], /was not applied/);
   assert.doesNotMatch(textOf(notice), /secret/);
+});
+
+test('changes in place have rights of their own, and erasing data has one more', async (t) => {
+  const rules = `${usualRules}
+    - {users: [U0STAFF], clusters: [lab], can: [volume, rm]}
+    - {users: [U0TUTOR], clusters: [lab], can: [rm, erase]}`;
+  const { user, slack } = await labWithBot(t, 'http', slackConfig({ rules }));
+  const create = 'volume create lab/data --size 10 --node compute001 --description “Ada’s raw data” --tag "team=deep sea"';
+  await answer(slack.command('U0STAFF', `${create} --yes`), /Started/);
+  await threadOf(slack, /volume create/, /attached to compute001/);
+  const [{ description, tags }] = (await user.json('volume ls')).volumes;
+  assert.deepEqual([description, tags], ['Ada’s raw data', { team: 'deep sea' }]);
+
+  const erasing = 'rm lab/compute001 --delete-volumes --yes';
+  for (const [who, text, right] of [
+    ['U0ADMIN', 'add lab/compute', 'add'],
+    ['U0ADMIN', 'rm lab/compute001', 'rm'],
+    ['U0ADMIN', 'rebuild lab', 'rebuild'],
+    ['U0ADMIN', 'set lab --tag a=b', 'set'],
+    ['U0ADMIN', 'up lab --update', 'update'],
+    ['U0ADMIN', 'volume detach lab/data', 'volume'],
+    ['U0ADMIN', 'destroy lab --delete-volumes', 'erase'],
+    ['U0STAFF', 'volume rm lab/data', 'erase'],
+    ['U0STAFF', erasing, 'erase'],
+  ])
+    await answer(slack.command(who, text), new RegExp(`can grant \`${right}\``));
+  const view = await dialog(slack.command('U0TUTOR', erasing), /Type lab to erase this data/);
+  await slack.submit('U0TUTOR', view, { name: 'lab' });
+  await threadOf(slack, /rm lab.compute001/, /no longer has compute001/);
+  assert.deepEqual((await user.json('volume ls')).volumes, []);
 });

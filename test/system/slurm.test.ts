@@ -109,6 +109,13 @@ test('a Slurm cluster runs jobs, and changes size without harming one', async (t
     assert.deepEqual(await srun('-w compute002 hostname'), ['compute002']);
   });
 
+  await t.test('a worker that is renamed works under its new name alone', async () => {
+    const [, old] = Object.keys(await sinfo());
+    await user.run(`set lab/${old} --name big --yes`);
+    assert.deepEqual(Object.keys(await sinfo()).toSorted(), ['big', 'compute002']);
+    assert.deepEqual(await srun('-w big hostname'), ['big']);
+  });
+
   await t.test("a second setup changes nothing, not even someone's drain", async () => {
     await login.run('scontrol update NodeName=compute002 State=DRAIN Reason=fan');
     const { stdout, stderr } = await user.run('setup lab --yes');

@@ -6,14 +6,14 @@ import { flag, gigabytes, oneOf, scalar, text } from './values.ts';
 
 const mostVolumes = 16;
 
+const systemFolders = /^(\/usr)?\/(bin|boot|dev|etc|lib\d*|proc|run|sbin|sys)(\/|$)|^\/(usr|var)$/;
+
 const mountPoint = scalar(
   'a place to mount it',
-  'Write an absolute path of letters, digits, -, _ and dots, such as /data.',
+  'Write an absolute path of letters, digits, -, _ and dots, such as /data, and none of the system\'s own folders.',
   (value) => {
     const path = posix.normalize(value).replace(/\/$/, '');
-    return /^(\/[\w.-]+)+$/.test(path) && !/^\/(bin|boot|dev|etc|lib\w*|proc|run|sbin|sys|usr|var)$/.test(path)
-      ? path
-      : undefined;
+    return /^(\/[\w.-]+)+$/.test(path) && !systemFolders.test(path) ? path : undefined;
   },
 );
 

@@ -74,9 +74,14 @@ export const templateSchema = z.object({
 });
 export type Template = z.infer<typeof templateSchema>;
 
-export function needsSetup({ pools, setup }: Template): boolean {
-  return (
-    setup?.playbook !== undefined ||
-    pools.some(({ groups, volumes }) => groups.length > 0 || volumes?.some(({ mount }) => mount !== null))
-  );
+export function hasSoftware({ pools, setup }: Template): boolean {
+  return setup?.playbook !== undefined || pools.some(({ groups }) => groups.length > 0);
+}
+
+export function hasMounts({ pools }: Template): boolean {
+  return pools.some(({ volumes }) => volumes?.some(({ mount }) => mount !== null));
+}
+
+export function needsSetup(template: Template): boolean {
+  return hasSoftware(template) || hasMounts(template);
 }

@@ -3,7 +3,7 @@ import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import { formatNodes } from '../model/names.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
-import { needsSetup, type Template } from '../model/template.ts';
+import { hasMounts, hasSoftware, needsSetup, type Template } from '../model/template.ts';
 import { nodesOf, setupStateOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
 import type { Facts } from './facts.ts';
@@ -11,11 +11,11 @@ import type { Facts } from './facts.ts';
 const allowanceMs = 3_600_000;
 
 function describe({ template }: Cluster, subjects: string): Change {
-  return {
-    effect: 'change',
-    subject: 'setup',
-    text: `run ${template.setup?.playbook ?? 'the built-in playbook'} ${subjects}`,
-  };
+  const work = [
+    ...(hasMounts(template) ? ['mount the volumes'] : []),
+    ...(hasSoftware(template) ? [`run ${template.setup?.playbook ?? 'the built-in playbook'}`] : []),
+  ];
+  return { effect: 'change', subject: 'setup', text: `${work.join(' and ')} ${subjects}` };
 }
 
 function then(draft: Draft, step: Step, changes: Change[]): Draft {
@@ -118,7 +118,7 @@ export function planSetup(facts: Facts, edited: Template | undefined): Draft {
     scope: { pools: [], nodes: nodes.map((node) => node.name) },
   };
   if (!needsSetup(template))
-    return { ...base, result: `${name} has no groups and no playbook, and so needs no setup.` };
+    return { ...base, result: `${name} has no groups, no playbook and nothing to mount, and so needs no setup.` };
 
   const running = nodes.filter(({ state }) => state === 'running');
   if (running.length === 0)

@@ -25,17 +25,18 @@ export function messageDialog({ blocks }: Message, channel: string | null): Moda
   return dialog('Muster', channel, '', blocks);
 }
 
-export function destroyDialog(plan: KnownBlock[], cluster: string, request: string, channel: string | null): ModalView {
+export function destroyDialog(plan: KnownBlock[], { name, destroys }: { name: string; destroys: boolean }, request: string, channel: string | null): ModalView {
+  const verb = destroys ? 'Destroy' : 'Erase';
   const input: KnownBlock = {
     type: 'input',
     block_id: nameField,
-    label: label(`Type ${cluster} to destroy it`),
+    label: label(`Type ${name} to ${destroys ? 'destroy it' : 'erase this data'}`),
     element: { type: 'plain_text_input', action_id: nameField },
   };
   return {
-    ...dialog('Destroy', channel, request, [...plan, input]),
+    ...dialog(verb, channel, request, [...plan, input]),
     callback_id: dialogIds.destroy,
-    submit: label('Destroy'),
+    submit: label(verb),
   };
 }
 

@@ -23,7 +23,7 @@ async function ownNodes(run: Run): Promise<Node[]> {
     run.cluster.template.pools.map(({ name }) => name),
   );
   const nodes = nodesOf(run.cluster, await census(run)).filter(({ stray, id }) => !stray && id !== null);
-  if (!run.cluster.template.pools.some(({ volumes }) => volumes)) return nodes;
+  if (!run.cluster.hasVolumes && !run.cluster.template.pools.some(({ volumes }) => volumes)) return nodes;
   return withTheirVolumes(nodes, [...(await (await VolumeDesk.open(run)).list()).values()]);
 }
 

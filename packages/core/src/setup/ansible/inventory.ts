@@ -2,6 +2,7 @@ import { join } from 'shlex';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import type { Node } from '../../model/view.ts';
+import { declaredName } from '../../model/volume.ts';
 
 type Json = Settings[string];
 
@@ -48,6 +49,7 @@ export function inventoryOf({ cluster, nodes, fresh, wayTo }: Roster): AnsibleIn
       muster_public_ip: node.publicIp,
       muster_id: node.id,
       muster_type: node.type,
+      muster_volumes: volumesOf(node, poolNamed.get(node.pool)),
     };
   };
   const vars = {
@@ -81,6 +83,15 @@ export function inventoryOf({ cluster, nodes, fresh, wayTo }: Roster): AnsibleIn
     all: { hosts: running.map(({ name }) => name), children: [...groups.keys()], vars: asText(vars) },
     _meta: { hostvars: Object.fromEntries(running.map((node) => [node.name, asText(hostVars(node))])) },
   };
+}
+
+/** Those that are attached to a node. Only one that its pool declares for it has a `mount`. */
+function volumesOf(node: Node, pool: Pool | undefined): Json {
+  return (node.volumes ?? []).map(({ name, sizeGb, paths, readOnly }) => {
+    const { mount = null, filesystem = null } =
+      pool?.volumes?.find((declared) => declaredName(node, declared.name) === name) ?? {};
+    return { name, size_gb: sizeGb, paths, read_only: readOnly, mount, filesystem };
+  });
 }
 
 /** A group's name holds no hyphen. If that makes two alike, the later one gains an underscore. */

@@ -1,5 +1,6 @@
 import { MusterError } from '../../model/errors.ts';
-import { playbookOf } from './built-in.ts';
+import { hasMounts, hasSoftware } from '../../model/template.ts';
+import { builtIn, playbookOf } from './built-in.ts';
 import { requirePlaybook } from './check.ts';
 import type { Play, Played } from './contract.ts';
 import { inventoryOf, type Roster } from './inventory.ts';
@@ -8,13 +9,15 @@ import { Results } from './results.ts';
 
 export async function play({ occasion, cluster, nodes, fresh, reach, signal, report }: Play): Promise<Played> {
   const { template } = cluster;
-  const playbook = playbookOf(template, occasion);
+  const mounting = builtIn('volumes.yml');
+  const playbook = hasSoftware(template) ? playbookOf(template, occasion) : mounting;
   requirePlaybook(template, playbook);
   const wayTo: Roster['wayTo'] = (node) => ({ host: reach.hostOf(node), options: ['-F', reach.configFile] });
   const results = new Results(report);
   const { code, lastWords } = await runPlaybook({
     template,
     playbook,
+    prelude: hasMounts(template) && hasSoftware(template) ? mounting : undefined,
     inventory: inventoryOf({ cluster, nodes, fresh, wayTo }),
     signal,
     hear: (line) => results.hear(line),

@@ -13,6 +13,8 @@ import type { AnsibleInventory } from './inventory.ts';
 export interface Invocation {
   template: Template;
   playbook: string;
+  /** Another playbook to run first, in the same process. If it fails, `playbook` is not run. */
+  prelude?: string | undefined;
   inventory: AnsibleInventory;
   flags?: string[];
   signal: AbortSignal;
@@ -55,10 +57,12 @@ export async function runPlaybook(invocation: Invocation): Promise<Exit> {
   }
 }
 
-async function runIn(folder: string, { template, playbook, flags = [], signal, hear }: Invocation): Promise<Exit> {
+async function runIn(folder: string, invocation: Invocation): Promise<Exit> {
+  const { template, playbook, prelude, flags = [], signal, hear } = invocation;
   const { sudo = true, sudoUser, extraArgs = [] } = template.setup ?? {};
   const become = [...(sudo ? ['--become'] : []), ...(sudoUser === undefined ? [] : [`--become-user=${sudoUser}`])];
-  const args = [playbook, '--inventory', join(folder, 'inventory'), ...become, ...flags, ...extraArgs];
+  const playbooks = prelude === undefined ? [playbook] : [prelude, playbook];
+  const args = [...playbooks, '--inventory', join(folder, 'inventory'), ...become, ...flags, ...extraArgs];
   const child = spawn('/bin/sh', ['-c', watched, 'sh', folder, ...args], {
     cwd: dirname(playbook),
     detached: true,

@@ -1,0 +1,2 @@
+---
+volumes_wait_seconds: 120
