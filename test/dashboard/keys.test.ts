@@ -79,7 +79,7 @@ test('scaling by steps and to a count; a new cluster; destroying by name', async
   await terminal.press(keys.enter, /Name for the new cluster of lab: lab-2/);
   await terminal.press(keys.enter, /Plan: up lab --name lab-2/);
   await terminal.press('y', /lab-2 is up/);
-  await terminal.press(keys.ctrlD, /Type lab to destroy it/);
+  await terminal.press(keys.ctrlD, /Type lab to confirm it/);
   await terminal.press('y\r', /destroy it: y/);
   await terminal.press(keys.ctrlU, /destroy it: +│/);
   await terminal.press('lab\r', /lab is destroyed/);

@@ -159,6 +159,14 @@ test('an update names volumes that are too small, spares what is no longer scrat
   );
 });
 
+test("a volume's device, labels and declared name are checked at planning", async (t) => {
+  const { owner, planOf } = await aLab(t, declared);
+  await owner.succeed('volume create lab/extra --size 10');
+  await assert.rejects(planOf('volume create lab/extra --size 10 --tag a=b'), /Change it with/);
+  await assert.rejects(planOf('volume attach lab/extra compute001 --device /dev/vdb'), /has compute001-data as/);
+  assert.match((await planOf('volume set lab/compute001-data --name old')).notes.join(), /a new, blank one/);
+});
+
 test('an adopted node keeps its own size through a rebuild', async (t) => {
   const { owner, rig, nodes } = await aLab(t);
   await owner.succeed(`add lab/compute --name big --size ${rig.types[1]} --ip 10.0.0.50`);

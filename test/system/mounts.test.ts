@@ -46,7 +46,8 @@ test('declared volumes are formatted only if blank, mounted, grown, and kept thr
   await t.test('with no groups they are mounted by UUID, and /home keeps the keys', async () => {
     await user.run('setup lab --yes');
     const fstab = await host.run('cat /etc/fstab');
-    assert.match(fstab, /^UUID=\S+ \/data xfs defaults,nofail 0 0\nUUID=\S+ \/home ext4 defaults,nofail 0 0$/m);
+    for (const entry of ['/data xfs', '/home ext4'])
+      assert.match(fstab, new RegExp(`^UUID=\\S+ ${entry} defaults,nofail 0 0$`, 'm'));
     assert.equal((await user.run('ssh lab -- findmnt -no SOURCE /home')).stdout.trim(), home.device);
   });
 

@@ -36,7 +36,8 @@ type=$(probe TYPE) uuid=$(probe UUID)
 [ -n "$uuid" ] || fail "Its $type file system has no UUID to mount it by."
 
 if ! findmnt -n --source "$device" --mountpoint "$folder" >/dev/null; then
-  ! findmnt -n --mountpoint "$folder" >/dev/null || fail "Something else is mounted on $folder. Unmount that, or choose another folder."
+  other=$(findmnt -nro TARGET | awk -v folder="$folder/" 'index($0 "/", folder) == 1 { print; exit }')
+  [ -z "$other" ] || fail "It would hide what is mounted on $other. Unmount that, or choose another folder."
   mkdir -p "$folder"
   trial=$(mktemp -d /run/muster-volume.XXXXXX)
   trap 'umount "$trial" 2>/dev/null || true; rmdir "$trial"' EXIT

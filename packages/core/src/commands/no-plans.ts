@@ -4,5 +4,5 @@ import type { Result } from './command.ts';
 /** The success of a change that finds nothing to plan for, in the JSON of any other change. */
 export function noPlans(text: string): Result {
   const json = { plans: [], operations: [] };
-  return { kind: 'report', report: { json, lines: paragraph(text), warnings: [], outcome: 'done' } };
+  return { kind: 'report', report: { json, lines: paragraph(text), warnings: [], outcome: 'done', isFinal: true } };
 }

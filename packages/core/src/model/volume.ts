@@ -1,6 +1,7 @@
 import type { Cluster, NodeRef } from './cluster.ts';
 import { MusterError } from './errors.ts';
 import { nodeName, numberIn } from './names.ts';
+import type { PoolVolume } from './template.ts';
 import type { VolumeChange } from './volume-steps.ts';
 
 /** A data volume as its cloud reports it. Its tags tell all of this that the cloud does not. */
@@ -55,17 +56,20 @@ export function declaredName({ pool, number }: NodeRef, name: string): string {
   return `${nodeName(pool, number)}-${name}`;
 }
 
+/** The reverse of `declaredName`. */
+export function declarationOf(name: string, { template }: Cluster): PoolVolume | undefined {
+  return template.pools
+    .flatMap(({ name: pool, volumes = [] }) =>
+      volumes.filter(
+        ({ name: suffix }) => name.endsWith(`-${suffix}`) && numberIn(pool, name.slice(0, -suffix.length - 1)) !== null,
+      ),
+    )
+    .at(0);
+}
+
 /** Its tag dates from when it was made. If its pool has since declared it to be data, it is. */
-export function isScratch({ name, scratch }: Volume, { template }: Cluster): boolean {
-  const isDeclaredData = template.pools.some((pool) =>
-    pool.volumes?.some(
-      (declared) =>
-        !declared.scratch &&
-        name.endsWith(`-${declared.name}`) &&
-        numberIn(pool.name, name.slice(0, -declared.name.length - 1)) !== null,
-    ),
-  );
-  return scratch && !isDeclaredData;
+export function isScratch({ name, scratch }: Volume, cluster: Cluster): boolean {
+  return scratch && declarationOf(name, cluster)?.scratch !== false;
 }
 
 /** Whether a listing of the cluster must ask for volumes too. Most clusters have none, and need no right to list them. */

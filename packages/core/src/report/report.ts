@@ -17,6 +17,8 @@ export interface Report {
   warnings: string[];
   /** `invalid` blames the user's input, and `failed` anything else. */
   outcome: 'done' | 'partial' | 'failed' | 'invalid';
+  /** Of a command that changes things: there is nothing to confirm. */
+  isFinal?: boolean;
 }
 
 export function textOf(line: Line): string {

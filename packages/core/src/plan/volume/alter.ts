@@ -3,7 +3,7 @@ import { MusterError } from '../../model/errors.ts';
 import { nameOf, refOf } from '../../model/names.ts';
 import type { Change, Draft, StepOf } from '../../model/plan.ts';
 import type { Node } from '../../model/view.ts';
-import { type Backup, remaining, requireZone, type Volume } from '../../model/volume.ts';
+import { type Backup, declarationOf, remaining, requireZone, type Volume } from '../../model/volume.ts';
 import { type Berth, keysOf, type VolumeChange, whereIs } from '../../model/volume-steps.ts';
 import { draftOf, type Holding, requireAtRest, requireAwake, unable } from './holding.ts';
 
@@ -97,6 +97,9 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
             ? `${where(from)} unmounts it first, and if it is in use nothing is changed.`
             : `Unmount it on ${where(from)} first, or data may be lost.`,
         ]
+      : []),
+    ...(change.name !== undefined && declarationOf(name, cluster)
+      ? [`Its pool declares a volume named ${name}, so \`muster up\` or \`scale\` will make a new, blank one.`]
       : []),
     ...(change.sizeGb ? ['Its file system does not grow by itself. `muster setup` grows one that a pool mounts.'] : []),
   ];

@@ -95,7 +95,7 @@ export class Desk {
       case 'follow':
         throw new MusterError('usage', 'Press m to follow operations.');
       case 'report':
-        if (!command.changes) return shown(result.report);
+        if (!command.changes || result.report.isFinal) return shown(result.report);
         return ask({ kind: 'plan', lines: result.report.lines, name: null }, async () => {
           await handler(this.#session, withSwitch('detach'));
           return { kind: 'notice', text: `Sent: ${line}`, tone: 'busy' };

@@ -25,7 +25,7 @@ export function templateRows({ setup }: State): Row[] {
 
 /** What is typed gets a line of its own where the name would not fit beside the question, and its end stays in sight. */
 function nameQuestion(name: string, typed: string, width: number): Row[] {
-  const ask = [piece('Type '), piece(name, 'strong'), piece(' to destroy it: ')];
+  const ask = [piece('Type '), piece(name, 'strong'), piece(' to confirm it: ')];
   const answer = [piece(typed, typed === name ? 'bad' : 'plain'), { ...piece(' '), inverse: true }];
   const endOf = (room: number): Row => cut(answer, Math.max(0, widthOf(answer) - room), Infinity);
   const room = width - widthOf(ask);

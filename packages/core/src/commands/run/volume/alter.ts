@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { flag, gigabytes } from '../../../config/values.ts';
 import { MusterError } from '../../../model/errors.ts';
 import { withTagEdits } from '../../../model/tags.ts';
+import type { Node } from '../../../model/view.ts';
 import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
 import { planVolume } from '../../../plan/volume/alter.ts';
 import { unable } from '../../../plan/volume/holding.ts';
@@ -21,6 +22,12 @@ function requireFree({ volumes }: Depot, clusterId: string, cluster: string, nam
       'usage',
       `${cluster} has a volume named ${name} already. Rename one of the two with \`muster volume set\`.`,
     );
+}
+
+function requireFreeDevice({ volumes }: Depot, key: string, node: Node, device: string | null): void {
+  const other = volumes.find(({ item }) => item.key !== key && item.machineId === node.id && item.device === device);
+  if (other && device !== null)
+    throw new MusterError('usage', `${node.name} has ${other.item.name} as ${device}. Choose another --device, or none.`);
 }
 
 interface Request {
@@ -75,12 +82,14 @@ async function alter(
         cluster,
         "restore any backup but a volume's newest. Remove the later ones, or use `muster volume create --from-backup`",
       );
+    const to = typeof nodeWord === 'string' ? { node: requireNode(cluster, nodes, nodeWord), device } : nodeWord;
+    if (to) requireFreeDevice(depot, volume.key, to.node, device);
     return planVolume(
       { cluster, nodes, volume, traits: volumes.traits },
       {
         change: { ...change, owner },
         restore: backup && { backup, token: randomUUID() },
-        to: typeof nodeWord === 'string' ? { node: requireNode(cluster, nodes, nodeWord), device } : nodeWord,
+        to,
         force: input.switches.has('force'),
       },
     );

@@ -3,6 +3,8 @@ import { gigabytes } from '../../../config/values.ts';
 import { MusterError } from '../../../model/errors.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { nodesOf } from '../../../model/view.ts';
+import { remaining } from '../../../model/volume.ts';
+import { keysOf } from '../../../model/volume-steps.ts';
 import { requireAwake, unable } from '../../../plan/volume/holding.ts';
 import { planCreate, planNothing } from '../../../plan/volume/life.ts';
 import { surveyVolumes } from '../../../watch/volumes.ts';
@@ -44,7 +46,7 @@ export const create: Handler = async (session, input) => {
     const twin = depot.volumes.find(({ item }) => item.clusterId === cluster.id && item.name === name);
     const isSame =
       twin?.item.sizeGb === sizeGb &&
-      (wish.type ?? twin.item.type) === twin.item.type &&
+      keysOf(remaining(twin.item, { type: values.get('type'), description: values.get('description'), tags: wish.tags })).length === 0 &&
       (word ?? twin.node?.name) === twin.node?.name;
     if (isSame && !backup) return planNothing(cluster, `${owner}/${name} exists already, with ${sizeGb} GB.`);
     if (twin)
