@@ -59,6 +59,9 @@ const featureLabels: Record<Exclude<keyof Features, 'title'>, string> = {
   powerOff: '`power off`',
   hostKeys: 'publishes host keys',
   stacks: '[stacks](stacks.md)',
+  volumes: '[volumes](volumes.md)',
+  volumeGrowth: 'a volume grows',
+  backups: '`volume backup`',
   idempotentLaunch: 'a launch can be repeated safely',
   testedAgainst: 'tested against',
 };

@@ -92,7 +92,8 @@ test('changes in place have rights of their own, and erasing data has one more',
     - {users: [U0STAFF], clusters: [lab], can: [volume, rm]}
     - {users: [U0TUTOR], clusters: [lab], can: [rm, erase]}`;
   const { user, slack } = await labWithBot(t, 'http', slackConfig({ rules }));
-  const create = 'volume create lab/data --size 10 --node compute001 --description “Ada’s raw data” --tag "team=deep sea"';
+  const create =
+    'volume create lab/data --size 10 --node compute001 --description “Ada’s raw data” --tag "team=deep sea"';
   await answer(slack.command('U0STAFF', `${create} --yes`), /Started/);
   await threadOf(slack, /volume create/, /attached to compute001/);
   const [{ description, tags }] = (await user.json('volume ls')).volumes;

@@ -10,7 +10,7 @@ const systemFolders = /^(\/usr)?\/(bin|boot|dev|etc|lib\d*|proc|run|sbin|sys)(\/
 
 const mountPoint = scalar(
   'a place to mount it',
-  'Write an absolute path of letters, digits, -, _ and dots, such as /data, and none of the system\'s own folders.',
+  "Write an absolute path of letters, digits, -, _ and dots, such as /data, and none of the system's own folders.",
   (value) => {
     const path = posix.normalize(value).replace(/\/$/, '');
     return /^(\/[\w.-]+)+$/.test(path) && !systemFolders.test(path) ? path : undefined;

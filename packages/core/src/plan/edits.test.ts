@@ -61,11 +61,16 @@ test('no plan deletes a volume unless it is scratch or that was asked, and a reb
       zone: null,
       machineId: holder === null || missing.includes(holder) ? null : `mgpu-${holder}`,
     }));
-    const facts = factsOf(numbers.map((number) => ({ pool: 'gpu', number })), missing, volumes);
+    const facts = factsOf(
+      numbers.map((number) => ({ pool: 'gpu', number })),
+      missing,
+      volumes,
+    );
     const stock = { kept: [], zones: new Map(), deleteVolumes, finishing: false, newKey: () => 'new' };
     const plan = withVolumes(planners[command](facts, parseTarget(`lab/gpu[${chosen}]`), count), facts, stock);
     const steps = plan.stages.flat();
-    const keys = (kind: string) => steps.flatMap((step: any) => (step.kind === kind ? step.volumes.map(({ key }) => key) : []));
+    const keys = (kind: string) =>
+      steps.flatMap((step: any) => (step.kind === kind ? step.volumes.map(({ key }) => key) : []));
     const removed = steps.flatMap((step) => (step.kind === 'remove' ? step.nodes.map(({ id }) => id) : []));
 
     for (const { key, name, scratch, clusterId, machineId } of volumes) {
@@ -84,7 +89,19 @@ test('names stay unique, whatever is added, renamed, removed and scaled', () => 
   const move = fc.record({
     command: fc.constantFrom('add', 'add', 'rename', 'rename', 'rm', 'scale'),
     pool: fc.constantFrom('gpu', 'gpu2'),
-    name: fc.constantFrom(undefined, 'big', 'BIG', 'gpu', 'gpu2', 'gpu001', 'GPU002', 'gpu003', 'gpu2000', 'gpu2001', 'gpu2002'),
+    name: fc.constantFrom(
+      undefined,
+      'big',
+      'BIG',
+      'gpu',
+      'gpu2',
+      'gpu001',
+      'GPU002',
+      'gpu003',
+      'gpu2000',
+      'gpu2001',
+      'gpu2002',
+    ),
     index: fc.nat(5),
   });
   const after = (wanted: any[], { command, pool, name, index }): any[] => {

@@ -19,6 +19,10 @@ export interface Features {
   powerOff: string;
   hostKeys: boolean;
   stacks: boolean;
+  /** What a data volume is, how it grows, and what a backup of one is. */
+  volumes: string;
+  volumeGrowth: string;
+  backups: string | null;
   idempotentLaunch: boolean;
   testedAgainst: string;
 }

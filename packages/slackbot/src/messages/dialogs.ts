@@ -25,7 +25,12 @@ export function messageDialog({ blocks }: Message, channel: string | null): Moda
   return dialog('Muster', channel, '', blocks);
 }
 
-export function destroyDialog(plan: KnownBlock[], { name, destroys }: { name: string; destroys: boolean }, request: string, channel: string | null): ModalView {
+export function destroyDialog(
+  plan: KnownBlock[],
+  { name, destroys }: { name: string; destroys: boolean },
+  request: string,
+  channel: string | null,
+): ModalView {
   const verb = destroys ? 'Destroy' : 'Erase';
   const input: KnownBlock = {
     type: 'input',

@@ -115,7 +115,14 @@ export async function confirm(bot: Bot, turn: Turn, id: string, named = false): 
   if (doomed !== undefined && !named) {
     // If planning has outlasted the trigger, a click on the plan gives a new one.
     return reply
-      .ask(destroyDialog(planBlocks(proposals), { name: doomed, destroys: proposals.some(({ plan }) => plan.destroys) }, id, person.channel))
+      .ask(
+        destroyDialog(
+          planBlocks(proposals),
+          { name: doomed, destroys: proposals.some(({ plan }) => plan.destroys) },
+          id,
+          person.channel,
+        ),
+      )
       .catch(() => reply.show(offer(request, proposals)));
   }
   if (approving) return start(bot, turn, move(bot, request, { state: 'closed' }), proposals, person);

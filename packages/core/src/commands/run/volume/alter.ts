@@ -27,7 +27,10 @@ function requireFree({ volumes }: Depot, clusterId: string, cluster: string, nam
 function requireFreeDevice({ volumes }: Depot, key: string, node: Node, device: string | null): void {
   const other = volumes.find(({ item }) => item.key !== key && item.machineId === node.id && item.device === device);
   if (other && device !== null)
-    throw new MusterError('usage', `${node.name} has ${other.item.name} as ${device}. Choose another --device, or none.`);
+    throw new MusterError(
+      'usage',
+      `${node.name} has ${other.item.name} as ${device}. Choose another --device, or none.`,
+    );
 }
 
 interface Request {

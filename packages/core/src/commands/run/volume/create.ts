@@ -46,7 +46,9 @@ export const create: Handler = async (session, input) => {
     const twin = depot.volumes.find(({ item }) => item.clusterId === cluster.id && item.name === name);
     const isSame =
       twin?.item.sizeGb === sizeGb &&
-      keysOf(remaining(twin.item, { type: values.get('type'), description: values.get('description'), tags: wish.tags })).length === 0 &&
+      keysOf(
+        remaining(twin.item, { type: values.get('type'), description: values.get('description'), tags: wish.tags }),
+      ).length === 0 &&
       (word ?? twin.node?.name) === twin.node?.name;
     if (isSame && !backup) return planNothing(cluster, `${owner}/${name} exists already, with ${sizeGb} GB.`);
     if (twin)
