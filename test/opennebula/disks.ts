@@ -1,6 +1,6 @@
 import { imageStates, letGo } from './images.ts';
 import { phases, type Word, wordOf } from './vms.ts';
-import { Failure, type Methods, requireManage, type Vm, type World } from './world.ts';
+import { Failure, type Methods, type Vm, type World } from './world.ts';
 import { readTemplate, type Vector } from './xml.ts';
 
 type Passages = Partial<Record<Word, Word>>;
@@ -14,8 +14,7 @@ const passages = {
 
 /** Gives the VM, and a way to start the driver. One that fails leaves the VM in its former state, with an `ERROR`. */
 function begin(world: World, uid: number, id: number, action: keyof typeof passages) {
-  const vm = world.vms.require(id);
-  requireManage(uid, vm);
+  const vm = world.vms.managed(uid, id);
   const passage = (passages[action] as Passages)[wordOf(vm)!];
   if (!passage) throw new Failure('ACTION', `Could not ${action} disk for VM ${id}, wrong state ${wordOf(vm)}.`);
   function drive(end: (succeeded: boolean) => void): number {

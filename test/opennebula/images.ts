@@ -1,15 +1,4 @@
-import {
-  admin,
-  Failure,
-  headOf,
-  type Image,
-  listing,
-  type Methods,
-  requireManage,
-  updated,
-  type Vm,
-  type World,
-} from './world.ts';
+import { admin, Failure, headOf, type Image, listing, type Methods, updated, type Vm, type World } from './world.ts';
 import { fields, readTemplate, type Template, templateXml, type Vector } from './xml.ts';
 
 export const imageStates = { READY: 1, USED: 2, LOCKED: 4, ERROR: 5, CLONE: 6, DELETE: 7, USED_PERS: 8 };
@@ -86,12 +75,6 @@ function register(world: World, image: Pick<Image, 'uid' | 'name' | 'size' | 'pe
   }).id;
 }
 
-function managed(world: World, uid: number, id: number): Image {
-  const image = world.images.require(id);
-  requireManage(uid, image);
-  return image;
-}
-
 export const imageMethods: Methods = {
   'one.datastorepool.info': ['', datastoresXml],
   'one.imagepool.info': listing('IMAGE', 'images', imageXml),
@@ -118,7 +101,7 @@ export const imageMethods: Methods = {
   'one.image.update': [
     'isi',
     (world, uid, id, text, way) => {
-      const image = managed(world, uid, id);
+      const image = world.images.managed(uid, id);
       image.template = updated(image.template, text, way);
       return id;
     },
@@ -126,7 +109,7 @@ export const imageMethods: Methods = {
   'one.image.rename': [
     'is',
     (world, uid, id, name) => {
-      const image = managed(world, uid, id);
+      const image = world.images.managed(uid, id);
       if (image.name !== name) world.images.requireFree(image.uid, name);
       image.name = name;
       return id;
@@ -135,7 +118,7 @@ export const imageMethods: Methods = {
   'one.image.delete': [
     'ib?',
     (world, uid, id) => {
-      const image = managed(world, uid, id);
+      const image = world.images.managed(uid, id);
       if (image.state === USED_PERS) throw new Failure('ACTION', 'Cannot delete image. There are 1 VMs using it.');
       Object.assign(image, { state: DELETE, ahead: [DELETE, DELETE, DELETE, GONE] });
       return id;

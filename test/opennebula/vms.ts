@@ -1,6 +1,6 @@
 import { letGo } from './images.ts';
 import { lease, release } from './networks.ts';
-import { Failure, headOf, type Methods, type Phase, requireManage, updated, type Vm, type World } from './world.ts';
+import { Failure, headOf, type Methods, type Phase, updated, type Vm, type World } from './world.ts';
 import { fields, readTemplate, type Template, templateXml, type Vector } from './xml.ts';
 
 export const phases = {
@@ -157,18 +157,12 @@ function vmXml(vm: Vm): string {
   return fields({ VM: headOf(vm) + rest });
 }
 
-function managed(world: World, uid: number, id: number): Vm {
-  const vm = world.vms.require(id);
-  requireManage(uid, vm);
-  return vm;
-}
-
 export const vmMethods: Methods = {
-  'one.vm.rename': ['is', (world, uid, id, name) => Object.assign(managed(world, uid, id), { name }).id],
+  'one.vm.rename': ['is', (world, uid, id, name) => Object.assign(world.vms.managed(uid, id), { name }).id],
   'one.vm.update': [
     'isi',
     (world, uid, id, text, way) => {
-      const vm = managed(world, uid, id);
+      const vm = world.vms.managed(uid, id);
       vm.user = updated(vm.user, text, way);
       return id;
     },
@@ -176,7 +170,7 @@ export const vmMethods: Methods = {
   'one.vm.resize': [
     'isb',
     (world, uid, id, text) => {
-      const vm = managed(world, uid, id);
+      const vm = world.vms.managed(uid, id);
       if (!['PENDING', 'HOLD', 'POWEROFF', 'UNDEPLOYED'].includes(wordOf(vm)!))
         throw new Failure('ACTION', `Cannot resize a VM in state ${wordOf(vm)}`);
       const wish = readTemplate(text);
@@ -206,7 +200,7 @@ export const vmMethods: Methods = {
   'one.vm.action': [
     'si',
     (world, uid, action, id) => {
-      const vm = managed(world, uid, id);
+      const vm = world.vms.managed(uid, id);
       const way = ways[action]?.[wordOf(vm)!];
       if (!way)
         throw new Failure(

@@ -95,6 +95,12 @@ export class Pool<T extends Thing> extends Map<number, T> {
     return thing;
   }
 
+  managed(uid: number, id: number): T {
+    const thing = this.require(id);
+    requireManage(uid, thing);
+    return thing;
+  }
+
   requireFree(uid: number, name: string): void {
     const twin = [...this.values()].find((thing) => thing.uid === uid && thing.name === name);
     if (twin)
