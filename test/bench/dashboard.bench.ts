@@ -34,7 +34,7 @@ async function quit(terminal: Terminal): Promise<void> {
 async function openDemo(flags: string, size: TerminalOptions): Promise<Terminal> {
   const terminal = new Terminal(user, `demo ${flags}`, size);
   await terminal.seeWithin(120_000, /lab now has 8/);
-  await terminal.press('jjjjjj', /› +▸ compute/);
+  await terminal.press('j'.repeat(8), /› +▸ compute/);
   await terminal.press('ll', /› +compute001/);
   return terminal;
 }

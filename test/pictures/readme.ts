@@ -7,7 +7,7 @@ import { toSvg } from './svg.ts';
 
 const terminal = new Terminal(new Sandbox(lifetime), 'demo --nodes 240', { columns: 150, rows: 40 });
 await terminal.see(/compute008/);
-await terminal.press('jjjjjjjjjjjj', /› +compute002/);
+await terminal.press('j'.repeat(14), /› +compute002/);
 await terminal.see(/start compute +[━─]+ [23]\/4/);
 writeFileSync(join(root, 'docs', 'dashboard.svg'), toSvg(terminal));
 await terminal.press('q');

@@ -28,7 +28,7 @@ test('a mistake in a volume is named, and drops its template', () => {
     ['[{name: "a b", size: 1}]', /name cannot be used/],
     ['[{name: a, size: 1}, {name: a, size: 2}]', /Two volumes have the name a/],
     ['{a: {size: 1, mount: /x}, b: {size: 1, mount: /x/}}', /Two volumes have the mount \/x/],
-    [`[${many}]`, /at most 16/],
+    [`[${many.join()}]`, /at most 16/],
     ...mounts.map((path): [string, RegExp] => [`{a: {size: 1, mount: ${path}}}`, /a\.mount/]),
   ];
   for (const [text, pattern] of cases) {

@@ -30,7 +30,7 @@ templates:
     network: {cidr: 10.0.0.0/14}
     pools:
       login: ${login}
-      storage: ${pool(2, 'large', ', volumes: {data: {size: 2000, mount: /data}}')}
+      storage: ${pool(2, 'large', ', volumes: {data: {size: 2000}}')}
       compute: ${pool(nodes, 'xlarge')}
   vision:
     cloud: overflow
