@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { node } from './node.ts';
+import { runEach } from './system-tests.ts';
 
 const args = process.argv.slice(2);
 const system = args.includes('--system');
@@ -24,11 +25,9 @@ if (files.length === 0) {
 
 node('scripts/build.ts', '--if-stale');
 node('test/prepare.ts');
-// Most tests wait for other processes, so more files run at once than there are cores.
-node(
-  '--test',
-  '--test-reporter=spec',
-  '--test-concurrency=3',
-  `--test-timeout=${system ? 1_200_000 : 600_000}`,
-  ...files,
-);
+if (system) {
+  await runEach(files);
+} else {
+  // Most tests wait for other processes, so more files run at once than there are cores.
+  node('--test', '--test-reporter=spec', '--test-concurrency=3', '--test-timeout=600000', ...files);
+}

@@ -1,0 +1,31 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { basename } from 'node:path';
+import { text } from 'node:stream/consumers';
+
+const atOnce = 4;
+
+/** Node's own runner goes by the alphabet, and would leave one of these running alone at the end. */
+const longest = ['openstack', 'slurm', 'crashes', 'aws-edit-crashes', 'install'];
+
+/** Runs each file in a process of its own, the longest first, and ends with what each took. */
+export async function runEach(files: readonly string[]): Promise<void> {
+  const rank = (file: string): number => [...longest, basename(file, '.test.ts')].indexOf(basename(file, '.test.ts'));
+  const queue = files.toSorted((a, b) => rank(a) - rank(b));
+  const lines: string[] = [];
+  const work = async (): Promise<void> => {
+    for (let file = queue.shift(); file !== undefined; file = queue.shift()) {
+      const began = Date.now();
+      const args = ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-timeout=1200000', file];
+      const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+      const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
+      const seconds = Math.round((Date.now() - began) / 1000);
+      const line = `${code === 0 ? 'passed' : 'FAILED'} ${String(seconds).padStart(5)} s  ${file}`;
+      console.log(`${output}${line}\n`);
+      lines.push(line);
+      if (code !== 0) process.exitCode = 1;
+    }
+  };
+  await Promise.all(Array.from({ length: atOnce }, work));
+  console.log(lines.toSorted().join('\n'));
+}
