@@ -36,7 +36,8 @@ test('moving, folding, filtering, sorting, details, the map and help', async (t)
     ['j', /lab\/compute001 +● running/],
     ['l', /lab\/compute002 +● running/],
     ['v', /› +compute002/],
-    ['?', /p +Power off/, /Not for this selection.*\n.*Cancel the operation/],
+    ['?', /p +Power off/],
+    ['jjjj', /Not for this selection.*\n.*\n.*Cancel the operation/],
     [keys.esc, /q quit/],
   ];
   for (const [input, ...expected] of steps) await terminal.press(input, ...expected);
@@ -80,8 +81,8 @@ test('scaling by steps and to a count; a new cluster; destroying by name', async
   await terminal.press(keys.enter, /Plan: up lab --name lab-2/);
   await terminal.press('y', /lab-2 is up/);
   await terminal.press(keys.ctrlD, /Type lab to confirm it/);
-  await terminal.press('y\r', /destroy it: y/);
-  await terminal.press(keys.ctrlU, /destroy it: +│/);
+  await terminal.press('y\r', /confirm it: y/);
+  await terminal.press(keys.ctrlU, /confirm it: +│/);
   await terminal.press('lab\r', /lab is destroyed/);
   assert.deepEqual(
     (await user.json('ls')).clusters.map(({ name }: any) => name),
