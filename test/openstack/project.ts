@@ -56,7 +56,7 @@ export async function signIn(backend: Backend, login: Login) {
     ]);
     return lists
       .flat()
-      .flatMap(({ id, name }) => (name === 'default' ? [] : id))
+      .flatMap(({ id, name, status }) => (name === 'default' || status === 'DELETED' ? [] : id))
       .toSorted((a, b) => a.localeCompare(b));
   }
   return { id: project.id, userId: user.id, backend, login, send, list, owned, leftovers };

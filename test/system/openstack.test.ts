@@ -1,17 +1,27 @@
-import { briskClock, startOpenStack } from '../openstack/real/server.ts';
+import { aLeanRig, briskClock, startOpenStack } from '../openstack/real/server.ts';
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { startFront } from '../openstack/front.ts';
 import { providerRig } from '../openstack/project.ts';
+import { inPlaceStories } from '../openstack/real/in-place.ts';
+import { editCrashSuite, editSuite } from '../providers/faults/edits.ts';
 import { openstackRig } from '../providers/faults/openstack-rig.ts';
 import { aScene } from '../providers/faults/scene.ts';
 import { faultSuite } from '../providers/faults/suite.ts';
+import { volumeCrashSuite, volumeSuite } from '../providers/faults/volumes.ts';
 import { providerSuite } from '../providers/suite.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 
 const aProject = await startOpenStack();
 const first = await aProject();
 const front = await startFront({ after }, first.backend);
+const lean = await aLeanRig({ after }, await aProject());
+
+await editSuite(lean);
+volumeSuite(lean);
+await editCrashSuite(lean);
+await volumeCrashSuite(lean);
+inPlaceStories(aProject);
 
 // It takes too long for every run. openstack-faults.test.ts has it on the stand-in.
 if (process.env.MUSTER_TEST_OPENSTACK_FAULTS) await faultSuite(await openstackRig({ after }, first, briskClock()));

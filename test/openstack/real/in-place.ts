@@ -17,7 +17,11 @@ async function aNodeWithData(t: TestContext, project: Project, pool: object = {}
   owner.edit = (lab) => Object.assign(lab.pools.compute, { count: 1, ...pool });
   await owner.succeed('up lab');
   await owner.succeed('volume create lab/data --size 10 --node compute001');
-  const volumes = async () => (await surveyVolumes(owner.session())).volumes.map(({ item }) => item);
+  const volumes = async () => {
+    const { volumes: found, errors } = await surveyVolumes(owner.session());
+    assert.deepEqual(errors, []);
+    return found.map(({ item }) => item);
+  };
   const [{ id }] = await scene.machines();
   return { ...scene, wire, volumes, id };
 }
@@ -47,7 +51,9 @@ export function inPlaceStories(aProject: () => Promise<Project>): void {
 
   test('an old Cinder extends offline, a detach waits for a resize, and a resize with no host changes nothing', async (t) => {
     const project = await aProject();
-    const { owner, wire, volumes, machines, id } = await aNodeWithData(t, project);
+    const old: Backend = async (call) =>
+      call.path === '/v3/' ? { status: 200, body: { versions: [{ version: '3.41' }] } } : project.backend(call);
+    const { owner, wire, volumes, machines, id } = await aNodeWithData(t, { ...project, backend: old });
     assert.match((await owner.fail('set lab/compute001 --size m1.vast --force')).message!, /no host[^]*back as it was/);
     assert.equal((await machines())[0].state, 'running');
 
@@ -58,11 +64,9 @@ export function inPlaceStories(aProject: () => Promise<Project>): void {
     await eventually(async () => assert.equal(await status(), 'VERIFY_RESIZE'));
     let looks = 0;
     wire.pass = async (call) => {
-      if (call.service === 'volumev3' && call.path === '/v3/')
-        return { status: 200, body: { versions: [{ version: '3.41' }] } };
       if (call.path.endsWith(`/servers/${id}`) && ++looks === 3) await act({ confirmResize: null });
       if (call.method === 'DELETE') statuses.push(await status());
-      return project.backend(call);
+      return old(call);
     };
     await owner.succeed('volume set lab/data --size 11 --force');
     const [{ sizeGb, machineId }] = await volumes();
@@ -83,13 +87,32 @@ export function inPlaceStories(aProject: () => Promise<Project>): void {
     await owner.succeed('volume attach lab/data compute001');
     await owner.succeed('destroy lab');
     assert.equal((await volumes())[0].state, 'available');
+  });
 
+  test('a cloud whose backup service is gone says so', async (t) => {
+    const project = await aProject();
+    const wire = { pass: project.backend };
+    const { owner } = await aScene(t, await aLeanRig(t, { ...project, backend: (call) => wire.pass(call) }));
     await owner.succeed('up lab compute=0');
+    await owner.succeed('volume create lab/data --size 1');
+    // The scheduler goes on using a service that is disabled, so this is what it says where there is none.
+    const failed = { status: 'error', fail_reason: 'Service not found for creating backup.' };
+    wire.pass = async (call) => {
+      const reply = await project.backend(call);
+      if (reply.body?.backup?.status === 'available') Object.assign(reply.body.backup, failed);
+      return reply;
+    };
+    assert.match((await owner.fail('volume backup lab/data --name nightly')).message!, /runs no backup service/);
+    wire.pass = project.backend;
+
     const { send, list } = await signInAsAdmin();
     const { host, binary } = (await list('volumev3/os-services')).find((it) => it.binary === 'cinder-backup');
     await send('PUT volumev3/os-services/disable', { host, binary });
-    t.after(() => send('PUT volumev3/os-services/enable', { host, binary }));
-    await owner.succeed('volume create lab/spare --size 1');
-    assert.match((await owner.fail('volume backup lab/spare')).message!, /runs no backup service/);
+    const refused = await owner
+      .fail('volume rm lab/data --backup nightly')
+      .finally(() => send('PUT volumev3/os-services/enable', { host, binary }));
+    assert.match(refused.message!, /runs no backup service/);
+    await owner.succeed(`resume ${refused.id}`);
+    assert.deepEqual(await project.list('volumev3/backups'), []);
   });
 }

@@ -37,6 +37,10 @@ const backend: Backend = async ({ method, service, path, headers, body }) => {
 export async function aLeanRig(lifetime: Lifetime, project: Project): Promise<FaultRig> {
   return {
     ...(await openstackRig(lifetime, project, briskClock())),
+    // The other points leave the cloud as one of these does.
+    fatalPoints: process.env.MUSTER_TEST_OPENSTACK_FAULTS
+      ? undefined
+      : /^after (sending|calling (launch|editing\.resize|volumes\.(attach|detach|change)))/,
     trim(lab) {
       lab.network.nat = false;
       lab.pools.compute.public_ip = false;

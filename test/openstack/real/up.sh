@@ -8,9 +8,9 @@ KEYSTONE=http://127.0.0.1:5000/v3
 
 daemon() { setsid -f "${@:2}" >"log/$1" 2>&1 </dev/null; }
 await() { for _ in $(seq 240); do "$@" &>/dev/null && return; sleep 1; done; echo "never came up: $*" >&2; exit 1; }
-entry() { echo "import sys; from $1 import main; import haste; sys.exit(main())"; }
+entry() { echo "import sys; from $1 import main; ${2:+import $2; }sys.exit(main())"; }
 manage() { /usr/bin/python3 -c "$(entry "$2")" --config-file "$D/$1.conf" "${@:3}" >>"log/manage-$1" 2>&1; }
-serve() { daemon "$2" /usr/bin/python3 -c "$(entry "$2")" --config-file "$D/$1.conf"; }
+serve() { daemon "$2" /usr/bin/python3 -c "$(entry "$2" "${3:-}")" --config-file "$D/$1.conf"; }
 db() { echo "connection = mysql+pymysql://root@localhost/$1?unix_socket=$D/db.sock"; }
 login() { printf '[%s]\nauth_type = password\nauth_url = %s\nusername = admin\npassword = secret\nproject_name = admin\nuser_domain_id = default\nproject_domain_id = default\nregion_name = RegionOne\n%s\n' "$1" $KEYSTONE "${2:-}"; }
 conf() { # NAME; the service's own settings come on standard input and start in [DEFAULT]
@@ -53,7 +53,7 @@ export PYTHONPATH=$D
 cat >haste.py <<'EOF'
 import functools, gc, sys, sqlalchemy
 
-# The services spend most of their time compiling queries again and collecting garbage.
+# The two busiest services keep their compiled queries, and seldom collect garbage.
 sqlalchemy.types.TypeDecorator.cache_ok = True
 sqlalchemy.create_engine = functools.partial(sqlalchemy.create_engine, query_cache_size=20000)
 gc.freeze()
@@ -192,10 +192,11 @@ EOF
 
 daemon placement env OS_PLACEMENT_CONFIG_DIR="$D" placement-api --host 127.0.0.1 --port 8778
 serve glance glance.cmd.api
-serve neutron neutron.cmd.eventlet.server
+serve neutron neutron.cmd.eventlet.server haste
 for part in api scheduler volume backup; do serve cinder cinder.cmd.$part; done
 await curl -f http://127.0.0.1:8778
-for part in api_os_compute conductor scheduler compute; do serve nova nova.cmd.$part; done
+serve nova nova.cmd.api_os_compute haste
+for part in conductor scheduler compute; do serve nova nova.cmd.$part; done
 await manage nova nova.cmd.manage cell_v2 discover_hosts --strict
 await curl -f http://127.0.0.1:8774
 await curl -f http://127.0.0.1:9696

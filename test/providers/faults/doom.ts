@@ -26,7 +26,7 @@ const lives = new AsyncLocalStorage<Life>();
 let isWatching = false;
 
 /** Cuts a runner off inside this process, which spares loading an SDK for each of hundreds of points. */
-const runCutOff: RunDoomed = async (owner, line, fatalPoint) => {
+async function runCutOff(counted: RegExp | undefined, ...[owner, line, fatalPoint]: Parameters<RunDoomed>) {
   if (!isWatching) for (const watch of [watchRequests, watchDispatches]) watch(() => lives.getStore());
   isWatching = true;
   let point = '';
@@ -34,13 +34,13 @@ const runCutOff: RunDoomed = async (owner, line, fatalPoint) => {
     const { store, clock } = owner.session();
     store.journalWriter(id, fd).append({ type: 'started', pid: process.pid, actor });
     return new Promise<void>((resolve, reject) => {
-      const life = new Life(fatalPoint, (last) => ((point = last), resolve()));
+      const life = new Life(fatalPoint, (last) => ((point = last), resolve()), counted);
       const { workplace, journal } = mortalWorkplace(life, store.home, id, fd, clock);
       lives.run(life, () => runOperation(workplace, { id, journal })).then(resolve, reject);
     });
   });
   return { operation, point };
-};
+}
 
 /** Bundles a runner that is a process of its own, and dies of SIGKILL. */
 async function buildDoomedRunner(lifetime: Lifetime): Promise<RunDoomed> {
@@ -71,6 +71,6 @@ async function buildDoomedRunner(lifetime: Lifetime): Promise<RunDoomed> {
   };
 }
 
-export function doomFor(lifetime: Lifetime, { killsProcesses }: FaultRig): Promise<RunDoomed> | RunDoomed {
-  return killsProcesses ? buildDoomedRunner(lifetime) : runCutOff;
+export function doomFor(lifetime: Lifetime, { killsProcesses, fatalPoints }: FaultRig): Promise<RunDoomed> | RunDoomed {
+  return killsProcesses ? buildDoomedRunner(lifetime) : (...args) => runCutOff(fatalPoints, ...args);
 }

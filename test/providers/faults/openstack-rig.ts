@@ -34,7 +34,8 @@ export async function openstackRig(lifetime: Lifetime, project: Project, clock: 
       application_credential: { name: 'muster' },
     },
   );
-  const servers = () => list('compute/servers/detail');
+  // Nova lists a server for a moment after it has deleted it.
+  const servers = async () => (await list('compute/servers/detail')).filter(({ status }) => status !== 'DELETED');
   const reaches = (id: string, status?: string) =>
     eventually(async () => assert.equal((await servers()).find((server) => server.id === id)?.status, status));
   const partsOf = async (kind: string, clusterId: string) =>

@@ -12,8 +12,10 @@ export class Life {
   #left: number;
   #previous = '';
   readonly #onDeath: (point: string) => void;
+  readonly #counted: RegExp;
 
-  constructor(fatalPoint: number, onDeath: (point: string) => void) {
+  constructor(fatalPoint: number, onDeath: (point: string) => void, counted = /./) {
+    this.#counted = counted;
     this.#left = fatalPoint;
     this.#onDeath = onDeath;
   }
@@ -23,7 +25,7 @@ export class Life {
     // Nothing lasting happens between the end of one step and the start of the next, so those are one point.
     const isNew = !(this.#previous.startsWith('after') && point.startsWith('before'));
     this.#previous = point;
-    if (!this.isOver && isNew && --this.#left === 0) {
+    if (!this.isOver && isNew && this.#counted.test(point) && --this.#left === 0) {
       this.isOver = true;
       this.#onDeath(point);
       for (const cut of this.cuts) cut();

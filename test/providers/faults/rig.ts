@@ -26,6 +26,8 @@ export interface FaultRig {
   env: Record<string, string>;
   /** Whether a doomed runner is a process that dies of SIGKILL. Otherwise it is cut off inside the test's. */
   killsProcesses?: boolean;
+  /** The only points at which a runner is cut off, on a cloud that is too slow for all of them. */
+  fatalPoints?: RegExp | undefined;
   /** Takes out of the template what is slow to make on this cloud, and matters to none of the suites that it is given to. */
   trim?(lab: any): void;
   /** What a store needs in order to reach it. */

@@ -43,18 +43,18 @@ export async function detach(session: Session, volume: Volume, watch: NetworkWat
   const { id, name, machineId } = volume;
   if (machineId === null) return;
   const awaited = `the server ${machineId} to end its resize or other task, before ${name} is detached`;
-  const isHeld = await pollUntil(patienceFor(session, watch, awaited), async () => {
-    const server = await findServer(session, machineId);
-    return server ? isAtRest(server) && { byNova: isHeldBy(server, id) } : { byNova: false };
+  const server = await pollUntil(patienceFor(session, watch, awaited), async () => {
+    const found = await findServer(session, machineId);
+    return found ? isAtRest(found) && found : null;
   });
-  if ((await settled(session, volume, watch)).machineId !== machineId) return;
-  if (isHeld.byNova) await session.delete('compute', attachmentPath(machineId, id));
-  // With no server left to ask, Cinder may still be catching up.
-  else
-    await pollUntil(
-      patienceFor(session, watch, `Cinder to free ${name} from ${machineId}`),
-      async () => (await settled(session, volume, watch)).machineId !== machineId,
-    );
+  const isFree = async (): Promise<boolean> => (await settled(session, volume, watch)).machineId !== machineId;
+  if (await isFree()) return;
+  if (!server || !isHeldBy(server, id)) {
+    // Nova has let go of it, and only Nova may tell Cinder so.
+    await pollUntil(patienceFor(session, watch, `Cinder to free ${name} from ${machineId}`), isFree);
+    return;
+  }
+  await session.delete('compute', attachmentPath(machineId, id));
   const now = await settled(session, volume, watch);
   if (now.machineId === machineId) throw await failureTo(session, 'detach', now);
 }

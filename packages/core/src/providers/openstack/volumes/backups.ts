@@ -88,7 +88,10 @@ export async function backUp(
 
 export async function removeBackup(session: Session, backup: Backup, watch: NetworkWatch): Promise<void> {
   if (!(await settledBackup(session, backup, watch))) return;
-  await session.delete('volume', backupPath(backup.id)).catch(explainLack);
+  // A missing service is a 404 too, so it is told apart first.
+  await unlessMissing(
+    session.send({ service: 'volume', method: 'DELETE', path: backupPath(backup.id) }).catch(explainLack),
+  );
   const left = await settledBackup(session, backup, watch);
   if (left) throw failure(`delete the backup ${backup.name}`, left);
 }

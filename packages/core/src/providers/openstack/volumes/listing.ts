@@ -3,7 +3,7 @@ import { MusterError } from '../../../model/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
 import type { NetworkWatch } from '../../contract.ts';
 import { unlessMissing } from '../../http/errors.ts';
-import { pollUntil } from '../../poll.ts';
+import { type Patience, pollUntil } from '../../poll.ts';
 import type { VolumeLabels } from '../../volume-tags.ts';
 import { listAll } from '../pages.ts';
 import { patienceFor } from '../patience.ts';
@@ -88,7 +88,7 @@ export function settled(
     isCopying = /creating|backing-up|restoring|retyping/.test(volume.reason ?? '');
     return volume.state !== 'creating' && volume.state !== 'changing' && volume;
   };
-  const patience = (work: 'brief' | 'copying') => patienceFor(session, watch, `the volume ${name}`, work);
+  const patience = (work: 'brief' | 'copying'): Patience => patienceFor(session, watch, `the volume ${name}`, work);
   return pollUntil(
     patience('brief'),
     async () => (await look()) || (isCopying && pollUntil(patience('copying'), look)),
