@@ -33,6 +33,10 @@ test('by application credential, a launch whose reply is lost is found, and a fo
   strike('lost', 'launch');
   await owner.succeed('up lab compute=1');
   await holds(1);
+  await rig.heal();
+  // This node has a floating address, as those of the suite of edits have not.
+  await owner.succeed('rebuild lab');
+  await holds(1);
   const blocker = await rig.blockNetwork!(owner.clusterId());
   const destroy = await owner.fail('destroy lab');
   assert.match(destroy.message!, new RegExp(`cannot be deleted.*${blocker.id}`));
