@@ -65,6 +65,7 @@ export async function editSuite(rig: FaultRig): Promise<void> {
 
       await owner.succeed(`rm lab/${now[1].id!.split('/').at(-1)}`);
       await changesNothing(owner, 'rm lab/huge lab/10.0.0.50');
+      await assert.rejects(perform(owner.session(), 'rm lab2'), /no cluster named lab2/);
       assert.deepEqual(
         [(await machines()).map(({ id }) => id.toLowerCase()), recordOf(owner).wanted.length],
         [[now[0].id!.toLowerCase()], 1],

@@ -66,6 +66,7 @@ export class Grants {
 
   /** Throws unless some one rule allows the whole plan. Of those that do, the most generous counts. */
   judge(permission: Permission, plan: Plan): 'allowed' | 'needs approval' {
+    if (plan.takesFrom !== undefined) this.require(permission, plan.takesFrom);
     const needed: Permission[] = plan.nameToType === undefined ? [permission] : [permission, 'erase'];
     return needed.map((one) => this.#judge(one, plan)).includes('needs approval') ? 'needs approval' : 'allowed';
   }

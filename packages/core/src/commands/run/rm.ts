@@ -51,7 +51,8 @@ async function qualified(session: Session, args: readonly string[]): Promise<{ w
       throw new MusterError('usage', [`${word} could mean ${lines.length} nodes. Choose one:`, ...lines].join('\n'));
     }
     if (found) return [`${found.cluster}/${word.split('/').at(-1)}`];
-    if (!/\d/.test(word)) throw noSuchCluster(session, word);
+    // Shaped like no node's name, id or address, it is more likely a cluster's name mistyped.
+    if (!/^[\d.]+$|\d{3}$|-[\da-f]{6,}$/i.test(word)) throw noSuchCluster(session, word);
     gone.push(word);
     return [];
   });

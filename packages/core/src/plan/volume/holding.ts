@@ -15,7 +15,7 @@ export interface Holding {
 
 export function draftOf(
   cluster: Cluster,
-  rest: Pick<Draft, 'stages' | 'changes' | 'notes' | 'result' | 'nameToType'>,
+  rest: Pick<Draft, 'stages' | 'changes' | 'notes' | 'result' | 'nameToType' | 'takesFrom'>,
   nodes: string[] = [],
 ): Draft {
   return { cluster: { ...cluster, hasVolumes: true }, scope: { pools: [], nodes }, ...rest };
@@ -23,7 +23,7 @@ export function draftOf(
 
 export function requireAtRest({ clusterName, name, state, reason }: Volume): void {
   if (state === 'available' || state === 'attached') return;
-  const fix = state === 'failed' ? 'It can only be removed.' : 'Try again once that has ended.';
+  const fix = state === 'failed' ? "Mend it with the cloud's own tools, or remove it." : 'Try again once that has ended.';
   throw new MusterError('refused', `${clusterName}/${name} is ${state}${reason ? ` (${reason})` : ''}. ${fix}`);
 }
 

@@ -3,6 +3,7 @@ import { flag, gigabytes } from '../../../config/values.ts';
 import { MusterError } from '../../../model/errors.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import type { Node } from '../../../model/view.ts';
+import { requireZone } from '../../../model/volume.ts';
 import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
 import { planVolume } from '../../../plan/volume/alter.ts';
 import { unable } from '../../../plan/volume/holding.ts';
@@ -76,7 +77,7 @@ async function alter(
   );
 
   const under = owner ? { ...found, standing: 'own' as const, cluster: owner.name } : found;
-  const proposal = proposeFor(session, under, volumeLine(command, input), (cluster, nodes) => {
+  const proposal = proposeFor(session, under, volumeLine(command, input), async (cluster, nodes) => {
     if (restore !== undefined && volumes.traits.backups === 'none') throw unable(cluster, 'restore a volume');
     const own = depot.backups.filter(({ item }) => item.volumeKey === volume.key);
     const backup = restore === undefined ? undefined : requireBackup(own, restore);
@@ -87,6 +88,8 @@ async function alter(
       );
     const to = typeof nodeWord === 'string' ? { node: requireNode(cluster, nodes, nodeWord), device } : nodeWord;
     if (to) requireFreeDevice(depot, volume.key, to.node, device);
+    // A node in no zone can take only a volume in none.
+    if (to?.node.zone === null) requireZone(volume, await volumes.zoneOf(cluster, to.node.pool), to.node.name);
     return planVolume(
       { cluster, nodes, volume, traits: volumes.traits },
       {
