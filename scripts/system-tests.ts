@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { getPriority, setPriority } from 'node:os';
 import { basename } from 'node:path';
 import { text } from 'node:stream/consumers';
 
@@ -18,6 +19,8 @@ export async function runEach(files: readonly string[]): Promise<void> {
       const began = Date.now();
       const args = ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-timeout=1200000', file];
       const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+      // The longest sets the length of the whole run, so the others give way to it.
+      if (rank(file) > 0 && child.pid !== undefined) setPriority(child.pid, Math.min(19, getPriority() + 5));
       const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
       const seconds = Math.round((Date.now() - began) / 1000);
       const line = `${code === 0 ? 'passed' : 'FAILED'} ${String(seconds).padStart(5)} s  ${file}`;
