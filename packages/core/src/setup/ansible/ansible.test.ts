@@ -63,6 +63,7 @@ test('only running nodes are hosts, and all are listed', () => {
     muster_public_ip: null,
     muster_id: 'i-big-mem001',
     muster_type: 't3',
+    muster_volumes: [],
   });
   assert.deepEqual(
     all.vars.muster_nodes.map(({ running }) => running),
