@@ -2,9 +2,10 @@ import { after } from 'node:test';
 import { opennebulaRig } from '../providers/faults/opennebula-rig.ts';
 import { crashSuite } from '../providers/faults/crashes.ts';
 import { editCrashSuite } from '../providers/faults/edits.ts';
+import { sparingly } from '../providers/faults/thorough.ts';
 import { volumeCrashSuite } from '../providers/faults/volumes.ts';
 
-const rig = await opennebulaRig({ after });
+const rig = sparingly(await opennebulaRig({ after }));
 await crashSuite(rig);
 await editCrashSuite(rig);
 await volumeCrashSuite(rig);

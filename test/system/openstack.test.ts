@@ -8,6 +8,7 @@ import { editCrashSuite, editSuite } from '../providers/faults/edits.ts';
 import { openstackRig } from '../providers/faults/openstack-rig.ts';
 import { aScene } from '../providers/faults/scene.ts';
 import { faultSuite } from '../providers/faults/suite.ts';
+import { isThorough } from '../providers/faults/thorough.ts';
 import { volumeCrashSuite, volumeSuite } from '../providers/faults/volumes.ts';
 import { providerSuite } from '../providers/suite.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
@@ -23,9 +24,11 @@ await editCrashSuite(lean);
 await volumeCrashSuite(lean);
 inPlaceStories(aProject);
 
-// It takes too long for every run. openstack-faults.test.ts has it on the stand-in.
-if (process.env.MUSTER_TEST_OPENSTACK_FAULTS) await faultSuite(await openstackRig({ after }, first, briskClock()));
-providerSuite('real openstack', async () => providerRig(front, await aProject(), briskClock()));
+// These take too long for every run, which has them on the stand-in.
+if (isThorough) {
+  await faultSuite(await openstackRig({ after }, first, briskClock()));
+  providerSuite('real openstack', async () => providerRig(front, await aProject(), briskClock()));
+}
 
 test('by application credential, a launch whose reply is lost is found, and a foreign port stops destroy', async (t) => {
   const rig = await openstackRig(t, await aProject(), briskClock());

@@ -10,6 +10,7 @@ import { promisify } from 'node:util';
 import type { Clock } from '../../../packages/core/src/model/clock.ts';
 import { openstackRig } from '../../providers/faults/openstack-rig.ts';
 import type { FaultRig } from '../../providers/faults/rig.ts';
+import { sparingly } from '../../providers/faults/thorough.ts';
 import type { Lifetime } from '../../support/sandbox.ts';
 import { type Backend, flavors } from '../front.ts';
 import { type Project, signIn } from '../project.ts';
@@ -36,11 +37,7 @@ const backend: Backend = async ({ method, service, path, headers, body }) => {
 /** Without a router and floating addresses, which are most of Neutron's work. */
 export async function aLeanRig(lifetime: Lifetime, project: Project): Promise<FaultRig> {
   return {
-    ...(await openstackRig(lifetime, project, briskClock())),
-    // The other points leave the cloud as one of these does.
-    fatalPoints: process.env.MUSTER_TEST_OPENSTACK_FAULTS
-      ? undefined
-      : /^after (sending|calling (launch|editing\.resize|volumes\.(attach|detach|change)))/,
+    ...sparingly(await openstackRig(lifetime, project, briskClock())),
     trim(lab) {
       lab.network.nat = false;
       lab.pools.compute.public_ip = false;

@@ -1,0 +1,13 @@
+import type { FaultRig } from './rig.ts';
+
+/** Asks for what takes too long for every run. */
+export const isThorough = Boolean(process.env.MUSTER_TEST_THOROUGH);
+
+// Every other point leaves the cloud as one of these does. The quicker clouds try them all.
+const afterChanges =
+  /^after (sending|calling (prepare|launch|power|remove|tearDown|editing\.resize|volumes\.(attach|detach|change)))/;
+
+/** For a cloud that is slow to answer: its runners are cut off only once they have changed something. */
+export function sparingly(rig: FaultRig): FaultRig {
+  return isThorough ? rig : { ...rig, killsProcesses: false, fatalPoints: afterChanges };
+}
