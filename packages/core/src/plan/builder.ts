@@ -8,7 +8,7 @@ import { gatewayOf, type Network, type Pool, type Template } from '../model/temp
 import { printable } from '../model/wording.ts';
 import type { Features } from '../providers/features.ts';
 import { type Making, planMaking } from './image.ts';
-import { describeNetwork } from './up.ts';
+import { describeNetwork } from './network.ts';
 
 const mostBakedCharacters = 200;
 

@@ -1,13 +1,12 @@
-import { type Cluster, wantedIn } from '../model/cluster.ts';
+import { wantedIn } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import { nodeName } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
-import type { Change, Draft, Step } from '../model/plan.ts';
-import { type Template, joinsGroups } from '../model/template.ts';
+import type { Draft, Step } from '../model/plan.ts';
 import { plural } from '../model/wording.ts';
-import { definitionOf } from '../providers/registry.ts';
 import { applyCounts, countIn, type CountRequest } from './counts.ts';
 import { type Facts, hasNetwork } from './facts.ts';
+import { describeNetwork } from './network.ts';
 import { describeMove, launchSteps, movePool, noteStrays, wantedAfter } from './pool.ts';
 
 /** Plans what is missing of a cluster, and never a removal. A new cluster's record has no wanted nodes yet. */
@@ -58,25 +57,4 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
     result: `${name} is ${stages.length > 0 ? 'up' : 'already up'}, with ${plural(wanted.length, 'node')}.`,
     scope: { pools: [...counts.keys()], nodes: [] },
   };
-}
-
-export function describeNetwork({ cloud, template }: Cluster): Change {
-  const { network } = template;
-  const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
-  const firewall = definitionOf(cloud.provider).features.sshFrom;
-  const access = firewall ? describeFirewall(template, firewall) : describeExposure(template);
-  return { effect: 'add', subject: 'network', text: `${where}, ${access}` };
-}
-
-function describeFirewall({ network: { sshFrom }, pools }: Template, ofProvider: true | string): string {
-  const caveat = joinsGroups(pools) ? 'the security groups that it joins may let in more' : ofProvider;
-  const opened = sshFrom.length > 0 ? `SSH open to ${sshFrom.join(', ')}` : null;
-  return caveat === true ? (opened ?? 'closed to the outside') : `${opened ?? 'no port opened'}, but ${caveat}`;
-}
-
-function describeExposure({ pools }: Template): string {
-  const open = pools.flatMap(({ name, publicIp }) => (publicIp ? name : []));
-  return open.length > 0
-    ? `no firewall: all ports of ${open.join(', ')} are open to the internet`
-    : 'with no firewall from Muster';
 }
