@@ -1,9 +1,10 @@
-import { closeSync, constants, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { type Usage, usageSchema } from '../model/usage.ts';
 import { type Folder, guarded, orAbsent } from './folder.ts';
 import { requireKnownFormat, storeFormat } from './format.ts';
 import { endsTorn } from './journal.ts';
+import { isKey } from './shelf.ts';
 
 const newline = 0x0a;
 const firstChunkBytes = 8192;
@@ -29,6 +30,10 @@ export class Ledgers {
 
   ids(): string[] {
     return this.#folder.list('.jsonl');
+  }
+
+  has(id: string): boolean {
+    return isKey(id) && existsSync(this.fileOf(id));
   }
 
   fileOf(id: string): string {

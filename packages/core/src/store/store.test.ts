@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -79,4 +80,15 @@ test('a lock has one holder, says who, and holds up no other cluster', async (t)
   closeSync(await store.lockCluster('another', holder));
   closeSync(fd);
   closeSync(await store.lockCluster('lab', holder));
+});
+
+test('a store knows the clusters that it has held, with a record or after it', async (t) => {
+  const { session, store } = sample(t);
+  const { id } = store.clusters.get('lab')!;
+  assert.equal(store.hasHeld(id), true);
+  await perform(session, 'destroy lab');
+  assert.deepEqual(
+    [id, randomUUID(), `../ledgers/${id}`].map((each) => store.hasHeld(each)),
+    [true, false, false],
+  );
 });

@@ -65,6 +65,11 @@ export class Store {
     this.#clock = clock;
   }
 
+  /** Whether this store has, or ever had, a record of the cluster. Its ledger is what outlasts the record. */
+  hasHeld(clusterId: string): boolean {
+    return this.ledgers.has(clusterId) || this.clusters.intact().some(({ id }) => id === clusterId);
+  }
+
   /** Records that a front end keeps for itself. */
   shelf<T>(owner: string, kind: string, schema: z.ZodType<T>): Shelf<T> {
     return new Shelf(new Folder(this.home, owner, kind), schema);
