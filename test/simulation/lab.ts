@@ -43,7 +43,8 @@ export class Lab {
         runnerScript: '',
         locations: { home: join(folder, name), namedConfig, usualConfigs: [] },
       });
-      return instantSession(session, this.clock, this.#cloudsOf(this.weather.over(this.cloud)));
+      const clouds = this.#cloudsOf(this.weather.over(this.cloud));
+      return instantSession({ ...session, allowsNamesakes: true }, this.clock, clouds);
     };
     [this.session, this.neighbour] = [open('ours'), open('theirs')];
   }

@@ -17,6 +17,8 @@ export interface Session {
   /** A cluster that is not seen is treated as if it did not exist. */
   sees: (cluster: string) => boolean;
   seesTemplate: (template: string) => boolean;
+  /** Whether `up` may start a cluster under the name of one that another store runs, as ElastiCluster does. */
+  allowsNamesakes?: boolean;
   /** What a front end adds to `check`. */
   moreChecks: (config: Config) => Promise<Check[]>;
   locations: Locations;

@@ -43,7 +43,9 @@ export class Owner {
     const clouds = { [cloud.name]: { provider: cloud.provider, ...cloud.settings, ...this.#rig.settings?.() } };
     this.sandbox.configure(JSON.stringify({ clouds, templates: { lab } }));
     const locations = { home, namedConfig: join(folder, 'muster.yaml'), usualConfigs: [] };
-    return instantSession(openSession({ actor: 'test', runnerScript: '', locations }), clock, this.calls);
+    // Every scene has another store's `lab` beside its own.
+    const session = { ...openSession({ actor: 'test', runnerScript: '', locations }), allowsNamesakes: true };
+    return instantSession(session, clock, this.calls);
   }
 
   /** Runs a command to its end, whatever that is. */

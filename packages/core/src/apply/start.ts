@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { requireNoNamesake } from '../commands/namesakes.ts';
 import type { Limits } from '../commands/parse.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
 import { requireStillAffordable } from '../cost/plan-cost.ts';
@@ -130,6 +131,7 @@ export async function requireFresh(
     cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await listNow(session, cluster));
   const facts = cluster && recent && digestFacts({ cluster, inventory: recent.inventory }, plan.scope);
   if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
+  await requireNoNamesake(session, plan);
   return recent;
 }
 

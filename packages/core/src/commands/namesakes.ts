@@ -1,25 +1,61 @@
 import { leftBehind } from '../elasticluster-storage/left-behind.ts';
 import { storageFolder } from '../elasticluster-storage/record.ts';
-import { sightings } from '../model/sighting.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { messageOf, MusterError } from '../model/errors.ts';
+import type { Inventory } from '../model/inventory.ts';
+import type { Plan } from '../model/plan.ts';
+import { type Sighting, sightings } from '../model/sighting.ts';
 import type { Cloud } from '../model/template.ts';
+import { plural } from '../model/wording.ts';
+import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { recordedNames } from '../watch/unadopted.ts';
 
-/** Notes for a new cluster's plan, on live clusters of its name that this store lacks. A failed listing stops no `up`. */
-export async function noteNamesakes({ clouds, store }: Session, cloud: Cloud, name: string): Promise<string[]> {
+/** Refuses a plan that would start a second cluster of its name. Any other plan passes, with no call. */
+export async function requireNoNamesake(session: Session, { cluster, facts, stages }: Plan): Promise<void> {
+  const isNew = facts === null && !cluster.builds && !cluster.unclaimed;
+  if (!isNew || session.allowsNamesakes || !stages.flat().some(({ kind }) => kind === 'prepare')) return;
+  await checkNamesakes(session, withCurrentCloud(cluster, session.config().clouds));
+}
+
+/** Refuses a new cluster if its cloud runs one of that name that this store lacks. Where that is allowed, returns notes. */
+export async function checkNamesakes(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
+  const namesakes = await listNamesakes(session, cloud, name);
+  const adopt = ({ id }: Sighting): string => `muster adopt ${id} --cloud ${cloud.name}`;
+  const cause = `${cloud.name} already has a cluster named ${name} that is not in this store`;
+  if (session.allowsNamesakes || namesakes.length === 0)
+    return namesakes.map(
+      (each) => `${cause}, and this starts another. To take that one over instead: \`${adopt(each)}\`.`,
+    );
+  const ways = namesakes.map((each) => {
+    const count = each.machines.filter(({ state }) => state !== 'gone').length;
+    return `\`${adopt(each)}\` (${plural(count, 'node')})`;
+  });
+  throw new MusterError(
+    'refused',
+    `${cause}, and this would start another. Take it over with ${ways.join(' or ')}, ` +
+      `or choose another name: \`muster up ${template.name} --name NAME\`.`,
+  );
+}
+
+async function listNamesakes({ clouds, store }: Session, cloud: Cloud, name: string): Promise<Sighting[]> {
+  const provider = await clouds.open(cloud);
+  let inventory: Inventory;
   try {
-    const provider = await clouds.open(cloud);
     const [machines, networks] = await Promise.all([provider.machines(), provider.networks()]);
-    return sightings({ machines, networks }, new Set(recordedNames(store).keys()))
-      .filter((sighting) => sighting.name === name)
-      .map(
-        ({ id }) =>
-          `${cloud.name} already has a cluster named ${name} that is not in this store, and this starts another. ` +
-          `To take that one over instead: \`muster adopt ${id} --cloud ${cloud.name}\`.`,
-      );
-  } catch {
-    return [`${cloud.name} could not be listed, so it may already have a cluster named ${name}.`];
+    inventory = { machines, networks };
+  } catch (error) {
+    throw new MusterError(
+      error instanceof MusterError ? error.kind : 'unavailable',
+      `${cloud.name} could not be listed, so it may already have a cluster named ${name}. Nothing was started. ${messageOf(error)}`,
+      { cause: error },
+    );
   }
+  // A listing may still show a cluster that this store has just destroyed.
+  const isDestroyed = (id: string): boolean => store.ledgers.read(id).lines.at(-1)?.event === 'destroyed';
+  return sightings(inventory, new Set(recordedNames(store).keys())).filter(
+    (sighting) => sighting.name === name && !isDestroyed(sighting.id),
+  );
 }
 
 /** What to do about a cluster of this name that ElastiCluster has. No listing shows it, since it has no tags. */

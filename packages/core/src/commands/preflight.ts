@@ -61,7 +61,7 @@ export async function preflight(
   }
   const provider = await clouds.open(cloud);
   const [account, resolved, more] = [provider.identify(), provider.resolve(template), moreNotes()];
-  await allEnded<unknown>([account, resolved]);
+  await allEnded<unknown>([account, resolved, more]);
   return {
     account: await account,
     publicKey,

@@ -3,6 +3,7 @@ import { closeSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, utim
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { savePlan, startOperation } from '../apply/start.ts';
 import { instantSession, perform } from '../demo/instant-session.ts';
 import { VirtualClock } from '../demo/virtual-clock.ts';
 import { openSession, type Session } from '../session.ts';
@@ -62,12 +63,35 @@ test('a lost record is listed, adopted with no template, and keeps the counts th
   assert.deepEqual(await listed(session), []);
 });
 
-test('namesakes are noted by up, told apart by id, and adopted under another name', async (t) => {
+test('up starts no second copy: not from an empty store, a saved plan or a failed listing', async (t) => {
+  const { session, store, home } = await withLab(t);
+  const other = { ...session, store: new Store(join(home, 'other'), session.clock) };
+  const { id } = store.clusters.get('lab')!;
+  const message = new RegExp(`muster adopt ${id} --cloud sim\` \\(3 nodes.*muster up lab --name NAME`);
+  await assert.rejects(perform(other, 'up lab'), { kind: 'refused', message });
+
+  const [saved] = (await answer(other, 'up lab --name late')).proposals;
+  savePlan(other, saved);
+  await perform(session, 'up lab --name late');
+  await assert.rejects(perform(other, `apply ${saved.plan.id}`), { kind: 'refused', message: /named late/ });
+  await assert.rejects(startOperation(other, saved), { kind: 'refused', message: /named late/ });
+
+  const provider = await session.clouds.open(store.clusters.get('lab')!.cloud);
+  t.mock.method(provider, 'networks').mock.mockImplementationOnce(() => Promise.reject(new Error('No answer.')));
+  await assert.rejects(perform(other, 'up lab'), /could not be listed.*No answer/);
+  assert.deepEqual(other.store.clusters.keys(), []);
+
+  await perform(other, `adopt ${id} --cloud sim`);
+  assert.deepEqual(await perform(other, 'up lab'), []);
+});
+
+test('namesakes are told apart by id, and adopted under another name', async (t) => {
   const { session, store } = await withLab(t);
   const ids = [store.clusters.get('lab')!.id];
   await perform(session, 'forget lab');
-  assert.match((await answer(session, 'up lab')).proposals[0].plan.notes.join(), new RegExp(`adopt ${ids[0]}`));
-  await perform(session, 'up lab compute=1');
+  const allowing = { ...session, allowsNamesakes: true };
+  assert.match((await answer(allowing, 'up lab')).proposals[0].plan.notes.join(), new RegExp(`adopt ${ids[0]}`));
+  await perform(allowing, 'up lab compute=1');
   ids.push(store.clusters.get('lab')!.id);
   await perform(session, 'forget lab');
   await assert.rejects(perform(session, 'adopt lab'), ({ message }) => ids.every((id) => message.includes(id)));

@@ -16,7 +16,7 @@ import { requireLaunchable } from '../launchable.ts';
 import { leased, leaseFlag, leaseRequestOf } from '../leasing.ts';
 import { placeCluster } from '../linked.ts';
 import { findCluster } from '../lookup.ts';
-import { noteLeftBehind, noteNamesakes } from '../namesakes.ts';
+import { checkNamesakes, noteLeftBehind } from '../namesakes.ts';
 import { findTemplate, preflight } from '../preflight.ts';
 import { propose, proposeWithCare, toProposal } from '../propose.ts';
 import { type Care, careFlags, careOf, planWithCare } from '../ready.ts';
@@ -83,7 +83,7 @@ async function create(
   const placed = await placeCluster(session, unchecked, care.setup);
   const { template } = placed;
   const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts), () =>
-    noteNamesakes(session, cloud, name),
+    checkNamesakes(session, unchecked),
   );
   const cluster = { ...unchecked, ...placed, ...checked };
   const nothing = { cluster, inventory: { machines: [], networks: [] } };

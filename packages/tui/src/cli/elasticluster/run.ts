@@ -38,7 +38,8 @@ async function dispatch(musters: Shell, words: readonly string[], ask: Ask): Pro
     if (idle !== undefined && given.switches.has(name)) output.note(`--${name} has no effect here: ${idle}.`, 'faint');
 
   const locations = locationsOf(musters.locations, given);
-  const opened = await musters.open(locations);
+  const usual = await musters.open(locations);
+  const opened = { ...usual, session: { ...usual.session, allowsNamesakes: true } };
   const shell: Shell = { ...musters, locations, open: async () => opened };
   const [name = ''] = given.args;
   const storage = storageOf(given, opened);
