@@ -70,7 +70,7 @@ export function providerRig({ faults, cloudFor }: Front, project: Project, clock
   const cloud = cloudFor(project.login);
   return {
     cloud,
-    open: () => openstack.open(cloud, { home: '', clock }),
+    open: (chosen = clock) => openstack.open(cloud, { home: '', clock: chosen }),
     leftovers: project.leftovers,
     unknownId: randomUUID(),
     lacking: { size: 'm9.none', image: 'plan-9' },

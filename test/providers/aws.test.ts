@@ -13,7 +13,7 @@ providerSuite('aws', async () => {
   await aws.reset();
   return {
     cloud,
-    open: () => definition.open(cloud, { home: '', clock: hastyClock }),
+    open: (clock = hastyClock) => definition.open(cloud, { home: '', clock }),
     leftovers: () => aws.leftovers(),
     unknownId: 'i-0123456789abcdef0',
     lacking: { size: 'z9.huge', image: 'ami-0badbad0' },

@@ -18,7 +18,7 @@ providerSuite('azure', async () => {
   azure.reset();
   return {
     cloud,
-    open: () => definition.open(cloud, { home: '', clock: hastyClock }),
+    open: (clock = hastyClock) => definition.open(cloud, { home: '', clock }),
     leftovers: azure.leftovers,
     unknownId: `/subscriptions/${subscription}/resourcegroups/none/providers/microsoft.compute/virtualmachines/none`,
     lacking: { size: 'Standard_Z9_v1', image: 'Nobody/nothing/none/latest' },

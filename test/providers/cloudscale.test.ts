@@ -13,7 +13,7 @@ providerSuite('cloudscale', async () => {
   reset();
   return {
     cloud,
-    open: () => definition.open(cloud, { home: '', clock: hastyClock }),
+    open: (clock = hastyClock) => definition.open(cloud, { home: '', clock }),
     leftovers,
     unknownId: randomUUID(),
     lacking: { size: 'flex-999-9', image: 'custom:nothing' },

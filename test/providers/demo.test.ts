@@ -15,6 +15,7 @@ providerSuite('demo', async () => {
   let faults = {};
   return {
     cloud,
+    // The simulated cloud has no clock but the one that it is given.
     open: () =>
       definitionOf('demo').open({ ...cloud, settings: { ...cloud.settings, ...faults } }, { home, clock: systemClock }),
     leftovers: async () =>

@@ -14,7 +14,7 @@ providerSuite('opennebula', async () => {
   one.reset();
   return {
     cloud,
-    open: () => opennebula.open(cloud, { home: '', clock: hastyClock }),
+    open: (clock = hastyClock) => opennebula.open(cloud, { home: '', clock }),
     leftovers: one.leftovers,
     unknownId: '99999',
     // Any number of CPUs can be asked for, so the only size that it lacks is one that is misspelled.

@@ -2,17 +2,28 @@ import assert from 'node:assert/strict';
 import { beforeEach, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { blueprintOf } from '../../packages/core/src/model/blueprint.ts';
+import { type Clock, dayMs } from '../../packages/core/src/model/clock.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Machine, MachineState } from '../../packages/core/src/model/inventory.ts';
 import type { Cloud } from '../../packages/core/src/model/template.ts';
 import type { Provider } from '../../packages/core/src/providers/contract.ts';
-import { aBatch, aCluster, anImpatientWatch, aPool, aTemplate, aWatch, idsOf, verdicts } from './fixtures.ts';
+import {
+  aBatch,
+  aCluster,
+  anImpatientWatch,
+  aPool,
+  aTemplate,
+  aWatch,
+  hastyClock,
+  idsOf,
+  verdicts,
+} from './fixtures.ts';
 
 /** An empty cloud with a provider for it. Its images include `ubuntu-24.04`. */
 export interface Rig {
   cloud: Cloud;
   /** A provider that remembers nothing, as in a new process. */
-  open(): Promise<Provider>;
+  open(clock?: Clock): Promise<Provider>;
   /** All that the cloud holds beyond its defaults, asked of the cloud and not of the provider. */
   leftovers(): Promise<string[]>;
   /** Well formed, but of no machine. */
@@ -67,6 +78,14 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
         }
       }
     }
+
+    test("tells the cloud's time, whatever this machine's clock says", async () => {
+      for (const offset of [0, 400 * dayMs, -400 * dayMs]) {
+        const before = Date.now();
+        const now = await (await rig.open({ ...hastyClock, now: () => Date.now() + offset })).now();
+        assert.ok(now >= before - 2000 && now <= Date.now(), `${now} is not near ${before}`);
+      }
+    });
 
     test('resolves every size and image, and makes nothing', async () => {
       const provider = await fresh();

@@ -20,6 +20,8 @@ const resolutionSchema = z.object({
       image: z.string(),
       /** Of an image that Muster made: the groups that are installed in it. */
       baked: z.array(z.string()).optional(),
+      /** Whether the cloud bills its image as Windows. Older records do not say. */
+      windows: z.boolean().optional(),
       /** The least that any of its types offers, where the cloud says. */
       shape: shapeSchema.optional(),
     }),

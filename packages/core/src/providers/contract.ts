@@ -22,6 +22,8 @@ export interface Provider {
   readonly traits: Traits;
   /** Proves the credentials, and names the account that they belong to. */
   identify(): Promise<string>;
+  /** The cloud's own time in ms, which this machine's clock has no part in. It may be a second or so behind. */
+  now(): Promise<number>;
   /** Looks up images, sizes, zones and networks, changing nothing. Throws one `invalid` error that lists all faults. */
   resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }>;
   /** The machines that carry this cluster's tag or, without one, any cluster's. */

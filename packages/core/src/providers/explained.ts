@@ -3,7 +3,10 @@ import type { Provider } from './contract.ts';
 import type { Roll } from './roll.ts';
 
 /** The calls that fail by throwing. Those on machines answer with outcomes instead. */
-type Calls = Pick<Provider, 'identify' | 'resolve' | 'machines' | 'networks' | 'recall' | 'prepare' | 'tearDown'>;
+type Calls = Pick<
+  Provider,
+  'identify' | 'now' | 'resolve' | 'machines' | 'networks' | 'recall' | 'prepare' | 'tearDown'
+>;
 
 /** Each of them as a cloud writes it, with its session first. */
 type BareCalls<Session> = {
@@ -33,6 +36,7 @@ export function explained<Session extends Attempting>(
   const { attempt } = session;
   return {
     identify: () => attempt('check the credentials', calls.identify(session)),
+    now: () => attempt("read the cloud's time", calls.now(session)),
     resolve: (template) => attempt(`check ${template.name}`, calls.resolve(session, template)),
     async machines(cluster) {
       const machines = await attempt('list the nodes', calls.machines(session, cluster));

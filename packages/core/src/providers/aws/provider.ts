@@ -14,10 +14,12 @@ import { listNetworks, recall } from './network-stack.ts';
 import { prepare, tearDown } from './network.ts';
 import { resolveTemplate } from './resolve.ts';
 import { openSession, type Session } from './session.ts';
+import { now } from './time.ts';
 import { traits } from './traits.ts';
 
 const calls = {
   identify,
+  now,
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,

@@ -1,7 +1,9 @@
+import type { PathUncheckedResponse } from '@azure-rest/core-client';
 import * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
+import { timeOfDateHeader } from '../date-header.ts';
 import { explained } from '../explained.ts';
 import { Roll } from '../roll.ts';
 import { Allocations } from './allocations.ts';
@@ -19,6 +21,7 @@ import { sweepVolumeGroups } from './volumes/groups.ts';
 
 const calls = {
   identify,
+  now,
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
@@ -53,8 +56,16 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
 const subscriptionSchema = z.object({ subscriptionId: z.string() });
 
 /** The one call that would need a fifth SDK. */
-async function identify({ arm }: Session): Promise<string> {
-  const { body } = await arm.pathUnchecked(`/subscriptions/${arm.subscriptionId}?api-version=2022-12-01`).get();
+async function readSubscription({ arm }: Session): Promise<PathUncheckedResponse> {
+  return await arm.pathUnchecked(`/subscriptions/${arm.subscriptionId}?api-version=2022-12-01`).get();
+}
+
+async function now(session: Session): Promise<number> {
+  return timeOfDateHeader('Azure', (await readSubscription(session)).headers['date']);
+}
+
+async function identify(session: Session): Promise<string> {
+  const { body } = await readSubscription(session);
   const subscription = subscriptionSchema.safeParse(body).data;
   if (!subscription) throw new Error('the reply names no subscription');
   return keyOf(subscription.subscriptionId);

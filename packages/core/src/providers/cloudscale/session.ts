@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Clock } from '../../model/clock.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { ProviderContext } from '../contract.ts';
+import { timeOfDateHeader } from '../date-header.ts';
 import { Http, type Request } from '../http/client.ts';
 import { attempt, unlessMissing } from '../http/errors.ts';
 import { readCredentials } from './credentials.ts';
@@ -13,6 +14,7 @@ export interface Session {
   settings: CloudSettings;
   clock: Clock;
   attempt: typeof attempt;
+  now: () => Promise<number>;
   /** The API has no pages. */
   list: <T>(path: string, item: z.ZodType<T>) => Promise<T[]>;
   /** Undefined if there is no such thing. */
@@ -29,6 +31,7 @@ export function openSession(cloud: Cloud, context: ProviderContext): Session {
     settings,
     clock: context.clock,
     attempt,
+    now: async () => timeOfDateHeader('cloudscale.ch', (await http.send(requestFor('GET', 'regions'))).headers['date']),
     list: async (path, item) => http.json(requestFor('GET', path), z.array(item)),
     get: async (path, schema) => unlessMissing(http.json(requestFor('GET', path), schema)),
     create: async (path, body, schema) => http.json(requestFor('POST', path, body), schema),

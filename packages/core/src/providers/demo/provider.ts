@@ -44,6 +44,11 @@ export class DemoProvider implements Provider {
     return `simulated-${this.#name}`;
   }
 
+  async now(): Promise<number> {
+    await this.identify();
+    return this.#clock.now();
+  }
+
   async resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
     await this.identify();
     const pools = template.pools.map((pool) => ({

@@ -12,15 +12,22 @@ import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
 import { identify } from './user.ts';
 
+const calls = {
+  identify,
+  now: (session: Session): Promise<number> => session.now(),
+  resolve: resolveTemplate,
+  machines: listMachines,
+  networks: listNetworks,
+  recall,
+  prepare,
+  tearDown,
+};
+
 export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
   const session = new Session(cloud, context);
   return {
     traits,
-    ...explained(
-      session,
-      { identify, resolve: resolveTemplate, machines: listMachines, networks: listNetworks, recall, prepare, tearDown },
-      { roll: new Roll(), prepared: 'network', recalled: 'security group' },
-    ),
+    ...explained(session, calls, { roll: new Roll(), prepared: 'network', recalled: 'security group' }),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),

@@ -4,7 +4,8 @@ import type { Clock } from '../../model/clock.ts';
 import { MusterError } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { ProviderContext } from '../contract.ts';
-import { Http } from '../http/client.ts';
+import { timeOfDateHeader } from '../date-header.ts';
+import { Http, type Reply } from '../http/client.ts';
 import { HttpError } from '../http/errors.ts';
 import { endpointOf, readSecret } from './credentials.ts';
 import { failureOf } from './errors.ts';
@@ -12,6 +13,9 @@ import { type CloudSettings, readCloudSettings } from './settings.ts';
 import { readXml } from './xml.ts';
 
 type Argument = string | number | boolean;
+
+/** In place of a user's id. */
+export const caller = -1;
 
 const replySchema = z.tuple([z.boolean(), z.union([z.string(), z.number()]), z.number()], z.unknown());
 
@@ -47,15 +51,19 @@ export class Session {
 
   /** Returns the id of what was made or changed. */
   async change(method: string, ...args: Argument[]): Promise<string> {
-    const id = await this.#call(method, args);
+    const { body: id } = await this.#call(method, args);
     if (typeof id !== 'number') throw this.#unreadable(method, 'it holds no id');
     return String(id);
   }
 
   async read<T>(schema: z.ZodType<T>, method: string, ...args: Argument[]): Promise<T> {
-    const result = schema.safeParse(readXml(String(await this.#call(method, args))));
+    const result = schema.safeParse(readXml(String((await this.#call(method, args)).body)));
     if (result.success) return result.data;
     throw this.#unreadable(method, `${result.error.issues[0]?.path.join('/') || 'its body'} is not as expected`);
+  }
+
+  async now(): Promise<number> {
+    return timeOfDateHeader('OpenNebula', (await this.#call('one.user.info', [caller])).headers['date']);
   }
 
   readonly attempt = <T>(goal: string, call: Promise<T>): Promise<T> =>
@@ -63,8 +71,8 @@ export class Session {
       throw error instanceof HttpError ? new MusterError(error.kind, `Could not ${goal}. ${error.message}`) : error;
     });
 
-  async #call(method: string, args: Argument[]): Promise<string | number> {
-    const { text } = await this.#http.send({
+  async #call(method: string, args: Argument[]): Promise<{ body: string | number; headers: Reply['headers'] }> {
+    const { text, headers } = await this.#http.send({
       method: 'POST',
       url: this.endpoint,
       headers: { 'content-type': 'text/xml', accept: 'text/xml' },
@@ -78,7 +86,7 @@ export class Session {
     if (!reply) throw this.#unreadable(method, 'it is not XML-RPC as OpenNebula writes it');
     const [succeeded, body, code] = reply;
     if (!succeeded) throw failureOf(code, this.#scrub(String(body)));
-    return body;
+    return { body, headers };
   }
 
   #scrub(message: string): string {

@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import type { Session } from './session.ts';
+import { caller, type Session } from './session.ts';
 import { digits } from './xml.ts';
 
 const userSchema = z.object({ USER: z.object({ ID: digits, NAME: z.string() }) });
-const caller = -1;
 
 export async function currentUser(session: Session): Promise<{ ID: string; NAME: string }> {
   return (await session.read(userSchema, 'one.user.info', caller)).USER;

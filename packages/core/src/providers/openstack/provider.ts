@@ -14,6 +14,7 @@ import { traits } from './traits.ts';
 
 const calls = {
   identify: (session: Session): Promise<string> => session.account(),
+  now: (session: Session): Promise<number> => session.now(),
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,

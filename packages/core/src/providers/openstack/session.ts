@@ -3,6 +3,7 @@ import type { Clock } from '../../model/clock.ts';
 import { MusterError } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { ProviderContext } from '../contract.ts';
+import { timeOfDateHeader } from '../date-header.ts';
 import { Http, type Reply, type Request } from '../http/client.ts';
 import { attempt, hasStatus, HttpError, unlessMissing } from '../http/errors.ts';
 import { readCredentials } from './credentials.ts';
@@ -57,6 +58,11 @@ export class Session {
   async account(): Promise<string> {
     const token = await this.#token();
     return `${token.project.id}@${new URL(this.#authUrl).host}/${this.#keystone.endpoint(token, 'compute').region}`;
+  }
+
+  async now(): Promise<number> {
+    const { headers } = await this.#signed({ method: 'GET', url: `${await this.#root('compute')}/` });
+    return timeOfDateHeader('OpenStack', headers['date']);
   }
 
   microversion(): Promise<number> {
