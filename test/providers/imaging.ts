@@ -17,6 +17,8 @@ export interface ImagingRig extends Account {
   readImage(image: Image): Promise<Block[] | { qcow2: Buffer }>;
   /** Makes an image with this name and none of Muster's tags, and gives its id, which is among the `leftovers`. */
   addForeignImage(name: string): Promise<string>;
+  /** The size of its blocks, if one that was never written may read as noise. */
+  needsEveryBlockOf?: number;
   /** Whether an upload goes on from its checkpoint. Otherwise it may start again. */
   resumes?: boolean;
   /** Changes the data of every upload on its way, until the function that it gives is called. */
@@ -48,10 +50,12 @@ export function imagingSuite(name: string, setUp: () => Promise<ImagingRig>): vo
       const list = async () => (await imaging()).list();
       const resolve = async (image: string) =>
         (await (await rig.open()).resolve(templateOf(image))).resolution.pools[0];
-      async function holds(image: Image, { pieces, qcow2 }: ReturnType<typeof aDisk>): Promise<void> {
+      async function holds(image: Image, { disk, pieces, qcow2 }: ReturnType<typeof aDisk>): Promise<void> {
         const held = await rig.readImage(image);
         if ('qcow2' in held) return assert.ok(held.qcow2.equals(qcow2), 'the cloud holds another file');
         assert.deepEqual(sectorsOf(held), sectorsOf(pieces));
+        const size = rig.needsEveryBlockOf;
+        if (size) return assert.equal(held.length, Math.ceil(disk.bytes / size), 'blocks were left out');
         const empty = held.filter((block) => sectorsOf([block]).length === 0).map(({ offset }) => offset);
         assert.deepEqual(empty, [], 'empty blocks were sent');
       }

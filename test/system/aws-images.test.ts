@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Block, Disk } from '../../packages/core/src/images/disk/contract.ts';
+import { DirectApi } from '../../packages/core/src/providers/aws/imaging/direct.ts';
+import { openSession } from '../../packages/core/src/providers/aws/session.ts';
 import { tagsFor } from '../../packages/core/src/providers/aws/imaging/ami.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';
 import { clientsFor } from '../aws/clients.ts';
@@ -14,10 +16,11 @@ import { startMoto } from '../aws/moto.ts';
 import type { Layer } from '../aws/proxy/proxy.ts';
 import { stageAws } from '../aws/stage.ts';
 import { noise, sectorsOf } from '../providers/disks.ts';
-import { aBatch, aCluster, aPool, aTemplate, aWatch, idsOf, ownNetwork } from '../providers/fixtures.ts';
+import { aBatch, aCluster, aPool, aTemplate, aWatch, hastyClock, idsOf, ownNetwork } from '../providers/fixtures.ts';
 import { imagingSuite } from '../providers/imaging.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
+const size = 524_288;
 let corrupting = false;
 const bend: Layer = (call, next) => {
   if (corrupting && call.action === 'PutSnapshotBlock') call.rest!.body[7] ^= 1;
@@ -28,6 +31,7 @@ const { ec2, faults } = aws;
 
 imagingSuite('aws', async () => ({
   ...account,
+  needsEveryBlockOf: size,
   async readImage({ id }) {
     const { Images } = await ec2.describeImages({ ImageIds: [id] });
     return readSnapshot(aws.url, Images![0].BlockDeviceMappings![0].Ebs!.SnapshotId!);
@@ -39,22 +43,21 @@ imagingSuite('aws', async () => ({
   },
 }));
 
-const size = 524_288;
 const boot = { architecture: 'arm64', firmware: 'uefi' } as const;
 const anImage = (name = 'base') => ({ key: randomUUID(), name, baked: [] });
 
-/** Every other block has data. */
+/** Every other block has data. `all` has the empty ones too. */
 function aDisk(count: number, seed = 'a'): Disk & { all: Block[] } {
   const all = Array.from({ length: count }, (_, index) => ({
-    offset: 2 * index * size,
-    data: Buffer.alloc(size, `${seed}${index}`),
+    offset: index * size,
+    data: Buffer.alloc(size, index % 2 === 0 ? `${seed}${index}` : 0),
   }));
   return {
     all,
     format: 'raw',
-    bytes: 2 * count * size,
+    bytes: count * size,
     async *blocks() {
-      yield* all;
+      yield* all.filter(({ data }) => data[0] !== 0);
     },
     asQcow2: () => Promise.reject(new Error('EBS takes no QCOW2')),
     close: () => Promise.resolve(),
@@ -109,13 +112,13 @@ test('`muster image import` makes an AMI of a QCOW2 whose blocks read back equal
   writeFileSync(source, raw);
   execFileSync('qemu-img', ['convert', '-c', '-f', 'raw', '-O', 'qcow2', source, qcow2]);
 
-  assert.match((await muster.run(`image import ${qcow2} --cloud aws --name base --yes`)).stdout, /--all-blocks/);
+  await muster.run(`image import ${qcow2} --cloud aws --name base --yes`);
   const { ami, blocks } = await theImage();
   const blockAt = (index: number) => ({
     offset: index * size,
     data: Buffer.concat([raw.subarray(index * size)], size),
   });
-  assertSame(blocks, [0, 6, 7, 20, 40].map(blockAt));
+  assertSame(blocks, [...Array(41).keys()].map(blockAt));
   assert.deepEqual([ami.Architecture, ami.EnaSupport, ami.VirtualizationType], ['x86_64', true, 'hvm']);
   const { images } = await muster.json('image ls');
   assert.deepEqual(
@@ -190,6 +193,46 @@ test("a snapshot that holds a stranger's block makes no image, and one of anothe
   await upload(wanted, aDisk(2), checkpoints);
   assertSame((await theImage()).blocks, aDisk(2).all);
 });
+
+/** Leaves what a release that sent no empty block left, when it broke off at this point. Gives its last checkpoint. */
+async function uploadWithGaps(wanted, disk: Disk, point: 'halfway' | 'sent' | 'completed' | 'registered') {
+  const cloud = { name: 'test', provider: 'aws', settings: { region: aws.region } };
+  const api = new DirectApi(openSession(cloud, { home: '', clock: hastyClock }, 60_000));
+  const { signal } = aWatch();
+  const snapshot = await api.start(wanted, 1, signal);
+  const linear = createHash('sha256');
+  let count = 0;
+  for await (const block of disk.blocks(size)) {
+    const digest = createHash('sha256').update(block.data).digest();
+    await api.put(snapshot, block, digest.toString('base64'), signal);
+    linear.update(digest);
+    if (++count === 2 && point === 'halfway') break;
+  }
+  const checksum = linear.digest('base64');
+  if (point === 'completed' || point === 'registered') await api.complete(snapshot, count, checksum, signal);
+  if (point === 'registered') {
+    await ec2.registerImage({
+      Name: `muster-base-${wanted.key}`,
+      BlockDeviceMappings: [{ DeviceName: '/dev/sda1', Ebs: { SnapshotId: snapshot } }],
+      TagSpecifications: [{ ResourceType: 'image', Tags: tagsFor(wanted) }],
+    });
+  }
+  return JSON.stringify({ snapshot, count, checksum, isWhole: point !== 'halfway' });
+}
+
+for (const point of ['halfway', 'sent', 'completed', 'registered'] as const) {
+  test(`an upload that left out empty blocks, and broke off when ${point}, is not resumed into an image with gaps`, async () => {
+    const [wanted, disk] = [anImage(), aDisk(6)];
+    const checkpoints = [await uploadWithGaps(wanted, disk, point)];
+    if (point === 'registered') {
+      await assert.rejects(upload(wanted, disk, checkpoints), /noise.*`muster image rm base`/);
+      const imaging = await open().imaging!();
+      await imaging.remove((await imaging.list())[0], aWatch());
+    }
+    await upload(wanted, disk, checkpoints);
+    assertSame((await theImage()).blocks, disk.all);
+  });
+}
 
 test('a capture refuses a running node, leaves out its volumes, and tags all in the one call', async () => {
   const cluster = await prepared(aTemplate([aPool('node', { publicIp: true })]));

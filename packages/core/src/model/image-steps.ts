@@ -33,13 +33,7 @@ export const imageSteps = [
   /** These two work on the cluster's only node. */
   z.object({ kind: z.literal('bake'), recipe: recipeSchema }),
   z.object({ kind: z.literal('captureImage'), image }),
-  z.object({
-    kind: z.literal('importImage'),
-    image,
-    source: sourceSchema,
-    boot: bootSchema,
-    allBlocks: z.boolean().optional(),
-  }),
+  z.object({ kind: z.literal('importImage'), image, source: sourceSchema, boot: bootSchema }),
   /** Unless a cluster uses it. With `leftover`, only if it is not ready. */
   z.object({ kind: z.literal('removeImage'), image, leftover: z.boolean() }),
 ] as const;

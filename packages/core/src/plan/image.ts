@@ -43,17 +43,16 @@ export interface Importing {
   source: DiskSource;
   bytes: number;
   boot: Boot;
-  allBlocks: boolean;
   notes: string[];
 }
 
-export function planImport(making: Making, { source, bytes, boot, allBlocks, notes }: Importing): Draft {
+export function planImport(making: Making, { source, bytes, boot, notes }: Importing): Draft {
   const from =
     source.kind === 'disk' ? `import ${source.file}` : `install ${source.iso} under QEMU here, and import the disk`;
   const { image } = making;
   const what = `${Math.ceil(bytes / 2 ** 30)} GB, ${boot.architecture}, ${boot.firmware}`;
   return planMaking(making, {
-    stages: [[{ kind: 'importImage', image, source, boot, allBlocks }]],
+    stages: [[{ kind: 'importImage', image, source, boot }]],
     changes: [{ effect: 'add', subject: image.name, text: printable(`${from} (${what})`) }],
     notes: [...notes, 'The disk is imported as it is, with any keys and secrets in it.'],
     allowanceMs: Math.round(bytes / bytesPerMs) + (source.kind === 'kickstart' ? installMs : 0),

@@ -10,15 +10,16 @@ import type { NetworkWatch } from './contract.ts';
  * Such a provider's `resolve` takes the name of a ready image for a pool's `image`, and passes on its `baked`.
  */
 export interface Imaging {
-  /** A block that is not sent may read as something other than zeros. */
-  readonly gapsMayDiffer?: boolean;
   /** One for each key, also if all that exists is a snapshot or a disk on the way to it. */
   list(): Promise<Image[]>;
   /** Changes nothing. Throws `invalid` if the cloud could not take such a disk. */
   check(bytes: number): Promise<void>;
   /** Of a stopped machine's root disk. The image outlives the cluster, and the machine need not be able to start again. */
   capture(cluster: Cluster, machineId: string, image: NewImage, watch: NetworkWatch): Promise<Image>;
-  /** In constant memory, with no empty block sent, and with checksums that the cloud's are compared with. */
+  /**
+   * In constant memory, and with checksums that the cloud's are compared with. An empty block is left out only if the
+   * cloud promises that it will read as zeros.
+   */
   upload(image: NewImage, disk: Disk, boot: Boot, watch: UploadWatch): Promise<Image>;
   /** The names of the clusters, of any store, that have a machine from it. */
   usersOf(image: Image): Promise<string[]>;

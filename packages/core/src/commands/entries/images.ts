@@ -5,7 +5,7 @@ const file: Flag['value'] = { name: 'FILE', kind: 'file' };
 const cloud: Flag = { name: 'cloud', value: { name: 'CLOUD', kind: 'cloud' }, help: 'The cloud, if there are several' };
 const allBlocks: Flag = {
   name: 'all-blocks',
-  help: 'Send empty blocks too, on a cloud where they may not read as zeros',
+  help: 'Has no effect: empty blocks are sent wherever that is needed',
 };
 
 // Those that make an image read any file of the host, so they stay out of Slack.

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { withEveryBlock } from '../../../images/disk/every-block.ts';
 import { openDisk } from '../../../images/disk/open.ts';
 import { installedDisk, withScratch } from '../../../images/scratch.ts';
 import { MusterError } from '../../../model/errors.ts';
@@ -66,7 +65,7 @@ function changed(what: string): MusterError {
 async function upload(
   run: Run,
   imaging: Imaging,
-  { image, boot, allBlocks }: Step,
+  { image, boot }: Step,
   { file, fingerprint }: { file: string; fingerprint?: string },
   scratch: string,
 ): Promise<void> {
@@ -80,7 +79,7 @@ async function upload(
     const last = run.history.findLast((entry) => entry.type === 'checkpoint');
     show(0);
     await imageCall(run, 'import', image, () =>
-      imaging.upload(image, allBlocks ? withEveryBlock(disk) : disk, boot, {
+      imaging.upload(image, disk, boot, {
         ...watchOf(run),
         resumeFrom: last?.of === disk.fingerprint ? last.state : null,
         checkpoint: (state) => run.record({ type: 'checkpoint', of: disk.fingerprint, state }),

@@ -20,7 +20,7 @@ import { openSite, proposeMaking } from './site.ts';
 import { sweeping } from './sweeping.ts';
 
 const ofTemplates = ['template', 'pool', 'playbook', 'script'];
-const ofKickstarts = ['kickstart', 'iso', 'cloud', 'disk', 'memory', 'all-blocks'];
+const ofKickstarts = ['kickstart', 'iso', 'cloud', 'disk', 'memory'];
 
 export const build: Handler = sweeping(async (session, input) => {
   const [name = ''] = input.args;

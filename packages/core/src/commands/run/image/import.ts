@@ -15,8 +15,6 @@ import { offered } from '../volume/offer.ts';
 import { openSite, proposeMaking } from './site.ts';
 import { sweeping } from './sweeping.ts';
 
-const aboutGaps =
-  'Empty blocks are not sent, and on this cloud they may not read as zeros. Free space does not mind, but a file of zeros may. --all-blocks sends them.';
 const aboutBooting =
   'Muster finds neither boot code nor an EFI partition in this file, so it may be no disk, and its nodes may not boot.';
 
@@ -32,7 +30,7 @@ export const importFile: Handler = sweeping(async (session, input) => {
   const { bytes, fingerprint, firmware: suggested } = await inspectDisk(file);
   return proposeImport(session, input, {
     name,
-    command: lineOf('image import', input, ['cloud', 'name', 'arch', 'firmware', 'all-blocks']),
+    command: lineOf('image import', input, ['cloud', 'name', 'arch', 'firmware']),
     source: { kind: 'disk', file, fingerprint },
     bytes,
     notes: suggested === null ? [aboutBooting] : [],
@@ -43,24 +41,18 @@ export const importFile: Handler = sweeping(async (session, input) => {
   });
 });
 
-interface Wish extends Omit<Importing, 'allBlocks'> {
+interface Wish extends Importing {
   name: string;
   command: string;
 }
 
-export async function proposeImport(session: Session, { values, switches }: Input, wish: Wish): Promise<Result> {
+export async function proposeImport(session: Session, { values }: Input, wish: Wish): Promise<Result> {
   const { name, command, source, bytes, boot } = wish;
   const site = await openSite(session, findCloud(session, values.get('cloud'), command), name);
   await site.imaging.check(bytes);
-  const { gapsMayDiffer = false } = site.imaging;
-  const allBlocks = gapsMayDiffer && switches.has('all-blocks');
-  const notes = [...wish.notes, ...(gapsMayDiffer && !allBlocks ? [aboutGaps] : [])];
   const isSame = (step: Step): boolean =>
-    step.kind === 'importImage' &&
-    isDeepStrictEqual([step.source, step.boot, step.allBlocks], [source, boot, allBlocks]);
+    step.kind === 'importImage' && isDeepStrictEqual([step.source, step.boot], [source, boot]);
   return offered(
-    proposeMaking(session, site, { name, baked: [], command, isSame }, (making) =>
-      planImport(making, { ...wish, allBlocks, notes }),
-    ),
+    proposeMaking(session, site, { name, baked: [], command, isSame }, (making) => planImport(making, wish)),
   );
 }

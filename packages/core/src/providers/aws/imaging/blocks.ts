@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Disk } from '../../../images/disk/contract.ts';
+import { withEveryBlock } from '../../../images/disk/every-block.ts';
 import { blockBytes, type DirectApi } from './direct.ts';
 
 // 8 MiB in all, which even a link of 2 Mbit/s sends within a call's minute.
@@ -40,7 +41,8 @@ export async function sendBlocks(
   const inFlight: Promise<void>[] = [];
   let tally = nothing;
   try {
-    for await (const block of disk.blocks(blockBytes)) {
+    // On an encrypted volume, as every node's is, a block that was never written reads as noise.
+    for await (const block of withEveryBlock(disk).blocks(blockBytes)) {
       stopped.throwIfAborted();
       const digest = createHash('sha256').update(block.data).digest();
       const soFar = { count: tally.count + 1, checksum: linear.update(digest).copy().digest('base64') };

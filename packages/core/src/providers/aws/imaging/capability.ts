@@ -11,8 +11,6 @@ export function openImaging(session: Session): Imaging {
   const run = jobRunner(session);
   return {
     list: () => attempt('list the images', listImages(session)),
-    // On an encrypted volume, as every node's is.
-    gapsMayDiffer: true,
     check: async (bytes) => check(bytes),
     capture: (cluster, id, wanted, watch) =>
       run(`make the image ${wanted.name}`, watch, (job) => capture(job, cluster, id, wanted)),

@@ -9,8 +9,8 @@ import { until, type Job } from '../job.ts';
 import { defaultDiskType } from '../review.ts';
 import { ensureAmi, mostSnapshotMinutes, tagsFor } from './ami.ts';
 import { nothing, sendBlocks, type Tally } from './blocks.ts';
-import { DirectApi } from './direct.ts';
-import { listSnapshots, withKey } from './listing.ts';
+import { blockBytes, DirectApi } from './direct.ts';
+import { listAmis, listSnapshots, withKey } from './listing.ts';
 import { deleteSnapshots } from './removal.ts';
 
 const largestSnapshotGb = 65_536;
@@ -40,10 +40,19 @@ export function check(bytes: number): void {
 
 export async function upload(job: Upload, boot: Boot): Promise<Image> {
   check(job.disk.bytes);
-  return ensureAmi(job, job.wanted, async (Name) => {
-    const SnapshotId = await makeSnapshot(job);
-    await deleteSnapshots(job, job.wanted.key, SnapshotId);
-    job.watch.signal.throwIfAborted();
+  const { wanted, disk, watch } = job;
+  const earlier = markSchema.safeParse(jsonOf(watch.resumeFrom ?? '')).data;
+  // Earlier releases left out empty blocks. If one broke off sooner than this, the checksums tell.
+  const hasGaps = earlier?.isWhole === true && earlier.count < Math.ceil(disk.bytes / blockBytes);
+  if (hasGaps && (await listAmis(job, withKey(wanted.key))).length > 0)
+    throw new MusterError(
+      'conflict',
+      `An earlier release of Muster made ${wanted.name} without its empty blocks, which would read as noise on a node. Run \`muster image rm ${wanted.name}\`, and import it again.`,
+    );
+  return ensureAmi(job, wanted, async (Name) => {
+    const SnapshotId = await makeSnapshot(job, hasGaps ? undefined : earlier);
+    await deleteSnapshots(job, wanted.key, SnapshotId);
+    watch.signal.throwIfAborted();
     await job.ec2.send(
       new RegisterImageCommand({
         Name,
@@ -55,17 +64,16 @@ export async function upload(job: Upload, boot: Boot): Promise<Image> {
         BlockDeviceMappings: [
           { DeviceName: rootDevice, Ebs: { SnapshotId, VolumeType: defaultDiskType, DeleteOnTermination: true } },
         ],
-        TagSpecifications: [{ ResourceType: 'image', Tags: tagsFor(job.wanted) }],
+        TagSpecifications: [{ ResourceType: 'image', Tags: tagsFor(wanted) }],
       }),
     );
   });
 }
 
 /** Gives the id of a completed snapshot of the disk. */
-async function makeSnapshot(job: Upload): Promise<string> {
+async function makeSnapshot(job: Upload, earlier: Mark | undefined): Promise<string> {
   const { wanted, disk, watch } = job;
   const api = new DirectApi(job);
-  const earlier = markSchema.safeParse(jsonOf(watch.resumeFrom ?? '')).data;
   const state = earlier && (await stateOf(job, earlier.snapshot));
   if (earlier?.isWhole && state === 'completed') return earlier.snapshot;
 
