@@ -67,6 +67,11 @@ export async function startAzure() {
         const { power, secrets } = world.notes(machine.id);
         return { ...machine, power, secrets };
       }),
+    /** Sets what a machine's statuses say: its power, and the code that its latest operation failed with. */
+    setCondition(id: string, power: string | undefined, code?: string) {
+      world.get(id).properties.provisioningState = code ? 'Failed' : 'Succeeded';
+      Object.assign(world.notes(id), { power, failure: code && { code, message: 'It went wrong.' } });
+    },
     /** Each write to the disk that an image was made from, in the disk's order. */
     pagesOf: (id: string) =>
       [...(world.notes(id).pages as Map<number, Buffer>)]

@@ -167,3 +167,15 @@ test('a token that is missing, wrong or read-only is named as the cause, and nev
   Object.assign(process.env, { CLOUDSCALE_API_TOKEN: ` ${tokens.first}\r\n`, CLOUDSCALE_API_URL: `${api.url}/` });
   assert.equal(await provider.identify(), cluster.account);
 });
+
+test('a status that cannot be read is unknown, and a failed server that will not start is left to support', async () => {
+  const { cluster, id, server } = await started([aPool('a')]);
+  const look = async () => (await provider.machines(cluster))[0];
+  server.status = 'novel';
+  while ((await look()).state === 'pending');
+  assert.equal((await look()).state, 'unknown');
+  server.status = 'error';
+  const [outcome]: any[] = await provider.power(cluster, [id], 'on');
+  assert.deepEqual([verdicts([outcome]), (await look()).state], [['rejected invalid'], 'failed']);
+  assert.match(outcome.fault.message, /The server is error.*support/);
+});

@@ -20,6 +20,11 @@ export const phases = {
   SHUTDOWN_UNDEPLOY: [3, 29],
   EPILOG_UNDEPLOY: [3, 30],
   BOOT_FAILURE: [3, 36],
+  PROLOG_FAILURE: [3, 39],
+  EPILOG_FAILURE: [3, 40],
+  EPILOG_UNDEPLOY_FAILURE: [3, 42],
+  BOOT_UNDEPLOY_FAILURE: [3, 47],
+  PROLOG_UNDEPLOY_FAILURE: [3, 50],
   HOTPLUG: [3, 17],
   HOTPLUG_PROLOG_POWEROFF: [3, 33],
   HOTPLUG_EPILOG_POWEROFF: [3, 34],
@@ -52,6 +57,15 @@ const ways: Record<string, Partial<Record<Word, Word[]>>> = {
   },
   resume: { POWEROFF: ['BOOT_POWEROFF', 'RUNNING'], UNDEPLOYED: ['PENDING'] },
   reboot: { RUNNING: ['RUNNING'] },
+};
+
+const retries: Partial<Record<Word, Word[]>> = {
+  BOOT_FAILURE: ['BOOT', 'RUNNING'],
+  BOOT_UNDEPLOY_FAILURE: ['BOOT', 'RUNNING'],
+  PROLOG_FAILURE: ['PROLOG', 'BOOT', 'RUNNING'],
+  PROLOG_UNDEPLOY_FAILURE: ['PROLOG', 'BOOT', 'RUNNING'],
+  EPILOG_FAILURE: ['EPILOG', 'DONE'],
+  EPILOG_UNDEPLOY_FAILURE: ['EPILOG_UNDEPLOY', 'UNDEPLOYED'],
 };
 
 function enter(world: World, vm: Vm, [phase, ...ahead]: Phase[]): void {
@@ -195,6 +209,17 @@ export const vmMethods: Methods = {
     (world, uid, whose, start, end, state) => {
       const keep = ({ phase }: Vm) => state === -2 || (state === -1 ? phase[0] !== 6 : phase[0] === state);
       return fields({ VM_POOL: world.vms.page(uid, whose, start, end, keep).map(vmXml).join('') });
+    },
+  ],
+  'one.vm.recover': [
+    'ii',
+    (world, uid, id, operation) => {
+      const vm = world.vms.managed(uid, id);
+      if (operation !== 2 || !world.ownersMayRetry)
+        throw new Failure('AUTHORIZATION', `User [${uid}] : Not authorized to perform ADMIN VM [${id}].`);
+      const way = retries[wordOf(vm)!]?.map((word) => phases[word]);
+      if (way) enter(world, vm, way);
+      return id;
     },
   ],
   'one.vm.action': [

@@ -130,6 +130,8 @@ export class World {
   networkFailure: string | null = null;
   /** New VMs end in BOOT_FAILURE, with this message. */
   bootFailure: string | null = null;
+  /** As installed, `retry` is among the `VM_ADMIN_OPERATIONS`. */
+  ownersMayRetry = false;
   /** The next work on an image, a disk or a VM's rules fails, with this message. */
   driverFailure: string | null = null;
 

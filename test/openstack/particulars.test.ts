@@ -183,3 +183,51 @@ test('a cloud without Cinder has no volumes, and says so when one is asked for',
   assert.deepEqual([await volumes.list(), await volumes.backups()], [[], []]);
   await assert.rejects(volumes.check({ sizeGb: 1 }), /no volume service/);
 });
+
+async function aFailedServer(t: TestContext, fields: object, pool = aPool('login')) {
+  const { provider, cluster, launch, world } = await aStage(t, pool);
+  const ids = idsOf(await launch());
+  const server = Object.assign(world.get('servers', ids[0]), { status: 'ERROR', next: undefined }, fields);
+  const state = async () => (await provider.machines(cluster))[0].state;
+  const power = async (action): Promise<any> => (await provider.power(cluster, ids, action))[0];
+  return { server, state, power };
+}
+
+test('`power on` reboots a server in ERROR the hard way, and it is pending meanwhile', async (t) => {
+  const { state, power } = await aFailedServer(t, { 'OS-EXT-STS:power_state': 4 });
+  assert.deepEqual(
+    [await state(), (await power('on')).status, await state(), await state()],
+    ['failed', 'accepted', 'pending', 'running'],
+  );
+});
+
+test('`power on` cuts the power of no guest that runs, and the way that it names works', async (t) => {
+  const { state, power } = await aFailedServer(t, { 'OS-EXT-STS:power_state': 1 });
+  assert.match((await power('on')).fault.message, /still runs.*`muster power off my_lab\/login001`/);
+  assert.deepEqual(
+    [await state(), (await power('off')).status, await state(), await state(), (await power('on')).status],
+    ['failed', 'accepted', 'stopping', 'stopped', 'accepted'],
+  );
+});
+
+test('`power on` offers a rebuild for a server that never started', async (t) => {
+  const { power } = await aFailedServer(t, { 'OS-SRV-USG:launched_at': null });
+  const { kind, message } = (await power('on')).fault;
+  assert.equal(kind, 'invalid');
+  assert.match(message, /never started.*`muster rebuild my_lab\/login001`/);
+});
+
+test('`power off` ends the charge for a server in ERROR, where that takes shelving', async (t) => {
+  const { server, state, power } = await aFailedServer(t, {}, aPool('login', { settings: { power_off: 'shelve' } }));
+  await power('off');
+  await state();
+  assert.equal(server.status, 'SHELVED_OFFLOADED');
+});
+
+test('a status or a power state that cannot be read is unknown', async (t) => {
+  const { server, state } = await aFailedServer(t, {});
+  for (const status of ['UNKNOWN', 'RESCUE', 'NOVEL', 'VERIFY_RESIZE']) {
+    server.status = status;
+    assert.equal(await state(), 'unknown', status);
+  }
+});

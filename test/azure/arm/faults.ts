@@ -23,6 +23,9 @@ export class AzureFaults extends Faults {
   /** By a machine's name, or `*`. */
   readonly provisioningFailures = new Map<string, Problem>();
 
+  /** A new machine has no host for so many listings of statuses, and then fails without one. */
+  placement: { failure: Problem; listings: number } | undefined;
+
   /** Each fails one PATCH or attachment, after it was accepted. */
   changeFailures: Problem[] = [];
 
@@ -59,6 +62,7 @@ export class AzureFaults extends Faults {
     this.whatIfSkips = undefined;
     this.permissions = [contributor];
     this.provisioningFailures.clear();
+    this.placement = undefined;
     this.changeFailures = [];
     this.bentPages = 0;
     this.storageUrl = undefined;

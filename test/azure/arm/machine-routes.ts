@@ -9,6 +9,9 @@ import { parentOfAction, type Resource, type World } from './world.ts';
 
 function instanceView(world: World, { id, properties: { provisioningState } }: Resource) {
   const { power, failure, changedTime, isGeneralized } = world.notes(id);
+  const { placement } = world.faults;
+  if (placement && placement.listings-- > 0)
+    return { statuses: [{ code: 'ProvisioningState/creating', level: 'Info' }] };
   const state = provisioningState.toLowerCase();
   const provisioning =
     state === 'failed'
@@ -90,6 +93,17 @@ export const machineRoutes = [
     if (notes.power !== 'deallocated') refuse(409, 'OperationNotAllowed', 'The VM is not deallocated.');
     notes.isGeneralized = true;
     return ok();
+  }),
+  route('VirtualMachines_Reapply', `POST ${one}/reapply`, (world, call) => {
+    const machine = machineOf(world, call);
+    machine.properties.provisioningState = 'Updating';
+    const operation = begin(world, () => {
+      const failure = world.faults.provisioningFailures.get('*');
+      machine.properties.provisioningState = failure ? 'Failed' : 'Succeeded';
+      world.notes(machine.id).failure = failure;
+      if (failure) refuse(409, failure.code, failure.message);
+    });
+    return underWay(call, machine, operation, { status: 202 });
   }),
   dataDiskRoute,
   powerRoute('Start', 'starting', 'running'),

@@ -81,6 +81,8 @@ export const machines: Kind = {
     const { doom, power, isWaiting, size } = notes;
     Object.assign(notes, { doom: undefined, power: undefined, isWaiting: false });
     fit(world, machine);
+    const { placement } = world.faults;
+    if (placement) refuse(409, placement.failure.code, placement.failure.message);
     if (isWaiting && !allocate(world, machine, size.name))
       refuse(409, 'AllocationFailed', `Allocation failed. There is not enough capacity for ${size.name}.`);
     notes.power = !power || power === 'starting' ? 'running' : power;

@@ -8,7 +8,8 @@ const actions: Record<string, [RegExp, string, string]> = {
   'os-start': [/SHUTOFF/, 'powering-on', 'ACTIVE'],
   shelve: [/ACTIVE|SHUTOFF/, 'shelving', 'SHELVED_OFFLOADED'],
   unshelve: [/SHELVED/, 'unshelving', 'ACTIVE'],
-  reboot: [/ACTIVE/, 'rebooting', 'ACTIVE'],
+  SOFT: [/ACTIVE/, 'rebooting', 'ACTIVE'],
+  HARD: [/ACTIVE|SHUTOFF|ERROR/, 'rebooting_hard', 'ACTIVE'],
 };
 const task = 'OS-EXT-STS:task_state';
 
@@ -103,8 +104,8 @@ function servers(world: World, { method, parts: [, id, part], query, body }: Req
   const [action] = Object.keys(body);
   if (action === 'createImage') return snapshot(world, server, body.createImage);
   if (action === 'os-getConsoleOutput') return { output: world.knobs.console };
-  const [allowed, work, status] = actions[action];
-  if (!allowed.test(server.status) || server[task])
+  const [allowed, work, status] = actions[body.reboot?.type ?? action];
+  if (!allowed.test(server.status) || server[task] || server['OS-SRV-USG:launched_at'] === null)
     throw new Refused(409, `Cannot ${action} it while it is ${server.status}.`);
   Object.assign(server, { [task]: work, next: { status } });
   return undefined;

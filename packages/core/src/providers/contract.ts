@@ -39,6 +39,7 @@ export interface Provider {
   tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
   /** Tags the machines in the call that makes them. A batch may be granted in part. */
   launch(cluster: Cluster, batch: Batch): Promise<Outcome[]>;
+  /** `on` tries the cloud's own recovery of a `failed` machine, if that keeps its disks, and is otherwise rejected. */
   power(cluster: Cluster, ids: string[], action: PowerAction): Promise<Outcome[]>;
   /** A machine that is already gone is `accepted`. */
   remove(cluster: Cluster, ids: string[]): Promise<Outcome[]>;

@@ -15,14 +15,14 @@ import { collect } from './pages.ts';
 import type { Session } from './session.ts';
 import { ownedBy, tagKeys, tagOf, toTagList } from './tags.ts';
 
-const states: Record<InstanceStateName, MachineState> = {
-  pending: 'pending',
-  running: 'running',
-  stopping: 'stopping',
-  stopped: 'stopped',
-  'shutting-down': 'deleting',
-  terminated: 'gone',
-};
+const states = new Map<InstanceStateName | undefined, MachineState>([
+  ['pending', 'pending'],
+  ['running', 'running'],
+  ['stopping', 'stopping'],
+  ['stopped', 'stopped'],
+  ['shutting-down', 'deleting'],
+  ['terminated', 'gone'],
+]);
 
 const mostFilterValues = 200;
 
@@ -71,7 +71,7 @@ export function toMachine(instance: Instance): Machine {
   const numbers = pool ? parseRanges(own || tag(tagKeys.numbers)) : null;
   const number = numbers?.[own ? 0 : (instance.AmiLaunchIndex ?? 0)] ?? 0;
   const alias = printable(tag(tagKeys.alias)) || undefined;
-  const state = (instance.State?.Name && states[instance.State.Name]) ?? 'unknown';
+  const state = states.get(instance.State?.Name) ?? 'unknown';
   const reason = instance.StateReason?.Message || instance.StateTransitionReason;
   // `LaunchTime` is that of the latest start. The first interface is attached once, and can never be detached.
   const attachment = instance.NetworkInterfaces?.find(({ Attachment }) => Attachment?.DeviceIndex === 0)?.Attachment;

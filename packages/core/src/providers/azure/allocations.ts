@@ -9,6 +9,8 @@ import type { Condition } from './states.ts';
 
 /** After this, the runner's own listings tell how a VM fared. */
 const patienceMs = 90_000;
+/** But they cannot tell a VM that never got a host from one whose power state is left out, so that is waited for longer. */
+const hostPatienceMs = 600_000;
 
 /**
  * Azure accepts a VM before it has found room for it, and one that gets none stays behind as a failed VM. This turns
@@ -22,7 +24,7 @@ export class Allocations {
     this.#session = session;
   }
 
-  /** The refusals of those of these VMs that got no room, which have been deleted again. */
+  /** The refusals of those of these VMs that got no host, which have been deleted again. */
   async refusals(ids: string[], goal: string): Promise<Map<string, Outcome>> {
     const conditions = await this.#watch(
       ids,
@@ -30,8 +32,8 @@ export class Allocations {
     );
     const refusals = new Map<string, Outcome>();
     const dismiss = async (id: string): Promise<void> => {
-      const complaint = conditions.get(id)?.complaint;
-      if (!complaint || !['capacity', 'quota'].includes(kindOf(complaint))) return;
+      const { complaint, power } = conditions.get(id) ?? {};
+      if (!complaint || (power !== undefined && !['capacity', 'quota'].includes(kindOf(complaint)))) return;
       if ((await changeVm(this.#session, 'remove', id)).status !== 'accepted') return;
       const fault = toFault(explain(new ArmError(complaint), goal, this.#session.settings));
       refusals.set(id, { status: 'rejected', fault });
@@ -45,7 +47,12 @@ export class Allocations {
   async #watch(ids: string[], isOver: (condition: Condition | undefined) => boolean): Promise<Map<string, Condition>> {
     const { clock } = this.#session;
     let conditions = new Map<string, Condition>();
-    for (let polls = 0, since = clock.now(); ids.length > 0 && clock.now() - since < patienceMs; polls++) {
+    const awaitsHost = (id: string): boolean => {
+      const condition = conditions.get(id);
+      return condition?.provisioning === 'creating' && condition.power === undefined;
+    };
+    const limitMs = (): number => (ids.some(awaitsHost) ? hostPatienceMs : patienceMs);
+    for (let polls = 0, since = clock.now(); ids.length > 0 && clock.now() - since < limitMs(); polls++) {
       const listing = await this.#list(pauseBefore(polls)).catch(() => undefined);
       if (!listing) break;
       conditions = listing;

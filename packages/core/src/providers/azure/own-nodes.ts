@@ -6,6 +6,7 @@ import type { Roll } from '../roll.ts';
 import { changeVm } from './change.ts';
 import { explain, unlessMissing } from './errors.ts';
 import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
+import { recoverVm } from './recover.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy } from './tags.ts';
 
@@ -14,8 +15,13 @@ export function changeNodes(session: Session, roll: Roll, change: Change): Promi
   const listed = roll.of(change.cluster);
   return Promise.all(
     change.ids.map(async (id) => {
-      const foregone = listed.has(keyOf(id)) ? undefined : await foregoneOutcome(session, change, id);
-      return foregone ?? changeVm(session, change.action, id);
+      const machine = listed.get(keyOf(id));
+      const foregone = machine ? undefined : await foregoneOutcome(session, change, id);
+      const mayHaveFailed = !machine || machine.state === 'failed';
+      return (
+        foregone ??
+        (change.action === 'on' && mayHaveFailed ? recoverVm(session, id) : changeVm(session, change.action, id))
+      );
     }),
   );
 }

@@ -1,11 +1,12 @@
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
 import type { Machine, MachineState } from '../../model/inventory.ts';
+import { printable } from '../../model/wording.ts';
 import { describeComplaint, innermost, type Complaint } from './errors.ts';
 
 /** What a VM's statuses say, such as `ProvisioningState/failed/AllocationFailed` and `PowerState/running`. */
 export interface Condition {
   provisioning: string;
-  /** Undefined until Azure has found the VM a host. */
+  /** Undefined until Azure has found the VM a host, and now and then in the listing of a healthy one. */
   power: string | undefined;
   /** Why its latest operation failed. */
   complaint: Complaint | undefined;
@@ -41,11 +42,15 @@ export function stateOf(condition: Condition): Pick<Machine, 'state' | 'reason' 
   const reason = complaint ? describeComplaint(complaint) : null;
   if (provisioning === 'deleting') return { state: 'deleting', reason };
   if (provisioning === 'creating') return { state: 'pending', reason };
-  // Any failed operation marks a VM as failed, even a start or an extension's. A failed node is replaced, disk and all,
-  // so the word is kept for a VM that has never worked.
-  if (complaint && /^OSProvisioning/i.test(complaint.code) && power !== 'deallocated')
+  const state = powerStates.get(power);
+  if (!state) {
+    const unread = power ? `Azure gives its power state as ${printable(power)}` : 'Azure gives no power state for it';
+    return { state: 'unknown', reason: reason ? `${unread}. Its latest operation failed: ${reason}` : unread };
+  }
+  // Any failed operation marks a VM as failed, even a start or an extension's, while it runs on or stays off. So the word
+  // is kept for a VM that has power, and whose guest has never reported to Azure.
+  if (complaint && /^OSProvisioning/i.test(complaint.code) && (state === 'running' || state === 'pending'))
     return { state: 'failed', reason };
-  if (complaint && power === undefined) return { state: 'failed', reason };
   // A start that has failed gets no further by itself.
   if (complaint && power === 'starting') return { state: 'stopped', stillBilled: true, reason };
   if (power === 'stopped')
@@ -54,5 +59,5 @@ export function stateOf(condition: Condition): Pick<Machine, 'state' | 'reason' 
       stillBilled: true,
       reason: reason ?? 'It was shut down but not deallocated, so Azure still bills it',
     };
-  return { state: powerStates.get(power) ?? 'unknown', reason };
+  return { state, reason };
 }

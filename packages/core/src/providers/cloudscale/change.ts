@@ -3,7 +3,7 @@ import { toFault } from '../../model/errors.ts';
 import type { Outcome } from '../contract.ts';
 import { hasStatus, outcomeOfError } from '../http/errors.ts';
 import { type Action, goals, outcomeIfGone, reject } from '../outcomes.ts';
-import { findServer } from './machines.ts';
+import { findServer, stateOf } from './machines.ts';
 import type { Server } from './replies.ts';
 import type { Session } from './session.ts';
 import { ownerOf } from './tags.ts';
@@ -43,6 +43,11 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
     return { status: 'accepted', id };
   } catch (error) {
     if (hasStatus(error, 404)) return outcomeIfGone(action, id);
+    if (hasStatus(error, 400) && action === 'on' && stateOf(server) === 'failed')
+      return reject(
+        'invalid',
+        `${toFault(error).message} The API has no other way to recover a failed server. Ask cloudscale.ch's support to look at ${id}.`,
+      );
     // These calls have no body to be wrong, so a 400 is about the server's state.
     return hasStatus(error, 400) ? reject('conflict', toFault(error).message) : outcomeOfError(error);
   }

@@ -20,10 +20,14 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   return (await listOwned(session, 'servers', serverSchema, cluster?.id)).map(toMachine);
 }
 
+export function stateOf({ status }: Server): MachineState {
+  return states.get(status) ?? 'unknown';
+}
+
 function toMachine(server: Server): Machine {
   const { uuid, tags, status } = server;
   const [pool = '', number = ''] = [tags[tagKeys.pool], tags[tagKeys.number]];
-  const state = states.get(status) ?? 'unknown';
+  const state = stateOf(server);
   return {
     id: uuid,
     clusterId: ownerOf(server),

@@ -1,6 +1,7 @@
 import type { Outcome } from '../contract.ts';
 import { hasStatus, outcomeOfError } from '../http/errors.ts';
 import { type Change, goals, outcomeIfGone, reject } from '../outcomes.ts';
+import { recover, refusalToRemove } from './failures.ts';
 import { belongsTo, findVm, type Vm } from './machines.ts';
 import type { Session } from './session.ts';
 import { meaningOf, vmStates } from './states.ts';
@@ -51,6 +52,11 @@ async function act(session: Session, change: Change, vm: Vm): Promise<Outcome> {
   if (action === 'remove' && meaningOf(vm).state === 'deleting') return accepted;
   const verbs = { on: 'resume', off: session.settings.power_off, reboot: 'reboot', remove: 'terminate-hard' };
   try {
+    if (meaningOf(vm).state === 'failed') {
+      if (action === 'on') return await recover(session, vm);
+      const refusal = action === 'remove' ? await refusalToRemove(session, vm) : undefined;
+      if (refusal) return refusal;
+    }
     await session.change('one.vm.action', verbs[action], Number(vm.ID));
     return accepted;
   } catch (error) {

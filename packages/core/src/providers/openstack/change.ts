@@ -5,11 +5,11 @@ import { printable } from '../../model/wording.ts';
 import type { Outcome, PowerAction } from '../contract.ts';
 import { hasStatus, outcomeOfError } from '../http/errors.ts';
 import { type Action, type Change, outcomeIfGone, reject } from '../outcomes.ts';
-import { shelvesWhenOff } from './machines.ts';
+import { shelvesWhenOff, toMachine } from './machines.ts';
 import { unwire } from './ports.ts';
-import { actOn, findServer, type Server, serverPath } from './servers.ts';
+import { actOn, findServer, type Server, serverPath, watchServer } from './servers.ts';
 import type { Session } from './session.ts';
-import { awaitsConfirmation, isShelved } from './states.ts';
+import { awaitsConfirmation, isBusy, isShelved, powerOf } from './states.ts';
 import { tagKeys } from './tags.ts';
 
 /** Powers or deletes those of the servers that are the cluster's own. Each is read first, as the call depends on its state. */
@@ -37,11 +37,33 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
         'invalid',
         `Its resize is not confirmed. Resume the command that began it, or run \`openstack server resize confirm ${id}\`.`,
       );
+    if (server.status === 'ERROR' && action === 'on') return await recover(session, cluster, server);
+    if (server.status === 'ERROR' && action === 'off' && shelvesWhenOff(session, server)) {
+      // Nova shelves no server in ERROR, but it may stop one.
+      await actOn(session, id, { 'os-stop': null });
+      const stopped = await watchServer(session, id, (now) => !isBusy(now));
+      if (stopped?.status !== 'SHUTOFF') return { status: 'accepted', id };
+    }
     await actOn(session, id, requestFor(action, server, shelvesWhenOff(session, server)));
     return { status: 'accepted', id };
   } catch (error) {
     return action !== 'remove' && hasStatus(error, 404) ? outcomeIfGone(action, id) : outcomeOfError(error);
   }
+}
+
+/** Nova starts no server in `ERROR`. A hard reboot sets its guest up again, on the disks that it has. */
+async function recover(session: Session, cluster: Cluster, server: Server): Promise<Outcome> {
+  const { id, pool, number, alias } = toMachine(session, server, cluster.id);
+  const target = printable(`${cluster.name}/${alias ?? nodeName(pool, number)}`);
+  if (server['OS-SRV-USG:launched_at'] === null)
+    return reject('invalid', `Nova cannot recover a server that it never started. Run \`muster rebuild ${target}\`.`);
+  if (powerOf(server) === 'running')
+    return reject(
+      'invalid',
+      `Nova has it in ERROR, but its guest still runs, and a recovery would cut its power. When its work is done, run \`muster power off ${target}\`, and power it on again.`,
+    );
+  await actOn(session, id, { reboot: { type: 'HARD' } });
+  return { status: 'accepted', id };
 }
 
 /** The server goes last. For as long as anything of a node is left it is listed, and so is removed again. */
@@ -67,7 +89,7 @@ function notesOnAddressesLeft({ metadata = {}, addresses }: Server): string[] {
 
 function requestFor(action: PowerAction, server: Server, shelves: boolean): object {
   if (action === 'reboot') return { reboot: { type: 'SOFT' } };
-  if (action === 'off') return shelves && server.status !== 'ERROR' ? { shelve: null } : { 'os-stop': null };
+  if (action === 'off') return shelves ? { shelve: null } : { 'os-stop': null };
   if (isShelved(server)) return { unshelve: null };
   if (server.status === 'PAUSED') return { unpause: null };
   return server.status === 'SUSPENDED' ? { resume: null } : { 'os-start': null };

@@ -23,6 +23,8 @@ export const serverSchema = z.object({
   locked: z.boolean().optional(),
   'OS-EXT-STS:task_state': z.string().nullish(),
   'OS-EXT-STS:power_state': z.number().nullish(),
+  /** Null if it has never been started. */
+  'OS-SRV-USG:launched_at': z.string().nullish(),
   'os-extended-volumes:volumes_attached': z.array(z.object({ id: z.string() })).default([]),
   'OS-EXT-AZ:availability_zone': z.string().nullish(),
 });

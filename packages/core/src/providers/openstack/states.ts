@@ -21,17 +21,25 @@ const byStatus = new Map<string, MachineState>([
   ['SOFT_DELETED', 'gone'],
 ]);
 
-const shutDown = 4;
+const byPower = new Map<number | null | undefined, MachineState>([
+  [1, 'running'],
+  [4, 'stopped'],
+]);
+
+/** As the server's host last reported it. */
+export function powerOf(server: Server): MachineState {
+  return byPower.get(server['OS-EXT-STS:power_state']) ?? 'unknown';
+}
 
 /** A server keeps its old status while it is stopped, started, shelved or deleted. Only its task tells. */
 export function stateOf(server: Server): MachineState {
   const task = server['OS-EXT-STS:task_state'] ?? '';
   // Until a resize is confirmed, the status says nothing of power.
-  const power = server['OS-EXT-STS:power_state'] === shutDown ? 'stopped' : 'running';
-  const state = awaitsConfirmation(server) ? power : (byStatus.get(server.status) ?? 'unknown');
+  const state = awaitsConfirmation(server) ? powerOf(server) : (byStatus.get(server.status) ?? 'unknown');
   if (state === 'gone') return state;
   if (task.endsWith('deleting')) return 'deleting';
   if (/^(powering-off|shelving|suspending|pausing)/.test(task)) return 'stopping';
+  if (state === 'failed' && task.startsWith('reboot')) return 'pending';
   return /^(powering-on|unshelving|spawning|resuming|unpausing)/.test(task) ? 'pending' : state;
 }
 

@@ -29,7 +29,7 @@ async function listSnapshots({ ec2: client }: Session, key?: string): Promise<Sn
     .flatMap(({ SnapshotId: id, Tags, State, VolumeId, VolumeSize: sizeGb = 0, StartTime }): Snapshot[] => {
       const labels = readBackupTags(fromTagList(Tags));
       if (!labels || id === undefined) return [];
-      const state = State === 'completed' ? 'ready' : State === 'pending' ? 'creating' : 'failed';
+      const state = State === 'completed' ? 'ready' : State === 'error' ? 'failed' : 'creating';
       return [{ backup: { ...labels, id, state, sizeGb, createdAt: StartTime?.getTime() ?? 0 }, volumeId: VolumeId }];
     })
     .toSorted((a, b) => a.backup.createdAt - b.backup.createdAt);

@@ -12,6 +12,7 @@ import { findGroup } from '../groups.ts';
 import { isIdOf, keyOf } from '../ids.ts';
 import { describeVms } from '../machines.ts';
 import { networkRef } from '../network.ts';
+import { recoverVm } from '../recover.ts';
 import type { Session } from '../session.ts';
 import { deployStack } from './deploy.ts';
 import { destroyStack } from './destroy.ts';
@@ -101,7 +102,9 @@ async function powerMachines(
     const own = await session.attempt(`list the machines of ${stack.name}`, ownVms());
     const refuse = (id: string): Promise<Outcome> =>
       Promise.resolve(reject('invalid', printable(`${id} is not a machine of ${stack.name}, so it was left alone.`)));
-    return await Promise.all(ids.map((id) => (own.includes(keyOf(id)) ? changeVm(session, action, id) : refuse(id))));
+    const change = (id: string): Promise<Outcome> =>
+      action === 'on' ? recoverVm(session, id) : changeVm(session, action, id);
+    return await Promise.all(ids.map((id) => (own.includes(keyOf(id)) ? change(id) : refuse(id))));
   } catch (error) {
     return ids.map(() => ({ status: 'rejected', fault: toFault(error) }));
   }

@@ -30,7 +30,9 @@ export function backupPath(id: string): string {
 
 function describe({ id, status, size, created_at, metadata }: CinderBackup): Backup | null {
   const labels = readBackupTags(metadata);
-  const state = status === 'creating' ? 'creating' : /^(available|restoring)$/.test(status) ? 'ready' : 'failed';
+  // A failed one is deleted when it is asked for again, so a status that is not known must not pass for that.
+  const isLost = /^(error|delet)/.test(status);
+  const state = /^(available|restoring)$/.test(status) ? 'ready' : isLost ? 'failed' : 'creating';
   return labels && { ...labels, id, state, sizeGb: size ?? 0, createdAt: created_at };
 }
 

@@ -1,0 +1,27 @@
+import { get, reapply } from '@azure/arm-compute/api/virtualMachines';
+import { toFault } from '../../model/errors.ts';
+import type { Outcome } from '../contract.ts';
+import { goals, outcomeIfGone } from '../outcomes.ts';
+import { changeVm } from './change.ts';
+import { explain, isNotFound } from './errors.ts';
+import { placeOf } from './ids.ts';
+import { complete } from './operations.ts';
+import type { Session } from './session.ts';
+import { conditionOf, stateOf } from './states.ts';
+
+/**
+ * Powers on a VM that may have failed. A failed one has power already, so Azure is asked to apply its state again, which
+ * keeps its disks. That is waited for, since a listing would show the VM as running before Azure has heard from it.
+ */
+export async function recoverVm(session: Session, id: string): Promise<Outcome> {
+  const place = placeOf(id);
+  try {
+    const vm = await get(session.arm, ...place, { expand: 'instanceView' });
+    if (stateOf(conditionOf(vm, vm.instanceView)).state !== 'failed') return await changeVm(session, 'on', id);
+    await complete(session, (options) => reapply(session.arm, ...place, options));
+    return { status: 'accepted', id };
+  } catch (error) {
+    if (isNotFound(error)) return outcomeIfGone('on', id);
+    return { status: 'rejected', fault: toFault(explain(error, goals.on, session.settings)) };
+  }
+}
