@@ -54,6 +54,15 @@ importers:
       '@aws-sdk/client-sts':
         specifier: ^3.1193.0
         version: 3.1193.0
+      '@aws-sdk/credential-provider-ini':
+        specifier: ^3.974.2
+        version: 3.974.2
+      '@aws-sdk/credential-provider-node':
+        specifier: ^3.973.2
+        version: 3.973.2
+      '@aws-sdk/credential-provider-web-identity':
+        specifier: ^3.973.2
+        version: 3.973.2
       '@azure-rest/core-client':
         specifier: ^2.9.0
         version: 2.9.0
@@ -81,6 +90,9 @@ importers:
       '@kubernetes/client-node':
         specifier: ^1.4.0
         version: 1.4.0(bare-buffer@3.7.4)
+      '@smithy/core':
+        specifier: ^3.43.3
+        version: 3.43.3
       csv-stringify:
         specifier: ^6.9.0
         version: 6.9.0

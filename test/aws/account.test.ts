@@ -170,7 +170,7 @@ test('prints nothing though there are a profile and keys, and lists without load
   });
   assert.deepEqual({ ...output }, { stdout: 'false true false\n', stderr: '' });
   assert.deepEqual(
-    aws.calls.map(({ headers }) => headers.authorization.includes('AKIAPROFILE')),
+    aws.calls.map(({ headers }) => headers.authorization.includes('AKIATESTING')),
     [true, true, true],
   );
 });

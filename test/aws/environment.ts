@@ -18,5 +18,6 @@ export function environmentFor(endpoint: string): Record<string, string> {
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_CONFIG_FILE: devNull,
     AWS_SHARED_CREDENTIALS_FILE: devNull,
+    BOTO_CONFIG: devNull,
   };
 }

@@ -1,7 +1,8 @@
+import { quote } from 'shlex';
 import * as z from 'zod';
 import { codeOf, messageOf, MusterError, type CloudErrorKind } from '../../model/errors.ts';
 import { printable } from '../../model/wording.ts';
-import type { CloudSettings } from './settings.ts';
+import { type CloudSettings, profileNameOf } from './settings.ts';
 
 const replySchema = z.object({
   name: z.string(),
@@ -116,15 +117,15 @@ export function hadNoEffect(error: unknown): boolean {
 }
 
 /** `goal` completes "Could not". The SDK's error is not kept as the cause, as it holds the signed request. */
-export function explain(error: unknown, goal: string, { region, profile }: CloudSettings): MusterError {
+export function explain(error: unknown, goal: string, settings: CloudSettings): MusterError {
   if (error instanceof MusterError) return error;
-  const failure = `Could not ${goal} in ${region}.`;
+  const failure = `Could not ${goal} in ${settings.region}.`;
 
   // These messages are left out: they can quote a credential process's command line and output.
   if (error instanceof Error && /^(Credentials|Token)?ProviderError$/.test(error.name)) {
-    const name = profile ?? process.env.AWS_PROFILE;
+    const name = profileNameOf(settings);
     const fix = name
-      ? `The AWS profile ${name} is missing or gave no credentials. Run \`aws configure --profile ${name}\` or \`aws sso login --profile ${name}\`.`
+      ? aboutProfile(name)
       : 'There are no AWS credentials. Run `aws configure`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.';
     return new MusterError('auth', `${failure} ${fix}`);
   }
@@ -155,6 +156,13 @@ export function explain(error: unknown, goal: string, { region, profile }: Cloud
   const words = reply.name.includes('Signature') ? "The request's signature was refused" : tidy(messageOf(error));
   const source = `${reply.name}, ${requestId ? `request ${requestId}` : `HTTP ${httpStatusCode}`}`;
   return new MusterError(kind, `${failure} AWS says: ${words} (${source}). ${advice}`);
+}
+
+export function aboutProfile(name: string): string {
+  const word = quote(name);
+  return printable(
+    `The AWS profile ${word} is missing or gave no credentials. Run \`aws configure --profile ${word}\` or \`aws sso login --profile ${word}\`.`,
+  );
 }
 
 function tidy(message: string): string {

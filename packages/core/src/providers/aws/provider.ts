@@ -1,4 +1,3 @@
-import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import { toFault } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import { mayHaveVolumes } from '../../model/volume.ts';
@@ -8,13 +7,13 @@ import { Roll } from '../roll.ts';
 import type { Stacks } from '../stacks.ts';
 import { changeMachines } from './change.ts';
 import { hostKeys } from './host-keys.ts';
+import { identify, now } from './identity.ts';
 import { launch } from './launch.ts';
 import { label, listMachines } from './machines.ts';
 import { listNetworks, recall } from './network-stack.ts';
 import { prepare, tearDown } from './network.ts';
 import { resolveTemplate } from './resolve.ts';
-import { openSession, type Session } from './session.ts';
-import { now } from './time.ts';
+import { openSession } from './session.ts';
 import { traits } from './traits.ts';
 
 const calls = {
@@ -59,10 +58,4 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     claiming: async () => (await import('./claiming.ts')).openClaiming(session),
     stacks: () => (stacks ??= import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session))),
   };
-}
-
-async function identify({ sts }: Session): Promise<string> {
-  const { Account } = await sts.send(new GetCallerIdentityCommand({}));
-  if (!Account) throw new Error('the reply names no account');
-  return Account;
 }

@@ -5,6 +5,7 @@ import type { Clock } from '../../model/clock.ts';
 import { MusterError } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { ProviderContext } from '../contract.ts';
+import { chooseCredentials } from './credentials.ts';
 import { explain } from './errors.ts';
 import { openGate, type Client } from './gate.ts';
 import { hasOwnEndpoint, readCloudSettings, type CloudSettings } from './settings.ts';
@@ -40,7 +41,8 @@ export function openSession(
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const settings = readCloudSettings(cloud.settings);
   requireRegion(cloud.name, settings);
-  const { vpc: _, ...where } = settings;
+  const { profile, credentials } = chooseCredentials(settings, secret, logger);
+  const where = { region: settings.region, endpoint: settings.endpoint, profile };
   const requestHandler = {
     connectionTimeout: connectTimeoutMs,
     // This one only warns unless told to throw, and ends with the headers. The socket's covers the body.
@@ -49,7 +51,6 @@ export function openSession(
     socketTimeout: requestTimeoutMs,
     logger,
   };
-  const credentials = secret?.id === undefined ? undefined : { accessKeyId: secret.id, secretAccessKey: secret.secret };
   const gated = openGate(clock, maxConcurrentRequests);
   const sts = gated(new STSClient({ ...where, requestHandler, logger, credentials }));
   // Shared, so that the account that `identify` names is the one that every other call goes to.

@@ -41,6 +41,11 @@ export function readCloudSettings(settings: Settings): CloudSettings {
   return cloudSettingsSchema.parse(settings);
 }
 
+/** Undefined for the default one. Version 1 of the AWS CLI has the two variables the other way round. */
+export function profileNameOf({ profile }: CloudSettings): string | undefined {
+  return profile ?? (process.env.AWS_PROFILE || process.env.AWS_DEFAULT_PROFILE || undefined);
+}
+
 export function hasOwnEndpoint({ endpoint }: CloudSettings): boolean {
   return Boolean(endpoint ?? process.env.AWS_ENDPOINT_URL);
 }

@@ -3,6 +3,12 @@ import * as z from 'zod';
 import { timeOfDateHeader } from '../date-header.ts';
 import type { Session } from './session.ts';
 
+export async function identify({ sts }: Session): Promise<string> {
+  const { Account } = await sts.send(new GetCallerIdentityCommand({}));
+  if (!Account) throw new Error('the reply names no account');
+  return Account;
+}
+
 const responseSchema = z.object({ headers: z.object({ date: z.string() }) });
 
 /** If AWS refuses a signature for its time, the SDK signs again by the time of that refusal. */
