@@ -1,6 +1,8 @@
 /** An x86_64 image that plain moto has too. Like every image in moto, its root disk is 15 GB. */
 export const plainImage = 'ami-03cf127a';
 
+export const windowsImage = 'ami-30000000';
+
 const canonical = '/aws/service/canonical/ubuntu/server';
 
 /** The images that the test cloud holds, in place of moto's thousand, which take it seconds to load. */
@@ -11,8 +13,10 @@ export const images: {
   parameter?: string;
   owner?: string;
   created?: string;
+  platform?: string;
 }[] = [
   { id: plainImage, name: 'plain', architecture: 'x86_64' },
+  { id: windowsImage, name: 'desk', architecture: 'x86_64', platform: 'windows' },
   ...[
     ['ubuntu-24.04', 'x86_64', `${canonical}/24.04/stable/current/amd64/hvm/ebs-gp3/ami-id`],
     ['ubuntu-24.04', 'arm64', `${canonical}/24.04/stable/current/arm64/hvm/ebs-gp3/ami-id`],
@@ -43,11 +47,12 @@ export const images: {
 /** The file that moto reads from MOTO_AMIS_PATH. */
 export function motoImageFile(): string {
   return JSON.stringify(
-    images.map(({ id, name, architecture, owner = '137112412989', created = '2025-01-01' }) => ({
+    images.map(({ id, name, architecture, owner = '137112412989', created = '2025-01-01', platform }) => ({
       ami_id: id,
       name,
       description: name,
       architecture,
+      platform,
       owner_id: owner,
       creation_date: `${created}T00:00:00.000Z`,
       public: true,

@@ -11,7 +11,12 @@ function product(service: string, attributes: object, unit: string, USD: string,
 }
 
 function instance(instanceType: string, price: string, changes = {}, region?: string) {
-  const plain = { operatingSystem: 'Linux', preInstalledSw: 'NA', tenancy: 'Shared' };
+  const plain = {
+    operatingSystem: 'Linux',
+    preInstalledSw: 'NA',
+    tenancy: 'Shared',
+    licenseModel: 'No License required',
+  };
   const attributes = { instanceType, ...plain, capacitystatus: 'Used', marketoption: 'OnDemand', ...changes };
   return product('AmazonEC2', attributes, 'Hrs', price, region);
 }
@@ -24,6 +29,8 @@ const address = (usagetype: string, price: string) =>
 /** Each right answer comes after the products that could be taken for it. */
 const products = [
   instance('c5.large', '0.085', {}, 'us-east-1'),
+  instance('c5.large', '0.095', { operatingSystem: 'Windows', licenseModel: 'Bring your own license' }),
+  instance('c5.large', '0.256', { operatingSystem: 'Windows', preInstalledSw: 'SQL Web' }),
   instance('c5.large', '0.188', { operatingSystem: 'Windows' }),
   instance('c5.large', '0.164', { preInstalledSw: 'SQL Web' }),
   instance('c5.large', '0.102', { tenancy: 'Dedicated' }),

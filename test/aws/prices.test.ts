@@ -25,7 +25,7 @@ beforeEach(() => {
   list.switches.garbage = undefined;
 });
 
-const machine = (type: string, spot = false, zone: string | null = null): Good => ({
+const machine = (type: string, spot = false, zone: string | null = null): Extract<Good, { kind: 'machine' }> => ({
   kind: 'machine',
   type,
   size: type,
@@ -48,6 +48,9 @@ test("AWS's prices are told from their look-alikes, across pages", async (t) => 
     [machine('c5.large'), 0.096],
     [machine('c5.large', true), 0.042],
     [machine('c5.large', true, 'eu-west-1a'), 0.031],
+    [{ ...machine('c5.large'), windows: true }, 0.188],
+    [{ ...machine('c5.large', true), windows: true }, 0.13],
+    [{ ...machine('t3.small'), windows: true }, null],
     [{ kind: 'disk', type: 'gp3', sizeGb: 100 }, 0.01],
     [{ kind: 'disk', type: null, sizeGb: null }, 0.0008],
     [{ kind: 'nat' }, 0.048],

@@ -22,13 +22,21 @@ const settings = { ...readCloudSettings({ location: locations[0], price_endpoint
 const pricing = openPricing({ settings, clock });
 const quote = (good: Listed, currency: string | null = null) =>
   pricing.quote(good, { currency, signal: new AbortController().signal });
-const machine = (type: string, spot = false): Listed => ({ kind: 'machine', type, spot, zone: null });
+const machine = (type: string, spot = false): Extract<Listed, { kind: 'machine' }> => ({
+  kind: 'machine',
+  type,
+  spot,
+  zone: null,
+});
 const large = machine('Standard_D4s_v5');
 
 test("Azure's prices are told from their look-alikes, across pages", async () => {
   const cases: [Listed, number | null][] = [
     [large, 0.23],
     [machine('Standard_D4s_v5', true), 0.05],
+    [{ ...large, windows: true }, 0.41],
+    [{ ...large, spot: true, windows: true }, 0.09],
+    [{ ...machine('Standard_B2als_v2'), windows: true }, null],
     [{ kind: 'disk', type: 'StandardSSD_LRS', sizeGb: 32 }, 0.003],
     [{ kind: 'disk', type: 'standardssd_lrs', sizeGb: 33 }, 0.006],
     [{ kind: 'disk', type: 'Standard_LRS', sizeGb: 1 }, 0.002],

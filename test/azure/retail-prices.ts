@@ -30,6 +30,8 @@ const meters: Record<string, any>[] = [
   machine('Standard_D4s_v5', 0.19, '', { armRegionName: 'elsewhere' }),
   machine('Standard_D4s_v5', 1100, '', { type: 'Reservation' }),
   machine('Standard_D4s_v5', 0.41, '', { productName: 'Virtual Machines Dsv5 Series Windows' }),
+  machine('Standard_D4s_v5', 0.16, ' Low Priority', { productName: 'Virtual Machines Dsv5 Series Windows' }),
+  machine('Standard_D4s_v5', 0.09, ' Spot', { productName: 'Virtual Machines Dsv5 Series Windows' }),
   machine('Standard_D4s_v5', 0.42, '', { productName: 'Dsv5 Series Cloud Services' }),
   machine('Standard_D4s_v5', 0.046, ' Low Priority'),
   machine('Standard_D4s_v5', 0.07, ' Spot', { effectiveStartDate: '2023-01-01T00:00:00Z' }),

@@ -8,6 +8,7 @@ import { placeOf } from '../model/names.ts';
 import type { Pool } from '../model/template.ts';
 import { isOwnVolume } from '../model/volume.ts';
 import { definitionOf } from '../providers/registry.ts';
+import { isListedAsWindows, windowsPoolsOf } from './windows.ts';
 
 /** Machines that are billed alike, so that a large pool is worked out once. */
 interface Batch {
@@ -16,6 +17,7 @@ interface Batch {
   pool: Pool | undefined;
   size: string;
   ownSize: string | undefined;
+  windows: boolean;
   count: number;
 }
 
@@ -64,7 +66,11 @@ function areAlike(a: Machine, b: Machine): boolean {
   return a.type === b.type && a.zone === b.zone && isOff(a) === isOff(b) && !a.publicIp === !b.publicIp;
 }
 
-function batchesOf({ template, resolution, wanted, earlier = [] }: Cluster, machines: readonly Machine[]): Batch[] {
+function batchesOf(cluster: Cluster, machines: readonly Machine[]): Batch[] {
+  const { template, resolution, wanted, earlier = [] } = cluster;
+  const windowsPools = windowsPoolsOf(cluster, machines);
+  // A pool that was made from a listing alone may hold machines of any system.
+  const hasImages = untoldOf(cluster).length === 0;
   const launchedAs = new Map(earlier.flatMap(({ pool, ids }) => ids.map((id) => [id, pool])));
   const present = new Map(template.pools.map((pool) => [pool.name, pool]));
   const ownSizes = new Map(wanted.filter(({ sized }) => sized).map((node) => [placeOf(node), node.sized]));
@@ -74,30 +80,46 @@ function batchesOf({ template, resolution, wanted, earlier = [] }: Cluster, mach
     const sized = ownSizes.size > 0 ? ownSizes.get(placeOf(machine)) : undefined;
     const ownSize = sized?.type === type ? sized.size : undefined;
     const pool = launchedAs.get(id) ?? present.get(machine.pool);
+    const hasPoolsImage = hasImages && pool?.image === present.get(machine.pool)?.image;
+    const windows = isListedAsWindows(machine) || (hasPoolsImage && windowsPools.has(machine.pool));
     const batch = byPool
       .get(machine.pool)
-      ?.find((other) => other.pool === pool && other.ownSize === ownSize && areAlike(other.machine, machine));
+      ?.find(
+        (other) =>
+          other.pool === pool &&
+          other.ownSize === ownSize &&
+          other.windows === windows &&
+          areAlike(other.machine, machine),
+      );
     if (batch) {
       batch.count++;
       continue;
     }
     const types = resolution.pools.find(({ name }) => name === machine.pool)?.types ?? [];
     const size = ownSize ?? present.get(machine.pool)?.sizes[types.indexOf(type)] ?? type;
-    addTo(byPool, machine.pool, { machine, pool, size, ownSize, count: 1 });
+    addTo(byPool, machine.pool, { machine, pool, size, ownSize, windows, count: 1 });
   }
   return [...byPool.values()].flat();
 }
 
-function goodsOf(cluster: Cluster, { machine, pool, size }: Batch): Good[] {
-  const { charges } = definitionOf(cluster.cloud.provider);
+function goodsOf(cluster: Cluster, { machine, pool, size, windows }: Batch): Good[] {
+  const { charges, billing } = definitionOf(cluster.cloud.provider);
   const told = untoldOf(cluster).length === 0;
   const off = isOff(machine);
   const spot = pool?.spot ?? false;
   const goods: Good[] = [];
   // Only a spot price differs by zone.
   if (!off || charges.billsStopped(cluster.cloud, pool))
-    goods.push({ kind: 'machine', type: machine.type, size, spot, zone: spot ? machine.zone : null });
-  if (told) goods.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb: pool?.disk.sizeGb ?? null });
+    goods.push({
+      kind: 'machine',
+      type: machine.type,
+      size,
+      spot,
+      zone: spot ? machine.zone : null,
+      ...(windows && { windows }),
+    });
+  const sizeGb = pool?.disk.sizeGb ?? (windows ? billing?.windowsDiskGb : null) ?? null;
+  if (told) goods.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb });
   const isPublic = machine.publicIp !== null || (told && pool?.publicIp === true);
   const hasHubAddress = machine.pool === gatewayPool && hubSettings(cluster) !== undefined;
   const isCharged = charges.addresses === 'until removed' || (charges.addresses === 'while running' && !off);

@@ -43,6 +43,8 @@ export const goodSchema = z.discriminatedUnion('kind', [
     size: z.string(),
     spot: z.boolean(),
     zone: z.string().nullable(),
+    /** With a licence for Windows. Left out otherwise. */
+    windows: z.literal(true).optional(),
   }),
   /** A node's own disk, or a volume. Null stands for the provider's default. */
   z.object({ kind: z.literal('disk'), type: z.string().nullable(), sizeGb: z.int().nullable() }),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Resolution } from '../model/cluster.ts';
 import type { Good, Money } from '../model/money.ts';
 import type { Settings } from '../model/template.ts';
 
@@ -16,7 +17,13 @@ export interface Asking {
 
 /** A good as a cloud's list knows it, with nothing left to a default. */
 export const listedSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('machine'), type: z.string(), spot: z.boolean(), zone: z.string().nullable() }),
+  z.object({
+    kind: z.literal('machine'),
+    type: z.string(),
+    spot: z.boolean(),
+    zone: z.string().nullable(),
+    windows: z.literal(true).optional(),
+  }),
   z.object({ kind: z.literal('disk'), type: z.string(), sizeGb: z.int() }),
   z.object({ kind: z.enum(['address', 'nat']) }),
 ]);
@@ -28,6 +35,10 @@ export interface Billing {
   currency?(settings: Settings): string;
   /** What a disk is taken for if its type or size is left to the cloud. */
   usualDisk?: { type?: string; sizeGb?: number };
+  /** The size of a Windows node's disk, if that is left to the cloud. */
+  windowsDiskGb?: number;
+  /** The pools whose image is Windows, for a record that says so only in the provider's own details. */
+  windowsPools?(resolution: Resolution): string[];
   /** A simulated cloud's price for one hour. */
   invent?(good: Good): number;
   /** For a provider that has `pricing`. */

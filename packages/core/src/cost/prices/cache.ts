@@ -25,8 +25,8 @@ export function slotOf({ provider, settings, prices }: Cloud, good: Good): Slot 
 
 function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): Listed | null {
   if (good.kind === 'machine') {
-    const { kind, type, spot, zone } = good;
-    return { kind, type, spot, zone: spot ? zone : null };
+    const { kind, type, spot, zone, windows } = good;
+    return { kind, type, spot, zone: spot ? zone : null, ...(windows && { windows }) };
   }
   if (good.kind !== 'disk') return { kind: good.kind };
   const [type, sizeGb] = [good.type ?? usual.type, good.sizeGb ?? usual.sizeGb];

@@ -27,12 +27,17 @@ export function askPrices(session: Session, cloud: Cloud, goods: readonly Good[]
 
 /** As `askPrices`, for what a template may come to use. It needs no answer from the cloud, so it can go first. */
 export function expectPrices(session: Session, cloud: Cloud, { pools }: Template): void {
-  const list = definitionOf(cloud.provider).billing?.list;
+  const { list, windowsDiskGb } = definitionOf(cloud.provider).billing ?? {};
   if (!list) return;
-  const goods = pools.flatMap(({ sizes, spot, zone, disk, volumes = [] }): Good[] => [
-    ...sizes.map((size): Good => ({ kind: 'machine', type: list.typeOf(size), size, spot, zone })),
-    ...[disk, ...volumes].map(({ type, sizeGb }): Good => ({ kind: 'disk', type, sizeGb })),
-  ]);
+  const goods = pools.flatMap(({ image, sizes, spot, zone, disk, volumes = [] }): Good[] => {
+    // The image is not resolved yet. If its name misleads, the plan asks for the right prices.
+    const windows = /windows/i.test(image) || undefined;
+    const root = { ...disk, sizeGb: disk.sizeGb ?? (windows && windowsDiskGb) ?? null };
+    return [
+      ...sizes.map((size): Good => ({ kind: 'machine', type: list.typeOf(size), size, spot, zone, windows })),
+      ...[root, ...volumes].map(({ type, sizeGb }): Good => ({ kind: 'disk', type, sizeGb })),
+    ];
+  });
   askPrices(session, cloud, [...goods, { kind: 'address' }, { kind: 'nat' }]);
 }
 

@@ -16,6 +16,7 @@ export const billing: Billing = {
   currency: (settings) => currencyIn(readCloudSettings(settings).region),
   // That of Ubuntu's, Debian's and Amazon's images.
   usualDisk: { type: defaultDiskType, sizeGb: 8 },
+  windowsDiskGb: 30,
   list: {
     source(settings) {
       const isElsewhere = hasOwnEndpoint(readCloudSettings(settings)) || Boolean(process.env.AWS_ENDPOINT_URL_EC2);

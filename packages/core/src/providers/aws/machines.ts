@@ -12,6 +12,7 @@ import { consoleName, nodeName, parseRanges } from '../../model/names.ts';
 import { printable } from '../../model/wording.ts';
 import { awsCodeOf } from './errors.ts';
 import { collect } from './pages.ts';
+import { isWindows } from './platform.ts';
 import type { Session } from './session.ts';
 import { ownedBy, tagKeys, tagOf, toTagList } from './tags.ts';
 
@@ -85,6 +86,7 @@ export function toMachine(instance: Instance): Machine {
     state,
     reason: reason && state !== 'pending' && state !== 'running' ? printable(reason) : null,
     type: instance.InstanceType ?? 'unknown',
+    ...(isWindows(instance) && { windows: true }),
     zone: instance.Placement?.AvailabilityZone ?? null,
     privateIp: instance.PrivateIpAddress || null,
     publicIp: instance.PublicIpAddress || null,

@@ -58,10 +58,14 @@ function listRegionFor(region: string): string {
 function queryFor(good: Listed): Query {
   const hourly = { service: 'AmazonEC2', unit: /^(hrs|hours?)$/i, unitsAnHour: 1 } as const;
   if (good.kind === 'machine') {
-    const plainLinux = { operatingSystem: 'Linux', preInstalledSw: 'NA', tenancy: 'Shared' };
+    // That model means that the licence is in the price. Windows is also sold to those who bring their own.
+    const system: Query['attributes'] = good.windows
+      ? { operatingSystem: 'Windows', licenseModel: 'No License required' }
+      : { operatingSystem: 'Linux' };
+    const plain = { preInstalledSw: 'NA', tenancy: 'Shared' };
     // Reservations and Capacity Blocks of the same type are products too.
     const onDemand = { capacitystatus: 'Used', marketoption: 'OnDemand' };
-    return { ...hourly, attributes: { instanceType: good.type, ...plainLinux, ...onDemand } };
+    return { ...hourly, attributes: { instanceType: good.type, ...system, ...plain, ...onDemand } };
   }
   if (good.kind === 'disk') {
     const attributes = { productFamily: 'Storage', volumeApiName: good.type };
@@ -126,14 +130,15 @@ function isPrice(amount: number): boolean {
 /** That of the dearest zone, if the pool names none. */
 async function spotPrice(
   { ec2: client, clock }: Session,
-  { type, zone }: Extract<Listed, { kind: 'machine' }>,
+  { type, zone, windows }: Extract<Listed, { kind: 'machine' }>,
   abortSignal: AbortSignal,
 ): Promise<number | undefined> {
+  const system = windows ? 'Windows' : 'Linux/UNIX';
   const pages = paginateDescribeSpotPriceHistory(
     { client, stopOnSameToken: true },
     {
       Filters: [{ Name: 'instance-type', Values: [type] }],
-      ProductDescriptions: ['Linux/UNIX', 'Linux/UNIX (Amazon VPC)'],
+      ProductDescriptions: [system, `${system} (Amazon VPC)`],
       AvailabilityZone: zone ?? undefined,
       // A history that starts now holds the price in force in each zone.
       StartTime: new Date(clock.now()),

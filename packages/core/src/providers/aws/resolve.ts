@@ -13,6 +13,7 @@ import { fromAmi } from './imaging/listing.ts';
 import { checkNamedKeyPairs } from './key-pair.ts';
 import { listEveryType, shapeOf, surveyOfferings, type Offerings } from './offerings.ts';
 import { siteOwnNetwork } from './own-network.ts';
+import { isWindows } from './platform.ts';
 import { review } from './review.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
@@ -49,7 +50,16 @@ export async function resolveTemplate(
     checkZone(pool, place?.zone ?? pool.zone, offerings, findings);
     const image = images.get(pool);
     return place && image?.ImageId
-      ? [{ pool, place, imageId: image.ImageId, baked: fromAmi(image)?.baked, disks: disksOf(image, pool) }]
+      ? [
+          {
+            pool,
+            place,
+            imageId: image.ImageId,
+            baked: fromAmi(image)?.baked,
+            windows: isWindows(image),
+            disks: disksOf(image, pool),
+          },
+        ]
       : [];
   });
   if (!site || findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
@@ -63,11 +73,12 @@ export async function resolveTemplate(
       disks,
     })),
   };
-  const resolved = settled.map(({ pool, imageId, baked }) => ({
+  const resolved = settled.map(({ pool, imageId, baked, windows }) => ({
     name: pool.name,
     types: pool.sizes.map(typeOf),
     image: imageId,
     ...(baked && { baked }),
+    ...(windows && { windows }),
     ...shapeOfPool(
       pool,
       pool.sizes.map((size) => shapeOf(offerings.infoOf(typeOf(size)))),

@@ -1,4 +1,5 @@
 import type { Billing } from '../pricing.ts';
+import { windowsPools } from './details.ts';
 import { diskTypes } from './review.ts';
 import { publicEndpoint, readCloudSettings, type WrittenSettings } from './settings.ts';
 import { typeOf } from './sizes.ts';
@@ -14,5 +15,7 @@ export function priceEndpointOf({ endpoint, authority, price_endpoint }: Written
 export const billing: Billing = {
   // That of most Linux images.
   usualDisk: { type: diskTypes[0], sizeGb: 30 },
+  windowsDiskGb: 127,
+  windowsPools,
   list: { source: (settings) => priceEndpointOf(readCloudSettings(settings)), typeOf },
 };

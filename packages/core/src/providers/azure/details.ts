@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Cluster } from '../../model/cluster.ts';
+import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { readDetails } from '../details.ts';
 
 const bootSchema = z.object({
@@ -18,4 +18,8 @@ export type Details = z.infer<typeof detailsSchema>;
 
 export function detailsOf(cluster: Cluster): Details {
   return readDetails(cluster, detailsSchema, 'Azure');
+}
+
+export function windowsPools({ details }: Resolution): string[] {
+  return detailsSchema.safeParse(details).data?.pools.flatMap(({ pool, isWindows }) => (isWindows ? pool : [])) ?? [];
 }

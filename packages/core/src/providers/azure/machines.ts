@@ -59,6 +59,7 @@ export async function describeVms(
       id,
       ...stateOf(conditionOf(vm, views.get(id)?.instanceView)),
       type: printable(vm.hardwareProfile?.vmSize ?? 'unknown'),
+      ...(isSame(vm.storageProfile?.osDisk?.osType, 'Windows') && { windows: true }),
       zone: vm.zones?.[0] ?? null,
       ...(addresses.get(id) ?? { privateIp: null, publicIp: null }),
       createdAt: vm.timeCreated?.getTime() ?? 0,

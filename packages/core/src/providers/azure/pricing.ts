@@ -77,7 +77,8 @@ function queryFor(good: Listed, armRegionName: string): Query | null {
     return {
       fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: good.type },
       fits: ({ productName, skuName, meterName }) =>
-        !/windows|cloud ?services|dedicated ?host/i.test(productName) &&
+        /windows/i.test(productName) === (good.windows ?? false) &&
+        !/cloud ?services|dedicated ?host/i.test(productName) &&
         !/low priority/i.test(skuName) &&
         !/(expired|free)$/i.test(meterName) &&
         /\bspot\b/i.test(skuName) === good.spot,

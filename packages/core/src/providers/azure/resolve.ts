@@ -56,6 +56,7 @@ export async function resolveTemplate(
       types: sizes.map(({ name }) => name),
       image: image.reference,
       ...(own && { baked: own.baked }),
+      ...(image.isWindows && { windows: true }),
       ...shapeOfPool(pool, sizes.map(shapeOf)),
     });
     details.pools.push(bootOf(pool, image));
