@@ -1,68 +1,20 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { test, type TestContext } from 'node:test';
+import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { savePlan, startOperation } from '../../packages/core/src/apply/start.ts';
-import { parseCommand } from '../../packages/core/src/commands/parse.ts';
-import { commands } from '../../packages/core/src/commands/table.ts';
 import { affordable, budgetNotices } from '../../packages/core/src/cost/budget.ts';
 import { itemsOf } from '../../packages/core/src/cost/items.ts';
-import { costOf } from '../../packages/core/src/cost/plan-cost.ts';
 import { pricesOf } from '../../packages/core/src/cost/prices/lookup.ts';
-import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
-import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
+import { checkedPlan } from '../../packages/core/src/effects/enforce.ts';
 import { MusterError } from '../../packages/core/src/model/errors.ts';
 import { estimateJson, formatAmount, formatEstimate } from '../../packages/core/src/report/money.ts';
-import { describeProposal, proposalJson } from '../../packages/core/src/report/plan.ts';
+import { proposalJson } from '../../packages/core/src/report/plan.ts';
 import { textOf } from '../../packages/core/src/report/report.ts';
-import { openSession } from '../../packages/core/src/session.ts';
+import { onlyMachines, openLab } from '../support/instant-lab.ts';
 
-const onlyMachines = (small = 0.1) =>
-  `prices: {small: ${small}, large: 0.4}, other_prices: {disk_gb_month: 0, address_hour: 0, nat_hour: 0}`;
 const compute = 'pools: {compute: {count: 2, size: small}}';
 const mixed = `pools: {front: {count: 1, size: medium, public_ip: true, disk: 50},
   compute: {count: 2, size: small, public_ip: false, volumes: {data: {size: 10}, tmp: {size: 5, scratch: true}}}}`;
-
-function open(t: TestContext, template: string, cloud = onlyMachines()) {
-  const home = mkdtempSync(join(tmpdir(), 'muster-test-'));
-  t.after(() => rmSync(home, { recursive: true }));
-  const namedConfig = join(home, 'muster.yaml');
-  let edits = 0;
-  // Each edit is longer, so that it is seen within one tick of the file system's clock.
-  const configure = (lab: string, sim = cloud) =>
-    writeFileSync(
-      namedConfig,
-      `clouds: {sim: {provider: demo, ${sim}}}\ntemplates: {lab: {cloud: sim, image: ubuntu-24.04, ${lab}}}\n`.padEnd(
-        2000 + edits++,
-        '#',
-      ),
-    );
-  configure(template);
-  const clock = new VirtualClock(Date.UTC(2031, 4, 2));
-  const locations = { home, namedConfig, usualConfigs: [] };
-  const session = instantSession(openSession({ actor: 'test', runnerScript: '', locations }), clock);
-  const answer = async (line: string): Promise<any> => {
-    const { command, input }: any = parseCommand({ program: 'muster', commands, flags: [] }, line.split(' '));
-    return (await command.load())(session, input);
-  };
-  const plan = async (line: string) => (await answer(line)).proposals[0];
-  return {
-    session,
-    clock,
-    configure,
-    answer,
-    plan,
-    run: (line: string) => perform(session, line),
-    said: async (line: string) =>
-      describeProposal(await plan(line))
-        .map(textOf)
-        .join('\n'),
-    rate: async () => (await answer('ls')).report.json.clusters[0]?.rate.hourly,
-    record: () => session.store.clusters.get('lab')!,
-  };
-}
 
 test('the rate that a plan predicts is the rate that is seen once it is applied', async (t) => {
   const lines = [
@@ -82,7 +34,7 @@ test('the rate that a plan predicts is the rate that is seen once it is applied'
   ];
   const applied = new Set<string>();
   const story = fc.asyncProperty(fc.shuffledSubarray(lines, { minLength: lines.length }), async (chosen) => {
-    const lab = open(t, mixed, 'currency: USD');
+    const lab = openLab(t, mixed, 'currency: USD');
     for (const line of ['up lab', ...chosen]) {
       if (line.endsWith('--update')) lab.configure(mixed.replace('disk: 50', 'disk: 80').replace('small', 'large'));
       const proposal = await lab.plan(line).catch((error) => assert.ok(error instanceof MusterError, error));
@@ -105,7 +57,7 @@ test('the rate that a plan predicts is the rate that is seen once it is applied'
 test('what is off, and what a destroy keeps, still costs, and a later cluster takes that over', async (t) => {
   const prices =
     'prices: {small: 1, medium: 2}, other_prices: {disk_gb_month: 0.73, address_hour: 0.01, nat_hour: 0.5}';
-  const lab = open(t, mixed, prices);
+  const lab = openLab(t, mixed, prices);
   await lab.run('up lab');
   assert.equal((await lab.rate()).amount, 4.64);
   assert.match(await lab.said('power off lab'), /cost: -4\.01 USD\/h \(-2,927 USD\/month\), to 0\.63 USD\/h\./);
@@ -119,7 +71,7 @@ test('what is off, and what a destroy keeps, still costs, and a later cluster ta
 });
 
 test('each cloud bills its own things while a node is off', async (t) => {
-  const lab = open(t, 'pools: {compute: {count: 1, size: small, public_ip: true}}');
+  const lab = openLab(t, 'pools: {compute: {count: 1, size: small, public_ip: true}}');
   await lab.run('up lab');
   await lab.run('power off lab');
   const inventory = await lab.session.clouds.inventory(lab.record());
@@ -141,7 +93,7 @@ test('each cloud bills its own things while a node is off', async (t) => {
 });
 
 test('of a cluster that is not adopted, only a part of the rate is known', async (t) => {
-  const lab = open(t, compute, 'prices: {sim.small: 0.1}, other_prices: {address_hour: 0}');
+  const lab = openLab(t, compute, 'prices: {sim.small: 0.1}, other_prices: {address_hour: 0}');
   await lab.run('up lab');
   lab.session.store.clusters.delete('lab');
   const known = [{ amount: 0.2, currency: 'USD' }];
@@ -149,7 +101,7 @@ test('of a cluster that is not adopted, only a part of the rate is known', async
 });
 
 test('a budget allows exactly its rate and refuses more, until an update raises it', async (t) => {
-  const lab = open(t, `budget: {hourly: 0.3}, ${compute}`);
+  const lab = openLab(t, `budget: {hourly: 0.3}, ${compute}`);
   await assert.rejects(lab.run('up lab compute=4'), /from an estimated 0 USD to 0\.40 USD .* in the template lab\.$/);
   assert.equal(lab.record(), null);
   await lab.run('up lab');
@@ -170,7 +122,7 @@ test('a budget allows exactly its rate and refuses more, until an update raises 
 
 test('when prices rise, a saved plan is refused, and what lowers or keeps the rate is not', async (t) => {
   const template = `budget: {hourly: 0.5}, ${compute}`;
-  const lab = open(t, template);
+  const lab = openLab(t, template);
   await lab.run('up lab');
   const saved = await lab.plan('scale lab compute=3');
   savePlan(lab.session, saved);
@@ -186,7 +138,7 @@ test('when prices rise, a saved plan is refused, and what lowers or keeps the ra
 
 test('an operation is resumed only within the budget', async (t) => {
   const template = `budget: {hourly: 0.5}, ${compute}`;
-  const lab = open(t, template);
+  const lab = openLab(t, template);
   await lab.run('up lab');
   const proposal = await lab.plan('scale lab compute=4');
   await startOperation({ ...lab.session, launchRunner: async () => undefined }, proposal);
@@ -197,21 +149,24 @@ test('an operation is resumed only within the budget', async (t) => {
   await assert.rejects(startOperation(lab.session, resuming), { kind: 'refused' });
 });
 
-test('a budget says what it does not count', async (t) => {
-  const lab = open(t, `budget: {hourly: 0.01, currency: chf}, ${compute}`);
-  assert.match(await lab.said('up lab'), /The budget is in CHF, and does not count 0\.20 USD\/h\./);
+test('a budget says which prices besides those of machines it does not count', async (t) => {
+  const lab = openLab(t, `budget: {hourly: 1}, ${compute}`);
   const { plan } = await lab.plan('up lab');
-  const cluster = { ...plan.cluster, cloud: { name: 'alps', provider: 'cloudscale', settings: {} } };
-  const cost = await costOf(lab.session, { plan: { ...plan, cluster }, resume: false });
-  assert.deepEqual(cost.change, { known: [], unknown: ['sim.small', 'disks'] });
-  assert.match(
-    cost.notes.join(' '),
-    /does not count what has no known price: sim\.small, disks\..*clouds\.alps\.prices/,
+  const prices = { currency: null, machines: {}, disks: {}, address: null, nat: null };
+  const planOn = (machines) => {
+    const cloud = { name: 'alps', provider: 'cloudscale', settings: {}, prices: { ...prices, machines } };
+    return checkedPlan(lab.session, { plan: { ...plan, cluster: { ...plan.cluster, cloud } }, resume: false });
+  };
+  await assert.rejects(
+    planOn({}),
+    /no price is known for sim\.small.*Add `prices: \{ sim\.small: PRICE \}` under clouds\.alps/s,
   );
+  const { cost } = await planOn({ small: 0.1 });
+  assert.match(cost!.notes.join(' '), /does not count what has no known price: disks\..*clouds\.alps\.other_prices/);
 });
 
 test('a cluster whose cloud cannot be listed has an unknown rate', async (t) => {
-  const lab = open(t, compute);
+  const lab = openLab(t, compute);
   await lab.run('up lab');
   lab.configure(compute, 'fail: listing');
   const { json, lines } = (await lab.answer('ls')).report;
@@ -220,7 +175,7 @@ test('a cluster whose cloud cannot be listed has an unknown rate', async (t) => 
 });
 
 test('plans, ls and ticks warn at shares of the monthly sum', async (t) => {
-  const lab = open(t, `budget: {monthly: 10}, ${compute}`);
+  const lab = openLab(t, `budget: {monthly: 10}, ${compute}`);
   await lab.run('up lab');
   assert.deepEqual((await lab.answer('ls')).report.warnings, []);
   await lab.clock.sleep(41 * 3_600_000);
@@ -238,7 +193,7 @@ test('plans, ls and ticks warn at shares of the monthly sum', async (t) => {
 });
 
 test('a wrong budget is refused with its place and a fix', (t) => {
-  const lab = open(t, compute);
+  const lab = openLab(t, compute);
   for (const [budget, message] of [
     ['5', /Say what it limits/],
     ['{currency: EUR}', /Say what it limits/],

@@ -9,6 +9,7 @@ import type { Config } from './model/config.ts';
 import type { Cloud } from './model/template.ts';
 import { Clouds, secretFor } from './providers/clouds.ts';
 import type { Check } from './report/check.ts';
+import type { Connector } from './setup/connections.ts';
 import { Store } from './store/store.ts';
 
 /** One person's hold on a config and a store. A front end that serves many copies it, with `actor` and `sees` of each. */
@@ -27,6 +28,8 @@ export interface Session {
   store: Store;
   clouds: Clouds;
   clock: Clock;
+  /** In place of SSH and the real schedulers. With it, a simulated cloud's nodes are drained too. */
+  connector?: Connector | undefined;
   launchRunner: (handover: Handover) => Promise<void>;
   launchPricer: (cloud: Cloud, slots: Slot[]) => void;
 }

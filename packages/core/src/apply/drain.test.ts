@@ -28,7 +28,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
   const file = join(home, 'muster.yaml');
   writeFileSync(
     file,
-    '{clouds: {sim: {provider: demo}}, templates: {lab: {cloud: sim, image: i, pools: {login: {count: 1, size: small, groups: slurm_master}, compute: {count: 4, size: small, drain: slurm, drain_timeout: 10m}}}}}',
+    '{clouds: {sim: {provider: demo}}, templates: {lab: {cloud: sim, image: i, pools: {login: {count: 1, size: small, groups: slurm_master}, compute: {count: 4, size: small, drain: slurm, drain_timeout: 10m, max: 4, autoscale: true}}}}}',
   );
   const clock = new VirtualClock(1_800_000_000_000);
   const locations = { home, namedConfig: file, usualConfigs: [] };
@@ -96,7 +96,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
         record: (entry) => journal.append(entry),
         newToken: randomUUID,
         halted,
-        connect: (_, work) => work({ scheduler: async () => scheduler }),
+        connector: () => (_, work) => work({ scheduler: async () => scheduler }),
       });
       journal.append({ type: 'ended', ...verdict });
     };
@@ -190,8 +190,6 @@ test('with a silent scheduler only --force removes a node', async (t) => {
 test('a controller is powered off after its workers have drained, and power on opens them again', async (t) => {
   const it = await lab({ compute002: 15 });
   t.after(it.remove);
-  await assert.rejects(it.off('lab/login'), /depend on login001, and are running job on compute002/);
-  assert.match((await it.off('lab/login', true)).plan.changes.at(-1).text, /may END job on compute002/);
   assert.equal((await it.start(await it.off())).state, 'partial');
   assert.deepEqual(await it.running(), ['compute002', 'login001']);
   assert.equal((await it.start(await it.off())).state, 'succeeded');

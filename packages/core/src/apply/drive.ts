@@ -14,7 +14,7 @@ export type Aim = Action | 'boot';
 /** For each aim: the states that fulfil it, that call for its action, and that pass by themselves. Any other fails it. */
 const aims: Record<Aim, { done: MachineState[]; act: MachineState[]; wait: MachineState[] }> = {
   boot: { done: ['running'], act: [], wait: ['pending', 'unknown'] },
-  on: { done: ['running'], act: ['stopped'], wait: ['pending', 'stopping', 'unknown'] },
+  on: { done: ['running'], act: ['stopped', 'failed'], wait: ['pending', 'stopping', 'unknown'] },
   off: { done: ['stopped'], act: ['running', 'failed'], wait: ['pending', 'stopping', 'unknown'] },
   reboot: { done: [], act: ['running'], wait: ['pending', 'unknown'] },
   remove: {

@@ -4,12 +4,12 @@ import type { Cluster } from '../model/cluster.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Machine } from '../model/inventory.ts';
 import type { Entry, StampedEntry } from '../model/journal.ts';
-import type { Plan } from '../model/plan.ts';
+import { consentOf, type Plan } from '../model/plan.ts';
 import { formatDuration } from '../model/wording.ts';
 import { Clouds } from '../providers/clouds.ts';
 import type { Provider } from '../providers/contract.ts';
 import type { DeployRequest } from '../providers/stacks.ts';
-import { type Connect, connector } from '../setup/connections.ts';
+import { type Connector, connector } from '../setup/connections.ts';
 import type { SecretValues } from '../setup/secret-vars.ts';
 import type { Store } from '../store/store.ts';
 import { DoubtingLister } from './empty-listing.ts';
@@ -39,7 +39,7 @@ export interface Job {
   request?: DeployRequest | undefined;
   secretValues?: SecretValues | undefined;
   /** In place of SSH and the real schedulers. */
-  connect?: Connect;
+  connector?: Connector | undefined;
 }
 
 type Signals = Pick<Run, 'signal' | 'lastSignal'>;
@@ -69,6 +69,8 @@ export function openRun(whole: Job, { signal, lastSignal }: Signals, aftermath: 
   const run: Run = {
     ...job,
     operation: plan.id,
+    erases: new Set(plan.effects?.erases.map(({ id }) => id)),
+    consent: consentOf(plan),
     neighbours: job.neighbours ?? {
       clouds: new Clouds({ home: job.store.home, clock }),
       configured: [],
@@ -82,7 +84,7 @@ export function openRun(whole: Job, { signal, lastSignal }: Signals, aftermath: 
     setbacks: new Map(),
     awaited: new Map(),
     epilogue: new Map(),
-    connect: job.connect ?? connector({ ...job, signal: lastSignal }),
+    connect: (job.connector ?? connector)({ ...job, signal: lastSignal }),
     signal,
     lastSignal,
     async overtime(work) {

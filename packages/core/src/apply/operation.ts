@@ -3,6 +3,7 @@ import type { Clock } from '../model/clock.ts';
 import { messageOf, MusterError } from '../model/errors.ts';
 import { isOnImage } from '../model/image-steps.ts';
 import type { Clouds } from '../providers/clouds.ts';
+import type { Connector } from '../setup/connections.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { runImagePlan } from './image-run.ts';
@@ -16,6 +17,7 @@ export interface Workplace {
   /** For other clusters' clouds, if `clouds` has the secret of the operation's own. */
   otherClouds?: Clouds;
   clock: Clock;
+  connector?: Connector | undefined;
 }
 
 export interface Assignment {
@@ -33,7 +35,7 @@ const never = (): Promise<never> => new Promise(() => undefined);
 
 /** Runs a stored operation to its journal's last line. The caller holds its locks. */
 export async function runOperation(
-  { store, clouds, otherClouds = clouds, clock }: Workplace,
+  { store, clouds, otherClouds = clouds, clock, connector }: Workplace,
   { id, journal, parcel, guard, halted = never(), crashed = never() }: Assignment,
 ): Promise<void> {
   const run = async (): Promise<Verdict> => {
@@ -59,6 +61,7 @@ export async function runOperation(
       record,
       newToken: randomUUID,
       halted,
+      connector,
       ...parcel,
     };
     if (!isOnImage(plan)) return runPlan(job);

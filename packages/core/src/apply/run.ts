@@ -1,5 +1,6 @@
 import type { Clock } from '../model/clock.ts';
 import type { Cluster } from '../model/cluster.ts';
+import type { Consent } from '../model/effects.ts';
 import { isTransient } from '../model/errors.ts';
 import type { Machine } from '../model/inventory.ts';
 import type { Call, Entry, StampedEntry } from '../model/journal.ts';
@@ -28,6 +29,9 @@ export interface Run {
   /** The operation's id. */
   operation: string;
   cluster: Cluster;
+  /** The ids of what the plan's effects erase, and what its command agreed to. Nothing else that holds data may go. */
+  erases: ReadonlySet<string | null>;
+  consent: Consent;
   provider: Provider;
   neighbours: Neighbours;
   store: Store;

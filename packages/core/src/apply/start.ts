@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { requireNoNamesake } from '../commands/namesakes.ts';
 import type { Limits } from '../commands/parse.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
-import { requireStillAffordable } from '../cost/plan-cost.ts';
+import { recheckedPlan } from '../effects/enforce.ts';
 import { amidSameMembers, requireHubAwake, requireStillAdmissible } from '../gateways/admission.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
@@ -76,14 +76,14 @@ async function handOver(
     const checked = resume ? null : await requireFresh(session, plan, recent);
     if (recorded && checked)
       noteUsage(session, { ...recorded, cloud: cluster.cloud }, checked.inventory, checked.endedAt);
-    await requireStillAffordable(session, { plan, resume }, checked?.inventory);
+    const allowed = await recheckedPlan(session, { plan, resume }, checked?.inventory);
     const { traits } = await session.clouds.open(cluster.cloud);
     if (resume || !recorded || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
     if (!isPolicyActor(actor)) cluster = withCommand(cluster, plan, recorded, clock.now());
     const gathered = await gather(session, plan, cluster, typedSecrets);
     if (!resume) await requireHubAwake(session, plan);
     const begin = async (): Promise<{ journal: JournalWriter; inherited: ReturnType<typeof inheritedFrom> }> => {
-      store.plans.put(id, resume ? plan : takeLease(session, plan));
+      store.plans.put(id, resume ? allowed : takeLease(session, allowed));
       store.stopRequests.delete(id);
       const journal = await store.claimJournal(id);
       held.push(journal.fd);
@@ -166,7 +166,8 @@ export function requestStop({ store, actor }: Session, id: string, state: StopRe
   store.stopRequests.put(id, { state, actor });
 }
 
-/** Keeps a plan for later. That of an operation to be resumed is kept already. */
+/** Keeps a plan for later, with the effects that were shown. */
 export function savePlan({ store }: Session, { plan, resume }: Proposal): void {
-  if (!resume) store.plans.put(plan.id, plan);
+  const stored = resume ? store.plans.get(plan.id) : plan;
+  if (stored) store.plans.put(plan.id, { ...stored, effects: plan.effects });
 }

@@ -1,6 +1,7 @@
 import type { Proposal } from '../apply/start.ts';
 import type { Amendment } from '../model/amendment.ts';
 import type { Permission } from '../model/config.ts';
+import type { Consent } from '../model/effects.ts';
 import type { Report } from '../report/report.ts';
 import type { Session } from '../session.ts';
 
@@ -36,6 +37,8 @@ export interface Flag {
   value?: { name: string; kind: WordKind };
   /** What `slack.access` must grant with this flag, in place of the command's own permission. */
   permission?: Permission;
+  /** What the user agrees to lose by giving it. */
+  consentsTo?: keyof Consent;
   /** It has meaning only in a shell. */
   shellOnly?: true;
 }

@@ -206,7 +206,7 @@ test('only a template destroys, and an update takes each edit of its expires', a
   await perform(session, 'up lab --update');
   await expire();
   assert.deepEqual([lease()!.endsAt, (await rule()).order!.command], [endsAt, 'power off lab']);
-  await assert.rejects(perform(policy, 'destroy lab'), { kind: 'stale' });
+  await assert.rejects(perform(policy, 'destroy lab'), { kind: 'refused' });
   for (const [expires, ms] of [
     ['3h', 3 * hour],
     [undefined, null],

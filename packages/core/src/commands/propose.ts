@@ -1,8 +1,11 @@
 import { listNow } from '../apply/recent-listing.ts';
 import type { Proposal } from '../apply/start.ts';
 import type { Cluster } from '../model/cluster.ts';
+import { MusterError } from '../model/errors.ts';
+import { describeFailed } from '../model/failed-nodes.ts';
 import { shortId } from '../model/ids.ts';
-import type { Draft } from '../model/plan.ts';
+import { nodesOf } from '../model/node.ts';
+import { type Draft, hasWork } from '../model/plan.ts';
 import { digestFacts, type Facts } from '../plan/facts.ts';
 import type { LeaseRequest } from '../plan/lease.ts';
 import { definitionOf } from '../providers/registry.ts';
@@ -21,9 +24,18 @@ export async function propose(
 ): Promise<Proposal> {
   requireIdle(session, cluster);
   const recent = await listNow(session, cluster);
-  const facts = { cluster, inventory: recent.inventory };
+  const facts = { cluster, inventory: recent.inventory, now: session.clock.now() };
   const draft = leased(session, cluster, await planner(facts), lease);
+  if (!hasWork(draft)) requireNoneFailed(facts, draft);
   return { ...toProposal(draft, command, digestFacts(facts, draft.scope)), recent };
+}
+
+/** A pool with a failed node does not have its count, so finding nothing to do is no success. */
+function requireNoneFailed({ cluster, inventory }: Facts, { scope }: Draft): void {
+  const failed = nodesOf(cluster, inventory.machines).filter(
+    ({ pool, state, stray }) => state === 'failed' && !stray && scope.pools.includes(pool),
+  );
+  if (failed.length > 0) throw new MusterError('refused', `${cluster.name}: ${describeFailed(cluster.name, failed)}`);
 }
 
 /** As `propose`, for a plan that starts or stops nodes. */

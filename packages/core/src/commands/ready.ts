@@ -1,15 +1,13 @@
 import { wantedIn } from '../model/cluster.ts';
-import { nodesOf } from '../model/node.ts';
 import type { Draft } from '../model/plan.ts';
 import { hasSoftware, needsSetup } from '../model/template.ts';
 import { poolsToDrain, withDraining } from '../plan/draining.ts';
-import type { Facts, Load } from '../plan/facts.ts';
+import type { Facts } from '../plan/facts.ts';
 import type { Linking } from '../plan/link.ts';
 import { runsAnsible, withReturn, withSetup, withWaking } from '../plan/setup.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
-import { drainOf } from '../setup/drain/policy.ts';
-import { askSchedulers } from '../setup/drain/sounding.ts';
+import { loadsOf, reachesSchedulers } from '../setup/drain/sounding.ts';
 import type { Input } from './command.ts';
 import { withGateway } from './linked.ts';
 import { withStock } from './stock.ts';
@@ -19,6 +17,7 @@ import { withStock } from './stock.ts';
 export interface Care {
   force: boolean;
   setup: boolean;
+  eraseShared: boolean;
   deleteVolumes: boolean;
   /** Whether the command brings nodes into use, and so takes up what earlier ones left undone. */
   finishing: boolean;
@@ -30,14 +29,18 @@ export function careOf(switches: Input['switches'], finishing: boolean): Care {
   return {
     force: switches.has('force'),
     setup: !switches.has('no-setup'),
+    eraseShared: switches.has('erase-shared'),
     deleteVolumes: switches.has('delete-volumes'),
     finishing,
   };
 }
 
 /** The flags that belong in a plan's command line. */
-export function careFlags({ force, setup, deleteVolumes }: Care): string {
-  return `${force ? ' --force' : ''}${setup ? '' : ' --no-setup'}${deleteVolumes ? ' --delete-volumes' : ''}`;
+export function careFlags({ force, setup, eraseShared, deleteVolumes }: Care): string {
+  const flags = { force, 'no-setup': !setup, 'erase-shared': eraseShared, 'delete-volumes': deleteVolumes };
+  return Object.entries(flags)
+    .map(([name, given]) => (given ? ` --${name}` : ''))
+    .join('');
 }
 
 export async function planWithCare(
@@ -53,15 +56,16 @@ export async function planWithCare(
     setup: care.setup,
     mends: care.thorough ? 'always' : care.finishing ? 'unjoined' : 'never',
   };
+  const drains = pools.length > 0 && reachesSchedulers(session, first.cluster);
+  const facts = drains ? { ...bare, loads: await loadsOf(session, bare, pools) } : bare;
+  let draft = drains ? withDraining(planner(facts), facts, care.force) : first;
+  draft = await withGateway(session, await withStock(session, draft, facts, care), facts, linking);
   // A simulated node's address may be somebody's real one.
   if (definitionOf(cloud.provider).simulated) {
-    const skips = pools.length > 0 || (care.setup && withSetup(first, bare, false) !== first);
-    const notes = [...first.notes, ...(skips ? ['Simulated nodes are neither set up nor drained.'] : [])];
-    return withGateway(session, await withStock(session, { ...first, notes }, bare, care), bare, linking);
+    const skips = (pools.length > 0 && !drains) || (care.setup && withSetup(first, bare, false) !== first);
+    const notes = [...draft.notes, ...(skips ? ['Simulated nodes are neither set up nor drained.'] : [])];
+    return withReturn({ ...(care.finishing ? withWaking(draft, facts, false) : draft), notes });
   }
-  const facts = pools.length > 0 ? { ...bare, loads: await sound(session, bare, pools) } : bare;
-  let draft = pools.length > 0 ? withDraining(planner(facts), facts, care.force) : first;
-  draft = await withGateway(session, await withStock(session, draft, facts, care), facts, linking);
   if (care.setup) draft = withSetup(draft, facts, care.finishing && draft.scope.pools.length > 0);
   if (care.finishing) {
     const resumes =
@@ -83,19 +87,4 @@ export async function withChecks(session: Session, draft: Draft): Promise<Draft>
   // A count on the command line can add a master, or take the only one away.
   const pools = template.pools.map((pool) => ({ ...pool, count: wantedIn(draft.cluster, pool.name) }));
   return { ...draft, notes: [...draft.notes, ...(await checkSetup({ ...template, pools }, session.config().secrets))] };
-}
-
-/** Asks each pool's scheduler what its nodes are doing. */
-async function sound(session: Session, { cluster, inventory }: Facts, pools: string[]): Promise<Map<string, Load>> {
-  const loads = await askSchedulers(
-    session,
-    cluster,
-    nodesOf(cluster, inventory.machines),
-    pools,
-    async (pool, open) => {
-      const drain = drainOf(cluster, pool);
-      return { members: drain && (await (await open(drain)).members()) };
-    },
-  );
-  return new Map(loads);
 }

@@ -18,12 +18,12 @@ export const commonFlags: Flag[] = [
   helpFlag,
 ];
 
-/** Here every front end and policy gets its handlers, so no plan escapes its cost, its budget or its warnings. */
+/** Here every front end and policy gets its handlers, so no plan escapes the check of its effects. */
 function withOversight(command: Command): Command {
   if (!command.changes) return command;
   const load = async (): Promise<Handler> => {
-    const [{ attended }, { costed }] = await Promise.all([import('./attended.ts'), import('./costed.ts')]);
-    return attended(costed(await command.load()));
+    const [{ attended }, { checked }] = await Promise.all([import('./attended.ts'), import('./checked.ts')]);
+    return attended(checked(command, await command.load()));
   };
   return { ...command, load };
 }

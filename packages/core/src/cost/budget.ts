@@ -1,5 +1,4 @@
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import { type Estimate, exact, type Item, type PriceOf } from '../model/money.ts';
 import type { Notice } from '../policy/order.ts';
@@ -7,7 +6,7 @@ import { formatMoney } from '../report/money.ts';
 import { estimate } from './estimate.ts';
 import { itemsOf } from './items.ts';
 import { currencyOf } from './prices/lookup.ts';
-import { project } from './project.ts';
+import { dearestBy, oneMore, project } from './project.ts';
 
 /** The percentages of the monthly sum that are warned of, the highest first. */
 const shares = [100, 80, 50];
@@ -17,39 +16,21 @@ export function budgetCurrency({ template, cloud }: Pick<Cluster, 'template' | '
 }
 
 /** The part of an estimate that a cluster's budget counts. */
-function counted(cluster: Cluster, { known }: Estimate): number {
+export function counted(cluster: Cluster, { known }: Estimate): number {
   const currency = budgetCurrency(cluster);
   return exact(known.find((money) => money.currency === currency)?.amount ?? 0);
 }
 
-/** A change that lowers or keeps the rate is always allowed, so that a cluster over its budget can still be mended. */
-export function requireWithinBudget(cluster: Cluster, before: Estimate, after: Estimate): void {
-  const { name, template } = cluster;
-  const limit = template.budget?.hourly;
-  const [from, to] = [counted(cluster, before), counted(cluster, after)];
-  if (limit === undefined || to <= limit || to <= from) return;
-  const currency = budgetCurrency(cluster);
-  const spell = (amount: number): string => formatMoney({ amount, currency });
-  const renamed = name === template.name ? '' : ` --name ${name}`;
-  const isNew = cluster.lastOperation === null && !cluster.adoptedFrom;
-  throw new MusterError(
-    'refused',
-    `${name} would go from an estimated ${spell(from)} to ${spell(to)} an hour, ` +
-      `which is ${spell(exact(to - limit))} over its budget of ${spell(limit)}. Nothing was changed. ` +
-      `Ask for less, or raise budget.hourly in the template ${template.name}` +
-      (isNew ? '.' : ` and run \`muster up ${template.name}${renamed} --update\`.`),
-  );
+export function isSpent(cluster: Cluster, spent: Estimate): boolean {
+  return counted(cluster, spent) >= (cluster.template.budget?.monthly ?? Infinity);
 }
 
-/** How many more nodes of a pool the hourly budget has room for. Infinity with no budget, or if it counts none of their price. */
+/** How many more nodes of a pool the hourly budget has room for, at its dearest size. Infinity with no budget, or if it counts none of their price. */
 export function affordable(cluster: Cluster, inventory: Inventory, pool: string, priceOf: PriceOf): number {
   const limit = cluster.template.budget?.hourly;
   if (limit === undefined) return Infinity;
   const rate = (items: Item[]): number => counted(cluster, estimate(items, priceOf));
-  // No node has the number 0, so its place is free.
-  const { machines } = project({ cluster, inventory }, [
-    { kind: 'launch', pool, numbers: [0], required: null },
-  ]).inventory;
+  const { machines } = project({ cluster, inventory }, [oneMore(pool)], dearestBy(priceOf)).inventory;
   const volumes = cluster.template.pools.find(({ name }) => name === pool)?.volumes ?? [];
   const each = rate([
     ...itemsOf(cluster, { machines: machines.slice(-1), networks: [] }),

@@ -34,3 +34,8 @@ export function rateOfItems(items: readonly Item[], untold: string[], priceOf: P
     pricesAsOf: dates.length > 0 ? Math.min(...dates) : null,
   };
 }
+
+/** What is added and taken away at one price may leave a last binary digit. */
+export function withoutNoise({ known, unknown }: Estimate): Estimate {
+  return { known: known.filter(({ amount }) => Math.abs(amount) > 1e-11), unknown };
+}

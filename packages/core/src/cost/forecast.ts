@@ -3,7 +3,7 @@ import type { Inventory } from '../model/inventory.ts';
 import type { Item } from '../model/money.ts';
 import type { Draft, Step } from '../model/plan.ts';
 import { itemsOf, merged, untoldOf } from './items.ts';
-import { project } from './project.ts';
+import { project, type TypeChoice } from './project.ts';
 
 /** What is billed, and words for what is billed besides and cannot be told. */
 export interface Bill {
@@ -29,10 +29,10 @@ const untoldChanges: Partial<Record<Step['kind'], string>> = {
 };
 
 /** What a plan does to its cluster's bill. `present` is the record as it is now. */
-export function forecast(plan: Draft, present: Cluster, inventory: Inventory): Forecast {
+export function forecast(plan: Draft, present: Cluster, inventory: Inventory, choose?: TypeChoice): Forecast {
   const steps = plan.stages.flat();
   // A builder is gone by the end, and what a former cluster left is only volumes.
-  const future = project({ cluster: plan.cluster, inventory }, plan.image ? [] : steps);
+  const future = project({ cluster: plan.cluster, inventory }, plan.image ? [] : steps, choose);
   const [before, after] = [itemsOf(present, inventory), itemsOf(future.cluster, future.inventory)];
   const untold = plan.recordless ? [] : untoldOf(plan.cluster);
   const untoldChange = steps.flatMap(({ kind }) => untoldChanges[kind] ?? []);
@@ -50,7 +50,7 @@ export function forecast(plan: Draft, present: Cluster, inventory: Inventory): F
 }
 
 /** What a builder is billed for while it runs. */
-export function builderItems({ cluster, stages }: Draft): Item[] {
+export function builderItems({ cluster, stages }: Draft, choose?: TypeChoice): Item[] {
   const steps = stages.flat().filter(({ kind }) => kind === 'prepare' || kind === 'launch');
-  return itemsOf(cluster, project({ cluster, inventory: { machines: [], networks: [] } }, steps).inventory);
+  return itemsOf(cluster, project({ cluster, inventory: { machines: [], networks: [] } }, steps, choose).inventory);
 }

@@ -1,16 +1,47 @@
 import type { Cluster, NodeRef } from '../model/cluster.ts';
 import { type Inventory, type Machine, machinesLeft, type NetworkStack } from '../model/inventory.ts';
+import type { Good, PriceOf } from '../model/money.ts';
 import { placeOf } from '../model/names.ts';
 import type { Step, StepOf } from '../model/plan.ts';
 import type { Volume } from '../model/volume.ts';
 import type { Facts } from '../plan/facts.ts';
+import { itemsOf } from './items.ts';
+
+/** Which of its types a pool's new machines are taken to get. */
+export type TypeChoice = (cluster: Cluster, pool: string, types: readonly string[]) => string | undefined;
+
+const firstType: TypeChoice = (_, __, [type]) => type;
+
+/** A type with no price could cost anything. */
+export function dearestBy(priceOf: PriceOf): TypeChoice {
+  return (cluster, pool, types) => {
+    const prices = types.map((type) => {
+      const [good] = machineGoods(cluster, pool, [{ type }]);
+      return (good && priceOf(good)?.amount) ?? Infinity;
+    });
+    return types[prices.indexOf(Math.max(...prices))];
+  };
+}
+
+/** What a new machine of a pool is billed as, for each of these types. */
+export function machineGoods(cluster: Cluster, pool: string, sizes: readonly { type: string }[]): Good[] {
+  return sizes.flatMap(({ type }) => {
+    const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool)], () => type);
+    return itemsOf(cluster, inventory).flatMap(({ good }) => (good.kind === 'machine' ? good : []));
+  });
+}
+
+/** No node has the number 0, so its place is free. */
+export function oneMore(pool: string): Step {
+  return { kind: 'launch', pool, numbers: [0], required: null };
+}
 
 /**
  * The facts once these steps have succeeded, as far as a bill goes. As in a runner, a step whose state is reached
  * already changes nothing, so this serves for an operation that is resumed too.
  */
-export function project({ cluster, inventory }: Facts, steps: readonly Step[]): Facts {
-  const future = new Future(cluster, inventory);
+export function project({ cluster, inventory }: Facts, steps: readonly Step[], choose = firstType): Facts {
+  const future = new Future(cluster, inventory, choose);
   for (const step of steps) future.take(step);
   return future.facts();
 }
@@ -19,6 +50,7 @@ type NewVolume = NonNullable<StepOf<'volume'>['create']>;
 
 class Future {
   #cluster: Cluster;
+  readonly #choose: TypeChoice;
   #networks: NetworkStack[];
   readonly #machines = new Map<string, Machine>();
   /** The id of the machine in each place. */
@@ -27,7 +59,8 @@ class Future {
   readonly #zones = new Map<string, string | null>();
   readonly #ownTypes: Map<string, string>;
 
-  constructor(cluster: Cluster, { machines, networks, volumes = [] }: Inventory) {
+  constructor(cluster: Cluster, { machines, networks, volumes = [] }: Inventory, choose: TypeChoice) {
+    this.#choose = choose;
     this.#cluster = cluster;
     this.#networks = networks;
     this.#volumes = new Map(volumes.map((volume) => [volume.key, volume]));
@@ -40,20 +73,50 @@ class Future {
     return { cluster: this.#cluster, inventory: { machines, networks: this.#networks, volumes } };
   }
 
+  /** There is no default, so that no new kind of step is free by oversight. */
   take(step: Step): void {
-    if (step.kind === 'prepare')
-      this.#networks = [{ id: '', clusterId: this.#cluster.id, state: 'ready', reason: null }];
-    else if (step.kind === 'launch') this.#launch(step);
-    else if (step.kind === 'remove') for (const { id } of step.nodes) this.#machines.delete(id ?? '');
-    else if (step.kind === 'power') this.#power(step);
-    else if (step.kind === 'resize') this.#resize(step);
-    else if (step.kind === 'retire') this.#retire(step);
-    else if (step.kind === 'volume') this.#alter(step);
-    else if (step.kind === 'equip') for (const volume of step.volumes) this.#own(volume);
-    else if (step.kind === 'discard') for (const { key } of step.volumes) this.#volumes.delete(key);
-    else if (step.kind === 'tearDown' || step.kind === 'undeploy') {
-      this.#machines.clear();
-      this.#networks = [];
+    switch (step.kind) {
+      case 'prepare':
+        this.#networks = [{ id: '', clusterId: this.#cluster.id, state: 'ready', reason: null }];
+        return;
+      case 'launch':
+        return this.#launch(step);
+      case 'remove':
+        return step.nodes.forEach(({ id }) => this.#machines.delete(id ?? ''));
+      case 'power':
+        return this.#power(step);
+      case 'resize':
+        return this.#resize(step);
+      case 'retire':
+        return this.#retire(step);
+      case 'volume':
+        return this.#alter(step);
+      case 'equip':
+        return step.volumes.forEach((volume) => this.#own(volume));
+      case 'discard':
+        return step.volumes.forEach(({ key }) => this.#volumes.delete(key));
+      case 'tearDown':
+      case 'undeploy':
+        this.#networks = [];
+        return this.#machines.clear();
+      // No listing tells what these add, and `forecast` names it as unknown.
+      case 'backUp':
+      case 'dropBackup':
+      case 'captureImage':
+      case 'importImage':
+      case 'removeImage':
+      case 'deploy':
+      case 'claim':
+      // What an update changes is in the record already.
+      case 'update':
+      case 'bake':
+      case 'link':
+      case 'unlink':
+      case 'relabel':
+      case 'rename':
+      case 'setup':
+      case 'wake':
+        return;
     }
   }
 
@@ -67,15 +130,18 @@ class Future {
     return this.#machines.get(this.#places.get(placeOf(node)) ?? '');
   }
 
-  /** A pool of several sizes is taken to get its first. */
   #launch({ pool, numbers }: StepOf<'launch'>): void {
     const { id: clusterId, template, resolution } = this.#cluster;
-    const usualType = resolution.pools.find(({ name }) => name === pool)?.types[0] ?? 'unknown';
+    const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+    const usualType = this.#choose(this.#cluster, pool, types) ?? 'unknown';
     const zone = template.pools.find(({ name }) => name === pool)?.zone ?? this.#zones.get(pool) ?? null;
     const blank = { reason: null, privateIp: null, publicIp: null, createdAt: 0, labelled: true };
     for (const number of numbers) {
       const standing = this.#at({ pool, number });
-      if (standing && standing.state !== 'failed') continue;
+      if (standing && standing.state !== 'failed') {
+        this.#put({ ...standing, state: 'running' });
+        continue;
+      }
       if (standing) this.#machines.delete(standing.id);
       const place = placeOf({ pool, number });
       const type = this.#ownTypes.get(place) ?? usualType;

@@ -22,7 +22,7 @@ export function instantSession(
     clock,
     launchRunner: ({ id, journal, actor, parcel }) => {
       journal.append({ type: 'started', pid: process.pid, actor });
-      return runOperation({ store, clouds, clock }, { id, journal, parcel });
+      return runOperation({ store, clouds, clock, connector: session.connector }, { id, journal, parcel });
     },
   };
 }

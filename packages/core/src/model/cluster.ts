@@ -80,6 +80,8 @@ export const clusterSchema = z.object({
   readiness: readinessSchema.optional(),
   /** The ids of the machines that Muster has drained, and has not put back to work. */
   drained: z.array(z.string()).optional(),
+  /** The ids of the machines whose first boot Muster saw fail, and that it has not powered on since. */
+  neverRan: z.array(z.string()).optional(),
   link: linkSchema.optional(),
   /** A hub's laptops and sites. */
   vpn: vpnSchema.optional(),

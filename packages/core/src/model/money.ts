@@ -6,7 +6,7 @@ export type Money = z.infer<typeof moneySchema>;
 
 export const hoursInMonth = 730;
 
-const estimateSchema = z.object({ known: z.array(moneySchema), unknown: z.array(z.string()) });
+export const estimateSchema = z.object({ known: z.array(moneySchema), unknown: z.array(z.string()) });
 
 /** A sum of what has a price, one for each currency, and the words for what has none. */
 export type Estimate = z.infer<typeof estimateSchema>;

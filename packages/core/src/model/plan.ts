@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clusterSchema, nodeRefSchema, subjectSchema, tagEditsSchema } from './cluster.ts';
+import { type Consent, consentSchema, effectsSchema } from './effects.ts';
 import { newImageSchema } from './image.ts';
 import { imageSteps } from './image-steps.ts';
 import { linkSteps } from './link-steps.ts';
@@ -55,8 +56,8 @@ const stepSchema = z.discriminatedUnion('kind', [
   }),
   /** Removes whatever still carries the cluster's tag, then its network, then its record. */
   z.object({ kind: z.literal('tearDown') }),
-  /** Of a user's own stack. `uses` is all that it depends on afterwards. */
-  z.object({ kind: z.literal('deploy'), uses: z.array(useSchema) }),
+  /** Of a user's own stack. `uses` is all that it depends on afterwards, and `deletes` the resources that it may lose. */
+  z.object({ kind: z.literal('deploy'), uses: z.array(useSchema), deletes: z.array(z.string()).optional() }),
   z.object({ kind: z.literal('undeploy') }),
 ]);
 export type Step = z.infer<typeof stepSchema>;
@@ -119,5 +120,14 @@ export const planSchema = draftSchema.extend({
   /** A digest of the facts in its scope. Null for a cluster that did not exist. */
   facts: z.string().nullable(),
   cost: planCostSchema.optional(),
+  /** As they were when it was last shown or, once it has started, checked. */
+  effects: effectsSchema.optional(),
+  /** It has a key only for those flags that its command takes. */
+  consent: consentSchema.partial().optional(),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+/** To destroy a cluster is to lose its jobs and all that its root disks hold. */
+export function consentOf({ consent, destroys = false }: Pick<Plan, 'consent' | 'destroys'>): Consent {
+  return { endJobs: destroys || consent?.endJobs === true, eraseShared: destroys || consent?.eraseShared === true };
+}

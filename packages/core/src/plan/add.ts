@@ -1,5 +1,6 @@
 import { type Cluster, type Wanted, wantedIn } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
+import { isReplaceable } from '../model/failed-nodes.ts';
 import { isName, nameOf, nameRule, nodeName, numberIn } from '../model/names.ts';
 import { describeSize, type Node, nodesOf } from '../model/node.ts';
 import type { Draft } from '../model/plan.ts';
@@ -27,7 +28,8 @@ export function planAdd(facts: Facts, addition: Addition): Draft {
   const launch = (number: number): Draft['stages'] => [[{ kind: 'launch', pool, numbers: [number], required: null }]];
   const known = addedBefore(facts, addition);
   if (known) {
-    const lacks = known.state === 'missing' || known.state === 'failed';
+    const lacks =
+      known.state === 'missing' || (known.state === 'failed' && isReplaceable(cluster, known, facts.now ?? Infinity));
     return {
       cluster,
       stages: lacks ? launch(known.number) : [],

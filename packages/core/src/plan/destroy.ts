@@ -27,10 +27,7 @@ export function planDestroy({ cluster, inventory }: Facts): Draft {
     cluster,
     stages: [byPool.flatMap(({ pool, members }) => removeSteps(pool, members)), [{ kind: 'tearDown' }]],
     changes: [...changes, { effect: 'remove', subject: 'network', text }],
-    notes: [
-      ...(nodes.length > 0 ? ["The nodes' disks are deleted with them. This cannot be undone."] : []),
-      ...(untaken.length > 0 ? [`Never taken over from ElastiCluster, so left running: ${formatNodes(untaken)}.`] : []),
-    ],
+    notes: (untaken.length > 0 ? [`Never taken over from ElastiCluster, so left running: ${formatNodes(untaken)}.`] : []),
     result: `${cluster.name} is destroyed.`,
     destroys: true,
     scope: { pools, nodes: [] },

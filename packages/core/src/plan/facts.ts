@@ -11,6 +11,8 @@ import type { Member } from '../setup/drain/contract.ts';
 export interface Facts {
   cluster: Cluster;
   inventory: Inventory;
+  /** When it was listed. Without it, no failed machine is taken to have never run. */
+  now?: number;
   /** By pool, for those that are to be drained. No plan goes stale with it, since draining looks again. */
   loads?: ReadonlyMap<string, Load>;
 }

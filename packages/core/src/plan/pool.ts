@@ -1,9 +1,10 @@
 import type { Cluster, NodeRef, Wanted } from '../model/cluster.ts';
+import { describeFailed, isReplaceable } from '../model/failed-nodes.ts';
 import { formatNodes, nodeName, placeOf, refOf } from '../model/names.ts';
 import { describeSize, type Node, type NodeState } from '../model/node.ts';
 import type { Change, Step, StepOf } from '../model/plan.ts';
 import type { Member } from '../setup/drain/contract.ts';
-import type { Load } from './facts.ts';
+import type { Facts } from './facts.ts';
 
 /** What it takes to bring one pool to a count. */
 export interface PoolMove {
@@ -15,6 +16,8 @@ export interface PoolMove {
   /** Kept nodes that need a new machine, or whose machine is still starting. */
   restored: Node[];
   awaited: Node[];
+  /** Kept nodes that have failed, and whose disks may hold data. */
+  failed: Node[];
   /** Wanted until now. */
   dropped: Node[];
   /** Dropped earlier but never removed: those that a growing pool takes back, and those that are to go after all. */
@@ -40,13 +43,13 @@ const usefulness: Record<Member['state'], number> = { down: 0, idle: 1, busy: 2 
 
 /** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
 export function movePool(
-  cluster: Cluster,
+  { cluster, loads, now = Infinity }: Facts,
   pool: string,
   count: number,
   allNodes: readonly Node[],
   taken: Set<string>,
-  load?: Load,
 ): PoolMove {
+  const load = loads?.get(pool);
   const nodes = allNodes.filter((node) => node.pool === pool);
   const wanted = nodes.filter((node) => !node.stray);
   const members = new Map(load && 'members' in load ? load.members?.map((member) => [member.node, member]) : []);
@@ -76,12 +79,14 @@ export function movePool(
     taken.add(nodeName(pool, number));
     added.push({ pool, number });
   }
+  const failed = new Set(kept.filter((node) => node.state === 'failed' && !isReplaceable(cluster, node, now)));
   return {
     pool,
     before: wanted.length,
     kept,
     added,
-    restored: kept.filter((node) => worth[node.state] <= worth.failed),
+    restored: kept.filter((node) => worth[node.state] <= worth.failed && !failed.has(node)),
+    failed: [...failed],
     awaited: kept.filter((node) => node.state === 'pending'),
     dropped,
     reclaimed,
@@ -134,7 +139,7 @@ export function removeSteps(pool: string, nodes: readonly Node[]): StepOf<'remov
 }
 
 export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
-  const { pool: subject, before, kept, added, restored, awaited, dropped, reclaimed, leftovers } = move;
+  const { pool: subject, before, kept, added, restored, awaited, failed, dropped, reclaimed, leftovers } = move;
   const pool = cluster.template.pools.find(({ name }) => name === subject);
   const types = cluster.resolution.pools.find(({ name }) => name === subject)?.types ?? [];
   const sizes = (pool?.sizes ?? []).map((size, index) => describeSize(size, types[index] ?? size)).join(' or ');
@@ -150,6 +155,7 @@ export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
   say('add', added, `${counts}: start ${formatNodes(added)} on ${traits}`);
   say('remove', dropped, `${counts}: remove ${formatNodes(dropped)}${describeIdle(dropped)}`);
   say('add', restored, `replace ${formatNodes(restored)}${describeIdle(restored)}`);
+  say('keep', failed, `keep ${formatNodes(failed)} (${failed.length} failed)`);
   say('keep', awaited, `wait for ${formatNodes(awaited)} to start`);
   say('keep', reclaimed, `${counts}: keep ${formatNodes(reclaimed)}, whose removal never happened`);
   say('remove', leftovers, `remove ${describeStrays(leftovers)}`);
@@ -173,4 +179,9 @@ export function describeStrays(strays: readonly Node[]): string {
 
 export function noteStrays(strays: readonly Node[]): string[] {
   return strays.length > 0 ? [`Left alone: ${describeStrays(strays)}.`] : [];
+}
+
+export function noteFailed({ name }: Cluster, moves: readonly PoolMove[]): string[] {
+  const failed = moves.flatMap((move) => move.failed);
+  return failed.length > 0 ? [describeFailed(name, failed)] : [];
 }

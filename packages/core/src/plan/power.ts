@@ -1,5 +1,6 @@
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
+import { adviceOnFailed } from '../model/failed-nodes.ts';
 import { formatNodes, nodeName, refOf } from '../model/names.ts';
 import { type Node, nodesOf, type NodeState } from '../model/node.ts';
 import type { Change, Draft } from '../model/plan.ts';
@@ -10,7 +11,7 @@ import { definitionOf } from '../providers/registry.ts';
 import type { Facts } from './facts.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
-  on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'failed', 'deleting'] },
+  on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'deleting'] },
   // A missing node is not taken for one that is off until the runner has looked: it may have just been launched.
   off: { verb: 'power off', done: 'off', settled: ['stopped', 'deleting'], unable: [] },
   reboot: {
@@ -39,7 +40,9 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
         ? 'Power on instead.'
         : cluster.stack
           ? `See \`muster stack show ${cluster.name}\`.`
-          : `\`muster up ${cluster.name}\` replaces what is missing or has failed.`;
+          : states === 'failed'
+            ? adviceOnFailed(cluster.name, due)
+            : `\`muster up ${cluster.name}\` replaces what is missing.`;
     throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
   }
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));

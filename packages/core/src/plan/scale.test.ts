@@ -71,7 +71,7 @@ test('going up, holes stay, and no name is used twice across pools', () => {
   );
 });
 
-test('any pool reaches exactly its count, and then the same count is a no-op', () => {
+test('any pool reaches exactly its count with no failed node replaced, and then the same count is a no-op', () => {
   const converges = fc.property(anyPool, fc.nat(30), (states, count) => {
     const plan = scale(factsOf(states), `gpu=${count}`);
     const after = { ...states };
@@ -82,7 +82,7 @@ test('any pool reaches exactly its count, and then the same count is a no-op', (
     for (const number of launched(plan)) {
       assert.ok(
         number in after
-          ? ['missing', 'failed', 'pending', 'stray'].includes(after[number])
+          ? ['missing', 'pending', 'stray'].includes(after[number])
           : Object.keys(states).every((used) => number > Number(used)),
       );
       after[number] = 'running';
@@ -91,7 +91,10 @@ test('any pool reaches exactly its count, and then the same count is a no-op', (
       Object.keys(after).map(Number),
       plan.cluster.wanted.map(({ number }) => number),
     );
-    assert.equal(Object.values(after).filter((state) => state === 'running' || state === 'stopped').length, count);
+    assert.equal(
+      Object.values(after).filter((state) => ['running', 'stopped', 'failed'].includes(state)).length,
+      count,
+    );
     assert.deepEqual(scale(factsOf(after), `gpu=${count}`).stages, []);
   });
   fc.assert(converges, { seed: 1, numRuns: 300 });

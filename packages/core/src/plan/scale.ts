@@ -5,18 +5,25 @@ import type { Draft } from '../model/plan.ts';
 import { plural } from '../model/wording.ts';
 import { applyCounts, type CountRequest } from './counts.ts';
 import { type Facts, requireNetwork } from './facts.ts';
-import { describeMove, droppedAfter, launchSteps, movePool, noteStrays, removeSteps, wantedAfter } from './pool.ts';
+import {
+  describeMove,
+  droppedAfter,
+  launchSteps,
+  movePool,
+  noteFailed,
+  noteStrays,
+  removeSteps,
+  wantedAfter,
+} from './pool.ts';
 
-/** Afterwards each pool asked for has its count of working machines: the missing and the failed are replaced. */
+/** Afterwards each pool asked for has its count. Missing nodes are replaced, and so are failed ones that hold no data. */
 export function planScale(facts: Facts, requests: readonly CountRequest[]): Draft {
   const { cluster } = facts;
   const { name } = cluster;
   const nodes = nodesOf(cluster, facts.inventory.machines);
   const counts = applyCounts(name, cluster.template, (pool) => wantedIn(cluster, pool), requests);
   const taken = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
-  const moves = requests.map(({ pool }) =>
-    movePool(cluster, pool, counts.get(pool) ?? 0, nodes, taken, facts.loads?.get(pool)),
-  );
+  const moves = requests.map(({ pool }) => movePool(facts, pool, counts.get(pool) ?? 0, nodes, taken));
 
   const launches = moves.flatMap((move) => launchSteps(move, null));
   const removals = moves.flatMap((move) => removeSteps(move.pool, [...move.dropped, ...move.leftovers]));
@@ -32,12 +39,7 @@ export function planScale(facts: Facts, requests: readonly CountRequest[]): Draf
     cluster: { ...cluster, wanted: wantedAfter(cluster, moves), dropped },
     stages: steps.length > 0 ? [steps] : [],
     changes: moves.flatMap((move) => describeMove(cluster, move)),
-    notes: [
-      ...(removals.some((step) => step.nodes.some((node) => node.id !== null))
-        ? ["A removed node's disk is deleted with it."]
-        : []),
-      ...noteStrays(moves.flatMap((move) => move.strangers)),
-    ],
+    notes: [...noteFailed(cluster, moves), ...noteStrays(moves.flatMap((move) => move.strangers))],
     result: `${name} ${steps.length > 0 ? 'now' : 'already'} has ${sizes}.`,
     scope: { pools: requests.map(({ pool }) => pool), nodes: [] },
   };

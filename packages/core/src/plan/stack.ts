@@ -34,17 +34,15 @@ export function planDeploy(
     changes.push({ effect: 'change', subject: 'record', text: 'remember this file and these parameters' });
 
   const earlier = (before?.uses ?? []).filter(({ id }) => !stack.uses.some((use) => use.id === id));
-  const replaces = preview.changes.some(({ action }) => action === 'replace' || action === 'mayReplace');
+  const deletes = preview.changes.flatMap(({ action, resource }) =>
+    action === 'create' || action === 'update' ? [] : resource,
+  );
   const due = changes.length > 0;
   return {
     cluster: { ...cluster, stack: { ...stack, uses: [...stack.uses, ...earlier] } },
-    stages: due ? [[{ kind: 'deploy', uses: stack.uses }]] : [],
+    stages: due ? [[{ kind: 'deploy', uses: stack.uses, deletes }]] : [],
     changes,
-    notes: [
-      ...(due ? stack.params.map((param) => describeParam(param, shown.get(param.key))) : []),
-      ...(replaces ? ['What is replaced is made anew and then deleted, with whatever it holds.'] : []),
-      ...preview.notes,
-    ],
+    notes: [...(due ? stack.params.map((param) => describeParam(param, shown.get(param.key))) : []), ...preview.notes],
     result: due ? `${name} is deployed.` : `${name} is already as its template says.`,
     scope: { pools: [], nodes: [] },
   };

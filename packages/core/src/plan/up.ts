@@ -7,7 +7,7 @@ import { plural } from '../model/wording.ts';
 import { applyCounts, countIn, type CountRequest } from './counts.ts';
 import { type Facts, hasNetwork } from './facts.ts';
 import { describeNetwork } from './network.ts';
-import { describeMove, launchSteps, movePool, noteStrays, wantedAfter } from './pool.ts';
+import { describeMove, launchSteps, movePool, noteFailed, noteStrays, wantedAfter } from './pool.ts';
 
 /** Plans what is missing of a cluster, and never a removal. A new cluster's record has no wanted nodes yet. */
 export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
@@ -28,7 +28,7 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
 
   const taken = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const moves = [...counts].map(([pool, count]) => ({
-    ...movePool(cluster, pool, count, nodes, taken),
+    ...movePool(facts, pool, count, nodes, taken),
     leftovers: [],
   }));
   const launches = moves.flatMap((move) => {
@@ -52,6 +52,7 @@ export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {
       ...(stopped > 0
         ? [`${plural(stopped, 'node')} will stay off. \`muster power on ${name}\` starts what is off.`]
         : []),
+      ...noteFailed(cluster, moves),
       ...noteStrays(nodes.filter((node) => node.stray)),
     ],
     result: `${name} is ${stages.length > 0 ? 'up' : 'already up'}, with ${plural(wanted.length, 'node')}.`,

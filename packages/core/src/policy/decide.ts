@@ -1,4 +1,4 @@
-import { affordable, budgetNotices } from '../cost/budget.ts';
+import { affordable, budgetNotices, isSpent } from '../cost/budget.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Fault } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
@@ -70,7 +70,7 @@ export function decide(moment: Moment): Decision {
       pools: pools.filter((pool) => !resting.includes(pool)),
       queue,
     })),
-    affordable: (pool) => affordable(cluster, inventory, pool, moment.priceOf),
+    affordable: (pool) => (isSpent(cluster, spent) ? 0 : affordable(cluster, inventory, pool, moment.priceOf)),
     memory: memory.load,
     lastOrder: moment.memory.given?.policy === 'autoscale' ? moment.ending : null,
   });

@@ -20,6 +20,12 @@ function describeChange({ change, after }: PlanCost, { destroys }: Plan): string
   return destroys ? `${amount}, leaving ${total} for volumes` : `${amount}, to ${total}`;
 }
 
+function describeWorst({ after }: PlanCost, { effects, image }: Plan): Line[] {
+  const worst = effects && !image ? formatEstimate(effects.cost.after, '/h') : null;
+  if (worst === null || worst === formatEstimate(after, '/h') || effects?.starts.length === 0) return [];
+  return [[span('In the dearest case: ', 'faint'), span(`${worst}.`)]];
+}
+
 export function describeCost(plan: Plan): Line[] {
   const { cost } = plan;
   if (!cost) return [];
@@ -29,6 +35,7 @@ export function describeCost(plan: Plan): Line[] {
   ];
   return [
     [span('Estimated cost: ', 'faint'), span(`${describeChange(cost, plan)}.`)],
+    ...describeWorst(cost, plan),
     ...(remarks.length > 0 ? paragraph(remarks.join(' '), 'faint') : []),
     ...cost.warnings.flatMap((warning) => paragraph(warning, 'busy')),
   ];

@@ -1,6 +1,7 @@
 import type { Proposal } from '../apply/start.ts';
 import type { Amendment } from '../model/amendment.ts';
 import { type Change, hasWork } from '../model/plan.ts';
+import { describeEffects, effectsJson } from './effects.ts';
 import { columns, paragraph, spaced, span } from './layout.ts';
 import { costJson, describeCost } from './plan-cost.ts';
 import type { Line, Span } from './report.ts';
@@ -27,7 +28,10 @@ export function describeProposal({ plan, resume }: Proposal): Line[] {
   const changes = plan.changes.map((change): Change =>
     keepsLease && change.subject === 'lease' ? { ...change, effect: 'keep', text: 'stays as it is now' } : change,
   );
-  return describe(`${resume ? 'Resume' : 'Plan'}: ${plan.command}`, where, { changes, notes }, describeCost(plan));
+  return describe(`${resume ? 'Resume' : 'Plan'}: ${plan.command}`, where, { changes, notes }, [
+    ...describeEffects(plan),
+    ...describeCost(plan),
+  ]);
 }
 
 export function describeAmendment(amendment: Amendment): Line[] {
@@ -38,15 +42,16 @@ function describe(
   title: string,
   where: string,
   { changes, notes }: { changes: Change[]; notes: string[] },
-  cost: Line[] = [],
+  effects: Line[] = [],
 ): Line[] {
   return spaced(
     [[span(title, 'strong'), span(` ${where}`, 'faint')]],
+    effects,
     columns(
       changes.map(({ effect, subject, text }) => [signs[effect], subject, text]),
       '  ',
     ),
-    [...notes.flatMap((note) => paragraph(note, 'faint')), ...cost],
+    notes.flatMap((note) => paragraph(note, 'faint')),
   );
 }
 
@@ -60,6 +65,7 @@ export function proposalJson({ plan }: Proposal): object {
     simulated,
     changed: hasWork(plan),
     destroys: plan.destroys ?? false,
+    effects: plan.effects ? effectsJson(plan.effects) : null,
     changes,
     notes,
     cost: plan.cost ? costJson(plan.cost) : null,

@@ -23,6 +23,8 @@ export interface Setting {
   signal: AbortSignal;
 }
 
+export type Connector = (setting: Setting) => Connect;
+
 export function connector({ cluster, provider, store, clock, signal }: Setting): Connect {
   return async (nodes, work) => {
     const over = new AbortController();

@@ -1,4 +1,5 @@
-import { type Cluster, type Wanted, wantedIn } from '../../model/cluster.ts';
+import { type Cluster, type NodeRef, type Wanted, wantedIn } from '../../model/cluster.ts';
+import { adviceOnFailed, hasNeverRun } from '../../model/failed-nodes.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { nodeName, placeOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
@@ -6,7 +7,7 @@ import type { StepOf } from '../../model/plan.ts';
 import { withTagEdits } from '../../model/tags.ts';
 import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
-import { drive, type Driven } from '../drive.ts';
+import { drive, type Driven, type Scorer } from '../drive.ts';
 import { withErrands } from '../errands.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
@@ -32,6 +33,8 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
   for (const number of numbers) {
     const machine = machines.get(nodeName(pool, number));
     if (!machine) vacant.push(number);
+    else if (machine.state === 'failed' && !mayErase(run, machine))
+      tally.fail(machine, keptFailed(run.cluster, machine));
     else if (machine.state === 'failed' || machine.state === 'deleting') dead.push({ pool, number, id: machine.id });
     else if (machine.state === 'stopped' || machine.state === 'stopping') asleep.push({ pool, number, id: machine.id });
     else booting.push({ pool, number, id: machine.id });
@@ -45,9 +48,18 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
   });
 
   const labeller = new Labeller(run);
+  const booted = new Set<string>();
+  const score: Scorer = {
+    succeed: ({ id }) => {
+      booted.add(id);
+      tally.succeed();
+    },
+    fail: tally.fail.bind(tally),
+    flush: tally.flush.bind(tally),
+  };
   await withErrands(async (errands) => {
     const welcome = (nodes: Driven[]): void => {
-      errands.start(drive(run, 'boot', nodes, tally));
+      errands.start(drive(run, 'boot', nodes, score));
       errands.start(labeller.label(nodes));
     };
     welcome(booting);
@@ -62,7 +74,35 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
   });
   labeller.finish();
   if (tally.failed === 0) forgetLastIps(run, pool, new Set(numbers));
+  else await noteNeverRan(run, pool, new Set(vacant), booted);
   return tally;
+}
+
+function mayErase({ erases, cluster, clock }: Run, machine: Machine): boolean {
+  return erases.has(machine.id) || hasNeverRun(cluster, machine, clock.now());
+}
+
+function keptFailed({ name }: Cluster, node: NodeRef): string {
+  return `The machine has failed, and is kept with its disk. ${adviceOnFailed(name, [node])}`;
+}
+
+/** Records which of the machines that this step made have failed without being seen to run. */
+async function noteNeverRan(
+  run: Run,
+  pool: string,
+  made: ReadonlySet<number>,
+  booted: ReadonlySet<string>,
+): Promise<void> {
+  const listing = await run.lookout.current();
+  const failed = new Set(listing.flatMap(({ id, state }) => (state === 'failed' ? id : [])));
+  const ids = [...machinesByName(listing).values()].flatMap(({ id, ...node }) =>
+    node.pool === pool && made.has(node.number) && failed.has(id) && !booted.has(id) ? id : [],
+  );
+  if (ids.length === 0) return;
+  amendRecord(run, (record) => ({
+    ...record,
+    neverRan: [...(record.neverRan ?? []).filter((id) => failed.has(id)), ...ids],
+  }));
 }
 
 function forgetLastIps(run: Run, pool: string, numbers: ReadonlySet<number>): void {

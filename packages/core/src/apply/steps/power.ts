@@ -4,7 +4,7 @@ import { machinesByName } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
-import type { Run } from '../run.ts';
+import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { depart } from './drain.ts';
 
@@ -30,9 +30,17 @@ export async function power(run: Run, { action, nodes, drain }: StepOf<'power'>)
     else if (action === 'off') tally.succeed();
     else tally.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
   }
+  if (action === 'on') forgetNeverRan(run, machines);
   if (action === 'off') await depart(run, machines, { aim: action, mode: drain, score: tally });
   else await drive(run, action, machines, tally);
   return tally;
+}
+
+/** Before the call, since a machine may run whatever becomes of this runner. */
+function forgetNeverRan(run: Run, machines: readonly Driven[]): void {
+  const ids = new Set(machines.map(({ id }) => id));
+  if (run.cluster.neverRan?.some((id) => ids.has(id)))
+    amendRecord(run, (record) => ({ ...record, neverRan: record.neverRan?.filter((id) => !ids.has(id)) }));
 }
 
 /** The cloud does not show who has been rebooted, so a resumed reboot asks the journal. */

@@ -1,3 +1,7 @@
+import type { NodeRef } from '../../model/cluster.ts';
+import { adviceOnFailed } from '../../model/failed-nodes.ts';
+import { placeOf } from '../../model/names.ts';
+import { machinesByName } from '../../model/node.ts';
 import { allEnded } from '../abandon.ts';
 import { lostNodes } from '../census.ts';
 import type { Run } from '../run.ts';
@@ -7,16 +11,34 @@ import { launch } from './launch.ts';
 /** Before pools are said to have their counts: reports the nodes that were lost meanwhile or, on a resume, replaces them. */
 export async function recount(run: Run, pools: readonly string[]): Promise<Tally[]> {
   const lost = await lostNodes(run, pools);
+  const machines = machinesByName(lost.length > 0 ? await run.lookout.current() : []);
   const resumed = run.history.filter(({ type }) => type === 'started').length > 1;
   const tallies = [...new Set(lost.map(({ pool }) => pool))].map(async (pool) => {
     const nodes = lost.filter((node) => node.pool === pool);
-    if (resumed)
+    const failed = nodes.filter((node) => machines.get(placeOf(node))?.state === 'failed');
+    const isKept = (node: NodeRef): boolean => !run.erases.has(machines.get(placeOf(node))?.id ?? '');
+    if (resumed && !(failed.length === nodes.length && failed.every(isKept)))
       return launch(run, { kind: 'launch', pool, numbers: nodes.map(({ number }) => number), required: null });
+    // A node that had failed before does not undo the rest of the work.
+    const tolerated = failed.length === nodes.length ? nodes.length : null;
+    const advice = failed.length > 0 ? adviceOnFailed(run.cluster.name, failed) : undefined;
     const tally = new Tally(
-      { name: `recount ${pool}`, shortfall: `${pool} nodes were lost meanwhile`, total: nodes.length, tolerated: null },
+      {
+        name: `recount ${pool}`,
+        shortfall: `${pool} nodes ${tolerated === null ? 'were lost meanwhile' : 'have failed'}`,
+        total: nodes.length,
+        tolerated,
+        ...(advice && { advice }),
+      },
       run.record,
     );
-    for (const node of nodes) tally.fail(node, 'The machine has failed, or was deleted from outside.');
+    for (const node of nodes)
+      tally.fail(
+        node,
+        failed.includes(node)
+          ? 'The machine has failed, and is kept with its disk.'
+          : 'The machine was deleted from outside.',
+      );
     tally.flush();
     return tally;
   });

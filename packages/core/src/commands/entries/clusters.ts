@@ -1,6 +1,6 @@
 import type { PowerAction } from '../../providers/contract.ts';
 import type { Command, Flag } from '../command.ts';
-import { aboutTargets, changeFlags, deleteVolumes, force, noSetup, targets } from './words.ts';
+import { aboutTargets, changeFlags, deleteVolumes, eraseShared, force, noSetup, targets } from './words.ts';
 
 const leaseFor: Flag = {
   name: 'for',
@@ -14,7 +14,12 @@ function power(action: PowerAction, summary: string): Command {
     summary,
     details: `Waits for the result. ${aboutTargets}`,
     args: [targets],
-    flags: [...{ on: [leaseFor, noSetup], off: [force], reboot: [] }[action], ...changeFlags],
+    flags: [
+      ...{ on: [leaseFor, noSetup], off: [force], reboot: [{ ...force, help: 'Reboot though jobs run on the nodes' }] }[
+        action
+      ],
+      ...changeFlags,
+    ],
     examples: [`power ${action} lab`, `power ${action} lab/login 'lab/compute[001-004]'`],
     changes: true,
     permission: 'power',
@@ -43,6 +48,7 @@ export const clusterCommands: Command[] = [
       leaseFor,
       noSetup,
       force,
+      eraseShared,
       ...changeFlags,
     ],
     examples: ['up lab', 'up lab --for 8h', 'up lab --update', 'up lab compute=20 --name workshop'],
@@ -84,7 +90,7 @@ export const clusterCommands: Command[] = [
       { name: 'CLUSTER', kind: 'cluster' },
       { name: 'POOL=N', kind: 'count', many: true },
     ],
-    flags: [noSetup, force, deleteVolumes, ...changeFlags],
+    flags: [noSetup, force, eraseShared, deleteVolumes, ...changeFlags],
     examples: ['scale lab compute=20', 'scale lab gpu=+2 compute=-5'],
     changes: true,
     permission: 'scale',
@@ -122,7 +128,7 @@ export const clusterCommands: Command[] = [
     permission: null,
     load: async () => (await import('../run/inventory.ts')).inventory,
   },
-  power('on', 'Start stopped nodes'),
+  power('on', 'Start stopped or failed nodes'),
   power('off', 'Stop nodes, and keep their disks'),
   power('reboot', 'Restart running nodes'),
   {

@@ -1,5 +1,5 @@
 import type { Command, Flag } from '../command.ts';
-import { aboutTargets, changeFlags, deleteVolumes, force, noSetup, tag, targets, untag } from './words.ts';
+import { aboutTargets, changeFlags, deleteVolumes, eraseShared, force, noSetup, tag, targets, untag } from './words.ts';
 
 const name: Flag = { name: 'name', short: 'n', value: { name: 'NAME', kind: 'text' }, help: "The node's name" };
 const size: Flag = {
@@ -32,7 +32,7 @@ export const nodeCommands: Command[] = [
     summary: "Remove nodes, and lower their pools' counts",
     details: `${aboutTargets} A node may also be given by its id or address, and then needs no cluster. One that has gone already is a success.`,
     args: [targets],
-    flags: [noSetup, force, deleteVolumes, ...changeFlags],
+    flags: [noSetup, force, eraseShared, deleteVolumes, ...changeFlags],
     examples: ['rm lab/compute003', 'rm 10.0.0.7 i-0abc1234'],
     changes: true,
     permission: 'rm',
@@ -47,6 +47,7 @@ export const nodeCommands: Command[] = [
       { name: 'batch', value: { name: 'N', kind: 'text' }, help: 'Rebuild this many at a time (default 1)' },
       noSetup,
       force,
+      eraseShared,
       deleteVolumes,
       ...changeFlags,
     ],

@@ -13,7 +13,7 @@ const size = option('size', 'GB', 'Its size in gigabytes');
 const type = option('type', 'TYPE', "The cloud's own type of volume");
 const description = option('description', 'TEXT', 'Words for people');
 const node = option('node', 'NODE', 'Attach it to this node');
-const force: Flag = { name: 'force', help: 'Detach it without having its node unmount it' };
+const force: Flag = { name: 'force', help: 'Detach it without having its node unmount it', consentsTo: 'endJobs' };
 
 const handlers = {
   create: async () => (await import('../run/volume/create.ts')).create,

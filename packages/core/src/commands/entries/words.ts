@@ -23,7 +23,17 @@ export const operation: Argument = { name: 'OP', kind: 'operation' };
 export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or a range such as lab/compute[001-020].';
 
 export const noSetup: Flag = { name: 'no-setup', help: 'Do not run Ansible' };
-export const force: Flag = { name: 'force', help: 'Do not wait for nodes to drain, whatever runs on them' };
+export const force: Flag = {
+  name: 'force',
+  help: 'Do not wait for nodes to drain, whatever runs on them',
+  consentsTo: 'endJobs',
+};
+
+export const eraseShared: Flag = {
+  name: 'erase-shared',
+  help: "Go ahead though a root disk holds /home or a scheduler's state. It deletes no data volume",
+  consentsTo: 'eraseShared',
+};
 export const tag: Flag = {
   name: 'tag',
   value: { name: 'K=V', kind: 'text' },

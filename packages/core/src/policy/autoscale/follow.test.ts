@@ -161,7 +161,7 @@ test('a pool grows by what is left once booting nodes are filled, and not for wo
   );
   lab.affordable = 1;
   assert.deepEqual(lab.at(2), ['scale lab a=3']);
-  assert.match(lab.told(), /^budget: lab\/a needs more nodes than the hourly budget allows/);
+  assert.match(lab.told(), /^budget: lab\/a needs more nodes than its budget allows/);
 });
 
 test('work grows the second pool only when the first is full, and not if both together pass the budget', () => {

@@ -27,7 +27,7 @@ export function* poolNotices(cluster: Cluster, all: readonly Node[], state: Pool
       `${target} does not grow while it has nodes that are off: ${named(off)}. Power them on, or remove them.`,
     );
   if (supply.overBudget && off.length === 0)
-    yield about('budget', `${target} needs more nodes than the hourly budget allows.`, 'budget');
+    yield about('budget', `${target} needs more nodes than its budget allows.`, 'budget');
 
   const stuck = standingAs(state, 'lost').filter(({ forMs }) => forMs >= patienceMs);
   if (stuck.length > 0)

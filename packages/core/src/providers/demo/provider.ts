@@ -130,7 +130,7 @@ export class DemoProvider implements Provider {
       if (!machine || machine.goal === 'gone') return rejected('invalid', 'There is no such machine.');
       const state = stateOf(machine, now);
       if (action !== 'reboot' && machine.goal === goal) return machine;
-      const from = action === 'on' ? ['stopped'] : action === 'off' ? ['running', 'failed'] : ['running'];
+      const from = action === 'on' ? ['stopped', 'failed'] : action === 'off' ? ['running', 'failed'] : ['running'];
       if (!from.includes(state)) return rejected('conflict', `The machine is ${state}.`);
       return {
         ...machine,

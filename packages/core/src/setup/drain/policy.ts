@@ -59,3 +59,9 @@ export const schedulerNames: Record<Drain['kind'], string> = {
   kubernetes: 'Kubernetes',
   command: 'the drain command',
 };
+
+/** Whether an edit takes a pool's nodes out of the scheduler that Muster set up on them. */
+export function leavesScheduler(before: Template, after: Template, pool: string): boolean {
+  const [was, is] = [before, after].map(({ pools }) => pools.find(({ name }) => name === pool)?.groups);
+  return Object.values(builtIn).some(({ worker }) => was?.includes(worker) && is?.includes(worker) === false);
+}

@@ -1,0 +1,99 @@
+import type { Proposal } from '../apply/start.ts';
+import { spentThisMonth } from '../cost/ledger/ledger.ts';
+import { awaitPrices } from '../cost/prices/wait.ts';
+import { pricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
+import { machineGoods } from '../cost/project.ts';
+import { minuteMs } from '../model/clock.ts';
+import type { Effects } from '../model/effects.ts';
+import type { Inventory } from '../model/inventory.ts';
+import { consentOf } from '../model/plan.ts';
+import { isPolicyActor } from '../model/policy.ts';
+import type { Session } from '../session.ts';
+import { loadsOf, reachesSchedulers } from '../setup/drain/sounding.ts';
+import { doorOf } from '../setup/ssh/door.ts';
+import { isHub } from '../setup/drain/policy.ts';
+import type { Limits } from './check/limits.ts';
+import { deriveEffects, type ListedEffects, stagesOf } from './derive.ts';
+import { jobsOn } from './jobs.ts';
+import { Scene, type Situation } from './scene.ts';
+import { lookUp } from './situation.ts';
+import { worstBills, worstCost } from './worst-cost.ts';
+
+export interface Assessment {
+  situation: Situation;
+  effects: Effects;
+  limits: Limits;
+}
+
+/** Gathers all that `check` goes by. `confirmed` are the effects that were agreed to, if the plan is about to start. */
+export async function assess(
+  session: Session,
+  proposal: Proposal,
+  listing: Inventory | undefined,
+  confirmed?: Effects,
+): Promise<Assessment> {
+  const situation = await lookUp(session, proposal, listing);
+  const { plan, present, lease, now } = situation;
+  const { cluster } = plan;
+  const { budget } = cluster.template;
+  const scene = new Scene(situation);
+  const stages = stagesOf(scene);
+  const { interrupted: undrained, ...listed } = deriveEffects(stages, scene);
+  // A simulated cluster plays one whose nodes drain at once, and whose jobs cannot be listed.
+  const interrupted = reachesSchedulers(session, cluster) || plan.consent?.endJobs ? undrained : [];
+
+  const billsNow = (): ReturnType<typeof worstBills> => worstBills(stages, scene, pricesOf(session, cluster.cloud));
+  const isLimited = budget !== undefined && listed.starts.length > 0;
+  const candidates = isLimited
+    ? [
+        ...billsNow().after.items.map(({ good }) => good),
+        ...listed.starts.flatMap(({ pool, sizes }) => machineGoods(cluster, pool, sizes)),
+      ]
+    : [];
+  const [jobs] = await Promise.all([
+    askJobs(session, scene, interrupted, confirmed),
+    awaitPrices(session, cluster.cloud, candidates),
+  ]);
+  const cost = worstCost(billsNow(), situation, pricesOf(session, cluster.cloud));
+  const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
+  const limits: Limits = {
+    plan,
+    isNew: present === null,
+    consent: consentOf(plan),
+    lease,
+    spent: present && budget?.monthly !== undefined ? spentThisMonth(session, cluster) : { known: [], unknown: [] },
+    essential: budget?.monthly === undefined ? [] : essentialNodes(scene),
+    whyUnpriced: whyUnpriced(
+      session,
+      cluster.cloud,
+      candidates.filter(({ kind }) => kind === 'machine'),
+    ),
+    whyNoJobs: jobs.fault,
+  };
+  return { situation, effects, limits };
+}
+
+async function askJobs(
+  session: Session,
+  { before, situation: { plan, inventory, now } }: Scene,
+  nodes: ListedEffects['interrupted'],
+  confirmed: Effects | undefined,
+): Promise<{ ends: Effects['ends']; fault: string | null }> {
+  if (nodes.length === 0) return { ends: [], fault: null };
+  if (!reachesSchedulers(session, before)) return { ends: 'unknown', fault: null };
+  // A busy queue changes by the second, so a person who has only just agreed to end its jobs is not asked again.
+  const isSettled = confirmed && consentOf(plan).endJobs && !isPolicyActor(session.actor);
+  if (isSettled && (confirmed.ends === 'unknown' || Math.abs(now - confirmed.at) < minuteMs))
+    return { ends: confirmed.ends, fault: null };
+  const loads = await loadsOf(session, { cluster: before, inventory }, [...new Set(nodes.map(({ pool }) => pool))]);
+  const [fault = null] = [...loads.values()].flatMap((load) => ('fault' in load ? load.fault.message : []));
+  return { ends: jobsOn(nodes, loads), fault };
+}
+
+/** The nodes through which people get at their files. */
+function essentialNodes({ before, nodes }: Scene): string[] {
+  const login = doorOf(before, nodes).node;
+  return nodes.flatMap((node) =>
+    node === login || (!node.stray && isHub(before.template, node.pool)) ? node.name : [],
+  );
+}

@@ -1,0 +1,29 @@
+import { describeErasure, type Effects, endsJobs, type Erasure } from '../../model/effects.ts';
+import { isDisposable } from '../../model/failed-nodes.ts';
+import type { PolicyName } from '../../model/policy.ts';
+import { listed } from '../../model/wording.ts';
+import type { Limits } from './limits.ts';
+
+/** Nobody is asked before a policy acts, so it may lose only what the template agreed to. */
+export function checkPolicy(effects: Effects, policy: PolicyName, limits: Limits): string | null {
+  const { command, cluster } = limits.plan;
+  const refuse = (loss: string): string =>
+    `${cluster.name}: \`${command}\` would ${loss}, which its ${policy} may not do. Nothing was changed. A person can run that command.`;
+  const lost = effects.erases.filter((erasure) => erasure.everUsed && !mayErase(policy, erasure, limits));
+  if (lost.length > 0) return refuse(`erase ${listed(lost.map(describeErasure))}`);
+  if (!endsJobs(effects)) return null;
+  return refuse(`end ${effects.ends === 'unknown' ? 'jobs that Muster cannot list' : listed(effects.ends)}`);
+}
+
+function mayErase(policy: PolicyName, { kind, pool, shared }: Erasure, { plan, lease }: Limits): boolean {
+  if (kind === 'volume' || kind === 'image') return false;
+  switch (policy) {
+    case 'lease':
+      return lease?.ending === 'destroy';
+    case 'autoscale':
+      // The scratch volume of a node that has lost its machine has no pool.
+      return shared.length === 0 && (pool === null || isDisposable(plan.cluster, pool));
+    case 'schedule':
+      return false;
+  }
+}

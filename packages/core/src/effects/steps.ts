@@ -1,0 +1,206 @@
+import type { Cluster, NodeRef } from '../model/cluster.ts';
+import type { Effects, Exposure, Start, Taking } from '../model/effects.ts';
+import { isReplaceable } from '../model/failed-nodes.ts';
+import { grouped } from '../model/grouping.ts';
+import { hubSettings } from '../model/link.ts';
+import { nameOf, placeOf } from '../model/names.ts';
+import type { Node } from '../model/node.ts';
+import type { Step, StepOf } from '../model/plan.ts';
+import type { Backup, Volume } from '../model/volume.ts';
+import { drainOf, leavesScheduler } from '../setup/drain/policy.ts';
+import { boundBackupErasures, diskErasure, diskErasures, erasure, volumeErasure } from './erasures.ts';
+import type { Scene } from './scene.ts';
+
+/** Nodes that stop doing their work. */
+export interface Outage {
+  nodes: Node[];
+  /** Whether their own work is waited for. */
+  waits: boolean;
+}
+
+export type StepEffects = Pick<Effects, 'erases' | 'takes' | 'opens' | 'starts' | 'allocates'> & { outages: Outage[] };
+
+const none: StepEffects = { erases: [], takes: [], opens: [], starts: [], allocates: [], outages: [] };
+
+/** There is no default, so a new kind of step does not compile until it is here. `cost/project.ts` does the same for bills. */
+export function effectsOfStep(step: Step, scene: Scene): StepEffects {
+  switch (step.kind) {
+    case 'prepare':
+      return { ...none, opens: portsOpened(scene) };
+    case 'update':
+      return { ...none, opens: portsOpened(scene), outages: leavingScheduler(scene) };
+    case 'launch':
+      return ofLaunch(step, scene);
+    case 'power':
+      return step.action === 'on' ? ofPowerOn(step.nodes, scene) : { ...none, outages: outageOf(step, scene) };
+    case 'remove':
+      return { ...none, erases: diskErasures(scene, step.nodes), outages: outageOf(step, scene) };
+    case 'resize':
+      return { ...none, starts: resized(step, scene), outages: outageOf(step, scene) };
+    case 'rename':
+      return { ...none, outages: outageOf(step, scene) };
+    case 'setup':
+      return { ...none, outages: leavingScheduler(scene) };
+    case 'volume':
+      return ofVolume(step, scene);
+    case 'equip':
+      return ofEquip(step, scene);
+    case 'discard': {
+      const volumes = step.volumes.flatMap(({ key }) => scene.volume(key) ?? []);
+      const erases = volumes.flatMap((volume) => [volumeErasure(scene, volume), ...boundBackupErasures(scene, volume)]);
+      return { ...none, erases };
+    }
+    case 'dropBackup':
+      return { ...none, erases: [erasure('backup', step.name, step.key)] };
+    case 'removeImage':
+      return { ...none, erases: [{ ...erasure('image', step.image.name, step.image.key), everUsed: !step.leftover }] };
+    case 'link':
+      return { ...none, opens: peersAdmitted(scene) };
+    case 'deploy':
+      return { ...none, erases: (step.deletes ?? []).map((name) => erasure('resource', name, name)) };
+    case 'undeploy': {
+      const { id, name } = scene.before;
+      const stack = scene.situation.inventory.networks.length > 0 ? [erasure('resource', `all of ${name}`, id)] : [];
+      return { ...none, erases: [...diskErasures(scene, scene.nodes), ...stack] };
+    }
+    case 'tearDown':
+      return { ...none, erases: diskErasures(scene, scene.nodes) };
+    // A builder is made for its image, and holds nothing else.
+    case 'bake':
+    case 'captureImage':
+    case 'importImage':
+    case 'backUp':
+    case 'claim':
+    case 'relabel':
+    case 'retire':
+    case 'unlink':
+    case 'wake':
+      return none;
+  }
+}
+
+function outageOf(step: StepOf<'power' | 'remove' | 'resize' | 'rename'>, scene: Scene): Outage[] {
+  return [{ nodes: step.nodes.flatMap((node) => scene.machine(node) ?? []), waits: step.drain === 'wait' }];
+}
+
+function leavingScheduler({ before, nodes, situation: { plan } }: Scene): Outage[] {
+  const pools = before.template.pools
+    .map(({ name }) => name)
+    .filter((pool) => drainOf(before, pool) && leavesScheduler(before.template, plan.cluster.template, pool));
+  return pools.length > 0 ? [{ nodes: nodes.filter(({ pool }) => pools.includes(pool)), waits: false }] : [];
+}
+
+function ofLaunch({ pool, numbers }: StepOf<'launch'>, scene: Scene): StepEffects {
+  const { plan, present, resume, now } = scene.situation;
+  const { cluster } = plan;
+  const entries = new Map(cluster.wanted.map((node) => [placeOf(node), node]));
+  const places = numbers.map((number) => {
+    const node = entries.get(placeOf({ pool, number })) ?? { pool, number };
+    return { node, machine: scene.machine(node) };
+  });
+  const removed = new Set(plan.stages.flat().flatMap((step) => (step.kind === 'remove' ? idsOf(step.nodes) : [])));
+  const staying = places.flatMap(({ machine }) => (machine && !removed.has(machine.id) ? machine : []));
+  const failed = staying.filter((node) => node.state === 'failed' && isReplaceable(cluster, node, now));
+  const occupied = new Set(staying.filter((node) => node.state !== 'deleting' && !failed.includes(node)));
+
+  // An operation's own nodes are in the record by the time that it is resumed.
+  const addedEarlier = new Set(
+    resume ? plan.effects?.starts.flatMap((one) => (one.action === 'add' ? one.nodes : [])) : [],
+  );
+  const known = new Set(present?.wanted.map(placeOf));
+  const vacant = places.flatMap(({ node, machine }) => (machine && occupied.has(machine) ? [] : [node]));
+  const isNew = (node: NodeRef): boolean => !known.has(placeOf(node)) || addedEarlier.has(nameOf(node));
+  const alike = grouped(vacant, (node) => `${isNew(node)} ${entries.get(placeOf(node))?.sized?.type}`);
+  const starts = [...alike.values()].map((nodes): Start => {
+    const sized = entries.get(placeOf(nodes[0]))?.sized;
+    const sizes = sized ? [sized] : sizesOf(cluster, pool);
+    return { action: isNew(nodes[0]) ? 'add' : 'replace', pool, nodes: nodes.map(nameOf), sizes };
+  });
+  const off = [...occupied].filter(({ state }) => state === 'stopped' || state === 'stopping');
+  return {
+    ...none,
+    erases: failed.map((node) => ({ ...diskErasure(scene, node), asked: false })),
+    starts: [...starts, ...ofPowerOn(off, scene).starts],
+  };
+}
+
+function idsOf(nodes: readonly { id: string | null }[]): (string | null)[] {
+  return nodes.map(({ id }) => id);
+}
+
+function sizesOf({ template, resolution }: Cluster, pool: string): Start['sizes'] {
+  const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+  const sizes = template.pools.find(({ name }) => name === pool)?.sizes ?? [];
+  return types.map((type, index) => ({ size: sizes[index] ?? type, type }));
+}
+
+function ofPowerOn(subjects: StepOf<'power'>['nodes'], scene: Scene): StepEffects {
+  const off = subjects.flatMap((node) => scene.machine(node) ?? []).filter(({ state }) => state !== 'running');
+  const starts = [...grouped(off, ({ pool }) => pool)].map(([pool, nodes]): Start => ({
+    action: 'power on',
+    pool,
+    nodes: nodes.map(nameOf),
+    sizes: [],
+  }));
+  return { ...none, starts };
+}
+
+function resized({ size, nodes }: StepOf<'resize'>, scene: Scene): Start[] {
+  const due = nodes.filter((node) => scene.machine(node)?.type !== node.to);
+  return [...grouped(due, ({ pool }) => pool)].map(([pool, alike]) => ({
+    action: 'resize',
+    pool,
+    nodes: alike.map(nameOf),
+    sizes: [{ size, type: alike[0].to }],
+  }));
+}
+
+function taking(scene: Scene, kind: Taking['kind'], thing: Volume | Backup | undefined, asked: boolean): Taking[] {
+  const { plan, held } = scene.situation;
+  if (!thing || thing.clusterId === plan.cluster.id) return [];
+  const { clusterId: id, clusterName, name } = thing;
+  return [{ kind, name, asked, owner: { id, name: held.get(id) ?? clusterName, held: held.has(id) } }];
+}
+
+function ofVolume(step: StepOf<'volume'>, scene: Scene): StepEffects {
+  const { key, name, create, restore, change, from, to, unmount } = step;
+  const volume = scene.volume(key);
+  const backup = scene.situation.backups.find((one) => one.key === (create?.fromBackup ?? restore?.backup));
+  const isDearer = change.sizeGb !== undefined || change.type !== undefined;
+  const sizeGb = volume ? (isDearer ? (change.sizeGb ?? volume.sizeGb) : undefined) : create?.sizeGb;
+  const holder = volume && scene.holder(volume);
+  const isPulled = from !== null && !unmount && (restore !== undefined || to?.machineId !== from.machineId);
+  return {
+    ...none,
+    erases: restore && volume ? [volumeErasure(scene, volume)] : [],
+    takes: [...taking(scene, 'backup', backup, true), ...(change.owner ? taking(scene, 'volume', volume, true) : [])],
+    allocates: sizeGb === undefined ? [] : [{ name, sizeGb, node: null }],
+    outages: holder && isPulled ? [{ nodes: [holder], waits: false }] : [],
+  };
+}
+
+function ofEquip({ volumes }: StepOf<'equip'>, scene: Scene): StepEffects {
+  return {
+    ...none,
+    takes: volumes.flatMap(({ key }) => taking(scene, 'volume', scene.volume(key), false)),
+    allocates: volumes.flatMap(({ key, name, node, create }) =>
+      create && !scene.volume(key) ? { name, sizeGb: create.sizeGb, node: nameOf(node) } : [],
+    ),
+  };
+}
+
+function portsOpened({ situation: { plan, present } }: Scene): Exposure[] {
+  const { network, access } = plan.cluster.template;
+  const from = network.sshFrom.filter((range) => !present?.template.network.sshFrom.includes(range));
+  const hub = present ? undefined : hubSettings(plan.cluster);
+  return [
+    ...(from.length > 0 ? [{ kind: 'port', protocol: 'tcp', port: access?.port ?? 22, from } as const] : []),
+    ...(hub ? [{ kind: 'port', protocol: 'udp', port: hub.port, from: ['0.0.0.0/0'] } satisfies Exposure] : []),
+  ];
+}
+
+function peersAdmitted({ before, situation: { plan } }: Scene): Exposure[] {
+  const keys = new Set(before.vpn?.guests.map(({ publicKey }) => publicKey));
+  const guests = plan.cluster.vpn?.guests ?? [];
+  return guests.flatMap(({ name, publicKey }) => (keys.has(publicKey) ? [] : { kind: 'peer', name }));
+}
