@@ -54,10 +54,12 @@ test('the k3s role checks its download, configures a server and an agent, and ke
     'node-ip': agent.privateIp,
     'node-label': ['muster/pool=compute', 'a=b'],
     'kubelet-arg': [`provider-id=muster:///${agent.id}`],
+    'flannel-iface': 'eth0',
     server: `https://${server.privateIp}:6443`,
     'token-file': '/etc/rancher/k3s/agent-token',
   });
   assert.equal(parse(read(server, 'etc/rancher/k3s/config.yaml'))['cluster-cidr'], '172.24.0.0/14');
+  assert.equal(parse(read(server, 'etc/rancher/k3s/config.yaml'))['flannel-iface'], 'eth0');
   assert.match(read(agent, 'etc/systemd/system/k3s.service'), /^ExecStart=\S+ agent$/m);
   const token = read(server, 'etc/rancher/k3s/agent-token');
   assert.match(token, /^[0-9a-f]{64}$/);

@@ -17,6 +17,14 @@
   changed_when: k3s_dropped.stdout | length > 0
   when: k3s_is_server | bool
 
+- name: See whether the server's overlay uses the private interface
+  ansible.builtin.command: grep -q ^flannel-iface /etc/rancher/k3s/config.yaml
+  register: k3s_private_overlay
+  changed_when: false
+  failed_when: false
+  check_mode: false
+  when: k3s_is_server | bool
+
 # Without pipelining, as with the copy module, Ansible would put the token in a file on the machine that runs it.
 - name: Pass the token on in memory
   vars:

@@ -1,4 +1,11 @@
 ---
+- name: Find the interface of the private address
+  ansible.builtin.command:
+    argv: [ip, -o, address, show, to, '{{ muster_private_ip }}']
+  register: k3s_private_interface
+  changed_when: false
+  check_mode: false
+
 - name: Configure k3s
   ansible.builtin.template:
     src: config.yaml.j2
