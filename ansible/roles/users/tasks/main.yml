@@ -41,6 +41,13 @@
   changed_when: users_authorized.stdout == 'changed'
   when: users_has_homes | bool
 
+- name: Lock the accounts that have left the list
+  ansible.builtin.command:
+    argv: [sh, -c, "{{ lookup('ansible.builtin.file', 'lock-unlisted.sh') }}"]
+    stdin: "{{ users_accounts | map(attribute='name') | join('\n') }}"
+  register: users_locked
+  changed_when: users_locked.stdout | length > 0
+
 - name: Say who may sudo
   ansible.builtin.copy:
     dest: /etc/sudoers.d/muster-users
