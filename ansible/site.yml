@@ -14,6 +14,17 @@
     - time
     - firewall
 
+# Slurm may be running already, so no node gets its users before this has passed.
+- name: Check the Slurm that is installed
+  hosts: slurm_master:slurm_worker:slurm_submit:&muster_new
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Check the version
+      ansible.builtin.import_role:
+        name: slurm
+        tasks_from: check.yml
+
 - name: Share /home and add users
   hosts: all
   gather_facts: false

@@ -11,11 +11,14 @@ templates:
     login:
       user: ubuntu # the image's own user
       key: ~/.ssh/id_ed25519
+    network:
+      ssh_from: [203.0.113.0/24] # must hold your address. The setup enforces it, with a firewall on each public node
     pools:
       login:
         count: 1
         size: small # the smallest flavor that fits
-        public_ip: true # every port is open: there are no security groups
+        public_ip: true
+        groups: [common] # without any group there is no setup, and every port stays open
         volumes:
           data: { size: 100, type: bulk } # in hundreds of GB. It outlives the node
       compute:

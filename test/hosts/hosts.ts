@@ -13,13 +13,26 @@ import { Network } from './network.ts';
 import { call } from './programs.ts';
 import { followRoutes } from './routes.ts';
 
-const loginUser = 'admin';
+export const loginUser = 'admin';
 
-async function mountFolder() {
+export async function mountFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'muster-hosts-'));
   // An overlay's upper layer cannot lie within its lower one, which is the machine's root.
   await call('mount', '-t', 'tmpfs', 'none', folder);
   return { folder, remove: () => call('umount', '--lazy', folder).then(() => rmSync(folder, { recursive: true })) };
+}
+
+/** Someone with a real key pair at `~/.ssh/id_ed25519`. */
+export function userOfHosts(test: Lifetime, config: string, env: Record<string, string>): Sandbox {
+  const user = new Sandbox(test, config, env);
+  const key = join(user.folder, '.ssh', 'id_ed25519');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  // Ansible would look for results a thousand times a second.
+  writeFileSync(join(user.folder, '.ansible.cfg'), '[defaults]\ninternal_poll_interval = 0.02\n');
+  const callbacks = join(user.folder, '.ansible', 'plugins', 'callback');
+  mkdirSync(callbacks, { recursive: true });
+  symlinkSync(join(import.meta.dirname, 'module_payloads.py'), join(callbacks, 'module_payloads.py'));
+  return user;
 }
 
 /** A public host that is in no cloud, on a private network of its own. */
@@ -56,18 +69,8 @@ export async function startHosts(test: Lifetime, cloudInit?: string) {
     publishKeys(shown: boolean): void {
       fleet.publishesKeys = shown;
     },
-    /** A user of this cloud, with a real key pair at `~/.ssh/id_ed25519`. */
-    sandbox(config = hostsConfig(), env: Record<string, string> = {}): Sandbox {
-      const user = new Sandbox(test, config, { ...aws.env, ...env });
-      const key = join(user.folder, '.ssh', 'id_ed25519');
-      execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
-      // Ansible would look for results a thousand times a second.
-      writeFileSync(join(user.folder, '.ansible.cfg'), '[defaults]\ninternal_poll_interval = 0.02\n');
-      const callbacks = join(user.folder, '.ansible', 'plugins', 'callback');
-      mkdirSync(callbacks, { recursive: true });
-      symlinkSync(join(import.meta.dirname, 'module_payloads.py'), join(callbacks, 'module_payloads.py'));
-      return user;
-    },
+    sandbox: (config = hostsConfig(), env: Record<string, string> = {}) =>
+      userOfHosts(test, config, { ...aws.env, ...env }),
     /** The host of a node, such as `compute001`. */
     async host(user: Sandbox, name: string, cluster = 'lab'): Promise<Host> {
       const { clusters } = await user.json(`ls ${cluster}`);

@@ -9,9 +9,10 @@ test('the built muster runs the example, and another store with another token ad
   const api = await startCloudscale();
   t.after(api.stop);
   api.faults.changingFor = 0;
+  // The stand-in's servers cannot be set up.
   const config = readFileSync(join(root, 'examples', 'cloudscale.yaml'), 'utf8')
     .replace(/public_ip: true # without.*/, 'use_password: true')
-    .replace('    pools:', '    network: {ssh_from: 203.0.113.0/24}\n    pools:');
+    .replace(/groups: \[common\].*/, '');
   const env = { ...api.env, MUSTER_NODE_PASSWORD: 'open sesame' };
   const ada = new Sandbox(t, config, env);
   const ben = new Sandbox(t, config, { ...env, CLOUDSCALE_API_TOKEN: tokens.second });

@@ -2,6 +2,8 @@
 slurm_default_partition: '{{ slurm_pools | first | default("") }}'
 slurm_extra_conf: ''
 slurm_cgroups: false
+# Read by Muster's plan, which then leaves it to the role to judge the installed packages.
+slurm_patched: false
 # These have the names that ElastiCluster gave them.
 slurm_proctracktype: proctrack/{{ 'cgroup' if slurm_cgroups | bool else 'linuxproc' }}
 slurm_taskplugin: task/affinity{{ ',task/cgroup' if slurm_cgroups | bool else '' }}

@@ -9,6 +9,9 @@
   when: slurm_is_new | bool and slurm_own_groups | difference(muster_baked | default([])) | length > 0
   tags: [install]
 
+- name: Check the version
+  ansible.builtin.import_tasks: check.yml
+
 # Nodes that are powered on before their controller join when it is.
 - name: Join the controller
   when: slurm_controller.name in ansible_play_hosts

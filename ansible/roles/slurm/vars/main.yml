@@ -7,6 +7,14 @@ slurm_is_controller: "{{ 'slurm_master' in group_names }}"
 slurm_is_worker: "{{ 'slurm_worker' in group_names }}"
 # A new controller has a new key and knows no node's figures, so then every node joins again.
 slurm_joins: "{{ 'muster_new' in group_names or groups.slurm_master | default([]) | intersect(groups.muster_new | default([])) | length > 0 }}"
+# A user of any pool can reach Slurm's daemons.
+slurm_users_without_sudo: >-
+  {%- set names = [] -%}
+  {%- for account in [users_accounts | default([]), muster_pools.values() | map(attribute='vars.users_accounts', default=[]) | list] | flatten
+        if account is mapping and not account.sudo | default(false) | bool -%}
+  {%-   set _ = names.append(account.name | default('')) -%}
+  {%- endfor -%}
+  {{ names | unique }}
 slurm_figures_file: /var/spool/slurmctld/muster-figures.json
 slurm_key_file: /etc/munge/muster-{{ muster_cluster_id }}.key
 slurm_packages:

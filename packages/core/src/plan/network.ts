@@ -1,13 +1,15 @@
 import type { Cluster } from '../model/cluster.ts';
 import type { Change } from '../model/plan.ts';
-import { joinsGroups, type Template } from '../model/template.ts';
+import { joinsGroups, type Pool, type Template } from '../model/template.ts';
 import { definitionOf } from '../providers/registry.ts';
+import { exposedPools, firewallPools, hasFirewall } from '../setup/ansible/firewall.ts';
 
-export function describeNetwork({ cloud, template }: Cluster): Change {
+export function describeNetwork(cluster: Cluster): Change {
+  const { cloud, template } = cluster;
   const { network } = template;
   const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
   const firewall = definitionOf(cloud.provider).features.sshFrom;
-  const access = firewall ? describeFirewall(template, firewall) : describeExposure(template);
+  const access = firewall ? describeFirewall(template, firewall) : describeExposure(cluster);
   return { effect: 'add', subject: 'network', text: `${where}, ${access}` };
 }
 
@@ -17,9 +19,13 @@ function describeFirewall({ network: { sshFrom }, pools }: Template, ofProvider:
   return caveat === true ? (opened ?? 'closed to the outside') : `${opened ?? 'no port opened'}, but ${caveat}`;
 }
 
-function describeExposure({ pools }: Template): string {
-  const open = pools.flatMap(({ name, publicIp }) => (publicIp ? name : []));
-  return open.length > 0
-    ? `no firewall: all ports of ${open.join(', ')} are open to the internet`
-    : 'with no firewall from Muster';
+function describeExposure(cluster: Cluster): string {
+  const guarded = firewallPools(cluster).filter(hasFirewall);
+  const unguarded = exposedPools(cluster).filter((pool) => !guarded.includes(pool));
+  const open = (pools: Pool[], until: string): string[] =>
+    pools.length > 0
+      ? [`all ports of ${pools.map(({ name }) => name).join(', ')} are open to the internet${until}`]
+      : [];
+  const exposures = [...open(unguarded, ''), ...open(guarded, ' until they are set up')];
+  return exposures.length > 0 ? `no firewall: ${exposures.join(', and ')}` : 'with no firewall from Muster';
 }

@@ -6,19 +6,26 @@ import { formatNodes } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { narrows } from '../model/setup.ts';
-import { hasMounts, hasSoftware, needsSetup, type Template } from '../model/template.ts';
+import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Template } from '../model/template.ts';
 import { setupStateOf } from '../model/view.ts';
 import { plural } from '../model/wording.ts';
+import { definitionOf } from '../providers/registry.ts';
+import { requireSafeSlurm } from '../setup/ansible/slurm-holes.ts';
 import type { Facts } from './facts.ts';
+import { describeFirewalls, withFirewallsDue } from './firewall.ts';
 
 const allowanceMs = 3_600_000;
 
-function describe({ template }: Cluster, subjects: string): Change {
+function describe(cluster: Cluster, subjects: string): Change[] {
+  const { template } = cluster;
   const work = [
     ...(hasMounts(template) ? ['mount the volumes'] : []),
     ...(hasSoftware(template) ? [`run ${template.setup?.playbook ?? 'the built-in playbook'}`] : []),
   ];
-  return { effect: 'change', subject: 'setup', text: `${work.join(' and ')} ${subjects}` };
+  return [
+    ...describeFirewalls(cluster),
+    { effect: 'change', subject: 'setup', text: `${work.join(' and ')} ${subjects}` },
+  ];
 }
 
 /** The result of a plan that had nothing to do, once it has. */
@@ -43,16 +50,20 @@ export function runsAnsible({ stages }: Pick<Draft, 'stages'>): boolean {
 }
 
 /** Ends a plan with a setup if it adds or removes nodes. With `finishing`, also if an earlier setup left work. */
-export function withSetup(draft: Draft, facts: Facts, finishing: boolean): Draft {
+export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Draft {
+  if (!needsSetup(planned.cluster.template) || planned.destroys) return planned;
+  const refirewalled = withFirewallsDue(planned, facts);
+  const draft = refirewalled ?? planned;
   const { cluster } = draft;
-  if (!needsSetup(cluster.template) || draft.destroys) return draft;
   const steps = draft.stages.flat();
+  const launches = steps.some(({ kind }) => kind === 'launch');
   const nodes = nodesOf(cluster, facts.inventory.machines);
   const woken = poweredOn(draft);
   const configured = new Set(cluster.readiness?.configured);
   const state = setupStateOf(cluster, nodes);
   const due =
-    steps.some(({ kind }) => kind === 'launch') ||
+    launches ||
+    refirewalled !== null ||
     draft.reconfigures === true ||
     steps.some(({ kind }) => kind === 'equip') ||
     (finishing && state !== 'done' && nodes.some((node) => node.state === 'running')) ||
@@ -63,14 +74,30 @@ export function withSetup(draft: Draft, facts: Facts, finishing: boolean): Draft
           ({ id, pool }) => woken.has(id ?? '') && !configured.has(id ?? '') && takesSetup(cluster.template, pool),
         )));
   if (!due) return draft;
+  if (!definitionOf(cluster.cloud.provider).simulated) {
+    // A cluster that has such a Slurm already can still shrink, and be powered off and on.
+    if (launches || draft.reconfigures === true) requireSafeSlurm(cluster.template);
+    if (launches && facts.inventory.machines.length === 0) requireWayIn(cluster);
+  }
   const all = state === 'failed' || !cluster.readiness || draft.reconfigures === true;
-  const subjects = all
-    ? 'on every node'
-    : steps.some(({ kind }) => kind === 'launch')
-      ? 'for the new nodes'
-      : 'to tell the nodes';
+  const subjects = all ? 'on every node' : launches ? 'for the new nodes' : 'to tell the nodes';
   const stages = draft.ordered ? betweenBatches(draft.stages) : draft.stages;
-  return then({ ...draft, stages }, { kind: 'setup', all }, [describe(cluster, subjects)]);
+  return then({ ...draft, stages }, { kind: 'setup', all }, describe(cluster, subjects));
+}
+
+/** The machines would be paid for while the setup waited in vain. */
+function requireWayIn({ name, cloud, template, lastOperation }: Cluster): void {
+  const { network, pools, access } = template;
+  const isClosed =
+    definitionOf(cloud.provider).features.sshFrom === true && network.kind === 'own' && network.sshFrom.length === 0;
+  const hasOtherWay = access?.proxyCommand !== undefined || joinsGroups(pools) || gatewayOf(template) !== undefined;
+  if (!isClosed || hasOtherWay || !pools.some(({ publicIp }) => publicIp)) return;
+  const again = lastOperation === null ? '' : ` and run \`muster up ${name} --update\``;
+  throw new MusterError(
+    'config',
+    `${template.name}: network.ssh_from is empty, so the setup could not reach the nodes. ` +
+      `Add the range that you connect from, as in \`ssh_from: [203.0.113.7/32]\`${again}, or pass --no-setup.`,
+  );
 }
 
 /** A rolling rebuild sets each batch up before it takes the next one down. */
@@ -117,8 +144,10 @@ export function withWaking(draft: Draft, facts: Facts, hasResume: boolean): Draf
   const changes: Change[] = [];
   const { elasticluster, playbook } = cluster.template.setup ?? {};
   const file = elasticluster && playbook ? 'resume.yml, or else the playbook,' : 'resume.yml';
-  if (resumed.length > 0)
+  if (resumed.length > 0) {
+    if (!runsAnsible(draft)) changes.push(...describeFirewalls(cluster));
     changes.push({ effect: 'change', subject: 'setup', text: `run ${file} for ${formatNodes(resumed)}` });
+  }
   if (undrained.length > 0)
     changes.push({ effect: 'change', subject: 'drain', text: `put ${formatNodes(undrained)} back to work` });
   const ids = (group: typeof nodes): string[] => group.flatMap(({ id }) => id ?? []);
@@ -127,25 +156,27 @@ export function withWaking(draft: Draft, facts: Facts, hasResume: boolean): Draf
 
 /** `edited` is the cluster's template as the config has it now, if it does. `extraArgs` are for this run alone. */
 export function planSetup(facts: Facts, edited: Template | undefined, extraArgs: string[] = []): Draft {
-  const template = edited ? withSoftwareOf(edited, facts.cluster.template) : facts.cluster.template;
+  const template = edited ? withEditsOf(edited, facts.cluster) : facts.cluster.template;
   const cluster = { ...facts.cluster, template };
   const { name } = cluster;
   const nodes = nodesOf(cluster, facts.inventory.machines).filter(
     ({ stray, pool }) => !stray && takesSetup(template, pool),
   );
-  const base = {
+  const idle: Draft = {
     cluster,
     stages: [],
     changes: [],
     notes: [],
     scope: { pools: [], nodes: nodes.map((node) => node.name) },
+    result: `${name} has no groups, no playbook and nothing to mount, and so needs no setup.`,
   };
-  if (!needsSetup(template))
-    return { ...base, result: `${name} has no groups, no playbook and nothing to mount, and so needs no setup.` };
+  if (!needsSetup(template)) return idle;
+  const base = withFirewallsDue(idle, facts) ?? idle;
 
   const running = nodes.filter(({ state }) => state === 'running');
   if (running.length === 0)
     throw new MusterError('refused', `${name} has no running node to set up. See \`muster ls ${name}\`.`);
+  requireSafeSlurm(template);
   const rest = nodes.filter(({ state }) => state !== 'running');
   const edits: Change[] = isDeepStrictEqual(template, facts.cluster.template)
     ? []
@@ -160,14 +191,20 @@ export function planSetup(facts: Facts, edited: Template | undefined, extraArgs:
     {
       ...base,
       changes: edits,
-      notes: rest.length > 0 ? [`Not running, and left out: ${formatNodes(rest)}.`] : [],
+      notes: [...(rest.length > 0 ? [`Not running, and left out: ${formatNodes(rest)}.`] : []), ...base.notes],
       result: narrows(extraArgs)
         ? `${name}: the playbook ran as far as its arguments let it, which does not count as a setup.`
         : `${name}: ${plural(running.length, 'node')} ${running.length === 1 ? 'is' : 'are'} set up.`,
     },
     { kind: 'setup', all: true, ...(extraArgs.length > 0 && { extraArgs }) },
-    [describe(cluster, `on ${formatNodes(running)}${extraArgs.length > 0 ? ', with the arguments given' : ''}`)],
+    describe(cluster, `on ${formatNodes(running)}${extraArgs.length > 0 ? ', with the arguments given' : ''}`),
   );
+}
+
+/** Where the cloud has no firewall to update, `ssh_from` is a matter of the nodes alone. */
+function withEditsOf(edited: Template, { template, cloud }: Cluster): Template {
+  const { sshFrom } = (definitionOf(cloud.provider).features.sshFrom === false ? edited : template).network;
+  return { ...withSoftwareOf(edited, template), network: { ...template.network, sshFrom } };
 }
 
 /** What runs on the machines may be mended without starting them anew. */

@@ -8,7 +8,10 @@ export interface Features {
   joins: string;
   /** Whether `network.nat` gives private nodes a way out. */
   nat: boolean;
-  /** Whether Muster sets up a firewall, which lets in SSH from `network.ssh_from` and nothing else. A text says what else may. */
+  /**
+   * Whether the cloud's firewall lets in SSH from `network.ssh_from` and nothing else. A text says what else it may.
+   * Unless this is true, a setup puts a firewall on the nodes.
+   */
   sshFrom: boolean | string;
   spot: boolean;
   /** What `public_ip` gives a node. Null if it is refused. */

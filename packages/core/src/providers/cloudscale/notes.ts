@@ -1,4 +1,4 @@
-import type { Pool, Template } from '../../model/template.ts';
+import { needsSetup, type Pool, type Template } from '../../model/template.ts';
 
 export const noteOnCost = 'Cost: cloudscale.ch bills a server in full while it is off. Only removing it ends that.';
 
@@ -9,12 +9,14 @@ function named(pools: readonly Pool[], test: (pool: Pool) => boolean): string {
 }
 
 /** What a template would get on other clouds and does not get here. */
-export function* notesOn({ network, pools }: Template): Iterable<string> {
+export function* notesOn(template: Template): Iterable<string> {
+  const { network, pools } = template;
   const [open, inward] = [named(pools, (pool) => pool.publicIp), named(pools, (pool) => !pool.publicIp)];
-  const ignored = network.sshFrom.length > 0 ? ', so network.ssh_from has no effect' : '';
-  if (open)
-    yield `cloudscale.ch has no security groups${ignored}: anyone can reach every port of ${open}. Run a firewall on those nodes.`;
-  else if (ignored) yield `cloudscale.ch has no security groups${ignored}. No node has a public address.`;
+  if (open) {
+    yield needsSetup(template)
+      ? 'cloudscale.ch has no firewall, so network.ssh_from, and any edit of it, holds only once a setup has put it on the nodes.'
+      : `cloudscale.ch has no firewall, and this template has no setup to put one on ${open}, so network.ssh_from has no effect. \`groups: [common]\` in a pool gives it one.`;
+  }
   if (inward) {
     yield network.kind === 'own'
       ? `Muster makes no NAT on cloudscale.ch, whatever network.nat says: ${inward} will have no way out to the internet or to package mirrors. \`public_ip: true\` gives one.`

@@ -1,5 +1,5 @@
 import { contains, parseCidr } from '../../model/cidr.ts';
-import type { Template } from '../../model/template.ts';
+import { needsSetup, type Template } from '../../model/template.ts';
 import { listed, printable } from '../../model/wording.ts';
 import { type Findings, notesOnSsh } from '../findings.ts';
 import { defaultNetwork } from '../pool-networks.ts';
@@ -50,8 +50,11 @@ export async function resolveNetworks(
   );
   if (open.length > 0) {
     const names = printable(listed([...new Set(open.map(({ NAME }) => NAME))]));
+    const onNodes = needsSetup(template)
+      ? 'So ssh_from, and any edit of it, holds only once a setup has put a firewall on the nodes.'
+      : 'With `groups: [common]` in a pool, a setup enforces ssh_from on the nodes.';
     notes.push(
-      `OpenNebula's default security group applies in ${names}. Unless it was narrowed, it lets in all traffic, whatever ssh_from says.`,
+      `OpenNebula's default security group applies in ${names}. Unless it was narrowed, it lets in all traffic, whatever ssh_from says. ${onNodes}`,
     );
   } else notes.push(...notesOnSsh(template));
 

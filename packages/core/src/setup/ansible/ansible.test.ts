@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -12,6 +12,7 @@ import { builtInGroups } from './built-in.ts';
 import { checkSetup, hasResume, notesOnGroups } from './check.ts';
 import { environmentFor } from './environment.ts';
 import { faultsOfGroups } from './groups.ts';
+import { slurmHolesOf } from './images.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { inventoryOf } from './inventory.ts';
 
@@ -127,6 +128,11 @@ test('the check refuses what could not be set up', async () => {
   process.env.PATH = folder;
 });
 
+test('the check names a Slurm that would let a user become root', async () => {
+  const keys = { image: 'ubuntu-22.04', proxy_command: 'x', vars: { users_accounts: [{ name: 'ben' }] } };
+  assert.match((await checkSetup(template({ a: { groups: ['slurm_master'] } }, keys))).join(), /ben become root/);
+});
+
 test('the check notes a cluster that lets nobody in', async () => {
   const open = { a: { groups: ['common'], public_ip: true } };
   assert.match((await checkSetup(template({ a: { groups: ['common'] } }))).join(), /No node has a public address/);
@@ -191,6 +197,24 @@ test("the built-in playbook says what it lacks of ElastiCluster's", async () => 
   assert.deepEqual(await checkSetup(template({ a: { groups: ['slurm_master'], vars } }, keys)), [
     'The built-in playbook does not read these variables: allow_reboot, upgrade.',
   ]);
+});
+
+test('the starters and the examples name no image whose Slurm has a hole', () => {
+  const examples = new URL('../../../../../examples/', import.meta.url);
+  const texts = readdirSync(examples).map((name) => readFileSync(new URL(name, examples), 'utf8'));
+  const images = [...texts, starter('slurm', 'key')].flatMap((text) => text.match(/(?<=image: )\S+/g) ?? []);
+  assert.ok(images.length > 5);
+  assert.deepEqual(images.filter(slurmHolesOf), []);
+});
+
+test("an image's name tells of a hole in its Slurm, in each cloud's spelling", () => {
+  const holed = `ubuntu-22.04,Ubuntu 20.04 LTS,ubuntu2204,Canonical/ubuntu-22_04-lts/server,custom:jammy,debian-11
+    Canonical/0001-com-ubuntu-server-jammy/22_04-lts-gen2,Debian/debian-11/11-gen2,rocky-9,rockylinux-9,AlmaLinux 8.10
+    resf/rockylinux-x86_64/9-base,resf/rockylinux-aarch64/9-base,RedHat/RHEL/9-lvm-gen2,CentOS-Stream-9`;
+  const others = `ubuntu-24.04,Canonical/ubuntu-24_04-lts/server,ubuntu-24.04-20220411,debian-12,debian-13,rocky-10
+    Canonical/0001-com-ubuntu-pro-jammy/pro-22_04-lts,resf/rockylinux-x86_64/10-base,ami-0220400000000009,base`;
+  const [bad, good] = [holed, others].map((text) => text.split(/,|\n +/));
+  assert.deepEqual([...bad, ...good].filter(slurmHolesOf), bad);
 });
 
 for (const scheduler of ['slurm', 'kubernetes']) {

@@ -12,6 +12,7 @@ import { unlistedPools } from './elasticluster.ts';
 import { faultsOfGroupNames, faultsOfGroups, unknownGroups } from './groups.ts';
 import { commandOf } from './process.ts';
 import { rehearse } from './rehearsal.ts';
+import { faultsOfSlurm } from './slurm-holes.ts';
 
 export function hasResume(template: Template): boolean {
   return existsSync(playbookOf(template, 'resume'));
@@ -37,7 +38,7 @@ export async function checkSetup(template: Template, secrets: Secrets = noSecret
     refuse(template, rehearsed.faults);
     notes.push(...rehearsed.notes);
   }
-  return [...notes, ...notesOnUnused(template), ...notesOnWayIn(template)].map(printable);
+  return [...notes, ...faultsOfSlurm(template), ...notesOnUnused(template), ...notesOnWayIn(template)].map(printable);
 }
 
 /** As `checkSetup`, for a builder. Its one node needs no other group beside its own. */
@@ -120,6 +121,8 @@ function notesOnWayIn({ pools, network, access }: Template): string[] {
       'No node has a public address, so the setup works only from inside the network. Give a pool public_ip, or set proxy_command.',
     ];
   if (network.kind === 'own' && network.sshFrom.length === 0)
-    return ['network.ssh_from is empty, so the setup may not be let in. Add the range that you connect from.'];
+    return [
+      "network.ssh_from is empty, so a cloud's firewall lets no setup in, and a node's own leaves SSH open to all. Add the range that you connect from.",
+    ];
   return [];
 }

@@ -1,6 +1,7 @@
 import { suggest } from '../../model/suggest.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import type { Group } from './built-in.ts';
+import { isWindows } from './images.ts';
 import { freshGroup } from './inventory.ts';
 
 /** What no inventory can hold. */
@@ -33,7 +34,7 @@ export function faultsOfGroups(
 ): string[] {
   const members = (group: string): Pool[] => pools.filter(({ groups, count }) => count > 0 && groups.includes(group));
   const faults = pools.flatMap(({ name, groups, image, count }) => {
-    if (/windows/i.test(image))
+    if (isWindows(image))
       return [
         `pools.${name}.image: The built-in playbook sets up every node, and cannot set up Windows. Name your own in setup.playbook.`,
       ];

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { join } from 'shlex';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
@@ -7,6 +8,7 @@ import { takesSetup } from '../../model/link.ts';
 import { declaredName } from '../../model/volume.ts';
 import type { SecretValues } from '../secret-vars.ts';
 import { describeCluster, type Described, settingsAsVars, unlistedPools } from './elasticluster.ts';
+import { firewallPools } from './firewall.ts';
 import { iniInventory } from './ini-inventory.ts';
 
 type Json = Settings[string];
@@ -81,6 +83,7 @@ export function inventoryOf(roster: Roster): AnsibleInventory {
     // A provider may put public nodes outside the template's `subnet`.
     muster_subnet: network.kind === 'own' ? network.cidr : null,
     ...(gateway && { muster_gateway: gateway.role }),
+    ...(firewallPools(cluster).length > 0 && { muster_firewall: firewallOf(roster) }),
     muster_pools: Object.fromEntries(
       pools.map((pool) => [
         pool.name,
@@ -135,6 +138,18 @@ function hostsOf({ cluster, nodes }: Pick<Roster, 'cluster' | 'nodes'>): Node[] 
   return nodes.filter(
     ({ state, pool }) => state === 'running' && !unlisted.includes(pool) && takesSetup(cluster.template, pool),
   );
+}
+
+function firewallOf({ cluster, nodes }: Roster): Json {
+  const { network } = cluster.template;
+  // Joined networks may be routed to one another, and their ranges are not known here.
+  const addresses = nodes.flatMap(({ publicIp, privateIp }) => [publicIp, network.kind === 'own' ? null : privateIp]);
+  return {
+    pools: firewallPools(cluster).map(({ name }) => name),
+    ssh_from: network.sshFrom,
+    subnets: network.kind === 'own' ? [network.subnet] : [],
+    nodes: [...new Set(addresses)].filter((address) => address !== null && isIP(address) !== 0),
+  };
 }
 
 /** A node from before its pool was edited may have another image, and an adopted record cannot tell which those are. */

@@ -5,6 +5,7 @@ import { asOptions, connectTimeout } from '../ssh/settings.ts';
 import { builtIn, playbookOf } from './built-in.ts';
 import { requirePlaybook } from './check.ts';
 import type { Play, Played } from './contract.ts';
+import { firewallPools } from './firewall.ts';
 import { inventoryOf, retypedVars, type Roster } from './inventory.ts';
 import { commandOf, runPlaybook } from './process.ts';
 import { Results } from './results.ts';
@@ -35,7 +36,10 @@ export async function play({
   const { code, lastWords } = await runPlaybook({
     template,
     playbook,
-    prelude: hasMounts(template) && hasSoftware(template) ? mounting : undefined,
+    preludes: [
+      ...(firewallPools(cluster).length > 0 ? [builtIn('firewall.yml')] : []),
+      ...(hasMounts(template) && hasSoftware(template) ? [mounting] : []),
+    ],
     inventory: (output) => inventoryOf({ cluster, nodes, fresh, wayTo, secretValues, output }),
     ini: retypedVars({ cluster, nodes }),
     conceal,

@@ -13,8 +13,8 @@ import type { AnsibleInventory } from './inventory.ts';
 export interface Invocation {
   template: Template;
   playbook: string;
-  /** Another playbook to run first, in the same process. If it fails, `playbook` is not run. */
-  prelude?: string | undefined;
+  /** Other playbooks to run first, in the same process. If one fails, none after it is run. */
+  preludes?: string[];
   /** `output` is an empty folder, which lasts as long as the run. */
   inventory: (output: string) => AnsibleInventory;
   /** A second inventory, whose variables go before the first one's. */
@@ -74,13 +74,22 @@ export async function runPlaybook(invocation: Invocation): Promise<Exit> {
 }
 
 async function runIn(folder: string, invocation: Invocation): Promise<Exit> {
-  const { template, playbook, prelude, ini, flags = [], signal, hear, read, conceal = (text) => text } = invocation;
+  const {
+    template,
+    playbook,
+    preludes = [],
+    ini,
+    flags = [],
+    signal,
+    hear,
+    read,
+    conceal = (text) => text,
+  } = invocation;
   const { sudo = true, sudoUser, extraArgs = [] } = template.setup ?? {};
   const become = [...(sudo ? ['--become'] : []), ...(sudoUser === undefined ? [] : [`--become-user=${sudoUser}`])];
-  const playbooks = prelude === undefined ? [playbook] : [prelude, playbook];
   const sources = ['inventory', ...(ini === undefined ? [] : ['vars.ini'])];
   const inventories = sources.flatMap((name) => ['--inventory', join(folder, name)]);
-  const args = [...commandOf(template), ...playbooks, ...inventories, ...become, ...extraArgs, ...flags];
+  const args = [...commandOf(template), ...preludes, playbook, ...inventories, ...become, ...extraArgs, ...flags];
   const child = spawn('/bin/sh', ['-c', watched, 'sh', folder, ...args], {
     cwd: dirname(playbook),
     detached: true,
