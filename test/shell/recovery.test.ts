@@ -78,11 +78,11 @@ test('a full disk stops a command with a clear error, loses nothing, and lets no
   assert.deepEqual([await aws.leftovers(), readdirSync(join(user.home, 'plans'))], [[], []]);
 
   // Room for the plan and the record, but the journal fills up while the network is being made.
-  limit(5);
+  limit(7);
   const [{ id, message }] = (await user.json('up lab --yes', 130)).operations;
   assert.match(message, /disk is full.*muster resume/);
   const journal = join(user.home, 'journals', `${id}.jsonl`);
-  assert.equal(statSync(journal).size, 5 * 512);
+  assert.equal(statSync(journal).size, 7 * 512);
   assert.doesNotMatch(readFileSync(journal, 'utf8'), /"launch"/);
   assert.deepEqual(await aws.instances(), []);
 

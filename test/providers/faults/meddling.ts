@@ -26,7 +26,7 @@ export function meddling(rig: FaultRig): void {
     await destroy();
   });
 
-  test('a node that never starts is no success, and once it has failed it is replaced', async (t) => {
+  test('a node that never starts is no success, and if it fails unwatched only a rebuild replaces it', async (t) => {
     const { owner, machines, heal, holds, destroy } = await aScene(t, rig);
     const limit = rig.clock.now() + lagMs * 2;
     owner.calls.on('machines', async (list) => {
@@ -43,7 +43,12 @@ export function meddling(rig: FaultRig): void {
         it.id === dud.id && it.state === 'running' ? { ...it, state: 'failed' } : it,
       ),
     );
-    await owner.succeed(`resume ${up.id}`);
+    assert.match(
+      (await owner.fail(`resume ${up.id}`)).message!,
+      /is kept with its disk.*muster rebuild lab\/compute002/,
+    );
+    assert.deepEqual(await machines(), [first, dud]);
+    await owner.succeed('rebuild lab/compute002');
     await holds(2);
     const [kept, replacement] = await machines();
     assert.deepEqual(kept, first);
