@@ -27,7 +27,7 @@ export function planDestroy({ cluster, inventory }: Facts): Draft {
     cluster,
     stages: [byPool.flatMap(({ pool, members }) => removeSteps(pool, members)), [{ kind: 'tearDown' }]],
     changes: [...changes, { effect: 'remove', subject: 'network', text }],
-    notes: (untaken.length > 0 ? [`Never taken over from ElastiCluster, so left running: ${formatNodes(untaken)}.`] : []),
+    notes: untaken.length > 0 ? [`Never taken over from ElastiCluster, so left running: ${formatNodes(untaken)}.`] : [],
     result: `${cluster.name} is destroyed.`,
     destroys: true,
     scope: { pools, nodes: [] },

@@ -6,6 +6,7 @@ import { findingsJson, findingsOf } from '../../report/config.ts';
 import { columns, span } from '../../report/layout.ts';
 import type { Report } from '../../report/report.ts';
 import type { Session } from '../../session.ts';
+import { requireSafeSlurm } from '../../setup/ansible/slurm-holes.ts';
 import type { Handler } from '../command.ts';
 import { preflight, requireConfig } from '../preflight.ts';
 
@@ -55,6 +56,7 @@ async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
     attempt(`template ${template.name}`, async () => {
       const { resolution, notes } = await preflight(session, cloud, template);
       const setsUp = needsSetup(template) && !definitionOf(cloud.provider).simulated;
+      if (setsUp) requireSafeSlurm(template);
       if (setsUp)
         notes.push(
           ...(await (await import('../../setup/ansible/check.ts')).checkSetup(template, session.config().secrets)),
