@@ -69,7 +69,7 @@ export function planRemoval(cluster: Cluster, images: readonly Image[], name: st
       text: `delete the ${state === 'ready' ? '' : `${state} `}image ${shortId(id)}, with its snapshots`,
     })),
     notes: images.length > 0 ? ['This cannot be undone.'] : [],
-    result: `${cluster.cloud.name} has no image named ${name}${images.length > 0 ? ' any more' : ''}.`,
+    result: `${cluster.cloud.name} has no image named ${name}${images.length > 0 ? ' any more' : ' that Muster made'}.`,
     scope,
     recordless: true,
   };

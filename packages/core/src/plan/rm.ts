@@ -1,18 +1,24 @@
-import { wantedIn } from '../model/cluster.ts';
+import { overlap } from '../model/cidr.ts';
+import { type Cluster, wantedIn } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
-import { formatNodes, nodeName, numberIn } from '../model/names.ts';
+import { formatNodes, nameOf, nodeName, numberIn, placeOf } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft } from '../model/plan.ts';
-import { nearest } from '../model/suggest.ts';
 import { formatTarget, isMeant, selectOne, type Target } from '../model/target.ts';
 import { applyCounts } from './counts.ts';
 import type { Facts } from './facts.ts';
 import { describeStrays, droppedAfter, removeSteps } from './pool.ts';
 
-export function planRm({ cluster, inventory }: Facts, targets: readonly Target[]): Draft {
+/** `wasRemoved` tells whether an earlier operation removed the node that a word meant. */
+export function planRm(
+  facts: Facts,
+  targets: readonly Target[],
+  wasRemoved = (_word: string): boolean => false,
+): Draft {
+  const { cluster, inventory } = facts;
   const nodes = nodesOf(cluster, inventory.machines);
   const pools = cluster.template.pools.map(({ name }) => name);
-  const absent = targets.filter((target) => isGone(target, pools, nodes));
+  const absent = targets.filter((target) => isGone(target, facts, nodes, wasRemoved));
   // A stray may be somebody's copy of a node, so it goes only if it is named by itself.
   const selected = new Set(
     targets.flatMap((target) =>
@@ -22,6 +28,7 @@ export function planRm({ cluster, inventory }: Facts, targets: readonly Target[]
     ),
   );
   const chosen = nodes.filter((node) => selected.has(node));
+  requireClaimed(cluster, chosen);
   const own = chosen.filter(({ stray }) => !stray);
   const touched = [...new Set(chosen.map(({ pool }) => pool))];
 
@@ -72,20 +79,50 @@ export function planRm({ cluster, inventory }: Facts, targets: readonly Target[]
   };
 }
 
-/** A word that means no node is taken for one that has gone, unless it looks like a slip of the hand. */
-function isGone({ cluster, name, numbers }: Target, pools: readonly string[], nodes: readonly Node[]): boolean {
+/** No listing shows a machine that an adoption has yet to tag, so its node would be dropped while it runs on. */
+function requireClaimed({ name, unclaimed = [] }: Cluster, chosen: readonly Node[]): void {
+  const places = new Set(unclaimed.map(placeOf));
+  const untaken = chosen.filter((node) => node.id === null && places.has(placeOf(node)));
+  if (untaken.length === 0) return;
+  throw new MusterError(
+    'refused',
+    `${name} has not taken over ${formatNodes(untaken)} yet, and so cannot remove it. Run \`muster adopt\` with --from-elasticluster again first.`,
+  );
+}
+
+/** A word that means no node is gone only if it could have meant nothing else, or was seen to go. */
+function isGone(
+  target: Target,
+  { cluster, inventory }: Facts,
+  nodes: readonly Node[],
+  wasRemoved: (word: string) => boolean,
+): boolean {
+  const { name, numbers } = target;
+  const { network } = cluster.template;
+  const pools = cluster.template.pools.map((pool) => pool.name);
   if (name === null)
     throw new MusterError(
       'usage',
-      `Name the nodes to remove, as in ${cluster}/${nodes.at(-1)?.name ?? 'NODE'}. \`muster destroy ${cluster}\` removes all.`,
+      `Name the nodes to remove, as in ${cluster.name}/${nodes.at(-1)?.name ?? 'NODE'}. \`muster destroy ${cluster.name}\` removes all.`,
     );
   if (numbers)
     return pools.includes(name) && !nodes.some((node) => node.pool === name && numbers.includes(node.number));
-  if (pools.includes(name) || nodes.some((node) => isMeant(node, name))) return false;
-  if (pools.some((pool) => numberIn(pool, name) !== null) || /^[\d.]+$/.test(name)) return true;
-  const stem = name.replace(/\d+$/, '');
+  if (pools.includes(name) || nodes.some((node) => isMeant(node, name) || node.groups?.includes(name))) return false;
+  const renamed = nodes.find((node) => placeOf(node) === name);
+  if (renamed)
+    throw new MusterError(
+      'usage',
+      `${formatTarget(target)} is now named ${renamed.name}. Remove it with \`muster rm ${cluster.name}/${renamed.name}\`.`,
+    );
   return (
-    nearest(stem, pools) === undefined &&
-    !nodes.some((node) => node.name !== nodeName(node.pool, node.number) && nearest(name, [node.name]))
+    pools.some((pool) => numberIn(pool, name) !== null) ||
+    (network.kind === 'own' && overlap(`${name}/32`, network.cidr)) ||
+    inventory.machines.some(
+      (machine) =>
+        machine.clusterId === cluster.id &&
+        machine.state === 'gone' &&
+        isMeant({ ...machine, name: nameOf(machine) }, name),
+    ) ||
+    wasRemoved(name)
   );
 }

@@ -1,10 +1,15 @@
+import { removal } from '../../../images/names.ts';
 import { requireNoUsers } from '../../../images/users.ts';
 import { MusterError } from '../../../model/errors.ts';
 import { isName } from '../../../model/names.ts';
+import type { Cloud } from '../../../model/template.ts';
+import { shortId } from '../../../model/wording.ts';
 import { planRemoval } from '../../../plan/image.ts';
+import type { Imaging } from '../../../providers/imaging.ts';
 import type { Handler } from '../../command.ts';
 import { findCloud } from '../../lookup.ts';
 import { toProposal } from '../../propose.ts';
+import { looksLikeId } from '../../removed.ts';
 import { offered } from '../volume/offer.ts';
 import { openSite } from './site.ts';
 import { sweeping } from './sweeping.ts';
@@ -12,7 +17,18 @@ import { sweeping } from './sweeping.ts';
 export const rm: Handler = sweeping(async (session, { args: [name = ''], values }) => {
   if (!isName(name)) throw new MusterError('usage', `${name} cannot be an image's name. See \`muster image ls\`.`);
   const cloud = findCloud(session, values.get('cloud'), `image rm ${name}`);
-  const { imaging, cluster, images } = await openSite(session, cloud, name);
+  const { imaging, cluster, images, earlier } = await openSite(session, cloud, name);
+  if (images.length === 0 && earlier.length === 0) await requireNoId(imaging, cloud, name);
   for (const image of images) await requireNoUsers(imaging, image, session.store);
   return offered(toProposal(planRemoval(cluster, images, name), `image rm ${name} --cloud ${cloud.name}`, null));
 });
+
+/** No image has an id for its name, so one that exists would be reported as gone. */
+async function requireNoId(imaging: Imaging, cloud: Cloud, word: string): Promise<void> {
+  const image = (await imaging.list()).find(({ id }) => shortId(id)?.toLowerCase() === word.toLowerCase());
+  if (!image && !looksLikeId(word)) return;
+  const fix = image
+    ? `is the id of ${image.name}. Remove it with \`${removal(image.name, cloud)}\`.`
+    : 'is none of the images that Muster made, and it removes no other. See `muster image ls`.';
+  throw new MusterError('usage', `Nothing was deleted: ${word} ${fix}`);
+}

@@ -40,7 +40,7 @@ export async function depotFor(session: Session, { cluster, name }: VolumeWord, 
   return depot;
 }
 
-function isCalled({ id, name }: Volume | Backup, word: string): boolean {
+export function isCalled({ id, name }: Volume | Backup, word: string): boolean {
   return name === word || id === word || id.endsWith(`/${word}`);
 }
 
