@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
@@ -70,6 +70,12 @@ export function stackSuite(rig: StackRig): void {
       ['stack', ['login', 'node01', 'node02']],
     );
     assert.ok((await user.json('stack events farm')).events.some(({ phase }: any) => phase === 'done'));
+
+    const stranger = new Keeper(t, `clouds:\n  sky: {${rig.cloud}}\n`, rig.env);
+    mkdirSync(stranger.home);
+    assert.match(await stranger.says(`stack deploy net ${rig.network} --yes`, 1), /muster adopt net --cloud sky/);
+    for (const who of [user, stranger])
+      assert.match(await who.says(`rm ${listed.nodes[0].id} --yes`, 1), /a machine of the stack farm/);
 
     await user.run('power off farm/nodes --yes');
     assert.equal(await running(), 1);

@@ -1,5 +1,5 @@
 import { leftBehind } from '../elasticluster-storage/left-behind.ts';
-import { storageFolder } from '../elasticluster-storage/record.ts';
+import { findStorageFile, readStoredCluster, storageFolder } from '../elasticluster-storage/record.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { messageOf, MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
@@ -9,6 +9,7 @@ import type { Cloud } from '../model/template.ts';
 import { plural } from '../model/wording.ts';
 import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
+import { unrecordedStacks } from '../watch/stacks.ts';
 import { recordedNames } from '../watch/unadopted.ts';
 
 /** Refuses a plan that would start a second cluster of its name. Any other plan passes, with no call. */
@@ -62,4 +63,38 @@ async function listNamesakes({ clouds, store }: Session, cloud: Cloud, name: str
 export function noteLeftBehind({ config, store }: Session, name: string): string[] {
   const advice = leftBehind(storageFolder(config()), store).get(name);
   return advice === undefined ? [] : [advice];
+}
+
+/** Refuses a new cluster if its cloud still has machines of ElastiCluster's of that name. A file alone gets a note. */
+export async function checkLeftBehind(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
+  const [advice] = noteLeftBehind(session, name);
+  if (advice === undefined) return [];
+  const claiming = session.allowsNamesakes ? undefined : await (await session.clouds.open(cloud)).claiming?.();
+  if (claiming) {
+    const another = `Or choose another name: \`muster up ${template.name} --name NAME\`.`;
+    const ids = recordedIds(storageFolder(session.config()), name);
+    if (ids === null || (await claiming.find(ids)).size > 0)
+      throw new MusterError('refused', `This would start a second ${name}. ${advice} ${another}`);
+  }
+  return [`This starts a second ${name}. ${advice}`];
+}
+
+/** Null if ElastiCluster's file cannot be read, so that its machines may be running. */
+function recordedIds(folder: string, name: string): string[] | null {
+  try {
+    return [...new Set(readStoredCluster(findStorageFile(name, folder)).nodes.flatMap(({ id }) => id ?? []))];
+  } catch (error) {
+    if (error instanceof MusterError) return null;
+    throw error;
+  }
+}
+
+/** A cloud gives a stack's name only once, and so refuses a second itself. This says how to take the first over. */
+export async function requireNoStackNamesake(session: Session, { name, cloud }: Cluster): Promise<void> {
+  if (!(await unrecordedStacks(session, { cloud })).some((stack) => stack.name === name)) return;
+  throw new MusterError(
+    'refused',
+    `${cloud.name} already has a stack named ${name} that is not in this store. ` +
+      `Take it over with \`muster adopt ${name} --cloud ${cloud.name}\`, or choose another name.`,
+  );
 }

@@ -16,7 +16,7 @@ import { requireLaunchable } from '../launchable.ts';
 import { leased, leaseFlag, leaseRequestOf } from '../leasing.ts';
 import { placeCluster } from '../linked.ts';
 import { findCluster } from '../lookup.ts';
-import { checkNamesakes, noteLeftBehind } from '../namesakes.ts';
+import { checkLeftBehind, checkNamesakes } from '../namesakes.ts';
 import { findTemplate, preflight } from '../preflight.ts';
 import { propose, proposeWithCare, toProposal } from '../propose.ts';
 import { type Care, careFlags, careOf, planWithCare } from '../ready.ts';
@@ -93,7 +93,7 @@ async function create(
     await planWithCare(session, nothing, care, (facts) => planUp(facts, counts)),
     lease,
   );
-  const doubles = noteLeftBehind(session, name).map((advice) => `This starts a second ${name}. ${advice}`);
+  const doubles = await checkLeftBehind(session, cluster);
   const proposal = toProposal(
     { ...draft, notes: [...notes, ...draft.notes, ...doubles] },
     command + careFlags(care),

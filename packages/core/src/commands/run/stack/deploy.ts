@@ -15,6 +15,7 @@ import { overlaid, parseParams, variableOf } from '../../../stacks/params.ts';
 import { requireNoCycle } from '../../../stacks/uses.ts';
 import type { Handler, Result } from '../../command.ts';
 import { findCloud, findStack } from '../../lookup.ts';
+import { requireNoStackNamesake } from '../../namesakes.ts';
 import { requireIdle, toProposal } from '../../propose.ts';
 
 export const deploy: Handler = async (session, { args: [name = '', file = ''], values, lists }) => {
@@ -64,7 +65,12 @@ async function propose(
   requireNoCycle(session, record, stack.uses);
   const account = await (await clouds.open(record.cloud)).identify();
   if (!isNew) requireAccount(record, account);
-  const preview = await (await clouds.stacks(record.cloud)).preview(record, request);
+  const stacks = await clouds.stacks(record.cloud);
+  const preview = await stacks.preview(record, request).catch(async (error: unknown) => {
+    if (isNew && error instanceof MusterError && error.kind === 'conflict')
+      await requireNoStackNamesake(session, record);
+    throw error;
+  });
 
   const notes = [...files.map((path) => printable(`The template takes the text of ${path}.`)), ...preview.notes];
   const draft = planDeploy({ ...record, account }, stack, { ...preview, notes }, shown);
