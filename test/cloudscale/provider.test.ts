@@ -109,9 +109,9 @@ test('a network whose subnet was refused is finished by the next try', async () 
 });
 
 test('a blueprint that is too large, or that the cloud refuses, is done without, with a warning', async () => {
-  for (const [userData, mostTags] of [[randomBytes(12_000).toString('hex'), Infinity] as const, [null, 2] as const]) {
+  for (const [group, mostTags] of [[randomBytes(12_000).toString('hex'), Infinity] as const, ['a', 2] as const]) {
     api.faults.mostTags = mostTags;
-    const [cluster, watch] = [await planned([aPool('a', { userData })]), aWarnedWatch()];
+    const [cluster, watch] = [await planned([aPool('a', { groups: [group] })]), aWarnedWatch()];
     await provider.prepare(cluster, watch);
     assert.match(watch.warnings.join(), /does not fit/);
     assert.deepEqual([(await provider.networks(cluster))[0].state, await provider.recall(cluster.id)], ['ready', null]);

@@ -217,7 +217,7 @@ test('a builder is a bare node of its pool, and only nodes from its image skip t
   await owner.succeed('up lab compute=1');
   owner.edit = (lab) =>
     Object.assign(lab.pools, { login: { count: 1, size: 'small' }, compute: { ...lab.pools.compute, image: 'base' } });
-  await owner.succeed('up lab --update');
+  await owner.succeed('up lab --update compute=2');
   const cluster = owner.session().store.clusters.get('lab')!;
   const { nodes } = await surveyCluster(owner.session(), cluster);
   const { _meta }: any = inventoryOf({ cluster, nodes, fresh: [], wayTo: () => ({ host: '', options: [] }) });

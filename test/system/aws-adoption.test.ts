@@ -3,9 +3,11 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { startOperation } from '../../packages/core/src/apply/start.ts';
+import { answerLine } from '../../packages/core/src/commands/answer.ts';
 import { parseCommand } from '../../packages/core/src/commands/parse.ts';
 import { commands } from '../../packages/core/src/commands/table.ts';
 import { instantSession } from '../../packages/core/src/demo/instant-session.ts';
+import { nameOf } from '../../packages/core/src/model/names.ts';
 import { nodesOf } from '../../packages/core/src/model/node.ts';
 import { openSession } from '../../packages/core/src/session.ts';
 import { plainImage } from '../aws/images.ts';
@@ -136,6 +138,25 @@ test('takes over with no restart, manages the cluster, and leaves what it joined
   );
 });
 
+test('up starts no second copy of it, rm does not call its machines gone, and an update removes none', async (t) => {
+  const { ids, storage, session, handle, run, states, whole } = await stage(t);
+  const elsewhere = { ...session, config: () => ({ ...session.config(), elasticlusterStorage: storage }) };
+  await assert.rejects(answerLine(elsewhere, 'up slurm --name old'), {
+    kind: 'refused',
+    message: /--from-elasticluster/,
+  });
+  await assert.rejects(handle(`rm ${ids[0]}`), /Nothing was removed/);
+  await run(adopt);
+  const { plan } = (await handle('up old --update')).proposals[0];
+  assert.deepEqual(
+    plan.stages.flat().filter(({ kind }) => kind !== 'update'),
+    [],
+  );
+  assert.match(plan.notes.join(), /gpu is in no template, and keeps its 1 node/);
+  assert.deepEqual(await states(), whole);
+  await run('destroy old');
+});
+
 test('warns that the built-in roles would replace what ElastiCluster wrote', async (t) => {
   const { box, handle } = await stage(t);
   const notesWith = async (text: string) => {
@@ -155,7 +176,8 @@ test('launches no double while an adoption is unfinished, and finishes it by res
   const { id, notes } = await run(adopt, 'partial');
   assert.match(notes, /new nodes will join the old ones in subnet-/);
   assert.equal(record().unclaimed!.length, 3);
-  await assert.rejects(handle('up old'), /has not taken over .* yet/);
+  for (const line of ['up old', `rm old/${nameOf(record().unclaimed![0])}`])
+    await assert.rejects(handle(line), /has not taken over .* yet/);
   assert.match((await handle('destroy old')).proposals[0].plan.notes.join(), /left running/);
 
   await run(`resume ${id}`, 'partial');

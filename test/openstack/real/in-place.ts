@@ -33,10 +33,10 @@ export function inPlaceStories(aProject: () => Promise<Project>): void {
     const { owner, wire, volumes } = await aNodeWithData(t, project, { disk: 10, block_devices: 5 });
     await owner.succeed('volume set lab/data --tag age=old');
     await owner.succeed('volume backup lab/data --name nightly');
-    await owner.succeed('volume set lab/data --name store --tag age=new --description raw --type fast');
+    await owner.succeed('volume set lab/data --name store --tag age=new --description raw --type fast --force');
     wire.pass = async (call) =>
       call.method === 'PUT' && call.body.volume ? { status: 400, body: {} } : project.backend(call);
-    const cut = await owner.fail('volume restore lab/store nightly');
+    const cut = await owner.fail('volume restore lab/store nightly --force');
     assert.deepEqual((await volumes())[0].tags, { age: 'old' });
     wire.pass = project.backend;
     await owner.succeed(`resume ${cut.id}`);

@@ -25,6 +25,8 @@ async function tagsOf(owner: Owner, name: string) {
 export async function editSuite(rig: FaultRig): Promise<void> {
   await addBystanders({ after }, rig);
   const [first, second] = rig.types;
+  // On Azure an id ends in the node's name, which a node of the owner's has too.
+  const bystanders = (await rig.machines()).filter(({ id }) => !id.endsWith('/compute001'));
 
   describe(`changes in place on ${rig.cloud.provider}`, () => {
     test("a node's own name, address, size and tags last through a rebuild and an adoption", async (t) => {
@@ -65,6 +67,14 @@ export async function editSuite(rig: FaultRig): Promise<void> {
 
       await owner.succeed(`rm lab/${now[1].id!.split('/').at(-1)}`);
       await changesNothing(owner, 'rm lab/huge lab/10.0.0.50');
+      await changesNothing(owner, `rm ${now[1].id!.split('/').at(-1)}`);
+      for (const { id } of bystanders)
+        for (const prefix of ['', 'lab/'])
+          await assert.rejects(
+            perform(owner.session(), `rm ${prefix}${id.split('/').at(-1)}`),
+            { kind: /usage|refused/ },
+            id,
+          );
       await assert.rejects(perform(owner.session(), 'rm lab2'), /no cluster named lab2/);
       assert.deepEqual(
         [(await machines()).map(({ id }) => id.toLowerCase()), recordOf(owner).wanted.length],
@@ -146,7 +156,14 @@ export async function editSuite(rig: FaultRig): Promise<void> {
       );
       const { id, cloud } = recordOf(owner);
       if (rig.sshFrom) assert.deepEqual(await rig.sshFrom(id), ['198.51.100.0/24']);
-      assert.equal((await (await owner.session().clouds.open(cloud)).recall(id))!.template.pools.length, 2);
+      const { pools } = (await (await owner.session().clouds.open(cloud)).recall(id))!.template;
+      assert.deepEqual(
+        pools.map(({ userData, withheld }) => [userData, withheld]),
+        [
+          [null, ['user_data']],
+          [null, undefined],
+        ],
+      );
       await owner.succeed('rebuild lab/compute');
       assert.deepEqual(await marks(), ['compute001', 'extra001']);
       await destroy();

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
+import { answerLine } from '../../../packages/core/src/commands/answer.ts';
 import { perform } from '../../../packages/core/src/demo/instant-session.ts';
 import { MusterError } from '../../../packages/core/src/model/errors.ts';
 import { surveyVolumes } from '../../../packages/core/src/watch/volumes.ts';
@@ -33,7 +34,7 @@ async function aSceneWithVolumes(t: TestContext, rig: FaultRig) {
 
 const refusal = () => Promise.reject(new MusterError('quota', 'Over quota.'));
 
-/** What the `volume` commands promise on every cloud, and what becomes of volumes when nodes go. */
+/** What the `volume` commands promise on every cloud, and what becomes of volumes when nodes go. No node is real, hence --force. */
 export function volumeSuite(rig: FaultRig): void {
   describe(`volumes on ${rig.cloud.provider}`, () => {
     test('are made, moved, grown and changed, and go back to their node when that fails', async (t) => {
@@ -45,20 +46,22 @@ export function volumeSuite(rig: FaultRig): void {
       }
       await assert.rejects(perform(owner.session(), 'volume rm lab/data'), /attached to compute001/);
       await assert.rejects(perform(owner.session(), 'volume set lab/data --size 9'), /cannot shrink/);
-      await owner.succeed('volume attach lab/data compute002');
+      const [asked] = ((await answerLine(owner.session(), 'volume detach lab/data')) as any).proposals;
+      assert.equal(asked.plan.stages[0][0].unmount, rig.cloud.provider !== 'demo');
+      await owner.succeed('volume attach lab/data compute002 --force');
       const { device } = await volume('data');
 
       owner.calls.on('volumes.change', refusal, { times: 1 });
       assert.match(
-        (await owner.fail('volume set lab/data --size 20')).message!,
+        (await owner.fail('volume set lab/data --size 20 --force')).message!,
         /Over quota[^]*attached to compute002, as it was/,
       );
       owner.calls.on('volumes.attach', refusal, { times: 1 });
-      await owner.fail('volume attach lab/data compute001');
+      await owner.fail('volume attach lab/data compute001 --force');
       assert.deepEqual([await volumes(), (await volume('data')).device], [['lab/data 10 compute002'], device]);
 
       const readOnly = traits.changes.includes('readOnly');
-      const set = `--size 20 --name store --description raw --tag team=atlas${readOnly ? ' --read-only on' : ''}`;
+      const set = `--force --size 20 --name store --description raw --tag team=atlas${readOnly ? ' --read-only on' : ''}`;
       await owner.succeed(`volume set lab/data ${set}`);
       await changesNothing(owner, `volume set lab/store ${set}`);
       const now = await volume('store');
@@ -71,7 +74,7 @@ export function volumeSuite(rig: FaultRig): void {
           perform(owner.session(), 'volume set lab/store --read-only on'),
           /cannot change a volume's read-only/,
         );
-      await owner.succeed('volume detach lab/store');
+      await owner.succeed('volume detach lab/store --force');
       await owner.succeed('volume rm lab/store');
       assert.deepEqual(await volumes(), []);
       await erase();
@@ -88,7 +91,7 @@ export function volumeSuite(rig: FaultRig): void {
       }
       await owner.succeed(backUp);
       await changesNothing(owner, backUp);
-      await owner.succeed('volume set lab/data --restore nightly --size 15');
+      await owner.succeed('volume set lab/data --restore nightly --size 15 --force');
       if (traits.createsFromBackup) await owner.succeed('volume create lab/copy --from-backup nightly');
       assert.deepEqual(await volumes(), [
         ...(traits.createsFromBackup ? ['lab/copy 10 available'] : []),
@@ -96,6 +99,22 @@ export function volumeSuite(rig: FaultRig): void {
       ]);
       if (traits.createsFromBackup) await owner.succeed('volume rm lab/copy');
       await owner.succeed('volume rm lab/data --backup nightly');
+      await erase();
+    });
+
+    test('lose their scratch tag when they are edited to data, or renamed', async (t) => {
+      const { owner, volumes, volume, erase } = await aSceneWithVolumes(t, rig);
+      const declare = (scratch: boolean) => (lab: any) =>
+        (lab.pools.compute.volumes = { tmp: { size: 10, scratch: true }, work: { size: 11, scratch } });
+      const tags = (...names: string[]) => Promise.all(names.map(async (name) => (await volume(name)).scratch));
+      owner.edit = declare(true);
+      await owner.succeed('up lab compute=1');
+      owner.edit = declare(false);
+      await owner.succeed('up lab --update');
+      assert.deepEqual(await tags('compute001-tmp', 'compute001-work'), [true, false]);
+      await owner.succeed('volume set lab/compute001-tmp --name saved');
+      assert.deepEqual(await tags('saved'), [false]);
+      assert.deepEqual(await volumes(), ['lab/compute001-work 11 compute001', 'lab/saved 10 compute001']);
       await erase();
     });
 
@@ -157,8 +176,11 @@ export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
         assert.deepEqual(owner.session().store.clusters.get('lab')!.away ?? [], []);
       };
       const [move, extension, rebuild] = await killEverywhere(t, runDoomed, scene, [
-        [() => `volume attach lab/data ${(node = node === 'compute001' ? 'compute002' : 'compute001')}`, reached],
-        [() => `volume set lab/data --size ${++size}`, reached],
+        [
+          () => `volume attach lab/data ${(node = node === 'compute001' ? 'compute002' : 'compute001')} --force`,
+          reached,
+        ],
+        [() => `volume set lab/data --size ${++size} --force`, reached],
         [
           () => `rebuild lab/${node}`,
           () =>

@@ -23,7 +23,7 @@ export async function unmount(run: Run, { name, paths }: Volume, from: Berth): P
   if (failure !== null)
     throw new MusterError(
       'conflict',
-      `${whereIs(from)} could not unmount ${name}: ${failure}\nEnd what uses it, or add --force.`,
+      `${whereIs(from)} could not unmount ${name}: ${failure}\nEnd what uses it. Or unmount it yourself, and add --force.`,
     );
 }
 

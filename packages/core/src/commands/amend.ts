@@ -10,6 +10,7 @@ import { nodesSighted, sightings } from '../model/sighting.ts';
 import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { requireUnused } from '../stacks/uses.ts';
+import { scrubPlans } from '../store/scrub.ts';
 import { recordedNames } from '../watch/unadopted.ts';
 
 /** Keeps an amendment for `apply`. */
@@ -36,6 +37,7 @@ export async function amend(session: Session, amendment: Amendment): Promise<str
       store.clusters.delete(name);
       closeLedger(session, before ?? { name }, 'forgotten');
       if (before) store.leases.delete(before.id);
+      scrubPlans(store, before ?? { name });
     });
     if (cluster && inventory) noteUsage(session, cluster, inventory, listedAt);
     store.amendments.delete(id);

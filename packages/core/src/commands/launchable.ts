@@ -1,6 +1,7 @@
 import { MusterError } from '../model/errors.ts';
 import { formatNodes } from '../model/names.ts';
 import type { Draft } from '../model/plan.ts';
+import { adviseOnWithheld } from '../model/private-values.ts';
 import { cannotGrow } from '../plan/facts.ts';
 
 /** A record that was rebuilt from machines alone does not know their image, disks, key or place in the network. */
@@ -14,6 +15,18 @@ export function requireLaunchable(draft: Draft): Draft {
         'Run `muster adopt` with --from-elasticluster again first.',
     );
   }
+  requireUserData(draft);
   if (!makes || adoptedFrom !== 'machines') return draft;
   throw cannotGrow(name);
+}
+
+function requireUserData({ cluster: { name, template }, stages }: Draft): void {
+  const launching = new Set(stages.flat().flatMap((step) => (step.kind === 'launch' ? [step.pool] : [])));
+  const pool = template.pools.find((each) => each.withheld && launching.has(each.name));
+  if (!pool?.withheld) return;
+  throw new MusterError(
+    'refused',
+    `${name} was adopted without the ${pool.withheld.join(' and ')} of ${pool.name}, which new nodes need and no cloud keeps. ` +
+      adviseOnWithheld(name, template),
+  );
 }

@@ -4,6 +4,7 @@ import type { Draft } from '../model/plan.ts';
 import { mayHaveVolumes } from '../model/volume.ts';
 import { type Stock, withVolumes } from '../plan/equip.ts';
 import type { Facts } from '../plan/facts.ts';
+import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import { surveyVolumes } from '../watch/volumes.ts';
 
@@ -36,9 +37,13 @@ export async function withStock(
   }
   const depot = await surveyVolumes(session, { cloud: cluster.cloud });
   for (const { kind, message } of depot.errors) throw new MusterError(kind, message);
-  const kept = depot.volumes.flatMap((found) =>
+  const left = depot.volumes.flatMap((found) =>
     found.standing === 'kept' && found.cluster === cluster.name ? [found.item] : [],
   );
+  const held = new Set([...new Set(left.map(({ clusterId }) => clusterId))].filter((id) => session.store.hasHeld(id)));
+  const kept = left.filter(({ clusterId }) => held.has(clusterId));
+  const others = left.filter(({ clusterId, machineId }) => !held.has(clusterId) && machineId === null);
+  const { simulated } = definitionOf(cluster.cloud.provider);
   const inventory = { ...facts.inventory, volumes: depot.volumes.map(({ item }) => item) };
-  return withVolumes(draft, { ...facts, inventory }, { ...stock, kept });
+  return withVolumes(draft, { ...facts, inventory }, { ...stock, kept, others, simulated });
 }

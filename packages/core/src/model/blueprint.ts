@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Cluster, clusterSchema } from './cluster.ts';
 import { isTerm } from './lease.ts';
+import { adviseOnWithheld, withoutPrivateValues, withPrivateValuesOf } from './private-values.ts';
 import type { Template } from './template.ts';
 
 export const blueprintSchema = clusterSchema.pick({
@@ -15,10 +16,10 @@ export const blueprintSchema = clusterSchema.pick({
 /** What a record needs that no listing tells. It is left in the cloud, so that the record can be rebuilt. */
 export type Blueprint = z.infer<typeof blueprintSchema>;
 
-/** Leaves out the cloud's settings, and the pools' `vars`, which may hold passwords that the cloud is never sent. */
+/** Leaves out the cloud's settings, and what may hold passwords: the pools' `vars`, user data and Ansible's arguments. */
 export function blueprintOf({ id, template, resolution, publicKey, createdAt, createdBy }: Cluster): Blueprint {
   const pools = template.pools.map((pool) => ({ ...pool, vars: {} }));
-  return { id, template: { ...template, pools }, resolution, publicKey, createdAt, createdBy };
+  return { id, template: withoutPrivateValues({ ...template, pools }), resolution, publicKey, createdAt, createdBy };
 }
 
 /** Variables come from the config, if it still has the template. Nobody in the cloud may choose which secrets are sent. */
@@ -26,6 +27,35 @@ export function withLocalVars(template: Template, local: Template | undefined): 
   const pools = template.pools.map(({ secretVars: _, ...pool }) => {
     const { vars = {}, secretVars } = local?.pools.find(({ name }) => name === pool.name) ?? {};
     return { ...pool, vars, ...(secretVars && { secretVars }) };
+  });
+  return { ...template, pools };
+}
+
+/** User data and Ansible's arguments come from the config too. An earlier release's blueprint has them, for a config that does not. */
+export function withLocalPrivateValues(template: Template, local: Template | undefined): Template {
+  return withPrivateValuesOf(withPrivateValuesOf(withoutPrivateValues(template), local), template);
+}
+
+export function noteWithheld({ name, template }: Cluster): string[] {
+  const lacks = [
+    ...template.pools.flatMap(({ name: pool, withheld }) =>
+      withheld ? [`The config lacks the ${withheld.join(' and ')} of ${pool}, so that pool starts no node.`] : [],
+    ),
+    ...(template.setup?.withheld ? ['The config lacks its setup.extra_args, so Ansible runs without them.'] : []),
+  ];
+  return lacks.map((lack) => `${lack} ${adviseOnWithheld(name, template)}`);
+}
+
+/** An update may have been cut short before it reached the cloud, so a volume is scratch only if the config agrees. */
+export function withLocalScratch(template: Template, local: Template | undefined): Template {
+  const pools = template.pools.map((pool) => {
+    const own = local?.pools.find(({ name }) => name === pool.name);
+    if (!local || !pool.volumes) return pool;
+    const agrees = (name: string): boolean => !!own?.volumes?.some((volume) => volume.name === name && volume.scratch);
+    return {
+      ...pool,
+      volumes: pool.volumes.map((volume) => ({ ...volume, scratch: volume.scratch && agrees(volume.name) })),
+    };
   });
   return { ...template, pools };
 }

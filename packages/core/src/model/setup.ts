@@ -22,6 +22,8 @@ export const setupSchema = z.object({
   sudo: z.boolean().optional(),
   sudoUser: z.string().optional(),
   extraArgs: z.array(z.string()).optional(),
+  /** There are `extraArgs`, which this copy lacks. */
+  withheld: z.boolean().optional(),
   /** Ansible's settings, by the names of their environment variables, such as `ANSIBLE_FORKS`. */
   environment: z.record(z.string(), z.string()).optional(),
   /** How long a node may take to answer SSH and to finish cloud-init. */

@@ -46,6 +46,10 @@ export const poolSchema = z.object({
   spot: z.boolean(),
   zone: z.string().nullable(),
   userData: z.string().nullable(),
+  /** The keys, such as `user_data`, whose values this copy of the pool lacks. It can start no node. */
+  withheld: z.array(z.string()).optional(),
+  /** An adoption added it, for machines of a kind that the config's template has no pool for. */
+  undeclared: z.boolean().optional(),
   /** In place of the login's. */
   user: z.string().optional(),
   tags: z.record(z.string(), z.string()),

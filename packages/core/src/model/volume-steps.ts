@@ -22,6 +22,8 @@ const changeSchema = z.object({
   tags: tagEditsSchema.optional(),
   /** The cluster that takes it over. */
   owner: z.object({ id: z.string(), name: z.string() }).optional(),
+  /** A scratch volume can become data, but data never becomes scratch. */
+  scratch: z.literal(false).optional(),
 });
 
 /** Only what is given changes, and a size never shrinks. */
@@ -68,6 +70,9 @@ export const volumeSteps = [
       }),
     ),
   }),
-  /** Deletes volumes, each only once the machine that had it has gone. */
-  z.object({ kind: z.literal('discard'), volumes: z.array(volume.extend({ machineId: z.string().nullable() })) }),
+  /** Deletes volumes, each only once the machine that had it has gone, and one with `ifScratch` only while it is tagged so. */
+  z.object({
+    kind: z.literal('discard'),
+    volumes: z.array(volume.extend({ machineId: z.string().nullable(), ifScratch: z.boolean().optional() })),
+  }),
 ] as const;

@@ -1,5 +1,6 @@
 import type { Cluster, NodeRef } from './cluster.ts';
 import { MusterError } from './errors.ts';
+import type { Machine } from './inventory.ts';
 import { nodeName, numberIn } from './names.ts';
 import type { PoolVolume } from './template.ts';
 import type { VolumeChange } from './volume-steps.ts';
@@ -25,7 +26,7 @@ export interface Volume {
   /** Where that machine's Linux may show it, the surest first. None may be a path that another disk could have. */
   paths: string[];
   readOnly: boolean;
-  /** It is deleted with its node. */
+  /** Its tag. Only `isScratch` says whether it may be deleted with its node. */
   scratch: boolean;
   description: string;
   /** The user's own. */
@@ -57,7 +58,7 @@ export function declaredName({ pool, number }: NodeRef, name: string): string {
 }
 
 /** The reverse of `declaredName`. */
-export function declarationOf(name: string, { template }: Cluster): PoolVolume | undefined {
+export function declarationOf(name: string, { template }: Pick<Cluster, 'template'>): PoolVolume | undefined {
   return template.pools
     .flatMap(({ name: pool, volumes = [] }) =>
       volumes.filter(
@@ -67,9 +68,37 @@ export function declarationOf(name: string, { template }: Cluster): PoolVolume |
     .at(0);
 }
 
-/** Its tag dates from when it was made. If its pool has since declared it to be data, it is. */
-export function isScratch({ name, scratch }: Volume, cluster: Cluster): boolean {
-  return scratch && declarationOf(name, cluster)?.scratch !== false;
+/**
+ * Whether a volume is deleted with its node, unasked. It must be tagged as scratch, be declared so now, and be on no
+ * machine but its own node's. A tag alone proves nothing: it may date from before an edit, a new name or a move.
+ * Whoever decides on a deletion gives `machines`, without which a move goes unseen.
+ */
+export function isScratch(
+  volume: Volume,
+  cluster: Pick<Cluster, 'id' | 'template'>,
+  machines?: readonly Machine[],
+): boolean {
+  const { name, scratch, clusterId, machineId } = volume;
+  const declared = scratch && clusterId === cluster.id ? declarationOf(name, cluster) : undefined;
+  if (!declared?.scratch) return false;
+  if (machineId === null || !machines) return true;
+  const holder = machines.find(({ id }) => id === machineId);
+  return holder?.clusterId === cluster.id && declaredName(holder, declared.name) === name;
+}
+
+/** The cluster's data volumes that are still tagged as scratch, and whose tags can be changed now. */
+export function withStaleScratchTag(
+  cluster: Cluster,
+  volumes: readonly Volume[],
+  machines: readonly Machine[],
+): Volume[] {
+  return volumes.filter(
+    (volume) =>
+      volume.scratch &&
+      volume.clusterId === cluster.id &&
+      (volume.state === 'available' || volume.state === 'attached') &&
+      !isScratch(volume, cluster, machines),
+  );
 }
 
 /** Whether a listing of the cluster must ask for volumes too. Most clusters have none, and need no right to list them. */
@@ -80,7 +109,7 @@ export function mayHaveVolumes({ hasVolumes, adoptedFrom, template }: Cluster): 
 /** The part of a change that a volume does not show yet. */
 export function remaining(
   volume: Volume,
-  { sizeGb, type, readOnly, name, description, tags = {}, owner }: VolumeChange,
+  { sizeGb, type, readOnly, name, description, tags = {}, owner, scratch }: VolumeChange,
 ): VolumeChange {
   const edits = Object.entries(tags).filter(([key, value]) => (volume.tags[key] ?? null) !== value);
   return {
@@ -91,6 +120,7 @@ export function remaining(
     ...(description !== undefined && description !== volume.description && { description }),
     ...(edits.length > 0 && { tags: Object.fromEntries(edits) }),
     ...(owner && owner.id !== volume.clusterId && { owner }),
+    ...(scratch === false && volume.scratch && { scratch }),
   };
 }
 

@@ -75,7 +75,8 @@ test('no plan deletes a volume unless it is scratch or that was asked, and a reb
 
     for (const { key, name, scratch, clusterId, machineId } of volumes) {
       const [doomed, fitted] = [keys('discard').includes(key), keys('equip').includes(key)];
-      const isData = !scratch || name.endsWith('-data');
+      const isAtHome = machineId === null || name === `gpu00${machineId.at(-1)}-tmp`;
+      const isData = !scratch || !name.endsWith('-tmp') || !isAtHome;
       const losesNode = machineId !== null && removed.includes(machineId);
       if (clusterId !== 'ours' || (machineId !== null && !losesNode)) assert.ok(!doomed && !fitted, name);
       if (doomed && isData) assert.ok(deleteVolumes && plan.nameToType === 'lab', name);

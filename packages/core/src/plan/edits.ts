@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../model/cluster.ts';
+import { type Cluster, wantedIn } from '../model/cluster.ts';
 import { grouped } from '../model/grouping.ts';
 import { formatNodes } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
@@ -7,9 +7,10 @@ import { launchDifferences } from '../model/outdated.ts';
 import type { Change } from '../model/plan.ts';
 import { describeSchedule } from '../model/schedule.ts';
 import { gatewayOf, type Pool, type Template } from '../model/template.ts';
-import { declaredName, isOwnVolume, type Volume } from '../model/volume.ts';
-import { formatDuration, listed } from '../model/wording.ts';
+import { declarationOf, declaredName, isOwnVolume, type Volume } from '../model/volume.ts';
+import { formatDuration, listed, plural } from '../model/wording.ts';
 import { budgetWords } from '../report/money.ts';
+import type { CountRequest } from './counts.ts';
 import { spellExpiry } from './lease.ts';
 
 // What an edited template means, in words.
@@ -45,7 +46,13 @@ export function describeEdits(before: Template, now: Template, retired: readonly
     say(pool.name, 'schedule', timesOf(old.schedule), timesOf(pool.schedule));
     say(pool.name, 'autoscale', autoscaleOf(old), autoscaleOf(pool));
     say(pool.name, 'size', old.sizes, pool.sizes);
-    for (const key of ['image', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
+    for (const key of ['image', 'count', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
+    if (old.withheld && !pool.withheld)
+      changes.push({
+        effect: 'change',
+        subject: pool.name,
+        text: `start new nodes with no ${old.withheld.join(' or ')}`,
+      });
     const rest = [
       ...launchDifferences(old, pool).filter((key) => key !== 'image'),
       ...(isDeepStrictEqual(old.vars, pool.vars) ? [] : ['vars']),
@@ -71,6 +78,18 @@ export function noteOutdated(cluster: string, nodes: readonly Node[]): string[] 
   });
 }
 
+/** Of the pools whose size is not their template's count, and was not given on the command line. */
+export function noteKeptCounts(cluster: Cluster, given: readonly CountRequest[]): string[] {
+  return cluster.template.pools.flatMap(({ name, count, autoscale, undeclared }) => {
+    const wanted = wantedIn(cluster, name);
+    if (undeclared) return [`${name} is in no template, and keeps its ${plural(wanted, 'node')}.`];
+    if (autoscale || wanted === count || given.some(({ pool }) => pool === name)) return [];
+    return [
+      `${name} will have ${plural(wanted, 'node')}, since its count of ${count} was not edited. \`muster scale ${cluster.name} ${name}=${count}\` goes back to that.`,
+    ];
+  });
+}
+
 function timesOf(schedule: Pool['schedule']): string | null {
   return schedule === null ? 'left out' : schedule ? describeSchedule(schedule) : null;
 }
@@ -87,6 +106,21 @@ function volumesOf({ volumes = [] }: Pool): string[] {
   return volumes.map(({ name, sizeGb, type, mount, scratch }) =>
     [name, `${sizeGb} GB`, type, mount && `on ${mount}`, scratch && 'scratch'].filter(Boolean).join(' '),
   );
+}
+
+export function describeStaleScratchTags(volumes: readonly Volume[]): Change[] {
+  const text = `keep as data from now on: ${listed(volumes.map(({ name }) => name))}`;
+  return volumes.length > 0 ? [{ effect: 'change', subject: 'volumes', text }] : [];
+}
+
+/** An edit never makes scratch of a volume that holds data. */
+export function noteDataVolumes(cluster: Cluster, all: readonly Volume[]): string[] {
+  const names = all
+    .filter((volume) => isOwnVolume(volume, cluster) && !volume.scratch && declarationOf(volume.name, cluster)?.scratch)
+    .map(({ name }) => name);
+  return names.length > 0
+    ? [`Still data, and kept when their nodes go: ${listed(names)}. Only new volumes are scratch.`]
+    : [];
 }
 
 /** Growing a volume may take it off its node, so an update leaves that to be asked for. */

@@ -1,19 +1,24 @@
 import type { Cluster, NodeRef } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
+import { grouped } from '../model/grouping.ts';
 import { nameOf, placeOf, refOf } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step, StepOf } from '../model/plan.ts';
-import { declaredName, isOwnVolume, isScratch, requireZone, type Volume } from '../model/volume.ts';
+import { declarationOf, declaredName, isOwnVolume, isScratch, requireZone, type Volume } from '../model/volume.ts';
 import { listed } from '../model/wording.ts';
 import type { Facts } from './facts.ts';
 
 // What becomes of volumes when nodes come and go.
 
 export interface Stock {
-  /** Those that outlived an earlier cluster of this name. */
+  /** Those that outlived an earlier cluster of this name, which this store held. */
   kept: readonly Volume[];
+  /** Those that outlived another store's cluster of this name. Only `volume attach` takes one over. */
+  others?: readonly Volume[];
   /** Where each pool's volumes must be. */
   zones: ReadonlyMap<string, string | null>;
+  /** Such a cluster takes no setup. */
+  simulated?: boolean;
   deleteVolumes: boolean;
   /** Whether the nodes in the plan's scope get what they lack, and not only those that it launches. */
   finishing: boolean;
@@ -26,7 +31,8 @@ export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
   const { cluster, destroys = false } = draft;
   const own = (facts.inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
   const nodes = nodesOf(facts.cluster, facts.inventory.machines);
-  const ledger = new Ledger(cluster, own, nodes, stock);
+  const scratch = new Set(own.filter((volume) => isScratch(volume, cluster, facts.inventory.machines)));
+  const ledger = new Ledger(cluster, own, nodes, stock, scratch);
 
   const stages = draft.stages.flatMap((stage): Step[][] => {
     const removed = stage.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
@@ -44,7 +50,7 @@ export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
   stages.push(...ledger.equip(inScope, false));
   if (stages.length === draft.stages.length && ledger.left.size === 0) return draft;
 
-  const doomsData = ledger.doomed.some((volume) => !isScratch(volume, cluster));
+  const doomsData = ledger.doomed.some((volume) => !scratch.has(volume));
   return {
     ...draft,
     cluster: { ...cluster, hasVolumes: true, away: ledger.away() },
@@ -55,6 +61,7 @@ export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
       ...(ledger.left.size > 0
         ? ['Kept volumes are still billed, and `muster volume ls` lists them. --delete-volumes would delete them.']
         : []),
+      ...ledger.noteOthers(),
     ],
     result: draft.stages.length > 0 ? draft.result : draft.result.replace(' already ', ' '),
     ...(doomsData && { nameToType: cluster.name }),
@@ -72,12 +79,20 @@ class Ledger {
   readonly #own: readonly Volume[];
   readonly #nodes: ReadonlyMap<string, Node>;
   readonly #stock: Stock;
+  readonly #scratch: ReadonlySet<Volume>;
 
-  constructor(cluster: Cluster, own: readonly Volume[], nodes: readonly Node[], stock: Stock) {
+  constructor(
+    cluster: Cluster,
+    own: readonly Volume[],
+    nodes: readonly Node[],
+    stock: Stock,
+    scratch: ReadonlySet<Volume>,
+  ) {
     this.#cluster = cluster;
     this.#own = own;
     this.#nodes = new Map(nodes.filter(({ stray }) => !stray).map((node) => [placeOf(node), node]));
     this.#stock = stock;
+    this.#scratch = scratch;
   }
 
   /** A node that has lost its machine still has the volumes that were declared for it, or on their way back to it. */
@@ -93,11 +108,19 @@ class Ledger {
   }
 
   release(volumes: readonly Volume[]): Step[][] {
-    const doomed = volumes.filter((volume) => isScratch(volume, this.#cluster) || this.#stock.deleteVolumes);
+    const doomed = volumes.filter((volume) => this.#scratch.has(volume) || this.#stock.deleteVolumes);
     for (const volume of volumes) if (!doomed.includes(volume)) this.left.add(volume);
     this.doomed.push(...doomed);
+    const condition = this.#stock.deleteVolumes ? {} : { ifScratch: true };
     return doomed.length > 0
-      ? [[{ kind: 'discard', volumes: doomed.map(({ key, name, machineId }) => ({ key, name, machineId })) }]]
+      ? [
+          [
+            {
+              kind: 'discard',
+              volumes: doomed.map(({ key, name, machineId }) => ({ key, name, machineId, ...condition })),
+            },
+          ],
+        ]
       : [];
   }
 
@@ -163,6 +186,30 @@ class Ledger {
     return [
       ...(this.#cluster.away ?? []).filter(({ key }) => !settled.has(key)),
       ...this.#fitted.map(({ key, node, device }) => ({ key, node, device })),
+    ];
+  }
+
+  /** Of the volumes that are made blank, though another store's cluster left one of their name. */
+  noteOthers(): string[] {
+    const others = grouped(this.#stock.others ?? [], ({ name }) => name);
+    const passed = this.#fitted.flatMap(({ name, node, create }) =>
+      (create ? (others.get(name) ?? []) : []).map((volume) => ({ volume, node, id: volume.id.split('/').at(-1) })),
+    );
+    const [first, second] = passed;
+    if (!first) return [];
+    const { name: cluster } = this.#cluster;
+    const { name } = first.volume;
+    const commands = [
+      `volume set ${cluster}/${name} --name ${name}-new`,
+      `volume attach ${cluster}/${first.id} ${nameOf(first.node)}`,
+      `volume detach ${cluster}/${name}-new`,
+      ...(declarationOf(name, this.#cluster)?.mount && !this.#stock.simulated ? [`setup ${cluster}`] : []),
+    ];
+    return [
+      `Left alone, since a cluster of another store made ${second ? 'them' : 'it'}: ` +
+        `${listed(passed.map(({ volume, id }) => `${volume.name} (${id}, ${volume.sizeGb} GB)`))}.`,
+      `To use ${second ? 'the first' : 'it'} in place of the new, blank volume, run afterwards: ` +
+        `${commands.map((command) => `\`muster ${command}\``).join(', ')}.`,
     ];
   }
 

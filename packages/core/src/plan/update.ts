@@ -6,16 +6,28 @@ import { nodeName } from '../model/names.ts';
 import { hasMachine, type Node, nodesOf } from '../model/node.ts';
 import { launchDifferences } from '../model/outdated.ts';
 import type { Draft, Step } from '../model/plan.ts';
+import { withPrivateValuesOf } from '../model/private-values.ts';
 import { noSuchPool } from '../model/target.ts';
 import { gatewayOf, type Pool, type Template, userOf } from '../model/template.ts';
+import { withStaleScratchTag } from '../model/volume.ts';
 import { plural } from '../model/wording.ts';
 import type { CountRequest } from './counts.ts';
-import { describeEdits, noteOutdated, noteSmallVolumes } from './edits.ts';
+import {
+  describeEdits,
+  describeStaleScratchTags,
+  noteDataVolumes,
+  noteKeptCounts,
+  noteOutdated,
+  noteSmallVolumes,
+} from './edits.ts';
 import { type Facts, requireNetwork } from './facts.ts';
 import { planScale } from './scale.ts';
 import { type Edit, retag } from './set.ts';
 
-/** The template that a cluster will have. A pool that was taken out stays, empty, for as long as it has nodes. */
+/**
+ * The template that a cluster will have. A pool that was taken out stays, empty, for as long as it has nodes. One that
+ * the config never had was not taken out, and stays as it is.
+ */
 export function templateAfter({ cluster, inventory }: Facts, written: Template): Template {
   const { name, template } = cluster;
   const edited = withPickedRange(written, template);
@@ -38,12 +50,15 @@ export function templateAfter({ cluster, inventory }: Facts, written: Template):
     );
   }
   const nodes = nodesOf(cluster, inventory.machines);
-  const retired = template.pools.filter(
+  const absent = template.pools.filter(
     (pool) => !edited.pools.some((other) => other.name === pool.name) && nodes.some((node) => node.pool === pool.name),
   );
   return {
     ...edited,
-    pools: [...edited.pools, ...retired.map((pool) => ({ ...pool, count: 0, min: 0, required: null }))],
+    pools: [
+      ...edited.pools,
+      ...absent.map((pool) => (pool.undeclared ? pool : { ...pool, count: 0, min: 0, required: null })),
+    ],
   };
 }
 
@@ -64,26 +79,39 @@ export interface Revision {
   retired: string[];
   counts: readonly CountRequest[];
   currentTags: Edit['currentTags'];
+  /** The cloud's copy of the template holds user data or Ansible's arguments. */
+  exposed: boolean;
 }
 
-export function planUpdate(facts: Facts, { template, resolution, retired, counts, currentTags }: Revision): Draft {
+export function planUpdate(facts: Facts, revision: Revision): Draft {
+  const { template, resolution, retired, counts, currentTags, exposed } = revision;
   requireNetwork(facts);
   const before = facts.cluster;
-  const edits = describeEdits(before.template, template, retired);
-  const isEdited = !isDeepStrictEqual(before.template, template) || before.updating === true;
-  const earlier = generations(facts, template);
+  // What an adoption could not recover is taken to have been as the config has it now.
+  const previous = withPrivateValuesOf(before.template, template);
+  const { machines, volumes = [] } = facts.inventory;
+  const edits = [
+    ...describeEdits(previous, template, retired),
+    ...describeStaleScratchTags(withStaleScratchTag({ ...before, template }, volumes, machines)),
+  ];
+  if (exposed)
+    edits.push({
+      effect: 'change',
+      subject: 'network',
+      text: 'take user_data and setup.extra_args out of its metadata',
+    });
+  const isEdited = edits.length > 0 || !isDeepStrictEqual(before.template, template) || before.updating === true;
+  const earlier = generations({ ...facts, cluster: { ...before, template: previous } }, template);
   const revised: Cluster = isEdited ? { ...before, template, resolution, earlier, updating: true } : before;
   const offered = template.pools.map(({ name }) => name).filter((name) => !retired.includes(name));
   const unknown = counts.find(({ pool }) => !offered.includes(pool));
   if (unknown) throw noSuchPool(before.name, unknown.pool, offered);
-  // The queue has sized a pool that autoscales, so its `count` is only where it starts.
-  const countAfter = ({ name, count, min, max, autoscale }: Pool): number =>
-    autoscale && offered.includes(name) && before.template.pools.some((pool) => pool.name === name)
-      ? Math.min(Math.max(wantedIn(before, name), min), max ?? Infinity)
-      : count;
-  const requests = template.pools.map(
-    (of) => counts.find(({ pool }) => pool === of.name) ?? { pool: of.name, amount: countAfter(of), relative: false },
-  );
+  const requests = template.pools.flatMap((of): CountRequest[] => {
+    const given = counts.find(({ pool }) => pool === of.name);
+    if (given) return [given];
+    const amount = retired.includes(of.name) ? 0 : countAfter(before, of);
+    return amount === null ? [] : [{ pool: of.name, amount, relative: false }];
+  });
   const scaled = planScale({ ...facts, cluster: revised }, requests);
   const { cluster } = scaled;
 
@@ -113,12 +141,25 @@ export function planUpdate(facts: Facts, { template, resolution, retired, counts
     changes: [...edits, ...tagging.changes, ...scaled.changes],
     notes: [
       ...scaled.notes,
+      ...noteKeptCounts(cluster, counts),
       ...noteOutdated(cluster.name, staying),
-      ...noteSmallVolumes(cluster, facts.inventory.volumes ?? []),
+      ...noteSmallVolumes(cluster, volumes),
+      ...noteDataVolumes(cluster, volumes),
     ],
     result: `${cluster.name} ${stages.length > 0 ? 'now' : 'already'} has its template's pools, with ${plural(cluster.wanted.length, 'node')}.`,
     reconfigures: softwareDiffers(before.template, template),
   };
+}
+
+/** A pool keeps its nodes unless its count was edited, or its bounds no longer hold them. Null leaves it alone. */
+function countAfter(cluster: Cluster, { name, count, min, max, autoscale }: Pool): number | null {
+  const old = cluster.template.pools.find((pool) => pool.name === name);
+  // The queue has sized a pool that autoscales, so its `count` is only where it starts.
+  if (!old || (old.count !== count && !autoscale)) return count;
+  const wanted = wantedIn(cluster, name);
+  if (max === null || wanted <= max) return Math.max(wanted, min);
+  // An adoption may have found more nodes than the pool allows.
+  return max === old.max ? null : max;
 }
 
 /** Remembers what the present machines were launched from, where that is no longer what their pool says. */

@@ -54,12 +54,20 @@ export function readVolumeTags(tags: Tags): VolumeLabels | null {
 }
 
 /** The tags to set, and with null those to remove, for the part of a change that tags hold. */
-export function volumeTagEdits({ name, description, tags, owner }: VolumeChange): Record<string, string | null> {
+export function volumeTagEdits({
+  name,
+  description,
+  tags,
+  owner,
+  scratch,
+}: VolumeChange): Record<string, string | null> {
   return {
     ...tags,
     ...(name !== undefined && { [volumeTagKeys.name]: name }),
     ...(description !== undefined && { [volumeTagKeys.description]: description || null }),
     ...(owner && { [ownerTagKeys.cluster]: owner.id, [ownerTagKeys.clusterName]: owner.name }),
+    // Set and not removed, so that one call makes it together with a new name or owner.
+    ...(scratch === false && { [volumeTagKeys.scratch]: 'false' }),
   };
 }
 

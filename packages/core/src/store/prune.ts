@@ -1,5 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
 import { dayMs } from '../model/clock.ts';
+import { scrubEarlierPlans } from './scrub.ts';
 import type { Store } from './store.ts';
 
 const journalLifeMs = 30 * dayMs;
@@ -15,6 +16,7 @@ export function prune(store: Store): void {
     pruneOperations(store, now);
     pruneUnapplied(store, now);
     pruneRemains(store, now);
+    scrubEarlierPlans(store);
   } catch {
     // What could not be pruned does no harm, and must not fail the command that came first. A record of a later
     // format ends up here too, before anything is deleted.

@@ -115,9 +115,14 @@ export class Store {
     return id !== null && isKey(id) ? this.journalReader(id).read() : null;
   }
 
+  /** Whether a process holds its journal, as one does from before the operation writes its record. */
+  isClaimed(id: string): boolean {
+    return isHeld(this.#journalFile(id));
+  }
+
   /** Quick for one that is not: its journal is read only if someone holds it. */
   isRunning(id: string): boolean {
-    return isHeld(this.#journalFile(id)) && this.operation(id)?.state === 'running';
+    return this.isClaimed(id) && this.operation(id)?.state === 'running';
   }
 
   /** Changes whenever an operation starts or resumes, or a cluster comes or goes: each of those writes a record. */

@@ -1,5 +1,6 @@
 import type { Cluster } from '../model/cluster.ts';
 import { type Fault, toFault } from '../model/errors.ts';
+import type { Machine } from '../model/inventory.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import { sightings } from '../model/sighting.ts';
 import type { Cloud } from '../model/template.ts';
@@ -21,7 +22,7 @@ export interface Found<T> {
 }
 
 export interface Depot {
-  volumes: (Found<Volume> & { node: Node | null })[];
+  volumes: (Found<Volume> & { node: Node | null; machine: Machine | null })[];
   backups: Found<Backup>[];
   errors: (Fault & { cloud: string })[];
 }
@@ -78,10 +79,12 @@ async function surveyCloud(
     standing: recorded.has(item.clusterId) ? 'own' : live.has(item.clusterId) ? 'foreign' : 'kept',
   });
   const nodes = new Map(records.flatMap((record) => nodesOf(record, survey.machines)).map((node) => [node.id, node]));
+  const machines = new Map(survey.machines.map((machine) => [machine.id, machine]));
   return {
     volumes: volumes.map((volume) => ({
       ...place(volume),
       node: (volume.machineId !== null && nodes.get(volume.machineId)) || null,
+      machine: machines.get(volume.machineId ?? '') ?? null,
     })),
     backups: backups.map((backup) => place(backup)),
     errors: [],

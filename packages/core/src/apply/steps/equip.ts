@@ -4,6 +4,7 @@ import { grouped } from '../../model/grouping.ts';
 import { nodeName } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
+import { remaining } from '../../model/volume.ts';
 import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { byId } from '../lookout.ts';
@@ -61,6 +62,8 @@ export async function equip(run: Run, step: StepOf<'equip'>): Promise<Tally> {
     if (twin) throw nameTaken(fitting);
     let volume = create ? await desk.create(fitting, create) : (known.get(key) ?? (await desk.find(fitting)));
     desk.requireUntaken(volume);
+    if (volume.clusterId !== owner.id && !run.store.hasHeld(volume.clusterId))
+      throw new MusterError('conflict', "It belongs to another store's cluster, and was left alone.");
     const holder = volume.machineId;
     if (holder !== null && holder !== machineId) {
       // The cloud may be slow to take it off the node's former machine.
@@ -73,7 +76,9 @@ export async function equip(run: Run, step: StepOf<'equip'>): Promise<Tally> {
       volume = await desk.find(fitting);
     }
     if (volume.clusterId !== owner.id) {
-      await desk.call('change', fitting, (watch) => volumes.change(volume, { owner }, watch));
+      // It was kept as data, whatever its tag says.
+      const change = remaining(volume, { owner, scratch: false });
+      await desk.call('change', fitting, (watch) => volumes.change(volume, change, watch));
       volume = await desk.find(fitting);
     }
     await desk.attach(volume, machineId, device, fitting);
@@ -96,6 +101,11 @@ export async function discard(run: Run, step: StepOf<'discard'>): Promise<Tally>
   const work = async (doomed: (typeof due)[number]): Promise<void> => {
     const volume = known.get(doomed.key);
     if (!volume) return;
+    if (doomed.ifScratch && !volume.scratch)
+      return run.record({
+        type: 'warning',
+        message: `${doomed.name} has become data since this was planned, and is kept.`,
+      });
     if (volume.clusterId !== run.cluster.id || (volume.machineId !== null && volume.machineId !== doomed.machineId))
       throw new MusterError(
         'conflict',

@@ -1,5 +1,6 @@
 import { closeLedger } from '../../cost/ledger/ledger.ts';
 import { requireAccount } from '../../providers/clouds.ts';
+import { scrubPlans } from '../../store/scrub.ts';
 import { unlessAborted } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive } from '../drive.ts';
@@ -30,5 +31,6 @@ export async function tearDown(run: Run): Promise<Tally | undefined> {
   closeLedger(run, cluster, 'destroyed');
   store.clusters.delete(cluster.name);
   store.leases.discard(cluster.id);
+  scrubPlans(store, cluster);
   return undefined;
 }

@@ -1,15 +1,34 @@
+import pLimit from 'p-limit';
 import { nodesOf } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
+import { mayHaveVolumes, type Volume, withStaleScratchTag } from '../../model/volume.ts';
 import { editingOf } from '../../providers/clouds.ts';
+import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { amendRecord, type Run } from '../run.ts';
+import { VolumeDesk } from '../volume-desk.ts';
 import { followed } from './followed.ts';
+
+const atOnce = 16;
 
 export async function update(run: Run): Promise<void> {
   const editing = await editingOf(run.provider, run.cluster.cloud);
+  await dropScratchTags(run);
   await followed(run, 'update', 'update network', (watch) => editing.update(run.cluster, watch));
   run.meter.seeNetwork();
   amendRecord(run, ({ updating: _, ...record }) => record);
+}
+
+/** Every store reads the tag, also one whose record still has the volume as scratch. */
+async function dropScratchTags(run: Run): Promise<void> {
+  if (!mayHaveVolumes(run.cluster) || !run.provider.volumes) return;
+  const desk = await VolumeDesk.open(run);
+  const tagged = [...(await desk.list()).values()].filter(({ scratch }) => scratch);
+  if (tagged.length === 0) return;
+  const limit = pLimit(atOnce);
+  const untag = (volume: Volume): Promise<void> =>
+    desk.call('change', volume, (watch) => desk.volumes.change(volume, { scratch: false }, watch));
+  await allEnded(withStaleScratchTag(run.cluster, tagged, await census(run)).map((volume) => limit(untag, volume)));
 }
 
 export async function retire(run: Run, { pools }: StepOf<'retire'>): Promise<void> {

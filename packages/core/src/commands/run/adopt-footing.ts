@@ -39,7 +39,7 @@ export async function findFooting(
   }
   const added = [...byKind]
     .filter(([kind]) => !configured.pools.some((pool) => pool.name === kind))
-    .map(([kind, own]) => poolLike(configured.pools[0], kind, own));
+    .map(([kind, own]) => ({ ...poolLike(configured.pools[0], kind, own), undeclared: true }));
   const whole = { ...configured, cloud: cloud.name, pools: [...configured.pools, ...added] };
   try {
     const ids = members.map(({ machine }) => machine.id);

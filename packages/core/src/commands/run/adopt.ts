@@ -1,5 +1,12 @@
 import type { Amendment } from '../../model/amendment.ts';
-import { notePrograms, withLocalVars, withoutDestruction } from '../../model/blueprint.ts';
+import {
+  notePrograms,
+  noteWithheld,
+  withLocalPrivateValues,
+  withLocalScratch,
+  withLocalVars,
+  withoutDestruction,
+} from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import { shortId } from '../../model/ids.ts';
@@ -67,14 +74,16 @@ export const adopt: Handler = async (session, input) => {
   const blueprint = await (await clouds.open(cloud)).recall(sighting.id);
   const record = recordOf(sighting, cloud, survey.account, blueprint);
   const local = session.config().templates.find((template) => template.name === record.template.name);
+  const completed = withLocalPrivateValues(withLocalVars(record.template, local), local);
   const after = {
     ...record,
     name,
-    template: withoutDestruction(withLocalVars(record.template, local)),
+    template: withoutDestruction(withLocalScratch(completed, local)),
     populated: sighting.machines.length > 0,
   };
   const { notes, ...described } = describe(after, sighting, found !== null);
   notes.push(
+    ...noteWithheld(after),
     ...notePrograms(after.template, local),
     ...noteAdoptedLease(after, leaseOf(store, after), session.clock.now()),
   );

@@ -4,6 +4,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { MusterError } from '../../model/errors.ts';
 import { hasMachine, nodesOf } from '../../model/node.ts';
 import type { Draft } from '../../model/plan.ts';
+import { hasPrivateValues } from '../../model/private-values.ts';
 import type { Template } from '../../model/template.ts';
 import type { CountRequest } from '../../plan/counts.ts';
 import type { Facts } from '../../plan/facts.ts';
@@ -27,19 +28,27 @@ export async function draftUpdate(
   const ids = nodesOf(cluster, inventory.machines)
     .filter(hasMachine)
     .map(({ id }) => id);
-  const [{ resolution, notes }, currentTags] = await Promise.all([
+  const [{ resolution, notes }, currentTags, exposed] = await Promise.all([
     isDeepStrictEqual(template, cluster.template)
       ? { resolution: cluster.resolution, notes: [] }
       : editing.revise(cluster, withImagesPinned(template, cluster)),
     editing.tagsOf(cluster, ids),
+    isExposed(session, cluster),
   ]);
   const retired = template.pools
-    .map(({ name }) => name)
-    .filter((name) => !edited.pools.some((pool) => pool.name === name));
+    .filter(({ name, undeclared }) => !undeclared && !edited.pools.some((pool) => pool.name === name))
+    .map(({ name }) => name);
   const draft = await planWithCare(session, facts, care, (known) =>
-    requireLaunchable(planUpdate(known, { template, resolution, retired, counts, currentTags })),
+    requireLaunchable(planUpdate(known, { template, resolution, retired, counts, currentTags, exposed })),
   );
   return { ...draft, notes: [...notes, ...draft.notes] };
+}
+
+/** Whether the cluster's blueprint is of a release that left private values in it. */
+async function isExposed({ clouds }: Session, { id, cloud, template }: Cluster): Promise<boolean> {
+  if (!hasPrivateValues(template)) return false;
+  const blueprint = await (await clouds.open(cloud)).recall(id);
+  return blueprint !== null && hasPrivateValues(blueprint.template);
 }
 
 /** The key's file may move, but the nodes know only the key that they started with. */

@@ -3,7 +3,7 @@ import { MusterError } from '../../model/errors.ts';
 import { nameOf, refOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import type { Change, Draft, StepOf } from '../../model/plan.ts';
-import { type Backup, declarationOf, remaining, requireZone, type Volume } from '../../model/volume.ts';
+import { type Backup, declarationOf, declaredName, remaining, requireZone, type Volume } from '../../model/volume.ts';
 import { type Berth, keysOf, type VolumeChange, whereIs } from '../../model/volume-steps.ts';
 import { draftOf, type Holding, requireAtRest, requireAwake, unable } from './holding.ts';
 
@@ -13,6 +13,8 @@ export interface Wish {
   /** Undefined leaves it where it is, and null detaches it. */
   to?: { node: Node & { id: string }; device: string | null } | null | undefined;
   force: boolean;
+  /** Such a node has nothing mounted, and its address may be somebody's real one. */
+  simulated: boolean;
 }
 
 const changeNames: Record<keyof VolumeChange, string> = {
@@ -23,13 +25,14 @@ const changeNames: Record<keyof VolumeChange, string> = {
   description: 'description',
   tags: 'tags',
   owner: 'cluster',
+  scratch: 'scratch',
 };
 
 export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wish): Draft {
   const { key, name } = volume;
   const full = `${volume.clusterName}/${name}`;
   requireAtRest(volume);
-  const change = remaining(volume, wish.change);
+  const change = remaining(volume, { ...wish.change, ...(isRepurposed(cluster, volume, wish) && { scratch: false }) });
   if ((wish.change.sizeGb ?? Infinity) < volume.sizeGb)
     throw new MusterError(
       'refused',
@@ -79,7 +82,13 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
     ...(!to && moves && !leaves ? [`no longer bring it back to ${where(from)}`] : []),
   ];
   const isLive = leaves && holder?.state === 'running';
-  const unmount = isLive && cluster.readiness !== undefined && !wish.force;
+  const unmount = isLive && !wish.force && !wish.simulated;
+  if (unmount && (!cluster.template.login || volume.paths.length === 0))
+    throw new MusterError(
+      'refused',
+      `${full} may be mounted on ${where(from)}, and Muster cannot ${cluster.template.login ? 'tell which of its disks that is' : 'log in there'} to unmount it. ` +
+        'Unmount it yourself, then add --force.',
+    );
   const step: StepOf<'volume'> = {
     kind: 'volume',
     key,
@@ -91,12 +100,9 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
     ...(wish.restore && { restore: { backup: wish.restore.backup.key, token: wish.restore.token } }),
   };
   const notes = [
-    ...(isLive
-      ? [
-          unmount
-            ? `${where(from)} unmounts it first, and if it is in use nothing is changed.`
-            : `Unmount it on ${where(from)} first, or data may be lost.`,
-        ]
+    ...(unmount ? [`${where(from)} unmounts it first, and if it is in use nothing is changed.`] : []),
+    ...(isLive && wish.force
+      ? [`${where(from)} is not asked to unmount it, so writes that it still holds are lost.`]
       : []),
     ...(change.name !== undefined && declarationOf(name, cluster)
       ? [`Its pool declares a volume named ${name}, so \`muster up\` or \`scale\` will make a new, blank one.`]
@@ -123,11 +129,19 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
   );
 }
 
-/** Of nodes that are to take a volume or give one up. */
+/** Whoever renames a scratch volume, or gives it to another node or cluster, means to keep what is on it. */
+function isRepurposed(cluster: Cluster, volume: Volume, { change, to }: Wish): boolean {
+  const { name, owner } = remaining(volume, change);
+  if (name !== undefined || owner) return true;
+  const declared = declarationOf(volume.name, cluster);
+  return !!to && (!declared || declaredName(to.node, declared.name) !== volume.name);
+}
+
 function describe(volume: Volume, change: VolumeChange, key: keyof VolumeChange): string[] {
   const spell = (value: string | number | boolean | null | undefined): string =>
     typeof value === 'boolean' ? (value ? 'on' : 'off') : typeof value === 'number' ? `${value} GB` : value || '(none)';
   if (key === 'owner') return [`take it over from the former ${volume.clusterName}`];
+  if (key === 'scratch') return ['keep it as data from now on'];
   if (key !== 'tags') return [`${changeNames[key]}: ${spell(volume[key])} -> ${spell(change[key])}`];
   return Object.entries(change.tags ?? {}).map(
     ([tag, value]) => `tag ${tag}: ${spell(volume.tags[tag])} -> ${spell(value)}`,

@@ -55,8 +55,8 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
 
   return {
     traits: {
-      changes: ['sizeGb', 'type', 'readOnly', 'name', 'description', 'tags', 'owner'],
-      online: ['name', 'description', 'tags', 'owner'],
+      changes: ['sizeGb', 'type', 'readOnly', 'name', 'description', 'tags', 'owner', 'scratch'],
+      online: ['name', 'description', 'tags', 'owner', 'scratch'],
       backups: 'free',
       createsFromBackup: true,
     },
@@ -108,6 +108,7 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
           readOnly = now.readOnly,
           name = now.name,
           description = now.description,
+          scratch = now.scratch,
         } = change;
         if (sizeGb > now.sizeGb || type !== now.type || readOnly !== now.readOnly) requireDetached(now);
         const owned = owner && { clusterId: owner.id, clusterName: owner.name };
@@ -119,6 +120,7 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
           readOnly,
           name,
           description,
+          scratch,
           tags: withTagEdits(now.tags, tags),
         };
       }),

@@ -8,6 +8,7 @@ import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
 import { planVolume } from '../../../plan/volume/alter.ts';
 import { unable } from '../../../plan/volume/holding.ts';
 import { isSamePlace } from '../../../providers/clouds.ts';
+import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../../session.ts';
 import type { Depot } from '../../../watch/volumes.ts';
 import type { Handler, Input, Result } from '../../command.ts';
@@ -97,6 +98,7 @@ async function alter(
         restore: backup && { backup, token: randomUUID() },
         to,
         force: input.switches.has('force'),
+        simulated: definitionOf(cluster.cloud.provider).simulated,
       },
     );
   });

@@ -1,3 +1,5 @@
+import { grouped } from '../../../model/grouping.ts';
+import { isScratch } from '../../../model/volume.ts';
 import { formatAge } from '../../../model/wording.ts';
 import { span, table } from '../../../report/layout.ts';
 import type { Line } from '../../../report/report.ts';
@@ -40,11 +42,32 @@ function answer({ errors, anyListed }: Stocktaking, json: object, rows: Line[], 
   return listingResult({ json, lines, nothing, errors, warnings: errors.map(withCloud), anyListed });
 }
 
+/** The keys of the volumes that would be deleted with their nodes. Another store's cluster goes by its blueprint. */
+async function scratchKeys({ store, clouds }: Session, { volumes }: Depot): Promise<Set<string>> {
+  const tagged = volumes.filter(({ item, standing }) => item.scratch && standing !== 'kept');
+  const keys = await Promise.all(
+    [...grouped(tagged, ({ item }) => item.clusterId)].map(async ([id, members]) => {
+      const [first] = members;
+      if (!first) return [];
+      const owner =
+        first.standing === 'own'
+          ? store.clusters.get(first.cluster)
+          : await (await clouds.open(first.cloud)).recall(id);
+      return members.flatMap(({ item, machine }) =>
+        owner && isScratch(item, owner, machine ? [machine] : []) ? [item.key] : [],
+      );
+    }),
+  );
+  return new Set(keys.flat());
+}
+
 export const ls: Handler = async (session, { args: [name] }) => {
   const depot = await depotOf(session, name, false);
+  const scratch = await scratchKeys(session, depot);
   const volumes = depot.volumes.map(
     ({ item: { clusterName: _, paths: __, ...volume }, cluster, cloud, node, standing }) => ({
       ...volume,
+      scratch: scratch.has(volume.key),
       cluster,
       cloud: cloud.name,
       node: node?.name ?? null,
@@ -61,7 +84,7 @@ export const ls: Handler = async (session, { args: [name] }) => {
     node?.name ?? item.machineId,
     item.device,
     item.id.split('/').at(-1) ?? null,
-    [remarks[standing], item.scratch && 'scratch', item.readOnly && 'read-only', item.reason, item.description]
+    [remarks[standing], scratch.has(item.key) && 'scratch', item.readOnly && 'read-only', item.reason, item.description]
       .filter(Boolean)
       .join('; '),
   ]);

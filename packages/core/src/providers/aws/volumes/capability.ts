@@ -12,7 +12,7 @@ import { backUp, listBackups, removeBackup } from './snapshots.ts';
 export function openVolumes(session: Session): Volumes {
   const { attempt } = session;
   const run = jobRunner(session);
-  const changes: Volumes['traits']['changes'] = ['sizeGb', 'type', 'name', 'description', 'tags', 'owner'];
+  const changes: Volumes['traits']['changes'] = ['sizeGb', 'type', 'name', 'description', 'tags', 'owner', 'scratch'];
   return {
     traits: { changes, online: changes, backups: 'free', createsFromBackup: true },
     list: () => attempt('list the volumes', listVolumes(session)),

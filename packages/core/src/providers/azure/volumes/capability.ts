@@ -16,8 +16,8 @@ export function openVolumes(session: Session): Volumes {
   groupsOf.set(session, groups);
   return {
     traits: {
-      changes: ['sizeGb', 'type', 'name', 'description', 'tags', 'owner'],
-      online: ['sizeGb', 'name', 'description', 'tags', 'owner'],
+      changes: ['sizeGb', 'type', 'name', 'description', 'tags', 'owner', 'scratch'],
+      online: ['sizeGb', 'name', 'description', 'tags', 'owner', 'scratch'],
       backups: 'free',
       createsFromBackup: true,
     },

@@ -8,7 +8,7 @@ import { attach, change, create, detach } from './disks.ts';
 import { listBackups, listVolumes } from './listing.ts';
 import { backUp, removeBackup, removeWithBackups, restore } from './snapshots.ts';
 
-const changes: VolumeTraits['changes'] = ['sizeGb', 'name', 'description', 'tags', 'owner'];
+const changes: VolumeTraits['changes'] = ['sizeGb', 'name', 'description', 'tags', 'owner', 'scratch'];
 
 export function openVolumes(session: Session): Volumes {
   const watched = <T>(goal: string, watch: NetworkWatch, work: Promise<T>): Promise<T> =>

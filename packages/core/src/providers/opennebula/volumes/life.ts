@@ -59,9 +59,9 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
   // A disk takes this from its image as it is attached.
   if (labels.readOnly !== undefined && now.machineId !== null) throw heldElsewhere(now);
   if (Object.keys(labels).length > 0) {
-    const { name = now.name, description = now.description, readOnly, tags = {} } = labels;
+    const { name = now.name, description = now.description, scratch = now.scratch, readOnly, tags = {} } = labels;
     const owned = labels.owner && { clusterId: labels.owner.id, clusterName: labels.owner.name };
-    const next = { ...now, ...owned, name, description, tags: withTagEdits(now.tags, tags) };
+    const next = { ...now, ...owned, name, description, scratch, tags: withTagEdits(now.tags, tags) };
     if (labels.name ?? labels.owner) await session.change('one.image.rename', Number(now.id), imageName(next));
     const access = readOnly === undefined ? {} : { READONLY: readOnly ? 'YES' : 'NO' };
     const request = writeTemplate({ ...labelAttributes(next), ...access });

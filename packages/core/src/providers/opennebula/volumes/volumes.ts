@@ -17,8 +17,8 @@ export function openVolumes(session: Session): Volumes {
     untilAborted(watch, session.attempt(goal, work));
   return {
     traits: {
-      changes: ['sizeGb', 'readOnly', 'name', 'description', 'tags', 'owner'],
-      online: ['sizeGb', 'name', 'description', 'tags', 'owner'],
+      changes: ['sizeGb', 'readOnly', 'name', 'description', 'tags', 'owner', 'scratch'],
+      online: ['sizeGb', 'name', 'description', 'tags', 'owner', 'scratch'],
       attachedOnly: ['sizeGb'],
       needsRunningNode: session.settings.power_off === 'undeploy',
       backups: 'none',

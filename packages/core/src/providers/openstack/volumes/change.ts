@@ -34,11 +34,12 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
   }
   if (readOnly !== undefined) await act('flag', 'readOnly', { 'os-update_readonly_flag': { readonly: readOnly } });
   if (Object.keys(labels).length === 0) return;
-  const { name = found.name, description = found.description, tags = {}, owner } = labels;
+  const { name = found.name, description = found.description, scratch = found.scratch, tags = {}, owner } = labels;
   await relabel(session, found.id, {
     ...found,
     name,
     description,
+    scratch,
     tags: withTagEdits(found.tags, tags),
     ...(owner && { clusterId: owner.id, clusterName: owner.name }),
   });

@@ -13,7 +13,7 @@ import { restore } from './restore.ts';
 import { withBindingZones, zoneOf } from './zones.ts';
 
 function traitsAt(version: number): VolumeTraits {
-  const labels = ['name', 'description', 'tags', 'owner'] as const;
+  const labels = ['name', 'description', 'tags', 'owner', 'scratch'] as const;
   return {
     changes: ['sizeGb', 'type', 'readOnly', ...labels],
     online: version >= volumeMicroversions.extendInUse ? ['sizeGb', ...labels] : [...labels],
