@@ -65,6 +65,8 @@ const worstCostSchema = z.object({
   machines: z.array(z.object({ type: z.string(), price: moneySchema.nullable(), added: z.boolean() })),
   /** When the lease ends. Null if there is none. */
   until: z.number().nullable(),
+  /** Of a plan that sets a lease: what is billed after its end, and whether that stops any machine's charge. */
+  afterLease: z.object({ hourly: estimateSchema, saves: z.boolean() }).optional(),
 });
 
 /** Hourly rates, in the dearest case. */

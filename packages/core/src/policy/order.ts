@@ -13,8 +13,8 @@ export interface Order {
 /** Something that people should know, for as long as it holds. `key` stays the same meanwhile, so it is told once. */
 export interface Notice {
   key: string;
-  /** `lease` is one that is about to end. `trouble` is a policy that cannot do its work. */
-  kind: 'lease' | 'budget' | 'trouble';
+  /** `lease` is one that is about to end, and `overdue` one that has. `trouble` is a policy that cannot do its work. */
+  kind: 'lease' | 'overdue' | 'budget' | 'trouble';
   text: string;
 }
 

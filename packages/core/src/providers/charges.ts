@@ -5,6 +5,10 @@ import type { Cloud, Pool } from '../model/template.ts';
 export interface Charges {
   /** Whether `power off` leaves a machine on the bill. One of a stack has no pool. */
   billsStopped(cloud: Cloud, pool: Pool | undefined): boolean;
+  /** The line of a cloud's config with which `power off` takes a machine off the bill, if that is a choice. */
+  unbilledStop?: string;
+  /** A spot machine is billed until it is removed. */
+  spotCannotStop?: true;
   /** When a node's public address has a price of its own. */
   addresses: 'while running' | 'until removed' | 'never';
   /** Whether the cluster's network has a NAT gateway that is billed, as is its address. */

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { type Cluster, messageOf, type Notice, type Shelf, warningKey } from '@muster/core';
+import { type Cluster, hasEnded, messageOf, type Notice, type Shelf, warningKey } from '@muster/core';
 import type { Bot } from '../bot.ts';
 import { escape, inert, type Message, say } from '../messages/markup.ts';
+import { slackUserOf } from '../requests/request.ts';
 import { channelFor, explainAbsence } from '../threads/channels.ts';
 import { type Told, toldShelf } from './told.ts';
 import { offerFor, placesFor, updateWarning, warningOf } from './warning.ts';
@@ -78,12 +79,19 @@ export class NoticePoster {
     if (told) return heldAt - told.heldAt > hourMs ? this.#told.put(id, { ...told, heldAt }) : undefined;
 
     const about = { cluster: cluster.name, clusterId: cluster.id, heldAt };
-    if (kind !== 'lease') {
+    if (kind !== 'lease' && kind !== 'overdue') {
       const places = [channelFor(session, { cluster }) ?? []].flat();
       return this.#told.put(id, { ...about, ...(await this.#send(places, say(`${emoji[kind]} ${escape(text)}`))) });
     }
     const lease = engine.leaseOf(session.store, cluster);
     // It may have been extended since the tick looked.
+    if (kind === 'overdue') {
+      if (!lease || !hasEnded(lease, heldAt)) return;
+      const owner = slackUserOf(lease.owner);
+      const message = say(`:hourglass: ${owner ? `<@${owner}>: ` : ''}${escape(text)}`);
+      const places = await placesFor(this.#bot, cluster, lease);
+      return this.#told.put(id, { ...about, ...(await this.#send(places, message)) });
+    }
     if (!lease || warningKey(lease) !== key) return;
     const posted = await this.#send(await placesFor(this.#bot, cluster, lease), warningOf(id, text, lease));
     this.#told.put(id, { ...about, ...posted, offer: offerFor(lease) });

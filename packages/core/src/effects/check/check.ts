@@ -3,6 +3,7 @@ import type { PolicyName } from '../../model/policy.ts';
 import { checkBudget } from './budget.ts';
 import { checkData } from './data.ts';
 import { checkJobs } from './jobs.ts';
+import { checkLease } from './lease.ts';
 import type { Limits } from './limits.ts';
 import { checkPolicy } from './policies.ts';
 
@@ -15,6 +16,7 @@ export function check(effects: Effects, actor: Actor, limits: Limits): string | 
     (actor.kind === 'policy' ? checkPolicy(effects, actor.policy, limits) : null) ??
     checkData(effects, limits) ??
     checkJobs(effects, limits) ??
+    checkLease(effects, limits) ??
     checkBudget(effects, limits)
   );
 }

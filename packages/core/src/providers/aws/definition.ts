@@ -28,7 +28,7 @@ export const aws: ProviderDefinition = {
     idempotentLaunch: true,
     testedAgainst: 'moto',
   },
-  charges: { billsStopped: () => false, addresses: 'while running', billsNat: hasNatGateway },
+  charges: { billsStopped: () => false, spotCannotStop: true, addresses: 'while running', billsNat: hasNatGateway },
   cloudKeys,
   poolKeys,
   place: (settings) => readCloudSettings(settings).region,

@@ -28,7 +28,7 @@ export function defineDemo(cloudKeys: Keys, poolKeys: Keys): ProviderDefinition 
       idempotentLaunch: true,
       testedAgainst: 'itself',
     },
-    charges: { billsStopped: () => false, addresses: 'while running', billsNat: wantsNat },
+    charges: { billsStopped: () => false, spotCannotStop: true, addresses: 'while running', billsNat: wantsNat },
     cloudKeys: { ...cloudKeys, ...demoKeys },
     poolKeys,
     place: () => 'simulated',

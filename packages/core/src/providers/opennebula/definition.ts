@@ -27,6 +27,7 @@ export const opennebula: ProviderDefinition = {
   },
   charges: {
     billsStopped: ({ settings }) => readCloudSettings(settings).power_off !== 'undeploy',
+    unbilledStop: 'power_off: undeploy',
     addresses: 'never',
     billsNat: () => false,
   },

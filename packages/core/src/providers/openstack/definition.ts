@@ -34,6 +34,7 @@ export const openstack: ProviderDefinition = {
   },
   charges: {
     billsStopped: (cloud, pool) => wayOff(cloud, pool) === 'stop',
+    unbilledStop: 'power_off: shelve',
     addresses: 'until removed',
     billsNat: () => false,
   },
