@@ -64,7 +64,7 @@ export const diskMethods: Methods = {
       // The context's CD-ROM has a number too.
       const DISK_ID = String(Math.max(1, ...disks.map((disk) => Number(disk.DISK_ID))) + 1);
       const READONLY = image.template.READONLY?.[0] ?? 'NO';
-      const disk = { READONLY, ...wish, TARGET, DISK_ID, SIZE: String(image.size), ATTACH: 'YES' };
+      const disk = { READONLY, ...wish, TARGET, DISK_ID, SIZE: String(image.size), PERSISTENT: 'YES', ATTACH: 'YES' };
       disks.push(disk);
       Object.assign(image, { vm: id, state: imageStates.USED_PERS });
       return drive((succeeded) => (succeeded ? delete disk.ATTACH : unplug(world, vm, disk)));

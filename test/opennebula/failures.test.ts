@@ -60,3 +60,19 @@ test('a failed VM is not removed while it holds the only current copy of a data 
     assert.equal((await volumes.list())[0].state, scratch ? 'failed' : 'available');
   }
 });
+
+test('a VM with a volume is asked to shut down before it is removed, and has its power cut only if it does not', async () => {
+  for (const ignores of [false, true]) {
+    one.reset();
+    const { provider, cluster, id, ask } = await aNode();
+    const volumes = await provider.volumes!();
+    await volumes.attach(await volumes.create(cluster, aVolume(), aWatch()), id, null, aWatch());
+    one.world.guestsIgnoreShutdown = ignores;
+    one.calls.length = 0;
+    assert.deepEqual([verdicts([await ask('remove')]), one.vms()], [['accepted'], []]);
+    assert.deepEqual(
+      one.calls.flatMap(({ action }) => /terminate.*/.exec(action)?.[0] ?? []),
+      ignores ? ['terminate', 'terminate-hard'] : ['terminate'],
+    );
+  }
+});

@@ -50,6 +50,7 @@ const ways: Record<string, Partial<Record<Word, Word[]>>> = {
     UNDEPLOYED: ['EPILOG', 'DONE'],
     BOOT_FAILURE: ['CLEANUP_DELETE', 'DONE'],
   },
+  terminate: { RUNNING: ['SHUTDOWN', 'EPILOG', 'DONE'] },
   poweroff: { RUNNING: ['SHUTDOWN_POWEROFF', 'POWEROFF'] },
   undeploy: {
     RUNNING: ['SHUTDOWN_UNDEPLOY', 'EPILOG_UNDEPLOY', 'UNDEPLOYED'],
@@ -226,7 +227,8 @@ export const vmMethods: Methods = {
     'si',
     (world, uid, action, id) => {
       const vm = world.vms.managed(uid, id);
-      const way = ways[action]?.[wordOf(vm)!];
+      const isIgnored = action === 'terminate' && world.guestsIgnoreShutdown;
+      const way: Word[] | undefined = isIgnored ? ['SHUTDOWN'] : ways[action]?.[wordOf(vm)!];
       if (!way)
         throw new Failure(
           'ACTION',

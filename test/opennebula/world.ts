@@ -132,6 +132,8 @@ export class World {
   bootFailure: string | null = null;
   /** As installed, `retry` is among the `VM_ADMIN_OPERATIONS`. */
   ownersMayRetry = false;
+  /** A VM that is asked to terminate stays in SHUTDOWN. */
+  guestsIgnoreShutdown = false;
   /** The next work on an image, a disk or a VM's rules fails, with this message. */
   driverFailure: string | null = null;
 

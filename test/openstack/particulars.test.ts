@@ -231,3 +231,14 @@ test('a status or a power state that cannot be read is unknown', async (t) => {
     assert.equal(await state(), 'unknown', status);
   }
 });
+
+test('a server is shut down before it is deleted if a volume outlives it', async (t) => {
+  const { provider, cluster, launch, world } = await aStage(t, aPool('login'));
+  for (const [number, isKept] of [true, false].entries()) {
+    const ids = idsOf(await launch(number + 1));
+    const server = world.get('servers', ids[0]);
+    server['os-extended-volumes:volumes_attached'] = [{ id: 'v', delete_on_termination: !isKept }];
+    idsOf(await provider.remove(cluster, ids));
+    assert.deepEqual([server.status, world.all('servers')], [isKept ? 'SHUTOFF' : 'ACTIVE', []]);
+  }
+});

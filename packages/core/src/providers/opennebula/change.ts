@@ -57,11 +57,28 @@ async function act(session: Session, change: Change, vm: Vm): Promise<Outcome> {
       const refusal = action === 'remove' ? await refusalToRemove(session, vm) : undefined;
       if (refusal) return refusal;
     }
+    if (action === 'remove' && needsCleanShutdown(vm) && (await terminateCleanly(session, vm))) return accepted;
     await session.change('one.vm.action', verbs[action], Number(vm.ID));
     return accepted;
   } catch (error) {
     return hasStatus(error, 404) ? outcomeIfGone(action, vm.ID) : failed(change, outcomeOfError(error));
   }
+}
+
+/** A power cut would lose what the guest has yet to write to the volumes that outlive it. */
+function needsCleanShutdown(vm: Vm): boolean {
+  return meaningOf(vm).word === 'RUNNING' && vm.TEMPLATE.DISK.some(({ PERSISTENT }) => PERSISTENT === 'YES');
+}
+
+/** False if the guest has not shut down within two minutes. */
+async function terminateCleanly(session: Session, { ID }: Vm): Promise<boolean> {
+  await session.change('one.vm.action', 'terminate', Number(ID));
+  for (let looks = 1; looks <= mostLooks; looks++) {
+    await session.clock.sleep(traits.pollMs);
+    const vm = await findVm(session, ID);
+    if (!vm || !['RUNNING', 'SHUTDOWN'].includes(meaningOf(vm).word)) return true;
+  }
+  return false;
 }
 
 /** `status` overrules the outcome's own: a look that failed has changed nothing. */

@@ -40,9 +40,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
     if (server.status === 'ERROR' && action === 'on') return await recover(session, cluster, server);
     if (server.status === 'ERROR' && action === 'off' && shelvesWhenOff(session, server)) {
       // Nova shelves no server in ERROR, but it may stop one.
-      await actOn(session, id, { 'os-stop': null });
-      const stopped = await watchServer(session, id, (now) => !isBusy(now));
-      if (stopped?.status !== 'SHUTOFF') return { status: 'accepted', id };
+      if ((await stop(session, id))?.status !== 'SHUTOFF') return { status: 'accepted', id };
     }
     await actOn(session, id, requestFor(action, server, shelvesWhenOff(session, server)));
     return { status: 'accepted', id };
@@ -66,10 +64,23 @@ async function recover(session: Session, cluster: Cluster, server: Server): Prom
   return { status: 'accepted', id };
 }
 
+/** Nova asks the guest to shut down, and cuts its power if it has not after a minute. Returns the last look. */
+async function stop(session: Session, id: string): Promise<Server | undefined> {
+  await actOn(session, id, { 'os-stop': null });
+  return watchServer(session, id, (server) => !isBusy(server));
+}
+
+/** A deletion is a power cut, which would lose what the guest has yet to write to the volumes that outlive it. */
+function needsCleanShutdown(server: Server): boolean {
+  const volumes = server['os-extended-volumes:volumes_attached'];
+  return server.status === 'ACTIVE' && !isBusy(server) && volumes.some((volume) => !volume.delete_on_termination);
+}
+
 /** The server goes last. For as long as anything of a node is left it is listed, and so is removed again. */
 async function removeServer(session: Session, cluster: Cluster, server: Server): Promise<Outcome> {
   const { id, metadata = {} } = server;
   const node = nodeName(metadata[tagKeys.pool] ?? '', Number(metadata[tagKeys.number]));
+  if (needsCleanShutdown(server)) await stop(session, id);
   const warnings = [...(await unwire(session, cluster, node, id)), ...notesOnAddressesLeft(server)];
   await session.delete('compute', serverPath(id));
   return { status: 'accepted', id, ...(warnings.length > 0 && { warning: warnings.join(' ') }) };

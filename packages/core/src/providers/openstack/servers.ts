@@ -25,7 +25,9 @@ export const serverSchema = z.object({
   'OS-EXT-STS:power_state': z.number().nullish(),
   /** Null if it has never been started. */
   'OS-SRV-USG:launched_at': z.string().nullish(),
-  'os-extended-volumes:volumes_attached': z.array(z.object({ id: z.string() })).default([]),
+  'os-extended-volumes:volumes_attached': z
+    .array(z.object({ id: z.string(), delete_on_termination: z.boolean().optional() }))
+    .default([]),
   'OS-EXT-AZ:availability_zone': z.string().nullish(),
 });
 export type Server = z.infer<typeof serverSchema>;
