@@ -8,7 +8,7 @@ import { placeOf } from '../model/names.ts';
 import type { Pool } from '../model/template.ts';
 import { isOwnVolume } from '../model/volume.ts';
 import { definitionOf } from '../providers/registry.ts';
-import { isListedAsWindows, windowsPoolsOf } from './windows.ts';
+import { windowsPoolsOf } from './windows.ts';
 
 /** Machines that are billed alike, so that a large pool is worked out once. */
 interface Batch {
@@ -81,7 +81,7 @@ function batchesOf(cluster: Cluster, machines: readonly Machine[]): Batch[] {
     const ownSize = sized?.type === type ? sized.size : undefined;
     const pool = launchedAs.get(id) ?? present.get(machine.pool);
     const hasPoolsImage = hasImages && pool?.image === present.get(machine.pool)?.image;
-    const windows = isListedAsWindows(machine) || (hasPoolsImage && windowsPools.has(machine.pool));
+    const windows = machine.windows === true || (hasPoolsImage && windowsPools.has(machine.pool));
     const batch = byPool
       .get(machine.pool)
       ?.find(

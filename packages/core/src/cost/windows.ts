@@ -2,11 +2,6 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Machine } from '../model/inventory.ts';
 import { definitionOf } from '../providers/registry.ts';
 
-/** Where the cloud's listing tells. */
-export function isListedAsWindows(machine: Machine): boolean {
-  return 'windows' in machine && machine.windows === true;
-}
-
 /** The pools whose new nodes run Windows. An older record may not say, and then the nodes that a pool has tell. */
 export function windowsPoolsOf(cluster: Cluster, machines: readonly Machine[]): Set<string> {
   const { cloud, resolution, template, earlier = [] } = cluster;
@@ -18,8 +13,6 @@ export function windowsPoolsOf(cluster: Cluster, machines: readonly Machine[]): 
   return new Set([
     ...resolution.pools.flatMap(({ name, windows }) => (windows ? name : [])),
     ...(definitionOf(cloud.provider).billing?.windowsPools?.(resolution) ?? []),
-    ...machines
-      .filter((machine) => isListedAsWindows(machine) && !ofOtherImages.has(machine.id))
-      .map(({ pool }) => pool),
+    ...machines.filter((machine) => machine.windows && !ofOtherImages.has(machine.id)).map(({ pool }) => pool),
   ]);
 }

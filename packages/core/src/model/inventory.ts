@@ -28,6 +28,8 @@ export interface Machine extends NodeRef {
   groups?: string[] | undefined;
   /** Stopped from inside, on a cloud that goes on charging for that. `power off` ends the charge. */
   stillBilled?: boolean | undefined;
+  /** Where the cloud's listing tells. */
+  windows?: boolean | undefined;
 }
 
 export function isLeaving({ state }: Machine | NetworkStack): boolean {

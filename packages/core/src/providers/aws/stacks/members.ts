@@ -34,10 +34,11 @@ export class Members {
     const members = new Map((await Promise.all(lists)).flat().map((member) => [member.id, member]));
     const machines = await findMachines(this.#session, [...members.keys()]);
     return machines.flatMap((machine) => {
-      const { id, state, reason, type, zone, privateIp, publicIp, createdAt } = machine;
+      const { id, state, reason, type, zone, privateIp, publicIp, createdAt, windows } = machine;
       const member = members.get(id);
-      const system = 'windows' in machine && { windows: machine.windows };
-      return member ? [{ ...member, state, reason, type, zone, privateIp, publicIp, createdAt, ...system }] : [];
+      return member
+        ? [{ ...member, state, reason, type, zone, privateIp, publicIp, createdAt, ...(windows && { windows }) }]
+        : [];
     });
   }
 
