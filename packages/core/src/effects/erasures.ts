@@ -40,8 +40,9 @@ export function diskErasures(scene: Scene, subjects: readonly (NodeRef & { id: s
 }
 
 export function volumeErasure(scene: Scene, volume: Volume): Erasure {
+  const { plan, inventory } = scene.situation;
   const node = scene.holder(volume);
-  const kind = isScratch(volume, scene.situation.plan.cluster) ? 'scratch volume' : 'volume';
+  const kind = isScratch(volume, plan.cluster, inventory.machines) ? 'scratch volume' : 'volume';
   const shared = node ? sharedOn(scene, node, volume.name) : [];
   return { ...erasure(kind, volume.name, volume.key), pool: node?.pool ?? null, shared };
 }

@@ -71,17 +71,16 @@ export function declarationOf(name: string, { template }: Pick<Cluster, 'templat
 /**
  * Whether a volume is deleted with its node, unasked. It must be tagged as scratch, be declared so now, and be on no
  * machine but its own node's. A tag alone proves nothing: it may date from before an edit, a new name or a move.
- * Whoever decides on a deletion gives `machines`, without which a move goes unseen.
  */
 export function isScratch(
   volume: Volume,
   cluster: Pick<Cluster, 'id' | 'template'>,
-  machines?: readonly Machine[],
+  machines: readonly Machine[],
 ): boolean {
   const { name, scratch, clusterId, machineId } = volume;
   const declared = scratch && clusterId === cluster.id ? declarationOf(name, cluster) : undefined;
   if (!declared?.scratch) return false;
-  if (machineId === null || !machines) return true;
+  if (machineId === null) return true;
   const holder = machines.find(({ id }) => id === machineId);
   return holder?.clusterId === cluster.id && declaredName(holder, declared.name) === name;
 }

@@ -32,7 +32,7 @@ export const clusterCommands: Command[] = [
     name: 'up',
     summary: 'Start a cluster, or finish starting it',
     details:
-      'Run again, it makes what is missing and otherwise changes nothing. A cluster keeps the template that it started with, until --update.',
+      "Run again, it makes what is missing and otherwise changes nothing. A cluster keeps the template that it started with, until --update. It refuses a name that another store's cluster has on that cloud.",
     args: [
       { name: 'TEMPLATE', kind: 'template' },
       { name: 'POOL=N', kind: 'count', optional: true, many: true },
@@ -105,7 +105,7 @@ export const clusterCommands: Command[] = [
       {
         name: 'ansible-arg',
         value: { name: 'WORD', kind: 'text' },
-        help: 'Add a word to the arguments of ansible-playbook, this once. The plan keeps it, so give no secret',
+        help: 'Add a word to the arguments of ansible-playbook, this once. Its plan keeps it while the cluster lives, so give no secret',
         // Ansible's arguments can run any program on this machine.
         shellOnly: true,
       },

@@ -30,7 +30,7 @@ export const nodeCommands: Command[] = [
   {
     name: 'rm',
     summary: "Remove nodes, and lower their pools' counts",
-    details: `${aboutTargets} A node may also be given by its id or address, and then needs no cluster. One that has gone already is a success.`,
+    details: `${aboutTargets} A node may also be given by its id or address, and then needs no cluster. One that is known to have gone is a success.`,
     args: [targets],
     flags: [noSetup, force, eraseShared, deleteVolumes, ...changeFlags],
     examples: ['rm lab/compute003', 'rm 10.0.0.7 i-0abc1234'],

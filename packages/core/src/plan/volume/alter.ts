@@ -13,8 +13,8 @@ export interface Wish {
   /** Undefined leaves it where it is, and null detaches it. */
   to?: { node: Node & { id: string }; device: string | null } | null | undefined;
   force: boolean;
-  /** Such a node has nothing mounted, and its address may be somebody's real one. */
-  simulated: boolean;
+  /** Whether anything that Muster knows of has run on the cluster's nodes, and so may have mounted a volume. */
+  mayBeMounted: boolean;
 }
 
 const changeNames: Record<keyof VolumeChange, string> = {
@@ -82,7 +82,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
     ...(!to && moves && !leaves ? [`no longer bring it back to ${where(from)}`] : []),
   ];
   const isLive = leaves && holder?.state === 'running';
-  const unmount = isLive && !wish.force && !wish.simulated;
+  const unmount = isLive && !wish.force && wish.mayBeMounted;
   if (unmount && (!cluster.template.login || volume.paths.length === 0))
     throw new MusterError(
       'refused',
@@ -101,6 +101,9 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
   };
   const notes = [
     ...(unmount ? [`${where(from)} unmounts it first, and if it is in use nothing is changed.`] : []),
+    ...(isLive && !unmount && !wish.force
+      ? [`Nobody has logged in to ${where(from)} through Muster, so it is taken to have nothing mounted.`]
+      : []),
     ...(isLive && wish.force
       ? [`${where(from)} is not asked to unmount it, so writes that it still holds are lost.`]
       : []),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { flag, gigabytes } from '../../../config/values.ts';
+import type { Cluster } from '../../../model/cluster.ts';
 import { MusterError } from '../../../model/errors.ts';
 import type { Node } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
@@ -33,6 +34,13 @@ function requireFreeDevice({ volumes }: Depot, key: string, node: Node, device: 
       'usage',
       `${node.name} has ${other.item.name} as ${device}. Choose another --device, or none.`,
     );
+}
+
+/** A cluster that is used only through the cloud's API may have no way in over SSH, and must not need one. */
+function mayHaveMounts({ store }: Session, { id, cloud, template, readiness, adoptedFrom }: Cluster): boolean {
+  if (definitionOf(cloud.provider).simulated) return false;
+  const wasEntered = readiness !== undefined || store.hostKeys.list('.known_hosts').includes(id);
+  return wasEntered || adoptedFrom !== undefined || template.pools.some(({ userData }) => userData !== null);
 }
 
 interface Request {
@@ -98,7 +106,7 @@ async function alter(
         restore: backup && { backup, token: randomUUID() },
         to,
         force: input.switches.has('force'),
-        simulated: definitionOf(cluster.cloud.provider).simulated,
+        mayBeMounted: mayHaveMounts(session, cluster),
       },
     );
   });
