@@ -117,3 +117,26 @@ test('changes in place have rights of their own, and erasing data has one more',
   await threadOf(slack, /rm lab.compute001/, /no longer has compute001/);
   assert.deepEqual((await user.json('volume ls')).volumes, []);
 });
+
+test("a person runs a cluster's whole life within their limits, and reads each plan's effects first", async (t) => {
+  const rules = `${usualRules}
+    - {users: [U0TUTOR], clusters: [class-*], can: [up, scale, power, destroy], templates: [hpc], max_hourly: 1, max_lease: 4h}`;
+  const more = `  hpc: {cloud: sim, image: ubuntu-24.04, pools: {login: {count: 1, size: small, groups: [slurm_master, nfs_server]},
+    compute: {count: 2, size: small, groups: slurm_worker}}}`;
+  const { user, slack } = await labWithBot(t, 'http', slackConfig({ rules, more }));
+  const tutor = (text: string, pattern: RegExp) => answer(slack.command('U0TUTOR', text), pattern);
+  await tutor('up hpc --name class-1', /max_lease.*`\/muster up hpc --name class-1 --for 4h`/);
+  await tutor('up hpc --name class-1 --for 4h --yes', /Started/);
+  await threadOf(slack, /up hpc.*\*succeeded\*/);
+  await tutor('scale class-1 compute=500', /max_hourly/);
+  await tutor('scale class-1 compute=1 --force', /Ends:.*2 -&gt; 1/);
+  await tutor('scale class-1 login=0 --erase-shared', /can grant `erase`/);
+  await slack.click('U0TUTOR', await tutor('scale class-1 compute=1', /Erases:.*2 -&gt; 1/), 'Confirm');
+  await threadOf(slack, /scale class-1.*\*succeeded\*/);
+  await tutor('power off class-1 --yes', /Started/);
+  await threadOf(slack, /power off class-1.*\*succeeded\*/);
+  const view = await dialog(slack.command('U0TUTOR', 'destroy class-1 --yes'), /Erases: +\/home.*Type class-1/);
+  await slack.submit('U0TUTOR', view, { name: 'class-1' });
+  await threadOf(slack, /destroy class-1/, /class-1 is destroyed/);
+  assert.equal((await user.json('ls')).clusters.length, 1);
+});

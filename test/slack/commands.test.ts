@@ -75,7 +75,7 @@ test('the overview and the Home tab show each person their clusters and their bu
   assert.match(textOf(overview), /estimated 0\.\d+ USD\/h/);
   const spending = await answer(slack.command('U0STUDENT', 'cost --since 1h'), /Estimated spending.*lab\/compute/s);
   assert.doesNotMatch(textOf(spending), /secret/);
-  await answer(slack.click('U0STUDENT', overview, 'Power off'), /power off compute\[001-003\].*Estimated cost: -0/);
+  await answer(slack.click('U0STUDENT', overview, 'Power off'), /Estimated cost: -0.*power off compute\[001-003\]/);
 
   const home = (pattern: RegExp) =>
     eventually(() => (assert.match(textOf(slack.homes.get('U0ADMIN')), pattern), slack.homes.get('U0ADMIN')));

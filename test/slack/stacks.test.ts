@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startAzure } from '../azure/server.ts';
@@ -16,7 +16,8 @@ slack:
   access:
     - {users: [U0ADMIN], clusters: ["*"], can: [view, up, destroy]}
     - {users: [U0STUDENT], clusters: [net], can: [view]}
-    - {users: [U0TUTOR], clusters: [lab], can: [view, up, destroy]}`;
+    - {users: [U0STAFF], clusters: [net], can: [up], max_hourly: 100}
+    - {users: [U0TUTOR], channels: [C0LAB], clusters: [lab], can: [view, up, destroy]}`;
   const user = new Sandbox(t, config, azure.env);
   copyFileSync(join(root, 'test/fixtures/arm/network.json'), join(user.folder, 'network.json'));
   const { slack } = await startBot(t, user, 'socket');
@@ -35,6 +36,12 @@ slack:
   ];
   for (const [who, text, pattern] of cases) await answer(slack.command(who, text), pattern);
   assert.doesNotMatch(textOf(await answer(slack.command('U0TUTOR', 'stack ls'), /./)), /\bnet\b/);
+
+  const file = join(user.folder, 'network.json');
+  const template = JSON.parse(readFileSync(file, 'utf8'));
+  template.resources.push({ ...template.resources[0], name: 'more' });
+  writeFileSync(file, JSON.stringify(template));
+  await answer(slack.command('U0STAFF', 'stack redeploy net --yes'), /would create .*more.*max_hourly/);
 
   const view = await dialog(slack.command('U0ADMIN', 'stack destroy net --yes'), /Type net to destroy it/);
   await slack.submit('U0ADMIN', view, { name: 'net' });

@@ -44,7 +44,7 @@ test('a killed bot goes on in the same thread, and reports what ended while it w
   await user.run('up lab compute=0 --name meanwhile --yes');
 
   await startBot(t, user, 'http', slack);
-  await threadOf(slack, /--name meanwhile.*\*succeeded\*/);
+  await threadOf(slack, /`up \(hidden\)`.*\*succeeded\*/);
   const { replies } = await threadOf(
     slack,
     /power reboot lab.*\*interrupted\*/,

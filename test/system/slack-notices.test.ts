@@ -19,10 +19,11 @@ import { answer, arrival, slackConfig, startBot, textOf, threadOf, usualRules } 
 import { startSlack } from '../slack/local/slack.ts';
 
 const hour = 3_600_000;
+const allSeeBox = `${usualRules}\n    - {users: [U0STUDENT], clusters: [box], can: [view]}`;
 const buttonOf = (message: any): string => message.blocks.at(-1).elements[0].value;
 
 /** The bot's parts in this process and on a virtual clock, and a cluster `box` with an hour left of its lease. */
-async function nearTheEnd(t: TestContext, owner: string, rules = usualRules) {
+async function nearTheEnd(t: TestContext, owner: string, rules = allSeeBox) {
   const more =
     '  box: {cloud: sim, image: i, expires: {after: 8h, then: destroy}, pools: {gpu: {count: 1, size: small}}}';
   const user = new Sandbox(t, slackConfig({ channel: 'C0DEPLOYS', rules, more }));
@@ -146,4 +147,54 @@ test("the built bot takes a press of Extend in the cluster's channel, and gives 
   await arrival(slack.messages, /box's lease now ends/);
   assert.equal(lease().endsAt, endsAt + 2 * hour);
   await answer(slack.command('U0ADMIN', ''), /Lease: destroyed in/);
+});
+
+test('Extend offers no more than max_lease allows, and there is no button if that is nothing', async (t) => {
+  const rule = (most: string) => `\n    - {users: [U0STUDENT], clusters: [box], can: [power], max_lease: ${most}}`;
+  const { bot, slack, lease, tick, turn, clock } = await nearTheEnd(t, 'slack:U0STUDENT', rule('90m'));
+  await new NoticePoster(bot).post(tick());
+  const warning = await arrival(slack.messages, /Extend by 30m/);
+  await pressExtend(bot, turn('U0STUDENT', 'D0SELF'), buttonOf(warning));
+  assert.equal(Math.round((lease().endsAt - clock.now()) / 60_000), 90);
+
+  const strict = await nearTheEnd(t, 'slack:U0STUDENT', rule('10m'));
+  await new NoticePoster(strict.bot).post(strict.tick());
+  assert.doesNotMatch(textOf(await arrival(strict.slack.messages, /will be destroyed/)), /Extend by/);
+});
+
+test('a notice hides its cluster from a channel that may not see it, and its text goes to the creator', async (t) => {
+  const { bot, slack, tick } = await nearTheEnd(t, 'slack:U0ADMIN', usualRules);
+  await perform(bot.session, 'extend box 1d');
+  await new NoticePoster(bot).post(tick({ key: 'queue', kind: 'trouble', text: 'box: the queue of gpu is unread.' }));
+  assert.deepEqual(
+    slack.messages.map((message) => [message.channel, /box|gpu/.test(textOf(message))]),
+    [
+      ['C0DEPLOYS', false],
+      ['U0ADMIN', true],
+    ],
+  );
+
+  const outside = await nearTheEnd(t, 'ada', usualRules);
+  const poster = new NoticePoster(outside.bot);
+  await poster.post(outside.tick());
+  const warning = await arrival(outside.slack.messages, /C0DEPLOYS.*Extend by 2h/);
+  assert.doesNotMatch(textOf(warning), /box/);
+  await pressExtend(outside.bot, outside.turn('U0ADMIN', 'C0DEPLOYS'), buttonOf(warning));
+  assert.match(textOf(outside.slack.messages), /^(?!.*box).*That cluster's lease now ends/);
+});
+
+test('a plan that an earlier release saved without its effects is shown afresh, and not applied', async (t) => {
+  const { bot, turn, answers } = await nearTheEnd(t, 'ada');
+  const { plans, clusters } = bot.session.store;
+  await runLine(bot, turn('U0ADMIN', 'C0LAB'), ['scale', 'box', 'gpu=0']);
+  const request = bot.requests.get(bot.requests.keys()[0]!)!;
+  for (const id of request.plans) plans.put(id, { ...plans.get(id)!, effects: undefined });
+  await confirm(bot, turn('U0ADMIN', 'C0LAB'), request.id);
+  assert.deepEqual([clusters.get('box')!.wanted.length, answers.at(-1)], [1, '(replaced)']);
+  await confirm(
+    bot,
+    turn('U0ADMIN', 'C0LAB'),
+    bot.requests.keys().find((id) => id !== request.id)!,
+  );
+  assert.equal(clusters.get('box')!.wanted.length, 0);
 });

@@ -6,6 +6,7 @@ export { amend, saveAmendment } from './commands/amend.ts';
 export { complete } from './commands/complete.ts';
 export { findCluster } from './commands/lookup.ts';
 export { endDemo, runDemo, seedDemo } from './demo/seed.ts';
+export { needsApproval } from './effects/enforce.ts';
 export { leftBehind } from './elasticluster-storage/left-behind.ts';
 export { recordEnding, storageFolder } from './elasticluster-storage/record.ts';
 export { wantedIn } from './model/cluster.ts';

@@ -16,8 +16,10 @@ export { type AccessRule, type Config, formatProblem, type Permission, whyUnusab
 export { millisecondsOf } from './model/duration.ts';
 export { inheritable } from './model/environment.ts';
 export { type ErrorKind, type Fault, messageOf, MusterError, toFault } from './model/errors.ts';
+export { Grants, type Member } from './model/grants.ts';
 export type { Task } from './model/journal.ts';
-export { formatEnd, formatTimeLeft, hasEnded, warningKey } from './model/lease.ts';
+export { formatEnd, formatTerm, formatTimeLeft, hasEnded, warningKey } from './model/lease.ts';
+export { longestExtension, longestLease } from './model/lease-limit.ts';
 export { type Estimate, sumOf } from './model/money.ts';
 export { formatNodes, mostNodes } from './model/names.ts';
 export type { Node, NodeState, NodeVolume } from './model/node.ts';

@@ -6,6 +6,7 @@ import type { Slot } from './cost/prices/cache.ts';
 import { pricerLauncher } from './cost/prices/pricer.ts';
 import { type Clock, systemClock } from './model/clock.ts';
 import type { Config } from './model/config.ts';
+import type { Member } from './model/grants.ts';
 import type { Cloud } from './model/template.ts';
 import { Clouds, secretFor } from './providers/clouds.ts';
 import type { Check } from './report/check.ts';
@@ -15,6 +16,8 @@ import { Store } from './store/store.ts';
 /** One person's hold on a config and a store. A front end that serves many copies it, with `actor` and `sees` of each. */
 export interface Session {
   actor: string;
+  /** Set if access rules limit the actor. Every plan is then held to them. */
+  member?: Member;
   /** A cluster that is not seen is treated as if it did not exist. */
   sees: (cluster: string) => boolean;
   seesTemplate: (template: string) => boolean;

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { requireNoNamesake } from '../commands/namesakes.ts';
 import type { Limits } from '../commands/parse.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
-import { recheckedPlan } from '../effects/enforce.ts';
+import { inMembersTurn, recheckedPlan } from '../effects/enforce.ts';
 import { amidSameMembers, requireHubAwake, requireStillAdmissible } from '../gateways/admission.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
@@ -48,9 +48,11 @@ const defaultTimeoutMs = 3_600_000;
 /** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
 export async function startOperation(session: Session, proposal: Proposal, options: StartOptions = {}): Promise<void> {
   const { lease } = proposal.plan;
-  return lease?.kind === 'extend'
-    ? extendLease(session, proposal, lease.byMs, options)
-    : handOver(session, proposal, options);
+  return inMembersTurn(session, proposal, () =>
+    lease?.kind === 'extend'
+      ? extendLease(session, proposal, lease.byMs, options)
+      : handOver(session, proposal, options),
+  );
 }
 
 async function handOver(

@@ -15,6 +15,7 @@ import { isHub } from '../setup/drain/policy.ts';
 import type { Limits } from './check/limits.ts';
 import { deriveEffects, type ListedEffects, stagesOf } from './derive.ts';
 import { jobsOn } from './jobs.ts';
+import { limitsSpending } from './member.ts';
 import { Scene, type Situation } from './scene.ts';
 import { lookUp } from './situation.ts';
 import { worstBills, worstCost } from './worst-cost.ts';
@@ -43,7 +44,7 @@ export async function assess(
   const interrupted = reachesSchedulers(session, cluster) || plan.consent?.endJobs ? undrained : [];
 
   const billsNow = (): ReturnType<typeof worstBills> => worstBills(stages, scene, pricesOf(session, cluster.cloud));
-  const isLimited = budget !== undefined && listed.starts.length > 0;
+  const isLimited = (budget !== undefined || limitsSpending(session.member)) && listed.starts.length > 0;
   const candidates = isLimited
     ? [
         ...billsNow().after.items.map(({ good }) => good),
@@ -54,7 +55,9 @@ export async function assess(
     askJobs(session, scene, interrupted, confirmed),
     awaitPrices(session, cluster.cloud, candidates),
   ]);
-  const cost = worstCost(billsNow(), situation, pricesOf(session, cluster.cloud));
+  const bills = billsNow();
+  const items = { before: bills.before, after: bills.after.items };
+  const cost = { ...worstCost(bills, situation, pricesOf(session, cluster.cloud)), items };
   const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
   const limits: Limits = {
     plan,

@@ -11,10 +11,7 @@ import type { Situation } from './scene.ts';
 /** Looks up what a plan's steps touch. It asks the cloud only for what `listing` lacks. */
 export async function lookUp(session: Session, { plan, resume }: Proposal, listing?: Inventory): Promise<Situation> {
   const { store, clock } = session;
-  const { clouds } = session.config();
-  const found = plan.recordless ? null : store.clusters.get(plan.cluster.name);
-  const present = found?.id === plan.cluster.id ? withCurrentCloud(found, clouds) : null;
-  const cluster = (resume && present) || withCurrentCloud(plan.cluster, clouds);
+  const { present, cluster, lease } = recordsOf(session, { plan, resume });
   const [inventory, backups] = await Promise.all([
     listInventory(session, { ...plan, cluster }, present, listing),
     listBackups(session, cluster, plan.stages.flat()),
@@ -26,9 +23,21 @@ export async function lookUp(session: Session, { plan, resume }: Proposal, listi
       names.has(id) || store.hasHeld(id) ? [[id, names.get(id) ?? clusterName] as const] : [],
     ),
   );
+  return { plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
+}
+
+/** What the store says now of a plan's cluster. `cluster` is the record that the plan would leave. */
+export function recordsOf(
+  { store, config }: Session,
+  { plan, resume }: Proposal,
+): Pick<Situation, 'present' | 'lease'> & { cluster: Cluster } {
+  const { clouds } = config();
+  const found = plan.recordless ? null : store.clusters.get(plan.cluster.name);
+  const present = found?.id === plan.cluster.id ? withCurrentCloud(found, clouds) : null;
+  const cluster = (resume && present) || withCurrentCloud(plan.cluster, clouds);
   // A damaged lease must not keep its cluster from being stopped. A plan that rests on it has reported it.
   const lease = present && store.leases.inspect(present.id)?.record ? leaseOf(store, present) : null;
-  return { plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
+  return { present, cluster, lease };
 }
 
 async function listInventory(

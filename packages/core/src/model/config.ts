@@ -14,6 +14,7 @@ export const permissions = [
   'update',
   'volume',
   'erase',
+  'jobs',
   'vpn',
 ] as const;
 export type Permission = (typeof permissions)[number];
@@ -29,6 +30,17 @@ export interface AccessRule {
   can: Permission[];
   /** The most nodes that a cluster may be made to have. */
   maxNodes: number | null;
+  /** Patterns. Null leaves it to the clusters' names. */
+  templates: string[] | null;
+  /** Patterns. Null stands for all. */
+  pools: string[] | null;
+  /** Patterns of sizes or types. Null stands for each pool's own. */
+  sizes: string[] | null;
+  /** Over all of a person's clusters. With no currency, it is that of the changed cluster's cloud. */
+  maxHourly: { amount: number; currency: string | null } | null;
+  /** Null stands for the default of each of these two, which depends on the template. */
+  maxVolumeGb: number | null;
+  maxLeaseMs: number | null;
   /** Whether a second person must confirm. */
   approval: boolean;
 }

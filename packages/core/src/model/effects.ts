@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { estimateSchema, moneySchema } from './money.ts';
+import { estimateSchema, itemSchema, moneySchema } from './money.ts';
 
 const erasureSchema = z.object({
   /** A `disk` is a node's root disk, and a `resource` is a stack's. */
@@ -83,7 +83,8 @@ export const effectsSchema = z.object({
   opens: z.array(exposureSchema),
   starts: z.array(startSchema),
   allocates: z.array(allocationSchema),
-  cost: worstCostSchema,
+  /** `items` is what the rates are for. */
+  cost: worstCostSchema.extend({ items: z.object({ before: z.array(itemSchema), after: z.array(itemSchema) }) }),
 });
 
 /** What a plan would erase, end, take, open and cost. */

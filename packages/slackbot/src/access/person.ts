@@ -1,7 +1,10 @@
 import {
+  type AccessRule,
   type Command,
   commands,
   type Config,
+  Grants,
+  type Member,
   MusterError,
   type Operation,
   type Permission,
@@ -10,13 +13,14 @@ import {
 } from '@muster/core';
 import type { Bot } from '../bot.ts';
 import { actorOf, type Person, slackUserOf } from '../requests/request.ts';
-import { Grants } from './grants.ts';
+
+export function rulesIn({ config }: Session, channel: string | null): AccessRule[] {
+  return config().slack.access.filter(({ channels }) => channels.length === 0 || channels.includes(channel ?? ''));
+}
 
 /** What the rules, as they are now, grant to someone where they are. */
 export async function grantsOf({ session, groups }: Bot, { user, channel }: Person): Promise<Grants> {
-  const here = session
-    .config()
-    .slack.access.filter(({ channels }) => channels.length === 0 || channels.includes(channel ?? ''));
+  const here = rulesIn(session, channel);
   const holding = await Promise.all(
     here.map(async (rule) => {
       if (rule.users.includes(user) || rule.users.length + rule.groups.length === 0) return true;
@@ -26,11 +30,18 @@ export async function grantsOf({ session, groups }: Bot, { user, channel }: Pers
   return new Grants(here.filter((_, index) => holding[index]));
 }
 
-/** The core as someone may see it. `viewing` hides the clusters that they may change but not view. */
-export function sessionOf({ session }: Bot, person: Person, grants: Grants, viewing: boolean): Session {
+/** The core as someone may see and change it. `viewing` hides the clusters that they may change but not view. */
+export function sessionOf(
+  { session }: Bot,
+  person: Person,
+  grants: Grants,
+  viewing: boolean,
+  approver?: Member['approver'],
+): Session {
   return {
     ...session,
     actor: actorOf(person),
+    member: { id: person.user, grants, idOf: slackUserOf, permissionFor, approver },
     config: () => withoutHiddenProblems(session.config(), grants),
     sees: (cluster) => (viewing ? grants.allows('view', cluster) : grants.knows(cluster)),
     seesTemplate: (template) => grants.knowsTemplate(template),

@@ -44,8 +44,8 @@ export function label(text: string): PlainTextElement {
   return { type: 'plain_text', text };
 }
 
-/** What a button does: run a command line, answer a request, open the dialog to scale a cluster, or extend a lease. */
-export type Action = 'run' | 'confirm' | 'decline' | 'scale' | 'extend';
+/** What a button does: run a command line, show or answer a request, open the dialog to scale a cluster, or extend a lease. */
+export type Action = 'run' | 'review' | 'confirm' | 'decline' | 'scale' | 'extend';
 
 export interface Choice {
   text: string;

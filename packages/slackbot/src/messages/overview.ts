@@ -1,6 +1,5 @@
-import { type ClusterView, describeRate, leaseSpan, plural } from '@muster/core';
+import { type ClusterView, describeRate, type Grants, leaseSpan, plural } from '@muster/core';
 import type { KnownBlock } from '@slack/web-api';
-import type { Grants } from '../access/grants.ts';
 import { buttons, type Choice, escape, footnote, type Message, say, section } from './markup.ts';
 
 const emoji: Record<ClusterView['state'], string> = {

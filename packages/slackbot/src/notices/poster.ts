@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Cluster, hasEnded, messageOf, type Notice, type Shelf, warningKey } from '@muster/core';
+import { audienceOf, readersOf, subjectOf } from '../access/audience.ts';
 import type { Bot } from '../bot.ts';
 import { escape, inert, type Message, say } from '../messages/markup.ts';
 import { slackUserOf } from '../requests/request.ts';
@@ -13,6 +14,27 @@ const hourMs = 3_600_000;
 const memoryMs = 24 * hourMs;
 
 const emoji = { budget: ':moneybag:', trouble: ':warning:' };
+
+const topics: Record<Notice['kind'], string> = {
+  lease: 'is near the end of its lease',
+  overdue: 'still runs after the end of its lease',
+  budget: 'has a warning of its budget',
+  trouble: 'has a policy that cannot do its work',
+};
+
+interface Due {
+  id: string;
+  cluster: Cluster;
+  notice: Notice;
+  heldAt: number;
+}
+
+/** Makes a post of the text that a place may read. */
+type Wording = (text: string, place: string) => Promise<{ message: Message; offer?: Told['offer'] }>;
+
+function withoutCluster({ kind }: Notice): string {
+  return `A cluster that not everyone here may see ${topics[kind]}. The bot's log has the details.`;
+}
 
 function idOf({ id }: Cluster, { key }: Notice): string {
   return `n${createHash('sha256').update(`${id} ${key}`).digest('hex').slice(0, 24)}`;
@@ -72,45 +94,68 @@ export class NoticePoster {
     }
   }
 
-  async #tell(id: string, cluster: Cluster, { key, kind, text }: Notice): Promise<void> {
+  async #tell(id: string, cluster: Cluster, notice: Notice): Promise<void> {
     const { engine, session } = this.#bot;
+    const { key, kind } = notice;
     const heldAt = session.clock.now();
     const told = this.#told.get(id);
     if (told) return heldAt - told.heldAt > hourMs ? this.#told.put(id, { ...told, heldAt }) : undefined;
 
-    const about = { cluster: cluster.name, clusterId: cluster.id, heldAt };
+    const about = { id, cluster, notice, heldAt };
     if (kind !== 'lease' && kind !== 'overdue') {
       const places = [channelFor(session, { cluster }) ?? []].flat();
-      return this.#told.put(id, { ...about, ...(await this.#send(places, say(`${emoji[kind]} ${escape(text)}`))) });
+      return this.#send(about, places, cluster.createdBy, async (text) => ({
+        message: say(`${emoji[kind]} ${escape(text)}`),
+      }));
     }
     const lease = engine.leaseOf(session.store, cluster);
     // It may have been extended since the tick looked.
     if (kind === 'overdue') {
       if (!lease || !hasEnded(lease, heldAt)) return;
       const owner = slackUserOf(lease.owner);
-      const message = say(`:hourglass: ${owner ? `<@${owner}>: ` : ''}${escape(text)}`);
-      const places = await placesFor(this.#bot, cluster, lease);
-      return this.#told.put(id, { ...about, ...(await this.#send(places, message)) });
+      return this.#send(about, await placesFor(this.#bot, cluster, lease), lease.owner, async (text) => ({
+        message: say(`:hourglass: ${owner ? `<@${owner}>: ` : ''}${escape(text)}`),
+      }));
     }
     if (!lease || warningKey(lease) !== key) return;
-    const posted = await this.#send(await placesFor(this.#bot, cluster, lease), warningOf(id, text, lease));
-    this.#told.put(id, { ...about, ...posted, offer: offerFor(lease) });
+    await this.#send(about, await placesFor(this.#bot, cluster, lease), lease.owner, async (text, place) => {
+      const offer = await offerFor(this.#bot, place, cluster, lease);
+      return { message: warningOf(id, text, lease, offer.time), offer };
+    });
     return updateWarning(this.#bot, id);
   }
 
-  /** To the first of the places that the bot can post in. */
-  async #send([channel, ...others]: string[], message: Message): Promise<{ channel: string; ts: string }> {
-    const { outbox, client } = this.#bot;
-    if (channel === undefined) throw new Error(`The config has no slack.channel for this: ${message.text}`);
+  /** To the first of the places that the bot can post in. If that may not see the cluster, `actor` gets the text in private. */
+  async #send(about: Due, [place, ...others]: string[], actor: string, wordFor: Wording): Promise<void> {
+    const { id, cluster, notice, heldAt } = about;
+    if (place === undefined) throw new Error(`The config has no slack.channel for this: ${notice.text}`);
+    const text = await this.#textFor(place, about);
+    const { message, offer } = await wordFor(text ?? withoutCluster(notice), place);
     try {
-      const posted = await outbox.send('post', channel, () =>
-        client.chat.postMessage({ channel, ...message, ...inert }),
-      );
-      return { channel: posted.channel ?? channel, ts: posted.ts ?? '' };
+      const posted = { cluster: cluster.name, clusterId: cluster.id, heldAt, ...(await this.#post(place, message)) };
+      this.#told.put(id, { ...posted, masked: text === null, offer });
     } catch (error) {
-      if (others.length > 0) return this.#send(others, message);
-      throw new Error(explainAbsence(error, channel) ?? messageOf(error), { cause: error });
+      if (others.length > 0) return this.#send(about, others, actor, wordFor);
+      throw new Error(explainAbsence(error, place) ?? messageOf(error), { cause: error });
     }
+    if (text !== null) return;
+    this.#bot.log(notice.text);
+    const user = slackUserOf(actor);
+    const whole = user && (await this.#textFor(user, about));
+    if (user && whole) await this.#post(user, say(escape(whole)));
+  }
+
+  /** Null if the place may not see the cluster. */
+  async #textFor(place: string, { cluster, notice }: Due): Promise<string | null> {
+    const readers = await readersOf(this.#bot, place);
+    const { seesSubject, mask } = audienceOf(this.#bot.session, readers, [subjectOf({ cluster })]);
+    return seesSubject ? mask(notice.text) : null;
+  }
+
+  async #post(channel: string, message: Message): Promise<{ channel: string; ts: string }> {
+    const { outbox, client } = this.#bot;
+    const posted = await outbox.send('post', channel, () => client.chat.postMessage({ channel, ...message, ...inert }));
+    return { channel: posted.channel ?? channel, ts: posted.ts ?? '' };
   }
 
   async #retire(id: string): Promise<void> {

@@ -7,10 +7,12 @@ const toldSchema = z.object({
   clusterId: z.string(),
   channel: z.string(),
   ts: z.string(),
+  /** Its readers may not all see the cluster, so no edit names it either. */
+  masked: z.boolean().optional(),
   /** When a tick last gave it, to within an hour. */
   heldAt: z.number(),
-  /** For as long as it has an Extend button: the end that it warns of, and what the button adds. */
-  offer: z.object({ endsAt: z.number(), time: z.string() }).optional(),
+  /** For as long as it warns of a lease's end: that end, and what its Extend button adds, if it has one. */
+  offer: z.object({ endsAt: z.number(), time: z.string().nullable() }).optional(),
 });
 export type Told = z.infer<typeof toldSchema>;
 

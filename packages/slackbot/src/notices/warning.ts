@@ -1,5 +1,16 @@
-import { type Cluster, formatEnd, formatMoment, hasEnded, type Lease, MusterError } from '@muster/core';
-import { grantsOf } from '../access/person.ts';
+import {
+  type Cluster,
+  formatEnd,
+  formatMoment,
+  formatTerm,
+  Grants,
+  hasEnded,
+  type Lease,
+  longestExtension,
+  longestLease,
+  MusterError,
+} from '@muster/core';
+import { grantsOf, rulesIn } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { buttons, escape, inert, type Message, say } from '../messages/markup.ts';
 import { confirm, runLine, type Turn } from '../requests/changes.ts';
@@ -10,16 +21,32 @@ import { type Told, toldShelf } from './told.ts';
 
 // The warning that a lease is about to end, and its Extend button.
 
-export function offerFor({ takenAt, endsAt }: Lease): NonNullable<Told['offer']> {
-  const hours = (endsAt - takenAt) / 3_600_000;
-  return { endsAt, time: hours <= 1 ? '30m' : hours <= 24 ? '2h' : hours <= 168 ? '1d' : '7d' };
+type Offer = NonNullable<Told['offer']>;
+
+const [minuteMs, hourMs, dayMs] = [60_000, 3_600_000, 86_400_000];
+
+/** What the button adds in a place: no more than `max_lease` lets the owner add, or with none in Slack anyone who may press it. */
+export async function offerFor(bot: Bot, place: string, cluster: Cluster, lease: Lease): Promise<Offer> {
+  const { session } = bot;
+  const { takenAt, endsAt, owner } = lease;
+  const hours = (endsAt - takenAt) / hourMs;
+  const usualMs = hours <= 1 ? 30 * minuteMs : hours <= 24 ? 2 * hourMs : hours <= 168 ? dayMs : 7 * dayMs;
+  const roomsUnder = (grants: Grants): number[] =>
+    grants
+      .granting('power', cluster.name)
+      .map((rule) => longestExtension(longestLease(rule, cluster.template), lease, session.clock.now()));
+  const user = slackUserOf(owner);
+  const owners = user ? roomsUnder(await grantsOf(bot, { user, channel: place === user ? null : place })) : [];
+  const others = roomsUnder(new Grants(place === user ? [] : rulesIn(session, place))).filter((ms) => ms > 0);
+  const roomMs = owners.length > 0 ? Math.max(...owners) : others.length > 0 ? Math.min(...others) : 0;
+  return { endsAt, time: roomMs > 0 ? formatTerm(Math.min(usualMs, roomMs)) : null };
 }
 
-export function warningOf(id: string, text: string, lease: Lease): Message {
-  const user = slackUserOf(lease.owner);
+export function warningOf(id: string, text: string, { owner }: Lease, time: string | null): Message {
+  const user = slackUserOf(owner);
   return say(
     `:alarm_clock: ${user ? `<@${user}>: ` : ''}${escape(text)}`,
-    ...buttons([{ text: `Extend by ${offerFor(lease).time}`, action: 'extend', value: id, style: 'primary' }]),
+    ...buttons(time === null ? [] : [{ text: `Extend by ${time}`, action: 'extend', value: id, style: 'primary' }]),
   );
 }
 
@@ -38,9 +65,10 @@ export async function placesFor(bot: Bot, cluster: Cluster, { owner }: Lease): P
 }
 
 /** What has become of the lease that was warned of. Null while the warning holds. */
-function sequelOf({ engine, session }: Bot, { cluster: name, clusterId, offer }: Told): string | null {
+function sequelOf({ engine, session }: Bot, told: Told, name = told.cluster): string | null {
   const { store, clock } = session;
-  const cluster = store.clusters.get(name);
+  const { clusterId, offer } = told;
+  const cluster = store.clusters.get(told.cluster);
   if (cluster?.id !== clusterId) return `${name} is gone, and its lease with it.`;
   const lease = engine.leaseOf(store, cluster);
   if (!lease) return `${name} no longer has a lease.`;
@@ -53,7 +81,7 @@ export async function updateWarning(bot: Bot, id: string): Promise<void> {
   const { session, outbox, client } = bot;
   const shelf = toldShelf(session);
   const told = shelf.get(id);
-  const sequel = told?.offer && sequelOf(bot, told);
+  const sequel = told?.offer && sequelOf(bot, told, told.masked ? 'That cluster' : told.cluster);
   if (!told || !sequel) return;
   const { channel, ts } = told;
   await outbox
@@ -69,7 +97,7 @@ export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string)
   if (told) (await grantsOf(bot, person)).require('power', told.cluster);
   const sequel = told ? sequelOf(bot, told) : 'That warning is out of date.';
   const advice = `To extend it, type \`muster extend ${told?.cluster ?? 'CLUSTER'} TIME\`.`;
-  if (!told?.offer || sequel !== null) throw new MusterError('stale', `Nothing was changed. ${sequel ?? advice}`);
+  if (!told?.offer?.time || sequel !== null) throw new MusterError('stale', `Nothing was changed. ${sequel ?? advice}`);
 
   // The warning is not the presser's own message, so no answer takes its place.
   const turn = { person, key: `notice ${id}`, reply: { ...reply, show: (message: Message) => reply.show(message) } };

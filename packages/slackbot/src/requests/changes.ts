@@ -1,18 +1,11 @@
-import {
-  describeProposal,
-  type Fault,
-  MusterError,
-  nameToType,
-  type Proposal,
-  spaced,
-  splitWords,
-  toFault,
-} from '@muster/core';
-import type { KnownBlock } from '@slack/web-api';
+import { type Fault, MusterError, nameToType, type Proposal, type Session, splitWords, toFault } from '@muster/core';
+import { type Audience, audienceOf, subjectOf } from '../access/audience.ts';
+import { maskOf } from '../access/mask.ts';
 import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { destroyDialog } from '../messages/dialogs.ts';
-import { buttons, escape, inert, type Message, preformatted, say } from '../messages/markup.ts';
+import { escape, inert, type Message, say } from '../messages/markup.ts';
+import { commandsOf, offer, planBlocks } from '../messages/offer.ts';
 import { channelFor, explainAbsence, shared } from '../threads/channels.ts';
 import { readCommand } from './commands.ts';
 import type { Reply } from './reply.ts';
@@ -33,10 +26,11 @@ export async function runLine(bot: Bot, turn: Turn, words: string[]): Promise<un
   const reading = await readCommand(bot, turn.person, words, turn.key);
   if ('answer' in reading) return turn.reply.show(reading.answer);
   const { request, proposals, switches } = reading;
-  if (switches.has('plan')) return turn.reply.show({ text: 'A plan', blocks: planBlocks(proposals) });
+  const audience = await privately(bot, turn.person, proposals);
+  if (switches.has('plan')) return turn.reply.show({ text: 'A plan', blocks: planBlocks(proposals, audience) });
   if (bot.requests.get(request.id)) return undefined;
   keep(bot, request, proposals);
-  return switches.has('yes') ? confirm(bot, turn, request.id) : turn.reply.show(offer(request, proposals));
+  return switches.has('yes') ? confirm(bot, turn, request.id) : turn.reply.show(offer(request, proposals, audience));
 }
 
 function keep({ engine, session, requests }: Bot, request: Request, proposals: Proposal[]): void {
@@ -44,26 +38,16 @@ function keep({ engine, session, requests }: Bot, request: Request, proposals: P
   requests.put(request.id, request);
 }
 
-function planBlocks(proposals: Proposal[]): KnownBlock[] {
-  return preformatted(spaced(...proposals.map(describeProposal)));
+/** For a private answer. An operation that is resumed, or a request that is approved, was worded for someone else. */
+async function privately(bot: Bot, person: Person, proposals: Proposal[]): Promise<Audience> {
+  const grants = await grantsOf(bot, person);
+  const subjects = proposals.map(({ plan }) => subjectOf(plan));
+  return { seesSubject: true, mask: maskOf(bot.session.store, (name) => grants.knows(name), subjects) };
 }
 
-function offer({ id, state, asker }: Request, proposals: Proposal[], preface = ''): Message {
-  const what = commandsOf(proposals);
-  const approval = state === 'awaiting approval';
-  const lead = approval
-    ? `<@${asker.user}> asks for ${what}. A second person who may do that must approve it.`
-    : `Go ahead with ${what}?`;
-  const style = nameToType(proposals.map(({ plan }) => plan)) ? 'danger' : 'primary';
-  const choices = buttons([
-    { text: approval ? 'Approve' : 'Confirm', action: 'confirm', value: id, style },
-    { text: approval ? 'Deny' : 'Cancel', action: 'decline', value: id },
-  ]);
-  return say(preface + lead, ...planBlocks(proposals), ...choices);
-}
-
-function commandsOf(proposals: Proposal[]): string {
-  return proposals.map(({ plan, resume }) => `\`${resume ? 'resume: ' : ''}${escape(plan.command)}\``).join(' and ');
+function inChannel({ session }: Bot, channel: string, { asker }: Request, proposals: Proposal[]): Audience {
+  const subjects = proposals.map(({ plan }) => subjectOf(plan));
+  return audienceOf(session, { channel }, subjects, asker.channel);
 }
 
 function openRequest({ requests, session }: Bot, id: string): { request: Request; proposals: Proposal[] } {
@@ -87,9 +71,22 @@ function move({ requests }: Bot, from: Request, changes: Partial<Request>): Requ
   return request;
 }
 
-async function needsApproval(bot: Bot, person: Person, proposals: Proposal[]): Promise<boolean> {
+/** The core with the rules as they are now, for whoever asks and for whoever approves. */
+async function sessionFor(bot: Bot, asker: Person, approver?: Person): Promise<Session> {
+  const second = approver && { id: approver.user, grants: await grantsOf(bot, approver) };
+  return sessionOf(bot, asker, await grantsOf(bot, asker), false, second);
+}
+
+async function requireCommandsRight(bot: Bot, person: Person, proposals: Proposal[]): Promise<void> {
   const grants = await grantsOf(bot, person);
-  return proposals.map(({ plan }) => grants.judge(permissionFor(plan.command), plan)).includes('needs approval');
+  for (const { plan } of proposals) grants.require(permissionFor(plan.command), plan.cluster.name);
+}
+
+/** Shows in private a request that its channel may not read. */
+export async function review(bot: Bot, { person, reply }: Turn, id: string): Promise<unknown> {
+  const { request, proposals } = openRequest(bot, id);
+  await requireCommandsRight(bot, person, proposals);
+  return reply.show(offer(request, proposals, await privately(bot, person, proposals)));
 }
 
 /** The name that a request needs typed. */
@@ -104,26 +101,28 @@ export async function confirm(bot: Bot, turn: Turn, id: string, named = false): 
   const approving = request.state === 'awaiting approval';
   if (approving && person.user === request.asker.user)
     throw new MusterError('refused', 'You asked for this, so someone else must approve it.');
-  const needsSecond = await needsApproval(bot, person, proposals);
-  // The asker's rights may have been taken away while they waited.
-  if (approving)
-    await needsApproval(bot, request.asker, proposals).catch(() =>
-      Promise.reject(new MusterError('refused', 'Whoever asked for this is no longer allowed to do it.')),
-    );
+  await requireCommandsRight(bot, person, proposals);
+  // An earlier release saved it.
+  if (proposals.some(({ plan }) => !plan.effects))
+    return offerAfresh(bot, turn, move(bot, request, { state: 'closed', asker: approving ? request.asker : person }));
+  const session = await (approving ? sessionFor(bot, request.asker, person) : sessionFor(bot, person));
+  const answers = await Promise.all(proposals.map((proposal) => bot.engine.needsApproval(session, proposal)));
+  const needsSecond = answers.includes(true);
 
   const doomed = nameToType(proposals.map(({ plan }) => plan));
   if (doomed !== undefined && !named) {
+    const audience = await privately(bot, person, proposals);
     // If planning has outlasted the trigger, a click on the plan gives a new one.
     return reply
       .ask(
         destroyDialog(
-          planBlocks(proposals),
+          planBlocks(proposals, audience),
           { name: doomed, destroys: proposals.some(({ plan }) => plan.destroys) },
           id,
           person.channel,
         ),
       )
-      .catch(() => reply.show(offer(request, proposals)));
+      .catch(() => reply.show(offer(request, proposals, audience)));
   }
   if (approving) return start(bot, turn, move(bot, request, { state: 'closed' }), proposals, person);
   if (needsSecond)
@@ -134,14 +133,14 @@ export async function confirm(bot: Bot, turn: Turn, id: string, named = false): 
 /** Cancel, or Deny. */
 export async function decline(bot: Bot, { person, reply }: Turn, id: string): Promise<unknown> {
   const { request, proposals } = openRequest(bot, id);
-  if (person.user !== request.asker.user) await needsApproval(bot, person, proposals);
+  if (person.user !== request.asker.user) await requireCommandsRight(bot, person, proposals);
   move(bot, request, { state: 'closed' });
   if (!request.notice) return reply.show(say('Nothing was changed.'), true);
   bot.log(`${actorOf(person)} denied ${actorOf(request.asker)}: ${request.line}`);
-  return editNotice(
-    bot,
-    request,
-    say(`<@${person.user}> said no to <@${request.asker.user}>'s ${commandsOf(proposals)}. Nothing was changed.`),
+  return editNotice(bot, request, proposals, (audience) =>
+    say(
+      `<@${person.user}> said no to <@${request.asker.user}>'s ${commandsOf(proposals, audience)}. Nothing was changed.`,
+    ),
   );
 }
 
@@ -150,7 +149,11 @@ async function seekApproval(bot: Bot, { reply }: Turn, request: Request, proposa
   try {
     if (channel === null) throw new MusterError('usage', 'This needs approval, so ask for it in a channel.');
     const posted = await bot.outbox.send('post', channel, () =>
-      bot.client.chat.postMessage({ channel, ...offer(request, proposals), ...inert }),
+      bot.client.chat.postMessage({
+        channel,
+        ...offer(request, proposals, inChannel(bot, channel, request, proposals)),
+        ...inert,
+      }),
     );
     move(bot, request, { notice: { channel: posted.channel ?? channel, ts: posted.ts ?? '' } });
   } catch (error) {
@@ -159,11 +162,20 @@ async function seekApproval(bot: Bot, { reply }: Turn, request: Request, proposa
     if (absence === null) throw error;
     return reply.show(say(`This needs approval. ${absence}`));
   }
-  return reply.show(say(`${commandsOf(proposals)} needs a second person. I have asked in <#${channel}>.`), true);
+  const what = commandsOf(proposals, await privately(bot, request.asker, proposals));
+  return reply.show(say(`${what} needs a second person. I have asked in <#${channel}>.`), true);
 }
 
-async function editNotice({ outbox, client }: Bot, { notice }: Request, message: Message): Promise<unknown> {
-  return notice && outbox.send('edit', '', () => client.chat.update({ ...notice, ...message, ...inert }));
+async function editNotice(
+  bot: Bot,
+  request: Request,
+  proposals: Proposal[],
+  wordFor: (audience: Audience) => Message,
+): Promise<unknown> {
+  const { notice } = request;
+  if (!notice) return undefined;
+  const message = wordFor(inChannel(bot, notice.channel, request, proposals));
+  return bot.outbox.send('edit', '', () => bot.client.chat.update({ ...notice, ...message, ...inert }));
 }
 
 async function start(
@@ -174,11 +186,11 @@ async function start(
   approver?: Person,
 ): Promise<unknown> {
   const { asker, limits } = request;
-  const session = sessionOf(bot, asker, await grantsOf(bot, asker), false);
+  const session = await sessionFor(bot, asker, approver);
   const options = {
     ...limits,
     approver: approver && actorOf(approver),
-    channel: request.notice?.channel ?? shared(asker.channel),
+    channel: shared(asker.channel),
   };
   const started: Proposal[] = [];
   const faults: Fault[] = [];
@@ -188,36 +200,43 @@ async function start(
       (error: unknown) => faults.push(toFault(error)),
     );
   }
+  const audience = await privately(bot, turn.person, proposals);
   const [fault] = faults;
   if (started.length === 0 && fault?.kind === 'stale') return offerAfresh(bot, turn, request);
   if (started.length === 0 && fault) {
     // The cluster is busy or the cloud is down, so the button must work again.
     move(bot, request, { state: approver ? 'awaiting approval' : 'offered' });
-    throw new MusterError(fault.kind, fault.message);
+    throw new MusterError(fault.kind, audience.mask(fault.message));
   }
-  const rest = faults.map(({ message }) => `\n${escape(message)}`).join('');
+  const rest = faults.map(({ message }) => `\n${escape(audience.mask(message))}`).join('');
   const outcome = bot.engine.outcomeAtOnce(session, started);
-  const news = outcome === null ? `Started ${commandsOf(started)}. Its thread shows how it goes.` : escape(outcome);
+  const news =
+    outcome === null ? `Started ${commandsOf(started, audience)}. Its thread shows how it goes.` : escape(outcome);
   const shown = turn.reply.show(say(news + rest), !approver);
   return Promise.all([
     shown,
-    editNotice(bot, request, say(`<@${approver?.user}> approved <@${asker.user}>'s ${commandsOf(started)}.`)),
+    editNotice(bot, request, proposals, (readers) =>
+      say(`<@${approver?.user}> approved <@${asker.user}>'s ${commandsOf(started, readers)}.`),
+    ),
   ]);
 }
 
 /** A stale plan is never applied. The new one must be confirmed, or approved, in its turn. */
 async function offerAfresh(bot: Bot, { key, reply }: Turn, stale: Request): Promise<unknown> {
   const preface = 'The cluster has changed since that plan was made, so it was not applied. ';
-  const show = (message: Message): Promise<unknown> =>
-    stale.notice ? Promise.all([editNotice(bot, stale, message), reply.show(say(preface))]) : reply.show(message, true);
+  const show = async (proposals: Proposal[], wordFor: (audience: Audience) => Message): Promise<unknown> =>
+    stale.notice
+      ? Promise.all([editNotice(bot, stale, proposals, wordFor), reply.show(say(preface))])
+      : reply.show(wordFor(await privately(bot, stale.asker, proposals)), true);
   const reading = await readCommand(bot, stale.asker, splitWords(stale.line), `${key} afresh`).catch(
-    // An error can name the asker's other clusters, which is not for a whole channel to read.
-    (error: unknown) => ({ answer: say(stale.notice ? 'Give the command again.' : escape(toFault(error).message)) }),
+    (error: unknown) => ({ answer: say(escape(toFault(error).message)) }),
   );
-  if ('answer' in reading) return show(say(preface + reading.answer.text));
+  // An answer is worded for the asker, and is not for a whole channel to read.
+  if ('answer' in reading)
+    return show([], () => say(preface + (stale.notice ? 'Give the command again.' : reading.answer.text)));
   const request: Request = stale.notice
     ? { ...reading.request, state: 'awaiting approval', notice: stale.notice }
     : reading.request;
   keep(bot, request, reading.proposals);
-  return show(offer(request, reading.proposals, preface));
+  return show(reading.proposals, (audience) => offer(request, reading.proposals, audience, preface));
 }

@@ -2,6 +2,7 @@ import {
   type Command,
   commandsFor,
   type Grammar,
+  type Grants,
   hasWork,
   helpFlag,
   helpOn,
@@ -12,8 +13,11 @@ import {
   parseCommand,
   type Proposal,
   type Result,
+  type Session,
   limitsOf,
 } from '@muster/core';
+import { subjectOf } from '../access/audience.ts';
+import { type Mask, maskLines, maskOf } from '../access/mask.ts';
 import { grantsOf, permissionFor, permissionOf, requireMayCancel, sessionOf } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { escape, type Message, preformatted, say } from '../messages/markup.ts';
@@ -57,8 +61,7 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   }
 
   const result = await (await command.load())(session, input);
-  if (result.kind !== 'proposals') return { answer: answerOf(command, result) };
-  for (const { plan } of result.proposals) grants.judge(permissionFor(plan.command), plan);
+  if (result.kind !== 'proposals') return { answer: answerOf(command, result, maskFor(session, grants, command)) };
   const proposals = result.proposals.filter(({ plan }) => hasWork(plan));
   if (proposals.length === 0)
     return { answer: say(escape(`${result.proposals.map(({ plan }) => plan.result).join('\n')} Nothing to change.`)) };
@@ -76,11 +79,24 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   return { request, proposals, switches: input.switches };
 }
 
-function answerOf({ name }: Command, result: Exclude<Result, { kind: 'proposals' }>): Message {
+/** These repeat what was worded for someone else. Every other answer is worded for the asker. */
+const quoting = ['logs', 'ops', 'cancel', 'stack show', 'stack events'];
+
+function maskFor({ store }: Session, grants: Grants, { name }: Command): Mask {
+  if (!quoting.includes(name)) return (text) => text;
+  const seen = store.clusters.intact().filter((cluster) => grants.knows(cluster.name));
+  return maskOf(
+    store,
+    (cluster) => grants.knows(cluster),
+    seen.map((cluster) => subjectOf({ cluster })),
+  );
+}
+
+function answerOf({ name }: Command, result: Exclude<Result, { kind: 'proposals' }>, mask: Mask): Message {
   if (result.kind !== 'report') throw new MusterError('usage', 'An operation is followed in its thread.');
   const { lines, warnings } = result.report;
-  const troubles = warnings.flatMap((warning) => paragraph(warning));
-  const blocks = [...preformatted(lines), ...preformatted(troubles, 1)];
+  const troubles = warnings.flatMap((warning) => paragraph(mask(warning)));
+  const blocks = [...preformatted(maskLines(lines, mask)), ...preformatted(troubles, 1)];
   return blocks.length > 0 ? { text: `/muster ${name}`, blocks } : say('There is nothing to show.');
 }
 

@@ -6,7 +6,7 @@ import { slashCommands } from '../manifest.ts';
 import { dialogIds, messageDialog, metadataOf, nameField, scaleDialog } from '../messages/dialogs.ts';
 import { escape, say } from '../messages/markup.ts';
 import { pressExtend } from '../notices/warning.ts';
-import { confirm, decline, nameAskedBy, runLine, type Turn } from './changes.ts';
+import { confirm, decline, nameAskedBy, review, runLine, type Turn } from './changes.ts';
 import type { HomeTabs } from './home.ts';
 import type { Intake } from './intake.ts';
 import { dialogReply, homeReply, messageReply, type Reply, submissionReply, working } from './reply.ts';
@@ -44,7 +44,7 @@ export function listen(app: App, desk: Desk): void {
     );
   }
 
-  app.action<BlockButtonAction>(/^(run|confirm|decline|scale|extend):/, ({ body, action, ack }) => {
+  app.action<BlockButtonAction>(/^(run|review|confirm|decline|scale|extend):/, ({ body, action, ack }) => {
     const key = `${body.trigger_id} ${action.action_ts} ${action.value}`;
     return intake.take(key, ack, async () => {
       const channel =
@@ -112,6 +112,7 @@ function replyTo(bot: Bot, body: BlockButtonAction, channel: string | null): Rep
 }
 
 function click(bot: Bot, turn: Turn, kind: string, value: string): Promise<unknown> {
+  if (kind === 'review') return review(bot, turn, value);
   if (kind === 'confirm') return confirm(bot, turn, value);
   if (kind === 'decline') return decline(bot, turn, value);
   if (kind === 'extend') return pressExtend(bot, turn, value);

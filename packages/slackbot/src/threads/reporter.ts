@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isPolicyActor, messageOf, type Operation, type Shelf } from '@muster/core';
+import { type Config, isPolicyActor, messageOf, type Operation, type Plan, type Shelf } from '@muster/core';
 import * as z from 'zod';
+import { audienceOf, readersOf } from '../access/audience.ts';
 import type { Bot } from '../bot.ts';
 import { inert, say } from '../messages/markup.ts';
 import { slackUserOf } from '../requests/request.ts';
 import { refusalOf } from '../transport/client.ts';
-import { channelFor, explainAbsence } from './channels.ts';
+import { channelFor, explainAbsence, shared } from './channels.ts';
+import { maskedOperation } from './masked.ts';
 import { digestOf, parentOf, replyOf } from './posts.ts';
 import { type Thread, threadSchema, untold } from './thread.ts';
 
@@ -16,6 +18,9 @@ const retryAfterMs = 30_000;
 /** An operation that ended longer ago than this is no longer news. */
 const newsForMs = 7 * 86_400_000;
 
+/** An operation as one place may read it, and as it is. */
+type View = () => { operation: Operation; seesSubject: boolean; whole: Operation };
+
 /** Brings each operation's thread up to date with its journal. It only reads journals, so it can hold up no operation. */
 export class Reporter {
   readonly #bot: Bot;
@@ -23,7 +28,8 @@ export class Reporter {
   /** When a bot first ran on this store. What ended before that is not reported. */
   readonly #since: number;
   readonly #latest = new Map<string, Operation>();
-  readonly #tending = new Set<string>();
+  /** The id of the operation of each thread that is being written, by the thread's key. */
+  readonly #tending = new Map<string, string>();
 
   constructor(bot: Bot) {
     const { store, clock } = bot.session;
@@ -37,10 +43,11 @@ export class Reporter {
   /** Takes up the threads of an earlier run of the bot, and drops those whose journals have gone. */
   recover(): void {
     const journals = new Set(this.#bot.session.store.operationIds());
-    for (const id of this.#threads.keys()) {
+    for (const key of this.#threads.keys()) {
+      const id = key.replace(/-[UW][A-Z0-9]+$/, '');
       try {
-        if (!journals.has(id)) this.#threads.delete(id);
-        else if (!this.#threads.get(id)?.concluded)
+        if (!journals.has(id)) this.#threads.delete(key);
+        else if (!this.#threads.get(key)?.concluded)
           this.notice([this.#bot.session.store.operation(id)].filter((operation) => operation !== null));
       } catch (error) {
         this.#bot.log(messageOf(error));
@@ -50,40 +57,81 @@ export class Reporter {
 
   notice(operations: readonly Operation[]): void {
     for (const operation of operations) {
-      const { id } = operation;
-      this.#latest.set(id, operation);
-      if (this.#tending.has(id)) continue;
-      this.#tending.add(id);
-      void this.#tend(id, operation)
-        .catch((error: unknown) => this.#bot.log(`The thread of operation ${id} was given up: ${messageOf(error)}`))
-        .finally(() => [this.#tending.delete(id), this.#latest.delete(id)]);
+      this.#latest.set(operation.id, operation);
+      this.#follow(operation);
+      const asker = slackUserOf(operation.startedBy);
+      if (asker !== undefined && this.#threads.writtenAt(keyOf(operation.id, asker)) !== null)
+        this.#follow(operation, asker);
     }
   }
 
-  async #tend(id: string, first: Operation): Promise<void> {
+  /** With `user`, it is the copy that goes to that person in place of a thread that hides its cluster. */
+  #follow(operation: Operation, user?: string): void {
+    const { id } = operation;
+    const key = keyOf(id, user);
+    if (this.#tending.has(key)) return;
+    this.#tending.set(key, id);
+    void this.#tend(key, operation, user)
+      .catch((error: unknown) => this.#bot.log(`The thread of operation ${id} was given up: ${messageOf(error)}`))
+      .finally(() => {
+        this.#tending.delete(key);
+        if (![...this.#tending.values()].includes(id)) this.#latest.delete(id);
+      });
+  }
+
+  async #viewFor({ channel, user }: Thread, latest: () => Operation): Promise<View> {
+    const { session } = this.#bot;
+    const { id, cluster: name, channel: typedIn } = latest();
+    const plan = session.store.plans.get(id);
+    // An earlier release did not record whose direct message it was.
+    const readers = await readersOf(this.#bot, user ?? shared(channel) ?? personOf(latest(), plan) ?? channel);
+    let last: (ReturnType<View> & { config: Config }) | undefined;
+    return () => {
+      const [whole, config] = [latest(), session.config()];
+      if (last?.whole === whole && last.config === config) return last;
+      const audience = audienceOf(session, readers, [{ name, plan }], typedIn);
+      last = { operation: maskedOperation(whole, audience), seesSubject: audience.seesSubject, whole, config };
+      return last;
+    };
+  }
+
+  async #tend(key: string, first: Operation, user: string | undefined): Promise<void> {
     const { session, log } = this.#bot;
-    const current = (): Operation => this.#latest.get(id) ?? first;
+    const { id } = first;
+    const latest = (): Operation => this.#latest.get(id) ?? first;
     const isNews = ({ endedAt }: Operation): boolean =>
       endedAt === null || endedAt > Math.max(this.#since, session.clock.now() - newsForMs);
-    let thread = this.#threads.get(id) ?? (isNews(first) ? this.#open(first) : null);
+    let thread = this.#threads.get(key) ?? (isNews(first) ? this.#open(first, user) : null);
+    if (!thread) return;
+    if (thread.concluded && thread.run === first.startedAt && thread.shown === digestOf(first, session.clock.now()))
+      return;
+    // A copy is opened by its thread, which may be finished first.
+    if (user !== undefined) this.#threads.put(key, thread);
+    let view = await this.#viewFor(thread, latest);
+    let copiedRun: number | undefined;
     let saved = thread;
     let complaint: string | undefined;
 
     // A parent that has been posted is finished however old its news, or it would say "running" for ever.
-    for (let editedAt = 0; thread && (thread.ts !== null || isNews(current()));) {
-      const operation = current();
+    for (let editedAt = 0; thread.ts !== null || isNews(latest());) {
+      const { operation, seesSubject, whole } = view();
       const now = session.clock.now();
+      const asker = slackUserOf(operation.startedBy);
+      if (!seesSubject && thread.user === undefined && asker !== undefined && copiedRun !== operation.startedAt) {
+        copiedRun = operation.startedAt;
+        this.#follow(whole, asker);
+      }
       if (thread.run !== operation.startedAt) thread = { ...thread, ...untold(operation.startedAt) };
-      const outdated = thread.shown !== digestOf(operation, now);
+      const outdated = thread.shown !== digestOf(whole, now);
       const running = operation.state === 'running';
       try {
-        if (thread.ts === null) thread = await this.#postParent(thread, current);
-        else if (replyOf(operation, thread, now)) thread = await this.#reply(thread, current);
+        if (thread.ts === null) thread = await this.#postParent(thread, view);
+        else if (replyOf(operation, thread, now)) thread = await this.#reply(thread, view);
         else if (outdated && (!running || now - editedAt >= editEveryMs))
-          [thread, editedAt] = [await this.#edit(thread, current), session.clock.now()];
+          [thread, editedAt] = [await this.#edit(thread, view), session.clock.now()];
         else if (running) await sleep(lookEveryMs);
         else return;
-        if (thread !== saved) this.#threads.put(id, (saved = thread));
+        if (thread !== saved) this.#threads.put(key, (saved = thread));
       } catch (error) {
         const mended = await this.#mend(thread, operation, error);
         const absence = explainAbsence(error, thread.channel);
@@ -92,46 +140,48 @@ export class Reporter {
         if (!mended && !isNews(operation)) return;
         // The bot may yet be invited.
         if (!mended) await sleep(retryAfterMs);
-        thread = mended ?? thread;
+        else [thread, view] = [mended, await this.#viewFor(mended, latest)];
       }
     }
   }
 
   /** Null if there is nowhere to report it. Failing all else it goes to whoever asked, or a policy's to the cluster's maker. */
-  #open({ id, channel: askedIn, startedBy, startedAt }: Operation): Thread | null {
+  #open(operation: Operation, copyFor: string | undefined): Thread | null {
     const { session } = this.#bot;
-    const plan = session.store.plans.get(id);
-    const person = isPolicyActor(startedBy) ? (plan?.cluster.createdBy ?? '') : startedBy;
-    const channel = askedIn ?? channelFor(session, plan) ?? slackUserOf(person);
-    return channel === undefined ? null : { channel, ts: null, shown: '', ...untold(startedAt) };
+    const plan = session.store.plans.get(operation.id);
+    const open = copyFor === undefined ? (operation.channel ?? channelFor(session, plan)) : null;
+    const user = open === null ? (copyFor ?? personOf(operation, plan)) : undefined;
+    const channel = open ?? user;
+    return channel === undefined ? null : { channel, user, ts: null, shown: '', ...untold(operation.startedAt) };
   }
 
-  #postParent(thread: Thread, current: () => Operation): Promise<Thread> {
+  #postParent(thread: Thread, view: View): Promise<Thread> {
     const { outbox, client, session } = this.#bot;
     return outbox.send('post', thread.channel, async () => {
-      const [operation, now] = [current(), session.clock.now()];
+      const [{ operation, whole }, now] = [view(), session.clock.now()];
       const { channel = thread.channel, ts = '' } = await client.chat.postMessage({
         channel: thread.channel,
         ...parentOf(operation, now),
         ...inert,
       });
-      return { ...thread, channel, ts, shown: digestOf(operation, now) };
+      return { ...thread, channel, ts, shown: digestOf(whole, now) };
     });
   }
 
-  #edit(thread: Thread, current: () => Operation): Promise<Thread> {
+  #edit(thread: Thread, view: View): Promise<Thread> {
     const { outbox, client, session } = this.#bot;
     return outbox.send('edit', '', async () => {
-      const [operation, now] = [current(), session.clock.now()];
+      const [{ operation, whole }, now] = [view(), session.clock.now()];
       await client.chat.update({ channel: thread.channel, ts: thread.ts ?? '', ...parentOf(operation, now), ...inert });
-      return { ...thread, shown: digestOf(operation, now) };
+      return { ...thread, shown: digestOf(whole, now) };
     });
   }
 
-  #reply(thread: Thread, current: () => Operation): Promise<Thread> {
+  #reply(thread: Thread, view: View): Promise<Thread> {
     const { outbox, client, session } = this.#bot;
     return outbox.send('post', thread.channel, async () => {
-      const post = current().startedAt === thread.run ? replyOf(current(), thread, session.clock.now()) : null;
+      const { operation } = view();
+      const post = operation.startedAt === thread.run ? replyOf(operation, thread, session.clock.now()) : null;
       if (!post) return thread;
       const message = { channel: thread.channel, thread_ts: thread.ts ?? '', ...post.message, ...inert };
       await client.chat.postMessage(post.broadcast ? { ...message, reply_broadcast: true } : message);
@@ -148,7 +198,7 @@ export class Reporter {
       return { ...thread, ts: null };
     const absence = explainAbsence(error, thread.channel);
     const user = slackUserOf(startedBy);
-    if (absence === null || user === undefined || thread.channel === user) return null;
+    if (absence === null || user === undefined || thread.user !== undefined) return null;
     const { outbox, client, session } = this.#bot;
     // A change must not be hidden from the team by asking for it where the bot cannot post.
     const usual = channelFor(session, session.store.plans.get(id));
@@ -156,6 +206,14 @@ export class Reporter {
     const place = channel === user ? 'here' : `in <#${channel}>`;
     const message = say(`${absence} The thread of your \`${command.split(' ')[0]}\` is ${place} instead.`);
     await outbox.send('post', user, () => client.chat.postMessage({ channel: user, ...message, ...inert }));
-    return { ...thread, channel, ts: null };
+    return { ...thread, channel, user: channel === user ? user : undefined, ts: null };
   }
+}
+
+function keyOf(operation: string, copyFor: string | undefined): string {
+  return copyFor === undefined ? operation : `${operation}-${copyFor}`;
+}
+
+function personOf({ startedBy }: Operation, plan: Plan | null): string | undefined {
+  return slackUserOf(isPolicyActor(startedBy) ? (plan?.cluster.createdBy ?? '') : startedBy);
 }

@@ -3,6 +3,8 @@ import * as z from 'zod';
 /** An operation's place in Slack, and how much of it has been told there. */
 export const threadSchema = z.object({
   channel: z.string(),
+  /** Whose direct message it is, if it is one. */
+  user: z.string().optional(),
   /** The parent message. Null until it has been posted. */
   ts: z.string().nullable(),
   /** A digest of what the parent shows. */
@@ -18,6 +20,6 @@ export const threadSchema = z.object({
 });
 export type Thread = z.infer<typeof threadSchema>;
 
-export function untold(run: number): Omit<Thread, 'channel' | 'ts' | 'shown'> {
+export function untold(run: number): Omit<Thread, 'channel' | 'user' | 'ts' | 'shown'> {
   return { run, stackEvents: 0, failures: 0, milestones: [], replies: 0, repliedAt: run, concluded: false };
 }

@@ -1,6 +1,6 @@
 import { budgetCurrency, counted, isSpent } from '../../cost/budget.ts';
 import type { Effects } from '../../model/effects.ts';
-import { exact } from '../../model/money.ts';
+import { exact, type Money } from '../../model/money.ts';
 import { listed } from '../../model/wording.ts';
 import { formatMoney } from '../../report/money.ts';
 import type { Limits } from './limits.ts';
@@ -16,10 +16,18 @@ export function checkBudget(effects: Effects, limits: Limits): string | null {
 }
 
 /** A limit cannot be kept without each machine's price, in the limit's currency. `limit` is its name in the message. */
-export function checkPriced({ cost, starts }: Effects, limits: Limits, currency: string, limit: string): string | null {
+function checkPriced({ cost, starts }: Effects, limits: Limits, currency: string, limit: string): string | null {
   const { name, cloud } = limits.plan.cluster;
   const unpriced = cost.machines.filter(({ price }) => price?.currency !== currency);
   if (unpriced.length === 0 || starts.length === 0 || !cost.machines.some(({ added }) => added)) return null;
+  return describeUnpriced(unpriced, { name, cloud: cloud.name, currency, whyUnpriced: limits.whyUnpriced }, limit);
+}
+
+export function describeUnpriced(
+  unpriced: readonly { type: string; price: Money | null }[],
+  { name, cloud, currency, whyUnpriced }: { name: string; cloud: string; currency: string; whyUnpriced: string[] },
+  limit: string,
+): string {
   const types = [...new Set(unpriced.map(({ type }) => type))];
   const other = unpriced.find(({ price }) => price)?.price?.currency;
   const prices = `prices: { ${types.map((type) => `${type}: PRICE`).join(', ')} }`;
@@ -31,8 +39,8 @@ export function checkPriced({ cost, starts }: Effects, limits: Limits, currency:
     : `Add \`${prices}\``;
   return [
     `${name}: ${cause}. Nothing was changed.`,
-    ...limits.whyUnpriced.slice(0, 1),
-    `${fix} under clouds.${cloud.name} in the config, with each PRICE for one hour in ${currency}.`,
+    ...whyUnpriced.slice(0, 1),
+    `${fix} under clouds.${cloud} in the config, with each PRICE for one hour in ${currency}.`,
   ].join('\n');
 }
 

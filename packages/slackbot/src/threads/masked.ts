@@ -1,0 +1,34 @@
+import { commands, type Operation } from '@muster/core';
+import type { Audience } from '../access/audience.ts';
+import { hidden } from '../access/mask.ts';
+
+/** An operation as an audience may read it. */
+export function maskedOperation(operation: Operation, { seesSubject, mask }: Audience): Operation {
+  const { id, command, reason, message, tasks, stackEvents, failures } = operation;
+  if (!seesSubject)
+    return {
+      ...operation,
+      command: `${commands.find(({ name }) => command.startsWith(`${name} `))?.name ?? 'a change of'} ${hidden}`,
+      reason: null,
+      message: message && `Not everyone here may see this cluster. Those who may can read \`muster logs ${id}\`.`,
+      tasks: [],
+      stackEvents: [],
+      failures: [],
+    };
+  return {
+    ...operation,
+    command: mask(command),
+    reason: reason && mask(reason),
+    message: message && mask(message),
+    tasks: tasks.map((task) => ({ ...task, name: mask(task.name) })),
+    stackEvents: stackEvents.map((event) => ({
+      ...event,
+      resource: mask(event.resource),
+      reason: event.reason && mask(event.reason),
+    })),
+    failures: failures.map((failure) => ({
+      nodes: failure.nodes.map((node) => (node.name ? { ...node, name: mask(node.name) } : node)),
+      message: mask(failure.message),
+    })),
+  };
+}
