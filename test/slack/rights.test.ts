@@ -96,6 +96,17 @@ test('one rule must allow all of a plan, and the most generous counts', async (t
   await assert.rejects(lab.ada('add lab/compute --size large'), refused(/sizes/));
 });
 
+test('`max_nodes` limits growth, and not the return of a node that a larger cluster has lost', async (t) => {
+  const lab = labWithRules(t, pools, [`${all}, max_nodes: 2`]);
+  await lab.run('up lab');
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  await provider.remove(lab.record(), [(await lab.node('compute002')).id!]);
+  await lab.clock.sleep(10_000);
+  await lab.ada('up lab');
+  assert.equal((await lab.node('compute002')).state, 'running');
+  await assert.rejects(lab.ada('scale lab compute=3'), refused(/max_nodes/));
+});
+
 test('`templates` limits what new clusters come from, and what is listed', async (t) => {
   const lab = labWithRules(t, pools, [`${all}, templates: [small-*]`]);
   const listed = async () => (await lab.answer('templates', await lab.as())).report.json.templates.length;

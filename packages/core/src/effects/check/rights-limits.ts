@@ -57,9 +57,9 @@ function touchedPools({ starts }: Effects, { plan: { cluster, stages }, present 
   return [...[...starts, ...stages.flat().flatMap(nodesIn)].map(({ pool }) => pool), ...edited];
 }
 
-export function overNodes({ maxNodes }: AccessRule, _: Effects, { plan }: RightsFacts): Excess | null {
+export function overNodes({ maxNodes }: AccessRule, { starts }: Effects, { plan }: RightsFacts): Excess | null {
   const { name, wanted } = plan.cluster;
-  const grows = !plan.ordered && plan.stages.flat().some(({ kind }) => kind === 'launch');
+  const grows = starts.some(({ action }) => action === 'add');
   if (maxNodes === null || !grows || wanted.length <= maxNodes) return null;
   return {
     limit: maxNodes,
