@@ -33,7 +33,8 @@ test('`tick --plan` tells, and of two ticks with no terminal one acts', async (t
 });
 
 test('`tick --watch` and the bot go on ticking, and the bot posts threads and warnings', async (t) => {
-  const user = new Sandbox(t, slackConfig({ channel: 'C0DEPLOYS' }));
+  const rules = '\n    - {users: [U0ADMIN], clusters: ["*"], can: [power]}';
+  const user = new Sandbox(t, slackConfig({ channel: 'C0DEPLOYS', rules }));
   await user.run('up lab --for 8h --yes');
   const watcher = user.start('tick --watch --every 1s --json');
   await eventually(() => readdirSync(join(user.home, 'tick', 'memories')).length > 0 || assert.fail());
