@@ -11,7 +11,7 @@ import { secretFor } from '../../packages/core/src/providers/clouds.ts';
 import type { Listed } from '../../packages/core/src/providers/pricing.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { askPrices } from '../../packages/core/src/cost/prices/fetch.ts';
-import { currencyOf, pricesOf, whyUnpriced } from '../../packages/core/src/cost/prices/lookup.ts';
+import { currencyOf, highestPricesOf, pricesOf, whyUnpriced } from '../../packages/core/src/cost/prices/lookup.ts';
 
 const hourMs = 3_600_000;
 const azure = 'provider: azure, location: westeurope, price_endpoint: "https://127.0.0.1:9"';
@@ -148,4 +148,12 @@ test('a damaged cache is mended, a deleted store stays so, and an unwritable one
   writeFileSync(home, '');
   assert.equal(await askedAfter(0, plain), 0);
   assert.deepEqual(amounts(plain), [null]);
+});
+
+test("the dearest case adds a burstable type's CPU credits to its listed price, and nothing to a written one", async (t) => {
+  const { session, cloud, askedAfter } = stage(t, 'provider: aws, region: eu-west-1, prices: {t3.large: 1}');
+  const goods = ['t3.small', 't4g.xlarge', 't2.small', 'c6i.large', 't3.large'].map((type) => machine(type));
+  await askedAfter(0, ...goods);
+  const amounts = goods.map(highestPricesOf(session, cloud)).map((price) => exact(price!.amount));
+  assert.deepEqual(amounts, [1.08, 1.096, 1, 1, 1]);
 });

@@ -90,3 +90,15 @@ test('a full disk stops a command with a clear error, loses nothing, and lets no
   await user.run(`resume ${id} --yes`);
   assert.equal((await aws.instances()).length, 2);
 });
+
+test('a volume is unmounted before it is detached, once someone has had a way in to the cluster', async (t) => {
+  const user = new Sandbox(t, twoClouds + lab, aws.env);
+  await aws.reset();
+  await user.run('up lab --yes');
+  await user.run('volume create lab/data --size 1 --node compute001 --yes');
+  // Only plans are made, since moto's addresses must never be dialled.
+  const planned = async () => (await user.run('volume detach lab/data --plan')).stdout;
+  assert.match(await planned(), /taken to have nothing mounted/);
+  await user.run('ssh-config lab');
+  assert.match(await planned(), /compute001 unmounts it first/);
+});

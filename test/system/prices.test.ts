@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { closeSync } from 'node:fs';
-import { test } from 'node:test';
+import { test, type TestContext } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { systemClock } from '../../packages/core/src/model/clock.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { startRetailPrices } from '../azure/retail-prices.ts';
@@ -9,7 +10,7 @@ import { eventually, Sandbox } from '../support/sandbox.ts';
 
 const { azure } = await stageAzure();
 
-test('a plan does not wait for a silent price list, and the next has what arrived after it', async (t) => {
+async function stage(t: TestContext, keys = '') {
   const list = await startRetailPrices(azure.tls);
   t.after(() => list.stop());
   const config = `clouds:
@@ -20,10 +21,15 @@ templates:
     image: ubuntu-24.04
     login: {user: ubuntu, key: ~/.ssh/id_ed25519}
     network: {nat: false}
+    ${keys}
     pools:
       compute: {count: 2, size: small}
 `;
-  const user = new Sandbox(t, config, azure.env);
+  return { list, user: new Sandbox(t, config, azure.env) };
+}
+
+test('a plan does not wait for a silent price list, and the next has what arrived after it', async (t) => {
+  const { list, user } = await stage(t);
   const store = new Store(user.home, systemClock);
   const states = () => [...new Set(store.quotes.keys().map((key) => store.quotes.get(key)?.state))];
   let answer = () => {};
@@ -41,4 +47,17 @@ templates:
   assert.match((await user.run('up lab --plan')).stdout, /Estimated cost: \+0\.086 USD\/h/);
   assert.equal(list.calls.length, asked);
   assert.ok(list.calls.every(({ headers }) => !headers.authorization));
+});
+
+test('under a budget, the first plan waits for its prices and is held to them', async (t) => {
+  const { list, user } = await stage(t, 'budget: {hourly: 0.05}');
+  let answer = () => {};
+  list.switches.held = new Promise<void>((resolve) => (answer = resolve));
+  const refused = user.run('up lab --yes', 1);
+  await eventually(() => assert.ok(list.calls.length > 0));
+  await setTimeout(2000);
+  answer();
+  assert.match((await refused).stderr, /over its budget of 0\.05 USD/);
+  assert.deepEqual((await user.json('ls')).clusters, []);
+  closeSync((await new Store(user.home, systemClock).lockShared('prices.azure', 60_000))!);
 });

@@ -1,7 +1,7 @@
 import type { Proposal } from '../apply/start.ts';
 import { spentThisMonth } from '../cost/ledger/ledger.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
-import { pricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
+import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { machineGoods } from '../cost/project.ts';
 import { minuteMs } from '../model/clock.ts';
 import type { Effects } from '../model/effects.ts';
@@ -43,7 +43,8 @@ export async function assess(
   // A simulated cluster plays one whose nodes drain at once, and whose jobs cannot be listed.
   const interrupted = reachesSchedulers(session, cluster) || plan.consent?.endJobs ? undrained : [];
 
-  const billsNow = (): ReturnType<typeof worstBills> => worstBills(stages, scene, pricesOf(session, cluster.cloud));
+  const billsNow = (): ReturnType<typeof worstBills> =>
+    worstBills(stages, scene, highestPricesOf(session, cluster.cloud));
   const isLimited = (budget !== undefined || limitsSpending(session.member)) && listed.starts.length > 0;
   const candidates = isLimited
     ? [
@@ -57,7 +58,7 @@ export async function assess(
   ]);
   const bills = billsNow();
   const items = { before: bills.before, after: bills.after.items };
-  const cost = { ...worstCost(bills, situation, pricesOf(session, cluster.cloud)), items };
+  const cost = { ...worstCost(bills, situation, highestPricesOf(session, cluster.cloud)), items };
   const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
   const limits: Limits = {
     plan,

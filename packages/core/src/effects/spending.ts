@@ -1,7 +1,7 @@
 import { ceilingOf } from '../cost/ceiling.ts';
 import { estimate } from '../cost/estimate.ts';
 import { merged } from '../cost/items.ts';
-import { pricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
+import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Effects } from '../model/effects.ts';
@@ -45,12 +45,12 @@ export async function spendingOf(
       added.some((good) => good.kind === 'machine' && !priceOf(good));
     return { after: after.items, hourly: after.hourly, added, rises };
   };
-  const first = outlook(pricesOf(session, cloud));
+  const first = outlook(highestPricesOf(session, cloud));
   if (first.added.length === 0 && !first.rises) return null;
 
   const shares = sharesOf(session, member, cluster);
   await Promise.all([{ cloud, own: cluster, bills: [items.after] }, ...shares].map((one) => awaitShare(session, one)));
-  const priceOf = pricesOf(session, cloud);
+  const priceOf = highestPricesOf(session, cloud);
   const { after, hourly, rises } = outlook(priceOf);
   if (!rises) return null;
   const others = shares.map((share) => priced(session, share));
@@ -132,7 +132,7 @@ function pendingBill(
 }
 
 function priced(session: Session, { cloud, own, bills }: Share): { hourly: Estimate; machines: PricedMachine[] } {
-  const priceOf = pricesOf(session, cloud);
+  const priceOf = highestPricesOf(session, cloud);
   const cases = bills.map((items) =>
     own ? ceilingOf(own, items, priceOf) : { items, hourly: estimate(items, priceOf) },
   );
@@ -146,7 +146,7 @@ function priced(session: Session, { cloud, own, bills }: Share): { hourly: Estim
 async function awaitShare(session: Session, { cloud, own, bills }: Share): Promise<void> {
   const asked = new Set<string>();
   for (;;) {
-    const priceOf = pricesOf(session, cloud);
+    const priceOf = highestPricesOf(session, cloud);
     const goods = bills
       .flatMap((items) => (own ? ceilingOf(own, items, priceOf).items : items))
       .flatMap(({ good }) => (priceOf(good) || asked.has(JSON.stringify(good)) ? [] : good));

@@ -39,6 +39,8 @@ export interface Billing {
   windowsDiskGb?: number;
   /** The pools whose image is Windows, for a record that says so only in the provider's own details. */
   windowsPools?(resolution: Resolution): string[];
+  /** What an hour at full load adds to a listed price, if anything. */
+  loadCharge?(good: Good): Money | null;
   /** A simulated cloud's price for one hour. */
   invent?(good: Good): number;
   /** For a provider that has `pricing`. */

@@ -2,7 +2,7 @@ import { unlessAborted } from '../apply/abandon.ts';
 import { askPrices } from '../cost/prices/fetch.ts';
 import { itemsOf } from '../cost/items.ts';
 import { noteUsage, spentThisMonth } from '../cost/ledger/ledger.ts';
-import { pricesOf } from '../cost/prices/lookup.ts';
+import { highestPricesOf } from '../cost/prices/lookup.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Fault, toFault } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
@@ -33,7 +33,7 @@ export async function observe(session: Session, cluster: Cluster, memory: Memory
     inventory,
     busy: wasRunning || isRunning() || store.clusters.get(cluster.name)?.lastOperation !== cluster.lastOperation,
     readings,
-    priceOf: pricesOf(session, cluster.cloud),
+    priceOf: highestPricesOf(session, cluster.cloud),
     spent:
       cluster.template.budget?.monthly === undefined ? { known: [], unknown: [] } : spentThisMonth(session, cluster),
     memory,

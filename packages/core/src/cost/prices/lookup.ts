@@ -36,6 +36,16 @@ export function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): Price
   };
 }
 
+/** As `pricesOf`, at full load. A price that the config gives is taken to be all that is paid. */
+export function highestPricesOf(session: Pick<Session, 'store'>, cloud: Cloud): PriceOf {
+  const priceOf = pricesOf(session, cloud);
+  return (good) => {
+    const price = priceOf(good);
+    const extra = price && price.asOf !== null ? billingOf(cloud)?.loadCharge?.(good) : null;
+    return price && extra?.currency === price.currency ? { ...price, amount: price.amount + extra.amount } : price;
+  };
+}
+
 /** Why some of these goods have no price, and what to do: a sentence or two for each cause. */
 export function whyUnpriced(session: Pick<Session, 'store'>, cloud: Cloud, goods: readonly Good[]): string[] {
   const priceOf = pricesOf(session, cloud);

@@ -1,4 +1,5 @@
 import type { Billing } from '../pricing.ts';
+import { creditsAtFullLoad } from './cpu-credits.ts';
 import { defaultDiskType } from './review.ts';
 import { hasOwnEndpoint, readCloudSettings } from './settings.ts';
 import { typeOf } from './sizes.ts';
@@ -17,6 +18,7 @@ export const billing: Billing = {
   // That of Ubuntu's, Debian's and Amazon's images.
   usualDisk: { type: defaultDiskType, sizeGb: 8 },
   windowsDiskGb: 30,
+  loadCharge: creditsAtFullLoad,
   list: {
     source(settings) {
       const isElsewhere = hasOwnEndpoint(readCloudSettings(settings)) || Boolean(process.env.AWS_ENDPOINT_URL_EC2);
