@@ -38,20 +38,25 @@ test('only pods that would be evicted make a node busy, and each says how it hol
   await Promise.all([kube.addBudget('first', 'twice'), kube.addBudget('second', 'twice')]);
   const scheduler = await open();
   assert.deepEqual(await scheduler.members(), [
-    { name: 'a', node: 'compute001', state: 'idle', holders: [] },
+    { name: 'a', node: 'compute001', state: 'idle', holders: [], open: true },
     {
       name: 'b',
       node: 'compute002',
       state: 'busy',
       holders: ['pod default/bare (no controller)', 'pod default/twice'],
+      evictable: ['pod default/twice'],
+      open: true,
     },
   ]);
   assert.deepEqual(Object.fromEntries(await scheduler.holders([one, two])), {
     compute002: [
-      'pod default/bare (no controller), which is stopping',
+      'pod default/bare (no controller), which is left to finish',
       'pod default/twice, which cannot be evicted while it has more than one disruption budget',
     ],
   });
+  // A pod that had been evicted would be stopping by now.
+  assert.match((await scheduler.holders([two])).get('compute002')![0]!, /bare .*left to finish/);
+  assert.equal((await scheduler.members())![1]!.open, undefined);
 });
 
 test('a pod on a node that is not Ready holds it only for its grace period', async (t) => {

@@ -76,7 +76,10 @@ test('a disruption budget keeps its node, until it allows the eviction or --forc
   assert.deepEqual(await user.states('lab'), { compute001: 'running' });
   assert.deepEqual([await kube.nodes(), await kube.pods()], [['compute001'], ['db-1']]);
 
-  assert.match(await say('scale lab compute=0 --force --yes'), /END pod default\/db-1.*Kubernetes has 0 nodes/);
+  assert.match(
+    await say('scale lab compute=0 --force --yes'),
+    /whatever becomes of pod default\/db-1.*Kubernetes has 0 nodes/,
+  );
   assert.deepEqual([await kube.nodes(), await aws.instances()], [[], []]);
 });
 

@@ -3,7 +3,7 @@ import { test, type TestContext } from 'node:test';
 import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
 import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
 import * as engine from '../../packages/core/src/engine.ts';
-import { ruleOnLease } from '../../packages/core/src/policy/lease.ts';
+import { overdue, ruleOnLease } from '../../packages/core/src/policy/lease.ts';
 import type { Notice } from '../../packages/core/src/policy/order.ts';
 import { Groups } from '../../packages/slackbot/src/access/groups.ts';
 import type { Bot } from '../../packages/slackbot/src/bot.ts';
@@ -62,6 +62,19 @@ async function nearTheEnd(t: TestContext, owner: string, rules = allSeeBox) {
     turn: (person: string, channel: string) => ({ person: { user: person, channel }, reply, key: `${Math.random()}` }),
   };
 }
+
+test('what holds an ended lease is told to its owner, once a day', async (t) => {
+  const { bot, slack, clock, lease, tick } = await nearTheEnd(t, 'ada (slack:U0ADMIN)');
+  const [{ cluster }] = tick();
+  for (const hours of [2, 1, 24]) {
+    await clock.sleep(hours * hour);
+    const notices = [overdue(cluster, lease(), clock.now(), 'held', 'gpu001 still has job 7 (<b>).')];
+    await new NoticePoster(bot).post([{ cluster, notices }]);
+  }
+  assert.equal(slack.messages.length, 2);
+  assert.match(textOf(slack.messages[1]), /<@U0ADMIN>: box's lease ended.*job 7 \(&lt;b&gt;\)/);
+  assert.doesNotMatch(slack.messages[1]!.channel, /^C/);
+});
 
 test('the owner is warned once across restarts and outages, and Extend counts once', async (t) => {
   const { bot, slack, lease, tick, turn, answers } = await nearTheEnd(t, 'ada (slack:U0ADMIN)');

@@ -145,6 +145,38 @@ test('a Slurm cluster runs jobs, and changes size, by hand and by its queue, wit
     assert.deepEqual(await srun('-w compute002 hostname'), ['compute002']);
   });
 
+  await t.test('a lease that ends over a running job closes the queue, and the job finishes', async () => {
+    const host = await hosts.host(user, 'compute002');
+    await host.run('rm -f /tmp/go');
+    const job = await submit('-w compute002');
+    await until(job, 'RUNNING');
+    const end = async () => {
+      await user.run('power on lab --for 1s --yes --no-setup');
+      await eventually(async () => assert.match((await user.run('ls lab')).stdout, /lease: ended/));
+      assert.deepEqual(await tick(), ['power off lab']);
+    };
+    await end();
+    assert.deepEqual(await user.states('lab'), { login001: 'running', compute001: 'stopped', compute002: 'running' });
+    const late = await submit('--mem=10', 'true');
+    const { orders, notices } = await user.json('tick');
+    assert.deepEqual([orders, (await sinfo()).compute002, await stateOf(late)], [[], 'draining', 'PENDING']);
+    assert.match(notices[0].message, new RegExp(`compute002 still has job ${job} \\(ada\\)`));
+
+    await user.run('extend lab 1h --yes');
+    assert.deepEqual(await tick(), ['power on lab/compute[002]']);
+    assert.match((await sinfo()).compute002, /^(mixed|allocated)/);
+    await login.run('scancel $1', late);
+
+    await end();
+    await host.run('touch /tmp/go');
+    await until(job, 'COMPLETED');
+    await eventually(async () => assert.match((await sinfo()).compute002, /^drained/));
+    assert.deepEqual(await tick(), ['power off lab']);
+    assert.deepEqual(new Set(Object.values(await user.states('lab'))), new Set(['stopped']));
+    await user.run('power on lab --yes');
+    assert.deepEqual(await srun('-N2 hostname'), ['compute001', 'compute002']);
+  });
+
   await t.test('a worker that is renamed works under its new name alone', async () => {
     await user.run('set lab/compute001 --name big --yes');
     assert.deepEqual(Object.keys(await sinfo()).toSorted(), ['big', 'compute002']);

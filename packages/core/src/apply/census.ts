@@ -12,7 +12,7 @@ export async function census(run: Run): Promise<Machine[]> {
 
 /** The wanted nodes of these pools that have no working machine, such as one that was deleted from outside meanwhile. */
 export async function lostNodes(run: Run, pools: readonly string[]): Promise<NodeRef[]> {
-  const wanted = run.cluster.wanted.filter(({ pool }) => pools.includes(pool));
+  const wanted = run.cluster.wanted.filter(({ pool, off }) => pools.includes(pool) && !off);
   for (let first = true, since = run.clock.now(); wanted.length > 0; first = false) {
     const machines = await (first ? run.lookout.current() : run.lookout.next());
     const named = machinesByName(machines);

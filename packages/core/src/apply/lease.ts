@@ -2,12 +2,12 @@ import { closeSync } from 'node:fs';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import { fates, formatEnd, hasEnded } from '../model/lease.ts';
-import type { Plan } from '../model/plan.ts';
-import { actorOf, isPolicyActor, type Lease } from '../model/policy.ts';
+import { actorOf, type Lease } from '../model/policy.ts';
 import { extended, startsNodes } from '../plan/lease.ts';
 import type { Session } from '../session.ts';
 import { storeFormat } from '../store/format.ts';
 import { leaseOf } from '../store/leases.ts';
+import type { Store } from '../store/store.ts';
 import { stale } from './stale.ts';
 import type { Proposal, StartOptions } from './start.ts';
 
@@ -16,7 +16,7 @@ import type { Proposal, StartOptions } from './start.ts';
 
 const patienceMs = 10_000;
 
-async function amidSameLeases<T>({ store }: Session, work: () => Promise<T>): Promise<T> {
+export async function amidSameLeases<T>(store: Store, work: () => Promise<T>): Promise<T> {
   const fd = await store.lockShared('leases', patienceMs);
   if (fd === null)
     throw new MusterError('busy', 'Another process is holding the leases, and nothing was changed. Try again.');
@@ -28,40 +28,39 @@ async function amidSameLeases<T>({ store }: Session, work: () => Promise<T>): Pr
 }
 
 /** Runs the writes that begin an operation, if the lease is still as its plan took it to be. */
-export function underItsLease<T>(session: Session, { plan, resume }: Proposal, begin: () => Promise<T>): Promise<T> {
-  const { store, clock, actor } = session;
-  const enforces = actor === actorOf('lease');
-  if (!enforces && (resume || isPolicyActor(actor) || !(plan.lease || startsNodes(plan)))) return begin();
-  return amidSameLeases(session, () => {
-    const { name } = plan.cluster;
-    const lease = leaseOf(store, store.clusters.get(name) ?? plan.cluster);
-    const ended = hasEnded(lease, clock.now());
-    const holds = enforces
-      ? ended && (!plan.destroys || lease?.ending === 'destroy')
-      : plan.lease && 'replaces' in plan.lease
-        ? plan.lease.replaces === (lease?.endsAt ?? null)
-        : !ended;
-    if (holds) return begin();
-    throw stale(
-      plan,
-      `Plan ${plan.id} is stale: ${name}'s lease has ${ended ? 'ended or ' : ''}changed since it was made.`,
-    );
+export function underItsLease<T>(session: Session, proposal: Proposal, begin: () => Promise<T>): Promise<T> {
+  if (!restsOnLease(proposal)) return begin();
+  return amidSameLeases(session.store, () => {
+    requireSameLease(session, proposal);
+    return begin();
   });
 }
 
-/** Sets or drops the lease, as a plan says. Returns the plan, whose result tells of that if it does nothing else. */
-export function takeLease({ store, clock, actor }: Session, plan: Plan): Plan {
-  const { cluster, lease, stages, result } = plan;
-  const now = clock.now();
-  const telling = (news: string): Plan => (stages.length > 0 ? plan : { ...plan, result: `${result} ${news}` });
-  if (lease?.kind === 'clear') {
-    store.leases.delete(cluster.id);
-    return telling('It has no lease now.');
-  }
-  if (lease?.kind !== 'set') return plan;
-  const { forMs, ending } = lease;
-  store.leases.put(cluster.id, { takenAt: now, endsAt: now + forMs, ending, owner: actor });
-  return telling(`It will be ${fates[ending]} ${formatEnd(now + forMs, now)}.`);
+/** A destroy that has begun may be finished by a person, whatever has become of the lease. */
+function restsOnLease({ plan, resume }: Proposal): boolean {
+  if (resume) return plan.pendingLease !== undefined || (plan.order?.policy === 'lease' && !plan.destroys);
+  return plan.order !== undefined || plan.lease !== undefined || startsNodes(plan);
+}
+
+/** It goes by the plan and not by who applies it, since a person may apply what a tick has saved. */
+export function requireSameLease({ store, clock }: Session, proposal: Proposal): void {
+  if (!restsOnLease(proposal)) return;
+  const { plan, resume } = proposal;
+  const { order, lease: change, pendingLease } = plan;
+  const { name } = plan.cluster;
+  const lease = leaseOf(store, store.clusters.get(name) ?? plan.cluster);
+  const [endsAt, ended] = [lease?.endsAt ?? null, hasEnded(lease, clock.now())];
+  const holds = (): boolean => {
+    if (order?.policy === 'lease' && !ended && plan.stages.flat().some(({ kind }) => kind !== 'wake')) return false;
+    if (order) return order.endsAt === endsAt && order.ended === ended;
+    if (resume) return (pendingLease?.before?.endsAt ?? null) === endsAt;
+    return change && 'replaces' in change ? change.replaces === endsAt : !ended;
+  };
+  if (holds()) return;
+  throw stale(
+    plan,
+    `Plan ${plan.id} is stale: ${name}'s lease has ${ended ? 'ended or ' : ''}changed since it was made.`,
+  );
 }
 
 /** An operation that is over at once. It needs no cloud, no runner and not the cluster's lock. */
@@ -74,7 +73,7 @@ export function extendLease(
   const { store, clock, actor } = session;
   const { id, command } = plan;
   const { name } = plan.cluster;
-  return amidSameLeases(session, async () => {
+  return amidSameLeases(store, async () => {
     // The lease is written before the journal, so an extension that can be resumed has counted.
     let message = plan.result;
     if (!resume) {
@@ -114,7 +113,9 @@ export function noteTooLate({ store, clock }: Session, cluster: Cluster, lease: 
   const last = store.operation(lastOperation);
   const destroys = last !== null && store.plans.get(last.id)?.destroys === true;
   const ended = hasEnded(lease, clock.now());
-  const back = `\`muster power on ${name}\` starts what is off.`;
+  const isClosed = (cluster.closed ?? []).length > 0;
+  const reopens = isClosed ? ' The next tick lets work onto the nodes that are still on.' : '';
+  const back = `\`muster power on ${name}\` starts what is off.${reopens}`;
   if (!last || !(destroys || (ended && last.actor === actorOf('lease'))))
     return ended ? [`${name}'s lease has ended, and extending it starts no node. ${back}`] : [];
 
@@ -123,13 +124,13 @@ export function noteTooLate({ store, clock }: Session, cluster: Cluster, lease: 
   if (state === 'running') {
     const fix = destroys
       ? `\`muster cancel ${id}\` stops it, and may save a part: then extend the lease at once.`
-      : `Once that is over, \`muster power on ${name} --for TIME\` starts it again.`;
+      : `Once that is over, or stopped with \`muster cancel ${id}\`, run \`muster power on ${name} --for TIME\`.`;
     throw new MusterError(
       'busy',
       `It is too late, and the lease is not extended: operation ${id} has begun to ${deed}. ${fix}`,
     );
   }
   if (destroys) return [`Operation ${id} had begun to ${deed}, and this undoes none of it. See \`muster ls ${name}\`.`];
-  const done = state === 'succeeded' ? `has powered ${name} off` : `had begun to ${deed}`;
+  const done = state === 'succeeded' && !isClosed ? `has powered ${name} off` : `had begun to ${deed}`;
   return [`Operation ${id} ${done}, and this starts no node. ${back}`];
 }

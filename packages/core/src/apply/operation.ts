@@ -7,6 +7,7 @@ import type { Connector } from '../setup/connections.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { runImagePlan } from './image-run.ts';
+import { endLeaseChange } from './lease-change.ts';
 import type { Parcel } from './parcel.ts';
 import { runPlan } from './runner.ts';
 import type { Halt, Verdict } from './verdict.ts';
@@ -74,5 +75,5 @@ export async function runOperation(
     state: 'failed',
     message: `${messageOf(error)}\nCarry on with \`muster resume ${id}\`.`,
   }));
-  journal.append({ type: 'ended', ...verdict });
+  journal.append({ type: 'ended', ...(await endLeaseChange(store, id, verdict)) });
 }

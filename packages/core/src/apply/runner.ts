@@ -4,6 +4,7 @@ import { finishBatch, restOfBatch } from './batch.ts';
 import { describeLastSeen } from './last-seen.ts';
 import { type Job, openRun } from './open-run.ts';
 import type { Run } from './run.ts';
+import { unmarkOff } from './steps/power.ts';
 import { recount } from './steps/recount.ts';
 import { runStage } from './steps/stage.ts';
 import type { Tally } from './tally.ts';
@@ -33,8 +34,11 @@ export async function runPlan(job: Job): Promise<Verdict> {
   const tallies: Tally[] = [];
   const isShort = (): boolean => tallies.some((tally) => tally.failed > 0);
   let at = 0;
-  const begin = (index: number): Promise<void> =>
-    runStage(run, plan.stages[(at = index)] ?? [], tallies).finally(() => run.meter.write());
+  const begin = async (index: number): Promise<void> => {
+    const stage = plan.stages[(at = index)] ?? [];
+    await runStage(run, stage, tallies).finally(() => run.meter.write());
+    await unmarkOff(run, stage);
+  };
   try {
     const passed = new Set(job.history.flatMap((entry) => (entry.type === 'passed' ? [entry.stage] : [])));
     const finish = plan.stages.findLastIndex((stage) => !stage.some(isFinishing)) + 1;

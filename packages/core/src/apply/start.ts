@@ -7,7 +7,7 @@ import { inMembersTurn, recheckedPlan } from '../effects/enforce.ts';
 import { amidSameMembers, requireHubAwake, requireStillAdmissible } from '../gateways/admission.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
-import type { Plan } from '../model/plan.ts';
+import { leaseChangeOf, type Plan } from '../model/plan.ts';
 import { isPolicyActor } from '../model/policy.ts';
 import type { Param } from '../model/stack.ts';
 import { digestFacts } from '../plan/facts.ts';
@@ -19,7 +19,8 @@ import { storeFormat } from '../store/format.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import { prune } from '../store/prune.ts';
 import type { StopRequest } from '../store/store.ts';
-import { extendLease, takeLease, underItsLease } from './lease.ts';
+import { extendLease, underItsLease } from './lease.ts';
+import { beginLeaseChange, undoLeaseChange } from './lease-change.ts';
 import { gather, neighboursOf } from './pack.ts';
 import { unsettledEntries } from './settle.ts';
 import { stale } from './stale.ts';
@@ -71,6 +72,7 @@ async function handOver(
   const { name } = plan.cluster;
   const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
   const held = [lockFd];
+  let begun: Plan | undefined;
   try {
     const recorded = plan.recordless ? null : store.clusters.get(name);
     let cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
@@ -85,7 +87,8 @@ async function handOver(
     const gathered = await gather(session, plan, cluster, typedSecrets);
     if (!resume) await requireHubAwake(session, plan);
     const begin = async (): Promise<{ journal: JournalWriter; inherited: ReturnType<typeof inheritedFrom> }> => {
-      store.plans.put(id, resume ? allowed : takeLease(session, allowed));
+      begun = leaseChangeOf(plan, resume) ? beginLeaseChange(session, allowed) : allowed;
+      store.plans.put(id, begun);
       store.stopRequests.delete(id);
       const journal = await store.claimJournal(id);
       held.push(journal.fd);
@@ -106,6 +109,10 @@ async function handOver(
     const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
     const parcel = { listing, ...gathered, ...neighboursOf(session, cluster) };
     await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, parcel });
+  } catch (error) {
+    // The first error is the one to report.
+    if (begun) await undoLeaseChange(store, begun).catch(() => undefined);
+    throw error;
   } finally {
     for (const fd of held) closeSync(fd);
   }

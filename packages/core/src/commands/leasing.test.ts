@@ -141,10 +141,14 @@ test('a plan is stale once the lease has ended or changed under it, and resume l
   const [id] = await perform(crashing, 'up lab --for 1h');
   const first = lease();
   await expire();
-  assert.match((await answer(session, `resume ${id}`)).warnings[0], /lease has ended/);
+  await assert.rejects(answer(session, `resume ${id}`), /lease has ended.*muster extend lab TIME/);
+  assert.deepEqual(lease(), first);
+  await perform(session, 'extend lab 1h');
+  const second = lease();
   assert.match(await shown(session, `resume ${id}`), /= +lease +stays as it is now/);
   await perform(session, `resume ${id}`);
-  assert.deepEqual(lease(), first);
+  assert.deepEqual(lease(), second);
+  await expire();
 
   const dropping = await planned(session, 'power on lab');
   await perform(session, 'extend lab 1h');

@@ -1,8 +1,8 @@
 import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
-import { formatTerm, readTerm, termRule } from '../model/lease.ts';
-import type { Draft } from '../model/plan.ts';
-import { isPolicyActor } from '../model/policy.ts';
+import { formatTerm, hasEnded, readTerm, termRule } from '../model/lease.ts';
+import type { Draft, Plan } from '../model/plan.ts';
+import { actorOf, isPolicyActor, policyNames } from '../model/policy.ts';
 import { type LeaseRequest, startsNodes, withLease } from '../plan/lease.ts';
 import type { Session } from '../session.ts';
 import { leaseOf } from '../store/leases.ts';
@@ -35,4 +35,12 @@ export function leased(
 ): Draft {
   if (isPolicyActor(actor) || !(request || startsNodes(draft))) return draft;
   return withLease(draft, { before, lease: before && leaseOf(store, before), now: clock.now() }, request);
+}
+
+/** Says in a policy's plan what it rests on, for whoever applies it. */
+export function orderOf({ store, clock, actor }: Session, cluster: Cluster): Pick<Plan, 'order'> {
+  const policy = policyNames.find((name) => actorOf(name) === actor);
+  if (!policy) return {};
+  const lease = leaseOf(store, cluster);
+  return { order: { policy, endsAt: lease?.endsAt ?? null, ended: hasEnded(lease, clock.now()) } };
 }

@@ -5,13 +5,13 @@ import { MusterError } from '../model/errors.ts';
 import { describeFailed } from '../model/failed-nodes.ts';
 import { shortId } from '../model/ids.ts';
 import { nodesOf } from '../model/node.ts';
-import { type Draft, hasWork } from '../model/plan.ts';
+import { type Draft, hasWork, type Step } from '../model/plan.ts';
 import { digestFacts, type Facts } from '../plan/facts.ts';
 import type { LeaseRequest } from '../plan/lease.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import { busy } from '../store/lock.ts';
-import { leased } from './leasing.ts';
+import { leased, orderOf } from './leasing.ts';
 import { type Care, careFlags, planWithCare } from './ready.ts';
 
 /** Gathers a cluster's facts, and has a planner work on them. */
@@ -23,11 +23,28 @@ export async function propose(
   lease?: LeaseRequest,
 ): Promise<Proposal> {
   requireIdle(session, cluster);
+  const order = orderOf(session, cluster);
   const recent = await listNow(session, cluster);
   const facts = { cluster, inventory: recent.inventory, now: session.clock.now() };
-  const draft = leased(session, cluster, await planner(facts), lease);
+  const planned = await planner(facts);
+  const draft = leased(session, cluster, command.startsWith('up ') ? undestroyed(planned) : planned, lease);
   if (!hasWork(draft)) requireNoneFailed(facts, draft);
-  return { ...toProposal(draft, command, digestFacts(facts, draft.scope)), recent };
+  const { plan } = toProposal(draft, command, digestFacts(facts, draft.scope));
+  return { plan: { ...plan, ...order }, resume: false, recent };
+}
+
+/** `up` takes back a destroy that did not finish. That may have deleted a part of the network that no listing shows. */
+function undestroyed(draft: Draft): Draft {
+  const { destroying, ...cluster } = draft.cluster;
+  if (!destroying) return draft;
+  const mending: Step[] = cluster.adoptedFrom === 'machines' ? [] : [{ kind: 'prepare' }];
+  const text = `keep ${cluster.name}, whose destroy did not finish`;
+  return {
+    ...draft,
+    cluster,
+    stages: draft.stages.length > 0 ? draft.stages : [mending],
+    changes: [...draft.changes, { effect: 'change', subject: 'record', text }],
+  };
 }
 
 /** A pool with a failed node does not have its count, so finding nothing to do is no success. */

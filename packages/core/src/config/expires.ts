@@ -4,8 +4,9 @@ import type { Section } from './section.ts';
 import { oneOf, scalar } from './values.ts';
 
 const term = scalar("a lease's length", termRule, readTerm);
+const grace = scalar('a grace period', termRule, readTerm);
 
-/** `expires: 8h`, or `expires: {after: 8h, then: destroy}`. */
+/** `expires: 8h`, or `expires: {after: 8h, then: destroy, grace: 1d}`. */
 export function readExpires(template: Section): Template['expires'] {
   if (!template.holdsKeys('expires')) {
     const afterMs = template.optional('expires', term);
@@ -14,6 +15,7 @@ export function readExpires(template: Section): Template['expires'] {
   const section = template.section('expires');
   const afterMs = section.required('after', term, '8h');
   const ending = section.optional('then', oneOf('an ending', ['off', 'destroy'])) ?? 'off';
+  const graceMs = section.optional('grace', grace);
   section.close();
-  return afterMs === undefined ? undefined : { afterMs, ending };
+  return afterMs === undefined ? undefined : { afterMs, ending, ...(graceMs !== undefined && { graceMs }) };
 }

@@ -1,7 +1,11 @@
 import type { Cluster } from '../model/cluster.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Item } from '../model/money.ts';
+import { hasMachine, nodesOf } from '../model/node.ts';
 import type { Draft, Step } from '../model/plan.ts';
+import type { Lease } from '../model/policy.ts';
+import { isScratch } from '../model/volume.ts';
+import { powerOffSteps } from '../plan/stopping.ts';
 import { itemsOf, merged, untoldOf } from './items.ts';
 import { project, type TypeChoice } from './project.ts';
 
@@ -46,6 +50,24 @@ export function forecast(plan: Draft, present: Cluster, inventory: Inventory, ch
       items: merged([...signed(after, 1), ...signed(before, -1)]),
       untold: [...untoldChange, ...(movesUntold ? untold : [])],
     },
+  };
+}
+
+/** What is still billed once the lease that a plan sets has ended. */
+export function billAfterLease(plan: Draft, inventory: Inventory, ending: Lease['ending'], choose?: TypeChoice): Bill {
+  const future = project({ cluster: plan.cluster, inventory }, plan.stages.flat(), choose);
+  const { cluster } = future;
+  const { machines, volumes = [] } = future.inventory;
+  const steps: Step[] =
+    ending === 'destroy'
+      ? [
+          { kind: 'discard', volumes: volumes.filter((volume) => isScratch(volume, cluster, machines)) },
+          { kind: 'tearDown' },
+        ]
+      : powerOffSteps(cluster, nodesOf(cluster, machines).filter(hasMachine));
+  return {
+    items: itemsOf(cluster, project(future, steps).inventory),
+    untold: ending === 'destroy' ? [] : untoldOf(cluster),
   };
 }
 

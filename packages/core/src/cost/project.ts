@@ -5,6 +5,7 @@ import { placeOf } from '../model/names.ts';
 import type { Step, StepOf } from '../model/plan.ts';
 import type { Volume } from '../model/volume.ts';
 import type { Facts } from '../plan/facts.ts';
+import { wayOff } from '../plan/stopping.ts';
 import { itemsOf } from './items.ts';
 
 /** Which of its types a pool's new machines are taken to get. */
@@ -110,6 +111,7 @@ class Future {
       // What an update changes is in the record already.
       case 'update':
       case 'bake':
+      case 'close':
       case 'link':
       case 'unlink':
       case 'relabel':
@@ -149,10 +151,13 @@ class Future {
     }
   }
 
-  #power({ action, nodes }: StepOf<'power'>): void {
+  #power({ action, nodes, removes }: StepOf<'power'>): void {
     for (const node of nodes) {
       const machine = node.id === null ? this.#at(node) : this.#machines.get(node.id);
-      if (machine) this.#put({ ...machine, state: action === 'off' ? 'stopped' : 'running', stillBilled: false });
+      if (!machine) continue;
+      if (removes) this.#machines.delete(machine.id);
+      else if (action !== 'off' || wayOff(this.#cluster, machine) === 'stop')
+        this.#put({ ...machine, state: action === 'off' ? 'stopped' : 'running', stillBilled: false });
     }
   }
 

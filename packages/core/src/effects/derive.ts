@@ -22,6 +22,7 @@ export function stagesOf(scene: Scene): Step[][] {
   const lost = plan.cluster.wanted.filter(
     (node) =>
       plan.scope.pools.includes(node.pool) &&
+      !node.off &&
       !planned.has(placeOf(node)) &&
       ['failed', 'deleting', undefined].includes(scene.machine(node)?.state),
   );

@@ -2,6 +2,7 @@ import type { Effects } from '../model/effects.ts';
 import type { Node } from '../model/node.ts';
 import { mayHaveWork } from '../plan/draining.ts';
 import type { Load } from '../plan/facts.ts';
+import { jobsOf } from '../setup/drain/contract.ts';
 import { declaredDrain, drainOf, isHub } from '../setup/drain/policy.ts';
 import type { Scene } from './scene.ts';
 import type { Outage } from './steps.ts';
@@ -19,7 +20,9 @@ export function interruptedBy(stages: readonly Outage[][], { before, nodes, situ
     const down = outages.flatMap((outage) => outage.nodes).filter(mayHaveWork);
     for (const node of outages.flatMap((outage) => (outage.waits ? [] : outage.nodes)))
       if (working.has(node)) interrupted.add(node);
-    const servers = down.filter(({ pool }) => isHub(before.template, pool));
+    const servers = outages
+      .flatMap((outage) => (outage.staysOn ? [] : outage.nodes))
+      .filter((node) => mayHaveWork(node) && isHub(before.template, node.pool));
     for (const node of servers.length > 0 ? working : []) if (!servers.includes(node)) interrupted.add(node);
     // The nodes of a rolling rebuild are back at work before its next batch.
     if (!plan.ordered) for (const node of down) working.delete(node);
@@ -34,7 +37,7 @@ export function jobsOn(nodes: readonly Node[], loads: ReadonlyMap<string, Load>)
   for (const pool of new Set(nodes.map((node) => node.pool))) {
     const load = loads.get(pool);
     if (!load || 'fault' in load || !load.members) return 'unknown';
-    for (const { node, holders } of load.members) if (names.has(node)) for (const job of holders) jobs.add(job);
+    for (const member of load.members) if (names.has(member.node)) for (const job of jobsOf(member)) jobs.add(job);
   }
   return [...jobs];
 }

@@ -16,6 +16,8 @@ export interface Outage {
   nodes: Node[];
   /** Whether their own work is waited for. */
   waits: boolean;
+  /** They are only emptied, and go on serving the others. */
+  staysOn?: true;
 }
 
 export type StepEffects = Pick<Effects, 'erases' | 'takes' | 'opens' | 'starts' | 'allocates'> & { outages: Outage[] };
@@ -32,7 +34,12 @@ export function effectsOfStep(step: Step, scene: Scene): StepEffects {
     case 'launch':
       return ofLaunch(step, scene);
     case 'power':
-      return step.action === 'on' ? ofPowerOn(step.nodes, scene) : { ...none, outages: outageOf(step, scene) };
+      if (step.action === 'on') return ofPowerOn(step.nodes, scene);
+      return { ...none, erases: step.removes ? diskErasures(scene, step.nodes) : [], outages: outageOf(step, scene) };
+    case 'close': {
+      const nodes = step.waits ? step.nodes.flatMap((node) => scene.machine(node) ?? []) : [];
+      return { ...none, outages: [{ nodes, waits: true, staysOn: true }] };
+    }
     case 'remove':
       return { ...none, erases: diskErasures(scene, step.nodes), outages: outageOf(step, scene) };
     case 'resize':
@@ -110,11 +117,13 @@ function ofLaunch({ pool, numbers }: StepOf<'launch'>, scene: Scene): StepEffect
   const known = new Set(present?.wanted.map(placeOf));
   const vacant = places.flatMap(({ node, machine }) => (machine && occupied.has(machine) ? [] : [node]));
   const isNew = (node: NodeRef): boolean => !known.has(placeOf(node)) || addedEarlier.has(nameOf(node));
-  const alike = grouped(vacant, (node) => `${isNew(node)} ${entries.get(placeOf(node))?.sized?.type}`);
+  const actionOn = (node: NodeRef): Start['action'] =>
+    isNew(node) ? 'add' : entries.get(placeOf(node))?.off ? 'power on' : 'replace';
+  const alike = grouped(vacant, (node) => `${actionOn(node)} ${entries.get(placeOf(node))?.sized?.type}`);
   const starts = [...alike.values()].map((nodes): Start => {
     const sized = entries.get(placeOf(nodes[0]))?.sized;
     const sizes = sized ? [sized] : sizesOf(cluster, pool);
-    return { action: isNew(nodes[0]) ? 'add' : 'replace', pool, nodes: nodes.map(nameOf), sizes };
+    return { action: actionOn(nodes[0]), pool, nodes: nodes.map(nameOf), sizes };
   });
   const off = [...occupied].filter(({ state }) => state === 'stopped' || state === 'stopping');
   return {

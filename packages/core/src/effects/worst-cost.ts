@@ -1,9 +1,10 @@
 import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
-import { builderItems, forecast, type Forecast } from '../cost/forecast.ts';
+import { billAfterLease, builderItems, forecast, type Forecast } from '../cost/forecast.ts';
 import { dearestBy } from '../cost/project.ts';
 import type { WorstCost } from '../model/effects.ts';
 import type { Item, PriceOf } from '../model/money.ts';
-import type { Step } from '../model/plan.ts';
+import { leaseChangeOf, type Step } from '../model/plan.ts';
+import { savesWhenOff } from '../plan/stopping.ts';
 import type { Scene, Situation } from './scene.ts';
 
 /** Each pool gets its dearest size, and a node that does not drain in time stays beside those that are started. */
@@ -35,11 +36,20 @@ export function worstCost({ before, change, after }: Forecast, situation: Situat
     after: rateOfItems(after.items, after.untold, priceOf).hourly,
     machines: after.items.flatMap(machineOf),
     until: leaseEndAfter(situation),
+    ...afterLease(situation, priceOf),
   };
 }
 
+function afterLease({ plan, resume, inventory }: Situation, priceOf: PriceOf): Pick<WorstCost, 'afterLease'> {
+  const change = leaseChangeOf(plan, resume);
+  if (change?.kind !== 'set') return {};
+  const { items, untold } = billAfterLease(plan, inventory, change.ending, dearestBy(priceOf));
+  const saves = change.ending === 'destroy' || savesWhenOff(plan.cluster);
+  return { afterLease: { hourly: rateOfItems(items, untold, priceOf).hourly, saves } };
+}
+
 function leaseEndAfter({ plan, resume, lease, now }: Situation): number | null {
-  const change = resume ? undefined : plan.lease;
+  const change = leaseChangeOf(plan, resume);
   if (plan.destroys || change?.kind === 'clear') return null;
   if (change?.kind === 'set') return now + change.forMs;
   if (change?.kind === 'extend') return Math.max(lease?.endsAt ?? now, now) + change.byMs;

@@ -60,10 +60,10 @@ export function withLocalScratch(template: Template, local: Template | undefined
   return { ...template, pools };
 }
 
-/** Nothing is destroyed on a blueprint's word, nor on that of the config's template, since the blueprint names which. */
+/** No disk or job is lost on a blueprint's word, nor on that of the config's template, since the blueprint names which. */
 export function withoutDestruction(template: Template): Template {
   const { expires, ...rest } = template;
-  return expires && isTerm(expires.afterMs) ? { ...rest, expires: { ...expires, ending: 'off' } } : rest;
+  return expires && isTerm(expires.afterMs) ? { ...rest, expires: { afterMs: expires.afterMs, ending: 'off' } } : rest;
 }
 
 /** Anyone in the account can edit a blueprint, so what it would run here is shown, unless the config says the same. */

@@ -45,6 +45,8 @@ const wantedSchema = nodeRefSchema.extend({
   lastIp: z.string().optional(),
   sized: z.object({ size: z.string(), type: z.string() }).optional(),
   tags: tagEditsSchema.optional(),
+  /** Its machine could not be stopped, so `power off` removed it. `power on` gives it another. */
+  off: z.literal(true).optional(),
 });
 
 /** A node that should exist, with whatever it has of its own and not of its pool. */
@@ -80,6 +82,10 @@ export const clusterSchema = z.object({
   readiness: readinessSchema.optional(),
   /** The ids of the machines that Muster has drained, and has not put back to work. */
   drained: z.array(z.string()).optional(),
+  /** Those of them that an ended lease keeps closed to new work. */
+  closed: z.array(z.string()).optional(),
+  /** A destroy has begun, and no `up` has come since. */
+  destroying: z.literal(true).optional(),
   /** The ids of the machines whose first boot Muster saw fail, and that it has not powered on since. */
   neverRan: z.array(z.string()).optional(),
   link: linkSchema.optional(),

@@ -1,6 +1,7 @@
 import { dayMs, hourMs, minuteMs } from './clock.ts';
 import { millisecondsOf } from './duration.ts';
 import type { Lease } from './policy.ts';
+import type { Template } from './template.ts';
 import { formatMoment } from './wording.ts';
 
 export const longestTermMs: number = 365 * dayMs;
@@ -18,6 +19,11 @@ export function readTerm(text: string): number | undefined {
 
 export function hasEnded(lease: Lease | null, now: number): boolean {
   return lease !== null && lease.endsAt <= now;
+}
+
+/** When a lease may end the jobs that still run. */
+export function graceEndsAt({ expires }: Template, { endsAt }: Lease): number {
+  return endsAt + (expires?.graceMs ?? Infinity);
 }
 
 /** A new one after each extension. */

@@ -34,6 +34,8 @@ export interface Node extends NodeRef {
   createdAt: number | null;
 }
 
+const removedUntilOn = 'A spot node has no machine while it is off.';
+
 /** The machines that exist, by name. Of two with one name the older is the node, unless it is on its way out. */
 export function machinesByName(machines: readonly Machine[]): Map<string, Machine> {
   const named = new Map<string, Machine>();
@@ -65,9 +67,10 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   const matched = new Set<Machine>();
   const edits = editsSinceLaunch(cluster);
 
-  const nodes = cluster.wanted.map((ref) => {
+  const nodes = cluster.wanted.map((ref): Node => {
     const name = nodeName(ref.pool, ref.number);
     const machine = named.get(name);
+    if (!machine && ref.off) return { ...missingNode(cluster, ref), state: 'stopped', reason: removedUntilOn };
     if (!machine) return { ...missingNode(cluster, ref), reason: epitaphs.get(name) ?? null };
     matched.add(machine);
     const node = toNode(cluster, ref, machine);
@@ -100,6 +103,11 @@ export function withTheirVolumes(nodes: Node[], all: readonly Volume[] = []): No
 
 export function hasMachine(node: Node): node is Node & { id: string } {
   return node.id !== null;
+}
+
+/** A spot node that was removed to power it off. */
+export function isOffWithoutMachine({ state, id }: Node): boolean {
+  return state === 'stopped' && id === null;
 }
 
 export function missingNode(cluster: Cluster, ref: NodeRef): Node {

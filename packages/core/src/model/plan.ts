@@ -5,7 +5,7 @@ import { newImageSchema } from './image.ts';
 import { imageSteps } from './image-steps.ts';
 import { linkSteps } from './link-steps.ts';
 import { planCostSchema } from './money.ts';
-import { leaseChangeSchema } from './policy.ts';
+import { leaseChangeSchema, leaseSchema, policyNames } from './policy.ts';
 import { useSchema } from './stack.ts';
 import { volumeSteps } from './volume-steps.ts';
 
@@ -24,7 +24,18 @@ const stepSchema = z.discriminatedUnion('kind', [
     numbers: z.array(z.int()),
     required: z.int().nullable(),
   }),
-  z.object({ kind: z.literal('power'), action: z.enum(['on', 'off', 'reboot']), nodes: z.array(subjectSchema), drain }),
+  z.object({
+    kind: z.literal('power'),
+    action: z.enum(['on', 'off', 'reboot']),
+    nodes: z.array(subjectSchema),
+    drain,
+    /** The machines cannot be stopped, so they are removed. Their nodes stay wanted. */
+    removes: z.literal(true).optional(),
+    /** A lease has ended: the drain is brief, and a node that still has work stays closed to more. */
+    closes: z.literal(true).optional(),
+  }),
+  /** Closes nodes that stay on to new work, since a lease has ended. With `waits`, they must also have no work left. */
+  z.object({ kind: z.literal('close'), nodes: z.array(subjectSchema), waits: z.boolean() }),
   z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema), drain }),
   /** `from` and `to` are types, and `running` is the state to go back to. */
   z.object({
@@ -124,8 +135,17 @@ export const planSchema = draftSchema.extend({
   effects: effectsSchema.optional(),
   /** It has a key only for those flags that its command takes. */
   consent: consentSchema.partial().optional(),
+  /** The policy that it was made for, and the lease as that saw it. */
+  order: z.object({ policy: z.enum(policyNames), endsAt: z.number().nullable(), ended: z.boolean() }).optional(),
+  /** Its change of the lease, which rests on its success: when and by whom it was begun, and the lease until then. */
+  pendingLease: z.object({ at: z.number(), owner: z.string(), before: leaseSchema.nullable() }).optional(),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+/** An operation that is resumed changes the lease only if its earlier runs left that undone. */
+export function leaseChangeOf({ lease, pendingLease }: Plan, resume: boolean): Plan['lease'] {
+  return resume && !pendingLease ? undefined : lease;
+}
 
 /** To destroy a cluster is to lose its jobs and all that its root disks hold. */
 export function consentOf({ consent, destroys = false }: Pick<Plan, 'consent' | 'destroys'>): Consent {

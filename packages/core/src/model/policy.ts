@@ -12,7 +12,8 @@ export type Budget = z.infer<typeof budgetSchema>;
 
 const endingSchema = z.enum(['off', 'destroy']);
 
-export const expirySchema = z.object({ afterMs: z.number(), ending: endingSchema });
+/** `graceMs` is how long after the end jobs may still run. Without it, they run until they are done. */
+export const expirySchema = z.object({ afterMs: z.number(), ending: endingSchema, graceMs: z.number().optional() });
 
 export const leaseSchema = z.object({
   /** When it was set, or last extended. */

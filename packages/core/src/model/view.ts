@@ -105,7 +105,7 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
       range: cluster.stack ? '' : range,
     },
     pools: poolsOf(cluster),
-    nodes: running?.destroys ? nodes.filter((node) => node.state !== 'missing') : nodes,
+    nodes: running?.destroys ? nodes.filter((node) => node.id !== null || !inventory) : nodes,
   };
 }
 
@@ -117,7 +117,7 @@ function excuseWorkInHand(nodes: Node[], plan: Plan): void {
   );
   const going = new Set(steps.flatMap((step) => (step.kind === 'remove' ? step.nodes.map((node) => node.id) : [])));
   for (const node of nodes) {
-    if (node.state === 'missing' && coming.has(nodeName(node.pool, node.number)))
+    if (node.id === null && coming.has(nodeName(node.pool, node.number)))
       Object.assign(node, { state: 'pending', reason: null });
     if (going.has(node.id)) node.stray = false;
   }

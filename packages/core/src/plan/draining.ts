@@ -63,7 +63,7 @@ export function withDraining(draft: Draft, facts: Facts, force: boolean): Draft 
     }
     const patience = formatDuration(drainTimeoutOf(cluster, pool));
     const text = force
-      ? `do not wait for ${formatNodes(working)} to drain`
+      ? `do not wait for ${formatNodes(working)} to drain${work ? `, whatever becomes of ${work}` : ''}`
       : `first drain ${formatNodes(working)} with ${scheduler}${work ? `, waiting up to ${patience} for ${work}` : ''}`;
     changes.push({ effect: force ? 'remove' : 'change', subject: pool, text });
   }

@@ -46,7 +46,7 @@ export function withVolumes(draft: Draft, facts: Facts, stock: Stock): Draft {
       ...ledger.equip(launched, true),
     ];
   });
-  const inScope = cluster.wanted.filter(({ pool }) => stock.finishing && draft.scope.pools.includes(pool));
+  const inScope = cluster.wanted.filter(({ pool, off }) => stock.finishing && !off && draft.scope.pools.includes(pool));
   stages.push(...ledger.equip(inScope, false));
   if (stages.length === draft.stages.length && ledger.left.size === 0) return draft;
 

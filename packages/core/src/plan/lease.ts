@@ -46,7 +46,7 @@ export function withLease(draft: Draft, facts: LeaseFacts, request: LeaseRequest
 function withNewLease(draft: Draft, facts: LeaseFacts, forMs: number, request: LeaseRequest | undefined): Draft {
   const { before, lease, now } = facts;
   const { name, template } = draft.cluster;
-  const { ending = 'off', afterMs = 0 } = template.expires ?? {};
+  const { ending = 'off', afterMs = 0, graceMs } = template.expires ?? {};
   const ended = hasEnded(lease, now);
   const otherwiseAt = ended ? now + afterMs : (lease?.endsAt ?? Infinity);
   const sooner = now + forMs < otherwiseAt;
@@ -58,6 +58,7 @@ function withNewLease(draft: Draft, facts: LeaseFacts, forMs: number, request: L
       `This ${sooner ? 'shortens' : 'replaces'} its lease, which ends ${formatEnd(lease.endsAt, now)}.`,
     request?.partial && `A lease is the whole cluster's: all of ${name} is ${fates[ending]} at its end.`,
     ending === 'destroy' && "Its template says `then: destroy`: nobody is asked again, and the nodes' disks are lost.",
+    graceMs !== undefined && `Jobs that still run ${formatTerm(graceMs)} after its end are ended.`,
   ];
   const when = `${formatTerm(forMs)} after this is applied (${formatMoment(now + forMs)}, if that is now)`;
   return {
@@ -114,7 +115,10 @@ export function planExtension(cluster: Cluster, lease: Lease | null, byMs: numbe
 
 /** As the config would have it. */
 export function spellExpiry({ expires }: Template): string | null {
-  return expires ? `${formatTerm(expires.afterMs)}${expires.ending === 'destroy' ? ', then destroy' : ''}` : null;
+  if (!expires) return null;
+  const { afterMs, ending, graceMs } = expires;
+  const grace = graceMs === undefined ? '' : `, grace ${formatTerm(graceMs)}`;
+  return `${formatTerm(afterMs)}${ending === 'destroy' ? ', then destroy' : ''}${grace}`;
 }
 
 /** `lease` is one that has outlived a damaged record. */

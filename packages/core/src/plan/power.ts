@@ -1,14 +1,14 @@
-import type { Cluster } from '../model/cluster.ts';
 import { MusterError } from '../model/errors.ts';
 import { adviceOnFailed } from '../model/failed-nodes.ts';
-import { formatNodes, nodeName, refOf } from '../model/names.ts';
-import { type Node, nodesOf, type NodeState } from '../model/node.ts';
-import type { Change, Draft } from '../model/plan.ts';
+import { grouped } from '../model/grouping.ts';
+import { formatNodes, nodeName } from '../model/names.ts';
+import { isOffWithoutMachine, type Node, nodesOf, type NodeState } from '../model/node.ts';
+import type { Change, Draft, Step } from '../model/plan.ts';
 import { select, type Target } from '../model/target.ts';
 import { plural } from '../model/wording.ts';
 import type { PowerAction } from '../providers/contract.ts';
-import { definitionOf } from '../providers/registry.ts';
-import type { Facts } from './facts.ts';
+import { type Facts, requireNetwork } from './facts.ts';
+import { describePowerOff, notesOnPowerOff, powerOffSteps, subjectsOf, wayOff, withVolumesAway } from './stopping.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
   on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'deleting'] },
@@ -22,7 +22,8 @@ const actions: Record<PowerAction, { verb: string; done: string; settled: NodeSt
   },
 };
 
-export function planPower({ cluster, inventory }: Facts, action: PowerAction, targets: readonly Target[]): Draft {
+export function planPower(facts: Facts, action: PowerAction, targets: readonly Target[]): Draft {
+  const { cluster, inventory } = facts;
   const { verb, done, settled, unable } = actions[action];
   const nodes = nodesOf(cluster, inventory.machines);
   const pools = cluster.template.pools.map((pool) => pool.name);
@@ -45,6 +46,24 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
             : `\`muster up ${cluster.name}\` replaces what is missing.`;
     throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
   }
+  if (action === 'off' && due.length > 0 && due.every((node) => wayOff(cluster, node) === 'none'))
+    throw new MusterError(
+      'refused',
+      `${cluster.name}: cannot power off ${formatNodes(due)}: a spot machine cannot be stopped, and removing it would lose data. ` +
+        `To stop its bill, copy off what you need and remove it with \`muster rm ${cluster.name}/${due[0]?.name}\`.`,
+    );
+  const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
+  if (returning.length > 0) requireNetwork(facts);
+  const switched = returning.length > 0 ? due.filter((node) => !isOffWithoutMachine(node)) : due;
+  const launches = [...grouped(returning, ({ pool }) => pool)].map(([pool, alike]): Step => ({
+    kind: 'launch',
+    pool,
+    numbers: alike.map(({ number }) => number),
+    required: null,
+  }));
+  const switches: Step[] = switched.length > 0 ? [{ kind: 'power', action, nodes: subjectsOf(switched) }] : [];
+  const steps = action === 'off' ? powerOffSteps(cluster, due) : [...switches, ...launches];
+
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const holes = targets
     .flatMap(({ name, numbers }) => (numbers ?? []).map((number) => ({ pool: name ?? '', number })))
@@ -56,11 +75,10 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
       changes.push({ effect, subject: pool, text: text(formatNodes(subjects.filter((node) => node.pool === pool))) });
     }
   };
-  say(
-    'change',
-    due.filter((node) => !unable.includes(node.state)),
-    (names) => `${verb} ${names}`,
-  );
+  const able = switched.filter((node) => !unable.includes(node.state));
+  if (action === 'off') changes.push(...describePowerOff(cluster, able));
+  else say('change', able, (names) => `${verb} ${names}`);
+  say('add', returning, (names) => `power on ${names}, on new spot machines`);
   for (const state of unable)
     say(
       'keep',
@@ -73,13 +91,12 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
   const present = chosen.length - missing.length;
   const count = `${plural(present, 'node')} ${present === 1 ? 'is' : 'are'}`;
   return {
-    cluster,
-    stages:
-      due.length > 0 ? [[{ kind: 'power', action, nodes: due.map((node) => ({ ...refOf(node), id: node.id })) }]] : [],
+    cluster: action === 'off' ? withVolumesAway(facts, due) : cluster,
+    stages: steps.length > 0 ? [steps] : [],
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),
-      ...(action === 'off' && due.length > 0 ? notesOnOff(cluster, due) : []),
+      ...(action === 'off' ? notesOnPowerOff(cluster, due) : []),
     ],
     result:
       chosen.length === 0
@@ -87,10 +104,4 @@ export function planPower({ cluster, inventory }: Facts, action: PowerAction, ta
         : `${cluster.name}: ${count} ${due.length > 0 ? '' : 'already '}${done}${missing.length > 0 ? `, besides ${formatNodes(missing)}, which was missing` : ''}.`,
     scope: { pools: [], nodes: chosen.map((node) => node.name) },
   };
-}
-
-function notesOnOff({ cloud, template }: Cluster, nodes: readonly Node[]): string[] {
-  const pools = template.pools.filter(({ name }) => nodes.some(({ pool }) => pool === name));
-  const notes = definitionOf(cloud.provider).notesOnPowerOff?.(cloud, pools);
-  return notes ?? ['Disks and the network are kept, and still billed.'];
 }

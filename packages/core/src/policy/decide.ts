@@ -6,10 +6,11 @@ import { hasEnded } from '../model/lease.ts';
 import type { Estimate, PriceOf } from '../model/money.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Lease } from '../model/policy.ts';
+import type { Load } from '../plan/facts.ts';
 import { followLoad } from './autoscale/follow.ts';
 import type { Reading } from './autoscale/contract.ts';
 import { describeSetback, isPaused, oneMore } from './backoff.ts';
-import { ruleOnLease } from './lease.ts';
+import { overdue, ruleOnLease } from './lease.ts';
 import type { Ending, Memory } from './memory.ts';
 import type { Notice, Order, Ruling } from './order.ts';
 import { followSchedule } from './schedule.ts';
@@ -19,10 +20,14 @@ export interface Moment {
   now: number;
   cluster: Cluster;
   lease: Lease | null;
+  /** What the lease goes by, if not `now`. */
+  leaseTime?: number;
   inventory: Inventory | { fault: Fault };
   /** An operation is running on it, or was while it was listed. */
   busy: boolean;
   readings: readonly Reading[];
+  /** By pool, once the lease has ended. */
+  loads?: ReadonlyMap<string, Load>;
   priceOf: PriceOf;
   spent: Estimate;
   memory: Memory;
@@ -48,20 +53,24 @@ export function decide(moment: Moment): Decision {
     return { order: null, notices, memory: { ...moment.memory, unlistedSince } };
   }
 
-  const ofLease = ruleOnLease(cluster, lease, inventory, now);
-  notices.push(...ofLease.notices);
+  const ofLease = ruleOnLease(cluster, lease, inventory, moment.leaseTime ?? now, moment.loads);
+  // No scheduler is asked while an operation runs, so what an ended lease has left is not known then.
+  if (!moment.busy || !hasEnded(lease, now)) notices.push(...ofLease.notices);
   if (moment.busy) return { order: null, notices, memory: { ...moment.memory, unlistedSince: undefined } };
 
   const memory = afterOrder(moment);
   const nodes = nodesOf(cluster, inventory.machines);
   const { order, settled, resting } = followSchedule(now, cluster, nodes, memory.settled ?? {});
   const isOver = hasEnded(lease, now);
-  const ofTime = isOver
-    ? insist(moment, ofLease.order, notices, memory)
-    : insist(moment, order, notices, { ...memory, settled });
+  const mayStart = !isOver && !cluster.destroying;
+  if (!isOver && cluster.destroying) notices.push(halfDestroyed(cluster));
+  const first = insist(moment, 'leaseSetback', ofLease.order, notices, memory);
+  const scheduled = mayStart || order?.command.startsWith('power off') ? order : null;
+  const ofTime =
+    isOver || first.order ? first : insist(moment, 'setback', scheduled, first.notices, { ...first.memory, settled });
   if (!cluster.template.pools.some(({ autoscale }) => autoscale)) return ofTime;
 
-  const readings = isOver || !followsLoad(cluster, nodes) ? [] : moment.readings;
+  const readings = !mayStart || !followsLoad(cluster, nodes) ? [] : moment.readings;
   const ofLoad = followLoad({
     now,
     cluster,
@@ -81,6 +90,13 @@ export function decide(moment: Moment): Decision {
   };
 }
 
+function halfDestroyed({ name }: Cluster): Notice {
+  const text =
+    `The destroy of ${name} did not finish, so no policy starts a node in it. ` +
+    `Finish it with \`muster destroy ${name}\`, or keep it with \`muster up ${name}\`.`;
+  return { key: 'half-destroyed', kind: 'trouble', text };
+}
+
 /** A cluster that is off has no scheduler to ask, and is not to be woken by its load. */
 export function followsLoad({ template }: Cluster, nodes: readonly Node[]): boolean {
   const isOff =
@@ -93,21 +109,36 @@ export function followsLoad({ template }: Cluster, nodes: readonly Node[]): bool
 function afterOrder({ memory: { given, unlistedSince: _, ...memory }, ending }: Moment): Memory {
   if (!given || !ending || given.policy === 'autoscale') return memory;
   const { state, message, command, endedAt } = ending;
+  const slot = given.policy === 'lease' ? 'leaseSetback' : 'setback';
   // To cancel a scheduled change is a person's command too. Only `extend` puts off a lease.
   if (state === 'succeeded' || (state === 'cancelled' && given.settles))
-    return { ...memory, setback: undefined, settled: { ...memory.settled, ...given.settles } };
-  const earlier = memory.setback?.reason === given.reason ? memory.setback : undefined;
+    return { ...memory, [slot]: undefined, settled: { ...memory.settled, ...given.settles } };
+  const earlier = memory[slot]?.reason === given.reason ? memory[slot] : undefined;
   const setback = oneMore(earlier, endedAt, message ?? `\`${command}\` ended as ${state}.`);
-  return { ...memory, setback: { ...setback, reason: given.reason } };
+  return { ...memory, [slot]: { ...setback, reason: given.reason } };
 }
 
 /** An order that has failed is given again after a pause, for as long as its reason holds. */
-function insist({ now }: Moment, order: Order | null, notices: Notice[], { setback, ...memory }: Memory): Decision {
-  if (!order || setback?.reason !== order.reason) return { order, notices, memory };
+function insist(
+  { now, cluster, lease }: Moment,
+  slot: 'setback' | 'leaseSetback',
+  order: Order | null,
+  notices: Notice[],
+  memory: Memory,
+): Decision {
+  const setback = memory[slot];
+  if (!order || setback?.reason !== order.reason) return { order, notices, memory: { ...memory, [slot]: undefined } };
   const text = `The ${order.policy} could not \`${order.command}\`. ${describeSetback(setback)}`;
+  const notice: Notice =
+    lease && hasEnded(lease, now)
+      ? overdue(cluster, lease, now, 'failed', text)
+      : { key: `${order.policy}: ${order.reason}`, kind: 'trouble', text };
+  const told = [...notices, notice];
+  if (!order.fallback || setback.fellBack)
+    return { order: isPaused(setback, now) ? null : order, notices: told, memory };
   return {
-    order: isPaused(setback, now) ? null : order,
-    notices: [...notices, { key: `${order.policy}: ${order.reason}`, kind: 'trouble', text }],
-    memory: { ...memory, setback },
+    order: { ...order.fallback, isFallback: true },
+    notices: told,
+    memory: { ...memory, [slot]: { ...setback, fellBack: true } },
   };
 }

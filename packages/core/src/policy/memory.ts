@@ -18,6 +18,9 @@ const endingSchema = z.object({
 /** How an order ended. One that was refused has `failed`. */
 export type Ending = z.infer<typeof endingSchema>;
 
+/** Of the order that has this reason. `fellBack` says that its fallback has been given since it last failed. */
+const orderSetbackSchema = setbackSchema.extend({ reason: z.string(), fellBack: z.boolean().optional() });
+
 export const memorySchema = z.object({
   /** The latest order, until its end has been taken into account. Only one that was refused has its `ending` here. */
   given: z
@@ -29,8 +32,9 @@ export const memorySchema = z.object({
       ending: endingSchema.optional(),
     })
     .optional(),
-  /** Of the lease's or the schedule's order that has this reason. */
-  setback: setbackSchema.extend({ reason: z.string() }).optional(),
+  /** Of the schedule's order, and of the lease's. */
+  setback: orderSetbackSchema.optional(),
+  leaseSetback: orderSetbackSchema.optional(),
   settled: settledSchema.optional(),
   load: loadMemorySchema.optional(),
   unlistedSince: z.number().optional(),

@@ -8,6 +8,9 @@ export interface Order {
   reason: string;
   /** The scheduled changes that it makes. */
   settles?: Settled | undefined;
+  /** What is given in its place, once for each time that it fails. */
+  fallback?: Order;
+  isFallback?: true;
 }
 
 /** Something that people should know, for as long as it holds. `key` stays the same meanwhile, so it is told once. */

@@ -56,13 +56,14 @@ export function describeEffects(plan: Plan): Line[] {
   return columns(rows.flatMap(([verb, tone, texts]) => texts.map((text) => [span(`${verb}:`, tone), text])));
 }
 
-export function effectsJson({ at: _, cost: { change, after, until }, ...effects }: Effects): object {
+export function effectsJson({ at: _, cost: { change, after, until, afterLease }, ...effects }: Effects): object {
   return {
     ...effects,
     cost: {
       change: hourlyAndMonthlyJson(change),
       after: hourlyAndMonthlyJson(after),
       until: until === null ? null : new Date(until).toISOString(),
+      ...(afterLease && { afterLease: hourlyAndMonthlyJson(afterLease.hourly) }),
     },
   };
 }

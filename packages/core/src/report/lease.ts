@@ -8,7 +8,7 @@ import type { Line, Span } from './report.ts';
 export function leaseSpan(lease: Lease, now: number): Span {
   const { endsAt, ending } = lease;
   if (!hasEnded(lease, now)) return span(`${fates[ending]} ${formatEnd(endsAt, now)}`);
-  const fate = ending === 'off' ? 'each tick powers off what is on' : 'the next tick destroys it';
+  const fate = ending === 'off' ? 'each tick powers off what has no job' : 'it is destroyed once no job runs';
   return span(`ended at ${formatMoment(endsAt)}, so ${fate}`, 'busy');
 }
 

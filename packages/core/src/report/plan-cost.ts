@@ -26,6 +26,14 @@ function describeWorst({ after }: PlanCost, { effects, image }: Plan): Line[] {
   return [[span('In the dearest case: ', 'faint'), span(`${worst}.`)]];
 }
 
+function describeAfterLease({ effects }: Plan): Line[] {
+  const hourly = effects?.cost.afterLease?.hourly;
+  if (!hourly) return [];
+  const isFree = hourly.unknown.length === 0 && hourly.known.every(({ amount }) => amount === 0);
+  const rate = isFree ? 'nothing' : isWhollyUnknown(hourly) ? 'an unknown sum' : formatEstimate(hourly, '/h');
+  return [[span('Once the lease has ended: ', 'faint'), span(`${rate}.`)]];
+}
+
 export function describeCost(plan: Plan): Line[] {
   const { cost } = plan;
   if (!cost) return [];
@@ -36,6 +44,7 @@ export function describeCost(plan: Plan): Line[] {
   return [
     [span('Estimated cost: ', 'faint'), span(`${describeChange(cost, plan)}.`)],
     ...describeWorst(cost, plan),
+    ...describeAfterLease(plan),
     ...(remarks.length > 0 ? paragraph(remarks.join(' '), 'faint') : []),
     ...cost.warnings.flatMap((warning) => paragraph(warning, 'busy')),
   ];

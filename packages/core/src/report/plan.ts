@@ -24,7 +24,7 @@ export function describeProposal({ plan, resume }: Proposal): Line[] {
   const { cloud } = plan.cluster;
   const where = `on ${cloud.name} (${plan.simulated ? 'simulated' : cloud.provider})`;
   const notes = [...(resume ? [aboutResuming(plan)] : []), ...plan.notes];
-  const keepsLease = resume && plan.lease !== undefined;
+  const keepsLease = resume && plan.lease !== undefined && !plan.pendingLease;
   const changes = plan.changes.map((change): Change =>
     keepsLease && change.subject === 'lease' ? { ...change, effect: 'keep', text: 'stays as it is now' } : change,
   );

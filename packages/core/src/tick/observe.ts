@@ -9,9 +9,12 @@ import type { Inventory } from '../model/inventory.ts';
 import { hasEnded } from '../model/lease.ts';
 import { nodesOf } from '../model/node.ts';
 import { formatDuration } from '../model/wording.ts';
+import type { Load } from '../plan/facts.ts';
+import { workingPools } from '../plan/winding-down.ts';
 import { followsLoad, type Moment } from '../policy/decide.ts';
 import type { Ending, Memory } from '../policy/memory.ts';
 import type { Session } from '../session.ts';
+import { loadsOf, reachesSchedulers } from '../setup/drain/sounding.ts';
 import { leaseOf } from '../store/leases.ts';
 import { readQueues } from './queues.ts';
 
@@ -24,16 +27,23 @@ export async function observe(session: Session, cluster: Cluster, memory: Memory
   const wasRunning = isRunning();
   const inventory = await list(session, cluster);
   const nodes = 'fault' in inventory ? null : nodesOf(cluster, inventory.machines);
-  const asks = nodes && !wasRunning && followsLoad(cluster, nodes) && !hasEnded(leaseOf(store, cluster), clock.now());
+  // Read once, since the lease must not be found ended without its schedulers having been asked.
+  const [lease, now] = [leaseOf(store, cluster), clock.now()];
+  const isOver = hasEnded(lease, now);
+  const asks = nodes && !wasRunning && followsLoad(cluster, nodes) && !isOver && !cluster.destroying;
+  const pools =
+    nodes && isOver && !wasRunning && reachesSchedulers(session, cluster) ? workingPools(cluster, nodes) : [];
+  const loads = 'fault' in inventory ? new Map<string, Load>() : await loadsOf(session, { cluster, inventory }, pools);
   const readings = asks ? await readQueues(session, cluster, nodes) : [];
   return {
-    now: clock.now(),
+    now,
     cluster,
-    lease: leaseOf(store, cluster),
+    lease,
     inventory,
     busy: wasRunning || isRunning() || store.clusters.get(cluster.name)?.lastOperation !== cluster.lastOperation,
     readings,
     priceOf: highestPricesOf(session, cluster.cloud),
+    loads,
     spent:
       cluster.template.budget?.monthly === undefined ? { known: [], unknown: [] } : spentThisMonth(session, cluster),
     memory,

@@ -2,13 +2,14 @@ import { closeSync } from 'node:fs';
 import pLimit from 'p-limit';
 import type { Cluster } from '../model/cluster.ts';
 import { type Fault, toFault } from '../model/errors.ts';
-import { decide } from '../policy/decide.ts';
+import type { Moment } from '../policy/decide.ts';
 import { type Memory, memorySchema } from '../policy/memory.ts';
 import type { Notice } from '../policy/order.ts';
 import type { Session } from '../session.ts';
 import type { Shelf } from '../store/shelf.ts';
 import { findSites } from '../watch/survey.ts';
 import { beat, policiesOf } from './attendance.ts';
+import { decideByBothClocks } from './cloud-time.ts';
 import { type Given, give, type TickOptions } from './give.ts';
 import { observe } from './observe.ts';
 
@@ -50,7 +51,12 @@ async function ruleOnAll(session: Session, options: TickOptions): Promise<Tick> 
   const { sites, unreadable } = findSites(session);
   const clusters = sites
     .flatMap((site) => site.clusters)
-    .filter((cluster) => policiesOf(store, cluster).length > 0 || cluster.template.budget?.monthly !== undefined);
+    .filter(
+      (cluster) =>
+        policiesOf(store, cluster).length > 0 ||
+        cluster.template.budget?.monthly !== undefined ||
+        cluster.closed?.length,
+    );
   const memories = store.shelf('tick', 'memories', memorySchema);
   if (!options.rehearse && unreadable.length === 0)
     for (const id of memories.keys()) if (!clusters.some((cluster) => cluster.id === id)) memories.discard(id);
@@ -74,9 +80,7 @@ async function ruleOn(
 ): Promise<Ruled> {
   const before = memories.inspect(cluster.id)?.record ?? {};
   const moment = await observe(session, cluster, before);
-  const { order, notices, memory } = decide(moment);
-  const given = order && (await give(session, cluster, order, options));
-  const after = given ? withOrder(memory, given, session.clock.now()) : memory;
+  const { given, notices, after } = await act(session, moment, options);
   let fault = 'fault' in moment.inventory ? moment.inventory.fault : null;
   try {
     if (!options.rehearse && JSON.stringify(after) !== JSON.stringify(before)) memories.put(cluster.id, after);
@@ -87,8 +91,22 @@ async function ruleOn(
   return { cluster, order: given, notices, busy: moment.busy, fault };
 }
 
+async function act(
+  session: Session,
+  moment: Moment,
+  options: TickOptions,
+): Promise<{ given: Given | null; notices: Notice[]; after: Memory }> {
+  const { order, notices, memory } = await decideByBothClocks(session, moment);
+  const given = order && (await give(session, moment.cluster, order, options));
+  const after = given ? withOrder(memory, given, session.clock.now()) : memory;
+  if (given?.fate !== 'refused' || !given.fallback) return { given, notices, after };
+  return act(session, { ...moment, memory: after, ending: after.given?.ending ?? null }, options);
+}
+
 function withOrder(memory: Memory, given: Given, now: number): Memory {
   const { policy, reason, settles, command } = given;
+  // Its pauses are those of the order that it stands in for.
+  if (given.isFallback) return memory;
   if (given.fate === 'started')
     return { ...memory, given: { policy, reason, settles, operation: given.proposal.plan.id } };
   if (given.fate !== 'refused') return memory;

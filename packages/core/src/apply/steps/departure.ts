@@ -8,9 +8,11 @@ import { amendRecord, type Run } from '../run.ts';
 export type Subject = NodeRef & { id: string | null };
 
 export interface Departure {
-  /** `leave` only takes the node out of its scheduler. */
-  aim: 'remove' | 'off' | 'leave';
+  /** `leave` only takes the node out of its scheduler, and `stay` only empties it. */
+  aim: 'remove' | 'off' | 'leave' | 'stay';
   mode: StepOf<'remove'>['drain'];
+  /** As in the step `power`. */
+  closes?: boolean | undefined;
   score: Scorer;
 }
 
@@ -19,7 +21,7 @@ export function withMachines(nodes: readonly Subject[]): Driven[] {
 }
 
 export async function go(run: Run, aim: Departure['aim'], machines: Driven[], score: Scorer): Promise<void> {
-  if (aim !== 'leave') return drive(run, aim, machines, score);
+  if (aim === 'remove' || aim === 'off') return drive(run, aim, machines, score);
   for (const machine of machines) score.succeed(machine);
 }
 
@@ -33,7 +35,24 @@ export function withWanted(record: Cluster, machines: readonly Subject[], wanted
   return { ...record, wanted: wanted ? [...others, ...concerned.map(entriesOf(record))] : others };
 }
 
+/** Before the scheduler is told, so that a crash hides no drained node. */
+export function noteDrained(run: Run, nodes: readonly { id: string | null }[], closes: boolean): void {
+  const including = (earlier: string[] = []): string[] => [
+    ...new Set([...earlier, ...nodes.flatMap(({ id }) => id ?? [])]),
+  ];
+  amendRecord(run, (record) => ({
+    ...record,
+    drained: including(record.drained),
+    ...(closes && { closed: including(record.closed) }),
+  }));
+}
+
 export function noLongerDrained(run: Run, nodes: readonly { id: string | null }[]): void {
   const ids = new Set(nodes.map(({ id }) => id));
-  amendRecord(run, (record) => ({ ...record, drained: (record.drained ?? []).filter((id) => !ids.has(id)) }));
+  const without = (earlier: string[] = []): string[] => earlier.filter((id) => !ids.has(id));
+  amendRecord(run, (record) => ({
+    ...record,
+    drained: without(record.drained),
+    ...(record.closed && { closed: without(record.closed) }),
+  }));
 }

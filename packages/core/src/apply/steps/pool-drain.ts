@@ -14,13 +14,24 @@ import { census } from '../census.ts';
 import type { Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';
 import { amendRecord, type Run } from '../run.ts';
-import { type Departure, go, noLongerDrained, type Subject, withMachines, withWanted } from './departure.ts';
+import {
+  type Departure,
+  go,
+  noLongerDrained,
+  noteDrained,
+  type Subject,
+  withMachines,
+  withWanted,
+} from './departure.ts';
 
 /** For how long a scheduler may stay silent, as while it restarts. */
 const mostSilenceMs = 120_000;
 
 /** A node that was chosen as idle may have been given work since. Waiting for that would keep its pool from growing. */
 const idleDrainMs = 120_000;
+
+/** An ended lease tries again at a later tick, and leaves the cluster free meanwhile. A command starts afresh each time. */
+const closingMs: Record<Drain['kind'], number> = { slurm: 10_000, kubernetes: 120_000, command: 600_000 };
 
 export class PoolDrain {
   readonly #run: Run;
@@ -62,7 +73,7 @@ export class PoolDrain {
         if (held.size > 0) await this.#await(held, release);
       });
     } finally {
-      await this.#keep(working.filter(({ id }) => !this.#asked.has(id)));
+      if (!this.#departure.closes) await this.#keep(working.filter(({ id }) => !this.#asked.has(id)));
     }
     if (this.#departure.aim === 'remove' && held.size < nodes.length) await this.#callRoll();
   }
@@ -86,18 +97,18 @@ export class PoolDrain {
       fail: score.fail.bind(score),
       flush: score.flush.bind(score),
     });
-    if (aim !== 'off') await this.#forget(nodes.filter(({ name }) => gone.has(name)));
+    if (aim === 'remove' || aim === 'leave') await this.#forget(nodes.filter(({ name }) => gone.has(name)));
   }
 
   /** Leaves in `held` the nodes that did not drain. */
   async #await(held: ReadonlySet<Node>, release: (nodes: Node[]) => void): Promise<void> {
     const { clock, signal, record, cluster, history } = this.#run;
-    const { mode, score } = this.#departure;
+    const { mode, closes = false, score } = this.#departure;
     const total = held.size;
     const isAutoscaled = history.some((entry) => entry.type === 'opened' && entry.actor === actorOf('autoscale'));
-    const timeoutMs = Math.min(drainTimeoutOf(cluster, this.#pool), isAutoscaled ? idleDrainMs : Infinity);
-    const ids = [...held].flatMap(({ id }) => id ?? []);
-    amendRecord(this.#run, (now) => ({ ...now, drained: [...new Set([...(now.drained ?? []), ...ids])] }));
+    const mostMs = closes ? closingMs[this.#drain.kind] : isAutoscaled ? idleDrainMs : Infinity;
+    const timeoutMs = Math.min(drainTimeoutOf(cluster, this.#pool), mostMs);
+    noteDrained(this.#run, [...held], closes);
 
     const began = clock.now();
     let [begun, heardAt, said] = [false, began, ''];
@@ -139,7 +150,10 @@ export class PoolDrain {
             silence === null
               ? `It did not drain in ${formatDuration(timeoutMs)}, and is held by ${reasons.get(node.name)}.`
               : `It could not be drained. ${silence}`;
-          score.fail(node, `${cause} It is kept. Only --force overrides that.`);
+          const fate = closes
+            ? 'It stays on until a later tick finds it empty.'
+            : 'It is kept. Only --force overrides that.';
+          score.fail(node, `${cause} ${fate}`);
         }
         return score.flush();
       }

@@ -1,19 +1,21 @@
+import type { Wanted } from '../../model/cluster.ts';
 import type { StampedEntry } from '../../model/journal.ts';
-import { nodeName } from '../../model/names.ts';
+import { nodeName, placeOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
-import type { StepOf } from '../../model/plan.ts';
+import type { Step, StepOf } from '../../model/plan.ts';
 import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { depart } from './drain.ts';
 
-export async function power(run: Run, { action, nodes, drain }: StepOf<'power'>): Promise<Tally> {
+export async function power(run: Run, step: StepOf<'power'>): Promise<Tally> {
+  const { action, nodes, drain, removes, closes } = step;
   const name = action === 'reboot' ? action : `power ${action}`;
   // A plan may power off the nodes that are drained, and then the rest.
   const tally = new Tally(
     {
-      name: drain ? `${name} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}` : name,
+      name: drain || removes ? `${name} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}` : name,
       shortfall: `nodes did not ${name}`,
       total: nodes.length,
       tolerated: null,
@@ -31,9 +33,30 @@ export async function power(run: Run, { action, nodes, drain }: StepOf<'power'>)
     else tally.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
   }
   if (action === 'on') forgetNeverRan(run, machines);
-  if (action === 'off') await depart(run, machines, { aim: action, mode: drain, score: tally });
+  if (removes) markOff(run, nodes);
+  if (action === 'off')
+    await depart(run, machines, { aim: removes ? 'remove' : 'off', mode: drain, closes, score: tally });
   else await drive(run, action, machines, tally);
   return tally;
+}
+
+/** Before the call, so that a node is never taken for missing once its machine has gone. */
+function markOff(run: Run, nodes: StepOf<'power'>['nodes']): void {
+  const places = new Set(nodes.map(placeOf));
+  amendRecord(run, (record) => ({
+    ...record,
+    wanted: record.wanted.map((node) => (places.has(placeOf(node)) ? { ...node, off: true } : node)),
+  }));
+}
+
+/** Takes the mark off the nodes that have a machine again, or have kept theirs. */
+export async function unmarkOff(run: Run, stage: readonly Step[]): Promise<void> {
+  const matters = stage.some((step) => step.kind === 'launch' || (step.kind === 'power' && step.removes));
+  if (!matters || !run.cluster.wanted.some(({ off }) => off)) return;
+  const machines = machinesByName(await run.lookout.current());
+  const unmarked = ({ off, ...node }: Wanted): Wanted =>
+    off && (machines.get(placeOf(node))?.state ?? 'deleting') === 'deleting' ? { ...node, off } : node;
+  amendRecord(run, (record) => ({ ...record, wanted: record.wanted.map(unmarked) }));
 }
 
 /** Before the call, since a machine may run whatever becomes of this runner. */

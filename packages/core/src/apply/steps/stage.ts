@@ -3,6 +3,7 @@ import { allEnded } from '../abandon.ts';
 import type { Run } from '../run.ts';
 import type { Tally } from '../tally.ts';
 import { claim } from './claim.ts';
+import { close } from './close.ts';
 import { relabel, rename } from './edit.ts';
 import { discard, equip } from './equip.ts';
 import { backUp, dropBackup } from './backup.ts';
@@ -34,6 +35,8 @@ function runStep(run: Run, step: Step): Promise<Tally | Tally[] | void> {
       return launch(run, step);
     case 'power':
       return power(run, step);
+    case 'close':
+      return close(run, step);
     case 'remove':
       return remove(run, step);
     case 'tearDown':

@@ -1,3 +1,4 @@
+import { requireSameLease } from '../../apply/lease.ts';
 import { requireFresh } from '../../apply/start.ts';
 import { MusterError } from '../../model/errors.ts';
 import { requireUnchanged } from '../amend.ts';
@@ -20,5 +21,6 @@ export const apply: Handler = async (session, { args: [id = ''] }) => {
   if (plan.lease?.kind === 'extend') return { kind: 'proposals', proposals: [{ plan, resume: false }], warnings: [] };
   requireIdle(session, session.store.clusters.get(plan.cluster.name) ?? plan.cluster);
   const recent = (await requireFresh(session, plan)) ?? undefined;
+  requireSameLease(session, { plan, resume: false });
   return { kind: 'proposals', proposals: [{ plan, resume: false, recent }], warnings: [] };
 };

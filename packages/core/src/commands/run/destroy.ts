@@ -18,6 +18,9 @@ async function end(session: Session, record: Cluster, switches: Input['switches'
   requireUnused(session, record);
   const proposal = record.stack
     ? propose(session, record, `stack destroy ${record.name}`, planUndeploy)
-    : proposeWithCare(session, record, `destroy ${record.name}`, careOf(switches, false), planDestroy);
+    : proposeWithCare(session, record, `destroy ${record.name}`, careOf(switches, false), (facts) => {
+        const draft = planDestroy(facts);
+        return { ...draft, cluster: { ...draft.cluster, destroying: true } };
+      });
   return { kind: 'proposals', proposals: [await proposal], warnings: [] };
 }

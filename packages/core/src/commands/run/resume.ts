@@ -1,3 +1,4 @@
+import { requireSameLease } from '../../apply/lease.ts';
 import { requireResumable } from '../../apply/start.ts';
 import { MusterError } from '../../model/errors.ts';
 import { hasEnded } from '../../model/lease.ts';
@@ -21,6 +22,7 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
       ...plan,
       stages: [],
       lease: undefined,
+      pendingLease: undefined,
       changes: [],
       notes: [],
       result: `Operation ${id} has succeeded already.`,
@@ -32,13 +34,21 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
     requireIdle(session, cluster);
     requireResumable(session, plan);
   }
-  const expired = startsNodes(plan) && hasEnded(leaseOf(session.store, cluster), session.clock.now());
-  const warning = `${cluster.name}'s lease has ended, and \`resume\` does not renew it. Extend it first with \`muster extend ${cluster.name} TIME\`, or the next tick undoes this.`;
-  return {
-    kind: 'proposals',
-    proposals: [{ plan: withBuilderArgs(session, plan), resume: true }],
-    warnings: expired ? [warning] : [],
+  const lease = plan.pendingLease || startsNodes(plan) ? leaseOf(session.store, cluster) : null;
+  // The lease has changed since, by this operation or by an extension, and stays as it is.
+  const isSettled = (plan.pendingLease?.before?.endsAt ?? null) !== (lease?.endsAt ?? null);
+  const proposal = {
+    plan: withBuilderArgs(session, isSettled ? { ...plan, pendingLease: undefined } : plan),
+    resume: true,
   };
+  requireSameLease(session, proposal);
+  if (startsNodes(plan) && !proposal.plan.pendingLease && hasEnded(lease, session.clock.now()))
+    throw new MusterError(
+      'refused',
+      `${cluster.name}'s lease has ended, so the next tick would undo this. Nothing was changed. ` +
+        `Run \`muster extend ${cluster.name} TIME\`, and then \`muster resume ${id}\`.`,
+    );
+  return { kind: 'proposals', proposals: [proposal], warnings: [] };
 };
 
 /** An image's plan loses Ansible's arguments when its builder is removed, and a new builder needs them again. */

@@ -3,13 +3,14 @@ import type { Effects } from '../../model/effects.ts';
 import type { Grants } from '../../model/grants.ts';
 import { formatTerm, formatTimeLeft } from '../../model/lease.ts';
 import { longestExtension, longestLease } from '../../model/lease-limit.ts';
+import { leaseChangeOf } from '../../model/plan.ts';
 import type { Excess, RightsFacts } from './rights-facts.ts';
 
 export function overLease(rule: AccessRule, effects: Effects, facts: RightsFacts, grants: Grants): Excess | null {
   const { plan, resume, present, lease } = facts;
   const { at, starts, cost } = effects;
   const limit = longestLease(rule, plan.cluster.template);
-  const change = resume ? undefined : plan.lease;
+  const change = leaseChangeOf(plan, resume);
   const startsMachines = starts.some(({ action }) => action !== 'resize');
   const excess = (cause: string): Excess => ({
     limit,

@@ -1,7 +1,7 @@
 import type { AccessRule } from '../../model/config.ts';
 import { describeErasure, type Effects, endsJobs } from '../../model/effects.ts';
 import type { Grants, Member } from '../../model/grants.ts';
-import { consentOf } from '../../model/plan.ts';
+import { consentOf, leaseChangeOf } from '../../model/plan.ts';
 import { listed } from '../../model/wording.ts';
 import type { RightsFacts } from './rights-facts.ts';
 import { overHourly } from './rights-hourly.ts';
@@ -105,8 +105,10 @@ function toTake({ takes }: Effects, grants: Grants, { plan }: RightsFacts): Need
     }));
 }
 
-function toHasten(grants: Grants, { plan: { lease, cluster }, resume }: RightsFacts): Need[] {
-  if (resume || lease?.kind !== 'set' || !lease.hastens) return [];
+function toHasten(grants: Grants, { plan, resume }: RightsFacts): Need[] {
+  const { cluster } = plan;
+  const lease = leaseChangeOf(plan, resume);
+  if (lease?.kind !== 'set' || !lease.hastens) return [];
   const refusal = `${cluster.name} is destroyed when its lease ends, and this would bring that nearer, which needs \`destroy\` in slack.access. Leave out --for, or give a longer time.`;
   return [{ rules: grants.granting('destroy', cluster.name), refusal }];
 }

@@ -7,6 +7,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import { messageOf, toFault } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
+import { isSpot } from '../../model/spot.ts';
 import type { Outcome } from '../contract.ts';
 import { goals, outcomeIfGone, reject, type Action, type Change } from '../outcomes.ts';
 import type { Roll } from '../roll.ts';
@@ -61,7 +62,7 @@ function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machi
   if (machine && machine.clusterId !== cluster.id)
     return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
   if (!machine || machine.state === 'gone') return outcomeIfGone(action, id);
-  if (action === 'off' && cluster.template.pools.some(({ name, spot }) => spot && name === machine.pool)) {
+  if (action === 'off' && isSpot(cluster, machine)) {
     return reject(
       'invalid',
       `A spot node cannot be powered off. To stop its bill, remove it with \`muster scale ${cluster.name} ${machine.pool}=N\`.`,

@@ -5,6 +5,7 @@ import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { type CloudErrorKind, MusterError, toFault } from '../../model/errors.ts';
 import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import type { Cloud, Template } from '../../model/template.ts';
+import { isSpot } from '../../model/spot.ts';
 import { needsOf } from '../generic-sizes.ts';
 import { shapeOfPool } from '../pool-shape.ts';
 import type { Imaging } from '../imaging.ts';
@@ -130,6 +131,8 @@ export class DemoProvider implements Provider {
       if (!machine || machine.goal === 'gone') return rejected('invalid', 'There is no such machine.');
       const state = stateOf(machine, now);
       if (action !== 'reboot' && machine.goal === goal) return machine;
+      if (action === 'off' && isSpot(cluster, machine))
+        return rejected('invalid', 'A spot node cannot be powered off.');
       const from = action === 'on' ? ['stopped', 'failed'] : action === 'off' ? ['running', 'failed'] : ['running'];
       if (!from.includes(state)) return rejected('conflict', `The machine is ${state}.`);
       return {

@@ -12,7 +12,7 @@ export interface Scheduler {
   members(): Promise<Member[] | null>;
   /** Lets no new work onto these nodes. One that it does not know needs nothing. */
   begin(nodes: readonly Node[]): Promise<void>;
-  /** Moves on what can be moved, and says what still holds each node, by the node's name. A drained node has no entry. */
+  /** Moves on what can be moved without ending a job, and says what still holds each node, by the node's name. A drained node has no entry. */
   holders(nodes: readonly Node[]): Promise<Map<string, string[]>>;
   /** Undoes `begin`, but leaves alone a node that someone else had drained. */
   undo(nodes: readonly Node[]): Promise<void>;
@@ -59,6 +59,14 @@ export interface Member {
   state: 'down' | 'idle' | 'busy';
   /** Its work, in words such as `job 12 (ada)` or `pod default/web-0`. */
   holders: string[];
+  /** Those of them that a controller starts again, so that to evict them ends no job. */
+  evictable?: string[];
+  /** It is known to take new work. */
+  open?: true;
+}
+
+export function jobsOf({ holders, evictable = [] }: Member): string[] {
+  return holders.filter((holder) => !evictable.includes(holder));
 }
 
 export interface Surroundings {

@@ -19,7 +19,10 @@ export const podFields = {
     annotations: z.record(z.string(), z.string()).optional(),
     ownerReferences: z.array(z.object({ kind: z.string(), controller: z.boolean().optional() })).optional(),
   }),
-  spec: z.object({ nodeName: z.string().default('') }),
+  spec: z.object({
+    nodeName: z.string().default(''),
+    volumes: z.array(z.object({ emptyDir: z.object({}).nullish() })).nullish(),
+  }),
 };
 const listedSchema = z.object(podFields);
 const podSchema = listedSchema.transform(podOf);
@@ -33,6 +36,7 @@ interface Pod {
   endsAt: number | null;
   controller: string | null;
   mirror: boolean;
+  hasEmptyDir: boolean;
 }
 
 export function podOf({ metadata, spec }: z.infer<typeof listedSchema>): Pod {
@@ -45,6 +49,7 @@ export function podOf({ metadata, spec }: z.infer<typeof listedSchema>): Pod {
     endsAt: deletionTimestamp ? Date.parse(deletionTimestamp) : null,
     controller: ownerReferences?.find(({ controller }) => controller)?.kind ?? null,
     mirror: annotations?.['kubernetes.io/config.mirror'] !== undefined,
+    hasEmptyDir: spec.volumes?.some(({ emptyDir }) => emptyDir) ?? false,
   };
 }
 
@@ -59,9 +64,17 @@ export function holdersOf({ ready }: KubeNode, pods: readonly Pod[], now: number
   return pods.filter((pod) => !isFixture(pod) && (ready || pod.endsAt === null || pod.endsAt > now));
 }
 
-export function memberOf({ name, ready }: KubeNode, node: Node | undefined, holders: readonly Pod[]): Member {
+export function memberOf({ name, ready, cordoned }: KubeNode, node: Node | undefined, holders: readonly Pod[]): Member {
   const state = !ready ? 'down' : holders.length > 0 ? 'busy' : 'idle';
-  return { name: printable(name), node: node?.name ?? null, state, holders: holders.map(describePod) };
+  const evictable = holders.filter(({ controller }) => controller).map(describePod);
+  return {
+    name: printable(name),
+    node: node?.name ?? null,
+    state,
+    holders: holders.map(describePod),
+    ...(evictable.length > 0 && { evictable }),
+    ...(ready && !cordoned && { open: true }),
+  };
 }
 
 /** The pods that must leave each of these nodes. */
@@ -78,8 +91,9 @@ export async function podsOn(
   return new Map(nodes.map((node) => [node, holdersOf(node, byNode.get(node.name) ?? [], now)]));
 }
 
-function describePod({ namespace, name, controller }: Pod): string {
-  return printable(`pod ${namespace}/${name}${controller ? '' : ' (no controller)'}`);
+function describePod({ namespace, name, controller, hasEmptyDir }: Pod): string {
+  const remark = !controller ? ' (no controller)' : hasEmptyDir ? ' (loses its emptyDir)' : '';
+  return printable(`pod ${namespace}/${name}${remark}`);
 }
 
 /** Asks for a pod's eviction, and says how it holds its node. Only a later listing shows that it has gone. */
@@ -87,6 +101,8 @@ export async function evict(api: KubernetesApi, pod: Pod): Promise<string> {
   const { name, namespace, uid } = pod;
   const subject = describePod(pod);
   if (pod.endsAt !== null) return `${subject}, which is stopping`;
+  // Nothing would start it again. kubectl refuses these too.
+  if (!pod.controller) return `${subject}, which is left to finish`;
   const reply = await api.call({
     method: 'POST',
     path: `namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/eviction`,

@@ -77,7 +77,7 @@ async function asked(job: object, site: Partial<typeof usualSite> = {}, others: 
 test('a node has its shape, its room and its idle time, and planned nodes are no members', async () => {
   const shape = { cpus: 4, memoryMb: 8000, gpus: 0 };
   assert.deepEqual((await read([])).members, [
-    { name: 'c001', node: 'c001', state: 'idle', holders: [], shape, free: shape, idleMs: 60_000 },
+    { name: 'c001', node: 'c001', state: 'idle', holders: [], open: true, shape, free: shape, idleMs: 60_000 },
   ]);
   const seen = async (state: string, more: string) => {
     const [member] = (await read([], { members: [`c001|c001||${state}|none`], nodes: [node('c001', more)] })).members;

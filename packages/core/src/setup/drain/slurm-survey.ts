@@ -33,6 +33,15 @@ export function parseSurvey(output: string): Member[] | null {
     const occupied = /^(alloc|mix|comp|draining|failing)/.test(state);
     const holders = work.get(name) ?? (occupied ? ['a job that squeue does not show'] : []);
     const resting = /^(down|drain|fail|inval|unk|error)|\*/.test(state) ? 'down' : 'idle';
-    return [{ name: printable(name), node: node || null, state: holders.length > 0 ? 'busy' : resting, holders }];
+    const open = /^(idle|alloc|mix|comp|planned)[^*]*$/.test(state);
+    return [
+      {
+        name: printable(name),
+        node: node || null,
+        state: holders.length > 0 ? 'busy' : resting,
+        holders,
+        ...(open && { open }),
+      },
+    ];
   });
 }

@@ -61,10 +61,10 @@ test('members are matched by name, else by address, and a reused address mislead
     ['12|ada|c[001,007]', '13_2|bo|c001'],
   );
   assert.deepEqual(members, [
-    { name: 'c001', node: 'c001', state: 'busy', holders: ['job 12 (ada)', 'job 13_2 (bo)'] },
-    { name: 'theirs', node: 'c002', state: 'idle', holders: [] },
+    { name: 'c001', node: 'c001', state: 'busy', holders: ['job 12 (ada)', 'job 13_2 (bo)'], open: true },
+    { name: 'theirs', node: 'c002', state: 'idle', holders: [], open: true },
     { name: 'old', node: null, state: 'down', holders: [] },
-    { name: 'c003', node: 'c003', state: 'busy', holders: ['a job that squeue does not show'] },
+    { name: 'c003', node: 'c003', state: 'busy', holders: ['a job that squeue does not show'], open: true },
   ]);
   assert.deepEqual(parseSurvey(`Welcome!${output.replaceAll('\n', '\r\n')}`), members);
   assert.equal(parseSurvey(output.replace('[end]', '')), null);

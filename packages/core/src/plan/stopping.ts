@@ -1,0 +1,79 @@
+import type { Cluster, NodeRef } from '../model/cluster.ts';
+import { grouped } from '../model/grouping.ts';
+import { formatNodes, refOf } from '../model/names.ts';
+import type { Node } from '../model/node.ts';
+import type { Change, StepOf } from '../model/plan.ts';
+import { sharedDataOf } from '../model/shared-data.ts';
+import { isSpot } from '../model/spot.ts';
+import { declaredName } from '../model/volume.ts';
+import { definitionOf } from '../providers/registry.ts';
+import type { Facts } from './facts.ts';
+
+type Subject = Pick<Node, 'id' | 'pool'> & { stray?: boolean };
+
+/** What `power off` does to a machine. One that cannot be stopped is removed, unless more than its own disk would go. */
+export function wayOff(cluster: Cluster, node: Subject): 'stop' | 'remove' | 'none' {
+  if (!definitionOf(cluster.cloud.provider).charges.spotCannotStop || !isSpot(cluster, node)) return 'stop';
+  const couldReturn = !node.stray && cluster.adoptedFrom !== 'machines';
+  return couldReturn && sharedDataOf(cluster.template, node.pool).length === 0 ? 'remove' : 'none';
+}
+
+/** Whether powering off takes any of a cluster's machines off the bill. */
+export function savesWhenOff(cluster: Cluster): boolean {
+  const { charges } = definitionOf(cluster.cloud.provider);
+  const { cloud, template, wanted } = cluster;
+  const pools = template.pools.filter(({ name, autoscale }) => autoscale ?? wanted.some(({ pool }) => pool === name));
+  if (pools.length === 0) return !charges.billsStopped(cloud, undefined);
+  return pools.some((pool) => {
+    const way = wayOff(cluster, { id: null, pool: pool.name });
+    return way === 'remove' || (way === 'stop' && !charges.billsStopped(cloud, pool));
+  });
+}
+
+export function subjectsOf(nodes: readonly Node[]): (NodeRef & { id: string | null })[] {
+  return nodes.map((node) => ({ ...refOf(node), id: node.id }));
+}
+
+export function powerOffSteps(cluster: Cluster, nodes: readonly Node[]): StepOf<'power'>[] {
+  return [...grouped(nodes, (node) => wayOff(cluster, node) === 'remove')].map(([removes, alike]) => ({
+    kind: 'power',
+    action: 'off',
+    nodes: subjectsOf(alike),
+    ...(removes && { removes }),
+  }));
+}
+
+export function describePowerOff(cluster: Cluster, nodes: readonly Node[]): Change[] {
+  return [...grouped(nodes, (node) => `${node.pool} ${wayOff(cluster, node)}`).values()].map((alike): Change => {
+    const [names, subject] = [formatNodes(alike), alike[0].pool];
+    const way = wayOff(cluster, alike[0]);
+    if (way === 'stop') return { effect: 'change', subject, text: `power off ${names}` };
+    return way === 'remove'
+      ? { effect: 'remove', subject, text: `remove ${names} until \`power on\`: a spot machine cannot be stopped` }
+      : { effect: 'keep', subject, text: `cannot power off ${names}: a spot machine cannot be stopped` };
+  });
+}
+
+/** Notes where the volumes of the machines that are removed belong. A declared one is found again by its name. */
+export function withVolumesAway({ cluster, inventory }: Facts, nodes: readonly Node[]): Cluster {
+  const removed = new Map(
+    nodes.flatMap((node) => (node.id && wayOff(cluster, node) === 'remove' ? [[node.id, node]] : [])),
+  );
+  const away = (inventory.volumes ?? []).flatMap(({ key, name, machineId, device }) => {
+    const node = removed.get(machineId ?? '');
+    if (!node) return [];
+    const declared = cluster.template.pools.find((pool) => pool.name === node.pool)?.volumes ?? [];
+    return declared.some((one) => declaredName(node, one.name) === name) ? [] : { key, node: refOf(node), device };
+  });
+  const others = (cluster.away ?? []).filter(({ key }) => !away.some((entry) => entry.key === key));
+  return away.length > 0 ? { ...cluster, away: [...others, ...away] } : cluster;
+}
+
+export function notesOnPowerOff(cluster: Cluster, nodes: readonly Node[]): string[] {
+  const { cloud, template } = cluster;
+  const stopped = nodes.filter((node) => wayOff(cluster, node) === 'stop');
+  if (stopped.length === 0) return [];
+  const pools = template.pools.filter(({ name }) => stopped.some(({ pool }) => pool === name));
+  const notes = definitionOf(cloud.provider).notesOnPowerOff?.(cloud, pools);
+  return notes ?? ['Disks and the network are kept, and still billed.'];
+}
