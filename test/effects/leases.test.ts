@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { startOperation } from '../../packages/core/src/apply/start.ts';
 import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
+import { exact } from '../../packages/core/src/model/money.ts';
 import { definitionOf } from '../../packages/core/src/providers/registry.ts';
 import { tick } from '../../packages/core/src/tick/tick.ts';
 import { onlyMachines, openLab } from '../support/instant-lab.ts';
@@ -174,15 +175,11 @@ test('spot workers are removed at the end, are no fault meanwhile, and return wi
   assert.deepEqual([await volumes(), lab.record().wanted.filter(({ off }) => off)], [before, []]);
 });
 
-test("a schedule and a person remove spot workers too, and their return is growth, but a spot file server's disk stays", async (t) => {
+test("a schedule removes spot workers too, but a person's power off erases no disk, and nothing a file server's", async (t) => {
   const pools = slurmPools('groups: [slurm_master], spot: true', 'spot: true');
   const lab = await leasedLab(t, `schedule: {timezone: UTC, on: "08:00", off: "01:00"}, ${pools}`);
   const { plan } = await lab.plan('power off lab');
-  assert.deepEqual(
-    plan.effects.erases.map(({ name }) => name),
-    ['compute001', 'compute002', 'compute003'],
-  );
-  assert.deepEqual(plan.cost.after.known, [{ amount: 0.1, currency: 'USD' }]);
+  assert.deepEqual([plan.effects.erases, exact(plan.cost.after.known[0].amount)], [[], 0.4]);
   await lab.after(hour);
   assert.equal(await lab.on(), 'login001');
   await assert.rejects(lab.run('power off lab'), /cannot power off login001: a spot machine cannot be stopped/);

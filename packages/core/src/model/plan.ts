@@ -107,8 +107,6 @@ const draftSchema = z.object({
   nameToType: z.string().optional(),
   /** Its cluster is gone, and only lends its name and lock to a change of what it left. */
   recordless: z.boolean().optional(),
-  /** The former cluster whose volume it takes over. */
-  takesFrom: z.string().optional(),
   /** The image that it makes. */
   image: newImageSchema.optional(),
   /** Whether it ends the cluster. */

@@ -8,7 +8,15 @@ import { select, type Target } from '../model/target.ts';
 import { plural } from '../model/wording.ts';
 import type { PowerAction } from '../providers/contract.ts';
 import { type Facts, requireNetwork } from './facts.ts';
-import { describePowerOff, notesOnPowerOff, powerOffSteps, subjectsOf, wayOff, withVolumesAway } from './stopping.ts';
+import {
+  describePowerOff,
+  notesOnPowerOff,
+  powerOffSteps,
+  subjectsOf,
+  type WayOff,
+  wayOffKeepingDisks,
+  withVolumesAway,
+} from './stopping.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
   on: { verb: 'power on', done: 'on', settled: ['running'], unable: ['missing', 'deleting'] },
@@ -22,7 +30,12 @@ const actions: Record<PowerAction, { verb: string; done: string; settled: NodeSt
   },
 };
 
-export function planPower(facts: Facts, action: PowerAction, targets: readonly Target[]): Draft {
+export function planPower(
+  facts: Facts,
+  action: PowerAction,
+  targets: readonly Target[],
+  wayOf: WayOff = wayOffKeepingDisks,
+): Draft {
   const { cluster, inventory } = facts;
   const { verb, done, settled, unable } = actions[action];
   const nodes = nodesOf(cluster, inventory.machines);
@@ -46,10 +59,10 @@ export function planPower(facts: Facts, action: PowerAction, targets: readonly T
             : `\`muster up ${cluster.name}\` replaces what is missing.`;
     throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
   }
-  if (action === 'off' && due.length > 0 && due.every((node) => wayOff(cluster, node) === 'none'))
+  if (action === 'off' && due.length > 0 && due.every((node) => wayOf(cluster, node) === 'none'))
     throw new MusterError(
       'refused',
-      `${cluster.name}: cannot power off ${formatNodes(due)}: a spot machine cannot be stopped, and removing it would lose data. ` +
+      `${cluster.name}: cannot power off ${formatNodes(due)}: a spot machine cannot be stopped, and removing it erases its root disk. ` +
         `To stop its bill, copy off what you need and remove it with \`muster rm ${cluster.name}/${due[0]?.name}\`.`,
     );
   const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
@@ -62,7 +75,7 @@ export function planPower(facts: Facts, action: PowerAction, targets: readonly T
     required: null,
   }));
   const switches: Step[] = switched.length > 0 ? [{ kind: 'power', action, nodes: subjectsOf(switched) }] : [];
-  const steps = action === 'off' ? powerOffSteps(cluster, due) : [...switches, ...launches];
+  const steps = action === 'off' ? powerOffSteps(cluster, due, wayOf) : [...switches, ...launches];
 
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const holes = targets
@@ -76,7 +89,7 @@ export function planPower(facts: Facts, action: PowerAction, targets: readonly T
     }
   };
   const able = switched.filter((node) => !unable.includes(node.state));
-  if (action === 'off') changes.push(...describePowerOff(cluster, able));
+  if (action === 'off') changes.push(...describePowerOff(cluster, able, wayOf));
   else say('change', able, (names) => `${verb} ${names}`);
   say('add', returning, (names) => `power on ${names}, on new spot machines`);
   for (const state of unable)
@@ -91,7 +104,7 @@ export function planPower(facts: Facts, action: PowerAction, targets: readonly T
   const present = chosen.length - missing.length;
   const count = `${plural(present, 'node')} ${present === 1 ? 'is' : 'are'}`;
   return {
-    cluster: action === 'off' ? withVolumesAway(facts, due) : cluster,
+    cluster: action === 'off' ? withVolumesAway(facts, due, wayOf) : cluster,
     stages: steps.length > 0 ? [steps] : [],
     changes,
     notes: [

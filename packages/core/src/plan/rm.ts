@@ -67,10 +67,7 @@ export function planRm(
     },
     stages: steps.length > 0 ? [steps] : [],
     changes,
-    notes: [
-      ...(gone && steps.length > 0 ? [gone] : []),
-      ...(chosen.some(({ id }) => id !== null) ? ["A removed node's disk is deleted with it."] : []),
-    ],
+    notes: (gone && steps.length > 0 ? [gone] : []),
     result:
       steps.length > 0
         ? `${cluster.name} no longer has ${formatNodes(chosen)}.`

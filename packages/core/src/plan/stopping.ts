@@ -1,4 +1,5 @@
 import type { Cluster, NodeRef } from '../model/cluster.ts';
+import { isDisposable } from '../model/failed-nodes.ts';
 import { grouped } from '../model/grouping.ts';
 import { formatNodes, refOf } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
@@ -11,12 +12,20 @@ import type { Facts } from './facts.ts';
 
 type Subject = Pick<Node, 'id' | 'pool'> & { stray?: boolean };
 
-/** What `power off` does to a machine. One that cannot be stopped is removed, unless more than its own disk would go. */
-export function wayOff(cluster: Cluster, node: Subject): 'stop' | 'remove' | 'none' {
+export type WayOff = (cluster: Cluster, node: Subject) => 'stop' | 'remove' | 'none';
+
+/** What a lease or a schedule does to a machine. One that cannot be stopped is removed, unless more than its own disk would go. */
+export function wayOff(cluster: Cluster, node: Subject): ReturnType<WayOff> {
   if (!definitionOf(cluster.cloud.provider).charges.spotCannotStop || !isSpot(cluster, node)) return 'stop';
   const couldReturn = !node.stray && cluster.adoptedFrom !== 'machines';
   return couldReturn && sharedDataOf(cluster.template, node.pool).length === 0 ? 'remove' : 'none';
 }
+
+/** A person's `power off` promises to keep disks, but for those that `autoscale` gives up. */
+export const wayOffKeepingDisks: WayOff = (cluster, node) => {
+  const way = wayOff(cluster, node);
+  return way === 'remove' && !isDisposable(cluster, node.pool) ? 'none' : way;
+};
 
 /** Whether powering off takes any of a cluster's machines off the bill. */
 export function savesWhenOff(cluster: Cluster): boolean {
@@ -34,8 +43,8 @@ export function subjectsOf(nodes: readonly Node[]): (NodeRef & { id: string | nu
   return nodes.map((node) => ({ ...refOf(node), id: node.id }));
 }
 
-export function powerOffSteps(cluster: Cluster, nodes: readonly Node[]): StepOf<'power'>[] {
-  return [...grouped(nodes, (node) => wayOff(cluster, node) === 'remove')].map(([removes, alike]) => ({
+export function powerOffSteps(cluster: Cluster, nodes: readonly Node[], wayOf: WayOff = wayOff): StepOf<'power'>[] {
+  return [...grouped(nodes, (node) => wayOf(cluster, node) === 'remove')].map(([removes, alike]) => ({
     kind: 'power',
     action: 'off',
     nodes: subjectsOf(alike),
@@ -43,10 +52,10 @@ export function powerOffSteps(cluster: Cluster, nodes: readonly Node[]): StepOf<
   }));
 }
 
-export function describePowerOff(cluster: Cluster, nodes: readonly Node[]): Change[] {
-  return [...grouped(nodes, (node) => `${node.pool} ${wayOff(cluster, node)}`).values()].map((alike): Change => {
+export function describePowerOff(cluster: Cluster, nodes: readonly Node[], wayOf: WayOff = wayOff): Change[] {
+  return [...grouped(nodes, (node) => `${node.pool} ${wayOf(cluster, node)}`).values()].map((alike): Change => {
     const [names, subject] = [formatNodes(alike), alike[0].pool];
-    const way = wayOff(cluster, alike[0]);
+    const way = wayOf(cluster, alike[0]);
     if (way === 'stop') return { effect: 'change', subject, text: `power off ${names}` };
     return way === 'remove'
       ? { effect: 'remove', subject, text: `remove ${names} until \`power on\`: a spot machine cannot be stopped` }
@@ -55,9 +64,13 @@ export function describePowerOff(cluster: Cluster, nodes: readonly Node[]): Chan
 }
 
 /** Notes where the volumes of the machines that are removed belong. A declared one is found again by its name. */
-export function withVolumesAway({ cluster, inventory }: Facts, nodes: readonly Node[]): Cluster {
+export function withVolumesAway(
+  { cluster, inventory }: Facts,
+  nodes: readonly Node[],
+  wayOf: WayOff = wayOff,
+): Cluster {
   const removed = new Map(
-    nodes.flatMap((node) => (node.id && wayOff(cluster, node) === 'remove' ? [[node.id, node]] : [])),
+    nodes.flatMap((node) => (node.id && wayOf(cluster, node) === 'remove' ? [[node.id, node]] : [])),
   );
   const away = (inventory.volumes ?? []).flatMap(({ key, name, machineId, device }) => {
     const node = removed.get(machineId ?? '');

@@ -1,10 +1,11 @@
 import type { Proposal } from '../../apply/start.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodesOf } from '../../model/node.ts';
-import { actorOf } from '../../model/policy.ts';
+import { actorOf, isPolicyActor } from '../../model/policy.ts';
 import { formatTarget } from '../../model/target.ts';
 import { planLeaseEnd } from '../../plan/lease-end.ts';
 import { planPower } from '../../plan/power.ts';
+import { wayOff, wayOffKeepingDisks } from '../../plan/stopping.ts';
 import { workingPools } from '../../plan/winding-down.ts';
 import type { PowerAction } from '../../providers/contract.ts';
 import type { Session } from '../../session.ts';
@@ -30,7 +31,7 @@ export function power(action: PowerAction): Handler {
             cluster,
             `power ${action} ${targets.map(formatTarget).join(' ')}${leaseFlag(lease)}`,
             careOf(switches, action === 'on'),
-            (facts) => planPower(facts, action, targets),
+            (facts) => planPower(facts, action, targets, isPolicyActor(session.actor) ? wayOff : wayOffKeepingDisks),
             lease && { ...lease, partial: targets.every(({ name }) => name !== null) },
           ),
     );

@@ -126,7 +126,6 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
       notes,
       result: `${now} ${lines.length > 0 ? 'is' : 'is already'} ${wish.restore ? 'restored, ' : ''}${change.sizeGb ?? volume.sizeGb} GB and ${state}.`,
       ...(wish.restore && { nameToType: name }),
-      ...(change.owner && { takesFrom: volume.clusterName }),
     },
     [from, to].flatMap((berth) => (berth?.node ? [nameOf(berth.node)] : [])),
   );

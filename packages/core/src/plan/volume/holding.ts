@@ -15,7 +15,7 @@ export interface Holding {
 
 export function draftOf(
   cluster: Cluster,
-  rest: Pick<Draft, 'stages' | 'changes' | 'notes' | 'result' | 'nameToType' | 'takesFrom'>,
+  rest: Pick<Draft, 'stages' | 'changes' | 'notes' | 'result' | 'nameToType'>,
   nodes: string[] = [],
 ): Draft {
   return { cluster: { ...cluster, hasVolumes: true }, scope: { pools: [], nodes }, ...rest };
