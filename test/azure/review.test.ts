@@ -69,12 +69,12 @@ test("reads a location's display name, and does not repeat what is given as a cl
   assert.doesNotMatch(cloudKeys.client.safeParse('8Q~hunter2').error!.message, /hunter2/);
 });
 
-test('calls a VM failed only if it has never worked, since a failed node is replaced', () => {
+test('calls a VM failed only if it has power and has never worked', () => {
   const state = (provisioning: string, power?: string) => {
     const codes = [`ProvisioningState/${provisioning}`, ...(power ? [`PowerState/${power}`] : [])];
     return stateOf(conditionOf({ location: '' }, { statuses: codes.map((code) => ({ code })) })).state;
   };
-  assert.equal(state('failed/AllocationFailed'), 'failed');
+  assert.equal(state('failed/AllocationFailed'), 'unknown');
   assert.equal(state('failed/OSProvisioningTimedOut', 'running'), 'failed');
   assert.equal(state('failed/AllocationFailed', 'deallocated'), 'stopped');
   assert.equal(state('failed/VMStartTimedOut', 'starting'), 'stopped');

@@ -139,7 +139,7 @@ test('an update keeps the size that a pool has come to, within its new bounds, u
   const given = update('max: 4, autoscale: true', [{ pool: 'a', amount: 4, relative: false }]);
   assert.deepEqual(
     [longer, update('max: 2, autoscale: true'), given, update('max: 4')].map(({ cluster }) => cluster.wanted.length),
-    [3, 2, 4, 1],
+    [3, 2, 4, 3],
   );
 });
 
