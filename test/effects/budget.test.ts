@@ -56,3 +56,9 @@ test('a spent monthly budget refuses growth, and still lets people keep and reac
   await lab.run('up lab --update');
   assert.equal((await lab.outcome('power on lab')).state, 'succeeded');
 });
+
+test('a reboot is not priced as if it started the nodes that are off', async (t) => {
+  const lab = openLab(t, 'pools: {compute: {count: 2, size: small}}');
+  for (const line of ['up lab', 'power off lab/compute002']) await lab.run(line);
+  assert.match(await lab.said('power reboot lab'), /Estimated cost: no change/);
+});

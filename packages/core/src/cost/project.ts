@@ -152,6 +152,8 @@ class Future {
   }
 
   #power({ action, nodes, removes }: StepOf<'power'>): void {
+    // A reboot starts no machine that is off.
+    if (action === 'reboot') return;
     for (const node of nodes) {
       const machine = node.id === null ? this.#at(node) : this.#machines.get(node.id);
       if (!machine) continue;
