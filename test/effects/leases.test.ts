@@ -305,3 +305,17 @@ test("a clock that jumps forward ends no lease and no grace before the cloud's d
   assert.deepEqual([early.command, /clock is 30d ahead of sim's/.test(early.said)], [undefined, true]);
   assert.deepEqual([(await ahead(hour)).command, await lab.on()], ['power off lab', 'login001 compute002']);
 });
+
+test('the plan that sets a lease or a schedule says which root disks that will erase', async (t) => {
+  const pools = 'pools: {login: {count: 1, size: small}, compute: {count: 2, size: small, spot: true}}';
+  const lab = openLab(t, pools);
+  assert.doesNotMatch(await lab.said('up lab'), /root disks/);
+  assert.match(
+    await lab.said('up lab --for 1h'),
+    /spot nodes of compute .* the lease removes them and erases their root/,
+  );
+  lab.configure(`schedule: {timezone: UTC, off: "01:00"}, ${pools}`);
+  assert.match(await lab.said('up lab'), /spot nodes of compute .* the schedule removes them and erases their root/);
+  lab.configure(`schedule: {timezone: UTC, on: "01:00"}, ${pools}`);
+  assert.doesNotMatch(await lab.said('up lab'), /root disks/);
+});

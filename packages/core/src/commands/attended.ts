@@ -1,5 +1,6 @@
 import { isPolicyActor } from '../model/policy.ts';
 import { poolsOf } from '../model/view.ts';
+import { notesOnSpotDisks } from '../plan/stopping.ts';
 import { notesOnSchedules } from '../report/policies.ts';
 import { noteUnattended, policiesOf } from '../tick/attendance.ts';
 import type { Handler } from './command.ts';
@@ -16,7 +17,11 @@ export function attended(handler: Handler): Handler {
       const leased = plan.lease ? plan.lease.kind !== 'clear' : undefined;
       const policies = policiesOf(session.store, plan.cluster, leased);
       warnings.push(...noteUnattended(session, plan.cluster.name, policies));
-      const notes = new Set([...plan.notes, ...notesOnSchedules(poolsOf(plan.cluster), session.clock.now())]);
+      const notes = new Set([
+        ...plan.notes,
+        ...notesOnSchedules(poolsOf(plan.cluster), session.clock.now()),
+        ...(/^(up|power on) /.test(plan.command) ? policies.flatMap((one) => notesOnSpotDisks(plan.cluster, one)) : []),
+      ]);
       return { ...proposal, plan: { ...plan, notes: [...notes] } };
     });
     return { ...result, proposals, warnings };

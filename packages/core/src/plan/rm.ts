@@ -67,7 +67,7 @@ export function planRm(
     },
     stages: steps.length > 0 ? [steps] : [],
     changes,
-    notes: (gone && steps.length > 0 ? [gone] : []),
+    notes: gone && steps.length > 0 ? [gone] : [],
     result:
       steps.length > 0
         ? `${cluster.name} no longer has ${formatNodes(chosen)}.`

@@ -4,9 +4,12 @@ import { grouped } from '../model/grouping.ts';
 import { formatNodes, refOf } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
 import type { Change, StepOf } from '../model/plan.ts';
+import type { PolicyName } from '../model/policy.ts';
 import { sharedDataOf } from '../model/shared-data.ts';
 import { isSpot } from '../model/spot.ts';
+import { scheduleOf } from '../model/template.ts';
 import { declaredName } from '../model/volume.ts';
+import { listed } from '../model/wording.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Facts } from './facts.ts';
 
@@ -82,11 +85,24 @@ export function withVolumesAway(
   return away.length > 0 ? { ...cluster, away: [...others, ...away] } : cluster;
 }
 
-export function notesOnPowerOff(cluster: Cluster, nodes: readonly Node[]): string[] {
+/** For the plan that agrees to a policy, since nobody is asked when it acts. */
+export function notesOnSpotDisks(cluster: Cluster, policy: PolicyName): string[] {
+  if (policy === 'autoscale' || (policy === 'lease' && cluster.template.expires?.ending === 'destroy')) return [];
+  const pools = cluster.template.pools
+    .filter(({ name }) => policy === 'lease' || scheduleOf(cluster.template, name)?.off.length)
+    .flatMap(({ name }) => (wayOff(cluster, { id: null, pool: name }) === 'remove' ? name : []));
+  if (pools.length === 0) return [];
+  return [
+    `The spot nodes of ${listed(pools)} cannot be stopped, so the ${policy} removes them and erases their root disks.`,
+  ];
+}
+
+export function notesOnPowerOff(cluster: Cluster, nodes: readonly Node[], wayOf: WayOff = wayOff): string[] {
   const { cloud, template } = cluster;
   const stopped = nodes.filter((node) => wayOff(cluster, node) === 'stop');
   if (stopped.length === 0) return [];
   const pools = template.pools.filter(({ name }) => stopped.some(({ pool }) => pool === name));
   const notes = definitionOf(cloud.provider).notesOnPowerOff?.(cloud, pools);
-  return notes ?? ['Disks and the network are kept, and still billed.'];
+  const disks = nodes.some((node) => wayOf(cluster, node) === 'remove') ? 'The other disks' : 'Disks';
+  return notes ?? [`${disks} and the network are kept, and still billed.`];
 }
