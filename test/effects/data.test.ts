@@ -159,3 +159,18 @@ test('a policy erases only what its template agreed to', async (t) => {
     for (const line of ['rm lab/compute001', 'destroy lab'])
       await assert.rejects(lab.plan(line, { ...lab.session, actor: `policy:${policy}` }), /may not do/);
 });
+
+test('a refusal that concerns several nodes names them all in ways on that work as typed', async (t) => {
+  const lab = openLab(t, served());
+  await lab.run('up lab');
+  const wayOn = async (line: string, verb: string) => {
+    const message = await lab.run(line).then(String, (error) => error.message);
+    return new RegExp(`\`muster (${verb} [^\`]+)\``).exec(message)![1]!;
+  };
+  const powerOff = await wayOn('scale lab login=0 storage=0', 'power off');
+  assert.deepEqual((await lab.plan(powerOff)).plan.scope.nodes, ['login001', 'storage001']);
+
+  for (const number of [1, 2]) await breakDown(lab, number);
+  assert.equal((await lab.outcome(await wayOn('up lab', 'power on'))).state, 'succeeded');
+  assert.deepEqual([...new Set((await lab.nodes()).map(({ state }) => state))], ['running']);
+});

@@ -57,7 +57,11 @@ test('no command ends a job without --force', async (t) => {
     await assert.rejects(lab.run(line), { kind: 'refused', message });
   }
   // There --force allows only the restart.
-  await assert.rejects(lab.run('set lab/login001 --size large --force'), /run `muster power off lab\/POOL --force`/);
+  const way = 'power off lab/compute[001-002] --force';
+  await assert.rejects(lab.run('set lab/login001 --size large --force'), ({ message }) =>
+    message.endsWith(`run \`muster ${way}\`.`),
+  );
+  assert.deepEqual((await lab.plan(way)).plan.effects.ends, ['job 7 (ada)']);
   assert.equal((await lab.outcome('power reboot lab/compute --force')).state, 'succeeded');
 });
 

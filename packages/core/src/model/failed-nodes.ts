@@ -1,6 +1,6 @@
 import { dayMs } from './clock.ts';
 import type { Cluster, NodeRef } from './cluster.ts';
-import { formatNodes, nameOf } from './names.ts';
+import { formatNodes, formatTargets } from './names.ts';
 import type { Node } from './node.ts';
 import { sharedDataOf } from './shared-data.ts';
 
@@ -24,9 +24,9 @@ export function isDisposable({ template }: Cluster, pool: string): boolean {
 
 /** The ways on for failed nodes that are kept. */
 export function adviceOnFailed(cluster: string, nodes: readonly NodeRef[]): string {
-  const [first] = nodes;
-  const target = `${cluster}/${first && nodes.length === 1 ? nameOf(first) : 'NODE'}`;
-  return `\`muster power on ${target}\` tries to start it again, and \`muster rebuild ${target}\` replaces it and erases its disk.`;
+  const target = formatTargets(cluster, nodes);
+  const [it, disk] = nodes.length === 1 ? ['it', 'its disk'] : ['them', 'their disks'];
+  return `\`muster power on ${target}\` tries to start ${it} again, and \`muster rebuild ${target}\` replaces ${it} and erases ${disk}.`;
 }
 
 export function describeFailed(cluster: string, nodes: readonly NodeRef[]): string {

@@ -95,6 +95,19 @@ export function parseRanges(text: string): number[] | null {
   return numbers;
 }
 
+/** The nodes that these names stand for, as far as the names alone tell. */
+export function refsNamed(pools: readonly { name: string }[], nodes: readonly string[]): NodeRef[] {
+  return nodes.map((name) => {
+    const pool = pools.find((one) => numberIn(one.name, name) !== null)?.name ?? '';
+    return { pool, number: numberIn(pool, name) ?? 0, name };
+  });
+}
+
+/** As a command's arguments: `lab/compute[001-003] lab/login001`. */
+export function formatTargets(cluster: string, nodes: readonly NodeRef[]): string {
+  return `${cluster}/${formatNodes(nodes).replaceAll(', ', ` ${cluster}/`)}`;
+}
+
 /** Names nodes as a target would: `compute[001-003,007], login001`. */
 export function formatNodes(nodes: readonly NodeRef[]): string {
   const pools = new Map<string, Set<number>>();

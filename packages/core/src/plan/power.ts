@@ -1,7 +1,7 @@
 import { MusterError } from '../model/errors.ts';
 import { adviceOnFailed } from '../model/failed-nodes.ts';
 import { grouped } from '../model/grouping.ts';
-import { formatNodes, nodeName } from '../model/names.ts';
+import { formatNodes, formatTargets, nodeName } from '../model/names.ts';
 import { isOffWithoutMachine, type Node, nodesOf, type NodeState } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { select, type Target } from '../model/target.ts';
@@ -63,7 +63,7 @@ export function planPower(
     throw new MusterError(
       'refused',
       `${cluster.name}: cannot power off ${formatNodes(due)}: a spot machine cannot be stopped, and removing it erases its root disk. ` +
-        `To stop its bill, copy off what you need and remove it with \`muster rm ${cluster.name}/${due[0]?.name}\`.`,
+        `To stop its bill, copy off what you need and remove it with \`muster rm ${formatTargets(cluster.name, due)}\`.`,
     );
   const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
   if (returning.length > 0) requireNetwork(facts);
@@ -109,7 +109,7 @@ export function planPower(
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),
-      ...(action === 'off' ? notesOnPowerOff(cluster, due) : []),
+      ...(action === 'off' ? notesOnPowerOff(cluster, due, wayOf) : []),
     ],
     result:
       chosen.length === 0

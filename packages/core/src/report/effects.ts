@@ -1,6 +1,6 @@
 import type { Effects, Erasure, Exposure } from '../model/effects.ts';
 import { grouped } from '../model/grouping.ts';
-import { formatNodes, numberIn } from '../model/names.ts';
+import { formatNodes, refsNamed } from '../model/names.ts';
 import type { Plan } from '../model/plan.ts';
 import { listed, plural } from '../model/wording.ts';
 import { columns, span } from './layout.ts';
@@ -8,13 +8,7 @@ import { hourlyAndMonthlyJson } from './money.ts';
 import type { Line, Tone } from './report.ts';
 
 function nodesNamed({ cluster }: Plan, names: readonly string[]): string {
-  const pools = cluster.template.pools.map(({ name }) => name);
-  return formatNodes(
-    names.map((name) => {
-      const pool = pools.find((candidate) => numberIn(candidate, name) !== null) ?? '';
-      return { pool, number: numberIn(pool, name) ?? 0, name };
-    }),
-  );
+  return formatNodes(refsNamed(cluster.template.pools, names));
 }
 
 function describeErasures(plan: Plan, alike: readonly [Erasure, ...Erasure[]]): string {

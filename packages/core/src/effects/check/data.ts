@@ -1,5 +1,6 @@
 import { describeErasure, type Effects } from '../../model/effects.ts';
 import { describeFailed, isDisposable } from '../../model/failed-nodes.ts';
+import { refsNamed } from '../../model/names.ts';
 import { listed } from '../../model/wording.ts';
 import type { Limits } from './limits.ts';
 
@@ -10,18 +11,18 @@ export function checkData({ erases, takes }: Effects, { plan, consent }: Limits)
     ({ asked, everUsed, pool }) => !asked && everUsed && !isDisposable(cluster, pool ?? ''),
   );
   if (unasked.length > 0) {
-    const nodes = unasked.map((disk) => ({ pool: disk.pool ?? '', number: 0, name: disk.name }));
-    return `${name}: ${describeFailed(name, nodes)}`;
+    const disks = unasked.map((disk) => disk.name);
+    return `${name}: ${describeFailed(name, refsNamed(cluster.template.pools, disks))}`;
   }
 
   // A data volume is only ever erased by a command or a flag that says so.
   const shared = erases.filter(({ kind, shared: held }) => kind !== 'volume' && held.length > 0);
-  const [first] = shared;
-  if (first && !consent.eraseShared) {
+  if (shared.length > 0 && !consent.eraseShared) {
     const losses = shared.map((erasure) => `${erasure.shared.join(' and ')}, on ${describeErasure(erasure)}`);
+    const targets = new Set(shared.map((one) => `${name}/${one.kind === 'disk' ? one.name : one.pool}`));
     return (
       `${name}: this would erase ${listed(losses)}. Nothing was changed.\n` +
-      `To stop the node and keep that, run \`muster power off ${name}/${first.kind === 'disk' ? first.name : first.pool}\`. ` +
+      `To stop the node${targets.size > 1 ? 's' : ''} and keep that, run \`muster power off ${[...targets].join(' ')}\`. ` +
       `To lose it, copy off what you need and run \`muster ${command} --erase-shared\`.`
     );
   }

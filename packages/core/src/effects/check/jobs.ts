@@ -1,17 +1,19 @@
 import { type Effects, endsJobs } from '../../model/effects.ts';
+import { formatNodes, formatTargets, refsNamed } from '../../model/names.ts';
 import { listed } from '../../model/wording.ts';
 import type { Limits } from './limits.ts';
 
 export function checkJobs(effects: Effects, { plan, consent, whyNoJobs }: Limits): string | null {
   if (!endsJobs(effects) || consent.endJobs) return null;
   const { ends, interrupts } = effects;
-  const { name } = plan.cluster;
-  const nodes = listed(interrupts);
+  const { name, template } = plan.cluster;
+  const refs = refsNamed(template.pools, interrupts);
+  const nodes = formatNodes(refs);
   const cause =
     ends === 'unknown'
       ? `this would end any jobs on ${nodes}, and Muster cannot tell whether there are some.${whyNoJobs ? ` ${whyNoJobs}` : ''}`
       : `this would end ${listed(ends)}, on ${nodes}.`;
-  const powerOff = `muster power off ${name}/${interrupts.length === 1 ? interrupts[0] : 'POOL'}`;
+  const powerOff = `muster power off ${formatTargets(name, refs)}`;
   // A command that has no such flag has no answer to this in its plan.
   const force = plan.consent?.endJobs === false ? `muster ${plan.command}` : powerOff;
   return (

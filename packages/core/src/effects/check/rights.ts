@@ -1,6 +1,7 @@
 import type { AccessRule } from '../../model/config.ts';
 import { describeErasure, type Effects, endsJobs } from '../../model/effects.ts';
 import type { Grants, Member } from '../../model/grants.ts';
+import { formatTargets, refsNamed } from '../../model/names.ts';
 import { consentOf, leaseChangeOf } from '../../model/plan.ts';
 import { listed } from '../../model/wording.ts';
 import type { RightsFacts } from './rights-facts.ts';
@@ -88,10 +89,11 @@ function toErase({ erases }: Effects, grants: Grants, { plan }: RightsFacts): Ne
 function toEndJobs(effects: Effects, grants: Grants, { plan }: RightsFacts): Need[] {
   const isForced = consentOf(plan).endJobs && effects.interrupts.length > 0;
   if (!isForced && !endsJobs(effects)) return [];
-  const { name } = plan.cluster;
+  const { name, template } = plan.cluster;
+  const targets = formatTargets(name, refsNamed(template.pools, effects.interrupts));
   const wait = isForced
     ? 'Leave out --force, and no job is ended.'
-    : `Try again once the jobs are done, or after \`muster power off ${name}/POOL\`, which waits for them.`;
+    : `Try again once the jobs are done, or after \`muster power off ${targets}\`, which waits for them.`;
   const refusal = `This would end any jobs on ${listed(effects.interrupts)}. ${grants.whyNot('jobs', name)} ${wait}`;
   return [{ rules: [...grants.granting('jobs', name), ...grants.granting('destroy', name)], refusal }];
 }
