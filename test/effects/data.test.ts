@@ -174,3 +174,19 @@ test('a refusal that concerns several nodes names them all in ways on that work 
   assert.equal((await lab.outcome(await wayOn('up lab', 'power on'))).state, 'succeeded');
   assert.deepEqual([...new Set((await lab.nodes()).map(({ state }) => state))], ['running']);
 });
+
+test('/home is on the root disk until a setup has copied it to its new volume', async (t) => {
+  const lab = openLab(t, served());
+  await lab.run('up lab');
+  lab.configure(served(', volumes: {home: {size: 10, mount: /home}}'));
+  await lab.run('up lab --update --no-setup');
+  const message = /would erase \/home, on the root disk of storage001.*`muster setup lab` copies/s;
+  for (const line of ['rebuild lab/storage', 'scale lab storage=0'])
+    await assert.rejects(lab.run(`${line} --no-setup`), { message });
+
+  const other = openLab(t, served());
+  await other.run('up lab');
+  other.configure(served(', volumes: {home: {size: 10, mount: /home}}'));
+  await other.run('up lab --update');
+  assert.equal((await other.outcome('rebuild lab/storage')).state, 'succeeded');
+});

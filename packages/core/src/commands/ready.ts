@@ -64,6 +64,8 @@ export async function planWithCare(
   if (definitionOf(cloud.provider).simulated) {
     const skips = (pools.length > 0 && !drains) || (care.setup && withSetup(first, bare, false) !== first);
     const notes = [...draft.notes, ...(skips ? ['Simulated nodes are neither set up nor drained.'] : [])];
+    // It plays a setup that mounts every volume.
+    if (care.setup && draft.cluster.unmounted) draft = { ...draft, cluster: { ...draft.cluster, unmounted: [] } };
     return withReturn({ ...(care.finishing ? withWaking(draft, facts, false) : draft), notes });
   }
   if (care.setup) draft = withSetup(draft, facts, care.finishing && draft.scope.pools.length > 0);

@@ -21,7 +21,10 @@ function sharedOn({ before, situation }: Scene, node: Node, disk: string | null)
     // Without its volume, the folder is on the root disk.
     return situation.inventory.volumes?.some((one) => one.name === name && one.machineId === node.id) ? name : null;
   };
-  return sharedDataOf(template, node.pool).flatMap(({ name, path }) => (diskOf(path) === disk ? name : []));
+  const isUncopied = disk === null && before.unmounted?.includes(node.id ?? '') === true;
+  return sharedDataOf(template, node.pool).flatMap(({ name, path }) =>
+    isUncopied || diskOf(path) === disk ? name : [],
+  );
 }
 
 export function diskErasure(scene: Scene, node: Node): Erasure {

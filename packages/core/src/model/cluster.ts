@@ -80,6 +80,8 @@ export const clusterSchema = z.object({
   /** The volumes, by key, that an operation has yet to attach to their nodes. */
   away: z.array(z.object({ key: z.string(), node: nodeRefSchema, device: z.string().nullable() })).optional(),
   readiness: readinessSchema.optional(),
+  /** The ids of the machines whose pool has gained a volume for shared data, which no setup has copied there yet. */
+  unmounted: z.array(z.string()).optional(),
   /** The ids of the machines that Muster has drained, and has not put back to work. */
   drained: z.array(z.string()).optional(),
   /** Those of them that an ended lease keeps closed to new work. */

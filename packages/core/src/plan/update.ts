@@ -7,6 +7,7 @@ import { hasMachine, type Node, nodesOf } from '../model/node.ts';
 import { launchDifferences } from '../model/outdated.ts';
 import type { Draft, Step } from '../model/plan.ts';
 import { withPrivateValuesOf } from '../model/private-values.ts';
+import { sharedDataOf, volumeHolding } from '../model/shared-data.ts';
 import { noSuchPool } from '../model/target.ts';
 import { gatewayOf, type Pool, type Template, userOf } from '../model/template.ts';
 import { withStaleScratchTag } from '../model/volume.ts';
@@ -102,7 +103,9 @@ export function planUpdate(facts: Facts, revision: Revision): Draft {
     });
   const isEdited = edits.length > 0 || !isDeepStrictEqual(before.template, template) || before.updating === true;
   const earlier = generations({ ...facts, cluster: { ...before, template: previous } }, template);
-  const revised: Cluster = isEdited ? { ...before, template, resolution, earlier, updating: true } : before;
+  const revised: Cluster = isEdited
+    ? { ...before, template, resolution, earlier, ...unmountedAfter(facts, template), updating: true }
+    : before;
   const offered = template.pools.map(({ name }) => name).filter((name) => !retired.includes(name));
   const unknown = counts.find(({ pool }) => !offered.includes(pool));
   if (unknown) throw noSuchPool(before.name, unknown.pool, offered);
@@ -149,6 +152,19 @@ export function planUpdate(facts: Facts, revision: Revision): Draft {
     result: `${cluster.name} ${stages.length > 0 ? 'now' : 'already'} has its template's pools, with ${plural(cluster.wanted.length, 'node')}.`,
     reconfigures: softwareDiffers(before.template, template),
   };
+}
+
+/** Shared data stays on a root disk until a setup has copied it to the volume that an edit gives it. */
+function unmountedAfter({ cluster, inventory }: Facts, template: Template): Pick<Cluster, 'unmounted'> {
+  const moving = cluster.template.pools.flatMap((was) => {
+    const is = template.pools.find(({ name }) => name === was.name) ?? {};
+    const moves = sharedDataOf(cluster.template, was.name).some(
+      ({ path }) => volumeHolding(was, path) === null && volumeHolding(is, path) !== null,
+    );
+    return moves ? was.name : [];
+  });
+  const ids = nodesOf(cluster, inventory.machines).flatMap(({ id, pool }) => (id && moving.includes(pool) ? id : []));
+  return ids.length > 0 ? { unmounted: [...new Set([...(cluster.unmounted ?? []), ...ids])] } : {};
 }
 
 /** A pool keeps its nodes unless its count was edited, or its bounds no longer hold them. Null leaves it alone. */

@@ -15,7 +15,11 @@ export async function setUp(run: Run, { all, extraArgs = [] }: StepOf<'setup'>):
   const note = (failure: string | null, done: readonly Node[] = []): void => {
     for (const { id } of done) known.add(id);
     const configured = nodes.flatMap(({ id }) => (id !== null && known.has(id) ? [id] : []));
-    amendRecord(run, (record) => ({ ...record, readiness: { configured, failure } }));
+    amendRecord(run, (record) => ({
+      ...record,
+      readiness: { configured, failure },
+      ...(record.unmounted && { unmounted: record.unmounted.filter((id) => !done.some((node) => node.id === id)) }),
+    }));
   };
   const fresh = running.filter(({ id }) => all || !known.has(id));
   if (narrows(extraArgs)) return (await runPlay(run, 'setup', nodes, fresh, extraArgs)).tallies;

@@ -20,8 +20,10 @@ export function checkData({ erases, takes }: Effects, { plan, consent }: Limits)
   if (shared.length > 0 && !consent.eraseShared) {
     const losses = shared.map((erasure) => `${erasure.shared.join(' and ')}, on ${describeErasure(erasure)}`);
     const targets = new Set(shared.map((one) => `${name}/${one.kind === 'disk' ? one.name : one.pool}`));
+    const isUncopied = shared.some(({ id }) => cluster.unmounted?.includes(id ?? ''));
     return (
       `${name}: this would erase ${listed(losses)}. Nothing was changed.\n` +
+      (isUncopied ? `Its new volume is not mounted yet, and \`muster setup ${name}\` copies the data there. ` : '') +
       `To stop the node${targets.size > 1 ? 's' : ''} and keep that, run \`muster power off ${[...targets].join(' ')}\`. ` +
       `To lose it, copy off what you need and run \`muster ${command} --erase-shared\`.`
     );
