@@ -33,7 +33,7 @@ export async function assess(
   listing: Inventory | undefined,
   confirmed?: Effects,
 ): Promise<Assessment> {
-  const situation = await lookUp(session, proposal, listing);
+  const situation = await lookUp(session, proposal, listing, confirmed !== undefined);
   const { plan, present, lease, now } = situation;
   const { cluster } = plan;
   const { budget } = cluster.template;

@@ -2,7 +2,7 @@ import type { Effects } from '../model/effects.ts';
 import { placeOf } from '../model/names.ts';
 import { grouped } from '../model/grouping.ts';
 import type { Node } from '../model/node.ts';
-import type { Step } from '../model/plan.ts';
+import { hasWork, type Step } from '../model/plan.ts';
 import { interruptedBy } from './jobs.ts';
 import type { Scene } from './scene.ts';
 import { effectsOfStep } from './steps.ts';
@@ -13,7 +13,7 @@ export type ListedEffects = Omit<Effects, 'at' | 'interrupts' | 'ends' | 'cost'>
 /** What a runner would do. When it resumes, it also replaces what the plan's pools have lost since. */
 export function stagesOf(scene: Scene): Step[][] {
   const { plan, resume } = scene.situation;
-  if (!resume || plan.destroys || plan.stages.length === 0) return plan.stages;
+  if (!resume || plan.destroys || !hasWork(plan)) return plan.stages;
   const planned = new Set(
     plan.stages
       .flat()

@@ -30,11 +30,17 @@ async function allowedAssessment(
   listing: Inventory | undefined,
   isStarting: boolean,
 ): Promise<Assessment> {
-  const assessment = await assess(session, proposal, listing, isStarting ? proposal.plan.effects : undefined);
+  const { plan, resume } = proposal;
+  // A saved plan is held to its effects by `apply` too, which --yes may answer before anyone has read it again.
+  const confirmed = isStarting || !resume ? plan.effects : undefined;
+  const assessment = await assess(session, proposal, listing, confirmed);
   const { effects, limits } = assessment;
   const refusal = check(effects, await actorIn(session, proposal, effects, isStarting), limits);
   if (refusal !== null) throw new MusterError('refused', refusal);
-  return assessment;
+  const more = confirmed ? unconfirmed(effects, confirmed) : [];
+  if (more.length > 0) throw stale(plan, `Plan ${plan.id} is stale: it would now also ${listed(more)}.`);
+  // Its jobs may not have been asked for again, so `apply` must not make it look newer.
+  return confirmed && !isStarting ? { ...assessment, effects: { ...effects, at: confirmed.at } } : assessment;
 }
 
 /** At planning: gives a plan its effects and its cost, or refuses it. */
@@ -50,8 +56,6 @@ export async function recheckedPlan(session: Session, proposal: Proposal, listin
   const { plan } = proposal;
   if (session.member) shownEffects(plan);
   const assessment = await allowedAssessment(session, proposal, listing, true);
-  const more = plan.effects ? unconfirmed(assessment.effects, plan.effects) : [];
-  if (more.length > 0) throw stale(plan, `Plan ${plan.id} is stale: it would now also ${listed(more)}.`);
   return { ...plan, effects: assessment.effects };
 }
 
@@ -101,16 +105,27 @@ export async function inMembersTurn(session: Session, proposal: Proposal, start:
 }
 
 /** Words for what cannot be undone, and was not in the effects that were confirmed. */
-function unconfirmed({ erases, ends, takes }: Effects, confirmed: Effects): string[] {
+function unconfirmed({ erases, interrupts, ends, takes, starts }: Effects, confirmed: Effects): string[] {
   const keyOf = ({ kind, id, name, everUsed, shared }: Effects['erases'][number]): string =>
     JSON.stringify([kind, id ?? name, everUsed, shared]);
   const erased = new Set(confirmed.erases.map(keyOf));
+  // A missing node's disk was shown by its name.
+  const isShown = (one: Effects['erases'][number]): boolean =>
+    erased.has(keyOf(one)) || erased.has(keyOf({ ...one, id: null }));
+  const startedBy = (some: Effects['starts']): string[] => some.flatMap(({ nodes }) => nodes);
+  const moreNodes = (verb: string, now: string[], then: string[]): string[] => {
+    const shown = new Set(then);
+    const more = now.filter((node) => !shown.has(node));
+    return more.length > 0 ? [`${verb} ${listed(more)}`] : [];
+  };
   const ended = new Set(confirmed.ends === 'unknown' ? [] : confirmed.ends);
   const jobs = confirmed.ends === 'unknown' ? [] : ends === 'unknown' ? ['jobs that Muster cannot list'] : ends;
   const taken = new Set(confirmed.takes.map(({ name, owner }) => `${owner.id} ${name}`));
   return [
-    ...erases.flatMap((one) => (one.everUsed && !erased.has(keyOf(one)) ? `erase ${describeErasure(one)}` : [])),
+    ...erases.flatMap((one) => (one.everUsed && !isShown(one) ? `erase ${describeErasure(one)}` : [])),
     ...jobs.flatMap((job) => (ended.has(job) ? [] : `end ${job}`)),
+    ...moreNodes('interrupt', interrupts, confirmed.interrupts),
     ...takes.flatMap(({ name, owner }) => (taken.has(`${owner.id} ${name}`) ? [] : `take ${owner.name}/${name}`)),
+    ...moreNodes('start', startedBy(starts), startedBy(confirmed.starts)),
   ];
 }

@@ -1,19 +1,26 @@
+import { stale } from '../apply/stale.ts';
 import type { Proposal } from '../apply/start.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Inventory } from '../model/inventory.ts';
-import type { Plan, Step } from '../model/plan.ts';
+import { type Inventory, machinesLeft } from '../model/inventory.ts';
+import { nodesOf } from '../model/node.ts';
+import { hasWork, type Step } from '../model/plan.ts';
 import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { leaseOf } from '../store/leases.ts';
 import { recordedNames } from '../watch/unadopted.ts';
 import type { Situation } from './scene.ts';
 
-/** Looks up what a plan's steps touch. It asks the cloud only for what `listing` lacks. */
-export async function lookUp(session: Session, { plan, resume }: Proposal, listing?: Inventory): Promise<Situation> {
+/** Looks up what a plan's steps touch. It asks the cloud only for what `listing` lacks, or what `isFinal` puts in doubt. */
+export async function lookUp(
+  session: Session,
+  { plan, resume }: Proposal,
+  listing: Inventory | undefined,
+  isFinal: boolean,
+): Promise<Situation> {
   const { store, clock } = session;
   const { present, cluster, lease } = recordsOf(session, { plan, resume });
   const [inventory, backups] = await Promise.all([
-    listInventory(session, { ...plan, cluster }, present, listing),
+    listInventory(session, { plan: { ...plan, cluster }, resume }, present, listing, isFinal),
     listBackups(session, cluster, plan.stages.flat()),
   ]);
   const others = [...(inventory.volumes ?? []), ...backups.backups].filter(({ clusterId }) => clusterId !== cluster.id);
@@ -41,14 +48,24 @@ export function recordsOf(
 }
 
 async function listInventory(
-  { clouds }: Session,
-  { stages, cluster }: Plan,
+  session: Session,
+  { plan, resume }: Proposal,
   present: Cluster | null,
   listing: Inventory | undefined,
+  isFinal: boolean,
 ): Promise<Inventory> {
+  const { clouds } = session;
+  const { stages, cluster, scope } = plan;
   const steps = stages.flat();
-  const isListable = present && steps.some(({ kind }) => kind !== 'deploy');
-  const inventory = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
+  // A resume replaces what its pools have lost, even if its plan only set a lease.
+  const recounts = resume && hasWork(plan) && scope.pools.length > 0;
+  const isListable = present && (recounts || steps.some(({ kind }) => kind !== 'deploy'));
+  const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
+  const inventory = isFinal && isListable ? await beyondDoubt(session, present, first) : first;
+  // The plan took a node whose removal is unfinished to have gone, and would forget it.
+  const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
+  if (present?.dropped?.length && nodesOf(present, turnedUp).some(({ stray }) => stray))
+    throw stale(plan, `Plan ${plan.id} is stale: ${cluster.name} has machines that its listing left out.`);
   const namesVolumes = steps
     .flatMap((step): { key: string; create?: unknown }[] =>
       step.kind === 'volume' ? [step] : step.kind === 'equip' || step.kind === 'discard' ? step.volumes : [],
@@ -56,6 +73,19 @@ async function listInventory(
     .some(({ create }) => !create);
   if (inventory.volumes || !namesVolumes) return inventory;
   return { ...inventory, volumes: await (await clouds.volumes(cluster.cloud)).list() };
+}
+
+/** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
+async function beyondDoubt({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
+  if (first.machines.length > 0 || !cluster.populated) return first;
+  const provider = await clouds.open(cluster.cloud);
+  const { lagMs, pollMs } = provider.traits;
+  for (const since = clock.now(); clock.now() - since < lagMs;) {
+    await clock.sleep(pollMs);
+    const machines = await provider.machines(cluster);
+    if (machines.length > 0) return { ...first, machines };
+  }
+  return first;
 }
 
 async function listBackups(

@@ -71,7 +71,7 @@ export function effectsOfStep(step: Step, scene: Scene): StepEffects {
       return { ...none, erases: [...diskErasures(scene, scene.nodes), ...stack] };
     }
     case 'tearDown':
-      return { ...none, erases: diskErasures(scene, scene.nodes) };
+      return { ...none, erases: diskErasures(scene, [...scene.nodes, ...missingNodes(scene)]) };
     // A builder is made for its image, and holds nothing else.
     case 'bake':
     case 'captureImage':
@@ -84,6 +84,10 @@ export function effectsOfStep(step: Step, scene: Scene): StepEffects {
     case 'wake':
       return none;
   }
+}
+
+function missingNodes(scene: Scene): (NodeRef & { id: null })[] {
+  return scene.before.wanted.flatMap((node) => (scene.machine(node) ? [] : { ...node, id: null }));
 }
 
 function outageOf(step: StepOf<'power' | 'remove' | 'resize' | 'rename'>, scene: Scene): Outage[] {
@@ -156,12 +160,15 @@ function ofPowerOn(subjects: StepOf<'power'>['nodes'], scene: Scene): StepEffect
 
 function resized({ size, nodes }: StepOf<'resize'>, scene: Scene): Start[] {
   const due = nodes.filter((node) => scene.machine(node)?.type !== node.to);
-  return [...grouped(due, ({ pool }) => pool)].map(([pool, alike]) => ({
+  const resizes = [...grouped(due, ({ pool }) => pool)].map(([pool, alike]): Start => ({
     action: 'resize',
     pool,
     nodes: alike.map(nameOf),
     sizes: [{ size, type: alike[0].to }],
   }));
+  // An earlier run may have changed a machine, and left it off.
+  const changed = nodes.filter((node) => node.running && scene.machine(node)?.type === node.to);
+  return [...resizes, ...ofPowerOn(changed, scene).starts];
 }
 
 function taking(scene: Scene, kind: Taking['kind'], thing: Volume | Backup | undefined, asked: boolean): Taking[] {
