@@ -1,114 +1,213 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runOperation } from '../../packages/core/src/apply/operation.ts';
-import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
+import { type Proposal, savePlan, startOperation } from '../../packages/core/src/apply/start.ts';
+import { amend } from '../../packages/core/src/commands/amend.ts';
+import { answerLine } from '../../packages/core/src/commands/answer.ts';
+import { instantSession } from '../../packages/core/src/demo/instant-session.ts';
 import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
-import { MusterError } from '../../packages/core/src/model/errors.ts';
-import { Clouds } from '../../packages/core/src/providers/clouds.ts';
-import type { Provider } from '../../packages/core/src/providers/contract.ts';
-import { DemoProvider } from '../../packages/core/src/providers/demo/provider.ts';
+import type { Config } from '../../packages/core/src/model/config.ts';
+import type { Effects } from '../../packages/core/src/model/effects.ts';
+import { hasWork } from '../../packages/core/src/model/plan.ts';
 import { openSession, type Session } from '../../packages/core/src/session.ts';
+import { tick } from '../../packages/core/src/tick/tick.ts';
+import { grantsOf, sessionOf } from '../../packages/slackbot/src/access/person.ts';
+import type { Act, Request, Site } from './act.ts';
 import type { Dice } from './dice.ts';
+import { cloudsOf, type Mishap, runMortally } from './mortal-runner.ts';
+import { members, Scenario } from './scenario.ts';
+import { TrueCloud } from './true-cloud.ts';
 import { Weather } from './weather.ts';
 
-const config = `{clouds: {sim: {provider: demo}}, templates: {lab: {cloud: sim, image: i, pools: {
-  login: {count: 1, size: small}, compute: {count: 3, required: 1, size: [large, medium]}}}}}`;
-
-const never = new Promise<never>(() => undefined);
-
-/** What befalls a runner at its so-manieth cloud call or journal write. */
-export interface Mishap {
-  kind: 'crash' | 'cancel';
-  at: number;
+/** A plan that has been shown, and not yet started. */
+export interface Offer {
+  site: Site;
+  actor: string;
+  proposal: Proposal;
+  shown: Effects;
 }
 
-/** The real commands, store and runner on the demo cloud, beside someone else's cluster of the same name. */
-export class Lab {
-  readonly clock = new VirtualClock(1_800_000_000_000);
-  readonly weather: Weather;
-  /** The cloud as it truly is. */
-  readonly cloud: DemoProvider;
-  readonly session: Session;
-  readonly neighbour: Session;
+export type TickWay = 'tick' | 'tick --plan' | 'tick, by a clock that is a day ahead';
 
-  constructor(folder: string, dice: Dice) {
+type Begun = Omit<
+  Act,
+  'actor' | 'request' | 'resumes' | 'shown' | 'endedAt' | 'after' | 'leaseAfter' | 'ending' | 'deeds'
+>;
+
+/** The real commands, ticks, stores and runners. Two stores share a config and a cloud. */
+export class Lab {
+  readonly clock = new VirtualClock(Date.UTC(2027, 0, 2, 8, 30));
+  readonly scenario: Scenario;
+  readonly weather: Weather;
+  readonly cloud: TrueCloud;
+  readonly sites: [Site, Site];
+  /** By cluster id: the least that its store must know it to have cost. */
+  readonly spent = new Map<string, number>();
+  readonly halfDestroyed = new Set<string>();
+  readonly #folder: string;
+  /** By the id of its plan. */
+  readonly #requests = new Map<string, Request>();
+  readonly #begun = new Map<string, Begun>();
+  #config: Config | undefined;
+  #edits = 0;
+
+  constructor(folder: string, dice: Dice, plain: boolean) {
     mkdirSync(folder);
-    const namedConfig = join(folder, 'muster.yaml');
-    writeFileSync(namedConfig, config);
+    this.#folder = folder;
+    this.scenario = new Scenario(dice, plain);
     this.weather = new Weather(dice, this.clock);
-    this.cloud = new DemoProvider({ name: 'sim', provider: 'demo', settings: {} }, { home: folder, clock: this.clock });
-    const open = (name: string) => {
-      const session = openSession({
+    this.cloud = new TrueCloud(this.clock, dice, this.scenario.layout);
+    this.writeConfig();
+    const namedConfig = join(folder, 'muster.yaml');
+    const open = (name: string) =>
+      openSession({
         actor: name,
         runnerScript: '',
         locations: { home: join(folder, name), namedConfig, usualConfigs: [] },
       });
-      const clouds = this.#cloudsOf(this.weather.over(this.cloud));
-      return instantSession({ ...session, allowsNamesakes: true }, this.clock, clouds);
+    const sessions = [open('ours'), open('theirs')];
+    const config = () => (this.#config ??= sessions[0].config());
+    const { allowsNamesakes } = this.scenario;
+    const clouds = cloudsOf(this.weather.over(this.cloud.providerFor(null)), this.clock);
+    const connector = this.cloud.scheduler.connector();
+    this.sites = sessions.map((session) => ({
+      name: session.actor,
+      session: instantSession({ ...session, config, allowsNamesakes, connector }, this.clock, clouds),
+      held: new Set(),
+      founders: new Map(),
+      promoted: new Set(),
+    })) as [Site, Site];
+  }
+
+  writeConfig(): void {
+    this.#config = undefined;
+    // Each edit is longer, so that it is seen within one tick of the file system's clock.
+    writeFileSync(join(this.#folder, 'muster.yaml'), `${this.scenario.config()}\n`.padEnd(2000 + this.#edits++, '#'));
+  }
+
+  /** Returns the file's path. */
+  writeStack(resources: Record<string, number>): string {
+    const file = join(this.#folder, 'stack.json');
+    writeFileSync(file, JSON.stringify(resources));
+    return file;
+  }
+
+  lineOf(id: string): string {
+    return this.#requests.get(id)!.line;
+  }
+
+  async #sessionOf(site: Site, actor: string, mishap?: Mishap): Promise<Session> {
+    const { store } = site.session;
+    const launchRunner: Session['launchRunner'] = (handover) => {
+      const { id } = handover;
+      const planned = store.plans.get(id)!.cluster;
+      const recorded = store.clusters.get(planned.name);
+      const cluster = recorded?.id === planned.id ? recorded : planned;
+      this.#begun.set(id, {
+        id,
+        site,
+        cluster,
+        startedAt: this.clock.now(),
+        lease: store.leases.get(cluster.id),
+        rateBefore: this.cloud.rateOf(cluster.id),
+        spent: this.spent.get(cluster.id) ?? 0,
+        halfDestroyed: this.halfDestroyed.has(cluster.id),
+      });
+      return runMortally(this, store, handover, mishap);
     };
-    [this.session, this.neighbour] = [open('ours'), open('theirs')];
+    const session = { ...site.session, actor, launchRunner };
+    if (!members.includes(actor)) return session;
+    const [bot, person] = [{ session } as any, { user: actor, channel: 'C0LAB' }];
+    return sessionOf(bot, person, await grantsOf(bot, person), false);
   }
 
-  #cloudsOf(provider: Provider): Clouds {
-    return Object.assign(new Clouds({ home: '', clock: this.clock }), { open: async () => provider });
+  #offer(site: Site, actor: string, line: string, proposal: Proposal, before = this.#recordOf(site, proposal)): Offer {
+    const edited = (before?.template.pools ?? []).flatMap(({ name, count, max }) => {
+      const written = this.scenario.template.pools[name];
+      return written?.count !== count || (written.max ?? null) !== max ? name : [];
+    });
+    if (!this.#requests.has(proposal.plan.id)) this.#requests.set(proposal.plan.id, { line, actor, before, edited });
+    return { site, actor, proposal, shown: proposal.plan.effects! };
   }
 
-  /** Returns how the command ended: an operation's state, `unchanged`, or `refused`. */
-  async run(line: string, mishap?: Mishap): Promise<string> {
-    const session: Session = { ...this.session, launchRunner: (handover) => this.#runner(handover, mishap) };
-    try {
-      const [id] = await perform(session, line);
-      // A call that had left before a crash still arrives.
-      if (mishap) await this.clock.sleep(100);
-      return id === undefined ? 'unchanged' : session.store.operation(id)!.state;
-    } catch (error) {
-      if (error instanceof MusterError) return 'refused';
-      throw error;
-    }
+  #recordOf({ session }: Site, { plan }: Proposal) {
+    return session.store.clusters.get(plan.cluster.name);
   }
 
-  /** After a crash nothing that the runner does has any effect, and nothing that it waits for comes. */
-  #runner({ id, journal, actor }: Parameters<Session['launchRunner']>[0], mishap?: Mishap): Promise<void> {
-    journal.append({ type: 'started', pid: process.pid, actor });
-    return new Promise((finished, broke) => {
-      let [points, dead] = [0, false];
-      let cancel = () => {};
-      const halted = new Promise<any>(
-        (resolve) => (cancel = () => resolve({ state: 'cancelled', message: 'cancelled.' })),
-      );
-      const pass = () => {
-        if (++points !== mishap?.at) return;
-        if (mishap.kind === 'cancel') return cancel();
-        dead = true;
-        finished();
+  /** Null if there is nothing to confirm. `adopt` and `forget`, which have no effects, are done at once. */
+  async plan(site: Site, actor: string, line: string): Promise<Offer | null> {
+    const session = await this.#sessionOf(site, actor);
+    const result = await answerLine(session, line);
+    if (result.kind === 'amendment' && result.amendment.changes.length > 0) await amend(session, result.amendment);
+    const [proposal] = result.kind === 'proposals' ? result.proposals : [];
+    return proposal && hasWork(proposal.plan) ? this.#offer(site, actor, line, proposal) : null;
+  }
+
+  save({ site, proposal }: Offer): void {
+    savePlan(site.session, proposal);
+  }
+
+  /** As `muster apply ID --yes`, so what was reviewed is the plan as it was saved. */
+  async apply(saved: Offer, mishap?: Mishap): Promise<Act[]> {
+    const { site, actor, proposal } = saved;
+    const applier = actor.startsWith('policy:') ? site.name : actor;
+    const again = await this.plan(site, applier, `apply ${proposal.plan.id}`);
+    return this.start({ ...saved, proposal: again!.proposal }, mishap, applier);
+  }
+
+  async start(offer: Offer, mishap?: Mishap, starter = offer.actor): Promise<Act[]> {
+    const { site, proposal } = offer;
+    const lease = site.session.store.leases.get(proposal.plan.cluster.id);
+    await startOperation(await this.#sessionOf(site, starter, mishap), proposal);
+    return (await this.#actsOf([offer], mishap)).map((act) => ({ ...act, lease }));
+  }
+
+  async tick(site: Site, way: TickWay, mishap?: Mishap): Promise<{ offers: Offer[]; acts: Act[] }> {
+    const rehearse = way === 'tick --plan';
+    const aheadMs = way === 'tick, by a clock that is a day ahead' ? 86_400_000 : 0;
+    const clock = { now: () => this.clock.now() + aheadMs, sleep: this.clock.sleep.bind(this.clock) };
+    const { clusters } = await tick({ ...(await this.#sessionOf(site, site.name, mishap)), clock }, { rehearse });
+    const offers = clusters.flatMap(({ cluster, order }) =>
+      order && 'proposal' in order
+        ? this.#offer(site, `policy:${order.policy}`, order.command, order.proposal, cluster)
+        : [],
+    );
+    return rehearse ? { offers, acts: [] } : { offers: [], acts: await this.#actsOf(offers, mishap) };
+  }
+
+  async #actsOf(offers: Offer[], mishap?: Mishap): Promise<Act[]> {
+    // A call that had left before a crash still arrives.
+    if (mishap) await this.clock.sleep(100);
+    return offers.map(({ site, actor, proposal, shown }) => {
+      const { store } = site.session;
+      const { id, cluster } = proposal.plan;
+      // An extension of a lease has no runner.
+      const idle = {
+        id,
+        site,
+        cluster,
+        startedAt: this.clock.now(),
+        lease: null,
+        rateBefore: 0,
+        spent: 0,
+        halfDestroyed: false,
       };
-      const mortal = <T extends object>(target: T, methods: string[]): T =>
-        new Proxy(target, {
-          get: (_, name: string) => {
-            const member = (target as any)[name].bind(target);
-            if (!methods.includes(name)) return member;
-            return (...args: unknown[]) => {
-              pass();
-              if (!dead) member(...args);
-              pass();
-            };
-          },
-        });
-      const { store } = this.session;
-      const workplace = {
-        store: new Proxy(store, {
-          get: (_, name: string) =>
-            name === 'clusters'
-              ? mortal(store.clusters, ['put', 'delete'])
-              : ((store as any)[name].bind?.(store) ?? (store as any)[name]),
-        }),
-        clouds: this.#cloudsOf(this.weather.over(this.cloud, async () => (pass(), dead ? never : undefined))),
-        clock: {
-          now: () => this.clock.now(),
-          sleep: (ms: number, signal?: AbortSignal) => (dead ? never : this.clock.sleep(ms, signal)),
-        },
+      const begun = this.#begun.get(id) ?? idle;
+      this.#begun.delete(id);
+      const deeds = this.cloud.deeds.filter(({ operation }) => operation === id);
+      const [request, after] = [this.#requests.get(id)!, store.clusters.get(cluster.name)];
+      const [endedAt, leaseAfter] = [this.clock.now(), store.leases.get(cluster.id)];
+      return {
+        ...begun,
+        actor,
+        request,
+        resumes: proposal.resume,
+        shown,
+        after,
+        endedAt,
+        leaseAfter,
+        ending: store.operation(id)!.state,
+        deeds,
       };
-      runOperation(workplace, { id, journal: mortal(journal, ['append']), halted }).then(finished, broke);
     });
   }
 }

@@ -1,26 +1,35 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../support/scratch.ts';
-import { playStory } from './story.ts';
+import { cacheShelves } from './cached-shelves.ts';
+import type { Batch, Findings } from './simulator.ts';
+import { isPlain, Story } from './story.ts';
 
-const [runs = 100_000, firstSeed = 1] = process.argv.slice(2).map(Number);
+// The bundle's entry: a process that plays each batch of seeds that it is sent.
 
 // The store syncs each write to disk, which costs nothing in memory.
 const folder = scratchFolder('simulation');
 process.on('exit', () => rmSync(folder, { recursive: true, force: true })).on('SIGINT', () => process.exit(130));
 
-const endings = new Map<string, number>();
-for (let seed = firstSeed; seed < firstSeed + runs; seed++) {
-  const told = await playStory(seed, join(folder, String(seed))).catch((error) => {
-    console.error(error.message);
-    process.exit(1);
-  });
-  rmSync(join(folder, String(seed)), { recursive: true });
-  for (const line of told.filter((line) => line.startsWith(' ')))
-    endings.set(line.trim(), (endings.get(line.trim()) ?? 0) + 1);
-  if (runs === 1) console.log(told.join('\n'));
-  if (seed % 1000 === 0) console.error(`up to seed ${seed}`);
-}
-console.log(
-  `${runs} runs kept every promise. Commands ended: ${[...endings].map(([ending, count]) => `${count} ${ending}`).join(', ')}.`,
-);
+cacheShelves();
+// Most errors are refusals and files that are absent, and taking their stacks is slow.
+Error.stackTraceLimit = process.env.MUSTER_TEST_VERBOSE ? 20 : 0;
+
+process.on('message', async ({ runs, firstSeed, sabotage, until, plain }: Batch) => {
+  Object.assign(globalThis, { sabotage });
+  const findings: Findings = { counts: {}, failures: [], lastStory: '' };
+  for (let seed = firstSeed; seed < firstSeed + runs; seed++) {
+    if (plain !== undefined && plain !== isPlain(seed)) continue;
+    const home = join(folder, String(seed));
+    const story = new Story(seed, home, findings.counts);
+    const cause = await story.play().then(
+      () => null,
+      (error) => (error.code === 'ERR_ASSERTION' ? error.message.split('\n')[0] : error.stack),
+    );
+    rmSync(home, { recursive: true });
+    findings.lastStory = story.told.join('\n');
+    if (cause !== null) findings.failures.push({ seed, cause, story: findings.lastStory });
+    if (cause !== null && until !== undefined && new RegExp(until).test(cause)) break;
+  }
+  process.send!(findings);
+});

@@ -1,67 +1,65 @@
 import assert from 'node:assert/strict';
-import type { Machine } from '../../packages/core/src/model/inventory.ts';
-import { nodeName } from '../../packages/core/src/model/names.ts';
-import { parseTarget, select } from '../../packages/core/src/model/target.ts';
-import type { Lab } from './lab.ts';
+import type { Cluster } from '../../packages/core/src/model/cluster.ts';
+import type { Act, Site } from './act.ts';
+import { nameOf, only } from './deeds.ts';
+import type { TrueCloud } from './true-cloud.ts';
 
-const nameOf = ({ pool, number }: { pool: string; number: number }) => nodeName(pool, number);
-
-/** Our machines that exist, whichever of our clusters made them, and the neighbour's. */
-export async function truth({ cloud, neighbour }: Lab): Promise<{ ours: Machine[]; theirs: Machine[] }> {
-  const { id } = neighbour.store.clusters.get('lab')!;
-  const machines = (await cloud.machines()).filter(({ state }) => state !== 'gone');
-  return {
-    ours: machines.filter(({ clusterId }) => clusterId !== id),
-    theirs: machines.filter(({ clusterId }) => clusterId === id),
-  };
+/** What must hold after every step, however it ended, of a cluster that only the store which started it has had. */
+export function checkAccounted(cloud: TrueCloud, { session }: Site, clusterId: string): void {
+  const living = cloud.machinesOf(clusterId).map(nameOf);
+  if (living.length === 0) return;
+  assert.equal(new Set(living).size, living.length, 'A node was doubled.');
+  const record = session.store.clusters.get(cloud.holdings.get(clusterId)!.name!);
+  const accounted = new Set(record?.id === clusterId ? [...record.wanted, ...(record.dropped ?? [])].map(nameOf) : []);
+  for (const node of living) assert.ok(accounted.has(node), `${node} was lost track of.`);
 }
 
-/** What must hold after every step, however it ended. `before` is the truth before it. */
-export async function checkAlways(
-  lab: Lab,
-  before: Awaited<ReturnType<typeof truth>>,
-  destroying: boolean,
-): Promise<void> {
-  const { ours, theirs } = await truth(lab);
-  assert.deepEqual(theirs, before.theirs, 'A foreign machine was touched.');
-  const living = ours.filter(({ state }) => state !== 'deleting');
-  assert.equal(new Set(living.map(nameOf)).size, living.length, 'A node was doubled.');
-
-  const record = lab.session.store.clusters.get('lab');
-  const wanted = new Set(record?.wanted.map(nameOf));
-  const accounted = new Set([...wanted, ...(record?.dropped ?? []).map(nameOf)]);
-  for (const machine of living)
+/** An operation touches only its own cluster, and no node that is still wanted. */
+export function checkBounds({ deeds, cluster, after, request }: Act): void {
+  for (const { clusterId } of deeds) assert.equal(clusterId, cluster.id, 'A foreign cluster was touched.');
+  if (/^(destroy|rebuild) /.test(request.line)) return;
+  const isStopped = (pool: string) =>
+    request.line.startsWith('power off') && cluster.template.pools.some(({ name, spot }) => name === pool && spot);
+  for (const { node, pool, failed } of only(deeds, 'disk erased'))
     assert.ok(
-      machine.clusterId === record?.id && accounted.has(nameOf(machine)),
-      `${nameOf(machine)} was lost track of.`,
+      failed || isStopped(pool) || !after?.wanted.some((one) => nameOf(one) === node),
+      `${node} was deleted, though wanted.`,
     );
-  for (const machine of destroying ? [] : before.ours.filter(({ state }) => state !== 'deleting')) {
-    assert.ok(
-      !wanted.has(nameOf(machine)) || living.some(({ id }) => id === machine.id),
-      `${nameOf(machine)} was deleted, though wanted.`,
-    );
-  }
 }
 
-/** What must hold once a command has said that it succeeded. */
-export async function checkSuccess(lab: Lab, line: string): Promise<void> {
+/** What must hold once a command has said that it succeeded. `record` is as it left it, and `except` are machines to overlook. */
+export function checkSuccess(
+  cloud: TrueCloud,
+  line: string,
+  clusterId: string,
+  record: Cluster | null,
+  except: string[] = [],
+): void {
   const [command, second, third = ''] = line.split(' ');
-  const ours = (await truth(lab)).ours
-    .filter(({ state }) => state !== 'deleting')
-    .map((machine) => ({ ...machine, name: nameOf(machine) }));
-  const record = lab.session.store.clusters.get('lab');
   const falsely = `\`${line}\` claimed a success that did not happen.`;
-  if (command === 'destroy') {
-    assert.deepEqual([record, (await truth(lab)).ours, (await lab.cloud.networks()).length], [null, [], 1], falsely);
-  } else if (command === 'power') {
-    const wanted = new Set(record!.wanted.map(nameOf));
-    const meant = select(parseTarget(third), ['login', 'compute'], ours).filter(({ name }) => wanted.has(name));
-    for (const { state } of meant)
-      assert.ok(second === 'off' ? state === 'stopped' : state === 'running' || second === 'reboot', falsely);
-  } else {
-    const inScope = ({ pool }: { pool: string }) => command === 'up' || third.startsWith(`${pool}=`);
-    const wanted = record!.wanted.filter(inScope).map(nameOf).toSorted();
-    const found = ours.filter((machine) => inScope(machine) && (command === 'scale' || wanted.includes(machine.name)));
-    assert.deepEqual(found.map(nameOf).toSorted(), wanted, falsely);
+  if (command === 'destroy' || second === 'destroy')
+    return assert.ok(!record && !cloud.holdings.has(clusterId) && !cloud.stacks.all.has(clusterId), falsely);
+  const machines = cloud.machinesOf(clusterId).filter(({ id }) => !except.includes(id));
+  const wanted = record?.wanted.map(nameOf) ?? [];
+  const isMeant = (target: string, node: string) => node.startsWith(target.split('/')[1] ?? '');
+  if (command === 'power' && second !== 'reboot') {
+    for (const machine of machines.filter((one) => wanted.includes(nameOf(one)) && isMeant(third, nameOf(one))))
+      assert.ok(
+        machine.goal === (second === 'off' ? 'stopped' : 'running') && machine.at <= cloud.clock.now(),
+        falsely,
+      );
+  } else if (command === 'rm') {
+    assert.ok(
+      !machines.some((machine) => wanted.includes(nameOf(machine)) && isMeant(second, nameOf(machine))),
+      falsely,
+    );
+  } else if (command === 'up' || command === 'scale') {
+    const inScope = (node: string) => command === 'up' || node.startsWith(third.split('=')[0]);
+    // A spot node that is off has no machine.
+    const off = record!.wanted.flatMap((node) => (node.off ? nameOf(node) : []));
+    const found = [...new Set([...machines.map(nameOf), ...off])].filter(
+      (node) => inScope(node) && (command === 'scale' || wanted.includes(node)),
+    );
+    assert.deepEqual(found.toSorted(), wanted.filter(inScope).toSorted(), falsely);
   }
 }

@@ -56,7 +56,26 @@ export class Weather {
       return Array.from({ length: count }, () => outcome);
     };
 
+    // Such a call throws, and may have taken effect all the same.
+    const capability = async (opened: Promise<any>) =>
+      Object.fromEntries(
+        Object.entries(await opened).map(([name, member]: [string, any]) => {
+          const call = async (...args: unknown[]) => {
+            const result = await read(() => member(...args));
+            if (faulty() && dice.chance(0.1)) throw new MusterError('unavailable', 'A planted fault.');
+            return result;
+          };
+          const power = (...args: any[]) => change(args[1].length, () => member(...args));
+          return [name, typeof member !== 'function' ? member : name === 'power' ? power : call];
+        }),
+      ) as any;
+
     return {
+      volumes: () => capability(provider.volumes!()),
+      editing: () => capability(provider.editing!()),
+      stacks: () => capability(provider.stacks!()),
+      now: () => read(() => provider.now()),
+      recall: (clusterId) => read(() => provider.recall(clusterId)),
       traits: { ...provider.traits, batchSize: 3, idempotentLaunch: this.#idempotent },
       identify: () => read(() => provider.identify()),
       resolve: (template) => provider.resolve(template),

@@ -1,0 +1,80 @@
+import type { Sabotage } from './bundle.ts';
+
+/** Ways to break the product, each with the failure that the simulation must then report. `plain` ones need no feature. */
+export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: boolean }> = {
+  'a runner that forgets what an earlier run may have launched': {
+    file: 'apply/settle.ts',
+    sound: /unsettledLaunches\(run\.history\)/,
+    broken: '[]',
+    caught: /doubled|lost track|did not succeed|claimed/,
+    plain: true,
+  },
+  'a runner that does not wait for machines to get there': {
+    file: 'apply/drive.ts',
+    sound: /(?<=wait\.includes\(state\)\) return )'wait'/,
+    broken: "'done'",
+    caught: /claimed a success|did not succeed/,
+    plain: true,
+  },
+  'a runner that believes an empty listing': {
+    file: 'apply/empty-listing.ts',
+    sound: /machines\.length === 0 && this\.#expectsAny\(\)/,
+    broken: 'false',
+    caught: /doubled|claimed a success/,
+    plain: true,
+  },
+  'a step that declares no erasure': {
+    file: 'effects/steps.ts',
+    sound: /(?<=case 'remove':\s+return \{ \.\.\.none, erases: )diskErasures\(scene, step\.nodes\)/,
+    broken: '[]',
+    caught: /Not shown: it erased the used disk/,
+  },
+  'a runner that waits for no job': {
+    file: 'apply/steps/pool-drain.ts',
+    sound: /!holders\.has\(name\)/,
+    broken: 'true',
+    caught: /Not shown: it ended job/,
+  },
+  'a step that declares no taking': {
+    file: 'effects/steps.ts',
+    sound: /!thing \|\| thing\.clusterId === plan\.cluster\.id/,
+    broken: 'true',
+    caught: /Not shown: it took/,
+  },
+  'a plan that counts the cheapest size': {
+    file: 'cost/project.ts',
+    sound: /Math\.max\(\.\.\.prices\)/,
+    broken: 'Math.min(...prices)',
+    caught: /Not shown: it left a rate/,
+  },
+  'a runner that replaces any failed machine': {
+    file: 'model/failed-nodes.ts',
+    sound: /id !== null && neverRan\?\.includes\(id\) === true/,
+    broken: 'true',
+    caught: /No right: \w+ erased the used disk/,
+  },
+  'a check that lets shared data go': {
+    file: 'effects/check/data.ts',
+    sound: /!consent\.eraseShared/,
+    broken: 'false',
+    caught: /No right: .* with no --erase-shared/,
+  },
+  'a check that ignores the budget': {
+    file: 'effects/check/check.ts',
+    sound: /checkBudget\(effects, limits\)/,
+    broken: 'null',
+    caught: /No right: .* budget/,
+  },
+  "a check that ignores Slack's rules": {
+    file: 'effects/check/check.ts',
+    sound: /checkRights\(effects, actor\)/,
+    broken: 'null',
+    caught: /No right: U\w+ (lacks|went past)/,
+  },
+  "a lease that goes by this machine's clock": {
+    file: 'tick/cloud-time.ts',
+    sound: /leadMs <= toleranceMs/,
+    broken: 'true',
+    caught: /No right: policy:lease acted before/,
+  },
+};
