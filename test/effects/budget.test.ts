@@ -9,6 +9,8 @@ test("a budget counts a pool's dearest size", async (t) => {
   const pools = 'pools: {compute: {count: 2, size: [cheap, dear]}}';
   const lab = openLab(t, `budget: {hourly: 1}, ${pools}`, prices);
   await assert.rejects(lab.run('up lab'), /to 60\.00 USD an hour with the dearest size of compute/);
+  lab.configure(`budget: {hourly: 60, currency: EUR}, ${pools}`);
+  await assert.rejects(lab.run('up lab'), /prices: \{ dear: PRICE, cheap: PRICE \}/);
   lab.configure(`budget: {hourly: 60}, ${pools}`);
   assert.match(await lab.said('up lab'), /to 0\.20 USD\/h\.\nIn the dearest case: 60\.00 USD\/h\./);
   assert.equal((proposalJson(await lab.plan('up lab')) as any).effects.cost.after.hourly.amount, 60);

@@ -190,3 +190,13 @@ test('/home is on the root disk until a setup has copied it to its new volume', 
   await other.run('up lab --update');
   assert.equal((await other.outcome('rebuild lab/storage')).state, 'succeeded');
 });
+
+test('a node that no longer serves /home still holds it', async (t) => {
+  const lab = openLab(t, served());
+  await lab.run('up lab');
+  lab.configure(served().replace('nfs_server', 'common'));
+  await lab.run('up lab --update');
+  await assert.rejects(lab.run('scale lab storage=0'), /would erase \/home, on the root disk of storage001/);
+  assert.equal((await lab.outcome('rebuild lab/storage --erase-shared')).state, 'succeeded');
+  assert.equal((await lab.outcome('scale lab storage=0')).state, 'succeeded');
+});

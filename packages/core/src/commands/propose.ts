@@ -7,6 +7,7 @@ import { shortId } from '../model/ids.ts';
 import { nodesOf } from '../model/node.ts';
 import { type Draft, hasWork, type Step } from '../model/plan.ts';
 import { digestFacts, type Facts } from '../plan/facts.ts';
+import { withFormerServers } from '../plan/former-servers.ts';
 import type { LeaseRequest } from '../plan/lease.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
@@ -26,7 +27,7 @@ export async function propose(
   const order = orderOf(session, cluster);
   const recent = await listNow(session, cluster);
   const facts = { cluster, inventory: recent.inventory, now: session.clock.now() };
-  const planned = await planner(facts);
+  const planned = withFormerServers(await planner(facts), facts);
   const draft = leased(session, cluster, command.startsWith('up ') ? undestroyed(planned) : planned, lease);
   if (!hasWork(draft)) requireNoneFailed(facts, draft);
   const { plan } = toProposal(draft, command, digestFacts(facts, draft.scope));

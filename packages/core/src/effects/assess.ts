@@ -46,19 +46,18 @@ export async function assess(
   const billsNow = (): ReturnType<typeof worstBills> =>
     worstBills(stages, scene, highestPricesOf(session, cluster.cloud));
   const isLimited = (budget !== undefined || limitsSpending(session.member)) && listed.starts.length > 0;
-  const candidates = isLimited
-    ? [
-        ...billsNow().after.items.map(({ good }) => good),
-        ...listed.starts.flatMap(({ pool, sizes }) => machineGoods(cluster, pool, sizes)),
-      ]
-    : [];
+  const sizes = listed.starts.flatMap((start) => machineGoods(cluster, start.pool, start.sizes));
+  const candidates = isLimited ? [...billsNow().after.items.map(({ good }) => good), ...sizes] : [];
   const [jobs] = await Promise.all([
     askJobs(session, scene, interrupted, confirmed),
     awaitPrices(session, cluster.cloud, candidates),
   ]);
   const bills = billsNow();
   const items = { before: bills.before, after: bills.after.items };
-  const cost = { ...worstCost(bills, situation, highestPricesOf(session, cluster.cloud)), items };
+  const cost = {
+    ...worstCost(bills, isLimited ? sizes : [], situation, highestPricesOf(session, cluster.cloud)),
+    items,
+  };
   const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
   const limits: Limits = {
     plan,

@@ -22,9 +22,11 @@ function sharedOn({ before, situation }: Scene, node: Node, disk: string | null)
     return situation.inventory.volumes?.some((one) => one.name === name && one.machineId === node.id) ? name : null;
   };
   const isUncopied = disk === null && before.unmounted?.includes(node.id ?? '') === true;
-  return sharedDataOf(template, node.pool).flatMap(({ name, path }) =>
+  const served = sharedDataOf(template, node.pool).flatMap(({ name, path }) =>
     isUncopied || diskOf(path) === disk ? name : [],
   );
+  const left = before.formerServers?.flatMap(({ id, held }) => (disk === null && id === node.id ? held : [])) ?? [];
+  return [...new Set([...served, ...left])];
 }
 
 export function diskErasure(scene: Scene, node: Node): Erasure {

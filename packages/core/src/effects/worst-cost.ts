@@ -2,7 +2,7 @@ import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
 import { billAfterLease, builderItems, forecast, type Forecast } from '../cost/forecast.ts';
 import { dearestBy } from '../cost/project.ts';
 import type { WorstCost } from '../model/effects.ts';
-import type { Item, PriceOf } from '../model/money.ts';
+import type { Good, PriceOf } from '../model/money.ts';
 import { leaseChangeOf, type Step } from '../model/plan.ts';
 import { savesWhenOff } from '../plan/stopping.ts';
 import type { Scene, Situation } from './scene.ts';
@@ -22,9 +22,15 @@ export function worstBills(stages: readonly Step[][], { before, situation }: Sce
   };
 }
 
-export function worstCost({ before, change, after }: Forecast, situation: Situation, priceOf: PriceOf): WorstCost {
+/** `candidates` are the goods that new machines may be billed as, of which the bills have only the dearest. */
+export function worstCost(
+  { before, change, after }: Forecast,
+  candidates: readonly Good[],
+  situation: Situation,
+  priceOf: PriceOf,
+): WorstCost {
   const added = new Set(change.items.flatMap(({ good, count }) => (count > 0 ? JSON.stringify(good) : [])));
-  const machineOf = ({ good }: Item): WorstCost['machines'] => {
+  const machineOf = (good: Good): WorstCost['machines'] => {
     if (good.kind !== 'machine') return [];
     const price = priceOf(good);
     const money = price && { amount: price.amount, currency: price.currency };
@@ -34,7 +40,7 @@ export function worstCost({ before, change, after }: Forecast, situation: Situat
     before: estimate(before, priceOf),
     change: withoutNoise(rateOfItems(change.items, change.untold, priceOf).hourly),
     after: rateOfItems(after.items, after.untold, priceOf).hourly,
-    machines: after.items.flatMap(machineOf),
+    machines: [...after.items.map(({ good }) => good), ...candidates].flatMap(machineOf),
     until: leaseEndAfter(situation),
     ...afterLease(situation, priceOf),
   };

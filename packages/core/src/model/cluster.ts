@@ -82,6 +82,8 @@ export const clusterSchema = z.object({
   readiness: readinessSchema.optional(),
   /** The ids of the machines whose pool has gained a volume for shared data, which no setup has copied there yet. */
   unmounted: z.array(z.string()).optional(),
+  /** Machines whose pools no longer serve the shared data that their root disks still hold. */
+  formerServers: z.array(z.object({ id: z.string(), held: z.array(z.string()) })).optional(),
   /** The ids of the machines that Muster has drained, and has not put back to work. */
   drained: z.array(z.string()).optional(),
   /** Those of them that an ended lease keeps closed to new work. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Cluster, wantedIn } from '../model/cluster.ts';
 import { grouped } from '../model/grouping.ts';
-import { formatNodes } from '../model/names.ts';
+import { formatNodes, formatTargets } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
 import { launchDifferences } from '../model/outdated.ts';
 import type { Change } from '../model/plan.ts';
@@ -72,8 +72,8 @@ export function noteOutdated(cluster: string, nodes: readonly Node[]): string[] 
   return [...groups].map(([keys, members]) => {
     const cure =
       keys === 'size'
-        ? `\`muster set ${cluster}/NODE --size SIZE\` or a rebuild`
-        : `a rebuild: \`muster rebuild ${cluster}/NODE\``;
+        ? '`muster set` with --size, or a rebuild'
+        : `a rebuild: \`muster rebuild ${formatTargets(cluster, members)}\``;
     return `Left as they are, and differing in ${keys}: ${formatNodes(members)}. That needs ${cure}.`;
   });
 }

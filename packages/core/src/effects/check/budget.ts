@@ -35,7 +35,7 @@ export function describeUnpriced(
     ? `${limit} is in ${currency}, and ${listed(types)} ${types.length === 1 ? 'is' : 'are'} priced in ${other}`
     : `no price is known for ${listed(types)}, so ${limit} cannot be kept`;
   const fix = other
-    ? `Give the limit in ${other}, or put \`currency: ${currency}\` and \`${prices}\``
+    ? `Give the limit in ${other}. Or convert any prices that the config has, and put \`currency: ${currency}\` and \`${prices}\``
     : `Add \`${prices}\``;
   return [
     `${name}: ${cause}. Nothing was changed.`,
