@@ -67,3 +67,15 @@ test('a resume shows each lost node that it replaces, also if its plan only set 
   await lose('compute002');
   await assert.rejects(startOperation(lab.session, resume), { kind: 'stale', message: /now also start compute002/ });
 });
+
+test('a resumed destroy shows the jobs of a machine that its plan did not know', async (t) => {
+  const lab = await aLab(t);
+  await lab.run('scale lab compute=0');
+  await lab.run('scale lab login=0 --erase-shared');
+  const destroy = await lab.plan('destroy lab');
+  await startOperation({ ...lab.session, launchRunner: async () => undefined }, destroy);
+  await lab.provider.launch(lab.record(), { token: 'late', pool: 'compute', type: 'sim.small', numbers: [1] });
+  await lab.clock.sleep(10_000);
+  lab.jobs.push('job 7');
+  assert.deepEqual((await lab.plan(`resume ${destroy.plan.id}`)).plan.effects.ends, ['job 7']);
+});

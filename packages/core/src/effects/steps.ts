@@ -70,8 +70,11 @@ export function effectsOfStep(step: Step, scene: Scene): StepEffects {
       const stack = scene.situation.inventory.networks.length > 0 ? [erasure('resource', `all of ${name}`, id)] : [];
       return { ...none, erases: [...diskErasures(scene, scene.nodes), ...stack] };
     }
-    case 'tearDown':
-      return { ...none, erases: diskErasures(scene, [...scene.nodes, ...missingNodes(scene)]) };
+    case 'tearDown': {
+      // It removes, with no drain, whatever the earlier steps did not know of.
+      const erases = diskErasures(scene, [...scene.nodes, ...missingNodes(scene)]);
+      return { ...none, erases, outages: [{ nodes: [...scene.nodes], waits: false }] };
+    }
     // A builder is made for its image, and holds nothing else.
     case 'bake':
     case 'captureImage':
