@@ -11,6 +11,8 @@ export interface Site {
   session: Session;
   /** The clusters that it has started or adopted. */
   held: Set<string>;
+  /** Those that it has destroyed. Another store that had adopted one can start it again. */
+  destroyed: Set<string>;
   /** Who started each, by its id. */
   founders: Map<string, string>;
   /** The keys of the scratch volumes that its templates have since called data. */

@@ -111,13 +111,10 @@ export function chooseSequence(dice: Dice): { line: string; store: number }[] {
   const lines = dice.pick([
     copied,
     copied,
-    [
-      ...backedUp,
-      dice.pick(['volume restore lab/keep nightly', 'volume rm lab/keep --backup nightly']),
-      'volume rm lab/keep',
-    ],
+    [...backedUp, 'volume restore lab/keep nightly', 'volume rm lab/keep --backup nightly', 'volume rm lab/keep'],
     [backedUp[0], 'destroy lab', 'up lab', 'volume attach lab/keep lab/login001'],
     ['destroy lab', 'up lab'],
+    ['power on lab --for 30m', 'extend lab 30m', 'set lab/compute001 --size medium --force'],
     ['power off lab', dice.pick(['power on lab', 'up lab'])],
   ]);
   return lines.map((line, index) => ({ line, store: lines.slice(0, index).includes('destroy lab') ? heir : 0 }));

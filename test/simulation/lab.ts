@@ -73,6 +73,7 @@ export class Lab {
       name: session.actor,
       session: instantSession({ ...session, config, allowsNamesakes, connector }, this.clock, clouds),
       held: new Set(),
+      destroyed: new Set(),
       founders: new Map(),
       promoted: new Set(),
     })) as [Site, Site];

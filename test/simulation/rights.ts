@@ -80,7 +80,10 @@ function withoutConsent(act: Act, deed: Deed): string | null {
     }
     case 'cluster founded': {
       // A store that has a record of it only finishes what it began.
-      const isSecond = deed.namesakes.some((id) => id !== act.cluster.id) && !act.resumes && !act.request.before;
+      const isSecond =
+        deed.namesakes.some((id) => id !== act.cluster.id && !act.site.destroyed.has(id)) &&
+        !act.resumes &&
+        !act.request.before;
       return isSecond && !act.site.session.allowsNamesakes ? 'started a second cluster of its name' : null;
     }
     default:

@@ -196,6 +196,7 @@ export class Story {
     }
     if (ending === 'succeeded' && hasScratch(request.before) && !hasScratch(cluster))
       for (const { key, clusterId } of cloud.volumes.values()) if (clusterId === id) site.promoted.add(key);
+    if (!after && request.line.startsWith('destroy')) site.destroyed.add(id);
     this.#count(topicsOf(act));
 
     // Both are reported, since one deed often breaks both.

@@ -25,6 +25,7 @@ export class TrueCloud {
   readonly clock: Clock;
   readonly layout: Layout;
   readonly #dice: Dice;
+  readonly #formerTypes = new Set<string>();
   readonly #ran = new Set<string>();
 
   constructor(clock: Clock, dice: Dice, layout: Layout) {
@@ -121,7 +122,11 @@ export class TrueCloud {
     const node = nameOf(is);
     const note = (deed: object) => this.note(operation, clusterId, { node, pool, ...deed });
     if (!was) return note({ kind: 'machine started', how: 'launch', type });
-    if (was.type !== type) note({ kind: 'machine started', how: 'resize', type });
+    if (was.type !== type) {
+      // To put a machine back as it was, after a resize that failed, starts nothing.
+      if (!this.#formerTypes.has(`${operation} ${id} ${type}`)) note({ kind: 'machine started', how: 'resize', type });
+      this.#formerTypes.add(`${operation} ${id} ${was.type}`);
+    }
     if (was.goal === is.goal && was.at === is.at) return;
     if (this.isRunning(was)) {
       this.#ran.add(id);
