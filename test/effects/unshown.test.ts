@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { savePlan, startOperation } from '../../packages/core/src/apply/start.ts';
+import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
+import { Store } from '../../packages/core/src/store/store.ts';
 import { onlyMachines, openLab } from '../support/instant-lab.ts';
 
 const pools = `pools: {login: {count: 1, size: small, groups: [slurm_master]},
@@ -78,4 +81,42 @@ test('a resumed destroy shows the jobs of a machine that its plan did not know',
   await lab.clock.sleep(10_000);
   lab.jobs.push('job 7');
   assert.deepEqual((await lab.plan(`resume ${destroy.plan.id}`)).plan.effects.ends, ['job 7']);
+});
+
+test('a resumed power on does not count a node that has been stopped since', async (t) => {
+  const lab = openLab(t, 'pools: {compute: {count: 2, size: small}}');
+  await lab.run('up lab');
+  await lab.run('power off lab/compute001');
+  const proposal = await lab.plan('power on lab');
+  const launchRunner = async ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' });
+  await startOperation({ ...lab.session, launchRunner }, proposal);
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  await provider.power(lab.record(), [(await lab.node('compute002')).id!], 'off');
+  const { state, message } = await lab.outcome(`resume ${proposal.plan.id}`);
+  assert.equal(state, 'partial');
+  assert.match(message!, /`muster power on lab\/compute002` mends that/);
+});
+
+test('a record whose cluster another store has destroyed starts no second one of its name', async (t) => {
+  const lab = openLab(t, 'pools: {compute: {count: 1, size: small}}');
+  const { session, clock } = lab;
+  const other = instantSession(
+    { ...session, store: new Store(join(session.store.home, 'other'), clock) },
+    clock,
+    session.clouds,
+  );
+  await lab.run('up lab');
+  await perform(other, 'adopt lab');
+  await lab.run('destroy lab');
+  await clock.sleep(60_000);
+  await lab.run('up lab');
+  await assert.rejects(perform(other, 'up lab'), /has another cluster of that name/);
+  await perform(other, 'destroy lab');
+  await perform(other, `adopt ${lab.record().id} --cloud sim`);
+  assert.equal((await lab.node('compute001')).state, 'running');
+
+  await lab.run('destroy lab');
+  await clock.sleep(60_000);
+  await perform(other, 'up lab');
+  await assert.rejects(lab.run('up lab'), /already has a cluster named lab/);
 });

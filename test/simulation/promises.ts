@@ -27,19 +27,13 @@ export function checkBounds({ deeds, cluster, after, request }: Act): void {
     );
 }
 
-/** What must hold once a command has said that it succeeded. `record` is as it left it, and `except` are machines to overlook. */
-export function checkSuccess(
-  cloud: TrueCloud,
-  line: string,
-  clusterId: string,
-  record: Cluster | null,
-  except: string[] = [],
-): void {
+/** What must hold once a command has said that it succeeded. `record` is as it left it. */
+export function checkSuccess(cloud: TrueCloud, line: string, clusterId: string, record: Cluster | null): void {
   const [command, second, third = ''] = line.split(' ');
   const falsely = `\`${line}\` claimed a success that did not happen.`;
   if (command === 'destroy' || second === 'destroy')
     return assert.ok(!record && !cloud.holdings.has(clusterId) && !cloud.stacks.all.has(clusterId), falsely);
-  const machines = cloud.machinesOf(clusterId).filter(({ id }) => !except.includes(id));
+  const machines = cloud.machinesOf(clusterId);
   const wanted = record?.wanted.map(nameOf) ?? [];
   const isMeant = (target: string, node: string) => node.startsWith(target.split('/')[1] ?? '');
   if (command === 'power' && second !== 'reboot') {

@@ -25,7 +25,6 @@ export class Story {
   readonly #counts: Counts;
   /** Plans that were saved, or are still on somebody's screen. */
   readonly #pending: (Offer & { saved: boolean })[] = [];
-  readonly #meddled = new Set<string>();
   #sequence: ReturnType<typeof chooseSequence> = [];
   /** The clusters that only one store has had, each with that store. */
   readonly #sole = new Map<string, Site>();
@@ -206,23 +205,13 @@ export class Story {
     // A lease's power-off waits for no job, and says so if it leaves nodes on for one.
     const isPartly =
       request.actor === 'policy:lease' && / stays? on/.test(site.session.store.operation(act.id)!.message!);
-    if (ending === 'succeeded' && this.#sole.has(id) && !isPartly)
-      checkSuccess(cloud, request.line, id, after, this.#unplanned(act));
+    if (ending === 'succeeded' && this.#sole.has(id) && !isPartly) checkSuccess(cloud, request.line, id, after);
 
     if (request.line.startsWith('extend')) return;
     if (ending === 'succeeded') this.#metered.add(id);
     else this.#metered.delete(id);
     if (request.line.startsWith('destroy') && deeds.length > 0 && this.#sole.has(id)) halfDestroyed.add(id);
     else if (!act.actor.startsWith('policy:')) halfDestroyed.delete(id);
-  }
-
-  /** A resumed `power` keeps to the machines of its plan, so one that needed nothing then may have been stopped since. */
-  #unplanned({ resumes, request, site, id, cluster }: Act): string[] {
-    if (!resumes || !request.line.startsWith('power')) return [];
-    const steps = JSON.stringify(site.session.store.plans.get(id)!.stages);
-    return this.#lab.cloud
-      .machinesOf(cluster.id)
-      .flatMap((machine) => (this.#meddled.has(machine.id) && !steps.includes(machine.id) ? machine.id : []));
   }
 
   #submitJobs(): void {
@@ -244,7 +233,6 @@ export class Story {
     const goal = dice.pick(['gone', 'stopped', ...(scenario.plain ? [] : ['failed', 'failed'])]) as typeof victim.goal;
     if (!victim || (goal !== 'gone' && !cloud.isRunning(victim))) return;
     cloud.meddle(record.id, victim.id, goal);
-    this.#meddled.add(victim.id);
     this.told.push(`${nameOf(victim)} is ${goal}, from outside`);
     this.#count([`node ${goal} from outside`]);
   }

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
-import { answerLine } from '../../../packages/core/src/commands/answer.ts';
 import { perform } from '../../../packages/core/src/demo/instant-session.ts';
 import { MusterError } from '../../../packages/core/src/model/errors.ts';
 import { surveyVolumes } from '../../../packages/core/src/watch/volumes.ts';
@@ -34,7 +33,7 @@ async function aSceneWithVolumes(t: TestContext, rig: FaultRig) {
 
 const refusal = () => Promise.reject(new MusterError('quota', 'Over quota.'));
 
-/** What the `volume` commands promise on every cloud, and what becomes of volumes when nodes go. No node is real, hence --force. */
+/** What the `volume` commands promise on every cloud, and what becomes of volumes when nodes go. */
 export function volumeSuite(rig: FaultRig): void {
   describe(`volumes on ${rig.cloud.provider}`, () => {
     test('are made, moved, grown and changed, and go back to their node when that fails', async (t) => {
@@ -46,22 +45,20 @@ export function volumeSuite(rig: FaultRig): void {
       }
       await assert.rejects(perform(owner.session(), 'volume rm lab/data'), /attached to compute001/);
       await assert.rejects(perform(owner.session(), 'volume set lab/data --size 9'), /cannot shrink/);
-      const [asked] = ((await answerLine(owner.session(), 'volume detach lab/data')) as any).proposals;
-      assert.equal(asked.plan.stages[0][0].unmount, rig.cloud.provider !== 'demo');
-      await owner.succeed('volume attach lab/data compute002 --force');
+      await owner.succeed('volume attach lab/data compute002');
       const { device } = await volume('data');
 
       owner.calls.on('volumes.change', refusal, { times: 1 });
       assert.match(
-        (await owner.fail('volume set lab/data --size 20 --force')).message!,
+        (await owner.fail('volume set lab/data --size 20')).message!,
         /Over quota[^]*attached to compute002, as it was/,
       );
       owner.calls.on('volumes.attach', refusal, { times: 1 });
-      await owner.fail('volume attach lab/data compute001 --force');
+      await owner.fail('volume attach lab/data compute001');
       assert.deepEqual([await volumes(), (await volume('data')).device], [['lab/data 10 compute002'], device]);
 
       const readOnly = traits.changes.includes('readOnly');
-      const set = `--force --size 20 --name store --description raw --tag team=atlas${readOnly ? ' --read-only on' : ''}`;
+      const set = `--size 20 --name store --description raw --tag team=atlas${readOnly ? ' --read-only on' : ''}`;
       await owner.succeed(`volume set lab/data ${set}`);
       await changesNothing(owner, `volume set lab/store ${set}`);
       const now = await volume('store');
@@ -74,7 +71,7 @@ export function volumeSuite(rig: FaultRig): void {
           perform(owner.session(), 'volume set lab/store --read-only on'),
           /cannot change a volume's read-only/,
         );
-      await owner.succeed('volume detach lab/store --force');
+      await owner.succeed('volume detach lab/store');
       await owner.succeed('volume rm lab/store');
       assert.deepEqual(await volumes(), []);
       await erase();
@@ -91,7 +88,7 @@ export function volumeSuite(rig: FaultRig): void {
       }
       await owner.succeed(backUp);
       await changesNothing(owner, backUp);
-      await owner.succeed('volume set lab/data --restore nightly --size 15 --force');
+      await owner.succeed('volume set lab/data --restore nightly --size 15');
       if (traits.createsFromBackup) await owner.succeed('volume create lab/copy --from-backup nightly');
       assert.deepEqual(await volumes(), [
         ...(traits.createsFromBackup ? ['lab/copy 10 available'] : []),
@@ -176,11 +173,8 @@ export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
         assert.deepEqual(owner.session().store.clusters.get('lab')!.away ?? [], []);
       };
       const [move, extension, rebuild] = await killEverywhere(t, runDoomed, scene, [
-        [
-          () => `volume attach lab/data ${(node = node === 'compute001' ? 'compute002' : 'compute001')} --force`,
-          reached,
-        ],
-        [() => `volume set lab/data --size ${++size} --force`, reached],
+        [() => `volume attach lab/data ${(node = node === 'compute001' ? 'compute002' : 'compute001')}`, reached],
+        [() => `volume set lab/data --size ${++size}`, reached],
         [
           () => `rebuild lab/${node}`,
           () =>

@@ -105,3 +105,7 @@ export function askedTo({ history }: Run, action: 'off' | 'remove' | 'resize'): 
     ),
   );
 }
+
+export function isResumed({ history }: Run): boolean {
+  return history.filter(({ type }) => type === 'started').length > 1;
+}

@@ -13,10 +13,22 @@ import { unrecordedStacks } from '../watch/stacks.ts';
 import { recordedNames } from '../watch/unadopted.ts';
 
 /** Refuses a plan that would start a second cluster of its name. Any other plan passes, with no call. */
-export async function requireNoNamesake(session: Session, { cluster, facts, stages }: Plan): Promise<void> {
-  const isNew = facts === null && !cluster.builds && !cluster.unclaimed;
-  if (!isNew || session.allowsNamesakes || !stages.flat().some(({ kind }) => kind === 'prepare')) return;
-  await checkNamesakes(session, withCurrentCloud(cluster, session.config().clouds));
+export async function requireNoNamesake(session: Session, { cluster, facts, stages, changes }: Plan): Promise<void> {
+  const prepares = stages.flat().some(({ kind }) => kind === 'prepare');
+  if (!prepares || cluster.builds || cluster.unclaimed || session.allowsNamesakes) return;
+  const current = withCurrentCloud(cluster, session.config().clouds);
+  if (facts === null) return void (await checkNamesakes(session, current));
+
+  // Another store may have destroyed the cluster that this record is of, and started a new one.
+  const { name, cloud } = current;
+  const revives = changes.some(({ effect, subject }) => effect === 'add' && subject === 'network');
+  const [namesake] = revives ? await listNamesakes(session, cloud, name) : [];
+  if (namesake)
+    throw new MusterError(
+      'refused',
+      `This store's ${name} has no network, and ${cloud.name} has another cluster of that name. Nothing was started. ` +
+        `To use that one, run \`muster destroy ${name}\`, which clears only this store's, and \`muster adopt ${namesake.id} --cloud ${cloud.name}\`.`,
+    );
 }
 
 /** Refuses a new cluster if its cloud runs one of that name that this store lacks. Where that is allowed, returns notes. */
@@ -52,10 +64,13 @@ async function listNamesakes({ clouds, store }: Session, cloud: Cloud, name: str
       { cause: error },
     );
   }
-  // A listing may still show a cluster that this store has just destroyed.
-  const isDestroyed = (id: string): boolean => store.ledgers.read(id).lines.at(-1)?.event === 'destroyed';
+  // A listing may still show a cluster that this store has just destroyed. Another store may also have started it again.
+  const isDestroyed = ({ id, machines }: Sighting): boolean => {
+    const last = store.ledgers.read(id).lines.at(-1);
+    return last?.event === 'destroyed' && machines.every(({ createdAt }) => createdAt <= last.at);
+  };
   return sightings(inventory, new Set(recordedNames(store).keys())).filter(
-    (sighting) => sighting.name === name && !isDestroyed(sighting.id),
+    (sighting) => sighting.name === name && !isDestroyed(sighting),
   );
 }
 

@@ -105,7 +105,16 @@ export function planPower(
   const count = `${plural(present, 'node')} ${present === 1 ? 'is' : 'are'}`;
   return {
     cluster: action === 'off' ? withVolumesAway(facts, due, wayOf) : cluster,
-    stages: steps.length > 0 ? [steps] : [],
+    stages:
+      steps.length > 0
+        ? [
+            steps.map((step, index) =>
+              index === 0 && step.kind === 'power' && already.length > 0
+                ? { ...step, already: subjectsOf(already) }
+                : step,
+            ),
+          ]
+        : [],
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),

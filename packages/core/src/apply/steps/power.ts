@@ -1,27 +1,34 @@
-import type { Wanted } from '../../model/cluster.ts';
+import type { NodeRef, Wanted } from '../../model/cluster.ts';
+import type { MachineState } from '../../model/inventory.ts';
 import type { StampedEntry } from '../../model/journal.ts';
-import { nodeName, placeOf } from '../../model/names.ts';
+import { nameOf, nodeName, placeOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
 import type { Step, StepOf } from '../../model/plan.ts';
 import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
-import { amendRecord, type Run } from '../run.ts';
+import { amendRecord, isResumed, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { depart } from './drain.ts';
 
 export async function power(run: Run, step: StepOf<'power'>): Promise<Tally> {
   const { action, nodes, drain, removes, closes } = step;
+  const lapsed = await lapsedSincePlanning(run, step);
   const name = action === 'reboot' ? action : `power ${action}`;
   // A plan may power off the nodes that are drained, and then the rest.
   const tally = new Tally(
     {
       name: drain || removes ? `${name} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}` : name,
       shortfall: `nodes did not ${name}`,
-      total: nodes.length,
+      total: nodes.length + lapsed.length,
       tolerated: null,
     },
     run.record,
   );
+  for (const node of lapsed)
+    tally.fail(
+      node,
+      `It was ${action} when this was planned, and is no longer. \`muster ${name} ${run.cluster.name}/${nameOf(node)}\` mends that.`,
+    );
   const rebooted = rebootTimes(run.history);
   const machines: Driven[] = [];
   // A node that seemed missing at planning may only have been left out of that listing.
@@ -38,6 +45,12 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<Tally> {
     await depart(run, machines, { aim: removes ? 'remove' : 'off', mode: drain, closes, score: tally });
   else await drive(run, action, machines, tally);
   return tally;
+}
+
+async function lapsedSincePlanning(run: Run, { action, already = [] }: StepOf<'power'>): Promise<NodeRef[]> {
+  if (already.length === 0 || !isResumed(run)) return [];
+  const states = new Map<string | null, MachineState>((await census(run)).map(({ id, state }) => [id, state]));
+  return already.filter(({ id }) => ['running', 'pending'].includes(states.get(id) ?? 'gone') !== (action === 'on'));
 }
 
 /** Before the call, so that a node is never taken for missing once its machine has gone. */

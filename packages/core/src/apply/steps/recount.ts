@@ -4,7 +4,7 @@ import { placeOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
 import { allEnded } from '../abandon.ts';
 import { lostNodes } from '../census.ts';
-import type { Run } from '../run.ts';
+import { isResumed, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { launch } from './launch.ts';
 
@@ -12,12 +12,11 @@ import { launch } from './launch.ts';
 export async function recount(run: Run, pools: readonly string[]): Promise<Tally[]> {
   const lost = await lostNodes(run, pools);
   const machines = machinesByName(lost.length > 0 ? await run.lookout.current() : []);
-  const resumed = run.history.filter(({ type }) => type === 'started').length > 1;
   const tallies = [...new Set(lost.map(({ pool }) => pool))].map(async (pool) => {
     const nodes = lost.filter((node) => node.pool === pool);
     const failed = nodes.filter((node) => machines.get(placeOf(node))?.state === 'failed');
     const isKept = (node: NodeRef): boolean => !run.erases.has(machines.get(placeOf(node))?.id ?? '');
-    if (resumed && !(failed.length === nodes.length && failed.every(isKept)))
+    if (isResumed(run) && !(failed.length === nodes.length && failed.every(isKept)))
       return launch(run, { kind: 'launch', pool, numbers: nodes.map(({ number }) => number), required: null });
     // A node that had failed before does not undo the rest of the work.
     const tolerated = failed.length === nodes.length ? nodes.length : null;
