@@ -17,7 +17,10 @@ export async function requireNoNamesake(session: Session, { cluster, facts, stag
   const prepares = stages.flat().some(({ kind }) => kind === 'prepare');
   if (!prepares || cluster.builds || cluster.unclaimed || session.allowsNamesakes) return;
   const current = withCurrentCloud(cluster, session.config().clouds);
-  if (facts === null) return void (await checkNamesakes(session, current));
+  if (facts === null) {
+    await checkNamesakes(session, current);
+    return;
+  }
 
   // Another store may have destroyed the cluster that this record is of, and started a new one.
   const { name, cloud } = current;
