@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { grammar } from '../entry/grammar.ts';
 import { type Flag, flagSynopsis, synopsis } from '../packages/core/src/index.ts';
-import type { Features } from '../packages/core/src/providers/features.ts';
+import type { Features } from '../packages/core/src/cloud/features.ts';
 import { providers } from '../packages/core/src/providers/registry.ts';
 import { bindings } from '../packages/tui/src/dashboard/state/keys.ts';
 

@@ -7,7 +7,7 @@ import type { Settings } from '../../packages/core/src/model/template.ts';
 // Loaded beforehand, so that the SDKs' loading does not count against a fetch's time limit.
 import '../../packages/core/src/providers/aws/pricing.ts';
 import '../../packages/core/src/providers/aws/provider.ts';
-import { Clouds } from '../../packages/core/src/providers/clouds.ts';
+import { Clouds } from '../../packages/core/src/cloud/clouds.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { hastyClock as clock } from '../providers/fixtures.ts';
 import { freshen } from '../cost/freshen.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { contains, parseCidr, roomIn } from '../../packages/core/src/model/cidr.ts';
+import { contains, parseCidr, roomIn } from '../../packages/core/src/base/cidr.ts';
 import type { Network, Pool } from '../../packages/core/src/model/template.ts';
 import { aws } from '../../packages/core/src/providers/aws/definition.ts';
 import { layOut, type OwnNetwork } from '../../packages/core/src/providers/aws/layout.ts';

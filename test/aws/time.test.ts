@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { test, type TestContext } from 'node:test';
-import { dayMs } from '../../packages/core/src/model/clock.ts';
+import { dayMs } from '../../packages/core/src/base/clock.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';
 import { hastyClock } from '../providers/fixtures.ts';
 import { environmentFor } from './environment.ts';

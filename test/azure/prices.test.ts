@@ -4,7 +4,7 @@ import { exact } from '../../packages/core/src/model/money.ts';
 import { priceEndpointOf } from '../../packages/core/src/providers/azure/billing.ts';
 import { openPricing } from '../../packages/core/src/providers/azure/pricing.ts';
 import { readCloudSettings } from '../../packages/core/src/providers/azure/settings.ts';
-import type { Listed } from '../../packages/core/src/providers/pricing.ts';
+import type { Listed } from '../../packages/core/src/cloud/pricing.ts';
 import { hastyClock as clock } from '../providers/fixtures.ts';
 import { locations } from './arm/world.ts';
 import { startRetailPrices } from './retail-prices.ts';

@@ -4,7 +4,7 @@ import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Network, Pool } from '../../packages/core/src/model/template.ts';
 import { openAzure } from '../../packages/core/src/providers/azure/provider.ts';
-import type { ProviderContext } from '../../packages/core/src/providers/contract.ts';
+import type { ProviderContext } from '../../packages/core/src/cloud/contract.ts';
 import { aBatch, aCluster, aTemplate, aWatch, idsOf } from '../providers/fixtures.ts';
 import { startAzure } from './server.ts';
 import { departures } from './specs/departures.ts';

@@ -6,7 +6,7 @@ import { affordable, budgetNotices } from '../../packages/core/src/cost/budget.t
 import { itemsOf } from '../../packages/core/src/cost/items.ts';
 import { pricesOf } from '../../packages/core/src/cost/prices/lookup.ts';
 import { checkedPlan } from '../../packages/core/src/effects/enforce.ts';
-import { MusterError } from '../../packages/core/src/model/errors.ts';
+import { MusterError } from '../../packages/core/src/base/errors.ts';
 import { estimateJson, formatAmount, formatEstimate } from '../../packages/core/src/report/money.ts';
 import { proposalJson } from '../../packages/core/src/report/plan.ts';
 import { textOf } from '../../packages/core/src/report/report.ts';

@@ -3,7 +3,7 @@ import { describe, test } from 'node:test';
 import { itemsOf } from '../../packages/core/src/cost/items.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Machine } from '../../packages/core/src/model/inventory.ts';
-import type { Provider } from '../../packages/core/src/providers/contract.ts';
+import type { Provider } from '../../packages/core/src/cloud/contract.ts';
 import { windowsImage } from '../aws/images.ts';
 import { stageAws } from '../aws/stage.ts';
 import { stageAzure } from '../azure/stage.ts';

@@ -1,4 +1,4 @@
-import { systemClock } from '../../packages/core/src/model/clock.ts';
+import { systemClock } from '../../packages/core/src/base/clock.ts';
 import type { Node } from '../../packages/core/src/model/node.ts';
 import type { Surroundings } from '../../packages/core/src/setup/drain/contract.ts';
 

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { startOperation } from '../../packages/core/src/apply/start.ts';
 import { withGateway } from '../../packages/core/src/commands/linked.ts';
 import { planSetup } from '../../packages/core/src/plan/setup.ts';
-import { gatewaysOf } from '../../packages/core/src/providers/clouds.ts';
+import { gatewaysOf } from '../../packages/core/src/cloud/clouds.ts';
 import { textOf } from '../../packages/core/src/report/report.ts';
 import { keyOf, Site } from './site.ts';
 

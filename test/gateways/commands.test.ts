@@ -5,7 +5,7 @@ import { startOperation } from '../../packages/core/src/apply/start.ts';
 import { departures } from '../../packages/core/src/gateways/members.ts';
 import { textOf } from '../../packages/core/src/report/report.ts';
 import { inventoryOf } from '../../packages/core/src/setup/ansible/inventory.ts';
-import { doorOf } from '../../packages/core/src/setup/ssh/door.ts';
+import { doorOf } from '../../packages/core/src/ssh/door.ts';
 import { surveyCluster } from '../../packages/core/src/watch/survey.ts';
 import { keyOf, Site } from './site.ts';
 

@@ -1,4 +1,4 @@
-import { formatAddress, parseCidr } from '../../packages/core/src/model/cidr.ts';
+import { formatAddress, parseCidr } from '../../packages/core/src/base/cidr.ts';
 import {
   Failure,
   type Group,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { after, beforeEach } from 'node:test';
 import type { Network, Pool, Settings } from '../../packages/core/src/model/template.ts';
 import { opennebula } from '../../packages/core/src/providers/opennebula/definition.ts';
-import type { NewVolume } from '../../packages/core/src/providers/volumes.ts';
+import type { NewVolume } from '../../packages/core/src/cloud/volumes.ts';
 import { aBatch, aCluster, aTemplate, aWatch, hastyClock } from '../providers/fixtures.ts';
 import { startOpenNebula } from './server.ts';
 

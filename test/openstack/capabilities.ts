@@ -1,4 +1,4 @@
-import type { Clock } from '../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../packages/core/src/base/clock.ts';
 import type { GatewaysRig, Listing } from '../providers/gateways.ts';
 import type { ImagingRig } from '../providers/imaging.ts';
 import type { Backend, Front } from './front.ts';

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { after } from 'node:test';
-import { systemClock } from '../../packages/core/src/model/clock.ts';
+import { systemClock } from '../../packages/core/src/base/clock.ts';
 import { definitionOf } from '../../packages/core/src/providers/registry.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { providerSuite } from './suite.ts';

@@ -1,10 +1,10 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import type { Clock } from '../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../packages/core/src/base/clock.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { StackEvent } from '../../packages/core/src/model/inventory.ts';
 import type { Cloud, Network, Pool, Template } from '../../packages/core/src/model/template.ts';
-import type { Batch, Outcome, Provider } from '../../packages/core/src/providers/contract.ts';
+import type { Batch, Outcome, Provider } from '../../packages/core/src/cloud/contract.ts';
 
 /** Tells the true time, but cuts every pause short. */
 export const hastyClock: Clock = {

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { beforeEach, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { blueprintOf } from '../../packages/core/src/model/blueprint.ts';
-import { type Clock, dayMs } from '../../packages/core/src/model/clock.ts';
+import { type Clock, dayMs } from '../../packages/core/src/base/clock.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Machine, MachineState } from '../../packages/core/src/model/inventory.ts';
 import type { Cloud } from '../../packages/core/src/model/template.ts';
-import type { Provider } from '../../packages/core/src/providers/contract.ts';
+import type { Provider } from '../../packages/core/src/cloud/contract.ts';
 import {
   aBatch,
   aCluster,

@@ -1,5 +1,5 @@
-import { MusterError } from '../../packages/core/src/model/errors.ts';
-import type { ResourceChange, StackRef, Stacks } from '../../packages/core/src/providers/stacks.ts';
+import { MusterError } from '../../packages/core/src/base/errors.ts';
+import type { ResourceChange, StackRef, Stacks } from '../../packages/core/src/cloud/stacks.ts';
 import { machinePrices } from './scenario.ts';
 import type { TrueCloud } from './true-cloud.ts';
 

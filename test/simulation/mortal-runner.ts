@@ -1,8 +1,8 @@
 import type { Handover } from '../../packages/core/src/apply/detached.ts';
 import { runOperation } from '../../packages/core/src/apply/operation.ts';
-import type { Clock } from '../../packages/core/src/model/clock.ts';
-import { Clouds } from '../../packages/core/src/providers/clouds.ts';
-import type { Provider } from '../../packages/core/src/providers/contract.ts';
+import type { Clock } from '../../packages/core/src/base/clock.ts';
+import { Clouds } from '../../packages/core/src/cloud/clouds.ts';
+import type { Provider } from '../../packages/core/src/cloud/contract.ts';
 import type { Store } from '../../packages/core/src/store/store.ts';
 import type { TrueCloud } from './true-cloud.ts';
 import type { Weather } from './weather.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { MusterError } from '../../packages/core/src/model/errors.ts';
+import { MusterError } from '../../packages/core/src/base/errors.ts';
 import type { Act, Site } from './act.ts';
 import { chooseCommand, chooseSequence, upLine } from './commands.ts';
 import { type Counts, topicsOf, topicsOfRefusal } from './counts.ts';

@@ -1,6 +1,6 @@
-import type { Clock } from '../../packages/core/src/model/clock.ts';
-import { type CloudErrorKind, MusterError } from '../../packages/core/src/model/errors.ts';
-import type { Outcome, Provider } from '../../packages/core/src/providers/contract.ts';
+import type { Clock } from '../../packages/core/src/base/clock.ts';
+import { type CloudErrorKind, MusterError } from '../../packages/core/src/base/errors.ts';
+import type { Outcome, Provider } from '../../packages/core/src/cloud/contract.ts';
 import { scatter } from '../../packages/core/src/providers/demo/machines.ts';
 import type { Dice } from './dice.ts';
 

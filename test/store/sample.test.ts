@@ -5,7 +5,7 @@ import { test, type TestContext } from 'node:test';
 import { answerLine } from '../../packages/core/src/commands/answer.ts';
 import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
 import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
-import { hourMs } from '../../packages/core/src/model/clock.ts';
+import { hourMs } from '../../packages/core/src/base/clock.ts';
 import { memorySchema } from '../../packages/core/src/policy/memory.ts';
 import { openSession } from '../../packages/core/src/session.ts';
 import { tick } from '../../packages/core/src/tick/tick.ts';

@@ -1,5 +1,5 @@
 import { closeSync } from 'node:fs';
-import { systemClock } from '../../packages/core/src/model/clock.ts';
+import { systemClock } from '../../packages/core/src/base/clock.ts';
 import { Folder } from '../../packages/core/src/store/folder.ts';
 import { acquire } from '../../packages/core/src/store/lock.ts';
 import type { Sandbox } from './sandbox.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { subscribe } from 'node:diagnostics_channel';
 import { test } from 'node:test';
-import type { Clock } from '../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../packages/core/src/base/clock.ts';
 import { azureRig } from '../providers/faults/azure-rig.ts';
 import { Owner } from '../providers/faults/owner.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { closeSync } from 'node:fs';
 import { test, type TestContext } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { systemClock } from '../../packages/core/src/model/clock.ts';
+import { systemClock } from '../../packages/core/src/base/clock.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { startRetailPrices } from '../azure/retail-prices.ts';
 import { stageAzure } from '../azure/stage.ts';

@@ -12,7 +12,7 @@ export { recordEnding, storageFolder } from './elasticluster-storage/record.ts';
 export { wantedIn } from './model/cluster.ts';
 export { publicKeyFile, userOf } from './model/template.ts';
 export { openSession } from './session.ts';
-export { doorOf } from './setup/ssh/door.ts';
+export { doorOf } from './ssh/door.ts';
 export { leaseOf } from './store/leases.ts';
 export { tick } from './tick/tick.ts';
 export { keepTicking } from './tick/ticker.ts';

@@ -1,14 +1,14 @@
 import { type Handover, spawnRunner } from './apply/detached.ts';
+import { type Clock, systemClock } from './base/clock.ts';
+import { Clouds, secretFor } from './cloud/clouds.ts';
 import { firstConfig, versionOf } from './config/files.ts';
 import { loadConfig } from './config/load.ts';
 import type { Locations } from './config/locations.ts';
 import type { Slot } from './cost/prices/cache.ts';
 import { pricerLauncher } from './cost/prices/pricer.ts';
-import { type Clock, systemClock } from './model/clock.ts';
 import type { Config } from './model/config.ts';
 import type { Member } from './model/grants.ts';
 import type { Cloud } from './model/template.ts';
-import { Clouds, secretFor } from './providers/clouds.ts';
 import type { Check } from './report/check.ts';
 import type { Connector } from './setup/connections.ts';
 import { Store } from './store/store.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import type { Call, Reply } from './wire.ts';
 
 const limits = {

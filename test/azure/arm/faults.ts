@@ -1,4 +1,4 @@
-import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import { Faults } from '../../aws/proxy/faults.ts';
 import { Buckets } from './buckets.ts';
 import type { Call, Problem } from './wire.ts';

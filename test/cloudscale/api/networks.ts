@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { formatAddress, parseCidr, sizeOf } from '../../../packages/core/src/model/cidr.ts';
+import { formatAddress, parseCidr, sizeOf } from '../../../packages/core/src/base/cidr.ts';
 import { zoneSchema } from './catalogue.ts';
 import { type Project, stubOf } from './project.ts';
 import { created, filtered, noContent, notFound, ok, parse, refuse, type Routes, tagsSchema } from './wire.ts';

@@ -6,7 +6,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import { openstackRig } from '../../providers/faults/openstack-rig.ts';
 import type { FaultRig } from '../../providers/faults/rig.ts';
 import { sparingly } from '../../providers/faults/thorough.ts';

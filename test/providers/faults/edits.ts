@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
 import { perform } from '../../../packages/core/src/demo/instant-session.ts';
-import { MusterError } from '../../../packages/core/src/model/errors.ts';
+import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import { surveyCluster } from '../../../packages/core/src/watch/survey.ts';
 import { killEverywhere } from './crashes.ts';
 import { doomFor } from './doom.ts';

@@ -1,6 +1,6 @@
-import { MusterError } from '../../../packages/core/src/model/errors.ts';
-import { Clouds } from '../../../packages/core/src/providers/clouds.ts';
-import type { Provider } from '../../../packages/core/src/providers/contract.ts';
+import { MusterError } from '../../../packages/core/src/base/errors.ts';
+import { Clouds } from '../../../packages/core/src/cloud/clouds.ts';
+import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
 import type { When } from '../../aws/proxy/faults.ts';
 
 /** Stands in for one call to a provider. `proceed` makes the real one, with other arguments if it is given any. */

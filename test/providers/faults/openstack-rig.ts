@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import { nodeName } from '../../../packages/core/src/model/names.ts';
 import { markOf, tagKeys } from '../../../packages/core/src/providers/openstack/tags.ts';
 import { env, startFront } from '../../openstack/front.ts';

@@ -1,6 +1,6 @@
 import { ClientRequest } from 'node:http';
 import { createRequire } from 'node:module';
-import type { Clock } from '../../../packages/core/src/model/clock.ts';
+import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
 import { Interference } from './interference.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
 import { perform } from '../../../packages/core/src/demo/instant-session.ts';
-import { MusterError } from '../../../packages/core/src/model/errors.ts';
+import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import { surveyVolumes } from '../../../packages/core/src/watch/volumes.ts';
 import { killEverywhere } from './crashes.ts';
 import { doomFor } from './doom.ts';

@@ -1,7 +1,7 @@
+import { isTransient } from '../base/errors.ts';
+import type { Outcome, PowerAction } from '../cloud/contract.ts';
 import type { NodeRef } from '../model/cluster.ts';
-import { isTransient } from '../model/errors.ts';
 import type { Machine, MachineState } from '../model/inventory.ts';
-import type { Outcome, PowerAction } from '../providers/contract.ts';
 import { withErrands } from './errands.ts';
 import { backOff, byId } from './lookout.ts';
 import { journalled, type Run } from './run.ts';

@@ -1,6 +1,6 @@
+import { requireAccount } from '../cloud/clouds.ts';
 import { isLeaving, type Machine } from '../model/inventory.ts';
 import type { Entry } from '../model/journal.ts';
-import { requireAccount } from '../providers/clouds.ts';
 import type { Run } from './run.ts';
 import { unsettledEntries } from './settle.ts';
 

@@ -1,4 +1,4 @@
-import { allEnded } from './abandon.ts';
+import { allEnded } from '../base/promises.ts';
 
 export interface Errands {
   /** Lets work go on beside the caller's. */

@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../base/errors.ts';
+import { formatDuration } from '../base/wording.ts';
+import { imagingOf } from '../cloud/clouds.ts';
 import { sweepScratch } from '../images/scratch.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { messageOf } from '../model/errors.ts';
 import type { NewImage } from '../model/image.ts';
 import type { Step } from '../model/plan.ts';
-import { formatDuration } from '../model/wording.ts';
-import { imagingOf } from '../providers/clouds.ts';
 import type { Job } from './open-run.ts';
 import { runPlan } from './runner.ts';
 import type { Halt, Verdict } from './verdict.ts';

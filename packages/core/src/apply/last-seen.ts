@@ -1,4 +1,4 @@
-import { grouped } from '../model/grouping.ts';
+import { grouped } from '../base/grouping.ts';
 import type { Machine } from '../model/inventory.ts';
 import { formatNodes } from '../model/names.ts';
 

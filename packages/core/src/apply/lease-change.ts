@@ -1,4 +1,4 @@
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { StampedEntry } from '../model/journal.ts';
 import { fates, formatEnd, hasEnded } from '../model/lease.ts';
 import type { Plan } from '../model/plan.ts';

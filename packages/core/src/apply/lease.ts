@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
+import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { fates, formatEnd, hasEnded } from '../model/lease.ts';
 import { actorOf, type Lease } from '../model/policy.ts';
 import { extended, startsNodes } from '../plan/lease.ts';

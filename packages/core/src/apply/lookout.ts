@@ -1,7 +1,7 @@
-import type { Clock } from '../model/clock.ts';
-import { isTransient, toFault } from '../model/errors.ts';
+import type { Clock } from '../base/clock.ts';
+import { isTransient, toFault } from '../base/errors.ts';
+import { unlessAborted } from '../base/promises.ts';
 import type { Machine } from '../model/inventory.ts';
-import { unlessAborted } from './abandon.ts';
 
 const mostFailures = 8;
 

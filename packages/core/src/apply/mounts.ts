@@ -1,8 +1,8 @@
-import { messageOf, MusterError } from '../model/errors.ts';
+import { messageOf, MusterError } from '../base/errors.ts';
 import { nodesOf } from '../model/node.ts';
-import type { Volume } from '../model/volume.ts';
 import { type Berth, whereIs } from '../model/volume-steps.ts';
-import { rootCommand } from '../setup/ssh/as-root.ts';
+import type { Volume } from '../model/volume.ts';
+import { rootCommand } from '../ssh/as-root.ts';
 import { census } from './census.ts';
 import type { Run } from './run.ts';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Clock } from '../model/clock.ts';
-import { messageOf, MusterError } from '../model/errors.ts';
+import type { Clock } from '../base/clock.ts';
+import { messageOf, MusterError } from '../base/errors.ts';
+import type { Clouds } from '../cloud/clouds.ts';
 import { isOnImage } from '../model/image-steps.ts';
-import type { Clouds } from '../providers/clouds.ts';
 import type { Connector } from '../setup/connections.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';

@@ -1,6 +1,6 @@
-import { Bucket } from '../model/bucket.ts';
-import type { Clock } from '../model/clock.ts';
-import type { Limit, NodeAction, Outcome, Traits } from '../providers/contract.ts';
+import { Bucket } from '../base/bucket.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Limit, NodeAction, Outcome, Traits } from '../cloud/contract.ts';
 import { backOff } from './lookout.ts';
 
 /** Once a bucket has run dry, a call carries this many seconds' refill, which is how long it holds up the next. */

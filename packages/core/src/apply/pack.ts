@@ -1,9 +1,9 @@
+import { secretFor, withCurrentCloud } from '../cloud/clouds.ts';
 import { hubOf, membersOf } from '../gateways/members.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Param } from '../model/stack.ts';
 import { runsAnsible } from '../plan/setup.ts';
-import { secretFor, withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { secretValuesOf } from '../setup/secret-vars.ts';
 import type { Parcel } from './parcel.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Step } from '../model/plan.ts';
 import { finishBatch, restOfBatch } from './batch.ts';
 import { describeLastSeen } from './last-seen.ts';

@@ -1,9 +1,9 @@
+import { addTo } from '../base/grouping.ts';
+import { allEnded } from '../base/promises.ts';
+import type { Batch, Outcome } from '../cloud/contract.ts';
 import { gatewayPool } from '../model/gateway.ts';
-import { addTo } from '../model/grouping.ts';
 import type { Machine } from '../model/inventory.ts';
 import type { StampedEntry } from '../model/journal.ts';
-import type { Batch, Outcome } from '../providers/contract.ts';
-import { allEnded } from './abandon.ts';
 import { asLaunched } from '../setup/gateway/launched.ts';
 import { journalled, type Run } from './run.ts';
 

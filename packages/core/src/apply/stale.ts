@@ -1,4 +1,4 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import type { Plan } from '../model/plan.ts';
 
 export function stale(plan: Pick<Plan, 'command'>, cause: string): MusterError {

@@ -1,30 +1,30 @@
 import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../base/errors.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import { requireNoNamesake } from '../commands/namesakes.ts';
 import type { Limits } from '../commands/parse.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
 import { inMembersTurn, recheckedPlan } from '../effects/enforce.ts';
 import { amidSameMembers, requireHubAwake, requireStillAdmissible } from '../gateways/admission.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { leaseChangeOf, type Plan } from '../model/plan.ts';
 import { isPolicyActor } from '../model/policy.ts';
 import type { Param } from '../model/stack.ts';
 import { digestFacts } from '../plan/facts.ts';
 import { withCommand } from '../policy/schedule.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { requireUnused } from '../stacks/uses.ts';
 import { storeFormat } from '../store/format.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import { prune } from '../store/prune.ts';
 import type { StopRequest } from '../store/store.ts';
-import { extendLease, underItsLease } from './lease.ts';
 import { beginLeaseChange, undoLeaseChange } from './lease-change.ts';
+import { extendLease, underItsLease } from './lease.ts';
 import { gather, neighboursOf } from './pack.ts';
+import { firstListing, isCurrent, listNow, type RecentListing } from './recent-listing.ts';
 import { unsettledEntries } from './settle.ts';
 import { stale } from './stale.ts';
-import { firstListing, isCurrent, listNow, type RecentListing } from './recent-listing.ts';
 
 /** A plan that awaits a yes: to be applied for the first time, or to be carried on with. */
 export interface Proposal {

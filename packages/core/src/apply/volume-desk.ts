@@ -1,13 +1,13 @@
+import { isTransient, MusterError, toFault } from '../base/errors.ts';
+import { unlessAborted } from '../base/promises.ts';
+import { volumesOf } from '../cloud/clouds.ts';
+import type { NetworkWatch } from '../cloud/contract.ts';
+import type { Volumes } from '../cloud/volumes.ts';
 import type { NodeRef } from '../model/cluster.ts';
-import { isTransient, MusterError, toFault } from '../model/errors.ts';
 import type { Call } from '../model/journal.ts';
 import type { StepOf } from '../model/plan.ts';
 import { type Backup, isOwnVolume, type Volume } from '../model/volume.ts';
-import { volumesOf } from '../providers/clouds.ts';
-import type { NetworkWatch } from '../providers/contract.ts';
-import type { Volumes } from '../providers/volumes.ts';
 import { recordedNames } from '../watch/unadopted.ts';
-import { unlessAborted } from './abandon.ts';
 import { backOff } from './lookout.ts';
 import { amendRecord, journalled, type Run } from './run.ts';
 import { watchOf } from './steps/followed.ts';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { json } from 'node:stream/consumers';
+import { inheritable } from '../base/environment.ts';
+import { Clouds } from '../cloud/clouds.ts';
 import { abandonedBuilders, removeBuilder } from '../images/builders.ts';
 import { sweepScratch } from '../images/scratch.ts';
-import { inheritable } from '../model/environment.ts';
-import { Clouds } from '../providers/clouds.ts';
 import { openSession, type Session } from '../session.ts';
 import { type Parcel, parcelSchema } from './parcel.ts';
 

@@ -1,13 +1,13 @@
 import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { amidSameMembers } from '../gateways/admission.ts';
 import { stale } from '../apply/stale.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import { closeLedger, noteUsage } from '../cost/ledger/ledger.ts';
+import { amidSameMembers } from '../gateways/admission.ts';
 import type { Amendment } from '../model/amendment.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Inventory } from '../model/inventory.ts';
 import { nodesSighted, sightings } from '../model/sighting.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { requireUnused } from '../stacks/uses.ts';
 import { scrubPlans } from '../store/scrub.ts';

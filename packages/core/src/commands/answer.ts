@@ -1,4 +1,4 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import type { Session } from '../session.ts';
 import type { Result } from './command.ts';
 import { parseCommand } from './parse.ts';

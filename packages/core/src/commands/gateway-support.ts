@@ -1,4 +1,4 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import { type Cloud, gatewayOf, type Template } from '../model/template.ts';
 import { definitionOf } from '../providers/registry.ts';

@@ -1,4 +1,4 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import { formatNodes } from '../model/names.ts';
 import type { Draft } from '../model/plan.ts';
 import { adviseOnWithheld } from '../model/private-values.ts';

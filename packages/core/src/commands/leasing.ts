@@ -1,5 +1,5 @@
+import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { formatTerm, hasEnded, readTerm, termRule } from '../model/lease.ts';
 import type { Draft, Plan } from '../model/plan.ts';
 import { actorOf, isPolicyActor, policyNames } from '../model/policy.ts';

@@ -1,6 +1,6 @@
 import { join } from 'shlex';
 import type * as z from 'zod';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import type { Input } from './command.ts';
 
 /** A command as it would be typed again, with those of its flags that say what it does. */

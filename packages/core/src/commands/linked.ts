@@ -1,16 +1,16 @@
+import { MusterError } from '../base/errors.ts';
+import { listed } from '../base/wording.ts';
 import { requireAdmissible, requireHubAwake } from '../gateways/admission.ts';
 import { hubOf, including, type Members, membersOf, requireHubOf } from '../gateways/members.ts';
 import { findPost, postAmong, requirePost, requireRunning } from '../gateways/post.ts';
 import { claimsOf, nameShown, withFreeRange } from '../gateways/ranges.ts';
 import { hubRanges, spokesOf } from '../gateways/spokes.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { gatewayPool, type Link } from '../model/gateway.ts';
 import { hubSettings, rangeOf } from '../model/link.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Draft } from '../model/plan.ts';
 import { gatewayOf, joinsGroups, type Template } from '../model/template.ts';
-import { listed } from '../model/wording.ts';
 import type { Facts } from '../plan/facts.ts';
 import { launchesGateway, type Linking, notesOnSpokes, withLink } from '../plan/link.ts';
 import { definitionOf } from '../providers/registry.ts';

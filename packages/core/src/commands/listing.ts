@@ -1,5 +1,5 @@
+import { type Fault, MusterError } from '../base/errors.ts';
 import { whyUnusable } from '../model/config.ts';
-import { type Fault, MusterError } from '../model/errors.ts';
 import { paragraph } from '../report/layout.ts';
 import type { Line } from '../report/report.ts';
 import type { Session } from '../session.ts';

@@ -1,13 +1,13 @@
+import { MusterError } from '../base/errors.ts';
+import { nearest, suggest } from '../base/suggest.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { formatProblem, problemsOf, whyUnusable } from '../model/config.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Operation } from '../model/operation.ts';
 import type { Stack } from '../model/stack.ts';
-import { nearest, suggest } from '../model/suggest.ts';
 import { parseTarget, select, type Target } from '../model/target.ts';
 import type { Cloud } from '../model/template.ts';
 import type { ClusterView } from '../model/view.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { findSites } from '../watch/survey.ts';
 

@@ -1,13 +1,13 @@
+import { messageOf, MusterError } from '../base/errors.ts';
+import { plural } from '../base/wording.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import { leftBehind } from '../elasticluster-storage/left-behind.ts';
 import { findStorageFile, readStoredCluster, storageFolder } from '../elasticluster-storage/record.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { messageOf, MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Plan } from '../model/plan.ts';
 import { type Sighting, sightings } from '../model/sighting.ts';
 import type { Cloud } from '../model/template.ts';
-import { plural } from '../model/wording.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { unrecordedStacks } from '../watch/stacks.ts';
 import { recordedNames } from '../watch/unadopted.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import { parseCommand, limitsOf } from './parse.ts';
 import { splitWords } from './split-words.ts';
 import { commands, commonFlags } from './table.ts';

@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
-import { durationRule, millisecondsOf } from '../model/duration.ts';
-import { MusterError } from '../model/errors.ts';
-import { addTo } from '../model/grouping.ts';
-import { nearest, suggest } from '../model/suggest.ts';
+import { durationRule, millisecondsOf } from '../base/duration.ts';
+import { MusterError } from '../base/errors.ts';
+import { addTo } from '../base/grouping.ts';
+import { nearest, suggest } from '../base/suggest.ts';
 import type { Flag, Input, Usage } from './command.ts';
 
 /** The commands that a front end offers, and how its user calls them. */

@@ -1,9 +1,9 @@
+import { messageOf, MusterError } from '../base/errors.ts';
+import { allEnded } from '../base/promises.ts';
+import { suggest } from '../base/suggest.ts';
 import { readPublicKey } from '../config/public-key.ts';
-import { allEnded } from '../apply/abandon.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Config, formatProblem, noConfig, problemsOf, whyUnusable } from '../model/config.ts';
-import { messageOf, MusterError } from '../model/errors.ts';
-import { suggest } from '../model/suggest.ts';
 import type { Cloud, Template } from '../model/template.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';

@@ -1,9 +1,9 @@
 import { listNow } from '../apply/recent-listing.ts';
 import type { Proposal } from '../apply/start.ts';
+import { MusterError } from '../base/errors.ts';
+import { shortId } from '../base/ids.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { describeFailed } from '../model/failed-nodes.ts';
-import { shortId } from '../model/ids.ts';
 import { nodesOf } from '../model/node.ts';
 import { type Draft, hasWork, type Step } from '../model/plan.ts';
 import { digestFacts, type Facts } from '../plan/facts.ts';

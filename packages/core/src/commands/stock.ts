@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import type { Draft } from '../model/plan.ts';
 import { mayHaveVolumes } from '../model/volume.ts';
 import { type Stock, withVolumes } from '../plan/equip.ts';

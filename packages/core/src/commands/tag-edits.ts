@@ -1,5 +1,5 @@
+import { MusterError } from '../base/errors.ts';
 import type { TagEdits } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Input } from './command.ts';
 
 /** Reads each `--tag K=V` and `--untag K`. */

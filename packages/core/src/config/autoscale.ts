@@ -1,4 +1,4 @@
-import { defined } from '../model/defined.ts';
+import { defined } from '../base/defined.ts';
 import type { Autoscale } from '../model/policy.ts';
 import type { Pool } from '../model/template.ts';
 import { declaredDrain, serviceGroups } from '../setup/drain/policy.ts';

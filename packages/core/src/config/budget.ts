@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { defined } from '../model/defined.ts';
+import { defined } from '../base/defined.ts';
 import type { Budget } from '../model/policy.ts';
 import { currencyCode } from './prices.ts';
 import type { Section } from './section.ts';

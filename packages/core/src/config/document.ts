@@ -1,6 +1,6 @@
+import { suggest } from '../base/suggest.ts';
 import type { Config } from '../model/config.ts';
 import { labels } from '../model/names.ts';
-import { suggest } from '../model/suggest.ts';
 import type { Cloud } from '../model/template.ts';
 import { providerNames, providers } from '../providers/registry.ts';
 import { pathFrom } from './paths.ts';

@@ -1,4 +1,4 @@
-import { parseCidr } from '../model/cidr.ts';
+import { parseCidr } from '../base/cidr.ts';
 import { type Gateway, gatewayPool } from '../model/gateway.ts';
 import { isName, nameRule } from '../model/names.ts';
 import type { Pool } from '../model/template.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { MusterError } from '../base/errors.ts';
 import { type Config, emptyConfig } from '../model/config.ts';
-import { MusterError } from '../model/errors.ts';
 import { isIni, type Source } from './elasticluster/ini.ts';
 import { parseElasticluster } from './elasticluster/translate.ts';
 import { companionsOf } from './files.ts';

@@ -1,5 +1,5 @@
-import { contains, formatCidr, overlap, parseCidr, roomIn } from '../model/cidr.ts';
-import { defined } from '../model/defined.ts';
+import { contains, formatCidr, overlap, parseCidr, roomIn } from '../base/cidr.ts';
+import { defined } from '../base/defined.ts';
 import type { Network } from '../model/template.ts';
 import { readGateway } from './gateway.ts';
 import type { Section } from './section.ts';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { messageOf } from '../base/errors.ts';
 import { type Config, emptyConfig } from '../model/config.ts';
-import { messageOf } from '../model/errors.ts';
 import { readDocument } from './document.ts';
 import { type Parsed, parseYaml } from './yaml.ts';
 

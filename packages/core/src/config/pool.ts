@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { defined } from '../model/defined.ts';
+import { defined } from '../base/defined.ts';
+import type { ProviderDefinition } from '../cloud/definition.ts';
 import type { Pool } from '../model/template.ts';
-import type { ProviderDefinition } from '../providers/definition.ts';
-import { readSchedule } from './schedule.ts';
 import { readAutoscale } from './autoscale.ts';
+import { readSchedule } from './schedule.ts';
 import type { Section } from './section.ts';
 import { readDrain } from './setup.ts';
 import { count, flag, gigabytes, listOf, mapOf, text, userName, verbatim } from './values.ts';

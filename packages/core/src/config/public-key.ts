@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { codeOf, messageOf, MusterError } from '../model/errors.ts';
+import { codeOf, messageOf, MusterError } from '../base/errors.ts';
 import { publicKeyFile, type Template } from '../model/template.ts';
 
 /** The public half of a template's login key, without its comment. The private half is never opened. */

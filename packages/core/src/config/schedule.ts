@@ -1,6 +1,6 @@
 import type * as z from 'zod';
+import { nearest } from '../base/suggest.ts';
 import { dayNames, describeWeekly, type Schedule, type Weekly } from '../model/schedule.ts';
-import { nearest } from '../model/suggest.ts';
 import { isTimeZone } from '../model/wall-time.ts';
 import type { Section } from './section.ts';
 import { listOf, scalar, text } from './values.ts';

@@ -1,8 +1,8 @@
 import type * as z from 'zod';
+import { nearest } from '../base/suggest.ts';
+import type { Keys } from '../cloud/definition.ts';
 import type { Naming } from '../model/names.ts';
-import { nearest } from '../model/suggest.ts';
 import type { Settings } from '../model/template.ts';
-import type { Keys } from '../providers/definition.ts';
 
 export interface Complaint {
   path: string[];

@@ -1,9 +1,9 @@
 import { split } from 'shlex';
 import * as z from 'zod';
-import { defined } from '../model/defined.ts';
+import { defined } from '../base/defined.ts';
+import { suggest } from '../base/suggest.ts';
 import type { Setup } from '../model/setup.ts';
 import type { Pool, Template } from '../model/template.ts';
-import { suggest } from '../model/suggest.ts';
 import { pathFrom } from './paths.ts';
 import type { Section } from './section.ts';
 import { duration, flag, mapOf, oneOf, text, userName, verbatim, wholeNumber } from './values.ts';

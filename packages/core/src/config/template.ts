@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { defined } from '../model/defined.ts';
+import { defined } from '../base/defined.ts';
+import { suggest } from '../base/suggest.ts';
+import type { ProviderDefinition } from '../cloud/definition.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import { mostNodes, poolNames } from '../model/names.ts';
-import { suggest } from '../model/suggest.ts';
 import type { Pool, Template } from '../model/template.ts';
-import type { ProviderDefinition } from '../providers/definition.ts';
 import { anyPool } from '../providers/registry.ts';
 import { checkAutoscale } from './autoscale.ts';
 import { readBudget } from './budget.ts';

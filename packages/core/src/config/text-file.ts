@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { codeOf, messageOf } from '../model/errors.ts';
+import { codeOf, messageOf } from '../base/errors.ts';
 
 const reasons: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { formatCidr, parseCidr } from '../model/cidr.ts';
-import { durationRule, millisecondsOf } from '../model/duration.ts';
+import { formatCidr, parseCidr } from '../base/cidr.ts';
+import { durationRule, millisecondsOf } from '../base/duration.ts';
 import { mostNodes } from '../model/names.ts';
 
 // The schemas of single config values. Every scalar arrives as text, so that `4` and `"4"` are one count and

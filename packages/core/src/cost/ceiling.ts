@@ -1,5 +1,5 @@
+import { grouped } from '../base/grouping.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { grouped } from '../model/grouping.ts';
 import type { Estimate, Item, PriceOf } from '../model/money.ts';
 import { mostNodes } from '../model/names.ts';
 import { type Pool, scheduleOf } from '../model/template.ts';

@@ -1,6 +1,6 @@
+import { addTo } from '../base/grouping.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { gatewayPool } from '../model/gateway.ts';
-import { addTo } from '../model/grouping.ts';
 import { type Inventory, type Machine, machinesLeft } from '../model/inventory.ts';
 import { hubSettings } from '../model/link.ts';
 import type { Good, Item } from '../model/money.ts';

@@ -1,8 +1,8 @@
+import { listed } from '../base/wording.ts';
 import type { Situation } from '../effects/scene.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { isOnImage } from '../model/image-steps.ts';
 import { type Estimate, type PlanCost, sumOf, unlistedRate } from '../model/money.ts';
-import { listed } from '../model/wording.ts';
 import { formatEstimate, isWhollyUnknown } from '../report/money.ts';
 import type { Session } from '../session.ts';
 import { budgetCurrency } from './budget.ts';

@@ -1,13 +1,13 @@
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Rate } from '../model/money.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { budgetNotices } from './budget.ts';
 import { rateOfItems } from './estimate.ts';
-import { askPrices } from './prices/fetch.ts';
 import { itemsOf, untoldOf } from './items.ts';
 import { spentThisMonth } from './ledger/ledger.ts';
+import { askPrices } from './prices/fetch.ts';
 import { pricesOf } from './prices/lookup.ts';
 
 // How a cluster stands, by the prices that are at hand. Those that are not are sent for, and never waited for.

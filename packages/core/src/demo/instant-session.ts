@@ -1,10 +1,10 @@
 import { runOperation } from '../apply/operation.ts';
 import { startOperation } from '../apply/start.ts';
+import type { Clock } from '../base/clock.ts';
+import { Clouds } from '../cloud/clouds.ts';
 import { amend } from '../commands/amend.ts';
 import { answerLine } from '../commands/answer.ts';
-import type { Clock } from '../model/clock.ts';
 import { hasWork } from '../model/plan.ts';
-import { Clouds } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { Store } from '../store/store.ts';
 

@@ -1,4 +1,4 @@
-import { hourMs } from '../model/clock.ts';
+import { hourMs } from '../base/clock.ts';
 import type { Session } from '../session.ts';
 import { tick } from '../tick/tick.ts';
 import { keepTicking } from '../tick/ticker.ts';

@@ -1,6 +1,6 @@
+import { grouped } from '../base/grouping.ts';
 import type { Effects } from '../model/effects.ts';
 import { placeOf } from '../model/names.ts';
-import { grouped } from '../model/grouping.ts';
 import type { Node } from '../model/node.ts';
 import { hasWork, type Step } from '../model/plan.ts';
 import { interruptedBy } from './jobs.ts';

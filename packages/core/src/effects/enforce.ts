@@ -1,13 +1,13 @@
 import { closeSync } from 'node:fs';
 import { stale } from '../apply/stale.ts';
 import type { Proposal } from '../apply/start.ts';
+import { MusterError } from '../base/errors.ts';
+import { listed } from '../base/wording.ts';
 import { costOf } from '../cost/plan-cost.ts';
 import { describeErasure, type Effects } from '../model/effects.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { Plan } from '../model/plan.ts';
 import { actorOf, policyNames } from '../model/policy.ts';
-import { listed } from '../model/wording.ts';
 import type { Session } from '../session.ts';
 import { assess, type Assessment } from './assess.ts';
 import { type Actor, check } from './check/check.ts';

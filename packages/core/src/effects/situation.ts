@@ -1,10 +1,10 @@
 import { stale } from '../apply/stale.ts';
 import type { Proposal } from '../apply/start.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type Inventory, machinesLeft } from '../model/inventory.ts';
 import { nodesOf } from '../model/node.ts';
 import { hasWork, type Step } from '../model/plan.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { leaseOf } from '../store/leases.ts';
 import { recordedNames } from '../watch/unadopted.ts';

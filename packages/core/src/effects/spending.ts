@@ -1,3 +1,4 @@
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import { ceilingOf } from '../cost/ceiling.ts';
 import { estimate } from '../cost/estimate.ts';
 import { merged } from '../cost/items.ts';
@@ -10,7 +11,6 @@ import { type Estimate, exact, type Good, type Item, type Money, type PriceOf, s
 import type { Plan } from '../model/plan.ts';
 import type { Cloud } from '../model/template.ts';
 import { type Holding, isClosing, type Usage } from '../model/usage.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import type { MemberSpending, PricedMachine } from './check/rights-facts.ts';
 

@@ -1,7 +1,7 @@
+import { grouped } from '../base/grouping.ts';
 import type { Cluster, NodeRef } from '../model/cluster.ts';
 import type { Effects, Exposure, Start, Taking } from '../model/effects.ts';
 import { isReplaceable } from '../model/failed-nodes.ts';
-import { grouped } from '../model/grouping.ts';
 import { hubSettings } from '../model/link.ts';
 import { nameOf, placeOf } from '../model/names.ts';
 import type { Node } from '../model/node.ts';

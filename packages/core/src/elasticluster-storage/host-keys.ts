@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { MusterError } from '../base/errors.ts';
 import { readText } from '../config/text-file.ts';
-import { MusterError } from '../model/errors.ts';
 import { mostStorageBytes, type StoredCluster } from './record.ts';
 
 /** The host keys that ElastiCluster met, by address, each as `type base64`. They lie beside its record. */

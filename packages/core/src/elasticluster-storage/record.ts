@@ -4,10 +4,10 @@ import { basename, dirname, extname, join, resolve } from 'node:path';
 import { join as shellJoin } from 'shlex';
 import { LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
+import { MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
 import { readText } from '../config/text-file.ts';
 import type { Config } from '../model/config.ts';
-import { MusterError } from '../model/errors.ts';
-import { printable } from '../model/wording.ts';
 
 /** What Muster takes from ElastiCluster's record of a cluster. The rest may hold secrets, and is dropped unread. */
 export interface StoredCluster {

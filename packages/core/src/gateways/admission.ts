@@ -1,11 +1,11 @@
 import { closeSync } from 'node:fs';
 import { stale } from '../apply/stale.ts';
+import { MusterError } from '../base/errors.ts';
+import { gatewaysOf, withCurrentCloud } from '../cloud/clouds.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { hubSettings } from '../model/link.ts';
 import type { Draft, Plan } from '../model/plan.ts';
 import { gatewayOf } from '../model/template.ts';
-import { gatewaysOf, withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import type { Wiring } from '../setup/gateway/contract.ts';
 import { hubOf, including, isClientOf, type Members, membersOf, requireHubOf } from './members.ts';

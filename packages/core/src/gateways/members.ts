@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { HubGateway } from '../model/gateway.ts';
 import { hubSettings } from '../model/link.ts';
 import { gatewayOf } from '../model/template.ts';

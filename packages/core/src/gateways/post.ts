@@ -1,11 +1,11 @@
+import { MusterError } from '../base/errors.ts';
+import { formatDuration } from '../base/wording.ts';
+import { type Clouds, gatewaysOf } from '../cloud/clouds.ts';
+import type { Provider } from '../cloud/contract.ts';
+import type { Gateways } from '../cloud/gateways.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { gatewayNode } from '../model/link.ts';
 import { hasMachine, type Node, nodesOf } from '../model/node.ts';
-import { formatDuration } from '../model/wording.ts';
-import { type Clouds, gatewaysOf } from '../providers/clouds.ts';
-import type { Provider } from '../providers/contract.ts';
-import type { Gateways } from '../providers/gateways.ts';
 import { connector, type Setting } from '../setup/connections.ts';
 import type { Tunnels } from '../setup/gateway/contract.ts';
 

@@ -1,5 +1,5 @@
-import { overlap } from '../model/cidr.ts';
-import { MusterError } from '../model/errors.ts';
+import { overlap } from '../base/cidr.ts';
+import { MusterError } from '../base/errors.ts';
 import { rangeOf } from '../model/link.ts';
 import type { Template } from '../model/template.ts';
 import type { Members } from './members.ts';

@@ -1,7 +1,7 @@
-import { contains, overlap, parseCidr } from '../model/cidr.ts';
+import { contains, overlap, parseCidr } from '../base/cidr.ts';
+import { MusterError } from '../base/errors.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import type { Members } from './members.ts';
 import { findPost, type Post } from './post.ts';

@@ -1,4 +1,4 @@
-import { overlap } from '../model/cidr.ts';
+import { overlap } from '../base/cidr.ts';
 import type { Guest } from '../model/gateway.ts';
 import { rangeOf } from '../model/link.ts';
 import type { Peer, Wiring } from '../setup/gateway/contract.ts';

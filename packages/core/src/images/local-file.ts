@@ -1,7 +1,7 @@
 import type { BigIntStats } from 'node:fs';
 import { access, constants, type FileHandle, mkdir, realpath, stat, statfs } from 'node:fs/promises';
-import { codeOf, messageOf, MusterError } from '../model/errors.ts';
-import { printable } from '../model/wording.ts';
+import { codeOf, messageOf, MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
 
 export interface LocalFile {
   /** As the user gave it, made safe to show. */

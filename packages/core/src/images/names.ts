@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
+import { describePlace } from '../cloud/clouds.ts';
 import type { Image, NewImage } from '../model/image.ts';
 import { isName, nameRule } from '../model/names.ts';
 import type { Cloud } from '../model/template.ts';
-import { describePlace } from '../providers/clouds.ts';
 
 /** What a pool's `image` already means on some cloud, or may in a later release. */
 const taken =

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { inheritable } from '../model/environment.ts';
-import { MusterError } from '../model/errors.ts';
+import { inheritable } from '../base/environment.ts';
+import { MusterError } from '../base/errors.ts';
 import { lastLine } from '../setup/drain/local-program.ts';
 import { findProgram } from '../setup/programs.ts';
 

@@ -1,8 +1,8 @@
+import { MusterError } from '../base/errors.ts';
+import { listed } from '../base/wording.ts';
+import type { Imaging } from '../cloud/imaging.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Image } from '../model/image.ts';
-import { listed } from '../model/wording.ts';
-import type { Imaging } from '../providers/imaging.ts';
 import type { Store } from '../store/store.ts';
 
 /** The clusters that have a machine from an image, and those of `records` that would start one from it. */

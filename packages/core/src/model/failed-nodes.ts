@@ -1,4 +1,4 @@
-import { dayMs } from './clock.ts';
+import { dayMs } from '../base/clock.ts';
 import type { Cluster, NodeRef } from './cluster.ts';
 import { formatNodes, formatTargets } from './names.ts';
 import type { Node } from './node.ts';

@@ -1,5 +1,5 @@
+import { MusterError } from '../base/errors.ts';
 import type { AccessRule, Permission } from './config.ts';
-import { MusterError } from './errors.ts';
 
 /** In a pattern, `*` stands for any run of characters. */
 export function matchesAny(patterns: readonly string[], name: string): boolean {

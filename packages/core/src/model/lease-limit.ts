@@ -1,4 +1,4 @@
-import { minuteMs } from './clock.ts';
+import { minuteMs } from '../base/clock.ts';
 import type { AccessRule } from './config.ts';
 import { longestTermMs } from './lease.ts';
 import type { Lease } from './policy.ts';

@@ -1,8 +1,8 @@
-import { dayMs, hourMs, minuteMs } from './clock.ts';
-import { millisecondsOf } from './duration.ts';
+import { dayMs, hourMs, minuteMs } from '../base/clock.ts';
+import { millisecondsOf } from '../base/duration.ts';
+import { formatMoment } from '../base/wording.ts';
 import type { Lease } from './policy.ts';
 import type { Template } from './template.ts';
-import { formatMoment } from './wording.ts';
 
 export const longestTermMs: number = 365 * dayMs;
 export const termRule = 'Write it with a unit, like 30m, 8h or 2d, from 1s to 365d.';

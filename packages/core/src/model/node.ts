@@ -1,5 +1,5 @@
+import { addTo } from '../base/grouping.ts';
 import type { Cluster, NodeRef, Wanted } from './cluster.ts';
-import { addTo } from './grouping.ts';
 import type { Machine, MachineState } from './inventory.ts';
 import { nameOf, nodeName } from './names.ts';
 import { editsSinceLaunch } from './outdated.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { dayMs } from './clock.ts';
+import { dayMs } from '../base/clock.ts';
 import { wallTime } from './wall-time.ts';
 
 /** `days` count from Sunday, which is 0, and `minute` from midnight. */

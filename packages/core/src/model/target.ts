@@ -1,8 +1,8 @@
+import { MusterError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 import type { Cluster } from './cluster.ts';
-import { MusterError } from './errors.ts';
 import { formatRanges, mostNodes, parseRanges } from './names.ts';
 import type { Node } from './node.ts';
-import { suggest } from './suggest.ts';
 
 /** `CLUSTER`, `CLUSTER/POOL`, `CLUSTER/NODE`, or a range such as `lab/compute[001-020]`. */
 export interface Target {

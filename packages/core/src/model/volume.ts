@@ -1,5 +1,5 @@
+import { MusterError } from '../base/errors.ts';
 import type { Cluster, NodeRef } from './cluster.ts';
-import { MusterError } from './errors.ts';
 import type { Machine } from './inventory.ts';
 import { nodeName, numberIn } from './names.ts';
 import type { PoolVolume } from './template.ts';

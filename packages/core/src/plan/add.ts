@@ -1,5 +1,5 @@
+import { MusterError } from '../base/errors.ts';
 import { type Cluster, type Wanted, wantedIn } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { isReplaceable } from '../model/failed-nodes.ts';
 import { isName, nameOf, nameRule, nodeName, numberIn } from '../model/names.ts';
 import { describeSize, type Node, nodesOf } from '../model/node.ts';

@@ -1,12 +1,12 @@
+import { MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
+import type { Features } from '../cloud/features.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import type { Recipe } from '../model/image-steps.ts';
 import type { Draft, Step } from '../model/plan.ts';
 import { narrows } from '../model/setup.ts';
 import { gatewayOf, type Network, type Pool, type Template } from '../model/template.ts';
-import { printable } from '../model/wording.ts';
-import type { Features } from '../providers/features.ts';
 import { type Making, planMaking } from './image.ts';
 import { describeNetwork } from './network.ts';
 

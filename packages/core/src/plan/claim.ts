@@ -1,10 +1,10 @@
+import { addTo } from '../base/grouping.ts';
+import { plural } from '../base/wording.ts';
 import type { StoredNode } from '../elasticluster-storage/record.ts';
 import type { Cluster, NodeRef, Wanted } from '../model/cluster.ts';
-import { addTo } from '../model/grouping.ts';
 import { isLeaving, type Machine } from '../model/inventory.ts';
 import { formatNodes, isName, nameOf, nodeName, numberIn, placeOf } from '../model/names.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
-import { plural } from '../model/wording.ts';
 
 /** An entry of ElastiCluster's record, with its machine. */
 export interface Find {

@@ -1,5 +1,5 @@
-import { parseCidr, roomIn } from '../model/cidr.ts';
-import { MusterError } from '../model/errors.ts';
+import { parseCidr, roomIn } from '../base/cidr.ts';
+import { MusterError } from '../base/errors.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import { mostNodes } from '../model/names.ts';
 import { noSuchPool } from '../model/target.ts';

@@ -1,10 +1,10 @@
+import { MusterError } from '../base/errors.ts';
+import { formatDuration, listed } from '../base/wording.ts';
 import type { NodeRef } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { formatNodes } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import type { Template } from '../model/template.ts';
-import { formatDuration, listed } from '../model/wording.ts';
 import { drainOf, drainTimeoutOf, isHub, isOwn, schedulerNames } from '../setup/drain/policy.ts';
 import { rosterOf } from '../setup/drain/roster.ts';
 import type { Facts } from './facts.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
+import { MusterError } from '../base/errors.ts';
 import { parseConfig } from '../config/parse.ts';
-import { MusterError } from '../model/errors.ts';
 import { nameOf, placeOf } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import { parseTarget } from '../model/target.ts';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { grouped } from '../base/grouping.ts';
+import { formatDuration, listed, plural } from '../base/wording.ts';
 import { type Cluster, wantedIn } from '../model/cluster.ts';
-import { grouped } from '../model/grouping.ts';
 import { formatNodes, formatTargets } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
 import { launchDifferences } from '../model/outdated.ts';
@@ -8,7 +9,6 @@ import type { Change } from '../model/plan.ts';
 import { describeSchedule } from '../model/schedule.ts';
 import { gatewayOf, type Pool, type Template } from '../model/template.ts';
 import { declarationOf, declaredName, isOwnVolume, type Volume } from '../model/volume.ts';
-import { formatDuration, listed, plural } from '../model/wording.ts';
 import { budgetWords } from '../report/money.ts';
 import type { CountRequest } from './counts.ts';
 import { spellExpiry } from './lease.ts';

@@ -1,11 +1,11 @@
+import { MusterError } from '../base/errors.ts';
+import { grouped } from '../base/grouping.ts';
+import { listed } from '../base/wording.ts';
 import type { Cluster, NodeRef } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
-import { grouped } from '../model/grouping.ts';
 import { nameOf, placeOf, refOf } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step, StepOf } from '../model/plan.ts';
 import { declarationOf, declaredName, isOwnVolume, isScratch, requireZone, type Volume } from '../model/volume.ts';
-import { listed } from '../model/wording.ts';
 import type { Facts } from './facts.ts';
 
 // What becomes of volumes when nodes come and go.

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { type Fault, MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Fault, MusterError } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import { nodesOf, type NodeState } from '../model/node.ts';
 import type { Scope } from '../model/plan.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { grouped } from '../base/grouping.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { grouped } from '../model/grouping.ts';
 import { formatNodes } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Change, Draft } from '../model/plan.ts';

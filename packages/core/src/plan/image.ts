@@ -1,8 +1,8 @@
+import { printable, shortId } from '../base/wording.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Boot, Image, NewImage } from '../model/image.ts';
 import type { DiskSource } from '../model/image-steps.ts';
+import type { Boot, Image, NewImage } from '../model/image.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
-import { printable, shortId } from '../model/wording.ts';
 
 /** An image that is to be made. `cluster` lends the operation its name, lock and cloud. */
 export interface Making {

@@ -1,8 +1,8 @@
-import { grouped } from '../model/grouping.ts';
+import { grouped } from '../base/grouping.ts';
+import { plural } from '../base/wording.ts';
 import { formatNodes } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
-import { plural } from '../model/wording.ts';
 import type { Facts } from './facts.ts';
 import { describePowerOff, notesOnPowerOff, powerOffSteps, subjectsOf, wayOff, withVolumesAway } from './stopping.ts';
 import { windDown } from './winding-down.ts';

@@ -1,10 +1,10 @@
+import { MusterError } from '../base/errors.ts';
+import { formatMoment } from '../base/wording.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { fates, formatEnd, formatTerm, hasEnded, longestTermMs } from '../model/lease.ts';
 import type { Change, Draft } from '../model/plan.ts';
 import type { Lease } from '../model/policy.ts';
 import type { Template } from '../model/template.ts';
-import { formatMoment } from '../model/wording.ts';
 
 /** What `up` and `power on` say of the lease. Other commands say nothing. */
 export interface LeaseRequest {

@@ -1,13 +1,13 @@
+import { MusterError } from '../base/errors.ts';
+import { listed } from '../base/wording.ts';
 import type { Members } from '../gateways/members.ts';
 import { nameShown, type Sees } from '../gateways/ranges.ts';
 import type { Spoke } from '../gateways/spokes.ts';
-import { MusterError } from '../model/errors.ts';
 import { type Gateway, gatewayPool } from '../model/gateway.ts';
 import { gatewayNode, whyUnjoined } from '../model/link.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { gatewayOf } from '../model/template.ts';
-import { listed } from '../model/wording.ts';
 import type { Facts } from './facts.ts';
 import { withoutAlready } from './setup.ts';
 

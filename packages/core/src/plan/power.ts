@@ -1,12 +1,12 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
+import { grouped } from '../base/grouping.ts';
+import { plural } from '../base/wording.ts';
+import type { PowerAction } from '../cloud/contract.ts';
 import { adviceOnFailed } from '../model/failed-nodes.ts';
-import { grouped } from '../model/grouping.ts';
 import { formatNodes, formatTargets, nodeName } from '../model/names.ts';
 import { isOffWithoutMachine, type Node, nodesOf, type NodeState } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { select, type Target } from '../model/target.ts';
-import { plural } from '../model/wording.ts';
-import type { PowerAction } from '../providers/contract.ts';
 import { type Facts, requireNetwork } from './facts.ts';
 import {
   describePowerOff,

@@ -1,11 +1,11 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
+import { plural } from '../base/wording.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import { hubSettings } from '../model/link.ts';
 import { formatNodes, placeOf } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step } from '../model/plan.ts';
 import { selectOwn, type Target } from '../model/target.ts';
-import { plural } from '../model/wording.ts';
 import { type Facts, requireNetwork } from './facts.ts';
 import { removeSteps } from './pool.ts';
 

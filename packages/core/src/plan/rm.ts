@@ -1,6 +1,6 @@
-import { overlap } from '../model/cidr.ts';
+import { overlap } from '../base/cidr.ts';
+import { MusterError } from '../base/errors.ts';
 import { type Cluster, wantedIn } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { formatNodes, nameOf, nodeName, numberIn, placeOf } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft } from '../model/plan.ts';

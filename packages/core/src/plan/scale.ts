@@ -1,8 +1,8 @@
+import { plural } from '../base/wording.ts';
 import { wantedIn } from '../model/cluster.ts';
 import { nodeName } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Draft } from '../model/plan.ts';
-import { plural } from '../model/wording.ts';
 import { applyCounts, type CountRequest } from './counts.ts';
 import { type Facts, requireNetwork } from './facts.ts';
 import {

@@ -1,6 +1,6 @@
+import { MusterError } from '../base/errors.ts';
+import { addTo } from '../base/grouping.ts';
 import type { TagEdits } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
-import { addTo } from '../model/grouping.ts';
 import { formatNodes, nodeName, numberIn, refOf } from '../model/names.ts';
 import { describeSize, type Node, nodesOf } from '../model/node.ts';
 import type { Change, Draft, Step, StepOf } from '../model/plan.ts';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../base/errors.ts';
+import { plural } from '../base/wording.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { takesSetup } from '../model/link.ts';
 import { formatNodes } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
@@ -8,7 +9,6 @@ import type { Change, Draft, Step } from '../model/plan.ts';
 import { narrows } from '../model/setup.ts';
 import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Template } from '../model/template.ts';
 import { setupStateOf } from '../model/view.ts';
-import { plural } from '../model/wording.ts';
 import { definitionOf } from '../providers/registry.ts';
 import { requireSafeSlurm } from '../setup/ansible/slurm-holes.ts';
 import type { Facts } from './facts.ts';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Preview, ResourceChange } from '../cloud/stacks.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { formatNodes } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Change, Draft } from '../model/plan.ts';
 import type { Param, Stack } from '../model/stack.ts';
-import type { Preview, ResourceChange } from '../providers/stacks.ts';
 import type { Facts } from './facts.ts';
 
 const wording: Record<ResourceChange['action'], { effect: Change['effect']; verb: string }> = {

@@ -1,6 +1,7 @@
+import { grouped } from '../base/grouping.ts';
+import { listed } from '../base/wording.ts';
 import type { Cluster, NodeRef } from '../model/cluster.ts';
 import { isDisposable } from '../model/failed-nodes.ts';
-import { grouped } from '../model/grouping.ts';
 import { formatNodes, refOf } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
 import type { Change, StepOf } from '../model/plan.ts';
@@ -9,7 +10,6 @@ import { sharedDataOf } from '../model/shared-data.ts';
 import { isSpot } from '../model/spot.ts';
 import { scheduleOf } from '../model/template.ts';
 import { declaredName } from '../model/volume.ts';
-import { listed } from '../model/wording.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Facts } from './facts.ts';
 

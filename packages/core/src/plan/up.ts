@@ -1,9 +1,9 @@
+import { MusterError } from '../base/errors.ts';
+import { plural } from '../base/wording.ts';
 import { wantedIn } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { nodeName } from '../model/names.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Draft, Step } from '../model/plan.ts';
-import { plural } from '../model/wording.ts';
 import { applyCounts, countIn, type CountRequest } from './counts.ts';
 import { type Facts, hasNetwork } from './facts.ts';
 import { describeNetwork } from './network.ts';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../base/errors.ts';
+import { plural } from '../base/wording.ts';
 import { type Cluster, type Resolution, type TagEdits, wantedIn } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import { withPickedRange } from '../model/link.ts';
 import { nodeName } from '../model/names.ts';
 import { hasMachine, type Node, nodesOf } from '../model/node.ts';
@@ -11,7 +12,6 @@ import { sharedDataOf, volumeHolding } from '../model/shared-data.ts';
 import { noSuchPool } from '../model/target.ts';
 import { gatewayOf, type Pool, type Template, userOf } from '../model/template.ts';
 import { withStaleScratchTag } from '../model/volume.ts';
-import { plural } from '../model/wording.ts';
 import type { CountRequest } from './counts.ts';
 import {
   describeEdits,

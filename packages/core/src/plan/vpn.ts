@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { formatAddress, parseCidr, sizeOf } from '../base/cidr.ts';
+import { MusterError } from '../base/errors.ts';
 import type { Members } from '../gateways/members.ts';
 import { type Spoke, spokeOfGuest } from '../gateways/spokes.ts';
-import { formatAddress, parseCidr, sizeOf } from '../model/cidr.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Guest } from '../model/gateway.ts';
 import type { Change, Draft } from '../model/plan.ts';
 

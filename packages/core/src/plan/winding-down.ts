@@ -1,13 +1,13 @@
+import { grouped } from '../base/grouping.ts';
+import { listed } from '../base/wording.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { gatewayPool } from '../model/gateway.ts';
-import { grouped } from '../model/grouping.ts';
 import { formatNodes } from '../model/names.ts';
 import type { Node } from '../model/node.ts';
 import { sharedDataOf } from '../model/shared-data.ts';
-import { listed } from '../model/wording.ts';
 import { jobsOf, type Member } from '../setup/drain/contract.ts';
 import { drainOf, schedulerNames } from '../setup/drain/policy.ts';
-import { doorOf } from '../setup/ssh/door.ts';
+import { doorOf } from '../ssh/door.ts';
 import { mayHaveWork } from './draining.ts';
 import type { Load } from './facts.ts';
 import { wayOff } from './stopping.ts';

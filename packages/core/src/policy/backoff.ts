@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { formatMoment } from '../model/wording.ts';
+import { formatMoment } from '../base/wording.ts';
 
 /** Failures in a row, and the time and cause of the last. */
 export const setbackSchema = z.object({ failures: z.int(), at: z.number(), cause: z.string() });

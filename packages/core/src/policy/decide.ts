@@ -1,14 +1,14 @@
+import type { Fault } from '../base/errors.ts';
 import { affordable, budgetNotices, isSpent } from '../cost/budget.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Fault } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import { hasEnded } from '../model/lease.ts';
 import type { Estimate, PriceOf } from '../model/money.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Lease } from '../model/policy.ts';
 import type { Load } from '../plan/facts.ts';
-import { followLoad } from './autoscale/follow.ts';
 import type { Reading } from './autoscale/contract.ts';
+import { followLoad } from './autoscale/follow.ts';
 import { describeSetback, isPaused, oneMore } from './backoff.ts';
 import { overdue, ruleOnLease } from './lease.ts';
 import type { Ending, Memory } from './memory.ts';

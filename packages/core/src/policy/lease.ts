@@ -1,14 +1,14 @@
+import { dayMs } from '../base/clock.ts';
+import { grouped } from '../base/grouping.ts';
+import { formatMoment } from '../base/wording.ts';
 import { itemsOf } from '../cost/items.ts';
-import { dayMs } from '../model/clock.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { grouped } from '../model/grouping.ts';
 import type { Inventory } from '../model/inventory.ts';
 import { fates, formatEnd, graceEndsAt, hasEnded, warningKey } from '../model/lease.ts';
 import { formatNodes } from '../model/names.ts';
 import { type Node, nodesOf } from '../model/node.ts';
 import type { Lease } from '../model/policy.ts';
 import { formatTarget } from '../model/target.ts';
-import { formatMoment } from '../model/wording.ts';
 import type { Load } from '../plan/facts.ts';
 import { hasSteps, isOn, type WindDown, windDown } from '../plan/winding-down.ts';
 import type { Notice, Order, Ruling } from './order.ts';

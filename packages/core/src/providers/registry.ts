@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
+import type { Keys, ProviderDefinition } from '../cloud/definition.ts';
 import { aws } from './aws/definition.ts';
 import { azure } from './azure/definition.ts';
 import { cloudscale } from './cloudscale/definition.ts';
-import type { Keys, ProviderDefinition } from './definition.ts';
 import { defineDemo } from './demo/definition.ts';
-import { openstack } from './openstack/definition.ts';
 import { opennebula } from './opennebula/definition.ts';
+import { openstack } from './openstack/definition.ts';
 
 const real: ProviderDefinition[] = [aws, azure, openstack, cloudscale, opennebula];
 

@@ -1,5 +1,5 @@
+import { dayMs, hourMs } from '../base/clock.ts';
 import type { Period } from '../cost/ledger/spells.ts';
-import { dayMs, hourMs } from '../model/clock.ts';
 import { span } from './layout.ts';
 import { formatAmount, formatDay } from './money.ts';
 import type { Line } from './report.ts';

@@ -1,4 +1,4 @@
-import { type Fault, toFault } from '../model/errors.ts';
+import { type Fault, toFault } from '../base/errors.ts';
 
 /** One line of `muster check`. */
 export interface Check {

@@ -1,6 +1,6 @@
+import { formatAge, formatMoment, shortId } from '../base/wording.ts';
 import type { Node, NodeVolume } from '../model/node.ts';
 import type { ClusterView } from '../model/view.ts';
-import { formatAge, formatMoment, shortId } from '../model/wording.ts';
 import { fields, span, table } from './layout.ts';
 import { leaseJson, leaseSpan } from './lease.ts';
 import { describeRate, rateFields, rateJson } from './money.ts';

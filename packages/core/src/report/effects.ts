@@ -1,8 +1,8 @@
+import { grouped } from '../base/grouping.ts';
+import { listed, plural } from '../base/wording.ts';
 import type { Effects, Erasure, Exposure } from '../model/effects.ts';
-import { grouped } from '../model/grouping.ts';
 import { formatNodes, refsNamed } from '../model/names.ts';
 import type { Plan } from '../model/plan.ts';
-import { listed, plural } from '../model/wording.ts';
 import { columns, span } from './layout.ts';
 import { hourlyAndMonthlyJson } from './money.ts';
 import type { Line, Tone } from './report.ts';

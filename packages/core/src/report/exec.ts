@@ -1,7 +1,7 @@
+import type { Fault } from '../base/errors.ts';
+import { plural } from '../base/wording.ts';
 import type { NodeRef } from '../model/cluster.ts';
-import type { Fault } from '../model/errors.ts';
 import { formatNodes, nameOf } from '../model/names.ts';
-import { plural } from '../model/wording.ts';
 import { paragraph, spaced, span } from './layout.ts';
 import type { Line, Report, Tone } from './report.ts';
 

@@ -1,5 +1,5 @@
+import { formatAge, listed, shortId } from '../base/wording.ts';
 import type { Image } from '../model/image.ts';
-import { formatAge, listed, shortId } from '../model/wording.ts';
 import { span, table } from './layout.ts';
 import type { Line, Tone } from './report.ts';
 

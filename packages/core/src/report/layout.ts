@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { printable } from '../model/wording.ts';
+import { printable } from '../base/wording.ts';
 import type { Line, Span, Tone } from './report.ts';
 
 export type Cell = Span | string | number | null;

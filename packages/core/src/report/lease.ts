@@ -1,6 +1,6 @@
+import { formatMoment } from '../base/wording.ts';
 import { fates, formatEnd, hasEnded } from '../model/lease.ts';
 import type { Lease } from '../model/policy.ts';
-import { formatMoment } from '../model/wording.ts';
 import { span } from './layout.ts';
 import type { Line, Span } from './report.ts';
 

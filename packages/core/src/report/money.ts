@@ -1,6 +1,6 @@
+import { listed } from '../base/wording.ts';
 import { type Estimate, exact, hoursInMonth, type Money, type Rate, times } from '../model/money.ts';
 import type { Budget } from '../model/policy.ts';
-import { listed } from '../model/wording.ts';
 
 const formats = new Map<string, Intl.NumberFormat>();
 

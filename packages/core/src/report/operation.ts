@@ -1,8 +1,8 @@
+import { plural, timeOfDay } from '../base/wording.ts';
 import type { StackEvent } from '../model/inventory.ts';
 import type { Call, StampedEntry, Task } from '../model/journal.ts';
 import { formatNodes, nameOf } from '../model/names.ts';
 import type { Operation } from '../model/operation.ts';
-import { plural, timeOfDay } from '../model/wording.ts';
 import { paragraph, span } from './layout.ts';
 import type { Line, Report, Tone } from './report.ts';
 import { stateTones } from './states.ts';

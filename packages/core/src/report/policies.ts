@@ -1,7 +1,7 @@
+import { formatDuration } from '../base/wording.ts';
+import { formatTerm } from '../model/lease.ts';
 import { describeSchedule, describeTurn, describeWeekly, type Schedule, turnsAround } from '../model/schedule.ts';
 import type { PoolView } from '../model/view.ts';
-import { formatTerm } from '../model/lease.ts';
-import { formatDuration } from '../model/wording.ts';
 import { span } from './layout.ts';
 import type { Line } from './report.ts';
 

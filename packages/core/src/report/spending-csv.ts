@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
+import { dayMs } from '../base/clock.ts';
 import { type Charge, cutEvery, groupsOf } from '../cost/ledger/spending.ts';
-import { dayMs } from '../model/clock.ts';
 import { span } from './layout.ts';
 import { formatDay, formatNumber } from './money.ts';
 

@@ -1,9 +1,9 @@
+import { dayMs, hourMs } from '../base/clock.ts';
+import { formatMoment, listed } from '../base/wording.ts';
 import type { Account } from '../cost/ledger/accounts.ts';
 import type { Period } from '../cost/ledger/spells.ts';
 import { type Charge, cutEvery, type Group, groupsOf, type Total, totalOf } from '../cost/ledger/spending.ts';
-import { dayMs, hourMs } from '../model/clock.ts';
 import { exact } from '../model/money.ts';
-import { formatMoment, listed } from '../model/wording.ts';
 import { definitionOf } from '../providers/registry.ts';
 import { chart, scaleFor } from './chart.ts';
 import { type Cell, paragraph, spaced, span, table } from './layout.ts';

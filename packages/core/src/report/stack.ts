@@ -1,4 +1,4 @@
-import { formatAge } from '../model/wording.ts';
+import { formatAge } from '../base/wording.ts';
 import { describeParam } from '../plan/stack.ts';
 import type { StackView } from '../watch/stacks.ts';
 import { clusterFields, clusterJson, nodeTable } from './cluster.ts';

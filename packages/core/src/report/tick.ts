@@ -1,4 +1,4 @@
-import type { Fault } from '../model/errors.ts';
+import type { Fault } from '../base/errors.ts';
 import type { Given } from '../tick/give.ts';
 import type { Ruled, Tick } from '../tick/tick.ts';
 import { proposalJson } from './plan.ts';

@@ -1,11 +1,11 @@
-import type { Clock } from '../model/clock.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Provider } from '../cloud/contract.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
-import type { Provider } from '../providers/contract.ts';
+import type { Reach } from '../ssh/contract.ts';
 import type { Store } from '../store/store.ts';
 import type { Scheduler, Surroundings } from './drain/contract.ts';
-import type { Reach } from './ssh/contract.ts';
 
 export interface Connections {
   reach: () => Promise<Reach>;
@@ -30,7 +30,7 @@ export function connector({ cluster, provider, store, clock, signal }: Setting):
     const over = new AbortController();
     let opened: Promise<Reach> | undefined;
     const reach = (): Promise<Reach> =>
-      (opened ??= import('./ssh/reach.ts').then(({ openReach }) =>
+      (opened ??= import('../ssh/reach.ts').then(({ openReach }) =>
         openReach({ provider, store, clock }, cluster, nodes),
       ));
     const surroundings = { cluster, nodes, reach, clock, signal: AbortSignal.any([signal, over.signal]) };

@@ -1,8 +1,8 @@
-import { inheritable } from '../model/environment.ts';
-import { MusterError } from '../model/errors.ts';
+import { inheritable } from '../base/environment.ts';
+import { MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
 import type { Secrets } from '../model/secrets.ts';
 import type { Template } from '../model/template.ts';
-import { printable } from '../model/wording.ts';
 
 /** The values of a template's `secret_vars`, by the names of their environment variables. */
 export type SecretValues = Record<string, string>;

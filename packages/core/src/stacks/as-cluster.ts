@@ -1,6 +1,6 @@
+import type { Provider } from '../cloud/contract.ts';
+import type { StackRef, Stacks } from '../cloud/stacks.ts';
 import type { Deployment, Machine } from '../model/inventory.ts';
-import type { Provider } from '../providers/contract.ts';
-import type { StackRef, Stacks } from '../providers/stacks.ts';
 import { nodesOfStack } from './machines.ts';
 
 export interface StackInventory {

@@ -1,9 +1,9 @@
 import { createHash, scryptSync } from 'node:crypto';
+import { MusterError } from '../base/errors.ts';
+import type { DeployRequest } from '../cloud/stacks.ts';
 import { readText } from '../config/text-file.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Param, Stack } from '../model/stack.ts';
-import type { DeployRequest } from '../providers/stacks.ts';
 import type { Session } from '../session.ts';
 import { fillTemplate, keysOf } from './fill.ts';
 import { readIncluded, type Included } from './included.ts';

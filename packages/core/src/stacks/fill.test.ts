@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { parse } from 'yaml';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import { dialect as cloudFormation } from '../providers/aws/stacks/dialect.ts';
 import { armDialect } from '../providers/azure/stacks/dialect.ts';
 import { fillTemplate, isSecretKey, keysOf } from './fill.ts';

@@ -1,9 +1,9 @@
-import { MusterError } from '../model/errors.ts';
-import { plural, printable } from '../model/wording.ts';
-import type { DeployRequest, Dialect, Parameter } from '../providers/stacks.ts';
+import { MusterError } from '../base/errors.ts';
+import { plural, printable } from '../base/wording.ts';
+import type { DeployRequest, Dialect, Parameter } from '../cloud/stacks.ts';
+import { isSecretKey } from '../model/secrets.ts';
 import { isDirective, markPlaceholders, pathIn, type Marked, type Site } from './placeholders.ts';
 import { scalarsOf, writeScalars, type Scalar } from './scalars.ts';
-import { isSecretKey } from '../model/secrets.ts';
 import { isSecretPlace } from './secret-keys.ts';
 import { firstDifference, mapStrings, stringsOf, type Place } from './template-data.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
 import { readText } from '../config/text-file.ts';
-import { MusterError } from '../model/errors.ts';
-import { printable } from '../model/wording.ts';
 import { pathIn, type Site } from './placeholders.ts';
 
 const mostBytes = 1_000_000;

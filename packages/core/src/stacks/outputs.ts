@@ -1,9 +1,9 @@
+import { MusterError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
+import { requireAccount } from '../cloud/clouds.ts';
 import { findRecord } from '../commands/lookup.ts';
 import { requireIdle } from '../commands/propose.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Param, Use } from '../model/stack.ts';
-import { suggest } from '../model/suggest.ts';
-import { requireAccount } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 
 export interface Borrowed {

@@ -1,4 +1,4 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import { isName } from '../model/names.ts';
 import type { Param, Source } from '../model/stack.ts';
 

@@ -1,6 +1,6 @@
+import { MusterError } from '../base/errors.ts';
 import { requireNoClients } from '../gateways/admission.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Use } from '../model/stack.ts';
 import type { Session } from '../session.ts';
 

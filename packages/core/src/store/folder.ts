@@ -10,7 +10,7 @@ import {
   statSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, messageOf, MusterError } from '../model/errors.ts';
+import { codeOf, messageOf, MusterError } from '../base/errors.ts';
 
 const teamBits = 0o2070;
 

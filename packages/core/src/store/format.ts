@@ -1,4 +1,4 @@
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 
 /** The version of every file in the store. A change that older files would not pass needs a new one, and a migration. */
 export const storeFormat = 1;

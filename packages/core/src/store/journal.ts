@@ -1,5 +1,5 @@
 import { closeSync, fdatasyncSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
-import type { Clock } from '../model/clock.ts';
+import type { Clock } from '../base/clock.ts';
 import { type Entry, type StampedEntry, stampedEntrySchema } from '../model/journal.ts';
 import { foldOperation, type Operation } from '../model/operation.ts';
 import { guarded, orAbsent } from './folder.ts';

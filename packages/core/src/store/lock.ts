@@ -1,9 +1,9 @@
 import { closeSync, constants, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
 import * as z from 'zod';
-import type { Clock } from '../model/clock.ts';
-import { MusterError } from '../model/errors.ts';
-import { formatDuration, timeOfDay } from '../model/wording.ts';
+import type { Clock } from '../base/clock.ts';
+import { MusterError } from '../base/errors.ts';
+import { formatDuration, timeOfDay } from '../base/wording.ts';
 import { type Folder, guarded, orAbsent } from './folder.ts';
 
 // These locks belong to the open file, not to a process. The kernel frees one when its last descriptor closes, so it

@@ -1,5 +1,5 @@
 import { rmSync, statSync } from 'node:fs';
-import { dayMs } from '../model/clock.ts';
+import { dayMs } from '../base/clock.ts';
 import { scrubEarlierPlans } from './scrub.ts';
 import type { Store } from './store.ts';
 

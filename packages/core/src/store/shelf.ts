@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { closeSync, constants, fsyncSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { LowSync, type SyncAdapter } from 'lowdb';
 import * as z from 'zod';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import { type Folder, guarded, orAbsent } from './folder.ts';
 import { requireKnownFormat, storeFormat } from './format.ts';
 

@@ -1,9 +1,9 @@
 import { closeSync, constants, rmSync, statSync } from 'node:fs';
 import * as z from 'zod';
+import type { Clock } from '../base/clock.ts';
+import { MusterError } from '../base/errors.ts';
 import { type Amendment, amendmentSchema } from '../model/amendment.ts';
-import type { Clock } from '../model/clock.ts';
 import { type Cluster, clusterSchema } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
 import type { Operation } from '../model/operation.ts';
 import { type Plan, planSchema } from '../model/plan.ts';
 import { type Lease, leaseSchema } from '../model/policy.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { formatAge } from '../base/wording.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { type PolicyName, policyNames } from '../model/policy.ts';
 import { scheduleOf } from '../model/template.ts';
-import { formatAge } from '../model/wording.ts';
 import type { Session } from '../session.ts';
 import type { Shelf } from '../store/shelf.ts';
 import type { Store } from '../store/store.ts';

@@ -1,5 +1,5 @@
-import { unlessAborted } from '../apply/abandon.ts';
-import { minuteMs } from '../model/clock.ts';
+import { minuteMs } from '../base/clock.ts';
+import { unlessAborted } from '../base/promises.ts';
 import { formatTimeLeft, hasEnded } from '../model/lease.ts';
 import { type Decision, decide, type Moment } from '../policy/decide.ts';
 import type { Notice } from '../policy/order.ts';

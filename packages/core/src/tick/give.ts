@@ -1,9 +1,9 @@
-import { unlessAborted } from '../apply/abandon.ts';
 import { type Proposal, savePlan, startOperation } from '../apply/start.ts';
+import { type Fault, MusterError, toFault } from '../base/errors.ts';
+import { unlessAborted } from '../base/promises.ts';
 import { answerLine } from '../commands/answer.ts';
 import type { Limits } from '../commands/parse.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Fault, MusterError, toFault } from '../model/errors.ts';
 import { actorOf } from '../model/policy.ts';
 import type { Order } from '../policy/order.ts';
 import type { Session } from '../session.ts';

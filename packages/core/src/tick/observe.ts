@@ -1,14 +1,14 @@
-import { unlessAborted } from '../apply/abandon.ts';
-import { askPrices } from '../cost/prices/fetch.ts';
+import { type Fault, toFault } from '../base/errors.ts';
+import { unlessAborted } from '../base/promises.ts';
+import { formatDuration } from '../base/wording.ts';
 import { itemsOf } from '../cost/items.ts';
 import { noteUsage, spentThisMonth } from '../cost/ledger/ledger.ts';
+import { askPrices } from '../cost/prices/fetch.ts';
 import { highestPricesOf } from '../cost/prices/lookup.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Fault, toFault } from '../model/errors.ts';
 import type { Inventory } from '../model/inventory.ts';
 import { hasEnded } from '../model/lease.ts';
 import { nodesOf } from '../model/node.ts';
-import { formatDuration } from '../model/wording.ts';
 import type { Load } from '../plan/facts.ts';
 import { workingPools } from '../plan/winding-down.ts';
 import { followsLoad, type Moment } from '../policy/decide.ts';

@@ -1,7 +1,7 @@
+import { MusterError } from '../base/errors.ts';
+import { grouped } from '../base/grouping.ts';
 import { simulatedQueue } from '../demo/queue.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { MusterError } from '../model/errors.ts';
-import { grouped } from '../model/grouping.ts';
 import type { Node } from '../model/node.ts';
 import type { Reading } from '../policy/autoscale/contract.ts';
 import { definitionOf } from '../providers/registry.ts';

@@ -1,7 +1,7 @@
 import { closeSync } from 'node:fs';
 import pLimit from 'p-limit';
+import { type Fault, toFault } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Fault, toFault } from '../model/errors.ts';
 import type { Moment } from '../policy/decide.ts';
 import { type Memory, memorySchema } from '../policy/memory.ts';
 import type { Notice } from '../policy/order.ts';

@@ -1,4 +1,4 @@
-import { type Fault, toFault } from '../model/errors.ts';
+import { type Fault, toFault } from '../base/errors.ts';
 import type { Session } from '../session.ts';
 import { signOff } from './attendance.ts';
 import type { TickOptions } from './give.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defer, map, type Observable } from 'rxjs';
-import type { Fault } from '../model/errors.ts';
+import type { Fault } from '../base/errors.ts';
 import type { Node } from '../model/node.ts';
 import type { ClusterView } from '../model/view.ts';
 import type { Session } from '../session.ts';

@@ -14,8 +14,8 @@ import {
   tap,
   timer,
 } from 'rxjs';
+import { type Fault, toFault } from '../base/errors.ts';
 import { formatProblem } from '../model/config.ts';
-import { type Fault, toFault } from '../model/errors.ts';
 import { unlistedRate } from '../model/money.ts';
 import type { Session } from '../session.ts';
 import { withLeasesOf } from './leases.ts';

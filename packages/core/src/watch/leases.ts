@@ -1,4 +1,4 @@
-import { toFault } from '../model/errors.ts';
+import { toFault } from '../base/errors.ts';
 import { leaseOf } from '../store/leases.ts';
 import type { Store } from '../store/store.ts';
 import type { CloudView, Site } from './survey.ts';

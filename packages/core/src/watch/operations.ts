@@ -1,5 +1,5 @@
 import { defer, distinctUntilChanged, map, type Observable, takeWhile, timer } from 'rxjs';
-import { MusterError } from '../model/errors.ts';
+import { MusterError } from '../base/errors.ts';
 import type { StampedEntry } from '../model/journal.ts';
 import type { Operation } from '../model/operation.ts';
 import type { Session } from '../session.ts';

@@ -1,3 +1,4 @@
+import { requireAccount } from '../cloud/clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Deployment } from '../model/inventory.ts';
@@ -5,7 +6,6 @@ import { isName } from '../model/names.ts';
 import { stackRecord } from '../model/sighting.ts';
 import type { Stack } from '../model/stack.ts';
 import { type ClusterView, viewCluster } from '../model/view.ts';
-import { requireAccount } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import { listStacks, type StackInventory } from '../stacks/as-cluster.ts';
 import { usersOf } from '../stacks/uses.ts';

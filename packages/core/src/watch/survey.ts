@@ -1,10 +1,10 @@
+import { type Fault, toFault } from '../base/errors.ts';
+import { describePlace, requireSurveyed, type Survey, withCurrentCloud, withoutPrices } from '../cloud/clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Fault, toFault } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Cloud } from '../model/template.ts';
 import { type ClusterView, viewCluster } from '../model/view.ts';
-import { describePlace, requireSurveyed, type Survey, withCurrentCloud, withoutPrices } from '../providers/clouds.ts';
 import { definitionOf } from '../providers/registry.ts';
 import type { Session } from '../session.ts';
 import { leaseOf } from '../store/leases.ts';

@@ -11,9 +11,9 @@ import {
   switchMap,
   timer,
 } from 'rxjs';
+import { toFault } from '../base/errors.ts';
 import { isClientOf } from '../gateways/members.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { toFault } from '../model/errors.ts';
 import { hubSettings } from '../model/link.ts';
 import type { Session } from '../session.ts';
 import { type HubTunnels, surveyTunnels } from './tunnels.ts';

@@ -1,10 +1,10 @@
-import { findPost, type Post, requirePost, withTunnels } from '../gateways/post.ts';
+import { type Fault, toFault } from '../base/errors.ts';
+import { withCurrentCloud } from '../cloud/clouds.ts';
 import { type Members, membersOf } from '../gateways/members.ts';
+import { findPost, type Post, requirePost, withTunnels } from '../gateways/post.ts';
 import { nameShown } from '../gateways/ranges.ts';
 import { type Spoke, spokeOfPeer, spokesOf } from '../gateways/spokes.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { type Fault, toFault } from '../model/errors.ts';
-import { withCurrentCloud } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import type { Sounding } from '../setup/gateway/contract.ts';
 

@@ -1,8 +1,8 @@
+import type { Survey } from '../cloud/clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import { recordOf, type Sighting, sightings } from '../model/sighting.ts';
 import type { Cloud } from '../model/template.ts';
 import { type ClusterView, viewCluster } from '../model/view.ts';
-import type { Survey } from '../providers/clouds.ts';
 import type { Session } from '../session.ts';
 import type { Store } from '../store/store.ts';
 

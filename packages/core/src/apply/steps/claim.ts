@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
+import { allEnded } from '../../base/promises.ts';
+import { claimingOf } from '../../cloud/clouds.ts';
 import { type Node, nodesOf } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { claimingOf } from '../../providers/clouds.ts';
-import { allEnded } from '../abandon.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { watchOf } from './followed.ts';
@@ -29,7 +29,7 @@ export async function claim(run: Run, { nodes }: StepOf<'claim'>): Promise<Tally
   await allEnded(nodes.map((node) => limit(tag, node)));
 
   const listed = await awaitListed(run, tagged);
-  const { KnownHosts } = await import('../../setup/ssh/known-hosts.ts');
+  const { KnownHosts } = await import('../../ssh/known-hosts.ts');
   const knownHosts = new KnownHosts(store, provider, cluster);
   for (const entry of tagged) {
     const node = listed.get(entry.id);

@@ -1,5 +1,5 @@
-import { messageOf } from '../../model/errors.ts';
-import { grouped } from '../../model/grouping.ts';
+import { messageOf } from '../../base/errors.ts';
+import { grouped } from '../../base/grouping.ts';
 import { nodesOf } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { mayHaveWork } from '../../plan/draining.ts';

@@ -1,6 +1,6 @@
+import { allEnded } from '../../base/promises.ts';
 import { nodesOf } from '../../model/node.ts';
 import { drainOf } from '../../setup/drain/policy.ts';
-import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { type Departure, go, type Subject, withMachines, withWanted } from './departure.ts';

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
+import { allEnded } from '../../base/promises.ts';
+import { editingOf } from '../../cloud/clouds.ts';
+import type { Labels } from '../../cloud/editing.ts';
 import type { Cluster, NodeRef, Wanted } from '../../model/cluster.ts';
 import { nodeName, placeOf } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { editingOf } from '../../providers/clouds.ts';
-import type { Labels } from '../../providers/editing.ts';
-import { allEnded } from '../abandon.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';
 import { depart } from './drain.ts';

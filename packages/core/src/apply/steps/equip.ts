@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { messageOf, MusterError } from '../../model/errors.ts';
-import { grouped } from '../../model/grouping.ts';
+import { messageOf, MusterError } from '../../base/errors.ts';
+import { grouped } from '../../base/grouping.ts';
+import { allEnded } from '../../base/promises.ts';
 import { nodeName } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { remaining } from '../../model/volume.ts';
-import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { byId } from '../lookout.ts';
 import type { Run } from '../run.ts';

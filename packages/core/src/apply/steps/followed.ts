@@ -1,4 +1,4 @@
-import type { NetworkWatch } from '../../providers/contract.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import { journalled, type Run } from '../run.ts';
 
 /** Shows one piece of work as a task. */

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
+import { type Fault, isTransient, toFault } from '../../base/errors.ts';
+import { unlessAborted } from '../../base/promises.ts';
 import type { NodeRef } from '../../model/cluster.ts';
-import { type Fault, isTransient, toFault } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { formatNodes } from '../../model/names.ts';
-import { unlessAborted } from '../abandon.ts';
 import type { Driven } from '../drive.ts';
 import { backOff, byId } from '../lookout.ts';
 import type { Run } from '../run.ts';

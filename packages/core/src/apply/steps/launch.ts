@@ -1,3 +1,4 @@
+import { allEnded } from '../../base/promises.ts';
 import { type Cluster, type NodeRef, type Wanted, wantedIn } from '../../model/cluster.ts';
 import { adviceOnFailed, hasNeverRun } from '../../model/failed-nodes.ts';
 import type { Machine } from '../../model/inventory.ts';
@@ -5,7 +6,6 @@ import { nodeName, placeOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { withTagEdits } from '../../model/tags.ts';
-import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive, type Driven, type Scorer } from '../drive.ts';
 import { withErrands } from '../errands.ts';

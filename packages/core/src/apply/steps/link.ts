@@ -1,8 +1,8 @@
+import { messageOf } from '../../base/errors.ts';
 import { guestConfig } from '../../gateways/guest-config.ts';
 import { departures, type Members, requireHubOf } from '../../gateways/members.ts';
 import { type Post, postAmong, requirePost, withTunnels } from '../../gateways/post.ts';
 import { hubTask, isStarting } from '../../gateways/under-way.ts';
-import { messageOf } from '../../model/errors.ts';
 import { gatewayPool, type Link } from '../../model/gateway.ts';
 import { gatewayNode, hubSettings } from '../../model/link.ts';
 import { nodesOf } from '../../model/node.ts';

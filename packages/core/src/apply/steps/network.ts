@@ -1,7 +1,7 @@
+import { unlessAborted } from '../../base/promises.ts';
+import { requireAccount } from '../../cloud/clouds.ts';
 import { closeLedger } from '../../cost/ledger/ledger.ts';
-import { requireAccount } from '../../providers/clouds.ts';
 import { scrubPlans } from '../../store/scrub.ts';
-import { unlessAborted } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive } from '../drive.ts';
 import type { Run } from '../run.ts';

@@ -1,13 +1,13 @@
+import { messageOf } from '../../base/errors.ts';
+import { addTo } from '../../base/grouping.ts';
+import { allEnded } from '../../base/promises.ts';
+import { plural } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf } from '../../model/errors.ts';
-import { addTo } from '../../model/grouping.ts';
 import { takesSetup } from '../../model/link.ts';
 import { formatNodes } from '../../model/names.ts';
 import { type Node, nodesOf, withTheirVolumes } from '../../model/node.ts';
-import { plural } from '../../model/wording.ts';
 import type { Play } from '../../setup/ansible/contract.ts';
-import type { Reach } from '../../setup/ssh/contract.ts';
-import { allEnded } from '../abandon.ts';
+import type { Reach } from '../../ssh/contract.ts';
 import { census, lostNodes } from '../census.ts';
 import type { Run } from '../run.ts';
 import { Tally } from '../tally.ts';

@@ -1,8 +1,8 @@
+import { allEnded } from '../../base/promises.ts';
 import type { NodeRef } from '../../model/cluster.ts';
 import { adviceOnFailed } from '../../model/failed-nodes.ts';
 import { placeOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
-import { allEnded } from '../abandon.ts';
 import { lostNodes } from '../census.ts';
 import { isResumed, type Run } from '../run.ts';
 import { Tally } from '../tally.ts';

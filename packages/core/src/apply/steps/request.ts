@@ -1,7 +1,7 @@
-import { type Fault, isTransient } from '../../model/errors.ts';
+import { type Fault, isTransient } from '../../base/errors.ts';
+import type { Batch } from '../../cloud/contract.ts';
 import { nodeName, runsOf } from '../../model/names.ts';
 import { machinesByName } from '../../model/node.ts';
-import type { Batch } from '../../providers/contract.ts';
 import type { Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';
 import { backOff } from '../lookout.ts';

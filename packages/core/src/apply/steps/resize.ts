@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import { allEnded } from '../../base/promises.ts';
+import { editingOf } from '../../cloud/clouds.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { editingOf } from '../../providers/clouds.ts';
-import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { drive, type Driven } from '../drive.ts';
 import { withErrands } from '../errands.ts';

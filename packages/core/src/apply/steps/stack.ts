@@ -1,8 +1,8 @@
+import { MusterError } from '../../base/errors.ts';
+import { unlessAborted } from '../../base/promises.ts';
+import { requireAccount, stacksOf } from '../../cloud/clouds.ts';
 import { closeLedger } from '../../cost/ledger/ledger.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { requireAccount, stacksOf } from '../../providers/clouds.ts';
-import { unlessAborted } from '../abandon.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { followed } from './followed.ts';
 

@@ -1,12 +1,12 @@
+import { allEnded } from '../../base/promises.ts';
 import type { Step } from '../../model/plan.ts';
-import { allEnded } from '../abandon.ts';
 import type { Run } from '../run.ts';
 import type { Tally } from '../tally.ts';
+import { backUp, dropBackup } from './backup.ts';
 import { claim } from './claim.ts';
 import { close } from './close.ts';
 import { relabel, rename } from './edit.ts';
 import { discard, equip } from './equip.ts';
-import { backUp, dropBackup } from './backup.ts';
 import { captureImage } from './image/capture.ts';
 import { removeImage } from './image/remove.ts';
 import { launch } from './launch.ts';

@@ -1,4 +1,4 @@
-import { isTransient, messageOf, toFault } from '../../model/errors.ts';
+import { isTransient, messageOf, toFault } from '../../base/errors.ts';
 import { backOff } from '../lookout.ts';
 import { journalled, type Run } from '../run.ts';
 

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
+import { messageOf, MusterError } from '../../base/errors.ts';
+import { allEnded } from '../../base/promises.ts';
+import { formatDuration, listed, plural } from '../../base/wording.ts';
 import { type Post, withTunnels } from '../../gateways/post.ts';
 import { nameShown } from '../../gateways/ranges.ts';
 import { willCatchUp } from '../../gateways/under-way.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf, MusterError } from '../../model/errors.ts';
 import { gatewayPool } from '../../model/gateway.ts';
 import { hubSettings } from '../../model/link.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { formatDuration, listed, plural } from '../../model/wording.ts';
-import { allEnded } from '../abandon.ts';
 import type { Run } from '../run.ts';
 import { type HubState, isLive, type Switchboard, visitOf } from '../switchboard.ts';
 import { Tally } from '../tally.ts';

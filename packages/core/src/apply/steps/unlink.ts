@@ -1,5 +1,5 @@
+import { messageOf } from '../../base/errors.ts';
 import { departures, hubOf, membersOf } from '../../gateways/members.ts';
-import { messageOf } from '../../model/errors.ts';
 import { rangeOf } from '../../model/link.ts';
 import type { Run } from '../run.ts';
 import { Switchboard } from '../switchboard.ts';

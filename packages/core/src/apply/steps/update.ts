@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
+import { allEnded } from '../../base/promises.ts';
+import { editingOf } from '../../cloud/clouds.ts';
 import { nodesOf } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';
 import { mayHaveVolumes, type Volume, withStaleScratchTag } from '../../model/volume.ts';
-import { editingOf } from '../../providers/clouds.ts';
-import { allEnded } from '../abandon.ts';
 import { census } from '../census.ts';
 import { amendRecord, type Run } from '../run.ts';
 import { VolumeDesk } from '../volume-desk.ts';

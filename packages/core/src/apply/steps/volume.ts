@@ -1,7 +1,7 @@
-import { messageOf, MusterError } from '../../model/errors.ts';
+import { messageOf, MusterError } from '../../base/errors.ts';
 import type { StepOf } from '../../model/plan.ts';
-import { remaining, type Volume } from '../../model/volume.ts';
 import { type Berth, keysOf, type VolumeChange, whereIs } from '../../model/volume-steps.ts';
+import { remaining, type Volume } from '../../model/volume.ts';
 import { remount, unmount } from '../mounts.ts';
 import type { Run } from '../run.ts';
 import { nameTaken, VolumeDesk } from '../volume-desk.ts';

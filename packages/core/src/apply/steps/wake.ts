@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { takesSetup } from '../../model/link.ts';
 import type { Node } from '../../model/node.ts';
 import type { StepOf } from '../../model/plan.ts';

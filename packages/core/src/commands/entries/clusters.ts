@@ -1,4 +1,4 @@
-import type { PowerAction } from '../../providers/contract.ts';
+import type { PowerAction } from '../../cloud/contract.ts';
 import type { Command, Flag } from '../command.ts';
 import { aboutTargets, changeFlags, deleteVolumes, eraseShared, force, noSetup, targets } from './words.ts';
 

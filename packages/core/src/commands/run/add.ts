@@ -1,5 +1,5 @@
-import { parseCidr } from '../../model/cidr.ts';
-import { MusterError } from '../../model/errors.ts';
+import { parseCidr } from '../../base/cidr.ts';
+import { MusterError } from '../../base/errors.ts';
 import { noSuchPool, parseTarget } from '../../model/target.ts';
 import { addedBefore, planAdd } from '../../plan/add.ts';
 import type { Handler } from '../command.ts';

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'shlex';
+import { MusterError } from '../../base/errors.ts';
+import { claimingOf, withCurrentCloud } from '../../cloud/clouds.ts';
 import { readHostKeys } from '../../elasticluster-storage/host-keys.ts';
 import { findStorageFile, readStoredCluster, storageFolder } from '../../elasticluster-storage/record.ts';
 import type { StoredCluster } from '../../elasticluster-storage/record.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { formatNodes, isName, nameRule, placeOf } from '../../model/names.ts';
 import type { Draft } from '../../model/plan.ts';
 import type { Cloud, Template } from '../../model/template.ts';
 import { type Find, numberNodes, placeAsRecorded, planClaim, sortEntries, wantedOf } from '../../plan/claim.ts';
-import { claimingOf, withCurrentCloud } from '../../providers/clouds.ts';
 import { noteAdoptedLease } from '../../plan/lease.ts';
 import type { Session } from '../../session.ts';
 import type { Handler, Input } from '../command.ts';

@@ -1,14 +1,14 @@
+import { MusterError } from '../../base/errors.ts';
+import type { Claiming } from '../../cloud/claiming.ts';
 import { pathFrom } from '../../config/paths.ts';
 import { userName } from '../../config/values.ts';
 import type { StoredCluster } from '../../elasticluster-storage/record.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { formatProblem, problemsOf } from '../../model/config.ts';
-import { MusterError } from '../../model/errors.ts';
 import { poolNames } from '../../model/names.ts';
 import { sketchPool } from '../../model/sighting.ts';
 import { type Cloud, hasSoftware, type Network, type Pool, type Template } from '../../model/template.ts';
 import type { Member } from '../../plan/claim.ts';
-import type { Claiming } from '../../providers/claiming.ts';
 import type { Session } from '../../session.ts';
 import { preflight } from '../preflight.ts';
 

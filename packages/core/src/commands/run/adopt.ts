@@ -1,3 +1,7 @@
+import { MusterError } from '../../base/errors.ts';
+import { shortId } from '../../base/ids.ts';
+import { suggest } from '../../base/suggest.ts';
+import { plural } from '../../base/wording.ts';
 import type { Amendment } from '../../model/amendment.ts';
 import {
   notePrograms,
@@ -8,15 +12,11 @@ import {
   withoutDestruction,
 } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import { shortId } from '../../model/ids.ts';
 import { formatNodes, isName, nameRule } from '../../model/names.ts';
 import { nodesOf } from '../../model/node.ts';
 import type { Change } from '../../model/plan.ts';
 import { recordOf, type Sighting, sightings } from '../../model/sighting.ts';
-import { suggest } from '../../model/suggest.ts';
 import type { Cloud } from '../../model/template.ts';
-import { plural } from '../../model/wording.ts';
 import { noteAdoptedLease } from '../../plan/lease.ts';
 import { noteStrays } from '../../plan/pool.ts';
 import { definitionOf } from '../../providers/registry.ts';

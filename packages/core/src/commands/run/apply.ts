@@ -1,6 +1,6 @@
 import { requireSameLease } from '../../apply/lease.ts';
 import { requireFresh } from '../../apply/start.ts';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { requireUnchanged } from '../amend.ts';
 import type { Handler } from '../command.ts';
 import { requireIdle } from '../propose.ts';

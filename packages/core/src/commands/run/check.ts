@@ -1,5 +1,5 @@
+import { plural } from '../../base/wording.ts';
 import { type Cloud, needsSetup } from '../../model/template.ts';
-import { plural } from '../../model/wording.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { attempt, type Check } from '../../report/check.ts';
 import { findingsJson, findingsOf } from '../../report/config.ts';

@@ -1,7 +1,7 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import { toYaml } from '../../config/to-yaml.ts';
 import { whyUnusable } from '../../model/config.ts';
-import { MusterError } from '../../model/errors.ts';
-import { printable } from '../../model/wording.ts';
 import { findingsJson, findingsOf, outcomeOf } from '../../report/config.ts';
 import { paragraph } from '../../report/layout.ts';
 import type { Handler } from '../command.ts';

@@ -1,12 +1,12 @@
+import { MusterError } from '../../base/errors.ts';
+import { nearest } from '../../base/suggest.ts';
 import { type Account, catchUp, readAccounts } from '../../cost/ledger/accounts.ts';
-import { askPrices } from '../../cost/prices/fetch.ts';
-import { pricesOf, whyUnpriced } from '../../cost/prices/lookup.ts';
 import { parseSince } from '../../cost/ledger/since.ts';
 import { chargesOf } from '../../cost/ledger/spending.ts';
+import { askPrices } from '../../cost/prices/fetch.ts';
+import { pricesOf, whyUnpriced } from '../../cost/prices/lookup.ts';
 import { whyUnusable } from '../../model/config.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Good } from '../../model/money.ts';
-import { nearest } from '../../model/suggest.ts';
 import { spendingReport } from '../../report/spending.ts';
 import type { Session } from '../../session.ts';
 import { findSites } from '../../watch/survey.ts';

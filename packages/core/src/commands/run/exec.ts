@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { MusterError, toFault } from '../../model/errors.ts';
+import { MusterError, toFault } from '../../base/errors.ts';
+import { formatDuration } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
 import { select } from '../../model/target.ts';
-import { formatDuration } from '../../model/wording.ts';
 import { execReport, type NodeRun } from '../../report/exec.ts';
-import { Dialler } from '../../setup/ssh/dialler.ts';
-import { locateNodes } from '../../setup/ssh/locate.ts';
+import { Dialler } from '../../ssh/dialler.ts';
+import { locateNodes } from '../../ssh/locate.ts';
 import type { Handler, Input } from '../command.ts';
 import { findTargets } from '../lookup.ts';
 import { limitsOf } from '../parse.ts';

@@ -1,5 +1,5 @@
+import { shortId } from '../../base/ids.ts';
 import type { Amendment } from '../../model/amendment.ts';
-import { shortId } from '../../model/ids.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { requireUnused } from '../../stacks/uses.ts';
 import type { Handler } from '../command.ts';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { codeOf, messageOf, MusterError } from '../../base/errors.ts';
 import { starter } from '../../config/starters.ts';
-import { codeOf, messageOf, MusterError } from '../../model/errors.ts';
 import { paragraph } from '../../report/layout.ts';
 import type { Handler } from '../command.ts';
 

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { paragraph } from '../../report/layout.ts';
 import { inventoryOf, type Roster } from '../../setup/ansible/inventory.ts';
-import { KnownHosts } from '../../setup/ssh/known-hosts.ts';
-import { locateNodes } from '../../setup/ssh/locate.ts';
-import { Routes } from '../../setup/ssh/routes.ts';
-import { asOptions, fileless, hostOf, unshared } from '../../setup/ssh/settings.ts';
+import { KnownHosts } from '../../ssh/known-hosts.ts';
+import { locateNodes } from '../../ssh/locate.ts';
+import { Routes } from '../../ssh/routes.ts';
+import { asOptions, fileless, hostOf, unshared } from '../../ssh/settings.ts';
 import type { Handler } from '../command.ts';
 import { findCluster } from '../lookup.ts';
 

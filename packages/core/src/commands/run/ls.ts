@@ -1,7 +1,7 @@
+import { type Fault, MusterError } from '../../base/errors.ts';
+import { suggest } from '../../base/suggest.ts';
 import { budgetWarnings } from '../../cost/standing.ts';
 import { type Config, formatProblem, problemsOf, whyUnusable } from '../../model/config.ts';
-import { type Fault, MusterError } from '../../model/errors.ts';
-import { suggest } from '../../model/suggest.ts';
 import { parseTarget, type Target } from '../../model/target.ts';
 import { providerNames } from '../../providers/registry.ts';
 import { adoptionHint, clusterHeading, clusterJson, nodeTable } from '../../report/cluster.ts';

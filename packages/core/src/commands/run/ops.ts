@@ -1,5 +1,5 @@
+import { formatAge, formatDuration } from '../../base/wording.ts';
 import type { Operation } from '../../model/operation.ts';
-import { formatAge, formatDuration } from '../../model/wording.ts';
 import { paragraph, span, table } from '../../report/layout.ts';
 import { operationJson } from '../../report/operation.ts';
 import { stateTones } from '../../report/states.ts';

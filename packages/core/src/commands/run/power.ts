@@ -1,4 +1,5 @@
 import type { Proposal } from '../../apply/start.ts';
+import type { PowerAction } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodesOf } from '../../model/node.ts';
 import { actorOf, isPolicyActor } from '../../model/policy.ts';
@@ -7,7 +8,6 @@ import { planLeaseEnd } from '../../plan/lease-end.ts';
 import { planPower } from '../../plan/power.ts';
 import { wayOff, wayOffKeepingDisks } from '../../plan/stopping.ts';
 import { workingPools } from '../../plan/winding-down.ts';
-import type { PowerAction } from '../../providers/contract.ts';
 import type { Session } from '../../session.ts';
 import { loadsOf, reachesSchedulers } from '../../setup/drain/sounding.ts';
 import type { Handler } from '../command.ts';

@@ -1,4 +1,4 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { formatTarget } from '../../model/target.ts';
 import { planRebuild } from '../../plan/rebuild.ts';
 import { withImagesPinned } from '../../plan/update.ts';

@@ -1,6 +1,6 @@
 import { requireSameLease } from '../../apply/lease.ts';
 import { requireResumable } from '../../apply/start.ts';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { hasEnded } from '../../model/lease.ts';
 import type { Plan } from '../../model/plan.ts';
 import { withPrivateValuesOf } from '../../model/private-values.ts';

@@ -1,9 +1,9 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { printable, shortId } from '../../base/wording.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { nameOf } from '../../model/names.ts';
 import { isMeant } from '../../model/target.ts';
 import type { Cloud } from '../../model/template.ts';
-import { printable, shortId } from '../../model/wording.ts';
 import type { Session } from '../../session.ts';
 import { listStacks } from '../../stacks/as-cluster.ts';
 import { unrecordedStacks } from '../../watch/stacks.ts';

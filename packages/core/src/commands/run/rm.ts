@@ -1,4 +1,4 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { formatTarget, isMeant, type Target } from '../../model/target.ts';
 import { planRm } from '../../plan/rm.ts';
 import type { Session } from '../../session.ts';

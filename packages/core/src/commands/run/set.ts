@@ -1,5 +1,5 @@
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster, TagEdits } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { formatNodes } from '../../model/names.ts';
 import { hasMachine, nodesOf } from '../../model/node.ts';
 import { parseTarget, selectOwn } from '../../model/target.ts';

@@ -1,7 +1,7 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { formatProblem, problemsOf } from '../../model/config.ts';
 import { planSetup, withWaking } from '../../plan/setup.ts';
 import { definitionOf } from '../../providers/registry.ts';
-import { formatProblem, problemsOf } from '../../model/config.ts';
 import type { Handler } from '../command.ts';
 import { withGateway } from '../linked.ts';
 import { findCluster } from '../lookup.ts';

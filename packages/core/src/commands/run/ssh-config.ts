@@ -1,15 +1,15 @@
 import pLimit from 'p-limit';
+import { messageOf } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf } from '../../model/errors.ts';
 import { formatNodes } from '../../model/names.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { paragraph, spaced } from '../../report/layout.ts';
 import type { Session } from '../../session.ts';
-import { exists } from '../../setup/ssh/door.ts';
-import { KnownHosts } from '../../setup/ssh/known-hosts.ts';
-import { locateNodes } from '../../setup/ssh/locate.ts';
-import { Routes } from '../../setup/ssh/routes.ts';
-import { asEntry, hostOf, standalone } from '../../setup/ssh/settings.ts';
+import { exists } from '../../ssh/door.ts';
+import { KnownHosts } from '../../ssh/known-hosts.ts';
+import { locateNodes } from '../../ssh/locate.ts';
+import { Routes } from '../../ssh/routes.ts';
+import { asEntry, hostOf, standalone } from '../../ssh/settings.ts';
 import type { Handler } from '../command.ts';
 import { findRecord } from '../lookup.ts';
 

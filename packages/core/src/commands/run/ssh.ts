@@ -1,13 +1,13 @@
 import { join } from 'shlex';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { formatTarget, parseTarget, select, type Target } from '../../model/target.ts';
 import { paragraph } from '../../report/layout.ts';
 import type { Session } from '../../session.ts';
-import { type Door, exists } from '../../setup/ssh/door.ts';
-import { aliasOf, KnownHosts } from '../../setup/ssh/known-hosts.ts';
-import { type Located, locateNodes } from '../../setup/ssh/locate.ts';
-import { Routes } from '../../setup/ssh/routes.ts';
-import { asOptions, fileless, hostOf } from '../../setup/ssh/settings.ts';
+import { type Door, exists } from '../../ssh/door.ts';
+import { aliasOf, KnownHosts } from '../../ssh/known-hosts.ts';
+import { type Located, locateNodes } from '../../ssh/locate.ts';
+import { Routes } from '../../ssh/routes.ts';
+import { asOptions, fileless, hostOf } from '../../ssh/settings.ts';
 import type { Handler, Input, Result } from '../command.ts';
 import { findRecord } from '../lookup.ts';
 

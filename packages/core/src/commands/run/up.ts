@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../base/errors.ts';
+import { describePlace, isSamePlace } from '../../cloud/clouds.ts';
 import { expectPrices } from '../../cost/prices/fetch.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { withPickedRange } from '../../model/link.ts';
 import { isName, nameRule } from '../../model/names.ts';
 import { type CountRequest, parseCounts, withCounts } from '../../plan/counts.ts';
 import type { LeaseRequest } from '../../plan/lease.ts';
 import { planUp } from '../../plan/up.ts';
-import { describePlace, isSamePlace } from '../../providers/clouds.ts';
 import { findingsOf } from '../../report/config.ts';
 import type { Session } from '../../session.ts';
 import type { Handler, Result } from '../command.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../base/errors.ts';
 import { readPublicKey } from '../../config/public-key.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { hasMachine, nodesOf } from '../../model/node.ts';
 import type { Draft } from '../../model/plan.ts';
 import { hasPrivateValues } from '../../model/private-values.ts';
@@ -10,8 +10,8 @@ import type { CountRequest } from '../../plan/counts.ts';
 import type { Facts } from '../../plan/facts.ts';
 import { planUpdate, templateAfter, withImagesPinned } from '../../plan/update.ts';
 import type { Session } from '../../session.ts';
-import { requireLaunchable } from '../launchable.ts';
 import { requireGatewaySupport } from '../gateway-support.ts';
+import { requireLaunchable } from '../launchable.ts';
 import { type Care, planWithCare } from '../ready.ts';
 
 /** Asks the cloud what an edited template means for a cluster, and plans the way there. */

@@ -1,4 +1,4 @@
-import { suggest } from '../../model/suggest.ts';
+import { suggest } from '../../base/suggest.ts';
 import { providers } from '../../providers/registry.ts';
 import type { CloudUse } from './cluster.ts';
 import type { IniSection } from './ini.ts';

@@ -1,4 +1,4 @@
-import { suggest } from '../../model/suggest.ts';
+import { suggest } from '../../base/suggest.ts';
 import { type Dialect, Kind } from './dialect.ts';
 import type { IniSection } from './ini.ts';
 import { adviseOnKind, type Count, countsOf } from './kinds.ts';

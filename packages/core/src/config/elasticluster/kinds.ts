@@ -1,4 +1,4 @@
-import { nearest } from '../../model/suggest.ts';
+import { nearest } from '../../base/suggest.ts';
 import type { Setting } from './setting.ts';
 import type { Stanza } from './stanza.ts';
 import { isVarKey } from './vars.ts';

@@ -1,5 +1,5 @@
+import { MusterError } from '../../base/errors.ts';
 import type { Problem } from '../../model/config.ts';
-import { MusterError } from '../../model/errors.ts';
 import { noSecrets, type Secrets } from '../../model/secrets.ts';
 import type { Entry, Ini, Place } from './ini.ts';
 

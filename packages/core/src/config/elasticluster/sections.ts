@@ -1,4 +1,4 @@
-import { nearest } from '../../model/suggest.ts';
+import { nearest } from '../../base/suggest.ts';
 import type { IniSection } from './ini.ts';
 import { problemAt, type Reading } from './reading.ts';
 import { unreadableLine } from './stanza.ts';

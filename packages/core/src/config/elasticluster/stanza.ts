@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { distance } from 'fastest-levenshtein';
+import { nearest } from '../../base/suggest.ts';
 import { isSecretKey } from '../../model/secrets.ts';
-import { nearest } from '../../model/suggest.ts';
 import { expandVariables, interpolate, soleVariable, variablesIn } from './expand.ts';
 import type { Entry, IniSection } from './ini.ts';
 import { problemAt, type Reading, type Spot } from './reading.ts';

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
+import { MusterError } from '../../base/errors.ts';
 import { type Config, emptyConfig, formatProblem, type Problem } from '../../model/config.ts';
-import { MusterError } from '../../model/errors.ts';
 import { builtIn } from '../../setup/ansible/built-in.ts';
 import { readDocument } from '../document.ts';
 import type { Complaint } from '../section.ts';

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../base/errors.ts';
+import { formatDuration, listed, plural } from '../../base/wording.ts';
+import { requireSurveyed, withCurrentCloud } from '../../cloud/clouds.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf } from '../../model/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import { isClosing, type Usage } from '../../model/usage.ts';
-import { formatDuration, listed, plural } from '../../model/wording.ts';
-import { requireSurveyed, withCurrentCloud } from '../../providers/clouds.ts';
 import type { Session } from '../../session.ts';
 import type { Site } from '../../watch/survey.ts';
 import { noteUsage } from './ledger.ts';

@@ -1,12 +1,12 @@
-import { dayMs } from '../../model/clock.ts';
+import { dayMs } from '../../base/clock.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Estimate } from '../../model/money.ts';
 import { isClosing, type Usage } from '../../model/usage.ts';
 import type { Session } from '../../session.ts';
+import { pricesOf } from '../prices/lookup.ts';
 import { spentIn } from './month.ts';
 import { Claims } from './owners.ts';
-import { pricesOf } from '../prices/lookup.ts';
 import { startOfMonth } from './spells.ts';
 import { type Change, nextUsage, type Sight } from './usage.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { hourMs } from '../../model/clock.ts';
+import { hourMs } from '../../base/clock.ts';
 import { type Estimate, goodSchema, moneySchema, type PriceOf, sumOf, times } from '../../model/money.ts';
 import type { Store } from '../../store/store.ts';
 import { estimate } from '../estimate.ts';

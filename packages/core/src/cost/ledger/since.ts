@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { dayMs } from '../../model/clock.ts';
-import { millisecondsOf } from '../../model/duration.ts';
-import { MusterError } from '../../model/errors.ts';
-import { formatMoment } from '../../model/wording.ts';
+import { dayMs } from '../../base/clock.ts';
+import { millisecondsOf } from '../../base/duration.ts';
+import { MusterError } from '../../base/errors.ts';
+import { formatMoment } from '../../base/wording.ts';
 import { startOfMonth } from './spells.ts';
 
 const examples = 'Write it like 12h, 7d, 2w, today, yesterday, 2026-12, 2026-12-01 or 2026-12-01T09:00+01:00.';

@@ -1,8 +1,8 @@
-import { hourMs } from '../../model/clock.ts';
-import { grouped } from '../../model/grouping.ts';
+import { hourMs } from '../../base/clock.ts';
+import { grouped } from '../../base/grouping.ts';
 import { type Estimate, type Price, type PriceOf, sumOf, times } from '../../model/money.ts';
-import type { Account } from './accounts.ts';
 import { estimate } from '../estimate.ts';
+import type { Account } from './accounts.ts';
 import type { Period } from './spells.ts';
 
 /** One thing that was billed at one rate for a time. */

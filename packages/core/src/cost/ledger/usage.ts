@@ -1,5 +1,5 @@
+import { grouped } from '../../base/grouping.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { grouped } from '../../model/grouping.ts';
 import { type Inventory, type Machine, machinesLeft } from '../../model/inventory.ts';
 import type { Item, PriceOf } from '../../model/money.ts';
 import type { Holding, Usage } from '../../model/usage.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { dayMs, hourMs, minuteMs } from '../../model/clock.ts';
+import { dayMs, hourMs, minuteMs } from '../../base/clock.ts';
+import type { Listed } from '../../cloud/pricing.ts';
 import type { Good } from '../../model/money.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { Listed } from '../../providers/pricing.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import type { Quote } from '../../store/quotes.ts';
 import type { Store } from '../../store/store.ts';

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
-import { unlessAborted } from '../../apply/abandon.ts';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import { unlessAborted } from '../../base/promises.ts';
+import { formatDuration } from '../../base/wording.ts';
 import type { Good } from '../../model/money.ts';
 import type { Cloud, Template } from '../../model/template.ts';
-import { formatDuration } from '../../model/wording.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import type { Session } from '../../session.ts';
 import { isDue, recall, remember, type Slot, slotOf } from './cache.ts';

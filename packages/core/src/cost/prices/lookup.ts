@@ -1,7 +1,7 @@
+import type { Billing } from '../../cloud/pricing.ts';
 import type { Good, Price, PriceOf } from '../../model/money.ts';
 import type { Cloud } from '../../model/template.ts';
 import { providers } from '../../providers/registry.ts';
-import type { Billing } from '../../providers/pricing.ts';
 import type { Session } from '../../session.ts';
 import { recall, slotOf } from './cache.ts';
 import { writtenPrice } from './written.ts';

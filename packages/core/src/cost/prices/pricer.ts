@@ -1,15 +1,15 @@
 import { spawn } from 'node:child_process';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
-import { systemClock } from '../../model/clock.ts';
-import { inheritable } from '../../model/environment.ts';
+import { systemClock } from '../../base/clock.ts';
+import { inheritable } from '../../base/environment.ts';
+import { Clouds } from '../../cloud/clouds.ts';
+import { listedSchema } from '../../cloud/pricing.ts';
 import { cloudSecretSchema } from '../../model/secrets.ts';
 import { cloudSchema } from '../../model/template.ts';
-import { Clouds } from '../../providers/clouds.ts';
-import { listedSchema } from '../../providers/pricing.ts';
 import { Store } from '../../store/store.ts';
-import { fetchClaimed, fetchLimitMs } from './fetch.ts';
 import { recall } from './cache.ts';
+import { fetchClaimed, fetchLimitMs } from './fetch.ts';
 
 // Both ends of the hand-over to the process that fetches prices, which no command waits for.
 

@@ -1,4 +1,4 @@
-import { minuteMs } from '../../model/clock.ts';
+import { minuteMs } from '../../base/clock.ts';
 import type { Good } from '../../model/money.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { Session } from '../../session.ts';

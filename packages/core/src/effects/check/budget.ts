@@ -1,7 +1,7 @@
+import { listed } from '../../base/wording.ts';
 import { budgetCurrency, counted, isSpent } from '../../cost/budget.ts';
 import type { Effects } from '../../model/effects.ts';
 import { exact, type Money } from '../../model/money.ts';
-import { listed } from '../../model/wording.ts';
 import { formatMoney } from '../../report/money.ts';
 import type { Limits } from './limits.ts';
 

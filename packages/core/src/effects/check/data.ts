@@ -1,7 +1,7 @@
+import { listed } from '../../base/wording.ts';
 import { describeErasure, type Effects } from '../../model/effects.ts';
 import { describeFailed, isDisposable } from '../../model/failed-nodes.ts';
 import { refsNamed } from '../../model/names.ts';
-import { listed } from '../../model/wording.ts';
 import type { Limits } from './limits.ts';
 
 export function checkData({ erases, takes }: Effects, { plan, consent }: Limits): string | null {

@@ -1,6 +1,6 @@
+import { listed } from '../../base/wording.ts';
 import { type Effects, endsJobs } from '../../model/effects.ts';
 import { formatNodes, formatTargets, refsNamed } from '../../model/names.ts';
-import { listed } from '../../model/wording.ts';
 import type { Limits } from './limits.ts';
 
 export function checkJobs(effects: Effects, { plan, consent, whyNoJobs }: Limits): string | null {

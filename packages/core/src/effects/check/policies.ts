@@ -1,8 +1,8 @@
+import { listed } from '../../base/wording.ts';
 import { describeErasure, type Effects, endsJobs, type Erasure } from '../../model/effects.ts';
 import { isDisposable } from '../../model/failed-nodes.ts';
 import { graceEndsAt } from '../../model/lease.ts';
 import type { PolicyName } from '../../model/policy.ts';
-import { listed } from '../../model/wording.ts';
 import { wayOff } from '../../plan/stopping.ts';
 import type { Limits } from './limits.ts';
 

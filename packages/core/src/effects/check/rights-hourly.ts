@@ -1,8 +1,8 @@
+import { listed } from '../../base/wording.ts';
 import { currencyOf } from '../../cost/prices/lookup.ts';
 import type { AccessRule } from '../../model/config.ts';
 import type { Effects } from '../../model/effects.ts';
 import { type Estimate, exact } from '../../model/money.ts';
-import { listed } from '../../model/wording.ts';
 import { formatMoney } from '../../report/money.ts';
 import { describeUnpriced } from './budget.ts';
 import type { Excess, PricedMachine, RightsFacts } from './rights-facts.ts';

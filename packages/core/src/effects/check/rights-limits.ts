@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { listed } from '../../base/wording.ts';
 import { type Cluster, type Wanted, wantedIn } from '../../model/cluster.ts';
 import type { AccessRule } from '../../model/config.ts';
 import type { Effects } from '../../model/effects.ts';
 import { type Grants, matchesAny } from '../../model/grants.ts';
 import { placeOf } from '../../model/names.ts';
 import type { Step } from '../../model/plan.ts';
-import { listed } from '../../model/wording.ts';
 import type { Excess, RightsFacts } from './rights-facts.ts';
 
 // The limits of a rule on what a cluster is made of.

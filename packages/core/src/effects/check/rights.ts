@@ -1,9 +1,9 @@
+import { listed } from '../../base/wording.ts';
 import type { AccessRule } from '../../model/config.ts';
 import { describeErasure, type Effects, endsJobs } from '../../model/effects.ts';
 import type { Grants, Member } from '../../model/grants.ts';
 import { formatTargets, refsNamed } from '../../model/names.ts';
 import { consentOf, leaseChangeOf } from '../../model/plan.ts';
-import { listed } from '../../model/wording.ts';
 import type { RightsFacts } from './rights-facts.ts';
 import { overHourly } from './rights-hourly.ts';
 import { overLease } from './rights-lease.ts';

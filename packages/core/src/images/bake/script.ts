@@ -1,6 +1,6 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import { readText } from '../../config/text-file.ts';
-import { MusterError } from '../../model/errors.ts';
-import { printable } from '../../model/wording.ts';
 
 const mostBytes = 2 ** 20;
 

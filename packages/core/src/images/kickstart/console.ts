@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { printable } from '../../model/wording.ts';
+import { printable } from '../../base/wording.ts';
 import { finishedMark } from './kickstart.ts';
 
 const troubles: [sign: RegExp, meaning: string][] = [

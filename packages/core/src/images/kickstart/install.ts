@@ -1,9 +1,9 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { mkdir, rename, rm, symlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { Boot } from '../../model/image.ts';
-import { printable } from '../../model/wording.ts';
 import { inspectDisk } from '../disk/open.ts';
 import { createQcow2, requireQemuImg } from '../disk/qemu-img.ts';
 import { requireRoom } from '../local-file.ts';

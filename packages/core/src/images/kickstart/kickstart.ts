@@ -1,4 +1,4 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { readText } from '../../config/text-file.ts';
 import { findFile, type LocalFile, unfit } from '../local-file.ts';
 

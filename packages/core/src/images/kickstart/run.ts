@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatDuration } from '../../model/wording.ts';
+import { formatDuration } from '../../base/wording.ts';
 import { outputOf, ProgramFailure } from '../tethered.ts';
 import type { InstallerConsole } from './console.ts';
 import { type Accelerator, diskName, type Machine, qemuArguments, requireQemu } from './machine.ts';

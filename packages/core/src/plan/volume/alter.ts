@@ -1,10 +1,10 @@
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { nameOf, refOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import type { Change, Draft, StepOf } from '../../model/plan.ts';
-import { type Backup, declarationOf, declaredName, remaining, requireZone, type Volume } from '../../model/volume.ts';
 import { type Berth, keysOf, type VolumeChange, whereIs } from '../../model/volume-steps.ts';
+import { type Backup, declarationOf, declaredName, remaining, requireZone, type Volume } from '../../model/volume.ts';
 import { draftOf, type Holding, requireAtRest, requireAwake, unable } from './holding.ts';
 
 export interface Wish {

@@ -1,9 +1,9 @@
+import { MusterError } from '../../base/errors.ts';
+import type { VolumeTraits } from '../../cloud/volumes.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Node } from '../../model/node.ts';
 import type { Draft } from '../../model/plan.ts';
 import type { Volume } from '../../model/volume.ts';
-import type { VolumeTraits } from '../../providers/volumes.ts';
 
 /** A volume, and the cluster whose lock covers a change to it. */
 export interface Holding {

@@ -1,5 +1,5 @@
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { refOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import type { Draft, StepOf } from '../../model/plan.ts';

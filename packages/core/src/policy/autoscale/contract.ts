@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { Fault } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import type { Fault } from '../../model/errors.ts';
 import type { Node } from '../../model/node.ts';
 import { shapeSchema } from '../../model/policy.ts';
 import type { Queue } from '../../setup/drain/contract.ts';

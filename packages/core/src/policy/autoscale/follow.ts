@@ -1,13 +1,13 @@
-import { defined } from '../../model/defined.ts';
+import { defined } from '../../base/defined.ts';
 import type { Node } from '../../model/node.ts';
 import type { Queue } from '../../setup/drain/contract.ts';
+import { describeSetback, isPaused, oneMore, unlessOld } from '../backoff.ts';
+import type { Notice } from '../order.ts';
 import type { LoadMemory, LoadMoment, LoadRuling, PoolMemory } from './contract.ts';
 import { notice, poolNotices } from './notices.ts';
 import { growth, leaving, poolGrownBy, removal } from './orders.ts';
-import { binOf, type PoolState, surveyPool } from './pool.ts';
-import { describeSetback, isPaused, oneMore, unlessOld } from '../backoff.ts';
-import type { Notice } from '../order.ts';
 import { newBin, pack } from './packing.ts';
+import { binOf, type PoolState, surveyPool } from './pool.ts';
 import type { Bin } from './rack.ts';
 
 /** Grows the first pool that waiting work needs more of, or else removes the nodes that nothing needs. */

@@ -1,12 +1,12 @@
+import { formatAge, plural } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import { formatTarget } from '../../model/target.ts';
-import { formatAge, plural } from '../../model/wording.ts';
 import { declaredDrain } from '../../setup/drain/policy.ts';
+import type { Order } from '../order.ts';
 import type { Watched } from './nodes.ts';
 import { type PoolState, standingAs } from './pool.ts';
-import type { Order } from '../order.ts';
 
 // The commands that packed pools call for.
 

@@ -1,10 +1,10 @@
-import { defined } from '../../model/defined.ts';
+import { defined } from '../../base/defined.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
 import type { Worker } from '../../setup/drain/contract.ts';
+import { isPaused, oneMore, unlessOld, type Setback } from '../backoff.ts';
 import type { LoadMoment, PoolMemory, Standing } from './contract.ts';
 import { expectedShape, learnShape, takesWork, type Watched, watchNodes } from './nodes.ts';
-import { isPaused, oneMore, unlessOld, type Setback } from '../backoff.ts';
 import { newBin, type Supply } from './packing.ts';
 import type { Bin } from './rack.ts';
 

@@ -1,4 +1,4 @@
-import type { Billing } from '../pricing.ts';
+import type { Billing } from '../../cloud/pricing.ts';
 import { creditsAtFullLoad } from './cpu-credits.ts';
 import { defaultDiskType } from './review.ts';
 import { hasOwnEndpoint, readCloudSettings } from './settings.ts';

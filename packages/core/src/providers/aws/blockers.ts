@@ -1,6 +1,6 @@
 import type { NetworkInterface, Tag } from '@aws-sdk/client-ec2';
+import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { printable } from '../../model/wording.ts';
 import { listMachines } from './machines.ts';
 import { listInterfaces, listNatGateways, listSecurityGroups, listSubnets, listVpcs } from './network-parts.ts';
 import type { Session } from './session.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { packBlueprint, unpackBlueprint } from '../../cloud/packed-blueprint.ts';
 import type { Blueprint } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { packBlueprint, unpackBlueprint } from '../packed-blueprint.ts';
 
 /** CloudFormation's limit on a template that is sent in the call. */
 const mostTemplateBytes = 51_200;

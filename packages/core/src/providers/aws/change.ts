@@ -5,12 +5,12 @@ import {
   TerminateInstancesCommand,
   type EC2Client,
 } from '@aws-sdk/client-ec2';
-import { messageOf, toFault } from '../../model/errors.ts';
+import { messageOf, toFault } from '../../base/errors.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { goals, outcomeIfGone, reject, type Action, type Change } from '../../cloud/outcomes.ts';
+import type { Roll } from '../../cloud/roll.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
-import type { Outcome } from '../contract.ts';
-import { goals, outcomeIfGone, reject, type Action, type Change } from '../outcomes.ts';
-import type { Roll } from '../roll.ts';
 import { watchAttempts } from './attempts.ts';
 import { awsCodeOf, explain } from './errors.ts';
 import { findMachines } from './machines.ts';

@@ -1,11 +1,11 @@
 import { CreateTagsCommand, type Instance } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../base/errors.ts';
+import { untilAborted } from '../../cloud/abortable.ts';
+import type { Claiming } from '../../cloud/claiming.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { consoleName, nameOf } from '../../model/names.ts';
 import type { Template } from '../../model/template.ts';
-import { untilAborted } from '../abortable.ts';
-import type { Claiming } from '../claiming.ts';
-import type { NetworkWatch } from '../contract.ts';
 import { tolerating } from './errors.ts';
 import { findInstances, toMachine } from './machines.ts';
 import { showsAll } from './retag.ts';

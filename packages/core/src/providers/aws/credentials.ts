@@ -1,5 +1,5 @@
 import type { STSClientConfig } from '@aws-sdk/client-sts';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import type { CloudSecret } from '../../model/secrets.ts';
 import { aboutProfile } from './errors.ts';
 import { loadProfiles, type Profile, readSections, readText } from './profiles.ts';

@@ -1,6 +1,6 @@
-import type { ProviderDefinition } from '../definition.ts';
-import { hasNatGateway } from './details.ts';
+import type { ProviderDefinition } from '../../cloud/definition.ts';
 import { billing } from './billing.ts';
+import { hasNatGateway } from './details.ts';
 import { elasticluster } from './elasticluster.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { readDetails } from '../../cloud/details.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { readDetails } from '../details.ts';
 
 const subnetSchema = z.object({
   /** Its name in the stack, and that of the output that holds its id. */

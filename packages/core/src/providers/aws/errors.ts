@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { codeOf, messageOf, MusterError, type CloudErrorKind } from '../../model/errors.ts';
-import { printable } from '../../model/wording.ts';
+import { codeOf, messageOf, MusterError, type CloudErrorKind } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import { type CloudSettings, profileNameOf } from './settings.ts';
 
 const replySchema = z.object({

@@ -1,8 +1,8 @@
 import type { RouteTable, SecurityGroup } from '@aws-sdk/client-ec2';
-import { suggest } from '../../model/suggest.ts';
+import { suggest } from '../../base/suggest.ts';
+import { plural } from '../../base/wording.ts';
+import type { Findings } from '../../cloud/findings.ts';
 import type { Pool } from '../../model/template.ts';
-import { plural } from '../../model/wording.ts';
-import type { Findings } from '../findings.ts';
 import type { Place } from './details.ts';
 import type { Site } from './findings.ts';
 import { findJoinedSubnets } from './joined-subnets.ts';

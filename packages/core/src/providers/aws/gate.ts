@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { Bucket } from '../../model/bucket.ts';
-import type { Clock } from '../../model/clock.ts';
+import { Bucket } from '../../base/bucket.ts';
+import type { Clock } from '../../base/clock.ts';
 import { requestRateOf } from './limits.ts';
 
 type Middleware = <Request, Reply>(

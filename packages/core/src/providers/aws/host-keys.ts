@@ -1,5 +1,5 @@
 import { GetConsoleOutputCommand } from '@aws-sdk/client-ec2';
-import { keysOnConsole } from '../console-keys.ts';
+import { keysOnConsole } from '../../cloud/console-keys.ts';
 import { awsCodeOf } from './errors.ts';
 import type { Session } from './session.ts';
 

@@ -1,6 +1,6 @@
 import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import * as z from 'zod';
-import { timeOfDateHeader } from '../date-header.ts';
+import { timeOfDateHeader } from '../../cloud/date-header.ts';
 import type { Session } from './session.ts';
 
 export async function identify({ sts }: Session): Promise<string> {

@@ -1,6 +1,6 @@
 import { DescribeImagesCommand, paginateDescribeImages, type Image } from '@aws-sdk/client-ec2';
+import { imageTagKeys } from '../../cloud/image-tags.ts';
 import type { Pool } from '../../model/template.ts';
-import { imageTagKeys } from '../image-tags.ts';
 import type { Disk } from './details.ts';
 import { awsCodeOf } from './errors.ts';
 import { namedImages, type Architecture } from './image-names.ts';

@@ -1,6 +1,6 @@
-import { untilAborted } from '../abortable.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { pollUntil } from '../poll.ts';
+import { untilAborted } from '../../cloud/abortable.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { pollUntil } from '../../cloud/poll.ts';
 import type { Session } from './session.ts';
 
 /** Work that takes a while, with someone watching. */

@@ -1,6 +1,6 @@
 import type { Filter, Subnet } from '@aws-sdk/client-ec2';
-import { findOne } from '../find-one.ts';
-import type { Findings } from '../findings.ts';
+import { findOne } from '../../cloud/find-one.ts';
+import type { Findings } from '../../cloud/findings.ts';
 import { listSubnets, listVpcs } from './network-parts.ts';
 import { isId } from './review.ts';
 import type { Session } from './session.ts';

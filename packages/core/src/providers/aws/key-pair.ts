@@ -4,10 +4,10 @@ import {
   ImportKeyPairCommand,
   type KeyPairInfo,
 } from '@aws-sdk/client-ec2';
+import type { Findings } from '../../cloud/findings.ts';
 import { readPublicKey } from '../../config/public-key.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import type { Findings } from '../findings.ts';
 import { tolerating } from './errors.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';

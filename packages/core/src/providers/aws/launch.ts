@@ -6,21 +6,21 @@ import {
   type RunInstancesRequest,
 } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
+import { MusterError, toFault, type Fault } from '../../base/errors.ts';
+import type { Batch, Outcome } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError, toFault, type Fault } from '../../model/errors.ts';
 import { consoleName, formatRanges, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Batch, Outcome } from '../contract.ts';
 import { watchAttempts } from './attempts.ts';
 import { detailsOf } from './details.ts';
 import { awsCodeOf, explain } from './errors.ts';
 import { keyPairName } from './key-pair.ts';
+import { findStack, stateOf } from './network-stack.ts';
 import { subnetHolding } from './pool-subnet.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
-import { securityGroupOutput } from './stack-template.ts';
-import { findStack, stateOf } from './network-stack.ts';
 import type { Stack } from './stack-lookup.ts';
+import { securityGroupOutput } from './stack-template.ts';
 import { clusterTags, tagKeys, toTagList } from './tags.ts';
 
 // The SDK's list of types is as old as its release. `resolve` has checked this one with EC2 itself.

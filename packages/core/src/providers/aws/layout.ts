@@ -1,7 +1,7 @@
-import { type Cidr, formatCidr, roomIn, sizeOf } from '../../model/cidr.ts';
+import { type Cidr, formatCidr, roomIn, sizeOf } from '../../base/cidr.ts';
+import { plural } from '../../base/wording.ts';
+import { rangeOf } from '../../cloud/addresses.ts';
 import type { Network, Pool } from '../../model/template.ts';
-import { plural } from '../../model/wording.ts';
-import { rangeOf } from '../addresses.ts';
 import type { Subnet } from './details.ts';
 
 export type OwnNetwork = Extract<Network, { kind: 'own' }>;

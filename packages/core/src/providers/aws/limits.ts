@@ -1,5 +1,5 @@
-import type { Rate } from '../../model/bucket.ts';
-import type { Limit, NodeAction } from '../contract.ts';
+import type { Rate } from '../../base/bucket.ts';
+import type { Limit, NodeAction } from '../../cloud/contract.ts';
 
 // The defaults of "Request throttling for the Amazon EC2 API". Each action has its own buckets, for an account and region.
 

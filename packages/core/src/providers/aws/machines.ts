@@ -5,11 +5,11 @@ import {
   type Instance,
   type InstanceStateName,
 } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { consoleName, nodeName, parseRanges } from '../../model/names.ts';
-import { printable } from '../../model/wording.ts';
 import { awsCodeOf } from './errors.ts';
 import { collect } from './pages.ts';
 import { isWindows } from './platform.ts';

@@ -1,6 +1,6 @@
+import { MusterError } from '../../base/errors.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import type { NetworkWatch } from '../contract.ts';
 import { findAdditions, findOccupants } from './blockers.ts';
 import { deleteKeyPair, uploadKeyPairs } from './key-pair.ts';
 import { findStack, stackName, stateOf } from './network-stack.ts';

@@ -1,5 +1,5 @@
+import { noteOnNoWayOut, type Findings } from '../../cloud/findings.ts';
 import type { Pool } from '../../model/template.ts';
-import { noteOnNoWayOut, type Findings } from '../findings.ts';
 import type { Site } from './findings.ts';
 import { explainNoRoom, favouredZone, layOut, needsNat, type OwnNetwork } from './layout.ts';
 import type { Offerings } from './offerings.ts';

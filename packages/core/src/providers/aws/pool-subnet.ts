@@ -1,6 +1,6 @@
-import { contains, parseCidr } from '../../model/cidr.ts';
+import { contains, parseCidr } from '../../base/cidr.ts';
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { detailsOf } from './details.ts';
 import { listSubnets } from './network-parts.ts';
 import type { Session } from './session.ts';

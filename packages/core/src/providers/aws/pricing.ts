@@ -1,9 +1,9 @@
 import { paginateDescribeSpotPriceHistory } from '@aws-sdk/client-ec2';
 import { paginateGetProducts, PricingClient } from '@aws-sdk/client-pricing';
 import * as z from 'zod';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import type { Listed, Pricing } from '../../cloud/pricing.ts';
 import { hoursInMonth } from '../../model/money.ts';
-import type { Listed, Pricing } from '../pricing.ts';
 import { currencyIn, priceEndpoint } from './billing.ts';
 import { collect } from './pages.ts';
 import type { Session } from './session.ts';

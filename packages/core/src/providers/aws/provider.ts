@@ -1,10 +1,10 @@
-import { toFault } from '../../model/errors.ts';
+import { toFault } from '../../base/errors.ts';
+import type { Provider, ProviderContext } from '../../cloud/contract.ts';
+import { explained } from '../../cloud/explained.ts';
+import { Roll } from '../../cloud/roll.ts';
+import type { Stacks } from '../../cloud/stacks.ts';
 import type { Cloud } from '../../model/template.ts';
 import { mayHaveVolumes } from '../../model/volume.ts';
-import type { Provider, ProviderContext } from '../contract.ts';
-import { explained } from '../explained.ts';
-import { Roll } from '../roll.ts';
-import type { Stacks } from '../stacks.ts';
 import { changeMachines } from './change.ts';
 import { hostKeys } from './host-keys.ts';
 import { identify, now } from './identity.ts';

@@ -1,9 +1,9 @@
 import type { Image } from '@aws-sdk/client-ec2';
+import { nearest, suggest } from '../../base/suggest.ts';
+import { findingsFrom, notesOnSsh, refusal, type Findings } from '../../cloud/findings.ts';
+import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
-import { nearest, suggest } from '../../model/suggest.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
-import { findingsFrom, notesOnSsh, refusal, type Findings } from '../findings.ts';
-import { shapeOfPool } from '../pool-shape.ts';
 import type { Details } from './details.ts';
 import { siteExistingNetwork } from './existing-network.ts';
 import type { Site } from './findings.ts';

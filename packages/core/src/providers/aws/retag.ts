@@ -1,8 +1,8 @@
 import { CreateTagsCommand, DeleteTagsCommand, type Tag } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { TagEdits } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { withTagEdits } from '../../model/tags.ts';
-import { printable } from '../../model/wording.ts';
 import type { Session } from './session.ts';
 import { faultOfTag, tagOf, toTagList } from './tags.ts';
 

@@ -1,11 +1,11 @@
+import { nearest, suggest } from '../../base/suggest.ts';
+import { rangeOf } from '../../cloud/addresses.ts';
+import type { Objection } from '../../cloud/definition.ts';
+import { within } from '../../cloud/findings.ts';
+import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
+import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import { isName } from '../../model/names.ts';
-import { nearest, suggest } from '../../model/suggest.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
-import { rangeOf } from '../addresses.ts';
-import type { Objection } from '../definition.ts';
-import { within } from '../findings.ts';
-import { reviewTags, reviewUserData } from '../pool-limits.ts';
-import { reviewPoolNetworks } from '../pool-networks.ts';
 import { namedImages } from './image-names.ts';
 import { explainNoRoom, favouredZone, largestPrefix, layOut, smallestPrefix } from './layout.ts';
 import { readPoolSettings } from './settings.ts';

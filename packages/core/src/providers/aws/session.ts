@@ -1,10 +1,10 @@
 import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { EC2Client, type EC2ClientConfig } from '@aws-sdk/client-ec2';
 import { STSClient } from '@aws-sdk/client-sts';
-import type { Clock } from '../../model/clock.ts';
-import { MusterError } from '../../model/errors.ts';
+import type { Clock } from '../../base/clock.ts';
+import { MusterError } from '../../base/errors.ts';
+import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { ProviderContext } from '../contract.ts';
 import { chooseCredentials } from './credentials.ts';
 import { explain } from './errors.ts';
 import { openGate, type Client } from './gate.ts';

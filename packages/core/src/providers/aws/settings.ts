@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Keys } from '../../cloud/definition.ts';
+import { endpointLike } from '../../cloud/endpoint.ts';
 import { listOf, matching, scalar, text, wholeNumber } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
-import type { Keys } from '../definition.ts';
-import { endpointLike } from '../endpoint.ts';
 
 export const cloudKeys: Keys = {
   region: matching(/^[A-Za-z0-9][A-Za-z0-9-]{0,62}$/, 'an AWS region', 'Write it like eu-west-1.'),

@@ -1,7 +1,7 @@
 import { paginateDescribeStackEvents, type StackEvent as DescribedEvent } from '@aws-sdk/client-cloudformation';
-import type { CloudErrorKind } from '../../model/errors.ts';
+import type { CloudErrorKind } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { StackEvent } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
 import { ruleFor } from './errors.ts';
 import type { Session } from './session.ts';
 

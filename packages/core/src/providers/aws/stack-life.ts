@@ -6,7 +6,7 @@ import {
   type CreateStackInput,
   type UpdateStackInput,
 } from '@aws-sdk/client-cloudformation';
-import type { NetworkWatch } from '../contract.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import { awsCodeOf } from './errors.ts';
 import type { Session } from './session.ts';
 import { StackEventReader, type Censor } from './stack-events.ts';

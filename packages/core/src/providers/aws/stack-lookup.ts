@@ -4,7 +4,7 @@ import {
   type Stack as DescribedStack,
   type Tag,
 } from '@aws-sdk/client-cloudformation';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { awsCodeOf } from './errors.ts';
 import { collect } from './pages.ts';
 import type { Session } from './session.ts';

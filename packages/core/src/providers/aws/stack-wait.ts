@@ -1,7 +1,7 @@
-import { isTransient } from '../../model/errors.ts';
+import { isTransient } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { StackEvent } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
 import { explain } from './errors.ts';
 import type { Session } from './session.ts';
 import { firstCause, type StackEventReader } from './stack-events.ts';

@@ -1,9 +1,9 @@
 import type { Filter, Tag } from '@aws-sdk/client-ec2';
+import { ownerTagKeys } from '../../cloud/tags.ts';
+import { withoutOwnTags } from '../../cloud/volume-tags.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { ownerTagKeys } from '../tags.ts';
-import { withoutOwnTags } from '../volume-tags.ts';
 
-export { clusterTags } from '../tags.ts';
+export { clusterTags } from '../../cloud/tags.ts';
 
 export const tagKeys = {
   ...ownerTagKeys,

@@ -1,5 +1,5 @@
-import { toFault } from '../../model/errors.ts';
-import type { Outcome } from '../contract.ts';
+import { toFault } from '../../base/errors.ts';
+import type { Outcome } from '../../cloud/contract.ts';
 import { changeVm } from './change.ts';
 import { ArmError, explain, kindOf } from './errors.ts';
 import { listConditions } from './machines.ts';

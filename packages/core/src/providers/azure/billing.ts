@@ -1,4 +1,4 @@
-import type { Billing } from '../pricing.ts';
+import type { Billing } from '../../cloud/pricing.ts';
 import { windowsPools } from './details.ts';
 import { diskTypes } from './review.ts';
 import { publicEndpoint, readCloudSettings, type WrittenSettings } from './settings.ts';

@@ -1,7 +1,7 @@
 import { $delete, deallocate, restart, start } from '@azure/arm-compute/api/virtualMachines';
-import { toFault } from '../../model/errors.ts';
-import type { Outcome } from '../contract.ts';
-import { goals, outcomeIfGone, type Action } from '../outcomes.ts';
+import { toFault } from '../../base/errors.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { goals, outcomeIfGone, type Action } from '../../cloud/outcomes.ts';
 import { explain, hadNoEffect, isNotFound } from './errors.ts';
 import { parseId } from './ids.ts';
 import { submit } from './operations.ts';

@@ -1,7 +1,7 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import { printable } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
 import { kinds, type Belonging, type Kind } from './belongings.ts';
 import { ArmError, describeComplaint } from './errors.ts';
 import type { Group } from './groups.ts';

@@ -1,5 +1,5 @@
 import { ClientSecretCredential, DefaultAzureCredential, type TokenCredential } from '@azure/identity';
-import { messageOf, MusterError } from '../../model/errors.ts';
+import { messageOf, MusterError } from '../../base/errors.ts';
 import type { CloudSecret } from '../../model/secrets.ts';
 import type { Cloud } from '../../model/template.ts';
 import { tidy } from './errors.ts';

@@ -1,5 +1,5 @@
-import { wantsNat } from '../charges.ts';
-import type { ProviderDefinition } from '../definition.ts';
+import { wantsNat } from '../../cloud/charges.ts';
+import type { ProviderDefinition } from '../../cloud/definition.ts';
 import { billing } from './billing.ts';
 import { elasticluster } from './elasticluster.ts';
 import { review } from './review.ts';

@@ -1,10 +1,10 @@
 import { list as listOperations } from '@azure/arm-resourcesdeployments/api/deploymentOperations';
 import { createOrUpdate, get } from '@azure/arm-resourcesdeployments/api/deployments';
 import type { Deployment, DeploymentExtended, DeploymentOperation } from '@azure/arm-resourcesdeployments/models';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { StackEvent } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
 import { ArmError, describeComplaint, innermost, unlessMissing } from './errors.ts';
 import { pauseBefore, submit } from './operations.ts';
 import { collectInGroup } from './pages.ts';

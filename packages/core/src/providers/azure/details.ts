@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { readDetails } from '../../cloud/details.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
-import { readDetails } from '../details.ts';
 
 const bootSchema = z.object({
   pool: z.string(),

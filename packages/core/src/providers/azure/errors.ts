@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { codeOf, messageOf, MusterError, type CloudErrorKind } from '../../model/errors.ts';
-import { jsonOf } from '../../model/json.ts';
-import { printable } from '../../model/wording.ts';
+import { codeOf, messageOf, MusterError, type CloudErrorKind } from '../../base/errors.ts';
+import { jsonOf } from '../../base/json.ts';
+import { printable } from '../../base/wording.ts';
 import type { CloudSettings } from './settings.ts';
 
 /** What Azure says went wrong. */

@@ -1,7 +1,7 @@
 import { get } from '@azure/arm-network/api/virtualNetworks';
-import { parseCidr, roomIn } from '../../model/cidr.ts';
+import { parseCidr, roomIn } from '../../base/cidr.ts';
+import type { Findings } from '../../cloud/findings.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Findings } from '../findings.ts';
 import { unlessMissing } from './errors.ts';
 import { isSame, parseId } from './ids.ts';
 import type { Session } from './session.ts';

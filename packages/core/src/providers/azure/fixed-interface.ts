@@ -1,8 +1,8 @@
 import * as interfaces from '@azure/arm-network/api/networkInterfaces';
 import * as addresses from '@azure/arm-network/api/publicIPAddresses';
 import type { NetworkInterface } from '@azure/arm-network/models/common';
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Belonging } from './belongings.ts';
 import { unlessMissing } from './errors.ts';
 import { isSame, placeOf } from './ids.ts';

@@ -1,8 +1,8 @@
 import type { PipelinePolicy, PipelineRequest, PipelineResponse, SendRequest } from '@azure/core-rest-pipeline';
 import pLimit from 'p-limit';
-import { Bucket } from '../../model/bucket.ts';
-import type { Clock } from '../../model/clock.ts';
-import { jsonOf } from '../../model/json.ts';
+import { Bucket } from '../../base/bucket.ts';
+import type { Clock } from '../../base/clock.ts';
+import { jsonOf } from '../../base/json.ts';
 import { ArmError, hadNoEffect } from './errors.ts';
 import { lanesOf, requestRates, type Lane } from './limits.ts';
 

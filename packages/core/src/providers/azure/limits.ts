@@ -1,5 +1,5 @@
-import type { Rate } from '../../model/bucket.ts';
-import type { Limit, NodeAction } from '../contract.ts';
+import type { Rate } from '../../base/bucket.ts';
+import type { Limit, NodeAction } from '../../cloud/contract.ts';
 
 /** ARM's buckets for a subscription and principal, and Compute's for listings of VMs (900, refilled at 300 a minute). */
 export const requestRates = {

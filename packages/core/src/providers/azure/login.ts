@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 
 export const defaultUser = 'azureuser';
 export const passwordVariable = 'MUSTER_WINDOWS_PASSWORD';

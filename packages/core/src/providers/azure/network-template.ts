@@ -1,9 +1,9 @@
 import type { Deployment } from '@azure/arm-resourcesdeployments/models';
+import { wantsNat } from '../../cloud/charges.ts';
+import { packBlueprint } from '../../cloud/packed-blueprint.ts';
+import { clusterTags } from '../../cloud/tags.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Network } from '../../model/template.ts';
-import { wantsNat } from '../charges.ts';
-import { packBlueprint } from '../packed-blueprint.ts';
-import { clusterTags } from '../tags.ts';
 import { detailsOf } from './details.ts';
 import type { Kept } from './gateways/kept.ts';
 import { groupId, keyOf, parseId } from './ids.ts';

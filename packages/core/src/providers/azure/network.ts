@@ -2,13 +2,13 @@ import { get as getSecurityGroup } from '@azure/arm-network/api/networkSecurityG
 import { get as getNetwork } from '@azure/arm-network/api/virtualNetworks';
 import { createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
 import * as z from 'zod';
+import { MusterError } from '../../base/errors.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { unpackBlueprint } from '../../cloud/packed-blueprint.ts';
+import { clusterTags } from '../../cloud/tags.ts';
 import type { Blueprint } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { NetworkStack } from '../../model/inventory.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { unpackBlueprint } from '../packed-blueprint.ts';
-import { clusterTags } from '../tags.ts';
 import {
   failureOf,
   followDeployment,

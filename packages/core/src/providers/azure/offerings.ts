@@ -1,9 +1,9 @@
 import { list } from '@azure/arm-compute/api/resourceSkus';
 import type { ResourceSku } from '@azure/arm-compute/models/computeSku';
-import { nearest } from '../../model/suggest.ts';
+import { nearest } from '../../base/suggest.ts';
+import type { Findings } from '../../cloud/findings.ts';
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Findings } from '../findings.ts';
 import { isSame, keyOf } from './ids.ts';
 import type { Architecture } from './image-names.ts';
 import { collect } from './pages.ts';

@@ -1,8 +1,8 @@
 import { get } from '@azure/arm-compute/api/virtualMachines';
-import { toFault } from '../../model/errors.ts';
-import type { Outcome } from '../contract.ts';
-import { goals, outcomeIfGone, reject, type Change } from '../outcomes.ts';
-import type { Roll } from '../roll.ts';
+import { toFault } from '../../base/errors.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { goals, outcomeIfGone, reject, type Change } from '../../cloud/outcomes.ts';
+import type { Roll } from '../../cloud/roll.ts';
 import { changeVm } from './change.ts';
 import { explain, unlessMissing } from './errors.ts';
 import { isIdOf, isSame, keyOf, parseId } from './ids.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { Http } from '../../cloud/http/client.ts';
+import { hasStatus } from '../../cloud/http/errors.ts';
+import type { Listed, Pricing } from '../../cloud/pricing.ts';
 import { hoursInMonth } from '../../model/money.ts';
-import { Http } from '../http/client.ts';
-import { hasStatus } from '../http/errors.ts';
-import type { Listed, Pricing } from '../pricing.ts';
 import { priceEndpointOf } from './billing.ts';
 import type { Session } from './session.ts';
 

@@ -1,11 +1,11 @@
 import type { PathUncheckedResponse } from '@azure-rest/core-client';
 import * as z from 'zod';
+import type { NetworkWatch, Provider, ProviderContext } from '../../cloud/contract.ts';
+import { timeOfDateHeader } from '../../cloud/date-header.ts';
+import { explained } from '../../cloud/explained.ts';
+import { Roll } from '../../cloud/roll.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { NetworkWatch, Provider, ProviderContext } from '../contract.ts';
-import { timeOfDateHeader } from '../date-header.ts';
-import { explained } from '../explained.ts';
-import { Roll } from '../roll.ts';
 import { Allocations } from './allocations.ts';
 import { leaveClaimedGroups } from './claiming/leave.ts';
 import { keyOf } from './ids.ts';

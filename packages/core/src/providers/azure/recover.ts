@@ -1,7 +1,7 @@
 import { get, reapply } from '@azure/arm-compute/api/virtualMachines';
-import { toFault } from '../../model/errors.ts';
-import type { Outcome } from '../contract.ts';
-import { goals, outcomeIfGone } from '../outcomes.ts';
+import { toFault } from '../../base/errors.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { goals, outcomeIfGone } from '../../cloud/outcomes.ts';
 import { changeVm } from './change.ts';
 import { explain, isNotFound } from './errors.ts';
 import { placeOf } from './ids.ts';

@@ -1,7 +1,7 @@
+import { findingsFrom, noteOnNoWayOut, notesOnSsh, refusal, type Findings } from '../../cloud/findings.ts';
+import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import { findingsFrom, noteOnNoWayOut, notesOnSsh, refusal, type Findings } from '../findings.ts';
-import { shapeOfPool } from '../pool-shape.ts';
 import type { Boot, Details } from './details.ts';
 import { checkSubnet } from './existing-network.ts';
 import { findImage, toPlan, type Image } from './images.ts';

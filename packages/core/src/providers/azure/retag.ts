@@ -1,8 +1,8 @@
 import { updateAtScope } from '@azure/arm-resources/api/tagsOperations';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { TagEdits } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { withTagEdits } from '../../model/tags.ts';
-import { printable } from '../../model/wording.ts';
 import type { Belonging } from './belongings.ts';
 import { isSame } from './ids.ts';
 import { complete } from './operations.ts';

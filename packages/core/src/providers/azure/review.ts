@@ -1,10 +1,10 @@
-import { parseCidr } from '../../model/cidr.ts';
+import { parseCidr } from '../../base/cidr.ts';
+import { nearest, suggest } from '../../base/suggest.ts';
+import type { Objection } from '../../cloud/definition.ts';
+import { within } from '../../cloud/findings.ts';
+import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { isName } from '../../model/names.ts';
-import { nearest, suggest } from '../../model/suggest.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
-import type { Objection } from '../definition.ts';
-import { within } from '../findings.ts';
-import { reviewTags, reviewUserData } from '../pool-limits.ts';
 import { isIdOf, isSame } from './ids.ts';
 import { isGalleryImage, namedImages, parseMarketplaceImage } from './image-names.ts';
 import { faultOfUser } from './login.ts';

@@ -1,8 +1,8 @@
 import { getClient, type Client } from '@azure-rest/core-client';
 import { bearerTokenAuthenticationPolicy, createPipelineFromOptions } from '@azure/core-rest-pipeline';
-import type { Clock } from '../../model/clock.ts';
+import type { Clock } from '../../base/clock.ts';
+import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { ProviderContext } from '../contract.ts';
 import { credentialFor, subscriptionOf } from './credentials.ts';
 import { explain } from './errors.ts';
 import { openGate } from './gate.ts';

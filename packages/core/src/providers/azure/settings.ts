@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Keys } from '../../cloud/definition.ts';
+import { endpointLike } from '../../cloud/endpoint.ts';
 import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
-import type { Keys } from '../definition.ts';
-import { endpointLike } from '../endpoint.ts';
 import { isIdOf } from './ids.ts';
 
 function httpsUrl(example: string): z.ZodType<string> {

@@ -1,6 +1,6 @@
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import { printable } from '../../base/wording.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
 import { describeComplaint, innermost, type Complaint } from './errors.ts';
 
 /** What a VM's statuses say, such as `ProvisioningState/failed/AllocationFailed` and `PowerState/running`. */

@@ -1,5 +1,5 @@
+import { clusterTags, ownerTagKeys } from '../../cloud/tags.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
-import { clusterTags, ownerTagKeys } from '../tags.ts';
 import { isSame, keyOf } from './ids.ts';
 
 export const tagKeys = {

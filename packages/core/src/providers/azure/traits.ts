@@ -1,4 +1,4 @@
-import type { Traits } from '../contract.ts';
+import type { Traits } from '../../cloud/contract.ts';
 import { limits } from './limits.ts';
 
 export const traits: Traits = {

@@ -1,8 +1,8 @@
 import type { OSProfile, VirtualMachine, VirtualMachineIdentity } from '@azure/arm-compute/models/compute';
+import { MusterError } from '../../base/errors.ts';
+import type { Batch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Batch } from '../contract.ts';
 import { detailsOf } from './details.ts';
 import type { FixedInterface } from './fixed-interface.ts';
 import { parseMarketplaceImage } from './image-names.ts';

@@ -1,8 +1,8 @@
 import { get } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
-import { untilAborted } from '../abortable.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { pollUntil } from '../poll.ts';
+import { untilAborted } from '../../cloud/abortable.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { pollUntil } from '../../cloud/poll.ts';
 import { phaseOf } from './deployments.ts';
 import { unlessMissing } from './errors.ts';
 import { placeOf } from './ids.ts';

@@ -1,8 +1,8 @@
+import { toFault } from '../../base/errors.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
+import { type Action, goals, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { toFault } from '../../model/errors.ts';
-import type { Outcome } from '../contract.ts';
-import { hasStatus, outcomeOfError } from '../http/errors.ts';
-import { type Action, goals, outcomeIfGone, reject } from '../outcomes.ts';
 import { findServer, stateOf } from './machines.ts';
 import type { Server } from './replies.ts';
 import type { Session } from './session.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { MusterError } from '../../model/errors.ts';
-import { isPlainUrl } from '../endpoint.ts';
+import { MusterError } from '../../base/errors.ts';
+import { isPlainUrl } from '../../cloud/endpoint.ts';
 
 export const tokenVariable = 'CLOUDSCALE_API_TOKEN';
 const passwordVariable = 'MUSTER_NODE_PASSWORD';

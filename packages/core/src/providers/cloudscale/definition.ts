@@ -1,4 +1,4 @@
-import type { ProviderDefinition } from '../definition.ts';
+import type { ProviderDefinition } from '../../cloud/definition.ts';
 import { noteOnCost } from './notes.ts';
 import { review, smallestDiskGb } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { readDetails } from '../../cloud/details.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { readDetails } from '../details.ts';
 
 const detailsSchema = z.object({
   zone: z.string(),

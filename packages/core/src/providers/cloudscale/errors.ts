@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { CloudErrorKind } from '../../model/errors.ts';
-import { jsonOf } from '../../model/json.ts';
-import type { Reply } from '../http/client.ts';
+import type { CloudErrorKind } from '../../base/errors.ts';
+import { jsonOf } from '../../base/json.ts';
+import type { Reply } from '../../cloud/http/client.ts';
 import { chosenPassword, readCredentials, tokenVariable } from './credentials.ts';
 
 const longestQuote = 400;

@@ -1,4 +1,4 @@
-import { findOne, type Found, type Named } from '../find-one.ts';
+import { findOne, type Found, type Named } from '../../cloud/find-one.ts';
 import { customImageSchema, imageSchema } from './replies.ts';
 import type { Session } from './session.ts';
 

@@ -1,7 +1,7 @@
+import { toFault } from '../../base/errors.ts';
+import type { Batch, Outcome } from '../../cloud/contract.ts';
+import { outcomeOfError } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { toFault } from '../../model/errors.ts';
-import type { Batch, Outcome } from '../contract.ts';
-import { outcomeOfError } from '../http/errors.ts';
 import { listHoldings } from './holdings.ts';
 import { serverSchema } from './replies.ts';
 import { type ServerRequest, serverRequests } from './server-request.ts';

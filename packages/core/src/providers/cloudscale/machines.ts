@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { poolNames } from '../../model/names.ts';
-import { printable } from '../../model/wording.ts';
 import { type Server, serverSchema } from './replies.ts';
 import type { Session } from './session.ts';
 import { listOwned, ownerOf, tagKeys } from './tags.ts';

@@ -1,10 +1,10 @@
+import { blueprintIn, blueprintTags } from '../../cloud/blueprint-tags.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { hasStatus } from '../../cloud/http/errors.ts';
 import type { Blueprint } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NetworkStack } from '../../model/inventory.ts';
 import { consoleName } from '../../model/names.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { hasStatus } from '../http/errors.ts';
-import { blueprintIn, blueprintTags } from '../blueprint-tags.ts';
 import { detailsOf } from './details.ts';
 import { anchorsIn, listHoldings } from './holdings.ts';
 import { stubSchema } from './replies.ts';

@@ -1,8 +1,8 @@
+import { findOne, type Found, type Named } from '../../cloud/find-one.ts';
+import type { Findings } from '../../cloud/findings.ts';
+import { describeCapacity, needsOf, smallestThatFits } from '../../cloud/generic-sizes.ts';
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
-import { findOne, type Found, type Named } from '../find-one.ts';
-import type { Findings } from '../findings.ts';
-import { describeCapacity, needsOf, smallestThatFits } from '../generic-sizes.ts';
 import { type Flavor, flavorSchema } from './replies.ts';
 import type { Session } from './session.ts';
 

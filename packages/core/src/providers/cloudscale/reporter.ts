@@ -1,4 +1,4 @@
-import type { NetworkWatch } from '../contract.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Session } from './session.ts';
 
 type Status = 'creating' | 'created' | 'deleting' | 'deleted';

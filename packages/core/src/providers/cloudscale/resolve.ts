@@ -1,8 +1,8 @@
+import { findOne } from '../../cloud/find-one.ts';
+import { type Findings, findingsFrom, refusal } from '../../cloud/findings.ts';
+import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import { findOne } from '../find-one.ts';
-import { type Findings, findingsFrom, refusal } from '../findings.ts';
-import { shapeOfPool } from '../pool-shape.ts';
 import { chosenPassword, noPassword } from './credentials.ts';
 import type { Details } from './details.ts';
 import { findImage, type Image, listImages } from './images.ts';

@@ -1,7 +1,7 @@
-import { parseCidr } from '../../model/cidr.ts';
+import { parseCidr } from '../../base/cidr.ts';
+import type { Objection } from '../../cloud/definition.ts';
+import { within } from '../../cloud/findings.ts';
 import type { Network, Pool, Template } from '../../model/template.ts';
-import type { Objection } from '../definition.ts';
-import { within } from '../findings.ts';
 import { readPoolSettings } from './settings.ts';
 import { tagPrefix } from './tags.ts';
 

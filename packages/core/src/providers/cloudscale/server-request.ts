@@ -1,7 +1,7 @@
+import { MusterError } from '../../base/errors.ts';
+import type { Batch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
-import type { Batch } from '../contract.ts';
 import { chosenPassword, noPassword } from './credentials.ts';
 import { detailsOf } from './details.ts';
 import type { Holdings } from './holdings.ts';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Clock } from '../../model/clock.ts';
+import type { Clock } from '../../base/clock.ts';
+import type { ProviderContext } from '../../cloud/contract.ts';
+import { timeOfDateHeader } from '../../cloud/date-header.ts';
+import { Http, type Request } from '../../cloud/http/client.ts';
+import { attempt, unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { ProviderContext } from '../contract.ts';
-import { timeOfDateHeader } from '../date-header.ts';
-import { Http, type Request } from '../http/client.ts';
-import { attempt, unlessMissing } from '../http/errors.ts';
 import { readCredentials } from './credentials.ts';
 import { explain } from './errors.ts';
 import { type CloudSettings, readCloudSettings } from './settings.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Keys } from '../../cloud/definition.ts';
 import { wholePath } from '../../config/paths.ts';
 import { flag, listOf, matching, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
-import type { Keys } from '../definition.ts';
 
 export const cloudKeys: Keys = {
   zone: matching(/^[a-z]+\d+$/, 'a zone of cloudscale.ch', 'Write it like lpg1 or rma1.'),

@@ -1,8 +1,8 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { hasStatus, unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import { printable } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { hasStatus, unlessMissing } from '../http/errors.ts';
 import { type Holdings, listHoldings } from './holdings.ts';
 import { serverSchema } from './replies.ts';
 import { reporter } from './reporter.ts';

@@ -1,4 +1,4 @@
-import type { Traits } from '../contract.ts';
+import type { Traits } from '../../cloud/contract.ts';
 
 export const traits: Traits = {
   // Each node is a request of its own, and a batch is launched in turn.

@@ -1,5 +1,5 @@
-import type { NetworkWatch } from '../contract.ts';
-import { pollUntil } from '../poll.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { pollUntil } from '../../cloud/poll.ts';
 import { findServer } from './machines.ts';
 import type { Server } from './replies.ts';
 import type { Session } from './session.ts';

@@ -1,5 +1,5 @@
+import type { Billing } from '../../cloud/pricing.ts';
 import { hoursInMonth } from '../../model/money.ts';
-import type { Billing } from '../pricing.ts';
 
 const usualDiskGb = 20;
 const largeHourly = 0.08;

@@ -1,5 +1,5 @@
-import { wantsNat } from '../charges.ts';
-import type { Keys, ProviderDefinition } from '../definition.ts';
+import { wantsNat } from '../../cloud/charges.ts';
+import type { Keys, ProviderDefinition } from '../../cloud/definition.ts';
 import { billing } from './billing.ts';
 import { demoKeys } from './settings.ts';
 

@@ -1,11 +1,11 @@
+import type { Clock } from '../../base/clock.ts';
+import { MusterError } from '../../base/errors.ts';
+import { addressInUse, requireInSubnet } from '../../cloud/addresses.ts';
+import type { Provider } from '../../cloud/contract.ts';
+import type { Editing } from '../../cloud/editing.ts';
 import { blueprintOf } from '../../model/blueprint.ts';
-import type { Clock } from '../../model/clock.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { withTagEdits } from '../../model/tags.ts';
-import { addressInUse, requireInSubnet } from '../addresses.ts';
-import type { Provider } from '../contract.ts';
-import type { Editing } from '../editing.ts';
 import { describeMachines, poolsOf, reservedAddresses, stateOf, subnetOf, typeOf } from './machines.ts';
 import type { DemoMachine, World } from './world.ts';
 

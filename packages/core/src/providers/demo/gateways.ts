@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
+import { MusterError } from '../../base/errors.ts';
+import type { Gateways, Routing } from '../../cloud/gateways.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { hubSettings } from '../../model/link.ts';
 import type { Peer, Sounding } from '../../setup/gateway/contract.ts';
-import type { Gateways, Routing } from '../gateways.ts';
 import type { Simulation } from './editing.ts';
 import { scatter, stateOf } from './machines.ts';
 import type { DemoGateway, Holding } from './world.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { checkpointMs, type Imaging } from '../../cloud/imaging.ts';
 import type { Image, NewImage } from '../../model/image.ts';
-import { checkpointMs, type Imaging } from '../imaging.ts';
 import type { Simulation } from './editing.ts';
 import { stateOf } from './machines.ts';
 import type { DemoSettings } from './settings.ts';

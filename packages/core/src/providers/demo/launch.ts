@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { parseCidr } from '../../model/cidr.ts';
+import { parseCidr } from '../../base/cidr.ts';
+import { type CloudErrorKind, MusterError } from '../../base/errors.ts';
+import { addressInUse } from '../../cloud/addresses.ts';
+import type { Batch, Outcome } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { type CloudErrorKind, MusterError } from '../../model/errors.ts';
 import { nodeName } from '../../model/names.ts';
-import { addressInUse } from '../addresses.ts';
 import type { Simulation } from './editing.ts';
-import type { Batch, Outcome } from '../contract.ts';
 import { freeSlots, heading, reservedAddresses, stateOf } from './machines.ts';
 import type { DemoSettings } from './settings.ts';
 import type { DemoMachine, Holding } from './world.ts';

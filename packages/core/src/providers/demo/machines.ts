@@ -1,5 +1,5 @@
-import { formatAddress } from '../../model/cidr.ts';
-import { dayMs } from '../../model/clock.ts';
+import { formatAddress } from '../../base/cidr.ts';
+import { dayMs } from '../../base/clock.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { genericSizes, type Template } from '../../model/template.ts';
 import type { DemoSettings } from './settings.ts';

@@ -1,7 +1,7 @@
-import type { Clock } from '../../model/clock.ts';
+import type { Clock } from '../../base/clock.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { NetworkStack } from '../../model/inventory.ts';
 import type { Network } from '../../model/template.ts';
-import type { NetworkWatch } from '../contract.ts';
 import type { DemoNetwork } from './world.ts';
 
 export const networkFault = 'The gateway could not be made (a simulated fault). Remove `fail: network` from the cloud.';

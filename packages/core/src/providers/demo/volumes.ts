@@ -1,7 +1,7 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import type { Volumes } from '../../cloud/volumes.ts';
 import { withTagEdits } from '../../model/tags.ts';
 import type { Volume } from '../../model/volume.ts';
-import type { Volumes } from '../volumes.ts';
 import type { Simulation } from './editing.ts';
 import { stateOf } from './machines.ts';
 import type { DemoVolume } from './world.ts';

@@ -1,14 +1,14 @@
 import { closeSync, readdirSync } from 'node:fs';
 import * as z from 'zod';
+import type { Clock } from '../../base/clock.ts';
+import { MusterError } from '../../base/errors.ts';
+import type { ProviderContext } from '../../cloud/contract.ts';
 import { blueprintSchema } from '../../model/blueprint.ts';
-import type { Clock } from '../../model/clock.ts';
-import { MusterError } from '../../model/errors.ts';
 import { newImageSchema } from '../../model/image.ts';
 import { wiringSchema } from '../../setup/gateway/wiring.ts';
 import { Folder } from '../../store/folder.ts';
 import { acquire } from '../../store/lock.ts';
 import { Shelf } from '../../store/shelf.ts';
-import type { ProviderContext } from '../contract.ts';
 
 // Nothing runs in the background. A change is written with the time at which it ends, and each reader works out
 // the state from its own clock.

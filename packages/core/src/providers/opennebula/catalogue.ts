@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Found, findOne } from '../find-one.ts';
+import { type Found, findOne } from '../../cloud/find-one.ts';
 import type { Listing } from './pages.ts';
 import type { Session } from './session.ts';
 import { ownerShape } from './tags.ts';

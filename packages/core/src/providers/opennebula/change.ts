@@ -1,6 +1,6 @@
-import type { Outcome } from '../contract.ts';
-import { hasStatus, outcomeOfError } from '../http/errors.ts';
-import { type Change, goals, outcomeIfGone, reject } from '../outcomes.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
+import { type Change, goals, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
 import { recover, refusalToRemove } from './failures.ts';
 import { belongsTo, findVm, type Vm } from './machines.ts';
 import type { Session } from './session.ts';

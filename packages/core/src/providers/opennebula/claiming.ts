@@ -1,8 +1,8 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { Claiming } from '../../cloud/claiming.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import type { Claiming } from '../claiming.ts';
 import { detailsOf, joinedBy } from './details.ts';
 import { findVm, machineOf, type Vm } from './machines.ts';
 import type { Session } from './session.ts';

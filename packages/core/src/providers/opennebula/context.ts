@@ -1,5 +1,5 @@
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Pool } from '../../model/template.ts';
 import { readPoolSettings } from './settings.ts';
 import type { Vector } from './xml.ts';

@@ -1,4 +1,4 @@
-import type { ProviderDefinition } from '../definition.ts';
+import type { ProviderDefinition } from '../../cloud/definition.ts';
 import { elasticluster } from './elasticluster.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { readDetails } from '../../cloud/details.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { readDetails } from '../details.ts';
 import type { Vector } from './xml.ts';
 
 /** A VM template's context may hold passwords, so it is read again at each launch. */

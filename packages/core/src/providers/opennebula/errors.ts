@@ -1,5 +1,5 @@
-import type { CloudErrorKind } from '../../model/errors.ts';
-import { HttpError } from '../http/errors.ts';
+import type { CloudErrorKind } from '../../base/errors.ts';
+import { HttpError } from '../../cloud/http/errors.ts';
 
 const codes = {
   authentication: 0x100,

@@ -1,7 +1,7 @@
-import { printable } from '../../model/wording.ts';
-import type { Outcome } from '../contract.ts';
-import { HttpError } from '../http/errors.ts';
-import { reject } from '../outcomes.ts';
+import { printable } from '../../base/wording.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { HttpError } from '../../cloud/http/errors.ts';
+import { reject } from '../../cloud/outcomes.ts';
 import { reasonOf, type Vm } from './machines.ts';
 import type { Session } from './session.ts';
 import { meaningOf } from './states.ts';

@@ -1,7 +1,7 @@
+import { printable } from '../../base/wording.ts';
+import type { Found } from '../../cloud/find-one.ts';
+import { defaultNetwork, poolNetworks } from '../../cloud/pool-networks.ts';
 import type { Network, Pool } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
-import type { Found } from '../find-one.ts';
-import { defaultNetwork, poolNetworks } from '../pool-networks.ts';
 import { type Group, pick, type VmTemplate, type Vnet } from './catalogue.ts';
 import { readPoolSettings } from './settings.ts';
 import type { Vector } from './xml.ts';

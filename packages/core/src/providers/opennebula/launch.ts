@@ -1,11 +1,11 @@
+import { MusterError, toFault } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { Batch, Outcome } from '../../cloud/contract.ts';
+import { outcomeOfError } from '../../cloud/http/errors.ts';
+import { reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError, toFault } from '../../model/errors.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
-import type { Batch, Outcome } from '../contract.ts';
-import { outcomeOfError } from '../http/errors.ts';
-import { reject } from '../outcomes.ts';
 import { faultOfOwner, readVmTemplate } from './catalogue.ts';
 import { detailsOf } from './details.ts';
 import { type Flavor, flavorOf } from './flavor.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { unlessMissing } from '../http/errors.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import type { Session } from './session.ts';
 import { element, repeated, single, vectors } from './xml.ts';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import { unlessMissing } from '../http/errors.ts';
 import { listAll, type Listing } from './pages.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';

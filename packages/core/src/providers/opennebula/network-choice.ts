@@ -1,8 +1,8 @@
-import { contains, parseCidr } from '../../model/cidr.ts';
+import { contains, parseCidr } from '../../base/cidr.ts';
+import { listed, printable } from '../../base/wording.ts';
+import { type Findings, notesOnSsh } from '../../cloud/findings.ts';
+import { defaultNetwork } from '../../cloud/pool-networks.ts';
 import { needsSetup, type Template } from '../../model/template.ts';
-import { listed, printable } from '../../model/wording.ts';
-import { type Findings, notesOnSsh } from '../findings.ts';
-import { defaultNetwork } from '../pool-networks.ts';
 import { faultOfOwner, pick, type Vnet, vnetTemplates } from './catalogue.ts';
 import type { Details } from './details.ts';
 import type { Networks } from './interfaces.ts';

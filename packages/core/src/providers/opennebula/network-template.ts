@@ -1,7 +1,7 @@
-import { formatAddress, roomIn, sizeOf } from '../../model/cidr.ts';
+import { formatAddress, roomIn, sizeOf } from '../../base/cidr.ts';
+import { rangeOf } from '../../cloud/addresses.ts';
+import { packBlueprint } from '../../cloud/packed-blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { rangeOf } from '../addresses.ts';
-import { packBlueprint } from '../packed-blueprint.ts';
 import { detailsOf } from './details.ts';
 import { ownerAttributes } from './tags.ts';
 import type { Attributes, Vector } from './xml.ts';

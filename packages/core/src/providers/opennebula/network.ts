@@ -1,11 +1,11 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
+import { unpackBlueprint } from '../../cloud/packed-blueprint.ts';
 import type { Blueprint } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { NetworkStack, StackEvent } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { unlessMissing } from '../http/errors.ts';
-import { unpackBlueprint } from '../packed-blueprint.ts';
 import { type Group, groups, type Vnet, vnets } from './catalogue.ts';
 import { detailsOf, joinedBy } from './details.ts';
 import { groupTemplate, partName, vnetTemplate } from './network-template.ts';

@@ -1,7 +1,7 @@
+import type { Provider, ProviderContext } from '../../cloud/contract.ts';
+import { explained } from '../../cloud/explained.ts';
+import { Roll } from '../../cloud/roll.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { Provider, ProviderContext } from '../contract.ts';
-import { explained } from '../explained.ts';
-import { Roll } from '../roll.ts';
 import { changeNodes } from './change.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';

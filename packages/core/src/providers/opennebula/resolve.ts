@@ -1,8 +1,8 @@
+import { listed, printable } from '../../base/wording.ts';
+import { type Findings, findingsFrom, refusal } from '../../cloud/findings.ts';
+import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Network, Pool, Template } from '../../model/template.ts';
-import { listed, printable } from '../../model/wording.ts';
-import { type Findings, findingsFrom, refusal } from '../findings.ts';
-import { shapeOfPool } from '../pool-shape.ts';
 import {
   faultOfOwner,
   type Group,

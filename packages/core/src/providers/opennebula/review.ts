@@ -1,10 +1,10 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { Objection } from '../../cloud/definition.ts';
+import { within } from '../../cloud/findings.ts';
+import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
+import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
-import type { Objection } from '../definition.ts';
-import { within } from '../findings.ts';
-import { reviewTags, reviewUserData } from '../pool-limits.ts';
-import { reviewPoolNetworks } from '../pool-networks.ts';
 import { faultOfFlavor, type Flavor, flavorOf } from './flavor.ts';
 import { readPoolSettings, templateOf } from './settings.ts';
 import { faultOfSize, fromTemplate } from './sizes.ts';

@@ -1,7 +1,7 @@
+import { formatDuration } from '../../base/wording.ts';
+import type { Outcome } from '../../cloud/contract.ts';
+import { reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { formatDuration } from '../../model/wording.ts';
-import type { Outcome } from '../contract.ts';
-import { reject } from '../outcomes.ts';
 import { listVms, reasonOf, type Vm } from './machines.ts';
 import type { Session } from './session.ts';
 import { vmStates } from './states.ts';

@@ -1,12 +1,12 @@
 import { Deserializer, serializeMethodCall, XmlRpcFault } from '@foxglove/xmlrpc';
 import * as z from 'zod';
-import type { Clock } from '../../model/clock.ts';
-import { MusterError } from '../../model/errors.ts';
+import type { Clock } from '../../base/clock.ts';
+import { MusterError } from '../../base/errors.ts';
+import type { ProviderContext } from '../../cloud/contract.ts';
+import { timeOfDateHeader } from '../../cloud/date-header.ts';
+import { Http, type Reply } from '../../cloud/http/client.ts';
+import { HttpError } from '../../cloud/http/errors.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { ProviderContext } from '../contract.ts';
-import { timeOfDateHeader } from '../date-header.ts';
-import { Http, type Reply } from '../http/client.ts';
-import { HttpError } from '../http/errors.ts';
 import { endpointOf, readSecret } from './credentials.ts';
 import { failureOf } from './errors.ts';
 import { type CloudSettings, readCloudSettings } from './settings.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import type { Keys } from '../../cloud/definition.ts';
+import { endpointLike } from '../../cloud/endpoint.ts';
 import { wholePath } from '../../config/paths.ts';
 import { duration, listOf, oneOf, scalar, text, verbatim } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
-import type { Keys } from '../definition.ts';
-import { endpointLike } from '../endpoint.ts';
 import { flavorOf } from './flavor.ts';
 
 export const endpointSchema: z.ZodType<string> = endpointLike('https://one.example.org:2633/RPC2');

@@ -1,5 +1,5 @@
+import { type Capacity, needsOf } from '../../cloud/generic-sizes.ts';
 import { genericSizes } from '../../model/template.ts';
-import { type Capacity, needsOf } from '../generic-sizes.ts';
 
 /** As a size or an image: whatever the pool's VM template has. */
 export const fromTemplate = 'template';

@@ -1,8 +1,8 @@
+import { MusterError } from '../../base/errors.ts';
+import { listed } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import { listed } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { unlessMissing } from '../http/errors.ts';
 import type { Vnet } from './catalogue.ts';
 import { addressesOf } from './leases.ts';
 import { deleteVnet, listParts, reporter } from './network.ts';

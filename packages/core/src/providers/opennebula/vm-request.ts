@@ -1,7 +1,7 @@
+import type { Batch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Batch } from '../contract.ts';
 import type { VmTemplate } from './catalogue.ts';
 import { contextOf } from './context.ts';
 import type { Flavor } from './flavor.ts';

@@ -1,10 +1,10 @@
+import { toFault } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { Outcome, PowerAction } from '../../cloud/contract.ts';
+import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
+import { type Action, type Change, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { toFault } from '../../model/errors.ts';
 import { nodeName } from '../../model/names.ts';
-import { printable } from '../../model/wording.ts';
-import type { Outcome, PowerAction } from '../contract.ts';
-import { hasStatus, outcomeOfError } from '../http/errors.ts';
-import { type Action, type Change, outcomeIfGone, reject } from '../outcomes.ts';
 import { shelvesWhenOff, toMachine } from './machines.ts';
 import { unwire } from './ports.ts';
 import { actOn, findServer, type Server, serverPath, watchServer } from './servers.ts';

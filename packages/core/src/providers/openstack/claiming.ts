@@ -1,11 +1,11 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import { untilAborted } from '../../cloud/abortable.ts';
+import type { Claiming } from '../../cloud/claiming.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { pollUntil } from '../../cloud/poll.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import type { Machine } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import { untilAborted } from '../abortable.ts';
-import type { Claiming } from '../claiming.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { pollUntil } from '../poll.ts';
 import { joinedBy } from './details.ts';
 import { toMachine } from './machines.ts';
 import { patienceFor } from './patience.ts';

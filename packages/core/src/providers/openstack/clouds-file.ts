@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import { codeOf, MusterError } from '../../model/errors.ts';
-import { suggest } from '../../model/suggest.ts';
-import { printable } from '../../model/wording.ts';
+import { codeOf, MusterError } from '../../base/errors.ts';
+import { suggest } from '../../base/suggest.ts';
+import { printable } from '../../base/wording.ts';
 
 /** OpenStack's own names, such as `project_name`, with those under `auth` brought up beside the rest. */
 export type Options = Record<string, string | undefined>;

@@ -1,7 +1,7 @@
+import { MusterError } from '../../base/errors.ts';
+import { isPlainUrl } from '../../cloud/endpoint.ts';
+import type { HttpSettings } from '../../cloud/http/client.ts';
 import { withHome } from '../../config/tilde.ts';
-import { MusterError } from '../../model/errors.ts';
-import { isPlainUrl } from '../endpoint.ts';
-import type { HttpSettings } from '../http/client.ts';
 import { type Options, readNamedCloud } from './clouds-file.ts';
 import type { CloudSettings } from './settings.ts';
 

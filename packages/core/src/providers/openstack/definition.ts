@@ -1,6 +1,6 @@
+import { listed } from '../../base/wording.ts';
+import type { ProviderDefinition } from '../../cloud/definition.ts';
 import type { Cloud, Pool } from '../../model/template.ts';
-import { listed } from '../../model/wording.ts';
-import type { ProviderDefinition } from '../definition.ts';
 import { elasticluster } from './elasticluster.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings, readPoolSettings } from './settings.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { readDetails } from '../../cloud/details.ts';
+import { poolNetworks } from '../../cloud/pool-networks.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Network, Pool } from '../../model/template.ts';
-import { readDetails } from '../details.ts';
-import { poolNetworks } from '../pool-networks.ts';
 import { readPoolSettings } from './settings.ts';
 
 const layoutSchema = z.object({

@@ -1,6 +1,6 @@
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { StackEvent } from '../../model/inventory.ts';
-import type { NetworkWatch } from '../contract.ts';
 import type { Session } from './session.ts';
 
 /** Does the work on one part of a cluster's network. `resource` is a word such as `router`. */

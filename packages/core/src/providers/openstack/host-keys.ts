@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { keysOnConsole } from '../console-keys.ts';
-import { hasStatus } from '../http/errors.ts';
+import { keysOnConsole } from '../../cloud/console-keys.ts';
+import { hasStatus } from '../../cloud/http/errors.ts';
 import { serverPath } from './servers.ts';
 import type { Session } from './session.ts';
 

@@ -1,5 +1,5 @@
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
 import { gatewayOf } from '../../model/template.ts';
 import { detailsOf } from './details.ts';
 import type { Step } from './events.ts';

@@ -1,5 +1,5 @@
+import { imageTagKeys, imageTags, readImageTags } from '../../cloud/image-tags.ts';
 import type { NewImage } from '../../model/image.ts';
-import { imageTagKeys, imageTags, readImageTags } from '../image-tags.ts';
 import type { Image } from './images.ts';
 
 /**

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { type Found, findOne } from '../find-one.ts';
-import { unlessMissing } from '../http/errors.ts';
-import { imageTagKeys } from '../image-tags.ts';
+import { type Found, findOne } from '../../cloud/find-one.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
+import { imageTagKeys } from '../../cloud/image-tags.ts';
 import { isPending, readMarks } from './image-marks.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';

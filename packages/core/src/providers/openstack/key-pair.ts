@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { MusterError } from '../../model/errors.ts';
-import { hasStatus, unlessMissing } from '../http/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { hasStatus, unlessMissing } from '../../cloud/http/errors.ts';
 import type { Session } from './session.ts';
 
 const replySchema = z.object({ keypair: z.object({ public_key: z.string() }) });

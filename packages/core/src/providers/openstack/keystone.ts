@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Clock } from '../../model/clock.ts';
-import { MusterError } from '../../model/errors.ts';
-import { suggest } from '../../model/suggest.ts';
-import { printable } from '../../model/wording.ts';
-import { isPlainUrl } from '../endpoint.ts';
-import type { Http } from '../http/client.ts';
+import type { Clock } from '../../base/clock.ts';
+import { MusterError } from '../../base/errors.ts';
+import { suggest } from '../../base/suggest.ts';
+import { printable } from '../../base/wording.ts';
+import { isPlainUrl } from '../../cloud/endpoint.ts';
+import type { Http } from '../../cloud/http/client.ts';
 import type { Credentials } from './credentials.ts';
 
 const serviceTypes = {

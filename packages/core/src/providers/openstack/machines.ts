@@ -1,6 +1,6 @@
+import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
 import { tidy } from './errors.ts';
 import { listServers, type Server } from './servers.ts';
 import type { Session } from './session.ts';

@@ -1,10 +1,10 @@
+import { printable } from '../../base/wording.ts';
+import { blueprintIn, blueprintTags } from '../../cloud/blueprint-tags.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import type { Blueprint } from '../../model/blueprint.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NetworkStack } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
-import { blueprintIn, blueprintTags } from '../blueprint-tags.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { unlessMissing } from '../http/errors.ts';
 import { listInProject, listOwned, retag, type Things } from './neutron.ts';
 import type { Session } from './session.ts';
 import { clusterNameIn, markOf, readMark } from './tags.ts';

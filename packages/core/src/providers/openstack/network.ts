@@ -1,6 +1,6 @@
+import { messageOf } from '../../base/errors.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf } from '../../model/errors.ts';
-import type { NetworkWatch } from '../contract.ts';
 import { detailsOf } from './details.ts';
 import { type Step, stepsOf } from './events.ts';
 import { provideHubParts } from './hub.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { unlessMissing } from '../http/errors.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import { listAll } from './pages.ts';
 import type { Call, Session } from './session.ts';
 import { markOf } from './tags.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Named } from '../find-one.ts';
+import type { Named } from '../../cloud/find-one.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import type { Call, Session } from './session.ts';
 
 const linksSchema = z.array(z.object({ rel: z.string(), href: z.string() })).default([]);

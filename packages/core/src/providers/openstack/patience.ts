@@ -1,5 +1,5 @@
-import type { NetworkWatch } from '../contract.ts';
-import type { Patience } from '../poll.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import type { Patience } from '../../cloud/poll.ts';
 import type { Session } from './session.ts';
 
 const limitsMs = { brief: 30 * 60_000, copying: 12 * 3_600_000 };

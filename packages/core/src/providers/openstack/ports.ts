@@ -1,7 +1,7 @@
+import { messageOf } from '../../base/errors.ts';
+import { hasStatus } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { messageOf } from '../../model/errors.ts';
 import { consoleName, nameOf } from '../../model/names.ts';
-import { hasStatus } from '../http/errors.ts';
 import type { Joined } from './details.ts';
 import { findHubParts } from './hub.ts';
 import { listMachines } from './machines.ts';

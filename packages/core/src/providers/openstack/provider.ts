@@ -1,6 +1,6 @@
+import type { Provider, ProviderContext } from '../../cloud/contract.ts';
+import { explained } from '../../cloud/explained.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { Provider, ProviderContext } from '../contract.ts';
-import { explained } from '../explained.ts';
 import { changeNodes } from './change.ts';
 import { hostKeys } from './host-keys.ts';
 import { launch } from './launch.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Findings } from '../../cloud/findings.ts';
+import { hasStatus } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
-import type { Findings } from '../findings.ts';
-import { hasStatus } from '../http/errors.ts';
 import { type Details, type Layout, shareOfNetworks } from './details.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';

@@ -1,9 +1,9 @@
+import { type Found, findOne, type Named } from '../../cloud/find-one.ts';
+import { type Findings, findingsFrom, notesOnSsh, refusal } from '../../cloud/findings.ts';
+import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import { readPublicKey } from '../../config/public-key.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
-import { type Found, findOne, type Named } from '../find-one.ts';
-import { type Findings, findingsFrom, notesOnSsh, refusal } from '../findings.ts';
-import { shapeOfPool } from '../pool-shape.ts';
 import { type Details, detailsOf } from './details.ts';
 import { readMarks } from './image-marks.ts';
 import { findImage, type Image, leastDiskGb, listImages } from './images.ts';

@@ -1,8 +1,8 @@
+import type { Objection } from '../../cloud/definition.ts';
+import { within } from '../../cloud/findings.ts';
+import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
+import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import type { Network, Pool, Template } from '../../model/template.ts';
-import type { Objection } from '../definition.ts';
-import { within } from '../findings.ts';
-import { reviewTags, reviewUserData } from '../pool-limits.ts';
-import { reviewPoolNetworks } from '../pool-networks.ts';
 import { readPoolSettings } from './settings.ts';
 
 // Nova takes 65,535 characters of base64.

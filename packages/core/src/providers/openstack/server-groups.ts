@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { Named } from '../../cloud/find-one.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Named } from '../find-one.ts';
 import { microversions, type Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 

@@ -1,8 +1,8 @@
+import type { Batch } from '../../cloud/contract.ts';
+import { clusterTags } from '../../cloud/tags.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Batch } from '../contract.ts';
-import { clusterTags } from '../tags.ts';
 import type { Joined, Layout } from './details.ts';
 import { keyPairName } from './key-pair.ts';
 import { canNovaGuard, type Wiring } from './ports.ts';

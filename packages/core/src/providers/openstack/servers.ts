@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { MusterError } from '../../base/errors.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import { unlessMissing } from '../http/errors.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 import { tagKeys } from './tags.ts';

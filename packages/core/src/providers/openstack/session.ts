@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import type { Clock } from '../../model/clock.ts';
-import { MusterError } from '../../model/errors.ts';
+import type { Clock } from '../../base/clock.ts';
+import { MusterError } from '../../base/errors.ts';
+import type { ProviderContext } from '../../cloud/contract.ts';
+import { timeOfDateHeader } from '../../cloud/date-header.ts';
+import { Http, type Reply, type Request } from '../../cloud/http/client.ts';
+import { attempt, hasStatus, HttpError, unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cloud } from '../../model/template.ts';
-import type { ProviderContext } from '../contract.ts';
-import { timeOfDateHeader } from '../date-header.ts';
-import { Http, type Reply, type Request } from '../http/client.ts';
-import { attempt, hasStatus, HttpError, unlessMissing } from '../http/errors.ts';
 import { readCredentials } from './credentials.ts';
 import { explainRefusal } from './errors.ts';
 import { Keystone, type Service, type Token } from './keystone.ts';

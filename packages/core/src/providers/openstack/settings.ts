@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Keys } from '../../cloud/definition.ts';
+import { endpointLike } from '../../cloud/endpoint.ts';
 import { flag, listOf, mapOf, matching, oneOf, scalar, text, verbatim, wholeNumber } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
-import type { Keys } from '../definition.ts';
-import { endpointLike } from '../endpoint.ts';
 
 const interfaces = ['public', 'internal', 'admin'] as const;
 const waysOff = ['stop', 'shelve'] as const;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { type Found, findOne } from '../find-one.ts';
-import { describeCapacity, needsOf, smallestThatFits } from '../generic-sizes.ts';
+import { type Found, findOne } from '../../cloud/find-one.ts';
+import { describeCapacity, needsOf, smallestThatFits } from '../../cloud/generic-sizes.ts';
 import { type Image, leastDiskGb } from './images.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';

@@ -1,5 +1,5 @@
+import { ownerTagKeys } from '../../cloud/tags.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { ownerTagKeys } from '../tags.ts';
 
 /** The keys of a server's metadata. */
 export const tagKeys = {

@@ -1,8 +1,8 @@
+import { MusterError } from '../../base/errors.ts';
+import { plural, printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import { unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
-import { plural, printable } from '../../model/wording.ts';
-import type { NetworkWatch } from '../contract.ts';
-import { unlessMissing } from '../http/errors.ts';
 import { stepsOf } from './events.ts';
 import { findHubParts } from './hub.ts';
 import { listMachines } from './machines.ts';

@@ -1,8 +1,8 @@
+import { printable } from '../../base/wording.ts';
+import { type Found, findOne } from '../../cloud/find-one.ts';
+import { type Findings, noteOnNoWayOut } from '../../cloud/findings.ts';
+import { defaultNetwork } from '../../cloud/pool-networks.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
-import { type Found, findOne } from '../find-one.ts';
-import { type Findings, noteOnNoWayOut } from '../findings.ts';
-import { defaultNetwork } from '../pool-networks.ts';
 import { type Details, shareOfNetworks } from './details.ts';
 import type { Things } from './neutron.ts';
 import { type CloudSettings, readPoolSettings } from './settings.ts';

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import type { Template } from '../../model/template.ts';
 import type { Play } from './contract.ts';
 

@@ -1,10 +1,10 @@
 import { constants, existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { Recipe } from '../../model/image-steps.ts';
 import { noSecrets, type Secrets } from '../../model/secrets.ts';
 import { hasSoftware, publicKeyFile, type Template } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
 import { findProgram, isFile } from '../programs.ts';
 import { secretValuesOf } from '../secret-vars.ts';
 import { builtInGroups, builtInVariables, playbookOf } from './built-in.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { inheritable } from '../../base/environment.ts';
 import { withHome } from '../../config/tilde.ts';
-import { inheritable } from '../../model/environment.ts';
 import type { Template } from '../../model/template.ts';
 import { builtIn, playbookOf } from './built-in.ts';
 import { playsAsElasticluster } from './elasticluster.ts';

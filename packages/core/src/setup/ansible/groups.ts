@@ -1,4 +1,4 @@
-import { suggest } from '../../model/suggest.ts';
+import { suggest } from '../../base/suggest.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import type { Group } from './built-in.ts';
 import { isWindows } from './images.ts';

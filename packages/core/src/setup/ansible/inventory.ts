@@ -1,10 +1,10 @@
 import { isIP } from 'node:net';
 import { join } from 'shlex';
+import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { MusterError } from '../../model/errors.ts';
+import { takesSetup } from '../../model/link.ts';
 import type { Node } from '../../model/node.ts';
 import { gatewayOf, type Pool, type Settings, userOf } from '../../model/template.ts';
-import { takesSetup } from '../../model/link.ts';
 import { declaredName } from '../../model/volume.ts';
 import type { SecretValues } from '../secret-vars.ts';
 import { describeCluster, type Described, settingsAsVars, unlistedPools } from './elasticluster.ts';

@@ -1,7 +1,7 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { hasMounts, hasSoftware } from '../../model/template.ts';
+import { asOptions, connectTimeout } from '../../ssh/settings.ts';
 import { concealer } from '../secret-vars.ts';
-import { asOptions, connectTimeout } from '../ssh/settings.ts';
 import { builtIn, playbookOf } from './built-in.ts';
 import { requirePlaybook } from './check.ts';
 import type { Play, Played } from './contract.ts';

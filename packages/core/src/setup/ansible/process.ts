@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { printable } from '../../base/wording.ts';
 import type { Template } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
 import { environmentFor } from './environment.ts';
 import type { AnsibleInventory } from './inventory.ts';
 

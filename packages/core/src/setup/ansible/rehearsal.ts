@@ -1,4 +1,4 @@
-import { nearest } from '../../model/suggest.ts';
+import { nearest } from '../../base/suggest.ts';
 import type { Template } from '../../model/template.ts';
 import { inventoryOf } from './inventory.ts';
 import { runPlaybook } from './process.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { printable } from '../../base/wording.ts';
 import type { StackEvent } from '../../model/inventory.ts';
-import { printable } from '../../model/wording.ts';
 import type { Play, Played } from './contract.ts';
 
 const outcomes = ['ok', 'changed', 'skipped', 'ignored', 'rescued', 'failed', 'unreachable'] as const;

@@ -1,6 +1,6 @@
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { listed, printable } from '../../base/wording.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import { listed, printable } from '../../model/wording.ts';
 import { slurmHolesOf } from './images.ts';
 import { isTrue } from './vars.ts';
 

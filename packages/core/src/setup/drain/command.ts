@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import { allEnded } from '../../apply/abandon.ts';
-import { messageOf, MusterError } from '../../model/errors.ts';
+import { messageOf, MusterError } from '../../base/errors.ts';
+import { allEnded } from '../../base/promises.ts';
+import { formatDuration } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
 import type { Drain } from '../../model/setup.ts';
-import { formatDuration } from '../../model/wording.ts';
-import type { Ran } from '../ssh/contract.ts';
+import type { Ran } from '../../ssh/contract.ts';
 import { lingerMs, scriptFor } from './command-script.ts';
 import type { Scheduler, Surroundings } from './contract.ts';
 import { lastLine, runLocally } from './local-program.ts';

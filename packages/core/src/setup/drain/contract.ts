@@ -1,8 +1,8 @@
-import type { Clock } from '../../model/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Node } from '../../model/node.ts';
 import type { Shape } from '../../model/policy.ts';
-import type { Reach } from '../ssh/contract.ts';
+import type { Reach } from '../../ssh/contract.ts';
 
 /** What puts work on nodes. It is free of policy, each call is safe to repeat, and one that cannot reach it throws. */
 export interface Scheduler {

@@ -5,9 +5,9 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Cluster, User } from '@kubernetes/client-node/dist/config_types.js';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import { codeOf, MusterError } from '../../model/errors.ts';
+import { codeOf, MusterError } from '../../base/errors.ts';
+import { listed } from '../../base/wording.ts';
 import type { Drain } from '../../model/setup.ts';
-import { listed } from '../../model/wording.ts';
 import type { Surroundings } from './contract.ts';
 import { lastLine } from './local-program.ts';
 

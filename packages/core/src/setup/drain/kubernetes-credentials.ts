@@ -4,9 +4,9 @@ import { resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { User } from '@kubernetes/client-node/dist/config_types.js';
 import * as z from 'zod';
-import { unlessAborted } from '../../apply/abandon.ts';
-import { codeOf, messageOf, MusterError } from '../../model/errors.ts';
-import { jsonOf } from '../../model/json.ts';
+import { codeOf, messageOf, MusterError } from '../../base/errors.ts';
+import { jsonOf } from '../../base/json.ts';
+import { unlessAborted } from '../../base/promises.ts';
 import type { Target } from './kubernetes-config.ts';
 import { lastLine, runLocally } from './local-program.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { allEnded } from '../../apply/abandon.ts';
+import { allEnded } from '../../base/promises.ts';
+import { printable } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
-import { printable } from '../../model/wording.ts';
 import type { Member } from './contract.ts';
 import type { KubernetesApi, Reply } from './kubernetes-api.ts';
 import type { KubeNode } from './kubernetes-nodes.ts';

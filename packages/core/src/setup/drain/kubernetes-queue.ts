@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { printable } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
 import type { Template } from '../../model/template.ts';
-import { printable } from '../../model/wording.ts';
 import type { Queue, Work, Worker } from './contract.ts';
 import type { KubernetesApi } from './kubernetes-api.ts';
 import type { KubeNode } from './kubernetes-nodes.ts';

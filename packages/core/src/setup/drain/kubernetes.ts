@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
-import { allEnded } from '../../apply/abandon.ts';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { allEnded } from '../../base/promises.ts';
+import { plural } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
-import { plural } from '../../model/wording.ts';
 import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
 import { KubernetesApi } from './kubernetes-api.ts';
 import type { KubernetesDrain } from './kubernetes-config.ts';

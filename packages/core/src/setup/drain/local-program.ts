@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import type { Readable } from 'node:stream';
-import { inheritable } from '../../model/environment.ts';
-import { printable } from '../../model/wording.ts';
-import type { Ran } from '../ssh/contract.ts';
+import { inheritable } from '../../base/environment.ts';
+import { printable } from '../../base/wording.ts';
+import type { Ran } from '../../ssh/contract.ts';
 
 /** Between asking a program to end and ending it. */
 export const graceSeconds = 2;

@@ -1,8 +1,8 @@
+import { listed, plural } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import type { Drain } from '../../model/setup.ts';
-import { listed, plural } from '../../model/wording.ts';
 import type { Member } from './contract.ts';
 import { drainOf, schedulerNames } from './policy.ts';
 

@@ -1,6 +1,6 @@
+import { printable } from '../../base/wording.ts';
 import { numberIn } from '../../model/names.ts';
 import type { Shape } from '../../model/policy.ts';
-import { printable } from '../../model/wording.ts';
 import type { Member, Queue, Surroundings, Work, Worker } from './contract.ts';
 import type { Job, Load, SlurmNode } from './slurm-load.ts';
 import { gpusIn, needsOf, shapeOf, suits, tasksOf } from './slurm-needs.ts';

@@ -1,5 +1,5 @@
-import { addTo } from '../../model/grouping.ts';
-import { printable } from '../../model/wording.ts';
+import { addTo } from '../../base/grouping.ts';
+import { printable } from '../../base/wording.ts';
 import type { Member } from './contract.ts';
 
 /** `a[08-10,12],b` becomes a08, a09, a10, a12 and b. */

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
-import { MusterError } from '../../model/errors.ts';
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
-import { printable } from '../../model/wording.ts';
 import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
 import { isVacant } from './policy.ts';
 import { loadScript, parseLoad } from './slurm-load.ts';

@@ -1,5 +1,5 @@
+import { type Fault, toFault } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { type Fault, toFault } from '../../model/errors.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import { type Node, nodesOf } from '../../model/node.ts';
 import type { Facts, Load } from '../../plan/facts.ts';

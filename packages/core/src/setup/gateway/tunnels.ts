@@ -1,13 +1,13 @@
-import { MusterError } from '../../model/errors.ts';
-import { jsonOf } from '../../model/json.ts';
+import { MusterError } from '../../base/errors.ts';
+import { jsonOf } from '../../base/json.ts';
+import { printable } from '../../base/wording.ts';
 import type { Node } from '../../model/node.ts';
-import { printable } from '../../model/wording.ts';
-import { rootCommand } from '../ssh/as-root.ts';
-import type { Reach } from '../ssh/contract.ts';
+import { rootCommand } from '../../ssh/as-root.ts';
+import type { Reach } from '../../ssh/contract.ts';
 import type { Sounding, Tunnels, Wiring } from './contract.ts';
 import { device, keyFile, preamble, takeLock, wiringFile } from './layout.ts';
-import { keySchema, wiringSchema } from './wiring.ts';
 import { recordMark, wiringScript } from './wiring-script.ts';
+import { keySchema, wiringSchema } from './wiring.ts';
 
 const notPrepared = 73;
 const opening = `${preamble}

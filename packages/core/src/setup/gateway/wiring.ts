@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { formatCidr, parseCidr } from '../../model/cidr.ts';
+import { formatCidr, parseCidr } from '../../base/cidr.ts';
 
 // These values are written into a script that root runs, so none may hold a quote, a `$` or a line's end.
 export const keySchema = z.string().regex(/^[A-Za-z\d+/]{42}[AEIMQUYcgkosw048]=$/, 'is no WireGuard key');

@@ -1,14 +1,14 @@
+import { MusterError } from '../../../base/errors.ts';
+import { listed, printable } from '../../../base/wording.ts';
 import { cleaningScript, cleanMark, leftMark, noCloudInitMark } from '../../../images/bake/cleaning.ts';
 import { describeEnd, readScript, scriptRunner } from '../../../images/bake/script.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Node } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { listed, printable } from '../../../model/wording.ts';
 import { builtIn } from '../../../setup/ansible/built-in.ts';
 import { play } from '../../../setup/ansible/play.ts';
 import { gatewayPackagesScript } from '../../../setup/gateway/packages.ts';
-import { rootCommand } from '../../../setup/ssh/as-root.ts';
-import type { Reach } from '../../../setup/ssh/contract.ts';
+import { rootCommand } from '../../../ssh/as-root.ts';
+import type { Reach } from '../../../ssh/contract.ts';
 import type { Run } from '../../run.ts';
 import { asTask } from '../followed.ts';
 import { bootPatienceOf } from '../playbook.ts';

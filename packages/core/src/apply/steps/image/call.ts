@@ -1,9 +1,9 @@
+import { unlessAborted } from '../../../base/promises.ts';
+import { imagingOf } from '../../../cloud/clouds.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import { named, nameInUse } from '../../../images/names.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import type { Call } from '../../../model/journal.ts';
-import { imagingOf } from '../../../providers/clouds.ts';
-import type { Imaging } from '../../../providers/imaging.ts';
-import { unlessAborted } from '../../abandon.ts';
 import { journalled, type Run } from '../../run.ts';
 
 export interface Sighted {

@@ -1,4 +1,4 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { census, lostNodes } from '../../census.ts';

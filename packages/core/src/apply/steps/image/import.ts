@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import { openDisk } from '../../../images/disk/open.ts';
 import { installedDisk, withScratch } from '../../../images/scratch.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { DiskSource } from '../../../model/image-steps.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Imaging } from '../../../providers/imaging.ts';
 import type { Run } from '../../run.ts';
 import { asTask, watchOf } from '../followed.ts';
 import { imageCall, lookForRoom } from './call.ts';

@@ -1,7 +1,7 @@
+import { unlessAborted } from '../../../base/promises.ts';
 import { nameInUse } from '../../../images/names.ts';
 import { requireNoUsers } from '../../../images/users.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { unlessAborted } from '../../abandon.ts';
 import type { Run } from '../../run.ts';
 import { asTask, watchOf } from '../followed.ts';
 import { imageCall, lookFor } from './call.ts';

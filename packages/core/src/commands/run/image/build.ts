@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
 import { readScript } from '../../../images/bake/script.ts';
 import { requireImageName } from '../../../images/names.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Recipe } from '../../../model/image-steps.ts';
 import { noSuchPool } from '../../../model/target.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { printable } from '../../../model/wording.ts';
 import { bakedBy, builderTemplate, isGateway, planBuild } from '../../../plan/builder.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../../session.ts';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
 import { oneOf } from '../../../config/values.ts';
 import { inspectDisk } from '../../../images/disk/open.ts';
 import { requireImageName } from '../../../images/names.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { bootSchema } from '../../../model/image.ts';
 import type { Step } from '../../../model/plan.ts';
 import { type Importing, planImport } from '../../../plan/image.ts';

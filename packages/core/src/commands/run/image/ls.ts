@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
+import { toFault } from '../../../base/errors.ts';
+import { imagingOf } from '../../../cloud/clouds.ts';
 import { usersOf } from '../../../images/users.ts';
-import { toFault } from '../../../model/errors.ts';
-import { imagingOf } from '../../../providers/clouds.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { imageJson, imageTable, type ImageView } from '../../../report/image.ts';
 import type { Session } from '../../../session.ts';

@@ -1,11 +1,11 @@
+import { MusterError } from '../../../base/errors.ts';
+import { shortId } from '../../../base/wording.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import { removal } from '../../../images/names.ts';
 import { requireNoUsers } from '../../../images/users.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { isName } from '../../../model/names.ts';
 import type { Cloud } from '../../../model/template.ts';
-import { shortId } from '../../../model/wording.ts';
 import { planRemoval } from '../../../plan/image.ts';
-import type { Imaging } from '../../../providers/imaging.ts';
 import type { Handler } from '../../command.ts';
 import { findCloud } from '../../lookup.ts';
 import { toProposal } from '../../propose.ts';

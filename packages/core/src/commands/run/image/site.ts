@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Proposal } from '../../../apply/start.ts';
+import { imagingOf, isSameCloud } from '../../../cloud/clouds.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import { lockNameOf, named, nameInUse } from '../../../images/names.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Image } from '../../../model/image.ts';
@@ -7,8 +9,6 @@ import type { Draft, Plan, Step } from '../../../model/plan.ts';
 import { recordOf } from '../../../model/sighting.ts';
 import type { Cloud } from '../../../model/template.ts';
 import type { Making } from '../../../plan/image.ts';
-import { imagingOf, isSameCloud } from '../../../providers/clouds.ts';
-import type { Imaging } from '../../../providers/imaging.ts';
 import type { Session } from '../../../session.ts';
 import { toProposal } from '../../propose.ts';
 

@@ -1,6 +1,6 @@
+import { messageOf } from '../../../base/errors.ts';
 import { abandonedBuilders, removeBuilder } from '../../../images/builders.ts';
 import { sweepScratch } from '../../../images/scratch.ts';
-import { messageOf } from '../../../model/errors.ts';
 import type { Session } from '../../../session.ts';
 import type { Handler } from '../../command.ts';
 

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { describePlace, isSamePlace, requireAccount } from '../../../cloud/clouds.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { isName, nameRule } from '../../../model/names.ts';
 import { stackRecord } from '../../../model/sighting.ts';
 import type { Param } from '../../../model/stack.ts';
-import { printable } from '../../../model/wording.ts';
 import { digestFacts } from '../../../plan/facts.ts';
 import { planDeploy } from '../../../plan/stack.ts';
-import { describePlace, isSamePlace, requireAccount } from '../../../providers/clouds.ts';
 import type { Session } from '../../../session.ts';
 import { compose } from '../../../stacks/compose.ts';
 import { overlaid, parseParams, variableOf } from '../../../stacks/params.ts';

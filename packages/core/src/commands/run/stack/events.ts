@@ -1,6 +1,6 @@
+import { requireAccount } from '../../../cloud/clouds.ts';
 import { paragraph } from '../../../report/layout.ts';
 import { logLines } from '../../../report/operation.ts';
-import { requireAccount } from '../../../providers/clouds.ts';
 import type { Handler } from '../../command.ts';
 import { findStack } from '../../lookup.ts';
 

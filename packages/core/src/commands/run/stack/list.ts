@@ -1,4 +1,4 @@
-import { toFault } from '../../../model/errors.ts';
+import { toFault } from '../../../base/errors.ts';
 import { stackDetails, stackJson, stackTable } from '../../../report/stack.ts';
 import { type StackView, surveyStack, surveyStacks } from '../../../watch/stacks.ts';
 import type { Handler } from '../../command.ts';

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { MusterError } from '../../../base/errors.ts';
+import { isSamePlace } from '../../../cloud/clouds.ts';
 import { flag, gigabytes } from '../../../config/values.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Node } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { requireZone } from '../../../model/volume.ts';
 import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
+import { requireZone } from '../../../model/volume.ts';
 import { planVolume } from '../../../plan/volume/alter.ts';
 import { unable } from '../../../plan/volume/holding.ts';
-import { isSamePlace } from '../../../providers/clouds.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../../session.ts';
 import type { Depot } from '../../../watch/volumes.ts';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { MusterError } from '../../../base/errors.ts';
 import { gigabytes } from '../../../config/values.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { nodesOf } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { remaining } from '../../../model/volume.ts';
 import { keysOf } from '../../../model/volume-steps.ts';
+import { remaining } from '../../../model/volume.ts';
 import { requireAwake, unable } from '../../../plan/volume/holding.ts';
 import { planCreate, planNothing } from '../../../plan/volume/life.ts';
 import { surveyVolumes } from '../../../watch/volumes.ts';

@@ -1,6 +1,6 @@
-import { grouped } from '../../../model/grouping.ts';
+import { grouped } from '../../../base/grouping.ts';
+import { formatAge } from '../../../base/wording.ts';
 import { isScratch } from '../../../model/volume.ts';
-import { formatAge } from '../../../model/wording.ts';
 import { span, table } from '../../../report/layout.ts';
 import type { Line } from '../../../report/report.ts';
 import { volumeTones } from '../../../report/states.ts';

@@ -1,7 +1,7 @@
+import { MusterError } from '../../../base/errors.ts';
+import { suggest } from '../../../base/suggest.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { hasMachine, type Node } from '../../../model/node.ts';
-import { suggest } from '../../../model/suggest.ts';
 import { parseTarget, selectOwn } from '../../../model/target.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import type { Session } from '../../../session.ts';

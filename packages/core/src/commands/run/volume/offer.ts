@@ -1,6 +1,6 @@
 import type { Proposal } from '../../../apply/start.ts';
+import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
 import type { Draft } from '../../../model/plan.ts';
 import { recordOf } from '../../../model/sighting.ts';

@@ -1,6 +1,6 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { shortId } from '../../../base/wording.ts';
 import type { Plan } from '../../../model/plan.ts';
-import { shortId } from '../../../model/wording.ts';
 import { planDelete, planDropBackup } from '../../../plan/volume/life.ts';
 import type { Session } from '../../../session.ts';
 import type { Depot } from '../../../watch/volumes.ts';

@@ -1,12 +1,12 @@
+import { overlap } from '../../../base/cidr.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { listed } from '../../../base/wording.ts';
 import { cidr } from '../../../config/values.ts';
 import { requireAdmissible } from '../../../gateways/admission.ts';
 import { including } from '../../../gateways/members.ts';
 import { requireNoCapture } from '../../../gateways/site-routes.ts';
 import { spokesOf } from '../../../gateways/spokes.ts';
-import { overlap } from '../../../model/cidr.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { isName, nameRule } from '../../../model/names.ts';
-import { listed } from '../../../model/wording.ts';
 import { planAdmit } from '../../../plan/vpn.ts';
 import { keySchema } from '../../../setup/gateway/wiring.ts';
 import { askHub } from '../../../watch/tunnels.ts';

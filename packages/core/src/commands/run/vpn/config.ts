@@ -1,7 +1,7 @@
+import { MusterError } from '../../../base/errors.ts';
+import { suggest } from '../../../base/suggest.ts';
 import { guestConfig } from '../../../gateways/guest-config.ts';
 import { spokesOf } from '../../../gateways/spokes.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { suggest } from '../../../model/suggest.ts';
 import { paragraph } from '../../../report/layout.ts';
 import { type Answer, askHub } from '../../../watch/tunnels.ts';
 import type { Handler } from '../../command.ts';

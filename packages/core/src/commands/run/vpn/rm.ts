@@ -1,5 +1,5 @@
+import { MusterError } from '../../../base/errors.ts';
 import { spokeOfPeer, spokesOf } from '../../../gateways/spokes.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { planRevoke } from '../../../plan/vpn.ts';
 import { askHub } from '../../../watch/tunnels.ts';
 import type { Handler } from '../../command.ts';

@@ -1,10 +1,10 @@
+import { type Fault, toFault } from '../../../base/errors.ts';
+import { formatDuration, listed } from '../../../base/wording.ts';
+import { withCurrentCloud } from '../../../cloud/clouds.ts';
 import { findPost, type Post, requirePost } from '../../../gateways/post.ts';
 import { hubRanges, rangesBeyond, spokesOf } from '../../../gateways/spokes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { type Fault, toFault } from '../../../model/errors.ts';
 import { hubSettings, rangeOf } from '../../../model/link.ts';
-import { formatDuration, listed } from '../../../model/wording.ts';
-import { withCurrentCloud } from '../../../providers/clouds.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { type Cell, paragraph, spaced, span, table } from '../../../report/layout.ts';
 import type { Line, Report, Tone } from '../../../report/report.ts';

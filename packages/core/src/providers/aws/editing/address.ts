@@ -1,6 +1,6 @@
 import { paginateDescribeNetworkInterfaces } from '@aws-sdk/client-ec2';
+import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { addressInUse, requireInSubnet } from '../../addresses.ts';
 import { findStack } from '../network-stack.ts';
 import { collect } from '../pages.ts';
 import { subnetOfPool } from '../pool-subnet.ts';

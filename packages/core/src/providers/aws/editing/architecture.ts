@@ -1,5 +1,5 @@
+import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { nameOf } from '../../../model/names.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { surveyOfferings } from '../offerings.ts';

@@ -1,5 +1,5 @@
-import { untilAborted } from '../../abortable.ts';
-import type { Editing } from '../../editing.ts';
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { Editing } from '../../../cloud/editing.ts';
 import type { Session } from '../session.ts';
 import { checkAddress } from './address.ts';
 import { relabel, tagsOf } from './labels.ts';

@@ -1,8 +1,8 @@
+import type { Labels } from '../../../cloud/editing.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { consoleName, nodeName } from '../../../model/names.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import type { Labels } from '../../editing.ts';
-import { pollUntil } from '../../poll.ts';
 import { findInstances, requireNode, toMachine } from '../machines.ts';
 import { outstanding, requireFitTags, retag, showsAll } from '../retag.ts';
 import { mostUserTags } from '../review.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { contains, roomIn } from '../../../model/cidr.ts';
-import { rangeOf } from '../../addresses.ts';
+import { contains, roomIn } from '../../../base/cidr.ts';
+import { rangeOf } from '../../../cloud/addresses.ts';
 import { addSubnets } from './more-subnets.ts';
 
 test('new subnets lie in the network, overlap nothing, hold their pools and move no other', () => {

@@ -1,5 +1,5 @@
-import { contains, formatCidr, roomIn, sizeOf, type Cidr } from '../../../model/cidr.ts';
-import { rangeOf } from '../../addresses.ts';
+import { contains, formatCidr, roomIn, sizeOf, type Cidr } from '../../../base/cidr.ts';
+import { rangeOf } from '../../../cloud/addresses.ts';
 import type { Subnet } from '../details.ts';
 import { nextSubnetName, smallestPrefix } from '../layout.ts';
 

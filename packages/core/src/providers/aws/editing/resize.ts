@@ -1,11 +1,11 @@
 import { ModifyInstanceAttributeCommand, type Instance } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { findingsFrom } from '../../../cloud/findings.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { nodeName } from '../../../model/names.ts';
 import type { Pool } from '../../../model/template.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { findingsFrom } from '../../findings.ts';
-import { pollUntil } from '../../poll.ts';
 import { findInstances, requireNode, toMachine } from '../machines.ts';
 import { surveyOfferings, type Offerings } from '../offerings.ts';
 import { subnetOfPool } from '../pool-subnet.ts';

@@ -1,6 +1,6 @@
+import { noteOnNoWayOut, type Findings } from '../../../cloud/findings.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { noteOnNoWayOut, type Findings } from '../../findings.ts';
 import { detailsOf, type Place, type Subnet } from '../details.ts';
 import { siteExistingNetwork } from '../existing-network.ts';
 import type { Site } from '../findings.ts';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
 import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { packBlueprint } from '../../../cloud/packed-blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { packBlueprint } from '../../packed-blueprint.ts';
 import { withBlueprint } from '../blueprint.ts';
 import { spreadRoutes } from '../gateways/routes.ts';
 import { uploadKeyPairs } from '../key-pair.ts';

@@ -1,6 +1,6 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { Gateways, Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import type { Gateways, Routing } from '../../gateways.ts';
 import { jobRunner, until, type Job } from '../job.ts';
 import { requireNode } from '../machines.ts';
 import type { Session } from '../session.ts';

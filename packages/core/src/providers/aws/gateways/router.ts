@@ -11,8 +11,8 @@ import {
   type IpPermission,
   type SecurityGroup,
 } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { gatewayOf } from '../../../model/template.ts';
 import { tolerating } from '../errors.ts';
 import type { Job } from '../job.ts';

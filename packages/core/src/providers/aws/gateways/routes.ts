@@ -8,8 +8,8 @@ import {
   type Route,
   type RouteTable,
 } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { tolerating } from '../errors.ts';
 import type { Job } from '../job.ts';
 import { findMachines } from '../machines.ts';

@@ -1,8 +1,8 @@
 import { CreateTagsCommand, type Image as Ami } from '@aws-sdk/client-ec2';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { imageTagKeys, imageTags } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { printable } from '../../../model/wording.ts';
-import { imageTagKeys, imageTags } from '../../image-tags.ts';
 import { tolerating } from '../errors.ts';
 import { until, type Job } from '../job.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';

@@ -1,4 +1,4 @@
-import type { Imaging } from '../../imaging.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import { jobRunner } from '../job.ts';
 import type { Session } from '../session.ts';
 import { capture } from './capture.ts';

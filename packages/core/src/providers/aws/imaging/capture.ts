@@ -1,7 +1,7 @@
 import { CreateImageCommand } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import type { Job } from '../job.ts';
 import { requireNode } from '../machines.ts';

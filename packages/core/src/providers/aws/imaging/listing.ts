@@ -5,8 +5,8 @@ import {
   type Image as Ami,
   type Snapshot,
 } from '@aws-sdk/client-ec2';
+import { imageTagKeys, readImageTags } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { imageTagKeys, readImageTags } from '../../image-tags.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { fromTagList } from '../tags.ts';

@@ -1,6 +1,6 @@
 import { DeleteSnapshotCommand, DeregisterImageCommand } from '@aws-sdk/client-ec2';
+import { printable } from '../../../base/wording.ts';
 import type { Image } from '../../../model/image.ts';
-import { printable } from '../../../model/wording.ts';
 import { tolerating } from '../errors.ts';
 import { until, type Job } from '../job.ts';
 import { describeInstances, toMachine } from '../machines.ts';

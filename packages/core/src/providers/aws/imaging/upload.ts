@@ -1,10 +1,10 @@
 import { RegisterImageCommand, type SnapshotState } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import { jsonOf } from '../../../base/json.ts';
+import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
 import type { Disk } from '../../../images/disk/contract.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
-import { jsonOf } from '../../../model/json.ts';
-import { checkpointMs, type UploadWatch } from '../../imaging.ts';
 import { until, type Job } from '../job.ts';
 import { defaultDiskType } from '../review.ts';
 import { ensureAmi, mostSnapshotMinutes, tagsFor } from './ami.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CST, Lexer } from 'yaml';
-import { MusterError } from '../../../model/errors.ts';
-import { jsonOf } from '../../../model/json.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { jsonOf } from '../../../base/json.ts';
 import { dialect } from './dialect.ts';
 
 const mostBytes = 51_200;

@@ -1,10 +1,10 @@
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Outcome, PowerAction } from '../../../cloud/contract.ts';
+import { reject } from '../../../cloud/outcomes.ts';
+import type { StackRef, Stacks } from '../../../cloud/stacks.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
 import { blankSecrets } from '../../../stacks/blank.ts';
-import type { Outcome, PowerAction } from '../../contract.ts';
-import { reject } from '../../outcomes.ts';
-import type { StackRef, Stacks } from '../../stacks.ts';
 import { changeOwned } from '../change.ts';
 import { explain } from '../errors.ts';
 import { findMachines } from '../machines.ts';

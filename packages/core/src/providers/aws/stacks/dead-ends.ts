@@ -1,5 +1,5 @@
-import { MusterError } from '../../../model/errors.ts';
-import type { StackRef } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import { diagnose } from '../stack-events.ts';
 import type { Stack } from '../stack-lookup.ts';
 import type { Ending } from '../stack-wait.ts';

@@ -1,6 +1,6 @@
-import { MusterError } from '../../../model/errors.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { DeployRequest, StackRef } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { DeployRequest, StackRef } from '../../../cloud/stacks.ts';
 import type { Session } from '../session.ts';
 import { firstCause, StackEventReader, type Censor } from '../stack-events.ts';
 import { createStack, deleteStack, updateStack } from '../stack-life.ts';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LineCounter, parseDocument, YAMLMap, type Tags } from 'yaml';
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Dialect, Parameter } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Dialect, Parameter } from '../../../cloud/stacks.ts';
 
 const functions =
   'And Base64 Cidr Equals FindInMap ForEach GetAZs GetAtt GetStackOutput If ImportValue Join Length Not Or Select Split Sub ' +

@@ -1,6 +1,6 @@
+import { printable } from '../../../base/wording.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import type { Deployment, StackEvent } from '../../../model/inventory.ts';
-import { printable } from '../../../model/wording.ts';
-import type { StackRef } from '../../stacks.ts';
 import type { Session } from '../session.ts';
 import { firstCause } from '../stack-events.ts';
 import { listStacks, type Stack } from '../stack-lookup.ts';

@@ -1,6 +1,6 @@
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { StackRef } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import type { Session } from '../session.ts';
 import { describeStack, listStacks, searchStacks, type Stack } from '../stack-lookup.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';

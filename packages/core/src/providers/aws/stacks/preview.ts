@@ -6,12 +6,12 @@ import {
   DescribeChangeSetCommand,
   type Change,
 } from '@aws-sdk/client-cloudformation';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../../cloud/stacks.ts';
 import type { Session } from '../session.ts';
-import { noChanges } from '../stack-life.ts';
 import { stackType } from '../stack-events.ts';
+import { noChanges } from '../stack-life.ts';
 import type { Stack } from '../stack-lookup.ts';
 import { atRest, pauseBeforePoll } from '../stack-wait.ts';
 import { isStillborn, isStuck, notDeployed } from './dead-ends.ts';

@@ -1,7 +1,7 @@
 import { ValidateTemplateCommand, type Capability, type Parameter } from '@aws-sdk/client-cloudformation';
 import * as z from 'zod';
-import { printable } from '../../../model/wording.ts';
-import type { DeployRequest } from '../../stacks.ts';
+import { printable } from '../../../base/wording.ts';
+import type { DeployRequest } from '../../../cloud/stacks.ts';
 import type { Session } from '../session.ts';
 import { stackType } from '../stack-events.ts';
 import { fittedBody } from './body.ts';

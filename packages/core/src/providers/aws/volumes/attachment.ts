@@ -4,15 +4,15 @@ import {
   ModifyInstanceAttributeCommand,
   type Instance,
 } from '@aws-sdk/client-ec2';
+import { messageOf, MusterError } from '../../../base/errors.ts';
+import { requireDetached } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { messageOf, MusterError } from '../../../model/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { requireDetached } from '../../volumes.ts';
 import { tolerating } from '../errors.ts';
+import { until, type Job } from '../job.ts';
 import { findInstances, findMachines } from '../machines.ts';
 import type { Session } from '../session.ts';
 import { settledModification } from './change.ts';
-import { until, type Job } from '../job.ts';
 import { type Disk, listDisks, requireDisk } from './listing.ts';
 
 // An image may give the letters before these to disks that EC2 does not list.

@@ -1,4 +1,4 @@
-import type { Volumes } from '../../volumes.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import { jobRunner } from '../job.ts';
 import { subnetOfPool } from '../pool-subnet.ts';
 import type { Session } from '../session.ts';

@@ -5,17 +5,17 @@ import {
   type VolumeModification,
 } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { volumeTagEdits } from '../../../cloud/volume-tags.ts';
 import { consoleName } from '../../../model/names.ts';
-import { remaining, type Volume } from '../../../model/volume.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
-import { printable } from '../../../model/wording.ts';
-import { volumeTagEdits } from '../../volume-tags.ts';
+import { remaining, type Volume } from '../../../model/volume.ts';
 import { awsCodeOf } from '../errors.ts';
+import { until, type Job } from '../job.ts';
 import { collect } from '../pages.ts';
 import { outstanding, retag, showsAll } from '../retag.ts';
 import { tagKeys } from '../tags.ts';
-import { until, type Job } from '../job.ts';
 import { requireDisk } from './listing.ts';
 
 export async function change(job: Job, volume: Volume, wish: VolumeChange): Promise<void> {

@@ -1,8 +1,8 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Volumes } from '../../volumes.ts';
 import { requireFitTags } from '../retag.ts';
 import { defaultDiskType, largestDiskGb } from '../review.ts';
 

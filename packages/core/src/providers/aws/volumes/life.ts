@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 import { CreateVolumeCommand, DeleteVolumeCommand, VolumeType, type CreateVolumeRequest } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import { volumeTags } from '../../../cloud/volume-tags.ts';
+import { type NewVolume, requireDetached } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { consoleName } from '../../../model/names.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { volumeTags } from '../../volume-tags.ts';
-import { type NewVolume, requireDetached } from '../../volumes.ts';
 import { tolerating } from '../errors.ts';
+import { until, type Job } from '../job.ts';
 import { retag } from '../retag.ts';
 import { defaultDiskType } from '../review.ts';
 import { fromTagList, tagKeys, tagOf, toTagList } from '../tags.ts';
-import { until, type Job } from '../job.ts';
 import { type Disk, listDisks, requireDisk, restoreTagKeys, standby } from './listing.ts';
 
 type Named = Pick<Volume, 'key' | 'name'>;

@@ -1,7 +1,7 @@
 import { paginateDescribeVolumes, type Volume as Described, type VolumeAttachment } from '@aws-sdk/client-ec2';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { readVolumeTags, volumeTagKeys } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { readVolumeTags, volumeTagKeys } from '../../volume-tags.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { fromTagList, tagOf, usersTags } from '../tags.ts';

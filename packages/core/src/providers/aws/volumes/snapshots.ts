@@ -1,13 +1,13 @@
 import { CreateSnapshotCommand, DeleteSnapshotCommand, paginateDescribeSnapshots } from '@aws-sdk/client-ec2';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { backupTags, readBackupTags, volumeTagKeys } from '../../../cloud/volume-tags.ts';
 import { consoleName } from '../../../model/names.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { backupTags, readBackupTags, volumeTagKeys } from '../../volume-tags.ts';
 import { tolerating } from '../errors.ts';
+import { until, type Job } from '../job.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { fromTagList, tagKeys, toTagList } from '../tags.ts';
-import { until, type Job } from '../job.ts';
 import { requireDisk } from './listing.ts';
 
 interface Snapshot {

@@ -1,8 +1,8 @@
 import { listAll as listInterfaces } from '@azure/arm-network/api/networkInterfaces';
 import { listAll as listAddresses } from '@azure/arm-network/api/publicIPAddresses';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { plural, printable } from '../../../base/wording.ts';
 import type { Template } from '../../../model/template.ts';
-import { plural, printable } from '../../../model/wording.ts';
 import { isSame, keyOf, parseId } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
 import { collect } from '../pages.ts';

@@ -1,4 +1,4 @@
-import type { Claiming } from '../../claiming.ts';
+import type { Claiming } from '../../../cloud/claiming.ts';
 import type { Session } from '../session.ts';
 import { runJob } from '../waits.ts';
 import { beside } from './beside.ts';

@@ -1,6 +1,6 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
 import type { Machine } from '../../../model/inventory.ts';
-import { printable } from '../../../model/wording.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { describeVms, toMachine } from '../machines.ts';
 import type { Session } from '../session.ts';

@@ -1,7 +1,7 @@
 import { list as listVms } from '@azure/arm-compute/api/virtualMachines';
+import { plural, printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { plural, printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
 import { kinds, type Belonging } from '../belongings.ts';
 import { askedTypes, blocked, described, removeAll } from '../clearing.ts';
 import { isDeleting, listGroups, listOtherKinds } from '../groups.ts';

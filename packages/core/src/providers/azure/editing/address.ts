@@ -1,14 +1,14 @@
 import { list } from '@azure/arm-network/api/networkInterfaces';
 import { get } from '@azure/arm-network/api/subnets';
 import { checkIPAddressAvailability } from '@azure/arm-network/api/virtualNetworks';
-import { contains, parseCidr } from '../../../model/cidr.ts';
+import { contains, parseCidr } from '../../../base/cidr.ts';
+import { printable } from '../../../base/wording.ts';
+import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { printable } from '../../../model/wording.ts';
-import { addressInUse, requireInSubnet } from '../../addresses.ts';
 import { holdsAddress, isStray } from '../fixed-interface.ts';
 import { parseId } from '../ids.ts';
-import { readyGroup } from '../network.ts';
 import { siteOf } from '../network-template.ts';
+import { readyGroup } from '../network.ts';
 import { collectInGroup } from '../pages.ts';
 import type { Session } from '../session.ts';
 

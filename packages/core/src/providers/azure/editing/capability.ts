@@ -1,4 +1,4 @@
-import type { Editing } from '../../editing.ts';
+import type { Editing } from '../../../cloud/editing.ts';
 import type { Session } from '../session.ts';
 import { runJob } from '../waits.ts';
 import { checkAddress } from './address.ts';

@@ -1,8 +1,8 @@
 import { get as getInterface } from '@azure/arm-network/api/networkInterfaces';
 import { get as getAddress } from '@azure/arm-network/api/publicIPAddresses';
+import type { Labels } from '../../../cloud/editing.ts';
+import { withoutOwnTags } from '../../../cloud/volume-tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import type { Labels } from '../../editing.ts';
-import { withoutOwnTags } from '../../volume-tags.ts';
 import { unlessMissing } from '../errors.ts';
 import { keyOf, placeOf } from '../ids.ts';
 import { requireUsableTags, retag } from '../retag.ts';

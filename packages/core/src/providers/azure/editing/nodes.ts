@@ -1,7 +1,7 @@
 import { get, listAll } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { collect } from '../pages.ts';

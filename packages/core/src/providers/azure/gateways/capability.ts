@@ -1,4 +1,4 @@
-import type { Gateways } from '../../gateways.ts';
+import type { Gateways } from '../../../cloud/gateways.ts';
 import type { Session } from '../session.ts';
 import { runJob } from '../waits.ts';
 import { mostRoutes, route } from './route.ts';

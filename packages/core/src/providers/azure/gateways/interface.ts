@@ -1,11 +1,11 @@
 import * as interfaces from '@azure/arm-network/api/networkInterfaces';
 import * as addresses from '@azure/arm-network/api/publicIPAddresses';
 import type { NetworkInterface, PublicIPAddress } from '@azure/arm-network/models/common';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { clusterTags } from '../../../cloud/tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { gatewayPool } from '../../../model/gateway.ts';
-import { printable } from '../../../model/wording.ts';
-import { clusterTags } from '../../tags.ts';
 import { isIdOf, isSame, placeOf } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
 import { complete, deletePatiently, replace } from '../operations.ts';

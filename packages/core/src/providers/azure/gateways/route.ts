@@ -1,11 +1,11 @@
 import { createOrUpdate as putSecurityGroup } from '@azure/arm-network/api/networkSecurityGroups';
 import { createOrUpdate as putRouteTable } from '@azure/arm-network/api/routeTables';
 import { createOrUpdate as putSubnet } from '@azure/arm-network/api/subnets';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Routing } from '../../../cloud/gateways.ts';
+import { clusterTags } from '../../../cloud/tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Routing } from '../../gateways.ts';
-import { clusterTags } from '../../tags.ts';
 import { isSame, placeOf } from '../ids.ts';
 import { partNames } from '../names.ts';
 import { replace } from '../operations.ts';

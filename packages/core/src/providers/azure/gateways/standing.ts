@@ -12,15 +12,15 @@ import type {
   SecurityRule,
   Subnet,
 } from '@azure/arm-network/models/common';
+import { MusterError } from '../../../base/errors.ts';
+import type { Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import type { Routing } from '../../gateways.ts';
 import { requireNode } from '../editing/nodes.ts';
 import { unlessMissing } from '../errors.ts';
+import { findGroup } from '../groups.ts';
 import { isSame, placeOf } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
 import { partNames } from '../names.ts';
-import { findGroup } from '../groups.ts';
 import { siteOf, type Site } from '../network-template.ts';
 import type { Session } from '../session.ts';
 import { covers, isGateways, rangeRules, tunnelRule } from './rules.ts';

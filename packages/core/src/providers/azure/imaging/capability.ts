@@ -1,4 +1,4 @@
-import type { Imaging } from '../../imaging.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import type { Session } from '../session.ts';
 import { runJob } from '../waits.ts';
 import { capture } from './capture.ts';

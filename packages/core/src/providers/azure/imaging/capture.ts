@@ -1,10 +1,10 @@
 import { get as getDisk } from '@azure/arm-compute/api/disks';
 import { deallocate, generalize } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { printable } from '../../../model/wording.ts';
 import { requireNode } from '../editing/nodes.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { toPlan } from '../images.ts';

@@ -1,9 +1,9 @@
 import { get as getDisk } from '@azure/arm-compute/api/disks';
 import { get as getVersion } from '@azure/arm-compute/api/galleryImageVersions';
 import { listAll } from '@azure/arm-compute/api/virtualMachines';
+import { printable } from '../../../base/wording.ts';
+import { readImageTags, imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image } from '../../../model/image.ts';
-import { printable } from '../../../model/wording.ts';
-import { readImageTags, imageTagKeys } from '../../image-tags.ts';
 import { phaseOf } from '../deployments.ts';
 import { unlessMissing } from '../errors.ts';
 import { isDeleting, listGroups, type Group } from '../groups.ts';

@@ -1,8 +1,8 @@
+import { suggest } from '../../../base/suggest.ts';
+import { findOne } from '../../../cloud/find-one.ts';
 import type { Image } from '../../../model/image.ts';
 import { isName } from '../../../model/names.ts';
-import { suggest } from '../../../model/suggest.ts';
 import type { Pool } from '../../../model/template.ts';
-import { findOne } from '../../find-one.ts';
 import { isSame } from '../ids.ts';
 import { namedImages } from '../image-names.ts';
 import type { Offering } from '../offerings.ts';

@@ -6,9 +6,9 @@ import {
   proxyPolicy,
 } from '@azure/core-rest-pipeline';
 import { createHash } from 'node:crypto';
+import type { Clock } from '../../../base/clock.ts';
+import { codeOf, MusterError } from '../../../base/errors.ts';
 import type { Block } from '../../../images/disk/contract.ts';
-import type { Clock } from '../../../model/clock.ts';
-import { codeOf, MusterError } from '../../../model/errors.ts';
 
 const mostAttempts = 5;
 /** Azure's own patience is ten minutes for each MiB. This is enough for a link of 1 Mbit/s. */

@@ -1,9 +1,9 @@
 import * as disks from '@azure/arm-compute/api/disks';
 import * as galleries from '@azure/arm-compute/api/galleries';
 import { $delete } from '@azure/arm-resources/api/resourceGroups';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image } from '../../../model/image.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { imageTagKeys } from '../../image-tags.ts';
 import { described } from '../clearing.ts';
 import { unlessMissing } from '../errors.ts';
 import { disown, listOtherKinds, settledGroup } from '../groups.ts';

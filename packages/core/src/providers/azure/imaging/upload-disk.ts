@@ -1,8 +1,8 @@
 import { $delete, createOrUpdate, get, grantAccess, revokeAccess } from '@azure/arm-compute/api/disks';
 import type { Disk } from '@azure/arm-compute/models/computeDisk';
 import * as z from 'zod';
+import { imageTags } from '../../../cloud/image-tags.ts';
 import type { NewImage } from '../../../model/image.ts';
-import { imageTags } from '../../image-tags.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame } from '../ids.ts';
 import { complete, deletePatiently, resultOf } from '../operations.ts';

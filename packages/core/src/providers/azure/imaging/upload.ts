@@ -1,8 +1,8 @@
 import type { Disk as ManagedDisk } from '@azure/arm-compute/models/computeDisk';
+import { MusterError } from '../../../base/errors.ts';
+import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
 import type { Disk } from '../../../images/disk/contract.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
-import { checkpointMs, type UploadWatch } from '../../imaging.ts';
 import { groupId, isSame } from '../ids.ts';
 import type { Job } from '../waits.ts';
 import {

@@ -1,11 +1,11 @@
 import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
+import { MusterError, toFault } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Outcome, PowerAction } from '../../../cloud/contract.ts';
+import { reject } from '../../../cloud/outcomes.ts';
+import type { DeployRequest, StackRef, Stacks } from '../../../cloud/stacks.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError, toFault } from '../../../model/errors.ts';
 import type { Deployment, StackMachine } from '../../../model/inventory.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Outcome, PowerAction } from '../../contract.ts';
-import { reject } from '../../outcomes.ts';
-import type { DeployRequest, StackRef, Stacks } from '../../stacks.ts';
 import { changeVm } from '../change.ts';
 import { readDeployment } from '../deployments.ts';
 import { findGroup } from '../groups.ts';

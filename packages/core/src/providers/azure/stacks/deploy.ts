@@ -1,6 +1,6 @@
-import { toFault } from '../../../model/errors.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { DeployRequest, StackRef } from '../../stacks.ts';
+import { toFault } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { DeployRequest, StackRef } from '../../../cloud/stacks.ts';
 import { failureOf, followDeployment, phaseOf, readDeployment, startDeployment } from '../deployments.ts';
 import { ArmError, describeComplaint } from '../errors.ts';
 import { keyOf } from '../ids.ts';

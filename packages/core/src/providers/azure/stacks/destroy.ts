@@ -1,10 +1,10 @@
 import { $delete as deleteGroup } from '@azure/arm-resources/api/resourceGroups';
 import { listByResourceGroup } from '@azure/arm-resources/api/resources';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { plural, printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
-import { plural, printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { StackRef } from '../../stacks.ts';
 import { followDeployment, phaseOf, readDeployment } from '../deployments.ts';
 import { unlessMissing } from '../errors.ts';
 import { isIdOf, keyOf } from '../ids.ts';

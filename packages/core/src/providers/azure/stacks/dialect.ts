@@ -1,6 +1,6 @@
 import { getNodeValue, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { MusterError } from '../../../model/errors.ts';
-import type { Dialect } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { Dialect } from '../../../cloud/stacks.ts';
 import { notCloudFormation, parametersOf } from './template.ts';
 
 const commentsAndStrings = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"[^"\\]*(?:\\[^][^"\\]*)*"?/g;

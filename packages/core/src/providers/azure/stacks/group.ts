@@ -1,7 +1,7 @@
 import { createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { StackRef } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import type { DeploymentRef } from '../deployments.ts';
 import { isDeleting, listGroups, readGroup } from '../groups.ts';
 import { isSame } from '../ids.ts';

@@ -1,7 +1,7 @@
 import { list as listVms } from '@azure/arm-compute/api/virtualMachines';
 import { list as listOperations } from '@azure/arm-resourcesdeployments/api/deploymentOperations';
 import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
-import type { StackRef } from '../../stacks.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import type { DeploymentRef } from '../deployments.ts';
 import { isIdOf, isSame, keyOf, parseId } from '../ids.ts';
 import { collectInGroup } from '../pages.ts';

@@ -1,6 +1,6 @@
 import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models';
 import * as z from 'zod';
-import type { StackRef } from '../../stacks.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
 import { followDeployment, readDeployment, startDeployment, type DeploymentRef } from '../deployments.ts';
 import { ArmError } from '../errors.ts';
 import type { Session } from '../session.ts';

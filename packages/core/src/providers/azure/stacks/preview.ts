@@ -1,8 +1,8 @@
 import { whatIf } from '@azure/arm-resourcesdeployments/api/deployments';
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../../cloud/stacks.ts';
 import { phaseOf } from '../deployments.ts';
 import { ArmError } from '../errors.ts';
 import { isIdOf, keyOf } from '../ids.ts';

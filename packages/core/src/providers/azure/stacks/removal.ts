@@ -1,7 +1,7 @@
 import { get as getProvider } from '@azure/arm-resources/api/providers';
 import { deleteById } from '@azure/arm-resources/api/resources';
-import { messageOf } from '../../../model/errors.ts';
-import type { NetworkWatch } from '../../contract.ts';
+import { messageOf } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { ArmError, unlessMissing } from '../errors.ts';
 import { isSame } from '../ids.ts';
 import { complete } from '../operations.ts';

@@ -1,7 +1,7 @@
 import { scrypt } from 'node:crypto';
 import { promisify } from 'node:util';
 import type { DeploymentExtended, DeploymentProperties } from '@azure/arm-resourcesdeployments/models';
-import type { DeployRequest, StackRef } from '../../stacks.ts';
+import type { DeployRequest, StackRef } from '../../../cloud/stacks.ts';
 import { tagOf } from '../tags.ts';
 import { armDialect } from './dialect.ts';
 import { typedParameters } from './template.ts';

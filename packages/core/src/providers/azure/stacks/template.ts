@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
-import { jsonOf } from '../../../model/json.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Parameter } from '../../stacks.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { jsonOf } from '../../../base/json.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Parameter } from '../../../cloud/stacks.ts';
 
 export const notCloudFormation =
   'This looks like a CloudFormation template, and Azure takes ARM templates, in JSON. Choose an AWS cloud for it.';

@@ -1,6 +1,6 @@
 import { attachDetachDataDisks } from '@azure/arm-compute/api/virtualMachines';
 import type { AttachDetachDataDisksRequest, VirtualMachine } from '@azure/arm-compute/models/compute';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { complete } from '../operations.ts';

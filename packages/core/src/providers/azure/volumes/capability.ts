@@ -1,4 +1,4 @@
-import type { Volumes } from '../../volumes.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import type { Session } from '../session.ts';
 import { runJob } from '../waits.ts';
 import { attach, detach } from './attachment.ts';

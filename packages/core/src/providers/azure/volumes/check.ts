@@ -1,7 +1,7 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Volumes } from '../../volumes.ts';
 import { isSame } from '../ids.ts';
 import { requireUsableTags } from '../retag.ts';
 import { diskTypes } from '../review.ts';

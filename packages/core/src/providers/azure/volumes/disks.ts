@@ -1,12 +1,12 @@
 import { $delete, createOrUpdate, update } from '@azure/arm-compute/api/disks';
 import type { Disk } from '@azure/arm-compute/models/computeDisk';
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import { volumeTagEdits, volumeTags } from '../../../cloud/volume-tags.ts';
+import type { NewVolume } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { remaining, type Backup, type Volume } from '../../../model/volume.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
-import { volumeTagEdits, volumeTags } from '../../volume-tags.ts';
-import type { NewVolume } from '../../volumes.ts';
+import { remaining, type Backup, type Volume } from '../../../model/volume.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { digest } from '../names.ts';
 import { complete, deletePatiently } from '../operations.ts';

@@ -1,10 +1,10 @@
 import { list } from '@azure/arm-compute/api/disks';
 import { listAll } from '@azure/arm-compute/api/virtualMachines';
 import type { Disk } from '@azure/arm-compute/models/computeDisk';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { readVolumeTags, type VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
-import { readVolumeTags, type VolumeLabels } from '../../volume-tags.ts';
 import { isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';

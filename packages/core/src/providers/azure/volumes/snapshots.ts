@@ -1,7 +1,7 @@
 import { $delete, createOrUpdate, list } from '@azure/arm-compute/api/snapshots';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { backupTags, readBackupTags } from '../../volume-tags.ts';
 import { phaseOf } from '../deployments.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { complete, deletePatiently } from '../operations.ts';

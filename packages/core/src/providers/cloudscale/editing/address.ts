@@ -1,6 +1,6 @@
+import { printable } from '../../../base/wording.ts';
+import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { printable } from '../../../model/wording.ts';
-import { addressInUse, requireInSubnet } from '../../addresses.ts';
 import { type Server, serverSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { subnetFor } from '../subnet.ts';

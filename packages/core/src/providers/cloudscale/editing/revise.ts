@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster, Resolution } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import type { NetworkWatch } from '../../contract.ts';
 import { detailsOf } from '../details.ts';
 import { anchorsIn, listHoldings } from '../holdings.ts';
 import { prepare, withBlueprint } from '../network.ts';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Labels } from '../../../cloud/editing.ts';
+import { HttpError } from '../../../cloud/http/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Labels } from '../../editing.ts';
-import { HttpError } from '../../http/errors.ts';
 import { lookUntilSteady } from '../change.ts';
 import { detailsOf } from '../details.ts';
 import { flavorFor, listFlavors } from '../offerings.ts';

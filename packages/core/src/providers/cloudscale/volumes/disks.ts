@@ -1,11 +1,11 @@
+import { MusterError } from '../../../base/errors.ts';
+import { volumeTagEdits, volumeTags } from '../../../cloud/volume-tags.ts';
+import { type NewVolume, requireDetached } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { consoleName } from '../../../model/names.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { type Backup, remaining, type Volume } from '../../../model/volume.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
-import { volumeTagEdits, volumeTags } from '../../volume-tags.ts';
-import { type NewVolume, requireDetached } from '../../volumes.ts';
+import { type Backup, remaining, type Volume } from '../../../model/volume.ts';
 import { detailsOf } from '../details.ts';
 import type { Session } from '../session.ts';
 import { steadyServer, type Watch } from '../waiting.ts';

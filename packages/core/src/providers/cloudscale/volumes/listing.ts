@@ -1,7 +1,7 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { readBackupTags, readVolumeTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
-import { readBackupTags, readVolumeTags } from '../../volume-tags.ts';
 import { type Disk, diskSchema, type Snapshot, snapshotSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { tagPrefix } from '../tags.ts';

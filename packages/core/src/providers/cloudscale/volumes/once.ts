@@ -1,4 +1,4 @@
-import { HttpError } from '../../http/errors.ts';
+import { HttpError } from '../../../cloud/http/errors.ts';
 import type { Session } from '../session.ts';
 import { traits } from '../traits.ts';
 import type { Watch } from '../waiting.ts';

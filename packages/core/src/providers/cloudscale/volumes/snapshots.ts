@@ -1,10 +1,10 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { backupTags } from '../../../cloud/volume-tags.ts';
+import { requireDetached } from '../../../cloud/volumes.ts';
 import { consoleName } from '../../../model/names.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
-import { unlessMissing } from '../../http/errors.ts';
-import { backupTags } from '../../volume-tags.ts';
-import { requireDetached } from '../../volumes.ts';
 import { type Snapshot, snapshotSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { until, type Watch } from '../waiting.ts';

@@ -1,6 +1,6 @@
-import { untilAborted } from '../../abortable.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { Volumes, VolumeTraits } from '../../volumes.ts';
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import { detailsOf } from '../details.ts';
 import type { Session } from '../session.ts';
 import { checkWish } from './check.ts';

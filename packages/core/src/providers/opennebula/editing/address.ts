@@ -1,8 +1,8 @@
-import { formatAddress, parseCidr } from '../../../model/cidr.ts';
+import { formatAddress, parseCidr } from '../../../base/cidr.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { listed } from '../../../base/wording.ts';
+import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { listed } from '../../../model/wording.ts';
-import { addressInUse, requireInSubnet } from '../../addresses.ts';
 import { type Addresses, addressesOf } from '../leases.ts';
 import { reservedAddresses } from '../network-template.ts';
 import { requireNetworks } from '../network.ts';

@@ -1,7 +1,7 @@
+import type { Labels } from '../../../cloud/editing.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { consoleName } from '../../../model/names.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import type { Labels } from '../../editing.ts';
 import { listVms, requireOwnVm } from '../machines.ts';
 import { requireTags } from '../review.ts';
 import type { Session } from '../session.ts';

@@ -1,6 +1,6 @@
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
 import { readVmTemplate } from '../catalogue.ts';
 import { detailsOf } from '../details.ts';
 import { flavorOf } from '../flavor.ts';

@@ -1,8 +1,8 @@
+import { MusterError } from '../../../base/errors.ts';
+import { listed } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster, Resolution } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { listed } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
 import { detailsOf } from '../details.ts';
 import { withoutTemplate } from '../flavor.ts';
 import { groupTemplate } from '../network-template.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { listed, printable } from '../../../base/wording.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { listed, printable } from '../../../model/wording.ts';
-import type { Volumes } from '../../volumes.ts';
 import { pick } from '../catalogue.ts';
 import { faultOfText, requireTags } from '../review.ts';
 import type { Session } from '../session.ts';

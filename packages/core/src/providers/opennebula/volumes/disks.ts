@@ -1,6 +1,6 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volume } from '../../../model/volume.ts';
-import type { NetworkWatch } from '../../contract.ts';
 import { requireOwnVm, type Vm } from '../machines.ts';
 import type { Session } from '../session.ts';
 import { meaningOf, vmStates } from '../states.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
+import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { unlessMissing } from '../../http/errors.ts';
-import type { VolumeLabels } from '../../volume-tags.ts';
 import { findVm, type Vm } from '../machines.ts';
 import { listAll } from '../pages.ts';
 import type { Session } from '../session.ts';

@@ -1,12 +1,12 @@
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
+import type { NewVolume } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { remaining, type Volume } from '../../../model/volume.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { unlessMissing } from '../../http/errors.ts';
-import type { NewVolume } from '../../volumes.ts';
+import { remaining, type Volume } from '../../../model/volume.ts';
 import type { Session } from '../session.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 import { chooseDatastore } from './check.ts';

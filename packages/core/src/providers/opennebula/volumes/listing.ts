@@ -1,5 +1,5 @@
+import { printable } from '../../../base/wording.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
 import { listOwnVms } from '../machines.ts';
 import type { Session } from '../session.ts';
 import { readTags } from '../tags.ts';

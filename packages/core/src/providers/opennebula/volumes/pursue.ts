@@ -1,8 +1,8 @@
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { HttpError } from '../../http/errors.ts';
-import { pollUntil } from '../../poll.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { HttpError } from '../../../cloud/http/errors.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { Session } from '../session.ts';
 
 /** What a look shows. `failure` is what to say if the call was made, and all is at rest as it was before. */

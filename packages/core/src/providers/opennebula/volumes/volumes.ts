@@ -1,7 +1,7 @@
-import { MusterError } from '../../../model/errors.ts';
-import { untilAborted } from '../../abortable.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { Volumes } from '../../volumes.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import type { Session } from '../session.ts';
 import { check } from './check.ts';
 import { attach, detach } from './disks.ts';

@@ -1,8 +1,8 @@
-import { contains, parseCidr } from '../../../model/cidr.ts';
+import { contains, parseCidr } from '../../../base/cidr.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import { addressInUse, requireInSubnet } from '../../addresses.ts';
 import { type Joined, joinedBy } from '../details.ts';
 import { listOwned, listVisible, type Things } from '../neutron.ts';
 import { hasAddress } from '../ports.ts';

@@ -1,5 +1,5 @@
-import { untilAborted } from '../../abortable.ts';
-import type { Editing } from '../../editing.ts';
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { Editing } from '../../../cloud/editing.ts';
 import { prepare } from '../network.ts';
 import { resolveTemplate } from '../resolve.ts';
 import type { Session } from '../session.ts';

@@ -1,9 +1,9 @@
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { Labels } from '../../../cloud/editing.ts';
+import { withoutOwnTags } from '../../../cloud/volume-tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { consoleName, nodeName } from '../../../model/names.ts';
-import { printable } from '../../../model/wording.ts';
-import type { Labels } from '../../editing.ts';
-import { withoutOwnTags } from '../../volume-tags.ts';
 import { faultOfItem } from '../review.ts';
 import { addMetadata, listServers, requireOwnServer, serverPath } from '../servers.ts';
 import type { Session } from '../session.ts';

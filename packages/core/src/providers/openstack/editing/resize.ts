@@ -1,10 +1,10 @@
+import { messageOf, MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { findOne } from '../../../cloud/find-one.ts';
+import { hasStatus } from '../../../cloud/http/errors.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { messageOf, MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { findOne } from '../../find-one.ts';
-import { hasStatus } from '../../http/errors.ts';
-import { pollUntil } from '../../poll.ts';
 import { detailsOf } from '../details.ts';
 import { tidy } from '../errors.ts';
 import { findImage } from '../images.ts';

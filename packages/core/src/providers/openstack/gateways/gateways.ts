@@ -1,5 +1,5 @@
-import { untilAborted } from '../../abortable.ts';
-import type { Gateways } from '../../gateways.ts';
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { Gateways } from '../../../cloud/gateways.ts';
 import type { Session } from '../session.ts';
 import { inspect } from './inspect.ts';
 import { route } from './route.ts';

@@ -1,7 +1,7 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import type { Routing } from '../../gateways.ts';
 import { findHubParts, noRouter, opensTunnels } from '../hub.ts';
 import { listInProject, listOwned, type Things } from '../neutron.ts';
 import { requireOwnServer } from '../servers.ts';

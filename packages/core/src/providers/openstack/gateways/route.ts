@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { Routing } from '../../gateways.ts';
 import { stepsOf } from '../events.ts';
 import { provideHubParts } from '../hub.ts';
 import { hasExtension, listInProject, listOwned, pathOf, type Things, update } from '../neutron.ts';

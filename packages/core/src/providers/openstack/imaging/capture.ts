@@ -1,9 +1,9 @@
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { pollUntil } from '../../poll.ts';
 import { stepsOf } from '../events.ts';
 import { isPending, pendingMarks, pendingName } from '../image-marks.ts';
 import { patienceFor } from '../patience.ts';

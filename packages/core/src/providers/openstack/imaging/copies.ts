@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { imageTags, readImageTags } from '../../../cloud/image-tags.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { NewImage } from '../../../model/image.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { unlessMissing } from '../../http/errors.ts';
-import { imageTags, readImageTags } from '../../image-tags.ts';
-import { pollUntil } from '../../poll.ts';
 import { pendingMarks, pendingName } from '../image-marks.ts';
 import { listAll } from '../pages.ts';
 import { patienceFor } from '../patience.ts';

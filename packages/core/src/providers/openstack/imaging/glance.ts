@@ -1,5 +1,5 @@
+import { imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { imageTagKeys } from '../../image-tags.ts';
 import { isPending, readMarks, sealKey } from '../image-marks.ts';
 import { type Image as GlanceImage, imagePath, imageSchema, leastDiskGb, listImages } from '../images.ts';
 import type { Session } from '../session.ts';

@@ -1,5 +1,5 @@
-import { untilAborted } from '../../abortable.ts';
-import type { Imaging } from '../../imaging.ts';
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { Imaging } from '../../../cloud/imaging.ts';
 import type { Session } from '../session.ts';
 import { capture } from './capture.ts';
 import { list, remove, usersOf } from './stock.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
 import type { Image } from '../../../model/image.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { unlessMissing } from '../../http/errors.ts';
 import { readMarks } from '../image-marks.ts';
 import { imagePath, imageSchema } from '../images.ts';
 import { listServers, type Server } from '../servers.ts';

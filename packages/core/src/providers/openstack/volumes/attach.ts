@@ -1,7 +1,7 @@
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
 import type { Volume } from '../../../model/volume.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { pollUntil } from '../../poll.ts';
 import { patienceFor } from '../patience.ts';
 import { findServer, type Server } from '../servers.ts';
 import type { Session } from '../session.ts';

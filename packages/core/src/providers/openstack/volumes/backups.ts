@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { messageOf, MusterError } from '../../../model/errors.ts';
+import { messageOf, MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
+import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { unlessMissing } from '../../http/errors.ts';
-import { pollUntil } from '../../poll.ts';
-import { backupTags, readBackupTags } from '../../volume-tags.ts';
 import { tidy } from '../errors.ts';
 import { listAll } from '../pages.ts';
 import { patienceFor } from '../patience.ts';

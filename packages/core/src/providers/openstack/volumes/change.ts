@@ -1,10 +1,10 @@
-import { messageOf, MusterError } from '../../../model/errors.ts';
+import { messageOf, MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { hasStatus } from '../../../cloud/http/errors.ts';
+import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { remaining, type Volume } from '../../../model/volume.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { hasStatus } from '../../http/errors.ts';
-import type { VolumeLabels } from '../../volume-tags.ts';
+import { remaining, type Volume } from '../../../model/volume.ts';
 import type { Session } from '../session.ts';
 import { failureTo } from './failure.ts';
 import { fieldsOf } from './labels.ts';

@@ -1,7 +1,7 @@
-import { MusterError } from '../../../model/errors.ts';
-import { printable } from '../../../model/wording.ts';
-import { findOne } from '../../find-one.ts';
-import type { Volumes } from '../../volumes.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { findOne } from '../../../cloud/find-one.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
 import { listVolumeTypes } from '../offerings.ts';
 import { faultOfItem } from '../review.ts';
 import type { Session } from '../session.ts';

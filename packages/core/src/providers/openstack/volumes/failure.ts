@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { printable } from '../../../model/wording.ts';
 import { tidy } from '../errors.ts';
 import { type Session, volumeMicroversions } from '../session.ts';
 import { timeSchema } from './listing.ts';

@@ -1,5 +1,5 @@
-import type { VolumeLabels } from '../../volume-tags.ts';
-import { readVolumeTags, volumeTagKeys } from '../../volume-tags.ts';
+import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
+import { readVolumeTags, volumeTagKeys } from '../../../cloud/volume-tags.ts';
 import { markOf, tagKeys } from '../tags.ts';
 
 // A restore replaces all of a volume's metadata with the backup's, and leaves its description. So the description says

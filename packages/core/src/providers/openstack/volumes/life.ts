@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { pollUntil } from '../../../cloud/poll.ts';
+import type { NewVolume } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { MusterError } from '../../../model/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { pollUntil } from '../../poll.ts';
-import type { NewVolume } from '../../volumes.ts';
 import { patienceFor } from '../patience.ts';
 import type { Session } from '../session.ts';
 import { relabel } from './change.ts';

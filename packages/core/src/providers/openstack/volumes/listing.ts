@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { type Patience, pollUntil } from '../../../cloud/poll.ts';
+import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import { unlessMissing } from '../../http/errors.ts';
-import { type Patience, pollUntil } from '../../poll.ts';
-import type { VolumeLabels } from '../../volume-tags.ts';
 import { listAll } from '../pages.ts';
 import { patienceFor } from '../patience.ts';
 import { listServers, type Server, serverPath } from '../servers.ts';

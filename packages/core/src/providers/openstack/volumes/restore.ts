@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { MusterError } from '../../../model/errors.ts';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import type { NetworkWatch } from '../../contract.ts';
 import type { Session } from '../session.ts';
 import { backupPath, settledBackup } from './backups.ts';
 import { relabel } from './change.ts';

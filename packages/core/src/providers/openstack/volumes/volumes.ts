@@ -1,7 +1,7 @@
+import { untilAborted } from '../../../cloud/abortable.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { untilAborted } from '../../abortable.ts';
-import type { NetworkWatch } from '../../contract.ts';
-import type { Volumes, VolumeTraits } from '../../volumes.ts';
 import { type Session, volumeMicroversions } from '../session.ts';
 import { attach, detach } from './attach.ts';
 import { backUp, listBackups, removeBackup } from './backups.ts';

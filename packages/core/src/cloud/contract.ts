@@ -1,0 +1,121 @@
+import type { Rate } from '../base/bucket.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Fault } from '../base/errors.ts';
+import type { Blueprint } from '../model/blueprint.ts';
+import type { Cluster, Resolution } from '../model/cluster.ts';
+import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
+import type { CloudSecret } from '../model/secrets.ts';
+import type { Template } from '../model/template.ts';
+import type { Claiming } from './claiming.ts';
+import type { Editing } from './editing.ts';
+import type { Gateways } from './gateways.ts';
+import type { Imaging } from './imaging.ts';
+import type { Pricing } from './pricing.ts';
+import type { Stacks } from './stacks.ts';
+import type { Volumes } from './volumes.ts';
+
+/**
+ * One cloud, in batches and free of policy. Reads and network changes throw a `MusterError` of a cloud's kind.
+ * Calls on nodes never throw: they answer with one outcome for each node, in the order asked.
+ */
+export interface Provider {
+  readonly traits: Traits;
+  /** Proves the credentials, and names the account that they belong to. */
+  identify(): Promise<string>;
+  /** The cloud's own time in ms, which this machine's clock has no part in. It may be a second or so behind. */
+  now(): Promise<number>;
+  /** Looks up images, sizes, zones and networks, changing nothing. Throws one `invalid` error that lists all faults. */
+  resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }>;
+  /** The machines that carry this cluster's tag or, without one, any cluster's. */
+  machines(cluster?: Cluster): Promise<Machine[]>;
+  /** Is told what `machines` has just answered in another process, for a provider that checks its calls against that. */
+  remember?(cluster: Cluster, machines: Machine[]): void;
+  networks(cluster?: Cluster): Promise<NetworkStack[]>;
+  /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
+  prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;
+  /** The blueprint that `prepare` left with a cluster's network, or null if it is gone. */
+  recall(clusterId: string): Promise<Blueprint | null>;
+  /** Deletes all that `prepare` made, and waits until it is gone. Safe to repeat. */
+  tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
+  /** Tags the machines in the call that makes them. A batch may be granted in part. */
+  launch(cluster: Cluster, batch: Batch): Promise<Outcome[]>;
+  /** `on` tries the cloud's own recovery of a `failed` machine, if that keeps its disks, and is otherwise rejected. */
+  power(cluster: Cluster, ids: string[], action: PowerAction): Promise<Outcome[]>;
+  /** A machine that is already gone is `accepted`. */
+  remove(cluster: Cluster, ids: string[]): Promise<Outcome[]>;
+  /** For clouds that cannot name each machine of a batch as they make it. */
+  label?(cluster: Cluster, machine: Machine): Promise<void>;
+  /** A machine's SSH host keys, each as `type base64`, on a cloud that publishes them. Empty until it has. */
+  hostKeys?(cluster: Cluster, id: string): Promise<string[]>;
+  // What only some clouds can do. Each is loaded when it is first used.
+  editing?(): Promise<Editing>;
+  volumes?(): Promise<Volumes>;
+  stacks?(): Promise<Stacks>;
+  claiming?(): Promise<Claiming>;
+  gateways?(): Promise<Gateways>;
+  imaging?(): Promise<Imaging>;
+  pricing?(): Promise<Pricing>;
+}
+
+export interface Traits {
+  /** The most nodes in one call of `launch`, `power` or `remove`. */
+  batchSize: number;
+  /** The pause between listings while something is changing. */
+  pollMs: number;
+  /** How long a change may take to show in a listing. */
+  lagMs: number;
+  /** Whether a batch sent again with its token launches nothing more. */
+  idempotentLaunch: boolean;
+  /** The cloud names no account, so `identify` names the credentials, and others may lead to the same place. */
+  namelessAccounts?: boolean;
+  /** The cloud's published token buckets, which the runner paces its calls to. */
+  limits?: Partial<Record<NodeAction, Limit>>;
+}
+
+export type NodeAction = 'launch' | PowerAction | 'remove' | 'label';
+
+/** A call takes one token from `calls`, and one for each of its nodes from `nodes`. */
+export interface Limit {
+  calls: Rate;
+  nodes?: Rate;
+}
+
+export interface NetworkWatch {
+  /** Ends the wait with the signal's reason. The cloud carries on. */
+  signal: AbortSignal;
+  /** Called oldest first, once for each event. */
+  report: (event: StackEvent) => void;
+  /** Tells the user of something that was left as it is, though the work succeeded. */
+  warn?: (message: string) => void;
+}
+
+export interface Batch {
+  token: string;
+  pool: string;
+  type: string;
+  /** Ascending, and at most 250 characters long when written with `formatRanges`. */
+  numbers: number[];
+  /**
+   * Only in a batch of one, on a cloud with `editing`. `name` is the node's in place of its numbered one, and shows as
+   * `Machine.alias`. `ip` is its private address. `tags` take the place of its pool's.
+   */
+  own?: { name?: string | undefined; ip?: string | undefined; tags?: Record<string, string> | undefined } | undefined;
+}
+
+export type PowerAction = 'on' | 'off' | 'reboot';
+
+/** `unknown` means that the call may have taken effect: the runner settles it by looking. A `warning` is for the user. */
+export type Outcome =
+  | { status: 'accepted'; id: string; warning?: string }
+  | { status: 'rejected'; fault: Fault }
+  | { status: 'unknown'; fault: Fault };
+
+export interface ProviderContext {
+  /** The store's folder. */
+  home: string;
+  clock: Clock;
+  /** The most calls to have in flight at once, if the user has set a cap. */
+  maxConcurrentRequests?: number | undefined;
+  /** From the config. It goes before the cloud's usual places. */
+  secret?: CloudSecret | undefined;
+}

@@ -1,0 +1,33 @@
+import { MusterError } from '../base/errors.ts';
+import type { Template } from '../model/template.ts';
+import type { Objection } from './definition.ts';
+
+/** What `resolve` gathers on its way, so that every fault is reported at once. */
+export interface Findings {
+  /** Each starts with the config key that it is about. */
+  faults: string[];
+  notes: string[];
+}
+
+/** `resolve` reviews a template again, since counts on the command line can undo what held when the config was read. */
+export function findingsFrom(objections: readonly Objection[]): Findings {
+  return { faults: objections.map(({ path, message }) => `${path.join('.')}: ${message}`), notes: [] };
+}
+
+export function refusal(template: Template, place: string, { faults }: Findings): MusterError {
+  return new MusterError('invalid', [`${template.name} cannot start in ${place}:`, ...faults].join('\n  '));
+}
+
+export function within(parent: string[], objections: Iterable<Objection>): Objection[] {
+  return [...objections].map(({ path, message }) => ({ path: [...parent, ...path], message }));
+}
+
+export function* notesOnSsh({ network, pools }: Template): Iterable<string> {
+  if (network.kind === 'own' && network.sshFrom.length === 0 && pools.some((pool) => pool.publicIp))
+    yield 'SSH is closed to the outside. Open it to your own addresses with network.ssh_from.';
+}
+
+/** `pools` are those without a public address, in a network without a NAT gateway. */
+export function noteOnNoWayOut(pools: string): string {
+  return `With \`nat: false\` and no public address, ${pools} will have no way out to the internet or to package mirrors.`;
+}

@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { rootCertificates } from 'node:tls';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { type Dispatcher, EnvHttpProxyAgent, request as send } from 'undici';
+import type * as z from 'zod';
+import type { Clock } from '../../base/clock.ts';
+import { type CloudErrorKind, messageOf, MusterError } from '../../base/errors.ts';
+import { jsonOf } from '../../base/json.ts';
+import type { ProviderContext } from '../contract.ts';
+import { HttpError, kindOfStatus, refused, unanswered } from './errors.ts';
+
+export interface HttpSettings extends Pick<ProviderContext, 'clock' | 'maxConcurrentRequests'> {
+  /** The subject of a sentence, such as `OpenStack`. */
+  service: string;
+  /** PEM files: authorities to trust besides the usual ones, and a client's certificate and key. */
+  tls?: { ca?: string | undefined; cert?: string | undefined; key?: string | undefined };
+  /** For the headers, and for each pause in the body. */
+  timeoutMs?: number;
+  /** Reads the cloud's own words and kind from a refusal. It must pass on no secret. */
+  explain: (reply: Reply) => { message: string; kind?: CloudErrorKind | undefined };
+}
+
+export interface Request {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  url: string;
+  headers?: Record<string, string>;
+  /** Text is sent as it is, and anything else as JSON. */
+  body?: string | object | undefined;
+  /** In place of `body`, opened for each attempt. It may take any time, for as long as it keeps moving. */
+  stream?: () => Readable;
+  /** Whether sending it twice does no more than sending it once. By default, all but a POST. */
+  repeatable?: boolean;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Reply {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  text: string;
+}
+
+const mostAttempts = 3;
+const longestPauseMs = 60_000;
+/** A server may store a long body before it answers. */
+const streamSilenceMs = 30 * 60_000;
+const mostReplyBytes = 256 * 2 ** 20;
+/** Private clouds are small, and answer a crowd of calls with errors and not with throttling. */
+const defaultInFlight = 16;
+
+/** Calls to a cloud that has no SDK, through the proxy that the environment names. It follows no redirect. */
+export class Http {
+  readonly #settings: HttpSettings;
+  readonly #clock: Clock;
+  readonly #inFlight: LimitFunction;
+  #dispatcher: Dispatcher | undefined;
+
+  constructor(settings: HttpSettings) {
+    this.#settings = settings;
+    this.#clock = settings.clock;
+    this.#inFlight = pLimit(settings.maxConcurrentRequests ?? defaultInFlight);
+  }
+
+  /** Returns a reply of success, and otherwise throws an `HttpError`. */
+  async send(request: Request): Promise<Reply> {
+    const { method, repeatable = method !== 'POST', signal } = request;
+    const dispatcher = (this.#dispatcher ??= openDispatcher(this.#settings));
+    for (let attempt = 1, inDoubt = false; ; attempt++) {
+      const result = await this.#inFlight(() => this.#sendOnce(dispatcher, request));
+      if (!(result instanceof HttpError)) return result;
+      signal?.throwIfAborted();
+      const mayRepeat =
+        (result.kind === 'throttled' || result.kind === 'unavailable') && (repeatable || !result.inDoubt);
+      inDoubt ||= result.inDoubt;
+      if (!mayRepeat || attempt === mostAttempts) throw Object.assign(result, { inDoubt });
+      await this.#clock.sleep(Math.min(longestPauseMs, result.retryAfterMs ?? 500 * attempt), signal);
+    }
+  }
+
+  async json<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
+    return this.read(await this.send(request), request, schema);
+  }
+
+  /** A reply's JSON, checked against a schema. */
+  read<T>(reply: Reply, { url }: Pick<Request, 'url'>, schema: z.ZodType<T>): T {
+    const result = schema.safeParse(jsonOf(reply.text));
+    if (result.success) return result.data;
+    const path = result.error.issues[0]?.path ?? [];
+    const { origin, pathname } = new URL(url);
+    const fault = path.length > 0 ? `${path.map(String).join('.')} is not as expected` : 'it is not the JSON expected';
+    const message = `${this.#settings.service} sent a reply that Muster cannot read, from ${origin}${pathname}: ${fault}. Check the endpoint.`;
+    throw new HttpError('unavailable', message, { status: reply.status, inDoubt: true });
+  }
+
+  async #sendOnce(dispatcher: Dispatcher, request: Request): Promise<Reply | HttpError> {
+    const { method, url, headers, body, stream, signal } = request;
+    const { service, explain } = this.#settings;
+    const isJson = typeof body === 'object';
+    let reply: Reply;
+    try {
+      const response = await send(url, {
+        dispatcher,
+        method,
+        signal,
+        headers: {
+          'user-agent': 'muster',
+          accept: 'application/json',
+          ...(isJson && { 'content-type': 'application/json' }),
+          ...headers,
+        },
+        body: isJson ? JSON.stringify(body) : (stream?.() ?? body),
+        headersTimeout: stream && streamSilenceMs,
+      });
+      reply = { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    } catch (error) {
+      return unanswered(service, url, error);
+    }
+    if (reply.status < 300) return reply;
+    if (reply.status < 400)
+      return refused(
+        'invalid',
+        `${service} at ${new URL(url).origin} redirects (${reply.status}), and Muster sends credentials nowhere else. Check the endpoint.`,
+        reply,
+      );
+    const { message, kind = kindOfStatus(reply.status) } = explain(reply);
+    return refused(kind, message, reply);
+  }
+}
+
+function openDispatcher({ service, tls = {}, timeoutMs = 60_000 }: HttpSettings): Dispatcher {
+  const read = (file: string | undefined): string | undefined => {
+    try {
+      return file === undefined ? undefined : readFileSync(file, 'utf8');
+    } catch (error) {
+      throw new MusterError(
+        'auth',
+        `Cannot read ${file}, which ${service} needs for TLS: ${messageOf(error).split(',')[0]}. Check the path.`,
+      );
+    }
+  };
+  const ca = read(tls.ca);
+  const secure = {
+    ca: ca === undefined ? undefined : [...rootCertificates, ca],
+    cert: read(tls.cert),
+    key: read(tls.key),
+  };
+  return new EnvHttpProxyAgent({
+    connect: { ...secure, timeout: Math.min(10_000, timeoutMs) },
+    requestTls: secure,
+    headersTimeout: timeoutMs,
+    bodyTimeout: timeoutMs,
+    maxResponseSize: mostReplyBytes,
+  });
+}

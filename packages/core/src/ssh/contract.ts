@@ -1,0 +1,29 @@
+import type { Node } from '../model/node.ts';
+
+/** The way to one cluster's nodes, through the system's OpenSSH. It never asks for anything on a terminal. */
+export interface Reach {
+  /** The node that a bare cluster's name means, and that private nodes are reached through. Null if there is none. */
+  readonly door: Node | null;
+  /** A file for `ssh -F`, with a `Host` for each node that has an address. It lasts until `close`. */
+  readonly configFile: string;
+  /** A node's `Host` in that file. */
+  hostOf(node: Node): string;
+  /** Where a node is dialled, if there is a way to it. With `setup.elasticluster`, that is a `Host` in the file too. */
+  addressOf(node: Node): string | undefined;
+  /**
+   * Has the login's shell run `command`. Throws an `unavailable` error if the node cannot be reached, an `auth` error if
+   * it refuses the key, and a `refused` error if its host key has changed.
+   */
+  run(node: Node, command: string, options: { signal: AbortSignal; input?: string }): Promise<Ran>;
+  /** Waits until a new or restarted node answers and cloud-init has ended. Returns a warning, if there is one. */
+  awaitReady(node: Node, options: { signal: AbortSignal; waitMs: number }): Promise<string | null>;
+  /** Returns a port on loopback that leads to a port of the node's own loopback, until `close`. */
+  forward(node: Node, port: number, signal: AbortSignal): Promise<number>;
+  close(): Promise<void>;
+}
+
+export interface Ran {
+  code: number;
+  stdout: string;
+  stderr: string;
+}

@@ -1,0 +1,147 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { setMaxListeners } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import pLimit from 'p-limit';
+import type { Clock } from '../base/clock.ts';
+import { MusterError } from '../base/errors.ts';
+import { unlessAborted } from '../base/promises.ts';
+import type { Provider } from '../cloud/contract.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Node } from '../model/node.ts';
+import type { Store } from '../store/store.ts';
+import { batchConfig } from './batch-config.ts';
+import { faultOfKey, keyChanged, keyRefused, LastingError, refusal, unreachable } from './failure.ts';
+import { KnownHosts } from './known-hosts.ts';
+import { type Bounds, type Ended, runToEnd, start } from './openssh.ts';
+import { type Route, Routes } from './routes.ts';
+import { hostOf } from './settings.ts';
+import { SharedConnection } from './shared-connection.ts';
+
+export interface Means {
+  provider: Provider;
+  store: Store;
+  clock: Clock;
+}
+
+/** sshd allows ten sessions on a connection, and ten connections that are logging in. */
+const mostAtOneDaemon = 8;
+
+/** Runs `ssh` for one cluster with no terminal, and says what its failures mean. */
+export class Dialler {
+  readonly routes: Routes;
+  readonly knownHosts: KnownHosts;
+  readonly configFile: string;
+  /** How many nodes to dial at once. A `proxy_command` is likely to log in to one host for each of them. */
+  readonly usualWidth: number;
+  /** How long a node may take to connect and to answer. */
+  readonly answerMs: number;
+  readonly #cluster: Cluster;
+  readonly #folder: string;
+  readonly #shared: SharedConnection | null;
+  readonly #atGateway = pLimit(mostAtOneDaemon);
+  readonly #closing = new AbortController();
+  #keyFault: Promise<LastingError | null> | undefined;
+  #runs = 0;
+
+  constructor({ provider, store, clock }: Means, cluster: Cluster, nodes: readonly Node[]) {
+    this.#cluster = cluster;
+    this.routes = new Routes(cluster, nodes);
+    this.knownHosts = new KnownHosts(store, provider, cluster);
+    this.usualWidth = cluster.template.access?.proxyCommand === undefined ? 32 : mostAtOneDaemon;
+    this.answerMs = 60_000 + (cluster.template.access?.connectMs ?? 0);
+    // A socket's path holds about 100 bytes, and OpenSSH adds 17 while it makes one.
+    this.#folder = mkdtempSync(`${/^[\w./-]{1,55}$/.test(tmpdir()) ? tmpdir() : '/tmp'}/muster-ssh-`);
+    this.configFile = `${this.#folder}/config`;
+    const files = { config: this.configFile, socket: `${this.#folder}/door`, knownHosts: this.knownHosts.file };
+    try {
+      writeFileSync(this.configFile, batchConfig(cluster, nodes, this.routes, files));
+    } catch (error) {
+      rmSync(this.#folder, { recursive: true, force: true });
+      throw error;
+    }
+    const { gateway } = this.routes;
+    setMaxListeners(0, this.#closing.signal);
+    process.on('exit', this.#abandon);
+    this.#shared =
+      gateway && new SharedConnection(files.socket, this.#target(gateway), this.answerMs, clock, this.#closing.signal);
+  }
+
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** A signal that also aborts at `close`. */
+  within(signal: AbortSignal): AbortSignal {
+    return AbortSignal.any([signal, this.#closing.signal]);
+  }
+
+  /** Does all that comes before a node is dialled: the way to it is opened, and its published keys are fetched. */
+  async approach(node: Node, signal: AbortSignal): Promise<Route> {
+    const route = this.routes.to(node);
+    await unlessAborted(this.#approach(route), this.within(signal));
+    return route;
+  }
+
+  async run(node: Node, command: string, bounds: Bounds): Promise<Ended> {
+    const route = await this.approach(node, bounds.signal);
+    // With its own words in a file, a failure of `ssh` can be told from a command that ends with 255.
+    const log = `${this.#folder}/${++this.#runs}.log`;
+    const args = ['-E', log, ...this.#target(node), command];
+    const dial = (): Promise<Ended> => runToEnd('ssh', args, { ...bounds, signal: this.within(bounds.signal) });
+    try {
+      const ended = await (this.#isGateway(node) ? this.#atGateway(dial) : dial());
+      const said = ended.code === 255 && !ended.timedOut && existsSync(log) ? readFileSync(log, 'utf8') : '';
+      if (said.trim() === '') return ended;
+      throw await this.#explain(route, said, ended.stderr);
+    } finally {
+      rmSync(log, { force: true });
+    }
+  }
+
+  /** An `ssh` whose input and output lead to a port on the node's loopback. */
+  tunnel(node: Node, port: number): ChildProcessWithoutNullStreams {
+    return start('ssh', ['-W', `127.0.0.1:${port}`, ...this.#target(node)]);
+  }
+
+  async close(): Promise<void> {
+    this.#abandon();
+    await this.#shared?.closed();
+  }
+
+  /** Also runs if the process exits first, as on Ctrl-C, which does not reach programs in sessions of their own. */
+  readonly #abandon = (): void => {
+    process.off('exit', this.#abandon);
+    this.#closing.abort(new MusterError('unavailable', `The connections to ${this.#cluster.name} have been closed.`));
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+  };
+
+  async #approach(route: Route): Promise<void> {
+    const { node, via } = route;
+    if (via.kind === 'jump') {
+      await this.#approach(via.route).catch((error: unknown) => {
+        if (!(error instanceof MusterError) || error instanceof LastingError) throw error;
+        throw new MusterError(error.kind, `The way to it is through ${via.route.node.name}: ${error.message}`);
+      });
+    }
+    await this.knownHosts.learn(node);
+    const failed = this.#isGateway(node) && (await this.#shared?.open());
+    if (failed) throw await this.#explain(route, failed.stderr, failed.stdout);
+  }
+
+  /** `aside` is what a proxy or the node said. */
+  async #explain(route: Route, said: string, aside: string): Promise<MusterError> {
+    if (keyChanged(said)) return this.knownHosts.changed(route.node);
+    if (!keyRefused(said)) return unreachable(route, `${aside}\n${said}`);
+    this.#keyFault ??= faultOfKey(this.#cluster, this.#target(route.node), this.#closing.signal);
+    return (await this.#keyFault) ?? refusal(this.#cluster, route.node.pool);
+  }
+
+  #isGateway({ id }: Node): boolean {
+    return id === this.routes.gateway?.id;
+  }
+
+  #target(node: Node): string[] {
+    return ['-F', this.configFile, '-T', '--', hostOf(this.#cluster, node)];
+  }
+}

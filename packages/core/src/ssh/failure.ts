@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { quote } from 'shlex';
+import { MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { userOf } from '../model/template.ts';
+import { runToEnd } from './openssh.ts';
+import type { Route } from './routes.ts';
+
+/** A failure that no wait will mend, whatever its kind. */
+export class LastingError extends MusterError {}
+
+export function keyChanged(said: string): boolean {
+  return /Host key for \S+ has changed|REMOTE HOST IDENTIFICATION HAS CHANGED/.test(said);
+}
+
+export function keyRefused(said: string): boolean {
+  return /Permission denied \(|Too many authentication failures/.test(said);
+}
+
+export function refusal({ template }: Cluster, pool: string): MusterError {
+  const { login } = template;
+  return new MusterError(
+    'auth',
+    login
+      ? `It refuses the key ${login.key} for ${userOf(template, pool)}. Check that login.user is the image's own user.`
+      : 'It refuses your keys. Muster has no login for it, so give its User and IdentityFile in ~/.ssh/config.',
+  );
+}
+
+/** OpenSSH's words without the address, so that nodes that fail alike have one message. */
+export function unreachable({ address, via }: Route, said: string): MusterError {
+  const lines = printable(said.replaceAll('\r', ''))
+    .split('\n')
+    .map((line) =>
+      line
+        .replace(/^ssh: /, '')
+        .replaceAll(address, 'its address')
+        .trim()
+        .replace(/\.$/, ''),
+    )
+    .filter((line) => line !== '' && !line.includes('UNKNOWN port 65535'));
+  const telling = lines.filter((line) => !/^(kex_exchange_identification|stdio forwarding failed)/i.test(line));
+  const cause = [...new Set(telling)].slice(-2).join('; ').slice(0, 300) || 'the connection was closed';
+  if (via.kind === 'direct') {
+    const advice = 'Check that it has started, and that network.ssh_from or a security group lets this machine in.';
+    return new MusterError('unavailable', `SSH does not answer (${cause}). ${advice}`);
+  }
+  const way = via.kind === 'jump' ? via.route.node.name : 'proxy_command';
+  return new MusterError('unavailable', `SSH does not answer through ${way} (${cause}).`);
+}
+
+/** Why the login's key cannot be used without a terminal, or null if it can. `target` is what `ssh` would be given. */
+export async function faultOfKey(
+  { template: { login }, publicKey }: Cluster,
+  target: readonly string[],
+  signal: AbortSignal,
+): Promise<LastingError | null> {
+  if (!login) return null;
+  const ask = (program: string, ...args: string[]): ReturnType<typeof runToEnd> =>
+    runToEnd(program, args, { signal, timeoutMs: 10_000 });
+  const opened = await ask('ssh-keygen', '-y', '-P', '', '-f', login.key);
+  if (opened.code === 0) return null;
+  if (publicKey !== null && (await ask('ssh-add', '-L')).stdout.includes(publicKey)) return null;
+  // `ssh-add` does not see an agent that the user's config names.
+  if (/^identityagent (?!none$)/m.test((await ask('ssh', '-G', ...target)).stdout)) return null;
+
+  const key = quote(login.key);
+  let cause = `cannot be read. Check it with \`ssh-keygen -y -f ${key}\`.`;
+  if (!existsSync(login.key)) cause = 'is not on this machine. Put it there, or give it to an agent with `ssh-add`.';
+  else if (opened.stderr.includes('bad permissions')) cause = `is open to others. Run \`chmod 600 ${key}\`.`;
+  else if (opened.stderr.includes('passphrase'))
+    cause = `has a passphrase, and no agent holds it. Run \`ssh-add ${key}\`, and try again.`;
+  return new LastingError('auth', `The key ${login.key} ${cause}`);
+}

@@ -1,0 +1,66 @@
+import type { Clock } from '../base/clock.ts';
+import { MusterError } from '../base/errors.ts';
+import { formatDuration } from '../base/wording.ts';
+import type { Node } from '../model/node.ts';
+import type { Ran } from './contract.ts';
+import { LastingError } from './failure.ts';
+
+/** `--wait` would hold a connection for each node. On some systems only root may ask. */
+export const askCloudInit: string =
+  `sh -c 'command -v cloud-init >/dev/null || { echo status: disabled; exit; }; said=$(cloud-init status 2>&1); code=$?; ` +
+  `case $said in *status:*) echo "$said"; exit $code;; esac; sudo -n cloud-init status'`;
+
+/** cloud-init puts the key in place early, so a longer refusal, or one by an old machine, will not end. */
+const refusalGraceMs = 300_000;
+const youthMs = 1_800_000;
+/** It starts before sshd, so if it has not started by then it is only installed. */
+const startGraceMs = 30_000;
+
+const seeCloudInit = 'See `sudo cloud-init status --long` there.';
+
+export interface Vigil {
+  node: Node;
+  clock: Clock;
+  signal: AbortSignal;
+  waitMs: number;
+  /** Runs `askCloudInit` on the node. */
+  ask: () => Promise<Ran>;
+}
+
+/** Asks until the node answers and cloud-init has ended. Returns a warning, if there is one. */
+export async function untilReady({ node, clock, signal, waitMs, ask }: Vigil): Promise<string | null> {
+  const began = clock.now();
+  let answeredAt: number | undefined;
+  let refusedAt: number | undefined;
+  for (let pauseMs = 500; ; pauseMs = Math.min(pauseMs * 1.5, 5000)) {
+    let obstacle = new MusterError('unavailable', `cloud-init is still running. ${seeCloudInit}`);
+    try {
+      const { code, stdout } = await ask();
+      answeredAt ??= clock.now();
+      const status = /^status: (.*\S)/m.exec(stdout)?.[1];
+      if (status === undefined && code === 255) throw new MusterError('unavailable', 'The connection was lost.');
+      if (status === undefined) return `cloud-init did not tell whether it has ended. ${seeCloudInit}`;
+      const unstarted = status.startsWith('not ');
+      if (unstarted && clock.now() - answeredAt >= Math.min(startGraceMs, waitMs / 2)) return null;
+      if (!unstarted && !status.includes('running')) return warningOf(status, code);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof MusterError) || error instanceof LastingError) throw error;
+      if (error.kind === 'auth') {
+        refusedAt ??= clock.now();
+        if (clock.now() - refusedAt > refusalGraceMs || began - (node.createdAt ?? began) > youthMs) throw error;
+      } else if (error.kind !== 'unavailable') throw error;
+      obstacle = error;
+    }
+    const leftMs = began + waitMs - clock.now();
+    if (leftMs <= 0)
+      throw new MusterError(obstacle.kind, `Not ready after ${formatDuration(waitMs)}. ${obstacle.message}`);
+    await clock.sleep(Math.min(pauseMs, leftMs), signal);
+  }
+}
+
+/** Since 23.4, cloud-init exits with 2 if it has ended but had errors that it could go on from. */
+function warningOf(status: string, code: number): string | null {
+  if (code === 2) return `cloud-init ended with warnings. ${seeCloudInit}`;
+  return code !== 0 || status.includes('error') ? `cloud-init ended with errors. ${seeCloudInit}` : null;
+}

@@ -1,0 +1,87 @@
+import { isIP } from 'node:net';
+import { MusterError } from '../base/errors.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Node } from '../model/node.ts';
+import { definitionOf } from '../providers/registry.ts';
+import { type Door, doorOf } from './door.ts';
+
+export interface Route {
+  node: Node;
+  address: string;
+  /** The node to jump through, or the user's own `proxy_command`. */
+  via: { kind: 'direct' } | { kind: 'jump'; route: Route } | { kind: 'proxy'; command: string };
+}
+
+/** A simulated cloud's addresses may well be someone's. */
+export function requireReal({ name, cloud }: Cluster): void {
+  if (definitionOf(cloud.provider).simulated)
+    throw new MusterError('refused', `${name} is simulated, so it has no machines to connect to.`);
+}
+
+/** Which address each of a cluster's nodes is dialled at, and through what. */
+export class Routes {
+  readonly door: Door;
+  /** What private nodes are reached through: the door, unless that is private too. Null if no node is public. */
+  readonly gateway: Node | null;
+  readonly #cluster: Cluster;
+
+  constructor(cluster: Cluster, nodes: readonly Node[]) {
+    requireReal(cluster);
+    this.#cluster = cluster;
+    this.door = doorOf(cluster, nodes);
+    // While a public node is stopped or missing, private addresses must not be dialled on the user's own network.
+    const publicPools = new Set(cluster.template.pools.filter((pool) => pool.publicIp).map((pool) => pool.name));
+    const candidates = [...(this.door.node ? [this.door.node] : []), ...nodes.filter(({ stray }) => !stray)];
+    this.gateway =
+      candidates.find((node) => node.publicIp !== null && node.state === 'running') ??
+      candidates.find((node) => node.publicIp !== null || (node.state !== 'running' && publicPools.has(node.pool))) ??
+      null;
+  }
+
+  /** Null for a node that has no address, or whose gateway has none. */
+  find(node: Node): Route | null {
+    if (node.id === null) return null;
+    if (isAddress(node.publicIp)) return { node, address: node.publicIp, via: { kind: 'direct' } };
+    if (!isAddress(node.privateIp)) return null;
+    const address = node.privateIp;
+    const command = this.#cluster.template.access?.proxyCommand;
+    if (command !== undefined) return { node, address, via: { kind: 'proxy', command } };
+    if (!this.gateway) return { node, address, via: { kind: 'direct' } };
+    const route = isAddress(this.gateway.publicIp) && this.find(this.gateway);
+    return route ? { node, address, via: { kind: 'jump', route } } : null;
+  }
+
+  /** As `find`, but it says what to do if there is no way. With no `label`, the words fit any node, and can be folded. */
+  to(node: Node, label?: string): Route {
+    const subject = label ?? 'It';
+    if (!mayAnswer(node))
+      throw new MusterError('unavailable', `${subject} ${this.#whyNot(node, label ? node.name : node.pool)}`);
+    const route = this.find(node);
+    const { gateway } = this;
+    if (gateway && !mayAnswer(gateway) && (!route || route.via.kind === 'jump')) {
+      const cause = this.#whyNot(gateway, gateway.name);
+      throw new MusterError('unavailable', `${subject} is reached through ${gateway.name}, which ${cause}`);
+    }
+    if (route) return route;
+    throw new MusterError(
+      'unavailable',
+      `${subject} has no address to reach it by. See \`muster ls ${this.#cluster.name}\`.`,
+    );
+  }
+
+  #whyNot({ state }: Node, word: string): string {
+    const { name } = this.#cluster;
+    if (state === 'stopped' || state === 'stopping')
+      return `is ${state}. Start it with \`muster power on ${name}/${word}\`.`;
+    if (state === 'deleting') return 'is being deleted.';
+    return `${state === 'failed' ? 'has failed' : 'is missing'}. Replace it with \`muster scale ${name}\`.`;
+  }
+}
+
+function mayAnswer({ state }: Node): boolean {
+  return state === 'running' || state === 'pending' || state === 'unknown';
+}
+
+function isAddress(text: string | null): text is string {
+  return text !== null && isIP(text) !== 0 && !text.includes('%');
+}
