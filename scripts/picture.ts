@@ -1,4 +1,4 @@
 import { node } from './node.ts';
 
 node('scripts/build.ts', '--if-stale');
-node('test/pictures/readme.ts');
+node('test/support/pictures/readme.ts');

@@ -5,4 +5,4 @@ if (args.some((arg) => !/^\d+$/.test(arg))) {
   console.error('Usage: npm run simulate -- [RUNS [FIRST_SEED]]');
   process.exit(2);
 }
-node('test/simulation/run.ts', ...args);
+node('test/e2e/simulation/run.ts', ...args);

@@ -1,4 +1,4 @@
-import { installMoto } from './aws/install-moto.ts';
+import { installMoto } from './fakes/aws/install-moto.ts';
 
 try {
   installMoto();

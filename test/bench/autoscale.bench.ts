@@ -1,8 +1,8 @@
 import { followLoad } from '../../packages/core/src/policy/autoscale/follow.ts';
 import { nodesOf } from '../../packages/core/src/model/node.ts';
-import { eligibleAt, type Job, shapeOf } from '../autoscale/scheduler.ts';
-import { hour, minute, Site } from '../autoscale/site.ts';
-import { Dice } from '../simulation/dice.ts';
+import { eligibleAt, type Job, shapeOf } from '../e2e/autoscale/scheduler.ts';
+import { hour, minute, Site } from '../e2e/autoscale/site.ts';
+import { Dice } from '../e2e/simulation/dice.ts';
 import { heading, median, percentile, report } from './measure.ts';
 
 const [cpus, max] = [8, 40];

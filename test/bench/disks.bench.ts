@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeSparse } from '../images/contents.ts';
-import { noise } from '../providers/disks.ts';
+import { writeSparse } from '../e2e/images/contents.ts';
+import { noise } from '../contract/providers/disks.ts';
 import { heading, lifetime, report } from './measure.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'muster-bench-'));
@@ -21,7 +21,7 @@ function read(gibibytes: number, dataMebibytes: number): { megabytes: number; se
   const [raw, disk] = [writeSparse(join(folder, 'raw'), bytes, pieces), join(folder, 'disk')];
   execFileSync('qemu-img', ['convert', '-f', 'raw', '-O', 'qcow2', raw, disk]);
   rmSync(raw);
-  const args = ['--import', 'tsx', join(import.meta.dirname, '../images/reader.ts'), disk];
+  const args = ['--import', 'tsx', join(import.meta.dirname, '../e2e/images/reader.ts'), disk];
   const began = performance.now();
   const result = JSON.parse(
     execFileSync(process.execPath, args, { env: { ...process.env, SCRATCH: folder }, encoding: 'utf8' }),

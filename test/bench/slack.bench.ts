@@ -1,4 +1,4 @@
-import { arrival, slackConfig, startBot } from '../slack/bot.ts';
+import { arrival, slackConfig, startBot } from '../e2e/slack/bot.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 import { heading, lifetime, median, report } from './measure.ts';
 

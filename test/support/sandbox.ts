@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { endDemo } from '../../packages/core/src/demo/seed.ts';
 import { openSession } from '../../packages/core/src/session.ts';
-import { environmentFor } from '../aws/environment.ts';
-import { azureEnvironmentFor } from '../azure/arm/environment.ts';
-import { publicKey } from '../providers/fixtures.ts';
+import { environmentFor } from '../fakes/aws/environment.ts';
+import { azureEnvironmentFor } from '../fakes/azure/arm/environment.ts';
+import { publicKey } from '../contract/providers/fixtures.ts';
 import { scratchFolder } from './scratch.ts';
 
 export const root = join(import.meta.dirname, '..', '..');

@@ -10,9 +10,9 @@ import { instantSession } from '../../packages/core/src/demo/instant-session.ts'
 import { nameOf } from '../../packages/core/src/model/names.ts';
 import { nodesOf } from '../../packages/core/src/model/node.ts';
 import { openSession } from '../../packages/core/src/session.ts';
-import { plainImage } from '../aws/images.ts';
-import { stageAws } from '../aws/stage.ts';
-import { hastyClock, publicKey } from '../providers/fixtures.ts';
+import { plainImage } from '../fakes/aws/images.ts';
+import { stageAws } from '../fakes/aws/stage.ts';
+import { hastyClock, publicKey } from '../contract/providers/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const { aws, foreignNetwork } = await stageAws();

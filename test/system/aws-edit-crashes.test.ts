@@ -1,8 +1,8 @@
 import { after } from 'node:test';
-import { awsRig } from '../providers/faults/aws-rig.ts';
-import { editCrashSuite } from '../providers/faults/edits.ts';
-import { sparingly } from '../providers/faults/thorough.ts';
-import { volumeCrashSuite } from '../providers/faults/volumes.ts';
+import { awsRig } from '../contract/providers/faults/aws-rig.ts';
+import { editCrashSuite } from '../contract/providers/faults/edits.ts';
+import { sparingly } from '../contract/providers/faults/thorough.ts';
+import { volumeCrashSuite } from '../contract/providers/faults/volumes.ts';
 
 const rig = sparingly(await awsRig({ after }));
 await editCrashSuite(rig);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
-import { stageAws } from '../aws/stage.ts';
-import { aBatch, aPool, aTemplate, aWatch, idsOf, ownNetwork } from '../providers/fixtures.ts';
-import { gatewaysSuite, type GatewaysRig } from '../providers/gateways.ts';
+import { stageAws } from '../fakes/aws/stage.ts';
+import { aBatch, aPool, aTemplate, aWatch, idsOf, ownNetwork } from '../contract/providers/fixtures.ts';
+import { gatewaysSuite, type GatewaysRig } from '../contract/providers/gateways.ts';
 
 const { aws, account, open, prepared } = await stageAws();
 const { ec2 } = aws;

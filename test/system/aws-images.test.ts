@@ -9,15 +9,24 @@ import { DirectApi } from '../../packages/core/src/providers/aws/imaging/direct.
 import { openSession } from '../../packages/core/src/providers/aws/session.ts';
 import { tagsFor } from '../../packages/core/src/providers/aws/imaging/ami.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';
-import { clientsFor } from '../aws/clients.ts';
-import { readSnapshot } from '../aws/image-blocks.ts';
-import { labConfig } from '../aws/lab-config.ts';
-import { startMoto } from '../aws/moto.ts';
-import type { Layer } from '../aws/proxy/proxy.ts';
-import { stageAws } from '../aws/stage.ts';
-import { noise, sectorsOf } from '../providers/disks.ts';
-import { aBatch, aCluster, aPool, aTemplate, aWatch, hastyClock, idsOf, ownNetwork } from '../providers/fixtures.ts';
-import { imagingSuite } from '../providers/imaging.ts';
+import { clientsFor } from '../fakes/aws/clients.ts';
+import { readSnapshot } from '../fakes/aws/image-blocks.ts';
+import { labConfig } from '../fakes/aws/lab-config.ts';
+import { startMoto } from '../fakes/aws/moto.ts';
+import type { Layer } from '../fakes/aws/proxy/proxy.ts';
+import { stageAws } from '../fakes/aws/stage.ts';
+import { noise, sectorsOf } from '../contract/providers/disks.ts';
+import {
+  aBatch,
+  aCluster,
+  aPool,
+  aTemplate,
+  aWatch,
+  hastyClock,
+  idsOf,
+  ownNetwork,
+} from '../contract/providers/fixtures.ts';
+import { imagingSuite } from '../contract/providers/imaging.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const size = 524_288;

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
 import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';
-import { stageAws } from '../aws/stage.ts';
-import { aBatch, aPool, aTemplate, aWatch, idsOf } from '../providers/fixtures.ts';
+import { stageAws } from '../fakes/aws/stage.ts';
+import { aBatch, aPool, aTemplate, aWatch, idsOf } from '../contract/providers/fixtures.ts';
 
 const { aws, planned, prepared } = await stageAws();
 const { ec2, faults } = aws;

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { addInheritedCluster } from '../azure/arm/inherited.ts';
-import { stageAzure } from '../azure/stage.ts';
+import { addInheritedCluster } from '../fakes/azure/arm/inherited.ts';
+import { stageAzure } from '../fakes/azure/stage.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const { azure } = await stageAzure();

@@ -1,9 +1,9 @@
 import { after } from 'node:test';
-import { azureRig } from '../providers/faults/azure-rig.ts';
-import { crashSuite } from '../providers/faults/crashes.ts';
-import { editCrashSuite } from '../providers/faults/edits.ts';
-import { sparingly } from '../providers/faults/thorough.ts';
-import { volumeCrashSuite } from '../providers/faults/volumes.ts';
+import { azureRig } from '../contract/providers/faults/azure-rig.ts';
+import { crashSuite } from '../contract/providers/faults/crashes.ts';
+import { editCrashSuite } from '../contract/providers/faults/edits.ts';
+import { sparingly } from '../contract/providers/faults/thorough.ts';
+import { volumeCrashSuite } from '../contract/providers/faults/volumes.ts';
 
 const rig = sparingly(await azureRig({ after }));
 await crashSuite(rig);

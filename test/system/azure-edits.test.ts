@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { departures } from '../azure/specs/departures.ts';
-import { azureRig } from '../providers/faults/azure-rig.ts';
-import { editSuite } from '../providers/faults/edits.ts';
-import { volumeSuite } from '../providers/faults/volumes.ts';
+import { departures } from '../fakes/azure/specs/departures.ts';
+import { azureRig } from '../contract/providers/faults/azure-rig.ts';
+import { editSuite } from '../contract/providers/faults/edits.ts';
+import { volumeSuite } from '../contract/providers/faults/volumes.ts';
 
 const rig = await azureRig({ after });
 await editSuite(rig);

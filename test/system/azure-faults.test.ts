@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { departures } from '../azure/specs/departures.ts';
-import { azureRig } from '../providers/faults/azure-rig.ts';
-import { faultSuite } from '../providers/faults/suite.ts';
+import { departures } from '../fakes/azure/specs/departures.ts';
+import { azureRig } from '../contract/providers/faults/azure-rig.ts';
+import { faultSuite } from '../contract/providers/faults/suite.ts';
 
 const rig = await azureRig({ after });
 await faultSuite(rig);

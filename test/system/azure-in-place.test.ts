@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
-import { types } from '../azure/arm/kind.ts';
-import { groupType } from '../azure/arm/world.ts';
-import { stageAzure } from '../azure/stage.ts';
-import { aBatch, aPool, aWatch, idsOf, verdicts } from '../providers/fixtures.ts';
+import { types } from '../fakes/azure/arm/kind.ts';
+import { groupType } from '../fakes/azure/arm/world.ts';
+import { stageAzure } from '../fakes/azure/stage.ts';
+import { aBatch, aPool, aWatch, idsOf, verdicts } from '../contract/providers/fixtures.ts';
 
 const { azure, open, prepared, launched, removed, groupOf } = await stageAzure();
 const provider = open();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { stageAzure } from '../azure/stage.ts';
+import { stageAzure } from '../fakes/azure/stage.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const { azure } = await stageAzure();

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { subscribe } from 'node:diagnostics_channel';
 import { test } from 'node:test';
 import type { Clock } from '../../packages/core/src/base/clock.ts';
-import { azureRig } from '../providers/faults/azure-rig.ts';
-import { Owner } from '../providers/faults/owner.ts';
+import { azureRig } from '../contract/providers/faults/azure-rig.ts';
+import { Owner } from '../contract/providers/faults/owner.ts';
 
 /** A virtual clock would leap ahead while requests travel, and they would arrive in a burst that nobody sent. */
 function holdDuringRequests(clock: Clock): void {

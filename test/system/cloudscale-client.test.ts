@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { hostKeyOf } from '../cloudscale/api/servers.ts';
-import { installCollection } from '../cloudscale/collection.ts';
-import { startCloudscale } from '../cloudscale/server.ts';
-import { publicKey } from '../providers/fixtures.ts';
+import { hostKeyOf } from '../fakes/cloudscale/api/servers.ts';
+import { installCollection } from '../fakes/cloudscale/collection.ts';
+import { startCloudscale } from '../fakes/cloudscale/server.ts';
+import { publicKey } from '../contract/providers/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const task = (module: string, args: object, register = 'last') => ({

@@ -1,8 +1,8 @@
 import { after } from 'node:test';
-import { cloudscaleRig } from '../providers/faults/cloudscale-rig.ts';
-import { crashSuite } from '../providers/faults/crashes.ts';
-import { editCrashSuite } from '../providers/faults/edits.ts';
-import { volumeCrashSuite } from '../providers/faults/volumes.ts';
+import { cloudscaleRig } from '../contract/providers/faults/cloudscale-rig.ts';
+import { crashSuite } from '../contract/providers/faults/crashes.ts';
+import { editCrashSuite } from '../contract/providers/faults/edits.ts';
+import { volumeCrashSuite } from '../contract/providers/faults/volumes.ts';
 
 const rig = await cloudscaleRig({ after });
 await crashSuite(rig);

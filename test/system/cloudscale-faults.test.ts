@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { cloudscaleRig } from '../providers/faults/cloudscale-rig.ts';
-import { faultSuite } from '../providers/faults/suite.ts';
+import { cloudscaleRig } from '../contract/providers/faults/cloudscale-rig.ts';
+import { faultSuite } from '../contract/providers/faults/suite.ts';
 
 await faultSuite(await cloudscaleRig({ after }));

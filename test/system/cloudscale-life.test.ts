@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { startCloudscale, tokens } from '../cloudscale/server.ts';
+import { startCloudscale, tokens } from '../fakes/cloudscale/server.ts';
 import { root, Sandbox } from '../support/sandbox.ts';
 
 test('the built muster runs the example, and another store with another token adopts and destroys it', async (t) => {

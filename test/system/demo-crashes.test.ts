@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { crashSuite } from '../providers/faults/crashes.ts';
-import { demoRig } from '../providers/faults/demo-rig.ts';
+import { crashSuite } from '../contract/providers/faults/crashes.ts';
+import { demoRig } from '../contract/providers/faults/demo-rig.ts';
 
 await crashSuite(demoRig({ after }));

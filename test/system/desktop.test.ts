@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import { eventually } from '../support/sandbox.ts';
 
 // A folder, outside /tmp, of the role's Debian packages and their `Packages` index. docs/development.md makes one.

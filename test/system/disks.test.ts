@@ -15,9 +15,9 @@ import { after, test } from 'node:test';
 import * as fc from 'fast-check';
 import { inspectDisk, openDisk } from '../../packages/core/src/images/disk/open.ts';
 import { findProgram } from '../../packages/core/src/setup/programs.ts';
-import { assertReads, blocksIn, contents, readings, writeSparse } from '../images/contents.ts';
-import { processesIn, untilNoneIn, withPath } from '../images/processes.ts';
-import { noise } from '../providers/disks.ts';
+import { assertReads, blocksIn, contents, readings, writeSparse } from '../e2e/images/contents.ts';
+import { processesIn, untilNoneIn, withPath } from '../e2e/images/processes.ts';
+import { noise } from '../contract/providers/disks.ts';
 import { eventually } from '../support/sandbox.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -186,7 +186,7 @@ test('qemu-img ends on an abort, and with the process that started it', async ()
   const args = [
     '--import',
     import.meta.resolve('tsx'),
-    join(import.meta.dirname, '../images/reader.ts'),
+    join(import.meta.dirname, '../e2e/images/reader.ts'),
     join(folder, 'source'),
     'qcow2',
   ];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { latestOperation, untilState } from '../draining/lab.ts';
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { latestOperation, untilState } from '../e2e/draining/lab.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import { eventually } from '../support/sandbox.ts';
 
 const command = `trap "echo ended >>log; exit 1" TERM; echo "drain $MUSTER_NODE" >>log; until test -e go; do sleep 0.1; done`;

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { startAws } from '../aws/server.ts';
-import { drainedConfig, latestOperation, untilState } from '../draining/lab.ts';
+import { startAws } from '../fakes/aws/server.ts';
+import { drainedConfig, latestOperation, untilState } from '../e2e/draining/lab.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 
 test('a runner that is killed takes its command with it, and its resumption drains before it removes', async (t) => {

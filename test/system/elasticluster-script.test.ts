@@ -1,11 +1,11 @@
-import '../hosts/isolate.ts';
+import '../fakes/hosts/isolate.ts';
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { RunInstancesCommand } from '@aws-sdk/client-ec2';
-import { plainImage } from '../aws/images.ts';
-import { startAws } from '../aws/server.ts';
+import { plainImage } from '../fakes/aws/images.ts';
+import { startAws } from '../fakes/aws/server.ts';
 import { musterBin, Sandbox } from '../support/sandbox.ts';
 import { zipOf } from '../support/zip.ts';
 

@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { awsRig } from '../providers/faults/aws-rig.ts';
-import { faultSuite } from '../providers/faults/suite.ts';
+import { awsRig } from '../contract/providers/faults/aws-rig.ts';
+import { faultSuite } from '../contract/providers/faults/suite.ts';
 
 await faultSuite(await awsRig({ after }));

@@ -1,12 +1,12 @@
-import { startCloudscaleHosts } from '../hosts/cloudscale.ts';
+import { startCloudscaleHosts } from '../fakes/hosts/cloudscale.ts';
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import type { Host } from '../hosts/host.ts';
-import { startHost } from '../hosts/hosts.ts';
+import type { Host } from '../fakes/hosts/host.ts';
+import { startHost } from '../fakes/hosts/hosts.ts';
 import { eventually } from '../support/sandbox.ts';
 
 /** Where the test, and so Muster, connects from. */

@@ -1,4 +1,4 @@
-import { cloudInit } from '../hosts/cloud-init.ts';
+import { cloudInit } from '../fakes/hosts/cloud-init.ts';
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,10 +6,10 @@ import { test } from 'node:test';
 import { gatewayPackagesScript } from '../../packages/core/src/setup/gateway/packages.ts';
 import { openTunnels } from '../../packages/core/src/setup/gateway/tunnels.ts';
 import { gatewayUserData } from '../../packages/core/src/setup/gateway/user-data.ts';
-import type { Host } from '../hosts/host.ts';
-import { startHost } from '../hosts/hosts.ts';
-import { assertCutOff, assertReaches } from '../hosts/probe.ts';
-import { runCloudInit, seed } from '../hosts/seed.ts';
+import type { Host } from '../fakes/hosts/host.ts';
+import { startHost } from '../fakes/hosts/hosts.ts';
+import { assertCutOff, assertReaches } from '../fakes/hosts/probe.ts';
+import { runCloudInit, seed } from '../fakes/hosts/seed.ts';
 
 /** Runs the commands as the login user, with no SSH. */
 function tunnelsOf(host: Host) {

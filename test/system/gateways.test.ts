@@ -1,11 +1,11 @@
-import { cloudInit } from '../hosts/cloud-init.ts';
+import { cloudInit } from '../fakes/hosts/cloud-init.ts';
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
-import { defaultRegion } from '../aws/environment.ts';
-import type { Host } from '../hosts/host.ts';
-import { startHost, startHosts } from '../hosts/hosts.ts';
-import { assertCutOff, assertReaches } from '../hosts/probe.ts';
+import { defaultRegion } from '../fakes/aws/environment.ts';
+import type { Host } from '../fakes/hosts/host.ts';
+import { startHost, startHosts } from '../fakes/hosts/hosts.ts';
+import { assertCutOff, assertReaches } from '../fakes/hosts/probe.ts';
 
 const template = (network: string, pools = '') => `
     cloud: aws

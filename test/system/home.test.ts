@@ -1,5 +1,5 @@
 // The test hosts' kernel has no NFS. Scripts stand in for its programs, and a folder on the client for the export.
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 

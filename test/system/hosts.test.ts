@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 
 test('test hosts follow their instances, and only the public ones can be reached', async (t) => {
   const hosts = await startHosts(t);

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { anIso } from '../images/iso.ts';
-import { demoRig } from '../providers/faults/demo-rig.ts';
-import { failing } from '../providers/faults/interference.ts';
-import { Owner } from '../providers/faults/owner.ts';
+import { anIso } from '../e2e/images/iso.ts';
+import { demoRig } from '../contract/providers/faults/demo-rig.ts';
+import { failing } from '../contract/providers/faults/interference.ts';
+import { Owner } from '../contract/providers/faults/owner.ts';
 
 test('a kickstart is installed once, though its import has to be resumed', async (t) => {
   const owner = new Owner(t, demoRig({ after }));

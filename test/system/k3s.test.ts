@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import { root } from '../support/sandbox.ts';
 
 // Neither k3s nor systemd can run in a test host. Scripts stand in for both, so this shows only what the role writes.

@@ -17,8 +17,8 @@ import { openDisk } from '../../packages/core/src/images/disk/open.ts';
 import { checkInstall, type Install, install } from '../../packages/core/src/images/kickstart/install.ts';
 import { hasKvm } from '../../packages/core/src/images/kickstart/machine.ts';
 import { findProgram } from '../../packages/core/src/setup/programs.ts';
-import { anIso, initrdStart } from '../images/iso.ts';
-import { untilNoneIn, withPath } from '../images/processes.ts';
+import { anIso, initrdStart } from '../e2e/images/iso.ts';
+import { untilNoneIn, withPath } from '../e2e/images/processes.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const root = scratchFolder('kickstart');

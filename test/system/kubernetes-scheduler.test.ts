@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { openKubernetes } from '../../packages/core/src/setup/drain/kubernetes.ts';
-import { objectsOn } from '../kubernetes/objects.ts';
-import { startApiServer, strangersToken, token } from '../kubernetes/server.ts';
-import { aNode, around } from '../draining/surroundings.ts';
+import { objectsOn } from '../fakes/kubernetes/objects.ts';
+import { startApiServer, strangersToken, token } from '../fakes/kubernetes/server.ts';
+import { aNode, around } from '../e2e/draining/surroundings.ts';
 import { eventually } from '../support/sandbox.ts';
 
 const server = await startApiServer({ after });

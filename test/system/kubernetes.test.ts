@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test, type TestContext } from 'node:test';
-import { startAws } from '../aws/server.ts';
-import { drainedConfig, latestOperation, untilState } from '../draining/lab.ts';
-import { objectsOn } from '../kubernetes/objects.ts';
-import { startApiServer, token } from '../kubernetes/server.ts';
+import { startAws } from '../fakes/aws/server.ts';
+import { drainedConfig, latestOperation, untilState } from '../e2e/draining/lab.ts';
+import { objectsOn } from '../fakes/kubernetes/objects.ts';
+import { startApiServer, token } from '../fakes/kubernetes/server.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 
 const [aws, server] = await Promise.all([startAws(), startApiServer({ after })]);

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { perform } from '../../packages/core/src/demo/instant-session.ts';
-import { editSuite } from '../providers/faults/edits.ts';
-import { opennebulaRig } from '../providers/faults/opennebula-rig.ts';
-import { aScene } from '../providers/faults/scene.ts';
-import { volumeSuite } from '../providers/faults/volumes.ts';
+import { editSuite } from '../contract/providers/faults/edits.ts';
+import { opennebulaRig } from '../contract/providers/faults/opennebula-rig.ts';
+import { aScene } from '../contract/providers/faults/scene.ts';
+import { volumeSuite } from '../contract/providers/faults/volumes.ts';
 
 const rig = await opennebulaRig({ after });
 await editSuite(rig);

@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { opennebulaRig } from '../providers/faults/opennebula-rig.ts';
-import { faultSuite } from '../providers/faults/suite.ts';
+import { opennebulaRig } from '../contract/providers/faults/opennebula-rig.ts';
+import { faultSuite } from '../contract/providers/faults/suite.ts';
 
 await faultSuite(await opennebulaRig({ after }));

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { stageOpenNebula } from '../opennebula/stage.ts';
-import { users } from '../opennebula/world.ts';
+import { stageOpenNebula } from '../fakes/opennebula/stage.ts';
+import { users } from '../fakes/opennebula/world.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const { one } = await stageOpenNebula();

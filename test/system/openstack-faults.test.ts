@@ -1,7 +1,7 @@
 import { after } from 'node:test';
 import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
-import { aStandIn } from '../openstack/stand-in/server.ts';
-import { faultSuite } from '../providers/faults/suite.ts';
-import { openstackRig } from '../providers/faults/openstack-rig.ts';
+import { aStandIn } from '../fakes/openstack/stand-in/server.ts';
+import { faultSuite } from '../contract/providers/faults/suite.ts';
+import { openstackRig } from '../contract/providers/faults/openstack-rig.ts';
 
 await faultSuite(await openstackRig({ after }, await aStandIn(), new VirtualClock(Date.now())));

@@ -4,8 +4,8 @@ import { test, type TestContext } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { systemClock } from '../../packages/core/src/base/clock.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
-import { startRetailPrices } from '../azure/retail-prices.ts';
-import { stageAzure } from '../azure/stage.ts';
+import { startRetailPrices } from '../fakes/azure/retail-prices.ts';
+import { stageAzure } from '../fakes/azure/stage.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 
 const { azure } = await stageAzure();

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { startOpenNebula } from '../opennebula/server.ts';
-import { allocate } from '../opennebula/vms.ts';
-import { users } from '../opennebula/world.ts';
-import { aForeignServer, aNetwork } from '../openstack/foreign.ts';
-import { startFront } from '../openstack/front.ts';
-import { aStandIn } from '../openstack/stand-in/server.ts';
+import { startOpenNebula } from '../fakes/opennebula/server.ts';
+import { allocate } from '../fakes/opennebula/vms.ts';
+import { users } from '../fakes/opennebula/world.ts';
+import { aForeignServer, aNetwork } from '../fakes/openstack/foreign.ts';
+import { startFront } from '../fakes/openstack/front.ts';
+import { aStandIn } from '../fakes/openstack/stand-in/server.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 /** A home as ElastiCluster left it, with a cluster named `old` whose two nodes have these ids. */

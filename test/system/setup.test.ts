@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 
 const site = `- hosts: all
   gather_facts: false

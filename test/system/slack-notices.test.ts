@@ -15,8 +15,8 @@ import { parentOf } from '../../packages/slackbot/src/threads/posts.ts';
 import { clientFor } from '../../packages/slackbot/src/transport/client.ts';
 import { Outbox } from '../../packages/slackbot/src/transport/outbox.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { answer, arrival, slackConfig, startBot, textOf, threadOf, usualRules } from '../slack/bot.ts';
-import { startSlack } from '../slack/local/slack.ts';
+import { answer, arrival, slackConfig, startBot, textOf, threadOf, usualRules } from '../e2e/slack/bot.ts';
+import { startSlack } from '../fakes/slack/slack.ts';
 
 const hour = 3_600_000;
 const allSeeBox = `${usualRules}\n    - {users: [U0STUDENT], clusters: [box], can: [view]}`;

@@ -1,11 +1,11 @@
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { credentials } from '../aws/environment.ts';
-import { latestOperation, untilState } from '../draining/lab.ts';
+import { credentials } from '../fakes/aws/environment.ts';
+import { latestOperation, untilState } from '../e2e/draining/lab.ts';
 import { eventually } from '../support/sandbox.ts';
 
 const config = (key: string) =>

@@ -1,4 +1,4 @@
-import { hostsConfig, startHosts } from '../hosts/hosts.ts';
+import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';

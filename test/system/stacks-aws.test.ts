@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { awsStackRig } from '../stacks/aws-rig.ts';
-import { stackSuite } from '../stacks/suite.ts';
+import { awsStackRig } from '../contract/stacks/aws-rig.ts';
+import { stackSuite } from '../contract/stacks/suite.ts';
 
 stackSuite(await awsStackRig({ after }));

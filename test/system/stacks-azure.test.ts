@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { azureStackRig } from '../stacks/azure-rig.ts';
-import { stackSuite } from '../stacks/suite.ts';
+import { azureStackRig } from '../contract/stacks/azure-rig.ts';
+import { stackSuite } from '../contract/stacks/suite.ts';
 
 stackSuite(await azureStackRig({ after }));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { arrival, slackConfig, startBot, threadOf } from '../slack/bot.ts';
+import { arrival, slackConfig, startBot, threadOf } from '../e2e/slack/bot.ts';
 import { demoConfig, eventually, Sandbox } from '../support/sandbox.ts';
 
 /** The built program runs on the real clock, so the lease is moved instead. */

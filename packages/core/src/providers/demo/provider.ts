@@ -1,7 +1,15 @@
 import { parseCidr } from '../../base/cidr.ts';
 import type { Clock } from '../../base/clock.ts';
 import { type CloudErrorKind, MusterError, toFault } from '../../base/errors.ts';
-import type { Batch, NetworkWatch, Outcome, PowerAction, Provider, ProviderContext, Traits } from '../../cloud/contract.ts';
+import type {
+  Batch,
+  NetworkWatch,
+  Outcome,
+  PowerAction,
+  Provider,
+  ProviderContext,
+  Traits,
+} from '../../cloud/contract.ts';
 import type { Editing } from '../../cloud/editing.ts';
 import type { Gateways } from '../../cloud/gateways.ts';
 import { needsOf } from '../../cloud/generic-sizes.ts';

@@ -1,0 +1,26 @@
+import { after } from 'node:test';
+import { aws as definition } from '../../../packages/core/src/providers/aws/definition.ts';
+import { startAws } from '../../fakes/aws/server.ts';
+import { hastyClock } from './fixtures.ts';
+import { providerSuite } from './suite.ts';
+
+const aws = await startAws();
+after(() => aws.stop());
+Object.assign(process.env, aws.env);
+const cloud = { name: 'test', provider: 'aws', settings: { region: aws.region } };
+
+providerSuite('aws', async () => {
+  await aws.reset();
+  return {
+    cloud,
+    open: (clock = hastyClock) => definition.open(cloud, { home: '', clock }),
+    leftovers: () => aws.leftovers(),
+    unknownId: 'i-0123456789abcdef0',
+    lacking: { size: 'z9.huge', image: 'ami-0badbad0' },
+    capCapacity: (machines) => aws.faults.capCapacity(machines),
+    loseLaunchReplies: () => aws.faults.lose('RunInstances'),
+    failNetwork: (reason) => aws.faults.failStack('AWS::EC2::NatGateway', reason),
+    failListings: () => aws.faults.refuse('*', { code: 'InternalError', status: 500 }),
+    heal: () => aws.faults.clear(),
+  };
+});

@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { runOperation } from '../../../../packages/core/src/apply/operation.ts';
+import type { Operation } from '../../../../packages/core/src/model/operation.ts';
+import { bundling, bundlingWithoutSdks } from '../../../../scripts/bundling.ts';
+import { buildPrograms } from '../../../../scripts/program.ts';
+import { type Lifetime, root } from '../../../support/sandbox.ts';
+import type { Owner } from './owner.ts';
+import { Life, mortalWorkplace, watchDispatches, watchRequests } from './points.ts';
+import type { FaultRig } from './rig.ts';
+
+/** `point` says where the runner died. It is empty if the command has fewer points than `fatalPoint`. */
+export type RunUntilKilled = (
+  owner: Owner,
+  line: string,
+  fatalPoint: number,
+) => Promise<{ operation: Operation; point: string }>;
+
+const lives = new AsyncLocalStorage<Life>();
+let isWatching = false;
+
+/** Cuts a runner off inside this process, which spares loading an SDK for each of hundreds of points. */
+async function runCutOff(counted: RegExp | undefined, ...[owner, line, fatalPoint]: Parameters<RunUntilKilled>) {
+  if (!isWatching) for (const watch of [watchRequests, watchDispatches]) watch(() => lives.getStore());
+  isWatching = true;
+  let point = '';
+  const operation = await owner.attempt(line, ({ id, actor, journal: { fd } }) => {
+    const { store, clock } = owner.session();
+    store.journalWriter(id, fd).append({ type: 'started', pid: process.pid, actor });
+    return new Promise<void>((resolve, reject) => {
+      const life = new Life(fatalPoint, (last) => ((point = last), resolve()), counted);
+      const { workplace, journal } = mortalWorkplace(life, store.home, id, fd, clock);
+      lives.run(life, () => runOperation(workplace, { id, journal })).then(resolve, reject);
+    });
+  });
+  return { operation, point };
+}
+
+/** Bundles a runner that is a process of its own, and dies of SIGKILL. */
+async function buildKilledRunner(lifetime: Lifetime, { cloud }: FaultRig): Promise<RunUntilKilled> {
+  const outdir = mkdtempSync(join(tmpdir(), 'muster-test-'));
+  lifetime.after(() => rmSync(outdir, { recursive: true }));
+  symlinkSync(join(root, 'node_modules'), join(outdir, 'node_modules'));
+  const rules = cloud.provider === 'demo' ? bundlingWithoutSdks : bundling;
+  await buildPrograms([join(import.meta.dirname, 'killed-runner.ts')], outdir, rules);
+
+  return async (owner, line, fatalPoint) => {
+    const { sandbox } = owner;
+    const { clock, store } = owner.session();
+    let point = '';
+    const operation = await owner.attempt(line, async ({ id, actor, lockFd, journal }) => {
+      const args = [join(outdir, 'killed-runner.js'), sandbox.home, id, String(clock.now()), String(fatalPoint)];
+      journal.append({ type: 'started', pid: process.pid, actor });
+      const runner = spawn(process.execPath, args, {
+        env: sandbox.env,
+        stdio: ['ignore', 'pipe', 'inherit', lockFd, journal.fd],
+      });
+      const [printed, ending] = await Promise.all([text(runner.stdout!), once(runner, 'close')]);
+      point = printed;
+      assert.deepEqual(ending, point ? [null, 'SIGKILL'] : [0, null]);
+    });
+    // The runner's clock went on without this one.
+    await clock.sleep(store.operation(operation.id)!.endedAt! - clock.now());
+    return { operation, point };
+  };
+}
+
+let killedRunner: Promise<RunUntilKilled> | undefined;
+
+export function killPointFor(lifetime: Lifetime, rig: FaultRig): Promise<RunUntilKilled> | RunUntilKilled {
+  if (rig.killsProcesses) return (killedRunner ??= buildKilledRunner(lifetime, rig));
+  return (...args) => runCutOff(rig.fatalPoints, ...args);
+}

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { runOperation } from '../../../../packages/core/src/apply/operation.ts';
+import type { Halt } from '../../../../packages/core/src/apply/verdict.ts';
+import { instantSession, perform } from '../../../../packages/core/src/demo/instant-session.ts';
+import type { Operation } from '../../../../packages/core/src/model/operation.ts';
+import { openSession, type Session } from '../../../../packages/core/src/session.ts';
+import { type Lifetime, Sandbox } from '../../../support/sandbox.ts';
+import { Interference } from './interference.ts';
+import type { FaultRig } from './rig.ts';
+
+/** Someone with a store of their own and a template, `lab`, of two nodes. Commands run in this process. */
+export class Owner {
+  readonly sandbox: Sandbox;
+  readonly calls: Interference;
+  sizes: string[];
+  /** Changes the template before it is written. */
+  edit: (lab: any) => unknown = () => undefined;
+  readonly #rig: FaultRig;
+  #halt: (halt: Halt) => void = () => undefined;
+
+  constructor(lifetime: Lifetime, rig: FaultRig) {
+    this.#rig = rig;
+    this.sizes = [rig.types[0]];
+    this.sandbox = new Sandbox(lifetime, undefined, rig.env);
+    this.calls = new Interference({ home: this.sandbox.home, clock: rig.clock });
+    rig.connect?.(this.sandbox.home);
+  }
+
+  /** Writes the config as the rig now has it, and opens it. */
+  session(): Session {
+    const { cloud, clock } = this.#rig;
+    const { folder, home } = this.sandbox;
+    const lab = {
+      cloud: cloud.name,
+      image: 'ubuntu-24.04',
+      login: { user: 'ubuntu', key: join(folder, '.ssh', 'id_ed25519') },
+      network: { cidr: '10.0.0.0/16', subnet: '10.0.0.0/20', ssh_from: ['203.0.113.0/24'] },
+      pools: { compute: { count: 2, size: this.sizes, public_ip: true } },
+    };
+    this.#rig.trim?.(lab);
+    this.edit(lab);
+    const clouds = { [cloud.name]: { provider: cloud.provider, ...cloud.settings, ...this.#rig.settings?.() } };
+    this.sandbox.configure(JSON.stringify({ clouds, templates: { lab } }));
+    const locations = { home, namedConfig: join(folder, 'muster.yaml'), usualConfigs: [] };
+    // Every scene has another store's `lab` beside its own.
+    const session = { ...openSession({ actor: 'test', runnerScript: '', locations }), allowsNamesakes: true };
+    return instantSession(session, clock, this.calls);
+  }
+
+  /** Runs a command to its end, whatever that is. */
+  async attempt(line: string, launchRunner?: Session['launchRunner']): Promise<Operation> {
+    const session = this.session();
+    const halted = new Promise<Halt>((resolve) => (this.#halt = resolve));
+    launchRunner ??= ({ id, journal, actor }) => {
+      journal.append({ type: 'started', pid: process.pid, actor });
+      return runOperation(session, { id, journal, halted });
+    };
+    const [id] = await perform({ ...session, launchRunner }, line);
+    assert.ok(id, `${line} found nothing to do`);
+    return session.store.operation(id)!;
+  }
+
+  async succeed(line: string): Promise<Operation> {
+    const operation = await this.attempt(line);
+    assert.equal(operation.state, 'succeeded', `${line}: ${operation.message}`);
+    return operation;
+  }
+
+  /** Runs a command that must fall short, and say how to go on. */
+  async fail(line: string): Promise<Operation> {
+    const operation = await this.attempt(line);
+    assert.match(operation.state, /^(failed|partial)$/, `${line}: ${operation.message}`);
+    assert.match(operation.message!, new RegExp(`muster resume ${operation.id}`));
+    return operation;
+  }
+
+  /** Ends the running operation as its time limit would. */
+  timeOut(): void {
+    this.#halt({ state: 'failed', message: 'timed out.' });
+  }
+
+  clusterId(): string {
+    return this.session().store.clusters.get('lab')!.id;
+  }
+}

@@ -1,0 +1,122 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test, type TestContext } from 'node:test';
+import { savePlan, startOperation } from '../../../packages/core/src/apply/start.ts';
+import { instantSession, perform } from '../../../packages/core/src/demo/instant-session.ts';
+import { Store } from '../../../packages/core/src/store/store.ts';
+import { onlyMachines, openLab } from '../../support/instant-lab.ts';
+
+const pools = `pools: {login: {count: 1, size: small, groups: [slurm_master]},
+  compute: {count: 2, size: small, groups: [slurm_worker], drain: slurm}}`;
+
+async function aLab(t: TestContext, policies = '') {
+  const jobs: string[] = [];
+  const members = async () => [{ name: 'compute001', node: 'compute001', state: 'busy', holders: jobs }];
+  const scheduler = { members, holders: async () => new Map(), begin() {}, undo() {}, forget() {} };
+  const connector = () => (_, work) => work({ scheduler: async () => scheduler });
+  const lab = openLab(t, policies + pools, onlyMachines(), connector);
+  await lab.run('up lab');
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  const list = provider.machines.bind(provider);
+  const listNothing = () => {
+    const until = lab.clock.now() + provider.traits.lagMs / 2;
+    provider.machines = async (cluster) => (lab.clock.now() < until ? [] : list(cluster));
+  };
+  return { ...lab, jobs, provider, listNothing };
+}
+
+test('an empty listing hides no job, no shared data and no cost from the check', async (t) => {
+  const lab = await aLab(t, 'budget: {hourly: 0.3}, ');
+  lab.jobs.push('job 7');
+  for (const [line, message] of [
+    ['scale lab compute=3', /over its budget/],
+    ['power off lab --force', /now also interrupt compute001/],
+    ['destroy lab', /now also erase the root disk of login001/],
+  ] as const) {
+    lab.listNothing();
+    await assert.rejects(lab.run(line), { message }, line);
+  }
+  assert.deepEqual(
+    (await lab.nodes()).map(({ state }) => state),
+    ['running', 'running', 'running'],
+  );
+});
+
+test('`apply` holds a plan to the effects that it was saved with', async (t) => {
+  const lab = await aLab(t);
+  const saved = await lab.plan('destroy lab');
+  savePlan(lab.session, saved);
+  await lab.clock.sleep(3_600_000);
+  lab.jobs.push('job 7');
+  await assert.rejects(lab.run(`apply ${saved.plan.id}`), { kind: 'stale', message: /now also end job 7/ });
+  lab.jobs.pop();
+  assert.equal((await lab.outcome(`apply ${saved.plan.id}`)).state, 'succeeded');
+});
+
+test('a resume shows each lost node that it replaces, also if its plan only set a lease', async (t) => {
+  const lab = await aLab(t);
+  const lose = async (name: string) => {
+    await lab.provider.remove(lab.record(), [(await lab.node(name)).id!]);
+    await lab.clock.sleep(10_000);
+  };
+  const leasing = await lab.plan('up lab --for 2h');
+  await startOperation({ ...lab.session, launchRunner: async () => undefined }, leasing);
+  await lose('compute001');
+  const resume = await lab.plan(`resume ${leasing.plan.id}`);
+  assert.deepEqual(
+    resume.plan.effects.starts.flatMap(({ nodes }) => nodes),
+    ['compute001'],
+  );
+  await lose('compute002');
+  await assert.rejects(startOperation(lab.session, resume), { kind: 'stale', message: /now also start compute002/ });
+});
+
+test('a resumed destroy shows the jobs of a machine that its plan did not know', async (t) => {
+  const lab = await aLab(t);
+  await lab.run('scale lab compute=0');
+  await lab.run('scale lab login=0 --erase-shared');
+  const destroy = await lab.plan('destroy lab');
+  await startOperation({ ...lab.session, launchRunner: async () => undefined }, destroy);
+  await lab.provider.launch(lab.record(), { token: 'late', pool: 'compute', type: 'sim.small', numbers: [1] });
+  await lab.clock.sleep(10_000);
+  lab.jobs.push('job 7');
+  assert.deepEqual((await lab.plan(`resume ${destroy.plan.id}`)).plan.effects.ends, ['job 7']);
+});
+
+test('a resumed power on does not count a node that has been stopped since', async (t) => {
+  const lab = openLab(t, 'pools: {compute: {count: 2, size: small}}');
+  await lab.run('up lab');
+  await lab.run('power off lab/compute001');
+  const proposal = await lab.plan('power on lab');
+  const launchRunner = async ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' });
+  await startOperation({ ...lab.session, launchRunner }, proposal);
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  await provider.power(lab.record(), [(await lab.node('compute002')).id!], 'off');
+  const { state, message } = await lab.outcome(`resume ${proposal.plan.id}`);
+  assert.equal(state, 'partial');
+  assert.match(message!, /`muster power on lab\/compute002` mends that/);
+});
+
+test('a record whose cluster another store has destroyed starts no second one of its name', async (t) => {
+  const lab = openLab(t, 'pools: {compute: {count: 1, size: small}}');
+  const { session, clock } = lab;
+  const other = instantSession(
+    { ...session, store: new Store(join(session.store.home, 'other'), clock) },
+    clock,
+    session.clouds,
+  );
+  await lab.run('up lab');
+  await perform(other, 'adopt lab');
+  await lab.run('destroy lab');
+  await clock.sleep(60_000);
+  await lab.run('up lab');
+  await assert.rejects(perform(other, 'up lab'), /has another cluster of that name/);
+  await perform(other, 'destroy lab');
+  await perform(other, `adopt ${lab.record().id} --cloud sim`);
+  assert.equal((await lab.node('compute001')).state, 'running');
+
+  await lab.run('destroy lab');
+  await clock.sleep(60_000);
+  await perform(other, 'up lab');
+  await assert.rejects(lab.run('up lab'), /already has a cluster named lab/);
+});

@@ -1,0 +1,45 @@
+import type { Holding } from '../../../packages/core/src/providers/demo/world.ts';
+import type { TrueCloud } from './true-cloud.ts';
+
+export interface Caller {
+  cloud: TrueCloud;
+  /** The operation whose runner calls. Null while a command is being planned. */
+  operation: string | null;
+}
+
+function shelf<T>(map: Map<string, T>, write: (key: string, value: T | null) => void) {
+  return {
+    keys: () => [...map.keys()],
+    get: (key: string) => map.get(key) ?? null,
+    put: write,
+    delete: (key: string) => write(key, null),
+  };
+}
+
+/** The bundle has this in place of the demo cloud's files, so that every write is seen, with who made it. */
+export class World {
+  readonly images = shelf(new Map(), () => undefined);
+  readonly volumes;
+  readonly backups;
+  readonly #caller: Caller;
+
+  constructor(_: string, caller: Caller) {
+    const { cloud, operation } = caller;
+    this.#caller = caller;
+    this.volumes = shelf(cloud.volumes, (key, volume) => cloud.writeVolume(operation, key, volume));
+    this.backups = shelf(cloud.backups, (key, backup) => cloud.writeBackup(operation, key, backup));
+  }
+
+  holdings(clusterId?: string): [string, Holding][] {
+    return [...this.#caller.cloud.holdings].filter(([id]) => (clusterId ?? id) === id);
+  }
+
+  async change(clusterId: string, edit: (holding: Holding | null) => Holding | null): Promise<Holding | null> {
+    const { cloud, operation } = this.#caller;
+    return cloud.writeHolding(operation, clusterId, edit(cloud.holdings.get(clusterId) ?? null));
+  }
+
+  async locked<T>(work: () => T): Promise<T> {
+    return work();
+  }
+}

@@ -1,0 +1,78 @@
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test, type TestContext } from 'node:test';
+import { answerLine } from '../../../packages/core/src/commands/answer.ts';
+import { instantSession, perform } from '../../../packages/core/src/demo/instant-session.ts';
+import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { hourMs } from '../../../packages/core/src/base/clock.ts';
+import { memorySchema } from '../../../packages/core/src/policy/memory.ts';
+import { openSession } from '../../../packages/core/src/session.ts';
+import { tick } from '../../../packages/core/src/tick/tick.ts';
+import { toldShelf } from '../../../packages/slackbot/src/notices/told.ts';
+import { requestSchema } from '../../../packages/slackbot/src/requests/request.ts';
+import { threadSchema } from '../../../packages/slackbot/src/threads/thread.ts';
+import { root, Sandbox } from '../../support/sandbox.ts';
+
+/** A copy of a store in which format 1 has a hub and its client, volumes, every policy, saved plans and a Slack bot's records. */
+function sample(t: TestContext) {
+  const { home } = new Sandbox(t);
+  cpSync(join(root, 'test', 'fixtures', 'store-1-full'), home, { recursive: true });
+  const locations = { home, namedConfig: join(home, 'muster.yaml'), usualConfigs: [] };
+  const opened = openSession({ actor: 'test', runnerScript: '', locations });
+  const { endsAt } = opened.store.leases.get(opened.store.clusters.get('lab')!.id)!;
+  return instantSession(opened, new VirtualClock(endsAt));
+}
+
+const linesOf = (file: string) =>
+  readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+test('each file of a full store of format 1 is read with nothing left out', (t) => {
+  const session = sample(t);
+  const { store } = session;
+  const shelves = [
+    store.clusters,
+    store.plans,
+    store.amendments,
+    store.leases,
+    store.quotes,
+    store.shelf('tick', 'memories', memorySchema),
+    store.shelf('slack', 'requests', requestSchema),
+    store.shelf('slack', 'threads', threadSchema),
+    toldShelf(session),
+  ];
+  for (const shelf of shelves) {
+    assert.notEqual(shelf.keys().length, 0, shelf.fileOf('any'));
+    for (const key of shelf.keys()) assert.deepEqual(shelf.get(key), linesOf(shelf.fileOf(key))[0].data);
+  }
+  for (const file of readdirSync(join(store.home, 'journals'))) {
+    const reader = store.journalReader(file.replace('.jsonl', ''));
+    assert.equal(reader.read()!.state, 'succeeded');
+    assert.deepEqual(reader.entries, linesOf(join(store.home, 'journals', file)));
+  }
+  assert.equal(store.ledgers.ids().length, 4);
+  for (const id of store.ledgers.ids()) {
+    const written = linesOf(store.ledgers.fileOf(id)).map(({ format: _, ...line }) => line);
+    assert.deepEqual(store.ledgers.read(id, 0).lines, written);
+  }
+});
+
+test('its spending is counted, its saved plan applies and its lease ends', async (t) => {
+  const session = sample(t);
+  const { store, clock } = session;
+  const { report }: any = await answerLine(session, 'cost office --since 30d');
+  const hours = (clock.now() - store.clusters.get('office')!.createdAt) / hourMs;
+  // A node at 0.1 an hour, its disk at 0.002, and a NAT gateway at 0.04 with its address at 0.01.
+  assert.ok(Math.abs(report.json.spent.amount - 0.152 * hours) < 0.001, JSON.stringify(report.json));
+
+  const saved = store.plans.keys().find((id) => store.plans.get(id)!.command === 'scale office desk=3');
+  await perform(session, `apply ${saved}`);
+  assert.equal(store.clusters.get('office')!.wanted.length, 3);
+
+  await tick(session);
+  assert.deepEqual(store.clusters.keys().toSorted(), ['hub', 'office']);
+  assert.match(JSON.stringify(await answerLine(session, 'volume ls')), /login001-data/);
+});

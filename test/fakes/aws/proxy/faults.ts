@@ -1,0 +1,42 @@
+import { CallFaults } from '../../../support/faults.ts';
+
+export type { When } from '../../../support/faults.ts';
+
+/** The switches of the test AWS. An action is a name such as `RunInstances`. */
+export class Faults extends CallFaults {
+  /** While true, no stack gets any further. */
+  stacksHeld = false;
+  /** While true, a user's stack that fails cannot be rolled back. */
+  rollbacksFail = false;
+  /** The templates of nested stacks, by URL. */
+  readonly templates = new Map<string, string>();
+  /** How often EBS changes one volume. `clear` leaves it. */
+  mostVolumeChanges = 4;
+  /** While true, a changed volume never gets past `optimizing`. */
+  volumesKeepOptimizing = false;
+  /** While set, a change to a volume is taken, and then fails with these words. */
+  volumeChangeFailure: string | undefined;
+  #stackFailure: { type: string; reason: string } | undefined;
+
+  /** The next stack fails at its first resource of this type, and rolls back. */
+  failStack(type: string, reason: string): void {
+    this.#stackFailure = { type, reason };
+  }
+
+  override clear(): void {
+    super.clear();
+    this.stacksHeld = false;
+    this.rollbacksFail = false;
+    this.volumesKeepOptimizing = false;
+    this.volumeChangeFailure = undefined;
+    this.templates.clear();
+    this.#stackFailure = undefined;
+  }
+
+  takeStackFailure(type?: string) {
+    const failure = this.#stackFailure;
+    if (type !== undefined && type !== failure?.type) return undefined;
+    this.#stackFailure = undefined;
+    return failure;
+  }
+}

@@ -1,0 +1,72 @@
+import type { Clock } from '../../../../packages/core/src/base/clock.ts';
+import { Faults } from '../../aws/proxy/faults.ts';
+import { Buckets } from './buckets.ts';
+import type { Call, Problem } from './wire.ts';
+
+const contributor = { actions: ['*'], notActions: ['Microsoft.Authorization/*/Write'] };
+
+/**
+ * The switches of the test AWS, and Azure's own. An action is an operation's id, such as `VirtualMachines_Start`, or
+ * `*`. A stack is a deployment, which does not roll back.
+ */
+export class AzureFaults extends Faults {
+  /** Azure either refuses a machine that it has no room for, or accepts it and fails it later. */
+  shortageShows: 'at once' | 'in the operation' = 'at once';
+  /** The limit on each family's cores, and on the region's. */
+  coreQuota = 100_000;
+  tokenSeconds = 3600;
+  buckets: Buckets | undefined;
+  /** What-if passes over this type, as Azure's does over a nested deployment that it cannot expand. */
+  whatIfSkips: string | undefined;
+  /** The caller's roles, as the permissions API tells them. Nothing enforces them. */
+  permissions = [contributor];
+  /** By a machine's name, or `*`. */
+  readonly provisioningFailures = new Map<string, Problem>();
+
+  /** A new machine has no host for so many listings of statuses, and then fails without one. */
+  placement: { failure: Problem; listings: number } | undefined;
+
+  /** Each fails one PATCH or attachment, after it was accepted. */
+  changeFailures: Problem[] = [];
+
+  /** So many of the next writes to a disk change on their way. */
+  bentPages = 0;
+  /** Where a disk's link points instead. */
+  storageUrl: string | undefined;
+  /** A machine that names no security type gets Trusted Launch, as it may on Azure. */
+  isTrustedByDefault = false;
+  /** Awaited after each call that changes something, before its reply. */
+  afterChange: (() => Promise<void>) | undefined;
+
+  /** The machine is accepted, fails later, and stays. */
+  failProvisioning(name = '*', code = 'OSProvisioningTimedOut', message = 'The guest did not report in time.'): void {
+    this.provisioningFailures.set(name.toLowerCase(), { code, message });
+  }
+
+  /** Enforces ARM's token buckets, which fill by this clock. */
+  throttle(clock: Pick<Clock, 'now'>): void {
+    this.buckets = new Buckets(clock);
+  }
+
+  /** Faults strike ARM, and spare the authority. */
+  effectOn(call: Call) {
+    return call.path.startsWith('/subscriptions') ? this.takeEffect(call) : undefined;
+  }
+
+  override clear(): void {
+    super.clear();
+    this.shortageShows = 'at once';
+    this.coreQuota = 100_000;
+    this.tokenSeconds = 3600;
+    this.buckets = undefined;
+    this.whatIfSkips = undefined;
+    this.permissions = [contributor];
+    this.provisioningFailures.clear();
+    this.placement = undefined;
+    this.changeFailures = [];
+    this.bentPages = 0;
+    this.storageUrl = undefined;
+    this.isTrustedByDefault = false;
+    this.afterChange = undefined;
+  }
+}

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { imageOf } from './images.ts';
+import { types, type Kind } from './kind.ts';
+import { fit, unfit } from './machine-fittings.ts';
+import { checkMachine } from './machine-rules.ts';
+import { coresUsed, sizeNamed } from './sizes.ts';
+import { refusalOf, refuse } from './wire.ts';
+import type { Resource, World } from './world.ts';
+
+function checkQuota(world: World, { id, location }: Resource, cores: number): void {
+  const limit = world.faults.coreQuota;
+  // Counting is slow, and the usual limit is beyond any test.
+  if (limit >= 100_000) return;
+  const used = coresUsed(world, id.split('/').slice(0, 3).join('/'), location);
+  const message = `Operation could not be completed as it results in exceeding approved Total Regional Cores quota. Location: ${location}, Current Limit: ${limit}, Current Usage: ${used}, Additional Required: ${cores}.`;
+  if (used + cores > limit) refuse(409, 'OperationNotAllowed', message);
+}
+
+/** Takes room for a machine, if there is any. Those that wait together are served by name, so that a test is steady. */
+function allocate(world: World, { name }: Resource, size: string): boolean {
+  const { capacity } = world.faults;
+  const key = capacity.has(size) ? size : '*';
+  const room = capacity.get(key);
+  if (room === undefined) return true;
+  const isAhead = (it: Resource) => it.name < name && world.notes(it.id).isWaiting;
+  if (room <= world.list('', types.machine).filter(isAhead).length) return false;
+  capacity.set(key, room - 1);
+  return true;
+}
+
+function admitNew(world: World, machine: Resource): void {
+  const { properties } = machine;
+  const image = imageOf(world, properties.storageProfile?.imageReference);
+  checkMachine(world, machine, image);
+  const size = sizeNamed(properties.hardwareProfile.vmSize)!;
+  checkQuota(world, machine, size.cores);
+  const failures = world.faults.provisioningFailures;
+  const isWaiting = world.faults.shortageShows === 'in the operation';
+  if (!isWaiting && !allocate(world, machine, size.name))
+    refuse(409, 'SkuNotAvailable', `Capacity Restrictions: ${size.name} is not available in '${machine.location}'.`);
+  const killPoint = failures.get(machine.name.toLowerCase()) ?? failures.get('*');
+  Object.assign(world.notes(machine.id), { size, killPoint, isWaiting, power: isWaiting ? undefined : 'starting' });
+  Object.assign(properties, { vmId: randomUUID(), timeCreated: new Date().toISOString() });
+  const osDisk = { createOption: 'FromImage', deleteOption: 'Detach', diskSizeGB: image.os === 'Windows' ? 127 : 30 };
+  properties.storageProfile.osDisk = { ...osDisk, ...properties.storageProfile.osDisk, osType: image.os };
+  if (size.name.endsWith('_v6')) properties.storageProfile.diskControllerType = 'NVMe';
+  if (world.faults.isTrustedByDefault) properties.securityProfile ??= { securityType: 'TrustedLaunch' };
+}
+
+function admitAgain(world: World, { id, properties }: Resource, { properties: old }: Resource): void {
+  const fixed = ({ osProfile }: any) => JSON.stringify([osProfile?.adminUsername, osProfile?.linuxConfiguration?.ssh]);
+  const { customData } = properties.osProfile ?? {};
+  if (fixed(properties) !== fixed(old) || (customData && customData !== world.notes(id).secrets.customData))
+    refuse(409, 'PropertyChangeNotAllowed', "Changing property 'osProfile' is not allowed.");
+  const { vmId, timeCreated, storageProfile } = old;
+  Object.assign(properties, { vmId, timeCreated, storageProfile });
+  properties.networkProfile.networkInterfaces ??= old.networkProfile.networkInterfaces;
+}
+
+export const machines: Kind = {
+  type: types.machine,
+  actions: 'VirtualMachines',
+  names: /^[a-z\d]([\w.-]{0,62}\w)?$/i,
+  admit(world, machine, old) {
+    if (old) admitAgain(world, machine, old);
+    else {
+      const refusal = refusalOf(() => admitNew(world, machine));
+      // Even a refused machine keeps its interfaces reserved for a while.
+      if (refusal)
+        for (const { id } of machine.properties.networkProfile?.networkInterfaces ?? [])
+          world.notes(id).reservedFor = 2;
+      if (refusal) throw refusal;
+    }
+    const { adminPassword, customData, ...shown } = machine.properties.osProfile;
+    world.notes(machine.id).secrets ??= { adminPassword, customData, userData: machine.properties.userData };
+    machine.properties.osProfile = shown;
+    delete machine.properties.userData;
+  },
+  provision(world, machine) {
+    const notes = world.notes(machine.id);
+    const { killPoint, power, isWaiting, size } = notes;
+    Object.assign(notes, { killPoint: undefined, power: undefined, isWaiting: false });
+    fit(world, machine);
+    const { placement } = world.faults;
+    if (placement) refuse(409, placement.failure.code, placement.failure.message);
+    if (isWaiting && !allocate(world, machine, size.name))
+      refuse(409, 'AllocationFailed', `Allocation failed. There is not enough capacity for ${size.name}.`);
+    notes.power = !power || power === 'starting' ? 'running' : power;
+    if (killPoint) refuse(409, killPoint.code, killPoint.message);
+  },
+  /** The machine shows its new size at once, and keeps showing it if the operation fails. */
+  patch(world, machine, { properties: { hardwareProfile, storageProfile, networkProfile, ...rest } }) {
+    if (Object.keys(rest).length > 0) refuse(501, 'NotInTheStandIn', 'The stand-in does not patch that of a machine.');
+    if (!hardwareProfile)
+      return () => {
+        Object.assign(machine.properties.storageProfile.osDisk, storageProfile?.osDisk);
+        Object.assign(machine.properties.networkProfile, networkProfile);
+      };
+    const [notes, size] = [world.notes(machine.id), sizeNamed(hardwareProfile.vmSize)];
+    if (size?.architecture !== notes.size.architecture)
+      refuse(400, 'InvalidParameter', `The VM cannot be resized to ${hardwareProfile.vmSize}.`);
+    checkQuota(world, machine, size!.cores - notes.size.cores);
+    machine.properties.hardwareProfile = hardwareProfile;
+    return () => (notes.size = size);
+  },
+  release: unfit,
+};
