@@ -1,4 +1,4 @@
-import { followLoad } from '../../packages/core/src/policy/autoscale/follow.ts';
+import { followLoad } from '../../packages/core/src/features/policies/rules/autoscale/follow.ts';
 import { nodesOf } from '../../packages/core/src/model/node.ts';
 import { eligibleAt, type Job, shapeOf } from '../e2e/autoscale/scheduler.ts';
 import { hour, minute, Site } from '../e2e/autoscale/site.ts';

@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { parseConfig } from '../../packages/core/src/config/parse.ts';
-import { checkSetup } from '../../packages/core/src/setup/ansible/check.ts';
-import { play } from '../../packages/core/src/setup/ansible/play.ts';
+import { checkSetup } from '../../packages/core/src/features/setup/ansible/check.ts';
+import { play } from '../../packages/core/src/features/setup/ansible/play.ts';
 import { eventually, root } from '../support/sandbox.ts';
 
 function stage(t, files: Record<string, string>, { vars = {}, setup = {}, pools = {}, keys = {}, playing = {} } = {}) {

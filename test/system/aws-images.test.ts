@@ -4,7 +4,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import type { Block, Disk } from '../../packages/core/src/images/disk/contract.ts';
+import type { Block, Disk } from '../../packages/core/src/cloud/disk.ts';
 import { DirectApi } from '../../packages/core/src/providers/aws/imaging/direct.ts';
 import { openSession } from '../../packages/core/src/providers/aws/session.ts';
 import { tagsFor } from '../../packages/core/src/providers/aws/imaging/ami.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
-import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../packages/core/src/base/virtual-clock.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';
 import { stageAws } from '../fakes/aws/stage.ts';
 import { aBatch, aPool, aTemplate, aWatch, idsOf } from '../contract/providers/fixtures.ts';

@@ -5,7 +5,7 @@ import { closeSync, openSync, readdirSync, readFileSync, rmSync, statSync, write
 import { join } from 'node:path';
 import { after, afterEach, test } from 'node:test';
 import { inspect } from 'node:util';
-import { openDisk } from '../../packages/core/src/images/disk/open.ts';
+import { openDisk } from '../../packages/core/src/features/images/disk/open.ts';
 import type { Boot } from '../../packages/core/src/model/image.ts';
 import type { Pool } from '../../packages/core/src/model/template.ts';
 import { aDisk } from '../contract/providers/disks.ts';

@@ -13,8 +13,8 @@ import {
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import * as fc from 'fast-check';
-import { inspectDisk, openDisk } from '../../packages/core/src/images/disk/open.ts';
-import { findProgram } from '../../packages/core/src/setup/programs.ts';
+import { inspectDisk, openDisk } from '../../packages/core/src/features/images/disk/open.ts';
+import { findProgram } from '../../packages/core/src/base/programs.ts';
 import { assertReads, blocksIn, contents, readings, writeSparse } from '../e2e/images/contents.ts';
 import { processesIn, untilNoneIn, withPath } from '../e2e/images/processes.ts';
 import { noise } from '../contract/providers/disks.ts';

@@ -13,10 +13,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { openDisk } from '../../packages/core/src/images/disk/open.ts';
-import { checkInstall, type Install, install } from '../../packages/core/src/images/kickstart/install.ts';
-import { hasKvm } from '../../packages/core/src/images/kickstart/machine.ts';
-import { findProgram } from '../../packages/core/src/setup/programs.ts';
+import { openDisk } from '../../packages/core/src/features/images/disk/open.ts';
+import { checkInstall, type Install, install } from '../../packages/core/src/features/images/kickstart/install.ts';
+import { hasKvm } from '../../packages/core/src/features/images/kickstart/machine.ts';
+import { findProgram } from '../../packages/core/src/base/programs.ts';
 import { anIso, initrdStart } from '../e2e/images/iso.ts';
 import { untilNoneIn, withPath } from '../e2e/images/processes.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { openKubernetes } from '../../packages/core/src/setup/drain/kubernetes.ts';
+import { openKubernetes } from '../../packages/core/src/schedulers/kubernetes.ts';
 import { objectsOn } from '../fakes/kubernetes/objects.ts';
 import { startApiServer, strangersToken, token } from '../fakes/kubernetes/server.ts';
 import { aNode, around } from '../e2e/draining/surroundings.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { perform } from '../../packages/core/src/demo/instant-session.ts';
+import { perform } from '../../packages/core/src/app/instant-session.ts';
 import { editSuite } from '../contract/providers/faults/edits.ts';
 import { opennebulaRig } from '../contract/providers/faults/opennebula-rig.ts';
 import { aScene } from '../contract/providers/faults/scene.ts';

@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../packages/core/src/base/virtual-clock.ts';
 import { aStandIn } from '../fakes/openstack/stand-in/server.ts';
 import { faultSuite } from '../contract/providers/faults/suite.ts';
 import { openstackRig } from '../contract/providers/faults/openstack-rig.ts';

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
-import { instantSession, perform } from '../../packages/core/src/demo/instant-session.ts';
-import { VirtualClock } from '../../packages/core/src/demo/virtual-clock.ts';
-import * as engine from '../../packages/core/src/engine.ts';
-import { overdue, ruleOnLease } from '../../packages/core/src/policy/lease.ts';
-import type { Notice } from '../../packages/core/src/policy/order.ts';
+import { instantSession, perform } from '../../packages/core/src/app/instant-session.ts';
+import { VirtualClock } from '../../packages/core/src/base/virtual-clock.ts';
+import * as engine from '../../packages/core/src/app/api.ts';
+import { overdue, ruleOnLease } from '../../packages/core/src/features/policies/rules/lease.ts';
+import type { Notice } from '../../packages/core/src/features/policies/rules/order.ts';
 import { Groups } from '../../packages/slackbot/src/access/groups.ts';
 import type { Bot } from '../../packages/slackbot/src/bot.ts';
 import { NoticePoster } from '../../packages/slackbot/src/notices/poster.ts';
@@ -35,7 +35,7 @@ async function nearTheEnd(t: TestContext, owner: string, rules = allSeeBox) {
   const logged: string[] = [];
   const log = (line: string) => void logged.push(line);
   const client = clientFor(slack.env, 'SLACK_BOT_TOKEN', log);
-  const requests = session.store.shelf('slack', 'requests', requestSchema);
+  const requests = session.store.collection('slack', 'requests', requestSchema);
   const bot: Bot = { engine, session, client, outbox: new Outbox(), groups: new Groups(client, log), requests, log };
 
   await perform(session, 'up box');
@@ -142,7 +142,7 @@ test("other notices go to the cluster's channel once the bot is in it, and a pol
   );
   await clock.sleep(26 * hour);
   await poster.post(tick());
-  assert.deepEqual(bot.session.store.shelf('slack', 'notices', requestSchema).keys(), []);
+  assert.deepEqual(bot.session.store.collection('slack', 'notices', requestSchema).keys(), []);
 
   const [id] = await perform({ ...bot.session, actor: 'policy:lease' }, 'power off box');
   const operation = { ...bot.session.store.operation(id!)!, reason: 'Its lease ended.' };

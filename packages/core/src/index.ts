@@ -1,16 +1,23 @@
-import type * as engine from './engine.ts';
+import type * as engine from './app/api.ts';
 
-export type { Proposal } from './apply/start.ts';
-export type { Command, Flag, Input, Result, TerminalProgram, Usage } from './commands/command.ts';
-export { changeFlags } from './commands/entries/words.ts';
-export { flagSynopsis, helpOn } from './commands/help.ts';
-export { type Grammar, type Limits, limitsOf, parseCommand, synopsis, wordsBeforeRest } from './commands/parse.ts';
-export { joinWords, splitWords } from './commands/split-words.ts';
-export { commands, commandsFor, commonFlags, helpFlag } from './commands/table.ts';
+export type { Proposal } from './engine/start.ts';
+export type { Command, Flag, Input, Result, TerminalProgram, Usage } from './engine/commands/command.ts';
+export { changeFlags } from './engine/commands/flags.ts';
+export { flagSynopsis, helpOn } from './engine/commands/help.ts';
+export {
+  type Grammar,
+  type Limits,
+  limitsOf,
+  parseCommand,
+  synopsis,
+  wordsBeforeRest,
+} from './engine/commands/parse.ts';
+export { joinWords, splitWords } from './engine/commands/split-words.ts';
+export { commands, commandsFor, commonFlags, helpFlag } from './app/commands.ts';
 export { locate, type Locations } from './config/locations.ts';
-export { withHome } from './config/tilde.ts';
-export { type DemoOptions, makeDemoHome, removeDemoHome } from './demo/home.ts';
-export type { Amendment } from './model/amendment.ts';
+export { withHome } from './base/tilde.ts';
+export { type DemoOptions, makeDemoHome, removeDemoHome } from './app/demo/home.ts';
+export type { RecordChange } from './model/record-change.ts';
 export type { Cluster } from './model/cluster.ts';
 export { type AccessRule, type Config, formatProblem, type Permission, whyUnusable } from './model/config.ts';
 export { millisecondsOf } from './base/duration.ts';
@@ -28,28 +35,34 @@ export { hasWork, type Plan } from './model/plan.ts';
 export { isPolicyActor, type Lease } from './model/policy.ts';
 export type { ClusterState, ClusterView } from './model/view.ts';
 export { formatAge, formatDuration, formatMoment, plural, printable, shortId, timeOfDay } from './base/wording.ts';
-export type { Notice } from './policy/order.ts';
-export { attempt, type Check } from './report/check.ts';
-export { clusterFields, nodeFields, poolTable, volumeFields } from './report/cluster.ts';
-export { columns, fields, paragraph, spaced, span } from './report/layout.ts';
-export { leaseSpan } from './report/lease.ts';
-export { describeEntry, describeStackEvent, describeTask, logReport, operationJson } from './report/operation.ts';
-export { amendmentJson, describeAmendment, describeProposal, proposalJson } from './report/plan.ts';
-export { policyFields } from './report/policies.ts';
-export { type Line, type Report, textOf, type Tone } from './report/report.ts';
-export { describeRate, formatHourly, isWhollyUnknown } from './report/money.ts';
-export { nameToType } from './report/name-to-type.ts';
-export { stateTones, volumeTones } from './report/states.ts';
-export { describeOrder, faultsOf, tickJson, tickLog, troublesOf } from './report/tick.ts';
-export type { Session } from './session.ts';
-export type { Shelf } from './store/shelf.ts';
-export type { Tick } from './tick/tick.ts';
-export type { CloudSummary, ClusterSummary, FleetEvent } from './watch/events.ts';
-export type { OperationEvent } from './watch/operations.ts';
-export type { HubTunnels, Tunnel } from './watch/tunnels.ts';
+export type { Notice } from './features/policies/rules/order.ts';
+export { attempt, type Check } from './engine/report/check.ts';
+export { clusterFields, nodeFields, poolTable, volumeFields } from './engine/report/cluster.ts';
+export { columns, fields, paragraph, spaced, span } from './engine/report/layout.ts';
+export { leaseSpan } from './engine/report/lease.ts';
+export {
+  describeEntry,
+  describeStackEvent,
+  describeTask,
+  logReport,
+  operationJson,
+} from './engine/report/operation.ts';
+export { recordChangeJson, describeRecordChange, describeProposal, proposalJson } from './engine/report/plan.ts';
+export { policyFields } from './engine/report/policies.ts';
+export { type Line, type Report, textOf, type Tone } from './engine/report/report.ts';
+export { describeRate, formatHourly, isWhollyUnknown } from './engine/report/money.ts';
+export { nameToType } from './engine/report/name-to-type.ts';
+export { stateTones, volumeTones } from './engine/report/states.ts';
+export { describeOrder, faultsOf, tickJson, tickLog, troublesOf } from './features/policies/report.ts';
+export type { Session } from './engine/session.ts';
+export type { Collection } from './store/collection.ts';
+export type { Tick } from './features/policies/tick/tick.ts';
+export type { CloudSummary, ClusterSummary, FleetEvent } from './engine/watch/events.ts';
+export type { OperationEvent } from './engine/watch/operations.ts';
+export type { HubTunnels, Tunnel } from './features/gateways/watch/tunnels.ts';
 
 export type Engine = typeof engine;
 
 export function loadEngine(): Promise<Engine> {
-  return import('./engine.ts');
+  return import('./app/api.ts');
 }

@@ -1,4 +1,4 @@
-import type { Engine, Session, Shelf } from '@muster/core';
+import type { Engine, Session, Collection } from '@muster/core';
 import type { WebClient } from '@slack/web-api';
 import type { Groups } from './access/groups.ts';
 import type { Request } from './requests/request.ts';
@@ -14,6 +14,6 @@ export interface Bot {
   client: WebClient;
   outbox: Outbox;
   groups: Groups;
-  requests: Shelf<Request>;
+  requests: Collection<Request>;
   log: Log;
 }

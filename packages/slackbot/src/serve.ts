@@ -50,10 +50,10 @@ export async function serveSlack(options: SlackOptions): Promise<void> {
     convoStore: false,
     ignoreSelf: false,
   });
-  const desk = { bot, intake: new Intake(log), homes: new HomeTabs(bot), workspace };
-  listen(app, desk);
+  const deps = { bot, intake: new Intake(log), homes: new HomeTabs(bot), workspace };
+  listen(app, deps);
   process.on('unhandledRejection', (error) => log(`Carrying on after: ${messageOf(error)}`));
-  report(bot, desk.homes);
+  report(bot, deps.homes);
   const ending = new AbortController();
   const ticking = applyPolicies(bot, ending.signal);
   setInterval(session.config, configEveryMs);
@@ -68,7 +68,7 @@ export async function serveSlack(options: SlackOptions): Promise<void> {
       .then(() => connection.watch()),
   ]);
   ending.abort();
-  await Promise.race([Promise.all([connection.close(), desk.intake.idle(), ticking]), sleep(finishWithinMs)]);
+  await Promise.race([Promise.all([connection.close(), deps.intake.idle(), ticking]), sleep(finishWithinMs)]);
   log('Stopped. Running operations go on.');
 }
 
@@ -84,7 +84,7 @@ function assemble({ engine, session, env, log }: SlackOptions): Bot {
       if (channel) void outbox.send('post', channel, () => client.chat.postMessage({ channel, ...message, ...inert }));
     });
   });
-  const requests = session.store.shelf('slack', 'requests', requestSchema);
+  const requests = session.store.collection('slack', 'requests', requestSchema);
   return { engine, session: { ...session, config }, client, outbox, groups: new Groups(client, log), requests, log };
 }
 

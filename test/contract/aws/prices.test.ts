@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { after, beforeEach, test, type TestContext } from 'node:test';
-import { pricesOf, whyUnpriced } from '../../../packages/core/src/cost/prices/lookup.ts';
+import { pricesOf, whyUnpriced } from '../../../packages/core/src/engine/cost/prices/lookup.ts';
 import { exact, type Good } from '../../../packages/core/src/model/money.ts';
 import type { Settings } from '../../../packages/core/src/model/template.ts';
 // Loaded beforehand, so that the SDKs' loading does not count against a fetch's time limit.
 import '../../../packages/core/src/providers/aws/pricing.ts';
 import '../../../packages/core/src/providers/aws/provider.ts';
-import { Clouds } from '../../../packages/core/src/cloud/clouds.ts';
+import { Clouds } from '../../../packages/core/src/engine/clouds.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
 import { hastyClock as clock } from '../providers/fixtures.ts';
 import { freshen } from '../../e2e/cost/freshen.ts';

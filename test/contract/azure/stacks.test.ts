@@ -4,7 +4,7 @@ import { after, beforeEach, test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { groupName, partNames } from '../../../packages/core/src/providers/azure/names.ts';
 import { openAzure } from '../../../packages/core/src/providers/azure/provider.ts';
-import { fillTemplate } from '../../../packages/core/src/stacks/fill.ts';
+import { fillTemplate } from '../../../packages/core/src/features/stacks/fill.ts';
 import { startAzure } from '../../fakes/azure/server.ts';
 
 const azure = await startAzure();

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { describe, test } from 'node:test';
 import type { Settings } from '../../../packages/core/src/model/template.ts';
-import { withImagesPinned } from '../../../packages/core/src/plan/update.ts';
+import { withImagesPinned } from '../../../packages/core/src/features/clusters/plan/update.ts';
 import { aBatch, aPool, aWatch, idsOf } from '../providers/fixtures.ts';
 import { addDatastore } from '../../fakes/opennebula/images.ts';
 import { aVolume, joining, stageOpenNebula } from '../../fakes/opennebula/stage.ts';

@@ -1,9 +1,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runPlan } from '../../../packages/core/src/apply/runner.ts';
-import type { Halt } from '../../../packages/core/src/apply/verdict.ts';
-import { up } from '../../../packages/core/src/commands/run/up.ts';
-import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { runPlan } from '../../../packages/core/src/engine/runner/runner.ts';
+import type { Halt } from '../../../packages/core/src/engine/runner/run-result.ts';
+import { up } from '../../../packages/core/src/features/clusters/commands/up.ts';
+import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import type { Machine } from '../../../packages/core/src/model/inventory.ts';
@@ -11,7 +11,7 @@ import type { StampedEntry } from '../../../packages/core/src/model/journal.ts';
 import type { Step } from '../../../packages/core/src/model/plan.ts';
 import { traits } from '../../../packages/core/src/providers/aws/traits.ts';
 import type { Batch, Outcome, PowerAction, Provider } from '../../../packages/core/src/cloud/contract.ts';
-import { openSession } from '../../../packages/core/src/session.ts';
+import { openSession } from '../../../packages/core/src/engine/session.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 export const bootMs = 30_000;

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test, type TestContext } from 'node:test';
-import { savePlan } from '../../../packages/core/src/apply/start.ts';
-import { saveAmendment } from '../../../packages/core/src/commands/amend.ts';
-import { answerLine } from '../../../packages/core/src/commands/answer.ts';
-import { perform } from '../../../packages/core/src/demo/instant-session.ts';
+import { savePlan } from '../../../packages/core/src/engine/start.ts';
+import { saveRecordChange } from '../../../packages/core/src/engine/record-change.ts';
+import { answerLine } from '../../../packages/core/src/app/answer.ts';
+import { perform } from '../../../packages/core/src/app/instant-session.ts';
 import { World } from '../../../packages/core/src/providers/demo/world.ts';
 import { demoRig } from './faults/demo-rig.ts';
 import { changesNothing } from './faults/edits.ts';
@@ -188,7 +188,7 @@ describe('user_data and extra_args', () => {
       await ada.succeed('up lab');
       const other = await ada.succeed('up lab --name other');
       await run(ada, 'forget lab');
-      saveAmendment(ada.session(), (await answer(ada, 'adopt lab')).amendment);
+      saveRecordChange(ada.session(), (await answer(ada, 'adopt lab')).recordChange);
       await run(ada, 'adopt lab');
       ada.edit = secrets('hunter3');
       const { store } = ada.session();
@@ -241,7 +241,10 @@ describe('user_data and extra_args', () => {
 
     await run(ben, 'forget lab');
     ben.edit = () => undefined;
-    assert.match((await answer(ben, 'adopt lab')).amendment.notes.join(), /lacks the user_data.*lacks its setup.extra/);
+    assert.match(
+      (await answer(ben, 'adopt lab')).recordChange.notes.join(),
+      /lacks the user_data.*lacks its setup.extra/,
+    );
     await run(ben, 'adopt lab');
     for (const line of ['scale lab compute=3', 'add lab/compute', 'rebuild lab/compute001'])
       await assert.rejects(run(ben, line), { kind: 'refused', message: /user_data of compute.*up lab --update/ });

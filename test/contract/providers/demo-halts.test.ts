@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { after, test, type TestContext } from 'node:test';
-import { savePlan } from '../../../packages/core/src/apply/start.ts';
-import { parseCommand } from '../../../packages/core/src/commands/parse.ts';
-import { commands } from '../../../packages/core/src/commands/table.ts';
-import { perform } from '../../../packages/core/src/demo/instant-session.ts';
-import { surveyCluster } from '../../../packages/core/src/watch/survey.ts';
-import { surveyVolumes } from '../../../packages/core/src/watch/volumes.ts';
+import { savePlan } from '../../../packages/core/src/engine/start.ts';
+import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
+import { commands } from '../../../packages/core/src/app/commands.ts';
+import { perform } from '../../../packages/core/src/app/instant-session.ts';
+import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
+import { surveyVolumes } from '../../../packages/core/src/features/volumes/survey.ts';
 import { demoRig } from './faults/demo-rig.ts';
 import { changesNothing } from './faults/edits.ts';
 import { failing } from './faults/interference.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Block, Disk } from '../../../packages/core/src/images/disk/contract.ts';
+import type { Block, Disk } from '../../../packages/core/src/cloud/disk.ts';
 
 const cluster = 65_536;
 

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { after, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import type { Block } from '../../../packages/core/src/images/disk/contract.ts';
+import type { Block } from '../../../packages/core/src/cloud/disk.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import type { Boot, Image, NewImage } from '../../../packages/core/src/model/image.ts';
 import { scratchFolder } from '../../support/scratch.ts';

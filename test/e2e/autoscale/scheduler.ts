@@ -1,5 +1,5 @@
 import type { Shape } from '../../../packages/core/src/model/policy.ts';
-import type { Work, Worker } from '../../../packages/core/src/setup/drain/contract.ts';
+import type { Work, Worker } from '../../../packages/core/src/schedulers/contract.ts';
 
 /** A job of several nodes takes each whole. */
 export interface Job {

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
-import { splitWords } from '../../../packages/core/src/commands/split-words.ts';
+import { splitWords } from '../../../packages/core/src/engine/commands/split-words.ts';
 import { parseConfig } from '../../../packages/core/src/config/parse.ts';
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import { nameOf } from '../../../packages/core/src/model/names.ts';
 import { nodesOf } from '../../../packages/core/src/model/node.ts';
 import { parseTarget } from '../../../packages/core/src/model/target.ts';
-import { parseCounts } from '../../../packages/core/src/plan/counts.ts';
-import { planRm } from '../../../packages/core/src/plan/rm.ts';
-import { planScale } from '../../../packages/core/src/plan/scale.ts';
-import type { LoadMoment, LoadRuling } from '../../../packages/core/src/policy/autoscale/contract.ts';
-import { followLoad } from '../../../packages/core/src/policy/autoscale/follow.ts';
+import { parseCounts } from '../../../packages/core/src/features/nodes/plan/counts.ts';
+import { planRm } from '../../../packages/core/src/features/nodes/plan/rm.ts';
+import { planScale } from '../../../packages/core/src/features/nodes/plan/scale.ts';
+import type { LoadMoment, LoadRuling } from '../../../packages/core/src/features/policies/rules/autoscale/contract.ts';
+import { followLoad } from '../../../packages/core/src/features/policies/rules/autoscale/follow.ts';
 import { type Job, Scheduler, shapeOf } from './scheduler.ts';
 
 export const minute = 60_000;

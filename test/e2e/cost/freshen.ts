@@ -1,4 +1,4 @@
-import { askPrices, fetchClaimed } from '../../../packages/core/src/cost/prices/fetch.ts';
+import { askPrices, fetchClaimed } from '../../../packages/core/src/engine/cost/prices/fetch.ts';
 
 /** Asks for prices as a command does, and does the fetcher's work in this process. */
 export async function freshen(session, cloud, goods, timeUp = new AbortController().signal) {

@@ -7,11 +7,16 @@ import { freshen } from './freshen.ts';
 import { parseConfig } from '../../../packages/core/src/config/parse.ts';
 import { formatProblem } from '../../../packages/core/src/model/config.ts';
 import { exact, type Good } from '../../../packages/core/src/model/money.ts';
-import { secretFor } from '../../../packages/core/src/cloud/clouds.ts';
+import { secretFor } from '../../../packages/core/src/engine/clouds.ts';
 import type { Listed } from '../../../packages/core/src/cloud/pricing.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
-import { askPrices } from '../../../packages/core/src/cost/prices/fetch.ts';
-import { currencyOf, highestPricesOf, pricesOf, whyUnpriced } from '../../../packages/core/src/cost/prices/lookup.ts';
+import { askPrices } from '../../../packages/core/src/engine/cost/prices/fetch.ts';
+import {
+  currencyOf,
+  highestPricesOf,
+  pricesOf,
+  whyUnpriced,
+} from '../../../packages/core/src/engine/cost/prices/lookup.ts';
 
 const hourMs = 3_600_000;
 const azure = 'provider: azure, location: westeurope, price_endpoint: "https://127.0.0.1:9"';

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { savePlan, startOperation } from '../../../packages/core/src/apply/start.ts';
-import { affordable, budgetNotices } from '../../../packages/core/src/cost/budget.ts';
-import { itemsOf } from '../../../packages/core/src/cost/items.ts';
-import { pricesOf } from '../../../packages/core/src/cost/prices/lookup.ts';
-import { checkedPlan } from '../../../packages/core/src/effects/enforce.ts';
+import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
+import { affordable, budgetNotices } from '../../../packages/core/src/engine/cost/budget.ts';
+import { itemsOf } from '../../../packages/core/src/engine/cost/items.ts';
+import { pricesOf } from '../../../packages/core/src/engine/cost/prices/lookup.ts';
+import { checkedPlan } from '../../../packages/core/src/engine/effects/enforce.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
-import { estimateJson, formatAmount, formatEstimate } from '../../../packages/core/src/report/money.ts';
-import { proposalJson } from '../../../packages/core/src/report/plan.ts';
-import { textOf } from '../../../packages/core/src/report/report.ts';
+import { estimateJson, formatAmount, formatEstimate } from '../../../packages/core/src/engine/report/money.ts';
+import { proposalJson } from '../../../packages/core/src/engine/report/plan.ts';
+import { textOf } from '../../../packages/core/src/engine/report/report.ts';
 import { onlyMachines, openLab } from '../../support/instant-lab.ts';
 
 const compute = 'pools: {compute: {count: 2, size: small}}';

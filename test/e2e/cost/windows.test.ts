@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { itemsOf } from '../../../packages/core/src/cost/items.ts';
+import { itemsOf } from '../../../packages/core/src/engine/cost/items.ts';
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Machine } from '../../../packages/core/src/model/inventory.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { watchTunnels } from '../../../packages/core/src/watch/tunnel-feed.ts';
-import { textOf } from '../../../packages/core/src/report/report.ts';
+import { watchTunnels } from '../../../packages/core/src/features/gateways/watch/tunnel-feed.ts';
+import { textOf } from '../../../packages/core/src/engine/report/report.ts';
 import { tunnelDetails, tunnelsInBrief } from '../../../packages/tui/src/dashboard/view/tunnels.ts';
 import { Site } from '../gateways/site.ts';
 import { eventually } from '../../support/sandbox.ts';

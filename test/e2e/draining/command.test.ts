@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { openCommand } from '../../../packages/core/src/setup/drain/command.ts';
+import { openCommand } from '../../../packages/core/src/schedulers/command.ts';
 import { eventually } from '../../support/sandbox.ts';
 import { aNode, around } from './surroundings.ts';
 

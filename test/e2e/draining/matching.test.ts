@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { type KubeNode, matchNodes } from '../../../packages/core/src/setup/drain/kubernetes-nodes.ts';
+import { type KubeNode, matchNodes } from '../../../packages/core/src/schedulers/kubernetes-nodes.ts';
 import { aNode } from './surroundings.ts';
 
 const vm = '/subscriptions/s/resourcegroups/lab/providers/microsoft.compute/virtualmachines/compute003';

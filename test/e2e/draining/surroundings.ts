@@ -1,6 +1,6 @@
 import { systemClock } from '../../../packages/core/src/base/clock.ts';
 import type { Node } from '../../../packages/core/src/model/node.ts';
-import type { Surroundings } from '../../../packages/core/src/setup/drain/contract.ts';
+import type { Surroundings } from '../../../packages/core/src/schedulers/contract.ts';
 
 /** `compute001` is the machine `i-1`, at 10.0.0.1. Nothing dials it. */
 export function aNode(number: number, more: Partial<Node> = {}): Node {

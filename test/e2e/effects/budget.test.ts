@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { proposalJson } from '../../../packages/core/src/report/plan.ts';
+import { proposalJson } from '../../../packages/core/src/engine/report/plan.ts';
 import { openLab } from '../../support/instant-lab.ts';
 
 test("a budget counts a pool's dearest size", async (t) => {

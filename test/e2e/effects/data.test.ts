@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { savePlan, startOperation } from '../../../packages/core/src/apply/start.ts';
+import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
 import { World } from '../../../packages/core/src/providers/demo/world.ts';
-import { proposalJson } from '../../../packages/core/src/report/plan.ts';
+import { proposalJson } from '../../../packages/core/src/engine/report/plan.ts';
 import { openLab } from '../../support/instant-lab.ts';
 
 const hours = 3_600_000;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
-import { startOperation } from '../../../packages/core/src/apply/start.ts';
+import { startOperation } from '../../../packages/core/src/engine/start.ts';
 import { onlyMachines, openLab } from '../../support/instant-lab.ts';
 
 const pools = (login = 'slurm_master') => `pools: {login: {count: 1, size: small, groups: [${login}]${

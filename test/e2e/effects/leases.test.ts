@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { startOperation } from '../../../packages/core/src/apply/start.ts';
-import { instantSession, perform } from '../../../packages/core/src/demo/instant-session.ts';
+import { startOperation } from '../../../packages/core/src/engine/start.ts';
+import { instantSession, perform } from '../../../packages/core/src/app/instant-session.ts';
 import { exact } from '../../../packages/core/src/model/money.ts';
 import { definitionOf } from '../../../packages/core/src/providers/registry.ts';
-import { tick } from '../../../packages/core/src/tick/tick.ts';
+import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts';
 import { onlyMachines, openLab } from '../../support/instant-lab.ts';
 
 const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];

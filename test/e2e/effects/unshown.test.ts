@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { savePlan, startOperation } from '../../../packages/core/src/apply/start.ts';
-import { instantSession, perform } from '../../../packages/core/src/demo/instant-session.ts';
+import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
+import { instantSession, perform } from '../../../packages/core/src/app/instant-session.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
 import { onlyMachines, openLab } from '../../support/instant-lab.ts';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { startOperation } from '../../../packages/core/src/apply/start.ts';
-import { withGateway } from '../../../packages/core/src/commands/linked.ts';
-import { planSetup } from '../../../packages/core/src/plan/setup.ts';
-import { gatewaysOf } from '../../../packages/core/src/cloud/clouds.ts';
-import { textOf } from '../../../packages/core/src/report/report.ts';
+import { startOperation } from '../../../packages/core/src/engine/start.ts';
+import { withGateway } from '../../../packages/core/src/features/gateways/plan/extend.ts';
+import { planSetup } from '../../../packages/core/src/features/setup/plan/setup.ts';
+import { gatewaysOf } from '../../../packages/core/src/engine/clouds.ts';
+import { textOf } from '../../../packages/core/src/engine/report/report.ts';
 import { keyOf, Site } from './site.ts';
 
 const admit = `vpn add core ana --public-key ${keyOf('ana')}`;

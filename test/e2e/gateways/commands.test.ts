@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { closeSync } from 'node:fs';
 import { test } from 'node:test';
-import { startOperation } from '../../../packages/core/src/apply/start.ts';
-import { departures } from '../../../packages/core/src/gateways/members.ts';
-import { textOf } from '../../../packages/core/src/report/report.ts';
-import { inventoryOf } from '../../../packages/core/src/setup/ansible/inventory.ts';
+import { startOperation } from '../../../packages/core/src/engine/start.ts';
+import { departures } from '../../../packages/core/src/features/gateways/members.ts';
+import { textOf } from '../../../packages/core/src/engine/report/report.ts';
+import { inventoryOf } from '../../../packages/core/src/features/setup/ansible/inventory.ts';
 import { doorOf } from '../../../packages/core/src/ssh/door.ts';
-import { surveyCluster } from '../../../packages/core/src/watch/survey.ts';
+import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
 import { keyOf, Site } from './site.ts';
 
 const [hub, first, second] = ['10.0.0.0/16', '10.1.0.0/16', '10.2.0.0/16'];

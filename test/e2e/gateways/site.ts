@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestContext } from 'node:test';
-import { parseCommand } from '../../../packages/core/src/commands/parse.ts';
-import { commands } from '../../../packages/core/src/commands/table.ts';
-import { instantSession, perform } from '../../../packages/core/src/demo/instant-session.ts';
-import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
-import { findPost } from '../../../packages/core/src/gateways/post.ts';
-import { openSession, type Session } from '../../../packages/core/src/session.ts';
-import { surveyCluster } from '../../../packages/core/src/watch/survey.ts';
-import { surveyTunnels } from '../../../packages/core/src/watch/tunnels.ts';
+import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
+import { commands } from '../../../packages/core/src/app/commands.ts';
+import { instantSession, perform } from '../../../packages/core/src/app/instant-session.ts';
+import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
+import { findGatewayNode } from '../../../packages/core/src/features/gateways/gateway-node.ts';
+import { openSession, type Session } from '../../../packages/core/src/engine/session.ts';
+import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
+import { surveyTunnels } from '../../../packages/core/src/features/gateways/watch/tunnels.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 export const keyOf = (name: string) => createHash('sha256').update(name).digest('base64');
@@ -101,7 +101,7 @@ templates:
 
   /** What a cluster's cloud sends to its gateway. */
   async routes(name: string) {
-    const { gateways, cluster, node } = (await findPost(this.session.clouds, this.record(name)))!;
+    const { gateways, cluster, node } = (await findGatewayNode(this.session.clouds, this.record(name)))!;
     return (await gateways.inspect(cluster, node.id)).ranges;
   }
 

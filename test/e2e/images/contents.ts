@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
 import * as fc from 'fast-check';
-import type { Block, Disk } from '../../../packages/core/src/images/disk/contract.ts';
+import type { Block, Disk } from '../../../packages/core/src/cloud/disk.ts';
 import { noise } from '../../contract/providers/disks.ts';
 
 export function writeSparse(path: string, bytes: number, pieces: Block[]): string {

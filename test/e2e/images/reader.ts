@@ -1,5 +1,5 @@
 // Reads a disk in a process of its own, and prints the bytes that it gave and its own peak memory.
-import { openDisk } from '../../../packages/core/src/images/disk/open.ts';
+import { openDisk } from '../../../packages/core/src/features/images/disk/open.ts';
 
 const [path, wanted] = process.argv.slice(2);
 const disk = await openDisk(path, { scratch: process.env.SCRATCH! });

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Effects } from '../../../packages/core/src/model/effects.ts';
 import type { Lease } from '../../../packages/core/src/model/policy.ts';
-import type { Session } from '../../../packages/core/src/session.ts';
+import type { Session } from '../../../packages/core/src/engine/session.ts';
 import type { Deed } from './deeds.ts';
 import type { TrueCloud } from './true-cloud.ts';
 

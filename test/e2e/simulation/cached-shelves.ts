@@ -1,4 +1,4 @@
-import { Shelf } from '../../../packages/core/src/store/shelf.ts';
+import { Collection } from '../../../packages/core/src/store/collection.ts';
 
 /**
  * Has each shelf read a file once after each write. Its own cache leaves out files that are under 50 ms old, as nearly all
@@ -6,10 +6,10 @@ import { Shelf } from '../../../packages/core/src/store/shelf.ts';
  */
 export function cacheShelves(): void {
   const caches = new WeakMap<object, Map<string | undefined, unknown>>();
-  const shelf: any = Shelf.prototype;
+  const collection: any = Collection.prototype;
   for (const name of ['get', 'keys', 'put', 'jot', 'delete', 'discard', 'setAside']) {
-    const method = shelf[name];
-    shelf[name] = function (key?: string, record?: unknown) {
+    const method = collection[name];
+    collection[name] = function (key?: string, record?: unknown) {
       const cache = caches.get(this) ?? new Map();
       caches.set(this, cache);
       if (name === 'get' || name === 'keys') {

@@ -1,15 +1,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Proposal, savePlan, startOperation } from '../../../packages/core/src/apply/start.ts';
-import { amend } from '../../../packages/core/src/commands/amend.ts';
-import { answerLine } from '../../../packages/core/src/commands/answer.ts';
-import { instantSession } from '../../../packages/core/src/demo/instant-session.ts';
-import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { type Proposal, savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
+import { applyRecordChange } from '../../../packages/core/src/engine/record-change.ts';
+import { answerLine } from '../../../packages/core/src/app/answer.ts';
+import { instantSession } from '../../../packages/core/src/app/instant-session.ts';
+import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import type { Config } from '../../../packages/core/src/model/config.ts';
 import type { Effects } from '../../../packages/core/src/model/effects.ts';
 import { hasWork } from '../../../packages/core/src/model/plan.ts';
-import { openSession, type Session } from '../../../packages/core/src/session.ts';
-import { tick } from '../../../packages/core/src/tick/tick.ts';
+import { openSession, type Session } from '../../../packages/core/src/engine/session.ts';
+import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts';
 import { grantsOf, sessionOf } from '../../../packages/slackbot/src/access/person.ts';
 import type { Act, Request, Site } from './act.ts';
 import type { Dice } from './dice.ts';
@@ -138,7 +138,8 @@ export class Lab {
   async plan(site: Site, actor: string, line: string): Promise<Offer | null> {
     const session = await this.#sessionOf(site, actor);
     const result = await answerLine(session, line);
-    if (result.kind === 'amendment' && result.amendment.changes.length > 0) await amend(session, result.amendment);
+    if (result.kind === 'amendment' && result.recordChange.changes.length > 0)
+      await applyRecordChange(session, result.recordChange);
     const [proposal] = result.kind === 'proposals' ? result.proposals : [];
     return proposal && hasWork(proposal.plan) ? this.#offer(site, actor, line, proposal) : null;
   }

@@ -7,7 +7,7 @@ export interface Caller {
   operation: string | null;
 }
 
-function shelf<T>(map: Map<string, T>, write: (key: string, value: T | null) => void) {
+function collection<T>(map: Map<string, T>, write: (key: string, value: T | null) => void) {
   return {
     keys: () => [...map.keys()],
     get: (key: string) => map.get(key) ?? null,
@@ -18,7 +18,7 @@ function shelf<T>(map: Map<string, T>, write: (key: string, value: T | null) => 
 
 /** The bundle has this in place of the demo cloud's files, so that every write is seen, with who made it. */
 export class World {
-  readonly images = shelf(new Map(), () => undefined);
+  readonly images = collection(new Map(), () => undefined);
   readonly volumes;
   readonly backups;
   readonly #caller: Caller;
@@ -26,8 +26,8 @@ export class World {
   constructor(_: string, caller: Caller) {
     const { cloud, operation } = caller;
     this.#caller = caller;
-    this.volumes = shelf(cloud.volumes, (key, volume) => cloud.writeVolume(operation, key, volume));
-    this.backups = shelf(cloud.backups, (key, backup) => cloud.writeBackup(operation, key, backup));
+    this.volumes = collection(cloud.volumes, (key, volume) => cloud.writeVolume(operation, key, volume));
+    this.backups = collection(cloud.backups, (key, backup) => cloud.writeBackup(operation, key, backup));
   }
 
   holdings(clusterId?: string): [string, Holding][] {

@@ -1,7 +1,7 @@
-import type { Handover } from '../../../packages/core/src/apply/detached.ts';
-import { runOperation } from '../../../packages/core/src/apply/operation.ts';
+import type { Handover } from '../../../packages/core/src/engine/runner/detached.ts';
+import { runOperation } from '../../../packages/core/src/engine/runner/operation.ts';
 import type { Clock } from '../../../packages/core/src/base/clock.ts';
-import { Clouds } from '../../../packages/core/src/cloud/clouds.ts';
+import { Clouds } from '../../../packages/core/src/engine/clouds.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
 import type { Store } from '../../../packages/core/src/store/store.ts';
 import type { TrueCloud } from './true-cloud.ts';
@@ -21,7 +21,7 @@ export function cloudsOf(provider: Provider, clock: Clock): Clouds {
 export function runMortally(
   { cloud, weather }: { cloud: TrueCloud; weather: Weather },
   store: Store,
-  { id, journal, actor, parcel }: Handover,
+  { id, journal, actor, runnerInput }: Handover,
   interruption?: Interruption,
 ): Promise<void> {
   const { clock } = cloud;
@@ -67,6 +67,6 @@ export function runMortally(
         sleep: (ms: number, signal?: AbortSignal) => (dead ? never : clock.sleep(ms, signal)),
       },
     };
-    runOperation(workplace, { id, journal: mortal(journal, ['append']), halted, parcel }).then(finished, broke);
+    runOperation(workplace, { id, journal: mortal(journal, ['append']), halted, runnerInput }).then(finished, broke);
   });
 }

@@ -1,6 +1,6 @@
 import type { DemoMachine } from '../../../packages/core/src/providers/demo/world.ts';
-import type { Connector } from '../../../packages/core/src/setup/connections.ts';
-import type { Scheduler, Worker } from '../../../packages/core/src/setup/drain/contract.ts';
+import type { Connector } from '../../../packages/core/src/engine/connections.ts';
+import type { Scheduler, Worker } from '../../../packages/core/src/schedulers/contract.ts';
 import { nameOf } from './deeds.ts';
 import type { TrueCloud } from './true-cloud.ts';
 

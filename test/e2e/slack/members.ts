@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import type { TestContext } from 'node:test';
-import { perform } from '../../../packages/core/src/demo/instant-session.ts';
+import { perform } from '../../../packages/core/src/app/instant-session.ts';
 import { grantsOf, sessionOf } from '../../../packages/slackbot/src/access/person.ts';
 import { onlyMachines, openLab } from '../../support/instant-lab.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { startOperation } from '../../../packages/core/src/apply/start.ts';
-import { perform } from '../../../packages/core/src/demo/instant-session.ts';
-import { needsApproval } from '../../../packages/core/src/effects/enforce.ts';
+import { startOperation } from '../../../packages/core/src/engine/start.ts';
+import { perform } from '../../../packages/core/src/app/instant-session.ts';
+import { needsApproval } from '../../../packages/core/src/engine/effects/enforce.ts';
 import { labWithRules } from './members.ts';
 
 const hour = 3_600_000;

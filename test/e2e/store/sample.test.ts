@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { answerLine } from '../../../packages/core/src/commands/answer.ts';
-import { instantSession, perform } from '../../../packages/core/src/demo/instant-session.ts';
-import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { answerLine } from '../../../packages/core/src/app/answer.ts';
+import { instantSession, perform } from '../../../packages/core/src/app/instant-session.ts';
+import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import { hourMs } from '../../../packages/core/src/base/clock.ts';
-import { memorySchema } from '../../../packages/core/src/policy/memory.ts';
-import { openSession } from '../../../packages/core/src/session.ts';
-import { tick } from '../../../packages/core/src/tick/tick.ts';
-import { toldShelf } from '../../../packages/slackbot/src/notices/told.ts';
+import { memorySchema } from '../../../packages/core/src/features/policies/rules/memory.ts';
+import { openSession } from '../../../packages/core/src/engine/session.ts';
+import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts';
+import { postedNotices } from '../../../packages/slackbot/src/notices/told.ts';
 import { requestSchema } from '../../../packages/slackbot/src/requests/request.ts';
 import { threadSchema } from '../../../packages/slackbot/src/threads/thread.ts';
 import { root, Sandbox } from '../../support/sandbox.ts';
@@ -36,17 +36,17 @@ test('each file of a full store of format 1 is read with nothing left out', (t) 
   const shelves = [
     store.clusters,
     store.plans,
-    store.amendments,
+    store.recordChanges,
     store.leases,
     store.quotes,
-    store.shelf('tick', 'memories', memorySchema),
-    store.shelf('slack', 'requests', requestSchema),
-    store.shelf('slack', 'threads', threadSchema),
-    toldShelf(session),
+    store.collection('tick', 'memories', memorySchema),
+    store.collection('slack', 'requests', requestSchema),
+    store.collection('slack', 'threads', threadSchema),
+    postedNotices(session),
   ];
-  for (const shelf of shelves) {
-    assert.notEqual(shelf.keys().length, 0, shelf.fileOf('any'));
-    for (const key of shelf.keys()) assert.deepEqual(shelf.get(key), linesOf(shelf.fileOf(key))[0].data);
+  for (const collection of shelves) {
+    assert.notEqual(collection.keys().length, 0, collection.fileOf('any'));
+    for (const key of collection.keys()) assert.deepEqual(collection.get(key), linesOf(collection.fileOf(key))[0].data);
   }
   for (const file of readdirSync(join(store.home, 'journals'))) {
     const reader = store.journalReader(file.replace('.jsonl', ''));

@@ -1,5 +1,5 @@
 import { EBS } from '@aws-sdk/client-ebs';
-import type { Block } from '../../../packages/core/src/images/disk/contract.ts';
+import type { Block } from '../../../packages/core/src/cloud/disk.ts';
 import { credentials, defaultRegion } from './environment.ts';
 
 /** Every block that was written to a snapshot, read back through the EBS direct API. */

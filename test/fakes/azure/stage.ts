@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, afterEach, beforeEach } from 'node:test';
-import { VirtualClock } from '../../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Network, Pool } from '../../../packages/core/src/model/template.ts';
 import { openAzure } from '../../../packages/core/src/providers/azure/provider.ts';

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import type { Dialect } from '../config/elasticluster/dialect.ts';
 import type { Cloud, Pool, Settings, Template } from '../model/template.ts';
 import type { Charges } from './charges.ts';
+import type { Dialect } from './config/dialect.ts';
 import type { Provider, ProviderContext } from './contract.ts';
 import type { Features } from './features.ts';
 import type { Billing } from './pricing.ts';

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { text } from '../config/values.ts';
+import { text } from './config/values.ts';
 
 const isWebUrl = (value: string): boolean => /^https?:\/\//i.test(value) && URL.canParse(value);
 const isBare = (value: string): boolean => !/[@?#]/.test(value);

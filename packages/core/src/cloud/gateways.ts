@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster.ts';
-import type { Tunnels } from '../setup/gateway/contract.ts';
 import type { NetworkWatch } from './contract.ts';
+import type { Tunnels } from './wireguard/contract.ts';
 
 /**
  * The capability to make a node its cluster's router. For a hub, `prepare` also reserves a public address, and

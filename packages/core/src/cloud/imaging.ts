@@ -1,7 +1,7 @@
-import type { Disk } from '../images/disk/contract.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Boot, Image, NewImage } from '../model/image.ts';
 import type { NetworkWatch } from './contract.ts';
+import type { Disk } from './disk.ts';
 
 /**
  * The capability to keep machine images. Each change waits for its end, throws a `MusterError` if it fails, and is safe

@@ -1,9 +1,9 @@
 import { defined } from '../base/defined.ts';
+import { duration, scalar, wholeNumber } from '../cloud/config/values.ts';
+import { declaredDrain, serviceGroups } from '../model/drain.ts';
 import type { Autoscale } from '../model/policy.ts';
 import type { Pool } from '../model/template.ts';
-import { declaredDrain, serviceGroups } from '../setup/drain/policy.ts';
 import type { Section } from './section.ts';
-import { duration, scalar, wholeNumber } from './values.ts';
 
 const usualIdleMs = 600_000;
 

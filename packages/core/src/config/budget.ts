@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import { defined } from '../base/defined.ts';
+import { scalar } from '../cloud/config/values.ts';
 import type { Budget } from '../model/policy.ts';
 import { currencyCode } from './prices.ts';
 import type { Section } from './section.ts';
-import { scalar } from './values.ts';
 
 const highestSum = 1_000_000_000;
 

@@ -1,14 +1,14 @@
 import { suggest } from '../base/suggest.ts';
+import { pathFrom } from '../cloud/config/paths.ts';
+import { text } from '../cloud/config/values.ts';
 import type { Config } from '../model/config.ts';
 import { labels } from '../model/names.ts';
 import type { Cloud } from '../model/template.ts';
 import { providerNames, providers } from '../providers/registry.ts';
-import { pathFrom } from './paths.ts';
 import { readPrices } from './prices.ts';
 import { type Complaint, Section } from './section.ts';
 import { readSlack, readTemplateChannel } from './slack.ts';
 import { readTemplate, type Surroundings } from './template.ts';
-import { text } from './values.ts';
 
 export interface Read extends Pick<Config, 'clouds' | 'templates' | 'slack' | 'elasticlusterStorage'> {
   complaints: Complaint[];

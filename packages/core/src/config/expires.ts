@@ -1,7 +1,7 @@
+import { oneOf, scalar } from '../cloud/config/values.ts';
 import { readTerm, termRule } from '../model/lease.ts';
 import type { Template } from '../model/template.ts';
 import type { Section } from './section.ts';
-import { oneOf, scalar } from './values.ts';
 
 const term = scalar("a lease's length", termRule, readTerm);
 const grace = scalar('a grace period', termRule, readTerm);

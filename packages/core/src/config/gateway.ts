@@ -1,9 +1,9 @@
 import { parseCidr } from '../base/cidr.ts';
+import { cidr, flag, scalar, wholeNumber } from '../cloud/config/values.ts';
 import { type Gateway, gatewayPool } from '../model/gateway.ts';
 import { isName, nameRule } from '../model/names.ts';
 import type { Pool } from '../model/template.ts';
 import type { Section } from './section.ts';
-import { cidr, flag, scalar, wholeNumber } from './values.ts';
 
 const usualHub = { role: 'hub', port: 51820, clientToClient: false, peerRange: '100.64.0.0/24' } as const;
 const forms = 'Write `gateway: hub`, or `gateway: {join: HUB}`.';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { MusterError } from '../base/errors.ts';
+import { readText } from '../base/text-file.ts';
+import { isIni, type Source } from '../cloud/config/ini.ts';
 import { type Config, emptyConfig } from '../model/config.ts';
-import { isIni, type Source } from './elasticluster/ini.ts';
 import { parseElasticluster } from './elasticluster/translate.ts';
 import { companionsOf } from './files.ts';
 import { parseConfig } from './parse.ts';
-import { readText } from './text-file.ts';
 
 const mostBytes = 5_000_000;
 

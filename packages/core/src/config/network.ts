@@ -1,9 +1,9 @@
 import { contains, formatCidr, overlap, parseCidr, roomIn } from '../base/cidr.ts';
 import { defined } from '../base/defined.ts';
+import { cidr, flag, listOf, text } from '../cloud/config/values.ts';
 import type { Network } from '../model/template.ts';
 import { readGateway } from './gateway.ts';
 import type { Section } from './section.ts';
-import { cidr, flag, listOf, text } from './values.ts';
 
 const defaultCidr = '10.0.0.0/16';
 

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { defined } from '../base/defined.ts';
+import { count, flag, gigabytes, listOf, mapOf, text, userName, verbatim } from '../cloud/config/values.ts';
 import type { ProviderDefinition } from '../cloud/definition.ts';
 import type { Pool } from '../model/template.ts';
 import { readAutoscale } from './autoscale.ts';
 import { readSchedule } from './schedule.ts';
 import type { Section } from './section.ts';
 import { readDrain } from './setup.ts';
-import { count, flag, gigabytes, listOf, mapOf, text, userName, verbatim } from './values.ts';
 import { readVolumes } from './volumes.ts';
 
 /** What a template gives to all of its pools. */

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
+import { scalar } from '../cloud/config/values.ts';
 import type { PriceList } from '../model/money.ts';
 import type { Section } from './section.ts';
-import { scalar } from './values.ts';
 
 const highestPrice = 1_000_000;
 

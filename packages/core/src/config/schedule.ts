@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import { nearest } from '../base/suggest.ts';
+import { listOf, scalar, text } from '../cloud/config/values.ts';
 import { dayNames, describeWeekly, type Schedule, type Weekly } from '../model/schedule.ts';
 import { isTimeZone } from '../model/wall-time.ts';
 import type { Section } from './section.ts';
-import { listOf, scalar, text } from './values.ts';
 
 const mostTimes = 50;
 

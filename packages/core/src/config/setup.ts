@@ -2,11 +2,11 @@ import { split } from 'shlex';
 import * as z from 'zod';
 import { defined } from '../base/defined.ts';
 import { suggest } from '../base/suggest.ts';
+import { pathFrom } from '../cloud/config/paths.ts';
+import { duration, flag, mapOf, oneOf, text, userName, verbatim, wholeNumber } from '../cloud/config/values.ts';
 import type { Setup } from '../model/setup.ts';
 import type { Pool, Template } from '../model/template.ts';
-import { pathFrom } from './paths.ts';
 import type { Section } from './section.ts';
-import { duration, flag, mapOf, oneOf, text, userName, verbatim, wholeNumber } from './values.ts';
 
 // The keys on reaching, setting up and draining nodes.
 

@@ -1,8 +1,8 @@
 import type * as z from 'zod';
+import { count, flag, gigabytes, listOf, matching, oneOf, scalar } from '../cloud/config/values.ts';
 import { type AccessRule, permissions, type SlackConfig } from '../model/config.ts';
 import { readTerm, termRule } from '../model/lease.ts';
 import type { Section } from './section.ts';
-import { count, flag, gigabytes, listOf, matching, oneOf, scalar } from './values.ts';
 
 const channelId = matching(
   /^[CG][A-Z0-9]{2,}$/,

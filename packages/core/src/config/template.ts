@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { defined } from '../base/defined.ts';
 import { suggest } from '../base/suggest.ts';
+import { text, userName } from '../cloud/config/values.ts';
 import type { ProviderDefinition } from '../cloud/definition.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import { mostNodes, poolNames } from '../model/names.ts';
@@ -16,7 +17,6 @@ import { readPool, secretVars, tags, vars } from './pool.ts';
 import { readSchedule } from './schedule.ts';
 import type { Complaint, Section } from './section.ts';
 import { readAccess, readSetup } from './setup.ts';
-import { text, userName } from './values.ts';
 
 export interface Surroundings {
   /** Every cloud in the file, broken ones too, with its provider if that much is known. */

@@ -1,6 +1,6 @@
 import { type Document, visit } from 'yaml';
+import { flag } from '../cloud/config/values.ts';
 import { isMapping } from './section.ts';
-import { flag } from './values.ts';
 
 /** Gives the bare values in `vars` their types, because Ansible takes the text `false` for true. */
 export function typeVars(config: unknown, document: Document): void {

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { flag, gigabytes, oneOf, scalar, text } from '../cloud/config/values.ts';
 import { isName, nameRule, names } from '../model/names.ts';
 import type { PoolVolume } from '../model/template.ts';
 import type { Section } from './section.ts';
-import { flag, gigabytes, oneOf, scalar, text } from './values.ts';
 
 const mostVolumes = 16;
 

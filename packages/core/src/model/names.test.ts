@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { largestBatch } from '../apply/steps/request.ts';
+import { largestBatch } from '../features/nodes/steps/request.ts';
 import { formatNodes, formatRanges, nodeName, parseRanges } from './names.ts';
 import { parseTarget, select } from './target.ts';
 

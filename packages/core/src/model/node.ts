@@ -63,7 +63,7 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   }
   const named = machinesByName(machines);
   const gone = machines.filter((machine) => machine.state === 'gone').toSorted((a, b) => a.createdAt - b.createdAt);
-  const epitaphs = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine.reason]));
+  const deletionReasons = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine.reason]));
   const matched = new Set<Machine>();
   const edits = editsSinceLaunch(cluster);
 
@@ -71,7 +71,7 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
     const name = nodeName(ref.pool, ref.number);
     const machine = named.get(name);
     if (!machine && ref.off) return { ...missingNode(cluster, ref), state: 'stopped', reason: removedUntilOn };
-    if (!machine) return { ...missingNode(cluster, ref), reason: epitaphs.get(name) ?? null };
+    if (!machine) return { ...missingNode(cluster, ref), reason: deletionReasons.get(name) ?? null };
     matched.add(machine);
     const node = toNode(cluster, ref, machine);
     const types = cluster.resolution.pools.find((pool) => pool.name === ref.pool)?.types ?? [machine.type];

@@ -34,10 +34,14 @@ export function keysOf(change: VolumeChange): (keyof VolumeChange)[] {
 }
 
 /** Where a volume is attached. The node is null for a machine that is none of the cluster's. */
-const berthSchema = z.object({ node: nodeRefSchema.nullable(), machineId: z.string(), device: z.string().nullable() });
-export type Berth = z.infer<typeof berthSchema>;
+const attachmentSchema = z.object({
+  node: nodeRefSchema.nullable(),
+  machineId: z.string(),
+  device: z.string().nullable(),
+});
+export type Attachment = z.infer<typeof attachmentSchema>;
 
-export function whereIs({ node, machineId }: Berth): string {
+export function whereIs({ node, machineId }: Attachment): string {
   return node ? nameOf(node) : machineId;
 }
 
@@ -49,10 +53,10 @@ export const volumeSteps = [
   volume.extend({
     kind: z.literal('volume'),
     create: newVolumeSchema.optional(),
-    from: berthSchema.nullable(),
+    from: attachmentSchema.nullable(),
     restore: z.object({ backup: z.string(), token: z.string() }).optional(),
     change: changeSchema,
-    to: berthSchema.nullable(),
+    to: attachmentSchema.nullable(),
     /** Whether to have the node unmount it first, over SSH. */
     unmount: z.boolean(),
   }),

@@ -1,10 +1,10 @@
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { type Usage, usageSchema } from '../model/usage.ts';
+import { isKey } from './collection.ts';
 import { type Folder, guarded, orAbsent } from './folder.ts';
 import { requireKnownFormat, storeFormat } from './format.ts';
 import { endsTorn } from './journal.ts';
-import { isKey } from './shelf.ts';
 
 const newline = 0x0a;
 const firstChunkBytes = 8192;

@@ -39,9 +39,9 @@ function pruneOperations(store: Store, now: number): void {
 
 function pruneUnapplied(store: Store, now: number): void {
   const applied = store.appliedIds();
-  for (const shelf of [store.plans, store.amendments, store.stopRequests]) {
-    for (const id of shelf.keys()) {
-      if (!applied.has(id) && now - (shelf.writtenAt(id) ?? now) > planLifeMs) shelf.discard(id);
+  for (const collection of [store.plans, store.recordChanges, store.stopRequests]) {
+    for (const id of collection.keys()) {
+      if (!applied.has(id) && now - (collection.writtenAt(id) ?? now) > planLifeMs) collection.discard(id);
     }
   }
 }

@@ -2,8 +2,8 @@ import { closeSync, constants, existsSync, readFileSync } from 'node:fs';
 import type { Cluster } from '../model/cluster.ts';
 import type { Plan } from '../model/plan.ts';
 import { poolWithoutPrivateValues, withoutPrivateValues } from '../model/private-values.ts';
+import type { Collection } from './collection.ts';
 import { Folder, orAbsent } from './folder.ts';
-import type { Shelf } from './shelf.ts';
 import type { Store } from './store.ts';
 
 /** Spares parsing thousands of plans that hold none. A string's own quotes are escaped, so only a key matches. */
@@ -34,8 +34,8 @@ export function scrubPlans(store: Store, ended?: { name: string; id?: string | u
     const mayResume = recordless && Date.now() - (store.plans.writtenAt(id) ?? 0) < resumingMs;
     if (isEnded(cluster) || !(mayResume || store.isClaimed(id))) store.plans.put(id, scrubbed(plan));
   }
-  for (const { id, after } of holdingPrivateValues(store.amendments))
-    if (after && isEnded(after)) store.amendments.delete(id);
+  for (const { id, after } of holdingPrivateValues(store.recordChanges))
+    if (after && isEnded(after)) store.recordChanges.delete(id);
 }
 
 /** Once for each store, for the clusters that an earlier release ended. */
@@ -59,18 +59,18 @@ function scrubbed(plan: Plan): Plan {
   return { ...plan, cluster, stages };
 }
 
-function* holdingPrivateValues<T>(shelf: Shelf<T>): Generator<T> {
-  for (const key of shelf.keys()) {
-    const file = shelf.fileOf(key);
-    const record = privateKey.test(orAbsent(file, () => readFileSync(file, 'utf8')) ?? '') && readable(shelf, key);
+function* holdingPrivateValues<T>(collection: Collection<T>): Generator<T> {
+  for (const key of collection.keys()) {
+    const file = collection.fileOf(key);
+    const record = privateKey.test(orAbsent(file, () => readFileSync(file, 'utf8')) ?? '') && readable(collection, key);
     if (record) yield record;
   }
 }
 
 /** Null for a file that is damaged or of a later format, which must not keep the others from being scrubbed. */
-function readable<T>(shelf: Shelf<T>, key: string): T | null {
+function readable<T>(collection: Collection<T>, key: string): T | null {
   try {
-    return shelf.get(key);
+    return collection.get(key);
   } catch {
     return null;
   }

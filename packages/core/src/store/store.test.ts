@@ -4,9 +4,9 @@ import { appendFileSync, closeSync, cpSync, mkdtempSync, readFileSync, rmSync, w
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { instantSession, perform } from '../demo/instant-session.ts';
-import { VirtualClock } from '../demo/virtual-clock.ts';
-import { openSession } from '../session.ts';
+import { instantSession, perform } from '../app/instant-session.ts';
+import { VirtualClock } from '../base/virtual-clock.ts';
+import { openSession } from '../engine/session.ts';
 
 /** A copy of a store that format 1 wrote: `up lab`, which got two of its three nodes. */
 function sample(t: TestContext) {

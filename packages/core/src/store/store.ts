@@ -2,18 +2,18 @@ import { closeSync, constants, rmSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import type { Clock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
-import { type Amendment, amendmentSchema } from '../model/amendment.ts';
 import { type Cluster, clusterSchema } from '../model/cluster.ts';
 import type { Operation } from '../model/operation.ts';
 import { type Plan, planSchema } from '../model/plan.ts';
 import { type Lease, leaseSchema } from '../model/policy.ts';
+import { type RecordChange, recordChangeSchema } from '../model/record-change.ts';
+import { isKey, Collection } from './collection.ts';
 import { Folder, guarded, orAbsent } from './folder.ts';
 import { storeFormat } from './format.ts';
 import { JournalReader, JournalWriter, peek } from './journal.ts';
 import { Ledgers } from './ledgers.ts';
 import { acquire, type Holder, isHeld, lockCluster, requireUnlocked } from './lock.ts';
 import { type Quote, quoteSchema } from './quotes.ts';
-import { isKey, Shelf } from './shelf.ts';
 
 const stopRequestSchema = z.object({ state: z.enum(['cancelled', 'interrupted']), actor: z.string() });
 export type StopRequest = z.infer<typeof stopRequestSchema>;
@@ -22,17 +22,17 @@ export type StopRequest = z.infer<typeof stopRequestSchema>;
 export class Store {
   readonly home: string;
   /** By name. Only the holder of a cluster's lock writes its record. */
-  readonly clusters: Shelf<Cluster>;
+  readonly clusters: Collection<Cluster>;
   /** These two by the id that a plan shares with its operation. */
-  readonly plans: Shelf<Plan>;
+  readonly plans: Collection<Plan>;
   /** A file and not a signal, since one user may cancel another's operation. */
-  readonly stopRequests: Shelf<StopRequest>;
+  readonly stopRequests: Collection<StopRequest>;
   /** Saved by `--plan`, until they are applied. */
-  readonly amendments: Shelf<Amendment>;
+  readonly recordChanges: Collection<RecordChange>;
   /** By cluster id. They are apart from the records, so that one can be extended while its cluster is locked. */
-  readonly leases: Shelf<Lease>;
+  readonly leases: Collection<Lease>;
   /** The prices that clouds have given. Any of them may be deleted. */
-  readonly quotes: Shelf<Quote>;
+  readonly quotes: Collection<Quote>;
   /** A known_hosts for each cluster, by its id. OpenSSH writes to them too. */
   readonly hostKeys: Folder;
   /** What each cluster was billed for, and when. They outlast everything else. */
@@ -43,21 +43,21 @@ export class Store {
 
   constructor(home: string, clock: Clock) {
     this.home = home;
-    this.clusters = new Shelf(
+    this.clusters = new Collection(
       new Folder(home, 'clusters'),
       clusterSchema,
       (name) =>
         `Rebuild it from its cloud with \`muster adopt ${name} --cloud CLOUD\`, or drop it with \`muster forget ${name}\`.`,
     );
-    this.amendments = new Shelf(new Folder(home, 'amendments'), amendmentSchema);
-    this.leases = new Shelf(
+    this.recordChanges = new Collection(new Folder(home, 'amendments'), recordChangeSchema);
+    this.leases = new Collection(
       new Folder(home, 'leases'),
       leaseSchema,
       () => 'Delete it, and set a new lease with `muster power on CLUSTER --for TIME`.',
     );
-    this.plans = new Shelf(new Folder(home, 'plans'), planSchema);
-    this.stopRequests = new Shelf(new Folder(home, 'stops'), stopRequestSchema);
-    this.quotes = new Shelf(new Folder(home, 'prices'), quoteSchema);
+    this.plans = new Collection(new Folder(home, 'plans'), planSchema);
+    this.stopRequests = new Collection(new Folder(home, 'stops'), stopRequestSchema);
+    this.quotes = new Collection(new Folder(home, 'prices'), quoteSchema);
     this.hostKeys = new Folder(home, 'host-keys');
     this.ledgers = new Ledgers(new Folder(home, 'ledgers'));
     this.#journals = new Folder(home, 'journals');
@@ -71,8 +71,8 @@ export class Store {
   }
 
   /** Records that a front end keeps for itself. */
-  shelf<T>(owner: string, kind: string, schema: z.ZodType<T>): Shelf<T> {
-    return new Shelf(new Folder(this.home, owner, kind), schema);
+  collection<T>(owner: string, kind: string, schema: z.ZodType<T>): Collection<T> {
+    return new Collection(new Folder(this.home, owner, kind), schema);
   }
 
   /** For a front end of which only one may run. The lock is held until the process ends. */

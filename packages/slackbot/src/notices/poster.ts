@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { type Cluster, hasEnded, messageOf, type Notice, type Shelf, warningKey } from '@muster/core';
+import { type Cluster, hasEnded, messageOf, type Notice, type Collection, warningKey } from '@muster/core';
 import { audienceOf, readersOf, subjectOf } from '../access/audience.ts';
 import type { Bot } from '../bot.ts';
 import { escape, inert, type Message, say } from '../messages/markup.ts';
 import { slackUserOf } from '../requests/request.ts';
 import { channelFor, explainAbsence } from '../threads/channels.ts';
-import { type Told, toldShelf } from './told.ts';
+import { type Told, postedNotices } from './told.ts';
 import { offerFor, placesFor, updateWarning, warningOf } from './warning.ts';
 
 const hourMs = 3_600_000;
@@ -43,7 +43,7 @@ function idOf({ id }: Cluster, { key }: Notice): string {
 /** Posts each of the policies' notices once. One that Slack refuses is tried again after the next tick. */
 export class NoticePoster {
   readonly #bot: Bot;
-  readonly #told: Shelf<Told>;
+  readonly #told: Collection<Told>;
   /** The outbox waits for as long as Slack is down, and ticks go on meanwhile. */
   readonly #tending = new Set<string>();
   /** Those whose failure is in the log already. */
@@ -51,7 +51,7 @@ export class NoticePoster {
 
   constructor(bot: Bot) {
     this.#bot = bot;
-    this.#told = toldShelf(bot.session);
+    this.#told = postedNotices(bot.session);
   }
 
   /** Takes all that one tick has to say. Never throws. */

@@ -1,4 +1,4 @@
-import type { Session, Shelf } from '@muster/core';
+import type { Session, Collection } from '@muster/core';
 import * as z from 'zod';
 
 /** A notice that has been posted. It is in the store, so that a restart does not post it again. */
@@ -16,6 +16,6 @@ const toldSchema = z.object({
 });
 export type Told = z.infer<typeof toldSchema>;
 
-export function toldShelf({ store }: Session): Shelf<Told> {
-  return store.shelf('slack', 'notices', toldSchema);
+export function postedNotices({ store }: Session): Collection<Told> {
+  return store.collection('slack', 'notices', toldSchema);
 }

@@ -17,7 +17,7 @@ import { confirm, runLine, type Turn } from '../requests/changes.ts';
 import { requestIdOf, slackUserOf } from '../requests/request.ts';
 import { channelFor } from '../threads/channels.ts';
 import { refusalOf } from '../transport/client.ts';
-import { type Told, toldShelf } from './told.ts';
+import { type Told, postedNotices } from './told.ts';
 
 // The warning that a lease is about to end, and its Extend button.
 
@@ -79,8 +79,8 @@ function sequelOf({ engine, session }: Bot, told: Told, name = told.cluster): st
 /** Puts the sequel in place of a warning that no longer holds, and so takes its button away. */
 export async function updateWarning(bot: Bot, id: string): Promise<void> {
   const { session, outbox, client } = bot;
-  const shelf = toldShelf(session);
-  const told = shelf.get(id);
+  const collection = postedNotices(session);
+  const told = collection.get(id);
   const sequel = told?.offer && sequelOf(bot, told, told.masked ? 'That cluster' : told.cluster);
   if (!told || !sequel) return;
   const { channel, ts } = told;
@@ -88,12 +88,12 @@ export async function updateWarning(bot: Bot, id: string): Promise<void> {
     .send('edit', '', () => client.chat.update({ channel, ts, ...say(escape(sequel)), ...inert }))
     // Slack would refuse it again, as when the message has been deleted.
     .catch((error: unknown) => (refusalOf(error) === undefined ? Promise.reject(error) : undefined));
-  shelf.put(id, { ...told, offer: undefined });
+  collection.put(id, { ...told, offer: undefined });
 }
 
 /** Every press of one button is the same request, whoever presses it. */
 export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string): Promise<void> {
-  const told = toldShelf(bot.session).get(id);
+  const told = postedNotices(bot.session).get(id);
   if (told) (await grantsOf(bot, person)).require('power', told.cluster);
   const sequel = told ? sequelOf(bot, told) : 'That warning is out of date.';
   const advice = `To extend it, type \`muster extend ${told?.cluster ?? 'CLUSTER'} TIME\`.`;

@@ -109,15 +109,15 @@ export async function confirm(bot: Bot, turn: Turn, id: string, named = false): 
   const answers = await Promise.all(proposals.map((proposal) => bot.engine.needsApproval(session, proposal)));
   const needsSecond = answers.includes(true);
 
-  const doomed = nameToType(proposals.map(({ plan }) => plan));
-  if (doomed !== undefined && !named) {
+  const nameToConfirm = nameToType(proposals.map(({ plan }) => plan));
+  if (nameToConfirm !== undefined && !named) {
     const audience = await privately(bot, person, proposals);
     // If planning has outlasted the trigger, a click on the plan gives a new one.
     return reply
       .ask(
         destroyDialog(
           planBlocks(proposals, audience),
-          { name: doomed, destroys: proposals.some(({ plan }) => plan.destroys) },
+          { name: nameToConfirm, destroys: proposals.some(({ plan }) => plan.destroys) },
           id,
           person.channel,
         ),

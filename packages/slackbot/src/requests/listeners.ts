@@ -13,7 +13,7 @@ import { dialogReply, homeReply, messageReply, type Reply, submissionReply, work
 import { actorOf } from './request.ts';
 import { wordsOf } from './words.ts';
 
-export interface Desk {
+export interface ListenerDeps {
   bot: Bot;
   intake: Intake;
   homes: HomeTabs;
@@ -22,8 +22,8 @@ export interface Desk {
 }
 
 /** Turns what Slack delivers into turns. */
-export function listen(app: App, desk: Desk): void {
-  const { bot, intake, homes, workspace } = desk;
+export function listen(app: App, deps: ListenerDeps): void {
+  const { bot, intake, homes, workspace } = deps;
 
   for (const { command: name, prefix } of slashCommands) {
     app.command(name, ({ command, ack }) =>
@@ -39,7 +39,7 @@ export function listen(app: App, desk: Desk): void {
         );
         const line =
           prefix === '' ? words : words.length === 0 || words[0] === 'help' ? ['help', prefix] : [prefix, ...words];
-        return serve(desk, turn, [command.team_id], line.join(' '), () => runLine(bot, turn, line));
+        return serve(deps, turn, [command.team_id], line.join(' '), () => runLine(bot, turn, line));
       }),
     );
   }
@@ -55,7 +55,7 @@ export function listen(app: App, desk: Desk): void {
         key,
       };
       const [kind = ''] = action.action_id.split(':');
-      return serve(desk, turn, [body.team?.id, body.user.team_id ?? workspace], `${kind} ${action.value}`, () =>
+      return serve(deps, turn, [body.team?.id, body.user.team_id ?? workspace], `${kind} ${action.value}`, () =>
         click(bot, turn, kind, action.value ?? ''),
       );
     });
@@ -76,7 +76,7 @@ export function listen(app: App, desk: Desk): void {
       intake.take(
         key,
         () => ack({ response_action: 'update', view: messageDialog(working, channel) }),
-        () => serve(desk, turn, [body.team?.id, body.user.team_id ?? workspace], what, work),
+        () => serve(deps, turn, [body.team?.id, body.user.team_id ?? workspace], what, work),
       );
 
     if (view.callback_id === dialogIds.destroy) {
@@ -133,7 +133,7 @@ async function askCounts(bot: Bot, { person, reply }: Turn, name: string): Promi
 
 /** Keeps other workspaces out, answers errors in private, and logs refusals. */
 async function serve(
-  { bot, workspace }: Desk,
+  { bot, workspace }: ListenerDeps,
   { person, reply }: Turn,
   teams: (string | undefined)[],
   what: string,

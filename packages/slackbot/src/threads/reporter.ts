@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Config, isPolicyActor, messageOf, type Operation, type Plan, type Shelf } from '@muster/core';
+import { type Config, isPolicyActor, messageOf, type Operation, type Plan, type Collection } from '@muster/core';
 import * as z from 'zod';
 import { audienceOf, readersOf } from '../access/audience.ts';
 import type { Bot } from '../bot.ts';
@@ -24,7 +24,7 @@ type View = () => { operation: Operation; seesSubject: boolean; whole: Operation
 /** Brings each operation's thread up to date with its journal. It only reads journals, so it can hold up no operation. */
 export class Reporter {
   readonly #bot: Bot;
-  readonly #threads: Shelf<Thread>;
+  readonly #threads: Collection<Thread>;
   /** When a bot first ran on this store. What ended before that is not reported. */
   readonly #since: number;
   readonly #latest = new Map<string, Operation>();
@@ -34,8 +34,8 @@ export class Reporter {
   constructor(bot: Bot) {
     const { store, clock } = bot.session;
     this.#bot = bot;
-    this.#threads = store.shelf('slack', 'threads', threadSchema);
-    const marks = store.shelf('slack', 'marks', z.number());
+    this.#threads = store.collection('slack', 'threads', threadSchema);
+    const marks = store.collection('slack', 'marks', z.number());
     this.#since = marks.get('since') ?? clock.now();
     marks.put('since', this.#since);
   }

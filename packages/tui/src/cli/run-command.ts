@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { type Command, type Input, limitsOf, MusterError, type Result } from '@muster/core';
 import type { ChangeOptions } from './change.ts';
-import { exit } from './exit.ts';
 import { exitCodes } from './exit-codes.ts';
+import { exit } from './exit.ts';
 import type { Opened, Shell } from './shell.ts';
 
 /** What a command's handler returned. Nothing has been shown or changed yet. */
@@ -32,7 +32,12 @@ export async function present(shell: Shell, { opened, result, ...options }: Answ
     case 'follow':
       return (await import('./follow.ts')).followLog(shell, opened, result.id);
     case 'amendment':
-      return (await import('./amend.ts')).amend(shell, opened, result.amendment, options.switches);
+      return (await import('./record-change.ts')).applyRecordChange(
+        shell,
+        opened,
+        result.recordChange,
+        options.switches,
+      );
     case 'proposals':
       for (const warning of result.warnings) shell.output.note(warning, 'busy');
       return (await import('./change.ts')).change(shell, opened, result.proposals, options);

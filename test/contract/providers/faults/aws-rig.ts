@@ -1,5 +1,5 @@
 import type { Instance } from '@aws-sdk/client-ec2';
-import { VirtualClock } from '../../../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName, parseRanges } from '../../../../packages/core/src/model/names.ts';
 import { tagKeys, tagOf } from '../../../../packages/core/src/providers/aws/tags.ts';
 import { images } from '../../../fakes/aws/images.ts';

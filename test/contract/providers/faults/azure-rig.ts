@@ -1,4 +1,4 @@
-import { VirtualClock } from '../../../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { tagKeys } from '../../../../packages/core/src/providers/azure/tags.ts';
 import { types as resourceTypes } from '../../../fakes/azure/arm/kind.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { VirtualClock } from '../../../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { stateOf } from '../../../../packages/core/src/providers/demo/machines.ts';
 import { type DemoMachine, World } from '../../../../packages/core/src/providers/demo/world.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
-import { perform } from '../../../../packages/core/src/demo/instant-session.ts';
+import { perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
-import { surveyCluster } from '../../../../packages/core/src/watch/survey.ts';
+import { surveyCluster } from '../../../../packages/core/src/engine/watch/survey.ts';
 import { killEverywhere } from './crashes.ts';
 import { killPointFor } from './kill.ts';
 import { failing } from './interference.ts';

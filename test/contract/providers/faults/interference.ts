@@ -1,5 +1,5 @@
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
-import { Clouds } from '../../../../packages/core/src/cloud/clouds.ts';
+import { Clouds } from '../../../../packages/core/src/engine/clouds.ts';
 import type { Provider } from '../../../../packages/core/src/cloud/contract.ts';
 import type { When } from '../../../fakes/aws/proxy/faults.ts';
 

@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { runOperation } from '../../../../packages/core/src/apply/operation.ts';
+import { runOperation } from '../../../../packages/core/src/engine/runner/operation.ts';
 import type { Operation } from '../../../../packages/core/src/model/operation.ts';
 import { bundling, bundlingWithoutSdks } from '../../../../scripts/bundling.ts';
 import { buildPrograms } from '../../../../scripts/program.ts';

@@ -1,8 +1,8 @@
 // A runner that kills itself at one point of its work, after printing which. Like the real runner, it inherits the
 // cluster's lock and the journal.
 import { writeSync } from 'node:fs';
-import { runOperation } from '../../../../packages/core/src/apply/operation.ts';
-import { VirtualClock } from '../../../../packages/core/src/demo/virtual-clock.ts';
+import { runOperation } from '../../../../packages/core/src/engine/runner/operation.ts';
+import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { Life, mortalWorkplace, watchRequests } from './points.ts';
 
 const [home, id, now, fatalPoint] = process.argv.slice(2);

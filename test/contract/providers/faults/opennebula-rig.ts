@@ -1,4 +1,4 @@
-import { VirtualClock } from '../../../../packages/core/src/demo/virtual-clock.ts';
+import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { startOpenNebula } from '../../../fakes/opennebula/server.ts';
 import { allocate, phases, typeOf, wordOf } from '../../../fakes/opennebula/vms.ts';

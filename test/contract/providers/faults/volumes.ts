@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
-import { perform } from '../../../../packages/core/src/demo/instant-session.ts';
+import { perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
-import { surveyVolumes } from '../../../../packages/core/src/watch/volumes.ts';
+import { surveyVolumes } from '../../../../packages/core/src/features/volumes/survey.ts';
 import { killEverywhere } from './crashes.ts';
 import { killPointFor } from './kill.ts';
 import { changesNothing } from './edits.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
-import { perform } from '../../../../packages/core/src/demo/instant-session.ts';
-import { surveyVolumes } from '../../../../packages/core/src/watch/volumes.ts';
+import { perform } from '../../../../packages/core/src/app/instant-session.ts';
+import { surveyVolumes } from '../../../../packages/core/src/features/volumes/survey.ts';
 import { aScene } from '../../../contract/providers/faults/scene.ts';
 import { eventually } from '../../../support/sandbox.ts';
 import type { Backend } from '../front.ts';

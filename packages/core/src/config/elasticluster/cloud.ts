@@ -1,10 +1,10 @@
 import { suggest } from '../../base/suggest.ts';
+import type { IniSection } from '../../cloud/config/ini.ts';
+import type { Reading } from '../../cloud/config/reading.ts';
+import type { Mapping } from '../../cloud/config/setting.ts';
+import { Stanza } from '../../cloud/config/stanza.ts';
 import { providers } from '../../providers/registry.ts';
 import type { CloudUse } from './cluster.ts';
-import type { IniSection } from './ini.ts';
-import type { Reading } from './reading.ts';
-import type { Mapping } from './setting.ts';
-import { Stanza } from './stanza.ts';
 
 const unsupported = ['google', 'libcloud'];
 

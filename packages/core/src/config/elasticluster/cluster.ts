@@ -1,12 +1,12 @@
 import { suggest } from '../../base/suggest.ts';
-import { type Dialect, Kind } from './dialect.ts';
-import type { IniSection } from './ini.ts';
+import { type Dialect, Kind } from '../../cloud/config/dialect.ts';
+import type { IniSection } from '../../cloud/config/ini.ts';
+import { problemAt, type Reading } from '../../cloud/config/reading.ts';
+import type { Mapping, Setting } from '../../cloud/config/setting.ts';
+import { Stanza } from '../../cloud/config/stanza.ts';
 import { adviseOnKind, type Count, countsOf } from './kinds.ts';
-import { problemAt, type Reading } from './reading.ts';
 import type { Sections } from './sections.ts';
-import type { Mapping, Setting } from './setting.ts';
 import { groupsOf, translateSetup } from './setup.ts';
-import { Stanza } from './stanza.ts';
 import { isSecret, setAside, varsOf } from './vars.ts';
 
 /** How a cloud is read, or why no cluster can use it. */

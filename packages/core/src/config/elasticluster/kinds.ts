@@ -1,6 +1,6 @@
 import { nearest } from '../../base/suggest.ts';
-import type { Setting } from './setting.ts';
-import type { Stanza } from './stanza.ts';
+import type { Setting } from '../../cloud/config/setting.ts';
+import type { Stanza } from '../../cloud/config/stanza.ts';
 import { isVarKey } from './vars.ts';
 
 export interface Count {

@@ -1,7 +1,7 @@
 import { nearest } from '../../base/suggest.ts';
-import type { IniSection } from './ini.ts';
-import { problemAt, type Reading } from './reading.ts';
-import { unreadableLine } from './stanza.ts';
+import type { IniSection } from '../../cloud/config/ini.ts';
+import { problemAt, type Reading } from '../../cloud/config/reading.ts';
+import { unreadableLine } from '../../cloud/config/stanza.ts';
 
 const types = ['cloud', 'login', 'setup', 'cluster'] as const;
 
@@ -44,9 +44,9 @@ export function sortSections({ ini, warnings }: Reading): Sections {
 }
 
 /** Headers that differ only in spaces are one section, as repeated ones are. */
-function file(shelf: Map<string, IniSection>, name: string, section: IniSection): void {
-  const earlier = shelf.get(name);
-  if (!earlier) return void shelf.set(name, section);
+function file(collection: Map<string, IniSection>, name: string, section: IniSection): void {
+  const earlier = collection.get(name);
+  if (!earlier) return void collection.set(name, section);
   for (const [key, entry] of section.entries) earlier.entries.set(key, entry);
   earlier.unreadable = earlier.unreadable.concat(section.unreadable);
 }

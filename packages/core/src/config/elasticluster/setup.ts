@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { builtIn } from '../../setup/ansible/built-in.ts';
+import type { Reading } from '../../cloud/config/reading.ts';
+import type { Mapping, Setting } from '../../cloud/config/setting.ts';
+import type { Stanza } from '../../cloud/config/stanza.ts';
 import { holdsSecret } from '../../model/secrets.ts';
-import type { Reading } from './reading.ts';
-import type { Mapping, Setting } from './setting.ts';
-import type { Stanza } from './stanza.ts';
+import { builtIn } from '../built-in.ts';
 import { isSecret, settingsUnder } from './vars.ts';
 
 const renamedGroups = new Map(

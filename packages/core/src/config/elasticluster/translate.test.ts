@@ -4,7 +4,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { findingsOf } from '../../report/config.ts';
+import { findingsOf } from '../../engine/report/config.ts';
 import { versionOf } from '../files.ts';
 import { loadConfig } from '../load.ts';
 import { parseConfig } from '../parse.ts';

@@ -1,17 +1,17 @@
 import { dirname, resolve } from 'node:path';
 import { MusterError } from '../../base/errors.ts';
+import { withHome } from '../../base/tilde.ts';
+import { parseIni, type Source } from '../../cloud/config/ini.ts';
+import { problemAt, Reading } from '../../cloud/config/reading.ts';
+import { type Mapping, originOf, plain } from '../../cloud/config/setting.ts';
+import { Stanza, unreadableLine } from '../../cloud/config/stanza.ts';
 import { type Config, emptyConfig, formatProblem, type Problem } from '../../model/config.ts';
-import { builtIn } from '../../setup/ansible/built-in.ts';
+import { builtIn } from '../built-in.ts';
 import { readDocument } from '../document.ts';
 import type { Complaint } from '../section.ts';
-import { withHome } from '../tilde.ts';
 import { translateCloud } from './cloud.ts';
 import { type CloudUse, translateCluster } from './cluster.ts';
-import { parseIni, type Source } from './ini.ts';
-import { problemAt, Reading } from './reading.ts';
 import { type Sections, sortSections } from './sections.ts';
-import { type Mapping, originOf, plain } from './setting.ts';
-import { Stanza, unreadableLine } from './stanza.ts';
 
 /**
  * Turns ElastiCluster's files into the document that a YAML config is, and reads that. So the two formats cannot

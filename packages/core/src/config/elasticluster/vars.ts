@@ -1,8 +1,8 @@
+import { soleVariable } from '../../cloud/config/expand.ts';
+import type { Reading } from '../../cloud/config/reading.ts';
+import type { Setting } from '../../cloud/config/setting.ts';
+import type { Stanza } from '../../cloud/config/stanza.ts';
 import { holdsSecret } from '../../model/secrets.ts';
-import { soleVariable } from './expand.ts';
-import type { Reading } from './reading.ts';
-import type { Setting } from './setting.ts';
-import type { Stanza } from './stanza.ts';
 
 export function isVarKey(key: string): boolean {
   return key.includes('_var_');

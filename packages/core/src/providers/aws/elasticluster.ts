@@ -1,6 +1,6 @@
-import type { Dialect } from '../../config/elasticluster/dialect.ts';
-import type { Setting } from '../../config/elasticluster/setting.ts';
-import type { Stanza } from '../../config/elasticluster/stanza.ts';
+import type { Dialect } from '../../cloud/config/dialect.ts';
+import type { Setting } from '../../cloud/config/setting.ts';
+import type { Stanza } from '../../cloud/config/stanza.ts';
 import type { CloudSecret } from '../../model/secrets.ts';
 
 const neverWaits = 'a spot request is granted or refused at once';

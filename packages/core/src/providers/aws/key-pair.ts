@@ -4,8 +4,8 @@ import {
   ImportKeyPairCommand,
   type KeyPairInfo,
 } from '@aws-sdk/client-ec2';
+import { readPublicKey } from '../../cloud/config/public-key.ts';
 import type { Findings } from '../../cloud/findings.ts';
-import { readPublicKey } from '../../config/public-key.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import { tolerating } from './errors.ts';

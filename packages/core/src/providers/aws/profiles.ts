@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { externalDataInterceptor } from '@smithy/core/config';
 import { split } from 'shlex';
-import { parseIni } from '../../config/elasticluster/ini.ts';
+import { parseIni } from '../../cloud/config/ini.ts';
 
 // The SDK reads the AWS CLI's files otherwise than the CLI does. It drops a section whose name has a space, minds the case
 // of keys, and ranks a profile's sources of credentials in another order. So they are read here, and handed to it.

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { listOf, matching, scalar, text, wholeNumber } from '../../cloud/config/values.ts';
 import type { Keys } from '../../cloud/definition.ts';
 import { endpointLike } from '../../cloud/endpoint.ts';
-import { listOf, matching, scalar, text, wholeNumber } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 
 export const cloudKeys: Keys = {

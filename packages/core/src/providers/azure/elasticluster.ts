@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Dialect } from '../../config/elasticluster/dialect.ts';
-import type { Setting } from '../../config/elasticluster/setting.ts';
-import type { Stanza } from '../../config/elasticluster/stanza.ts';
+import type { Dialect } from '../../cloud/config/dialect.ts';
+import type { Setting } from '../../cloud/config/setting.ts';
+import type { Stanza } from '../../cloud/config/stanza.ts';
 
 const ownTemplates = 'Muster makes the network and the machines itself. `muster stack deploy` takes an ARM template';
 const withdrawn = 'ElastiCluster no longer took it either';

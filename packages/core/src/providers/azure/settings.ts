@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { flag, listOf, matching, scalar, text } from '../../cloud/config/values.ts';
 import type { Keys } from '../../cloud/definition.ts';
 import { endpointLike } from '../../cloud/endpoint.ts';
-import { flag, listOf, matching, scalar, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import { isIdOf } from './ids.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { wholePath } from '../../cloud/config/paths.ts';
+import { flag, listOf, matching, text } from '../../cloud/config/values.ts';
 import type { Keys } from '../../cloud/definition.ts';
-import { wholePath } from '../../config/paths.ts';
-import { flag, listOf, matching, text } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 
 export const cloudKeys: Keys = {

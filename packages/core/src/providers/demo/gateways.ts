@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { MusterError } from '../../base/errors.ts';
 import type { Gateways, Routing } from '../../cloud/gateways.ts';
+import type { Peer, TunnelStatus } from '../../cloud/wireguard/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { hubSettings } from '../../model/link.ts';
-import type { Peer, Sounding } from '../../setup/gateway/contract.ts';
 import type { Simulation } from './editing.ts';
 import { scatter, stateOf } from './machines.ts';
 import type { DemoGateway, Holding } from './world.ts';
@@ -75,7 +75,7 @@ export function openGateways({ provider, world, clock }: Simulation, fail: strin
         requireAnswer(cluster);
         const near = stateOn(read(cluster), machineId);
         const all = world.everywhere();
-        const handshakes: Sounding['handshakes'] = new Map();
+        const handshakes: TunnelStatus['handshakes'] = new Map();
         for (const peer of near.wiring?.peers ?? []) {
           const since = pairedAt(near, peer, all);
           const sinceMs = since === null ? null : Math.max(0, clock.now() - since) % rekeyMs;

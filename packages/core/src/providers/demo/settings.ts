@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { count, flag, listOf, oneOf, text, wholeNumber } from '../../cloud/config/values.ts';
 import type { Keys } from '../../cloud/definition.ts';
-import { count, flag, listOf, oneOf, text, wholeNumber } from '../../config/values.ts';
 
 /** The demo cloud's own keys: its pace, and its switches for faults. */
 export const demoKeys = {

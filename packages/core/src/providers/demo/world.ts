@@ -3,12 +3,12 @@ import * as z from 'zod';
 import type { Clock } from '../../base/clock.ts';
 import { MusterError } from '../../base/errors.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
+import { wiringSchema } from '../../cloud/wireguard/wiring.ts';
 import { blueprintSchema } from '../../model/blueprint.ts';
 import { newImageSchema } from '../../model/image.ts';
-import { wiringSchema } from '../../setup/gateway/wiring.ts';
+import { Collection } from '../../store/collection.ts';
 import { Folder } from '../../store/folder.ts';
 import { acquire } from '../../store/lock.ts';
-import { Shelf } from '../../store/shelf.ts';
 
 // Nothing runs in the background. A change is written with the time at which it ends, and each reader works out
 // the state from its own clock.
@@ -97,11 +97,11 @@ export type DemoImage = z.infer<typeof imageSchema>;
 /** One simulated cloud's files, which every process shares. */
 export class World {
   /** These three by key. */
-  readonly images: Shelf<DemoImage>;
-  readonly volumes: Shelf<DemoVolume>;
-  readonly backups: Shelf<z.infer<typeof backupSchema>>;
+  readonly images: Collection<DemoImage>;
+  readonly volumes: Collection<DemoVolume>;
+  readonly backups: Collection<z.infer<typeof backupSchema>>;
   readonly #folder: Folder;
-  readonly #holdings: Shelf<Holding>;
+  readonly #holdings: Collection<Holding>;
   readonly #clock: Clock;
   readonly #home: string;
   /** Kept, so that a large holding is not read afresh each time. */
@@ -109,10 +109,10 @@ export class World {
 
   constructor(cloud: string, { home, clock }: ProviderContext) {
     this.#folder = new Folder(home, 'simulated', cloud);
-    this.#holdings = new Shelf(this.#folder, holdingSchema);
-    this.volumes = new Shelf(new Folder(home, 'simulated', cloud, 'volumes'), volumeSchema);
-    this.backups = new Shelf(new Folder(home, 'simulated', cloud, 'backups'), backupSchema);
-    this.images = new Shelf(new Folder(home, 'simulated', cloud, 'images'), imageSchema);
+    this.#holdings = new Collection(this.#folder, holdingSchema);
+    this.volumes = new Collection(new Folder(home, 'simulated', cloud, 'volumes'), volumeSchema);
+    this.backups = new Collection(new Folder(home, 'simulated', cloud, 'backups'), backupSchema);
+    this.images = new Collection(new Folder(home, 'simulated', cloud, 'images'), imageSchema);
     this.#clock = clock;
     this.#home = home;
     this.#neighbours = new Map([[cloud, this]]);

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { MusterError } from '../../base/errors.ts';
-import { readText } from '../../config/text-file.ts';
+import { readText } from '../../base/text-file.ts';
 import { type CloudSettings, endpointSchema } from './settings.ts';
 
 const mostBytes = 65_536;

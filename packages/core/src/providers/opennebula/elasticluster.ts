@@ -1,4 +1,4 @@
-import type { Dialect } from '../../config/elasticluster/dialect.ts';
+import type { Dialect } from '../../cloud/config/dialect.ts';
 import { isFlavor } from './flavor.ts';
 
 export const elasticluster: Dialect = {

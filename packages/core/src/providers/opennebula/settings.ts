@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { wholePath } from '../../cloud/config/paths.ts';
+import { duration, listOf, oneOf, scalar, text, verbatim } from '../../cloud/config/values.ts';
 import type { Keys } from '../../cloud/definition.ts';
 import { endpointLike } from '../../cloud/endpoint.ts';
-import { wholePath } from '../../config/paths.ts';
-import { duration, listOf, oneOf, scalar, text, verbatim } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 import { flavorOf } from './flavor.ts';
 

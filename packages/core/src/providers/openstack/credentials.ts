@@ -1,7 +1,7 @@
 import { MusterError } from '../../base/errors.ts';
+import { withHome } from '../../base/tilde.ts';
 import { isPlainUrl } from '../../cloud/endpoint.ts';
 import type { HttpSettings } from '../../cloud/http/client.ts';
-import { withHome } from '../../config/tilde.ts';
 import { type Options, readNamedCloud } from './clouds-file.ts';
 import type { CloudSettings } from './settings.ts';
 

@@ -1,7 +1,7 @@
+import { readPublicKey } from '../../cloud/config/public-key.ts';
 import { type Found, findOne, type Named } from '../../cloud/find-one.ts';
 import { type Findings, findingsFrom, notesOnSsh, refusal } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
-import { readPublicKey } from '../../config/public-key.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
 import { type Details, detailsOf } from './details.ts';

@@ -1,7 +1,17 @@
 import * as z from 'zod';
+import {
+  flag,
+  listOf,
+  mapOf,
+  matching,
+  oneOf,
+  scalar,
+  text,
+  verbatim,
+  wholeNumber,
+} from '../../cloud/config/values.ts';
 import type { Keys } from '../../cloud/definition.ts';
 import { endpointLike } from '../../cloud/endpoint.ts';
-import { flag, listOf, mapOf, matching, oneOf, scalar, text, verbatim, wholeNumber } from '../../config/values.ts';
 import type { Pool, Settings } from '../../model/template.ts';
 
 const interfaces = ['public', 'internal', 'admin'] as const;

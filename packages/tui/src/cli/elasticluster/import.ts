@@ -82,9 +82,9 @@ async function adopt(context: Context, entries: Entries, exportedName: string, w
       return { ...result, proposals };
     }
     if (result.kind !== 'amendment') return result;
-    const { amendment } = result;
-    if (amendment.changes.length === 0) throw cannotImport(file, amendment.result);
-    return { ...result, amendment: { ...amendment, after: amendment.after && withLogin(amendment.after) } };
+    const { recordChange } = result;
+    if (recordChange.changes.length === 0) throw cannotImport(file, recordChange.result);
+    return { ...result, recordChange: { ...recordChange, after: recordChange.after && withLogin(recordChange.after) } };
   };
 
   try {

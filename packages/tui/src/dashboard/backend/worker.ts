@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { loadEngine, type Session } from '@muster/core';
 import { distinctUntilChanged, map, retry, Subscription } from 'rxjs';
-import { Desk } from './desk.ts';
+import { CommandRunner } from './command-runner.ts';
 import type { News, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
 
 export async function serve(): Promise<void> {
@@ -9,7 +9,7 @@ export async function serve(): Promise<void> {
   const tell = (news: News): void => parentPort?.postMessage(news);
   const engine = await loadEngine();
   const session = engine.openSession(setup);
-  const desk = new Desk(engine, session, setup.readonly);
+  const commandRunner = new CommandRunner(engine, session, setup.readonly);
   const dialling = new Subscription();
   const starting = new Set<Promise<void>>();
 
@@ -27,18 +27,18 @@ export async function serve(): Promise<void> {
   parentPort?.on('message', (request: Request) => {
     switch (request.type) {
       case 'run':
-        return void desk
+        return void commandRunner
           .run(request.ticket, request.line)
           .then((answer) => tell({ type: 'answer', ticket: request.ticket, answer }));
       case 'confirm': {
-        const start = desk.confirm(request.ticket).then((answer) => {
+        const start = commandRunner.confirm(request.ticket).then((answer) => {
           starting.delete(start);
           tell({ type: 'answer', ticket: request.ticket, answer });
         });
         return void starting.add(start);
       }
       case 'complete':
-        return tell({ type: 'completions', line: request.line, candidates: desk.complete(request.line) });
+        return tell({ type: 'completions', line: request.line, candidates: commandRunner.complete(request.line) });
       case 'close':
         return void close();
     }

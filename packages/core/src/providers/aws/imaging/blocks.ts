@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { Disk } from '../../../images/disk/contract.ts';
-import { withEveryBlock } from '../../../images/disk/every-block.ts';
+import type { Disk } from '../../../cloud/disk.ts';
+import { withEveryBlock } from '../../../cloud/every-block.ts';
 import { blockBytes, type DirectApi } from './direct.ts';
 
 // 8 MiB in all, which even a link of 2 Mbit/s sends within a call's minute.

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CompleteSnapshotCommand, EBSClient, PutSnapshotBlockCommand, StartSnapshotCommand } from '@aws-sdk/client-ebs';
 import { MusterError } from '../../../base/errors.ts';
-import type { Block } from '../../../images/disk/contract.ts';
+import type { Block } from '../../../cloud/disk.ts';
 import type { NewImage } from '../../../model/image.ts';
 import { awsCodeOf, explain } from '../errors.ts';
 import type { Session } from '../session.ts';

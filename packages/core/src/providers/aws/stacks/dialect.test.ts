@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { fillTemplate } from '../../../stacks/fill.ts';
+import { fillTemplate } from '../../../features/stacks/fill.ts';
 import { dialect } from './dialect.ts';
 
 test('spells out short tags, and reads parameters', () => {

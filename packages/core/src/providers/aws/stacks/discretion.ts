@@ -1,8 +1,8 @@
 import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
+import { isSecretPlace } from '../../../cloud/stack-secret-keys.ts';
+import { stringsOf } from '../../../cloud/stack-template-data.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import { isSecretKey } from '../../../model/secrets.ts';
-import { isSecretPlace } from '../../../stacks/secret-keys.ts';
-import { stringsOf } from '../../../stacks/template-data.ts';
 import type { Session } from '../session.ts';
 import { StackEventReader, stackType, type Censor } from '../stack-events.ts';
 import type { Stack } from '../stack-lookup.ts';

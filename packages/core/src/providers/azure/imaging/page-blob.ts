@@ -8,7 +8,7 @@ import {
 import { createHash } from 'node:crypto';
 import type { Clock } from '../../../base/clock.ts';
 import { codeOf, MusterError } from '../../../base/errors.ts';
-import type { Block } from '../../../images/disk/contract.ts';
+import type { Block } from '../../../cloud/disk.ts';
 
 const mostAttempts = 5;
 /** Azure's own patience is ten minutes for each MiB. This is enough for a link of 1 Mbit/s. */

@@ -1,4 +1,4 @@
-import type { Block, Disk } from '../../../images/disk/contract.ts';
+import type { Block, Disk } from '../../../cloud/disk.ts';
 import type { PageWriter } from './page-blob.ts';
 import { mebibyte } from './vhd.ts';
 

@@ -1,7 +1,7 @@
 import type { Disk as ManagedDisk } from '@azure/arm-compute/models/computeDisk';
 import { MusterError } from '../../../base/errors.ts';
+import type { Disk } from '../../../cloud/disk.ts';
 import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
-import type { Disk } from '../../../images/disk/contract.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import { groupId, isSame } from '../ids.ts';
 import type { Job } from '../waits.ts';

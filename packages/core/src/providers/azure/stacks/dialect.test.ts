@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fillTemplate } from '../../../stacks/fill.ts';
+import { fillTemplate } from '../../../features/stacks/fill.ts';
 import { armDialect } from './dialect.ts';
 import { typedParameters } from './template.ts';
 

@@ -1,5 +1,5 @@
+import { blankSecrets } from '../../../cloud/stack-blank.ts';
 import type { DeployRequest } from '../../../cloud/stacks.ts';
-import { blankSecrets } from '../../../stacks/blank.ts';
 import { tidy } from '../errors.ts';
 import { keyOf } from '../ids.ts';
 import { armDialect } from './dialect.ts';

@@ -29,7 +29,7 @@ export type Datablock = z.infer<typeof imageSchema>;
 const infoSchema = z.object({ IMAGE: imageSchema });
 
 /** An image, the VM that holds it, if the user may see that, and the disk that it is there. */
-export interface Sighting {
+export interface UnmanagedCluster {
   image: Datablock;
   vm: Vm | undefined;
   disk: Vector | undefined;
@@ -45,12 +45,15 @@ export async function listDatablocks(session: Session): Promise<Datablock[]> {
   return all.filter(isVolume);
 }
 
-export function sighting(image: Datablock, vm: Vm | undefined): Sighting {
+export function sighting(image: Datablock, vm: Vm | undefined): UnmanagedCluster {
   return { image, vm, disk: vm?.TEMPLATE.DISK.find(({ IMAGE_ID }) => IMAGE_ID === image.ID) };
 }
 
 /** Undefined if it is gone. Throws for an image that is not this volume. */
-export async function sight(session: Session, { id, key }: Pick<Volume, 'id' | 'key'>): Promise<Sighting | undefined> {
+export async function sight(
+  session: Session,
+  { id, key }: Pick<Volume, 'id' | 'key'>,
+): Promise<UnmanagedCluster | undefined> {
   const [user, reply] = await Promise.all([
     currentUser(session),
     unlessMissing(session.read(infoSchema, 'one.image.info', Number(id))),
@@ -63,7 +66,10 @@ export async function sight(session: Session, { id, key }: Pick<Volume, 'id' | '
   return sighting(image, holder === undefined ? undefined : await findVm(session, holder));
 }
 
-export async function requireSight(session: Session, volume: Pick<Volume, 'id' | 'key' | 'name'>): Promise<Sighting> {
+export async function requireSight(
+  session: Session,
+  volume: Pick<Volume, 'id' | 'key' | 'name'>,
+): Promise<UnmanagedCluster> {
   const seen = await sight(session, volume);
   if (!seen) throw new MusterError('conflict', `The image ${volume.id} of ${volume.name} has been deleted.`);
   return seen;

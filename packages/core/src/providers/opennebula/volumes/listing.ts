@@ -3,7 +3,7 @@ import type { Volume } from '../../../model/volume.ts';
 import { listOwnVms } from '../machines.ts';
 import type { Session } from '../session.ts';
 import { readTags } from '../tags.ts';
-import { imageStates, listDatablocks, marksOf, serialOf, type Sighting, sighting } from './images.ts';
+import { imageStates, listDatablocks, marksOf, serialOf, type UnmanagedCluster, sighting } from './images.ts';
 
 export async function listVolumes(session: Session): Promise<Volume[]> {
   const images = await listDatablocks(session);
@@ -12,7 +12,7 @@ export async function listVolumes(session: Session): Promise<Volume[]> {
   return images.map((image) => volumeOf(sighting(image, byId.get(image.VMS[0] ?? ''))));
 }
 
-export function volumeOf(seen: Sighting): Volume {
+export function volumeOf(seen: UnmanagedCluster): Volume {
   const { image, disk } = seen;
   const { KEY: key = '', NAME = '', CLUSTER = '', CLUSTER_NAME = '', SCRATCH, DESCRIPTION = '' } = marksOf(image);
   // A disk shows its new size from the moment it is asked for, and on some datastores the image only once it is let go.
@@ -42,7 +42,7 @@ export function volumeOf(seen: Sighting): Volume {
 
 type Condition = Pick<Volume, 'state' | 'reason'>;
 
-function conditionOf({ image, vm, disk }: Sighting): Condition {
+function conditionOf({ image, vm, disk }: UnmanagedCluster): Condition {
   const { ID, STATE, PERSISTENT, VMS, TEMPLATE } = image;
   const failed = (reason: string): Condition => ({ state: 'failed', reason: printable(reason) });
   if (STATE === imageStates.deleting) return { state: 'deleting', reason: null };

@@ -1,0 +1,38 @@
+import type { Clock } from '../base/clock.ts';
+import { Clouds } from '../engine/clouds.ts';
+import { applyRecordChange } from '../engine/record-change.ts';
+import { runOperation } from '../engine/runner/operation.ts';
+import type { Session } from '../engine/session.ts';
+import { startOperation } from '../engine/start.ts';
+import { hasWork } from '../model/plan.ts';
+import { Store } from '../store/store.ts';
+import { answerLine } from './answer.ts';
+
+/** A session on another clock, whose operations run in this process and have ended when `startOperation` returns. */
+export function instantSession(
+  session: Session,
+  clock: Clock,
+  clouds: Clouds = new Clouds({ home: session.store.home, clock }),
+): Session {
+  const store = new Store(session.store.home, clock);
+  return {
+    ...session,
+    store,
+    clouds,
+    clock,
+    launchRunner: ({ id, journal, actor, runnerInput }) => {
+      journal.append({ type: 'started', pid: process.pid, actor });
+      return runOperation({ store, clouds, clock, connector: session.connector }, { id, journal, runnerInput });
+    },
+  };
+}
+
+/** Runs a command as if its plans were confirmed, and returns the ids of the operations that it started. */
+export async function perform(session: Session, line: string): Promise<string[]> {
+  const result = await answerLine(session, line);
+  if (result.kind === 'amendment' && result.recordChange.changes.length > 0)
+    await applyRecordChange(session, result.recordChange);
+  const proposals = result.kind === 'proposals' ? result.proposals.filter(({ plan }) => hasWork(plan)) : [];
+  for (const proposal of proposals) await startOperation(session, proposal);
+  return proposals.map(({ plan }) => plan.id);
+}

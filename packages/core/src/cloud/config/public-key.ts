@@ -1,0 +1,28 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { codeOf, messageOf, MusterError } from '../../base/errors.ts';
+import { publicKeyFile, type Template } from '../../model/template.ts';
+
+/** The public half of a template's login key, without its comment. The private half is never opened. */
+export function readPublicKey({ name, login }: Template): string | null {
+  if (!login) return null;
+  const file = publicKeyFile(login);
+  const refuse = (cause: string): MusterError => new MusterError('config', `${name}: login.key: ${cause}`);
+  const make = existsSync(login.key)
+    ? `ssh-keygen -y -f ${login.key} > ${file}`
+    : `ssh-keygen -t ed25519 -f ${login.key}`;
+
+  let text: string;
+  try {
+    text = readFileSync(file, 'utf8');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') throw refuse(`There is no public key at ${file}. Make it with \`${make}\`.`);
+    throw refuse(`Cannot read the public key: ${messageOf(error)}`);
+  }
+  const [type = '', body = ''] = text.trim().split(/\s+/);
+  // The encoded key starts with its own type, after four bytes of length.
+  const embeddedType = Buffer.from(body, 'base64').toString('latin1', 4, 4 + type.length);
+  if (!/^(ssh|ecdsa|sk)-/.test(type) || embeddedType !== type) {
+    throw refuse(`${file} is not an OpenSSH public key. Make it again with \`${make}\`.`);
+  }
+  return `${type} ${body}`;
+}

@@ -1,0 +1,43 @@
+import type { Argument, Flag } from './command.ts';
+
+// The flags and arguments that several commands share.
+
+export const changeFlags: Flag[] = [
+  { name: 'plan', help: 'Show and save the plan, and change nothing' },
+  { name: 'yes', short: 'y', help: 'Do not ask' },
+  { name: 'detach', short: 'd', help: 'Return once it has started', shellOnly: true },
+  {
+    name: 'timeout',
+    value: { name: 'TIME', kind: 'text' },
+    help: 'Give up after this long, such as 90s or 2h (default 1h, and more to drain and set up)',
+  },
+  {
+    name: 'max-concurrent-requests',
+    value: { name: 'N', kind: 'text' },
+    help: 'Have at most this many calls to the cloud in flight',
+  },
+];
+
+export const targets: Argument = { name: 'TARGET', kind: 'target', many: true };
+export const operation: Argument = { name: 'OP', kind: 'operation' };
+export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or a range such as lab/compute[001-020].';
+
+export const noSetup: Flag = { name: 'no-setup', help: 'Do not run Ansible' };
+export const force: Flag = {
+  name: 'force',
+  help: 'Do not wait for nodes to drain, whatever runs on them',
+  consentsTo: 'endJobs',
+};
+
+export const eraseShared: Flag = {
+  name: 'erase-shared',
+  help: "Go ahead though a root disk holds /home or a scheduler's state. It deletes no data volume",
+  consentsTo: 'eraseShared',
+};
+export const tag: Flag = {
+  name: 'tag',
+  value: { name: 'K=V', kind: 'text' },
+  help: 'Set a tag. Give it once for each',
+};
+export const untag: Flag = { name: 'untag', value: { name: 'K', kind: 'text' }, help: 'Remove a tag' };
+export const deleteVolumes: Flag = { name: 'delete-volumes', help: 'Delete the data volumes too' };

@@ -1,0 +1,55 @@
+import type { Clock } from '../base/clock.ts';
+import type { Provider } from '../cloud/contract.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Node } from '../model/node.ts';
+import type { Drain } from '../model/setup.ts';
+import type { Scheduler, Surroundings } from '../schedulers/contract.ts';
+import type { Reach } from '../ssh/contract.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Connections {
+  reach: () => Promise<Reach>;
+  scheduler: (drain: Drain) => Promise<Scheduler>;
+}
+
+/** Lends `work` the ways to a cluster's nodes and schedulers. Each is opened when it is first used, and all are closed after. */
+export type Connect = <T>(nodes: readonly Node[], work: (connections: Connections) => Promise<T>) => Promise<T>;
+
+export interface Setting {
+  cluster: Cluster;
+  provider: Provider;
+  store: Store;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
+export type Connector = (setting: Setting) => Connect;
+
+export function connector({ cluster, provider, store, clock, signal }: Setting): Connect {
+  return async (nodes, work) => {
+    const over = new AbortController();
+    let opened: Promise<Reach> | undefined;
+    const reach = (): Promise<Reach> =>
+      (opened ??= import('../ssh/reach.ts').then(({ openReach }) =>
+        openReach({ provider, store, clock }, cluster, nodes),
+      ));
+    const surroundings = { cluster, nodes, reach, clock, signal: AbortSignal.any([signal, over.signal]) };
+    try {
+      return await work({ reach, scheduler: (drain) => openScheduler(drain, surroundings) });
+    } finally {
+      over.abort();
+      await opened?.then((open) => open.close()).catch(() => undefined);
+    }
+  };
+}
+
+async function openScheduler(drain: Drain, surroundings: Surroundings): Promise<Scheduler> {
+  switch (drain.kind) {
+    case 'slurm':
+      return (await import('../schedulers/slurm.ts')).openSlurm(surroundings);
+    case 'kubernetes':
+      return (await import('../schedulers/kubernetes.ts')).openKubernetes(drain, surroundings);
+    case 'command':
+      return (await import('../schedulers/command.ts')).openCommand(drain, surroundings);
+  }
+}

@@ -1,0 +1,72 @@
+import { grouped } from '../../base/grouping.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Estimate, Item, PriceOf } from '../../model/money.ts';
+import { mostNodes } from '../../model/names.ts';
+import { type Pool, scheduleOf } from '../../model/template.ts';
+import { budgetCurrency, counted } from './budget.ts';
+import { estimate } from './estimate.ts';
+import { itemsOf, merged } from './items.ts';
+import { dearestBy, oneMore, project } from './project.ts';
+
+/** The most that a cluster can come to be billed for with nobody asked. */
+export interface Ceiling {
+  items: Item[];
+  /** Less than the items' if an hourly budget stops the policies first. */
+  hourly: Estimate;
+}
+
+/** What is billed, with each autoscaled pool at its `max` and each pool that a schedule powers on running. */
+export function ceilingOf(cluster: Cluster, billed: readonly Item[], priceOf: PriceOf): Ceiling {
+  const { template } = cluster;
+  const grown = template.pools.flatMap((pool) => {
+    if (!pool.autoscale && !scheduleOf(template, pool.name)?.on.length) return [];
+    const present = billed.filter((item) => item.pool === pool.name);
+    return { pool: pool.name, items: dearer(fullPool(cluster, pool, priceOf), present, priceOf) };
+  });
+  const items = merged([
+    ...billed.filter((item) => !grown.some(({ pool }) => pool === item.pool)),
+    ...grown.flatMap((pool) => pool.items),
+  ]);
+  const { known, unknown } = estimate(items, priceOf);
+  const most = Math.max(template.budget?.hourly ?? Infinity, counted(cluster, estimate(billed, priceOf)));
+  const capped = known.map(({ amount, currency }) => ({
+    amount: currency === budgetCurrency(cluster) ? Math.min(amount, most) : amount,
+    currency,
+  }));
+  return { items, hourly: { known: capped, unknown } };
+}
+
+function fullPool(cluster: Cluster, pool: Pool, priceOf: PriceOf): Item[] {
+  const oneNode = (type?: string): Item[] => {
+    const choose = type === undefined ? dearestBy(priceOf) : (): string => type;
+    const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool.name)], choose);
+    const volumes = (pool.volumes ?? []).map(({ type: kind, sizeGb }): Item => ({
+      good: { kind: 'disk', type: kind, sizeGb },
+      pool: pool.name,
+      count: 1,
+    }));
+    return [...itemsOf(cluster, inventory), ...volumes];
+  };
+  const times = (items: Item[], count: number): Item[] => items.map((item) => ({ ...item, count: item.count * count }));
+  const usual = oneNode();
+  const wanted = cluster.wanted.filter((node) => node.pool === pool.name);
+  const room = pool.autoscale ? Math.max(0, (pool.max ?? mostNodes) - wanted.length) : 0;
+  return merged([
+    ...[...grouped(wanted, ({ sized }) => sized?.type ?? '').values()].flatMap((nodes) => {
+      const own = oneNode(nodes[0].sized?.type);
+      // Autoscaling may put a node of the pool's size in the place of one that has its own.
+      return times(pool.autoscale ? dearer(usual, own, priceOf) : own, nodes.length);
+    }),
+    ...times(usual, room),
+  ]);
+}
+
+/** A machine with no price could cost anything. */
+function dearer(first: Item[], second: Item[], priceOf: PriceOf): Item[] {
+  const rateOf = (items: Item[]): number =>
+    items.reduce(
+      (sum, { good, count }) => sum + count * (priceOf(good)?.amount ?? (good.kind === 'machine' ? Infinity : 0)),
+      0,
+    );
+  return rateOf(first) >= rateOf(second) ? first : second;
+}

@@ -1,0 +1,137 @@
+import { addTo } from '../../base/grouping.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { gatewayPool } from '../../model/gateway.ts';
+import { type Inventory, type Machine, machinesLeft } from '../../model/inventory.ts';
+import { hubSettings } from '../../model/link.ts';
+import type { Good, Item } from '../../model/money.ts';
+import { placeOf } from '../../model/names.ts';
+import type { Pool } from '../../model/template.ts';
+import { isOwnVolume } from '../../model/volume.ts';
+import { definitionOf } from '../../providers/registry.ts';
+import { windowsPoolsOf } from './windows.ts';
+
+/** Machines that are billed alike, so that a large pool is worked out once. */
+interface Batch {
+  machine: Machine;
+  /** As it was when they were launched. */
+  pool: Pool | undefined;
+  size: string;
+  ownSize: string | undefined;
+  windows: boolean;
+  count: number;
+}
+
+/** What a cluster is billed for now, as far as can be told. `untoldOf` names the rest. */
+export function itemsOf(cluster: Cluster, inventory: Inventory): Item[] {
+  const machines = machinesLeft(cluster, inventory.machines);
+  const volumes = (inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
+  const held = new Set(volumes.map(({ machineId }) => machineId));
+  const holders = machines.filter(({ id }) => held.has(id));
+  const pools = new Map<string | null, string>(holders.map(({ id, pool }) => [id, pool]));
+  const hasNetwork = inventory.networks.some(({ clusterId }) => clusterId === cluster.id);
+  return merged([
+    ...batchesOf(cluster, machines).flatMap((batch) =>
+      goodsOf(cluster, batch).map((good) => ({ good, pool: batch.machine.pool, count: batch.count })),
+    ),
+    ...volumes.map(({ type, sizeGb, machineId }): Item => ({
+      good: { kind: 'disk', type, sizeGb },
+      pool: pools.get(machineId) ?? null,
+      count: 1,
+    })),
+    ...(hasNetwork ? networkGoods(cluster) : []).map((good) => ({ good, pool: null, count: 1 })),
+  ]);
+}
+
+/** Words for what may be billed and is in no listing. Only a template tells of disks and of the network. */
+export function untoldOf({ stack, adoptedFrom }: Cluster): string[] {
+  if (stack) return ["the stack's other resources"];
+  return adoptedFrom === 'machines' ? ['disks', 'the network'] : [];
+}
+
+/** One item for each good and pool, without those that come to nothing. */
+export function merged(items: readonly Item[]): Item[] {
+  const sums = new Map<string, Item>();
+  for (const item of items) {
+    const key = JSON.stringify([item.pool, item.good]);
+    sums.set(key, { ...item, count: item.count + (sums.get(key)?.count ?? 0) });
+  }
+  return [...sums.values()].filter(({ count }) => count !== 0);
+}
+
+function isOff({ state, stillBilled }: Machine): boolean {
+  return (state === 'stopped' || state === 'stopping') && stillBilled !== true;
+}
+
+function areAlike(a: Machine, b: Machine): boolean {
+  return a.type === b.type && a.zone === b.zone && isOff(a) === isOff(b) && !a.publicIp === !b.publicIp;
+}
+
+function batchesOf(cluster: Cluster, machines: readonly Machine[]): Batch[] {
+  const { template, resolution, wanted, earlier = [] } = cluster;
+  const windowsPools = windowsPoolsOf(cluster, machines);
+  // A pool that was made from a listing alone may hold machines of any system.
+  const hasImages = untoldOf(cluster).length === 0;
+  const launchedAs = new Map(earlier.flatMap(({ pool, ids }) => ids.map((id) => [id, pool])));
+  const present = new Map(template.pools.map((pool) => [pool.name, pool]));
+  const ownSizes = new Map(wanted.filter(({ sized }) => sized).map((node) => [placeOf(node), node.sized]));
+  const byPool = new Map<string, Batch[]>();
+  for (const machine of machines) {
+    const { id, type } = machine;
+    const sized = ownSizes.size > 0 ? ownSizes.get(placeOf(machine)) : undefined;
+    const ownSize = sized?.type === type ? sized.size : undefined;
+    const pool = launchedAs.get(id) ?? present.get(machine.pool);
+    const hasPoolsImage = hasImages && pool?.image === present.get(machine.pool)?.image;
+    const windows = machine.windows === true || (hasPoolsImage && windowsPools.has(machine.pool));
+    const batch = byPool
+      .get(machine.pool)
+      ?.find(
+        (other) =>
+          other.pool === pool &&
+          other.ownSize === ownSize &&
+          other.windows === windows &&
+          areAlike(other.machine, machine),
+      );
+    if (batch) {
+      batch.count++;
+      continue;
+    }
+    const types = resolution.pools.find(({ name }) => name === machine.pool)?.types ?? [];
+    const size = ownSize ?? present.get(machine.pool)?.sizes[types.indexOf(type)] ?? type;
+    addTo(byPool, machine.pool, { machine, pool, size, ownSize, windows, count: 1 });
+  }
+  return [...byPool.values()].flat();
+}
+
+function goodsOf(cluster: Cluster, { machine, pool, size, windows }: Batch): Good[] {
+  const { charges, billing } = definitionOf(cluster.cloud.provider);
+  const synced = untoldOf(cluster).length === 0;
+  const off = isOff(machine);
+  const spot = pool?.spot ?? false;
+  const goods: Good[] = [];
+  // Only a spot price differs by zone.
+  if (!off || charges.billsStopped(cluster.cloud, pool))
+    goods.push({
+      kind: 'machine',
+      type: machine.type,
+      size,
+      spot,
+      zone: spot ? machine.zone : null,
+      ...(windows && { windows }),
+    });
+  const sizeGb = pool?.disk.sizeGb ?? (windows ? billing?.windowsDiskGb : null) ?? null;
+  if (synced) goods.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb });
+  const isPublic = machine.publicIp !== null || (synced && pool?.publicIp === true);
+  const hasHubAddress = machine.pool === gatewayPool && hubSettings(cluster) !== undefined;
+  const isCharged = charges.addresses === 'until removed' || (charges.addresses === 'while running' && !off);
+  if (isPublic && isCharged && !hasHubAddress) goods.push({ kind: 'address' });
+  return goods;
+}
+
+function networkGoods(cluster: Cluster): Good[] {
+  const nat: Good[] = [{ kind: 'nat' }, { kind: 'address' }];
+  const hub: Good[] = [{ kind: 'address' }];
+  return [
+    ...(definitionOf(cluster.cloud.provider).charges.billsNat(cluster) ? nat : []),
+    ...(hubSettings(cluster) ? hub : []),
+  ];
+}

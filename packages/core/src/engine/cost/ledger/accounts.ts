@@ -1,0 +1,136 @@
+import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../../base/errors.ts';
+import { formatDuration, listed, plural } from '../../../base/wording.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Cloud } from '../../../model/template.ts';
+import { isClosing, type Usage } from '../../../model/usage.ts';
+import { requireSurveyed, withCurrentCloud } from '../../clouds.ts';
+import type { Session } from '../../session.ts';
+import type { Site } from '../../watch/survey.ts';
+import { type Period, type BillingInterval, billingIntervalsOf } from './billing-intervals.ts';
+import { noteUsage } from './ledger.ts';
+
+const listingLimitMs = 8000;
+
+/** What the ledger says of one cluster in a period. */
+export interface Account {
+  id: string;
+  /** The last that it had. */
+  name: string;
+  /** As the config has it now, if it still does. */
+  cloud: Cloud;
+  /** `lost` if its record has gone and its ledger does not say when. */
+  ending: { event: 'destroyed' | 'forgotten' | 'lost'; at: number } | null;
+  /** When it was first seen, if it was there before and that is within the period. */
+  countedFrom: number | null;
+  /** The part of the period that it has been there for, if it has a record but no line that can be read. */
+  unseen: Period | null;
+  intervals: BillingInterval[];
+}
+
+/** Brings the ledgers of a site's clusters up to date. Returns warnings, and never waits long. */
+export async function catchUp(session: Session, { cloud, clusters }: Site): Promise<string[]> {
+  const stale = (names: readonly Cluster[], why: string): string =>
+    `${listed(names.map(({ name }) => name))}: counted as last seen, since ${cloud.name} could not be listed. ${why}`;
+  const list = async (): Promise<string[]> => {
+    const listedAt = session.clock.now();
+    const survey = await session.clouds.survey(cloud, clusters.length === 1 ? clusters[0] : undefined, clusters);
+    return clusters.flatMap((cluster) => {
+      try {
+        requireSurveyed(cluster, survey);
+        noteUsage(session, cluster, survey, listedAt);
+        return [];
+      } catch (error) {
+        return [stale([cluster], messageOf(error))];
+      }
+    });
+  };
+  const over = new AbortController();
+  // Not the session's clock, which if simulated would run out while a call is in flight.
+  const late = setTimeout(listingLimitMs, null, { signal: over.signal }).then(() => {
+    throw new Error(`It did not answer within ${formatDuration(listingLimitMs)}.`);
+  });
+  return Promise.race([list(), late])
+    .catch((error: unknown) => [stale(clusters, messageOf(error))])
+    .finally(() => over.abort());
+}
+
+export interface Accounts {
+  accounts: Account[];
+  /** A sentence for each ledger that could not be read in full. */
+  troubles: string[];
+  /** False if one could not be read at all. */
+  isWhole: boolean;
+}
+
+/** Of every cluster that is meant, past or present, even one that was billed nothing in the period. */
+export function readAccounts(
+  session: Session,
+  records: readonly Cluster[],
+  isMeant: (name: string) => boolean,
+  period: Period,
+): Accounts {
+  const { ledgers } = session.store;
+  const { clouds } = session.config();
+  const accounts: Account[] = [];
+  const troubles: string[] = [];
+  let isWhole = true;
+  const recorded = new Map(records.map((record) => [record.id, record]));
+  for (const id of new Set([...recorded.keys(), ...ledgers.ids()])) {
+    const record = recorded.get(id);
+    const { lines, damaged, fault } = readLedger(session, id, period, isMeant);
+    const last = lines.at(-1);
+    const known = record ?? (last && withCurrentCloud(last, clouds));
+    if (known && !isMeant(known.name)) continue;
+    const whose = known ? `${known.name}: ` : '';
+    if (fault !== null) troubles.push(whose + fault);
+    isWhole &&= fault === null;
+    if (damaged > 0)
+      troubles.push(
+        `${whose}${plural(damaged, 'line')} of ${ledgers.fileOf(id)} could not be read, so its sums may be off.`,
+      );
+    if (!known) continue;
+    const isRecorded = record !== undefined || hasDamagedRecord(session, known.name);
+    const found = lines.find(({ event, at }) => event === 'found' && at > period.since);
+    accounts.push({
+      id,
+      name: known.name,
+      cloud: known.cloud,
+      ending: last && !record ? endingOf(last, isRecorded) : null,
+      countedFrom: found?.at ?? null,
+      unseen:
+        record && !last ? { ...period, since: Math.min(period.until, Math.max(period.since, record.createdAt)) } : null,
+      intervals: billingIntervalsOf(lines, period, isRecorded),
+    });
+  }
+  return { accounts, troubles, isWhole };
+}
+
+function readLedger(
+  { store: { ledgers } }: Session,
+  id: string,
+  { since }: Period,
+  isMeant: (name: string) => boolean,
+): { lines: Usage[]; damaged: number; fault: string | null } {
+  try {
+    const end = ledgers.read(id);
+    const [last] = end.lines;
+    return { ...(last && last.at > since && isMeant(last.name) ? ledgers.read(id, since) : end), fault: null };
+  } catch (error) {
+    return { lines: [], damaged: 0, fault: messageOf(error) };
+  }
+}
+
+function endingOf(last: Usage, isRecorded: boolean): Account['ending'] {
+  if (isClosing(last)) return { event: last.event, at: last.at };
+  return isRecorded ? null : { event: 'lost', at: last.at };
+}
+
+function hasDamagedRecord({ store }: Session, name: string): boolean {
+  try {
+    store.clusters.get(name);
+    return false;
+  } catch {
+    return true;
+  }
+}

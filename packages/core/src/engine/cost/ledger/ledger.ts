@@ -1,0 +1,111 @@
+import { dayMs } from '../../../base/clock.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Inventory } from '../../../model/inventory.ts';
+import type { Estimate } from '../../../model/money.ts';
+import { isClosing, type Usage } from '../../../model/usage.ts';
+import type { Session } from '../../session.ts';
+import { pricesOf } from '../prices/lookup.ts';
+import { startOfMonth } from './billing-intervals.ts';
+import { spentIn } from './month.ts';
+import { Claims } from './owners.ts';
+import { type Change, nextUsage, type PartialInventory } from './usage.ts';
+
+// Nothing here throws. A line that cannot be written is made up for by the next listing, which is compared with the file.
+
+type Books = Pick<Session, 'store' | 'clock'>;
+
+/** A line that is further ahead of the clock than this was written while the clock was wrong. */
+const largestStepBackMs = dayMs;
+
+/**
+ * For anyone but a runner: writes down what a listing shows, if that is news. `cluster` is the record as it was read
+ * before the listing, which began at `listedAt`.
+ */
+export function noteUsage(books: Books, cluster: Cluster, inventory: Inventory, listedAt: number): void {
+  const { store, clock } = books;
+  quietly(() => {
+    const { lines, bytes } = store.ledgers.read(cluster.id);
+    const [last] = lines;
+    if (last && (last.event === 'destroyed' || (last.at > listedAt && last.at <= clock.now()))) return;
+    const open = last && !isClosing(last) ? last : undefined;
+    const priceOf = pricesOf(books, cluster.cloud);
+    if (!nextUsage(cluster, open, inventory, null, priceOf)) return;
+
+    const record = store.clusters.get(cluster.name);
+    if (record?.id !== cluster.id || record.lastOperation !== cluster.lastOperation) return;
+    const journal = record.lastOperation === null ? null : store.journalReader(record.lastOperation);
+    const operation = journal?.read();
+    if (operation?.state === 'running') return;
+    const endedAt = operation?.endedAt ?? 0;
+    if (endedAt > listedAt && endedAt <= clock.now()) return;
+
+    // The cloud carries on with what it had accepted from a runner that was stopped or killed.
+    const claims = journal && operation ? new Claims(journal.entries, operation.actor) : null;
+    const change = nextUsage(cluster, open, inventory, claims, priceOf);
+    if (!change) return;
+    const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
+    store.ledgers.append(cluster.id, { at, ...change.usage, event: open ? undefined : 'found' }, bytes);
+  });
+}
+
+/** For the holder of the cluster's lock, whose listings are the newest there are. */
+export function recordUsage(books: Books, cluster: Cluster, observed: PartialInventory, claims: Claims): void {
+  const { store, clock } = books;
+  quietly(() => {
+    const [last] = store.ledgers.read(cluster.id).lines;
+    if (last?.event === 'destroyed') return;
+    const open = last && !isClosing(last) ? last : undefined;
+    const change = nextUsage(cluster, open, observed, claims, pricesOf(books, cluster.cloud));
+    // An operation on an image has a cluster only in name.
+    if (!change || store.clusters.get(cluster.name)?.id !== cluster.id) return;
+    const wasThere = last !== undefined || cluster.populated === true || (cluster.unclaimed?.length ?? 0) > 0;
+    const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
+    store.ledgers.append(cluster.id, { at, ...change.usage, event: !open && wasThere ? 'found' : undefined });
+  });
+}
+
+/** Ends the count of a cluster whose record has gone. With no id, as of a damaged record, it goes by the name. */
+export function closeLedger(
+  { store, clock }: Books,
+  { id, name }: { id?: string | undefined; name: string },
+  event: 'destroyed' | 'forgotten',
+): void {
+  quietly(() => {
+    for (const each of id === undefined ? store.ledgers.ids() : [id]) {
+      const [last] = store.ledgers.read(each).lines;
+      if (!last || isClosing(last) || (id === undefined && last.name !== name)) continue;
+      const at = timeAfter(last, clock.now(), last.at - largestStepBackMs);
+      store.ledgers.append(each, { ...last, at, holdings: [], untold: [], owners: [], event });
+    }
+  });
+}
+
+/** In this calendar month. It reads no older lines. */
+export function spentThisMonth(books: Books, cluster: Cluster): Estimate {
+  const until = books.clock.now();
+  try {
+    return spentIn(books.store, cluster.id, { since: startOfMonth(until), until }, pricesOf(books, cluster.cloud));
+  } catch {
+    return { known: [], unknown: ['past spending'] };
+  }
+}
+
+/** Machines that nobody saw start, as a stack's or a killed runner's, count from when their cloud made them. */
+function dateOf({ newcomers }: Change, open: Usage | undefined, now: number): number {
+  const madeAt = newcomers.reduce((latest, { createdAt }) => Math.max(latest, createdAt), 0);
+  return open && madeAt > 0 ? Math.min(now, Math.max(open.at, madeAt)) : now;
+}
+
+/** A clock that steps back does not undo what has been counted. */
+function timeAfter(last: Usage | undefined, now: number, earliest: number): number {
+  if (!last || last.at <= now) return now;
+  return last.at - now > largestStepBackMs && now >= earliest ? now : last.at;
+}
+
+function quietly(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // An estimate is not worth failing a command for.
+  }
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { hourMs } from '../../../base/clock.ts';
+import { type Estimate, goodSchema, moneySchema, type PriceOf, sumOf, times } from '../../../model/money.ts';
+import type { Store } from '../../../store/store.ts';
+import { estimate } from '../estimate.ts';
+import { type Period, type BillingInterval, billingIntervalsOf } from './billing-intervals.ts';
+
+/** After this many lines, the sum so far is kept, so that the next reader need not go through them. */
+const mostLinesReread = 100;
+
+const subtotalSchema = z.object({
+  since: z.number(),
+  /** The time of a line. */
+  until: z.number(),
+  known: z.array(moneySchema),
+  untold: z.array(z.string()),
+  /** What had no price in its time, and so takes that of whichever day it is read on. */
+  unpriced: z.array(z.object({ good: goodSchema, hours: z.number() })),
+});
+type Subtotal = z.infer<typeof subtotalSchema>;
+
+/** What a cluster has spent in a month so far. Throws if its ledger cannot be read. */
+export function spentIn(store: Store, id: string, { since, until }: Period, today: PriceOf): Estimate {
+  const collection = store.collection('ledgers', 'subtotals', subtotalSchema);
+  const kept = attempt(() => collection.get(id));
+  const resumed = kept?.since === since && kept.until <= until ? store.ledgers.read(id, kept.until).lines : [];
+  const isSound = kept && resumed[0]?.at === kept.until;
+  const lines = isSound ? resumed : store.ledgers.read(id, since).lines;
+  const earlier: Subtotal = isSound ? kept : { since, until: since, known: [], untold: [], unpriced: [] };
+
+  const upTo = (from: Subtotal, end: number): Subtotal => ({
+    ...added(from, billingIntervalsOf(lines, { since: from.until, until: end }, true)),
+    until: end,
+  });
+  const lastAt = lines.at(-1)?.at ?? Infinity;
+  const settled = lines.length > mostLinesReread && lastAt <= until ? upTo(earlier, lastAt) : earlier;
+  if (settled !== earlier) attempt(() => collection.put(id, settled));
+
+  const { known, untold, unpriced } = upTo(settled, until);
+  const late = unpriced.map(({ good, hours }) => ({ good, pool: null, count: hours }));
+  return sumOf([{ known, unknown: [] }, estimate(late, today), { known: [], unknown: untold }]);
+}
+
+function added(before: Subtotal, intervals: readonly BillingInterval[]): Subtotal {
+  const parts: Estimate[] = [{ known: before.known, unknown: before.untold }];
+  const unpriced = new Map(before.unpriced.map((entry) => [JSON.stringify(entry.good), entry]));
+  for (const { since, until, usage } of intervals) {
+    parts.push({ known: [], unknown: usage.untold });
+    for (const { good, count, price } of usage.holdings) {
+      const hours = (count * (until - since)) / hourMs;
+      if (price) parts.push(times({ known: [price], unknown: [] }, hours));
+      else {
+        const key = JSON.stringify(good);
+        unpriced.set(key, { good, hours: hours + (unpriced.get(key)?.hours ?? 0) });
+      }
+    }
+  }
+  const { known, unknown } = sumOf(parts);
+  return { ...before, known, untold: unknown, unpriced: [...unpriced.values()] };
+}
+
+/** A subtotal only saves time, so one that cannot be read or written is done without. */
+function attempt<T>(work: () => T): T | null {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}

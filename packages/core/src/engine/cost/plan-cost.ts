@@ -1,0 +1,58 @@
+import { listed } from '../../base/wording.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { isOnImage } from '../../model/image-steps.ts';
+import { type Estimate, type PlanCost, sumOf, unlistedRate } from '../../model/money.ts';
+import type { Situation } from '../effects/scene.ts';
+import { formatEstimate, isWhollyUnknown } from '../report/money.ts';
+import type { Session } from '../session.ts';
+import { budgetCurrency } from './budget.ts';
+import { estimate, rateOfItems, withoutNoise } from './estimate.ts';
+import { builderItems, forecast } from './forecast.ts';
+import { askPrices } from './prices/fetch.ts';
+import { pricesOf, whyUnpriced } from './prices/lookup.ts';
+import { budgetWarnings } from './standing.ts';
+
+/** What a plan is likely to cost: each pool gets its first size. A plan with no steps may have no listing. */
+export function costOf(session: Session, { plan, present, inventory }: Situation, isListed: boolean): PlanCost {
+  const { cluster } = plan;
+  const warnings = present && !plan.destroys ? budgetWarnings(session, cluster) : [];
+  if (plan.stages.length === 0 && !isListed)
+    return { change: sumOf([]), after: unlistedRate.hourly, pricesAsOf: null, notes: [], warnings };
+
+  const bills = forecast(plan, present ?? cluster, inventory);
+  const builder = isOnImage(plan) ? builderItems(plan) : [];
+  const items = [...bills.after.items, ...bills.change.items, ...builder];
+  const goods = items.map(({ good }) => good);
+  askPrices(session, cluster.cloud, goods);
+  const priceOf = pricesOf(session, cluster.cloud);
+  const change = withoutNoise(rateOfItems(bills.change.items, bills.change.untold, priceOf).hourly);
+  const after = rateOfItems(bills.after.items, bills.after.untold, priceOf).hourly;
+  const explains = change.unknown.length > 0 || cluster.template.budget;
+  const notes = [
+    ...(builder.length > 0 ? [aboutBuilder(estimate(builder, priceOf))] : []),
+    ...aboutUncounted(cluster, change, after),
+    ...(explains ? whyUnpriced(session, cluster.cloud, goods).slice(0, 1) : []),
+  ];
+  return { change, after, pricesAsOf: rateOfItems(items, [], priceOf).pricesAsOf, notes, warnings };
+}
+
+function aboutBuilder(hourly: Estimate): string {
+  const rate = isWhollyUnknown(hourly) ? 'an unknown sum' : `an estimated ${formatEstimate(hourly, '/h')}`;
+  return `The builder costs ${rate} while it runs.`;
+}
+
+function aboutUncounted(cluster: Cluster, change: Estimate, after: Estimate): string[] {
+  if (!cluster.template.budget) {
+    const unknown = change.unknown.length > 0 ? change.unknown : change.known.length > 0 ? after.unknown : [];
+    return unknown.length > 0 ? [`No price is known for ${listed(unknown)}.`] : [];
+  }
+  const currency = budgetCurrency(cluster);
+  const foreign = after.known.filter((money) => money.currency !== currency && money.amount > 0);
+  const { unknown } = sumOf([change, after]);
+  return [
+    ...(unknown.length > 0 ? [`The budget does not count what has no known price: ${listed(unknown)}.`] : []),
+    ...(foreign.length > 0
+      ? [`The budget is in ${currency}, and does not count ${formatEstimate({ known: foreign, unknown: [] }, '/h')}.`]
+      : []),
+  ];
+}

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { dayMs, hourMs, minuteMs } from '../../../base/clock.ts';
+import type { Listed } from '../../../cloud/pricing.ts';
+import type { Good } from '../../../model/money.ts';
+import type { Cloud } from '../../../model/template.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import type { Quote } from '../../../store/quotes.ts';
+import type { Store } from '../../../store/store.ts';
+
+/** Where the cache keeps the price of one good. */
+export interface Slot {
+  key: string;
+  listed: Listed;
+}
+
+/** Null for a good that no list of this cloud's could be asked for. */
+export function slotOf({ provider, settings, prices }: Cloud, good: Good): Slot | null {
+  const { billing: { list, usualDisk } = {}, place } = definitionOf(provider);
+  const source = list?.source(settings) ?? null;
+  const listed = asListed(good, usualDisk);
+  if (source === null || !listed) return null;
+  const identity = JSON.stringify([place(settings), source, prices?.currency ?? null, listed]);
+  return { key: `${provider}-${createHash('sha256').update(identity).digest('hex').slice(0, 24)}`, listed };
+}
+
+function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): Listed | null {
+  if (good.kind === 'machine') {
+    const { kind, type, spot, zone, windows } = good;
+    return { kind, type, spot, zone: spot ? zone : null, ...(windows && { windows }) };
+  }
+  if (good.kind !== 'disk') return { kind: good.kind };
+  const [type, sizeGb] = [good.type ?? usual.type, good.sizeGb ?? usual.sizeGb];
+  return type === undefined || sizeGb === undefined ? null : { kind: 'disk', type, sizeGb };
+}
+
+/** A file that cannot be read is as good as none. */
+export function recall(store: Store, { key }: Slot): Quote | null {
+  try {
+    return store.quotes.get(key);
+  } catch {
+    return null;
+  }
+}
+
+/** Returns whether it could be written. What `news` leaves out stays, so an old price outlasts a failure. */
+export function remember(store: Store, slot: Slot, news: Pick<Quote, 'state' | 'at'> & Partial<Quote>): boolean {
+  try {
+    store.quotes.jot(slot.key, { price: null, fault: null, ...recall(store, slot), ...news });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function isDue(store: Store, slot: Slot, now: number): boolean {
+  const quote = recall(store, slot);
+  // A date far ahead is from a clock that was wrong.
+  return !quote || Math.abs(now - quote.at) >= lifeOf(quote, slot.listed);
+}
+
+function lifeOf({ state, price }: Quote, listed: Listed): number {
+  if (state === 'asked') return minuteMs;
+  if (state === 'failed') return 10 * minuteMs;
+  if (listed.kind === 'machine' && listed.spot) return hourMs;
+  return price ? 7 * dayMs : dayMs;
+}

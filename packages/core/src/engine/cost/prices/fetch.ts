@@ -1,0 +1,75 @@
+import pLimit from 'p-limit';
+import { messageOf } from '../../../base/errors.ts';
+import { unlessAborted } from '../../../base/promises.ts';
+import { formatDuration } from '../../../base/wording.ts';
+import type { Good } from '../../../model/money.ts';
+import type { Cloud, Template } from '../../../model/template.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import type { Session } from '../../session.ts';
+import { isDue, recall, remember, type Slot, slotOf } from './cache.ts';
+import { writtenPrice } from './written.ts';
+
+type Fetcher = Pick<Session, 'store' | 'clouds' | 'clock'>;
+
+export const fetchLimitMs = 25_000;
+const mostInFlight = 4;
+const longestFault = 500;
+
+/** Has another process fetch what is missing or old. It returns at once, and never throws. */
+export function askPrices(session: Session, cloud: Cloud, goods: readonly Good[]): void {
+  try {
+    const slots = claim(session, cloud, goods);
+    if (slots.length > 0) session.launchPricer(cloud, slots);
+  } catch {
+    // The claims lapse, and a later command asks again.
+  }
+}
+
+/** As `askPrices`, for what a template may come to use. It needs no answer from the cloud, so it can go first. */
+export function expectPrices(session: Session, cloud: Cloud, { pools }: Template): void {
+  const { list, windowsDiskGb } = definitionOf(cloud.provider).billing ?? {};
+  if (!list) return;
+  const goods = pools.flatMap(({ image, sizes, spot, zone, disk, volumes = [] }): Good[] => {
+    // The image is not resolved yet. If its name misleads, the plan asks for the right prices.
+    const windows = /windows/i.test(image) || undefined;
+    const root = { ...disk, sizeGb: disk.sizeGb ?? (windows && windowsDiskGb) ?? null };
+    return [
+      ...sizes.map((size): Good => ({ kind: 'machine', type: list.typeOf(size), size, spot, zone, windows })),
+      ...[root, ...volumes].map(({ type, sizeGb }): Good => ({ kind: 'disk', type, sizeGb })),
+    ];
+  });
+  askPrices(session, cloud, [...goods, { kind: 'address' }, { kind: 'nat' }]);
+}
+
+/** Notes that these are being fetched, so that no other command does the same. What could not be kept is not fetched. */
+function claim({ store, clock }: Fetcher, cloud: Cloud, goods: readonly Good[]): Slot[] {
+  const at = clock.now();
+  return goods
+    .flatMap((good) => (writtenPrice(cloud, good) === null ? (slotOf(cloud, good) ?? []) : []))
+    .filter((slot) => isDue(store, slot, at) && remember(store, slot, { state: 'asked', at }));
+}
+
+/** Keeps each answer as it arrives. It returns once time is up, whatever the cloud's SDK is doing. */
+export async function fetchClaimed(
+  { store, clouds, clock }: Fetcher,
+  cloud: Cloud,
+  slots: readonly Slot[],
+  timeUp: AbortSignal,
+): Promise<void> {
+  const late = `The price list of ${cloud.name} did not answer within ${formatDuration(fetchLimitMs)}.`;
+  const currency = cloud.prices?.currency ?? null;
+  const pricing = clouds.open(cloud).then((provider) => provider.pricing?.());
+
+  await pLimit(mostInFlight).map(slots, async (slot) => {
+    const asking = pricing.then((list) => list?.quote(slot.listed, { currency, signal: timeUp }));
+    const news = await unlessAborted(asking, timeUp).then(
+      (money) => ({ state: 'answered' as const, price: money ? { ...money, asOf: clock.now() } : null, fault: null }),
+      (error: unknown) => ({
+        state: 'failed' as const,
+        fault: timeUp.aborted ? late : messageOf(error).slice(0, longestFault),
+      }),
+    );
+    // With its claim gone, the store may have been deleted, and a write would make it anew.
+    if (recall(store, slot)) remember(store, slot, { ...news, at: clock.now() });
+  });
+}

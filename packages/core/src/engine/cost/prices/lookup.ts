@@ -1,0 +1,61 @@
+import type { Billing } from '../../../cloud/pricing.ts';
+import type { Good, Price, PriceOf } from '../../../model/money.ts';
+import type { Cloud } from '../../../model/template.ts';
+import { providers } from '../../../providers/registry.ts';
+import type { Session } from '../../session.ts';
+import { recall, slotOf } from './cache.ts';
+import { writtenPrice } from './written.ts';
+
+/** A record may name a provider that this release lacks. */
+function billingOf({ provider }: Cloud): Billing | undefined {
+  return providers.find(({ name }) => name === provider)?.billing;
+}
+
+/** That of its written prices and its templates' budgets. */
+export function currencyOf(cloud: Cloud): string {
+  return cloud.prices?.currency ?? billingOf(cloud)?.currency?.(cloud.settings) ?? 'USD';
+}
+
+/** From the config, or else the cache. It calls no cloud, never throws, and gives a good the same answer each time. */
+export function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): PriceOf {
+  const answers = new Map<string, Price | null>();
+  const look = (good: Good): Price | null => {
+    try {
+      const amount = writtenPrice(cloud, good) ?? billingOf(cloud)?.invent?.(good);
+      if (amount !== undefined) return { amount, currency: currencyOf(cloud), asOf: null };
+      const slot = slotOf(cloud, good);
+      return (slot && recall(store, slot)?.price) ?? null;
+    } catch {
+      return null;
+    }
+  };
+  return (good) => {
+    const key = JSON.stringify(good);
+    if (!answers.has(key)) answers.set(key, look(good));
+    return answers.get(key) ?? null;
+  };
+}
+
+/** As `pricesOf`, at full load. A price that the config gives is taken to be all that is paid. */
+export function highestPricesOf(session: Pick<Session, 'store'>, cloud: Cloud): PriceOf {
+  const priceOf = pricesOf(session, cloud);
+  return (good) => {
+    const price = priceOf(good);
+    const extra = price && price.asOf !== null ? billingOf(cloud)?.loadCharge?.(good) : null;
+    return price && extra?.currency === price.currency ? { ...price, amount: price.amount + extra.amount } : price;
+  };
+}
+
+/** Why some of these goods have no price, and what to do: a sentence or two for each cause. */
+export function whyUnpriced(session: Pick<Session, 'store'>, cloud: Cloud, goods: readonly Good[]): string[] {
+  const priceOf = pricesOf(session, cloud);
+  const reasonFor = (good: Good): string => {
+    const key = `clouds.${cloud.name}.${good.kind === 'machine' ? 'prices' : 'other_prices'}`;
+    const slot = billingOf(cloud)?.list ? slotOf(cloud, good) : null;
+    if (!slot) return `${cloud.name} has no price list that Muster can read. Write its prices in ${key}.`;
+    const quote = recall(session.store, slot);
+    if (quote?.state === 'answered') return `The price list of ${cloud.name} lacks some prices. Write them in ${key}.`;
+    return quote?.fault ?? `The prices of ${cloud.name} have not arrived yet. Try again in a moment.`;
+  };
+  return [...new Set(goods.filter((good) => !priceOf(good)).map(reasonFor))];
+}

@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { json } from 'node:stream/consumers';
+import * as z from 'zod';
+import { systemClock } from '../../../base/clock.ts';
+import { inheritable } from '../../../base/environment.ts';
+import { listedSchema } from '../../../cloud/pricing.ts';
+import { cloudSecretSchema } from '../../../model/secrets.ts';
+import { cloudSchema } from '../../../model/template.ts';
+import { Store } from '../../../store/store.ts';
+import { Clouds } from '../../clouds.ts';
+import { recall } from './cache.ts';
+import { fetchClaimed, fetchLimitMs } from './fetch.ts';
+
+// Both ends of the hand-over to the process that fetches prices, which no command waits for.
+
+export const pricerFlag = '--prices';
+
+const requestSchema = z.object({
+  cloud: cloudSchema,
+  secret: cloudSecretSchema.optional(),
+  slots: z.array(z.object({ key: z.string(), listed: listedSchema })),
+});
+type PriceRequest = z.infer<typeof requestSchema>;
+
+/** `script` is the runner's. What is asked of one cloud in one go, as for each cluster of a listing, shares a process. */
+export function pricerLauncher(script: string, home: string): (request: PriceRequest) => void {
+  const gathered = new Map<string, PriceRequest>();
+  const dispatch = async (key: string): Promise<void> => {
+    await Promise.resolve();
+    const request = gathered.get(key);
+    gathered.delete(key);
+    if (request) spawnPricer(script, home, request);
+  };
+  return (request) => {
+    const key = JSON.stringify(request.cloud);
+    gathered.set(key, { ...request, slots: [...(gathered.get(key)?.slots ?? []), ...request.slots] });
+    dispatch(key).catch(() => undefined);
+  };
+}
+
+/** The errand goes by standard input, since it may hold a secret. */
+function spawnPricer(script: string, home: string, request: PriceRequest): void {
+  const child = spawn(process.execPath, [script, pricerFlag, home], {
+    detached: true,
+    env: inheritable(process.env),
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  child.on('error', () => undefined).unref();
+  child.stdin.on('error', () => undefined).end(JSON.stringify(request));
+}
+
+export async function servePricer(home: string): Promise<void> {
+  const { cloud, secret, slots } = requestSchema.parse(await json(process.stdin));
+  const clock = systemClock;
+  const store = new Store(home, clock);
+  if (!slots.some((slot) => recall(store, slot))) return;
+  if ((await store.lockShared(`prices.${cloud.provider}`, fetchLimitMs)) === null) return;
+  const clouds = new Clouds({ home, clock }, () => secret);
+  await fetchClaimed({ store, clock, clouds }, cloud, slots, AbortSignal.timeout(fetchLimitMs));
+}

@@ -1,0 +1,26 @@
+import { type Good, hoursInMonth } from '../../../model/money.ts';
+import type { Cloud } from '../../../model/template.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+
+/** For one hour, by the config. */
+export function writtenPrice({ provider, prices }: Cloud, good: Good): number | null {
+  if (!prices) return null;
+  if (good.kind === 'machine') return firstOf(prices.machines, [good.type, good.size]);
+  if (good.kind !== 'disk') return prices[good.kind];
+  const usual = definitionOf(provider).billing?.usualDisk;
+  const monthly = firstOf(prices.disks, [good.type ?? usual?.type, 'default']);
+  if (monthly === null || monthly === 0) return monthly;
+  const sizeGb = good.sizeGb ?? usual?.sizeGb;
+  return sizeGb === undefined ? null : (monthly * sizeGb) / hoursInMonth;
+}
+
+/** Azure takes a type's name in any case. */
+function firstOf(table: Record<string, number>, names: (string | undefined)[]): number | null {
+  const entries = Object.entries(table);
+  for (const name of names) {
+    const entry =
+      entries.find(([key]) => key === name) ?? entries.find(([key]) => key.toLowerCase() === name?.toLowerCase());
+    if (entry) return entry[1];
+  }
+  return null;
+}

@@ -1,0 +1,201 @@
+import type { Cluster, NodeRef } from '../../model/cluster.ts';
+import { type Inventory, type Machine, machinesLeft, type NetworkStack } from '../../model/inventory.ts';
+import type { Good, PriceOf } from '../../model/money.ts';
+import { placeOf } from '../../model/names.ts';
+import type { Step, StepOf } from '../../model/plan.ts';
+import type { Volume } from '../../model/volume.ts';
+import type { Facts } from '../plan/facts.ts';
+import { wayOff } from '../plan/stopping.ts';
+import { itemsOf } from './items.ts';
+
+/** Which of its types a pool's new machines are taken to get. */
+export type TypeChoice = (cluster: Cluster, pool: string, types: readonly string[]) => string | undefined;
+
+const firstType: TypeChoice = (_, __, [type]) => type;
+
+/** A type with no price could cost anything. */
+export function dearestBy(priceOf: PriceOf): TypeChoice {
+  return (cluster, pool, types) => {
+    const prices = types.map((type) => {
+      const [good] = machineGoods(cluster, pool, [{ type }]);
+      return (good && priceOf(good)?.amount) ?? Infinity;
+    });
+    return types[prices.indexOf(Math.max(...prices))];
+  };
+}
+
+/** What a new machine of a pool is billed as, for each of these types. */
+export function machineGoods(cluster: Cluster, pool: string, sizes: readonly { type: string }[]): Good[] {
+  return sizes.flatMap(({ type }) => {
+    const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool)], () => type);
+    return itemsOf(cluster, inventory).flatMap(({ good }) => (good.kind === 'machine' ? good : []));
+  });
+}
+
+/** No node has the number 0, so its place is free. */
+export function oneMore(pool: string): Step {
+  return { kind: 'launch', pool, numbers: [0], required: null };
+}
+
+/**
+ * The facts once these steps have succeeded, as far as a bill goes. As in a runner, a step whose state is reached
+ * already changes nothing, so this serves for an operation that is resumed too.
+ */
+export function project({ cluster, inventory }: Facts, steps: readonly Step[], choose = firstType): Facts {
+  const future = new Future(cluster, inventory, choose);
+  for (const step of steps) future.take(step);
+  return future.facts();
+}
+
+type NewVolume = NonNullable<StepOf<'volume'>['create']>;
+
+class Future {
+  #cluster: Cluster;
+  readonly #choose: TypeChoice;
+  #networks: NetworkStack[];
+  readonly #machines = new Map<string, Machine>();
+  /** The id of the machine in each place. */
+  readonly #places = new Map<string, string>();
+  readonly #volumes: Map<string, Volume>;
+  readonly #zones = new Map<string, string | null>();
+  readonly #ownTypes: Map<string, string>;
+
+  constructor(cluster: Cluster, { machines, networks, volumes = [] }: Inventory, choose: TypeChoice) {
+    this.#choose = choose;
+    this.#cluster = cluster;
+    this.#networks = networks;
+    this.#volumes = new Map(volumes.map((volume) => [volume.key, volume]));
+    this.#ownTypes = new Map(cluster.wanted.flatMap((node) => (node.sized ? [[placeOf(node), node.sized.type]] : [])));
+    for (const machine of machinesLeft(cluster, machines)) this.#put(machine);
+  }
+
+  facts(): Facts {
+    const [machines, volumes] = [[...this.#machines.values()], [...this.#volumes.values()]];
+    return { cluster: this.#cluster, inventory: { machines, networks: this.#networks, volumes } };
+  }
+
+  /** There is no default, so that no new kind of step is free by oversight. */
+  take(step: Step): void {
+    switch (step.kind) {
+      case 'prepare':
+        this.#networks = [{ id: '', clusterId: this.#cluster.id, state: 'ready', reason: null }];
+        return;
+      case 'launch':
+        return this.#launch(step);
+      case 'remove':
+        return step.nodes.forEach(({ id }) => this.#machines.delete(id ?? ''));
+      case 'power':
+        return this.#power(step);
+      case 'resize':
+        return this.#resize(step);
+      case 'retire':
+        return this.#retire(step);
+      case 'volume':
+        return this.#alter(step);
+      case 'equip':
+        return step.volumes.forEach((volume) => this.#own(volume));
+      case 'discard':
+        return step.volumes.forEach(({ key }) => this.#volumes.delete(key));
+      case 'tearDown':
+      case 'undeploy':
+        this.#networks = [];
+        return this.#machines.clear();
+      // No listing tells what these add, and `forecast` names it as unknown.
+      case 'backUp':
+      case 'dropBackup':
+      case 'captureImage':
+      case 'importImage':
+      case 'removeImage':
+      case 'deploy':
+      case 'claim':
+      // What an update changes is in the record already.
+      case 'update':
+      case 'bake':
+      case 'close':
+      case 'link':
+      case 'unlink':
+      case 'relabel':
+      case 'rename':
+      case 'setup':
+      case 'wake':
+        return;
+    }
+  }
+
+  #put(machine: Machine): void {
+    this.#machines.set(machine.id, machine);
+    this.#places.set(placeOf(machine), machine.id);
+    this.#zones.set(machine.pool, machine.zone);
+  }
+
+  #at(node: NodeRef): Machine | undefined {
+    return this.#machines.get(this.#places.get(placeOf(node)) ?? '');
+  }
+
+  #launch({ pool, numbers }: StepOf<'launch'>): void {
+    const { id: clusterId, template, resolution } = this.#cluster;
+    const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+    const usualType = this.#choose(this.#cluster, pool, types) ?? 'unknown';
+    const zone = template.pools.find(({ name }) => name === pool)?.zone ?? this.#zones.get(pool) ?? null;
+    const blank = { reason: null, privateIp: null, publicIp: null, createdAt: 0, labelled: true };
+    for (const number of numbers) {
+      const standing = this.#at({ pool, number });
+      if (standing && standing.state !== 'failed') {
+        this.#put({ ...standing, state: 'running' });
+        continue;
+      }
+      if (standing) this.#machines.delete(standing.id);
+      const place = placeOf({ pool, number });
+      const type = this.#ownTypes.get(place) ?? usualType;
+      this.#put({ ...blank, id: `new ${place}`, clusterId, pool, number, state: 'running', type, zone });
+    }
+  }
+
+  #power({ action, nodes, removes }: StepOf<'power'>): void {
+    // A reboot starts no machine that is off.
+    if (action === 'reboot') return;
+    for (const node of nodes) {
+      const machine = node.id === null ? this.#at(node) : this.#machines.get(node.id);
+      if (!machine) continue;
+      if (removes) this.#machines.delete(machine.id);
+      else if (action !== 'off' || wayOff(this.#cluster, machine) === 'stop')
+        this.#put({ ...machine, state: action === 'off' ? 'stopped' : 'running', stillBilled: false });
+    }
+  }
+
+  #resize({ size, nodes }: StepOf<'resize'>): void {
+    for (const { id, to, running } of nodes) {
+      const machine = this.#machines.get(id);
+      if (machine) this.#put({ ...machine, type: to, ...(running && { state: 'running' }) });
+    }
+    const types = new Map(nodes.map((node) => [placeOf(node), node.to]));
+    const wanted = this.#cluster.wanted.map((node) => {
+      const type = types.get(placeOf(node));
+      return type === undefined ? node : { ...node, sized: { size, type } };
+    });
+    this.#cluster = { ...this.#cluster, wanted };
+  }
+
+  #retire({ pools: retired }: StepOf<'retire'>): void {
+    const { template } = this.#cluster;
+    const pools = template.pools.filter(({ name }) => !retired.includes(name));
+    this.#cluster = { ...this.#cluster, template: { ...template, pools } };
+  }
+
+  #alter(step: StepOf<'volume'>): void {
+    const volume = this.#own(step);
+    if (!volume) return;
+    const { sizeGb = volume.sizeGb, type = volume.type, owner = this.#cluster } = step.change;
+    this.#volumes.set(step.key, { ...volume, sizeGb, type, clusterId: owner.id });
+  }
+
+  /** Makes a volume, or takes it over. */
+  #own({ key, name, create }: { key: string; name: string; create?: NewVolume | undefined }): Volume | undefined {
+    const { id: clusterId, name: clusterName } = this.#cluster;
+    const blank = { id: key, reason: null, machineId: null, device: null, paths: [], readOnly: false, createdAt: 0 };
+    const found = this.#volumes.get(key) ?? (create && { ...blank, ...create, key, name, state: 'available' as const });
+    const volume = found && { ...found, clusterId, clusterName };
+    if (volume) this.#volumes.set(key, volume);
+    return volume;
+  }
+}

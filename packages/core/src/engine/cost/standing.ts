@@ -1,0 +1,26 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { Inventory } from '../../model/inventory.ts';
+import type { Rate } from '../../model/money.ts';
+import { withCurrentCloud } from '../clouds.ts';
+import type { Session } from '../session.ts';
+import { budgetNotices } from './budget.ts';
+import { rateOfItems } from './estimate.ts';
+import { itemsOf, untoldOf } from './items.ts';
+import { spentThisMonth } from './ledger/ledger.ts';
+import { askPrices } from './prices/fetch.ts';
+import { pricesOf } from './prices/lookup.ts';
+
+// How a cluster stands, by the prices that are at hand. Those that are not are sent for, and never waited for.
+
+export function presentRate(session: Session, record: Cluster, inventory: Inventory): Rate {
+  const cluster = withCurrentCloud(record, session.config().clouds);
+  const items = itemsOf(cluster, inventory);
+  const goods = items.map(({ good }) => good);
+  askPrices(session, cluster.cloud, goods);
+  return rateOfItems(items, untoldOf(cluster), pricesOf(session, cluster.cloud));
+}
+
+export function budgetWarnings(session: Session, cluster: Cluster): string[] {
+  if (cluster.template.budget?.monthly === undefined) return [];
+  return budgetNotices(cluster, spentThisMonth(session, cluster), session.clock.now()).map(({ text }) => text);
+}

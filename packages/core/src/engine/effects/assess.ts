@@ -1,0 +1,102 @@
+import { minuteMs } from '../../base/clock.ts';
+import { isHub } from '../../model/drain.ts';
+import type { Effects } from '../../model/effects.ts';
+import type { Inventory } from '../../model/inventory.ts';
+import { consentOf } from '../../model/plan.ts';
+import { isPolicyActor } from '../../model/policy.ts';
+import { doorOf } from '../../ssh/door.ts';
+import { spentThisMonth } from '../cost/ledger/ledger.ts';
+import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
+import { awaitPrices } from '../cost/prices/wait.ts';
+import { machineGoods } from '../cost/project.ts';
+import { loadsOf, reachesSchedulers } from '../scheduler-queries.ts';
+import type { Session } from '../session.ts';
+import type { Proposal } from '../start.ts';
+import type { Limits } from './check/limits.ts';
+import { deriveEffects, type ListedEffects, stagesOf } from './derive.ts';
+import { jobsOn } from './jobs.ts';
+import { limitsSpending } from './member.ts';
+import { PlanState, type Situation } from './scene.ts';
+import { lookUp } from './situation.ts';
+import { worstBills, worstCost } from './worst-cost.ts';
+
+export interface Assessment {
+  situation: Situation;
+  effects: Effects;
+  limits: Limits;
+}
+
+/** Gathers all that `check` goes by. `confirmed` are the effects that were agreed to, if the plan is about to start. */
+export async function assess(
+  session: Session,
+  proposal: Proposal,
+  listing: Inventory | undefined,
+  confirmed?: Effects,
+): Promise<Assessment> {
+  const situation = await lookUp(session, proposal, listing, confirmed !== undefined);
+  const { plan, present, lease, now } = situation;
+  const { cluster } = plan;
+  const { budget } = cluster.template;
+  const planState = new PlanState(situation);
+  const stages = stagesOf(planState);
+  const { interrupted: undrained, ...listed } = deriveEffects(stages, planState);
+  // A simulated cluster plays one whose nodes drain at once, and whose jobs cannot be listed.
+  const interrupted = reachesSchedulers(session, cluster) || plan.consent?.endJobs ? undrained : [];
+
+  const billsNow = (): ReturnType<typeof worstBills> =>
+    worstBills(stages, planState, highestPricesOf(session, cluster.cloud));
+  const isLimited = (budget !== undefined || limitsSpending(session.member)) && listed.starts.length > 0;
+  const sizes = listed.starts.flatMap((start) => machineGoods(cluster, start.pool, start.sizes));
+  const candidates = isLimited ? [...billsNow().after.items.map(({ good }) => good), ...sizes] : [];
+  const [jobs] = await Promise.all([
+    askJobs(session, planState, interrupted, confirmed),
+    awaitPrices(session, cluster.cloud, candidates),
+  ]);
+  const bills = billsNow();
+  const items = { before: bills.before, after: bills.after.items };
+  const cost = {
+    ...worstCost(bills, isLimited ? sizes : [], situation, highestPricesOf(session, cluster.cloud)),
+    items,
+  };
+  const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
+  const limits: Limits = {
+    plan,
+    isNew: present === null,
+    consent: consentOf(plan),
+    lease,
+    spent: present && budget?.monthly !== undefined ? spentThisMonth(session, cluster) : { known: [], unknown: [] },
+    essential: budget?.monthly === undefined ? [] : essentialNodes(planState),
+    whyUnpriced: whyUnpriced(
+      session,
+      cluster.cloud,
+      candidates.filter(({ kind }) => kind === 'machine'),
+    ),
+    whyNoJobs: jobs.fault,
+  };
+  return { situation, effects, limits };
+}
+
+async function askJobs(
+  session: Session,
+  { before, situation: { plan, inventory, now } }: PlanState,
+  nodes: ListedEffects['interrupted'],
+  confirmed: Effects | undefined,
+): Promise<{ ends: Effects['ends']; fault: string | null }> {
+  if (nodes.length === 0) return { ends: [], fault: null };
+  if (!reachesSchedulers(session, before)) return { ends: 'unknown', fault: null };
+  // A busy queue changes by the second, so a person who has only just agreed to end its jobs is not asked again.
+  const isSettled = confirmed && consentOf(plan).endJobs && !isPolicyActor(session.actor);
+  if (isSettled && (confirmed.ends === 'unknown' || Math.abs(now - confirmed.at) < minuteMs))
+    return { ends: confirmed.ends, fault: null };
+  const loads = await loadsOf(session, { cluster: before, inventory }, [...new Set(nodes.map(({ pool }) => pool))]);
+  const [fault = null] = [...loads.values()].flatMap((load) => ('fault' in load ? load.fault.message : []));
+  return { ends: jobsOn(nodes, loads), fault };
+}
+
+/** The nodes through which people get at their files. */
+function essentialNodes({ before, nodes }: PlanState): string[] {
+  const login = doorOf(before, nodes).node;
+  return nodes.flatMap((node) =>
+    node === login || (!node.stray && isHub(before.template, node.pool)) ? node.name : [],
+  );
+}

@@ -1,0 +1,21 @@
+import type { Consent } from '../../../model/effects.ts';
+import type { Estimate } from '../../../model/money.ts';
+import type { Plan } from '../../../model/plan.ts';
+import type { Lease } from '../../../model/policy.ts';
+
+/** What a plan's effects are held to, and what a refusal needs to name the way on. */
+export interface Limits {
+  plan: Pick<Plan, 'command' | 'cluster' | 'destroys' | 'consent'>;
+  /** The plan makes its cluster. */
+  isNew: boolean;
+  consent: Consent;
+  /** As it is before the plan. */
+  lease: Lease | null;
+  /** This month, if the cluster has a monthly budget. */
+  spent: Estimate;
+  /** The login node and the file server, which a spent budget still lets be powered on. */
+  essential: string[];
+  whyUnpriced: string[];
+  /** Why a scheduler did not answer. */
+  whyNoJobs: string | null;
+}

@@ -1,0 +1,35 @@
+import { listed } from '../../../base/wording.ts';
+import { describeErasure, type Effects, endsJobs, type Erasure } from '../../../model/effects.ts';
+import { isDisposable } from '../../../model/failed-nodes.ts';
+import { graceEndsAt } from '../../../model/lease.ts';
+import type { PolicyName } from '../../../model/policy.ts';
+import { wayOff } from '../../plan/stopping.ts';
+import type { Limits } from './limits.ts';
+
+/** Nobody is asked before a policy acts, so it may lose only what the template agreed to. */
+export function checkPolicy(effects: Effects, policy: PolicyName, limits: Limits): string | null {
+  const { command, cluster } = limits.plan;
+  const refuse = (loss: string): string =>
+    `${cluster.name}: \`${command}\` would ${loss}, which its ${policy} may not do. Nothing was changed. A person can run that command.`;
+  const lost = effects.erases.filter((erasure) => erasure.everUsed && !mayErase(policy, erasure, limits));
+  if (lost.length > 0) return refuse(`erase ${listed(lost.map(describeErasure))}`);
+  if (cluster.destroying && effects.starts.length > 0) return refuse('start nodes in a half-destroyed cluster');
+  const { lease } = limits;
+  const isGraceOver = policy === 'lease' && lease !== null && effects.at >= graceEndsAt(cluster.template, lease);
+  if (!endsJobs(effects) || isGraceOver) return null;
+  return refuse(`end ${effects.ends === 'unknown' ? 'jobs that Muster cannot list' : listed(effects.ends)}`);
+}
+
+function mayErase(policy: PolicyName, { kind, id, pool, shared }: Erasure, { plan, lease }: Limits): boolean {
+  if (kind === 'volume' || kind === 'image') return false;
+  const isSpotDisk = kind === 'disk' && pool !== null && wayOff(plan.cluster, { id, pool }) === 'remove';
+  switch (policy) {
+    case 'lease':
+      return plan.destroys ? lease?.ending === 'destroy' : isSpotDisk;
+    case 'autoscale':
+      // The scratch volume of a node that has lost its machine has no pool.
+      return shared.length === 0 && (pool === null || isDisposable(plan.cluster, pool));
+    case 'schedule':
+      return isSpotDisk;
+  }
+}

@@ -1,0 +1,49 @@
+import { listed } from '../../../base/wording.ts';
+import type { AccessRule } from '../../../model/config.ts';
+import type { Effects } from '../../../model/effects.ts';
+import { type Estimate, exact } from '../../../model/money.ts';
+import { currencyOf } from '../../cost/prices/lookup.ts';
+import { formatMoney } from '../../report/money.ts';
+import { describeUnpriced } from './budget.ts';
+import type { Excess, PricedMachine, RightsFacts } from './rights-facts.ts';
+
+/** Its messages name no cluster but the plan's own: a member may be billed in one that they can no longer see. */
+export function overHourly({ maxHourly }: AccessRule, _: Effects, { plan, spending }: RightsFacts): Excess | null {
+  if (!maxHourly) return null;
+  const { name, cloud, stack, template } = plan.cluster;
+  const deploys = stack !== undefined && plan.stages.flat().some(({ kind }) => kind === 'deploy');
+  const created = deploys ? plan.changes.flatMap(({ effect, subject }) => (effect === 'add' ? subject : [])) : [];
+  if (created.length > 0)
+    return {
+      limit: 0,
+      message: `${name}: this would create ${listed(created)}, and a stack's resources have no known price, so your max_hourly cannot be kept. Nothing was changed. Ask an admin to run \`muster ${plan.command}\`.`,
+    };
+  if (!spending) return null;
+
+  const { amount: limit, currency: given } = maxHourly;
+  const currency = given ?? currencyOf(cloud);
+  const isUnpriced = ({ price }: PricedMachine): boolean => price?.currency !== currency;
+  for (const machines of [spending.machines, spending.otherMachines]) {
+    const first = machines.find(isUnpriced);
+    if (!first) continue;
+    const isHere = machines === spending.machines;
+    const unpriced = machines.filter((machine) => isUnpriced(machine) && machine.cloud === first.cloud);
+    const subject = { name, cloud: first.cloud, currency, whyUnpriced: isHere ? spending.whyUnpriced : [] };
+    const words = isHere ? 'your max_hourly' : 'your max_hourly, which counts your other clusters too,';
+    return { limit: 0, message: describeUnpriced(unpriced, subject, words) };
+  }
+
+  const counted = ({ known }: Estimate): number => known.find((sum) => sum.currency === currency)?.amount ?? 0;
+  const [here, elsewhere] = [counted(spending.here), counted(spending.elsewhere)];
+  if (exact(here + elsewhere) <= limit) return null;
+  const spell = (amount: number): string => formatMoney({ amount: exact(amount), currency });
+  const hasPolicies = template.schedule || template.pools.some(({ autoscale, schedule }) => autoscale ?? schedule);
+  return {
+    limit,
+    message:
+      `${name} could cost an estimated ${spell(here)} an hour${hasPolicies ? ', with what autoscaling and schedules may start' : ''}` +
+      `${elsewhere > 0 ? `, and your other clusters and nodes ${spell(elsewhere)}` : ''}. ` +
+      `You are allowed at most ${spell(limit)} in all (max_hourly). Nothing was changed. ` +
+      `Ask for less, ${elsewhere > 0 ? 'power off what you do not need, ' : ''}or ask an admin.`,
+  };
+}

@@ -1,0 +1,26 @@
+import type { Effects } from '../../model/effects.ts';
+import type { Member } from '../../model/grants.ts';
+import type { Session } from '../session.ts';
+import type { Proposal } from '../start.ts';
+import type { RightsFacts } from './check/rights-facts.ts';
+import { recordsOf } from './situation.ts';
+import { spendingOf } from './spending.ts';
+
+/** Whether a rule of the member's, or of their approver's, limits what they spend. */
+export function limitsSpending(member: Member | undefined): boolean {
+  const rules = [member, member?.approver].flatMap((person) => person?.grants.rules ?? []);
+  return rules.some(({ maxHourly }) => maxHourly !== null);
+}
+
+/** It lists no cloud, so that a click can be judged while its dialog may still be opened. */
+export async function rightsFactsOf(
+  session: Session,
+  member: Member,
+  { plan, resume }: Proposal,
+  effects: Effects,
+): Promise<RightsFacts> {
+  const { present, cluster, lease } = recordsOf(session, { plan, resume });
+  const current = { ...plan, cluster };
+  const spending = limitsSpending(member) ? await spendingOf(session, member, current, present, effects) : null;
+  return { plan: current, resume, permission: member.permissionFor(plan.command), present, lease, spending };
+}

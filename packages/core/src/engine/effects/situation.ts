@@ -1,0 +1,101 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { type Inventory, machinesLeft } from '../../model/inventory.ts';
+import { nodesOf } from '../../model/node.ts';
+import { hasWork, type Step } from '../../model/plan.ts';
+import { leaseOf } from '../../store/leases.ts';
+import { withCurrentCloud } from '../clouds.ts';
+import type { Session } from '../session.ts';
+import { stale } from '../stale.ts';
+import type { Proposal } from '../start.ts';
+import { recordedNames } from '../watch/unadopted.ts';
+import type { Situation } from './scene.ts';
+
+/** Looks up what a plan's steps touch. It asks the cloud only for what `listing` lacks, or what `isFinal` puts in doubt. */
+export async function lookUp(
+  session: Session,
+  { plan, resume }: Proposal,
+  listing: Inventory | undefined,
+  isFinal: boolean,
+): Promise<Situation> {
+  const { store, clock } = session;
+  const { present, cluster, lease } = recordsOf(session, { plan, resume });
+  const [inventory, backups] = await Promise.all([
+    listInventory(session, { plan: { ...plan, cluster }, resume }, present, listing, isFinal),
+    listBackups(session, cluster, plan.stages.flat()),
+  ]);
+  const others = [...(inventory.volumes ?? []), ...backups.backups].filter(({ clusterId }) => clusterId !== cluster.id);
+  const names = others.length > 0 ? recordedNames(store) : new Map<string, string>();
+  const held = new Map(
+    others.flatMap(({ clusterId: id, clusterName }) =>
+      names.has(id) || store.hasHeld(id) ? [[id, names.get(id) ?? clusterName] as const] : [],
+    ),
+  );
+  return { plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
+}
+
+/** What the store says now of a plan's cluster. `cluster` is the record that the plan would leave. */
+export function recordsOf(
+  { store, config }: Session,
+  { plan, resume }: Proposal,
+): Pick<Situation, 'present' | 'lease'> & { cluster: Cluster } {
+  const { clouds } = config();
+  const found = plan.recordless ? null : store.clusters.get(plan.cluster.name);
+  const present = found?.id === plan.cluster.id ? withCurrentCloud(found, clouds) : null;
+  const cluster = (resume && present) || withCurrentCloud(plan.cluster, clouds);
+  // A damaged lease must not keep its cluster from being stopped. A plan that rests on it has reported it.
+  const lease = present && store.leases.inspect(present.id)?.record ? leaseOf(store, present) : null;
+  return { present, cluster, lease };
+}
+
+async function listInventory(
+  session: Session,
+  { plan, resume }: Proposal,
+  present: Cluster | null,
+  listing: Inventory | undefined,
+  isFinal: boolean,
+): Promise<Inventory> {
+  const { clouds } = session;
+  const { stages, cluster, scope } = plan;
+  const steps = stages.flat();
+  // A resume replaces what its pools have lost, even if its plan only set a lease.
+  const recounts = resume && hasWork(plan) && scope.pools.length > 0;
+  const isListable = present && (recounts || steps.some(({ kind }) => kind !== 'deploy'));
+  const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
+  const inventory = isFinal && isListable ? await beyondDoubt(session, present, first) : first;
+  // The plan took a node whose removal is unfinished to have gone, and would forget it.
+  const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
+  if (present?.dropped?.length && nodesOf(present, turnedUp).some(({ stray }) => stray))
+    throw stale(plan, `Plan ${plan.id} is stale: ${cluster.name} has machines that its listing left out.`);
+  const namesVolumes = steps
+    .flatMap((step): { key: string; create?: unknown }[] =>
+      step.kind === 'volume' ? [step] : step.kind === 'equip' || step.kind === 'discard' ? step.volumes : [],
+    )
+    .some(({ create }) => !create);
+  if (inventory.volumes || !namesVolumes) return inventory;
+  return { ...inventory, volumes: await (await clouds.volumes(cluster.cloud)).list() };
+}
+
+/** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
+async function beyondDoubt({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
+  if (first.machines.length > 0 || !cluster.populated) return first;
+  const provider = await clouds.open(cluster.cloud);
+  const { lagMs, pollMs } = provider.traits;
+  for (const since = clock.now(); clock.now() - since < lagMs;) {
+    await clock.sleep(pollMs);
+    const machines = await provider.machines(cluster);
+    if (machines.length > 0) return { ...first, machines };
+  }
+  return first;
+}
+
+async function listBackups(
+  { clouds }: Session,
+  { cloud }: Cluster,
+  steps: readonly Step[],
+): Promise<Pick<Situation, 'backups' | 'backupsAreBound'>> {
+  const reads = steps.some((step) => step.kind === 'volume' && (step.create?.fromBackup ?? step.restore));
+  if (!reads && !steps.some(({ kind }) => kind === 'discard')) return { backups: [], backupsAreBound: false };
+  const volumes = await clouds.volumes(cloud);
+  const backupsAreBound = volumes.traits.backups === 'bound';
+  return { backups: reads || backupsAreBound ? await volumes.backups() : [], backupsAreBound };
+}

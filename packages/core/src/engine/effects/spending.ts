@@ -1,0 +1,157 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { Effects } from '../../model/effects.ts';
+import type { Member } from '../../model/grants.ts';
+import { type Estimate, exact, type Good, type Item, type Money, type PriceOf, sumOf } from '../../model/money.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Cloud } from '../../model/template.ts';
+import { type Holding, isClosing, type Usage } from '../../model/usage.ts';
+import { withCurrentCloud } from '../clouds.ts';
+import { ceilingOf } from '../cost/ceiling.ts';
+import { estimate } from '../cost/estimate.ts';
+import { merged } from '../cost/items.ts';
+import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
+import { awaitPrices } from '../cost/prices/wait.ts';
+import type { Session } from '../session.ts';
+import type { MemberSpending, PricedMachine } from './check/rights-facts.ts';
+
+// What `max_hourly` is held against. It comes from the store alone, so that no other cluster's cloud is waited for.
+
+/** A cluster, as far as it counts for a member. */
+interface Share {
+  cloud: Cloud;
+  /** Null unless the member created it, and so answers for its policies too. */
+  own: Cluster | null;
+  /** What it may be billed for. There are two while an operation takes it from one to the other. */
+  bills: Item[][];
+}
+
+/** Null if the plan raises neither its cluster's rate nor the most that its policies can make of that. */
+export async function spendingOf(
+  session: Session,
+  member: Member,
+  { cluster, destroys }: Plan,
+  present: Cluster | null,
+  { cost: { items } }: Effects,
+): Promise<MemberSpending | null> {
+  if (destroys) return null;
+  const { cloud } = withCurrentCloud(cluster, session.config().clouds);
+  const outlook = (priceOf: PriceOf): { after: Item[]; hourly: Estimate; added: Good[]; rises: boolean } => {
+    const before = present ? ceilingOf(present, items.before, priceOf) : { items: [], hourly: sumOf([]) };
+    const after = ceilingOf(cluster, items.after, priceOf);
+    const added = [...addedGoods(items.before, items.after), ...addedGoods(before.items, after.items)];
+    const rises =
+      exceeds(after.hourly, before.hourly) ||
+      exceeds(estimate(items.after, priceOf), estimate(items.before, priceOf)) ||
+      added.some((good) => good.kind === 'machine' && !priceOf(good));
+    return { after: after.items, hourly: after.hourly, added, rises };
+  };
+  const first = outlook(highestPricesOf(session, cloud));
+  if (first.added.length === 0 && !first.rises) return null;
+
+  const shares = sharesOf(session, member, cluster);
+  await Promise.all([{ cloud, own: cluster, bills: [items.after] }, ...shares].map((one) => awaitShare(session, one)));
+  const priceOf = highestPricesOf(session, cloud);
+  const { after, hourly, rises } = outlook(priceOf);
+  if (!rises) return null;
+  const others = shares.map((share) => priced(session, share));
+  const machines = after.flatMap(({ good }) => (good.kind === 'machine' ? good : []));
+  return {
+    here: hourly,
+    elsewhere: sumOf(others.map((other) => other.hourly)),
+    machines: machinesAmong(after, cloud, priceOf),
+    otherMachines: others.flatMap((other) => other.machines),
+    whyUnpriced: whyUnpriced(session, cloud, machines),
+  };
+}
+
+function addedGoods(before: readonly Item[], after: readonly Item[]): Good[] {
+  const signed = (items: readonly Item[], sign: number): Item[] =>
+    items.map(({ good, count }) => ({ good, pool: null, count: count * sign }));
+  return merged([...signed(after, 1), ...signed(before, -1)]).flatMap(({ good, count }) => (count > 0 ? good : []));
+}
+
+function exceeds(one: Estimate, other: Estimate): boolean {
+  const inOther = ({ currency }: Money): number => other.known.find((sum) => sum.currency === currency)?.amount ?? 0;
+  return one.known.some((sum) => exact(sum.amount) > exact(inOther(sum)));
+}
+
+function machinesAmong(items: readonly Item[], { name }: Cloud, priceOf: PriceOf): PricedMachine[] {
+  return items.flatMap(({ good }) =>
+    good.kind === 'machine' ? { cloud: name, type: good.type, price: priceOf(good) } : [],
+  );
+}
+
+function sharesOf(session: Session, member: Member, changed: Cluster): Share[] {
+  const { store } = session;
+  const { clouds } = session.config();
+  const isTheirs = (actor: string): boolean => member.idOf(actor) === member.id;
+  const lastLine = (id: string): Usage[] => store.ledgers.read(id).lines.filter((line) => !isClosing(line));
+  const itemsIn = (holdings: Holding[]): Item[] => holdings.map(({ good, pool, count }) => ({ good, pool, count }));
+
+  return store.clusters.keys().flatMap((name): Share | Share[] => {
+    const record = store.clusters.inspect(name)?.record;
+    if (record?.id === changed.id) return [];
+    // The machines of a damaged record are billed all the same.
+    if (!record)
+      return store.ledgers
+        .ids()
+        .flatMap(lastLine)
+        .filter((line) => line.name === name)
+        .map((line) => ({
+          cloud: withCurrentCloud(line, clouds).cloud,
+          own: null,
+          bills: [itemsIn(line.holdings.filter(({ actor }) => isTheirs(actor)))],
+        }));
+
+    const cluster = withCurrentCloud(record, clouds);
+    const [line] = lastLine(cluster.id);
+    const holdings = line?.holdings ?? [];
+    const pending = pendingBill(session, cluster, line);
+    if (isTheirs(cluster.createdBy))
+      return { cloud: cluster.cloud, own: cluster, bills: [itemsIn(holdings), pending?.items ?? []] };
+    const theirs = itemsIn(holdings.filter(({ actor }) => isTheirs(actor)));
+    const others = itemsIn(holdings.filter(({ actor }) => !isTheirs(actor)));
+    const rest = merged([...(pending?.items ?? []), ...others.map((item) => ({ ...item, count: -item.count }))]);
+    const bills = [theirs, pending?.actors.some(isTheirs) ? rest.filter(({ count }) => count > 0) : []];
+    return { cloud: cluster.cloud, own: null, bills };
+  });
+}
+
+/** What an operation will leave, while the ledger cannot know: it is running, or its runner died and nothing has looked since. */
+function pendingBill(
+  { store }: Session,
+  { lastOperation }: Cluster,
+  line: Usage | undefined,
+): { items: Item[]; actors: string[] } | null {
+  const operation = store.operation(lastOperation);
+  if (!operation) return null;
+  const { id, state, endedAt, actor, startedBy } = operation;
+  const isPending = state === 'running' || (state === 'interrupted' && (line?.at ?? 0) <= (endedAt ?? 0));
+  const effects = isPending ? store.plans.inspect(id)?.record?.effects : undefined;
+  return effects ? { items: effects.cost.items.after, actors: [actor, startedBy] } : null;
+}
+
+function priced(session: Session, { cloud, own, bills }: Share): { hourly: Estimate; machines: PricedMachine[] } {
+  const priceOf = highestPricesOf(session, cloud);
+  const cases = bills.map((items) =>
+    own ? ceilingOf(own, items, priceOf) : { items, hourly: estimate(items, priceOf) },
+  );
+  return {
+    hourly: cases.reduce((most, { hourly }) => (exceeds(hourly, most) ? hourly : most), sumOf([])),
+    machines: cases.flatMap(({ items }) => machinesAmong(items, cloud, priceOf)),
+  };
+}
+
+/** The dearest of a pool's sizes is known only once each has its price, and each round sends for the next that has none. */
+async function awaitShare(session: Session, { cloud, own, bills }: Share): Promise<void> {
+  const asked = new Set<string>();
+  for (;;) {
+    const priceOf = highestPricesOf(session, cloud);
+    const goods = bills
+      .flatMap((items) => (own ? ceilingOf(own, items, priceOf).items : items))
+      .flatMap(({ good }) => (priceOf(good) || asked.has(JSON.stringify(good)) ? [] : good));
+    if (goods.length === 0) return;
+    for (const good of goods) asked.add(JSON.stringify(good));
+    await awaitPrices(session, cloud, goods);
+  }
+}

@@ -1,0 +1,63 @@
+import type { WorstCost } from '../../model/effects.ts';
+import type { Good, PriceOf } from '../../model/money.ts';
+import { leaseChangeOf, type Step } from '../../model/plan.ts';
+import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
+import { billAfterLease, builderItems, forecast, type Forecast } from '../cost/forecast.ts';
+import { dearestBy } from '../cost/project.ts';
+import { savesWhenOff } from '../plan/stopping.ts';
+import type { PlanState, Situation } from './scene.ts';
+
+/** Each pool gets its dearest size, and a node that does not drain in time stays beside those that are started. */
+export function worstBills(stages: readonly Step[][], { before, situation }: PlanState, priceOf: PriceOf): Forecast {
+  const { plan, inventory } = situation;
+  const overlaps = !plan.ordered && stages.flat().some(({ kind }) => kind === 'launch');
+  const isSure = (step: Step): boolean => !(overlaps && step.kind === 'remove' && step.drain === 'wait');
+  const worst = { ...plan, stages: stages.map((stage) => stage.filter(isSure)) };
+  const bills = forecast(worst, before, inventory, dearestBy(priceOf));
+  const builder = plan.cluster.builds !== undefined && plan.image ? builderItems(plan, dearestBy(priceOf)) : [];
+  return {
+    ...bills,
+    after: { ...bills.after, items: [...bills.after.items, ...builder] },
+    change: { ...bills.change, items: [...bills.change.items, ...builder] },
+  };
+}
+
+/** `candidates` are the goods that new machines may be billed as, of which the bills have only the dearest. */
+export function worstCost(
+  { before, change, after }: Forecast,
+  candidates: readonly Good[],
+  situation: Situation,
+  priceOf: PriceOf,
+): WorstCost {
+  const added = new Set(change.items.flatMap(({ good, count }) => (count > 0 ? JSON.stringify(good) : [])));
+  const machineOf = (good: Good): WorstCost['machines'] => {
+    if (good.kind !== 'machine') return [];
+    const price = priceOf(good);
+    const money = price && { amount: price.amount, currency: price.currency };
+    return [{ type: good.type, price: money, added: added.has(JSON.stringify(good)) }];
+  };
+  return {
+    before: estimate(before, priceOf),
+    change: withoutNoise(rateOfItems(change.items, change.untold, priceOf).hourly),
+    after: rateOfItems(after.items, after.untold, priceOf).hourly,
+    machines: [...after.items.map(({ good }) => good), ...candidates].flatMap(machineOf),
+    until: leaseEndAfter(situation),
+    ...afterLease(situation, priceOf),
+  };
+}
+
+function afterLease({ plan, resume, inventory }: Situation, priceOf: PriceOf): Pick<WorstCost, 'afterLease'> {
+  const change = leaseChangeOf(plan, resume);
+  if (change?.kind !== 'set') return {};
+  const { items, untold } = billAfterLease(plan, inventory, change.ending, dearestBy(priceOf));
+  const saves = change.ending === 'destroy' || savesWhenOff(plan.cluster);
+  return { afterLease: { hourly: rateOfItems(items, untold, priceOf).hourly, saves } };
+}
+
+function leaseEndAfter({ plan, resume, lease, now }: Situation): number | null {
+  const change = leaseChangeOf(plan, resume);
+  if (plan.destroys || change?.kind === 'clear') return null;
+  if (change?.kind === 'set') return now + change.forMs;
+  if (change?.kind === 'extend') return Math.max(lease?.endsAt ?? now, now) + change.byMs;
+  return lease?.endsAt ?? null;
+}

@@ -1,0 +1,63 @@
+import { closeSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { amidSameMembers } from '../features/gateways/admission.ts';
+import { requireUnused } from '../features/stacks/uses.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Inventory } from '../model/inventory.ts';
+import type { RecordChange } from '../model/record-change.ts';
+import { nodesFound, unmanagedClusters } from '../model/unmanaged-cluster.ts';
+import { scrubPlans } from '../store/scrub.ts';
+import { withCurrentCloud } from './clouds.ts';
+import { closeLedger, noteUsage } from './cost/ledger/ledger.ts';
+import type { Session } from './session.ts';
+import { stale } from './stale.ts';
+import { recordedNames } from './watch/unadopted.ts';
+
+/** Keeps an amendment for `apply`. */
+export function saveRecordChange({ store }: Session, recordChange: RecordChange): void {
+  store.recordChanges.put(recordChange.id, recordChange);
+}
+
+/** Replaces or drops a record under its cluster's lock, if the plan still holds. Returns what to tell the user. */
+export async function applyRecordChange(session: Session, recordChange: RecordChange): Promise<string> {
+  const { store, actor, clock } = session;
+  const { id, command, name, after, result } = recordChange;
+  // The cloud is asked first, so that the lock is held for no longer than the write.
+  const cluster = after && withCurrentCloud(after, session.config().clouds);
+  const [listedAt, inventory] = [clock.now(), cluster && (await session.clouds.inventory(cluster))];
+  if (cluster && inventory && !isAsListed(cluster, inventory)) throw changed(recordChange);
+  const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
+  try {
+    requireUnchanged(session, recordChange);
+    const before = store.clusters.inspect(name)?.record;
+    const aside = before === null ? store.clusters.setAside(name) : null;
+    await amidSameMembers(session, before ?? after, async () => {
+      if (after) return store.clusters.put(name, after);
+      if (before) requireUnused(session, before);
+      store.clusters.delete(name);
+      closeLedger(session, before ?? { name }, 'forgotten');
+      if (before) store.leases.delete(before.id);
+      scrubPlans(store, before ?? { name });
+    });
+    if (cluster && inventory) noteUsage(session, cluster, inventory, listedAt);
+    store.recordChanges.delete(id);
+    return aside === null ? result : `${result}\nThe damaged record is kept as ${aside}.`;
+  } finally {
+    closeSync(lockFd);
+  }
+}
+
+export function requireUnchanged({ store }: Session, recordChange: RecordChange): void {
+  const { name, before, after } = recordChange;
+  const digest = store.clusters.inspect(name)?.digest ?? null;
+  if (digest !== before || (after && recordedNames(store).has(after.id))) throw changed(recordChange);
+}
+
+function isAsListed(cluster: Cluster, inventory: Inventory): boolean {
+  const unmanaged = unmanagedClusters(inventory, new Set()).find(({ id }) => id === cluster.id);
+  return !!unmanaged && isDeepStrictEqual(nodesFound(unmanaged.machines, cluster), cluster.wanted);
+}
+
+function changed(recordChange: RecordChange): Error {
+  return stale(recordChange, `Plan ${recordChange.id} is stale: ${recordChange.name} has changed since it was made.`);
+}

@@ -1,0 +1,58 @@
+import { isLeaving, type Machine } from '../../model/inventory.ts';
+import type { Entry } from '../../model/journal.ts';
+import { requireAccount } from '../clouds.ts';
+import type { Run } from './run.ts';
+import { unsettledEntries } from './settle.ts';
+
+type Setting = Pick<Run, 'cluster' | 'provider' | 'store' | 'clock' | 'history' | 'signal'>;
+
+/**
+ * Lists a cluster's machines, but does not believe that those it knows of have all gone at once until the listing has
+ * stayed empty for as long as it can lag. Between operations, the record remembers whether there were any.
+ */
+export class EmptyListingGuard {
+  readonly #setting: Setting;
+  readonly #toDelete = new Set<string>();
+  #last: readonly Machine[] | null = null;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+  }
+
+  beginWith(listing: readonly Machine[]): void {
+    this.#last = listing;
+  }
+
+  /** Learns from the journal which machines are meant to go. */
+  hear(entry: Entry): void {
+    if (entry.type === 'intent' && entry.call.action === 'remove')
+      for (const id of entry.call.ids) this.#toDelete.add(id);
+  }
+
+  async list(): Promise<Machine[]> {
+    const { cluster, provider, store, clock, signal } = this.#setting;
+    let machines = await provider.machines(cluster);
+    if (machines.length === 0 && this.#expectsAny()) {
+      for (const since = clock.now(); machines.length === 0 && clock.now() - since < provider.traits.lagMs;) {
+        await clock.sleep(provider.traits.pollMs, signal);
+        machines = await provider.machines(cluster);
+      }
+    }
+    // Credentials that have come to point at another account would list nothing too.
+    if (machines.length === 0 && (this.#last?.length ?? Number(this.#expectsAny())) > 0)
+      requireAccount(cluster, await provider.identify());
+    this.#last = machines;
+
+    const record = store.clusters.get(cluster.name);
+    const populated = !machines.every(isLeaving);
+    if (record && !record.stack && !signal.aborted && (record.populated ?? false) !== populated)
+      store.clusters.put(cluster.name, { ...record, populated });
+    return machines;
+  }
+
+  #expectsAny(): boolean {
+    const { cluster, history } = this.#setting;
+    if (this.#last) return this.#last.some((machine) => !isLeaving(machine) && !this.#toDelete.has(machine.id));
+    return cluster.populated === true || unsettledEntries(history).length > 0;
+  }
+}

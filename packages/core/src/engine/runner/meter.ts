@@ -1,0 +1,50 @@
+import type { Machine } from '../../model/inventory.ts';
+import type { Entry } from '../../model/journal.ts';
+import type { Volume } from '../../model/volume.ts';
+import { recordUsage } from '../cost/ledger/ledger.ts';
+import { Claims } from '../cost/ledger/owners.ts';
+import type { PartialInventory } from '../cost/ledger/usage.ts';
+import type { Run } from './run.ts';
+
+type Setting = Pick<Run, 'cluster' | 'store' | 'clock' | 'history'>;
+
+/** Keeps the cluster's ledger up with what a run sees anyway. It calls no cloud, and never throws. */
+export class Meter {
+  readonly #setting: Setting;
+  readonly #claims: Claims;
+  #observed: PartialInventory = {};
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+    this.#claims = new Claims(setting.history, setting.cluster.createdBy);
+  }
+
+  hear(entry: Entry): void {
+    this.#claims.hear(entry);
+  }
+
+  see(observed: PartialInventory): void {
+    this.#observed = { ...this.#observed, ...observed };
+    this.write();
+  }
+
+  write(): void {
+    recordUsage(this.#setting, this.#setting.cluster, this.#observed, this.#claims);
+  }
+
+  listed(machines: Machine[]): Machine[] {
+    this.see({ machines });
+    return machines;
+  }
+
+  /** The network has been made, or brought up to date. */
+  seeNetwork(): void {
+    this.see({ networks: [{ id: '', clusterId: this.#setting.cluster.id, state: 'ready', reason: null }] });
+  }
+
+  /** One volume as it is now or, with null, that it has gone. A stage may have thousands, so this waits for a `write`. */
+  seeVolume(key: string, volume: Volume | null): void {
+    const others = this.#observed.volumes?.filter((other) => other.key !== key);
+    if (others) this.#observed.volumes = volume ? [...others, volume] : others;
+  }
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import type { Clock } from '../../base/clock.ts';
+import { messageOf, MusterError } from '../../base/errors.ts';
+import { runImagePlan } from '../../features/images/run-plan.ts';
+import { endLeaseChange } from '../../features/leases/change.ts';
+import { isOnImage } from '../../model/image-steps.ts';
+import type { JournalWriter } from '../../store/journal.ts';
+import type { Store } from '../../store/store.ts';
+import type { Clouds } from '../clouds.ts';
+import type { Connector } from '../connections.ts';
+import type { Halt, RunResult } from './run-result.ts';
+import type { RunnerInput } from './runner-input.ts';
+import { runPlan } from './runner.ts';
+
+export interface RunnerDeps {
+  store: Store;
+  clouds: Clouds;
+  /** For other clusters' clouds, if `clouds` has the secret of the operation's own. */
+  otherClouds?: Clouds;
+  clock: Clock;
+  connector?: Connector | undefined;
+}
+
+export interface Assignment {
+  id: string;
+  journal: JournalWriter;
+  runnerInput?: RunnerInput | undefined;
+  halted?: Promise<Halt>;
+  /** Rejects on an error that nothing caught. */
+  crashed?: Promise<never>;
+  /** Starts what clears up after this process, and returns what dismisses that. */
+  guard?: () => Promise<() => void>;
+}
+
+const never = (): Promise<never> => new Promise(() => undefined);
+
+/** Runs a stored operation to its journal's last line. The caller holds its locks. */
+export async function runOperation(
+  { store, clouds, otherClouds = clouds, clock, connector }: RunnerDeps,
+  { id, journal, runnerInput, guard, halted = never(), crashed = never() }: Assignment,
+): Promise<void> {
+  const run = async (): Promise<RunResult> => {
+    const plan = store.plans.get(id);
+    if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
+    const cluster = (plan.recordless ? null : store.clusters.get(plan.cluster.name)) ?? plan.cluster;
+    const provider = await clouds.providerOf(cluster);
+    const reader = store.journalReader(id);
+    reader.read();
+    const record = journal.append.bind(journal);
+    const job = {
+      plan,
+      cluster,
+      provider,
+      neighbours: {
+        clouds: otherClouds,
+        configured: runnerInput?.linkedClouds?.map(({ cloud }) => cloud) ?? [],
+        sees: (name: string) => !runnerInput?.unseen?.includes(name),
+      },
+      store,
+      clock,
+      history: reader.entries,
+      record,
+      newToken: randomUUID,
+      halted,
+      connector,
+      ...runnerInput,
+    };
+    if (!isOnImage(plan)) return runPlan(job);
+    const dismiss = await guard?.();
+    const runResult = await runImagePlan(job);
+    if (runResult.state === 'succeeded') dismiss?.();
+    return runResult;
+  };
+  const runResult = await Promise.race([run(), crashed]).catch((error: unknown): RunResult => ({
+    state: 'failed',
+    message: `${messageOf(error)}\nCarry on with \`muster resume ${id}\`.`,
+  }));
+  journal.append({ type: 'ended', ...(await endLeaseChange(store, id, runResult)) });
+}

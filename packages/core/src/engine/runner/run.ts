@@ -1,0 +1,111 @@
+import type { Clock } from '../../base/clock.ts';
+import { isTransient } from '../../base/errors.ts';
+import { unlessAborted } from '../../base/promises.ts';
+import type { Outcome, Provider } from '../../cloud/contract.ts';
+import type { DeployRequest } from '../../cloud/stacks.ts';
+import type { SecretValues } from '../../features/setup/secret-vars.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Consent } from '../../model/effects.ts';
+import type { Machine } from '../../model/inventory.ts';
+import type { Call, Entry, StampedEntry } from '../../model/journal.ts';
+import type { Cloud } from '../../model/template.ts';
+import type { Store } from '../../store/store.ts';
+import type { Clouds } from '../clouds.ts';
+import type { Connect } from '../connections.ts';
+import type { MachinePoller } from './machine-poller.ts';
+import type { Meter } from './meter.ts';
+import type { Pacer } from './pacer.ts';
+
+/** The way to the clouds of a hub and its clients. `configured` are those clouds as the config has them now. */
+export interface Neighbours {
+  clouds: Clouds;
+  configured: readonly Cloud[];
+  /** Whether the person who started the run may be told of a cluster. */
+  sees: (cluster: string) => boolean;
+}
+
+/** What every step of one run of an operation works with. */
+export interface Run {
+  /** The operation's id. */
+  operation: string;
+  cluster: Cluster;
+  /** The ids of what the plan's effects erase, and what its command agreed to. Nothing else that holds data may go. */
+  erases: ReadonlySet<string | null>;
+  consent: Consent;
+  provider: Provider;
+  neighbours: Neighbours;
+  store: Store;
+  clock: Clock;
+  poller: MachinePoller;
+  meter: Meter;
+  pacer: Pacer;
+  /** Aborts when nothing new may be started. */
+  signal: AbortSignal;
+  /** Aborts a little later, when calls in flight are no longer waited for. */
+  lastSignal: AbortSignal;
+  /** The journal as earlier runs left it. */
+  history: readonly StampedEntry[];
+  /** Until this resolves, a node's absence from a listing means nothing. */
+  settleEarlier: () => Promise<void>;
+  /** For each kind of call, why the last one must be tried again, if it must. */
+  setbacks: Map<Call['action'], string>;
+  /** The machines that are being waited for, by id, as they were last seen. */
+  awaited: Map<string, Machine>;
+  /** What a stack is to be deployed from. */
+  request?: DeployRequest | undefined;
+  secretValues?: SecretValues | undefined;
+  /** What the message of a success goes on to say, by topic. */
+  epilogue: Map<string, string>;
+  connect: Connect;
+  /**
+   * After `signal` has aborted: gives `work` a few minutes, and a run whose history is up to date, to put things back.
+   * What it returns or throws is added to the operation's message.
+   */
+  cleanUp: (work: (run: Run) => Promise<string | null>) => Promise<void>;
+  record: (entry: Entry) => void;
+  newToken: () => string;
+}
+
+/** Changes the cluster's record, which only the holder of its lock may do. */
+export function updateRecord(run: Run, change: (record: Cluster) => Cluster): void {
+  run.cluster = change(run.store.clusters.get(run.cluster.name) ?? run.cluster);
+  run.store.clusters.put(run.cluster.name, run.cluster);
+}
+
+/** Makes one call that changes the cloud, with its intent on disk before it and its outcome after. */
+export async function journalled(run: Run, call: Call, send: () => Promise<Outcome[]>): Promise<Outcome[]> {
+  run.signal.throwIfAborted();
+  const token = call.action === 'launch' ? call.batch.token : run.newToken();
+  run.record({ type: 'intent', token, call });
+  const outcomes = await run.poller.during(unlessAborted(send(), run.lastSignal));
+  run.record({
+    type: 'outcome',
+    token,
+    accepted: outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? [outcome.id] : [])),
+    rejected: outcomes.filter((outcome) => outcome.status === 'rejected').length,
+    unknown: outcomes.filter((outcome) => outcome.status === 'unknown').length,
+  });
+  for (const outcome of outcomes)
+    if (outcome.status === 'accepted' && outcome.warning) run.record({ type: 'warning', message: outcome.warning });
+  const setback = outcomes.flatMap((outcome) =>
+    outcome.status !== 'accepted' && isTransient(outcome.fault) ? [outcome.fault.message] : [],
+  )[0];
+  if (setback !== undefined && !run.setbacks.has(call.action))
+    run.record({ type: 'warning', message: `Not through yet: ${setback}` });
+  if (setback === undefined) run.setbacks.delete(call.action);
+  else run.setbacks.set(call.action, setback);
+  return outcomes;
+}
+
+/** The machines that a run's history has asked the cloud to do this to. */
+export function askedTo({ history }: Run, action: 'off' | 'remove' | 'resize'): Set<string | null> {
+  return new Set(
+    history.flatMap((entry) =>
+      entry.type === 'intent' && entry.call.action === action && 'ids' in entry.call ? entry.call.ids : [],
+    ),
+  );
+}
+
+export function isResumed({ history }: Run): boolean {
+  return history.filter(({ type }) => type === 'started').length > 1;
+}

@@ -1,0 +1,72 @@
+import { type Clock, systemClock } from '../base/clock.ts';
+import { firstConfig, versionOf } from '../config/files.ts';
+import { loadConfig } from '../config/load.ts';
+import type { Locations } from '../config/locations.ts';
+import type { Config } from '../model/config.ts';
+import type { Member } from '../model/grants.ts';
+import type { Cloud } from '../model/template.ts';
+import { Store } from '../store/store.ts';
+import { Clouds, secretFor } from './clouds.ts';
+import type { Connector } from './connections.ts';
+import type { Slot } from './cost/prices/cache.ts';
+import { pricerLauncher } from './cost/prices/pricer.ts';
+import type { Check } from './report/check.ts';
+import { type Handover, spawnRunner } from './runner/detached.ts';
+
+/** One person's hold on a config and a store. A front end that serves many copies it, with `actor` and `sees` of each. */
+export interface Session {
+  actor: string;
+  /** Set if access rules limit the actor. Every plan is then held to them. */
+  member?: Member;
+  /** A cluster that is not seen is treated as if it did not exist. */
+  sees: (cluster: string) => boolean;
+  seesTemplate: (template: string) => boolean;
+  /** Whether `up` may start a cluster under the name of one that another store runs, as ElastiCluster does. */
+  allowsNamesakes?: boolean;
+  /** What a front end adds to `check`. */
+  moreChecks: (config: Config) => Promise<Check[]>;
+  locations: Locations;
+  /** The config as it is on disk now. */
+  config: () => Config;
+  store: Store;
+  clouds: Clouds;
+  clock: Clock;
+  /** In place of SSH and the real schedulers. With it, a simulated cloud's nodes are drained too. */
+  connector?: Connector | undefined;
+  launchRunner: (handover: Handover) => Promise<void>;
+  launchPricer: (cloud: Cloud, slots: Slot[]) => void;
+}
+
+export interface SessionOptions {
+  actor: string;
+  locations: Locations;
+  /** A script that calls `serveOperation`. */
+  runnerScript: string;
+  moreChecks?: Session['moreChecks'];
+}
+
+export function openSession({ actor, locations, runnerScript, moreChecks = async () => [] }: SessionOptions): Session {
+  const { home, namedConfig, usualConfigs } = locations;
+  const clock = systemClock;
+  let loaded: { version: string; config: Config } | undefined;
+  const config = (): Config => {
+    const configFile = namedConfig ?? firstConfig(usualConfigs);
+    const version = versionOf(configFile);
+    if (loaded?.version !== version) loaded = { version, config: loadConfig(configFile) };
+    return loaded.config;
+  };
+  const launchPricer = pricerLauncher(runnerScript, home);
+  return {
+    actor,
+    sees: () => true,
+    seesTemplate: () => true,
+    moreChecks,
+    locations,
+    config,
+    store: new Store(home, clock),
+    clouds: new Clouds({ home, clock }, (cloud) => secretFor(cloud, config())),
+    clock,
+    launchRunner: (handover) => spawnRunner(runnerScript, home, handover),
+    launchPricer: (cloud, slots) => launchPricer({ cloud, secret: secretFor(cloud, config()), slots }),
+  };
+}

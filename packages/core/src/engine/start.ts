@@ -1,0 +1,182 @@
+import { closeSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../base/errors.ts';
+import { requireNoNamesake } from '../features/adopt/name-conflicts.ts';
+import { amidSameMembers, requireHubAwake, requireStillAdmissible } from '../features/gateways/admission.ts';
+import { beginLeaseChange, undoLeaseChange } from '../features/leases/change.ts';
+import { extendLease, underItsLease } from '../features/leases/start.ts';
+import { withCommand } from '../features/policies/rules/schedule.ts';
+import { requireUnused } from '../features/stacks/uses.ts';
+import type { Cluster } from '../model/cluster.ts';
+import { leaseChangeOf, type Plan } from '../model/plan.ts';
+import { isPolicyActor } from '../model/policy.ts';
+import type { Param } from '../model/stack.ts';
+import { storeFormat } from '../store/format.ts';
+import type { JournalWriter } from '../store/journal.ts';
+import { prune } from '../store/prune.ts';
+import type { StopRequest } from '../store/store.ts';
+import { withCurrentCloud } from './clouds.ts';
+import type { Limits } from './commands/parse.ts';
+import { noteUsage } from './cost/ledger/ledger.ts';
+import { inMembersTurn, recheckedPlan } from './effects/enforce.ts';
+import { gather, neighboursOf } from './gather.ts';
+import { digestFacts } from './plan/facts.ts';
+import { firstListing, isCurrent, listNow, type RecentListing } from './recent-listing.ts';
+import { unsettledEntries } from './runner/settle.ts';
+import type { Session } from './session.ts';
+import { stale } from './stale.ts';
+
+/** A plan that awaits a yes: to be applied for the first time, or to be carried on with. */
+export interface Proposal {
+  plan: Plan;
+  resume: boolean;
+  /** The listing that the plan was made from, if this process made it. */
+  recent?: RecentListing | undefined;
+  /** A stack's secret parameters, if they were typed to this process. Any other must find them in its environment. */
+  typedSecrets?: Param[];
+}
+
+export interface StartOptions extends Limits {
+  /** The second person who confirmed, and the chat channel that it was asked in. */
+  approver?: string | undefined;
+  channel?: string | undefined;
+  /** Why a policy gave the command. */
+  reason?: string | undefined;
+}
+
+const defaultTimeoutMs = 3_600_000;
+
+/** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
+export async function startOperation(session: Session, proposal: Proposal, options: StartOptions = {}): Promise<void> {
+  const { lease } = proposal.plan;
+  return inMembersTurn(session, proposal, () =>
+    lease?.kind === 'extend'
+      ? extendLease(session, proposal, lease.byMs, options)
+      : handOver(session, proposal, options),
+  );
+}
+
+async function handOver(
+  session: Session,
+  { plan, resume, recent, typedSecrets }: Proposal,
+  {
+    timeoutMs = defaultTimeoutMs + (plan.allowanceMs ?? 0),
+    maxConcurrentRequests,
+    approver,
+    channel,
+    reason,
+  }: StartOptions,
+): Promise<void> {
+  const { store, actor, clock } = session;
+  const { id, command } = plan;
+  const { name } = plan.cluster;
+  const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
+  const held = [lockFd];
+  let begun: Plan | undefined;
+  try {
+    const recorded = plan.recordless ? null : store.clusters.get(name);
+    let cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
+    if (resume) requireResumable(session, plan);
+    const checked = resume ? null : await requireFresh(session, plan, recent);
+    if (recorded && checked)
+      noteUsage(session, { ...recorded, cloud: cluster.cloud }, checked.inventory, checked.endedAt);
+    const allowed = await recheckedPlan(session, { plan, resume }, checked?.inventory);
+    const { traits } = await session.clouds.open(cluster.cloud);
+    if (resume || !recorded || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
+    if (!isPolicyActor(actor)) cluster = withCommand(cluster, plan, recorded, clock.now());
+    const gathered = await gather(session, plan, cluster, typedSecrets);
+    if (!resume) await requireHubAwake(session, plan);
+    const begin = async (): Promise<{ journal: JournalWriter; inherited: ReturnType<typeof inheritedFrom> }> => {
+      begun = leaseChangeOf(plan, resume) ? beginLeaseChange(session, allowed) : allowed;
+      store.plans.put(id, begun);
+      store.stopRequests.delete(id);
+      const journal = await store.claimJournal(id);
+      held.push(journal.fd);
+      if (!resume)
+        journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel, reason });
+      // What the cluster's last operation may have launched becomes this one's to look for.
+      const inherited = inheritedFrom(session, recorded, id);
+      for (const entry of inherited) journal.append(entry, entry.at);
+      if (plan.recordless) store.touch();
+      else store.clusters.put(name, { ...cluster, lastOperation: id });
+      return { journal, inherited };
+    };
+    const { journal, inherited } = await amidSameMembers(session, cluster, async () => {
+      if (plan.destroys) requireUnused(session, cluster);
+      await requireStillAdmissible(session, plan, cluster);
+      return underItsLease(session, { plan, resume }, begin);
+    });
+    const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
+    const runnerInput = { listing, ...gathered, ...neighboursOf(session, cluster) };
+    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, runnerInput });
+  } catch (error) {
+    // The first error is the one to report.
+    if (begun) await undoLeaseChange(store, begun).catch(() => undefined);
+    throw error;
+  } finally {
+    for (const fd of held) closeSync(fd);
+  }
+  prune(store);
+}
+
+function inheritedFrom({ store }: Session, recorded: Cluster | null, id: string): ReturnType<typeof unsettledEntries> {
+  if (!recorded?.lastOperation || recorded.lastOperation === id) return [];
+  const reader = store.journalReader(recorded.lastOperation);
+  reader.read();
+  return unsettledEntries(reader.entries);
+}
+
+/** Returns the listing that bears the plan out, or null for a new cluster. */
+export async function requireFresh(
+  session: Session,
+  plan: Plan,
+  earlier?: RecentListing,
+): Promise<RecentListing | null> {
+  const { name } = plan.cluster;
+  if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
+  const recorded = plan.recordless ? null : session.store.clusters.get(name);
+  const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
+  const recent =
+    cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await listNow(session, cluster));
+  const facts = cluster && recent && digestFacts({ cluster, inventory: recent.inventory }, plan.scope);
+  if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
+  await requireNoNamesake(session, plan);
+  return recent;
+}
+
+export function requireResumable({ store }: Session, plan: Plan): void {
+  const { name, id, wanted } = plan.cluster;
+  if (store.operation(plan.id)?.state === 'succeeded') throw stale(plan, `Operation ${plan.id} has succeeded since.`);
+  if (plan.recordless) return;
+  const recorded = store.clusters.get(name);
+  // A destroy deletes the record just before it writes its last line.
+  if (!recorded && plan.destroys) return;
+  if (recorded?.id !== id) throw stale(plan, `Operation ${plan.id} cannot be resumed: its cluster has been destroyed.`);
+  if (recorded.lastOperation === plan.id) return;
+  // Only counts are remembered as wanted, so whatever else a later operation did is not this one's to undo.
+  const onlyCounts = (other: Plan | null): boolean =>
+    (other?.ordered
+      ? false
+      : other?.stages.flat().every(({ kind }) => ['prepare', 'launch', 'remove', 'setup'].includes(kind))) ?? false;
+  if (
+    onlyCounts(plan) &&
+    onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&
+    isDeepStrictEqual(recorded.wanted, wanted)
+  )
+    return;
+  throw new MusterError(
+    'stale',
+    `Operation ${plan.id} cannot be resumed: operation ${recorded.lastOperation} has changed ${name} since. See \`muster ls ${name}\`, and give a new command.`,
+  );
+}
+
+/** Asks a running operation to start nothing new. It ends in `state`. */
+export function requestStop({ store, actor }: Session, id: string, state: StopRequest['state']): void {
+  store.stopRequests.put(id, { state, actor });
+}
+
+/** Keeps a plan for later, with the effects that were shown. */
+export function savePlan({ store }: Session, { plan, resume }: Proposal): void {
+  const stored = resume ? store.plans.get(plan.id) : plan;
+  if (stored) store.plans.put(plan.id, { ...stored, effects: plan.effects });
+}

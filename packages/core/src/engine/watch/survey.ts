@@ -1,0 +1,121 @@
+import { type Fault, toFault } from '../../base/errors.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Cloud } from '../../model/template.ts';
+import { type ClusterView, viewCluster } from '../../model/view.ts';
+import { definitionOf } from '../../providers/registry.ts';
+import { leaseOf } from '../../store/leases.ts';
+import { describePlace, requireSurveyed, type Survey, withCurrentCloud, withoutPrices } from '../clouds.ts';
+import { presentRate } from '../cost/standing.ts';
+import type { Session } from '../session.ts';
+import { withLeases } from './leases.ts';
+import { recordedNames, unadoptedViews } from './unadopted.ts';
+
+/** A cloud and the clusters that the store has in it. */
+export interface Site {
+  /** Differs between two sites that share a name, as after a change of region. */
+  key: string;
+  cloud: Cloud;
+  clusters: Cluster[];
+}
+
+export interface CloudView {
+  key: string;
+  name: string;
+  provider: string;
+  place: string;
+  simulated: boolean;
+  /** When it was last listed in full. Null if never. */
+  asOf: number | null;
+  faults: Fault[];
+  clusters: ClusterView[];
+}
+
+/** Every cloud of the config, and then any that only a cluster's record still knows. */
+export function findSites(session: Session): { sites: Site[]; unreadable: Fault[] } {
+  const { clouds } = session.config();
+  const sites = new Map<string, Site>();
+  const siteOf = (cloud: Cloud): Site => {
+    const key = clouds.includes(cloud) ? `${cloud.name} ${describePlace(cloud)}` : JSON.stringify(withoutPrices(cloud));
+    const site = sites.get(key) ?? { key, cloud, clusters: [] };
+    sites.set(key, site);
+    return site;
+  };
+  clouds.forEach(siteOf);
+
+  const unreadable: Fault[] = [];
+  for (const name of session.store.clusters.keys().filter(session.sees)) {
+    try {
+      const record = session.store.clusters.get(name);
+      const cluster = record && withCurrentCloud(record, clouds);
+      if (cluster) siteOf(cluster.cloud).clusters.push(cluster);
+    } catch (error) {
+      unreadable.push(toFault(error));
+    }
+  }
+  return { sites: [...sites.values()], unreadable };
+}
+
+/** A site as the store alone knows it, with every node's state unknown. */
+export function unlisted({ key, cloud, clusters }: Site, faults: Fault[] = []): CloudView {
+  const definition = definitionOf(cloud.provider);
+  return {
+    key,
+    name: cloud.name,
+    provider: cloud.provider,
+    place: definition.place(cloud.settings),
+    simulated: definition.simulated,
+    asOf: null,
+    faults,
+    clusters: clusters.map((cluster) => viewCluster(cluster, null, null)),
+  };
+}
+
+/** Never throws: a cloud that cannot be listed has a fault, and its nodes' states are unknown. */
+export async function surveySite(session: Session, site: Site, only?: Cluster): Promise<CloudView> {
+  try {
+    const runningBefore = site.clusters.map((cluster) => runningPlan(session, cluster));
+    const knownBefore = only ? [] : [...recordedNames(session.store).keys(), ...site.clusters.map(({ id }) => id)];
+    const survey = await session.clouds.survey(site.cloud, only, site.clusters);
+    const view = { ...unlisted({ ...site, clusters: [] }), asOf: session.clock.now() };
+    for (const [index, { name, id }] of site.clusters.entries()) {
+      // An operation may have begun or ended while the cloud was being listed.
+      const cluster = session.store.clusters.get(name);
+      if (cluster?.id === id)
+        addCluster(session, view, cluster, survey, runningPlan(session, cluster) ?? runningBefore[index] ?? null);
+    }
+    if (!only) view.clusters.push(...unadoptedViews(session, site.cloud, survey, knownBefore));
+    return withLeases(session.store, site, view);
+  } catch (error) {
+    return withLeases(session.store, site, unlisted(site, [toFault(error)]));
+  }
+}
+
+function addCluster(session: Session, view: CloudView, cluster: Cluster, survey: Survey, running: Plan | null): void {
+  try {
+    requireSurveyed(cluster, survey);
+    view.clusters.push({ ...viewCluster(cluster, survey, running), rate: presentRate(session, cluster, survey) });
+  } catch (error) {
+    view.faults.push(toFault(error));
+    view.clusters.push(viewCluster(cluster, null, running));
+  }
+}
+
+export function runningPlan({ store }: Session, { lastOperation }: Cluster): Plan | null {
+  return lastOperation !== null && store.isRunning(lastOperation) ? store.plans.get(lastOperation) : null;
+}
+
+/** One cluster, or the error that kept it from being listed. */
+export async function surveyCluster(session: Session, cluster: Cluster): Promise<ClusterView> {
+  const runningBefore = runningPlan(session, cluster);
+  const inventory = await session.clouds.inventory(cluster);
+  const view = viewCluster(cluster, inventory, runningBefore ?? runningPlan(session, cluster));
+  return { ...view, lease: leaseOf(session.store, cluster), rate: presentRate(session, cluster, inventory) };
+}
+
+/** The store's clusters, with each cloud that holds one listed once. */
+export async function surveyClusters(session: Session): Promise<CloudView[]> {
+  const sites = findSites(session).sites.filter(({ clusters }) => clusters.length > 0);
+  const clouds = await Promise.all(sites.map((site) => surveySite(session, site)));
+  return clouds.map((cloud) => ({ ...cloud, clusters: cloud.clusters.filter(({ adopted }) => adopted) }));
+}

@@ -1,0 +1,59 @@
+import type { Cloud } from '../../model/template.ts';
+import { recordOf, type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
+import { type ClusterView, viewCluster } from '../../model/view.ts';
+import type { Store } from '../../store/store.ts';
+import type { Survey } from '../clouds.ts';
+import { presentRate } from '../cost/standing.ts';
+import type { Session } from '../session.ts';
+
+/** Each readable record's name, by its cluster's id: of every cloud, since two may share an account, and seen or not. */
+export function recordedNames({ clusters }: Store): Map<string, string> {
+  const names = new Map<string, string>();
+  for (const name of clusters.keys()) {
+    try {
+      const id = clusters.get(name)?.id;
+      if (id !== undefined) names.set(id, name);
+    } catch {
+      // `findSites` reports it. Its cluster shows as one to adopt, which is the cure.
+    }
+  }
+  return names;
+}
+
+/**
+ * The live clusters in a listing that this store has no record of. A record is written before a cluster's first call
+ * and deleted after its last, so one of ours was either `knownBefore` the listing began or is recorded now.
+ */
+export function unadoptedViews(
+  session: Session,
+  cloud: Cloud,
+  survey: Survey,
+  knownBefore: Iterable<string>,
+): ClusterView[] {
+  const { store, sees } = session;
+  const recorded = recordedNames(store);
+  const found = unmanagedClusters(survey, new Set([...knownBefore, ...recorded.keys()])).filter(({ name }) =>
+    sees(name),
+  );
+  const taken = new Set(recorded.values());
+  const commandFor = ({ id, name }: UnmanagedCluster): string => {
+    const shared = taken.has(name) || found.some((other) => other.name === name && other.id !== id);
+    return `muster adopt ${shared ? id : name} --cloud ${cloud.name}${taken.has(name) ? ' --name NAME' : ''}`;
+  };
+  return found.map((unmanaged) => {
+    const record = recordOf(unmanaged, cloud, survey.account, null);
+    const view = { ...viewCluster(record, unmanaged, null), rate: presentRate(session, record, unmanaged) };
+    const reason = ['not in this store', view.reason].filter(Boolean).join('; ');
+    return { ...view, reason, adopted: false, adoptWith: commandFor(unmanaged) };
+  });
+}
+
+/** Two clouds on one account and region list the same clusters. One that is not adopted is shown under the first. */
+export function withoutRepeats<T extends { clusters: ClusterView[] }>(clouds: readonly T[]): T[] {
+  const shown = new Set(clouds.flatMap(({ clusters }) => clusters.flatMap(({ id, adopted }) => (adopted ? [id] : []))));
+  return clouds.map((cloud) => {
+    const clusters = cloud.clusters.filter(({ id, adopted }) => adopted || !shown.has(id));
+    for (const { id } of clusters) shown.add(id);
+    return { ...cloud, clusters };
+  });
+}

@@ -1,0 +1,56 @@
+import { join } from 'shlex';
+import { MusterError } from '../../../base/errors.ts';
+import type { Handler, Input, Result } from '../../../engine/commands/command.ts';
+import { findRecord } from '../../../engine/commands/lookup.ts';
+import { paragraph } from '../../../engine/report/layout.ts';
+import type { Session } from '../../../engine/session.ts';
+import { formatTarget, parseTarget, select, type Target } from '../../../model/target.ts';
+import { type Door, exists } from '../../../ssh/door.ts';
+import { aliasOf, KnownHosts } from '../../../ssh/known-hosts.ts';
+import { Routes } from '../../../ssh/routes.ts';
+import { asOptions, fileless, hostOf } from '../../../ssh/settings.ts';
+import { type Located, locateNodes } from '../locate.ts';
+
+export const ssh: Handler = (session, input) => connect('ssh', session, input);
+export const sftp: Handler = (session, input) => connect('sftp', session, input);
+
+async function connect(file: string, session: Session, { args, rest = [], switches }: Input): Promise<Result> {
+  const target = parseTarget(args[0] ?? '');
+  const cluster = findRecord(session, target.cluster);
+  const located = await locateNodes(session, cluster);
+  const routes = new Routes(cluster, located.nodes);
+  const { node, warning } = target.name === null ? routes.door : firstOf(target, located);
+  if (!node)
+    throw new MusterError('refused', `${formatTarget(target)} has no nodes. See \`muster ls ${cluster.name}\`.`);
+  const route = routes.to(node, `${cluster.name}/${node.name}`);
+
+  const knownHosts = new KnownHosts(session.store, located.means.provider, cluster);
+  const hops = route.via.kind === 'jump' ? [route.via.route.node, node] : [node];
+  await Promise.all(hops.map((hop) => knownHosts.confirm(hop)));
+  const words = [
+    ...asOptions(fileless(cluster, route, knownHosts.file)),
+    ...(switches.has('tty') ? ['-t'] : []),
+    '--',
+    hostOf(cluster, node),
+    ...rest,
+  ];
+  const command = join([file, ...words]);
+  const json = { cluster: cluster.name, node: node.name, address: route.address, command, argv: [file, ...words] };
+  const warnings = warning === null ? [] : [warning];
+  if (switches.has('print'))
+    return { kind: 'report', report: { json, lines: paragraph(command), warnings, outcome: 'done' } };
+  const explanations = hops.map((hop) => ({
+    sign: `Host key for ${aliasOf(hop)} has changed`,
+    message: knownHosts.changed(hop).message,
+  }));
+  return { kind: 'program', program: { file, args: words, explanations }, json, warnings };
+}
+
+function firstOf(target: Target, { pools, nodes }: Located): Door {
+  const meant = select(target, pools, nodes);
+  if (target.numbers && meant.length > 1) {
+    const fix = 'Name one, or run a command on them all with `muster exec`.';
+    throw new MusterError('usage', `${formatTarget(target)} is ${meant.length} nodes. ${fix}`);
+  }
+  return { node: meant.find(exists) ?? meant[0] ?? null, warning: null };
+}

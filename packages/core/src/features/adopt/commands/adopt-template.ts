@@ -1,0 +1,135 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { Claiming } from '../../../cloud/claiming.ts';
+import { pathFrom } from '../../../cloud/config/paths.ts';
+import { userName } from '../../../cloud/config/values.ts';
+import { preflight } from '../../../engine/plan/preflight.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { formatProblem, problemsOf } from '../../../model/config.ts';
+import { poolNames } from '../../../model/names.ts';
+import { type Cloud, hasSoftware, type Network, type Pool, type Template } from '../../../model/template.ts';
+import { sketchPool } from '../../../model/unmanaged-cluster.ts';
+import type { StoredCluster } from '../elasticluster/record.ts';
+import type { Member } from '../plan/claim.ts';
+
+export interface Origin {
+  stored: StoredCluster;
+  /** Undefined if the config has it no longer. */
+  template: Template | undefined;
+  cloud: Cloud;
+  claiming: Claiming;
+}
+
+/** The part of a record that says how to start more nodes, or that this is not known. */
+type TemplateFields = Pick<Cluster, 'template' | 'resolution' | 'publicKey' | 'adoptedFrom'>;
+
+const theirNetwork: Network = { kind: 'existing', ids: ["ElastiCluster's network"], sshFrom: [] };
+
+/** Whatever would keep `up` from starting the template today only keeps its old cluster from growing. */
+export async function findTemplateFields(
+  session: Session,
+  { stored, template: configured, cloud, claiming }: Origin,
+  members: readonly Member[],
+  name: string,
+): Promise<{ templateFields: TemplateFields; notes: string[] }> {
+  const byKind = groupByKind(stored, members);
+  if (!configured) {
+    const cause = whyNoTemplate(session, stored);
+    return withoutGrowth({ ...sketchTemplate(stored, byKind), name, cloud: cloud.name }, byKind, cause);
+  }
+  const added = [...byKind]
+    .filter(([kind]) => !configured.pools.some((pool) => pool.name === kind))
+    .map(([kind, own]) => ({ ...poolLike(configured.pools[0], kind, own), undeclared: true }));
+  const whole = { ...configured, cloud: cloud.name, pools: [...configured.pools, ...added] };
+  try {
+    const ids = members.map(({ machine }) => machine.id);
+    const { template, notes: beside } = (await claiming.beside?.(whole, ids)) ?? { template: whole, notes: [] };
+    // The nodes have their addresses already, so a network that is joined needs no room for them.
+    const pools = template.pools.map((pool) => (template.network.kind === 'own' ? pool : { ...pool, count: 0 }));
+    const { resolution, publicKey, notes } = await preflight(session, cloud, { ...template, pools });
+    const extra = added.map((pool) => `${configured.name} has no pool ${pool.name}, so one is added, in no groups.`);
+    return {
+      templateFields: { template, resolution, publicKey },
+      notes: [...extra, ...beside, ...notes, ...noteRoles(template, name)],
+    };
+  } catch (error) {
+    if (!(error instanceof MusterError) || (error.kind !== 'invalid' && error.kind !== 'config')) throw error;
+    return withoutGrowth(whole, byKind, error.message);
+  }
+}
+
+export function whyNoTemplate(session: Session, stored: StoredCluster): string {
+  const wanted = stored.template ?? stored.name;
+  const problems = problemsOf(session.config(), 'templates', wanted).map(formatProblem);
+  return problems.join('\n') || `The config has no template ${wanted}. --template names another.`;
+}
+
+function noteRoles(template: Template, name: string): string[] {
+  if (!hasSoftware(template) || template.setup?.playbook !== undefined) return [];
+  return [
+    `When ${name} next grows, shrinks or is set up, Muster's built-in roles will replace the configuration that ElastiCluster wrote. ` +
+      `To keep its playbooks, set ELASTICLUSTER_PLAYBOOKS before adopting, or set it later and run \`muster setup ${name}\` first.`,
+  ];
+}
+
+function groupByKind({ file }: StoredCluster, members: readonly Member[]): Map<string, Member[]> {
+  const kinds = [...new Set(members.map(({ node }) => node.pool))];
+  const unfit = kinds.find((kind) => !poolNames.pattern.test(kind));
+  if (unfit === undefined)
+    return new Map(kinds.map((kind) => [kind, members.filter(({ node }) => node.pool === kind)]));
+  throw new MusterError(
+    'usage',
+    `${file}: The kind ${unfit.slice(0, 80)} cannot be a pool's name. Rename it in a copy of the file. ${poolNames.rule}`,
+  );
+}
+
+function poolLike(model: Pool | undefined, name: string, members: readonly Member[]): Pool {
+  const sketched = sketchPool(
+    name,
+    members.map(({ machine }) => machine),
+  );
+  if (!model) return sketched;
+  const { flavor, image } = members[0]?.entry ?? {};
+  const { disk, zone, settings } = model;
+  return {
+    ...sketched,
+    disk,
+    zone,
+    settings,
+    spot: model.spot,
+    sizes: flavor ? [flavor] : sketched.sizes,
+    image: image || model.image,
+  };
+}
+
+/** The record's proxy command is left out, since a file that was handed on must not name a program to run. */
+function sketchTemplate(stored: StoredCluster, byKind: Map<string, Member[]>): Omit<Template, 'name' | 'cloud'> {
+  const user = userName.safeParse(stored.nodes[0]?.user).data;
+  const key = pathFrom('/').safeParse(stored.privateKey).data;
+  return {
+    login: user && key ? { user, key } : null,
+    network: theirNetwork,
+    pools: [...byKind].map(([kind, members]) => poolLike(undefined, kind, members)),
+    ...(stored.sshTo !== null && byKind.has(stored.sshTo) && { access: { sshTo: stored.sshTo } }),
+  };
+}
+
+function withoutGrowth(
+  template: Template,
+  byKind: Map<string, Member[]>,
+  cause: string,
+): { templateFields: TemplateFields; notes: string[] } {
+  const pools = template.pools.map((pool) => {
+    const types = [...new Set(byKind.get(pool.name)?.map(({ machine }) => machine.type))];
+    return types.length > 0 ? { ...pool, sizes: types } : pool;
+  });
+  const resolution = { pools: pools.map(({ name, sizes, image }) => ({ name, types: sizes, image })), details: null };
+  const network = template.network.kind === 'own' ? theirNetwork : template.network;
+  return {
+    templateFields: { template: { ...template, network, pools }, resolution, publicKey: null, adoptedFrom: 'machines' },
+    notes: [
+      'It can be listed, powered, shrunk and destroyed, but not grown or rebuilt, until you mend this and adopt it again:',
+      ...cause.split('\n').map((line) => line.trim()),
+    ],
+  };
+}

@@ -1,0 +1,175 @@
+import { MusterError } from '../../../base/errors.ts';
+import { shortId } from '../../../base/ids.ts';
+import { suggest } from '../../../base/suggest.ts';
+import { plural } from '../../../base/wording.ts';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { findCloud } from '../../../engine/commands/lookup.ts';
+import type { Session } from '../../../engine/session.ts';
+import { recordedNames } from '../../../engine/watch/unadopted.ts';
+import {
+  notePrograms,
+  noteWithheld,
+  withLocalPrivateValues,
+  withLocalScratch,
+  withLocalVars,
+  withoutDestruction,
+} from '../../../model/blueprint.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { formatNodes, isName, nameRule } from '../../../model/names.ts';
+import { nodesOf } from '../../../model/node.ts';
+import type { Change } from '../../../model/plan.ts';
+import type { RecordChange } from '../../../model/record-change.ts';
+import type { Cloud } from '../../../model/template.ts';
+import { recordOf, type UnmanagedCluster, unmanagedClusters } from '../../../model/unmanaged-cluster.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { leaseOf } from '../../../store/leases.ts';
+import { noteAdoptedLease } from '../../leases/plan/lease.ts';
+import { noteStrays } from '../../nodes/plan/pool.ts';
+import { unrecordedStacks } from '../../stacks/survey.ts';
+import { noteLeftBehind } from '../name-conflicts.ts';
+
+export const adopt: Handler = async (session, input) => {
+  const {
+    args: [word = ''],
+    values,
+    switches,
+  } = input;
+  if (switches.has('from-elasticluster')) return (await import('./adopt-elasticluster.ts')).adopt(session, input);
+  const stray = ['storage', 'template'].find((flag) => values.has(flag));
+  if (stray) throw new MusterError('usage', `--${stray} goes with --from-elasticluster. Add that, or leave it out.`);
+  const [advice] = values.has('cloud') ? [] : noteLeftBehind(session, word);
+  if (advice) throw new MusterError('usage', `${advice} If you mean one that Muster started, add --cloud.`);
+  const { store, clouds } = session;
+  const rename = values.get('name');
+  if (rename !== undefined && !isName(rename))
+    throw new MusterError('usage', `${rename} cannot be a cluster's name. ${nameRule}`);
+  const cloud = findCloud(session, values.get('cloud'), `adopt ${word}`);
+  // A record of a later format may be this very cluster's, and reading it refuses.
+  for (const key of store.clusters.keys()) store.clusters.inspect(key);
+
+  const survey = await clouds.survey(cloud);
+  const recorded = recordedNames(store);
+  const all = unmanagedClusters(survey, new Set());
+  const isMeant = ({ id, name }: { id: string; name: string }): boolean => id === word || name === word;
+  const stack = all.some(isMeant) ? undefined : (await unrecordedStacks(session, { cloud })).find(isMeant);
+  if (stack) return { kind: 'amendment', recordChange: adoptStack(session, stack, rename) };
+  const unmanaged = choose(word, cloud, all, recorded);
+  const name = recorded.get(unmanaged.id) ?? rename ?? unmanaged.name;
+  const command = `adopt ${word} --cloud ${cloud.name}${rename === undefined ? '' : ` --name ${rename}`}`;
+  const { simulated } = definitionOf(cloud.provider);
+  const found = store.clusters.inspect(name);
+  const plan = { id: shortId(), command, name, cloud: cloud.name, simulated, before: found?.digest ?? null };
+  if (recorded.has(unmanaged.id)) {
+    const result = `${word} is in this store already${name === word ? '' : `, as ${name}`}.`;
+    return {
+      kind: 'amendment',
+      recordChange: { ...plan, after: found?.record ?? null, changes: [], notes: [], result },
+    };
+  }
+  if (found?.record) {
+    throw new MusterError(
+      'usage',
+      `This store has another cluster named ${name}. Give this one a name of its own: \`muster adopt ${unmanaged.id} --cloud ${cloud.name} --name NAME\`.`,
+    );
+  }
+  await store.requireUnlocked(name);
+
+  const blueprint = await (await clouds.open(cloud)).recall(unmanaged.id);
+  const record = recordOf(unmanaged, cloud, survey.account, blueprint);
+  const local = session.config().templates.find((template) => template.name === record.template.name);
+  const completed = withLocalPrivateValues(withLocalVars(record.template, local), local);
+  const after = {
+    ...record,
+    name,
+    template: withoutDestruction(withLocalScratch(completed, local)),
+    populated: unmanaged.machines.length > 0,
+  };
+  const { notes, ...described } = describe(after, unmanaged, found !== null);
+  notes.push(
+    ...noteWithheld(after),
+    ...notePrograms(after.template, local),
+    ...noteAdoptedLease(after, leaseOf(store, after), session.clock.now()),
+  );
+  if (record.template.expires?.ending === 'destroy')
+    notes.push(
+      `The cloud's copy of its template says \`then: destroy\`, which is not obeyed. \`muster up ${name} --update\` takes the config's word for it.`,
+    );
+  return { kind: 'amendment', recordChange: { ...plan, after, ...described, notes } };
+};
+
+/** A stack keeps its name, which its template may have been given. */
+function adoptStack({ store }: Session, after: Cluster, rename: string | undefined): RecordChange {
+  const { id, name, cloud } = after;
+  const found = store.clusters.inspect(name);
+  if (found?.record || (rename ?? name) !== name)
+    throw new MusterError(
+      'usage',
+      `${name} is a stack, and can be adopted only under that name, by a store that has nothing else called so.`,
+    );
+  return {
+    id: shortId(),
+    command: `adopt ${name} --cloud ${cloud.name}`,
+    name,
+    cloud: cloud.name,
+    simulated: false,
+    before: found?.digest ?? null,
+    after,
+    changes: [{ effect: 'add', subject: 'record', text: `the stack ${name}, with the id ${id}` }],
+    notes: [`Its file, its parameters and what it uses are not known until \`muster stack deploy ${name} FILE\`.`],
+    result: `${name} is adopted.`,
+  };
+}
+
+/** A name means the cluster that is not in the store yet, if there is one. */
+function choose(
+  word: string,
+  cloud: Cloud,
+  all: UnmanagedCluster[],
+  recorded: ReadonlyMap<string, string>,
+): UnmanagedCluster {
+  const meant = all.filter(({ id, name }) => id === word || name === word);
+  const candidates = meant.filter(({ id }) => !recorded.has(id));
+  if (candidates.length > 1) {
+    const lines = candidates.map(({ id, machines }) => {
+      const count = machines.filter(({ state }) => state !== 'gone').length;
+      return `  muster adopt ${id} --cloud ${cloud.name}  (${plural(count, 'node')})`;
+    });
+    throw new MusterError(
+      'usage',
+      [`${cloud.name} has ${lines.length} clusters named ${word}. Choose one by its id:`, ...lines].join('\n'),
+    );
+  }
+  const chosen = candidates[0] ?? meant[0] ?? all.find(({ id }) => recorded.get(id) === word);
+  if (chosen) return chosen;
+  const names = all.filter(({ id }) => !recorded.has(id)).map(({ name }) => name);
+  const fix = names.length > 0 ? suggest(word, names) : '`muster ls` shows what each cloud holds.';
+  throw new MusterError('usage', `${cloud.name} has no live cluster named ${word}. ${fix}`);
+}
+
+function describe(
+  cluster: Cluster,
+  { machines }: UnmanagedCluster,
+  replacesDamaged: boolean,
+): Pick<RecordChange, 'changes' | 'notes' | 'result'> {
+  const { id, name, template, wanted, createdBy, adoptedFrom } = cluster;
+  const changes: Change[] = template.pools.map((pool) => ({
+    effect: 'keep',
+    subject: pool.name,
+    text: formatNodes(wanted.filter((node) => node.pool === pool.name)) || 'no nodes',
+  }));
+  changes.unshift({ effect: 'add', subject: 'record', text: `${name}, with the id ${id}` });
+  if (replacesDamaged) changes.unshift({ effect: 'remove', subject: 'record', text: 'set the damaged file aside' });
+  const sized = wanted.filter((node) => node.sized);
+  return {
+    changes,
+    notes: [
+      adoptedFrom === 'machines'
+        ? 'The cloud no longer holds its template. It can be listed, powered, shrunk and destroyed, but not grown.'
+        : `It was started by ${createdBy}, from the template ${template.name}.`,
+      ...(sized.length > 0 ? [`Not of their pools' sizes, which they keep as their own: ${formatNodes(sized)}.`] : []),
+      'No cloud is changed. If another store has this cluster too, neither knows what the other wants or is doing.',
+      ...noteStrays(nodesOf(cluster, machines).filter(({ stray }) => stray)),
+    ],
+    result: `${name} is adopted, with ${plural(wanted.length, 'node')}.`,
+  };
+}

@@ -1,0 +1,34 @@
+import { shortId } from '../../../base/ids.ts';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { noSuchCluster } from '../../../engine/commands/lookup.ts';
+import type { RecordChange } from '../../../model/record-change.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { requireUnused } from '../../stacks/uses.ts';
+
+export const forget: Handler = async (session, { args: [name = ''] }) => {
+  const found = session.sees(name) ? session.store.clusters.inspect(name) : null;
+  if (!found) throw noSuchCluster(session, name);
+  await session.store.requireUnlocked(name);
+
+  const { record, digest } = found;
+  if (record) requireUnused(session, record);
+  const wayBack = `muster adopt ${record?.id ?? name} --cloud ${record?.cloud.name ?? 'CLOUD'}`;
+  const recordChange: RecordChange = {
+    id: shortId(),
+    command: `forget ${name}`,
+    name,
+    cloud: record?.cloud.name ?? null,
+    simulated: record !== null && definitionOf(record.cloud.provider).simulated,
+    before: digest,
+    after: null,
+    changes: [{ effect: 'remove', subject: 'record', text: record ? `drop ${name}` : 'set the damaged file aside' }],
+    notes: [
+      `No cloud is touched: whatever ${name} has there stays, and is still billed.`,
+      ...(record && session.store.leases.inspect(record.id)
+        ? ['Its lease is dropped, so nothing will power it off.']
+        : []),
+    ],
+    result: `${name} is forgotten. \`${wayBack}\` brings it back.`,
+  };
+  return { kind: 'amendment', recordChange };
+};

@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import { describePlace, isSamePlace } from '../../../engine/clouds.ts';
+import type { Handler, Result } from '../../../engine/commands/command.ts';
+import { findCluster } from '../../../engine/commands/lookup.ts';
+import { expectPrices } from '../../../engine/cost/prices/fetch.ts';
+import { type PlanOptions, optionFlags, planOptionsOf, extendedPlan } from '../../../engine/plan/extend.ts';
+import { requireLaunchable } from '../../../engine/plan/launchable.ts';
+import { findTemplate, preflight } from '../../../engine/plan/preflight.ts';
+import { propose, proposeExtended, toProposal } from '../../../engine/plan/propose.ts';
+import { findingsOf } from '../../../engine/report/config.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { withPickedRange } from '../../../model/link.ts';
+import { isName, nameRule } from '../../../model/names.ts';
+import { checkLeftBehind, checkNamesakes } from '../../adopt/name-conflicts.ts';
+import { placeCluster } from '../../gateways/plan/extend.ts';
+import type { LeaseRequest } from '../../leases/plan/lease.ts';
+import { leased, leaseFlag, leaseRequestOf } from '../../leases/request.ts';
+import { type CountRequest, parseCounts, withCounts } from '../../nodes/plan/counts.ts';
+import { planUp } from '../plan/up.ts';
+
+interface Request {
+  templateName: string;
+  name: string;
+  counts: CountRequest[];
+  command: string;
+  options: PlanOptions;
+  update: boolean;
+  lease: LeaseRequest;
+}
+
+export const up: Handler = async (session, input) => {
+  const { args, values, switches } = input;
+  const [templateName = '', ...counts] = args;
+  const name = values.get('name') ?? templateName;
+  if (values.has('name') && !isName(name))
+    throw new MusterError('usage', `${name} cannot be a cluster's name. ${nameRule}`);
+  if (!session.sees(name)) throw new MusterError('refused', `You are not allowed to start a cluster named ${name}.`);
+  const update = switches.has('update');
+  const lease = leaseRequestOf(input);
+  const command =
+    ['up', ...args, ...(name === templateName ? [] : ['--name', name]), ...(update ? ['--update'] : [])].join(' ') +
+    leaseFlag(lease);
+  const request = {
+    templateName,
+    name,
+    counts: parseCounts(counts),
+    command,
+    update,
+    lease,
+    options: planOptionsOf(switches, true),
+  };
+  return update || session.store.clusters.get(name) ? finish(session, request) : create(session, request);
+};
+
+async function create(
+  session: Session,
+  { templateName, name, counts, command, options, lease }: Request,
+): Promise<Result> {
+  const config = session.config();
+  const { template: written, cloud } = findTemplate(
+    { ...config, templates: config.templates.filter((template) => session.seesTemplate(template.name)) },
+    templateName,
+  );
+  if (!isName(name))
+    throw new MusterError('usage', `${name} cannot be a cluster's name. Give it one with --name. ${nameRule}`);
+  expectPrices(session, cloud, written);
+  const unchecked: Cluster = {
+    id: randomUUID(),
+    name,
+    cloud,
+    template: written,
+    account: '',
+    resolution: { pools: [], details: null },
+    publicKey: null,
+    wanted: [],
+    createdAt: session.clock.now(),
+    createdBy: session.actor,
+    lastOperation: null,
+  };
+  const placed = await placeCluster(session, unchecked, options.setup);
+  const { template } = placed;
+  const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts), () =>
+    checkNamesakes(session, unchecked),
+  );
+  const cluster = { ...unchecked, ...placed, ...checked };
+  const nothing = { cluster, inventory: { machines: [], networks: [] } };
+  const draft = leased(
+    session,
+    null,
+    await extendedPlan(session, nothing, options, (facts) => planUp(facts, counts)),
+    lease,
+  );
+  const doubles = await checkLeftBehind(session, cluster);
+  const proposal = toProposal(
+    { ...draft, notes: [...notes, ...draft.notes, ...doubles] },
+    command + optionFlags(options),
+    null,
+  );
+  const warnings = config.warnings.filter(({ path: [type, of] }) => of === (type === 'clouds' ? cloud : template).name);
+  return { kind: 'proposals', proposals: [proposal], warnings: findingsOf({ ...config, warnings }) };
+}
+
+async function finish(
+  session: Session,
+  { templateName, name, counts, command, options, update, lease }: Request,
+): Promise<Result> {
+  const cluster = findCluster(session, name);
+  const origin = cluster.template.name;
+  if (templateName !== origin && templateName !== name) {
+    throw new MusterError(
+      'usage',
+      `There is a cluster named ${name} already, from the template ${origin}. Choose another --name.`,
+    );
+  }
+  const inConfig = session.config().templates.find((template) => template.name === templateName);
+  const configured = session.config().clouds.find((cloud) => cloud.name === inConfig?.cloud);
+  if (configured && !isSamePlace(configured, cluster.cloud)) {
+    throw new MusterError(
+      'usage',
+      `${name} exists on ${describePlace(cluster.cloud)}, but the config now puts ${templateName} on ${describePlace(configured)}. ` +
+        `Remove it first with \`muster destroy ${name}\`, or start another cluster with --name.`,
+    );
+  }
+  if (update) {
+    const { template: edited } = findTemplate(session.config(), origin);
+    expectPrices(session, cluster.cloud, edited);
+    const { draftUpdate } = await import('./update.ts');
+    const proposal = await propose(
+      session,
+      cluster,
+      command + optionFlags(options),
+      (facts) => draftUpdate(session, facts, { edited, counts, options }),
+      lease,
+    );
+    return { kind: 'proposals', proposals: [proposal], warnings: [] };
+  }
+  const differs = inConfig && !isDeepStrictEqual(withPickedRange(inConfig, cluster.template), cluster.template);
+  const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Add --update to take the edits, or --name for a new cluster.`;
+  const proposal = await proposeExtended(
+    session,
+    cluster,
+    command,
+    { ...options, thorough: true },
+    (facts) => requireLaunchable(planUp(facts, counts)),
+    lease,
+  );
+  return { kind: 'proposals', proposals: [proposal], warnings: differs ? [warning] : [] };
+}

@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import { readPublicKey } from '../../../cloud/config/public-key.ts';
+import { type PlanOptions, extendedPlan } from '../../../engine/plan/extend.ts';
+import type { Facts } from '../../../engine/plan/facts.ts';
+import { requireLaunchable } from '../../../engine/plan/launchable.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { hasMachine, nodesOf } from '../../../model/node.ts';
+import type { Draft } from '../../../model/plan.ts';
+import { hasPrivateValues } from '../../../model/private-values.ts';
+import type { Template } from '../../../model/template.ts';
+import { requireGatewaySupport } from '../../gateways/support.ts';
+import type { CountRequest } from '../../nodes/plan/counts.ts';
+import { planUpdate, templateAfter, withImagesPinned } from '../plan/update.ts';
+
+/** Asks the cloud what an edited template means for a cluster, and plans the way there. */
+export async function draftUpdate(
+  session: Session,
+  facts: Facts,
+  { edited, counts, options }: { edited: Template; counts: readonly CountRequest[]; options: PlanOptions },
+): Promise<Draft> {
+  const { cluster, inventory } = facts;
+  const editing = await session.clouds.editing(cluster.cloud);
+  const template = templateAfter(facts, edited);
+  requireSameKey(cluster, template);
+  await requireGatewaySupport(cluster.cloud, template);
+  const ids = nodesOf(cluster, inventory.machines)
+    .filter(hasMachine)
+    .map(({ id }) => id);
+  const [{ resolution, notes }, currentTags, exposed] = await Promise.all([
+    isDeepStrictEqual(template, cluster.template)
+      ? { resolution: cluster.resolution, notes: [] }
+      : editing.revise(cluster, withImagesPinned(template, cluster)),
+    editing.tagsOf(cluster, ids),
+    isExposed(session, cluster),
+  ]);
+  const retired = template.pools
+    .filter(({ name, undeclared }) => !undeclared && !edited.pools.some((pool) => pool.name === name))
+    .map(({ name }) => name);
+  const draft = await extendedPlan(session, facts, options, (known) =>
+    requireLaunchable(planUpdate(known, { template, resolution, retired, counts, currentTags, exposed })),
+  );
+  return { ...draft, notes: [...notes, ...draft.notes] };
+}
+
+/** Whether the cluster's blueprint is of a release that left private values in it. */
+async function isExposed({ clouds }: Session, { id, cloud, template }: Cluster): Promise<boolean> {
+  if (!hasPrivateValues(template)) return false;
+  const blueprint = await (await clouds.open(cloud)).recall(id);
+  return blueprint !== null && hasPrivateValues(blueprint.template);
+}
+
+/** The key's file may move, but the nodes know only the key that they started with. */
+function requireSameKey({ name, template: before, publicKey }: Cluster, template: Template): void {
+  if (template.login?.key === before.login?.key || readPublicKey(template) === publicKey) return;
+  throw new MusterError(
+    'usage',
+    `${name} cannot take a new login.key. Undo that edit, or start another cluster with --name.`,
+  );
+}

@@ -1,0 +1,70 @@
+import { plural } from '../../../base/wording.ts';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { preflight, requireConfig } from '../../../engine/plan/preflight.ts';
+import { attempt, type Check } from '../../../engine/report/check.ts';
+import { findingsJson, findingsOf } from '../../../engine/report/config.ts';
+import { columns, span } from '../../../engine/report/layout.ts';
+import type { Report } from '../../../engine/report/report.ts';
+import type { Session } from '../../../engine/session.ts';
+import { type Cloud, needsSetup } from '../../../model/template.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { requireSafeSlurm } from '../../setup/ansible/slurm-holes.ts';
+
+export const check: Handler = async (session) => {
+  const config = requireConfig(session);
+  const { file, clouds, problems } = config;
+  const sound = problems.length === 0;
+  const checks: Check[] = [
+    {
+      subject: 'config',
+      ok: sound,
+      kind: sound ? null : 'config',
+      message: sound ? `${file}` : `${plural(problems.length, 'problem')} in ${file}`,
+    },
+    ...(
+      await Promise.all([...clouds.map((cloud) => checkCloud(session, cloud)), session.moreChecks(session.config())])
+    ).flat(),
+  ];
+  const rows = checks.flatMap(({ subject, ok, message }) =>
+    message
+      .split('\n')
+      .map((line, index) =>
+        index > 0 ? ['', '', line] : [ok ? span('ok', 'good') : span('FAIL', 'bad'), subject, line],
+      ),
+  );
+  const invalid = checks.some(({ kind }) => kind === 'config' || kind === 'invalid');
+  const report: Report = {
+    json: { checks, ...findingsJson(config) },
+    lines: columns(rows),
+    warnings: findingsOf(config),
+    outcome: invalid ? 'invalid' : checks.every(({ ok }) => ok) ? 'done' : 'failed',
+  };
+  return { kind: 'report', report };
+};
+
+async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
+  const access = await attempt(`cloud ${cloud.name}`, async () => {
+    const { account } = await session.clouds.survey(cloud);
+    const { simulated, place } = definitionOf(cloud.provider);
+    return simulated
+      ? 'simulated: it needs no credentials, and nothing is billed'
+      : `account ${account}, ${place(cloud.settings)}`;
+  });
+  if (!access.ok) return [access];
+  const templates = session.config().templates.filter((template) => template.cloud === cloud.name);
+  const checks = templates.map((template) =>
+    attempt(`template ${template.name}`, async () => {
+      const { resolution, notes } = await preflight(session, cloud, template);
+      const setsUp = needsSetup(template) && !definitionOf(cloud.provider).simulated;
+      if (setsUp) requireSafeSlurm(template);
+      if (setsUp)
+        notes.push(
+          ...(await (await import('../../setup/ansible/check.ts')).checkSetup(template, session.config().secrets)),
+        );
+      return [resolution.pools.map(({ name, types }) => `${name} on ${types.join(' or ')}`).join(', '), ...notes].join(
+        '\n',
+      );
+    }),
+  );
+  return [access, ...(await Promise.all(checks))];
+}

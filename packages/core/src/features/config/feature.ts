@@ -1,0 +1,48 @@
+import type { Command } from '../../engine/commands/command.ts';
+
+export const configCommands: Command[] = [
+  {
+    name: 'init',
+    summary: 'Write a starter config',
+    details:
+      'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler.',
+    args: [{ name: 'SCHEDULER', kind: 'text', choices: ['slurm', 'kubernetes'], optional: true }],
+    flags: [],
+    examples: ['init', 'init slurm', 'init --config ~/.config/muster/muster.yaml'],
+    changes: false,
+    permission: null,
+    load: async () => (await import('./commands/init.ts')).init,
+  },
+  {
+    name: 'check',
+    summary: 'Check the config, credentials, keys, images and sizes',
+    details: 'Asks each cloud, and changes nothing.',
+    args: [],
+    flags: [],
+    examples: ['check'],
+    changes: false,
+    permission: null,
+    load: async () => (await import('./commands/check.ts')).check,
+  },
+  {
+    name: 'templates',
+    summary: "List the config's templates, with no cloud call",
+    args: [],
+    flags: [],
+    examples: ['templates', 'templates --json'],
+    changes: false,
+    permission: 'view',
+    load: async () => (await import('./commands/templates.ts')).templates,
+  },
+  {
+    name: 'config convert',
+    summary: 'Print an ElastiCluster config as YAML',
+    details: 'Secrets are left out, and a comment at the top names the environment variables to set for them.',
+    args: [],
+    flags: [],
+    examples: ['config convert', 'config convert --config ~/.elasticluster/config'],
+    changes: false,
+    permission: null,
+    load: async () => (await import('./commands/convert.ts')).convert,
+  },
+];

@@ -1,0 +1,60 @@
+import { MusterError } from '../../../base/errors.ts';
+import { nearest } from '../../../base/suggest.ts';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { noSuchCluster } from '../../../engine/commands/lookup.ts';
+import { type Account, catchUp, readAccounts } from '../../../engine/cost/ledger/accounts.ts';
+import { parseSince } from '../../../engine/cost/ledger/since.ts';
+import { chargesOf } from '../../../engine/cost/ledger/spending.ts';
+import { askPrices } from '../../../engine/cost/prices/fetch.ts';
+import { pricesOf, whyUnpriced } from '../../../engine/cost/prices/lookup.ts';
+import type { Session } from '../../../engine/session.ts';
+import { findSites } from '../../../engine/watch/survey.ts';
+import { whyUnusable } from '../../../model/config.ts';
+import type { Good } from '../../../model/money.ts';
+import { spendingReport } from '../report/spending.ts';
+
+export const cost: Handler = async (session, { args: [name], values, switches }) => {
+  if (switches.has('csv') && switches.has('json'))
+    throw new MusterError('usage', '--csv and --json each say what to print. Give one of them.');
+  const since = parseSince(values.get('since'), session.clock.now());
+  const isMeant = (cluster: string): boolean => session.sees(cluster) && cluster === (name ?? cluster);
+  const { sites, unreadable } = findSites({ ...session, sees: isMeant });
+  const inUse = sites.filter(({ clusters }) => clusters.length > 0);
+  const unlisted = await Promise.all(inUse.map((site) => catchUp(session, site)));
+
+  const period = { since, until: session.clock.now() };
+  const records = inUse.flatMap(({ clusters }) => clusters);
+  const { accounts, troubles, isWhole } = readAccounts(session, records, isMeant, period);
+  const unusable = whyUnusable(session.config());
+  if (unusable !== null && accounts.length === 0) throw new MusterError('config', unusable);
+  if (name !== undefined && accounts.length === 0 && unreadable.length === 0) throw unknownName(session, name);
+
+  const reasons = accounts.flatMap((account) => {
+    const goods = unpricedGoods(account);
+    askPrices(session, account.cloud, goods);
+    return whyUnpriced(session, account.cloud, goods);
+  });
+  const charges = accounts.flatMap((account) => chargesOf(account, pricesOf(session, account.cloud)));
+  const csv = switches.has('csv') ? await import('../report/spending-csv.ts') : null;
+  const warnings = [...unreadable.map(({ message }) => message), ...unlisted.flat(), ...troubles, ...new Set(reasons)];
+  const report = { ...spendingReport(charges, period), verbatim: csv?.spendingCsv(charges), warnings };
+  return { kind: 'report', report: { ...report, outcome: isWhole ? 'done' : 'partial' } };
+};
+
+/** Those that had no price in their time. */
+function unpricedGoods({ intervals }: Account): Good[] {
+  const goods = intervals.flatMap(({ usage }) => usage.holdings.flatMap(({ good, price }) => (price ? [] : good)));
+  return [...new Map(goods.map((good) => [JSON.stringify(good), good])).values()];
+}
+
+function unknownName(session: Session, name: string): MusterError {
+  const now = session.clock.now();
+  const past = readAccounts(session, [], session.sees, { since: now, until: now }).accounts;
+  const meant = nearest(
+    name,
+    past.map((account) => account.name),
+  );
+  return meant === undefined || name.includes('/')
+    ? noSuchCluster(session, name)
+    : new MusterError('usage', `There is no cluster named ${name}, now or in the past. Did you mean ${meant}?`);
+}

@@ -1,0 +1,20 @@
+import type { Command } from '../../engine/commands/command.ts';
+
+export const costCommand: Command = {
+  name: 'cost',
+  summary: 'Estimate spending, by cluster, pool and person',
+  details: 'It counts destroyed clusters too. Days and months are by UTC.',
+  args: [{ name: 'CLUSTER', kind: 'cluster', optional: true }],
+  flags: [
+    {
+      name: 'since',
+      value: { name: 'WHEN', kind: 'text' },
+      help: 'Such as 7d, today or 2026-12-01 (default: this month)',
+    },
+    { name: 'csv', help: 'Print a row for each day, pool and person', shellOnly: true },
+  ],
+  examples: ['cost', 'cost lab --since 7d', 'cost --since 2026-01-01 --json'],
+  changes: false,
+  permission: 'view',
+  load: async () => (await import('./commands/cost.ts')).cost,
+};

@@ -1,0 +1,199 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import * as fc from 'fast-check';
+import { instantSession, perform } from '../../app/instant-session.ts';
+import { VirtualClock } from '../../base/virtual-clock.ts';
+import { findCluster } from '../../engine/commands/lookup.ts';
+import { propose } from '../../engine/plan/propose.ts';
+import { runPlan } from '../../engine/runner/runner.ts';
+import { openSession } from '../../engine/session.ts';
+import { startOperation } from '../../engine/start.ts';
+import { nameOf } from '../../model/names.ts';
+import { parseTarget } from '../../model/target.ts';
+import { parseCounts } from '../nodes/plan/counts.ts';
+import { planPower } from '../nodes/plan/power.ts';
+import { planScale } from '../nodes/plan/scale.ts';
+import { withWaking } from '../setup/plan/setup.ts';
+import { withDraining } from './plan/draining.ts';
+
+const minute = 60_000;
+
+/** The planners and the runner on the demo cloud, with a scheduler whose jobs end at given minutes. */
+async function lab(jobs: Record<string, number>, actor = 'test') {
+  const home = mkdtempSync(join(tmpdir(), 'muster-test-'));
+  const file = join(home, 'muster.yaml');
+  writeFileSync(
+    file,
+    '{clouds: {sim: {provider: demo}}, templates: {lab: {cloud: sim, image: i, pools: {login: {count: 1, size: small, groups: slurm_master}, compute: {count: 4, size: small, drain: slurm, drain_timeout: 10m, max: 4, autoscale: true}}}}}',
+  );
+  const clock = new VirtualClock(1_800_000_000_000);
+  const locations = { home, namedConfig: file, usualConfigs: [] };
+  const session = instantSession(openSession({ actor, runnerScript: '', locations }), clock);
+  await perform(session, 'up lab');
+  const record = () => findCluster(session, 'lab');
+  const provider = await session.clouds.open(record().cloud);
+  const began = clock.now();
+
+  const isBusy = (name) => clock.now() < began + (jobs[name] ?? 0) * minute;
+  const known = new Set(['compute001', 'compute002', 'compute003', 'compute004']);
+  const closed = new Set();
+  const killed = [];
+  const state = { answers: true };
+  const call = (work) => async (nodes) => {
+    if (!state.answers) throw new Error('The controller does not answer.');
+    return work(nodes?.map(({ name }) => name));
+  };
+  const scheduler = {
+    pollMs: minute / 2,
+    members: call(() =>
+      [...known].map((name) => ({
+        name,
+        node: name,
+        state: isBusy(name) ? 'busy' : 'idle',
+        holders: isBusy(name) ? [`job on ${name}`] : [],
+      })),
+    ),
+    begin: call((names) => names.forEach((name) => closed.add(name))),
+    holders: call((names) => new Map(names.filter(isBusy).map((name) => [name, [`job on ${name}`]]))),
+    undo: call((names) => names.forEach((name) => closed.delete(name))),
+    forget: call((names) => names.forEach((name) => known.delete(name) && closed.delete(name))),
+  };
+  const machines = async () => (await provider.machines(record())).filter((machine) => machine.state !== 'gone');
+  const watched = (method) => async (cluster, ids, action) => {
+    const names = (await machines()).filter(({ id }) => ids.includes(id)).map(nameOf);
+    // A job also ends with its controller.
+    if (action !== 'on') killed.push(...(names.includes('login001') ? [...known] : names).filter(isBusy));
+    return provider[method](cluster, ids, action);
+  };
+  const spied = Object.assign(Object.create(null), {
+    traits: provider.traits,
+    machines: (cluster) => provider.machines(cluster),
+    identify: () => provider.identify(),
+    remove: watched('remove'),
+    power: watched('power'),
+  });
+
+  async function start(proposal, cancelAfter = Infinity) {
+    let verdict;
+    const launchRunner = async ({ id, journal }) => {
+      const halted = new Promise((resolve) => {
+        if (cancelAfter < Infinity)
+          void clock.sleep(cancelAfter * minute).then(() => resolve({ state: 'cancelled', message: 'cancelled.' }));
+      });
+      journal.append({ type: 'started', pid: 1, actor: 'test' });
+      const reader = session.store.journalReader(id);
+      reader.read();
+      verdict = await runPlan({
+        ...session,
+        plan: proposal.plan,
+        cluster: record(),
+        provider: spied,
+        history: reader.entries,
+        record: (entry) => journal.append(entry),
+        newToken: randomUUID,
+        halted,
+        connector: () => (_, work) => work({ scheduler: async () => scheduler }),
+      });
+      journal.append({ type: 'ended', ...verdict });
+    };
+    await startOperation({ ...session, launchRunner }, proposal);
+    return verdict;
+  }
+  const drained = (planner, force) =>
+    propose(session, record(), 'test', async (bare) => {
+      const load = await scheduler.members().then(
+        (members) => ({ members }),
+        (fault) => ({ fault }),
+      );
+      const facts = { ...bare, loads: new Map([['compute', load]]) };
+      return withDraining(planner(facts), facts, force);
+    });
+  const power = (facts, action, target = 'lab') => planPower(facts, action, [parseTarget(target)]);
+  return {
+    start,
+    state,
+    closed,
+    known,
+    killed,
+    scale: (count, force = false) => drained((facts) => planScale(facts, parseCounts([`compute=${count}`])), force),
+    off: (target = 'lab', force = false) => drained((facts) => power(facts, 'off', target), force),
+    on: () => propose(session, record(), 'on', (facts) => withWaking(power(facts, 'on'), facts, false)),
+    running: async () =>
+      (await machines())
+        .filter((machine) => machine.state === 'running')
+        .map(nameOf)
+        .toSorted(),
+    wanted: () => record().wanted.map(nameOf).toSorted(),
+    remove: () => rmSync(home, { recursive: true }),
+  };
+}
+
+test('whenever jobs end and whenever it is cancelled, a scale-down kills none, and leaves no node closed', async () => {
+  const minutes = fc.constantFrom(0, 0, 3, 8, 500);
+  const jobs = fc.record({ compute001: minutes, compute002: minutes, compute003: minutes, compute004: minutes });
+  await fc.assert(
+    fc.asyncProperty(jobs, fc.nat(3), fc.constantFrom(Infinity, 1, 5), async (ends, count, cancelAfter) => {
+      const it = await lab(ends);
+      try {
+        const { state } = await it.start(await it.scale(count), cancelAfter);
+        const running = await it.running();
+        assert.deepEqual([it.killed, [...it.closed].filter((name) => running.includes(name))], [[], []]);
+        assert.deepEqual(it.wanted(), running);
+        assert.equal(state === 'succeeded', running.length === count + 1);
+        const idle = Object.values(ends).filter((end) => end === 0).length;
+        if (idle >= 4 - count) assert.equal(state, 'succeeded');
+        assert.deepEqual([...it.known, 'login001'], running);
+      } finally {
+        it.remove();
+      }
+    }),
+    { seed: 1, numRuns: 25 },
+  );
+});
+
+test('a node that does not drain is kept and reported, and resume removes it once its job has ended', async (t) => {
+  const it = await lab({ compute001: 15 });
+  t.after(it.remove);
+  const proposal = await it.scale(0);
+  const { state, message } = await it.start(proposal);
+  assert.equal(state, 'partial');
+  assert.match(message, /\(compute001\)\.\nIt did not drain in 10m00s, and is held by job on compute001/);
+  assert.deepEqual(it.wanted(), ['compute001', 'login001']);
+
+  assert.match((await it.start({ ...proposal, resume: true })).message, /now has 0 compute nodes.*\nSlurm has 0 nodes/);
+  assert.deepEqual([await it.running(), it.wanted(), it.killed], [['login001'], ['login001'], []]);
+});
+
+test('autoscaling does not wait for a job that has come to a node which it took for idle', async (t) => {
+  const it = await lab({ compute001: 5 }, 'policy:autoscale');
+  t.after(it.remove);
+  assert.match((await it.start(await it.scale(0))).message, /did not drain in 2m00s/);
+  assert.deepEqual([it.wanted(), it.killed, [...it.closed]], [['compute001', 'login001'], [], []]);
+});
+
+test('with a silent scheduler only --force removes a node', async (t) => {
+  const it = await lab({ compute004: 500 });
+  t.after(it.remove);
+  const planned = await it.scale(3);
+  it.state.answers = false;
+  await assert.rejects(it.scale(3), /Slurm cannot be reached[^]*--force/);
+  assert.match((await it.start(planned)).message, /could not be drained. The controller does not answer/);
+  assert.equal((await it.running()).length, 5);
+  assert.equal((await it.start(await it.scale(3, true))).state, 'succeeded');
+  assert.deepEqual(it.killed, ['compute004']);
+});
+
+test('a controller is powered off after its workers have drained, and power on opens them again', async (t) => {
+  const it = await lab({ compute002: 15 });
+  t.after(it.remove);
+  assert.equal((await it.start(await it.off())).state, 'partial');
+  assert.deepEqual(await it.running(), ['compute002', 'login001']);
+  assert.equal((await it.start(await it.off())).state, 'succeeded');
+  assert.deepEqual([await it.running(), it.killed, it.closed.size], [[], [], 4]);
+  assert.equal((await it.start(await it.on())).state, 'succeeded');
+  assert.equal(it.closed.size, 0);
+});

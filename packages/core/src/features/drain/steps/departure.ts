@@ -1,0 +1,63 @@
+import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { waitForState, type TrackedMachine, type ProgressSink } from '../../../engine/runner/wait-for-state.ts';
+import type { Cluster, NodeRef } from '../../../model/cluster.ts';
+import { nodeName } from '../../../model/names.ts';
+import type { StepOf } from '../../../model/plan.ts';
+import { entriesOf } from '../../nodes/plan/pool.ts';
+
+export type Subject = NodeRef & { id: string | null };
+
+export interface Departure {
+  /** `leave` only takes the node out of its scheduler, and `stay` only empties it. */
+  aim: 'remove' | 'off' | 'leave' | 'stay';
+  mode: StepOf<'remove'>['drain'];
+  /** As in the step `power`. */
+  closes?: boolean | undefined;
+  sink: ProgressSink;
+}
+
+export function withMachines(nodes: readonly Subject[]): TrackedMachine[] {
+  return nodes.flatMap(({ id, ...rest }) => (id === null ? [] : [{ ...rest, id }]));
+}
+
+export async function go(
+  run: Run,
+  aim: Departure['aim'],
+  machines: TrackedMachine[],
+  sink: ProgressSink,
+): Promise<void> {
+  if (aim === 'remove' || aim === 'off') return waitForState(run, aim, machines, sink);
+  for (const machine of machines) sink.succeed(machine);
+}
+
+/** A node that is kept is wanted again, and no longer when its removal is resumed. */
+export function withWanted(record: Cluster, machines: readonly Subject[], wanted: boolean): Cluster {
+  // A stray that is removed may share its number with a node that stays.
+  const dropped = new Set(record.dropped?.flatMap(({ id, stray }) => (stray ? [] : [id])));
+  const concerned = machines.filter(({ id }) => id !== null && dropped.has(id));
+  const names = new Set(concerned.map(({ pool, number }) => nodeName(pool, number)));
+  const others = record.wanted.filter(({ pool, number }) => !names.has(nodeName(pool, number)));
+  return { ...record, wanted: wanted ? [...others, ...concerned.map(entriesOf(record))] : others };
+}
+
+/** Before the scheduler is told, so that a crash hides no drained node. */
+export function noteDrained(run: Run, nodes: readonly { id: string | null }[], closes: boolean): void {
+  const including = (earlier: string[] = []): string[] => [
+    ...new Set([...earlier, ...nodes.flatMap(({ id }) => id ?? [])]),
+  ];
+  updateRecord(run, (record) => ({
+    ...record,
+    drained: including(record.drained),
+    ...(closes && { closed: including(record.closed) }),
+  }));
+}
+
+export function noLongerDrained(run: Run, nodes: readonly { id: string | null }[]): void {
+  const ids = new Set(nodes.map(({ id }) => id));
+  const without = (earlier: string[] = []): string[] => earlier.filter((id) => !ids.has(id));
+  updateRecord(run, (record) => ({
+    ...record,
+    drained: without(record.drained),
+    ...(record.closed && { closed: without(record.closed) }),
+  }));
+}

@@ -1,0 +1,205 @@
+import { messageOf } from '../../../base/errors.ts';
+import { unlessAborted } from '../../../base/promises.ts';
+import { formatDuration, listed } from '../../../base/wording.ts';
+import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { settledListing } from '../../../engine/runner/settled-listing.ts';
+import { withTaskGroup } from '../../../engine/runner/task-group.ts';
+import type { TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
+import { drainTimeoutOf, schedulerNames } from '../../../model/drain.ts';
+import type { Entry } from '../../../model/journal.ts';
+import { formatNodes, nameOf } from '../../../model/names.ts';
+import { missingNode, type Node, nodesOf } from '../../../model/node.ts';
+import { actorOf } from '../../../model/policy.ts';
+import type { Drain } from '../../../model/setup.ts';
+import type { Scheduler } from '../../../schedulers/contract.ts';
+import { rosterOf } from '../membership.ts';
+import { mayHaveWork } from '../plan/draining.ts';
+import {
+  type Departure,
+  go,
+  noLongerDrained,
+  noteDrained,
+  type Subject,
+  withMachines,
+  withWanted,
+} from './departure.ts';
+
+/** For how long a scheduler may stay silent, as while it restarts. */
+const mostSilenceMs = 120_000;
+
+/** A node that was chosen as idle may have been given work since. Waiting for that would keep its pool from growing. */
+const idleDrainMs = 120_000;
+
+/** An ended lease tries again at a later tick, and leaves the cluster free meanwhile. A command starts afresh each time. */
+const closingMs: Record<Drain['kind'], number> = { slurm: 10_000, kubernetes: 120_000, command: 600_000 };
+
+export class PoolDrain {
+  readonly #run: Run;
+  readonly #pool: string;
+  readonly #drain: Drain;
+  readonly #open: () => Promise<Scheduler>;
+  readonly #departure: Departure;
+  /** The machines that the cloud has been asked about. Work must not come back to those. */
+  readonly #asked = new Set<string | null>();
+
+  constructor(run: Run, pool: string, drain: Drain, open: () => Promise<Scheduler>, departure: Departure) {
+    this.#run = run;
+    this.#pool = pool;
+    this.#drain = drain;
+    let opened: Promise<Scheduler> | undefined;
+    this.#open = () =>
+      (opened ??= open().catch((error: unknown) => {
+        opened = undefined;
+        throw error;
+      }));
+    this.#departure = departure;
+  }
+
+  async run(machines: readonly Subject[], all: readonly Node[]): Promise<void> {
+    const byId = new Map(all.map((node) => [node.id, node]));
+    // A machine that has gone already is still to be forgotten.
+    const nodes = machines.map(
+      ({ id, ...ref }) => (id !== null && byId.get(id)) || { ...missingNode(this.#run.cluster, ref), id },
+    );
+    const working = nodes.filter(mayHaveWork);
+    const held = new Set(working);
+    try {
+      await withTaskGroup(async (group) => {
+        const release = (free: readonly Node[]): void => {
+          for (const node of free) held.delete(node);
+          if (free.length > 0) group.start(this.#send(free, machines));
+        };
+        release(nodes.filter((node) => !held.has(node)));
+        if (held.size > 0) await this.#await(held, release);
+      });
+    } finally {
+      if (!this.#departure.closes) await this.#keep(working.filter(({ id }) => !this.#asked.has(id)));
+    }
+    if (this.#departure.aim === 'remove' && held.size < nodes.length) await this.#callRoll();
+  }
+
+  async #send(nodes: readonly Node[], machines: readonly Subject[]): Promise<void> {
+    const { aim, sink } = this.#departure;
+    const ids = new Set(nodes.map(({ id }) => id));
+    const gone = new Set(nodes.flatMap(({ id, name }) => (id === null ? [name] : [])));
+    const record = (entry: Entry): void => {
+      if (entry.type === 'intent' && 'ids' in entry.call) for (const id of entry.call.ids) this.#asked.add(id);
+      this.#run.record(entry);
+    };
+    const succeed = (node: TrackedMachine): void => {
+      this.#asked.add(node.id);
+      gone.add(nameOf(node));
+      sink.succeed(node);
+    };
+    const due = withMachines(machines.filter(({ id }) => ids.has(id)));
+    await go({ ...this.#run, record }, aim, due, {
+      succeed,
+      fail: sink.fail.bind(sink),
+      flush: sink.flush.bind(sink),
+    });
+    if (aim === 'remove' || aim === 'leave') await this.#forget(nodes.filter(({ name }) => gone.has(name)));
+  }
+
+  /** Leaves in `held` the nodes that did not drain. */
+  async #await(held: ReadonlySet<Node>, release: (nodes: Node[]) => void): Promise<void> {
+    const { clock, signal, record, cluster, history } = this.#run;
+    const { mode, closes = false, sink } = this.#departure;
+    const total = held.size;
+    const isAutoscaled = history.some((entry) => entry.type === 'opened' && entry.actor === actorOf('autoscale'));
+    const mostMs = closes ? closingMs[this.#drain.kind] : isAutoscaled ? idleDrainMs : Infinity;
+    const timeoutMs = Math.min(drainTimeoutOf(cluster, this.#pool), mostMs);
+    noteDrained(this.#run, [...held], closes);
+
+    const began = clock.now();
+    let [begun, heardAt, said] = [false, began, ''];
+    let reasons = new Map<string, string>();
+    for (let shown = -1, pollMs = 2000; ; await clock.sleep(pollMs, signal)) {
+      let silence: string | null = null;
+      try {
+        const scheduler = await this.#open();
+        pollMs = scheduler.pollMs;
+        // Never abandoned, or its undoing could overtake it.
+        if (!begun) await scheduler.begin([...held]);
+        begun = true;
+        const holders = await unlessAborted(scheduler.holders([...held]), signal);
+        heardAt = clock.now();
+        reasons = new Map([...holders].map(([name, work]) => [name, listed(work)]));
+        release([...held].filter(({ name }) => !holders.has(name)));
+      } catch (error) {
+        signal.throwIfAborted();
+        silence = messageOf(error);
+      }
+      if (mode === 'force' && held.size > 0) {
+        const work = silence ?? `That ends ${listed([...new Set(reasons.values())])}.`;
+        record({
+          type: 'warning',
+          message: `${formatNodes([...held])} did not drain, and --force goes ahead. ${work}`,
+        });
+        release([...held]);
+      }
+      const late = clock.now() - began >= timeoutMs || clock.now() - heardAt >= mostSilenceMs;
+      if (shown !== held.size || late) {
+        const task = { name: `drain ${this.#pool}`, done: total - held.size, failed: late ? held.size : 0, total };
+        record({ type: 'progress', task });
+      }
+      shown = held.size;
+      if (held.size === 0) return;
+      if (late) {
+        for (const node of held) {
+          const cause =
+            silence === null
+              ? `It did not drain in ${formatDuration(timeoutMs)}, and is held by ${reasons.get(node.name)}.`
+              : `It could not be drained. ${silence}`;
+          const fate = closes
+            ? 'It stays on until a later tick finds it empty.'
+            : 'It is kept. Only --force overrides that.';
+          sink.fail(node, `${cause} ${fate}`);
+        }
+        return sink.flush();
+      }
+      const news = silence ?? `Waiting for ${listed([...held].map(({ name }) => `${name} (${reasons.get(name)})`))}.`;
+      if (news !== said) record({ type: 'warning', message: news });
+      said = news;
+    }
+  }
+
+  async #keep(nodes: Node[]): Promise<void> {
+    if (nodes.length === 0) return;
+    if (this.#departure.aim === 'remove') updateRecord(this.#run, (record) => withWanted(record, nodes, true));
+    try {
+      await (await this.#open()).undo(nodes);
+      noLongerDrained(this.#run, nodes);
+    } catch (error) {
+      const message = `${formatNodes(nodes)} may still take no work. ${messageOf(error)} \`muster power on ${this.#run.cluster.name}\` tries again.`;
+      this.#run.record({ type: 'warning', message });
+    }
+  }
+
+  /** The machines have gone whatever comes of this, so a failure is only a warning. */
+  async #forget(gone: readonly Node[]): Promise<void> {
+    noLongerDrained(this.#run, gone);
+    try {
+      await (await this.#open()).forget(gone);
+    } catch (error) {
+      const message = `${schedulerNames[this.#drain.kind]} may still list ${formatNodes(gone)}. ${messageOf(error)}`;
+      this.#run.record({ type: 'warning', message });
+    }
+  }
+
+  async #callRoll(): Promise<void> {
+    const run = this.#run;
+    // A scheduler that does not answer has been warned of.
+    const members = await this.#open()
+      .then((scheduler) => scheduler.members())
+      .catch(() => null);
+    if (!members) return;
+    const { list, warning } = rosterOf(
+      run.cluster,
+      this.#drain,
+      members,
+      nodesOf(run.cluster, await settledListing(run)),
+    );
+    run.epilogue.set(this.#drain.kind, list);
+    if (warning) run.record({ type: 'warning', message: warning });
+  }
+}

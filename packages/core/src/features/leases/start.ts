@@ -1,0 +1,136 @@
+import { closeSync } from 'node:fs';
+import { MusterError } from '../../base/errors.ts';
+import type { Session } from '../../engine/session.ts';
+import { stale } from '../../engine/stale.ts';
+import type { Proposal, StartOptions } from '../../engine/start.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { fates, formatEnd, hasEnded } from '../../model/lease.ts';
+import { actorOf, type Lease } from '../../model/policy.ts';
+import { storeFormat } from '../../store/format.ts';
+import { leaseOf } from '../../store/leases.ts';
+import type { Store } from '../../store/store.ts';
+import { extended, startsNodes } from './plan/lease.ts';
+
+// An extension and the start of an operation that depends on the lease take turns, under one brief lock. So either the
+// operation sees the extension, or the extension sees the operation.
+
+const patienceMs = 10_000;
+
+export async function amidSameLeases<T>(store: Store, work: () => Promise<T>): Promise<T> {
+  const fd = await store.lockShared('leases', patienceMs);
+  if (fd === null)
+    throw new MusterError('busy', 'Another process is holding the leases, and nothing was changed. Try again.');
+  try {
+    return await work();
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Runs the writes that begin an operation, if the lease is still as its plan took it to be. */
+export function underItsLease<T>(session: Session, proposal: Proposal, begin: () => Promise<T>): Promise<T> {
+  if (!restsOnLease(proposal)) return begin();
+  return amidSameLeases(session.store, () => {
+    requireSameLease(session, proposal);
+    return begin();
+  });
+}
+
+/** A destroy that has begun may be finished by a person, whatever has become of the lease. */
+function restsOnLease({ plan, resume }: Proposal): boolean {
+  if (resume) return plan.pendingLease !== undefined || (plan.order?.policy === 'lease' && !plan.destroys);
+  return plan.order !== undefined || plan.lease !== undefined || startsNodes(plan);
+}
+
+/** It goes by the plan and not by who applies it, since a person may apply what a tick has saved. */
+export function requireSameLease({ store, clock }: Session, proposal: Proposal): void {
+  if (!restsOnLease(proposal)) return;
+  const { plan, resume } = proposal;
+  const { order, lease: change, pendingLease } = plan;
+  const { name } = plan.cluster;
+  const lease = leaseOf(store, store.clusters.get(name) ?? plan.cluster);
+  const [endsAt, ended] = [lease?.endsAt ?? null, hasEnded(lease, clock.now())];
+  const holds = (): boolean => {
+    if (order?.policy === 'lease' && !ended && plan.stages.flat().some(({ kind }) => kind !== 'wake')) return false;
+    if (order) return order.endsAt === endsAt && order.ended === ended;
+    if (resume) return (pendingLease?.before?.endsAt ?? null) === endsAt;
+    return change && 'replaces' in change ? change.replaces === endsAt : !ended;
+  };
+  if (holds()) return;
+  throw stale(
+    plan,
+    `Plan ${plan.id} is stale: ${name}'s lease has ${ended ? 'ended or ' : ''}changed since it was made.`,
+  );
+}
+
+/** An operation that is over at once. It needs no cloud, no runner and not the cluster's lock. */
+export function extendLease(
+  session: Session,
+  { plan, resume }: Proposal,
+  byMs: number,
+  { approver, channel }: StartOptions,
+): Promise<void> {
+  const { store, clock, actor } = session;
+  const { id, command } = plan;
+  const { name } = plan.cluster;
+  return amidSameLeases(store, async () => {
+    // The lease is written before the journal, so an extension that can be resumed has counted.
+    let message = plan.result;
+    if (!resume) {
+      if (store.operation(id)) throw stale(plan, `Plan ${id} has been applied already.`);
+      const cluster = store.clusters.get(name);
+      if (cluster?.id !== plan.cluster.id) throw stale(plan, `Plan ${id} is stale: ${name} is gone.`);
+      const lease = leaseOf(store, cluster);
+      const next = extended(cluster, lease, byMs, clock.now());
+      const notes = noteTooLate(session, cluster, lease);
+      const end = formatEnd(next.endsAt, clock.now());
+      const news =
+        notes.length > 0 ? `Its lease now ends ${end}.` : `${name} will now be ${fates[next.ending]} ${end}.`;
+      message = [...notes, news].join('\n');
+      store.plans.put(id, plan);
+      store.leases.put(cluster.id, next);
+    }
+    const journal = await store.claimJournal(id);
+    try {
+      if (!resume) journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel });
+      journal.append({ type: 'started', pid: process.pid, actor, approver });
+      journal.append({ type: 'ended', state: 'succeeded', message });
+    } finally {
+      closeSync(journal.fd);
+    }
+    store.touch();
+  });
+}
+
+/** What to tell in place of "Started", if what was started is an extension. */
+export function outcomeAtOnce({ store }: Session, [started]: readonly Proposal[]): string | null {
+  return started?.plan.lease?.kind === 'extend' ? (store.operation(started.plan.id)?.message ?? null) : null;
+}
+
+/** Says what an extension comes too late for, and refuses one while that is under way. */
+export function noteTooLate({ store, clock }: Session, cluster: Cluster, lease: Lease | null): string[] {
+  const { name, lastOperation } = cluster;
+  const last = store.operation(lastOperation);
+  const destroys = last !== null && store.plans.get(last.id)?.destroys === true;
+  const ended = hasEnded(lease, clock.now());
+  const isClosed = (cluster.closed ?? []).length > 0;
+  const reopens = isClosed ? ' The next tick lets work onto the nodes that are still on.' : '';
+  const back = `\`muster power on ${name}\` starts what is off.${reopens}`;
+  if (!last || !(destroys || (ended && last.actor === actorOf('lease'))))
+    return ended ? [`${name}'s lease has ended, and extending it starts no node. ${back}`] : [];
+
+  const { id, state } = last;
+  const deed = `${destroys ? 'destroy' : 'power off'} ${name}`;
+  if (state === 'running') {
+    const fix = destroys
+      ? `\`muster cancel ${id}\` stops it, and may save a part: then extend the lease at once.`
+      : `Once that is over, or stopped with \`muster cancel ${id}\`, run \`muster power on ${name} --for TIME\`.`;
+    throw new MusterError(
+      'busy',
+      `It is too late, and the lease is not extended: operation ${id} has begun to ${deed}. ${fix}`,
+    );
+  }
+  if (destroys) return [`Operation ${id} had begun to ${deed}, and this undoes none of it. See \`muster ls ${name}\`.`];
+  const done = state === 'succeeded' && !isClosed ? `has powered ${name} off` : `had begun to ${deed}`;
+  return [`Operation ${id} ${done}, and this starts no node. ${back}`];
+}

@@ -1,0 +1,49 @@
+import type { PowerAction } from '../../../cloud/contract.ts';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { findTargets } from '../../../engine/commands/lookup.ts';
+import { planOptionsOf } from '../../../engine/plan/extend.ts';
+import { propose, proposeExtended } from '../../../engine/plan/propose.ts';
+import { wayOff, wayOffKeepingDisks } from '../../../engine/plan/stopping.ts';
+import { loadsOf, reachesSchedulers } from '../../../engine/scheduler-queries.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Proposal } from '../../../engine/start.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { nodesOf } from '../../../model/node.ts';
+import { actorOf, isPolicyActor } from '../../../model/policy.ts';
+import { formatTarget } from '../../../model/target.ts';
+import { withGateway } from '../../gateways/plan/extend.ts';
+import { planLeaseEnd } from '../../leases/plan/lease-end.ts';
+import { workingPools } from '../../leases/plan/shutdown.ts';
+import { leaseFlag, leaseRequestOf } from '../../leases/request.ts';
+import { planPower } from '../plan/power.ts';
+
+/** Each cluster has its own lock, and so gets its own plan. */
+export function power(action: PowerAction): Handler {
+  return async (session, input) => {
+    const { args, switches } = input;
+    const lease = action === 'on' ? leaseRequestOf(input) : undefined;
+    const endsLease = action === 'off' && session.actor === actorOf('lease') && !switches.has('force');
+    const proposals = findTargets(session, args).map(({ cluster, targets }) =>
+      endsLease
+        ? proposeLeaseEnd(session, cluster)
+        : proposeExtended(
+            session,
+            cluster,
+            `power ${action} ${targets.map(formatTarget).join(' ')}${leaseFlag(lease)}`,
+            planOptionsOf(switches, action === 'on'),
+            (facts) => planPower(facts, action, targets, isPolicyActor(session.actor) ? wayOff : wayOffKeepingDisks),
+            lease && { ...lease, partial: targets.every(({ name }) => name !== null) },
+          ),
+    );
+    return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: [] };
+  };
+}
+
+function proposeLeaseEnd(session: Session, cluster: Cluster): Promise<Proposal> {
+  return propose(session, cluster, `power off ${cluster.name}`, async (bare) => {
+    const nodes = nodesOf(cluster, bare.inventory.machines);
+    const pools = reachesSchedulers(session, cluster) ? workingPools(cluster, nodes) : [];
+    const facts = { ...bare, loads: await loadsOf(session, bare, pools) };
+    return withGateway(session, planLeaseEnd(facts), facts, { setup: false, mends: 'never' });
+  });
+}

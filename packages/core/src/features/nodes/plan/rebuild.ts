@@ -1,0 +1,68 @@
+import { MusterError } from '../../../base/errors.ts';
+import { plural } from '../../../base/wording.ts';
+import { type Facts, requireNetwork } from '../../../engine/plan/facts.ts';
+import { gatewayPool } from '../../../model/gateway.ts';
+import { hubSettings } from '../../../model/link.ts';
+import { formatNodes, placeOf } from '../../../model/names.ts';
+import { nodesOf } from '../../../model/node.ts';
+import type { Change, Draft, Step } from '../../../model/plan.ts';
+import { selectOwn, type Target } from '../../../model/target.ts';
+import { removeSteps } from './pool.ts';
+
+/** Each batch is removed and launched again before the next is touched. */
+export function planRebuild(facts: Facts, targets: readonly Target[], batchSize: number): Draft {
+  const { cluster } = facts;
+  const chosen = selectOwn(cluster, targets, nodesOf(cluster, facts.inventory.machines));
+  if (chosen.length > 0) requireNetwork(facts);
+  const unsettled = chosen.filter(
+    ({ state, id, privateIp }) => id !== null && privateIp === null && state === 'pending',
+  );
+  if (unsettled.length > 0)
+    throw new MusterError(
+      'refused',
+      `${cluster.name}: ${formatNodes(unsettled)} has no address yet to keep. Try again once it has started.`,
+    );
+
+  const stages: Step[][] = [];
+  const changes: Change[] = [];
+  for (const { name: pool, image } of cluster.template.pools) {
+    const members = chosen.filter((node) => node.pool === pool);
+    for (let start = 0; start < members.length; start += batchSize) {
+      const batch = members.slice(start, start + batchSize);
+      const numbers = batch.map(({ number }) => number);
+      stages.push(removeSteps(pool, batch), [{ kind: 'launch', pool, numbers, required: null }]);
+    }
+    if (members.length === 0) continue;
+    const edits = [...new Set(members.flatMap(({ outdated }) => outdated))];
+    const pace = members.length > batchSize ? `, ${batchSize} at a time` : '';
+    const keeps =
+      members.length === 1 && members[0]?.privateIp ? `at ${members[0].privateIp}` : 'at the same addresses';
+    const text = `REPLACE ${formatNodes(members)} with ${image}, ${keeps}${edits.length > 0 ? `, taking the new ${edits.join(' and ')}` : ''}${pace}`;
+    changes.push({ effect: 'change', subject: pool, text });
+  }
+  const notes = [
+    "A rebuilt node's root disk is deleted, and it ends up running.",
+    ...(chosen.some(({ publicIp, pool }) => publicIp !== null && !(pool === gatewayPool && hubSettings(cluster)))
+      ? ['Its public address changes.']
+      : []),
+    ...(stages.length > 2 ? ['The first failure stops the rest.'] : []),
+  ];
+  // In the record, so that whichever command next gives the node a machine keeps the address.
+  const addresses = new Map(chosen.map((node) => [placeOf(node), node.privateIp]));
+  const wanted = cluster.wanted.map((node) => {
+    const lastIp = addresses.get(placeOf(node));
+    return lastIp ? { ...node, lastIp } : node;
+  });
+  return {
+    cluster: { ...cluster, wanted },
+    stages,
+    changes,
+    notes: chosen.length > 0 ? notes : [],
+    result:
+      chosen.length > 0
+        ? `${cluster.name}: ${plural(chosen.length, 'node')} rebuilt (${formatNodes(chosen)}).`
+        : `${cluster.name} has no nodes there to rebuild.`,
+    scope: { pools: [], nodes: chosen.map(({ name }) => name) },
+    ordered: true,
+  };
+}

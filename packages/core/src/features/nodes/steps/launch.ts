@@ -1,0 +1,145 @@
+import { allEnded } from '../../../base/promises.ts';
+import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
+import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { settledListing } from '../../../engine/runner/settled-listing.ts';
+import { withTaskGroup } from '../../../engine/runner/task-group.ts';
+import { waitForState, type TrackedMachine, type ProgressSink } from '../../../engine/runner/wait-for-state.ts';
+import { type Cluster, type NodeRef, type Wanted, wantedIn } from '../../../model/cluster.ts';
+import { adviceOnFailed, hasNeverRun } from '../../../model/failed-nodes.ts';
+import type { Machine } from '../../../model/inventory.ts';
+import { nodeName, placeOf } from '../../../model/names.ts';
+import { machinesByName } from '../../../model/node.ts';
+import type { StepOf } from '../../../model/plan.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { Labeller } from './label.ts';
+import { type Order, requestMachines } from './request.ts';
+
+type Wish = Pick<Order, 'numbers' | 'types' | 'own'>;
+
+/** Gives each number a machine, unless it has one, and waits until they run. */
+export async function launch(run: Run, { pool, numbers, required }: StepOf<'launch'>): Promise<ProgressCounter> {
+  const tolerated = required === null ? null : wantedIn(run.cluster, pool) - required;
+  const counter = new ProgressCounter(
+    { name: `start ${pool}`, shortfall: `${pool} nodes did not start`, total: numbers.length, tolerated },
+    run.record,
+  );
+
+  const listing = await settledListing(run);
+  const machines = machinesByName(listing);
+  const vacant: number[] = [];
+  const dead: TrackedMachine[] = [];
+  const asleep: TrackedMachine[] = [];
+  const booting: TrackedMachine[] = [];
+  for (const number of numbers) {
+    const machine = machines.get(nodeName(pool, number));
+    if (!machine) vacant.push(number);
+    else if (machine.state === 'failed' && !mayErase(run, machine))
+      counter.fail(machine, keptFailed(run.cluster, machine));
+    else if (machine.state === 'failed' || machine.state === 'deleting') dead.push({ pool, number, id: machine.id });
+    else if (machine.state === 'stopped' || machine.state === 'stopping') asleep.push({ pool, number, id: machine.id });
+    else booting.push({ pool, number, id: machine.id });
+  }
+
+  // A failed machine goes before its replacement comes, so that no two share a name.
+  await waitForState(run, 'remove', dead, {
+    succeed: (node) => vacant.push(node.number),
+    fail: (node, message) => counter.fail(node, `Its failed machine could not be removed. ${message}`),
+    flush: () => counter.flush(),
+  });
+
+  const labeller = new Labeller(run);
+  const booted = new Set<string>();
+  const sink: ProgressSink = {
+    succeed: ({ id }) => {
+      booted.add(id);
+      counter.succeed();
+    },
+    fail: counter.fail.bind(counter),
+    flush: counter.flush.bind(counter),
+  };
+  await withTaskGroup(async (group) => {
+    const welcome = (nodes: TrackedMachine[]): void => {
+      group.start(waitForState(run, 'boot', nodes, sink));
+      group.start(labeller.label(nodes));
+    };
+    welcome(booting);
+    group.start(waitForState(run, 'on', asleep, counter));
+    const numbers = vacant.toSorted((a, b) => a - b);
+    const request = (order: Wish): Promise<void> =>
+      requestMachines(run, { ...order, pool, counter, welcome, abandoned: group.failed });
+    const { singles, rest } = ordersFor(run.cluster, pool, numbers, listing);
+    // First, or one of the rest could be given a fixed address.
+    await allEnded(singles.map(request));
+    await request(rest);
+  });
+  labeller.finish();
+  if (counter.failed === 0) forgetLastIps(run, pool, new Set(numbers));
+  else await noteNeverRan(run, pool, new Set(vacant), booted);
+  return counter;
+}
+
+function mayErase({ erases, cluster, clock }: Run, machine: Machine): boolean {
+  return erases.has(machine.id) || hasNeverRun(cluster, machine, clock.now());
+}
+
+function keptFailed({ name }: Cluster, node: NodeRef): string {
+  return `The machine has failed, and is kept with its disk. ${adviceOnFailed(name, [node])}`;
+}
+
+/** Records which of the machines that this step made have failed without being seen to run. */
+async function noteNeverRan(
+  run: Run,
+  pool: string,
+  made: ReadonlySet<number>,
+  booted: ReadonlySet<string>,
+): Promise<void> {
+  const listing = await run.poller.current();
+  const failed = new Set(listing.flatMap(({ id, state }) => (state === 'failed' ? id : [])));
+  const ids = [...machinesByName(listing).values()].flatMap(({ id, ...node }) =>
+    node.pool === pool && made.has(node.number) && failed.has(id) && !booted.has(id) ? id : [],
+  );
+  if (ids.length === 0) return;
+  updateRecord(run, (record) => ({
+    ...record,
+    neverRan: [...(record.neverRan ?? []).filter((id) => failed.has(id)), ...ids],
+  }));
+}
+
+function forgetLastIps(run: Run, pool: string, numbers: ReadonlySet<number>): void {
+  const isBack = (node: Wanted): boolean => node.pool === pool && numbers.has(node.number) && node.lastIp !== undefined;
+  if (!run.cluster.wanted.some(isBack)) return;
+  const bare = ({ lastIp: _, ...node }: Wanted): Wanted => node;
+  updateRecord(run, (record) => ({
+    ...record,
+    wanted: record.wanted.map((node) => (isBack(node) ? bare(node) : node)),
+  }));
+}
+
+/** A node with anything of its own is asked for by itself, and all others together. */
+function ordersFor(
+  { wanted, template, resolution }: Cluster,
+  pool: string,
+  numbers: readonly number[],
+  listing: readonly Machine[],
+): { singles: Wish[]; rest: Wish } {
+  const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
+  const poolTags = template.pools.find(({ name }) => name === pool)?.tags;
+  const entries = new Map(wanted.filter((node) => node.pool === pool).map((node) => [node.number, node]));
+  const holders = new Map(
+    listing.filter(({ state }) => state !== 'gone').map((machine) => [machine.privateIp, machine]),
+  );
+  const plain: number[] = [];
+  const singles = numbers.flatMap((number) => {
+    const { name, ip: fixed, lastIp, sized, tags: edits } = entries.get(number) ?? {};
+    // Another node may have been given the address since a rebuild broke off.
+    const holder = lastIp === undefined ? undefined : holders.get(lastIp);
+    const ip = fixed ?? (holder && placeOf(holder) !== nodeName(pool, number) ? undefined : lastIp);
+    if (!(name ?? ip ?? sized ?? edits)) {
+      plain.push(number);
+      return [];
+    }
+    const own = { name, ip, tags: edits && withTagEdits(poolTags ?? {}, edits) };
+    return [{ numbers: [number], types: sized ? [sized.type] : types, own }];
+  });
+  return { singles, rest: { numbers: plain, types } };
+}

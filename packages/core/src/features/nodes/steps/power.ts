@@ -1,0 +1,92 @@
+import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
+import { updateRecord, isResumed, type Run } from '../../../engine/runner/run.ts';
+import { settledListing } from '../../../engine/runner/settled-listing.ts';
+import { waitForState, type TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
+import type { NodeRef, Wanted } from '../../../model/cluster.ts';
+import type { MachineState } from '../../../model/inventory.ts';
+import type { StampedEntry } from '../../../model/journal.ts';
+import { nameOf, nodeName, placeOf } from '../../../model/names.ts';
+import { machinesByName } from '../../../model/node.ts';
+import type { Step, StepOf } from '../../../model/plan.ts';
+import { depart } from '../../drain/steps/drain.ts';
+
+export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCounter> {
+  const { action, nodes, drain, removes, closes } = step;
+  const lapsed = await lapsedSincePlanning(run, step);
+  const name = action === 'reboot' ? action : `power ${action}`;
+  // A plan may power off the nodes that are drained, and then the rest.
+  const counter = new ProgressCounter(
+    {
+      name: drain || removes ? `${name} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}` : name,
+      shortfall: `nodes did not ${name}`,
+      total: nodes.length + lapsed.length,
+      tolerated: null,
+    },
+    run.record,
+  );
+  for (const node of lapsed)
+    counter.fail(
+      node,
+      `It was ${action} when this was planned, and is no longer. \`muster ${name} ${run.cluster.name}/${nameOf(node)}\` mends that.`,
+    );
+  const rebooted = rebootTimes(run.history);
+  const machines: TrackedMachine[] = [];
+  // A node that seemed missing at planning may only have been left out of that listing.
+  const listed = machinesByName(nodes.some(({ id }) => id === null) ? await settledListing(run) : []);
+  for (const node of nodes) {
+    const id = node.id ?? listed.get(nodeName(node.pool, node.number))?.id;
+    if (id !== undefined) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
+    else if (action === 'off') counter.succeed();
+    else counter.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
+  }
+  if (action === 'on') forgetNeverRan(run, machines);
+  if (removes) markOff(run, nodes);
+  if (action === 'off')
+    await depart(run, machines, { aim: removes ? 'remove' : 'off', mode: drain, closes, sink: counter });
+  else await waitForState(run, action, machines, counter);
+  return counter;
+}
+
+async function lapsedSincePlanning(run: Run, { action, already = [] }: StepOf<'power'>): Promise<NodeRef[]> {
+  if (already.length === 0 || !isResumed(run)) return [];
+  const states = new Map<string | null, MachineState>((await settledListing(run)).map(({ id, state }) => [id, state]));
+  return already.filter(({ id }) => ['running', 'pending'].includes(states.get(id) ?? 'gone') !== (action === 'on'));
+}
+
+/** Before the call, so that a node is never taken for missing once its machine has gone. */
+function markOff(run: Run, nodes: StepOf<'power'>['nodes']): void {
+  const places = new Set(nodes.map(placeOf));
+  updateRecord(run, (record) => ({
+    ...record,
+    wanted: record.wanted.map((node) => (places.has(placeOf(node)) ? { ...node, off: true } : node)),
+  }));
+}
+
+/** Takes the mark off the nodes that have a machine again, or have kept theirs. */
+export async function unmarkOff(run: Run, stage: readonly Step[]): Promise<void> {
+  const matters = stage.some((step) => step.kind === 'launch' || (step.kind === 'power' && step.removes));
+  if (!matters || !run.cluster.wanted.some(({ off }) => off)) return;
+  const machines = machinesByName(await run.poller.current());
+  const unmarked = ({ off, ...node }: Wanted): Wanted =>
+    off && (machines.get(placeOf(node))?.state ?? 'deleting') === 'deleting' ? { ...node, off } : node;
+  updateRecord(run, (record) => ({ ...record, wanted: record.wanted.map(unmarked) }));
+}
+
+/** Before the call, since a machine may run whatever becomes of this runner. */
+function forgetNeverRan(run: Run, machines: readonly TrackedMachine[]): void {
+  const ids = new Set(machines.map(({ id }) => id));
+  if (run.cluster.neverRan?.some((id) => ids.has(id)))
+    updateRecord(run, (record) => ({ ...record, neverRan: record.neverRan?.filter((id) => !ids.has(id)) }));
+}
+
+/** The cloud does not show who has been rebooted, so a resumed reboot asks the journal. */
+function rebootTimes(history: readonly StampedEntry[]): Map<string, number> {
+  const tokens = new Set(
+    history.flatMap((entry) => (entry.type === 'intent' && entry.call.action === 'reboot' ? [entry.token] : [])),
+  );
+  return new Map(
+    history.flatMap((entry) =>
+      entry.type === 'outcome' && tokens.has(entry.token) ? entry.accepted.map((id) => [id, entry.at]) : [],
+    ),
+  );
+}

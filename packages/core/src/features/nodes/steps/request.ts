@@ -1,0 +1,115 @@
+import { type Fault, isTransient } from '../../../base/errors.ts';
+import type { Batch } from '../../../cloud/contract.ts';
+import { backOff } from '../../../engine/runner/machine-poller.ts';
+import type { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
+import type { Run } from '../../../engine/runner/run.ts';
+import { send, settle } from '../../../engine/runner/settle.ts';
+import { withTaskGroup } from '../../../engine/runner/task-group.ts';
+import type { TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
+import { nodeName, runsOf } from '../../../model/names.ts';
+import { machinesByName } from '../../../model/node.ts';
+
+const mostTries = 4;
+
+// Keeps a batch's numbers, written as ranges, short enough for a tag.
+const mostRuns = 16;
+
+export interface Order {
+  pool: string;
+  numbers: number[];
+  /** In order of preference. */
+  types: string[];
+  own?: Batch['own'];
+  counter: ProgressCounter;
+  /** Given each batch's machines once its launch is settled, while later batches may still wait for their turn. */
+  welcome: (nodes: TrackedMachine[]) => void;
+  /** Whether the step has failed already, so that no more should be asked for. */
+  abandoned: () => boolean;
+}
+
+/** Asks for a machine for each number, in each of the pool's types in turn. Those that get none fail in the tally. */
+export async function requestMachines(run: Run, order: Order): Promise<void> {
+  const { pool, numbers, types, own, counter } = order;
+  let wanted = numbers;
+  for (const [index, type] of types.entries()) {
+    const forNextType: number[] = [];
+    for (let tries = 1; wanted.length > 0; tries++) {
+      if (tries > 1) await run.clock.sleep(backOff(run.provider.traits.pollMs, tries), run.signal);
+      const refusals = await requestOnce(run, { ...order, numbers: wanted }, type);
+      // A cloud that granted a part may well have more, so only a round that gains nothing counts as a try.
+      const gained = refusals.size < wanted.length;
+      if (gained) tries = 0;
+      wanted = [];
+      for (const [number, fault] of refusals) {
+        // The machine that had the address may be slow to let go of it.
+        const mayPass = isTransient(fault) || (fault.kind === 'conflict' && own?.ip !== undefined);
+        const outOfStock = fault.kind === 'capacity' || fault.kind === 'quota';
+        if (fault.kind === 'throttled' || (mayPass && tries < mostTries) || (outOfStock && gained)) wanted.push(number);
+        else if (outOfStock && index < types.length - 1) forNextType.push(number);
+        else counter.fail({ pool, number, name: own?.name }, fault.message);
+      }
+      counter.flush();
+      wanted.sort((a, b) => a - b);
+    }
+    wanted = forNextType.toSorted((a, b) => a - b);
+  }
+}
+
+/** Returns why each number that got no machine did not. */
+async function requestOnce(run: Run, order: Order, type: string): Promise<Map<number, Fault>> {
+  const { pool, numbers, own, welcome, abandoned } = order;
+  const refusals = new Map<number, Fault>();
+  let flatRefusal: Fault | undefined;
+  let asked = 0;
+
+  const request = async (batch: Batch): Promise<void> => {
+    const { launch, outcomes } = await send(run, batch);
+    run.pacer.note('launch', outcomes);
+    const [first] = outcomes;
+    if (first?.status === 'rejected' && launch.accepted.length === 0 && !launch.inDoubt) flatRefusal = first.fault;
+    await settle(run, launch, true);
+
+    const shown = machinesByName(launch.inDoubt ? await run.poller.current() : []);
+    const granted: TrackedMachine[] = [];
+    for (const [index, number] of batch.numbers.entries()) {
+      const outcome = outcomes[index];
+      if (!outcome)
+        throw new Error(`The provider answered for ${outcomes.length} of ${batch.numbers.length} machines.`);
+      const machine = shown.get(nodeName(pool, number));
+      if (outcome.status === 'accepted') granted.push({ pool, number, id: outcome.id });
+      else if (machine) granted.push({ pool, number, id: machine.id });
+      else refusals.set(number, outcome.fault);
+    }
+    welcome(granted);
+  };
+
+  await withTaskGroup(async (group) => {
+    while (asked < numbers.length && !group.failed() && !abandoned()) {
+      // The batches that still wait for tokens would get the same answer, only much later.
+      if (flatRefusal) {
+        for (const number of numbers.slice(asked)) refusals.set(number, flatRefusal);
+        return;
+      }
+      const most = largestBatch(numbers.slice(asked, asked + run.provider.traits.batchSize));
+      const size = await run.pacer.turn('launch', most);
+      group.start(
+        request({
+          token: run.newToken(),
+          pool,
+          type,
+          numbers: numbers.slice(asked, asked + size),
+          ...(own && { own }),
+        }),
+      );
+      asked += size;
+    }
+  });
+  return refusals;
+}
+
+/** How many of these numbers, from the first on, fit in one batch. */
+export function largestBatch(numbers: readonly number[]): number {
+  return runsOf(numbers)
+    .slice(0, mostRuns)
+    .reduce((sum, [first, last]) => sum + last - first + 1, 0);
+}

@@ -1,0 +1,10 @@
+import type { Handler } from '../../../engine/commands/command.ts';
+import { findOperation } from '../../../engine/commands/lookup.ts';
+import { logReport } from '../../../engine/report/operation.ts';
+
+export const logs: Handler = async (session, { args: [id = ''], switches }) => {
+  const found = findOperation(session, id);
+  if (switches.has('follow')) return { kind: 'follow', id };
+  const reader = session.store.journalReader(id);
+  return { kind: 'report', report: logReport(reader.read() ?? found, reader.entries) };
+};

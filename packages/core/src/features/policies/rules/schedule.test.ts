@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import * as fc from 'fast-check';
+import { readSchedule } from '../../../config/schedule.ts';
+import { type Complaint, Section } from '../../../config/section.ts';
+import { describeWeekly, turnsAround } from '../../../model/schedule.ts';
+
+function read(schedule: unknown) {
+  const complaints: Complaint[] = [];
+  const result = readSchedule(new Section({ schedule }, [], complaints));
+  return { schedule: result!, said: complaints.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n') };
+}
+
+/** When, in UTC, a new change is first due, looking every quarter of an hour. */
+function changes(written: unknown, from: string, hours: number): string[] {
+  const { schedule } = read(written);
+  const found: string[] = [];
+  let last = turnsAround(schedule, Date.parse(from))!.last;
+  for (let step = 1; step <= hours * 4; step++) {
+    const now = Date.parse(from) + step * 900_000;
+    const turn = turnsAround(schedule, now)!.last;
+    if (turn.at !== last.at) found.push(`${turn.to} ${new Date(now).toISOString().slice(5, 16)}`);
+    last = turn;
+  }
+  return found;
+}
+
+test("a schedule keeps its zone's hours across both changes of daylight saving", () => {
+  const office = { timezone: 'Europe/Zurich', on: 'Mon-Fri 08:00', off: 'weekdays 18:00' };
+  assert.deepEqual(changes(office, '2027-03-26T00:00Z', 96), [
+    'on 03-26T07:00',
+    'off 03-26T17:00',
+    'on 03-29T06:00',
+    'off 03-29T16:00',
+  ]);
+  const autumn = { ...office, timezone: 'America/New_York' };
+  assert.deepEqual(changes(autumn, '2027-11-05T20:00Z', 72), ['off 11-05T22:00', 'on 11-08T13:00']);
+  assert.deepEqual(changes({ timezone: 'Asia/Kathmandu', off: 'Mon 00:00' }, '2027-01-01T00:00Z', 96), [
+    'off 01-03T18:15',
+  ]);
+});
+
+test('a time that the clocks skip is due as they jump, and one that they repeat is due once', () => {
+  const night = { timezone: 'Europe/Zurich', off: '02:30', on: '02:45' };
+  assert.deepEqual(changes({ ...night, on: '05:00' }, '2027-03-27T12:00Z', 24), ['off 03-28T01:00', 'on 03-28T03:00']);
+  assert.deepEqual(changes(night, '2027-03-27T12:00Z', 24), ['on 03-28T01:00']);
+  assert.deepEqual(changes(night, '2027-10-30T12:00Z', 24), ['off 10-31T00:30', 'on 10-31T00:45']);
+  // Its clocks move by half an hour.
+  assert.deepEqual(changes({ timezone: 'Australia/Lord_Howe', off: '01:45' }, '2027-04-03T00:00Z', 48), [
+    'off 04-03T14:45',
+    'off 04-04T15:15',
+  ]);
+});
+
+test('in any zone, the latest change never goes back, and the next is the one that follows it', () => {
+  const zones = fc.constantFrom(...Intl.supportedValuesOf('timeZone'));
+  const moments = fc.constantFrom('03-14', '03-28', '04-04', '09-05', '10-03', '10-31', '11-07');
+  const property = fc.property(zones, moments, fc.nat(4 * 60), (timeZone, day, minute) => {
+    const days = [0, 1, 2, 3, 4, 5, 6];
+    const schedule = { timeZone, on: [{ days, minute }], off: [{ days, minute: minute + 400 }] };
+    let before = turnsAround(schedule, Date.parse(`2027-${day}T00:00Z`) - 86_400_000)!;
+    for (let hour = -23; hour < 24; hour++) {
+      const now = turnsAround(schedule, Date.parse(`2027-${day}T00:00Z`) + hour * 3_600_000)!;
+      assert.deepEqual(now.last, now.last.at === before.last.at ? before.last : before.next);
+      before = now;
+    }
+  });
+  fc.assert(property, { seed: 12, numRuns: 60 });
+});
+
+test('times read as people write them, and as they are written back', () => {
+  const { schedule } = read({
+    timezone: ' UTC ',
+    on: ['Fri - mon 7:05', 'Tuesday, THURS 23:59'],
+    off: 'weekends 00:00',
+  });
+  assert.deepEqual([...schedule.on, ...schedule.off].map(describeWeekly), [
+    'Mon,Fri-Sun 07:05',
+    'Tue,Thu 23:59',
+    'Sat,Sun 00:00',
+  ]);
+  const days = fc.uniqueArray(fc.nat(6), { minLength: 1 }).map((some) => some.toSorted((a, b) => a - b));
+  const property = fc.property(days, fc.nat(1439), (some, minute) => {
+    const weekly = { days: some, minute };
+    assert.deepEqual(read({ timezone: 'UTC', off: describeWeekly(weekly) }).schedule.off, [weekly]);
+  });
+  fc.assert(property, { seed: 12 });
+});
+
+test('a faulty schedule is told by its key, with a fix', () => {
+  for (const [schedule, expected] of [
+    [{ off: '18:00' }, /timezone: This is missing/],
+    [{ timezone: 'Zurich', off: '18:00' }, /Did you mean Europe\/Zurich\?/],
+    [{ timezone: 'EST', off: '18:00' }, /"EST" is not a time zone/],
+    [{ timezone: 'UTC' }, /off: This is missing/],
+    [{ timezone: 'UTC', off: '24:00' }, /off.0: "24:00" is not a time of the week/],
+    [{ timezone: 'UTC', off: '0 18 * * 1-5' }, /Write it like 18:00, Mon-Fri 08:30/],
+    [{ timezone: 'UTC', on: 'Mon-Fri 9:00', off: 'Fri 09:00' }, /Fri 09:00 is a time for both/],
+    [{ timezone: 'UTC', off: Array.from({ length: 51 }, () => '18:00') }, /at most 50 times/],
+    ['nightly', /Expected indented/],
+  ] as const)
+    assert.match(read(schedule).said, expected);
+});

@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Node, NodeState } from '../../../model/node.ts';
+import type { Plan, Step } from '../../../model/plan.ts';
+import { describeTurn, type Schedule, type Turn, turnsAround } from '../../../model/schedule.ts';
+import { scheduleOf } from '../../../model/template.ts';
+import { wallTime } from '../../../model/wall-time.ts';
+import type { Settled } from './memory.ts';
+import type { Order } from './order.ts';
+
+export interface ScheduleRuling {
+  order: Order | null;
+  settled: Settled;
+  /** The pools whose schedule has them off, where no person has said otherwise since. */
+  resting: string[];
+}
+
+interface Standing {
+  pool: string;
+  schedule: Schedule;
+  turn: Turn;
+  /** A person has asked for the opposite since the change. */
+  overruled: boolean;
+}
+
+const toChange: Record<Turn['to'], NodeState[]> = { on: ['stopped', 'stopping'], off: ['running', 'pending'] };
+
+/** Only the latest change of each schedule counts, so a tick that comes late replays nothing. Each is made once. */
+export function followSchedule(now: number, cluster: Cluster, nodes: readonly Node[], before: Settled): ScheduleRuling {
+  const standings = standingsOf(now, cluster);
+  const isDue = ({ pool, turn, overruled }: Standing): boolean =>
+    !overruled &&
+    before[pool] !== turn.at &&
+    nodes.some(
+      (node) =>
+        node.pool === pool &&
+        !node.stray &&
+        (toChange[turn.to].includes(node.state) || (turn.to === 'off' && node.stillBilled)),
+    );
+  const due = standings.filter(isDue);
+  const first = due.find(({ turn }) => turn.to === 'off') ?? due[0];
+  const together = due.filter(({ turn }) => turn.to === first?.turn.to);
+  const isWhole = nodes.every((node) => together.some(({ pool }) => pool === node.pool));
+  const targets = isWhole ? cluster.name : together.map(({ pool }) => `${cluster.name}/${pool}`).join(' ');
+  return {
+    order: first
+      ? {
+          policy: 'schedule',
+          command: `power ${first.turn.to} ${targets}`,
+          reason: `The schedule says ${first.turn.to} from ${describeTurn(first.turn, first.schedule)}.`,
+          settles: timesOf(together),
+        }
+      : null,
+    settled: timesOf(standings.filter((standing) => !due.includes(standing))),
+    // An empty pool has no node to power on, so a person's command to any pool on its schedule speaks for it.
+    resting: standings
+      .filter(({ turn }) => turn.to === 'off')
+      .filter(
+        ({ schedule }) => !standings.some((other) => isDeepStrictEqual(other.schedule, schedule) && other.overruled),
+      )
+      .map(({ pool }) => pool),
+  };
+}
+
+function standingsOf(now: number, cluster: Cluster): Standing[] {
+  const { template } = cluster;
+  return template.pools.flatMap(({ name: pool }) => {
+    const schedule = scheduleOf(template, pool);
+    const turn = schedule && turnsAround(schedule, now)?.last;
+    if (!schedule || !turn) return [];
+    const contrary = commandsTo(cluster, pool)[turn.to === 'on' ? 'off' : 'on'];
+    return [{ pool, schedule, turn, overruled: wallTime(contrary, schedule.timeZone) >= turn.at }];
+  });
+}
+
+function timesOf(standings: readonly Standing[]): Settled {
+  return Object.fromEntries(standings.map(({ pool, turn }) => [pool, turn.at]));
+}
+
+/** The record once a person's plan has begun. A pool with a new schedule is left as it is until that next changes. */
+export function withCommand(cluster: Cluster, { stages }: Plan, before: Cluster | null, now: number): Cluster {
+  const steps = stages.flat();
+  const entries = cluster.template.pools.flatMap(({ name }) => {
+    const schedule = scheduleOf(cluster.template, name);
+    if (!schedule) return [];
+    const isNew = !before || !isDeepStrictEqual(schedule, scheduleOf(before.template, name));
+    const { on, off } = commandsTo(cluster, name);
+    const stamp = (to: Turn['to'], at: number): number =>
+      isNew || steps.some((step) => turns(step, name, to)) ? now : at;
+    return [[name, { on: stamp('on', on), off: stamp('off', off) }] as const];
+  });
+  return entries.length > 0 ? { ...cluster, commandedAt: Object.fromEntries(entries) } : cluster;
+}
+
+function turns(step: Step, pool: string, to: Turn['to']): boolean {
+  if (step.kind === 'launch') return to === 'on' && step.pool === pool;
+  return step.kind === 'power' && step.action === to && step.nodes.some((node) => node.pool === pool);
+}
+
+function commandsTo({ commandedAt = {}, createdAt }: Cluster, pool: string): Record<Turn['to'], number> {
+  return new Map(Object.entries(commandedAt)).get(pool) ?? { on: createdAt, off: createdAt };
+}

@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { formatAge } from '../../../base/wording.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { type PolicyName, policyNames } from '../../../model/policy.ts';
+import { scheduleOf } from '../../../model/template.ts';
+import type { Collection } from '../../../store/collection.ts';
+import type { Store } from '../../../store/store.ts';
+
+// Whether anything is there to apply the policies.
+
+const beatSchema = z.object({ at: z.number() });
+
+/** Leaves room for a cron job that runs every quarter of an hour. */
+const silenceMs = 20 * 60_000;
+
+function beats(store: Store): Collection<z.infer<typeof beatSchema>> {
+  return store.collection('tick', 'beats', beatSchema);
+}
+
+export function beat({ store, clock }: Session): void {
+  beats(store).put('last', { at: clock.now() });
+}
+
+/** For a ticker that is stopped on purpose, so that the warning does not wait for its silence. */
+export function signOff({ store }: Session): void {
+  beats(store).delete('last');
+}
+
+/** Those that do nothing unless something ticks. */
+export function policiesOf(
+  store: Store,
+  { id, template }: Cluster,
+  leased: boolean = store.leases.writtenAt(id) !== null,
+): PolicyName[] {
+  const has: Record<PolicyName, boolean> = {
+    lease: leased,
+    schedule: template.pools.some(({ name }) => scheduleOf(template, name)),
+    autoscale: template.pools.some(({ autoscale }) => autoscale),
+  };
+  return policyNames.filter((policy) => has[policy]);
+}
+
+const consequences: Record<PolicyName, string> = {
+  lease: 'its lease will not be enforced',
+  schedule: 'its schedule will not be kept',
+  autoscale: 'its pools will not follow their load',
+};
+
+/** A warning, if a cluster has these policies while nothing is ticking. */
+export function warnIfNotTicking({ store, clock }: Session, name: string, policies: readonly PolicyName[]): string[] {
+  if (policies.length === 0) return [];
+  const last = beats(store).inspect('last')?.record;
+  const ageMs = last ? clock.now() - last.at : Infinity;
+  if (Math.abs(ageMs) <= silenceMs) return [];
+  const since = last && ageMs > 0 ? `Nothing has ticked for ${formatAge(ageMs)}` : 'Nothing is ticking';
+  const effects = new Intl.ListFormat('en').format(policies.map((policy) => consequences[policy]));
+  return [
+    `${name}: ${since}, so ${effects}. Run \`muster tick --watch\` or the Slack bot, or \`muster tick\` from cron.`,
+  ];
+}

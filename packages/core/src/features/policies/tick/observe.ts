@@ -1,0 +1,73 @@
+import { type Fault, toFault } from '../../../base/errors.ts';
+import { unlessAborted } from '../../../base/promises.ts';
+import { formatDuration } from '../../../base/wording.ts';
+import { itemsOf } from '../../../engine/cost/items.ts';
+import { noteUsage, spentThisMonth } from '../../../engine/cost/ledger/ledger.ts';
+import { askPrices } from '../../../engine/cost/prices/fetch.ts';
+import { highestPricesOf } from '../../../engine/cost/prices/lookup.ts';
+import type { Load } from '../../../engine/plan/facts.ts';
+import { loadsOf, reachesSchedulers } from '../../../engine/scheduler-queries.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Inventory } from '../../../model/inventory.ts';
+import { hasEnded } from '../../../model/lease.ts';
+import { nodesOf } from '../../../model/node.ts';
+import { leaseOf } from '../../../store/leases.ts';
+import { workingPools } from '../../leases/plan/shutdown.ts';
+import { followsLoad, type Observation } from '../rules/decide.ts';
+import type { Ending, Memory } from '../rules/memory.ts';
+import { readQueues } from './queues.ts';
+
+/** One cloud that hangs must not keep the next tick from the others. */
+export const patienceMs = 120_000;
+
+export async function observe(session: Session, cluster: Cluster, memory: Memory): Promise<Observation> {
+  const { store, clock } = session;
+  const isRunning = (): boolean => cluster.lastOperation !== null && store.isRunning(cluster.lastOperation);
+  const wasRunning = isRunning();
+  const inventory = await list(session, cluster);
+  const nodes = 'fault' in inventory ? null : nodesOf(cluster, inventory.machines);
+  // Read once, since the lease must not be found ended without its schedulers having been asked.
+  const [lease, now] = [leaseOf(store, cluster), clock.now()];
+  const isOver = hasEnded(lease, now);
+  const asks = nodes && !wasRunning && followsLoad(cluster, nodes) && !isOver && !cluster.destroying;
+  const pools =
+    nodes && isOver && !wasRunning && reachesSchedulers(session, cluster) ? workingPools(cluster, nodes) : [];
+  const loads = 'fault' in inventory ? new Map<string, Load>() : await loadsOf(session, { cluster, inventory }, pools);
+  const readings = asks ? await readQueues(session, cluster, nodes) : [];
+  return {
+    now,
+    cluster,
+    lease,
+    inventory,
+    busy: wasRunning || isRunning() || store.clusters.get(cluster.name)?.lastOperation !== cluster.lastOperation,
+    readings,
+    priceOf: highestPricesOf(session, cluster.cloud),
+    loads,
+    spent:
+      cluster.template.budget?.monthly === undefined ? { known: [], unknown: [] } : spentThisMonth(session, cluster),
+    memory,
+    ending: endingOf(session, memory),
+  };
+}
+
+async function list(session: Session, cluster: Cluster): Promise<Inventory | { fault: Fault }> {
+  const [began, signal] = [session.clock.now(), AbortSignal.timeout(patienceMs)];
+  try {
+    const inventory = await unlessAborted(session.clouds.inventory(cluster), signal);
+    noteUsage(session, cluster, inventory, began);
+    const goods = itemsOf(cluster, inventory).map(({ good }) => good);
+    askPrices(session, cluster.cloud, goods);
+    return inventory;
+  } catch (error) {
+    const message = `${cluster.cloud.name} did not answer in ${formatDuration(patienceMs)}.`;
+    return { fault: signal.aborted ? { kind: 'unavailable', message } : toFault(error) };
+  }
+}
+
+function endingOf({ store, clock }: Session, { given }: Memory): Ending | null {
+  const operation = store.operation(given?.operation ?? null);
+  if (!operation || operation.state === 'running') return given?.ending ?? null;
+  const { command, state, message, endedAt } = operation;
+  return { command, state, message, endedAt: endedAt ?? clock.now() };
+}

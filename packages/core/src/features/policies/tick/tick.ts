@@ -1,0 +1,115 @@
+import { closeSync } from 'node:fs';
+import pLimit from 'p-limit';
+import { type Fault, toFault } from '../../../base/errors.ts';
+import type { Session } from '../../../engine/session.ts';
+import { findSites } from '../../../engine/watch/survey.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Collection } from '../../../store/collection.ts';
+import type { Observation } from '../rules/decide.ts';
+import { type Memory, memorySchema } from '../rules/memory.ts';
+import type { Notice } from '../rules/order.ts';
+import { decideByBothClocks } from './cloud-time.ts';
+import { beat, policiesOf } from './heartbeat.ts';
+import { observe } from './observe.ts';
+import { type SubmittedOrder, submit, type TickOptions } from './submit.ts';
+
+/** What a tick made of one cluster. With a `fault` it could not be ruled on. */
+export interface ClusterTick {
+  cluster: Cluster;
+  order: SubmittedOrder | null;
+  notices: Notice[];
+  /** An operation is running on it, so it got no order. */
+  busy: boolean;
+  fault: Fault | null;
+}
+
+export interface Tick {
+  /** Another tick was at work, so this one did nothing. */
+  skipped: boolean;
+  clusters: ClusterTick[];
+  /** Of records that could not be read, and may have had policies. */
+  unreadable: Fault[];
+}
+
+const mostAtOnce = 8;
+
+/** Applies every cluster's policies once. It returns when their operations have started. */
+export async function tick(session: Session, options: TickOptions = {}): Promise<Tick> {
+  if (options.rehearse) return ruleOnAll(session, options);
+  const lock = await session.store.lockShared('tick', 0);
+  if (lock === null) return { skipped: true, clusters: [], unreadable: [] };
+  try {
+    beat(session);
+    return await ruleOnAll(session, options);
+  } finally {
+    closeSync(lock);
+  }
+}
+
+async function ruleOnAll(session: Session, options: TickOptions): Promise<Tick> {
+  const { store } = session;
+  const { sites, unreadable } = findSites(session);
+  const clusters = sites
+    .flatMap((site) => site.clusters)
+    .filter(
+      (cluster) =>
+        policiesOf(store, cluster).length > 0 ||
+        cluster.template.budget?.monthly !== undefined ||
+        cluster.closed?.length,
+    );
+  const memories = store.collection('tick', 'memories', memorySchema);
+  if (!options.rehearse && unreadable.length === 0)
+    for (const id of memories.keys()) if (!clusters.some((cluster) => cluster.id === id)) memories.discard(id);
+  const ruled = await pLimit(mostAtOnce).map(clusters, (cluster) =>
+    ruleOn(session, cluster, memories, options).catch((error: unknown) => ({
+      cluster,
+      order: null,
+      notices: [],
+      busy: false,
+      fault: toFault(error),
+    })),
+  );
+  return { skipped: false, clusters: ruled, unreadable };
+}
+
+async function ruleOn(
+  session: Session,
+  cluster: Cluster,
+  memories: Collection<Memory>,
+  options: TickOptions,
+): Promise<ClusterTick> {
+  const before = memories.inspect(cluster.id)?.record ?? {};
+  const observation = await observe(session, cluster, before);
+  const { given, notices, after } = await act(session, observation, options);
+  let fault = 'fault' in observation.inventory ? observation.inventory.fault : null;
+  try {
+    if (!options.rehearse && JSON.stringify(after) !== JSON.stringify(before)) memories.put(cluster.id, after);
+  } catch (error) {
+    // The order has been given all the same, and must be reported.
+    fault = toFault(error);
+  }
+  return { cluster, order: given, notices, busy: observation.busy, fault };
+}
+
+async function act(
+  session: Session,
+  observation: Observation,
+  options: TickOptions,
+): Promise<{ given: SubmittedOrder | null; notices: Notice[]; after: Memory }> {
+  const { order, notices, memory } = await decideByBothClocks(session, observation);
+  const given = order && (await submit(session, observation.cluster, order, options));
+  const after = given ? withOrder(memory, given, session.clock.now()) : memory;
+  if (given?.fate !== 'refused' || !given.fallback) return { given, notices, after };
+  return act(session, { ...observation, memory: after, ending: after.given?.ending ?? null }, options);
+}
+
+function withOrder(memory: Memory, given: SubmittedOrder, now: number): Memory {
+  const { policy, reason, settles, command } = given;
+  // Its pauses are those of the order that it stands in for.
+  if (given.isFallback) return memory;
+  if (given.fate === 'started')
+    return { ...memory, given: { policy, reason, settles, operation: given.proposal.plan.id } };
+  if (given.fate !== 'refused') return memory;
+  const ending = { command, state: 'failed', message: given.fault.message, endedAt: now } as const;
+  return { ...memory, given: { policy, reason, settles, ending } };
+}

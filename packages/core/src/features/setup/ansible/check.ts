@@ -1,0 +1,128 @@
+import { constants, existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { MusterError } from '../../../base/errors.ts';
+import { findProgram, isFile } from '../../../base/programs.ts';
+import { printable } from '../../../base/wording.ts';
+import { builtInGroups, builtInVariables, playbookOf } from '../../../config/built-in.ts';
+import type { Recipe } from '../../../model/image-steps.ts';
+import { noSecrets, type Secrets } from '../../../model/secrets.ts';
+import { hasSoftware, publicKeyFile, type Template } from '../../../model/template.ts';
+import { secretValuesOf } from '../secret-vars.ts';
+import { unlistedPools } from './elasticluster.ts';
+import { faultsOfGroupNames, faultsOfGroups, unknownGroups } from './groups.ts';
+import { commandOf } from './process.ts';
+import { rehearse } from './rehearsal.ts';
+import { faultsOfSlurm } from './slurm-holes.ts';
+
+export function hasResume(template: Template): boolean {
+  return existsSync(playbookOf(template, 'resume'));
+}
+
+/** Throws for whatever would keep a setup from running, and returns notes on what may. */
+export async function checkSetup(template: Template, secrets: Secrets = noSecrets()): Promise<string[]> {
+  const { pools, login, setup } = template;
+  const playbook = playbookOf(template, 'setup');
+  const notes: string[] = [];
+  const faults = setup?.playbook === undefined ? faultsOfGroups(template, builtInGroups()) : faultsOfGroupNames(pools);
+  faults.push(...faultsOfPlaybook(playbook), ...faultsOfPrograms(template));
+  if (!login) faults.push('Its setup needs a login. Add one, such as `login: {user: ubuntu, key: ~/.ssh/id_ed25519}`.');
+  else if (!existsSync(login.key)) {
+    if (process.env.SSH_AUTH_SOCK && existsSync(publicKeyFile(login)))
+      notes.push(`There is no private key at ${login.key}, so the setup relies on your SSH agent to hold it.`);
+    else faults.push(noPrivateKey(login.key));
+  }
+  refuse(template, faults);
+  secretValuesOf(template, secrets);
+  if (setup?.playbook !== undefined) {
+    const rehearsed = await rehearse(template, playbook);
+    refuse(template, rehearsed.faults);
+    notes.push(...rehearsed.notes);
+  }
+  return [...notes, ...faultsOfSlurm(template), ...notesOnUnused(template), ...notesOnWayIn(template)].map(printable);
+}
+
+/** As `checkSetup`, for a builder. Its one node needs no other group beside its own. */
+export async function checkBake(template: Template, recipe: Recipe, secrets: Secrets): Promise<string[]> {
+  const { login } = template;
+  const faults = login
+    ? []
+    : ['A builder needs a login. Add one, such as `login: {user: ubuntu, key: ~/.ssh/id_ed25519}`.'];
+  if (login && !existsSync(login.key) && !process.env.SSH_AUTH_SOCK) faults.push(noPrivateKey(login.key));
+  if (recipe.kind === 'playbook' && !isFile(recipe.file, constants.R_OK))
+    faults.push(`--playbook: There is no playbook to read at ${recipe.file}. Mend the path.`);
+  const playsAnsible = recipe.kind === 'playbook' || recipe.kind === 'roles';
+  if (playsAnsible) faults.push(...faultsOfPrograms(template, ''));
+  else if (!findProgram('ssh'))
+    faults.push("A builder is reached with ssh, which is not on the PATH. Install OpenSSH's client.");
+  refuse(template, faults);
+  secretValuesOf(template, secrets);
+  if (recipe.kind === 'playbook') refuse(template, (await rehearse(template, recipe.file, '')).faults);
+  return notesOnWayIn(template).map(printable);
+}
+
+function noPrivateKey(key: string): string {
+  return `login.key: There is no private key at ${key}. Put it there, or load it into an SSH agent.`;
+}
+
+/** For a plan that skips the setup: the groups that no playbook provides, as far as that can be told. */
+export async function notesOnGroups(template: Template): Promise<string[]> {
+  const { pools, setup } = template;
+  const playbook = setup?.playbook;
+  if (playbook === undefined) return unknownGroups(pools, builtInGroups()).map(printable);
+  const faults = [...faultsOfGroupNames(pools), ...faultsOfPlaybook(playbook), ...faultsOfPrograms(template)];
+  if (faults.length > 0 || pools.every(({ groups }) => groups.length === 0)) return [];
+  return (await rehearse(template, playbook)).notes.map(printable);
+}
+
+export function requirePlaybook(template: Template, playbook: string): void {
+  refuse(template, faultsOfPlaybook(playbook));
+}
+
+function refuse({ name }: Template, faults: readonly string[]): void {
+  if (faults.length > 0)
+    throw new MusterError('config', printable(faults.map((fault) => `${name}: ${fault}`).join('\n')));
+}
+
+function faultsOfPlaybook(playbook: string): string[] {
+  return isFile(playbook, constants.R_OK)
+    ? []
+    : [`setup.playbook: There is no playbook to read at ${playbook}. Put it there, or mend the path.`];
+}
+
+function faultsOfPrograms(template: Template, otherwise = ', or pass --no-setup'): string[] {
+  const [ansible] = commandOf(template);
+  const install = template.setup?.command
+    ? 'Mend setup.command'
+    : 'Install Ansible, as with `pipx install ansible-core`';
+  const folder = dirname(playbookOf(template, 'setup'));
+  return Object.entries({ [ansible]: install, ssh: "Install OpenSSH's client" }).flatMap(([program, fix]) => {
+    const isPath = program.includes('/');
+    if (isPath ? isFile(resolve(folder, program), constants.X_OK) : findProgram(program)) return [];
+    return [`Its setup needs ${program}, which is not ${isPath ? 'a program' : 'on the PATH'}. ${fix}${otherwise}.`];
+  });
+}
+
+/** What a template that was written for ElastiCluster sets in vain. */
+function notesOnUnused(template: Template): string[] {
+  const { pools, setup } = template;
+  if (!setup?.elasticluster || !hasSoftware(template)) return [];
+  if (setup.playbook !== undefined)
+    return unlistedPools(template).map((pool) => `${pool} has no groups, so the playbook is not run on its nodes.`);
+  const known = new Set(builtInVariables());
+  const names = new Set(pools.flatMap(({ vars, secretVars }) => Object.keys({ ...vars, ...secretVars })));
+  const unread = [...names].filter((name) => !known.has(name) && !name.startsWith('ansible_'));
+  return unread.length > 0 ? [`The built-in playbook does not read these variables: ${unread.join(', ')}.`] : [];
+}
+
+function notesOnWayIn({ pools, network, access }: Template): string[] {
+  if (access?.proxyCommand !== undefined) return [];
+  if (!pools.some(({ publicIp, count }) => publicIp && count > 0))
+    return [
+      'No node has a public address, so the setup works only from inside the network. Give a pool public_ip, or set proxy_command.',
+    ];
+  if (network.kind === 'own' && network.sshFrom.length === 0)
+    return [
+      "network.ssh_from is empty, so a cloud's firewall lets no setup in, and a node's own leaves SSH open to all. Add the range that you connect from.",
+    ];
+  return [];
+}

@@ -1,0 +1,62 @@
+import { suggest } from '../../../base/suggest.ts';
+import type { Group } from '../../../config/built-in.ts';
+import type { Pool, Template } from '../../../model/template.ts';
+import { isWindows } from './images.ts';
+import { freshGroup } from './inventory.ts';
+
+/** What no inventory can hold. */
+export function faultsOfGroupNames(pools: readonly Pool[]): string[] {
+  return pools.flatMap(({ name, groups }) =>
+    groups
+      .filter((group) => !/^[\w.-]+$/.test(group) || ['_meta', 'ungrouped', freshGroup].includes(group))
+      .map(
+        (group) =>
+          `pools.${name}.groups: A group cannot be named ${group}. Choose another name, of letters, digits and _.`,
+      ),
+  );
+}
+
+export function unknownGroups(pools: readonly Pool[], known: ReadonlyMap<string, Group>): string[] {
+  return pools.flatMap(({ name, groups }) =>
+    groups
+      .filter((group) => !known.has(group))
+      .map(
+        (group) =>
+          `pools.${name}.groups: The built-in playbook has no group named ${group}. ${suggest(group, [...known.keys()])}`,
+      ),
+  );
+}
+
+/** What keeps the built-in playbook from setting these pools up. */
+export function faultsOfGroups(
+  { pools, setup }: Pick<Template, 'pools' | 'setup'>,
+  known: ReadonlyMap<string, Group>,
+): string[] {
+  const members = (group: string): Pool[] => pools.filter(({ groups, count }) => count > 0 && groups.includes(group));
+  const faults = pools.flatMap(({ name, groups, image, count }) => {
+    if (isWindows(image))
+      return [
+        `pools.${name}.image: The built-in playbook sets up every node, and cannot set up Windows. Name your own in setup.playbook.`,
+      ];
+    return groups.flatMap((group) => {
+      return (known.get(group)?.needs ?? [])
+        .filter((needed) => count > 0 && members(needed).length === 0)
+        .map(
+          (needed) => `pools.${name}.groups: ${group} needs a node in ${needed}. Add that group to a pool of one node.`,
+        );
+    });
+  });
+  for (const [group, { single }] of known) {
+    const count = members(group).reduce((sum, pool) => sum + pool.count, 0);
+    const names = members(group).map(({ name }) => name);
+    if (single && count > 1)
+      faults.push(
+        `pools: ${group} takes one node, but would have ${count}, in ${names.join(' and ')}. Give it to one pool of one node.`,
+      );
+  }
+  const unknown = unknownGroups(pools, known);
+  const fix = setup?.elasticluster
+    ? "For ElastiCluster's groups, set ELASTICLUSTER_PLAYBOOKS=DIR, where DIR is the share/playbooks of an installation. Or pass --no-setup."
+    : 'For groups of your own, set setup.playbook.';
+  return [...unknown, ...(unknown.length > 0 ? [fix] : []), ...faults];
+}

@@ -1,0 +1,56 @@
+import { MusterError } from '../../../base/errors.ts';
+import { builtIn, playbookOf } from '../../../config/built-in.ts';
+import { hasMounts, hasSoftware } from '../../../model/template.ts';
+import { asOptions, connectTimeout } from '../../../ssh/settings.ts';
+import { concealer } from '../secret-vars.ts';
+import { requirePlaybook } from './check.ts';
+import type { Play, Played } from './contract.ts';
+import { firewallPools } from './firewall.ts';
+import { inventoryOf, retypedVars, type Roster } from './inventory.ts';
+import { commandOf, runPlaybook } from './process.ts';
+import { Results } from './results.ts';
+
+export async function play({
+  occasion,
+  cluster,
+  nodes,
+  fresh,
+  secretValues = {},
+  advice = `The nodes are running. Mend the cause, and run \`muster setup ${cluster.name}\`.`,
+  reach,
+  signal,
+  report,
+}: Play): Promise<Played> {
+  const { template } = cluster;
+  const mounting = builtIn('volumes.yml');
+  const playbook = hasSoftware(template) ? playbookOf(template, occasion) : mounting;
+  requirePlaybook(template, playbook);
+  // Ansible puts a ConnectTimeout of its own on the command line, which would go before the file's.
+  const options = ['-F', reach.configFile, ...asOptions(connectTimeout(template.access))];
+  const wayTo: Roster['wayTo'] = (node) => ({
+    host: (template.setup?.elasticluster && reach.addressOf(node)) ?? reach.hostOf(node),
+    options,
+  });
+  const conceal = concealer(secretValues);
+  const results = new Results(report, conceal);
+  const { code, lastWords } = await runPlaybook({
+    template,
+    playbook,
+    preludes: [
+      ...(firewallPools(cluster).length > 0 ? [builtIn('firewall.yml')] : []),
+      ...(hasMounts(template) && hasSoftware(template) ? [mounting] : []),
+    ],
+    inventory: (output) => inventoryOf({ cluster, nodes, fresh, wayTo, secretValues, output }),
+    ini: retypedVars({ cluster, nodes }),
+    conceal,
+    signal,
+    hear: (line) => results.hear(line),
+  });
+  results.flush();
+  const { changed, failures, ended } = results;
+  // A playbook can clear its hosts' errors.
+  if (code === 0 && ended) return { changed, failures: [] };
+  if (code !== 0 && failures.length > 0) return { changed, failures };
+  const how = code === 0 ? 'ended without running the playbook' : code === null ? 'was killed' : `ended with ${code}`;
+  throw new MusterError('invalid', `${commandOf(template)[0]} ${how}${lastWords ? `:\n${lastWords}` : '.'}\n${advice}`);
+}

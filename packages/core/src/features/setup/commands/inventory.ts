@@ -1,0 +1,34 @@
+import pLimit from 'p-limit';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { findCluster } from '../../../engine/commands/lookup.ts';
+import { paragraph } from '../../../engine/report/layout.ts';
+import { KnownHosts } from '../../../ssh/known-hosts.ts';
+import { Routes } from '../../../ssh/routes.ts';
+import { asOptions, fileless, hostOf, unshared } from '../../../ssh/settings.ts';
+import { locateNodes } from '../../access/locate.ts';
+import { inventoryOf, type Roster } from '../ansible/inventory.ts';
+
+export const inventory: Handler = async (session, { args: [name = ''] }) => {
+  const cluster = findCluster(session, name);
+  const located = await locateNodes(session, cluster);
+  const nodes = located.nodes.filter(({ stray, id }) => !stray && id !== null);
+  const running = nodes.filter(({ state }) => state === 'running');
+  const routes = new Routes(cluster, located.nodes);
+  const knownHosts = new KnownHosts(session.store, located.means.provider, cluster);
+  await pLimit(16).map(running, (node) => knownHosts.learn(node));
+
+  const wayTo: Roster['wayTo'] = (node) => {
+    const route = routes.to(node, `${name}/${node.name}`);
+    const settings = fileless(cluster, route, knownHosts.file);
+    // Ansible shares connections by `ansible_host`. No other cluster has this name, but one may have the address.
+    if (cluster.template.setup?.elasticluster) return { host: route.address, options: asOptions(settings) };
+    return { host: hostOf(cluster, node), options: asOptions(settings.filter((setting) => setting !== unshared)) };
+  };
+  const json = inventoryOf({ cluster, nodes, fresh: running.map((node) => node.name), wayTo });
+  // A line is made printable, which would change a value that is not escaped.
+  const text = JSON.stringify(json, null, 2).replace(
+    /[^\n -~]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  return { kind: 'report', report: { json, lines: paragraph(text), warnings: [], outcome: 'done' } };
+};

@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from 'node:util';
+import { grouped } from '../../../base/grouping.ts';
+import type { Facts } from '../../../engine/plan/facts.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { formatNodes } from '../../../model/names.ts';
+import { nodesOf } from '../../../model/node.ts';
+import type { Change, Draft } from '../../../model/plan.ts';
+import type { Pool } from '../../../model/template.ts';
+import { firewallPools, hasFirewall } from '../ansible/firewall.ts';
+
+/** What a run of Ansible does to the firewalls on the nodes. */
+export function describeFirewalls(cluster: Cluster): Change[] {
+  const { sshFrom } = cluster.template.network;
+  const ssh = sshFrom.length > 0 ? `SSH from ${sshFrom.join(', ')}` : 'SSH from anywhere, as ssh_from is empty';
+  const rulesOf = (pool: Pool): string =>
+    hasFirewall(pool)
+      ? `let in only ${["the cluster's networks", ...openedBy(pool)].join(', ')} and ${ssh}`
+      : 'none, as firewall_enabled is false';
+  return [...grouped(firewallPools(cluster), rulesOf)].map(([rules, pools]) => ({
+    effect: 'change',
+    subject: 'firewall',
+    text: `on ${pools.map(({ name }) => name).join(', ')}: ${rules}`,
+  }));
+}
+
+function openedBy({ vars }: Pool): string[] {
+  return ['firewall_trusted_ranges', 'firewall_open_ports'].filter((name) => [vars[name] ?? []].flat().length > 0);
+}
+
+/**
+ * If a plan edits `ssh_from`, the nodes that enforce it no longer count as set up. So one that is off, or that the setup
+ * fails on, still gets it later. Null if there is nothing to edit on any node.
+ */
+export function withFirewallsDue(draft: Draft, { cluster: before, inventory }: Facts): Draft | null {
+  const { cluster } = draft;
+  if (isDeepStrictEqual(before.template.network.sshFrom, cluster.template.network.sshFrom)) return null;
+  const pools = new Set(firewallPools(cluster).flatMap((pool) => (hasFirewall(pool) ? pool.name : [])));
+  const nodes = nodesOf(cluster, inventory.machines).filter(({ id, pool, stray }) => id && !stray && pools.has(pool));
+  if (nodes.length === 0) return null;
+  const due = new Set(nodes.map(({ id }) => id));
+  const { readiness } = cluster;
+  const off = nodes.filter(({ state }) => state !== 'running');
+  const note = `Not running, and keeping the former ssh_from until the setup at \`power on\`: ${formatNodes(off)}.`;
+  return {
+    ...draft,
+    cluster: readiness
+      ? { ...cluster, readiness: { ...readiness, configured: readiness.configured.filter((id) => !due.has(id)) } }
+      : cluster,
+    notes: [...draft.notes, ...(off.length > 0 ? [note] : [])],
+  };
+}

@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import { MusterError } from '../../../base/errors.ts';
+import { printable } from '../../../base/wording.ts';
+import { describePlace, isSamePlace, requireAccount } from '../../../engine/clouds.ts';
+import type { Handler, Result } from '../../../engine/commands/command.ts';
+import { findCloud, findStack } from '../../../engine/commands/lookup.ts';
+import { digestFacts } from '../../../engine/plan/facts.ts';
+import { requireIdle, toProposal } from '../../../engine/plan/propose.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { isName, nameRule } from '../../../model/names.ts';
+import type { Param } from '../../../model/stack.ts';
+import { stackRecord } from '../../../model/unmanaged-cluster.ts';
+import { requireNoStackNamesake } from '../../adopt/name-conflicts.ts';
+import { compose } from '../compose.ts';
+import { overlaid, parseParams, variableOf } from '../params.ts';
+import { planDeploy } from '../plan/stack.ts';
+import { requireNoCycle } from '../uses.ts';
+
+export const deploy: Handler = async (session, { args: [name = '', file = ''], values, lists }) => {
+  if (!isName(name)) throw new MusterError('usage', `${name} cannot be a stack's name. ${nameRule}`);
+  const params = parseParams(lists.get('param') ?? []);
+  const known = session.store.clusters.get(name) ? findStack(session, name) : null;
+  const cloudName = values.get('cloud');
+  const cloud =
+    known && cloudName === undefined ? known.cloud : findCloud(session, cloudName, `stack deploy ${name} ${file}`);
+  if (known && !isSamePlace(known.cloud, cloud)) {
+    throw new MusterError(
+      'usage',
+      `${name} exists on ${describePlace(known.cloud)}, not on ${describePlace(cloud)}. Choose another name, or remove it first with \`muster stack destroy ${name}\`.`,
+    );
+  }
+  const record = known ?? stackRecord({ id: randomUUID(), name }, cloud, '', session.clock.now(), session.actor);
+  return propose(session, record, resolve(file), params, `stack deploy ${name} ${file} --cloud ${cloud.name}`);
+};
+
+export const redeploy: Handler = async (session, { args: [name = ''], lists }) => {
+  const record = findStack(session, name);
+  const { file, params } = record.stack;
+  if (file === null) {
+    throw new MusterError(
+      'usage',
+      `${name} was adopted, so its template is not known. Name it once with \`muster stack deploy ${name} FILE\`.`,
+    );
+  }
+  // Whoever may redeploy it may use what it already takes from others.
+  const sees = (other: string): boolean => session.sees(other) || record.stack.uses.some((use) => use.name === other);
+  const given = overlaid(params, parseParams(lists.get('param') ?? []));
+  return propose({ ...session, sees }, record, file, given, `stack redeploy ${name}`);
+};
+
+/** `command` leaves the parameters out, since it is stored. */
+async function propose(
+  session: Session,
+  record: Cluster,
+  file: string,
+  params: Param[],
+  command: string,
+): Promise<Result> {
+  const { clouds } = session;
+  const isNew = record.account === '';
+  requireIdle(session, record);
+  const { request, stack, shown, typedSecrets, unused, files } = await compose(session, record, file, params);
+  requireNoCycle(session, record, stack.uses);
+  const account = await (await clouds.open(record.cloud)).identify();
+  if (!isNew) requireAccount(record, account);
+  const stacks = await clouds.stacks(record.cloud);
+  const preview = await stacks.preview(record, request).catch(async (error: unknown) => {
+    if (isNew && error instanceof MusterError && error.kind === 'conflict')
+      await requireNoStackNamesake(session, record);
+    throw error;
+  });
+
+  const notes = [...files.map((path) => printable(`The template takes the text of ${path}.`)), ...preview.notes];
+  const draft = planDeploy({ ...record, account }, stack, { ...preview, notes }, shown);
+  const facts = isNew ? null : digestFacts({ cluster: record, inventory: { machines: [], networks: [] } }, draft.scope);
+  const warnings = [
+    ...unused.map((key) => `--param ${key} fills nothing: the template has no such parameter, and no %${key}%.`),
+    ...typedSecrets.map(({ key }) => `Other users can read a command line. Give ${key} as ${variableOf(key)} instead.`),
+  ];
+  return { kind: 'proposals', proposals: [{ ...toProposal(draft, command, facts), typedSecrets }], warnings };
+}

@@ -1,0 +1,74 @@
+import { listStacks, type StackInventory } from '../../cloud/stack-listing.ts';
+import { requireAccount } from '../../engine/clouds.ts';
+import { presentRate } from '../../engine/cost/standing.ts';
+import type { Session } from '../../engine/session.ts';
+import { runningPlan, type Site } from '../../engine/watch/survey.ts';
+import { recordedNames } from '../../engine/watch/unadopted.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Deployment } from '../../model/inventory.ts';
+import { isName } from '../../model/names.ts';
+import type { Stack } from '../../model/stack.ts';
+import { stackRecord } from '../../model/unmanaged-cluster.ts';
+import { type ClusterView, viewCluster } from '../../model/view.ts';
+import { usersOf } from './uses.ts';
+
+/** A stack with all that `stack ls` and `stack show` tell of it. */
+export interface StackView {
+  view: ClusterView;
+  stack: Stack | undefined;
+  /** Undefined if the cloud does not have it, or could not be asked. */
+  deployment: Deployment | undefined;
+  usedBy: string[];
+}
+
+function viewStack(session: Session, record: Cluster, inventory: StackInventory | null): StackView {
+  const view = viewCluster(record, inventory, runningPlan(session, record));
+  return {
+    view: inventory ? { ...view, rate: presentRate(session, record, inventory) } : view,
+    stack: record.stack,
+    deployment: inventory?.networks.find(({ clusterId }) => clusterId === record.id),
+    usedBy: usersOf(session, record)
+      .map(({ name }) => name)
+      .filter(session.sees),
+  };
+}
+
+export async function surveyStack(session: Session, record: Cluster): Promise<StackView> {
+  requireAccount(record, await (await session.clouds.open(record.cloud)).identify());
+  return viewStack(session, record, await listStacks(await session.clouds.stacks(record.cloud), [record]));
+}
+
+/** The records that a cloud's stacks would have, for those that the store lacks. */
+export async function unrecordedStacks(session: Session, { cloud }: Pick<Site, 'cloud'>): Promise<Cluster[]> {
+  const provider = await session.clouds.open(cloud);
+  if (!provider.stacks) return [];
+  const knownBefore = recordedNames(session.store);
+  const [account, listed] = await Promise.all([provider.identify(), provider.stacks().then((stacks) => stacks.list())]);
+  const known = recordedNames(session.store);
+  return listed.flatMap(({ clusterId: id, clusterName: name = '', state }) =>
+    knownBefore.has(id) || known.has(id) || state === 'deleting' || !isName(name) || !session.sees(name)
+      ? []
+      : [stackRecord({ id, name }, cloud, account, 0, 'unknown')],
+  );
+}
+
+/** A site's stacks, those that the store lacks too. What cannot be listed is told to `fail`, and its state is unknown. */
+export async function surveyStacks(session: Session, site: Site, fail: (error: unknown) => void): Promise<StackView[]> {
+  const records = site.clusters.filter(({ stack }) => stack);
+  try {
+    const strangers = await unrecordedStacks(session, site);
+    if (records.length + strangers.length === 0) return [];
+    const account = await (await session.clouds.open(site.cloud)).identify();
+    for (const record of records) requireAccount(record, account);
+    const inventory = await listStacks(await session.clouds.stacks(site.cloud), [...records, ...strangers]);
+    const unadopted = strangers.map((record) => {
+      const stack = viewStack(session, record, inventory);
+      const adoptWith = `muster adopt ${record.name} --cloud ${site.cloud.name}`;
+      return { ...stack, view: { ...stack.view, adopted: false, adoptWith } };
+    });
+    return [...records.map((record) => viewStack(session, record, inventory)), ...unadopted];
+  } catch (error) {
+    fail(error);
+    return records.map((record) => viewStack(session, record, null));
+  }
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto';
+import { MusterError } from '../../../base/errors.ts';
+import { flag, gigabytes } from '../../../cloud/config/values.ts';
+import { isSamePlace } from '../../../engine/clouds.ts';
+import type { Handler, Input, Result } from '../../../engine/commands/command.ts';
+import { valueOf } from '../../../engine/commands/line.ts';
+import { findCluster } from '../../../engine/commands/lookup.ts';
+import { tagEditsOf } from '../../../engine/commands/tag-edits.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Node } from '../../../model/node.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
+import { requireZone } from '../../../model/volume.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { planVolume } from '../plan/alter.ts';
+import { unable } from '../plan/holding.ts';
+import type { VolumeListing } from '../survey.ts';
+import {
+  volumeListingFor,
+  parseVolume,
+  requireBackup,
+  requireNode,
+  requireVolume,
+  requireVolumeName,
+} from './lookup.ts';
+import { offered, proposeFor, volumeLine } from './offer.ts';
+
+function requireFree({ volumes }: VolumeListing, clusterId: string, cluster: string, name: string): void {
+  if (volumes.some(({ item }) => item.clusterId === clusterId && item.name === name))
+    throw new MusterError(
+      'usage',
+      `${cluster} has a volume named ${name} already. Rename one of the two with \`muster volume set\`.`,
+    );
+}
+
+function requireFreeDevice({ volumes }: VolumeListing, key: string, node: Node, device: string | null): void {
+  const other = volumes.find(({ item }) => item.key !== key && item.machineId === node.id && item.device === device);
+  if (other && device !== null)
+    throw new MusterError(
+      'usage',
+      `${node.name} has ${other.item.name} as ${device}. Choose another --device, or none.`,
+    );
+}
+
+/** A cluster that is used only through the cloud's API may have no way in over SSH, and must not need one. */
+function mayHaveMounts({ store }: Session, { id, cloud, template, readiness, adoptedFrom }: Cluster): boolean {
+  if (definitionOf(cloud.provider).simulated) return false;
+  const wasEntered = readiness !== undefined || store.hostKeys.list('.known_hosts').includes(id);
+  return wasEntered || adoptedFrom !== undefined || template.pools.some(({ userData }) => userData !== null);
+}
+
+interface Request {
+  change?: VolumeChange;
+  /** A node, perhaps with its cluster. Null detaches. */
+  node?: string | null | undefined;
+  restore?: string | undefined;
+}
+
+async function alter(
+  session: Session,
+  command: string,
+  input: Input,
+  { change = {}, node, restore }: Request,
+): Promise<Result> {
+  const word = parseVolume(input.args[0] ?? '');
+  const volumeListing = await volumeListingFor(session, word, restore !== undefined);
+  const found = requireVolume(volumeListing, word);
+  const volume = found.item;
+  const volumes = await session.clouds.volumes(found.cloud);
+  const device = input.values.get('device') ?? null;
+
+  const [ownerName = word.cluster, nodeWord = node] = node?.includes('/') ? node.split('/', 2) : [];
+  const heir = typeof node === 'string' ? findCluster(session, ownerName) : null;
+  const takesOver = heir !== null && heir.id !== volume.clusterId;
+  if (
+    takesOver &&
+    (found.standing !== 'kept' || !isSamePlace(heir.cloud, found.cloud) || heir.account !== found.account)
+  ) {
+    const cause =
+      found.standing === 'kept'
+        ? `is on ${found.cloud.name}, and ${heir.name} is not`
+        : 'belongs to a cluster that still exists';
+    throw new MusterError('refused', `${word.cluster}/${volume.name} ${cause}, so ${heir.name} cannot take it over.`);
+  }
+  const owner = takesOver ? { id: heir.id, name: heir.name } : undefined;
+  if (owner || (change.name ?? volume.name) !== volume.name)
+    requireFree(volumeListing, owner?.id ?? volume.clusterId, owner?.name ?? word.cluster, change.name ?? volume.name);
+  const { sizeGb, type, description, tags } = change;
+  await volumes.check(
+    { sizeGb, type, description, tags: tags && withTagEdits({}, tags), device: device ?? undefined },
+    volume,
+  );
+
+  const under = owner ? { ...found, standing: 'own' as const, cluster: owner.name } : found;
+  const proposal = proposeFor(session, under, volumeLine(command, input), async (cluster, nodes) => {
+    if (restore !== undefined && volumes.traits.backups === 'none') throw unable(cluster, 'restore a volume');
+    const own = volumeListing.backups.filter(({ item }) => item.volumeKey === volume.key);
+    const backup = restore === undefined ? undefined : requireBackup(own, restore);
+    if (backup && volumes.traits.restoresNewestOnly && own.some(({ item }) => item.createdAt > backup.createdAt))
+      throw unable(
+        cluster,
+        "restore any backup but a volume's newest. Remove the later ones, or use `muster volume create --from-backup`",
+      );
+    const to = typeof nodeWord === 'string' ? { node: requireNode(cluster, nodes, nodeWord), device } : nodeWord;
+    if (to) requireFreeDevice(volumeListing, volume.key, to.node, device);
+    // A node in no zone can take only a volume in none.
+    if (to?.node.zone === null) requireZone(volume, await volumes.zoneOf(cluster, to.node.pool), to.node.name);
+    return planVolume(
+      { cluster, nodes, volume, traits: volumes.traits },
+      {
+        change: { ...change, owner },
+        restore: backup && { backup, token: randomUUID() },
+        to,
+        force: input.switches.has('force'),
+        mayBeMounted: mayHaveMounts(session, cluster),
+      },
+    );
+  });
+  return offered(await proposal);
+}
+
+export const attach: Handler = (session, input) => alter(session, 'volume attach', input, { node: input.args[1] });
+
+export const detach: Handler = (session, input) => alter(session, 'volume detach', input, { node: null });
+
+export const restore: Handler = (session, input) => alter(session, 'volume restore', input, { restore: input.args[1] });
+
+export const set: Handler = async (session, input) => {
+  const { values } = input;
+  const tags = tagEditsOf(input);
+  const change = {
+    sizeGb: valueOf(input, 'size', gigabytes),
+    type: values.get('type'),
+    readOnly: valueOf(input, 'read-only', flag),
+    name: values.get('name'),
+    description: values.get('description'),
+    tags: Object.keys(tags).length > 0 ? tags : undefined,
+  };
+  if (change.name !== undefined) requireVolumeName(change.name);
+  const request = { change, node: values.get('node'), restore: values.get('restore') };
+  if (keysOf(change).length === 0 && !request.node && !request.restore)
+    throw new MusterError('usage', 'Say what to change, such as --size 200. See `muster help volume set`.');
+  return alter(session, 'volume set', input, request);
+};

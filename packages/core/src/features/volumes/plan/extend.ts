@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { MusterError } from '../../../base/errors.ts';
+import type { Facts } from '../../../engine/plan/facts.ts';
+import type { Session } from '../../../engine/session.ts';
+import type { Draft } from '../../../model/plan.ts';
+import { mayHaveVolumes } from '../../../model/volume.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { surveyVolumes } from '../survey.ts';
+import { type VolumeFacts, withVolumes } from './node-volumes.ts';
+
+/** Asks the cloud what `withVolumes` must know. */
+export async function withVolumeSteps(
+  session: Session,
+  draft: Draft,
+  facts: Facts,
+  options: Pick<VolumeFacts, 'deleteVolumes' | 'finishing'>,
+): Promise<Draft> {
+  const { cluster, stages } = draft;
+  if (!mayHaveVolumes(cluster)) return draft;
+  const { deleteVolumes, finishing } = options;
+  const launches = stages.flat().some(({ kind }) => kind === 'launch') || (finishing && draft.scope.pools.length > 0);
+  const declaring = launches ? cluster.template.pools.filter(({ volumes }) => volumes) : [];
+  const volumeFacts = {
+    kept: [],
+    zones: new Map<string, string | null>(),
+    deleteVolumes,
+    finishing,
+    newKey: randomUUID,
+  };
+  if (declaring.length === 0) return withVolumes(draft, facts, volumeFacts);
+
+  const volumes = await session.clouds.volumes(cluster.cloud);
+  for (const pool of declaring) {
+    for (const { name, sizeGb, type } of pool.volumes ?? []) {
+      await volumes.check({ sizeGb, type }).catch((error: unknown) => {
+        const isOfConfig = error instanceof MusterError && error.kind === 'invalid';
+        throw isOfConfig
+          ? new MusterError('invalid', `${cluster.template.name}.pools.${pool.name}.volumes.${name}: ${error.message}`)
+          : error;
+      });
+    }
+    volumeFacts.zones.set(pool.name, await volumes.zoneOf(cluster, pool.name));
+  }
+  const volumeListing = await surveyVolumes(session, { cloud: cluster.cloud });
+  for (const { kind, message } of volumeListing.errors) throw new MusterError(kind, message);
+  const left = volumeListing.volumes.flatMap((found) =>
+    found.standing === 'kept' && found.cluster === cluster.name ? [found.item] : [],
+  );
+  const held = new Set([...new Set(left.map(({ clusterId }) => clusterId))].filter((id) => session.store.hasHeld(id)));
+  const kept = left.filter(({ clusterId }) => held.has(clusterId));
+  const others = left.filter(({ clusterId, machineId }) => !held.has(clusterId) && machineId === null);
+  const { simulated } = definitionOf(cluster.cloud.provider);
+  const inventory = { ...facts.inventory, volumes: volumeListing.volumes.map(({ item }) => item) };
+  return withVolumes(draft, { ...facts, inventory }, { ...volumeFacts, kept, others, simulated });
+}

@@ -1,0 +1,246 @@
+import { MusterError } from '../../../base/errors.ts';
+import { grouped } from '../../../base/grouping.ts';
+import { listed } from '../../../base/wording.ts';
+import type { Facts } from '../../../engine/plan/facts.ts';
+import type { Cluster, NodeRef } from '../../../model/cluster.ts';
+import { nameOf, placeOf, refOf } from '../../../model/names.ts';
+import { type Node, nodesOf } from '../../../model/node.ts';
+import type { Change, Draft, Step, StepOf } from '../../../model/plan.ts';
+import {
+  declarationOf,
+  declaredName,
+  isOwnVolume,
+  isScratch,
+  requireZone,
+  type Volume,
+} from '../../../model/volume.ts';
+
+// What becomes of volumes when nodes come and go.
+
+export interface VolumeFacts {
+  /** Those that outlived an earlier cluster of this name, which this store held. */
+  kept: readonly Volume[];
+  /** Those that outlived another store's cluster of this name. Only `volume attach` takes one over. */
+  others?: readonly Volume[];
+  /** Where each pool's volumes must be. */
+  zones: ReadonlyMap<string, string | null>;
+  /** Such a cluster takes no setup. */
+  simulated?: boolean;
+  deleteVolumes: boolean;
+  /** Whether the nodes in the plan's scope get what they lack, and not only those that it launches. */
+  finishing: boolean;
+  newKey: () => string;
+}
+
+type PlannedVolume = StepOf<'equip'>['volumes'][number];
+
+export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts): Draft {
+  const { cluster, destroys = false } = draft;
+  const own = (facts.inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
+  const nodes = nodesOf(facts.cluster, facts.inventory.machines);
+  const scratch = new Set(own.filter((volume) => isScratch(volume, cluster, facts.inventory.machines)));
+  const ledger = new Ledger(cluster, own, nodes, volumeFacts, scratch);
+
+  const stages = draft.stages.flatMap((stage): Step[][] => {
+    const removed = stage.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
+    const launched = stage.flatMap((step) =>
+      step.kind === 'launch' ? step.numbers.map((number) => ({ pool: step.pool, number })) : [],
+    );
+    if (stage.some(({ kind }) => kind === 'tearDown')) return [...ledger.release(own), stage];
+    return [
+      stage,
+      ...ledger.release(destroys ? [] : removed.flatMap((node) => ledger.heldBy(node))),
+      ...ledger.attachVolumes(launched, true),
+    ];
+  });
+  const inScope = cluster.wanted.filter(
+    ({ pool, off }) => volumeFacts.finishing && !off && draft.scope.pools.includes(pool),
+  );
+  stages.push(...ledger.attachVolumes(inScope, false));
+  if (stages.length === draft.stages.length && ledger.left.size === 0) return draft;
+
+  const deletesData = ledger.toDelete.some((volume) => !scratch.has(volume));
+  return {
+    ...draft,
+    cluster: { ...cluster, hasVolumes: true, away: ledger.away() },
+    stages,
+    changes: [...draft.changes, ...ledger.changes()],
+    notes: [
+      ...draft.notes,
+      ...(ledger.left.size > 0
+        ? ['Kept volumes are still billed, and `muster volume ls` lists them. --delete-volumes would delete them.']
+        : []),
+      ...ledger.noteOthers(),
+    ],
+    result: draft.stages.length > 0 ? draft.result : draft.result.replace(' already ', ' '),
+    ...(deletesData && { nameToType: cluster.name }),
+  };
+}
+
+/** Follows each volume through a plan's stages. */
+class Ledger {
+  readonly toDelete: Volume[] = [];
+  /** Let go by a node, and taken by none. */
+  readonly left = new Set<Volume>();
+  readonly #fitted: PlannedVolume[] = [];
+  readonly #seen = new Set<string>();
+  readonly #cluster: Cluster;
+  readonly #own: readonly Volume[];
+  readonly #nodes: ReadonlyMap<string, Node>;
+  readonly #volumeFacts: VolumeFacts;
+  readonly #scratch: ReadonlySet<Volume>;
+
+  constructor(
+    cluster: Cluster,
+    own: readonly Volume[],
+    nodes: readonly Node[],
+    volumeFacts: VolumeFacts,
+    scratch: ReadonlySet<Volume>,
+  ) {
+    this.#cluster = cluster;
+    this.#own = own;
+    this.#nodes = new Map(nodes.filter(({ stray }) => !stray).map((node) => [placeOf(node), node]));
+    this.#volumeFacts = volumeFacts;
+    this.#scratch = scratch;
+  }
+
+  /** A node that has lost its machine still has the volumes that were declared for it, or on their way back to it. */
+  heldBy(node: NodeRef & { id: string | null }): Volume[] {
+    const isStray = node.id !== (this.#nodes.get(placeOf(node))?.id ?? null);
+    const names = this.#declared(node).map(({ name }) => declaredName(node, name));
+    const away = (this.#cluster.away ?? [])
+      .filter((entry) => placeOf(entry.node) === placeOf(node))
+      .map(({ key }) => key);
+    return this.#own.filter(({ machineId, name, key }) =>
+      machineId === null ? !isStray && (names.includes(name) || away.includes(key)) : machineId === node.id,
+    );
+  }
+
+  release(volumes: readonly Volume[]): Step[][] {
+    const toDelete = volumes.filter((volume) => this.#scratch.has(volume) || this.#volumeFacts.deleteVolumes);
+    for (const volume of volumes) if (!toDelete.includes(volume)) this.left.add(volume);
+    this.toDelete.push(...toDelete);
+    const condition = this.#volumeFacts.deleteVolumes ? {} : { ifScratch: true };
+    return toDelete.length > 0
+      ? [
+          [
+            {
+              kind: 'discard',
+              volumes: toDelete.map(({ key, name, machineId }) => ({ key, name, machineId, ...condition })),
+            },
+          ],
+        ]
+      : [];
+  }
+
+  /** `anew` says that the nodes may get other machines than they have. */
+  attachVolumes(nodes: readonly NodeRef[], anew: boolean): Step[][] {
+    const volumes = nodes.flatMap((node) => {
+      if (this.#seen.has(placeOf(node))) return [];
+      this.#seen.add(placeOf(node));
+      return this.#fit(node, anew);
+    });
+    this.#fitted.push(...volumes);
+    return volumes.length > 0 ? [[{ kind: 'equip', volumes }]] : [];
+  }
+
+  #fit(ref: NodeRef, anew: boolean): PlannedVolume[] {
+    const present = this.#nodes.get(placeOf(ref));
+    const node = refOf(present ?? ref);
+    const away = new Map((this.#cluster.away ?? []).map((entry) => [entry.key, entry]));
+    const held = this.heldBy({ ...node, id: present?.id ?? null }).filter((volume) => !this.toDelete.includes(volume));
+    // One that somebody detached stays so while its node keeps its machine.
+    const returning = held.filter(({ machineId, key }) => anew || (machineId === null && away.has(key)));
+    for (const volume of returning) this.left.delete(volume);
+
+    const lacking = this.#declared(node).filter(({ name }) =>
+      this.#own.every((volume) => volume.name !== declaredName(node, name) || this.toDelete.includes(volume)),
+    );
+    const zone = this.#volumeFacts.zones.get(node.pool) ?? null;
+    const fresh = lacking.map(({ name: suffix, sizeGb, type, scratch }): PlannedVolume => {
+      const name = declaredName(node, suffix);
+      const [heir, rival] = this.#volumeFacts.kept.filter(
+        (volume) => volume.name === name && volume.machineId === null,
+      );
+      if (rival)
+        throw new MusterError(
+          'refused',
+          `Two kept volumes are named ${this.#cluster.name}/${name} (${heir?.id}, ${rival.id}). Rename one with \`muster volume set ${this.#cluster.name}/${rival.id.split('/').at(-1)} --name NAME\`.`,
+        );
+      if (heir) return { key: heir.key, name, node, device: null };
+      const create = { sizeGb, type, zone, scratch, description: '', tags: {}, fromBackup: null };
+      return { key: this.#volumeFacts.newKey(), name, node, device: null, create };
+    });
+    const plannedVolumes = [
+      ...returning.map(({ key, name, device, machineId }) => ({
+        key,
+        name,
+        node,
+        former: machineId,
+        device: device ?? away.get(key)?.device ?? null,
+      })),
+      ...fresh,
+    ];
+    for (const { key } of plannedVolumes) {
+      const volume = [...this.#own, ...this.#volumeFacts.kept].find((candidate) => candidate.key === key);
+      if (volume && volume.machineId === null) requireZone(volume, zone, nameOf(node));
+    }
+    return plannedVolumes;
+  }
+
+  #declared({ pool }: NodeRef): NonNullable<Cluster['template']['pools'][number]['volumes']> {
+    return this.#cluster.template.pools.find(({ name }) => name === pool)?.volumes ?? [];
+  }
+
+  away(): Cluster['away'] {
+    const settled = new Set([...this.toDelete, ...this.left, ...this.#fitted].map(({ key }) => key));
+    return [
+      ...(this.#cluster.away ?? []).filter(({ key }) => !settled.has(key)),
+      ...this.#fitted.map(({ key, node, device }) => ({ key, node, device })),
+    ];
+  }
+
+  /** Of the volumes that are made blank, though another store's cluster left one of their name. */
+  noteOthers(): string[] {
+    const others = grouped(this.#volumeFacts.others ?? [], ({ name }) => name);
+    const passed = this.#fitted.flatMap(({ name, node, create }) =>
+      (create ? (others.get(name) ?? []) : []).map((volume) => ({ volume, node, id: volume.id.split('/').at(-1) })),
+    );
+    const [first, second] = passed;
+    if (!first) return [];
+    const { name: cluster } = this.#cluster;
+    const { name } = first.volume;
+    const commands = [
+      `volume set ${cluster}/${name} --name ${name}-new`,
+      `volume attach ${cluster}/${first.id} ${nameOf(first.node)}`,
+      `volume detach ${cluster}/${name}-new`,
+      ...(declarationOf(name, this.#cluster)?.mount && !this.#volumeFacts.simulated ? [`setup ${cluster}`] : []),
+    ];
+    return [
+      `Left alone, since a cluster of another store made ${second ? 'them' : 'it'}: ` +
+        `${listed(passed.map(({ volume, id }) => `${volume.name} (${id}, ${volume.sizeGb} GB)`))}.`,
+      `To use ${second ? 'the first' : 'it'} in place of the new, blank volume, run afterwards: ` +
+        `${commands.map((command) => `\`muster ${command}\``).join(', ')}.`,
+    ];
+  }
+
+  changes(): Change[] {
+    const owned = new Set(this.#own.map(({ key }) => key));
+    const sized = (volumes: Iterable<Volume>): string[] =>
+      [...volumes].map(({ name, sizeGb }) => `${name} (${sizeGb} GB)`);
+    const lines: [Change['effect'], string, string[]][] = [
+      ['remove', 'DELETE', sized(this.toDelete)],
+      ['keep', 'keep, detached:', sized(this.left)],
+      ['add', 'create', this.#fitted.flatMap(({ name, create }) => (create ? [`${name} (${create.sizeGb} GB)`] : []))],
+      [
+        'change',
+        'take over, with their data:',
+        this.#fitted.flatMap(({ key, name, create }) => (create || owned.has(key) ? [] : [name])),
+      ],
+      ['keep', 'keep, and attach again:', this.#fitted.flatMap(({ key, name }) => (owned.has(key) ? [name] : []))],
+    ];
+    return lines.flatMap(([effect, verb, names]) =>
+      names.length > 0 ? [{ effect, subject: 'volumes', text: `${verb} ${listed(names)}` }] : [],
+    );
+  }
+}

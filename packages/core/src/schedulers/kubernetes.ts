@@ -1,0 +1,129 @@
+import pLimit from 'p-limit';
+import { MusterError } from '../base/errors.ts';
+import { allEnded } from '../base/promises.ts';
+import { plural } from '../base/wording.ts';
+import { isVacant } from '../model/drain.ts';
+import type { Node } from '../model/node.ts';
+import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
+import { KubernetesApi } from './kubernetes-api.ts';
+import type { KubernetesDrain } from './kubernetes-config.ts';
+import { cordonMark, type KubeNode, kubeNodeSchema, matchNodes } from './kubernetes-nodes.ts';
+import { evict, memberOf, podsOn } from './kubernetes-pods.ts';
+import { readQueue } from './kubernetes-queue.ts';
+
+/** kubectl's pause between tries of an eviction. */
+const longestPollMs = 5000;
+
+export async function openKubernetes(drain: KubernetesDrain, surroundings: Surroundings): Promise<Scheduler> {
+  return new KubernetesScheduler(new KubernetesApi(drain, surroundings), surroundings);
+}
+
+class KubernetesScheduler implements Scheduler {
+  readonly #api: KubernetesApi;
+  readonly #surroundings: Surroundings;
+  /** A cancel abandons `holders`, whose cordon must not land after `undo`. */
+  readonly #inTurn = pLimit(1);
+  #polls = 0;
+  #recognised = false;
+
+  constructor(api: KubernetesApi, surroundings: Surroundings) {
+    this.#api = api;
+    this.#surroundings = surroundings;
+  }
+
+  get pollMs(): number {
+    return Math.min(longestPollMs, 250 * (this.#polls + 1));
+  }
+
+  async members(): Promise<Member[]> {
+    const { all, matches } = await this.#survey([]);
+    const pods = await podsOn(this.#api, all, this.#surroundings.clock.now());
+    return all.map((kubeNode) => memberOf(kubeNode, matches.get(kubeNode), pods.get(kubeNode) ?? []));
+  }
+
+  async queue(): Promise<Queue> {
+    const { cluster, clock } = this.#surroundings;
+    return readQueue(this.#api, await this.#survey([]), cluster.template, clock.now());
+  }
+
+  async begin(nodes: readonly Node[]): Promise<void> {
+    await this.#inTurn(() => this.#cordon(nodes));
+  }
+
+  holders(nodes: readonly Node[]): Promise<Map<string, string[]>> {
+    return this.#inTurn(async () => {
+      this.#polls++;
+      // A Node may have registered, or been uncordoned, since `begin`.
+      const ours = await this.#cordon(nodes);
+      const pods = await podsOn(this.#api, [...ours.keys()], this.#surroundings.clock.now());
+      const held = [...ours].map(async ([kubeNode, { name }]): Promise<[string, string[]]> => {
+        return [name, await allEnded((pods.get(kubeNode) ?? []).map((pod) => evict(this.#api, pod)))];
+      });
+      return new Map((await allEnded(held)).filter(([, holders]) => holders.length > 0));
+    });
+  }
+
+  undo(nodes: readonly Node[]): Promise<void> {
+    return this.#inTurn(async () => {
+      const marked = [...(await this.#find(nodes)).keys()].filter((kubeNode) => kubeNode.marked);
+      await allEnded(marked.map((kubeNode) => this.#setCordon(kubeNode, false)));
+    });
+  }
+
+  async forget(nodes: readonly Node[]): Promise<void> {
+    const deletions = [...(await this.#find(nodes)).keys()].map(({ name, uid }) =>
+      this.#api.call({
+        method: 'DELETE',
+        path: `nodes/${encodeURIComponent(name)}`,
+        purpose: `delete the Node ${name}`,
+        body: { preconditions: { uid } },
+        // 409 means that another machine has registered under its name.
+        expects: ({ code }) => code === 404 || code === 409,
+      }),
+    );
+    await allEnded(deletions);
+  }
+
+  async #cordon(nodes: readonly Node[]): Promise<Map<KubeNode, Node>> {
+    const ours = await this.#find(nodes);
+    const open = [...ours.keys()].filter(({ cordoned }) => !cordoned);
+    await allEnded(open.map((kubeNode) => this.#setCordon(kubeNode, true)));
+    return ours;
+  }
+
+  async #setCordon({ name, uid }: KubeNode, cordoned: boolean): Promise<void> {
+    const mark = cordoned ? this.#surroundings.cluster.name : null;
+    await this.#api.call({
+      method: 'PATCH',
+      path: `nodes/${encodeURIComponent(name)}`,
+      purpose: `${cordoned ? 'cordon' : 'uncordon'} ${name}`,
+      // A uid cannot change, so naming it keeps the patch from a successor of the same name.
+      body: { metadata: { uid, annotations: { [cordonMark]: mark } }, spec: { unschedulable: cordoned || null } },
+      expects: ({ code }) => code === 404,
+    });
+  }
+
+  async #find(nodes: readonly Node[]): Promise<Map<KubeNode, Node>> {
+    const ids = new Set(nodes.map(({ id }) => id));
+    return new Map([...(await this.#survey(nodes)).matches].filter(([, { id }]) => ids.has(id)));
+  }
+
+  /** `asked` may have machines that had gone before the cluster was listed. */
+  async #survey(asked: readonly Node[]): Promise<{ all: KubeNode[]; matches: Map<KubeNode, Node> }> {
+    const { cluster, nodes } = this.#surroundings;
+    const ids = new Set(nodes.map(({ id }) => id));
+    const all = await this.#api.list('nodes', kubeNodeSchema);
+    const matches = matchNodes(all, [...nodes, ...asked.filter(({ id }) => !ids.has(id))]);
+    // Once is enough, since the Nodes that we knew it by may be the ones that we delete.
+    this.#recognised ||= matches.size > 0;
+    const expected = nodes.some(({ state }) => state === 'running') && !isVacant(cluster.template, nodes, 'kubernetes');
+    if (!this.#recognised && expected) {
+      throw new MusterError(
+        'config',
+        `The API server ${this.#api.description} has ${plural(all.length, 'node')}, and knows none of ${cluster.name}'s, ` +
+          'so it looks like the wrong cluster. Check drain.kubeconfig and drain.context.',
+      );
+    }
+    return { all, matches };
+  }
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import pLimit from 'p-limit';
+import { MusterError } from '../base/errors.ts';
+import { printable } from '../base/wording.ts';
+import { isVacant } from '../model/drain.ts';
+import type { Node } from '../model/node.ts';
+import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
+import { loadScript, parseLoad } from './slurm-load.ts';
+import { queueOf } from './slurm-queue.ts';
+import { type Action, slurmScript } from './slurm-script.ts';
+import { parseSurvey } from './slurm-survey.ts';
+
+export function openSlurm(surroundings: Surroundings): Scheduler {
+  // `holders` drains too, so an `undo` must not overtake one whose caller has stopped waiting for it.
+  const inTurn = pLimit(1);
+  const ask = (chosen: readonly Node[], ...actions: Action[]): Promise<Member[]> =>
+    inTurn(async () => (await survey(surroundings, chosen, actions)).members);
+  const tell =
+    (action: Action) =>
+    async (nodes: readonly Node[]): Promise<void> => {
+      await ask(nodes, action);
+    };
+  return {
+    pollMs: 3000,
+    members: () => ask([], 'jobs'),
+    begin: tell('drain'),
+    // Someone may have resumed a node meanwhile. Jobs are listed after the drain, so none can land unseen.
+    async holders(nodes) {
+      const names = new Set(nodes.map(({ name }) => name));
+      const held = new Map<string, string[]>();
+      for (const { node, holders } of await ask(nodes, 'drain', 'jobs')) {
+        if (node !== null && names.has(node) && holders.length > 0)
+          held.set(node, [...(held.get(node) ?? []), ...holders]);
+      }
+      return held;
+    },
+    undo: tell('resume'),
+    forget: tell('forget'),
+    queue: () => readQueue(surroundings),
+  };
+}
+
+async function readQueue(surroundings: Surroundings): Promise<Queue> {
+  const fence = `@${randomBytes(6).toString('base64url')}`;
+  const { members, stdout, host } = await survey(surroundings, [], ['jobs'], loadScript(fence));
+  const load = parseLoad(stdout, fence);
+  if (load?.hidden) {
+    throw new MusterError(
+      'auth',
+      `Slurm's PrivateData hides part of the queue from the login on ${host}. Let it use sudo, or make it an operator in Slurm.`,
+    );
+  }
+  const queue = load && queueOf(load, members, surroundings);
+  if (queue) return queue;
+  throw new MusterError(
+    'unavailable',
+    `Slurm's answer on ${host} was cut short or could not be read. Check that squeue and scontrol there are of Slurm 21.08 or later.`,
+  );
+}
+
+async function survey(
+  { cluster, nodes, reach, signal }: Surroundings,
+  chosen: readonly Node[],
+  actions: readonly Action[],
+  more = '',
+): Promise<{ members: Member[]; stdout: string; host: string }> {
+  const pools = cluster.template.pools.filter(({ groups }) => groups.includes('slurm_master'));
+  const controller = nodes.find(
+    ({ pool, state, stray }) => state === 'running' && !stray && pools.some(({ name }) => name === pool),
+  );
+  const way = await reach();
+  const host = controller ?? way.door;
+  if (host?.state !== 'running')
+    throw new MusterError('unavailable', `${cluster.name} has no running node on which to ask Slurm.`);
+
+  const input = slurmScript(nodes, chosen, actions, more);
+  const { code, stdout, stderr } = await way.run(host, 'sh', { signal, input });
+  const members = code === 0 ? parseSurvey(stdout) : null;
+  if (members) {
+    if (actions.includes('jobs') && !isVacant(cluster.template, nodes, 'slurm')) checkRecognised(members, cluster.name);
+    return { members, stdout, host: host.name };
+  }
+  const cause = stderr.trim().split('\n').at(-1) || `It ended with code ${code} and no answer.`;
+  throw new MusterError('unavailable', `Slurm failed on ${host.name}: ${printable(cause).replace(/\.?$/, '.')}`);
+}
+
+/** If no node can be matched, every node would look idle, whatever runs on it. */
+function checkRecognised(members: Member[], cluster: string): void {
+  const busy = members.find(({ state }) => state === 'busy');
+  if (!busy || members.some(({ node }) => node !== null)) return;
+  throw new MusterError(
+    'config',
+    `Slurm runs jobs on ${busy.name}, and knows none of ${cluster}'s nodes by name or address. ` +
+      "In slurm.conf, give each node Muster's name for it, or its private address as NodeAddr.",
+  );
+}
