@@ -150,7 +150,7 @@ test("a fixed address's interface is not left by a refused VM, and one left by a
     3,
   );
   await removed(cluster);
-  await assert.rejects(editing.relabel(cluster, id, { tags: { team: 'b' } }), /not a node/);
+  await assert.rejects(editing.relabel(cluster, id, { tags: { team: 'b' } }), /does not belong to/);
   assert.deepEqual(await azure.leftovers(), network);
 });
 

@@ -164,7 +164,10 @@ test("a VM that is claimed is a node, unless it is another user's or another clu
     [[id, 'a', 7, 'running', vm.template.NIC[1].IP]],
   );
   assert.deepEqual(vm.user.NOTE, ['kept']);
-  await assert.rejects(claim({ ...cluster, id: randomUUID() }), { kind: 'conflict', message: /a node of my_lab/ });
+  await assert.rejects(claim({ ...cluster, id: randomUUID() }), {
+    kind: 'conflict',
+    message: /belongs to another .*my_lab/,
+  });
 
   await provider.power(cluster, [id], 'off');
   one.settle();

@@ -77,7 +77,10 @@ test('a server that is claimed is a node, and its floating address outlives it w
     [machine.number, machine.state, machine.publicIp, server.metadata.owner, more],
     [7, 'running', floating.floating_ip_address, 'ada', []],
   );
-  await assert.rejects(claim({ ...cluster, id: randomUUID() }), { kind: 'conflict', message: /a node of my_lab/ });
+  await assert.rejects(claim({ ...cluster, id: randomUUID() }), {
+    kind: 'conflict',
+    message: /belongs to another .*my_lab/,
+  });
   await assert.rejects(claim(cluster, randomUUID()), /no longer exists/);
   other.server.status = 'SHELVED_OFFLOADED';
   await assert.rejects(claim(cluster, other.id), /is SHELVED_OFFLOADED.*Start it/);

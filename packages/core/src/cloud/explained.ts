@@ -1,4 +1,4 @@
-import { untilAborted } from './abortable.ts';
+import type { Attempt } from './attempt.ts';
 import type { Provider } from './contract.ts';
 import type { Roll } from './roll.ts';
 
@@ -13,11 +13,6 @@ type BareCalls<Session> = {
   [Name in keyof Calls]: (session: Session, ...args: Parameters<Calls[Name]>) => ReturnType<Calls[Name]>;
 };
 
-interface Attempting {
-  /** Turns a call's failure into a `MusterError`. `goal` completes "Could not". */
-  attempt: <T>(goal: string, call: Promise<T>) => Promise<T>;
-}
-
 interface Particulars {
   /** Is told of every listing of a cluster, on a cloud that checks its calls against that. */
   roll?: Roll;
@@ -28,7 +23,7 @@ interface Particulars {
 }
 
 /** A cloud's bare calls as the contract has them: a failure says what was being done, and an ended watch gives its reason. */
-export function explained<Session extends Attempting>(
+export function explained<Session extends { attempt: Attempt }>(
   session: Session,
   calls: BareCalls<Session>,
   { roll, prepared, recalled }: Particulars,
@@ -47,11 +42,8 @@ export function explained<Session extends Attempting>(
     networks: (cluster) => attempt('list the networks', calls.networks(session, cluster)),
     recall: (clusterId) => attempt(`read the cluster's ${recalled}`, calls.recall(session, clusterId)),
     prepare: (cluster, watch) =>
-      untilAborted(watch, attempt(`make the ${prepared} of ${cluster.name}`, calls.prepare(session, cluster, watch))),
+      attempt(`make the ${prepared} of ${cluster.name}`, calls.prepare(session, cluster, watch), watch),
     tearDown: (cluster, watch) =>
-      untilAborted(
-        watch,
-        attempt(`delete the ${prepared} of ${cluster.name}`, calls.tearDown(session, cluster, watch)),
-      ),
+      attempt(`delete the ${prepared} of ${cluster.name}`, calls.tearDown(session, cluster, watch), watch),
   };
 }

@@ -1,5 +1,6 @@
 import type { Clock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
+import { exponential, poll } from '../base/retry.ts';
 
 export interface Patience {
   clock: Clock;
@@ -14,18 +15,15 @@ export async function pollUntil<T>(
   { clock, signal, awaited, limitMs }: Patience,
   look: () => Promise<T | undefined | false>,
 ): Promise<T> {
-  for (let round = 0, waitedMs = 0; ; round++) {
+  const isAnswer = (answer: T | undefined | false): answer is T => answer !== undefined && answer !== false;
+  const read = (): ReturnType<typeof look> => {
     signal.throwIfAborted();
-    const answer = await look();
-    if (answer !== undefined && answer !== false) return answer;
-    if (waitedMs >= limitMs) {
-      throw new MusterError(
-        'conflict',
-        `Gave up waiting for ${awaited} after ${Math.round(limitMs / 60_000)} min. Look at it in the cloud's console, then try again.`,
-      );
-    }
-    const pauseMs = Math.min(5000, 250 * 2 ** round);
-    await clock.sleep(pauseMs, signal);
-    waitedMs += pauseMs;
-  }
+    return look();
+  };
+  const answer = await poll({ clock, signal, pauseMs: exponential(250, 5000), limitMs }, read, isAnswer);
+  if (isAnswer(answer)) return answer;
+  throw new MusterError(
+    'conflict',
+    `Gave up waiting for ${awaited} after ${Math.round(limitMs / 60_000)} min. Look at it in the cloud's console, then try again.`,
+  );
 }

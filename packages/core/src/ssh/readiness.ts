@@ -1,5 +1,6 @@
 import type { Clock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
+import { exponential } from '../base/retry.ts';
 import { formatDuration } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
 import type { Ran } from './contract.ts';
@@ -16,6 +17,7 @@ const youthMs = 1_800_000;
 /** It starts before sshd, so if it has not started by then it is only installed. */
 const startGraceMs = 30_000;
 
+const backOff = exponential(500, 5000, 1.5);
 const seeCloudInit = 'See `sudo cloud-init status --long` there.';
 
 export interface Vigil {
@@ -32,7 +34,7 @@ export async function untilReady({ node, clock, signal, waitMs, ask }: Vigil): P
   const began = clock.now();
   let answeredAt: number | undefined;
   let refusedAt: number | undefined;
-  for (let pauseMs = 500; ; pauseMs = Math.min(pauseMs * 1.5, 5000)) {
+  for (let round = 0; ; round++) {
     let obstacle = new MusterError('unavailable', `cloud-init is still running. ${seeCloudInit}`);
     try {
       const { code, stdout } = await ask();
@@ -55,7 +57,7 @@ export async function untilReady({ node, clock, signal, waitMs, ask }: Vigil): P
     const leftMs = began + waitMs - clock.now();
     if (leftMs <= 0)
       throw new MusterError(obstacle.kind, `Not ready after ${formatDuration(waitMs)}. ${obstacle.message}`);
-    await clock.sleep(Math.min(pauseMs, leftMs), signal);
+    await clock.sleep(Math.min(backOff(round), leftMs), signal);
   }
 }
 

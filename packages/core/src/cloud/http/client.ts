@@ -5,8 +5,9 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type Dispatcher, EnvHttpProxyAgent, request as send } from 'undici';
 import type * as z from 'zod';
 import type { Clock } from '../../base/clock.ts';
-import { type CloudErrorKind, messageOf, MusterError } from '../../base/errors.ts';
+import { type CloudErrorKind, isTransient, messageOf, MusterError } from '../../base/errors.ts';
 import { jsonOf } from '../../base/json.ts';
+import { linear, retry } from '../../base/retry.ts';
 import type { ProviderContext } from '../contract.ts';
 import { HttpError, kindOfStatus, refused, unanswered } from './errors.ts';
 
@@ -65,16 +66,18 @@ export class Http {
   async send(request: Request): Promise<Reply> {
     const { method, repeatable = method !== 'POST', signal } = request;
     const dispatcher = (this.#dispatcher ??= openDispatcher(this.#settings));
-    for (let attempt = 1, inDoubt = false; ; attempt++) {
-      const result = await this.#inFlight(() => this.#sendOnce(dispatcher, request));
-      if (!(result instanceof HttpError)) return result;
-      signal?.throwIfAborted();
-      const mayRepeat =
-        (result.kind === 'throttled' || result.kind === 'unavailable') && (repeatable || !result.inDoubt);
-      inDoubt ||= result.inDoubt;
-      if (!mayRepeat || attempt === mostAttempts) throw Object.assign(result, { inDoubt });
-      await this.#clock.sleep(Math.min(longestPauseMs, result.retryAfterMs ?? 500 * attempt), signal);
-    }
+    let inDoubt = false;
+    return retry(
+      { clock: this.#clock, signal, attempts: mostAttempts, pauseMs },
+      async () => {
+        const result = await this.#inFlight(() => this.#sendOnce(dispatcher, request));
+        if (!(result instanceof HttpError)) return result;
+        signal?.throwIfAborted();
+        inDoubt ||= result.inDoubt;
+        throw Object.assign(result, { inDoubt });
+      },
+      (error) => error instanceof HttpError && isTransient(error) && (repeatable || !inDoubt),
+    );
   }
 
   async json<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
@@ -125,6 +128,11 @@ export class Http {
     const { message, kind = kindOfStatus(reply.status) } = explain(reply);
     return refused(kind, message, reply);
   }
+}
+
+function pauseMs(round: number, error: unknown): number {
+  const retryAfterMs = error instanceof HttpError ? error.retryAfterMs : undefined;
+  return Math.min(longestPauseMs, retryAfterMs ?? linear(500)(round));
 }
 
 function openDispatcher({ service, tls = {}, timeoutMs = 60_000 }: HttpSettings): Dispatcher {

@@ -1,5 +1,6 @@
 import { type CloudErrorKind, codeOf, messageOf, MusterError, toFault } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
+import { type Attempt, attemptWith } from '../attempt.ts';
 import type { Outcome } from '../contract.ts';
 
 interface Facts {
@@ -62,13 +63,10 @@ export function unanswered(service: string, url: string, error: unknown): HttpEr
   return new HttpError('unavailable', message, { status: null, inDoubt });
 }
 
-/** Makes a call's failure say what was being done. `goal` completes "Could not". */
-export function attempt<T>(goal: string, call: Promise<T>): Promise<T> {
-  return call.catch((error: unknown) => {
-    if (error instanceof HttpError) error.message = `Could not ${goal}. ${error.message}`;
-    throw error;
-  });
-}
+export const attempt: Attempt = attemptWith((error, goal) => {
+  if (error instanceof HttpError) error.message = `Could not ${goal}. ${error.message}`;
+  return error;
+});
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof HttpError && error.status !== null && statuses.includes(error.status);

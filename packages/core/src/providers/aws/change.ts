@@ -8,6 +8,7 @@ import {
 import { messageOf, toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
 import { goals, outcomeIfGone, reject, type Action, type Change } from '../../cloud/outcomes.ts';
+import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Roll } from '../../cloud/roll.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
@@ -59,8 +60,8 @@ export async function changeOwned(
 }
 
 function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machine | undefined): Outcome | undefined {
-  if (machine && machine.clusterId !== cluster.id)
-    return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  const rejection = machine && rejectUnlessOwned(cluster, id, machine.clusterId);
+  if (rejection) return rejection;
   if (!machine || machine.state === 'gone') return outcomeIfGone(action, id);
   if (action === 'off' && isSpot(cluster, machine)) {
     return reject(

@@ -1,8 +1,8 @@
 import { CreateTagsCommand, type Instance } from '@aws-sdk/client-ec2';
 import { MusterError } from '../../base/errors.ts';
-import { untilAborted } from '../../cloud/abortable.ts';
 import type { Claiming } from '../../cloud/claiming.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
+import { requireAdoptable } from '../../cloud/ownership.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { consoleName, nameOf } from '../../model/names.ts';
 import type { Template } from '../../model/template.ts';
@@ -24,8 +24,7 @@ export function openClaiming(session: Session): Claiming {
       return new Map(machines.flatMap((machine) => (machine.state === 'gone' ? [] : [[machine.id, machine]])));
     },
     beside: (template, ids) => attempt("read the machines' network", beside(session, template, ids)),
-    claim: (cluster, node, watch) =>
-      untilAborted(watch, attempt(`tag ${node.id}`, claim(session, cluster, node, watch))),
+    claim: (cluster, node, watch) => attempt(`tag ${node.id}`, claim(session, cluster, node, watch), watch),
   };
 }
 
@@ -93,6 +92,7 @@ async function requireFree(session: Session, cluster: Cluster, id: string): Prom
   const [instance] = await findInstances(session, [id]);
   if (!instance || instance.State?.Name === 'terminated' || instance.State?.Name === 'shutting-down')
     throw new MusterError('invalid', `${id} no longer exists.`);
-  if (['', cluster.id].includes(ownerOf(instance))) return instance;
-  throw new MusterError('conflict', `${id} belongs to another cluster or stack, so it was left alone.`);
+  const name = tagOf(instance.Tags, tagKeys.clusterName) ?? tagOf(instance.Tags, tagKeys.stackName);
+  requireAdoptable(cluster, id, { id: ownerOf(instance) || undefined, name });
+  return instance;
 }

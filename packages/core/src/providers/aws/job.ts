@@ -1,4 +1,3 @@
-import { untilAborted } from '../../cloud/abortable.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import { pollUntil } from '../../cloud/poll.ts';
 import type { Session } from './session.ts';
@@ -12,7 +11,7 @@ export interface Job extends Session {
 export type RunJob = <T>(goal: string, watch: NetworkWatch, work: (job: Job) => Promise<T>) => Promise<T>;
 
 export function jobRunner(session: Session): RunJob {
-  return (goal, watch, work) => untilAborted(watch, session.attempt(goal, work({ ...session, watch })));
+  return (goal, watch, work) => session.attempt(goal, work({ ...session, watch }), watch);
 }
 
 /** `awaited` completes "Gave up waiting for". */

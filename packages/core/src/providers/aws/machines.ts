@@ -7,6 +7,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
+import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { consoleName, nodeName, parseRanges } from '../../model/names.ts';
@@ -52,9 +53,8 @@ export async function findMachines(session: Session, ids: string[]): Promise<Mac
 /** Throws unless the instance is a node of that cluster, and not yet deleted. */
 export async function requireNode(session: Session, cluster: Cluster, id: string): Promise<Instance> {
   const [instance] = await findInstances(session, [id]);
-  if (instance && instance.State?.Name !== 'terminated' && tagOf(instance.Tags, tagKeys.cluster) === cluster.id)
-    return instance;
-  throw new MusterError('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  const live = instance?.State?.Name === 'terminated' ? undefined : instance;
+  return requireOwned(cluster, id, live, ({ Tags }) => tagOf(Tags, tagKeys.cluster));
 }
 
 export async function describeInstances({ ec2: client }: Session, Filters: Filter[]): Promise<Instance[]> {
@@ -98,8 +98,7 @@ export function toMachine(instance: Instance): Machine {
 }
 
 export async function label({ ec2 }: Session, cluster: Cluster, machine: Machine): Promise<void> {
-  if (machine.clusterId !== cluster.id)
-    throw new MusterError('invalid', `${machine.id} is not a node of ${cluster.name}, so it was left alone.`);
+  requireOwned(cluster, machine.id, machine, ({ clusterId }) => clusterId);
   // `labelled` goes by the machine's own tag, which keeps the old name if the cluster was adopted under a new one.
   const name = consoleName(
     machine.clusterName ?? cluster.name,

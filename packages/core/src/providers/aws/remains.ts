@@ -11,6 +11,7 @@ import {
   ReleaseAddressCommand,
   type Tag,
 } from '@aws-sdk/client-ec2';
+import { poll } from '../../base/retry.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { tolerating } from './errors.ts';
 import {
@@ -22,7 +23,7 @@ import {
   listVpcs,
 } from './network-parts.ts';
 import type { Session } from './session.ts';
-import { pauseBeforePoll } from './stack-wait.ts';
+import { pollBackOff } from './stack-wait.ts';
 import { ownedBy, tagKeys, tagOf } from './tags.ts';
 
 /**
@@ -49,9 +50,8 @@ export async function deleteRemains({ ec2, clock }: Session, cluster: Cluster, s
   signal.throwIfAborted();
 
   for (const NatGatewayId of natGateways) await unlessGone(ec2.send(new DeleteNatGatewayCommand({ NatGatewayId })));
-  for (let round = 0; natGateways.length > 0 && (await liveNatGateways()).length > 0; round++) {
-    await clock.sleep(pauseBeforePoll(round), signal);
-  }
+  if (natGateways.length > 0)
+    await poll({ clock, signal, pauseMs: pollBackOff }, liveNatGateways, (live) => live.length === 0);
   for (const { AllocationId } of addresses) await unlessGone(ec2.send(new ReleaseAddressCommand({ AllocationId })));
   for (const { GroupId } of groups) await unlessGone(ec2.send(new DeleteSecurityGroupCommand({ GroupId })));
   for (const { RouteTableId, Associations = [] } of tables) {

@@ -3,6 +3,7 @@ import { EC2Client, type EC2ClientConfig } from '@aws-sdk/client-ec2';
 import { STSClient } from '@aws-sdk/client-sts';
 import type { Clock } from '../../base/clock.ts';
 import { MusterError } from '../../base/errors.ts';
+import { type Attempt, attemptWith } from '../../cloud/attempt.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
 import { chooseCredentials } from './credentials.ts';
@@ -23,8 +24,7 @@ export interface Session {
   connect: <T extends Client>(open: (config: SharedConfig) => T) => T;
   /** Reads a parameter from SSM. Undefined if there is none at that path. */
   parameter: (path: string) => Promise<string | undefined>;
-  /** Turns a call's failure into a `MusterError`. `goal` completes "Could not". */
-  attempt: <T>(goal: string, call: Promise<T>) => Promise<T>;
+  attempt: Attempt;
 }
 
 const connectTimeoutMs = 10_000;
@@ -71,10 +71,7 @@ export function openSession(
         throw error;
       }
     },
-    attempt: (goal, call) =>
-      call.catch((error: unknown) => {
-        throw explain(error, goal, settings);
-      }),
+    attempt: attemptWith((error, goal) => explain(error, goal, settings)),
   };
 }
 

@@ -1,4 +1,5 @@
 import { isTransient } from '../../base/errors.ts';
+import { type BackOff, exponential } from '../../base/retry.ts';
 import { printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { StackEvent } from '../../model/inventory.ts';
@@ -12,9 +13,7 @@ const mostFailedPolls = 5;
 export const atRest = /_(COMPLETE|FAILED)$/;
 
 /** A security group is there in seconds and a NAT gateway in minutes, so the pause grows. */
-export function pauseBeforePoll(round: number): number {
-  return Math.min(5000, 100 * 2 ** round);
-}
+export const pollBackOff: BackOff = exponential(100, 5000);
 
 export interface Wait {
   stackId: string;
@@ -36,7 +35,7 @@ export async function waitForStack(
 ): Promise<Ending> {
   const events: StackEvent[] = [];
   for (let round = 0, failedPolls = 0; ; round++) {
-    let pauseMs = pauseBeforePoll(round);
+    let pauseMs = pollBackOff(round);
     try {
       const stack = await describeStack(session, stackId, watch.signal);
       if (!stack) return { status: 'DELETE_COMPLETE', cause: 'The stack no longer exists' };

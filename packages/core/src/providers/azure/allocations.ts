@@ -3,7 +3,7 @@ import type { Outcome } from '../../cloud/contract.ts';
 import { changeVm } from './change.ts';
 import { ArmError, explain, kindOf } from './errors.ts';
 import { listConditions } from './machines.ts';
-import { pauseBefore } from './operations.ts';
+import { pollBackOff } from './operations.ts';
 import type { Session } from './session.ts';
 import type { Condition } from './states.ts';
 
@@ -53,7 +53,7 @@ export class Allocations {
     };
     const limitMs = (): number => (ids.some(awaitsHost) ? hostPatienceMs : patienceMs);
     for (let polls = 0, since = clock.now(); ids.length > 0 && clock.now() - since < limitMs(); polls++) {
-      const listing = await this.#list(pauseBefore(polls)).catch(() => undefined);
+      const listing = await this.#list(pollBackOff(polls)).catch(() => undefined);
       if (!listing) break;
       conditions = listing;
       if (ids.every((id) => isOver(listing.get(id)))) break;

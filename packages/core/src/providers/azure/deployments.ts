@@ -6,7 +6,7 @@ import { printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { StackEvent } from '../../model/inventory.ts';
 import { ArmError, describeComplaint, innermost, unlessMissing } from './errors.ts';
-import { pauseBefore, submit } from './operations.ts';
+import { pollBackOff, submit } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
 
@@ -68,7 +68,7 @@ export async function followDeployment(
     if (own.phase !== 'working') tell(own);
     signal.throwIfAborted();
     if (own.phase !== 'working') return deployment;
-    await session.clock.sleep(pauseBefore(polls), signal);
+    await session.clock.sleep(pollBackOff(polls), signal);
   }
 }
 

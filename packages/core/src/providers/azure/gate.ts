@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { Bucket } from '../../base/bucket.ts';
 import type { Clock } from '../../base/clock.ts';
 import { jsonOf } from '../../base/json.ts';
+import { linear, retry } from '../../base/retry.ts';
 import { ArmError, hadNoEffect } from './errors.ts';
 import { lanesOf, requestRates, type Lane } from './limits.ts';
 
@@ -55,21 +56,31 @@ export function openGate({ clock, endpoint, mostInFlight, timeoutMs }: GateSetti
       if (origin !== new URL(endpoint).origin) throw new Error(`its reply points to another host, ${origin}`);
       request.timeout = timeoutMs;
       const lanes = lanesOf(request.method, pathname);
-      for (let attempt = 1, inDoubt = false; ; attempt++) {
-        try {
-          return await sendOnce(request, next, lanes);
-        } catch (error) {
-          const isThrottled = error instanceof ArmError && error.status === 429;
-          const isDoubtful = !hadNoEffect(error);
-          // A second restart is the one request that does more than the first did.
-          const mayRepeat = isThrottled || (isDoubtful && !pathname.endsWith('/restart'));
-          if (!mayRepeat || attempt === mostAttempts) throw inDoubt ? doubted(error) : error;
-          inDoubt ||= isDoubtful;
-          if (!isThrottled) await clock.sleep(500 * attempt);
-        }
-      }
+      const failures: unknown[] = [];
+      const send = (): Promise<PipelineResponse> =>
+        sendOnce(request, next, lanes).catch((error: unknown) => {
+          failures.push(error);
+          throw error;
+        });
+      // A second restart is the one request that does more than the first did.
+      const isRetryable = (error: unknown): boolean =>
+        isThrottled(error) || (!hadNoEffect(error) && !pathname.endsWith('/restart'));
+      return retry({ clock, attempts: mostAttempts, pauseMs: pauseAfter }, send, isRetryable).catch(
+        (error: unknown) => {
+          throw failures.slice(0, -1).every(hadNoEffect) ? error : doubted(error);
+        },
+      );
     },
   };
+}
+
+function isThrottled(error: unknown): boolean {
+  return error instanceof ArmError && error.status === 429;
+}
+
+/** A throttled request waits in `untilOpen` instead. */
+function pauseAfter(round: number, error: unknown): number {
+  return isThrottled(error) ? 0 : linear(500)(round);
 }
 
 function doubted(error: unknown): unknown {

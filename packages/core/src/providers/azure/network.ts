@@ -3,6 +3,7 @@ import { get as getNetwork } from '@azure/arm-network/api/virtualNetworks';
 import { createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
 import * as z from 'zod';
 import { MusterError } from '../../base/errors.ts';
+import { poll } from '../../base/retry.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import { unpackBlueprint } from '../../cloud/packed-blueprint.ts';
 import { clusterTags } from '../../cloud/tags.ts';
@@ -24,7 +25,7 @@ import { isSame, keyOf } from './ids.ts';
 import { requireUsableKey } from './login.ts';
 import { groupName, partNames } from './names.ts';
 import { networkDeployment } from './network-template.ts';
-import { pauseBefore } from './operations.ts';
+import { pollBackOff } from './operations.ts';
 import type { Session } from './session.ts';
 import { tagKeys, tagOf } from './tags.ts';
 
@@ -99,12 +100,13 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
 }
 
 async function ensureGroup(session: Session, cluster: Cluster, signal: AbortSignal): Promise<Group> {
-  for (let polls = 0; ; polls++) {
-    const group = await findGroup(session, cluster);
-    if (!group) break;
-    if (!isDeleting(group)) return group;
-    await session.clock.sleep(pauseBefore(polls), signal);
-  }
+  const policy = { clock: session.clock, signal, pauseMs: pollBackOff };
+  const group = await poll(
+    policy,
+    () => findGroup(session, cluster),
+    (it) => !it || !isDeleting(it),
+  );
+  if (group) return group;
   const name = groupName(cluster);
   // A group's PUT has no condition, and would replace the tags of one that is there.
   if (await readGroup(session, name)) {

@@ -1,5 +1,6 @@
 import type { FullOperationResponse, OperationOptions } from '@azure-rest/core-client';
 import * as z from 'zod';
+import { type BackOff, exponential, retry } from '../../base/retry.ts';
 import { ArmError, unlessMissing } from './errors.ts';
 import type { Session } from './session.ts';
 import { traits } from './traits.ts';
@@ -50,7 +51,7 @@ async function follow(
   const url = operation ?? (status === 202 ? headers.get('location') : undefined);
   if (url === undefined) return parsedBody;
   for (let polls = 0; ; polls++) {
-    await clock.sleep(pauseBefore(polls), signal);
+    await clock.sleep(pollBackOff(polls), signal);
     const reply = await arm.pathUnchecked(url).get();
     if (operation === undefined) {
       if (reply.status !== '202') return reply.body;
@@ -69,21 +70,17 @@ const reservedMs = 240_000;
 /** Deletes a resource if it is there, and waits out the refusals that pass. */
 export async function deletePatiently(session: Session, start: Start, signal?: AbortSignal): Promise<void> {
   const { clock } = session;
-  for (let polls = 0, since = clock.now(); ; polls++) {
-    try {
-      await unlessMissing(complete(session, start, signal));
-      return;
-    } catch (error) {
-      const passes =
-        error instanceof ArmError &&
-        /^(NicReservedForAnotherVm|AnotherOperationInProgress|RetryableError|CannotDeleteResource)$/.test(error.code);
-      if (!passes || clock.now() - since > reservedMs) throw error;
-      await clock.sleep(pauseBefore(polls), signal);
-    }
-  }
+  const since = clock.now();
+  const isRetryable = (error: unknown): boolean =>
+    error instanceof ArmError &&
+    /^(NicReservedForAnotherVm|AnotherOperationInProgress|RetryableError|CannotDeleteResource)$/.test(error.code) &&
+    clock.now() - since <= reservedMs;
+  await retry(
+    { clock, signal, pauseMs: pollBackOff },
+    () => unlessMissing(complete(session, start, signal)),
+    isRetryable,
+  );
 }
 
 /** Short at first, since much is over within a second or two. */
-export function pauseBefore(polls: number): number {
-  return Math.min(traits.pollMs, 250 * 2 ** polls);
-}
+export const pollBackOff: BackOff = exponential(250, traits.pollMs);

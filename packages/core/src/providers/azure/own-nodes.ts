@@ -1,14 +1,15 @@
 import { get } from '@azure/arm-compute/api/virtualMachines';
 import { toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
-import { goals, outcomeIfGone, reject, type Change } from '../../cloud/outcomes.ts';
+import { type Change, goals, outcomeIfGone } from '../../cloud/outcomes.ts';
+import { rejectNotOwned, rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Roll } from '../../cloud/roll.ts';
 import { changeVm } from './change.ts';
 import { explain, unlessMissing } from './errors.ts';
 import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
 import { recoverVm } from './recover.ts';
 import type { Session } from './session.ts';
-import { isOwnedBy } from './tags.ts';
+import { tagKeys, tagOf } from './tags.ts';
 
 /** Powers or deletes those of the machines that are the cluster's own. */
 export function changeNodes(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
@@ -31,13 +32,13 @@ async function foregoneOutcome(
   { cluster, action }: Change,
   id: string,
 ): Promise<Outcome | undefined> {
-  const stranger = reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
   const { subscription, group = '', names: [name = ''] = [] } = parseId(id) ?? {};
-  if (!isIdOf('Microsoft.Compute/virtualMachines', id) || !isSame(subscription, settings.subscription)) return stranger;
+  if (!isIdOf('Microsoft.Compute/virtualMachines', id) || !isSame(subscription, settings.subscription))
+    return rejectNotOwned(cluster, id);
   try {
     const vm = await unlessMissing(get(arm, group, name));
     if (!vm) return outcomeIfGone(action, id);
-    return isOwnedBy(cluster.id, vm) ? undefined : stranger;
+    return rejectUnlessOwned(cluster, id, tagOf(vm, tagKeys.cluster));
   } catch (error) {
     return { status: 'rejected', fault: toFault(explain(error, goals[action], settings)) };
   }

@@ -1,6 +1,7 @@
 import { getClient, type Client } from '@azure-rest/core-client';
 import { bearerTokenAuthenticationPolicy, createPipelineFromOptions } from '@azure/core-rest-pipeline';
 import type { Clock } from '../../base/clock.ts';
+import { type Attempt, attemptWith } from '../../cloud/attempt.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
 import { credentialFor, subscriptionOf } from './credentials.ts';
@@ -17,8 +18,7 @@ export interface Session {
    * classes would put every operation that Azure has into the bundle.
    */
   arm: Client & { subscriptionId: string };
-  /** Turns a call's failure into a `MusterError`. `goal` completes "Could not". */
-  attempt: <T>(goal: string, call: Promise<T>) => Promise<T>;
+  attempt: Attempt;
 }
 
 /** Each node is a request, and each request in flight is a connection. */
@@ -38,9 +38,6 @@ export function openSession(cloud: Cloud, context: ProviderContext, timeoutMs: n
     settings,
     clock,
     arm: { ...getClient(endpoint, { pipeline }), subscriptionId: subscription },
-    attempt: (goal, call) =>
-      call.catch((error: unknown) => {
-        throw explain(error, goal, settings);
-      }),
+    attempt: attemptWith((error, goal) => explain(error, goal, settings)),
   };
 }

@@ -3,6 +3,7 @@ import { list as listNetworks } from '@azure/arm-network/api/virtualNetworks';
 import { $delete as deleteDeployment } from '@azure/arm-resourcesdeployments/api/deployments';
 import { $delete } from '@azure/arm-resources/api/resourceGroups';
 import { MusterError } from '../../base/errors.ts';
+import { poll } from '../../base/retry.ts';
 import { plural } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -14,7 +15,7 @@ import { disown, findGroup, isDeleting, listOtherKinds, readGroup } from './grou
 import { isIdOf, isSame, keyOf } from './ids.ts';
 import { diskName, groupName, partNames } from './names.ts';
 import { networkRef } from './network.ts';
-import { complete, pauseBefore } from './operations.ts';
+import { complete, pollBackOff } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import { blindness, seesAllIn } from './permissions.ts';
 import type { Session } from './session.ts';
@@ -81,16 +82,17 @@ async function requireUnused({ session, cluster, group }: Clearing): Promise<voi
 }
 
 async function untilGone({ session, group, watch }: Clearing): Promise<void> {
-  for (let polls = 0; ; polls++) {
-    const now = await readGroup(session, group.name);
-    if (!now) return;
-    if (!isDeleting(now))
-      throw new MusterError(
-        'conflict',
-        `Azure gave up deleting the resource group ${group.name}. Try again, to learn why.`,
-      );
-    await session.clock.sleep(pauseBefore(polls), watch.signal);
-  }
+  const policy = { clock: session.clock, signal: watch.signal, pauseMs: pollBackOff };
+  const left = await poll(
+    policy,
+    () => readGroup(session, group.name),
+    (it) => !it || !isDeleting(it),
+  );
+  if (left)
+    throw new MusterError(
+      'conflict',
+      `Azure gave up deleting the resource group ${group.name}. Try again, to learn why.`,
+    );
 }
 
 /** Takes Muster's deployment and tags from a group that has to stay, so that it no longer counts as a cluster. */

@@ -1,6 +1,5 @@
 import { get } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
-import { untilAborted } from '../../cloud/abortable.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import { pollUntil } from '../../cloud/poll.ts';
 import { phaseOf } from './deployments.ts';
@@ -23,7 +22,7 @@ export function runJob<T>(
   goal: string,
   work: (job: Job) => Promise<T>,
 ): Promise<T> {
-  return untilAborted(watch, session.attempt(goal, work({ session, signal: watch.signal })));
+  return session.attempt(goal, work({ session, signal: watch.signal }), watch);
 }
 
 export function until<T>(

@@ -1,7 +1,9 @@
 import { toFault } from '../../base/errors.ts';
+import { poll } from '../../base/retry.ts';
 import type { Outcome } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
 import { type Action, goals, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
+import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { findServer, stateOf } from './machines.ts';
 import type { Server } from './replies.ts';
@@ -27,8 +29,8 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
     return { status: 'rejected', fault: toFault(error) };
   }
   if (!server) return outcomeIfGone(action, id);
-  if (ownerOf(server) !== cluster.id)
-    return reject('invalid', `The server ${id} does not carry the tag of ${cluster.name}, so it was left alone.`);
+  const rejection = rejectUnlessOwned(cluster, `The server ${id}`, ownerOf(server));
+  if (rejection) return rejection;
   // One that is stuck goes on being billed, so its deletion is asked for all the same.
   if (server.status === 'changing' && action !== 'remove')
     return reject('conflict', 'The server is still changing. Try again later.');
@@ -54,10 +56,10 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
 }
 
 /** A server that is `changing` may refuse any order, even to be deleted. */
-export async function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
-  for (let looks = 1; ; looks++) {
-    const server = await findServer(session, id);
-    if (server?.status !== 'changing' || ownerOf(server) !== cluster.id || looks === mostLooks) return server;
-    await session.clock.sleep(traits.pollMs);
-  }
+export function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
+  return poll(
+    { clock: session.clock, pauseMs: traits.pollMs, attempts: mostLooks },
+    () => findServer(session, id),
+    (server) => server?.status !== 'changing' || ownerOf(server) !== cluster.id,
+  );
 }

@@ -1,4 +1,5 @@
 import { MusterError } from '../../base/errors.ts';
+import { retry } from '../../base/retry.ts';
 import { printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import { hasStatus, unlessMissing } from '../../cloud/http/errors.ts';
@@ -47,13 +48,10 @@ async function requireUnused(session: Session, cluster: Cluster, { networks, gro
 }
 
 /** A server that is no longer listed may hold its port a little longer. */
-async function deletePatiently(session: Session, path: string, { signal }: NetworkWatch): Promise<void> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await unlessMissing(session.send('DELETE', path));
-    } catch (error) {
-      if (!hasStatus(error, 400, 409) || tries === mostTries) throw error;
-      await session.clock.sleep(traits.pollMs, signal);
-    }
-  }
+function deletePatiently(session: Session, path: string, { signal }: NetworkWatch): Promise<void> {
+  return retry(
+    { clock: session.clock, signal, pauseMs: traits.pollMs, attempts: mostTries },
+    () => unlessMissing(session.send('DELETE', path)),
+    (error) => hasStatus(error, 400, 409),
+  );
 }

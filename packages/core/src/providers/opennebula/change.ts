@@ -1,8 +1,10 @@
+import { poll } from '../../base/retry.ts';
 import type { Outcome } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
-import { type Change, goals, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
+import { type Change, goals, outcomeIfGone } from '../../cloud/outcomes.ts';
+import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import { recover, refusalToRemove } from './failures.ts';
-import { belongsTo, findVm, type Vm } from './machines.ts';
+import { findVm, ownerOf, type Vm } from './machines.ts';
 import type { Session } from './session.ts';
 import { meaningOf, vmStates } from './states.ts';
 import { traits } from './traits.ts';
@@ -23,21 +25,18 @@ export function changeNodes(session: Session, change: Change): Promise<Outcome[]
         return failed(change, outcomeOfError(error), 'rejected');
       }
       if (!vm || meaningOf(vm).state === 'gone') return outcomeIfGone(change.action, id);
-      if (!belongsTo(vm, await user, change.cluster))
-        return reject('invalid', `VM ${id} does not belong to ${change.cluster.name}, so it is left alone.`);
-      return act(session, change, vm);
+      return rejectUnlessOwned(change.cluster, `VM ${id}`, ownerOf(vm, await user)) ?? act(session, change, vm);
     }),
   );
 }
 
 /** OpenNebula refuses to terminate a VM on its way up or down, and copying a disk can take minutes. */
-async function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined> {
-  for (let looks = 1; ; looks++) {
-    const vm = await findVm(session, id);
-    const isMoving = vm?.STATE === vmStates.active && isInTransit(vm);
-    if (!isMoving || looks === mostLooks) return vm;
-    await session.clock.sleep(traits.pollMs);
-  }
+function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined> {
+  return poll(
+    { clock: session.clock, pauseMs: traits.pollMs, attempts: mostLooks },
+    () => findVm(session, id),
+    (vm) => vm?.STATE !== vmStates.active || !isInTransit(vm),
+  );
 }
 
 /** It refuses, too, while a disk is being attached or grown, though the guest runs on. */

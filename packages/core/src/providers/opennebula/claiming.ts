@@ -1,6 +1,7 @@
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import type { Claiming } from '../../cloud/claiming.ts';
+import { requireAdoptable } from '../../cloud/ownership.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { detailsOf, joinedBy } from './details.ts';
@@ -42,9 +43,8 @@ async function findLiving(session: Session, user: { ID: string; NAME: string }, 
 async function claim(session: Session, cluster: Cluster, node: NodeRef & { id: string }): Promise<void> {
   const vm = await findLiving(session, await currentUser(session), node.id);
   if (!vm) throw new MusterError('invalid', printable(`VM ${node.id} no longer exists.`));
-  const { MUSTER_CLUSTER: owner = cluster.id, MUSTER_CLUSTER_NAME: ownerName = owner } = vm.USER_TEMPLATE;
-  if (owner !== cluster.id)
-    throw new MusterError('conflict', printable(`VM ${vm.ID} is a node of ${ownerName}, so it is left alone.`));
+  const { MUSTER_CLUSTER: id, MUSTER_CLUSTER_NAME: name } = vm.USER_TEMPLATE;
+  requireAdoptable(cluster, `VM ${vm.ID}`, { id, name });
 
   const attached = vm.TEMPLATE.NIC.flatMap(({ NETWORK_ID }) => NETWORK_ID ?? []);
   // A cluster that was adopted without its template has no networks on record.
@@ -54,8 +54,8 @@ async function claim(session: Session, cluster: Cluster, node: NodeRef & { id: s
     attached.includes(NETWORK_ID),
   );
   const attributes = nodeAttributes(cluster, node, {
-    privateNetwork: usual?.NETWORK_ID ?? attached.find((id) => id !== publicNetwork) ?? attached[0],
-    publicNetwork: attached.find((id) => id === publicNetwork) ?? null,
+    privateNetwork: usual?.NETWORK_ID ?? attached.find((it) => it !== publicNetwork) ?? attached[0],
+    publicNetwork: attached.find((it) => it === publicNetwork) ?? null,
   });
   await session.change('one.vm.update', Number(vm.ID), writeTemplate(attributes), updateWays.merge);
 }

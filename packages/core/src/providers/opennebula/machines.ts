@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import { unlessMissing } from '../../cloud/http/errors.ts';
+import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { listAll, type Listing } from './pages.ts';
@@ -55,14 +55,14 @@ export async function findVm(session: Session, id: string): Promise<Vm | undefin
   return (await unlessMissing(session.read(infoSchema, 'one.vm.info', Number(id))))?.VM;
 }
 
-export function belongsTo(vm: Vm, user: { ID: string }, cluster: Pick<Cluster, 'id'>): boolean {
-  return vm.UID === user.ID && vm.USER_TEMPLATE.MUSTER_CLUSTER === cluster.id;
+/** Anyone can tag a VM of their own, so the tag counts only on the user's. */
+export function ownerOf(vm: Vm, user: { ID: string }): string | undefined {
+  return vm.UID === user.ID ? vm.USER_TEMPLATE.MUSTER_CLUSTER : undefined;
 }
 
 export async function requireOwnVm(session: Session, cluster: Pick<Cluster, 'id' | 'name'>, id: string): Promise<Vm> {
   const [user, vm] = await Promise.all([currentUser(session), findVm(session, id)]);
-  if (vm && belongsTo(vm, user, cluster)) return vm;
-  throw new MusterError('invalid', `VM ${id} does not belong to ${cluster.name}, so it is left alone.`);
+  return requireOwned(cluster, `VM ${id}`, vm, (it) => ownerOf(it, user));
 }
 
 export function typeOfVm({ TEMPLATE: { VCPU = '1', MEMORY = '0' } }: Vm): string {

@@ -2,6 +2,7 @@ import { Deserializer, serializeMethodCall, XmlRpcFault } from '@foxglove/xmlrpc
 import * as z from 'zod';
 import type { Clock } from '../../base/clock.ts';
 import { MusterError } from '../../base/errors.ts';
+import { type Attempt, attemptWith } from '../../cloud/attempt.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
 import { Http, type Reply } from '../../cloud/http/client.ts';
@@ -66,10 +67,9 @@ export class Session {
     return timeOfDateHeader('OpenNebula', (await this.#call('one.user.info', [caller])).headers['date']);
   }
 
-  readonly attempt = <T>(goal: string, call: Promise<T>): Promise<T> =>
-    call.catch((error: unknown) => {
-      throw error instanceof HttpError ? new MusterError(error.kind, `Could not ${goal}. ${error.message}`) : error;
-    });
+  readonly attempt: Attempt = attemptWith((error, goal) =>
+    error instanceof HttpError ? new MusterError(error.kind, `Could not ${goal}. ${error.message}`) : error,
+  );
 
   async #call(method: string, args: Argument[]): Promise<{ body: string | number; headers: Reply['headers'] }> {
     const { text, headers } = await this.#http.send({

@@ -3,6 +3,7 @@ import { printable } from '../../base/wording.ts';
 import type { Outcome, PowerAction } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
 import { type Action, type Change, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
+import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import { shelvesWhenOff, toMachine } from './machines.ts';
@@ -26,8 +27,8 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
   }
   if (!server) return outcomeIfGone(action, id);
   if (!server.metadata) return reject('unavailable', `The part of Nova that holds ${id} is not answering.`);
-  if (server.metadata[tagKeys.cluster] !== cluster.id)
-    return reject('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  const rejection = rejectUnlessOwned(cluster, id, server.metadata[tagKeys.cluster]);
+  if (rejection) return rejection;
   if (server.locked)
     return reject('invalid', `The server is locked. Unlock it with \`openstack server unlock ${id}\`.`);
   try {

@@ -1,8 +1,8 @@
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
-import { untilAborted } from '../../cloud/abortable.ts';
 import type { Claiming } from '../../cloud/claiming.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
+import { requireAdoptable } from '../../cloud/ownership.ts';
 import { pollUntil } from '../../cloud/poll.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
@@ -21,7 +21,7 @@ export function openClaiming(session: Session): Claiming {
   return {
     find: (ids) => session.attempt('look up the servers', find(session, ids)),
     claim: (cluster, node, watch) =>
-      untilAborted(watch, session.attempt(`tag the server ${node.id}`, claim(session, cluster, node, watch))),
+      session.attempt(`tag the server ${node.id}`, claim(session, cluster, node, watch), watch),
   };
 }
 
@@ -57,9 +57,9 @@ async function requireUnowned(session: Session, cluster: Cluster, id: string): P
   if (!server || stateOf(server) === 'gone')
     throw new MusterError('invalid', printable(`The server ${id} no longer exists.`));
   if (!server.metadata) throw new MusterError('unavailable', `The part of Nova that holds ${id} is not answering.`);
-  const { [tagKeys.cluster]: owner = cluster.id, [tagKeys.clusterName]: ownerName = owner } = server.metadata;
-  if (owner === cluster.id) return server;
-  throw new MusterError('conflict', printable(`The server ${id} is a node of ${ownerName}, so it was left alone.`));
+  const { [tagKeys.cluster]: owner, [tagKeys.clusterName]: name } = server.metadata;
+  requireAdoptable(cluster, `The server ${id}`, { id: owner, name });
+  return server;
 }
 
 function requireTaggable({ id, status, locked }: Server): void {

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { MusterError } from '../../base/errors.ts';
+import { exponential, poll } from '../../base/retry.ts';
 import { unlessMissing } from '../../cloud/http/errors.ts';
+import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
@@ -44,8 +46,7 @@ export async function requireOwnServer(session: Session, cluster: Cluster, id: s
   const server = await findServer(session, id);
   if (server && !server.metadata)
     throw new MusterError('unavailable', `The part of Nova that holds ${id} is not answering.`);
-  if (server?.metadata?.[tagKeys.cluster] === cluster.id) return server;
-  throw new MusterError('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  return requireOwned(cluster, id, server, ({ metadata }) => metadata?.[tagKeys.cluster]);
 }
 
 /** All of the project's, whoever made them. */
@@ -74,14 +75,14 @@ export function addMetadata(session: Session, id: string, metadata: object): Pro
 const mostLooks = 60;
 
 /** Looks at a server until it has got so far, or for about four minutes. Returns the last look. */
-export async function watchServer(
+export function watchServer(
   session: Session,
   id: string,
   hasArrived: (server: Server) => boolean,
 ): Promise<Server | undefined> {
-  for (let looks = 1; ; looks++) {
-    const server = await findServer(session, id);
-    if (!server || hasArrived(server) || looks === mostLooks) return server;
-    await session.clock.sleep(Math.min(5000, 250 * 2 ** looks));
-  }
+  return poll(
+    { clock: session.clock, pauseMs: exponential(500, 5000), attempts: mostLooks },
+    () => findServer(session, id),
+    (server) => !server || hasArrived(server),
+  );
 }

@@ -1,4 +1,5 @@
 import { MusterError } from '../../base/errors.ts';
+import { poll } from '../../base/retry.ts';
 import { plural, printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import { unlessMissing } from '../../cloud/http/errors.ts';
@@ -70,20 +71,22 @@ async function portsOnceFree(
   parts: Parts,
   watch: NetworkWatch,
 ): Promise<Things['port'][]> {
-  for (let looks = 1; ; looks++) {
-    const ports = await listInProject(session, 'port');
-    const blockers = ports.filter((port) => blocks(port, parts));
-    if (blockers.length === 0) return ports;
-    // Nova clears up after a server that was deleted as it was being built, but not at once.
-    if (looks === mostLooks || !blockers.every(({ device_owner }) => device_owner.startsWith('compute:'))) {
-      const named = blockers
-        .slice(0, 10)
-        .map(({ id, device_id }) => `the port ${id}${device_id && ` of ${device_id}`}`);
-      const message = `The network of ${cluster.name} cannot be deleted, as it is in use by ${named.join(', ')}. Delete or move what is not Muster's.`;
-      throw new MusterError('conflict', printable(message));
-    }
-    await session.clock.sleep(2000, watch.signal);
-  }
+  const blockersIn = (ports: Things['port'][]): Things['port'][] => ports.filter((port) => blocks(port, parts));
+  // Nova clears up after a server that was deleted as it was being built, but not at once.
+  const mayClear = (blockers: Things['port'][]): boolean =>
+    blockers.length > 0 && blockers.every(({ device_owner }) => device_owner.startsWith('compute:'));
+  const policy = { clock: session.clock, signal: watch.signal, pauseMs: 2000, attempts: mostLooks };
+  const ports = await poll(
+    policy,
+    () => listInProject(session, 'port'),
+    (all) => !mayClear(blockersIn(all)),
+  );
+  const named = blockersIn(ports)
+    .slice(0, 10)
+    .map(({ id, device_id }) => `the port ${id}${device_id && ` of ${device_id}`}`);
+  if (named.length === 0) return ports;
+  const message = `The network of ${cluster.name} cannot be deleted, as it is in use by ${named.join(', ')}. Delete or move what is not Muster's.`;
+  throw new MusterError('conflict', printable(message));
 }
 
 function blocks(port: Things['port'], { groups, networks, routers }: Parts): boolean {

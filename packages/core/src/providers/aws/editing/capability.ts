@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { Editing } from '../../../cloud/editing.ts';
 import type { Session } from '../session.ts';
 import { checkAddress } from './address.ts';
@@ -15,11 +14,11 @@ export function openEditing(session: Session): Editing {
     typeFor: (cluster, pool, size, ids = []) =>
       attempt('check the size', typeFor(session, cluster, { pool, size, ids })),
     resize: (cluster, id, type, watch) =>
-      untilAborted(watch, attempt(`change ${id} to ${type}`, resize(session, cluster, { id, type }, watch))),
+      attempt(`change ${id} to ${type}`, resize(session, cluster, { id, type }, watch), watch),
     tagsOf: (cluster, ids) => attempt("read the nodes' tags", tagsOf(session, cluster, ids)),
     relabel: (cluster, id, labels) => attempt(`tag ${id}`, relabel(session, cluster, id, labels)),
     revise: (cluster, template) => attempt(`check ${template.name}`, revise(session, cluster, template)),
     update: (cluster, watch) =>
-      untilAborted(watch, attempt(`update the network of ${cluster.name}`, updateNetwork(session, cluster, watch))),
+      attempt(`update the network of ${cluster.name}`, updateNetwork(session, cluster, watch), watch),
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CompleteSnapshotCommand, EBSClient, PutSnapshotBlockCommand, StartSnapshotCommand } from '@aws-sdk/client-ebs';
-import { MusterError } from '../../../base/errors.ts';
+import { isTransient, MusterError } from '../../../base/errors.ts';
+import { exponential, retry } from '../../../base/retry.ts';
 import type { Block } from '../../../cloud/disk.ts';
 import type { NewImage } from '../../../model/image.ts';
 import { awsCodeOf, explain } from '../errors.ts';
@@ -14,7 +15,7 @@ export const blockBytes = 512 * 1024;
 const timeoutMinutes = 12 * 60;
 // Some two and a half minutes of pauses. A new snapshot can be unknown to the servers that take blocks for that long.
 const mostAttempts = 12;
-const longestPauseMs = 30_000;
+const backOff = exponential(500, 30_000);
 
 /** The EBS direct API. An upload is thousands of calls, so each is tried for longer than the SDK would. */
 export class DirectApi {
@@ -60,18 +61,11 @@ export class DirectApi {
 
   async #persist<T>(signal: AbortSignal, call: () => Promise<T>): Promise<T> {
     const { clock, settings } = this.#session;
-    for (let attempt = 1; ; attempt++) {
-      signal.throwIfAborted();
-      try {
-        return await call();
-      } catch (error) {
-        const { kind } = explain(error, 'upload', settings);
-        const mayPass =
-          kind === 'throttled' || kind === 'unavailable' || awsCodeOf(error) === 'ResourceNotFoundException';
-        if (!mayPass || attempt === mostAttempts) throw error;
-      }
-      // Uneven, so that blocks that were throttled together do not come back together.
-      await clock.sleep(Math.min(longestPauseMs, 250 * 2 ** attempt) * (0.75 + Math.random() / 4), signal);
-    }
+    // Jitter, so that blocks that were throttled together do not come back together.
+    const pauseMs = (round: number): number => backOff(round) * (0.75 + Math.random() / 4);
+    const isRetryable = (error: unknown): boolean =>
+      isTransient(explain(error, 'upload', settings)) || awsCodeOf(error) === 'ResourceNotFoundException';
+    signal.throwIfAborted();
+    return retry({ clock, signal, attempts: mostAttempts, pauseMs }, call, isRetryable);
   }
 }

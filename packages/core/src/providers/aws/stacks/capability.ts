@@ -2,6 +2,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Outcome, PowerAction } from '../../../cloud/contract.ts';
 import { reject } from '../../../cloud/outcomes.ts';
+import { rejectNotOwned } from '../../../cloud/ownership.ts';
 import { blankSecrets } from '../../../cloud/stack-blank.ts';
 import type { StackRef, Stacks } from '../../../cloud/stacks.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -67,7 +68,7 @@ function power(
       return new Map(machines.map((machine) => [machine.id, machine]));
     },
     foregone(id, machine) {
-      if (!own.has(id)) return reject('invalid', `${id} is not a machine of ${ref.name}, so it was left alone.`);
+      if (!own.has(id)) return rejectNotOwned(ref, id);
       if (machine && machine.state !== 'gone') return undefined;
       return reject('conflict', `${id} no longer exists. To replace it, rename its resource and redeploy ${ref.name}.`);
     },

@@ -13,7 +13,7 @@ import type { Session } from '../session.ts';
 import { stackType } from '../stack-events.ts';
 import { noChanges } from '../stack-life.ts';
 import type { Stack } from '../stack-lookup.ts';
-import { atRest, pauseBeforePoll } from '../stack-wait.ts';
+import { atRest, pollBackOff } from '../stack-wait.ts';
 import { isStillborn, isStuck, notDeployed } from './dead-ends.ts';
 import { deployedTemplate, isMasked } from './discretion.ts';
 import type { Listing } from './listing.ts';
@@ -77,7 +77,7 @@ async function changeSet(session: Session, stack: Stack, { input }: Submission):
   try {
     await cloudFormation.send(new CreateChangeSetCommand({ ...which, ...input, ClientToken, ChangeSetType: 'UPDATE' }));
     for (let round = 0, deadline = clock.now() + longestWaitMs; clock.now() < deadline; round++) {
-      await clock.sleep(Math.min(2000, pauseBeforePoll(round)));
+      await clock.sleep(Math.min(2000, pollBackOff(round)));
       let page = await cloudFormation.send(new DescribeChangeSetCommand(which));
       if (page.Status === 'FAILED') {
         const reason = page.StatusReason ?? 'AWS gives no reason';

@@ -7,6 +7,7 @@ import type { NetworkInterface, PublicIPAddress } from '@azure/arm-network/model
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { requireAdoptable } from '../../../cloud/ownership.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
 import { readGroup } from '../groups.ts';
 import { isIdOf, isSame, placeOf } from '../ids.ts';
@@ -55,10 +56,11 @@ async function requireClaimable(job: Job, cluster: Cluster, id: string): Promise
   const vm = isIdOf('Microsoft.Compute/virtualMachines', id) ? await settledVm(job, id) : null;
   if (!vm || !isSame(vm.id, id))
     throw new MusterError('invalid', `There is no VM ${printable(id)}. Adopt the cluster again, to skip it.`);
-  const owner = tagOf(vm, tagKeys.cluster) ?? tagOf(vm, tagKeys.stack);
-  if (owner === undefined || owner === cluster.id) return vm;
-  const name = tagOf(vm, tagKeys.clusterName) ?? tagOf(vm, tagKeys.stackName) ?? 'another cluster';
-  throw new MusterError('conflict', printable(`${vm.name} belongs to ${name} (${owner}), so it was left alone.`));
+  requireAdoptable(cluster, vm.name ?? id, {
+    id: tagOf(vm, tagKeys.cluster) ?? tagOf(vm, tagKeys.stack),
+    name: tagOf(vm, tagKeys.clusterName) ?? tagOf(vm, tagKeys.stackName),
+  });
+  return vm;
 }
 
 /** A static address that ElastiCluster did not make is one that somebody has reserved, and cannot get back. */

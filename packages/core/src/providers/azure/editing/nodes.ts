@@ -1,18 +1,17 @@
 import { get, listAll } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
-import { MusterError } from '../../../base/errors.ts';
+import { requireOwned } from '../../../cloud/ownership.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
-import { isOwnedBy } from '../tags.ts';
+import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
 
 export async function requireNode({ arm }: Session, cluster: Cluster, id: string): Promise<VirtualMachine> {
   const [group, name] = placeOf(id);
   const vm = name === '' ? undefined : await unlessMissing(get(arm, group, name));
-  if (vm && isSame(vm.id, id) && isOwnedBy(cluster.id, vm)) return vm;
-  throw new MusterError('invalid', `${id} is not a node of ${cluster.name}, so it was left alone.`);
+  return requireOwned(cluster, id, isSame(vm?.id, id) ? vm : undefined, (it) => tagOf(it, tagKeys.cluster));
 }
 
 /** Those of these that exist and are the cluster's, from one listing. */

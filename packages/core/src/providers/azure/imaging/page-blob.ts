@@ -8,6 +8,7 @@ import {
 import { createHash } from 'node:crypto';
 import type { Clock } from '../../../base/clock.ts';
 import { codeOf, MusterError } from '../../../base/errors.ts';
+import { exponential, poll } from '../../../base/retry.ts';
 import type { Block } from '../../../cloud/disk.ts';
 
 const mostAttempts = 5;
@@ -20,6 +21,8 @@ interface Setback {
   cause: string;
   status?: number;
 }
+
+const isRetryable = ({ status = 500 }: Setback): boolean => status >= 500 || status === 408 || status === 429;
 
 /**
  * Writes to the blob behind a disk. The link is a secret, so it has a pipeline of its own, with no token, log or
@@ -64,19 +67,17 @@ export function openPageBlob(link: string, clock: Clock): PageWriter {
 
   return async (page, signal) => {
     const md5 = createHash('md5').update(page.data).digest('base64');
-    for (let attempt = 1; ; attempt++) {
-      signal.throwIfAborted();
-      const setback = await send(page, md5, signal);
-      if (!setback) return;
-      const { cause, status = 500 } = setback;
-      const passes = status >= 500 || status === 408 || status === 429;
-      if (!passes || attempt === mostAttempts) {
-        throw new MusterError(
-          status === 403 ? 'auth' : 'unavailable',
-          `${url.host} did not take the disk's bytes from ${page.offset} (${cause}). Check the network, then resume the import.`,
-        );
-      }
-      await clock.sleep(500 * 2 ** attempt, signal);
-    }
+    signal.throwIfAborted();
+    const policy = { clock, signal, attempts: mostAttempts, pauseMs: exponential(1000) };
+    const failure = await poll(
+      policy,
+      () => send(page, md5, signal),
+      (it) => !it || !isRetryable(it),
+    );
+    if (!failure) return;
+    throw new MusterError(
+      failure.status === 403 ? 'auth' : 'unavailable',
+      `${url.host} did not take the disk's bytes from ${page.offset} (${failure.cause}). Check the network, then resume the import.`,
+    );
   };
 }

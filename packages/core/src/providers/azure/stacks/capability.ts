@@ -2,7 +2,7 @@ import type { DeploymentExtended } from '@azure/arm-resourcesdeployments/models'
 import { MusterError, toFault } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Outcome, PowerAction } from '../../../cloud/contract.ts';
-import { reject } from '../../../cloud/outcomes.ts';
+import { rejectNotOwned } from '../../../cloud/ownership.ts';
 import type { DeployRequest, StackRef, Stacks } from '../../../cloud/stacks.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Deployment, StackMachine } from '../../../model/inventory.ts';
@@ -100,11 +100,12 @@ async function powerMachines(
     (await findGroups(session, stack)).length > 0 ? vmsOf(session, stack) : [];
   try {
     const own = await session.attempt(`list the machines of ${stack.name}`, ownVms());
-    const refuse = (id: string): Promise<Outcome> =>
-      Promise.resolve(reject('invalid', printable(`${id} is not a machine of ${stack.name}, so it was left alone.`)));
+
     const change = (id: string): Promise<Outcome> =>
       action === 'on' ? recoverVm(session, id) : changeVm(session, action, id);
-    return await Promise.all(ids.map((id) => (own.includes(keyOf(id)) ? change(id) : refuse(id))));
+    return await Promise.all(
+      ids.map((id) => (own.includes(keyOf(id)) ? change(id) : Promise.resolve(rejectNotOwned(stack, id)))),
+    );
   } catch (error) {
     return ids.map(() => ({ status: 'rejected', fault: toFault(error) }));
   }

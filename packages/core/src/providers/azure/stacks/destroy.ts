@@ -1,6 +1,7 @@
 import { $delete as deleteGroup } from '@azure/arm-resources/api/resourceGroups';
 import { listByResourceGroup } from '@azure/arm-resources/api/resources';
 import { MusterError } from '../../../base/errors.ts';
+import { poll } from '../../../base/retry.ts';
 import { plural, printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
@@ -8,7 +9,7 @@ import type { StackEvent } from '../../../model/inventory.ts';
 import { followDeployment, phaseOf, readDeployment } from '../deployments.ts';
 import { unlessMissing } from '../errors.ts';
 import { isIdOf, keyOf } from '../ids.ts';
-import { complete, pauseBefore } from '../operations.ts';
+import { complete, pollBackOff } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { blindness, seesAllIn } from '../permissions.ts';
 import type { Session } from '../session.ts';
@@ -43,11 +44,12 @@ export async function strangersIn({ arm }: Session, stack: StackRef, { made, dis
 
 export async function destroyStack(session: Session, stack: StackRef, watch: NetworkWatch): Promise<void> {
   const ref = deploymentOf(stack);
-  let [group] = await findGroups(session, stack);
-  for (let polls = 0; group?.deleting; polls++) {
-    await session.clock.sleep(pauseBefore(polls), watch.signal);
-    [group] = await findGroups(session, stack);
-  }
+  const policy = { clock: session.clock, signal: watch.signal, pauseMs: pollBackOff };
+  const [group] = await poll(
+    policy,
+    () => findGroups(session, stack),
+    ([it]) => !it?.deleting,
+  );
   if (!group) return;
   const latest = await readDeployment(session, ref);
   if (latest && phaseOf(latest.properties?.provisioningState) === 'working') {

@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { Editing } from '../../../cloud/editing.ts';
 import type { Session } from '../session.ts';
 import { checkAddress } from './address.ts';
@@ -11,11 +10,11 @@ export function openEditing(session: Session): Editing {
     checkAddress: (cluster, _, address) => attempt(`check ${address}`, checkAddress(session, cluster, address)),
     typeFor: (cluster, _, size) => attempt(`check the size ${size}`, typeFor(session, cluster, size)),
     resize: (cluster, id, type, watch) =>
-      untilAborted(watch, attempt(`change the flavor to ${type}`, resize(session, cluster, id, type, watch))),
+      attempt(`change the flavor to ${type}`, resize(session, cluster, id, type, watch), watch),
     tagsOf: (cluster, ids) => attempt("read the nodes' tags", tagsOf(session, cluster, ids)),
     relabel: (cluster, id, labels) => attempt('change the name or tags', relabel(session, cluster, id, labels)),
     revise: (cluster, template) => attempt(`check ${template.name}`, revise(session, cluster, template)),
     update: (cluster, watch) =>
-      untilAborted(watch, attempt(`update the network of ${cluster.name}`, update(session, cluster, watch))),
+      attempt(`update the network of ${cluster.name}`, update(session, cluster, watch), watch),
   };
 }

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../../base/errors.ts';
+import { poll } from '../../../base/retry.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Labels } from '../../../cloud/editing.ts';
 import { HttpError } from '../../../cloud/http/errors.ts';
+import { requireOwned } from '../../../cloud/ownership.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { lookUntilSteady } from '../change.ts';
@@ -14,11 +16,6 @@ import type { Session } from '../session.ts';
 import { listOwned, ownerOf, tagKeys, userTags } from '../tags.ts';
 import { traits } from '../traits.ts';
 import { steadyServer, type Watch } from '../waiting.ts';
-
-function requireOwn(cluster: Cluster, id: string, server: Server | null | undefined): Server {
-  if (server && ownerOf(server) === cluster.id) return server;
-  throw new MusterError('invalid', `The server ${id} is not a node of ${cluster.name}, so it was left alone.`);
-}
 
 export async function typeFor(session: Session, cluster: Cluster, size: string): Promise<string> {
   const { found, fault } = flavorFor(size, await listFlavors(session, detailsOf(cluster).zone));
@@ -33,7 +30,8 @@ export async function resize(
   flavor: string,
   watch: Watch,
 ): Promise<void> {
-  const look = async (): Promise<Server> => requireOwn(cluster, id, await steadyServer(session, id, watch));
+  const look = async (): Promise<Server> =>
+    requireOwned(cluster, `The server ${id}`, await steadyServer(session, id, watch), ownerOf);
   const before = await look();
   if (before.flavor.slug === flavor) return;
   if (before.status !== 'stopped')
@@ -50,19 +48,16 @@ export async function resize(
     doubt = error;
   }
   // It may show as it was for a moment, before it shows as changing.
-  for (let waitedMs = 0; ; waitedMs += traits.pollMs) {
-    const now = await look();
-    if (now.flavor.slug === flavor) return;
-    if (waitedMs >= traits.lagMs)
-      throw (
-        doubt ??
-        new MusterError(
-          'unavailable',
-          `cloudscale.ch took the order, but the server is still a ${printable(now.flavor.slug)}. Try again later.`,
-        )
-      );
-    await session.clock.sleep(traits.pollMs, watch.signal);
-  }
+  const policy = { clock: session.clock, signal: watch.signal, pauseMs: traits.pollMs, limitMs: traits.lagMs };
+  const { slug } = (await poll(policy, look, (server) => server.flavor.slug === flavor)).flavor;
+  if (slug === flavor) return;
+  throw (
+    doubt ??
+    new MusterError(
+      'unavailable',
+      `cloudscale.ch accepted the request, but the server is still a ${printable(slug)}. Try again later.`,
+    )
+  );
 }
 
 export async function tagsOf(
@@ -83,7 +78,7 @@ export async function relabel(
   { name, tags: edits }: Labels,
 ): Promise<void> {
   const patch = async (changeFor: (server: Server) => object | false): Promise<void> => {
-    const server = requireOwn(cluster, id, await lookUntilSteady(session, cluster, id));
+    const server = requireOwned(cluster, `The server ${id}`, await lookUntilSteady(session, cluster, id), ownerOf);
     if (server.status === 'changing')
       throw new MusterError('conflict', 'The server is still changing. Try again later.');
     const change = changeFor(server);

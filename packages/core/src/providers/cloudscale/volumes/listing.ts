@@ -1,5 +1,6 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
+import { notManaged } from '../../../cloud/ownership.ts';
 import { readBackupTags, readVolumeTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { type Disk, diskSchema, type Snapshot, snapshotSchema } from '../replies.ts';
@@ -78,8 +79,7 @@ export function atRestOrGone(
     const disk = await session.get(`volumes/${known.id}`, diskSchema);
     if (!disk) return null;
     const now = toVolume(disk);
-    if (now?.key !== known.key)
-      throw new MusterError('invalid', `The volume ${known.id} does not carry Muster's tags, so it was left alone.`);
+    if (now?.key !== known.key) throw notManaged(`The volume ${known.id}`);
     return now.state !== 'changing' && { now, disk };
   });
 }

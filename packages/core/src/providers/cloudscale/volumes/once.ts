@@ -1,3 +1,4 @@
+import { poll } from '../../../base/retry.ts';
 import { HttpError } from '../../../cloud/http/errors.ts';
 import type { Session } from '../session.ts';
 import { traits } from '../traits.ts';
@@ -15,9 +16,6 @@ export async function makeOnce(
     await make();
   } catch (error) {
     if (!(error instanceof HttpError && error.inDoubt)) throw error;
-    for (let waitedMs = 0; !(await exists()); waitedMs += traits.pollMs) {
-      if (waitedMs >= traits.lagMs) throw error;
-      await clock.sleep(traits.pollMs, signal);
-    }
+    if (!(await poll({ clock, signal, pauseMs: traits.pollMs, limitMs: traits.lagMs }, exists, Boolean))) throw error;
   }
 }

@@ -1,6 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { notManaged } from '../../../cloud/ownership.ts';
 import { backupTags } from '../../../cloud/volume-tags.ts';
 import { requireDetached } from '../../../cloud/volumes.ts';
 import { consoleName } from '../../../model/names.ts';
@@ -71,8 +72,7 @@ export async function removeBackup(session: Session, { id, key, name }: Backup, 
   await until(session, watch, `the deletion of the backup ${name}`, async () => {
     const snapshot = await session.get(`volume-snapshots/${id}`, snapshotSchema);
     if (!snapshot) return true;
-    if (toBackup(snapshot)?.key !== key)
-      throw new MusterError('invalid', `The snapshot ${id} does not carry Muster's tags, so it was left alone.`);
+    if (toBackup(snapshot)?.key !== key) throw notManaged(`The snapshot ${id}`);
     if (isAsked || snapshot.status === 'deleting' || snapshot.status === 'creating') return false;
     await unlessMissing(session.send('DELETE', `volume-snapshots/${id}`));
     isAsked = true;

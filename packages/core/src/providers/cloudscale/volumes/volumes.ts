@@ -1,5 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
-import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import { detailsOf } from '../details.ts';
 import type { Session } from '../session.ts';
@@ -11,24 +9,23 @@ import { backUp, removeBackup, removeWithBackups, restore } from './snapshots.ts
 const changes: VolumeTraits['changes'] = ['sizeGb', 'name', 'description', 'tags', 'owner', 'scratch'];
 
 export function openVolumes(session: Session): Volumes {
-  const watched = <T>(goal: string, watch: NetworkWatch, work: Promise<T>): Promise<T> =>
-    untilAborted(watch, session.attempt(goal, work));
+  const { attempt } = session;
   return {
     traits: { changes, online: changes, backups: 'bound', createsFromBackup: true, restoresNewestOnly: true },
-    list: () => session.attempt('list the volumes', listVolumes(session)),
-    backups: () => session.attempt('list the backups', listBackups(session)),
+    list: () => attempt('list the volumes', listVolumes(session)),
+    backups: () => attempt('list the backups', listBackups(session)),
     check: async (wish, of) => checkWish(wish, of),
     zoneOf: async (cluster) => detailsOf(cluster).zone,
-    create: (cluster, wish, watch) => watched(`make ${wish.name}`, watch, create(session, cluster, wish, watch)),
-    attach: (volume, id, _, watch) => watched(`attach ${volume.name}`, watch, attach(session, volume, id, watch)),
-    detach: (volume, watch) => watched(`detach ${volume.name}`, watch, detach(session, volume, watch)),
+    create: (cluster, wish, watch) => attempt(`make ${wish.name}`, create(session, cluster, wish, watch), watch),
+    attach: (volume, id, _, watch) => attempt(`attach ${volume.name}`, attach(session, volume, id, watch), watch),
+    detach: (volume, watch) => attempt(`detach ${volume.name}`, detach(session, volume, watch), watch),
     async change(volume, wish, watch) {
-      await watched(`change ${volume.name}`, watch, change(session, volume, wish, watch));
+      await attempt(`change ${volume.name}`, change(session, volume, wish, watch), watch);
     },
-    backUp: (volume, wish, watch) => watched(`back up ${volume.name}`, watch, backUp(session, volume, wish, watch)),
+    backUp: (volume, wish, watch) => attempt(`back up ${volume.name}`, backUp(session, volume, wish, watch), watch),
     restore: (volume, backup, _, watch) =>
-      watched(`restore ${volume.name}`, watch, restore(session, volume, backup, watch)),
-    remove: (volume, watch) => watched(`delete ${volume.name}`, watch, removeWithBackups(session, volume, watch)),
-    removeBackup: (backup, watch) => watched(`delete ${backup.name}`, watch, removeBackup(session, backup, watch)),
+      attempt(`restore ${volume.name}`, restore(session, volume, backup, watch), watch),
+    remove: (volume, watch) => attempt(`delete ${volume.name}`, removeWithBackups(session, volume, watch), watch),
+    removeBackup: (backup, watch) => attempt(`delete ${backup.name}`, removeBackup(session, backup, watch), watch),
   };
 }

@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { Editing } from '../../../cloud/editing.ts';
 import type { Session } from '../session.ts';
 import { checkAddress } from './address.ts';
@@ -17,6 +16,6 @@ export function openEditing(session: Session): Editing {
     relabel: (cluster, id, labels) => attempt(`relabel VM ${id}`, relabel(session, cluster, id, labels)),
     revise: (cluster, template) => attempt(`check ${template.name}`, revise(session, cluster, template)),
     update: (cluster, watch) =>
-      untilAborted(watch, attempt(`update the security group of ${cluster.name}`, update(session, cluster, watch))),
+      attempt(`update the security group of ${cluster.name}`, update(session, cluster, watch), watch),
   };
 }

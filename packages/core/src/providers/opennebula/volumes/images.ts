@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { notManaged } from '../../../cloud/ownership.ts';
 import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { findVm, type Vm } from '../machines.ts';
@@ -60,8 +61,7 @@ export async function sight(
   ]);
   if (!reply) return undefined;
   const { IMAGE: image } = reply;
-  if (image.UID !== user.ID || !isVolume(image) || marksOf(image).KEY !== key)
-    throw new MusterError('invalid', `The image ${id} is not one of Muster's volumes, so it is left alone.`);
+  if (image.UID !== user.ID || !isVolume(image) || marksOf(image).KEY !== key) throw notManaged(`The image ${id}`);
   const [holder] = image.VMS;
   return sighting(image, holder === undefined ? undefined : await findVm(session, holder));
 }

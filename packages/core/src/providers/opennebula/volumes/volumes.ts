@@ -1,6 +1,4 @@
 import { MusterError } from '../../../base/errors.ts';
-import { untilAborted } from '../../../cloud/abortable.ts';
-import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volumes } from '../../../cloud/volumes.ts';
 import type { Session } from '../session.ts';
 import { check } from './check.ts';
@@ -13,8 +11,7 @@ const noBackups = (): Promise<never> =>
   Promise.reject(new MusterError('invalid', 'Muster keeps no backups of volumes on OpenNebula.'));
 
 export function openVolumes(session: Session): Volumes {
-  const watched = <T>(goal: string, watch: NetworkWatch, work: Promise<T>): Promise<T> =>
-    untilAborted(watch, session.attempt(goal, work));
+  const { attempt } = session;
   return {
     traits: {
       changes: ['sizeGb', 'readOnly', 'name', 'description', 'tags', 'owner', 'scratch'],
@@ -24,15 +21,15 @@ export function openVolumes(session: Session): Volumes {
       backups: 'none',
       createsFromBackup: false,
     },
-    list: () => session.attempt('list the volumes', listVolumes(session)),
-    check: (wish, of) => session.attempt('check the volume', check(session, wish, of)),
+    list: () => attempt('list the volumes', listVolumes(session)),
+    check: (wish, of) => attempt('check the volume', check(session, wish, of)),
     zoneOf: async () => null,
-    create: (cluster, wish, watch) => watched(`make ${wish.name}`, watch, create(session, cluster, wish, watch)),
+    create: (cluster, wish, watch) => attempt(`make ${wish.name}`, create(session, cluster, wish, watch), watch),
     attach: (volume, machineId, device, watch) =>
-      watched(`attach ${volume.name}`, watch, attach(session, volume, machineId, device, watch)),
-    detach: (volume, watch) => watched(`detach ${volume.name}`, watch, detach(session, volume, watch)),
-    change: (volume, wish, watch) => watched(`change ${volume.name}`, watch, change(session, volume, wish, watch)),
-    remove: (volume, watch) => watched(`delete ${volume.name}`, watch, remove(session, volume, watch)),
+      attempt(`attach ${volume.name}`, attach(session, volume, machineId, device, watch), watch),
+    detach: (volume, watch) => attempt(`detach ${volume.name}`, detach(session, volume, watch), watch),
+    change: (volume, wish, watch) => attempt(`change ${volume.name}`, change(session, volume, wish, watch), watch),
+    remove: (volume, watch) => attempt(`delete ${volume.name}`, remove(session, volume, watch), watch),
     backups: async () => [],
     backUp: noBackups,
     restore: noBackups,

@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { Editing } from '../../../cloud/editing.ts';
 import { prepare } from '../network.ts';
 import { resolveTemplate } from '../resolve.ts';
@@ -16,11 +15,11 @@ export function openEditing(session: Session): Editing {
     typeFor: (cluster, pool, size, ids = []) =>
       attempt(`look up ${size}`, typeFor(session, cluster, { pool, size, ids })),
     resize: (cluster, id, type, watch) =>
-      untilAborted(watch, attempt('resize the server', resize(session, cluster, { id, type }, watch))),
+      attempt('resize the server', resize(session, cluster, { id, type }, watch), watch),
     tagsOf: (cluster, ids) => attempt("read the nodes' metadata", tagsOf(session, cluster, ids)),
     relabel: (cluster, id, labels) => attempt("change the server's metadata", relabel(session, cluster, id, labels)),
     revise: (cluster, template) => attempt(`check ${template.name}`, resolveTemplate(session, template, cluster)),
     update: (cluster, watch) =>
-      untilAborted(watch, attempt(`update the network of ${cluster.name}`, prepare(session, cluster, watch))),
+      attempt(`update the network of ${cluster.name}`, prepare(session, cluster, watch), watch),
   };
 }

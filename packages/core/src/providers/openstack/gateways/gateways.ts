@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { Gateways } from '../../../cloud/gateways.ts';
 import type { Session } from '../session.ts';
 import { inspect } from './inspect.ts';
@@ -11,10 +10,7 @@ export function openGateways(session: Session): Gateways {
     // members of its security group, so the cluster's nodes would let in the whole world.
     mostRanges: 10,
     route: (cluster, machineId, ranges, watch) =>
-      untilAborted(
-        watch,
-        attempt(`set the routes of ${cluster.name}`, route(session, cluster, { machineId, ranges }, watch)),
-      ),
+      attempt(`set the routes of ${cluster.name}`, route(session, cluster, { machineId, ranges }, watch), watch),
     inspect: (cluster, machineId) =>
       attempt(`read the routes of ${cluster.name}`, inspect(session, cluster, machineId)),
   };

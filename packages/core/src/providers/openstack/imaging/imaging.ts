@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { Imaging } from '../../../cloud/imaging.ts';
 import type { Session } from '../session.ts';
 import { capture } from './capture.ts';
@@ -11,10 +10,10 @@ export function openImaging(session: Session): Imaging {
     list: () => attempt('list the images', list(session)),
     check: (bytes) => attempt('check the disk', check(session, bytes)),
     capture: (cluster, machineId, image, watch) =>
-      untilAborted(watch, attempt(`capture ${image.name}`, capture(session, { cluster, machineId }, image, watch))),
+      attempt(`capture ${image.name}`, capture(session, { cluster, machineId }, image, watch), watch),
     upload: (image, disk, boot, watch) =>
-      untilAborted(watch, attempt(`upload ${image.name}`, upload(session, image, { disk, boot }, watch))),
+      attempt(`upload ${image.name}`, upload(session, image, { disk, boot }, watch), watch),
     usersOf: (image) => attempt(`find what uses ${image.name}`, usersOf(session, image)),
-    remove: (image, watch) => untilAborted(watch, attempt(`delete ${image.name}`, remove(session, image, watch))),
+    remove: (image, watch) => attempt(`delete ${image.name}`, remove(session, image, watch), watch),
   };
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { notManaged } from '../../../cloud/ownership.ts';
 import type { Image } from '../../../model/image.ts';
 import { readMarks } from '../image-marks.ts';
 import { imagePath, imageSchema } from '../images.ts';
@@ -40,7 +40,7 @@ export async function usersOf(session: Session, { id }: Image): Promise<string[]
 export async function remove(session: Session, image: Image, watch: NetworkWatch): Promise<void> {
   const named = await unlessMissing(session.get('image', imagePath(image.id), imageSchema));
   if (named && readMarks(named, await session.projectId())?.key !== image.key)
-    throw new MusterError('invalid', `The image ${image.id} is not Muster's, so it was left alone.`);
+    throw notManaged(`The image ${image.id}`);
   // A hidden image is in no listing.
   const ids = new Set([named?.id ?? [], (await listOwn(session, image.key)).map(({ record }) => record.id)].flat());
   for (const id of ids) await session.delete('image', imagePath(id));

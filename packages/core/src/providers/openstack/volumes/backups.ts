@@ -3,6 +3,7 @@ import { messageOf, MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { notManaged } from '../../../cloud/ownership.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
@@ -50,8 +51,7 @@ export function settledBackup(
   return pollUntil(patienceFor(session, watch, `the backup ${name}`, 'copying'), async () => {
     const reply = await unlessMissing(session.get('volume', backupPath(id), z.object({ backup: recordSchema })));
     if (!reply) return null;
-    if (!describe(reply.backup))
-      throw new MusterError('invalid', `The backup ${id} is not Muster's, so it was left alone.`);
+    if (!describe(reply.backup)) throw notManaged(`The backup ${id}`);
     return !/^(creating|restoring|deleting)$/.test(reply.backup.status) && reply.backup;
   });
 }

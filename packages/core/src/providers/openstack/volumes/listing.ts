@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
+import { notManaged } from '../../../cloud/ownership.ts';
 import { type Patience, pollUntil } from '../../../cloud/poll.ts';
 import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
@@ -70,7 +71,7 @@ export async function findVolume(session: Session, id: string): Promise<Volume |
   const reply = await unlessMissing(session.get('volume', volumePath(id), z.object({ volume: recordSchema })));
   if (!reply) return undefined;
   const labels = readLabels(reply.volume);
-  if (!labels) throw new MusterError('invalid', `The volume ${id} is not Muster's, so it was left alone.`);
+  if (!labels) throw notManaged(`The volume ${id}`);
   return describe(session, reply.volume, labels, hidesServer(reply.volume) ? await listServers(session) : []);
 }
 

@@ -1,4 +1,3 @@
-import { untilAborted } from '../../../cloud/abortable.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import type { Volume } from '../../../model/volume.ts';
@@ -27,8 +26,7 @@ export async function openVolumes(session: Session): Promise<Volumes> {
   const { attempt } = session;
   const isOffered = await session.offers('volume');
   const traits = traitsAt(isOffered ? await attempt('reach Cinder', session.volumeMicroversion()) : 0);
-  const watched = <T>(watch: NetworkWatch, goal: string, work: Promise<T>): Promise<T> =>
-    untilAborted(watch, attempt(goal, work));
+  const watched = <T>(watch: NetworkWatch, goal: string, work: Promise<T>): Promise<T> => attempt(goal, work, watch);
   const list = async (): Promise<Volume[]> => (isOffered ? withBindingZones(session, await listVolumes(session)) : []);
   return {
     traits,
