@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Block, Disk } from '../../packages/core/src/cloud/disk.ts';
-import { DirectApi } from '../../packages/core/src/providers/aws/imaging/direct.ts';
+import { DirectApi } from '../../packages/core/src/providers/aws/imaging/ebs-direct.ts';
 import { openSession } from '../../packages/core/src/providers/aws/session.ts';
 import { tagsFor } from '../../packages/core/src/providers/aws/imaging/ami.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';

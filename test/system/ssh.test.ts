@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { systemClock } from '../../packages/core/src/base/clock.ts';
-import { openReach } from '../../packages/core/src/ssh/reach.ts';
+import { openReach } from '../../packages/core/src/ssh/cluster-ssh.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { eventually } from '../support/sandbox.ts';
 import { keys, Terminal } from '../support/terminal.ts';

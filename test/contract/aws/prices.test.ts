@@ -5,7 +5,7 @@ import { pricesOf, whyUnpriced } from '../../../packages/core/src/engine/cost/pr
 import { exact, type Good } from '../../../packages/core/src/model/money.ts';
 import type { Settings } from '../../../packages/core/src/model/template.ts';
 // Loaded beforehand, so that the SDKs' loading does not count against a fetch's time limit.
-import '../../../packages/core/src/providers/aws/pricing.ts';
+import '../../../packages/core/src/providers/aws/pricing/capability.ts';
 import '../../../packages/core/src/providers/aws/provider.ts';
 import { Clouds } from '../../../packages/core/src/engine/clouds.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { contains, parseCidr, roomIn } from '../../../packages/core/src/base/cidr.ts';
 import type { Network, Pool } from '../../../packages/core/src/model/template.ts';
 import { aws } from '../../../packages/core/src/providers/aws/definition.ts';
-import { layOut, type OwnNetwork } from '../../../packages/core/src/providers/aws/layout.ts';
+import { layOut, type OwnNetwork } from '../../../packages/core/src/providers/aws/network/layout.ts';
 import { aPool, aTemplate, ownNetwork } from '../providers/fixtures.ts';
 
 const objections = (pools: Pool[], network?: Network) =>

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, beforeEach, test } from 'node:test';
 import { exact } from '../../../packages/core/src/model/money.ts';
-import { priceEndpointOf } from '../../../packages/core/src/providers/azure/billing.ts';
-import { openPricing } from '../../../packages/core/src/providers/azure/pricing.ts';
+import { priceEndpointOf } from '../../../packages/core/src/providers/azure/pricing/billing.ts';
+import { openPricing } from '../../../packages/core/src/providers/azure/pricing/capability.ts';
 import { readCloudSettings } from '../../../packages/core/src/providers/azure/settings.ts';
 import type { Listed } from '../../../packages/core/src/cloud/pricing.ts';
 import { hastyClock as clock } from '../providers/fixtures.ts';

@@ -6,7 +6,7 @@ import { savePlan } from '../../../packages/core/src/engine/start.ts';
 import { saveRecordChange } from '../../../packages/core/src/engine/record-change.ts';
 import { answerLine } from '../../../packages/core/src/app/answer.ts';
 import { perform } from '../../../packages/core/src/app/instant-session.ts';
-import { World } from '../../../packages/core/src/providers/demo/world.ts';
+import { World } from '../../../packages/core/src/providers/demo/state.ts';
 import { demoRig } from './faults/demo-rig.ts';
 import { changesNothing } from './faults/edits.ts';
 import { failing } from './faults/interference.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
-import { World } from '../../../packages/core/src/providers/demo/world.ts';
+import { World } from '../../../packages/core/src/providers/demo/state.ts';
 import { proposalJson } from '../../../packages/core/src/engine/report/plan.ts';
 import { openLab } from '../../support/instant-lab.ts';
 

@@ -5,7 +5,7 @@ import { startOperation } from '../../../packages/core/src/engine/start.ts';
 import { departures } from '../../../packages/core/src/features/gateways/members.ts';
 import { textOf } from '../../../packages/core/src/engine/report/report.ts';
 import { inventoryOf } from '../../../packages/core/src/features/setup/ansible/inventory.ts';
-import { doorOf } from '../../../packages/core/src/ssh/door.ts';
+import { doorOf } from '../../../packages/core/src/ssh/login-node.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
 import { keyOf, Site } from './site.ts';
 

@@ -10,7 +10,7 @@ import { complete } from '../../../packages/core/src/engine/commands/complete.ts
 import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
 import { commands } from '../../../packages/core/src/app/commands.ts';
 import { describeEnd } from '../../../packages/core/src/features/images/bake/script.ts';
-import { World } from '../../../packages/core/src/providers/demo/world.ts';
+import { World } from '../../../packages/core/src/providers/demo/state.ts';
 import { describeProposal } from '../../../packages/core/src/engine/report/plan.ts';
 import { inventoryOf } from '../../../packages/core/src/features/setup/ansible/inventory.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';

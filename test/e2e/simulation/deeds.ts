@@ -1,4 +1,4 @@
-import type { DemoVolume } from '../../../packages/core/src/providers/demo/world.ts';
+import type { DemoVolume } from '../../../packages/core/src/providers/demo/state.ts';
 
 export const nameOf = ({ pool, number }: { pool: string; number: number }) => pool + String(number).padStart(3, '0');
 

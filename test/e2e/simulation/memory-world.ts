@@ -1,4 +1,4 @@
-import type { Holding } from '../../../packages/core/src/providers/demo/world.ts';
+import type { Holding } from '../../../packages/core/src/providers/demo/state.ts';
 import type { TrueCloud } from './true-cloud.ts';
 
 export interface Caller {

@@ -2,7 +2,7 @@ import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import type { Backup } from '../../../packages/core/src/model/volume.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
 import { DemoProvider } from '../../../packages/core/src/providers/demo/provider.ts';
-import type { DemoMachine, DemoVolume, Holding } from '../../../packages/core/src/providers/demo/world.ts';
+import type { DemoMachine, DemoVolume, Holding } from '../../../packages/core/src/providers/demo/state.ts';
 import { type Deed, nameOf } from './deeds.ts';
 import type { Dice } from './dice.ts';
 import { MemoryStacks } from './memory-stacks.ts';

@@ -1,4 +1,4 @@
-import type { DemoMachine } from '../../../packages/core/src/providers/demo/world.ts';
+import type { DemoMachine } from '../../../packages/core/src/providers/demo/state.ts';
 import type { Connector } from '../../../packages/core/src/engine/connections.ts';
 import type { Scheduler, Worker } from '../../../packages/core/src/schedulers/contract.ts';
 import { nameOf } from './deeds.ts';

@@ -6,7 +6,7 @@ import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
 import type { CloudSecret } from '../model/secrets.ts';
 import type { Template } from '../model/template.ts';
-import type { Claiming } from './claiming.ts';
+import type { Claiming } from './adoption.ts';
 import type { Editing } from './editing.ts';
 import type { Gateways } from './gateways.ts';
 import type { Imaging } from './imaging.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../base/errors.ts';
-import type { Claiming } from '../cloud/claiming.ts';
+import type { Claiming } from '../cloud/adoption.ts';
 import type { Provider, ProviderContext } from '../cloud/contract.ts';
 import type { Editing } from '../cloud/editing.ts';
 import type { Gateways } from '../cloud/gateways.ts';

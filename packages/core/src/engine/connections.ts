@@ -30,7 +30,7 @@ export function connector({ cluster, provider, store, clock, signal }: Setting):
     const over = new AbortController();
     let opened: Promise<Reach> | undefined;
     const reach = (): Promise<Reach> =>
-      (opened ??= import('../ssh/reach.ts').then(({ openReach }) =>
+      (opened ??= import('../ssh/cluster-ssh.ts').then(({ openReach }) =>
         openReach({ provider, store, clock }, cluster, nodes),
       ));
     const surroundings = { cluster, nodes, reach, clock, signal: AbortSignal.any([signal, over.signal]) };

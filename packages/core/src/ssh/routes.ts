@@ -3,7 +3,7 @@ import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import { definitionOf } from '../providers/registry.ts';
-import { type Door, doorOf } from './door.ts';
+import { type Door, doorOf } from './login-node.ts';
 
 export interface Route {
   node: Node;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { stateOf } from '../../../../packages/core/src/providers/demo/machines.ts';
-import { type DemoMachine, World } from '../../../../packages/core/src/providers/demo/world.ts';
+import { type DemoMachine, World } from '../../../../packages/core/src/providers/demo/state.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import type { FaultRig } from './rig.ts';

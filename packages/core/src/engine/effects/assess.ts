@@ -4,7 +4,7 @@ import type { Effects } from '../../model/effects.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import { consentOf } from '../../model/plan.ts';
 import { isPolicyActor } from '../../model/policy.ts';
-import { doorOf } from '../../ssh/door.ts';
+import { doorOf } from '../../ssh/login-node.ts';
 import { spentThisMonth } from '../cost/ledger/ledger.ts';
 import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';

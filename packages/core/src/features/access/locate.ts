@@ -1,7 +1,7 @@
 import type { Session } from '../../engine/session.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Node, nodesOf, withTheirVolumes } from '../../model/node.ts';
-import type { Means } from '../../ssh/dialler.ts';
+import type { Means } from '../../ssh/client.ts';
 import { requireReal } from '../../ssh/routes.ts';
 
 export interface Located {

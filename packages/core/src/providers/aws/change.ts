@@ -7,9 +7,9 @@ import {
 } from '@aws-sdk/client-ec2';
 import { messageOf, toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
+import type { Roll } from '../../cloud/machine-cache.ts';
 import { goals, outcomeIfGone, reject, type Action, type Change } from '../../cloud/outcomes.ts';
 import { rejectUnlessOwned } from '../../cloud/ownership.ts';
-import type { Roll } from '../../cloud/roll.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
 import { watchAttempts } from './attempts.ts';

@@ -1,7 +1,7 @@
 import type { ProviderDefinition } from '../../cloud/definition.ts';
-import { billing } from './billing.ts';
 import { hasNatGateway } from './details.ts';
 import { elasticluster } from './elasticluster.ts';
+import { billing } from './pricing/billing.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
 

@@ -12,15 +12,15 @@ import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, formatRanges, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
 import { watchAttempts } from './attempts.ts';
+import type { Stack } from './cloudformation/lookup.ts';
 import { detailsOf } from './details.ts';
 import { awsCodeOf, explain } from './errors.ts';
 import { keyPairName } from './key-pair.ts';
-import { findStack, stateOf } from './network-stack.ts';
-import { subnetHolding } from './pool-subnet.ts';
+import { findStack, stateOf } from './network/listing.ts';
+import { subnetHolding } from './network/subnet.ts';
+import { securityGroupOutput } from './network/template.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
-import type { Stack } from './stack-lookup.ts';
-import { securityGroupOutput } from './stack-template.ts';
 import { clusterTags, tagKeys, toTagList } from './tags.ts';
 
 // The SDK's list of types is as old as its release. `resolve` has checked this one with EC2 itself.

@@ -1,7 +1,7 @@
 import { toFault } from '../../base/errors.ts';
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { explained } from '../../cloud/explained.ts';
-import { Roll } from '../../cloud/roll.ts';
+import { Roll } from '../../cloud/machine-cache.ts';
+import { explained } from '../../cloud/provider-calls.ts';
 import type { Stacks } from '../../cloud/stacks.ts';
 import type { Cloud } from '../../model/template.ts';
 import { mayHaveVolumes } from '../../model/volume.ts';
@@ -10,8 +10,9 @@ import { hostKeys } from './host-keys.ts';
 import { identify, now } from './identity.ts';
 import { launch } from './launch.ts';
 import { label, listMachines } from './machines.ts';
-import { listNetworks, recall } from './network-stack.ts';
-import { prepare, tearDown } from './network.ts';
+import { listNetworks, recall } from './network/listing.ts';
+import { prepare } from './network/prepare.ts';
+import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
 import { openSession } from './session.ts';
 import { traits } from './traits.ts';
@@ -54,8 +55,8 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
-    pricing: async () => (await import('./pricing.ts')).openPricing(session),
-    claiming: async () => (await import('./claiming.ts')).openClaiming(session),
+    pricing: async () => (await import('./pricing/capability.ts')).openPricing(session),
+    claiming: async () => (await import('./adoption/capability.ts')).openClaiming(session),
     stacks: () => (stacks ??= import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session))),
   };
 }

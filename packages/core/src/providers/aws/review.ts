@@ -7,7 +7,7 @@ import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import { isName } from '../../model/names.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
 import { namedImages } from './image-names.ts';
-import { explainNoRoom, favouredZone, largestPrefix, layOut, smallestPrefix } from './layout.ts';
+import { explainNoRoom, favouredZone, largestPrefix, layOut, smallestPrefix } from './network/layout.ts';
 import { readPoolSettings } from './settings.ts';
 import { looksLikeType, typeOf } from './sizes.ts';
 import { faultOfTag } from './tags.ts';

@@ -8,7 +8,7 @@ import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
 import { chooseCredentials } from './credentials.ts';
 import { explain } from './errors.ts';
-import { openGate, type Client } from './gate.ts';
+import { openGate, type Client } from './rate-limiter.ts';
 import { hasOwnEndpoint, readCloudSettings, type CloudSettings } from './settings.ts';
 
 type SharedConfig = Pick<EC2ClientConfig, 'region' | 'profile' | 'credentials' | 'requestHandler' | 'logger'>;

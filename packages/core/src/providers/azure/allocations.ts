@@ -1,11 +1,11 @@
 import { toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
-import { changeVm } from './change.ts';
 import { ArmError, explain, kindOf } from './errors.ts';
 import { listConditions } from './machines.ts';
 import { pollBackOff } from './operations.ts';
 import type { Session } from './session.ts';
 import type { Condition } from './states.ts';
+import { changeVm } from './vm-action.ts';
 
 /** After this, the runner's own listings tell how a VM fared. */
 const patienceMs = 90_000;

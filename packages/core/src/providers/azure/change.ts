@@ -1,27 +1,45 @@
-import { $delete, deallocate, restart, start } from '@azure/arm-compute/api/virtualMachines';
+import { get } from '@azure/arm-compute/api/virtualMachines';
 import { toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
-import { goals, outcomeIfGone, type Action } from '../../cloud/outcomes.ts';
-import { explain, hadNoEffect, isNotFound } from './errors.ts';
-import { parseId } from './ids.ts';
-import { submit } from './operations.ts';
+import type { Roll } from '../../cloud/machine-cache.ts';
+import { type Change, goals, outcomeIfGone } from '../../cloud/outcomes.ts';
+import { rejectNotOwned, rejectUnlessOwned } from '../../cloud/ownership.ts';
+import { explain, unlessMissing } from './errors.ts';
+import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
+import { recoverVm } from './recover.ts';
 import type { Session } from './session.ts';
+import { tagKeys, tagOf } from './tags.ts';
+import { changeVm } from './vm-action.ts';
 
-// `powerOff` would leave the VM on its host, and on the bill.
-const calls = { on: start, off: deallocate, reboot: restart, remove: $delete };
-
-/** Asks for one VM to be powered or deleted. The caller has checked whose it is, and listings show how it went. */
-export async function changeVm(session: Session, action: Action, id: string): Promise<Outcome> {
-  const { group, names: [name] = [] } = parseId(id) ?? {};
-  if (group === undefined || name === undefined) return outcomeIfGone(action, id);
-  try {
-    await submit((options) => calls[action](session.arm, group, name, options));
-    return { status: 'accepted', id };
-  } catch (error) {
-    return isNotFound(error) ? outcomeIfGone(action, id) : outcomeOfFailure(session, goals[action], error);
-  }
+/** Powers or deletes those of the machines that are the cluster's own. */
+export function changeNodes(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
+  const listed = roll.of(change.cluster);
+  return Promise.all(
+    change.ids.map(async (id) => {
+      const machine = listed.get(keyOf(id));
+      const foregone = machine ? undefined : await foregoneOutcome(session, change, id);
+      const mayHaveFailed = !machine || machine.state === 'failed';
+      return (
+        foregone ??
+        (change.action === 'on' && mayHaveFailed ? recoverVm(session, id) : changeVm(session, change.action, id))
+      );
+    }),
+  );
 }
 
-export function outcomeOfFailure({ settings }: Session, goal: string, error: unknown): Outcome {
-  return { status: hadNoEffect(error) ? 'rejected' : 'unknown', fault: toFault(explain(error, goal, settings)) };
+async function foregoneOutcome(
+  { arm, settings }: Session,
+  { cluster, action }: Change,
+  id: string,
+): Promise<Outcome | undefined> {
+  const { subscription, group = '', names: [name = ''] = [] } = parseId(id) ?? {};
+  if (!isIdOf('Microsoft.Compute/virtualMachines', id) || !isSame(subscription, settings.subscription))
+    return rejectNotOwned(cluster, id);
+  try {
+    const vm = await unlessMissing(get(arm, group, name));
+    if (!vm) return outcomeIfGone(action, id);
+    return rejectUnlessOwned(cluster, id, tagOf(vm, tagKeys.cluster));
+  } catch (error) {
+    return { status: 'rejected', fault: toFault(explain(error, goals[action], settings)) };
+  }
 }

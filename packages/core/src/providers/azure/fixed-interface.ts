@@ -3,11 +3,11 @@ import * as addresses from '@azure/arm-network/api/publicIPAddresses';
 import type { NetworkInterface } from '@azure/arm-network/models/common';
 import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import type { Belonging } from './belongings.ts';
 import { unlessMissing } from './errors.ts';
 import { isSame, placeOf } from './ids.ts';
 import { complete, deletePatiently } from './operations.ts';
 import { collectInGroup } from './pages.ts';
+import type { Belonging } from './resource-kinds.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 

@@ -8,7 +8,7 @@ import { groupName } from './names.ts';
 import { collect, collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
-import { until, type Job } from './waits.ts';
+import { until, type Job } from './wait.ts';
 
 export type Group = ResourceGroup & { name: string };
 

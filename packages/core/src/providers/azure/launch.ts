@@ -5,17 +5,17 @@ import type { Batch, Outcome } from '../../cloud/contract.ts';
 import { reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Allocations } from './allocations.ts';
-import { outcomeOfFailure } from './change.ts';
 import { ArmError, explain } from './errors.ts';
 import { makeInterface, sweepInterfaces } from './fixed-interface.ts';
 import { groupId, keyOf } from './ids.ts';
-import { siteOf } from './network-template.ts';
-import { readyGroup } from './network.ts';
+import { vmRequests, type VmRequest } from './launch-request.ts';
+import { readyGroup } from './network/listing.ts';
+import { siteOf } from './network/template.ts';
 import { submit } from './operations.ts';
 import { collect } from './pages.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy } from './tags.ts';
-import { vmRequests, type VmRequest } from './vm-request.ts';
+import { outcomeOfFailure } from './vm-action.ts';
 
 export async function launch(
   session: Session,

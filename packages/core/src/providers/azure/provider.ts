@@ -2,20 +2,21 @@ import type { PathUncheckedResponse } from '@azure-rest/core-client';
 import * as z from 'zod';
 import type { NetworkWatch, Provider, ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
-import { explained } from '../../cloud/explained.ts';
-import { Roll } from '../../cloud/roll.ts';
+import { Roll } from '../../cloud/machine-cache.ts';
+import { explained } from '../../cloud/provider-calls.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Cloud } from '../../model/template.ts';
+import { leaveClaimedGroups } from './adoption/clean-up.ts';
 import { Allocations } from './allocations.ts';
-import { leaveClaimedGroups } from './claiming/leave.ts';
+import { changeNodes } from './change.ts';
 import { keyOf } from './ids.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';
-import { listNetworks, prepare, recall } from './network.ts';
-import { changeNodes } from './own-nodes.ts';
+import { listNetworks, recall } from './network/listing.ts';
+import { prepare } from './network/prepare.ts';
+import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
 import { openSession, type Session } from './session.ts';
-import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
 import { sweepVolumeGroups } from './volumes/groups.ts';
 
@@ -48,8 +49,8 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session)),
     gateways: () => import('./gateways/capability.ts').then(({ openGateways }) => openGateways(session)),
     imaging: () => import('./imaging/capability.ts').then(({ openImaging }) => openImaging(session)),
-    pricing: () => import('./pricing.ts').then(({ openPricing }) => openPricing(session)),
-    claiming: () => import('./claiming/capability.ts').then(({ openClaiming }) => openClaiming(session)),
+    pricing: () => import('./pricing/capability.ts').then(({ openPricing }) => openPricing(session)),
+    claiming: () => import('./adoption/capability.ts').then(({ openClaiming }) => openClaiming(session)),
   };
 }
 

@@ -2,12 +2,12 @@ import { get, reapply } from '@azure/arm-compute/api/virtualMachines';
 import { toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
 import { goals, outcomeIfGone } from '../../cloud/outcomes.ts';
-import { changeVm } from './change.ts';
 import { explain, isNotFound } from './errors.ts';
 import { placeOf } from './ids.ts';
 import { complete } from './operations.ts';
 import type { Session } from './session.ts';
 import { conditionOf, stateOf } from './states.ts';
+import { changeVm } from './vm-action.ts';
 
 /**
  * Powers on a VM that may have failed. A failed one has power already, so Azure is asked to apply its state again, which

@@ -6,7 +6,7 @@ import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
 import { credentialFor, subscriptionOf } from './credentials.ts';
 import { explain } from './errors.ts';
-import { openGate } from './gate.ts';
+import { openGate } from './rate-limiter.ts';
 import { readCloudSettings, type CloudSettings } from './settings.ts';
 
 /** The way to one subscription and location. */

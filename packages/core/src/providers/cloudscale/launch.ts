@@ -2,11 +2,11 @@ import { toFault } from '../../base/errors.ts';
 import type { Batch, Outcome } from '../../cloud/contract.ts';
 import { outcomeOfError } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { listHoldings } from './holdings.ts';
+import { type ServerRequest, serverRequests } from './launch-request.ts';
+import { listHoldings } from './network/resources.ts';
+import { subnetFor } from './network/subnet.ts';
 import { serverSchema } from './replies.ts';
-import { type ServerRequest, serverRequests } from './server-request.ts';
 import type { Session } from './session.ts';
-import { subnetFor } from './subnet.ts';
 
 /** In turn, so that a batch that is granted in part keeps its lowest numbers, and a refusal is met only once. */
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {

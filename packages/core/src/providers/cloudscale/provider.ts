@@ -1,15 +1,16 @@
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { explained } from '../../cloud/explained.ts';
+import { explained } from '../../cloud/provider-calls.ts';
 import type { Cloud } from '../../model/template.ts';
 import { changeNodes } from './change.ts';
 import { fingerprintOf, readCredentials } from './credentials.ts';
 import { launch } from './launch.ts';
 import { hostKeys, listMachines } from './machines.ts';
-import { listNetworks, prepare, recall } from './network.ts';
+import { listNetworks, recall } from './network/listing.ts';
+import { prepare } from './network/prepare.ts';
+import { tearDown } from './network/tear-down.ts';
 import { regionSchema } from './replies.ts';
 import { resolveTemplate } from './resolve.ts';
 import { openSession, type Session } from './session.ts';
-import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
 
 const calls = {
@@ -31,8 +32,8 @@ export function openCloudscale(cloud: Cloud, context: ProviderContext): Provider
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, cluster, ids, action),
     remove: (cluster, ids) => changeNodes(session, cluster, ids, 'remove'),
-    editing: async () => (await import('./editing/editing.ts')).openEditing(session),
-    volumes: async () => (await import('./volumes/volumes.ts')).openVolumes(session),
+    editing: async () => (await import('./editing/capability.ts')).openEditing(session),
+    volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
     hostKeys: (cluster, id) => session.attempt(`read the host keys of ${id}`, hostKeys(session, cluster, id)),
   };
 }

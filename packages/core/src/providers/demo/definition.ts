@@ -1,6 +1,6 @@
 import { wantsNat } from '../../cloud/charges.ts';
 import type { Keys, ProviderDefinition } from '../../cloud/definition.ts';
-import { billing } from './billing.ts';
+import { billing } from './pricing/billing.ts';
 import { demoKeys } from './settings.ts';
 
 /** It takes every other provider's keys, so that a config can be rehearsed by changing only its `provider`. */

@@ -5,10 +5,10 @@ import { addressInUse } from '../../cloud/addresses.ts';
 import type { Batch, Outcome } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
-import type { Simulation } from './editing.ts';
+import type { Simulation } from './editing/capability.ts';
 import { freeSlots, heading, reservedAddresses, stateOf } from './machines.ts';
 import type { DemoSettings } from './settings.ts';
-import type { DemoMachine, Holding } from './world.ts';
+import type { DemoMachine, Holding } from './state.ts';
 
 /** A cluster's machines after a call, and what the caller is told. */
 export interface Reply {

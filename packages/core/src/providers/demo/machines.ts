@@ -3,7 +3,7 @@ import { dayMs } from '../../base/clock.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { genericSizes, type Template } from '../../model/template.ts';
 import type { DemoSettings } from './settings.ts';
-import type { DemoMachine, Holding } from './world.ts';
+import type { DemoMachine, Holding } from './state.ts';
 
 export const reservedAddresses = 4;
 

@@ -2,7 +2,7 @@ import type { Clock } from '../../base/clock.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { NetworkStack } from '../../model/inventory.ts';
 import type { Network } from '../../model/template.ts';
-import type { DemoNetwork } from './world.ts';
+import type { DemoNetwork } from './state.ts';
 
 export const networkFault = 'The gateway could not be made (a simulated fault). Remove `fail: network` from the cloud.';
 

@@ -21,13 +21,13 @@ import type { Cluster, Resolution } from '../../model/cluster.ts';
 import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
 import type { Cloud, Template } from '../../model/template.ts';
-import type { Simulation } from './editing.ts';
-import { openImaging, resolveImage } from './imaging.ts';
+import type { Simulation } from './editing/capability.ts';
+import { openImaging, resolveImage } from './imaging/capability.ts';
 import { admit, rejected, type Reply } from './launch.ts';
 import { churned, describeMachines, heading, poolsOf, stateOf, subnetOf, typeOf } from './machines.ts';
 import { describeNetwork, networkFault, playEvents } from './network.ts';
 import { type DemoSettings, settingsSchema } from './settings.ts';
-import { type DemoMachine, type Holding, World } from './world.ts';
+import { type DemoMachine, type Holding, World } from './state.ts';
 
 const networkMs = 2000;
 const goneListedMs = 600_000;
@@ -160,11 +160,11 @@ export class DemoProvider implements Provider {
   }
 
   async editing(): Promise<Editing> {
-    return (await import('./editing.ts')).openEditing(this.#simulation());
+    return (await import('./editing/capability.ts')).openEditing(this.#simulation());
   }
 
   async volumes(): Promise<Volumes> {
-    return (await import('./volumes.ts')).openVolumes(this.#simulation());
+    return (await import('./volumes/capability.ts')).openVolumes(this.#simulation());
   }
 
   async imaging(): Promise<Imaging> {
@@ -172,7 +172,7 @@ export class DemoProvider implements Provider {
   }
 
   async gateways(): Promise<Gateways> {
-    return (await import('./gateways.ts')).openGateways(this.#simulation(), this.#settings.fail);
+    return (await import('./gateways/capability.ts')).openGateways(this.#simulation(), this.#settings.fail);
   }
 
   #simulation(): Simulation {

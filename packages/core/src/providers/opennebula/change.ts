@@ -3,12 +3,12 @@ import type { Outcome } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
 import { type Change, goals, outcomeIfGone } from '../../cloud/outcomes.ts';
 import { rejectUnlessOwned } from '../../cloud/ownership.ts';
-import { recover, refusalToRemove } from './failures.ts';
+import { currentUser } from './identity.ts';
 import { findVm, ownerOf, type Vm } from './machines.ts';
+import { recover, refusalToRemove } from './recover.ts';
 import type { Session } from './session.ts';
 import { meaningOf, vmStates } from './states.ts';
 import { traits } from './traits.ts';
-import { currentUser } from './user.ts';
 
 const mostLooks = 24;
 

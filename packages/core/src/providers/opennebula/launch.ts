@@ -6,13 +6,13 @@ import { reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import { faultOfOwner, readVmTemplate } from './catalogue.ts';
 import { detailsOf } from './details.ts';
 import { type Flavor, flavorOf } from './flavor.ts';
-import { requireNetworks } from './network.ts';
+import { type Mould, vmRequest } from './launch-request.ts';
+import { requireNetworks } from './network/listing.ts';
+import { faultOfOwner, readVmTemplate } from './offerings.ts';
 import { awaitHosts } from './scheduling.ts';
 import type { Session } from './session.ts';
-import { type Mould, vmRequest } from './vm-request.ts';
 import { writeTemplate } from './xml.ts';
 
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {

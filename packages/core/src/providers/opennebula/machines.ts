@@ -4,12 +4,12 @@ import { unlessMissing } from '../../cloud/http/errors.ts';
 import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
+import { currentUser } from './identity.ts';
 import { listAll, type Listing } from './pages.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
 import { meaningOf, vmStates } from './states.ts';
 import { ownerShape } from './tags.ts';
-import { currentUser } from './user.ts';
 import { digits, element, integer, single, vectors } from './xml.ts';
 
 const vmSchema = z.object({

@@ -1,16 +1,17 @@
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { explained } from '../../cloud/explained.ts';
-import { Roll } from '../../cloud/roll.ts';
+import { Roll } from '../../cloud/machine-cache.ts';
+import { explained } from '../../cloud/provider-calls.ts';
 import type { Cloud } from '../../model/template.ts';
 import { changeNodes } from './change.ts';
+import { identify } from './identity.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';
-import { listNetworks, prepare, recall } from './network.ts';
+import { listNetworks, recall } from './network/listing.ts';
+import { prepare } from './network/prepare.ts';
+import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
 import { Session } from './session.ts';
-import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
-import { identify } from './user.ts';
 
 const calls = {
   identify,
@@ -31,8 +32,8 @@ export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
-    editing: async () => (await import('./editing/editing.ts')).openEditing(session),
-    claiming: async () => (await import('./claiming.ts')).openClaiming(session),
-    volumes: async () => (await import('./volumes/volumes.ts')).openVolumes(session),
+    editing: async () => (await import('./editing/capability.ts')).openEditing(session),
+    claiming: async () => (await import('./adoption/capability.ts')).openClaiming(session),
+    volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
   };
 }

@@ -3,6 +3,10 @@ import { type Findings, findingsFrom, refusal } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Network, Pool, Template } from '../../model/template.ts';
+import type { Details, Source } from './details.ts';
+import { flavorOf, isFlavor } from './flavor.ts';
+import { chooseGroups, type Complain, furtherGroupsOf, interfacesOf, type Networks } from './network/interfaces.ts';
+import { nameNetworks, resolveNetworks } from './network/resolve.ts';
 import {
   faultOfOwner,
   type Group,
@@ -13,11 +17,7 @@ import {
   type VmTemplate,
   vmTemplates,
   vnets,
-} from './catalogue.ts';
-import type { Details, Source } from './details.ts';
-import { flavorOf, isFlavor } from './flavor.ts';
-import { chooseGroups, type Complain, furtherGroupsOf, interfacesOf, type Networks } from './interfaces.ts';
-import { nameNetworks, resolveNetworks } from './network-choice.ts';
+} from './offerings.ts';
 import { listAll } from './pages.ts';
 import { review } from './review.ts';
 import type { Session } from './session.ts';

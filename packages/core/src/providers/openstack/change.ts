@@ -7,7 +7,7 @@ import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import { shelvesWhenOff, toMachine } from './machines.ts';
-import { unwire } from './ports.ts';
+import { unwire } from './network/ports.ts';
 import { actOn, findServer, type Server, serverPath, watchServer } from './servers.ts';
 import type { Session } from './session.ts';
 import { awaitsConfirmation, isBusy, isShelved, powerOf } from './states.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Found, findOne } from '../../cloud/find-one.ts';
 import { unlessMissing } from '../../cloud/http/errors.ts';
 import { imageTagKeys } from '../../cloud/image-tags.ts';
-import { isPending, readMarks } from './image-marks.ts';
+import { isPending, readMarks } from './image-tags.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 

@@ -1,15 +1,15 @@
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { explained } from '../../cloud/explained.ts';
+import { explained } from '../../cloud/provider-calls.ts';
 import type { Cloud } from '../../model/template.ts';
 import { changeNodes } from './change.ts';
 import { hostKeys } from './host-keys.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';
-import { listNetworks, recall } from './network-state.ts';
-import { prepare } from './network.ts';
+import { listNetworks, recall } from './network/listing.ts';
+import { prepare } from './network/prepare.ts';
+import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
 import { Session } from './session.ts';
-import { tearDown } from './tear-down.ts';
 import { traits } from './traits.ts';
 
 const calls = {
@@ -32,10 +32,10 @@ export function openOpenStack(cloud: Cloud, context: ProviderContext): Provider 
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
     hostKeys: (_, id) => session.attempt('read the console log', hostKeys(session, id)),
-    editing: async () => (await import('./editing/editing.ts')).openEditing(session),
-    claiming: async () => (await import('./claiming.ts')).openClaiming(session),
-    gateways: async () => (await import('./gateways/gateways.ts')).openGateways(session),
-    imaging: async () => (await import('./imaging/imaging.ts')).openImaging(session),
-    volumes: async () => (await import('./volumes/volumes.ts')).openVolumes(session),
+    editing: async () => (await import('./editing/capability.ts')).openEditing(session),
+    claiming: async () => (await import('./adoption/capability.ts')).openClaiming(session),
+    gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
+    imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
+    volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
   };
 }

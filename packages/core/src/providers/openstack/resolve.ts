@@ -5,9 +5,10 @@ import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
 import { type Details, detailsOf } from './details.ts';
-import { readMarks } from './image-marks.ts';
+import { readMarks } from './image-tags.ts';
 import { findImage, type Image, leastDiskGb, listImages } from './images.ts';
 import { checkKeyPair } from './key-pair.ts';
+import { findNetworks } from './network/resolve.ts';
 import { hasExtension, listInProject, listVisible } from './neutron.ts';
 import { listVolumeTypes, listZones } from './offerings.ts';
 import { checkQuota, type Demand } from './quota.ts';
@@ -15,7 +16,6 @@ import { review } from './review.ts';
 import { microversions, type Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { findFlavor, type Flavor, listFlavors } from './sizes.ts';
-import { findNetworks } from './topology.ts';
 
 /** For a `disk` that has a type and no size. */
 const usualBootVolumeGb = 20;

@@ -6,7 +6,7 @@ import { findTargets } from '../../../engine/commands/lookup.ts';
 import { limitsOf } from '../../../engine/commands/parse.ts';
 import type { Node } from '../../../model/node.ts';
 import { select } from '../../../model/target.ts';
-import { Dialler } from '../../../ssh/dialler.ts';
+import { Dialler } from '../../../ssh/client.ts';
 import { locateNodes } from '../locate.ts';
 import { execReport, type NodeRun } from '../report.ts';
 

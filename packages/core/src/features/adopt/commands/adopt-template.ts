@@ -1,5 +1,5 @@
 import { MusterError } from '../../../base/errors.ts';
-import type { Claiming } from '../../../cloud/claiming.ts';
+import type { Claiming } from '../../../cloud/adoption.ts';
 import { pathFrom } from '../../../cloud/config/paths.ts';
 import { userName } from '../../../cloud/config/values.ts';
 import { preflight } from '../../../engine/plan/preflight.ts';

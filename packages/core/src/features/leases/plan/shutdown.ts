@@ -9,7 +9,7 @@ import { formatNodes } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import { sharedDataOf } from '../../../model/shared-data.ts';
 import { jobsOf, type Member } from '../../../schedulers/contract.ts';
-import { doorOf } from '../../../ssh/door.ts';
+import { doorOf } from '../../../ssh/login-node.ts';
 import { mayHaveWork } from '../../drain/plan/draining.ts';
 
 /** What can be done now about a cluster whose lease has ended, without ending a job. */

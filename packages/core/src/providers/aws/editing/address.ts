@@ -1,9 +1,9 @@
 import { paginateDescribeNetworkInterfaces } from '@aws-sdk/client-ec2';
 import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { findStack } from '../network-stack.ts';
+import { findStack } from '../network/listing.ts';
+import { subnetOfPool } from '../network/subnet.ts';
 import { collect } from '../pages.ts';
-import { subnetOfPool } from '../pool-subnet.ts';
 import type { Session } from '../session.ts';
 
 // The network's own address, its router, its DNS server and a spare.

@@ -1,7 +1,7 @@
 import { contains, formatCidr, roomIn, sizeOf, type Cidr } from '../../../base/cidr.ts';
 import { rangeOf } from '../../../cloud/addresses.ts';
 import type { Subnet } from '../details.ts';
-import { nextSubnetName, smallestPrefix } from '../layout.ts';
+import { nextSubnetName, smallestPrefix } from '../network/layout.ts';
 
 export interface Need extends Pick<Subnet, 'zone' | 'side'> {
   addresses: number;

@@ -3,18 +3,18 @@ import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
-import { packBlueprint } from '../../../cloud/packed-blueprint.ts';
+import { packBlueprint } from '../../../cloud/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import { withBlueprint } from '../blueprint.ts';
+import { diagnose, StackEventReader } from '../cloudformation/events.ts';
+import { updateStack } from '../cloudformation/lifecycle.ts';
+import { atRest, waitForStack } from '../cloudformation/wait.ts';
 import { spreadRoutes } from '../gateways/routes.ts';
 import { uploadKeyPairs } from '../key-pair.ts';
-import { findStack, stateOf } from '../network-stack.ts';
+import { findStack, stateOf } from '../network/listing.ts';
+import { withBlueprint } from '../network/recovery-metadata.ts';
+import { networkTemplate, securityGroupOutput } from '../network/template.ts';
 import type { Session } from '../session.ts';
-import { diagnose, StackEventReader } from '../stack-events.ts';
-import { updateStack } from '../stack-life.ts';
-import { networkTemplate, securityGroupOutput } from '../stack-template.ts';
-import { atRest, waitForStack } from '../stack-wait.ts';
 
 const section = z.record(z.string(), z.unknown());
 const standingSchema = z.looseObject({

@@ -1,9 +1,9 @@
 import { MusterError } from '../../../base/errors.ts';
 import type { Gateways, Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { jobRunner, until, type Job } from '../job.ts';
 import { requireNode } from '../machines.ts';
 import type { Session } from '../session.ts';
+import { jobRunner, until, type Job } from '../wait.ts';
 import { equip, findRouter, reachableAt } from './router.ts';
 import { routedRanges, sendRanges, surveyRoutes } from './routes.ts';
 

@@ -15,12 +15,12 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
 import { tolerating } from '../errors.ts';
-import type { Job } from '../job.ts';
 import { findMachines, requireNode } from '../machines.ts';
-import { listInterfaces, listSecurityGroups } from '../network-parts.ts';
-import { findStack } from '../network-stack.ts';
+import { findStack } from '../network/listing.ts';
+import { listInterfaces, listSecurityGroups } from '../network/resources.ts';
+import { hubOutputs } from '../network/template.ts';
 import type { Session } from '../session.ts';
-import { hubOutputs } from '../stack-template.ts';
+import type { Job } from '../wait.ts';
 
 /** The node that forwards for its cluster. */
 export interface Router {

@@ -11,13 +11,13 @@ import {
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { tolerating } from '../errors.ts';
-import type { Job } from '../job.ts';
 import { findMachines } from '../machines.ts';
-import { listRouteTables, listSecurityGroups } from '../network-parts.ts';
-import { findStack } from '../network-stack.ts';
+import { findStack } from '../network/listing.ts';
+import { listRouteTables, listSecurityGroups } from '../network/resources.ts';
+import { securityGroupOutput } from '../network/template.ts';
 import type { Session } from '../session.ts';
-import { securityGroupOutput } from '../stack-template.ts';
 import { ownedBy } from '../tags.ts';
+import type { Job } from '../wait.ts';
 
 // A route takes no tag. So a range's rule, which has this description, says that its routes are Muster's:
 // it is made before them and deleted after them.

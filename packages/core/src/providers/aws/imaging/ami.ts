@@ -4,8 +4,8 @@ import { printable } from '../../../base/wording.ts';
 import { imageTagKeys, imageTags } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { tolerating } from '../errors.ts';
-import { until, type Job } from '../job.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';
+import { until, type Job } from '../wait.ts';
 import { amiName, fromAmi, listAmis } from './listing.ts';
 
 // The first snapshot of a large disk takes hours.

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Disk } from '../../../cloud/disk.ts';
 import { withEveryBlock } from '../../../cloud/every-block.ts';
-import { blockBytes, type DirectApi } from './direct.ts';
+import { blockBytes, type DirectApi } from './ebs-direct.ts';
 
 // 8 MiB in all, which even a link of 2 Mbit/s sends within a call's minute.
 const mostInFlight = 16;

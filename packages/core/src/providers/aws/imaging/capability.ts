@@ -1,9 +1,9 @@
 import type { Imaging } from '../../../cloud/imaging.ts';
-import { jobRunner } from '../job.ts';
 import type { Session } from '../session.ts';
+import { jobRunner } from '../wait.ts';
 import { capture } from './capture.ts';
 import { listImages } from './listing.ts';
-import { remove, usersOf } from './removal.ts';
+import { remove, usersOf } from './remove.ts';
 import { check, upload } from './upload.ts';
 
 export function openImaging(session: Session): Imaging {

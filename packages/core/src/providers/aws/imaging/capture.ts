@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import type { Job } from '../job.ts';
 import { requireNode } from '../machines.ts';
 import { hasOwnEndpoint } from '../settings.ts';
+import type { Job } from '../wait.ts';
 import { ensureAmi, tagsFor } from './ami.ts';
 
 const crashPage = z.object({

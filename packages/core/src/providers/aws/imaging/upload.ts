@@ -5,13 +5,13 @@ import { jsonOf } from '../../../base/json.ts';
 import type { Disk } from '../../../cloud/disk.ts';
 import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
-import { until, type Job } from '../job.ts';
 import { defaultDiskType } from '../review.ts';
+import { until, type Job } from '../wait.ts';
 import { ensureAmi, mostSnapshotMinutes, tagsFor } from './ami.ts';
 import { nothing, sendBlocks, type Tally } from './blocks.ts';
-import { blockBytes, DirectApi } from './direct.ts';
+import { blockBytes, DirectApi } from './ebs-direct.ts';
 import { listAmis, listSnapshots, withKey } from './listing.ts';
-import { deleteSnapshots } from './removal.ts';
+import { deleteSnapshots } from './remove.ts';
 
 const largestSnapshotGb = 65_536;
 const rootDevice = '/dev/sda1';

@@ -9,12 +9,12 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { changeOwned } from '../change.ts';
 import { explain } from '../errors.ts';
 import { findMachines } from '../machines.ts';
-import { findStack, stateOf } from '../network-stack.ts';
+import { findStack, stateOf } from '../network/listing.ts';
 import type { Session } from '../session.ts';
 import { deploy, destroy } from './deploy.ts';
 import { dialect } from './dialect.ts';
 import { Listing } from './listing.ts';
-import { Members } from './members.ts';
+import { Members } from './machines.ts';
 import { findOwn } from './ownership.ts';
 import { preview } from './preview.ts';
 

@@ -1,14 +1,14 @@
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { DeployRequest, StackRef } from '../../../cloud/stacks.ts';
+import { firstCause, StackEventReader, type Censor } from '../cloudformation/events.ts';
+import { createStack, deleteStack, updateStack } from '../cloudformation/lifecycle.ts';
+import { isComplaint, type Stack } from '../cloudformation/lookup.ts';
+import { atRest, waitForStack, type Ending } from '../cloudformation/wait.ts';
 import type { Session } from '../session.ts';
-import { firstCause, StackEventReader, type Censor } from '../stack-events.ts';
-import { createStack, deleteStack, updateStack } from '../stack-life.ts';
-import { isComplaint, type Stack } from '../stack-lookup.ts';
-import { atRest, waitForStack, type Ending } from '../stack-wait.ts';
-import { isStillborn, isStuck, notDeleted, notDeployed } from './dead-ends.ts';
-import { discreetEvents, discretionFor } from './discretion.ts';
+import { isStillborn, isStuck, notDeleted, notDeployed } from './failures.ts';
 import { cloudName, findOwn, requireFreeName, stackTags } from './ownership.ts';
+import { discreetEvents, discretionFor } from './redaction.ts';
 import { validate, type Submission } from './submission.ts';
 
 /** Work on one stack, with someone watching. */

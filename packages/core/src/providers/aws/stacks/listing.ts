@@ -1,13 +1,13 @@
 import { printable } from '../../../base/wording.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
 import type { Deployment, StackEvent } from '../../../model/inventory.ts';
+import { firstCause } from '../cloudformation/events.ts';
+import { listStacks, type Stack } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
-import { firstCause } from '../stack-events.ts';
-import { listStacks, type Stack } from '../stack-lookup.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import { discreetEvents, openOutputs } from './discretion.ts';
-import { whileUnchanged } from './memo.ts';
+import { whileUnchanged } from './cache.ts';
 import { findOwn, ownerOf } from './ownership.ts';
+import { discreetEvents, openOutputs } from './redaction.ts';
 
 /** An update that was rolled back leaves the stack as it was, and so `ready`. */
 function stateOf(status: string): Deployment['state'] {

@@ -1,8 +1,8 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
+import { describeStack, listStacks, searchStacks, type Stack } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
-import { describeStack, listStacks, searchStacks, type Stack } from '../stack-lookup.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';
 
 /** CloudFormation allows no underscore or dot. */

@@ -9,15 +9,15 @@ import {
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../../cloud/stacks.ts';
+import { stackType } from '../cloudformation/events.ts';
+import { noChanges } from '../cloudformation/lifecycle.ts';
+import type { Stack } from '../cloudformation/lookup.ts';
+import { atRest, pollBackOff } from '../cloudformation/wait.ts';
 import type { Session } from '../session.ts';
-import { stackType } from '../stack-events.ts';
-import { noChanges } from '../stack-life.ts';
-import type { Stack } from '../stack-lookup.ts';
-import { atRest, pollBackOff } from '../stack-wait.ts';
-import { isStillborn, isStuck, notDeployed } from './dead-ends.ts';
-import { deployedTemplate, isMasked } from './discretion.ts';
+import { isStillborn, isStuck, notDeployed } from './failures.ts';
 import type { Listing } from './listing.ts';
 import { findOwn, requireFreeName } from './ownership.ts';
+import { deployedTemplate, isMasked } from './redaction.ts';
 import { resourcesOf, validate, type Submission } from './submission.ts';
 
 const longestWaitMs = 300_000;

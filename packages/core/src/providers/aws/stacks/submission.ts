@@ -2,8 +2,8 @@ import { ValidateTemplateCommand, type Capability, type Parameter } from '@aws-s
 import * as z from 'zod';
 import { printable } from '../../../base/wording.ts';
 import type { DeployRequest } from '../../../cloud/stacks.ts';
+import { stackType } from '../cloudformation/events.ts';
 import type { Session } from '../session.ts';
-import { stackType } from '../stack-events.ts';
 import { fittedBody } from './body.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 

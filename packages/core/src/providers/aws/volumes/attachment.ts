@@ -9,9 +9,9 @@ import { requireDetached } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { tolerating } from '../errors.ts';
-import { until, type Job } from '../job.ts';
 import { findInstances, findMachines } from '../machines.ts';
 import type { Session } from '../session.ts';
+import { until, type Job } from '../wait.ts';
 import { settledModification } from './change.ts';
 import { type Disk, listDisks, requireDisk } from './listing.ts';
 

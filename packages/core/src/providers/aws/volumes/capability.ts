@@ -1,13 +1,13 @@
 import type { Volumes } from '../../../cloud/volumes.ts';
-import { jobRunner } from '../job.ts';
-import { subnetOfPool } from '../pool-subnet.ts';
+import { subnetOfPool } from '../network/subnet.ts';
 import type { Session } from '../session.ts';
+import { jobRunner } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
+import { backUp, listBackups, removeBackup } from './backups.ts';
 import { change } from './change.ts';
 import { check } from './check.ts';
-import { create, remove, restore } from './life.ts';
+import { create, remove, restore } from './lifecycle.ts';
 import { listVolumes } from './listing.ts';
-import { backUp, listBackups, removeBackup } from './snapshots.ts';
 
 export function openVolumes(session: Session): Volumes {
   const { attempt } = session;

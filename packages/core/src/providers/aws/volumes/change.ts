@@ -12,10 +12,10 @@ import { consoleName } from '../../../model/names.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
 import { remaining, type Volume } from '../../../model/volume.ts';
 import { awsCodeOf } from '../errors.ts';
-import { until, type Job } from '../job.ts';
 import { collect } from '../pages.ts';
 import { outstanding, retag, showsAll } from '../retag.ts';
 import { tagKeys } from '../tags.ts';
+import { until, type Job } from '../wait.ts';
 import { requireDisk } from './listing.ts';
 
 export async function change(job: Job, volume: Volume, wish: VolumeChange): Promise<void> {

@@ -7,8 +7,8 @@ import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { holdsAddress, isStray } from '../fixed-interface.ts';
 import { parseId } from '../ids.ts';
-import { siteOf } from '../network-template.ts';
-import { readyGroup } from '../network.ts';
+import { readyGroup } from '../network/listing.ts';
+import { siteOf } from '../network/template.ts';
 import { collectInGroup } from '../pages.ts';
 import type { Session } from '../session.ts';
 

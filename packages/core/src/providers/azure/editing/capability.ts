@@ -1,6 +1,6 @@
 import type { Editing } from '../../../cloud/editing.ts';
 import type { Session } from '../session.ts';
-import { runJob } from '../waits.ts';
+import { runJob } from '../wait.ts';
 import { checkAddress } from './address.ts';
 import { relabel, tagsOf } from './labels.ts';
 import { resize, typeFor } from './resize.ts';

@@ -14,7 +14,7 @@ import { collect } from '../pages.ts';
 import { faultOfImage } from '../resolve.ts';
 import type { Session } from '../session.ts';
 import { conditionOf } from '../states.ts';
-import { settledVm, type Job } from '../waits.ts';
+import { settledVm, type Job } from '../wait.ts';
 import { listNodes, requireNode } from './nodes.ts';
 
 interface Wish {

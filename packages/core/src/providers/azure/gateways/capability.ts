@@ -1,8 +1,8 @@
 import type { Gateways } from '../../../cloud/gateways.ts';
 import type { Session } from '../session.ts';
-import { runJob } from '../waits.ts';
-import { mostRoutes, route } from './route.ts';
-import { readStanding, routingOf } from './standing.ts';
+import { runJob } from '../wait.ts';
+import { readStanding, routingOf } from './inspect.ts';
+import { mostRoutes, route } from './routes.ts';
 
 export function openGateways(session: Session): Gateways {
   return {

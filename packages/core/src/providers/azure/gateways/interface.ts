@@ -11,8 +11,8 @@ import { primaryOf } from '../machines.ts';
 import { complete, deletePatiently, replace } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
-import type { Job } from '../waits.ts';
-import { holdsHubAddress, isSound, type Standing } from './standing.ts';
+import type { Job } from '../wait.ts';
+import { holdsHubAddress, isSound, type Standing } from './inspect.ts';
 
 /** Lets the machine forward. A hub's gets the reserved address, in place of the one that it was launched with. */
 export async function fitInterface(job: Job, cluster: Cluster, standing: Standing): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Imaging } from '../../../cloud/imaging.ts';
 import type { Session } from '../session.ts';
-import { runJob } from '../waits.ts';
+import { runJob } from '../wait.ts';
 import { capture } from './capture.ts';
 import { listImages, usersOf } from './listing.ts';
 import { remove } from './remove.ts';

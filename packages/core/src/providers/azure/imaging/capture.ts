@@ -12,7 +12,7 @@ import { listOfferings } from '../offerings.ts';
 import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
 import { conditionOf } from '../states.ts';
-import { settledVm, type Job } from '../waits.ts';
+import { settledVm, type Job } from '../wait.ts';
 import { define, isPublished, makeHome, publish, untilListed, type Needs } from './gallery.ts';
 import { mostImageGb } from './vhd.ts';
 

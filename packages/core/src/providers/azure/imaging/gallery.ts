@@ -13,7 +13,7 @@ import { settledGroup } from '../groups.ts';
 import { isSame } from '../ids.ts';
 import { complete, deletePatiently } from '../operations.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import { isBusy, until, type Job } from '../waits.ts';
+import { isBusy, until, type Job } from '../wait.ts';
 import { definitionId, homeOf, listImages } from './listing.ts';
 
 /** What a VM must have to boot an image. A managed image has no place for most of it, hence the gallery. */

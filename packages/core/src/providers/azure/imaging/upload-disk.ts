@@ -6,7 +6,7 @@ import type { NewImage } from '../../../model/image.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame } from '../ids.ts';
 import { complete, deletePatiently, resultOf } from '../operations.ts';
-import { isBusy, until, type Job } from '../waits.ts';
+import { isBusy, until, type Job } from '../wait.ts';
 import type { Needs } from './gallery.ts';
 import { homeOf } from './listing.ts';
 import { footerBytes } from './vhd.ts';

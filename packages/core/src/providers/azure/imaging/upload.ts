@@ -4,7 +4,7 @@ import type { Disk } from '../../../cloud/disk.ts';
 import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import { groupId, isSame } from '../ids.ts';
-import type { Job } from '../waits.ts';
+import type { Job } from '../wait.ts';
 import {
   define,
   deleteDefinition,

@@ -6,23 +6,23 @@ import { rejectNotOwned } from '../../../cloud/ownership.ts';
 import type { DeployRequest, StackRef, Stacks } from '../../../cloud/stacks.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Deployment, StackMachine } from '../../../model/inventory.ts';
-import { changeVm } from '../change.ts';
 import { readDeployment } from '../deployments.ts';
 import { findGroup } from '../groups.ts';
 import { isIdOf, keyOf } from '../ids.ts';
 import { describeVms } from '../machines.ts';
-import { networkRef } from '../network.ts';
+import { networkRef } from '../network/listing.ts';
 import { recoverVm } from '../recover.ts';
 import type { Session } from '../session.ts';
+import { changeVm } from '../vm-action.ts';
 import { deployStack } from './deploy.ts';
 import { destroyStack } from './destroy.ts';
 import { armDialect } from './dialect.ts';
-import { findGroups, type StackGroup } from './group.ts';
-import { labelOf, madeBy, vmType } from './holdings.ts';
-import { readHistory } from './ledger.ts';
+import { eventsOf, outputsIn, statusOf } from './listing.ts';
+import { findGroups, type StackGroup } from './ownership.ts';
 import { previewStack } from './preview.ts';
-import { blankerFor } from './secrecy.ts';
-import { eventsOf, outputsIn, statusOf } from './status.ts';
+import { blankerFor } from './redaction.ts';
+import { labelOf, madeBy, vmType } from './resources.ts';
+import { readHistory } from './state.ts';
 
 export function openStacks(session: Session): Stacks {
   /** The end of a wait is no failure of Azure's, and keeps its own reason. */

@@ -5,12 +5,12 @@ import { failureOf, followDeployment, phaseOf, readDeployment, startDeployment }
 import { ArmError, describeComplaint } from '../errors.ts';
 import { keyOf } from '../ids.ts';
 import type { Session } from '../session.ts';
-import { deploymentOf, ensureGroup } from './group.ts';
-import { holdingsOf, resourcesOf, rootOf, surplus } from './holdings.ts';
-import { isStillActive, readHistory, writeLedger, type Ledger } from './ledger.ts';
+import { lastOutputs, outputsIn } from './listing.ts';
+import { deploymentOf, ensureGroup } from './ownership.ts';
+import { blankerFor, outputsWithSecrets } from './redaction.ts';
 import { removeResources } from './removal.ts';
-import { blankerFor, outputsWithSecrets } from './secrecy.ts';
-import { lastOutputs, outputsIn } from './status.ts';
+import { holdingsOf, resourcesOf, rootOf, surplus } from './resources.ts';
+import { isStillActive, readHistory, writeLedger, type Ledger } from './state.ts';
 import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
 
 export async function deployStack(

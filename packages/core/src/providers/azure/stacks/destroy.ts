@@ -13,10 +13,10 @@ import { complete, pollBackOff } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { blindness, seesAllIn } from '../permissions.ts';
 import type { Session } from '../session.ts';
-import { deploymentOf, findGroups } from './group.ts';
-import { holdingsOf, isDeletable, isInGroup, labelOf, rootOf, surplus, type Holdings } from './holdings.ts';
-import { readHistory, writeLedger } from './ledger.ts';
+import { deploymentOf, findGroups } from './ownership.ts';
 import { removeResources } from './removal.ts';
+import { holdingsOf, isDeletable, isInGroup, labelOf, rootOf, surplus, type Holdings } from './resources.ts';
+import { readHistory, writeLedger } from './state.ts';
 
 export function groupEvent({ clock }: Session, stack: StackRef, status: 'Deleting' | 'Deleted'): StackEvent {
   const phase = status === 'Deleted' ? 'done' : 'working';

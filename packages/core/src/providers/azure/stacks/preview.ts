@@ -9,9 +9,9 @@ import { isIdOf, keyOf } from '../ids.ts';
 import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
 import { strangersIn } from './destroy.ts';
-import { deploymentOf, hasGroup } from './group.ts';
-import { deploymentType, holdingsOf, labelOf, resourcesOf, surplus, vmType } from './holdings.ts';
-import { readHistory } from './ledger.ts';
+import { deploymentOf, hasGroup } from './ownership.ts';
+import { deploymentType, holdingsOf, labelOf, resourcesOf, surplus, vmType } from './resources.ts';
+import { readHistory } from './state.ts';
 import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
 import { declaredResources } from './template.ts';
 

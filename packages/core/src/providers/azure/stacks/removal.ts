@@ -6,7 +6,7 @@ import { ArmError, unlessMissing } from '../errors.ts';
 import { isSame } from '../ids.ts';
 import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
-import { labelOf } from './holdings.ts';
+import { labelOf } from './resources.ts';
 
 /** Users before what they use. Other types come last, and are tried again for as long as that helps. */
 const order = [

@@ -4,7 +4,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { complete } from '../operations.ts';
-import { settledVm, type Job } from '../waits.ts';
+import { settledVm, type Job } from '../wait.ts';
 import { lunOf } from './check.ts';
 import { isZoneRedundant, noZone, requireDisk, untilShown, type OwnDisk } from './listing.ts';
 

@@ -1,12 +1,12 @@
 import type { Volumes } from '../../../cloud/volumes.ts';
 import type { Session } from '../session.ts';
-import { runJob } from '../waits.ts';
+import { runJob } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
+import { backUp, listBackups, removeBackup } from './backups.ts';
 import { checkWish } from './check.ts';
-import { change, create, remove, restore } from './disks.ts';
 import { VolumeGroups } from './groups.ts';
+import { change, create, remove, restore } from './lifecycle.ts';
 import { listVolumes, noZone } from './listing.ts';
-import { backUp, listBackups, removeBackup } from './snapshots.ts';
 
 // The capability is opened for each step, and steps may overlap.
 const groupsOf = new WeakMap<Session, VolumeGroups>();

@@ -14,7 +14,7 @@ import { collectInGroup } from '../pages.ts';
 import { seesAllIn } from '../permissions.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import type { Job } from '../waits.ts';
+import type { Job } from '../wait.ts';
 
 /**
  * Volumes outlive their cluster's group, so they have one of their own. Deleting a group takes all that is in it, so no

@@ -9,7 +9,7 @@ import { isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf, tagsIn } from '../tags.ts';
-import { isBusy, until, type Job } from '../waits.ts';
+import { isBusy, until, type Job } from '../wait.ts';
 
 export type OwnDisk = Disk & { labels: VolumeLabels };
 

@@ -1,9 +1,9 @@
 import { printable } from '../../../base/wording.ts';
 import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import { subnetFor } from '../network/subnet.ts';
 import { type Server, serverSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
-import { subnetFor } from '../subnet.ts';
 
 /** A subnet has a gateway only if it was given one, so just the network's own address is kept back. */
 const reserved = 1;

@@ -6,7 +6,7 @@ import type { Backup, Volume } from '../../../model/volume.ts';
 import { type Disk, diskSchema, type Snapshot, snapshotSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { tagPrefix } from '../tags.ts';
-import { until, type Watch } from '../waiting.ts';
+import { until, type Watch } from '../wait.ts';
 
 const sharedPrefix = 'muster:';
 

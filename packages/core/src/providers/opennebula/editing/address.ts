@@ -3,9 +3,9 @@ import { MusterError } from '../../../base/errors.ts';
 import { listed } from '../../../base/wording.ts';
 import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { type Addresses, addressesOf } from '../leases.ts';
-import { reservedAddresses } from '../network-template.ts';
-import { requireNetworks } from '../network.ts';
+import { type Addresses, addressesOf } from '../network/leases.ts';
+import { requireNetworks } from '../network/listing.ts';
+import { reservedAddresses } from '../network/template.ts';
 import type { Session } from '../session.ts';
 
 export async function checkAddress(session: Session, cluster: Cluster, pool: string, address: string): Promise<void> {

@@ -1,14 +1,14 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { readVmTemplate } from '../catalogue.ts';
 import { detailsOf } from '../details.ts';
 import { flavorOf } from '../flavor.ts';
+import { shareOf } from '../launch-request.ts';
 import { requireOwnVm, typeOfVm } from '../machines.ts';
+import { readVmTemplate } from '../offerings.ts';
 import type { Session } from '../session.ts';
 import { capacityOf, faultOfSize, typeOf } from '../sizes.ts';
 import { meaningOf, vmStates } from '../states.ts';
-import { shareOf } from '../vm-request.ts';
 import { writeTemplate } from '../xml.ts';
 
 /** Each of a pool's sizes, with the type that it came to. */

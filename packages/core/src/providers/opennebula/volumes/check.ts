@@ -4,7 +4,7 @@ import { listed, printable } from '../../../base/wording.ts';
 import type { Volumes } from '../../../cloud/volumes.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { pick } from '../catalogue.ts';
+import { pick } from '../offerings.ts';
 import { faultOfText, requireTags } from '../review.ts';
 import type { Session } from '../session.ts';
 import { digits, element, integer, repeated } from '../xml.ts';

@@ -4,11 +4,11 @@ import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { notManaged } from '../../../cloud/ownership.ts';
 import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
+import { currentUser } from '../identity.ts';
 import { findVm, type Vm } from '../machines.ts';
 import { listAll } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { tagVector } from '../tags.ts';
-import { currentUser } from '../user.ts';
 import { type Attributes, digits, element, idList, integer, single, type Vector, vectors } from '../xml.ts';
 
 export const imageStates = { ready: 1, disabled: 3, error: 5, cloned: 6, deleting: 7 } as const;

@@ -8,11 +8,11 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { tidy } from '../errors.ts';
 import { findImage } from '../images.ts';
-import { patienceFor } from '../patience.ts';
 import { actOn, listServers, requireOwnServer, type Server } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { findFlavor, type Flavor, listFlavors } from '../sizes.ts';
 import { awaitsConfirmation, isBusy, isShelved } from '../states.ts';
+import { patienceFor } from '../wait.ts';
 
 export async function typeFor(
   session: Session,

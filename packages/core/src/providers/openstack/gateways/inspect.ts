@@ -2,11 +2,11 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import { findHubParts, noRouter, opensTunnels } from '../hub.ts';
+import { findHubParts, noRouter, opensTunnels } from '../network/hub.ts';
 import { listInProject, listOwned, type Things } from '../neutron.ts';
 import { requireOwnServer } from '../servers.ts';
 import type { Session } from '../session.ts';
-import { isAmong, readLedger } from './ledger.ts';
+import { isAmong, readLedger } from './route-tags.ts';
 
 export interface Site {
   router: Things['router'];

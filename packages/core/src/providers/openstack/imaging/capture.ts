@@ -5,11 +5,11 @@ import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { stepsOf } from '../events.ts';
-import { isPending, pendingMarks, pendingName } from '../image-marks.ts';
-import { patienceFor } from '../patience.ts';
+import { isPending, pendingMarks, pendingName } from '../image-tags.ts';
 import { actOn, requireOwnServer, type Server } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { isBusy } from '../states.ts';
+import { patienceFor } from '../wait.ts';
 import { awaitCopies, discardCopies, uploadBootVolume } from './copies.ts';
 import { discardPending, listOwn, type OwnImage, seal } from './glance.ts';
 

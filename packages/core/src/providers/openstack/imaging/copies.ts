@@ -5,13 +5,13 @@ import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { imageTags, readImageTags } from '../../../cloud/image-tags.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { NewImage } from '../../../model/image.ts';
-import { pendingMarks, pendingName } from '../image-marks.ts';
+import { pendingMarks, pendingName } from '../image-tags.ts';
 import { listAll } from '../pages.ts';
-import { patienceFor } from '../patience.ts';
 import type { Server } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { failureTo } from '../volumes/failure.ts';
 import { isHeldBy, recordSchema, volumePath } from '../volumes/listing.ts';
+import { patienceFor } from '../wait.ts';
 
 // Nova's own image of a boot volume is a Cinder snapshot, which keeps that volume from being deleted for as long as it
 // lasts. And Cinder uploads no volume that is attached. So a copy of the volume is uploaded, and then deleted.

@@ -1,6 +1,6 @@
 import { imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { isPending, readMarks, sealKey } from '../image-marks.ts';
+import { isPending, readMarks, sealKey } from '../image-tags.ts';
 import { type Image as GlanceImage, imagePath, imageSchema, leastDiskGb, listImages } from '../images.ts';
 import type { Session } from '../session.ts';
 

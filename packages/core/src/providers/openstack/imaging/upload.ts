@@ -9,10 +9,10 @@ import type { Disk } from '../../../cloud/disk.ts';
 import type { UploadWatch } from '../../../cloud/imaging.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
-import { pendingMarks, pendingName } from '../image-marks.ts';
+import { pendingMarks, pendingName } from '../image-tags.ts';
 import { type Image as GlanceImage, imagePath, imageSchema } from '../images.ts';
-import { patienceFor } from '../patience.ts';
 import type { Session } from '../session.ts';
+import { patienceFor } from '../wait.ts';
 import { discardPending, listOwn, seal } from './glance.ts';
 
 const formatsSchema = z.object({ properties: z.object({ disk_format: z.object({ enum: z.array(z.unknown()) }) }) });

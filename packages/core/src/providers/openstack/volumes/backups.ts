@@ -9,8 +9,8 @@ import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { tidy } from '../errors.ts';
 import { listAll } from '../pages.ts';
-import { patienceFor } from '../patience.ts';
 import type { Session } from '../session.ts';
+import { patienceFor } from '../wait.ts';
 import { settled, timeSchema } from './listing.ts';
 
 const recordSchema = z.object({

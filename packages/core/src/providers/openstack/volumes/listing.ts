@@ -7,10 +7,10 @@ import { type Patience, pollUntil } from '../../../cloud/poll.ts';
 import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { listAll } from '../pages.ts';
-import { patienceFor } from '../patience.ts';
 import { listServers, type Server, serverPath } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { isShelved } from '../states.ts';
+import { patienceFor } from '../wait.ts';
 import { readLabels } from './labels.ts';
 
 /** Cinder's times are in UTC, and do not say so. */

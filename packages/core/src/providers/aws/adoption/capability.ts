@@ -1,0 +1,98 @@
+import { CreateTagsCommand, type Instance } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../../base/errors.ts';
+import type { Claiming } from '../../../cloud/adoption.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { requireAdoptable } from '../../../cloud/ownership.ts';
+import type { Cluster, NodeRef } from '../../../model/cluster.ts';
+import { consoleName, nameOf } from '../../../model/names.ts';
+import type { Template } from '../../../model/template.ts';
+import { tolerating } from '../errors.ts';
+import { findInstances, toMachine } from '../machines.ts';
+import { showsAll } from '../retag.ts';
+import type { Session } from '../session.ts';
+import { clusterTags, tagKeys, tagOf, toTagList } from '../tags.ts';
+import { traits } from '../traits.ts';
+
+export function openClaiming(session: Session): Claiming {
+  const { attempt } = session;
+  return {
+    async find(ids) {
+      // In a filter, * and ? would match other machines.
+      const plain = ids.filter((id) => /^[\w-]{1,64}$/.test(id));
+      const instances = await attempt('look for the machines', findInstances(session, plain));
+      const machines = instances.map((instance) => ({ ...toMachine(instance), clusterId: ownerOf(instance) }));
+      return new Map(machines.flatMap((machine) => (machine.state === 'gone' ? [] : [[machine.id, machine]])));
+    },
+    beside: (template, ids) => attempt("read the machines' network", beside(session, template, ids)),
+    claim: (cluster, node, watch) => attempt(`tag ${node.id}`, claim(session, cluster, node, watch), watch),
+  };
+}
+
+/** In a VPC of their own, new nodes would not reach the old ones. */
+async function beside(
+  session: Session,
+  template: Template,
+  ids: readonly string[],
+): Promise<{ template: Template; notes: string[] }> {
+  if (template.network.kind === 'existing') return { template, notes: [] };
+  const instances = await findInstances(session, ids);
+  const subnets = [...new Set(instances.flatMap(({ SubnetId }) => SubnetId ?? []))];
+  if (subnets.length === 0) return { template, notes: [] };
+  const isShared = (id: string): boolean => instances.every((instance) => groupsOf(instance).includes(id));
+  const shared = [...new Set(instances.flatMap(groupsOf))].filter(isShared);
+  const pools = template.pools.map((pool) => ({ ...pool, settings: { security_groups: shared, ...pool.settings } }));
+  return {
+    template: { ...template, pools, network: { kind: 'existing', ids: subnets, sshFrom: template.network.sshFrom } },
+    notes: [
+      `${template.name} asks for a VPC of its own, but new nodes will join the old ones in ${subnets.join(', ')}.`,
+    ],
+  };
+}
+
+function ownerOf({ Tags }: Instance): string {
+  return tagOf(Tags, tagKeys.cluster) || tagOf(Tags, tagKeys.stack) || '';
+}
+
+function groupsOf({ SecurityGroups = [] }: Instance): string[] {
+  return SecurityGroups.flatMap(({ GroupId }) => GroupId ?? []);
+}
+
+async function claim(
+  session: Session,
+  cluster: Cluster,
+  node: NodeRef & { id: string },
+  { signal }: NetworkWatch,
+): Promise<void> {
+  const { ec2, clock } = session;
+  const tags = {
+    ...clusterTags(cluster),
+    [tagKeys.pool]: node.pool,
+    [tagKeys.number]: String(node.number),
+    [tagKeys.name]: consoleName(cluster.name, nameOf(node)),
+    ...(node.name !== undefined && { [tagKeys.alias]: node.name }),
+  };
+  const isClaimed = async (): Promise<boolean> => showsAll((await requireFree(session, cluster, node.id)).Tags, tags);
+  if (await isClaimed()) return;
+  signal.throwIfAborted();
+  const command = new CreateTagsCommand({ Resources: [node.id], Tags: toTagList(tags) });
+  if (!(await tolerating(/^UnauthorizedOperation$/, ec2.send(command)))) {
+    throw new MusterError(
+      'auth',
+      "These credentials may not tag an instance that is not Muster's yet (UnauthorizedOperation). " +
+        "Grant them Muster's docs/iam-policy-adopt.json while you adopt.",
+    );
+  }
+  for (const since = clock.now(); !(await isClaimed()); await clock.sleep(traits.pollMs, signal)) {
+    if (clock.now() - since > traits.lagMs)
+      throw new MusterError('unavailable', `AWS does not show the tags of ${node.id} yet. Try again in a moment.`);
+  }
+}
+
+async function requireFree(session: Session, cluster: Cluster, id: string): Promise<Instance> {
+  const [instance] = await findInstances(session, [id]);
+  if (!instance || instance.State?.Name === 'terminated' || instance.State?.Name === 'shutting-down')
+    throw new MusterError('invalid', `${id} no longer exists.`);
+  const name = tagOf(instance.Tags, tagKeys.clusterName) ?? tagOf(instance.Tags, tagKeys.stackName);
+  requireAdoptable(cluster, id, { id: ownerOf(instance) || undefined, name });
+  return instance;
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import {
+  CreateStackCommand,
+  DeleteStackCommand,
+  UpdateStackCommand,
+  type CreateStackInput,
+  type UpdateStackInput,
+} from '@aws-sdk/client-cloudformation';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { awsCodeOf } from '../errors.ts';
+import type { Session } from '../session.ts';
+import { StackEventReader, type Censor } from './events.ts';
+import { describeStack, isComplaint, type Stack } from './lookup.ts';
+import { atRest, waitForStack, type Ending } from './wait.ts';
+
+export const noChanges = /didn't contain changes|No updates are to be performed/;
+
+/** Begins a stack, and returns its id. */
+export async function createStack(
+  session: Session,
+  request: CreateStackInput,
+  findOurs: () => Promise<Stack | undefined>,
+): Promise<string> {
+  try {
+    const { StackId } = await session.cloudFormation.send(new CreateStackCommand(request));
+    if (StackId === undefined) throw new Error('the reply names no stack');
+    return StackId;
+  } catch (error) {
+    // This is how the SDK's retry ends when the first reply was lost.
+    const made = awsCodeOf(error) === 'AlreadyExistsException' ? await findOurs() : undefined;
+    if (!made) throw error;
+    return made.id;
+  }
+}
+
+/** Updates the stack with that id, and waits. Null if there was nothing to change. */
+export async function updateStack(
+  session: Session,
+  input: UpdateStackInput & { StackName: string },
+  watch: NetworkWatch,
+  censor?: Censor,
+): Promise<Ending | null> {
+  const reader = new StackEventReader(session, input.StackName, censor);
+  await reader.skip(watch.signal);
+  watch.signal.throwIfAborted();
+  try {
+    // With no tags given, the stack keeps those that it has.
+    const request = { ...input, ClientRequestToken: `muster-${randomUUID()}` };
+    await session.cloudFormation.send(new UpdateStackCommand(request));
+  } catch (error) {
+    if (isComplaint(error, noChanges)) return null;
+    // This is how the SDK's retry ends when the first reply was lost.
+    if (awsCodeOf(error) !== 'TokenAlreadyExistsException') throw error;
+  }
+  return waitForStack(session, { stackId: input.StackName, reader, justStirred: true }, watch);
+}
+
+/** Deletes a stack, and waits. One whose export is in use goes back to the status that it had. */
+export async function deleteStack(
+  session: Session,
+  stack: Stack,
+  watch: NetworkWatch,
+  censor?: Censor,
+): Promise<Ending> {
+  const wait = { stackId: stack.id, reader: new StackEventReader(session, stack.id, censor) };
+  if (stack.status !== 'DELETE_IN_PROGRESS') {
+    // A creation can be cut short by a deletion, but a rollback or an update has to end first.
+    if (!/^(CREATE|REVIEW)_IN_PROGRESS$/.test(stack.status) && !atRest.test(stack.status))
+      await waitForStack(session, wait, { ...watch, report: () => undefined });
+    await wait.reader.skip(watch.signal);
+    watch.signal.throwIfAborted();
+    try {
+      await session.cloudFormation.send(new DeleteStackCommand({ StackName: stack.id }));
+    } catch (error) {
+      const now = await describeStack(session, stack.id);
+      if (now && !/^DELETE_(IN_PROGRESS|COMPLETE)$/.test(now.status)) throw error;
+    }
+  }
+  return waitForStack(session, { ...wait, justStirred: true }, watch);
+}

@@ -1,0 +1,85 @@
+import {
+  DescribeStacksCommand,
+  paginateDescribeStacks,
+  type Stack as DescribedStack,
+  type Tag,
+} from '@aws-sdk/client-cloudformation';
+import { messageOf } from '../../../base/errors.ts';
+import { awsCodeOf } from '../errors.ts';
+import { collect } from '../pages.ts';
+import type { Session } from '../session.ts';
+
+/** A CloudFormation stack, whoever's it is. */
+export interface Stack {
+  id: string;
+  name: string;
+  status: string;
+  reason: string | null;
+  tags: Tag[];
+  outputs: Record<string, string>;
+  /** A secret one reads as asterisks. */
+  parameters: Record<string, string>;
+  /** A nested stack inherits its parent's tags. */
+  nested: boolean;
+  /** Differs after each creation, update or deletion. */
+  version: string;
+}
+
+function toStack(stack: DescribedStack): Stack[] {
+  const { StackId: id, StackStatus: status, StackStatusReason: reason = null, Outputs = [], Parameters = [] } = stack;
+  if (id === undefined || status === undefined) return [];
+  return [
+    {
+      id,
+      name: stack.StackName ?? id,
+      status,
+      reason,
+      tags: stack.Tags ?? [],
+      outputs: Object.fromEntries(Outputs.map(({ OutputKey = '', OutputValue = '' }) => [OutputKey, OutputValue])),
+      parameters: Object.fromEntries(
+        Parameters.map(({ ParameterKey = '', ParameterValue = '' }) => [ParameterKey, ParameterValue]),
+      ),
+      nested: Boolean(stack.ParentId),
+      version: JSON.stringify([status, reason, stack.LastUpdatedTime, stack.DeletionTime]),
+    },
+  ];
+}
+
+/** CloudFormation tells many refusals apart by their wording alone. */
+export function isComplaint(error: unknown, wording: RegExp): boolean {
+  return awsCodeOf(error) === 'ValidationError' && wording.test(messageOf(error));
+}
+
+/** A deleted stack is found by its id alone. */
+export async function describeStack(
+  session: Session,
+  nameOrId: string,
+  abortSignal?: AbortSignal,
+): Promise<Stack | undefined> {
+  try {
+    const { Stacks = [] } = await session.cloudFormation.send(new DescribeStacksCommand({ StackName: nameOrId }), {
+      abortSignal,
+    });
+    return Stacks.flatMap(toStack)[0];
+  } catch (error) {
+    if (isComplaint(error, /does not exist/)) return undefined;
+    throw error;
+  }
+}
+
+const standsAlone = ({ status, nested }: Stack): boolean => status !== 'DELETE_COMPLETE' && !nested;
+
+export async function listStacks({ cloudFormation: client }: Session): Promise<Stack[]> {
+  const stacks = await collect(paginateDescribeStacks({ client }, {}), (page) => page.Stacks?.flatMap(toStack));
+  return stacks.filter(standsAlone);
+}
+
+/** A tag decides. CloudFormation cannot filter by one, so the likely name is tried before every stack is read. */
+export async function searchStacks(
+  session: Session,
+  likelyName: string,
+  isOurs: (stack: Stack) => boolean,
+): Promise<Stack | undefined> {
+  const named = await describeStack(session, likelyName);
+  return named && standsAlone(named) && isOurs(named) ? named : (await listStacks(session)).find(isOurs);
+}

@@ -1,0 +1,64 @@
+import type { NetworkInterface, Tag } from '@aws-sdk/client-ec2';
+import { printable } from '../../../base/wording.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { listMachines } from '../machines.ts';
+import type { Session } from '../session.ts';
+import { ownedBy, tagKeys, tagOf } from '../tags.ts';
+import { listInterfaces, listNatGateways, listSecurityGroups, listSubnets, listVpcs } from './resources.ts';
+
+/** Names whatever has a network interface in the cluster's VPC or, in a network that was joined, its security group. */
+export async function findOccupants(session: Session, cluster: Cluster): Promise<string[]> {
+  const { ec2 } = session;
+  const owned = ownedBy(cluster);
+  const [vpcs, groups, gateways] = await Promise.all([
+    listVpcs(ec2, owned),
+    listSecurityGroups(ec2, owned),
+    listNatGateways(ec2, owned),
+  ]);
+  const filter =
+    vpcs.length > 0
+      ? { Name: 'vpc-id', Values: vpcs.flatMap(({ VpcId }) => VpcId ?? []) }
+      : { Name: 'group-id', Values: groups.flatMap(({ GroupId }) => GroupId ?? []) };
+  if (filter.Values.length === 0) return [];
+
+  const ofGateways = new Set(
+    gateways.flatMap(({ NatGatewayAddresses = [] }) =>
+      NatGatewayAddresses.map((address) => address.NetworkInterfaceId),
+    ),
+  );
+  // A NAT gateway that is still being made does not name its interface yet.
+  const isGateway = (card: NetworkInterface): boolean =>
+    ofGateways.has(card.NetworkInterfaceId) || /^nat_?gateway$/i.test(card.InterfaceType ?? '');
+  const cards = (await listInterfaces(ec2, [filter])).filter((card) => !isGateway(card));
+  if (cards.length === 0) return [];
+
+  // The interface of a node that was just deleted lingers for a moment, which CloudFormation waits out.
+  const leaving = new Set(
+    (await listMachines(session, cluster))
+      .filter(({ state }) => state === 'deleting' || state === 'gone')
+      .map(({ id }) => id),
+  );
+  const isLeaving = ({ Attachment, TagSet }: NetworkInterface): boolean =>
+    Attachment?.InstanceId ? leaving.has(Attachment.InstanceId) : tagOf(TagSet, tagKeys.cluster) === cluster.id;
+  return [...new Set(cards.filter((card) => !isLeaving(card)).map(describeOccupant))];
+}
+
+function describeOccupant({ NetworkInterfaceId, Attachment, Description }: NetworkInterface): string {
+  if (Attachment?.InstanceId) return `instance ${Attachment.InstanceId}`;
+  return `network interface ${NetworkInterfaceId}${Description ? ` (${printable(Description)})` : ''}`;
+}
+
+/** Names the subnets and security groups that someone else has put in the cluster's VPC. */
+export async function findAdditions({ ec2 }: Session, cluster: Cluster): Promise<string[]> {
+  const vpcs = (await listVpcs(ec2, ownedBy(cluster))).flatMap(({ VpcId }) => VpcId ?? []);
+  if (vpcs.length === 0) return [];
+  const inVpc = [{ Name: 'vpc-id', Values: vpcs }];
+  const [subnets, groups] = await Promise.all([listSubnets(ec2, inVpc), listSecurityGroups(ec2, inVpc)]);
+  const isForeign = ({ Tags }: { Tags?: Tag[] }): boolean => tagOf(Tags, tagKeys.cluster) !== cluster.id;
+  return [
+    ...subnets.filter(isForeign).map(({ SubnetId }) => `subnet ${SubnetId}`),
+    ...groups
+      .filter((group) => isForeign(group) && group.GroupName !== 'default')
+      .map(({ GroupId, GroupName }) => `security group ${GroupId} (${GroupName})`),
+  ];
+}

@@ -1,0 +1,127 @@
+import type { RouteTable, SecurityGroup } from '@aws-sdk/client-ec2';
+import { suggest } from '../../../base/suggest.ts';
+import { plural } from '../../../base/wording.ts';
+import type { Findings } from '../../../cloud/findings.ts';
+import type { Pool } from '../../../model/template.ts';
+import type { Place } from '../details.ts';
+import type { Offerings } from '../offerings.ts';
+import type { Session } from '../session.ts';
+import { readPoolSettings } from '../settings.ts';
+import { findJoinedSubnets } from './existing-subnets.ts';
+import type { Site } from './placement.ts';
+import { listRouteTables, listSecurityGroups } from './resources.ts';
+
+interface Candidate {
+  id: string;
+  zone: string;
+  freeAddresses: number;
+  /** An internet gateway serves only nodes that have a public address. */
+  wayOut: 'internet gateway' | 'other' | 'none';
+}
+
+/** Gives each pool one of the subnets that the template joins. Those in `settled` have theirs already. */
+export async function siteExistingNetwork(
+  session: Session,
+  ids: string[],
+  pools: readonly Pool[],
+  offerings: Offerings,
+  findings: Findings,
+  settled: readonly Place[] = [],
+): Promise<Site | null> {
+  const joined = await findJoinedSubnets(session, ids, findings);
+  if (!joined) return null;
+  const found = [...new Set([...joined.values()].flat())];
+  const vpcs = [...new Set(found.flatMap(({ VpcId }) => VpcId ?? []))];
+  if (vpcs.length > 1)
+    findings.faults.push(`network.existing: These subnets lie in ${vpcs.join(' and ')}. Choose subnets of one VPC.`);
+  const [vpc] = vpcs;
+  if (vpc === undefined || vpcs.length > 1) return null;
+
+  const inVpc = [{ Name: 'vpc-id', Values: [vpc] }];
+  const [tables, groups] = await Promise.all([
+    listRouteTables(session.ec2, inVpc),
+    listSecurityGroups(session.ec2, inVpc),
+  ]);
+  const candidates = found.map(
+    ({ SubnetId: id = '', AvailabilityZone: zone = '', AvailableIpAddressCount: freeAddresses = 0 }) => ({
+      id,
+      zone,
+      freeAddresses,
+      wayOut: wayOutOf(id, tables),
+    }),
+  );
+
+  // The largest pool chooses first, as it has the fewest subnets that can hold it.
+  const places = pools
+    .toSorted((a, b) => b.count - a.count)
+    .flatMap((pool) => {
+      const securityGroups = findGroups(pool, groups, vpc, findings);
+      const home = candidates.find(({ id }) =>
+        settled.some((place) => place.pool === pool.name && place.subnet === id),
+      );
+      if (home) return [{ pool: pool.name, subnet: home.id, zone: home.zone, securityGroups }];
+      const allowed = (readPoolSettings(pool).networks ?? ids).flatMap((word) => joined.get(word) ?? []);
+      const open = candidates.filter(({ id }) => allowed.some(({ SubnetId }) => SubnetId === id));
+      const subnet = chooseSubnet(pool, open, offerings, findings);
+      if (!subnet) return [];
+      subnet.freeAddresses -= pool.count;
+      return [{ pool: pool.name, subnet: subnet.id, zone: subnet.zone, securityGroups }];
+    });
+  return { network: { kind: 'existing', vpc }, places };
+}
+
+function wayOutOf(subnet: string, tables: RouteTable[]): Candidate['wayOut'] {
+  const table =
+    tables.find(({ Associations }) => Associations?.some(({ SubnetId }) => SubnetId === subnet)) ??
+    tables.find(({ Associations }) => Associations?.some(({ Main }) => Main));
+  const route = table?.Routes?.find(
+    ({ DestinationCidrBlock, State }) => DestinationCidrBlock === '0.0.0.0/0' && State !== 'blackhole',
+  );
+  if (!route) return 'none';
+  return route.GatewayId?.startsWith('igw-') ? 'internet gateway' : 'other';
+}
+
+function chooseSubnet(
+  pool: Pool,
+  candidates: Candidate[],
+  offerings: Offerings,
+  { faults, notes }: Findings,
+): Candidate | undefined {
+  const inZone = candidates.filter(({ zone }) => zone === (pool.zone ?? zone));
+  if (inZone.length === 0) {
+    faults.push(
+      `pools.${pool.name}.zone: None of the existing subnets lies in ${pool.zone}. Add one that does, or remove the key.`,
+    );
+    return undefined;
+  }
+  const roomy = inZone.filter(({ freeAddresses }) => freeAddresses >= pool.count);
+  const suits = ({ wayOut }: Candidate): boolean => wayOut === (pool.publicIp ? 'internet gateway' : 'other');
+  const merit = (subnet: Candidate): number => 2 * Number(offerings.serves(pool, subnet.zone)) + Number(suits(subnet));
+  const [subnet] = roomy.toSorted((a, b) => merit(b) - merit(a));
+  if (!subnet) {
+    const room = Math.max(...inZone.map(({ freeAddresses }) => freeAddresses));
+    faults.push(
+      `pools.${pool.name}.count: The roomiest subnet has space for ${plural(room, 'more node')}, not ${pool.count}. Lower the count, or join a larger subnet.`,
+    );
+  } else if (!suits(subnet)) {
+    notes.push(
+      pool.publicIp
+        ? `${subnet.id} has no route to an internet gateway, so the public addresses of ${pool.name} will not be reachable.`
+        : `${subnet.id} has no route out for nodes without a public address, so ${pool.name} will not reach the internet.`,
+    );
+  }
+  return subnet;
+}
+
+function findGroups(pool: Pool, groups: SecurityGroup[], vpc: string, { faults }: Findings): string[] {
+  const ids = readPoolSettings(pool).security_groups.flatMap((wanted) => {
+    const id = groups.find(({ GroupId, GroupName }) => GroupId === wanted || GroupName === wanted)?.GroupId;
+    if (id !== undefined) return [id];
+    const names = groups.flatMap((group) => (wanted.startsWith('sg-') ? group.GroupId : group.GroupName) ?? []);
+    faults.push(
+      `pools.${pool.name}.security_groups: ${vpc} has no security group ${wanted}. ${suggest(wanted, names)}`,
+    );
+    return [];
+  });
+  return [...new Set(ids)];
+}

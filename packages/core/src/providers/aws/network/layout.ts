@@ -1,0 +1,100 @@
+import { type Cidr, formatCidr, roomIn, sizeOf } from '../../../base/cidr.ts';
+import { plural } from '../../../base/wording.ts';
+import { rangeOf } from '../../../cloud/addresses.ts';
+import type { Network, Pool } from '../../../model/template.ts';
+import type { Subnet } from '../details.ts';
+
+export type OwnNetwork = Extract<Network, { kind: 'own' }>;
+
+export const largestPrefix = 16;
+export const smallestPrefix = 28;
+
+export interface Layout {
+  /** The template's own `subnet` comes first. */
+  subnets: Subnet[];
+  /** The name of each pool's subnet. */
+  homes: Map<string, string>;
+}
+
+interface Lot extends Omit<Subnet, 'cidr'> {
+  range: Cidr;
+  addresses: number;
+}
+
+export function needsNat(network: OwnNetwork, pools: readonly Pool[]): boolean {
+  return network.nat && pools.some((pool) => !pool.publicIp);
+}
+
+/** The pools on the main subnet's side of the NAT gateway, if there is one. */
+function mainPools(network: OwnNetwork, pools: readonly Pool[]): readonly Pool[] {
+  return needsNat(network, pools) ? pools.filter((pool) => !pool.publicIp) : pools;
+}
+
+/** The zone that needs the fewest subnets, and whether the main subnet would stand empty in any other. */
+export function favouredZone(network: OwnNetwork, pools: readonly Pool[]): { zone: string | null; fixed: boolean } {
+  const main = mainPools(network, pools);
+  const zoned = [...main.toSorted((a, b) => b.count - a.count), ...pools].find((pool) => pool.zone !== null);
+  return { zone: zoned?.zone ?? null, fixed: main.length > 0 && main.every((pool) => pool.zone !== null) };
+}
+
+/** One subnet for each zone and side in use. Null if the rest of `cidr` cannot hold those beyond the main one. */
+export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: string): Layout | null {
+  const nat = needsNat(network, pools);
+  const main = rangeOf(network.subnet);
+  const lots: Lot[] = [];
+  const claim = (zone: string, side: Subnet['side'], addresses: number): string => {
+    let lot = lots.find((other) => other.zone === zone && other.side === side);
+    if (!lot) {
+      lot = { name: nextSubnetName(lots, side), zone, side, range: { ...main }, addresses: 0 };
+      lots.push(lot);
+    }
+    lot.addresses += addresses;
+    return lot.name;
+  };
+
+  claim(mainZone, nat ? 'private' : 'public', 0);
+  // The NAT gateway stands in the first public subnet, and takes an address there.
+  if (nat) claim(mainZone, 'public', 1);
+  const homes = new Map<string, string>();
+  for (const pool of pools) {
+    homes.set(pool.name, claim(pool.zone ?? mainZone, nat && !pool.publicIp ? 'private' : 'public', pool.count));
+  }
+  if (!carve(lots.slice(1), rangeOf(network.cidr), main)) return null;
+  return { subnets: lots.map(({ name, zone, side, range }) => ({ name, zone, side, cidr: formatCidr(range) })), homes };
+}
+
+export function nextSubnetName(others: readonly Pick<Subnet, 'side'>[], side: Subnet['side']): string {
+  return `${side === 'public' ? 'Public' : 'Private'}Subnet${others.filter((other) => other.side === side).length + 1}`;
+}
+
+/** Gives each lot as much as the main subnet has, or else as much as will fit, so that its pools can grow. */
+function carve(lots: Lot[], whole: Cidr, main: Cidr): boolean {
+  const largestFirst = (): Lot[] => lots.toSorted((a, b) => a.range.bits - b.range.bits || a.addresses - b.addresses);
+  while (lots.reduce((sum, lot) => sum + sizeOf(lot.range), sizeOf(main)) > sizeOf(whole)) {
+    const roomy = largestFirst().find(
+      ({ range, addresses }) => range.bits < smallestPrefix && roomIn({ ...range, bits: range.bits + 1 }) >= addresses,
+    );
+    if (!roomy) return false;
+    roomy.range.bits++;
+  }
+  // Powers of two, laid largest first, stay aligned and leave no gaps.
+  let next = whole.first;
+  for (const { range } of largestFirst()) {
+    if (next === main.first) next += sizeOf(main);
+    range.first = next;
+    next += sizeOf(range);
+  }
+  return true;
+}
+
+export function explainNoRoom(network: OwnNetwork, pools: readonly Pool[]): string {
+  const zones = new Set(pools.flatMap((pool) => pool.zone ?? [])).size;
+  const needs = [
+    ...(needsNat(network, pools) ? ['a public subnet for the NAT gateway'] : []),
+    ...(zones > 0 ? [`subnets for the pools' ${plural(zones, 'zone')}`] : []),
+  ];
+  return (
+    `${network.subnet} leaves no room in ${network.cidr} for ${needs.join(' and ')}. ` +
+    `Make subnet smaller or cidr larger${needsNat(network, pools) ? ', or set nat: false' : ''}.`
+  );
+}

@@ -1,0 +1,43 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { diagnose, StackEventReader } from '../cloudformation/events.ts';
+import { createStack } from '../cloudformation/lifecycle.ts';
+import { waitForStack } from '../cloudformation/wait.ts';
+import { uploadKeyPairs } from '../key-pair.ts';
+import type { Session } from '../session.ts';
+import { clusterTags, toTagList } from '../tags.ts';
+import { findStack, stackName, stateOf } from './listing.ts';
+import { deleteNetwork, requireVacant } from './tear-down.ts';
+import { stackTemplate } from './template.ts';
+
+export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  watch.signal.throwIfAborted();
+  // The key goes first, so that one that EC2 refuses costs nothing.
+  const [stack] = await Promise.all([findStack(session, cluster), uploadKeyPairs(session, cluster)]);
+  const state = stack && stateOf(stack);
+  if (state === 'ready') return;
+  if (stack && state !== 'creating') {
+    await requireVacant(session, cluster);
+    await deleteNetwork(session, cluster, stack, watch);
+  }
+  watch.signal.throwIfAborted();
+  const stackId = stack && state === 'creating' ? stack.id : await createNetwork(session, cluster);
+  const { status, cause } = await waitForStack(
+    session,
+    { stackId, reader: new StackEventReader(session, stackId) },
+    watch,
+  );
+  if (status === 'CREATE_COMPLETE') return;
+  const { kind, advice } = diagnose(cause) ?? { kind: 'invalid', advice: 'Mend that, then try again.' };
+  throw new MusterError(kind, `The network of ${cluster.name} could not be made (${status}). ${cause}. ${advice}`);
+}
+
+function createNetwork(session: Session, cluster: Cluster): Promise<string> {
+  const request = {
+    StackName: stackName(cluster),
+    TemplateBody: stackTemplate(cluster),
+    Tags: toTagList(clusterTags(cluster)),
+  };
+  return createStack(session, request, () => findStack(session, cluster));
+}

@@ -1,0 +1,151 @@
+import { paginateDescribeSpotPriceHistory } from '@aws-sdk/client-ec2';
+import { paginateGetProducts, PricingClient } from '@aws-sdk/client-pricing';
+import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import type { Listed, Pricing } from '../../../cloud/pricing.ts';
+import { hoursInMonth } from '../../../model/money.ts';
+import { collect } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { currencyIn, priceEndpoint } from './billing.ts';
+
+interface Query {
+  service: 'AmazonEC2' | 'AmazonVPC';
+  attributes: Record<string, string>;
+  /** Tells apart what the attributes do not. A usage type starts with a code for its region, in most regions. */
+  usage?: RegExp;
+  unit: RegExp;
+  unitsAnHour: number;
+}
+
+const dimensionSchema = z.object({
+  unit: z.string(),
+  beginRange: z.string().default('0'),
+  pricePerUnit: z.record(z.string(), z.string()),
+});
+
+const productSchema = z.object({
+  product: z.object({ attributes: z.object({ usagetype: z.string().default('') }) }),
+  terms: z.object({
+    OnDemand: z.record(z.string(), z.object({ priceDimensions: z.record(z.string(), dimensionSchema) })).default({}),
+  }),
+});
+
+/** The credentials of these partitions are good for no Price List. */
+const unlistedRegions = /^(us-gov|us-iso|eu-iso|eusc)/;
+
+export function openPricing(session: Session): Pricing {
+  const { region } = session.settings;
+  const client = session.connect(
+    (config) => new PricingClient({ ...config, region: listRegionFor(region), endpoint: priceEndpoint() }),
+  );
+  return {
+    async quote(good, { signal }) {
+      const amount = await (good.kind === 'machine' && good.spot
+        ? session.attempt('read the spot prices', spotPrice(session, good, signal))
+        : session.attempt('read the Price List', listPrice(session, client, queryFor(good), signal)));
+      return amount === undefined ? null : { amount, currency: currencyIn(region) };
+    },
+  };
+}
+
+/** The list is served from a few regions, each of which knows its whole partition. */
+function listRegionFor(region: string): string {
+  if (region.startsWith('cn-')) return 'cn-northwest-1';
+  if (region.startsWith('eu-')) return 'eu-central-1';
+  return region.startsWith('ap-') ? 'ap-south-1' : 'us-east-1';
+}
+
+function queryFor(good: Listed): Query {
+  const hourly = { service: 'AmazonEC2', unit: /^(hrs|hours?)$/i, unitsAnHour: 1 } as const;
+  if (good.kind === 'machine') {
+    // That model means that the licence is in the price. Windows is also sold to those who bring their own.
+    const system: Query['attributes'] = good.windows
+      ? { operatingSystem: 'Windows', licenseModel: 'No License required' }
+      : { operatingSystem: 'Linux' };
+    const plain = { preInstalledSw: 'NA', tenancy: 'Shared' };
+    // Reservations and Capacity Blocks of the same type are products too.
+    const onDemand = { capacitystatus: 'Used', marketoption: 'OnDemand' };
+    return { ...hourly, attributes: { instanceType: good.type, ...system, ...plain, ...onDemand } };
+  }
+  if (good.kind === 'disk') {
+    const attributes = { productFamily: 'Storage', volumeApiName: good.type };
+    return { service: 'AmazonEC2', attributes, unit: /^GB-mo/i, unitsAnHour: good.sizeGb / hoursInMonth };
+  }
+  if (good.kind === 'nat')
+    return { ...hourly, attributes: { productFamily: 'NAT Gateway' }, usage: /(^|-)NatGateway-Hours$/ };
+  const attributes = { group: 'VPCPublicIPv4Address' };
+  return { ...hourly, service: 'AmazonVPC', attributes, usage: /PublicIPv4:InUseAddress$/ };
+}
+
+async function listPrice(
+  { settings: { region }, ec2 }: Session,
+  client: PricingClient,
+  { service, attributes, usage, unit, unitsAnHour }: Query,
+  abortSignal: AbortSignal,
+): Promise<number | undefined> {
+  if (unlistedRegions.test(region) && !priceEndpoint()) return undefined;
+  await requireOwnList(ec2, client);
+  const Filters = Object.entries({ regionCode: region, ...attributes }).map(([Field, Value]) => ({
+    Type: 'TERM_MATCH' as const,
+    Field,
+    Value,
+  }));
+  const pages = paginateGetProducts(
+    { client, stopOnSameToken: true },
+    { ServiceCode: service, Filters },
+    { abortSignal },
+  );
+  const rate = (await collect(pages, (page) => page.PriceList))
+    .map((text) => readProduct(String(text)))
+    .filter(({ product }) => usage?.test(product.attributes.usagetype) ?? true)
+    .flatMap(({ terms }) => Object.values(terms.OnDemand).flatMap((term) => Object.values(term.priceDimensions)))
+    .filter((dimension) => unit.test(dimension.unit) && Number(dimension.beginRange) === 0)
+    .map(({ pricePerUnit }) => Number(pricePerUnit[currencyIn(region)]))
+    .find(isPrice);
+  return rate === undefined ? undefined : rate * unitsAnHour;
+}
+
+/** A profile can send EC2's calls elsewhere, which only the SDK can tell. */
+async function requireOwnList(ec2: Session['ec2'], client: PricingClient): Promise<void> {
+  if (!(await ec2.config.serviceConfiguredEndpoint?.()) || (await client.config.serviceConfiguredEndpoint?.())) return;
+  throw new MusterError(
+    'config',
+    "The AWS profile gives EC2 another endpoint, so AWS's Price List is not asked. Set AWS_ENDPOINT_URL_PRICING, or write `prices:`.",
+  );
+}
+
+function readProduct(text: string): z.infer<typeof productSchema> {
+  try {
+    return productSchema.parse(JSON.parse(text));
+  } catch {
+    throw new Error('a product is not the JSON expected');
+  }
+}
+
+/** The list has 0 for what is not sold that way. */
+function isPrice(amount: number): boolean {
+  return Number.isFinite(amount) && amount > 0;
+}
+
+/** That of the dearest zone, if the pool names none. */
+async function spotPrice(
+  { ec2: client, clock }: Session,
+  { type, zone, windows }: Extract<Listed, { kind: 'machine' }>,
+  abortSignal: AbortSignal,
+): Promise<number | undefined> {
+  const system = windows ? 'Windows' : 'Linux/UNIX';
+  const pages = paginateDescribeSpotPriceHistory(
+    { client, stopOnSameToken: true },
+    {
+      Filters: [{ Name: 'instance-type', Values: [type] }],
+      ProductDescriptions: [system, `${system} (Amazon VPC)`],
+      AvailabilityZone: zone ?? undefined,
+      // A history that starts now holds the price in force in each zone.
+      StartTime: new Date(clock.now()),
+    },
+    { abortSignal },
+  );
+  const history = await collect(pages, (page) => page.SpotPriceHistory);
+  const prices = history.map(({ SpotPrice }) => Number(SpotPrice)).filter(isPrice);
+  return prices.length > 0 ? Math.max(...prices) : undefined;
+}

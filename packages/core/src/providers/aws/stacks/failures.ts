@@ -1,0 +1,51 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { StackRef } from '../../../cloud/stacks.ts';
+import { diagnose } from '../cloudformation/events.ts';
+import type { Stack } from '../cloudformation/lookup.ts';
+import type { Ending } from '../cloudformation/wait.ts';
+import { cloudName } from './ownership.ts';
+
+/** A stack whose creation failed cannot be updated, only deleted. */
+export function isStillborn({ status }: Pick<Stack, 'status'>): boolean {
+  return /^(CREATE_FAILED|ROLLBACK_)/.test(status);
+}
+
+/** CloudFormation takes no template for a stack in this status. */
+export function isStuck({ status }: Stack): boolean {
+  return /^(UPDATE_ROLLBACK|DELETE)_FAILED$/.test(status);
+}
+
+/** What is left, and what to do where deploying again will not serve. */
+function wayOut(ref: StackRef, status: string): string {
+  switch (status) {
+    case 'ROLLBACK_COMPLETE':
+      return 'What it had made was deleted.';
+    case 'UPDATE_ROLLBACK_COMPLETE':
+      return 'The update was undone, so the stack is as it was.';
+    case 'UPDATE_ROLLBACK_FAILED':
+      return `The update could not be undone. Mend the cause, run \`aws cloudformation continue-update-rollback --stack-name ${cloudName(ref)}\`, then deploy again.`;
+    case 'DELETE_FAILED':
+      return `Part of it is still there, and may be billed. Remove what holds that part, then run \`muster stack destroy ${ref.name}\`.`;
+    case 'DELETE_COMPLETE':
+      return 'Someone deleted it meanwhile.';
+    default:
+      return 'Part of it may be there, and billed.';
+  }
+}
+
+export function notDeployed(ref: StackRef, { status, cause }: Ending): MusterError {
+  const kind = diagnose(cause)?.kind ?? (status.endsWith('_FAILED') ? 'conflict' : 'invalid');
+  // A kind that passes by itself would have the whole deployment tried again unasked.
+  return new MusterError(
+    kind === 'throttled' ? 'conflict' : kind,
+    `The stack could not be deployed (${status}). ${cause}. ${wayOut(ref, status)}`,
+  );
+}
+
+export function notDeleted(ref: StackRef, { status, cause }: Ending): MusterError {
+  const advice =
+    status === 'DELETE_FAILED'
+      ? wayOut(ref, status)
+      : 'Nothing was deleted. Destroy the stacks that import its exports first.';
+  return new MusterError('conflict', `The stack could not be deleted (${status}). ${cause}. ${advice}`);
+}

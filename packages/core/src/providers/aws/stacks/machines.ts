@@ -1,0 +1,60 @@
+import { paginateListStackResources } from '@aws-sdk/client-cloudformation';
+import type { Deployment, StackMachine } from '../../../model/inventory.ts';
+import { stackType } from '../cloudformation/events.ts';
+import type { Stack } from '../cloudformation/lookup.ts';
+import { findMachines } from '../machines.ts';
+import { collect } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { whileUnchanged } from './cache.ts';
+
+export interface Member {
+  id: string;
+  /** `Parent/Child` in a nested stack. */
+  resource: string;
+}
+
+/** The instances among stacks' resources. */
+export class Members {
+  readonly #session: Session;
+  readonly of = whileUnchanged((stack) => this.#read(stack.id, ''));
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async machines(
+    deployments: readonly Deployment[],
+    lastSeen: (id: string) => Stack | undefined,
+  ): Promise<StackMachine[]> {
+    const lists = deployments.map(async ({ id, clusterId, clusterName }) => {
+      const stack = lastSeen(id);
+      const members = await (stack ? this.of(stack) : this.#read(id, ''));
+      return members.map((member) => ({ ...member, clusterId, clusterName }));
+    });
+    const members = new Map((await Promise.all(lists)).flat().map((member) => [member.id, member]));
+    const machines = await findMachines(this.#session, [...members.keys()]);
+    return machines.flatMap((machine) => {
+      const { id, state, reason, type, zone, privateIp, publicIp, createdAt, windows } = machine;
+      const member = members.get(id);
+      return member
+        ? [{ ...member, state, reason, type, zone, privateIp, publicIp, createdAt, ...(windows && { windows }) }]
+        : [];
+    });
+  }
+
+  async #read(StackName: string, prefix: string): Promise<Member[]> {
+    const resources = await collect(
+      paginateListStackResources({ client: this.#session.cloudFormation }, { StackName }),
+      (page) => page.StackResourceSummaries,
+    );
+    const members: Member[] = [];
+    for (const { PhysicalResourceId: id, LogicalResourceId = '', ResourceType, ResourceStatus } of resources) {
+      if (!id || ResourceStatus === 'DELETE_COMPLETE') continue;
+      const resource = prefix + LogicalResourceId;
+      if (ResourceType === 'AWS::EC2::Instance') members.push({ id, resource });
+      else if (ResourceType === stackType && id.startsWith('arn:'))
+        members.push(...(await this.#read(id, `${resource}/`)));
+    }
+    return members;
+  }
+}

@@ -1,0 +1,89 @@
+import { CreateSnapshotCommand, DeleteSnapshotCommand, paginateDescribeSnapshots } from '@aws-sdk/client-ec2';
+import { MusterError } from '../../../base/errors.ts';
+import { backupTags, readBackupTags, volumeTagKeys } from '../../../cloud/volume-tags.ts';
+import { consoleName } from '../../../model/names.ts';
+import type { Backup, Volume } from '../../../model/volume.ts';
+import { tolerating } from '../errors.ts';
+import { collect } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { fromTagList, tagKeys, toTagList } from '../tags.ts';
+import { until, type Job } from '../wait.ts';
+import { requireDisk } from './listing.ts';
+
+interface Snapshot {
+  backup: Backup;
+  volumeId: string | undefined;
+}
+
+// The first snapshot of a large volume takes hours.
+const mostMinutes = 24 * 60;
+
+/** Oldest first. */
+async function listSnapshots({ ec2: client }: Session, key?: string): Promise<Snapshot[]> {
+  const { backupKey } = volumeTagKeys;
+  const Filters = [
+    key === undefined ? { Name: 'tag-key', Values: [backupKey] } : { Name: `tag:${backupKey}`, Values: [key] },
+  ];
+  const pages = paginateDescribeSnapshots({ client, pageSize: 1000 }, { OwnerIds: ['self'], Filters });
+  return (await collect(pages, (page) => page.Snapshots))
+    .flatMap(({ SnapshotId: id, Tags, State, VolumeId, VolumeSize: sizeGb = 0, StartTime }): Snapshot[] => {
+      const labels = readBackupTags(fromTagList(Tags));
+      if (!labels || id === undefined) return [];
+      const state = State === 'completed' ? 'ready' : State === 'error' ? 'failed' : 'creating';
+      return [{ backup: { ...labels, id, state, sizeGb, createdAt: StartTime?.getTime() ?? 0 }, volumeId: VolumeId }];
+    })
+    .toSorted((a, b) => a.backup.createdAt - b.backup.createdAt);
+}
+
+export async function listBackups(session: Session): Promise<Backup[]> {
+  const snapshots = await listSnapshots(session);
+  return [...new Map(snapshots.toReversed().map(({ backup }) => [backup.key, backup])).values()];
+}
+
+export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
+  if ((await listSnapshots(job, wish.key)).length === 0) {
+    const { volume: now } = await requireDisk(job, volume);
+    const Tags = toTagList({
+      ...backupTags(now, wish),
+      [tagKeys.name]: consoleName(now.clusterName, `${now.name}-${wish.name}`),
+    });
+    job.watch.signal.throwIfAborted();
+    await job.ec2.send(
+      new CreateSnapshotCommand({ VolumeId: now.id, TagSpecifications: [{ ResourceType: 'snapshot', Tags }] }),
+    );
+  }
+  const look = async (): Promise<Snapshot | false> => {
+    const [first] = await listSnapshots(job, wish.key);
+    return first !== undefined && first.backup.state !== 'creating' && first;
+  };
+  const snapshot = await until(job, `the backup ${wish.name}`, look, mostMinutes);
+  if (snapshot.backup.state === 'failed')
+    throw new MusterError(
+      'conflict',
+      `EBS failed to make the backup ${wish.name} (${snapshot.backup.id}). Delete it, and make another.`,
+    );
+  await eraseDoubles(job, snapshot);
+  return snapshot.backup;
+}
+
+export async function removeBackup(job: Job, { id, key }: Backup): Promise<void> {
+  const snapshot = (await listSnapshots(job, key)).find(({ backup }) => backup.id === id);
+  if (!snapshot) return;
+  await eraseDoubles(job, snapshot);
+  await erase(job, snapshot.backup);
+}
+
+/** `CreateSnapshot` takes no token, so a lost reply can leave two. A copy that someone made names no real volume. */
+async function eraseDoubles(job: Job, original: Snapshot): Promise<void> {
+  for (const { backup, volumeId } of await listSnapshots(job, original.backup.key)) {
+    if (backup.id !== original.backup.id && volumeId === original.volumeId) await erase(job, backup);
+  }
+}
+
+async function erase(job: Job, { id, key }: Backup): Promise<void> {
+  job.watch.signal.throwIfAborted();
+  await tolerating(/^InvalidSnapshot\.NotFound$/, job.ec2.send(new DeleteSnapshotCommand({ SnapshotId: id })));
+  await until(job, `${id} to be deleted`, async () =>
+    (await listSnapshots(job, key)).every(({ backup }) => backup.id !== id),
+  );
+}

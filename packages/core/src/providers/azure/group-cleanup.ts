@@ -1,0 +1,78 @@
+import { MusterError } from '../../base/errors.ts';
+import { printable } from '../../base/wording.ts';
+import type { NetworkWatch } from '../../cloud/contract.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { ArmError, describeComplaint } from './errors.ts';
+import type { Group } from './groups.ts';
+import { parseId } from './ids.ts';
+import { deletePatiently } from './operations.ts';
+import { collectInGroup } from './pages.ts';
+import { kinds, type Belonging, type Kind } from './resource-kinds.ts';
+import type { Session } from './session.ts';
+
+/** The work of taking what is a cluster's out of one group. */
+export interface Clearing {
+  session: Session;
+  cluster: Cluster;
+  group: Group;
+  watch: NetworkWatch;
+}
+
+/** The types that are listed directly while a group is cleared. */
+export const askedTypes = [...kinds.map(({ type }) => type), 'Microsoft.Compute/virtualMachines'];
+
+const mostNamed = 5;
+
+/** Deletes the cluster's resources of one kind, and answers with the others. */
+export async function removeAll(job: Clearing, kind: Kind, isOurs: (it: Belonging) => boolean): Promise<Belonging[]> {
+  const all = await collectInGroup(kind.list(job.session.arm, job.group.name));
+  const endings = await Promise.allSettled(all.filter(isOurs).map(({ name = '' }) => removeOne(job, kind, name)));
+  for (const ending of endings) if (ending.status === 'rejected') throw ending.reason;
+  return all.filter((it) => !isOurs(it));
+}
+
+function removeOne(job: Clearing, { type, remove }: Kind, name: string): Promise<void> {
+  const { session, group, watch } = job;
+  return reporting(job, type, name, () =>
+    deletePatiently(session, (options) => remove(session.arm, group.name, name, options), watch.signal),
+  );
+}
+
+export async function reporting(
+  { session, watch }: Clearing,
+  type: string,
+  name: string,
+  work: () => Promise<void>,
+): Promise<void> {
+  const about = (): { at: number; resource: string; type: string } => ({
+    at: session.clock.now(),
+    resource: printable(name),
+    type,
+  });
+  watch.report({ ...about(), status: 'Deleting', phase: 'working', reason: null });
+  watch.signal.throwIfAborted();
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof ArmError)
+      watch.report({ ...about(), status: 'Failed', phase: 'failed', reason: describeComplaint(error) });
+    throw error;
+  }
+  watch.report({ ...about(), status: 'Deleted', phase: 'done', reason: null });
+}
+
+export function described(resources: Belonging[]): string {
+  return listed(resources.map(({ id, name }) => `${name} (${parseId(id ?? '')?.type ?? 'unknown type'})`));
+}
+
+function listed(ids: (string | undefined)[]): string {
+  const more = ids.length > mostNamed ? ` and ${ids.length - mostNamed} more` : '';
+  return printable(ids.slice(0, mostNamed).join(', ')) + more;
+}
+
+export function blocked({ name }: Cluster, ids: (string | undefined)[]): MusterError {
+  return new MusterError(
+    'conflict',
+    `The network of ${name} cannot be deleted while it holds ${listed(ids)}. Delete or move that, then try again.`,
+  );
+}

@@ -1,0 +1,134 @@
+import type { OSProfile, VirtualMachine, VirtualMachineIdentity } from '@azure/arm-compute/models/compute';
+import { MusterError } from '../../base/errors.ts';
+import type { Batch } from '../../cloud/contract.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import type { Pool } from '../../model/template.ts';
+import { detailsOf } from './details.ts';
+import type { FixedInterface } from './fixed-interface.ts';
+import { parseMarketplaceImage } from './image-names.ts';
+import { chosenPassword, defaultUser, randomPassword } from './login.ts';
+import { computerName, diskName, vmName } from './names.ts';
+import type { Site } from './network/template.ts';
+import { diskTypeOf } from './review.ts';
+import { readPoolSettings } from './settings.ts';
+import { nodeTags } from './tags.ts';
+
+export interface VmRequest {
+  name: string;
+  /** May hold a password. */
+  body: VirtualMachine;
+  /** To be made first, for a node with a fixed address: a VM's own request has no place for one. */
+  fixed: FixedInterface | undefined;
+}
+
+/** Compute makes each VM's interface, address and disk from this one request, and deletes them with the VM. */
+export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location: string): VmRequest[] {
+  const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
+  const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;
+  const boot = detailsOf(cluster).pools.find((other) => other.pool === batch.pool);
+  if (!pool || !image || !boot)
+    throw new MusterError('invalid', `${cluster.name} has no pool named ${batch.pool} on Azure.`);
+  const settings = readPoolSettings(pool);
+  const zones = pool.zone === null ? undefined : [pool.zone];
+  const { availability_set: set, proximity_placement_group: proximity } = settings;
+
+  const { name: alias, ip, tags: userTags = pool.tags } = batch.own ?? {};
+
+  return batch.numbers.map((number) => {
+    const name = vmName(pool.name, number, batch.token);
+    const tags = { ...userTags, ...nodeTags(cluster, { pool: pool.name, number, name: alias }) };
+    const shared = {
+      tags,
+      enableAcceleratedNetworking: settings.accelerated_networking,
+      networkSecurityGroup: { id: site.securityGroup },
+    };
+    const fixed =
+      ip === undefined
+        ? undefined
+        : {
+            id: site.interface(name),
+            ip,
+            subnet: site.subnet,
+            addressId: pool.publicIp ? site.address(name) : undefined,
+            zones,
+            body: { location, ...shared },
+          };
+    const address = {
+      name,
+      tags,
+      sku: { name: 'Standard' },
+      publicIPAllocationMethod: 'Static',
+      deleteOption: 'Delete',
+    };
+    const body: VirtualMachine = {
+      location,
+      tags,
+      zones,
+      plan: boot.plan ?? undefined,
+      identity: identityOf(settings.identity),
+      hardwareProfile: { vmSize: batch.type },
+      storageProfile: {
+        imageReference: parseMarketplaceImage(image) ?? { id: image },
+        osDisk: {
+          name: diskName(name, cluster.id),
+          createOption: 'FromImage',
+          deleteOption: 'Delete',
+          caching: 'ReadWrite',
+          diskSizeGB: pool.disk.sizeGb ?? undefined,
+          managedDisk: { storageAccountType: diskTypeOf(pool) },
+        },
+      },
+      osProfile: osProfileOf(cluster, pool, computerName(pool.name, number, boot.isWindows, alias), boot.isWindows),
+      networkProfile: fixed
+        ? { networkInterfaces: [{ id: fixed.id, primary: true, deleteOption: 'Delete' }] }
+        : {
+            networkApiVersion: '2022-11-01',
+            networkInterfaceConfigurations: [
+              {
+                name,
+                ...shared,
+                primary: true,
+                deleteOption: 'Delete',
+                ipConfigurations: [
+                  {
+                    name: 'primary',
+                    primary: true,
+                    subnet: { id: site.subnet },
+                    publicIPAddressConfiguration: pool.publicIp ? address : undefined,
+                  },
+                ],
+              },
+            ],
+          },
+      availabilitySet: set === undefined ? undefined : { id: site.availabilitySet(set) },
+      proximityPlacementGroup: proximity === undefined ? undefined : { id: site.proximityGroup(proximity) },
+      securityProfile: boot.trustedLaunch ? { securityType: 'TrustedLaunch' } : undefined,
+      // A price of -1 is the ordinary one, so that only a lack of room evicts the VM.
+      ...(pool.spot && { priority: 'Spot', evictionPolicy: 'Delete', billingProfile: { maxPrice: -1 } }),
+    };
+    return { name, body, fixed };
+  });
+}
+
+function identityOf(identities: string[]): VirtualMachineIdentity | undefined {
+  const assigned = identities.filter((identity) => identity !== 'system');
+  if (assigned.length === 0) return identities.length > 0 ? { type: 'SystemAssigned' } : undefined;
+  return {
+    type: assigned.length < identities.length ? 'SystemAssigned, UserAssigned' : 'UserAssigned',
+    userAssignedIdentities: Object.fromEntries(assigned.map((id) => [id, {}])),
+  };
+}
+
+function osProfileOf({ template, publicKey }: Cluster, pool: Pool, hostName: string, isWindows: boolean): OSProfile {
+  const adminUsername = pool.user ?? template.login?.user ?? defaultUser;
+  const profile = {
+    computerName: hostName,
+    adminUsername,
+    customData: pool.userData ? Buffer.from(pool.userData).toString('base64') : undefined,
+  };
+  if (isWindows) return { ...profile, adminPassword: chosenPassword() ?? randomPassword() };
+  // Azure makes no VM that has neither a key nor a password.
+  if (publicKey === null) return { ...profile, adminPassword: randomPassword() };
+  const publicKeys = [{ path: `/home/${adminUsername}/.ssh/authorized_keys`, keyData: publicKey }];
+  return { ...profile, linuxConfiguration: { disablePasswordAuthentication: true, ssh: { publicKeys } } };
+}

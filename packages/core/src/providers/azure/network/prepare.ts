@@ -1,0 +1,52 @@
+import { createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
+import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import { poll } from '../../../base/retry.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { clusterTags } from '../../../cloud/tags.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { failureOf, followDeployment, phaseOf, startDeployment } from '../deployments.ts';
+import { keptOf } from '../gateways/preserved.ts';
+import { findGroup, type Group, isDeleting, readGroup } from '../groups.ts';
+import { requireUsableKey } from '../login.ts';
+import { groupName } from '../names.ts';
+import { pollBackOff } from '../operations.ts';
+import type { Session } from '../session.ts';
+import { tagKeys } from '../tags.ts';
+import { networkRef, standingOf } from './listing.ts';
+import { networkDeployment } from './template.ts';
+
+export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  requireUsableKey(cluster.publicKey);
+  const group = await ensureGroup(session, cluster, watch.signal);
+  const ref = networkRef(group);
+  const { state } = await standingOf(session, group, cluster);
+  if (state === 'ready') return;
+  watch.signal.throwIfAborted();
+  if (state !== 'creating') {
+    const kept = await keptOf(session, cluster, group.name);
+    await startDeployment(session, ref, networkDeployment(cluster, session.settings, group.name, { kept }));
+  }
+  const deployment = await followDeployment(session, ref, watch);
+  if (phaseOf(deployment.properties?.provisioningState) === 'failed') throw failureOf(deployment);
+}
+
+async function ensureGroup(session: Session, cluster: Cluster, signal: AbortSignal): Promise<Group> {
+  const policy = { clock: session.clock, signal, pauseMs: pollBackOff };
+  const group = await poll(
+    policy,
+    () => findGroup(session, cluster),
+    (it) => !it || !isDeleting(it),
+  );
+  if (group) return group;
+  const name = groupName(cluster);
+  // A group's PUT has no condition, and would replace the tags of one that is there.
+  if (await readGroup(session, name)) {
+    throw new MusterError(
+      'conflict',
+      `The resource group ${name} exists and is not that of ${cluster.name}, so it was left alone. If it is, tag it ${tagKeys.cluster}=${cluster.id}.`,
+    );
+  }
+  const { location } = session.settings;
+  return { ...(await createOrUpdate(session.arm, name, { location, tags: clusterTags(cluster) })), name };
+}

@@ -1,0 +1,182 @@
+import type { Deployment } from '@azure/arm-resourcesdeployments/models';
+import { wantsNat } from '../../../cloud/charges.ts';
+import { packBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { clusterTags } from '../../../cloud/tags.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { Network } from '../../../model/template.ts';
+import { detailsOf } from '../details.ts';
+import type { Kept } from '../gateways/preserved.ts';
+import { groupId, keyOf, parseId } from '../ids.ts';
+import { partNames } from '../names.ts';
+import { readPoolSettings, type CloudSettings } from '../settings.ts';
+
+/** The ids of what nodes refer to. */
+export interface Site {
+  network: string;
+  subnet: string;
+  securityGroup: string;
+  gateway: string;
+  gatewayAddress: string;
+  hubAddress: string;
+  routeTable: string;
+  interface: (name: string) => string;
+  address: (name: string) => string;
+  availabilitySet: (name: string) => string;
+  proximityGroup: (nameOrId: string) => string;
+}
+
+export function siteOf({ template: { network } }: Cluster, subscription: string, group: string): Site {
+  const idOf = (type: string, name: string): string =>
+    `${groupId(subscription, group)}/providers/Microsoft.${type}/${name}`;
+  const own = `${idOf('Network/virtualNetworks', partNames.network)}/subnets/${partNames.subnet}`;
+  const subnet = (network.kind === 'existing' ? network.ids[0] : undefined) ?? own;
+  return {
+    network: subnet.replace(/\/subnets\/[^/]+$/i, ''),
+    subnet,
+    securityGroup: idOf('Network/networkSecurityGroups', partNames.securityGroup),
+    gateway: idOf('Network/natGateways', partNames.gateway),
+    gatewayAddress: idOf('Network/publicIPAddresses', partNames.gatewayAddress),
+    hubAddress: idOf('Network/publicIPAddresses', partNames.hubAddress),
+    routeTable: idOf('Network/routeTables', partNames.routeTable),
+    interface: (name) => idOf('Network/networkInterfaces', name),
+    address: (name) => idOf('Network/publicIPAddresses', name),
+    availabilitySet: (name) => idOf('Compute/availabilitySets', keyOf(name)),
+    proximityGroup: (text) => (parseId(text) ? text : idOf('Compute/proximityPlacementGroups', keyOf(text))),
+  };
+}
+
+interface Part {
+  id: string;
+  sku?: { name: string };
+  dependsOn?: string[];
+  properties: object;
+}
+
+// Older than the SDKs' own, and so in every sovereign cloud too.
+const apiVersions = { network: '2024-05-01', compute: '2024-07-01' };
+
+/** All that a cluster's nodes need, with the blueprint as a parameter: a tag holds only 256 characters. */
+export function networkDeployment(
+  cluster: Cluster,
+  { subscription, location }: CloudSettings,
+  group: string,
+  { sparesNetwork = false, kept }: { sparesNetwork?: boolean; kept?: Kept | undefined } = {},
+): Deployment {
+  const site = siteOf(cluster, subscription, group);
+  const { network } = cluster.template;
+  const tags = clusterTags(cluster);
+  const parts = [
+    securityGroup(cluster, site, kept),
+    ...(network.kind === 'own' ? ownNetwork(cluster, network, site, kept) : []),
+    ...placements(cluster, site),
+  ].filter(({ id }) => !sparesNetwork || id !== site.network);
+  const resources = parts.map(({ id, ...rest }) => {
+    const { type = '', names: [name] = [] } = parseId(id) ?? {};
+    const apiVersion = type.startsWith('Microsoft.Network') ? apiVersions.network : apiVersions.compute;
+    return { type, apiVersion, name, location, tags, ...rest };
+  });
+  const outputs = Object.entries(outputsOf(site, groupId(subscription, group), location));
+  return {
+    tags,
+    properties: {
+      mode: 'Incremental',
+      parameters: { blueprint: { value: packBlueprint(cluster) } },
+      template: {
+        $schema: 'https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#',
+        contentVersion: '1.0.0.0',
+        parameters: { blueprint: { type: 'object' } },
+        resources,
+        outputs: Object.fromEntries(outputs.map(([name, value]) => [name, { type: 'string', value }])),
+      },
+    },
+  };
+}
+
+function outputsOf(
+  { network, subnet, securityGroup }: Site,
+  resourceGroup: string,
+  location: string,
+): Record<string, string> {
+  const named = Object.entries({ resourceGroup, network, subnet, securityGroup }).flatMap(
+    ([key, id]): [string, string][] => [
+      [`${key}Id`, id],
+      [`${key}Name`, id.slice(id.lastIndexOf('/') + 1)],
+    ],
+  );
+  return { ...Object.fromEntries(named), location };
+}
+
+/** Azure's default rules let the network's nodes reach each other and the way out, and let nothing else in. */
+function securityGroup(cluster: Cluster, site: Site, kept: Kept | undefined): Part {
+  const ranges = [...new Set(cluster.template.network.sshFrom)];
+  const hasWindows = detailsOf(cluster).pools.some(({ isWindows }) => isWindows);
+  const login = {
+    priority: 100,
+    direction: 'Inbound',
+    access: 'Allow',
+    protocol: 'Tcp',
+    sourceAddressPrefixes: ranges,
+    sourcePortRange: '*',
+    destinationAddressPrefix: '*',
+    destinationPortRanges: hasWindows ? ['22', '3389'] : ['22'],
+  };
+  return {
+    id: site.securityGroup,
+    properties: {
+      securityRules: [...(ranges.length > 0 ? [{ name: 'login', properties: login }] : []), ...(kept?.rules ?? [])],
+    },
+  };
+}
+
+function* ownNetwork(
+  cluster: Cluster,
+  network: Extract<Network, { kind: 'own' }>,
+  site: Site,
+  kept: Kept | undefined,
+): Iterable<Part> {
+  const hasGateway = wantsNat(cluster);
+  const sku = { name: 'Standard' };
+  if (network.gateway?.role === 'hub')
+    yield { id: site.hubAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };
+  if (hasGateway) {
+    yield { id: site.gatewayAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };
+    yield {
+      id: site.gateway,
+      sku,
+      dependsOn: [site.gatewayAddress],
+      properties: { publicIpAddresses: [{ id: site.gatewayAddress }] },
+    };
+  }
+  const subnet = {
+    addressPrefix: network.subnet,
+    defaultOutboundAccess: false,
+    networkSecurityGroup: { id: site.securityGroup },
+    ...(hasGateway && { natGateway: { id: site.gateway } }),
+    ...(kept?.routeTable && { routeTable: { id: kept.routeTable } }),
+  };
+  yield {
+    id: site.network,
+    dependsOn: hasGateway ? [site.securityGroup, site.gateway] : [site.securityGroup],
+    properties: {
+      addressSpace: { addressPrefixes: [network.cidr] },
+      subnets: [{ name: partNames.subnet, properties: subnet }],
+    },
+  };
+}
+
+/** A VM can join only an availability set of its own resource group, so Muster makes every one. */
+function placements({ template }: Cluster, site: Site): Iterable<Part> {
+  const parts = new Map<string, Part>();
+  for (const pool of template.pools) {
+    const { availability_set: set, proximity_placement_group: proximity } = readPoolSettings(pool);
+    const near = proximity === undefined ? undefined : { id: site.proximityGroup(proximity) };
+    const made = near && near.id !== proximity ? [near.id] : [];
+    for (const id of made) parts.set(id, { id, properties: { proximityPlacementGroupType: 'Standard' } });
+    if (set === undefined) continue;
+    const id = site.availabilitySet(set);
+    // Some locations have no third fault domain.
+    const properties = { platformFaultDomainCount: 2, platformUpdateDomainCount: 5, proximityPlacementGroup: near };
+    parts.set(id, { id, sku: { name: 'Aligned' }, dependsOn: made, properties });
+  }
+  return parts.values();
+}

@@ -1,0 +1,126 @@
+import * as z from 'zod';
+import { MusterError } from '../../../base/errors.ts';
+import { Http } from '../../../cloud/http/client.ts';
+import { hasStatus } from '../../../cloud/http/errors.ts';
+import type { Listed, Pricing } from '../../../cloud/pricing.ts';
+import { hoursInMonth } from '../../../model/money.ts';
+import type { Session } from '../session.ts';
+import { priceEndpointOf } from './billing.ts';
+
+const meterSchema = z.object({
+  currencyCode: z.string().regex(/^[A-Z]{3}$/),
+  retailPrice: z.number(),
+  tierMinimumUnits: z.number().default(0),
+  effectiveStartDate: z.string().default(''),
+  productName: z.string(),
+  skuName: z.string(),
+  meterName: z.string(),
+  unitOfMeasure: z.string(),
+});
+type Meter = z.infer<typeof meterSchema>;
+
+const pageSchema = z.object({ Items: z.array(meterSchema), NextPageLink: z.string().nullish() });
+
+interface Query {
+  fields: Record<string, string>;
+  /** Tells apart what the fields do not. */
+  fits?: (meter: Meter) => boolean;
+}
+
+const service = "Azure's price list";
+const mostPages = 20;
+
+const hoursInUnit = new Map([
+  ['1 Hour', 1],
+  ['1/Hour', 1],
+  ['1/Month', hoursInMonth],
+]);
+
+const diskFamilies = new Map([
+  ['standard', { letter: 'S', productName: 'Standard HDD Managed Disks', smallestGb: 32 }],
+  ['standardssd', { letter: 'E', productName: 'Standard SSD Managed Disks', smallestGb: 4 }],
+  ['premium', { letter: 'P', productName: 'Premium SSD Managed Disks', smallestGb: 4 }],
+]);
+
+/** A disk is billed as the least tier that holds it. The first holds 4 GB, and each next one twice as much. */
+const diskTiers = [1, 2, 3, 4, 6, 10, 15, 20, 30, 40, 50, 60, 70, 80];
+
+/** The Retail Prices API, which takes no credentials and has no SDK. */
+export function openPricing({ settings, clock }: Pick<Session, 'settings' | 'clock'>): Pricing {
+  const endpoint = priceEndpointOf(settings);
+  const explain = ({ status }: { status: number }): { message: string } => ({
+    message: `${service} at ${endpoint} refused the request (HTTP ${status}).`,
+  });
+  const http = new Http({ service, clock, explain });
+  return {
+    async quote(good, { currency, signal }) {
+      const query = queryFor(good, settings.location);
+      if (!query || endpoint === null) return null;
+      const read = (code: string): Promise<Meter[]> => readMeters(http, urlOf(endpoint, query, code), signal);
+      const meters = await read(currency ?? 'USD').catch((error: unknown) => {
+        // It converts to a few currencies only.
+        if (hasStatus(error, 400) && (currency ?? 'USD') !== 'USD') return read('USD');
+        throw error;
+      });
+      const [meter] = meters
+        .filter((each) => each.retailPrice > 0 && each.tierMinimumUnits === 0 && (query.fits?.(each) ?? true))
+        .filter(({ effectiveStartDate }) => !(Date.parse(effectiveStartDate) > clock.now()))
+        .toSorted((a, b) => b.effectiveStartDate.localeCompare(a.effectiveStartDate));
+      const hours = meter && hoursInUnit.get(meter.unitOfMeasure);
+      return meter && hours ? { amount: meter.retailPrice / hours, currency: meter.currencyCode } : null;
+    },
+  };
+}
+
+function queryFor(good: Listed, armRegionName: string): Query | null {
+  if (good.kind === 'machine')
+    return {
+      fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: good.type },
+      fits: ({ productName, skuName, meterName }) =>
+        /windows/i.test(productName) === (good.windows ?? false) &&
+        !/cloud ?services|dedicated ?host/i.test(productName) &&
+        !/low priority/i.test(skuName) &&
+        !/(expired|free)$/i.test(meterName) &&
+        /\bspot\b/i.test(skuName) === good.spot,
+    };
+  if (good.kind === 'disk') return diskQuery(good, armRegionName);
+  if (good.kind === 'address')
+    return { fields: { serviceName: 'Virtual Network', armRegionName, meterName: 'Standard IPv4 Static Public IP' } };
+  // NAT gateways are listed under no region.
+  const zone = armRegionName.startsWith('usgov') ? 'US Gov' : 'Global';
+  return { fields: { serviceName: 'NAT Gateway', armRegionName: zone, meterName: 'Standard Gateway' } };
+}
+
+function diskQuery({ type, sizeGb }: Extract<Listed, { kind: 'disk' }>, armRegionName: string): Query | null {
+  const [name = '', redundancy = ''] = type.split('_');
+  const family = diskFamilies.get(name.toLowerCase());
+  const tier = family && diskTiers.find((_, index) => 4 * 2 ** index >= Math.max(sizeGb, family.smallestGb));
+  if (!family || tier === undefined) return null;
+  const skuName = `${family.letter}${tier} ${redundancy.toUpperCase()}`;
+  return {
+    fields: { serviceName: 'Storage', armRegionName, productName: family.productName, skuName },
+    // The same SKU has meters for operations, and for mounts of a shared disk.
+    fits: ({ meterName }) => / Disks?$/.test(meterName),
+  };
+}
+
+/** `Consumption` leaves out reservations and the prices for Dev/Test subscriptions. */
+function urlOf(endpoint: string, { fields }: Query, currency: string): string {
+  const filter = Object.entries({ ...fields, priceType: 'Consumption' })
+    .map(([field, value]) => `${field} eq '${value.replaceAll("'", "''")}'`)
+    .join(' and ');
+  return `${endpoint}/api/retail/prices?currencyCode='${currency}'&$filter=${encodeURIComponent(filter)}`;
+}
+
+async function readMeters(http: Http, first: string, signal: AbortSignal): Promise<Meter[]> {
+  const meters: Meter[] = [];
+  for (let url = first, pages = 0; pages < mostPages; pages++) {
+    const { Items, NextPageLink } = await http.json({ method: 'GET', url, signal }, pageSchema);
+    meters.push(...Items);
+    if (!NextPageLink) return meters;
+    if (!URL.canParse(NextPageLink) || new URL(NextPageLink).origin !== new URL(first).origin)
+      throw new MusterError('unavailable', `${service} puts its next page on another host, which Muster does not ask.`);
+    url = NextPageLink;
+  }
+  throw new MusterError('unavailable', `${service} has over ${mostPages} pages for one price. Check price_endpoint.`);
+}

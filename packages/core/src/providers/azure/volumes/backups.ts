@@ -1,0 +1,68 @@
+import { $delete, createOrUpdate, list } from '@azure/arm-compute/api/snapshots';
+import { MusterError } from '../../../base/errors.ts';
+import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
+import type { Backup, Volume } from '../../../model/volume.ts';
+import { phaseOf } from '../deployments.ts';
+import { isSame, keyOf, placeOf } from '../ids.ts';
+import { complete, deletePatiently } from '../operations.ts';
+import { collect } from '../pages.ts';
+import type { Session } from '../session.ts';
+import { tagsIn } from '../tags.ts';
+import { until, type Job } from '../wait.ts';
+import type { VolumeGroups } from './groups.ts';
+import { requireDisk } from './listing.ts';
+
+const states = { working: 'creating', done: 'ready', failed: 'failed' } as const;
+
+const snapshotNameOf = (key: string): string => `backup-${key}`;
+
+export async function listBackups({ arm, settings }: Session): Promise<Backup[]> {
+  const backups = (await collect(list(arm))).flatMap((snapshot): Backup[] => {
+    const { id, name, location, provisioningState, diskSizeGB = 0, timeCreated } = snapshot;
+    const labels = readBackupTags(tagsIn(snapshot));
+    if (!labels || !isSame(name, snapshotNameOf(labels.key)) || !isSame(location, settings.location)) return [];
+    const state = states[phaseOf(provisioningState)];
+    return [{ ...labels, id: keyOf(id), state, sizeGb: diskSizeGB, createdAt: timeCreated?.getTime() ?? 0 }];
+  });
+  return [...new Map(backups.map((backup) => [backup.id, backup])).values()];
+}
+
+async function findBackup({ session }: Job, key: string): Promise<Backup | undefined> {
+  return (await listBackups(session)).find((backup) => backup.key === key);
+}
+
+/** An incremental snapshot is billed for what has changed, and needs neither its disk nor the earlier ones. */
+export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
+  const { session, signal } = job;
+  if (!(await findBackup(job, wish.key))) {
+    const { id, labels } = await requireDisk(job, volume);
+    const snapshot = {
+      location: session.settings.location,
+      tags: backupTags(labels, wish),
+      incremental: true,
+      creationData: { createOption: 'Copy', sourceResourceId: id },
+    };
+    const [group] = placeOf(id);
+    await complete(
+      session,
+      (options) => createOrUpdate(session.arm, group, snapshotNameOf(wish.key), snapshot, options),
+      signal,
+    );
+  }
+  const backup = await until(job, `the backup ${wish.name}`, async () => {
+    const found = await findBackup(job, wish.key);
+    return found?.state !== 'creating' && found;
+  });
+  if (backup.state === 'ready') return backup;
+  throw new MusterError('conflict', `Azure failed to make the backup ${wish.name}. Delete it, then try again.`);
+}
+
+export async function removeBackup(job: Job, groups: VolumeGroups, { id, key, name }: Backup): Promise<void> {
+  const { session, signal } = job;
+  const found = await findBackup(job, key);
+  if (found) {
+    await deletePatiently(session, (options) => $delete(session.arm, ...placeOf(found.id), options), signal);
+    await until(job, `the deletion of ${name}`, async () => !(await findBackup(job, key)));
+  }
+  await groups.tidy(job, placeOf(found?.id ?? id)[0]);
+}

@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Cluster, Resolution } from '../../../model/cluster.ts';
+import type { Pool, Template } from '../../../model/template.ts';
+import { detailsOf } from '../details.ts';
+import { prepare, withBlueprint } from '../network/prepare.ts';
+import { anchorsIn, listHoldings } from '../network/resources.ts';
+import { resolveTemplate } from '../resolve.ts';
+import type { Session } from '../session.ts';
+import { readPoolSettings } from '../settings.ts';
+import { userTags } from '../tags.ts';
+
+/** The zone, and the networks and groups that were found by name, stay those that they were. */
+export async function revise(
+  session: Session,
+  cluster: Cluster,
+  template: Template,
+): Promise<{ resolution: Resolution; notes: string[] }> {
+  const { zone, networks, groups } = detailsOf(cluster);
+  const far = template.pools.find((pool) => (pool.zone ?? zone) !== zone);
+  if (far) {
+    const fix = 'Undo that edit, or start another cluster with --name.';
+    throw new MusterError('invalid', `pools.${far.name}.zone: ${cluster.name} and its network are in ${zone}. ${fix}`);
+  }
+  const pin = (pool: Pool): Pool => {
+    const [before, found] = [cluster.template.pools.find(({ name }) => name === pool.name), groups[pool.name]];
+    const isSame =
+      before && isDeepStrictEqual(readPoolSettings(before).server_groups, readPoolSettings(pool).server_groups);
+    return { ...pool, zone, settings: { ...pool.settings, ...(isSame && found && { server_groups: found }) } };
+  };
+  const network = template.network.kind === 'existing' ? { ...template.network, ids: networks } : template.network;
+  return resolveTemplate(session, { ...template, network, pools: template.pools.map(pin) });
+}
+
+export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const [anchor] = anchorsIn(await listHoldings(session, cluster.id));
+  if (!anchor)
+    throw new MusterError('invalid', `The network of ${cluster.name} is gone. \`muster up\` makes it again.`);
+  await prepare(session, cluster, watch);
+  await withBlueprint(cluster, watch, (tags) =>
+    session.send('PATCH', `${anchor.path}/${anchor.uuid}`, { tags: { ...userTags(anchor), ...tags } }),
+  );
+}

@@ -1,0 +1,72 @@
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { hasStatus } from '../../../cloud/http/errors.ts';
+import { blueprintTags } from '../../../cloud/recovery-tags.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { consoleName } from '../../../model/names.ts';
+import { detailsOf } from '../details.ts';
+import { stubSchema } from '../replies.ts';
+import type { Session } from '../session.ts';
+import { readPoolSettings } from '../settings.ts';
+import { ownerTags, tagKeys } from '../tags.ts';
+import { reporter } from './events.ts';
+import { anchorsIn, listHoldings } from './resources.ts';
+
+export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const { network, pools } = cluster.template;
+  const report = reporter(session, watch);
+  const holdings = await listHoldings(session, cluster.id);
+  const [anchor] = anchorsIn(holdings);
+  const apart = pools
+    .filter((pool) => readPoolSettings(pool).anti_affinity)
+    .filter(({ name }) => !holdings.groups.some(({ tags }) => tags[tagKeys.pool] === name));
+  if (anchor?.isReady && apart.length === 0) return;
+
+  watch.signal.throwIfAborted();
+  const uuid = anchor?.uuid ?? (await createAnchor(session, cluster, watch));
+  const type = network.kind === 'own' ? 'network' : 'server group';
+  report(cluster.name, type, 'creating');
+  if (network.kind === 'own' && !anchor?.isReady) {
+    await session.create('subnets', { network: uuid, cidr: network.subnet, tags: ownerTags(cluster) }, stubSchema);
+    report(network.subnet, 'subnet', 'created');
+  }
+  for (const pool of apart) {
+    const name = consoleName(cluster.name, pool.name);
+    const tags = { ...ownerTags(cluster), [tagKeys.pool]: pool.name };
+    await session.create('server-groups', { ...groupRequest(cluster), name, tags }, stubSchema);
+    report(name, 'server group', 'created');
+  }
+  report(cluster.name, type, 'created');
+}
+
+function groupRequest(cluster: Cluster): object {
+  return { type: 'anti-affinity', zone: detailsOf(cluster).zone };
+}
+
+function createAnchor(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<string> {
+  const [path, request] =
+    cluster.template.network.kind === 'own'
+      ? ['networks', { zone: detailsOf(cluster).zone, auto_create_ipv4_subnet: false }]
+      : ['server-groups', groupRequest(cluster)];
+  return withBlueprint(cluster, watch, async (tags) => {
+    return (await session.create(path, { ...request, name: `muster-${cluster.name}`, tags }, stubSchema)).uuid;
+  });
+}
+
+/** Gives `write` the anchor's tags. A cluster can do without its blueprint, so tags that the cloud will not take fail nothing. */
+export async function withBlueprint<T>(
+  cluster: Cluster,
+  { warn }: NetworkWatch,
+  write: (tags: Record<string, string>) => Promise<T>,
+): Promise<T> {
+  const blueprint = blueprintTags(cluster);
+  try {
+    if (blueprint) return await write({ ...ownerTags(cluster), ...blueprint });
+  } catch (error) {
+    if (!hasStatus(error, 400)) throw error;
+  }
+  const result = await write(ownerTags(cluster));
+  warn?.(
+    `The template of ${cluster.name} does not fit in cloudscale.ch's tags. If this store is lost, \`muster adopt\` will find the nodes, but cannot start more.`,
+  );
+  return result;
+}

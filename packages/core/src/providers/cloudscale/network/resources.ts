@@ -1,0 +1,34 @@
+import { groupSchema, type Network, networkSchema, type Tagged } from '../replies.ts';
+import type { Session } from '../session.ts';
+import { listOwned, tagKeys } from '../tags.ts';
+
+/** What `prepare` makes. */
+export interface Holdings {
+  networks: Network[];
+  groups: Tagged[];
+}
+
+/** Of one cluster, or of all. */
+export async function listHoldings(session: Session, clusterId?: string): Promise<Holdings> {
+  const [networks, groups] = await Promise.all([
+    listOwned(session, 'networks', networkSchema, clusterId),
+    listOwned(session, 'server-groups', groupSchema, clusterId),
+  ]);
+  return { networks, groups };
+}
+
+/** What stands for a cluster in its project, and holds its blueprint. */
+export interface Anchor extends Tagged {
+  path: 'networks' | 'server-groups';
+  isReady: boolean;
+}
+
+/** Its network or, if it joins the networks of others, a server group of no pool, which stays empty and is free. */
+export function anchorsIn({ networks, groups }: Holdings): Anchor[] {
+  return [
+    ...networks.map((network) => ({ ...network, path: 'networks' as const, isReady: network.subnets.length > 0 })),
+    ...groups
+      .filter(({ tags }) => !(tagKeys.pool in tags))
+      .map((group) => ({ ...group, path: 'server-groups' as const, isReady: true })),
+  ].toSorted((a, b) => Number(b.isReady) - Number(a.isReady));
+}

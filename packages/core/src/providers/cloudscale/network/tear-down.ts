@@ -1,0 +1,57 @@
+import { MusterError } from '../../../base/errors.ts';
+import { retry } from '../../../base/retry.ts';
+import { printable } from '../../../base/wording.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { hasStatus, unlessMissing } from '../../../cloud/http/errors.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { serverSchema } from '../replies.ts';
+import type { Session } from '../session.ts';
+import { ownerOf, tagKeys } from '../tags.ts';
+import { traits } from '../traits.ts';
+import { reporter } from './events.ts';
+import { type Holdings, listHoldings } from './resources.ts';
+
+const mostTries = 20;
+const mostNamed = 10;
+
+/** What holds the blueprint goes last. A network takes its subnets with it. */
+export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const report = reporter(session, watch);
+  const holdings = await listHoldings(session, cluster.id);
+  await requireUnused(session, cluster, holdings);
+  const groups = holdings.groups.toSorted((a, b) => Number(tagKeys.pool in b.tags) - Number(tagKeys.pool in a.tags));
+  for (const { type, path, name, uuid } of [
+    ...groups.map((group) => ({ ...group, type: 'server group', path: 'server-groups' })),
+    ...holdings.networks.map((network) => ({ ...network, type: 'network', path: 'networks' })),
+  ]) {
+    report(printable(name), type, 'deleting');
+    await deletePatiently(session, `${path}/${uuid}`, watch);
+    report(printable(name), type, 'deleted');
+  }
+}
+
+async function requireUnused(session: Session, cluster: Cluster, { networks, groups }: Holdings): Promise<void> {
+  const held = new Set([...networks, ...groups].map(({ uuid }) => uuid));
+  const users = (await session.list('servers', serverSchema)).filter(
+    (server) =>
+      ownerOf(server) === cluster.id ||
+      [...server.interfaces.map(({ network }) => network), ...server.server_groups].some(
+        (used) => used && held.has(used.uuid),
+      ),
+  );
+  if (users.length === 0) return;
+  const names = users.slice(0, mostNamed).map(({ name, uuid }) => printable(`${name} (${uuid})`));
+  throw new MusterError(
+    'conflict',
+    `The network of ${cluster.name} cannot be deleted while servers use it or its server groups: ${names.join(', ')}. Detach or delete them first.`,
+  );
+}
+
+/** A server that is no longer listed may hold its port a little longer. */
+function deletePatiently(session: Session, path: string, { signal }: NetworkWatch): Promise<void> {
+  return retry(
+    { clock: session.clock, signal, pauseMs: traits.pollMs, attempts: mostTries },
+    () => unlessMissing(session.send('DELETE', path)),
+    (error) => hasStatus(error, 400, 409),
+  );
+}

@@ -1,0 +1,67 @@
+import type { Clock } from '../../../base/clock.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
+import type { Provider } from '../../../cloud/contract.ts';
+import type { Editing } from '../../../cloud/editing.ts';
+import { blueprintOf } from '../../../model/blueprint.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import { describeMachines, poolsOf, reservedAddresses, stateOf, subnetOf, typeOf } from '../machines.ts';
+import type { DemoMachine, World } from '../state.ts';
+
+export interface Simulation {
+  provider: Pick<Provider, 'identify' | 'resolve'>;
+  world: World;
+  clock: Clock;
+  /** How many more machines of a type there can be. */
+  room: (type: string) => number;
+}
+
+export function openEditing({ provider, world, clock, room }: Simulation): Editing {
+  const alter = async (cluster: Cluster, id: string, edit: (machine: DemoMachine) => DemoMachine): Promise<void> => {
+    await provider.identify();
+    await world.change(cluster.id, (holding) => {
+      const machine = holding?.machines.find((candidate) => candidate.id === id && candidate.goal !== 'gone');
+      if (!holding || !machine) throw new MusterError('invalid', `${id} is not a node of ${cluster.name}.`);
+      return { ...holding, machines: holding.machines.map((other) => (other === machine ? edit(machine) : other)) };
+    });
+  };
+  return {
+    async checkAddress(cluster, _, address) {
+      requireInSubnet(address, subnetOf(cluster.template), reservedAddresses);
+      const machines = world
+        .holdings(cluster.id)
+        .flatMap(([id, holding]) => describeMachines(id, holding, clock.now()));
+      const holder = machines.find(({ privateIp }) => privateIp === address);
+      if (holder) throw addressInUse(address, holder.id);
+    },
+    typeFor: async (_, __, size) => typeOf(size),
+    resize: (cluster, id, type) =>
+      alter(cluster, id, (machine) => {
+        if (machine.type === type) return machine;
+        if (stateOf(machine, clock.now()) !== 'stopped')
+          throw new MusterError('conflict', 'The machine is not stopped.');
+        if (room(type) === 0) throw new MusterError('capacity', `There is no more ${type} (a simulated limit).`);
+        return { ...machine, type };
+      }),
+    async tagsOf(cluster, ids) {
+      const meant = new Set(ids);
+      const machines = world.holdings(cluster.id).flatMap(([, holding]) => holding.machines);
+      return new Map(machines.filter(({ id }) => meant.has(id)).map(({ id, tags = {} }) => [id, tags]));
+    },
+    relabel: (cluster, id, { name, tags }) =>
+      alter(cluster, id, (machine) => ({
+        ...machine,
+        alias: name ?? machine.alias,
+        tags: withTagEdits(machine.tags ?? {}, tags),
+      })),
+    revise: (_, template) => provider.resolve(template),
+    async update(cluster) {
+      await provider.identify();
+      await world.change(cluster.id, (holding) => {
+        if (!holding) throw new MusterError('invalid', 'The cluster has no network.');
+        return { ...holding, blueprint: blueprintOf(cluster), pools: poolsOf(cluster.template) };
+      });
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { MusterError } from '../../../base/errors.ts';
+import type { Gateways, Routing } from '../../../cloud/gateways.ts';
+import type { Peer, TunnelStatus } from '../../../cloud/wireguard/contract.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { hubSettings } from '../../../model/link.ts';
+import type { Simulation } from '../editing/capability.ts';
+import { scatter, stateOf } from '../machines.ts';
+import type { DemoGateway, Holding } from '../state.ts';
+
+const rekeyMs = 120_000;
+
+function keyOf(machineId: string): string {
+  return createHash('sha256').update(machineId).digest('base64');
+}
+
+function stateOn(holding: Holding | null | undefined, machineId: string): DemoGateway {
+  const blank = { machineId, forwards: false, ranges: [], address: null, wiring: null, wiredAt: {} };
+  return holding?.gateway?.machineId === machineId ? holding.gateway : blank;
+}
+
+/** `fail` is the cloud's switch for faults. No laptop ever calls, so only clusters shake hands. */
+export function openGateways({ provider, world, clock }: Simulation, fail: string | undefined): Gateways {
+  const read = ({ id }: Cluster): Holding | undefined => world.holdings(id)[0]?.[1];
+  const alter = async (
+    cluster: Cluster,
+    machineId: string,
+    news: (now: DemoGateway) => Partial<DemoGateway>,
+  ): Promise<void> => {
+    await world.change(cluster.id, (holding) => {
+      if (!holding?.machines.some(({ id, goal }) => id === machineId && goal !== 'gone'))
+        throw new MusterError('invalid', `${machineId} is not a node of ${cluster.name}.`);
+      const before = stateOn(holding, machineId);
+      return { ...holding, gateway: { ...before, ...news(before) } };
+    });
+  };
+  const inspect = async (cluster: Cluster, machineId: string): Promise<Routing> => {
+    await provider.identify();
+    const { forwards, ranges, address } = stateOn(read(cluster), machineId);
+    return { forwards, ranges, address };
+  };
+  const requireAnswer = ({ name }: Cluster): void => {
+    if (fail !== 'gateway') return;
+    const cause = `The gateway of ${name} does not answer (a simulated fault).`;
+    throw new MusterError('unavailable', `${cause} Remove \`fail: gateway\` from the cloud.`);
+  };
+
+  /** Since when two running gateways have each had the other's key, and one the other's address. */
+  const pairedAt = (near: DemoGateway, peer: Peer, all: readonly Holding[]): number | null => {
+    const running = (gateway: DemoGateway): number | undefined =>
+      all
+        .flatMap(({ machines }) => machines)
+        .find((one) => one.id === gateway.machineId && stateOf(one, clock.now()) === 'running')?.at;
+    const far = all.find(({ gateway }) => gateway && keyOf(gateway.machineId) === peer.publicKey)?.gateway;
+    const back = far?.wiring?.peers.find(({ publicKey }) => publicKey === keyOf(near.machineId));
+    if (!far || !back || fail === 'handshake') return null;
+    const leadsTo = ({ endpoint }: Peer, { address, wiring }: DemoGateway): boolean =>
+      endpoint === `${address}:${wiring?.listenPort}`;
+    if (!leadsTo(peer, far) && !leadsTo(back, near)) return null;
+    const times = [running(near), running(far), near.wiredAt[peer.publicKey], far.wiredAt[back.publicKey]];
+    return times.includes(undefined) ? null : Math.max(...times.map((time) => time ?? 0));
+  };
+
+  return {
+    mostRanges: 20,
+    inspect,
+    async route(cluster, machineId, ranges) {
+      await provider.identify();
+      const address = hubSettings(cluster) ? `198.51.100.${(scatter(cluster.id) % 254) + 1}` : null;
+      await alter(cluster, machineId, () => ({ forwards: true, ranges: ranges.toSorted(), address }));
+      return inspect(cluster, machineId);
+    },
+    simulate: (cluster, machineId) => ({
+      async sound() {
+        requireAnswer(cluster);
+        const near = stateOn(read(cluster), machineId);
+        const all = world.everywhere();
+        const handshakes: TunnelStatus['handshakes'] = new Map();
+        for (const peer of near.wiring?.peers ?? []) {
+          const since = pairedAt(near, peer, all);
+          const sinceMs = since === null ? null : Math.max(0, clock.now() - since) % rekeyMs;
+          handshakes.set(peer.publicKey, { sinceMs, receivedBytes: 0, sentBytes: 0 });
+        }
+        return { publicKey: keyOf(machineId), wiring: near.wiring, handshakes };
+      },
+      async wire(wiring) {
+        requireAnswer(cluster);
+        await alter(cluster, machineId, ({ wiredAt }) => ({
+          wiring,
+          wiredAt: Object.fromEntries(
+            wiring.peers.map(({ publicKey }) => [publicKey, wiredAt[publicKey] ?? clock.now()]),
+          ),
+        }));
+      },
+    }),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Billing } from '../../../cloud/pricing.ts';
+import { hoursInMonth } from '../../../model/money.ts';
+
+const usualDiskGb = 20;
+const largeHourly = 0.08;
+const spotShare = 0.3;
+const sharesOfLarge = new Map([
+  ['nano', 1 / 16],
+  ['micro', 1 / 8],
+  ['small', 1 / 4],
+  ['medium', 1 / 2],
+  ['xlarge', 2],
+]);
+
+/** A name that ends as AWS's do is priced by that ending, and any other as a large. */
+function hourlyOf(type: string): number {
+  const [, multiple, ending = ''] = /(?:^|\.)([1-9]\d{0,2})?([a-z]+)$/.exec(type) ?? [];
+  return largeHourly * (sharesOfLarge.get(ending) ?? 1) * Number(multiple ?? 1);
+}
+
+export const billing: Billing = {
+  usualDisk: { sizeGb: usualDiskGb },
+  invent(good) {
+    if (good.kind === 'machine') return hourlyOf(good.type) * (good.spot ? spotShare : 1);
+    if (good.kind === 'disk') return ((good.sizeGb ?? usualDiskGb) * 0.073) / hoursInMonth;
+    return good.kind === 'nat' ? 0.04 : 0.005;
+  },
+};

@@ -1,0 +1,157 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
+import { withTagEdits } from '../../../model/tags.ts';
+import type { Volume } from '../../../model/volume.ts';
+import type { Simulation } from '../editing/capability.ts';
+import { stateOf } from '../machines.ts';
+import type { DemoVolume } from '../state.ts';
+
+const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`);
+
+/** It grows only while it is detached, so that the demo shows the longer way. */
+export function openVolumes({ provider, world, clock }: Simulation): Volumes {
+  const machines = (): Set<string> =>
+    new Set(
+      world
+        .holdings()
+        .flatMap(([, holding]) =>
+          holding.machines.filter((machine) => stateOf(machine, clock.now()) !== 'gone').map(({ id }) => id),
+        ),
+    );
+  const describe = (stored: DemoVolume, live: Set<string>): Volume => {
+    const berth = stored.berth && live.has(stored.berth.machineId) ? stored.berth : null;
+    const { berth: _, ...volume } = stored;
+    const place = {
+      machineId: berth?.machineId ?? null,
+      device: berth?.device ?? null,
+      paths: berth ? [berth.device] : [],
+    };
+    return { ...volume, ...place, state: berth ? 'attached' : 'available', reason: null };
+  };
+  const alter = async (
+    { key }: Volume,
+    edit: (now: Volume, stored: DemoVolume) => DemoVolume | null,
+  ): Promise<void> => {
+    await provider.identify();
+    await world.locked(() => {
+      const stored = world.volumes.get(key);
+      if (!stored) throw new MusterError('invalid', 'There is no such volume.');
+      const next = edit(describe(stored, machines()), stored);
+      if (next) world.volumes.put(key, next);
+      else world.volumes.delete(key);
+    });
+  };
+  const requireDetached = ({ machineId }: Volume): void => {
+    if (machineId !== null) throw new MusterError('conflict', `The volume is attached to ${machineId}.`);
+  };
+  const list = async (): Promise<Volume[]> => {
+    await provider.identify();
+    const live = machines();
+    return world.volumes
+      .keys()
+      .flatMap((key) => world.volumes.get(key) ?? [])
+      .map((stored) => describe(stored, live));
+  };
+
+  return {
+    traits: {
+      changes: ['sizeGb', 'type', 'readOnly', 'name', 'description', 'tags', 'owner', 'scratch'],
+      online: ['name', 'description', 'tags', 'owner', 'scratch'],
+      backups: 'free',
+      createsFromBackup: true,
+    },
+    list,
+    backups: async () => world.backups.keys().flatMap((key) => world.backups.get(key) ?? []),
+    async check({ device }) {
+      if (device !== undefined && !devices.includes(device))
+        throw new MusterError(
+          'invalid',
+          `${device} is not a device here. Choose from ${devices[0]} to ${devices.at(-1)}.`,
+        );
+    },
+    zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? 'sim-1a',
+    async create({ id: clusterId, name: clusterName }, { fromBackup: _, type, ...wish }) {
+      await provider.identify();
+      const made = {
+        ...wish,
+        id: `vol-${wish.key.slice(0, 8)}`,
+        type: type ?? 'ssd',
+        clusterId,
+        clusterName,
+        readOnly: false,
+        createdAt: clock.now(),
+        berth: null,
+      };
+      const stored = world.volumes.get(wish.key) ?? made;
+      world.volumes.put(wish.key, stored);
+      return describe(stored, machines());
+    },
+    async attach(volume, machineId, wished) {
+      const taken = (await list())
+        .filter((other) => other.machineId === machineId && other.key !== volume.key)
+        .map(({ device }) => device);
+      await alter(volume, (now, stored) => {
+        if (now.machineId === machineId) return stored;
+        requireDetached(now);
+        const device = wished ?? devices.find((candidate) => !taken.includes(candidate));
+        if (!machines().has(machineId)) throw new MusterError('invalid', 'There is no such machine.');
+        if (device === undefined || taken.includes(device)) throw new MusterError('conflict', 'That device is in use.');
+        return { ...stored, berth: { machineId, device } };
+      });
+    },
+    detach: (volume) => alter(volume, (_, stored) => ({ ...stored, berth: null })),
+    change: (volume, { owner, tags = {}, ...change }) =>
+      alter(volume, (now, stored) => {
+        const {
+          sizeGb = now.sizeGb,
+          type = now.type,
+          readOnly = now.readOnly,
+          name = now.name,
+          description = now.description,
+          scratch = now.scratch,
+        } = change;
+        if (sizeGb > now.sizeGb || type !== now.type || readOnly !== now.readOnly) requireDetached(now);
+        const owned = owner && { clusterId: owner.id, clusterName: owner.name };
+        return {
+          ...stored,
+          ...owned,
+          sizeGb: Math.max(sizeGb, now.sizeGb),
+          type,
+          readOnly,
+          name,
+          description,
+          scratch,
+          tags: withTagEdits(now.tags, tags),
+        };
+      }),
+    async backUp({ key: volumeKey, name: volumeName, clusterId, clusterName, sizeGb }, { key, name }) {
+      const made = {
+        id: `snap-${key.slice(0, 8)}`,
+        key,
+        name,
+        volumeKey,
+        volumeName,
+        clusterId,
+        clusterName,
+        sizeGb,
+        createdAt: clock.now(),
+      };
+      const backup = world.backups.get(key) ?? { ...made, state: 'ready' as const };
+      world.backups.put(key, backup);
+      return backup;
+    },
+    restore: (volume, _, token) =>
+      alter(volume, (now, stored) => {
+        requireDetached(now);
+        return { ...stored, id: `vol-${token.slice(0, 8)}` };
+      }),
+    async remove(volume) {
+      if (!world.volumes.get(volume.key)) return;
+      await alter(volume, (now) => {
+        requireDetached(now);
+        return null;
+      });
+    },
+    removeBackup: async ({ key }) => world.backups.delete(key),
+  };
+}

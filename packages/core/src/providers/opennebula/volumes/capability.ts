@@ -1,0 +1,38 @@
+import { MusterError } from '../../../base/errors.ts';
+import type { Volumes } from '../../../cloud/volumes.ts';
+import type { Session } from '../session.ts';
+import { attach, detach } from './attachment.ts';
+import { check } from './check.ts';
+import { change, create, remove } from './lifecycle.ts';
+import { listVolumes } from './listing.ts';
+
+/** An attached image cannot be cloned, and a clone put in a volume's place could not be grown to the volume's size. */
+const noBackups = (): Promise<never> =>
+  Promise.reject(new MusterError('invalid', 'Muster keeps no backups of volumes on OpenNebula.'));
+
+export function openVolumes(session: Session): Volumes {
+  const { attempt } = session;
+  return {
+    traits: {
+      changes: ['sizeGb', 'readOnly', 'name', 'description', 'tags', 'owner', 'scratch'],
+      online: ['sizeGb', 'name', 'description', 'tags', 'owner', 'scratch'],
+      attachedOnly: ['sizeGb'],
+      needsRunningNode: session.settings.power_off === 'undeploy',
+      backups: 'none',
+      createsFromBackup: false,
+    },
+    list: () => attempt('list the volumes', listVolumes(session)),
+    check: (wish, of) => attempt('check the volume', check(session, wish, of)),
+    zoneOf: async () => null,
+    create: (cluster, wish, watch) => attempt(`make ${wish.name}`, create(session, cluster, wish, watch), watch),
+    attach: (volume, machineId, device, watch) =>
+      attempt(`attach ${volume.name}`, attach(session, volume, machineId, device, watch), watch),
+    detach: (volume, watch) => attempt(`detach ${volume.name}`, detach(session, volume, watch), watch),
+    change: (volume, wish, watch) => attempt(`change ${volume.name}`, change(session, volume, wish, watch), watch),
+    remove: (volume, watch) => attempt(`delete ${volume.name}`, remove(session, volume, watch), watch),
+    backups: async () => [],
+    backUp: noBackups,
+    restore: noBackups,
+    removeBackup: noBackups,
+  };
+}

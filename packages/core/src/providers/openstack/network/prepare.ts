@@ -1,0 +1,104 @@
+import { messageOf } from '../../../base/errors.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { detailsOf } from '../details.ts';
+import { type Step, stepsOf } from '../events.ts';
+import { keyPairName, provideKeyPair } from '../key-pair.ts';
+import { create, type Kind, listOwned, listVisible, pathOf, type Things } from '../neutron.ts';
+import { createServerGroup, listServerGroups, serverGroupName } from '../server-groups.ts';
+import type { Session } from '../session.ts';
+import { readPoolSettings } from '../settings.ts';
+import { markOf, partName } from '../tags.ts';
+import { provideHubParts } from './hub.ts';
+import { isReady, markFailed, markReady } from './listing.ts';
+import { sweep } from './ports.ts';
+import { changeRules } from './rules.ts';
+
+interface Works {
+  session: Session;
+  cluster: Cluster;
+  step: Step;
+}
+
+/** Makes whichever parts are missing. The security group is first, since it stands for the whole in listings. */
+export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const works = { session, cluster, step: stepsOf(session, watch, 'CREATE') };
+  for (const name of new Set(detailsOf(cluster).pools.map(({ keyName }) => keyPairName(keyName, cluster.publicKey))))
+    if (name !== undefined) await provideKeyPair(session, name, cluster.publicKey);
+
+  const group = await provide(works, 'security_group', {});
+  try {
+    await provideRules(works, group);
+    const networkId = await provideNetwork(works);
+    await provideHubParts(session, cluster, works.step);
+    await provideServerGroups(works);
+    watch.signal.throwIfAborted();
+    if (isReady(group)) for (const warning of await sweep(session, cluster)) watch.warn?.(warning);
+    await markReady(session, group, { cluster, networkId, warn: watch.warn });
+  } catch (error) {
+    // One that has been ready may have nodes at work in it, and a passing fault does not undo that.
+    if (!watch.signal.aborted && !isReady(group))
+      await markFailed(session, group, messageOf(error)).catch(() => undefined);
+    throw error;
+  }
+}
+
+async function provide<K extends Kind>({ session, cluster, step }: Works, kind: K, fields: object): Promise<Things[K]> {
+  const [held] = await listOwned(session, kind, cluster.id);
+  const named = { name: partName(cluster), description: markOf(cluster.id), ...fields };
+  return held ?? step(kind.replace('_', ' '), () => create(session, kind, named));
+}
+
+/** Nodes may reach each other on any port, and `ssh_from` may reach port 22. Neutron itself allows all that goes out. */
+async function provideRules({ session, cluster, step }: Works, group: Things['security_group']): Promise<void> {
+  const held = group.security_group_rules.filter(({ direction }) => direction === 'ingress');
+  const heldSsh = held.filter((it) => it.protocol === 'tcp' && it.port_range_min === 22 && it.port_range_max === 22);
+  const { sshFrom } = cluster.template.network;
+  const ssh = [...new Set(sshFrom)]
+    .filter((range) => !heldSsh.some(({ remote_ip_prefix }) => remote_ip_prefix === range))
+    .map((range) => ({ protocol: 'tcp', port_range_min: 22, port_range_max: 22, remote_ip_prefix: range }));
+  const within = held.some(({ remote_group_id, protocol }) => remote_group_id === group.id && !protocol)
+    ? []
+    : [{ remote_group_id: group.id }];
+  const description = markOf(cluster.id);
+  // A rule that someone has added by hand stays.
+  const drop = heldSsh.filter((it) => it.description === description && !sshFrom.includes(it.remote_ip_prefix));
+  await changeRules(session, step, { groupId: group.id, description, add: [...within, ...ssh], drop });
+}
+
+/** Returns the id of the cluster's own network, if it has one. */
+async function provideNetwork(works: Works): Promise<string | undefined> {
+  const { session, cluster, step } = works;
+  const { network } = cluster.template;
+  if (network.kind !== 'own') return undefined;
+  const { id } = await provide(works, 'network', {});
+  const subnet = await provide(works, 'subnet', {
+    network_id: id,
+    ip_version: 4,
+    cidr: network.subnet,
+    dns_nameservers: session.settings.dns,
+  });
+  const { gateway } = detailsOf(cluster);
+  if (gateway === null) return subnet.network_id;
+
+  const router = await provide(works, 'router', { external_gateway_info: { network_id: gateway } });
+  const ports = await listVisible(session, 'port', { device_id: router.id, network_id: subnet.network_id });
+  if (ports.length === 0) {
+    const path = `${pathOf('router', router.id)}/add_router_interface`;
+    await step('router interface', () =>
+      session.send({ service: 'network', method: 'PUT', path, body: { subnet_id: subnet.id }, repeatable: false }),
+    );
+  }
+  return subnet.network_id;
+}
+
+async function provideServerGroups({ session, cluster, step }: Works): Promise<void> {
+  const spread = cluster.template.pools.filter((pool) => readPoolSettings(pool).anti_affinity);
+  const held = spread.length > 0 ? await listServerGroups(session, cluster.id) : [];
+  for (const pool of spread) {
+    const name = serverGroupName(cluster.id, pool);
+    if (held.some((group) => group.name === name)) continue;
+    const isSoft = readPoolSettings(pool).anti_affinity === 'soft';
+    await step(`server group of ${pool.name}`, () => createServerGroup(session, name, isSoft));
+  }
+}
