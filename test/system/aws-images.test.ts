@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Block, Disk } from '../../packages/core/src/cloud/disk.ts';
-import { DirectApi } from '../../packages/core/src/providers/aws/imaging/ebs-direct.ts';
+import { EbsDirectApi } from '../../packages/core/src/providers/aws/imaging/ebs-direct.ts';
 import { openSession } from '../../packages/core/src/providers/aws/session.ts';
 import { tagsFor } from '../../packages/core/src/providers/aws/imaging/ami.ts';
 import { openAws } from '../../packages/core/src/providers/aws/provider.ts';
@@ -206,7 +206,7 @@ test("a snapshot that holds a stranger's block makes no image, and one of anothe
 /** Leaves what a release that sent no empty block left, when it broke off at this point. Gives its last checkpoint. */
 async function uploadWithGaps(wanted, disk: Disk, point: 'halfway' | 'sent' | 'completed' | 'registered') {
   const cloud = { name: 'test', provider: 'aws', settings: { region: aws.region } };
-  const api = new DirectApi(openSession(cloud, { home: '', clock: hastyClock }, 60_000));
+  const api = new EbsDirectApi(openSession(cloud, { home: '', clock: hastyClock }, 60_000));
   const { signal } = aWatch();
   const snapshot = await api.start(wanted, 1, signal);
   const linear = createHash('sha256');

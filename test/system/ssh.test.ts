@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { systemClock } from '../../packages/core/src/base/clock.ts';
-import { openReach } from '../../packages/core/src/ssh/cluster-ssh.ts';
+import { openClusterSsh } from '../../packages/core/src/ssh/cluster-ssh.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { eventually } from '../support/sandbox.ts';
 import { keys, Terminal } from '../support/terminal.ts';
@@ -32,16 +32,19 @@ test('nodes are reached through OpenSSH', async (t) => {
   const store = new Store(home, systemClock);
   const cluster = store.clusters.get('lab')!;
 
-  await t.test('ssh jumps through the door, passes the exit code on, and prints a command that works', async () => {
-    assert.equal((await user.run('ssh lab -- hostname; exit 7', 7)).stdout.trim(), login.hostname);
-    assert.equal(await sh((await user.run('ssh lab/compute --print -- hostname')).stdout), first.hostname);
-    const { node, code } = JSON.parse((await user.run('ssh lab/compute001 --json -- echo hi; false', 1)).stdout);
-    assert.deepEqual([node, code], ['compute001', 1]);
-    await sh(`echo 'put muster.yaml' | ${user.command.join(' ')} sftp lab/compute001`);
-    assert.match(await first.run('cat ~admin/muster.yaml'), /^clouds:/);
-    const theirs = await user.run('elasticluster ssh lab -n compute001 -- -q hostname; exit 7', 7);
-    assert.equal(theirs.stdout.trim(), first.hostname);
-  });
+  await t.test(
+    'ssh jumps through the login node, passes the exit code on, and prints a command that works',
+    async () => {
+      assert.equal((await user.run('ssh lab -- hostname; exit 7', 7)).stdout.trim(), login.hostname);
+      assert.equal(await sh((await user.run('ssh lab/compute --print -- hostname')).stdout), first.hostname);
+      const { node, code } = JSON.parse((await user.run('ssh lab/compute001 --json -- echo hi; false', 1)).stdout);
+      assert.deepEqual([node, code], ['compute001', 1]);
+      await sh(`echo 'put muster.yaml' | ${user.command.join(' ')} sftp lab/compute001`);
+      assert.match(await first.run('cat ~admin/muster.yaml'), /^clouds:/);
+      const theirs = await user.run('elasticluster ssh lab -n compute001 -- -q hostname; exit 7', 7);
+      assert.equal(theirs.stdout.trim(), first.hostname);
+    },
+  );
 
   await t.test('a key that the cloud did not publish is refused on first use, until it is accepted', async () => {
     await second.changeHostKeys();
@@ -96,9 +99,9 @@ test('nodes are reached through OpenSSH', async (t) => {
     store.clusters.put('lab', cluster);
   });
 
-  await t.test('a reach waits for a late key and for cloud-init, on one connection to the door', async () => {
+  await t.test('a client waits for a late key and for cloud-init, on one connection to the login node', async () => {
     const { nodes } = await user.json('show lab');
-    const reach = await openReach({ provider: {} as any, store, clock: systemClock }, cluster, nodes);
+    const reach = await openClusterSsh({ provider: {} as any, store, clock: systemClock }, cluster, nodes);
     const options = { signal: new AbortController().signal, waitMs: 60_000 };
     await login.run('mv ~admin/.ssh ~admin/later');
     await first.run(`printf '#!/bin/sh\\necho status: done; exit 2' | install /dev/stdin /usr/bin/cloud-init`);
@@ -150,7 +153,7 @@ test('nodes are reached through OpenSSH', async (t) => {
     assert.equal(await terminal.exited, 0);
   });
 
-  await t.test('a locked key and a stopped door say what to do', async () => {
+  await t.test('a locked key and a stopped login node say what to do', async () => {
     await sh('ssh-keygen -q -p -P "" -N secret -f .ssh/id_ed25519');
     assert.match((await user.run('exec lab -- true', 1)).stdout, /compute\[001-003\]: no exit code\n.*Run `ssh-add /);
     await sh(`ssh-keygen -q -p -P secret -N '' -f .ssh/id_ed25519`);

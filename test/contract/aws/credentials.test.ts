@@ -166,7 +166,9 @@ const signerFor = async (changes: Record<string, string>, profile?: string) =>
   openAws(cloudWith(changes, profile), context).identify();
 
 test('botocore chooses as the cases say', async () => {
-  const running = promisify(execFile)(join(installMoto(), 'python'), [join(import.meta.dirname, 'botocore-key.py')]);
+  const running = promisify(execFile)(join(installMoto(), 'python'), [
+    join(import.meta.dirname, '../../fakes/aws/botocore-key.py'),
+  ]);
   running.child.stdin!.end(JSON.stringify(cases.map(([env, profile]) => ({ env: environmentOf(env), profile }))));
   const answers = (await running).stdout.trim().split('\n');
   assert.deepEqual(

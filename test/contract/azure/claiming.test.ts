@@ -22,8 +22,8 @@ test('a claimed VM is a node like any other, and takes its parts with it', async
   const { group, subnet, machines } = addInheritedCluster(azure, 'old', ['compute001', 'compute002']);
   const [first, second] = machines;
   const provider = open();
-  const claiming = await provider.claiming!();
-  const found = await claiming.find([first.recorded.toUpperCase(), second.recorded, 'old/gone', 'nonsense']);
+  const adoption = await provider.adoption!();
+  const found = await adoption.find([first.recorded.toUpperCase(), second.recorded, 'old/gone', 'nonsense']);
   assert.deepEqual([...found.keys()], [first.recorded.toUpperCase(), second.recorded]);
   const before = [...found.values()];
   assert.deepEqual(
@@ -31,15 +31,15 @@ test('a claimed VM is a node like any other, and takes its parts with it', async
     machines.map(({ id }) => [id, '']),
   );
 
-  const { template, notes } = await claiming.beside!(aTemplate(pools), [first.id, second.id]);
+  const { template, notes } = await adoption.joinNetworkOf!(aTemplate(pools), [first.id, second.id]);
   assert.match(notes.join(), /subnet net\/main of the resource group old.*2 machines is dynamic/);
   const cluster = await prepared(pools, template.network);
   const { warnings, watch } = listening();
-  await claiming.claim(cluster, { id: first.id, pool: 'compute', number: 1 }, watch);
-  await claiming.claim(cluster, { id: second.id, pool: 'compute', number: 2, name: 'big' }, watch);
+  await adoption.adopt(cluster, { id: first.id, pool: 'compute', number: 1 }, watch);
+  await adoption.adopt(cluster, { id: second.id, pool: 'compute', number: 2, name: 'big' }, watch);
   const changes = () => azure.calls.filter(({ method }) => method !== 'GET').length;
   const made = changes();
-  await claiming.claim(cluster, { id: first.id, pool: 'compute', number: 1 }, watch);
+  await adoption.adopt(cluster, { id: first.id, pool: 'compute', number: 1 }, watch);
   assert.equal(changes(), made);
   assert.deepEqual(
     (await provider.machines(cluster)).map((it) => [it.number, it.alias, it.state, it.privateIp, it.publicIp]),
@@ -76,15 +76,15 @@ test('a claimed VM is a node like any other, and takes its parts with it', async
 
 test("leaves another cluster's VM as it is, and says where a VM in another location is", async () => {
   const [{ id, recorded }] = addInheritedCluster(azure, 'old', ['compute001']).machines;
-  const claiming = await open().claiming!();
+  const adoption = await open().adoption!();
   const [cluster, node] = [await planned(pools), { id, pool: 'compute', number: 1 }];
-  await claiming.claim(cluster, node, aWatch());
-  assert.equal((await claiming.find([recorded])).get(recorded)!.clusterId, cluster.id);
+  await adoption.adopt(cluster, node, aWatch());
+  assert.equal((await adoption.find([recorded])).get(recorded)!.clusterId, cluster.id);
   const held = azure.resources();
-  await assert.rejects(claiming.claim({ ...cluster, id: 'another' }, node, aWatch()), { kind: 'conflict' });
-  await assert.rejects(claiming.claim(cluster, { ...node, id: `${id}x` }, aWatch()), /There is no VM/);
+  await assert.rejects(adoption.adopt({ ...cluster, id: 'another' }, node, aWatch()), { kind: 'conflict' });
+  await assert.rejects(adoption.adopt(cluster, { ...node, id: `${id}x` }, aWatch()), /There is no VM/);
   assert.deepEqual(azure.resources(), held);
-  const elsewhere = await open({ location: 'westus' }).claiming!();
+  const elsewhere = await open({ location: 'westus' }).adoption!();
   await assert.rejects(elsewhere.find([recorded]), /Set the cloud's location to uksouth/);
 });
 
@@ -97,10 +97,10 @@ test('spares a reserved address, an added disk and a VM whose claim was cut shor
   };
   const properties = { publicIPAllocationMethod: 'Static' };
   holdAddress(reserved.nic, { id: put('Network/publicIPAddresses/famous', { properties }) });
-  const claiming = await open().claiming!();
+  const adoption = await open().adoption!();
   const cluster = await planned(pools);
   const { warnings, watch } = listening();
-  const claim = (id: string) => claiming.claim(cluster, { id, pool: 'compute', number: 1 }, watch);
+  const claim = (id: string) => adoption.adopt(cluster, { id, pool: 'compute', number: 1 }, watch);
   for (const { id } of [reserved, stayed, halfway]) await claim(id);
   assert.deepEqual(warnings, ['When old-a001 is removed, this stays and may still be billed: the address famous.']);
   holdAddress(stayed.nic);

@@ -93,7 +93,7 @@ test('does without its deployment, mends a deleted network, and finds its group 
   const cluster = { ...(await prepared()), name: 'renamed' };
   const states = async () => (await open().networks(cluster)).map(({ state }) => state);
   azure.send('DELETE', only('Resources/deployments').id);
-  assert.deepEqual([await states(), await open().recall(cluster.id)], [['ready'], null]);
+  assert.deepEqual([await states(), await open().readRecoveryMetadata(cluster.id)], [['ready'], null]);
   azure.send('DELETE', only('Network/virtualNetworks').id);
   assert.deepEqual(await states(), ['failed']);
   await open().prepare(cluster, aWatch());

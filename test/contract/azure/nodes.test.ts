@@ -72,7 +72,10 @@ test('gives Windows a short name, and a password that is chosen or random and ne
   assert.equal(machines[0].secrets.adminPassword, 'Correct-horse-7');
   assert.equal(new Set(machines.map(({ secrets }) => secrets.adminPassword)).size, 3);
   assert.match(machines[0].properties.osProfile.computerName, /^visuali\w{4}-001$/);
-  assert.doesNotMatch(JSON.stringify([cluster, await open().recall(cluster.id), azure.resources()]), /horse/);
+  assert.doesNotMatch(
+    JSON.stringify([cluster, await open().readRecoveryMetadata(cluster.id), azure.resources()]),
+    /horse/,
+  );
   const [{ properties }] = azure.resources('Microsoft.Network/networkSecurityGroups');
   assert.deepEqual(properties.securityRules[0].properties.destinationPortRanges, ['22', '3389']);
 });

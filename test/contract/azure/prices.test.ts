@@ -4,7 +4,7 @@ import { exact } from '../../../packages/core/src/model/money.ts';
 import { priceEndpointOf } from '../../../packages/core/src/providers/azure/pricing/billing.ts';
 import { openPricing } from '../../../packages/core/src/providers/azure/pricing/capability.ts';
 import { readCloudSettings } from '../../../packages/core/src/providers/azure/settings.ts';
-import type { Listed } from '../../../packages/core/src/cloud/pricing.ts';
+import type { PricedItem } from '../../../packages/core/src/cloud/pricing.ts';
 import { hastyClock as clock } from '../providers/fixtures.ts';
 import { locations } from '../../fakes/azure/arm/world.ts';
 import { startRetailPrices } from '../../fakes/azure/retail-prices.ts';
@@ -20,9 +20,9 @@ beforeEach(() => {
 
 const settings = { ...readCloudSettings({ location: locations[0], price_endpoint: list.url }), subscription: '' };
 const pricing = openPricing({ settings, clock });
-const quote = (good: Listed, currency: string | null = null) =>
+const quote = (good: PricedItem, currency: string | null = null) =>
   pricing.quote(good, { currency, signal: new AbortController().signal });
-const machine = (type: string, spot = false): Extract<Listed, { kind: 'machine' }> => ({
+const machine = (type: string, spot = false): Extract<PricedItem, { kind: 'machine' }> => ({
   kind: 'machine',
   type,
   spot,
@@ -31,7 +31,7 @@ const machine = (type: string, spot = false): Extract<Listed, { kind: 'machine' 
 const large = machine('Standard_D4s_v5');
 
 test("Azure's prices are told from their look-alikes, across pages", async () => {
-  const cases: [Listed, number | null][] = [
+  const cases: [PricedItem, number | null][] = [
     [large, 0.23],
     [machine('Standard_D4s_v5', true), 0.05],
     [{ ...large, windows: true }, 0.41],

@@ -4,7 +4,7 @@ import type { Pool, Template } from '../../../packages/core/src/model/template.t
 import { ArmError, explain } from '../../../packages/core/src/providers/azure/errors.ts';
 import { review } from '../../../packages/core/src/providers/azure/review.ts';
 import { cloudKeys, poolKeys } from '../../../packages/core/src/providers/azure/settings.ts';
-import { conditionOf, stateOf } from '../../../packages/core/src/providers/azure/states.ts';
+import { stateOf, vmStatusOf } from '../../../packages/core/src/providers/azure/states.ts';
 import { aPool, aTemplate, ownNetwork } from '../providers/fixtures.ts';
 
 const objections = (template: Template) => review(template).map(({ path, message }) => `${path.join('.')}: ${message}`);
@@ -72,7 +72,7 @@ test("reads a location's display name, and does not repeat what is given as a cl
 test('calls a VM failed only if it has power and has never worked', () => {
   const state = (provisioning: string, power?: string) => {
     const codes = [`ProvisioningState/${provisioning}`, ...(power ? [`PowerState/${power}`] : [])];
-    return stateOf(conditionOf({ location: '' }, { statuses: codes.map((code) => ({ code })) })).state;
+    return stateOf(vmStatusOf({ location: '' }, { statuses: codes.map((code) => ({ code })) })).state;
   };
   assert.equal(state('failed/AllocationFailed'), 'unknown');
   assert.equal(state('failed/OSProvisioningTimedOut', 'running'), 'failed');
@@ -80,7 +80,7 @@ test('calls a VM failed only if it has power and has never worked', () => {
   assert.equal(state('failed/VMStartTimedOut', 'starting'), 'stopped');
   assert.equal(state('failed/VMExtensionProvisioningError', 'running'), 'running');
   assert.equal(state('creating', 'running'), 'pending');
-  assert.equal(stateOf(conditionOf({ location: '', provisioningState: 'Failed' }, undefined)).state, 'unknown');
+  assert.equal(stateOf(vmStatusOf({ location: '', provisioningState: 'Failed' }, undefined)).state, 'unknown');
 });
 
 test('reports the innermost error in a sentence, even one that is quoted as JSON', () => {

@@ -93,7 +93,7 @@ test('a cluster joins networks in order, keeps its nodes apart, and leaves what 
   );
   assert.deepEqual([server.server_groups.length, server.server_groups[0].name], [1, 'my_lab-a']);
   assert.equal((await provider.networks()).length, 1);
-  assert.deepEqual(await provider.recall(cluster.id), blueprintOf(cluster));
+  assert.deepEqual(await provider.readRecoveryMetadata(cluster.id), blueprintOf(cluster));
   idsOf(await provider.remove(cluster, [id]));
   await provider.tearDown(cluster, aWatch());
   assert.deepEqual(await api.leftovers(), before);
@@ -114,7 +114,10 @@ test('a blueprint that is too large, or that the cloud refuses, is done without,
     const [cluster, watch] = [await planned([aPool('a', { groups: [group] })]), aWarnedWatch()];
     await provider.prepare(cluster, watch);
     assert.match(watch.warnings.join(), /does not fit/);
-    assert.deepEqual([(await provider.networks(cluster))[0].state, await provider.recall(cluster.id)], ['ready', null]);
+    assert.deepEqual(
+      [(await provider.networks(cluster))[0].state, await provider.readRecoveryMetadata(cluster.id)],
+      ['ready', null],
+    );
   }
 });
 
@@ -147,7 +150,10 @@ test('a password comes from the environment, and reaches only the request for th
   api.faults.refuse('POST servers', { code: 'weak', message: `open sesame is too weak for ${tokens.first}.` });
   const outcomes = await provider.launch(cluster, aBatch(cluster, 'a', [2]));
   assert.match(JSON.stringify(outcomes), /\*\*\* is too weak/);
-  assert.doesNotMatch(JSON.stringify([cluster, outcomes, await provider.recall(cluster.id)]), /sesame|dummyfirst/);
+  assert.doesNotMatch(
+    JSON.stringify([cluster, outcomes, await provider.readRecoveryMetadata(cluster.id)]),
+    /sesame|dummyfirst/,
+  );
 });
 
 test('a token that is missing, wrong or read-only is named as the cause, and never repeated', async () => {

@@ -148,13 +148,13 @@ test("a VM that is claimed is a node, unless it is another user's or another clu
   const [id, bens, spare] = [ada, ben, ada].map((user) => String(allocate(one.world, user.id, given)));
   one.settle();
   const vm = one.world.vms.get(Number(id))!;
-  const claiming = await provider.claiming!();
-  const claim = (into = cluster, which = id) => claiming.claim(into, { pool: 'a', number: 7, id: which }, aWatch());
+  const adoption = await provider.adoption!();
+  const claim = (into = cluster, which = id) => adoption.adopt(into, { pool: 'a', number: 7, id: which }, aWatch());
   assert.deepEqual(
-    [...(await claiming.find([id, '999', 'i-abc']))].map(([key, { clusterId }]) => [key, clusterId]),
+    [...(await adoption.find([id, '999', 'i-abc']))].map(([key, { clusterId }]) => [key, clusterId]),
     [[id, '']],
   );
-  await assert.rejects(claiming.find([bens]), /belongs to user 6/);
+  await assert.rejects(adoption.find([bens]), /belongs to user 6/);
   await assert.rejects(claim(cluster, bens), /belongs to user 6/);
 
   await claim({ ...cluster, resolution: { ...cluster.resolution, details: null } });
@@ -176,7 +176,7 @@ test("a VM that is claimed is a node, unless it is another user's or another clu
   assert.equal(typeOf(vm), '2x4096');
   assert.deepEqual(verdicts(await provider.remove(cluster, [id, spare])), ['accepted', 'rejected invalid']);
   one.settle();
-  assert.equal((await claiming.find([id])).size, 0);
+  assert.equal((await adoption.find([id])).size, 0);
   await provider.tearDown(cluster, aWatch());
   assert.deepEqual(await one.leftovers(), [`VM ${bens}`, `VM ${spare}`]);
 });

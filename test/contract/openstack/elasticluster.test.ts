@@ -61,10 +61,10 @@ test('a server that is claimed is a node, and its floating address outlives it w
   const other = await aForeignServer(project, 'old-a008', network);
   server.metadata = { owner: 'ada' };
   const cluster = await aCluster(provider, cloud, aTemplate([aPool('a')], joining('campus')));
-  const claiming = await provider.claiming!();
-  const claim = (into = cluster, which = id) => claiming.claim(into, { pool: 'a', number: 7, id: which }, aWatch());
+  const adoption = await provider.adoption!();
+  const claim = (into = cluster, which = id) => adoption.adopt(into, { pool: 'a', number: 7, id: which }, aWatch());
   assert.deepEqual(
-    [...(await claiming.find([id, randomUUID()]))].map(([key, { clusterId }]) => [key, clusterId]),
+    [...(await adoption.find([id, randomUUID()]))].map(([key, { clusterId }]) => [key, clusterId]),
     [[id, '']],
   );
   assert.deepEqual(verdicts(await provider.remove(cluster, [id])), ['rejected invalid']);

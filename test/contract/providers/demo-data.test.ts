@@ -6,7 +6,7 @@ import { savePlan } from '../../../packages/core/src/engine/start.ts';
 import { saveRecordChange } from '../../../packages/core/src/engine/record-change.ts';
 import { answerLine } from '../../../packages/core/src/app/answer.ts';
 import { perform } from '../../../packages/core/src/app/instant-session.ts';
-import { World } from '../../../packages/core/src/providers/demo/state.ts';
+import { DemoState } from '../../../packages/core/src/providers/demo/state.ts';
 import { demoRig } from './faults/demo-rig.ts';
 import { changesNothing } from './faults/edits.ts';
 import { failing } from './faults/interference.ts';
@@ -17,7 +17,7 @@ function twoStores(t: TestContext, edit: Owner['edit'] = () => undefined) {
   const rig = demoRig(t);
   const [ada, ben] = [new Owner(t, rig), new Owner(t, rig)];
   ada.edit = ben.edit = edit;
-  return { rig, ada, ben, world: new World('sim', { home: ada.sandbox.home, clock: rig.clock }) };
+  return { rig, ada, ben, world: new DemoState('sim', { home: ada.sandbox.home, clock: rig.clock }) };
 }
 
 const answer = (owner: Owner, line: string): Promise<any> => answerLine(owner.session(), line);

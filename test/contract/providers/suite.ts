@@ -168,17 +168,17 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
     test("lists a cluster's name, and recalls its blueprint for as long as it has a network", async () => {
       const pools = [aPool('compute', { userData: '#!/bin/sh\necho "grüß dich"', vars: { password: 'hunter2' } })];
       const [cluster, namesake] = [await aCluster(await fresh(), rig.cloud, aTemplate(pools)), await prepared()];
-      assert.equal(await (await fresh()).recall(cluster.id), null);
+      assert.equal(await (await fresh()).readRecoveryMetadata(cluster.id), null);
       await (await fresh()).prepare(cluster, aWatch());
-      const recalled = await (await fresh()).recall(cluster.id);
+      const recalled = await (await fresh()).readRecoveryMetadata(cluster.id);
       assert.deepEqual(recalled, blueprintOf(cluster));
       assert.doesNotMatch(JSON.stringify(recalled), /hunter2/);
 
       const [machine] = await settle(namesake, ['running', await launched(namesake, [1])]);
       assert.equal(machine.clusterName, namesake.name);
       await (await fresh()).tearDown(cluster, aWatch());
-      assert.equal(await (await fresh()).recall(cluster.id), null);
-      assert.deepEqual(await (await fresh()).recall(namesake.id), blueprintOf(namesake));
+      assert.equal(await (await fresh()).readRecoveryMetadata(cluster.id), null);
+      assert.deepEqual(await (await fresh()).readRecoveryMetadata(namesake.id), blueprintOf(namesake));
     });
 
     test('prepares and tears down any number of times', async () => {

@@ -8,7 +8,7 @@ import { parseConfig } from '../../../packages/core/src/config/parse.ts';
 import { formatProblem } from '../../../packages/core/src/model/config.ts';
 import { exact, type Good } from '../../../packages/core/src/model/money.ts';
 import { secretFor } from '../../../packages/core/src/engine/clouds.ts';
-import type { Listed } from '../../../packages/core/src/cloud/pricing.ts';
+import type { PricedItem } from '../../../packages/core/src/cloud/pricing.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
 import { askPrices } from '../../../packages/core/src/engine/cost/prices/fetch.ts';
 import {
@@ -32,9 +32,9 @@ function stage(t: TestContext, keys = azure) {
   t.after(() => rmSync(folder, { recursive: true }));
   const home = join(folder, 'store');
   const [cloud] = read(keys).clouds;
-  const list = { now: 1e12, asked: 0, launched: 0, answer: (_: Listed): number | null => 1 };
+  const list = { now: 1e12, asked: 0, launched: 0, answer: (_: PricedItem): number | null => 1 };
   const clock = { now: () => list.now, sleep: async () => undefined };
-  async function quote(good: Listed) {
+  async function quote(good: PricedItem) {
     list.asked++;
     const amount = list.answer(good);
     return amount === null ? null : { amount, currency: 'USD' };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
-import { World } from '../../../packages/core/src/providers/demo/state.ts';
+import { DemoState } from '../../../packages/core/src/providers/demo/state.ts';
 import { proposalJson } from '../../../packages/core/src/engine/report/plan.ts';
 import { openLab } from '../../support/instant-lab.ts';
 
@@ -12,7 +12,7 @@ const served = (storage = '') => `pools: {login: {count: 1, size: small, groups:
 
 /** As a host's fault would. */
 async function breakDown({ session, clock, record }, number: number) {
-  await new World('sim', { home: session.store.home, clock }).change(record().id, (holding: any) => ({
+  await new DemoState('sim', { home: session.store.home, clock }).change(record().id, (holding: any) => ({
     ...holding,
     machines: holding.machines.map((one) => (one.number === number ? { ...one, goal: 'failed', at: 0 } : one)),
   }));

@@ -5,7 +5,7 @@ import { startOperation } from '../../../packages/core/src/engine/start.ts';
 import { departures } from '../../../packages/core/src/features/gateways/members.ts';
 import { textOf } from '../../../packages/core/src/engine/report/report.ts';
 import { inventoryOf } from '../../../packages/core/src/features/setup/ansible/inventory.ts';
-import { doorOf } from '../../../packages/core/src/ssh/login-node.ts';
+import { loginNodeOf } from '../../../packages/core/src/ssh/login-node.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
 import { keyOf, Site } from './site.ts';
 
@@ -24,7 +24,7 @@ test('clients join a hub from other clouds, reach each other once it allows that
   const { nodes } = await surveyCluster(site.session, site.record('a'));
   const wayTo = () => ({ host: '', options: [] });
   assert.deepEqual(inventoryOf({ cluster: site.record('a'), nodes, fresh: [], wayTo }).all.hosts, ['work001']);
-  assert.equal(doorOf(site.record('a'), nodes).node?.name, 'work001');
+  assert.equal(loginNodeOf(site.record('a'), nodes).node?.name, 'work001');
   assert.deepEqual((await site.propose('up a')).warnings, []);
   assert.equal((await site.run('up a --update')).state, 'unchanged');
   for (const line of ['scale a gateway=2', 'add a/gateway', 'rm a/gateway001'])

@@ -10,7 +10,7 @@ import { complete } from '../../../packages/core/src/engine/commands/complete.ts
 import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
 import { commands } from '../../../packages/core/src/app/commands.ts';
 import { describeEnd } from '../../../packages/core/src/features/images/bake/script.ts';
-import { World } from '../../../packages/core/src/providers/demo/state.ts';
+import { DemoState } from '../../../packages/core/src/providers/demo/state.ts';
 import { describeProposal } from '../../../packages/core/src/engine/report/plan.ts';
 import { inventoryOf } from '../../../packages/core/src/features/setup/ansible/inventory.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
@@ -46,7 +46,7 @@ function aStudio(t: TestContext) {
         [name, state, ...usedBy].join(' '),
       ),
     sums() {
-      const { images } = new World('sim', { home, clock: rig.clock });
+      const { images } = new DemoState('sim', { home, clock: rig.clock });
       return images.keys().map((key) => images.get(key)!.sum);
     },
     scratch: () => readdirSync(join(home, 'scratch')).filter((name) => name !== '.keep'),

@@ -1,4 +1,4 @@
-import type { Holding } from '../../../packages/core/src/providers/demo/state.ts';
+import type { DemoCluster } from '../../../packages/core/src/providers/demo/state.ts';
 import type { TrueCloud } from './true-cloud.ts';
 
 export interface Caller {
@@ -30,11 +30,14 @@ export class World {
     this.backups = collection(cloud.backups, (key, backup) => cloud.writeBackup(operation, key, backup));
   }
 
-  holdings(clusterId?: string): [string, Holding][] {
+  clusters(clusterId?: string): [string, DemoCluster][] {
     return [...this.#caller.cloud.holdings].filter(([id]) => (clusterId ?? id) === id);
   }
 
-  async change(clusterId: string, edit: (holding: Holding | null) => Holding | null): Promise<Holding | null> {
+  async change(
+    clusterId: string,
+    edit: (holding: DemoCluster | null) => DemoCluster | null,
+  ): Promise<DemoCluster | null> {
     const { cloud, operation } = this.#caller;
     return cloud.writeHolding(operation, clusterId, edit(cloud.holdings.get(clusterId) ?? null));
   }

@@ -2,7 +2,7 @@ import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import type { Backup } from '../../../packages/core/src/model/volume.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
 import { DemoProvider } from '../../../packages/core/src/providers/demo/provider.ts';
-import type { DemoMachine, DemoVolume, Holding } from '../../../packages/core/src/providers/demo/state.ts';
+import type { DemoCluster, DemoMachine, DemoVolume } from '../../../packages/core/src/providers/demo/state.ts';
 import { type Deed, nameOf } from './deeds.ts';
 import type { Dice } from './dice.ts';
 import { MemoryStacks } from './memory-stacks.ts';
@@ -14,7 +14,7 @@ const outside = 'outside';
 
 /** All that exists, and a log of what was done to it. It goes by the writes themselves, and by no plan or journal. */
 export class TrueCloud {
-  readonly holdings = new Map<string, Holding>();
+  readonly holdings = new Map<string, DemoCluster>();
   readonly volumes = new Map<string, DemoVolume>();
   readonly backups = new Map<string, Backup>();
   readonly stacks: MemoryStacks;
@@ -94,7 +94,7 @@ export class TrueCloud {
     this.writeHolding(outside, clusterId, { ...holding, machines });
   }
 
-  writeHolding(operation: string | null, clusterId: string, written: Holding | null): Holding | null {
+  writeHolding(operation: string | null, clusterId: string, written: DemoCluster | null): DemoCluster | null {
     const before = this.holdings.get(clusterId);
     if (!written) {
       this.holdings.delete(clusterId);

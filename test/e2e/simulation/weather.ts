@@ -75,7 +75,7 @@ export class Weather {
       editing: () => capability(provider.editing!()),
       stacks: () => capability(provider.stacks!()),
       now: () => read(() => provider.now()),
-      recall: (clusterId) => read(() => provider.recall(clusterId)),
+      readRecoveryMetadata: (clusterId) => read(() => provider.readRecoveryMetadata(clusterId)),
       traits: { ...provider.traits, batchSize: 3, idempotentLaunch: this.#idempotent },
       identify: () => read(() => provider.identify()),
       resolve: (template) => provider.resolve(template),

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { meaningOf } from '../../../packages/core/src/providers/opennebula/states.ts';
+import { vmStateOf } from '../../../packages/core/src/providers/opennebula/states.ts';
 import { aPool, aWatch, idsOf, ownNetwork } from '../../contract/providers/fixtures.ts';
 import { aVolume, stageOpenNebula } from './stage.ts';
 
@@ -86,7 +86,7 @@ test("the states have the numbers of OpenNebula's source", () => {
   ];
   assert.ok(members('VmState').length > 10 && members('LcmState').length > 60);
   for (const [, word, number] of members('VmState'))
-    assert.equal(meaningOf({ STATE: Number(number), LCM_STATE: 0 }).word, word === 'ACTIVE' ? 'LCM_INIT' : word);
+    assert.equal(vmStateOf({ STATE: Number(number), LCM_STATE: 0 }).word, word === 'ACTIVE' ? 'LCM_INIT' : word);
   for (const [, word, number] of members('LcmState'))
-    assert.equal(meaningOf({ STATE: 3, LCM_STATE: Number(number) }).word, word);
+    assert.equal(vmStateOf({ STATE: 3, LCM_STATE: Number(number) }).word, word);
 });

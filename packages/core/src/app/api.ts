@@ -12,7 +12,7 @@ export { recordEnding, storageFolder } from '../features/adopt/elasticluster/rec
 export { wantedIn } from '../model/cluster.ts';
 export { publicKeyFile, userOf } from '../model/template.ts';
 export { openSession } from '../engine/session.ts';
-export { doorOf } from '../ssh/login-node.ts';
+export { loginNodeOf } from '../ssh/login-node.ts';
 export { leaseOf } from '../store/leases.ts';
 export { tick } from '../features/policies/tick/tick.ts';
 export { keepTicking } from '../features/policies/tick/ticker.ts';

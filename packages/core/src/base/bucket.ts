@@ -1,19 +1,19 @@
 import type { Clock } from './clock.ts';
 
-export interface Rate {
+export interface BucketRate {
   /** The tokens in a full bucket. */
   burst: number;
   perSecond: number;
 }
 
 /** Our reckoning of one of a cloud's token buckets. It starts full. */
-export class Bucket {
-  readonly rate: Rate;
+export class TokenBucket {
+  readonly rate: BucketRate;
   readonly #clock: Clock;
   #tokens: number;
   #countedAt: number;
 
-  constructor(rate: Rate, clock: Clock) {
+  constructor(rate: BucketRate, clock: Clock) {
     this.rate = rate;
     this.#clock = clock;
     this.#tokens = rate.burst;

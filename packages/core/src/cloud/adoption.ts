@@ -4,7 +4,7 @@ import type { Template } from '../model/template.ts';
 import type { NetworkWatch } from './contract.ts';
 
 /** Takes over machines that ElastiCluster started. All throw a `MusterError` of a cloud's kind. */
-export interface Claiming {
+export interface Adoption {
   /** Whether ids are serial numbers, which every other installation has too. Such a machine keeps its addresses. */
   serialIds?: boolean;
   /**
@@ -16,10 +16,10 @@ export interface Claiming {
    * The template under which new nodes reach these machines, on a cloud where ElastiCluster made the network that the
    * config does not name. It changes nothing. The ids are `Machine.id`, and the notes are for the plan.
    */
-  beside?(template: Template, ids: readonly string[]): Promise<{ template: Template; notes: string[] }>;
+  joinNetworkOf?(template: Template, ids: readonly string[]): Promise<{ template: Template; notes: string[] }>;
   /**
    * Tags a machine as this node, with no restart, and waits until the cloud has taken that. From then on it is listed,
    * powered and removed like any other. Safe to repeat. Throws `conflict` if it carries another cluster's tag.
    */
-  claim(cluster: Cluster, node: NodeRef & { id: string }, watch: NetworkWatch): Promise<void>;
+  adopt(cluster: Cluster, node: NodeRef & { id: string }, watch: NetworkWatch): Promise<void>;
 }

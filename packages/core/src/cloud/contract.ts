@@ -1,4 +1,4 @@
-import type { Rate } from '../base/bucket.ts';
+import type { BucketRate } from '../base/bucket.ts';
 import type { Clock } from '../base/clock.ts';
 import type { Fault } from '../base/errors.ts';
 import type { Blueprint } from '../model/blueprint.ts';
@@ -6,7 +6,7 @@ import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
 import type { CloudSecret } from '../model/secrets.ts';
 import type { Template } from '../model/template.ts';
-import type { Claiming } from './adoption.ts';
+import type { Adoption } from './adoption.ts';
 import type { Editing } from './editing.ts';
 import type { Gateways } from './gateways.ts';
 import type { Imaging } from './imaging.ts';
@@ -34,7 +34,7 @@ export interface Provider {
   /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
   prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;
   /** The blueprint that `prepare` left with a cluster's network, or null if it is gone. */
-  recall(clusterId: string): Promise<Blueprint | null>;
+  readRecoveryMetadata(clusterId: string): Promise<Blueprint | null>;
   /** Deletes all that `prepare` made, and waits until it is gone. Safe to repeat. */
   tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
   /** Tags the machines in the call that makes them. A batch may be granted in part. */
@@ -51,7 +51,7 @@ export interface Provider {
   editing?(): Promise<Editing>;
   volumes?(): Promise<Volumes>;
   stacks?(): Promise<Stacks>;
-  claiming?(): Promise<Claiming>;
+  adoption?(): Promise<Adoption>;
   gateways?(): Promise<Gateways>;
   imaging?(): Promise<Imaging>;
   pricing?(): Promise<Pricing>;
@@ -76,8 +76,8 @@ export type NodeAction = 'launch' | PowerAction | 'remove' | 'label';
 
 /** A call takes one token from `calls`, and one for each of its nodes from `nodes`. */
 export interface Limit {
-  calls: Rate;
-  nodes?: Rate;
+  calls: BucketRate;
+  nodes?: BucketRate;
 }
 
 export interface NetworkWatch {

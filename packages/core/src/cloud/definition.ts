@@ -21,7 +21,7 @@ export interface ProviderDefinition {
   /** Where the settings point, such as a region. A cluster follows edits to its cloud only while this stays the same. */
   place: (settings: Settings) => string;
   /** What the cloud would refuse in a template, as far as can be told without asking it. */
-  review(template: Template): Objection[];
+  review(template: Template): TemplateProblem[];
   /** What `power off` leaves the nodes of these pools holding, if it is not just their disks and the network. */
   notesOnPowerOff?: (cloud: Cloud, pools: readonly Pool[]) => string[];
   billing?: Billing;
@@ -31,7 +31,7 @@ export interface ProviderDefinition {
 
 export type Keys = Record<string, z.ZodType<Settings[string] | undefined>>;
 
-export interface Objection {
+export interface TemplateProblem {
   /** The config keys that lead from the template to the fault, such as `['pools', 'compute', 'tags']`. */
   path: string[];
   /** The cause and the fix, in whole sentences. */

@@ -1,18 +1,18 @@
 import { nearest } from '../base/suggest.ts';
 import { printable } from '../base/wording.ts';
 
-export interface Named {
+export interface NamedResource {
   id: string;
   name: string;
 }
 
 /** A fault is in whole sentences, and lists the candidates. */
-export type Found<T> = { found: T; fault?: undefined } | { found?: undefined; fault: string };
+export type Lookup<T> = { found: T; fault?: undefined } | { found?: undefined; fault: string };
 
 const mostListed = 20;
 
 /** The one thing with this id, or else with exactly this name. `noun` is a word such as "image". */
-export function findOne<T extends Named>(noun: string, wanted: string, things: readonly T[]): Found<T> {
+export function findOne<T extends NamedResource>(noun: string, wanted: string, things: readonly T[]): Lookup<T> {
   const byId = things.find(({ id }) => id === wanted);
   const matches = byId ? [byId] : things.filter(({ name }) => name === wanted);
   const [found] = matches;

@@ -1,25 +1,25 @@
 import { MusterError } from '../base/errors.ts';
 import type { Template } from '../model/template.ts';
-import type { Objection } from './definition.ts';
+import type { TemplateProblem } from './definition.ts';
 
 /** What `resolve` gathers on its way, so that every fault is reported at once. */
-export interface Findings {
+export interface ResolveFindings {
   /** Each starts with the config key that it is about. */
   faults: string[];
   notes: string[];
 }
 
 /** `resolve` reviews a template again, since counts on the command line can undo what held when the config was read. */
-export function findingsFrom(objections: readonly Objection[]): Findings {
-  return { faults: objections.map(({ path, message }) => `${path.join('.')}: ${message}`), notes: [] };
+export function findingsFrom(problems: readonly TemplateProblem[]): ResolveFindings {
+  return { faults: problems.map(({ path, message }) => `${path.join('.')}: ${message}`), notes: [] };
 }
 
-export function refusal(template: Template, place: string, { faults }: Findings): MusterError {
+export function refusal(template: Template, place: string, { faults }: ResolveFindings): MusterError {
   return new MusterError('invalid', [`${template.name} cannot start in ${place}:`, ...faults].join('\n  '));
 }
 
-export function within(parent: string[], objections: Iterable<Objection>): Objection[] {
-  return [...objections].map(({ path, message }) => ({ path: [...parent, ...path], message }));
+export function within(parent: string[], problems: Iterable<TemplateProblem>): TemplateProblem[] {
+  return [...problems].map(({ path, message }) => ({ path: [...parent, ...path], message }));
 }
 
 export function* notesOnSsh({ network, pools }: Template): Iterable<string> {

@@ -2,7 +2,7 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Machine } from '../model/inventory.ts';
 
 /** Remembers each cluster's latest listing, so that checking whose a machine is seldom costs a call. */
-export class Roll {
+export class MachineCache {
   readonly #listed = new Map<string, ReadonlyMap<string, Machine>>();
 
   remember({ id }: Cluster, machines: readonly Machine[]): void {

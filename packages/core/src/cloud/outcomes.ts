@@ -2,16 +2,16 @@ import type { CloudErrorKind } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Outcome, PowerAction } from './contract.ts';
 
-export type Action = PowerAction | 'remove';
+export type MachineAction = PowerAction | 'remove';
 
-export interface Change {
+export interface MachineChange {
   cluster: Cluster;
   ids: string[];
-  action: Action;
+  action: MachineAction;
 }
 
 /** Each completes "Could not". */
-export const goals: Record<Action, string> = {
+export const goals: Record<MachineAction, string> = {
   on: 'power nodes on',
   off: 'power nodes off',
   reboot: 'reboot nodes',
@@ -22,7 +22,7 @@ export function reject(kind: CloudErrorKind, message: string): Outcome {
   return { status: 'rejected', fault: { kind, message } };
 }
 
-export function outcomeIfGone(action: Action, id: string): Outcome {
+export function outcomeIfGone(action: MachineAction, id: string): Outcome {
   return action === 'remove'
     ? { status: 'accepted', id }
     : reject('conflict', 'The machine no longer exists. Replace it with `muster up`.');

@@ -2,7 +2,7 @@ import type { Clock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
 import { exponential, poll } from '../base/retry.ts';
 
-export interface Patience {
+export interface WaitOptions {
   clock: Clock;
   signal: AbortSignal;
   /** Completes "Gave up waiting for". */
@@ -12,7 +12,7 @@ export interface Patience {
 
 /** Looks, with growing pauses, until there is an answer other than `undefined` or `false`. */
 export async function pollUntil<T>(
-  { clock, signal, awaited, limitMs }: Patience,
+  { clock, signal, awaited, limitMs }: WaitOptions,
   look: () => Promise<T | undefined | false>,
 ): Promise<T> {
   const isAnswer = (answer: T | undefined | false): answer is T => answer !== undefined && answer !== false;

@@ -1,8 +1,8 @@
 import type { Pool } from '../model/template.ts';
-import type { Objection } from './definition.ts';
+import type { TemplateProblem } from './definition.ts';
 
 /** `cloud` is its name as people write it. */
-export function* reviewUserData({ userData }: Pool, cloud: string, mostBytes: number): Iterable<Objection> {
+export function* reviewUserData({ userData }: Pool, cloud: string, mostBytes: number): Iterable<TemplateProblem> {
   const bytes = Buffer.byteLength(userData ?? '');
   if (bytes <= mostBytes) return;
   const message = `This is ${bytes} bytes, and ${cloud} takes ${mostBytes}. Shorten it, or have it fetch the rest.`;
@@ -15,7 +15,7 @@ export function* reviewTags(
   cloud: string,
   most: number,
   faultOf: (key: string, value: string, keys: string[]) => string | null,
-): Iterable<Objection> {
+): Iterable<TemplateProblem> {
   const keys = Object.keys(tags);
   if (keys.length > most) {
     const message = `There are ${keys.length} tags, and ${cloud} has room for ${most} beside Muster's own. Remove some.`;

@@ -1,12 +1,15 @@
 import { printable } from '../base/wording.ts';
 import type { Network } from '../model/template.ts';
-import type { Objection } from './definition.ts';
+import type { TemplateProblem } from './definition.ts';
 
 /** In `network.existing`: whatever the cloud would give a machine that names no network. */
 export const defaultNetwork = 'default';
 
 /** `chosen` is a pool's `networks`, which picks among those that its cluster joins. */
-export function* reviewPoolNetworks(chosen: readonly string[] | undefined, network: Network): Iterable<Objection> {
+export function* reviewPoolNetworks(
+  chosen: readonly string[] | undefined,
+  network: Network,
+): Iterable<TemplateProblem> {
   const path = ['networks'];
   if (chosen?.length === 0)
     yield { path, message: 'This list is empty. Name some of network.existing, or remove the key.' };

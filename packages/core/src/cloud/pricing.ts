@@ -6,10 +6,10 @@ import type { Settings } from '../model/template.ts';
 /** A cloud's list of prices. */
 export interface Pricing {
   /** For one hour. Null if the list does not have it. Throws if the list cannot be read. */
-  quote(good: Listed, asking: Asking): Promise<Money | null>;
+  quote(good: PricedItem, asking: QuoteOptions): Promise<Money | null>;
 }
 
-export interface Asking {
+export interface QuoteOptions {
   /** The config's, for a list that can convert to it. */
   currency: string | null;
   signal: AbortSignal;
@@ -27,7 +27,7 @@ export const listedSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('disk'), type: z.string(), sizeGb: z.int() }),
   z.object({ kind: z.enum(['address', 'nat']) }),
 ]);
-export type Listed = z.infer<typeof listedSchema>;
+export type PricedItem = z.infer<typeof listedSchema>;
 
 /** What is known of a provider's prices without calling it. */
 export interface Billing {

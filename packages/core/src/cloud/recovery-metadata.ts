@@ -10,12 +10,12 @@ const mostUnpackedBytes = 16 * 2 ** 20;
 const packetSchema = z.object({ Format: z.coerce.number(), Blueprint: z.unknown() });
 
 /** Small, and in letters that no template language reads as code. */
-export function packBlueprint(cluster: Cluster): { Format: number; Blueprint: string } {
+export function packRecoveryMetadata(cluster: Cluster): { Format: number; Blueprint: string } {
   return { Format: format, Blueprint: gzipSync(JSON.stringify(blueprintOf(cluster))).toString('base64') };
 }
 
 /** Null if `find` throws or gives nothing that can be read. `holder` names where it was kept, as a sentence's subject. */
-export function unpackBlueprint(find: () => unknown, holder: string): Blueprint | null {
+export function unpackRecoveryMetadata(find: () => unknown, holder: string): Blueprint | null {
   try {
     const { Format, Blueprint: packed } = packetSchema.parse(find());
     if (Format > format) throw new MusterError('refused', `${holder} was made by a later release. Upgrade Muster.`);

@@ -1,6 +1,6 @@
 import type { Blueprint } from '../model/blueprint.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { packBlueprint, unpackBlueprint } from './recovery-metadata.ts';
+import { packRecoveryMetadata, unpackRecoveryMetadata } from './recovery-metadata.ts';
 
 const formatKey = 'muster-format';
 const partKey = (index: number): string => `muster-blueprint-${index}`;
@@ -10,8 +10,8 @@ const partLength = 235;
 const mostParts = 48;
 
 /** Undefined if it is too large. */
-export function blueprintTags(cluster: Cluster): Record<string, string> | undefined {
-  const { Format, Blueprint: packed } = packBlueprint(cluster);
+export function recoveryTags(cluster: Cluster): Record<string, string> | undefined {
+  const { Format, Blueprint: packed } = packRecoveryMetadata(cluster);
   const parts =
     Buffer.from(packed, 'base64')
       .toString('base64url')
@@ -20,7 +20,7 @@ export function blueprintTags(cluster: Cluster): Record<string, string> | undefi
   return { [formatKey]: String(Format), ...Object.fromEntries(parts.map((part, index) => [partKey(index), part])) };
 }
 
-export function blueprintIn({ name, tags }: { name: string; tags: Record<string, string> }): Blueprint | null {
+export function recoveryMetadataIn({ name, tags }: { name: string; tags: Record<string, string> }): Blueprint | null {
   const packed = Array.from({ length: mostParts }, (_, index) => tags[partKey(index)] ?? '').join('');
-  return unpackBlueprint(() => ({ Format: tags[formatKey], Blueprint: packed }), name);
+  return unpackRecoveryMetadata(() => ({ Format: tags[formatKey], Blueprint: packed }), name);
 }

@@ -1,5 +1,5 @@
 /** A string of a parsed template. A key's path is that of its value. */
-export interface Place {
+export interface TemplateString {
   text: string;
   path: string[];
   /** For a key: all the keys of its mapping. */
@@ -10,7 +10,7 @@ function entriesOf(data: unknown): [string, unknown][] | undefined {
   return typeof data === 'object' && data !== null ? Object.entries(data) : undefined;
 }
 
-export function* stringsOf(data: unknown, path: string[] = []): Generator<Place> {
+export function* stringsOf(data: unknown, path: string[] = []): Generator<TemplateString> {
   if (typeof data === 'string') yield { text: data, path };
   const entries = entriesOf(data) ?? [];
   const siblings = entries.map(([key]) => key);

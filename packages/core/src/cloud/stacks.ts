@@ -7,7 +7,7 @@ export type StackRef = Pick<Cluster, 'id' | 'name'>;
 
 /** The capability to deploy users' own templates. Errors and outcomes are as in `Provider`. */
 export interface Stacks {
-  readonly dialect: Dialect;
+  readonly dialect: TemplateDialect;
   /** The stacks that carry this one's tag or, without one, any stack's. Never a cluster's network, nor a deleted stack. */
   list(stack?: StackRef): Promise<Deployment[]>;
   /** The machines among these stacks' resources, in as few calls as the cloud allows. */
@@ -27,7 +27,7 @@ export interface Stacks {
 }
 
 /** A cloud's template language. It makes no call. */
-export interface Dialect {
+export interface TemplateDialect {
   name: string;
   /** Whether the names of native parameters are compared without regard to case. */
   caseless?: boolean;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { MusterError } from '../base/errors.ts';
 import { readText } from '../base/text-file.ts';
-import { isIni, type Source } from '../cloud/config/ini.ts';
+import { type IniSource, isIni } from '../cloud/config/ini.ts';
 import { type Config, emptyConfig } from '../model/config.ts';
 import { parseElasticluster } from './elasticluster/translate.ts';
 import { companionsOf } from './files.ts';
@@ -18,7 +18,7 @@ export function loadConfig(file: string | null, env: NodeJS.ProcessEnv = process
   const isBlank = !/^[^\S\n]*[^\s#;]/m.test(text);
   if (isBlank ? companions.length === 0 : !isIni(text)) return parseConfig(withPlainSpaces(text), file);
 
-  const sources: Source[] = [{ file, text }];
+  const sources: IniSource[] = [{ file, text }];
   let left = mostBytes - text.length;
   for (const companion of companions) {
     const more = read(companion, left);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../base/errors.ts';
-import type { Claiming } from '../cloud/adoption.ts';
+import type { Adoption } from '../cloud/adoption.ts';
 import type { Provider, ProviderContext } from '../cloud/contract.ts';
 import type { Editing } from '../cloud/editing.ts';
 import type { Gateways } from '../cloud/gateways.ts';
@@ -113,8 +113,8 @@ export function editingOf(provider: Provider, { name, provider: kind }: Cloud): 
   throw new MusterError('refused', `${name} (${kind}) cannot change a node or a cluster in place.`);
 }
 
-export function claimingOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Claiming> {
-  if (provider.claiming) return provider.claiming();
+export function adoptionOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Adoption> {
+  if (provider.adoption) return provider.adoption();
   throw new MusterError('refused', `${name} (${kind}) is not a cloud that ElastiCluster starts machines on.`);
 }
 

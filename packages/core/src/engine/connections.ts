@@ -4,11 +4,11 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
 import type { Scheduler, Surroundings } from '../schedulers/contract.ts';
-import type { Reach } from '../ssh/contract.ts';
+import type { ClusterSsh } from '../ssh/contract.ts';
 import type { Store } from '../store/store.ts';
 
 export interface Connections {
-  reach: () => Promise<Reach>;
+  reach: () => Promise<ClusterSsh>;
   scheduler: (drain: Drain) => Promise<Scheduler>;
 }
 
@@ -28,10 +28,10 @@ export type Connector = (setting: Setting) => Connect;
 export function connector({ cluster, provider, store, clock, signal }: Setting): Connect {
   return async (nodes, work) => {
     const over = new AbortController();
-    let opened: Promise<Reach> | undefined;
-    const reach = (): Promise<Reach> =>
-      (opened ??= import('../ssh/cluster-ssh.ts').then(({ openReach }) =>
-        openReach({ provider, store, clock }, cluster, nodes),
+    let opened: Promise<ClusterSsh> | undefined;
+    const reach = (): Promise<ClusterSsh> =>
+      (opened ??= import('../ssh/cluster-ssh.ts').then(({ openClusterSsh }) =>
+        openClusterSsh({ provider, store, clock }, cluster, nodes),
       ));
     const surroundings = { cluster, nodes, reach, clock, signal: AbortSignal.any([signal, over.signal]) };
     try {

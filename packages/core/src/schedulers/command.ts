@@ -5,7 +5,7 @@ import { allEnded } from '../base/promises.ts';
 import { formatDuration } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
-import type { Ran } from '../ssh/contract.ts';
+import type { RemoteResult } from '../ssh/contract.ts';
 import { lingerMs, scriptFor } from './command-script.ts';
 import type { Scheduler, Surroundings } from './contract.ts';
 import { lastLine, runLocally } from './local-program.ts';
@@ -149,18 +149,18 @@ class CommandScheduler implements Scheduler {
   }
 
   /** The script goes in on standard input, so that neither `ps` nor a login shell of another dialect sees it. */
-  async #shell(node: Node, input: string, signal: AbortSignal): Promise<Ran> {
+  async #shell(node: Node, input: string, signal: AbortSignal): Promise<RemoteResult> {
     signal.throwIfAborted();
     if (this.#drain.on === 'local') return runLocally('sh', ['-s'], { signal, input });
     const reach = await this.#surroundings.reach();
-    const place = this.#drain.on === 'node' ? node : reach.door;
+    const place = this.#drain.on === 'node' ? node : reach.loginNode;
     if (place?.state !== 'running')
       throw new MusterError('unavailable', `It runs on ${place?.name ?? 'the login node'}, which is not running.`);
     return reach.run(place, 'sh -s', { signal, input });
   }
 }
 
-function outcomeOf({ code, stdout, stderr }: Ran): string {
+function outcomeOf({ code, stdout, stderr }: RemoteResult): string {
   const line = lastLine(stdout) || lastLine(stderr);
   return line ? `said "${line}"` : `ended with ${code}`;
 }

@@ -2,7 +2,7 @@ import type { Clock } from '../base/clock.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import type { Shape } from '../model/policy.ts';
-import type { Reach } from '../ssh/contract.ts';
+import type { ClusterSsh } from '../ssh/contract.ts';
 
 /** What puts work on nodes. It is free of policy, each call is safe to repeat, and one that cannot reach it throws. */
 export interface Scheduler {
@@ -74,7 +74,7 @@ export interface Surroundings {
   /** All of its nodes, as they were listed before any was removed. */
   nodes: readonly Node[];
   /** Opened when it is first asked for, and closed by the caller. */
-  reach: () => Promise<Reach>;
+  reach: () => Promise<ClusterSsh>;
   clock: Clock;
   /** Ends every call in flight, and every process that was started. */
   signal: AbortSignal;

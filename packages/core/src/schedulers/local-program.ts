@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import type { Readable } from 'node:stream';
 import { inheritable } from '../base/environment.ts';
 import { printable } from '../base/wording.ts';
-import type { Ran } from '../ssh/contract.ts';
+import type { RemoteResult } from '../ssh/contract.ts';
 
 /** Between asking a program to end and ending it. */
 export const graceSeconds = 2;
@@ -17,7 +17,11 @@ interface Options {
 }
 
 /** Runs a user's program from their home folder, with no terminal to prompt on. The signal ends its children too. */
-export async function runLocally(program: string, args: string[], { signal, input, env }: Options): Promise<Ran> {
+export async function runLocally(
+  program: string,
+  args: string[],
+  { signal, input, env }: Options,
+): Promise<RemoteResult> {
   signal.throwIfAborted();
   // Node marks the descriptors that it inherits close-on-exec, so the runner's lock and journal stay with it.
   const child = spawn(program, args, {

@@ -60,7 +60,7 @@ function read(jobs: object[], changes: Partial<typeof usualSite> = {}) {
   return openSlurm({
     cluster: { name: 'lab', template: { pools: ['c', 'g'].map((name) => ({ name, groups: [] })) } },
     nodes: [{ name: 'c001', pool: 'c' }],
-    reach: async () => ({ door: { name: 'login001', state: 'running' }, run }),
+    reach: async () => ({ loginNode: { name: 'login001', state: 'running' }, run }),
   } as any).queue!();
 }
 

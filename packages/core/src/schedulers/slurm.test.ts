@@ -91,7 +91,7 @@ test('names stay text', (t) => {
 test('a busy Slurm that knows the nodes by other names is not taken for an idle one', async (t) => {
   const slurmWith = (sinfo: string[]) => {
     const run = async () => ({ code: 0, stdout: survey(t, ['jobs'], sinfo).output, stderr: '' });
-    const reach = async () => ({ door: { state: 'running' }, run });
+    const reach = async () => ({ loginNode: { state: 'running' }, run });
     return openSlurm({ cluster: { name: 'lab', template: { pools: [] } }, nodes, reach } as any);
   };
   const stranger = 'ip-10-0-0-1|ip-10-0-0-1|allocated|none';

@@ -69,7 +69,7 @@ async function survey(
     ({ pool, state, stray }) => state === 'running' && !stray && pools.some(({ name }) => name === pool),
   );
   const way = await reach();
-  const host = controller ?? way.door;
+  const host = controller ?? way.loginNode;
   if (host?.state !== 'running')
     throw new MusterError('unavailable', `${cluster.name} has no running node on which to ask Slurm.`);
 

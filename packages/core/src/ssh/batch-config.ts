@@ -1,9 +1,9 @@
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
-import type { Route, Routes } from './routes.ts';
-import { asEntry, clusterSettings, hostOf, jumpWith, nodeSettings, type Setting, unshared } from './settings.ts';
+import type { SshRoute, SshRoutes } from './routes.ts';
+import { asEntry, clusterSettings, hostOf, jumpWith, nodeSettings, type SshOption, unshared } from './settings.ts';
 
-const unattended: Setting[] = [
+const unattended: SshOption[] = [
   ['BatchMode', 'yes'],
   ['LogLevel', 'ERROR'],
   ['ConnectTimeout', '15'],
@@ -19,13 +19,13 @@ const unattended: Setting[] = [
 export function batchConfig(
   cluster: Cluster,
   nodes: readonly Node[],
-  routes: Routes,
+  routes: SshRoutes,
   files: { config: string; socket: string; knownHosts: string },
 ): string {
-  const jump = ({ node }: Route): Setting => jumpWith(['-F', files.config], hostOf(cluster, node));
+  const jump = ({ node }: SshRoute): SshOption => jumpWith(['-F', files.config], hostOf(cluster, node));
   const entries = nodes.flatMap((node) => {
     const route = routes.find(node);
-    const sharing: Setting[] = node.id === routes.gateway?.id ? [['ControlPath', files.socket]] : [];
+    const sharing: SshOption[] = node.id === routes.gateway?.id ? [['ControlPath', files.socket]] : [];
     if (!route) return [];
     // There `ansible_host` is the address. A node that is not running may have lost its own to another.
     const byAddress = cluster.template.setup?.elasticluster && node.state === 'running' && !node.stray;

@@ -11,14 +11,14 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import type { Store } from '../store/store.ts';
 import { batchConfig } from './batch-config.ts';
-import { faultOfKey, keyChanged, keyRefused, LastingError, refusal, unreachable } from './failure.ts';
+import { faultOfKey, keyChanged, keyRefused, PermanentError, refusal, unreachable } from './failure.ts';
 import { KnownHosts } from './known-hosts.ts';
-import { type Bounds, type Ended, runToEnd, start } from './openssh.ts';
-import { type Route, Routes } from './routes.ts';
+import { type ProcessOptions, type ProcessResult, runToEnd, start } from './openssh.ts';
+import { type SshRoute, SshRoutes } from './routes.ts';
 import { hostOf } from './settings.ts';
 import { SharedConnection } from './shared-connection.ts';
 
-export interface Means {
+export interface SshDeps {
   provider: Provider;
   store: Store;
   clock: Clock;
@@ -28,12 +28,12 @@ export interface Means {
 const mostAtOneDaemon = 8;
 
 /** Runs `ssh` for one cluster with no terminal, and says what its failures mean. */
-export class Dialler {
-  readonly routes: Routes;
+export class SshClient {
+  readonly routes: SshRoutes;
   readonly knownHosts: KnownHosts;
   readonly configFile: string;
   /** How many nodes to dial at once. A `proxy_command` is likely to log in to one host for each of them. */
-  readonly usualWidth: number;
+  readonly concurrency: number;
   /** How long a node may take to connect and to answer. */
   readonly answerMs: number;
   readonly #cluster: Cluster;
@@ -41,19 +41,19 @@ export class Dialler {
   readonly #shared: SharedConnection | null;
   readonly #atGateway = pLimit(mostAtOneDaemon);
   readonly #closing = new AbortController();
-  #keyFault: Promise<LastingError | null> | undefined;
+  #keyFault: Promise<PermanentError | null> | undefined;
   #runs = 0;
 
-  constructor({ provider, store, clock }: Means, cluster: Cluster, nodes: readonly Node[]) {
+  constructor({ provider, store, clock }: SshDeps, cluster: Cluster, nodes: readonly Node[]) {
     this.#cluster = cluster;
-    this.routes = new Routes(cluster, nodes);
+    this.routes = new SshRoutes(cluster, nodes);
     this.knownHosts = new KnownHosts(store, provider, cluster);
-    this.usualWidth = cluster.template.access?.proxyCommand === undefined ? 32 : mostAtOneDaemon;
+    this.concurrency = cluster.template.access?.proxyCommand === undefined ? 32 : mostAtOneDaemon;
     this.answerMs = 60_000 + (cluster.template.access?.connectMs ?? 0);
     // A socket's path holds about 100 bytes, and OpenSSH adds 17 while it makes one.
     this.#folder = mkdtempSync(`${/^[\w./-]{1,55}$/.test(tmpdir()) ? tmpdir() : '/tmp'}/muster-ssh-`);
     this.configFile = `${this.#folder}/config`;
-    const files = { config: this.configFile, socket: `${this.#folder}/door`, knownHosts: this.knownHosts.file };
+    const files = { config: this.configFile, socket: `${this.#folder}/jump`, knownHosts: this.knownHosts.file };
     try {
       writeFileSync(this.configFile, batchConfig(cluster, nodes, this.routes, files));
     } catch (error) {
@@ -77,18 +77,18 @@ export class Dialler {
   }
 
   /** Does all that comes before a node is dialled: the way to it is opened, and its published keys are fetched. */
-  async approach(node: Node, signal: AbortSignal): Promise<Route> {
+  async prepareRoute(node: Node, signal: AbortSignal): Promise<SshRoute> {
     const route = this.routes.to(node);
-    await unlessAborted(this.#approach(route), this.within(signal));
+    await unlessAborted(this.#prepareRoute(route), this.within(signal));
     return route;
   }
 
-  async run(node: Node, command: string, bounds: Bounds): Promise<Ended> {
-    const route = await this.approach(node, bounds.signal);
+  async run(node: Node, command: string, bounds: ProcessOptions): Promise<ProcessResult> {
+    const route = await this.prepareRoute(node, bounds.signal);
     // With its own words in a file, a failure of `ssh` can be told from a command that ends with 255.
     const log = `${this.#folder}/${++this.#runs}.log`;
     const args = ['-E', log, ...this.#target(node), command];
-    const dial = (): Promise<Ended> => runToEnd('ssh', args, { ...bounds, signal: this.within(bounds.signal) });
+    const dial = (): Promise<ProcessResult> => runToEnd('ssh', args, { ...bounds, signal: this.within(bounds.signal) });
     try {
       const ended = await (this.#isGateway(node) ? this.#atGateway(dial) : dial());
       const said = ended.code === 255 && !ended.timedOut && existsSync(log) ? readFileSync(log, 'utf8') : '';
@@ -116,11 +116,11 @@ export class Dialler {
     rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   };
 
-  async #approach(route: Route): Promise<void> {
+  async #prepareRoute(route: SshRoute): Promise<void> {
     const { node, via } = route;
     if (via.kind === 'jump') {
-      await this.#approach(via.route).catch((error: unknown) => {
-        if (!(error instanceof MusterError) || error instanceof LastingError) throw error;
+      await this.#prepareRoute(via.route).catch((error: unknown) => {
+        if (!(error instanceof MusterError) || error instanceof PermanentError) throw error;
         throw new MusterError(error.kind, `The way to it is through ${via.route.node.name}: ${error.message}`);
       });
     }
@@ -130,7 +130,7 @@ export class Dialler {
   }
 
   /** `aside` is what a proxy or the node said. */
-  async #explain(route: Route, said: string, aside: string): Promise<MusterError> {
+  async #explain(route: SshRoute, said: string, aside: string): Promise<MusterError> {
     if (keyChanged(said)) return this.knownHosts.changed(route.node);
     if (!keyRefused(said)) return unreachable(route, `${aside}\n${said}`);
     this.#keyFault ??= faultOfKey(this.#cluster, this.#target(route.node), this.#closing.signal);

@@ -1,9 +1,9 @@
 import type { Node } from '../model/node.ts';
 
 /** The way to one cluster's nodes, through the system's OpenSSH. It never asks for anything on a terminal. */
-export interface Reach {
+export interface ClusterSsh {
   /** The node that a bare cluster's name means, and that private nodes are reached through. Null if there is none. */
-  readonly door: Node | null;
+  readonly loginNode: Node | null;
   /** A file for `ssh -F`, with a `Host` for each node that has an address. It lasts until `close`. */
   readonly configFile: string;
   /** A node's `Host` in that file. */
@@ -14,7 +14,7 @@ export interface Reach {
    * Has the login's shell run `command`. Throws an `unavailable` error if the node cannot be reached, an `auth` error if
    * it refuses the key, and a `refused` error if its host key has changed.
    */
-  run(node: Node, command: string, options: { signal: AbortSignal; input?: string }): Promise<Ran>;
+  run(node: Node, command: string, options: { signal: AbortSignal; input?: string }): Promise<RemoteResult>;
   /** Waits until a new or restarted node answers and cloud-init has ended. Returns a warning, if there is one. */
   awaitReady(node: Node, options: { signal: AbortSignal; waitMs: number }): Promise<string | null>;
   /** Returns a port on loopback that leads to a port of the node's own loopback, until `close`. */
@@ -22,7 +22,7 @@ export interface Reach {
   close(): Promise<void>;
 }
 
-export interface Ran {
+export interface RemoteResult {
   code: number;
   stdout: string;
   stderr: string;

@@ -5,10 +5,10 @@ import { printable } from '../base/wording.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { userOf } from '../model/template.ts';
 import { runToEnd } from './openssh.ts';
-import type { Route } from './routes.ts';
+import type { SshRoute } from './routes.ts';
 
 /** A failure that no wait will mend, whatever its kind. */
-export class LastingError extends MusterError {}
+export class PermanentError extends MusterError {}
 
 export function keyChanged(said: string): boolean {
   return /Host key for \S+ has changed|REMOTE HOST IDENTIFICATION HAS CHANGED/.test(said);
@@ -29,7 +29,7 @@ export function refusal({ template }: Cluster, pool: string): MusterError {
 }
 
 /** OpenSSH's words without the address, so that nodes that fail alike have one message. */
-export function unreachable({ address, via }: Route, said: string): MusterError {
+export function unreachable({ address, via }: SshRoute, said: string): MusterError {
   const lines = printable(said.replaceAll('\r', ''))
     .split('\n')
     .map((line) =>
@@ -55,7 +55,7 @@ export async function faultOfKey(
   { template: { login }, publicKey }: Cluster,
   target: readonly string[],
   signal: AbortSignal,
-): Promise<LastingError | null> {
+): Promise<PermanentError | null> {
   if (!login) return null;
   const ask = (program: string, ...args: string[]): ReturnType<typeof runToEnd> =>
     runToEnd(program, args, { signal, timeoutMs: 10_000 });
@@ -71,5 +71,5 @@ export async function faultOfKey(
   else if (opened.stderr.includes('bad permissions')) cause = `is open to others. Run \`chmod 600 ${key}\`.`;
   else if (opened.stderr.includes('passphrase'))
     cause = `has a passphrase, and no agent holds it. Run \`ssh-add ${key}\`, and try again.`;
-  return new LastingError('auth', `The key ${login.key} ${cause}`);
+  return new PermanentError('auth', `The key ${login.key} ${cause}`);
 }

@@ -27,7 +27,7 @@ export function aliasOf({ id, createdAt }: Node): string {
   return `machine-${createHash('sha256').update(`${id?.toLowerCase()} ${createdAt}`).digest('hex').slice(0, 20)}`;
 }
 
-interface Entries {
+interface KnownHostEntries {
   /** Which file has been read, and how far. */
   ino: number;
   offset: number;
@@ -35,7 +35,7 @@ interface Entries {
   published: Set<string>;
 }
 
-function noEntries(ino: number): Entries {
+function noEntries(ino: number): KnownHostEntries {
   return { ino, offset: 0, keys: new Map(), published: new Set() };
 }
 
@@ -114,7 +114,7 @@ export class KnownHosts {
   }
 
   /** Reads only what has been added, since each of thousands of nodes adds to the file and then asks again. */
-  #entries(): Entries {
+  #entries(): KnownHostEntries {
     const fd = this.#folder.open(this.#name, constants.O_RDONLY);
     try {
       const { ino, size } = fstatSync(fd);

@@ -5,7 +5,7 @@ import { noSuchPool } from '../model/target.ts';
 
 const usualPools = ['ssh', 'login', 'frontend', 'master'];
 
-export interface Door {
+export interface LoginNode {
   node: Node | null;
   /** Says why it is not the node that `ssh_to` asks for. */
   warning: string | null;
@@ -17,7 +17,7 @@ export function exists({ id, state, stray }: Node): boolean {
 }
 
 /** The node that a bare cluster's name means. */
-export function doorOf({ name, template }: Pick<Cluster, 'name' | 'template'>, nodes: readonly Node[]): Door {
+export function loginNodeOf({ name, template }: Pick<Cluster, 'name' | 'template'>, nodes: readonly Node[]): LoginNode {
   const present = nodes.filter(exists).toSorted((a, b) => a.pool.localeCompare(b.pool, 'en') || a.number - b.number);
   const firstOf = (pool: string): Node | undefined => present.find((node) => node.pool === pool);
   const usual =

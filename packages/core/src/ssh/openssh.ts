@@ -2,11 +2,11 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { inheritable } from '../base/environment.ts';
 import { codeOf, messageOf, MusterError } from '../base/errors.ts';
-import type { Ran } from './contract.ts';
+import type { RemoteResult } from './contract.ts';
 
 const usualMostBytes = 64 * 1024 * 1024;
 
-export interface Bounds {
+export interface ProcessOptions {
   signal: AbortSignal;
   input?: string | undefined;
   /** How much is kept of each of the two outputs. */
@@ -14,7 +14,7 @@ export interface Bounds {
   timeoutMs?: number | undefined;
 }
 
-export interface Ended extends Ran {
+export interface ProcessResult extends RemoteResult {
   truncated: boolean;
   timedOut: boolean;
 }
@@ -44,7 +44,10 @@ function cannotStart(program: string, error: unknown): MusterError {
 }
 
 /** Waits for a started program to end. If the signal aborts, it is stopped and the signal's reason is thrown. */
-export async function ending(child: ChildProcessWithoutNullStreams, bounds: Bounds): Promise<Ended> {
+export async function waitForExit(
+  child: ChildProcessWithoutNullStreams,
+  bounds: ProcessOptions,
+): Promise<ProcessResult> {
   const { signal, mostBytes = usualMostBytes, timeoutMs } = bounds;
   const stdout = keep(child.stdout, mostBytes);
   const stderr = keep(child.stderr, mostBytes);
@@ -74,11 +77,15 @@ export async function ending(child: ChildProcessWithoutNullStreams, bounds: Boun
   }
 }
 
-export async function runToEnd(program: string, args: readonly string[], bounds: Bounds): Promise<Ended> {
+export async function runToEnd(
+  program: string,
+  args: readonly string[],
+  bounds: ProcessOptions,
+): Promise<ProcessResult> {
   bounds.signal.throwIfAborted();
   const child = start(program, args);
   child.stdin.end(bounds.input);
-  return ending(child, bounds);
+  return waitForExit(child, bounds);
 }
 
 function keep(stream: Readable, mostBytes: number): () => { text: string; cut: boolean } {

@@ -3,8 +3,8 @@ import { MusterError } from '../base/errors.ts';
 import { exponential } from '../base/retry.ts';
 import { formatDuration } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
-import type { Ran } from './contract.ts';
-import { LastingError } from './failure.ts';
+import type { RemoteResult } from './contract.ts';
+import { PermanentError } from './failure.ts';
 
 /** `--wait` would hold a connection for each node. On some systems only root may ask. */
 export const askCloudInit: string =
@@ -13,29 +13,29 @@ export const askCloudInit: string =
 
 /** cloud-init puts the key in place early, so a longer refusal, or one by an old machine, will not end. */
 const refusalGraceMs = 300_000;
-const youthMs = 1_800_000;
+const newMachineMs = 1_800_000;
 /** It starts before sshd, so if it has not started by then it is only installed. */
 const startGraceMs = 30_000;
 
 const backOff = exponential(500, 5000, 1.5);
 const seeCloudInit = 'See `sudo cloud-init status --long` there.';
 
-export interface Vigil {
+export interface ReadinessCheck {
   node: Node;
   clock: Clock;
   signal: AbortSignal;
   waitMs: number;
   /** Runs `askCloudInit` on the node. */
-  ask: () => Promise<Ran>;
+  ask: () => Promise<RemoteResult>;
 }
 
 /** Asks until the node answers and cloud-init has ended. Returns a warning, if there is one. */
-export async function untilReady({ node, clock, signal, waitMs, ask }: Vigil): Promise<string | null> {
+export async function untilReady({ node, clock, signal, waitMs, ask }: ReadinessCheck): Promise<string | null> {
   const began = clock.now();
   let answeredAt: number | undefined;
   let refusedAt: number | undefined;
   for (let round = 0; ; round++) {
-    let obstacle = new MusterError('unavailable', `cloud-init is still running. ${seeCloudInit}`);
+    let lastError = new MusterError('unavailable', `cloud-init is still running. ${seeCloudInit}`);
     try {
       const { code, stdout } = await ask();
       answeredAt ??= clock.now();
@@ -47,16 +47,16 @@ export async function untilReady({ node, clock, signal, waitMs, ask }: Vigil): P
       if (!unstarted && !status.includes('running')) return warningOf(status, code);
     } catch (error) {
       signal.throwIfAborted();
-      if (!(error instanceof MusterError) || error instanceof LastingError) throw error;
+      if (!(error instanceof MusterError) || error instanceof PermanentError) throw error;
       if (error.kind === 'auth') {
         refusedAt ??= clock.now();
-        if (clock.now() - refusedAt > refusalGraceMs || began - (node.createdAt ?? began) > youthMs) throw error;
+        if (clock.now() - refusedAt > refusalGraceMs || began - (node.createdAt ?? began) > newMachineMs) throw error;
       } else if (error.kind !== 'unavailable') throw error;
-      obstacle = error;
+      lastError = error;
     }
     const leftMs = began + waitMs - clock.now();
     if (leftMs <= 0)
-      throw new MusterError(obstacle.kind, `Not ready after ${formatDuration(waitMs)}. ${obstacle.message}`);
+      throw new MusterError(lastError.kind, `Not ready after ${formatDuration(waitMs)}. ${lastError.message}`);
     await clock.sleep(Math.min(backOff(round), leftMs), signal);
   }
 }

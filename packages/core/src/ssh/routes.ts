@@ -3,13 +3,13 @@ import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import { definitionOf } from '../providers/registry.ts';
-import { type Door, doorOf } from './login-node.ts';
+import { type LoginNode, loginNodeOf } from './login-node.ts';
 
-export interface Route {
+export interface SshRoute {
   node: Node;
   address: string;
   /** The node to jump through, or the user's own `proxy_command`. */
-  via: { kind: 'direct' } | { kind: 'jump'; route: Route } | { kind: 'proxy'; command: string };
+  via: { kind: 'direct' } | { kind: 'jump'; route: SshRoute } | { kind: 'proxy'; command: string };
 }
 
 /** A simulated cloud's addresses may well be someone's. */
@@ -19,8 +19,8 @@ export function requireReal({ name, cloud }: Cluster): void {
 }
 
 /** Which address each of a cluster's nodes is dialled at, and through what. */
-export class Routes {
-  readonly door: Door;
+export class SshRoutes {
+  readonly loginNode: LoginNode;
   /** What private nodes are reached through: the door, unless that is private too. Null if no node is public. */
   readonly gateway: Node | null;
   readonly #cluster: Cluster;
@@ -28,10 +28,10 @@ export class Routes {
   constructor(cluster: Cluster, nodes: readonly Node[]) {
     requireReal(cluster);
     this.#cluster = cluster;
-    this.door = doorOf(cluster, nodes);
+    this.loginNode = loginNodeOf(cluster, nodes);
     // While a public node is stopped or missing, private addresses must not be dialled on the user's own network.
     const publicPools = new Set(cluster.template.pools.filter((pool) => pool.publicIp).map((pool) => pool.name));
-    const candidates = [...(this.door.node ? [this.door.node] : []), ...nodes.filter(({ stray }) => !stray)];
+    const candidates = [...(this.loginNode.node ? [this.loginNode.node] : []), ...nodes.filter(({ stray }) => !stray)];
     this.gateway =
       candidates.find((node) => node.publicIp !== null && node.state === 'running') ??
       candidates.find((node) => node.publicIp !== null || (node.state !== 'running' && publicPools.has(node.pool))) ??
@@ -39,7 +39,7 @@ export class Routes {
   }
 
   /** Null for a node that has no address, or whose gateway has none. */
-  find(node: Node): Route | null {
+  find(node: Node): SshRoute | null {
     if (node.id === null) return null;
     if (isAddress(node.publicIp)) return { node, address: node.publicIp, via: { kind: 'direct' } };
     if (!isAddress(node.privateIp)) return null;
@@ -52,7 +52,7 @@ export class Routes {
   }
 
   /** As `find`, but it says what to do if there is no way. With no `label`, the words fit any node, and can be folded. */
-  to(node: Node, label?: string): Route {
+  to(node: Node, label?: string): SshRoute {
     const subject = label ?? 'It';
     if (!mayAnswer(node))
       throw new MusterError('unavailable', `${subject} ${this.#whyNot(node, label ? node.name : node.pool)}`);

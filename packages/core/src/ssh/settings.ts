@@ -5,10 +5,10 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import { publicKeyFile, type Template, userOf } from '../model/template.ts';
 import { aliasOf } from './known-hosts.ts';
-import type { Route } from './routes.ts';
+import type { SshRoute } from './routes.ts';
 
 /** A keyword of ssh_config with its value, already quoted. OpenSSH keeps the first value that it meets. */
-export type Setting = readonly [keyword: string, value: string];
+export type SshOption = readonly [keyword: string, value: string];
 
 /** A cluster's name holds no dot, so no two nodes share a host. A stray may share its node's name. */
 export function hostOf(cluster: Cluster, node: Node): string {
@@ -16,8 +16,8 @@ export function hostOf(cluster: Cluster, node: Node): string {
 }
 
 /** What holds for all of a cluster's nodes, whatever the user's own config says. */
-export function clusterSettings({ template: { login, access } }: Cluster, knownHosts: string): Setting[] {
-  const settings: Setting[] = [];
+export function clusterSettings({ template: { login, access } }: Cluster, knownHosts: string): SshOption[] {
+  const settings: SshOption[] = [];
   // Someone who shares the store may not have this key, and is left to their own.
   if (login && (existsSync(login.key) || existsSync(publicKeyFile(login)))) {
     settings.push(['IdentityFile', path(login.key)], ['IdentitiesOnly', 'yes']);
@@ -38,7 +38,7 @@ export function clusterSettings({ template: { login, access } }: Cluster, knownH
   ];
 }
 
-export function connectTimeout(access: Template['access']): Setting[] {
+export function connectTimeout(access: Template['access']): SshOption[] {
   const ms = access?.connectMs;
   return ms === undefined ? [] : [['ConnectTimeout', String(Math.max(1, Math.ceil(ms / 1000)))]];
 }
@@ -46,10 +46,10 @@ export function connectTimeout(access: Template['access']): Setting[] {
 /** `jump` spells the way through a gateway. */
 export function nodeSettings(
   { template }: Cluster,
-  { node, address, via }: Route,
-  jump: (gateway: Route) => Setting,
-): Setting[] {
-  const settings: Setting[] = [
+  { node, address, via }: SshRoute,
+  jump: (gateway: SshRoute) => SshOption,
+): SshOption[] {
+  const settings: SshOption[] = [
     ['HostName', address],
     ['HostKeyAlias', aliasOf(node)],
   ];
@@ -62,35 +62,35 @@ export function nodeSettings(
 }
 
 /** The user's own shared connections are named by address, which two clusters' private nodes may have in common. */
-export const unshared: Setting = ['ControlPath', 'none'];
+export const unshared: SshOption = ['ControlPath', 'none'];
 
 /** All that the user's own `ssh` needs for one node. */
 export function standalone(
   cluster: Cluster,
-  route: Route,
+  route: SshRoute,
   knownHosts: string,
-  jump: (gateway: Route) => Setting,
-): Setting[] {
+  jump: (gateway: SshRoute) => SshOption,
+): SshOption[] {
   return [...nodeSettings(cluster, route, jump), ...clusterSettings(cluster, knownHosts), unshared];
 }
 
 /** For a command line, so that it needs no file of ours but the host keys, and the user's config applies. */
-export function fileless(cluster: Cluster, route: Route, knownHosts: string): Setting[] {
+export function fileless(cluster: Cluster, route: SshRoute, knownHosts: string): SshOption[] {
   return standalone(cluster, route, knownHosts, (gateway) =>
     jumpWith(asOptions(fileless(cluster, gateway, knownHosts)), hostOf(cluster, gateway.node)),
   );
 }
 
 /** `ProxyJump` cannot carry options, and passes on the name of a config file without quoting it. */
-export function jumpWith(options: readonly string[], host: string): Setting {
+export function jumpWith(options: readonly string[], host: string): SshOption {
   return ['ProxyCommand', `${join(['ssh', ...options]).replaceAll('%', '%%')} -W '[%h]:%p' ${host}`];
 }
 
-export function asOptions(settings: readonly Setting[]): string[] {
+export function asOptions(settings: readonly SshOption[]): string[] {
   return settings.flatMap(([keyword, value]) => ['-o', `${keyword}=${value}`]);
 }
 
-export function asEntry(hosts: string, settings: readonly Setting[]): string[] {
+export function asEntry(hosts: string, settings: readonly SshOption[]): string[] {
   return [`Host ${hosts}`, ...settings.map(([keyword, value]) => `  ${keyword} ${value}`)];
 }
 

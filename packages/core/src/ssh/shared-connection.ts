@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import type { Clock } from '../base/clock.ts';
-import { type Ended, ending, start } from './openssh.ts';
+import { type ProcessResult, start, waitForExit } from './openssh.ts';
 
 const greeting = 'muster-connected';
-const restMs = 1000;
+const retryAfterMs = 1000;
 
 /**
  * One connection to the gateway for all who pass through it, since sshd drops new ones when ten are logging in.
@@ -12,24 +12,24 @@ const restMs = 1000;
 export class SharedConnection {
   readonly #socket: string;
   readonly #target: readonly string[];
-  readonly #patienceMs: number;
+  readonly #timeoutMs: number;
   readonly #clock: Clock;
   readonly #signal: AbortSignal;
-  #attempt: Promise<Ended | null> | undefined;
+  #attempt: Promise<ProcessResult | null> | undefined;
   #ended: Promise<unknown> = Promise.resolve();
   #endedAt: number | null = null;
 
-  constructor(socket: string, target: readonly string[], patienceMs: number, clock: Clock, signal: AbortSignal) {
+  constructor(socket: string, target: readonly string[], timeoutMs: number, clock: Clock, signal: AbortSignal) {
     this.#socket = socket;
     this.#target = target;
-    this.#patienceMs = patienceMs;
+    this.#timeoutMs = timeoutMs;
     this.#clock = clock;
     this.#signal = signal;
   }
 
   /** Null once it is open, or else how it failed. Callers share one attempt, and its failure for a moment after. */
-  open(): Promise<Ended | null> {
-    if (this.#endedAt !== null && this.#clock.now() - this.#endedAt >= restMs) this.#attempt = undefined;
+  open(): Promise<ProcessResult | null> {
+    if (this.#endedAt !== null && this.#clock.now() - this.#endedAt >= retryAfterMs) this.#attempt = undefined;
     return (this.#attempt ??= this.#connect());
   }
 
@@ -38,16 +38,16 @@ export class SharedConnection {
     await this.#ended;
   }
 
-  async #connect(): Promise<Ended | null> {
+  async #connect(): Promise<ProcessResult | null> {
     this.#signal.throwIfAborted();
     this.#endedAt = null;
     rmSync(this.#socket, { force: true });
     const master = ['-o', 'ControlMaster=yes', '-o', 'ControlPersist=no'];
     const child = start('ssh', [...master, ...this.#target, `echo ${greeting}; exec cat`]);
-    const impatience = setTimeout(() => child.kill(), this.#patienceMs);
+    const timer = setTimeout(() => child.kill(), this.#timeoutMs);
     let heard = '';
-    const ended = ending(child, { signal: this.#signal, mostBytes: 65_536 }).finally(() => {
-      clearTimeout(impatience);
+    const ended = waitForExit(child, { signal: this.#signal, mostBytes: 65_536 }).finally(() => {
+      clearTimeout(timer);
       this.#endedAt = heard.includes(greeting) ? -Infinity : this.#clock.now();
     });
     this.#ended = ended.catch(() => undefined);
@@ -55,7 +55,7 @@ export class SharedConnection {
       child.stdout.on('data', (chunk: Buffer) => {
         if (!heard.includes(greeting)) heard += chunk.toString();
         if (!heard.includes(greeting)) return;
-        clearTimeout(impatience);
+        clearTimeout(timer);
         resolve(null);
       });
     });

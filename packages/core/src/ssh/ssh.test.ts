@@ -18,13 +18,13 @@ import { systemClock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
 import { prune } from '../store/prune.ts';
 import { Store } from '../store/store.ts';
-import { openReach } from './cluster-ssh.ts';
-import { LastingError, unreachable } from './failure.ts';
+import { openClusterSsh } from './cluster-ssh.ts';
+import { PermanentError, unreachable } from './failure.ts';
 import { aliasOf, KnownHosts } from './known-hosts.ts';
-import { doorOf } from './login-node.ts';
+import { loginNodeOf } from './login-node.ts';
 import { runToEnd } from './openssh.ts';
 import { untilReady } from './readiness.ts';
-import { Routes } from './routes.ts';
+import { SshRoutes } from './routes.ts';
 import { clusterSettings, fileless } from './settings.ts';
 
 function aNode(name: string, more = {}): any {
@@ -62,33 +62,34 @@ test("a pool's own user goes before the login's, and the jump to it keeps the lo
   const cluster = aCluster({}, { user: 'admin', key: '/absent' });
   cluster.template.pools[4].user = 'rocky';
   const nodes = [aNode('login001', { publicIp: '192.0.2.1' }), aNode('gpu001')];
-  const settings = new Map(fileless(cluster, new Routes(cluster, nodes).to(nodes[1]), 'known'));
+  const settings = new Map(fileless(cluster, new SshRoutes(cluster, nodes).to(nodes[1]), 'known'));
   assert.equal(settings.get('User'), 'rocky');
   assert.match(settings.get('ProxyCommand'), /User=admin/);
 });
 
 test('a bare name means ssh_to, then the usual pools, then the first pool by name', () => {
-  const door = (names: string, sshTo?: string) => {
-    const { node, warning } = doorOf(
+  const loginNode = (names: string, sshTo?: string) => {
+    const { node, warning } = loginNodeOf(
       aCluster({ sshTo }),
       names.split(' ').map((name) => aNode(name)),
     );
     return warning ?? node?.name;
   };
-  assert.equal(door('login001 gpu001 gpu002', 'gpu002'), 'gpu002');
-  assert.equal(door('login001 gpu1000 gpu999', 'gpu'), 'gpu999');
-  assert.equal(door('login001 gpu003', 'gpu002'), 'ssh_to names gpu002, which is gone, so gpu003 is used.');
-  assert.equal(door('login001', 'gpu'), 'ssh_to names gpu, which has no nodes, so login001 is used.');
-  assert.throws(() => door('login001', 'gpo'), /no pool named gpo. Did you mean gpu/);
+  assert.equal(loginNode('login001 gpu001 gpu002', 'gpu002'), 'gpu002');
+  assert.equal(loginNode('login001 gpu1000 gpu999', 'gpu'), 'gpu999');
+  assert.equal(loginNode('login001 gpu003', 'gpu002'), 'ssh_to names gpu002, which is gone, so gpu003 is used.');
+  assert.equal(loginNode('login001', 'gpu'), 'ssh_to names gpu, which has no nodes, so login001 is used.');
+  assert.throws(() => loginNode('login001', 'gpo'), /no pool named gpo. Did you mean gpu/);
   const order = ['ssh001', 'login001', 'frontend001', 'master001', 'compute002', 'gpu001'];
-  for (const [index, name] of order.entries()) assert.equal(door(order.slice(index).toReversed().join(' ')), name);
+  for (const [index, name] of order.entries()) assert.equal(loginNode(order.slice(index).toReversed().join(' ')), name);
   const absent = [aNode('login001', { state: 'missing', id: null }), aNode('login002', { stray: true })];
-  assert.equal(doorOf(aCluster(), absent).node, null);
+  assert.equal(loginNodeOf(aCluster(), absent).node, null);
 });
 
 test('a private address is dialled directly only if no node is public', () => {
   const compute = aNode('compute001');
-  const way = (others: any[], access = {}) => new Routes(aCluster(access), [...others, compute]).to(compute).via as any;
+  const way = (others: any[], access = {}) =>
+    new SshRoutes(aCluster(access), [...others, compute]).to(compute).via as any;
   const open = { publicIp: '192.0.2.1' };
   assert.equal(way([aNode('login001', open)]).route.address, '192.0.2.1');
   assert.equal(way([aNode('gpu001', open)]).route.node.name, 'gpu001');
@@ -96,8 +97,8 @@ test('a private address is dialled directly only if no node is public', () => {
   assert.equal(way([aNode('master001')]).kind, 'direct');
   assert.throws(() => way([aNode('login001', { state: 'stopped' })]), /`muster power on lab\/login001`/);
   assert.throws(() => way([aNode('login001', { state: 'missing', id: null })]), /login001, which is missing/);
-  assert.equal(new Routes(aCluster(), []).find(aNode('gpu001', { privateIp: '10.0.0.1\nUser x' })), null);
-  assert.throws(() => new Routes({ ...aCluster(), cloud: { provider: 'demo' } }, []), /simulated/);
+  assert.equal(new SshRoutes(aCluster(), []).find(aNode('gpu001', { privateIp: '10.0.0.1\nUser x' })), null);
+  assert.throws(() => new SshRoutes({ ...aCluster(), cloud: { provider: 'demo' } }, []), /simulated/);
 });
 
 test('OpenSSH reads odd paths and a proxy command back as they were written', async (t) => {
@@ -106,7 +107,7 @@ test('OpenSSH reads odd paths and a proxy command back as they were written', as
   writeFileSync(key, '');
   const cluster = aCluster({ proxyCommand: 'via 5% %r@%h %p', port: 2222 }, { user: 'admin', key });
   const node = aNode('compute001');
-  const reach = await openReach({ provider: {} as any, store, clock: systemClock }, cluster, [node]);
+  const reach = await openClusterSsh({ provider: {} as any, store, clock: systemClock }, cluster, [node]);
   const read = execFileSync('ssh', ['-G', '-T', '-F', reach.configFile, reach.hostOf(node)], { encoding: 'utf8' });
   await reach.close();
   for (const line of [
@@ -175,7 +176,7 @@ test('the wait for a node outlasts its boot, and ends early on what will not men
   assert.match((await wait(['error', 1]))!, /ended with errors/);
   await assert.rejects(wait(['running', 0]), /Not ready after 15m00s. cloud-init is still running/);
   await assert.rejects(wait(refused), refused);
-  for (const error of [new MusterError('refused', 'Changed.'), new LastingError('auth', 'Locked.')]) {
+  for (const error of [new MusterError('refused', 'Changed.'), new PermanentError('auth', 'Locked.')]) {
     await assert.rejects(wait(error), error);
     assert.equal(now, 0);
   }

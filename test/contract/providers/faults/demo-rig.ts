@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { stateOf } from '../../../../packages/core/src/providers/demo/machines.ts';
-import { type DemoMachine, World } from '../../../../packages/core/src/providers/demo/state.ts';
+import { type DemoMachine, DemoState } from '../../../../packages/core/src/providers/demo/state.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import type { FaultRig } from './rig.ts';
@@ -14,13 +14,13 @@ export function demoRig(lifetime: Lifetime): FaultRig {
   lifetime.after(() => rmSync(home, { recursive: true }));
   mkdirSync(join(home, 'simulated'), { mode: 0o700 });
   const clock = new VirtualClock(Date.now());
-  const world = new World('sim', { home, clock });
+  const world = new DemoState('sim', { home, clock });
   const types: FaultRig['types'] = ['first.type', 'second.type'];
   let switches = {};
 
   const live = () =>
     world
-      .holdings()
+      .clusters()
       .flatMap(([clusterId, { machines }]) => machines.map((machine) => ({ clusterId, ...machine })))
       .filter((machine) => stateOf(machine, clock.now()) !== 'gone');
   const put = (id: string, goal: DemoMachine['goal']) =>
@@ -50,7 +50,7 @@ export function demoRig(lifetime: Lifetime): FaultRig {
         type: machine.type,
       })),
     leftovers: async () => [
-      ...world.holdings().map(([id]) => id),
+      ...world.clusters().map(([id]) => id),
       ...live().map(({ id }) => id),
       ...world.volumes.keys(),
       ...world.backups.keys(),

@@ -156,7 +156,7 @@ export async function editSuite(rig: FaultRig): Promise<void> {
       );
       const { id, cloud } = recordOf(owner);
       if (rig.sshFrom) assert.deepEqual(await rig.sshFrom(id), ['198.51.100.0/24']);
-      const { pools } = (await (await owner.session().clouds.open(cloud)).recall(id))!.template;
+      const { pools } = (await (await owner.session().clouds.open(cloud)).readRecoveryMetadata(id))!.template;
       assert.deepEqual(
         pools.map(({ userData, withheld }) => [userData, withheld]),
         [

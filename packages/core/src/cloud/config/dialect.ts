@@ -11,7 +11,7 @@ export interface Dialect {
   secretFrom: string;
   cloud(stanza: Stanza): { keys: Mapping; secret: CloudSecret | undefined };
   /** A pool's keys beyond those that all providers share. `networks` lists what it joins, by id or name. */
-  pool(kind: Kind, around: { cloud: Stanza; login: Stanza }): Mapping & { networks?: Setting[] | undefined };
+  pool(kind: NodeKind, around: { cloud: Stanza; login: Stanza }): Mapping & { networks?: Setting[] | undefined };
   /** The pool's key for `image_userdata`, if it is not `user_data`. */
   userDataKey?: string;
   /** The network that a cluster makes for itself, if it joins none. */
@@ -21,7 +21,7 @@ export interface Dialect {
 }
 
 /** The settings of one kind of node: those of its own section, and then its cluster's. */
-export class Kind {
+export class NodeKind {
   readonly #layers: readonly Stanza[];
 
   constructor(layers: readonly Stanza[]) {

@@ -1,12 +1,12 @@
-import type { Entry } from './ini.ts';
+import type { IniEntry } from './ini.ts';
 
 /** As configparser has it. */
 const deepest = 10;
 
-export interface Scope {
+export interface InterpolationScope {
   /** Names that go before a section's own keys and the environment. */
   given: ReadonlyMap<string, string>;
-  entryOf: (key: string) => Entry | undefined;
+  entryOf: (key: string) => IniEntry | undefined;
   /** Is told how much text is made, and throws once that is too much. */
   spend: (characters: number) => void;
 }
@@ -18,7 +18,7 @@ export interface Interpolated {
 }
 
 /** Fills in `%(name)s` and `%%`. Any other `%` stands for itself, where Python would refuse the whole file. */
-export function interpolate(raw: string, scope: Scope, depth = 1): Interpolated {
+export function interpolate(raw: string, scope: InterpolationScope, depth = 1): Interpolated {
   let unresolved: string | undefined;
   scope.spend(raw.length + 1);
   const text = raw.replace(/%%|%\(([^)]{1,256})\)s/g, (whole, name?: string) => {

@@ -1,23 +1,23 @@
 // The dialect of Python's configparser, with case-sensitive keys and repeats allowed. No package reads its
 // continuation lines, which depend on indentation, and keeps each key's line too.
 
-export interface Place {
+export interface IniPosition {
   file: string;
   line: number;
 }
 
-export interface Entry extends Place {
+export interface IniEntry extends IniPosition {
   section: string;
   key: string;
   /** Before `%(name)s` and `$NAME` are filled in. */
   raw: string;
 }
 
-export interface IniSection extends Place {
+export interface IniSection extends IniPosition {
   name: string;
-  entries: Map<string, Entry>;
+  entries: Map<string, IniEntry>;
   /** The lines in it that are neither a header nor a setting. */
-  unreadable: Place[];
+  unreadable: IniPosition[];
 }
 
 export interface Ini {
@@ -25,7 +25,7 @@ export interface Ini {
   sections: Map<string, IniSection>;
 }
 
-export interface Source {
+export interface IniSource {
   file: string;
   text: string;
 }
@@ -37,20 +37,20 @@ export function isIni(text: string): boolean {
 }
 
 /** Later files add to earlier ones. A line that stands above every header counts as unreadable in the defaults. */
-export function parseIni(sources: readonly Source[]): Ini {
+export function parseIni(sources: readonly IniSource[]): Ini {
   const defaults = newSection('DEFAULT', { file: sources[0]?.file ?? '', line: 1 });
   const ini: Ini = { defaults, sections: new Map() };
   for (const source of sources) readInto(ini, source);
   return ini;
 }
 
-function newSection(name: string, place: Place): IniSection {
+function newSection(name: string, place: IniPosition): IniSection {
   return { ...place, name, entries: new Map(), unreadable: [] };
 }
 
-function readInto({ defaults, sections }: Ini, { file, text }: Source): void {
+function readInto({ defaults, sections }: Ini, { file, text }: IniSource): void {
   let section: IniSection | undefined;
-  let open: { entry: Entry; indent: number; blanks: number } | undefined;
+  let open: { entry: IniEntry; indent: number; blanks: number } | undefined;
   for (const [index, whole] of text.split('\n').entries()) {
     const content = whole.trim();
     const indent = whole.length - whole.trimStart().length;

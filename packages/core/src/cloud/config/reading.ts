@@ -1,7 +1,7 @@
 import { MusterError } from '../../base/errors.ts';
 import type { Problem } from '../../model/config.ts';
 import { noSecrets, type Secrets } from '../../model/secrets.ts';
-import type { Entry, Ini, Place } from './ini.ts';
+import type { Ini, IniEntry, IniPosition } from './ini.ts';
 
 const mostCharacters = 50_000_000;
 
@@ -14,7 +14,7 @@ export class Reading {
   /** The folder of an installation's playbooks, if it is known. */
   playbooks: string | undefined;
   /** The settings that have been taken, or that something has been said of. */
-  readonly used = new Set<Entry>();
+  readonly used = new Set<IniEntry>();
   readonly problems: Problem[] = [];
   readonly warnings: Problem[] = [];
   readonly secrets: Secrets = noSecrets();
@@ -38,7 +38,7 @@ export class Reading {
 }
 
 /** A header, or one of the settings under it. */
-export type Spot = Entry | (Place & { name: string });
+export type Spot = IniEntry | (IniPosition & { name: string });
 
 export function problemAt(spot: Spot, path: readonly string[], message: string): Problem {
   const subject = 'key' in spot ? `[${spot.section}] ${spot.key}` : `[${spot.name}]`;

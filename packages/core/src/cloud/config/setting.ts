@@ -1,13 +1,13 @@
-import type { Entry } from './ini.ts';
+import type { IniEntry } from './ini.ts';
 
 /** A value for Muster's config, with the line that it came from. */
 export class Setting {
   readonly value: string;
-  readonly entry: Entry;
+  readonly entry: IniEntry;
   /** The other settings and the environment variables that were filled into it, by name. */
   readonly sources: readonly string[];
 
-  constructor(value: string, entry: Entry, sources: readonly string[]) {
+  constructor(value: string, entry: IniEntry, sources: readonly string[]) {
     this.value = value;
     this.entry = entry;
     this.sources = sources;
@@ -44,7 +44,7 @@ export function plain(draft: Draft): Plain | undefined {
 }
 
 /** The setting at a path or, if a list stands there, its first. */
-export function originOf(draft: Draft, [key, ...rest]: readonly string[]): Entry | undefined {
+export function originOf(draft: Draft, [key, ...rest]: readonly string[]): IniEntry | undefined {
   if (draft === undefined || typeof draft === 'string') return undefined;
   if (draft instanceof Setting) return draft.entry;
   if (Array.isArray(draft)) return originOf(draft[Number(key ?? 0)], rest);

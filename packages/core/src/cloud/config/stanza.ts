@@ -4,7 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import { nearest } from '../../base/suggest.ts';
 import { isSecretKey } from '../../model/secrets.ts';
 import { expandVariables, interpolate, soleVariable, variablesIn } from './expand.ts';
-import type { Entry, IniSection } from './ini.ts';
+import type { IniEntry, IniSection } from './ini.ts';
 import { problemAt, type Reading, type Spot } from './reading.ts';
 import { Setting } from './setting.ts';
 
@@ -47,7 +47,7 @@ export class Stanza {
     return [...keys];
   }
 
-  entry(key: string): Entry | undefined {
+  entry(key: string): IniEntry | undefined {
     const spelt = this.#spellings.get(key) ?? key;
     return this.section.entries.get(spelt) ?? this.#reading.ini.defaults.entries.get(spelt);
   }
@@ -69,7 +69,7 @@ export class Stanza {
     const { used, given, env } = this.#reading;
     used.add(entry);
     const sources = new Set<string>();
-    const entryOf = (name: string): Entry | undefined => {
+    const entryOf = (name: string): IniEntry | undefined => {
       const found = this.entry(name);
       if (found) used.add(found);
       sources.add(name);
@@ -142,8 +142,8 @@ export class Stanza {
   /** ElastiCluster starts a relative path from the working folder. If nothing is there, the config's is tried. */
   path(key: string, setting = this.get(key)): Setting | undefined {
     if (!setting || /^(~\/|\/|\$|-----|ssh-\S+ )/.test(setting.value)) return setting;
-    const beside = resolve(dirname(setting.entry.file), setting.value);
-    return setting.as(!existsSync(setting.value) && existsSync(beside) ? beside : resolve(setting.value));
+    const joinNetworkOf = resolve(dirname(setting.entry.file), setting.value);
+    return setting.as(!existsSync(setting.value) && existsSync(joinNetworkOf) ? joinNetworkOf : resolve(setting.value));
   }
 
   /** Says of each of these keys that is set that it has no effect, and why. */
@@ -176,7 +176,7 @@ export class Stanza {
     }
   }
 
-  #unused(): Entry[] {
+  #unused(): IniEntry[] {
     this.#reading.spend(this.section.entries.size * keyCost);
     return [...this.section.entries.values()].filter((entry) => !this.#reading.used.has(entry));
   }

@@ -19,10 +19,10 @@ export interface HttpSettings extends Pick<ProviderContext, 'clock' | 'maxConcur
   /** For the headers, and for each pause in the body. */
   timeoutMs?: number;
   /** Reads the cloud's own words and kind from a refusal. It must pass on no secret. */
-  explain: (reply: Reply) => { message: string; kind?: CloudErrorKind | undefined };
+  explain: (reply: HttpReply) => { message: string; kind?: CloudErrorKind | undefined };
 }
 
-export interface Request {
+export interface HttpRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   url: string;
   headers?: Record<string, string>;
@@ -35,7 +35,7 @@ export interface Request {
   signal?: AbortSignal | undefined;
 }
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   headers: Dispatcher.ResponseData['headers'];
   text: string;
@@ -63,7 +63,7 @@ export class Http {
   }
 
   /** Returns a reply of success, and otherwise throws an `HttpError`. */
-  async send(request: Request): Promise<Reply> {
+  async send(request: HttpRequest): Promise<HttpReply> {
     const { method, repeatable = method !== 'POST', signal } = request;
     const dispatcher = (this.#dispatcher ??= openDispatcher(this.#settings));
     let inDoubt = false;
@@ -80,12 +80,12 @@ export class Http {
     );
   }
 
-  async json<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
+  async json<T>(request: HttpRequest, schema: z.ZodType<T>): Promise<T> {
     return this.read(await this.send(request), request, schema);
   }
 
   /** A reply's JSON, checked against a schema. */
-  read<T>(reply: Reply, { url }: Pick<Request, 'url'>, schema: z.ZodType<T>): T {
+  read<T>(reply: HttpReply, { url }: Pick<HttpRequest, 'url'>, schema: z.ZodType<T>): T {
     const result = schema.safeParse(jsonOf(reply.text));
     if (result.success) return result.data;
     const path = result.error.issues[0]?.path ?? [];
@@ -95,11 +95,11 @@ export class Http {
     throw new HttpError('unavailable', message, { status: reply.status, inDoubt: true });
   }
 
-  async #sendOnce(dispatcher: Dispatcher, request: Request): Promise<Reply | HttpError> {
+  async #sendOnce(dispatcher: Dispatcher, request: HttpRequest): Promise<HttpReply | HttpError> {
     const { method, url, headers, body, stream, signal } = request;
     const { service, explain } = this.#settings;
     const isJson = typeof body === 'object';
-    let reply: Reply;
+    let reply: HttpReply;
     try {
       const response = await send(url, {
         dispatcher,

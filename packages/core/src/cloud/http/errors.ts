@@ -3,7 +3,7 @@ import { printable } from '../../base/wording.ts';
 import { type Attempt, attemptWith } from '../attempt.ts';
 import type { Outcome } from '../contract.ts';
 
-interface Facts {
+interface HttpErrorDetails {
   /** Null if no reply came. */
   status: number | null;
   /** Whether the request may have taken effect. */
@@ -11,12 +11,12 @@ interface Facts {
   retryAfterMs?: number | undefined;
 }
 
-export class HttpError extends MusterError implements Facts {
+export class HttpError extends MusterError implements HttpErrorDetails {
   readonly status: number | null;
   readonly inDoubt: boolean;
   readonly retryAfterMs: number | undefined;
 
-  constructor(kind: CloudErrorKind, message: string, { status, inDoubt, retryAfterMs }: Facts) {
+  constructor(kind: CloudErrorKind, message: string, { status, inDoubt, retryAfterMs }: HttpErrorDetails) {
     super(kind, printable(message));
     this.status = status;
     this.inDoubt = inDoubt;

@@ -1,5 +1,5 @@
 import { suggest } from '../../base/suggest.ts';
-import { type Dialect, Kind } from '../../cloud/config/dialect.ts';
+import { type Dialect, NodeKind } from '../../cloud/config/dialect.ts';
 import type { IniSection } from '../../cloud/config/ini.ts';
 import { problemAt, type Reading } from '../../cloud/config/reading.ts';
 import type { Mapping, Setting } from '../../cloud/config/setting.ts';
@@ -119,10 +119,10 @@ function translatePool(
   secrets: readonly [string, Setting][],
 ): ReturnType<Dialect['pool']> {
   const own = overrides.get(name);
-  const kind = new Kind(own ? [own, cluster] : [cluster]);
+  const kind = new NodeKind(own ? [own, cluster] : [cluster]);
   const vars = [...varsOf(name, setup, cluster)];
   const hidden = new Map([...secrets, ...vars.filter(([key, setting]) => isSecret(key, setting))]);
-  const userData = new Kind([...(own ? [own] : []), cluster, login]).first((stanza) =>
+  const userData = new NodeKind([...(own ? [own] : []), cluster, login]).first((stanza) =>
     stanza.keptText('image_userdata'),
   );
   return {

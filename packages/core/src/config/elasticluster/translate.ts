@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { MusterError } from '../../base/errors.ts';
 import { withHome } from '../../base/tilde.ts';
-import { parseIni, type Source } from '../../cloud/config/ini.ts';
+import { type IniSource, parseIni } from '../../cloud/config/ini.ts';
 import { problemAt, Reading } from '../../cloud/config/reading.ts';
 import { type Mapping, originOf, plain } from '../../cloud/config/setting.ts';
 import { Stanza, unreadableLine } from '../../cloud/config/stanza.ts';
@@ -17,7 +17,7 @@ import { type Sections, sortSections } from './sections.ts';
  * Turns ElastiCluster's files into the document that a YAML config is, and reads that. So the two formats cannot
  * differ in what they mean. Never throws: whatever is wrong is among the result's problems.
  */
-export function parseElasticluster(sources: readonly Source[], file: string, env: NodeJS.ProcessEnv): Config {
+export function parseElasticluster(sources: readonly IniSource[], file: string, env: NodeJS.ProcessEnv): Config {
   const reading = new Reading(parseIni(sources), env);
   const { defaults } = reading.ini;
   // A default belongs to every section, so nothing can be trusted.

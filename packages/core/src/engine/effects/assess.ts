@@ -4,7 +4,7 @@ import type { Effects } from '../../model/effects.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import { consentOf } from '../../model/plan.ts';
 import { isPolicyActor } from '../../model/policy.ts';
-import { doorOf } from '../../ssh/login-node.ts';
+import { loginNodeOf } from '../../ssh/login-node.ts';
 import { spentThisMonth } from '../cost/ledger/ledger.ts';
 import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
@@ -95,7 +95,7 @@ async function askJobs(
 
 /** The nodes through which people get at their files. */
 function essentialNodes({ before, nodes }: PlanState): string[] {
-  const login = doorOf(before, nodes).node;
+  const login = loginNodeOf(before, nodes).node;
   return nodes.flatMap((node) =>
     node === login || (!node.stray && isHub(before.template, node.pool)) ? node.name : [],
   );

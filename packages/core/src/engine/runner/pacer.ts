@@ -1,4 +1,4 @@
-import { Bucket } from '../../base/bucket.ts';
+import { TokenBucket } from '../../base/bucket.ts';
 import type { Clock } from '../../base/clock.ts';
 import type { Limit, NodeAction, Outcome, Traits } from '../../cloud/contract.ts';
 import { backOff } from './machine-poller.ts';
@@ -42,8 +42,8 @@ interface Waiter {
 
 /** The buckets of one action. Those who wait are served in rounds, each once and the smallest first. */
 class Lane {
-  readonly #calls: Bucket;
-  readonly #nodes: Bucket | undefined;
+  readonly #calls: TokenBucket;
+  readonly #nodes: TokenBucket | undefined;
   readonly #pause: (throttles: number) => Promise<void>;
   readonly #signal: AbortSignal;
   readonly #waiting: Waiter[] = [];
@@ -52,8 +52,8 @@ class Lane {
   #owesPause = false;
 
   constructor({ calls, nodes }: Limit, pollMs: number, clock: Clock, signal: AbortSignal) {
-    this.#calls = new Bucket(calls, clock);
-    this.#nodes = nodes && new Bucket(nodes, clock);
+    this.#calls = new TokenBucket(calls, clock);
+    this.#nodes = nodes && new TokenBucket(nodes, clock);
     this.#pause = (throttles) => clock.sleep(backOff(pollMs, throttles), signal);
     this.#signal = signal;
   }
@@ -93,7 +93,7 @@ class Lane {
     return size;
   }
 
-  async #share(nodes: Bucket, wanted: number, sharers: number): Promise<number> {
+  async #share(nodes: TokenBucket, wanted: number, sharers: number): Promise<number> {
     const { burst, perSecond } = nodes.rate;
     const least = Math.min(wanted, burst, Math.ceil(perSecond * turnSeconds));
     await nodes.untilItHolds(least, this.#signal);

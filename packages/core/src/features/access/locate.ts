@@ -1,11 +1,11 @@
 import type { Session } from '../../engine/session.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Node, nodesOf, withTheirVolumes } from '../../model/node.ts';
-import type { Means } from '../../ssh/client.ts';
+import type { SshDeps } from '../../ssh/client.ts';
 import { requireReal } from '../../ssh/routes.ts';
 
 export interface Located {
-  means: Means;
+  means: SshDeps;
   nodes: Node[];
   pools: string[];
 }

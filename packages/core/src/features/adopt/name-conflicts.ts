@@ -87,11 +87,11 @@ export function noteLeftBehind({ config, store }: Session, name: string): string
 export async function checkLeftBehind(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
   const [advice] = noteLeftBehind(session, name);
   if (advice === undefined) return [];
-  const claiming = session.allowsNamesakes ? undefined : await (await session.clouds.open(cloud)).claiming?.();
-  if (claiming) {
+  const adoption = session.allowsNamesakes ? undefined : await (await session.clouds.open(cloud)).adoption?.();
+  if (adoption) {
     const another = `Or choose another name: \`muster up ${template.name} --name NAME\`.`;
     const ids = recordedIds(storageFolder(session.config()), name);
-    if (ids === null || (await claiming.find(ids)).size > 0)
+    if (ids === null || (await adoption.find(ids)).size > 0)
       throw new MusterError('refused', `This would start a second ${name}. ${advice} ${another}`);
   }
   return [`This starts a second ${name}. ${advice}`];

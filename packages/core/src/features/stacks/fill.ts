@@ -1,8 +1,8 @@
 import { MusterError } from '../../base/errors.ts';
 import { plural, printable } from '../../base/wording.ts';
 import { isSecretPlace } from '../../cloud/stack-secret-keys.ts';
-import { firstDifference, mapStrings, stringsOf, type Place } from '../../cloud/stack-template-data.ts';
-import type { DeployRequest, Dialect, Parameter } from '../../cloud/stacks.ts';
+import { firstDifference, mapStrings, stringsOf, type TemplateString } from '../../cloud/stack-template-data.ts';
+import type { DeployRequest, Parameter, TemplateDialect } from '../../cloud/stacks.ts';
 import { isSecretKey } from '../../model/secrets.ts';
 import { isDirective, markPlaceholders, pathIn, type Marked, type Site } from './placeholders.ts';
 import { scalarsOf, writeScalars, type Scalar } from './scalars.ts';
@@ -31,7 +31,7 @@ interface Outline {
   scalars: Scalar[];
   data: unknown;
   /** The strings that hold a placeholder. */
-  places: Place[];
+  places: TemplateString[];
   /** The placeholders that are not in comments. */
   sites: Site[];
   parameters: Parameter[];
@@ -43,7 +43,7 @@ interface Outline {
 /** What the file asks for. `%deployment_name%` is left out, since nobody gives it. */
 export function keysOf(
   source: Source,
-  dialect: Dialect,
+  dialect: TemplateDialect,
 ): { placeholders: string[]; parameters: Parameter[]; files: Site[] } {
   const { sites, parameters } = outlineOf(source, dialect, new Map());
   return {
@@ -56,7 +56,7 @@ export function keysOf(
 /** Gives each value to the native parameter and the placeholders of its name, as text and never as structure or code. */
 export function fillTemplate(
   source: Source,
-  dialect: Dialect,
+  dialect: TemplateDialect,
   given: { name: string; values: ReadonlyMap<string, string> },
 ): Filled {
   if ((given.values.get(nameKey) ?? given.name) !== given.name) {
@@ -106,7 +106,7 @@ export function fillTemplate(
   };
 }
 
-function outlineOf({ file, text }: Source, dialect: Dialect, values: ReadonlyMap<string, string>): Outline {
+function outlineOf({ file, text }: Source, dialect: TemplateDialect, values: ReadonlyMap<string, string>): Outline {
   const marked = markPlaceholders(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), values);
   const valueOf = ({ key }: Site): string => values.get(key) ?? `%${key}%`;
   const fill = (part: string): string => marked.replace(part, valueOf);
@@ -124,7 +124,7 @@ function outlineOf({ file, text }: Source, dialect: Dialect, values: ReadonlyMap
   return { file, marked, scalars, data, places, sites, parameters, valueOf, fill };
 }
 
-function bodyOf({ file, marked, scalars, data, places, valueOf, fill }: Outline, dialect: Dialect): string {
+function bodyOf({ file, marked, scalars, data, places, valueOf, fill }: Outline, dialect: TemplateDialect): string {
   const refuse = (site: Site | undefined, what: string): MusterError =>
     refusal(file, site?.line, `${site ? `The value of ${site.key}` : 'A value'} ${what}`);
   const restructures = "would change the template's structure.";

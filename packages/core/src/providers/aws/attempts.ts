@@ -1,9 +1,11 @@
 import { hadNoEffect } from './errors.ts';
 
-type Middleware = <Request, Reply>(next: (request: Request) => Promise<Reply>) => (request: Request) => Promise<Reply>;
+type AttemptMiddleware = <Request, Reply>(
+  next: (request: Request) => Promise<Reply>,
+) => (request: Request) => Promise<Reply>;
 
 interface Watchable {
-  middlewareStack: { add(middleware: Middleware, options: { step: 'deserialize'; priority: 'high' }): void };
+  middlewareStack: { add(middleware: AttemptMiddleware, options: { step: 'deserialize'; priority: 'high' }): void };
 }
 
 /**
@@ -12,7 +14,7 @@ interface Watchable {
  */
 export function watchAttempts(command: Watchable): () => boolean {
   let inDoubt = false;
-  const notice: Middleware = (next) => (request) =>
+  const notice: AttemptMiddleware = (next) => (request) =>
     next(request).catch((error: unknown) => {
       inDoubt ||= !hadNoEffect(error);
       throw error;

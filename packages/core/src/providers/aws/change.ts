@@ -7,8 +7,8 @@ import {
 } from '@aws-sdk/client-ec2';
 import { messageOf, toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
-import type { Roll } from '../../cloud/machine-cache.ts';
-import { goals, outcomeIfGone, reject, type Action, type Change } from '../../cloud/outcomes.ts';
+import type { MachineCache } from '../../cloud/machine-cache.ts';
+import { goals, type MachineAction, type MachineChange, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
 import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
@@ -22,29 +22,29 @@ import { traits } from './traits.ts';
 const faultOfFew = /^(InvalidInstanceID(\..*)?|Incorrect\w*State|OperationNotPermitted|UnsupportedOperation)$/;
 
 /** A cluster or a stack, which knows its own machines. */
-export interface Owner {
+export interface MachineOwner {
   find: (ids: string[]) => Promise<Map<string, Machine>>;
   /** The outcome, where it is clear without asking. It must have one for an id that was not found. */
-  foregone: (id: string, machine: Machine | undefined) => Outcome | undefined;
+  settled: (id: string, machine: Machine | undefined) => Outcome | undefined;
 }
 
 /** Powers or deletes those of the machines that are the cluster's own. */
-export function changeMachines(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
+export function changeMachines(session: Session, cache: MachineCache, change: MachineChange): Promise<Outcome[]> {
   return changeOwned(session, change, {
     async find(ids) {
-      const known = new Map(roll.of(change.cluster));
+      const known = new Map(cache.of(change.cluster));
       const unlisted = ids.filter((id) => !known.has(id));
       for (const machine of await findMachines(session, unlisted)) known.set(machine.id, machine);
       return known;
     },
-    foregone: (id, machine) => foregoneOutcome(change, id, machine),
+    settled: (id, machine) => knownOutcome(change, id, machine),
   });
 }
 
 export async function changeOwned(
   session: Session,
-  { ids, action }: Omit<Change, 'cluster'>,
-  owner: Owner,
+  { ids, action }: Omit<MachineChange, 'cluster'>,
+  owner: MachineOwner,
 ): Promise<Outcome[]> {
   let machines: Map<string, Machine>;
   try {
@@ -53,13 +53,17 @@ export async function changeOwned(
     const fault = toFault(explain(error, goals[action], session.settings));
     return ids.map(() => ({ status: 'rejected', fault }));
   }
-  const foregone = new Map(ids.map((id) => [id, owner.foregone(id, machines.get(id))]));
-  const open = [...foregone].flatMap(([id, outcome]) => (outcome ? [] : (machines.get(id) ?? [])));
+  const settled = new Map(ids.map((id) => [id, owner.settled(id, machines.get(id))]));
+  const open = [...settled].flatMap(([id, outcome]) => (outcome ? [] : (machines.get(id) ?? [])));
   const failures = new Map(await sendAroundFaults(session, action, open));
-  return ids.map((id) => foregone.get(id) ?? failures.get(id) ?? { status: 'accepted', id });
+  return ids.map((id) => settled.get(id) ?? failures.get(id) ?? { status: 'accepted', id });
 }
 
-function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machine | undefined): Outcome | undefined {
+function knownOutcome(
+  { cluster, action }: MachineChange,
+  id: string,
+  machine: Machine | undefined,
+): Outcome | undefined {
   const rejection = machine && rejectUnlessOwned(cluster, id, machine.clusterId);
   if (rejection) return rejection;
   if (!machine || machine.state === 'gone') return outcomeIfGone(action, id);
@@ -73,7 +77,11 @@ function foregoneOutcome({ cluster, action }: Change, id: string, machine: Machi
 }
 
 /** Returns the outcomes of the machines that failed. The rest are sent again without them. */
-async function sendAroundFaults(session: Session, action: Action, machines: Machine[]): Promise<[string, Outcome][]> {
+async function sendAroundFaults(
+  session: Session,
+  action: MachineAction,
+  machines: Machine[],
+): Promise<[string, Outcome][]> {
   if (machines.length === 0) return [];
   const { reply, inDoubt } = send(
     session.ec2,
@@ -84,9 +92,9 @@ async function sendAroundFaults(session: Session, action: Action, machines: Mach
     await reply;
     return [];
   } catch (error) {
-    const { culprits, retries } = apportion(error, machines);
+    const { failed, retries } = attributeError(error, machines);
     const fault = toFault(explain(error, goals[action], session.settings));
-    const failures = culprits.map((machine): [string, Outcome] => {
+    const failures = failed.map((machine): [string, Outcome] => {
       if (inDoubt()) return [machine.id, { status: 'unknown', fault }];
       if (awsCodeOf(error) !== 'InvalidInstanceID.NotFound') return [machine.id, { status: 'rejected', fault }];
       // EC2 gives one answer for an instance that is long gone and for one that it has only just made.
@@ -99,25 +107,25 @@ async function sendAroundFaults(session: Session, action: Action, machines: Mach
 }
 
 /** Which machines an error is about, and the smaller calls that may yet succeed for the others. */
-function apportion(error: unknown, machines: Machine[]): { culprits: Machine[]; retries: Machine[][] } {
+function attributeError(error: unknown, machines: Machine[]): { failed: Machine[]; retries: Machine[][] } {
   const code = awsCodeOf(error) ?? '';
   if (code === 'InsufficientInstanceCapacity') {
     const [first] = machines;
     const isAlike = ({ type, zone }: Machine): boolean => type === first?.type && zone === first.zone;
     if (!machines.every(isAlike))
-      return { culprits: [], retries: [machines.filter(isAlike), machines.filter((machine) => !isAlike(machine))] };
+      return { failed: [], retries: [machines.filter(isAlike), machines.filter((machine) => !isAlike(machine))] };
   }
-  if (machines.length === 1 || !faultOfFew.test(code)) return { culprits: machines, retries: [] };
+  if (machines.length === 1 || !faultOfFew.test(code)) return { failed: machines, retries: [] };
   // The message may name all of the culprits, only the first, or none. Halving copes with each.
   const named = new Set(messageOf(error).match(/\bi-[0-9a-f]+/g));
   const rest = machines.filter(({ id }) => !named.has(id));
   const half = Math.ceil(rest.length / 2);
-  return { culprits: machines.filter(({ id }) => named.has(id)), retries: [rest.slice(0, half), rest.slice(half)] };
+  return { failed: machines.filter(({ id }) => named.has(id)), retries: [rest.slice(0, half), rest.slice(half)] };
 }
 
 function send(
   ec2: EC2Client,
-  action: Action,
+  action: MachineAction,
   InstanceIds: string[],
 ): { reply: Promise<unknown>; inDoubt: () => boolean } {
   switch (action) {

@@ -9,10 +9,10 @@ const subnetSchema = z.object({
   zone: z.string(),
   side: z.enum(['public', 'private']),
 });
-export type Subnet = z.infer<typeof subnetSchema>;
+export type PlannedSubnet = z.infer<typeof subnetSchema>;
 
 const diskSchema = z.object({ device: z.string(), sizeGb: z.int(), type: z.string(), iops: z.int().optional() });
-export type Disk = z.infer<typeof diskSchema>;
+export type BlockDevice = z.infer<typeof diskSchema>;
 
 const placeSchema = z.object({
   pool: z.string(),
@@ -20,7 +20,7 @@ const placeSchema = z.object({
   subnet: z.string(),
   securityGroups: z.array(z.string()),
 });
-export type Place = z.infer<typeof placeSchema>;
+export type PoolPlacement = z.infer<typeof placeSchema>;
 
 const detailsSchema = z.object({
   network: z.discriminatedUnion('kind', [

@@ -10,14 +10,14 @@ const replySchema = z.object({
   $metadata: z.object({ httpStatusCode: z.number(), requestId: z.string().optional() }),
 });
 
-interface Rule {
+interface AwsErrorRule {
   codes: RegExp;
   kind: CloudErrorKind;
   advice: string;
 }
 
 // The first match counts. EC2 answers throttling and a lack of capacity with a 5xx, so the status tells little.
-const rules: Rule[] = [
+const rules: AwsErrorRule[] = [
   {
     codes:
       /^(RequestLimitExceeded|RequestResourceCountExceeded|Throttling|ThrottlingException|RequestThrottled(Exception)?|TooManyRequestsException|SnapshotCreationPerVolumeRateExceeded)$/,
@@ -86,10 +86,10 @@ const rules: Rule[] = [
   },
 ];
 
-const outage: Omit<Rule, 'codes'> = { kind: 'unavailable', advice: 'Try again in a minute.' };
-const mistake: Omit<Rule, 'codes'> = { kind: 'invalid', advice: 'Mend that, then try again.' };
+const outage: Omit<AwsErrorRule, 'codes'> = { kind: 'unavailable', advice: 'Try again in a minute.' };
+const invalidRequest: Omit<AwsErrorRule, 'codes'> = { kind: 'invalid', advice: 'Mend that, then try again.' };
 
-export function ruleFor(code: string): Rule | undefined {
+export function ruleFor(code: string): AwsErrorRule | undefined {
   return rules.find(({ codes }) => codes.test(code));
 }
 
@@ -151,7 +151,7 @@ export function explain(error: unknown, goal: string, settings: CloudSettings): 
     );
   }
   const { httpStatusCode, requestId } = reply.$metadata;
-  const { kind, advice } = ruleFor(reply.name) ?? (hadNoEffect(error) ? mistake : outage);
+  const { kind, advice } = ruleFor(reply.name) ?? (hadNoEffect(error) ? invalidRequest : outage);
   // A complaint about a signature quotes the request's headers, with the session token among them.
   const words = reply.name.includes('Signature') ? "The request's signature was refused" : tidy(messageOf(error));
   const source = `${reply.name}, ${requestId ? `request ${requestId}` : `HTTP ${httpStatusCode}`}`;

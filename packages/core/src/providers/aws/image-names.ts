@@ -1,13 +1,13 @@
 export const architectures = ['x86_64', 'arm64'] as const;
-export type Architecture = (typeof architectures)[number];
+export type AmiArchitecture = (typeof architectures)[number];
 
 /** Where a publisher announces its newest image: in a public SSM parameter, or only by the image's name. */
 export type ImageSource = { kind: 'parameter'; path: string } | { kind: 'search'; owner: string; pattern: string };
 
-type Locate = (architecture: Architecture) => ImageSource;
+type Locate = (architecture: AmiArchitecture) => ImageSource;
 
-const debianWord: Record<Architecture, string> = { x86_64: 'amd64', arm64: 'arm64' };
-const redHatWord: Record<Architecture, string> = { x86_64: 'x86_64', arm64: 'aarch64' };
+const debianWord: Record<AmiArchitecture, string> = { x86_64: 'amd64', arm64: 'arm64' };
+const redHatWord: Record<AmiArchitecture, string> = { x86_64: 'x86_64', arm64: 'aarch64' };
 
 function ubuntu(release: string, volume: string): Locate {
   return (architecture) => ({

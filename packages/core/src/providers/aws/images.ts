@@ -1,9 +1,9 @@
 import { DescribeImagesCommand, paginateDescribeImages, type Image } from '@aws-sdk/client-ec2';
 import { imageTagKeys } from '../../cloud/image-tags.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Disk } from './details.ts';
+import type { BlockDevice } from './details.ts';
 import { awsCodeOf } from './errors.ts';
-import { namedImages, type Architecture } from './image-names.ts';
+import { type AmiArchitecture, namedImages } from './image-names.ts';
 import { listAmis, rootSizeOf } from './imaging/listing.ts';
 import { collect } from './pages.ts';
 import { defaultDiskType, isId } from './review.ts';
@@ -14,7 +14,7 @@ import { readPoolSettings } from './settings.ts';
 export async function findImage(
   session: Session,
   name: string,
-  architecture: Architecture,
+  architecture: AmiArchitecture,
 ): Promise<Image | undefined> {
   const source = namedImages.get(name)?.(architecture);
   if (!source && !isId('ami', name)) {
@@ -44,7 +44,7 @@ export async function findImage(
 }
 
 /** All of the image's disks, so that each can be encrypted and deleted with its node. */
-export function disksOf(image: Image, pool: Pool): Disk[] {
+export function disksOf(image: Image, pool: Pool): BlockDevice[] {
   return (image.BlockDeviceMappings ?? []).flatMap(({ DeviceName: device, Ebs }) => {
     if (device === undefined || Ebs?.VolumeSize === undefined) return [];
     const wanted = device === image.RootDeviceName ? pool.disk : null;
@@ -55,7 +55,7 @@ export function disksOf(image: Image, pool: Pool): Disk[] {
 }
 
 /** Why the pool's nodes could not boot from this image, if they could not. */
-export function faultOfImage(image: Image, pool: Pool, fitting: readonly Architecture[]): string | null {
+export function faultOfImage(image: Image, pool: Pool, fitting: readonly AmiArchitecture[]): string | null {
   if (image.State !== 'available')
     return `The image ${pool.image} is ${image.State}, not available. Wait for it, or choose another.`;
   if (image.Architecture !== undefined && !fitting.some((architecture) => architecture === image.Architecture)) {

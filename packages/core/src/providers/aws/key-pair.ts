@@ -5,7 +5,7 @@ import {
   type KeyPairInfo,
 } from '@aws-sdk/client-ec2';
 import { readPublicKey } from '../../cloud/config/public-key.ts';
-import type { Findings } from '../../cloud/findings.ts';
+import type { ResolveFindings } from '../../cloud/findings.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import { tolerating } from './errors.ts';
@@ -42,7 +42,11 @@ export async function deleteKeyPair({ ec2 }: Session, cluster: Cluster): Promise
 }
 
 /** Nodes that were launched with another key could not be entered. */
-export async function checkNamedKeyPairs({ ec2 }: Session, template: Template, findings: Findings): Promise<void> {
+export async function checkNamedKeyPairs(
+  { ec2 }: Session,
+  template: Template,
+  findings: ResolveFindings,
+): Promise<void> {
   const named = new Map(
     template.pools.toReversed().flatMap((pool) => {
       const name = readPoolSettings(pool).key_name;

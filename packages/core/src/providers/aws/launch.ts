@@ -12,7 +12,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, formatRanges, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
 import { watchAttempts } from './attempts.ts';
-import type { Stack } from './cloudformation/lookup.ts';
+import type { CfnStack } from './cloudformation/lookup.ts';
 import { detailsOf } from './details.ts';
 import { awsCodeOf, explain } from './errors.ts';
 import { keyPairName } from './key-pair.ts';
@@ -62,7 +62,12 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
 }
 
 /** Made from nothing that varies, because EC2 refuses a repeated token if any parameter differs. */
-function launchRequest(cluster: Cluster, batch: Batch, stack: Stack | undefined, home?: string): RunInstancesRequest {
+function launchRequest(
+  cluster: Cluster,
+  batch: Batch,
+  stack: CfnStack | undefined,
+  home?: string,
+): RunInstancesRequest {
   const details = detailsOf(cluster);
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;

@@ -6,7 +6,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
-import { architectures, type Architecture } from './image-names.ts';
+import { type AmiArchitecture, architectures } from './image-names.ts';
 import { collect } from './pages.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
@@ -17,14 +17,14 @@ export interface Offerings {
   zones: { name: string; ordinary: boolean }[];
   /** Undefined for a type that the region lacks. */
   infoOf(type: string): InstanceTypeInfo | undefined;
-  architecturesOf(type: string): Architecture[] | undefined;
+  architecturesOf(type: string): AmiArchitecture[] | undefined;
   /** The pool's types that the region has, but this zone does not. */
   lacking(pool: Pool, zone: string): string[];
   /** Whether the zone offers any of the pool's types. One that the whole region lacks is not held against it. */
   serves(pool: Pool, zone: string): boolean;
 }
 
-export async function surveyOfferings({ ec2: client }: Session, pools: readonly Pool[]): Promise<Offerings> {
+export async function listOfferings({ ec2: client }: Session, pools: readonly Pool[]): Promise<Offerings> {
   // A filter passes over an unknown type, where a list of types would fail the whole call.
   const Filters = [{ Name: 'instance-type', Values: [...new Set(pools.flatMap((pool) => pool.sizes.map(typeOf)))] }];
   const [{ AvailabilityZones = [] }, types, offers] = await Promise.all([
@@ -37,7 +37,7 @@ export async function surveyOfferings({ ec2: client }: Session, pools: readonly 
   ]);
   const infoOf = (type: string): InstanceTypeInfo | undefined =>
     types.find(({ InstanceType }) => InstanceType === type);
-  const architecturesOf = (type: string): Architecture[] | undefined => {
+  const architecturesOf = (type: string): AmiArchitecture[] | undefined => {
     const info = infoOf(type);
     return info && architectures.filter((name) => info.ProcessorInfo?.SupportedArchitectures?.includes(name));
   };

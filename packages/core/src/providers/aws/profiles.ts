@@ -8,18 +8,18 @@ import { parseIni } from '../../cloud/config/ini.ts';
 // The SDK reads the AWS CLI's files otherwise than the CLI does. It drops a section whose name has a space, minds the case
 // of keys, and ranks a profile's sources of credentials in another order. So they are read here, and handed to it.
 
-type Section = Partial<Record<string, string>>;
+type ProfileSection = Partial<Record<string, string>>;
 
 /** Where a profile's credentials come from, unless it assumes a role. */
-type Source = 'webIdentity' | 'sso' | 'keys' | 'login' | 'process';
+type CredentialSource = 'webIdentity' | 'sso' | 'keys' | 'login' | 'process';
 
 export interface Profile {
   /** With the keys of no other source than `source`. */
-  values: Section;
-  source: Source | undefined;
+  values: ProfileSection;
+  source: CredentialSource | undefined;
 }
 
-const keysOf: Record<Source, RegExp> = {
+const keysOf: Record<CredentialSource, RegExp> = {
   webIdentity: /^web_identity_token_file$/,
   sso: /^sso_/,
   keys: /^aws_(access_key_id|secret_access_key|session_token|security_token)$/,
@@ -40,7 +40,7 @@ export function readText(path: string): string {
   }
 }
 
-export function readSections(file: string): Map<string, Section> {
+export function readSections(file: string): Map<string, ProfileSection> {
   const { defaults, sections } = parseIni([{ file, text: readText(file) }]);
   return new Map(
     [...sections].map(([name, { entries }]) => [
@@ -51,7 +51,7 @@ export function readSections(file: string): Map<string, Section> {
 }
 
 /** Those with a header such as `[profile "night shift"]`, which is split as a shell would. */
-function sectionsOfKind(kind: string, sections: Map<string, Section>): Map<string, Section> {
+function sectionsOfKind(kind: string, sections: Map<string, ProfileSection>): Map<string, ProfileSection> {
   const nameIn = (header: string): string | undefined => {
     if (kind === 'profile' && header === 'default') return header;
     try {
@@ -62,14 +62,14 @@ function sectionsOfKind(kind: string, sections: Map<string, Section>): Map<strin
     }
   };
   return new Map(
-    [...sections].flatMap(([header, section]): [string, Section][] => {
+    [...sections].flatMap(([header, section]): [string, ProfileSection][] => {
       const name = nameIn(header);
       return name === undefined ? [] : [[name, section]];
     }),
   );
 }
 
-function sourceOf(merged: Section, credentials: Section): Source | undefined {
+function sourceOf(merged: ProfileSection, credentials: ProfileSection): CredentialSource | undefined {
   if ('web_identity_token_file' in merged) return 'webIdentity';
   if ('sso_account_id' in merged || 'sso_role_name' in merged) return 'sso';
   if ('aws_access_key_id' in credentials) return 'keys';
@@ -78,7 +78,7 @@ function sourceOf(merged: Section, credentials: Section): Source | undefined {
   return 'aws_access_key_id' in merged ? 'keys' : undefined;
 }
 
-function profileOf(config: Section = {}, credentials: Section = {}): Profile {
+function profileOf(config: ProfileSection = {}, credentials: ProfileSection = {}): Profile {
   const merged = { ...config, ...credentials };
   const source = sourceOf(merged, credentials);
   const isOfSource = (key: string): boolean => Object.values(keysOf).some((keys) => keys.test(key));
@@ -96,7 +96,7 @@ function profileOf(config: Section = {}, credentials: Section = {}): Profile {
 }
 
 /** `[KIND.NAME]` is the SDK's own key for a section, and the only header in which it takes any name. */
-function writeSection(kind: string, name: string, section: Section): string {
+function writeSection(kind: string, name: string, section: ProfileSection): string {
   const lines = Object.entries(section).flatMap(([key, value]) =>
     value === undefined ? [] : `${key} = ${value.replaceAll('\n', '\n  ')}`,
   );

@@ -1,7 +1,7 @@
 import { toFault } from '../../base/errors.ts';
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { Roll } from '../../cloud/machine-cache.ts';
-import { explained } from '../../cloud/provider-calls.ts';
+import { MachineCache } from '../../cloud/machine-cache.ts';
+import { providerCalls } from '../../cloud/provider-calls.ts';
 import type { Stacks } from '../../cloud/stacks.ts';
 import type { Cloud } from '../../model/template.ts';
 import { mayHaveVolumes } from '../../model/volume.ts';
@@ -10,7 +10,7 @@ import { hostKeys } from './host-keys.ts';
 import { identify, now } from './identity.ts';
 import { launch } from './launch.ts';
 import { label, listMachines } from './machines.ts';
-import { listNetworks, recall } from './network/listing.ts';
+import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
@@ -23,31 +23,31 @@ const calls = {
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
-  recall,
+  readRecoveryMetadata,
   prepare,
   tearDown,
 };
 
 export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
   const session = openSession(cloud, context, requestTimeoutMs);
-  const roll = new Roll();
+  const cache = new MachineCache();
   const { attempt } = session;
   let stacks: Promise<Stacks> | undefined;
   return {
     traits,
-    ...explained(session, calls, { roll, prepared: 'network and key', recalled: 'stack' }),
+    ...providerCalls(session, calls, { cache, prepared: 'network and key', metadataSource: 'stack' }),
     launch: (cluster, batch) => launch(session, cluster, batch),
-    power: (cluster, ids, action) => changeMachines(session, roll, { cluster, ids, action }),
+    power: (cluster, ids, action) => changeMachines(session, cache, { cluster, ids, action }),
     async remove(cluster, ids) {
       try {
         if (mayHaveVolumes(cluster)) {
-          const { spareVolumesOf } = await import('./volumes/attachment.ts');
-          await attempt('make sure that the volumes are kept', spareVolumesOf(session, cluster, ids));
+          const { keepVolumesOf } = await import('./volumes/attachment.ts');
+          await attempt('make sure that the volumes are kept', keepVolumesOf(session, cluster, ids));
         }
       } catch (error) {
         return ids.map(() => ({ status: 'rejected', fault: toFault(error) }));
       }
-      return changeMachines(session, roll, { cluster, ids, action: 'remove' });
+      return changeMachines(session, cache, { cluster, ids, action: 'remove' });
     },
     label: (cluster, machine) => attempt(`name ${machine.id}`, label(session, cluster, machine)),
     hostKeys: (_, id) => attempt(`read the console of ${id}`, hostKeys(session, id)),
@@ -56,7 +56,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
     pricing: async () => (await import('./pricing/capability.ts')).openPricing(session),
-    claiming: async () => (await import('./adoption/capability.ts')).openClaiming(session),
+    adoption: async () => (await import('./adoption/capability.ts')).openAdoption(session),
     stacks: () => (stacks ??= import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session))),
   };
 }

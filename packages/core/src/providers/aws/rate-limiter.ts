@@ -1,29 +1,29 @@
 import pLimit from 'p-limit';
-import { Bucket } from '../../base/bucket.ts';
+import { TokenBucket } from '../../base/bucket.ts';
 import type { Clock } from '../../base/clock.ts';
 import { requestRateOf } from './limits.ts';
 
-type Middleware = <Request, Reply>(
+type LimiterMiddleware = <Request, Reply>(
   next: (request: Request) => Promise<Reply>,
   context: { clientName?: string; commandName?: string },
 ) => (request: Request) => Promise<Reply>;
 
-export interface Client {
-  middlewareStack: { add(middleware: Middleware, options: { step: 'deserialize'; priority: 'high' }): void };
+export interface SdkClient {
+  middlewareStack: { add(middleware: LimiterMiddleware, options: { step: 'deserialize'; priority: 'high' }): void };
 }
 
 /** Returns a function that puts a client behind one shared cap on calls in flight, and behind EC2's request buckets. */
-export function openGate(clock: Clock, mostInFlight = Infinity): <T extends Client>(client: T) => T {
+export function openRateLimiter(clock: Clock, mostInFlight = Infinity): <T extends SdkClient>(client: T) => T {
   const inFlight = pLimit(mostInFlight);
-  const buckets = new Map<string, Bucket>();
+  const buckets = new Map<string, TokenBucket>();
   const spend = async (action: string): Promise<void> => {
     const rate = requestRateOf(action);
     if (!rate) return;
-    const bucket = buckets.get(action) ?? new Bucket(rate, clock);
+    const bucket = buckets.get(action) ?? new TokenBucket(rate, clock);
     buckets.set(action, bucket);
     await bucket.spendInTurn();
   };
-  const admit: Middleware =
+  const admit: LimiterMiddleware =
     (next, { clientName, commandName = '' }) =>
     async (request) => {
       if (clientName === 'EC2Client') await spend(commandName.replace(/Command$/, ''));

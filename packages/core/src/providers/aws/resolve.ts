@@ -1,52 +1,52 @@
 import type { Image } from '@aws-sdk/client-ec2';
 import { nearest, suggest } from '../../base/suggest.ts';
-import { findingsFrom, notesOnSsh, refusal, type Findings } from '../../cloud/findings.ts';
+import { findingsFrom, notesOnSsh, refusal, type ResolveFindings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
 import type { Details } from './details.ts';
-import { architectures, namedImages, type Architecture } from './image-names.ts';
+import { type AmiArchitecture, architectures, namedImages } from './image-names.ts';
 import { disksOf, faultOfImage, findImage } from './images.ts';
 import { fromAmi } from './imaging/listing.ts';
 import { checkNamedKeyPairs } from './key-pair.ts';
-import { siteExistingNetwork } from './network/existing.ts';
-import { siteOwnNetwork } from './network/own.ts';
-import type { Site } from './network/placement.ts';
-import { listEveryType, shapeOf, surveyOfferings, type Offerings } from './offerings.ts';
+import { placeInExistingNetwork } from './network/existing.ts';
+import { placeInOwnNetwork } from './network/own.ts';
+import type { NetworkPlacement } from './network/placement.ts';
+import { listEveryType, listOfferings, type Offerings, shapeOf } from './offerings.ts';
 import { isWindows } from './platform.ts';
 import { review } from './review.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
 
-export type Siting = (
+export type PlacePools = (
   session: Session,
   template: Template,
   offerings: Offerings,
-  findings: Findings,
-) => Promise<Site | null>;
+  findings: ResolveFindings,
+) => Promise<NetworkPlacement | null>;
 
-const siteAfresh: Siting = async (session, { network, pools }, offerings, findings) =>
+const placeInNewCluster: PlacePools = async (session, { network, pools }, offerings, findings) =>
   network.kind === 'own'
-    ? siteOwnNetwork(network, pools, offerings, findings)
-    : siteExistingNetwork(session, network.ids, pools, offerings, findings);
+    ? placeInOwnNetwork(network, pools, offerings, findings)
+    : placeInExistingNetwork(session, network.ids, pools, offerings, findings);
 
 export async function resolveTemplate(
   session: Session,
   template: Template,
-  siteOf: Siting = siteAfresh,
+  placePools: PlacePools = placeInNewCluster,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const { pools } = template;
   const findings = findingsFrom(review(template));
   if (findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
-  const offerings = await surveyOfferings(session, pools);
+  const offerings = await listOfferings(session, pools);
   await checkTypes(session, pools, offerings, findings);
   const images = await findImages(session, pools, offerings, findings);
-  const site = await siteOf(session, template, offerings, findings);
+  const placement = await placePools(session, template, offerings, findings);
   await checkNamedKeyPairs(session, template, findings);
 
   const settled = pools.flatMap((pool) => {
-    const place = site?.places.find((other) => other.pool === pool.name);
+    const place = placement?.places.find((other) => other.pool === pool.name);
     checkZone(pool, place?.zone ?? pool.zone, offerings, findings);
     const image = images.get(pool);
     return place && image?.ImageId
@@ -62,10 +62,10 @@ export async function resolveTemplate(
         ]
       : [];
   });
-  if (!site || findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
+  if (!placement || findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
   const details: Details = {
-    network: site.network,
+    network: placement.network,
     pools: settled.map(({ pool, place: { subnet, securityGroups }, disks }) => ({
       pool: pool.name,
       subnet,
@@ -91,7 +91,7 @@ export async function checkTypes(
   session: Session,
   pools: readonly Pool[],
   offerings: Offerings,
-  { faults }: Findings,
+  { faults }: ResolveFindings,
 ): Promise<void> {
   let known: string[] | undefined;
   for (const pool of pools) {
@@ -109,11 +109,11 @@ async function findImages(
   session: Session,
   pools: readonly Pool[],
   offerings: Offerings,
-  { faults }: Findings,
+  { faults }: ResolveFindings,
 ): Promise<Map<Pool, Image>> {
   // One look-up serves all the pools that share an image, so that a release in between cannot set them apart.
   const lookups = new Map<string, Promise<Image | undefined>>();
-  const lookUp = (name: string, architecture: Architecture): Promise<Image | undefined> => {
+  const lookUp = (name: string, architecture: AmiArchitecture): Promise<Image | undefined> => {
     const key = `${name} ${architecture}`;
     const lookup = lookups.get(key) ?? findImage(session, name, architecture);
     lookups.set(key, lookup);
@@ -151,7 +151,7 @@ async function findImages(
   return images;
 }
 
-function checkZone(pool: Pool, zone: string | null, offerings: Offerings, { faults, notes }: Findings): void {
+function checkZone(pool: Pool, zone: string | null, offerings: Offerings, { faults, notes }: ResolveFindings): void {
   if (zone === null) return;
   const zones = offerings.zones.map(({ name }) => name);
   const lacking = offerings.lacking(pool, zone).join(', ');

@@ -1,6 +1,6 @@
 import { nearest, suggest } from '../../base/suggest.ts';
 import { rangeOf } from '../../cloud/addresses.ts';
-import type { Objection } from '../../cloud/definition.ts';
+import type { TemplateProblem } from '../../cloud/definition.ts';
 import { within } from '../../cloud/findings.ts';
 import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
@@ -31,7 +31,7 @@ const largestProvisionedGb = new Map([
 const largestRootGb = new Map([...largestDiskGb, ...largestProvisionedGb]);
 export const defaultDiskType = 'gp3';
 
-export function review({ network, pools }: Template): Objection[] {
+export function review({ network, pools }: Template): TemplateProblem[] {
   return [
     ...within(['network'], reviewNetwork(network, pools)),
     ...pools.flatMap((pool) =>
@@ -52,7 +52,7 @@ export function isId(prefix: string, text: string): boolean {
   return new RegExp(`^${prefix}-([0-9a-f]{8}|[0-9a-f]{17})$`).test(text);
 }
 
-function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<Objection> {
+function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<TemplateProblem> {
   const ranges = new Set(network.sshFrom).size;
   if (ranges > mostSshRanges) {
     yield {
@@ -84,7 +84,7 @@ function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<Obje
   }
 }
 
-export function* reviewPool(pool: Pool): Iterable<Objection> {
+export function* reviewPool(pool: Pool): Iterable<TemplateProblem> {
   for (const size of pool.sizes.filter((text) => !looksLikeType(typeOf(text)))) {
     const meant = looksLikeType(size.toLowerCase()) ? size.toLowerCase() : nearest(size, genericSizes);
     const fix = meant
@@ -105,14 +105,14 @@ export function* reviewPool(pool: Pool): Iterable<Objection> {
   yield* reviewUserData(pool, 'AWS', mostUserDataBytes);
 }
 
-function* reviewChoices(pool: Pool, network: Network): Iterable<Objection> {
+function* reviewChoices(pool: Pool, network: Network): Iterable<TemplateProblem> {
   const { networks, spot_price: price } = readPoolSettings(pool);
   if (price !== undefined && !pool.spot)
     yield { path: ['spot_price'], message: 'Only spot instances have a price to set. Add `spot: true`, or remove it.' };
   yield* reviewPoolNetworks(networks, network);
 }
 
-function* reviewDisk(pool: Pool): Iterable<Objection> {
+function* reviewDisk(pool: Pool): Iterable<TemplateProblem> {
   const { disk } = pool;
   const type = disk.type ?? defaultDiskType;
   const largest = largestRootGb.get(type);

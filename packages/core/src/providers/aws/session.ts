@@ -8,7 +8,7 @@ import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
 import { chooseCredentials } from './credentials.ts';
 import { explain } from './errors.ts';
-import { openGate, type Client } from './rate-limiter.ts';
+import { openRateLimiter, type SdkClient } from './rate-limiter.ts';
 import { hasOwnEndpoint, readCloudSettings, type CloudSettings } from './settings.ts';
 
 type SharedConfig = Pick<EC2ClientConfig, 'region' | 'profile' | 'credentials' | 'requestHandler' | 'logger'>;
@@ -21,7 +21,7 @@ export interface Session {
   ec2: EC2Client;
   cloudFormation: CloudFormationClient;
   /** Opens the client of a service that is seldom needed, with the others' settings and gate. */
-  connect: <T extends Client>(open: (config: SharedConfig) => T) => T;
+  connect: <T extends SdkClient>(open: (config: SharedConfig) => T) => T;
   /** Reads a parameter from SSM. Undefined if there is none at that path. */
   parameter: (path: string) => Promise<string | undefined>;
   attempt: Attempt;
@@ -51,21 +51,21 @@ export function openSession(
     socketTimeout: requestTimeoutMs,
     logger,
   };
-  const gated = openGate(clock, maxConcurrentRequests);
-  const sts = gated(new STSClient({ ...where, requestHandler, logger, credentials }));
+  const limited = openRateLimiter(clock, maxConcurrentRequests);
+  const sts = limited(new STSClient({ ...where, requestHandler, logger, credentials }));
   // Shared, so that the account that `identify` names is the one that every other call goes to.
   const config = { ...where, requestHandler, logger, credentials: sts.config.credentials };
   return {
     settings,
     clock,
     sts,
-    ec2: gated(new EC2Client(config)),
-    cloudFormation: gated(new CloudFormationClient(config)),
-    connect: (open) => gated(open(config)),
+    ec2: limited(new EC2Client(config)),
+    cloudFormation: limited(new CloudFormationClient(config)),
+    connect: (open) => limited(open(config)),
     async parameter(path) {
       const { SSMClient, GetParameterCommand, ParameterNotFound } = await import('./ssm.ts');
       try {
-        return (await gated(new SSMClient(config)).send(new GetParameterCommand({ Name: path }))).Parameter?.Value;
+        return (await limited(new SSMClient(config)).send(new GetParameterCommand({ Name: path }))).Parameter?.Value;
       } catch (error) {
         if (error instanceof ParameterNotFound) return undefined;
         throw error;

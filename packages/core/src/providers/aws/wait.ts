@@ -3,12 +3,12 @@ import { pollUntil } from '../../cloud/poll.ts';
 import type { Session } from './session.ts';
 
 /** Work that takes a while, with someone watching. */
-export interface Job extends Session {
+export interface AwsJob extends Session {
   watch: NetworkWatch;
 }
 
 /** `goal` completes "Could not". */
-export type RunJob = <T>(goal: string, watch: NetworkWatch, work: (job: Job) => Promise<T>) => Promise<T>;
+export type RunJob = <T>(goal: string, watch: NetworkWatch, work: (job: AwsJob) => Promise<T>) => Promise<T>;
 
 export function jobRunner(session: Session): RunJob {
   return (goal, watch, work) => session.attempt(goal, work({ ...session, watch }), watch);
@@ -16,7 +16,7 @@ export function jobRunner(session: Session): RunJob {
 
 /** `awaited` completes "Gave up waiting for". */
 export function until<T>(
-  { clock, watch }: Job,
+  { clock, watch }: AwsJob,
   awaited: string,
   look: () => Promise<T | undefined | false>,
   minutes = 10,

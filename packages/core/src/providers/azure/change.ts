@@ -1,8 +1,8 @@
 import { get } from '@azure/arm-compute/api/virtualMachines';
 import { toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
-import type { Roll } from '../../cloud/machine-cache.ts';
-import { type Change, goals, outcomeIfGone } from '../../cloud/outcomes.ts';
+import type { MachineCache } from '../../cloud/machine-cache.ts';
+import { goals, type MachineChange, outcomeIfGone } from '../../cloud/outcomes.ts';
 import { rejectNotOwned, rejectUnlessOwned } from '../../cloud/ownership.ts';
 import { explain, unlessMissing } from './errors.ts';
 import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
@@ -12,24 +12,24 @@ import { tagKeys, tagOf } from './tags.ts';
 import { changeVm } from './vm-action.ts';
 
 /** Powers or deletes those of the machines that are the cluster's own. */
-export function changeNodes(session: Session, roll: Roll, change: Change): Promise<Outcome[]> {
-  const listed = roll.of(change.cluster);
+export function changeNodes(session: Session, cache: MachineCache, change: MachineChange): Promise<Outcome[]> {
+  const listed = cache.of(change.cluster);
   return Promise.all(
     change.ids.map(async (id) => {
       const machine = listed.get(keyOf(id));
-      const foregone = machine ? undefined : await foregoneOutcome(session, change, id);
+      const known = machine ? undefined : await knownOutcome(session, change, id);
       const mayHaveFailed = !machine || machine.state === 'failed';
       return (
-        foregone ??
+        known ??
         (change.action === 'on' && mayHaveFailed ? recoverVm(session, id) : changeVm(session, change.action, id))
       );
     }),
   );
 }
 
-async function foregoneOutcome(
+async function knownOutcome(
   { arm, settings }: Session,
-  { cluster, action }: Change,
+  { cluster, action }: MachineChange,
   id: string,
 ): Promise<Outcome | undefined> {
   const { subscription, group = '', names: [name = ''] = [] } = parseId(id) ?? {};

@@ -5,7 +5,7 @@ import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { StackEvent } from '../../model/inventory.ts';
-import { ArmError, describeComplaint, innermost, unlessMissing } from './errors.ts';
+import { ArmError, describeArmError, innermost, unlessMissing } from './errors.ts';
 import { pollBackOff, submit } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
@@ -48,7 +48,7 @@ export async function followDeployment(
 ): Promise<DeploymentExtended> {
   const reported = new Set<string>();
   let latest = 0;
-  const tell = (event: StackEvent): void => {
+  const emit = (event: StackEvent): void => {
     const key = JSON.stringify([event.type, event.resource, event.status]);
     if (reported.has(key)) return;
     reported.add(key);
@@ -63,9 +63,9 @@ export async function followDeployment(
       throw new MusterError('conflict', `The deployment ${ref.name} in ${ref.group} was deleted as it ran. Try again.`);
     const own = eventOfDeployment(session, ref, deployment);
     const events = await operationEvents(session, ref);
-    if (polls === 0) tell({ ...own, at: Math.min(own.at, events[0]?.at ?? own.at), ...running });
-    events.forEach(tell);
-    if (own.phase !== 'working') tell(own);
+    if (polls === 0) emit({ ...own, at: Math.min(own.at, events[0]?.at ?? own.at), ...running });
+    events.forEach(emit);
+    if (own.phase !== 'working') emit(own);
     signal.throwIfAborted();
     if (own.phase !== 'working') return deployment;
     await session.clock.sleep(pollBackOff(polls), signal);
@@ -88,7 +88,7 @@ export function eventOfDeployment(
     type: deploymentType,
     status: printable(provisioningState),
     phase,
-    reason: phase === 'failed' ? describeComplaint(failureOf(deployment)) : null,
+    reason: phase === 'failed' ? describeArmError(failureOf(deployment)) : null,
   };
 }
 
@@ -103,13 +103,13 @@ function toEvent({ properties }: DeploymentOperation, now: number): StackEvent |
   const phase = phaseOf(provisioningState);
   // Working out outputs and `reference()` are operations too, but change nothing.
   if (!targetResource || (provisioningOperation === 'Read' && phase !== 'failed')) return undefined;
-  const complaint = phase === 'failed' ? innermost(properties?.statusMessage) : undefined;
+  const armError = phase === 'failed' ? innermost(properties?.statusMessage) : undefined;
   return {
     at: timestamp?.getTime() ?? now,
     resource: printable(targetResource.resourceName ?? ''),
     type: printable(targetResource.resourceType ?? ''),
     status: printable(provisioningState),
     phase,
-    reason: complaint ? describeComplaint(complaint) : null,
+    reason: armError ? describeArmError(armError) : null,
   };
 }

@@ -9,7 +9,7 @@ const bootSchema = z.object({
   trustedLaunch: z.boolean(),
   plan: z.object({ publisher: z.string(), product: z.string(), name: z.string() }).nullable(),
 });
-export type Boot = z.infer<typeof bootSchema>;
+export type BootSettings = z.infer<typeof bootSchema>;
 
 const detailsSchema = z.object({ pools: z.array(bootSchema) });
 

@@ -5,7 +5,7 @@ import { printable } from '../../base/wording.ts';
 import type { CloudSettings } from './settings.ts';
 
 /** What Azure says went wrong. */
-export interface Complaint {
+export interface ArmErrorDetail {
   code: string;
   message: string;
 }
@@ -37,7 +37,7 @@ const layerSchema = z.object({
 });
 
 /** ARM wraps errors in `error` and `details`, and sometimes puts a provider's whole reply in a message, as JSON. */
-export function innermost(body: unknown, depth = 0): Complaint | undefined {
+export function innermost(body: unknown, depth = 0): ArmErrorDetail | undefined {
   const layer = layerSchema.safeParse(body).data;
   if (!layer || depth > 20) return undefined;
   const embedded = jsonIn(layer.message ?? '');
@@ -59,21 +59,27 @@ export function tidy(message: string): string {
   return printable(words.slice(0, 800)).replace(/[.\s]+$/, '');
 }
 
-interface Rule {
+interface ArmErrorRule {
   kind: CloudErrorKind;
   advice: string;
 }
 
-const throttled: Rule = { kind: 'throttled', advice: 'Try again in a minute.' };
-const outage: Rule = { kind: 'unavailable', advice: 'Try again in a minute.' };
-const conflict: Rule = { kind: 'conflict', advice: 'Look at it in the Azure portal, then try again.' };
-const mistake: Rule = { kind: 'invalid', advice: 'Mend that, then try again.' };
-const signIn: Rule = { kind: 'auth', advice: 'Sign in again with `az login`, or renew the credentials.' };
-const forbidden: Rule = { kind: 'auth', advice: "Grant these credentials the role in Muster's docs/azure-role.json." };
-const quota: Rule = { kind: 'quota', advice: 'Free what is not in use, or ask for more under Quotas in the portal.' };
+const throttled: ArmErrorRule = { kind: 'throttled', advice: 'Try again in a minute.' };
+const outage: ArmErrorRule = { kind: 'unavailable', advice: 'Try again in a minute.' };
+const conflict: ArmErrorRule = { kind: 'conflict', advice: 'Look at it in the Azure portal, then try again.' };
+const invalidRequest: ArmErrorRule = { kind: 'invalid', advice: 'Mend that, then try again.' };
+const signIn: ArmErrorRule = { kind: 'auth', advice: 'Sign in again with `az login`, or renew the credentials.' };
+const forbidden: ArmErrorRule = {
+  kind: 'auth',
+  advice: "Grant these credentials the role in Muster's docs/azure-role.json.",
+};
+const quota: ArmErrorRule = {
+  kind: 'quota',
+  advice: 'Free what is not in use, or ask for more under Quotas in the portal.',
+};
 
 // The first match counts. Azure answers 409 for a quota and for a lack of capacity, so the status tells little.
-const rules: [RegExp, Rule][] = [
+const rules: [RegExp, ArmErrorRule][] = [
   [/Throttled|TooManyRequests/i, throttled],
   [/AuthenticationToken|^AuthenticationFailed$/i, signIn],
   [/AuthorizationFailed$/i, forbidden],
@@ -100,7 +106,7 @@ const rules: [RegExp, Rule][] = [
   [/^InUse|InUse$|CannotBeDeleted$|^NicReserved|^ScopeLocked$|^AnotherOperationInProgress$/i, conflict],
 ];
 
-function ruleFor({ code, message, status = 400 }: Complaint & { status?: number | undefined }): Rule {
+function ruleFor({ code, message, status = 400 }: ArmErrorDetail & { status?: number | undefined }): ArmErrorRule {
   if (status === 429 && !/^RetryableError$/i.test(code)) return throttled;
   // Compute has one code for a spent quota and for a VM in the wrong state.
   if (code === 'OperationNotAllowed' && /quota/i.test(message)) return quota;
@@ -109,14 +115,14 @@ function ruleFor({ code, message, status = 400 }: Complaint & { status?: number 
   if (status === 401) return signIn;
   if (status === 403) return forbidden;
   if (status === 409 || status === 412) return conflict;
-  return status >= 500 || status === 408 ? outage : mistake;
+  return status >= 500 || status === 408 ? outage : invalidRequest;
 }
 
-export function kindOf(complaint: Complaint): CloudErrorKind {
-  return ruleFor(complaint).kind;
+export function kindOf(armError: ArmErrorDetail): CloudErrorKind {
+  return ruleFor(armError).kind;
 }
 
-export function describeComplaint({ code, message }: Complaint): string {
+export function describeArmError({ code, message }: ArmErrorDetail): string {
   return message ? `${message} (${code})` : code;
 }
 

@@ -5,9 +5,9 @@ import { MusterError } from '../../base/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { unlessMissing } from './errors.ts';
 import { isSame, placeOf } from './ids.ts';
-import { complete, deletePatiently } from './operations.ts';
+import { complete, deleteWithRetries } from './operations.ts';
 import { collectInGroup } from './pages.ts';
-import type { Belonging } from './resource-kinds.ts';
+import type { GroupResource } from './resource-kinds.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 
@@ -39,11 +39,11 @@ export async function makeInterface(session: Session, cluster: Cluster, fixed: F
     unlessMissing(interfaces.get(arm, group, name)),
     addressId === undefined ? undefined : unlessMissing(addresses.get(arm, group, name)),
   ]);
-  const stranger = [nic, address].find((it) => it && !isOwnedBy(cluster.id, it));
-  if (stranger)
+  const notOurs = [nic, address].find((it) => it && !isOwnedBy(cluster.id, it));
+  if (notOurs)
     throw new MusterError(
       'conflict',
-      `${stranger.id} exists and is not that of ${cluster.name}, so it was left alone. Try again.`,
+      `${notOurs.id} exists and is not that of ${cluster.name}, so it was left alone. Try again.`,
     );
   if (nic?.provisioningState === 'Succeeded') return;
 
@@ -74,13 +74,13 @@ export async function sweepInterfaces(
 ): Promise<void> {
   const { arm } = session;
   const [group] = placeOf(id);
-  const isOfNode = (it: Belonging): boolean =>
+  const isOfNode = (it: GroupResource): boolean =>
     [tagKeys.cluster, tagKeys.pool, tagKeys.number].every((key) => tagOf(it, key) === tagOf(body, key));
   const strays = (await collectInGroup(interfaces.list(arm, group))).filter(
     (nic) => isStray(cluster, nic) && (isOfNode(nic) || holdsAddress(nic, ip)),
   );
   for (const { name = '' } of strays)
-    await deletePatiently(session, (options) => interfaces.$delete(arm, group, name, options));
+    await deleteWithRetries(session, (options) => interfaces.$delete(arm, group, name, options));
   const idle = (await collectInGroup(addresses.list(arm, group))).filter(
     (it) =>
       isOwnedBy(cluster.id, it) &&
@@ -88,5 +88,5 @@ export async function sweepInterfaces(
       (isOfNode(it) || strays.some(({ name }) => isSame(name, it.name))),
   );
   for (const { name = '' } of idle)
-    await deletePatiently(session, (options) => addresses.$delete(arm, group, name, options));
+    await deleteWithRetries(session, (options) => addresses.$delete(arm, group, name, options));
 }

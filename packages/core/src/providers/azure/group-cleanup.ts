@@ -2,44 +2,48 @@ import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { ArmError, describeComplaint } from './errors.ts';
-import type { Group } from './groups.ts';
+import { ArmError, describeArmError } from './errors.ts';
+import type { NamedGroup } from './groups.ts';
 import { parseId } from './ids.ts';
-import { deletePatiently } from './operations.ts';
+import { deleteWithRetries } from './operations.ts';
 import { collectInGroup } from './pages.ts';
-import { kinds, type Belonging, type Kind } from './resource-kinds.ts';
+import { type GroupResource, type ResourceKind, resourceKinds } from './resource-kinds.ts';
 import type { Session } from './session.ts';
 
 /** The work of taking what is a cluster's out of one group. */
-export interface Clearing {
+export interface GroupCleanup {
   session: Session;
   cluster: Cluster;
-  group: Group;
+  group: NamedGroup;
   watch: NetworkWatch;
 }
 
 /** The types that are listed directly while a group is cleared. */
-export const askedTypes = [...kinds.map(({ type }) => type), 'Microsoft.Compute/virtualMachines'];
+export const askedTypes = [...resourceKinds.map(({ type }) => type), 'Microsoft.Compute/virtualMachines'];
 
 const mostNamed = 5;
 
 /** Deletes the cluster's resources of one kind, and answers with the others. */
-export async function removeAll(job: Clearing, kind: Kind, isOurs: (it: Belonging) => boolean): Promise<Belonging[]> {
+export async function removeAll(
+  job: GroupCleanup,
+  kind: ResourceKind,
+  isOurs: (it: GroupResource) => boolean,
+): Promise<GroupResource[]> {
   const all = await collectInGroup(kind.list(job.session.arm, job.group.name));
   const endings = await Promise.allSettled(all.filter(isOurs).map(({ name = '' }) => removeOne(job, kind, name)));
   for (const ending of endings) if (ending.status === 'rejected') throw ending.reason;
   return all.filter((it) => !isOurs(it));
 }
 
-function removeOne(job: Clearing, { type, remove }: Kind, name: string): Promise<void> {
+function removeOne(job: GroupCleanup, { type, remove }: ResourceKind, name: string): Promise<void> {
   const { session, group, watch } = job;
   return reporting(job, type, name, () =>
-    deletePatiently(session, (options) => remove(session.arm, group.name, name, options), watch.signal),
+    deleteWithRetries(session, (options) => remove(session.arm, group.name, name, options), watch.signal),
   );
 }
 
 export async function reporting(
-  { session, watch }: Clearing,
+  { session, watch }: GroupCleanup,
   type: string,
   name: string,
   work: () => Promise<void>,
@@ -55,13 +59,13 @@ export async function reporting(
     await work();
   } catch (error) {
     if (error instanceof ArmError)
-      watch.report({ ...about(), status: 'Failed', phase: 'failed', reason: describeComplaint(error) });
+      watch.report({ ...about(), status: 'Failed', phase: 'failed', reason: describeArmError(error) });
     throw error;
   }
   watch.report({ ...about(), status: 'Deleted', phase: 'done', reason: null });
 }
 
-export function described(resources: Belonging[]): string {
+export function described(resources: GroupResource[]): string {
   return listed(resources.map(({ id, name }) => `${name} (${parseId(id ?? '')?.type ?? 'unknown type'})`));
 }
 

@@ -8,31 +8,31 @@ import { groupName } from './names.ts';
 import { collect, collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
-import { until, type Job } from './wait.ts';
+import { type AzureJob, until } from './wait.ts';
 
-export type Group = ResourceGroup & { name: string };
+export type NamedGroup = ResourceGroup & { name: string };
 
-function isNamed(group: ResourceGroup | undefined): group is Group {
+function isNamed(group: ResourceGroup | undefined): group is NamedGroup {
   return group?.name !== undefined;
 }
 
-export async function readGroup({ arm }: Session, name: string): Promise<Group | undefined> {
+export async function readGroup({ arm }: Session, name: string): Promise<NamedGroup | undefined> {
   const group = await unlessMissing(get(arm, name));
   return isNamed(group) ? group : undefined;
 }
 
 /** The groups that have this tag, whatever its value. */
-export async function listGroups({ arm }: Session, tagKey: string): Promise<Group[]> {
+export async function listGroups({ arm }: Session, tagKey: string): Promise<NamedGroup[]> {
   const groups = await collect(list(arm, { filter: `tagName eq '${tagKey}'` }));
   return groups.filter(isNamed).filter((group) => tagOf(group, tagKey) !== undefined);
 }
 
-export async function findGroupByTag(session: Session, clusterId: string): Promise<Group | undefined> {
+export async function findGroupByTag(session: Session, clusterId: string): Promise<NamedGroup | undefined> {
   return (await listGroups(session, tagKeys.cluster)).find((group) => isOwnedBy(clusterId, group));
 }
 
 /** The group that carries the cluster's tag. It has another name if the cluster was adopted under a new one. */
-export async function findGroup(session: Session, cluster: Cluster): Promise<Group | undefined> {
+export async function findGroup(session: Session, cluster: Cluster): Promise<NamedGroup | undefined> {
   const group = await readGroup(session, groupName(cluster));
   return group && isOwnedBy(cluster.id, group) ? group : findGroupByTag(session, cluster.id);
 }
@@ -53,7 +53,7 @@ export function isDeleting({ properties }: ResourceGroup): boolean {
 }
 
 /** The group of this name, or null once it is gone if it is being deleted. */
-export function settledGroup(job: Job, name: string): Promise<Group | null> {
+export function settledGroup(job: AzureJob, name: string): Promise<NamedGroup | null> {
   return until(job, `the deletion of ${name}`, async () => {
     const found = await readGroup(job.session, name);
     return found ? !isDeleting(found) && found : null;
@@ -61,7 +61,7 @@ export function settledGroup(job: Job, name: string): Promise<Group | null> {
 }
 
 /** Takes Muster's tags off a group that has to stay. */
-export async function disown({ arm }: Session, group: Group): Promise<void> {
+export async function removeOwnTags({ arm }: Session, group: NamedGroup): Promise<void> {
   const tags = Object.entries(group.tags ?? {}).filter(([key]) => !keyOf(key).startsWith('muster:'));
   await update(arm, group.name, { tags: Object.fromEntries(tags) });
 }

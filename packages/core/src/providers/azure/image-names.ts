@@ -1,8 +1,8 @@
 import { isIdOf } from './ids.ts';
 
-export type Architecture = 'x64' | 'arm64';
+export type VmArchitecture = 'x64' | 'arm64';
 
-type Variants = Partial<Record<Architecture, string>>;
+type Variants = Partial<Record<VmArchitecture, string>>;
 
 const both = (x64: string, arm64: string): Variants => ({ x64, arm64 });
 

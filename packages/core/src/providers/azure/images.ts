@@ -1,16 +1,16 @@
 import { get as getDefinition } from '@azure/arm-compute/api/galleryImages';
 import { get as getVersion } from '@azure/arm-compute/api/galleryImageVersions';
 import { get, list } from '@azure/arm-compute/api/virtualMachineImages';
-import type { Boot } from './details.ts';
+import type { BootSettings } from './details.ts';
 import { unlessMissing } from './errors.ts';
 import { isSame, parseId, type ResourceId } from './ids.ts';
-import { namedImages, parseMarketplaceImage, type Architecture, type MarketplaceImage } from './image-names.ts';
+import { type MarketplaceImage, namedImages, parseMarketplaceImage, type VmArchitecture } from './image-names.ts';
 import type { Session } from './session.ts';
 
-export interface Image extends Omit<Boot, 'pool'> {
+export interface VmImage extends Omit<BootSettings, 'pool'> {
   /** `publisher/offer/sku/version` with the version fixed, or a gallery image's id. */
   reference: string;
-  architecture: Architecture;
+  architecture: VmArchitecture;
   /** `V1` or `V2`, if Azure says. */
   generation: string | undefined;
   /** A copy of one machine, which cannot be given a name, a user or a key. */
@@ -23,8 +23,8 @@ export interface Image extends Omit<Boot, 'pool'> {
 export async function findImage(
   session: Session,
   text: string,
-  architecture: Architecture,
-): Promise<Image | undefined> {
+  architecture: VmArchitecture,
+): Promise<VmImage | undefined> {
   const id = parseId(text);
   if (id) return findInGallery(session, id, text);
   const named = namedImages.get(text)?.[architecture];
@@ -32,7 +32,7 @@ export async function findImage(
   return image && findInMarketplace(session, image);
 }
 
-async function findInMarketplace({ arm, settings }: Session, wanted: MarketplaceImage): Promise<Image | undefined> {
+async function findInMarketplace({ arm, settings }: Session, wanted: MarketplaceImage): Promise<VmImage | undefined> {
   const { publisher, offer, sku } = wanted;
   const where = [settings.location, publisher, offer, sku] as const;
   const newest = async (): Promise<string | undefined> =>
@@ -54,7 +54,7 @@ async function findInMarketplace({ arm, settings }: Session, wanted: Marketplace
   };
 }
 
-async function findInGallery(session: Session, id: ResourceId, reference: string): Promise<Image | undefined> {
+async function findInGallery(session: Session, id: ResourceId, reference: string): Promise<VmImage | undefined> {
   const arm = { ...session.arm, subscriptionId: id.subscription };
   const [gallery = '', name = '', version] = id.names;
   const image = await unlessMissing(getDefinition(arm, id.group, gallery, name));
@@ -81,6 +81,10 @@ async function findInGallery(session: Session, id: ResourceId, reference: string
   };
 }
 
-export function toPlan({ publisher, product, name }: Partial<NonNullable<Boot['plan']>> = {}): Boot['plan'] {
+export function toPlan({
+  publisher,
+  product,
+  name,
+}: Partial<NonNullable<BootSettings['plan']>> = {}): BootSettings['plan'] {
   return publisher && product && name ? { publisher, product, name } : null;
 }

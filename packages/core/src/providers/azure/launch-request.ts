@@ -8,7 +8,7 @@ import type { FixedInterface } from './fixed-interface.ts';
 import { parseMarketplaceImage } from './image-names.ts';
 import { chosenPassword, defaultUser, randomPassword } from './login.ts';
 import { computerName, diskName, vmName } from './names.ts';
-import type { Site } from './network/template.ts';
+import type { NetworkIds } from './network/template.ts';
 import { diskTypeOf } from './review.ts';
 import { readPoolSettings } from './settings.ts';
 import { nodeTags } from './tags.ts';
@@ -22,7 +22,7 @@ export interface VmRequest {
 }
 
 /** Compute makes each VM's interface, address and disk from this one request, and deletes them with the VM. */
-export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location: string): VmRequest[] {
+export function vmRequests(cluster: Cluster, batch: Batch, networkIds: NetworkIds, location: string): VmRequest[] {
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;
   const boot = detailsOf(cluster).pools.find((other) => other.pool === batch.pool);
@@ -40,16 +40,16 @@ export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location:
     const shared = {
       tags,
       enableAcceleratedNetworking: settings.accelerated_networking,
-      networkSecurityGroup: { id: site.securityGroup },
+      networkSecurityGroup: { id: networkIds.securityGroup },
     };
     const fixed =
       ip === undefined
         ? undefined
         : {
-            id: site.interface(name),
+            id: networkIds.interface(name),
             ip,
-            subnet: site.subnet,
-            addressId: pool.publicIp ? site.address(name) : undefined,
+            subnet: networkIds.subnet,
+            addressId: pool.publicIp ? networkIds.address(name) : undefined,
             zones,
             body: { location, ...shared },
           };
@@ -93,15 +93,15 @@ export function vmRequests(cluster: Cluster, batch: Batch, site: Site, location:
                   {
                     name: 'primary',
                     primary: true,
-                    subnet: { id: site.subnet },
+                    subnet: { id: networkIds.subnet },
                     publicIPAddressConfiguration: pool.publicIp ? address : undefined,
                   },
                 ],
               },
             ],
           },
-      availabilitySet: set === undefined ? undefined : { id: site.availabilitySet(set) },
-      proximityPlacementGroup: proximity === undefined ? undefined : { id: site.proximityGroup(proximity) },
+      availabilitySet: set === undefined ? undefined : { id: networkIds.availabilitySet(set) },
+      proximityPlacementGroup: proximity === undefined ? undefined : { id: networkIds.proximityGroup(proximity) },
       securityProfile: boot.trustedLaunch ? { securityType: 'TrustedLaunch' } : undefined,
       // A price of -1 is the ordinary one, so that only a lack of room evicts the VM.
       ...(pool.spot && { priority: 'Spot', evictionPolicy: 'Delete', billingProfile: { maxPrice: -1 } }),

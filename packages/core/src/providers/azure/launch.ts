@@ -10,7 +10,7 @@ import { makeInterface, sweepInterfaces } from './fixed-interface.ts';
 import { groupId, keyOf } from './ids.ts';
 import { vmRequests, type VmRequest } from './launch-request.ts';
 import { readyGroup } from './network/listing.ts';
-import { siteOf } from './network/template.ts';
+import { networkIdsOf } from './network/template.ts';
 import { submit } from './operations.ts';
 import { collect } from './pages.ts';
 import type { Session } from './session.ts';
@@ -31,7 +31,7 @@ export async function launch(
   let present: Map<string, VirtualMachine>;
   try {
     group = await readyGroup(session, cluster);
-    requests = vmRequests(cluster, batch, siteOf(cluster, subscription, group), location);
+    requests = vmRequests(cluster, batch, networkIdsOf(cluster, subscription, group), location);
     present = new Map((await collect(list(session.arm, group))).map((vm) => [keyOf(vm.name), vm]));
   } catch (error) {
     const fault = toFault(explain(error, goal, session.settings));

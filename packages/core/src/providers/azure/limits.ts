@@ -1,4 +1,4 @@
-import type { Rate } from '../../base/bucket.ts';
+import type { BucketRate } from '../../base/bucket.ts';
 import type { Limit, NodeAction } from '../../cloud/contract.ts';
 
 /** ARM's buckets for a subscription and principal, and Compute's for listings of VMs (900, refilled at 300 a minute). */
@@ -7,11 +7,11 @@ export const requestRates = {
   write: { burst: 200, perSecond: 10 },
   delete: { burst: 200, perSecond: 10 },
   listMachines: { burst: 900, perSecond: 5 },
-} satisfies Record<string, Rate>;
+} satisfies Record<string, BucketRate>;
 
-export type Lane = keyof typeof requestRates;
+export type RequestClass = keyof typeof requestRates;
 
-export function lanesOf(method: string, path: string): Lane[] {
+export function requestClassesOf(method: string, path: string): RequestClass[] {
   if (method === 'DELETE') return ['delete'];
   if (method !== 'GET' && method !== 'HEAD') return ['write'];
   return /\/virtualMachines$/i.test(path) ? ['read', 'listMachines'] : ['read'];

@@ -8,13 +8,13 @@ import type { Machine } from '../../model/inventory.ts';
 import { isSame, keyOf, parseId } from './ids.ts';
 import { collect, collectInGroup } from './pages.ts';
 import type { Session } from './session.ts';
-import { conditionOf, stateOf, type Condition } from './states.ts';
+import { stateOf, type VmStatus, vmStatusOf } from './states.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 
 /** What is known of a VM whoever's it is. `id` is its resource id in lower case. */
-export type Facts = Omit<Machine, 'clusterId' | 'clusterName' | 'pool' | 'number' | 'labelled'>;
+export type VmFacts = Omit<Machine, 'clusterId' | 'clusterName' | 'pool' | 'number' | 'labelled'>;
 
-type Addresses = Pick<Machine, 'privateIp' | 'publicIp'>;
+type VmAddresses = Pick<Machine, 'privateIp' | 'publicIp'>;
 
 export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
   const isWanted = (vm: VirtualMachine): boolean =>
@@ -24,7 +24,7 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   return (await describeVms(session, isWanted)).map(toMachine);
 }
 
-export function toMachine({ vm, facts }: { vm: VirtualMachine; facts: Facts }): Machine {
+export function toMachine({ vm, facts }: { vm: VirtualMachine; facts: VmFacts }): Machine {
   const pool = printable(tagOf(vm, tagKeys.pool) ?? '');
   const number = tagOf(vm, tagKeys.number) ?? '';
   const alias = tagOf(vm, tagKeys.alias);
@@ -48,7 +48,7 @@ export function primaryOf<T extends { primary?: boolean | undefined }>(parts: T[
 export async function describeVms(
   session: Session,
   isWanted: (vm: VirtualMachine) => boolean,
-): Promise<{ vm: VirtualMachine; facts: Facts }[]> {
+): Promise<{ vm: VirtualMachine; facts: VmFacts }[]> {
   // Pages are not one snapshot, and a machine that is listed twice would pass for its own double.
   const vms = new Map((await collect(listAll(session.arm))).filter(isWanted).map((vm) => [keyOf(vm.id), vm]));
   if (vms.size === 0) return [];
@@ -57,7 +57,7 @@ export async function describeVms(
     vm,
     facts: {
       id,
-      ...stateOf(conditionOf(vm, views.get(id)?.instanceView)),
+      ...stateOf(vmStatusOf(vm, views.get(id)?.instanceView)),
       type: printable(vm.hardwareProfile?.vmSize ?? 'unknown'),
       ...(isSame(vm.storageProfile?.osDisk?.osType, 'Windows') && { windows: true }),
       zone: vm.zones?.[0] ?? null,
@@ -73,15 +73,15 @@ async function listViews({ arm }: Session): Promise<Map<string, VirtualMachine>>
 }
 
 /** Of every VM in the subscription, by id. */
-export async function listConditions(session: Session): Promise<Map<string, Condition>> {
-  return new Map([...(await listViews(session))].map(([id, vm]) => [id, conditionOf(vm, vm.instanceView)]));
+export async function listConditions(session: Session): Promise<Map<string, VmStatus>> {
+  return new Map([...(await listViews(session))].map(([id, vm]) => [id, vmStatusOf(vm, vm.instanceView)]));
 }
 
 function groupsOf(ids: (string | undefined)[]): string[] {
   return [...new Set(ids.flatMap((id) => parseId(keyOf(id))?.group ?? []))];
 }
 
-async function addressesOf({ arm }: Session, vms: VirtualMachine[]): Promise<Map<string, Addresses>> {
+async function addressesOf({ arm }: Session, vms: VirtualMachine[]): Promise<Map<string, VmAddresses>> {
   const inGroups = async <T>(ids: (string | undefined)[], list: (group: string) => AsyncIterable<T>): Promise<T[]> =>
     (await Promise.all(groupsOf(ids).map((group) => collectInGroup(list(group))))).flat();
 

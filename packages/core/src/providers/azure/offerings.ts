@@ -1,11 +1,11 @@
 import { list } from '@azure/arm-compute/api/resourceSkus';
 import type { ResourceSku } from '@azure/arm-compute/models/computeSku';
 import { nearest } from '../../base/suggest.ts';
-import type { Findings } from '../../cloud/findings.ts';
+import type { ResolveFindings } from '../../cloud/findings.ts';
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
 import { isSame, keyOf } from './ids.ts';
-import type { Architecture } from './image-names.ts';
+import type { VmArchitecture } from './image-names.ts';
 import { collect } from './pages.ts';
 import { diskTypeOf } from './review.ts';
 import type { Session } from './session.ts';
@@ -15,7 +15,7 @@ import { typeOf } from './sizes.ts';
 /** A VM size as this subscription may use it in this location. */
 export interface Offering {
   name: string;
-  architecture: Architecture;
+  architecture: VmArchitecture;
   isWithheld: boolean;
   zones: string[];
   capability: (name: string) => string | undefined;
@@ -55,7 +55,12 @@ export function shapeOf({ capability }: Offering): Shape {
 }
 
 /** The offerings for those of a pool's sizes that exist, in its order. */
-export function checkSizes(pool: Pool, all: readonly Offering[], location: string, findings: Findings): Offering[] {
+export function checkSizes(
+  pool: Pool,
+  all: readonly Offering[],
+  location: string,
+  findings: ResolveFindings,
+): Offering[] {
   const fault = (key: string, message: string): void =>
     void findings.faults.push(`pools.${pool.name}.${key}: ${message}`);
   const found = pool.sizes.map(typeOf).flatMap((type) => {

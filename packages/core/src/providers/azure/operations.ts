@@ -6,10 +6,10 @@ import type { Session } from './session.ts';
 import { traits } from './traits.ts';
 
 /** Calls an SDK's function with these options. A long-running one gives a poller, which would poll if it were awaited. */
-export type Start = (options: OperationOptions) => { submitted(): Promise<void> } | Promise<void>;
+export type ArmCall = (options: OperationOptions) => { submitted(): Promise<void> } | Promise<void>;
 
 /** Sends the request alone, and answers with Azure's first reply. */
-export async function submit(start: Start): Promise<FullOperationResponse> {
+export async function submit(start: ArmCall): Promise<FullOperationResponse> {
   const replies: FullOperationResponse[] = [];
   const started = start({ onResponse: (reply) => void replies.push(reply) });
   await ('submitted' in started ? started.submitted() : started);
@@ -21,13 +21,13 @@ export async function submit(start: Start): Promise<FullOperationResponse> {
 const progressSchema = z.object({ status: z.string() });
 
 /** Sends the request, and follows its operation on the session's clock. Answers with the last reply's body. */
-export async function complete(session: Session, start: Start, signal?: AbortSignal): Promise<unknown> {
+export async function complete(session: Session, start: ArmCall, signal?: AbortSignal): Promise<unknown> {
   const reply = await submit(start);
   return follow(session, reply, reply.headers.get('azure-asyncoperation'), signal);
 }
 
 /** As `complete`, for a call whose result is at its `Location`, and not in its operation. */
-export async function resultOf(session: Session, start: Start, signal?: AbortSignal): Promise<unknown> {
+export async function resultOf(session: Session, start: ArmCall, signal?: AbortSignal): Promise<unknown> {
   return follow(session, await submit(start), undefined, signal);
 }
 
@@ -35,7 +35,7 @@ export async function resultOf(session: Session, start: Start, signal?: AbortSig
 export async function replace(
   session: Session,
   { etag }: { etag?: string | undefined },
-  start: Start,
+  start: ArmCall,
   signal?: AbortSignal,
 ): Promise<void> {
   const requestOptions = etag === undefined ? {} : { headers: { 'if-match': etag } };
@@ -68,7 +68,7 @@ async function follow(
 const reservedMs = 240_000;
 
 /** Deletes a resource if it is there, and waits out the refusals that pass. */
-export async function deletePatiently(session: Session, start: Start, signal?: AbortSignal): Promise<void> {
+export async function deleteWithRetries(session: Session, start: ArmCall, signal?: AbortSignal): Promise<void> {
   const { clock } = session;
   const since = clock.now();
   const isRetryable = (error: unknown): boolean =>

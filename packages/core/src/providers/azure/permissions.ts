@@ -9,10 +9,10 @@ const pageSchema = z.object({
   value: z.array(z.object({ actions: patterns, notActions: patterns })),
   nextLink: z.string().nullish(),
 });
-type Permission = z.infer<typeof pageSchema>['value'][number];
+type RolePermission = z.infer<typeof pageSchema>['value'][number];
 
 /** Completes a sentence on why a group that looks empty stays. */
-export const blindness = 'these credentials lack `*/read`, so Azure may not be showing all that it holds';
+export const lacksReadAccess = 'these credentials lack `*/read`, so Azure may not be showing all that it holds';
 
 /** Azure leaves what the caller cannot read out of a group's listing, and deletes it with the group all the same. */
 export async function seesAllIn({ arm }: Session, group: string): Promise<boolean> {
@@ -30,7 +30,7 @@ export async function seesAllIn({ arm }: Session, group: string): Promise<boolea
   return false;
 }
 
-function readsAll({ actions, notActions }: Permission): boolean {
+function readsAll({ actions, notActions }: RolePermission): boolean {
   const isGranted = actions?.some((pattern) => /^\*(\/read)?$/i.test(pattern)) ?? false;
   return isGranted && !notActions?.some((pattern) => /(\*|read)$/i.test(pattern));
 }

@@ -2,17 +2,17 @@ import type { PathUncheckedResponse } from '@azure-rest/core-client';
 import * as z from 'zod';
 import type { NetworkWatch, Provider, ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
-import { Roll } from '../../cloud/machine-cache.ts';
-import { explained } from '../../cloud/provider-calls.ts';
+import { MachineCache } from '../../cloud/machine-cache.ts';
+import { providerCalls } from '../../cloud/provider-calls.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Cloud } from '../../model/template.ts';
-import { leaveClaimedGroups } from './adoption/clean-up.ts';
+import { cleanUpAdoptedGroups } from './adoption/clean-up.ts';
 import { Allocations } from './allocations.ts';
 import { changeNodes } from './change.ts';
 import { keyOf } from './ids.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';
-import { listNetworks, recall } from './network/listing.ts';
+import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
@@ -26,31 +26,31 @@ const calls = {
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
-  recall,
+  readRecoveryMetadata,
   prepare,
   async tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
     await tearDown(session, cluster, watch);
     await sweepVolumeGroups(session, cluster, watch);
-    await leaveClaimedGroups(session, cluster, watch);
+    await cleanUpAdoptedGroups(session, cluster, watch);
   },
 };
 
 export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
   const session = openSession(cloud, context, requestTimeoutMs);
-  const [roll, allocations] = [new Roll(), new Allocations(session)];
+  const [cache, allocations] = [new MachineCache(), new Allocations(session)];
   return {
     traits,
-    ...explained(session, calls, { roll, prepared: 'network', recalled: 'deployment' }),
+    ...providerCalls(session, calls, { cache, prepared: 'network', metadataSource: 'deployment' }),
     launch: (cluster, batch) => launch(session, allocations, cluster, batch),
-    power: (cluster, ids, action) => changeNodes(session, roll, { cluster, ids, action }),
-    remove: (cluster, ids) => changeNodes(session, roll, { cluster, ids, action: 'remove' }),
+    power: (cluster, ids, action) => changeNodes(session, cache, { cluster, ids, action }),
+    remove: (cluster, ids) => changeNodes(session, cache, { cluster, ids, action: 'remove' }),
     editing: () => import('./editing/capability.ts').then(({ openEditing }) => openEditing(session)),
     volumes: () => import('./volumes/capability.ts').then(({ openVolumes }) => openVolumes(session)),
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session)),
     gateways: () => import('./gateways/capability.ts').then(({ openGateways }) => openGateways(session)),
     imaging: () => import('./imaging/capability.ts').then(({ openImaging }) => openImaging(session)),
     pricing: () => import('./pricing/capability.ts').then(({ openPricing }) => openPricing(session)),
-    claiming: () => import('./adoption/capability.ts').then(({ openClaiming }) => openClaiming(session)),
+    adoption: () => import('./adoption/capability.ts').then(({ openAdoption }) => openAdoption(session)),
   };
 }
 

@@ -1,17 +1,17 @@
 import type { PipelinePolicy, PipelineRequest, PipelineResponse, SendRequest } from '@azure/core-rest-pipeline';
 import pLimit from 'p-limit';
-import { Bucket } from '../../base/bucket.ts';
+import { TokenBucket } from '../../base/bucket.ts';
 import type { Clock } from '../../base/clock.ts';
 import { jsonOf } from '../../base/json.ts';
 import { linear, retry } from '../../base/retry.ts';
 import { ArmError, hadNoEffect } from './errors.ts';
-import { lanesOf, requestRates, type Lane } from './limits.ts';
+import { type RequestClass, requestClassesOf, requestRates } from './limits.ts';
 
 const mostAttempts = 3;
 /** A longer `Retry-After` is reported as throttling, and not slept through inside one call. */
 const longestPauseMs = 60_000;
 
-export interface GateSettings {
+export interface RateLimiterSettings {
   clock: Clock;
   endpoint: string;
   mostInFlight: number;
@@ -19,31 +19,36 @@ export interface GateSettings {
 }
 
 /** Paces every request to ARM's buckets, repeats those that may be repeated, and throws a refusal as an `ArmError`. */
-export function openGate({ clock, endpoint, mostInFlight, timeoutMs }: GateSettings): PipelinePolicy {
+export function openRateLimiter({ clock, endpoint, mostInFlight, timeoutMs }: RateLimiterSettings): PipelinePolicy {
   const inFlight = pLimit(mostInFlight);
-  const buckets = new Map<Lane, Bucket>();
-  const closedUntil = new Map<Lane, number>();
+  const buckets = new Map<RequestClass, TokenBucket>();
+  const closedUntil = new Map<RequestClass, number>();
 
-  async function spend(lane: Lane): Promise<void> {
-    const bucket = buckets.get(lane) ?? new Bucket(requestRates[lane], clock);
-    buckets.set(lane, bucket);
+  async function spend(requestClass: RequestClass): Promise<void> {
+    const bucket = buckets.get(requestClass) ?? new TokenBucket(requestRates[requestClass], clock);
+    buckets.set(requestClass, bucket);
     await bucket.spendInTurn();
   }
 
   /** ARM takes a request that comes before `Retry-After` is up as a new offence, so a 429 holds up its whole lane. */
-  async function untilOpen(lanes: Lane[]): Promise<void> {
-    const waitMs = Math.max(...lanes.map((lane) => closedUntil.get(lane) ?? 0)) - clock.now();
+  async function untilOpen(classes: RequestClass[]): Promise<void> {
+    const waitMs = Math.max(...classes.map((requestClass) => closedUntil.get(requestClass) ?? 0)) - clock.now();
     if (waitMs > 0) await clock.sleep(waitMs);
   }
 
-  async function sendOnce(request: PipelineRequest, next: SendRequest, lanes: Lane[]): Promise<PipelineResponse> {
-    for (const lane of lanes) await spend(lane);
-    const response = await inFlight(() => untilOpen(lanes).then(() => next(request)));
+  async function sendOnce(
+    request: PipelineRequest,
+    next: SendRequest,
+    classes: RequestClass[],
+  ): Promise<PipelineResponse> {
+    for (const requestClass of classes) await spend(requestClass);
+    const response = await inFlight(() => untilOpen(classes).then(() => next(request)));
     const { status, headers, bodyAsText } = response;
     if (status < 300) return response;
     if (status === 429) {
       const pauseMs = Math.min(longestPauseMs, (Number(headers.get('retry-after')) || 5) * 1000);
-      for (const lane of lanes) closedUntil.set(lane, Math.max(closedUntil.get(lane) ?? 0, clock.now() + pauseMs));
+      for (const requestClass of classes)
+        closedUntil.set(requestClass, Math.max(closedUntil.get(requestClass) ?? 0, clock.now() + pauseMs));
     }
     throw new ArmError(jsonOf(bodyAsText ?? ''), { status, requestId: headers.get('x-ms-request-id') });
   }
@@ -55,10 +60,10 @@ export function openGate({ clock, endpoint, mostInFlight, timeoutMs }: GateSetti
       // Links to pages and operations come from replies, and the token must follow none to another host.
       if (origin !== new URL(endpoint).origin) throw new Error(`its reply points to another host, ${origin}`);
       request.timeout = timeoutMs;
-      const lanes = lanesOf(request.method, pathname);
+      const classes = requestClassesOf(request.method, pathname);
       const failures: unknown[] = [];
       const send = (): Promise<PipelineResponse> =>
-        sendOnce(request, next, lanes).catch((error: unknown) => {
+        sendOnce(request, next, classes).catch((error: unknown) => {
           failures.push(error);
           throw error;
         });
@@ -67,7 +72,7 @@ export function openGate({ clock, endpoint, mostInFlight, timeoutMs }: GateSetti
         isThrottled(error) || (!hadNoEffect(error) && !pathname.endsWith('/restart'));
       return retry({ clock, attempts: mostAttempts, pauseMs: pauseAfter }, send, isRetryable).catch(
         (error: unknown) => {
-          throw failures.slice(0, -1).every(hadNoEffect) ? error : doubted(error);
+          throw failures.slice(0, -1).every(hadNoEffect) ? error : markInDoubt(error);
         },
       );
     },
@@ -83,7 +88,7 @@ function pauseAfter(round: number, error: unknown): number {
   return isThrottled(error) ? 0 : linear(500)(round);
 }
 
-function doubted(error: unknown): unknown {
+function markInDoubt(error: unknown): unknown {
   if (error instanceof ArmError) return Object.assign(error, { afterDoubt: true });
   return hadNoEffect(error) ? new Error('a reply was lost, and the request could not be sent again') : error;
 }

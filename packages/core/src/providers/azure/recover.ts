@@ -6,7 +6,7 @@ import { explain, isNotFound } from './errors.ts';
 import { placeOf } from './ids.ts';
 import { complete } from './operations.ts';
 import type { Session } from './session.ts';
-import { conditionOf, stateOf } from './states.ts';
+import { stateOf, vmStatusOf } from './states.ts';
 import { changeVm } from './vm-action.ts';
 
 /**
@@ -17,7 +17,7 @@ export async function recoverVm(session: Session, id: string): Promise<Outcome> 
   const place = placeOf(id);
   try {
     const vm = await get(session.arm, ...place, { expand: 'instanceView' });
-    if (stateOf(conditionOf(vm, vm.instanceView)).state !== 'failed') return await changeVm(session, 'on', id);
+    if (stateOf(vmStatusOf(vm, vm.instanceView)).state !== 'failed') return await changeVm(session, 'on', id);
     await complete(session, (options) => reapply(session.arm, ...place, options));
     return { status: 'accepted', id };
   } catch (error) {

@@ -1,9 +1,9 @@
-import { findingsFrom, noteOnNoWayOut, notesOnSsh, refusal, type Findings } from '../../cloud/findings.ts';
+import { findingsFrom, noteOnNoWayOut, notesOnSsh, refusal, type ResolveFindings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import type { Boot, Details } from './details.ts';
-import { findImage, toPlan, type Image } from './images.ts';
+import type { BootSettings, Details } from './details.ts';
+import { findImage, toPlan, type VmImage } from './images.ts';
 import { listImages } from './imaging/listing.ts';
 import { faultOfOwn, findOwn, mayBeOwn } from './imaging/lookup.ts';
 import { chosenPassword, passwordVariable } from './login.ts';
@@ -34,7 +34,7 @@ export async function resolveTemplate(
     throw refusal(template, location, findings);
   }
   // One look-up serves all the pools that share an image, so that a release in between cannot set them apart.
-  const images = new Map<string, Image | undefined>();
+  const images = new Map<string, VmImage | undefined>();
   const made = pools.some(({ image }) => mayBeOwn(image)) ? await listImages(session) : [];
   const resolved: Resolution['pools'] = [];
   const details: Details = { pools: [] };
@@ -69,7 +69,7 @@ export async function resolveTemplate(
 }
 
 export function faultOfImage(
-  { reference, architecture, generation, isSpecialized }: Image,
+  { reference, architecture, generation, isSpecialized }: VmImage,
   sizes: Offering[],
 ): string | null {
   if (isSpecialized)
@@ -83,12 +83,12 @@ export function faultOfImage(
     : null;
 }
 
-function bootOf(pool: Pool, { isWindows, trustedLaunch, plan }: Image): Boot {
+function bootOf(pool: Pool, { isWindows, trustedLaunch, plan }: VmImage): BootSettings {
   const [publisher, product, name] = readPoolSettings(pool).plan?.split('/') ?? [];
   return { pool: pool.name, isWindows, trustedLaunch, plan: toPlan({ publisher, product, name }) ?? plan };
 }
 
-function checkWindowsLogin({ login }: Template, { faults, notes }: Findings): void {
+function checkWindowsLogin({ login }: Template, { faults, notes }: ResolveFindings): void {
   if (login && login.user.length > longestWindowsUser)
     faults.push(`login.user: Windows takes at most ${longestWindowsUser} characters. Choose a shorter name.`);
   if (chosenPassword() === undefined)
@@ -101,11 +101,11 @@ function* notesOn(template: Template, details: Details): Iterable<string> {
   const { network, pools } = template;
   const named = (test: (pool: Pool) => boolean): string =>
     pools.flatMap((pool) => (test(pool) ? pool.name : [])).join(', ');
-  const [inward, spot] = [named((pool) => !pool.publicIp), named((pool) => pool.spot)];
-  if (network.kind === 'own' && inward) {
+  const [privatePools, spot] = [named((pool) => !pool.publicIp), named((pool) => pool.spot)];
+  if (network.kind === 'own' && privatePools) {
     yield network.nat
       ? 'Cost: Azure bills the NAT gateway and its address until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.'
-      : noteOnNoWayOut(inward);
+      : noteOnNoWayOut(privatePools);
   }
   if (spot)
     yield `The nodes of ${spot} are spot VMs: Azure may take them back, and then deletes them with their disks.`;

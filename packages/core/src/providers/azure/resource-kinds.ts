@@ -8,11 +8,11 @@ import * as addresses from '@azure/arm-network/api/publicIPAddresses';
 import * as routeTables from '@azure/arm-network/api/routeTables';
 import * as networks from '@azure/arm-network/api/virtualNetworks';
 import type { OperationOptions } from '@azure-rest/core-client';
-import type { Start } from './operations.ts';
+import type { ArmCall } from './operations.ts';
 import type { Session } from './session.ts';
-import type { Tagged } from './tags.ts';
+import type { ArmTagged } from './tags.ts';
 
-export interface Belonging extends Tagged {
+export interface GroupResource extends ArmTagged {
   id?: string | undefined;
   name?: string | undefined;
   /** What uses a disk, an interface and an address, in that order. */
@@ -23,14 +23,14 @@ export interface Belonging extends Tagged {
 
 type Arm = Session['arm'];
 
-export interface Kind {
+export interface ResourceKind {
   type: string;
-  list: (arm: Arm, group: string) => AsyncIterable<Belonging>;
-  remove: (arm: Arm, group: string, name: string, options: OperationOptions) => ReturnType<Start>;
+  list: (arm: Arm, group: string) => AsyncIterable<GroupResource>;
+  remove: (arm: Arm, group: string, name: string, options: OperationOptions) => ReturnType<ArmCall>;
 }
 
 /** All that a cluster can own besides VMs, in an order in which none is deleted while another still uses it. */
-export const kinds: Kind[] = [
+export const resourceKinds: ResourceKind[] = [
   { type: 'Microsoft.Network/networkInterfaces', list: interfaces.list, remove: interfaces.$delete },
   { type: 'Microsoft.Compute/disks', list: disks.listByResourceGroup, remove: disks.$delete },
   { type: 'Microsoft.Compute/availabilitySets', list: sets.list, remove: sets.$delete },

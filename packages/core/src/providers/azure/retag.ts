@@ -5,7 +5,7 @@ import type { TagEdits } from '../../model/cluster.ts';
 import { withTagEdits } from '../../model/tags.ts';
 import { isSame } from './ids.ts';
 import { complete } from './operations.ts';
-import type { Belonging } from './resource-kinds.ts';
+import type { GroupResource } from './resource-kinds.ts';
 import { faultOfTag } from './review.ts';
 import type { Session } from './session.ts';
 import { tagOf } from './tags.ts';
@@ -27,7 +27,7 @@ export function requireUsableTags(present: Record<string, string>, edits: TagEdi
 /** A resource's own PATCH replaces all of its tags. ARM's call for tags touches only those that it names, and makes nothing. */
 export async function retag(
   session: Session,
-  resource: Belonging,
+  resource: GroupResource,
   edits: TagEdits,
   signal?: AbortSignal,
 ): Promise<void> {

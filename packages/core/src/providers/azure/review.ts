@@ -1,6 +1,6 @@
 import { parseCidr } from '../../base/cidr.ts';
 import { nearest, suggest } from '../../base/suggest.ts';
-import type { Objection } from '../../cloud/definition.ts';
+import type { TemplateProblem } from '../../cloud/definition.ts';
 import { within } from '../../cloud/findings.ts';
 import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { isName } from '../../model/names.ts';
@@ -26,8 +26,8 @@ export function diskTypeOf({ disk }: Pool): string | undefined {
   return diskTypes.find((type) => isSame(type, disk.type ?? diskTypes[0]));
 }
 
-export function review({ network, pools, login }: Template): Objection[] {
-  const ofUser = (path: string[], user: string | undefined): Objection[] => {
+export function review({ network, pools, login }: Template): TemplateProblem[] {
+  const ofUser = (path: string[], user: string | undefined): TemplateProblem[] => {
     const message = user !== undefined && faultOfUser(user);
     return message ? [{ path: [...path, 'user'], message }] : [];
   };
@@ -49,7 +49,7 @@ export function review({ network, pools, login }: Template): Objection[] {
   ];
 }
 
-function* reviewNetwork(network: Network): Iterable<Objection> {
+function* reviewNetwork(network: Network): Iterable<TemplateProblem> {
   if (new Set(network.sshFrom).size > mostSshRanges)
     yield {
       path: ['ssh_from'],
@@ -73,7 +73,7 @@ function* reviewNetwork(network: Network): Iterable<Objection> {
   }
 }
 
-function* reviewPool(pool: Pool): Iterable<Objection> {
+function* reviewPool(pool: Pool): Iterable<TemplateProblem> {
   for (const size of pool.sizes.filter((text) => !looksLikeType(typeOf(text)))) {
     const meant = /^[A-Z]+\d\w*$/.test(size) ? `Standard_${size}` : nearest(size, genericSizes);
     const fix = meant
@@ -96,7 +96,7 @@ function* reviewPool(pool: Pool): Iterable<Objection> {
   yield* reviewUserData(pool, 'Azure', mostUserDataBytes);
 }
 
-function* reviewDisk(pool: Pool): Iterable<Objection> {
+function* reviewDisk(pool: Pool): Iterable<TemplateProblem> {
   const { type, sizeGb } = pool.disk;
   if (!diskTypeOf(pool))
     yield {
@@ -107,7 +107,7 @@ function* reviewDisk(pool: Pool): Iterable<Objection> {
     yield { path: ['disk'], message: `A root disk holds at most ${largestDiskGb} GB. Choose a smaller size.` };
 }
 
-function* reviewSet(pool: Pool, pools: readonly Pool[]): Iterable<Objection> {
+function* reviewSet(pool: Pool, pools: readonly Pool[]): Iterable<TemplateProblem> {
   const { availability_set: set, proximity_placement_group: proximity } = readPoolSettings(pool);
   if (set === undefined) return;
   const path = ['availability_set'];

@@ -6,7 +6,7 @@ import type { ProviderContext } from '../../cloud/contract.ts';
 import type { Cloud } from '../../model/template.ts';
 import { credentialFor, subscriptionOf } from './credentials.ts';
 import { explain } from './errors.ts';
-import { openGate } from './rate-limiter.ts';
+import { openRateLimiter } from './rate-limiter.ts';
 import { readCloudSettings, type CloudSettings } from './settings.ts';
 
 /** The way to one subscription and location. */
@@ -31,7 +31,7 @@ export function openSession(cloud: Cloud, context: ProviderContext, timeoutMs: n
 
   const pipeline = createPipelineFromOptions({ userAgentOptions: { userAgentPrefix: 'muster' } });
   pipeline.removePolicy({ phase: 'Retry' });
-  pipeline.addPolicy(openGate({ clock, endpoint, mostInFlight, timeoutMs }), { phase: 'Retry' });
+  pipeline.addPolicy(openRateLimiter({ clock, endpoint, mostInFlight, timeoutMs }), { phase: 'Retry' });
   const signing = { credential: credentialFor(cloud, context.secret), scopes: `${endpoint}/.default` };
   pipeline.addPolicy(bearerTokenAuthenticationPolicy(signing), { phase: 'Sign' });
   return {

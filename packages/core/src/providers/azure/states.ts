@@ -1,18 +1,18 @@
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
 import { printable } from '../../base/wording.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
-import { describeComplaint, innermost, type Complaint } from './errors.ts';
+import { type ArmErrorDetail, describeArmError, innermost } from './errors.ts';
 
 /** What a VM's statuses say, such as `ProvisioningState/failed/AllocationFailed` and `PowerState/running`. */
-export interface Condition {
+export interface VmStatus {
   provisioning: string;
   /** Undefined until Azure has found the VM a host, and now and then in the listing of a healthy one. */
   power: string | undefined;
   /** Why its latest operation failed. */
-  complaint: Complaint | undefined;
+  armError: ArmErrorDetail | undefined;
 }
 
-export function conditionOf(vm: VirtualMachine, view: VirtualMachine['instanceView']): Condition {
+export function vmStatusOf(vm: VirtualMachine, view: VirtualMachine['instanceView']): VmStatus {
   const statusOf = (kind: string): { words: string[]; message: string | undefined } => {
     const status = view?.statuses?.find(({ code }) => code?.toLowerCase().startsWith(`${kind}/`));
     return { words: status?.code?.split('/').slice(1) ?? [], message: status?.message };
@@ -22,7 +22,7 @@ export function conditionOf(vm: VirtualMachine, view: VirtualMachine['instanceVi
   return {
     provisioning,
     power: statusOf('powerstate').words[0]?.toLowerCase(),
-    complaint: /^failed$/i.test(words[0] ?? '')
+    armError: /^failed$/i.test(words[0] ?? '')
       ? innermost({ code: words[1] ?? 'ProvisioningFailed', message })
       : undefined,
   };
@@ -37,9 +37,9 @@ const powerStates = new Map<string | undefined, MachineState>([
   ['deallocated', 'stopped'],
 ]);
 
-export function stateOf(condition: Condition): Pick<Machine, 'state' | 'reason' | 'stillBilled'> {
-  const { provisioning, power, complaint } = condition;
-  const reason = complaint ? describeComplaint(complaint) : null;
+export function stateOf(condition: VmStatus): Pick<Machine, 'state' | 'reason' | 'stillBilled'> {
+  const { provisioning, power, armError } = condition;
+  const reason = armError ? describeArmError(armError) : null;
   if (provisioning === 'deleting') return { state: 'deleting', reason };
   if (provisioning === 'creating') return { state: 'pending', reason };
   const state = powerStates.get(power);
@@ -49,10 +49,10 @@ export function stateOf(condition: Condition): Pick<Machine, 'state' | 'reason' 
   }
   // Any failed operation marks a VM as failed, even a start or an extension's, while it runs on or stays off. So the word
   // is kept for a VM that has power, and whose guest has never reported to Azure.
-  if (complaint && /^OSProvisioning/i.test(complaint.code) && (state === 'running' || state === 'pending'))
+  if (armError && /^OSProvisioning/i.test(armError.code) && (state === 'running' || state === 'pending'))
     return { state: 'failed', reason };
   // A start that has failed gets no further by itself.
-  if (complaint && power === 'starting') return { state: 'stopped', stillBilled: true, reason };
+  if (armError && power === 'starting') return { state: 'stopped', stillBilled: true, reason };
   if (power === 'stopped')
     return {
       state: 'stopped',

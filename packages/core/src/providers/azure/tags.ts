@@ -24,21 +24,21 @@ export function nodeTags(cluster: Cluster, { pool, number, name }: NodeRef): Rec
   };
 }
 
-export interface Tagged {
+export interface ArmTagged {
   tags?: Record<string, string> | undefined;
 }
 
 /** Azure ignores case in a tag's name, and may change it. */
-export function tagOf({ tags }: Tagged, key: string): string | undefined {
+export function tagOf({ tags }: ArmTagged, key: string): string | undefined {
   return Object.entries(tags ?? {}).find(([name]) => isSame(name, key))?.[1];
 }
 
-export function isOwnedBy(clusterId: string, resource: Tagged): boolean {
+export function isOwnedBy(clusterId: string, resource: ArmTagged): boolean {
   return tagOf(resource, tagKeys.cluster) === clusterId;
 }
 
 /** With Muster's names in Muster's case. */
-export function tagsIn({ tags = {} }: Tagged): Record<string, string> {
+export function tagsIn({ tags = {} }: ArmTagged): Record<string, string> {
   return Object.fromEntries(
     Object.entries(tags).map(([key, value]) => [/^muster:/i.test(key) ? keyOf(key) : key, value]),
   );

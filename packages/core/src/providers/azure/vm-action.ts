@@ -1,7 +1,7 @@
 import { $delete, deallocate, restart, start } from '@azure/arm-compute/api/virtualMachines';
 import { toFault } from '../../base/errors.ts';
 import type { Outcome } from '../../cloud/contract.ts';
-import { goals, outcomeIfGone, type Action } from '../../cloud/outcomes.ts';
+import { goals, type MachineAction, outcomeIfGone } from '../../cloud/outcomes.ts';
 import { explain, hadNoEffect, isNotFound } from './errors.ts';
 import { parseId } from './ids.ts';
 import { submit } from './operations.ts';
@@ -11,7 +11,7 @@ import type { Session } from './session.ts';
 const calls = { on: start, off: deallocate, reboot: restart, remove: $delete };
 
 /** Asks for one VM to be powered or deleted. The caller has checked whose it is, and listings show how it went. */
-export async function changeVm(session: Session, action: Action, id: string): Promise<Outcome> {
+export async function changeVm(session: Session, action: MachineAction, id: string): Promise<Outcome> {
   const { group, names: [name] = [] } = parseId(id) ?? {};
   if (group === undefined || name === undefined) return outcomeIfGone(action, id);
   try {

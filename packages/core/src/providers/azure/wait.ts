@@ -8,7 +8,7 @@ import { placeOf } from './ids.ts';
 import type { Session } from './session.ts';
 
 /** A change that waits for its end. */
-export interface Job {
+export interface AzureJob {
   session: Session;
   signal: AbortSignal;
 }
@@ -20,13 +20,13 @@ export function runJob<T>(
   session: Session,
   watch: NetworkWatch,
   goal: string,
-  work: (job: Job) => Promise<T>,
+  work: (job: AzureJob) => Promise<T>,
 ): Promise<T> {
   return session.attempt(goal, work({ session, signal: watch.signal }), watch);
 }
 
 export function until<T>(
-  { session: { clock }, signal }: Job,
+  { session: { clock }, signal }: AzureJob,
   awaited: string,
   look: () => Promise<T | undefined | false>,
 ): Promise<T> {
@@ -38,7 +38,7 @@ export function isBusy({ provisioningState }: { provisioningState?: string | und
 }
 
 /** The VM with its statuses, once no operation on it is under way. Null if it is gone. */
-export function settledVm(job: Job, id: string): Promise<VirtualMachine | null> {
+export function settledVm(job: AzureJob, id: string): Promise<VirtualMachine | null> {
   const [group, name] = placeOf(id);
   return until(job, `the work on ${name}`, async () => {
     const vm = await unlessMissing(get(job.session.arm, group, name, { expand: 'instanceView' }));

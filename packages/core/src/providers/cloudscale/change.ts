@@ -2,29 +2,34 @@ import { toFault } from '../../base/errors.ts';
 import { poll } from '../../base/retry.ts';
 import type { Outcome } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
-import { type Action, goals, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
+import { goals, type MachineAction, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
 import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { findServer, stateOf } from './machines.ts';
-import type { Server } from './replies.ts';
+import type { ApiServer } from './replies.ts';
 import type { Session } from './session.ts';
 import { ownerOf } from './tags.ts';
 import { traits } from './traits.ts';
 
 const verbs = { on: 'start', off: 'stop', reboot: 'reboot' };
-const endStates: Partial<Record<Action, string>> = { on: 'running', off: 'stopped' };
+const endStates: Partial<Record<MachineAction, string>> = { on: 'running', off: 'stopped' };
 
 /** For one call. The runner then asks again, as it does after any conflict. */
-const mostLooks = 40;
+const mostPolls = 40;
 
-export function changeNodes(session: Session, cluster: Cluster, ids: string[], action: Action): Promise<Outcome[]> {
+export function changeNodes(
+  session: Session,
+  cluster: Cluster,
+  ids: string[],
+  action: MachineAction,
+): Promise<Outcome[]> {
   return Promise.all(ids.map((id) => changeNode(session, cluster, id, action)));
 }
 
-async function changeNode(session: Session, cluster: Cluster, id: string, action: Action): Promise<Outcome> {
-  let server: Server | undefined;
+async function changeNode(session: Session, cluster: Cluster, id: string, action: MachineAction): Promise<Outcome> {
+  let server: ApiServer | undefined;
   try {
-    server = await session.attempt(goals[action], lookUntilSteady(session, cluster, id));
+    server = await session.attempt(goals[action], pollUntilSteady(session, cluster, id));
   } catch (error) {
     return { status: 'rejected', fault: toFault(error) };
   }
@@ -56,9 +61,9 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
 }
 
 /** A server that is `changing` may refuse any order, even to be deleted. */
-export function lookUntilSteady(session: Session, cluster: Cluster, id: string): Promise<Server | undefined> {
+export function pollUntilSteady(session: Session, cluster: Cluster, id: string): Promise<ApiServer | undefined> {
   return poll(
-    { clock: session.clock, pauseMs: traits.pollMs, attempts: mostLooks },
+    { clock: session.clock, pauseMs: traits.pollMs, attempts: mostPolls },
     () => findServer(session, id),
     (server) => server?.status !== 'changing' || ownerOf(server) !== cluster.id,
   );

@@ -1,23 +1,23 @@
 import * as z from 'zod';
 import type { CloudErrorKind } from '../../base/errors.ts';
 import { jsonOf } from '../../base/json.ts';
-import type { Reply } from '../../cloud/http/client.ts';
+import type { HttpReply } from '../../cloud/http/client.ts';
 import { chosenPassword, readCredentials, tokenVariable } from './credentials.ts';
 
 const longestQuote = 400;
 const problemSchema = z.record(z.string(), z.unknown());
 
 /** A refusal is `{detail}`, or has a complaint for each faulty field. It has no code, so only its words tell its kind. */
-export function explain(reply: Reply): { message: string; kind: CloudErrorKind | undefined } {
+export function explain(reply: HttpReply): { message: string; kind: CloudErrorKind | undefined } {
   const words = withoutSecrets(wordsOf(reply)).slice(0, longestQuote);
   const kind = reply.status >= 500 || reply.status === 401 || reply.status === 429 ? undefined : kindOf(words);
   const said = `cloudscale.ch answered ${reply.status}${words ? `: ${words.replace(/\.$/, '')}` : ''}.`;
   return { kind, message: [said, ...fixFor(reply.status, kind)].join(' ') };
 }
 
-function wordsOf(reply: Reply): string {
+function wordsOf(reply: HttpReply): string {
   return Object.entries(problemSchema.safeParse(jsonOf(reply.text)).data ?? {})
-    .map(([field, complaint]) => `${field === 'detail' ? '' : `${field}: `}${textsIn(complaint).join(' ')}`)
+    .map(([field, detail]) => `${field === 'detail' ? '' : `${field}: `}${textsIn(detail).join(' ')}`)
     .join(' ');
 }
 

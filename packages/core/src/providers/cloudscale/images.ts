@@ -1,14 +1,14 @@
-import { findOne, type Found, type Named } from '../../cloud/find-one.ts';
+import { findOne, type Lookup, type NamedResource } from '../../cloud/find-one.ts';
 import { customImageSchema, imageSchema } from './replies.ts';
 import type { Session } from './session.ts';
 
 /** `id` is what a server is made from: a public image's slug, or a custom image's UUID. */
-export interface Image extends Named {
+export interface ServerImage extends NamedResource {
   /** The user that gets the keys, if the cloud knows it. */
   user: string | null;
 }
 
-export async function listImages(session: Session, zone: string): Promise<Image[]> {
+export async function listImages(session: Session, zone: string): Promise<ServerImage[]> {
   const [published, custom] = await Promise.all([
     session.list('images', imageSchema),
     session.list('custom-images', customImageSchema),
@@ -23,7 +23,7 @@ export async function listImages(session: Session, zone: string): Promise<Image[
 }
 
 /** Muster's common names are cloudscale.ch's slugs, but for Rocky Linux. */
-export function findImage(wanted: string, images: readonly Image[]): Found<Image> {
+export function findImage(wanted: string, images: readonly ServerImage[]): Lookup<ServerImage> {
   const spellings = [wanted.replace(/^rocky-/, 'rockylinux-'), wanted.replace(/^custom:(?=[\da-f-]{36}$)/, '')];
   const id = spellings.find((spelling) => images.some((image) => image.id === spelling));
   return findOne('image', id ?? wanted, images);

@@ -4,7 +4,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import { chosenPassword, noPassword } from './credentials.ts';
 import { detailsOf } from './details.ts';
-import type { Holdings } from './network/resources.ts';
+import type { NetworkResources } from './network/resources.ts';
 import { smallestDiskGb } from './review.ts';
 import { readPoolSettings } from './settings.ts';
 import { ownerTags, tagKeys } from './tags.ts';
@@ -25,7 +25,7 @@ const longestHostName = 63;
 export function serverRequests(
   cluster: Cluster,
   batch: Batch,
-  holdings: Holdings,
+  resources: NetworkResources,
   fixed?: FixedAddress,
 ): (number: number) => ServerRequest {
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
@@ -36,10 +36,10 @@ export function serverRequests(
   const password = use_password ? chosenPassword() : undefined;
   if (use_password && !password) throw new MusterError('invalid', noPassword);
 
-  const own = holdings.networks.find(({ subnets }) => subnets.length > 0);
+  const own = resources.networks.find(({ subnets }) => subnets.length > 0);
   const networks = own ? [own.uuid] : joined;
   // A pool that has given up `anti_affinity` still has its group, for the nodes from before.
-  const apart = holdings.groups.find(({ tags }) => anti_affinity && tags[tagKeys.pool] === pool.name);
+  const apart = resources.groups.find(({ tags }) => anti_affinity && tags[tagKeys.pool] === pool.name);
   if (networks.length === 0 || (anti_affinity && !apart)) {
     const lack = networks.length === 0 ? 'network' : 'server group';
     throw new MusterError('invalid', `The ${lack} of ${cluster.name} is gone. \`muster up\` makes it again.`);

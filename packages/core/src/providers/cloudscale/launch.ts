@@ -3,7 +3,7 @@ import type { Batch, Outcome } from '../../cloud/contract.ts';
 import { outcomeOfError } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type ServerRequest, serverRequests } from './launch-request.ts';
-import { listHoldings } from './network/resources.ts';
+import { listNetworkResources } from './network/resources.ts';
 import { subnetFor } from './network/subnet.ts';
 import { serverSchema } from './replies.ts';
 import type { Session } from './session.ts';
@@ -12,11 +12,11 @@ import type { Session } from './session.ts';
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   let requestFor: (number: number) => ServerRequest;
   try {
-    const holdings = await session.attempt('launch nodes', listHoldings(session, cluster.id));
+    const resources = await session.attempt('launch nodes', listNetworkResources(session, cluster.id));
     const address = batch.own?.ip;
     const subnet = address && (await session.attempt('launch nodes', subnetFor(session, cluster, address)));
     const fixed = subnet ? { subnet: subnet.uuid, address } : undefined;
-    requestFor = serverRequests(cluster, batch, holdings, fixed);
+    requestFor = serverRequests(cluster, batch, resources, fixed);
   } catch (error) {
     return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
   }

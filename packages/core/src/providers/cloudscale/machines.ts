@@ -3,7 +3,7 @@ import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { poolNames } from '../../model/names.ts';
-import { type Server, serverSchema } from './replies.ts';
+import { type ApiServer, serverSchema } from './replies.ts';
 import type { Session } from './session.ts';
 import { listOwned, ownerOf, tagKeys } from './tags.ts';
 
@@ -20,11 +20,11 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   return (await listOwned(session, 'servers', serverSchema, cluster?.id)).map(toMachine);
 }
 
-export function stateOf({ status }: Server): MachineState {
+export function stateOf({ status }: ApiServer): MachineState {
   return states.get(status) ?? 'unknown';
 }
 
-function toMachine(server: Server): Machine {
+function toMachine(server: ApiServer): Machine {
   const { uuid, tags, status } = server;
   const [pool = '', number = ''] = [tags[tagKeys.pool], tags[tagKeys.number]];
   const state = stateOf(server);
@@ -47,13 +47,13 @@ function toMachine(server: Server): Machine {
   };
 }
 
-function addressOf({ interfaces }: Server, type: 'public' | 'private'): string | null {
+function addressOf({ interfaces }: ApiServer, type: 'public' | 'private'): string | null {
   const addresses = interfaces.flatMap((each) => (each.type === type ? each.addresses : []));
   return addresses.find(({ version }) => version === 4)?.address ?? null;
 }
 
 /** Undefined if there is no such server. */
-export async function findServer(session: Session, id: string): Promise<Server | undefined> {
+export async function findServer(session: Session, id: string): Promise<ApiServer | undefined> {
   return z.guid().safeParse(id).success ? session.get(`servers/${id}`, serverSchema) : undefined;
 }
 

@@ -11,16 +11,16 @@ function named(pools: readonly Pool[], test: (pool: Pool) => boolean): string {
 /** What a template would get on other clouds and does not get here. */
 export function* notesOn(template: Template): Iterable<string> {
   const { network, pools } = template;
-  const [open, inward] = [named(pools, (pool) => pool.publicIp), named(pools, (pool) => !pool.publicIp)];
+  const [open, privatePools] = [named(pools, (pool) => pool.publicIp), named(pools, (pool) => !pool.publicIp)];
   if (open) {
     yield needsSetup(template)
       ? 'cloudscale.ch has no firewall, so network.ssh_from, and any edit of it, holds only once a setup has put it on the nodes.'
       : `cloudscale.ch has no firewall, and this template has no setup to put one on ${open}, so network.ssh_from has no effect. \`groups: [common]\` in a pool gives it one.`;
   }
-  if (inward) {
+  if (privatePools) {
     yield network.kind === 'own'
-      ? `Muster makes no NAT on cloudscale.ch, whatever network.nat says: ${inward} will have no way out to the internet or to package mirrors. \`public_ip: true\` gives one.`
-      : `With no public address, ${inward} can reach the internet only if the network that they join has a gateway.`;
+      ? `Muster makes no NAT on cloudscale.ch, whatever network.nat says: ${privatePools} will have no way out to the internet or to package mirrors. \`public_ip: true\` gives one.`
+      : `With no public address, ${privatePools} can reach the internet only if the network that they join has a gateway.`;
   }
   yield noteOnCost;
   if (pools.reduce((sum, { count }) => sum + count, 0) > dhcpAddresses)

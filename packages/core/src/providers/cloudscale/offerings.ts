@@ -1,17 +1,17 @@
-import { findOne, type Found, type Named } from '../../cloud/find-one.ts';
-import type { Findings } from '../../cloud/findings.ts';
+import { findOne, type Lookup, type NamedResource } from '../../cloud/find-one.ts';
+import type { ResolveFindings } from '../../cloud/findings.ts';
 import { describeCapacity, needsOf, smallestThatFits } from '../../cloud/generic-sizes.ts';
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
-import { type Flavor, flavorSchema } from './replies.ts';
+import { type ApiFlavor, flavorSchema } from './replies.ts';
 import type { Session } from './session.ts';
 
-export async function listFlavors(session: Session, zone: string): Promise<Flavor[]> {
+export async function listFlavors(session: Session, zone: string): Promise<ApiFlavor[]> {
   return (await session.list('flavors', flavorSchema)).filter(({ zones }) => zones.some(({ slug }) => slug === zone));
 }
 
 /** The slug for each of a pool's sizes. */
-export function chooseFlavors(pool: Pool, flavors: readonly Flavor[], { faults }: Findings): string[] {
+export function chooseFlavors(pool: Pool, flavors: readonly ApiFlavor[], { faults }: ResolveFindings): string[] {
   return pool.sizes.flatMap((size) => {
     const { found, fault } = flavorFor(size, flavors);
     if (!found) faults.push(`pools.${pool.name}.size: ${fault}`);
@@ -20,12 +20,12 @@ export function chooseFlavors(pool: Pool, flavors: readonly Flavor[], { faults }
 }
 
 /** Undefined for a flavor with GPUs, whose nodes are left to say what they have. */
-export function shapeOf(slug: string, flavors: readonly Flavor[]): Shape | undefined {
+export function shapeOf(slug: string, flavors: readonly ApiFlavor[]): Shape | undefined {
   const flavor = flavors.find((other) => other.slug === slug && !other.gpu);
   return flavor && { cpus: flavor.vcpu_count, memoryMb: flavor.memory_gb * 1024, gpus: 0 };
 }
 
-export function flavorFor(size: string, flavors: readonly Flavor[]): Found<Named> {
+export function flavorFor(size: string, flavors: readonly ApiFlavor[]): Lookup<NamedResource> {
   // By slug, so that of equals the shared `flex` comes before the dearer `plus`.
   const offered = flavors
     .map(({ slug, vcpu_count, memory_gb, gpu }) => ({

@@ -1,11 +1,11 @@
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { explained } from '../../cloud/provider-calls.ts';
+import { providerCalls } from '../../cloud/provider-calls.ts';
 import type { Cloud } from '../../model/template.ts';
 import { changeNodes } from './change.ts';
 import { fingerprintOf, readCredentials } from './credentials.ts';
 import { launch } from './launch.ts';
 import { hostKeys, listMachines } from './machines.ts';
-import { listNetworks, recall } from './network/listing.ts';
+import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { regionSchema } from './replies.ts';
@@ -19,7 +19,7 @@ const calls = {
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
-  recall,
+  readRecoveryMetadata,
   prepare,
   tearDown,
 };
@@ -28,7 +28,7 @@ export function openCloudscale(cloud: Cloud, context: ProviderContext): Provider
   const session = openSession(cloud, context);
   return {
     traits,
-    ...explained(session, calls, { prepared: 'network', recalled: 'tags' }),
+    ...providerCalls(session, calls, { prepared: 'network', metadataSource: 'tags' }),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, cluster, ids, action),
     remove: (cluster, ids) => changeNodes(session, cluster, ids, 'remove'),

@@ -11,7 +11,7 @@ const taggedSchema = z.object({
   name: z.string(),
   tags: z.record(z.string(), z.string()),
 });
-export type Tagged = z.infer<typeof taggedSchema>;
+export type ApiResource = z.infer<typeof taggedSchema>;
 
 function listOrNull<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z
@@ -36,17 +36,17 @@ export const serverSchema = taggedSchema.extend({
   // Null until the server has printed them.
   ssh_host_keys: listOrNull(z.string()),
 });
-export type Server = z.infer<typeof serverSchema>;
+export type ApiServer = z.infer<typeof serverSchema>;
 
 export const networkSchema = taggedSchema.extend({ zone: slugged, subnets: z.array(stubSchema) });
-export type Network = z.infer<typeof networkSchema>;
+export type ApiNetwork = z.infer<typeof networkSchema>;
 
 export const subnetSchema = stubSchema.extend({
   cidr: z.string(),
   network: stubSchema,
   gateway_address: z.string().nullish(),
 });
-export type Subnet = z.infer<typeof subnetSchema>;
+export type ApiSubnet = z.infer<typeof subnetSchema>;
 
 export const diskSchema = taggedSchema.extend({
   created_at: moment,
@@ -58,7 +58,7 @@ export const diskSchema = taggedSchema.extend({
   current_operation: z.unknown().optional(),
 });
 /** A volume as the cloud gives it. */
-export type Disk = z.infer<typeof diskSchema>;
+export type ApiVolume = z.infer<typeof diskSchema>;
 
 export const snapshotSchema = taggedSchema.extend({
   created_at: moment,
@@ -66,7 +66,7 @@ export const snapshotSchema = taggedSchema.extend({
   status: z.string(),
   source_volume: stubSchema,
 });
-export type Snapshot = z.infer<typeof snapshotSchema>;
+export type ApiSnapshot = z.infer<typeof snapshotSchema>;
 
 export const groupSchema = taggedSchema.extend({ zone: slugged });
 
@@ -76,7 +76,7 @@ export const flavorSchema = slugged.extend({
   gpu: z.unknown().optional(),
   zones: z.array(slugged),
 });
-export type Flavor = z.infer<typeof flavorSchema>;
+export type ApiFlavor = z.infer<typeof flavorSchema>;
 
 export const imageSchema = slugged.extend({ default_username: z.string().nullish(), zones: z.array(slugged) });
 

@@ -1,14 +1,14 @@
 import { findOne } from '../../cloud/find-one.ts';
-import { type Findings, findingsFrom, refusal } from '../../cloud/findings.ts';
+import { findingsFrom, refusal, type ResolveFindings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import { chosenPassword, noPassword } from './credentials.ts';
 import type { Details } from './details.ts';
-import { findImage, type Image, listImages } from './images.ts';
+import { findImage, listImages, type ServerImage } from './images.ts';
 import { notesOn } from './notes.ts';
 import { chooseFlavors, listFlavors, shapeOf } from './offerings.ts';
-import { groupSchema, type Network, networkSchema, regionSchema } from './replies.ts';
+import { type ApiNetwork, groupSchema, networkSchema, regionSchema } from './replies.ts';
 import { review } from './review.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
@@ -58,8 +58,8 @@ export async function resolveTemplate(
 }
 
 /** Names are not unique, so each is looked for in the cluster's zone first. */
-function findAll<T extends Pick<Network, 'uuid' | 'name' | 'zone'>>(
-  { zone, findings }: { zone: string; findings: Findings },
+function findAll<T extends Pick<ApiNetwork, 'uuid' | 'name' | 'zone'>>(
+  { zone, findings }: { zone: string; findings: ResolveFindings },
   key: string,
   noun: string,
   wanted: readonly string[],
@@ -78,7 +78,12 @@ function findAll<T extends Pick<Network, 'uuid' | 'name' | 'zone'>>(
   return [...new Set(chosen)];
 }
 
-function chooseImage({ login }: Template, pool: Pool, images: readonly Image[], { faults, notes }: Findings): string {
+function chooseImage(
+  { login }: Template,
+  pool: Pool,
+  images: readonly ServerImage[],
+  { faults, notes }: ResolveFindings,
+): string {
   const { found, fault } = findImage(pool.image, images);
   if (fault) faults.push(`pools.${pool.name}.image: ${fault}`);
   if (login && found?.user && found.user !== login.user)

@@ -1,5 +1,5 @@
 import { parseCidr } from '../../base/cidr.ts';
-import type { Objection } from '../../cloud/definition.ts';
+import type { TemplateProblem } from '../../cloud/definition.ts';
 import { within } from '../../cloud/findings.ts';
 import type { Network, Pool, Template } from '../../model/template.ts';
 import { readPoolSettings } from './settings.ts';
@@ -9,7 +9,7 @@ export const smallestDiskGb = 10;
 const smallestPrefix = 24;
 const mostInGroup = 4;
 
-export function review(template: Template): Objection[] {
+export function review(template: Template): TemplateProblem[] {
   return [
     ...within(['network'], reviewNetwork(template.network)),
     ...template.pools.flatMap((pool) =>
@@ -18,14 +18,14 @@ export function review(template: Template): Objection[] {
   ];
 }
 
-function* reviewNetwork(network: Network): Iterable<Objection> {
+function* reviewNetwork(network: Network): Iterable<TemplateProblem> {
   if (network.kind === 'own' && (parseCidr(network.subnet)?.bits ?? 0) > smallestPrefix) {
     const message = `${network.subnet} is too small for cloudscale.ch. Choose a /${smallestPrefix} or larger.`;
     yield { path: ['subnet'], message };
   }
 }
 
-function* reviewPool(pool: Pool, { login, pools }: Template): Iterable<Objection> {
+function* reviewPool(pool: Pool, { login, pools }: Template): Iterable<TemplateProblem> {
   const { ssh_keys, use_password, anti_affinity } = readPoolSettings(pool);
   if (pool.spot) yield { path: ['spot'], message: 'cloudscale.ch has no spot servers. Remove `spot`.' };
   if (!login && ssh_keys.length === 0 && !use_password) {
@@ -43,7 +43,7 @@ function* reviewPool(pool: Pool, { login, pools }: Template): Iterable<Objection
   }
 }
 
-function* reviewDisk({ disk: { sizeGb, type } }: Pool): Iterable<Objection> {
+function* reviewDisk({ disk: { sizeGb, type } }: Pool): Iterable<TemplateProblem> {
   if (sizeGb !== null && sizeGb < smallestDiskGb)
     yield { path: ['disk'], message: `A root volume has at least ${smallestDiskGb} GB. Raise the size.` };
   if (type !== null && type !== 'ssd')
@@ -53,7 +53,7 @@ function* reviewDisk({ disk: { sizeGb, type } }: Pool): Iterable<Objection> {
     };
 }
 
-function* reviewTags({ tags }: Pool): Iterable<Objection> {
+function* reviewTags({ tags }: Pool): Iterable<TemplateProblem> {
   for (const key of Object.keys(tags).filter((name) => name.startsWith(tagPrefix)))
     yield { path: ['tags', key], message: `Keys that start with ${tagPrefix} are Muster's own. Choose another.` };
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Clock } from '../../base/clock.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
-import { Http, type Request } from '../../cloud/http/client.ts';
+import { Http, type HttpRequest } from '../../cloud/http/client.ts';
 import { attempt, unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import { readCredentials } from './credentials.ts';
@@ -21,7 +21,7 @@ export interface Session {
   get: <T>(path: string, schema: z.ZodType<T>) => Promise<T | undefined>;
   create: <T>(path: string, body: object, schema: z.ZodType<T>) => Promise<T>;
   /** For a call whose reply is empty. */
-  send: (method: Request['method'], path: string, body?: object) => Promise<void>;
+  send: (method: HttpRequest['method'], path: string, body?: object) => Promise<void>;
 }
 
 export function openSession(cloud: Cloud, context: ProviderContext): Session {
@@ -41,7 +41,7 @@ export function openSession(cloud: Cloud, context: ProviderContext): Session {
   };
 }
 
-function requestFor(method: Request['method'], path: string, body?: object): Request {
+function requestFor(method: HttpRequest['method'], path: string, body?: object): HttpRequest {
   const { url, token } = readCredentials();
   return { method, url: `${url}/${path}`, headers: { authorization: `Bearer ${token}` }, body };
 }

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
-import type { Tagged } from './replies.ts';
+import type { ApiResource } from './replies.ts';
 import type { Session } from './session.ts';
 
 /** Letters and hyphens, as in the keys of cloudscale.ch's own tools. A colon is part of its filters' syntax. */
@@ -20,7 +20,7 @@ export function ownerTags({ id, name }: Cluster): Record<string, string> {
 }
 
 /** What carries this cluster's tag or, without an id, any cluster's. The cloud's filter is not relied on. */
-export async function listOwned<T extends Tagged>(
+export async function listOwned<T extends ApiResource>(
   session: Session,
   path: string,
   schema: z.ZodType<T>,
@@ -31,11 +31,11 @@ export async function listOwned<T extends Tagged>(
   return all.filter((thing) => (clusterId === undefined ? ownerOf(thing) !== '' : ownerOf(thing) === clusterId));
 }
 
-export function userTags({ tags }: Tagged): Record<string, string> {
+export function userTags({ tags }: ApiResource): Record<string, string> {
   return Object.fromEntries(Object.entries(tags).filter(([key]) => !key.startsWith(tagPrefix)));
 }
 
 /** Empty if it is no cluster's. */
-export function ownerOf({ tags }: Tagged): string {
+export function ownerOf({ tags }: ApiResource): string {
   return tags[tagKeys.cluster] ?? '';
 }

@@ -1,7 +1,7 @@
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import { pollUntil } from '../../cloud/poll.ts';
 import { findServer } from './machines.ts';
-import type { Server } from './replies.ts';
+import type { ApiServer } from './replies.ts';
 import type { Session } from './session.ts';
 
 const limitMs = 15 * 60_000;
@@ -19,7 +19,7 @@ export function until<T>(
 }
 
 /** Null if there is no such server. */
-export function steadyServer(session: Session, id: string, watch: Watch): Promise<Server | null> {
+export function steadyServer(session: Session, id: string, watch: Watch): Promise<ApiServer | null> {
   return until(session, watch, `the server ${id}, last seen as changing,`, async () => {
     const server = await findServer(session, id);
     return server?.status !== 'changing' && (server ?? null);

@@ -6,12 +6,12 @@ import type { Batch, Outcome } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { Simulation } from './editing/capability.ts';
-import { freeSlots, heading, reservedAddresses, stateOf } from './machines.ts';
+import { freeSlots, reservedAddresses, stateOf, transitionTo } from './machines.ts';
 import type { DemoSettings } from './settings.ts';
-import type { DemoMachine, Holding } from './state.ts';
+import type { DemoCluster, DemoMachine } from './state.ts';
 
 /** A cluster's machines after a call, and what the caller is told. */
-export interface Reply {
+export interface CallResult {
   machines: DemoMachine[];
   outcomes: Outcome[];
 }
@@ -32,17 +32,17 @@ export const rejected = (kind: CloudErrorKind, message: string): Outcome => ({
 export function admit(
   cluster: Cluster,
   { token, pool, type, numbers, own }: Batch,
-  holding: Holding | null,
+  stored: DemoCluster | null,
   { cloud, settings, now, room }: Conditions,
-): Reply {
-  if (holding?.network.goal !== 'ready') throw new MusterError('invalid', 'The cluster has no network.');
-  const repeated = holding.machines.filter((machine) => machine.token === token);
+): CallResult {
+  if (stored?.network.goal !== 'ready') throw new MusterError('invalid', 'The cluster has no network.');
+  const repeated = stored.machines.filter((machine) => machine.token === token);
   const granted = repeated.length > 0 ? [] : numbers.slice(0, room(type));
   const fixed =
-    own?.ip === undefined ? null : (parseCidr(`${own.ip}/32`)?.first ?? 0) - holding.firstAddress - reservedAddresses;
-  const holder = holding.machines.find((machine) => machine.slot === fixed && stateOf(machine, now) !== 'gone');
+    own?.ip === undefined ? null : (parseCidr(`${own.ip}/32`)?.first ?? 0) - stored.firstAddress - reservedAddresses;
+  const holder = stored.machines.find((machine) => machine.slot === fixed && stateOf(machine, now) !== 'gone');
   if (holder && granted.length > 0) throw addressInUse(own?.ip ?? '', holder.id);
-  const slots = fixed === null ? freeSlots(holding.machines, granted.length, now) : [fixed];
+  const slots = fixed === null ? freeSlots(stored.machines, granted.length, now) : [fixed];
   const tags = own?.tags ?? cluster.template.pools.find(({ name }) => name === pool)?.tags ?? {};
   const made = granted.map((number, index): DemoMachine => {
     const id = `sim-${createHash('sha1').update(`${token} ${number}`).digest('hex').slice(0, 12)}`;
@@ -59,7 +59,7 @@ export function admit(
       image: cluster.resolution.pools.find(({ name }) => name === pool)?.image,
       alias: own?.name,
       ...(Object.keys(tags).length > 0 && { tags }),
-      ...heading(settings, goal, id, now),
+      ...transitionTo(settings, goal, id, now),
     };
   });
   const ids = new Map([...repeated, ...made].map(({ number, id }) => [number, id]));
@@ -71,5 +71,5 @@ export function admit(
     const id = ids.get(number);
     return id === undefined ? soldOut : { status: 'accepted', id };
   });
-  return { machines: [...holding.machines, ...made], outcomes };
+  return { machines: [...stored.machines, ...made], outcomes };
 }

@@ -3,7 +3,7 @@ import { dayMs } from '../../base/clock.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { genericSizes, type Template } from '../../model/template.ts';
 import type { DemoSettings } from './settings.ts';
-import type { DemoMachine, Holding } from './state.ts';
+import type { DemoCluster, DemoMachine } from './state.ts';
 
 export const reservedAddresses = 4;
 
@@ -11,7 +11,7 @@ export function subnetOf({ network }: Template): string {
   return network.kind === 'own' ? network.subnet : '172.31.0.0/16';
 }
 
-export function poolsOf({ pools }: Template): Holding['pools'] {
+export function poolsOf({ pools }: Template): DemoCluster['pools'] {
   return pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? 'sim-1a' }));
 }
 
@@ -30,15 +30,15 @@ export function stateOf(machine: DemoMachine, now: number): MachineState {
   return now >= machine.at ? machine.goal : onTheWay[machine.goal];
 }
 
-export function describeMachines(clusterId: string, holding: Holding, now: number): Machine[] {
-  const pools = new Map(holding.pools.map((pool) => [pool.name, pool]));
-  return holding.machines.map((machine) => {
+export function describeMachines(clusterId: string, stored: DemoCluster, now: number): Machine[] {
+  const pools = new Map(stored.pools.map((pool) => [pool.name, pool]));
+  return stored.machines.map((machine) => {
     const { id, pool, number, type, createdAt, slot, starts } = machine;
     const state = stateOf(machine, now);
     return {
       id,
       clusterId,
-      clusterName: holding.name,
+      clusterName: stored.name,
       alias: machine.alias,
       pool,
       number,
@@ -46,10 +46,10 @@ export function describeMachines(clusterId: string, holding: Holding, now: numbe
       reason: state === 'failed' ? 'It did not boot (a simulated fault).' : null,
       type,
       zone: pools.get(pool)?.zone ?? null,
-      privateIp: state === 'gone' ? null : formatAddress(holding.firstAddress + reservedAddresses + slot),
+      privateIp: state === 'gone' ? null : formatAddress(stored.firstAddress + reservedAddresses + slot),
       // From a range that is kept for documentation, and new at each start as in a real cloud.
       publicIp:
-        (holding.gateway?.machineId === id && state !== 'gone' ? holding.gateway.address : null) ??
+        (stored.gateway?.machineId === id && state !== 'gone' ? stored.gateway.address : null) ??
         (state === 'running' && pools.get(pool)?.publicIp ? `203.0.113.${((scatter(id) + starts) % 254) + 1}` : null),
       createdAt,
       labelled: true,
@@ -69,7 +69,7 @@ function delayOf(goal: DemoMachine['goal'], id: string): number {
   return goal === 'running' || goal === 'failed' ? 1500 + scatter(id) * 2.5 : 800 + scatter(id) * 1.2;
 }
 
-export function heading(
+export function transitionTo(
   { fail, speed }: DemoSettings,
   goal: DemoMachine['goal'],
   id: string,

@@ -23,11 +23,11 @@ import { isSpot } from '../../model/spot.ts';
 import type { Cloud, Template } from '../../model/template.ts';
 import type { Simulation } from './editing/capability.ts';
 import { openImaging, resolveImage } from './imaging/capability.ts';
-import { admit, rejected, type Reply } from './launch.ts';
-import { churned, describeMachines, heading, poolsOf, stateOf, subnetOf, typeOf } from './machines.ts';
+import { admit, type CallResult, rejected } from './launch.ts';
+import { churned, describeMachines, poolsOf, stateOf, subnetOf, transitionTo, typeOf } from './machines.ts';
 import { describeNetwork, networkFault, playEvents } from './network.ts';
 import { type DemoSettings, settingsSchema } from './settings.ts';
-import { type DemoMachine, type Holding, World } from './state.ts';
+import { type DemoCluster, type DemoMachine, DemoState } from './state.ts';
 
 const networkMs = 2000;
 const goneListedMs = 600_000;
@@ -36,13 +36,13 @@ export class DemoProvider implements Provider {
   readonly traits: Traits;
   readonly #name: string;
   readonly #settings: DemoSettings;
-  readonly #world: World;
+  readonly #cloudState: DemoState;
   readonly #clock: Clock;
 
   constructor(cloud: Cloud, context: ProviderContext) {
     this.#name = cloud.name;
     this.#settings = settingsSchema.parse(cloud.settings);
-    this.#world = new World(cloud.name, context);
+    this.#cloudState = new DemoState(cloud.name, context);
     this.#clock = context.clock;
     const pollMs = Math.max(20, 500 / this.#settings.speed);
     this.traits = { batchSize: 10_000, pollMs, lagMs: pollMs * 4, idempotentLaunch: true };
@@ -63,7 +63,7 @@ export class DemoProvider implements Provider {
     const pools = template.pools.map((pool) => ({
       name: pool.name,
       types: pool.sizes.map(typeOf),
-      ...resolveImage(this.#world, pool.image),
+      ...resolveImage(this.#cloudState, pool.image),
       ...shapeOfPool(
         pool,
         pool.sizes.map((size) => ({ ...needsOf(size), gpus: 0 })),
@@ -73,9 +73,9 @@ export class DemoProvider implements Provider {
   }
 
   async machines(cluster?: Cluster): Promise<Machine[]> {
-    const holdings = await this.#list(cluster);
+    const clusters = await this.#list(cluster);
     const now = this.#clock.now();
-    const machines = holdings.flatMap(([id, holding]) => describeMachines(id, holding, now));
+    const machines = clusters.flatMap(([id, stored]) => describeMachines(id, stored, now));
     return this.#settings.churn > 0 ? churned(machines, this.#settings.churn, now) : machines;
   }
 
@@ -85,9 +85,9 @@ export class DemoProvider implements Provider {
     );
   }
 
-  async recall(clusterId: string): Promise<Blueprint | null> {
-    const holding = (await this.#list(undefined)).find(([id]) => id === clusterId)?.[1];
-    return (holding?.network.goal !== 'gone' && holding?.blueprint) || null;
+  async readRecoveryMetadata(clusterId: string): Promise<Blueprint | null> {
+    const stored = (await this.#list(undefined)).find(([id]) => id === clusterId)?.[1];
+    return (stored?.network.goal !== 'gone' && stored?.blueprint) || null;
   }
 
   async prepare(cluster: Cluster, watch: NetworkWatch): Promise<void> {
@@ -95,7 +95,7 @@ export class DemoProvider implements Provider {
     await this.identify();
     const { network } = template;
     const askedAt = this.#clock.now();
-    const holding = await this.#world.change(id, (before) => {
+    const stored = await this.#cloudState.change(id, (before) => {
       if (before?.network.goal === 'ready') return before;
       return {
         name: cluster.name,
@@ -106,25 +106,25 @@ export class DemoProvider implements Provider {
         machines: before?.machines ?? [],
       };
     });
-    if (holding && holding.network.at > askedAt) await playEvents(network, holding.network, this.#clock, watch);
-    if (holding?.network.goal === 'failed') throw new MusterError('quota', networkFault);
+    if (stored && stored.network.at > askedAt) await playEvents(network, stored.network, this.#clock, watch);
+    if (stored?.network.goal === 'failed') throw new MusterError('quota', networkFault);
   }
 
   async tearDown({ id, template }: Cluster, watch: NetworkWatch): Promise<void> {
     await this.identify();
     this.#failIf('network-deletion', 'conflict', 'cannot delete the network');
-    const holding = await this.#world.change(id, (before) => {
+    const stored = await this.#cloudState.change(id, (before) => {
       const blocker = before?.machines.find((machine) => stateOf(machine, this.#clock.now()) !== 'gone');
       if (blocker) throw new MusterError('conflict', `The network cannot be deleted while ${blocker.id} is in it.`);
       return before && { ...before, network: this.#networkChange('gone') };
     });
-    if (holding) await playEvents(template.network, holding.network, this.#clock, watch);
-    await this.#world.change(id, () => null);
+    if (stored) await playEvents(template.network, stored.network, this.#clock, watch);
+    await this.#cloudState.change(id, () => null);
   }
 
   launch(cluster: Cluster, batch: Batch): Promise<Outcome[]> {
-    return this.#call(cluster, batch.numbers, (holding, now) =>
-      admit(cluster, batch, holding, {
+    return this.#call(cluster, batch.numbers, (stored, now) =>
+      admit(cluster, batch, stored, {
         cloud: this.#name,
         settings: this.#settings,
         now,
@@ -145,7 +145,7 @@ export class DemoProvider implements Provider {
       if (!from.includes(state)) return rejected('conflict', `The machine is ${state}.`);
       return {
         ...machine,
-        ...heading(this.#settings, goal, machine.id, now),
+        ...transitionTo(this.#settings, goal, machine.id, now),
         starts: machine.starts + Number(action === 'on'),
       };
     });
@@ -155,7 +155,7 @@ export class DemoProvider implements Provider {
     return this.#alter(cluster, ids, (machine, now) =>
       !machine || machine.goal === 'gone'
         ? machine
-        : { ...machine, ...heading(this.#settings, 'gone', machine.id, now) },
+        : { ...machine, ...transitionTo(this.#settings, 'gone', machine.id, now) },
     );
   }
 
@@ -178,7 +178,7 @@ export class DemoProvider implements Provider {
   #simulation(): Simulation {
     return {
       provider: this,
-      world: this.#world,
+      cloudState: this.#cloudState,
       clock: this.#clock,
       room: (type) => this.#room(type, this.#clock.now()),
     };
@@ -190,8 +190,8 @@ export class DemoProvider implements Provider {
     ids: string[],
     edit: (machine: DemoMachine | undefined, now: number) => DemoMachine | Outcome | undefined,
   ): Promise<Outcome[]> {
-    return this.#call(cluster, ids, (holding, now) => {
-      const machines = new Map(holding?.machines.map((machine) => [machine.id, machine]));
+    return this.#call(cluster, ids, (stored, now) => {
+      const machines = new Map(stored?.machines.map((machine) => [machine.id, machine]));
       const outcomes = ids.map((id): Outcome => {
         const result = edit(machines.get(id), now);
         if (result && 'status' in result) return result;
@@ -205,18 +205,18 @@ export class DemoProvider implements Provider {
   async #call(
     cluster: Cluster,
     subjects: unknown[],
-    apply: (holding: Holding | null, now: number) => Reply,
+    apply: (stored: DemoCluster | null, now: number) => CallResult,
   ): Promise<Outcome[]> {
     let outcomes: Outcome[] = [];
     try {
       await this.identify();
-      await this.#world.change(cluster.id, (holding) => {
+      await this.#cloudState.change(cluster.id, (stored) => {
         const now = this.#clock.now();
-        const result = apply(holding, now);
+        const result = apply(stored, now);
         outcomes = result.outcomes;
         return (
-          holding && {
-            ...holding,
+          stored && {
+            ...stored,
             machines: result.machines.filter(({ goal, at }) => goal !== 'gone' || now < at + goneListedMs),
           }
         );
@@ -231,23 +231,23 @@ export class DemoProvider implements Provider {
     return this.#settings.lose_replies ? subjects.map(() => lost) : outcomes;
   }
 
-  async #list(cluster: Cluster | undefined): Promise<[string, Holding][]> {
+  async #list(cluster: Cluster | undefined): Promise<[string, DemoCluster][]> {
     await this.identify();
     this.#failIf('listing', 'unavailable', 'does not answer');
-    return this.#world.holdings(cluster?.id);
+    return this.#cloudState.clusters(cluster?.id);
   }
 
   #room(type: string, now: number): number {
     const { capacity } = this.#settings;
     if (capacity === Infinity) return capacity;
-    const machines = this.#world.holdings().flatMap(([, holding]) => holding.machines);
+    const machines = this.#cloudState.clusters().flatMap(([, stored]) => stored.machines);
     return Math.max(
       0,
       capacity - machines.filter((machine) => machine.type === type && stateOf(machine, now) !== 'gone').length,
     );
   }
 
-  #networkChange(goal: Holding['network']['goal']): Holding['network'] {
+  #networkChange(goal: DemoCluster['network']['goal']): DemoCluster['network'] {
     const since = this.#clock.now();
     return { goal, since, at: since + Math.ceil(networkMs / this.#settings.speed) };
   }

@@ -46,7 +46,7 @@ const gatewaySchema = z.object({
 });
 export type DemoGateway = z.infer<typeof gatewaySchema>;
 
-const holdingSchema = z.object({
+const clusterSchema = z.object({
   name: z.string().optional(),
   blueprint: blueprintSchema.optional(),
   network: networkSchema,
@@ -57,7 +57,7 @@ const holdingSchema = z.object({
 });
 
 /** All that the simulated cloud holds for one cluster. */
-export type Holding = z.infer<typeof holdingSchema>;
+export type DemoCluster = z.infer<typeof clusterSchema>;
 
 const owned = {
   id: z.string(),
@@ -95,21 +95,21 @@ const imageSchema = newImageSchema.extend({
 export type DemoImage = z.infer<typeof imageSchema>;
 
 /** One simulated cloud's files, which every process shares. */
-export class World {
+export class DemoState {
   /** These three by key. */
   readonly images: Collection<DemoImage>;
   readonly volumes: Collection<DemoVolume>;
   readonly backups: Collection<z.infer<typeof backupSchema>>;
   readonly #folder: Folder;
-  readonly #holdings: Collection<Holding>;
+  readonly #clusters: Collection<DemoCluster>;
   readonly #clock: Clock;
   readonly #home: string;
   /** Kept, so that a large holding is not read afresh each time. */
-  readonly #neighbours: Map<string, World>;
+  readonly #neighbours: Map<string, DemoState>;
 
   constructor(cloud: string, { home, clock }: ProviderContext) {
     this.#folder = new Folder(home, 'simulated', cloud);
-    this.#holdings = new Collection(this.#folder, holdingSchema);
+    this.#clusters = new Collection(this.#folder, clusterSchema);
     this.volumes = new Collection(new Folder(home, 'simulated', cloud, 'volumes'), volumeSchema);
     this.backups = new Collection(new Folder(home, 'simulated', cloud, 'backups'), backupSchema);
     this.images = new Collection(new Folder(home, 'simulated', cloud, 'images'), imageSchema);
@@ -119,32 +119,32 @@ export class World {
   }
 
   /** By cluster id: one cluster's, or all. */
-  holdings(clusterId?: string): [string, Holding][] {
-    return (clusterId === undefined ? this.#holdings.keys() : [clusterId]).flatMap((id): [string, Holding][] => {
-      const holding = this.#holdings.get(id);
-      return holding ? [[id, holding]] : [];
+  clusters(clusterId?: string): [string, DemoCluster][] {
+    return (clusterId === undefined ? this.#clusters.keys() : [clusterId]).flatMap((id): [string, DemoCluster][] => {
+      const stored = this.#clusters.get(id);
+      return stored ? [[id, stored]] : [];
     });
   }
 
   /** The holdings of every simulated cloud, since tunnels lead from one to another. */
-  everywhere(): Holding[] {
+  everywhere(): DemoCluster[] {
     const context = { home: this.#home, clock: this.#clock };
     return readdirSync(new Folder(this.#home, 'simulated').path, { withFileTypes: true })
       .filter((entry) => entry.isDirectory())
       .flatMap(({ name }) => {
-        const world = this.#neighbours.get(name) ?? new World(name, context);
-        this.#neighbours.set(name, world);
-        return world.holdings().map(([, holding]) => holding);
+        const cloudState = this.#neighbours.get(name) ?? new DemoState(name, context);
+        this.#neighbours.set(name, cloudState);
+        return cloudState.clusters().map(([, stored]) => stored);
       });
   }
 
   /** Replaces a cluster's holding. Null deletes it. */
-  change(clusterId: string, edit: (holding: Holding | null) => Holding | null): Promise<Holding | null> {
+  change(clusterId: string, edit: (stored: DemoCluster | null) => DemoCluster | null): Promise<DemoCluster | null> {
     return this.locked(() => {
-      const holding = edit(this.#holdings.get(clusterId));
-      if (holding) this.#holdings.put(clusterId, holding);
-      else this.#holdings.delete(clusterId);
-      return holding;
+      const stored = edit(this.#clusters.get(clusterId));
+      if (stored) this.#clusters.put(clusterId, stored);
+      else this.#clusters.delete(clusterId);
+      return stored;
     });
   }
 

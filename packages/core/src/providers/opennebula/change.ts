@@ -1,18 +1,18 @@
 import { poll } from '../../base/retry.ts';
 import type { Outcome } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
-import { type Change, goals, outcomeIfGone } from '../../cloud/outcomes.ts';
+import { goals, type MachineChange, outcomeIfGone } from '../../cloud/outcomes.ts';
 import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import { currentUser } from './identity.ts';
 import { findVm, ownerOf, type Vm } from './machines.ts';
 import { recover, refusalToRemove } from './recover.ts';
 import type { Session } from './session.ts';
-import { meaningOf, vmStates } from './states.ts';
+import { vmStateOf, vmStates } from './states.ts';
 import { traits } from './traits.ts';
 
-const mostLooks = 24;
+const mostPolls = 24;
 
-export function changeNodes(session: Session, change: Change): Promise<Outcome[]> {
+export function changeNodes(session: Session, change: MachineChange): Promise<Outcome[]> {
   if (change.ids.length === 0) return Promise.resolve([]);
   const user = currentUser(session);
   return Promise.all(
@@ -24,7 +24,7 @@ export function changeNodes(session: Session, change: Change): Promise<Outcome[]
       } catch (error) {
         return failed(change, outcomeOfError(error), 'rejected');
       }
-      if (!vm || meaningOf(vm).state === 'gone') return outcomeIfGone(change.action, id);
+      if (!vm || vmStateOf(vm).state === 'gone') return outcomeIfGone(change.action, id);
       return rejectUnlessOwned(change.cluster, `VM ${id}`, ownerOf(vm, await user)) ?? act(session, change, vm);
     }),
   );
@@ -33,7 +33,7 @@ export function changeNodes(session: Session, change: Change): Promise<Outcome[]
 /** OpenNebula refuses to terminate a VM on its way up or down, and copying a disk can take minutes. */
 function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined> {
   return poll(
-    { clock: session.clock, pauseMs: traits.pollMs, attempts: mostLooks },
+    { clock: session.clock, pauseMs: traits.pollMs, attempts: mostPolls },
     () => findVm(session, id),
     (vm) => vm?.STATE !== vmStates.active || !isInTransit(vm),
   );
@@ -41,17 +41,17 @@ function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined
 
 /** It refuses, too, while a disk is being attached or grown, though the guest runs on. */
 function isInTransit(vm: Vm): boolean {
-  const { state, word } = meaningOf(vm);
+  const { state, word } = vmStateOf(vm);
   return state === 'pending' || state === 'stopping' || (state === 'running' && word !== 'RUNNING');
 }
 
-async function act(session: Session, change: Change, vm: Vm): Promise<Outcome> {
+async function act(session: Session, change: MachineChange, vm: Vm): Promise<Outcome> {
   const { action } = change;
   const accepted: Outcome = { status: 'accepted', id: vm.ID };
-  if (action === 'remove' && meaningOf(vm).state === 'deleting') return accepted;
+  if (action === 'remove' && vmStateOf(vm).state === 'deleting') return accepted;
   const verbs = { on: 'resume', off: session.settings.power_off, reboot: 'reboot', remove: 'terminate-hard' };
   try {
-    if (meaningOf(vm).state === 'failed') {
+    if (vmStateOf(vm).state === 'failed') {
       if (action === 'on') return await recover(session, vm);
       const refusal = action === 'remove' ? await refusalToRemove(session, vm) : undefined;
       if (refusal) return refusal;
@@ -66,22 +66,22 @@ async function act(session: Session, change: Change, vm: Vm): Promise<Outcome> {
 
 /** A power cut would lose what the guest has yet to write to the volumes that outlive it. */
 function needsCleanShutdown(vm: Vm): boolean {
-  return meaningOf(vm).word === 'RUNNING' && vm.TEMPLATE.DISK.some(({ PERSISTENT }) => PERSISTENT === 'YES');
+  return vmStateOf(vm).word === 'RUNNING' && vm.TEMPLATE.DISK.some(({ PERSISTENT }) => PERSISTENT === 'YES');
 }
 
 /** False if the guest has not shut down within two minutes. */
 async function terminateCleanly(session: Session, { ID }: Vm): Promise<boolean> {
   await session.change('one.vm.action', 'terminate', Number(ID));
-  for (let looks = 1; looks <= mostLooks; looks++) {
+  for (let polls = 1; polls <= mostPolls; polls++) {
     await session.clock.sleep(traits.pollMs);
     const vm = await findVm(session, ID);
-    if (!vm || !['RUNNING', 'SHUTDOWN'].includes(meaningOf(vm).word)) return true;
+    if (!vm || !['RUNNING', 'SHUTDOWN'].includes(vmStateOf(vm).word)) return true;
   }
   return false;
 }
 
 /** `status` overrules the outcome's own: a look that failed has changed nothing. */
-function failed({ action }: Change, outcome: Outcome, status?: 'rejected'): Outcome {
+function failed({ action }: MachineChange, outcome: Outcome, status?: 'rejected'): Outcome {
   if (outcome.status === 'accepted') return outcome;
   const { kind, message } = outcome.fault;
   return { status: status ?? outcome.status, fault: { kind, message: `Could not ${goals[action]}. ${message}` } };

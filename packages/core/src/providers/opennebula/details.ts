@@ -12,7 +12,7 @@ const sourceSchema = z.object({
   interfaces: z.array(z.record(z.string(), z.string())).optional(),
   securityGroups: z.array(z.string()).default([]),
 });
-export type Source = z.infer<typeof sourceSchema>;
+export type PoolSource = z.infer<typeof sourceSchema>;
 
 const detailsSchema = z.object({
   pools: z.array(sourceSchema),

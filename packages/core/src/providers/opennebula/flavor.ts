@@ -2,7 +2,7 @@ import { capacityOf, fromTemplate } from './sizes.ts';
 import type { Vector } from './xml.ts';
 
 /** A size written as a VM template, as attributes, or both: `20,cpu:2.0,disk.size:8000`. Names are in capitals. */
-export interface Flavor {
+export interface SizeAttributes {
   template: string | undefined;
   singles: Vector;
   vectors: Record<string, Vector>;
@@ -60,8 +60,8 @@ export function faultOfFlavor(size: string): string | null {
 }
 
 /** Any size, as the attributes that it sets. A faulty one sets none. */
-export function flavorOf(size: string): Flavor {
-  const flavor: Flavor = { template: undefined, singles: {}, vectors: {}, ignored: [] };
+export function flavorOf(size: string): SizeAttributes {
+  const flavor: SizeAttributes = { template: undefined, singles: {}, vectors: {}, ignored: [] };
   const capacity = capacityOf(size);
   if (capacity) {
     const cpus = String(capacity.cpus);

@@ -3,17 +3,17 @@ import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
 import { contextOf } from './context.ts';
-import type { Flavor } from './flavor.ts';
+import type { SizeAttributes } from './flavor.ts';
 import type { VmTemplate } from './offerings.ts';
 import { readPoolSettings } from './settings.ts';
 import { nodeAttributes, tagVector } from './tags.ts';
 import { type Attributes, type Vector, vectors } from './xml.ts';
 
 /** What the VMs of a batch share. */
-export interface Mould {
+export interface LaunchSpec {
   cluster: Cluster;
   pool: Pool;
-  flavor: Flavor;
+  flavor: SizeAttributes;
   base: VmTemplate | null;
   image: string | null;
   /** Never empty. The first is in the private network. */
@@ -25,20 +25,20 @@ export interface Mould {
 }
 
 /** Laid over a VM template, each attribute replaces all of its name there. */
-export function vmRequest(mould: Mould, number: number): Attributes {
-  const { cluster, pool, base, flavor, own } = mould;
+export function vmRequest(spec: LaunchSpec, number: number): Attributes {
+  const { cluster, pool, base, flavor, own } = spec;
   const { name = nodeName(pool.name, number), tags = pool.tags } = own;
   return {
-    ...flavorAttributes(mould),
-    ...nodeAttributes(cluster, { pool: pool.name, number, name: own.name }, mould),
+    ...flavorAttributes(spec),
+    ...nodeAttributes(cluster, { pool: pool.name, number, name: own.name }, spec),
     TAGS: Object.keys(tags).length > 0 ? tagVector(tags) : undefined,
-    DISK: disksOf(mould),
-    NIC: interfacesOf(mould),
+    DISK: disksOf(spec),
+    NIC: interfacesOf(spec),
     CONTEXT: contextOf(cluster, pool, name, { ...base?.TEMPLATE.CONTEXT[0], ...flavor.vectors.CONTEXT }),
   };
 }
 
-function flavorAttributes({ pool, base, flavor }: Mould): Attributes {
+function flavorAttributes({ pool, base, flavor }: LaunchSpec): Attributes {
   const merged = Object.entries(flavor.vectors).map(([name, parts]): [string, Vector[]] => {
     const [first, ...others] = vectors.parse(base?.TEMPLATE[name]);
     return [name, [{ ...first, ...parts }, ...others]];
@@ -47,11 +47,11 @@ function flavorAttributes({ pool, base, flavor }: Mould): Attributes {
 }
 
 /** `CPU` is the share of a host that is set aside, and `VCPU` is what the guest sees. */
-export function shareOf(pool: Pool, { singles }: Flavor, base: VmTemplate | null): string {
+export function shareOf(pool: Pool, { singles }: SizeAttributes, base: VmTemplate | null): string {
   return readPoolSettings(pool).cpu?.toString() ?? singles.CPU ?? base?.TEMPLATE.CPU ?? singles.VCPU ?? '1';
 }
 
-function interfacesOf({ interfaces, publicNetwork, groups, own: { ip } }: Mould): Vector[] {
+function interfacesOf({ interfaces, publicNetwork, groups, own: { ip } }: LaunchSpec): Vector[] {
   const inner = interfaces.map((nic, index) => (ip && index === 0 ? { ...nic, IP: ip } : nic));
   const isAttached = publicNetwork === null || interfaces.some(({ NETWORK_ID }) => NETWORK_ID === publicNetwork);
   // A guest takes its default route from the first interface that has a gateway.
@@ -59,7 +59,7 @@ function interfacesOf({ interfaces, publicNetwork, groups, own: { ip } }: Mould)
   return all.map((nic) => ({ ...nic, SECURITY_GROUPS: [...groups, nic.SECURITY_GROUPS].filter(Boolean).join(',') }));
 }
 
-function disksOf({ pool: { disk }, base, flavor, image }: Mould): Vector[] | undefined {
+function disksOf({ pool: { disk }, base, flavor, image }: LaunchSpec): Vector[] | undefined {
   if (image === null && disk.sizeGb === null && !flavor.vectors.DISK) return undefined;
   const [root, ...others] = base?.TEMPLATE.DISK ?? [];
   const size: Vector = disk.sizeGb === null ? {} : { SIZE: String(disk.sizeGb * 1024) };

@@ -7,8 +7,8 @@ import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
 import { detailsOf } from './details.ts';
-import { type Flavor, flavorOf } from './flavor.ts';
-import { type Mould, vmRequest } from './launch-request.ts';
+import { flavorOf, type SizeAttributes } from './flavor.ts';
+import { type LaunchSpec, vmRequest } from './launch-request.ts';
 import { requireNetworks } from './network/listing.ts';
 import { faultOfOwner, readVmTemplate } from './offerings.ts';
 import { awaitHosts } from './scheduling.ts';
@@ -16,9 +16,9 @@ import type { Session } from './session.ts';
 import { writeTemplate } from './xml.ts';
 
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
-  let mould: Mould;
+  let spec: LaunchSpec;
   try {
-    mould = await session.attempt('start nodes', mouldOf(session, cluster, batch));
+    spec = await session.attempt('start nodes', launchSpecOf(session, cluster, batch));
   } catch (error) {
     return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
   }
@@ -32,12 +32,12 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
       outcomes.push(...batch.numbers.slice(outcomes.length).map(() => untried));
       break;
     }
-    outcomes.push(await create(session, mould, number));
+    outcomes.push(await create(session, spec, number));
   }
   return awaitHosts(session, cluster, outcomes);
 }
 
-async function mouldOf(session: Session, cluster: Cluster, batch: Batch): Promise<Mould> {
+async function launchSpecOf(session: Session, cluster: Cluster, batch: Batch): Promise<LaunchSpec> {
   const details = detailsOf(cluster);
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const source = details.pools.find((other) => other.pool === batch.pool);
@@ -63,25 +63,25 @@ async function mouldOf(session: Session, cluster: Cluster, batch: Batch): Promis
 }
 
 /** A node with a size of its own keeps the other attributes of its pool's first. */
-function flavorFor({ sizes: [first = ''] }: Pool, size: string | undefined, type: string): Flavor {
+function flavorFor({ sizes: [first = ''] }: Pool, size: string | undefined, type: string): SizeAttributes {
   if (size !== undefined) return flavorOf(size);
   const usual = flavorOf(first);
   return { ...usual, singles: { ...usual.singles, ...flavorOf(type).singles } };
 }
 
-async function create(session: Session, mould: Mould, number: number): Promise<Outcome> {
-  const name = consoleName(mould.cluster.name, mould.own.name ?? nodeName(mould.pool.name, number));
+async function create(session: Session, spec: LaunchSpec, number: number): Promise<Outcome> {
+  const name = consoleName(spec.cluster.name, spec.own.name ?? nodeName(spec.pool.name, number));
   const [onHold, persistent] = [false, false];
   try {
-    const request = writeTemplate({ NAME: name, ...vmRequest(mould, number) });
-    const id = await (mould.base
-      ? session.change('one.template.instantiate', Number(mould.base.ID), name, onHold, request, persistent)
+    const request = writeTemplate({ NAME: name, ...vmRequest(spec, number) });
+    const id = await (spec.base
+      ? session.change('one.template.instantiate', Number(spec.base.ID), name, onHold, request, persistent)
       : session.change('one.vm.allocate', request, onHold));
     return { status: 'accepted', id };
   } catch (error) {
     const outcome = outcomeOfError(error);
     // OpenNebula says of an address that is taken what it says of a network that is full.
-    const { ip } = mould.own;
+    const { ip } = spec.own;
     const isTaken = ip !== undefined && outcome.status === 'rejected' && outcome.fault.kind === 'capacity';
     return isTaken ? reject('conflict', `${ip} may be in use. ${outcome.fault.message}`) : outcome;
   }

@@ -5,10 +5,10 @@ import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { currentUser } from './identity.ts';
-import { listAll, type Listing } from './pages.ts';
+import { listAll, type PoolMethod } from './pages.ts';
 import type { Session } from './session.ts';
 import { typeOf } from './sizes.ts';
-import { meaningOf, vmStates } from './states.ts';
+import { vmStateOf, vmStates } from './states.ts';
 import { ownerShape } from './tags.ts';
 import { digits, element, integer, single, vectors } from './xml.ts';
 
@@ -35,7 +35,7 @@ export type Vm = z.infer<typeof vmSchema>;
 
 const anyButDone = -1;
 // The plain listing leaves out the user template's own attributes.
-const vms: Listing<Vm> = { method: 'one.vmpool.infoextended', tag: 'VM', schema: vmSchema, filters: [anyButDone] };
+const vms: PoolMethod<Vm> = { method: 'one.vmpool.infoextended', tag: 'VM', schema: vmSchema, filters: [anyButDone] };
 const infoSchema = z.object({ VM: vmSchema });
 
 /** Whether or not Muster made them. */
@@ -88,7 +88,7 @@ export function machineOf(vm: Vm): Machine {
     pool: own.MUSTER_POOL ?? '',
     number: Number(/^\d{1,9}$/.exec(own.MUSTER_NUMBER ?? '')?.[0] ?? 0),
     ...(own.MUSTER_NAME && { alias: printable(own.MUSTER_NAME) }),
-    state: meaningOf(vm).state,
+    state: vmStateOf(vm).state,
     reason: reasonOf(vm),
     type: typeOfVm(vm),
     zone: null,
@@ -102,7 +102,7 @@ export function machineOf(vm: Vm): Machine {
 /** `ERROR` and `SCHED_MESSAGE` can outlast their cause, so each is read only in the states that it explains. */
 export function reasonOf(vm: Vm): string | null {
   const { ERROR, SCHED_MESSAGE } = vm.USER_TEMPLATE;
-  const { state, word } = meaningOf(vm);
+  const { state, word } = vmStateOf(vm);
   if (state === 'failed') return printable(ERROR ? `${ERROR} (${word})` : word);
   if (state === 'unknown') return `OpenNebula reports ${word}`;
   if (vm.STATE === vmStates.hold) return `It is on hold. Release it with \`onevm release ${vm.ID}\`.`;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { type Found, findOne } from '../../cloud/find-one.ts';
-import type { Listing } from './pages.ts';
+import { findOne, type Lookup } from '../../cloud/find-one.ts';
+import type { PoolMethod } from './pages.ts';
 import type { Session } from './session.ts';
 import { ownerShape } from './tags.ts';
 import { digits, element, idList, integer, single, vectors } from './xml.ts';
@@ -24,7 +24,7 @@ const vmTemplateSchema = z.object({
   ),
 });
 export type VmTemplate = z.infer<typeof vmTemplateSchema>;
-export const vmTemplates: Listing<VmTemplate> = {
+export const vmTemplates: PoolMethod<VmTemplate> = {
   method: 'one.templatepool.info',
   tag: 'VMTEMPLATE',
   schema: vmTemplateSchema,
@@ -35,8 +35,8 @@ export async function readVmTemplate(session: Session, id: string): Promise<VmTe
 }
 
 const imageSchema = z.object({ ...named, STATE: integer, PERSISTENT: integer, SIZE: integer });
-export type Image = z.infer<typeof imageSchema>;
-export const images: Listing<Image> = { method: 'one.imagepool.info', tag: 'IMAGE', schema: imageSchema };
+export type OneImage = z.infer<typeof imageSchema>;
+export const images: PoolMethod<OneImage> = { method: 'one.imagepool.info', tag: 'IMAGE', schema: imageSchema };
 
 const vnetSchema = z.object({
   ...named,
@@ -45,10 +45,10 @@ const vnetSchema = z.object({
   TEMPLATE: element({ ...ownerShape, SECURITY_GROUPS: single, ERROR: single }),
 });
 export type Vnet = z.infer<typeof vnetSchema>;
-export const vnets: Listing<Vnet> = { method: 'one.vnpool.info', tag: 'VNET', schema: vnetSchema };
+export const vnets: PoolMethod<Vnet> = { method: 'one.vnpool.info', tag: 'VNET', schema: vnetSchema };
 
 const vnetTemplateSchema = z.object({ ...named, TEMPLATE: element({ GATEWAY: single, AS_UID: single }) });
-export const vnetTemplates: Listing<z.infer<typeof vnetTemplateSchema>> = {
+export const vnetTemplates: PoolMethod<z.infer<typeof vnetTemplateSchema>> = {
   method: 'one.vntemplatepool.info',
   tag: 'VNTEMPLATE',
   schema: vnetTemplateSchema,
@@ -61,15 +61,19 @@ const groupSchema = z.object({
   ERROR_VMS: idList,
   TEMPLATE: element({ ...ownerShape, MUSTER_NETWORK: single, MUSTER_FORMAT: single, MUSTER_BLUEPRINT: single }),
 });
-export type Group = z.infer<typeof groupSchema>;
-export const groups: Listing<Group> = { method: 'one.secgrouppool.info', tag: 'SECURITY_GROUP', schema: groupSchema };
+export type OneSecurityGroup = z.infer<typeof groupSchema>;
+export const groups: PoolMethod<OneSecurityGroup> = {
+  method: 'one.secgrouppool.info',
+  tag: 'SECURITY_GROUP',
+  schema: groupSchema,
+};
 
 /** By id, by exact name, or as `owner/name`. No name holds a slash. */
 export function pick<T extends { ID: string; NAME: string; UNAME?: string }>(
   noun: string,
   wanted: string,
   things: T[],
-): Found<T> {
+): Lookup<T> {
   const withOwner = wanted.includes('/') && things.every(({ UNAME }) => UNAME !== undefined);
   return findOne(
     noun,

@@ -7,7 +7,7 @@ const overlap = 20;
 const owners = { mine: -3, anyone: -2 };
 
 /** How one kind of thing is listed. */
-export interface Listing<T> {
+export interface PoolMethod<T> {
   method: string;
   /** Its element, such as `VM`. */
   tag: string;
@@ -22,7 +22,7 @@ export interface Listing<T> {
  */
 export async function listAll<T extends { ID: string }>(
   session: Session,
-  { method, tag, schema, filters = [] }: Listing<T>,
+  { method, tag, schema, filters = [] }: PoolMethod<T>,
   whose: keyof typeof owners,
 ): Promise<T[]> {
   const root = `${tag}_POOL`;

@@ -1,12 +1,12 @@
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { Roll } from '../../cloud/machine-cache.ts';
-import { explained } from '../../cloud/provider-calls.ts';
+import { MachineCache } from '../../cloud/machine-cache.ts';
+import { providerCalls } from '../../cloud/provider-calls.ts';
 import type { Cloud } from '../../model/template.ts';
 import { changeNodes } from './change.ts';
 import { identify } from './identity.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';
-import { listNetworks, recall } from './network/listing.ts';
+import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
@@ -19,7 +19,7 @@ const calls = {
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
-  recall,
+  readRecoveryMetadata,
   prepare,
   tearDown,
 };
@@ -28,12 +28,16 @@ export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
   const session = new Session(cloud, context);
   return {
     traits,
-    ...explained(session, calls, { roll: new Roll(), prepared: 'network', recalled: 'security group' }),
+    ...providerCalls(session, calls, {
+      cache: new MachineCache(),
+      prepared: 'network',
+      metadataSource: 'security group',
+    }),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
-    claiming: async () => (await import('./adoption/capability.ts')).openClaiming(session),
+    adoption: async () => (await import('./adoption/capability.ts')).openAdoption(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
   };
 }

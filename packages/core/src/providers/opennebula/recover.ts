@@ -4,8 +4,8 @@ import { HttpError } from '../../cloud/http/errors.ts';
 import { reject } from '../../cloud/outcomes.ts';
 import { reasonOf, type Vm } from './machines.ts';
 import type { Session } from './session.ts';
-import { meaningOf } from './states.ts';
-import { listDatablocks, marksOf, sighting } from './volumes/images.ts';
+import { vmStateOf } from './states.ts';
+import { imageStatusOf, listDatablocks, volumeAttributesOf } from './volumes/images.ts';
 import type { Vector } from './xml.ts';
 
 /** Of the operations of `one.vm.recover`. Most of the others delete the VM's disks. */
@@ -17,7 +17,7 @@ const retry = 2;
  */
 export async function recover(session: Session, vm: Vm): Promise<Outcome> {
   const failure = `VM ${vm.ID} has failed: ${reasonOf(vm)}.`;
-  if (!/^(BOOT_|PROLOG_FAILURE$)/.test(meaningOf(vm).word))
+  if (!/^(BOOT_|PROLOG_FAILURE$)/.test(vmStateOf(vm).word))
     return reject(
       'invalid',
       `${failure} Muster does not repeat that step, since its disks could be lost. Ask the cloud's operators to recover it.`,
@@ -41,8 +41,8 @@ export async function recover(session: Session, vm: Vm): Promise<Outcome> {
 export async function refusalToRemove(session: Session, vm: Vm): Promise<Outcome | undefined> {
   if (vm.TEMPLATE.DISK.every((disk) => !isCopy(disk))) return undefined;
   const names = (await listDatablocks(session))
-    .filter((image) => marksOf(image).SCRATCH !== 'YES' && isCopy(sighting(image, vm).disk))
-    .map((image) => marksOf(image).NAME);
+    .filter((image) => volumeAttributesOf(image).SCRATCH !== 'YES' && isCopy(imageStatusOf(image, vm).disk))
+    .map((image) => volumeAttributesOf(image).NAME);
   if (names.length === 0) return undefined;
   return reject(
     'invalid',

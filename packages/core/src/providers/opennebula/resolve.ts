@@ -1,18 +1,18 @@
 import { listed, printable } from '../../base/wording.ts';
-import { type Findings, findingsFrom, refusal } from '../../cloud/findings.ts';
+import { findingsFrom, refusal, type ResolveFindings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Network, Pool, Template } from '../../model/template.ts';
-import type { Details, Source } from './details.ts';
+import type { Details, PoolSource } from './details.ts';
 import { flavorOf, isFlavor } from './flavor.ts';
-import { chooseGroups, type Complain, furtherGroupsOf, interfacesOf, type Networks } from './network/interfaces.ts';
+import { chooseGroups, furtherGroupsOf, interfacesOf, type Networks, type ReportFault } from './network/interfaces.ts';
 import { nameNetworks, resolveNetworks } from './network/resolve.ts';
 import {
   faultOfOwner,
-  type Group,
   groups,
-  type Image,
   images,
+  type OneImage,
+  type OneSecurityGroup,
   pick,
   type VmTemplate,
   vmTemplates,
@@ -26,10 +26,10 @@ import { capacityOf, faultOfSize, fromTemplate, typeOf } from './sizes.ts';
 
 const usableImageStates = { ready: 1, used: 2 };
 
-interface Offer {
-  images: Image[];
+interface Offerings {
+  images: OneImage[];
   templates: VmTemplate[];
-  groups: Group[];
+  groups: OneSecurityGroup[];
   networks: Networks;
 }
 
@@ -65,19 +65,20 @@ export async function resolveTemplate(
 function resolvePool(
   pool: Pool,
   network: Network,
-  offer: Offer,
-  { faults, notes }: Findings,
-): { shown: Resolution['pools'][number]; source: Source } {
-  const complain: Complain = (key, message) => void faults.push(printable(`pools.${pool.name}.${key}: ${message}`));
-  const base = chooseTemplate(pool, offer.templates, complain);
-  const image = chooseImage(pool, offer.images, complain);
+  offer: Offerings,
+  { faults, notes }: ResolveFindings,
+): { shown: Resolution['pools'][number]; source: PoolSource } {
+  const reportFault: ReportFault = (key, message) =>
+    void faults.push(printable(`pools.${pool.name}.${key}: ${message}`));
+  const base = chooseTemplate(pool, offer.templates, reportFault);
+  const image = chooseImage(pool, offer.images, reportFault);
   const types = pool.sizes.map((size) => {
     const { singles, vectors, ignored } = flavorOf(size);
     const { VCPU = base?.TEMPLATE.VCPU ?? '1', MEMORY = base?.TEMPLATE.MEMORY } = singles;
     const capacity = capacityOf(`${VCPU}x${MEMORY}`);
-    if (base && !capacity) complain('size', `The VM template ${base.NAME} sets no memory. Give the pool a size.`);
+    if (base && !capacity) reportFault('size', `The VM template ${base.NAME} sets no memory. Give the pool a size.`);
     if (image && Number(vectors.DISK?.SIZE) < image.SIZE)
-      complain('size', `${image.NAME} needs a disk.size of ${image.SIZE}. Choose that or more.`);
+      reportFault('size', `${image.NAME} needs a disk.size of ${image.SIZE}. Choose that or more.`);
     if (ignored.length > 0)
       notes.push(
         `In the size of ${pool.name}, ${listed(ignored)} can have no effect: the pool's own keys decide that.`,
@@ -95,33 +96,33 @@ function resolvePool(
       pool: pool.name,
       template: base?.ID ?? null,
       image: image?.ID ?? null,
-      interfaces: isLost ? [] : interfacesOf({ pool, base, network }, offer.networks, complain),
-      securityGroups: chooseGroups(pool, offer.groups, complain),
+      interfaces: isLost ? [] : interfacesOf({ pool, base, network }, offer.networks, reportFault),
+      securityGroups: chooseGroups(pool, offer.groups, reportFault),
     },
   };
 }
 
-function chooseTemplate(pool: Pool, all: VmTemplate[], complain: Complain): VmTemplate | undefined {
+function chooseTemplate(pool: Pool, all: VmTemplate[], reportFault: ReportFault): VmTemplate | undefined {
   const wanted = templateOf(pool);
   if (wanted === undefined) return undefined;
   const { found, fault } = pick('VM template', wanted, all);
-  const objection = found ? faultOfOwner(found) : fault;
-  if (objection && readPoolSettings(pool).template !== undefined) complain('template', objection);
-  else if (objection) complain('size', found ? objection : `${faultOfSize(wanted)} ${objection}`);
+  const problem = found ? faultOfOwner(found) : fault;
+  if (problem && readPoolSettings(pool).template !== undefined) reportFault('template', problem);
+  else if (problem) reportFault('size', found ? problem : `${faultOfSize(wanted)} ${problem}`);
   if (found?.TEMPLATE.DISK.length === 0 && pool.image === fromTemplate)
-    complain('image', `The VM template ${found.NAME} has no disk. Give the pool an image.`);
+    reportFault('image', `The VM template ${found.NAME} has no disk. Give the pool an image.`);
   return found;
 }
 
-function chooseImage({ image, disk }: Pool, all: Image[], complain: Complain): Image | undefined {
+function chooseImage({ image, disk }: Pool, all: OneImage[], reportFault: ReportFault): OneImage | undefined {
   if (image === fromTemplate) return undefined;
   const { found, fault } = pick('image', image, all);
-  if (!found) complain('image', fault);
+  if (!found) reportFault('image', fault);
   else if (found.PERSISTENT === 1)
-    complain('image', `${found.NAME} is persistent, so one VM alone can use it. Choose an image that is not.`);
+    reportFault('image', `${found.NAME} is persistent, so one VM alone can use it. Choose an image that is not.`);
   else if (!Object.values(usableImageStates).includes(found.STATE))
-    complain('image', `${found.NAME} is not ready. See why with \`oneimage show ${found.ID}\`.`);
+    reportFault('image', `${found.NAME} is not ready. See why with \`oneimage show ${found.ID}\`.`);
   else if (disk.sizeGb !== null && disk.sizeGb * 1024 < found.SIZE)
-    complain('disk', `${found.NAME} needs ${Math.ceil(found.SIZE / 1024)} GB. Choose that or more.`);
+    reportFault('disk', `${found.NAME} needs ${Math.ceil(found.SIZE / 1024)} GB. Choose that or more.`);
   return found;
 }

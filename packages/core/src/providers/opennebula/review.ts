@@ -1,11 +1,11 @@
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
-import type { Objection } from '../../cloud/definition.ts';
+import type { TemplateProblem } from '../../cloud/definition.ts';
 import { within } from '../../cloud/findings.ts';
 import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import { faultOfFlavor, type Flavor, flavorOf } from './flavor.ts';
+import { faultOfFlavor, flavorOf, type SizeAttributes } from './flavor.ts';
 import { readPoolSettings, templateOf } from './settings.ts';
 import { faultOfSize, fromTemplate } from './sizes.ts';
 
@@ -14,7 +14,7 @@ const mostScriptBytes = 65_536;
 const mostTags = 50;
 const longestTag = 1024;
 
-export function review({ network, pools }: Template): Objection[] {
+export function review({ network, pools }: Template): TemplateProblem[] {
   return pools.flatMap((pool) =>
     within(
       ['pools', pool.name],
@@ -29,7 +29,7 @@ export function review({ network, pools }: Template): Objection[] {
   );
 }
 
-function* reviewShape(pool: Pool): Iterable<Objection> {
+function* reviewShape(pool: Pool): Iterable<TemplateProblem> {
   const base = templateOf(pool);
   const message = 'This pool names no VM template to take it from. Add `template: NAME`.';
   if (base === undefined && pool.sizes.includes(fromTemplate)) yield { path: ['size'], message };
@@ -40,7 +40,7 @@ function* reviewShape(pool: Pool): Iterable<Objection> {
   }
 }
 
-function faultInPool({ template, singles, vectors }: Flavor, pool: Pool): string | null {
+function faultInPool({ template, singles, vectors }: SizeAttributes, pool: Pool): string | null {
   const base = templateOf(pool);
   if (template !== undefined && template !== base)
     return `${faultOfSize(template)} As a VM template it would be the pool's second, after ${base}.`;
@@ -51,7 +51,7 @@ function faultInPool({ template, singles, vectors }: Flavor, pool: Pool): string
   return null;
 }
 
-function* reviewUnsupported({ spot, zone, disk }: Pool): Iterable<Objection> {
+function* reviewUnsupported({ spot, zone, disk }: Pool): Iterable<TemplateProblem> {
   if (spot) yield { path: ['spot'], message: 'OpenNebula has no spot machines. Remove the key.' };
   if (zone !== null)
     yield { path: ['zone'], message: "An OpenNebula zone has its own endpoint. Remove the key, and set the cloud's." };
@@ -59,7 +59,7 @@ function* reviewUnsupported({ spot, zone, disk }: Pool): Iterable<Objection> {
     yield { path: ['disk', 'type'], message: "On OpenNebula the image's datastore decides this. Remove the key." };
 }
 
-function* reviewScripts(pool: Pool): Iterable<Objection> {
+function* reviewScripts(pool: Pool): Iterable<TemplateProblem> {
   const taker = 'Muster on OpenNebula';
   yield* reviewUserData(pool, taker, mostScriptBytes);
   const userData = readPoolSettings(pool).start_script ?? null;
@@ -85,6 +85,6 @@ export function faultOfText(what: string, value: string): string | null {
 
 /** Of all the tags that a node or a volume is to have. */
 export function requireTags(tags: Record<string, string>): void {
-  const [objection] = reviewTags({ tags }, 'OpenNebula', mostTags, faultOfTag);
-  if (objection) throw new MusterError('invalid', printable(`${objection.path.join('.')}: ${objection.message}`));
+  const [problem] = reviewTags({ tags }, 'OpenNebula', mostTags, faultOfTag);
+  if (problem) throw new MusterError('invalid', printable(`${problem.path.join('.')}: ${problem.message}`));
 }

@@ -15,21 +15,21 @@ export async function awaitHosts(session: Session, cluster: Cluster, outcomes: O
   const ids = new Set(outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : [])));
   // If a look fails, the VMs are there all the same, and the runner watches them.
   const unplaced = ids.size === 0 ? [] : await findUnplaced(session, cluster, ids).catch(() => []);
-  const verdicts = new Map<string, Outcome>();
-  await Promise.all(unplaced.map(async (vm) => verdicts.set(vm.ID, await withdraw(session, vm))));
-  return outcomes.map((outcome) => (outcome.status === 'accepted' ? (verdicts.get(outcome.id) ?? outcome) : outcome));
+  const withdrawn = new Map<string, Outcome>();
+  await Promise.all(unplaced.map(async (vm) => withdrawn.set(vm.ID, await withdraw(session, vm))));
+  return outcomes.map((outcome) => (outcome.status === 'accepted' ? (withdrawn.get(outcome.id) ?? outcome) : outcome));
 }
 
 /** The scheduler places a few VMs in each round and complains of the rest, so only a standstill counts. */
 async function findUnplaced(session: Session, cluster: Cluster, ids: ReadonlySet<string>): Promise<Vm[]> {
-  const mostIdleLooks = session.settings.scheduling_timeout / traits.pollMs;
-  for (let idleLooks = 0, before = Infinity; ; idleLooks++) {
+  const mostIdlePolls = session.settings.scheduling_timeout / traits.pollMs;
+  for (let idlePolls = 0, before = Infinity; ; idlePolls++) {
     const pending = (await listVms(session, cluster)).filter(({ STATE }) => STATE === vmStates.pending);
     const waiting = pending.filter(({ ID }) => ids.has(ID));
     if (waiting.length === 0) return [];
-    if (pending.length < before) idleLooks = 0;
+    if (pending.length < before) idlePolls = 0;
     before = pending.length;
-    if (idleLooks >= mostIdleLooks) return waiting.filter((vm) => reasonOf(vm) !== null);
+    if (idlePolls >= mostIdlePolls) return waiting.filter((vm) => reasonOf(vm) !== null);
     await session.clock.sleep(traits.pollMs);
   }
 }

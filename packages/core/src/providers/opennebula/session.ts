@@ -5,7 +5,7 @@ import { MusterError } from '../../base/errors.ts';
 import { type Attempt, attemptWith } from '../../cloud/attempt.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
-import { Http, type Reply } from '../../cloud/http/client.ts';
+import { Http, type HttpReply } from '../../cloud/http/client.ts';
 import { HttpError } from '../../cloud/http/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import { endpointOf, readSecret } from './credentials.ts';
@@ -13,7 +13,7 @@ import { failureOf } from './errors.ts';
 import { type CloudSettings, readCloudSettings } from './settings.ts';
 import { readXml } from './xml.ts';
 
-type Argument = string | number | boolean;
+type RpcArgument = string | number | boolean;
 
 /** In place of a user's id. */
 export const caller = -1;
@@ -21,7 +21,7 @@ export const caller = -1;
 const replySchema = z.tuple([z.boolean(), z.union([z.string(), z.number()]), z.number()], z.unknown());
 
 /** Every call is a POST. Only reads, deletions and calls that state an end do no more when they are sent twice. */
-function isRepeatable(method: string, [first]: Argument[]): boolean {
+function isRepeatable(method: string, [first]: RpcArgument[]): boolean {
   return (
     /\.(info|infoextended|delete|update|rename|resize)$/.test(method) ||
     (method === 'one.vm.action' && first === 'terminate-hard')
@@ -51,13 +51,13 @@ export class Session {
   }
 
   /** Returns the id of what was made or changed. */
-  async change(method: string, ...args: Argument[]): Promise<string> {
+  async change(method: string, ...args: RpcArgument[]): Promise<string> {
     const { body: id } = await this.#call(method, args);
     if (typeof id !== 'number') throw this.#unreadable(method, 'it holds no id');
     return String(id);
   }
 
-  async read<T>(schema: z.ZodType<T>, method: string, ...args: Argument[]): Promise<T> {
+  async read<T>(schema: z.ZodType<T>, method: string, ...args: RpcArgument[]): Promise<T> {
     const result = schema.safeParse(readXml(String((await this.#call(method, args)).body)));
     if (result.success) return result.data;
     throw this.#unreadable(method, `${result.error.issues[0]?.path.join('/') || 'its body'} is not as expected`);
@@ -71,7 +71,7 @@ export class Session {
     error instanceof HttpError ? new MusterError(error.kind, `Could not ${goal}. ${error.message}`) : error,
   );
 
-  async #call(method: string, args: Argument[]): Promise<{ body: string | number; headers: Reply['headers'] }> {
+  async #call(method: string, args: RpcArgument[]): Promise<{ body: string | number; headers: HttpReply['headers'] }> {
     const { text, headers } = await this.#http.send({
       method: 'POST',
       url: this.endpoint,

@@ -89,7 +89,7 @@ const whileActive: Table = {
   unknown: { UNKNOWN: 16 },
 };
 
-interface Meaning {
+interface VmState {
   state: MachineState;
   /** OpenNebula's own word. */
   word: string;
@@ -97,7 +97,7 @@ interface Meaning {
 
 const inOrder: MachineState[] = ['pending', 'running', 'stopping', 'stopped', 'deleting', 'failed', 'gone', 'unknown'];
 
-function byNumber(table: Table): Map<number, Meaning> {
+function byNumber(table: Table): Map<number, VmState> {
   return new Map(
     inOrder.flatMap((state) => Object.entries(table[state] ?? {}).map(([word, number]) => [number, { state, word }])),
   );
@@ -105,7 +105,7 @@ function byNumber(table: Table): Map<number, Meaning> {
 
 const [outerMeanings, activeMeanings] = [byNumber(outer), byNumber(whileActive)];
 
-export function meaningOf({ STATE, LCM_STATE }: { STATE: number; LCM_STATE: number }): Meaning {
+export function vmStateOf({ STATE, LCM_STATE }: { STATE: number; LCM_STATE: number }): VmState {
   const meaning = STATE === vmStates.active ? activeMeanings.get(LCM_STATE) : outerMeanings.get(STATE);
   return meaning ?? { state: 'unknown', word: `STATE ${STATE}, LCM_STATE ${LCM_STATE}` };
 }

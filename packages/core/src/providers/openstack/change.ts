@@ -2,24 +2,24 @@ import { toFault } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import type { Outcome, PowerAction } from '../../cloud/contract.ts';
 import { hasStatus, outcomeOfError } from '../../cloud/http/errors.ts';
-import { type Action, type Change, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
+import { type MachineAction, type MachineChange, outcomeIfGone, reject } from '../../cloud/outcomes.ts';
 import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
 import { shelvesWhenOff, toMachine } from './machines.ts';
-import { unwire } from './network/ports.ts';
-import { actOn, findServer, type Server, serverPath, watchServer } from './servers.ts';
+import { deletePorts } from './network/ports.ts';
+import { actOn, findServer, type NovaServer, serverPath, watchServer } from './servers.ts';
 import type { Session } from './session.ts';
 import { awaitsConfirmation, isBusy, isShelved, powerOf } from './states.ts';
 import { tagKeys } from './tags.ts';
 
 /** Powers or deletes those of the servers that are the cluster's own. Each is read first, as the call depends on its state. */
-export function changeNodes(session: Session, { cluster, ids, action }: Change): Promise<Outcome[]> {
+export function changeNodes(session: Session, { cluster, ids, action }: MachineChange): Promise<Outcome[]> {
   return Promise.all(ids.map((id) => changeNode(session, cluster, id, action)));
 }
 
-async function changeNode(session: Session, cluster: Cluster, id: string, action: Action): Promise<Outcome> {
-  let server: Server | undefined;
+async function changeNode(session: Session, cluster: Cluster, id: string, action: MachineAction): Promise<Outcome> {
+  let server: NovaServer | undefined;
   try {
     server = await findServer(session, id);
   } catch (error) {
@@ -51,7 +51,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
 }
 
 /** Nova starts no server in `ERROR`. A hard reboot sets its guest up again, on the disks that it has. */
-async function recover(session: Session, cluster: Cluster, server: Server): Promise<Outcome> {
+async function recover(session: Session, cluster: Cluster, server: NovaServer): Promise<Outcome> {
   const { id, pool, number, alias } = toMachine(session, server, cluster.id);
   const target = printable(`${cluster.name}/${alias ?? nodeName(pool, number)}`);
   if (server['OS-SRV-USG:launched_at'] === null)
@@ -66,29 +66,29 @@ async function recover(session: Session, cluster: Cluster, server: Server): Prom
 }
 
 /** Nova asks the guest to shut down, and cuts its power if it has not after a minute. Returns the last look. */
-async function stop(session: Session, id: string): Promise<Server | undefined> {
+async function stop(session: Session, id: string): Promise<NovaServer | undefined> {
   await actOn(session, id, { 'os-stop': null });
   return watchServer(session, id, (server) => !isBusy(server));
 }
 
 /** A deletion is a power cut, which would lose what the guest has yet to write to the volumes that outlive it. */
-function needsCleanShutdown(server: Server): boolean {
+function needsCleanShutdown(server: NovaServer): boolean {
   const volumes = server['os-extended-volumes:volumes_attached'];
   return server.status === 'ACTIVE' && !isBusy(server) && volumes.some((volume) => !volume.delete_on_termination);
 }
 
 /** The server goes last. For as long as anything of a node is left it is listed, and so is removed again. */
-async function removeServer(session: Session, cluster: Cluster, server: Server): Promise<Outcome> {
+async function removeServer(session: Session, cluster: Cluster, server: NovaServer): Promise<Outcome> {
   const { id, metadata = {} } = server;
   const node = nodeName(metadata[tagKeys.pool] ?? '', Number(metadata[tagKeys.number]));
   if (needsCleanShutdown(server)) await stop(session, id);
-  const warnings = [...(await unwire(session, cluster, node, id)), ...notesOnAddressesLeft(server)];
+  const warnings = [...(await deletePorts(session, cluster, node, id)), ...notesOnAddressesLeft(server)];
   await session.delete('compute', serverPath(id));
   return { status: 'accepted', id, ...(warnings.length > 0 && { warning: warnings.join(' ') }) };
 }
 
 /** ElastiCluster took any free address of the project's, and never released one. */
-function notesOnAddressesLeft({ metadata = {}, addresses }: Server): string[] {
+function notesOnAddressesLeft({ metadata = {}, addresses }: NovaServer): string[] {
   const held = tagKeys.claimed in metadata ? Object.values(addresses).flat() : [];
   return held
     .filter((address) => address['OS-EXT-IPS:type'] === 'floating')
@@ -99,7 +99,7 @@ function notesOnAddressesLeft({ metadata = {}, addresses }: Server): string[] {
     );
 }
 
-function requestFor(action: PowerAction, server: Server, shelves: boolean): object {
+function requestFor(action: PowerAction, server: NovaServer, shelves: boolean): object {
   if (action === 'reboot') return { reboot: { type: 'SOFT' } };
   if (action === 'off') return shelves ? { shelve: null } : { 'os-stop': null };
   if (isShelved(server)) return { unshelve: null };

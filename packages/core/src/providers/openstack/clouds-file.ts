@@ -8,13 +8,13 @@ import { suggest } from '../../base/suggest.ts';
 import { printable } from '../../base/wording.ts';
 
 /** OpenStack's own names, such as `project_name`, with those under `auth` brought up beside the rest. */
-export type Options = Record<string, string | undefined>;
+export type OsOptions = Record<string, string | undefined>;
 
 const keysSchema = z.record(z.string(), z.unknown());
 const fileSchema = z.object({ clouds: keysSchema });
 
 /** One cloud of clouds.yaml, with what secure.yaml adds to it. */
-export function readNamedCloud(name: string, env: NodeJS.ProcessEnv): Options {
+export function readNamedCloud(name: string, env: NodeJS.ProcessEnv): OsOptions {
   const folders = [
     process.cwd(),
     join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'openstack'),
@@ -61,7 +61,7 @@ function cloudsIn(file: string): Record<string, unknown> {
   }
 }
 
-function flatten(cloud: unknown): Options {
+function flatten(cloud: unknown): OsOptions {
   const keys = keysSchema.safeParse(cloud).data ?? {};
   const all = Object.entries({ ...keys, ...keysSchema.safeParse(keys.auth).data });
   return Object.fromEntries(

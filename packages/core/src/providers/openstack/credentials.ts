@@ -2,7 +2,7 @@ import { MusterError } from '../../base/errors.ts';
 import { withHome } from '../../base/tilde.ts';
 import { isPlainUrl } from '../../cloud/endpoint.ts';
 import type { HttpSettings } from '../../cloud/http/client.ts';
-import { type Options, readNamedCloud } from './clouds-file.ts';
+import { type OsOptions, readNamedCloud } from './clouds-file.ts';
 import type { CloudSettings } from './settings.ts';
 
 export interface Credentials {
@@ -32,7 +32,7 @@ export function readCredentials(
   const isForAnother = url !== undefined && v3(exported.auth_url ?? url) !== v3(url);
   const usable = isForAnother ? {} : exported;
   const { password, application_credential_secret } = usable;
-  const options: Options = {
+  const options: OsOptions = {
     ...withSettings(filed ? { password, application_credential_secret, ...filed } : usable, settings),
     ...(configured !== undefined && { auth_type: 'password', password: configured }),
   };
@@ -65,13 +65,13 @@ function v3(url: string): string {
   return `${url.trim().replace(/(\/v3|\/v2\.0)?\/*$/, '')}/v3`;
 }
 
-function optionsIn(env: NodeJS.ProcessEnv): Options {
+function optionsIn(env: NodeJS.ProcessEnv): OsOptions {
   const ours = Object.entries(env).filter(([name, value]) => name.startsWith('OS_') && value);
   return Object.fromEntries(ours.map(([name, value]) => [name.slice(3).toLowerCase(), value]));
 }
 
 /** A name among the settings also overrules an id from elsewhere. */
-function withSettings(options: Options, settings: CloudSettings): Options {
+function withSettings(options: OsOptions, settings: CloudSettings): OsOptions {
   const { region, ca_file, project, project_id, user, user_domain, project_domain } = settings;
   return {
     ...options,
@@ -85,7 +85,7 @@ function withSettings(options: Options, settings: CloudSettings): Options {
   };
 }
 
-function proofOf(options: Options, lack: (key: string) => MusterError): Pick<Credentials, 'auth' | 'secret'> {
+function proofOf(options: OsOptions, lack: (key: string) => MusterError): Pick<Credentials, 'auth' | 'secret'> {
   const need = (key: string): string => {
     const value = options[key];
     if (value === undefined) throw lack(key);

@@ -15,7 +15,7 @@ const layoutSchema = z.object({
   /** Null if it boots from its flavor's own disk. */
   bootVolumeGb: z.int().nullable(),
 });
-export type Layout = z.infer<typeof layoutSchema>;
+export type PoolDetails = z.infer<typeof layoutSchema>;
 
 const joinedSchema = z.object({ id: z.string(), hasPortSecurity: z.boolean(), isExternal: z.boolean() });
 export type Joined = z.infer<typeof joinedSchema>;

@@ -1,19 +1,19 @@
 import * as z from 'zod';
 import type { CloudErrorKind } from '../../base/errors.ts';
 import { jsonOf } from '../../base/json.ts';
-import type { Reply } from '../../cloud/http/client.ts';
+import type { HttpReply } from '../../cloud/http/client.ts';
 
 const longestWords = 400;
 
-const complaintSchema = z.object({ message: z.string(), type: z.string().optional() });
+const errorSchema = z.object({ message: z.string(), type: z.string().optional() });
 // Each service wraps its complaint in a key of its own, such as `error`, `badRequest` or `NeutronError`.
-const bodySchema = z.union([
-  complaintSchema,
-  z.record(z.string(), complaintSchema).transform((it) => Object.values(it)[0]),
-]);
+const bodySchema = z.union([errorSchema, z.record(z.string(), errorSchema).transform((it) => Object.values(it)[0])]);
 
 /** Keystone quotes what it finds wrong with a request, so `secret` is taken out. */
-export function explainRefusal(reply: Reply, secret: string): { message: string; kind: CloudErrorKind | undefined } {
+export function explainRefusal(
+  reply: HttpReply,
+  secret: string,
+): { message: string; kind: CloudErrorKind | undefined } {
   const { message = '', type = '' } = bodySchema.safeParse(jsonOf(reply.text)).data ?? {};
   const words = tidy(reply.status === 400 ? message.replaceAll(secret, '***') : message);
   const request = reply.headers['x-openstack-request-id'];

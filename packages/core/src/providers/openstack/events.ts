@@ -4,21 +4,21 @@ import type { StackEvent } from '../../model/inventory.ts';
 import type { Session } from './session.ts';
 
 /** Does the work on one part of a cluster's network. `resource` is a word such as `router`. */
-export type Step = <T>(resource: string, work: () => Promise<T>) => Promise<T>;
+export type ReportedStep = <T>(resource: string, work: () => Promise<T>) => Promise<T>;
 
 /** Neutron has no stacks, so the events are Muster's own. A watch that has ended lets no further part begin. */
-export function stepsOf({ clock }: Session, watch: NetworkWatch, verb: 'CREATE' | 'UPDATE' | 'DELETE'): Step {
+export function stepsOf({ clock }: Session, watch: NetworkWatch, verb: 'CREATE' | 'UPDATE' | 'DELETE'): ReportedStep {
   return async (resource, work) => {
-    const tell = (phase: StackEvent['phase'], status: string, reason: string | null = null): void =>
+    const emit = (phase: StackEvent['phase'], status: string, reason: string | null = null): void =>
       watch.report({ at: clock.now(), resource, type: 'OpenStack', status: `${verb}_${status}`, phase, reason });
     watch.signal.throwIfAborted();
-    tell('working', 'IN_PROGRESS');
+    emit('working', 'IN_PROGRESS');
     try {
       const result = await work();
-      tell('done', 'COMPLETE');
+      emit('done', 'COMPLETE');
       return result;
     } catch (error) {
-      tell('failed', 'FAILED', messageOf(error));
+      emit('failed', 'FAILED', messageOf(error));
       throw error;
     }
   };

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { type Found, findOne } from '../../cloud/find-one.ts';
+import { findOne, type Lookup } from '../../cloud/find-one.ts';
 import { unlessMissing } from '../../cloud/http/errors.ts';
 import { imageTagKeys } from '../../cloud/image-tags.ts';
-import { isPending, readMarks } from './image-tags.ts';
+import { isPending, readOwnImageTags } from './image-tags.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 
@@ -27,23 +27,25 @@ export const imageSchema = z.looseObject({
   os_hash_algo: z.string().nullish(),
   os_hash_value: z.string().nullish(),
 });
-export type Image = z.infer<typeof imageSchema>;
+export type GlanceImage = z.infer<typeof imageSchema>;
 
 export function imagePath(id: string): string {
   return `/images/${encodeURIComponent(id)}`;
 }
 
-export function listImages(session: Session, filter: { status: 'active' } | { owner: string }): Promise<Image[]> {
+export function listImages(session: Session, filter: { status: 'active' } | { owner: string }): Promise<GlanceImage[]> {
   const query = { ...filter, limit: '1000' };
   return listAll(session, { service: 'image', path: '/images', query, key: 'images' }, imageSchema);
 }
 
 /** By id or name. A common name such as `ubuntu-24.04` also matches other spellings, and then os_distro and os_version. */
-export async function findImage(session: Session, wanted: string, active: Image[]): Promise<Found<Image>> {
+export async function findImage(session: Session, wanted: string, active: GlanceImage[]): Promise<Lookup<GlanceImage>> {
   const images = active.filter((image) => !isPending(image));
   const projectId = await session.projectId();
   // Muster's name for an image stands if it is renamed in Glance, and tells it from a namesake there.
-  const own = images.filter((it) => readMarks(it, projectId)?.name === wanted).map((it) => ({ ...it, name: wanted }));
+  const own = images
+    .filter((it) => readOwnImageTags(it, projectId)?.name === wanted)
+    .map((it) => ({ ...it, name: wanted }));
   if (own.length > 0 && !images.some(({ id }) => id === wanted)) return findOne('image', wanted, own);
   if (images.some(({ id, name }) => id === wanted || name === wanted)) return findOne('image', wanted, images);
   // Community and hidden images are in no default listing.
@@ -52,12 +54,12 @@ export async function findImage(session: Session, wanted: string, active: Image[
     if (image?.status === 'active' && !isPending(image)) return { found: image };
   }
   // A snapshot inherits os_distro from the image that its server was booted from.
-  const stock = /^[a-z][a-z-]*-\d[\d.]*$/.test(wanted)
+  const baseImages = /^[a-z][a-z-]*-\d[\d.]*$/.test(wanted)
     ? images.filter((it) => (!it.image_type || it.image_type === 'image') && !(imageTagKeys.key in it))
     : [];
-  const named = stock.filter(({ name }) => commonName(name) === wanted);
+  const named = baseImages.filter(({ name }) => commonName(name) === wanted);
   const matches =
-    named.length > 0 ? named : stock.filter((it) => commonName(`${it.os_distro} ${it.os_version}`) === wanted);
+    named.length > 0 ? named : baseImages.filter((it) => commonName(`${it.os_distro} ${it.os_version}`) === wanted);
   const [found, second] = matches;
   if (!found) return findOne('image', wanted, images);
   if (!second) return { found };
@@ -76,6 +78,6 @@ function commonName(name: string): string {
   return words.filter((word) => !/^(|lts|server|cloud|amd64|\(\w+\))$/.test(word)).join('-');
 }
 
-export function leastDiskGb({ min_disk, size, virtual_size }: Image): number {
+export function leastDiskGb({ min_disk, size, virtual_size }: GlanceImage): number {
   return Math.max(min_disk, Math.ceil((virtual_size ?? size ?? 0) / 2 ** 30), 1);
 }

@@ -38,7 +38,7 @@ export async function checkKeyPair(
 }
 
 /** A pair belongs to the user and is shared by their clusters, so it is never replaced or deleted. */
-export async function provideKeyPair(session: Session, name: string, publicKey: string | null): Promise<void> {
+export async function ensureKeyPair(session: Session, name: string, publicKey: string | null): Promise<void> {
   for (let isFirst = true; ; isFirst = false) {
     const { exists, fault } = await checkKeyPair(session, name, publicKey);
     if (fault) throw new MusterError('invalid', fault);

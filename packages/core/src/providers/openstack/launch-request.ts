@@ -3,35 +3,35 @@ import { clusterTags } from '../../cloud/tags.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { consoleName, nodeName } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import type { Joined, Layout } from './details.ts';
+import type { Joined, PoolDetails } from './details.ts';
 import { keyPairName } from './key-pair.ts';
-import { canNovaGuard, type Wiring } from './network/ports.ts';
+import { type NicSettings, novaSetsSecurityGroups } from './network/ports.ts';
 import { readPoolSettings } from './settings.ts';
 import { markOf, tagKeys } from './tags.ts';
 
 /** What the servers of one batch have in common. */
-export interface Order {
+export interface LaunchSpec {
   cluster: Cluster;
   pool: Pool;
-  layout: Layout;
+  layout: PoolDetails;
   image: string;
   flavor: string;
-  wiring: Wiring;
+  nics: NicSettings;
   serverGroup: string | undefined;
   own: NonNullable<Batch['own']>;
 }
 
-export function serverRequest(order: Order, number: number, networks: object[]): object {
-  const { cluster, pool, layout, image, wiring, serverGroup, own } = order;
+export function serverRequest(spec: LaunchSpec, number: number, networks: object[]): object {
+  const { cluster, pool, layout, image, nics, serverGroup, own } = spec;
   const { metadata, scheduler_hints } = readPoolSettings(pool);
   return {
     server: {
       name: consoleName(cluster.name, own.name ?? nodeName(pool.name, number)),
-      flavorRef: order.flavor,
+      flavorRef: spec.flavor,
       imageRef: layout.bootVolumeGb === null ? image : '',
-      block_device_mapping_v2: disksOf(order),
+      block_device_mapping_v2: disksOf(spec),
       networks,
-      security_groups: canNovaGuard(wiring) ? wiring.securityGroups.map((id) => ({ name: id })) : undefined,
+      security_groups: novaSetsSecurityGroups(nics) ? nics.securityGroups.map((id) => ({ name: id })) : undefined,
       key_name: keyPairName(layout.keyName, cluster.publicKey),
       availability_zone: pool.zone ?? undefined,
       user_data: pool.userData ? Buffer.from(pool.userData).toString('base64') : undefined,
@@ -39,7 +39,7 @@ export function serverRequest(order: Order, number: number, networks: object[]):
       metadata: {
         ...metadata,
         ...(own.tags ?? pool.tags),
-        ...nodeMetadata(cluster, pool, { number, name: own.name }, wiring.networks),
+        ...nodeMetadata(cluster, pool, { number, name: own.name }, nics.networks),
       },
     },
     'os:scheduler_hints': { ...scheduler_hints, ...(serverGroup && { group: serverGroup }) },
@@ -66,7 +66,7 @@ export function nodeMetadata(
 }
 
 /** Nova makes these volumes and deletes them with the server, so none depends on Muster's staying alive. */
-function disksOf({ pool, layout: { bootVolumeGb }, image }: Order): object[] {
+function disksOf({ pool, layout: { bootVolumeGb }, image }: LaunchSpec): object[] {
   const volume = (size: number, type: string | null): object => ({
     destination_type: 'volume',
     volume_size: size,

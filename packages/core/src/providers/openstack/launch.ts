@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { MusterError, toFault } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import type { Batch, Outcome } from '../../cloud/contract.ts';
-import type { Named } from '../../cloud/find-one.ts';
+import type { NamedResource } from '../../cloud/find-one.ts';
 import { outcomeOfError } from '../../cloud/http/errors.ts';
 import { reject } from '../../cloud/outcomes.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -11,11 +11,11 @@ import { nodeName } from '../../model/names.ts';
 import { gatewayOf } from '../../model/template.ts';
 import { detailsOf, joinedBy } from './details.ts';
 import { shortageIn, tidy } from './errors.ts';
-import { type Order, serverRequest } from './launch-request.ts';
-import { unwire, wire } from './network/ports.ts';
+import { type LaunchSpec, serverRequest } from './launch-request.ts';
+import { createPorts, deletePorts } from './network/ports.ts';
 import { listOwned } from './neutron.ts';
 import { listServerGroups, serverGroupName } from './server-groups.ts';
-import { type Server, serverPath, watchServer } from './servers.ts';
+import { type NovaServer, serverPath, watchServer } from './servers.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { listFlavors } from './sizes.ts';
@@ -24,30 +24,30 @@ const createdSchema = z.object({ server: z.object({ id: z.string() }) });
 
 /** Asks for one server after another, so that a cloud that runs short has served the lowest numbers. */
 export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
-  let order: Order;
+  let spec: LaunchSpec;
   try {
-    order = await orderFor(session, cluster, batch);
+    spec = await launchSpecOf(session, cluster, batch);
   } catch (error) {
     return batch.numbers.map(() => ({ status: 'rejected', fault: toFault(error) }));
   }
   const outcomes: Promise<Outcome>[] = [];
   let refusal: Outcome | undefined;
   for (const number of batch.numbers) {
-    const outcome = refusal ?? (await requestServer(session, order, number));
+    const outcome = refusal ?? (await requestServer(session, spec, number));
     if (outcome.status === 'rejected') refusal = outcome;
     outcomes.push(
-      outcome.status === 'accepted' ? awaitHost(session, order, number, outcome.id) : Promise.resolve(outcome),
+      outcome.status === 'accepted' ? awaitHost(session, spec, number, outcome.id) : Promise.resolve(outcome),
     );
   }
   return Promise.all(outcomes);
 }
 
-async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promise<Order> {
+async function launchSpecOf(session: Session, cluster: Cluster, batch: Batch): Promise<LaunchSpec> {
   const details = detailsOf(cluster);
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const layout = details.pools.find((it) => it.pool === batch.pool);
   const image = cluster.resolution.pools.find(({ name }) => name === batch.pool)?.image;
-  const isMeant = ({ name }: Named): boolean => name === batch.type;
+  const isMeant = ({ name }: NamedResource): boolean => name === batch.type;
   // A node may have a size of its own, which the record does not hold.
   const flavor = (details.flavors.find(isMeant) ?? (await listFlavors(session)).find(isMeant))?.id;
   if (!flavor) throw new MusterError('invalid', `There is no flavor ${batch.type} any more. Choose another size.`);
@@ -80,15 +80,15 @@ async function orderFor(session: Session, cluster: Cluster, batch: Batch): Promi
     flavor,
     serverGroup,
     own: batch.own ?? {},
-    wiring: { networks, securityGroups, floatingNetwork: layout.floatingNetwork, address: batch.own?.ip, isHubGateway },
+    nics: { networks, securityGroups, floatingNetwork: layout.floatingNetwork, address: batch.own?.ip, isHubGateway },
   };
 }
 
-async function requestServer(session: Session, order: Order, number: number): Promise<Outcome> {
-  const node = nodeName(order.pool.name, number);
+async function requestServer(session: Session, spec: LaunchSpec, number: number): Promise<Outcome> {
+  const node = nodeName(spec.pool.name, number);
   let isSent = false;
   try {
-    const body = serverRequest(order, number, await wire(session, order.cluster, node, order.wiring));
+    const body = serverRequest(spec, number, await createPorts(session, spec.cluster, node, spec.nics));
     isSent = true;
     const { server } = await session.json(
       { service: 'compute', method: 'POST', path: '/servers', body },
@@ -98,7 +98,7 @@ async function requestServer(session: Session, order: Order, number: number): Pr
   } catch (error) {
     const outcome: Outcome = isSent ? outcomeOfError(error) : { status: 'rejected', fault: toFault(error) };
     // What this fails to delete is marked, and goes with the next sweep.
-    if (outcome.status === 'rejected') await unwire(session, order.cluster, node).catch(() => undefined);
+    if (outcome.status === 'rejected') await deletePorts(session, spec.cluster, node).catch(() => undefined);
     return outcome;
   }
 }
@@ -107,14 +107,19 @@ async function requestServer(session: Session, order: Order, number: number): Pr
  * Nova accepts a server before it looks for a host. One that gets none is deleted and counts as refused, so that the
  * pool's next size is tried. If that goes wrong it stands as accepted, and is listed as a failed node.
  */
-async function awaitHost(session: Session, { cluster, pool }: Order, number: number, id: string): Promise<Outcome> {
+async function awaitHost(
+  session: Session,
+  { cluster, pool }: LaunchSpec,
+  number: number,
+  id: string,
+): Promise<Outcome> {
   const accepted: Outcome = { status: 'accepted', id };
   try {
     const server = await watchServer(session, id, isScheduled);
     const words = server?.status === 'ERROR' ? tidy(server.fault?.message ?? '') : '';
     const shortage = shortageIn(words);
     if (!shortage) return accepted;
-    await unwire(session, cluster, nodeName(pool.name, number), id);
+    await deletePorts(session, cluster, nodeName(pool.name, number), id);
     await session.delete('compute', serverPath(id));
     if (await watchServer(session, id, () => false)) return accepted;
     return reject(shortage, printable(`Nova could not place a ${server?.flavor?.original_name}: ${words}.`));
@@ -123,7 +128,7 @@ async function awaitHost(session: Session, { cluster, pool }: Order, number: num
   }
 }
 
-function isScheduled(server: Server): boolean {
+function isScheduled(server: NovaServer): boolean {
   // Nova sets the status a moment before it records the fault.
   if (server.status === 'ERROR') return server.fault !== undefined;
   return server.status !== 'BUILD' || server['OS-EXT-STS:task_state'] !== 'scheduling';

@@ -2,7 +2,7 @@ import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { tidy } from './errors.ts';
-import { listServers, type Server } from './servers.ts';
+import { listServers, type NovaServer } from './servers.ts';
 import type { Session } from './session.ts';
 import { awaitsConfirmation, isShelved, stateOf } from './states.ts';
 import { tagKeys } from './tags.ts';
@@ -14,11 +14,11 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   });
 }
 
-export function shelvesWhenOff({ settings }: Session, { metadata }: Server): boolean {
+export function shelvesWhenOff({ settings }: Session, { metadata }: NovaServer): boolean {
   return (metadata?.[tagKeys.powerOff] ?? settings.power_off) === 'shelve';
 }
 
-export function toMachine(session: Session, server: Server, clusterId: string): Machine {
+export function toMachine(session: Session, server: NovaServer, clusterId: string): Machine {
   const { id, status, metadata = {}, fault } = server;
   const state = stateOf(server);
   const addresses = Object.values(server.addresses)

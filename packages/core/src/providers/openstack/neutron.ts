@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { unlessMissing } from '../../cloud/http/errors.ts';
 import { listAll } from './pages.ts';
-import type { Call, Session } from './session.ts';
+import type { ServiceCall, Session } from './session.ts';
 import { markOf } from './tags.ts';
 
 const words = z
@@ -50,49 +50,53 @@ const schemas = {
   }),
 };
 
-export type Kind = keyof typeof schemas;
-export type Things = { [K in Kind]: z.infer<(typeof schemas)[K]> };
-const schemaOf: { [K in Kind]: z.ZodType<Things[K]> } = schemas;
+export type NeutronKind = keyof typeof schemas;
+export type NeutronResources = { [K in NeutronKind]: z.infer<(typeof schemas)[K]> };
+const schemaOf: { [K in NeutronKind]: z.ZodType<NeutronResources[K]> } = schemas;
 
-export function pathOf(kind: Kind, id?: string): string {
+export function pathOf(kind: NeutronKind, id?: string): string {
   return `/${kind.replace('_', '-')}s${id === undefined ? '' : `/${encodeURIComponent(id)}`}`;
 }
 
 /** All that the project can see, what others share with it included. */
-export function listVisible<K extends Kind>(
+export function listVisible<K extends NeutronKind>(
   session: Session,
   kind: K,
-  query: Call['query'] = {},
-): Promise<Things[K][]> {
+  query: ServiceCall['query'] = {},
+): Promise<NeutronResources[K][]> {
   return listAll(session, { service: 'network', path: pathOf(kind), query, key: `${kind}s` }, schemaOf[kind]);
 }
 
-export async function listInProject<K extends Kind>(
+export async function listInProject<K extends NeutronKind>(
   session: Session,
   kind: K,
-  query: Call['query'] = {},
-): Promise<Things[K][]> {
+  query: ServiceCall['query'] = {},
+): Promise<NeutronResources[K][]> {
   return listVisible(session, kind, { ...query, project_id: await session.projectId() });
 }
 
 /** What a cluster, or one of its nodes, owns. */
-export function listOwned<K extends Kind>(
+export function listOwned<K extends NeutronKind>(
   session: Session,
   kind: K,
   clusterId: string,
   node?: string,
-): Promise<Things[K][]> {
+): Promise<NeutronResources[K][]> {
   return listMarked(session, kind, markOf(clusterId, node));
 }
 
 /** In a fixed order, since a lost reply can leave two of a thing. */
-export async function listMarked<K extends Kind>(session: Session, kind: K, description: string): Promise<Things[K][]> {
+export async function listMarked<K extends NeutronKind>(
+  session: Session,
+  kind: K,
+  description: string,
+): Promise<NeutronResources[K][]> {
   // Some of Neutron's plug-ins ignore a filter that they do not know.
   const things = await listInProject(session, kind, { description });
   return things.filter((it) => it.description === description).toSorted((a, b) => a.id.localeCompare(b.id));
 }
 
-export function create<K extends Kind>(session: Session, kind: K, fields: object): Promise<Things[K]> {
+export function create<K extends NeutronKind>(session: Session, kind: K, fields: object): Promise<NeutronResources[K]> {
   const replySchema = z
     .record(z.string(), z.unknown())
     .transform((body): unknown => body[kind])
@@ -103,14 +107,14 @@ export function create<K extends Kind>(session: Session, kind: K, fields: object
   );
 }
 
-export function update(session: Session, kind: Kind, id: string, fields: object): Promise<void> {
+export function update(session: Session, kind: NeutronKind, id: string, fields: object): Promise<void> {
   return session.send({ service: 'network', method: 'PUT', path: pathOf(kind, id), body: { [kind]: fields } });
 }
 
 /** Replaces Muster's tags in one call, and keeps any others. Returns them all. */
 export async function retag(
   session: Session,
-  kind: Kind,
+  kind: NeutronKind,
   { id, tags: held }: { id: string; tags: string[] },
   ours: string[],
 ): Promise<string[]> {
@@ -124,6 +128,6 @@ export async function hasExtension(session: Session, alias: string): Promise<boo
   return (await unlessMissing(session.get('network', `/extensions/${alias}`, z.object({})))) !== undefined;
 }
 
-export function discard(session: Session, kind: Kind, id: string): Promise<void> {
+export function discard(session: Session, kind: NeutronKind, id: string): Promise<void> {
   return session.delete('network', pathOf(kind, id));
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Named } from '../../cloud/find-one.ts';
+import type { NamedResource } from '../../cloud/find-one.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 
@@ -12,6 +12,6 @@ export async function listZones(session: Session, service: 'compute' | 'volume')
   return availabilityZoneInfo.map(({ zoneName }) => zoneName);
 }
 
-export function listVolumeTypes(session: Session): Promise<Named[]> {
+export function listVolumeTypes(session: Session): Promise<NamedResource[]> {
   return listAll(session, { service: 'volume', path: '/types', key: 'volume_types' }, namedSchema);
 }

@@ -1,11 +1,11 @@
 import type { Provider, ProviderContext } from '../../cloud/contract.ts';
-import { explained } from '../../cloud/provider-calls.ts';
+import { providerCalls } from '../../cloud/provider-calls.ts';
 import type { Cloud } from '../../model/template.ts';
 import { changeNodes } from './change.ts';
 import { hostKeys } from './host-keys.ts';
 import { launch } from './launch.ts';
 import { listMachines } from './machines.ts';
-import { listNetworks, recall } from './network/listing.ts';
+import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
@@ -18,7 +18,7 @@ const calls = {
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
-  recall,
+  readRecoveryMetadata,
   prepare,
   tearDown,
 };
@@ -27,13 +27,13 @@ export function openOpenStack(cloud: Cloud, context: ProviderContext): Provider 
   const session = new Session(cloud, context);
   return {
     traits,
-    ...explained(session, calls, { prepared: 'network', recalled: 'security group' }),
+    ...providerCalls(session, calls, { prepared: 'network', metadataSource: 'security group' }),
     launch: (cluster, batch) => launch(session, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, { cluster, ids, action: 'remove' }),
     hostKeys: (_, id) => session.attempt('read the console log', hostKeys(session, id)),
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
-    claiming: async () => (await import('./adoption/capability.ts')).openClaiming(session),
+    adoption: async () => (await import('./adoption/capability.ts')).openAdoption(session),
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),

@@ -1,21 +1,21 @@
 import * as z from 'zod';
-import type { Findings } from '../../cloud/findings.ts';
+import type { ResolveFindings } from '../../cloud/findings.ts';
 import { hasStatus } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
-import { type Details, type Layout, shareOfNetworks } from './details.ts';
+import { type Details, type PoolDetails, shareOfNetworks } from './details.ts';
 import type { Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
-import type { Flavor } from './sizes.ts';
+import type { NovaFlavor } from './sizes.ts';
 
 export interface Demand {
   pool: Pool;
-  layout: Layout;
-  flavors: Flavor[];
+  layout: PoolDetails;
+  flavors: NovaFlavor[];
 }
 
 /** How much is left of each thing, by the words for it. What has no limit is left out. */
-type Room = [what: string, left: number][];
+type Headroom = [what: string, left: number][];
 
 const limitsSchema = z.object({ limits: z.object({ absolute: z.record(z.string(), z.number()) }) });
 const usageSchema = z.object({ limit: z.number(), used: z.number(), reserved: z.number().default(0) });
@@ -33,21 +33,25 @@ const volumeLimits: [string, string, string][] = [
   ['GB of volumes', 'maxTotalVolumeGigabytes', 'totalGigabytesUsed'],
 ];
 
-interface Wish {
+interface QuotaRequest {
   template: Template;
   details: Details;
   demands: Demand[];
   /** The cluster, if it exists. What it has is in use already, and needs no room. */
-  standing: Cluster | undefined;
+  existing: Cluster | undefined;
 }
 
 /** A fault if the nodes that are required cannot fit in their smallest sizes, and a note if only the rest cannot. */
-export async function checkQuota(session: Session, wish: Wish, { faults, notes }: Findings): Promise<void> {
+export async function checkQuota(
+  session: Session,
+  request: QuotaRequest,
+  { faults, notes }: ResolveFindings,
+): Promise<void> {
   const beyond = ({ name }: Pool, count: number): number =>
-    Math.max(0, count - (wish.standing?.wanted.filter(({ pool }) => pool === name).length ?? 0));
-  const least = tally(wish, (pool) => beyond(pool, Math.min(pool.count, pool.required ?? pool.count)));
-  const full = tally(wish, (pool) => beyond(pool, pool.count));
-  const ask = (service: string, room: Promise<Room>): Promise<Room> =>
+    Math.max(0, count - (request.existing?.wanted.filter(({ pool }) => pool === name).length ?? 0));
+  const least = totalDemand(request, (pool) => beyond(pool, Math.min(pool.count, pool.required ?? pool.count)));
+  const full = totalDemand(request, (pool) => beyond(pool, pool.count));
+  const ask = (service: string, room: Promise<Headroom>): Promise<Headroom> =>
     room.catch((error: unknown) => {
       if (!hasStatus(error, 403, 404)) throw error;
       notes.push(`${service} does not tell its quota, so that was not checked.`);
@@ -70,8 +74,8 @@ export async function checkQuota(session: Session, wish: Wish, { faults, notes }
   }
 }
 
-function tally(
-  { template, details, demands, standing }: Wish,
+function totalDemand(
+  { template, details, demands, existing }: QuotaRequest,
   countOf: (pool: Pool) => number,
 ): Record<string, number> {
   const sum = (each: (demand: Demand) => number): number =>
@@ -90,7 +94,7 @@ function tally(
     'floating addresses': sum(({ layout }) => Number(layout.floatingNetwork !== null)),
     ports: sum(({ pool }) => own + shareOfNetworks(pool, template.network, details.joined).length),
   };
-  if (standing) return ofNodes;
+  if (existing) return ofNodes;
   const hub = Number(gatewayOf(template)?.role === 'hub');
   return {
     ...ofNodes,
@@ -108,17 +112,17 @@ async function roomIn(
   session: Session,
   service: 'compute' | 'volume',
   names: [string, string, string][],
-): Promise<Room> {
+): Promise<Headroom> {
   const { absolute } = (await session.get(service, '/limits', limitsSchema)).limits;
-  return names.flatMap(([what, most, used]): Room => {
+  return names.flatMap(([what, most, used]): Headroom => {
     const limit = absolute[most] ?? -1;
     return limit < 0 ? [] : [[what, limit - (absolute[used] ?? 0)]];
   });
 }
 
-async function roomInNeutron(session: Session): Promise<Room> {
+async function roomInNeutron(session: Session): Promise<Headroom> {
   const { quota } = await session.get('network', `/quotas/${await session.projectId()}/details`, neutronSchema);
-  return Object.entries(quota).flatMap(([kind, { limit, used, reserved }]): Room => {
+  return Object.entries(quota).flatMap(([kind, { limit, used, reserved }]): Headroom => {
     const what = kind === 'floatingip' ? 'floating addresses' : `${kind.replaceAll('_', ' ')}s`;
     return limit < 0 ? [] : [[what, limit - used - reserved]];
   });

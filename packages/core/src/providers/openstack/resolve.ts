@@ -1,12 +1,12 @@
 import { readPublicKey } from '../../cloud/config/public-key.ts';
-import { type Found, findOne, type Named } from '../../cloud/find-one.ts';
-import { type Findings, findingsFrom, notesOnSsh, refusal } from '../../cloud/findings.ts';
+import { findOne, type Lookup, type NamedResource } from '../../cloud/find-one.ts';
+import { findingsFrom, notesOnSsh, refusal, type ResolveFindings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
 import { type Details, detailsOf } from './details.ts';
-import { readMarks } from './image-tags.ts';
-import { findImage, type Image, leastDiskGb, listImages } from './images.ts';
+import { readOwnImageTags } from './image-tags.ts';
+import { findImage, type GlanceImage, leastDiskGb, listImages } from './images.ts';
 import { checkKeyPair } from './key-pair.ts';
 import { findNetworks } from './network/resolve.ts';
 import { hasExtension, listInProject, listVisible } from './neutron.ts';
@@ -15,26 +15,26 @@ import { checkQuota, type Demand } from './quota.ts';
 import { review } from './review.ts';
 import { microversions, type Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
-import { findFlavor, type Flavor, listFlavors } from './sizes.ts';
+import { findFlavor, listFlavors, type NovaFlavor } from './sizes.ts';
 
 /** For a `disk` that has a type and no size. */
 const usualBootVolumeGb = 20;
 
-type Source = Pick<Resolution['pools'][number], 'image' | 'baked'>;
+type PoolImage = Pick<Resolution['pools'][number], 'image' | 'baked'>;
 
-interface Offer {
-  images: Image[];
-  flavors: Flavor[];
-  groups: Named[];
-  zones: Named[];
-  volumeTypes: Named[];
+interface Offerings {
+  images: GlanceImage[];
+  flavors: NovaFlavor[];
+  groups: NamedResource[];
+  zones: NamedResource[];
+  volumeTypes: NamedResource[];
 }
 
-/** `standing` is the cluster, if it exists already. */
+/** `existing` is the cluster, if it exists already. */
 export async function resolveTemplate(
   session: Session,
   template: Template,
-  standing?: Cluster,
+  existing?: Cluster,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const findings = findingsFrom(review(template));
   const stopOnFaults = (): void => {
@@ -46,27 +46,27 @@ export async function resolveTemplate(
   const { joined, gateway, floating } = findNetworks(
     template,
     session.settings,
-    { networks, projectId: await session.projectId(), kept: standing && detailsOf(standing) },
+    { networks, projectId: await session.projectId(), kept: existing && detailsOf(existing) },
     findings,
   );
   for (const alias of gatewayOf(template) ? ['extraroute', 'allowed-address-pairs'] : []) {
     if (!(await hasExtension(session, alias)))
       findings.faults.push(`network.gateway: This Neutron lacks the extension ${alias}. Ask the cloud's operators.`);
   }
-  const demands: (Demand & Source)[] = [];
+  const demands: (Demand & PoolImage)[] = [];
   for (const pool of template.pools) {
     const { layout, ...rest } = await resolvePool(session, pool, offer, findings);
     demands.push({ ...rest, pool, layout: { ...layout, floatingNetwork: floating.get(pool.name) ?? null } });
   }
   for (const name of new Set(demands.flatMap(({ layout }) => layout.keyName ?? []))) {
-    const { fault } = await checkKeyPair(session, name, standing ? standing.publicKey : readPublicKey(template));
+    const { fault } = await checkKeyPair(session, name, existing ? existing.publicKey : readPublicKey(template));
     if (fault) findings.faults.push(`key_name: ${fault}`);
   }
   stopOnFaults();
 
   const flavors = [...new Set(demands.flatMap((demand) => demand.flavors))].map(({ id, name }) => ({ id, name }));
   const details: Details = { flavors, joined, gateway, pools: demands.map(({ layout }) => layout) };
-  await checkQuota(session, { template, details, demands, standing }, findings);
+  await checkQuota(session, { template, details, demands, existing }, findings);
   stopOnFaults();
   const pools = demands.map((it) => ({
     name: it.pool.name,
@@ -83,7 +83,7 @@ export async function resolveTemplate(
 }
 
 /** Asks only for what the pools use, since a cloud need not have Cinder. */
-async function lookUp(session: Session, pools: Pool[]): Promise<Offer> {
+async function lookUp(session: Session, pools: Pool[]): Promise<Offerings> {
   const [images, flavors, groups, zones, volumeTypes] = await Promise.all([
     listImages(session, { status: 'active' }),
     listFlavors(session),
@@ -106,10 +106,10 @@ function volumeTypesOf(pool: Pool): [key: string, type: string][] {
 async function resolvePool(
   session: Session,
   pool: Pool,
-  offer: Offer,
-  { faults }: Findings,
-): Promise<Source & { flavors: Flavor[]; layout: Omit<Demand['layout'], 'floatingNetwork'> }> {
-  const take = <T>(key: string, { found, fault }: Found<T>): T[] => {
+  offer: Offerings,
+  { faults }: ResolveFindings,
+): Promise<PoolImage & { flavors: NovaFlavor[]; layout: Omit<Demand['layout'], 'floatingNetwork'> }> {
+  const take = <T>(key: string, { found, fault }: Lookup<T>): T[] => {
     if (fault !== undefined) faults.push(`pools.${pool.name}.${key}: ${fault}`);
     return found === undefined ? [] : [found];
   };
@@ -134,6 +134,6 @@ async function resolvePool(
   );
   const keyName = settings.key_name ?? session.settings.key_name ?? null;
   const securityGroups = [...new Set(groups.map(({ id }) => id))];
-  const baked = image && readMarks(image, await session.projectId())?.baked;
+  const baked = image && readOwnImageTags(image, await session.projectId())?.baked;
   return { image: image?.id ?? '', baked, flavors, layout: { pool: pool.name, keyName, securityGroups, bootVolumeGb } };
 }

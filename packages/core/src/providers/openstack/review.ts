@@ -1,4 +1,4 @@
-import type { Objection } from '../../cloud/definition.ts';
+import type { TemplateProblem } from '../../cloud/definition.ts';
 import { within } from '../../cloud/findings.ts';
 import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
@@ -10,11 +10,11 @@ const mostUserDataBytes = 49_149;
 // Of the 128 items that Nova allows by default, up to seven are Muster's.
 const mostMetadata = 121;
 
-export function review({ network, pools }: Template): Objection[] {
+export function review({ network, pools }: Template): TemplateProblem[] {
   return pools.flatMap((pool) => within(['pools', pool.name], reviewPool(pool, network)));
 }
 
-function* reviewPool(pool: Pool, network: Network): Iterable<Objection> {
+function* reviewPool(pool: Pool, network: Network): Iterable<TemplateProblem> {
   const { metadata, anti_affinity, scheduler_hints, networks } = readPoolSettings(pool);
   yield* reviewPoolNetworks(networks, network);
   if (pool.spot) yield { path: ['spot'], message: 'OpenStack has no spot machines. Remove `spot`.' };

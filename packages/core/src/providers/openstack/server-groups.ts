@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Named } from '../../cloud/find-one.ts';
+import type { NamedResource } from '../../cloud/find-one.ts';
 import type { Pool } from '../../model/template.ts';
 import { microversions, type Session } from './session.ts';
 import { readPoolSettings } from './settings.ts';
@@ -16,7 +16,7 @@ export function serverGroupName(clusterId: string, pool: Pool): string {
   return `${prefixOf(clusterId)}${pool.name}${readPoolSettings(pool).anti_affinity === 'soft' ? '.soft' : ''}`;
 }
 
-export async function listServerGroups(session: Session, clusterId: string): Promise<Named[]> {
+export async function listServerGroups(session: Session, clusterId: string): Promise<NamedResource[]> {
   const { server_groups: groups } = await session.get('compute', '/os-server-groups', listSchema);
   return groups.filter(({ name }) => name.startsWith(prefixOf(clusterId))).toSorted((a, b) => a.id.localeCompare(b.id));
 }

@@ -32,17 +32,17 @@ export const serverSchema = z.object({
     .default([]),
   'OS-EXT-AZ:availability_zone': z.string().nullish(),
 });
-export type Server = z.infer<typeof serverSchema>;
+export type NovaServer = z.infer<typeof serverSchema>;
 
 export function serverPath(id: string): string {
   return `/servers/${encodeURIComponent(id)}`;
 }
 
-export async function findServer(session: Session, id: string): Promise<Server | undefined> {
+export async function findServer(session: Session, id: string): Promise<NovaServer | undefined> {
   return (await unlessMissing(session.get('compute', serverPath(id), z.object({ server: serverSchema }))))?.server;
 }
 
-export async function requireOwnServer(session: Session, cluster: Cluster, id: string): Promise<Server> {
+export async function requireOwnServer(session: Session, cluster: Cluster, id: string): Promise<NovaServer> {
   const server = await findServer(session, id);
   if (server && !server.metadata)
     throw new MusterError('unavailable', `The part of Nova that holds ${id} is not answering.`);
@@ -50,7 +50,7 @@ export async function requireOwnServer(session: Session, cluster: Cluster, id: s
 }
 
 /** All of the project's, whoever made them. */
-export async function listServers(session: Session): Promise<Server[]> {
+export async function listServers(session: Session): Promise<NovaServer[]> {
   // With a filter, even by tag, Nova leaves out the servers of a cell that does not answer, and says nothing.
   const servers = await listAll(session, { service: 'compute', path: '/servers/detail', key: 'servers' }, serverSchema);
   if (servers.some(({ metadata }) => !metadata))
@@ -72,16 +72,16 @@ export function addMetadata(session: Session, id: string, metadata: object): Pro
   return session.send({ service: 'compute', method: 'POST', path, body: { metadata }, repeatable: true });
 }
 
-const mostLooks = 60;
+const mostPolls = 60;
 
 /** Looks at a server until it has got so far, or for about four minutes. Returns the last look. */
 export function watchServer(
   session: Session,
   id: string,
-  hasArrived: (server: Server) => boolean,
-): Promise<Server | undefined> {
+  hasArrived: (server: NovaServer) => boolean,
+): Promise<NovaServer | undefined> {
   return poll(
-    { clock: session.clock, pauseMs: exponential(500, 5000), attempts: mostLooks },
+    { clock: session.clock, pauseMs: exponential(500, 5000), attempts: mostPolls },
     () => findServer(session, id),
     (server) => !server || hasArrived(server),
   );

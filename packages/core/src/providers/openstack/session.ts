@@ -3,7 +3,7 @@ import type { Clock } from '../../base/clock.ts';
 import { MusterError } from '../../base/errors.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
-import { Http, type Reply, type Request } from '../../cloud/http/client.ts';
+import { Http, type HttpReply, type HttpRequest } from '../../cloud/http/client.ts';
 import { attempt, hasStatus, HttpError, unlessMissing } from '../../cloud/http/errors.ts';
 import type { Cloud } from '../../model/template.ts';
 import { readCredentials } from './credentials.ts';
@@ -17,7 +17,10 @@ export const microversions = { oldest: 52, groupPolicy: 64, volumeType: 67, newe
 /** Cinder's, as the number after `3.`. Any will do, and each of these adds something. */
 export const volumeMicroversions = { messages: 3, extendInUse: 42, backupMetadata: 43, fromBackup: 47, newest: 47 };
 
-export interface Call extends Pick<Request, 'method' | 'headers' | 'body' | 'stream' | 'repeatable' | 'signal'> {
+export interface ServiceCall extends Pick<
+  HttpRequest,
+  'method' | 'headers' | 'body' | 'stream' | 'repeatable' | 'signal'
+> {
   service: Service;
   /** From the service's versioned root, such as `/servers`. */
   path: string;
@@ -82,11 +85,11 @@ export class Session {
     return this.#keystone.offers(await this.#token(), service);
   }
 
-  async send(call: Call): Promise<void> {
+  async send(call: ServiceCall): Promise<void> {
     await this.#exchange(call);
   }
 
-  async json<T>(call: Call, schema: z.ZodType<T>): Promise<T> {
+  async json<T>(call: ServiceCall, schema: z.ZodType<T>): Promise<T> {
     const { reply, url } = await this.#exchange(call);
     return this.#http.read(reply, { url }, schema);
   }
@@ -100,7 +103,7 @@ export class Session {
     await unlessMissing(this.send({ service, method: 'DELETE', path }));
   }
 
-  async #exchange({ service, path, query = {}, ...request }: Call): Promise<{ reply: Reply; url: string }> {
+  async #exchange({ service, path, query = {}, ...request }: ServiceCall): Promise<{ reply: HttpReply; url: string }> {
     const version = await this.#versionOf(service).catch(beforeTheCall);
     const url = new URL(`${await this.#root(service)}${path}`);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
@@ -113,8 +116,8 @@ export class Session {
     return service === 'volume' ? `volume 3.${await this.volumeMicroversion()}` : undefined;
   }
 
-  async #signed(request: Request): Promise<Reply> {
-    const sendWith = ({ id }: Token): Promise<Reply> =>
+  async #signed(request: HttpRequest): Promise<HttpReply> {
+    const sendWith = ({ id }: Token): Promise<HttpReply> =>
       this.#http.send({ ...request, headers: { ...request.headers, 'x-auth-token': id } });
     const token = await this.#token();
     return sendWith(token).catch(async (error: unknown) => {

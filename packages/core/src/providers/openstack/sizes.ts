@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { type Found, findOne } from '../../cloud/find-one.ts';
+import { findOne, type Lookup } from '../../cloud/find-one.ts';
 import { describeCapacity, needsOf, smallestThatFits } from '../../cloud/generic-sizes.ts';
-import { type Image, leastDiskGb } from './images.ts';
+import { type GlanceImage, leastDiskGb } from './images.ts';
 import { listAll } from './pages.ts';
 import type { Session } from './session.ts';
 
@@ -23,19 +23,19 @@ const flavorSchema = z
     /** It asks for a GPU, bare metal or other scarce hardware. */
     isSpecial: Object.keys(extra_specs).some((key) => /^(pci_passthrough:|resources\d*:|accel:)/.test(key)),
   }));
-export type Flavor = z.infer<typeof flavorSchema>;
+export type NovaFlavor = z.infer<typeof flavorSchema>;
 
-export function listFlavors(session: Session): Promise<Flavor[]> {
+export function listFlavors(session: Session): Promise<NovaFlavor[]> {
   return listAll(session, { service: 'compute', path: '/flavors/detail', key: 'flavors' }, flavorSchema);
 }
 
-interface Boot {
-  image: Image | undefined;
+interface BootSource {
+  image: GlanceImage | undefined;
   fromVolume: boolean;
 }
 
 /** A flavor by id or name, or else the smallest that fits a generic size and can boot the image. */
-export function findFlavor(size: string, flavors: Flavor[], boot: Boot): Found<Flavor> {
+export function findFlavor(size: string, flavors: NovaFlavor[], boot: BootSource): Lookup<NovaFlavor> {
   const needs = flavors.some(({ name }) => name === size) ? undefined : needsOf(size);
   if (!needs) {
     const flavor = findOne('flavor', size, flavors);
@@ -57,7 +57,7 @@ export function findFlavor(size: string, flavors: Flavor[], boot: Boot): Found<F
   };
 }
 
-function whyUnfit({ name, memoryMb, diskGb }: Flavor, { image, fromVolume }: Boot): string | undefined {
+function whyUnfit({ name, memoryMb, diskGb }: NovaFlavor, { image, fromVolume }: BootSource): string | undefined {
   if (image && memoryMb < image.min_ram)
     return `${name} has ${memoryMb} MB of memory, and the image needs ${image.min_ram}. Choose a larger size.`;
   const least = image ? leastDiskGb(image) : 1;

@@ -1,5 +1,5 @@
 import type { MachineState } from '../../model/inventory.ts';
-import type { Server } from './servers.ts';
+import type { NovaServer } from './servers.ts';
 
 const byStatus = new Map<string, MachineState>([
   ['ACTIVE', 'running'],
@@ -27,12 +27,12 @@ const byPower = new Map<number | null | undefined, MachineState>([
 ]);
 
 /** As the server's host last reported it. */
-export function powerOf(server: Server): MachineState {
+export function powerOf(server: NovaServer): MachineState {
   return byPower.get(server['OS-EXT-STS:power_state']) ?? 'unknown';
 }
 
 /** A server keeps its old status while it is stopped, started, shelved or deleted. Only its task tells. */
-export function stateOf(server: Server): MachineState {
+export function stateOf(server: NovaServer): MachineState {
   const task = server['OS-EXT-STS:task_state'] ?? '';
   // Until a resize is confirmed, the status says nothing of power.
   const state = awaitsConfirmation(server) ? powerOf(server) : (byStatus.get(server.status) ?? 'unknown');
@@ -43,15 +43,15 @@ export function stateOf(server: Server): MachineState {
   return /^(powering-on|unshelving|spawning|resuming|unpausing)/.test(task) ? 'pending' : state;
 }
 
-export function awaitsConfirmation({ status }: Server): boolean {
+export function awaitsConfirmation({ status }: NovaServer): boolean {
   return status === 'VERIFY_RESIZE';
 }
 
 /** Nova refuses most calls on a server that has a task in hand. */
-export function isBusy(server: Server): boolean {
+export function isBusy(server: NovaServer): boolean {
   return Boolean(server['OS-EXT-STS:task_state']) || /^(BUILD|RESIZE|REVERT_RESIZE|MIGRATING)$/.test(server.status);
 }
 
-export function isShelved({ status }: Server): boolean {
+export function isShelved({ status }: NovaServer): boolean {
   return status.startsWith('SHELVED');
 }

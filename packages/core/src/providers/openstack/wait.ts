@@ -1,15 +1,15 @@
 import type { NetworkWatch } from '../../cloud/contract.ts';
-import type { Patience } from '../../cloud/poll.ts';
+import type { WaitOptions } from '../../cloud/poll.ts';
 import type { Session } from './session.ts';
 
 const limitsMs = { brief: 30 * 60_000, copying: 12 * 3_600_000 };
 
 /** `copying` is for work that may have to move a whole disk. */
-export function patienceFor(
+export function waitOptions(
   { clock }: Session,
   { signal }: NetworkWatch,
   awaited: string,
   work: keyof typeof limitsMs = 'brief',
-): Patience {
+): WaitOptions {
   return { clock, signal, awaited, limitMs: limitsMs[work] };
 }

@@ -6,7 +6,7 @@ import { codes, type Context, type Translation } from './verb.ts';
 interface Sight {
   cluster: Cluster;
   view: ClusterView;
-  door: Node | null;
+  loginNode: Node | null;
   kinds: [string, Node[]][];
 }
 
@@ -20,15 +20,15 @@ async function look({ engine, session }: Context, name: string): Promise<Sight> 
   const view = await engine.surveyCluster(session, cluster);
   const own = view.nodes.filter(({ stray }) => !stray);
   const kinds = view.pools.map(({ name }): [string, Node[]] => [name, own.filter(({ pool }) => pool === name)]);
-  return { cluster, view, kinds, door: engine.doorOf(cluster, own).node };
+  return { cluster, view, kinds, loginNode: engine.loginNodeOf(cluster, own).node };
 }
 
-function summary({ view: { name, template }, door, kinds }: Sight): string[] {
+function summary({ view: { name, template }, loginNode, kinds }: Sight): string[] {
   return [
     '',
     `Cluster name:     ${name}`,
     `Cluster template: ${template}`,
-    `Default ssh to node: ${door?.name ?? 'unknown'}`,
+    `Default ssh to node: ${loginNode?.name ?? 'unknown'}`,
     ...kinds.map(([kind, nodes]) => `- ${kind} nodes: ${nodes.length}`),
     '',
     `For a shell on it: elasticluster ssh ${name}`,

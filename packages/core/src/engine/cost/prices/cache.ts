@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dayMs, hourMs, minuteMs } from '../../../base/clock.ts';
-import type { Listed } from '../../../cloud/pricing.ts';
+import type { PricedItem } from '../../../cloud/pricing.ts';
 import type { Good } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
@@ -10,7 +10,7 @@ import type { Store } from '../../../store/store.ts';
 /** Where the cache keeps the price of one good. */
 export interface Slot {
   key: string;
-  listed: Listed;
+  listed: PricedItem;
 }
 
 /** Null for a good that no list of this cloud's could be asked for. */
@@ -23,7 +23,7 @@ export function slotOf({ provider, settings, prices }: Cloud, good: Good): Slot 
   return { key: `${provider}-${createHash('sha256').update(identity).digest('hex').slice(0, 24)}`, listed };
 }
 
-function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): Listed | null {
+function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): PricedItem | null {
   if (good.kind === 'machine') {
     const { kind, type, spot, zone, windows } = good;
     return { kind, type, spot, zone: spot ? zone : null, ...(windows && { windows }) };
@@ -34,7 +34,7 @@ function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): L
 }
 
 /** A file that cannot be read is as good as none. */
-export function recall(store: Store, { key }: Slot): Quote | null {
+export function readRecoveryMetadata(store: Store, { key }: Slot): Quote | null {
   try {
     return store.quotes.get(key);
   } catch {
@@ -45,7 +45,7 @@ export function recall(store: Store, { key }: Slot): Quote | null {
 /** Returns whether it could be written. What `news` leaves out stays, so an old price outlasts a failure. */
 export function remember(store: Store, slot: Slot, news: Pick<Quote, 'state' | 'at'> & Partial<Quote>): boolean {
   try {
-    store.quotes.jot(slot.key, { price: null, fault: null, ...recall(store, slot), ...news });
+    store.quotes.jot(slot.key, { price: null, fault: null, ...readRecoveryMetadata(store, slot), ...news });
     return true;
   } catch {
     return false;
@@ -53,12 +53,12 @@ export function remember(store: Store, slot: Slot, news: Pick<Quote, 'state' | '
 }
 
 export function isDue(store: Store, slot: Slot, now: number): boolean {
-  const quote = recall(store, slot);
+  const quote = readRecoveryMetadata(store, slot);
   // A date far ahead is from a clock that was wrong.
   return !quote || Math.abs(now - quote.at) >= lifeOf(quote, slot.listed);
 }
 
-function lifeOf({ state, price }: Quote, listed: Listed): number {
+function lifeOf({ state, price }: Quote, listed: PricedItem): number {
   if (state === 'asked') return minuteMs;
   if (state === 'failed') return 10 * minuteMs;
   if (listed.kind === 'machine' && listed.spot) return hourMs;

@@ -6,7 +6,7 @@ import { findTargets } from '../../../engine/commands/lookup.ts';
 import { limitsOf } from '../../../engine/commands/parse.ts';
 import type { Node } from '../../../model/node.ts';
 import { select } from '../../../model/target.ts';
-import { Dialler } from '../../../ssh/client.ts';
+import { SshClient } from '../../../ssh/client.ts';
 import { locateNodes } from '../locate.ts';
 import { execReport, type NodeRun } from '../report.ts';
 
@@ -39,28 +39,28 @@ export const exec: Handler = async (session, input) => {
     mostBytes: Math.min(mostBytesOfOne, Math.floor(mostBytesOfAll / count)),
   };
 
-  const diallers: Dialler[] = [];
+  const clients: SshClient[] = [];
   try {
     const ready = groups.map(({ cluster, means, nodes, chosen }) => {
-      const dialler = new Dialler(means, cluster, nodes);
-      diallers.push(dialler);
-      return chosen.map((node) => ({ cluster: cluster.name, node, dialler }));
+      const client = new SshClient(means, cluster, nodes);
+      clients.push(client);
+      return chosen.map((node) => ({ cluster: cluster.name, node, client }));
     });
-    const inTurn = pLimit(width ?? Math.min(...diallers.map(({ usualWidth }) => usualWidth)));
-    const runs = await inTurn.map(ready.flat(), async ({ cluster, node, dialler }) => ({
+    const inTurn = pLimit(width ?? Math.min(...clients.map(({ concurrency }) => concurrency)));
+    const runs = await inTurn.map(ready.flat(), async ({ cluster, node, client }) => ({
       cluster,
       node,
-      ...(await runOn(dialler, node, job)),
+      ...(await runOn(client, node, job)),
     }));
     return { kind: 'report', report: execReport(runs, job.mostBytes) };
   } finally {
-    await Promise.all(diallers.map((dialler) => dialler.close()));
+    await Promise.all(clients.map((client) => client.close()));
   }
 };
 
-async function runOn(dialler: Dialler, node: Node, job: Job): Promise<Omit<NodeRun, 'cluster' | 'node'>> {
+async function runOn(client: SshClient, node: Node, job: Job): Promise<Omit<NodeRun, 'cluster' | 'node'>> {
   try {
-    const { timedOut, ...ended } = await dialler.run(node, job.command, { ...job, signal: dialler.closing });
+    const { timedOut, ...ended } = await client.run(node, job.command, { ...job, signal: client.closing });
     if (!timedOut) return { ...ended, error: null };
     const message = `It did not end within ${formatDuration(job.timeoutMs ?? 0)}, and may still be running.`;
     return { ...ended, code: null, error: { kind: 'unavailable', message } };

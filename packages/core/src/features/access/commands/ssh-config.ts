@@ -9,7 +9,7 @@ import { formatNodes } from '../../../model/names.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { KnownHosts } from '../../../ssh/known-hosts.ts';
 import { exists } from '../../../ssh/login-node.ts';
-import { Routes } from '../../../ssh/routes.ts';
+import { SshRoutes } from '../../../ssh/routes.ts';
 import { asEntry, hostOf, standalone } from '../../../ssh/settings.ts';
 import { locateNodes } from '../locate.ts';
 
@@ -46,9 +46,9 @@ export const sshConfig: Handler = async (session, { args: [only] }) => {
 
 async function entriesOf(session: Session, cluster: Cluster, warn: (warning: string) => void): Promise<Entry[]> {
   const { means, nodes } = await locateNodes(session, cluster);
-  const routes = new Routes(cluster, nodes);
+  const routes = new SshRoutes(cluster, nodes);
   const knownHosts = new KnownHosts(session.store, means.provider, cluster);
-  if (routes.door.warning) warn(routes.door.warning);
+  if (routes.loginNode.warning) warn(routes.loginNode.warning);
   const present = nodes.filter(exists);
   const lacking = present.filter((node) => !routes.find(node));
   if (lacking.length > 0) warn(`There is no way to ${formatNodes(lacking)} at present, and so no entry.`);
@@ -56,7 +56,7 @@ async function entriesOf(session: Session, cluster: Cluster, warn: (warning: str
   await pLimit(16).map(found, ({ node }) => knownHosts.learn(node));
   return found.map((route) => {
     const { node, address } = route;
-    const hosts = [hostOf(cluster, node), ...(node === routes.door.node ? [cluster.name] : [])];
+    const hosts = [hostOf(cluster, node), ...(node === routes.loginNode.node ? [cluster.name] : [])];
     const settings = standalone(cluster, route, knownHosts.file, (via) => ['ProxyJump', hostOf(cluster, via.node)]);
     const text = asEntry(hosts.join(' '), settings).join('\n');
     return { cluster: cluster.name, node: node.name, hosts, address, text };

@@ -6,8 +6,8 @@ import { paragraph } from '../../../engine/report/layout.ts';
 import type { Session } from '../../../engine/session.ts';
 import { formatTarget, parseTarget, select, type Target } from '../../../model/target.ts';
 import { aliasOf, KnownHosts } from '../../../ssh/known-hosts.ts';
-import { type Door, exists } from '../../../ssh/login-node.ts';
-import { Routes } from '../../../ssh/routes.ts';
+import { exists, type LoginNode } from '../../../ssh/login-node.ts';
+import { SshRoutes } from '../../../ssh/routes.ts';
 import { asOptions, fileless, hostOf } from '../../../ssh/settings.ts';
 import { type Located, locateNodes } from '../locate.ts';
 
@@ -18,8 +18,8 @@ async function connect(file: string, session: Session, { args, rest = [], switch
   const target = parseTarget(args[0] ?? '');
   const cluster = findRecord(session, target.cluster);
   const located = await locateNodes(session, cluster);
-  const routes = new Routes(cluster, located.nodes);
-  const { node, warning } = target.name === null ? routes.door : firstOf(target, located);
+  const routes = new SshRoutes(cluster, located.nodes);
+  const { node, warning } = target.name === null ? routes.loginNode : firstOf(target, located);
   if (!node)
     throw new MusterError('refused', `${formatTarget(target)} has no nodes. See \`muster ls ${cluster.name}\`.`);
   const route = routes.to(node, `${cluster.name}/${node.name}`);
@@ -46,7 +46,7 @@ async function connect(file: string, session: Session, { args, rest = [], switch
   return { kind: 'program', program: { file, args: words, explanations }, json, warnings };
 }
 
-function firstOf(target: Target, { pools, nodes }: Located): Door {
+function firstOf(target: Target, { pools, nodes }: Located): LoginNode {
   const meant = select(target, pools, nodes);
   if (target.numbers && meant.length > 1) {
     const fix = 'Name one, or run a command on them all with `muster exec`.';

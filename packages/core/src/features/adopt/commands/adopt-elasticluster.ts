@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'shlex';
 import { MusterError } from '../../../base/errors.ts';
-import { claimingOf, withCurrentCloud } from '../../../engine/clouds.ts';
+import { adoptionOf, withCurrentCloud } from '../../../engine/clouds.ts';
 import type { Handler, Input } from '../../../engine/commands/command.ts';
 import { findCloud } from '../../../engine/commands/lookup.ts';
 import { findTemplate } from '../../../engine/plan/preflight.ts';
@@ -43,14 +43,14 @@ export const adopt: Handler = async (session, { args: [word = ''], values }) => 
     'usage',
     `This store has another cluster named ${name}. Give this one a name with --name.`,
   );
-  if (record && (record.stack || !provider.claiming)) throw taken;
-  const claiming = await claimingOf(provider, cloud);
+  if (record && (record.stack || !provider.adoption)) throw taken;
+  const adoption = await adoptionOf(provider, cloud);
   const account = await provider.identify();
-  const machines = await claiming.find([...new Set(stored.nodes.flatMap(({ id }) => id ?? []))]);
-  const { finds, skipped } = sortEntries(stored.nodes, machines, record, claiming.serialIds);
+  const machines = await adoption.find([...new Set(stored.nodes.flatMap(({ id }) => id ?? []))]);
+  const { finds, skipped } = sortEntries(stored.nodes, machines, record, adoption.serialIds);
   if (finds.length === 0) throw record && !record.unclaimed ? taken : nothingFound(stored, cloud, skipped);
 
-  const origin = { stored, template, cloud, claiming };
+  const origin = { stored, template, cloud, adoption };
   const noted = (draft: Draft): Draft => ({ ...draft, notes: [...skipped, ...draft.notes] });
   const proposal = record
     ? await propose(session, record, command, async () => noted(await draftRest(session, origin, finds, record)))

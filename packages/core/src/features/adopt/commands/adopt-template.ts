@@ -1,5 +1,5 @@
 import { MusterError } from '../../../base/errors.ts';
-import type { Claiming } from '../../../cloud/adoption.ts';
+import type { Adoption } from '../../../cloud/adoption.ts';
 import { pathFrom } from '../../../cloud/config/paths.ts';
 import { userName } from '../../../cloud/config/values.ts';
 import { preflight } from '../../../engine/plan/preflight.ts';
@@ -17,7 +17,7 @@ export interface Origin {
   /** Undefined if the config has it no longer. */
   template: Template | undefined;
   cloud: Cloud;
-  claiming: Claiming;
+  adoption: Adoption;
 }
 
 /** The part of a record that says how to start more nodes, or that this is not known. */
@@ -28,7 +28,7 @@ const theirNetwork: Network = { kind: 'existing', ids: ["ElastiCluster's network
 /** Whatever would keep `up` from starting the template today only keeps its old cluster from growing. */
 export async function findTemplateFields(
   session: Session,
-  { stored, template: configured, cloud, claiming }: Origin,
+  { stored, template: configured, cloud, adoption }: Origin,
   members: readonly Member[],
   name: string,
 ): Promise<{ templateFields: TemplateFields; notes: string[] }> {
@@ -43,7 +43,7 @@ export async function findTemplateFields(
   const whole = { ...configured, cloud: cloud.name, pools: [...configured.pools, ...added] };
   try {
     const ids = members.map(({ machine }) => machine.id);
-    const { template, notes: beside } = (await claiming.beside?.(whole, ids)) ?? { template: whole, notes: [] };
+    const { template, notes: beside } = (await adoption.joinNetworkOf?.(whole, ids)) ?? { template: whole, notes: [] };
     // The nodes have their addresses already, so a network that is joined needs no room for them.
     const pools = template.pools.map((pool) => (template.network.kind === 'own' ? pool : { ...pool, count: 0 }));
     const { resolution, publicKey, notes } = await preflight(session, cloud, { ...template, pools });

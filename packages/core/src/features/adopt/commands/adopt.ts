@@ -74,7 +74,7 @@ export const adopt: Handler = async (session, input) => {
   }
   await store.requireUnlocked(name);
 
-  const blueprint = await (await clouds.open(cloud)).recall(unmanaged.id);
+  const blueprint = await (await clouds.open(cloud)).readRecoveryMetadata(unmanaged.id);
   const record = recordOf(unmanaged, cloud, survey.account, blueprint);
   const local = session.config().templates.find((template) => template.name === record.template.name);
   const completed = withLocalPrivateValues(withLocalVars(record.template, local), local);

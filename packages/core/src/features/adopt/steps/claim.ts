@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { allEnded } from '../../../base/promises.ts';
-import { claimingOf } from '../../../engine/clouds.ts';
+import { adoptionOf } from '../../../engine/clouds.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import { updateRecord, type Run } from '../../../engine/runner/run.ts';
 import { tagMachine } from '../../../engine/runner/tag-machine.ts';
@@ -13,7 +13,7 @@ const atOnce = 8;
 /** A machine counts as taken over once the cluster's own listing shows it, since every later command goes by that. */
 export async function claim(run: Run, { nodes }: StepOf<'claim'>): Promise<ProgressCounter> {
   const { cluster, provider, store } = run;
-  const claiming = await claimingOf(provider, cluster.cloud);
+  const adoption = await adoptionOf(provider, cluster.cloud);
   const counter = new ProgressCounter(
     { name: 'take over', shortfall: 'machines were not taken over', total: nodes.length, tolerated: null },
     run.record,
@@ -22,7 +22,7 @@ export async function claim(run: Run, { nodes }: StepOf<'claim'>): Promise<Progr
   const tagged: typeof nodes = [];
   const tag = async (entry: (typeof nodes)[number]): Promise<void> => {
     const { hostKeys: _, ...node } = entry;
-    const failure = await tagMachine(run, 'claim', node.id, () => claiming.claim(cluster, node, watchOf(run)));
+    const failure = await tagMachine(run, 'claim', node.id, () => adoption.adopt(cluster, node, watchOf(run)));
     if (failure === null) tagged.push(entry);
     else counter.fail(node, failure);
   };

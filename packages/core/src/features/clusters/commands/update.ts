@@ -47,7 +47,7 @@ export async function draftUpdate(
 /** Whether the cluster's blueprint is of a release that left private values in it. */
 async function isExposed({ clouds }: Session, { id, cloud, template }: Cluster): Promise<boolean> {
   if (!hasPrivateValues(template)) return false;
-  const blueprint = await (await clouds.open(cloud)).recall(id);
+  const blueprint = await (await clouds.open(cloud)).readRecoveryMetadata(id);
   return blueprint !== null && hasPrivateValues(blueprint.template);
 }
 

@@ -6,7 +6,7 @@ import { device, keyFile, preamble, takeLock, wiringFile } from '../../../cloud/
 import { keySchema, wiringSchema } from '../../../cloud/wireguard/wiring.ts';
 import type { Node } from '../../../model/node.ts';
 import { rootCommand } from '../../../ssh/as-root.ts';
-import type { Reach } from '../../../ssh/contract.ts';
+import type { ClusterSsh } from '../../../ssh/contract.ts';
 import { recordMark, wiringScript } from './wiring-script.ts';
 
 const notPrepared = 73;
@@ -36,7 +36,7 @@ sync ${wiringFile}.new
 mv ${wiringFile}.new ${wiringFile}
 sync ${wiringFile}`;
 
-export function openTunnels(reach: Reach, node: Node, signal: AbortSignal): Tunnels {
+export function openTunnels(reach: ClusterSsh, node: Node, signal: AbortSignal): Tunnels {
   async function run(script: string, task: string, input = ''): Promise<string> {
     // sudo would drop the variable, whose first word is the address that Muster comes from.
     const command = `${rootCommand(['sh', '-c', script, 'sh'])} "$SSH_CONNECTION"`;

@@ -7,7 +7,7 @@ import { asTask } from '../../../engine/runner/tasks.ts';
 import type { Node } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { rootCommand } from '../../../ssh/as-root.ts';
-import type { Reach } from '../../../ssh/contract.ts';
+import type { ClusterSsh } from '../../../ssh/contract.ts';
 import { play } from '../../setup/ansible/play.ts';
 import { bootPatienceOf } from '../../setup/steps/playbook.ts';
 import { cleaningScript, cleanMark, leftMark, noCloudInitMark } from '../bake/cleaning.ts';
@@ -16,7 +16,7 @@ import { builderOf } from './capture.ts';
 
 interface Bench {
   run: Run;
-  reach: Reach;
+  reach: ClusterSsh;
   node: Node;
 }
 

@@ -9,7 +9,7 @@ import { formatNodes } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import { sharedDataOf } from '../../../model/shared-data.ts';
 import { jobsOf, type Member } from '../../../schedulers/contract.ts';
-import { doorOf } from '../../../ssh/login-node.ts';
+import { loginNodeOf } from '../../../ssh/login-node.ts';
 import { mayHaveWork } from '../../drain/plan/draining.ts';
 
 /** What can be done now about a cluster whose lease has ended, without ending a job. */
@@ -109,7 +109,7 @@ function membersByNode(loads: ReadonlyMap<string, Load>): Map<string | null, Mem
 /** The nodes that jobs rest on, and those through which people and Muster reach the others. */
 function servicesOf(cluster: Cluster, nodes: readonly Node[]): Set<Node> {
   const { template } = cluster;
-  const login = doorOf(cluster, nodes).node;
+  const login = loginNodeOf(cluster, nodes).node;
   const jumpHost = [login, ...nodes].find((node) => node?.publicIp && node.state === 'running' && !node.stray);
   const pools = template.pools.flatMap(({ name }) => (sharedDataOf(template, name).length > 0 ? name : []));
   return new Set(

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../../model/cluster.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import type { Node } from '../../../model/node.ts';
-import type { Reach } from '../../../ssh/contract.ts';
+import type { ClusterSsh } from '../../../ssh/contract.ts';
 import type { SecretValues } from '../secret-vars.ts';
 
 /** One run of `ansible-playbook`. */
@@ -16,7 +16,7 @@ export interface Play {
   secretValues?: SecretValues | undefined;
   /** How to go on if Ansible itself fails, if not by `muster setup`. */
   advice?: string;
-  reach: Reach;
+  reach: ClusterSsh;
   signal: AbortSignal;
   /** Once for each task that has run, with its counts, and once for each failure. */
   report: (event: StackEvent) => void;

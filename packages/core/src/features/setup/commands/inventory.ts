@@ -3,7 +3,7 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import { paragraph } from '../../../engine/report/layout.ts';
 import { KnownHosts } from '../../../ssh/known-hosts.ts';
-import { Routes } from '../../../ssh/routes.ts';
+import { SshRoutes } from '../../../ssh/routes.ts';
 import { asOptions, fileless, hostOf, unshared } from '../../../ssh/settings.ts';
 import { locateNodes } from '../../access/locate.ts';
 import { inventoryOf, type Roster } from '../ansible/inventory.ts';
@@ -13,7 +13,7 @@ export const inventory: Handler = async (session, { args: [name = ''] }) => {
   const located = await locateNodes(session, cluster);
   const nodes = located.nodes.filter(({ stray, id }) => !stray && id !== null);
   const running = nodes.filter(({ state }) => state === 'running');
-  const routes = new Routes(cluster, located.nodes);
+  const routes = new SshRoutes(cluster, located.nodes);
   const knownHosts = new KnownHosts(session.store, located.means.provider, cluster);
   await pLimit(16).map(running, (node) => knownHosts.learn(node));
 

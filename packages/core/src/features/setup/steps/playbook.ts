@@ -9,7 +9,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { takesSetup } from '../../../model/link.ts';
 import { formatNodes } from '../../../model/names.ts';
 import { type Node, nodesOf, withTheirVolumes } from '../../../model/node.ts';
-import type { Reach } from '../../../ssh/contract.ts';
+import type { ClusterSsh } from '../../../ssh/contract.ts';
 import { VolumeClient } from '../../volumes/steps/client.ts';
 import type { Play } from '../ansible/contract.ts';
 
@@ -93,7 +93,7 @@ export function runPlay(
 
 async function awaitNodes(
   { cluster, signal, record }: Run,
-  reach: Reach,
+  reach: ClusterSsh,
   nodes: readonly Node[],
   fresh: readonly Node[],
 ): Promise<{ counters: ProgressCounter[]; silent: Set<Node> }> {

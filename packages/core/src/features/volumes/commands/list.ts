@@ -52,7 +52,7 @@ async function scratchKeys({ store, clouds }: Session, { volumes }: VolumeListin
       const owner =
         first.standing === 'own'
           ? store.clusters.get(first.cluster)
-          : await (await clouds.open(first.cloud)).recall(id);
+          : await (await clouds.open(first.cloud)).readRecoveryMetadata(id);
       return members.flatMap(({ item, machine }) =>
         owner && isScratch(item, owner, machine ? [machine] : []) ? [item.key] : [],
       );

@@ -1,6 +1,6 @@
 import { CreateTagsCommand, type Instance } from '@aws-sdk/client-ec2';
 import { MusterError } from '../../../base/errors.ts';
-import type { Claiming } from '../../../cloud/adoption.ts';
+import type { Adoption } from '../../../cloud/adoption.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { requireAdoptable } from '../../../cloud/ownership.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
@@ -13,7 +13,7 @@ import type { Session } from '../session.ts';
 import { clusterTags, tagKeys, tagOf, toTagList } from '../tags.ts';
 import { traits } from '../traits.ts';
 
-export function openClaiming(session: Session): Claiming {
+export function openAdoption(session: Session): Adoption {
   const { attempt } = session;
   return {
     async find(ids) {
@@ -23,13 +23,13 @@ export function openClaiming(session: Session): Claiming {
       const machines = instances.map((instance) => ({ ...toMachine(instance), clusterId: ownerOf(instance) }));
       return new Map(machines.flatMap((machine) => (machine.state === 'gone' ? [] : [[machine.id, machine]])));
     },
-    beside: (template, ids) => attempt("read the machines' network", beside(session, template, ids)),
-    claim: (cluster, node, watch) => attempt(`tag ${node.id}`, claim(session, cluster, node, watch), watch),
+    joinNetworkOf: (template, ids) => attempt("read the machines' network", joinNetworkOf(session, template, ids)),
+    adopt: (cluster, node, watch) => attempt(`tag ${node.id}`, adopt(session, cluster, node, watch), watch),
   };
 }
 
 /** In a VPC of their own, new nodes would not reach the old ones. */
-async function beside(
+async function joinNetworkOf(
   session: Session,
   template: Template,
   ids: readonly string[],
@@ -57,7 +57,7 @@ function groupsOf({ SecurityGroups = [] }: Instance): string[] {
   return SecurityGroups.flatMap(({ GroupId }) => GroupId ?? []);
 }
 
-async function claim(
+async function adopt(
   session: Session,
   cluster: Cluster,
   node: NodeRef & { id: string },

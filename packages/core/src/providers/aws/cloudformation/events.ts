@@ -8,7 +8,7 @@ import type { Session } from '../session.ts';
 export const stackType = 'AWS::CloudFormation::Stack';
 
 /** Takes the secrets out of the reason that is given for a resource. */
-export type Censor = (reason: string, event: Omit<StackEvent, 'reason'>) => string;
+export type Redactor = (reason: string, event: Omit<StackEvent, 'reason'>) => string;
 
 const isOwn = (event: DescribedEvent): boolean => event.PhysicalResourceId === event.StackId;
 const isStart = (event: DescribedEvent): boolean => isOwn(event) && event.ResourceStatusReason === 'User Initiated';
@@ -23,17 +23,17 @@ export class StackEventReader {
   status: string | undefined;
   readonly #session: Session;
   readonly #stackId: string;
-  readonly #censor: Censor;
+  readonly #redact: Redactor;
   readonly #seen = new Set<string | undefined>();
   /** The nested stacks that may have more to tell, by id. */
   readonly #nested = new Map<string, { prefix: string; settled: boolean }>();
   #unread: StackEvent[] = [];
   #startedAt = 0;
 
-  constructor(session: Session, stackId: string, censor: Censor = (reason) => reason) {
+  constructor(session: Session, stackId: string, redact: Redactor = (reason) => reason) {
     this.#session = session;
     this.#stackId = stackId;
-    this.#censor = censor;
+    this.#redact = redact;
   }
 
   /** The events since the last read, but none from before the stack's latest creation, update or deletion began. */
@@ -66,7 +66,7 @@ export class StackEventReader {
       this.#seen.add(event.EventId);
       // Its parent tells of a nested stack itself.
       if (isOwn(event) && !isRoot) continue;
-      const told = this.#tell(event, prefix);
+      const told = this.#emit(event, prefix);
       this.#unread.push(told);
       if (isStart(event)) this.#startedAt = told.at;
       if (isOwn(event)) this.status = told.status;
@@ -82,7 +82,7 @@ export class StackEventReader {
     for await (const page of pages) yield* page.StackEvents ?? [];
   }
 
-  #tell(event: DescribedEvent, prefix: string): StackEvent {
+  #emit(event: DescribedEvent, prefix: string): StackEvent {
     const status = event.ResourceStatus ?? '';
     const facts = {
       at: timeOf(event),
@@ -92,7 +92,7 @@ export class StackEventReader {
       phase: phaseOf(status),
     };
     const reason = event.ResourceStatusReason;
-    return { ...facts, reason: reason ? printable(this.#censor(reason, facts)) : null };
+    return { ...facts, reason: reason ? printable(this.#redact(reason, facts)) : null };
   }
 }
 

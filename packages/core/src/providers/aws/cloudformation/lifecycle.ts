@@ -9,9 +9,9 @@ import {
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { awsCodeOf } from '../errors.ts';
 import type { Session } from '../session.ts';
-import { StackEventReader, type Censor } from './events.ts';
-import { describeStack, isComplaint, type Stack } from './lookup.ts';
-import { atRest, waitForStack, type Ending } from './wait.ts';
+import { type Redactor, StackEventReader } from './events.ts';
+import { type CfnStack, describeStack, isValidationError } from './lookup.ts';
+import { stableStatus, type StackResult, waitForStack } from './wait.ts';
 
 export const noChanges = /didn't contain changes|No updates are to be performed/;
 
@@ -19,7 +19,7 @@ export const noChanges = /didn't contain changes|No updates are to be performed/
 export async function createStack(
   session: Session,
   request: CreateStackInput,
-  findOurs: () => Promise<Stack | undefined>,
+  findOurs: () => Promise<CfnStack | undefined>,
 ): Promise<string> {
   try {
     const { StackId } = await session.cloudFormation.send(new CreateStackCommand(request));
@@ -38,9 +38,9 @@ export async function updateStack(
   session: Session,
   input: UpdateStackInput & { StackName: string },
   watch: NetworkWatch,
-  censor?: Censor,
-): Promise<Ending | null> {
-  const reader = new StackEventReader(session, input.StackName, censor);
+  redact?: Redactor,
+): Promise<StackResult | null> {
+  const reader = new StackEventReader(session, input.StackName, redact);
   await reader.skip(watch.signal);
   watch.signal.throwIfAborted();
   try {
@@ -48,24 +48,24 @@ export async function updateStack(
     const request = { ...input, ClientRequestToken: `muster-${randomUUID()}` };
     await session.cloudFormation.send(new UpdateStackCommand(request));
   } catch (error) {
-    if (isComplaint(error, noChanges)) return null;
+    if (isValidationError(error, noChanges)) return null;
     // This is how the SDK's retry ends when the first reply was lost.
     if (awsCodeOf(error) !== 'TokenAlreadyExistsException') throw error;
   }
-  return waitForStack(session, { stackId: input.StackName, reader, justStirred: true }, watch);
+  return waitForStack(session, { stackId: input.StackName, reader, justChanged: true }, watch);
 }
 
 /** Deletes a stack, and waits. One whose export is in use goes back to the status that it had. */
 export async function deleteStack(
   session: Session,
-  stack: Stack,
+  stack: CfnStack,
   watch: NetworkWatch,
-  censor?: Censor,
-): Promise<Ending> {
-  const wait = { stackId: stack.id, reader: new StackEventReader(session, stack.id, censor) };
+  redact?: Redactor,
+): Promise<StackResult> {
+  const wait = { stackId: stack.id, reader: new StackEventReader(session, stack.id, redact) };
   if (stack.status !== 'DELETE_IN_PROGRESS') {
     // A creation can be cut short by a deletion, but a rollback or an update has to end first.
-    if (!/^(CREATE|REVIEW)_IN_PROGRESS$/.test(stack.status) && !atRest.test(stack.status))
+    if (!/^(CREATE|REVIEW)_IN_PROGRESS$/.test(stack.status) && !stableStatus.test(stack.status))
       await waitForStack(session, wait, { ...watch, report: () => undefined });
     await wait.reader.skip(watch.signal);
     watch.signal.throwIfAborted();
@@ -76,5 +76,5 @@ export async function deleteStack(
       if (now && !/^DELETE_(IN_PROGRESS|COMPLETE)$/.test(now.status)) throw error;
     }
   }
-  return waitForStack(session, { ...wait, justStirred: true }, watch);
+  return waitForStack(session, { ...wait, justChanged: true }, watch);
 }

@@ -10,7 +10,7 @@ import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 
 /** A CloudFormation stack, whoever's it is. */
-export interface Stack {
+export interface CfnStack {
   id: string;
   name: string;
   status: string;
@@ -25,7 +25,7 @@ export interface Stack {
   version: string;
 }
 
-function toStack(stack: DescribedStack): Stack[] {
+function toStack(stack: DescribedStack): CfnStack[] {
   const { StackId: id, StackStatus: status, StackStatusReason: reason = null, Outputs = [], Parameters = [] } = stack;
   if (id === undefined || status === undefined) return [];
   return [
@@ -46,7 +46,7 @@ function toStack(stack: DescribedStack): Stack[] {
 }
 
 /** CloudFormation tells many refusals apart by their wording alone. */
-export function isComplaint(error: unknown, wording: RegExp): boolean {
+export function isValidationError(error: unknown, wording: RegExp): boolean {
   return awsCodeOf(error) === 'ValidationError' && wording.test(messageOf(error));
 }
 
@@ -55,21 +55,21 @@ export async function describeStack(
   session: Session,
   nameOrId: string,
   abortSignal?: AbortSignal,
-): Promise<Stack | undefined> {
+): Promise<CfnStack | undefined> {
   try {
     const { Stacks = [] } = await session.cloudFormation.send(new DescribeStacksCommand({ StackName: nameOrId }), {
       abortSignal,
     });
     return Stacks.flatMap(toStack)[0];
   } catch (error) {
-    if (isComplaint(error, /does not exist/)) return undefined;
+    if (isValidationError(error, /does not exist/)) return undefined;
     throw error;
   }
 }
 
-const standsAlone = ({ status, nested }: Stack): boolean => status !== 'DELETE_COMPLETE' && !nested;
+const standsAlone = ({ status, nested }: CfnStack): boolean => status !== 'DELETE_COMPLETE' && !nested;
 
-export async function listStacks({ cloudFormation: client }: Session): Promise<Stack[]> {
+export async function listStacks({ cloudFormation: client }: Session): Promise<CfnStack[]> {
   const stacks = await collect(paginateDescribeStacks({ client }, {}), (page) => page.Stacks?.flatMap(toStack));
   return stacks.filter(standsAlone);
 }
@@ -78,8 +78,8 @@ export async function listStacks({ cloudFormation: client }: Session): Promise<S
 export async function searchStacks(
   session: Session,
   likelyName: string,
-  isOurs: (stack: Stack) => boolean,
-): Promise<Stack | undefined> {
+  isOurs: (stack: CfnStack) => boolean,
+): Promise<CfnStack | undefined> {
   const named = await describeStack(session, likelyName);
   return named && standsAlone(named) && isOurs(named) ? named : (await listStacks(session)).find(isOurs);
 }

@@ -10,7 +10,7 @@ import { describeStack } from './lookup.ts';
 
 const mostFailedPolls = 5;
 
-export const atRest = /_(COMPLETE|FAILED)$/;
+export const stableStatus = /_(COMPLETE|FAILED)$/;
 
 /** A security group is there in seconds and a NAT gateway in minutes, so the pause grows. */
 export const pollBackOff: BackOff = exponential(100, 5000);
@@ -19,10 +19,10 @@ export interface Wait {
   stackId: string;
   reader: StackEventReader;
   /** The stack was at rest a moment ago, and may still be described as it was then. */
-  justStirred?: boolean;
+  justChanged?: boolean;
 }
 
-export interface Ending {
+export interface StackResult {
   status: string;
   cause: string;
 }
@@ -30,9 +30,9 @@ export interface Ending {
 /** Reports a stack's events until it comes to rest. */
 export async function waitForStack(
   session: Session,
-  { stackId, reader, justStirred = false }: Wait,
+  { stackId, reader, justChanged = false }: Wait,
   watch: NetworkWatch,
-): Promise<Ending> {
+): Promise<StackResult> {
   const events: StackEvent[] = [];
   for (let round = 0, failedPolls = 0; ; round++) {
     let pauseMs = pollBackOff(round);
@@ -48,8 +48,8 @@ export async function waitForStack(
       pauseMs = Math.max(0, pauseMs - (session.clock.now() - describedAt));
       const { status, reason } = stack;
       // Until its event is in, the status may be an earlier attempt's, or a failure's cause unread.
-      const needsEvent = /FAILED|ROLLBACK/.test(status) || (justStirred && status !== 'DELETE_COMPLETE');
-      if (atRest.test(status) && (!needsEvent || reader.status === status)) {
+      const needsEvent = /FAILED|ROLLBACK/.test(status) || (justChanged && status !== 'DELETE_COMPLETE');
+      if (stableStatus.test(status) && (!needsEvent || reader.status === status)) {
         const words = events.at(-1)?.reason ?? printable(reason ?? 'AWS gives no reason');
         return { status, cause: firstCause(events) ?? words.replace(/\.$/, '') };
       }

@@ -2,7 +2,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { nameOf } from '../../../model/names.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { surveyOfferings } from '../offerings.ts';
+import { listOfferings } from '../offerings.ts';
 import type { Session } from '../session.ts';
 import { typeOf } from '../sizes.ts';
 
@@ -11,7 +11,7 @@ export async function acrossArchitectures(session: Session, cluster: Cluster, te
   const before = (pool: Pool): Pool | undefined => cluster.template.pools.find(({ name }) => name === pool.name);
   const resized = template.pools.filter((pool) => (before(pool) ?? pool).sizes.join() !== pool.sizes.join());
   if (resized.length === 0) return template;
-  const offerings = await surveyOfferings(session, [...cluster.template.pools, ...resized]);
+  const offerings = await listOfferings(session, [...cluster.template.pools, ...resized]);
   const runs = ({ sizes }: Pool): string[] => sizes.flatMap((size) => offerings.architecturesOf(typeOf(size)) ?? []);
   const pools = template.pools.map((pool) => {
     const old = before(pool);

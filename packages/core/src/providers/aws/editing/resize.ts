@@ -8,20 +8,24 @@ import { nodeName } from '../../../model/names.ts';
 import type { Pool } from '../../../model/template.ts';
 import { findInstances, requireNode, toMachine } from '../machines.ts';
 import { subnetOfPool } from '../network/subnet.ts';
-import { surveyOfferings, type Offerings } from '../offerings.ts';
+import { listOfferings, type Offerings } from '../offerings.ts';
 import { checkTypes } from '../resolve.ts';
 import { reviewPool } from '../review.ts';
 import type { Session } from '../session.ts';
 import { typeOf } from '../sizes.ts';
 import { traits } from '../traits.ts';
 
-interface Wish {
+interface ResizeRequest {
   pool: string;
   size: string;
   ids: readonly string[];
 }
 
-export async function typeFor(session: Session, cluster: Cluster, { pool: name, size, ids }: Wish): Promise<string> {
+export async function typeFor(
+  session: Session,
+  cluster: Cluster,
+  { pool: name, size, ids }: ResizeRequest,
+): Promise<string> {
   const { zone } = await subnetOfPool(session, cluster, name);
   const pool = cluster.template.pools.find((other) => other.name === name);
   const usual = cluster.resolution.pools.find((other) => other.name === name)?.types[0];
@@ -30,7 +34,7 @@ export async function typeFor(session: Session, cluster: Cluster, { pool: name, 
   refuse([...reviewPool(resized)][0]?.message);
 
   const [offerings, instances] = await Promise.all([
-    surveyOfferings(session, [{ ...pool, sizes: [size, usual] }]),
+    listOfferings(session, [{ ...pool, sizes: [size, usual] }]),
     findInstances(session, ids),
   ]);
   const findings = findingsFrom([]);

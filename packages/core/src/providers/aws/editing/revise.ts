@@ -1,16 +1,16 @@
-import { noteOnNoWayOut, type Findings } from '../../../cloud/findings.ts';
+import { noteOnNoWayOut, type ResolveFindings } from '../../../cloud/findings.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { detailsOf, type Place, type Subnet } from '../details.ts';
-import { siteExistingNetwork } from '../network/existing.ts';
+import { detailsOf, type PlannedSubnet, type PoolPlacement } from '../details.ts';
+import { placeInExistingNetwork } from '../network/existing.ts';
 import type { OwnNetwork } from '../network/layout.ts';
 import { noteOnNat, refuseForeignGroups } from '../network/own.ts';
-import type { Site } from '../network/placement.ts';
+import type { NetworkPlacement } from '../network/placement.ts';
 import type { Offerings } from '../offerings.ts';
-import { resolveTemplate, type Siting } from '../resolve.ts';
+import { type PlacePools, resolveTemplate } from '../resolve.ts';
 import type { Session } from '../session.ts';
 import { acrossArchitectures } from './architecture.ts';
-import { addSubnets, type Need } from './more-subnets.ts';
+import { addSubnets, type SubnetNeed } from './more-subnets.ts';
 
 // A node keeps its address through a rebuild, and an address belongs to its subnet.
 const cannotMove = 'A pool cannot move to another subnet. Undo that edit, or give the pool a new name.';
@@ -20,57 +20,62 @@ export async function revise(
   cluster: Cluster,
   template: Template,
 ): ReturnType<typeof resolveTemplate> {
-  return resolveTemplate(session, await acrossArchitectures(session, cluster, template), siteWithin(cluster));
+  return resolveTemplate(session, await acrossArchitectures(session, cluster, template), placeWithin(cluster));
 }
 
 /** Leaves a cluster's pools where they are, and finds places for the new ones. */
-function siteWithin(cluster: Cluster): Siting {
+function placeWithin(cluster: Cluster): PlacePools {
   return async (session, { network, pools }, offerings, findings) => {
     const { network: built, pools: settled } = detailsOf(cluster);
-    const site =
+    const placement =
       network.kind === 'existing'
-        ? await siteExistingNetwork(session, network.ids, pools, offerings, findings, settled)
+        ? await placeInExistingNetwork(session, network.ids, pools, offerings, findings, settled)
         : extend(network, pools, { subnets: built.kind === 'own' ? built.subnets : [], settled, offerings }, findings);
     for (const { name, zone } of pools) {
-      const home = site?.places.find(({ pool }) => pool === name)?.zone;
+      const home = placement?.places.find(({ pool }) => pool === name)?.zone;
       if (zone !== null && home !== undefined && zone !== home)
         findings.faults.push(`pools.${name}.zone: ${name} is in ${home}. ${cannotMove}`);
     }
-    return site;
+    return placement;
   };
 }
 
-interface Ground {
-  subnets: Subnet[];
-  settled: Place[];
+interface ExistingLayout {
+  subnets: PlannedSubnet[];
+  settled: PoolPlacement[];
   offerings: Offerings;
 }
 
-function extend(network: OwnNetwork, pools: readonly Pool[], ground: Ground, { faults, notes }: Findings): Site | null {
+function extend(
+  network: OwnNetwork,
+  pools: readonly Pool[],
+  existing: ExistingLayout,
+  { faults, notes }: ResolveFindings,
+): NetworkPlacement | null {
   refuseForeignGroups(pools, faults);
-  const needs = pools.map((pool): Need & { pool: Pool; isNew: boolean } => {
+  const needs = pools.map((pool): SubnetNeed & { pool: Pool; isNew: boolean } => {
     const side = network.nat && !pool.publicIp ? 'private' : 'public';
-    const place = ground.settled.find((other) => other.pool === pool.name);
-    const home = ground.subnets.find(({ name }) => name === place?.subnet);
+    const place = existing.settled.find((other) => other.pool === pool.name);
+    const home = existing.subnets.find(({ name }) => name === place?.subnet);
     if (home && home.side !== side)
       faults.push(`pools.${pool.name}.public_ip: ${pool.name} is in a ${home.side} subnet. ${cannotMove}`);
-    const zone = home?.zone ?? pool.zone ?? chooseZone(pool, side, ground);
+    const zone = home?.zone ?? pool.zone ?? chooseZone(pool, side, existing);
     return { pool, zone, side: home?.side ?? side, addresses: pool.count, isNew: !home };
   });
   const fresh = needs.filter(({ isNew }) => isNew);
-  const subnets = addSubnets(network.cidr, ground.subnets, fresh);
+  const subnets = addSubnets(network.cidr, existing.subnets, fresh);
   if (!subnets) {
     faults.push(
       `pools: ${network.cidr} has no room left for another subnet. Put ${fresh.map(({ pool }) => pool.name).join(', ')} where there is one ` +
-        `(${ground.subnets.map(({ side, zone }) => `${side} in ${zone}`).join(', ')}), or start another cluster with a smaller network.subnet.`,
+        `(${existing.subnets.map(({ side, zone }) => `${side} in ${zone}`).join(', ')}), or start another cluster with a smaller network.subnet.`,
     );
     return null;
   }
 
-  const inward = fresh.flatMap(({ pool }) => (pool.publicIp ? [] : pool.name)).join(', ');
-  if (inward && !network.nat) notes.push(noteOnNoWayOut(inward));
-  else if (inward && ground.subnets.every(({ side }) => side === 'public')) notes.push(noteOnNat(inward));
-  if (fresh.some(({ zone }) => ground.subnets.every((subnet) => subnet.zone !== zone)))
+  const privatePools = fresh.flatMap(({ pool }) => (pool.publicIp ? [] : pool.name)).join(', ');
+  if (privatePools && !network.nat) notes.push(noteOnNoWayOut(privatePools));
+  else if (privatePools && existing.subnets.every(({ side }) => side === 'public')) notes.push(noteOnNat(privatePools));
+  if (fresh.some(({ zone }) => existing.subnets.every((subnet) => subnet.zone !== zone)))
     notes.push('Cost: AWS bills the traffic between zones.');
   return {
     network: { kind: 'own', cidr: network.cidr, subnets },
@@ -82,7 +87,7 @@ function extend(network: OwnNetwork, pools: readonly Pool[], ground: Ground, { f
 }
 
 /** One that offers the pool's size: if it can be, one that has a subnet for it, or else one that is in use. */
-function chooseZone(pool: Pool, side: Subnet['side'], { subnets, offerings }: Ground): string {
+function chooseZone(pool: Pool, side: PlannedSubnet['side'], { subnets, offerings }: ExistingLayout): string {
   const zones = [
     ...[...subnets.filter((subnet) => subnet.side === side), ...subnets].map(({ zone }) => zone),
     ...offerings.zones.flatMap(({ name, ordinary }) => (ordinary ? name : [])),

@@ -3,25 +3,25 @@ import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
-import { packBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { packRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
 import { diagnose, StackEventReader } from '../cloudformation/events.ts';
 import { updateStack } from '../cloudformation/lifecycle.ts';
-import { atRest, waitForStack } from '../cloudformation/wait.ts';
+import { stableStatus, waitForStack } from '../cloudformation/wait.ts';
 import { spreadRoutes } from '../gateways/routes.ts';
 import { uploadKeyPairs } from '../key-pair.ts';
 import { findStack, stateOf } from '../network/listing.ts';
-import { withBlueprint } from '../network/recovery-metadata.ts';
+import { withRecoveryMetadata } from '../network/recovery-metadata.ts';
 import { networkTemplate, securityGroupOutput } from '../network/template.ts';
 import type { Session } from '../session.ts';
 
 const section = z.record(z.string(), z.unknown());
-const standingSchema = z.looseObject({
+const deployedSchema = z.looseObject({
   Resources: z.looseObject({ [securityGroupOutput]: z.looseObject({ Properties: section }) }),
   Outputs: section,
 });
-type Standing = z.infer<typeof standingSchema>;
+type DeployedTemplate = z.infer<typeof deployedSchema>;
 
 export async function updateNetwork(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
@@ -34,10 +34,10 @@ export async function updateNetwork(session: Session, cluster: Cluster, watch: N
   }
   await uploadKeyPairs(session, cluster);
   const { id: StackName } = stack;
-  if (!atRest.test(stack.status))
+  if (!stableStatus.test(stack.status))
     await waitForStack(session, { stackId: StackName, reader: new StackEventReader(session, StackName) }, watch);
   const { TemplateBody: body = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName }));
-  const TemplateBody = withBlueprint(amended(readStanding(body, stack.name), cluster), cluster);
+  const TemplateBody = withRecoveryMetadata(updatedTemplate(readDeployed(body, stack.name), cluster), cluster);
   const ending = await updateStack(session, { StackName, TemplateBody }, watch);
   if (!ending || ending.status === 'UPDATE_COMPLETE') {
     if (gatewayOf(cluster.template)) await spreadRoutes({ ...session, watch }, cluster);
@@ -50,10 +50,10 @@ export async function updateNetwork(session: Session, cluster: Cluster, watch: N
   );
 }
 
-function readStanding(body: string, stackName: string): Standing {
+function readDeployed(body: string, stackName: string): DeployedTemplate {
   try {
-    const { Metadata: _, ...standing } = standingSchema.parse(JSON.parse(body));
-    return standing;
+    const { Metadata: _, ...deployed } = deployedSchema.parse(JSON.parse(body));
+    return deployed;
   } catch {
     throw new MusterError(
       'conflict',
@@ -66,23 +66,23 @@ function readStanding(body: string, stackName: string): Standing {
  * What stands stays word for word, but for the rules for SSH, so that CloudFormation has nothing to replace or delete.
  * A cluster that was adopted under a new name would otherwise get a new security group, for its description.
  */
-function amended(standing: Standing, cluster: Cluster): object {
+function updatedTemplate(deployed: DeployedTemplate, cluster: Cluster): object {
   const { Resources, Outputs } = networkTemplate(cluster);
-  const group = standing.Resources[securityGroupOutput];
+  const group = deployed.Resources[securityGroupOutput];
   const { SecurityGroupIngress } = Resources[securityGroupOutput]?.Properties ?? {};
   // A change to a template's own metadata is no update to CloudFormation. One to a resource's is, and disturbs nothing.
   const Metadata = {
     Blueprint: createHash('sha256')
-      .update(JSON.stringify(packBlueprint(cluster)))
+      .update(JSON.stringify(packRecoveryMetadata(cluster)))
       .digest('hex'),
   };
   return {
-    ...standing,
+    ...deployed,
     Resources: {
       ...Resources,
-      ...standing.Resources,
+      ...deployed.Resources,
       [securityGroupOutput]: { ...group, Metadata, Properties: { ...group.Properties, SecurityGroupIngress } },
     },
-    Outputs: { ...Outputs, ...standing.Outputs },
+    Outputs: { ...Outputs, ...deployed.Outputs },
   };
 }

@@ -3,9 +3,9 @@ import type { Gateways, Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { requireNode } from '../machines.ts';
 import type { Session } from '../session.ts';
-import { jobRunner, until, type Job } from '../wait.ts';
-import { equip, findRouter, reachableAt } from './router.ts';
-import { routedRanges, sendRanges, surveyRoutes } from './routes.ts';
+import { type AwsJob, jobRunner, until } from '../wait.ts';
+import { configureGateway, findRouter, reachableAt } from './router.ts';
+import { readRoutes, routedRanges, sendRanges } from './routes.ts';
 
 // A route table has held at least 50 routes by default, of which the local one and the way out are two.
 const mostRanges = 48;
@@ -23,15 +23,15 @@ export function openGateways(session: Session): Gateways {
 }
 
 async function inspect(session: Session, cluster: Cluster, id: string): Promise<Routing> {
-  const [router, survey] = await Promise.all([findRouter(session, cluster, id), surveyRoutes(session, cluster)]);
+  const [router, routeState] = await Promise.all([findRouter(session, cluster, id), readRoutes(session, cluster)]);
   return {
     forwards: router.instance.SourceDestCheck === false,
-    ranges: routedRanges(survey, router.card),
+    ranges: routedRanges(routeState, router.nic),
     address: reachableAt(router),
   };
 }
 
-async function route(job: Job, cluster: Cluster, id: string, ranges: string[]): Promise<Routing> {
+async function route(job: AwsJob, cluster: Cluster, id: string, ranges: string[]): Promise<Routing> {
   if (ranges.length > mostRanges) {
     throw new MusterError(
       'quota',
@@ -41,8 +41,8 @@ async function route(job: Job, cluster: Cluster, id: string, ranges: string[]): 
   // EC2 gives no address to an instance that is still pending.
   await until(job, `${id} to start`, async () => (await requireNode(job, cluster, id)).State?.Name !== 'pending');
   const router = await findRouter(job, cluster, id);
-  await sendRanges(job, cluster, router.card, ranges);
-  await equip(job, cluster, router);
+  await sendRanges(job, cluster, router.nic, ranges);
+  await configureGateway(job, cluster, router);
   return until(job, `the routes of ${cluster.name}`, async () => {
     const now = await inspect(job, cluster, id);
     return now.forwards && now.ranges.join() === ranges.join() && (!router.hub || now.address !== null) && now;

@@ -20,13 +20,13 @@ import { findStack } from '../network/listing.ts';
 import { listInterfaces, listSecurityGroups } from '../network/resources.ts';
 import { hubOutputs } from '../network/template.ts';
 import type { Session } from '../session.ts';
-import type { Job } from '../wait.ts';
+import type { AwsJob } from '../wait.ts';
 
 /** The node that forwards for its cluster. */
-export interface Router {
+export interface GatewayInstance {
   instance: Instance;
   /** The id of its first network interface. */
-  card: string;
+  nic: string;
   /** That interface's security groups. */
   groups: string[];
   hub: Hub | null;
@@ -41,16 +41,16 @@ interface Hub {
 
 const tunnelMark = 'muster:tunnels';
 
-export async function findRouter(session: Session, cluster: Cluster, id: string): Promise<Router> {
+export async function findRouter(session: Session, cluster: Cluster, id: string): Promise<GatewayInstance> {
   const [instance, hub] = await Promise.all([requireNode(session, cluster, id), findHub(session, cluster)]);
-  const { NetworkInterfaceId: card, Groups } =
+  const { NetworkInterfaceId: nic, Groups } =
     instance.NetworkInterfaces?.find(({ Attachment }) => Attachment?.DeviceIndex === 0) ?? {};
-  if (card === undefined)
+  if (nic === undefined)
     throw new MusterError(
       'conflict',
       `${id} has no network interface any more. Rebuild the gateway of ${cluster.name}.`,
     );
-  return { instance, card, groups: idsOf(Groups), hub };
+  return { instance, nic, groups: idsOf(Groups), hub };
 }
 
 async function findHub(session: Session, cluster: Cluster): Promise<Hub | null> {
@@ -72,7 +72,7 @@ async function findHub(session: Session, cluster: Cluster): Promise<Hub | null> 
 }
 
 /** A hub's reserved address, if tunnels can come in by it. */
-export function reachableAt({ instance, groups, hub }: Router): string | null {
+export function reachableAt({ instance, groups, hub }: GatewayInstance): string | null {
   if (!hub || !holds(instance, hub)) return null;
   const isOpen = groups.includes(hub.group.GroupId ?? '') && openPorts(hub).includes(hub.port);
   return isOpen ? (hub.address.PublicIp ?? null) : null;
@@ -84,7 +84,11 @@ function holds(instance: Instance, { address }: Hub): boolean {
 }
 
 /** Lets it forward and, in a hub, hands it the address and the port. */
-export async function equip(job: Job, cluster: Cluster, { instance, card, groups, hub }: Router): Promise<void> {
+export async function configureGateway(
+  job: AwsJob,
+  cluster: Cluster,
+  { instance, nic, groups, hub }: GatewayInstance,
+): Promise<void> {
   const { ec2 } = job;
   const { InstanceId } = instance;
   job.watch.signal.throwIfAborted();
@@ -94,19 +98,19 @@ export async function equip(job: Job, cluster: Cluster, { instance, card, groups
 
   await openPort(job, hub);
   const { GroupId: group = '' } = hub.group;
-  if (!groups.includes(group)) await setGroups(job, card, [...groups, group]);
+  if (!groups.includes(group)) await setGroups(job, nic, [...groups, group]);
   if (!holds(instance, hub)) {
     const { AllocationId } = hub.address;
-    await ec2.send(new AssociateAddressCommand({ AllocationId, NetworkInterfaceId: card, AllowReassociation: true }));
+    await ec2.send(new AssociateAddressCommand({ AllocationId, NetworkInterfaceId: nic, AllowReassociation: true }));
   }
-  await closeOthers(job, cluster, group, card);
+  await closeOthers(job, cluster, group, nic);
 }
 
 /** Takes the group from any earlier gateway that still exists. */
-async function closeOthers(job: Job, cluster: Cluster, group: string, card: string): Promise<void> {
+async function closeOthers(job: AwsJob, cluster: Cluster, group: string, nic: string): Promise<void> {
   const members = await listInterfaces(job.ec2, [{ Name: 'group-id', Values: [group] }]);
-  for (const { NetworkInterfaceId: other = card, Attachment, Groups } of members) {
-    if (other === card || !Attachment?.InstanceId) continue;
+  for (const { NetworkInterfaceId: other = nic, Attachment, Groups } of members) {
+    if (other === nic || !Attachment?.InstanceId) continue;
     const [machine] = await findMachines(job, [Attachment.InstanceId]);
     if (machine?.clusterId !== cluster.id) continue;
     const rest = idsOf(Groups).filter((id) => id !== group);
@@ -114,12 +118,12 @@ async function closeOthers(job: Job, cluster: Cluster, group: string, card: stri
   }
 }
 
-function setGroups({ ec2 }: Job, NetworkInterfaceId: string, Groups: string[]): Promise<unknown> {
+function setGroups({ ec2 }: AwsJob, NetworkInterfaceId: string, Groups: string[]): Promise<unknown> {
   return ec2.send(new ModifyNetworkInterfaceAttributeCommand({ NetworkInterfaceId, Groups }));
 }
 
 /** To everywhere: laptops roam, and a client's address changes at power off. WireGuard answers no stranger. */
-async function openPort({ ec2 }: Job, hub: Hub): Promise<void> {
+async function openPort({ ec2 }: AwsJob, hub: Hub): Promise<void> {
   const rule = (port: number): { GroupId?: string; IpPermissions: IpPermission[] } => ({
     GroupId: hub.group.GroupId,
     IpPermissions: [

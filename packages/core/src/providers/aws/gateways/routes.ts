@@ -17,13 +17,13 @@ import { listRouteTables, listSecurityGroups } from '../network/resources.ts';
 import { securityGroupOutput } from '../network/template.ts';
 import type { Session } from '../session.ts';
 import { ownedBy } from '../tags.ts';
-import type { Job } from '../wait.ts';
+import type { AwsJob } from '../wait.ts';
 
 // A route takes no tag. So a range's rule, which has this description, says that its routes are Muster's:
 // it is made before them and deleted after them.
 const rangeMark = 'muster:gateway';
 
-export interface Survey {
+export interface RouteState {
   tables: RouteTable[];
   /** The nodes' security group. */
   group: string;
@@ -32,7 +32,7 @@ export interface Survey {
   admittedByOthers: string[];
 }
 
-export async function surveyRoutes(session: Session, cluster: Cluster): Promise<Survey> {
+export async function readRoutes(session: Session, cluster: Cluster): Promise<RouteState> {
   const [stack, tables, groups] = await Promise.all([
     findStack(session, cluster),
     listRouteTables(session.ec2, ownedBy(cluster)),
@@ -54,18 +54,18 @@ export async function surveyRoutes(session: Session, cluster: Cluster): Promise<
 }
 
 /** The route to a stopped instance is listed as a blackhole, and works again when it starts. So it counts. */
-export function routedRanges({ tables, admitted }: Survey, card: string): string[] {
+export function routedRanges({ tables, admitted }: RouteState, nic: string): string[] {
   return admitted
-    .filter((range) => tables.every((table) => routeTo(table, range)?.NetworkInterfaceId === card))
+    .filter((range) => tables.every((table) => routeTo(table, range)?.NetworkInterfaceId === nic))
     .toSorted();
 }
 
-/** Makes every table send exactly these ranges to the interface `card`, and the nodes let them in. */
-export async function sendRanges(job: Job, cluster: Cluster, card: string, ranges: readonly string[]): Promise<void> {
-  const survey = await surveyRoutes(job, cluster);
-  const { tables, group: GroupId, admitted } = survey;
-  const isOurs = await judgeRoutes(job, cluster, survey, card);
-  requireUnclaimed(cluster, survey, ranges, isOurs);
+/** Makes every table send exactly these ranges to the interface `nic`, and the nodes let them in. */
+export async function sendRanges(job: AwsJob, cluster: Cluster, nic: string, ranges: readonly string[]): Promise<void> {
+  const routeState = await readRoutes(job, cluster);
+  const { tables, group: GroupId, admitted } = routeState;
+  const isOurs = await routeOwnership(job, cluster, routeState, nic);
+  requireUnclaimed(cluster, routeState, ranges, isOurs);
   const { ec2, watch } = job;
 
   // Those that leave go first, to make room within the quotas.
@@ -92,16 +92,16 @@ export async function sendRanges(job: Job, cluster: Cluster, card: string, range
     for (const range of ranges) {
       watch.signal.throwIfAborted();
       const route = routeTo(table, range);
-      const request = { RouteTableId: table.RouteTableId, DestinationCidrBlock: range, NetworkInterfaceId: card };
+      const request = { RouteTableId: table.RouteTableId, DestinationCidrBlock: range, NetworkInterfaceId: nic };
       if (!route) await tolerating(/^RouteAlreadyExists$/, ec2.send(new CreateRouteCommand(request)));
-      else if (route.NetworkInterfaceId !== card) await ec2.send(new ReplaceRouteCommand(request));
+      else if (route.NetworkInterfaceId !== nic) await ec2.send(new ReplaceRouteCommand(request));
     }
   }
 }
 
 /** Gives a table that an update has added the routes of the others. A gateway that is gone gets them when it is back. */
-export async function spreadRoutes(job: Job, cluster: Cluster): Promise<void> {
-  const { tables, admitted } = await surveyRoutes(job, cluster);
+export async function spreadRoutes(job: AwsJob, cluster: Cluster): Promise<void> {
+  const { tables, admitted } = await readRoutes(job, cluster);
   for (const range of admitted) {
     const routes = tables.map((table) => routeTo(table, range));
     const { NetworkInterfaceId } = routes.find((route) => route?.NetworkInterfaceId) ?? {};
@@ -113,17 +113,17 @@ export async function spreadRoutes(job: Job, cluster: Cluster): Promise<void> {
 }
 
 /** Muster's lead to this gateway or to an earlier one, whose interface may be gone. */
-async function judgeRoutes(
+async function routeOwnership(
   session: Session,
   cluster: Cluster,
-  { tables, admitted }: Survey,
-  card: string,
+  { tables, admitted }: RouteState,
+  nic: string,
 ): Promise<(route: Route) => boolean> {
-  const elsewhere = tables.flatMap(({ Routes = [] }) => Routes).filter((route) => route.NetworkInterfaceId !== card);
+  const elsewhere = tables.flatMap(({ Routes = [] }) => Routes).filter((route) => route.NetworkInterfaceId !== nic);
   const targets = await findMachines(session, [...new Set(elsewhere.flatMap(({ InstanceId }) => InstanceId ?? []))]);
   return ({ NetworkInterfaceId, InstanceId, State, DestinationCidrBlock: range = '' }) => {
     if (NetworkInterfaceId === undefined) return false;
-    if (NetworkInterfaceId === card) return true;
+    if (NetworkInterfaceId === nic) return true;
     const target = targets.find(({ id }) => id === InstanceId);
     if (target) return target.clusterId === cluster.id;
     return State === 'blackhole' || admitted.includes(range);
@@ -132,7 +132,7 @@ async function judgeRoutes(
 
 function requireUnclaimed(
   cluster: Cluster,
-  { tables, group, admittedByOthers }: Survey,
+  { tables, group, admittedByOthers }: RouteState,
   ranges: readonly string[],
   isOurs: (route: Route) => boolean,
 ): void {
@@ -140,13 +140,13 @@ function requireUnclaimed(
     const table = tables.find(({ Routes = [] }) =>
       Routes.some((route) => route.DestinationCidrBlock === range && !isOurs(route)),
     );
-    const claim = table
+    const conflict = table
       ? `${table.RouteTableId} has a route to it`
       : admittedByOthers.includes(range) && `${group} has a rule for all traffic from it`;
-    if (!claim) continue;
+    if (!conflict) continue;
     throw new MusterError(
       'conflict',
-      `${cluster.name} cannot send ${range} to its gateway: ${claim} that Muster did not make. Delete that, then try again.`,
+      `${cluster.name} cannot send ${range} to its gateway: ${conflict} that Muster did not make. Delete that, then try again.`,
     );
   }
 }

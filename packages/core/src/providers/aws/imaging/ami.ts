@@ -5,7 +5,7 @@ import { imageTagKeys, imageTags } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { tolerating } from '../errors.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AwsJob, until } from '../wait.ts';
 import { amiName, fromAmi, listAmis } from './listing.ts';
 
 // The first snapshot of a large disk takes hours.
@@ -19,7 +19,11 @@ export function tagsFor(image: NewImage): { Key: string; Value: string }[] {
  * Calls `make` with the AMI's name unless it exists, and waits until it is available. Neither call that makes an AMI
  * takes a token, but EC2 refuses a second of one name, and the name holds the key.
  */
-export async function ensureAmi(job: Job, wanted: NewImage, make: (name: string) => Promise<unknown>): Promise<Image> {
+export async function ensureAmi(
+  job: AwsJob,
+  wanted: NewImage,
+  make: (name: string) => Promise<unknown>,
+): Promise<Image> {
   const name = amiName(wanted);
   const find = async (): Promise<Ami | undefined> => (await listAmis(job, { Name: 'name', Values: [name] }))[0];
   job.watch.signal.throwIfAborted();
@@ -42,7 +46,7 @@ export async function ensureAmi(job: Job, wanted: NewImage, make: (name: string)
 
 /** For a cloud that only speaks EC2's API, and passes over the tags in the call that makes an image. */
 async function tagAfterwards(
-  { ec2 }: Job,
+  { ec2 }: AwsJob,
   { ImageId, BlockDeviceMappings = [] }: Ami,
   wanted: NewImage,
 ): Promise<void> {

@@ -2,27 +2,27 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Disk } from '../../../cloud/disk.ts';
 import { withEveryBlock } from '../../../cloud/every-block.ts';
-import { blockBytes, type DirectApi } from './ebs-direct.ts';
+import { blockBytes, type EbsDirectApi } from './ebs-direct.ts';
 
 // 8 MiB in all, which even a link of 2 Mbit/s sends within a call's minute.
 const mostInFlight = 16;
 
 /** So many of a disk's first blocks, and their linear checksum. */
-export interface Tally {
+export interface BlockProgress {
   count: number;
   checksum: string;
 }
 
-export const nothing: Tally = { count: 0, checksum: createHash('sha256').digest('base64') };
+export const noBlocks: BlockProgress = { count: 0, checksum: createHash('sha256').digest('base64') };
 
 interface Transfer {
-  api: DirectApi;
+  api: EbsDirectApi;
   snapshot: string;
   /** What the snapshot has already. */
-  held: Tally;
+  held: BlockProgress;
   signal: AbortSignal;
   /** Is told whenever the snapshot has every block up to a new offset. */
-  reached: (tally: Tally, offset: number) => void;
+  reached: (progress: BlockProgress, offset: number) => void;
 }
 
 /**
@@ -32,21 +32,21 @@ interface Transfer {
 export async function sendBlocks(
   disk: Disk,
   { api, snapshot, held, signal, reached }: Transfer,
-): Promise<Tally | null> {
+): Promise<BlockProgress | null> {
   const linear = createHash('sha256');
   const failure = new AbortController();
   const stopped = AbortSignal.any([signal, failure.signal]);
   // Each block in flight listens, and Node would print a warning at the eleventh.
   setMaxListeners(0, stopped);
   const inFlight: Promise<void>[] = [];
-  let tally = nothing;
+  let progress = noBlocks;
   try {
     // On an encrypted volume, as every node's is, a block that was never written reads as noise.
     for await (const block of withEveryBlock(disk).blocks(blockBytes)) {
       stopped.throwIfAborted();
       const digest = createHash('sha256').update(block.data).digest();
-      const soFar = { count: tally.count + 1, checksum: linear.update(digest).copy().digest('base64') };
-      tally = soFar;
+      const soFar = { count: progress.count + 1, checksum: linear.update(digest).copy().digest('base64') };
+      progress = soFar;
       if (soFar.count === held.count && soFar.checksum !== held.checksum) return null;
       if (soFar.count <= held.count) continue;
 
@@ -64,5 +64,5 @@ export async function sendBlocks(
   }
   await inFlight.at(-1);
   stopped.throwIfAborted();
-  return tally.count < held.count ? null : tally;
+  return progress.count < held.count ? null : progress;
 }

@@ -5,7 +5,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { requireNode } from '../machines.ts';
 import { hasOwnEndpoint } from '../settings.ts';
-import type { Job } from '../wait.ts';
+import type { AwsJob } from '../wait.ts';
 import { ensureAmi, tagsFor } from './ami.ts';
 
 const crashPage = z.object({
@@ -15,7 +15,7 @@ const crashPage = z.object({
   }),
 });
 
-export function capture(job: Job, cluster: Cluster, InstanceId: string, wanted: NewImage): Promise<Image> {
+export function capture(job: AwsJob, cluster: Cluster, InstanceId: string, wanted: NewImage): Promise<Image> {
   return ensureAmi(job, wanted, async (Name) => {
     const { State, RootDeviceName, BlockDeviceMappings = [] } = await requireNode(job, cluster, InstanceId);
     if (State?.Name !== 'stopped') {

@@ -18,7 +18,7 @@ const mostAttempts = 12;
 const backOff = exponential(500, 30_000);
 
 /** The EBS direct API. An upload is thousands of calls, so each is tried for longer than the SDK would. */
-export class DirectApi {
+export class EbsDirectApi {
   readonly #session: Session;
   readonly #client: EBSClient;
 
@@ -30,14 +30,14 @@ export class DirectApi {
   /** The token is new each time: an old one would give back a snapshot that has failed or been deleted. */
   async start(image: NewImage, VolumeSize: number, signal: AbortSignal): Promise<string> {
     const request = { VolumeSize, ClientToken: randomUUID(), Timeout: timeoutMinutes, Tags: tagsFor(image) };
-    const { SnapshotId } = await this.#persist(signal, () => this.#client.send(new StartSnapshotCommand(request)));
+    const { SnapshotId } = await this.#withRetries(signal, () => this.#client.send(new StartSnapshotCommand(request)));
     if (SnapshotId === undefined) throw new Error('the reply names no snapshot');
     return SnapshotId;
   }
 
   async put(SnapshotId: string, { offset, data }: Block, Checksum: string, abortSignal: AbortSignal): Promise<void> {
     const request = { SnapshotId, BlockIndex: offset / blockBytes, BlockData: data, DataLength: blockBytes, Checksum };
-    const reply = await this.#persist(abortSignal, () =>
+    const reply = await this.#withRetries(abortSignal, () =>
       this.#client.send(new PutSnapshotBlockCommand({ ...request, ChecksumAlgorithm: 'SHA256' }), { abortSignal }),
     );
     if (reply.Checksum === Checksum) return;
@@ -56,10 +56,10 @@ export class DirectApi {
       ChecksumAlgorithm: 'SHA256',
       ChecksumAggregationMethod: 'LINEAR',
     });
-    await this.#persist(signal, () => this.#client.send(command));
+    await this.#withRetries(signal, () => this.#client.send(command));
   }
 
-  async #persist<T>(signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+  async #withRetries<T>(signal: AbortSignal, call: () => Promise<T>): Promise<T> {
     const { clock, settings } = this.#session;
     // Jitter, so that blocks that were throttled together do not come back together.
     const pauseMs = (round: number): number => backOff(round) * (0.75 + Math.random() / 4);

@@ -5,7 +5,7 @@ import { tolerating } from '../errors.ts';
 import { describeInstances, toMachine } from '../machines.ts';
 import type { Session } from '../session.ts';
 import { tagKeys } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AwsJob, until } from '../wait.ts';
 import { listAmis, listSnapshots, withKey } from './listing.ts';
 
 export async function usersOf(session: Session, { key }: Image): Promise<string[]> {
@@ -20,7 +20,7 @@ export async function usersOf(session: Session, { key }: Image): Promise<string[
 }
 
 /** Goes by the key's tag alone, so that an id cannot lead it to someone else's image. */
-export async function remove(job: Job, { key, name }: Image): Promise<void> {
+export async function remove(job: AwsJob, { key, name }: Image): Promise<void> {
   job.watch.signal.throwIfAborted();
   for (const { ImageId } of await listAmis(job, withKey(key)))
     await tolerating(/^InvalidAMIID\.(NotFound|Unavailable)$/, job.ec2.send(new DeregisterImageCommand({ ImageId })));
@@ -31,9 +31,9 @@ export async function remove(job: Job, { key, name }: Image): Promise<void> {
 }
 
 /** Gives how many it found. One can count as in use for a moment after its AMI has gone. */
-export async function deleteSnapshots(job: Job, key: string, spared?: string): Promise<number> {
-  const doomed = (await listSnapshots(job, withKey(key))).filter(({ SnapshotId }) => SnapshotId !== spared);
-  for (const { SnapshotId } of doomed)
+export async function deleteSnapshots(job: AwsJob, key: string, spared?: string): Promise<number> {
+  const toDelete = (await listSnapshots(job, withKey(key))).filter(({ SnapshotId }) => SnapshotId !== spared);
+  for (const { SnapshotId } of toDelete)
     await tolerating(/^InvalidSnapshot\.(NotFound|InUse)$/, job.ec2.send(new DeleteSnapshotCommand({ SnapshotId })));
-  return doomed.length;
+  return toDelete.length;
 }

@@ -6,22 +6,22 @@ import type { Disk } from '../../../cloud/disk.ts';
 import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import { defaultDiskType } from '../review.ts';
-import { until, type Job } from '../wait.ts';
+import { type AwsJob, until } from '../wait.ts';
 import { ensureAmi, mostSnapshotMinutes, tagsFor } from './ami.ts';
-import { nothing, sendBlocks, type Tally } from './blocks.ts';
-import { blockBytes, DirectApi } from './ebs-direct.ts';
+import { type BlockProgress, noBlocks, sendBlocks } from './blocks.ts';
+import { blockBytes, EbsDirectApi } from './ebs-direct.ts';
 import { listAmis, listSnapshots, withKey } from './listing.ts';
 import { deleteSnapshots } from './remove.ts';
 
 const largestSnapshotGb = 65_536;
 const rootDevice = '/dev/sda1';
 
-const markSchema = z.object({ snapshot: z.string(), count: z.int(), checksum: z.string(), isWhole: z.boolean() });
+const checkpointSchema = z.object({ snapshot: z.string(), count: z.int(), checksum: z.string(), isWhole: z.boolean() });
 
 /** How far a snapshot has the disk. */
-type Mark = z.infer<typeof markSchema>;
+type UploadCheckpoint = z.infer<typeof checkpointSchema>;
 
-export interface Upload extends Job {
+export interface Upload extends AwsJob {
   watch: UploadWatch;
   wanted: NewImage;
   disk: Disk;
@@ -41,7 +41,7 @@ export function check(bytes: number): void {
 export async function upload(job: Upload, boot: Boot): Promise<Image> {
   check(job.disk.bytes);
   const { wanted, disk, watch } = job;
-  const earlier = markSchema.safeParse(jsonOf(watch.resumeFrom ?? '')).data;
+  const earlier = checkpointSchema.safeParse(jsonOf(watch.resumeFrom ?? '')).data;
   // Earlier releases left out empty blocks. If one broke off sooner than this, the checksums tell.
   const hasGaps = earlier?.isWhole === true && earlier.count < Math.ceil(disk.bytes / blockBytes);
   if (hasGaps && (await listAmis(job, withKey(wanted.key))).length > 0)
@@ -71,19 +71,19 @@ export async function upload(job: Upload, boot: Boot): Promise<Image> {
 }
 
 /** Gives the id of a completed snapshot of the disk. */
-async function makeSnapshot(job: Upload, earlier: Mark | undefined): Promise<string> {
+async function makeSnapshot(job: Upload, earlier: UploadCheckpoint | undefined): Promise<string> {
   const { wanted, disk, watch } = job;
-  const api = new DirectApi(job);
+  const api = new EbsDirectApi(job);
   const state = earlier && (await stateOf(job, earlier.snapshot));
   if (earlier?.isWhole && state === 'completed') return earlier.snapshot;
 
   const fill = filler(job, api);
-  let mark = earlier && state === 'pending' ? await fill(earlier.snapshot, earlier) : null;
-  while (!mark) {
+  let saved = earlier && state === 'pending' ? await fill(earlier.snapshot, earlier) : null;
+  while (!saved) {
     await deleteSnapshots(job, wanted.key);
-    mark = await fill(await api.start(wanted, gigabytes(disk.bytes), watch.signal), nothing);
+    saved = await fill(await api.start(wanted, gigabytes(disk.bytes), watch.signal), noBlocks);
   }
-  const { snapshot, count, checksum } = mark;
+  const { snapshot, count, checksum } = saved;
   await api.complete(snapshot, count, checksum, watch.signal).catch(async (error: unknown) => {
     // An earlier attempt may have gone through unheard.
     if ((await stateOf(job, snapshot)) !== 'completed') throw error;
@@ -102,18 +102,18 @@ async function makeSnapshot(job: Upload, earlier: Mark | undefined): Promise<str
 /** Gives a function that sends a snapshot what it lacks, with checkpoints. It answers null if the snapshot is of no use. */
 function filler(
   { disk, watch, clock }: Upload,
-  api: DirectApi,
-): (snapshot: string, held: Tally) => Promise<Mark | null> {
+  api: EbsDirectApi,
+): (snapshot: string, held: BlockProgress) => Promise<UploadCheckpoint | null> {
   let dueAt = 0;
-  const note = (mark: Mark): Mark => {
+  const note = (saved: UploadCheckpoint): UploadCheckpoint => {
     dueAt = clock.now() + checkpointMs;
-    watch.checkpoint(JSON.stringify(mark));
-    return mark;
+    watch.checkpoint(JSON.stringify(saved));
+    return saved;
   };
   return async (snapshot, held) => {
-    const reached = (tally: Tally, offset: number): void => {
+    const reached = (sent: BlockProgress, offset: number): void => {
       watch.progress(offset, disk.bytes);
-      if (clock.now() >= dueAt) note({ snapshot, ...tally, isWhole: false });
+      if (clock.now() >= dueAt) note({ snapshot, ...sent, isWhole: false });
     };
     const whole = await sendBlocks(disk, { api, snapshot, held, signal: watch.signal, reached });
     if (!whole) return null;

@@ -7,7 +7,7 @@ import { ownedBy, tagKeys, tagOf } from '../tags.ts';
 import { listInterfaces, listNatGateways, listSecurityGroups, listSubnets, listVpcs } from './resources.ts';
 
 /** Names whatever has a network interface in the cluster's VPC or, in a network that was joined, its security group. */
-export async function findOccupants(session: Session, cluster: Cluster): Promise<string[]> {
+export async function findNetworkUsers(session: Session, cluster: Cluster): Promise<string[]> {
   const { ec2 } = session;
   const owned = ownedBy(cluster);
   const [vpcs, groups, gateways] = await Promise.all([
@@ -27,10 +27,10 @@ export async function findOccupants(session: Session, cluster: Cluster): Promise
     ),
   );
   // A NAT gateway that is still being made does not name its interface yet.
-  const isGateway = (card: NetworkInterface): boolean =>
-    ofGateways.has(card.NetworkInterfaceId) || /^nat_?gateway$/i.test(card.InterfaceType ?? '');
-  const cards = (await listInterfaces(ec2, [filter])).filter((card) => !isGateway(card));
-  if (cards.length === 0) return [];
+  const isGateway = (nic: NetworkInterface): boolean =>
+    ofGateways.has(nic.NetworkInterfaceId) || /^nat_?gateway$/i.test(nic.InterfaceType ?? '');
+  const nics = (await listInterfaces(ec2, [filter])).filter((nic) => !isGateway(nic));
+  if (nics.length === 0) return [];
 
   // The interface of a node that was just deleted lingers for a moment, which CloudFormation waits out.
   const leaving = new Set(
@@ -40,10 +40,10 @@ export async function findOccupants(session: Session, cluster: Cluster): Promise
   );
   const isLeaving = ({ Attachment, TagSet }: NetworkInterface): boolean =>
     Attachment?.InstanceId ? leaving.has(Attachment.InstanceId) : tagOf(TagSet, tagKeys.cluster) === cluster.id;
-  return [...new Set(cards.filter((card) => !isLeaving(card)).map(describeOccupant))];
+  return [...new Set(nics.filter((nic) => !isLeaving(nic)).map(describeUser))];
 }
 
-function describeOccupant({ NetworkInterfaceId, Attachment, Description }: NetworkInterface): string {
+function describeUser({ NetworkInterfaceId, Attachment, Description }: NetworkInterface): string {
   if (Attachment?.InstanceId) return `instance ${Attachment.InstanceId}`;
   return `network interface ${NetworkInterfaceId}${Description ? ` (${printable(Description)})` : ''}`;
 }

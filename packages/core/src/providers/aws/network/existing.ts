@@ -1,17 +1,17 @@
 import type { RouteTable, SecurityGroup } from '@aws-sdk/client-ec2';
 import { suggest } from '../../../base/suggest.ts';
 import { plural } from '../../../base/wording.ts';
-import type { Findings } from '../../../cloud/findings.ts';
+import type { ResolveFindings } from '../../../cloud/findings.ts';
 import type { Pool } from '../../../model/template.ts';
-import type { Place } from '../details.ts';
+import type { PoolPlacement } from '../details.ts';
 import type { Offerings } from '../offerings.ts';
 import type { Session } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { findJoinedSubnets } from './existing-subnets.ts';
-import type { Site } from './placement.ts';
+import type { NetworkPlacement } from './placement.ts';
 import { listRouteTables, listSecurityGroups } from './resources.ts';
 
-interface Candidate {
+interface CandidateSubnet {
   id: string;
   zone: string;
   freeAddresses: number;
@@ -20,14 +20,14 @@ interface Candidate {
 }
 
 /** Gives each pool one of the subnets that the template joins. Those in `settled` have theirs already. */
-export async function siteExistingNetwork(
+export async function placeInExistingNetwork(
   session: Session,
   ids: string[],
   pools: readonly Pool[],
   offerings: Offerings,
-  findings: Findings,
-  settled: readonly Place[] = [],
-): Promise<Site | null> {
+  findings: ResolveFindings,
+  settled: readonly PoolPlacement[] = [],
+): Promise<NetworkPlacement | null> {
   const joined = await findJoinedSubnets(session, ids, findings);
   if (!joined) return null;
   const found = [...new Set([...joined.values()].flat())];
@@ -70,7 +70,7 @@ export async function siteExistingNetwork(
   return { network: { kind: 'existing', vpc }, places };
 }
 
-function wayOutOf(subnet: string, tables: RouteTable[]): Candidate['wayOut'] {
+function wayOutOf(subnet: string, tables: RouteTable[]): CandidateSubnet['wayOut'] {
   const table =
     tables.find(({ Associations }) => Associations?.some(({ SubnetId }) => SubnetId === subnet)) ??
     tables.find(({ Associations }) => Associations?.some(({ Main }) => Main));
@@ -83,10 +83,10 @@ function wayOutOf(subnet: string, tables: RouteTable[]): Candidate['wayOut'] {
 
 function chooseSubnet(
   pool: Pool,
-  candidates: Candidate[],
+  candidates: CandidateSubnet[],
   offerings: Offerings,
-  { faults, notes }: Findings,
-): Candidate | undefined {
+  { faults, notes }: ResolveFindings,
+): CandidateSubnet | undefined {
   const inZone = candidates.filter(({ zone }) => zone === (pool.zone ?? zone));
   if (inZone.length === 0) {
     faults.push(
@@ -95,8 +95,9 @@ function chooseSubnet(
     return undefined;
   }
   const roomy = inZone.filter(({ freeAddresses }) => freeAddresses >= pool.count);
-  const suits = ({ wayOut }: Candidate): boolean => wayOut === (pool.publicIp ? 'internet gateway' : 'other');
-  const merit = (subnet: Candidate): number => 2 * Number(offerings.serves(pool, subnet.zone)) + Number(suits(subnet));
+  const suits = ({ wayOut }: CandidateSubnet): boolean => wayOut === (pool.publicIp ? 'internet gateway' : 'other');
+  const merit = (subnet: CandidateSubnet): number =>
+    2 * Number(offerings.serves(pool, subnet.zone)) + Number(suits(subnet));
   const [subnet] = roomy.toSorted((a, b) => merit(b) - merit(a));
   if (!subnet) {
     const room = Math.max(...inZone.map(({ freeAddresses }) => freeAddresses));
@@ -113,7 +114,7 @@ function chooseSubnet(
   return subnet;
 }
 
-function findGroups(pool: Pool, groups: SecurityGroup[], vpc: string, { faults }: Findings): string[] {
+function findGroups(pool: Pool, groups: SecurityGroup[], vpc: string, { faults }: ResolveFindings): string[] {
   const ids = readPoolSettings(pool).security_groups.flatMap((wanted) => {
     const id = groups.find(({ GroupId, GroupName }) => GroupId === wanted || GroupName === wanted)?.GroupId;
     if (id !== undefined) return [id];

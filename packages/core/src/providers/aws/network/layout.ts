@@ -2,21 +2,21 @@ import { type Cidr, formatCidr, roomIn, sizeOf } from '../../../base/cidr.ts';
 import { plural } from '../../../base/wording.ts';
 import { rangeOf } from '../../../cloud/addresses.ts';
 import type { Network, Pool } from '../../../model/template.ts';
-import type { Subnet } from '../details.ts';
+import type { PlannedSubnet } from '../details.ts';
 
 export type OwnNetwork = Extract<Network, { kind: 'own' }>;
 
 export const largestPrefix = 16;
 export const smallestPrefix = 28;
 
-export interface Layout {
+export interface SubnetLayout {
   /** The template's own `subnet` comes first. */
-  subnets: Subnet[];
+  subnets: PlannedSubnet[];
   /** The name of each pool's subnet. */
   homes: Map<string, string>;
 }
 
-interface Lot extends Omit<Subnet, 'cidr'> {
+interface SubnetDraft extends Omit<PlannedSubnet, 'cidr'> {
   range: Cidr;
   addresses: number;
 }
@@ -38,39 +38,43 @@ export function favouredZone(network: OwnNetwork, pools: readonly Pool[]): { zon
 }
 
 /** One subnet for each zone and side in use. Null if the rest of `cidr` cannot hold those beyond the main one. */
-export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: string): Layout | null {
+export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: string): SubnetLayout | null {
   const nat = needsNat(network, pools);
   const main = rangeOf(network.subnet);
-  const lots: Lot[] = [];
-  const claim = (zone: string, side: Subnet['side'], addresses: number): string => {
-    let lot = lots.find((other) => other.zone === zone && other.side === side);
-    if (!lot) {
-      lot = { name: nextSubnetName(lots, side), zone, side, range: { ...main }, addresses: 0 };
-      lots.push(lot);
+  const drafts: SubnetDraft[] = [];
+  const reserve = (zone: string, side: PlannedSubnet['side'], addresses: number): string => {
+    let draft = drafts.find((other) => other.zone === zone && other.side === side);
+    if (!draft) {
+      draft = { name: nextSubnetName(drafts, side), zone, side, range: { ...main }, addresses: 0 };
+      drafts.push(draft);
     }
-    lot.addresses += addresses;
-    return lot.name;
+    draft.addresses += addresses;
+    return draft.name;
   };
 
-  claim(mainZone, nat ? 'private' : 'public', 0);
+  reserve(mainZone, nat ? 'private' : 'public', 0);
   // The NAT gateway stands in the first public subnet, and takes an address there.
-  if (nat) claim(mainZone, 'public', 1);
+  if (nat) reserve(mainZone, 'public', 1);
   const homes = new Map<string, string>();
   for (const pool of pools) {
-    homes.set(pool.name, claim(pool.zone ?? mainZone, nat && !pool.publicIp ? 'private' : 'public', pool.count));
+    homes.set(pool.name, reserve(pool.zone ?? mainZone, nat && !pool.publicIp ? 'private' : 'public', pool.count));
   }
-  if (!carve(lots.slice(1), rangeOf(network.cidr), main)) return null;
-  return { subnets: lots.map(({ name, zone, side, range }) => ({ name, zone, side, cidr: formatCidr(range) })), homes };
+  if (!allocateRanges(drafts.slice(1), rangeOf(network.cidr), main)) return null;
+  return {
+    subnets: drafts.map(({ name, zone, side, range }) => ({ name, zone, side, cidr: formatCidr(range) })),
+    homes,
+  };
 }
 
-export function nextSubnetName(others: readonly Pick<Subnet, 'side'>[], side: Subnet['side']): string {
+export function nextSubnetName(others: readonly Pick<PlannedSubnet, 'side'>[], side: PlannedSubnet['side']): string {
   return `${side === 'public' ? 'Public' : 'Private'}Subnet${others.filter((other) => other.side === side).length + 1}`;
 }
 
 /** Gives each lot as much as the main subnet has, or else as much as will fit, so that its pools can grow. */
-function carve(lots: Lot[], whole: Cidr, main: Cidr): boolean {
-  const largestFirst = (): Lot[] => lots.toSorted((a, b) => a.range.bits - b.range.bits || a.addresses - b.addresses);
-  while (lots.reduce((sum, lot) => sum + sizeOf(lot.range), sizeOf(main)) > sizeOf(whole)) {
+function allocateRanges(drafts: SubnetDraft[], whole: Cidr, main: Cidr): boolean {
+  const largestFirst = (): SubnetDraft[] =>
+    drafts.toSorted((a, b) => a.range.bits - b.range.bits || a.addresses - b.addresses);
+  while (drafts.reduce((sum, draft) => sum + sizeOf(draft.range), sizeOf(main)) > sizeOf(whole)) {
     const roomy = largestFirst().find(
       ({ range, addresses }) => range.bits < smallestPrefix && roomIn({ ...range, bits: range.bits + 1 }) >= addresses,
     );

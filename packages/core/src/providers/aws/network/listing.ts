@@ -3,26 +3,26 @@ import type { Blueprint } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { firstCause, StackEventReader } from '../cloudformation/events.ts';
-import { listStacks, searchStacks, type Stack } from '../cloudformation/lookup.ts';
+import { type CfnStack, listStacks, searchStacks } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import { blueprintIn } from './recovery-metadata.ts';
+import { recoveryMetadataIn } from './recovery-metadata.ts';
 
 /** A stack's name may hold no underscore. The UUID makes a second `CreateStack` for one cluster fail. */
 export function stackName(cluster: Cluster): string {
   return `muster-${cluster.name.replaceAll('_', '-')}-${cluster.id}`;
 }
 
-export function stateOf({ status }: Stack): NetworkStack['state'] {
+export function stateOf({ status }: CfnStack): NetworkStack['state'] {
   if (status === 'CREATE_IN_PROGRESS') return 'creating';
   if (status === 'DELETE_IN_PROGRESS') return 'deleting';
   // However an update went, the network is still there.
   return /^(CREATE_COMPLETE|UPDATE_|IMPORT_)/.test(status) ? 'ready' : 'failed';
 }
 
-const clusterIdOf = (stack: Stack): string | undefined => tagOf(stack.tags, tagKeys.cluster);
+const clusterIdOf = (stack: CfnStack): string | undefined => tagOf(stack.tags, tagKeys.cluster);
 
-export function findStack(session: Session, cluster: Cluster): Promise<Stack | undefined> {
+export function findStack(session: Session, cluster: Cluster): Promise<CfnStack | undefined> {
   return searchStacks(session, stackName(cluster), (stack) => clusterIdOf(stack) === cluster.id);
 }
 
@@ -40,16 +40,16 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   return (await Promise.all(networks)).flat();
 }
 
-export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
   const stack = (await listStacks(session)).find((candidate) => clusterIdOf(candidate) === clusterId);
   if (!stack) return null;
   const { TemplateBody = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName: stack.id }));
-  const blueprint = blueprintIn(TemplateBody, stack.id);
+  const blueprint = recoveryMetadataIn(TemplateBody, stack.id);
   return blueprint?.id === clusterId ? blueprint : null;
 }
 
 /** A stack's own reason only names the resources that failed. Their events say why. */
-async function whyFailed(session: Session, stack: Stack): Promise<string> {
+async function whyFailed(session: Session, stack: CfnStack): Promise<string> {
   const events = await new StackEventReader(session, stack.id).read();
   return firstCause(events) ?? stack.reason ?? stack.status;
 }

@@ -1,17 +1,17 @@
-import { noteOnNoWayOut, type Findings } from '../../../cloud/findings.ts';
+import { noteOnNoWayOut, type ResolveFindings } from '../../../cloud/findings.ts';
 import type { Pool } from '../../../model/template.ts';
 import type { Offerings } from '../offerings.ts';
 import { readPoolSettings } from '../settings.ts';
 import { explainNoRoom, favouredZone, layOut, needsNat, type OwnNetwork } from './layout.ts';
-import type { Site } from './placement.ts';
+import type { NetworkPlacement } from './placement.ts';
 
 /** Chooses the zone and the subnets of a network that the cluster will make. */
-export function siteOwnNetwork(
+export function placeInOwnNetwork(
   network: OwnNetwork,
   pools: readonly Pool[],
   offerings: Offerings,
-  { faults, notes }: Findings,
-): Site | null {
+  { faults, notes }: ResolveFindings,
+): NetworkPlacement | null {
   refuseForeignGroups(pools, faults);
   const zone = chooseZone(network, pools, offerings);
   if (zone === undefined) {
@@ -24,14 +24,14 @@ export function siteOwnNetwork(
     return null;
   }
 
-  const inward = pools
+  const privatePools = pools
     .filter((pool) => !pool.publicIp)
     .map((pool) => pool.name)
     .join(', ');
   if (needsNat(network, pools)) {
-    notes.push(noteOnNat(inward));
-  } else if (inward) {
-    notes.push(noteOnNoWayOut(inward));
+    notes.push(noteOnNat(privatePools));
+  } else if (privatePools) {
+    notes.push(noteOnNoWayOut(privatePools));
   }
   if (new Set(layout.subnets.map((subnet) => subnet.zone)).size > 1)
     notes.push('Cost: AWS bills the traffic between zones.');
@@ -66,9 +66,9 @@ export function refuseForeignGroups(pools: readonly Pool[], faults: string[]): v
   }
 }
 
-export function noteOnNat(inward: string): string {
+export function noteOnNat(privatePools: string): string {
   return (
-    `Cost: a NAT gateway and its public address give ${inward} a way out. AWS bills them by the hour and the gigabyte ` +
+    `Cost: a NAT gateway and its public address give ${privatePools} a way out. AWS bills them by the hour and the gigabyte ` +
     'until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.'
   );
 }

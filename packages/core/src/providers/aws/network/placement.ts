@@ -1,7 +1,7 @@
-import type { Details, Place } from '../details.ts';
+import type { Details, PoolPlacement } from '../details.ts';
 
 /** A network, and the pools that found a place in it. */
-export interface Site {
+export interface NetworkPlacement {
   network: Details['network'];
-  places: (Place & { zone: string })[];
+  places: (PoolPlacement & { zone: string })[];
 }

@@ -8,7 +8,7 @@ import { uploadKeyPairs } from '../key-pair.ts';
 import type { Session } from '../session.ts';
 import { clusterTags, toTagList } from '../tags.ts';
 import { findStack, stackName, stateOf } from './listing.ts';
-import { deleteNetwork, requireVacant } from './tear-down.ts';
+import { deleteNetwork, requireUnused } from './tear-down.ts';
 import { stackTemplate } from './template.ts';
 
 export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
@@ -18,7 +18,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
   const state = stack && stateOf(stack);
   if (state === 'ready') return;
   if (stack && state !== 'creating') {
-    await requireVacant(session, cluster);
+    await requireUnused(session, cluster);
     await deleteNetwork(session, cluster, stack, watch);
   }
   watch.signal.throwIfAborted();

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { packBlueprint, unpackBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { packRecoveryMetadata, unpackRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
 import type { Blueprint } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 
@@ -9,12 +9,12 @@ const mostTemplateBytes = 51_200;
 const templateSchema = z.object({ Metadata: z.object({ Muster: z.unknown() }) });
 
 /** A stack's template as JSON, with the blueprint in its metadata. One that would not fit must not cost the network. */
-export function withBlueprint(template: object, cluster: Cluster): string {
-  const body = JSON.stringify({ ...template, Metadata: { Muster: packBlueprint(cluster) } });
+export function withRecoveryMetadata(template: object, cluster: Cluster): string {
+  const body = JSON.stringify({ ...template, Metadata: { Muster: packRecoveryMetadata(cluster) } });
   return Buffer.byteLength(body) <= mostTemplateBytes ? body : JSON.stringify(template);
 }
 
 /** Null if the template holds none that can be read, as after someone has replaced it. */
-export function blueprintIn(body: string, stackId: string): Blueprint | null {
-  return unpackBlueprint(() => templateSchema.parse(JSON.parse(body)).Metadata.Muster, `The stack ${stackId}`);
+export function recoveryMetadataIn(body: string, stackId: string): Blueprint | null {
+  return unpackRecoveryMetadata(() => templateSchema.parse(JSON.parse(body)).Metadata.Muster, `The stack ${stackId}`);
 }

@@ -3,40 +3,40 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { diagnose } from '../cloudformation/events.ts';
 import { deleteStack } from '../cloudformation/lifecycle.ts';
-import type { Stack } from '../cloudformation/lookup.ts';
+import type { CfnStack } from '../cloudformation/lookup.ts';
 import { deleteKeyPair } from '../key-pair.ts';
 import type { Session } from '../session.ts';
-import { findAdditions, findOccupants } from './blockers.ts';
-import { deleteRemains } from './leftovers.ts';
+import { findAdditions, findNetworkUsers } from './blockers.ts';
+import { deleteLeftovers } from './leftovers.ts';
 import { findStack } from './listing.ts';
 
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
-  const [stack] = await Promise.all([findStack(session, cluster), requireVacant(session, cluster)]);
+  const [stack] = await Promise.all([findStack(session, cluster), requireUnused(session, cluster)]);
   if (stack) await deleteNetwork(session, cluster, stack, watch);
-  await Promise.all([deleteRemains(session, cluster, watch.signal), deleteKeyPair(session, cluster)]);
+  await Promise.all([deleteLeftovers(session, cluster, watch.signal), deleteKeyPair(session, cluster)]);
 }
 
 /** CloudFormation would cut the occupants' routes first, and only fail on their subnet many minutes later. */
-export async function requireVacant(session: Session, cluster: Cluster): Promise<void> {
-  const occupants = await findOccupants(session, cluster);
-  if (occupants.length === 0) return;
+export async function requireUnused(session: Session, cluster: Cluster): Promise<void> {
+  const users = await findNetworkUsers(session, cluster);
+  if (users.length === 0) return;
   throw new MusterError(
     'conflict',
-    `The network of ${cluster.name} cannot be deleted, as it is still used by ${listed(occupants)}. Remove those, then try again.`,
+    `The network of ${cluster.name} cannot be deleted, as it is still used by ${listed(users)}. Remove those, then try again.`,
   );
 }
 
 export async function deleteNetwork(
   session: Session,
   cluster: Cluster,
-  stack: Stack,
+  stack: CfnStack,
   watch: NetworkWatch,
 ): Promise<void> {
   const { status, cause } = await deleteStack(session, stack, watch);
   if (status === 'DELETE_COMPLETE') return;
 
-  const blockers = (await Promise.all([findOccupants(session, cluster), findAdditions(session, cluster)])).flat();
+  const blockers = (await Promise.all([findNetworkUsers(session, cluster), findAdditions(session, cluster)])).flat();
   const { kind, advice } = diagnose(cause) ?? {
     kind: 'conflict',
     advice: 'Remove what depends on it, then try again.',

@@ -1,15 +1,15 @@
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import { detailsOf, type Subnet } from '../details.ts';
+import { detailsOf, type PlannedSubnet } from '../details.ts';
 import { clusterTags, tagKeys, toTagList } from '../tags.ts';
-import { withBlueprint } from './recovery-metadata.ts';
+import { withRecoveryMetadata } from './recovery-metadata.ts';
 
-interface Resource {
+interface CfnResource {
   Type: string;
   DependsOn?: string;
   Properties: Record<string, unknown>;
 }
-type Resources = Record<string, Resource>;
+type CfnResources = Record<string, CfnResource>;
 type Reference = { Ref: string };
 
 export const securityGroupOutput = 'SecurityGroup';
@@ -21,10 +21,10 @@ const attachment = 'GatewayAttachment';
 
 /** The CloudFormation template of a cluster's network, as JSON. */
 export function stackTemplate(cluster: Cluster): string {
-  return withBlueprint(networkTemplate(cluster), cluster);
+  return withRecoveryMetadata(networkTemplate(cluster), cluster);
 }
 
-export function networkTemplate(cluster: Cluster): { Resources: Resources; Outputs: Record<string, unknown> } {
+export function networkTemplate(cluster: Cluster): { Resources: CfnResources; Outputs: Record<string, unknown> } {
   const { network } = detailsOf(cluster);
   const subnets = network.kind === 'own' ? network.subnets : [];
   const template = {
@@ -46,7 +46,7 @@ export function networkTemplate(cluster: Cluster): { Resources: Resources; Outpu
 }
 
 /** Launches read the outputs that are named after resources. The others are for users' stacks to build on. */
-function outputsOf(cluster: Cluster, subnets: Subnet[]): Record<string, unknown> {
+function outputsOf(cluster: Cluster, subnets: PlannedSubnet[]): Record<string, unknown> {
   const { network, pools } = detailsOf(cluster);
   const outputs: Record<string, unknown> = {
     VpcId: network.kind === 'own' ? ref('Vpc') : network.vpc,
@@ -66,7 +66,7 @@ function tags(cluster: Cluster, suffix = ''): unknown {
   return toTagList({ ...clusterTags(cluster), [tagKeys.name]: cluster.name + suffix });
 }
 
-function vpc(cluster: Cluster, cidr: string): Resources {
+function vpc(cluster: Cluster, cidr: string): CfnResources {
   return {
     Vpc: {
       Type: 'AWS::EC2::VPC',
@@ -80,12 +80,12 @@ function vpc(cluster: Cluster, cidr: string): Resources {
   };
 }
 
-function publicSide(cluster: Cluster, subnets: Subnet[]): Resources {
+function publicSide(cluster: Cluster, subnets: PlannedSubnet[]): CfnResources {
   const members = subnets.filter(({ side }) => side === 'public');
   return routed(cluster, 'Public', members, { GatewayId: ref('InternetGateway') });
 }
 
-function privateSide(cluster: Cluster, subnets: Subnet[]): Resources {
+function privateSide(cluster: Cluster, subnets: PlannedSubnet[]): CfnResources {
   const members = subnets.filter(({ side }) => side === 'private');
   const host = subnets.find(({ side }) => side === 'public');
   if (members.length === 0 || !host) return {};
@@ -112,7 +112,7 @@ function isHub({ template }: Cluster): boolean {
 }
 
 /** These outlast any one gateway node, and are handed to each in turn. */
-function hubParts(cluster: Cluster): Resources {
+function hubParts(cluster: Cluster): CfnResources {
   return {
     [hubOutputs.address]: {
       Type: 'AWS::EC2::EIP',
@@ -131,9 +131,14 @@ function hubParts(cluster: Cluster): Resources {
 }
 
 /** Subnets that share one way out. */
-function routed(cluster: Cluster, prefix: string, subnets: Subnet[], wayOut: Record<string, Reference>): Resources {
+function routed(
+  cluster: Cluster,
+  prefix: string,
+  subnets: PlannedSubnet[],
+  wayOut: Record<string, Reference>,
+): CfnResources {
   const table = `${prefix}RouteTable`;
-  const resources: Resources = {
+  const resources: CfnResources = {
     [table]: {
       Type: 'AWS::EC2::RouteTable',
       Properties: { VpcId: ref('Vpc'), Tags: tags(cluster, `-${prefix.toLowerCase()}`) },
@@ -163,7 +168,7 @@ function routed(cluster: Cluster, prefix: string, subnets: Subnet[], wayOut: Rec
   return resources;
 }
 
-function firewall(cluster: Cluster, vpcId: string | Reference): Resources {
+function firewall(cluster: Cluster, vpcId: string | Reference): CfnResources {
   const ssh = [...new Set(cluster.template.network.sshFrom)].map((CidrIp) => ({
     IpProtocol: 'tcp',
     FromPort: 22,

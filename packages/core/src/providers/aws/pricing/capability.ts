@@ -2,13 +2,13 @@ import { paginateDescribeSpotPriceHistory } from '@aws-sdk/client-ec2';
 import { paginateGetProducts, PricingClient } from '@aws-sdk/client-pricing';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
-import type { Listed, Pricing } from '../../../cloud/pricing.ts';
+import type { PricedItem, Pricing } from '../../../cloud/pricing.ts';
 import { hoursInMonth } from '../../../model/money.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { currencyIn, priceEndpoint } from './billing.ts';
 
-interface Query {
+interface PriceListQuery {
   service: 'AmazonEC2' | 'AmazonVPC';
   attributes: Record<string, string>;
   /** Tells apart what the attributes do not. A usage type starts with a code for its region, in most regions. */
@@ -55,11 +55,11 @@ function listRegionFor(region: string): string {
   return region.startsWith('ap-') ? 'ap-south-1' : 'us-east-1';
 }
 
-function queryFor(good: Listed): Query {
+function queryFor(good: PricedItem): PriceListQuery {
   const hourly = { service: 'AmazonEC2', unit: /^(hrs|hours?)$/i, unitsAnHour: 1 } as const;
   if (good.kind === 'machine') {
     // That model means that the licence is in the price. Windows is also sold to those who bring their own.
-    const system: Query['attributes'] = good.windows
+    const system: PriceListQuery['attributes'] = good.windows
       ? { operatingSystem: 'Windows', licenseModel: 'No License required' }
       : { operatingSystem: 'Linux' };
     const plain = { preInstalledSw: 'NA', tenancy: 'Shared' };
@@ -80,7 +80,7 @@ function queryFor(good: Listed): Query {
 async function listPrice(
   { settings: { region }, ec2 }: Session,
   client: PricingClient,
-  { service, attributes, usage, unit, unitsAnHour }: Query,
+  { service, attributes, usage, unit, unitsAnHour }: PriceListQuery,
   abortSignal: AbortSignal,
 ): Promise<number | undefined> {
   if (unlistedRegions.test(region) && !priceEndpoint()) return undefined;
@@ -130,7 +130,7 @@ function isPrice(amount: number): boolean {
 /** That of the dearest zone, if the pool names none. */
 async function spotPrice(
   { ec2: client, clock }: Session,
-  { type, zone, windows }: Extract<Listed, { kind: 'machine' }>,
+  { type, zone, windows }: Extract<PricedItem, { kind: 'machine' }>,
   abortSignal: AbortSignal,
 ): Promise<number | undefined> {
   const system = windows ? 'Windows' : 'Linux/UNIX';

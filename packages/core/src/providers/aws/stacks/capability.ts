@@ -13,16 +13,16 @@ import { findStack, stateOf } from '../network/listing.ts';
 import type { Session } from '../session.ts';
 import { deploy, destroy } from './deploy.ts';
 import { dialect } from './dialect.ts';
-import { Listing } from './listing.ts';
-import { Members } from './machines.ts';
+import { StackListing } from './listing.ts';
+import { StackInstances } from './machines.ts';
 import { findOwn } from './ownership.ts';
 import { preview } from './preview.ts';
 
 export function openStacks(session: Session): Stacks {
   const { attempt } = session;
-  const listing = new Listing(session);
-  const members = new Members(session);
-  const discreetly = <T>(goal: string, work: Promise<T>, secrets: string[], signal?: AbortSignal): Promise<T> =>
+  const listing = new StackListing(session);
+  const members = new StackInstances(session);
+  const withRedaction = <T>(goal: string, work: Promise<T>, secrets: string[], signal?: AbortSignal): Promise<T> =>
     work.catch((error: unknown) => {
       signal?.throwIfAborted();
       // Blanked before `explain` shortens the message, which could leave half a secret.
@@ -38,12 +38,13 @@ export function openStacks(session: Session): Stacks {
         "list the stacks' machines",
         members.machines(deployments, (id) => listing.lastSeen(id)),
       ),
-    preview: (ref, request) => discreetly(`plan ${ref.name}`, preview(session, listing, ref, request), request.secrets),
+    preview: (ref, request) =>
+      withRedaction(`plan ${ref.name}`, preview(session, listing, ref, request), request.secrets),
     deploy(ref, request, watch) {
       const work = deploy({ session, ref, watch }, request, (reason) => blankSecrets(reason, request.secrets));
-      return discreetly(`deploy ${ref.name}`, work, request.secrets, watch.signal);
+      return withRedaction(`deploy ${ref.name}`, work, request.secrets, watch.signal);
     },
-    destroy: (ref, watch) => discreetly(`delete ${ref.name}`, destroy({ session, ref, watch }), [], watch.signal),
+    destroy: (ref, watch) => withRedaction(`delete ${ref.name}`, destroy({ session, ref, watch }), [], watch.signal),
     events: (ref) => attempt(`read the events of ${ref.name}`, listing.events(ref)),
     power: (ref, ids, action) => power(session, members, ref, { ids, action }),
     outputsOf: (cluster) => attempt(`read the network of ${cluster.name}`, networkOutputs(session, cluster)),
@@ -52,7 +53,7 @@ export function openStacks(session: Session): Stacks {
 
 function power(
   session: Session,
-  members: Members,
+  members: StackInstances,
   ref: StackRef,
   change: { ids: string[]; action: PowerAction },
 ): Promise<Outcome[]> {
@@ -67,7 +68,7 @@ function power(
       );
       return new Map(machines.map((machine) => [machine.id, machine]));
     },
-    foregone(id, machine) {
+    settled(id, machine) {
       if (!own.has(id)) return rejectNotOwned(ref, id);
       if (machine && machine.state !== 'gone') return undefined;
       return reject('conflict', `${id} no longer exists. To replace it, rename its resource and redeploy ${ref.name}.`);

@@ -3,7 +3,7 @@ import { LineCounter, parseDocument, YAMLMap, type Tags } from 'yaml';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
-import type { Dialect, Parameter } from '../../../cloud/stacks.ts';
+import type { Parameter, TemplateDialect } from '../../../cloud/stacks.ts';
 
 const functions =
   'And Base64 Cidr Equals FindInMap ForEach GetAZs GetAtt GetStackOutput If ImportValue Join Length Not Or Select Split Sub ' +
@@ -94,7 +94,7 @@ function parametersOf({ Parameters }: StackTemplate): Parameter[] {
   }));
 }
 
-const isCode: Dialect['isCode'] = ({ text, mark, path }, value) => {
+const isCode: TemplateDialect['isCode'] = ({ text, mark, path }, value) => {
   const inSub = path.at(-1) === 'Fn::Sub' || (path.at(-2) === 'Fn::Sub' && path.at(-1) === '0');
   // What the code leaves around it is compared with a harmless value's, as a value may also complete code or cut it short.
   const differsIn = (code: RegExp): boolean => {
@@ -105,7 +105,7 @@ const isCode: Dialect['isCode'] = ({ text, mark, path }, value) => {
   return differsIn(/\{\{resolve:.*?(?:\}\}|$)/s) || (inSub && differsIn(/\$\{[^}]*\}?/));
 };
 
-export const dialect: Dialect = {
+export const dialect: TemplateDialect = {
   name: 'CloudFormation',
   parse,
   parameters: (template) => parametersOf(toTemplate(template)),

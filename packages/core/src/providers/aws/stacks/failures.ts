@@ -1,22 +1,22 @@
 import { MusterError } from '../../../base/errors.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
 import { diagnose } from '../cloudformation/events.ts';
-import type { Stack } from '../cloudformation/lookup.ts';
-import type { Ending } from '../cloudformation/wait.ts';
+import type { CfnStack } from '../cloudformation/lookup.ts';
+import type { StackResult } from '../cloudformation/wait.ts';
 import { cloudName } from './ownership.ts';
 
 /** A stack whose creation failed cannot be updated, only deleted. */
-export function isStillborn({ status }: Pick<Stack, 'status'>): boolean {
+export function failedToCreate({ status }: Pick<CfnStack, 'status'>): boolean {
   return /^(CREATE_FAILED|ROLLBACK_)/.test(status);
 }
 
 /** CloudFormation takes no template for a stack in this status. */
-export function isStuck({ status }: Stack): boolean {
+export function isStuck({ status }: CfnStack): boolean {
   return /^(UPDATE_ROLLBACK|DELETE)_FAILED$/.test(status);
 }
 
 /** What is left, and what to do where deploying again will not serve. */
-function wayOut(ref: StackRef, status: string): string {
+function adviceFor(ref: StackRef, status: string): string {
   switch (status) {
     case 'ROLLBACK_COMPLETE':
       return 'What it had made was deleted.';
@@ -33,19 +33,19 @@ function wayOut(ref: StackRef, status: string): string {
   }
 }
 
-export function notDeployed(ref: StackRef, { status, cause }: Ending): MusterError {
+export function notDeployed(ref: StackRef, { status, cause }: StackResult): MusterError {
   const kind = diagnose(cause)?.kind ?? (status.endsWith('_FAILED') ? 'conflict' : 'invalid');
   // A kind that passes by itself would have the whole deployment tried again unasked.
   return new MusterError(
     kind === 'throttled' ? 'conflict' : kind,
-    `The stack could not be deployed (${status}). ${cause}. ${wayOut(ref, status)}`,
+    `The stack could not be deployed (${status}). ${cause}. ${adviceFor(ref, status)}`,
   );
 }
 
-export function notDeleted(ref: StackRef, { status, cause }: Ending): MusterError {
+export function notDeleted(ref: StackRef, { status, cause }: StackResult): MusterError {
   const advice =
     status === 'DELETE_FAILED'
-      ? wayOut(ref, status)
+      ? adviceFor(ref, status)
       : 'Nothing was deleted. Destroy the stacks that import its exports first.';
   return new MusterError('conflict', `The stack could not be deleted (${status}). ${cause}. ${advice}`);
 }

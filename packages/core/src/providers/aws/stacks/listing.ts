@@ -2,12 +2,12 @@ import { printable } from '../../../base/wording.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
 import type { Deployment, StackEvent } from '../../../model/inventory.ts';
 import { firstCause } from '../cloudformation/events.ts';
-import { listStacks, type Stack } from '../cloudformation/lookup.ts';
+import { type CfnStack, listStacks } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 import { whileUnchanged } from './cache.ts';
 import { findOwn, ownerOf } from './ownership.ts';
-import { discreetEvents, openOutputs } from './redaction.ts';
+import { publicOutputs, redactedEvents } from './redaction.ts';
 
 /** An update that was rolled back leaves the stack as it was, and so `ready`. */
 function stateOf(status: string): Deployment['state'] {
@@ -17,9 +17,9 @@ function stateOf(status: string): Deployment['state'] {
 }
 
 /** Users' stacks, as they were last seen. */
-export class Listing {
+export class StackListing {
   readonly #session: Session;
-  readonly #latest = new Map<string, Stack>();
+  readonly #latest = new Map<string, CfnStack>();
   readonly describe = whileUnchanged((stack) => this.#describe(stack));
 
   constructor(session: Session) {
@@ -33,19 +33,19 @@ export class Listing {
     return Promise.all(stacks.map(this.describe));
   }
 
-  lastSeen(id: string): Stack | undefined {
+  lastSeen(id: string): CfnStack | undefined {
     return this.#latest.get(id);
   }
 
   async events(ref: StackRef): Promise<StackEvent[]> {
     const stack = await findOwn(this.#session, ref);
-    return stack ? discreetEvents(this.#session, stack) : [];
+    return stack ? redactedEvents(this.#session, stack) : [];
   }
 
-  async #describe(stack: Stack): Promise<Deployment> {
+  async #describe(stack: CfnStack): Promise<Deployment> {
     const { id, status } = stack;
     const state = stateOf(status);
-    const events = /FAILED|ROLLBACK/.test(status) ? await discreetEvents(this.#session, stack) : [];
+    const events = /FAILED|ROLLBACK/.test(status) ? await redactedEvents(this.#session, stack) : [];
     // A stack that is ready has a reason of its own if it refused to be deleted, or could not delete what it replaced.
     const ownReason = /^(creating|deleting)$/.test(state) || !stack.reason ? null : printable(stack.reason);
     const cause = firstCause(events) ?? ownReason;
@@ -57,7 +57,7 @@ export class Listing {
       status,
       reason:
         status === 'UPDATE_ROLLBACK_COMPLETE' ? `The last update failed and was undone. ${cause ?? ''}`.trim() : cause,
-      outputs: await openOutputs(this.#session, stack),
+      outputs: await publicOutputs(this.#session, stack),
     };
   }
 }

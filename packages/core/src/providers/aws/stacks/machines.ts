@@ -1,20 +1,20 @@
 import { paginateListStackResources } from '@aws-sdk/client-cloudformation';
 import type { Deployment, StackMachine } from '../../../model/inventory.ts';
 import { stackType } from '../cloudformation/events.ts';
-import type { Stack } from '../cloudformation/lookup.ts';
+import type { CfnStack } from '../cloudformation/lookup.ts';
 import { findMachines } from '../machines.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { whileUnchanged } from './cache.ts';
 
-export interface Member {
+export interface StackInstance {
   id: string;
   /** `Parent/Child` in a nested stack. */
   resource: string;
 }
 
 /** The instances among stacks' resources. */
-export class Members {
+export class StackInstances {
   readonly #session: Session;
   readonly of = whileUnchanged((stack) => this.#read(stack.id, ''));
 
@@ -24,7 +24,7 @@ export class Members {
 
   async machines(
     deployments: readonly Deployment[],
-    lastSeen: (id: string) => Stack | undefined,
+    lastSeen: (id: string) => CfnStack | undefined,
   ): Promise<StackMachine[]> {
     const lists = deployments.map(async ({ id, clusterId, clusterName }) => {
       const stack = lastSeen(id);
@@ -42,12 +42,12 @@ export class Members {
     });
   }
 
-  async #read(StackName: string, prefix: string): Promise<Member[]> {
+  async #read(StackName: string, prefix: string): Promise<StackInstance[]> {
     const resources = await collect(
       paginateListStackResources({ client: this.#session.cloudFormation }, { StackName }),
       (page) => page.StackResourceSummaries,
     );
-    const members: Member[] = [];
+    const members: StackInstance[] = [];
     for (const { PhysicalResourceId: id, LogicalResourceId = '', ResourceType, ResourceStatus } of resources) {
       if (!id || ResourceStatus === 'DELETE_COMPLETE') continue;
       const resource = prefix + LogicalResourceId;

@@ -1,7 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
-import { describeStack, listStacks, searchStacks, type Stack } from '../cloudformation/lookup.ts';
+import { type CfnStack, describeStack, listStacks, searchStacks } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';
 
@@ -17,12 +17,12 @@ export function stackTags({ id, name }: StackRef): { Key: string; Value: string 
 }
 
 /** The UUID in its tag, if it is a user's stack. */
-export function ownerOf({ tags }: Stack): string | undefined {
+export function ownerOf({ tags }: CfnStack): string | undefined {
   return tagOf(tags, tagKeys.cluster) === undefined ? tagOf(tags, tagKeys.stack) : undefined;
 }
 
-export async function findOwn(session: Session, ref: StackRef): Promise<Stack | undefined> {
-  const isOurs = (stack: Stack): boolean => ownerOf(stack) === ref.id;
+export async function findOwn(session: Session, ref: StackRef): Promise<CfnStack | undefined> {
+  const isOurs = (stack: CfnStack): boolean => ownerOf(stack) === ref.id;
   const name = cloudName(ref);
   return isAllowed(name) ? searchStacks(session, name, isOurs) : (await listStacks(session)).find(isOurs);
 }

@@ -11,11 +11,11 @@ import { printable } from '../../../base/wording.ts';
 import type { DeployRequest, Preview, ResourceChange, StackRef } from '../../../cloud/stacks.ts';
 import { stackType } from '../cloudformation/events.ts';
 import { noChanges } from '../cloudformation/lifecycle.ts';
-import type { Stack } from '../cloudformation/lookup.ts';
-import { atRest, pollBackOff } from '../cloudformation/wait.ts';
+import type { CfnStack } from '../cloudformation/lookup.ts';
+import { pollBackOff, stableStatus } from '../cloudformation/wait.ts';
 import type { Session } from '../session.ts';
-import { isStillborn, isStuck, notDeployed } from './failures.ts';
-import type { Listing } from './listing.ts';
+import { failedToCreate, isStuck, notDeployed } from './failures.ts';
+import type { StackListing } from './listing.ts';
 import { findOwn, requireFreeName } from './ownership.ts';
 import { deployedTemplate, isMasked } from './redaction.ts';
 import { resourcesOf, validate, type Submission } from './submission.ts';
@@ -24,7 +24,7 @@ const longestWaitMs = 300_000;
 
 export async function preview(
   session: Session,
-  listing: Listing,
+  listing: StackListing,
   ref: StackRef,
   request: DeployRequest,
 ): Promise<Preview> {
@@ -37,7 +37,7 @@ export async function preview(
   const { status } = stack;
   if (status === 'DELETE_IN_PROGRESS')
     return creation(submission, [`${ref.name} is being deleted, and will be made anew once it is gone.`]);
-  if (isStillborn(stack) || isStuck(stack)) {
+  if (failedToCreate(stack) || isStuck(stack)) {
     const cause = (await listing.describe(stack)).reason?.replace(/\.$/, '') ?? 'AWS gives no reason';
     if (isStuck(stack)) throw notDeployed(ref, { status, cause });
     return creation(submission, [
@@ -45,7 +45,7 @@ export async function preview(
     ]);
   }
   const whole = { resource: ref.name, type: stackType };
-  if (!atRest.test(status)) {
+  if (!stableStatus.test(status)) {
     const note = `${ref.name} is busy (${status}), so what would change cannot be told yet. It will be updated once it is at rest.`;
     return { changes: [{ action: 'mayReplace', ...whole }], notes: [note, ...submission.notes] };
   }
@@ -70,7 +70,11 @@ function creation({ template, notes }: Submission, first: string[]): Preview {
 }
 
 /** Undefined if CloudFormation finds nothing to do. Empty if what changes is no resource. */
-async function changeSet(session: Session, stack: Stack, { input }: Submission): Promise<ResourceChange[] | undefined> {
+async function changeSet(
+  session: Session,
+  stack: CfnStack,
+  { input }: Submission,
+): Promise<ResourceChange[] | undefined> {
   const { cloudFormation, clock } = session;
   const ClientToken = `muster-preview-${randomUUID()}`;
   const which = { StackName: stack.id, ChangeSetName: ClientToken };
@@ -113,7 +117,7 @@ function toChange({ ResourceChange: change = {} }: Change): ResourceChange {
 /** A change set is about resources, and is not trusted to notice a change to outputs or parameters alone. */
 async function looksTheSame(
   session: Session,
-  stack: Stack,
+  stack: CfnStack,
   { template }: Submission,
   { parameters }: DeployRequest,
 ): Promise<boolean> {

@@ -3,15 +3,15 @@ import { isSecretPlace } from '../../../cloud/stack-secret-keys.ts';
 import { stringsOf } from '../../../cloud/stack-template-data.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import { isSecretKey } from '../../../model/secrets.ts';
-import { StackEventReader, stackType, type Censor } from '../cloudformation/events.ts';
-import type { Stack } from '../cloudformation/lookup.ts';
+import { type Redactor, StackEventReader, stackType } from '../cloudformation/events.ts';
+import type { CfnStack } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 
 /** How to keep a stack's secrets when their values are not at hand. CloudFormation masks them in neither place. */
-export interface Discretion {
+export interface Redaction {
   hidesOutput: (name: string) => boolean;
-  censor: Censor;
+  redact: Redactor;
 }
 
 const withheld =
@@ -19,7 +19,7 @@ const withheld =
 
 export const isMasked = (value: string): boolean => /^\*{4,}$/.test(value);
 
-export async function deployedTemplate(session: Session, stack: Stack): Promise<StackTemplate | undefined> {
+export async function deployedTemplate(session: Session, stack: CfnStack): Promise<StackTemplate | undefined> {
   const command = new GetTemplateCommand({ StackName: stack.id, TemplateStage: 'Original' });
   const { TemplateBody = '' } = await session.cloudFormation.send(command);
   try {
@@ -30,27 +30,27 @@ export async function deployedTemplate(session: Session, stack: Stack): Promise<
   }
 }
 
-export function discretionFor(session: Session, stack: Stack): Promise<Discretion> {
-  return deployedTemplate(session, stack).then((template) => judge(stack, template));
+export function redactionFor(session: Session, stack: CfnStack): Promise<Redaction> {
+  return deployedTemplate(session, stack).then((template) => redactionOf(stack, template));
 }
 
-export async function discreetEvents(session: Session, stack: Stack): Promise<StackEvent[]> {
-  const { censor } = await discretionFor(session, stack);
-  return new StackEventReader(session, stack.id, censor).read();
+export async function redactedEvents(session: Session, stack: CfnStack): Promise<StackEvent[]> {
+  const { redact } = await redactionFor(session, stack);
+  return new StackEventReader(session, stack.id, redact).read();
 }
 
 /** Reads the template only if there is a parameter to keep out of the outputs. */
-export async function openOutputs(session: Session, stack: Stack): Promise<Record<string, string>> {
+export async function publicOutputs(session: Session, stack: CfnStack): Promise<Record<string, string>> {
   const mayLeak = secretsOf(stack).length > 0 && Object.keys(stack.outputs).length > 0;
-  const hides = mayLeak ? (await discretionFor(session, stack)).hidesOutput : () => false;
+  const hides = mayLeak ? (await redactionFor(session, stack)).hidesOutput : () => false;
   return Object.fromEntries(Object.entries(stack.outputs).filter(([name]) => !isSecretKey(name) && !hides(name)));
 }
 
-function secretsOf({ parameters }: Stack): string[] {
+function secretsOf({ parameters }: CfnStack): string[] {
   return Object.entries(parameters).flatMap(([name, value]) => (isMasked(value) || isSecretKey(name) ? name : []));
 }
 
-function judge(stack: Stack, template: StackTemplate | undefined): Discretion {
+function redactionOf(stack: CfnStack, template: StackTemplate | undefined): Redaction {
   const secrets = secretsOf(stack);
   // A placeholder's value is part of the template by now, and only its place says that it is a secret.
   const usesSecret = (part: unknown): boolean =>
@@ -63,7 +63,7 @@ function judge(stack: Stack, template: StackTemplate | undefined): Discretion {
   const allMayQuote = secrets.length > 0 && stack.status.startsWith('UPDATE_ROLLBACK');
   return {
     hidesOutput: (name) => !template || usesSecret(template.Outputs[name]),
-    censor(reason, { resource, type, phase }) {
+    redact(reason, { resource, type, phase }) {
       const [outermost = ''] = resource.split('/');
       const mayQuote = !template || (allMayQuote && type !== stackType) || usesSecret(template.Resources[outermost]);
       return mayQuote && phase === 'failed' && !/^Resource \w+ cancelled$/.test(reason) ? withheld : reason;

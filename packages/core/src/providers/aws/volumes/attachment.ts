@@ -11,9 +11,9 @@ import type { Volume } from '../../../model/volume.ts';
 import { tolerating } from '../errors.ts';
 import { findInstances, findMachines } from '../machines.ts';
 import type { Session } from '../session.ts';
-import { until, type Job } from '../wait.ts';
+import { type AwsJob, until } from '../wait.ts';
 import { settledModification } from './change.ts';
-import { type Disk, listDisks, requireDisk } from './listing.ts';
+import { type EbsVolume, listDisks, requireDisk } from './listing.ts';
 
 // An image may give the letters before these to disks that EC2 does not list.
 const devices = 'fghijklmnopqrstuvwxyz'.split('').map((letter) => `/dev/sd${letter}`);
@@ -21,15 +21,15 @@ const devices = 'fghijklmnopqrstuvwxyz'.split('').map((letter) => `/dev/sd${lett
 /** To EC2, /dev/sdf and /dev/xvdf are one place. */
 const placeOf = (device = ''): string => device.replace(/^(\/dev\/)?(sd|xvd)|\d+$/g, '');
 
-function atRest(job: Job, volume: Volume): Promise<Disk> {
+function settledDisk(job: AwsJob, volume: Volume): Promise<EbsVolume> {
   return until(job, `${volume.name} to come to rest`, async () => {
     const disk = await requireDisk(job, volume);
     return disk.volume.state !== 'creating' && disk.volume.state !== 'changing' && disk;
   });
 }
 
-export async function attach(job: Job, volume: Volume, machineId: string, device: string | null): Promise<void> {
-  const { volume: now } = await atRest(job, volume);
+export async function attach(job: AwsJob, volume: Volume, machineId: string, device: string | null): Promise<void> {
+  const { volume: now } = await settledDisk(job, volume);
   if (now.machineId !== machineId) {
     requireDetached(now);
     // EC2 refuses a volume that is being modified.
@@ -42,10 +42,10 @@ export async function attach(job: Job, volume: Volume, machineId: string, device
     if (found.volume.machineId !== machineId) requireDetached(found.volume);
     return found;
   });
-  await spare(job, disk);
+  await keepOnTermination(job, disk);
 }
 
-function steadyInstance(job: Job, id: string): Promise<Instance> {
+function steadyInstance(job: AwsJob, id: string): Promise<Instance> {
   return until(job, `${id} to be running or stopped`, async () => {
     const [instance] = await findInstances(job, [id]);
     const state = instance?.State?.Name;
@@ -55,7 +55,7 @@ function steadyInstance(job: Job, id: string): Promise<Instance> {
   });
 }
 
-async function begin(job: Job, volume: Volume, instance: Instance, wished: string | null): Promise<void> {
+async function begin(job: AwsJob, volume: Volume, instance: Instance, wished: string | null): Promise<void> {
   const { InstanceId, BlockDeviceMappings = [] } = instance;
   const others = BlockDeviceMappings.filter(({ Ebs }) => Ebs?.VolumeId !== volume.id && Ebs?.Status !== 'detached');
   const taken = new Set(others.map(({ DeviceName }) => placeOf(DeviceName)));
@@ -79,8 +79,8 @@ async function begin(job: Job, volume: Volume, instance: Instance, wished: strin
   throw new MusterError('conflict', `${InstanceId} ${cause}. Choose another with --device.`);
 }
 
-export async function detach(job: Job, volume: Volume): Promise<void> {
-  const { id: VolumeId, machineId } = (await atRest(job, volume)).volume;
+export async function detach(job: AwsJob, volume: Volume): Promise<void> {
+  const { id: VolumeId, machineId } = (await settledDisk(job, volume)).volume;
   if (machineId === null) return;
   if (machineId !== volume.machineId)
     throw new MusterError(
@@ -100,17 +100,17 @@ export async function detach(job: Job, volume: Volume): Promise<void> {
 }
 
 /** Before a cluster's machines are deleted, in case someone has set a data volume to go with its instance. */
-export async function spareVolumesOf(session: Session, cluster: Cluster, ids: string[]): Promise<void> {
-  const doomed = (await listDisks(session)).filter(
+export async function keepVolumesOf(session: Session, cluster: Cluster, ids: string[]): Promise<void> {
+  const toDelete = (await listDisks(session)).filter(
     ({ attachment }) => attachment?.DeleteOnTermination && ids.includes(attachment.InstanceId ?? ''),
   );
-  for (const disk of doomed) {
+  for (const disk of toDelete) {
     const [machine] = await findMachines(session, [disk.volume.machineId ?? '']);
-    if (machine?.clusterId === cluster.id) await spare(session, disk);
+    if (machine?.clusterId === cluster.id) await keepOnTermination(session, disk);
   }
 }
 
-async function spare({ ec2 }: Session, { attachment, volume }: Disk): Promise<void> {
+async function keepOnTermination({ ec2 }: Session, { attachment, volume }: EbsVolume): Promise<void> {
   if (!attachment?.DeleteOnTermination) return;
   await ec2.send(
     new ModifyInstanceAttributeCommand({

@@ -7,10 +7,10 @@ import { tolerating } from '../errors.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { fromTagList, tagKeys, toTagList } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AwsJob, until } from '../wait.ts';
 import { requireDisk } from './listing.ts';
 
-interface Snapshot {
+interface BackupSnapshot {
   backup: Backup;
   volumeId: string | undefined;
 }
@@ -19,14 +19,14 @@ interface Snapshot {
 const mostMinutes = 24 * 60;
 
 /** Oldest first. */
-async function listSnapshots({ ec2: client }: Session, key?: string): Promise<Snapshot[]> {
+async function listSnapshots({ ec2: client }: Session, key?: string): Promise<BackupSnapshot[]> {
   const { backupKey } = volumeTagKeys;
   const Filters = [
     key === undefined ? { Name: 'tag-key', Values: [backupKey] } : { Name: `tag:${backupKey}`, Values: [key] },
   ];
   const pages = paginateDescribeSnapshots({ client, pageSize: 1000 }, { OwnerIds: ['self'], Filters });
   return (await collect(pages, (page) => page.Snapshots))
-    .flatMap(({ SnapshotId: id, Tags, State, VolumeId, VolumeSize: sizeGb = 0, StartTime }): Snapshot[] => {
+    .flatMap(({ SnapshotId: id, Tags, State, VolumeId, VolumeSize: sizeGb = 0, StartTime }): BackupSnapshot[] => {
       const labels = readBackupTags(fromTagList(Tags));
       if (!labels || id === undefined) return [];
       const state = State === 'completed' ? 'ready' : State === 'error' ? 'failed' : 'creating';
@@ -40,7 +40,7 @@ export async function listBackups(session: Session): Promise<Backup[]> {
   return [...new Map(snapshots.toReversed().map(({ backup }) => [backup.key, backup])).values()];
 }
 
-export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
+export async function backUp(job: AwsJob, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
   if ((await listSnapshots(job, wish.key)).length === 0) {
     const { volume: now } = await requireDisk(job, volume);
     const Tags = toTagList({
@@ -52,7 +52,7 @@ export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' 
       new CreateSnapshotCommand({ VolumeId: now.id, TagSpecifications: [{ ResourceType: 'snapshot', Tags }] }),
     );
   }
-  const look = async (): Promise<Snapshot | false> => {
+  const look = async (): Promise<BackupSnapshot | false> => {
     const [first] = await listSnapshots(job, wish.key);
     return first !== undefined && first.backup.state !== 'creating' && first;
   };
@@ -62,25 +62,25 @@ export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' 
       'conflict',
       `EBS failed to make the backup ${wish.name} (${snapshot.backup.id}). Delete it, and make another.`,
     );
-  await eraseDoubles(job, snapshot);
+  await eraseDuplicates(job, snapshot);
   return snapshot.backup;
 }
 
-export async function removeBackup(job: Job, { id, key }: Backup): Promise<void> {
+export async function removeBackup(job: AwsJob, { id, key }: Backup): Promise<void> {
   const snapshot = (await listSnapshots(job, key)).find(({ backup }) => backup.id === id);
   if (!snapshot) return;
-  await eraseDoubles(job, snapshot);
+  await eraseDuplicates(job, snapshot);
   await erase(job, snapshot.backup);
 }
 
 /** `CreateSnapshot` takes no token, so a lost reply can leave two. A copy that someone made names no real volume. */
-async function eraseDoubles(job: Job, original: Snapshot): Promise<void> {
+async function eraseDuplicates(job: AwsJob, original: BackupSnapshot): Promise<void> {
   for (const { backup, volumeId } of await listSnapshots(job, original.backup.key)) {
     if (backup.id !== original.backup.id && volumeId === original.volumeId) await erase(job, backup);
   }
 }
 
-async function erase(job: Job, { id, key }: Backup): Promise<void> {
+async function erase(job: AwsJob, { id, key }: Backup): Promise<void> {
   job.watch.signal.throwIfAborted();
   await tolerating(/^InvalidSnapshot\.NotFound$/, job.ec2.send(new DeleteSnapshotCommand({ SnapshotId: id })));
   await until(job, `${id} to be deleted`, async () =>

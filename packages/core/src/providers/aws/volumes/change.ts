@@ -15,10 +15,10 @@ import { awsCodeOf } from '../errors.ts';
 import { collect } from '../pages.ts';
 import { outstanding, retag, showsAll } from '../retag.ts';
 import { tagKeys } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AwsJob, until } from '../wait.ts';
 import { requireDisk } from './listing.ts';
 
-export async function change(job: Job, volume: Volume, wish: VolumeChange): Promise<void> {
+export async function change(job: AwsJob, volume: Volume, wish: VolumeChange): Promise<void> {
   const { volume: now, described } = await requireDisk(job, volume);
   if (wish.sizeGb !== undefined || wish.type !== undefined) await modify(job, now, remaining(now, wish));
   const name = consoleName(wish.owner?.name ?? now.clusterName, wish.name ?? now.name);
@@ -31,7 +31,7 @@ export async function change(job: Job, volume: Volume, wish: VolumeChange): Prom
   });
 }
 
-async function lastModification({ ec2: client }: Job, { id }: Volume): Promise<VolumeModification> {
+async function lastModification({ ec2: client }: AwsJob, { id }: Volume): Promise<VolumeModification> {
   // Asked for by id, one that was never modified would fail the call.
   const Filters = [{ Name: 'volume-id', Values: [id] }];
   const all = await collect(
@@ -45,7 +45,7 @@ const startOf = ({ StartTime }: VolumeModification = {}): number => StartTime?.g
 
 /** From `optimizing` on, which can last for hours, the volume has its new size and is in full use. Empty if there was none. */
 export function settledModification(
-  job: Job,
+  job: AwsJob,
   volume: Volume,
   isFresh = (_: VolumeModification) => true,
 ): Promise<VolumeModification> {
@@ -56,7 +56,7 @@ export function settledModification(
   return until(job, `EBS to change ${volume.name}`, look, 60);
 }
 
-async function modify(job: Job, volume: Volume, { sizeGb, type }: VolumeChange): Promise<void> {
+async function modify(job: AwsJob, volume: Volume, { sizeGb, type }: VolumeChange): Promise<void> {
   const isOurs = ({ ModificationState, TargetSize = 0, TargetVolumeType }: VolumeModification): boolean =>
     ModificationState !== 'failed' && TargetSize >= (sizeGb ?? 0) && TargetVolumeType === (type ?? TargetVolumeType);
   const before = await settledModification(job, volume);

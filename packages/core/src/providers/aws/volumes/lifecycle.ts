@@ -11,12 +11,12 @@ import { tolerating } from '../errors.ts';
 import { retag } from '../retag.ts';
 import { defaultDiskType } from '../review.ts';
 import { fromTagList, tagKeys, tagOf, toTagList } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
-import { type Disk, listDisks, requireDisk, restoreTagKeys, standby } from './listing.ts';
+import { type AwsJob, until } from '../wait.ts';
+import { type EbsVolume, listDisks, requireDisk, restoreTagKeys, standby } from './listing.ts';
 
-type Named = Pick<Volume, 'key' | 'name'>;
+type VolumeRef = Pick<Volume, 'key' | 'name'>;
 
-export async function create(job: Job, cluster: Cluster, wish: NewVolume): Promise<Volume> {
+export async function create(job: AwsJob, cluster: Cluster, wish: NewVolume): Promise<Volume> {
   const [earlier] = await listDisks(job, wish.key);
   const tags = {
     ...volumeTags({ ...wish, clusterId: cluster.id, clusterName: cluster.name }),
@@ -36,13 +36,13 @@ export async function create(job: Job, cluster: Cluster, wish: NewVolume): Promi
  * EBS cannot write a snapshot into a volume. So a second one is made on standby, a single tag then makes it the one
  * that counts, and only after that is the first deleted.
  */
-export async function restore(job: Job, volume: Volume, backup: Backup, token: string): Promise<void> {
+export async function restore(job: AwsJob, volume: Volume, backup: Backup, token: string): Promise<void> {
   const old = await requireDisk(job, volume);
   const { Tags, AvailabilityZone, VolumeType: type, Iops, Throughput } = old.described;
-  if (tagOf(Tags, restoreTagKeys.token) === token) return sweep(job, old);
+  if (tagOf(Tags, restoreTagKeys.token) === token) return deleteLeftovers(job, old);
   requireDetached(old.volume);
   // Once this one is replaced in its turn, nothing would name what an unfinished restore has left.
-  await sweep(job, old, token);
+  await deleteLeftovers(job, old, token);
 
   const tags = {
     ...fromTagList(Tags),
@@ -70,19 +70,19 @@ export async function restore(job: Job, volume: Volume, backup: Backup, token: s
     const disk = await requireDisk(job, volume);
     return disk.volume.id === id && disk;
   });
-  await sweep(job, current);
+  await deleteLeftovers(job, current);
 }
 
-export async function remove(job: Job, volume: Volume): Promise<void> {
+export async function remove(job: AwsJob, volume: Volume): Promise<void> {
   const [disk] = await listDisks(job, volume.key);
   // Any other is a copy that came to light when the volume itself went.
   if (disk?.volume.id !== volume.id) return;
   requireDetached(disk.volume);
-  await sweep(job, disk);
+  await deleteLeftovers(job, disk);
   await erase(job, disk);
 }
 
-async function begin(job: Job, request: CreateVolumeRequest, tags: Record<string, string>): Promise<string> {
+async function begin(job: AwsJob, request: CreateVolumeRequest, tags: Record<string, string>): Promise<string> {
   job.watch.signal.throwIfAborted();
   const { VolumeId } = await job.ec2.send(
     new CreateVolumeCommand({
@@ -95,7 +95,7 @@ async function begin(job: Job, request: CreateVolumeRequest, tags: Record<string
   return VolumeId;
 }
 
-async function made(job: Job, { key, name }: Named, id: string): Promise<Volume> {
+async function made(job: AwsJob, { key, name }: VolumeRef, id: string): Promise<Volume> {
   // EBS takes the call, and then drops the volume, if it may not use the key.
   const awaited = `${name} (${id}), which EBS drops if the account's KMS key may not be used,`;
   const { volume } = await until(job, awaited, async () =>
@@ -112,7 +112,7 @@ async function made(job: Job, { key, name }: Named, id: string): Promise<Volume>
  * Deletes what restores have left beside `current`: the volume that it replaced, and standbys but for those of
  * `sparedToken`. It goes by the caller's `current`, since a second listing may lag and put the old volume first.
  */
-async function sweep(job: Job, current: Disk, sparedToken?: string): Promise<void> {
+async function deleteLeftovers(job: AwsJob, current: EbsVolume, sparedToken?: string): Promise<void> {
   const replaced = current.generation > 0 ? tagOf(current.described.Tags, restoreTagKeys.replaces) : undefined;
   for (const disk of await listDisks(job, current.volume.key)) {
     const isAbandoned = disk.generation < 0 && tagOf(disk.described.Tags, restoreTagKeys.token) !== sparedToken;
@@ -120,8 +120,8 @@ async function sweep(job: Job, current: Disk, sparedToken?: string): Promise<voi
   }
 }
 
-async function erase(job: Job, { volume: { id, key } }: Disk): Promise<void> {
-  const find = async (): Promise<Disk | undefined> =>
+async function erase(job: AwsJob, { volume: { id, key } }: EbsVolume): Promise<void> {
+  const find = async (): Promise<EbsVolume | undefined> =>
     (await listDisks(job, key)).find(({ volume }) => volume.id === id);
   await until(job, `${id} to be ready for deletion`, async () => (await find())?.volume.state !== 'creating');
   await tolerating(

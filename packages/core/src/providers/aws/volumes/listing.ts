@@ -16,7 +16,7 @@ export const restoreTagKeys = {
 } as const;
 export const standby = 'standby';
 
-export interface Disk {
+export interface EbsVolume {
   volume: Volume;
   described: Described;
   attachment: VolumeAttachment | undefined;
@@ -25,7 +25,7 @@ export interface Disk {
 }
 
 /** All that carry a key or, without one, any. Among those of one key, the one that counts is first. */
-export async function listDisks({ ec2: client }: Session, key?: string): Promise<Disk[]> {
+export async function listDisks({ ec2: client }: Session, key?: string): Promise<EbsVolume[]> {
   const Filters = [
     key === undefined
       ? { Name: 'tag-key', Values: [volumeTagKeys.key] }
@@ -44,7 +44,7 @@ export async function listVolumes(session: Session): Promise<Volume[]> {
 }
 
 /** How a volume stands now. Only what carries its key is ever found, and so changed. */
-export async function requireDisk(session: Session, { key, name }: Pick<Volume, 'key' | 'name'>): Promise<Disk> {
+export async function requireDisk(session: Session, { key, name }: Pick<Volume, 'key' | 'name'>): Promise<EbsVolume> {
   const [disk] = await listDisks(session, key);
   if (disk) return disk;
   throw new MusterError(
@@ -53,7 +53,7 @@ export async function requireDisk(session: Session, { key, name }: Pick<Volume, 
   );
 }
 
-function toDisk(described: Described): Disk[] {
+function toDisk(described: Described): EbsVolume[] {
   const { VolumeId: id, Tags, State } = described;
   const labels = readVolumeTags(fromTagList(Tags));
   // EC2 goes on listing a deleted volume for some minutes, but it cannot come back and is not billed.

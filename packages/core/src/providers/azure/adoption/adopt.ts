@@ -15,18 +15,18 @@ import { primaryOf } from '../machines.ts';
 import { complete } from '../operations.ts';
 import { retag } from '../retag.ts';
 import { nodeTags, tagKeys, tagOf } from '../tags.ts';
-import { settledVm, type Job } from '../wait.ts';
+import { type AzureJob, settledVm } from '../wait.ts';
 
 /** Makes a VM like one of Muster's own: tagged, and with parts that Azure deletes along with it. */
-export async function claim(
-  job: Job,
+export async function adopt(
+  job: AzureJob,
   cluster: Cluster,
   node: NodeRef & { id: string },
   warn: NetworkWatch['warn'],
 ): Promise<void> {
   const { session, signal } = job;
   const { arm } = session;
-  const vm = await requireClaimable(job, cluster, node.id);
+  const vm = await requireAdoptableVm(job, cluster, node.id);
   const diskId = vm.storageProfile?.osDisk?.managedDisk?.id;
   const nicId = primaryOf(vm.networkProfile?.networkInterfaces)?.id;
   const [group, disk, nic] = await Promise.all([
@@ -40,19 +40,19 @@ export async function claim(
 
   const mark = { [tagKeys.claimedBy]: cluster.id };
   if (group) await retag(session, group, mark, signal);
-  if (nic && address) await tieAddress(job, nic, address);
-  await tieParts(job, vm, nicId);
+  if (nic && address) await deleteAddressWithVm(job, nic, address);
+  await deletePartsWithVm(job, vm, nicId);
   const tags = nodeTags(cluster, node);
   for (const part of [disk, address, nic]) if (part) await retag(session, part, { ...tags, ...mark }, signal);
   // The VM is last, since it is by its tags that the work counts as done.
   await retag(session, vm, { [tagKeys.alias]: null, ...tags }, signal);
 
-  const spared = [...sparedParts(vm, nicId), ...(held && !address ? [`the address ${held.name}`] : [])];
+  const spared = [...keptParts(vm, nicId), ...(held && !address ? [`the address ${held.name}`] : [])];
   if (spared.length > 0)
     warn?.(printable(`When ${vm.name} is removed, this stays and may still be billed: ${spared.join(', ')}.`));
 }
 
-async function requireClaimable(job: Job, cluster: Cluster, id: string): Promise<VirtualMachine> {
+async function requireAdoptableVm(job: AzureJob, cluster: Cluster, id: string): Promise<VirtualMachine> {
   const vm = isIdOf('Microsoft.Compute/virtualMachines', id) ? await settledVm(job, id) : null;
   if (!vm || !isSame(vm.id, id))
     throw new MusterError('invalid', `There is no VM ${printable(id)}. Adopt the cluster again, to skip it.`);
@@ -68,12 +68,16 @@ function isOwnAddress(vm: VirtualMachine, { name, publicIPAllocationMethod }: Pu
   return isSame(name, `${vm.name}-public-ip`) || isSame(publicIPAllocationMethod, 'Dynamic');
 }
 
-const isTied = (part: { deleteOption?: string | undefined } | undefined): boolean =>
+const isDeletedWithVm = (part: { deleteOption?: string | undefined } | undefined): boolean =>
   isSame(part?.deleteOption, 'Delete');
 
 /** An interface has no PATCH but for tags, so it is sent back whole, unless it has changed since it was read. */
-async function tieAddress({ session, signal }: Job, nic: NetworkInterface, address: PublicIPAddress): Promise<void> {
-  if (isTied(address) || isTied(primaryOf(nic.ipConfigurations)?.publicIPAddress)) return;
+async function deleteAddressWithVm(
+  { session, signal }: AzureJob,
+  nic: NetworkInterface,
+  address: PublicIPAddress,
+): Promise<void> {
+  if (isDeletedWithVm(address) || isDeletedWithVm(primaryOf(nic.ipConfigurations)?.publicIPAddress)) return;
   const ipConfigurations = nic.ipConfigurations?.map((it) =>
     isSame(it.publicIPAddress?.id, address.id)
       ? { ...it, publicIPAddress: { id: address.id, deleteOption: 'Delete' } }
@@ -89,13 +93,17 @@ async function tieAddress({ session, signal }: Job, nic: NetworkInterface, addre
 }
 
 /** Compute keeps what a PATCH leaves out, but takes a list whole. Only a managed disk can go with its VM. */
-async function tieParts({ session, signal }: Job, vm: VirtualMachine, nicId: string | undefined): Promise<void> {
+async function deletePartsWithVm(
+  { session, signal }: AzureJob,
+  vm: VirtualMachine,
+  nicId: string | undefined,
+): Promise<void> {
   const osDisk = vm.storageProfile?.osDisk;
   const nics = vm.networkProfile?.networkInterfaces ?? [];
   const changes = {
     ...(osDisk?.managedDisk &&
-      !isTied(osDisk) && { storageProfile: { osDisk: { ...osDisk, deleteOption: 'Delete' } } }),
-    ...(!isTied(primaryOf(nics)) && {
+      !isDeletedWithVm(osDisk) && { storageProfile: { osDisk: { ...osDisk, deleteOption: 'Delete' } } }),
+    ...(!isDeletedWithVm(primaryOf(nics)) && {
       networkProfile: {
         networkInterfaces: nics.map((it) => (it.id === nicId ? { ...it, deleteOption: 'Delete' } : it)),
       },
@@ -109,10 +117,11 @@ async function tieParts({ session, signal }: Job, vm: VirtualMachine, nicId: str
   );
 }
 
-function* sparedParts({ storageProfile, networkProfile }: VirtualMachine, nicId: string | undefined): Iterable<string> {
+function* keptParts({ storageProfile, networkProfile }: VirtualMachine, nicId: string | undefined): Iterable<string> {
   const { osDisk, dataDisks = [] } = storageProfile ?? {};
   if (osDisk && !osDisk.managedDisk) yield `the unmanaged disk ${osDisk.name}`;
-  for (const disk of dataDisks) if (!isTied(disk)) yield `the disk ${disk.name ?? placeOf(disk.managedDisk?.id)[1]}`;
+  for (const disk of dataDisks)
+    if (!isDeletedWithVm(disk)) yield `the disk ${disk.name ?? placeOf(disk.managedDisk?.id)[1]}`;
   for (const nic of networkProfile?.networkInterfaces ?? [])
-    if (nic.id !== nicId && !isTied(nic)) yield `the interface ${placeOf(nic.id)[1]}`;
+    if (nic.id !== nicId && !isDeletedWithVm(nic)) yield `the interface ${placeOf(nic.id)[1]}`;
 }

@@ -9,7 +9,7 @@ import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 
 /** New nodes join the subnet that most of the machines are in, unless the template names one. */
-export async function beside(
+export async function joinNetworkOf(
   { arm }: Session,
   template: Template,
   ids: readonly string[],

@@ -8,7 +8,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { holdsAddress, isStray } from '../fixed-interface.ts';
 import { parseId } from '../ids.ts';
 import { readyGroup } from '../network/listing.ts';
-import { siteOf } from '../network/template.ts';
+import { networkIdsOf } from '../network/template.ts';
 import { collectInGroup } from '../pages.ts';
 import type { Session } from '../session.ts';
 
@@ -18,7 +18,7 @@ export async function checkAddress(session: Session, cluster: Cluster, address: 
   const { arm, settings } = session;
   const home = await readyGroup(session, cluster);
   const { group = '', names: [network = '', name = ''] = [] } =
-    parseId(siteOf(cluster, settings.subscription, home).subnet) ?? {};
+    parseId(networkIdsOf(cluster, settings.subscription, home).subnet) ?? {};
   const { addressPrefix, addressPrefixes = [] } = await get(arm, group, network, name);
   const prefixes = addressPrefix === undefined ? addressPrefixes : [addressPrefix];
   const single = parseCidr(`${address}/32`);

@@ -4,7 +4,7 @@ import type { VirtualMachine } from '@azure/arm-compute/models/compute';
 import type { Disk } from '@azure/arm-compute/models/computeDisk';
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
-import type { Findings } from '../../../cloud/findings.ts';
+import type { ResolveFindings } from '../../../cloud/findings.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { findImage } from '../images.ts';
@@ -13,22 +13,26 @@ import { complete } from '../operations.ts';
 import { collect } from '../pages.ts';
 import { faultOfImage } from '../resolve.ts';
 import type { Session } from '../session.ts';
-import { conditionOf } from '../states.ts';
-import { settledVm, type Job } from '../wait.ts';
+import { vmStatusOf } from '../states.ts';
+import { type AzureJob, settledVm } from '../wait.ts';
 import { listNodes, requireNode } from './nodes.ts';
 
-interface Wish {
+interface ResizeRequest {
   pool: string;
   size: string;
   ids: readonly string[];
 }
 
-export async function typeFor(session: Session, cluster: Cluster, { pool: name, size, ids }: Wish): Promise<string> {
+export async function typeFor(
+  session: Session,
+  cluster: Cluster,
+  { pool: name, size, ids }: ResizeRequest,
+): Promise<string> {
   const pool = cluster.template.pools.find((it) => it.name === name);
   const reference = cluster.resolution.pools.find((it) => it.name === name)?.image;
   if (!pool || !reference) throw new MusterError('invalid', `${cluster.name} has no pool named ${name} on Azure.`);
   const [offerings, vms] = await Promise.all([listOfferings(session), listNodes(session, cluster, ids)]);
-  const findings: Findings = { faults: [], notes: [] };
+  const findings: ResolveFindings = { faults: [], notes: [] };
   const [wanted] = checkSizes({ ...pool, sizes: [size] }, offerings, session.settings.location, findings);
   if (!wanted || findings.faults.length > 0) throw new MusterError('invalid', findings.faults.join('\n'));
 
@@ -81,7 +85,7 @@ function* obstacles(
     yield 'it has a premium disk, which that size cannot use. Choose another size.';
 }
 
-export async function resize(job: Job, cluster: Cluster, id: string, type: string): Promise<void> {
+export async function resize(job: AzureJob, cluster: Cluster, id: string, type: string): Promise<void> {
   const { session, signal } = job;
   const [group, name] = placeOf(id);
   await requireNode(session, cluster, id);
@@ -89,7 +93,7 @@ export async function resize(job: Job, cluster: Cluster, id: string, type: strin
   if (!vm) throw new MusterError('conflict', `${name} has been deleted. Replace it with \`muster up\`.`);
   const former = vm.hardwareProfile?.vmSize;
   if (isSame(former, type)) return;
-  const { power } = conditionOf(vm, vm.instanceView);
+  const { power } = vmStatusOf(vm, vm.instanceView);
   // Azure would restart one that is still on its host.
   if (power === 'stopped') await complete(session, (options) => deallocate(session.arm, group, name, options), signal);
   else if (power !== 'deallocated')

@@ -6,12 +6,12 @@ import type { Editing } from '../../../cloud/editing.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Template } from '../../../model/template.ts';
 import { failureOf, followDeployment, phaseOf, readDeployment, startDeployment } from '../deployments.ts';
-import { keptOf } from '../gateways/preserved.ts';
+import { preservedSettingsOf } from '../gateways/preserved.ts';
 import { findGroup, isDeleting } from '../groups.ts';
 import { isSame } from '../ids.ts';
 import { partNames } from '../names.ts';
 import { networkRef } from '../network/listing.ts';
-import { networkDeployment, siteOf } from '../network/template.ts';
+import { networkDeployment, networkIdsOf } from '../network/template.ts';
 import { replace } from '../operations.ts';
 import { resolveTemplate } from '../resolve.ts';
 import type { Session } from '../session.ts';
@@ -42,7 +42,7 @@ export async function update(session: Session, cluster: Cluster, watch: NetworkW
   const earlier = await readDeployment(session, ref);
   if (earlier && phaseOf(earlier.properties?.provisioningState) === 'working')
     await followDeployment(session, ref, watch);
-  const kept = await keptOf(session, cluster, group.name);
+  const kept = await preservedSettingsOf(session, cluster, group.name);
   await startDeployment(session, ref, networkDeployment(cluster, settings, group.name, { sparesNetwork: true, kept }));
   const deployment = await followDeployment(session, ref, watch);
   if (phaseOf(deployment.properties?.provisioningState) === 'failed') throw failureOf(deployment);
@@ -52,6 +52,6 @@ export async function update(session: Session, cluster: Cluster, watch: NetworkW
   const place = [group.name, partNames.network, partNames.subnet] as const;
   const subnet = await get(arm, ...place);
   if (subnet.natGateway) return;
-  const joined = { ...subnet, natGateway: { id: siteOf(cluster, settings.subscription, group.name).gateway } };
+  const joined = { ...subnet, natGateway: { id: networkIdsOf(cluster, settings.subscription, group.name).gateway } };
   await replace(session, subnet, (options) => createOrUpdate(arm, ...place, joined, options), watch.signal);
 }

@@ -1,7 +1,7 @@
 import type { Gateways } from '../../../cloud/gateways.ts';
 import type { Session } from '../session.ts';
 import { runJob } from '../wait.ts';
-import { readStanding, routingOf } from './inspect.ts';
+import { readGatewayResources, routingOf } from './inspect.ts';
 import { mostRoutes, route } from './routes.ts';
 
 export function openGateways(session: Session): Gateways {
@@ -10,6 +10,9 @@ export function openGateways(session: Session): Gateways {
     route: (cluster, machineId, ranges, watch) =>
       runJob(session, watch, `set the routes of ${cluster.name}`, (job) => route(job, cluster, machineId, ranges)),
     inspect: (cluster, machineId) =>
-      session.attempt(`read the routes of ${cluster.name}`, readStanding(session, cluster, machineId).then(routingOf)),
+      session.attempt(
+        `read the routes of ${cluster.name}`,
+        readGatewayResources(session, cluster, machineId).then(routingOf),
+      ),
   };
 }

@@ -21,13 +21,13 @@ import { findGroup } from '../groups.ts';
 import { isSame, placeOf } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
 import { partNames } from '../names.ts';
-import { siteOf, type Site } from '../network/template.ts';
+import { type NetworkIds, networkIdsOf } from '../network/template.ts';
 import type { Session } from '../session.ts';
 import { covers, isGateways, rangeRules, tunnelRule } from './rules.ts';
 
 /** All that bears on one machine as its cluster's router. */
-export interface Standing {
-  site: Site;
+export interface GatewayResources {
+  networkIds: NetworkIds;
   cidr: string;
   /** Undefined unless it is a hub. */
   port: number | undefined;
@@ -39,7 +39,11 @@ export interface Standing {
   address: PublicIPAddress | undefined;
 }
 
-export async function readStanding(session: Session, cluster: Cluster, machineId: string): Promise<Standing> {
+export async function readGatewayResources(
+  session: Session,
+  cluster: Cluster,
+  machineId: string,
+): Promise<GatewayResources> {
   const { arm, settings } = session;
   const { network } = cluster.template;
   if (network.kind !== 'own' || !network.gateway)
@@ -47,47 +51,49 @@ export async function readStanding(session: Session, cluster: Cluster, machineId
   const [vm, group] = await Promise.all([requireNode(session, cluster, machineId), findGroup(session, cluster)]);
   if (!group)
     throw new MusterError('conflict', `The network of ${cluster.name} is missing. Make it with \`muster up\`.`);
-  const site = siteOf(cluster, settings.subscription, group.name);
+  const networkIds = networkIdsOf(cluster, settings.subscription, group.name);
   const nicId = primaryOf(vm.networkProfile?.networkInterfaces)?.id;
   const [nic, subnet, securityGroup, table, address] = await Promise.all([
     nicId === undefined ? undefined : getInterface(arm, ...placeOf(nicId)),
     getSubnet(arm, group.name, partNames.network, partNames.subnet),
-    getSecurityGroup(arm, ...placeOf(site.securityGroup)),
-    unlessMissing(getRouteTable(arm, ...placeOf(site.routeTable))),
-    unlessMissing(getAddress(arm, ...placeOf(site.hubAddress))),
+    getSecurityGroup(arm, ...placeOf(networkIds.securityGroup)),
+    unlessMissing(getRouteTable(arm, ...placeOf(networkIds.routeTable))),
+    unlessMissing(getAddress(arm, ...placeOf(networkIds.hubAddress))),
   ]);
   const ip = primaryOf(nic?.ipConfigurations)?.privateIPAddress;
   if (!nic || !ip)
     throw new MusterError('conflict', `The gateway of ${cluster.name} has no address yet. Try again once it runs.`);
   const port = network.gateway.role === 'hub' ? network.gateway.port : undefined;
-  return { site, cidr: network.cidr, port, ip, nic, subnet, securityGroup, table, address };
+  return { networkIds, cidr: network.cidr, port, ip, nic, subnet, securityGroup, table, address };
 }
 
 export function leadsTo(ip: string, { nextHopType, nextHopIpAddress }: Route): boolean {
   return isSame(nextHopType, 'VirtualAppliance') && nextHopIpAddress === ip;
 }
 
-export function holdsHubAddress({ site }: Standing, { ipConfigurations }: NetworkInterface): boolean {
-  return isSame(primaryOf(ipConfigurations)?.publicIPAddress?.id, site.hubAddress);
+export function holdsHubAddress({ networkIds }: GatewayResources, { ipConfigurations }: NetworkInterface): boolean {
+  return isSame(primaryOf(ipConfigurations)?.publicIPAddress?.id, networkIds.hubAddress);
 }
 
 /** A resource whose last change failed shows what was asked for, and may not act on it. */
-export function isSound(resource: { provisioningState?: string | undefined } | undefined): boolean {
+export function isProvisioned(resource: { provisioningState?: string | undefined } | undefined): boolean {
   return isSame(resource?.provisioningState, 'Succeeded');
 }
 
-export function routingOf(standing: Standing): Routing {
-  const { site, cidr, port, ip, nic, subnet, securityGroup, table, address } = standing;
+export function routingOf(current: GatewayResources): Routing {
+  const { networkIds, cidr, port, ip, nic, subnet, securityGroup, table, address } = current;
   const allows = (wanted: SecurityRule): boolean =>
-    isSound(securityGroup) && (securityGroup.securityRules ?? []).some((rule) => covers(rule, wanted));
-  const isJoined = isSound(subnet) && isSound(table) && isSame(subnet.routeTable?.id, site.routeTable);
+    isProvisioned(securityGroup) && (securityGroup.securityRules ?? []).some((rule) => covers(rule, wanted));
+  const isJoined =
+    isProvisioned(subnet) && isProvisioned(table) && isSame(subnet.routeTable?.id, networkIds.routeTable);
   const ranges = ((isJoined && table?.routes) || [])
     .filter((route) => isGateways(route) && leadsTo(ip, route))
     .flatMap(({ addressPrefix }) => addressPrefix ?? [])
     .filter((range) => rangeRules(cidr, [range]).every(allows));
-  const isOpen = port !== undefined && isSound(nic) && holdsHubAddress(standing, nic) && allows(tunnelRule(ip, port));
+  const isOpen =
+    port !== undefined && isProvisioned(nic) && holdsHubAddress(current, nic) && allows(tunnelRule(ip, port));
   return {
-    forwards: isSound(nic) && nic.enableIPForwarding === true,
+    forwards: isProvisioned(nic) && nic.enableIPForwarding === true,
     ranges: ranges.toSorted(),
     address: (isOpen && address?.ipAddress) || null,
   };

@@ -8,22 +8,22 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayPool } from '../../../model/gateway.ts';
 import { isIdOf, isSame, placeOf } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
-import { complete, deletePatiently, replace } from '../operations.ts';
+import { complete, deleteWithRetries, replace } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
-import type { Job } from '../wait.ts';
-import { holdsHubAddress, isSound, type Standing } from './inspect.ts';
+import type { AzureJob } from '../wait.ts';
+import { type GatewayResources, holdsHubAddress, isProvisioned } from './inspect.ts';
 
 /** Lets the machine forward. A hub's gets the reserved address, in place of the one that it was launched with. */
-export async function fitInterface(job: Job, cluster: Cluster, standing: Standing): Promise<void> {
-  const { site, nic, port } = standing;
-  const needsAddress = port !== undefined && !holdsHubAddress(standing, nic);
-  if (needsAddress) await freeHubAddress(job, cluster, standing);
-  if (needsAddress || !nic.enableIPForwarding || !isSound(nic)) {
-    const fitted = port === undefined ? nic : withAddress(nic, { id: site.hubAddress, deleteOption: 'Detach' });
+export async function configureInterface(job: AzureJob, cluster: Cluster, current: GatewayResources): Promise<void> {
+  const { networkIds, nic, port } = current;
+  const needsAddress = port !== undefined && !holdsHubAddress(current, nic);
+  if (needsAddress) await freeHubAddress(job, cluster, current);
+  if (needsAddress || !nic.enableIPForwarding || !isProvisioned(nic)) {
+    const fitted = port === undefined ? nic : withAddress(nic, { id: networkIds.hubAddress, deleteOption: 'Detach' });
     await put(job, { ...fitted, enableIPForwarding: true });
   }
-  if (port !== undefined) await deleteIdleAddresses(job, cluster, placeOf(site.hubAddress)[0]);
+  if (port !== undefined) await deleteIdleAddresses(job, cluster, placeOf(networkIds.hubAddress)[0]);
 }
 
 function withAddress(nic: NetworkInterface, publicIPAddress: PublicIPAddress | undefined): NetworkInterface {
@@ -34,7 +34,7 @@ function withAddress(nic: NetworkInterface, publicIPAddress: PublicIPAddress | u
   };
 }
 
-function put({ session, signal }: Job, nic: NetworkInterface): Promise<void> {
+function put({ session, signal }: AzureJob, nic: NetworkInterface): Promise<void> {
   return replace(
     session,
     nic,
@@ -44,9 +44,9 @@ function put({ session, signal }: Job, nic: NetworkInterface): Promise<void> {
 }
 
 /** Takes it from an earlier gateway that is still there, or makes it again if it was deleted. */
-async function freeHubAddress(job: Job, cluster: Cluster, standing: Standing): Promise<void> {
+async function freeHubAddress(job: AzureJob, cluster: Cluster, current: GatewayResources): Promise<void> {
   const { session, signal } = job;
-  const { site, address } = standing;
+  const { networkIds, address } = current;
   if (!address) {
     const { location } = session.settings;
     const wish = {
@@ -55,7 +55,7 @@ async function freeHubAddress(job: Job, cluster: Cluster, standing: Standing): P
       sku: { name: 'Standard' },
       publicIPAllocationMethod: 'Static',
     };
-    const place = placeOf(site.hubAddress);
+    const place = placeOf(networkIds.hubAddress);
     await complete(session, (options) => addresses.createOrUpdate(session.arm, ...place, wish, options), signal);
     return;
   }
@@ -63,7 +63,7 @@ async function freeHubAddress(job: Job, cluster: Cluster, standing: Standing): P
   if (user === undefined) return;
   const isInterface = isIdOf('Microsoft.Network/networkInterfaces/ipConfigurations', user);
   const holder = isInterface ? await interfaces.get(session.arm, ...placeOf(user)) : undefined;
-  if (!holder || !isOwnedBy(cluster.id, holder) || !holdsHubAddress(standing, holder)) {
+  if (!holder || !isOwnedBy(cluster.id, holder) || !holdsHubAddress(current, holder)) {
     throw new MusterError(
       'conflict',
       `The hub's address is in use by ${printable(user)}, which was left alone. Take the address off it, then try again.`,
@@ -73,10 +73,10 @@ async function freeHubAddress(job: Job, cluster: Cluster, standing: Standing): P
 }
 
 /** Once an address is off its interface, it no longer goes with its VM. */
-async function deleteIdleAddresses({ session, signal }: Job, cluster: Cluster, group: string): Promise<void> {
+async function deleteIdleAddresses({ session, signal }: AzureJob, cluster: Cluster, group: string): Promise<void> {
   const idle = (await collectInGroup(addresses.list(session.arm, group))).filter(
     (it) => isOwnedBy(cluster.id, it) && isSame(tagOf(it, tagKeys.pool), gatewayPool) && !it.ipConfiguration,
   );
   for (const { id } of idle)
-    await deletePatiently(session, (options) => addresses.$delete(session.arm, ...placeOf(id), options), signal);
+    await deleteWithRetries(session, (options) => addresses.$delete(session.arm, ...placeOf(id), options), signal);
 }

@@ -8,12 +8,16 @@ import type { Session } from '../session.ts';
 import { isGateways } from './rules.ts';
 
 /** What a deployment must say again, as it replaces all of a security group's rules and all of a subnet's settings. */
-export interface Kept {
+export interface PreservedSettings {
   rules: { name: string | undefined; properties: object }[];
   routeTable: string | undefined;
 }
 
-export async function keptOf({ arm }: Session, { template }: Cluster, group: string): Promise<Kept | undefined> {
+export async function preservedSettingsOf(
+  { arm }: Session,
+  { template }: Cluster,
+  group: string,
+): Promise<PreservedSettings | undefined> {
   if (!gatewayOf(template)) return undefined;
   const [securityGroup, subnet] = await Promise.all([
     unlessMissing(getSecurityGroup(arm, group, partNames.securityGroup)),

@@ -11,18 +11,18 @@ import { toPlan } from '../images.ts';
 import { listOfferings } from '../offerings.ts';
 import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
-import { conditionOf } from '../states.ts';
-import { settledVm, type Job } from '../wait.ts';
-import { define, isPublished, makeHome, publish, untilListed, type Needs } from './gallery.ts';
+import { vmStatusOf } from '../states.ts';
+import { type AzureJob, settledVm } from '../wait.ts';
+import { type BootRequirements, define, ensureGallery, isPublished, publish, untilListed } from './gallery.ts';
 import { mostImageGb } from './vhd.ts';
 
-export async function capture(job: Job, cluster: Cluster, machineId: string, image: NewImage): Promise<Image> {
+export async function capture(job: AzureJob, cluster: Cluster, machineId: string, image: NewImage): Promise<Image> {
   if (await isPublished(job, image)) return untilListed(job, image);
   const { session, signal } = job;
   const place = placeOf(machineId);
   await requireNode(session, cluster, machineId);
   const vm = await settledVm(job, machineId);
-  const power = vm && conditionOf(vm, vm.instanceView).power;
+  const power = vm && vmStatusOf(vm, vm.instanceView).power;
   if (!vm || (power !== 'stopped' && power !== 'deallocated'))
     throw new MusterError('conflict', `${place[1]} is not stopped. Power it off, then try again.`);
   const [obstacle] = obstacles(vm);
@@ -30,7 +30,7 @@ export async function capture(job: Job, cluster: Cluster, machineId: string, ima
 
   // All that may be refused comes first, since a generalized VM can never start again.
   const needs = await needsOf(session, vm);
-  await makeHome(job, image);
+  await ensureGallery(job, image);
   await define(job, image, needs);
   if (power === 'stopped') await complete(session, (options) => deallocate(session.arm, ...place, options), signal);
   if (!vm.instanceView?.statuses?.some(({ code }) => isSame(code, 'OSState/generalized')))
@@ -49,7 +49,7 @@ function* obstacles({ storageProfile, securityProfile }: VirtualMachine): Iterab
     yield `a gallery takes at most ${mostImageGb} GB. Build on a smaller disk.`;
 }
 
-async function needsOf(session: Session, vm: VirtualMachine): Promise<Needs> {
+async function needsOf(session: Session, vm: VirtualMachine): Promise<BootRequirements> {
   const { storageProfile, securityProfile, hardwareProfile, plan } = vm;
   const [disk, offerings] = await Promise.all([
     getDisk(session.arm, ...placeOf(storageProfile?.osDisk?.managedDisk?.id)),

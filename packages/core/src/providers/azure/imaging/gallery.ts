@@ -11,13 +11,13 @@ import { phaseOf } from '../deployments.ts';
 import { unlessMissing } from '../errors.ts';
 import { settledGroup } from '../groups.ts';
 import { isSame } from '../ids.ts';
-import { complete, deletePatiently } from '../operations.ts';
+import { complete, deleteWithRetries } from '../operations.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import { isBusy, until, type Job } from '../wait.ts';
-import { definitionId, homeOf, listImages } from './listing.ts';
+import { type AzureJob, isBusy, until } from '../wait.ts';
+import { definitionId, listImages, locationOf } from './listing.ts';
 
 /** What a VM must have to boot an image. A managed image has no place for most of it, hence the gallery. */
-export type Needs = Pick<GalleryImage, 'hyperVGeneration' | 'architecture' | 'purchasePlan' | 'features'>;
+export type BootRequirements = Pick<GalleryImage, 'hyperVGeneration' | 'architecture' | 'purchasePlan' | 'features'>;
 
 /** Copying a large disk into a gallery can take hours. */
 const copyLimitMs = 6 * 3_600_000;
@@ -26,9 +26,9 @@ const copyLimitMs = 6 * 3_600_000;
 const definitionApiVersion = '2024-03-03';
 
 /** Makes the image's group and gallery, if they are not there. */
-export async function makeHome(job: Job, image: NewImage): Promise<void> {
+export async function ensureGallery(job: AzureJob, image: NewImage): Promise<void> {
   const { arm, clock, settings } = job.session;
-  const home = homeOf(image.key);
+  const home = locationOf(image.key);
   const body = { location: settings.location, tags: imageTags(image) };
   const group = await settledGroup(job, home.group);
   const createdAt = new Date(clock.now()).toISOString();
@@ -45,7 +45,7 @@ export async function makeHome(job: Job, image: NewImage): Promise<void> {
 
 /** Waits for work that an earlier attempt has left under way, and tells whether it went well. */
 async function isMade(
-  { session: { clock }, signal }: Job,
+  { session: { clock }, signal }: AzureJob,
   awaited: string,
   read: () => Promise<{ provisioningState?: string | undefined }>,
 ): Promise<boolean> {
@@ -56,15 +56,17 @@ async function isMade(
   return phaseOf(found?.provisioningState) === 'done';
 }
 
-export function isDefined(job: Job, { key, name }: NewImage): Promise<boolean> {
-  return isMade(job, `the definition of ${name}`, () => definitions.get(job.session.arm, ...homeOf(key).definition));
+export function isDefined(job: AzureJob, { key, name }: NewImage): Promise<boolean> {
+  return isMade(job, `the definition of ${name}`, () =>
+    definitions.get(job.session.arm, ...locationOf(key).definition),
+  );
 }
 
-export function isPublished(job: Job, { key, name }: NewImage): Promise<boolean> {
-  return isMade(job, `the image ${name}`, () => versions.get(job.session.arm, ...homeOf(key).version));
+export function isPublished(job: AzureJob, { key, name }: NewImage): Promise<boolean> {
+  return isMade(job, `the image ${name}`, () => versions.get(job.session.arm, ...locationOf(key).version));
 }
 
-export async function define(job: Job, image: NewImage, needs: Needs): Promise<void> {
+export async function define(job: AzureJob, image: NewImage, needs: BootRequirements): Promise<void> {
   if (await isDefined(job, image)) return;
   const { session, signal } = job;
   const properties: Omit<GalleryImage, 'location'> = {
@@ -86,13 +88,13 @@ export async function define(job: Job, image: NewImage, needs: Needs): Promise<v
 
 /** Copies the source into the gallery, in place of a version that failed. */
 export async function publish(
-  job: Job,
+  job: AzureJob,
   image: NewImage,
   storageProfile: GalleryImageVersionStorageProfile,
 ): Promise<void> {
   const { session, signal } = job;
   const { arm, settings } = session;
-  const { version } = homeOf(image.key);
+  const { version } = locationOf(image.key);
   await deleteVersion(job, image);
   const body = {
     location: settings.location,
@@ -103,16 +105,20 @@ export async function publish(
   await complete(session, (options) => versions.createOrUpdate(arm, ...version, body, options), signal);
 }
 
-export function deleteVersion({ session, signal }: Job, { key }: NewImage): Promise<void> {
-  return deletePatiently(session, (options) => versions.$delete(session.arm, ...homeOf(key).version, options), signal);
+export function deleteVersion({ session, signal }: AzureJob, { key }: NewImage): Promise<void> {
+  return deleteWithRetries(
+    session,
+    (options) => versions.$delete(session.arm, ...locationOf(key).version, options),
+    signal,
+  );
 }
 
-export function deleteDefinition({ session, signal }: Job, { key }: NewImage): Promise<void> {
-  const { definition } = homeOf(key);
-  return deletePatiently(session, (options) => definitions.$delete(session.arm, ...definition, options), signal);
+export function deleteDefinition({ session, signal }: AzureJob, { key }: NewImage): Promise<void> {
+  const { definition } = locationOf(key);
+  return deleteWithRetries(session, (options) => definitions.$delete(session.arm, ...definition, options), signal);
 }
 
-export function untilListed(job: Job, { key, name }: NewImage): Promise<Image> {
+export function untilListed(job: AzureJob, { key, name }: NewImage): Promise<Image> {
   return until(job, `Azure to list ${name}`, async () =>
     (await listImages(job.session)).find((it) => it.key === key && it.state === 'ready'),
   );

@@ -6,14 +6,14 @@ import { readImageTags, imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image } from '../../../model/image.ts';
 import { phaseOf } from '../deployments.ts';
 import { unlessMissing } from '../errors.ts';
-import { isDeleting, listGroups, type Group } from '../groups.ts';
+import { isDeleting, listGroups, type NamedGroup } from '../groups.ts';
 import { groupId, isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf, tagsIn } from '../tags.ts';
 
 /** Where an image's parts are, each as an SDK's call takes it. */
-export interface Home {
+export interface ImageLocation {
   group: string;
   gallery: [string, string];
   definition: [string, string, string];
@@ -26,7 +26,7 @@ export interface Home {
  * Each image has a group and a gallery to itself, so that deleting one never races with making another. A gallery's
  * name must be unique in its subscription, and cannot hold a hyphen.
  */
-export function homeOf(key: string): Home {
+export function locationOf(key: string): ImageLocation {
   const [group, gallery] = [`muster-image-${key}`, `muster_${key.replaceAll('-', '')}`];
   return {
     group,
@@ -38,7 +38,7 @@ export function homeOf(key: string): Home {
 }
 
 export function definitionId({ settings }: Session, key: string): string {
-  const [group, gallery, name] = homeOf(key).definition;
+  const [group, gallery, name] = locationOf(key).definition;
   return keyOf(
     `${groupId(settings.subscription, group)}/providers/Microsoft.Compute/galleries/${gallery}/images/${name}`,
   );
@@ -46,10 +46,10 @@ export function definitionId({ settings }: Session, key: string): string {
 
 const states = { working: 'unfinished', done: 'ready', failed: 'failed' } as const;
 
-async function imageIn(session: Session, group: Group): Promise<Image[]> {
+async function imageIn(session: Session, group: NamedGroup): Promise<Image[]> {
   const labels = readImageTags(tagsIn(group));
   if (!labels || !isSame(group.location, session.settings.location)) return [];
-  const home = homeOf(labels.key);
+  const home = locationOf(labels.key);
   // A group that someone has copied the tags to cannot have the name.
   if (!isSame(group.name, home.group)) return [];
   const [version, disk] = await Promise.all([

@@ -17,12 +17,12 @@ const timeoutMs = 300_000;
 
 export type PageWriter = (page: Block, signal: AbortSignal) => Promise<void>;
 
-interface Setback {
+interface WriteFailure {
   cause: string;
   status?: number;
 }
 
-const isRetryable = ({ status = 500 }: Setback): boolean => status >= 500 || status === 408 || status === 429;
+const isRetryable = ({ status = 500 }: WriteFailure): boolean => status >= 500 || status === 408 || status === 429;
 
 /**
  * Writes to the blob behind a disk. The link is a secret, so it has a pipeline of its own, with no token, log or
@@ -39,7 +39,11 @@ export function openPageBlob(link: string, clock: Clock): PageWriter {
   const [pipeline, client] = [createEmptyPipeline(), createDefaultHttpClient()];
   pipeline.addPolicy(proxyPolicy());
 
-  async function send({ offset, data }: Block, md5: string, abortSignal: AbortSignal): Promise<Setback | undefined> {
+  async function send(
+    { offset, data }: Block,
+    md5: string,
+    abortSignal: AbortSignal,
+  ): Promise<WriteFailure | undefined> {
     const headers = createHttpHeaders({
       'x-ms-version': '2019-12-12',
       'x-ms-page-write': 'update',

@@ -32,18 +32,18 @@ export async function* sendPages(
 ): AsyncIterable<number> {
   const ending = new AbortController();
   const either = AbortSignal.any([signal, ending.signal]);
-  const flying: Promise<number>[] = [];
+  const inFlight: Promise<number>[] = [];
   try {
     for await (const page of pagesOf(disk, from)) {
       const sent = write(page, either).then(() => page.offset + page.data.length);
       // Its failure is met in its turn.
       sent.catch(() => undefined);
-      flying.push(sent);
-      for (const oldest of flying.splice(0, flying.length - mostInFlight + 1)) yield await oldest;
+      inFlight.push(sent);
+      for (const oldest of inFlight.splice(0, inFlight.length - mostInFlight + 1)) yield await oldest;
     }
-    for (const sent of flying) yield await sent;
+    for (const sent of inFlight) yield await sent;
   } finally {
     ending.abort();
-    await Promise.allSettled(flying);
+    await Promise.allSettled(inFlight);
   }
 }

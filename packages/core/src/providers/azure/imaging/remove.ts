@@ -6,22 +6,22 @@ import { imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image } from '../../../model/image.ts';
 import { unlessMissing } from '../errors.ts';
 import { described } from '../group-cleanup.ts';
-import { disown, listOtherKinds, settledGroup } from '../groups.ts';
+import { listOtherKinds, removeOwnTags, settledGroup } from '../groups.ts';
 import { isSame } from '../ids.ts';
-import { complete, deletePatiently } from '../operations.ts';
+import { complete, deleteWithRetries } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
-import { blindness, seesAllIn } from '../permissions.ts';
+import { lacksReadAccess, seesAllIn } from '../permissions.ts';
 import { tagOf } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AzureJob, until } from '../wait.ts';
 import { deleteDefinition, deleteVersion, isPublished } from './gallery.ts';
-import { homeOf, listImages } from './listing.ts';
+import { listImages, locationOf } from './listing.ts';
 import { deleteDisk } from './upload-disk.ts';
 
 /** Deletes the parts one by one, and the group only once it is empty: its deletion takes all that is in it. */
-export async function remove(job: Job, image: Image, watch: NetworkWatch): Promise<void> {
+export async function remove(job: AzureJob, image: Image, watch: NetworkWatch): Promise<void> {
   const { session, signal } = job;
   const { arm } = session;
-  const home = homeOf(image.key);
+  const home = locationOf(image.key);
   const group = await settledGroup(job, home.group);
   if (!group || tagOf(group, imageTagKeys.key) !== image.key || !isSame(group.location, session.settings.location))
     return;
@@ -30,7 +30,7 @@ export async function remove(job: Job, image: Image, watch: NetworkWatch): Promi
   await deleteVersion(job, image);
   await deleteDisk(job, image);
   await deleteDefinition(job, image);
-  await deletePatiently(session, (options) => galleries.$delete(arm, ...home.gallery, options), signal);
+  await deleteWithRetries(session, (options) => galleries.$delete(arm, ...home.gallery, options), signal);
 
   const others = [
     ...(await collectInGroup(disks.listByResourceGroup(arm, home.group))),
@@ -40,9 +40,9 @@ export async function remove(job: Job, image: Image, watch: NetworkWatch): Promi
   if (others.length === 0 && (await seesAllIn(session, home.group))) {
     await unlessMissing(complete(session, (options) => $delete(arm, home.group, options), signal));
   } else {
-    const cause = others.length > 0 ? `it holds what Muster did not make: ${described(others)}` : blindness;
+    const cause = others.length > 0 ? `it holds what Muster did not make: ${described(others)}` : lacksReadAccess;
     watch.warn?.(`${image.name} is deleted. The resource group ${home.group} stays, as ${cause}.`);
-    await disown(session, group);
+    await removeOwnTags(session, group);
   }
   await until(job, `the deletion of ${image.name}`, async () =>
     (await listImages(session)).every(({ key }) => key !== image.key),

@@ -5,18 +5,18 @@ import { imageTags } from '../../../cloud/image-tags.ts';
 import type { NewImage } from '../../../model/image.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame } from '../ids.ts';
-import { complete, deletePatiently, resultOf } from '../operations.ts';
-import { isBusy, until, type Job } from '../wait.ts';
-import type { Needs } from './gallery.ts';
-import { homeOf } from './listing.ts';
+import { complete, deleteWithRetries, resultOf } from '../operations.ts';
+import { type AzureJob, isBusy, until } from '../wait.ts';
+import type { BootRequirements } from './gallery.ts';
+import { locationOf } from './listing.ts';
 import { footerBytes } from './vhd.ts';
 
 const accessSeconds = 24 * 3600;
 
 /** The managed disk that an import fills, once no operation on it is under way. Null if there is none. */
-export function settledDisk(job: Job, { key, name }: NewImage): Promise<Disk | null> {
+export function settledDisk(job: AzureJob, { key, name }: NewImage): Promise<Disk | null> {
   return until(job, `the work on the disk of ${name}`, async () => {
-    const disk = await unlessMissing(get(job.session.arm, ...homeOf(key).disk));
+    const disk = await unlessMissing(get(job.session.arm, ...locationOf(key).disk));
     return disk ? !isBusy(disk) && disk : null;
   });
 }
@@ -25,8 +25,13 @@ export function isOpen({ diskState }: Disk): boolean {
   return isSame(diskState, 'ActiveUpload');
 }
 
-export async function makeDisk({ session, signal }: Job, image: NewImage, bytes: number, needs: Needs): Promise<Disk> {
-  const place = homeOf(image.key).disk;
+export async function makeDisk(
+  { session, signal }: AzureJob,
+  image: NewImage,
+  bytes: number,
+  needs: BootRequirements,
+): Promise<Disk> {
+  const place = locationOf(image.key).disk;
   const body: Disk = {
     location: session.settings.location,
     tags: imageTags(image),
@@ -43,11 +48,11 @@ export async function makeDisk({ session, signal }: Job, image: NewImage, bytes:
 const accessSchema = z.object({ accessSAS: z.string() });
 
 /** Answers with a link that lets anyone write to the disk. */
-export async function openDisk({ session, signal }: Job, { key }: NewImage): Promise<string> {
+export async function openDisk({ session, signal }: AzureJob, { key }: NewImage): Promise<string> {
   const wish = { access: 'Write', durationInSeconds: accessSeconds };
   const reply = await resultOf(
     session,
-    (options) => grantAccess(session.arm, ...homeOf(key).disk, wish, options),
+    (options) => grantAccess(session.arm, ...locationOf(key).disk, wish, options),
     signal,
   );
   const access = accessSchema.safeParse(reply).data;
@@ -56,15 +61,15 @@ export async function openDisk({ session, signal }: Job, { key }: NewImage): Pro
 }
 
 /** Ends the upload for good, and every link with it. */
-export async function closeDisk({ session, signal }: Job, { key }: NewImage): Promise<void> {
-  await complete(session, (options) => revokeAccess(session.arm, ...homeOf(key).disk, options), signal);
+export async function closeDisk({ session, signal }: AzureJob, { key }: NewImage): Promise<void> {
+  await complete(session, (options) => revokeAccess(session.arm, ...locationOf(key).disk, options), signal);
 }
 
-export async function deleteDisk(job: Job, image: NewImage): Promise<void> {
+export async function deleteDisk(job: AzureJob, image: NewImage): Promise<void> {
   const { session, signal } = job;
   const disk = await settledDisk(job, image);
   if (!disk) return;
   // Azure deletes no disk that has a link. It may object to closing one that has no footer yet, and the deletion decides.
   if (isOpen(disk)) await closeDisk(job, image).catch(() => signal.throwIfAborted());
-  await deletePatiently(session, (options) => $delete(session.arm, ...homeOf(image.key).disk, options), signal);
+  await deleteWithRetries(session, (options) => $delete(session.arm, ...locationOf(image.key).disk, options), signal);
 }

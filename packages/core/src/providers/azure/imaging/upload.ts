@@ -4,19 +4,19 @@ import type { Disk } from '../../../cloud/disk.ts';
 import { checkpointMs, type UploadWatch } from '../../../cloud/imaging.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import { groupId, isSame } from '../ids.ts';
-import type { Job } from '../wait.ts';
+import type { AzureJob } from '../wait.ts';
 import {
+  type BootRequirements,
   define,
   deleteDefinition,
   deleteVersion,
+  ensureGallery,
   isDefined,
   isPublished,
-  makeHome,
   publish,
   untilListed,
-  type Needs,
 } from './gallery.ts';
-import { homeOf } from './listing.ts';
+import { locationOf } from './listing.ts';
 import { openPageBlob } from './page-blob.ts';
 import { blockBytes, sendPages } from './pages.ts';
 import { closeDisk, deleteDisk, isOpen, makeDisk, openDisk, settledDisk } from './upload-disk.ts';
@@ -38,13 +38,13 @@ export function checkImport(bytes: number): void {
   }
 }
 
-export async function upload(job: Job, work: Import): Promise<Image> {
+export async function upload(job: AzureJob, work: Import): Promise<Image> {
   const { image, disk, watch } = work;
   checkImport(disk.bytes);
-  await makeHome(job, image);
+  await ensureGallery(job, image);
   if (!(await isPublished(job, image))) {
     await fill(job, work);
-    const [group, name] = homeOf(image.key).disk;
+    const [group, name] = locationOf(image.key).disk;
     const id = `${groupId(job.session.settings.subscription, group)}/providers/Microsoft.Compute/disks/${name}`;
     await publish(job, image, { osDiskImage: { source: { id } } });
   }
@@ -54,10 +54,10 @@ export async function upload(job: Job, work: Import): Promise<Image> {
 }
 
 /** The definition is made after the last page, and so tells a whole disk from one that someone closed halfway. */
-async function fill(job: Job, work: Import): Promise<void> {
+async function fill(job: AzureJob, work: Import): Promise<void> {
   const { image, disk, boot, watch } = work;
   const bytes = roundedSize(disk.bytes);
-  const needs: Needs = {
+  const needs: BootRequirements = {
     hyperVGeneration: boot.firmware === 'uefi' ? 'V2' : 'V1',
     architecture: boot.architecture === 'arm64' ? 'Arm64' : 'x64',
   };
@@ -85,7 +85,12 @@ function readCheckpoint(state: string | null, { uniqueId }: ManagedDisk): number
   return isSame(id, uniqueId) && Number(digits) % blockBytes === 0 ? Number(digits) : undefined;
 }
 
-async function send(job: Job, { image, disk, watch }: Import, { uniqueId }: ManagedDisk, from: number): Promise<void> {
+async function send(
+  job: AzureJob,
+  { image, disk, watch }: Import,
+  { uniqueId }: ManagedDisk,
+  from: number,
+): Promise<void> {
   const { clock } = job.session;
   const bytes = roundedSize(disk.bytes);
   const write = openPageBlob(await openDisk(job, image), clock);

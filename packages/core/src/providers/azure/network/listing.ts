@@ -2,21 +2,21 @@ import { get as getSecurityGroup } from '@azure/arm-network/api/networkSecurityG
 import { get as getNetwork } from '@azure/arm-network/api/virtualNetworks';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
-import { unpackBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { unpackRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
 import type { Blueprint } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { type DeploymentRef, failureOf, phaseOf, readDeployment } from '../deployments.ts';
-import { describeComplaint, unlessMissing } from '../errors.ts';
-import { findGroup, findGroupByTag, type Group, isDeleting, listGroups } from '../groups.ts';
+import { describeArmError, unlessMissing } from '../errors.ts';
+import { findGroup, findGroupByTag, isDeleting, listGroups, type NamedGroup } from '../groups.ts';
 import { isSame, keyOf } from '../ids.ts';
 import { partNames } from '../names.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 
-type Standing = Pick<NetworkStack, 'state' | 'reason'>;
+type NetworkStatus = Pick<NetworkStack, 'state' | 'reason'>;
 
-export function networkRef({ name }: Group): DeploymentRef {
+export function networkRef({ name }: NamedGroup): DeploymentRef {
   return { group: name, name: partNames.deployment };
 }
 
@@ -31,18 +31,18 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
       id: keyOf(group.id),
       clusterId: tagOf(group, tagKeys.cluster) ?? '',
       clusterName: tagOf(group, tagKeys.clusterName),
-      ...(await standingOf(session, group, cluster)),
+      ...(await statusOf(session, group, cluster)),
     })),
   );
 }
 
 /** A deployment is only history, which stays when its resources go and can go while they stay. */
-export async function standingOf(session: Session, group: Group, cluster?: Cluster): Promise<Standing> {
+export async function statusOf(session: Session, group: NamedGroup, cluster?: Cluster): Promise<NetworkStatus> {
   if (isDeleting(group)) return { state: 'deleting', reason: null };
   const deployment = await readDeployment(session, networkRef(group));
   const phase = deployment && phaseOf(deployment.properties?.provisioningState);
   if (phase === 'working') return { state: 'creating', reason: null };
-  if (deployment && phase === 'failed') return { state: 'failed', reason: describeComplaint(failureOf(deployment)) };
+  if (deployment && phase === 'failed') return { state: 'failed', reason: describeArmError(failureOf(deployment)) };
   const [securityGroup, hasSubnet] = await Promise.all([
     unlessMissing(getSecurityGroup(session.arm, group.name, partNames.securityGroup)),
     cluster?.template.network.kind !== 'own' || cluster.adoptedFrom === 'machines' || hasOwnSubnet(session, group),
@@ -56,25 +56,25 @@ export async function standingOf(session: Session, group: Group, cluster?: Clust
 
 export async function readyGroup(session: Session, cluster: Cluster): Promise<string> {
   const group = await findGroup(session, cluster);
-  const standing = group && (await standingOf(session, group, cluster));
-  if (group && standing?.state === 'ready') return group.name;
+  const current = group && (await statusOf(session, group, cluster));
+  if (group && current?.state === 'ready') return group.name;
   throw new MusterError(
     'conflict',
-    `The network of ${cluster.name} is ${standing ? `not ready (${standing.reason ?? standing.state})` : 'missing'}. Make it with \`muster up ${cluster.template.name} --name ${cluster.name}\`.`,
+    `The network of ${cluster.name} is ${current ? `not ready (${current.reason ?? current.state})` : 'missing'}. Make it with \`muster up ${cluster.template.name} --name ${cluster.name}\`.`,
   );
 }
 
-async function hasOwnSubnet({ arm }: Session, group: Group): Promise<boolean> {
+async function hasOwnSubnet({ arm }: Session, group: NamedGroup): Promise<boolean> {
   const network = await unlessMissing(getNetwork(arm, group.name, partNames.network));
   return network?.subnets?.some(({ name }) => isSame(name, partNames.subnet)) ?? false;
 }
 
 const parametersSchema = z.object({ blueprint: z.object({ value: z.unknown() }) });
 
-export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
   const group = await findGroupByTag(session, clusterId);
   const deployment = group && (await readDeployment(session, networkRef(group)));
   if (!deployment) return null;
   const find = (): unknown => parametersSchema.parse(deployment.properties?.parameters).blueprint.value;
-  return unpackBlueprint(find, `The resource group ${group.name}`);
+  return unpackRecoveryMetadata(find, `The resource group ${group.name}`);
 }

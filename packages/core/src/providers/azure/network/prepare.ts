@@ -6,32 +6,32 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { clusterTags } from '../../../cloud/tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { failureOf, followDeployment, phaseOf, startDeployment } from '../deployments.ts';
-import { keptOf } from '../gateways/preserved.ts';
-import { findGroup, type Group, isDeleting, readGroup } from '../groups.ts';
+import { preservedSettingsOf } from '../gateways/preserved.ts';
+import { findGroup, isDeleting, type NamedGroup, readGroup } from '../groups.ts';
 import { requireUsableKey } from '../login.ts';
 import { groupName } from '../names.ts';
 import { pollBackOff } from '../operations.ts';
 import type { Session } from '../session.ts';
 import { tagKeys } from '../tags.ts';
-import { networkRef, standingOf } from './listing.ts';
+import { networkRef, statusOf } from './listing.ts';
 import { networkDeployment } from './template.ts';
 
 export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   requireUsableKey(cluster.publicKey);
   const group = await ensureGroup(session, cluster, watch.signal);
   const ref = networkRef(group);
-  const { state } = await standingOf(session, group, cluster);
+  const { state } = await statusOf(session, group, cluster);
   if (state === 'ready') return;
   watch.signal.throwIfAborted();
   if (state !== 'creating') {
-    const kept = await keptOf(session, cluster, group.name);
+    const kept = await preservedSettingsOf(session, cluster, group.name);
     await startDeployment(session, ref, networkDeployment(cluster, session.settings, group.name, { kept }));
   }
   const deployment = await followDeployment(session, ref, watch);
   if (phaseOf(deployment.properties?.provisioningState) === 'failed') throw failureOf(deployment);
 }
 
-async function ensureGroup(session: Session, cluster: Cluster, signal: AbortSignal): Promise<Group> {
+async function ensureGroup(session: Session, cluster: Cluster, signal: AbortSignal): Promise<NamedGroup> {
   const policy = { clock: session.clock, signal, pauseMs: pollBackOff };
   const group = await poll(
     policy,

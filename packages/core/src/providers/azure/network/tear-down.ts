@@ -9,14 +9,14 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { followDeployment, phaseOf, readDeployment } from '../deployments.ts';
 import { unlessMissing } from '../errors.ts';
-import { askedTypes, blocked, described, removeAll, reporting, type Clearing } from '../group-cleanup.ts';
-import { disown, findGroup, isDeleting, listOtherKinds, readGroup } from '../groups.ts';
+import { askedTypes, blocked, described, type GroupCleanup, removeAll, reporting } from '../group-cleanup.ts';
+import { findGroup, isDeleting, listOtherKinds, readGroup, removeOwnTags } from '../groups.ts';
 import { isIdOf, isSame, keyOf } from '../ids.ts';
 import { diskName, groupName, partNames } from '../names.ts';
 import { complete, pollBackOff } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
-import { blindness, seesAllIn } from '../permissions.ts';
-import { kinds, type Belonging } from '../resource-kinds.ts';
+import { lacksReadAccess, seesAllIn } from '../permissions.ts';
+import { type GroupResource, resourceKinds } from '../resource-kinds.ts';
 import type { Session } from '../session.ts';
 import { isOwnedBy } from '../tags.ts';
 import { networkRef } from './listing.ts';
@@ -43,8 +43,8 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
       nodes.map(({ id }) => id),
     );
 
-  const others: Belonging[] = [...vms];
-  for (const kind of kinds) {
+  const others: GroupResource[] = [...vms];
+  for (const kind of resourceKinds) {
     if (kind.type === 'Microsoft.Network/virtualNetworks') await requireUnused(job);
     others.push(...(await removeAll(job, kind, (it) => belongsTo(cluster, it))));
   }
@@ -53,20 +53,20 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   others.push(...(await listOtherKinds(session, group.name, askedTypes)));
   if (others.length > 0)
     return release(job, `it holds ${plural(others.length, 'resource')} that Muster did not make: ${described(others)}`);
-  if (!(await seesAllIn(session, group.name))) return release(job, blindness);
+  if (!(await seesAllIn(session, group.name))) return release(job, lacksReadAccess);
   await reporting(job, groupType, group.name, async () => {
     await unlessMissing(complete(session, (options) => $delete(session.arm, group.name, options), watch.signal));
   });
 }
 
 /** A disk goes by its name, since Azure copies a VM's tags to any disk that someone adds to it. */
-function belongsTo({ id }: Cluster, resource: Belonging): boolean {
+function belongsTo({ id }: Cluster, resource: GroupResource): boolean {
   const isDisk = isIdOf('Microsoft.Compute/disks', resource.id ?? '');
   return isDisk ? keyOf(resource.name).endsWith(diskName('', id)) : isOwnedBy(id, resource);
 }
 
 /** Names what is in the way before Azure refuses. A network's deletion would take others' subnets and peerings with it. */
-async function requireUnused({ session, cluster, group }: Clearing): Promise<void> {
+async function requireUnused({ session, cluster, group }: GroupCleanup): Promise<void> {
   const networks = await collectInGroup(listNetworks(session.arm, group.name));
   const blockers = networks
     .filter((network) => isOwnedBy(cluster.id, network))
@@ -81,7 +81,7 @@ async function requireUnused({ session, cluster, group }: Clearing): Promise<voi
   if (blockers.length > 0) throw blocked(cluster, [...new Set(blockers)]);
 }
 
-async function untilGone({ session, group, watch }: Clearing): Promise<void> {
+async function untilGone({ session, group, watch }: GroupCleanup): Promise<void> {
   const policy = { clock: session.clock, signal: watch.signal, pauseMs: pollBackOff };
   const left = await poll(
     policy,
@@ -96,7 +96,7 @@ async function untilGone({ session, group, watch }: Clearing): Promise<void> {
 }
 
 /** Takes Muster's deployment and tags from a group that has to stay, so that it no longer counts as a cluster. */
-async function release({ session, cluster, group, watch }: Clearing, cause: string): Promise<void> {
+async function release({ session, cluster, group, watch }: GroupCleanup, cause: string): Promise<void> {
   const { deployment } = partNames;
   await unlessMissing(
     complete(session, (options) => deleteDeployment(session.arm, group.name, deployment, options), watch.signal),
@@ -105,5 +105,5 @@ async function release({ session, cluster, group, watch }: Clearing, cause: stri
     `The resource group ${group.name} stays, as ${cause}. ` +
       `All that belonged to ${cluster.name} is deleted. The rest may still be billed.`,
   );
-  await disown(session, group);
+  await removeOwnTags(session, group);
 }

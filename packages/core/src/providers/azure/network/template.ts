@@ -1,17 +1,17 @@
 import type { Deployment } from '@azure/arm-resourcesdeployments/models';
 import { wantsNat } from '../../../cloud/charges.ts';
-import { packBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { packRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
 import { clusterTags } from '../../../cloud/tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Network } from '../../../model/template.ts';
 import { detailsOf } from '../details.ts';
-import type { Kept } from '../gateways/preserved.ts';
+import type { PreservedSettings } from '../gateways/preserved.ts';
 import { groupId, keyOf, parseId } from '../ids.ts';
 import { partNames } from '../names.ts';
 import { readPoolSettings, type CloudSettings } from '../settings.ts';
 
 /** The ids of what nodes refer to. */
-export interface Site {
+export interface NetworkIds {
   network: string;
   subnet: string;
   securityGroup: string;
@@ -25,7 +25,7 @@ export interface Site {
   proximityGroup: (nameOrId: string) => string;
 }
 
-export function siteOf({ template: { network } }: Cluster, subscription: string, group: string): Site {
+export function networkIdsOf({ template: { network } }: Cluster, subscription: string, group: string): NetworkIds {
   const idOf = (type: string, name: string): string =>
     `${groupId(subscription, group)}/providers/Microsoft.${type}/${name}`;
   const own = `${idOf('Network/virtualNetworks', partNames.network)}/subnets/${partNames.subnet}`;
@@ -45,7 +45,7 @@ export function siteOf({ template: { network } }: Cluster, subscription: string,
   };
 }
 
-interface Part {
+interface ArmResource {
   id: string;
   sku?: { name: string };
   dependsOn?: string[];
@@ -60,27 +60,27 @@ export function networkDeployment(
   cluster: Cluster,
   { subscription, location }: CloudSettings,
   group: string,
-  { sparesNetwork = false, kept }: { sparesNetwork?: boolean; kept?: Kept | undefined } = {},
+  { sparesNetwork = false, kept }: { sparesNetwork?: boolean; kept?: PreservedSettings | undefined } = {},
 ): Deployment {
-  const site = siteOf(cluster, subscription, group);
+  const networkIds = networkIdsOf(cluster, subscription, group);
   const { network } = cluster.template;
   const tags = clusterTags(cluster);
   const parts = [
-    securityGroup(cluster, site, kept),
-    ...(network.kind === 'own' ? ownNetwork(cluster, network, site, kept) : []),
-    ...placements(cluster, site),
-  ].filter(({ id }) => !sparesNetwork || id !== site.network);
+    securityGroup(cluster, networkIds, kept),
+    ...(network.kind === 'own' ? ownNetwork(cluster, network, networkIds, kept) : []),
+    ...placements(cluster, networkIds),
+  ].filter(({ id }) => !sparesNetwork || id !== networkIds.network);
   const resources = parts.map(({ id, ...rest }) => {
     const { type = '', names: [name] = [] } = parseId(id) ?? {};
     const apiVersion = type.startsWith('Microsoft.Network') ? apiVersions.network : apiVersions.compute;
     return { type, apiVersion, name, location, tags, ...rest };
   });
-  const outputs = Object.entries(outputsOf(site, groupId(subscription, group), location));
+  const outputs = Object.entries(outputsOf(networkIds, groupId(subscription, group), location));
   return {
     tags,
     properties: {
       mode: 'Incremental',
-      parameters: { blueprint: { value: packBlueprint(cluster) } },
+      parameters: { blueprint: { value: packRecoveryMetadata(cluster) } },
       template: {
         $schema: 'https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#',
         contentVersion: '1.0.0.0',
@@ -93,7 +93,7 @@ export function networkDeployment(
 }
 
 function outputsOf(
-  { network, subnet, securityGroup }: Site,
+  { network, subnet, securityGroup }: NetworkIds,
   resourceGroup: string,
   location: string,
 ): Record<string, string> {
@@ -107,7 +107,7 @@ function outputsOf(
 }
 
 /** Azure's default rules let the network's nodes reach each other and the way out, and let nothing else in. */
-function securityGroup(cluster: Cluster, site: Site, kept: Kept | undefined): Part {
+function securityGroup(cluster: Cluster, networkIds: NetworkIds, kept: PreservedSettings | undefined): ArmResource {
   const ranges = [...new Set(cluster.template.network.sshFrom)];
   const hasWindows = detailsOf(cluster).pools.some(({ isWindows }) => isWindows);
   const login = {
@@ -121,7 +121,7 @@ function securityGroup(cluster: Cluster, site: Site, kept: Kept | undefined): Pa
     destinationPortRanges: hasWindows ? ['22', '3389'] : ['22'],
   };
   return {
-    id: site.securityGroup,
+    id: networkIds.securityGroup,
     properties: {
       securityRules: [...(ranges.length > 0 ? [{ name: 'login', properties: login }] : []), ...(kept?.rules ?? [])],
     },
@@ -131,32 +131,32 @@ function securityGroup(cluster: Cluster, site: Site, kept: Kept | undefined): Pa
 function* ownNetwork(
   cluster: Cluster,
   network: Extract<Network, { kind: 'own' }>,
-  site: Site,
-  kept: Kept | undefined,
-): Iterable<Part> {
+  networkIds: NetworkIds,
+  kept: PreservedSettings | undefined,
+): Iterable<ArmResource> {
   const hasGateway = wantsNat(cluster);
   const sku = { name: 'Standard' };
   if (network.gateway?.role === 'hub')
-    yield { id: site.hubAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };
+    yield { id: networkIds.hubAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };
   if (hasGateway) {
-    yield { id: site.gatewayAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };
+    yield { id: networkIds.gatewayAddress, sku, properties: { publicIPAllocationMethod: 'Static' } };
     yield {
-      id: site.gateway,
+      id: networkIds.gateway,
       sku,
-      dependsOn: [site.gatewayAddress],
-      properties: { publicIpAddresses: [{ id: site.gatewayAddress }] },
+      dependsOn: [networkIds.gatewayAddress],
+      properties: { publicIpAddresses: [{ id: networkIds.gatewayAddress }] },
     };
   }
   const subnet = {
     addressPrefix: network.subnet,
     defaultOutboundAccess: false,
-    networkSecurityGroup: { id: site.securityGroup },
-    ...(hasGateway && { natGateway: { id: site.gateway } }),
+    networkSecurityGroup: { id: networkIds.securityGroup },
+    ...(hasGateway && { natGateway: { id: networkIds.gateway } }),
     ...(kept?.routeTable && { routeTable: { id: kept.routeTable } }),
   };
   yield {
-    id: site.network,
-    dependsOn: hasGateway ? [site.securityGroup, site.gateway] : [site.securityGroup],
+    id: networkIds.network,
+    dependsOn: hasGateway ? [networkIds.securityGroup, networkIds.gateway] : [networkIds.securityGroup],
     properties: {
       addressSpace: { addressPrefixes: [network.cidr] },
       subnets: [{ name: partNames.subnet, properties: subnet }],
@@ -165,15 +165,15 @@ function* ownNetwork(
 }
 
 /** A VM can join only an availability set of its own resource group, so Muster makes every one. */
-function placements({ template }: Cluster, site: Site): Iterable<Part> {
-  const parts = new Map<string, Part>();
+function placements({ template }: Cluster, networkIds: NetworkIds): Iterable<ArmResource> {
+  const parts = new Map<string, ArmResource>();
   for (const pool of template.pools) {
     const { availability_set: set, proximity_placement_group: proximity } = readPoolSettings(pool);
-    const near = proximity === undefined ? undefined : { id: site.proximityGroup(proximity) };
+    const near = proximity === undefined ? undefined : { id: networkIds.proximityGroup(proximity) };
     const made = near && near.id !== proximity ? [near.id] : [];
     for (const id of made) parts.set(id, { id, properties: { proximityPlacementGroupType: 'Standard' } });
     if (set === undefined) continue;
-    const id = site.availabilitySet(set);
+    const id = networkIds.availabilitySet(set);
     // Some locations have no third fault domain.
     const properties = { platformFaultDomainCount: 2, platformUpdateDomainCount: 5, proximityPlacementGroup: near };
     parts.set(id, { id, sku: { name: 'Aligned' }, dependsOn: made, properties });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import { Http } from '../../../cloud/http/client.ts';
 import { hasStatus } from '../../../cloud/http/errors.ts';
-import type { Listed, Pricing } from '../../../cloud/pricing.ts';
+import type { PricedItem, Pricing } from '../../../cloud/pricing.ts';
 import { hoursInMonth } from '../../../model/money.ts';
 import type { Session } from '../session.ts';
 import { priceEndpointOf } from './billing.ts';
@@ -17,14 +17,14 @@ const meterSchema = z.object({
   meterName: z.string(),
   unitOfMeasure: z.string(),
 });
-type Meter = z.infer<typeof meterSchema>;
+type PriceMeter = z.infer<typeof meterSchema>;
 
 const pageSchema = z.object({ Items: z.array(meterSchema), NextPageLink: z.string().nullish() });
 
-interface Query {
+interface MeterQuery {
   fields: Record<string, string>;
   /** Tells apart what the fields do not. */
-  fits?: (meter: Meter) => boolean;
+  fits?: (meter: PriceMeter) => boolean;
 }
 
 const service = "Azure's price list";
@@ -56,7 +56,7 @@ export function openPricing({ settings, clock }: Pick<Session, 'settings' | 'clo
     async quote(good, { currency, signal }) {
       const query = queryFor(good, settings.location);
       if (!query || endpoint === null) return null;
-      const read = (code: string): Promise<Meter[]> => readMeters(http, urlOf(endpoint, query, code), signal);
+      const read = (code: string): Promise<PriceMeter[]> => readMeters(http, urlOf(endpoint, query, code), signal);
       const meters = await read(currency ?? 'USD').catch((error: unknown) => {
         // It converts to a few currencies only.
         if (hasStatus(error, 400) && (currency ?? 'USD') !== 'USD') return read('USD');
@@ -72,7 +72,7 @@ export function openPricing({ settings, clock }: Pick<Session, 'settings' | 'clo
   };
 }
 
-function queryFor(good: Listed, armRegionName: string): Query | null {
+function queryFor(good: PricedItem, armRegionName: string): MeterQuery | null {
   if (good.kind === 'machine')
     return {
       fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: good.type },
@@ -91,7 +91,7 @@ function queryFor(good: Listed, armRegionName: string): Query | null {
   return { fields: { serviceName: 'NAT Gateway', armRegionName: zone, meterName: 'Standard Gateway' } };
 }
 
-function diskQuery({ type, sizeGb }: Extract<Listed, { kind: 'disk' }>, armRegionName: string): Query | null {
+function diskQuery({ type, sizeGb }: Extract<PricedItem, { kind: 'disk' }>, armRegionName: string): MeterQuery | null {
   const [name = '', redundancy = ''] = type.split('_');
   const family = diskFamilies.get(name.toLowerCase());
   const tier = family && diskTiers.find((_, index) => 4 * 2 ** index >= Math.max(sizeGb, family.smallestGb));
@@ -105,15 +105,15 @@ function diskQuery({ type, sizeGb }: Extract<Listed, { kind: 'disk' }>, armRegio
 }
 
 /** `Consumption` leaves out reservations and the prices for Dev/Test subscriptions. */
-function urlOf(endpoint: string, { fields }: Query, currency: string): string {
+function urlOf(endpoint: string, { fields }: MeterQuery, currency: string): string {
   const filter = Object.entries({ ...fields, priceType: 'Consumption' })
     .map(([field, value]) => `${field} eq '${value.replaceAll("'", "''")}'`)
     .join(' and ');
   return `${endpoint}/api/retail/prices?currencyCode='${currency}'&$filter=${encodeURIComponent(filter)}`;
 }
 
-async function readMeters(http: Http, first: string, signal: AbortSignal): Promise<Meter[]> {
-  const meters: Meter[] = [];
+async function readMeters(http: Http, first: string, signal: AbortSignal): Promise<PriceMeter[]> {
+  const meters: PriceMeter[] = [];
   for (let url = first, pages = 0; pages < mostPages; pages++) {
     const { Items, NextPageLink } = await http.json({ method: 'GET', url, signal }, pageSchema);
     meters.push(...Items);

@@ -20,7 +20,7 @@ import { armDialect } from './dialect.ts';
 import { eventsOf, outputsIn, statusOf } from './listing.ts';
 import { findGroups, type StackGroup } from './ownership.ts';
 import { previewStack } from './preview.ts';
-import { blankerFor } from './redaction.ts';
+import { redactorFor } from './redaction.ts';
 import { labelOf, madeBy, vmType } from './resources.ts';
 import { readHistory } from './state.ts';
 
@@ -30,7 +30,7 @@ export function openStacks(session: Session): Stacks {
     session.attempt(goal, call).catch((error: unknown) => {
       signal?.throwIfAborted();
       const { kind, message } = toFault(error);
-      throw request ? new MusterError(kind, blankerFor(request)(message)) : error;
+      throw request ? new MusterError(kind, redactorFor(request)(message)) : error;
     });
   const forGroups = async <T>(
     stack: StackRef | undefined,
@@ -46,7 +46,7 @@ export function openStacks(session: Session): Stacks {
         previewStack(session, stack, request),
         request,
       );
-      const blank = blankerFor(request);
+      const blank = redactorFor(request);
       const show = (text: string): string => printable(blank(text));
       return {
         changes: changes.map(({ action, resource, type }) => ({ action, resource: show(resource), type: show(type) })),

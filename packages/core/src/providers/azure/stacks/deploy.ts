@@ -2,15 +2,15 @@ import { toFault } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { DeployRequest, StackRef } from '../../../cloud/stacks.ts';
 import { failureOf, followDeployment, phaseOf, readDeployment, startDeployment } from '../deployments.ts';
-import { ArmError, describeComplaint } from '../errors.ts';
+import { ArmError, describeArmError } from '../errors.ts';
 import { keyOf } from '../ids.ts';
 import type { Session } from '../session.ts';
 import { lastOutputs, outputsIn } from './listing.ts';
 import { deploymentOf, ensureGroup } from './ownership.ts';
-import { blankerFor, outputsWithSecrets } from './redaction.ts';
+import { outputsWithSecrets, redactorFor } from './redaction.ts';
 import { removeResources } from './removal.ts';
-import { holdingsOf, resourcesOf, rootOf, surplus } from './resources.ts';
-import { isStillActive, readHistory, writeLedger, type Ledger } from './state.ts';
+import { obsoleteResources, resourcesOf, rootOf, stackResourcesOf } from './resources.ts';
+import { isStillActive, readHistory, type StackState, writeStackState } from './state.ts';
 import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
 
 export async function deployStack(
@@ -21,8 +21,8 @@ export async function deployStack(
 ): Promise<void> {
   const ref = deploymentOf(stack);
   const submission = await submissionOf(stack, request);
-  const blank = blankerFor(request);
-  const reasons: Ledger['reasons'] = {};
+  const blank = redactorFor(request);
+  const reasons: StackState['reasons'] = {};
   const watch: NetworkWatch = {
     signal,
     report(event) {
@@ -31,7 +31,7 @@ export async function deployStack(
       report({ ...event, resource: blank(event.resource), reason });
     },
   };
-  const save = (ledger: Ledger): Promise<void> => writeLedger(session, stack, ledger, signal);
+  const save = (ledger: StackState): Promise<void> => writeStackState(session, stack, ledger, signal);
   const hidden = request.secrets.length > 0 ? outputsWithSecrets(request) : null;
 
   await ensureGroup(session, stack);
@@ -39,19 +39,19 @@ export async function deployStack(
   const isUnderWay = earlier !== undefined && phaseOf(earlier.properties?.provisioningState) === 'working';
   if (!isUnderWay || !isMadeFrom(earlier, submission)) {
     if (isUnderWay) await followDeployment(session, ref, { signal, report: () => undefined });
-    const ledger = await takeStock(session, stack);
+    const ledger = await currentState(session, stack);
     // Until the new deployment starts, the old one's secrets must stay hidden too.
     const opening = { ...ledger, hidden: ledger.hidden ? [...ledger.hidden, ...(hidden ?? [])] : hidden, reasons: {} };
     await save(opening);
     signal.throwIfAborted();
     await start(session, stack, submission).catch(async (error: unknown) => {
-      const reason = blank(error instanceof ArmError ? describeComplaint(error) : toFault(error).message);
+      const reason = blank(error instanceof ArmError ? describeArmError(error) : toFault(error).message);
       if (!earlier) await save({ ...opening, reasons: { [stack.name]: reason } });
       throw error;
     });
   }
   const ended = await followDeployment(session, ref, watch);
-  const ledger = { ...(await takeStock(session, stack)), reasons };
+  const ledger = { ...(await currentState(session, stack)), reasons };
   if (phaseOf(ended.properties?.provisioningState) === 'failed') {
     await save(ledger);
     throw failureOf(ended);
@@ -62,18 +62,23 @@ export async function deployStack(
   const secret = hidden && [...new Set([...hidden, ...echoes])];
   const settled = { ...ledger, hidden: secret, outputs: outputsIn(ended, secret ?? []) };
   await save(settled);
-  const { doomed } = surplus(stack, settled, await resourcesOf(session, stack, ended));
-  if (doomed.length === 0) return;
-  await removeResources(session, doomed, watch);
-  const disks = Object.fromEntries(Object.entries(settled.disks).filter(([id]) => !doomed.includes(id)));
-  await save({ ...settled, made: settled.made.filter((id) => !doomed.includes(rootOf(id))), disks });
+  const { toDelete } = obsoleteResources(stack, settled, await resourcesOf(session, stack, ended));
+  if (toDelete.length === 0) return;
+  await removeResources(session, toDelete, watch);
+  const disks = Object.fromEntries(Object.entries(settled.disks).filter(([id]) => !toDelete.includes(id)));
+  await save({ ...settled, made: settled.made.filter((id) => !toDelete.includes(rootOf(id))), disks });
 }
 
 /** The ledger, brought up to date with a deployment that has ended. */
-async function takeStock(session: Session, stack: StackRef): Promise<Ledger> {
+async function currentState(session: Session, stack: StackRef): Promise<StackState> {
   const history = await readHistory(session, stack);
   const covers = history.deployment?.properties?.correlationId;
-  return { ...history.ledger, ...(await holdingsOf(session, stack, history)), covers, outputs: lastOutputs(history) };
+  return {
+    ...history.ledger,
+    ...(await stackResourcesOf(session, stack, history)),
+    covers,
+    outputs: lastOutputs(history),
+  };
 }
 
 async function start(session: Session, stack: StackRef, submission: Submission): Promise<void> {

@@ -11,12 +11,20 @@ import { unlessMissing } from '../errors.ts';
 import { isIdOf, keyOf } from '../ids.ts';
 import { complete, pollBackOff } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
-import { blindness, seesAllIn } from '../permissions.ts';
+import { lacksReadAccess, seesAllIn } from '../permissions.ts';
 import type { Session } from '../session.ts';
 import { deploymentOf, findGroups } from './ownership.ts';
 import { removeResources } from './removal.ts';
-import { holdingsOf, isDeletable, isInGroup, labelOf, rootOf, surplus, type Holdings } from './resources.ts';
-import { readHistory, writeLedger } from './state.ts';
+import {
+  isDeletable,
+  isInGroup,
+  labelOf,
+  obsoleteResources,
+  rootOf,
+  type StackResources,
+  stackResourcesOf,
+} from './resources.ts';
+import { readHistory, writeStackState } from './state.ts';
 
 export function groupEvent({ clock }: Session, stack: StackRef, status: 'Deleting' | 'Deleted'): StackEvent {
   const phase = status === 'Deleted' ? 'done' : 'working';
@@ -31,7 +39,11 @@ export function groupEvent({ clock }: Session, stack: StackRef, status: 'Deletin
 }
 
 /** What is in the stack's group and was not made by it, nor by one of its resources. */
-export async function strangersIn({ arm }: Session, stack: StackRef, { made, disks }: Holdings): Promise<string[]> {
+export async function foreignResourcesIn(
+  { arm }: Session,
+  stack: StackRef,
+  { made, disks }: StackResources,
+): Promise<string[]> {
   const own = new Set([...made, ...Object.keys(disks)]);
   return (await collectInGroup(listByResourceGroup(arm, deploymentOf(stack).group))).flatMap(
     ({ id = '', managedBy }) => {
@@ -57,38 +69,38 @@ export async function destroyStack(session: Session, stack: StackRef, watch: Net
     await followDeployment(session, ref, { ...watch, report: (event) => watch.report({ ...event, reason: null }) });
   }
   const history = await readHistory(session, stack);
-  const holdings = await holdingsOf(session, stack, history);
+  const owned = await stackResourcesOf(session, stack, history);
   const seesAll = await seesAllIn(session, ref.group);
-  if (!seesAll || (await strangersIn(session, stack, holdings)).length > 0) {
-    const ledger = { ...history.ledger, ...holdings, covers: history.deployment?.properties?.correlationId };
-    await writeLedger(session, stack, ledger, watch.signal);
-    await removeResources(session, surplus(stack, holdings, []).doomed, watch);
+  if (!seesAll || (await foreignResourcesIn(session, stack, owned)).length > 0) {
+    const ledger = { ...history.ledger, ...owned, covers: history.deployment?.properties?.correlationId };
+    await writeStackState(session, stack, ledger, watch.signal);
+    await removeResources(session, obsoleteResources(stack, owned, []).toDelete, watch);
     // Some may have gone with a resource of the stack's, as the VMs of a scale set do.
-    const strangers = await strangersIn(session, stack, holdings);
-    const made = holdings.made.filter((id) => !isDeletable(stack, rootOf(id)));
-    if (!seesAll || strangers.length > 0) {
-      await writeLedger(session, stack, { ...ledger, made, disks: {} }, watch.signal);
-      throw keptFor(ref.group, strangers);
+    const foreignIds = await foreignResourcesIn(session, stack, owned);
+    const made = owned.made.filter((id) => !isDeletable(stack, rootOf(id)));
+    if (!seesAll || foreignIds.length > 0) {
+      await writeStackState(session, stack, { ...ledger, made, disks: {} }, watch.signal);
+      throw keptFor(ref.group, foreignIds);
     }
   }
   watch.report(groupEvent(session, stack, 'Deleting'));
   await unlessMissing(complete(session, (options) => deleteGroup(session.arm, ref.group, options), watch.signal));
-  for (const id of holdings.made.filter((one) => !isInGroup(stack, one))) {
+  for (const id of owned.made.filter((one) => !isInGroup(stack, one))) {
     const reason = printable(`It is outside ${ref.group}, so Muster leaves it: ${id}`);
     watch.report({ at: session.clock.now(), ...labelOf(id), status: 'Kept', phase: 'done', reason });
   }
   watch.report(groupEvent(session, stack, 'Deleted'));
 }
 
-function keptFor(group: string, strangers: string[]): MusterError {
-  const names = strangers
+function keptFor(group: string, foreignIds: string[]): MusterError {
+  const names = foreignIds
     .slice(0, 5)
     .map((id) => labelOf(id).resource)
     .join(', ');
   const cause =
-    strangers.length > 0
-      ? `it holds ${plural(strangers.length, 'resource')} that the stack did not make (${names}). Move or delete what is left`
-      : `${blindness}. Grant that, or delete the group yourself`;
+    foreignIds.length > 0
+      ? `it holds ${plural(foreignIds.length, 'resource')} that the stack did not make (${names}). Move or delete what is left`
+      : `${lacksReadAccess}. Grant that, or delete the group yourself`;
   return new MusterError(
     'conflict',
     printable(

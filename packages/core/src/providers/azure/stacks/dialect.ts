@@ -1,6 +1,6 @@
 import { getNodeValue, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { MusterError } from '../../../base/errors.ts';
-import type { Dialect } from '../../../cloud/stacks.ts';
+import type { TemplateDialect } from '../../../cloud/stacks.ts';
 import { notCloudFormation, parametersOf } from './template.ts';
 
 const commentsAndStrings = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"[^"\\]*(?:\\[^][^"\\]*)*"?/g;
@@ -33,7 +33,7 @@ function isExpression(text: string): boolean {
   return text.startsWith('[') && text.endsWith(']');
 }
 
-export const armDialect: Dialect = {
+export const armDialect: TemplateDialect = {
   name: 'ARM',
   caseless: true,
   parse,

@@ -6,7 +6,7 @@ import { groupId, keyOf } from '../ids.ts';
 import type { Session } from '../session.ts';
 import { groupEvent } from './destroy.ts';
 import { deploymentOf, type StackGroup } from './ownership.ts';
-import { readHistory, type History, type Ledger } from './state.ts';
+import { type History, readHistory, type StackState } from './state.ts';
 
 const outputsSchema = z.record(z.string(), z.object({ type: z.string().default(''), value: z.unknown().optional() }));
 
@@ -29,7 +29,7 @@ export function lastOutputs({ deployment, ledger }: History): Record<string, str
 const withheld = 'The reason may quote a secret, so it is not shown. The Azure portal has it, under Deployments';
 
 /** The secrets are not at hand here, so a stack that has any shows only the reasons that were blanked when it had. */
-function discreetly(event: StackEvent, { hidden, reasons }: Ledger): StackEvent {
+function redacted(event: StackEvent, { hidden, reasons }: StackState): StackEvent {
   return hidden && event.reason ? { ...event, reason: reasons[event.resource] ?? withheld } : event;
 }
 
@@ -50,7 +50,7 @@ export async function statusOf(session: Session, { stack, deleting }: StackGroup
     const reason = ledger.reasons[stack.name] ?? null;
     return { ...known, state: reason ? 'failed' : 'creating', status: 'NotDeployed', reason };
   }
-  const { phase, status, reason } = discreetly(eventOfDeployment(session, ref, deployment), ledger);
+  const { phase, status, reason } = redacted(eventOfDeployment(session, ref, deployment), ledger);
   return { ...known, state: states[phase], status, reason };
 }
 
@@ -60,5 +60,5 @@ export async function eventsOf(session: Session, { stack, deleting }: StackGroup
   const { deployment, ledger } = await readHistory(session, stack);
   if (!deployment) return [];
   const events = [...(await operationEvents(session, ref)), eventOfDeployment(session, ref, deployment)];
-  return events.map((event) => discreetly(event, ledger)).toSorted((a, b) => a.at - b.at);
+  return events.map((event) => redacted(event, ledger)).toSorted((a, b) => a.at - b.at);
 }

@@ -8,9 +8,9 @@ import { ArmError } from '../errors.ts';
 import { isIdOf, keyOf } from '../ids.ts';
 import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
-import { strangersIn } from './destroy.ts';
+import { foreignResourcesIn } from './destroy.ts';
 import { deploymentOf, hasGroup } from './ownership.ts';
-import { deploymentType, holdingsOf, labelOf, resourcesOf, surplus, vmType } from './resources.ts';
+import { deploymentType, labelOf, obsoleteResources, resourcesOf, stackResourcesOf, vmType } from './resources.ts';
 import { readHistory } from './state.ts';
 import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
 import { declaredResources } from './template.ts';
@@ -40,7 +40,7 @@ const resultSchema = z.object({
 });
 
 type Delta = z.infer<typeof deltaSchema>;
-type Change = z.infer<typeof changeSchema>;
+type WhatIfChange = z.infer<typeof changeSchema>;
 
 export async function previewStack(session: Session, stack: StackRef, request: DeployRequest): Promise<Preview> {
   const submission = await submissionOf(stack, request);
@@ -56,11 +56,11 @@ export async function previewStack(session: Session, stack: StackRef, request: D
     return { changes: resources.map((resource) => ({ action: 'create', ...resource })), notes };
   }
   const history = await readHistory(session, stack);
-  const holdings = await holdingsOf(session, stack, history);
+  const owned = await stackResourcesOf(session, stack, history);
   const { predicted, skipped } = await predict(session, stack, submission);
   const wanted = predicted.filter(({ changeType }) => changeType !== 'Ignore');
   const wantedIds = wanted.map(({ resourceId }) => keyOf(resourceId));
-  const taken = (await strangersIn(session, stack, holdings)).find((id) => wantedIds.includes(keyOf(id)));
+  const taken = (await foreignResourcesIn(session, stack, owned)).find((id) => wantedIds.includes(keyOf(id)));
   if (taken) {
     const message = `${labelOf(taken).resource} is in ${group} already, and the stack did not make it. Give it another name in the template.`;
     throw new MusterError('conflict', printable(message));
@@ -70,10 +70,10 @@ export async function previewStack(session: Session, stack: StackRef, request: D
   const isRepeat = phase === 'done' && isMadeFrom(history.deployment, submission);
   // What-if leaves out what it cannot work out, and the same template makes what it made before.
   const again = isRepeat && history.deployment ? await resourcesOf(session, stack, history.deployment) : [];
-  const { doomed, left } = surplus(stack, holdings, [...wantedIds, ...again]);
+  const { toDelete, left } = obsoleteResources(stack, owned, [...wantedIds, ...again]);
   const changes = [
     ...wanted.flatMap((change) => toChange(change, isRepeat) ?? []),
-    ...doomed.map((id): ResourceChange => ({ action: 'delete', ...labelOf(id) })),
+    ...toDelete.map((id): ResourceChange => ({ action: 'delete', ...labelOf(id) })),
   ];
   if (changes.length === 0 && !isRepeat) changes.push({ action: 'update', resource: name, type: deploymentType });
   const notes = [
@@ -103,7 +103,7 @@ async function predict(
   session: Session,
   stack: StackRef,
   { properties }: Submission,
-): Promise<{ predicted: Change[]; skipped: string[] }> {
+): Promise<{ predicted: WhatIfChange[]; skipped: string[] }> {
   const { group, name } = deploymentOf(stack);
   const result = resultSchema.parse(
     await complete(session, (options) => whatIf(session.arm, group, name, { properties }, options)),
@@ -132,7 +132,7 @@ const fixedOnVm =
   /^properties\.(availabilitySet|storageProfile\.(imageReference|osDisk\.(name|createOption))|osProfile\.(computerName|adminUsername|customData|linuxConfiguration\.ssh))\b/i;
 
 /** If the same template was the last to be deployed, only a value that has surely drifted is a change. */
-function toChange({ resourceId, changeType, delta }: Change, isRepeat: boolean): ResourceChange | undefined {
+function toChange({ resourceId, changeType, delta }: WhatIfChange, isRepeat: boolean): ResourceChange | undefined {
   const label = labelOf(resourceId);
   if (changeType === 'Create') return { action: 'create', ...label };
   if (changeType === 'NoChange') return undefined;

@@ -6,14 +6,14 @@ import { armDialect } from './dialect.ts';
 import { readTemplate } from './template.ts';
 
 /** Azure's words have been through `tidy` before they get here, and so has any secret in them. */
-export function blankerFor({ secrets }: DeployRequest): (text: string) => string {
+export function redactorFor({ secrets }: DeployRequest): (text: string) => string {
   const spellings = [...secrets, ...secrets.map(tidy)];
   return (text) => blankSecrets(text, spellings);
 }
 
 /** The names, in lower case, of the outputs that the template makes of a secret. */
 export function outputsWithSecrets(request: DeployRequest): string[] {
-  const blank = blankerFor(request);
+  const blank = redactorFor(request);
   const uses = Object.entries(request.parameters).flatMap(([name, value]) =>
     request.secrets.includes(value) ? [keyOf(`parameters('${name}')`)] : [],
   );

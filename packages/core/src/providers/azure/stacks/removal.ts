@@ -34,7 +34,7 @@ export async function removeResources(
   ids: string[],
   { signal, report }: NetworkWatch,
 ): Promise<void> {
-  const tell = (id: string, status: string, phase: 'working' | 'done' | 'failed', reason: string | null = null): void =>
+  const emit = (id: string, status: string, phase: 'working' | 'done' | 'failed', reason: string | null = null): void =>
     report({ at: session.clock.now(), ...labelOf(id), status, phase, reason });
   const versions = new Map<string, Promise<string>>();
   const failures = new Map<string, unknown>();
@@ -42,11 +42,11 @@ export async function removeResources(
     const { type } = labelOf(id);
     const lookup = versions.get(type) ?? apiVersionOf(session, type);
     versions.set(type, lookup);
-    if (!failures.delete(id)) tell(id, 'Deleting', 'working');
+    if (!failures.delete(id)) emit(id, 'Deleting', 'working');
     try {
       const version = await lookup;
       await unlessMissing(complete(session, (options) => deleteById(session.arm, id, version, options), signal));
-      tell(id, 'Deleted', 'done');
+      emit(id, 'Deleted', 'done');
     } catch (error) {
       failures.set(id, error);
     }
@@ -57,6 +57,6 @@ export async function removeResources(
       await Promise.all(left.filter((id) => order.find((types) => types.test(labelOf(id).type)) === rank).map(remove));
     }
   }
-  for (const [id, error] of failures) tell(id, 'Failed', 'failed', messageOf(error));
+  for (const [id, error] of failures) emit(id, 'Failed', 'failed', messageOf(error));
   if (failures.size > 0) throw [...failures.values()][0];
 }

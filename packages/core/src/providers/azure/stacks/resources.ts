@@ -7,9 +7,9 @@ import { isIdOf, isSame, keyOf, parseId } from '../ids.ts';
 import { collectInGroup } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { deploymentOf } from './ownership.ts';
-import type { History, Ledger } from './state.ts';
+import type { History, StackState } from './state.ts';
 
-export type Holdings = Pick<Ledger, 'made' | 'disks'>;
+export type StackResources = Pick<StackState, 'made' | 'disks'>;
 
 export const vmType = 'Microsoft.Compute/virtualMachines';
 export const deploymentType = 'Microsoft.Resources/deployments';
@@ -47,7 +47,7 @@ export async function madeBy(session: Session, stack: StackRef, { deployment, le
 }
 
 /** A VM's disks are in no template. One that was attached to it, rather than made by it, may be anybody's. */
-export async function holdingsOf(session: Session, stack: StackRef, history: History): Promise<Holdings> {
+export async function stackResourcesOf(session: Session, stack: StackRef, history: History): Promise<StackResources> {
   const made = await madeBy(session, stack, history);
   const disks = new Map(Object.entries(history.ledger.disks));
   const hasVms = made.some((id) => isIdOf(vmType, id));
@@ -77,18 +77,18 @@ export function isDeletable(stack: StackRef, id: string): boolean {
 }
 
 /** What the stack holds and no longer wants: to be deleted, or to be left where it is. */
-export function surplus(
+export function obsoleteResources(
   stack: StackRef,
-  { made, disks }: Holdings,
+  { made, disks }: StackResources,
   wantedIds: string[],
-): Record<'doomed' | 'left', string[]> {
+): Record<'toDelete' | 'left', string[]> {
   const wanted = new Set(wantedIds.flatMap((id) => [keyOf(id), rootOf(id)]));
   const dropped = made.filter((id) => !wanted.has(id));
-  const doomed = dropped.filter((id) => isDeletable(stack, id));
-  const theirDisks = Object.keys(disks).filter((id) => doomed.includes(disks[id] ?? '') && !wanted.has(id));
+  const toDelete = dropped.filter((id) => isDeletable(stack, id));
+  const theirDisks = Object.keys(disks).filter((id) => toDelete.includes(disks[id] ?? '') && !wanted.has(id));
   return {
-    doomed: [...new Set([...doomed, ...theirDisks])],
-    left: dropped.filter((id) => !doomed.includes(rootOf(id))),
+    toDelete: [...new Set([...toDelete, ...theirDisks])],
+    left: dropped.filter((id) => !toDelete.includes(rootOf(id))),
   };
 }
 

@@ -6,7 +6,7 @@ import { ArmError } from '../errors.ts';
 import type { Session } from '../session.ts';
 import { deploymentOf } from './ownership.ts';
 
-const ledgerSchema = z.object({
+const stackStateSchema = z.object({
   /** The ids, in lower case, of what the stack has deployed and not deleted. */
   made: z.array(z.string()).default([]),
   /** The disks that its VMs made for themselves, each with its VM. */
@@ -25,10 +25,10 @@ const ledgerSchema = z.object({
  * What ARM forgets when a deployment is repeated. It is kept in the stack's group, as the parameter of a second
  * deployment that has no resources, so that it outlives a crash and a lost store.
  */
-export type Ledger = z.infer<typeof ledgerSchema>;
+export type StackState = z.infer<typeof stackStateSchema>;
 
 /** No stack has a dot in its name. */
-function ledgerOf(stack: StackRef): DeploymentRef {
+function stateDeploymentOf(stack: StackRef): DeploymentRef {
   return { group: deploymentOf(stack).group, name: 'muster.ledger' };
 }
 
@@ -36,15 +36,15 @@ const parametersSchema = z.object({ ledger: z.object({ value: z.string() }) });
 
 export interface History {
   deployment: DeploymentExtended | undefined;
-  ledger: Ledger;
+  ledger: StackState;
 }
 
 export async function readHistory(session: Session, stack: StackRef): Promise<History> {
   // In this order, since the ledger takes over a deployment's resources before the next one starts.
   const deployment = await readDeployment(session, deploymentOf(stack));
-  const kept = await readDeployment(session, ledgerOf(stack));
+  const kept = await readDeployment(session, stateDeploymentOf(stack));
   const text = parametersSchema.safeParse(kept?.properties?.parameters).data?.ledger.value;
-  return { deployment, ledger: ledgerSchema.parse(JSON.parse(text ?? '{}')) };
+  return { deployment, ledger: stackStateSchema.parse(JSON.parse(text ?? '{}')) };
 }
 
 const template = {
@@ -55,13 +55,13 @@ const template = {
 };
 
 /** A deployment's parameters can be read as soon as it is accepted, so only the next write has to wait for it. */
-export async function writeLedger(
+export async function writeStackState(
   session: Session,
   stack: StackRef,
-  ledger: Ledger,
+  ledger: StackState,
   signal: AbortSignal,
 ): Promise<void> {
-  const ref = ledgerOf(stack);
+  const ref = stateDeploymentOf(stack);
   const parameters = { ledger: { value: JSON.stringify(ledger) } };
   for (let attempt = 1; ; attempt++) {
     try {

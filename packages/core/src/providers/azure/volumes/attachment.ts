@@ -4,7 +4,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { complete } from '../operations.ts';
-import { settledVm, type Job } from '../wait.ts';
+import { type AzureJob, settledVm } from '../wait.ts';
 import { lunOf } from './check.ts';
 import { isZoneRedundant, noZone, requireDisk, untilShown, type OwnDisk } from './listing.ts';
 
@@ -13,7 +13,11 @@ function lists(vm: VirtualMachine | null, disk: OwnDisk): boolean {
 }
 
 /** This call names one disk. A PUT or a PATCH of the VM would name them all, and undo what another had just changed. */
-function send({ session, signal }: Job, machineId: string, request: AttachDetachDataDisksRequest): Promise<unknown> {
+function send(
+  { session, signal }: AzureJob,
+  machineId: string,
+  request: AttachDetachDataDisksRequest,
+): Promise<unknown> {
   return complete(
     session,
     (options) => attachDetachDataDisks(session.arm, ...placeOf(machineId), request, options),
@@ -21,7 +25,7 @@ function send({ session, signal }: Job, machineId: string, request: AttachDetach
   );
 }
 
-async function takeOff(job: Job, disk: OwnDisk, machineId: string): Promise<void> {
+async function detachFrom(job: AzureJob, disk: OwnDisk, machineId: string): Promise<void> {
   if (!lists(await settledVm(job, machineId), disk)) return;
   try {
     await send(job, machineId, { dataDisksToDetach: [{ diskId: disk.id ?? '' }] });
@@ -31,7 +35,7 @@ async function takeOff(job: Job, disk: OwnDisk, machineId: string): Promise<void
   }
 }
 
-export async function attach(job: Job, volume: Volume, machineId: string, device: string | null): Promise<void> {
+export async function attach(job: AzureJob, volume: Volume, machineId: string, device: string | null): Promise<void> {
   const lun = device === null ? undefined : lunOf(device);
   const vm = await settledVm(job, machineId);
   const [, node] = placeOf(machineId);
@@ -50,7 +54,7 @@ export async function attach(job: Job, volume: Volume, machineId: string, device
   const isThere = (now: VirtualMachine | null): boolean =>
     lists(now, disk) && isSame(now?.provisioningState, 'Succeeded');
   if (!isThere(vm) && !(lists(vm, disk) && disk.managedBy)) {
-    await takeOff(job, disk, machineId);
+    await detachFrom(job, disk, machineId);
     try {
       // With no cache on the host, nothing is lost with the host, and a disk of any size can attach.
       await send(job, machineId, {
@@ -58,7 +62,7 @@ export async function attach(job: Job, volume: Volume, machineId: string, device
       });
     } catch (error) {
       if (!isThere(await settledVm(job, machineId))) {
-        await takeOff(job, disk, machineId);
+        await detachFrom(job, disk, machineId);
         throw error;
       }
     }
@@ -66,9 +70,9 @@ export async function attach(job: Job, volume: Volume, machineId: string, device
   await untilShown(job, volume, (now) => now.state === 'attached' && isSame(now.machineId ?? '', machineId));
 }
 
-export async function detach(job: Job, volume: Volume): Promise<void> {
+export async function detach(job: AzureJob, volume: Volume): Promise<void> {
   const disk = await requireDisk(job, volume);
   const machineId = disk.managedBy ?? volume.machineId;
-  if (machineId) await takeOff(job, disk, machineId);
+  if (machineId) await detachFrom(job, disk, machineId);
   await untilShown(job, volume, (now) => now.machineId === null);
 }

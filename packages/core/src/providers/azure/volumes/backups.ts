@@ -4,11 +4,11 @@ import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { phaseOf } from '../deployments.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
-import { complete, deletePatiently } from '../operations.ts';
+import { complete, deleteWithRetries } from '../operations.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { tagsIn } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AzureJob, until } from '../wait.ts';
 import type { VolumeGroups } from './groups.ts';
 import { requireDisk } from './listing.ts';
 
@@ -27,12 +27,12 @@ export async function listBackups({ arm, settings }: Session): Promise<Backup[]>
   return [...new Map(backups.map((backup) => [backup.id, backup])).values()];
 }
 
-async function findBackup({ session }: Job, key: string): Promise<Backup | undefined> {
+async function findBackup({ session }: AzureJob, key: string): Promise<Backup | undefined> {
   return (await listBackups(session)).find((backup) => backup.key === key);
 }
 
 /** An incremental snapshot is billed for what has changed, and needs neither its disk nor the earlier ones. */
-export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
+export async function backUp(job: AzureJob, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
   const { session, signal } = job;
   if (!(await findBackup(job, wish.key))) {
     const { id, labels } = await requireDisk(job, volume);
@@ -57,11 +57,11 @@ export async function backUp(job: Job, volume: Volume, wish: Pick<Backup, 'key' 
   throw new MusterError('conflict', `Azure failed to make the backup ${wish.name}. Delete it, then try again.`);
 }
 
-export async function removeBackup(job: Job, groups: VolumeGroups, { id, key, name }: Backup): Promise<void> {
+export async function removeBackup(job: AzureJob, groups: VolumeGroups, { id, key, name }: Backup): Promise<void> {
   const { session, signal } = job;
   const found = await findBackup(job, key);
   if (found) {
-    await deletePatiently(session, (options) => $delete(session.arm, ...placeOf(found.id), options), signal);
+    await deleteWithRetries(session, (options) => $delete(session.arm, ...placeOf(found.id), options), signal);
     await until(job, `the deletion of ${name}`, async () => !(await findBackup(job, key)));
   }
   await groups.tidy(job, placeOf(found?.id ?? id)[0]);

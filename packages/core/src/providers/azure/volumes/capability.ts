@@ -3,7 +3,7 @@ import type { Session } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
 import { backUp, listBackups, removeBackup } from './backups.ts';
-import { checkWish } from './check.ts';
+import { check } from './check.ts';
 import { VolumeGroups } from './groups.ts';
 import { change, create, remove, restore } from './lifecycle.ts';
 import { listVolumes, noZone } from './listing.ts';
@@ -23,7 +23,7 @@ export function openVolumes(session: Session): Volumes {
     },
     list: () => session.attempt('list the volumes', listVolumes(session)),
     backups: () => session.attempt('list the backups', listBackups(session)),
-    check: async (wish, of) => checkWish(wish, of),
+    check: async (wish, of) => check(wish, of),
     zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? noZone,
     create: (cluster, wish, watch) =>
       runJob(session, watch, `make the volume ${wish.name}`, (job) => create(job, groups, cluster, wish)),

@@ -32,7 +32,7 @@ export function lunOf(device: string): number {
   return refuse(`${printable(device)} is not a device on Azure. Give a LUN, from 0 to ${highestLun}.`);
 }
 
-export function checkWish(
+export function check(
   { sizeGb, type, description = '', tags = {}, device }: Parameters<Volumes['check']>[0],
   of?: Volume,
 ): void {

@@ -14,7 +14,7 @@ import { collectInGroup } from '../pages.ts';
 import { seesAllIn } from '../permissions.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
-import type { Job } from '../wait.ts';
+import type { AzureJob } from '../wait.ts';
 
 /**
  * Volumes outlive their cluster's group, so they have one of their own. Deleting a group takes all that is in it, so no
@@ -25,7 +25,7 @@ export class VolumeGroups {
   readonly #fillers = new Map<string, number>();
 
   /** Does work that puts something in the cluster's group, which is made for it and does not stay if the work fails. */
-  async filling<T>(job: Job, cluster: Cluster, work: (group: string) => Promise<T>): Promise<T> {
+  async filling<T>(job: AzureJob, cluster: Cluster, work: (group: string) => Promise<T>): Promise<T> {
     const name = `${groupName(cluster)}-volumes`;
     const count = (step: number): unknown =>
       this.#fillers.set(keyOf(name), (this.#fillers.get(keyOf(name)) ?? 0) + step);
@@ -42,14 +42,14 @@ export class VolumeGroups {
   }
 
   /** Deletes a group for volumes, if it is empty. */
-  tidy(job: Job, name: string): Promise<void> {
+  tidy(job: AzureJob, name: string): Promise<void> {
     return this.#inTurn(async () => {
       if (!this.#fillers.get(keyOf(name))) await deleteIfEmpty(job, name);
     });
   }
 }
 
-async function ensureGroup(job: Job, cluster: Cluster, name: string): Promise<void> {
+async function ensureGroup(job: AzureJob, cluster: Cluster, name: string): Promise<void> {
   const { session } = job;
   const group = await settledGroup(job, name);
   const tags = { [tagKeys.volumesOf]: cluster.id };
@@ -62,7 +62,7 @@ async function ensureGroup(job: Job, cluster: Cluster, name: string): Promise<vo
   }
 }
 
-async function deleteIfEmpty({ session, signal }: Job, name: string): Promise<void> {
+async function deleteIfEmpty({ session, signal }: AzureJob, name: string): Promise<void> {
   const { arm } = session;
   const group = await readGroup(session, name);
   if (!group || tagOf(group, tagKeys.volumesOf) === undefined) return;

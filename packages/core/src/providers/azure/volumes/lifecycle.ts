@@ -9,10 +9,10 @@ import type { VolumeChange } from '../../../model/volume-steps.ts';
 import { remaining, type Backup, type Volume } from '../../../model/volume.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { digest } from '../names.ts';
-import { complete, deletePatiently } from '../operations.ts';
+import { complete, deleteWithRetries } from '../operations.ts';
 import { retag } from '../retag.ts';
 import { tagKeys } from '../tags.ts';
-import { until, type Job } from '../wait.ts';
+import { type AzureJob, until } from '../wait.ts';
 import { volumeTypeOf } from './check.ts';
 import type { VolumeGroups } from './groups.ts';
 import {
@@ -26,20 +26,25 @@ import {
   type OwnDisk,
 } from './listing.ts';
 
-function put({ session, signal }: Job, group: string, name: string, disk: Omit<Disk, 'location'>): Promise<unknown> {
+function put(
+  { session, signal }: AzureJob,
+  group: string,
+  name: string,
+  disk: Omit<Disk, 'location'>,
+): Promise<unknown> {
   const body = { ...disk, location: session.settings.location };
   return complete(session, (options) => createOrUpdate(session.arm, group, name, body, options), signal);
 }
 
-function erase({ session, signal }: Job, { id }: Disk): Promise<void> {
-  return deletePatiently(session, (options) => $delete(session.arm, ...placeOf(id), options), signal);
+function erase({ session, signal }: AzureJob, { id }: Disk): Promise<void> {
+  return deleteWithRetries(session, (options) => $delete(session.arm, ...placeOf(id), options), signal);
 }
 
 function sourceOf(backup: Backup | null): Disk['creationData'] {
   return backup ? { createOption: 'Copy', sourceResourceId: backup.id } : { createOption: 'Empty' };
 }
 
-function isSound({ provisioningState }: Disk): boolean {
+function isProvisioned({ provisioningState }: Disk): boolean {
   return isSame(provisioningState, 'Succeeded');
 }
 
@@ -48,7 +53,7 @@ function requireDetached({ labels, managedBy }: OwnDisk): void {
     throw new MusterError('conflict', `${labels.name} is attached to ${keyOf(managedBy)}. Detach it first.`);
 }
 
-export async function create(job: Job, groups: VolumeGroups, cluster: Cluster, wish: NewVolume): Promise<Volume> {
+export async function create(job: AzureJob, groups: VolumeGroups, cluster: Cluster, wish: NewVolume): Promise<Volume> {
   const { key, name, zone, sizeGb, fromBackup } = wish;
   const type = volumeTypeOf(wish.type);
   const shown = (): Promise<Volume> =>
@@ -73,7 +78,7 @@ export async function create(job: Job, groups: VolumeGroups, cluster: Cluster, w
   );
 }
 
-export async function change(job: Job, volume: Volume, wish: VolumeChange): Promise<void> {
+export async function change(job: AzureJob, volume: Volume, wish: VolumeChange): Promise<void> {
   const { session, signal } = job;
   const disk = await requireDisk(job, volume);
   const type = wish.type === undefined ? undefined : volumeTypeOf(wish.type);
@@ -97,7 +102,7 @@ export async function change(job: Job, volume: Volume, wish: VolumeChange): Prom
  * Azure cannot put a snapshot back into a disk, so a new one is made, with a tag that names the old. It stays out of the
  * listing until the old one is being deleted, so that one call makes the swap.
  */
-export async function restore(job: Job, volume: Volume, backup: Backup, token: string): Promise<void> {
+export async function restore(job: AzureJob, volume: Volume, backup: Backup, token: string): Promise<void> {
   const name = `${diskNameOf(volume.key)}-${digest(token, 8)}`;
   const old = await requireDisk(job, volume);
   if (isSame(old.name, name)) return;
@@ -112,27 +117,27 @@ export async function restore(job: Job, volume: Volume, backup: Backup, token: s
   // An earlier attempt's disk is of no use if the volume has changed since.
   const fits = (disk: OwnDisk): boolean =>
     isSame(disk.name, name) &&
-    isSound(disk) &&
+    isProvisioned(disk) &&
     isDeepStrictEqual([disk.labels, disk.sku?.name, disk.diskSizeGB], [old.labels, old.sku?.name, old.diskSizeGB]);
-  const heirs = async (): Promise<OwnDisk[]> =>
+  const replacements = async (): Promise<OwnDisk[]> =>
     (await settledDisks(job, volume)).filter(({ id }) => !isSame(id, old.id));
   const eraseUnfit = async (): Promise<void> => {
-    for (const disk of await heirs()) if (!fits(disk)) await erase(job, disk);
+    for (const disk of await replacements()) if (!fits(disk)) await erase(job, disk);
   };
 
   await eraseUnfit();
   try {
-    if (!(await heirs()).some(fits)) await put(job, placeOf(old.id)[0], name, wish);
+    if (!(await replacements()).some(fits)) await put(job, placeOf(old.id)[0], name, wish);
   } catch (error) {
     await eraseUnfit().catch(() => undefined);
     throw error;
   }
-  await until(job, `Azure to list the restored ${volume.name}`, async () => (await heirs()).some(fits));
+  await until(job, `Azure to list the restored ${volume.name}`, async () => (await replacements()).some(fits));
   await erase(job, old);
   await untilShown(job, volume, ({ id }) => !isSame(id, old.id));
 }
 
-export async function remove(job: Job, groups: VolumeGroups, volume: Volume): Promise<void> {
+export async function remove(job: AzureJob, groups: VolumeGroups, volume: Volume): Promise<void> {
   const disks = await settledDisks(job, volume);
   const current = currentDisks(disks).get(volume.key);
   if (current) {

@@ -9,7 +9,7 @@ import { isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { tagKeys, tagOf, tagsIn } from '../tags.ts';
-import { isBusy, until, type Job } from '../wait.ts';
+import { type AzureJob, isBusy, until } from '../wait.ts';
 
 export type OwnDisk = Disk & { labels: VolumeLabels };
 
@@ -52,14 +52,14 @@ function isGoing({ provisioningState }: Disk): boolean {
 }
 
 /** All of a volume's disks, once no operation on any is under way. */
-export function settledDisks(job: Job, { key, name }: Pick<Volume, 'key' | 'name'>): Promise<OwnDisk[]> {
+export function settledDisks(job: AzureJob, { key, name }: Pick<Volume, 'key' | 'name'>): Promise<OwnDisk[]> {
   return until(job, `the work on the volume ${name}`, async () => {
     const disks = (await listDisks(job.session)).filter(({ labels }) => labels.key === key);
     return !disks.some(isBusy) && disks;
   });
 }
 
-export async function requireDisk(job: Job, volume: Pick<Volume, 'key' | 'name'>): Promise<OwnDisk> {
+export async function requireDisk(job: AzureJob, volume: Pick<Volume, 'key' | 'name'>): Promise<OwnDisk> {
   const disk = currentDisks(await settledDisks(job, volume)).get(volume.key);
   if (disk) return disk;
   throw new MusterError('invalid', `No disk has the tags of the volume ${volume.name}. See \`muster volume ls\`.`);
@@ -67,7 +67,7 @@ export async function requireDisk(job: Job, volume: Pick<Volume, 'key' | 'name'>
 
 /** Waits until the listing, which may lag, shows a volume so. */
 export function untilShown(
-  job: Job,
+  job: AzureJob,
   { key, name }: Pick<Volume, 'key' | 'name'>,
   isSo: (volume: Volume) => boolean,
 ): Promise<Volume> {
@@ -76,7 +76,7 @@ export function untilShown(
   );
 }
 
-interface Slot {
+interface LunSlot {
   machineId: string;
   lun: number;
 }
@@ -85,7 +85,7 @@ export async function listVolumes(session: Session): Promise<Volume[]> {
   const disks = [...currentDisks(await listDisks(session)).values()];
   if (disks.length === 0) return [];
   // Only a VM knows its disks' LUNs.
-  const slots = new Map<string, Slot>();
+  const slots = new Map<string, LunSlot>();
   for (const { id, storageProfile } of await collect(listAll(session.arm))) {
     for (const { managedDisk, lun } of storageProfile?.dataDisks ?? [])
       slots.set(keyOf(managedDisk?.id), { machineId: keyOf(id), lun });
@@ -93,7 +93,7 @@ export async function listVolumes(session: Session): Promise<Volume[]> {
   return disks.map((disk) => toVolume(disk, slots.get(keyOf(disk.id))));
 }
 
-function toVolume(disk: OwnDisk, slot: Slot | undefined): Volume {
+function toVolume(disk: OwnDisk, slot: LunSlot | undefined): Volume {
   const machineId = keyOf(disk.managedBy) || (slot?.machineId ?? null);
   // A VM lists a disk from the request on, and the disk names the VM once it is there.
   const lun = isSame(slot?.machineId, disk.managedBy) ? slot?.lun : undefined;

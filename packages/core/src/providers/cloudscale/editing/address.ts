@@ -2,7 +2,7 @@ import { printable } from '../../../base/wording.ts';
 import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { subnetFor } from '../network/subnet.ts';
-import { type Server, serverSchema } from '../replies.ts';
+import { type ApiServer, serverSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 
 /** A subnet has a gateway only if it was given one, so just the network's own address is kept back. */
@@ -12,7 +12,7 @@ export async function checkAddress(session: Session, cluster: Cluster, wanted: s
   const subnet = await subnetFor(session, cluster, wanted);
   requireInSubnet(wanted, subnet.cidr, reserved);
   if (wanted === subnet.gateway_address) throw addressInUse(wanted, "the subnet's gateway");
-  const hasIt = ({ interfaces }: Server): boolean =>
+  const hasIt = ({ interfaces }: ApiServer): boolean =>
     interfaces.some(
       ({ network, addresses }) =>
         network?.uuid === subnet.network.uuid && addresses.some(({ address }) => address === wanted),

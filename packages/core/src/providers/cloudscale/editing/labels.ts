@@ -4,9 +4,9 @@ import type { Labels } from '../../../cloud/editing.ts';
 import { requireOwned } from '../../../cloud/ownership.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { lookUntilSteady } from '../change.ts';
+import { pollUntilSteady } from '../change.ts';
 import { serverName } from '../launch-request.ts';
-import { type Server, serverSchema } from '../replies.ts';
+import { type ApiServer, serverSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { listOwned, ownerOf, tagKeys, userTags } from '../tags.ts';
 
@@ -27,8 +27,8 @@ export async function relabel(
   id: string,
   { name, tags: edits }: Labels,
 ): Promise<void> {
-  const patch = async (changeFor: (server: Server) => object | false): Promise<void> => {
-    const server = requireOwned(cluster, `The server ${id}`, await lookUntilSteady(session, cluster, id), ownerOf);
+  const patch = async (changeFor: (server: ApiServer) => object | false): Promise<void> => {
+    const server = requireOwned(cluster, `The server ${id}`, await pollUntilSteady(session, cluster, id), ownerOf);
     if (server.status === 'changing')
       throw new MusterError('conflict', 'The server is still changing. Try again later.');
     const change = changeFor(server);

@@ -6,7 +6,7 @@ import { requireOwned } from '../../../cloud/ownership.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { flavorFor, listFlavors } from '../offerings.ts';
-import type { Server } from '../replies.ts';
+import type { ApiServer } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { ownerOf } from '../tags.ts';
 import { traits } from '../traits.ts';
@@ -25,7 +25,7 @@ export async function resize(
   flavor: string,
   watch: Watch,
 ): Promise<void> {
-  const look = async (): Promise<Server> =>
+  const look = async (): Promise<ApiServer> =>
     requireOwned(cluster, `The server ${id}`, await steadyServer(session, id, watch), ownerOf);
   const before = await look();
   if (before.flavor.slug === flavor) return;

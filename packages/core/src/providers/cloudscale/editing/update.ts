@@ -4,8 +4,8 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster, Resolution } from '../../../model/cluster.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { detailsOf } from '../details.ts';
-import { prepare, withBlueprint } from '../network/prepare.ts';
-import { anchorsIn, listHoldings } from '../network/resources.ts';
+import { prepare, withRecoveryTags } from '../network/prepare.ts';
+import { listNetworkResources, primariesIn } from '../network/resources.ts';
 import { resolveTemplate } from '../resolve.ts';
 import type { Session } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
@@ -34,11 +34,11 @@ export async function revise(
 }
 
 export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
-  const [anchor] = anchorsIn(await listHoldings(session, cluster.id));
-  if (!anchor)
+  const [primary] = primariesIn(await listNetworkResources(session, cluster.id));
+  if (!primary)
     throw new MusterError('invalid', `The network of ${cluster.name} is gone. \`muster up\` makes it again.`);
   await prepare(session, cluster, watch);
-  await withBlueprint(cluster, watch, (tags) =>
-    session.send('PATCH', `${anchor.path}/${anchor.uuid}`, { tags: { ...userTags(anchor), ...tags } }),
+  await withRecoveryTags(cluster, watch, (tags) =>
+    session.send('PATCH', `${primary.path}/${primary.uuid}`, { tags: { ...userTags(primary), ...tags } }),
   );
 }

@@ -1,13 +1,13 @@
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Session } from '../session.ts';
 
-type Status = 'creating' | 'created' | 'deleting' | 'deleted';
+type EventStatus = 'creating' | 'created' | 'deleting' | 'deleted';
 
 /** cloudscale.ch has no events, so Muster tells of its own steps. After each, an ended watch stops the work. */
 export function reporter(
   { clock }: Session,
   { report, signal }: NetworkWatch,
-): (resource: string, type: string, status: Status) => void {
+): (resource: string, type: string, status: EventStatus) => void {
   return (resource, type, status) => {
     const phase = status === 'creating' || status === 'deleting' ? 'working' : 'done';
     report({ at: clock.now(), resource, type, status, phase, reason: null });

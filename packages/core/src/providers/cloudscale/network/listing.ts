@@ -1,22 +1,22 @@
-import { blueprintIn } from '../../../cloud/recovery-tags.ts';
+import { recoveryMetadataIn } from '../../../cloud/recovery-tags.ts';
 import type { Blueprint } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import type { Session } from '../session.ts';
 import { ownerOf, tagKeys } from '../tags.ts';
-import { anchorsIn, listHoldings } from './resources.ts';
+import { listNetworkResources, primariesIn } from './resources.ts';
 
 export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
-  return anchorsIn(await listHoldings(session, cluster?.id)).map((anchor) => ({
-    id: anchor.uuid,
-    clusterId: ownerOf(anchor),
-    clusterName: anchor.tags[tagKeys.clusterName],
-    state: anchor.isReady ? 'ready' : 'creating',
+  return primariesIn(await listNetworkResources(session, cluster?.id)).map((primary) => ({
+    id: primary.uuid,
+    clusterId: ownerOf(primary),
+    clusterName: primary.tags[tagKeys.clusterName],
+    state: primary.isReady ? 'ready' : 'creating',
     reason: null,
   }));
 }
 
-export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
-  const [anchor] = anchorsIn(await listHoldings(session, clusterId));
-  return anchor ? blueprintIn(anchor) : null;
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+  const [primary] = primariesIn(await listNetworkResources(session, clusterId));
+  return primary ? recoveryMetadataIn(primary) : null;
 }

@@ -1,6 +1,6 @@
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { hasStatus } from '../../../cloud/http/errors.ts';
-import { blueprintTags } from '../../../cloud/recovery-tags.ts';
+import { recoveryTags } from '../../../cloud/recovery-tags.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { consoleName } from '../../../model/names.ts';
 import { detailsOf } from '../details.ts';
@@ -9,23 +9,23 @@ import type { Session } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { ownerTags, tagKeys } from '../tags.ts';
 import { reporter } from './events.ts';
-import { anchorsIn, listHoldings } from './resources.ts';
+import { listNetworkResources, primariesIn } from './resources.ts';
 
 export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const { network, pools } = cluster.template;
   const report = reporter(session, watch);
-  const holdings = await listHoldings(session, cluster.id);
-  const [anchor] = anchorsIn(holdings);
+  const resources = await listNetworkResources(session, cluster.id);
+  const [primary] = primariesIn(resources);
   const apart = pools
     .filter((pool) => readPoolSettings(pool).anti_affinity)
-    .filter(({ name }) => !holdings.groups.some(({ tags }) => tags[tagKeys.pool] === name));
-  if (anchor?.isReady && apart.length === 0) return;
+    .filter(({ name }) => !resources.groups.some(({ tags }) => tags[tagKeys.pool] === name));
+  if (primary?.isReady && apart.length === 0) return;
 
   watch.signal.throwIfAborted();
-  const uuid = anchor?.uuid ?? (await createAnchor(session, cluster, watch));
+  const uuid = primary?.uuid ?? (await createPrimary(session, cluster, watch));
   const type = network.kind === 'own' ? 'network' : 'server group';
   report(cluster.name, type, 'creating');
-  if (network.kind === 'own' && !anchor?.isReady) {
+  if (network.kind === 'own' && !primary?.isReady) {
     await session.create('subnets', { network: uuid, cidr: network.subnet, tags: ownerTags(cluster) }, stubSchema);
     report(network.subnet, 'subnet', 'created');
   }
@@ -42,23 +42,23 @@ function groupRequest(cluster: Cluster): object {
   return { type: 'anti-affinity', zone: detailsOf(cluster).zone };
 }
 
-function createAnchor(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<string> {
+function createPrimary(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<string> {
   const [path, request] =
     cluster.template.network.kind === 'own'
       ? ['networks', { zone: detailsOf(cluster).zone, auto_create_ipv4_subnet: false }]
       : ['server-groups', groupRequest(cluster)];
-  return withBlueprint(cluster, watch, async (tags) => {
+  return withRecoveryTags(cluster, watch, async (tags) => {
     return (await session.create(path, { ...request, name: `muster-${cluster.name}`, tags }, stubSchema)).uuid;
   });
 }
 
 /** Gives `write` the anchor's tags. A cluster can do without its blueprint, so tags that the cloud will not take fail nothing. */
-export async function withBlueprint<T>(
+export async function withRecoveryTags<T>(
   cluster: Cluster,
   { warn }: NetworkWatch,
   write: (tags: Record<string, string>) => Promise<T>,
 ): Promise<T> {
-  const blueprint = blueprintTags(cluster);
+  const blueprint = recoveryTags(cluster);
   try {
     if (blueprint) return await write({ ...ownerTags(cluster), ...blueprint });
   } catch (error) {

@@ -1,15 +1,15 @@
-import { groupSchema, type Network, networkSchema, type Tagged } from '../replies.ts';
+import { type ApiNetwork, type ApiResource, groupSchema, networkSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { listOwned, tagKeys } from '../tags.ts';
 
 /** What `prepare` makes. */
-export interface Holdings {
-  networks: Network[];
-  groups: Tagged[];
+export interface NetworkResources {
+  networks: ApiNetwork[];
+  groups: ApiResource[];
 }
 
 /** Of one cluster, or of all. */
-export async function listHoldings(session: Session, clusterId?: string): Promise<Holdings> {
+export async function listNetworkResources(session: Session, clusterId?: string): Promise<NetworkResources> {
   const [networks, groups] = await Promise.all([
     listOwned(session, 'networks', networkSchema, clusterId),
     listOwned(session, 'server-groups', groupSchema, clusterId),
@@ -18,13 +18,13 @@ export async function listHoldings(session: Session, clusterId?: string): Promis
 }
 
 /** What stands for a cluster in its project, and holds its blueprint. */
-export interface Anchor extends Tagged {
+export interface PrimaryResource extends ApiResource {
   path: 'networks' | 'server-groups';
   isReady: boolean;
 }
 
 /** Its network or, if it joins the networks of others, a server group of no pool, which stays empty and is free. */
-export function anchorsIn({ networks, groups }: Holdings): Anchor[] {
+export function primariesIn({ networks, groups }: NetworkResources): PrimaryResource[] {
   return [
     ...networks.map((network) => ({ ...network, path: 'networks' as const, isReady: network.subnets.length > 0 })),
     ...groups

@@ -2,18 +2,18 @@ import { contains, parseCidr } from '../../../base/cidr.ts';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
-import { networkSchema, type Subnet, subnetSchema } from '../replies.ts';
+import { type ApiSubnet, networkSchema, subnetSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { listOwned } from '../tags.ts';
 
 /** Of the nodes' first private network: the subnet that holds this address or, if none does, its first. */
-export async function subnetFor(session: Session, cluster: Cluster, address: string): Promise<Subnet> {
+export async function subnetFor(session: Session, cluster: Cluster, address: string): Promise<ApiSubnet> {
   const [joined] = detailsOf(cluster).networks;
   const networks = joined ? [{ uuid: joined }] : await listOwned(session, 'networks', networkSchema, cluster.id);
   const all = await session.list('subnets', subnetSchema);
   const subnets = all.filter(({ network }) => networks.some(({ uuid }) => uuid === network.uuid));
   const single = parseCidr(`${address}/32`);
-  const holdsIt = ({ cidr }: Subnet): boolean => {
+  const holdsIt = ({ cidr }: ApiSubnet): boolean => {
     const range = parseCidr(cidr);
     return range && single ? contains(range, single) : false;
   };

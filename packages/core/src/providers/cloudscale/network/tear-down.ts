@@ -9,7 +9,7 @@ import type { Session } from '../session.ts';
 import { ownerOf, tagKeys } from '../tags.ts';
 import { traits } from '../traits.ts';
 import { reporter } from './events.ts';
-import { type Holdings, listHoldings } from './resources.ts';
+import { listNetworkResources, type NetworkResources } from './resources.ts';
 
 const mostTries = 20;
 const mostNamed = 10;
@@ -17,20 +17,24 @@ const mostNamed = 10;
 /** What holds the blueprint goes last. A network takes its subnets with it. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const report = reporter(session, watch);
-  const holdings = await listHoldings(session, cluster.id);
-  await requireUnused(session, cluster, holdings);
-  const groups = holdings.groups.toSorted((a, b) => Number(tagKeys.pool in b.tags) - Number(tagKeys.pool in a.tags));
+  const resources = await listNetworkResources(session, cluster.id);
+  await requireUnused(session, cluster, resources);
+  const groups = resources.groups.toSorted((a, b) => Number(tagKeys.pool in b.tags) - Number(tagKeys.pool in a.tags));
   for (const { type, path, name, uuid } of [
     ...groups.map((group) => ({ ...group, type: 'server group', path: 'server-groups' })),
-    ...holdings.networks.map((network) => ({ ...network, type: 'network', path: 'networks' })),
+    ...resources.networks.map((network) => ({ ...network, type: 'network', path: 'networks' })),
   ]) {
     report(printable(name), type, 'deleting');
-    await deletePatiently(session, `${path}/${uuid}`, watch);
+    await deleteWithRetries(session, `${path}/${uuid}`, watch);
     report(printable(name), type, 'deleted');
   }
 }
 
-async function requireUnused(session: Session, cluster: Cluster, { networks, groups }: Holdings): Promise<void> {
+async function requireUnused(
+  session: Session,
+  cluster: Cluster,
+  { networks, groups }: NetworkResources,
+): Promise<void> {
   const held = new Set([...networks, ...groups].map(({ uuid }) => uuid));
   const users = (await session.list('servers', serverSchema)).filter(
     (server) =>
@@ -48,7 +52,7 @@ async function requireUnused(session: Session, cluster: Cluster, { networks, gro
 }
 
 /** A server that is no longer listed may hold its port a little longer. */
-function deletePatiently(session: Session, path: string, { signal }: NetworkWatch): Promise<void> {
+function deleteWithRetries(session: Session, path: string, { signal }: NetworkWatch): Promise<void> {
   return retry(
     { clock: session.clock, signal, pauseMs: traits.pollMs, attempts: mostTries },
     () => unlessMissing(session.send('DELETE', path)),

@@ -6,12 +6,12 @@ import { backupTags } from '../../../cloud/volume-tags.ts';
 import { requireDetached } from '../../../cloud/volumes.ts';
 import { consoleName } from '../../../model/names.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { type Snapshot, snapshotSchema } from '../replies.ts';
+import { type ApiSnapshot, snapshotSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { until, type Watch } from '../wait.ts';
-import { makeOnce } from './create-once.ts';
+import { createOnce } from './create-once.ts';
 import { change } from './lifecycle.ts';
-import { atRest, atRestOrGone, listBackups, listVolumes, localTags, toBackup } from './listing.ts';
+import { listBackups, listVolumes, localTags, settledOrGone, settledVolume, toBackup } from './listing.ts';
 
 export async function backUp(
   session: Session,
@@ -22,8 +22,8 @@ export async function backUp(
   const find = async (): Promise<Backup | undefined> =>
     (await listBackups(session)).find(({ key }) => key === wish.key);
   const exists = async (): Promise<boolean> => (await find()) !== undefined;
-  await makeOnce(session, watch, exists, async () => {
-    const { now } = await atRest(session, volume, watch);
+  await createOnce(session, watch, exists, async () => {
+    const { now } = await settledVolume(session, volume, watch);
     const name = consoleName(now.clusterName, `${now.name}-${wish.name}`);
     await session.send('POST', 'volume-snapshots', {
       name,
@@ -40,20 +40,20 @@ export async function backUp(
 }
 
 /** Whoever made them. */
-async function snapshotsOf(session: Session, { id }: Volume): Promise<Snapshot[]> {
+async function snapshotsOf(session: Session, { id }: Volume): Promise<ApiSnapshot[]> {
   return (await session.list('volume-snapshots', snapshotSchema)).filter(
     ({ source_volume }) => source_volume.uuid === id,
   );
 }
 
-function named(snapshots: readonly Snapshot[]): string {
+function named(snapshots: readonly ApiSnapshot[]): string {
   return printable(
     snapshots.map((snapshot) => toBackup(snapshot)?.name ?? `${snapshot.name} (${snapshot.uuid})`).join(', '),
   );
 }
 
 export async function restore(session: Session, volume: Volume, backup: Backup, watch: Watch): Promise<void> {
-  const { now } = await atRest(session, volume, watch);
+  const { now } = await settledVolume(session, volume, watch);
   requireDetached(now);
   const later = (await snapshotsOf(session, now)).filter(({ created_at }) => created_at > backup.createdAt);
   if (later.length > 0)
@@ -81,7 +81,7 @@ export async function removeBackup(session: Session, { id, key, name }: Backup, 
 }
 
 export async function removeWithBackups(session: Session, volume: Volume, watch: Watch): Promise<void> {
-  const found = await atRestOrGone(session, volume, watch);
+  const found = await settledOrGone(session, volume, watch);
   if (found) {
     requireDetached(found.now);
     const snapshots = await snapshotsOf(session, volume);

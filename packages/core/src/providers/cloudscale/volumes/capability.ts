@@ -2,7 +2,7 @@ import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import { detailsOf } from '../details.ts';
 import type { Session } from '../session.ts';
 import { backUp, removeBackup, removeWithBackups, restore } from './backups.ts';
-import { checkWish } from './check.ts';
+import { check } from './check.ts';
 import { attach, change, create, detach } from './lifecycle.ts';
 import { listBackups, listVolumes } from './listing.ts';
 
@@ -14,7 +14,7 @@ export function openVolumes(session: Session): Volumes {
     traits: { changes, online: changes, backups: 'bound', createsFromBackup: true, restoresNewestOnly: true },
     list: () => attempt('list the volumes', listVolumes(session)),
     backups: () => attempt('list the backups', listBackups(session)),
-    check: async (wish, of) => checkWish(wish, of),
+    check: async (wish, of) => check(wish, of),
     zoneOf: async (cluster) => detailsOf(cluster).zone,
     create: (cluster, wish, watch) => attempt(`make ${wish.name}`, create(session, cluster, wish, watch), watch),
     attach: (volume, id, _, watch) => attempt(`attach ${volume.name}`, attach(session, volume, id, watch), watch),

@@ -11,7 +11,7 @@ const sizeSteps = new Map([
   ['bulk', 100],
 ]);
 
-export function checkWish({ sizeGb, type, device }: Parameters<Volumes['check']>[0], of?: Pick<Volume, 'type'>): void {
+export function check({ sizeGb, type, device }: Parameters<Volumes['check']>[0], of?: Pick<Volume, 'type'>): void {
   if (device !== undefined)
     throw new MusterError(
       'invalid',

@@ -5,7 +5,7 @@ import { traits } from '../traits.ts';
 import type { Watch } from '../wait.ts';
 
 /** Makes a thing unless it exists. The API has no idempotency tokens, so a lost reply is settled by looking. */
-export async function makeOnce(
+export async function createOnce(
   { clock }: Session,
   { signal }: Watch,
   exists: () => Promise<boolean>,

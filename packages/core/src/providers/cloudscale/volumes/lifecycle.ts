@@ -9,15 +9,15 @@ import { type Backup, remaining, type Volume } from '../../../model/volume.ts';
 import { detailsOf } from '../details.ts';
 import type { Session } from '../session.ts';
 import { steadyServer, type Watch } from '../wait.ts';
-import { checkWish, defaultType } from './check.ts';
-import { makeOnce } from './create-once.ts';
-import { atRest, listedAs, listVolumes, localTags } from './listing.ts';
+import { check, defaultType } from './check.ts';
+import { createOnce } from './create-once.ts';
+import { listedAs, listVolumes, localTags, settledVolume } from './listing.ts';
 
 export async function create(session: Session, cluster: Cluster, wish: NewVolume, watch: Watch): Promise<Volume> {
   const { key, sizeGb, fromBackup } = wish;
   const zone = wish.zone ?? detailsOf(cluster).zone;
   const exists = async (): Promise<boolean> => (await listVolumes(session)).some((volume) => volume.key === key);
-  await makeOnce(session, watch, exists, async () => {
+  await createOnce(session, watch, exists, async () => {
     if (fromBackup) await requireLike(session, fromBackup, { ...wish, zone });
     await session.send('POST', 'volumes', {
       name: consoleName(cluster.name, wish.name),
@@ -41,13 +41,13 @@ async function requireLike(session: Session, backup: Backup, { type, zone, sizeG
       'invalid',
       `A volume from the backup ${backup.name} can only be ${source.type}, in ${source.zone}. Ask for that, or copy the data to a new volume.`,
     );
-  checkWish({ sizeGb }, source);
+  check({ sizeGb }, source);
 }
 
 export async function attach(session: Session, volume: Volume, serverId: string, watch: Watch): Promise<void> {
   if (!(await steadyServer(session, serverId, watch)))
     throw new MusterError('invalid', `There is no server ${serverId}.`);
-  const { now } = await atRest(session, volume, watch);
+  const { now } = await settledVolume(session, volume, watch);
   if (now.machineId !== serverId) {
     // The cloud might take it from the other server without a word.
     requireDetached(now);
@@ -58,7 +58,7 @@ export async function attach(session: Session, volume: Volume, serverId: string,
 
 export async function detach(session: Session, volume: Volume, watch: Watch): Promise<void> {
   if (volume.machineId !== null) await steadyServer(session, volume.machineId, watch);
-  const { now } = await atRest(session, volume, watch);
+  const { now } = await settledVolume(session, volume, watch);
   if (now.machineId !== volume.machineId) requireDetached(now);
   if (now.machineId !== null) await session.send('PATCH', `volumes/${now.id}`, { server_uuids: [] });
   await listedAs(session, volume, watch, ({ machineId }) => machineId === null);
@@ -66,7 +66,7 @@ export async function detach(session: Session, volume: Volume, watch: Watch): Pr
 
 /** A PATCH takes one attribute, and replaces all the tags. */
 export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: Watch): Promise<Volume> {
-  const { now, disk } = await atRest(session, volume, watch);
+  const { now, disk } = await settledVolume(session, volume, watch);
   const due = remaining(now, wish);
   if (due.type !== undefined || due.readOnly !== undefined)
     throw new MusterError('invalid', "cloudscale.ch cannot change a volume's type, or make it read-only.");
@@ -80,7 +80,7 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
   for (const patch of patches) {
     if (!patch) continue;
     await session.send('PATCH', `volumes/${now.id}`, patch);
-    await atRest(session, volume, watch);
+    await settledVolume(session, volume, watch);
   }
   return listedAs(session, volume, watch, (listed) => {
     // A description is listed as it would be printed, which need not be as it was given.

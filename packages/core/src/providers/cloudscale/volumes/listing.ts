@@ -3,7 +3,7 @@ import { printable } from '../../../base/wording.ts';
 import { notManaged } from '../../../cloud/ownership.ts';
 import { readBackupTags, readVolumeTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { type Disk, diskSchema, type Snapshot, snapshotSchema } from '../replies.ts';
+import { type ApiSnapshot, type ApiVolume, diskSchema, snapshotSchema } from '../replies.ts';
 import type { Session } from '../session.ts';
 import { tagPrefix } from '../tags.ts';
 import { until, type Watch } from '../wait.ts';
@@ -32,7 +32,7 @@ function pathsOf(uuid: string): string[] {
 }
 
 /** Null for what is none of Muster's. */
-function toVolume(disk: Disk): Volume | null {
+function toVolume(disk: ApiVolume): Volume | null {
   const labels = readVolumeTags(respelled(disk.tags, tagPrefix, sharedPrefix));
   const machineId = disk.servers[0]?.uuid ?? null;
   const resting = machineId === null ? 'available' : 'attached';
@@ -54,7 +54,7 @@ function toVolume(disk: Disk): Volume | null {
   );
 }
 
-export function toBackup({ uuid, tags, status, size_gb, created_at }: Snapshot): Backup | null {
+export function toBackup({ uuid, tags, status, size_gb, created_at }: ApiSnapshot): Backup | null {
   const labels = readBackupTags(respelled(tags, tagPrefix, sharedPrefix));
   const state = status === 'available' ? 'ready' : /error|fail/.test(status) ? 'failed' : 'creating';
   return labels && { ...labels, id: uuid, state, sizeGb: size_gb, createdAt: created_at };
@@ -70,11 +70,11 @@ export async function listBackups(session: Session): Promise<Backup[]> {
 }
 
 /** As the cloud has it once it has no work in hand, with all its tags. Null if it is gone. */
-export function atRestOrGone(
+export function settledOrGone(
   session: Session,
   known: Volume,
   watch: Watch,
-): Promise<{ now: Volume; disk: Disk } | null> {
+): Promise<{ now: Volume; disk: ApiVolume } | null> {
   return until(session, watch, `the volume ${known.name}, last seen as changing,`, async () => {
     const disk = await session.get(`volumes/${known.id}`, diskSchema);
     if (!disk) return null;
@@ -84,8 +84,12 @@ export function atRestOrGone(
   });
 }
 
-export async function atRest(session: Session, known: Volume, watch: Watch): Promise<{ now: Volume; disk: Disk }> {
-  const found = await atRestOrGone(session, known, watch);
+export async function settledVolume(
+  session: Session,
+  known: Volume,
+  watch: Watch,
+): Promise<{ now: Volume; disk: ApiVolume }> {
+  const found = await settledOrGone(session, known, watch);
   if (found) return found;
   throw new MusterError('invalid', `The volume ${known.name} has been deleted. See \`muster volume ls\`.`);
 }

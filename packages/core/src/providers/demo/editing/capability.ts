@@ -7,31 +7,31 @@ import { blueprintOf } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { describeMachines, poolsOf, reservedAddresses, stateOf, subnetOf, typeOf } from '../machines.ts';
-import type { DemoMachine, World } from '../state.ts';
+import type { DemoMachine, DemoState } from '../state.ts';
 
 export interface Simulation {
   provider: Pick<Provider, 'identify' | 'resolve'>;
-  world: World;
+  cloudState: DemoState;
   clock: Clock;
   /** How many more machines of a type there can be. */
   room: (type: string) => number;
 }
 
-export function openEditing({ provider, world, clock, room }: Simulation): Editing {
+export function openEditing({ provider, cloudState, clock, room }: Simulation): Editing {
   const alter = async (cluster: Cluster, id: string, edit: (machine: DemoMachine) => DemoMachine): Promise<void> => {
     await provider.identify();
-    await world.change(cluster.id, (holding) => {
-      const machine = holding?.machines.find((candidate) => candidate.id === id && candidate.goal !== 'gone');
-      if (!holding || !machine) throw new MusterError('invalid', `${id} is not a node of ${cluster.name}.`);
-      return { ...holding, machines: holding.machines.map((other) => (other === machine ? edit(machine) : other)) };
+    await cloudState.change(cluster.id, (stored) => {
+      const machine = stored?.machines.find((candidate) => candidate.id === id && candidate.goal !== 'gone');
+      if (!stored || !machine) throw new MusterError('invalid', `${id} is not a node of ${cluster.name}.`);
+      return { ...stored, machines: stored.machines.map((other) => (other === machine ? edit(machine) : other)) };
     });
   };
   return {
     async checkAddress(cluster, _, address) {
       requireInSubnet(address, subnetOf(cluster.template), reservedAddresses);
-      const machines = world
-        .holdings(cluster.id)
-        .flatMap(([id, holding]) => describeMachines(id, holding, clock.now()));
+      const machines = cloudState
+        .clusters(cluster.id)
+        .flatMap(([id, stored]) => describeMachines(id, stored, clock.now()));
       const holder = machines.find(({ privateIp }) => privateIp === address);
       if (holder) throw addressInUse(address, holder.id);
     },
@@ -46,7 +46,7 @@ export function openEditing({ provider, world, clock, room }: Simulation): Editi
       }),
     async tagsOf(cluster, ids) {
       const meant = new Set(ids);
-      const machines = world.holdings(cluster.id).flatMap(([, holding]) => holding.machines);
+      const machines = cloudState.clusters(cluster.id).flatMap(([, stored]) => stored.machines);
       return new Map(machines.filter(({ id }) => meant.has(id)).map(({ id, tags = {} }) => [id, tags]));
     },
     relabel: (cluster, id, { name, tags }) =>
@@ -58,9 +58,9 @@ export function openEditing({ provider, world, clock, room }: Simulation): Editi
     revise: (_, template) => provider.resolve(template),
     async update(cluster) {
       await provider.identify();
-      await world.change(cluster.id, (holding) => {
-        if (!holding) throw new MusterError('invalid', 'The cluster has no network.');
-        return { ...holding, blueprint: blueprintOf(cluster), pools: poolsOf(cluster.template) };
+      await cloudState.change(cluster.id, (stored) => {
+        if (!stored) throw new MusterError('invalid', 'The cluster has no network.');
+        return { ...stored, blueprint: blueprintOf(cluster), pools: poolsOf(cluster.template) };
       });
     },
   };

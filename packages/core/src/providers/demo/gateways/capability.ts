@@ -6,7 +6,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { hubSettings } from '../../../model/link.ts';
 import type { Simulation } from '../editing/capability.ts';
 import { scatter, stateOf } from '../machines.ts';
-import type { DemoGateway, Holding } from '../state.ts';
+import type { DemoCluster, DemoGateway } from '../state.ts';
 
 const rekeyMs = 120_000;
 
@@ -14,24 +14,24 @@ function keyOf(machineId: string): string {
   return createHash('sha256').update(machineId).digest('base64');
 }
 
-function stateOn(holding: Holding | null | undefined, machineId: string): DemoGateway {
+function stateOn(stored: DemoCluster | null | undefined, machineId: string): DemoGateway {
   const blank = { machineId, forwards: false, ranges: [], address: null, wiring: null, wiredAt: {} };
-  return holding?.gateway?.machineId === machineId ? holding.gateway : blank;
+  return stored?.gateway?.machineId === machineId ? stored.gateway : blank;
 }
 
 /** `fail` is the cloud's switch for faults. No laptop ever calls, so only clusters shake hands. */
-export function openGateways({ provider, world, clock }: Simulation, fail: string | undefined): Gateways {
-  const read = ({ id }: Cluster): Holding | undefined => world.holdings(id)[0]?.[1];
+export function openGateways({ provider, cloudState, clock }: Simulation, fail: string | undefined): Gateways {
+  const read = ({ id }: Cluster): DemoCluster | undefined => cloudState.clusters(id)[0]?.[1];
   const alter = async (
     cluster: Cluster,
     machineId: string,
     news: (now: DemoGateway) => Partial<DemoGateway>,
   ): Promise<void> => {
-    await world.change(cluster.id, (holding) => {
-      if (!holding?.machines.some(({ id, goal }) => id === machineId && goal !== 'gone'))
+    await cloudState.change(cluster.id, (stored) => {
+      if (!stored?.machines.some(({ id, goal }) => id === machineId && goal !== 'gone'))
         throw new MusterError('invalid', `${machineId} is not a node of ${cluster.name}.`);
-      const before = stateOn(holding, machineId);
-      return { ...holding, gateway: { ...before, ...news(before) } };
+      const before = stateOn(stored, machineId);
+      return { ...stored, gateway: { ...before, ...news(before) } };
     });
   };
   const inspect = async (cluster: Cluster, machineId: string): Promise<Routing> => {
@@ -46,7 +46,7 @@ export function openGateways({ provider, world, clock }: Simulation, fail: strin
   };
 
   /** Since when two running gateways have each had the other's key, and one the other's address. */
-  const pairedAt = (near: DemoGateway, peer: Peer, all: readonly Holding[]): number | null => {
+  const pairedAt = (near: DemoGateway, peer: Peer, all: readonly DemoCluster[]): number | null => {
     const running = (gateway: DemoGateway): number | undefined =>
       all
         .flatMap(({ machines }) => machines)
@@ -74,7 +74,7 @@ export function openGateways({ provider, world, clock }: Simulation, fail: strin
       async sound() {
         requireAnswer(cluster);
         const near = stateOn(read(cluster), machineId);
-        const all = world.everywhere();
+        const all = cloudState.everywhere();
         const handshakes: TunnelStatus['handshakes'] = new Map();
         for (const peer of near.wiring?.peers ?? []) {
           const since = pairedAt(near, peer, all);

@@ -5,35 +5,35 @@ import type { Image, NewImage } from '../../../model/image.ts';
 import type { Simulation } from '../editing/capability.ts';
 import { stateOf } from '../machines.ts';
 import type { DemoSettings } from '../settings.ts';
-import type { DemoImage, World } from '../state.ts';
+import type { DemoImage, DemoState } from '../state.ts';
 
 const blockBytes = 2 ** 20;
 const blockMs = 50;
 const captureMs = 3000;
 const mostBytes = 2 ** 40;
 
-function imagesOf({ images }: World): DemoImage[] {
+function imagesOf({ images }: DemoState): DemoImage[] {
   return images.keys().flatMap((key) => images.get(key) ?? []);
 }
 
 /** Any name that is not of one of its images stands for a cloud's own. */
-export function resolveImage(world: World, wanted: string): { image: string; baked?: string[] } {
-  const found = imagesOf(world).find(({ name, id }) => name === wanted || id === wanted);
+export function resolveImage(cloudState: DemoState, wanted: string): { image: string; baked?: string[] } {
+  const found = imagesOf(cloudState).find(({ name, id }) => name === wanted || id === wanted);
   if (!found) return { image: wanted };
   if (found.state !== 'ready') throw new MusterError('invalid', `The image ${wanted} is ${found.state}.`);
   return { image: found.id, baked: found.baked };
 }
 
-export function openImaging({ provider, world, clock }: Simulation, { fail, speed }: DemoSettings): Imaging {
+export function openImaging({ provider, cloudState, clock }: Simulation, { fail, speed }: DemoSettings): Imaging {
   const put = async (image: DemoImage): Promise<DemoImage> => {
-    await world.locked(() => world.images.put(image.key, image));
+    await cloudState.locked(() => cloudState.images.put(image.key, image));
     return image;
   };
   const begin = async ({ key, name, baked }: NewImage, sizeGb: number): Promise<DemoImage> => {
     await provider.identify();
     const id = `sim-image-${key.slice(0, 8)}`;
     return (
-      world.images.get(key) ??
+      cloudState.images.get(key) ??
       put({ key, name, baked, id, state: 'unfinished', sizeGb, createdAt: clock.now(), sum: '' })
     );
   };
@@ -48,13 +48,13 @@ export function openImaging({ provider, world, clock }: Simulation, { fail, spee
     async list() {
       await provider.identify();
       if (fail === 'listing') throw new MusterError('unavailable', 'The images are not listed (a simulated fault).');
-      return imagesOf(world);
+      return imagesOf(cloudState);
     },
     async check(bytes) {
       if (bytes > mostBytes) throw new MusterError('invalid', 'A simulated image holds at most 1024 GB.');
     },
     async capture(cluster, machineId, wanted, { signal }) {
-      const machine = world.holdings(cluster.id)[0]?.[1].machines.find(({ id }) => id === machineId);
+      const machine = cloudState.clusters(cluster.id)[0]?.[1].machines.find(({ id }) => id === machineId);
       if (!machine || stateOf(machine, clock.now()) !== 'stopped')
         throw new MusterError('conflict', `${machineId} is not a stopped node of ${cluster.name}.`);
       const image = await begin(wanted, cluster.template.pools[0]?.disk.sizeGb ?? 8);
@@ -80,14 +80,14 @@ export function openImaging({ provider, world, clock }: Simulation, { fail, spee
       return finish({ ...image, sum });
     },
     async usersOf({ id }) {
-      return world
-        .holdings()
+      return cloudState
+        .clusters()
         .filter(([, { machines }]) => machines.some((one) => one.image === id && stateOf(one, clock.now()) !== 'gone'))
         .map(([clusterId, { name }]) => name ?? clusterId);
     },
     async remove({ key }) {
       await provider.identify();
-      await world.locked(() => world.images.delete(key));
+      await cloudState.locked(() => cloudState.images.delete(key));
     },
   };
 }

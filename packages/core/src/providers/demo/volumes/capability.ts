@@ -9,13 +9,13 @@ import type { DemoVolume } from '../state.ts';
 const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`);
 
 /** It grows only while it is detached, so that the demo shows the longer way. */
-export function openVolumes({ provider, world, clock }: Simulation): Volumes {
+export function openVolumes({ provider, cloudState, clock }: Simulation): Volumes {
   const machines = (): Set<string> =>
     new Set(
-      world
-        .holdings()
-        .flatMap(([, holding]) =>
-          holding.machines.filter((machine) => stateOf(machine, clock.now()) !== 'gone').map(({ id }) => id),
+      cloudState
+        .clusters()
+        .flatMap(([, stored]) =>
+          stored.machines.filter((machine) => stateOf(machine, clock.now()) !== 'gone').map(({ id }) => id),
         ),
     );
   const describe = (stored: DemoVolume, live: Set<string>): Volume => {
@@ -33,12 +33,12 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
     edit: (now: Volume, stored: DemoVolume) => DemoVolume | null,
   ): Promise<void> => {
     await provider.identify();
-    await world.locked(() => {
-      const stored = world.volumes.get(key);
+    await cloudState.locked(() => {
+      const stored = cloudState.volumes.get(key);
       if (!stored) throw new MusterError('invalid', 'There is no such volume.');
       const next = edit(describe(stored, machines()), stored);
-      if (next) world.volumes.put(key, next);
-      else world.volumes.delete(key);
+      if (next) cloudState.volumes.put(key, next);
+      else cloudState.volumes.delete(key);
     });
   };
   const requireDetached = ({ machineId }: Volume): void => {
@@ -47,9 +47,9 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
   const list = async (): Promise<Volume[]> => {
     await provider.identify();
     const live = machines();
-    return world.volumes
+    return cloudState.volumes
       .keys()
-      .flatMap((key) => world.volumes.get(key) ?? [])
+      .flatMap((key) => cloudState.volumes.get(key) ?? [])
       .map((stored) => describe(stored, live));
   };
 
@@ -61,7 +61,7 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
       createsFromBackup: true,
     },
     list,
-    backups: async () => world.backups.keys().flatMap((key) => world.backups.get(key) ?? []),
+    backups: async () => cloudState.backups.keys().flatMap((key) => cloudState.backups.get(key) ?? []),
     async check({ device }) {
       if (device !== undefined && !devices.includes(device))
         throw new MusterError(
@@ -82,8 +82,8 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
         createdAt: clock.now(),
         berth: null,
       };
-      const stored = world.volumes.get(wish.key) ?? made;
-      world.volumes.put(wish.key, stored);
+      const stored = cloudState.volumes.get(wish.key) ?? made;
+      cloudState.volumes.put(wish.key, stored);
       return describe(stored, machines());
     },
     async attach(volume, machineId, wished) {
@@ -136,8 +136,8 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
         sizeGb,
         createdAt: clock.now(),
       };
-      const backup = world.backups.get(key) ?? { ...made, state: 'ready' as const };
-      world.backups.put(key, backup);
+      const backup = cloudState.backups.get(key) ?? { ...made, state: 'ready' as const };
+      cloudState.backups.put(key, backup);
       return backup;
     },
     restore: (volume, _, token) =>
@@ -146,12 +146,12 @@ export function openVolumes({ provider, world, clock }: Simulation): Volumes {
         return { ...stored, id: `vol-${token.slice(0, 8)}` };
       }),
     async remove(volume) {
-      if (!world.volumes.get(volume.key)) return;
+      if (!cloudState.volumes.get(volume.key)) return;
       await alter(volume, (now) => {
         requireDetached(now);
         return null;
       });
     },
-    removeBackup: async ({ key }) => world.backups.delete(key),
+    removeBackup: async ({ key }) => cloudState.backups.delete(key),
   };
 }

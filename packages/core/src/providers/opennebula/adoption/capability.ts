@@ -1,6 +1,6 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
-import type { Claiming } from '../../../cloud/adoption.ts';
+import type { Adoption } from '../../../cloud/adoption.ts';
 import { requireAdoptable } from '../../../cloud/ownership.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
 import type { Machine } from '../../../model/inventory.ts';
@@ -8,17 +8,17 @@ import { detailsOf, joinedBy } from '../details.ts';
 import { currentUser } from '../identity.ts';
 import { findVm, machineOf, type Vm } from '../machines.ts';
 import type { Session } from '../session.ts';
-import { meaningOf } from '../states.ts';
+import { vmStateOf } from '../states.ts';
 import { nodeAttributes } from '../tags.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 
-export function openClaiming(session: Session): Claiming {
+export function openAdoption(session: Session): Adoption {
   return {
     serialIds: true,
     find: (ids) => session.attempt('look up the VMs', find(session, ids)),
-    async claim(cluster, node, { signal }) {
+    async adopt(cluster, node, { signal }) {
       signal.throwIfAborted();
-      await session.attempt(`tag VM ${node.id}`, claim(session, cluster, node));
+      await session.attempt(`tag VM ${node.id}`, adopt(session, cluster, node));
     },
   };
 }
@@ -32,7 +32,7 @@ async function find(session: Session, ids: readonly string[]): Promise<Map<strin
 /** Only the user's own VMs are listed, so another's would be lost as soon as it was tagged. */
 async function findLiving(session: Session, user: { ID: string; NAME: string }, id: string): Promise<Vm | undefined> {
   const vm = await findVm(session, id);
-  if (!vm || meaningOf(vm).state === 'gone') return undefined;
+  if (!vm || vmStateOf(vm).state === 'gone') return undefined;
   if (vm.UID === user.ID) return vm;
   throw new MusterError(
     'invalid',
@@ -40,7 +40,7 @@ async function findLiving(session: Session, user: { ID: string; NAME: string }, 
   );
 }
 
-async function claim(session: Session, cluster: Cluster, node: NodeRef & { id: string }): Promise<void> {
+async function adopt(session: Session, cluster: Cluster, node: NodeRef & { id: string }): Promise<void> {
   const vm = await findLiving(session, await currentUser(session), node.id);
   if (!vm) throw new MusterError('invalid', printable(`VM ${node.id} no longer exists.`));
   const { MUSTER_CLUSTER: id, MUSTER_CLUSTER_NAME: name } = vm.USER_TEMPLATE;

@@ -3,7 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { listed } from '../../../base/wording.ts';
 import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { type Addresses, addressesOf } from '../network/leases.ts';
+import { addressesOf, type VnetAddresses } from '../network/leases.ts';
 import { requireNetworks } from '../network/listing.ts';
 import { reservedAddresses } from '../network/template.ts';
 import type { Session } from '../session.ts';
@@ -20,7 +20,7 @@ export async function checkAddress(session: Session, cluster: Cluster, pool: str
 
 const numberOf = (address: string): number => parseCidr(`${address}/32`)?.first ?? Number.NaN;
 
-function requireInRanges(address: string, vnetId: string, ranges: Addresses['ranges']): void {
+function requireInRanges(address: string, vnetId: string, ranges: VnetAddresses['ranges']): void {
   const spans = ranges.map(({ first, size }) => ({ first: numberOf(first), last: numberOf(first) + size - 1 }));
   if (spans.some(({ first, last }) => numberOf(address) >= first && numberOf(address) <= last)) return;
   const choices = spans.map(({ first, last }) => `${formatAddress(first)} to ${formatAddress(last)}`);

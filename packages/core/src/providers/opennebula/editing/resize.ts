@@ -8,7 +8,7 @@ import { requireOwnVm, typeOfVm } from '../machines.ts';
 import { readVmTemplate } from '../offerings.ts';
 import type { Session } from '../session.ts';
 import { capacityOf, faultOfSize, typeOf } from '../sizes.ts';
-import { meaningOf, vmStates } from '../states.ts';
+import { vmStateOf, vmStates } from '../states.ts';
 import { writeTemplate } from '../xml.ts';
 
 /** Each of a pool's sizes, with the type that it came to. */
@@ -33,7 +33,7 @@ export async function resize(session: Session, cluster: Cluster, id: string, typ
   if (vm.STATE !== vmStates.poweroff && vm.STATE !== vmStates.undeployed)
     throw new MusterError(
       'conflict',
-      `VM ${id} is ${meaningOf(vm).word}, and is resized only when it is powered off or undeployed. Start it, and try again.`,
+      `VM ${id} is ${vmStateOf(vm).word}, and is resized only when it is powered off or undeployed. Start it, and try again.`,
     );
   const request = writeTemplate({
     CPU: String((await shareFor(session, cluster, vm.USER_TEMPLATE.MUSTER_POOL ?? '', type)) ?? capacity.cpus),

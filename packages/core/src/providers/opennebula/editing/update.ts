@@ -15,7 +15,7 @@ import { fromTemplate } from '../sizes.ts';
 import { traits } from '../traits.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 
-const mostLooks = 60;
+const mostPolls = 60;
 
 export function revise(
   session: Session,
@@ -45,19 +45,19 @@ function byIds(cluster: Cluster, pool: Pool): Pool {
 
 /** OpenNebula takes the new rules to the group's VMs by itself, one after another. */
 export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
-  const tell = reporter(session, cluster, watch);
+  const emit = reporter(session, cluster, watch);
   const { ID } = (await requireNetworks(session, cluster)).group;
   const { NAME: _, ...attributes } = groupTemplate(cluster);
-  tell('security group', 'UPDATING', 'working');
+  emit('security group', 'UPDATING', 'working');
   await session.change('one.secgroup.update', Number(ID), writeTemplate(attributes), updateWays.replace);
-  for (let idleLooks = 0, before = Infinity; ; idleLooks++) {
+  for (let idlePolls = 0, before = Infinity; ; idlePolls++) {
     const { OUTDATED_VMS, UPDATING_VMS, ERROR_VMS } = (await requireNetworks(session, cluster)).group;
     const due = [...OUTDATED_VMS, ...UPDATING_VMS];
-    if (due.length < before) idleLooks = 0;
+    if (due.length < before) idlePolls = 0;
     before = due.length;
-    if (due.length === 0 || idleLooks >= mostLooks) {
+    if (due.length === 0 || idlePolls >= mostPolls) {
       const behind = [...ERROR_VMS, ...due].map((id) => `VM ${id}`);
-      if (behind.length === 0) return tell('security group', 'READY', 'done');
+      if (behind.length === 0) return emit('security group', 'READY', 'done');
       throw new MusterError(
         'conflict',
         `The new rules have not reached ${listed(behind)}, where the old ones still hold. See \`onesecgroup show ${ID}\`, and try again.`,

@@ -8,7 +8,7 @@ const holders = { VM: 'VM', VNET: 'reservation', VROUTER: 'virtual router' };
 const rangeSchema = element({ IP: single, SIZE: single, LEASES: element({ LEASE: vectors }) });
 const infoSchema = z.object({ VNET: element({ AR_POOL: element({ AR: repeated(rangeSchema) }) }) });
 
-export interface Addresses {
+export interface VnetAddresses {
   /** Those of IPv4. */
   ranges: { first: string; size: number }[];
   /** OpenNebula leaves out those of VMs that the user may not see. */
@@ -16,7 +16,7 @@ export interface Addresses {
 }
 
 /** Empty if the virtual network is gone. */
-export async function addressesOf(session: Session, vnetId: string): Promise<Addresses> {
+export async function addressesOf(session: Session, vnetId: string): Promise<VnetAddresses> {
   const ranges = (await unlessMissing(session.read(infoSchema, 'one.vn.info', Number(vnetId))))?.VNET.AR_POOL.AR ?? [];
   return {
     ranges: ranges.flatMap(({ IP, SIZE }) => (IP ? { first: IP, size: Number(SIZE) } : [])),

@@ -1,11 +1,11 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
-import { unpackBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { unpackRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
 import type { Blueprint } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { joinedBy } from '../details.ts';
-import { type Group, groups, type Vnet, vnets } from '../offerings.ts';
+import { groups, type OneSecurityGroup, type Vnet, vnets } from '../offerings.ts';
 import { listAll } from '../pages.ts';
 import type { Session } from '../session.ts';
 import type { Vector } from '../xml.ts';
@@ -21,14 +21,14 @@ const vnetStates: NetworkStack['state'][] = [
   'ready',
 ];
 
-export interface Parts {
-  groups: Group[];
+export interface NetworkResources {
+  groups: OneSecurityGroup[];
   vnets: Vnet[];
 }
 
 /** What the user owns of one cluster, or of any. */
-export async function listParts(session: Session, clusterId?: string): Promise<Parts> {
-  const isWanted = ({ TEMPLATE: { MUSTER_CLUSTER: id } }: Group | Vnet): boolean =>
+export async function listNetworkResources(session: Session, clusterId?: string): Promise<NetworkResources> {
+  const isWanted = ({ TEMPLATE: { MUSTER_CLUSTER: id } }: OneSecurityGroup | Vnet): boolean =>
     id !== undefined && id === (clusterId ?? id);
   const [allGroups, allVnets] = await Promise.all([listAll(session, groups, 'mine'), listAll(session, vnets, 'mine')]);
   return { groups: allGroups.filter(isWanted), vnets: allVnets.filter(isWanted) };
@@ -39,8 +39,8 @@ export async function requireNetworks(
   session: Session,
   cluster: Cluster,
   pool = '',
-): Promise<{ group: Group; interfaces: Vector[]; privateNetwork: string }> {
-  const parts = await listParts(session, cluster.id);
+): Promise<{ group: OneSecurityGroup; interfaces: Vector[]; privateNetwork: string }> {
+  const parts = await listNetworkResources(session, cluster.id);
   const [group] = parts.groups;
   const own = parts.vnets.filter((vnet) => stateOf(vnet) === 'ready').map(({ ID }) => ({ NETWORK_ID: ID }));
   const interfaces = cluster.template.network.kind === 'own' ? own.slice(0, 1) : joinedBy(cluster, pool);
@@ -59,7 +59,7 @@ export function failureOf({ ID, TEMPLATE }: Vnet): string {
 }
 
 export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
-  const parts = await listParts(session, cluster?.id);
+  const parts = await listNetworkResources(session, cluster?.id);
   const clusterIds = new Set(
     [...parts.groups, ...parts.vnets].flatMap(({ TEMPLATE }) => TEMPLATE.MUSTER_CLUSTER ?? []),
   );
@@ -71,16 +71,19 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   });
 }
 
-function conditionOf(group: Group | undefined, vnet: Vnet | undefined): Pick<NetworkStack, 'state' | 'reason'> {
+function conditionOf(
+  group: OneSecurityGroup | undefined,
+  vnet: Vnet | undefined,
+): Pick<NetworkStack, 'state' | 'reason'> {
   if (!group) return { state: 'failed', reason: 'Its security group is gone.' };
   if (!vnet) return { state: group.TEMPLATE.MUSTER_NETWORK === 'own' ? 'creating' : 'ready', reason: null };
   const state = stateOf(vnet);
   return { state, reason: state === 'failed' ? failureOf(vnet) : null };
 }
 
-export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
-  const [group] = (await listParts(session, clusterId)).groups;
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+  const [group] = (await listNetworkResources(session, clusterId)).groups;
   if (!group) return null;
   const { MUSTER_FORMAT: Format, MUSTER_BLUEPRINT: Blueprint } = group.TEMPLATE;
-  return unpackBlueprint(() => ({ Format, Blueprint }), `The security group ${group.ID}`);
+  return unpackRecoveryMetadata(() => ({ Format, Blueprint }), `The security group ${group.ID}`);
 }

@@ -9,7 +9,7 @@ import { listAll } from '../pages.ts';
 import type { Session } from '../session.ts';
 import { traits } from '../traits.ts';
 import { writeTemplate } from '../xml.ts';
-import { failureOf, listParts, stateOf } from './listing.ts';
+import { failureOf, listNetworkResources, stateOf } from './listing.ts';
 import { groupTemplate, partName, vnetTemplate } from './template.ts';
 
 export function reporter(session: Session, cluster: Cluster, { report }: NetworkWatch) {
@@ -19,18 +19,18 @@ export function reporter(session: Session, cluster: Cluster, { report }: Network
 
 export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const { network } = cluster.template;
-  const tell = reporter(session, cluster, watch);
+  const emit = reporter(session, cluster, watch);
   watch.signal.throwIfAborted();
-  tell('security group', 'CREATING', 'working');
-  if ((await listParts(session, cluster.id)).groups.length === 0)
+  emit('security group', 'CREATING', 'working');
+  if ((await listNetworkResources(session, cluster.id)).groups.length === 0)
     await session.change('one.secgroup.allocate', writeTemplate(groupTemplate(cluster)));
-  tell('security group', 'READY', 'done');
+  emit('security group', 'READY', 'done');
   if (network.kind === 'existing') return;
 
-  tell('virtual network', 'CREATING', 'working');
+  emit('virtual network', 'CREATING', 'working');
   for (let made = false; ;) {
     watch.signal.throwIfAborted();
-    const [vnet] = (await listParts(session, cluster.id)).vnets;
+    const [vnet] = (await listNetworkResources(session, cluster.id)).vnets;
     if (!vnet) {
       if (made) throw new MusterError('conflict', `The network of ${cluster.name} was deleted as it was being made.`);
       const extra = writeTemplate(vnetTemplate(cluster, network.subnet));
@@ -39,9 +39,9 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
       made = true;
       continue;
     }
-    if (stateOf(vnet) === 'ready') return tell('virtual network', 'READY', 'done');
+    if (stateOf(vnet) === 'ready') return emit('virtual network', 'READY', 'done');
     if (stateOf(vnet) === 'failed' && made) {
-      tell('virtual network', 'ERROR', 'failed', failureOf(vnet));
+      emit('virtual network', 'ERROR', 'failed', failureOf(vnet));
       throw new MusterError('invalid', `OpenNebula could not make the network of ${cluster.name}: ${failureOf(vnet)}`);
     }
     if (stateOf(vnet) === 'failed') await deleteVnet(session, vnet, watch.signal);

@@ -1,6 +1,6 @@
 import { contains, parseCidr } from '../../../base/cidr.ts';
 import { listed, printable } from '../../../base/wording.ts';
-import { type Findings, notesOnSsh } from '../../../cloud/findings.ts';
+import { notesOnSsh, type ResolveFindings } from '../../../cloud/findings.ts';
 import { defaultNetwork } from '../../../cloud/pool-networks.ts';
 import { needsSetup, type Template } from '../../../model/template.ts';
 import type { Details } from '../details.ts';
@@ -13,7 +13,12 @@ import { reservedAddresses } from './template.ts';
 const defaultGroup = '0';
 
 /** `kept` is of a cluster that exists, whose names stand for the networks that they stood for at first. */
-export function nameNetworks({ network }: Template, all: Vnet[], { faults }: Findings, kept?: Details): Networks {
+export function nameNetworks(
+  { network }: Template,
+  all: Vnet[],
+  { faults }: ResolveFindings,
+  kept?: Details,
+): Networks {
   const names = network.kind === 'existing' ? [...new Set(network.ids)].filter((name) => name !== defaultNetwork) : [];
   const named = names.flatMap((name, index) => {
     const { found, fault } = pick('virtual network', kept?.joined[index] ?? name, all);
@@ -27,7 +32,7 @@ export async function resolveNetworks(
   session: Session,
   template: Template,
   { all, joinedIds }: { all: Vnet[]; joinedIds: string[] },
-  findings: Findings,
+  findings: ResolveFindings,
   kept?: Details,
 ): Promise<Pick<Details, 'networkTemplate' | 'publicNetwork'>> {
   const { network, pools } = template;
@@ -71,7 +76,7 @@ async function chooseOwn(
   session: Session,
   { pools }: Template,
   subnet: string,
-  { faults, notes }: Findings,
+  { faults, notes }: ResolveFindings,
 ): Promise<string | null> {
   const wanted = session.settings.network_template;
   if (wanted === undefined) {
@@ -81,8 +86,8 @@ async function chooseOwn(
     return null;
   }
   const { found, fault } = pick('network template', wanted, await listAll(session, vnetTemplates, 'anyone'));
-  const objection = found ? faultOfOwner(found) : fault;
-  if (objection) faults.push(printable(`the cloud's network_template: ${objection}`));
+  const problem = found ? faultOfOwner(found) : fault;
+  if (problem) faults.push(printable(`the cloud's network_template: ${problem}`));
   if (!found) return null;
 
   const { GATEWAY: gateway } = found.TEMPLATE;

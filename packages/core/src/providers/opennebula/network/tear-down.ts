@@ -6,32 +6,32 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { Vnet } from '../offerings.ts';
 import type { Session } from '../session.ts';
 import { addressesOf } from './leases.ts';
-import { listParts } from './listing.ts';
+import { listNetworkResources } from './listing.ts';
 import { deleteVnet, reporter } from './prepare.ts';
 
 const mostNamed = 10;
 
 /** The security group goes last, since it holds the blueprint. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
-  const tell = reporter(session, cluster, watch);
-  const { groups, vnets } = await listParts(session, cluster.id);
+  const emit = reporter(session, cluster, watch);
+  const { groups, vnets } = await listNetworkResources(session, cluster.id);
   for (const vnet of vnets) {
     watch.signal.throwIfAborted();
-    await requireVacant(session, cluster, vnet);
-    tell('virtual network', 'DELETING', 'working');
+    await requireUnused(session, cluster, vnet);
+    emit('virtual network', 'DELETING', 'working');
     await deleteVnet(session, vnet, watch.signal);
-    tell('virtual network', 'DELETED', 'done');
+    emit('virtual network', 'DELETED', 'done');
   }
   for (const { ID } of groups) {
     watch.signal.throwIfAborted();
-    tell('security group', 'DELETING', 'working');
+    emit('security group', 'DELETING', 'working');
     await unlessMissing(session.change('one.secgroup.delete', Number(ID)));
-    tell('security group', 'DELETED', 'done');
+    emit('security group', 'DELETED', 'done');
   }
 }
 
 /** OpenNebula would refuse too, but without saying what is in the way. */
-async function requireVacant(session: Session, cluster: Cluster, { ID }: Vnet): Promise<void> {
+async function requireUnused(session: Session, cluster: Cluster, { ID }: Vnet): Promise<void> {
   const names = (await addressesOf(session, ID)).leases.map(({ holder }) => holder);
   if (names.length === 0) return;
   const shown = [

@@ -1,6 +1,6 @@
 import { formatAddress, roomIn, sizeOf } from '../../../base/cidr.ts';
 import { rangeOf } from '../../../cloud/addresses.ts';
-import { packBlueprint } from '../../../cloud/recovery-metadata.ts';
+import { packRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { ownerAttributes } from '../tags.ts';
@@ -17,7 +17,7 @@ export function partName({ id, name }: Cluster): string {
 /** The security group stands for the cluster's network, even a joined one, and holds the blueprint. */
 export function groupTemplate(cluster: Cluster): Attributes {
   const { network } = cluster.template;
-  const { Format, Blueprint } = packBlueprint(cluster);
+  const { Format, Blueprint } = packRecoveryMetadata(cluster);
   const neighbours: Vector[] =
     network.kind === 'own' ? [sourceOf(network.subnet)] : detailsOf(cluster).joined.map((id) => ({ NETWORK_ID: id }));
   return {

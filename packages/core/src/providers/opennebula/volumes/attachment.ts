@@ -3,18 +3,18 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { requireOwnVm, type Vm } from '../machines.ts';
 import type { Session } from '../session.ts';
-import { meaningOf, vmStates } from '../states.ts';
+import { vmStateOf, vmStates } from '../states.ts';
 import { writeTemplate } from '../xml.ts';
-import { requireSight, serialOf, sight, sighting } from './images.ts';
+import { findImageStatus, imageStatusOf, requireImageStatus, serialOf } from './images.ts';
 import { volumeOf } from './listing.ts';
-import { pursue } from './reconcile.ts';
+import { reconcile } from './reconcile.ts';
 
 const pluggable = ['RUNNING', 'POWEROFF'];
 const growable = [...pluggable, 'UNDEPLOYED'];
 
 /** False while it is on its way somewhere. Throws if it rests in a state that will not do. */
 function isReady(vm: Vm, words: string[]): boolean {
-  const { state, word } = meaningOf(vm);
+  const { state, word } = vmStateOf(vm);
   if (words.includes(word)) return true;
   if (vm.STATE === vmStates.active && state !== 'failed' && state !== 'unknown') return false;
   const fix = state === 'stopped' ? 'Start it with `muster power on`.' : `See \`onevm show ${vm.ID}\`.`;
@@ -41,8 +41,8 @@ export function attach(
   device: string | null,
   watch: NetworkWatch,
 ): Promise<void> {
-  return pursue(session, watch, async () => {
-    const seen = await requireSight(session, volume);
+  return reconcile(session, watch, async () => {
+    const seen = await requireImageStatus(session, volume);
     const now = volumeOf(seen);
     if (now.machineId !== null && now.machineId !== machineId) throw heldElsewhere(now);
     if (now.state === 'attached') return 'done';
@@ -59,15 +59,15 @@ export function attach(
 }
 
 export function detach(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
-  return pursue(session, watch, async () => {
-    const seen = await sight(session, volume);
+  return reconcile(session, watch, async () => {
+    const seen = await findImageStatus(session, volume);
     const now = seen && volumeOf(seen);
     if (!seen || !now || now.machineId === null) return 'done';
     if (now.machineId !== volume.machineId) throw heldElsewhere(now);
     // A VM that has ended lets go of its images a moment later.
-    if (seen.vm && meaningOf(seen.vm).state === 'gone') return 'busy';
+    if (seen.vm && vmStateOf(seen.vm).state === 'gone') return 'busy';
     const vm = await requireOwnVm(session, ownerOf(now), now.machineId);
-    const { disk } = sighting(seen.image, vm);
+    const { disk } = imageStatusOf(seen.image, vm);
     if (!isReady(vm, pluggable) || !disk) return 'busy';
     return {
       call: () => session.change('one.vm.detach', Number(vm.ID), Number(disk.DISK_ID)),
@@ -78,8 +78,8 @@ export function detach(session: Session, volume: Volume, watch: NetworkWatch): P
 
 /** An image has no call for this: it grows as the disk of the VM that holds it. */
 export function grow(session: Session, volume: Volume, sizeGb: number, watch: NetworkWatch): Promise<void> {
-  return pursue(session, watch, async () => {
-    const seen = await requireSight(session, volume);
+  return reconcile(session, watch, async () => {
+    const seen = await requireImageStatus(session, volume);
     const [now, { vm, disk }] = [volumeOf(seen), seen];
     if (now.sizeGb >= sizeGb && now.state !== 'changing') return 'done';
     if (!vm) throw new MusterError('invalid', `On OpenNebula only an attached volume can grow. Attach ${now.name}.`);

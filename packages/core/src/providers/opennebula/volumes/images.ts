@@ -30,47 +30,48 @@ export type Datablock = z.infer<typeof imageSchema>;
 const infoSchema = z.object({ IMAGE: imageSchema });
 
 /** An image, the VM that holds it, if the user may see that, and the disk that it is there. */
-export interface UnmanagedCluster {
+export interface ImageStatus {
   image: Datablock;
   vm: Vm | undefined;
   disk: Vector | undefined;
 }
 
-export const marksOf = ({ TEMPLATE }: Datablock): Vector => TEMPLATE.MUSTER_VOLUME[0] ?? {};
+export const volumeAttributesOf = ({ TEMPLATE }: Datablock): Vector => TEMPLATE.MUSTER_VOLUME[0] ?? {};
 
 /** A clone that someone makes has the attributes of its source. Only its `PATH` tells it apart. */
-const isVolume = (image: Datablock): boolean => marksOf(image).KEY !== undefined && image.PATH === undefined;
+const isVolume = (image: Datablock): boolean => volumeAttributesOf(image).KEY !== undefined && image.PATH === undefined;
 
 export async function listDatablocks(session: Session): Promise<Datablock[]> {
   const all = await listAll(session, { method: 'one.imagepool.info', tag: 'IMAGE', schema: imageSchema }, 'mine');
   return all.filter(isVolume);
 }
 
-export function sighting(image: Datablock, vm: Vm | undefined): UnmanagedCluster {
+export function imageStatusOf(image: Datablock, vm: Vm | undefined): ImageStatus {
   return { image, vm, disk: vm?.TEMPLATE.DISK.find(({ IMAGE_ID }) => IMAGE_ID === image.ID) };
 }
 
 /** Undefined if it is gone. Throws for an image that is not this volume. */
-export async function sight(
+export async function findImageStatus(
   session: Session,
   { id, key }: Pick<Volume, 'id' | 'key'>,
-): Promise<UnmanagedCluster | undefined> {
+): Promise<ImageStatus | undefined> {
   const [user, reply] = await Promise.all([
     currentUser(session),
     unlessMissing(session.read(infoSchema, 'one.image.info', Number(id))),
   ]);
   if (!reply) return undefined;
   const { IMAGE: image } = reply;
-  if (image.UID !== user.ID || !isVolume(image) || marksOf(image).KEY !== key) throw notManaged(`The image ${id}`);
+  if (image.UID !== user.ID || !isVolume(image) || volumeAttributesOf(image).KEY !== key)
+    throw notManaged(`The image ${id}`);
   const [holder] = image.VMS;
-  return sighting(image, holder === undefined ? undefined : await findVm(session, holder));
+  return imageStatusOf(image, holder === undefined ? undefined : await findVm(session, holder));
 }
 
-export async function requireSight(
+export async function requireImageStatus(
   session: Session,
   volume: Pick<Volume, 'id' | 'key' | 'name'>,
-): Promise<UnmanagedCluster> {
-  const seen = await sight(session, volume);
+): Promise<ImageStatus> {
+  const seen = await findImageStatus(session, volume);
   if (!seen) throw new MusterError('conflict', `The image ${volume.id} of ${volume.name} has been deleted.`);
   return seen;
 }

@@ -11,9 +11,17 @@ import type { Session } from '../session.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 import { grow, heldElsewhere } from './attachment.ts';
 import { chooseDatastore } from './check.ts';
-import { imageName, labelAttributes, listDatablocks, marksOf, requireSight, serialOf, sight } from './images.ts';
+import {
+  findImageStatus,
+  imageName,
+  labelAttributes,
+  listDatablocks,
+  requireImageStatus,
+  serialOf,
+  volumeAttributesOf,
+} from './images.ts';
 import { volumeOf } from './listing.ts';
-import { pursue } from './reconcile.ts';
+import { reconcile } from './reconcile.ts';
 
 export async function create(
   session: Session,
@@ -38,12 +46,12 @@ export async function create(
     id = await session.change('one.image.allocate', request, Number(await chooseDatastore(session, wish.type)));
     isNew = true;
   };
-  await pursue(session, watch, async () => {
-    id ||= (await listDatablocks(session)).find((image) => marksOf(image).KEY === key)?.ID ?? '';
+  await reconcile(session, watch, async () => {
+    id ||= (await listDatablocks(session)).find((image) => volumeAttributesOf(image).KEY === key)?.ID ?? '';
     if (!id) return { call: allocate, failure: `OpenNebula did not make ${name}.` };
-    return volumeOf(await requireSight(session, { id, key, name })).state === 'creating' ? 'busy' : 'done';
+    return volumeOf(await requireImageStatus(session, { id, key, name })).state === 'creating' ? 'busy' : 'done';
   });
-  const seen = await requireSight(session, { id, key, name });
+  const seen = await requireImageStatus(session, { id, key, name });
   const volume = volumeOf(seen);
   if (volume.state !== 'failed' && volume.state !== 'deleting') return volume;
   // One from an earlier run may have been written to since. One from this call holds nothing, and would block a retry.
@@ -53,7 +61,7 @@ export async function create(
 }
 
 export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: NetworkWatch): Promise<void> {
-  const now = volumeOf(await requireSight(session, volume));
+  const now = volumeOf(await requireImageStatus(session, volume));
   const { sizeGb: _, type, ...labels } = remaining(now, wish);
   if (type !== undefined) throw new MusterError('invalid', 'OpenNebula cannot move a volume to another datastore.');
   // A disk takes this from its image as it is attached.
@@ -71,8 +79,8 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
 }
 
 export function remove(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
-  return pursue(session, watch, async () => {
-    const seen = await sight(session, volume);
+  return reconcile(session, watch, async () => {
+    const seen = await findImageStatus(session, volume);
     if (!seen) return 'done';
     const now = volumeOf(seen);
     if (now.machineId !== null) throw heldElsewhere(now);

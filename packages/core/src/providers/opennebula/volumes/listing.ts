@@ -3,18 +3,32 @@ import type { Volume } from '../../../model/volume.ts';
 import { listOwnVms } from '../machines.ts';
 import type { Session } from '../session.ts';
 import { readTags } from '../tags.ts';
-import { imageStates, listDatablocks, marksOf, serialOf, type UnmanagedCluster, sighting } from './images.ts';
+import {
+  imageStates,
+  type ImageStatus,
+  imageStatusOf,
+  listDatablocks,
+  serialOf,
+  volumeAttributesOf,
+} from './images.ts';
 
 export async function listVolumes(session: Session): Promise<Volume[]> {
   const images = await listDatablocks(session);
   const vms = images.some(({ VMS }) => VMS.length > 0) ? await listOwnVms(session) : [];
   const byId = new Map(vms.map((vm) => [vm.ID, vm]));
-  return images.map((image) => volumeOf(sighting(image, byId.get(image.VMS[0] ?? ''))));
+  return images.map((image) => volumeOf(imageStatusOf(image, byId.get(image.VMS[0] ?? ''))));
 }
 
-export function volumeOf(seen: UnmanagedCluster): Volume {
+export function volumeOf(seen: ImageStatus): Volume {
   const { image, disk } = seen;
-  const { KEY: key = '', NAME = '', CLUSTER = '', CLUSTER_NAME = '', SCRATCH, DESCRIPTION = '' } = marksOf(image);
+  const {
+    KEY: key = '',
+    NAME = '',
+    CLUSTER = '',
+    CLUSTER_NAME = '',
+    SCRATCH,
+    DESCRIPTION = '',
+  } = volumeAttributesOf(image);
   // A disk shows its new size from the moment it is asked for, and on some datastores the image only once it is let go.
   const sizeMb = Math.max(image.SIZE, Number((disk?.RESIZE === 'YES' ? disk.SIZE_PREV : disk?.SIZE) ?? 0));
   // `TARGET` is a wish: the guest names disks in the order that it finds them.
@@ -40,11 +54,11 @@ export function volumeOf(seen: UnmanagedCluster): Volume {
   };
 }
 
-type Condition = Pick<Volume, 'state' | 'reason'>;
+type VolumeStatus = Pick<Volume, 'state' | 'reason'>;
 
-function conditionOf({ image, vm, disk }: UnmanagedCluster): Condition {
+function conditionOf({ image, vm, disk }: ImageStatus): VolumeStatus {
   const { ID, STATE, PERSISTENT, VMS, TEMPLATE } = image;
-  const failed = (reason: string): Condition => ({ state: 'failed', reason: printable(reason) });
+  const failed = (reason: string): VolumeStatus => ({ state: 'failed', reason: printable(reason) });
   if (STATE === imageStates.deleting) return { state: 'deleting', reason: null };
   if (STATE === imageStates.error || STATE === imageStates.disabled) {
     const cause = STATE === imageStates.error ? (TEMPLATE.ERROR ?? 'It is in the state ERROR.') : 'It is disabled.';

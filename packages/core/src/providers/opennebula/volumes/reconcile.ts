@@ -6,11 +6,11 @@ import { pollUntil } from '../../../cloud/poll.ts';
 import type { Session } from '../session.ts';
 
 /** What a look shows. `failure` is what to say if the call was made, and all is at rest as it was before. */
-export type Verdict = 'done' | 'busy' | { call: () => Promise<unknown>; failure: string };
+export type NextAction = 'done' | 'busy' | { call: () => Promise<unknown>; failure: string };
 
-const mostClashes = 5;
+const mostConflicts = 5;
 // About half a minute.
-const mostLooksInDoubt = 10;
+const mostPollsInDoubt = 10;
 // Some datastores copy a whole image to its host and back.
 const limitMs = 2 * 3_600_000;
 
@@ -18,23 +18,27 @@ const limitMs = 2 * 3_600_000;
  * Looks, and makes one call once nothing is under way. OpenNebula answers a call as soon as its driver starts, and when
  * the driver fails it only puts things back, so that only a look tells how it went. A look settles a lost reply too.
  */
-export async function pursue(session: Session, { signal }: NetworkWatch, look: () => Promise<Verdict>): Promise<void> {
-  let [asked, clashes, looksInDoubt] = [false, 0, 0];
+export async function reconcile(
+  session: Session,
+  { signal }: NetworkWatch,
+  look: () => Promise<NextAction>,
+): Promise<void> {
+  let [asked, conflicts, pollsInDoubt] = [false, 0, 0];
   let lost: HttpError | undefined;
   await pollUntil({ clock: session.clock, signal, awaited: "OpenNebula's storage driver", limitMs }, async () => {
-    const verdict = await look();
-    if (typeof verdict === 'string') return verdict === 'done';
-    if (lost && ++looksInDoubt > mostLooksInDoubt) throw lost;
+    const next = await look();
+    if (typeof next === 'string') return next === 'done';
+    if (lost && ++pollsInDoubt > mostPollsInDoubt) throw lost;
     if (lost) return false;
-    if (asked) throw new MusterError('unavailable', printable(verdict.failure));
+    if (asked) throw new MusterError('unavailable', printable(next.failure));
     try {
-      await verdict.call();
+      await next.call();
       asked = true;
     } catch (error) {
       if (!(error instanceof HttpError)) throw error;
       if (error.inDoubt) lost = error;
       // Something else may have been started on the VM since the look.
-      else if (!/wrong state/.test(error.message) || ++clashes > mostClashes) throw error;
+      else if (!/wrong state/.test(error.message) || ++conflicts > mostConflicts) throw error;
     }
     return false;
   });

@@ -1,6 +1,6 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
-import type { Claiming } from '../../../cloud/adoption.ts';
+import type { Adoption } from '../../../cloud/adoption.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { requireAdoptable } from '../../../cloud/ownership.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
@@ -9,19 +9,19 @@ import type { Machine } from '../../../model/inventory.ts';
 import { joinedBy } from '../details.ts';
 import { nodeMetadata } from '../launch-request.ts';
 import { toMachine } from '../machines.ts';
-import { addMetadata, findServer, listServers, type Server } from '../servers.ts';
+import { addMetadata, findServer, listServers, type NovaServer } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { isBusy, stateOf } from '../states.ts';
 import { tagKeys } from '../tags.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 
-type Node = NodeRef & { id: string };
+type AdoptedNode = NodeRef & { id: string };
 
-export function openClaiming(session: Session): Claiming {
+export function openAdoption(session: Session): Adoption {
   return {
     find: (ids) => session.attempt('look up the servers', find(session, ids)),
-    claim: (cluster, node, watch) =>
-      session.attempt(`tag the server ${node.id}`, claim(session, cluster, node, watch), watch),
+    adopt: (cluster, node, watch) =>
+      session.attempt(`tag the server ${node.id}`, adopt(session, cluster, node, watch), watch),
   };
 }
 
@@ -32,7 +32,7 @@ async function find(session: Session, ids: readonly string[]): Promise<Map<strin
   return new Map(servers.map((it) => [it.id, toMachine(session, it, it.metadata?.[tagKeys.cluster] ?? '')]));
 }
 
-async function claim(session: Session, cluster: Cluster, node: Node, watch: NetworkWatch): Promise<void> {
+async function adopt(session: Session, cluster: Cluster, node: AdoptedNode, watch: NetworkWatch): Promise<void> {
   const pool = cluster.template.pools.find(({ name }) => name === node.pool);
   if (!pool) throw new MusterError('invalid', printable(`${cluster.name} has no pool named ${node.pool}.`));
   // A cluster that was adopted without its template has no networks on record.
@@ -41,9 +41,9 @@ async function claim(session: Session, cluster: Cluster, node: Node, watch: Netw
     ...nodeMetadata(cluster, pool, node, networks),
     [tagKeys.claimed]: 'true',
   };
-  const isTagged = (server: Server): boolean =>
+  const isTagged = (server: NovaServer): boolean =>
     Object.entries(metadata).every(([key, value]) => server.metadata?.[key] === value);
-  const server = await pollUntil(patienceFor(session, watch, `the server ${node.id} to be idle`), async () => {
+  const server = await pollUntil(waitOptions(session, watch, `the server ${node.id} to be idle`), async () => {
     const seen = await requireUnowned(session, cluster, node.id);
     return (isTagged(seen) || !isBusy(seen)) && seen;
   });
@@ -52,7 +52,7 @@ async function claim(session: Session, cluster: Cluster, node: Node, watch: Netw
   await addMetadata(session, node.id, metadata);
 }
 
-async function requireUnowned(session: Session, cluster: Cluster, id: string): Promise<Server> {
+async function requireUnowned(session: Session, cluster: Cluster, id: string): Promise<NovaServer> {
   const server = await findServer(session, id);
   if (!server || stateOf(server) === 'gone')
     throw new MusterError('invalid', printable(`The server ${id} no longer exists.`));
@@ -62,7 +62,7 @@ async function requireUnowned(session: Session, cluster: Cluster, id: string): P
   return server;
 }
 
-function requireTaggable({ id, status, locked }: Server): void {
+function requireTaggable({ id, status, locked }: NovaServer): void {
   if (locked)
     throw new MusterError('invalid', `The server is locked. Unlock it with \`openstack server unlock ${id}\`.`);
   if (/^(ACTIVE|SHUTOFF|PAUSED|SUSPENDED)$/.test(status)) return;

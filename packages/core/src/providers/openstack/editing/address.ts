@@ -5,7 +5,7 @@ import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { type Joined, joinedBy } from '../details.ts';
 import { hasAddress } from '../network/ports.ts';
-import { listOwned, listVisible, type Things } from '../neutron.ts';
+import { listOwned, listVisible, type NeutronResources } from '../neutron.ts';
 import type { Session } from '../session.ts';
 import { readMark } from '../tags.ts';
 
@@ -46,7 +46,11 @@ export async function checkAddress(session: Session, cluster: Cluster, pool: str
   throw addressInUse(address, printable(`the port ${port.id}${port.device_id && ` of ${port.device_id}`}${whose}`));
 }
 
-function subnetsOf(session: Session, cluster: Cluster, first: Joined | undefined): Promise<Things['subnet'][]> {
+function subnetsOf(
+  session: Session,
+  cluster: Cluster,
+  first: Joined | undefined,
+): Promise<NeutronResources['subnet'][]> {
   return first ? listVisible(session, 'subnet', { network_id: first.id }) : listOwned(session, 'subnet', cluster.id);
 }
 

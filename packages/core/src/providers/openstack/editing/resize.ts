@@ -8,11 +8,11 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { tidy } from '../errors.ts';
 import { findImage } from '../images.ts';
-import { actOn, listServers, requireOwnServer, type Server } from '../servers.ts';
+import { actOn, listServers, type NovaServer, requireOwnServer } from '../servers.ts';
 import type { Session } from '../session.ts';
-import { findFlavor, type Flavor, listFlavors } from '../sizes.ts';
+import { findFlavor, listFlavors, type NovaFlavor } from '../sizes.ts';
 import { awaitsConfirmation, isBusy, isShelved } from '../states.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 
 export async function typeFor(
   session: Session,
@@ -34,7 +34,7 @@ export async function typeFor(
   return found.name;
 }
 
-function requireResizable(server: Server, { name, diskGb }: Flavor): void {
+function requireResizable(server: NovaServer, { name, diskGb }: NovaFlavor): void {
   if (isShelved(server))
     throw new MusterError('invalid', `${server.id} is shelved, and Nova cannot resize it so. Power it on first.`);
   const heldGb = server.flavor?.disk ?? 0;
@@ -52,20 +52,20 @@ export async function resize(
   { id, type }: { id: string; type: string },
   watch: NetworkWatch,
 ): Promise<void> {
-  const reach = (hasArrived: (server: Server) => boolean = () => true): Promise<Server> =>
-    pollUntil(patienceFor(session, watch, `the resize of ${id}`, 'copying'), async () => {
+  const reach = (hasArrived: (server: NovaServer) => boolean = () => true): Promise<NovaServer> =>
+    pollUntil(waitOptions(session, watch, `the resize of ${id}`, 'copying'), async () => {
       const server = await requireOwnServer(session, cluster, id);
       return !isBusy(server) && hasArrived(server) && server;
     });
-  const act = (body: object): Promise<Server> => actOn(session, id, body).then(() => reach());
-  const conclude = async (verdict: 'confirmResize' | 'revertResize'): Promise<Server> => {
-    await actOn(session, id, { [verdict]: null }).catch((error: unknown) => {
+  const act = (body: object): Promise<NovaServer> => actOn(session, id, body).then(() => reach());
+  const conclude = async (action: 'confirmResize' | 'revertResize'): Promise<NovaServer> => {
+    await actOn(session, id, { [action]: null }).catch((error: unknown) => {
       // A confirmation that is under way shows in no status, and Nova refuses a second one.
       if (!hasStatus(error, 400, 409) || /locked/.test(messageOf(error))) throw error;
     });
     return reach((server) => !awaitsConfirmation(server));
   };
-  const hasType = (server: Server): boolean => server.flavor?.original_name === type;
+  const hasType = (server: NovaServer): boolean => server.flavor?.original_name === type;
 
   let server = await reach();
   if (!hasType(server)) {

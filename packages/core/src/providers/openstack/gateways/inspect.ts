@@ -3,22 +3,26 @@ import type { Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
 import { findHubParts, noRouter, opensTunnels } from '../network/hub.ts';
-import { listInProject, listOwned, type Things } from '../neutron.ts';
+import { listInProject, listOwned, type NeutronResources } from '../neutron.ts';
 import { requireOwnServer } from '../servers.ts';
 import type { Session } from '../session.ts';
-import { isAmong, readLedger } from './route-tags.ts';
+import { isAmong, readRouteTags } from './route-tags.ts';
 
-export interface Site {
-  router: Things['router'];
-  group: Things['security_group'];
+export interface GatewayResources {
+  router: NeutronResources['router'];
+  group: NeutronResources['security_group'];
   /** All in the cluster's network. */
-  ports: Things['port'][];
+  ports: NeutronResources['port'][];
   /** The gateway's, and its private address. */
-  port: Things['port'];
+  port: NeutronResources['port'];
   nexthop: string;
 }
 
-export async function survey(session: Session, cluster: Cluster, machineId: string): Promise<Site> {
+export async function readGatewayResources(
+  session: Session,
+  cluster: Cluster,
+  machineId: string,
+): Promise<GatewayResources> {
   const [[router], [group], [subnet]] = await Promise.all([
     listOwned(session, 'router', cluster.id),
     listOwned(session, 'security_group', cluster.id),
@@ -37,17 +41,17 @@ export async function survey(session: Session, cluster: Cluster, machineId: stri
   );
 }
 
-export function letsIn({ security_group_rules: rules }: Site['group'], range: string): boolean {
+export function letsIn({ security_group_rules: rules }: GatewayResources['group'], range: string): boolean {
   return rules.some((it) => it.direction === 'ingress' && !it.protocol && it.remote_ip_prefix === range);
 }
 
 export async function inspect(session: Session, cluster: Cluster, machineId: string): Promise<Routing> {
-  const { router, group, port, nexthop } = await survey(session, cluster, machineId);
-  const ledger = readLedger(router);
-  const ours = ledger.routes.filter((route) => route.nexthop === nexthop);
+  const { router, group, port, nexthop } = await readGatewayResources(session, cluster, machineId);
+  const tagged = readRouteTags(router);
+  const ours = tagged.routes.filter((route) => route.nexthop === nexthop);
   const hasPair = (range: string): boolean => port.allowed_address_pairs.some((it) => it.ip_address === range);
   return {
-    forwards: ledger.portId === port.id && ours.every(({ destination }) => hasPair(destination)),
+    forwards: tagged.portId === port.id && ours.every(({ destination }) => hasPair(destination)),
     ranges: ours
       .filter((route) => isAmong(router.routes, route) && letsIn(group, route.destination))
       .map(({ destination }) => destination)
@@ -56,7 +60,7 @@ export async function inspect(session: Session, cluster: Cluster, machineId: str
   };
 }
 
-async function addressOn(session: Session, cluster: Cluster, port: Site['port']): Promise<string | null> {
+async function addressOn(session: Session, cluster: Cluster, port: GatewayResources['port']): Promise<string | null> {
   const hub = gatewayOf(cluster.template);
   if (hub?.role !== 'hub') return null;
   const { addresses, groups } = await findHubParts(session, cluster);

@@ -5,14 +5,14 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { stepsOf } from '../events.ts';
-import { provideHubParts } from '../network/hub.ts';
+import { ensureHubParts } from '../network/hub.ts';
 import { hasAddress, release } from '../network/ports.ts';
 import { changeRules } from '../network/rules.ts';
-import { hasExtension, listInProject, listOwned, pathOf, type Things, update } from '../neutron.ts';
+import { hasExtension, listInProject, listOwned, type NeutronResources, pathOf, update } from '../neutron.ts';
 import type { Session } from '../session.ts';
 import { gatewayMarkOf, readMark } from '../tags.ts';
-import { inspect, letsIn, type Site, survey } from './inspect.ts';
-import { isAmong, readLedger, type Route, writeLedger } from './route-tags.ts';
+import { type GatewayResources, inspect, letsIn, readGatewayResources } from './inspect.ts';
+import { type ExtraRoute, isAmong, readRouteTags, writeRouteTags } from './route-tags.ts';
 
 /**
  * The routes are the router's. A subnet's host routes would reach a guest only when it renews its lease, and would
@@ -26,16 +26,16 @@ export async function route(
   watch: NetworkWatch,
 ): Promise<Routing> {
   const step = stepsOf(session, watch, 'UPDATE');
-  const site = await survey(session, cluster, machineId);
-  const { group, port, nexthop } = site;
-  const before = readLedger(site.router);
+  const resources = await readGatewayResources(session, cluster, machineId);
+  const { group, port, nexthop } = resources;
+  const before = readRouteTags(resources.router);
   const wanted = [...new Set(ranges)].map((destination) => ({ destination, nexthop }));
   const known = [...before.routes, ...wanted];
-  refuseRivals(cluster, site.router, known, ranges);
+  refuseConflictingRoutes(cluster, resources.router, known, ranges);
 
-  const hub = await provideHubParts(session, cluster, step);
+  const hub = await ensureHubParts(session, cluster, step);
   // Noted before they are made and until they are gone, so that a crash leaves nothing unaccounted for.
-  const router = await writeLedger(session, site.router, { ...before, routes: known });
+  const router = await writeRouteTags(session, resources.router, { ...before, routes: known });
   const description = gatewayMarkOf(cluster.id);
   await changeRules(session, step, {
     groupId: group.id,
@@ -45,7 +45,7 @@ export async function route(
       (rule) => rule.description === description && !ranges.includes(rule.remote_ip_prefix),
     ),
   });
-  const fit = async (it: Site['port'], pairs: Route[]): Promise<void> => {
+  const fit = async (it: GatewayResources['port'], pairs: ExtraRoute[]): Promise<void> => {
     const fields = changesTo(it, { known, pairs, groupId: hub?.group.id, isGateway: it === port });
     if (fields) await step("gateway's port", () => update(session, 'port', it.id, fields));
   };
@@ -55,16 +55,21 @@ export async function route(
   if (add.length + drop.length > 0) await step('routes', () => changeRoutes(session, cluster, router, { add, drop }));
   if (hub && hub.address.port_id !== port.id)
     await step("gateway's address", () => moveAddress(session, cluster, { id: hub.address.id, port }, watch));
-  for (const other of site.ports) if (other !== port) await fit(other, []);
-  await writeLedger(session, router, { routes: wanted, portId: port.id });
+  for (const other of resources.ports) if (other !== port) await fit(other, []);
+  await writeRouteTags(session, router, { routes: wanted, portId: port.id });
   return inspect(session, cluster, machineId);
 }
 
 /** Neutron would take a second route for a range, and share the traffic between the two. */
-function refuseRivals(cluster: Cluster, router: Things['router'], known: Route[], ranges: readonly string[]): void {
-  const rival = router.routes.find((it) => ranges.includes(it.destination) && !isAmong(known, it));
-  if (!rival) return;
-  const { destination, nexthop } = rival;
+function refuseConflictingRoutes(
+  cluster: Cluster,
+  router: NeutronResources['router'],
+  known: ExtraRoute[],
+  ranges: readonly string[],
+): void {
+  const conflicting = router.routes.find((it) => ranges.includes(it.destination) && !isAmong(known, it));
+  if (!conflicting) return;
+  const { destination, nexthop } = conflicting;
   const fix = `openstack router unset --route destination=${destination},gateway=${nexthop} ${router.id}`;
   const message = `The router of ${cluster.name} sends ${destination} to ${nexthop}, by a route that is not Muster's. Remove it with \`${fix}\`.`;
   throw new MusterError('conflict', printable(message));
@@ -72,8 +77,8 @@ function refuseRivals(cluster: Cluster, router: Things['router'], known: Route[]
 
 /** Undefined if the port is as it should be. */
 function changesTo(
-  port: Site['port'],
-  wish: { known: Route[]; pairs: Route[]; groupId: string | undefined; isGateway: boolean },
+  port: GatewayResources['port'],
+  wish: { known: ExtraRoute[]; pairs: ExtraRoute[]; groupId: string | undefined; isGateway: boolean },
 ): object | undefined {
   const { known, pairs, groupId, isGateway } = wish;
   const { allowed_address_pairs: held, security_groups: groups } = port;
@@ -94,8 +99,8 @@ function changesTo(
 async function changeRoutes(
   session: Session,
   cluster: Cluster,
-  { id }: Things['router'],
-  { add, drop }: { add: Route[]; drop: Route[] },
+  { id }: NeutronResources['router'],
+  { add, drop }: { add: ExtraRoute[]; drop: ExtraRoute[] },
 ): Promise<void> {
   if (await hasExtension(session, 'extraroute-atomic')) {
     for (const [verb, routes] of Object.entries({ add_extraroutes: add, remove_extraroutes: drop })) {
@@ -114,7 +119,7 @@ async function changeRoutes(
 async function moveAddress(
   session: Session,
   cluster: Cluster,
-  { id, port }: { id: string; port: Site['port'] },
+  { id, port }: { id: string; port: GatewayResources['port'] },
   watch: NetworkWatch,
 ): Promise<void> {
   const held = await listInProject(session, 'floatingip', { port_id: port.id });

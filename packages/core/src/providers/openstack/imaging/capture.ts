@@ -5,13 +5,13 @@ import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { stepsOf } from '../events.ts';
-import { isPending, pendingMarks, pendingName } from '../image-tags.ts';
-import { actOn, requireOwnServer, type Server } from '../servers.ts';
+import { isPending, pendingName, pendingTags } from '../image-tags.ts';
+import { actOn, type NovaServer, requireOwnServer } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { isBusy } from '../states.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 import { awaitCopies, discardCopies, uploadBootVolume } from './copies.ts';
-import { discardPending, listOwn, type OwnImage, seal } from './glance.ts';
+import { discardPending, finalize, listOwn, type OwnImage } from './glance.ts';
 
 export async function capture(
   session: Session,
@@ -21,8 +21,8 @@ export async function capture(
 ): Promise<Image> {
   const findWhole = async (): Promise<OwnImage | undefined> =>
     (await listOwn(session, image.key)).find(({ record }) => record.status === 'active');
-  const idleServer = (): Promise<Server> =>
-    pollUntil(patienceFor(session, watch, `the server ${machineId}`, 'copying'), async () => {
+  const idleServer = (): Promise<NovaServer> =>
+    pollUntil(waitOptions(session, watch, `the server ${machineId}`, 'copying'), async () => {
       const server = await requireOwnServer(session, cluster, machineId);
       return !isBusy(server) && server;
     });
@@ -36,7 +36,7 @@ export async function capture(
     if (server.status !== 'SHUTOFF') throw notStopped(server);
     await discardPending(session, image);
     if (server.image) {
-      await actOn(session, machineId, { createImage: { name: pendingName(image), metadata: pendingMarks(image) } });
+      await actOn(session, machineId, { createImage: { name: pendingName(image), metadata: pendingTags(image) } });
       await idleServer();
     } else await uploadBootVolume(session, server, image, watch);
     const made = await findWhole();
@@ -53,10 +53,10 @@ export async function capture(
   const whole = (await findWhole()) ?? (await stepsOf(session, watch, 'CREATE')('image', make));
   await discardCopies(session, image, watch);
   await discardPending(session, image, whole.record.id);
-  return isPending(whole.record) ? seal(session, whole.record, image) : whole.image;
+  return isPending(whole.record) ? finalize(session, whole.record, image) : whole.image;
 }
 
-function notStopped({ id, status }: Server): MusterError {
+function notStopped({ id, status }: NovaServer): MusterError {
   const message = `The server ${id} is ${status}, and only a stopped one can be captured. Stop it, without shelving.`;
   return new MusterError('invalid', printable(message));
 }

@@ -5,13 +5,13 @@ import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { imageTags, readImageTags } from '../../../cloud/image-tags.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { NewImage } from '../../../model/image.ts';
-import { pendingMarks, pendingName } from '../image-tags.ts';
+import { pendingName, pendingTags } from '../image-tags.ts';
 import { listAll } from '../pages.ts';
-import type { Server } from '../servers.ts';
+import type { NovaServer } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { failureTo } from '../volumes/failure.ts';
 import { isHeldBy, recordSchema, volumePath } from '../volumes/listing.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 
 // Nova's own image of a boot volume is a Cinder snapshot, which keeps that volume from being deleted for as long as it
 // lasts. And Cinder uploads no volume that is attached. So a copy of the volume is uploaded, and then deleted.
@@ -21,31 +21,31 @@ const diskSchema = recordSchema.extend({
   encrypted: z.boolean().optional(),
   volume_image_metadata: z.record(z.string(), z.string().nullable()).optional(),
 });
-type Disk = z.infer<typeof diskSchema>;
+type CinderDisk = z.infer<typeof diskSchema>;
 const replySchema = z.object({ volume: diskSchema });
 
-export async function listDisks(session: Session): Promise<Disk[]> {
+export async function listDisks(session: Session): Promise<CinderDisk[]> {
   if (!(await session.offers('volume'))) return [];
   return listAll(session, { service: 'volume', path: '/volumes/detail', key: 'volumes' }, diskSchema);
 }
 
-export function bootVolumeOf(server: Server, disks: Disk[]): Disk | undefined {
-  const deviceOf = ({ attachments }: Disk): string => attachments[0]?.device ?? '';
+export function bootVolumeOf(server: NovaServer, disks: CinderDisk[]): CinderDisk | undefined {
+  const deviceOf = ({ attachments }: CinderDisk): string => attachments[0]?.device ?? '';
   return disks
     .filter(({ id, bootable }) => !server.image && bootable === 'true' && isHeldBy(server, id))
     .toSorted((a, b) => deviceOf(a).localeCompare(deviceOf(b)))[0];
 }
 
-export async function listCopies(session: Session, key?: string): Promise<{ disk: Disk; marks: NewImage }[]> {
+export async function listCopies(session: Session, key?: string): Promise<{ disk: CinderDisk; labels: NewImage }[]> {
   return (await listDisks(session)).flatMap((disk) => {
-    const marks = readImageTags(disk.metadata);
-    return marks && disk.name === pendingName(marks) && (key ?? marks.key) === marks.key ? { disk, marks } : [];
+    const labels = readImageTags(disk.metadata);
+    return labels && disk.name === pendingName(labels) && (key ?? labels.key) === labels.key ? { disk, labels } : [];
   });
 }
 
 /** The copy once Cinder has no work in hand on it, or null once it is gone. */
-function settled(session: Session, id: string, watch: NetworkWatch): Promise<Disk | null> {
-  return pollUntil(patienceFor(session, watch, `the volume ${id}`, 'copying'), async () => {
+function settled(session: Session, id: string, watch: NetworkWatch): Promise<CinderDisk | null> {
+  return pollUntil(waitOptions(session, watch, `the volume ${id}`, 'copying'), async () => {
     const reply = await unlessMissing(session.get('volume', volumePath(id), replySchema));
     return reply ? !/^(creating|downloading|uploading|deleting)$/.test(reply.volume.status) && reply.volume : null;
   });
@@ -66,7 +66,7 @@ export async function discardCopies(session: Session, { key }: NewImage, watch: 
 /** Returns when Cinder's upload has ended, however it did. */
 export async function uploadBootVolume(
   session: Session,
-  server: Server,
+  server: NovaServer,
   image: NewImage,
   watch: NetworkWatch,
 ): Promise<void> {
@@ -85,12 +85,12 @@ export async function uploadBootVolume(
   const act = (body: object): Promise<void> =>
     session.send({ service: 'volume', method: 'POST', path: `${volumePath(copy.id)}/action`, body });
   // These become the image's properties, so it is marked from its first moment.
-  await act({ 'os-set_image_metadata': { metadata: { ...pendingMarks(image), image_type: 'snapshot' } } });
+  await act({ 'os-set_image_metadata': { metadata: { ...pendingTags(image), image_type: 'snapshot' } } });
   const disk_format = copy.encrypted ? 'raw' : 'qcow2';
   await act({ 'os-volume_upload_image': { image_name: name, disk_format, container_format: 'bare' } });
   await settled(session, copy.id, watch);
 }
 
-function failure(session: Session, deed: string, { id, status }: Disk): Promise<MusterError> {
-  return failureTo(session, deed, { id, name: 'the copy of the boot volume', reason: `Cinder says ${status}.` });
+function failure(session: Session, action: string, { id, status }: CinderDisk): Promise<MusterError> {
+  return failureTo(session, action, { id, name: 'the copy of the boot volume', reason: `Cinder says ${status}.` });
 }

@@ -1,7 +1,7 @@
 import { imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
-import { isPending, readMarks, sealKey } from '../image-tags.ts';
-import { type Image as GlanceImage, imagePath, imageSchema, leastDiskGb, listImages } from '../images.ts';
+import { imageIdKey, isPending, readOwnImageTags } from '../image-tags.ts';
+import { type GlanceImage, imagePath, imageSchema, leastDiskGb, listImages } from '../images.ts';
 import type { Session } from '../session.ts';
 
 export interface OwnImage {
@@ -16,19 +16,19 @@ const ofTheParent = /^(owner_specified\..*|description|signature_verified)$/;
 export async function listOwn(session: Session, key?: string): Promise<OwnImage[]> {
   const owner = await session.projectId();
   const own = (await listImages(session, { owner })).flatMap((record) => {
-    const marks = readMarks(record, owner);
-    const isListed = marks && (key === undefined || marks.key === key) && !record.status.includes('delete');
-    return isListed ? { record, image: describe(record, marks) } : [];
+    const labels = readOwnImageTags(record, owner);
+    const isListed = labels && (key === undefined || labels.key === key) && !record.status.includes('delete');
+    return isListed ? { record, image: describe(record, labels) } : [];
   });
   return own.toSorted((a, b) => Number(isPending(a.record)) - Number(isPending(b.record)));
 }
 
-function describe(record: GlanceImage, marks: NewImage): Image {
+function describe(record: GlanceImage, labels: NewImage): Image {
   const { id, status, size, created_at } = record;
   const whole = status === 'active' ? 'ready' : 'failed';
   const state = isPending(record) && status !== 'killed' ? 'unfinished' : whole;
   return {
-    ...marks,
+    ...labels,
     id,
     state,
     sizeGb: size ? leastDiskGb(record) : null,
@@ -43,12 +43,12 @@ export async function discardPending(session: Session, { key }: NewImage, keep?:
 }
 
 /** In one call, gives a whole image its name and makes it ready. */
-export async function seal(session: Session, record: GlanceImage, image: NewImage): Promise<Image> {
+export async function finalize(session: Session, record: GlanceImage, image: NewImage): Promise<Image> {
   const isStale = (name: string): boolean =>
     ofTheParent.test(name) || (name === imageTagKeys.baked && image.baked.length === 0);
   const body = [
     { op: 'replace', path: '/name', value: image.name },
-    { op: 'add', path: `/${sealKey}`, value: record.id },
+    { op: 'add', path: `/${imageIdKey}`, value: record.id },
     ...Object.keys(record)
       .filter(isStale)
       .map((name) => ({ op: 'remove', path: `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}` })),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { printable } from '../../../base/wording.ts';
 import type { Image } from '../../../model/image.ts';
-import { listServers, type Server } from '../servers.ts';
+import { listServers, type NovaServer } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { stateOf } from '../states.ts';
 import { tagKeys } from '../tags.ts';
@@ -12,9 +12,9 @@ const sourceSchema = z.object({ id: z.string() });
 
 export async function list(session: Session): Promise<Image[]> {
   const [own, copies] = await Promise.all([listOwn(session), listCopies(session)]);
-  const begun = copies.map(({ disk, marks }): Image => {
+  const begun = copies.map(({ disk, labels }): Image => {
     const state = disk.status.startsWith('error') ? 'failed' : 'unfinished';
-    return { ...marks, id: disk.id, state, sizeGb: disk.size, createdAt: disk.created_at };
+    return { ...labels, id: disk.id, state, sizeGb: disk.size, createdAt: disk.created_at };
   });
   const all = [...own.map(({ image }) => image), ...begun];
   return all.filter((image) => all.find(({ key }) => key === image.key) === image);
@@ -24,7 +24,7 @@ export async function list(session: Session): Promise<Image[]> {
 export async function usersOf(session: Session, { id }: Image): Promise<string[]> {
   const nodes = (await listServers(session)).filter((it) => it.metadata?.[tagKeys.cluster] && stateOf(it) !== 'gone');
   const disks = nodes.some(({ image }) => !image) ? await listDisks(session) : [];
-  const imageOf = (server: Server): string | null | undefined =>
+  const imageOf = (server: NovaServer): string | null | undefined =>
     sourceSchema.safeParse(server.image).data?.id ?? bootVolumeOf(server, disks)?.volume_image_metadata?.image_id;
   const names = nodes
     .filter((server) => imageOf(server) === id)

@@ -3,7 +3,7 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { notManaged } from '../../../cloud/ownership.ts';
 import type { Image } from '../../../model/image.ts';
-import { readMarks } from '../image-tags.ts';
+import { readOwnImageTags } from '../image-tags.ts';
 import { imagePath, imageSchema } from '../images.ts';
 import type { Session } from '../session.ts';
 import { discardCopies } from './copies.ts';
@@ -11,7 +11,7 @@ import { listOwn } from './glance.ts';
 
 export async function remove(session: Session, image: Image, watch: NetworkWatch): Promise<void> {
   const named = await unlessMissing(session.get('image', imagePath(image.id), imageSchema));
-  if (named && readMarks(named, await session.projectId())?.key !== image.key)
+  if (named && readOwnImageTags(named, await session.projectId())?.key !== image.key)
     throw notManaged(`The image ${image.id}`);
   // A hidden image is in no listing.
   const ids = new Set([named?.id ?? [], (await listOwn(session, image.key)).map(({ record }) => record.id)].flat());

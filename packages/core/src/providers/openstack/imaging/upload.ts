@@ -9,11 +9,11 @@ import type { Disk } from '../../../cloud/disk.ts';
 import type { UploadWatch } from '../../../cloud/imaging.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
-import { pendingMarks, pendingName } from '../image-tags.ts';
-import { type Image as GlanceImage, imagePath, imageSchema } from '../images.ts';
+import { pendingName, pendingTags } from '../image-tags.ts';
+import { type GlanceImage, imagePath, imageSchema } from '../images.ts';
 import type { Session } from '../session.ts';
-import { patienceFor } from '../wait.ts';
-import { discardPending, listOwn, seal } from './glance.ts';
+import { waitOptions } from '../wait.ts';
+import { discardPending, finalize, listOwn } from './glance.ts';
 
 const formatsSchema = z.object({ properties: z.object({ disk_format: z.object({ enum: z.array(z.unknown()) }) }) });
 const chunkBytes = 2 ** 20;
@@ -45,7 +45,7 @@ export async function upload(
   const file = await disk.asQcow2();
   watch.signal.throwIfAborted();
   const body = {
-    ...pendingMarks(image),
+    ...pendingTags(image),
     name: pendingName(image),
     visibility: 'private',
     disk_format: 'qcow2',
@@ -64,13 +64,13 @@ export async function upload(
     repeatable: false,
     signal: watch.signal,
   });
-  const record = await pollUntil(patienceFor(session, watch, `the image ${image.name}`), async () => {
+  const record = await pollUntil(waitOptions(session, watch, `the image ${image.name}`), async () => {
     const now = await session.get('image', imagePath(id), imageSchema);
     return now.status !== 'saving' && now;
   });
   const fault = await faultIn(record, file.path, watch.signal);
   await discardPending(session, image, fault ? undefined : id);
-  if (!fault) return seal(session, record, image);
+  if (!fault) return finalize(session, record, image);
   throw new MusterError('unavailable', printable(`${fault}, so the image ${image.name} was deleted. Try again.`));
 }
 

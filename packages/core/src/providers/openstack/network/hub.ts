@@ -2,17 +2,17 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
 import { detailsOf } from '../details.ts';
-import type { Step } from '../events.ts';
-import { create, listMarked, type Things } from '../neutron.ts';
+import type { ReportedStep } from '../events.ts';
+import { create, listMarked, type NeutronResources } from '../neutron.ts';
 import type { Session } from '../session.ts';
 import { gatewayMarkOf, partName } from '../tags.ts';
 import { changeRules } from './rules.ts';
 
 /** What a hub has apart from its gateway's server, so that both outlast a rebuild. */
 export interface HubParts {
-  addresses: Things['floatingip'][];
+  addresses: NeutronResources['floatingip'][];
   /** For the gateway alone. */
-  groups: Things['security_group'][];
+  groups: NeutronResources['security_group'][];
 }
 
 export async function findHubParts(session: Session, cluster: Cluster): Promise<HubParts> {
@@ -24,18 +24,21 @@ export async function findHubParts(session: Session, cluster: Cluster): Promise<
   return { addresses: addresses.toSorted((a, b) => Number(!a.port_id) - Number(!b.port_id)), groups };
 }
 
-export function opensTunnels(rule: Things['security_group']['security_group_rules'][number], port: number): boolean {
+export function opensTunnels(
+  rule: NeutronResources['security_group']['security_group_rules'][number],
+  port: number,
+): boolean {
   const { direction, protocol, port_range_min, port_range_max, remote_ip_prefix } = rule;
   const isOfPort = protocol === 'udp' && port_range_min === port && port_range_max === port;
   return direction === 'ingress' && isOfPort && remote_ip_prefix === '0.0.0.0/0';
 }
 
 /** Makes whichever are missing. Undefined if the cluster is no hub. */
-export async function provideHubParts(
+export async function ensureHubParts(
   session: Session,
   cluster: Cluster,
-  step: Step,
-): Promise<{ address: Things['floatingip']; group: Things['security_group'] } | undefined> {
+  step: ReportedStep,
+): Promise<{ address: NeutronResources['floatingip']; group: NeutronResources['security_group'] } | undefined> {
   const hub = gatewayOf(cluster.template);
   if (hub?.role !== 'hub') return undefined;
   const { gateway: external } = detailsOf(cluster);

@@ -1,40 +1,40 @@
 import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
-import { blueprintIn, blueprintTags } from '../../../cloud/recovery-tags.ts';
+import { recoveryMetadataIn, recoveryTags } from '../../../cloud/recovery-tags.ts';
 import type { Blueprint } from '../../../model/blueprint.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
-import { listInProject, listOwned, retag, type Things } from '../neutron.ts';
+import { listInProject, listOwned, type NeutronResources, retag } from '../neutron.ts';
 import type { Session } from '../session.ts';
 import { clusterNameIn, markOf, readMark } from '../tags.ts';
 
 // Neutron has no stacks, so the `key=value` tags of a cluster's security group hold the state of the whole and the blueprint.
-type Group = Things['security_group'];
+type NeutronSecurityGroup = NeutronResources['security_group'];
 
 /** `ready` holds the id of the cluster's own network, or nothing. */
 const keys = { ready: 'muster-ready', failed: 'muster-failed', deleting: 'muster-deleting' };
 const longestTag = 255;
 
-function tagsOf({ tags }: Group): Record<string, string> {
+function tagsOf({ tags }: NeutronSecurityGroup): Record<string, string> {
   return Object.fromEntries(tags.map((tag) => [tag.replace(/=.*/s, ''), tag.replace(/^[^=]*=?/, '')]));
 }
 
-async function setState(session: Session, group: Group, ours: Record<string, string>): Promise<void> {
+async function setState(session: Session, group: NeutronSecurityGroup, ours: Record<string, string>): Promise<void> {
   const tags = Object.entries(ours).map(([key, value]) => `${key}=${value}`.slice(0, longestTag));
   await retag(session, 'security_group', group, tags);
 }
 
-export function isReady(group: Group): boolean {
+export function isReady(group: NeutronSecurityGroup): boolean {
   return keys.ready in tagsOf(group);
 }
 
 export async function markReady(
   session: Session,
-  group: Group,
+  group: NeutronSecurityGroup,
   { cluster, networkId = '', warn }: { cluster: Cluster; networkId: string | undefined; warn: NetworkWatch['warn'] },
 ): Promise<void> {
-  const blueprint = blueprintTags(cluster);
+  const blueprint = recoveryTags(cluster);
   if (!blueprint)
     warn?.(
       `The template of ${cluster.name} is too large for Neutron's tags, so \`muster adopt\` could recover only its nodes.`,
@@ -42,11 +42,11 @@ export async function markReady(
   await setState(session, group, { ...blueprint, [keys.ready]: networkId });
 }
 
-export function markFailed(session: Session, group: Group, reason: string): Promise<void> {
+export function markFailed(session: Session, group: NeutronSecurityGroup, reason: string): Promise<void> {
   return setState(session, group, { [keys.failed]: reason });
 }
 
-export async function markDeleting(session: Session, group: Group): Promise<void> {
+export async function markDeleting(session: Session, group: NeutronSecurityGroup): Promise<void> {
   const kept = Object.entries(tagsOf(group)).filter(
     ([key]) => key.startsWith('muster-') && !Object.values(keys).includes(key),
   );
@@ -59,7 +59,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
     listInProject(session, 'security_group', query),
     listInProject(session, 'network', query),
   ]);
-  const stateOf = (group: Group): Pick<NetworkStack, 'state' | 'reason'> => {
+  const stateOf = (group: NeutronSecurityGroup): Pick<NetworkStack, 'state' | 'reason'> => {
     const { [keys.ready]: networkId, [keys.failed]: failure, [keys.deleting]: deleting } = tagsOf(group);
     if (failure !== undefined) return { state: 'failed', reason: printable(failure) };
     if (networkId === undefined) return { state: deleting === undefined ? 'creating' : 'deleting', reason: null };
@@ -80,7 +80,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   return [...stacks.values()];
 }
 
-export async function recall(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
   const [group] = await listOwned(session, 'security_group', clusterId);
-  return group ? blueprintIn({ name: group.name, tags: tagsOf(group) }) : null;
+  return group ? recoveryMetadataIn({ name: group.name, tags: tagsOf(group) }) : null;
 }

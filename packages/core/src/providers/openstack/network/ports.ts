@@ -4,12 +4,12 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { consoleName, nameOf } from '../../../model/names.ts';
 import type { Joined } from '../details.ts';
 import { listMachines } from '../machines.ts';
-import { create, discard, listInProject, listOwned, type Things, update } from '../neutron.ts';
+import { create, discard, listInProject, listOwned, type NeutronResources, update } from '../neutron.ts';
 import type { Session } from '../session.ts';
 import { markOf, readMark } from '../tags.ts';
 import { findHubParts } from './hub.ts';
 
-export interface Wiring {
+export interface NicSettings {
   networks: Joined[];
   securityGroups: string[];
   floatingNetwork: string | null;
@@ -20,7 +20,7 @@ export interface Wiring {
 }
 
 /** Nova fails a server that has security groups if any of its networks lacks port security. Then its ports carry them. */
-export function canNovaGuard({ networks }: Wiring): boolean {
+export function novaSetsSecurityGroups({ networks }: NicSettings): boolean {
   return networks.every(({ hasPortSecurity }) => hasPortSecurity);
 }
 
@@ -28,13 +28,18 @@ export function canNovaGuard({ networks }: Wiring): boolean {
  * A node's interfaces, as Nova takes them. Nova makes and deletes the plain ones. A port with a floating or a
  * chosen address is made before its server, so that no server is ever without it. One that an earlier try left is used again.
  */
-export async function wire(session: Session, cluster: Cluster, node: string, wiring: Wiring): Promise<object[]> {
+export async function createPorts(
+  session: Session,
+  cluster: Cluster,
+  node: string,
+  nics: NicSettings,
+): Promise<object[]> {
   const interfaces: object[] = [];
-  let spare: Things['port'][] | undefined;
-  for (const [index, { id, hasPortSecurity }] of wiring.networks.entries()) {
-    const floatingNetwork = index === 0 ? wiring.floatingNetwork : null;
-    const address = index === 0 ? wiring.address : undefined;
-    if (floatingNetwork === null && address === undefined && canNovaGuard(wiring)) {
+  let spare: NeutronResources['port'][] | undefined;
+  for (const [index, { id, hasPortSecurity }] of nics.networks.entries()) {
+    const floatingNetwork = index === 0 ? nics.floatingNetwork : null;
+    const address = index === 0 ? nics.address : undefined;
+    if (floatingNetwork === null && address === undefined && novaSetsSecurityGroups(nics)) {
       interfaces.push({ uuid: id });
       continue;
     }
@@ -47,20 +52,25 @@ export async function wire(session: Session, cluster: Cluster, node: string, wir
         description: markOf(cluster.id, node),
         network_id: id,
         ...(address && { fixed_ips: [{ ip_address: address }] }),
-        ...(hasPortSecurity && { security_groups: wiring.securityGroups }),
+        ...(hasPortSecurity && { security_groups: nics.securityGroups }),
       }));
     if (floatingNetwork !== null)
-      await float(session, cluster, { node, ...wiring }, { port_id: port.id, floating_network_id: floatingNetwork });
+      await attachFloatingIp(
+        session,
+        cluster,
+        { node, ...nics },
+        { port_id: port.id, floating_network_id: floatingNetwork },
+      );
     interfaces.push({ port: port.id });
   }
   return interfaces;
 }
 
-export function hasAddress({ fixed_ips }: Things['port'], address: string): boolean {
+export function hasAddress({ fixed_ips }: NeutronResources['port'], address: string): boolean {
   return fixed_ips.some(({ ip_address }) => ip_address === address);
 }
 
-async function float(
+async function attachFloatingIp(
   session: Session,
   cluster: Cluster,
   { node, isHubGateway }: { node: string; isHubGateway: boolean },
@@ -74,8 +84,8 @@ async function float(
   else await create(session, 'floatingip', { ...fields, description: markOf(cluster.id, node) });
 }
 
-/** Deletes what `wire` made for a node, unless a server other than this one has it. Returns warnings. */
-export async function unwire(session: Session, cluster: Cluster, node: string, serverId = ''): Promise<string[]> {
+/** Deletes what `createPorts` made for a node, unless a server other than this one has it. Returns warnings. */
+export async function deletePorts(session: Session, cluster: Cluster, node: string, serverId = ''): Promise<string[]> {
   const ports = await listOwned(session, 'port', cluster.id, node);
   if (ports.length === 0) return [];
   const addresses = await listOwned(session, 'floatingip', cluster.id, node);
@@ -87,7 +97,7 @@ export async function unwire(session: Session, cluster: Cluster, node: string, s
 }
 
 /** Deletes the ports and addresses of nodes that have no server: one was deleted from outside, or never came. */
-export async function sweep(session: Session, cluster: Cluster): Promise<string[]> {
+export async function deleteOrphanedPorts(session: Session, cluster: Cluster): Promise<string[]> {
   const all = await Promise.all([listInProject(session, 'port'), listInProject(session, 'floatingip')]);
   const isOurs = (thing: { description: string }): boolean => readMark(thing)?.clusterId === cluster.id;
   const [ports, addresses] = [all[0].filter((port) => isOurs(port) && !port.device_id), all[1].filter(isOurs)];
@@ -101,12 +111,16 @@ export async function sweep(session: Session, cluster: Cluster): Promise<string[
 /** Any other address on these ports is the user's, and only comes loose. */
 export async function release(
   session: Session,
-  ports: Things['port'][],
-  addresses: Things['floatingip'][],
+  ports: NeutronResources['port'][],
+  addresses: NeutronResources['floatingip'][],
 ): Promise<string[]> {
   const warnings: string[] = [];
   const portIds = new Set(ports.map(({ id }) => id));
-  const releaseOne = async ({ id, floating_ip_address: address, port_id }: Things['floatingip']): Promise<void> => {
+  const releaseOne = async ({
+    id,
+    floating_ip_address: address,
+    port_id,
+  }: NeutronResources['floatingip']): Promise<void> => {
     if (port_id !== null && !portIds.has(port_id)) {
       warnings.push(`The floating address ${address} is in use on the port ${port_id}, so it was not released.`);
       return;

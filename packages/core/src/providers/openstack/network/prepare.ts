@@ -2,38 +2,38 @@ import { messageOf } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
-import { type Step, stepsOf } from '../events.ts';
-import { keyPairName, provideKeyPair } from '../key-pair.ts';
-import { create, type Kind, listOwned, listVisible, pathOf, type Things } from '../neutron.ts';
+import { type ReportedStep, stepsOf } from '../events.ts';
+import { ensureKeyPair, keyPairName } from '../key-pair.ts';
+import { create, listOwned, listVisible, type NeutronKind, type NeutronResources, pathOf } from '../neutron.ts';
 import { createServerGroup, listServerGroups, serverGroupName } from '../server-groups.ts';
 import type { Session } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { markOf, partName } from '../tags.ts';
-import { provideHubParts } from './hub.ts';
+import { ensureHubParts } from './hub.ts';
 import { isReady, markFailed, markReady } from './listing.ts';
-import { sweep } from './ports.ts';
+import { deleteOrphanedPorts } from './ports.ts';
 import { changeRules } from './rules.ts';
 
-interface Works {
+interface NetworkJob {
   session: Session;
   cluster: Cluster;
-  step: Step;
+  step: ReportedStep;
 }
 
 /** Makes whichever parts are missing. The security group is first, since it stands for the whole in listings. */
 export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
-  const works = { session, cluster, step: stepsOf(session, watch, 'CREATE') };
+  const job = { session, cluster, step: stepsOf(session, watch, 'CREATE') };
   for (const name of new Set(detailsOf(cluster).pools.map(({ keyName }) => keyPairName(keyName, cluster.publicKey))))
-    if (name !== undefined) await provideKeyPair(session, name, cluster.publicKey);
+    if (name !== undefined) await ensureKeyPair(session, name, cluster.publicKey);
 
-  const group = await provide(works, 'security_group', {});
+  const group = await ensure(job, 'security_group', {});
   try {
-    await provideRules(works, group);
-    const networkId = await provideNetwork(works);
-    await provideHubParts(session, cluster, works.step);
-    await provideServerGroups(works);
+    await ensureRules(job, group);
+    const networkId = await ensureNetwork(job);
+    await ensureHubParts(session, cluster, job.step);
+    await ensureServerGroups(job);
     watch.signal.throwIfAborted();
-    if (isReady(group)) for (const warning of await sweep(session, cluster)) watch.warn?.(warning);
+    if (isReady(group)) for (const warning of await deleteOrphanedPorts(session, cluster)) watch.warn?.(warning);
     await markReady(session, group, { cluster, networkId, warn: watch.warn });
   } catch (error) {
     // One that has been ready may have nodes at work in it, and a passing fault does not undo that.
@@ -43,14 +43,21 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
   }
 }
 
-async function provide<K extends Kind>({ session, cluster, step }: Works, kind: K, fields: object): Promise<Things[K]> {
+async function ensure<K extends NeutronKind>(
+  { session, cluster, step }: NetworkJob,
+  kind: K,
+  fields: object,
+): Promise<NeutronResources[K]> {
   const [held] = await listOwned(session, kind, cluster.id);
   const named = { name: partName(cluster), description: markOf(cluster.id), ...fields };
   return held ?? step(kind.replace('_', ' '), () => create(session, kind, named));
 }
 
 /** Nodes may reach each other on any port, and `ssh_from` may reach port 22. Neutron itself allows all that goes out. */
-async function provideRules({ session, cluster, step }: Works, group: Things['security_group']): Promise<void> {
+async function ensureRules(
+  { session, cluster, step }: NetworkJob,
+  group: NeutronResources['security_group'],
+): Promise<void> {
   const held = group.security_group_rules.filter(({ direction }) => direction === 'ingress');
   const heldSsh = held.filter((it) => it.protocol === 'tcp' && it.port_range_min === 22 && it.port_range_max === 22);
   const { sshFrom } = cluster.template.network;
@@ -67,12 +74,12 @@ async function provideRules({ session, cluster, step }: Works, group: Things['se
 }
 
 /** Returns the id of the cluster's own network, if it has one. */
-async function provideNetwork(works: Works): Promise<string | undefined> {
-  const { session, cluster, step } = works;
+async function ensureNetwork(job: NetworkJob): Promise<string | undefined> {
+  const { session, cluster, step } = job;
   const { network } = cluster.template;
   if (network.kind !== 'own') return undefined;
-  const { id } = await provide(works, 'network', {});
-  const subnet = await provide(works, 'subnet', {
+  const { id } = await ensure(job, 'network', {});
+  const subnet = await ensure(job, 'subnet', {
     network_id: id,
     ip_version: 4,
     cidr: network.subnet,
@@ -81,7 +88,7 @@ async function provideNetwork(works: Works): Promise<string | undefined> {
   const { gateway } = detailsOf(cluster);
   if (gateway === null) return subnet.network_id;
 
-  const router = await provide(works, 'router', { external_gateway_info: { network_id: gateway } });
+  const router = await ensure(job, 'router', { external_gateway_info: { network_id: gateway } });
   const ports = await listVisible(session, 'port', { device_id: router.id, network_id: subnet.network_id });
   if (ports.length === 0) {
     const path = `${pathOf('router', router.id)}/add_router_interface`;
@@ -92,7 +99,7 @@ async function provideNetwork(works: Works): Promise<string | undefined> {
   return subnet.network_id;
 }
 
-async function provideServerGroups({ session, cluster, step }: Works): Promise<void> {
+async function ensureServerGroups({ session, cluster, step }: NetworkJob): Promise<void> {
   const spread = cluster.template.pools.filter((pool) => readPoolSettings(pool).anti_affinity);
   const held = spread.length > 0 ? await listServerGroups(session, cluster.id) : [];
   for (const pool of spread) {

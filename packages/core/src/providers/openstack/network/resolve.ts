@@ -1,13 +1,13 @@
 import { printable } from '../../../base/wording.ts';
-import { type Found, findOne } from '../../../cloud/find-one.ts';
-import { type Findings, noteOnNoWayOut } from '../../../cloud/findings.ts';
+import { findOne, type Lookup } from '../../../cloud/find-one.ts';
+import { noteOnNoWayOut, type ResolveFindings } from '../../../cloud/findings.ts';
 import { defaultNetwork } from '../../../cloud/pool-networks.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { type Details, shareOfNetworks } from '../details.ts';
-import type { Things } from '../neutron.ts';
+import type { NeutronResources } from '../neutron.ts';
 import { type CloudSettings, readPoolSettings } from '../settings.ts';
 
-type Network = Things['network'];
+type NeutronNetwork = NeutronResources['network'];
 
 export interface Topology extends Pick<Details, 'joined' | 'gateway'> {
   /** By pool, for those that need floating addresses. */
@@ -18,8 +18,8 @@ export interface Topology extends Pick<Details, 'joined' | 'gateway'> {
 export function findNetworks(
   template: Template,
   settings: CloudSettings,
-  { networks, projectId, kept }: { networks: Network[]; projectId: string; kept: Details | undefined },
-  findings: Findings,
+  { networks, projectId, kept }: { networks: NeutronNetwork[]; projectId: string; kept: Details | undefined },
+  findings: ResolveFindings,
 ): Topology {
   const { network, pools } = template;
   const joined =
@@ -48,19 +48,19 @@ export function findNetworks(
   if (second)
     findings.faults.push("external_network: The cluster's router has one gateway. Give all its pools the same.");
   const gateway = first ?? (network.nat || network.gateway ? external() : undefined) ?? null;
-  const inward = pools.flatMap(({ name, publicIp }) => (publicIp ? [] : name)).join(', ');
-  if (!network.nat && inward) {
+  const privatePools = pools.flatMap(({ name, publicIp }) => (publicIp ? [] : name)).join(', ');
+  if (!network.nat && privatePools) {
     findings.notes.push(
       gateway === null
-        ? noteOnNoWayOut(inward)
-        : `Floating addresses need a router, which also gives ${inward} a way out, in spite of \`nat: false\`.`,
+        ? noteOnNoWayOut(privatePools)
+        : `Floating addresses need a router, which also gives ${privatePools} a way out, in spite of \`nat: false\`.`,
     );
   }
   return { joined, floating, gateway };
 }
 
 /** Given no network, Nova takes the only one that is the project's or shared. */
-function findDefault(networks: Network[], projectId: string): Found<Network> {
+function findDefault(networks: NeutronNetwork[], projectId: string): Lookup<NeutronNetwork> {
   const usable = networks.filter(({ project_id, shared }) => shared || project_id === projectId);
   const [found] = usable;
   if (found && usable.length === 1) return { found };
@@ -72,7 +72,12 @@ function findDefault(networks: Network[], projectId: string): Found<Network> {
   };
 }
 
-function join(wanted: string, networks: Network[], projectId: string, { faults, notes }: Findings): Details['joined'] {
+function join(
+  wanted: string,
+  networks: NeutronNetwork[],
+  projectId: string,
+  { faults, notes }: ResolveFindings,
+): Details['joined'] {
   const isUnnamed = wanted === defaultNetwork && !networks.some(({ name }) => name === wanted);
   const { found, fault } = isUnnamed ? findDefault(networks, projectId) : findOne('network', wanted, networks);
   if (!found || found.subnets.length === 0) {
@@ -84,7 +89,7 @@ function join(wanted: string, networks: Network[], projectId: string, { faults, 
   return [{ id, hasPortSecurity, isExternal }];
 }
 
-function findExternal(wanted: string | undefined, networks: Network[]): Found<Network> {
+function findExternal(wanted: string | undefined, networks: NeutronNetwork[]): Lookup<NeutronNetwork> {
   const all = networks.filter((network) => network['router:external']);
   if (wanted !== undefined) return findOne('external network', wanted, all);
   const found = all.length === 1 ? all[0] : all.find(({ is_default }) => is_default);

@@ -1,4 +1,4 @@
-import type { Step } from '../events.ts';
+import type { ReportedStep } from '../events.ts';
 import type { Session } from '../session.ts';
 
 interface RuleChange {
@@ -10,7 +10,7 @@ interface RuleChange {
 }
 
 /** Adds before it deletes, so that what both allow is never shut out. */
-export async function changeRules(session: Session, step: Step, change: RuleChange): Promise<void> {
+export async function changeRules(session: Session, step: ReportedStep, change: RuleChange): Promise<void> {
   const { groupId, description, add = [], drop = [] } = change;
   if (add.length + drop.length === 0) return;
   const common = { security_group_id: groupId, description, direction: 'ingress', ethertype: 'IPv4' };

@@ -6,20 +6,20 @@ import { unlessMissing } from '../../../cloud/http/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { stepsOf } from '../events.ts';
 import { listMachines } from '../machines.ts';
-import { discard, listInProject, listOwned, pathOf, type Things, update } from '../neutron.ts';
+import { discard, listInProject, listOwned, type NeutronResources, pathOf, update } from '../neutron.ts';
 import { listServerGroups } from '../server-groups.ts';
 import type { Session } from '../session.ts';
 import { findHubParts } from './hub.ts';
 import { markDeleting } from './listing.ts';
-import { release, sweep } from './ports.ts';
+import { deleteOrphanedPorts, release } from './ports.ts';
 
-interface Parts {
-  groups: Things['security_group'][];
-  networks: Things['network'][];
-  routers: Things['router'][];
+interface NetworkResources {
+  groups: NeutronResources['security_group'][];
+  networks: NeutronResources['network'][];
+  routers: NeutronResources['router'][];
 }
 
-const mostLooks = 6;
+const mostPolls = 6;
 
 /** The security group goes last, so that the cluster is listed for as long as anything of it is left. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
@@ -35,7 +35,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   const left = machines.filter(({ state }) => state !== 'gone').length;
   if (left > 0)
     throw new MusterError('conflict', `${cluster.name} still has ${plural(left, 'node')}, so its network stays.`);
-  for (const warning of await sweep(session, cluster)) watch.warn?.(warning);
+  for (const warning of await deleteOrphanedPorts(session, cluster)) watch.warn?.(warning);
   const ports = await portsOnceFree(session, cluster, { groups: [...groups, ...hub.groups], networks, routers }, watch);
 
   for (const group of groups) await markDeleting(session, group);
@@ -68,14 +68,15 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 async function portsOnceFree(
   session: Session,
   cluster: Cluster,
-  parts: Parts,
+  parts: NetworkResources,
   watch: NetworkWatch,
-): Promise<Things['port'][]> {
-  const blockersIn = (ports: Things['port'][]): Things['port'][] => ports.filter((port) => blocks(port, parts));
+): Promise<NeutronResources['port'][]> {
+  const blockersIn = (ports: NeutronResources['port'][]): NeutronResources['port'][] =>
+    ports.filter((port) => blocks(port, parts));
   // Nova clears up after a server that was deleted as it was being built, but not at once.
-  const mayClear = (blockers: Things['port'][]): boolean =>
+  const mayClear = (blockers: NeutronResources['port'][]): boolean =>
     blockers.length > 0 && blockers.every(({ device_owner }) => device_owner.startsWith('compute:'));
-  const policy = { clock: session.clock, signal: watch.signal, pauseMs: 2000, attempts: mostLooks };
+  const policy = { clock: session.clock, signal: watch.signal, pauseMs: 2000, attempts: mostPolls };
   const ports = await poll(
     policy,
     () => listInProject(session, 'port'),
@@ -89,7 +90,7 @@ async function portsOnceFree(
   throw new MusterError('conflict', printable(message));
 }
 
-function blocks(port: Things['port'], { groups, networks, routers }: Parts): boolean {
+function blocks(port: NeutronResources['port'], { groups, networks, routers }: NetworkResources): boolean {
   const isInside = networks.some(({ id }) => id === port.network_id);
   if (routers.some(({ id }) => id === port.device_id)) return !isInside && port.device_owner.includes('interface');
   if (isInside) return !/^network:(dhcp|distributed)$/.test(port.device_owner);

@@ -2,15 +2,15 @@ import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { findServer, type Server } from '../servers.ts';
+import { findServer, type NovaServer } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { awaitsConfirmation, isBusy } from '../states.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 import { failureTo } from './failure.ts';
 import { attachmentPath, isHeldBy, settled } from './listing.ts';
 
 /** A resize that is reverted goes back to the attachments that it began with, so it must be confirmed too. */
-function isAtRest(server: Server): boolean {
+function isAtRest(server: NovaServer): boolean {
   return !isBusy(server) && !awaitsConfirmation(server);
 }
 
@@ -23,7 +23,7 @@ export async function attach(
   const { id, name, machineId: holder } = await settled(session, volume, watch);
   if (holder === machineId) return;
   if (holder !== null) throw new MusterError('conflict', `${name} is attached to ${holder}.`);
-  await pollUntil(patienceFor(session, watch, `the server ${machineId} to be ready for ${name}`), async () => {
+  await pollUntil(waitOptions(session, watch, `the server ${machineId} to be ready for ${name}`), async () => {
     const server = await findServer(session, machineId);
     if (!server) throw new MusterError('conflict', `The server ${machineId} is gone.`);
     // Nova forgets a detached volume a moment after Cinder has freed it.
@@ -43,7 +43,7 @@ export async function detach(session: Session, volume: Volume, watch: NetworkWat
   const { id, name, machineId } = volume;
   if (machineId === null) return;
   const awaited = `the server ${machineId} to end its resize or other task, before ${name} is detached`;
-  const server = await pollUntil(patienceFor(session, watch, awaited), async () => {
+  const server = await pollUntil(waitOptions(session, watch, awaited), async () => {
     const found = await findServer(session, machineId);
     return found ? isAtRest(found) && found : null;
   });
@@ -51,7 +51,7 @@ export async function detach(session: Session, volume: Volume, watch: NetworkWat
   if (await isFree()) return;
   if (!server || !isHeldBy(server, id)) {
     // Nova has let go of it, and only Nova may tell Cinder so.
-    await pollUntil(patienceFor(session, watch, `Cinder to free ${name} from ${machineId}`), isFree);
+    await pollUntil(waitOptions(session, watch, `Cinder to free ${name} from ${machineId}`), isFree);
     return;
   }
   await session.delete('compute', attachmentPath(machineId, id));

@@ -10,7 +10,7 @@ import type { Backup, Volume } from '../../../model/volume.ts';
 import { tidy } from '../errors.ts';
 import { listAll } from '../pages.ts';
 import type { Session } from '../session.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 import { settled, timeSchema } from './listing.ts';
 
 const recordSchema = z.object({
@@ -48,7 +48,7 @@ export function settledBackup(
   { id, name }: Pick<Backup, 'id' | 'name'>,
   watch: NetworkWatch,
 ): Promise<CinderBackup | null> {
-  return pollUntil(patienceFor(session, watch, `the backup ${name}`, 'copying'), async () => {
+  return pollUntil(waitOptions(session, watch, `the backup ${name}`, 'copying'), async () => {
     const reply = await unlessMissing(session.get('volume', backupPath(id), z.object({ backup: recordSchema })));
     if (!reply) return null;
     if (!describe(reply.backup)) throw notManaged(`The backup ${id}`);
@@ -98,9 +98,9 @@ export async function removeBackup(session: Session, backup: Backup, watch: Netw
   if (left) throw failure(`delete the backup ${backup.name}`, left);
 }
 
-function failure(deed: string, record: CinderBackup | null): MusterError {
+function failure(action: string, record: CinderBackup | null): MusterError {
   return new MusterError(
     'invalid',
-    printable(`Cinder did not ${deed}: ${tidy(record?.fail_reason ?? 'no reason given')}.`),
+    printable(`Cinder did not ${action}: ${tidy(record?.fail_reason ?? 'no reason given')}.`),
   );
 }

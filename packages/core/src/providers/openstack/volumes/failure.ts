@@ -12,10 +12,10 @@ const messagesSchema = z.object({
   ),
 });
 
-/** For work that Cinder accepted and did not do. It tells why, if at all, in a list of messages. `deed` follows "did not". */
+/** For work that Cinder accepted and did not do. It tells why, if at all, in a list of messages. `action` follows "did not". */
 export async function failureTo(
   session: Session,
-  deed: string,
+  action: string,
   { id, name, reason }: Pick<Volume, 'id' | 'name' | 'reason'>,
 ): Promise<MusterError> {
   const call = { service: 'volume', method: 'GET', path: '/messages', query: { resource_uuid: id } } as const;
@@ -25,7 +25,7 @@ export async function failureTo(
     .filter(({ resource_uuid }) => resource_uuid === id)
     .toSorted((a, b) => b.created_at - a.created_at);
   const sentences = [
-    `OpenStack did not ${deed} ${name} (${id}).`,
+    `OpenStack did not ${action} ${name} (${id}).`,
     reason,
     latest ? `Its latest message: ${tidy(latest.user_message)}.` : "The cloud's operators can see why.",
   ];

@@ -6,7 +6,7 @@ import type { NewVolume } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Volume } from '../../../model/volume.ts';
 import type { Session } from '../session.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 import { relabel } from './change.ts';
 import { failureTo } from './failure.ts';
 import { fieldsOf } from './labels.ts';
@@ -53,7 +53,7 @@ export async function remove(session: Session, volume: Volume, watch: NetworkWat
     if (machineId !== null) throw new MusterError('conflict', `${name} is attached to ${machineId}.`);
     await session.delete('volume', volumePath(id));
   }
-  await pollUntil(patienceFor(session, watch, `the deletion of ${name}`), async () => {
+  await pollUntil(waitOptions(session, watch, `the deletion of ${name}`), async () => {
     const now = await findVolume(session, id);
     if (now && now.state !== 'deleting') throw await failureTo(session, 'delete', now);
     return !now;

@@ -3,14 +3,14 @@ import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { notManaged } from '../../../cloud/ownership.ts';
-import { type Patience, pollUntil } from '../../../cloud/poll.ts';
+import { pollUntil, type WaitOptions } from '../../../cloud/poll.ts';
 import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { listAll } from '../pages.ts';
-import { listServers, type Server, serverPath } from '../servers.ts';
+import { listServers, type NovaServer, serverPath } from '../servers.ts';
 import type { Session } from '../session.ts';
 import { isShelved } from '../states.ts';
-import { patienceFor } from '../wait.ts';
+import { waitOptions } from '../wait.ts';
 import { readLabels } from './labels.ts';
 
 /** Cinder's times are in UTC, and do not say so. */
@@ -49,7 +49,7 @@ export function attachmentPath(machineId: string, volumeId?: string): string {
   return `${serverPath(machineId)}/os-volume_attachments${volumeId ? `/${encodeURIComponent(volumeId)}` : ''}`;
 }
 
-export function isHeldBy(server: Server, volumeId: string): boolean {
+export function isHeldBy(server: NovaServer, volumeId: string): boolean {
   return server['os-extended-volumes:volumes_attached'].some(({ id }) => id === volumeId);
 }
 
@@ -89,11 +89,8 @@ export function settled(
     isCopying = /creating|backing-up|restoring|retyping/.test(volume.reason ?? '');
     return volume.state !== 'creating' && volume.state !== 'changing' && volume;
   };
-  const patience = (work: 'brief' | 'copying'): Patience => patienceFor(session, watch, `the volume ${name}`, work);
-  return pollUntil(
-    patience('brief'),
-    async () => (await look()) || (isCopying && pollUntil(patience('copying'), look)),
-  );
+  const options = (work: 'brief' | 'copying'): WaitOptions => waitOptions(session, watch, `the volume ${name}`, work);
+  return pollUntil(options('brief'), async () => (await look()) || (isCopying && pollUntil(options('copying'), look)));
 }
 
 /** Cinder names no server until a volume is connected, and that of a shelved server is not. */
@@ -105,7 +102,7 @@ async function describe(
   session: Session,
   record: CinderVolume,
   labels: VolumeLabels,
-  servers: Server[],
+  servers: NovaServer[],
 ): Promise<Volume> {
   const { id, status, attachments } = record;
   const holder = hidesServer(record) ? servers.find((server) => isHeldBy(server, id)) : undefined;
