@@ -239,7 +239,7 @@ templates:
   await ec2.createKeyPair({ KeyName: 'other' });
   await assert.rejects(
     handle('up astray'),
-    /no default subnets in the VPC campus[^]*Did you mean inner[^]*holds another key/,
+    /no default subnets in the VPC campus[^]*Did you mean inner[^]*holds a different key/,
   );
   assert.match(
     (await run('up plain')).changes[0].text,

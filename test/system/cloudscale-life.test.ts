@@ -20,7 +20,7 @@ test('the built muster runs the example, and another store with another token ad
 
   const up = await said(ada, 'up lab compute=1 --yes');
   assert.match(up, /no firewall: all ports of login are open/);
-  assert.match(up, /ssh_from has no effect[^]*compute will have no way out/);
+  assert.match(up, /ssh_from has no effect[^]*compute will have no outbound access/);
   assert.match(await said(ada, 'power off lab --yes'), /in full/);
 
   ada.env.CLOUDSCALE_API_TOKEN = tokens.foreign;

@@ -66,7 +66,7 @@ test('lists every fault of a template at once', () =>
     [
       /a.size: .*Did you mean c5.large/,
       /b: .*built for x86_64/,
-      /c.size: No one image/,
+      /c.size: No single image/,
       /d: .*15 GB or more/,
       /e.zone: /,
       /f.security_groups: .*network.existing/,

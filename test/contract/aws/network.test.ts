@@ -107,7 +107,7 @@ test('makes no NAT gateway with nat: false, or when every node is public', async
     assert.deepEqual(await subnetsOf(await prepared(template)), ['10.0.0.0/20 eu-west-1a igw']);
   }
   assert.deepEqual((await ec2.describeNatGateways()).NatGateways, []);
-  assert.match((await open().resolve(closed)).notes.join('\n'), /compute will have no way out/);
+  assert.match((await open().resolve(closed)).notes.join('\n'), /compute will have no outbound access/);
 });
 
 test('launches each pool in its zone', async () => {

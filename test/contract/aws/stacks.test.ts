@@ -90,10 +90,10 @@ Outputs: {Hint: {Value: !Sub 'Say \${Word}'}, Id: {Value: !Ref Box}}`;
   const watch = aWatch();
   await assert.rejects(
     stacks.deploy(ref, secretly(body()), watch),
-    /ROLLBACK_COMPLETE.*Box.*'\*+' is too plain\. What it had made was deleted/,
+    /ROLLBACK_COMPLETE.*Box.*'\*+' is too plain\. The resources that it had created were deleted/,
   );
   const plan = await stacks.preview(ref, secretly(body()));
-  assert.match(plan.notes[0], /Box.*deleted and made anew/);
+  assert.match(plan.notes[0], /Box.*deleted and created again/);
   const told: unknown[] = [watch.events, plan, await stacks.list(), await stacks.events(ref)];
   faults.refuse('ValidateTemplate', { code: 'ValidationError', message: `${'x'.repeat(592)}open sesame`, times: 1 });
   told.push(await stacks.preview(ref, secretly(body())).catch(String));
@@ -108,7 +108,7 @@ Outputs: {Hint: {Value: !Sub 'Say \${Word}'}, Id: {Value: !Ref Box}}`;
   await assert.rejects(stacks.deploy(ref, more, aWatch()), /UPDATE_ROLLBACK_COMPLETE.*Extra.*No room.*as it was/);
   const [{ state, reason }] = await stacks.list();
   assert.equal(state, 'ready');
-  assert.match(reason!, /^The last update failed and was undone. Extra .* withheld/);
+  assert.match(reason!, /^The last update failed and was rolled back. Extra .* withheld/);
 
   faults.failStack(instance, 'No room');
   faults.rollbacksFail = true;

@@ -51,7 +51,7 @@ test('credentials come from both files as typed, and no message or other cloud g
   });
   assert.throws(() => read({ cloud: 'campos' }), /Did you mean campus/);
   writeFileSync(files.OS_CLIENT_SECURE_FILE, 'clouds: {campus: {auth: {password: "hunter2}}}');
-  assert.throws(() => read({ cloud: 'campus' }), /is not valid YAML, at line 1\. Mend it there\.$/);
+  assert.throws(() => read({ cloud: 'campus' }), /is not valid YAML, at line 1\. Fix it there\.$/);
   const exported = { OS_AUTH_URL: 'http://127.0.0.1:9/other', OS_PASSWORD: 'hunter2' };
   assert.throws(
     () => read({ auth_url: 'http://127.0.0.1:9', user: 'ada', project: 'p' }, exported),
@@ -89,7 +89,7 @@ test('spot, an ambiguous image, too little quota and a key pair with another key
   const { id } = world.add('images', { name: 'ubuntu_24.04', status: 'active' });
   await assert.rejects(provider.resolve(aTemplate()), new RegExp(`More than one image.*${id}`));
   world.all('os-keypairs')[0].public_key = 'ssh-ed25519 AAAA';
-  await assert.rejects(provider.prepare(cluster, aWatch()), /holds another key/);
+  await assert.rejects(provider.prepare(cluster, aWatch()), /holds a different key/);
 });
 
 test('a release that is forbidden is reported, and the rest goes on', async (t) => {

@@ -6,7 +6,7 @@ export interface BucketRate {
   perSecond: number;
 }
 
-/** Our reckoning of one of a cloud's token buckets. It starts full. */
+/** A local model of one of a cloud's token buckets. It starts full. */
 export class TokenBucket {
   readonly rate: BucketRate;
   readonly #clock: Clock;

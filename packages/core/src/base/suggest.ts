@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The candidate that `typed` is most likely a slip for, if any is close. */
+/** The candidate that `typed` is most likely a typo of, if any is close. */
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let least = Math.max(1, Math.floor((typed.length + 1) / 3)) + 1;
@@ -8,7 +8,7 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
   for (const candidate of candidates) {
     const [a, b] = [typed.toLowerCase(), candidate.toLowerCase()];
     let edits = distance(a, b);
-    // Two letters that are swapped are one slip, and a word that is cut short is less than one.
+    // Two letters that are swapped are one typo, and a word that is cut short is less than one.
     if (edits === 2 && letters(a) === letters(b)) edits = 1;
     if (edits > 0 && a.length > 1 && b.startsWith(a)) edits = 0.5;
     if (edits < least && edits < Math.max(a.length, b.length)) [best, least] = [candidate, edits];

@@ -28,12 +28,12 @@ export interface Provider {
   resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }>;
   /** The machines that carry this cluster's tag or, without one, any cluster's. */
   machines(cluster?: Cluster): Promise<Machine[]>;
-  /** Is told what `machines` has just answered in another process, for a provider that checks its calls against that. */
+  /** Takes a listing that another process has just made, for a provider that checks ownership against a cached listing. */
   remember?(cluster: Cluster, machines: Machine[]): void;
   networks(cluster?: Cluster): Promise<NetworkStack[]>;
   /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
   prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;
-  /** The blueprint that `prepare` left with a cluster's network, or null if it is gone. */
+  /** The recovery metadata that `prepare` left with a cluster's network, or null if it is gone. */
   readRecoveryMetadata(clusterId: string): Promise<Blueprint | null>;
   /** Deletes all that `prepare` made, and waits until it is gone. Safe to repeat. */
   tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
@@ -104,7 +104,7 @@ export interface Batch {
 
 export type PowerAction = 'on' | 'off' | 'reboot';
 
-/** `unknown` means that the call may have taken effect: the runner settles it by looking. A `warning` is for the user. */
+/** `unknown` means that the call may have taken effect: the runner settles it by listing. A `warning` is for the user. */
 export type Outcome =
   | { status: 'accepted'; id: string; warning?: string }
   | { status: 'rejected'; fault: Fault }

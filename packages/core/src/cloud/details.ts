@@ -8,6 +8,6 @@ export function readDetails<T>(cluster: Cluster, schema: z.ZodType<T>, cloud: st
   if (details.success) return details.data;
   throw new MusterError(
     'store',
-    `The record of ${cluster.name} does not say how it is laid out on ${cloud}. Destroy it, and start it again.`,
+    `The record of ${cluster.name} lacks the network and pool details that ${cloud} needs. Destroy it, and start it again.`,
   );
 }

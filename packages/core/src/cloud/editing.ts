@@ -23,7 +23,7 @@ export interface Editing {
    * template's network differs from the record's in `sshFrom` at most.
    */
   revise(cluster: Cluster, template: Template): Promise<{ resolution: Resolution; notes: string[] }>;
-  /** Brings all that `prepare` made, the blueprint too, to a record that `revise` gave, and waits. It disturbs no node. */
+  /** Brings all that `prepare` made, the recovery metadata too, to a record that `revise` gave, and waits. It disturbs no node. */
   update(cluster: Cluster, watch: NetworkWatch): Promise<void>;
 }
 

@@ -6,7 +6,7 @@ export interface Features {
   ownNetwork: string | null;
   /** What `network.existing` names. */
   joins: string;
-  /** Whether `network.nat` gives private nodes a way out. */
+  /** Whether `network.nat` gives private nodes outbound access. */
   nat: boolean;
   /**
    * Whether the cloud's firewall lets in SSH from `network.ssh_from` and nothing else. A text says what else it may.

@@ -1,7 +1,7 @@
 import type { Cluster } from '../model/cluster.ts';
 import type { Machine } from '../model/inventory.ts';
 
-/** Remembers each cluster's latest listing, so that checking whose a machine is seldom costs a call. */
+/** Each cluster's latest listing, so that an ownership check seldom costs a call. */
 export class MachineCache {
   readonly #listed = new Map<string, ReadonlyMap<string, Machine>>();
 

@@ -10,7 +10,7 @@ export interface WaitOptions {
   limitMs: number;
 }
 
-/** Looks, with growing pauses, until there is an answer other than `undefined` or `false`. */
+/** Polls, with growing pauses, until there is an answer other than `undefined` or `false`. */
 export async function pollUntil<T>(
   { clock, signal, awaited, limitMs }: WaitOptions,
   look: () => Promise<T | undefined | false>,

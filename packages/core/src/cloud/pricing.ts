@@ -15,7 +15,7 @@ export interface QuoteOptions {
   signal: AbortSignal;
 }
 
-/** A good as a cloud's list knows it, with nothing left to a default. */
+/** An item as a cloud's price list names it, with nothing left to a default. */
 export const listedSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('machine'),

@@ -14,7 +14,7 @@ type SessionCalls<Session> = {
 };
 
 interface CallOptions {
-  /** Is told of every listing of a cluster, on a cloud that checks its calls against that. */
+  /** Gets every listing of a cluster, for a provider that checks ownership against it. */
   cache?: MachineCache;
   /** What `prepare` makes, such as "network and key". */
   prepared: string;
@@ -22,7 +22,7 @@ interface CallOptions {
   metadataSource: string;
 }
 
-/** A cloud's bare calls as the contract has them: a failure says what was being done, and an ended watch gives its reason. */
+/** Wraps a provider's calls as the contract requires: a failure says what was being done, and an abort gives its reason. */
 export function providerCalls<Session extends { attempt: Attempt }>(
   session: Session,
   calls: SessionCalls<Session>,

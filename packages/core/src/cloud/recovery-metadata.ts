@@ -9,7 +9,7 @@ const mostUnpackedBytes = 16 * 2 ** 20;
 
 const packetSchema = z.object({ Format: z.coerce.number(), Blueprint: z.unknown() });
 
-/** Small, and in letters that no template language reads as code. */
+/** Gzipped and in base64, so that it is small and no template language reads it as code. */
 export function packRecoveryMetadata(cluster: Cluster): { Format: number; Blueprint: string } {
   return { Format: format, Blueprint: gzipSync(JSON.stringify(blueprintOf(cluster))).toString('base64') };
 }

@@ -59,7 +59,7 @@ export interface DeployRequest {
 export interface Preview {
   /** Empty if deploying would change nothing. Otherwise never, even if only outputs or parameters change. */
   changes: ResourceChange[];
-  /** What the user should know first, in whole sentences: IAM capabilities, or why a failed stack is made anew. */
+  /** What the user should know first, in whole sentences: IAM capabilities, or why a failed stack is created again. */
   notes: string[];
 }
 

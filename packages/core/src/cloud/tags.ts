@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster.ts';
 
-/** The tags that say whose a thing is, on any cloud. */
+/** The tags that name a resource's owner, on any cloud. */
 export const ownerTagKeys = {
   cluster: 'muster:cluster',
   clusterName: 'muster:cluster-name',

@@ -76,7 +76,7 @@ export class SshClient {
     return AbortSignal.any([signal, this.#closing.signal]);
   }
 
-  /** Does all that comes before a node is dialled: the way to it is opened, and its published keys are fetched. */
+  /** Does all that comes before a node is dialled: the connection to its jump host is opened, and its published keys are fetched. */
   async prepareRoute(node: Node, signal: AbortSignal): Promise<SshRoute> {
     const route = this.routes.to(node);
     await unlessAborted(this.#prepareRoute(route), this.within(signal));
@@ -85,7 +85,7 @@ export class SshClient {
 
   async run(node: Node, command: string, bounds: ProcessOptions): Promise<ProcessResult> {
     const route = await this.prepareRoute(node, bounds.signal);
-    // With its own words in a file, a failure of `ssh` can be told from a command that ends with 255.
+    // With its own log in a file, a failure of `ssh` can be told from a command that ends with 255.
     const log = `${this.#folder}/${++this.#runs}.log`;
     const args = ['-E', log, ...this.#target(node), command];
     const dial = (): Promise<ProcessResult> => runToEnd('ssh', args, { ...bounds, signal: this.within(bounds.signal) });
@@ -121,7 +121,10 @@ export class SshClient {
     if (via.kind === 'jump') {
       await this.#prepareRoute(via.route).catch((error: unknown) => {
         if (!(error instanceof MusterError) || error instanceof PermanentError) throw error;
-        throw new MusterError(error.kind, `The way to it is through ${via.route.node.name}: ${error.message}`);
+        throw new MusterError(
+          error.kind,
+          `It is reached through the jump host ${via.route.node.name}: ${error.message}`,
+        );
       });
     }
     await this.knownHosts.learn(node);

@@ -15,7 +15,7 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
   const inTurn = pLimit(client.concurrency);
 
   async function ask(node: Node, signal: AbortSignal): Promise<RemoteResult> {
-    // Those who wait for the gateway or for the cloud hold no turn.
+    // A call that waits for the jump host or the cloud takes no concurrency slot.
     await client.prepareRoute(node, signal);
     const ended = await inTurn(() => client.run(node, askCloudInit, { signal, timeoutMs: answerMs }));
     if (ended.timedOut) throw new MusterError('unavailable', 'It accepts a connection, but does not answer.');
@@ -33,7 +33,7 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
       return { code, stdout, stderr };
     },
     async awaitReady(node, options) {
-      // No wait gives a way to a node that has none.
+      // Fails at once for a node that has no route, since waiting would not help.
       client.routes.to(node);
       const signal = client.within(options.signal);
       const warning = await untilReady({ ...options, node, clock: means.clock, signal, ask: () => ask(node, signal) });
@@ -42,7 +42,7 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
       return warning;
     },
     async forward(node, port, signal) {
-      // A tunnel that fails only hangs up, so the way is tried first.
+      // A tunnel that fails gives no reason, so the connection is tested first.
       await client.run(node, 'true', { signal, timeoutMs: answerMs });
       return listenFor(() => client.tunnel(node, port), client.closing);
     },

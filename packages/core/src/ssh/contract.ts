@@ -1,6 +1,6 @@
 import type { Node } from '../model/node.ts';
 
-/** The way to one cluster's nodes, through the system's OpenSSH. It never asks for anything on a terminal. */
+/** Access to one cluster's nodes, through the system's OpenSSH. It never asks for anything on a terminal. */
 export interface ClusterSsh {
   /** The node that a bare cluster's name means, and that private nodes are reached through. Null if there is none. */
   readonly loginNode: Node | null;

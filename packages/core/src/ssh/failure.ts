@@ -7,7 +7,7 @@ import { userOf } from '../model/template.ts';
 import { runToEnd } from './openssh.ts';
 import type { SshRoute } from './routes.ts';
 
-/** A failure that no wait will mend, whatever its kind. */
+/** A failure that no retry can fix, whatever its kind. */
 export class PermanentError extends MusterError {}
 
 export function keyChanged(said: string): boolean {
@@ -28,7 +28,7 @@ export function refusal({ template }: Cluster, pool: string): MusterError {
   );
 }
 
-/** OpenSSH's words without the address, so that nodes that fail alike have one message. */
+/** OpenSSH's message without the address, so that nodes that fail alike have one message. */
 export function unreachable({ address, via }: SshRoute, said: string): MusterError {
   const lines = printable(said.replaceAll('\r', ''))
     .split('\n')
@@ -68,7 +68,7 @@ export async function faultOfKey(
   const key = quote(login.key);
   let cause = `cannot be read. Check it with \`ssh-keygen -y -f ${key}\`.`;
   if (!existsSync(login.key)) cause = 'is not on this machine. Put it there, or give it to an agent with `ssh-add`.';
-  else if (opened.stderr.includes('bad permissions')) cause = `is open to others. Run \`chmod 600 ${key}\`.`;
+  else if (opened.stderr.includes('bad permissions')) cause = `is accessible to other users. Run \`chmod 600 ${key}\`.`;
   else if (opened.stderr.includes('passphrase'))
     cause = `has a passphrase, and no agent holds it. Run \`ssh-add ${key}\`, and try again.`;
   return new PermanentError('auth', `The key ${login.key} ${cause}`);

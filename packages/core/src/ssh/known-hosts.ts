@@ -39,7 +39,7 @@ function noEntries(ino: number): KnownHostEntries {
   return { ino, offset: 0, keys: new Map(), published: new Set() };
 }
 
-/** One cluster's known_hosts. OpenSSH adds the keys that it meets first, and this adds those that the cloud publishes. */
+/** One cluster's known_hosts. OpenSSH adds keys on first use, and this adds those that the cloud publishes. */
 export class KnownHosts {
   readonly file: string;
   readonly #folder: Folder;
@@ -65,7 +65,7 @@ export class KnownHosts {
     }
   }
 
-  /** Before a connection: takes the cloud's word for a node that has no key yet. The cloud is asked once. */
+  /** Before a connection: fetches the cloud's published keys for a node that has no key yet. The cloud is asked once. */
   learn(node: Node): Promise<void> {
     const alias = aliasOf(node);
     const learning = this.#learning.get(alias) ?? (this.#entries().keys.has(alias) ? null : this.confirm(node));
@@ -73,7 +73,7 @@ export class KnownHosts {
     return learning ?? Promise.resolve();
   }
 
-  /** Keeps the cloud's keys once it has published them. Throws if another key was met before that. */
+  /** Keeps the cloud's keys once it has published them. Throws if another key was accepted before that. */
   async confirm(node: Node): Promise<void> {
     const alias = aliasOf(node);
     if (this.#entries().published.has(alias)) return;
@@ -87,7 +87,7 @@ export class KnownHosts {
     if (differs) throw this.changed(node, 'is not the one that its cloud publishes');
   }
 
-  /** Takes keys that were met before the node was Muster's, unless it has some. */
+  /** Takes keys that were known before the node was adopted, unless it has some. */
   inherit(node: Node, keys: readonly string[]): void {
     const alias = aliasOf(node);
     if (!this.#entries().keys.has(alias)) this.#write(this.#name, keys.map((key) => `${alias} ${key}\n`).join(''));
@@ -96,7 +96,7 @@ export class KnownHosts {
   changed(node: Node, how = 'has changed'): MusterError {
     return new MusterError(
       'refused',
-      `The host key of ${this.#cluster.name}/${node.name} ${how}, so someone may be posing as it. ` +
+      `The host key of ${this.#cluster.name}/${node.name} ${how}, so someone may be impersonating it. ` +
         `If you know why, accept the new key with \`${join(['ssh-keygen', '-R', aliasOf(node), '-f', this.file])}\`.`,
     );
   }
@@ -107,7 +107,7 @@ export class KnownHosts {
       const keys = (await this.#provider.hostKeys?.(this.#cluster, id)) ?? [];
       return keys.filter((key) => /^[\w@.-]+ [A-Za-z0-9+/]+=*$/.test(key));
     } catch (error) {
-      // A cloud that will not tell is like one that does not publish: the key is taken on first use.
+      // A cloud that refuses the call is like one that does not publish: the key is taken on first use.
       this.#denied ||= toFault(error).kind === 'auth';
       return [];
     }

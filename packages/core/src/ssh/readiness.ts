@@ -41,7 +41,7 @@ export async function untilReady({ node, clock, signal, waitMs, ask }: Readiness
       answeredAt ??= clock.now();
       const status = /^status: (.*\S)/m.exec(stdout)?.[1];
       if (status === undefined && code === 255) throw new MusterError('unavailable', 'The connection was lost.');
-      if (status === undefined) return `cloud-init did not tell whether it has ended. ${seeCloudInit}`;
+      if (status === undefined) return `cloud-init did not report whether it has finished. ${seeCloudInit}`;
       const unstarted = status.startsWith('not ');
       if (unstarted && clock.now() - answeredAt >= Math.min(startGraceMs, waitMs / 2)) return null;
       if (!unstarted && !status.includes('running')) return warningOf(status, code);

@@ -21,7 +21,7 @@ export function requireReal({ name, cloud }: Cluster): void {
 /** Which address each of a cluster's nodes is dialled at, and through what. */
 export class SshRoutes {
   readonly loginNode: LoginNode;
-  /** What private nodes are reached through: the door, unless that is private too. Null if no node is public. */
+  /** What private nodes are reached through: the login node, unless that is private too. Null if no node is public. */
   readonly gateway: Node | null;
   readonly #cluster: Cluster;
 
@@ -51,7 +51,7 @@ export class SshRoutes {
     return route ? { node, address, via: { kind: 'jump', route } } : null;
   }
 
-  /** As `find`, but it says what to do if there is no way. With no `label`, the words fit any node, and can be folded. */
+  /** As `find`, but it throws with advice if there is no route. With no `label`, the message fits any node, so equal failures can be grouped. */
   to(node: Node, label?: string): SshRoute {
     const subject = label ?? 'It';
     if (!mayAnswer(node))
@@ -65,7 +65,7 @@ export class SshRoutes {
     if (route) return route;
     throw new MusterError(
       'unavailable',
-      `${subject} has no address to reach it by. See \`muster ls ${this.#cluster.name}\`.`,
+      `${subject} has no reachable address. See \`muster ls ${this.#cluster.name}\`.`,
     );
   }
 

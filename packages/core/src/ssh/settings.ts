@@ -43,7 +43,7 @@ export function connectTimeout(access: Template['access']): SshOption[] {
   return ms === undefined ? [] : [['ConnectTimeout', String(Math.max(1, Math.ceil(ms / 1000)))]];
 }
 
-/** `jump` spells the way through a gateway. */
+/** `jump` gives the option that connects through a jump host. */
 export function nodeSettings(
   { template }: Cluster,
   { node, address, via }: SshRoute,

@@ -184,4 +184,4 @@ export class Stanza {
 
 // The line is not quoted, since it may be part of a password.
 export const unreadableLine =
-  'This line is not `key = value`, a [header] or a comment. Mend it, or indent it if it continues a value.';
+  'This line is not `key = value`, a [header] or a comment. Fix it, or indent it if it continues a value.';

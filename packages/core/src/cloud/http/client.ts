@@ -18,7 +18,7 @@ export interface HttpSettings extends Pick<ProviderContext, 'clock' | 'maxConcur
   tls?: { ca?: string | undefined; cert?: string | undefined; key?: string | undefined };
   /** For the headers, and for each pause in the body. */
   timeoutMs?: number;
-  /** Reads the cloud's own words and kind from a refusal. It must pass on no secret. */
+  /** Reads the cloud's message and error kind from an error reply. It must pass on no secret. */
   explain: (reply: HttpReply) => { message: string; kind?: CloudErrorKind | undefined };
 }
 
@@ -30,7 +30,7 @@ export interface HttpRequest {
   body?: string | object | undefined;
   /** In place of `body`, opened for each attempt. It may take any time, for as long as it keeps moving. */
   stream?: () => Readable;
-  /** Whether sending it twice does no more than sending it once. By default, all but a POST. */
+  /** Whether it is idempotent. By default, all but a POST. */
   repeatable?: boolean;
   signal?: AbortSignal | undefined;
 }
@@ -46,7 +46,7 @@ const longestPauseMs = 60_000;
 /** A server may store a long body before it answers. */
 const streamSilenceMs = 30 * 60_000;
 const mostReplyBytes = 256 * 2 ** 20;
-/** Private clouds are small, and answer a crowd of calls with errors and not with throttling. */
+/** Private clouds are small, and answer many concurrent calls with errors and not with throttling. */
 const defaultInFlight = 16;
 
 /** Calls to a cloud that has no SDK, through the proxy that the environment names. It follows no redirect. */
@@ -122,7 +122,7 @@ export class Http {
     if (reply.status < 400)
       return refused(
         'invalid',
-        `${service} at ${new URL(url).origin} redirects (${reply.status}), and Muster sends credentials nowhere else. Check the endpoint.`,
+        `${service} at ${new URL(url).origin} redirects (${reply.status}), and Muster does not send credentials to another address. Check the endpoint.`,
         reply,
       );
     const { message, kind = kindOfStatus(reply.status) } = explain(reply);

@@ -52,7 +52,8 @@ export function unanswered(service: string, url: string, error: unknown): HttpEr
   const code = codeOf(error) ?? '';
   const { origin } = new URL(url);
   if (ofCertificates.test(code)) {
-    const fix = "If the cloud has an authority of its own, name its file with the cloud's `ca_file`.";
+    const fix =
+      "If the cloud uses a private certificate authority, name its certificate file with the cloud's `ca_file`.";
     return new HttpError('auth', `${service} at ${origin} failed the TLS check (${code}). ${fix}`, {
       status: null,
       inDoubt: false,

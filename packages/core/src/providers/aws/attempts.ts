@@ -9,7 +9,7 @@ interface Watchable {
 }
 
 /**
- * The SDK retries a call and throws only the last failure, though an earlier attempt may have gone through unheard.
+ * The SDK retries a call and throws only the last failure, though an earlier attempt may have succeeded although its reply was lost.
  * Returns a function that says whether any failed attempt of this command may have taken effect.
  */
 export function watchAttempts(command: Watchable): () => boolean {

@@ -21,10 +21,10 @@ import { traits } from './traits.ts';
 // EC2 fails the whole call for these, though they may be about only one of its instances.
 const faultOfFew = /^(InvalidInstanceID(\..*)?|Incorrect\w*State|OperationNotPermitted|UnsupportedOperation)$/;
 
-/** A cluster or a stack, which knows its own machines. */
+/** How a cluster or a stack finds its own machines. */
 export interface MachineOwner {
   find: (ids: string[]) => Promise<Map<string, Machine>>;
-  /** The outcome, where it is clear without asking. It must have one for an id that was not found. */
+  /** The outcome, if it is known without a call. It must have one for an id that was not found. */
   settled: (id: string, machine: Machine | undefined) => Outcome | undefined;
 }
 
@@ -116,7 +116,7 @@ function attributeError(error: unknown, machines: Machine[]): { failed: Machine[
       return { failed: [], retries: [machines.filter(isAlike), machines.filter((machine) => !isAlike(machine))] };
   }
   if (machines.length === 1 || !faultOfFew.test(code)) return { failed: machines, retries: [] };
-  // The message may name all of the culprits, only the first, or none. Halving copes with each.
+  // The message may name all of the failed instances, only the first, or none. Halving copes with each.
   const named = new Set(messageOf(error).match(/\bi-[0-9a-f]+/g));
   const rest = machines.filter(({ id }) => !named.has(id));
   const half = Math.ceil(rest.length / 2);

@@ -39,7 +39,7 @@ const rules: AwsErrorRule[] = [
   {
     codes: /^(OptInRequired|PendingVerification|Blocked)$/,
     kind: 'auth',
-    advice: 'Settle this in the AWS console, then try again.',
+    advice: 'Resolve this in the AWS console, then try again.',
   },
   {
     codes: /^InsufficientFreeAddressesInSubnet$/,
@@ -87,7 +87,7 @@ const rules: AwsErrorRule[] = [
 ];
 
 const outage: Omit<AwsErrorRule, 'codes'> = { kind: 'unavailable', advice: 'Try again in a minute.' };
-const invalidRequest: Omit<AwsErrorRule, 'codes'> = { kind: 'invalid', advice: 'Mend that, then try again.' };
+const invalidRequest: Omit<AwsErrorRule, 'codes'> = { kind: 'invalid', advice: 'Fix that, then try again.' };
 
 export function ruleFor(code: string): AwsErrorRule | undefined {
   return rules.find(({ codes }) => codes.test(code));
@@ -138,7 +138,7 @@ export function explain(error: unknown, goal: string, settings: CloudSettings): 
   if (codeOf(error) === 'ERR_INVALID_URL') {
     return new MusterError(
       'invalid',
-      `${failure} The endpoint is not a URL. Mend AWS_ENDPOINT_URL, or the profile's endpoint_url.`,
+      `${failure} The endpoint is not a URL. Fix AWS_ENDPOINT_URL, or the profile's endpoint_url.`,
     );
   }
 

@@ -41,7 +41,7 @@ export async function deleteKeyPair({ ec2 }: Session, cluster: Cluster): Promise
   for (const { KeyName } of KeyPairs) await ec2.send(new DeleteKeyPairCommand({ KeyName }));
 }
 
-/** Nodes that were launched with another key could not be entered. */
+/** Nobody could log in to nodes that were launched with another key. */
 export async function checkNamedKeyPairs(
   { ec2 }: Session,
   template: Template,
@@ -61,12 +61,12 @@ export async function checkNamedKeyPairs(
     const pair = KeyPairs.find(({ KeyName }) => KeyName === name);
     if (!pair && ours === null)
       findings.faults.push(
-        `${place}: This account has no key pair ${name}. Add a \`login\`, to import its key as that.`,
+        `${place}: This account has no key pair ${name}. Add a \`login\`, and Muster imports its key under that name.`,
       );
     else if (!pair) findings.notes.push(`The login's public key is imported as the key pair ${name}, which is kept.`);
     else if (ours !== null && holds(pair, ours) === false)
       findings.faults.push(
-        `${place}: The key pair ${name} holds another key than the login's. Use that key, or choose another name.`,
+        `${place}: The key pair ${name} holds a different key from the login's. Use that key, or choose another name.`,
       );
     else if (ours !== null && holds(pair, ours) === undefined)
       findings.notes.push(`The cloud does not show the key in ${name}, so it was not compared with the login's.`);

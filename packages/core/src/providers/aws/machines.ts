@@ -33,7 +33,7 @@ export async function listMachines(session: Session, cluster?: Cluster): Promise
   return (await describeInstances(session, filters)).map(toMachine);
 }
 
-/** Finds instances whoever owns them. A filter passes over an unknown id, where a list of ids would fail the call. */
+/** Finds instances whoever owns them. A filter ignores an unknown id, where a list of ids would fail the call. */
 export async function findInstances(session: Session, ids: readonly string[]): Promise<Instance[]> {
   const instances: Instance[] = [];
   for (let start = 0; start < ids.length; start += mostFilterValues) {
@@ -61,7 +61,7 @@ export async function describeInstances({ ec2: client }: Session, Filters: Filte
   const instances = await collect(paginateDescribeInstances({ client, pageSize: 1000 }, { Filters }), (page) =>
     page.Reservations?.flatMap(({ Instances = [] }) => Instances),
   );
-  // Pages are not one snapshot, and a machine that is listed twice would pass for its own double.
+  // Pages are not one snapshot, and a machine that is listed twice would look like a duplicate.
   return [...new Map(instances.map((instance) => [instance.InstanceId, instance])).values()];
 }
 

@@ -25,7 +25,7 @@ export interface Offerings {
 }
 
 export async function listOfferings({ ec2: client }: Session, pools: readonly Pool[]): Promise<Offerings> {
-  // A filter passes over an unknown type, where a list of types would fail the whole call.
+  // A filter ignores an unknown type, where a list of types would fail the whole call.
   const Filters = [{ Name: 'instance-type', Values: [...new Set(pools.flatMap((pool) => pool.sizes.map(typeOf)))] }];
   const [{ AvailabilityZones = [] }, types, offers] = await Promise.all([
     client.send(new DescribeAvailabilityZonesCommand({})),

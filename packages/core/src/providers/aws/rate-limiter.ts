@@ -12,7 +12,7 @@ export interface SdkClient {
   middlewareStack: { add(middleware: LimiterMiddleware, options: { step: 'deserialize'; priority: 'high' }): void };
 }
 
-/** Returns a function that puts a client behind one shared cap on calls in flight, and behind EC2's request buckets. */
+/** Returns a function that limits a client's calls: by one shared cap on concurrency, and by EC2's token buckets. */
 export function openRateLimiter(clock: Clock, mostInFlight = Infinity): <T extends SdkClient>(client: T) => T {
   const inFlight = pLimit(mostInFlight);
   const buckets = new Map<string, TokenBucket>();

@@ -132,7 +132,7 @@ async function findImages(
   for (const { pool, fitting, image } of answers) {
     if (fitting.length === 0) {
       faults.push(
-        `pools.${pool.name}.size: No one image can boot ${pool.sizes.join(' and ')}. List only x86_64 types, or only arm64 types.`,
+        `pools.${pool.name}.size: No single image can boot ${pool.sizes.join(' and ')}. List only x86_64 types, or only arm64 types.`,
       );
     } else if (!image) {
       const meant = namedImages.has(pool.image) ? undefined : nearest(pool.image, [...namedImages.keys()]);

@@ -126,7 +126,7 @@ function* reviewDisk(pool: Pool): Iterable<TemplateProblem> {
   }
   const { disk_iops: iops } = readPoolSettings(pool);
   if (iops === undefined && largestProvisionedGb.has(type))
-    yield { path: ['disk', 'type'], message: `An ${type} disk needs a figure for IOPS. Add disk_iops to the pool.` };
+    yield { path: ['disk', 'type'], message: `An ${type} disk needs an IOPS value. Add disk_iops to the pool.` };
   else if (iops !== undefined && (type === 'gp2' || type === 'standard'))
     yield { path: ['disk_iops'], message: `A ${type} disk has no IOPS to set. Choose gp3, io1 or io2, or remove it.` };
 }

@@ -20,7 +20,7 @@ export interface Session {
   sts: STSClient;
   ec2: EC2Client;
   cloudFormation: CloudFormationClient;
-  /** Opens the client of a service that is seldom needed, with the others' settings and gate. */
+  /** Opens the client of a service that is seldom needed, with the others' settings and rate limiter. */
   connect: <T extends SdkClient>(open: (config: SharedConfig) => T) => T;
   /** Reads a parameter from SSM. Undefined if there is none at that path. */
   parameter: (path: string) => Promise<string | undefined>;

@@ -2,7 +2,7 @@ import type { NetworkWatch } from '../../cloud/contract.ts';
 import { pollUntil } from '../../cloud/poll.ts';
 import type { Session } from './session.ts';
 
-/** Work that takes a while, with someone watching. */
+/** Work that takes a while, with its progress reporter and abort signal. */
 export interface AwsJob extends Session {
   watch: NetworkWatch;
 }

@@ -67,7 +67,7 @@ interface ArmErrorRule {
 const throttled: ArmErrorRule = { kind: 'throttled', advice: 'Try again in a minute.' };
 const outage: ArmErrorRule = { kind: 'unavailable', advice: 'Try again in a minute.' };
 const conflict: ArmErrorRule = { kind: 'conflict', advice: 'Look at it in the Azure portal, then try again.' };
-const invalidRequest: ArmErrorRule = { kind: 'invalid', advice: 'Mend that, then try again.' };
+const invalidRequest: ArmErrorRule = { kind: 'invalid', advice: 'Fix that, then try again.' };
 const signIn: ArmErrorRule = { kind: 'auth', advice: 'Sign in again with `az login`, or renew the credentials.' };
 const forbidden: ArmErrorRule = {
   kind: 'auth',

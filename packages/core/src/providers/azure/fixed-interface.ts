@@ -43,7 +43,7 @@ export async function makeInterface(session: Session, cluster: Cluster, fixed: F
   if (notOurs)
     throw new MusterError(
       'conflict',
-      `${notOurs.id} exists and is not that of ${cluster.name}, so it was left alone. Try again.`,
+      `${notOurs.id} exists and does not belong to ${cluster.name}, so it was left alone. Try again.`,
     );
   if (nic?.provisioningState === 'Succeeded') return;
 

@@ -10,7 +10,7 @@ import { collectInGroup } from './pages.ts';
 import { type GroupResource, type ResourceKind, resourceKinds } from './resource-kinds.ts';
 import type { Session } from './session.ts';
 
-/** The work of taking what is a cluster's out of one group. */
+/** The deletion of a cluster's resources from one resource group. */
 export interface GroupCleanup {
   session: Session;
   cluster: Cluster;

@@ -49,7 +49,7 @@ export async function describeVms(
   session: Session,
   isWanted: (vm: VirtualMachine) => boolean,
 ): Promise<{ vm: VirtualMachine; facts: VmFacts }[]> {
-  // Pages are not one snapshot, and a machine that is listed twice would pass for its own double.
+  // Pages are not one snapshot, and a machine that is listed twice would look like a duplicate.
   const vms = new Map((await collect(listAll(session.arm))).filter(isWanted).map((vm) => [keyOf(vm.id), vm]));
   if (vms.size === 0) return [];
   const [views, addresses] = await Promise.all([listViews(session), addressesOf(session, [...vms.values()])]);

@@ -22,7 +22,7 @@ export function digest(text: string, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 
-/** The same for a batch that is sent again, and new for a replacement, which so never meets its forerunner's remains. */
+/** The same for a batch that is sent again, and new for a replacement, so that it cannot collide with what the old VM left. */
 export function vmName(pool: string, number: number, token: string): string {
   return `${nodeName(pool, number).replaceAll('_', '-')}-${digest(token, 6)}`;
 }

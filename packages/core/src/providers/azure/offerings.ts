@@ -84,7 +84,7 @@ export function checkSizes(
       fault(key, `${name} cannot ${words}. Choose another size, or remove this key.`);
   }
   if (new Set(found.map(({ architecture }) => architecture)).size > 1)
-    fault('size', `No one image can boot ${pool.sizes.join(' and ')}. List only x64 sizes, or only Arm64 sizes.`);
+    fault('size', `No single image can boot ${pool.sizes.join(' and ')}. List only x64 sizes, or only Arm64 sizes.`);
 
   const lacking = found.filter(
     ({ isWithheld, zones }) => isWithheld || (pool.zone !== null && !zones.includes(pool.zone)),

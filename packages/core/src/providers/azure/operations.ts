@@ -67,7 +67,7 @@ async function follow(
 /** Azure keeps an interface reserved for up to three minutes, for a VM that was deleted or even refused. A gallery is slow to see that a part is gone. */
 const reservedMs = 240_000;
 
-/** Deletes a resource if it is there, and waits out the refusals that pass. */
+/** Deletes a resource if it is there, and retries transient refusals. */
 export async function deleteWithRetries(session: Session, start: ArmCall, signal?: AbortSignal): Promise<void> {
   const { clock } = session;
   const since = clock.now();

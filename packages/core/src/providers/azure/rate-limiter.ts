@@ -30,7 +30,7 @@ export function openRateLimiter({ clock, endpoint, mostInFlight, timeoutMs }: Ra
     await bucket.spendInTurn();
   }
 
-  /** ARM takes a request that comes before `Retry-After` is up as a new offence, so a 429 holds up its whole lane. */
+  /** ARM throttles again if a request comes before `Retry-After` is up, so a 429 pauses all requests of its class. */
   async function untilOpen(classes: RequestClass[]): Promise<void> {
     const waitMs = Math.max(...classes.map((requestClass) => closedUntil.get(requestClass) ?? 0)) - clock.now();
     if (waitMs > 0) await clock.sleep(waitMs);
@@ -67,7 +67,7 @@ export function openRateLimiter({ clock, endpoint, mostInFlight, timeoutMs }: Ra
           failures.push(error);
           throw error;
         });
-      // A second restart is the one request that does more than the first did.
+      // A restart is the only request that is not idempotent.
       const isRetryable = (error: unknown): boolean =>
         isThrottled(error) || (!hadNoEffect(error) && !pathname.endsWith('/restart'));
       return retry({ clock, attempts: mostAttempts, pauseMs: pauseAfter }, send, isRetryable).catch(

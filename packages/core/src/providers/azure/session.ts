@@ -9,7 +9,7 @@ import { explain } from './errors.ts';
 import { openRateLimiter } from './rate-limiter.ts';
 import { readCloudSettings, type CloudSettings } from './settings.ts';
 
-/** The way to one subscription and location. */
+/** The client for one subscription and location. */
 export interface Session {
   settings: CloudSettings;
   clock: Clock;

@@ -47,7 +47,7 @@ export function stateOf(condition: VmStatus): Pick<Machine, 'state' | 'reason' |
     const unread = power ? `Azure gives its power state as ${printable(power)}` : 'Azure gives no power state for it';
     return { state: 'unknown', reason: reason ? `${unread}. Its latest operation failed: ${reason}` : unread };
   }
-  // Any failed operation marks a VM as failed, even a start or an extension's, while it runs on or stays off. So the word
+  // Any failed operation marks a VM as failed, even a start or an extension's, while it runs on or stays off. So `failed`
   // is kept for a VM that has power, and whose guest has never reported to Azure.
   if (armError && /^OSProvisioning/i.test(armError.code) && (state === 'running' || state === 'pending'))
     return { state: 'failed', reason };

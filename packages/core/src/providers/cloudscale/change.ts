@@ -60,7 +60,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
   }
 }
 
-/** A server that is `changing` may refuse any order, even to be deleted. */
+/** A server that is `changing` may refuse any request, even to be deleted. */
 export function pollUntilSteady(session: Session, cluster: Cluster, id: string): Promise<ApiServer | undefined> {
   return poll(
     { clock: session.clock, pauseMs: traits.pollMs, attempts: mostPolls },

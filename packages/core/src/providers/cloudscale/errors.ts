@@ -7,7 +7,7 @@ import { chosenPassword, readCredentials, tokenVariable } from './credentials.ts
 const longestQuote = 400;
 const problemSchema = z.record(z.string(), z.unknown());
 
-/** A refusal is `{detail}`, or has a complaint for each faulty field. It has no code, so only its words tell its kind. */
+/** A refusal is `{detail}`, or has a message for each faulty field. It has no code, so its kind is read from the text. */
 export function explain(reply: HttpReply): { message: string; kind: CloudErrorKind | undefined } {
   const words = withoutSecrets(wordsOf(reply)).slice(0, longestQuote);
   const kind = reply.status >= 500 || reply.status === 401 || reply.status === 429 ? undefined : kindOf(words);

@@ -26,7 +26,7 @@ export function shapeOf(slug: string, flavors: readonly ApiFlavor[]): Shape | un
 }
 
 export function flavorFor(size: string, flavors: readonly ApiFlavor[]): Lookup<NamedResource> {
-  // By slug, so that of equals the shared `flex` comes before the dearer `plus`.
+  // By slug, so that of equals the shared `flex` comes before the more expensive `plus`.
   const offered = flavors
     .map(({ slug, vcpu_count, memory_gb, gpu }) => ({
       id: slug,

@@ -30,7 +30,7 @@ function* reviewPool(pool: Pool, { login, pools }: Template): Iterable<TemplateP
   if (pool.spot) yield { path: ['spot'], message: 'cloudscale.ch has no spot servers. Remove `spot`.' };
   if (!login && ssh_keys.length === 0 && !use_password) {
     const fix = 'Give the template a `login`, or the pool `ssh_keys` or `use_password`.';
-    yield { path: [], message: `cloudscale.ch starts no server that nobody can log in to. ${fix}` };
+    yield { path: [], message: `cloudscale.ch needs an SSH key or a password for every server. ${fix}` };
   }
   const first = pools.find(({ zone }) => zone !== null);
   if (first && pool.zone !== null && pool.zone !== first.zone) {
@@ -38,7 +38,7 @@ function* reviewPool(pool: Pool, { login, pools }: Template): Iterable<TemplateP
     yield { path: ['zone'], message };
   }
   if (anti_affinity && pool.count > mostInGroup) {
-    const message = `cloudscale.ch keeps at most ${mostInGroup} servers apart, and the pool has ${pool.count}. Split the pool, or remove \`anti_affinity\`.`;
+    const message = `cloudscale.ch allows at most ${mostInGroup} servers in an anti-affinity group, and the pool has ${pool.count}. Split the pool, or remove \`anti_affinity\`.`;
     yield { path: ['anti_affinity'], message };
   }
 }

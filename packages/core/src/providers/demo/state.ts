@@ -104,7 +104,7 @@ export class DemoState {
   readonly #clusters: Collection<DemoCluster>;
   readonly #clock: Clock;
   readonly #home: string;
-  /** Kept, so that a large holding is not read afresh each time. */
+  /** Kept, so that a large cluster is not read afresh each time. */
   readonly #neighbours: Map<string, DemoState>;
 
   constructor(cloud: string, { home, clock }: ProviderContext) {
@@ -126,7 +126,7 @@ export class DemoState {
     });
   }
 
-  /** The holdings of every simulated cloud, since tunnels lead from one to another. */
+  /** The clusters of every simulated cloud, since tunnels lead from one to another. */
   everywhere(): DemoCluster[] {
     const context = { home: this.#home, clock: this.#clock };
     return readdirSync(new Folder(this.#home, 'simulated').path, { withFileTypes: true })
@@ -138,7 +138,7 @@ export class DemoState {
       });
   }
 
-  /** Replaces a cluster's holding. Null deletes it. */
+  /** Replaces a cluster's state. Null deletes it. */
   change(clusterId: string, edit: (stored: DemoCluster | null) => DemoCluster | null): Promise<DemoCluster | null> {
     return this.locked(() => {
       const stored = edit(this.#clusters.get(clusterId));

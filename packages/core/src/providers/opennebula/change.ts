@@ -80,7 +80,7 @@ async function terminateCleanly(session: Session, { ID }: Vm): Promise<boolean> 
   return false;
 }
 
-/** `status` overrules the outcome's own: a look that failed has changed nothing. */
+/** `status` overrules the outcome's own: a read that failed has changed nothing. */
 function failed({ action }: MachineChange, outcome: Outcome, status?: 'rejected'): Outcome {
   if (outcome.status === 'accepted') return outcome;
   const { kind, message } = outcome.fault;

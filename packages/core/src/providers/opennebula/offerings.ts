@@ -92,5 +92,5 @@ export function faultOfOwner({
 }): string | null {
   return TEMPLATE.AS_UID === undefined
     ? null
-    : `The template ${NAME} gives what it makes to another user (AS_UID). Choose one that does not.`;
+    : `The template ${NAME} creates its resources as another user (AS_UID). Choose one that does not.`;
 }

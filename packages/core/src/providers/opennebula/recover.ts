@@ -48,7 +48,7 @@ export async function refusalToRemove(session: Session, vm: Vm): Promise<Outcome
     'invalid',
     printable(
       `VM ${vm.ID} has failed, and holds the only current copy of the volume ${names.join(', ')}, which OpenNebula would delete with it. ` +
-        `Have the cloud's operators recover it, and try again. To give up what it wrote there, run \`onevm terminate --hard ${vm.ID}\`.`,
+        `Have the cloud's operators recover it, and try again. To discard what it wrote there, run \`onevm terminate --hard ${vm.ID}\`.`,
     ),
   );
 }

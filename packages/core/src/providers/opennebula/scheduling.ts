@@ -9,18 +9,18 @@ import { traits } from './traits.ts';
 
 /**
  * OpenNebula accepts a VM that no host has room for, and leaves it PENDING for ever. One that the scheduler keeps
- * turning down is taken back, so that the pool's next size can be tried.
+ * turning down is terminated, so that the pool's next size can be tried.
  */
 export async function awaitHosts(session: Session, cluster: Cluster, outcomes: Outcome[]): Promise<Outcome[]> {
   const ids = new Set(outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : [])));
-  // If a look fails, the VMs are there all the same, and the runner watches them.
+  // If a listing fails, the VMs are there all the same, and the runner watches them.
   const unplaced = ids.size === 0 ? [] : await findUnplaced(session, cluster, ids).catch(() => []);
   const withdrawn = new Map<string, Outcome>();
   await Promise.all(unplaced.map(async (vm) => withdrawn.set(vm.ID, await withdraw(session, vm))));
   return outcomes.map((outcome) => (outcome.status === 'accepted' ? (withdrawn.get(outcome.id) ?? outcome) : outcome));
 }
 
-/** The scheduler places a few VMs in each round and complains of the rest, so only a standstill counts. */
+/** The scheduler places a few VMs in each round and complains of the rest, so VMs count as unplaced only once it stops making progress. */
 async function findUnplaced(session: Session, cluster: Cluster, ids: ReadonlySet<string>): Promise<Vm[]> {
   const mostIdlePolls = session.settings.scheduling_timeout / traits.pollMs;
   for (let idlePolls = 0, before = Infinity; ; idlePolls++) {

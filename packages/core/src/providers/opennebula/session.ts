@@ -20,7 +20,7 @@ export const caller = -1;
 
 const replySchema = z.tuple([z.boolean(), z.union([z.string(), z.number()]), z.number()], z.unknown());
 
-/** Every call is a POST. Only reads, deletions and calls that state an end do no more when they are sent twice. */
+/** Every call is a POST. Only reads, deletions and calls that set a final state are idempotent. */
 function isRepeatable(method: string, [first]: RpcArgument[]): boolean {
   return (
     /\.(info|infoextended|delete|update|rename|resize)$/.test(method) ||

@@ -26,7 +26,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
     return { status: 'rejected', fault: toFault(error) };
   }
   if (!server) return outcomeIfGone(action, id);
-  if (!server.metadata) return reject('unavailable', `The part of Nova that holds ${id} is not answering.`);
+  if (!server.metadata) return reject('unavailable', `The Nova cell that holds ${id} is not answering.`);
   const rejection = rejectUnlessOwned(cluster, id, server.metadata[tagKeys.cluster]);
   if (rejection) return rejection;
   if (server.locked)
@@ -65,7 +65,7 @@ async function recover(session: Session, cluster: Cluster, server: NovaServer): 
   return { status: 'accepted', id };
 }
 
-/** Nova asks the guest to shut down, and cuts its power if it has not after a minute. Returns the last look. */
+/** Nova asks the guest to shut down, and cuts its power if it has not after a minute. Returns the last state read. */
 async function stop(session: Session, id: string): Promise<NovaServer | undefined> {
   await actOn(session, id, { 'os-stop': null });
   return watchServer(session, id, (server) => !isBusy(server));

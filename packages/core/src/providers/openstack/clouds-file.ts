@@ -53,11 +53,11 @@ function cloudsIn(file: string): Record<string, unknown> {
   const document = parseDocument(source, { schema: 'failsafe', merge: true, logLevel: 'silent', uniqueKeys: false });
   const [error] = document.errors;
   // The parser's own message quotes the line, which may hold a password.
-  if (error) throw refuse(`is not valid YAML, at line ${error.linePos?.[0].line}. Mend it there.`);
+  if (error) throw refuse(`is not valid YAML, at line ${error.linePos?.[0].line}. Fix it there.`);
   try {
     return fileSchema.parse(document.toJS()).clouds;
   } catch {
-    throw refuse('has no `clouds:` that can be read. Download it again from your cloud, or mend it.');
+    throw refuse('has no `clouds:` that can be read. Download it again from your cloud, or fix it.');
   }
 }
 

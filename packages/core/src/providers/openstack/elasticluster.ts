@@ -65,7 +65,7 @@ function unlessExported(stanza: Stanza, key: string, variables = [`OS_${key.toUp
   if (!setting || !exported || exported === setting.value) return setting;
   stanza.warn(
     setting.entry,
-    `${variable} is set to something else, and goes first, as in ElastiCluster. Unset it to use this.`,
+    `${variable} is set to something else, and takes precedence, as in ElastiCluster. Unset it to use this.`,
   );
   return setting.as(exported);
 }

@@ -6,7 +6,7 @@ import type { HttpReply } from '../../cloud/http/client.ts';
 const longestWords = 400;
 
 const errorSchema = z.object({ message: z.string(), type: z.string().optional() });
-// Each service wraps its complaint in a key of its own, such as `error`, `badRequest` or `NeutronError`.
+// Each service wraps its error in a key of its own, such as `error`, `badRequest` or `NeutronError`.
 const bodySchema = z.union([errorSchema, z.record(z.string(), errorSchema).transform((it) => Object.values(it)[0])]);
 
 /** Keystone quotes what it finds wrong with a request, so `secret` is taken out. */

@@ -6,7 +6,7 @@ import type { Session } from './session.ts';
 /** Does the work on one part of a cluster's network. `resource` is a word such as `router`. */
 export type ReportedStep = <T>(resource: string, work: () => Promise<T>) => Promise<T>;
 
-/** Neutron has no stacks, so the events are Muster's own. A watch that has ended lets no further part begin. */
+/** Neutron has no stacks, so the events are Muster's own. After an abort, no further part begins. */
 export function stepsOf({ clock }: Session, watch: NetworkWatch, verb: 'CREATE' | 'UPDATE' | 'DELETE'): ReportedStep {
   return async (resource, work) => {
     const emit = (phase: StackEvent['phase'], status: string, reason: string | null = null): void =>

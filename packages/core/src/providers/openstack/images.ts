@@ -42,7 +42,7 @@ export function listImages(session: Session, filter: { status: 'active' } | { ow
 export async function findImage(session: Session, wanted: string, active: GlanceImage[]): Promise<Lookup<GlanceImage>> {
   const images = active.filter((image) => !isPending(image));
   const projectId = await session.projectId();
-  // Muster's name for an image stands if it is renamed in Glance, and tells it from a namesake there.
+  // Muster's name for an image stands if it is renamed in Glance, and tells it from another image of that name.
   const own = images
     .filter((it) => readOwnImageTags(it, projectId)?.name === wanted)
     .map((it) => ({ ...it, name: wanted }));

@@ -32,7 +32,7 @@ export async function checkKeyPair(
   if (held && publicKey !== null && bare(held.keypair.public_key) !== bare(publicKey))
     return {
       exists: true,
-      fault: `The key pair ${name} holds another key than login.key. Use that key, or another \`key_name\`.`,
+      fault: `The key pair ${name} holds a different key from login.key. Use that key, or another \`key_name\`.`,
     };
   return { exists: held !== undefined };
 }

@@ -26,7 +26,10 @@ export async function listAll<T>(
     if (link === undefined || items.length === 0) return pages.flat();
     marker = new URLSearchParams(link.split('?')[1]).get('marker') ?? undefined;
     if (marker === undefined || markers.has(marker))
-      throw new MusterError('unavailable', `OpenStack's list of ${key} has a next page that leads nowhere. Try again.`);
+      throw new MusterError(
+        'unavailable',
+        `OpenStack's list of ${key} has a missing or repeated marker for its next page. Try again.`,
+      );
     markers.add(marker);
   }
 }

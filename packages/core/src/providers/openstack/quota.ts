@@ -54,7 +54,7 @@ export async function checkQuota(
   const ask = (service: string, room: Promise<Headroom>): Promise<Headroom> =>
     room.catch((error: unknown) => {
       if (!hasStatus(error, 403, 404)) throw error;
-      notes.push(`${service} does not tell its quota, so that was not checked.`);
+      notes.push(`${service} does not report its quota, so that was not checked.`);
       return [];
     });
   const rooms = await Promise.all([

@@ -45,7 +45,7 @@ export async function findServer(session: Session, id: string): Promise<NovaServ
 export async function requireOwnServer(session: Session, cluster: Cluster, id: string): Promise<NovaServer> {
   const server = await findServer(session, id);
   if (server && !server.metadata)
-    throw new MusterError('unavailable', `The part of Nova that holds ${id} is not answering.`);
+    throw new MusterError('unavailable', `The Nova cell that holds ${id} is not answering.`);
   return requireOwned(cluster, id, server, ({ metadata }) => metadata?.[tagKeys.cluster]);
 }
 
@@ -56,9 +56,9 @@ export async function listServers(session: Session): Promise<NovaServer[]> {
   if (servers.some(({ metadata }) => !metadata))
     throw new MusterError(
       'unavailable',
-      'A part of Nova is not answering, so its list of servers is not whole. Try again later.',
+      'A Nova cell is not answering, so the list of servers is incomplete. Try again later.',
     );
-  // One that gets its host between two pages can be on both.
+  // A server that gets its host between two pages can be on both.
   return [...new Map(servers.map((server) => [server.id, server])).values()];
 }
 
@@ -74,7 +74,7 @@ export function addMetadata(session: Session, id: string, metadata: object): Pro
 
 const mostPolls = 60;
 
-/** Looks at a server until it has got so far, or for about four minutes. Returns the last look. */
+/** Polls a server until `hasArrived`, or for about four minutes. Returns the last state read. */
 export function watchServer(
   session: Session,
   id: string,

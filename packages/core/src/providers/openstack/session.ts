@@ -32,7 +32,7 @@ const versionsSchema = z.object({ versions: z.array(z.object({ version: z.string
 
 const minor = (version: string): number => Number(version.split('.')[1] ?? 0);
 
-/** The way to one project in one region. The token goes only to addresses in the catalogue. */
+/** The client for one project in one region. The token goes only to addresses in the catalogue. */
 export class Session {
   readonly settings: CloudSettings;
   readonly clock: Clock;
@@ -160,7 +160,7 @@ export class Session {
     if (agreed >= Math.max(microversions.oldest, minor(version.min_version))) return agreed;
     throw new MusterError(
       'invalid',
-      `Nova speaks microversions 2.${minor(version.min_version)} to 2.${minor(version.version)}, and Muster needs one from 2.${microversions.oldest} (Pike) to 2.${microversions.newest}. Ask the cloud's operators.`,
+      `Nova supports microversions 2.${minor(version.min_version)} to 2.${minor(version.version)}, and Muster needs one from 2.${microversions.oldest} (Pike) to 2.${microversions.newest}. Ask the cloud's operators.`,
     );
   }
 }

@@ -47,7 +47,7 @@ export function awaitsConfirmation({ status }: NovaServer): boolean {
   return status === 'VERIFY_RESIZE';
 }
 
-/** Nova refuses most calls on a server that has a task in hand. */
+/** Nova refuses most calls on a server that has a task running. */
 export function isBusy(server: NovaServer): boolean {
   return Boolean(server['OS-EXT-STS:task_state']) || /^(BUILD|RESIZE|REVERT_RESIZE|MIGRATING)$/.test(server.status);
 }

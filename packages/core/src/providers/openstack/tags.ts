@@ -13,7 +13,7 @@ export const tagKeys = {
   claimed: 'muster:claimed',
 } as const;
 
-/** Says whose a thing is in Neutron, where it is the description: tags can only be set in a second call. */
+/** Names the owner of a Neutron resource. It is kept in the description: tags can only be set in a second call. */
 export function markOf(clusterId: string, node?: string): string {
   return `${tagKeys.cluster}=${clusterId}${node === undefined ? '' : ` muster:node=${node}`}`;
 }
@@ -32,7 +32,7 @@ export function readMark({
   return clusterId === undefined ? undefined : { clusterId, node };
 }
 
-/** The name of each part of a cluster's network. It is for people, and never decides whose a thing is. */
+/** The name of each part of a cluster's network. It is for people, and never decides ownership. */
 export function partName({ name, id }: Cluster): string {
   return `muster-${name}-${id.slice(0, 8)}`;
 }

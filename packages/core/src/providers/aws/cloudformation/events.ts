@@ -25,7 +25,7 @@ export class StackEventReader {
   readonly #stackId: string;
   readonly #redact: Redactor;
   readonly #seen = new Set<string | undefined>();
-  /** The nested stacks that may have more to tell, by id. */
+  /** The nested stacks that may have more events, by id. */
   readonly #nested = new Map<string, { prefix: string; settled: boolean }>();
   #unread: StackEvent[] = [];
   #startedAt = 0;
@@ -47,7 +47,7 @@ export class StackEventReader {
     return this.#unread.splice(0).toSorted((a, b) => a.at - b.at);
   }
 
-  /** Passes over all that has happened so far. */
+  /** Skips all that has happened so far. */
   async skip(abortSignal?: AbortSignal): Promise<void> {
     await this.read(abortSignal);
     this.status = undefined;
@@ -64,7 +64,7 @@ export class StackEventReader {
     }
     for (const event of fresh.toReversed()) {
       this.#seen.add(event.EventId);
-      // Its parent tells of a nested stack itself.
+      // The parent stack reports a nested stack's own status.
       if (isOwn(event) && !isRoot) continue;
       const told = this.#emit(event, prefix);
       this.#unread.push(told);

@@ -18,7 +18,7 @@ export const pollBackOff: BackOff = exponential(100, 5000);
 export interface Wait {
   stackId: string;
   reader: StackEventReader;
-  /** The stack was at rest a moment ago, and may still be described as it was then. */
+  /** The stack was in a stable state a moment ago, and may still be described as it was then. */
   justChanged?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface StackResult {
   cause: string;
 }
 
-/** Reports a stack's events until it comes to rest. */
+/** Reports a stack's events until it reaches a stable state. */
 export async function waitForStack(
   session: Session,
   { stackId, reader, justChanged = false }: Wait,

@@ -43,7 +43,7 @@ export async function updateNetwork(session: Session, cluster: Cluster, watch: N
     if (gatewayOf(cluster.template)) await spreadRoutes({ ...session, watch }, cluster);
     return;
   }
-  const { kind, advice } = diagnose(ending.cause) ?? { kind: 'invalid', advice: 'Mend that, then try again.' };
+  const { kind, advice } = diagnose(ending.cause) ?? { kind: 'invalid', advice: 'Fix that, then try again.' };
   throw new MusterError(
     kind,
     `The network of ${cluster.name} could not be updated (${ending.status}). ${ending.cause}. ${advice}`,
@@ -63,7 +63,7 @@ function readDeployed(body: string, stackName: string): DeployedTemplate {
 }
 
 /**
- * What stands stays word for word, but for the rules for SSH, so that CloudFormation has nothing to replace or delete.
+ * The deployed resources stay unchanged, except for the SSH rules, so that CloudFormation has nothing to replace or delete.
  * A cluster that was adopted under a new name would otherwise get a new security group, for its description.
  */
 function updatedTemplate(deployed: DeployedTemplate, cluster: Cluster): object {

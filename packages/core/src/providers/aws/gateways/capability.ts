@@ -7,7 +7,7 @@ import { type AwsJob, jobRunner, until } from '../wait.ts';
 import { configureGateway, findRouter, reachableAt } from './router.ts';
 import { readRoutes, routedRanges, sendRanges } from './routes.ts';
 
-// A route table has held at least 50 routes by default, of which the local one and the way out are two.
+// A route table has held at least 50 routes by default, of which the local one and the default route are two.
 const mostRanges = 48;
 
 export function openGateways(session: Session): Gateways {

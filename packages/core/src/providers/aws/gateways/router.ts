@@ -83,7 +83,7 @@ function holds(instance: Instance, { address }: Hub): boolean {
   return instance.PublicIpAddress === address.PublicIp;
 }
 
-/** Lets it forward and, in a hub, hands it the address and the port. */
+/** Turns off the source/destination check and, in a hub, attaches the Elastic IP and opens the tunnel port. */
 export async function configureGateway(
   job: AwsJob,
   cluster: Cluster,
@@ -122,7 +122,7 @@ function setGroups({ ec2 }: AwsJob, NetworkInterfaceId: string, Groups: string[]
   return ec2.send(new ModifyNetworkInterfaceAttributeCommand({ NetworkInterfaceId, Groups }));
 }
 
-/** To everywhere: laptops roam, and a client's address changes at power off. WireGuard answers no stranger. */
+/** To everywhere: laptops roam, and a client's address changes at power off. WireGuard ignores packets from unknown keys. */
 async function openPort({ ec2 }: AwsJob, hub: Hub): Promise<void> {
   const rule = (port: number): { GroupId?: string; IpPermissions: IpPermission[] } => ({
     GroupId: hub.group.GroupId,

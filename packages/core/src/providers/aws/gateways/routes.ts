@@ -68,7 +68,7 @@ export async function sendRanges(job: AwsJob, cluster: Cluster, nic: string, ran
   requireUnclaimed(cluster, routeState, ranges, isOurs);
   const { ec2, watch } = job;
 
-  // Those that leave go first, to make room within the quotas.
+  // Ranges are removed first, to make room within the quotas.
   for (const range of admitted.filter((other) => !ranges.includes(other))) {
     watch.signal.throwIfAborted();
     for (const table of tables) {
@@ -112,7 +112,7 @@ export async function spreadRoutes(job: AwsJob, cluster: Cluster): Promise<void>
   }
 }
 
-/** Muster's lead to this gateway or to an earlier one, whose interface may be gone. */
+/** Muster's routes lead to this gateway or to an earlier one, whose interface may be gone. */
 async function routeOwnership(
   session: Session,
   cluster: Cluster,

@@ -44,7 +44,7 @@ export async function ensureAmi(
   return until(job, `the image ${wanted.name}`, settled, mostSnapshotMinutes);
 }
 
-/** For a cloud that only speaks EC2's API, and passes over the tags in the call that makes an image. */
+/** For a cloud that only speaks EC2's API, and ignores the tags in the call that makes an image. */
 async function tagAfterwards(
   { ec2 }: AwsJob,
   { ImageId, BlockDeviceMappings = [] }: Ami,

@@ -7,7 +7,7 @@ import { blockBytes, type EbsDirectApi } from './ebs-direct.ts';
 // 8 MiB in all, which even a link of 2 Mbit/s sends within a call's minute.
 const mostInFlight = 16;
 
-/** So many of a disk's first blocks, and their linear checksum. */
+/** How many of a disk's first blocks have been sent, and their linear checksum. */
 export interface BlockProgress {
   count: number;
   checksum: string;
@@ -26,7 +26,7 @@ interface Transfer {
 }
 
 /**
- * Sends the blocks that the snapshot lacks, and gives the tally of all. A hash's state cannot be saved, so those that
+ * Sends the blocks that the snapshot lacks, and gives the count and checksum of all. A hash's state cannot be saved, so those that
  * it has are read again for the checksum. Null, with nothing sent, if they turn out not to be this disk's.
  */
 export async function sendBlocks(
@@ -41,7 +41,7 @@ export async function sendBlocks(
   const inFlight: Promise<void>[] = [];
   let progress = noBlocks;
   try {
-    // On an encrypted volume, as every node's is, a block that was never written reads as noise.
+    // On an encrypted volume, as every node's is, a block that was never written reads as random data.
     for await (const block of withEveryBlock(disk).blocks(blockBytes)) {
       stopped.throwIfAborted();
       const digest = createHash('sha256').update(block.data).digest();

@@ -37,7 +37,7 @@ export async function listAmis({ ec2: client, settings }: Session, filter: Filte
     .toSorted((a, b) => (a.CreationDate ?? '').localeCompare(b.CreationDate ?? ''));
 }
 
-/** Only its description tells a copy, which EC2 starts with `[Copied` or `Copied for` unless it is given another. */
+/** A copy is known only by its description, which EC2 starts with `[Copied` or `Copied for` unless it is given another. */
 export async function listSnapshots({ ec2: client }: Session, filter: Filter): Promise<Snapshot[]> {
   const request = { OwnerIds: ['self'], Filters: [filter] };
   const all = await collect(paginateDescribeSnapshots({ client, pageSize: 1000 }, request), (page) => page.Snapshots);
@@ -46,7 +46,7 @@ export async function listSnapshots({ ec2: client }: Session, filter: Filter): P
 
 export async function listImages(session: Session): Promise<Image[]> {
   const [amis, snapshots] = await Promise.all([listAmis(session, withKey()), listSnapshots(session, withKey())]);
-  // The last of a key stands for it: its oldest AMI, if it has one.
+  // The last entry for each key wins, and that is its oldest AMI if it has one.
   const images = [...snapshots.map(fromSnapshot), ...amis.toReversed().map(fromAmi)].filter((image) => image !== null);
   return [...new Map(images.map((image) => [image.key, image])).values()];
 }

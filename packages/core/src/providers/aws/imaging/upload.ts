@@ -18,7 +18,7 @@ const rootDevice = '/dev/sda1';
 
 const checkpointSchema = z.object({ snapshot: z.string(), count: z.int(), checksum: z.string(), isWhole: z.boolean() });
 
-/** How far a snapshot has the disk. */
+/** How much of the disk a snapshot holds. */
 type UploadCheckpoint = z.infer<typeof checkpointSchema>;
 
 export interface Upload extends AwsJob {
@@ -47,7 +47,7 @@ export async function upload(job: Upload, boot: Boot): Promise<Image> {
   if (hasGaps && (await listAmis(job, withKey(wanted.key))).length > 0)
     throw new MusterError(
       'conflict',
-      `An earlier release of Muster made ${wanted.name} without its empty blocks, which would read as noise on a node. Run \`muster image rm ${wanted.name}\`, and import it again.`,
+      `An earlier release of Muster made ${wanted.name} without its empty blocks, which would read as random data on a node. Run \`muster image rm ${wanted.name}\`, and import it again.`,
     );
   return ensureAmi(job, wanted, async (Name) => {
     const SnapshotId = await makeSnapshot(job, hasGaps ? undefined : earlier);
@@ -85,7 +85,7 @@ async function makeSnapshot(job: Upload, earlier: UploadCheckpoint | undefined):
   }
   const { snapshot, count, checksum } = saved;
   await api.complete(snapshot, count, checksum, watch.signal).catch(async (error: unknown) => {
-    // An earlier attempt may have gone through unheard.
+    // An earlier attempt may have succeeded although its reply was lost.
     if ((await stateOf(job, snapshot)) !== 'completed') throw error;
   });
   const ended = async (): Promise<SnapshotState | undefined | false> => {

@@ -102,13 +102,13 @@ function chooseSubnet(
   if (!subnet) {
     const room = Math.max(...inZone.map(({ freeAddresses }) => freeAddresses));
     faults.push(
-      `pools.${pool.name}.count: The roomiest subnet has space for ${plural(room, 'more node')}, not ${pool.count}. Lower the count, or join a larger subnet.`,
+      `pools.${pool.name}.count: The subnet with the most free addresses has space for ${plural(room, 'more node')}, not ${pool.count}. Lower the count, or join a larger subnet.`,
     );
   } else if (!suits(subnet)) {
     notes.push(
       pool.publicIp
         ? `${subnet.id} has no route to an internet gateway, so the public addresses of ${pool.name} will not be reachable.`
-        : `${subnet.id} has no route out for nodes without a public address, so ${pool.name} will not reach the internet.`,
+        : `${subnet.id} has no outbound route for nodes without a public address, so ${pool.name} will not reach the internet.`,
     );
   }
   return subnet;

@@ -70,7 +70,7 @@ export function nextSubnetName(others: readonly Pick<PlannedSubnet, 'side'>[], s
   return `${side === 'public' ? 'Public' : 'Private'}Subnet${others.filter((other) => other.side === side).length + 1}`;
 }
 
-/** Gives each lot as much as the main subnet has, or else as much as will fit, so that its pools can grow. */
+/** Gives each subnet as many addresses as the main subnet has, or else as much as will fit, so that its pools can grow. */
 function allocateRanges(drafts: SubnetDraft[], whole: Cidr, main: Cidr): boolean {
   const largestFirst = (): SubnetDraft[] =>
     drafts.toSorted((a, b) => a.range.bits - b.range.bits || a.addresses - b.addresses);

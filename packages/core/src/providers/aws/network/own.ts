@@ -15,7 +15,7 @@ export function placeInOwnNetwork(
   refuseForeignGroups(pools, faults);
   const zone = chooseZone(network, pools, offerings);
   if (zone === undefined) {
-    faults.push("pools: No one zone offers every pool's size. Give the pools a zone each, or choose other sizes.");
+    faults.push("pools: No single zone offers every pool's size. Give the pools a zone each, or choose other sizes.");
     return null;
   }
   const layout = layOut(network, pools, zone);
@@ -68,7 +68,7 @@ export function refuseForeignGroups(pools: readonly Pool[], faults: string[]): v
 
 export function noteOnNat(privatePools: string): string {
   return (
-    `Cost: a NAT gateway and its public address give ${privatePools} a way out. AWS bills them by the hour and the gigabyte ` +
+    `Cost: a NAT gateway and its public address give ${privatePools} outbound access. AWS bills them by the hour and the gigabyte ` +
     'until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.'
   );
 }

@@ -29,7 +29,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
     watch,
   );
   if (status === 'CREATE_COMPLETE') return;
-  const { kind, advice } = diagnose(cause) ?? { kind: 'invalid', advice: 'Mend that, then try again.' };
+  const { kind, advice } = diagnose(cause) ?? { kind: 'invalid', advice: 'Fix that, then try again.' };
   throw new MusterError(kind, `The network of ${cluster.name} could not be made (${status}). ${cause}. ${advice}`);
 }
 

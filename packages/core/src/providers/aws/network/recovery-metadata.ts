@@ -8,7 +8,7 @@ const mostTemplateBytes = 51_200;
 
 const templateSchema = z.object({ Metadata: z.object({ Muster: z.unknown() }) });
 
-/** A stack's template as JSON, with the blueprint in its metadata. One that would not fit must not cost the network. */
+/** A stack's template as JSON, with the recovery metadata in its metadata. If it would not fit, it is left out, so that the network can still be created. */
 export function withRecoveryMetadata(template: object, cluster: Cluster): string {
   const body = JSON.stringify({ ...template, Metadata: { Muster: packRecoveryMetadata(cluster) } });
   return Buffer.byteLength(body) <= mostTemplateBytes ? body : JSON.stringify(template);

@@ -17,7 +17,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   await Promise.all([deleteLeftovers(session, cluster, watch.signal), deleteKeyPair(session, cluster)]);
 }
 
-/** CloudFormation would cut the occupants' routes first, and only fail on their subnet many minutes later. */
+/** CloudFormation would delete the routes that others still use, and fail on their subnet only many minutes later. */
 export async function requireUnused(session: Session, cluster: Cluster): Promise<void> {
   const users = await findNetworkUsers(session, cluster);
   if (users.length === 0) return;

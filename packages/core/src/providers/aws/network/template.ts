@@ -130,7 +130,7 @@ function hubParts(cluster: Cluster): CfnResources {
   };
 }
 
-/** Subnets that share one way out. */
+/** Subnets that share one default route. */
 function routed(
   cluster: Cluster,
   prefix: string,

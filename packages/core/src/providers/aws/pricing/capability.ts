@@ -127,7 +127,7 @@ function isPrice(amount: number): boolean {
   return Number.isFinite(amount) && amount > 0;
 }
 
-/** That of the dearest zone, if the pool names none. */
+/** That of the most expensive zone, if the pool names none. */
 async function spotPrice(
   { ec2: client, clock }: Session,
   { type, zone, windows }: Extract<PricedItem, { kind: 'machine' }>,

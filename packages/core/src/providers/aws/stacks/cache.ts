@@ -5,7 +5,7 @@ import { stableStatus } from '../cloudformation/wait.ts';
 /** CloudFormation throttles at a few calls a second, and a first listing may ask about every stack. */
 const mostAtOnce = 4;
 
-/** Asks about a stack that is at rest only once, until it changes. */
+/** Asks about a stack that is in a stable state only once, until it changes. */
 export function whileUnchanged<T>(ask: (stack: CfnStack) => Promise<T>): (stack: CfnStack) => Promise<T> {
   const answers = new Map<string, { version: string; answer: T }>();
   const inTurn = pLimit(mostAtOnce);

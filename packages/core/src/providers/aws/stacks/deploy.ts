@@ -11,7 +11,7 @@ import { cloudName, findOwn, requireFreeName, stackTags } from './ownership.ts';
 import { redactedEvents, redactionFor } from './redaction.ts';
 import { validate, type Submission } from './submission.ts';
 
-/** Work on one stack, with someone watching. */
+/** Work on one stack, with its progress reporter and abort signal. */
 export interface StackJob {
   session: Session;
   ref: StackRef;

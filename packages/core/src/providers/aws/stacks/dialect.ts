@@ -44,7 +44,7 @@ function parse(text: string): unknown {
     refuse(pos[0], 'This is not valid YAML or JSON. Check the indentation, quotes, colons and commas.');
   for (const { code, pos } of document.warnings) {
     if (code === 'TAG_RESOLVE_FAILED' && !text.startsWith('!!', pos[0]))
-      refuse(pos[0], 'CloudFormation does not know this tag. Mend it, or put text that starts with ! in quotes.');
+      refuse(pos[0], 'CloudFormation does not know this tag. Fix it, or put text that starts with ! in quotes.');
   }
   try {
     return document.toJS();
@@ -78,7 +78,7 @@ function toTemplate(data: unknown): StackTemplate {
   const place = printable(error.issues[0]?.path.join('.') || 'Resources');
   throw new MusterError(
     'usage',
-    `This is not a CloudFormation template: ${place} is missing or has the wrong form. Mend it, or choose the cloud that it was written for.`,
+    `This is not a CloudFormation template: ${place} is missing or has the wrong form. Fix it, or choose the cloud that it was written for.`,
   );
 }
 

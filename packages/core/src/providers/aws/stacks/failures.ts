@@ -15,17 +15,17 @@ export function isStuck({ status }: CfnStack): boolean {
   return /^(UPDATE_ROLLBACK|DELETE)_FAILED$/.test(status);
 }
 
-/** What is left, and what to do where deploying again will not serve. */
+/** What is left, and what to do if deploying again will not help. */
 function adviceFor(ref: StackRef, status: string): string {
   switch (status) {
     case 'ROLLBACK_COMPLETE':
-      return 'What it had made was deleted.';
+      return 'The resources that it had created were deleted.';
     case 'UPDATE_ROLLBACK_COMPLETE':
-      return 'The update was undone, so the stack is as it was.';
+      return 'The update was rolled back, so the stack is unchanged.';
     case 'UPDATE_ROLLBACK_FAILED':
-      return `The update could not be undone. Mend the cause, run \`aws cloudformation continue-update-rollback --stack-name ${cloudName(ref)}\`, then deploy again.`;
+      return `The update could not be rolled back. Fix the cause, run \`aws cloudformation continue-update-rollback --stack-name ${cloudName(ref)}\`, then deploy again.`;
     case 'DELETE_FAILED':
-      return `Part of it is still there, and may be billed. Remove what holds that part, then run \`muster stack destroy ${ref.name}\`.`;
+      return `Part of it is still there, and may be billed. Remove whatever blocks its deletion, then run \`muster stack destroy ${ref.name}\`.`;
     case 'DELETE_COMPLETE':
       return 'Someone deleted it meanwhile.';
     default:
@@ -35,7 +35,7 @@ function adviceFor(ref: StackRef, status: string): string {
 
 export function notDeployed(ref: StackRef, { status, cause }: StackResult): MusterError {
   const kind = diagnose(cause)?.kind ?? (status.endsWith('_FAILED') ? 'conflict' : 'invalid');
-  // A kind that passes by itself would have the whole deployment tried again unasked.
+  // A transient kind would make the runner retry the whole deployment.
   return new MusterError(
     kind === 'throttled' ? 'conflict' : kind,
     `The stack could not be deployed (${status}). ${cause}. ${adviceFor(ref, status)}`,

@@ -56,7 +56,9 @@ export class StackListing {
       state,
       status,
       reason:
-        status === 'UPDATE_ROLLBACK_COMPLETE' ? `The last update failed and was undone. ${cause ?? ''}`.trim() : cause,
+        status === 'UPDATE_ROLLBACK_COMPLETE'
+          ? `The last update failed and was rolled back. ${cause ?? ''}`.trim()
+          : cause,
       outputs: await publicOutputs(this.#session, stack),
     };
   }

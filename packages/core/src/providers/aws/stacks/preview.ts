@@ -36,17 +36,17 @@ export async function preview(
   }
   const { status } = stack;
   if (status === 'DELETE_IN_PROGRESS')
-    return creation(submission, [`${ref.name} is being deleted, and will be made anew once it is gone.`]);
+    return creation(submission, [`${ref.name} is being deleted, and will be created again once it is gone.`]);
   if (failedToCreate(stack) || isStuck(stack)) {
     const cause = (await listing.describe(stack)).reason?.replace(/\.$/, '') ?? 'AWS gives no reason';
     if (isStuck(stack)) throw notDeployed(ref, { status, cause });
     return creation(submission, [
-      `The first deployment of ${ref.name} failed (${status}). ${cause}. CloudFormation cannot update such a stack, so it will be deleted and made anew.`,
+      `The first deployment of ${ref.name} failed (${status}). ${cause}. CloudFormation cannot update such a stack, so it will be deleted and created again.`,
     ]);
   }
   const whole = { resource: ref.name, type: stackType };
   if (!stableStatus.test(status)) {
-    const note = `${ref.name} is busy (${status}), so what would change cannot be told yet. It will be updated once it is at rest.`;
+    const note = `${ref.name} is busy (${status}), so its changes cannot be previewed yet. It will be updated when that operation ends.`;
     return { changes: [{ action: 'mayReplace', ...whole }], notes: [note, ...submission.notes] };
   }
   const changes = await changeSet(session, stack, submission);
@@ -86,7 +86,7 @@ async function changeSet(
       if (page.Status === 'FAILED') {
         const reason = page.StatusReason ?? 'AWS gives no reason';
         if (noChanges.test(reason)) return undefined;
-        throw new MusterError('invalid', `CloudFormation refuses the change: ${reason}\nMend that, then try again.`);
+        throw new MusterError('invalid', `CloudFormation refuses the change: ${reason}\nFix that, then try again.`);
       }
       if (page.Status !== 'CREATE_COMPLETE') continue;
       const changes = page.Changes ?? [];

@@ -8,7 +8,7 @@ import type { CfnStack } from '../cloudformation/lookup.ts';
 import type { Session } from '../session.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 
-/** How to keep a stack's secrets when their values are not at hand. CloudFormation masks them in neither place. */
+/** How to hide a stack's secrets without knowing their values. CloudFormation masks them neither in outputs nor in events. */
 export interface Redaction {
   hidesOutput: (name: string) => boolean;
   redact: Redactor;

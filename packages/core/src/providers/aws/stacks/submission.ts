@@ -39,7 +39,7 @@ export async function validate(session: Session, { body, parameters, secrets }: 
   } else if (capabilities.size > 0) {
     const types = /\[(.+)\]/.exec(found.CapabilitiesReason ?? '')?.[1] ?? 'IAM resources';
     notes.push(
-      `The template can change who may do what in the account (${printable(types)}). It is deployed with ${[...capabilities].join(', ')}.`,
+      `The template can change permissions in the account (${printable(types)}). It is deployed with ${[...capabilities].join(', ')}.`,
     );
   }
   if (secrets.some((secret) => body.includes(secret) && !Object.values(parameters).includes(secret))) {

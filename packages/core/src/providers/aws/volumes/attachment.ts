@@ -22,7 +22,7 @@ const devices = 'fghijklmnopqrstuvwxyz'.split('').map((letter) => `/dev/sd${lett
 const placeOf = (device = ''): string => device.replace(/^(\/dev\/)?(sd|xvd)|\d+$/g, '');
 
 function settledDisk(job: AwsJob, volume: Volume): Promise<EbsVolume> {
-  return until(job, `${volume.name} to come to rest`, async () => {
+  return until(job, `${volume.name} to finish changing`, async () => {
     const disk = await requireDisk(job, volume);
     return disk.volume.state !== 'creating' && disk.volume.state !== 'changing' && disk;
   });
@@ -87,7 +87,7 @@ export async function detach(job: AwsJob, volume: Volume): Promise<void> {
       'conflict',
       `${volume.name} has been attached to ${machineId} meanwhile, and was left alone.`,
     );
-  await until(job, `${machineId} to let go of ${volume.name}, which it may still have mounted,`, async () => {
+  await until(job, `${machineId} to release ${volume.name}, which it may still have mounted,`, async () => {
     const { volume: now } = await requireDisk(job, volume);
     if (now.machineId !== machineId) return now.state !== 'changing';
     // EC2 refuses while the instance changes its state, and once the volume is on its way off.

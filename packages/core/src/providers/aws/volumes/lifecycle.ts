@@ -75,7 +75,7 @@ export async function restore(job: AwsJob, volume: Volume, backup: Backup, token
 
 export async function remove(job: AwsJob, volume: Volume): Promise<void> {
   const [disk] = await listDisks(job, volume.key);
-  // Any other is a copy that came to light when the volume itself went.
+  // Any other id is someone's copy, which is listed first only because the volume is gone.
   if (disk?.volume.id !== volume.id) return;
   requireDetached(disk.volume);
   await deleteLeftovers(job, disk);
@@ -104,7 +104,7 @@ async function made(job: AwsJob, { key, name }: VolumeRef, id: string): Promise<
   if (volume.state !== 'failed') return volume;
   throw new MusterError(
     'conflict',
-    `EBS failed to make ${id} for ${name}. Delete it in the AWS console, then run the command afresh.`,
+    `EBS failed to make ${id} for ${name}. Delete it in the AWS console, then run the command again.`,
   );
 }
 

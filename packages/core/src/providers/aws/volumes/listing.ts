@@ -34,7 +34,7 @@ export async function listDisks({ ec2: client }: Session, key?: string): Promise
   const disks = await collect(paginateDescribeVolumes({ client, pageSize: 500 }, { Filters }), (page) =>
     page.Volumes?.flatMap(toDisk),
   );
-  // A copy that another tool made, with the tags, is younger than its original.
+  // A copy that another tool made, with the tags, is newer than its original.
   return disks.toSorted((a, b) => b.generation - a.generation || a.volume.createdAt - b.volume.createdAt);
 }
 
@@ -64,7 +64,7 @@ function toDisk(described: Described): EbsVolume[] {
     tags: usersTags(Tags),
     id,
     state: stateOf(described, attachment),
-    reason: State === 'error' ? 'EBS reports that the hardware under it has failed' : null,
+    reason: State === 'error' ? 'EBS reports that its underlying hardware has failed' : null,
     sizeGb: described.Size ?? 0,
     type: described.VolumeType ?? null,
     zone: described.AvailabilityZone ?? null,

@@ -37,11 +37,13 @@ export async function joinNetworkOf(
   const apart = ids.length - countIn(subnet);
   const notes = [
     `New nodes join the subnet ${names.join('/')} of the resource group ${group}, and are kept in a group of Muster's own.`,
-    ...(apart > 0 ? [`That is not the subnet of ${plural(apart, 'machine')}, which new nodes may not reach.`] : []),
+    ...(apart > 0
+      ? [`That is not the subnet of ${plural(apart, 'machine')}, so new nodes may be unable to reach them.`]
+      : []),
     ...(dynamic.length > 0
       ? [`The public address of ${plural(dynamic.length, 'machine')} is dynamic, and changes after \`power off\`.`]
       : []),
-    "Each VM is set to take its OS disk, interface and address with it when it is deleted. `destroy` leaves the rest of ElastiCluster's group, with its network and storage accounts.",
+    "Each VM is set to delete its OS disk, interface and address when it is deleted. `destroy` leaves the rest of ElastiCluster's group, with its network and storage accounts.",
   ];
   return {
     template: { ...template, network: { kind: 'existing', ids: [subnet], sshFrom: network.sshFrom } },

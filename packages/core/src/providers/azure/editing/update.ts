@@ -47,7 +47,7 @@ export async function update(session: Session, cluster: Cluster, watch: NetworkW
   const deployment = await followDeployment(session, ref, watch);
   if (phaseOf(deployment.properties?.provisioningState) === 'failed') throw failureOf(deployment);
 
-  // A gateway that no pool needs any more stays, since nodes from before may have no other way out.
+  // A gateway that no pool needs any more stays, since nodes from before may have no other outbound route.
   if (!wantsNat(cluster)) return;
   const place = [group.name, partNames.network, partNames.subnet] as const;
   const subnet = await get(arm, ...place);

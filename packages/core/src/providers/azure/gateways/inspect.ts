@@ -25,7 +25,7 @@ import { type NetworkIds, networkIdsOf } from '../network/template.ts';
 import type { Session } from '../session.ts';
 import { covers, isGateways, rangeRules, tunnelRule } from './rules.ts';
 
-/** All that bears on one machine as its cluster's router. */
+/** The resources that make one machine its cluster's router. */
 export interface GatewayResources {
   networkIds: NetworkIds;
   cidr: string;

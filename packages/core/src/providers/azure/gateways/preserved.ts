@@ -7,7 +7,7 @@ import { partNames } from '../names.ts';
 import type { Session } from '../session.ts';
 import { isGateways } from './rules.ts';
 
-/** What a deployment must say again, as it replaces all of a security group's rules and all of a subnet's settings. */
+/** What a deployment must repeat, as it replaces all of a security group's rules and all of a subnet's settings. */
 export interface PreservedSettings {
   rules: { name: string | undefined; properties: object }[];
   routeTable: string | undefined;

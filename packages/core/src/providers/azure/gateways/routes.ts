@@ -49,7 +49,7 @@ function requireRoom(
     throw new MusterError('conflict', `${printable(cause)}, then try again.`);
   };
   const notOurs = [table, address].find((it) => it && !isOwnedBy(cluster.id, it));
-  if (notOurs) refuse(`${notOurs.id} is not that of ${cluster.name}, so it was left alone. Move or delete it`);
+  if (notOurs) refuse(`${notOurs.id} does not belong to ${cluster.name}, so it was left alone. Move or delete it`);
   const other = subnet.routeTable?.id;
   if (other !== undefined && !isSame(other, networkIds.routeTable))
     refuse(`The subnet of ${cluster.name} has the route table ${other}, and can have only one. Take that off it`);

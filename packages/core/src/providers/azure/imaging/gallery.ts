@@ -36,7 +36,7 @@ export async function ensureGallery(job: AzureJob, image: NewImage): Promise<voi
   else if (tagOf(group, imageTagKeys.key) !== image.key || !isSame(group.location, settings.location)) {
     throw new MusterError(
       'conflict',
-      `The resource group ${home.group} exists and is not that of ${image.name}, so it was left alone. Start again.`,
+      `The resource group ${home.group} exists and does not belong to ${image.name}, so it was left alone. Start again.`,
     );
   }
   if (await isMade(job, `the gallery of ${image.name}`, () => galleries.get(arm, ...home.gallery))) return;

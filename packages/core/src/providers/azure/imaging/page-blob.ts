@@ -12,7 +12,7 @@ import { exponential, poll } from '../../../base/retry.ts';
 import type { Block } from '../../../cloud/disk.ts';
 
 const mostAttempts = 5;
-/** Azure's own patience is ten minutes for each MiB. This is enough for a link of 1 Mbit/s. */
+/** Azure's own timeout is ten minutes for each MiB. This is enough for a link of 1 Mbit/s. */
 const timeoutMs = 300_000;
 
 export type PageWriter = (page: Block, signal: AbortSignal) => Promise<void>;

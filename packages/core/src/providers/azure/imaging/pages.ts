@@ -36,7 +36,7 @@ export async function* sendPages(
   try {
     for await (const page of pagesOf(disk, from)) {
       const sent = write(page, either).then(() => page.offset + page.data.length);
-      // Its failure is met in its turn.
+      // Its failure is thrown when it is awaited below.
       sent.catch(() => undefined);
       inFlight.push(sent);
       for (const oldest of inFlight.splice(0, inFlight.length - mostInFlight + 1)) yield await oldest;

@@ -40,7 +40,7 @@ export async function checkSubnet(
     pools.some((pool) => !pool.publicIp)
   )
     findings.notes.push(
-      `The subnet ${name} has no NAT gateway or route table, so nodes without a public address will have no way out.`,
+      `The subnet ${name} has no NAT gateway or route table, so nodes without a public address will have no outbound access.`,
     );
   if (subnet.networkSecurityGroup)
     findings.notes.push(`The subnet ${name} has a security group of its own, which must allow SSH too.`);

@@ -44,7 +44,7 @@ async function ensureGroup(session: Session, cluster: Cluster, signal: AbortSign
   if (await readGroup(session, name)) {
     throw new MusterError(
       'conflict',
-      `The resource group ${name} exists and is not that of ${cluster.name}, so it was left alone. If it is, tag it ${tagKeys.cluster}=${cluster.id}.`,
+      `The resource group ${name} exists and does not belong to ${cluster.name}, so it was left alone. If it does, tag it ${tagKeys.cluster}=${cluster.id}.`,
     );
   }
   const { location } = session.settings;

@@ -91,7 +91,7 @@ async function untilGone({ session, group, watch }: GroupCleanup): Promise<void>
   if (left)
     throw new MusterError(
       'conflict',
-      `Azure gave up deleting the resource group ${group.name}. Try again, to learn why.`,
+      `Azure failed to delete the resource group ${group.name}. Try again to see the cause.`,
     );
 }
 

@@ -55,7 +55,7 @@ interface ArmResource {
 // Older than the SDKs' own, and so in every sovereign cloud too.
 const apiVersions = { network: '2024-05-01', compute: '2024-07-01' };
 
-/** All that a cluster's nodes need, with the blueprint as a parameter: a tag holds only 256 characters. */
+/** All that a cluster's nodes need, with the recovery metadata as a parameter: a tag holds only 256 characters. */
 export function networkDeployment(
   cluster: Cluster,
   { subscription, location }: CloudSettings,
@@ -106,7 +106,7 @@ function outputsOf(
   return { ...Object.fromEntries(named), location };
 }
 
-/** Azure's default rules let the network's nodes reach each other and the way out, and let nothing else in. */
+/** Azure's default rules let the network's nodes reach each other and the internet, and let nothing else in. */
 function securityGroup(cluster: Cluster, networkIds: NetworkIds, kept: PreservedSettings | undefined): ArmResource {
   const ranges = [...new Set(cluster.template.network.sshFrom)];
   const hasWindows = detailsOf(cluster).pools.some(({ isWindows }) => isWindows);

@@ -69,7 +69,7 @@ export async function deployStack(
   await save({ ...settled, made: settled.made.filter((id) => !toDelete.includes(rootOf(id))), disks });
 }
 
-/** The ledger, brought up to date with a deployment that has ended. */
+/** The stack's state, brought up to date with a deployment that has ended. */
 async function currentState(session: Session, stack: StackRef): Promise<StackState> {
   const history = await readHistory(session, stack);
   const covers = history.deployment?.properties?.correlationId;
@@ -85,7 +85,7 @@ async function start(session: Session, stack: StackRef, submission: Submission):
   try {
     await startDeployment(session, deploymentOf(stack), submission);
   } catch (error) {
-    // A request whose reply was lost is sent again, and meets itself.
+    // A request whose reply was lost is sent again, and conflicts with its first attempt.
     if (!isStillActive(error) || !isMadeFrom(await readDeployment(session, deploymentOf(stack)), submission))
       throw error;
   }

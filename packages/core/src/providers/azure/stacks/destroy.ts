@@ -65,7 +65,7 @@ export async function destroyStack(session: Session, stack: StackRef, watch: Net
   if (!group) return;
   const latest = await readDeployment(session, ref);
   if (latest && phaseOf(latest.properties?.provisioningState) === 'working') {
-    // Its reasons may quote secrets, which are not at hand.
+    // Its reasons may quote secrets, which are not available.
     await followDeployment(session, ref, { ...watch, report: (event) => watch.report({ ...event, reason: null }) });
   }
   const history = await readHistory(session, stack);

@@ -28,7 +28,7 @@ export function lastOutputs({ deployment, ledger }: History): Record<string, str
 
 const withheld = 'The reason may quote a secret, so it is not shown. The Azure portal has it, under Deployments';
 
-/** The secrets are not at hand here, so a stack that has any shows only the reasons that were blanked when it had. */
+/** The secrets are not available here, so a stack that has any shows only the reasons that were blanked when it had. */
 function redacted(event: StackEvent, { hidden, reasons }: StackState): StackEvent {
   return hidden && event.reason ? { ...event, reason: reasons[event.resource] ?? withheld } : event;
 }

@@ -5,7 +5,7 @@ import { keyOf } from '../ids.ts';
 import { armDialect } from './dialect.ts';
 import { readTemplate } from './template.ts';
 
-/** Azure's words have been through `tidy` before they get here, and so has any secret in them. */
+/** Azure's messages have been through `tidy` before they get here, and so has any secret in them. */
 export function redactorFor({ secrets }: DeployRequest): (text: string) => string {
   const spellings = [...secrets, ...secrets.map(tidy)];
   return (text) => blankSecrets(text, spellings);

@@ -8,7 +8,7 @@ import { complete } from '../operations.ts';
 import type { Session } from '../session.ts';
 import { labelOf } from './resources.ts';
 
-/** Users before what they use. Other types come last, and are tried again for as long as that helps. */
+/** Resources are deleted before those that they depend on. Other types come last, and are tried again for as long as that helps. */
 const order = [
   /\/virtualMachine(ScaleSet)?s$/i,
   /\/(networkInterfaces|privateEndpoints)$/i,

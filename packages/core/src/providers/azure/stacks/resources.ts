@@ -31,7 +31,7 @@ async function writtenBy(session: Session, ref: DeploymentRef, seen = new Set<st
   return (await Promise.all(targets.map(expand))).flat();
 }
 
-/** Both of ARM's accounts are taken, since what is in neither is deleted. */
+/** Both of ARM's lists are read, since what is in neither is deleted. */
 export async function resourcesOf(
   session: Session,
   stack: StackRef,

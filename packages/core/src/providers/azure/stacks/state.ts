@@ -40,7 +40,7 @@ export interface History {
 }
 
 export async function readHistory(session: Session, stack: StackRef): Promise<History> {
-  // In this order, since the ledger takes over a deployment's resources before the next one starts.
+  // In this order, since the stored state takes over a deployment's resources before the next one starts.
   const deployment = await readDeployment(session, deploymentOf(stack));
   const kept = await readDeployment(session, stateDeploymentOf(stack));
   const text = parametersSchema.safeParse(kept?.properties?.parameters).data?.ledger.value;

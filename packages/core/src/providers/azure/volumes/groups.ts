@@ -57,7 +57,7 @@ async function ensureGroup(job: AzureJob, cluster: Cluster, name: string): Promi
   else if (tagOf(group, tagKeys.volumesOf) !== cluster.id) {
     throw new MusterError(
       'conflict',
-      `The resource group ${name} exists and is not that of ${cluster.name}, so it was left alone. If it is, tag it ${tagKeys.volumesOf}=${cluster.id}.`,
+      `The resource group ${name} exists and does not belong to ${cluster.name}, so it was left alone. If it does, tag it ${tagKeys.volumesOf}=${cluster.id}.`,
     );
   }
 }

@@ -120,7 +120,7 @@ function stateOf(disk: Disk, atRest: Volume['state']): Volume['state'] {
   if (isGoing(disk)) return 'deleting';
   if (isSame(disk.provisioningState, 'Creating')) return 'creating';
   if (isBusy(disk)) return 'changing';
-  // A change that fails marks a disk as failed too, but Muster changes no failed volume. So the word is kept for for
+  // A change that fails marks a disk as failed too, but Muster changes no failed volume. So `failed` is kept for
   // a disk that has never been attached.
   const isUnused = atRest === 'available' && disk.lastOwnershipUpdateTime === undefined;
   return isUnused && isSame(disk.provisioningState, 'Failed') ? 'failed' : atRest;

@@ -3,7 +3,7 @@ import type { Session } from '../session.ts';
 
 type EventStatus = 'creating' | 'created' | 'deleting' | 'deleted';
 
-/** cloudscale.ch has no events, so Muster tells of its own steps. After each, an ended watch stops the work. */
+/** cloudscale.ch has no events, so Muster reports its own steps. After each, an abort stops the work. */
 export function reporter(
   { clock }: Session,
   { report, signal }: NetworkWatch,

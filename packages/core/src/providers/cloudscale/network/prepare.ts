@@ -52,7 +52,7 @@ function createPrimary(session: Session, cluster: Cluster, watch: NetworkWatch):
   });
 }
 
-/** Gives `write` the anchor's tags. A cluster can do without its blueprint, so tags that the cloud will not take fail nothing. */
+/** Gives `write` the primary resource's tags. A cluster can do without its recovery metadata, so tags that the cloud will not take fail nothing. */
 export async function withRecoveryTags<T>(
   cluster: Cluster,
   { warn }: NetworkWatch,

@@ -17,7 +17,7 @@ export async function listNetworkResources(session: Session, clusterId?: string)
   return { networks, groups };
 }
 
-/** What stands for a cluster in its project, and holds its blueprint. */
+/** The resource that represents a cluster in its project, and holds its recovery metadata. */
 export interface PrimaryResource extends ApiResource {
   path: 'networks' | 'server-groups';
   isReady: boolean;

@@ -14,7 +14,7 @@ import { listNetworkResources, type NetworkResources } from './resources.ts';
 const mostTries = 20;
 const mostNamed = 10;
 
-/** What holds the blueprint goes last. A network takes its subnets with it. */
+/** What holds the recovery metadata goes last. A network takes its subnets with it. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const report = reporter(session, watch);
   const resources = await listNetworkResources(session, cluster.id);

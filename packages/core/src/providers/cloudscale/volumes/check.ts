@@ -15,7 +15,7 @@ export function check({ sizeGb, type, device }: Parameters<Volumes['check']>[0],
   if (device !== undefined)
     throw new MusterError(
       'invalid',
-      'cloudscale.ch lets nobody choose a device. Leave out --device, and find the volume by its id in /dev/disk/by-id.',
+      'cloudscale.ch does not let you choose a device. Leave out --device, and find the volume by its id in /dev/disk/by-id.',
     );
   const kind = type?.toLowerCase() ?? of?.type ?? defaultType;
   const step = sizeSteps.get(kind);

@@ -4,7 +4,7 @@ import type { Session } from '../session.ts';
 import { traits } from '../traits.ts';
 import type { Watch } from '../wait.ts';
 
-/** Makes a thing unless it exists. The API has no idempotency tokens, so a lost reply is settled by looking. */
+/** Makes a thing unless it exists. The API has no idempotency tokens, so a lost reply is settled by listing. */
 export async function createOnce(
   { clock }: Session,
   { signal }: Watch,

@@ -69,7 +69,7 @@ export async function listBackups(session: Session): Promise<Backup[]> {
   return snapshots.flatMap((snapshot) => (snapshot.status !== 'deleting' && toBackup(snapshot)) || []);
 }
 
-/** As the cloud has it once it has no work in hand, with all its tags. Null if it is gone. */
+/** As the cloud has it once it has no operation running on it, with all its tags. Null if it is gone. */
 export function settledOrGone(
   session: Session,
   known: Volume,
@@ -94,7 +94,7 @@ export async function settledVolume(
   throw new MusterError('invalid', `The volume ${known.name} has been deleted. See \`muster volume ls\`.`);
 }
 
-/** Waits until the listing shows it at rest, and as `test` wants it. */
+/** Waits until the listing shows it unchanging, and as `test` wants it. */
 export function listedAs(
   session: Session,
   { key, name }: Pick<Volume, 'key' | 'name'>,

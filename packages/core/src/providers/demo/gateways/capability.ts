@@ -19,7 +19,7 @@ function stateOn(stored: DemoCluster | null | undefined, machineId: string): Dem
   return stored?.gateway?.machineId === machineId ? stored.gateway : blank;
 }
 
-/** `fail` is the cloud's switch for faults. No laptop ever calls, so only clusters shake hands. */
+/** `fail` is the cloud's switch for faults. No laptop ever connects, so only clusters have handshakes. */
 export function openGateways({ provider, cloudState, clock }: Simulation, fail: string | undefined): Gateways {
   const read = ({ id }: Cluster): DemoCluster | undefined => cloudState.clusters(id)[0]?.[1];
   const alter = async (

@@ -8,7 +8,7 @@ import type { DemoVolume } from '../state.ts';
 
 const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`);
 
-/** It grows only while it is detached, so that the demo shows the longer way. */
+/** It grows only while it is detached, so that the demo shows a detach, a resize and an attach. */
 export function openVolumes({ provider, cloudState, clock }: Simulation): Volumes {
   const machines = (): Set<string> =>
     new Set(

@@ -60,7 +60,7 @@ export async function update(session: Session, cluster: Cluster, watch: NetworkW
       if (behind.length === 0) return emit('security group', 'READY', 'done');
       throw new MusterError(
         'conflict',
-        `The new rules have not reached ${listed(behind)}, where the old ones still hold. See \`onesecgroup show ${ID}\`, and try again.`,
+        `The new rules have not reached ${listed(behind)}, where the old ones still apply. See \`onesecgroup show ${ID}\`, and try again.`,
       );
     }
     await session.clock.sleep(traits.pollMs, watch.signal);

@@ -56,7 +56,7 @@ export async function resolveNetworks(
   if (open.length > 0) {
     const names = printable(listed([...new Set(open.map(({ NAME }) => NAME))]));
     const onNodes = needsSetup(template)
-      ? 'So ssh_from, and any edit of it, holds only once a setup has put a firewall on the nodes.'
+      ? 'So ssh_from, and any edit of it, takes effect only once a setup has put a firewall on the nodes.'
       : 'With `groups: [common]` in a pool, a setup enforces ssh_from on the nodes.';
     notes.push(
       `OpenNebula's default security group applies in ${names}. Unless it was narrowed, it lets in all traffic, whatever ssh_from says. ${onNodes}`,
@@ -99,7 +99,7 @@ async function chooseOwn(
     );
   if (!router && inside.length > 0)
     notes.push(
-      `The network template has no gateway and Muster makes no NAT on OpenNebula, so ${listed(inside)} will have no way out to the internet or to package mirrors.`,
+      `The network template has no gateway and Muster makes no NAT on OpenNebula, so ${listed(inside)} will have no outbound access to the internet or to package mirrors.`,
     );
   return found.ID;
 }

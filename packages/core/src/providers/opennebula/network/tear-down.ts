@@ -11,7 +11,7 @@ import { deleteVnet, reporter } from './prepare.ts';
 
 const mostNamed = 10;
 
-/** The security group goes last, since it holds the blueprint. */
+/** The security group goes last, since it holds the recovery metadata. */
 export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const emit = reporter(session, cluster, watch);
   const { groups, vnets } = await listNetworkResources(session, cluster.id);

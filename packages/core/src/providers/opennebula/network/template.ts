@@ -14,7 +14,7 @@ export function partName({ id, name }: Cluster): string {
   return `muster-${name}-${id.slice(0, 8)}`;
 }
 
-/** The security group stands for the cluster's network, even a joined one, and holds the blueprint. */
+/** The security group stands for the cluster's network, even a joined one, and holds the recovery metadata. */
 export function groupTemplate(cluster: Cluster): Attributes {
   const { network } = cluster.template;
   const { Format, Blueprint } = packRecoveryMetadata(cluster);

@@ -12,13 +12,16 @@ import { reconcile } from './reconcile.ts';
 const pluggable = ['RUNNING', 'POWEROFF'];
 const growable = [...pluggable, 'UNDEPLOYED'];
 
-/** False while it is on its way somewhere. Throws if it rests in a state that will not do. */
+/** False while its state is changing. Throws if it has settled in a state that does not allow the change. */
 function isReady(vm: Vm, words: string[]): boolean {
   const { state, word } = vmStateOf(vm);
   if (words.includes(word)) return true;
   if (vm.STATE === vmStates.active && state !== 'failed' && state !== 'unknown') return false;
   const fix = state === 'stopped' ? 'Start it with `muster power on`.' : `See \`onevm show ${vm.ID}\`.`;
-  throw new MusterError('conflict', `VM ${vm.ID} is ${word}, and OpenNebula changes no disk in that state. ${fix}`);
+  throw new MusterError(
+    'conflict',
+    `VM ${vm.ID} is ${word}, and OpenNebula cannot change a disk in that state. ${fix}`,
+  );
 }
 
 /** `ERROR` outlasts its cause, but OpenNebula begins it with the time. */

@@ -5,7 +5,7 @@ import { HttpError } from '../../../cloud/http/errors.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { Session } from '../session.ts';
 
-/** What a look shows. `failure` is what to say if the call was made, and all is at rest as it was before. */
+/** What a poll shows. `failure` is what to say if the call was made, and nothing has changed. */
 export type NextAction = 'done' | 'busy' | { call: () => Promise<unknown>; failure: string };
 
 const mostConflicts = 5;
@@ -15,8 +15,8 @@ const mostPollsInDoubt = 10;
 const limitMs = 2 * 3_600_000;
 
 /**
- * Looks, and makes one call once nothing is under way. OpenNebula answers a call as soon as its driver starts, and when
- * the driver fails it only puts things back, so that only a look tells how it went. A look settles a lost reply too.
+ * Polls, and makes one call once nothing is under way. OpenNebula answers a call as soon as its driver starts, and when
+ * the driver fails it only puts things back, so that only a poll tells how it went. A poll settles a lost reply too.
  */
 export async function reconcile(
   session: Session,
@@ -37,7 +37,7 @@ export async function reconcile(
     } catch (error) {
       if (!(error instanceof HttpError)) throw error;
       if (error.inDoubt) lost = error;
-      // Something else may have been started on the VM since the look.
+      // Something else may have been started on the VM since the poll.
       else if (!/wrong state/.test(error.message) || ++conflicts > mostConflicts) throw error;
     }
     return false;

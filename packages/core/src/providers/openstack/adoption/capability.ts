@@ -56,7 +56,7 @@ async function requireUnowned(session: Session, cluster: Cluster, id: string): P
   const server = await findServer(session, id);
   if (!server || stateOf(server) === 'gone')
     throw new MusterError('invalid', printable(`The server ${id} no longer exists.`));
-  if (!server.metadata) throw new MusterError('unavailable', `The part of Nova that holds ${id} is not answering.`);
+  if (!server.metadata) throw new MusterError('unavailable', `The Nova cell that holds ${id} is not answering.`);
   const { [tagKeys.cluster]: owner, [tagKeys.clusterName]: name } = server.metadata;
   requireAdoptable(cluster, `The server ${id}`, { id: owner, name });
   return server;

@@ -36,7 +36,10 @@ export async function typeFor(
 
 function requireResizable(server: NovaServer, { name, diskGb }: NovaFlavor): void {
   if (isShelved(server))
-    throw new MusterError('invalid', `${server.id} is shelved, and Nova cannot resize it so. Power it on first.`);
+    throw new MusterError(
+      'invalid',
+      `${server.id} is shelved, and Nova cannot resize a shelved server. Power it on first.`,
+    );
   const heldGb = server.flavor?.disk ?? 0;
   if (server.image !== '' && diskGb < heldGb)
     throw new MusterError(

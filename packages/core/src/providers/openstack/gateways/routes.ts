@@ -17,7 +17,7 @@ import { type ExtraRoute, isAmong, readRouteTags, writeRouteTags } from './route
 /**
  * The routes are the router's. A subnet's host routes would reach a guest only when it renews its lease, and would
  * lead to a replaced gateway for as long. So packets leave by the router and come back straight from the gateway,
- * which security groups bear: they keep state at each server's port, and that sees both directions.
+ * which security groups allow: they keep state at each server's port, and that sees both directions.
  */
 export async function route(
   session: Session,
@@ -34,7 +34,7 @@ export async function route(
   refuseConflictingRoutes(cluster, resources.router, known, ranges);
 
   const hub = await ensureHubParts(session, cluster, step);
-  // Noted before they are made and until they are gone, so that a crash leaves nothing unaccounted for.
+  // Routes are tagged before they are created and until they are deleted, so that a crash leaves nothing unaccounted for.
   const router = await writeRouteTags(session, resources.router, { ...before, routes: known });
   const description = gatewayMarkOf(cluster.id);
   await changeRules(session, step, {

@@ -46,7 +46,7 @@ export async function capture(
     const where = server.image ? `openstack server event list ${machineId}` : 'openstack volume message list';
     throw new MusterError(
       'invalid',
-      `OpenStack took the order for the image ${image.name}, and did not make it. \`${where}\` may tell why.`,
+      `OpenStack accepted the request for the image ${image.name}, but did not create it. \`${where}\` may show why.`,
     );
   };
 

@@ -43,7 +43,7 @@ export async function listCopies(session: Session, key?: string): Promise<{ disk
   });
 }
 
-/** The copy once Cinder has no work in hand on it, or null once it is gone. */
+/** The copy once Cinder has no operation running on it, or null once it is gone. */
 function settled(session: Session, id: string, watch: NetworkWatch): Promise<CinderDisk | null> {
   return pollUntil(waitOptions(session, watch, `the volume ${id}`, 'copying'), async () => {
     const reply = await unlessMissing(session.get('volume', volumePath(id), replySchema));

@@ -9,7 +9,7 @@ import { listInProject, listOwned, type NeutronResources, retag } from '../neutr
 import type { Session } from '../session.ts';
 import { clusterNameIn, markOf, readMark } from '../tags.ts';
 
-// Neutron has no stacks, so the `key=value` tags of a cluster's security group hold the state of the whole and the blueprint.
+// Neutron has no stacks, so the `key=value` tags of a cluster's security group hold the state of the whole and the recovery metadata.
 type NeutronSecurityGroup = NeutronResources['security_group'];
 
 /** `ready` holds the id of the cluster's own network, or nothing. */

@@ -108,7 +108,7 @@ export async function deleteOrphanedPorts(session: Session, cluster: Cluster): P
   return release(session, ports.filter(isSpare), addresses.filter(isSpare));
 }
 
-/** Any other address on these ports is the user's, and only comes loose. */
+/** Any other address on these ports is the user's, and is only detached. */
 export async function release(
   session: Session,
   ports: NeutronResources['port'][],

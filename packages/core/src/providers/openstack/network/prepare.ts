@@ -36,7 +36,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
     if (isReady(group)) for (const warning of await deleteOrphanedPorts(session, cluster)) watch.warn?.(warning);
     await markReady(session, group, { cluster, networkId, warn: watch.warn });
   } catch (error) {
-    // One that has been ready may have nodes at work in it, and a passing fault does not undo that.
+    // One that has been ready may have nodes at work in it, and a transient fault does not change that.
     if (!watch.signal.aborted && !isReady(group))
       await markFailed(session, group, messageOf(error)).catch(() => undefined);
     throw error;

@@ -53,7 +53,7 @@ export function findNetworks(
     findings.notes.push(
       gateway === null
         ? noteOnNoWayOut(privatePools)
-        : `Floating addresses need a router, which also gives ${privatePools} a way out, in spite of \`nat: false\`.`,
+        : `Floating addresses need a router, which also gives ${privatePools} outbound access, in spite of \`nat: false\`.`,
     );
   }
   return { joined, floating, gateway };
@@ -85,7 +85,7 @@ function join(
     return [];
   }
   const { id, port_security_enabled: hasPortSecurity, 'router:external': isExternal } = found;
-  if (!hasPortSecurity) notes.push(`${wanted} has no port security, so no security group guards the nodes there.`);
+  if (!hasPortSecurity) notes.push(`${wanted} has no port security, so no security group protects the nodes there.`);
   return [{ id, hasPortSecurity, isExternal }];
 }
 

@@ -42,7 +42,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
   for (const { id } of serverGroups)
     await step('server group', () => session.delete('compute', `/os-server-groups/${encodeURIComponent(id)}`));
   if (hub.addresses.length > 0) {
-    // The first look may have found it on a port that the sweep has deleted since.
+    // The first listing may have found it on a port that the sweep has deleted since.
     const { addresses } = await findHubParts(session, cluster);
     for (const warning of await step("gateway's address", () => release(session, [], addresses))) watch.warn?.(warning);
   }

@@ -50,7 +50,7 @@ export async function detach(session: Session, volume: Volume, watch: NetworkWat
   const isFree = async (): Promise<boolean> => (await settled(session, volume, watch)).machineId !== machineId;
   if (await isFree()) return;
   if (!server || !isHeldBy(server, id)) {
-    // Nova has let go of it, and only Nova may tell Cinder so.
+    // Nova has detached it, and only Nova may update Cinder.
     await pollUntil(waitOptions(session, watch, `Cinder to free ${name} from ${machineId}`), isFree);
     return;
   }

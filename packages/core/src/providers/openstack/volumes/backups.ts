@@ -42,7 +42,7 @@ export async function listBackups(session: Session): Promise<Backup[]> {
   return records.flatMap((record) => describe(record) ?? []);
 }
 
-/** The backup once Cinder has no work in hand on it, or null if it is gone. Throws for one that is not Muster's. */
+/** The backup once Cinder has no operation running on it, or null if it is gone. Throws for one that is not Muster's. */
 export function settledBackup(
   session: Session,
   { id, name }: Pick<Backup, 'id' | 'name'>,
@@ -56,7 +56,7 @@ export function settledBackup(
   });
 }
 
-/** Only an administrator can list Cinder's services, so a lack shows no sooner than this. Older ones refuse at once, and newer ones fail the backup. */
+/** Only an administrator can list Cinder's services, so a missing backup service shows only here. Older ones refuse at once, and newer ones fail the backup. */
 function explainLack(error: unknown): never {
   if (!/Service (not found|cinder-backup could not be found)/.test(messageOf(error))) throw error;
   throw new MusterError(

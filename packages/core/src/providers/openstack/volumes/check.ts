@@ -15,9 +15,9 @@ export async function check(
 ): Promise<void> {
   const refusal = (message: string): MusterError => new MusterError('invalid', printable(message));
   if (!(await session.offers('volume')))
-    throw refusal('This OpenStack has no volume service (Cinder) in its catalogue, so it has no volumes to give.');
+    throw refusal('This OpenStack has no volume service (Cinder) in its catalogue, so it cannot have volumes.');
   if (device !== undefined && !/^\/dev\/(s|x?v)d([b-z]|[a-z]{2})$/.test(device))
-    throw refusal(`${device} is no device for a data volume. Write one like /dev/vdb.`);
+    throw refusal(`${device} is not a device for a data volume. Write one like /dev/vdb.`);
   if (description.length > longestValue)
     throw refusal(`Cinder takes a description of at most ${longestValue} characters. Shorten it.`);
   for (const [key, value] of Object.entries(tags)) {

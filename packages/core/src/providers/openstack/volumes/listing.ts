@@ -75,7 +75,7 @@ export async function findVolume(session: Session, id: string): Promise<Volume |
   return describe(session, reply.volume, labels, hidesServer(reply.volume) ? await listServers(session) : []);
 }
 
-/** The volume once Cinder has no work in hand on it. It may have failed. */
+/** The volume once Cinder has no operation running on it. It may have failed. */
 export function settled(
   session: Session,
   { id, name }: Pick<Volume, 'id' | 'name'>,
