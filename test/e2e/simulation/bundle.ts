@@ -16,7 +16,10 @@ const here = join(root, 'test', 'e2e', 'simulation');
 
 const memoryWorld: Plugin = {
   name: 'memory-world',
-  setup: (bundler) => bundler.onResolve({ filter: /^\.\/world\.ts$/ }, () => ({ path: join(here, 'memory-world.ts') })),
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\.?\/state\.ts$/ }, ({ importer }) =>
+      importer.includes('/providers/demo/') ? { path: join(here, 'memory-world.ts') } : undefined,
+    ),
 };
 
 /** Each edit lies behind a switch, so that one bundle serves for all. */

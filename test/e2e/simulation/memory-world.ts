@@ -17,7 +17,7 @@ function collection<T>(map: Map<string, T>, write: (key: string, value: T | null
 }
 
 /** The bundle has this in place of the demo cloud's files, so that every write is seen, with who made it. */
-export class World {
+export class DemoState {
   readonly images = collection(new Map(), () => undefined);
   readonly volumes;
   readonly backups;

@@ -1,5 +1,4 @@
 import { createOrUpdate } from '@azure/arm-resources/api/resourceGroups';
-import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import { poll } from '../../../base/retry.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';

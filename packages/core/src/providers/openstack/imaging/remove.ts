@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { notManaged } from '../../../cloud/ownership.ts';
