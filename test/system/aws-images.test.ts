@@ -234,7 +234,7 @@ for (const point of ['halfway', 'sent', 'completed', 'registered'] as const) {
     const [wanted, disk] = [anImage(), aDisk(6)];
     const checkpoints = [await uploadWithGaps(wanted, disk, point)];
     if (point === 'registered') {
-      await assert.rejects(upload(wanted, disk, checkpoints), /noise.*`muster image rm base`/);
+      await assert.rejects(upload(wanted, disk, checkpoints), /random data.*`muster image rm base`/);
       const imaging = await open().imaging!();
       await imaging.remove((await imaging.list())[0], aWatch());
     }

@@ -105,7 +105,7 @@ Outputs: {Hint: {Value: !Sub 'Say \${Word}'}, Id: {Value: !Ref Box}}`;
   await stacks.deploy(ref, secretly(body('A: {Type: AWS::SNS::Topic}')), aWatch());
   const more = secretly(body(`Extra: ${machine()}`));
   faults.failStack(instance, 'No room');
-  await assert.rejects(stacks.deploy(ref, more, aWatch()), /UPDATE_ROLLBACK_COMPLETE.*Extra.*No room.*as it was/);
+  await assert.rejects(stacks.deploy(ref, more, aWatch()), /UPDATE_ROLLBACK_COMPLETE.*Extra.*No room.*is unchanged/);
   const [{ state, reason }] = await stacks.list();
   assert.equal(state, 'ready');
   assert.match(reason!, /^The last update failed and was rolled back. Extra .* withheld/);

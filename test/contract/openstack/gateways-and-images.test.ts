@@ -96,7 +96,7 @@ test('a capture survives a lost reply, and neither passes on nor takes on what i
   world.all('images')[0]['owner_specified.openstack.md5'] = 'of the stock image';
   const [builder, wanted] = [await aBuilder(), anImage('base', ['slurm_worker'])];
   world.knobs.snapshotsFail = true;
-  await assert.rejects(builder.capture(wanted), /did not make it/);
+  await assert.rejects(builder.capture(wanted), /did not create it/);
   world.knobs.snapshotsFail = false;
   faults.lose('POST compute/servers/action', { times: 1 });
   await assert.rejects(builder.capture(wanted), /did not answer/);
