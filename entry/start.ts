@@ -44,4 +44,7 @@ async function importLater(name: string): Promise<unknown> {
   return chunk.exports;
 }
 
-await importLater(`./${basename(import.meta.filename)}`);
+const program = await importLater(`./${basename(import.meta.filename)}`);
+
+// Only the library's chunk has it.
+export const createMuster: unknown = Reflect.get(Object(program), 'createMuster');

@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeLibraryTypes } from './library-types.ts';
 import { buildPrograms } from './program.ts';
 import { changedAt } from './sources.ts';
 
@@ -16,5 +17,6 @@ function isStale(): boolean {
 
 if (!process.argv.includes('--if-stale') || isStale()) {
   rmSync('dist', { recursive: true, force: true });
-  await buildPrograms(['entry/main.ts', 'entry/runner.ts', 'entry/worker.ts'], 'dist');
+  await buildPrograms(['entry/main.ts', 'entry/runner.ts', 'entry/worker.ts', 'entry/library.ts'], 'dist');
+  writeLibraryTypes('dist/library.d.ts');
 }

@@ -6,6 +6,7 @@ const checks: [string, ...string[]][] = [
   ['prettier', fix ? '--write' : '--check', '--log-level=warn', '--cache', '.'],
   ['oxlint', '--type-aware', '--deny-warnings', '--format=unix', ...(fix ? ['--fix'] : [])],
   ['tsc'],
+  ['depcruise', 'packages/core/src'],
   ['tsx', 'scripts/docs.ts', ...(fix ? [] : ['--check'])],
 ];
 

@@ -2,15 +2,15 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestContext } from 'node:test';
-import { parseCommand } from '../../packages/core/src/engine/commands/parse.ts';
 import { commands } from '../../packages/core/src/app/commands.ts';
 import { instantSession, perform } from '../../packages/core/src/app/instant-session.ts';
+import { openSession } from '../../packages/core/src/app/session.ts';
 import { VirtualClock } from '../../packages/core/src/base/virtual-clock.ts';
-import { nodesOf } from '../../packages/core/src/model/node.ts';
+import { parseCommand } from '../../packages/core/src/engine/commands/parse.ts';
+import type { Connector } from '../../packages/core/src/engine/connections.ts';
 import { describeProposal } from '../../packages/core/src/engine/report/plan.ts';
 import { textOf } from '../../packages/core/src/engine/report/report.ts';
-import { openSession } from '../../packages/core/src/engine/session.ts';
-import type { Connector } from '../../packages/core/src/engine/connections.ts';
+import { nodesOf } from '../../packages/core/src/model/node.ts';
 
 export const onlyMachines = (small = 0.1) =>
   `prices: {small: ${small}, large: 0.4}, other_prices: {disk_gb_month: 0, address_hour: 0, nat_hour: 0}`;

@@ -4,10 +4,10 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { endDemo } from '../../packages/core/src/app/demo/seed.ts';
-import { openSession } from '../../packages/core/src/engine/session.ts';
+import { openSession } from '../../packages/core/src/app/session.ts';
+import { publicKey } from '../contract/providers/fixtures.ts';
 import { environmentFor } from '../fakes/aws/environment.ts';
 import { azureEnvironmentFor } from '../fakes/azure/arm/environment.ts';
-import { publicKey } from '../contract/providers/fixtures.ts';
 import { scratchFolder } from './scratch.ts';
 
 export const root = join(import.meta.dirname, '..', '..');

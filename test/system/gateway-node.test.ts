@@ -37,7 +37,7 @@ test("a gateway's first boot", async (t) => {
 
   await t.test('passes the schema, forwards, and makes a key that only root can read and no log holds', async () => {
     assert.match(await host.run('cloud-init schema --config-file /var/lib/cloud/seed/nocloud/user-data'), /^Valid/);
-    const { publicKey, wiring } = await tunnels.sound();
+    const { publicKey, wiring } = await tunnels.status();
     assert.equal(wiring, null);
     assert.equal(publicKey, await host.run('wg pubkey </etc/wireguard/muster/private.key'));
     assert.equal(await host.run('stat -c %a /etc/wireguard/muster/private.key'), '600');
@@ -66,10 +66,10 @@ runcmd: [cat /tmp/written >/tmp/ran]
   for (const [kind, usersOwn, expected] of kinds)
     await t.test(`is merged with ${kind}`, async () => {
       await host.run('rm -rf /var/lib/cloud /run/cloud-init /etc/wireguard/muster /tmp/*');
-      await assert.rejects(tunnels.sound(), /gateway001 has no WireGuard key/);
+      await assert.rejects(tunnels.status(), /gateway001 has no WireGuard key/);
       seed(host.root, 'another', gatewayUserData(usersOwn));
       await host.run(runCloudInit);
-      await tunnels.sound();
+      await tunnels.status();
       assert.equal(await host.run('cat /tmp/ran'), expected);
       if (!usersOwn.includes('cowsay')) return;
       assert.match(await host.run('cat /tmp/calls'), /install cowsay/);
@@ -94,7 +94,7 @@ test('two gateways', async (t) => {
   const ranges = ['10.1.0.0/16', '10.2.0.0/16'];
   const [hub, client] = await Promise.all(ranges.map((range) => startHost(t, range, withGateway)));
   const [atHub, atClient] = [hub, client].map(tunnelsOf);
-  const [hubKey, clientKey] = [(await atHub.sound()).publicKey, (await atClient.sound()).publicKey];
+  const [hubKey, clientKey] = [(await atHub.status()).publicKey, (await atClient.status()).publicKey];
   const peer = { publicKey: clientKey, ranges: [ranges[1]], label: 'cluster: a/b' };
   const laptop = { publicKey: `${'A'.repeat(42)}E=`, ranges: ['100.64.0.2/32', '192.168.7.0/24'], label: 'laptop' };
   const wiring = { listenPort: 4500, localRange: ranges[0], peerToPeer: false, peers: [peer] };
@@ -105,16 +105,16 @@ test('two gateways', async (t) => {
   await t.test('speak from their own addresses, under a strict rp_filter', async () => {
     for (const host of [hub, client]) await host.run('echo 1 >/proc/sys/net/ipv4/conf/all/rp_filter');
     await atHub.wire(wiring);
-    assert.equal((await atHub.sound()).handshakes.get(clientKey)!.sinceMs, null);
+    assert.equal((await atHub.status()).handshakes.get(clientKey)!.sinceMs, null);
     await atClient.wire(joining);
     await assertReaches(client, hub.privateIp);
     await assertReaches(hub, client.privateIp);
-    assert.deepEqual((await atHub.sound()).wiring, wiring);
+    assert.deepEqual((await atHub.status()).wiring, wiring);
   });
 
   await t.test('keep their session while others come and go', async () => {
     const session = () => hub.run('wg show muster0 endpoints | grep -F "$1"', clientKey);
-    const [before, { receivedBytes }] = [await session(), (await atHub.sound()).handshakes.get(clientKey)!];
+    const [before, { receivedBytes }] = [await session(), (await atHub.status()).handshakes.get(clientKey)!];
     await atHub.wire({ ...wiring, peers: [laptop, peer] });
     assert.equal(await routes(), '10.2.0.0/16 100.64.0.2 192.168.7.0/24');
     await atHub.wire(wiring);
@@ -122,7 +122,7 @@ test('two gateways', async (t) => {
     await atClient.wire(joining);
     await assertReaches(client, hub.privateIp);
     assert.equal(await session(), before);
-    assert.ok((await atHub.sound()).handshakes.get(clientKey)!.receivedBytes > receivedBytes);
+    assert.ok((await atHub.status()).handshakes.get(clientKey)!.receivedBytes > receivedBytes);
   });
 
   await t.test('refuse a bad value, and do not keep a wiring that failed', async () => {
@@ -150,6 +150,6 @@ test('two gateways', async (t) => {
     const calls = await hub.run('cat /tmp/calls');
     assert.match(calls, /--permanent --add-port=4500\/udp[^]*ufw allow 4500\/udp/);
     await assertCutOff(client, hub.privateIp);
-    assert.equal((await atHub.sound()).handshakes.size, 0);
+    assert.equal((await atHub.status()).handshakes.size, 0);
   });
 });

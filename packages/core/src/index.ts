@@ -31,11 +31,11 @@ export { type Estimate, sumOf } from './model/money.ts';
 export { formatNodes, mostNodes } from './model/names.ts';
 export type { Node, NodeState, NodeVolume } from './model/node.ts';
 export { canResume, type Operation, type OperationState } from './model/operation.ts';
-export { hasWork, type Plan } from './model/plan.ts';
-export { isPolicyActor, type Lease } from './model/policy.ts';
+export { hasWork, originOf, type Plan } from './model/plan.ts';
+export { isPolicyActor, type Lease, type Notice } from './model/policy.ts';
 export type { ClusterState, ClusterView } from './model/view.ts';
 export { formatAge, formatDuration, formatMoment, plural, printable, shortId, timeOfDay } from './base/wording.ts';
-export type { Notice } from './features/policies/rules/order.ts';
+
 export { attempt, type Check } from './engine/report/check.ts';
 export { clusterFields, nodeFields, poolTable, volumeFields } from './engine/report/cluster.ts';
 export { columns, fields, paragraph, spaced, span } from './engine/report/layout.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { test } from 'node:test';
-import { blueprintOf } from '../../../packages/core/src/model/blueprint.ts';
+import { recoveryMetadataOf } from '../../../packages/core/src/model/recovery-metadata.ts';
 import { review } from '../../../packages/core/src/providers/cloudscale/review.ts';
 import { aBatch, aPool, aTemplate, aWatch, idsOf, ownNetwork, publicKey, verdicts } from '../providers/fixtures.ts';
 import { hostKeyOf } from '../../fakes/cloudscale/api/servers.ts';
@@ -93,7 +93,7 @@ test('a cluster joins networks in order, keeps its nodes apart, and leaves what 
   );
   assert.deepEqual([server.server_groups.length, server.server_groups[0].name], [1, 'my_lab-a']);
   assert.equal((await provider.networks()).length, 1);
-  assert.deepEqual(await provider.readRecoveryMetadata(cluster.id), blueprintOf(cluster));
+  assert.deepEqual(await provider.readRecoveryMetadata(cluster.id), recoveryMetadataOf(cluster));
   idsOf(await provider.remove(cluster, [id]));
   await provider.tearDown(cluster, aWatch());
   assert.deepEqual(await api.leftovers(), before);

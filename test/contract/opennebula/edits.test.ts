@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { describe, test } from 'node:test';
+import { withImagesPinned } from '../../../packages/core/src/model/cluster.ts';
 import type { Settings } from '../../../packages/core/src/model/template.ts';
-import { withImagesPinned } from '../../../packages/core/src/features/clusters/plan/update.ts';
-import { aBatch, aPool, aWatch, idsOf } from '../providers/fixtures.ts';
 import { addDatastore } from '../../fakes/opennebula/images.ts';
 import { aVolume, joining, stageOpenNebula } from '../../fakes/opennebula/stage.ts';
 import { phases, wordOf } from '../../fakes/opennebula/vms.ts';
 import { users } from '../../fakes/opennebula/world.ts';
+import { aBatch, aPool, aWatch, idsOf } from '../providers/fixtures.ts';
 
 const { one, open, prepared } = await stageOpenNebula();
 const [ada] = users;

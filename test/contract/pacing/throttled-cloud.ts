@@ -1,17 +1,17 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runPlan } from '../../../packages/core/src/engine/runner/runner.ts';
-import type { Halt } from '../../../packages/core/src/engine/runner/run-result.ts';
-import { up } from '../../../packages/core/src/features/clusters/commands/up.ts';
-import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
-import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
+import { openSession } from '../../../packages/core/src/app/session.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
+import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
+import type { Batch, Outcome, PowerAction, Provider } from '../../../packages/core/src/cloud/contract.ts';
+import type { Halt } from '../../../packages/core/src/engine/runner/run-result.ts';
+import { runPlan } from '../../../packages/core/src/engine/runner/runner.ts';
+import { up } from '../../../packages/core/src/features/clusters/commands/up.ts';
+import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Machine } from '../../../packages/core/src/model/inventory.ts';
 import type { StampedEntry } from '../../../packages/core/src/model/journal.ts';
 import type { Step } from '../../../packages/core/src/model/plan.ts';
 import { traits } from '../../../packages/core/src/providers/aws/traits.ts';
-import type { Batch, Outcome, PowerAction, Provider } from '../../../packages/core/src/cloud/contract.ts';
-import { openSession } from '../../../packages/core/src/engine/session.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 export const bootMs = 30_000;
@@ -155,6 +155,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
     const startedAt = clock.now();
     const cancelled: Halt = { state: 'cancelled', message: 'cancelled.' };
     const verdict = await runPlan({
+      hooks: await session.registry.hooks(),
       plan: { ...plan, stages: steps ? [steps] : plan.stages },
       cluster,
       provider: cloud,

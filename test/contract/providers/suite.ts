@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { beforeEach, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { blueprintOf } from '../../../packages/core/src/model/blueprint.ts';
+import { recoveryMetadataOf } from '../../../packages/core/src/model/recovery-metadata.ts';
 import { type Clock, dayMs } from '../../../packages/core/src/base/clock.ts';
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Machine, MachineState } from '../../../packages/core/src/model/inventory.ts';
@@ -171,14 +171,14 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
       assert.equal(await (await fresh()).readRecoveryMetadata(cluster.id), null);
       await (await fresh()).prepare(cluster, aWatch());
       const recalled = await (await fresh()).readRecoveryMetadata(cluster.id);
-      assert.deepEqual(recalled, blueprintOf(cluster));
+      assert.deepEqual(recalled, recoveryMetadataOf(cluster));
       assert.doesNotMatch(JSON.stringify(recalled), /hunter2/);
 
       const [machine] = await settle(namesake, ['running', await launched(namesake, [1])]);
       assert.equal(machine.clusterName, namesake.name);
       await (await fresh()).tearDown(cluster, aWatch());
       assert.equal(await (await fresh()).readRecoveryMetadata(cluster.id), null);
-      assert.deepEqual(await (await fresh()).readRecoveryMetadata(namesake.id), blueprintOf(namesake));
+      assert.deepEqual(await (await fresh()).readRecoveryMetadata(namesake.id), recoveryMetadataOf(namesake));
     });
 
     test('prepares and tears down any number of times', async () => {

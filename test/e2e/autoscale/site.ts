@@ -123,10 +123,11 @@ export class Site {
       memory: this.ruling?.memory,
       lastOrder: this.#lastOrder,
     });
-    if (this.ruling.order) this.#start(this.ruling.order.command);
+    if (this.ruling.order) this.#start(this.ruling.order);
   }
 
-  #start(command: string): void {
+  #start({ command, request }: any): void {
+    const [grows] = Object.keys(request.counts ?? {});
     const [verb, ...args] = splitWords(command);
     const inventory = { machines: this.machines, networks: [{ clusterId: 'ours', state: 'ready' }] };
     const facts: any = { cluster: this.cluster, inventory };
@@ -152,7 +153,13 @@ export class Site {
       for (const name of removed) this.scheduler.hosts.delete(name);
       for (const machine of joining) if (this.machines.includes(machine)) this.#join(machine);
       const state = launches.some(({ fate }) => fate === 'refused') ? 'failed' : 'succeeded';
-      this.#lastOrder = { command, state, message: state === 'failed' ? 'No capacity.' : null, endedAt: this.now };
+      this.#lastOrder = {
+        command,
+        grows,
+        state,
+        message: state === 'failed' ? 'No capacity.' : null,
+        endedAt: this.now,
+      };
     };
     this.#running = { until: this.now + (launches.length > 0 ? launchMs : removalMs), end };
   }

@@ -94,7 +94,7 @@ test('a resumed power on does not count a node that has been stopped since', asy
   await provider.power(lab.record(), [(await lab.node('compute002')).id!], 'off');
   const { state, message } = await lab.outcome(`resume ${proposal.plan.id}`);
   assert.equal(state, 'partial');
-  assert.match(message!, /`muster power on lab\/compute002` mends that/);
+  assert.match(message!, /`muster power on lab\/compute002` fixes that/);
 });
 
 test('a record whose cluster another store has destroyed starts no second one of its name', async (t) => {

@@ -32,7 +32,7 @@ test('the status shows what the gateway still allows, whatever the store wants',
   await site.must('up core --update --no-setup');
   const { lines, warnings } = await site.report('vpn status');
   assert.match(textOf(lines[0]), /clients reach each other/);
-  assert.match(warnings.join(), /`muster up core` mends/);
+  assert.match(warnings.join(), /`muster up core` fixes/);
 
   site.configure({ fail: { north: 'gateway' } });
   assert.equal((await site.run('vpn rm core ana')).state, 'failed');
@@ -74,10 +74,11 @@ test('setup joins before Ansible runs', async (t) => {
   const pools = recorded.template.pools.map((pool) => (pool.name === 'work' ? { ...pool, groups: ['x'] } : pool));
   const cluster = { ...recorded, template: { ...recorded.template, pools } };
   const facts = { cluster, inventory: await site.session.clouds.inventory(cluster) };
-  const { stages } = await withGateway(site.session, planSetup(facts, undefined), facts, {
-    setup: true,
-    mends: 'always',
-  });
+  const { stages } = await withGateway(planSetup(facts, undefined), {
+    session: site.session,
+    facts,
+    options: { setup: true, thorough: true },
+  } as any);
   assert.deepEqual(
     stages.flat().map(({ kind }) => kind),
     ['link', 'setup'],

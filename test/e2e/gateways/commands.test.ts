@@ -129,7 +129,7 @@ test('a client that is off catches up, and one that cannot be told makes the res
   const site = new Site(t, { shared: true });
   await site.must('up core', 'up a', 'power off a', 'up b');
   assert.deepEqual(await site.routes('a'), [hub]);
-  assert.match((await site.report('vpn status')).warnings.join(), /`muster up a` mends/);
+  assert.match((await site.report('vpn status')).warnings.join(), /`muster up a` fixes/);
   await site.must('power on a');
   assert.deepEqual(await site.routes('a'), [hub, second]);
 

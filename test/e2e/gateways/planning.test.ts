@@ -13,7 +13,7 @@ import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import { hubSettings, rangeOf, takesSetup, withPickedRange } from '../../../packages/core/src/model/link.ts';
 import { planAdmit } from '../../../packages/core/src/features/gateways/plan/vpn.ts';
-import { asLaunched } from '../../../packages/core/src/features/gateways/node/launched.ts';
+import { asLaunched } from '../../../packages/core/src/features/gateways/node/launch-template.ts';
 import { wiringSchema } from '../../../packages/core/src/cloud/wireguard/wiring.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { keyOf } from './site.ts';

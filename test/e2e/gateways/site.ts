@@ -2,13 +2,14 @@ import { createHash } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestContext } from 'node:test';
-import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
 import { commands } from '../../../packages/core/src/app/commands.ts';
 import { instantSession, perform } from '../../../packages/core/src/app/instant-session.ts';
+import { openSession } from '../../../packages/core/src/app/session.ts';
 import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
-import { findGatewayNode } from '../../../packages/core/src/features/gateways/gateway-node.ts';
-import { openSession, type Session } from '../../../packages/core/src/engine/session.ts';
+import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
+import type { Session } from '../../../packages/core/src/engine/session.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
+import { findGatewayNode } from '../../../packages/core/src/features/gateways/gateway-node.ts';
 import { surveyTunnels } from '../../../packages/core/src/features/gateways/watch/tunnels.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 

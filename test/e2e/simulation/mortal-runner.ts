@@ -1,3 +1,4 @@
+import { registry } from '../../../packages/core/src/app/registry.ts';
 import type { Handover } from '../../../packages/core/src/engine/runner/detached.ts';
 import { runOperation } from '../../../packages/core/src/engine/runner/operation.ts';
 import type { Clock } from '../../../packages/core/src/base/clock.ts';
@@ -54,6 +55,7 @@ export function runMortally(
         },
       });
     const workplace = {
+      registry,
       store: new Proxy(store, {
         get: (_, name: string) =>
           name === 'clusters' || name === 'leases'

@@ -24,8 +24,8 @@ export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: bool
     plain: true,
   },
   'a step that declares no erasure': {
-    file: 'engine/effects/steps.ts',
-    sound: /(?<=case 'remove':\s+return \{ \.\.\.none, erases: )diskErasures\(planState, step\.nodes\)/,
+    file: 'features/nodes/hooks.ts',
+    sound: /(?<=erases: )diskErasures\(planState, step\.nodes\)/,
     broken: '[]',
     caught: /Not shown: it erased the used disk/,
   },
@@ -36,7 +36,7 @@ export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: bool
     caught: /Not shown: it ended job/,
   },
   'a step that declares no taking': {
-    file: 'engine/effects/steps.ts',
+    file: 'features/volumes/effects.ts',
     sound: /!thing \|\| thing\.clusterId === plan\.cluster\.id/,
     broken: 'true',
     caught: /Not shown: it took/,

@@ -1,17 +1,17 @@
 // The part of the core that works with configs, stores and clouds. It takes time to load, so the index loads it on demand.
-export { serveOperation } from '../engine/runner/detached.ts';
+
 export { outcomeAtOnce } from '../features/leases/start.ts';
 export { requestStop, savePlan, startOperation } from '../engine/start.ts';
 export { applyRecordChange, saveRecordChange } from '../engine/record-change.ts';
 export { complete } from '../engine/commands/complete.ts';
 export { findCluster } from '../engine/commands/lookup.ts';
-export { endDemo, runDemo, seedDemo } from './demo/seed.ts';
+export { demoTickMs, endDemo, seedDemo } from './demo/seed.ts';
 export { needsApproval } from '../engine/effects/enforce.ts';
 export { leftBehind } from '../features/adopt/elasticluster/left-behind.ts';
 export { recordEnding, storageFolder } from '../features/adopt/elasticluster/record.ts';
 export { wantedIn } from '../model/cluster.ts';
 export { publicKeyFile, userOf } from '../model/template.ts';
-export { openSession } from '../engine/session.ts';
+export { openSession, serveOperation } from './session.ts';
 export { loginNodeOf } from '../ssh/login-node.ts';
 export { leaseOf } from '../store/leases.ts';
 export { tick } from '../features/policies/tick/tick.ts';

@@ -22,7 +22,10 @@ export function instantSession(
     clock,
     launchRunner: ({ id, journal, actor, runnerInput }) => {
       journal.append({ type: 'started', pid: process.pid, actor });
-      return runOperation({ store, clouds, clock, connector: session.connector }, { id, journal, runnerInput });
+      return runOperation(
+        { registry: session.registry, store, clouds, clock, connector: session.connector },
+        { id, journal, runnerInput },
+      );
     },
   };
 }

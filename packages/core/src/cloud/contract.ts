@@ -1,7 +1,7 @@
 import type { BucketRate } from '../base/bucket.ts';
 import type { Clock } from '../base/clock.ts';
 import type { Fault } from '../base/errors.ts';
-import type { Blueprint } from '../model/blueprint.ts';
+import type { RecoveryMetadata } from '../model/recovery-metadata.ts';
 import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
 import type { CloudSecret } from '../model/secrets.ts';
@@ -34,7 +34,7 @@ export interface Provider {
   /** Makes all that nodes need, and waits for it. Safe to repeat: it picks up, or replaces, an earlier attempt. */
   prepare(cluster: Cluster, watch: NetworkWatch): Promise<void>;
   /** The recovery metadata that `prepare` left with a cluster's network, or null if it is gone. */
-  readRecoveryMetadata(clusterId: string): Promise<Blueprint | null>;
+  readRecoveryMetadata(clusterId: string): Promise<RecoveryMetadata | null>;
   /** Deletes all that `prepare` made, and waits until it is gone. Safe to repeat. */
   tearDown(cluster: Cluster, watch: NetworkWatch): Promise<void>;
   /** Tags the machines in the call that makes them. A batch may be granted in part. */

@@ -1,4 +1,4 @@
-import type { Blueprint } from '../model/blueprint.ts';
+import type { RecoveryMetadata } from '../model/recovery-metadata.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { packRecoveryMetadata, unpackRecoveryMetadata } from './recovery-metadata.ts';
 
@@ -11,7 +11,7 @@ const mostParts = 48;
 
 /** Undefined if it is too large. */
 export function recoveryTags(cluster: Cluster): Record<string, string> | undefined {
-  const { Format, Blueprint: packed } = packRecoveryMetadata(cluster);
+  const { Format, RecoveryMetadata: packed } = packRecoveryMetadata(cluster);
   const parts =
     Buffer.from(packed, 'base64')
       .toString('base64url')
@@ -20,7 +20,13 @@ export function recoveryTags(cluster: Cluster): Record<string, string> | undefin
   return { [formatKey]: String(Format), ...Object.fromEntries(parts.map((part, index) => [partKey(index), part])) };
 }
 
-export function recoveryMetadataIn({ name, tags }: { name: string; tags: Record<string, string> }): Blueprint | null {
+export function recoveryMetadataIn({
+  name,
+  tags,
+}: {
+  name: string;
+  tags: Record<string, string>;
+}): RecoveryMetadata | null {
   const packed = Array.from({ length: mostParts }, (_, index) => tags[partKey(index)] ?? '').join('');
-  return unpackRecoveryMetadata(() => ({ Format: tags[formatKey], Blueprint: packed }), name);
+  return unpackRecoveryMetadata(() => ({ Format: tags[formatKey], RecoveryMetadata: packed }), name);
 }

@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { MusterError } from '../base/errors.ts';
-import type { Play } from '../features/setup/ansible/contract.ts';
 import type { Template } from '../model/template.ts';
 
 /** A path in Muster's own `ansible` folder, which lies above both the bundle and the source. */
@@ -14,7 +13,7 @@ export function builtIn(path: string): string {
   throw new MusterError('config', "Muster's own ansible folder is missing. Install Muster again.");
 }
 
-export function playbookOf({ setup }: Template, occasion: Play['occasion']): string {
+export function playbookOf({ setup }: Template, occasion: 'setup' | 'resume'): string {
   const playbook = setup?.playbook ?? builtIn('site.yml');
   const resume = join(dirname(playbook), 'resume.yml');
   return occasion === 'setup' || (setup?.elasticluster && !existsSync(resume)) ? playbook : resume;

@@ -41,7 +41,7 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
     section.complain(['cloud'], `There is no cloud named ${cloudName}. ${suggest(cloudName, [...clouds.keys()])}`);
   }
   if (cloud && !cloud.sound)
-    section.complain(['cloud'], `The cloud ${cloudName} has errors. Mend those to use this template.`);
+    section.complain(['cloud'], `The cloud ${cloudName} has errors. Fix those to use this template.`);
 
   const hasGateway = section.holdsKeys('network') && section.section('network').has('gateway');
   const pools = readPools(section, cloud?.provider, folder, hasGateway);
@@ -72,7 +72,7 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
     ...defined({ access, setup, budget, expires, schedule }),
   };
   const objections = (cloud?.provider?.review(template) ?? []).map(({ path, message }) => {
-    // What a pool inherits is mended where it was written.
+    // What a pool inherits is fixed where it was written.
     const [, pool = '', key = ''] = path;
     const inherited =
       path[0] === 'pools' && section.keys().includes(key) && !section.section('pools').section(pool).has(key);

@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { instantSession, perform } from '../app/instant-session.ts';
+import { openSession } from '../app/session.ts';
 import { VirtualClock } from '../base/virtual-clock.ts';
 import { planDestroy } from '../features/clusters/plan/destroy.ts';
 import { propose } from './plan/propose.ts';
-import { openSession } from './session.ts';
 import { startOperation } from './start.ts';
 
 async function lab(t: TestContext) {

@@ -1,7 +1,5 @@
 import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { amidSameMembers } from '../features/gateways/admission.ts';
-import { requireUnused } from '../features/stacks/uses.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Inventory } from '../model/inventory.ts';
 import type { RecordChange } from '../model/record-change.ts';
@@ -9,11 +7,12 @@ import { nodesFound, unmanagedClusters } from '../model/unmanaged-cluster.ts';
 import { scrubPlans } from '../store/scrub.ts';
 import { withCurrentCloud } from './clouds.ts';
 import { closeLedger, noteUsage } from './cost/ledger/ledger.ts';
+import { requireUnused, withRecordLocks } from './record-guards.ts';
 import type { Session } from './session.ts';
 import { stale } from './stale.ts';
 import { recordedNames } from './watch/unadopted.ts';
 
-/** Keeps an amendment for `apply`. */
+/** Saves a record change for `apply`. */
 export function saveRecordChange({ store }: Session, recordChange: RecordChange): void {
   store.recordChanges.put(recordChange.id, recordChange);
 }
@@ -31,9 +30,9 @@ export async function applyRecordChange(session: Session, recordChange: RecordCh
     requireUnchanged(session, recordChange);
     const before = store.clusters.inspect(name)?.record;
     const aside = before === null ? store.clusters.setAside(name) : null;
-    await amidSameMembers(session, before ?? after, async () => {
+    await withRecordLocks(session, before ?? after, async () => {
       if (after) return store.clusters.put(name, after);
-      if (before) requireUnused(session, before);
+      if (before) await requireUnused(session, before);
       store.clusters.delete(name);
       closeLedger(session, before ?? { name }, 'forgotten');
       if (before) store.leases.delete(before.id);

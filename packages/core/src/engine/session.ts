@@ -10,6 +10,7 @@ import { Clouds, secretFor } from './clouds.ts';
 import type { Connector } from './connections.ts';
 import type { Slot } from './cost/prices/cache.ts';
 import { pricerLauncher } from './cost/prices/pricer.ts';
+import type { Registry } from './feature.ts';
 import type { Check } from './report/check.ts';
 import { type Handover, spawnRunner } from './runner/detached.ts';
 
@@ -25,6 +26,7 @@ export interface Session {
   allowsNamesakes?: boolean;
   /** What a front end adds to `check`. */
   moreChecks: (config: Config) => Promise<Check[]>;
+  registry: Registry;
   locations: Locations;
   /** The config as it is on disk now. */
   config: () => Config;
@@ -45,7 +47,10 @@ export interface SessionOptions {
   moreChecks?: Session['moreChecks'];
 }
 
-export function openSession({ actor, locations, runnerScript, moreChecks = async () => [] }: SessionOptions): Session {
+export function createSession(
+  registry: Registry,
+  { actor, locations, runnerScript, moreChecks = async () => [] }: SessionOptions,
+): Session {
   const { home, namedConfig, usualConfigs } = locations;
   const clock = systemClock;
   let loaded: { version: string; config: Config } | undefined;
@@ -61,6 +66,7 @@ export function openSession({ actor, locations, runnerScript, moreChecks = async
     sees: () => true,
     seesTemplate: () => true,
     moreChecks,
+    registry,
     locations,
     config,
     store: new Store(home, clock),

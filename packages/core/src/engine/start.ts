@@ -1,27 +1,21 @@
 import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../base/errors.ts';
-import { requireNoNamesake } from '../features/adopt/name-conflicts.ts';
-import { amidSameMembers, requireHubAwake, requireStillAdmissible } from '../features/gateways/admission.ts';
-import { beginLeaseChange, undoLeaseChange } from '../features/leases/change.ts';
-import { extendLease, underItsLease } from '../features/leases/start.ts';
-import { withCommand } from '../features/policies/rules/schedule.ts';
-import { requireUnused } from '../features/stacks/uses.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { leaseChangeOf, type Plan } from '../model/plan.ts';
-import { isPolicyActor } from '../model/policy.ts';
+import type { Plan } from '../model/plan.ts';
 import type { Param } from '../model/stack.ts';
 import { storeFormat } from '../store/format.ts';
 import type { JournalWriter } from '../store/journal.ts';
 import { prune } from '../store/prune.ts';
 import type { StopRequest } from '../store/store.ts';
-import { withCurrentCloud } from './clouds.ts';
+import { secretFor, withCurrentCloud } from './clouds.ts';
 import type { Limits } from './commands/parse.ts';
 import { noteUsage } from './cost/ledger/ledger.ts';
 import { inMembersTurn, recheckedPlan } from './effects/enforce.ts';
-import { gather, neighboursOf } from './gather.ts';
 import { digestFacts } from './plan/facts.ts';
 import { firstListing, isCurrent, listNow, type RecentListing } from './recent-listing.ts';
+import { requireUnused, withRecordLocks } from './record-guards.ts';
+import type { RunnerInput } from './runner/runner-input.ts';
 import { unsettledEntries } from './runner/settle.ts';
 import type { Session } from './session.ts';
 import { stale } from './stale.ts';
@@ -44,23 +38,37 @@ export interface StartOptions extends Limits {
   reason?: string | undefined;
 }
 
+/** An operation that is about to begin, as hooks see and change it. */
+export interface PendingStart {
+  session: Session;
+  proposal: Proposal;
+  /** The record as it is now, if there is one. */
+  recorded: Cluster | null;
+  /** These two as they will be stored. */
+  plan: Plan;
+  cluster: Cluster;
+  runnerInput: RunnerInput;
+}
+
 const defaultTimeoutMs = 3_600_000;
 
 /** Takes the cluster's lock, checks that the plan still holds, and hands both to a runner. The operation's id is the plan's. */
 export async function startOperation(session: Session, proposal: Proposal, options: StartOptions = {}): Promise<void> {
-  const { lease } = proposal.plan;
-  return inMembersTurn(session, proposal, () =>
-    lease?.kind === 'extend'
-      ? extendLease(session, proposal, lease.byMs, options)
-      : handOver(session, proposal, options),
-  );
+  const hooks = await session.registry.hooks();
+  return inMembersTurn(session, proposal, () => {
+    for (const { applyAtOnce } of hooks) {
+      const applying = applyAtOnce?.(session, proposal, options);
+      if (applying) return applying;
+    }
+    return handOver(session, proposal, options);
+  });
 }
 
 async function handOver(
   session: Session,
-  { plan, resume, recent, typedSecrets }: Proposal,
+  proposal: Proposal,
   {
-    timeoutMs = defaultTimeoutMs + (plan.allowanceMs ?? 0),
+    timeoutMs = defaultTimeoutMs + (proposal.plan.allowanceMs ?? 0),
     maxConcurrentRequests,
     approver,
     channel,
@@ -68,7 +76,9 @@ async function handOver(
   }: StartOptions,
 ): Promise<void> {
   const { store, actor, clock } = session;
+  const { plan, resume, recent } = proposal;
   const { id, command } = plan;
+  const hooks = await session.registry.hooks();
   const { name } = plan.cluster;
   const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
   const held = [lockFd];
@@ -83,14 +93,16 @@ async function handOver(
     const allowed = await recheckedPlan(session, { plan, resume }, checked?.inventory);
     const { traits } = await session.clouds.open(cluster.cloud);
     if (resume || !recorded || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
-    if (!isPolicyActor(actor)) cluster = withCommand(cluster, plan, recorded, clock.now());
-    const gathered = await gather(session, plan, cluster, typedSecrets);
-    if (!resume) await requireHubAwake(session, plan);
-    const begin = async (): Promise<{ journal: JournalWriter; inherited: ReturnType<typeof inheritedFrom> }> => {
-      begun = leaseChangeOf(plan, resume) ? beginLeaseChange(session, allowed) : allowed;
+    const cloudSecret = secretFor(cluster.cloud, session.config());
+    let start: PendingStart = { session, proposal, recorded, plan: allowed, cluster, runnerInput: { cloudSecret } };
+    for (const { prepareStart } of hooks) if (prepareStart) start = await prepareStart(start);
+
+    let journal: JournalWriter | undefined;
+    const write = async (final: PendingStart): Promise<PendingStart> => {
+      begun = final.plan;
       store.plans.put(id, begun);
       store.stopRequests.delete(id);
-      const journal = await store.claimJournal(id);
+      journal = await store.claimJournal(id);
       held.push(journal.fd);
       if (!resume)
         journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel, reason });
@@ -98,20 +110,26 @@ async function handOver(
       const inherited = inheritedFrom(session, recorded, id);
       for (const entry of inherited) journal.append(entry, entry.at);
       if (plan.recordless) store.touch();
-      else store.clusters.put(name, { ...cluster, lastOperation: id });
-      return { journal, inherited };
+      else store.clusters.put(name, { ...final.cluster, lastOperation: id });
+      const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
+      return { ...final, runnerInput: { listing, ...final.runnerInput } };
     };
-    const { journal, inherited } = await amidSameMembers(session, cluster, async () => {
-      if (plan.destroys) requireUnused(session, cluster);
-      await requireStillAdmissible(session, plan, cluster);
-      return underItsLease(session, { plan, resume }, begin);
+    await withRecordLocks(session, start.cluster, async () => {
+      if (plan.destroys) await requireUnused(session, start.cluster);
+      for (const { checkStart } of hooks) await checkStart?.(start);
+      const wrapped = hooks.reduceRight<typeof write>(
+        (inner, { aroundStart }) => (aroundStart ? (given) => aroundStart(given, inner) : inner),
+        write,
+      );
+      start = await wrapped(start);
     });
-    const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
-    const runnerInput = { listing, ...gathered, ...neighboursOf(session, cluster) };
+    if (!journal) throw new MusterError('internal', `A hook kept operation ${id} from being written.`);
+
+    const { runnerInput } = start;
     await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, runnerInput });
   } catch (error) {
     // The first error is the one to report.
-    if (begun) await undoLeaseChange(store, begun).catch(() => undefined);
+    if (begun) for (const { undoStart } of hooks) await undoStart?.(session, begun).catch(() => undefined);
     throw error;
   } finally {
     for (const fd of held) closeSync(fd);
@@ -140,7 +158,7 @@ export async function requireFresh(
     cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await listNow(session, cluster));
   const facts = cluster && recent && digestFacts({ cluster, inventory: recent.inventory }, plan.scope);
   if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
-  await requireNoNamesake(session, plan);
+  for (const { checkFresh } of await session.registry.hooks()) await checkFresh?.(session, plan);
   return recent;
 }
 

@@ -3,7 +3,7 @@ import { linkSchema, vpnSchema } from './gateway.ts';
 import { shapeSchema } from './policy.ts';
 import { readinessSchema } from './setup.ts';
 import { stackSchema } from './stack.ts';
-import { cloudSchema, poolSchema, templateSchema } from './template.ts';
+import { cloudSchema, type Pool, poolSchema, type Template, templateSchema } from './template.ts';
 
 export const nodeRefSchema = z.object({ pool: z.string(), number: z.int(), name: z.string().optional() });
 
@@ -110,4 +110,14 @@ export type Cluster = z.infer<typeof clusterSchema>;
 
 export function wantedIn(cluster: Cluster, pool: string): number {
   return cluster.wanted.filter((node) => node.pool === pool).length;
+}
+
+/** As the cloud is asked about it: an image that was not edited stays the very one that the first nodes have. */
+export function withImagesPinned(template: Template, cluster: Cluster): Template {
+  const pin = (pool: Pool): Pool => {
+    const isSame = cluster.template.pools.some(({ name, image }) => name === pool.name && image === pool.image);
+    const resolved = cluster.resolution.pools.find(({ name }) => name === pool.name);
+    return isSame && resolved ? { ...pool, image: resolved.image } : pool;
+  };
+  return { ...template, pools: template.pools.map(pin) };
 }

@@ -65,3 +65,7 @@ export function leavesScheduler(before: Template, after: Template, pool: string)
   const [was, is] = [before, after].map(({ pools }) => pools.find(({ name }) => name === pool)?.groups);
   return Object.values(builtIn).some(({ worker }) => was?.includes(worker) && is?.includes(worker) === false);
 }
+
+export function mayHaveWork({ state }: Pick<Node, 'state'>): boolean {
+  return state === 'running' || state === 'pending' || state === 'unknown';
+}

@@ -6,7 +6,7 @@ import { sharedDataOf } from './shared-data.ts';
 
 type Failed = Pick<Node, 'id' | 'pool' | 'createdAt'>;
 
-/** Muster saw its first boot fail. Someone may have mended and used it since, so that is believed only for a day. */
+/** Muster saw its first boot fail. Someone may have fixed and used it since, so that is believed only for a day. */
 export function hasNeverRun({ neverRan }: Cluster, { id, createdAt }: Failed, now: number): boolean {
   return id !== null && neverRan?.includes(id) === true && now - (createdAt ?? 0) < dayMs;
 }
@@ -22,7 +22,7 @@ export function isDisposable({ template }: Cluster, pool: string): boolean {
   return autoscales && sharedDataOf(template, pool).length === 0;
 }
 
-/** The ways on for failed nodes that are kept. */
+/** What to do about failed nodes that are kept. */
 export function adviceOnFailed(cluster: string, nodes: readonly NodeRef[]): string {
   const target = formatTargets(cluster, nodes);
   const [it, disk] = nodes.length === 1 ? ['it', 'its disk'] : ['them', 'their disks'];

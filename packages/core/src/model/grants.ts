@@ -1,5 +1,6 @@
 import { MusterError } from '../base/errors.ts';
 import type { AccessRule, Permission } from './config.ts';
+import type { Plan } from './plan.ts';
 
 /** In a pattern, `*` stands for any run of characters. */
 export function matchesAny(patterns: readonly string[], name: string): boolean {
@@ -96,8 +97,8 @@ export interface Member {
   grants: Grants;
   /** The id in the actor of a record, a ledger or a journal, if that is a member. */
   idOf: (actor: string) => string | undefined;
-  /** The right that a plan's command line needs, whatever its effects. */
-  permissionFor: (command: string) => Permission;
+  /** The right that a plan's command needs, whatever its effects. */
+  permissionFor: (plan: Pick<Plan, 'origin' | 'command'>) => Permission;
   /** The second person who has agreed to the plan that is being started. */
   approver?: Pick<Member, 'id' | 'grants'> | undefined;
 }

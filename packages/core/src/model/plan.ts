@@ -126,7 +126,10 @@ export function hasWork({ stages, lease }: Draft): boolean {
 export const planSchema = draftSchema.extend({
   /** Also the id of the operation that applies it, so that no plan is applied twice. */
   id: z.string(),
+  /** For people. What needs its meaning asks `originOf`. */
   command: z.string(),
+  /** The command that made it, by its name in the registry, and the switches that it was given. */
+  origin: z.object({ name: z.string(), switches: z.array(z.string()) }).optional(),
   simulated: z.boolean(),
   /** A digest of the facts in its scope. Null for a cluster that did not exist. */
   facts: z.string().nullable(),
@@ -150,4 +153,25 @@ export function leaseChangeOf({ lease, pendingLease }: Plan, resume: boolean): P
 /** To destroy a cluster is to lose its jobs and all that its root disks hold. */
 export function consentOf({ consent, destroys = false }: Pick<Plan, 'consent' | 'destroys'>): Consent {
   return { endJobs: destroys || consent?.endJobs === true, eraseShared: destroys || consent?.eraseShared === true };
+}
+
+export function hasStep({ stages }: Pick<Draft, 'stages'>, kind: Step['kind']): boolean {
+  return stages.some((stage) => stage.some((step) => step.kind === kind));
+}
+
+export function startsNodes({ stages }: Draft): boolean {
+  return stages.flat().some((step) => step.kind === 'launch' || (step.kind === 'power' && step.action === 'on'));
+}
+
+/** Journals, and the plans of earlier releases, hold only the command line. */
+export function originOf({ origin, command }: Pick<Plan, 'origin' | 'command'>): NonNullable<Plan['origin']> {
+  if (origin) return origin;
+  const [name = ''] = /^((image|power|stack|volume|vpn) )?\S+/.exec(command) ?? [];
+  return {
+    name,
+    switches: command
+      .split(' --')
+      .slice(1)
+      .map((flag) => flag.replace(/ .*/s, '')),
+  };
 }

@@ -75,3 +75,19 @@ export function actorOf(policy: PolicyName): string {
 export function isPolicyActor(actor: string): boolean {
   return actor.startsWith(actorPrefix);
 }
+
+/** What `up` and `power on` say of the lease. Other commands say nothing. */
+export interface LeaseRequest {
+  /** From `--for`. */
+  forMs: number | undefined;
+  /** Whether the command names only a part of the cluster. */
+  partial?: boolean;
+}
+
+/** Something that people should know, for as long as it holds. `key` stays the same meanwhile, so it is told once. */
+export interface Notice {
+  key: string;
+  /** `lease` is one that is about to end, and `overdue` one that has. `trouble` is a policy that cannot do its work. */
+  kind: 'lease' | 'overdue' | 'budget' | 'trouble';
+  text: string;
+}

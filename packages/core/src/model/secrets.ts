@@ -37,3 +37,6 @@ export function holdsSecret(key: string, value: unknown): boolean {
     return isSecretKey(key) || Object.entries(value).some(([inner, held]) => holdsSecret(inner, held));
   return isSecretKey(key) && !/^(true|false|yes|no|)$/i.test(String(value));
 }
+
+/** The values of a template's `secret_vars`, by the names of their environment variables. */
+export type SecretValues = Record<string, string>;

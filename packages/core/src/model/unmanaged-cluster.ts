@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Blueprint } from './blueprint.ts';
 import type { Cluster, Wanted } from './cluster.ts';
 import { type Inventory, isLeaving, type Machine } from './inventory.ts';
 import { isName, placeOf, poolNames, refOf } from './names.ts';
 import { machinesByName } from './node.ts';
+import type { RecoveryMetadata } from './recovery-metadata.ts';
 import type { Cloud, Pool } from './template.ts';
 
 /** A cluster as its tags alone tell of it. */
@@ -64,14 +64,14 @@ export function nodesFound(
   });
 }
 
-/** A record that wants the nodes that exist. With no blueprint it can list, power and destroy them, but start none. */
+/** A record that wants the nodes that exist. With no recovery metadata it can list, power and destroy them, but start none. */
 export function recordOf(
   unmanaged: UnmanagedCluster,
   cloud: Cloud,
   account: string,
-  blueprint: Blueprint | null,
+  metadata: RecoveryMetadata | null,
 ): Cluster {
-  const { template, ...rest } = blueprint ?? sketch(unmanaged);
+  const { template, ...rest } = metadata ?? inferMetadata(unmanaged);
   return {
     ...rest,
     id: unmanaged.id,
@@ -81,7 +81,7 @@ export function recordOf(
     template: { ...template, cloud: cloud.name },
     wanted: nodesFound(unmanaged.machines, { template, resolution: rest.resolution }),
     lastOperation: null,
-    adoptedFrom: blueprint ? 'blueprint' : 'machines',
+    adoptedFrom: metadata ? 'blueprint' : 'machines',
   };
 }
 
@@ -97,13 +97,13 @@ export function stackRecord(
   return { ...bare, createdAt, createdBy, stack: { file: null, params: [], digest: '', uses: [] } };
 }
 
-function sketch({ id, name, machines: all }: UnmanagedCluster): Blueprint {
+function inferMetadata({ id, name, machines: all }: UnmanagedCluster): RecoveryMetadata {
   const machines = all.filter(({ state }) => state !== 'gone');
   const names = [...new Set(machines.map(({ pool }) => pool))]
     .filter((pool) => poolNames.pattern.test(pool))
     .toSorted();
   const pools = names.map((pool) =>
-    sketchPool(
+    inferPool(
       pool,
       machines.filter((machine) => machine.pool === pool),
     ),
@@ -124,7 +124,7 @@ function sketch({ id, name, machines: all }: UnmanagedCluster): Blueprint {
   };
 }
 
-export function sketchPool(name: string, machines: readonly Machine[]): Pool {
+export function inferPool(name: string, machines: readonly Machine[]): Pool {
   return {
     name,
     count: machines.length,

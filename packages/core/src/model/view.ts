@@ -73,7 +73,7 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
   const { name, id, cloud, template, createdAt, createdBy } = cluster;
   const nodes = withTheirVolumes(nodesOf(cluster, inventory?.machines ?? []), inventory?.volumes);
   if (!inventory) for (const node of nodes) node.state = 'unknown';
-  else if (running) excuseWorkInHand(nodes, running);
+  else if (running) allowForRunningPlan(nodes, running);
   const stack = inventory?.networks.find((network) => network.clusterId === id);
   const range = template.network.kind === 'own' ? template.network.cidr : template.network.ids.join(', ');
   const setup = setupStateOf(cluster, nodes);
@@ -110,7 +110,7 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
 }
 
 /** A node that is about to be launched is not missing, and one that is being removed is no stray. */
-function excuseWorkInHand(nodes: Node[], plan: Plan): void {
+function allowForRunningPlan(nodes: Node[], plan: Plan): void {
   const steps = plan.stages.flat();
   const coming = new Set(
     steps.flatMap((step) => (step.kind === 'launch' ? step.numbers.map((n) => nodeName(step.pool, n)) : [])),

@@ -13,7 +13,7 @@ export interface Volume {
   clusterId: string;
   clusterName: string;
   name: string;
-  /** `changing` is any work in hand, such as growing, attaching or detaching. */
+  /** `changing` is any change in progress, such as growing, attaching or detaching. */
   state: 'creating' | 'available' | 'attached' | 'changing' | 'deleting' | 'failed';
   reason: string | null;
   sizeGb: number;

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { instantSession, perform } from '../app/instant-session.ts';
+import { openSession } from '../app/session.ts';
 import { VirtualClock } from '../base/virtual-clock.ts';
-import { openSession } from '../engine/session.ts';
 
 /** A copy of a store that format 1 wrote: `up lab`, which got two of its three nodes. */
 function sample(t: TestContext) {

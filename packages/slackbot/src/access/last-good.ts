@@ -11,7 +11,7 @@ function faultOf(config: Config): string | null {
   return whyUnusable(config) ?? (problems.length > 0 ? problems.map(formatProblem).join('\n') : null);
 }
 
-/** Follows a config as it is edited, but never into a broken state. `tell` hears when it breaks and when it is mended. */
+/** Follows a config as it is edited, but never into a broken state. `tell` hears when it breaks and when it is fixed. */
 export function lastGood(read: () => Config, tell: (news: string, details: string) => void): () => Config {
   let good = read();
   let fault = faultOf(good);

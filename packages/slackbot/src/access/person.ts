@@ -7,9 +7,10 @@ import {
   type Member,
   MusterError,
   type Operation,
+  originOf,
   type Permission,
+  type Plan,
   type Session,
-  splitWords,
 } from '@muster/core';
 import type { Bot } from '../bot.ts';
 import { actorOf, type Person, slackUserOf } from '../requests/request.ts';
@@ -56,9 +57,9 @@ function withoutHiddenProblems(config: Config, grants: Grants): Config {
 
 /** `cancel` asks nobody, so someone whose changes need approval may stop only what they asked for or approved. */
 export function requireMayCancel(grants: Grants, { user }: Person, operation: Operation): void {
-  const { command, cluster, actor, startedBy, approver } = operation;
+  const { cluster, actor, startedBy, approver } = operation;
   const involved = [actor, startedBy, approver].some((name) => name && slackUserOf(name) === user);
-  if (!involved && !grants.allowsAlone(permissionFor(command), cluster))
+  if (!involved && !grants.allowsAlone(permissionFor(operation), cluster))
     throw new MusterError('refused', `Your changes to ${cluster} need approval, so you may cancel only your own.`);
 }
 
@@ -69,12 +70,12 @@ export function permissionOf(
   return flags.find((flag) => flag.permission && isGiven(flag.name))?.permission ?? permission;
 }
 
-/** The permission behind a plan's or an operation's command line. */
-export function permissionFor(line: string): Permission {
-  const command = commands.find(({ name }) => line.startsWith(`${name} `));
-  const words = splitWords(line);
-  const permission = command && permissionOf(command, (flag) => words.includes(`--${flag}`));
+/** The permission that a plan's or an operation's command needs. */
+export function permissionFor(subject: Pick<Plan, 'origin' | 'command'>): Permission {
+  const { name, switches } = originOf(subject);
+  const command = commands.find((candidate) => candidate.name === name);
+  const permission = command && permissionOf(command, (flag) => switches.includes(flag));
   if (!permission || permission === 'inherited')
-    throw new MusterError('refused', `\`${line}\` cannot be handled from Slack.`);
+    throw new MusterError('refused', `\`${subject.command}\` cannot be handled from Slack.`);
   return permission;
 }

@@ -79,7 +79,7 @@ async function sessionFor(bot: Bot, asker: Person, approver?: Person): Promise<S
 
 async function requireCommandsRight(bot: Bot, person: Person, proposals: Proposal[]): Promise<void> {
   const grants = await grantsOf(bot, person);
-  for (const { plan } of proposals) grants.require(permissionFor(plan.command), plan.cluster.name);
+  for (const { plan } of proposals) grants.require(permissionFor(plan), plan.cluster.name);
 }
 
 /** Shows in private a request that its channel may not read. */

@@ -53,7 +53,7 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   if (permission === 'inherited') {
     const operation = session.store.operation(input.args[0] ?? null);
     if (operation && session.sees(operation.cluster)) {
-      grants.require(permissionFor(operation.command), operation.cluster);
+      grants.require(permissionFor(operation), operation.cluster);
       if (command.name === 'cancel') requireMayCancel(grants, person, operation);
     }
   } else if (permission !== null) {

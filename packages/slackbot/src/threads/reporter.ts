@@ -133,14 +133,14 @@ export class Reporter {
         else return;
         if (thread !== saved) this.#threads.put(key, (saved = thread));
       } catch (error) {
-        const mended = await this.#mend(thread, operation, error);
+        const fixed = await this.#fix(thread, operation, error);
         const absence = explainAbsence(error, thread.channel);
-        if (!mended && absence === null) throw error;
+        if (!fixed && absence === null) throw error;
         if (absence !== null && absence !== complaint) log(`Operation ${id}: ${(complaint = absence)}`);
-        if (!mended && !isNews(operation)) return;
+        if (!fixed && !isNews(operation)) return;
         // The bot may yet be invited.
-        if (!mended) await sleep(retryAfterMs);
-        else [thread, view] = [mended, await this.#viewFor(mended, latest)];
+        if (!fixed) await sleep(retryAfterMs);
+        else [thread, view] = [fixed, await this.#viewFor(fixed, latest)];
       }
     }
   }
@@ -190,7 +190,7 @@ export class Reporter {
   }
 
   /** A new place for a thread whose parent has been deleted, or whose channel the bot cannot post in. */
-  async #mend(thread: Thread, { id, startedBy, command }: Operation, error: unknown): Promise<Thread | null> {
+  async #fix(thread: Thread, { id, startedBy, command }: Operation, error: unknown): Promise<Thread | null> {
     if (
       thread.ts !== null &&
       /^(message_not_found|thread_not_found|cant_update_message|edit_window_closed)$/.test(refusalOf(error) ?? '')

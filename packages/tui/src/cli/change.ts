@@ -56,10 +56,10 @@ export async function change(
 async function decide(shell: Shell, opened: Opened, proposals: Proposal[], options: ChangeOptions): Promise<Ending> {
   const { output } = shell;
   const { switches, consent = seekConsent } = options;
-  const doomed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
+  const destroyed = proposals.find(({ plan }) => plan.destroys)?.plan.cluster.name;
   const plans = spaced(...proposals.map(describeProposal));
   const name = proposals.find(({ plan }) => plan.nameToType)?.plan.nameToType;
-  const question = name ? { name } : doomed ? `Destroy ${doomed}?` : 'Go ahead?';
+  const question = name ? { name } : destroyed ? `Destroy ${destroyed}?` : 'Go ahead?';
   const error = await consent(output, plans, question, switches);
   if (error) return { code: exitCodeOfError(error.kind), error };
 

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { instantSession, perform } from '../../../../packages/core/src/app/instant-session.ts';
+import { openSession } from '../../../../packages/core/src/app/session.ts';
 import { runOperation } from '../../../../packages/core/src/engine/runner/operation.ts';
 import type { Halt } from '../../../../packages/core/src/engine/runner/run-result.ts';
-import { instantSession, perform } from '../../../../packages/core/src/app/instant-session.ts';
+import type { Session } from '../../../../packages/core/src/engine/session.ts';
 import type { Operation } from '../../../../packages/core/src/model/operation.ts';
-import { openSession, type Session } from '../../../../packages/core/src/engine/session.ts';
 import { type Lifetime, Sandbox } from '../../../support/sandbox.ts';
 import { Interference } from './interference.ts';
 import type { FaultRig } from './rig.ts';

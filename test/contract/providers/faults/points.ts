@@ -1,6 +1,7 @@
 import { ClientRequest } from 'node:http';
 import { createRequire } from 'node:module';
 import type { Clock } from '../../../../packages/core/src/base/clock.ts';
+import { registry } from '../../../../packages/core/src/app/registry.ts';
 import { Store } from '../../../../packages/core/src/store/store.ts';
 import { Interference } from './interference.ts';
 
@@ -62,7 +63,7 @@ export function mortalWorkplace(life: Life, home: string, id: string, journalFd:
     const reply = await proceed();
     return life.pass(`after calling ${method}`) ? reply : never();
   });
-  return { workplace: { store, clouds, clock }, journal };
+  return { workplace: { registry, store, clouds, clock }, journal };
 }
 
 /** One call of a provider can be several requests. Those that only read, or sign in, leave the cloud as it was. */

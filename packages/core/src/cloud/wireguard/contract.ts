@@ -31,7 +31,7 @@ export interface TunnelStatus {
 /** WireGuard on one gateway node. Every call throws a `MusterError` that says what to do. */
 export interface Tunnels {
   /** Throws if first boot has not installed WireGuard and made the key. Changes nothing. */
-  sound(): Promise<TunnelStatus>;
+  status(): Promise<TunnelStatus>;
   /** Lasts through a reboot. A peer that stays keeps its session, and one that is left out is cut off at once. */
   wire(wiring: Wiring): Promise<void>;
 }

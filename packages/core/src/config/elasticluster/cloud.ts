@@ -12,7 +12,7 @@ const unsupported = ['google', 'libcloud'];
 export function translateCloud(reading: Reading, name: string, section: IniSection): { keys?: Mapping; use: CloudUse } {
   const faults = reading.problems.length;
   const stanza = new Stanza(reading, section, ['clouds', name]);
-  const broken = { use: { refusal: `[${section.name}] has errors. Mend those to use this cluster.` } };
+  const broken = { use: { refusal: `[${section.name}] has errors. Fix those to use this cluster.` } };
   const known = providers.flatMap(({ elasticluster }) => elasticluster?.provider ?? []);
   const word = stanza.need('provider', 'ec2_boto');
   if (!word) return broken;

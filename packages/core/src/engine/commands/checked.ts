@@ -2,7 +2,7 @@ import { checkedPlan } from '../effects/enforce.ts';
 import type { Command, Handler } from './command.ts';
 
 /** Gives each plan that a handler proposes its effects and its cost, and refuses one that does not pass the check. */
-export function checked({ flags }: Command, handler: Handler): Handler {
+export function checked({ name: command, flags }: Command, handler: Handler): Handler {
   return async (session, input) => {
     const result = await handler(session, input);
     if (result.kind !== 'proposals') return result;
@@ -12,10 +12,16 @@ export function checked({ flags }: Command, handler: Handler): Handler {
     const proposals = await Promise.all(
       result.proposals.map(async (proposal) => {
         // A saved plan keeps what its own command agreed to.
-        const plan = { consent, ...proposal.plan };
+        const isNew = session.store.plans.writtenAt(proposal.plan.id) === null;
+        const plan = {
+          consent,
+          ...(isNew && { origin: { name: command, switches: [...input.switches] } }),
+          ...proposal.plan,
+        };
         return { ...proposal, plan: await checkedPlan(session, { ...proposal, plan }) };
       }),
     );
-    return { ...result, proposals };
+    const hooks = await session.registry.hooks();
+    return hooks.reduce((sofar, { annotate }) => annotate?.(session, sofar) ?? sofar, { ...result, proposals });
   };
 }

@@ -90,7 +90,13 @@ export interface TerminalProgram {
 /** A handler changes no cloud. It proposes, and the front end asks and then calls `startOperation` or `applyRecordChange`. */
 export type Result =
   | { kind: 'report'; report: Report }
-  | { kind: 'proposals'; proposals: Proposal[]; warnings: string[] }
+  | Proposals
   | { kind: 'amendment'; recordChange: RecordChange }
   | { kind: 'program'; program: TerminalProgram; json: object; warnings: string[] }
   | { kind: 'follow'; id: string };
+
+export interface Proposals {
+  kind: 'proposals';
+  proposals: Proposal[];
+  warnings: string[];
+}

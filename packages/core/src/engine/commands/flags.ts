@@ -41,3 +41,9 @@ export const tag: Flag = {
 };
 export const untag: Flag = { name: 'untag', value: { name: 'K', kind: 'text' }, help: 'Remove a tag' };
 export const deleteVolumes: Flag = { name: 'delete-volumes', help: 'Delete the data volumes too' };
+
+export const leaseFor: Flag = {
+  name: 'for',
+  value: { name: 'TIME', kind: 'text' },
+  help: 'Set a lease of 1s to 365d, such as 8h. At its end the whole cluster is powered off, or as its template says',
+};

@@ -3,7 +3,6 @@ import { nearest, suggest } from '../../base/suggest.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { formatProblem, problemsOf, whyUnusable } from '../../model/config.ts';
 import type { Operation } from '../../model/operation.ts';
-import type { Stack } from '../../model/stack.ts';
 import { parseTarget, select, type Target } from '../../model/target.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { ClusterView } from '../../model/view.ts';
@@ -23,18 +22,6 @@ export function findCluster(session: Session, name: string): Cluster {
   const record = findRecord(session, name);
   if (!record.stack) return record;
   throw new MusterError('usage', `${name} is a stack, and its template says what it holds. See \`muster help stack\`.`);
-}
-
-export function findStack(session: Session, name: string): Cluster & { stack: Stack } {
-  const { store, sees } = session;
-  if (sees(name) && store.clusters.get(name)) {
-    const record = findRecord(session, name);
-    if (record.stack) return { ...record, stack: record.stack };
-    throw new MusterError('usage', `${name} is a cluster, not a stack. See \`muster ls ${name}\`.`);
-  }
-  const names = store.clusters.keys().filter((key) => sees(key) && store.clusters.inspect(key)?.record?.stack);
-  const fix = names.length > 0 ? suggest(name, names) : '`muster stack ls` shows what each cloud holds.';
-  throw new MusterError('usage', `There is no stack named ${name}. ${fix}`);
 }
 
 /** The cloud of that name or, with none given, the only one. `command` is for the error to suggest. */

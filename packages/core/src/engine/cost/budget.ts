@@ -1,7 +1,7 @@
-import type { Notice } from '../../features/policies/rules/order.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import { type Estimate, exact, type Item, type PriceOf } from '../../model/money.ts';
+import type { Notice } from '../../model/policy.ts';
 import { formatMoney } from '../report/money.ts';
 import { estimate } from './estimate.ts';
 import { itemsOf } from './items.ts';

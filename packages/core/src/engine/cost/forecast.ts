@@ -2,12 +2,13 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Item } from '../../model/money.ts';
 import { hasMachine, nodesOf } from '../../model/node.ts';
-import type { Draft, Step } from '../../model/plan.ts';
+import type { Draft } from '../../model/plan.ts';
 import type { Lease } from '../../model/policy.ts';
 import { isScratch } from '../../model/volume.ts';
+import { type Hooks, stepDefinition } from '../hooks.ts';
 import { powerOffSteps } from '../plan/stopping.ts';
 import { itemsOf, merged, untoldOf } from './items.ts';
-import { project, type TypeChoice } from './project.ts';
+import { type BilledStep, project, type StepCost, type TypeChoice } from './project.ts';
 
 /** What is billed, and words for what is billed besides and cannot be told. */
 export interface Bill {
@@ -22,24 +23,22 @@ export interface Forecast {
   change: Bill;
 }
 
-const untoldChanges: Partial<Record<Step['kind'], string>> = {
-  backUp: 'backups',
-  dropBackup: 'backups',
-  captureImage: "the image's storage",
-  importImage: "the image's storage",
-  removeImage: "the image's storage",
-  deploy: "the stack's resources",
-  claim: 'the machines that are taken over',
-};
-
 /** What a plan does to its cluster's bill. `present` is the record as it is now. */
-export function forecast(plan: Draft, present: Cluster, inventory: Inventory, choose?: TypeChoice): Forecast {
+export function forecast(
+  hooks: readonly Hooks[],
+  plan: Draft,
+  present: Cluster,
+  inventory: Inventory,
+  choose?: TypeChoice,
+): Forecast {
   const steps = plan.stages.flat();
   // A builder is gone by the end, and what a former cluster left is only volumes.
-  const future = project({ cluster: plan.cluster, inventory }, plan.image ? [] : steps, choose);
+  const future = project({ cluster: plan.cluster, inventory }, plan.image ? [] : billedSteps(hooks, plan), choose);
   const [before, after] = [itemsOf(present, inventory), itemsOf(future.cluster, future.inventory)];
   const untold = plan.recordless ? [] : untoldOf(plan.cluster);
-  const untoldChange = steps.flatMap(({ kind }) => untoldChanges[kind] ?? []);
+  const untoldChange = costsOf(hooks, plan).flatMap((cost) =>
+    cost !== 'none' && 'unknown' in cost ? cost.unknown : [],
+  );
   const movesUntold = plan.destroys === true || steps.some(({ kind }) => kind === 'remove' || kind === 'launch');
   const signed = (items: Item[], sign: number): Item[] =>
     items.map(({ good, count }) => ({ good, pool: null, count: count * sign }));
@@ -54,11 +53,17 @@ export function forecast(plan: Draft, present: Cluster, inventory: Inventory, ch
 }
 
 /** What is still billed once the lease that a plan sets has ended. */
-export function billAfterLease(plan: Draft, inventory: Inventory, ending: Lease['ending'], choose?: TypeChoice): Bill {
-  const future = project({ cluster: plan.cluster, inventory }, plan.stages.flat(), choose);
+export function billAfterLease(
+  hooks: readonly Hooks[],
+  plan: Draft,
+  inventory: Inventory,
+  ending: Lease['ending'],
+  choose?: TypeChoice,
+): Bill {
+  const future = project({ cluster: plan.cluster, inventory }, billedSteps(hooks, plan), choose);
   const { cluster } = future;
   const { machines, volumes = [] } = future.inventory;
-  const steps: Step[] =
+  const steps: BilledStep[] =
     ending === 'destroy'
       ? [
           { kind: 'discard', volumes: volumes.filter((volume) => isScratch(volume, cluster, machines)) },
@@ -73,6 +78,14 @@ export function billAfterLease(plan: Draft, inventory: Inventory, ending: Lease[
 
 /** What a builder is billed for while it runs. */
 export function builderItems({ cluster, stages }: Draft, choose?: TypeChoice): Item[] {
-  const steps = stages.flat().filter(({ kind }) => kind === 'prepare' || kind === 'launch');
+  const steps = stages.flat().filter((step) => step.kind === 'prepare' || step.kind === 'launch');
   return itemsOf(cluster, project({ cluster, inventory: { machines: [], networks: [] } }, steps, choose).inventory);
+}
+
+function costsOf(hooks: readonly Hooks[], { stages }: Draft): StepCost[] {
+  return stages.flat().map((step) => stepDefinition(hooks, step).cost(step));
+}
+
+function billedSteps(hooks: readonly Hooks[], plan: Draft): BilledStep[] {
+  return costsOf(hooks, plan).flatMap((cost) => (cost !== 'none' && 'billed' in cost ? cost.billed : []));
 }

@@ -2,7 +2,7 @@ import { listed } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { isOnImage } from '../../model/image-steps.ts';
 import { type Estimate, type PlanCost, sumOf, unlistedRate } from '../../model/money.ts';
-import type { Situation } from '../effects/scene.ts';
+import type { Situation } from '../effects/plan-state.ts';
 import { formatEstimate, isWhollyUnknown } from '../report/money.ts';
 import type { Session } from '../session.ts';
 import { budgetCurrency } from './budget.ts';
@@ -13,13 +13,13 @@ import { pricesOf, whyUnpriced } from './prices/lookup.ts';
 import { budgetWarnings } from './standing.ts';
 
 /** What a plan is likely to cost: each pool gets its first size. A plan with no steps may have no listing. */
-export function costOf(session: Session, { plan, present, inventory }: Situation, isListed: boolean): PlanCost {
+export function costOf(session: Session, { hooks, plan, present, inventory }: Situation, isListed: boolean): PlanCost {
   const { cluster } = plan;
   const warnings = present && !plan.destroys ? budgetWarnings(session, cluster) : [];
   if (plan.stages.length === 0 && !isListed)
     return { change: sumOf([]), after: unlistedRate.hourly, pricesAsOf: null, notes: [], warnings };
 
-  const bills = forecast(plan, present ?? cluster, inventory);
+  const bills = forecast(hooks, plan, present ?? cluster, inventory);
   const builder = isOnImage(plan) ? builderItems(plan) : [];
   const items = [...bills.after.items, ...bills.change.items, ...builder];
   const goods = items.map(({ good }) => good);

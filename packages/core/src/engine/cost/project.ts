@@ -2,11 +2,19 @@ import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { type Inventory, type Machine, machinesLeft, type NetworkStack } from '../../model/inventory.ts';
 import type { Good, PriceOf } from '../../model/money.ts';
 import { placeOf } from '../../model/names.ts';
-import type { Step, StepOf } from '../../model/plan.ts';
+import type { StepOf } from '../../model/plan.ts';
 import type { Volume } from '../../model/volume.ts';
 import type { Facts } from '../plan/facts.ts';
 import { wayOff } from '../plan/stopping.ts';
 import { itemsOf } from './items.ts';
+
+/** The changes to machines, networks and volumes whose cost can be worked out. */
+export type BilledStep = StepOf<
+  'prepare' | 'launch' | 'remove' | 'power' | 'resize' | 'retire' | 'volume' | 'equip' | 'discard' | 'tearDown'
+>;
+
+/** What a step does to the bill: the change that it makes, or words for what it adds that no listing shows. */
+export type StepCost = { billed: BilledStep } | { unknown: string } | 'none';
 
 /** Which of its types a pool's new machines are taken to get. */
 export type TypeChoice = (cluster: Cluster, pool: string, types: readonly string[]) => string | undefined;
@@ -33,7 +41,7 @@ export function machineGoods(cluster: Cluster, pool: string, sizes: readonly { t
 }
 
 /** No node has the number 0, so its place is free. */
-export function oneMore(pool: string): Step {
+export function oneMore(pool: string): BilledStep {
   return { kind: 'launch', pool, numbers: [0], required: null };
 }
 
@@ -41,7 +49,7 @@ export function oneMore(pool: string): Step {
  * The facts once these steps have succeeded, as far as a bill goes. As in a runner, a step whose state is reached
  * already changes nothing, so this serves for an operation that is resumed too.
  */
-export function project({ cluster, inventory }: Facts, steps: readonly Step[], choose = firstType): Facts {
+export function project({ cluster, inventory }: Facts, steps: readonly BilledStep[], choose = firstType): Facts {
   const future = new Future(cluster, inventory, choose);
   for (const step of steps) future.take(step);
   return future.facts();
@@ -74,8 +82,7 @@ class Future {
     return { cluster: this.#cluster, inventory: { machines, networks: this.#networks, volumes } };
   }
 
-  /** There is no default, so that no new kind of step is free by oversight. */
-  take(step: Step): void {
+  take(step: BilledStep): void {
     switch (step.kind) {
       case 'prepare':
         this.#networks = [{ id: '', clusterId: this.#cluster.id, state: 'ready', reason: null }];
@@ -97,28 +104,8 @@ class Future {
       case 'discard':
         return step.volumes.forEach(({ key }) => this.#volumes.delete(key));
       case 'tearDown':
-      case 'undeploy':
         this.#networks = [];
         return this.#machines.clear();
-      // No listing tells what these add, and `forecast` names it as unknown.
-      case 'backUp':
-      case 'dropBackup':
-      case 'captureImage':
-      case 'importImage':
-      case 'removeImage':
-      case 'deploy':
-      case 'claim':
-      // What an update changes is in the record already.
-      case 'update':
-      case 'bake':
-      case 'close':
-      case 'link':
-      case 'unlink':
-      case 'relabel':
-      case 'rename':
-      case 'setup':
-      case 'wake':
-        return;
     }
   }
 

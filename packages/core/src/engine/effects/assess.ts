@@ -16,7 +16,7 @@ import type { Limits } from './check/limits.ts';
 import { deriveEffects, type ListedEffects, stagesOf } from './derive.ts';
 import { jobsOn } from './jobs.ts';
 import { limitsSpending } from './member.ts';
-import { PlanState, type Situation } from './scene.ts';
+import { PlanState, type Situation } from './plan-state.ts';
 import { lookUp } from './situation.ts';
 import { worstBills, worstCost } from './worst-cost.ts';
 

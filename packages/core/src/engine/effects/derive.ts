@@ -3,9 +3,9 @@ import type { Effects } from '../../model/effects.ts';
 import { placeOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import { hasWork, type Step } from '../../model/plan.ts';
+import { stepDefinition } from '../hooks.ts';
 import { interruptedBy } from './jobs.ts';
-import type { PlanState } from './scene.ts';
-import { effectsOfStep } from './steps.ts';
+import type { PlanState } from './plan-state.ts';
 
 /** The effects that need no scheduler and no price. `interrupted` are the nodes whose jobs are to be asked for. */
 export type ListedEffects = Omit<Effects, 'at' | 'interrupts' | 'ends' | 'cost'> & { interrupted: Node[] };
@@ -36,7 +36,9 @@ export function stagesOf(planState: PlanState): Step[][] {
 }
 
 export function deriveEffects(stages: readonly Step[][], planState: PlanState): ListedEffects {
-  const byStage = stages.map((stage) => stage.map((step) => effectsOfStep(step, planState)));
+  const byStage = stages.map((stage) =>
+    stage.map((step) => stepDefinition(planState.situation.hooks, step).effects(step, planState)),
+  );
   const all = byStage.flat();
   const erasures = all.flatMap(({ erases }) => erases);
   return {

@@ -5,7 +5,7 @@ import { nameOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import { sharedDataOf, volumeHolding } from '../../model/shared-data.ts';
 import { declaredName, isScratch, type Volume } from '../../model/volume.ts';
-import type { PlanState } from './scene.ts';
+import type { PlanState } from './plan-state.ts';
 
 export function erasure(kind: Erasure['kind'], name: string, id: string | null): Erasure {
   return { kind, name, id, pool: null, everUsed: true, shared: [], asked: true };

@@ -1,10 +1,9 @@
-import { mayHaveWork } from '../../features/drain/plan/draining.ts';
-import { declaredDrain, drainOf, isHub } from '../../model/drain.ts';
+import { declaredDrain, drainOf, isHub, mayHaveWork } from '../../model/drain.ts';
 import type { Effects } from '../../model/effects.ts';
 import type { Node } from '../../model/node.ts';
 import { jobsOf } from '../../schedulers/contract.ts';
 import type { Load } from '../plan/facts.ts';
-import type { PlanState } from './scene.ts';
+import type { PlanState } from './plan-state.ts';
 import type { Outage } from './steps.ts';
 
 /** The nodes whose work is cut off: on those that are not waited for, and on those that lose a controller or `/home`. */

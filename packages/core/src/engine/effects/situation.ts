@@ -8,7 +8,7 @@ import type { Session } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
 import { recordedNames } from '../watch/unadopted.ts';
-import type { Situation } from './scene.ts';
+import type { Situation } from './plan-state.ts';
 
 /** Looks up what a plan's steps touch. It asks the cloud only for what `listing` lacks, or what `isFinal` puts in doubt. */
 export async function lookUp(
@@ -30,7 +30,8 @@ export async function lookUp(
       names.has(id) || store.hasHeld(id) ? [[id, names.get(id) ?? clusterName] as const] : [],
     ),
   );
-  return { plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
+  const hooks = await session.registry.hooks();
+  return { hooks, plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
 }
 
 /** What the store says now of a plan's cluster. `cluster` is the record that the plan would leave. */

@@ -5,7 +5,7 @@ import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
 import { billAfterLease, builderItems, forecast, type Forecast } from '../cost/forecast.ts';
 import { dearestBy } from '../cost/project.ts';
 import { savesWhenOff } from '../plan/stopping.ts';
-import type { PlanState, Situation } from './scene.ts';
+import type { PlanState, Situation } from './plan-state.ts';
 
 /** Each pool gets its dearest size, and a node that does not drain in time stays beside those that are started. */
 export function worstBills(stages: readonly Step[][], { before, situation }: PlanState, priceOf: PriceOf): Forecast {
@@ -13,7 +13,7 @@ export function worstBills(stages: readonly Step[][], { before, situation }: Pla
   const overlaps = !plan.ordered && stages.flat().some(({ kind }) => kind === 'launch');
   const isSure = (step: Step): boolean => !(overlaps && step.kind === 'remove' && step.drain === 'wait');
   const worst = { ...plan, stages: stages.map((stage) => stage.filter(isSure)) };
-  const bills = forecast(worst, before, inventory, dearestBy(priceOf));
+  const bills = forecast(situation.hooks, worst, before, inventory, dearestBy(priceOf));
   const builder = plan.cluster.builds !== undefined && plan.image ? builderItems(plan, dearestBy(priceOf)) : [];
   return {
     ...bills,
@@ -46,10 +46,10 @@ export function worstCost(
   };
 }
 
-function afterLease({ plan, resume, inventory }: Situation, priceOf: PriceOf): Pick<WorstCost, 'afterLease'> {
+function afterLease({ hooks, plan, resume, inventory }: Situation, priceOf: PriceOf): Pick<WorstCost, 'afterLease'> {
   const change = leaseChangeOf(plan, resume);
   if (change?.kind !== 'set') return {};
-  const { items, untold } = billAfterLease(plan, inventory, change.ending, dearestBy(priceOf));
+  const { items, untold } = billAfterLease(hooks, plan, inventory, change.ending, dearestBy(priceOf));
   const saves = change.ending === 'destroy' || savesWhenOff(plan.cluster);
   return { afterLease: { hourly: rateOfItems(items, untold, priceOf).hourly, saves } };
 }

@@ -1,18 +1,9 @@
-import { poolsToDrain, withDraining } from '../../features/drain/plan/draining.ts';
-import { withGateway } from '../../features/gateways/plan/extend.ts';
-import type { Linking } from '../../features/gateways/plan/link.ts';
-import { runsAnsible, withReturn, withSetup, withWaking } from '../../features/setup/plan/setup.ts';
-import { withVolumeSteps } from '../../features/volumes/plan/extend.ts';
-import { wantedIn } from '../../model/cluster.ts';
 import type { Draft } from '../../model/plan.ts';
-import { hasSoftware, needsSetup } from '../../model/template.ts';
-import { definitionOf } from '../../providers/registry.ts';
 import type { Input } from '../commands/command.ts';
-import { loadsOf, reachesSchedulers } from '../scheduler-queries.ts';
 import type { Session } from '../session.ts';
 import type { Facts } from './facts.ts';
 
-// What every plan that starts or stops nodes gains: draining before, and a setup after.
+// Features extend every plan that starts or stops nodes.
 
 export interface PlanOptions {
   force: boolean;
@@ -43,52 +34,31 @@ export function optionFlags({ force, setup, eraseShared, deleteVolumes }: PlanOp
     .join('');
 }
 
-export async function extendedPlan(
-  session: Session,
-  bare: Facts,
-  options: PlanOptions,
-  planner: (facts: Facts) => Draft,
-): Promise<Draft> {
-  const first = planner(bare);
-  const { template, cloud } = first.cluster;
-  const pools = poolsToDrain(first);
-  const linking: Linking = {
-    setup: options.setup,
-    mends: options.thorough ? 'always' : options.finishing ? 'unjoined' : 'never',
-  };
-  const drains = pools.length > 0 && reachesSchedulers(session, first.cluster);
-  const facts = drains ? { ...bare, loads: await loadsOf(session, bare, pools) } : bare;
-  let draft = drains ? withDraining(planner(facts), facts, options.force) : first;
-  draft = await withGateway(session, await withVolumeSteps(session, draft, facts, options), facts, linking);
-  // A simulated node's address may be somebody's real one.
-  if (definitionOf(cloud.provider).simulated) {
-    const skips = (pools.length > 0 && !drains) || (options.setup && withSetup(first, bare, false) !== first);
-    const notes = [...draft.notes, ...(skips ? ['Simulated nodes are neither set up nor drained.'] : [])];
-    // It plays a setup that mounts every volume.
-    if (options.setup && draft.cluster.unmounted) draft = { ...draft, cluster: { ...draft.cluster, unmounted: [] } };
-    return withReturn({ ...(options.finishing ? withWaking(draft, facts, false) : draft), notes });
-  }
-  if (options.setup) draft = withSetup(draft, facts, options.finishing && draft.scope.pools.length > 0);
-  if (options.finishing) {
-    const resumes =
-      options.setup &&
-      needsSetup(template) &&
-      (await import('../../features/setup/ansible/check.ts')).hasResume(template);
-    draft = withWaking(draft, facts, resumes);
-  }
-  if (!options.setup && hasSoftware(template) && draft.stages.flat().some(({ kind }) => kind === 'launch')) {
-    const { notesOnGroups } = await import('../../features/setup/ansible/check.ts');
-    draft = { ...draft, notes: [...draft.notes, ...(await notesOnGroups(template))] };
-  }
-  return withChecks(session, withReturn(draft));
+const phases = ['drain', 'storage', 'network', 'software'] as const;
+
+/** Each phase sees the steps that the earlier ones have added. */
+export type PlanPhase = (typeof phases)[number];
+
+export interface Planning {
+  session: Session;
+  facts: Facts;
+  options: PlanOptions;
+  /** The command's own planner, for a feature that has more facts for it, and its first draft. */
+  planner: (facts: Facts) => Draft;
+  first: Draft;
 }
 
-/** Finds what would keep Ansible from running, before any machine is paid for. */
-export async function withChecks(session: Session, draft: Draft): Promise<Draft> {
-  if (!runsAnsible(draft)) return draft;
-  const { checkSetup } = await import('../../features/setup/ansible/check.ts');
-  const { template } = draft.cluster;
-  // A count on the command line can add a master, or take the only one away.
-  const pools = template.pools.map((pool) => ({ ...pool, count: wantedIn(draft.cluster, pool.name) }));
-  return { ...draft, notes: [...draft.notes, ...(await checkSetup({ ...template, pools }, session.config().secrets))] };
+export async function extendedPlan(
+  session: Session,
+  facts: Facts,
+  options: PlanOptions,
+  planner: Planning['planner'],
+  due: readonly PlanPhase[] = phases,
+): Promise<Draft> {
+  const hooks = await session.registry.hooks();
+  const planning = { session, facts, options, planner, first: planner(facts) };
+  let draft = planning.first;
+  for (const extend of due.flatMap((phase) => hooks.flatMap(({ extendPlan }) => extendPlan?.[phase] ?? [])))
+    draft = await extend(draft, planning);
+  return draft;
 }

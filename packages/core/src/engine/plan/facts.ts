@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { type Fault, MusterError } from '../../base/errors.ts';
-import type { Cluster } from '../../model/cluster.ts';
+import type { Cluster, NodeRef, Wanted } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
+import { placeOf, refOf } from '../../model/names.ts';
 import { nodesOf, type NodeState } from '../../model/node.ts';
 import type { Scope } from '../../model/plan.ts';
 import { isOwnVolume } from '../../model/volume.ts';
@@ -57,6 +58,14 @@ export function cannotGrow(name: string): MusterError {
     'refused',
     `${name} was adopted from its machines alone, so Muster cannot tell how to make more of it. ` +
       `Start another cluster with \`muster up TEMPLATE --name NAME\`, and remove this one with \`muster destroy ${name}\`. ` +
-      'If it came from ElastiCluster, mend its template and adopt it again instead.',
+      'If it came from ElastiCluster, fix its template and adopt it again instead.',
   );
+}
+
+/** Finds what a node has of its own, also if it was dropped and is taken back. */
+export function entriesOf({ wanted, dropped = [] }: Cluster): (node: NodeRef) => Wanted {
+  const entries = new Map(
+    [...dropped.map(({ id: _, stray: __, ...entry }) => entry), ...wanted].map((entry) => [placeOf(entry), entry]),
+  );
+  return (node) => entries.get(placeOf(node)) ?? refOf(node);
 }

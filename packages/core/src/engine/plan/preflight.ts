@@ -2,7 +2,6 @@ import { messageOf, MusterError } from '../../base/errors.ts';
 import { allEnded } from '../../base/promises.ts';
 import { suggest } from '../../base/suggest.ts';
 import { readPublicKey } from '../../cloud/config/public-key.ts';
-import { requireGatewaySupport } from '../../features/gateways/support.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Config, formatProblem, noConfig, problemsOf, whyUnusable } from '../../model/config.ts';
 import type { Cloud, Template } from '../../model/template.ts';
@@ -39,7 +38,7 @@ export interface Preflight extends Pick<Cluster, 'account' | 'resolution' | 'pub
 
 /** Checks all that a template needs before anything is made: what is local first, and then the cloud, with `moreNotes` beside it. */
 export async function preflight(
-  { clouds }: Session,
+  session: Session,
   cloud: Cloud,
   template: Template,
   moreNotes: () => Promise<string[]> = async () => [],
@@ -49,7 +48,7 @@ export async function preflight(
     .review(template)
     .map(({ path, message }) => `${[template.name, ...path].join('.')}: ${message}`);
   if (objections.length > 0) throw new MusterError('config', objections.join('\n'));
-  await requireGatewaySupport(cloud, template);
+  await requireSupported(session, cloud, template);
 
   const notes: string[] = [];
   let publicKey: string | null = null;
@@ -59,7 +58,7 @@ export async function preflight(
     if (!definition.simulated) throw error;
     notes.push(`A real cloud would refuse this. ${messageOf(error)}`);
   }
-  const provider = await clouds.open(cloud);
+  const provider = await session.clouds.open(cloud);
   const [account, resolved, more] = [provider.identify(), provider.resolve(template), moreNotes()];
   await allEnded<unknown>([account, resolved, more]);
   return {
@@ -68,4 +67,9 @@ export async function preflight(
     resolution: (await resolved).resolution,
     notes: [...(await resolved).notes, ...notes, ...(await more)],
   };
+}
+
+/** Refuses a template that asks a feature for what its cloud cannot do. */
+export async function requireSupported({ registry }: Session, cloud: Cloud, template: Template): Promise<void> {
+  for (const { checkTemplate } of await registry.hooks()) await checkTemplate?.(cloud, template);
 }

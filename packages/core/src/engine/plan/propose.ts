@@ -1,17 +1,18 @@
 import { MusterError } from '../../base/errors.ts';
 import { shortId } from '../../base/ids.ts';
-import type { LeaseRequest } from '../../features/leases/plan/lease.ts';
-import { leased, orderOf } from '../../features/leases/request.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { describeFailed } from '../../model/failed-nodes.ts';
+import { hasEnded } from '../../model/lease.ts';
 import { nodesOf } from '../../model/node.ts';
-import { type Draft, hasWork, type Step } from '../../model/plan.ts';
+import { type Draft, hasWork, type Plan } from '../../model/plan.ts';
+import { actorOf, type LeaseRequest, policyNames } from '../../model/policy.ts';
 import { definitionOf } from '../../providers/registry.ts';
+import { leaseOf } from '../../store/leases.ts';
 import { busy } from '../../store/lock.ts';
 import { listNow } from '../recent-listing.ts';
 import type { Session } from '../session.ts';
 import type { Proposal } from '../start.ts';
-import { type PlanOptions, optionFlags, extendedPlan } from './extend.ts';
+import { extendedPlan, optionFlags, type PlanOptions } from './extend.ts';
 import { digestFacts, type Facts } from './facts.ts';
 import { withFormerServers } from './former-servers.ts';
 
@@ -28,24 +29,10 @@ export async function propose(
   const recent = await listNow(session, cluster);
   const facts = { cluster, inventory: recent.inventory, now: session.clock.now() };
   const planned = withFormerServers(await planner(facts), facts);
-  const draft = leased(session, cluster, command.startsWith('up ') ? undestroyed(planned) : planned, lease);
+  const draft = await finishedPlan(session, cluster, planned, lease);
   if (!hasWork(draft)) requireNoneFailed(facts, draft);
   const { plan } = toProposal(draft, command, digestFacts(facts, draft.scope));
   return { plan: { ...plan, ...order }, resume: false, recent };
-}
-
-/** `up` takes back a destroy that did not finish. That may have deleted a part of the network that no listing shows. */
-function undestroyed(draft: Draft): Draft {
-  const { destroying, ...cluster } = draft.cluster;
-  if (!destroying) return draft;
-  const mending: Step[] = cluster.adoptedFrom === 'machines' ? [] : [{ kind: 'prepare' }];
-  const text = `keep ${cluster.name}, whose destroy did not finish`;
-  return {
-    ...draft,
-    cluster,
-    stages: draft.stages.length > 0 ? draft.stages : [mending],
-    changes: [...draft.changes, { effect: 'change', subject: 'record', text }],
-  };
 }
 
 /** A pool with a failed node does not have its count, so finding nothing to do is no success. */
@@ -89,4 +76,23 @@ export function requireIdle({ store, clock }: Session, { name, lastOperation }: 
       { ...running, actor: running.startedBy, operation: running.id, since: running.startedAt },
       clock.now(),
     );
+}
+
+/** Says in a policy's plan what it rests on, for whoever applies it. */
+function orderOf({ store, clock, actor }: Session, cluster: Cluster): Pick<Plan, 'order'> {
+  const policy = policyNames.find((name) => actorOf(name) === actor);
+  if (!policy) return {};
+  const lease = leaseOf(store, cluster);
+  return { order: { policy, endsAt: lease?.endsAt ?? null, ended: hasEnded(lease, clock.now()) } };
+}
+
+/** `before` is the record as it is, and null for a new cluster. */
+export async function finishedPlan(
+  session: Session,
+  before: Cluster | null,
+  draft: Draft,
+  lease: LeaseRequest | undefined,
+): Promise<Draft> {
+  const hooks = await session.registry.hooks();
+  return hooks.reduce((sofar, { finishPlan }) => finishPlan?.(session, before, sofar, lease) ?? sofar, draft);
 }

@@ -4,14 +4,15 @@ import { messageOf } from '../../base/errors.ts';
 import { formatDuration } from '../../base/wording.ts';
 import type { Provider } from '../../cloud/contract.ts';
 import type { DeployRequest } from '../../cloud/stacks.ts';
-import type { SecretValues } from '../../features/setup/secret-vars.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import type { Entry, StampedEntry } from '../../model/journal.ts';
 import { consentOf, type Plan } from '../../model/plan.ts';
+import type { SecretValues } from '../../model/secrets.ts';
 import type { Store } from '../../store/store.ts';
 import { Clouds } from '../clouds.ts';
 import { type Connector, connector } from '../connections.ts';
+import type { Hooks } from '../hooks.ts';
 import { EmptyListingGuard } from './empty-listing.ts';
 import { MachinePoller } from './machine-poller.ts';
 import { Meter } from './meter.ts';
@@ -23,6 +24,9 @@ import { type Launch, settleAll } from './settle.ts';
 const cleanupDeadlineMs = 300_000;
 
 export interface Job {
+  hooks: readonly Hooks[];
+  /** Starts the process that calls `afterRunnerExit`, and returns the function that dismisses it. */
+  guard?: (() => Promise<() => void>) | undefined;
   plan: Plan;
   cluster: Cluster;
   provider: Provider;
@@ -44,7 +48,7 @@ export interface Job {
 
 type Signals = Pick<Run, 'signal' | 'lastSignal'>;
 
-/** `cleanupNotes` gains what overtime has to say. */
+/** `cleanupNotes` gains what the cleanup after a stop reports. */
 export function openRun(whole: Job, { signal, lastSignal }: Signals, cleanupNotes: string[]): Run {
   const { plan, halted: _, listing, ...job } = whole;
   const { provider, clock } = job;

@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
-import { runImagePlan } from '../../features/images/run-plan.ts';
-import { endLeaseChange } from '../../features/leases/change.ts';
-import { isOnImage } from '../../model/image-steps.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
 import type { Connector } from '../connections.ts';
+import type { Registry } from '../feature.ts';
 import type { Halt, RunResult } from './run-result.ts';
 import type { RunnerInput } from './runner-input.ts';
 import { runPlan } from './runner.ts';
 
 export interface RunnerDeps {
+  registry: Registry;
   store: Store;
   clouds: Clouds;
   /** For other clusters' clouds, if `clouds` has the secret of the operation's own. */
@@ -36,9 +35,10 @@ const never = (): Promise<never> => new Promise(() => undefined);
 
 /** Runs a stored operation to its journal's last line. The caller holds its locks. */
 export async function runOperation(
-  { store, clouds, otherClouds = clouds, clock, connector }: RunnerDeps,
+  { registry, store, clouds, otherClouds = clouds, clock, connector }: RunnerDeps,
   { id, journal, runnerInput, guard, halted = never(), crashed = never() }: Assignment,
 ): Promise<void> {
+  const hooks = await registry.hooks();
   const run = async (): Promise<RunResult> => {
     const plan = store.plans.get(id);
     if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
@@ -48,6 +48,8 @@ export async function runOperation(
     reader.read();
     const record = journal.append.bind(journal);
     const job = {
+      hooks,
+      guard,
       plan,
       cluster,
       provider,
@@ -65,15 +67,16 @@ export async function runOperation(
       connector,
       ...runnerInput,
     };
-    if (!isOnImage(plan)) return runPlan(job);
-    const dismiss = await guard?.();
-    const runResult = await runImagePlan(job);
-    if (runResult.state === 'succeeded') dismiss?.();
-    return runResult;
+    for (const feature of hooks) {
+      const running = feature.runPlan?.(job);
+      if (running) return running;
+    }
+    return runPlan(job);
   };
-  const runResult = await Promise.race([run(), crashed]).catch((error: unknown): RunResult => ({
+  let runResult = await Promise.race([run(), crashed]).catch((error: unknown): RunResult => ({
     state: 'failed',
     message: `${messageOf(error)}\nCarry on with \`muster resume ${id}\`.`,
   }));
-  journal.append({ type: 'ended', ...(await endLeaseChange(store, id, runResult)) });
+  for (const { afterRun } of hooks) if (afterRun) runResult = await afterRun(store, id, runResult);
+  journal.append({ type: 'ended', ...runResult });
 }

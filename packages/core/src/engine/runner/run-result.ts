@@ -1,8 +1,8 @@
-import { removal } from '../../features/images/names.ts';
 import type { NodeRef } from '../../model/cluster.ts';
 import type { EndState } from '../../model/journal.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { Plan } from '../../model/plan.ts';
+import type { Hooks } from '../hooks.ts';
 import type { ProgressCounter } from './progress-counter.ts';
 
 export interface RunResult {
@@ -19,7 +19,7 @@ export interface Halt {
 const mostReasons = 5;
 
 export function resultOf(
-  plan: Plan,
+  { plan, hooks }: { plan: Plan; hooks: readonly Hooks[] },
   counters: readonly ProgressCounter[],
   halt: Halt | null,
   epilogue: Iterable<string> = [],
@@ -34,7 +34,7 @@ export function resultOf(
   ];
   return {
     state: halt?.state ?? severity(counters),
-    message: [...lines, ...epilogue, (!halt && short.at(-1)?.goal.advice) || wayOn(plan)].join('\n'),
+    message: [...lines, ...epilogue, (!halt && short.at(-1)?.goal.advice) || adviceOn(plan, hooks)].join('\n'),
   };
 }
 
@@ -59,16 +59,13 @@ export function describeShortfall(cluster: string, { goal, failed, failures }: P
   ];
 }
 
-function wayOn(plan: Plan): string {
+function adviceOn(plan: Plan, hooks: readonly Hooks[]): string {
   const { id, cluster } = plan;
   const resume = `Carry on with \`muster resume ${id}\``;
   const kinds = new Set(plan.stages.flat().map((step) => step.kind));
-  if (plan.image)
-    return `${resume}. If the cloud has any of ${plan.image.name} yet, that shows in \`muster image ls\`, may be billed, and goes with \`${removal(plan.image.name, cluster.cloud)}\`.`;
+  const own = hooks.map(({ adviseOnFailure }) => adviseOnFailure?.(plan, resume)).find(Boolean);
+  if (own) return own;
   if (plan.destroys) return `What is left of ${cluster.name} stays listed, and may be billed. ${resume}.`;
-  if (kinds.has('deploy'))
-    return `${resume}, mend the template and run \`muster stack redeploy ${cluster.name}\`, or clean up with \`muster stack destroy ${cluster.name}\`.`;
-  if (kinds.has('claim')) return `${resume}, or plan again with \`muster ${plan.command}\`.`;
   if (kinds.has('prepare'))
     return `Nothing has been undone. ${resume}, or clean up with \`muster destroy ${cluster.name}\`.`;
   return kinds.has('launch') ? `Nothing has been undone. ${resume}, or scale to another count.` : `${resume}.`;

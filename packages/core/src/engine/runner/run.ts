@@ -3,15 +3,16 @@ import { isTransient } from '../../base/errors.ts';
 import { unlessAborted } from '../../base/promises.ts';
 import type { Outcome, Provider } from '../../cloud/contract.ts';
 import type { DeployRequest } from '../../cloud/stacks.ts';
-import type { SecretValues } from '../../features/setup/secret-vars.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Consent } from '../../model/effects.ts';
 import type { Machine } from '../../model/inventory.ts';
 import type { Call, Entry, StampedEntry } from '../../model/journal.ts';
+import type { SecretValues } from '../../model/secrets.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
 import type { Connect } from '../connections.ts';
+import type { Hooks } from '../hooks.ts';
 import type { MachinePoller } from './machine-poller.ts';
 import type { Meter } from './meter.ts';
 import type { Pacer } from './pacer.ts';
@@ -28,6 +29,7 @@ export interface Neighbours {
 export interface Run {
   /** The operation's id. */
   operation: string;
+  hooks: readonly Hooks[];
   cluster: Cluster;
   /** The ids of what the plan's effects erase, and what its command agreed to. Nothing else that holds data may go. */
   erases: ReadonlySet<string | null>;

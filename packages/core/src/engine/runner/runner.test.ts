@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { instantSession, perform } from '../../app/instant-session.ts';
+import { openSession } from '../../app/session.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
-import { openSession } from '../session.ts';
 
 /** The real commands and runner on the demo cloud, on a clock that never waits. */
 function lab(t: TestContext, compute = 'count: 4, required: 2, size: large') {

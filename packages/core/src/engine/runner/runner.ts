@@ -1,21 +1,20 @@
 import { messageOf } from '../../base/errors.ts';
-import { unmarkOff } from '../../features/nodes/steps/power.ts';
-import { recount } from '../../features/nodes/steps/recount.ts';
 import type { Step } from '../../model/plan.ts';
+import { stepDefinition } from '../hooks.ts';
 import { finishBatch, restOfBatch } from './batch.ts';
 import { describeLastSeen } from './last-seen.ts';
 import { type Job, openRun } from './open-run.ts';
 import type { ProgressCounter } from './progress-counter.ts';
-import { type Halt, severity, type RunResult, resultOf } from './run-result.ts';
+import { type Halt, resultOf, type RunResult, severity } from './run-result.ts';
 import type { Run } from './run.ts';
 import { runStage } from './stage.ts';
 
 /** How long a stopped run waits for the answers to its calls in flight. */
 const graceMs = 10_000;
 
-/** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the verdict. */
+/** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the result. */
 export async function runPlan(job: Job): Promise<RunResult> {
-  const { plan, halted, clock } = job;
+  const { plan, halted, clock, hooks } = job;
   const [stop, giveUp] = [new AbortController(), new AbortController()];
   const halts: Halt[] = [];
   void halted
@@ -37,11 +36,12 @@ export async function runPlan(job: Job): Promise<RunResult> {
   const begin = async (index: number): Promise<void> => {
     const stage = plan.stages[(at = index)] ?? [];
     await runStage(run, stage, counters).finally(() => run.meter.write());
-    await unmarkOff(run, stage);
+    for (const { afterStage } of hooks) await afterStage?.(run, stage);
   };
   try {
     const passed = new Set(job.history.flatMap((entry) => (entry.type === 'passed' ? [entry.stage] : [])));
-    const finish = plan.stages.findLastIndex((stage) => !stage.some(isFinishing)) + 1;
+    const finish =
+      plan.stages.findLastIndex((stage) => !stage.some((step) => stepDefinition(hooks, step).finishing)) + 1;
     for (let index = 0; index < finish && !isShort(); index++) {
       if (passed.has(index)) continue;
       await begin(index);
@@ -51,29 +51,27 @@ export async function runPlan(job: Job): Promise<RunResult> {
     const breaksOff = plan.ordered === true && isShort();
     if (breaksOff && counters.some(({ done }) => done > 0))
       for (let left = restOfBatch(plan, at).length - 1; left > 0; left--) await begin(at + 1);
-    if (!plan.destroys && !isShort()) counters.push(...(await recount(run, plan.scope.pools)));
+    if (!plan.destroys && !isShort())
+      for (const { verifyPools } of hooks)
+        if (verifyPools) counters.push(...(await verifyPools(run, plan.scope.pools)));
     // The nodes that did start are made ready even if others did not, unless too few did.
     for (const [index, stage] of plan.stages.entries()) {
       if (index < finish || (breaksOff && stage.some(({ kind }) => kind !== 'setup'))) continue;
       if (severity(counters) !== 'failed' || stage.some(isOwed)) await begin(index);
     }
-    return resultOf(plan, counters, null, run.epilogue.values());
+    return resultOf(job, counters, null, run.epilogue.values());
   } catch (error) {
     const [halt] = halts;
-    if (!halt) return resultOf(plan, counters, { state: 'failed', message: messageOf(error) });
+    if (!halt) return resultOf(job, counters, { state: 'failed', message: messageOf(error) });
     const lastSeen = halt.state === 'failed' ? describeLastSeen(run.awaited.values()) : [];
     if (plan.ordered) await run.cleanUp((late) => finishBatch(late, restOfBatch(plan, at)));
     const owed = plan.stages.flat().filter(isOwed);
     if (owed.length > 0) await run.cleanUp((late) => payOwed(late, owed));
     const message = [halt.message, ...run.setbacks.values(), ...lastSeen, ...cleanupNotes].join('\n');
-    return resultOf(plan, counters, { ...halt, message });
+    return resultOf(job, counters, { ...halt, message });
   } finally {
     giveUp.abort();
   }
-}
-
-function isFinishing({ kind }: Step): boolean {
-  return ['discard', 'equip', 'link', 'retire', 'setup', 'wake'].includes(kind);
 }
 
 /** A node that came back as it was must take work again, though the operation has failed. */

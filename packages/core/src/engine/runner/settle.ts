@@ -1,8 +1,6 @@
 import { addTo } from '../../base/grouping.ts';
 import { allEnded } from '../../base/promises.ts';
 import type { Batch, Outcome } from '../../cloud/contract.ts';
-import { asLaunched } from '../../features/gateways/node/launched.ts';
-import { gatewayPool } from '../../model/gateway.ts';
 import type { Machine } from '../../model/inventory.ts';
 import type { StampedEntry } from '../../model/journal.ts';
 import { journalled, type Run } from './run.ts';
@@ -51,8 +49,9 @@ function unsettledLaunches(entries: readonly StampedEntry[]): Launch[] {
 }
 
 export async function send(run: Run, batch: Batch): Promise<{ launch: Launch; outcomes: Outcome[] }> {
-  const cluster =
-    batch.pool === gatewayPool ? { ...run.cluster, template: await asLaunched(run.cluster.template) } : run.cluster;
+  let { cluster } = run;
+  for (const { launchTemplate } of run.hooks)
+    if (launchTemplate) cluster = { ...cluster, template: await launchTemplate(cluster.template, batch.pool) };
   const outcomes = await journalled(run, { action: 'launch', batch }, () => run.provider.launch(cluster, batch));
   const accepted = outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? [outcome.id] : []));
   const inDoubt = outcomes.some((outcome) => outcome.status === 'unknown');

@@ -1,5 +1,7 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { isName } from '../../model/names.ts';
 import type { Cloud } from '../../model/template.ts';
-import { recordOf, type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
+import { recordOf, stackRecord, type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
 import { type ClusterView, viewCluster } from '../../model/view.ts';
 import type { Store } from '../../store/store.ts';
 import type { Survey } from '../clouds.ts';
@@ -56,4 +58,18 @@ export function withoutRepeats<T extends { clusters: ClusterView[] }>(clouds: re
     for (const { id } of clusters) shown.add(id);
     return { ...cloud, clusters };
   });
+}
+
+/** The records that a cloud's stacks would have, for those that the store lacks. */
+export async function unrecordedStacks(session: Session, { cloud }: { cloud: Cloud }): Promise<Cluster[]> {
+  const provider = await session.clouds.open(cloud);
+  if (!provider.stacks) return [];
+  const knownBefore = recordedNames(session.store);
+  const [account, listed] = await Promise.all([provider.identify(), provider.stacks().then((stacks) => stacks.list())]);
+  const known = recordedNames(session.store);
+  return listed.flatMap(({ clusterId: id, clusterName: name = '', state }) =>
+    knownBefore.has(id) || known.has(id) || state === 'deleting' || !isName(name) || !session.sees(name)
+      ? []
+      : [stackRecord({ id, name }, cloud, account, 0, 'unknown')],
+  );
 }

@@ -1,12 +1,13 @@
 import type { Argument, Command, Flag } from '../../engine/commands/command.ts';
 import { aboutTargets, targets } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
 const target: Argument = { name: 'TARGET', kind: 'target' };
 const print: Flag = { name: 'print', help: 'Show the command, and do not run it' };
 const aboutOneNode =
   'A TARGET is CLUSTER/NODE, CLUSTER/POOL for its first node, or CLUSTER for its login node. The exit code is passed on.';
 
-export const accessCommands: Command[] = [
+const commands: Command[] = [
   {
     name: 'ssh',
     summary: 'Open a shell on a node, or run a command there',
@@ -64,3 +65,5 @@ export const accessCommands: Command[] = [
     load: async () => (await import('./commands/ssh-config.ts')).sshConfig,
   },
 ];
+
+export const access = defineFeature({ commands });

@@ -8,7 +8,6 @@ import type { Inventory } from '../../model/inventory.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Cloud } from '../../model/template.ts';
 import { type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
-import { unrecordedStacks } from '../stacks/survey.ts';
 import { leftBehind } from './elasticluster/left-behind.ts';
 import { findStorageFile, readStoredCluster, storageFolder } from './elasticluster/record.ts';
 
@@ -105,14 +104,4 @@ function recordedIds(folder: string, name: string): string[] | null {
     if (error instanceof MusterError) return null;
     throw error;
   }
-}
-
-/** A cloud gives a stack's name only once, and so refuses a second itself. This says how to take the first over. */
-export async function requireNoStackNamesake(session: Session, { name, cloud }: Cluster): Promise<void> {
-  if (!(await unrecordedStacks(session, { cloud })).some((stack) => stack.name === name)) return;
-  throw new MusterError(
-    'refused',
-    `${cloud.name} already has a stack named ${name} that is not in this store. ` +
-      `Take it over with \`muster adopt ${name} --cloud ${cloud.name}\`, or choose another name.`,
-  );
 }

@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { commands } from '../../app/commands.ts';
 import { instantSession, perform } from '../../app/instant-session.ts';
+import { openSession } from '../../app/session.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
 import { parseCommand } from '../../engine/commands/parse.ts';
 import { applyRecordChange } from '../../engine/record-change.ts';
-import { openSession, type Session } from '../../engine/session.ts';
+import type { Session } from '../../engine/session.ts';
 import { savePlan, startOperation } from '../../engine/start.ts';
 import { Store } from '../../store/store.ts';
 

@@ -1,6 +1,7 @@
 import type { Command } from '../../engine/commands/command.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
-export const configCommands: Command[] = [
+const commands: Command[] = [
   {
     name: 'init',
     summary: 'Write a starter config',
@@ -46,3 +47,5 @@ export const configCommands: Command[] = [
     load: async () => (await import('./commands/convert.ts')).convert,
   },
 ];
+
+export const config = defineFeature({ commands });

@@ -1,6 +1,7 @@
 import type { Command } from '../../engine/commands/command.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
-export const costCommand: Command = {
+const command: Command = {
   name: 'cost',
   summary: 'Estimate spending, by cluster, pool and person',
   details: 'It counts destroyed clusters too. Days and months are by UTC.',
@@ -18,3 +19,5 @@ export const costCommand: Command = {
   permission: 'view',
   load: async () => (await import('./commands/cost.ts')).cost,
 };
+
+export const cost = defineFeature({ commands: [command] });

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { instantSession, perform } from '../../app/instant-session.ts';
+import { openSession } from '../../app/session.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
 import { findCluster } from '../../engine/commands/lookup.ts';
 import { propose } from '../../engine/plan/propose.ts';
 import { runPlan } from '../../engine/runner/runner.ts';
-import { openSession } from '../../engine/session.ts';
 import { startOperation } from '../../engine/start.ts';
 import { nameOf } from '../../model/names.ts';
 import { parseTarget } from '../../model/target.ts';
@@ -89,6 +89,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
       reader.read();
       verdict = await runPlan({
         ...session,
+        hooks: await session.registry.hooks(),
         plan: proposal.plan,
         cluster: record(),
         provider: spied,

@@ -1,7 +1,8 @@
 import { closeSync } from 'node:fs';
 import { MusterError } from '../../base/errors.ts';
 import type { Wiring } from '../../cloud/wireguard/contract.ts';
-import { gatewaysOf, withCurrentCloud } from '../../engine/clouds.ts';
+import { gatewaysOf, secretFor, withCurrentCloud } from '../../engine/clouds.ts';
+import type { RunnerInput } from '../../engine/runner/runner-input.ts';
 import type { Session } from '../../engine/session.ts';
 import { stale } from '../../engine/stale.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -17,12 +18,8 @@ import { isStarting } from './under-way.ts';
 const patienceMs = 30_000;
 
 /** Works while no one else can change who belongs to any hub. It is held for a check and a write, and never for wiring. */
-export async function amidSameMembers<T>(
-  { store }: Session,
-  member: Cluster | null,
-  work: () => Promise<T>,
-): Promise<T> {
-  if (!member || !gatewayOf(member.template)) return work();
+export async function amidSameMembers<T>({ store }: Session, member: Cluster, work: () => Promise<T>): Promise<T> {
+  if (!gatewayOf(member.template)) return work();
   const fd = await store.lockShared('members', patienceMs);
   if (fd === null)
     throw new MusterError(
@@ -106,4 +103,18 @@ export async function requireAdmissible(
         `Take a client or a site off ${hub.name}, or start a second hub.`,
     );
   }
+}
+
+export function neighboursOf(
+  { store, config, sees }: Session,
+  cluster: Cluster,
+): Pick<RunnerInput, 'linkedClouds' | 'unseen'> {
+  const hub = hubOf(store, cluster);
+  if (!hub) return {};
+  const { clients } = membersOf(store, hub);
+  const linkedClouds = [cluster, hub, ...clients].map((member) => {
+    const { cloud } = withCurrentCloud(member, config().clouds);
+    return { cloud, secret: secretFor(cloud, config()) };
+  });
+  return { linkedClouds, unseen: clients.flatMap(({ name }) => (sees(name) ? [] : name)) };
 }

@@ -1,10 +1,11 @@
 import type { Argument, Command } from '../../engine/commands/command.ts';
 import { changeFlags } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
 const hub: Argument = { name: 'HUB', kind: 'cluster' };
 const name: Argument = { name: 'NAME', kind: 'text' };
 
-export const vpnCommands: Command[] = [
+const commands: Command[] = [
   {
     name: 'vpn status',
     summary: "Show each tunnel's last handshake, and its routes",
@@ -58,3 +59,5 @@ export const vpnCommands: Command[] = [
     load: async () => (await import('./commands/rm.ts')).rm,
   },
 ];
+
+export const gateways = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });

@@ -2,7 +2,7 @@ import { MusterError } from '../../base/errors.ts';
 import { gatewayPool } from '../../model/gateway.ts';
 import { type Cloud, gatewayOf, type Template } from '../../model/template.ts';
 import { definitionOf } from '../../providers/registry.ts';
-import { asLaunched } from './node/launched.ts';
+import { asLaunched } from './node/launch-template.ts';
 
 /** Refuses a gateway that the cloud cannot have. */
 export async function requireGatewaySupport(cloud: Cloud, template: Template): Promise<void> {

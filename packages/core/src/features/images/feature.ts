@@ -1,5 +1,6 @@
 import type { Command, Flag } from '../../engine/commands/command.ts';
 import { changeFlags } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
 const file: Flag['value'] = { name: 'FILE', kind: 'file' };
 const cloud: Flag = { name: 'cloud', value: { name: 'CLOUD', kind: 'cloud' }, help: 'The cloud, if there are several' };
@@ -9,7 +10,7 @@ const allBlocks: Flag = {
 };
 
 // Those that make an image read any file of the host, so they stay out of Slack.
-export const imageCommands: Command[] = [
+const commands: Command[] = [
   {
     name: 'image build',
     summary: "Make an image of a pool's node with its software installed, or from a kickstart",
@@ -81,3 +82,5 @@ export const imageCommands: Command[] = [
     load: async () => (await import('./commands/rm.ts')).rm,
   },
 ];
+
+export const images = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });

@@ -14,6 +14,13 @@ const dismantlingMs = 1_800_000;
 
 /** Runs a plan on an image. Its builder has a record only within this, and is taken down however the plan ends. */
 export async function runImagePlan(job: Job): Promise<RunResult> {
+  const dismiss = await job.guard?.();
+  const result = await runWithBuilder(job);
+  if (result.state === 'succeeded') dismiss?.();
+  return result;
+}
+
+async function runWithBuilder(job: Job): Promise<RunResult> {
   const { plan, store } = job;
   sweepScratch(store);
   const earlier = await dismantle(job);

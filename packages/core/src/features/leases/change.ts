@@ -3,9 +3,8 @@ import type { RunResult } from '../../engine/runner/run-result.ts';
 import type { Session } from '../../engine/session.ts';
 import type { StampedEntry } from '../../model/journal.ts';
 import { fates, formatEnd, hasEnded } from '../../model/lease.ts';
-import type { Plan } from '../../model/plan.ts';
+import { type Plan, startsNodes } from '../../model/plan.ts';
 import type { Store } from '../../store/store.ts';
-import { startsNodes } from './plan/lease.ts';
 import { amidSameLeases } from './start.ts';
 
 // A plan changes the lease when it succeeds. Only machines that would otherwise start with no lease to cover them get

@@ -6,11 +6,12 @@ import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { commands } from '../../app/commands.ts';
 import { instantSession, perform } from '../../app/instant-session.ts';
+import { openSession } from '../../app/session.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
 import { parseCommand } from '../../engine/commands/parse.ts';
 import { describeProposal } from '../../engine/report/plan.ts';
 import { textOf } from '../../engine/report/report.ts';
-import { openSession, type Session } from '../../engine/session.ts';
+import type { Session } from '../../engine/session.ts';
 import { savePlan, startOperation } from '../../engine/start.ts';
 import { formatProblem } from '../../model/config.ts';
 import { leaseOf } from '../../store/leases.ts';
@@ -227,7 +228,7 @@ test('only a template destroys, and an update takes each edit of its expires', a
   assert.deepEqual([session.store.clusters.keys(), session.store.leases.keys()], [[], []]);
 });
 
-test("an adopted cluster is never destroyed on its blueprint's word", async (t) => {
+test("an adopted cluster is never destroyed on its recovery metadata's word", async (t) => {
   const { session, lease } = lab(t, '{after: 2h, then: destroy}');
   await perform(session, 'up lab');
   await perform(session, 'forget lab');

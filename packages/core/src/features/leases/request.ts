@@ -1,12 +1,19 @@
 import { MusterError } from '../../base/errors.ts';
 import type { Input } from '../../engine/commands/command.ts';
+import { extendedPlan, planOptionsOf } from '../../engine/plan/extend.ts';
+import { propose } from '../../engine/plan/propose.ts';
+import { loadsOf, reachesSchedulers } from '../../engine/scheduler-queries.ts';
 import type { Session } from '../../engine/session.ts';
+import type { Proposal } from '../../engine/start.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { formatTerm, hasEnded, readTerm, termRule } from '../../model/lease.ts';
-import type { Draft, Plan } from '../../model/plan.ts';
-import { actorOf, isPolicyActor, policyNames } from '../../model/policy.ts';
+import { formatTerm, readTerm, termRule } from '../../model/lease.ts';
+import { nodesOf } from '../../model/node.ts';
+import { type Draft, startsNodes } from '../../model/plan.ts';
+import { isPolicyActor, type LeaseRequest } from '../../model/policy.ts';
 import { leaseOf } from '../../store/leases.ts';
-import { type LeaseRequest, startsNodes, withLease } from './plan/lease.ts';
+import { planLeaseEnd } from './plan/lease-end.ts';
+import { withLease } from './plan/lease.ts';
+import { workingPools } from './plan/shutdown.ts';
 
 /** `lead` is what stands before the text on the command line. */
 export function requireTerm(text: string, lead = ''): number {
@@ -37,10 +44,13 @@ export function leased(
   return withLease(draft, { before, lease: before && leaseOf(store, before), now: clock.now() }, request);
 }
 
-/** Says in a policy's plan what it rests on, for whoever applies it. */
-export function orderOf({ store, clock, actor }: Session, cluster: Cluster): Pick<Plan, 'order'> {
-  const policy = policyNames.find((name) => actorOf(name) === actor);
-  if (!policy) return {};
-  const lease = leaseOf(store, cluster);
-  return { order: { policy, endsAt: lease?.endsAt ?? null, ended: hasEnded(lease, clock.now()) } };
+export function proposeLeaseEnd(session: Session, cluster: Cluster): Promise<Proposal> {
+  return propose(session, cluster, `power off ${cluster.name}`, async (bare) => {
+    const nodes = nodesOf(cluster, bare.inventory.machines);
+    const pools = reachesSchedulers(session, cluster) ? workingPools(cluster, nodes) : [];
+    const facts = { ...bare, loads: await loadsOf(session, bare, pools) };
+    return extendedPlan(session, facts, { ...planOptionsOf(new Set(), false), setup: false }, planLeaseEnd, [
+      'network',
+    ]);
+  });
 }

@@ -5,11 +5,12 @@ import { stale } from '../../engine/stale.ts';
 import type { Proposal, StartOptions } from '../../engine/start.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { fates, formatEnd, hasEnded } from '../../model/lease.ts';
+import { startsNodes } from '../../model/plan.ts';
 import { actorOf, type Lease } from '../../model/policy.ts';
 import { storeFormat } from '../../store/format.ts';
 import { leaseOf } from '../../store/leases.ts';
 import type { Store } from '../../store/store.ts';
-import { extended, startsNodes } from './plan/lease.ts';
+import { extended } from './plan/lease.ts';
 
 // An extension and the start of an operation that depends on the lease take turns, under one brief lock. So either the
 // operation sees the extension, or the extension sees the operation.

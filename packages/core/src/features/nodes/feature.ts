@@ -1,3 +1,4 @@
+import type { PowerAction } from '../../cloud/contract.ts';
 import type { Command, Flag } from '../../engine/commands/command.ts';
 import {
   aboutTargets,
@@ -5,11 +6,13 @@ import {
   deleteVolumes,
   eraseShared,
   force,
+  leaseFor,
   noSetup,
   tag,
   targets,
   untag,
 } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
 const name: Flag = { name: 'name', short: 'n', value: { name: 'NAME', kind: 'text' }, help: "The node's name" };
 const size: Flag = {
@@ -18,7 +21,56 @@ const size: Flag = {
   help: "A generic size, or the cloud's own type",
 };
 
-export const nodeCommands: Command[] = [
+function power(action: PowerAction, summary: string): Command {
+  return {
+    name: `power ${action}`,
+    summary,
+    details: `Waits for the result. ${aboutTargets}`,
+    args: [targets],
+    flags: [
+      ...{ on: [leaseFor, noSetup], off: [force], reboot: [{ ...force, help: 'Reboot though jobs run on the nodes' }] }[
+        action
+      ],
+      ...changeFlags,
+    ],
+    examples: [`power ${action} lab`, `power ${action} lab/login 'lab/compute[001-004]'`],
+    changes: true,
+    permission: 'power',
+    load: async () => (await import('./commands/power.ts')).power(action),
+  };
+}
+
+const commands: Command[] = [
+  {
+    name: 'scale',
+    summary: 'Bring pools to a count',
+    details:
+      'New nodes are numbered after the highest in use, unless the pool autoscales. Missing, failed and stopped nodes go first, then those that their scheduler finds down or idle, then the highest numbers.',
+    args: [
+      { name: 'CLUSTER', kind: 'cluster' },
+      { name: 'POOL=N', kind: 'count', many: true },
+    ],
+    flags: [noSetup, force, eraseShared, deleteVolumes, ...changeFlags],
+    examples: ['scale lab compute=20', 'scale lab gpu=+2 compute=-5'],
+    changes: true,
+    permission: 'scale',
+    load: async () => (await import('./commands/scale.ts')).scale,
+  },
+  power('on', 'Start stopped or failed nodes'),
+  power('off', 'Stop nodes, and keep their disks'),
+  power('reboot', 'Restart running nodes'),
+  {
+    name: 'power status',
+    summary: 'Print ON or OFF for each node',
+    details: aboutTargets,
+    args: [targets],
+    flags: [],
+    examples: ['power status lab'],
+    changes: false,
+    permission: 'view',
+    load: async () => (await import('./commands/power-status.ts')).powerStatus,
+  },
+
   {
     name: 'add',
     summary: 'Add one node to a pool',
@@ -86,3 +138,5 @@ export const nodeCommands: Command[] = [
     load: async () => (await import('./commands/set.ts')).set,
   },
 ];
+
+export const nodes = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });

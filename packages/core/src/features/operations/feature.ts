@@ -1,7 +1,8 @@
 import type { Command } from '../../engine/commands/command.ts';
 import { changeFlags, operation } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
-export const operationCommands: Command[] = [
+const commands: Command[] = [
   {
     name: 'ops',
     summary: 'List operations, newest first',
@@ -55,3 +56,5 @@ export const operationCommands: Command[] = [
     load: async () => (await import('./commands/apply.ts')).apply,
   },
 ];
+
+export const operations = defineFeature({ commands });

@@ -1,11 +1,8 @@
 import { inheritable } from '../../base/environment.ts';
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
-import type { Secrets } from '../../model/secrets.ts';
+import type { Secrets, SecretValues } from '../../model/secrets.ts';
 import type { Template } from '../../model/template.ts';
-
-/** The values of a template's `secret_vars`, by the names of their environment variables. */
-export type SecretValues = Record<string, string>;
 
 /** Throws if any is missing. An empty variable is what a failed `$(…)` leaves, so it counts as missing. */
 export function secretValuesOf({ name, pools }: Template, { variables }: Secrets): SecretValues {

@@ -1,5 +1,6 @@
 import type { Argument, Command, Flag } from '../../engine/commands/command.ts';
 import { changeFlags } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
 const stack: Argument = { name: 'NAME', kind: 'stack' };
 
@@ -10,7 +11,7 @@ const param: Flag = {
   help: 'Fill a parameter or a %KEY% placeholder. Give it once for each',
 };
 
-export const stackCommands: Command[] = [
+const commands: Command[] = [
   {
     name: 'stack deploy',
     summary: 'Deploy a CloudFormation or ARM template of your own',
@@ -78,6 +79,8 @@ export const stackCommands: Command[] = [
     examples: ['stack destroy node01'],
     changes: true,
     permission: 'destroy',
-    load: async () => (await import('../clusters/commands/destroy.ts')).destroyStack,
+    load: async () => (await import('./commands/destroy.ts')).destroy,
   },
 ];
+
+export const stacks = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });

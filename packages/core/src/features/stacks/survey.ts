@@ -3,12 +3,10 @@ import { requireAccount } from '../../engine/clouds.ts';
 import { presentRate } from '../../engine/cost/standing.ts';
 import type { Session } from '../../engine/session.ts';
 import { runningPlan, type Site } from '../../engine/watch/survey.ts';
-import { recordedNames } from '../../engine/watch/unadopted.ts';
+import { unrecordedStacks } from '../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Deployment } from '../../model/inventory.ts';
-import { isName } from '../../model/names.ts';
 import type { Stack } from '../../model/stack.ts';
-import { stackRecord } from '../../model/unmanaged-cluster.ts';
 import { type ClusterView, viewCluster } from '../../model/view.ts';
 import { usersOf } from './uses.ts';
 
@@ -36,20 +34,6 @@ function viewStack(session: Session, record: Cluster, inventory: StackInventory 
 export async function surveyStack(session: Session, record: Cluster): Promise<StackView> {
   requireAccount(record, await (await session.clouds.open(record.cloud)).identify());
   return viewStack(session, record, await listStacks(await session.clouds.stacks(record.cloud), [record]));
-}
-
-/** The records that a cloud's stacks would have, for those that the store lacks. */
-export async function unrecordedStacks(session: Session, { cloud }: Pick<Site, 'cloud'>): Promise<Cluster[]> {
-  const provider = await session.clouds.open(cloud);
-  if (!provider.stacks) return [];
-  const knownBefore = recordedNames(session.store);
-  const [account, listed] = await Promise.all([provider.identify(), provider.stacks().then((stacks) => stacks.list())]);
-  const known = recordedNames(session.store);
-  return listed.flatMap(({ clusterId: id, clusterName: name = '', state }) =>
-    knownBefore.has(id) || known.has(id) || state === 'deleting' || !isName(name) || !session.sees(name)
-      ? []
-      : [stackRecord({ id, name }, cloud, account, 0, 'unknown')],
-  );
 }
 
 /** A site's stacks, those that the store lacks too. What cannot be listed is told to `fail`, and its state is unknown. */

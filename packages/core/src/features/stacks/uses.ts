@@ -2,15 +2,13 @@ import { MusterError } from '../../base/errors.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Use } from '../../model/stack.ts';
-import { requireNoClients } from '../gateways/admission.ts';
 
 /** The stacks that take outputs of this stack or cluster. */
 export function usersOf({ store }: Session, { id }: Use): Cluster[] {
   return store.clusters.intact().filter(({ stack }) => stack?.uses.some((use) => use.id === id));
 }
 
-export function requireUnused(session: Session, used: Cluster): void {
-  requireNoClients(session, used);
+export function requireNoUsers(session: Session, used: Cluster): void {
   const users = usersOf(session, used).map(({ name }) => (session.sees(name) ? name : 'a stack that you cannot see'));
   if (users.length === 0) return;
   throw new MusterError(

@@ -1,5 +1,6 @@
 import type { Argument, Command, Flag } from '../../engine/commands/command.ts';
 import { changeFlags, tag, untag } from '../../engine/commands/flags.ts';
+import { defineFeature } from '../../engine/feature.ts';
 
 const volume: Argument = { name: 'CLUSTER/NAME', kind: 'volume' };
 const cluster: Argument = { name: 'CLUSTER', kind: 'cluster', optional: true };
@@ -52,7 +53,7 @@ function list(action: 'ls' | 'backups', summary: string): Command {
   };
 }
 
-export const volumeCommands: Command[] = [
+const commands: Command[] = [
   list('ls', 'List data volumes, those that outlived their clusters too'),
   change('create', {
     summary: 'Make a data volume',
@@ -113,3 +114,5 @@ export const volumeCommands: Command[] = [
     examples: ['volume rm lab/data', 'volume rm lab/data --backup nightly'],
   }),
 ];
+
+export const volumes = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });

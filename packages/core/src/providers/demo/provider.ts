@@ -16,7 +16,7 @@ import { needsOf } from '../../cloud/generic-sizes.ts';
 import type { Imaging } from '../../cloud/imaging.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Volumes } from '../../cloud/volumes.ts';
-import { type Blueprint, blueprintOf } from '../../model/blueprint.ts';
+import { type RecoveryMetadata, recoveryMetadataOf } from '../../model/recovery-metadata.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
@@ -85,7 +85,7 @@ export class DemoProvider implements Provider {
     );
   }
 
-  async readRecoveryMetadata(clusterId: string): Promise<Blueprint | null> {
+  async readRecoveryMetadata(clusterId: string): Promise<RecoveryMetadata | null> {
     const stored = (await this.#list(undefined)).find(([id]) => id === clusterId)?.[1];
     return (stored?.network.goal !== 'gone' && stored?.blueprint) || null;
   }
@@ -99,7 +99,7 @@ export class DemoProvider implements Provider {
       if (before?.network.goal === 'ready') return before;
       return {
         name: cluster.name,
-        blueprint: blueprintOf(cluster),
+        blueprint: recoveryMetadataOf(cluster),
         network: this.#networkChange(this.#settings.fail === 'network' ? 'failed' : 'ready'),
         firstAddress: parseCidr(subnetOf(template))?.first ?? 0,
         pools: poolsOf(template),

@@ -4,8 +4,8 @@ import type { Clock } from '../../base/clock.ts';
 import { MusterError } from '../../base/errors.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import { wiringSchema } from '../../cloud/wireguard/wiring.ts';
-import { blueprintSchema } from '../../model/blueprint.ts';
 import { newImageSchema } from '../../model/image.ts';
+import { recoveryMetadataSchema } from '../../model/recovery-metadata.ts';
 import { Collection } from '../../store/collection.ts';
 import { Folder } from '../../store/folder.ts';
 import { acquire } from '../../store/lock.ts';
@@ -48,7 +48,7 @@ export type DemoGateway = z.infer<typeof gatewaySchema>;
 
 const clusterSchema = z.object({
   name: z.string().optional(),
-  blueprint: blueprintSchema.optional(),
+  blueprint: recoveryMetadataSchema.optional(),
   network: networkSchema,
   firstAddress: z.number(),
   pools: z.array(z.object({ name: z.string(), publicIp: z.boolean(), zone: z.string() })),

@@ -2,7 +2,7 @@ import { ArgumentParser, SUPPRESS } from 'argparse';
 import { codes, type Given, type Option, valued, type Verb } from './verb.ts';
 
 /** Parsing has ended the command: with help, or with a complaint. */
-export class Verdict extends Error {
+export class ParserExit extends Error {
   readonly code: number;
 
   constructor(code: number, message: string) {
@@ -14,11 +14,11 @@ export class Verdict extends Error {
 /** argparse itself would print, and end the process. */
 class Parser extends ArgumentParser {
   override print_help(): never {
-    throw new Verdict(codes.done, this.format_help());
+    throw new ParserExit(codes.done, this.format_help());
   }
 
   override error(message: string): never {
-    throw new Verdict(codes.usage, `${this.format_usage()}${this.prog}: error: ${message}`);
+    throw new ParserExit(codes.usage, `${this.format_usage()}${this.prog}: error: ${message}`);
   }
 }
 

@@ -4,7 +4,7 @@ import { exit } from '../exit.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { answer, present } from '../run-command.ts';
 import type { Shell } from '../shell.ts';
-import { globalFlags, parse, Verdict } from './parse.ts';
+import { globalFlags, parse, ParserExit } from './parse.ts';
 import { locationsOf, storageOf } from './places.ts';
 import { verbs } from './table.ts';
 import { codes, type Context, type Translation } from './verb.ts';
@@ -21,7 +21,7 @@ export async function run(shell: Shell, words: readonly string[], ask: Ask): Pro
     output.result(paragraph(`elasticluster version ${shell.version} (Muster)`));
     return codes.done;
   } catch (error) {
-    if (!(error instanceof Verdict)) {
+    if (!(error instanceof ParserExit)) {
       output.fail(toFault(error));
       return codes.failed;
     }

@@ -13,9 +13,14 @@ export async function serve(): Promise<void> {
   const dialling = new Subscription();
   const starting = new Set<Promise<void>>();
 
-  const seeded = setup.demo ? engine.seedDemo(session) : Promise.resolve();
+  const seeded = setup.demo ? engine.seedDemo(session).then(() => engine.tick(session)) : Promise.resolve();
   const ending = new AbortController();
-  const ticking = setup.demo && seeded.then(() => engine.runDemo(session, ending.signal));
+  const tickOn = async (): Promise<void> => {
+    const [everyMs, { signal }] = [engine.demoTickMs(session), ending];
+    await session.clock.sleep(everyMs, signal).catch(() => undefined);
+    await engine.keepTicking(session, { everyMs, signal, hear: () => undefined });
+  };
+  const ticking = setup.demo && seeded.then(tickOn);
   const close = async (): Promise<void> => {
     ending.abort();
     dialling.unsubscribe();

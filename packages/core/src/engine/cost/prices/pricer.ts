@@ -38,7 +38,7 @@ export function pricerLauncher(script: string, home: string): (request: PriceReq
   };
 }
 
-/** The errand goes by standard input, since it may hold a secret. */
+/** The request goes by standard input, since it may hold a secret. */
 function spawnPricer(script: string, home: string, request: PriceRequest): void {
   const child = spawn(process.execPath, [script, pricerFlag, home], {
     detached: true,

@@ -10,7 +10,7 @@ export function checkBudget(effects: Effects, limits: Limits): string | null {
   const { budget } = cluster.template;
   if (!budget) return null;
   const unpriced = checkPriced(effects, limits, budgetCurrency(cluster), 'its budget');
-  // A change that lowers or keeps the rate is allowed, so that a cluster over its budget can still be mended.
+  // A change that lowers or keeps the rate is allowed, so that a cluster over its budget can still be fixed.
   if (unpriced || counted(cluster, effects.cost.after) <= counted(cluster, effects.cost.before)) return unpriced;
   return checkHourly(effects, limits) ?? checkMonthly(effects, limits);
 }

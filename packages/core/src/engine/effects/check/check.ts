@@ -11,7 +11,7 @@ import { checkRights, type MemberActor } from './rights.ts';
 /** Who asks. An `admin` is a person at the shell or the dashboard, who has the store and the cloud's credentials. */
 export type Actor = { kind: 'admin' } | { kind: 'policy'; policy: PolicyName } | MemberActor;
 
-/** The only place where effects are allowed or refused. Returns why not, with a way on, or null. */
+/** The only place where effects are allowed or refused. Returns why not, with what to do instead, or null. */
 export function check(effects: Effects, actor: Actor, limits: Limits): string | null {
   return (
     (actor.kind === 'policy' ? checkPolicy(effects, actor.policy, limits) : null) ??

@@ -3,7 +3,7 @@ import type { Estimate } from '../../../model/money.ts';
 import type { Plan } from '../../../model/plan.ts';
 import type { Lease } from '../../../model/policy.ts';
 
-/** What a plan's effects are held to, and what a refusal needs to name the way on. */
+/** What a plan's effects are held to, and what a refusal needs to say what to do. */
 export interface Limits {
   plan: Pick<Plan, 'command' | 'cluster' | 'destroys' | 'consent'>;
   /** The plan makes its cluster. */

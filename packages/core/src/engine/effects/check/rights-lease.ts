@@ -3,7 +3,7 @@ import type { Effects } from '../../../model/effects.ts';
 import type { Grants } from '../../../model/grants.ts';
 import { longestExtension, longestLease } from '../../../model/lease-limit.ts';
 import { formatTerm, formatTimeLeft } from '../../../model/lease.ts';
-import { leaseChangeOf } from '../../../model/plan.ts';
+import { leaseChangeOf, originOf } from '../../../model/plan.ts';
 import type { Excess, RightsFacts } from './rights-facts.ts';
 
 export function overLease(rule: AccessRule, effects: Effects, facts: RightsFacts, grants: Grants): Excess | null {
@@ -32,7 +32,7 @@ function wayOn(limit: number, now: number, facts: RightsFacts, grants: Grants): 
   const extend = `\`muster extend ${name} ${formatTerm(room)}\``;
   if (plan.lease?.kind === 'extend' && !resume) return room > 0 ? `Run ${extend}.` : 'Extend it nearer to its end.';
 
-  const takesFor = !resume && /^(up|power on) /.test(plan.command);
+  const takesFor = !resume && ['up', 'power on'].includes(originOf(plan).name);
   const hastens =
     present !== null && template.expires?.ending === 'destroy' && (!lease || limit < template.expires.afterMs);
   const mayPower = grants.allows('power', name);

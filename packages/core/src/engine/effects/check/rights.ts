@@ -3,7 +3,7 @@ import type { AccessRule } from '../../../model/config.ts';
 import { describeErasure, type Effects, endsJobs } from '../../../model/effects.ts';
 import type { Grants, Member } from '../../../model/grants.ts';
 import { formatTargets, refsNamed } from '../../../model/names.ts';
-import { consentOf, leaseChangeOf } from '../../../model/plan.ts';
+import { consentOf, leaseChangeOf, originOf } from '../../../model/plan.ts';
 import type { RightsFacts } from './rights-facts.ts';
 import { overHourly } from './rights-hourly.ts';
 import { overLease } from './rights-lease.ts';
@@ -78,7 +78,7 @@ function toErase({ erases }: Effects, grants: Grants, { plan }: RightsFacts): Ne
   const holder = lost.find(({ kind }) => kind === 'disk');
   const keep = holder
     ? ` To stop the node and keep that, run \`muster power off ${name}/${holder.name}\`.`
-    : plan.command.includes(' --delete-volumes')
+    : originOf(plan).switches.includes('delete-volumes')
       ? ' To keep the volumes, leave out --delete-volumes.'
       : '';
   const refusal = `This would erase ${listed(losses)}. ${grants.whyNot('erase', name)}${keep}`;

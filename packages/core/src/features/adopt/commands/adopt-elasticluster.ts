@@ -11,10 +11,9 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { formatNodes, isName, nameRule, placeOf } from '../../../model/names.ts';
 import type { Draft } from '../../../model/plan.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
-import { noteAdoptedLease } from '../../leases/plan/lease.ts';
+import { noteAdoptedLease } from '../../leases/index.ts';
 import { readHostKeys } from '../elasticluster/host-keys.ts';
-import { findStorageFile, readStoredCluster, storageFolder } from '../elasticluster/record.ts';
-import type { StoredCluster } from '../elasticluster/record.ts';
+import { findStorageFile, readStoredCluster, storageFolder, type StoredCluster } from '../elasticluster/record.ts';
 import { type Find, numberNodes, placeAsRecorded, planClaim, sortEntries, wantedOf } from '../plan/claim.ts';
 import { findTemplateFields, type Origin, whyNoTemplate } from './adopt-template.ts';
 
@@ -103,7 +102,7 @@ async function draftFirst(
   return { ...draft, notes: [...notes, ...draft.notes, ...lease] };
 }
 
-/** Finishes what a crash left, and lets a cluster grow once what kept it from that has been mended. */
+/** Finishes what a crash left, and lets a cluster grow once what kept it from that has been fixed. */
 async function draftRest(session: Session, origin: Origin, finds: Find[], record: Cluster): Promise<Draft> {
   const members = placeAsRecorded(finds, record);
   const present = new Set(members.map(({ machine }) => machine.id));
@@ -114,8 +113,8 @@ async function draftRest(session: Session, origin: Origin, finds: Find[], record
 
   const found =
     record.adoptedFrom === 'machines' ? await findTemplateFields(session, origin, members, record.name) : null;
-  const mended = found !== null && !found.templateFields.adoptedFrom;
-  if (mended) {
+  const fixed = found !== null && !found.templateFields.adoptedFrom;
+  if (fixed) {
     cluster = { ...cluster, ...found.templateFields, adoptedFrom: undefined };
     cluster = { ...cluster, wanted: wantedOf(members, cluster) };
   }
@@ -124,7 +123,7 @@ async function draftRest(session: Session, origin: Origin, finds: Find[], record
     due: members.filter(({ machine }) => awaited.has(machine.id)),
     hostKeys: readHostKeys(origin.stored),
     prepares: cluster.adoptedFrom !== 'machines',
-    finished: awaited.size === 0 && !mended,
+    finished: awaited.size === 0 && !fixed,
   });
   const dropped = lost.length > 0 ? [`No longer wanted: ${formatNodes(lost)}.`] : [];
   return { ...draft, notes: [...dropped, ...(found?.notes ?? []), ...draft.notes] };

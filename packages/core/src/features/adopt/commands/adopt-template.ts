@@ -8,7 +8,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { formatProblem, problemsOf } from '../../../model/config.ts';
 import { poolNames } from '../../../model/names.ts';
 import { type Cloud, hasSoftware, type Network, type Pool, type Template } from '../../../model/template.ts';
-import { sketchPool } from '../../../model/unmanaged-cluster.ts';
+import { inferPool } from '../../../model/unmanaged-cluster.ts';
 import type { StoredCluster } from '../elasticluster/record.ts';
 import type { Member } from '../plan/claim.ts';
 
@@ -84,7 +84,7 @@ function groupByKind({ file }: StoredCluster, members: readonly Member[]): Map<s
 }
 
 function poolLike(model: Pool | undefined, name: string, members: readonly Member[]): Pool {
-  const sketched = sketchPool(
+  const sketched = inferPool(
     name,
     members.map(({ machine }) => machine),
   );
@@ -128,7 +128,7 @@ function withoutGrowth(
   return {
     templateFields: { template: { ...template, network, pools }, resolution, publicKey: null, adoptedFrom: 'machines' },
     notes: [
-      'It can be listed, powered, shrunk and destroyed, but not grown or rebuilt, until you mend this and adopt it again:',
+      'It can be listed, powered, shrunk and destroyed, but not grown or rebuilt, until you fix this and adopt it again:',
       ...cause.split('\n').map((line) => line.trim()),
     ],
   };

@@ -5,7 +5,12 @@ import { plural } from '../../../base/wording.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findCloud } from '../../../engine/commands/lookup.ts';
 import type { Session } from '../../../engine/session.ts';
-import { recordedNames } from '../../../engine/watch/unadopted.ts';
+import { recordedNames, unrecordedStacks } from '../../../engine/watch/unadopted.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { formatNodes, isName, nameRule } from '../../../model/names.ts';
+import { nodesOf } from '../../../model/node.ts';
+import type { Change } from '../../../model/plan.ts';
+import type { RecordChange } from '../../../model/record-change.ts';
 import {
   notePrograms,
   noteWithheld,
@@ -13,19 +18,13 @@ import {
   withLocalScratch,
   withLocalVars,
   withoutDestruction,
-} from '../../../model/blueprint.ts';
-import type { Cluster } from '../../../model/cluster.ts';
-import { formatNodes, isName, nameRule } from '../../../model/names.ts';
-import { nodesOf } from '../../../model/node.ts';
-import type { Change } from '../../../model/plan.ts';
-import type { RecordChange } from '../../../model/record-change.ts';
+} from '../../../model/recovery-metadata.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { recordOf, type UnmanagedCluster, unmanagedClusters } from '../../../model/unmanaged-cluster.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { leaseOf } from '../../../store/leases.ts';
-import { noteAdoptedLease } from '../../leases/plan/lease.ts';
-import { noteStrays } from '../../nodes/plan/pool.ts';
-import { unrecordedStacks } from '../../stacks/survey.ts';
+import { noteAdoptedLease } from '../../leases/index.ts';
+import { noteStrays } from '../../nodes/index.ts';
 import { noteLeftBehind } from '../name-conflicts.ts';
 
 export const adopt: Handler = async (session, input) => {
@@ -74,8 +73,8 @@ export const adopt: Handler = async (session, input) => {
   }
   await store.requireUnlocked(name);
 
-  const blueprint = await (await clouds.open(cloud)).readRecoveryMetadata(unmanaged.id);
-  const record = recordOf(unmanaged, cloud, survey.account, blueprint);
+  const metadata = await (await clouds.open(cloud)).readRecoveryMetadata(unmanaged.id);
+  const record = recordOf(unmanaged, cloud, survey.account, metadata);
   const local = session.config().templates.find((template) => template.name === record.template.name);
   const completed = withLocalPrivateValues(withLocalVars(record.template, local), local);
   const after = {
@@ -92,7 +91,7 @@ export const adopt: Handler = async (session, input) => {
   );
   if (record.template.expires?.ending === 'destroy')
     notes.push(
-      `The cloud's copy of its template says \`then: destroy\`, which is not obeyed. \`muster up ${name} --update\` takes the config's word for it.`,
+      `The cloud's copy of its template says \`then: destroy\`, which is not obeyed. \`muster up ${name} --update\` applies what the config says.`,
     );
   return { kind: 'amendment', recordChange: { ...plan, after, ...described, notes } };
 };

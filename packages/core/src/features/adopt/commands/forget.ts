@@ -1,9 +1,9 @@
 import { shortId } from '../../../base/ids.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { noSuchCluster } from '../../../engine/commands/lookup.ts';
+import { requireUnused } from '../../../engine/record-guards.ts';
 import type { RecordChange } from '../../../model/record-change.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { requireUnused } from '../../stacks/uses.ts';
 
 export const forget: Handler = async (session, { args: [name = ''] }) => {
   const found = session.sees(name) ? session.store.clusters.inspect(name) : null;
@@ -11,7 +11,7 @@ export const forget: Handler = async (session, { args: [name = ''] }) => {
   await session.store.requireUnlocked(name);
 
   const { record, digest } = found;
-  if (record) requireUnused(session, record);
+  if (record) await requireUnused(session, record);
   const wayBack = `muster adopt ${record?.id ?? name} --cloud ${record?.cloud.name ?? 'CLOUD'}`;
   const recordChange: RecordChange = {
     id: shortId(),

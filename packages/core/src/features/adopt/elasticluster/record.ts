@@ -77,7 +77,7 @@ export function findStorageFile(word: string, folder: string): string {
 export function readStoredCluster(file: string): StoredCluster {
   const refusal = (cause: string): MusterError => new MusterError('usage', printable(`Cannot read ${file}: ${cause}`));
   const damage = (cause: string): MusterError =>
-    refusal(`${cause} Mend it, or use a copy that \`elasticluster list-nodes\` can read.`);
+    refusal(`${cause} Fix it, or use a copy that \`elasticluster list-nodes\` can read.`);
   if (extname(file) === '.pickle') throw refusePickle(file);
   const text = readText(file, mostStorageBytes, refusal);
   if (text === null) throw refusal('it is over 8 MB, which is more than any record of a cluster.');

@@ -1,26 +1,22 @@
-import type { Handler, Input, Result } from '../../../engine/commands/command.ts';
-import { findRecord, findStack } from '../../../engine/commands/lookup.ts';
+import type { Handler } from '../../../engine/commands/command.ts';
+import { findRecord } from '../../../engine/commands/lookup.ts';
+import { offered } from '../../../engine/commands/results.ts';
 import { planOptionsOf } from '../../../engine/plan/extend.ts';
-import { propose, proposeExtended } from '../../../engine/plan/propose.ts';
-import type { Session } from '../../../engine/session.ts';
-import type { Cluster } from '../../../model/cluster.ts';
-import { planUndeploy } from '../../stacks/plan/stack.ts';
-import { requireUnused } from '../../stacks/uses.ts';
+import { proposeExtended } from '../../../engine/plan/propose.ts';
+import { requireUnused } from '../../../engine/record-guards.ts';
 import { planDestroy } from '../plan/destroy.ts';
 
-export const destroy: Handler = (session, { args: [name = ''], switches }) =>
-  end(session, findRecord(session, name), switches);
-
-export const destroyStack: Handler = (session, { args: [name = ''], switches }) =>
-  end(session, findStack(session, name), switches);
-
-async function end(session: Session, record: Cluster, switches: Input['switches']): Promise<Result> {
-  requireUnused(session, record);
-  const proposal = record.stack
-    ? propose(session, record, `stack destroy ${record.name}`, planUndeploy)
-    : proposeExtended(session, record, `destroy ${record.name}`, planOptionsOf(switches, false), (facts) => {
-        const draft = planDestroy(facts);
-        return { ...draft, cluster: { ...draft.cluster, destroying: true } };
-      });
-  return { kind: 'proposals', proposals: [await proposal], warnings: [] };
-}
+export const destroy: Handler = async (session, { args: [name = ''], switches }) => {
+  const record = findRecord(session, name);
+  await requireUnused(session, record);
+  for (const hooks of await session.registry.hooks()) {
+    const proposal = hooks.planDestroy?.(session, record);
+    if (proposal) return offered(await proposal);
+  }
+  return offered(
+    await proposeExtended(session, record, `destroy ${record.name}`, planOptionsOf(switches, false), (facts) => {
+      const draft = planDestroy(facts);
+      return { ...draft, cluster: { ...draft.cluster, destroying: true } };
+    }),
+  );
+};

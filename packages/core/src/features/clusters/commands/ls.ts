@@ -13,7 +13,6 @@ import { withoutRepeats } from '../../../engine/watch/unadopted.ts';
 import { type Config, formatProblem, problemsOf, whyUnusable } from '../../../model/config.ts';
 import { parseTarget, type Target } from '../../../model/target.ts';
 import { providerNames } from '../../../providers/registry.ts';
-import { warnIfNotTicking, policiesOf } from '../../policies/tick/heartbeat.ts';
 
 type ListError = Fault & { cloud: string | null };
 
@@ -31,9 +30,10 @@ export const ls: Handler = async (session, input) => {
 
   const shown = new Set(clusters.map(({ view }) => view.id));
   const records = findSites(session).sites.flatMap((site) => site.clusters.filter(({ id }) => shown.has(id)));
+  const hooks = await session.registry.hooks();
   const warnings = records.flatMap((cluster) => [
     ...budgetWarnings(session, cluster),
-    ...warnIfNotTicking(session, cluster.name, policiesOf(session.store, cluster)),
+    ...hooks.flatMap((feature) => feature.warnings?.(session, cluster) ?? []),
   ]);
 
   const now = session.clock.now();

@@ -5,20 +5,21 @@ import { describePlace, isSamePlace } from '../../../engine/clouds.ts';
 import type { Handler, Result } from '../../../engine/commands/command.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import { expectPrices } from '../../../engine/cost/prices/fetch.ts';
-import { type PlanOptions, optionFlags, planOptionsOf, extendedPlan } from '../../../engine/plan/extend.ts';
+import { extendedPlan, optionFlags, type PlanOptions, planOptionsOf } from '../../../engine/plan/extend.ts';
+import type { Facts } from '../../../engine/plan/facts.ts';
 import { requireLaunchable } from '../../../engine/plan/launchable.ts';
 import { findTemplate, preflight } from '../../../engine/plan/preflight.ts';
-import { propose, proposeExtended, toProposal } from '../../../engine/plan/propose.ts';
+import { finishedPlan, propose, toProposal } from '../../../engine/plan/propose.ts';
 import { findingsOf } from '../../../engine/report/config.ts';
 import type { Session } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withPickedRange } from '../../../model/link.ts';
 import { isName, nameRule } from '../../../model/names.ts';
-import { checkLeftBehind, checkNamesakes } from '../../adopt/name-conflicts.ts';
-import { placeCluster } from '../../gateways/plan/extend.ts';
-import type { LeaseRequest } from '../../leases/plan/lease.ts';
-import { leased, leaseFlag, leaseRequestOf } from '../../leases/request.ts';
-import { type CountRequest, parseCounts, withCounts } from '../../nodes/plan/counts.ts';
+import type { Draft, Step } from '../../../model/plan.ts';
+import type { LeaseRequest } from '../../../model/policy.ts';
+import { checkLeftBehind, checkNamesakes } from '../../adopt/index.ts';
+import { leaseFlag, leaseRequestOf } from '../../leases/index.ts';
+import { type CountRequest, parseCounts, withCounts } from '../../nodes/index.ts';
 import { planUp } from '../plan/up.ts';
 
 interface Request {
@@ -80,14 +81,16 @@ async function create(
     createdBy: session.actor,
     lastOperation: null,
   };
-  const placed = await placeCluster(session, unchecked, options.setup);
+  let placed = unchecked;
+  for (const { completeRecord } of await session.registry.hooks())
+    if (completeRecord) placed = await completeRecord(session, placed, options);
   const { template } = placed;
   const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts), () =>
     checkNamesakes(session, unchecked),
   );
-  const cluster = { ...unchecked, ...placed, ...checked };
+  const cluster = { ...placed, ...checked };
   const nothing = { cluster, inventory: { machines: [], networks: [] } };
-  const draft = leased(
+  const draft = await finishedPlan(
     session,
     null,
     await extendedPlan(session, nothing, options, (facts) => planUp(facts, counts)),
@@ -132,20 +135,34 @@ async function finish(
       session,
       cluster,
       command + optionFlags(options),
-      (facts) => draftUpdate(session, facts, { edited, counts, options }),
+      async (facts) => undestroyed(await draftUpdate(session, facts, { edited, counts, options })),
       lease,
     );
     return { kind: 'proposals', proposals: [proposal], warnings: [] };
   }
   const differs = inConfig && !isDeepStrictEqual(withPickedRange(inConfig, cluster.template), cluster.template);
   const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Add --update to take the edits, or --name for a new cluster.`;
-  const proposal = await proposeExtended(
+  const planner = (facts: Facts): Draft => requireLaunchable(planUp(facts, counts));
+  const proposal = await propose(
     session,
     cluster,
-    command,
-    { ...options, thorough: true },
-    (facts) => requireLaunchable(planUp(facts, counts)),
+    command + optionFlags(options),
+    async (facts) => undestroyed(await extendedPlan(session, facts, { ...options, thorough: true }, planner)),
     lease,
   );
   return { kind: 'proposals', proposals: [proposal], warnings: differs ? [warning] : [] };
+}
+
+/** `up` takes back a destroy that did not finish. That may have deleted a part of the network that no listing shows. */
+function undestroyed(draft: Draft): Draft {
+  const { destroying, ...cluster } = draft.cluster;
+  if (!destroying) return draft;
+  const mending: Step[] = cluster.adoptedFrom === 'machines' ? [] : [{ kind: 'prepare' }];
+  const text = `keep ${cluster.name}, whose destroy did not finish`;
+  return {
+    ...draft,
+    cluster,
+    stages: draft.stages.length > 0 ? draft.stages : [mending],
+    changes: [...draft.changes, { effect: 'change', subject: 'record', text }],
+  };
 }

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../../base/errors.ts';
 import { readPublicKey } from '../../../cloud/config/public-key.ts';
-import { type PlanOptions, extendedPlan } from '../../../engine/plan/extend.ts';
+import { extendedPlan, type PlanOptions } from '../../../engine/plan/extend.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
 import { requireLaunchable } from '../../../engine/plan/launchable.ts';
+import { requireSupported } from '../../../engine/plan/preflight.ts';
 import type { Session } from '../../../engine/session.ts';
-import type { Cluster } from '../../../model/cluster.ts';
+import { type Cluster, withImagesPinned } from '../../../model/cluster.ts';
 import { hasMachine, nodesOf } from '../../../model/node.ts';
 import type { Draft } from '../../../model/plan.ts';
 import { hasPrivateValues } from '../../../model/private-values.ts';
 import type { Template } from '../../../model/template.ts';
-import { requireGatewaySupport } from '../../gateways/support.ts';
-import type { CountRequest } from '../../nodes/plan/counts.ts';
-import { planUpdate, templateAfter, withImagesPinned } from '../plan/update.ts';
+import type { CountRequest } from '../../nodes/index.ts';
+import { planUpdate, templateAfter } from '../plan/update.ts';
 
 /** Asks the cloud what an edited template means for a cluster, and plans the way there. */
 export async function draftUpdate(
@@ -24,7 +24,7 @@ export async function draftUpdate(
   const editing = await session.clouds.editing(cluster.cloud);
   const template = templateAfter(facts, edited);
   requireSameKey(cluster, template);
-  await requireGatewaySupport(cluster.cloud, template);
+  await requireSupported(session, cluster.cloud, template);
   const ids = nodesOf(cluster, inventory.machines)
     .filter(hasMachine)
     .map(({ id }) => id);
@@ -44,11 +44,11 @@ export async function draftUpdate(
   return { ...draft, notes: [...notes, ...draft.notes] };
 }
 
-/** Whether the cluster's blueprint is of a release that left private values in it. */
+/** Whether the cluster's recovery metadata is of a release that left private values in it. */
 async function isExposed({ clouds }: Session, { id, cloud, template }: Cluster): Promise<boolean> {
   if (!hasPrivateValues(template)) return false;
-  const blueprint = await (await clouds.open(cloud)).readRecoveryMetadata(id);
-  return blueprint !== null && hasPrivateValues(blueprint.template);
+  const metadata = await (await clouds.open(cloud)).readRecoveryMetadata(id);
+  return metadata !== null && hasPrivateValues(metadata.template);
 }
 
 /** The key's file may move, but the nodes know only the key that they started with. */

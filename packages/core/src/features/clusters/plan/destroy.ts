@@ -2,7 +2,7 @@ import type { Facts } from '../../../engine/plan/facts.ts';
 import { formatNodes } from '../../../model/names.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft } from '../../../model/plan.ts';
-import { describeStrays, removeSteps } from '../../nodes/plan/pool.ts';
+import { describeStrays, removeSteps } from '../../nodes/index.ts';
 
 export function planDestroy({ cluster, inventory }: Facts): Draft {
   const nodes = nodesOf(cluster, inventory.machines).filter((node) => node.id !== null);

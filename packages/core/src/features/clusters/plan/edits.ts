@@ -10,8 +10,8 @@ import type { Change } from '../../../model/plan.ts';
 import { describeSchedule } from '../../../model/schedule.ts';
 import { gatewayOf, type Pool, type Template } from '../../../model/template.ts';
 import { declarationOf, declaredName, isOwnVolume, type Volume } from '../../../model/volume.ts';
-import { spellExpiry } from '../../leases/plan/lease.ts';
-import type { CountRequest } from '../../nodes/plan/counts.ts';
+import { spellExpiry } from '../../leases/index.ts';
+import type { CountRequest } from '../../nodes/index.ts';
 
 // What an edited template means, in words.
 

@@ -5,9 +5,18 @@ import { wantedIn } from '../../../model/cluster.ts';
 import { nodeName } from '../../../model/names.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Draft, Step } from '../../../model/plan.ts';
-import { applyCounts, countIn, type CountRequest } from '../../nodes/plan/counts.ts';
-import { describeMove, launchSteps, movePool, noteFailed, noteStrays, wantedAfter } from '../../nodes/plan/pool.ts';
-import { describeNetwork } from '../../setup/plan/network.ts';
+import {
+  applyCounts,
+  countIn,
+  type CountRequest,
+  describeMove,
+  launchSteps,
+  movePool,
+  noteFailed,
+  noteStrays,
+  wantedAfter,
+} from '../../nodes/index.ts';
+import { describeNetwork } from '../../setup/index.ts';
 
 /** Plans what is missing of a cluster, and never a removal. A new cluster's record has no wanted nodes yet. */
 export function planUp(facts: Facts, requests: readonly CountRequest[]): Draft {

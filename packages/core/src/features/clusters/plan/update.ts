@@ -13,9 +13,7 @@ import { sharedDataOf, volumeHolding } from '../../../model/shared-data.ts';
 import { noSuchPool } from '../../../model/target.ts';
 import { gatewayOf, type Pool, type Template, userOf } from '../../../model/template.ts';
 import { withStaleScratchTag } from '../../../model/volume.ts';
-import type { CountRequest } from '../../nodes/plan/counts.ts';
-import { planScale } from '../../nodes/plan/scale.ts';
-import { type Edit, retag } from '../../nodes/plan/set.ts';
+import { type CountRequest, type Edit, planScale, retag } from '../../nodes/index.ts';
 import {
   describeEdits,
   describeStaleScratchTags,
@@ -61,16 +59,6 @@ export function templateAfter({ cluster, inventory }: Facts, written: Template):
       ...absent.map((pool) => (pool.undeclared ? pool : { ...pool, count: 0, min: 0, required: null })),
     ],
   };
-}
-
-/** As the cloud is asked about it: an image that was not edited stays the very one that the first nodes have. */
-export function withImagesPinned(template: Template, cluster: Cluster): Template {
-  const pin = (pool: Pool): Pool => {
-    const isSame = cluster.template.pools.some(({ name, image }) => name === pool.name && image === pool.image);
-    const resolved = cluster.resolution.pools.find(({ name }) => name === pool.name);
-    return isSame && resolved ? { ...pool, image: resolved.image } : pool;
-  };
-  return { ...template, pools: template.pools.map(pin) };
 }
 
 export interface Revision {

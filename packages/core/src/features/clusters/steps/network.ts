@@ -13,7 +13,7 @@ export async function prepare(run: Run): Promise<void> {
   run.meter.seeNetwork();
 }
 
-/** Returns a tally only if machines are left, in which case the network and the record stay. */
+/** Returns a counter only if machines are left, in which case the network and the record stay. */
 export async function tearDown(run: Run): Promise<ProgressCounter | undefined> {
   const { cluster, provider, store } = run;
   const [machines, account] = await Promise.all([settledListing(run), unlessAborted(provider.identify(), run.signal)]);

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
 import { allEnded } from '../../../base/promises.ts';
 import { editingOf } from '../../../engine/clouds.ts';
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { followed } from '../../../engine/runner/tasks.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { mayHaveVolumes, type Volume, withStaleScratchTag } from '../../../model/volume.ts';
-import { VolumeClient } from '../../volumes/steps/client.ts';
+import { VolumeClient } from '../../volumes/index.ts';
 
 const atOnce = 16;
 

@@ -8,7 +8,7 @@ import type { Report } from '../../../engine/report/report.ts';
 import type { Session } from '../../../engine/session.ts';
 import { type Cloud, needsSetup } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { requireSafeSlurm } from '../../setup/ansible/slurm-holes.ts';
+import { checkSetup, requireSafeSlurm } from '../../setup/index.ts';
 
 export const check: Handler = async (session) => {
   const config = requireConfig(session);
@@ -57,10 +57,7 @@ async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
       const { resolution, notes } = await preflight(session, cloud, template);
       const setsUp = needsSetup(template) && !definitionOf(cloud.provider).simulated;
       if (setsUp) requireSafeSlurm(template);
-      if (setsUp)
-        notes.push(
-          ...(await (await import('../../setup/ansible/check.ts')).checkSetup(template, session.config().secrets)),
-        );
+      if (setsUp) notes.push(...(await checkSetup(template, session.config().secrets)));
       return [resolution.pools.map(({ name, types }) => `${name} on ${types.join(' or ')}`).join(', '), ...notes].join(
         '\n',
       );

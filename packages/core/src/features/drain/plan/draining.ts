@@ -2,9 +2,9 @@ import { MusterError } from '../../../base/errors.ts';
 import { formatDuration, listed } from '../../../base/wording.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
 import type { NodeRef } from '../../../model/cluster.ts';
-import { drainOf, drainTimeoutOf, isHub, isOwn, schedulerNames } from '../../../model/drain.ts';
+import { drainOf, drainTimeoutOf, isHub, isOwn, mayHaveWork, schedulerNames } from '../../../model/drain.ts';
 import { formatNodes } from '../../../model/names.ts';
-import { type Node, nodesOf } from '../../../model/node.ts';
+import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import type { Template } from '../../../model/template.ts';
 import { rosterOf } from '../membership.ts';
@@ -13,10 +13,6 @@ type Departure = Extract<Step, { kind: 'remove' | 'power' | 'resize' | 'rename' 
 
 function isDeparture(step: Step): step is Departure {
   return step.kind === 'power' ? step.action === 'off' : ['remove', 'resize', 'rename'].includes(step.kind);
-}
-
-export function mayHaveWork({ state }: Pick<Node, 'state'>): boolean {
-  return state === 'running' || state === 'pending' || state === 'unknown';
 }
 
 /** The drained pools that a plan takes nodes out of. A scheduler that goes with its cluster is not drained. */
@@ -58,7 +54,7 @@ export function withDraining(draft: Draft, facts: Facts, force: boolean): Draft 
       throw new MusterError(
         'refused',
         `${cluster.name}: ${formatNodes(working)} must be drained first, but ${scheduler} cannot be reached. ${load.fault.message}\n` +
-          'Nothing was changed. Mend that, or add --force to go ahead whatever is running there.',
+          'Nothing was changed. Fix that, or add --force to go ahead whatever is running there.',
       );
     }
     const patience = formatDuration(drainTimeoutOf(cluster, pool));

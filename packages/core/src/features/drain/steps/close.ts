@@ -3,10 +3,9 @@ import { grouped } from '../../../base/grouping.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import type { Run } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
-import { drainOf } from '../../../model/drain.ts';
+import { drainOf, mayHaveWork } from '../../../model/drain.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { mayHaveWork } from '../plan/draining.ts';
 import { noteDrained } from './departure.ts';
 import { depart } from './drain.ts';
 

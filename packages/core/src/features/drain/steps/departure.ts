@@ -1,9 +1,9 @@
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
-import { waitForState, type TrackedMachine, type ProgressSink } from '../../../engine/runner/wait-for-state.ts';
+import { entriesOf } from '../../../engine/plan/facts.ts';
+import { type Run, updateRecord } from '../../../engine/runner/run.ts';
+import { type ProgressSink, type TrackedMachine, waitForState } from '../../../engine/runner/wait-for-state.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
 import { nodeName } from '../../../model/names.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { entriesOf } from '../../nodes/plan/pool.ts';
 
 export type Subject = NodeRef & { id: string | null };
 

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
 import { formatDuration, listed } from '../../../base/wording.ts';
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { withTaskGroup } from '../../../engine/runner/task-group.ts';
 import type { TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
-import { drainTimeoutOf, schedulerNames } from '../../../model/drain.ts';
+import { drainTimeoutOf, mayHaveWork, schedulerNames } from '../../../model/drain.ts';
 import type { Entry } from '../../../model/journal.ts';
 import { formatNodes, nameOf } from '../../../model/names.ts';
 import { missingNode, type Node, nodesOf } from '../../../model/node.ts';
@@ -13,7 +13,6 @@ import { actorOf } from '../../../model/policy.ts';
 import type { Drain } from '../../../model/setup.ts';
 import type { Scheduler } from '../../../schedulers/contract.ts';
 import { rosterOf } from '../membership.ts';
-import { mayHaveWork } from '../plan/draining.ts';
 import {
   type Departure,
   go,

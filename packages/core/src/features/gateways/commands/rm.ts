@@ -25,7 +25,7 @@ export const rm: Handler = async (session, { args: [hubName = '', name = ''] }) 
       throw new MusterError('usage', `${name} is a cluster, which leaves ${hub.name} with \`muster destroy ${name}\`.`);
     if (keys.length === 0) throw noSuchGuest(answer, name);
     const draft = planRevoke(hub, name, [...new Set(keys)]);
-    const doubt = `${name} keeps its way in until the gateway has been told, and just now it cannot be. ${fault?.message}`;
+    const doubt = `${name} can still connect, because the gateway is unreachable. ${fault?.message}`;
     return { ...draft, notes: fault ? [doubt] : [] };
   });
   return { kind: 'proposals', proposals: [proposal], warnings: [] };

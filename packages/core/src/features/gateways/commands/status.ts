@@ -145,5 +145,5 @@ function mendsFor({ hub, ruleIsOld, routes, tunnels }: Status): string[] {
       one.routes && (one.routes.inPlace === false || ['unwired', 'never'].includes(one.state)) ? one.name : [],
     ),
   ];
-  return names.map((name) => `${name} is not as it should be. \`muster up ${name}\` mends that.`);
+  return names.map((name) => `${name} has an out-of-date tunnel or routes. \`muster up ${name}\` fixes that.`);
 }

@@ -54,7 +54,7 @@ export function openTunnels(reach: ClusterSsh, node: Node, signal: AbortSignal):
   }
 
   return {
-    sound: async () => readTunnelStatus(node, await run(tunnelStatus, 'show its tunnels')),
+    status: async () => readTunnelStatus(node, await run(tunnelStatus, 'show its tunnels')),
     async wire(wiring) {
       await run(rewiring, 'set its tunnels up', wiringScript(checked(node, wiring)));
     },

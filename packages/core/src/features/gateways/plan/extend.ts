@@ -2,6 +2,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { listed } from '../../../base/wording.ts';
 import type { Wiring } from '../../../cloud/wireguard/contract.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
+import type { Planning } from '../../../engine/plan/extend.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
 import type { Session } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -57,13 +58,17 @@ export async function placeCluster(
 }
 
 /** Adds the step that joins a plan's gateway, and says what the plan means for the others at its hub. */
-export async function withGateway(session: Session, bare: Draft, facts: Facts, linking: Linking): Promise<Draft> {
+export async function withGateway(bare: Draft, { session, facts, options }: Planning): Promise<Draft> {
+  const linking: Linking = {
+    setup: options.setup,
+    checks: options.thorough ? 'always' : options.finishing ? 'unjoined' : 'never',
+  };
   const { store, sees } = session;
   const draft = withLink(bare, facts, linking);
   const { cluster } = draft;
   const steps = draft.stages.flat();
   const links = steps.some(({ kind }) => kind === 'link');
-  const needsHub = links && (linking.mends === 'always' || steps.some(launchesGateway));
+  const needsHub = links && (linking.checks === 'always' || steps.some(launchesGateway));
   const hub = needsHub ? requireHubOf(store, cluster) : hubOf(store, cluster);
   if (!hub && !links) return draft;
   // A gateway keeps its wiring, so a client can be powered and resized from a store that lacks its hub.

@@ -6,7 +6,7 @@ import { gatewayNode, whyUnjoined } from '../../../model/link.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import { withoutAlready } from '../../setup/plan/setup.ts';
+import { withoutAlready } from '../../setup/index.ts';
 import type { Members } from '../members.ts';
 import { nameShown, type Sees } from '../ranges.ts';
 import type { Spoke } from '../spokes.ts';
@@ -15,7 +15,7 @@ export interface Linking {
   /** Whether nodes may be dialled. */
   setup: boolean;
   /** `always` checks a tunnel that the record holds to be sound, and `unjoined` takes up one that it does not. */
-  mends: 'always' | 'unjoined' | 'never';
+  checks: 'always' | 'unjoined' | 'never';
 }
 
 function isOfGateway(step: Step): boolean {
@@ -33,7 +33,7 @@ export function startsGateway(step: Step): boolean {
 }
 
 /** Joins a gateway after whatever starts it or changes its network, and takes a client that ends off its hub. */
-export function withLink(draft: Draft, facts: Facts, { setup, mends }: Linking): Draft {
+export function withLink(draft: Draft, facts: Facts, { setup, checks }: Linking): Draft {
   const { cluster, scope } = draft;
   const gateway = gatewayOf(cluster.template);
   if (!gateway) return draft;
@@ -45,11 +45,11 @@ export function withLink(draft: Draft, facts: Facts, { setup, mends }: Linking):
   const isJoined = whyUnjoined(cluster, nodes) === null;
   const isMeant = scope.pools.includes(gatewayPool) || scope.nodes.includes(node?.name ?? '');
   const updates = steps.some(({ kind }) => kind === 'update');
-  const isOwed = updates || mends === 'always' || (mends === 'unjoined' && !isJoined && isMeant);
+  const isOwed = updates || checks === 'always' || (checks === 'unjoined' && !isJoined && isMeant);
   const isUp = node?.state === 'running' || node?.state === 'pending';
   const unsettled = { ...cluster, link: { ...cluster.link, joined: false } };
   if (!steps.some(startsGateway) && !(isOwed && isUp)) {
-    if (gateway.role === 'client' && mends === 'always' && setup && !isJoined && node?.state === 'stopped')
+    if (gateway.role === 'client' && checks === 'always' && setup && !isJoined && node?.state === 'stopped')
       throw new MusterError(
         'refused',
         `${cluster.name} has not joined ${gateway.hub}, and its gateway is off. \`muster power on ${cluster.name}/${node.name}\` joins it.`,
@@ -62,7 +62,7 @@ export function withLink(draft: Draft, facts: Facts, { setup, mends }: Linking):
   const step: Step = {
     kind: 'link',
     tunnels: setup,
-    tell: isHub ? 'always' : isJoined && mends !== 'always' ? 'never' : 'shared',
+    tell: isHub ? 'always' : isJoined && checks !== 'always' ? 'never' : 'shared',
     vital: !steps.some(({ kind }) => kind === 'power' || kind === 'resize'),
     ...(steps.some((other) => other.kind === 'power' && other.action === 'reboot') && { rebooted: true }),
   };

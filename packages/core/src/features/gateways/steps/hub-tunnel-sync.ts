@@ -79,7 +79,8 @@ export class HubTunnelSync {
       gatewayHost.gateways.inspect(gatewayHost.cluster, gatewayHost.node.id),
       this.#run.signal,
     );
-    const { address } = found.address === null ? await this.#route(gatewayHost, this.#unsounded(found)) : found;
+    const { address } =
+      found.address === null ? await this.#route(gatewayHost, this.#routesWithoutStatus(found)) : found;
     if (address === null) throw new MusterError('unavailable', `The gateway of ${hub.name} did not get its address.`);
     // A listing may go on showing the address that the machine started with.
     gatewayHost = { ...gatewayHost, node: { ...gatewayHost.node, publicIp: address } };
@@ -90,7 +91,7 @@ export class HubTunnelSync {
   async routeHub(): Promise<HubState> {
     const { hub } = this.members;
     const gatewayHost = requireGatewayNode(await this.find(hub), hub);
-    const routed = this.#unsounded(
+    const routed = this.#routesWithoutStatus(
       await unlessAborted(gatewayHost.gateways.inspect(gatewayHost.cluster, gatewayHost.node.id), this.#run.signal),
     );
     await this.#route(gatewayHost, routed);
@@ -105,7 +106,7 @@ export class HubTunnelSync {
       gatewayHost,
       tunnelAccessOf(this.#run),
       async (tunnels) => {
-        const all = spokesOf(members, (await tunnels.sound()).wiring);
+        const all = spokesOf(members, (await tunnels.status()).wiring);
         // One that clashes must keep nobody else from joining or leaving, nor take the range of a tunnel that works.
         const clashes = (spoke: Spoke): boolean =>
           !spoke.foreign &&
@@ -115,7 +116,7 @@ export class HubTunnelSync {
         const wanted = all.filter((spoke) => !clashes(spoke));
         const wiring = hubWiring(members, wanted);
         await tunnels.wire(wiring);
-        const after = await tunnels.sound();
+        const after = await tunnels.status();
         const [should, has] = [wiring.peers.map((peer) => peer.publicKey), [...after.handshakes.keys()]];
         if (should.toSorted().join() !== has.toSorted().join())
           throw new MusterError(
@@ -144,7 +145,7 @@ export class HubTunnelSync {
     const ranges = rangesBeyond(this.members, routed, [localRange]);
     const peer = { publicKey: wired.publicKey, endpoint: wired.endpoint, ranges, label: `hub ${hub.name} ${hub.id}` };
     await withTunnels(gatewayHost, tunnelAccessOf(this.#run), async (tunnels: Tunnels) => {
-      const { publicKey, handshakes } = await tunnels.sound();
+      const { publicKey, handshakes } = await tunnels.status();
       // A client takes minutes to notice that a hub has restarted, and knows at once that it has no session.
       if (handshakes.has(peer.publicKey) && !isLive(wired.handshakes, publicKey))
         await tunnels.wire({ localRange, peerToPeer: false, peers: [] });
@@ -153,7 +154,7 @@ export class HubTunnelSync {
   }
 
   /** Without a word from the gateway, a route may be that of a peer which the store does not know, and so it stays. */
-  #unsounded({ ranges }: Routing): string[] {
+  #routesWithoutStatus({ ranges }: Routing): string[] {
     const own = hubRanges(this.members, spokesOf(this.members));
     const left = [...this.members.departed.values()].map(({ range }) => range);
     return [...new Set([...own, ...ranges.filter((range) => !left.includes(range))])].toSorted();

@@ -1,12 +1,12 @@
 import { messageOf } from '../../../base/errors.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
-import { settledListing, lostNodes } from '../../../engine/runner/settled-listing.ts';
+import { type Run, updateRecord } from '../../../engine/runner/run.ts';
+import { lostNodes, settledListing } from '../../../engine/runner/settled-listing.ts';
 import { gatewayPool, type Link } from '../../../model/gateway.ts';
 import { gatewayNode, hubSettings } from '../../../model/link.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { bootPatienceOf } from '../../setup/steps/playbook.ts';
+import { bootPatienceOf } from '../../setup/index.ts';
 import { type GatewayNode, gatewayNodeAmong, requireGatewayNode, withTunnels } from '../gateway-node.ts';
 import { guestConfig } from '../guest-config.ts';
 import { departures, type Members, requireHubOf } from '../members.ts';
@@ -52,7 +52,7 @@ async function awaitKey(run: Run, gatewayHost: GatewayNode): Promise<void> {
   const waitMs = bootPatienceOf(run.cluster);
   const booting = { waitMs, warn: (message: string) => run.record({ type: 'warning', message }) };
   const { publicKey } = await withTunnels(gatewayHost, { ...tunnelAccessOf(run), booting }, (tunnels) =>
-    tunnels.sound(),
+    tunnels.status(),
   );
   note(run, { machineId: gatewayHost.node.id, publicKey });
 }

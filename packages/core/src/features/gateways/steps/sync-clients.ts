@@ -73,7 +73,7 @@ export function awaitHandshake(run: Run, gatewayHost: GatewayNode, { wired }: Hu
   const { clock, signal } = run;
   return withTunnels(gatewayHost, tunnelAccessOf(run), async (tunnels) => {
     const deadline = clock.now() + handshakeMs;
-    for (let pauseMs = 200; wired && !isLive((await tunnels.sound()).handshakes, wired.publicKey); pauseMs *= 1.5) {
+    for (let pauseMs = 200; wired && !isLive((await tunnels.status()).handshakes, wired.publicKey); pauseMs *= 1.5) {
       if (clock.now() >= deadline)
         throw new MusterError(
           'unavailable',
@@ -99,10 +99,10 @@ export async function countSynced(
     });
   if (hubSettings(run.cluster)) await allEnded(wired.map((gatewayHost) => inTurn(confirm, gatewayHost)));
   const { sees } = run.neighbours;
-  const mends = [...untold.keys()]
+  const fixes = [...untold.keys()]
     .map(({ name }) => (sees(name) ? `\`muster up ${name}\`` : "an admin's `muster vpn status`"))
     .toSorted();
-  const advice = `The rest is done. Mend the cause, and run ${listed(mends)}.`;
+  const advice = `The rest is done. Fix the cause, and run ${listed(fixes)}.`;
   const goal = { name: 'tell clients', shortfall: 'clients are not up to date', total, tolerated: total, advice };
   const counter = new ProgressCounter(goal, run.record);
   for (const [{ name }, reason] of untold) {

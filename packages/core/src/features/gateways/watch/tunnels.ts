@@ -48,7 +48,7 @@ export async function askHub(
   try {
     gatewayHost = requireGatewayNode(await findGatewayNode(clouds, hub), hub);
     const tunnelStatus = await withTunnels(gatewayHost, { store, clock, signal, limitMs: answerMs }, (tunnels) =>
-      tunnels.sound(),
+      tunnels.status(),
     );
     return { members, gatewayHost, tunnelStatus, fault: null };
   } catch (error) {

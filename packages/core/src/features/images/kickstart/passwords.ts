@@ -1,6 +1,6 @@
 import { split } from 'shlex';
 import { isSecretKey } from '../../../model/secrets.ts';
-import { concealer } from '../../setup/secret-vars.ts';
+import { concealer } from '../../setup/index.ts';
 
 /** Anaconda quotes a line that it cannot parse, and a script may print its own. */
 export function concealerFor(kickstart: string): (text: string) => string {

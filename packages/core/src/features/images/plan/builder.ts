@@ -7,7 +7,7 @@ import type { Recipe } from '../../../model/image-steps.ts';
 import type { Draft, Step } from '../../../model/plan.ts';
 import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, type Network, type Pool, type Template } from '../../../model/template.ts';
-import { describeNetwork } from '../../setup/plan/network.ts';
+import { describeNetwork } from '../../setup/index.ts';
 import { type Making, planMaking } from './image.ts';
 
 const mostBakedCharacters = 200;

@@ -8,8 +8,7 @@ import type { Node } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { rootCommand } from '../../../ssh/as-root.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
-import { play } from '../../setup/ansible/play.ts';
-import { bootPatienceOf } from '../../setup/steps/playbook.ts';
+import { bootPatienceOf, play } from '../../setup/index.ts';
 import { cleaningScript, cleanMark, leftMark, noCloudInitMark } from '../bake/cleaning.ts';
 import { describeEnd, readScript, scriptRunner } from '../bake/script.ts';
 import { builderOf } from './capture.ts';
@@ -59,7 +58,7 @@ async function runPlaybook({ run, reach, node }: Bench, playbook: string): Promi
     secretValues,
     reach,
     signal,
-    advice: 'Mend the cause.',
+    advice: 'Fix the cause.',
     report(event) {
       if (event.resource !== 'playbook') tasks++;
       run.record({ type: 'stack', event });

@@ -2,27 +2,15 @@ import { MusterError } from '../../../base/errors.ts';
 import { formatMoment } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { fates, formatEnd, formatTerm, hasEnded, longestTermMs } from '../../../model/lease.ts';
-import type { Change, Draft } from '../../../model/plan.ts';
-import type { Lease } from '../../../model/policy.ts';
+import { type Change, type Draft, startsNodes } from '../../../model/plan.ts';
+import type { Lease, LeaseRequest } from '../../../model/policy.ts';
 import type { Template } from '../../../model/template.ts';
-
-/** What `up` and `power on` say of the lease. Other commands say nothing. */
-export interface LeaseRequest {
-  /** From `--for`. */
-  forMs: number | undefined;
-  /** Whether the command names only a part of the cluster. */
-  partial?: boolean;
-}
 
 export interface LeaseFacts {
   /** The record before the plan. Null for a new cluster. */
   before: Cluster | null;
   lease: Lease | null;
   now: number;
-}
-
-export function startsNodes({ stages }: Draft): boolean {
-  return stages.flat().some((step) => step.kind === 'launch' || (step.kind === 'power' && step.action === 'on'));
 }
 
 /** Adds what a person's command does to the lease, so that no tick turns off what they have only just started. */

@@ -3,14 +3,13 @@ import { listed } from '../../../base/wording.ts';
 import type { Load } from '../../../engine/plan/facts.ts';
 import { wayOff } from '../../../engine/plan/stopping.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { drainOf, schedulerNames } from '../../../model/drain.ts';
+import { drainOf, mayHaveWork, schedulerNames } from '../../../model/drain.ts';
 import { gatewayPool } from '../../../model/gateway.ts';
 import { formatNodes } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import { sharedDataOf } from '../../../model/shared-data.ts';
 import { jobsOf, type Member } from '../../../schedulers/contract.ts';
 import { loginNodeOf } from '../../../ssh/login-node.ts';
-import { mayHaveWork } from '../../drain/plan/draining.ts';
 
 /** What can be done now about a cluster whose lease has ended, without ending a job. */
 export interface WindDown {

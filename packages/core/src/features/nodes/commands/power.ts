@@ -2,19 +2,11 @@ import type { PowerAction } from '../../../cloud/contract.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findTargets } from '../../../engine/commands/lookup.ts';
 import { planOptionsOf } from '../../../engine/plan/extend.ts';
-import { propose, proposeExtended } from '../../../engine/plan/propose.ts';
+import { proposeExtended } from '../../../engine/plan/propose.ts';
 import { wayOff, wayOffKeepingDisks } from '../../../engine/plan/stopping.ts';
-import { loadsOf, reachesSchedulers } from '../../../engine/scheduler-queries.ts';
-import type { Session } from '../../../engine/session.ts';
-import type { Proposal } from '../../../engine/start.ts';
-import type { Cluster } from '../../../model/cluster.ts';
-import { nodesOf } from '../../../model/node.ts';
 import { actorOf, isPolicyActor } from '../../../model/policy.ts';
 import { formatTarget } from '../../../model/target.ts';
-import { withGateway } from '../../gateways/plan/extend.ts';
-import { planLeaseEnd } from '../../leases/plan/lease-end.ts';
-import { workingPools } from '../../leases/plan/shutdown.ts';
-import { leaseFlag, leaseRequestOf } from '../../leases/request.ts';
+import { leaseFlag, leaseRequestOf, proposeLeaseEnd } from '../../leases/index.ts';
 import { planPower } from '../plan/power.ts';
 
 /** Each cluster has its own lock, and so gets its own plan. */
@@ -37,13 +29,4 @@ export function power(action: PowerAction): Handler {
     );
     return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: [] };
   };
-}
-
-function proposeLeaseEnd(session: Session, cluster: Cluster): Promise<Proposal> {
-  return propose(session, cluster, `power off ${cluster.name}`, async (bare) => {
-    const nodes = nodesOf(cluster, bare.inventory.machines);
-    const pools = reachesSchedulers(session, cluster) ? workingPools(cluster, nodes) : [];
-    const facts = { ...bare, loads: await loadsOf(session, bare, pools) };
-    return withGateway(session, planLeaseEnd(facts), facts, { setup: false, mends: 'never' });
-  });
 }

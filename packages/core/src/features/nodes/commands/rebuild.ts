@@ -4,8 +4,8 @@ import { findCluster, findTargets } from '../../../engine/commands/lookup.ts';
 import { planOptionsOf } from '../../../engine/plan/extend.ts';
 import { requireLaunchable } from '../../../engine/plan/launchable.ts';
 import { proposeExtended } from '../../../engine/plan/propose.ts';
+import { withImagesPinned } from '../../../model/cluster.ts';
 import { formatTarget } from '../../../model/target.ts';
-import { withImagesPinned } from '../../clusters/plan/update.ts';
 import { planRebuild } from '../plan/rebuild.ts';
 
 export const rebuild: Handler = async (session, { args, values, switches }) => {

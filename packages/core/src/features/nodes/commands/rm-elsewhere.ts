@@ -3,12 +3,11 @@ import { printable, shortId } from '../../../base/wording.ts';
 import { listStacks } from '../../../cloud/stack-listing.ts';
 import type { Session } from '../../../engine/session.ts';
 import { findSites, type Site } from '../../../engine/watch/survey.ts';
-import { recordedNames } from '../../../engine/watch/unadopted.ts';
+import { recordedNames, unrecordedStacks } from '../../../engine/watch/unadopted.ts';
 import type { Machine } from '../../../model/inventory.ts';
 import { nameOf } from '../../../model/names.ts';
 import { isMeant } from '../../../model/target.ts';
 import type { Cloud } from '../../../model/template.ts';
-import { unrecordedStacks } from '../../stacks/survey.ts';
 
 /** A machine of any cluster or stack that can be seen, whether or not this store has it. */
 export interface Located {

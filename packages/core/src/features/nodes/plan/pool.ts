@@ -1,4 +1,4 @@
-import type { Facts } from '../../../engine/plan/facts.ts';
+import { entriesOf, type Facts } from '../../../engine/plan/facts.ts';
 import type { Cluster, NodeRef, Wanted } from '../../../model/cluster.ts';
 import { describeFailed, isReplaceable } from '../../../model/failed-nodes.ts';
 import { formatNodes, nodeName, placeOf, refOf } from '../../../model/names.ts';
@@ -93,14 +93,6 @@ export function movePool(
     leftovers: strays.filter((node) => wasDropped(node) && !taking.has(node)),
     strangers: strays.filter((node) => !wasDropped(node)),
   };
-}
-
-/** Finds what a node has of its own, also if it was dropped and is taken back. */
-export function entriesOf({ wanted, dropped = [] }: Cluster): (node: NodeRef) => Wanted {
-  const entries = new Map(
-    [...dropped.map(({ id: _, stray: __, ...entry }) => entry), ...wanted].map((entry) => [placeOf(entry), entry]),
-  );
-  return (node) => entries.get(placeOf(node)) ?? refOf(node);
 }
 
 export function wantedAfter(cluster: Cluster, moves: readonly PoolMove[]): Wanted[] {

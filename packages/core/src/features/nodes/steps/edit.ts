@@ -3,12 +3,12 @@ import { allEnded } from '../../../base/promises.ts';
 import type { Labels } from '../../../cloud/editing.ts';
 import { editingOf } from '../../../engine/clouds.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { tagMachine } from '../../../engine/runner/tag-machine.ts';
 import type { Cluster, NodeRef, Wanted } from '../../../model/cluster.ts';
 import { nodeName, placeOf } from '../../../model/names.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { depart } from '../../drain/steps/drain.ts';
+import { depart } from '../../drain/index.ts';
 
 const atOnce = 8;
 

@@ -1,14 +1,14 @@
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
-import { updateRecord, isResumed, type Run } from '../../../engine/runner/run.ts';
+import { isResumed, type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
-import { waitForState, type TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
+import { type TrackedMachine, waitForState } from '../../../engine/runner/wait-for-state.ts';
 import type { NodeRef, Wanted } from '../../../model/cluster.ts';
 import type { MachineState } from '../../../model/inventory.ts';
 import type { StampedEntry } from '../../../model/journal.ts';
 import { nameOf, nodeName, placeOf } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import type { Step, StepOf } from '../../../model/plan.ts';
-import { depart } from '../../drain/steps/drain.ts';
+import { depart } from '../../drain/index.ts';
 
 export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCounter> {
   const { action, nodes, drain, removes, closes } = step;
@@ -27,7 +27,7 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCo
   for (const node of lapsed)
     counter.fail(
       node,
-      `It was ${action} when this was planned, and is no longer. \`muster ${name} ${run.cluster.name}/${nameOf(node)}\` mends that.`,
+      `It was ${action} when this was planned, and is no longer. \`muster ${name} ${run.cluster.name}/${nameOf(node)}\` fixes that.`,
     );
   const rebooted = rebootTimes(run.history);
   const machines: TrackedMachine[] = [];

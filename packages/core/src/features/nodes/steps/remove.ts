@@ -5,7 +5,7 @@ import { nodeName } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { sharedDataOf } from '../../../model/shared-data.ts';
-import { depart } from '../../drain/steps/drain.ts';
+import { depart } from '../../drain/index.ts';
 
 export async function remove(run: Run, { pool, nodes, drain }: StepOf<'remove'>): Promise<ProgressCounter> {
   const counter = new ProgressCounter(

@@ -27,7 +27,7 @@ export interface Order {
   abandoned: () => boolean;
 }
 
-/** Asks for a machine for each number, in each of the pool's types in turn. Those that get none fail in the tally. */
+/** Asks for a machine for each number, in each of the pool's types in turn. Those that get none are counted as failed. */
 export async function requestMachines(run: Run, order: Order): Promise<void> {
   const { pool, numbers, types, own, counter } = order;
   let wanted = numbers;

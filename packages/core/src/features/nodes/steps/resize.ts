@@ -4,14 +4,14 @@ import { allEnded } from '../../../base/promises.ts';
 import { editingOf } from '../../../engine/clouds.ts';
 import { byId } from '../../../engine/runner/machine-poller.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
-import { updateRecord, askedTo, journalled, type Run } from '../../../engine/runner/run.ts';
+import { askedTo, journalled, type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { withTaskGroup } from '../../../engine/runner/task-group.ts';
 import { watchOf } from '../../../engine/runner/tasks.ts';
-import { waitForState, type TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
+import { type TrackedMachine, waitForState } from '../../../engine/runner/wait-for-state.ts';
 import { formatNodes } from '../../../model/names.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { depart } from '../../drain/steps/drain.ts';
+import { depart } from '../../drain/index.ts';
 import { updateNode } from './edit.ts';
 
 type Subject = StepOf<'resize'>['nodes'][number];

@@ -3,7 +3,7 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { requireIdle } from '../../../engine/plan/propose.ts';
 import { requireUnchanged } from '../../../engine/record-change.ts';
 import { requireFresh } from '../../../engine/start.ts';
-import { requireSameLease } from '../../leases/start.ts';
+import { requireSameLease } from '../../leases/index.ts';
 
 export const apply: Handler = async (session, { args: [id = ''] }) => {
   const recordChange = session.store.recordChanges.get(id);

@@ -2,15 +2,11 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findOperation } from '../../../engine/commands/lookup.ts';
 import { requireIdle } from '../../../engine/plan/propose.ts';
-import type { Session } from '../../../engine/session.ts';
 import { requireResumable } from '../../../engine/start.ts';
 import { hasEnded } from '../../../model/lease.ts';
-import type { Plan } from '../../../model/plan.ts';
-import { withPrivateValuesOf } from '../../../model/private-values.ts';
-import { narrows } from '../../../model/setup.ts';
+import { startsNodes } from '../../../model/plan.ts';
 import { leaseOf } from '../../../store/leases.ts';
-import { startsNodes } from '../../leases/plan/lease.ts';
-import { requireSameLease } from '../../leases/start.ts';
+import { requireSameLease } from '../../leases/index.ts';
 
 export const resume: Handler = async (session, { args: [id = ''] }) => {
   const operation = findOperation(session, id);
@@ -37,8 +33,10 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
   const lease = plan.pendingLease || startsNodes(plan) ? leaseOf(session.store, cluster) : null;
   // The lease has changed since, by this operation or by an extension, and stays as it is.
   const isSettled = (plan.pendingLease?.before?.endsAt ?? null) !== (lease?.endsAt ?? null);
+  const stored = isSettled ? { ...plan, pendingLease: undefined } : plan;
+  const hooks = await session.registry.hooks();
   const proposal = {
-    plan: withBuilderArgs(session, isSettled ? { ...plan, pendingLease: undefined } : plan),
+    plan: hooks.reduce((sofar, { resumePlan }) => resumePlan?.(session, sofar) ?? sofar, stored),
     resume: true,
   };
   requireSameLease(session, proposal);
@@ -50,17 +48,3 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
     );
   return { kind: 'proposals', proposals: [proposal], warnings: [] };
 };
-
-/** An image's plan loses Ansible's arguments when its builder is removed, and a new builder needs them again. */
-function withBuilderArgs({ config }: Session, plan: Plan): Plan {
-  const { cluster } = plan;
-  if (!plan.image || !cluster.template.setup?.withheld) return plan;
-  const local = config().templates.find(({ name }) => name === cluster.template.name);
-  const template = withPrivateValuesOf(cluster.template, local);
-  if (!template.setup?.withheld && !narrows(template.setup?.extraArgs ?? []))
-    return { ...plan, cluster: { ...cluster, template } };
-  throw new MusterError(
-    'stale',
-    `Operation ${plan.id} cannot be resumed: the setup.extra_args of ${template.name} have changed. Run \`muster ${plan.command}\` again.`,
-  );
-}

@@ -6,13 +6,13 @@ import type { Inventory } from '../../../model/inventory.ts';
 import { hasEnded } from '../../../model/lease.ts';
 import type { Estimate, PriceOf } from '../../../model/money.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
-import type { Lease } from '../../../model/policy.ts';
+import type { Lease, Notice } from '../../../model/policy.ts';
 import type { Reading } from './autoscale/contract.ts';
 import { followLoad } from './autoscale/follow.ts';
 import { describeSetback, isPaused, oneMore } from './backoff.ts';
 import { overdue, ruleOnLease } from './lease.ts';
 import type { Ending, Memory } from './memory.ts';
-import type { Notice, Order, PolicyDecision } from './order.ts';
+import type { Order, PolicyDecision } from './order.ts';
 import { followSchedule } from './schedule.ts';
 
 /** All that is known of a cluster at one tick. */
@@ -65,7 +65,7 @@ export function decide(observation: Observation): Decision {
   const mayStart = !isOver && !cluster.destroying;
   if (!isOver && cluster.destroying) notices.push(halfDestroyed(cluster));
   const first = insist(observation, 'leaseSetback', ofLease.order, notices, memory);
-  const scheduled = mayStart || order?.command.startsWith('power off') ? order : null;
+  const scheduled = mayStart || (order?.request.command === 'power' && order.request.action === 'off') ? order : null;
   const ofTime =
     isOver || first.order
       ? first
@@ -73,6 +73,7 @@ export function decide(observation: Observation): Decision {
   if (!cluster.template.pools.some(({ autoscale }) => autoscale)) return ofTime;
 
   const readings = !mayStart || !followsLoad(cluster, nodes) ? [] : observation.readings;
+  const { given } = observation.memory;
   const ofLoad = followLoad({
     now,
     cluster,
@@ -83,7 +84,8 @@ export function decide(observation: Observation): Decision {
     })),
     affordable: (pool) => (isSpent(cluster, spent) ? 0 : affordable(cluster, inventory, pool, observation.priceOf)),
     memory: memory.load,
-    lastOrder: observation.memory.given?.policy === 'autoscale' ? observation.ending : null,
+    lastOrder:
+      given?.policy === 'autoscale' && observation.ending ? { ...observation.ending, grows: given.grows } : null,
   });
   return {
     order: ofTime.order ?? ofLoad.order,

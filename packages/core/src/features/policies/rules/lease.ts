@@ -8,10 +8,10 @@ import type { Inventory } from '../../../model/inventory.ts';
 import { fates, formatEnd, graceEndsAt, hasEnded, warningKey } from '../../../model/lease.ts';
 import { formatNodes } from '../../../model/names.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
-import type { Lease } from '../../../model/policy.ts';
+import type { Lease, Notice } from '../../../model/policy.ts';
 import { formatTarget } from '../../../model/target.ts';
-import { hasSteps, isOn, type WindDown, windDown } from '../../leases/plan/shutdown.ts';
-import type { Notice, Order, PolicyDecision } from './order.ts';
+import { hasSteps, isOn, type WindDown, windDown } from '../../leases/index.ts';
+import { type Order, orderFor, type PolicyDecision } from './order.ts';
 
 const leastWarningMs = 600_000;
 const mostWarningMs = 2 * 86_400_000;
@@ -37,9 +37,10 @@ export function ruleOnLease(
   }
   const state = windDown(cluster, nodes, loads);
   const order = ending(cluster, lease, state, now);
-  const causes = order?.command.endsWith(' --force')
-    ? []
-    : whatRemains(cluster, lease, state, order ? null : inventory);
+  const causes =
+    order && 'force' in order.request && order.request.force
+      ? []
+      : whatRemains(cluster, lease, state, order ? null : inventory);
   return { order, notices: causes.length > 0 ? [overdue(cluster, lease, now, 'held', causes.join(' '))] : [] };
 }
 
@@ -56,17 +57,19 @@ export function overdue({ name }: Cluster, { endsAt }: Lease, now: number, topic
 
 function ending({ name, template }: Cluster, lease: Lease, state: WindDown, now: number): Order | null {
   const ended = `Its lease ended at ${formatMoment(lease.endsAt)}`;
-  const order = (command: string, reason: string): Order => ({ policy: 'lease', command, reason });
+  const off = (force: boolean, reason: string): Order =>
+    orderFor('lease', { command: 'power', action: 'off', targets: [name], force }, reason);
   const forces = now >= graceEndsAt(template, lease) && !state.isQuiet;
   // A reason of its own keeps a node that has emptied from waiting out the pause after another's failure.
   const emptied = state.held.length > 0 && state.idle.length > 0 ? `, and ${formatNodes(state.idle)} can go off` : '';
-  const gently = hasSteps(state) ? order(`power off ${name}`, `${ended}${emptied}.`) : null;
-  const powerOff = forces
-    ? order(`power off ${name} --force`, `${ended}, and the grace for its jobs is over.`)
-    : gently;
+  const gently = hasSteps(state) ? off(false, `${ended}${emptied}.`) : null;
+  const powerOff = forces ? off(true, `${ended}, and the grace for its jobs is over.`) : gently;
   if (lease.ending === 'off' || !(state.isQuiet || forces)) return powerOff;
   const reason = `${ended}, and its template says to destroy it then.${forces ? ' The grace for its jobs is over.' : ''}`;
-  return { ...order(`destroy ${name}${forces ? ' --force' : ''}`, reason), ...(powerOff && { fallback: powerOff }) };
+  return {
+    ...orderFor('lease', { command: 'destroy', cluster: name, force: forces }, reason),
+    ...(powerOff && { fallback: powerOff }),
+  };
 }
 
 /** Why machines are still billed. `settled` is the listing, if nothing more is to be done to it. */
@@ -97,9 +100,9 @@ function reopening({ name, closed, destroying }: Cluster, nodes: readonly Node[]
   const targets = [...grouped(due, ({ pool }) => pool)].map(([pool, alike]) =>
     formatTarget({ cluster: name, name: pool, numbers: alike.map(({ number }) => number) }),
   );
-  return {
-    policy: 'lease',
-    command: `power on ${targets.join(' ')}`,
-    reason: 'Its lease is no longer over, so these nodes take work again.',
-  };
+  return orderFor(
+    'lease',
+    { command: 'power', action: 'on', targets },
+    'Its lease is no longer over, so these nodes take work again.',
+  );
 }

@@ -28,6 +28,8 @@ export const memorySchema = z.object({
       policy: z.enum(policyNames),
       reason: z.string(),
       settles: settledSchema.optional(),
+      /** The pool that it scales up. */
+      grows: z.string().optional(),
       operation: z.string().optional(),
       ending: endingSchema.optional(),
     })

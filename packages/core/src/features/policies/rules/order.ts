@@ -1,9 +1,13 @@
-import type { PolicyName } from '../../../model/policy.ts';
+import { formatRequest } from '../../../engine/commands/request.ts';
+import type { Notice, PolicyName } from '../../../model/policy.ts';
+import type { ChangeRequest } from '../../../model/request.ts';
 import type { Settled } from './memory.ts';
 
 /** An ordinary command that a policy wants run, such as `power off lab`, and why, as a sentence. */
 export interface Order {
   policy: PolicyName;
+  request: ChangeRequest;
+  /** The request as text, for people. */
   command: string;
   reason: string;
   /** The scheduled changes that it makes. */
@@ -13,16 +17,12 @@ export interface Order {
   isFallback?: true;
 }
 
-/** Something that people should know, for as long as it holds. `key` stays the same meanwhile, so it is told once. */
-export interface Notice {
-  key: string;
-  /** `lease` is one that is about to end, and `overdue` one that has. `trouble` is a policy that cannot do its work. */
-  kind: 'lease' | 'overdue' | 'budget' | 'trouble';
-  text: string;
-}
-
 /** What one policy makes of a moment. */
 export interface PolicyDecision {
   order: Order | null;
   notices: Notice[];
+}
+
+export function orderFor(policy: PolicyName, request: ChangeRequest, reason: string): Order {
+  return { policy, request, command: formatRequest(request), reason };
 }

@@ -6,7 +6,7 @@ import { describeTurn, type Schedule, type Turn, turnsAround } from '../../../mo
 import { scheduleOf } from '../../../model/template.ts';
 import { wallTime } from '../../../model/wall-time.ts';
 import type { Settled } from './memory.ts';
-import type { Order } from './order.ts';
+import { type Order, orderFor } from './order.ts';
 
 export interface ScheduleRuling {
   order: Order | null;
@@ -41,13 +41,15 @@ export function followSchedule(now: number, cluster: Cluster, nodes: readonly No
   const first = due.find(({ turn }) => turn.to === 'off') ?? due[0];
   const together = due.filter(({ turn }) => turn.to === first?.turn.to);
   const isWhole = nodes.every((node) => together.some(({ pool }) => pool === node.pool));
-  const targets = isWhole ? cluster.name : together.map(({ pool }) => `${cluster.name}/${pool}`).join(' ');
+  const targets = isWhole ? [cluster.name] : together.map(({ pool }) => `${cluster.name}/${pool}`);
   return {
     order: first
       ? {
-          policy: 'schedule',
-          command: `power ${first.turn.to} ${targets}`,
-          reason: `The schedule says ${first.turn.to} from ${describeTurn(first.turn, first.schedule)}.`,
+          ...orderFor(
+            'schedule',
+            { command: 'power', action: first.turn.to, targets },
+            `The schedule says ${first.turn.to} from ${describeTurn(first.turn, first.schedule)}.`,
+          ),
           settles: timesOf(together),
         }
       : null,

@@ -2,8 +2,8 @@ import { minuteMs } from '../../../base/clock.ts';
 import { unlessAborted } from '../../../base/promises.ts';
 import type { Session } from '../../../engine/session.ts';
 import { formatTimeLeft, hasEnded } from '../../../model/lease.ts';
-import { type Decision, decide, type Observation } from '../rules/decide.ts';
-import type { Notice } from '../rules/order.ts';
+import type { Notice } from '../../../model/policy.ts';
+import { decide, type Decision, type Observation } from '../rules/decide.ts';
 import { patienceMs } from './observe.ts';
 
 /** Clocks always differ a little, and a cloud's answer takes time. */

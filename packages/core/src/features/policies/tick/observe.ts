@@ -13,7 +13,7 @@ import type { Inventory } from '../../../model/inventory.ts';
 import { hasEnded } from '../../../model/lease.ts';
 import { nodesOf } from '../../../model/node.ts';
 import { leaseOf } from '../../../store/leases.ts';
-import { workingPools } from '../../leases/plan/shutdown.ts';
+import { workingPools } from '../../leases/index.ts';
 import { followsLoad, type Observation } from '../rules/decide.ts';
 import type { Ending, Memory } from '../rules/memory.ts';
 import { readQueues } from './queues.ts';

@@ -1,7 +1,7 @@
-import { answerLine } from '../../../app/answer.ts';
 import { type Fault, MusterError, toFault } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
 import type { Limits } from '../../../engine/commands/parse.ts';
+import { planRequest } from '../../../engine/commands/request.ts';
 import type { Session } from '../../../engine/session.ts';
 import { type Proposal, savePlan, startOperation } from '../../../engine/start.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -42,7 +42,7 @@ export async function submit(
 }
 
 async function planOf(session: Session, { id, name, lastOperation }: Cluster, order: Order): Promise<Proposal> {
-  const result = await unlessAborted(answerLine(session, order.command), AbortSignal.timeout(patienceMs));
+  const result = await unlessAborted(planRequest(session, order.request), AbortSignal.timeout(patienceMs));
   const [proposal] = result.kind === 'proposals' ? result.proposals : [];
   // The order names its cluster, and since it was decided that name may have gone to another.
   const isSame = proposal?.plan.cluster.id === id && proposal.plan.cluster.lastOperation === lastOperation;

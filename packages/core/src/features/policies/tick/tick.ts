@@ -4,14 +4,14 @@ import { type Fault, toFault } from '../../../base/errors.ts';
 import type { Session } from '../../../engine/session.ts';
 import { findSites } from '../../../engine/watch/survey.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import type { Notice } from '../../../model/policy.ts';
 import type { Collection } from '../../../store/collection.ts';
 import type { Observation } from '../rules/decide.ts';
 import { type Memory, memorySchema } from '../rules/memory.ts';
-import type { Notice } from '../rules/order.ts';
 import { decideByBothClocks } from './cloud-time.ts';
 import { beat, policiesOf } from './heartbeat.ts';
 import { observe } from './observe.ts';
-import { type SubmittedOrder, submit, type TickOptions } from './submit.ts';
+import { submit, type SubmittedOrder, type TickOptions } from './submit.ts';
 
 /** What a tick made of one cluster. With a `fault` it could not be ruled on. */
 export interface ClusterTick {
@@ -104,12 +104,13 @@ async function act(
 }
 
 function withOrder(memory: Memory, given: SubmittedOrder, now: number): Memory {
-  const { policy, reason, settles, command } = given;
+  const { policy, reason, settles, command, request } = given;
+  const [grows] = request.command === 'scale' ? Object.keys(request.counts) : [];
   // Its pauses are those of the order that it stands in for.
   if (given.isFallback) return memory;
   if (given.fate === 'started')
-    return { ...memory, given: { policy, reason, settles, operation: given.proposal.plan.id } };
+    return { ...memory, given: { policy, reason, settles, grows, operation: given.proposal.plan.id } };
   if (given.fate !== 'refused') return memory;
   const ending = { command, state: 'failed', message: given.fault.message, endedAt: now } as const;
-  return { ...memory, given: { policy, reason, settles, ending } };
+  return { ...memory, given: { policy, reason, settles, grows, ending } };
 }

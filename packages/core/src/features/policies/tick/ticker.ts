@@ -10,7 +10,7 @@ export interface TickerOptions extends TickOptions {
   hear: (news: Tick | { fault: Fault }) => void;
 }
 
-/** Ticks until the signal aborts, whatever fails. It ends once the tick in hand has. */
+/** Ticks until the signal aborts, whatever fails. It ends once the current tick has. */
 export async function keepTicking(
   session: Session,
   { everyMs = 30_000, hear, ...options }: TickerOptions,

@@ -122,7 +122,7 @@ test('the check refuses what could not be set up', async () => {
   await refuses(template({ a: master }, { login: { user: 'a', key: 'lost' } }), /no private key at .*lost/);
   await refuses(template({ a: {} }, { setup: { playbook: '.' } }), /no playbook to read/);
   await refuses(template({ a: { groups: ['_meta'] } }, { setup: { playbook: 'key' } }), /cannot be named _meta/);
-  await refuses(template({ a: master }, { setup: { command: 'play -v' } }), /needs play, .*Mend setup\.command/);
+  await refuses(template({ a: master }, { setup: { command: 'play -v' } }), /needs play, .*Fix setup\.command/);
   process.env.PATH = '/nowhere';
   await refuses(template({ a: master }), /needs ansible-playbook.*\n.*needs ssh/);
   process.env.PATH = folder;

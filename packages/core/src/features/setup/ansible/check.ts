@@ -49,7 +49,7 @@ export async function checkBake(template: Template, recipe: Recipe, secrets: Sec
     : ['A builder needs a login. Add one, such as `login: {user: ubuntu, key: ~/.ssh/id_ed25519}`.'];
   if (login && !existsSync(login.key) && !process.env.SSH_AUTH_SOCK) faults.push(noPrivateKey(login.key));
   if (recipe.kind === 'playbook' && !isFile(recipe.file, constants.R_OK))
-    faults.push(`--playbook: There is no playbook to read at ${recipe.file}. Mend the path.`);
+    faults.push(`--playbook: There is no playbook to read at ${recipe.file}. Fix the path.`);
   const playsAnsible = recipe.kind === 'playbook' || recipe.kind === 'roles';
   if (playsAnsible) faults.push(...faultsOfPrograms(template, ''));
   else if (!findProgram('ssh'))
@@ -86,13 +86,13 @@ function refuse({ name }: Template, faults: readonly string[]): void {
 function faultsOfPlaybook(playbook: string): string[] {
   return isFile(playbook, constants.R_OK)
     ? []
-    : [`setup.playbook: There is no playbook to read at ${playbook}. Put it there, or mend the path.`];
+    : [`setup.playbook: There is no playbook to read at ${playbook}. Put it there, or fix the path.`];
 }
 
 function faultsOfPrograms(template: Template, otherwise = ', or pass --no-setup'): string[] {
   const [ansible] = commandOf(template);
   const install = template.setup?.command
-    ? 'Mend setup.command'
+    ? 'Fix setup.command'
     : 'Install Ansible, as with `pipx install ansible-core`';
   const folder = dirname(playbookOf(template, 'setup'));
   return Object.entries({ [ansible]: install, ssh: "Install OpenSSH's client" }).flatMap(([program, fix]) => {

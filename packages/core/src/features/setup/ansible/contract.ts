@@ -1,8 +1,8 @@
 import type { Cluster } from '../../../model/cluster.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import type { Node } from '../../../model/node.ts';
+import type { SecretValues } from '../../../model/secrets.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
-import type { SecretValues } from '../secret-vars.ts';
 
 /** One run of `ansible-playbook`. */
 export interface Play {

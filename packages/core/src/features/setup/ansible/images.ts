@@ -4,7 +4,7 @@ export function isWindows(image: string): boolean {
   return /windows/i.test(image);
 }
 
-/** Only releases whose usual repositories have no mended package. ansible/roles/slurm/files/root-holes.sh judges the rest. */
+/** Only releases whose usual repositories have no patched package. ansible/roles/slurm/files/root-holes.sh judges the rest. */
 const slurmHoles: [name: RegExp, holes: string][] = [
   [/^(?!.*\bpro\b).*(ubuntu\D*(18|20|22)\W?04|\b(bionic|focal|jammy)\b)/, 'CVE-2022-29500 and CVE-2022-29501'],
   [/debian\D*1[01](?!\d)|\b(buster|bullseye)\b/, 'CVE-2023-41914'],

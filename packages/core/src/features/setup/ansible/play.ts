@@ -16,7 +16,7 @@ export async function play({
   nodes,
   fresh,
   secretValues = {},
-  advice = `The nodes are running. Mend the cause, and run \`muster setup ${cluster.name}\`.`,
+  advice = `The nodes are running. Fix the cause, and run \`muster setup ${cluster.name}\`.`,
   reach,
   signal,
   report,

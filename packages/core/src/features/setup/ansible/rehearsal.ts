@@ -49,7 +49,7 @@ export async function rehearse(
     // With no nodes yet, a sound playbook may name something that is not there.
     if (/undefined variable|is undefined|ERROR.*Could not match/.test(lastWords)) return { faults: [], notes: [] };
     const lacksModule = template.setup?.elasticluster && /resolve module/.test(lastWords);
-    const fault = `setup.playbook: Ansible refuses ${playbook}. Mend it${otherwise}.\n${lastWords}${lacksModule ? oldModules : ''}`;
+    const fault = `setup.playbook: Ansible refuses ${playbook}. Fix it${otherwise}.\n${lastWords}${lacksModule ? oldModules : ''}`;
     return { faults: [fault], notes: [] };
   } catch (error) {
     if (signal.aborted) return { faults: [], notes: [] };

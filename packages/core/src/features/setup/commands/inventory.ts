@@ -5,7 +5,7 @@ import { paragraph } from '../../../engine/report/layout.ts';
 import { KnownHosts } from '../../../ssh/known-hosts.ts';
 import { SshRoutes } from '../../../ssh/routes.ts';
 import { asOptions, fileless, hostOf, unshared } from '../../../ssh/settings.ts';
-import { locateNodes } from '../../access/locate.ts';
+import { locateNodes } from '../../access/index.ts';
 import { inventoryOf, type Roster } from '../ansible/inventory.ts';
 
 export const inventory: Handler = async (session, { args: [name = ''] }) => {

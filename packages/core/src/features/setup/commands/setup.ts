@@ -1,11 +1,11 @@
 import { MusterError } from '../../../base/errors.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
-import { withChecks } from '../../../engine/plan/extend.ts';
+import { extendedPlan, planOptionsOf } from '../../../engine/plan/extend.ts';
 import { propose } from '../../../engine/plan/propose.ts';
 import { formatProblem, problemsOf } from '../../../model/config.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { withGateway } from '../../gateways/plan/extend.ts';
+import { withChecks } from '../plan/extend.ts';
 import { planSetup, withWaking } from '../plan/setup.ts';
 
 export const setup: Handler = async (session, { args: [name = ''], lists }) => {
@@ -22,7 +22,8 @@ export const setup: Handler = async (session, { args: [name = ''], lists }) => {
   const proposal = await propose(session, cluster, `setup ${name}`, async (facts) => {
     // A resume.yml that failed has left its nodes drained, and sent the user here.
     const draft = withWaking(planSetup(facts, edited, lists.get('ansible-arg')), facts, false);
-    return withChecks(session, await withGateway(session, draft, facts, { setup: true, mends: 'always' }));
+    const options = { ...planOptionsOf(new Set(), true), thorough: true };
+    return withChecks(session, await extendedPlan(session, facts, options, () => draft, ['network']));
   });
   return { kind: 'proposals', proposals: [proposal], warnings: [] };
 };

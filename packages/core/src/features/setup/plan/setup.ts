@@ -207,7 +207,7 @@ function withEditsOf(edited: Template, { template, cloud }: Cluster): Template {
   return { ...withSoftwareOf(edited, template), network: { ...template.network, sshFrom } };
 }
 
-/** What runs on the machines may be mended without starting them anew. */
+/** What runs on the machines may be fixed without starting them anew. */
 function withSoftwareOf(edited: Template, { access: _, setup: __, ...template }: Template): Template {
   const pools = template.pools.map((pool) => {
     const source = edited.pools.find(({ name }) => name === pool.name);

@@ -4,13 +4,13 @@ import { allEnded } from '../../../base/promises.ts';
 import { plural } from '../../../base/wording.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import type { Run } from '../../../engine/runner/run.ts';
-import { settledListing, lostNodes } from '../../../engine/runner/settled-listing.ts';
+import { lostNodes, settledListing } from '../../../engine/runner/settled-listing.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { takesSetup } from '../../../model/link.ts';
 import { formatNodes } from '../../../model/names.ts';
 import { type Node, nodesOf, withTheirVolumes } from '../../../model/node.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
-import { VolumeClient } from '../../volumes/steps/client.ts';
+import { VolumeClient } from '../../volumes/index.ts';
 import type { Play } from '../ansible/contract.ts';
 
 /** For how long a node may take to answer over SSH. */
@@ -57,7 +57,7 @@ export function runPlay(
 
     const hosts = nodes.map((node): Node => (silent.has(node) ? { ...node, state: 'unknown' } : node));
     const running = hosts.filter(({ state, pool }) => state === 'running' && takesSetup(template, pool));
-    const advice = `The nodes are running. Mend the cause, and run \`muster setup ${cluster.name}\`.`;
+    const advice = `The nodes are running. Fix the cause, and run \`muster setup ${cluster.name}\`.`;
     const name = occasion === 'setup' ? 'set up' : 'resume';
     const counter = new ProgressCounter(
       { name, shortfall: `nodes failed to ${name}`, total: running.length, tolerated: 0, advice },
@@ -110,7 +110,7 @@ async function awaitNodes(
         shortfall: `${name} nodes could not be reached`,
         total: awaited.length,
         tolerated: Math.max(0, present - (required ?? present)),
-        advice: `The nodes are running. Mend the cause, and run \`muster setup ${cluster.name}\`.`,
+        advice: `The nodes are running. Fix the cause, and run \`muster setup ${cluster.name}\`.`,
       };
       const counter = new ProgressCounter(goal, record);
       await allEnded(

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../base/errors.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { drainOf } from '../../../model/drain.ts';
 import { takesSetup } from '../../../model/link.ts';
 import type { Node } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { noLongerDrained } from '../../drain/steps/departure.ts';
+import { noLongerDrained } from '../../drain/index.ts';
 import { ownNodes, runPlay } from './playbook.ts';
 
 const undoPatienceMs = 300_000;

@@ -4,16 +4,17 @@ import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import { describePlace, isSamePlace, requireAccount } from '../../../engine/clouds.ts';
 import type { Handler, Result } from '../../../engine/commands/command.ts';
-import { findCloud, findStack } from '../../../engine/commands/lookup.ts';
+import { findCloud } from '../../../engine/commands/lookup.ts';
 import { digestFacts } from '../../../engine/plan/facts.ts';
 import { requireIdle, toProposal } from '../../../engine/plan/propose.ts';
 import type { Session } from '../../../engine/session.ts';
+import { unrecordedStacks } from '../../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { isName, nameRule } from '../../../model/names.ts';
 import type { Param } from '../../../model/stack.ts';
 import { stackRecord } from '../../../model/unmanaged-cluster.ts';
-import { requireNoStackNamesake } from '../../adopt/name-conflicts.ts';
 import { compose } from '../compose.ts';
+import { findStack } from '../lookup.ts';
 import { overlaid, parseParams, variableOf } from '../params.ts';
 import { planDeploy } from '../plan/stack.ts';
 import { requireNoCycle } from '../uses.ts';
@@ -80,4 +81,14 @@ async function propose(
     ...typedSecrets.map(({ key }) => `Other users can read a command line. Give ${key} as ${variableOf(key)} instead.`),
   ];
   return { kind: 'proposals', proposals: [{ ...toProposal(draft, command, facts), typedSecrets }], warnings };
+}
+
+/** A cloud gives a stack's name only once, and so refuses a second itself. This says how to take the first over. */
+async function requireNoStackNamesake(session: Session, { name, cloud }: Cluster): Promise<void> {
+  if (!(await unrecordedStacks(session, { cloud })).some((stack) => stack.name === name)) return;
+  throw new MusterError(
+    'refused',
+    `${cloud.name} already has a stack named ${name} that is not in this store. ` +
+      `Take it over with \`muster adopt ${name} --cloud ${cloud.name}\`, or choose another name.`,
+  );
 }

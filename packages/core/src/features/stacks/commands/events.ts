@@ -1,8 +1,8 @@
 import { requireAccount } from '../../../engine/clouds.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
-import { findStack } from '../../../engine/commands/lookup.ts';
 import { paragraph } from '../../../engine/report/layout.ts';
 import { logLines } from '../../../engine/report/operation.ts';
+import { findStack } from '../lookup.ts';
 
 export const events: Handler = async (session, { args: [name = ''], switches }) => {
   const record = findStack(session, name);

@@ -1,7 +1,7 @@
 import { toFault } from '../../../base/errors.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { listingResult, sitesToList, withCloud } from '../../../engine/commands/listing.ts';
-import { findStack } from '../../../engine/commands/lookup.ts';
+import { findStack } from '../lookup.ts';
 import { stackDetails, stackJson, stackTable } from '../report.ts';
 import { type StackView, surveyStack, surveyStacks } from '../survey.ts';
 

@@ -5,6 +5,7 @@ import { isSamePlace } from '../../../engine/clouds.ts';
 import type { Handler, Input, Result } from '../../../engine/commands/command.ts';
 import { valueOf } from '../../../engine/commands/line.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
+import { offered } from '../../../engine/commands/results.ts';
 import { tagEditsOf } from '../../../engine/commands/tag-edits.ts';
 import type { Session } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -17,14 +18,14 @@ import { planVolume } from '../plan/alter.ts';
 import { unable } from '../plan/holding.ts';
 import type { VolumeListing } from '../survey.ts';
 import {
-  volumeListingFor,
   parseVolume,
   requireBackup,
   requireNode,
   requireVolume,
   requireVolumeName,
+  volumeListingFor,
 } from './lookup.ts';
-import { offered, proposeFor, volumeLine } from './offer.ts';
+import { proposeFor, volumeLine } from './offer.ts';
 
 function requireFree({ volumes }: VolumeListing, clusterId: string, cluster: string, name: string): void {
   if (volumes.some(({ item }) => item.clusterId === clusterId && item.name === name))

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Handler } from '../../../engine/commands/command.ts';
+import { offered } from '../../../engine/commands/results.ts';
 import { planBackUp, planNothing } from '../plan/life.ts';
-import { volumeListingFor, parseVolume, requireVolume, requireVolumeName } from './lookup.ts';
-import { offered, proposeFor, volumeLine } from './offer.ts';
+import { parseVolume, requireVolume, requireVolumeName, volumeListingFor } from './lookup.ts';
+import { proposeFor, volumeLine } from './offer.ts';
 
 export const backup: Handler = async (session, input) => {
   const word = parseVolume(input.args[0] ?? '');

@@ -4,6 +4,7 @@ import { gigabytes } from '../../../cloud/config/values.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { valueOf } from '../../../engine/commands/line.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
+import { offered } from '../../../engine/commands/results.ts';
 import { tagEditsOf } from '../../../engine/commands/tag-edits.ts';
 import { propose } from '../../../engine/plan/propose.ts';
 import { nodesOf } from '../../../model/node.ts';
@@ -14,7 +15,7 @@ import { requireAwake, unable } from '../plan/holding.ts';
 import { planCreate, planNothing } from '../plan/life.ts';
 import { surveyVolumes } from '../survey.ts';
 import { parseVolume, requireBackup, requireNode, requireVolumeName } from './lookup.ts';
-import { offered, volumeLine } from './offer.ts';
+import { volumeLine } from './offer.ts';
 
 export const create: Handler = async (session, input) => {
   const { args, values } = input;

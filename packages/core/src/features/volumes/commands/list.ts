@@ -42,7 +42,7 @@ function answer({ errors, anyListed }: ImageListing, json: object, rows: Line[],
   return listingResult({ json, lines, nothing, errors, warnings: errors.map(withCloud), anyListed });
 }
 
-/** The keys of the volumes that would be deleted with their nodes. Another store's cluster goes by its blueprint. */
+/** The keys of the volumes that would be deleted with their nodes. Another store's cluster goes by its recovery metadata. */
 async function scratchKeys({ store, clouds }: Session, { volumes }: VolumeListing): Promise<Set<string>> {
   const tagged = volumes.filter(({ item, standing }) => item.scratch && standing !== 'kept');
   const keys = await Promise.all(

@@ -1,5 +1,5 @@
 import { MusterError } from '../../../base/errors.ts';
-import type { Input, Result } from '../../../engine/commands/command.ts';
+import type { Input } from '../../../engine/commands/command.ts';
 import { lineOf } from '../../../engine/commands/line.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import { propose, toProposal } from '../../../engine/plan/propose.ts';
@@ -50,8 +50,4 @@ const flags = [
 
 export function volumeLine(command: string, input: Input): string {
   return lineOf(command, input, flags);
-}
-
-export function offered(proposal: Proposal): Result {
-  return { kind: 'proposals', proposals: [proposal], warnings: [] };
 }

@@ -3,13 +3,13 @@ import { shortId } from '../../../base/wording.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster, noSuchCluster } from '../../../engine/commands/lookup.ts';
 import { findApplied, looksLikeId } from '../../../engine/commands/removed.ts';
-import { noPlans } from '../../../engine/commands/results.ts';
+import { noPlans, offered } from '../../../engine/commands/results.ts';
 import type { Session } from '../../../engine/session.ts';
 import type { Plan } from '../../../model/plan.ts';
 import { planDelete, planDropBackup } from '../plan/life.ts';
 import type { VolumeListing } from '../survey.ts';
-import { volumeListingFor, findBackup, findVolume, isCalled, parseVolume, type VolumeWord } from './lookup.ts';
-import { offered, proposeFor, volumeLine } from './offer.ts';
+import { findBackup, findVolume, isCalled, parseVolume, volumeListingFor, type VolumeWord } from './lookup.ts';
+import { proposeFor, volumeLine } from './offer.ts';
 
 export const rm: Handler = async (session, input) => {
   const word = parseVolume(input.args[0] ?? '');

@@ -1,20 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { MusterError } from '../../../base/errors.ts';
-import type { Facts } from '../../../engine/plan/facts.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { Planning } from '../../../engine/plan/extend.ts';
 import type { Draft } from '../../../model/plan.ts';
 import { mayHaveVolumes } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { surveyVolumes } from '../survey.ts';
-import { type VolumeFacts, withVolumes } from './node-volumes.ts';
+import { withVolumes } from './node-volumes.ts';
 
 /** Asks the cloud what `withVolumes` must know. */
-export async function withVolumeSteps(
-  session: Session,
-  draft: Draft,
-  facts: Facts,
-  options: Pick<VolumeFacts, 'deleteVolumes' | 'finishing'>,
-): Promise<Draft> {
+export async function withVolumeSteps(draft: Draft, { session, facts, options }: Planning): Promise<Draft> {
   const { cluster, stages } = draft;
   if (!mayHaveVolumes(cluster)) return draft;
   const { deleteVolumes, finishing } = options;

@@ -24,7 +24,7 @@ export function draftOf(
 export function requireAtRest({ clusterName, name, state, reason }: Volume): void {
   if (state === 'available' || state === 'attached') return;
   const fix =
-    state === 'failed' ? "Mend it with the cloud's own tools, or remove it." : 'Try again once that has ended.';
+    state === 'failed' ? "Fix it with the cloud's own tools, or remove it." : 'Try again once that has ended.';
   throw new MusterError('refused', `${clusterName}/${name} is ${state}${reason ? ` (${reason})` : ''}. ${fix}`);
 }
 

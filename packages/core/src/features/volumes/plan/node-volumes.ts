@@ -39,38 +39,38 @@ export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts
   const own = (facts.inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
   const nodes = nodesOf(facts.cluster, facts.inventory.machines);
   const scratch = new Set(own.filter((volume) => isScratch(volume, cluster, facts.inventory.machines)));
-  const ledger = new Ledger(cluster, own, nodes, volumeFacts, scratch);
+  const tracker = new VolumeTracker(cluster, own, nodes, volumeFacts, scratch);
 
   const stages = draft.stages.flatMap((stage): Step[][] => {
     const removed = stage.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
     const launched = stage.flatMap((step) =>
       step.kind === 'launch' ? step.numbers.map((number) => ({ pool: step.pool, number })) : [],
     );
-    if (stage.some(({ kind }) => kind === 'tearDown')) return [...ledger.release(own), stage];
+    if (stage.some(({ kind }) => kind === 'tearDown')) return [...tracker.release(own), stage];
     return [
       stage,
-      ...ledger.release(destroys ? [] : removed.flatMap((node) => ledger.heldBy(node))),
-      ...ledger.attachVolumes(launched, true),
+      ...tracker.release(destroys ? [] : removed.flatMap((node) => tracker.heldBy(node))),
+      ...tracker.attachVolumes(launched, true),
     ];
   });
   const inScope = cluster.wanted.filter(
     ({ pool, off }) => volumeFacts.finishing && !off && draft.scope.pools.includes(pool),
   );
-  stages.push(...ledger.attachVolumes(inScope, false));
-  if (stages.length === draft.stages.length && ledger.left.size === 0) return draft;
+  stages.push(...tracker.attachVolumes(inScope, false));
+  if (stages.length === draft.stages.length && tracker.left.size === 0) return draft;
 
-  const deletesData = ledger.toDelete.some((volume) => !scratch.has(volume));
+  const deletesData = tracker.toDelete.some((volume) => !scratch.has(volume));
   return {
     ...draft,
-    cluster: { ...cluster, hasVolumes: true, away: ledger.away() },
+    cluster: { ...cluster, hasVolumes: true, away: tracker.away() },
     stages,
-    changes: [...draft.changes, ...ledger.changes()],
+    changes: [...draft.changes, ...tracker.changes()],
     notes: [
       ...draft.notes,
-      ...(ledger.left.size > 0
+      ...(tracker.left.size > 0
         ? ['Kept volumes are still billed, and `muster volume ls` lists them. --delete-volumes would delete them.']
         : []),
-      ...ledger.noteOthers(),
+      ...tracker.noteOthers(),
     ],
     result: draft.stages.length > 0 ? draft.result : draft.result.replace(' already ', ' '),
     ...(deletesData && { nameToType: cluster.name }),
@@ -78,7 +78,7 @@ export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts
 }
 
 /** Follows each volume through a plan's stages. */
-class Ledger {
+class VolumeTracker {
   readonly toDelete: Volume[] = [];
   /** Let go by a node, and taken by none. */
   readonly left = new Set<Volume>();

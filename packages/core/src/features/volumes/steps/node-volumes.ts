@@ -14,7 +14,7 @@ import { nameTaken, VolumeClient } from './client.ts';
 
 const atOnce = 16;
 
-/** Tallies each volume, which stands where a node does in other steps. Those of one `lane` go one after another. */
+/** Counts each volume, which stands where a node does in other steps. Those of one `lane` go one after another. */
 async function forEach<T extends { name: string }>(
   run: Run,
   goal: { name: string; shortfall: string },

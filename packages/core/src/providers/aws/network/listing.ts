@@ -1,5 +1,5 @@
 import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
-import type { Blueprint } from '../../../model/blueprint.ts';
+import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { firstCause, StackEventReader } from '../cloudformation/events.ts';
@@ -40,7 +40,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   return (await Promise.all(networks)).flat();
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
   const stack = (await listStacks(session)).find((candidate) => clusterIdOf(candidate) === clusterId);
   if (!stack) return null;
   const { TemplateBody = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName: stack.id }));

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { packRecoveryMetadata, unpackRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
-import type { Blueprint } from '../../../model/blueprint.ts';
+import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 
 /** CloudFormation's limit on a template that is sent in the call. */
@@ -15,6 +15,6 @@ export function withRecoveryMetadata(template: object, cluster: Cluster): string
 }
 
 /** Null if the template holds none that can be read, as after someone has replaced it. */
-export function recoveryMetadataIn(body: string, stackId: string): Blueprint | null {
+export function recoveryMetadataIn(body: string, stackId: string): RecoveryMetadata | null {
   return unpackRecoveryMetadata(() => templateSchema.parse(JSON.parse(body)).Metadata.Muster, `The stack ${stackId}`);
 }

@@ -3,7 +3,7 @@ import { get as getNetwork } from '@azure/arm-network/api/virtualNetworks';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import { unpackRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
-import type { Blueprint } from '../../../model/blueprint.ts';
+import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { type DeploymentRef, failureOf, phaseOf, readDeployment } from '../deployments.ts';
@@ -71,7 +71,7 @@ async function hasOwnSubnet({ arm }: Session, group: NamedGroup): Promise<boolea
 
 const parametersSchema = z.object({ blueprint: z.object({ value: z.unknown() }) });
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
   const group = await findGroupByTag(session, clusterId);
   const deployment = group && (await readDeployment(session, networkRef(group)));
   if (!deployment) return null;

@@ -1,5 +1,5 @@
 import { recoveryMetadataIn } from '../../../cloud/recovery-tags.ts';
-import type { Blueprint } from '../../../model/blueprint.ts';
+import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import type { Session } from '../session.ts';
@@ -16,7 +16,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   }));
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
   const [primary] = primariesIn(await listNetworkResources(session, clusterId));
   return primary ? recoveryMetadataIn(primary) : null;
 }

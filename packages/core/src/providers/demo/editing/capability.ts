@@ -3,7 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { addressInUse, requireInSubnet } from '../../../cloud/addresses.ts';
 import type { Provider } from '../../../cloud/contract.ts';
 import type { Editing } from '../../../cloud/editing.ts';
-import { blueprintOf } from '../../../model/blueprint.ts';
+import { recoveryMetadataOf } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { describeMachines, poolsOf, reservedAddresses, stateOf, subnetOf, typeOf } from '../machines.ts';
@@ -60,7 +60,7 @@ export function openEditing({ provider, cloudState, clock, room }: Simulation): 
       await provider.identify();
       await cloudState.change(cluster.id, (stored) => {
         if (!stored) throw new MusterError('invalid', 'The cluster has no network.');
-        return { ...stored, blueprint: blueprintOf(cluster), pools: poolsOf(cluster.template) };
+        return { ...stored, blueprint: recoveryMetadataOf(cluster), pools: poolsOf(cluster.template) };
       });
     },
   };

@@ -71,7 +71,7 @@ export function openGateways({ provider, cloudState, clock }: Simulation, fail: 
       return inspect(cluster, machineId);
     },
     simulate: (cluster, machineId) => ({
-      async sound() {
+      async status() {
         requireAnswer(cluster);
         const near = stateOn(read(cluster), machineId);
         const all = cloudState.everywhere();

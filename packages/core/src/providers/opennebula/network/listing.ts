@@ -1,7 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import { unpackRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
-import type { Blueprint } from '../../../model/blueprint.ts';
+import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { joinedBy } from '../details.ts';
@@ -81,9 +81,9 @@ function conditionOf(
   return { state, reason: state === 'failed' ? failureOf(vnet) : null };
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
   const [group] = (await listNetworkResources(session, clusterId)).groups;
   if (!group) return null;
-  const { MUSTER_FORMAT: Format, MUSTER_BLUEPRINT: Blueprint } = group.TEMPLATE;
-  return unpackRecoveryMetadata(() => ({ Format, Blueprint }), `The security group ${group.ID}`);
+  const { MUSTER_FORMAT: Format, MUSTER_BLUEPRINT: RecoveryMetadata } = group.TEMPLATE;
+  return unpackRecoveryMetadata(() => ({ Format, RecoveryMetadata }), `The security group ${group.ID}`);
 }

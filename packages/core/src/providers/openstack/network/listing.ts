@@ -2,7 +2,7 @@ import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
 import { recoveryMetadataIn, recoveryTags } from '../../../cloud/recovery-tags.ts';
-import type { Blueprint } from '../../../model/blueprint.ts';
+import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { listInProject, listOwned, type NeutronResources, retag } from '../neutron.ts';
@@ -80,7 +80,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   return [...stacks.values()];
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<Blueprint | null> {
+export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
   const [group] = await listOwned(session, 'security_group', clusterId);
   return group ? recoveryMetadataIn({ name: group.name, tags: tagsOf(group) }) : null;
 }

@@ -53,7 +53,7 @@ export interface LoadMoment {
   /** Undefined at the first tick. */
   memory: LoadMemory | undefined;
   /** How autoscaling's latest order ended, if that is news. */
-  lastOrder: Ending | null;
+  lastOrder: (Ending & { grows?: string | undefined }) | null;
 }
 
 /** The memory is kept even if the order has to wait for another policy's, so it must not assume that the order is run. */

@@ -1,11 +1,11 @@
 import { defined } from '../../../../base/defined.ts';
 import type { Node } from '../../../../model/node.ts';
+import type { Notice } from '../../../../model/policy.ts';
 import type { Queue } from '../../../../schedulers/contract.ts';
 import { describeSetback, isPaused, oneMore, unlessOld } from '../backoff.ts';
-import type { Notice } from '../order.ts';
 import type { LoadMemory, LoadMoment, LoadRuling, PoolMemory } from './contract.ts';
 import { notice, poolNotices } from './notices.ts';
-import { growth, leaving, poolGrownBy, removal } from './orders.ts';
+import { growth, leaving, removal } from './orders.ts';
 import { newBin, pack } from './packing.ts';
 import { binOf, type PoolState, surveyPool } from './pool.ts';
 import type { Bin } from './rack.ts';
@@ -86,10 +86,10 @@ function afterLastOrder({ memory = { pools: {} }, lastOrder }: LoadMoment): {
   failedPool?: string;
 } {
   if (!lastOrder || lastOrder.endedAt === memory.orderEndedAt) return { memory };
-  const { command, state, message, endedAt } = lastOrder;
+  const { command, state, message, endedAt, grows: pool } = lastOrder;
   const cause = message ?? `\`${command}\` ended as ${state}.`;
   const noted = { ...memory, orderEndedAt: endedAt };
-  const pool = poolGrownBy(command);
+
   if (pool === undefined)
     return {
       memory: { ...noted, removing: state === 'succeeded' ? undefined : oneMore(memory.removing, endedAt, cause) },

@@ -1,8 +1,8 @@
 import type { Cluster } from '../../../../model/cluster.ts';
 import { formatNodes } from '../../../../model/names.ts';
 import type { Node } from '../../../../model/node.ts';
+import type { Notice } from '../../../../model/policy.ts';
 import { describeSetback } from '../backoff.ts';
-import type { Notice } from '../order.ts';
 import { patienceMs, type Watched } from './nodes.ts';
 import { type PoolState, standingAs } from './pool.ts';
 

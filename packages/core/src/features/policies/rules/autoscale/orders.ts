@@ -4,7 +4,7 @@ import { declaredDrain } from '../../../../model/drain.ts';
 import { formatNodes } from '../../../../model/names.ts';
 import type { Node } from '../../../../model/node.ts';
 import { formatTarget } from '../../../../model/target.ts';
-import type { Order } from '../order.ts';
+import { type Order, orderFor } from '../order.ts';
 import type { Watched } from './nodes.ts';
 import { type PoolState, standingAs } from './pool.ts';
 
@@ -32,12 +32,7 @@ export function growth(cluster: Cluster, state: PoolState): Order | null {
       : isBlind
         ? `${waiting}. One node is started first, to see what it offers.`
         : `${waiting}, which need${served === 1 ? 's' : ''} ${plural(added - short, 'more node')}.`;
-  return { policy: 'autoscale', command: `scale ${cluster.name} ${pool.name}=${count}`, reason };
-}
-
-/** The pool that an order of `growth` was for. Undefined for a removal. */
-export function poolGrownBy(command: string): string | undefined {
-  return /^scale \S+ (\S+)=/.exec(command)?.[1];
+  return orderFor('autoscale', { command: 'scale', cluster: cluster.name, counts: { [pool.name]: count } }, reason);
 }
 
 /** The nodes that should go: the broken, and then the longest idle, as far as `min` allows. */
@@ -87,5 +82,5 @@ export function removal(cluster: Cluster, all: readonly Node[], states: readonly
     ...clause('lost', () => 'been out of service for too long'),
     ...clause('dead', () => 'failed or gone missing'),
   ].join(' ');
-  return { policy: 'autoscale', command: `rm ${targets.join(' ')}`, reason };
+  return orderFor('autoscale', { command: 'rm', targets }, reason);
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { blueprintOf, notePrograms, withLocalPrivateValues, withLocalVars } from './blueprint.ts';
+import { recoveryMetadataOf, notePrograms, withLocalPrivateValues, withLocalVars } from './recovery-metadata.ts';
 
 test('a blueprint chooses no secret to send, and a program of its own is shown', () => {
   const local: any = { access: { proxyCommand: 'nc' }, pools: [{ name: 'a', vars: { x: 1 }, secretVars: { y: 'Y' } }] };
@@ -18,7 +18,7 @@ test('a blueprint chooses no secret to send, and a program of its own is shown',
 
 test("OpenNebula's start_script is user data too", () => {
   const template: any = { pools: [{ name: 'a', userData: null, vars: {}, settings: { start_script: 'x', cpu: 1 } }] };
-  const left = blueprintOf({ template } as any).template;
+  const left = recoveryMetadataOf({ template } as any).template;
   assert.deepEqual([left.pools[0].settings, left.pools[0].withheld], [{ cpu: 1 }, ['start_script']]);
   assert.deepEqual(withLocalPrivateValues(left, template), template);
 });

@@ -4,7 +4,7 @@ import { isTerm } from './lease.ts';
 import { adviseOnWithheld, withoutPrivateValues, withPrivateValuesOf } from './private-values.ts';
 import type { Template } from './template.ts';
 
-export const blueprintSchema = clusterSchema.pick({
+export const recoveryMetadataSchema = clusterSchema.pick({
   id: true,
   template: true,
   resolution: true,
@@ -14,10 +14,17 @@ export const blueprintSchema = clusterSchema.pick({
 });
 
 /** What a record needs that no listing tells. It is left in the cloud, so that the record can be rebuilt. */
-export type Blueprint = z.infer<typeof blueprintSchema>;
+export type RecoveryMetadata = z.infer<typeof recoveryMetadataSchema>;
 
 /** Leaves out the cloud's settings, and what may hold passwords: the pools' `vars`, user data and Ansible's arguments. */
-export function blueprintOf({ id, template, resolution, publicKey, createdAt, createdBy }: Cluster): Blueprint {
+export function recoveryMetadataOf({
+  id,
+  template,
+  resolution,
+  publicKey,
+  createdAt,
+  createdBy,
+}: Cluster): RecoveryMetadata {
   const pools = template.pools.map((pool) => ({ ...pool, vars: {} }));
   return { id, template: withoutPrivateValues({ ...template, pools }), resolution, publicKey, createdAt, createdBy };
 }
@@ -31,7 +38,7 @@ export function withLocalVars(template: Template, local: Template | undefined): 
   return { ...template, pools };
 }
 
-/** User data and Ansible's arguments come from the config too. An earlier release's blueprint has them, for a config that does not. */
+/** User data and Ansible's arguments come from the config too. An earlier release's recovery metadata has them, for a config that does not. */
 export function withLocalPrivateValues(template: Template, local: Template | undefined): Template {
   return withPrivateValuesOf(withPrivateValuesOf(withoutPrivateValues(template), local), template);
 }
@@ -60,13 +67,13 @@ export function withLocalScratch(template: Template, local: Template | undefined
   return { ...template, pools };
 }
 
-/** No disk or job is lost on a blueprint's word, nor on that of the config's template, since the blueprint names which. */
+/** Anyone in the account can edit recovery metadata, including the template that it names, so it never allows the loss of a disk or job. */
 export function withoutDestruction(template: Template): Template {
   const { expires, ...rest } = template;
   return expires && isTerm(expires.afterMs) ? { ...rest, expires: { afterMs: expires.afterMs, ending: 'off' } } : rest;
 }
 
-/** Anyone in the account can edit a blueprint, so what it would run here is shown, unless the config says the same. */
+/** Anyone in the account can edit recovery metadata, so what it would run here is shown, unless the config says the same. */
 export function notePrograms(template: Template, local: Template | undefined): string[] {
   const known = new Set(local ? programsOf(local) : []);
   return programsOf(template)

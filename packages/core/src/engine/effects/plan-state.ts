@@ -5,9 +5,11 @@ import { type Node, nodesOf } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Lease } from '../../model/policy.ts';
 import type { Backup, Volume } from '../../model/volume.ts';
+import type { Hooks } from '../hooks.ts';
 
 /** A plan, and all that was looked up to tell its effects but for jobs and prices. */
 export interface Situation {
+  hooks: readonly Hooks[];
   /** With the record that it would leave. */
   plan: Plan;
   resume: boolean;

@@ -1,0 +1,35 @@
+import { createRegistry, type Registry } from '../engine/feature.ts';
+import { access } from '../features/access/feature.ts';
+import { adopt } from '../features/adopt/feature.ts';
+import { clusters } from '../features/clusters/feature.ts';
+import { config } from '../features/config/feature.ts';
+import { cost } from '../features/cost/feature.ts';
+import { drain } from '../features/drain/feature.ts';
+import { gateways } from '../features/gateways/feature.ts';
+import { images } from '../features/images/feature.ts';
+import { leases } from '../features/leases/feature.ts';
+import { nodes } from '../features/nodes/feature.ts';
+import { operations } from '../features/operations/feature.ts';
+import { policies } from '../features/policies/feature.ts';
+import { setup } from '../features/setup/feature.ts';
+import { stacks } from '../features/stacks/feature.ts';
+import { volumes } from '../features/volumes/feature.ts';
+
+/** Help lists commands in this order, and hooks are called in it. */
+export const registry: Registry = createRegistry([
+  config,
+  clusters,
+  nodes,
+  drain,
+  setup,
+  leases,
+  policies,
+  adopt,
+  cost,
+  volumes,
+  access,
+  gateways,
+  stacks,
+  images,
+  operations,
+]);

@@ -1,0 +1,37 @@
+import type { Command } from './commands/command.ts';
+import type { Hooks } from './hooks.ts';
+
+/** What a folder of `features/` gives to the registry. It is loaded for `--help` too, so all that does work is loaded on demand. */
+export interface Feature {
+  commands?: Command[];
+  hooks?: () => Promise<Hooks>;
+}
+
+export function defineFeature(feature: Feature): Feature {
+  return feature;
+}
+
+/** The features of a build, through which the engine reaches code that it does not import. */
+export interface Registry {
+  /** Drives the shell, the dashboard, Slack, help, completion and the reference page. */
+  commands: Command[];
+  /** In the order of the features. */
+  hooks: () => Promise<readonly Hooks[]>;
+}
+
+export function createRegistry(features: readonly Feature[]): Registry {
+  let loaded: Promise<Hooks[]> | undefined;
+  return {
+    commands: features.flatMap(({ commands = [] }) => commands).map(withCheck),
+    hooks: () => (loaded ??= Promise.all(features.flatMap(({ hooks }) => hooks?.() ?? []))),
+  };
+}
+
+/** Every front end and policy gets its handlers here, so no plan escapes the check of its effects. */
+function withCheck(command: Command): Command {
+  if (!command.changes) return command;
+  return {
+    ...command,
+    load: async () => (await import('./commands/checked.ts')).checked(command, await command.load()),
+  };
+}

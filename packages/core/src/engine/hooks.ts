@@ -1,0 +1,87 @@
+import { MusterError } from '../base/errors.ts';
+import type { Cluster } from '../model/cluster.ts';
+import type { Draft, Plan, Step, StepOf } from '../model/plan.ts';
+import type { LeaseRequest } from '../model/policy.ts';
+import type { Cloud, Template } from '../model/template.ts';
+import { Store } from '../store/store.ts';
+import type { Proposals } from './commands/command.ts';
+import type { StepCost } from './cost/project.ts';
+import { PlanState } from './effects/plan-state.ts';
+import type { StepEffects } from './effects/steps.ts';
+import type { Planning, PlanOptions, PlanPhase } from './plan/extend.ts';
+import type { Job } from './runner/open-run.ts';
+import { ProgressCounter } from './runner/progress-counter.ts';
+import type { RunResult } from './runner/run-result.ts';
+import type { Run } from './runner/run.ts';
+import type { Session } from './session.ts';
+import type { PendingStart, Proposal, StartOptions } from './start.ts';
+
+/** Where a feature takes part in work that is not its own command's. Hooks are listed in the order in which they are called. */
+export interface Hooks {
+  steps?: { [Kind in Step['kind']]?: StepDefinition<StepOf<Kind>> };
+
+  /** Warnings for `ls` to print about a cluster. */
+  warnings?: (session: Session, cluster: Cluster) => string[];
+
+  /** Refuses a template that its cloud cannot run. */
+  checkTemplate?: (cloud: Cloud, template: Template) => Promise<void>;
+  /** Completes the record of a new cluster, before `up` plans it. */
+  completeRecord?: (session: Session, cluster: Cluster, options: PlanOptions) => Promise<Cluster>;
+  /** Plans `destroy`, for a record that is the feature's own and no ordinary cluster. */
+  planDestroy?: (session: Session, record: Cluster) => Promise<Proposal> | undefined;
+  /** Adds steps to a plan that starts or stops nodes. */
+  extendPlan?: Partial<Record<PlanPhase, (draft: Draft, planning: Planning) => Promise<Draft>>>;
+  /** Has the last word on a draft. `before` is null for a new cluster. */
+  finishPlan?: (session: Session, before: Cluster | null, draft: Draft, lease: LeaseRequest | undefined) => Draft;
+  /** Restores what a stored plan needs to be resumed. */
+  resumePlan?: (session: Session, plan: Plan) => Plan;
+  /** Adds notes and warnings to plans that have passed the check. */
+  annotate?: (session: Session, result: Proposals) => Proposals;
+
+  /** Applies a plan that needs neither its cluster's lock nor a runner. */
+  applyAtOnce?: (session: Session, proposal: Proposal, options: StartOptions) => Promise<void> | undefined;
+  /** Refuses a plan for a change that the digest of its facts does not show. */
+  checkFresh?: (session: Session, plan: Plan) => Promise<void>;
+  /** Under the cluster's lock, before anything is written. It may wait for a cloud. */
+  prepareStart?: (start: PendingStart) => Promise<PendingStart>;
+  /** Holds a lock of the feature's own while a record is checked and written. */
+  lockRecord?: (session: Session, cluster: Cluster, work: () => Promise<void>) => Promise<void>;
+  /** Refuses to destroy or forget what something else depends on. */
+  requireUnused?: (session: Session, cluster: Cluster) => void;
+  /** The last check, under the locks of `lockRecord`. */
+  checkStart?: (start: PendingStart) => Promise<void>;
+  /** Wraps the writes that begin an operation. */
+  aroundStart?: (start: PendingStart, write: (start: PendingStart) => Promise<PendingStart>) => Promise<PendingStart>;
+  /** Takes back what `aroundStart` wrote, since no runner was started. */
+  undoStart?: (session: Session, plan: Plan) => Promise<void>;
+
+  /** Runs a plan in the feature's own way, in place of `runPlan`. */
+  runPlan?: (job: Job) => Promise<RunResult> | undefined;
+  /** The template that the cloud is given for a launch in this pool. */
+  launchTemplate?: (template: Template, pool: string) => Promise<Template>;
+  afterStage?: (run: Run, stage: readonly Step[]) => Promise<void>;
+  /** Checks the plan's pools once its main stages have succeeded, before the finishing ones. */
+  verifyPools?: (run: Run, pools: readonly string[]) => Promise<ProgressCounter[]>;
+  /** How to go on after a failure. `resume` is the start of the usual sentence. */
+  adviseOnFailure?: (plan: Plan, resume: string) => string | undefined;
+  /** Before the journal's last line. */
+  afterRun?: (store: Store, id: string, result: RunResult) => Promise<RunResult>;
+  /** In another process, once a runner that called `Job.guard` has ended without dismissing it. */
+  afterRunnerExit?: (session: Session, id: string) => Promise<void>;
+}
+
+/** One kind of step. None of the three methods is optional, so no step is harmless or free by oversight. */
+export interface StepDefinition<S extends Step = Step> {
+  /** Brings about the state that the step names. Running it again must be safe. */
+  run(run: Run, step: S): Promise<ProgressCounter | ProgressCounter[] | void>;
+  effects(step: S, planState: PlanState): StepEffects;
+  cost(step: S): StepCost;
+  /** At the end of a plan it still runs if some nodes have failed, to make the others ready. */
+  finishing?: true;
+}
+
+export function stepDefinition(hooks: readonly Hooks[], { kind }: Step): StepDefinition {
+  const definition = hooks.find(({ steps }) => steps?.[kind])?.steps?.[kind];
+  if (!definition) throw new MusterError('internal', `This build of Muster has no feature that runs the step ${kind}.`);
+  return definition;
+}

@@ -1,0 +1,71 @@
+import { json } from 'node:stream/consumers';
+import { type Clock, systemClock } from '../../base/clock.ts';
+import { formatDuration } from '../../base/wording.ts';
+import { Store } from '../../store/store.ts';
+import { Clouds, isSameCloud } from '../clouds.ts';
+import { pricerFlag, servePricer } from '../cost/prices/pricer.ts';
+import type { Registry } from '../feature.ts';
+import { createSession, type Session } from '../session.ts';
+import { startWatcher } from './detached.ts';
+import { runOperation } from './operation.ts';
+import type { Halt } from './run-result.ts';
+import { runnerInputSchema } from './runner-input.ts';
+
+// What the detached processes do: a runner, its watcher, and the one that fetches prices.
+
+const journalFd = 4;
+
+const watchFlag = '--watch';
+
+const stopPollMs = 100;
+
+export async function serveProcess(registry: Registry, args: string[]): Promise<void> {
+  const script = process.argv[1] ?? '';
+  if (args[0] === watchFlag) return serveWatcher(registry, script, args.slice(1));
+  if (args[0] === pricerFlag) return servePricer(args[1] ?? '');
+  const [home = '', id = '', timeoutMs = '', cap = ''] = args;
+  const signalled = new Promise<Halt>((resolve) => {
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+      process.on(name, () => resolve({ state: 'interrupted', message: `stopped by ${name}.` }));
+  });
+  const crashed = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
+  const runnerInput = runnerInputSchema.safeParse(await json(process.stdin).catch(() => null)).data;
+
+  const store = new Store(home, systemClock);
+  const journal = store.journalWriter(id, journalFd);
+  const halted = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
+  const context = { home, clock: systemClock, maxConcurrentRequests: Number(cap) || undefined };
+  const clouds = new Clouds(context, () => runnerInput?.cloudSecret);
+  const linked = runnerInput?.linkedClouds ?? [];
+  const otherClouds = new Clouds(context, (other) => linked.find(({ cloud }) => isSameCloud(cloud, other))?.secret);
+  const guard = (): Promise<() => void> => startWatcher([script, watchFlag, home, id], runnerInput);
+  await runOperation(
+    { registry, store, clouds, otherClouds, clock: systemClock },
+    { id, journal, halted, crashed, runnerInput, guard },
+  );
+}
+
+async function askedToStop(store: Store, id: string, timeoutMs: number, clock: Clock): Promise<Halt> {
+  for (const deadline = clock.now() + timeoutMs; clock.now() < deadline; await clock.sleep(stopPollMs)) {
+    const request = store.stopRequests.get(id);
+    if (request)
+      return {
+        state: request.state,
+        message: `${request.state} by ${request.actor}. What the cloud had accepted goes on.`,
+      };
+  }
+  return { state: 'failed', message: `timed out after ${formatDuration(timeoutMs)}. Allow longer with --timeout.` };
+}
+
+async function serveWatcher(registry: Registry, script: string, [home = '', id = '']: string[]): Promise<void> {
+  const { cloudSecret } = runnerInputSchema.safeParse(await json(process.stdin).catch(() => null)).data ?? {};
+  const locations = { home, namedConfig: null, usualConfigs: [] };
+  const plain = createSession(registry, { actor: `watcher of ${id}`, locations, runnerScript: script });
+  const session: Session = {
+    ...plain,
+    clouds: new Clouds({ home, clock: plain.clock }, () => cloudSecret),
+    launchRunner: (handover) =>
+      plain.launchRunner({ ...handover, runnerInput: { ...handover.runnerInput, cloudSecret } }),
+  };
+  for (const { afterRunnerExit } of await registry.hooks()) await afterRunnerExit?.(session, id);
+}

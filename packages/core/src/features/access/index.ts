@@ -1,0 +1,1 @@
+export { locateNodes } from './locate.ts';

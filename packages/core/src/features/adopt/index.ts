@@ -1,0 +1,1 @@
+export { checkLeftBehind, checkNamesakes } from './name-conflicts.ts';

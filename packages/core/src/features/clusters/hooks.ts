@@ -1,0 +1,54 @@
+import { diskErasures } from '../../engine/effects/erasures.ts';
+import { PlanState } from '../../engine/effects/plan-state.ts';
+import { leavingScheduler, noEffects } from '../../engine/effects/steps.ts';
+import type { Hooks } from '../../engine/hooks.ts';
+import type { NodeRef } from '../../model/cluster.ts';
+import type { Exposure } from '../../model/effects.ts';
+import { hubSettings } from '../../model/link.ts';
+import { prepare, tearDown } from './steps/network.ts';
+import { retire, update } from './steps/update.ts';
+
+export const hooks: Hooks = {
+  steps: {
+    prepare: {
+      run: prepare,
+      effects: (_, planState) => ({ ...noEffects, opens: portsOpened(planState) }),
+      cost: (billed) => ({ billed }),
+    },
+    update: {
+      run: update,
+      effects: (_, planState) => ({
+        ...noEffects,
+        opens: portsOpened(planState),
+        outages: leavingScheduler(planState),
+      }),
+      // What it changes is in the record already.
+      cost: () => 'none',
+    },
+    retire: { run: retire, effects: () => noEffects, cost: (billed) => ({ billed }), finishing: true },
+    tearDown: {
+      run: tearDown,
+      // It removes, with no drain, whatever the earlier steps did not know of.
+      effects: (_, planState) => ({
+        ...noEffects,
+        erases: diskErasures(planState, [...planState.nodes, ...missingNodes(planState)]),
+        outages: [{ nodes: [...planState.nodes], waits: false }],
+      }),
+      cost: (billed) => ({ billed }),
+    },
+  },
+};
+
+function missingNodes(planState: PlanState): (NodeRef & { id: null })[] {
+  return planState.before.wanted.flatMap((node) => (planState.machine(node) ? [] : { ...node, id: null }));
+}
+
+function portsOpened({ situation: { plan, present } }: PlanState): Exposure[] {
+  const { network, access } = plan.cluster.template;
+  const from = network.sshFrom.filter((range) => !present?.template.network.sshFrom.includes(range));
+  const hub = present ? undefined : hubSettings(plan.cluster);
+  return [
+    ...(from.length > 0 ? [{ kind: 'port', protocol: 'tcp', port: access?.port ?? 22, from } as const] : []),
+    ...(hub ? [{ kind: 'port', protocol: 'udp', port: hub.port, from: ['0.0.0.0/0'] } satisfies Exposure] : []),
+  ];
+}

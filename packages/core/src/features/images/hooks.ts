@@ -1,0 +1,46 @@
+import type { StepCost } from '../../engine/cost/project.ts';
+import { erasure } from '../../engine/effects/erasures.ts';
+import { noEffects } from '../../engine/effects/steps.ts';
+import type { Hooks } from '../../engine/hooks.ts';
+import { isOnImage } from '../../model/image-steps.ts';
+import { withBuilderArgs } from './builders.ts';
+import { removal } from './names.ts';
+import { runImagePlan } from './run-plan.ts';
+import { captureImage } from './steps/capture.ts';
+import { removeImage } from './steps/remove.ts';
+import { clearUpAfter } from './watcher.ts';
+
+export const hooks: Hooks = {
+  steps: {
+    // A builder is made for its image, and holds nothing else.
+    bake: {
+      run: async (run, step) => (await import('./steps/bake.ts')).bake(run, step),
+      effects: () => noEffects,
+      cost: () => 'none',
+    },
+    captureImage: { run: captureImage, effects: () => noEffects, cost: storageCost },
+    importImage: {
+      run: async (run, step) => (await import('./steps/import.ts')).importImage(run, step),
+      effects: () => noEffects,
+      cost: storageCost,
+    },
+    removeImage: {
+      run: removeImage,
+      effects: ({ image, leftover }) => ({
+        ...noEffects,
+        erases: [{ ...erasure('image', image.name, image.key), everUsed: !leftover }],
+      }),
+      cost: storageCost,
+    },
+  },
+  resumePlan: withBuilderArgs,
+  runPlan: (job) => (isOnImage(job.plan) ? runImagePlan(job) : undefined),
+  adviseOnFailure: ({ image, cluster }, resume) =>
+    image &&
+    `${resume}. If the cloud has any of ${image.name} yet, that shows in \`muster image ls\`, may be billed, and goes with \`${removal(image.name, cluster.cloud)}\`.`,
+  afterRunnerExit: clearUpAfter,
+};
+
+function storageCost(): StepCost {
+  return { unknown: "the image's storage" };
+}

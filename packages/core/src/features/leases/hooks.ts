@@ -1,0 +1,21 @@
+import type { Hooks } from '../../engine/hooks.ts';
+import { leaseChangeOf } from '../../model/plan.ts';
+import { beginLeaseChange, endLeaseChange, undoLeaseChange } from './change.ts';
+import { leased } from './request.ts';
+import { extendLease, underItsLease } from './start.ts';
+
+export const hooks: Hooks = {
+  finishPlan: leased,
+  applyAtOnce(session, proposal, options) {
+    const { lease } = proposal.plan;
+    return lease?.kind === 'extend' ? extendLease(session, proposal, lease.byMs, options) : undefined;
+  },
+  aroundStart(start, write) {
+    const { session, proposal, plan } = start;
+    return underItsLease(session, proposal, () =>
+      write(leaseChangeOf(plan, proposal.resume) ? { ...start, plan: beginLeaseChange(session, plan) } : start),
+    );
+  },
+  undoStart: ({ store }, plan) => undoLeaseChange(store, plan),
+  afterRun: endLeaseChange,
+};

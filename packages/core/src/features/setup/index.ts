@@ -1,0 +1,8 @@
+export { checkBake, checkSetup } from './ansible/check.ts';
+export { unknownGroups } from './ansible/groups.ts';
+export { play } from './ansible/play.ts';
+export { requireSafeSlurm } from './ansible/slurm-holes.ts';
+export { describeNetwork } from './plan/network.ts';
+export { withoutAlready } from './plan/setup.ts';
+export { concealer } from './secret-vars.ts';
+export { bootPatienceOf } from './steps/playbook.ts';

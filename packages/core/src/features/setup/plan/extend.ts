@@ -1,0 +1,44 @@
+import type { Planning } from '../../../engine/plan/extend.ts';
+import { reachesSchedulers } from '../../../engine/scheduler-queries.ts';
+import type { Session } from '../../../engine/session.ts';
+import { wantedIn } from '../../../model/cluster.ts';
+import { type Draft, hasStep } from '../../../model/plan.ts';
+import { hasSoftware, needsSetup } from '../../../model/template.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { poolsToDrain } from '../../drain/index.ts';
+import { checkSetup, hasResume, notesOnGroups } from '../ansible/check.ts';
+import { runsAnsible, withReturn, withSetup, withWaking } from './setup.ts';
+
+/** Ends a plan with a setup, or with putting nodes back to work. */
+export async function withSoftwareSteps(planned: Draft, { session, facts, options, first }: Planning): Promise<Draft> {
+  const { template, cloud } = first.cluster;
+  let draft = planned;
+
+  // A simulated node's address may be somebody's real one.
+  if (definitionOf(cloud.provider).simulated) {
+    const skipsDrain = poolsToDrain(first).length > 0 && !reachesSchedulers(session, first.cluster);
+    const skips = skipsDrain || (options.setup && withSetup(first, facts, false) !== first);
+    const notes = [...draft.notes, ...(skips ? ['Simulated nodes are neither set up nor drained.'] : [])];
+    // It plays a setup that mounts every volume.
+    if (options.setup && draft.cluster.unmounted) draft = { ...draft, cluster: { ...draft.cluster, unmounted: [] } };
+    return withReturn({ ...(options.finishing ? withWaking(draft, facts, false) : draft), notes });
+  }
+
+  if (options.setup) draft = withSetup(draft, facts, options.finishing && draft.scope.pools.length > 0);
+  if (options.finishing) {
+    const resumes = options.setup && needsSetup(template) && hasResume(template);
+    draft = withWaking(draft, facts, resumes);
+  }
+  if (!options.setup && hasSoftware(template) && hasStep(draft, 'launch'))
+    draft = { ...draft, notes: [...draft.notes, ...(await notesOnGroups(template))] };
+  return withChecks(session, withReturn(draft));
+}
+
+/** Finds what would keep Ansible from running, before any machine is paid for. */
+export async function withChecks(session: Session, draft: Draft): Promise<Draft> {
+  if (!runsAnsible(draft)) return draft;
+  const { template } = draft.cluster;
+  // A count on the command line can add a master, or take the only one away.
+  const pools = template.pools.map((pool) => ({ ...pool, count: wantedIn(draft.cluster, pool.name) }));
+  return { ...draft, notes: [...draft.notes, ...(await checkSetup({ ...template, pools }, session.config().secrets))] };
+}

@@ -1,0 +1,1 @@
+export { VolumeClient } from './steps/client.ts';
