@@ -21,6 +21,8 @@ export type { RecordChange } from './model/record-change.ts';
 export type { Cluster } from './model/cluster.ts';
 export { type AccessRule, type Config, formatProblem, type Permission, whyUnusable } from './model/config.ts';
 export { millisecondsOf } from './base/duration.ts';
+export { exponential, poll, retry } from './base/retry.ts';
+export { systemClock } from './base/clock.ts';
 export { inheritable } from './base/environment.ts';
 export { type ErrorKind, type Fault, messageOf, MusterError, toFault } from './base/errors.ts';
 export { Grants, type Member } from './model/grants.ts';

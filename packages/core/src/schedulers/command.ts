@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { messageOf, MusterError } from '../base/errors.ts';
 import { allEnded } from '../base/promises.ts';
+import { exponential } from '../base/retry.ts';
 import { formatDuration } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
@@ -17,7 +18,7 @@ const mostAtOnce = { node: 32, local: 32, login: 8 };
 const mostProbed = 3;
 /** How long `holders` waits for the commands that it has just started. */
 const glanceMs = 2000;
-const longestPauseMs = 30_000;
+const backOff = exponential(500, 30_000);
 /** A try that has lasted this long has reached its place, and what the last one said is old news. */
 const reachedMs = 60_000;
 const undoTimeoutMs = 120_000;
@@ -120,7 +121,7 @@ class CommandScheduler implements Scheduler {
       progress.fault = error;
     }
     clearTimeout(reached);
-    progress.nextAt = clock.now() + Math.min(longestPauseMs, 500 * 2 ** progress.tries++);
+    progress.nextAt = clock.now() + backOff(progress.tries++);
     progress.running = null;
   }
 

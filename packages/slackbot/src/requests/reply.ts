@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { poll, systemClock } from '@muster/core';
 import type { ModalView } from '@slack/web-api';
 import type { Bot } from '../bot.ts';
 import { messageDialog } from '../messages/dialogs.ts';
@@ -50,7 +51,7 @@ const mostTries = 4;
 
 /** Bolt's own `respond` does not try again, and hides `Retry-After`. */
 async function respond(url: string, body: object): Promise<void> {
-  for (let tries = 1; ; tries++) {
+  const post = async (): Promise<Response | null> => {
     const request = {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
@@ -59,10 +60,11 @@ async function respond(url: string, body: object): Promise<void> {
     };
     const response = await fetch(url, request).catch(() => null);
     await response?.body?.cancel();
-    if (response?.ok) return;
-    const passing = !response || response.status === 429 || response.status >= 500;
-    if (!passing || tries === mostTries)
-      throw new Error(`Slack did not take an answer (${response?.status ?? 'no reply'}).`);
-    await sleep(1000 * (Number(response?.headers.get('retry-after')) || tries));
-  }
+    return response;
+  };
+  const pauseMs = (round: number, last: Response | null): number =>
+    1000 * (Number(last?.headers.get('retry-after')) || round + 1);
+  const isFinal = (last: Response | null): boolean => last !== null && last.status !== 429 && last.status < 500;
+  const response = await poll({ clock: systemClock, pauseMs, attempts: mostTries }, post, isFinal);
+  if (!response?.ok) throw new Error(`Slack did not take an answer (${response?.status ?? 'no reply'}).`);
 }

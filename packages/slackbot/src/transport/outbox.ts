@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { exponential, retry, systemClock } from '@muster/core';
 import { WebAPIRateLimitedError } from '@slack/web-api';
 import { refusalOf } from './client.ts';
 
@@ -9,7 +10,7 @@ const paces = {
   view: { burst: 20, everyMs: 800 },
 };
 
-const longestBackOffMs = 15_000;
+const backOff = exponential(500, 15_000);
 
 interface Lane {
   tail: Promise<unknown>;
@@ -28,22 +29,15 @@ export class Outbox {
     this.#lanes.set(key, lane);
     const { burst, everyMs } = paces[kind];
 
-    const sent = lane.tail.then(async () => {
-      for (let failures = 0; ; failures++) {
-        await sleep(Math.max(0, lane.freeAt - (burst - 1) * everyMs - Date.now()));
-        lane.freeAt = Math.max(lane.freeAt, Date.now()) + everyMs;
-        try {
-          return await call();
-        } catch (error) {
-          if (refusalOf(error) !== undefined || !isFromSlack(error)) throw error;
-          await sleep(
-            error instanceof WebAPIRateLimitedError
-              ? error.retryAfter * 1000
-              : Math.min(longestBackOffMs, 500 * 2 ** failures),
-          );
-        }
-      }
-    });
+    const callInTurn = async (): Promise<T> => {
+      await sleep(Math.max(0, lane.freeAt - (burst - 1) * everyMs - Date.now()));
+      lane.freeAt = Math.max(lane.freeAt, Date.now()) + everyMs;
+      return call();
+    };
+    const pauseMs = (round: number, error: unknown): number =>
+      error instanceof WebAPIRateLimitedError ? error.retryAfter * 1000 : backOff(round);
+    const isRetryable = (error: unknown): boolean => refusalOf(error) === undefined && isFromSlack(error);
+    const sent = lane.tail.then(() => retry({ clock: systemClock, pauseMs }, callInTurn, isRetryable));
     lane.tail = sent.catch(() => undefined);
     return sent;
   }

@@ -1,6 +1,7 @@
 import type { Clock } from '../../base/clock.ts';
 import { isTransient, toFault } from '../../base/errors.ts';
 import { unlessAborted } from '../../base/promises.ts';
+import { exponential } from '../../base/retry.ts';
 import type { Machine } from '../../model/inventory.ts';
 
 const mostFailures = 8;
@@ -95,5 +96,5 @@ export function byId(listing: readonly Machine[]): ReadonlyMap<string, Machine> 
 }
 
 export function backOff(pollMs: number, failures: number): number {
-  return pollMs * Math.min(8, 2 ** (failures - 2));
+  return exponential(pollMs / 4, pollMs * 8)(failures);
 }

@@ -15,6 +15,7 @@ import {
   timer,
 } from 'rxjs';
 import { type Fault, toFault } from '../../base/errors.ts';
+import { exponential } from '../../base/retry.ts';
 import { formatProblem } from '../../model/config.ts';
 import { unlistedRate } from '../../model/money.ts';
 import type { Session } from '../session.ts';
@@ -116,7 +117,7 @@ function pollSite(session: Session, first: CloudView, ticks: Observable<Site>): 
     failures = view.asOf === null ? failures + 1 : 0;
     const nodes = view.clusters.reduce((sum, cluster) => sum + cluster.nodes.length, 0);
     const calmMs = view.clusters.some(isChanging) ? pollMs : Math.max(pollMs * restPace, nodes * restMsPerNode);
-    dueAt = clock.now() + (failures > 0 ? pollMs * Math.min(slowestPace, 2 ** failures) : calmMs);
+    dueAt = clock.now() + (failures > 0 ? exponential(pollMs, pollMs * slowestPace)(failures) : calmMs);
     return view;
   };
   return ticks.pipe(

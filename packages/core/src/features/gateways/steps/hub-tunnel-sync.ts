@@ -2,6 +2,7 @@ import { closeSync } from 'node:fs';
 import { overlap } from '../../../base/cidr.ts';
 import { isTransient, MusterError, toFault } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
+import { retry } from '../../../base/retry.ts';
 import type { Routing } from '../../../cloud/gateways.ts';
 import type { TunnelStatus, Tunnels } from '../../../cloud/wireguard/contract.ts';
 import { withCurrentCloud } from '../../../engine/clouds.ts';
@@ -165,21 +166,18 @@ export class HubTunnelSync {
     // Whoever may view this cluster reads its journal, and may not be allowed to see the hub's other clients.
     const name = [run.cluster.id, this.members.hub.id].includes(cluster.id) ? cluster.name : 'a client';
     const watch = name === cluster.name ? watchOf(run) : { signal: run.signal, report: () => undefined };
-    for (let tries = 1; ; tries++) {
-      try {
-        let routing: Routing = { forwards: false, ranges: [], address: null };
-        await journalled(run, { action: 'route', cluster: name, ranges }, async () => {
-          routing = await gateways.route(cluster, node.id, ranges, watch);
-          return [];
-        });
-        return routing;
-      } catch (error) {
-        // The member's own operation may be changing its network just now.
-        const fault = toFault(error);
-        if (tries === mostTries || !(isTransient(fault) || fault.kind === 'conflict')) throw error;
-        await run.clock.sleep(backOff(provider.traits.pollMs, tries), run.signal);
-      }
-    }
+    const pauseMs = (round: number): number => backOff(provider.traits.pollMs, round + 1);
+    const route = async (): Promise<Routing> => {
+      let routing: Routing = { forwards: false, ranges: [], address: null };
+      await journalled(run, { action: 'route', cluster: name, ranges }, async () => {
+        routing = await gateways.route(cluster, node.id, ranges, watch);
+        return [];
+      });
+      return routing;
+    };
+    // The member's own operation may be changing its network just now.
+    const isRetryable = (error: unknown): boolean => isTransient(toFault(error)) || toFault(error).kind === 'conflict';
+    return retry({ clock: run.clock, signal: run.signal, pauseMs, attempts: mostTries }, route, isRetryable);
   }
 
   #forgetDeparted(): void {

@@ -1,19 +1,20 @@
 import * as z from 'zod';
+import { exponential } from '../../../base/retry.ts';
 import { formatMoment } from '../../../base/wording.ts';
 
 /** Failures in a row, and the time and cause of the last. */
 export const setbackSchema = z.object({ failures: z.int(), at: z.number(), cause: z.string() });
 export type Setback = z.infer<typeof setbackSchema>;
 
-const firstPauseMs = 120_000;
 const longestPauseMs = 3_600_000;
+const backOff = exponential(120_000, longestPauseMs);
 
 export function oneMore(setback: Setback | undefined, at: number, cause: string): Setback {
   return { failures: (setback?.failures ?? 0) + 1, at, cause };
 }
 
 export function retryAt({ failures, at }: Setback): number {
-  return at + Math.min(firstPauseMs * 2 ** (failures - 1), longestPauseMs);
+  return at + backOff(failures - 1);
 }
 
 export function isPaused(setback: Setback | undefined, now: number): boolean {

@@ -1,5 +1,6 @@
 import { isTransient, MusterError, toFault } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
+import { retry } from '../../../base/retry.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volumes } from '../../../cloud/volumes.ts';
 import { volumesOf } from '../../../engine/clouds.ts';
@@ -126,14 +127,12 @@ export class VolumeClient {
 
   async #patiently<T>(work: () => Promise<T>): Promise<T> {
     const { clock, signal, provider } = this.#run;
-    for (let tries = 1; ; tries++) {
-      try {
-        return await work();
-      } catch (error) {
+    const pauseMs = (round: number): number => backOff(provider.traits.pollMs, round + 1);
+    return retry({ clock, signal, pauseMs, attempts: mostTries }, work, (error) => isTransient(toFault(error))).catch(
+      (error: unknown) => {
         signal.throwIfAborted();
-        if (!isTransient(toFault(error)) || tries === mostTries) throw error;
-        await clock.sleep(backOff(provider.traits.pollMs, tries), signal);
-      }
-    }
+        throw error;
+      },
+    );
   }
 }
