@@ -49,8 +49,8 @@ export function openGateways({ provider, cloudState, clock }: Simulation, fail: 
   const pairedAt = (near: DemoGateway, peer: Peer, all: readonly DemoCluster[]): number | null => {
     const running = (gateway: DemoGateway): number | undefined =>
       all
-        .flatMap(({ machines }) => machines)
-        .find((one) => one.id === gateway.machineId && stateOf(one, clock.now()) === 'running')?.at;
+        .find((stored) => stored.gateway?.machineId === gateway.machineId)
+        ?.machines.find((one) => one.id === gateway.machineId && stateOf(one, clock.now()) === 'running')?.at;
     const far = all.find(({ gateway }) => gateway && keyOf(gateway.machineId) === peer.publicKey)?.gateway;
     const back = far?.wiring?.peers.find(({ publicKey }) => publicKey === keyOf(near.machineId));
     if (!far || !back || fail === 'handshake') return null;

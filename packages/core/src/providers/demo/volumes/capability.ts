@@ -10,15 +10,13 @@ const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`)
 
 /** It grows only while it is detached, so that the demo shows a detach, a resize and an attach. */
 export function openVolumes({ provider, cloudState, clock }: Simulation): Volumes {
-  const machines = (): Set<string> =>
-    new Set(
-      cloudState
-        .clusters()
-        .flatMap(([, stored]) =>
-          stored.machines.filter((machine) => stateOf(machine, clock.now()) !== 'gone').map(({ id }) => id),
-        ),
-    );
-  const describe = (stored: DemoVolume, live: Set<string>): Volume => {
+  /** Which of these machines exist. A set of them all would be most of the work of listing a large fleet's volumes. */
+  const existing = (ids: (string | undefined)[]): Set<string> => {
+    const asked = new Set(ids);
+    const found = cloudState.clusters().flatMap(([, { machines }]) => machines.filter(({ id }) => asked.has(id)));
+    return new Set(found.filter((machine) => stateOf(machine, clock.now()) !== 'gone').map(({ id }) => id));
+  };
+  const describe = (stored: DemoVolume, live = existing([stored.berth?.machineId])): Volume => {
     const berth = stored.berth && live.has(stored.berth.machineId) ? stored.berth : null;
     const { berth: _, ...volume } = stored;
     const place = {
@@ -36,7 +34,7 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
     await cloudState.locked(() => {
       const stored = cloudState.volumes.get(key);
       if (!stored) throw new MusterError('invalid', 'There is no such volume.');
-      const next = edit(describe(stored, machines()), stored);
+      const next = edit(describe(stored), stored);
       if (next) cloudState.volumes.put(key, next);
       else cloudState.volumes.delete(key);
     });
@@ -46,11 +44,9 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
   };
   const list = async (): Promise<Volume[]> => {
     await provider.identify();
-    const live = machines();
-    return cloudState.volumes
-      .keys()
-      .flatMap((key) => cloudState.volumes.get(key) ?? [])
-      .map((stored) => describe(stored, live));
+    const all = cloudState.volumes.keys().flatMap((key) => cloudState.volumes.get(key) ?? []);
+    const live = existing(all.map(({ berth }) => berth?.machineId));
+    return all.map((stored) => describe(stored, live));
   };
 
   return {
@@ -84,7 +80,7 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
       };
       const stored = cloudState.volumes.get(wish.key) ?? made;
       cloudState.volumes.put(wish.key, stored);
-      return describe(stored, machines());
+      return describe(stored);
     },
     async attach(volume, machineId, wished) {
       const taken = (await list())
@@ -94,7 +90,7 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
         if (now.machineId === machineId) return stored;
         requireDetached(now);
         const device = wished ?? devices.find((candidate) => !taken.includes(candidate));
-        if (!machines().has(machineId)) throw new MusterError('invalid', 'There is no such machine.');
+        if (!existing([machineId]).has(machineId)) throw new MusterError('invalid', 'There is no such machine.');
         if (device === undefined || taken.includes(device)) throw new MusterError('conflict', 'That device is in use.');
         return { ...stored, berth: { machineId, device } };
       });
