@@ -181,6 +181,9 @@ importers:
       argparse:
         specifier: ^3.0.5
         version: 3.0.5
+      chalk:
+        specifier: ^6.0.1
+        version: 6.0.1
       fflate:
         specifier: ^0.8.4
         version: 0.8.4

@@ -6,7 +6,7 @@ import { tunnelDetails, tunnelsInBrief } from '../../../packages/tui/src/dashboa
 import { Site } from '../gateways/site.ts';
 import { eventually } from '../../support/sandbox.ts';
 
-test('rows and details follow the tunnels, and say when the hub cannot be asked', async (t) => {
+test('rows and details follow the tunnels, and say when the hub cannot be reached', async (t) => {
   const site = new Site(t);
   await site.must('up core', 'up a');
   const known: any = { hubs: [], now: site.session.clock.now() };
@@ -23,5 +23,5 @@ test('rows and details follow the tunnels, and say when the hub cannot be asked'
   site.configure({ fail: { north: 'gateway' } });
   await site.session.clock.sleep(30_000, new AbortController().signal);
   await eventually(() => assert.deepEqual([row('core'), row('a')], ['vpn unknown', 'vpn unknown']));
-  assert.match(details('a'), /core +hub +unknown[^]*The hub core could not be asked\. .*does not answer/);
+  assert.match(details('a'), /core +hub +unknown[^]*The hub core could not be reached\. .*does not answer/);
 });

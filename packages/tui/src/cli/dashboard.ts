@@ -18,8 +18,8 @@ export function hasScreen({ output }: Shell): boolean {
 export async function dashboard(shell: Shell, { switches }: Input, demo?: DemoOptions): Promise<number> {
   const { runDashboard } = await import('../dashboard/program.tsx');
   shell.onInterrupt(() => undefined);
-  const { code, farewell } = await runDashboard({ ...shell, readonly: switches.has('readonly'), demo });
-  shell.output.aside(farewell);
+  const { code, message } = await runDashboard({ ...shell, readonly: switches.has('readonly'), demo });
+  shell.output.aside(message);
   return code;
 }
 

@@ -23,7 +23,7 @@ export function App({ frame, dispatch, onReady }: Props): ReactElement {
   useEffect(() => onReady(suspendTerminal), [onReady, suspendTerminal]);
   useInput((input, key) => toMessages(input, key).forEach(dispatch));
   usePaste((text) => dispatch({ type: 'text', text, pasted: true }));
-  return <Screen frame={frame} />;
+  return <LineWriter frame={frame} />;
 }
 
 // One update for the terminal to show at once, with wrapping off in case it measures a character otherwise. The
@@ -35,7 +35,7 @@ const end = '\u001B[H\u001B[?7h\u001B[?2026l';
  * Writes the lines that have changed, each over its old self. `<Text>` would have Ink parse and rebuild every cell of
  * the screen for each frame, which on a large terminal takes several times as long as a key may.
  */
-function Screen({ frame }: { frame: Frame }): null {
+function LineWriter({ frame }: { frame: Frame }): null {
   const { stdout } = useStdout();
   const shown = useRef<Frame>(undefined);
   useLayoutEffect(() => {

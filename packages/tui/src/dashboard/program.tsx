@@ -9,32 +9,33 @@ import { type Backend, type BackendOptions, openBackend } from './backend/backen
 import { type Effect, initialState, type Message, type Size, type State } from './state/state.ts';
 import { update } from './state/update.ts';
 import { countsSeconds } from './view/lease.ts';
-import { drawScreen, overflowOf } from './view/screen.ts';
-import { visit } from './visit.ts';
+import { overflowOf } from './view/dialog-content.ts';
+import { drawScreen } from './view/screen.tsx';
+import { runProgram } from './run-program.ts';
 
-export interface Ending {
+export interface DashboardExit {
   code: number;
   /** For the shell's own screen, once it is back. */
-  farewell: Line[];
+  message: Line[];
 }
 
-/** News that comes within this time of other news shares its frame. A key never waits. */
-const foldMs = 50;
+/** Updates that come within this time of each other share a frame. A key never waits. */
+const batchMs = 50;
 
-const restMs = 15_000;
+const idleTickMs = 15_000;
 
 function terminalSize(): Size {
   return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
 }
 
 /** Connects the pure state and view to the terminal, the clock and the core, until the user quits. */
-export function runDashboard(options: BackendOptions): Promise<Ending> {
+export function runDashboard(options: BackendOptions): Promise<DashboardExit> {
   return new Promise((resolve) => new Dashboard(options, resolve).start());
 }
 
 class Dashboard {
   readonly #options: BackendOptions;
-  readonly #resolve: (ending: Ending) => void;
+  readonly #resolve: (exit: DashboardExit) => void;
   #state: State;
   #shown: Frame = { lines: [], epoch: 0 };
   #epoch = 0;
@@ -46,7 +47,7 @@ class Dashboard {
   #paused = false;
   #ended = false;
 
-  constructor(options: BackendOptions, resolve: (ending: Ending) => void) {
+  constructor(options: BackendOptions, resolve: (exit: DashboardExit) => void) {
     this.#options = options;
     this.#resolve = resolve;
     this.#state = this.#freshState(options.demo !== undefined);
@@ -60,10 +61,11 @@ class Dashboard {
           void this.#end(128 + constants.signals[signal]);
       });
     process.on('SIGTSTP', this.#pause).on('uncaughtException', this.#crash);
+    // First, so that the worker loads while Ink warms up.
+    this.#connect(this.#options);
     this.#draw();
     // After Ink's own listener, which erases a part of the screen.
     process.stdout.on('resize', this.#repaint);
-    this.#connect(this.#options);
     this.#scheduleTick();
   }
 
@@ -82,7 +84,7 @@ class Dashboard {
     this.#state = update(this.#state, message, Date.now(), overflowOf);
     for (const effect of this.#state.effects) this.#perform(effect);
     if (message.type === 'fleet' || message.type === 'operations')
-      this.#frame ??= setTimeout(() => this.#draw(), foldMs);
+      this.#frame ??= setTimeout(() => this.#draw(), batchMs);
     else this.#draw();
     this.#scheduleTick();
   };
@@ -90,8 +92,9 @@ class Dashboard {
   /** Each second while something on screen counts them, and otherwise seldom. */
   #scheduleTick(): void {
     const { overlay, steps, notice, operations, now } = this.#state;
-    const counts = notice || operations.some(({ state }) => state === 'running') || countsSeconds(this.#state, restMs);
-    const periodMs = counts ? 1000 : restMs;
+    const counts =
+      notice || operations.some(({ state }) => state === 'running') || countsSeconds(this.#state, idleTickMs);
+    const periodMs = counts ? 1000 : idleTickMs;
     const dueAt = Math.min(now + periodMs - (now % periodMs), (!overlay && steps?.dueAt) || Infinity);
     clearTimeout(this.#tick);
     this.#tick = setTimeout(() => this.#dispatch({ type: 'tick' }), dueAt - now);
@@ -104,7 +107,7 @@ class Dashboard {
       case 'suspend':
         return this.#pause();
       case 'handOver':
-        return this.#lend(async () => this.#dispatch(await visit(effect.program, effect.warnings)));
+        return this.#suspendWhile(async () => this.#dispatch(await runProgram(effect.program, effect.warnings)));
       case 'repaint':
         this.#epoch++;
         return;
@@ -145,16 +148,16 @@ class Dashboard {
 
   /** Gives the terminal back, and stops the whole job as the terminal itself would have. */
   readonly #pause = (): void =>
-    this.#lend(async () => {
+    this.#suspendWhile(async () => {
       process.kill(0, 'SIGTSTP');
       await sleep(50);
     });
 
-  #lend(borrower: () => Promise<void>): void {
+  #suspendWhile(work: () => Promise<void>): void {
     if (this.#paused) return;
     this.#paused = true;
     process.off('SIGTSTP', this.#pause);
-    void Promise.resolve(this.#suspend?.(borrower)).then(() => {
+    void Promise.resolve(this.#suspend?.(work)).then(() => {
       process.on('SIGTSTP', this.#pause);
       this.#paused = false;
       this.#repaint();
@@ -164,19 +167,19 @@ class Dashboard {
   }
 
   readonly #crash = (error: unknown): void =>
-    void this.#end(1, `The dashboard met an error that it did not expect: ${messageOf(error)}`);
+    void this.#end(1, `The dashboard stopped on an unexpected error: ${messageOf(error)}`);
 
-  async #end(code: number, complaint?: string): Promise<void> {
+  async #end(code: number, error?: string): Promise<void> {
     if (this.#ended) return;
     this.#ended = true;
     clearTimeout(this.#tick);
     this.#ink?.unmount();
     await this.#backend?.close();
-    this.#resolve({ code, farewell: [...(complaint ? paragraph(complaint, 'bad') : []), ...farewell(this.#state)] });
+    this.#resolve({ code, message: [...(error ? paragraph(error, 'bad') : []), ...exitMessage(this.#state)] });
   }
 }
 
-function farewell({ operations, confirming, demo }: State): Line[] {
+function exitMessage({ operations, confirming, demo }: State): Line[] {
   const running = operations.filter(({ state }) => state === 'running');
   if (demo)
     return paragraph('That was a simulation, and nothing of it is left. `muster init` starts a config of your own.');

@@ -4,7 +4,8 @@ import { stripVTControlCharacters } from 'node:util';
 import * as fc from 'fast-check';
 import stringWidth from 'string-width';
 import type { Answer } from '../backend/protocol.ts';
-import { drawScreen, overflowOf } from '../view/screen.ts';
+import { overflowOf } from '../view/dialog-content.ts';
+import { drawScreen } from '../view/screen.tsx';
 import { bindings } from './keys.ts';
 import { selected } from './rows.ts';
 import { initialState, type Message, type State } from './state.ts';
@@ -153,19 +154,20 @@ test('read-only, no keys but a typed command ask the core for anything that chan
   fc.assert(harmless, { seed: 1 });
 });
 
-test('whatever is pressed, at any size and with any text, every line is exactly as wide as the terminal', () => {
+test('whatever is pressed, at any size and with any text, every line is exactly as wide as the terminal', async () => {
   const size = fc.record({ columns: fc.integer({ min: 1, max: 260 }), rows: fc.integer({ min: 1, max: 72 }) });
   const text = fc.constantFrom(
     '漢字のとても長い理由'.repeat(9),
     'e\u0301 👩‍🔬',
     '\x1b]0;title\x07\x1b[2J\x9b1m\r\n\u202e',
   );
-  const fits = fc.property(
+  // React keeps each root that it has rendered until the next microtask, and slows as they pile up.
+  const fits = fc.asyncProperty(
     size,
     text,
     fc.boolean(),
     fc.array(anyKey, { maxLength: 12 }),
-    (size, reason, fancy, keys) => {
+    async (size, reason, fancy, keys) => {
       const { send } = dashboard({ size, look: { colour: fancy, unicode: fancy } });
       const lines = drawScreen(send(fleet({ 1: 'failed', 2: 'missing' }, reason), ...keys));
       assert.deepEqual(
@@ -176,7 +178,7 @@ test('whatever is pressed, at any size and with any text, every line is exactly 
       assert.doesNotMatch(bare, fancy ? /[\p{Cc}\p{Bidi_Control}]/u : /[^ -~]/);
     },
   );
-  fc.assert(fits, { seed: 1, numRuns: 300 });
+  await fc.assert(fits, { seed: 1, numRuns: 300 });
 });
 
 function screenOf(state: State): string {

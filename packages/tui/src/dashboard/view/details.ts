@@ -11,21 +11,21 @@ import {
 import { selected } from '../state/rows.ts';
 import type { State } from '../state/state.ts';
 import { type Branch, type NodeItem, poolsUnder } from '../state/tree.ts';
-import { dataAge, minuteOf } from './header.ts';
+import { dataAge, minuteOf } from './ages.ts';
 import { countdownAt } from './lease.ts';
-import { badge, piece, type Row, shownState, type symbols } from './theme.ts';
+import { badge, styled, type StyledLine, shownState, type symbols } from './theme.ts';
 import { tunnelDetails } from './tunnels.ts';
 
 /** All that is known of the selection. */
-export function detailsOf(state: State): Row[] {
+export function detailsOf(state: State): StyledLine[] {
   const item = selected(state);
-  if (!item) return [[piece('Nothing is selected.', 'faint')]];
+  if (!item) return [[styled('Nothing is selected.', 'faint')]];
   if (item.kind === 'node') return nodeFields(item.cluster, item.node, minuteOf(state.now));
   if (item.kind === 'volume') return volumeFields(item.cluster, item.volume);
-  return [...describe(item, state), [], ...census(item)];
+  return [...describe(item, state), [], ...stateCounts(item)];
 }
 
-function describe(item: Branch, state: State): Row[] {
+function describe(item: Branch, state: State): StyledLine[] {
   const { now } = state;
   switch (item.kind) {
     case 'cloud': {
@@ -74,11 +74,11 @@ function countsOf(nodes: NodeItem[]): Counts {
   return counts;
 }
 
-function census(item: Branch): Row[] {
+function stateCounts(item: Branch): StyledLine[] {
   const counts: Counts = new Map();
   for (const { children } of poolsUnder(item))
     for (const [name, count] of countsOf(children)) counts.set(name, (counts.get(name) ?? 0) + count);
   return [...counts]
     .toSorted(([a], [b]) => a.localeCompare(b))
-    .map(([name, count]) => [piece(`${String(count).padStart(5)}  `), badge(name)]);
+    .map(([name, count]) => [styled(`${String(count).padStart(5)}  `), badge(name)]);
 }

@@ -1,8 +1,8 @@
 import { formatTimeLeft, hasEnded, type Lease } from '@muster/core';
 import type { State } from '../state/state.ts';
 import { clustersOf } from '../state/tree.ts';
-import { minuteOf } from './header.ts';
-import { piece, type Row } from './theme.ts';
+import { minuteOf } from './ages.ts';
+import { styled, type StyledLine } from './theme.ts';
 
 const minuteMs = 60_000;
 const soonMs = 10 * minuteMs;
@@ -14,12 +14,12 @@ export function countdownAt(lease: Lease | null, now: number): number {
   return lease.endsAt - now <= minuteMs ? now : minuteOf(now) + (lease.endsAt % minuteMs);
 }
 
-export function leaseInBrief(lease: Lease | null, now: number): Row {
+export function leaseInBrief(lease: Lease | null, now: number): StyledLine {
   if (!lease) return [];
-  if (hasEnded(lease, now)) return [piece('  lease ended', 'busy')];
+  if (hasEnded(lease, now)) return [styled('  lease ended', 'busy')];
   const leftMs = lease.endsAt - countdownAt(lease, now);
   const tone = leftMs > soonMs ? 'faint' : lease.ending === 'off' ? 'busy' : 'bad';
-  return [piece(`  ${lease.ending === 'off' ? 'off' : 'destroyed'} in ${formatTimeLeft(leftMs)}`, tone)];
+  return [styled(`  ${lease.ending === 'off' ? 'off' : 'destroyed'} in ${formatTimeLeft(leftMs)}`, tone)];
 }
 
 /** Whether a lease is in its last minute, or will be within `aheadMs`. */

@@ -7,12 +7,12 @@ import {
   stateTones,
   type Tone,
 } from '@muster/core';
-import type { State } from '../state/state.ts';
+import type { TextProps } from 'ink';
 
 export type Shade = Tone | 'accent';
 
-/** A run of printable text. The core's spans are pieces too. */
-export interface Piece {
+/** A run of printable text. The core's spans fit this type. */
+export interface StyledSpan {
   text: string;
   tone: Shade;
   inverse?: boolean;
@@ -20,73 +20,25 @@ export interface Piece {
   under?: Tone;
 }
 
-export type Row = Piece[];
-export type Look = State['look'];
+export type StyledLine = StyledSpan[];
 
-export function piece(text: string, tone: Shade = 'plain'): Piece {
-  return { text: /^[ -~]*$/.test(text) ? text : printable(text).replaceAll('\n', ' '), tone };
+export function styled(text: string, tone: Shade = 'plain'): StyledSpan {
+  return { text: /^[ -~─-◿]*$/.test(text) ? text : printable(text).replaceAll('\n', ' '), tone };
 }
 
 // The terminal's own colours, which its theme suits to its background. Yellow and blue are left out: one cannot be
 // read on white, and the other on black.
-const colours: Partial<Record<Shade, number>> = { good: 32, busy: 36, bad: 31, accent: 35 };
-const weights: Partial<Record<Shade, number>> = { strong: 1, faint: 2 };
-const grey = 90;
+const colours: Partial<Record<Shade, string>> = { good: 'green', busy: 'cyan', bad: 'red', accent: 'magenta' };
 
-function codesOf({ tone, inverse, under }: Piece, { colour }: Look): string {
-  if (under) return `${colours[tone] ?? grey};${(colours[under] ?? grey) + 10}`;
-  const weight = !colour && (tone === 'bad' || tone === 'accent') ? 1 : weights[tone];
-  const hue = colour && colours[tone];
-  return `${weight ? `;${weight}` : ''}${hue ? `;${hue}` : ''}${inverse ? ';7' : ''}`.slice(1);
-}
-
-const plainForms: Record<string, string> = Object.fromEntries(
-  [
-    '╭+',
-    '╮+',
-    '╰+',
-    '╯+',
-    '─-',
-    '│|',
-    '━=',
-    '╍x',
-    '▾v',
-    '▸>',
-    '›>',
-    '●*',
-    '○o',
-    '◐^',
-    '◑v',
-    '◌~',
-    '✗x',
-    '◆S',
-    '✓+',
-    '…~',
-    '·.',
-    '→>',
-    '▪#',
-    '≠%',
-  ].map((pair) => pair.split('')),
-);
-
-function toAscii(text: string, widthOf: (text: string) => number): string {
-  return text
-    .replace(/[^ -~]/gu, (symbol) => plainForms[symbol] ?? symbol)
-    .replace(/[^ -~]+/gu, (run) => '?'.repeat(widthOf(run)));
-}
-
-/** Everything is drawn with Unicode, one column to a symbol, and is only turned into ASCII here. */
-export function paintRow(row: Row, look: Look, widthOf: (text: string) => number): string {
-  let painted = '';
-  let open = '';
-  for (const part of row) {
-    if (part.text === '') continue;
-    const codes = codesOf(part, look);
-    if (codes !== open) painted += `${open && '\u001B[0m'}${codes && `\u001B[${codes}m`}`;
-    open = codes;
-    painted += look.unicode ? part.text : toAscii(part.text, widthOf);
-  }
-  return open ? `${painted}\u001B[0m` : painted;
+/** Without colour, bold stands in for the two colours that must be noticed. */
+export function textPropsOf({ tone, inverse, under }: Omit<StyledSpan, 'text'>, colour: boolean): TextProps {
+  if (under) return { color: colours[tone] ?? 'gray', backgroundColor: colours[under] ?? 'gray' };
+  return {
+    color: colour ? colours[tone] : undefined,
+    bold: tone === 'strong' || (!colour && (tone === 'bad' || tone === 'accent')),
+    dimColor: tone === 'faint',
+    inverse,
+  };
 }
 
 export const symbols: Record<NodeState | ClusterState | OperationState | 'stray' | 'off/billed', string> = {
@@ -110,8 +62,8 @@ export const symbols: Record<NodeState | ClusterState | OperationState | 'stray'
   interrupted: '✗',
 };
 
-export function badge(state: keyof typeof symbols): Piece {
-  return piece(
+export function badge(state: keyof typeof symbols): StyledSpan {
+  return styled(
     `${symbols[state]} ${state}`,
     state === 'stray' ? 'bad' : state === 'off/billed' ? 'busy' : stateTones[state],
   );
@@ -124,6 +76,6 @@ export function shownState(node: Node): NodeState | 'stray' | 'off/billed' {
   return node.stillBilled ? 'off/billed' : node.state;
 }
 
-export function operationBadge(state: OperationState): Piece {
-  return state === 'running' ? piece(`${symbols.changing} running`, 'busy') : badge(state);
+export function operationBadge(state: OperationState): StyledSpan {
+  return state === 'running' ? styled(`${symbols.changing} running`, 'busy') : badge(state);
 }

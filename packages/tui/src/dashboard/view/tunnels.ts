@@ -10,7 +10,7 @@ import {
   type Tunnel,
 } from '@muster/core';
 import type { State } from '../state/state.ts';
-import { piece, type Row } from './theme.ts';
+import { styled, type StyledLine } from './theme.ts';
 
 type Known = Pick<State, 'hubs' | 'now'>;
 
@@ -33,15 +33,15 @@ function toneOf({ state, kind }: Tunnel): Tone {
 }
 
 /** For the end of a cluster's row, where 80 columns leave room for a dozen characters. */
-export function tunnelsInBrief(known: Known, cluster: string): Row {
+export function tunnelsInBrief(known: Known, cluster: string): StyledLine {
   const found = tunnelsAt(known, cluster);
   if (!found) return [];
   const { hub, fault, tunnels } = found;
-  if (fault) return [piece('  vpn unknown', 'bad')];
+  if (fault) return [styled('  vpn unknown', 'bad')];
   const tone = tunnels.some((tunnel) => toneOf(tunnel) === 'bad') ? 'bad' : 'faint';
   const [own] = tunnels;
-  if (own && hub !== cluster) return [piece(`  vpn ${handshakeOf(own, known.now)}`, tone)];
-  return [piece(`  vpn ${tunnels.filter(({ state }) => state === 'up').length}/${tunnels.length} up`, tone)];
+  if (own && hub !== cluster) return [styled(`  vpn ${handshakeOf(own, known.now)}`, tone)];
+  return [styled(`  vpn ${tunnels.filter(({ state }) => state === 'up').length}/${tunnels.length} up`, tone)];
 }
 
 export function tunnelDetails(known: Known, cluster: string): Line[] {
@@ -57,6 +57,6 @@ export function tunnelDetails(known: Known, cluster: string): Line[] {
   const heading = ['TUNNEL', 'KIND', 'STATE', 'HANDSHAKE'].map((title) => span(title, 'faint'));
   return spaced(
     rows.length > 0 ? columns([heading, ...rows]) : [],
-    fault ? paragraph(`The hub ${hub} could not be asked. ${fault.message}`, 'bad') : [],
+    fault ? paragraph(`The hub ${hub} could not be reached. ${fault.message}`, 'bad') : [],
   );
 }

@@ -1,33 +1,33 @@
 import { columns } from '@muster/core';
 import { layoutOf } from '../state/layout.ts';
 import type { Overflow, Overlay, State } from '../state/state.ts';
-import { cut, highlighted, keyHint, pane, textOfRow, widthOf, wrap } from './canvas.ts';
 import { detailsOf } from './details.ts';
 import { helpRows } from './help.ts';
-import { piece, type Row, type Shade } from './theme.ts';
+import { highlighted, keyHint, plainText, slice, widthOf, wrap } from './text.ts';
+import { styled, type StyledLine, type Shade } from './theme.ts';
 
 interface Content {
   title: string;
-  rows: Row[];
+  rows: StyledLine[];
   scroll: number;
   /** How far its tables are moved to the left. Without it they are wrapped like prose. */
   shift?: number;
   /** Stays in sight under the rows. */
-  question?: Row[];
+  question?: StyledLine[];
   tone?: Shade;
 }
 
-export function templateRows({ setup }: State): Row[] {
+export function templateRows({ setup }: State): StyledLine[] {
   return columns(
     (setup?.templates ?? []).map(({ name, cloud, pools }) => [{ text: name, tone: 'strong' }, `on ${cloud}`, pools]),
   );
 }
 
 /** What is typed gets a line of its own where the name would not fit beside the question, and its end stays in sight. */
-function nameQuestion(name: string, typed: string, width: number): Row[] {
-  const ask = [piece('Type '), piece(name, 'strong'), piece(' to confirm it: ')];
-  const answer = [piece(typed, typed === name ? 'bad' : 'plain'), { ...piece(' '), inverse: true }];
-  const endOf = (room: number): Row => cut(answer, Math.max(0, widthOf(answer) - room), Infinity);
+function nameQuestion(name: string, typed: string, width: number): StyledLine[] {
+  const ask = [styled('Type '), styled(name, 'strong'), styled(' to confirm it: ')];
+  const answer = [styled(typed, typed === name ? 'bad' : 'plain'), { ...styled(' '), inverse: true }];
+  const endOf = (room: number): StyledLine => slice(answer, Math.max(0, widthOf(answer) - room), Infinity);
   const room = width - widthOf(ask);
   return room > name.length ? [[...ask, ...endOf(room)]] : [...wrap(ask, width), endOf(width)];
 }
@@ -56,7 +56,7 @@ function contentOf(state: State, overlay: Overlay, width: number, height: number
           title: 'Confirm',
           rows: lines,
           scroll,
-          question: [[piece('Go ahead?  ', 'strong'), ...keyHint('y', 'yes'), ...keyHint('n', 'no')]],
+          question: [[styled('Go ahead?  ', 'strong'), ...keyHint('y', 'yes'), ...keyHint('n', 'no')]],
         };
       const question = nameQuestion(name, typed, width);
       return { title: 'Destroy', rows: lines, scroll, question, tone: 'bad' };
@@ -65,15 +65,26 @@ function contentOf(state: State, overlay: Overlay, width: number, height: number
 }
 
 /** A row of five columns or more, which wrapping would make unreadable. */
-function isTabular(row: Row): boolean {
-  return (textOfRow(row).match(/\S {2,}(?=\S)/g)?.length ?? 0) >= 4;
+function isTabular(row: StyledLine): boolean {
+  return (plainText(row).match(/\S {2,}(?=\S)/g)?.length ?? 0) >= 4;
 }
 
 // A long listing is wrapped once, not at each key.
-const wrapped = new WeakMap<Row[], { width: number; rows: Row[]; widest: number }>();
+const wrapped = new WeakMap<StyledLine[], { width: number; rows: StyledLine[]; widest: number }>();
 
-/** The open dialog, if any, and how far its text runs past its frame. */
-export function dialogOf(state: State): { rows: Row[]; overflow: Overflow } | null {
+export interface DialogContent {
+  width: number;
+  title: string;
+  tone: Shade;
+  /** Those in sight. */
+  rows: StyledLine[];
+  foot: StyledLine;
+  /** How far its text runs past its frame. */
+  overflow: Overflow;
+}
+
+/** The open dialog, if any. */
+export function dialogOf(state: State): DialogContent | null {
   const most = { width: Math.min(state.size.columns - 4, 160), height: layoutOf(state).height - 2 };
   const content = state.overlay && contentOf(state, state.overlay, most.width, most.height);
   if (!content) return null;
@@ -93,7 +104,7 @@ export function dialogOf(state: State): { rows: Row[]; overflow: Overflow } | nu
   const scroll = Math.min(content.scroll, overflow.below);
   const shift = Math.min(content.shift ?? 0, overflow.right);
   const shown = text.rows.slice(scroll, scroll + page);
-  const rows = [...shown.map((row) => (shift > 0 && isTabular(row) ? cut(row, shift, Infinity) : row)), ...under];
+  const rows = [...shown.map((row) => (shift > 0 && isTabular(row) ? slice(row, shift, Infinity) : row)), ...under];
   const needed = Math.max(46, text.widest, ...question.map(widthOf));
   // A sliver of the screen at each side would only look like a fault.
   const width = (needed > most.width - 6 ? most.width : needed) + 4;
@@ -101,9 +112,10 @@ export function dialogOf(state: State): { rows: Row[]; overflow: Overflow } | nu
     overflow.right > 0 && 'h l sideways',
     scroll < overflow.below && `${overflow.below - scroll} more below`,
   ];
-  const foot = more.some(Boolean) ? [piece(more.filter(Boolean).join(' · '), 'strong')] : [];
-  return {
-    rows: pane({ width, height: rows.length + 2, title: [piece(title, 'strong')], foot, tone }, rows),
-    overflow,
-  };
+  const foot = more.some(Boolean) ? [styled(more.filter(Boolean).join(' · '), 'strong')] : [];
+  return { width, title, tone, rows, foot, overflow };
+}
+
+export function overflowOf(state: State): Overflow {
+  return dialogOf(state)?.overflow ?? { below: 0, right: 0 };
 }

@@ -7,7 +7,7 @@ import type { Message } from './state/state.ts';
 const connectionFailed = 255;
 
 /** Runs a program on the terminal that the dashboard has given up, and says how it went. */
-export async function visit(program: TerminalProgram, warnings: readonly string[]): Promise<Message> {
+export async function runProgram(program: TerminalProgram, warnings: readonly string[]): Promise<Message> {
   for (const warning of warnings) process.stderr.write(`${printable(warning)}\n`);
   // Node would go on reading, and take keys that are meant for the program. It stops only when a flowing stream is
   // paused, and a stream can flow only a tick after Ink has stopped listening.

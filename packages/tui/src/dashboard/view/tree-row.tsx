@@ -1,0 +1,118 @@
+import { volumeTones } from '@muster/core';
+import type { ReactElement } from 'react';
+import type { State } from '../state/state.ts';
+import { type CloudItem, isBranch, isWrong, type Item } from '../state/tree.ts';
+import { minuteOf } from './ages.ts';
+import { type CellProps, CellRow, nameCells } from './cells.tsx';
+import { leaseInBrief } from './lease.ts';
+import { nodeCells } from './node-cells.ts';
+import { rateInBrief } from './rates.ts';
+import { health, summary } from './summaries.ts';
+import { highlighted, plainText, widthOf } from './text.ts';
+import { badge, differsMark, type Shade, shownState, styled, type StyledLine } from './theme.ts';
+import { tunnelsInBrief } from './tunnels.ts';
+
+const indents = { cloud: 0, cluster: 1, pool: 2, node: 5, volume: 7 };
+
+export const stateWidth = 13;
+
+interface Options {
+  width: number;
+  nameWidth: number;
+  isCursor: boolean;
+  /** Its cloud has not answered, so what it shows may be out of date. */
+  isStale: boolean;
+}
+
+/** A cloud, cluster, pool, node or volume in the tree. */
+export function treeRow(state: State, item: Item, { width, nameWidth, isCursor, isStale }: Options): ReactElement {
+  const room = width - nameWidth - stateWidth;
+  const [status, rest] = describe(state, item, room);
+  const cells = [
+    ...nameCells(labelOf(state, item, isCursor), nameWidth - 1),
+    { spans: status, width: stateWidth },
+    ...(item.kind === 'node' ? nodeCells(item.node, minuteOf(state.now), room) : [{ spans: rest, width: room }]),
+  ];
+  const restyle = ({ spans, width }: CellProps): StyledLine =>
+    isCursor ? highlighted(spans, width) : isStale ? [styled(plainText(spans), 'faint')] : spans;
+  return <CellRow key={item.key} cells={cells.map((cell) => ({ ...cell, spans: restyle(cell) }))} />;
+}
+
+function nameOf(item: Item): string {
+  if (item.kind === 'volume') return item.volume.name;
+  return item.kind === 'node' ? item.node.name : item.kind === 'pool' ? item.name : item.summary.name;
+}
+
+function toneOf(item: Item): Shade {
+  if (item.kind === 'node') return isWrong(item.node) ? 'bad' : 'plain';
+  return item.kind === 'pool' || item.kind === 'volume' ? 'plain' : 'strong';
+}
+
+/** A row's name column: the cursor, the mark, the indent, the fold and the name. */
+function labelOf({ filter, folded, marks }: State, item: Item, isCursor: boolean): StyledLine {
+  const isFolded = filter === '' && folded.has(item.key);
+  const fold = !isBranch(item) ? '' : isFolded ? '▸ ' : '▾ ';
+  const isMarked = marks.has(item.key);
+  return [
+    styled(isCursor ? '›' : ' '),
+    isMarked ? styled('▪', 'accent') : styled(' '),
+    styled(`${' '.repeat(indents[item.kind])}${fold}`, fold ? 'faint' : 'plain'),
+    styled(nameOf(item), isMarked ? 'accent' : toneOf(item)),
+  ];
+}
+
+/** A row's state column, and the text that follows it. A node has cells there instead. */
+function describe(state: State, item: Item, room: number): [StyledLine, StyledLine] {
+  switch (item.kind) {
+    case 'cloud':
+      return describeCloud(item);
+    case 'cluster': {
+      const { kind, state: clusterState, reason } = item.summary;
+      const tone = clusterState === 'failed' || clusterState === 'degraded' ? 'bad' : 'faint';
+      const facts = [
+        ...(kind === 'stack' && item.tally.total === 0
+          ? [styled('no machines', 'faint')]
+          : summary(item.tally, clusterState !== 'unknown')),
+        styled(kind === 'stack' ? '  stack' : '', 'faint'),
+        ...leaseInBrief(item.summary.lease, state.now),
+        styled(reason ? `  ${reason}` : '', tone),
+        ...tunnelsInBrief(state, item.cluster),
+      ];
+      return [[badge(clusterState)], [...facts, ...rateInBrief(item.summary, room - widthOf(facts))]];
+    }
+    case 'pool': {
+      const { steps } = state;
+      const delta = steps?.cluster === item.cluster ? steps.deltas.get(item.name) : undefined;
+      const count = item.spec?.count ?? 0;
+      const known = item.children[0]?.node.state !== 'unknown';
+      const bounds = item.spec?.autoscale ? [styled(`  auto ${item.spec.min}-${item.spec.max}`, 'faint')] : [];
+      return [delta ? [styled(`${count} → ${count + delta}`, 'accent')] : bounds, summary(item.tally, known)];
+    }
+    case 'volume': {
+      const { state: volumeState, sizeGb, type, device, readOnly } = item.volume;
+      const facts = [type, device, readOnly && 'read-only'].filter(Boolean).join('  ');
+      return [
+        [styled(`  ${volumeState}`, volumeTones[volumeState])],
+        [styled(`${sizeGb} GB  `), styled(facts, 'faint')],
+      ];
+    }
+    case 'node': {
+      const { node } = item;
+      if (node.state === 'missing') return [[badge('missing')], []];
+      return [[badge(shownState(node)), styled(node.outdated.length > 0 ? ` ${differsMark}` : '', 'busy')], []];
+    }
+  }
+}
+
+function describeCloud({ summary: cloud, tally }: CloudItem): [StyledLine, StyledLine] {
+  const [fault] = cloud.faults;
+  if (fault) return [[...health(cloud), styled(' failing', 'bad')], [styled(fault.message, 'bad')]];
+  const status = [...health(cloud), styled(` ${cloud.provider}`, 'faint')];
+  return [
+    status,
+    [
+      ...(tally.total > 0 ? summary(tally, cloud.asOf !== null) : [styled('no nodes', 'faint')]),
+      styled(`  ${cloud.place}`, 'faint'),
+    ],
+  ];
+}
