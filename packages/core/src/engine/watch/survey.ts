@@ -10,6 +10,7 @@ import { presentRate } from '../cost/standing.ts';
 import type { Session } from '../session.ts';
 import { withLeases } from './leases.ts';
 import { recordedNames, unadoptedViews } from './unadopted.ts';
+import { cachedView } from './view-cache.ts';
 
 /** A cloud and the clusters that the store has in it. */
 export interface Site {
@@ -94,7 +95,7 @@ export async function surveySite(session: Session, site: Site, only?: Cluster): 
 function addCluster(session: Session, view: CloudView, cluster: Cluster, survey: Survey, running: Plan | null): void {
   try {
     requireSurveyed(cluster, survey);
-    view.clusters.push({ ...viewCluster(cluster, survey, running), rate: presentRate(session, cluster, survey) });
+    view.clusters.push({ ...cachedView(cluster, survey, running), rate: presentRate(session, cluster, survey) });
   } catch (error) {
     view.faults.push(toFault(error));
     view.clusters.push(viewCluster(cluster, null, running));
