@@ -18,7 +18,7 @@ export interface Volumes {
   backups(): Promise<Backup[]>;
   /** Changes nothing. Throws `invalid` for a size, type, device, text or tag that the cloud would refuse, and lists the types. */
   check(
-    wish: Partial<Pick<NewVolume, 'sizeGb' | 'type' | 'description' | 'tags'>> & { device?: string },
+    desired: Partial<Pick<NewVolume, 'sizeGb' | 'type' | 'description' | 'tags'>> & { device?: string },
     of?: Volume,
   ): Promise<void>;
   /** Where a volume must be to attach to a pool's nodes, those that are still to come too. Null if that does not matter. */

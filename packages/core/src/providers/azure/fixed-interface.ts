@@ -50,8 +50,8 @@ export async function makeInterface(session: Session, cluster: Cluster, fixed: F
   await sweepInterfaces(session, cluster, fixed);
   if (addressId !== undefined) {
     const { location, tags } = body;
-    const wish = { location, tags, zones, sku: { name: 'Standard' }, publicIPAllocationMethod: 'Static' };
-    await complete(session, (options) => addresses.createOrUpdate(arm, group, name, wish, options));
+    const desired = { location, tags, zones, sku: { name: 'Standard' }, publicIPAllocationMethod: 'Static' };
+    await complete(session, (options) => addresses.createOrUpdate(arm, group, name, desired, options));
   }
   const configuration = {
     name: 'primary',

@@ -47,8 +47,8 @@ export async function launch(
             'conflict',
             `The VM ${name} exists and is not a node of ${cluster.name}, so it was left alone. Try again.`,
           );
-    const namesake = present.get(keyOf(name));
-    if (namesake) return outcomeIfThere(namesake);
+    const existing = present.get(keyOf(name));
+    if (existing) return outcomeIfThere(existing);
     try {
       if (fixed) await makeInterface(session, cluster, fixed);
     } catch (error) {

@@ -71,8 +71,8 @@ async function adopt(
     [tagKeys.name]: consoleName(cluster.name, nameOf(node)),
     ...(node.name !== undefined && { [tagKeys.alias]: node.name }),
   };
-  const isClaimed = async (): Promise<boolean> => showsAll((await requireFree(session, cluster, node.id)).Tags, tags);
-  if (await isClaimed()) return;
+  const isAdopted = async (): Promise<boolean> => showsAll((await requireFree(session, cluster, node.id)).Tags, tags);
+  if (await isAdopted()) return;
   signal.throwIfAborted();
   const command = new CreateTagsCommand({ Resources: [node.id], Tags: toTagList(tags) });
   if (!(await tolerating(/^UnauthorizedOperation$/, ec2.send(command)))) {
@@ -82,7 +82,7 @@ async function adopt(
         "Grant them Muster's docs/iam-policy-adopt.json while you adopt.",
     );
   }
-  for (const since = clock.now(); !(await isClaimed()); await clock.sleep(traits.pollMs, signal)) {
+  for (const since = clock.now(); !(await isAdopted()); await clock.sleep(traits.pollMs, signal)) {
     if (clock.now() - since > traits.lagMs)
       throw new MusterError('unavailable', `AWS does not show the tags of ${node.id} yet. Try again in a moment.`);
   }

@@ -44,8 +44,8 @@ export async function readRecoveryMetadata(session: Session, clusterId: string):
   const stack = (await listStacks(session)).find((candidate) => clusterIdOf(candidate) === clusterId);
   if (!stack) return null;
   const { TemplateBody = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName: stack.id }));
-  const blueprint = recoveryMetadataIn(TemplateBody, stack.id);
-  return blueprint?.id === clusterId ? blueprint : null;
+  const metadata = recoveryMetadataIn(TemplateBody, stack.id);
+  return metadata?.id === clusterId ? metadata : null;
 }
 
 /** A stack's own reason only names the resources that failed. Their events say why. */

@@ -36,8 +36,8 @@ export async function requireFreeName(session: Session, ref: StackRef): Promise<
       `CloudFormation cannot name a stack ${printable(name)}. Start with a letter, and use at most 128 letters, digits and hyphens.`,
     );
   }
-  const namesake = await describeStack(session, name);
-  if (!namesake || namesake.status === 'DELETE_COMPLETE' || ownerOf(namesake) === ref.id) return;
+  const existing = await describeStack(session, name);
+  if (!existing || existing.status === 'DELETE_COMPLETE' || ownerOf(existing) === ref.id) return;
   throw new MusterError(
     'conflict',
     `${session.settings.region} already has a CloudFormation stack named ${name}, which was not deployed from here, so it was left alone. Choose another name.`,

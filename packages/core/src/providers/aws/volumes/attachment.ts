@@ -55,11 +55,13 @@ function steadyInstance(job: AwsJob, id: string): Promise<Instance> {
   });
 }
 
-async function begin(job: AwsJob, volume: Volume, instance: Instance, wished: string | null): Promise<void> {
+async function begin(job: AwsJob, volume: Volume, instance: Instance, desiredDevice: string | null): Promise<void> {
   const { InstanceId, BlockDeviceMappings = [] } = instance;
   const others = BlockDeviceMappings.filter(({ Ebs }) => Ebs?.VolumeId !== volume.id && Ebs?.Status !== 'detached');
   const taken = new Set(others.map(({ DeviceName }) => placeOf(DeviceName)));
-  for (const Device of (wished === null ? devices : [wished]).filter((device) => !taken.has(placeOf(device)))) {
+  for (const Device of (desiredDevice === null ? devices : [desiredDevice]).filter(
+    (device) => !taken.has(placeOf(device)),
+  )) {
     try {
       // A listing may not yet show an earlier attempt.
       await tolerating(
@@ -75,7 +77,9 @@ async function begin(job: AwsJob, volume: Volume, instance: Instance, wished: st
     }
   }
   const cause =
-    wished === null ? `has no free device from ${devices[0]} to ${devices.at(-1)}` : `has a disk at ${wished} already`;
+    desiredDevice === null
+      ? `has no free device from ${devices[0]} to ${devices.at(-1)}`
+      : `has a disk at ${desiredDevice} already`;
   throw new MusterError('conflict', `${InstanceId} ${cause}. Choose another with --device.`);
 }
 

@@ -40,12 +40,12 @@ export async function listBackups(session: Session): Promise<Backup[]> {
   return [...new Map(snapshots.toReversed().map(({ backup }) => [backup.key, backup])).values()];
 }
 
-export async function backUp(job: AwsJob, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
-  if ((await listSnapshots(job, wish.key)).length === 0) {
+export async function backUp(job: AwsJob, volume: Volume, desired: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
+  if ((await listSnapshots(job, desired.key)).length === 0) {
     const { volume: now } = await requireDisk(job, volume);
     const Tags = toTagList({
-      ...backupTags(now, wish),
-      [tagKeys.name]: consoleName(now.clusterName, `${now.name}-${wish.name}`),
+      ...backupTags(now, desired),
+      [tagKeys.name]: consoleName(now.clusterName, `${now.name}-${desired.name}`),
     });
     job.watch.signal.throwIfAborted();
     await job.ec2.send(
@@ -53,14 +53,14 @@ export async function backUp(job: AwsJob, volume: Volume, wish: Pick<Backup, 'ke
     );
   }
   const look = async (): Promise<BackupSnapshot | false> => {
-    const [first] = await listSnapshots(job, wish.key);
+    const [first] = await listSnapshots(job, desired.key);
     return first !== undefined && first.backup.state !== 'creating' && first;
   };
-  const snapshot = await until(job, `the backup ${wish.name}`, look, mostMinutes);
+  const snapshot = await until(job, `the backup ${desired.name}`, look, mostMinutes);
   if (snapshot.backup.state === 'failed')
     throw new MusterError(
       'conflict',
-      `EBS failed to make the backup ${wish.name} (${snapshot.backup.id}). Delete it, and make another.`,
+      `EBS failed to make the backup ${desired.name} (${snapshot.backup.id}). Delete it, and make another.`,
     );
   await eraseDuplicates(job, snapshot);
   return snapshot.backup;

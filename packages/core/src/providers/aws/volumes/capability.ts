@@ -17,14 +17,14 @@ export function openVolumes(session: Session): Volumes {
     traits: { changes, online: changes, backups: 'free', createsFromBackup: true },
     list: () => attempt('list the volumes', listVolumes(session)),
     backups: () => attempt('list the backups', listBackups(session)),
-    check: async (wish, of) => check(wish, of),
+    check: async (desired, of) => check(desired, of),
     zoneOf: async (cluster, pool) =>
       (await attempt(`find the zone of ${pool}`, subnetOfPool(session, cluster, pool))).zone,
     create: (cluster, volume, watch) => run(`make ${volume.name}`, watch, (job) => create(job, cluster, volume)),
     attach: (volume, machineId, device, watch) =>
       run(`attach ${volume.name}`, watch, (job) => attach(job, volume, machineId, device)),
     detach: (volume, watch) => run(`detach ${volume.name}`, watch, (job) => detach(job, volume)),
-    change: (volume, wish, watch) => run(`change ${volume.name}`, watch, (job) => change(job, volume, wish)),
+    change: (volume, desired, watch) => run(`change ${volume.name}`, watch, (job) => change(job, volume, desired)),
     backUp: (volume, backup, watch) => run(`back up ${volume.name}`, watch, (job) => backUp(job, volume, backup)),
     restore: (volume, backup, token, watch) =>
       run(`restore ${volume.name}`, watch, (job) => restore(job, volume, backup, token)),

@@ -18,15 +18,15 @@ import { tagKeys } from '../tags.ts';
 import { type AwsJob, until } from '../wait.ts';
 import { requireDisk } from './listing.ts';
 
-export async function change(job: AwsJob, volume: Volume, wish: VolumeChange): Promise<void> {
+export async function change(job: AwsJob, volume: Volume, desired: VolumeChange): Promise<void> {
   const { volume: now, described } = await requireDisk(job, volume);
-  if (wish.sizeGb !== undefined || wish.type !== undefined) await modify(job, now, remaining(now, wish));
-  const name = consoleName(wish.owner?.name ?? now.clusterName, wish.name ?? now.name);
-  const edits = { ...volumeTagEdits(wish), ...((wish.name ?? wish.owner) && { [tagKeys.name]: name }) };
+  if (desired.sizeGb !== undefined || desired.type !== undefined) await modify(job, now, remaining(now, desired));
+  const name = consoleName(desired.owner?.name ?? now.clusterName, desired.name ?? now.name);
+  const edits = { ...volumeTagEdits(desired), ...((desired.name ?? desired.owner) && { [tagKeys.name]: name }) };
   await retag(job, now.id, outstanding(described.Tags, edits));
   await until(job, `${volume.name} to show its changes`, async () => {
     const disk = await requireDisk(job, volume);
-    const { sizeGb, type } = remaining(disk.volume, wish);
+    const { sizeGb, type } = remaining(disk.volume, desired);
     return sizeGb === undefined && type === undefined && showsAll(disk.described.Tags, edits);
   });
 }

@@ -16,20 +16,20 @@ import { type EbsVolume, listDisks, requireDisk, restoreTagKeys, standby } from 
 
 type VolumeRef = Pick<Volume, 'key' | 'name'>;
 
-export async function create(job: AwsJob, cluster: Cluster, wish: NewVolume): Promise<Volume> {
-  const [earlier] = await listDisks(job, wish.key);
+export async function create(job: AwsJob, cluster: Cluster, desired: NewVolume): Promise<Volume> {
+  const [earlier] = await listDisks(job, desired.key);
   const tags = {
-    ...volumeTags({ ...wish, clusterId: cluster.id, clusterName: cluster.name }),
-    [tagKeys.name]: consoleName(cluster.name, wish.name),
+    ...volumeTags({ ...desired, clusterId: cluster.id, clusterName: cluster.name }),
+    [tagKeys.name]: consoleName(cluster.name, desired.name),
   };
   const request = {
-    ClientToken: wish.key,
-    AvailabilityZone: wish.zone ?? undefined,
-    Size: wish.sizeGb,
-    VolumeType: z.enum(VolumeType).parse(wish.type ?? defaultDiskType),
-    SnapshotId: wish.fromBackup?.id,
+    ClientToken: desired.key,
+    AvailabilityZone: desired.zone ?? undefined,
+    Size: desired.sizeGb,
+    VolumeType: z.enum(VolumeType).parse(desired.type ?? defaultDiskType),
+    SnapshotId: desired.fromBackup?.id,
   };
-  return made(job, wish, earlier?.volume.id ?? (await begin(job, request, tags)));
+  return made(job, desired, earlier?.volume.id ?? (await begin(job, request, tags)));
 }
 
 /**

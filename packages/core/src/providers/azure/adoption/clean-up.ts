@@ -13,15 +13,15 @@ import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
 /** Deletes what claimed VMs have left in ElastiCluster's groups, and names the rest, which stays. */
 export async function cleanUpAdoptedGroups(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   // The cluster's tag is not enough, since Azure copies a VM's tags to any disk that someone adds to it.
-  const isClaimed = (it: GroupResource): boolean => tagOf(it, tagKeys.claimedBy) === cluster.id;
-  const groups = (await listGroups(session, tagKeys.claimedBy)).filter((it) => isClaimed(it) && !isDeleting(it));
+  const isAdopted = (it: GroupResource): boolean => tagOf(it, tagKeys.claimedBy) === cluster.id;
+  const groups = (await listGroups(session, tagKeys.claimedBy)).filter((it) => isAdopted(it) && !isDeleting(it));
   for (const group of groups) {
     const left: GroupResource[] = await collectInGroup(listVms(session.arm, group.name));
     const nodes = left.filter((vm) => isOwnedBy(cluster.id, vm)).map(({ id }) => id);
     if (nodes.length > 0) throw blocked(cluster, nodes);
     // A part that is in use is that of a VM whose claim was cut short, or has been given to another since.
     const isOurs = (it: GroupResource): boolean =>
-      isClaimed(it) && isOwnedBy(cluster.id, it) && !(it.managedBy ?? it.virtualMachine ?? it.ipConfiguration);
+      isAdopted(it) && isOwnedBy(cluster.id, it) && !(it.managedBy ?? it.virtualMachine ?? it.ipConfiguration);
     for (const kind of resourceKinds) left.push(...(await removeAll({ session, cluster, group, watch }, kind, isOurs)));
     left.push(...(await listOtherKinds(session, group.name, askedTypes)));
     const name = printable(group.name);

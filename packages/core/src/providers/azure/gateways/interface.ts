@@ -49,14 +49,14 @@ async function freeHubAddress(job: AzureJob, cluster: Cluster, current: GatewayR
   const { networkIds, address } = current;
   if (!address) {
     const { location } = session.settings;
-    const wish = {
+    const desired = {
       location,
       tags: clusterTags(cluster),
       sku: { name: 'Standard' },
       publicIPAllocationMethod: 'Static',
     };
     const place = placeOf(networkIds.hubAddress);
-    await complete(session, (options) => addresses.createOrUpdate(session.arm, ...place, wish, options), signal);
+    await complete(session, (options) => addresses.createOrUpdate(session.arm, ...place, desired, options), signal);
     return;
   }
   const user = address.ipConfiguration?.id;

@@ -49,10 +49,10 @@ const accessSchema = z.object({ accessSAS: z.string() });
 
 /** Answers with a link that lets anyone write to the disk. */
 export async function openDisk({ session, signal }: AzureJob, { key }: NewImage): Promise<string> {
-  const wish = { access: 'Write', durationInSeconds: accessSeconds };
+  const desired = { access: 'Write', durationInSeconds: accessSeconds };
   const reply = await resultOf(
     session,
-    (options) => grantAccess(session.arm, ...locationOf(key).disk, wish, options),
+    (options) => grantAccess(session.arm, ...locationOf(key).disk, desired, options),
     signal,
   );
   const access = accessSchema.safeParse(reply).data;

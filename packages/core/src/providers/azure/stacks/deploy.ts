@@ -31,7 +31,7 @@ export async function deployStack(
       report({ ...event, resource: blank(event.resource), reason });
     },
   };
-  const save = (ledger: StackState): Promise<void> => writeStackState(session, stack, ledger, signal);
+  const save = (saved: StackState): Promise<void> => writeStackState(session, stack, saved, signal);
   const hidden = request.secrets.length > 0 ? outputsWithSecrets(request) : null;
 
   await ensureGroup(session, stack);
@@ -39,9 +39,9 @@ export async function deployStack(
   const isUnderWay = earlier !== undefined && phaseOf(earlier.properties?.provisioningState) === 'working';
   if (!isUnderWay || !isMadeFrom(earlier, submission)) {
     if (isUnderWay) await followDeployment(session, ref, { signal, report: () => undefined });
-    const ledger = await currentState(session, stack);
+    const saved = await currentState(session, stack);
     // Until the new deployment starts, the old one's secrets must stay hidden too.
-    const opening = { ...ledger, hidden: ledger.hidden ? [...ledger.hidden, ...(hidden ?? [])] : hidden, reasons: {} };
+    const opening = { ...saved, hidden: saved.hidden ? [...saved.hidden, ...(hidden ?? [])] : hidden, reasons: {} };
     await save(opening);
     signal.throwIfAborted();
     await start(session, stack, submission).catch(async (error: unknown) => {
@@ -51,16 +51,16 @@ export async function deployStack(
     });
   }
   const ended = await followDeployment(session, ref, watch);
-  const ledger = { ...(await currentState(session, stack)), reasons };
+  const saved = { ...(await currentState(session, stack)), reasons };
   if (phaseOf(ended.properties?.provisioningState) === 'failed') {
-    await save(ledger);
+    await save(saved);
     throw failureOf(ended);
   }
   const echoes = Object.entries(outputsIn(ended)).flatMap(([name, value]) =>
     blank(value) === value ? [] : [keyOf(name)],
   );
   const secret = hidden && [...new Set([...hidden, ...echoes])];
-  const settled = { ...ledger, hidden: secret, outputs: outputsIn(ended, secret ?? []) };
+  const settled = { ...saved, hidden: secret, outputs: outputsIn(ended, secret ?? []) };
   await save(settled);
   const { toDelete } = obsoleteResources(stack, settled, await resourcesOf(session, stack, ended));
   if (toDelete.length === 0) return;
@@ -74,7 +74,7 @@ async function currentState(session: Session, stack: StackRef): Promise<StackSta
   const history = await readHistory(session, stack);
   const covers = history.deployment?.properties?.correlationId;
   return {
-    ...history.ledger,
+    ...history.saved,
     ...(await stackResourcesOf(session, stack, history)),
     covers,
     outputs: lastOutputs(history),

@@ -72,14 +72,14 @@ export async function destroyStack(session: Session, stack: StackRef, watch: Net
   const owned = await stackResourcesOf(session, stack, history);
   const seesAll = await seesAllIn(session, ref.group);
   if (!seesAll || (await foreignResourcesIn(session, stack, owned)).length > 0) {
-    const ledger = { ...history.ledger, ...owned, covers: history.deployment?.properties?.correlationId };
-    await writeStackState(session, stack, ledger, watch.signal);
+    const saved = { ...history.saved, ...owned, covers: history.deployment?.properties?.correlationId };
+    await writeStackState(session, stack, saved, watch.signal);
     await removeResources(session, obsoleteResources(stack, owned, []).toDelete, watch);
     // Some may have gone with a resource of the stack's, as the VMs of a scale set do.
     const foreignIds = await foreignResourcesIn(session, stack, owned);
     const made = owned.made.filter((id) => !isDeletable(stack, rootOf(id)));
     if (!seesAll || foreignIds.length > 0) {
-      await writeStackState(session, stack, { ...ledger, made, disks: {} }, watch.signal);
+      await writeStackState(session, stack, { ...saved, made, disks: {} }, watch.signal);
       throw keptFor(ref.group, foreignIds);
     }
   }

@@ -21,9 +21,9 @@ export function outputsIn(deployment: DeploymentExtended, hidden: readonly strin
   );
 }
 
-export function lastOutputs({ deployment, ledger }: History): Record<string, string> {
+export function lastOutputs({ deployment, saved }: History): Record<string, string> {
   const succeeded = deployment && phaseOf(deployment.properties?.provisioningState) === 'done';
-  return succeeded ? outputsIn(deployment, ledger.hidden ?? []) : ledger.outputs;
+  return succeeded ? outputsIn(deployment, saved.hidden ?? []) : saved.outputs;
 }
 
 const withheld = 'The reason may quote a secret, so it is not shown. The Azure portal has it, under Deployments';
@@ -38,7 +38,7 @@ const states = { working: 'creating', done: 'ready', failed: 'failed' } as const
 export async function statusOf(session: Session, { stack, deleting }: StackGroup): Promise<Deployment> {
   const ref = deploymentOf(stack);
   const history = await readHistory(session, stack);
-  const { deployment, ledger } = history;
+  const { deployment, saved } = history;
   const known = {
     id: groupId(session.settings.subscription, ref.group),
     clusterId: stack.id,
@@ -47,18 +47,18 @@ export async function statusOf(session: Session, { stack, deleting }: StackGroup
   };
   if (deleting) return { ...known, state: 'deleting', status: 'Deleting', reason: null };
   if (!deployment) {
-    const reason = ledger.reasons[stack.name] ?? null;
+    const reason = saved.reasons[stack.name] ?? null;
     return { ...known, state: reason ? 'failed' : 'creating', status: 'NotDeployed', reason };
   }
-  const { phase, status, reason } = redacted(eventOfDeployment(session, ref, deployment), ledger);
+  const { phase, status, reason } = redacted(eventOfDeployment(session, ref, deployment), saved);
   return { ...known, state: states[phase], status, reason };
 }
 
 export async function eventsOf(session: Session, { stack, deleting }: StackGroup): Promise<StackEvent[]> {
   if (deleting) return [groupEvent(session, stack, 'Deleting')];
   const ref = deploymentOf(stack);
-  const { deployment, ledger } = await readHistory(session, stack);
+  const { deployment, saved } = await readHistory(session, stack);
   if (!deployment) return [];
   const events = [...(await operationEvents(session, ref)), eventOfDeployment(session, ref, deployment)];
-  return events.map((event) => redacted(event, ledger)).toSorted((a, b) => a.at - b.at);
+  return events.map((event) => redacted(event, saved)).toSorted((a, b) => a.at - b.at);
 }

@@ -41,15 +41,15 @@ export async function resourcesOf(
   return [...listed, ...(await writtenBy(session, deploymentOf(stack)))];
 }
 
-export async function madeBy(session: Session, stack: StackRef, { deployment, ledger }: History): Promise<string[]> {
-  if (!deployment || (ledger.covers && ledger.covers === deployment.properties?.correlationId)) return ledger.made;
-  return [...new Set([...ledger.made, ...(await writtenBy(session, deploymentOf(stack)))])];
+export async function madeBy(session: Session, stack: StackRef, { deployment, saved }: History): Promise<string[]> {
+  if (!deployment || (saved.covers && saved.covers === deployment.properties?.correlationId)) return saved.made;
+  return [...new Set([...saved.made, ...(await writtenBy(session, deploymentOf(stack)))])];
 }
 
 /** A VM's disks are in no template. One that was attached to it, rather than made by it, may be anybody's. */
 export async function stackResourcesOf(session: Session, stack: StackRef, history: History): Promise<StackResources> {
   const made = await madeBy(session, stack, history);
-  const disks = new Map(Object.entries(history.ledger.disks));
+  const disks = new Map(Object.entries(history.saved.disks));
   const hasVms = made.some((id) => isIdOf(vmType, id));
   for (const vm of hasVms ? await collectInGroup(listVms(session.arm, deploymentOf(stack).group)) : []) {
     const { osDisk, dataDisks = [] } = vm.storageProfile ?? {};

@@ -36,7 +36,7 @@ const parametersSchema = z.object({ ledger: z.object({ value: z.string() }) });
 
 export interface History {
   deployment: DeploymentExtended | undefined;
-  ledger: StackState;
+  saved: StackState;
 }
 
 export async function readHistory(session: Session, stack: StackRef): Promise<History> {
@@ -44,7 +44,7 @@ export async function readHistory(session: Session, stack: StackRef): Promise<Hi
   const deployment = await readDeployment(session, deploymentOf(stack));
   const kept = await readDeployment(session, stateDeploymentOf(stack));
   const text = parametersSchema.safeParse(kept?.properties?.parameters).data?.ledger.value;
-  return { deployment, ledger: stackStateSchema.parse(JSON.parse(text ?? '{}')) };
+  return { deployment, saved: stackStateSchema.parse(JSON.parse(text ?? '{}')) };
 }
 
 const template = {
@@ -58,11 +58,11 @@ const template = {
 export async function writeStackState(
   session: Session,
   stack: StackRef,
-  ledger: StackState,
+  saved: StackState,
   signal: AbortSignal,
 ): Promise<void> {
   const ref = stateDeploymentOf(stack);
-  const parameters = { ledger: { value: JSON.stringify(ledger) } };
+  const parameters = { ledger: { value: JSON.stringify(saved) } };
   for (let attempt = 1; ; attempt++) {
     try {
       return await startDeployment(session, ref, { properties: { mode: 'Incremental', template, parameters } });

@@ -32,29 +32,29 @@ async function findBackup({ session }: AzureJob, key: string): Promise<Backup | 
 }
 
 /** An incremental snapshot is billed for what has changed, and needs neither its disk nor the earlier ones. */
-export async function backUp(job: AzureJob, volume: Volume, wish: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
+export async function backUp(job: AzureJob, volume: Volume, desired: Pick<Backup, 'key' | 'name'>): Promise<Backup> {
   const { session, signal } = job;
-  if (!(await findBackup(job, wish.key))) {
+  if (!(await findBackup(job, desired.key))) {
     const { id, labels } = await requireDisk(job, volume);
     const snapshot = {
       location: session.settings.location,
-      tags: backupTags(labels, wish),
+      tags: backupTags(labels, desired),
       incremental: true,
       creationData: { createOption: 'Copy', sourceResourceId: id },
     };
     const [group] = placeOf(id);
     await complete(
       session,
-      (options) => createOrUpdate(session.arm, group, snapshotNameOf(wish.key), snapshot, options),
+      (options) => createOrUpdate(session.arm, group, snapshotNameOf(desired.key), snapshot, options),
       signal,
     );
   }
-  const backup = await until(job, `the backup ${wish.name}`, async () => {
-    const found = await findBackup(job, wish.key);
+  const backup = await until(job, `the backup ${desired.name}`, async () => {
+    const found = await findBackup(job, desired.key);
     return found?.state !== 'creating' && found;
   });
   if (backup.state === 'ready') return backup;
-  throw new MusterError('conflict', `Azure failed to make the backup ${wish.name}. Delete it, then try again.`);
+  throw new MusterError('conflict', `Azure failed to make the backup ${desired.name}. Delete it, then try again.`);
 }
 
 export async function removeBackup(job: AzureJob, groups: VolumeGroups, { id, key, name }: Backup): Promise<void> {

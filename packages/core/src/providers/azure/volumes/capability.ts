@@ -23,17 +23,17 @@ export function openVolumes(session: Session): Volumes {
     },
     list: () => session.attempt('list the volumes', listVolumes(session)),
     backups: () => session.attempt('list the backups', listBackups(session)),
-    check: async (wish, of) => check(wish, of),
+    check: async (desired, of) => check(desired, of),
     zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? noZone,
-    create: (cluster, wish, watch) =>
-      runJob(session, watch, `make the volume ${wish.name}`, (job) => create(job, groups, cluster, wish)),
+    create: (cluster, desired, watch) =>
+      runJob(session, watch, `make the volume ${desired.name}`, (job) => create(job, groups, cluster, desired)),
     attach: (volume, machineId, device, watch) =>
       runJob(session, watch, `attach ${volume.name}`, (job) => attach(job, volume, machineId, device)),
     detach: (volume, watch) => runJob(session, watch, `detach ${volume.name}`, (job) => detach(job, volume)),
-    change: (volume, wish, watch) =>
-      runJob(session, watch, `change ${volume.name}`, (job) => change(job, volume, wish)),
-    backUp: (volume, wish, watch) =>
-      runJob(session, watch, `back up ${volume.name}`, (job) => backUp(job, volume, wish)),
+    change: (volume, desired, watch) =>
+      runJob(session, watch, `change ${volume.name}`, (job) => change(job, volume, desired)),
+    backUp: (volume, desired, watch) =>
+      runJob(session, watch, `back up ${volume.name}`, (job) => backUp(job, volume, desired)),
     restore: (volume, backup, token, watch) =>
       runJob(session, watch, `restore ${volume.name}`, (job) => restore(job, volume, backup, token)),
     remove: (volume, watch) => runJob(session, watch, `delete ${volume.name}`, (job) => remove(job, groups, volume)),

@@ -53,14 +53,19 @@ function requireDetached({ labels, managedBy }: OwnDisk): void {
     throw new MusterError('conflict', `${labels.name} is attached to ${keyOf(managedBy)}. Detach it first.`);
 }
 
-export async function create(job: AzureJob, groups: VolumeGroups, cluster: Cluster, wish: NewVolume): Promise<Volume> {
-  const { key, name, zone, sizeGb, fromBackup } = wish;
-  const type = volumeTypeOf(wish.type);
+export async function create(
+  job: AzureJob,
+  groups: VolumeGroups,
+  cluster: Cluster,
+  desired: NewVolume,
+): Promise<Volume> {
+  const { key, name, zone, sizeGb, fromBackup } = desired;
+  const type = volumeTypeOf(desired.type);
   const shown = (): Promise<Volume> =>
-    untilShown(job, wish, ({ state }) => state !== 'creating' && state !== 'changing');
+    untilShown(job, desired, ({ state }) => state !== 'creating' && state !== 'changing');
   const make = async (group: string): Promise<Volume> => {
     await put(job, group, diskNameOf(key), {
-      tags: volumeTags({ ...wish, clusterId: cluster.id, clusterName: cluster.name }),
+      tags: volumeTags({ ...desired, clusterId: cluster.id, clusterName: cluster.name }),
       sku: { name: type },
       zones: zone === null || zone === noZone || isZoneRedundant(type) ? undefined : [zone],
       diskSizeGB: sizeGb,
@@ -69,7 +74,7 @@ export async function create(job: AzureJob, groups: VolumeGroups, cluster: Clust
     // Until it is listed, its group would pass for empty.
     return shown();
   };
-  const exists = (await settledDisks(job, wish)).length > 0;
+  const exists = (await settledDisks(job, desired)).length > 0;
   const volume = await (exists ? shown() : groups.filling(job, cluster, make));
   if (volume.state !== 'failed') return volume;
   throw new MusterError(
@@ -78,22 +83,22 @@ export async function create(job: AzureJob, groups: VolumeGroups, cluster: Clust
   );
 }
 
-export async function change(job: AzureJob, volume: Volume, wish: VolumeChange): Promise<void> {
+export async function change(job: AzureJob, volume: Volume, desired: VolumeChange): Promise<void> {
   const { session, signal } = job;
   const disk = await requireDisk(job, volume);
-  const type = wish.type === undefined ? undefined : volumeTypeOf(wish.type);
+  const type = desired.type === undefined ? undefined : volumeTypeOf(desired.type);
   const patch = {
-    ...(wish.sizeGb !== undefined && wish.sizeGb > (disk.diskSizeGB ?? 0) && { diskSizeGB: wish.sizeGb }),
+    ...(desired.sizeGb !== undefined && desired.sizeGb > (disk.diskSizeGB ?? 0) && { diskSizeGB: desired.sizeGb }),
     ...(type !== undefined && !isSame(type, disk.sku?.name) && { sku: { name: type } }),
   };
   if (Object.keys(patch).length > 0)
     await complete(session, (options) => update(session.arm, ...placeOf(disk.id), patch, options), signal);
-  await retag(session, disk, volumeTagEdits(wish), signal);
+  await retag(session, disk, volumeTagEdits(desired), signal);
   // Azure keeps the case that a tag's name first had.
   const folded = <T>(tags: Record<string, T> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(tags).map(([key, value]) => [keyOf(key), value]));
   await untilShown(job, volume, (now) => {
-    const left = remaining({ ...now, tags: folded(now.tags) }, { ...wish, tags: folded(wish.tags) });
+    const left = remaining({ ...now, tags: folded(now.tags) }, { ...desired, tags: folded(desired.tags) });
     return Object.keys(left).length === 0;
   });
 }
@@ -107,7 +112,7 @@ export async function restore(job: AzureJob, volume: Volume, backup: Backup, tok
   const old = await requireDisk(job, volume);
   if (isSame(old.name, name)) return;
   requireDetached(old);
-  const wish = {
+  const desired = {
     tags: { ...volumeTags(old.labels), [tagKeys.replaces]: old.name ?? '' },
     sku: { name: old.sku?.name },
     zones: old.zones,
@@ -127,7 +132,7 @@ export async function restore(job: AzureJob, volume: Volume, backup: Backup, tok
 
   await eraseUnfit();
   try {
-    if (!(await replacements()).some(fits)) await put(job, placeOf(old.id)[0], name, wish);
+    if (!(await replacements()).some(fits)) await put(job, placeOf(old.id)[0], name, desired);
   } catch (error) {
     await eraseUnfit().catch(() => undefined);
     throw error;

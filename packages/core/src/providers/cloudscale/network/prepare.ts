@@ -58,9 +58,9 @@ export async function withRecoveryTags<T>(
   { warn }: NetworkWatch,
   write: (tags: Record<string, string>) => Promise<T>,
 ): Promise<T> {
-  const blueprint = recoveryTags(cluster);
+  const recovery = recoveryTags(cluster);
   try {
-    if (blueprint) return await write({ ...ownerTags(cluster), ...blueprint });
+    if (recovery) return await write({ ...ownerTags(cluster), ...recovery });
   } catch (error) {
     if (!hasStatus(error, 400)) throw error;
   }

@@ -16,27 +16,27 @@ import { listBackups, listVolumes, localTags, settledOrGone, settledVolume, toBa
 export async function backUp(
   session: Session,
   volume: Volume,
-  wish: Pick<Backup, 'key' | 'name'>,
+  desired: Pick<Backup, 'key' | 'name'>,
   watch: Watch,
 ): Promise<Backup> {
   const find = async (): Promise<Backup | undefined> =>
-    (await listBackups(session)).find(({ key }) => key === wish.key);
+    (await listBackups(session)).find(({ key }) => key === desired.key);
   const exists = async (): Promise<boolean> => (await find()) !== undefined;
   await createOnce(session, watch, exists, async () => {
     const { now } = await settledVolume(session, volume, watch);
-    const name = consoleName(now.clusterName, `${now.name}-${wish.name}`);
+    const name = consoleName(now.clusterName, `${now.name}-${desired.name}`);
     await session.send('POST', 'volume-snapshots', {
       name,
       source_volume: now.id,
-      tags: localTags(backupTags(now, wish)),
+      tags: localTags(backupTags(now, desired)),
     });
   });
-  const backup = await until(session, watch, `the backup ${wish.name}`, async () => {
+  const backup = await until(session, watch, `the backup ${desired.name}`, async () => {
     const found = await find();
     return found?.state !== 'creating' && found;
   });
   if (backup.state === 'ready') return backup;
-  throw new MusterError('invalid', `The backup ${wish.name} failed at cloudscale.ch. Remove it, and make another.`);
+  throw new MusterError('invalid', `The backup ${desired.name} failed at cloudscale.ch. Remove it, and make another.`);
 }
 
 /** Whoever made them. */

@@ -14,15 +14,17 @@ export function openVolumes(session: Session): Volumes {
     traits: { changes, online: changes, backups: 'bound', createsFromBackup: true, restoresNewestOnly: true },
     list: () => attempt('list the volumes', listVolumes(session)),
     backups: () => attempt('list the backups', listBackups(session)),
-    check: async (wish, of) => check(wish, of),
+    check: async (desired, of) => check(desired, of),
     zoneOf: async (cluster) => detailsOf(cluster).zone,
-    create: (cluster, wish, watch) => attempt(`make ${wish.name}`, create(session, cluster, wish, watch), watch),
+    create: (cluster, desired, watch) =>
+      attempt(`make ${desired.name}`, create(session, cluster, desired, watch), watch),
     attach: (volume, id, _, watch) => attempt(`attach ${volume.name}`, attach(session, volume, id, watch), watch),
     detach: (volume, watch) => attempt(`detach ${volume.name}`, detach(session, volume, watch), watch),
-    async change(volume, wish, watch) {
-      await attempt(`change ${volume.name}`, change(session, volume, wish, watch), watch);
+    async change(volume, desired, watch) {
+      await attempt(`change ${volume.name}`, change(session, volume, desired, watch), watch);
     },
-    backUp: (volume, wish, watch) => attempt(`back up ${volume.name}`, backUp(session, volume, wish, watch), watch),
+    backUp: (volume, desired, watch) =>
+      attempt(`back up ${volume.name}`, backUp(session, volume, desired, watch), watch),
     restore: (volume, backup, _, watch) =>
       attempt(`restore ${volume.name}`, restore(session, volume, backup, watch), watch),
     remove: (volume, watch) => attempt(`delete ${volume.name}`, removeWithBackups(session, volume, watch), watch),

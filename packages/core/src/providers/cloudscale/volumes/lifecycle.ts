@@ -13,21 +13,21 @@ import { check, defaultType } from './check.ts';
 import { createOnce } from './create-once.ts';
 import { listedAs, listVolumes, localTags, settledVolume } from './listing.ts';
 
-export async function create(session: Session, cluster: Cluster, wish: NewVolume, watch: Watch): Promise<Volume> {
-  const { key, sizeGb, fromBackup } = wish;
-  const zone = wish.zone ?? detailsOf(cluster).zone;
+export async function create(session: Session, cluster: Cluster, desired: NewVolume, watch: Watch): Promise<Volume> {
+  const { key, sizeGb, fromBackup } = desired;
+  const zone = desired.zone ?? detailsOf(cluster).zone;
   const exists = async (): Promise<boolean> => (await listVolumes(session)).some((volume) => volume.key === key);
   await createOnce(session, watch, exists, async () => {
-    if (fromBackup) await requireLike(session, fromBackup, { ...wish, zone });
+    if (fromBackup) await requireLike(session, fromBackup, { ...desired, zone });
     await session.send('POST', 'volumes', {
-      name: consoleName(cluster.name, wish.name),
-      tags: localTags(volumeTags({ ...wish, clusterId: cluster.id, clusterName: cluster.name })),
+      name: consoleName(cluster.name, desired.name),
+      tags: localTags(volumeTags({ ...desired, clusterId: cluster.id, clusterName: cluster.name })),
       ...(fromBackup
         ? { volume_snapshot_uuid: fromBackup.id }
-        : { zone, size_gb: sizeGb, type: wish.type?.toLowerCase() ?? defaultType }),
+        : { zone, size_gb: sizeGb, type: desired.type?.toLowerCase() ?? defaultType }),
     });
   });
-  const made = await listedAs(session, wish, watch, () => true);
+  const made = await listedAs(session, desired, watch, () => true);
   return made.sizeGb < sizeGb ? change(session, made, { sizeGb }, watch) : made;
 }
 
@@ -65,9 +65,9 @@ export async function detach(session: Session, volume: Volume, watch: Watch): Pr
 }
 
 /** A PATCH takes one attribute, and replaces all the tags. */
-export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: Watch): Promise<Volume> {
+export async function change(session: Session, volume: Volume, desired: VolumeChange, watch: Watch): Promise<Volume> {
   const { now, disk } = await settledVolume(session, volume, watch);
-  const due = remaining(now, wish);
+  const due = remaining(now, desired);
   if (due.type !== undefined || due.readOnly !== undefined)
     throw new MusterError('invalid', "cloudscale.ch cannot change a volume's type, or make it read-only.");
   const edits = localTags(volumeTagEdits(due));
@@ -84,7 +84,7 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
   }
   return listedAs(session, volume, watch, (listed) => {
     // A description is listed as it would be printed, which need not be as it was given.
-    const { description: _, ...left } = remaining(listed, wish);
+    const { description: _, ...left } = remaining(listed, desired);
     return Object.keys(left).length === 0;
   });
 }

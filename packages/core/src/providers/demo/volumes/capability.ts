@@ -66,11 +66,11 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
         );
     },
     zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? 'sim-1a',
-    async create({ id: clusterId, name: clusterName }, { fromBackup: _, type, ...wish }) {
+    async create({ id: clusterId, name: clusterName }, { fromBackup: _, type, ...desired }) {
       await provider.identify();
       const made = {
-        ...wish,
-        id: `vol-${wish.key.slice(0, 8)}`,
+        ...desired,
+        id: `vol-${desired.key.slice(0, 8)}`,
         type: type ?? 'ssd',
         clusterId,
         clusterName,
@@ -78,18 +78,18 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
         createdAt: clock.now(),
         berth: null,
       };
-      const stored = cloudState.volumes.get(wish.key) ?? made;
-      cloudState.volumes.put(wish.key, stored);
+      const stored = cloudState.volumes.get(desired.key) ?? made;
+      cloudState.volumes.put(desired.key, stored);
       return describe(stored);
     },
-    async attach(volume, machineId, wished) {
+    async attach(volume, machineId, desiredDevice) {
       const taken = (await list())
         .filter((other) => other.machineId === machineId && other.key !== volume.key)
         .map(({ device }) => device);
       await alter(volume, (now, stored) => {
         if (now.machineId === machineId) return stored;
         requireDetached(now);
-        const device = wished ?? devices.find((candidate) => !taken.includes(candidate));
+        const device = desiredDevice ?? devices.find((candidate) => !taken.includes(candidate));
         if (!existing([machineId]).has(machineId)) throw new MusterError('invalid', 'There is no such machine.');
         if (device === undefined || taken.includes(device)) throw new MusterError('conflict', 'That device is in use.');
         return { ...stored, berth: { machineId, device } };

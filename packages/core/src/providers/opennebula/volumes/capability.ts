@@ -22,13 +22,15 @@ export function openVolumes(session: Session): Volumes {
       createsFromBackup: false,
     },
     list: () => attempt('list the volumes', listVolumes(session)),
-    check: (wish, of) => attempt('check the volume', check(session, wish, of)),
+    check: (desired, of) => attempt('check the volume', check(session, desired, of)),
     zoneOf: async () => null,
-    create: (cluster, wish, watch) => attempt(`make ${wish.name}`, create(session, cluster, wish, watch), watch),
+    create: (cluster, desired, watch) =>
+      attempt(`make ${desired.name}`, create(session, cluster, desired, watch), watch),
     attach: (volume, machineId, device, watch) =>
       attempt(`attach ${volume.name}`, attach(session, volume, machineId, device, watch), watch),
     detach: (volume, watch) => attempt(`detach ${volume.name}`, detach(session, volume, watch), watch),
-    change: (volume, wish, watch) => attempt(`change ${volume.name}`, change(session, volume, wish, watch), watch),
+    change: (volume, desired, watch) =>
+      attempt(`change ${volume.name}`, change(session, volume, desired, watch), watch),
     remove: (volume, watch) => attempt(`delete ${volume.name}`, remove(session, volume, watch), watch),
     backups: async () => [],
     backUp: noBackups,

@@ -26,11 +26,11 @@ import { reconcile } from './reconcile.ts';
 export async function create(
   session: Session,
   cluster: Cluster,
-  wish: NewVolume,
+  desired: NewVolume,
   watch: NetworkWatch,
 ): Promise<Volume> {
-  const { key, name } = wish;
-  const labels = { ...wish, clusterId: cluster.id, clusterName: cluster.name };
+  const { key, name } = desired;
+  const labels = { ...desired, clusterId: cluster.id, clusterName: cluster.name };
   let id = '';
   let isNew = false;
   const allocate = async (): Promise<void> => {
@@ -38,12 +38,12 @@ export async function create(
       NAME: imageName(labels),
       TYPE: 'DATABLOCK',
       PERSISTENT: 'YES',
-      SIZE: String(wish.sizeGb * 1024),
+      SIZE: String(desired.sizeGb * 1024),
       DEV_PREFIX: 'vd',
       SERIAL: serialOf(key),
       ...labelAttributes(labels),
     });
-    id = await session.change('one.image.allocate', request, Number(await chooseDatastore(session, wish.type)));
+    id = await session.change('one.image.allocate', request, Number(await chooseDatastore(session, desired.type)));
     isNew = true;
   };
   await reconcile(session, watch, async () => {
@@ -60,9 +60,14 @@ export async function create(
   throw new MusterError('unavailable', printable(`OpenNebula could not make ${name}: ${cause}`));
 }
 
-export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: NetworkWatch): Promise<void> {
+export async function change(
+  session: Session,
+  volume: Volume,
+  desired: VolumeChange,
+  watch: NetworkWatch,
+): Promise<void> {
   const now = volumeOf(await requireImageStatus(session, volume));
-  const { sizeGb: _, type, ...labels } = remaining(now, wish);
+  const { sizeGb: _, type, ...labels } = remaining(now, desired);
   if (type !== undefined) throw new MusterError('invalid', 'OpenNebula cannot move a volume to another datastore.');
   // A disk takes this from its image as it is attached.
   if (labels.readOnly !== undefined && now.machineId !== null) throw heldElsewhere(now);
@@ -75,7 +80,7 @@ export async function change(session: Session, volume: Volume, wish: VolumeChang
     const request = writeTemplate({ ...labelAttributes(next), ...access });
     await session.change('one.image.update', Number(now.id), request, updateWays.merge);
   }
-  if (wish.sizeGb !== undefined) await grow(session, volume, wish.sizeGb, watch);
+  if (desired.sizeGb !== undefined) await grow(session, volume, desired.sizeGb, watch);
 }
 
 export function remove(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {

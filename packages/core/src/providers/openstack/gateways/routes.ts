@@ -78,9 +78,9 @@ function refuseConflictingRoutes(
 /** Undefined if the port is as it should be. */
 function changesTo(
   port: GatewayResources['port'],
-  wish: { known: ExtraRoute[]; pairs: ExtraRoute[]; groupId: string | undefined; isGateway: boolean },
+  desired: { known: ExtraRoute[]; pairs: ExtraRoute[]; groupId: string | undefined; isGateway: boolean },
 ): object | undefined {
-  const { known, pairs, groupId, isGateway } = wish;
+  const { known, pairs, groupId, isGateway } = desired;
   const { allowed_address_pairs: held, security_groups: groups } = port;
   const ours = known.filter(({ nexthop }) => hasAddress(port, nexthop)).map(({ destination }) => destination);
   const ranges = pairs.map(({ destination }) => destination);

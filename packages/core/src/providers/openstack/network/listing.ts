@@ -34,12 +34,12 @@ export async function markReady(
   group: NeutronSecurityGroup,
   { cluster, networkId = '', warn }: { cluster: Cluster; networkId: string | undefined; warn: NetworkWatch['warn'] },
 ): Promise<void> {
-  const blueprint = recoveryTags(cluster);
-  if (!blueprint)
+  const recovery = recoveryTags(cluster);
+  if (!recovery)
     warn?.(
       `The template of ${cluster.name} is too large for Neutron's tags, so \`muster adopt\` could recover only its nodes.`,
     );
-  await setState(session, group, { ...blueprint, [keys.ready]: networkId });
+  await setState(session, group, { ...recovery, [keys.ready]: networkId });
 }
 
 export function markFailed(session: Session, group: NeutronSecurityGroup, reason: string): Promise<void> {

@@ -68,21 +68,21 @@ function explainLack(error: unknown): never {
 export async function backUp(
   session: Session,
   volume: Volume,
-  wish: Pick<Backup, 'key' | 'name'>,
+  desired: Pick<Backup, 'key' | 'name'>,
   watch: NetworkWatch,
 ): Promise<Backup> {
   const request = async (): Promise<string> => {
     const now = await settled(session, volume, watch);
-    const name = `${now.clusterName}-${now.name}-${wish.name}`;
+    const name = `${now.clusterName}-${now.name}-${desired.name}`;
     // `force` only allows for a volume that is attached.
-    const backup = { volume_id: now.id, name, force: true, metadata: backupTags(now, wish) };
+    const backup = { volume_id: now.id, name, force: true, metadata: backupTags(now, desired) };
     const call = { service: 'volume', method: 'POST', path: '/backups', body: { backup } } as const;
     return (await session.json(call, createdSchema).catch(explainLack)).backup.id;
   };
-  const earlier = (await listBackups(session)).find(({ key }) => key === wish.key);
+  const earlier = (await listBackups(session)).find(({ key }) => key === desired.key);
   if (earlier?.state === 'failed') await removeBackup(session, earlier, watch);
   const id = earlier && earlier.state !== 'failed' ? earlier.id : await request();
-  const record = await settledBackup(session, { id, name: wish.name }, watch);
+  const record = await settledBackup(session, { id, name: desired.name }, watch);
   const made = record && describe(record);
   if (made?.state === 'ready') return made;
   return explainLack(failure(`back up ${volume.name}`, record));

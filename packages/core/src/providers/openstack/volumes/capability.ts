@@ -32,13 +32,15 @@ export async function openVolumes(session: Session): Promise<Volumes> {
     traits,
     list: () => attempt('list the volumes', list()),
     backups: async () => (traits.backups === 'none' ? [] : attempt('list the backups', listBackups(session))),
-    check: (wish) => attempt('check the volume', check(session, wish)),
+    check: (desired) => attempt('check the volume', check(session, desired)),
     zoneOf: async (cluster, pool) => (isOffered ? attempt('list the zones', zoneOf(session, cluster, pool)) : null),
-    create: (cluster, wish, watch) => watched(watch, `make ${wish.name}`, create(session, cluster, wish, watch)),
+    create: (cluster, desired, watch) =>
+      watched(watch, `make ${desired.name}`, create(session, cluster, desired, watch)),
     attach: (volume, machineId, device, watch) =>
       watched(watch, `attach ${volume.name}`, attach(session, volume, { machineId, device }, watch)),
     detach: (volume, watch) => watched(watch, `detach ${volume.name}`, detach(session, volume, watch)),
-    change: (volume, wish, watch) => watched(watch, `change ${volume.name}`, change(session, volume, wish, watch)),
+    change: (volume, desired, watch) =>
+      watched(watch, `change ${volume.name}`, change(session, volume, desired, watch)),
     backUp: (volume, backup, watch) => watched(watch, `back up ${volume.name}`, backUp(session, volume, backup, watch)),
     restore: (volume, backup, token, watch) =>
       watched(watch, `restore ${volume.name}`, restore(session, volume, { backup, token }, watch)),

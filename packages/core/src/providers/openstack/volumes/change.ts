@@ -14,13 +14,18 @@ export function relabel(session: Session, id: string, labels: VolumeLabels): Pro
   return session.send({ service: 'volume', method: 'PUT', path: volumePath(id), body: { volume: fieldsOf(labels) } });
 }
 
-export async function change(session: Session, volume: Volume, wish: VolumeChange, watch: NetworkWatch): Promise<void> {
+export async function change(
+  session: Session,
+  volume: Volume,
+  desired: VolumeChange,
+  watch: NetworkWatch,
+): Promise<void> {
   const found = await settled(session, volume, watch);
-  const { sizeGb, type, readOnly, ...labels } = remaining(found, wish);
+  const { sizeGb, type, readOnly, ...labels } = remaining(found, desired);
   const act = async (action: string, property: keyof VolumeChange, body: object): Promise<void> => {
     await session.send({ service: 'volume', method: 'POST', path: `${volumePath(found.id)}/action`, body });
     const now = await settled(session, volume, watch);
-    if (now.state === 'failed' || property in remaining(now, wish)) throw await failureTo(session, action, now);
+    if (now.state === 'failed' || property in remaining(now, desired)) throw await failureTo(session, action, now);
   };
   if (type !== undefined)
     await act('retype', 'type', { 'os-retype': { new_type: type, migration_policy: 'on-demand' } });

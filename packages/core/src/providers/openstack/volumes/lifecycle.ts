@@ -18,11 +18,11 @@ const createdSchema = z.object({ volume: z.object({ id: z.string() }) });
 export async function create(
   session: Session,
   cluster: Cluster,
-  wish: NewVolume,
+  desired: NewVolume,
   watch: NetworkWatch,
 ): Promise<Volume> {
-  const { key, name, sizeGb, type, zone, fromBackup } = wish;
-  const labels = { ...wish, clusterId: cluster.id, clusterName: cluster.name };
+  const { key, name, sizeGb, type, zone, fromBackup } = desired;
+  const labels = { ...desired, clusterId: cluster.id, clusterName: cluster.name };
   const request = async (): Promise<string> => {
     const volume = {
       ...fieldsOf(labels),
@@ -39,7 +39,7 @@ export async function create(
   if (made.state === 'failed') throw await failureTo(session, 'make', made);
   if (fromBackup) await relabel(session, id, labels);
   const [volume = made] = await withBindingZones(session, [
-    { ...made, description: wish.description, tags: wish.tags },
+    { ...made, description: desired.description, tags: desired.tags },
   ]);
   return volume;
 }
