@@ -11,7 +11,7 @@ const mostParts = 48;
 
 /** Undefined if it is too large. */
 export function recoveryTags(cluster: Cluster): Record<string, string> | undefined {
-  const { Format, RecoveryMetadata: packed } = packRecoveryMetadata(cluster);
+  const { Format, Blueprint: packed } = packRecoveryMetadata(cluster);
   const parts =
     Buffer.from(packed, 'base64')
       .toString('base64url')
@@ -28,5 +28,5 @@ export function recoveryMetadataIn({
   tags: Record<string, string>;
 }): RecoveryMetadata | null {
   const packed = Array.from({ length: mostParts }, (_, index) => tags[partKey(index)] ?? '').join('');
-  return unpackRecoveryMetadata(() => ({ Format: tags[formatKey], RecoveryMetadata: packed }), name);
+  return unpackRecoveryMetadata(() => ({ Format: tags[formatKey], Blueprint: packed }), name);
 }

@@ -72,7 +72,7 @@ function updatedTemplate(deployed: DeployedTemplate, cluster: Cluster): object {
   const { SecurityGroupIngress } = Resources[securityGroupOutput]?.Properties ?? {};
   // A change to a template's own metadata is no update to CloudFormation. One to a resource's is, and disturbs nothing.
   const Metadata = {
-    RecoveryMetadata: createHash('sha256')
+    Blueprint: createHash('sha256')
       .update(JSON.stringify(packRecoveryMetadata(cluster)))
       .digest('hex'),
   };

@@ -84,6 +84,6 @@ function conditionOf(
 export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
   const [group] = (await listNetworkResources(session, clusterId)).groups;
   if (!group) return null;
-  const { MUSTER_FORMAT: Format, MUSTER_BLUEPRINT: RecoveryMetadata } = group.TEMPLATE;
-  return unpackRecoveryMetadata(() => ({ Format, RecoveryMetadata }), `The security group ${group.ID}`);
+  const { MUSTER_FORMAT: Format, MUSTER_BLUEPRINT: Blueprint } = group.TEMPLATE;
+  return unpackRecoveryMetadata(() => ({ Format, Blueprint }), `The security group ${group.ID}`);
 }

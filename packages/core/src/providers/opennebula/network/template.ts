@@ -17,7 +17,7 @@ export function partName({ id, name }: Cluster): string {
 /** The security group stands for the cluster's network, even a joined one, and holds the recovery metadata. */
 export function groupTemplate(cluster: Cluster): Attributes {
   const { network } = cluster.template;
-  const { Format, RecoveryMetadata } = packRecoveryMetadata(cluster);
+  const { Format, Blueprint } = packRecoveryMetadata(cluster);
   const neighbours: Vector[] =
     network.kind === 'own' ? [sourceOf(network.subnet)] : detailsOf(cluster).joined.map((id) => ({ NETWORK_ID: id }));
   return {
@@ -25,7 +25,7 @@ export function groupTemplate(cluster: Cluster): Attributes {
     ...ownerAttributes(cluster),
     MUSTER_NETWORK: network.kind,
     MUSTER_FORMAT: String(Format),
-    MUSTER_BLUEPRINT: RecoveryMetadata,
+    MUSTER_BLUEPRINT: Blueprint,
     RULE: [
       { RULE_TYPE: 'OUTBOUND', PROTOCOL: 'ALL' },
       ...neighbours.map((source) => ({ RULE_TYPE: 'INBOUND', PROTOCOL: 'ALL', ...source })),
