@@ -33,8 +33,8 @@ export function forecast(
 ): Forecast {
   const steps = plan.stages.flat();
   // A builder is gone by the end, and what a former cluster left is only volumes.
-  const future = project({ cluster: plan.cluster, inventory }, plan.image ? [] : billedSteps(hooks, plan), choose);
-  const [before, after] = [itemsOf(present, inventory), itemsOf(future.cluster, future.inventory)];
+  const projection = project({ cluster: plan.cluster, inventory }, plan.image ? [] : billedSteps(hooks, plan), choose);
+  const [before, after] = [itemsOf(present, inventory), itemsOf(projection.cluster, projection.inventory)];
   const untold = plan.recordless ? [] : untoldOf(plan.cluster);
   const untoldChange = costsOf(hooks, plan).flatMap((cost) =>
     cost !== 'none' && 'unknown' in cost ? cost.unknown : [],
@@ -60,9 +60,9 @@ export function billAfterLease(
   ending: Lease['ending'],
   choose?: TypeChoice,
 ): Bill {
-  const future = project({ cluster: plan.cluster, inventory }, billedSteps(hooks, plan), choose);
-  const { cluster } = future;
-  const { machines, volumes = [] } = future.inventory;
+  const projection = project({ cluster: plan.cluster, inventory }, billedSteps(hooks, plan), choose);
+  const { cluster } = projection;
+  const { machines, volumes = [] } = projection.inventory;
   const steps: BilledStep[] =
     ending === 'destroy'
       ? [
@@ -71,7 +71,7 @@ export function billAfterLease(
         ]
       : powerOffSteps(cluster, nodesOf(cluster, machines).filter(hasMachine));
   return {
-    items: itemsOf(cluster, project(future, steps).inventory),
+    items: itemsOf(cluster, project(projection, steps).inventory),
     untold: ending === 'destroy' ? [] : untoldOf(cluster),
   };
 }

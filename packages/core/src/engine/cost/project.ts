@@ -50,14 +50,14 @@ export function oneMore(pool: string): BilledStep {
  * already changes nothing, so this serves for an operation that is resumed too.
  */
 export function project({ cluster, inventory }: Facts, steps: readonly BilledStep[], choose = firstType): Facts {
-  const future = new Future(cluster, inventory, choose);
-  for (const step of steps) future.take(step);
-  return future.facts();
+  const projection = new Projection(cluster, inventory, choose);
+  for (const step of steps) projection.take(step);
+  return projection.facts();
 }
 
 type NewVolume = NonNullable<StepOf<'volume'>['create']>;
 
-class Future {
+class Projection {
   #cluster: Cluster;
   readonly #choose: TypeChoice;
   #networks: NetworkStack[];

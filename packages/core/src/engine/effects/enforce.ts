@@ -82,7 +82,7 @@ export async function needsApproval(session: Session, proposal: Proposal): Promi
   );
 }
 
-const turnPatienceMs = 180_000;
+const lockTimeoutMs = 180_000;
 
 /**
  * Limits that span operations hold only if each start sees the one before it: a member's sum over all clusters, and the
@@ -93,7 +93,7 @@ export async function inMembersTurn(session: Session, proposal: Proposal, start:
   const { lease, destroys } = proposal.plan;
   const isExtension = lease?.kind === 'extend';
   if (!member || destroys || !(isExtension || limitsSpending(member))) return start();
-  const fd = await store.lockShared(isExtension ? 'extensions' : `member-${member.id}`, turnPatienceMs);
+  const fd = await store.lockShared(isExtension ? 'extensions' : `member-${member.id}`, lockTimeoutMs);
   if (fd === null)
     throw new MusterError('busy', 'An earlier command is still being checked, and nothing was changed. Try again.');
   try {

@@ -62,7 +62,7 @@ async function listInventory(
   const recounts = resume && hasWork(plan) && scope.pools.length > 0;
   const isListable = present && (recounts || steps.some(({ kind }) => kind !== 'deploy'));
   const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
-  const inventory = isFinal && isListable ? await beyondDoubt(session, present, first) : first;
+  const inventory = isFinal && isListable ? await confirmEmptyListing(session, present, first) : first;
   // The plan took a node whose removal is unfinished to have gone, and would forget it.
   const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
   if (present?.dropped?.length && nodesOf(present, turnedUp).some(({ stray }) => stray))
@@ -77,7 +77,7 @@ async function listInventory(
 }
 
 /** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
-async function beyondDoubt({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
+async function confirmEmptyListing({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
   if (first.machines.length > 0 || !cluster.populated) return first;
   const provider = await clouds.open(cluster.cloud);
   const { lagMs, pollMs } = provider.traits;

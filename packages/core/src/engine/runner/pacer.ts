@@ -8,7 +8,7 @@ const turnSeconds = 10;
 
 /** Paces an operation's calls on nodes to the cloud's buckets. Waiting here changes nothing, so it can end at any time. */
 export class Pacer {
-  readonly #lanes = new Map<NodeAction, Lane>();
+  readonly #lanes = new Map<NodeAction, ActionQueue>();
   readonly #traits: Traits;
   readonly #clock: Clock;
   readonly #signal: AbortSignal;
@@ -23,7 +23,7 @@ export class Pacer {
   async turn(action: NodeAction, wanted: number): Promise<number> {
     const limit = this.#traits.limits?.[action];
     if (!limit) return wanted;
-    const lane = this.#lanes.get(action) ?? new Lane(limit, this.#traits.pollMs, this.#clock, this.#signal);
+    const lane = this.#lanes.get(action) ?? new ActionQueue(limit, this.#traits.pollMs, this.#clock, this.#signal);
     this.#lanes.set(action, lane);
     return lane.turn(wanted);
   }
@@ -41,7 +41,7 @@ interface Waiter {
 }
 
 /** The buckets of one action. Those who wait are served in rounds, each once and the smallest first. */
-class Lane {
+class ActionQueue {
   readonly #calls: TokenBucket;
   readonly #nodes: TokenBucket | undefined;
   readonly #pause: (throttles: number) => Promise<void>;

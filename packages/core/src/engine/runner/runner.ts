@@ -57,7 +57,7 @@ export async function runPlan(job: Job): Promise<RunResult> {
     // The nodes that did start are made ready even if others did not, unless too few did.
     for (const [index, stage] of plan.stages.entries()) {
       if (index < finish || (breaksOff && stage.some(({ kind }) => kind !== 'setup'))) continue;
-      if (severity(counters) !== 'failed' || stage.some(isOwed)) await begin(index);
+      if (severity(counters) !== 'failed' || stage.some(runsAfterFailure)) await begin(index);
     }
     return resultOf(job, counters, null, run.epilogue.values());
   } catch (error) {
@@ -65,8 +65,8 @@ export async function runPlan(job: Job): Promise<RunResult> {
     if (!halt) return resultOf(job, counters, { state: 'failed', message: messageOf(error) });
     const lastSeen = halt.state === 'failed' ? describeLastSeen(run.awaited.values()) : [];
     if (plan.ordered) await run.cleanUp((late) => finishBatch(late, restOfBatch(plan, at)));
-    const owed = plan.stages.flat().filter(isOwed);
-    if (owed.length > 0) await run.cleanUp((late) => payOwed(late, owed));
+    const alwaysRun = plan.stages.flat().filter(runsAfterFailure);
+    if (alwaysRun.length > 0) await run.cleanUp((late) => runAfterFailure(late, alwaysRun));
     const message = [halt.message, ...run.setbacks.values(), ...lastSeen, ...cleanupNotes].join('\n');
     return resultOf(job, counters, { ...halt, message });
   } finally {
@@ -75,12 +75,12 @@ export async function runPlan(job: Job): Promise<RunResult> {
 }
 
 /** A node that came back as it was must take work again, though the operation has failed. */
-function isOwed(step: Step): boolean {
+function runsAfterFailure(step: Step): boolean {
   return step.kind === 'wake' && step.always === true;
 }
 
-async function payOwed(run: Run, owed: Step[]): Promise<string | null> {
+async function runAfterFailure(run: Run, alwaysRun: Step[]): Promise<string | null> {
   const counters: ProgressCounter[] = [];
-  if (run.cluster.drained?.length) await runStage(run, owed, counters);
+  if (run.cluster.drained?.length) await runStage(run, alwaysRun, counters);
   return counters.find(({ failed }) => failed > 0)?.goal.advice ?? null;
 }

@@ -13,7 +13,7 @@ export interface Roster {
   warning: string | null;
 }
 
-export function rosterOf(
+export function describeMembership(
   cluster: Cluster,
   { kind }: Drain,
   members: readonly Member[],

@@ -18,7 +18,7 @@ import { isStarting } from './under-way.ts';
 const patienceMs = 30_000;
 
 /** Works while no one else can change who belongs to any hub. It is held for a check and a write, and never for wiring. */
-export async function amidSameMembers<T>({ store }: Session, member: Cluster, work: () => Promise<T>): Promise<T> {
+export async function withMembersLock<T>({ store }: Session, member: Cluster, work: () => Promise<T>): Promise<T> {
   if (!gatewayOf(member.template)) return work();
   const fd = await store.lockShared('members', patienceMs);
   if (fd === null)
@@ -45,7 +45,7 @@ export function requireNoClients({ store, sees }: Session, hub: Cluster): void {
 }
 
 /** Refuses a client's plan that would pay for machines, or delete its gateway, only to fail at a hub that is off. */
-export async function requireHubAwake(
+export async function requireHubRunning(
   { store, clouds, config }: Session,
   { cluster, stages }: Pick<Draft, 'cluster' | 'stages'>,
 ): Promise<void> {

@@ -4,9 +4,9 @@ import type { Hooks } from '../../engine/hooks.ts';
 import type { Exposure } from '../../model/effects.ts';
 import { gatewayPool } from '../../model/gateway.ts';
 import {
-  amidSameMembers,
+  withMembersLock,
   neighboursOf,
-  requireHubAwake,
+  requireHubRunning,
   requireNoClients,
   requireStillAdmissible,
 } from './admission.ts';
@@ -33,10 +33,10 @@ export const hooks: Hooks = {
   }),
   extendPlan: { network: withGateway },
   async prepareStart(start) {
-    if (!start.proposal.resume) await requireHubAwake(start.session, start.plan);
+    if (!start.proposal.resume) await requireHubRunning(start.session, start.plan);
     return start;
   },
-  lockRecord: amidSameMembers,
+  lockRecord: withMembersLock,
   requireUnused: requireNoClients,
   checkStart: ({ session, plan, cluster }) => requireStillAdmissible(session, plan, cluster),
   // A new member counts only once its record is written.

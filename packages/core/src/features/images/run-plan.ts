@@ -10,7 +10,7 @@ import type { NewImage } from '../../model/image.ts';
 import type { Step } from '../../model/plan.ts';
 import { sweepScratch } from './scratch.ts';
 
-const dismantlingMs = 1_800_000;
+const removalTimeoutMs = 1_800_000;
 
 /** Runs a plan on an image. Its builder has a record only within this, and is taken down however the plan ends. */
 export async function runImagePlan(job: Job): Promise<RunResult> {
@@ -23,14 +23,14 @@ export async function runImagePlan(job: Job): Promise<RunResult> {
 async function runWithBuilder(job: Job): Promise<RunResult> {
   const { plan, store } = job;
   sweepScratch(store);
-  const earlier = await dismantle(job);
+  const earlier = await removeLeftBuilder(job);
   if (earlier !== null) return { state: 'failed', message: earlier };
   const capture = plan.stages.flat().find((step) => step.kind === 'captureImage');
   if (!capture) return runPlan(job);
 
   const { state, message } = await build(job, capture.image);
   const hadBuilder = store.clusters.get(plan.cluster.name) !== null;
-  const left = await dismantle(job);
+  const left = await removeLeftBuilder(job);
   if (left !== null) return { state: state === 'succeeded' ? 'partial' : state, message: `${message}\n${left}` };
   return { state, message: hadBuilder ? `${message}\nThe builder is removed.` : message };
 }
@@ -50,12 +50,12 @@ async function build(job: Job, image: NewImage): Promise<RunResult> {
 }
 
 /** Returns what to tell the user if a builder is still there. No cancel or time-out of the operation stops it. */
-async function dismantle(job: Job): Promise<string | null> {
+async function removeLeftBuilder(job: Job): Promise<string | null> {
   const { plan, store } = job;
   const cluster = store.clusters.get(plan.cluster.name);
   if (!cluster) return null;
   if (cluster.builds === undefined) return `A cluster is named ${cluster.name}, which this image needs for itself.`;
-  const late: Halt = { state: 'failed', message: `its removal took over ${formatDuration(dismantlingMs)}.` };
+  const late: Halt = { state: 'failed', message: `its removal took over ${formatDuration(removalTimeoutMs)}.` };
   try {
     const reader = store.journalReader(cluster.lastOperation ?? plan.id);
     reader.read();
@@ -63,7 +63,7 @@ async function dismantle(job: Job): Promise<string | null> {
       ...job,
       cluster,
       history: reader.entries,
-      halted: setTimeout(dismantlingMs, late, { ref: false }),
+      halted: setTimeout(removalTimeoutMs, late, { ref: false }),
       plan: { ...plan, cluster, image: undefined, stages: removalOf(cluster), destroys: true },
     });
     return state === 'succeeded' ? null : `${message}\n${tryingAgain(cluster)}`;

@@ -5,7 +5,7 @@ import type { StampedEntry } from '../../model/journal.ts';
 import { fates, formatEnd, hasEnded } from '../../model/lease.ts';
 import { type Plan, startsNodes } from '../../model/plan.ts';
 import type { Store } from '../../store/store.ts';
-import { amidSameLeases } from './start.ts';
+import { withLeasesLock } from './start.ts';
 
 // A plan changes the lease when it succeeds. Only machines that would otherwise start with no lease to cover them get
 // theirs beforehand, since a runner may be killed. That is taken back if the plan fails with none started.
@@ -43,7 +43,7 @@ export function beginLeaseChange({ store, clock, actor }: Session, plan: Plan): 
 export async function undoLeaseChange(store: Store, plan: Plan): Promise<void> {
   const { cluster, lease, pendingLease: pending } = plan;
   if (!pending || lease?.kind !== 'set' || !isTakenFirst(plan, pending)) return;
-  await amidSameLeases(store, async () => {
+  await withLeasesLock(store, async () => {
     if (store.leases.get(cluster.id)?.endsAt !== pending.at + lease.forMs) return;
     if (pending.before) store.leases.put(cluster.id, pending.before);
     else store.leases.delete(cluster.id);
@@ -67,7 +67,7 @@ export async function endLeaseChange(store: Store, id: string, runResult: RunRes
       if (plan.facts === null || mayHaveStarted(reader.entries)) return adding('Its lease covers what has started.');
       await undoLeaseChange(store, plan);
     } else if (succeeded) {
-      await amidSameLeases(store, async () => write(store, plan, pending));
+      await withLeasesLock(store, async () => write(store, plan, pending));
       return runResult;
     }
     return adding(

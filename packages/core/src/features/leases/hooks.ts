@@ -2,7 +2,7 @@ import type { Hooks } from '../../engine/hooks.ts';
 import { leaseChangeOf } from '../../model/plan.ts';
 import { beginLeaseChange, endLeaseChange, undoLeaseChange } from './change.ts';
 import { leased } from './request.ts';
-import { extendLease, underItsLease } from './start.ts';
+import { extendLease, withUnchangedLease } from './start.ts';
 
 export const hooks: Hooks = {
   finishPlan: leased,
@@ -12,7 +12,7 @@ export const hooks: Hooks = {
   },
   aroundStart(start, write) {
     const { session, proposal, plan } = start;
-    return underItsLease(session, proposal, () =>
+    return withUnchangedLease(session, proposal, () =>
       write(leaseChangeOf(plan, proposal.resume) ? { ...start, plan: beginLeaseChange(session, plan) } : start),
     );
   },

@@ -15,10 +15,10 @@ import { extended } from './plan/lease.ts';
 // An extension and the start of an operation that depends on the lease take turns, under one brief lock. So either the
 // operation sees the extension, or the extension sees the operation.
 
-const patienceMs = 10_000;
+const lockTimeoutMs = 10_000;
 
-export async function amidSameLeases<T>(store: Store, work: () => Promise<T>): Promise<T> {
-  const fd = await store.lockShared('leases', patienceMs);
+export async function withLeasesLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
+  const fd = await store.lockShared('leases', lockTimeoutMs);
   if (fd === null)
     throw new MusterError('busy', 'Another process is holding the leases, and nothing was changed. Try again.');
   try {
@@ -29,9 +29,9 @@ export async function amidSameLeases<T>(store: Store, work: () => Promise<T>): P
 }
 
 /** Runs the writes that begin an operation, if the lease is still as its plan took it to be. */
-export function underItsLease<T>(session: Session, proposal: Proposal, begin: () => Promise<T>): Promise<T> {
+export function withUnchangedLease<T>(session: Session, proposal: Proposal, begin: () => Promise<T>): Promise<T> {
   if (!restsOnLease(proposal)) return begin();
-  return amidSameLeases(session.store, () => {
+  return withLeasesLock(session.store, () => {
     requireSameLease(session, proposal);
     return begin();
   });
@@ -74,7 +74,7 @@ export function extendLease(
   const { store, clock, actor } = session;
   const { id, command } = plan;
   const { name } = plan.cluster;
-  return amidSameLeases(store, async () => {
+  return withLeasesLock(store, async () => {
     // The lease is written before the journal, so an extension that can be resumed has counted.
     let message = plan.result;
     if (!resume) {

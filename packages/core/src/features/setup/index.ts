@@ -5,4 +5,4 @@ export { requireSafeSlurm } from './ansible/slurm-holes.ts';
 export { describeNetwork } from './plan/network.ts';
 export { withoutAlready } from './plan/setup.ts';
 export { concealer } from './secret-vars.ts';
-export { bootPatienceOf } from './steps/playbook.ts';
+export { bootTimeoutOf } from './steps/playbook.ts';

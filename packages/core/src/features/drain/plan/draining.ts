@@ -7,7 +7,7 @@ import { formatNodes } from '../../../model/names.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import type { Template } from '../../../model/template.ts';
-import { rosterOf } from '../membership.ts';
+import { describeMembership } from '../membership.ts';
 
 type Departure = Extract<Step, { kind: 'remove' | 'power' | 'resize' | 'rename' }>;
 
@@ -45,7 +45,7 @@ export function withDraining(draft: Draft, facts: Facts, force: boolean): Draft 
     const work = listed([...new Set(members?.flatMap(({ node, holders }) => (names.has(node ?? '') ? holders : [])))]);
     drained.push(pool);
     if (members) {
-      const { list, warning } = rosterOf(cluster, drain, members, nodes);
+      const { list, warning } = describeMembership(cluster, drain, members, nodes);
       notes.add(list);
       if (warning) notes.add(`Warning: ${warning}`);
     }

@@ -12,7 +12,7 @@ import { missingNode, type Node, nodesOf } from '../../../model/node.ts';
 import { actorOf } from '../../../model/policy.ts';
 import type { Drain } from '../../../model/setup.ts';
 import type { Scheduler } from '../../../schedulers/contract.ts';
-import { rosterOf } from '../membership.ts';
+import { describeMembership } from '../membership.ts';
 import {
   type Departure,
   go,
@@ -74,7 +74,7 @@ export class PoolDrain {
     } finally {
       if (!this.#departure.closes) await this.#keep(working.filter(({ id }) => !this.#asked.has(id)));
     }
-    if (this.#departure.aim === 'remove' && held.size < nodes.length) await this.#callRoll();
+    if (this.#departure.aim === 'remove' && held.size < nodes.length) await this.#reportMembers();
   }
 
   async #send(nodes: readonly Node[], machines: readonly Subject[]): Promise<void> {
@@ -185,14 +185,14 @@ export class PoolDrain {
     }
   }
 
-  async #callRoll(): Promise<void> {
+  async #reportMembers(): Promise<void> {
     const run = this.#run;
     // A scheduler that does not answer has been warned of.
     const members = await this.#open()
       .then((scheduler) => scheduler.members())
       .catch(() => null);
     if (!members) return;
-    const { list, warning } = rosterOf(
+    const { list, warning } = describeMembership(
       run.cluster,
       this.#drain,
       members,

@@ -6,7 +6,7 @@ import { gatewayPool, type Link } from '../../../model/gateway.ts';
 import { gatewayNode, hubSettings } from '../../../model/link.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { bootPatienceOf } from '../../setup/index.ts';
+import { bootTimeoutOf } from '../../setup/index.ts';
 import { type GatewayNode, gatewayNodeAmong, requireGatewayNode, withTunnels } from '../gateway-node.ts';
 import { guestConfig } from '../guest-config.ts';
 import { departures, type Members, requireHubOf } from '../members.ts';
@@ -49,7 +49,7 @@ function note(run: Run, news: Partial<Link>): void {
 
 /** A first boot may take minutes, for which the hub is not held. */
 async function awaitKey(run: Run, gatewayHost: GatewayNode): Promise<void> {
-  const waitMs = bootPatienceOf(run.cluster);
+  const waitMs = bootTimeoutOf(run.cluster);
   const booting = { waitMs, warn: (message: string) => run.record({ type: 'warning', message }) };
   const { publicKey } = await withTunnels(gatewayHost, { ...tunnelAccessOf(run), booting }, (tunnels) =>
     tunnels.status(),

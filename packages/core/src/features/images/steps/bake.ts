@@ -8,12 +8,12 @@ import type { Node } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { rootCommand } from '../../../ssh/as-root.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
-import { bootPatienceOf, play } from '../../setup/index.ts';
+import { bootTimeoutOf, play } from '../../setup/index.ts';
 import { cleaningScript, cleanMark, leftMark, noCloudInitMark } from '../bake/cleaning.ts';
 import { describeEnd, readScript, scriptRunner } from '../bake/script.ts';
 import { builderOf } from './capture.ts';
 
-interface Bench {
+interface BakeContext {
   run: Run;
   reach: ClusterSsh;
   node: Node;
@@ -24,29 +24,29 @@ export async function bake(run: Run, { recipe }: StepOf<'bake'>): Promise<void> 
   const node = await builderOf(run);
   const { signal, cluster } = run;
   await run.connect([node], async (connections) => {
-    const bench = { run, node, reach: await connections.reach() };
+    const context = { run, node, reach: await connections.reach() };
     await asTask(run, 'reach the builder', async () => {
-      const waitMs = bootPatienceOf(cluster);
-      const warning = await bench.reach.awaitReady(node, { signal, waitMs });
+      const waitMs = bootTimeoutOf(cluster);
+      const warning = await context.reach.awaitReady(node, { signal, waitMs });
       if (warning) run.record({ type: 'warning', message: `The builder: ${warning}` });
     });
     await asTask(run, 'install', () => {
       switch (recipe.kind) {
         case 'roles':
-          return runPlaybook(bench, builtIn('bake.yml'));
+          return runPlaybook(context, builtIn('bake.yml'));
         case 'playbook':
-          return runPlaybook(bench, recipe.file);
+          return runPlaybook(context, recipe.file);
         case 'gateway':
-          return runScript(bench, gatewayPackagesScript);
+          return runScript(context, gatewayPackagesScript);
         case 'script':
-          return runScript(bench, readScript(recipe.file));
+          return runScript(context, readScript(recipe.file));
       }
     });
-    await asTask(run, 'clean', () => clean(bench));
+    await asTask(run, 'clean', () => clean(context));
   });
 }
 
-async function runPlaybook({ run, reach, node }: Bench, playbook: string): Promise<void> {
+async function runPlaybook({ run, reach, node }: BakeContext, playbook: string): Promise<void> {
   const { cluster, secretValues, signal } = run;
   const template = { ...cluster.template, setup: { ...cluster.template.setup, playbook } };
   let tasks = 0;
@@ -70,7 +70,7 @@ async function runPlaybook({ run, reach, node }: Bench, playbook: string): Promi
     throw new MusterError('invalid', 'The playbook ran no task on the builder. Give its plays `hosts: all`.');
 }
 
-async function runScript({ run, reach, node }: Bench, input: string): Promise<void> {
+async function runScript({ run, reach, node }: BakeContext, input: string): Promise<void> {
   const { code, stdout, stderr } = await reach.run(node, rootCommand(['sh', '-c', scriptRunner]), {
     signal: run.signal,
     input,
@@ -78,7 +78,7 @@ async function runScript({ run, reach, node }: Bench, input: string): Promise<vo
   if (code !== 0) throw new MusterError('invalid', describeEnd(code) + lastLines(stdout + stderr));
 }
 
-async function clean({ run, reach, node }: Bench): Promise<void> {
+async function clean({ run, reach, node }: BakeContext): Promise<void> {
   const command = rootCommand(['sh', '-c', cleaningScript, 'sh', run.cluster.name]);
   const { code, stdout, stderr } = await reach.run(node, command, { signal: run.signal });
   const lines = stdout.split(/\r?\n/);

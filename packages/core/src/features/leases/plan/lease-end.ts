@@ -12,13 +12,17 @@ import {
 import { formatNodes } from '../../../model/names.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
-import { windDown } from './shutdown.ts';
+import { shutdownStateOf } from './shutdown.ts';
 
 /** A lease's `power off`. It waits for no job, so the cluster stays free for people, and a later tick takes the rest. */
 export function planLeaseEnd(facts: Facts): Draft {
   const { cluster, inventory, loads = new Map() } = facts;
   const nodes = nodesOf(cluster, inventory.machines);
-  const { plain, idle, open, awaited, last, held, needed, causes, unstoppable } = windDown(cluster, nodes, loads);
+  const { plain, idle, open, awaited, last, held, needed, causes, unstoppable } = shutdownStateOf(
+    cluster,
+    nodes,
+    loads,
+  );
   // A failed machine may be billed, and may refuse to stop. It is tried with the last nodes, so that it holds none up.
   const failed = nodes.filter(
     (node) => node.state === 'failed' && held.length === 0 && wayOff(cluster, node) !== 'none',

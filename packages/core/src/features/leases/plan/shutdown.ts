@@ -12,7 +12,7 @@ import { jobsOf, type Member } from '../../../schedulers/contract.ts';
 import { loginNodeOf } from '../../../ssh/login-node.ts';
 
 /** What can be done now about a cluster whose lease has ended, without ending a job. */
-export interface WindDown {
+export interface ShutdownState {
   /** To go off at once: those that no scheduler gives work, and those that are drained first. */
   plain: Node[];
   idle: Node[];
@@ -43,7 +43,11 @@ export function isOn(node: Node): boolean {
 }
 
 /** `loads` has an entry for each pool whose nodes take work. */
-export function windDown(cluster: Cluster, nodes: readonly Node[], loads: ReadonlyMap<string, Load>): WindDown {
+export function shutdownStateOf(
+  cluster: Cluster,
+  nodes: readonly Node[],
+  loads: ReadonlyMap<string, Load>,
+): ShutdownState {
   const on = nodes.filter(isOn);
   const workers = new Set(on.filter((node) => mayHaveWork(node) && loads.has(node.pool)));
   const members = membersByNode(loads);
@@ -92,7 +96,7 @@ export function windDown(cluster: Cluster, nodes: readonly Node[], loads: Readon
 
 const mostCauses = 5;
 
-export function hasSteps({ plain, idle, open, last }: WindDown): boolean {
+export function hasSteps({ plain, idle, open, last }: ShutdownState): boolean {
   return plain.length + idle.length + open.length + last.length > 0;
 }
 

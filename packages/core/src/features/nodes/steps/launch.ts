@@ -14,7 +14,7 @@ import { withTagEdits } from '../../../model/tags.ts';
 import { Labeller } from './label.ts';
 import { type Order, requestMachines } from './request.ts';
 
-type Wish = Pick<Order, 'numbers' | 'types' | 'own'>;
+type LaunchGroup = Pick<Order, 'numbers' | 'types' | 'own'>;
 
 /** Gives each number a machine, unless it has one, and waits until they run. */
 export async function launch(run: Run, { pool, numbers, required }: StepOf<'launch'>): Promise<ProgressCounter> {
@@ -58,15 +58,15 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     flush: counter.flush.bind(counter),
   };
   await withTaskGroup(async (group) => {
-    const welcome = (nodes: TrackedMachine[]): void => {
+    const onLaunched = (nodes: TrackedMachine[]): void => {
       group.start(waitForState(run, 'boot', nodes, sink));
       group.start(labeller.label(nodes));
     };
-    welcome(booting);
+    onLaunched(booting);
     group.start(waitForState(run, 'on', asleep, counter));
     const numbers = vacant.toSorted((a, b) => a - b);
-    const request = (order: Wish): Promise<void> =>
-      requestMachines(run, { ...order, pool, counter, welcome, abandoned: group.failed });
+    const request = (order: LaunchGroup): Promise<void> =>
+      requestMachines(run, { ...order, pool, counter, onLaunched, abandoned: group.failed });
     const { singles, rest } = ordersFor(run.cluster, pool, numbers, listing);
     // First, or one of the rest could be given a fixed address.
     await allEnded(singles.map(request));
@@ -121,7 +121,7 @@ function ordersFor(
   pool: string,
   numbers: readonly number[],
   listing: readonly Machine[],
-): { singles: Wish[]; rest: Wish } {
+): { singles: LaunchGroup[]; rest: LaunchGroup } {
   const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
   const poolTags = template.pools.find(({ name }) => name === pool)?.tags;
   const entries = new Map(wanted.filter((node) => node.pool === pool).map((node) => [node.number, node]));

@@ -22,7 +22,7 @@ export interface Order {
   own?: Batch['own'];
   counter: ProgressCounter;
   /** Given each batch's machines once its launch is settled, while later batches may still wait for their turn. */
-  welcome: (nodes: TrackedMachine[]) => void;
+  onLaunched: (nodes: TrackedMachine[]) => void;
   /** Whether the step has failed already, so that no more should be asked for. */
   abandoned: () => boolean;
 }
@@ -57,7 +57,7 @@ export async function requestMachines(run: Run, order: Order): Promise<void> {
 
 /** Returns why each number that got no machine did not. */
 async function requestOnce(run: Run, order: Order, type: string): Promise<Map<number, Fault>> {
-  const { pool, numbers, own, welcome, abandoned } = order;
+  const { pool, numbers, own, onLaunched, abandoned } = order;
   const refusals = new Map<number, Fault>();
   let flatRefusal: Fault | undefined;
   let asked = 0;
@@ -80,7 +80,7 @@ async function requestOnce(run: Run, order: Order, type: string): Promise<Map<nu
       else if (machine) granted.push({ pool, number, id: machine.id });
       else refusals.set(number, outcome.fault);
     }
-    welcome(granted);
+    onLaunched(granted);
   };
 
   await withTaskGroup(async (group) => {

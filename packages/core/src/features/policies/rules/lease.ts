@@ -10,7 +10,7 @@ import { formatNodes } from '../../../model/names.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
 import type { Lease, Notice } from '../../../model/policy.ts';
 import { formatTarget } from '../../../model/target.ts';
-import { hasSteps, isOn, type WindDown, windDown } from '../../leases/index.ts';
+import { hasSteps, isOn, type ShutdownState, shutdownStateOf } from '../../leases/index.ts';
 import { type Order, orderFor, type PolicyDecision } from './order.ts';
 
 const leastWarningMs = 600_000;
@@ -35,7 +35,7 @@ export function ruleOnLease(
     const warns = lease && now >= warnsAt(lease) && (lease.ending === 'destroy' || nodes.some(isOn));
     return { order: reopening(cluster, nodes), notices: warns ? [warning(cluster, lease, now)] : [] };
   }
-  const state = windDown(cluster, nodes, loads);
+  const state = shutdownStateOf(cluster, nodes, loads);
   const order = ending(cluster, lease, state, now);
   const causes =
     order && 'force' in order.request && order.request.force
@@ -55,7 +55,7 @@ export function overdue({ name }: Cluster, { endsAt }: Lease, now: number, topic
   return { key, kind: 'overdue', text: `${name}'s lease ended at ${formatMoment(endsAt)}. ${news}` };
 }
 
-function ending({ name, template }: Cluster, lease: Lease, state: WindDown, now: number): Order | null {
+function ending({ name, template }: Cluster, lease: Lease, state: ShutdownState, now: number): Order | null {
   const ended = `Its lease ended at ${formatMoment(lease.endsAt)}`;
   const off = (force: boolean, reason: string): Order =>
     orderFor('lease', { command: 'power', action: 'off', targets: [name], force }, reason);
@@ -73,7 +73,7 @@ function ending({ name, template }: Cluster, lease: Lease, state: WindDown, now:
 }
 
 /** Why machines are still billed. `settled` is the listing, if nothing more is to be done to it. */
-function whatRemains(cluster: Cluster, lease: Lease, state: WindDown, settled: Inventory | null): string[] {
+function whatRemains(cluster: Cluster, lease: Lease, state: ShutdownState, settled: Inventory | null): string[] {
   const { name, template } = cluster;
   const { held, needed, causes, unstoppable } = state;
   const graceEnd = graceEndsAt(template, lease);

@@ -14,7 +14,7 @@ import { VolumeClient } from '../../volumes/index.ts';
 import type { Play } from '../ansible/contract.ts';
 
 /** For how long a node may take to answer over SSH. */
-export function bootPatienceOf({ template }: Cluster): number {
+export function bootTimeoutOf({ template }: Cluster): number {
   return template.setup?.waitMs ?? 900_000;
 }
 
@@ -97,7 +97,7 @@ async function awaitNodes(
   nodes: readonly Node[],
   fresh: readonly Node[],
 ): Promise<{ counters: ProgressCounter[]; silent: Set<Node> }> {
-  const waitMs = bootPatienceOf(cluster);
+  const waitMs = bootTimeoutOf(cluster);
   const silent = new Set<Node>();
   const warnings = new Map<string, Node[]>();
   const pools = cluster.template.pools.filter(({ name }) => fresh.some(({ pool }) => pool === name));

@@ -72,19 +72,22 @@ async function alter(
   const device = input.values.get('device') ?? null;
 
   const [ownerName = word.cluster, nodeWord = node] = node?.includes('/') ? node.split('/', 2) : [];
-  const heir = typeof node === 'string' ? findCluster(session, ownerName) : null;
-  const takesOver = heir !== null && heir.id !== volume.clusterId;
+  const keptVolume = typeof node === 'string' ? findCluster(session, ownerName) : null;
+  const takesOver = keptVolume !== null && keptVolume.id !== volume.clusterId;
   if (
     takesOver &&
-    (found.standing !== 'kept' || !isSamePlace(heir.cloud, found.cloud) || heir.account !== found.account)
+    (found.standing !== 'kept' || !isSamePlace(keptVolume.cloud, found.cloud) || keptVolume.account !== found.account)
   ) {
     const cause =
       found.standing === 'kept'
-        ? `is on ${found.cloud.name}, and ${heir.name} is not`
+        ? `is on ${found.cloud.name}, and ${keptVolume.name} is not`
         : 'belongs to a cluster that still exists';
-    throw new MusterError('refused', `${word.cluster}/${volume.name} ${cause}, so ${heir.name} cannot take it over.`);
+    throw new MusterError(
+      'refused',
+      `${word.cluster}/${volume.name} ${cause}, so ${keptVolume.name} cannot take it over.`,
+    );
   }
-  const owner = takesOver ? { id: heir.id, name: heir.name } : undefined;
+  const owner = takesOver ? { id: keptVolume.id, name: keptVolume.name } : undefined;
   if (owner || (change.name ?? volume.name) !== volume.name)
     requireFree(volumeListing, owner?.id ?? volume.clusterId, owner?.name ?? word.cluster, change.name ?? volume.name);
   const { sizeGb, type, description, tags } = change;

@@ -38,7 +38,7 @@ export const create: Handler = async (session, input) => {
         'usage',
         `The backup ${backup.name} holds ${backup.sizeGb} GB. Give a --size of at least that.`,
       );
-    const wish = {
+    const edit = {
       sizeGb,
       type: values.get('type') ?? null,
       description: values.get('description') ?? '',
@@ -48,7 +48,7 @@ export const create: Handler = async (session, input) => {
     const isSame =
       twin?.item.sizeGb === sizeGb &&
       keysOf(
-        remaining(twin.item, { type: values.get('type'), description: values.get('description'), tags: wish.tags }),
+        remaining(twin.item, { type: values.get('type'), description: values.get('description'), tags: edit.tags }),
       ).length === 0 &&
       (word ?? twin.node?.name) === twin.node?.name;
     if (isSame && !backup) return planNothing(cluster, `${owner}/${name} exists already, with ${sizeGb} GB.`);
@@ -58,12 +58,12 @@ export const create: Handler = async (session, input) => {
         `${owner}/${name} exists, with ${twin.item.sizeGb} GB. Change it with \`muster volume set\`, or choose another name.`,
       );
 
-    await volumes.check(wish);
+    await volumes.check(edit);
     const node = word === undefined ? null : requireNode(cluster, nodesOf(cluster, inventory.machines), word);
     requireAwake({ cluster, traits: volumes.traits }, node ? [node] : []);
     const zone = await volumes.zoneOf(cluster, node?.pool ?? cluster.template.pools[0]?.name ?? '');
     const spec = {
-      ...wish,
+      ...edit,
       zone: zone === null ? null : (node?.zone ?? zone),
       scratch: false,
       fromBackup: backup?.key ?? null,

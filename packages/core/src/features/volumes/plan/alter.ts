@@ -14,7 +14,7 @@ import {
 } from '../../../model/volume.ts';
 import { draftOf, type Holding, requireAtRest, requireAwake, unable } from './holding.ts';
 
-export interface Wish {
+export interface VolumeEdit {
   change: VolumeChange;
   restore?: { backup: Backup; token: string } | undefined;
   /** Undefined leaves it where it is, and null detaches it. */
@@ -35,12 +35,12 @@ const changeNames: Record<keyof VolumeChange, string> = {
   scratch: 'scratch',
 };
 
-export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wish): Draft {
+export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: VolumeEdit): Draft {
   const { key, name } = volume;
   const full = `${volume.clusterName}/${name}`;
   requireAtRest(volume);
-  const change = remaining(volume, { ...wish.change, ...(isRepurposed(cluster, volume, wish) && { scratch: false }) });
-  if ((wish.change.sizeGb ?? Infinity) < volume.sizeGb)
+  const change = remaining(volume, { ...edit.change, ...(isRepurposed(cluster, volume, edit) && { scratch: false }) });
+  if ((edit.change.sizeGb ?? Infinity) < volume.sizeGb)
     throw new MusterError(
       'refused',
       `${full} has ${volume.sizeGb} GB, and a volume cannot shrink. Make a smaller one, and copy the data.`,
@@ -53,24 +53,24 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
   if (
     volume.machineId !== null &&
     !holder &&
-    (wish.to !== undefined || wish.restore || keys.some((property) => !traits.online.includes(property)))
+    (edit.to !== undefined || edit.restore || keys.some((property) => !traits.online.includes(property)))
   )
     throw new MusterError(
       'refused',
       `${full} is attached to ${volume.machineId}, which is no node of ${cluster.name}. Detach it in the cloud's console first.`,
     );
   const from = attachmentOf(volume, holder) ?? wayBack(cluster, nodes, key);
-  const isThere = wish.to?.node.id === from?.machineId && (wish.to?.device ?? from?.device) === from?.device;
+  const isThere = edit.to?.node.id === from?.machineId && (edit.to?.device ?? from?.device) === from?.device;
   const to =
-    wish.to === undefined || isThere
+    edit.to === undefined || isThere
       ? from
-      : wish.to && { node: refOf(wish.to.node), machineId: wish.to.node.id, device: wish.to.device };
-  if (wish.to) requireZone(volume, wish.to.node.zone, wish.to.node.name);
+      : edit.to && { node: refOf(edit.to.node), machineId: edit.to.node.id, device: edit.to.device };
+  if (edit.to) requireZone(volume, edit.to.node.zone, edit.to.node.name);
 
   const moves = to !== from || (to?.machineId ?? null) !== volume.machineId;
   const leaves =
     volume.machineId !== null &&
-    (moves || wish.restore !== undefined || keys.some((property) => !traits.online.includes(property)));
+    (moves || edit.restore !== undefined || keys.some((property) => !traits.online.includes(property)));
   const stranded = to ? undefined : keys.find((property) => traits.attachedOnly?.includes(property));
   if (stranded) throw unable(cluster, `change a detached volume's ${changeNames[stranded]}. Attach it, or add --node`);
   const touched = [leaves ? volume.machineId : undefined, leaves || moves ? to?.machineId : undefined];
@@ -81,7 +81,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
   const where = (attachment: Attachment | null): string => (attachment ? whereIs(attachment) : '');
   const lines = [
     ...(leaves ? [`detach from ${where(from)}`] : []),
-    ...(wish.restore ? [`OVERWRITE with the backup ${wish.restore.backup.name}`] : []),
+    ...(edit.restore ? [`OVERWRITE with the backup ${edit.restore.backup.name}`] : []),
     ...keys.flatMap((property) => describe(volume, change, property)),
     ...(to && (leaves || moves)
       ? [`attach ${to === from ? 'again ' : ''}to ${where(to)}${to.device ? ` as ${to.device}` : ''}`]
@@ -89,7 +89,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
     ...(!to && moves && !leaves ? [`no longer bring it back to ${where(from)}`] : []),
   ];
   const isLive = leaves && holder?.state === 'running';
-  const unmount = isLive && !wish.force && wish.mayBeMounted;
+  const unmount = isLive && !edit.force && edit.mayBeMounted;
   if (unmount && (!cluster.template.login || volume.paths.length === 0))
     throw new MusterError(
       'refused',
@@ -104,14 +104,14 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
     to,
     change,
     unmount,
-    ...(wish.restore && { restore: { backup: wish.restore.backup.key, token: wish.restore.token } }),
+    ...(edit.restore && { restore: { backup: edit.restore.backup.key, token: edit.restore.token } }),
   };
   const notes = [
     ...(unmount ? [`${where(from)} unmounts it first, and if it is in use nothing is changed.`] : []),
-    ...(isLive && !unmount && !wish.force
+    ...(isLive && !unmount && !edit.force
       ? [`Nobody has logged in to ${where(from)} through Muster, so it is taken to have nothing mounted.`]
       : []),
-    ...(isLive && wish.force
+    ...(isLive && edit.force
       ? [`${where(from)} is not asked to unmount it, so writes that it still holds are lost.`]
       : []),
     ...(change.name !== undefined && declarationOf(name, cluster)
@@ -131,15 +131,15 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, wish: Wi
         text,
       })),
       notes,
-      result: `${now} ${lines.length > 0 ? 'is' : 'is already'} ${wish.restore ? 'restored, ' : ''}${change.sizeGb ?? volume.sizeGb} GB and ${state}.`,
-      ...(wish.restore && { nameToType: name }),
+      result: `${now} ${lines.length > 0 ? 'is' : 'is already'} ${edit.restore ? 'restored, ' : ''}${change.sizeGb ?? volume.sizeGb} GB and ${state}.`,
+      ...(edit.restore && { nameToType: name }),
     },
     [from, to].flatMap((attachment) => (attachment?.node ? [nameOf(attachment.node)] : [])),
   );
 }
 
 /** Whoever renames a scratch volume, or gives it to another node or cluster, means to keep what is on it. */
-function isRepurposed(cluster: Cluster, volume: Volume, { change, to }: Wish): boolean {
+function isRepurposed(cluster: Cluster, volume: Volume, { change, to }: VolumeEdit): boolean {
   const { name, owner } = remaining(volume, change);
   if (name !== undefined || owner) return true;
   const declared = declarationOf(volume.name, cluster);

@@ -159,15 +159,15 @@ class VolumeTracker {
     const zone = this.#volumeFacts.zones.get(node.pool) ?? null;
     const fresh = lacking.map(({ name: suffix, sizeGb, type, scratch }): PlannedVolume => {
       const name = declaredName(node, suffix);
-      const [heir, rival] = this.#volumeFacts.kept.filter(
+      const [keptVolume, duplicate] = this.#volumeFacts.kept.filter(
         (volume) => volume.name === name && volume.machineId === null,
       );
-      if (rival)
+      if (duplicate)
         throw new MusterError(
           'refused',
-          `Two kept volumes are named ${this.#cluster.name}/${name} (${heir?.id}, ${rival.id}). Rename one with \`muster volume set ${this.#cluster.name}/${rival.id.split('/').at(-1)} --name NAME\`.`,
+          `Two kept volumes are named ${this.#cluster.name}/${name} (${keptVolume?.id}, ${duplicate.id}). Rename one with \`muster volume set ${this.#cluster.name}/${duplicate.id.split('/').at(-1)} --name NAME\`.`,
         );
-      if (heir) return { key: heir.key, name, node, device: null };
+      if (keptVolume) return { key: keptVolume.key, name, node, device: null };
       const create = { sizeGb, type, zone, scratch, description: '', tags: {}, fromBackup: null };
       return { key: this.#volumeFacts.newKey(), name, node, device: null, create };
     });

@@ -81,8 +81,8 @@ export class VolumeClient {
     { key, name }: Named,
     { fromBackup, ...spec }: NonNullable<StepOf<'volume'>['create']>,
   ): Promise<Volume> {
-    const wish = { ...spec, key, name, fromBackup: fromBackup === null ? null : await this.requireBackup(fromBackup) };
-    const volume = await this.call('create', wish, (watch) => this.volumes.create(this.#run.cluster, wish, watch));
+    const edit = { ...spec, key, name, fromBackup: fromBackup === null ? null : await this.requireBackup(fromBackup) };
+    const volume = await this.call('create', edit, (watch) => this.volumes.create(this.#run.cluster, edit, watch));
     this.#run.meter.seeVolume(key, volume);
     return volume;
   }
