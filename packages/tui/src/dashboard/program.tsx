@@ -61,11 +61,10 @@ class Dashboard {
           void this.#end(128 + constants.signals[signal]);
       });
     process.on('SIGTSTP', this.#pause).on('uncaughtException', this.#crash);
-    // First, so that the worker loads while Ink warms up.
-    this.#connect(this.#options);
     this.#draw();
     // After Ink's own listener, which erases a part of the screen.
     process.stdout.on('resize', this.#repaint);
+    this.#connect(this.#options);
     this.#scheduleTick();
   }
 
