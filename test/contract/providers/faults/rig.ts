@@ -24,7 +24,7 @@ export interface FaultRig {
   types: [string, string];
   /** What a process needs in order to reach the account. */
   env: Record<string, string>;
-  /** Whether a doomed runner is a process that dies of SIGKILL. Otherwise it is cut off inside the test's. */
+  /** Whether a runner that is to be killed is a process that dies of SIGKILL. Otherwise it is cut off inside the test's. */
   killsProcesses?: boolean;
   /** The only points at which a runner is cut off, on a cloud that is too slow for all of them. */
   fatalPoints?: RegExp | undefined;

@@ -25,7 +25,7 @@ export class Volumes {
   readonly #modifications: Modification[] = [];
   readonly #snapshotSizes = new Map<string, number>();
   /** The volumes that were set to go with their instance, which moto honours but does not show. */
-  readonly #doomed = new Set<string>();
+  readonly #deletedWithInstance = new Set<string>();
 
   constructor(motoUrl: string, forward: Forward, faults: Faults) {
     this.#motoUrl = motoUrl;
@@ -46,7 +46,7 @@ export class Volumes {
     };
     const id = call.params['BlockDeviceMapping.1.Ebs.VolumeId'];
     if (call.action === 'ModifyInstanceAttribute' && id)
-      this.#doomed[call.params['BlockDeviceMapping.1.Ebs.DeleteOnTermination'] === 'true' ? 'add' : 'delete'](id);
+      this.#deletedWithInstance[call.params['BlockDeviceMapping.1.Ebs.DeleteOnTermination'] === 'true' ? 'add' : 'delete'](id);
     if (/^(Attach|Detach|Modify|Delete)Volume$/.test(call.action) && this.#passing.has(call.params.VolumeId))
       return Promise.resolve(
         errorReply(call, 'IncorrectState', `${call.params.VolumeId} is not in a state that allows this.`),
@@ -91,7 +91,7 @@ export class Volumes {
       return errorReply(call, 'InvalidParameterValue', `Attachment point ${Device} is already in use`);
     if (this.#modificationsOf(VolumeId).at(-1)?.modificationState === 'modifying')
       return errorReply(call, 'OperationNotPermitted', `${VolumeId} is being modified.`);
-    this.#doomed.delete(VolumeId);
+    this.#deletedWithInstance.delete(VolumeId);
     this.#passing.set(
       VolumeId,
       (item) => item.attachmentSet?.item && (item.attachmentSet.item[0].status = 'attaching'),
@@ -171,7 +171,7 @@ export class Volumes {
     for (const one of item) {
       const id = one[`${kind}Id`];
       if (this.#snapshotSizes.has(id)) one.volumeSize = this.#snapshotSizes.get(id);
-      for (const attachment of one.attachmentSet?.item ?? []) attachment.deleteOnTermination = this.#doomed.has(id);
+      for (const attachment of one.attachmentSet?.item ?? []) attachment.deleteOnTermination = this.#deletedWithInstance.has(id);
       this.#passing.get(id)?.(one);
       this.#passing.delete(id);
     }

@@ -38,8 +38,8 @@ function admitNew(world: World, machine: Resource): void {
   const isWaiting = world.faults.shortageShows === 'in the operation';
   if (!isWaiting && !allocate(world, machine, size.name))
     refuse(409, 'SkuNotAvailable', `Capacity Restrictions: ${size.name} is not available in '${machine.location}'.`);
-  const killPoint = failures.get(machine.name.toLowerCase()) ?? failures.get('*');
-  Object.assign(world.notes(machine.id), { size, killPoint, isWaiting, power: isWaiting ? undefined : 'starting' });
+  const pendingFailure = failures.get(machine.name.toLowerCase()) ?? failures.get('*');
+  Object.assign(world.notes(machine.id), { size, pendingFailure, isWaiting, power: isWaiting ? undefined : 'starting' });
   Object.assign(properties, { vmId: randomUUID(), timeCreated: new Date().toISOString() });
   const osDisk = { createOption: 'FromImage', deleteOption: 'Detach', diskSizeGB: image.os === 'Windows' ? 127 : 30 };
   properties.storageProfile.osDisk = { ...osDisk, ...properties.storageProfile.osDisk, osType: image.os };
@@ -78,15 +78,15 @@ export const machines: Kind = {
   },
   provision(world, machine) {
     const notes = world.notes(machine.id);
-    const { killPoint, power, isWaiting, size } = notes;
-    Object.assign(notes, { killPoint: undefined, power: undefined, isWaiting: false });
+    const { pendingFailure, power, isWaiting, size } = notes;
+    Object.assign(notes, { pendingFailure: undefined, power: undefined, isWaiting: false });
     fit(world, machine);
     const { placement } = world.faults;
     if (placement) refuse(409, placement.failure.code, placement.failure.message);
     if (isWaiting && !allocate(world, machine, size.name))
       refuse(409, 'AllocationFailed', `Allocation failed. There is not enough capacity for ${size.name}.`);
     notes.power = !power || power === 'starting' ? 'running' : power;
-    if (killPoint) refuse(409, killPoint.code, killPoint.message);
+    if (pendingFailure) refuse(409, pendingFailure.code, pendingFailure.message);
   },
   /** The machine shows its new size at once, and keeps showing it if the operation fails. */
   patch(world, machine, { properties: { hardwareProfile, storageProfile, networkProfile, ...rest } }) {

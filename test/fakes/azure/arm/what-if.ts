@@ -30,12 +30,12 @@ export function whatIf(world: World, deploymentId: string, template: Template, m
     const delta = differences(before, wanted, '');
     return { resourceId: id, changeType: delta.length > 0 ? 'Modify' : 'NoChange', before, after, delta };
   });
-  const doomed = same(mode, 'Complete') ? surplusOf(world, deploymentId, template) : [];
+  const surplus = same(mode, 'Complete') ? surplusOf(world, deploymentId, template) : [];
   const others = contentsOf(world, groupIdOf(deploymentId))
     .filter(({ id }) => !planned.some((item) => same(item.id, id)))
     .map((it) => ({
       resourceId: it.id,
-      changeType: doomed.includes(it) ? 'Delete' : 'Ignore',
+      changeType: surplus.includes(it) ? 'Delete' : 'Ignore',
       before: view(world, it),
     }));
   const target = deploymentId.replace(/[^/]+$/, 'inner');
