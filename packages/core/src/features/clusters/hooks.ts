@@ -5,6 +5,7 @@ import type { Hooks } from '../../engine/hooks.ts';
 import type { NodeRef } from '../../model/cluster.ts';
 import type { Exposure } from '../../model/effects.ts';
 import { hubSettings } from '../../model/link.ts';
+import { placeOf } from '../../model/names.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { retire, update } from './steps/update.ts';
 
@@ -39,8 +40,14 @@ export const hooks: Hooks = {
   },
 };
 
+/** Wanted nodes that are not listed. Those that the plan removes by id are left out: a resumed plan has removed them. */
 function missingNodes(planState: PlanState): (NodeRef & { id: null })[] {
-  return planState.before.wanted.flatMap((node) => (planState.machine(node) ? [] : { ...node, id: null }));
+  const steps = planState.situation.plan.stages.flat();
+  const removed = steps.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
+  const known = new Set(removed.flatMap((node) => (node.id === null ? [] : placeOf(node))));
+  return planState.before.wanted.flatMap((node) =>
+    planState.machine(node) || known.has(placeOf(node)) ? [] : { ...node, id: null },
+  );
 }
 
 function portsOpened({ situation: { plan, present } }: PlanState): Exposure[] {
