@@ -243,6 +243,15 @@ test('a removal that failed is tried again later, and holds back no growth', () 
   assert.deepEqual(lab.at(14), ['scale lab a=2']);
 });
 
+test('a failed growth that an earlier release stored is not taken for a removal', () => {
+  const lab = aLab('');
+  lab.waiting = [work()];
+  const [command] = lab.at(0);
+  lab.lastOrder = { command, state: 'failed', message: 'There is no capacity.', endedAt: 60_000 };
+  assert.deepEqual(lab.at(1), [null]);
+  assert.doesNotMatch(lab.reported(), /could not remove nodes/);
+});
+
 test("a node's shape is learnt from one node, caps the config's, and is forgotten with its size", () => {
   const lab = aLab('', 'max: 4, autoscale: {memory: 8G}');
   lab.cluster.resolution.pools[0].shape = undefined;

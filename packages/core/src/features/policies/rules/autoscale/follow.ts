@@ -86,7 +86,9 @@ function afterLastOrder({ memory = { pools: {} }, lastOrder }: LoadMoment): {
   failedPool?: string;
 } {
   if (!lastOrder || lastOrder.endedAt === memory.orderEndedAt) return { memory };
-  const { command, state, message, endedAt, grows: pool } = lastOrder;
+  const { command, state, message, endedAt, grows } = lastOrder;
+  // Earlier releases stored no `grows`, and named the pool only in the command.
+  const pool = grows ?? /^scale \S+ (\S+)=/.exec(command)?.[1];
   const cause = message ?? `\`${command}\` ended as ${state}.`;
   const noted = { ...memory, orderEndedAt: endedAt };
 
