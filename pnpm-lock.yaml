@@ -11,9 +11,6 @@ importers:
       fs-native-extensions:
         specifier: 1.4.5
         version: 1.4.5(bare-url@2.7.0)
-      rxjs:
-        specifier: ^7.8.2
-        version: 7.8.2
     devDependencies:
       '@swc/core':
         specifier: ^1.16.32
@@ -36,6 +33,9 @@ importers:
       prettier:
         specifier: ^3.10.3
         version: 3.10.3
+      rxjs:
+        specifier: ^7.8.2
+        version: 7.8.2
       tsx:
         specifier: ^4.23.16
         version: 4.23.16
