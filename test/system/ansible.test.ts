@@ -198,7 +198,7 @@ test('a cancel ends what Ansible started, and so does the death of its runner', 
   await gone(cancelled, () => (stop.abort(new Error('cancelled')), assert.rejects(running, /cancelled/)));
 
   const killed = stage(t, { 'site.yml': playbook(task) });
-  const script = `import { runPlaybook } from './packages/core/src/setup/ansible/process.ts';
+  const script = `import { runPlaybook } from './packages/core/src/features/setup/ansible/process.ts';
     const template = JSON.parse(process.argv[1]);
     const inventory = () => ({ all: { hosts: ['node001'], vars: template.pools[0].vars }, _meta: { hostvars: {} } });
     await runPlaybook({ template, playbook: template.setup.playbook, inventory, signal: new AbortController().signal });`;
