@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeLibraryTypes } from './library-types.ts';
+import { writeNotices } from './notices.ts';
 import { buildPrograms } from './program.ts';
 import { changedAt } from './sources.ts';
 
@@ -11,12 +12,13 @@ function isStale(): boolean {
     readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
   );
   const builtAt = changedAt('dist/main.js');
-  const rules = ['bundling', 'shaking', 'program'].map((name) => `scripts/${name}.ts`);
+  const rules = ['bundling', 'notices', 'program'].map((name) => `scripts/${name}.ts`);
   return [...files, ...rules, 'package.json', 'pnpm-lock.yaml'].some((file) => changedAt(file) >= builtAt);
 }
 
 if (!process.argv.includes('--if-stale') || isStale()) {
   rmSync('dist', { recursive: true, force: true });
-  await buildPrograms(['entry/main.ts', 'entry/runner.ts', 'entry/worker.ts', 'entry/library.ts'], 'dist');
+  const entries = ['main', 'runner', 'worker', 'library'].map((name) => `entry/${name}.ts`);
+  writeNotices(await buildPrograms(entries, 'dist'), 'dist/NOTICES.txt');
   writeLibraryTypes('dist/library.d.ts');
 }

@@ -1,5 +1,15 @@
-import type { BuildOptions } from 'esbuild';
-import { kubeconfigAlone, plainSchemaKeys, rxjsAsModules, widthTablesOnDemand } from './shaking.ts';
+import type { BuildOptions, Plugin } from 'esbuild';
+
+/** For Node, RxJS offers its CommonJS build, from which esbuild can drop nothing. */
+const rxjsAsModules: Plugin = {
+  name: 'rxjs-as-modules',
+  setup(build) {
+    build.onResolve({ filter: /^rxjs$/ }, async ({ resolveDir, kind }) => {
+      const { path, errors } = await build.resolve('rxjs/package.json', { resolveDir, kind });
+      return { path: path.replace(/package\.json$/, 'dist/esm/index.js'), errors };
+    });
+  },
+};
 
 export const bundling: BuildOptions = {
   bundle: true,
@@ -14,11 +24,13 @@ export const bundling: BuildOptions = {
   keepNames: true,
   legalComments: 'linked',
   external: ['fs-native-extensions', 'react-devtools-core'],
+  // The Kubernetes client's fetch needs it, and Node 21 and later warn when their own is loaded.
+  alias: { punycode: 'punycode/punycode.js' },
   define: { 'process.env.NODE_ENV': '"production"' },
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  plugins: [plainSchemaKeys, rxjsAsModules, kubeconfigAlone, widthTablesOnDemand],
+  plugins: [rxjsAsModules],
   logLevel: 'warning',
 };
 

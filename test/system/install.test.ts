@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
@@ -80,6 +80,12 @@ for (const [name, make] of Object.entries(sources)) {
       symlinkSync(node, join(prefix, 'bin', 'node'));
       user.command = [join(prefix, 'bin', 'muster')];
       user.env.PATH = join(prefix, 'bin');
+
+      const notices = readFileSync(join(prefix, 'lib/node_modules/muster/dist/NOTICES.txt'), 'utf8');
+      assert.match(notices, /^ink \S+ \(MIT\)\n\nMIT License/m);
+      assert.match(notices, /^@aws-sdk\/client-ec2 \S+ \(Apache-2\.0\)\n\nApache License/m);
+      const importing = "import { createMuster } from 'muster'; console.log(typeof createMuster);";
+      assert.equal(run(join(prefix, 'lib'), node, ['--input-type=module', '--eval', importing]), 'function\n');
 
       await user.run('up lab --yes');
       await user.run('scale lab compute=1 --yes');

@@ -46,7 +46,9 @@ export class Volumes {
     };
     const id = call.params['BlockDeviceMapping.1.Ebs.VolumeId'];
     if (call.action === 'ModifyInstanceAttribute' && id)
-      this.#deletedWithInstance[call.params['BlockDeviceMapping.1.Ebs.DeleteOnTermination'] === 'true' ? 'add' : 'delete'](id);
+      this.#deletedWithInstance[
+        call.params['BlockDeviceMapping.1.Ebs.DeleteOnTermination'] === 'true' ? 'add' : 'delete'
+      ](id);
     if (/^(Attach|Detach|Modify|Delete)Volume$/.test(call.action) && this.#passing.has(call.params.VolumeId))
       return Promise.resolve(
         errorReply(call, 'IncorrectState', `${call.params.VolumeId} is not in a state that allows this.`),
@@ -171,7 +173,8 @@ export class Volumes {
     for (const one of item) {
       const id = one[`${kind}Id`];
       if (this.#snapshotSizes.has(id)) one.volumeSize = this.#snapshotSizes.get(id);
-      for (const attachment of one.attachmentSet?.item ?? []) attachment.deleteOnTermination = this.#deletedWithInstance.has(id);
+      for (const attachment of one.attachmentSet?.item ?? [])
+        attachment.deleteOnTermination = this.#deletedWithInstance.has(id);
       this.#passing.get(id)?.(one);
       this.#passing.delete(id);
     }

@@ -39,7 +39,12 @@ function admitNew(world: World, machine: Resource): void {
   if (!isWaiting && !allocate(world, machine, size.name))
     refuse(409, 'SkuNotAvailable', `Capacity Restrictions: ${size.name} is not available in '${machine.location}'.`);
   const pendingFailure = failures.get(machine.name.toLowerCase()) ?? failures.get('*');
-  Object.assign(world.notes(machine.id), { size, pendingFailure, isWaiting, power: isWaiting ? undefined : 'starting' });
+  Object.assign(world.notes(machine.id), {
+    size,
+    pendingFailure,
+    isWaiting,
+    power: isWaiting ? undefined : 'starting',
+  });
   Object.assign(properties, { vmId: randomUUID(), timeCreated: new Date().toISOString() });
   const osDisk = { createOption: 'FromImage', deleteOption: 'Detach', diskSizeGB: image.os === 'Windows' ? 127 : 30 };
   properties.storageProfile.osDisk = { ...osDisk, ...properties.storageProfile.osDisk, osType: image.os };
