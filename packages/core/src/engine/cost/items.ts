@@ -104,7 +104,7 @@ function batchesOf(cluster: Cluster, machines: readonly Machine[]): Batch[] {
 
 function goodsOf(cluster: Cluster, { machine, pool, size, windows }: Batch): Good[] {
   const { charges, billing } = definitionOf(cluster.cloud.provider);
-  const synced = untoldOf(cluster).length === 0;
+  const hasTemplate = untoldOf(cluster).length === 0;
   const off = isOff(machine);
   const spot = pool?.spot ?? false;
   const goods: Good[] = [];
@@ -119,8 +119,8 @@ function goodsOf(cluster: Cluster, { machine, pool, size, windows }: Batch): Goo
       ...(windows && { windows }),
     });
   const sizeGb = pool?.disk.sizeGb ?? (windows ? billing?.windowsDiskGb : null) ?? null;
-  if (synced) goods.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb });
-  const isPublic = machine.publicIp !== null || (synced && pool?.publicIp === true);
+  if (hasTemplate) goods.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb });
+  const isPublic = machine.publicIp !== null || (hasTemplate && pool?.publicIp === true);
   const hasHubAddress = machine.pool === gatewayPool && hubSettings(cluster) !== undefined;
   const isCharged = charges.addresses === 'until removed' || (charges.addresses === 'while running' && !off);
   if (isPublic && isCharged && !hasHubAddress) goods.push({ kind: 'address' });

@@ -34,7 +34,7 @@ function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): P
 }
 
 /** A file that cannot be read is as good as none. */
-export function readRecoveryMetadata(store: Store, { key }: Slot): Quote | null {
+export function cachedQuote(store: Store, { key }: Slot): Quote | null {
   try {
     return store.quotes.get(key);
   } catch {
@@ -45,7 +45,7 @@ export function readRecoveryMetadata(store: Store, { key }: Slot): Quote | null 
 /** Returns whether it could be written. What `news` leaves out stays, so an old price outlasts a failure. */
 export function remember(store: Store, slot: Slot, news: Pick<Quote, 'state' | 'at'> & Partial<Quote>): boolean {
   try {
-    store.quotes.jot(slot.key, { price: null, fault: null, ...readRecoveryMetadata(store, slot), ...news });
+    store.quotes.jot(slot.key, { price: null, fault: null, ...cachedQuote(store, slot), ...news });
     return true;
   } catch {
     return false;
@@ -53,7 +53,7 @@ export function remember(store: Store, slot: Slot, news: Pick<Quote, 'state' | '
 }
 
 export function isDue(store: Store, slot: Slot, now: number): boolean {
-  const quote = readRecoveryMetadata(store, slot);
+  const quote = cachedQuote(store, slot);
   // A date far ahead is from a clock that was wrong.
   return !quote || Math.abs(now - quote.at) >= lifeOf(quote, slot.listed);
 }

@@ -6,7 +6,7 @@ import type { Good } from '../../../model/money.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
-import { isDue, readRecoveryMetadata, remember, type Slot, slotOf } from './cache.ts';
+import { cachedQuote, isDue, remember, type Slot, slotOf } from './cache.ts';
 import { writtenPrice } from './written.ts';
 
 type Fetcher = Pick<Session, 'store' | 'clouds' | 'clock'>;
@@ -70,6 +70,6 @@ export async function fetchClaimed(
       }),
     );
     // With its claim gone, the store may have been deleted, and a write would make it anew.
-    if (readRecoveryMetadata(store, slot)) remember(store, slot, { ...news, at: clock.now() });
+    if (cachedQuote(store, slot)) remember(store, slot, { ...news, at: clock.now() });
   });
 }

@@ -3,7 +3,7 @@ import type { Good, Price, PriceOf } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { providers } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
-import { readRecoveryMetadata, slotOf } from './cache.ts';
+import { cachedQuote, slotOf } from './cache.ts';
 import { writtenPrice } from './written.ts';
 
 /** A record may name a provider that this release lacks. */
@@ -24,7 +24,7 @@ export function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): Price
       const amount = writtenPrice(cloud, good) ?? billingOf(cloud)?.invent?.(good);
       if (amount !== undefined) return { amount, currency: currencyOf(cloud), asOf: null };
       const slot = slotOf(cloud, good);
-      return (slot && readRecoveryMetadata(store, slot)?.price) ?? null;
+      return (slot && cachedQuote(store, slot)?.price) ?? null;
     } catch {
       return null;
     }
@@ -53,7 +53,7 @@ export function whyUnpriced(session: Pick<Session, 'store'>, cloud: Cloud, goods
     const key = `clouds.${cloud.name}.${good.kind === 'machine' ? 'prices' : 'other_prices'}`;
     const slot = billingOf(cloud)?.list ? slotOf(cloud, good) : null;
     if (!slot) return `${cloud.name} has no price list that Muster can read. Write its prices in ${key}.`;
-    const quote = readRecoveryMetadata(session.store, slot);
+    const quote = cachedQuote(session.store, slot);
     if (quote?.state === 'answered') return `The price list of ${cloud.name} lacks some prices. Write them in ${key}.`;
     return quote?.fault ?? `The prices of ${cloud.name} have not arrived yet. Try again in a moment.`;
   };

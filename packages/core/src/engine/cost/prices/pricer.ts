@@ -8,7 +8,7 @@ import { cloudSecretSchema } from '../../../model/secrets.ts';
 import { cloudSchema } from '../../../model/template.ts';
 import { Store } from '../../../store/store.ts';
 import { Clouds } from '../../clouds.ts';
-import { readRecoveryMetadata } from './cache.ts';
+import { cachedQuote } from './cache.ts';
 import { fetchClaimed, fetchLimitMs } from './fetch.ts';
 
 // Both ends of the hand-over to the process that fetches prices, which no command waits for.
@@ -53,7 +53,7 @@ export async function servePricer(home: string): Promise<void> {
   const { cloud, secret, slots } = requestSchema.parse(await json(process.stdin));
   const clock = systemClock;
   const store = new Store(home, clock);
-  if (!slots.some((slot) => readRecoveryMetadata(store, slot))) return;
+  if (!slots.some((slot) => cachedQuote(store, slot))) return;
   if ((await store.lockShared(`prices.${cloud.provider}`, fetchLimitMs)) === null) return;
   const clouds = new Clouds({ home, clock }, () => secret);
   await fetchClaimed({ store, clock, clouds }, cloud, slots, AbortSignal.timeout(fetchLimitMs));

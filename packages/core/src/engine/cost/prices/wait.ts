@@ -2,7 +2,7 @@ import { minuteMs } from '../../../base/clock.ts';
 import type { Good } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import type { Session } from '../../session.ts';
-import { readRecoveryMetadata, slotOf } from './cache.ts';
+import { cachedQuote, slotOf } from './cache.ts';
 import { askPrices } from './fetch.ts';
 import { pricesOf } from './lookup.ts';
 
@@ -14,7 +14,7 @@ export async function awaitPrices(session: Session, cloud: Cloud, goods: readonl
   askPrices(session, cloud, goods);
   const isAwaited = (good: Good): boolean => {
     const slot = pricesOf(session, cloud)(good) ? null : slotOf(cloud, good);
-    return slot !== null && readRecoveryMetadata(store, slot)?.state === 'asked';
+    return slot !== null && cachedQuote(store, slot)?.state === 'asked';
   };
   for (const deadline = clock.now() + minuteMs; goods.some(isAwaited) && clock.now() < deadline;)
     await clock.sleep(pollMs);

@@ -157,12 +157,12 @@ async function finish(
 function undestroyed(draft: Draft): Draft {
   const { destroying, ...cluster } = draft.cluster;
   if (!destroying) return draft;
-  const mending: Step[] = cluster.adoptedFrom === 'machines' ? [] : [{ kind: 'prepare' }];
+  const repair: Step[] = cluster.adoptedFrom === 'machines' ? [] : [{ kind: 'prepare' }];
   const text = `keep ${cluster.name}, whose destroy did not finish`;
   return {
     ...draft,
     cluster,
-    stages: draft.stages.length > 0 ? draft.stages : [mending],
+    stages: draft.stages.length > 0 ? draft.stages : [repair],
     changes: [...draft.changes, { effect: 'change', subject: 'record', text }],
   };
 }

@@ -72,22 +72,22 @@ async function alter(
   const device = input.values.get('device') ?? null;
 
   const [ownerName = word.cluster, nodeWord = node] = node?.includes('/') ? node.split('/', 2) : [];
-  const keptVolume = typeof node === 'string' ? findCluster(session, ownerName) : null;
-  const takesOver = keptVolume !== null && keptVolume.id !== volume.clusterId;
+  const newOwner = typeof node === 'string' ? findCluster(session, ownerName) : null;
+  const takesOver = newOwner !== null && newOwner.id !== volume.clusterId;
   if (
     takesOver &&
-    (found.standing !== 'kept' || !isSamePlace(keptVolume.cloud, found.cloud) || keptVolume.account !== found.account)
+    (found.standing !== 'kept' || !isSamePlace(newOwner.cloud, found.cloud) || newOwner.account !== found.account)
   ) {
     const cause =
       found.standing === 'kept'
-        ? `is on ${found.cloud.name}, and ${keptVolume.name} is not`
+        ? `is on ${found.cloud.name}, and ${newOwner.name} is not`
         : 'belongs to a cluster that still exists';
     throw new MusterError(
       'refused',
-      `${word.cluster}/${volume.name} ${cause}, so ${keptVolume.name} cannot take it over.`,
+      `${word.cluster}/${volume.name} ${cause}, so ${newOwner.name} cannot take it over.`,
     );
   }
-  const owner = takesOver ? { id: keptVolume.id, name: keptVolume.name } : undefined;
+  const owner = takesOver ? { id: newOwner.id, name: newOwner.name } : undefined;
   if (owner || (change.name ?? volume.name) !== volume.name)
     requireFree(volumeListing, owner?.id ?? volume.clusterId, owner?.name ?? word.cluster, change.name ?? volume.name);
   const { sizeGb, type, description, tags } = change;

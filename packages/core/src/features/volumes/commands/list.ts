@@ -16,11 +16,11 @@ const remarks: Record<Standing, string> = {
   foreign: 'its cluster is not in this store',
 };
 
-interface ImageListing extends VolumeListing {
+interface ShownListing extends VolumeListing {
   anyListed: boolean;
 }
 
-async function volumeListingOf(session: Session, name: string | undefined, backups: boolean): Promise<ImageListing> {
+async function volumeListingOf(session: Session, name: string | undefined, backups: boolean): Promise<ShownListing> {
   const { sites } = sitesToList(session);
   const found = await surveyVolumes(session, { backups });
   const all = { ...found, anyListed: found.errors.length < sites.length };
@@ -37,7 +37,7 @@ async function volumeListingOf(session: Session, name: string | undefined, backu
   return volumeListing;
 }
 
-function answer({ errors, anyListed }: ImageListing, json: object, rows: Line[], nothing: string): Result {
+function answer({ errors, anyListed }: ShownListing, json: object, rows: Line[], nothing: string): Result {
   const lines = rows.length > 1 ? rows : [];
   return listingResult({ json, lines, nothing, errors, warnings: errors.map(withCloud), anyListed });
 }
