@@ -4,7 +4,7 @@ import type { Cluster } from '../model/cluster.ts';
 import type { Inventory, Machine } from '../model/inventory.ts';
 import { nodesOf } from '../model/node.ts';
 import type { Operation } from '../model/operation.ts';
-import type { Plan } from '../model/plan.ts';
+import { hasStep, type Plan } from '../model/plan.ts';
 import type { Store } from '../store/store.ts';
 import type { Session } from './session.ts';
 
@@ -60,7 +60,7 @@ export function isCurrent({ store, clock }: Session, cluster: Cluster, recent: R
 
 /** The listing that the runner may begin with, if there is one. What to launch is always decided on a look of its own. */
 export function firstListing(plan: Plan, recorded: Cluster, { inventory }: RecentListing): Machine[] | undefined {
-  const launches = plan.stages.flat().some(({ kind }) => kind === 'launch');
+  const launches = hasStep(plan, 'launch');
   return !launches && showsAll(recorded, inventory.machines) ? inventory.machines : undefined;
 }
 

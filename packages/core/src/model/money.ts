@@ -11,6 +11,11 @@ export const estimateSchema = z.object({ known: z.array(moneySchema), unknown: z
 /** A sum of what has a price, one for each currency, and the words for what has none. */
 export type Estimate = z.infer<typeof estimateSchema>;
 
+/** The part of an estimate that is in one currency. */
+export function amountIn({ known }: Estimate, currency: string): number {
+  return known.find((sum) => sum.currency === currency)?.amount ?? 0;
+}
+
 /** What a plan does to its cluster's hourly rate, by the prices of when it was last shown. */
 export const planCostSchema = z.object({
   change: estimateSchema,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { clusterSchema, nodeRefSchema, subjectSchema, tagEditsSchema } from './cluster.ts';
+import { grouped } from '../base/grouping.ts';
+import { clusterSchema, type NodeRef, nodeRefSchema, subjectSchema, tagEditsSchema } from './cluster.ts';
 import { type Consent, consentSchema, effectsSchema } from './effects.ts';
 import { newImageSchema } from './image.ts';
 import { imageSteps } from './image-steps.ts';
@@ -157,6 +158,16 @@ export function consentOf({ consent, destroys = false }: Pick<Plan, 'consent' | 
 
 export function hasStep({ stages }: Pick<Draft, 'stages'>, kind: Step['kind']): boolean {
   return stages.some((stage) => stage.some((step) => step.kind === kind));
+}
+
+/** A step for each pool, which gives these wanted nodes new machines. */
+export function relaunchSteps(nodes: readonly NodeRef[]): Step[] {
+  return [...grouped(nodes, ({ pool }) => pool)].map(([pool, alike]) => ({
+    kind: 'launch',
+    pool,
+    numbers: alike.map(({ number }) => number),
+    required: null,
+  }));
 }
 
 export function startsNodes({ stages }: Draft): boolean {

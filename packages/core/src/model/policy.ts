@@ -72,6 +72,10 @@ export function actorOf(policy: PolicyName): string {
   return actorPrefix + policy;
 }
 
+export function policyOf(actor: string): PolicyName | undefined {
+  return policyNames.find((name) => actorOf(name) === actor);
+}
+
 export function isPolicyActor(actor: string): boolean {
   return actor.startsWith(actorPrefix);
 }

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
-import { type Estimate, exact, type Item, type PriceOf } from '../../model/money.ts';
+import { amountIn, type Estimate, exact, type Item, type PriceOf } from '../../model/money.ts';
 import type { Notice } from '../../model/policy.ts';
 import { formatMoney } from '../report/money.ts';
 import { estimate } from './estimate.ts';
@@ -16,9 +16,8 @@ export function budgetCurrency({ template, cloud }: Pick<Cluster, 'template' | '
 }
 
 /** The part of an estimate that a cluster's budget counts. */
-export function counted(cluster: Cluster, { known }: Estimate): number {
-  const currency = budgetCurrency(cluster);
-  return exact(known.find((money) => money.currency === currency)?.amount ?? 0);
+export function counted(cluster: Cluster, sum: Estimate): number {
+  return exact(amountIn(sum, budgetCurrency(cluster)));
 }
 
 export function isSpent(cluster: Cluster, spent: Estimate): boolean {

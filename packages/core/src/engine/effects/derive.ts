@@ -1,8 +1,7 @@
-import { grouped } from '../../base/grouping.ts';
 import type { Effects } from '../../model/effects.ts';
 import { placeOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
-import { hasWork, type Step } from '../../model/plan.ts';
+import { hasWork, relaunchSteps, type Step } from '../../model/plan.ts';
 import { stepDefinition } from '../hooks.ts';
 import { interruptedBy } from './jobs.ts';
 import type { PlanState } from './plan-state.ts';
@@ -26,13 +25,7 @@ export function stagesOf(planState: PlanState): Step[][] {
       !planned.has(placeOf(node)) &&
       ['failed', 'deleting', undefined].includes(planState.machine(node)?.state),
   );
-  const launches = [...grouped(lost, ({ pool }) => pool)].map(([pool, nodes]): Step => ({
-    kind: 'launch',
-    pool,
-    numbers: nodes.map(({ number }) => number),
-    required: null,
-  }));
-  return [...plan.stages, launches];
+  return [...plan.stages, relaunchSteps(lost)];
 }
 
 export function deriveEffects(stages: readonly Step[][], planState: PlanState): ListedEffects {

@@ -4,7 +4,7 @@ import { listed } from '../../base/wording.ts';
 import { describeErasure, type Effects } from '../../model/effects.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Plan } from '../../model/plan.ts';
-import { actorOf, policyNames } from '../../model/policy.ts';
+import { policyOf } from '../../model/policy.ts';
 import { costOf } from '../cost/plan-cost.ts';
 import type { Session } from '../session.ts';
 import { stale } from '../stale.ts';
@@ -20,7 +20,7 @@ async function actorIn(session: Session, proposal: Proposal, effects: Effects, i
   const { actor, member } = session;
   if (member)
     return { kind: 'member', member, facts: await rightsFactsOf(session, member, proposal, effects), isStarting };
-  const policy = policyNames.find((name) => actorOf(name) === actor);
+  const policy = policyOf(actor);
   return policy ? { kind: 'policy', policy } : { kind: 'admin' };
 }
 

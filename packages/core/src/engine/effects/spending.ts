@@ -1,7 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Effects } from '../../model/effects.ts';
 import type { Member } from '../../model/grants.ts';
-import { type Estimate, exact, type Good, type Item, type Money, type PriceOf, sumOf } from '../../model/money.ts';
+import { amountIn, type Estimate, exact, type Good, type Item, type PriceOf, sumOf } from '../../model/money.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Cloud } from '../../model/template.ts';
 import { type Holding, isClosing, type Usage } from '../../model/usage.ts';
@@ -71,8 +71,7 @@ function addedGoods(before: readonly Item[], after: readonly Item[]): Good[] {
 }
 
 function exceeds(one: Estimate, other: Estimate): boolean {
-  const inOther = ({ currency }: Money): number => other.known.find((sum) => sum.currency === currency)?.amount ?? 0;
-  return one.known.some((sum) => exact(sum.amount) > exact(inOther(sum)));
+  return one.known.some((sum) => exact(sum.amount) > exact(amountIn(other, sum.currency)));
 }
 
 function machinesAmong(items: readonly Item[], { name }: Cloud, priceOf: PriceOf): PricedMachine[] {

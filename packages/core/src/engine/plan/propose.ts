@@ -5,7 +5,7 @@ import { describeFailed } from '../../model/failed-nodes.ts';
 import { hasEnded } from '../../model/lease.ts';
 import { nodesOf } from '../../model/node.ts';
 import { type Draft, hasWork, type Plan } from '../../model/plan.ts';
-import { actorOf, type LeaseRequest, policyNames } from '../../model/policy.ts';
+import { type LeaseRequest, policyOf } from '../../model/policy.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { leaseOf } from '../../store/leases.ts';
 import { busy } from '../../store/lock.ts';
@@ -80,7 +80,7 @@ export function requireIdle({ store, clock }: Session, { name, lastOperation }: 
 
 /** Says in a policy's plan what it rests on, for whoever applies it. */
 function orderOf({ store, clock, actor }: Session, cluster: Cluster): Pick<Plan, 'order'> {
-  const policy = policyNames.find((name) => actorOf(name) === actor);
+  const policy = policyOf(actor);
   if (!policy) return {};
   const lease = leaseOf(store, cluster);
   return { order: { policy, endsAt: lease?.endsAt ?? null, ended: hasEnded(lease, clock.now()) } };

@@ -5,7 +5,7 @@ import type { Session } from '../../engine/session.ts';
 import { recordedNames } from '../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
-import type { Plan } from '../../model/plan.ts';
+import { hasStep, type Plan } from '../../model/plan.ts';
 import type { Cloud } from '../../model/template.ts';
 import { type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
 import { leftBehind } from './elasticluster/left-behind.ts';
@@ -13,7 +13,7 @@ import { findStorageFile, readStoredCluster, storageFolder } from './elasticlust
 
 /** Refuses a plan that would start a second cluster of its name. Any other plan passes, with no call. */
 export async function requireNoNamesake(session: Session, { cluster, facts, stages, changes }: Plan): Promise<void> {
-  const prepares = stages.flat().some(({ kind }) => kind === 'prepare');
+  const prepares = hasStep({ stages }, 'prepare');
   if (!prepares || cluster.builds || cluster.unclaimed || session.allowsNamesakes) return;
   const current = withCurrentCloud(cluster, session.config().clouds);
   if (facts === null) {

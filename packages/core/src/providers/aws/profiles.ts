@@ -27,6 +27,7 @@ const keysOf: Record<CredentialSource, RegExp> = {
   process: /^credential_process$/,
 };
 
+/** Unlike `withHome`, it normalises the path as the SDK does, which finds intercepted files by their exact paths. */
 function expandHome(path: string): string {
   return path.startsWith('~/') ? join(homedir(), path.slice(2)) : path;
 }

@@ -1,7 +1,8 @@
 import { listed } from '../../../base/wording.ts';
 import type { AccessRule } from '../../../model/config.ts';
 import type { Effects } from '../../../model/effects.ts';
-import { type Estimate, exact } from '../../../model/money.ts';
+import { amountIn, exact } from '../../../model/money.ts';
+import { hasStep } from '../../../model/plan.ts';
 import { currencyOf } from '../../cost/prices/lookup.ts';
 import { formatMoney } from '../../report/money.ts';
 import { describeUnpriced } from './budget.ts';
@@ -11,7 +12,7 @@ import type { Excess, PricedMachine, RightsFacts } from './rights-facts.ts';
 export function overHourly({ maxHourly }: AccessRule, _: Effects, { plan, spending }: RightsFacts): Excess | null {
   if (!maxHourly) return null;
   const { name, cloud, stack, template } = plan.cluster;
-  const deploys = stack !== undefined && plan.stages.flat().some(({ kind }) => kind === 'deploy');
+  const deploys = stack !== undefined && hasStep(plan, 'deploy');
   const created = deploys ? plan.changes.flatMap(({ effect, subject }) => (effect === 'add' ? subject : [])) : [];
   if (created.length > 0)
     return {
@@ -33,8 +34,7 @@ export function overHourly({ maxHourly }: AccessRule, _: Effects, { plan, spendi
     return { limit: 0, message: describeUnpriced(unpriced, subject, words) };
   }
 
-  const counted = ({ known }: Estimate): number => known.find((sum) => sum.currency === currency)?.amount ?? 0;
-  const [here, elsewhere] = [counted(spending.here), counted(spending.elsewhere)];
+  const [here, elsewhere] = [amountIn(spending.here, currency), amountIn(spending.elsewhere, currency)];
   if (exact(here + elsewhere) <= limit) return null;
   const spell = (amount: number): string => formatMoney({ amount: exact(amount), currency });
   const hasPolicies = template.schedule || template.pools.some(({ autoscale, schedule }) => autoscale ?? schedule);

@@ -13,7 +13,7 @@ import {
 import { type Cell, paragraph, spaced, span, table } from '../../../engine/report/layout.ts';
 import { estimateJson, formatDay, formatEstimate, formatNumber } from '../../../engine/report/money.ts';
 import type { Line, Report } from '../../../engine/report/report.ts';
-import { exact } from '../../../model/money.ts';
+import { amountIn, exact } from '../../../model/money.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { chart, scaleFor } from './chart.ts';
 
@@ -135,7 +135,7 @@ function charts(charges: readonly Charge[], { spent }: Total, { until }: Period)
       const amounts = Array.from({ length: scale.count }, () => 0);
       for (const part of parts) {
         const index = Math.floor((part.since - scale.since) / scale.ms);
-        const hourly = part.hourly.known.find((money) => money.currency === currency)?.amount ?? 0;
+        const hourly = amountIn(part.hourly, currency);
         amounts[index] = (amounts[index] ?? 0) + (hourly * (part.until - part.since)) / hourMs;
       }
       const rest = spent.unknown.length > 0 ? ', without what has no price' : '';

@@ -1,5 +1,4 @@
 import { MusterError } from '../../../base/errors.ts';
-import { grouped } from '../../../base/grouping.ts';
 import { plural } from '../../../base/wording.ts';
 import type { PowerAction } from '../../../cloud/contract.ts';
 import { type Facts, requireNetwork } from '../../../engine/plan/facts.ts';
@@ -15,7 +14,7 @@ import {
 import { adviceOnFailed } from '../../../model/failed-nodes.ts';
 import { formatNodes, formatTargets, nodeName } from '../../../model/names.ts';
 import { isOffWithoutMachine, type Node, nodesOf, type NodeState } from '../../../model/node.ts';
-import type { Change, Draft, Step } from '../../../model/plan.ts';
+import { type Change, type Draft, relaunchSteps, type Step } from '../../../model/plan.ts';
 import { select, type Target } from '../../../model/target.ts';
 
 const actions: Record<PowerAction, { verb: string; done: string; settled: NodeState[]; unable: NodeState[] }> = {
@@ -68,14 +67,8 @@ export function planPower(
   const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
   if (returning.length > 0) requireNetwork(facts);
   const switched = returning.length > 0 ? due.filter((node) => !isOffWithoutMachine(node)) : due;
-  const launches = [...grouped(returning, ({ pool }) => pool)].map(([pool, alike]): Step => ({
-    kind: 'launch',
-    pool,
-    numbers: alike.map(({ number }) => number),
-    required: null,
-  }));
   const switches: Step[] = switched.length > 0 ? [{ kind: 'power', action, nodes: subjectsOf(switched) }] : [];
-  const steps = action === 'off' ? powerOffSteps(cluster, due, wayOf) : [...switches, ...launches];
+  const steps = action === 'off' ? powerOffSteps(cluster, due, wayOf) : [...switches, ...relaunchSteps(returning)];
 
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const holes = targets

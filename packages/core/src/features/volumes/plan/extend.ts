@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { MusterError } from '../../../base/errors.ts';
 import type { Planning } from '../../../engine/plan/extend.ts';
-import type { Draft } from '../../../model/plan.ts';
+import { type Draft, hasStep } from '../../../model/plan.ts';
 import { mayHaveVolumes } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { surveyVolumes } from '../survey.ts';
@@ -9,10 +9,10 @@ import { withVolumes } from './node-volumes.ts';
 
 /** Asks the cloud what `withVolumes` must know. */
 export async function withVolumeSteps(draft: Draft, { session, facts, options }: Planning): Promise<Draft> {
-  const { cluster, stages } = draft;
+  const { cluster } = draft;
   if (!mayHaveVolumes(cluster)) return draft;
   const { deleteVolumes, finishing } = options;
-  const launches = stages.flat().some(({ kind }) => kind === 'launch') || (finishing && draft.scope.pools.length > 0);
+  const launches = hasStep(draft, 'launch') || (finishing && draft.scope.pools.length > 0);
   const declaring = launches ? cluster.template.pools.filter(({ volumes }) => volumes) : [];
   const volumeFacts = {
     kept: [],
