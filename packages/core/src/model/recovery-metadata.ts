@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import { type Cluster, clusterSchema } from './cluster.ts';
 import { isTerm } from './lease.ts';
 import { adviseOnWithheld, withoutPrivateValues, withPrivateValuesOf } from './private-values.ts';

@@ -25,11 +25,8 @@ export async function lookUp(
   ]);
   const others = [...(inventory.volumes ?? []), ...backups.backups].filter(({ clusterId }) => clusterId !== cluster.id);
   const names = others.length > 0 ? recordedNames(store) : new Map<string, string>();
-  const held = new Map(
-    others.flatMap(({ clusterId: id, clusterName }) =>
-      names.has(id) || store.hasHeld(id) ? [[id, names.get(id) ?? clusterName] as const] : [],
-    ),
-  );
+  const owners = new Map(others.map(({ clusterId, clusterName }) => [clusterId, names.get(clusterId) ?? clusterName]));
+  const held = new Map([...owners].filter(([id]) => names.has(id) || store.hasHeld(id)));
   const hooks = await session.registry.hooks();
   return { hooks, plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
 }

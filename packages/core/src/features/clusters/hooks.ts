@@ -1,5 +1,5 @@
 import { diskErasures } from '../../engine/effects/erasures.ts';
-import { PlanState } from '../../engine/effects/plan-state.ts';
+import type { PlanState } from '../../engine/effects/plan-state.ts';
 import { leavingScheduler, noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
 import type { NodeRef } from '../../model/cluster.ts';

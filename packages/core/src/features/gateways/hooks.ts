@@ -1,4 +1,4 @@
-import { PlanState } from '../../engine/effects/plan-state.ts';
+import type { PlanState } from '../../engine/effects/plan-state.ts';
 import { noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
 import type { Exposure } from '../../model/effects.ts';

@@ -1,6 +1,6 @@
 import { grouped } from '../../base/grouping.ts';
 import { diskErasure } from '../../engine/effects/erasures.ts';
-import { PlanState } from '../../engine/effects/plan-state.ts';
+import type { PlanState } from '../../engine/effects/plan-state.ts';
 import { noEffects, type StepEffects } from '../../engine/effects/steps.ts';
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import type { Start } from '../../model/effects.ts';

@@ -1,5 +1,5 @@
 import { volumeErasure } from '../../engine/effects/erasures.ts';
-import { PlanState } from '../../engine/effects/plan-state.ts';
+import type { PlanState } from '../../engine/effects/plan-state.ts';
 import { noEffects, type StepEffects } from '../../engine/effects/steps.ts';
 import type { Taking } from '../../model/effects.ts';
 import { nameOf } from '../../model/names.ts';

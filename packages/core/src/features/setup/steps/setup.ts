@@ -1,4 +1,4 @@
-import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
+import type { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import { updateRecord, type Run } from '../../../engine/runner/run.ts';
 import { takesSetup } from '../../../model/link.ts';
 import type { Node } from '../../../model/node.ts';
