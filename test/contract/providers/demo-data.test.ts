@@ -313,7 +313,7 @@ describe('nothing that exists is said to be gone', () => {
       [`volume rm other/${id}`, new RegExp(`muster volume rm lab/${id}`)],
       [`volume rm other/data --backup ${backup.id}`, /muster volume rm lab\/data --backup/],
       ['volume rm lap/data', /Did you mean lab\/data/],
-      ['volume rm lab/vol-0123456789abcdef0', /none of Muster's/],
+      ['volume rm lab/vol-0123456789abcdef0', /may not be managed by Muster/],
       [`image rm ${image.id}`, /muster image rm base/],
       ['image rm ami-0123456789abcdef0', /removes no other/],
     ] as const)

@@ -8,11 +8,11 @@ test("a budget counts a pool's dearest size", async (t) => {
     'capacity: 1, prices: {cheap: 0.1, dear: 30}, other_prices: {disk_gb_month: 0, nat_hour: 0, address_hour: 0}';
   const pools = 'pools: {compute: {count: 2, size: [cheap, dear]}}';
   const lab = openLab(t, `budget: {hourly: 1}, ${pools}`, prices);
-  await assert.rejects(lab.run('up lab'), /to 60\.00 USD an hour with the dearest size of compute/);
+  await assert.rejects(lab.run('up lab'), /to 60\.00 USD an hour with the most expensive size of compute/);
   lab.configure(`budget: {hourly: 60, currency: EUR}, ${pools}`);
   await assert.rejects(lab.run('up lab'), /prices: \{ dear: PRICE, cheap: PRICE \}/);
   lab.configure(`budget: {hourly: 60}, ${pools}`);
-  assert.match(await lab.said('up lab'), /to 0\.20 USD\/h\.\nIn the dearest case: 60\.00 USD\/h\./);
+  assert.match(await lab.said('up lab'), /to 0\.20 USD\/h\.\nIn the worst case: 60\.00 USD\/h\./);
   assert.equal((proposalJson(await lab.plan('up lab')) as any).effects.cost.after.hourly.amount, 60);
 });
 

@@ -69,7 +69,7 @@ const worstCostSchema = z.object({
   afterLease: z.object({ hourly: estimateSchema, saves: z.boolean() }).optional(),
 });
 
-/** Hourly rates, in the dearest case. */
+/** Hourly rates, in the worst case. */
 export type WorstCost = z.infer<typeof worstCostSchema>;
 
 export const effectsSchema = z.object({

@@ -18,7 +18,7 @@ const emoji = { budget: ':moneybag:', trouble: ':warning:' };
 const topics: Record<Notice['kind'], string> = {
   lease: 'is near the end of its lease',
   overdue: 'still runs after the end of its lease',
-  budget: 'has a warning of its budget',
+  budget: 'has a budget warning',
   trouble: 'has a policy that cannot do its work',
 };
 

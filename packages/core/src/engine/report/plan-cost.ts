@@ -23,7 +23,7 @@ function describeChange({ change, after }: PlanCost, { destroys }: Plan): string
 function describeWorst({ after }: PlanCost, { effects, image }: Plan): Line[] {
   const worst = effects && !image ? formatEstimate(effects.cost.after, '/h') : null;
   if (worst === null || worst === formatEstimate(after, '/h') || effects?.starts.length === 0) return [];
-  return [[span('In the dearest case: ', 'faint'), span(`${worst}.`)]];
+  return [[span('In the worst case: ', 'faint'), span(`${worst}.`)]];
 }
 
 function describeAfterLease({ effects }: Plan): Line[] {

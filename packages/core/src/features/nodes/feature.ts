@@ -28,9 +28,11 @@ function power(action: PowerAction, summary: string): Command {
     details: `Waits for the result. ${aboutTargets}`,
     args: [targets],
     flags: [
-      ...{ on: [leaseFor, noSetup], off: [force], reboot: [{ ...force, help: 'Reboot though jobs run on the nodes' }] }[
-        action
-      ],
+      ...{
+        on: [leaseFor, noSetup],
+        off: [force],
+        reboot: [{ ...force, help: 'Reboot even if jobs are running on the nodes' }],
+      }[action],
       ...changeFlags,
     ],
     examples: [`power ${action} lab`, `power ${action} lab/login 'lab/compute[001-004]'`],

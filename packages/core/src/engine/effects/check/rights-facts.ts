@@ -10,7 +10,7 @@ export interface PricedMachine {
   price: Money | null;
 }
 
-/** Hourly rates in the dearest case, once the plan is applied and policies have started all that they may. */
+/** Hourly rates in the worst case, once the plan is applied and policies have started all that they may. */
 export interface MemberSpending {
   /** Of the cluster being changed. */
   here: Estimate;

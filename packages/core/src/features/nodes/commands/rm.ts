@@ -48,7 +48,7 @@ function requireGone(session: Session, word: string, everywhere: readonly Locate
   throw new MusterError(
     'usage',
     `Nothing was removed: ${word} is no node that \`muster ls\` shows, and none that was removed from here. ` +
-      "It may be running as another's machine, or in another region or account. Look for it in the cloud's console.",
+      "It may be a machine that Muster did not start, or be in another region or account. Look for it in the cloud's console.",
   );
 }
 

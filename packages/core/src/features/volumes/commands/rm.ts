@@ -89,6 +89,6 @@ function cannotTell(word: string, listing: 'ls' | 'backups', hint: string): Must
   return new MusterError(
     'usage',
     `Nothing was deleted: \`muster volume ${listing}\` shows no ${word}, and it was not deleted from here. ` +
-      `It may be none of Muster's, or in another region or account.${hint}`,
+      `It may not be managed by Muster, or may be in another region or account.${hint}`,
   );
 }
