@@ -98,7 +98,9 @@ test('a volume is unmounted before it is detached, once someone has had a way in
   await user.run('volume create lab/data --size 1 --node compute001 --yes');
   // Only plans are made, since moto's addresses must never be dialled.
   const planned = async () => (await user.run('volume detach lab/data --plan')).stdout;
-  assert.match(await planned(), /taken to have nothing mounted/);
+  const refused = await user.run('volume detach lab/data --plan', 1);
+  assert.match(refused.stderr, /may be mounted on compute001, and Muster has never logged in to lab.* add --force/s);
+  assert.match((await user.run('volume detach lab/data --force --plan')).stdout, /is not asked to unmount it/);
   await user.run('ssh-config lab');
   assert.match(await planned(), /compute001 unmounts it first/);
 });

@@ -45,21 +45,21 @@ export function volumeSuite(rig: FaultRig): void {
       }
       await assert.rejects(perform(owner.session(), 'volume rm lab/data'), /attached to compute001/);
       await assert.rejects(perform(owner.session(), 'volume set lab/data --size 9'), /cannot shrink/);
-      await owner.succeed('volume attach lab/data compute002');
+      await owner.succeed('volume attach lab/data compute002 --force');
       const { device } = await volume('data');
 
       owner.calls.on('volumes.change', refusal, { times: 1 });
       assert.match(
-        (await owner.fail('volume set lab/data --size 20')).message!,
+        (await owner.fail('volume set lab/data --size 20 --force')).message!,
         /Over quota[^]*attached to compute002, as it was/,
       );
       owner.calls.on('volumes.attach', refusal, { times: 1 });
-      await owner.fail('volume attach lab/data compute001');
+      await owner.fail('volume attach lab/data compute001 --force');
       assert.deepEqual([await volumes(), (await volume('data')).device], [['lab/data 10 compute002'], device]);
 
       const readOnly = traits.changes.includes('readOnly');
       const set = `--size 20 --name store --description raw --tag team=atlas${readOnly ? ' --read-only on' : ''}`;
-      await owner.succeed(`volume set lab/data ${set}`);
+      await owner.succeed(`volume set lab/data ${set} --force`);
       await changesNothing(owner, `volume set lab/store ${set}`);
       const now = await volume('store');
       assert.deepEqual(
@@ -71,7 +71,7 @@ export function volumeSuite(rig: FaultRig): void {
           perform(owner.session(), 'volume set lab/store --read-only on'),
           /cannot change a volume's read-only/,
         );
-      await owner.succeed('volume detach lab/store');
+      await owner.succeed('volume detach lab/store --force');
       await owner.succeed('volume rm lab/store');
       assert.deepEqual(await volumes(), []);
       await erase();
@@ -88,7 +88,7 @@ export function volumeSuite(rig: FaultRig): void {
       }
       await owner.succeed(backUp);
       await changesNothing(owner, backUp);
-      await owner.succeed('volume set lab/data --restore nightly --size 15');
+      await owner.succeed('volume set lab/data --restore nightly --size 15 --force');
       if (traits.createsFromBackup) await owner.succeed('volume create lab/copy --from-backup nightly');
       assert.deepEqual(await volumes(), [
         ...(traits.createsFromBackup ? ['lab/copy 10 available'] : []),
@@ -173,8 +173,11 @@ export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
         assert.deepEqual(owner.session().store.clusters.get('lab')!.away ?? [], []);
       };
       const [move, extension, rebuild] = await killEverywhere(t, runUntilKilled, scene, [
-        [() => `volume attach lab/data ${(node = node === 'compute001' ? 'compute002' : 'compute001')}`, reached],
-        [() => `volume set lab/data --size ${++size}`, reached],
+        [
+          () => `volume attach lab/data ${(node = node === 'compute001' ? 'compute002' : 'compute001')} --force`,
+          reached,
+        ],
+        [() => `volume set lab/data --size ${++size} --force`, reached],
         [
           () => `rebuild lab/${node}`,
           () =>

@@ -44,9 +44,8 @@ function requireFreeDevice({ volumes }: VolumeListing, key: string, node: Node, 
     );
 }
 
-/** A cluster that is used only through the cloud's API may have no way in over SSH, and must not need one. */
-function mayHaveMounts({ store }: Session, { id, cloud, template, readiness, adoptedFrom }: Cluster): boolean {
-  if (definitionOf(cloud.provider).simulated) return false;
+/** A cluster that is used only through the cloud's API may have no way in over SSH, so none is waited for. */
+function usesSsh({ store }: Session, { id, template, readiness, adoptedFrom }: Cluster): boolean {
   const wasEntered = readiness !== undefined || store.hostKeys.list('.known_hosts').includes(id);
   return wasEntered || adoptedFrom !== undefined || template.pools.some(({ userData }) => userData !== null);
 }
@@ -117,7 +116,8 @@ async function alter(
         restore: backup && { backup, token: randomUUID() },
         to,
         force: input.switches.has('force'),
-        mayBeMounted: mayHaveMounts(session, cluster),
+        mayBeMounted: !definitionOf(cluster.cloud.provider).simulated,
+        usesSsh: usesSsh(session, cluster),
       },
     );
   });

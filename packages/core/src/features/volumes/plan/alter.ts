@@ -20,8 +20,10 @@ export interface VolumeEdit {
   /** Undefined leaves it where it is, and null detaches it. */
   to?: { node: Node & { id: string }; device: string | null } | null | undefined;
   force: boolean;
-  /** Whether anything that Muster knows of has run on the cluster's nodes, and so may have mounted a volume. */
+  /** False only on simulated nodes. Anyone may have mounted it on a real one, without Muster. */
   mayBeMounted: boolean;
+  /** Whether Muster has reason to think that SSH reaches the cluster. */
+  usesSsh: boolean;
 }
 
 const changeNames: Record<keyof VolumeChange, string> = {
@@ -96,6 +98,12 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: Vo
       `${full} may be mounted on ${where(from)}, and Muster cannot ${cluster.template.login ? 'tell which of its disks that is' : 'log in there'} to unmount it. ` +
         'Unmount it yourself, then add --force.',
     );
+  if (unmount && !edit.usesSsh)
+    throw new MusterError(
+      'refused',
+      `${full} may be mounted on ${where(from)}, and Muster has never logged in to ${cluster.name}, so it cannot unmount it. ` +
+        'Unmount it yourself, then add --force.',
+    );
   const step: StepOf<'volume'> = {
     kind: 'volume',
     key,
@@ -108,9 +116,6 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: Vo
   };
   const notes = [
     ...(unmount ? [`${where(from)} unmounts it first, and if it is in use nothing is changed.`] : []),
-    ...(isLive && !unmount && !edit.force
-      ? [`Nobody has logged in to ${where(from)} through Muster, so it is taken to have nothing mounted.`]
-      : []),
     ...(isLive && edit.force
       ? [`${where(from)} is not asked to unmount it, so writes that it still holds are lost.`]
       : []),
