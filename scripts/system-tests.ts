@@ -2,14 +2,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { getPriority, setPriority } from 'node:os';
 import { text } from 'node:stream/consumers';
-import { compiledPath, testFlags } from './compile.ts';
+import { testFlags, withTypeScript } from './node.ts';
 import { inOrder } from './order.ts';
 
 const atOnce = 4;
 
 const longest =
   `openstack slurm install gateways kubernetes crashes setup aws-edits faults aws-edit-crashes ssh mounts k3s
-  stacks-aws stacks-azure image-build kubernetes-scheduler private-cloud-adoption opennebula-crashes opennebula-faults`
+  stacks-aws stacks-azure life-cycle slack-threads image-build kubernetes-scheduler
+  private-cloud-adoption opennebula-crashes opennebula-faults`
     .split(/\s+/)
     .map((name) => `system/${name}`);
 
@@ -21,7 +22,7 @@ export async function runEach(files: readonly string[]): Promise<void> {
   const work = async (): Promise<void> => {
     for (let file = queue.shift(); file !== undefined; file = queue.shift()) {
       const began = Date.now();
-      const args = [...testFlags, '--test', '--test-reporter=spec', '--test-timeout=1200000', compiledPath(file)];
+      const args = [...withTypeScript, ...testFlags, '--test', '--test-reporter=spec', '--test-timeout=1200000', file];
       const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
       // The longest sets the length of the whole run, so the others give way to it.
       if (file !== first && child.pid !== undefined) setPriority(child.pid, Math.min(19, getPriority() + 5));

@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { compile, compiledPath, testFlags } from './compile.ts';
-import { plainNode } from './node.ts';
+import { node, testFlags, withTypeScript } from './node.ts';
 import { inOrder } from './order.ts';
 import { sourcesIn } from './sources.ts';
 import { runEach } from './system-tests.ts';
 
 // With those that mostly wait among them, so that the others have the cores meanwhile.
-const longest = `e2e/life-cycle e2e/simulation/simulation e2e/slack/threads e2e/dashboard/keys contract/providers/aws
-  e2e/slack/commands e2e/dashboard/screen e2e/slack/running e2e/shell/elasticluster e2e/slack/access e2e/shell/operations
+const longest = `e2e/simulation/simulation e2e/dashboard/keys contract/providers/aws e2e/slack/commands
+  e2e/dashboard/screen e2e/slack/running e2e/shell/elasticluster e2e/slack/access e2e/shell/operations
   e2e/shell/clusters e2e/shell/terminal e2e/slack/stacks e2e/shell/recovery`;
 
 const args = process.argv.slice(2);
@@ -26,13 +25,11 @@ if (files.length === 0) {
   process.exit(2);
 }
 
-await compile();
-const prepared = once(spawn(process.execPath, [compiledPath('test/prepare.ts')], { stdio: 'inherit' }), 'close');
-plainNode(compiledPath('scripts/build.ts'), '--if-stale');
+const prepared = once(spawn(process.execPath, [...withTypeScript, 'test/prepare.ts'], { stdio: 'inherit' }), 'close');
+node('scripts/build.ts', '--if-stale');
 if ((await prepared)[0] !== 0) process.exit(1);
 if (system) {
   await runEach(files);
 } else {
-  const queue = inOrder(files, longest.split(/\s+/));
-  plainNode(...testFlags, compiledPath('scripts/quick-tests.ts'), ...queue.map(compiledPath));
+  node(...testFlags, 'scripts/quick-tests.ts', ...inOrder(files, longest.split(/\s+/)));
 }

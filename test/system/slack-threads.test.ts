@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { eventually, Sandbox } from '../../support/sandbox.ts';
-import { stoppedRunner } from '../../support/stopped-runner.ts';
-import { answer, arrival, labWithBot, slackConfig, startBot, textOf, threadOf } from './bot.ts';
+import { eventually, Sandbox } from '../support/sandbox.ts';
+import { stoppedRunner } from '../support/stopped-runner.ts';
+import { answer, arrival, labWithBot, slackConfig, startBot, textOf, threadOf } from '../e2e/slack/bot.ts';
 
 test("1,000 nodes from the shell get one thread of few replies, in the template's channel or the config's", async (t) => {
   const more =

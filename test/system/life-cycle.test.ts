@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, beforeEach, test } from 'node:test';
 import { startAws } from '../fakes/aws/server.ts';
-import { startBot, threadOf } from './slack/bot.ts';
+import { startBot, threadOf } from '../e2e/slack/bot.ts';
 import { root, Sandbox } from '../support/sandbox.ts';
 import { keys, Terminal } from '../support/terminal.ts';
 
