@@ -12,6 +12,14 @@ export {
   synopsis,
   wordsBeforeRest,
 } from './engine/commands/parse.ts';
+export {
+  callOf,
+  type CommandCall,
+  type CommandRequest,
+  formatCall,
+  formatRequest,
+  resolveCall,
+} from './engine/commands/request.ts';
 export { joinWords, splitWords } from './engine/commands/split-words.ts';
 export { commands, commandsFor, commonFlags, helpFlag } from './app/commands.ts';
 export { locate, type Locations } from './config/locations.ts';

@@ -176,7 +176,7 @@ export interface Limits {
   maxConcurrentRequests?: number | undefined;
 }
 
-export function limitsOf(input: Input): Limits {
+export function limitsOf(input: Pick<Input, 'values'>): Limits {
   const cap = input.values.get('max-concurrent-requests');
   if (cap !== undefined && !/^[1-9]\d{0,3}$/.test(cap)) {
     throw new MusterError(
@@ -187,7 +187,7 @@ export function limitsOf(input: Input): Limits {
   return { timeoutMs: timeoutOf(input), maxConcurrentRequests: cap === undefined ? undefined : Number(cap) };
 }
 
-function timeoutOf({ values }: Input): number | undefined {
+function timeoutOf({ values }: Pick<Input, 'values'>): number | undefined {
   const text = values.get('timeout');
   if (text === undefined) return undefined;
   const ms = millisecondsOf(text);

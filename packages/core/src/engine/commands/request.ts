@@ -2,53 +2,124 @@ import { MusterError } from '../../base/errors.ts';
 import { formatTerm } from '../../model/lease.ts';
 import type { ChangeRequest } from '../../model/request.ts';
 import type { Session } from '../session.ts';
-import type { Input, Result } from './command.ts';
+import type { Command, Input, Result } from './command.ts';
+import { joinWords } from './split-words.ts';
+
+type Extended<C extends ChangeRequest['command'], More> = Extract<ChangeRequest, { command: C }> & More;
+
+/** What a key, a button or a translation can ask for. The library promises only `ChangeRequest`. */
+export type CommandRequest =
+  | ChangeRequest
+  | Extended<'up', { update?: boolean; noSetup?: boolean }>
+  /** With `relative`, each count is added to the pool's present one. */
+  | Extended<'scale', { relative?: boolean; noSetup?: boolean }>
+  | Extended<'rm', { noSetup?: boolean }>
+  | Extended<'extend', { yes?: boolean }>
+  | { command: 'rebuild'; targets: string[] }
+  | { command: 'setup'; cluster: string; ansibleArgs: string[] }
+  | { command: 'adopt'; cluster: string; name: string; cloud?: string; fromElasticluster?: boolean; yes?: boolean }
+  | { command: 'ssh' | 'sftp'; target: string }
+  | { command: 'cancel' | 'resume' | 'logs'; operation: string }
+  | { command: 'init' | 'templates' };
+
+/** A command's name and its handler's input, as plain data that can be stored. */
+export interface CommandCall {
+  name: string;
+  args: string[];
+  /** The values of each flag that is given. A switch has none. */
+  flags: Record<string, string[]>;
+}
+
+const changeCommands: ChangeRequest['command'][] = ['up', 'scale', 'power', 'rm', 'destroy', 'extend'];
 
 /** Plans a request through its command's handler, so that it passes the same checks as one that was typed. */
 export async function planRequest(session: Session, request: ChangeRequest): Promise<Result> {
-  const { name, args, values, switches } = callOf(request);
-  const command = session.registry.commands.find((candidate) => candidate.name === name);
+  // A caller in JavaScript could name `cancel`, which acts at once.
+  if (!changeCommands.includes(request.command))
+    throw new MusterError('usage', "A request's command must be up, scale, power, rm, destroy or extend.");
+  const { command, input } = resolveCall(session.registry.commands, callOf(request));
+  return (await command.load())(session, input);
+}
+
+export function resolveCall(
+  commands: readonly Command[],
+  { name, args, flags }: CommandCall,
+): { command: Command; input: Input } {
+  const command = commands.find((candidate) => candidate.name === name);
   if (!command) throw new MusterError('usage', `There is no command named ${name}.`);
-  return (await command.load())(session, { args, values, switches, lists: new Map() });
+  const lists = new Map(Object.entries(flags).filter(([, list]) => list.length > 0));
+  const values = new Map([...lists].flatMap(([flag, list]) => list.map((value) => [flag, value] as const)));
+  const switches = new Set(Object.keys(flags).filter((flag) => !lists.has(flag)));
+  return { command, input: { args, values, lists, switches } };
 }
 
 /** As a person would type it. */
-export function formatRequest(request: ChangeRequest): string {
-  const { name, args, values, switches } = callOf(request);
-  const flags = [...[...values].map((flag) => flag.join(' ')), ...switches];
-  return [name, ...args, ...flags.map((flag) => `--${flag}`)].join(' ');
+export function formatCall({ name, args, flags }: CommandCall): string {
+  const given = Object.entries(flags).flatMap(([flag, list]) =>
+    list.length === 0 ? [`--${flag}`] : list.flatMap((value) => [`--${flag}`, value]),
+  );
+  return joinWords([...name.split(' '), ...args, ...given]);
 }
 
-function callOf(request: ChangeRequest): Pick<Input, 'args' | 'values' | 'switches'> & { name: string } {
-  const values = new Map<string, string>();
-  const call = {
-    name: request.command,
-    values,
-    switches: new Set('force' in request && request.force ? ['force'] : []),
-  };
+export function formatRequest(request: CommandRequest): string {
+  return formatCall(callOf(request));
+}
+
+export function callOf(request: CommandRequest): CommandCall {
+  const name = request.command === 'power' ? `power ${request.action}` : request.command;
+  return { name, args: argsOf(request), flags: flagsOf(request) };
+}
+
+function argsOf(request: CommandRequest): string[] {
   switch (request.command) {
     case 'up':
-      if (request.name !== undefined) values.set('name', request.name);
-      if (request.leaseMs !== undefined) values.set('for', formatTerm(request.leaseMs));
-      return { ...call, args: [request.template, ...countsOf(request.counts ?? {})] };
-    case 'scale':
-      return { ...call, args: [request.cluster, ...someOf('counts', countsOf(request.counts))] };
+      return [request.template, ...countsOf(request.counts ?? {}, false)];
+    case 'scale': {
+      const relative = 'relative' in request && request.relative === true;
+      return [request.cluster, ...someOf('counts', countsOf(request.counts, relative))];
+    }
     case 'power':
-      return { ...call, name: `power ${request.action}`, args: someOf('targets', request.targets) };
     case 'rm':
-      return { ...call, args: someOf('targets', request.targets) };
+    case 'rebuild':
+      return someOf('targets', request.targets);
     case 'destroy':
-      return { ...call, args: [request.cluster] };
+    case 'setup':
+    case 'adopt':
+      return [request.cluster];
     case 'extend':
-      return { ...call, args: [request.cluster, formatTerm(request.byMs)] };
-    default:
-      throw new MusterError('usage', "A request's command must be up, scale, power, rm, destroy or extend.");
+      return [request.cluster, formatTerm(request.byMs)];
+    case 'ssh':
+    case 'sftp':
+      return [request.target];
+    case 'cancel':
+    case 'resume':
+    case 'logs':
+      return [request.operation];
+    case 'init':
+    case 'templates':
+      return [];
   }
 }
 
-function countsOf(counts: Record<string, number>): string[] {
+/** A field means the same flag in every request that has it. */
+function flagsOf(request: CommandRequest): CommandCall['flags'] {
+  const flags: CommandCall['flags'] = {};
+  if ('name' in request && request.name !== undefined) flags.name = [request.name];
+  if ('cloud' in request && request.cloud !== undefined) flags.cloud = [request.cloud];
+  if ('leaseMs' in request && request.leaseMs !== undefined) flags.for = [formatTerm(request.leaseMs)];
+  if ('ansibleArgs' in request && request.ansibleArgs.length > 0) flags['ansible-arg'] = request.ansibleArgs;
+  if ('fromElasticluster' in request && request.fromElasticluster) flags['from-elasticluster'] = [];
+  if ('update' in request && request.update) flags.update = [];
+  if ('noSetup' in request && request.noSetup) flags['no-setup'] = [];
+  if ('force' in request && request.force) flags.force = [];
+  if ('yes' in request && request.yes) flags.yes = [];
+  return flags;
+}
+
+function countsOf(counts: Record<string, number>, relative: boolean): string[] {
   return Object.entries(counts).map(([pool, count]) => {
-    // On a command line, -5 would mean five nodes fewer.
+    if (relative) return `${pool}=${count < 0 ? '' : '+'}${count}`;
+    // To a handler, -5 would mean five nodes fewer.
     if (Number.isInteger(count) && count >= 0) return `${pool}=${count}`;
     throw new MusterError('usage', `counts.${pool} is ${count}. Give a whole number, 0 or more.`);
   });

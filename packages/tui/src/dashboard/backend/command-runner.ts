@@ -1,9 +1,12 @@
 import {
+  callOf,
   type Command,
+  type CommandRequest,
   commandsFor,
   describeRecordChange,
   describeProposal,
   type Engine,
+  formatCall,
   type Grammar,
   hasWork,
   helpFlag,
@@ -16,6 +19,7 @@ import {
   type Limits,
   type Proposal,
   type Report,
+  resolveCall,
   type Session,
   spaced,
   splitWords,
@@ -44,9 +48,9 @@ export class CommandRunner {
     this.#readonly = readonly;
   }
 
-  run(ticket: number, line: string): Promise<Answer> {
+  run(ticket: number, given: CommandRequest | string): Promise<Answer> {
     this.#latestTicket = ticket;
-    return this.#run(ticket, line).catch(failure);
+    return (typeof given === 'string' ? this.#runLine(ticket, given) : this.#runRequest(ticket, given)).catch(failure);
   }
 
   async confirm(ticket: number): Promise<Answer> {
@@ -69,13 +73,22 @@ export class CommandRunner {
     return this.#readonly && (changes || entersNodes === true || name === 'init');
   }
 
-  async #run(ticket: number, line: string): Promise<Answer> {
+  async #runLine(ticket: number, line: string): Promise<Answer> {
     const invocation = parseCommand(this.#grammar, splitWords(line));
     if (invocation.kind !== 'run')
       return { kind: 'text', lines: helpOn(this.#offered(), invocation.kind === 'help' ? invocation.topic : '') };
-    const { command } = invocation;
     // What follows `--` is for a node's shell to split, quotes and all.
     const input = { ...invocation.input, rest: /\s--\s+(\S.*)/.exec(line)?.slice(1) ?? [] };
+    return this.#run(ticket, invocation.command, input, line);
+  }
+
+  async #runRequest(ticket: number, request: CommandRequest): Promise<Answer> {
+    const call = callOf(request);
+    const { command, input } = resolveCall(this.#grammar.commands, call);
+    return this.#run(ticket, command, input, formatCall(call));
+  }
+
+  async #run(ticket: number, command: Command, input: Input, line: string): Promise<Answer> {
     if (this.#barred(command))
       throw new MusterError(
         'refused',

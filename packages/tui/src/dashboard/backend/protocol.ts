@@ -1,4 +1,13 @@
-import type { FleetEvent, HubTunnels, Line, Locations, Operation, TerminalProgram, Tone } from '@muster/core';
+import type {
+  CommandRequest,
+  FleetEvent,
+  HubTunnels,
+  Line,
+  Locations,
+  Operation,
+  TerminalProgram,
+  Tone,
+} from '@muster/core';
 
 // The core runs in a worker thread, so that no listing, plan or SDK load ever stands between a key and its frame.
 
@@ -13,7 +22,8 @@ export interface WorkerSetup {
 
 /** A ticket ties a command to its answer, and the plan in that answer to its confirmation. */
 export type Request =
-  | { type: 'run'; ticket: number; line: string }
+  /** `command` is a value from a key, or a line that was typed at the prompt. */
+  | { type: 'run'; ticket: number; command: CommandRequest | string }
   | { type: 'confirm'; ticket: number }
   | { type: 'complete'; line: string }
   | { type: 'close' };

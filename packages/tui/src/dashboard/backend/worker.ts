@@ -33,7 +33,7 @@ export async function serve(): Promise<void> {
     switch (request.type) {
       case 'run':
         return void commandRunner
-          .run(request.ticket, request.line)
+          .run(request.ticket, request.command)
           .then((answer) => tell({ type: 'answer', ticket: request.ticket, answer }));
       case 'confirm': {
         const start = commandRunner.confirm(request.ticket).then((answer) => {

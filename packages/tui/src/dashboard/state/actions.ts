@@ -1,10 +1,10 @@
-import { formatNodes, type Operation } from '@muster/core';
+import { type CommandRequest, formatNodes, type Operation } from '@muster/core';
 import { openPrompt } from './prompt.ts';
 import { markedItems, selected } from './rows.ts';
-import { notify, runLine, type State } from './state.ts';
+import { notify, run, type State } from './state.ts';
 import { clustersOf, type Item, type NodeItem, nodesUnder, type PoolItem, poolsOf } from './tree.ts';
 
-// Each action only writes a command line. The core plans it, exactly as it would for the shell.
+// Each action only makes a request. The core plans it, exactly as it would for the shell.
 
 /** What an action applies to: the marks, or else the selection. A volume stands for no node. */
 export function subjectsOf(state: State): Item[] {
@@ -32,7 +32,7 @@ export function toggleMark(state: State): State {
 }
 
 /** Runs a command that takes any number of targets. */
-export function onTargets(state: State, command: string): State {
+export function onTargets(state: State, requestFor: (targets: string[]) => CommandRequest): State {
   const subjects = subjectsOf(state);
   // Under a filter, a selected parent stands for the nodes that it shows.
   const items = state.filter !== '' && state.marks.size === 0 ? subjects.flatMap(nodesUnder) : subjects;
@@ -49,9 +49,7 @@ export function onTargets(state: State, command: string): State {
       .map((names) => `${cluster}/${names}`),
   );
   const targets = [...wholes, ...ranges, ...strays];
-  return targets.length > 0
-    ? runLine(state, `${command} ${targets.join(' ')}`)
-    : notify(state, 'There is no node here.');
+  return targets.length > 0 ? run(state, requestFor(targets)) : notify(state, 'There is no node here.');
 }
 
 /** For a command that takes one target, where marks do not count. */
@@ -74,9 +72,15 @@ export function askAddition(state: State): State {
 }
 
 export function updateCluster(state: State): State {
-  const { name, template } =
-    clustersOf(state.tree).find(({ cluster }) => cluster === clusterAtHand(state))?.summary ?? {};
-  return runLine(state, `up ${template}${name === template ? '' : ` --name ${name}`} --update`);
+  const summary = clustersOf(state.tree).find(({ cluster }) => cluster === clusterAtHand(state))?.summary;
+  if (!summary) return state;
+  const { name, template } = summary;
+  return run(state, { command: 'up', template, ...(name !== template && { name }), update: true });
+}
+
+export function destroyCluster(state: State): State {
+  const cluster = clusterAtHand(state);
+  return cluster === undefined ? state : run(state, { command: 'destroy', cluster });
 }
 
 /** The pools that scaling applies to. A cluster stands for its pool if it has just one. */
@@ -128,8 +132,10 @@ export function step(state: State, delta: number): State {
 export function planSteps(state: State): State {
   const { steps } = state;
   if (!steps) return state;
-  const counts = [...steps.deltas].map(([pool, delta]) => `${pool}=${delta > 0 ? '+' : ''}${delta}`);
-  return runLine({ ...state, steps: { ...steps, dueAt: null } }, `scale ${steps.cluster} ${counts.join(' ')}`);
+  return run(
+    { ...state, steps: { ...steps, dueAt: null } },
+    { command: 'scale', cluster: steps.cluster, counts: Object.fromEntries(steps.deltas), relative: true },
+  );
 }
 
 export function askCount(state: State): State {

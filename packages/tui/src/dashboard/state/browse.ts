@@ -1,11 +1,14 @@
 import { planSteps, selectedOperation } from './actions.ts';
 import { moveRight, setFilter, setFolded, switchView } from './moves.ts';
 import { selected } from './rows.ts';
-import { notify, runLine, sortOrders, type State } from './state.ts';
+import { notify, run, sortOrders, type State } from './state.ts';
 import { isBranch } from './tree.ts';
 
-export function onOperation(command: string): (state: State) => State {
-  return (state) => runLine(state, `${command} ${selectedOperation(state)?.id}`);
+export function onOperation(command: 'cancel' | 'resume' | 'logs'): (state: State) => State {
+  return (state) => {
+    const operation = selectedOperation(state);
+    return operation ? run(state, { command, operation: operation.id }) : state;
+  };
 }
 
 export function toggleView(view: State['view']): (state: State) => State {

@@ -4,6 +4,7 @@ import {
   askCount,
   begin,
   clusterAtHand,
+  destroyCluster,
   onTargets,
   selectedOperation,
   selectedTarget,
@@ -27,7 +28,7 @@ import {
   someNodes,
 } from './needs.ts';
 import { openPrompt } from './prompt.ts';
-import { runLine, type State, withEffect } from './state.ts';
+import { run, type State, withEffect } from './state.ts';
 import { clustersOf } from './tree.ts';
 
 export interface Binding {
@@ -58,7 +59,7 @@ export const bindings: Binding[] = [
     help: 'Write a starter config',
     danger: 'change',
     needs: noConfig,
-    run: (state) => runLine(state, 'init'),
+    run: (state) => run(state, { command: 'init' }),
   },
 
   {
@@ -67,7 +68,7 @@ export const bindings: Binding[] = [
     help: 'Power on',
     danger: 'change',
     needs: someNodes,
-    run: (state) => onTargets(state, 'power on'),
+    run: (state) => onTargets(state, (targets) => ({ command: 'power', action: 'on', targets })),
   },
   {
     keys: ['p'],
@@ -75,7 +76,7 @@ export const bindings: Binding[] = [
     help: 'Power off',
     danger: 'change',
     needs: someNodes,
-    run: (state) => onTargets(state, 'power off'),
+    run: (state) => onTargets(state, (targets) => ({ command: 'power', action: 'off', targets })),
   },
   {
     keys: ['r'],
@@ -83,7 +84,7 @@ export const bindings: Binding[] = [
     help: 'Reboot',
     danger: 'change',
     needs: someNodes,
-    run: (state) => onTargets(state, 'power reboot'),
+    run: (state) => onTargets(state, (targets) => ({ command: 'power', action: 'reboot', targets })),
   },
   {
     keys: ['+', '='],
@@ -108,14 +109,14 @@ export const bindings: Binding[] = [
     help: 'Remove these nodes',
     danger: 'destroy',
     needs: someNodes,
-    run: (state) => onTargets(state, 'rm'),
+    run: (state) => onTargets(state, (targets) => ({ command: 'rm', targets })),
   },
   {
     keys: ['b'],
     help: 'Rebuild these nodes',
     danger: 'destroy',
     needs: someNodes,
-    run: (state) => onTargets(state, 'rebuild'),
+    run: (state) => onTargets(state, (targets) => ({ command: 'rebuild', targets })),
   },
   {
     keys: ['e'],
@@ -208,7 +209,7 @@ export const bindings: Binding[] = [
     help: 'Destroy the cluster',
     danger: 'destroy',
     needs: aCluster,
-    run: (state) => runLine(state, `destroy ${clusterAtHand(state)}`),
+    run: destroyCluster,
   },
   {
     keys: ['space'],
@@ -232,7 +233,7 @@ export const bindings: Binding[] = [
     help: 'Open a shell there',
     danger: 'change',
     needs: aNode,
-    run: (state) => runLine(state, `ssh ${selectedTarget(state)}`),
+    run: (state) => run(state, { command: 'ssh', target: selectedTarget(state) }),
   },
   {
     keys: [':'],

@@ -1,6 +1,6 @@
 import { printable } from '@muster/core';
 import { clamp, moveBy, setFilter } from './moves.ts';
-import { notify, type Prompt, type Purpose, runLine, type State, withEffect } from './state.ts';
+import { notify, type Prompt, type Purpose, run, type State, withEffect } from './state.ts';
 
 const longest = 2000;
 
@@ -64,17 +64,17 @@ function submit(state: State, purpose: Purpose, text: string): State {
   switch (purpose.kind) {
     case 'command':
       if (/^q(uit)?!?$/.test(text)) return withEffect(state, { type: 'quit' });
-      return runLine(
+      return run(
         { ...state, history: [text, ...state.history.filter((line) => line !== text)].slice(0, 100) },
         text.replace(/^muster /, ''),
       );
-    case 'count':
-      if (!/^[+-]?\d+$/.test(text))
+    case 'count': {
+      if (!/^[+-]?\d{1,15}$/.test(text))
         return notify(state, `${text} is not a count. Write a whole number, such as 20, +2 or -5.`, 'bad');
-      return runLine(state, `scale ${purpose.cluster} ${purpose.pools.map((pool) => `${pool}=${text}`).join(' ')}`);
+      const counts = Object.fromEntries(purpose.pools.map((pool) => [pool, Number(text)]));
+      return run(state, { command: 'scale', cluster: purpose.cluster, counts, relative: /^[+-]/.test(text) });
+    }
     case 'name':
-      // The core judges a name, but would read a second word as a count or a flag.
-      if (/\s/.test(text)) return notify(state, `A name is one word, such as ${text.replace(/\s+/g, '-')}.`, 'bad');
-      return runLine(state, `up ${purpose.template} --name ${text}`);
+      return run(state, { command: 'up', template: purpose.template, name: text });
   }
 }

@@ -1,4 +1,13 @@
-import type { Fault, HubTunnels, Line, Operation, TerminalProgram, Tone } from '@muster/core';
+import {
+  type CommandRequest,
+  type Fault,
+  formatRequest,
+  type HubTunnels,
+  type Line,
+  type Operation,
+  type TerminalProgram,
+  type Tone,
+} from '@muster/core';
 import type { News, Request, TemplateSummary } from '../backend/protocol.ts';
 import type { CloudItem } from './tree.ts';
 
@@ -149,10 +158,11 @@ export function notify(state: State, text: string, tone: Tone = 'plain'): State 
 }
 
 /** Sends a command to the core, and waits for its answer or its plan. */
-export function runLine(state: State, line: string): State {
+export function run(state: State, command: CommandRequest | string): State {
+  const line = typeof command === 'string' ? command : formatRequest(command);
   const ticket = state.lastTicket + 1;
   return withEffect(
     { ...state, lastTicket: ticket, notice: null, overlay: { kind: 'waiting', ticket, line } },
-    { type: 'run', ticket, line },
+    { type: 'run', ticket, command },
   );
 }

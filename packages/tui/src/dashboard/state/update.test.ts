@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { stripVTControlCharacters } from 'node:util';
+import { formatRequest } from '@muster/core';
 import * as fc from 'fast-check';
 import stringWidth from 'string-width';
 import type { Answer } from '../backend/protocol.ts';
@@ -79,10 +80,12 @@ function dashboard(given: Partial<State> = {}) {
     return state;
   };
   send(fleet({ 1: 'running', 2: 'running', 3: 'stopped' }));
+  const commands = () => effects.filter(({ type }) => type === 'run').map(({ command }) => command);
   return {
     send,
     effects,
-    lines: () => effects.filter(({ type }) => type === 'run').map(({ line }) => line),
+    commands,
+    lines: () => commands().map((command) => (typeof command === 'string' ? command : formatRequest(command))),
     confirmed: () => effects.filter(({ type }) => type === 'confirm').length,
     plan: (name: string | null = null) =>
       send({ type: 'answer', ticket: state.lastTicket, answer: { kind: 'plan', lines: [], name } }),
@@ -199,10 +202,20 @@ test('the selection outlasts the filter that found it in a fold, and a visit to 
   assert.match(screenOf(send('m', 'm', 'v')), /› +gpu003/);
 });
 
-test('a name of two words is refused before it becomes a command', () => {
-  const { send, lines } = dashboard();
-  assert.match(screenOf(send('n', 'enter', ' ', 'b', 'enter')), /one word, such as lab-2-b/);
-  assert.deepEqual(lines(), []);
+test('keys send values, and what is typed for a name or a count stays in its field', () => {
+  const { send, commands } = dashboard();
+  const enter = (text: string): Message => ({ type: 'text', text: `${text}\r`, pasted: false });
+  assert.match(screenOf(send('n', 'enter', enter(' gpu=5'))), /up lab --name "lab-2 gpu=5" \.\.\./);
+  send('esc', 'ctrl-d', 'esc', 'j', 's', enter('4'), 'esc', 's', enter('-1'), 'esc', 'G', 'b', 'esc', 'E', 'esc');
+  assert.match(screenOf(send('s', enter('9'.repeat(16)))), /is not a count/);
+  assert.deepEqual(commands(), [
+    { command: 'up', template: 'lab', name: 'lab-2 gpu=5' },
+    { command: 'destroy', cluster: 'lab' },
+    { command: 'scale', cluster: 'lab', counts: { gpu: 4 }, relative: false },
+    { command: 'scale', cluster: 'lab', counts: { gpu: -1 }, relative: true },
+    { command: 'rebuild', targets: ['lab/gpu003'] },
+    { command: 'ssh', target: 'lab/gpu003' },
+  ]);
 });
 
 test('a wide table in an answer moves sideways instead of wrapping', () => {
