@@ -18,7 +18,7 @@ templates:
         count: 1
         size: small # the smallest flavor that fits
         public_ip: true
-        groups: [common] # without any group there is no setup, and every port stays open
+        groups: [common] # without any group there is no setup to install the firewall, and `up` refuses
         volumes:
           data: { size: 100, type: bulk } # in hundreds of GB. It outlives the node
       compute:

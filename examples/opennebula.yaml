@@ -19,6 +19,7 @@ templates:
         count: 1
         template: worker # a VM template, which gives the size and the disks
         public_ip: true
+        groups: [common] # gives the cluster a setup, which enforces ssh_from with a firewall on each node
       compute:
         count: 4
         image: ubuntu-24.04 # an image's name or id

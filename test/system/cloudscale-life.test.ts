@@ -12,7 +12,7 @@ test('the built muster runs the example, and another store with another token ad
   // The stand-in's servers cannot be set up.
   const config = readFileSync(join(root, 'examples', 'cloudscale.yaml'), 'utf8')
     .replace(/public_ip: true # without.*/, 'use_password: true')
-    .replace(/groups: \[common\].*/, '');
+    .replace(/groups: \[common\].*/, 'vars: {firewall_enabled: false}');
   const env = { ...api.env, MUSTER_NODE_PASSWORD: 'open sesame' };
   const ada = new Sandbox(t, config, env);
   const ben = new Sandbox(t, config, { ...env, CLOUDSCALE_API_TOKEN: tokens.second });
@@ -20,7 +20,7 @@ test('the built muster runs the example, and another store with another token ad
 
   const up = await said(ada, 'up lab compute=1 --yes');
   assert.match(up, /no firewall: all ports of login are open/);
-  assert.match(up, /ssh_from has no effect[^]*compute will have no outbound access/);
+  assert.match(up, /ssh_from takes effect only when a setup[^]*compute will have no outbound access/);
   assert.match(await said(ada, 'power off lab --yes'), /in full/);
 
   ada.env.CLOUDSCALE_API_TOKEN = tokens.foreign;

@@ -160,6 +160,10 @@ test('where the cloud has no firewall, the setup enforces ssh_from on the public
   await t.test('an admin whose address has changed gets back in through a new node', async () => {
     await login.run(`sed -i 's|${admin}|192.0.2.1/32|' /etc/muster-firewall.nft; muster-firewall start`);
     user.configure(`${config([admin])}      rescue: {count: 1, size: small, public_ip: true}`);
+    assert.match(await said('up lab --update --no-setup', 1), /rescue: Leave out --no-setup/);
+    user.configure(
+      `${config([admin])}      rescue: {count: 1, size: small, public_ip: true, vars: {firewall_enabled: false}}`,
+    );
     await said('up lab --update --no-setup');
     writeFileSync(join(user.folder, 'lab.conf'), (await user.run('ssh-config lab')).stdout);
     const way = ['-F', 'lab.conf', '-J', 'lab.rescue001', '-o', `HostName=${login.privateIp}`, 'lab.login001'];

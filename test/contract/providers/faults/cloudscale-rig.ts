@@ -46,6 +46,8 @@ export async function cloudscaleRig(lifetime: Lifetime): Promise<FaultRig & Pick
     cloud,
     clock: new VirtualClock(Date.now()),
     types,
+    // The stand-in's nodes cannot be set up.
+    trim: (lab) => (lab.vars = { firewall_enabled: false }),
     env,
     machines: async () =>
       servers().map(({ uuid, tags, status, flavor }) => ({

@@ -45,6 +45,8 @@ export async function opennebulaRig(lifetime: Lifetime): Promise<FaultRig> {
     cloud: { name: 'test', provider: 'opennebula', settings: { ...one.settings, scheduling_timeout: '10s' } },
     clock: new VirtualClock(Date.now()),
     types,
+    // The stand-in's nodes cannot be set up.
+    trim: (lab) => (lab.vars = { firewall_enabled: false }),
     env: one.env,
     machines: async () =>
       one.vms().map((vm) => ({

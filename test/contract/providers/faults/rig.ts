@@ -28,7 +28,7 @@ export interface FaultRig {
   killsProcesses?: boolean;
   /** The only points at which a runner is cut off, on a cloud that is too slow for all of them. */
   fatalPoints?: RegExp | undefined;
-  /** Takes out of the template what is slow to make on this cloud, and matters to none of the suites that it is given to. */
+  /** Takes out of the template what is slow or impossible on this cloud, and matters to none of the suites that it is given to. */
   trim?(lab: any): void;
   /** What a store needs in order to reach it. */
   connect?(home: string): void;

@@ -7,6 +7,7 @@ import { hasSoftware, needsSetup } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { poolsToDrain } from '../../drain/index.ts';
 import { checkSetup, hasResume, notesOnGroups } from '../ansible/check.ts';
+import { requireFirewalls, withFirewallsDue } from './firewall.ts';
 import { runsAnsible, withReturn, withSetup, withWaking } from './setup.ts';
 
 /** Ends a plan with a setup, or with putting nodes back to work. */
@@ -24,7 +25,10 @@ export async function withSoftwareSteps(planned: Draft, { session, facts, option
     return withReturn({ ...(options.finishing ? withWaking(draft, facts, false) : draft), notes });
   }
 
-  if (options.setup) draft = withSetup(draft, facts, options.finishing && draft.scope.pools.length > 0);
+  requireFirewalls(draft, options.setup);
+  draft = options.setup
+    ? withSetup(draft, facts, options.finishing && draft.scope.pools.length > 0)
+    : (withFirewallsDue(draft, facts) ?? draft);
   if (options.finishing) {
     const resumes = options.setup && needsSetup(template) && hasResume(template);
     draft = withWaking(draft, facts, resumes);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../../base/errors.ts';
 import { grouped } from '../../../base/grouping.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -6,7 +7,38 @@ import { formatNodes } from '../../../model/names.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft } from '../../../model/plan.ts';
 import type { Pool } from '../../../model/template.ts';
-import { firewallPools, hasFirewall } from '../ansible/firewall.ts';
+import { definitionOf } from '../../../providers/registry.ts';
+import { exposedPools, firewallPools, hasFirewall } from '../ansible/firewall.ts';
+import { isWindows } from '../ansible/images.ts';
+
+/**
+ * Refuses to start a node with every port open, unless its pool says `firewall_enabled: false`. User data could not
+ * replace the setup: cloudscale.ch takes only YAML, OpenNebula's images may lack cloud-init, and nobody would see it fail.
+ */
+export function requireFirewalls({ cluster, stages }: Draft, runsSetup: boolean): void {
+  const { template, cloud, name, lastOperation } = cluster;
+  const launched = new Set(stages.flat().flatMap((step) => (step.kind === 'launch' ? step.pool : [])));
+  const covered = firewallPools(cluster);
+  const open = exposedPools(cluster)
+    // With neither key, the template leaves access to the network that it joins.
+    .filter((pool) => pool.publicIp || template.network.sshFrom.length > 0)
+    .filter((pool) => launched.has(pool.name) && hasFirewall(pool) && !(runsSetup && covered.includes(pool)));
+  if (open.length === 0) return;
+  const fixFor = (pool: Pool): string => {
+    if (covered.includes(pool)) return 'Leave out --no-setup, so that the setup installs a firewall.';
+    if (isWindows(pool.image)) return 'Muster installs no firewall on Windows, so use the one in the image.';
+    return `Add \`groups: [common]\` to the pool, so that a setup installs a firewall${runsSetup ? '' : ', and leave out --no-setup'}.`;
+  };
+  const { title, sshFrom } = definitionOf(cloud.provider).features;
+  const cause = sshFrom ? `on ${title} ${sshFrom} than network.ssh_from` : `${title} has no firewall`;
+  const lines = [
+    `${name}: new nodes could be reached on every port, because ${cause}.`,
+    ...open.map((pool) => `  ${pool.name}: ${fixFor(pool)}`),
+    "To start them without Muster's firewall, add `vars: {firewall_enabled: false}` to the pool.",
+    ...(lastOperation === null ? [] : [`After you edit the template, run \`muster up ${name} --update\`.`]),
+  ];
+  throw new MusterError('refused', lines.join('\n'));
+}
 
 /** What a run of Ansible does to the firewalls on the nodes. */
 export function describeFirewalls(cluster: Cluster): Change[] {

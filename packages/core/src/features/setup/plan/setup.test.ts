@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseConfig } from '../../../config/parse.ts';
 import { inventoryOf } from '../ansible/inventory.ts';
+import { withSoftwareSteps } from './extend.ts';
 import { describeNetwork } from './network.ts';
 import { planSetup, withSetup } from './setup.ts';
 
@@ -75,6 +76,40 @@ test('a plan promises a firewall only on the nodes that its setup puts one on', 
     assert.match(network(facts), /all ports of login are open to the internet$/);
   }
   assert.match(network(factsOf('cloudscale', { vars: { firewall_enabled: 'no' } })), /open to the internet$/);
+});
+
+/** The plan of a command with these stages, as the setup extends it. */
+function extended(facts: any, stages: object[][], setup: boolean, before = facts) {
+  const first = { ...draftOf(facts, ''), stages };
+  return withSoftwareSteps(first, { facts: before, first, options: { setup } } as any);
+}
+
+test('no node starts with every port open, unless its pool turns the firewall off', async () => {
+  const start = (facts: any, pool: string, setup = true) => extended(facts, [[{ kind: 'launch', pool }]], setup);
+  const joined = { network: { ...office, existing: 'campus' } };
+  for (const [facts, pool, setup, message] of [
+    [factsOf('cloudscale', {}, {}), 'login', true, /cloudscale.ch has no firewall.\n  login: Add `groups: \[common\]`/],
+    [factsOf('cloudscale', { network: {} }, {}), 'login', false, /login: Add .*and leave out --no-setup/],
+    [factsOf('cloudscale'), 'login', false, /login: Leave out --no-setup.*\n.*firewall_enabled: false/],
+    [factsOf('cloudscale', {}, { image: 'windows-2025' }), 'login', true, /no firewall on Windows/],
+    [factsOf('opennebula', {}, {}), 'login', true, /default security group.*\n  login: Add/],
+    [factsOf('opennebula', joined, {}), 'compute', true, /\n  compute: Add/],
+  ])
+    await assert.rejects(start(facts, pool, setup), { kind: 'refused', message });
+
+  for (const [facts, pool] of [
+    [factsOf('aws', {}, {}), 'login'],
+    [factsOf('cloudscale', {}, {}), 'compute'],
+    [factsOf('cloudscale', {}, { vars: { firewall_enabled: false } }), 'login'],
+    [factsOf('opennebula', { network: { existing: 'campus' } }, {}), 'compute'],
+  ])
+    assert.deepEqual((await start(facts, pool)).stages, [[{ kind: 'launch', pool }]]);
+});
+
+test('an ssh_from that is edited with --no-setup is left for the next setup', async () => {
+  const edited = factsOf('cloudscale', { network: { ssh_from: ['192.0.2.0/24'] } });
+  const { cluster } = await extended(edited, [[{ kind: 'update' }]], false, factsOf('cloudscale'));
+  assert.deepEqual(cluster.readiness?.configured, ['compute']);
 });
 
 test('in joined networks, the firewall knows the other nodes by their addresses', () => {

@@ -2,7 +2,7 @@ import { contains, parseCidr } from '../../../base/cidr.ts';
 import { listed, printable } from '../../../base/wording.ts';
 import { notesOnSsh, type ResolveFindings } from '../../../cloud/findings.ts';
 import { defaultNetwork } from '../../../cloud/pool-networks.ts';
-import { needsSetup, type Template } from '../../../model/template.ts';
+import type { Template } from '../../../model/template.ts';
 import type { Details } from '../details.ts';
 import { faultOfOwner, pick, type Vnet, vnetTemplates } from '../offerings.ts';
 import { listAll } from '../pages.ts';
@@ -55,11 +55,8 @@ export async function resolveNetworks(
   );
   if (open.length > 0) {
     const names = printable(listed([...new Set(open.map(({ NAME }) => NAME))]));
-    const onNodes = needsSetup(template)
-      ? 'So ssh_from, and any edit of it, takes effect only once a setup has put a firewall on the nodes.'
-      : 'With `groups: [common]` in a pool, a setup enforces ssh_from on the nodes.';
     notes.push(
-      `OpenNebula's default security group applies in ${names}. Unless it was narrowed, it lets in all traffic, whatever ssh_from says. ${onNodes}`,
+      `OpenNebula's default security group applies in ${names}. Unless an administrator has restricted it, it allows all inbound traffic, so network.ssh_from takes effect only when a setup installs a firewall on the nodes.`,
     );
   } else notes.push(...notesOnSsh(template));
 
