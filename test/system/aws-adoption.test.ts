@@ -174,7 +174,7 @@ test('launches no double while an adoption is unfinished, and finishes it by res
   const { ids, handle, run, record, states, whole } = await stage(t, { network: '{nat: false}' });
   aws.faults.refuse('CreateTags', { code: 'UnauthorizedOperation', status: 403, skip: 1, times: 5 });
   const { id, notes } = await run(adopt, 'partial');
-  assert.match(notes, /new nodes will join the old ones in subnet-/);
+  assert.match(notes, /new nodes will start beside the adopted nodes, in subnet-/);
   assert.equal(record().unclaimed!.length, 3);
   for (const line of ['up old', `rm old/${nameOf(record().unclaimed![0])}`])
     await assert.rejects(handle(line), /has not taken over .* yet/);

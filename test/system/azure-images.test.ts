@@ -143,7 +143,7 @@ test('the built muster resumes an import, and stores no link to the disk', async
   const line = 'image import disk.qcow2 --name base --firmware uefi --yes';
   azure.faults.refuse('PutPage', { code: 'AuthenticationFailed', status: 403, skip: 7 });
   const broken = await box.start(line).finished;
-  assert.match(broken.stdout + broken.stderr, /did not take the disk's bytes/);
+  assert.match(broken.stdout + broken.stderr, /rejected the upload of the disk/);
   assert.notEqual(broken.code, 0);
 
   azure.faults.clear();

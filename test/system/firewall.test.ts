@@ -133,7 +133,7 @@ test('where the cloud has no firewall, the setup enforces ssh_from on the public
     user.configure(config([`${stranger.publicIp}/32`]));
     assert.match(await said('up lab --update', 1), /would lock out/);
     user.configure(config([admin], 'firewall_open_ports: [https]'));
-    assert.match(await said('setup lab', 1), /firewall_open_ports: https is no port/);
+    assert.match(await said('setup lab', 1), /firewall_open_ports: https is not a port/);
     assert.deepEqual(await fromOutside(22), ['dropped']);
   });
 

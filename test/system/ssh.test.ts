@@ -105,7 +105,7 @@ test('nodes are reached through OpenSSH', async (t) => {
     const options = { signal: new AbortController().signal, waitMs: 60_000 };
     await login.run('mv ~admin/.ssh ~admin/later');
     await first.run(`printf '#!/bin/sh\\necho status: done; exit 2' | install /dev/stdin /usr/bin/cloud-init`);
-    await assert.rejects(reach.run(nodes[1], 'true', options), /through the jump host login001: It refuses the key/);
+    await assert.rejects(reach.run(nodes[1], 'true', options), /through the jump host login001: SSH rejects the key/);
     const waits = Promise.all(nodes.map((node: any) => reach.awaitReady(node, options)));
     await login.run('mv ~admin/later ~admin/.ssh');
     assert.deepEqual(

@@ -156,7 +156,7 @@ test('what the what-if passes over is no change, and is not deleted', async () =
   azure.faults.whatIfSkips = vmType;
   assert.deepEqual(await stacks.preview(web, request()), { changes: [], notes: [] });
   const resized = request({ size: 'Standard_D2s_v5' });
-  assert.match((await stacks.preview(web, resized)).notes[0], /could not look into inner/);
+  assert.match((await stacks.preview(web, resized)).notes[0], /could not expand inner/);
   await stacks.deploy(web, resized, watching());
   assert.equal(azure.machines().length, 3);
 });

@@ -137,7 +137,7 @@ describe('interfaces', () => {
     const pools = [sized('worker'), aPool('b', { settings: { security_groups: ['wbe'] } })];
     await assert.rejects(
       (await open()).resolve(aTemplate(pools, joining('default'))),
-      /a.networks: .*to the scheduler[^]*b.networks: .*no VM template[^]*b.security_groups: There is no security group wbe/,
+      /a.networks: .*to OpenNebula's scheduler[^]*b.networks: .*no VM template[^]*b.security_groups: There is no security group wbe/,
     );
   });
 });

@@ -33,7 +33,7 @@ test("the config's password goes before the environment's secrets, and is in no 
 test('`default` is the one network that Nova would take, and each pool has its own interfaces', async (t) => {
   const { project, provider, cloud } = await aStage(t);
   const resolve = () => provider.resolve(aTemplate([aPool('a')], joining('default')));
-  await assert.rejects(resolve(), /no network to be the default/);
+  await assert.rejects(resolve(), /no network to use as the default/);
   const campus = aNetwork(project, 'campus', { shared: true, project_id: 'admin' });
   const lent = aNetwork(project, 'lent', { project_id: 'admin' });
   const pools = [

@@ -85,7 +85,7 @@ test('spot, an ambiguous image, too little quota and a key pair with another key
   const { provider, cluster, world } = await aStage(t);
   await assert.rejects(provider.resolve(aTemplate([aPool('a', { spot: true })])), /pools\.a\.spot/);
   world.knobs.cores = 4;
-  await assert.rejects(provider.resolve(aTemplate()), /Of CPUs, this needs 5 and the project has room for 4/);
+  await assert.rejects(provider.resolve(aTemplate()), /This needs 5 CPUs, and the project has 4 left/);
   const { id } = world.add('images', { name: 'ubuntu_24.04', status: 'active' });
   await assert.rejects(provider.resolve(aTemplate()), new RegExp(`More than one image.*${id}`));
   world.all('os-keypairs')[0].public_key = 'ssh-ed25519 AAAA';
@@ -203,7 +203,7 @@ test('`power on` reboots a server in ERROR the hard way, and it is pending meanw
 
 test('`power on` cuts the power of no guest that runs, and the way that it names works', async (t) => {
   const { state, power } = await aFailedServer(t, { 'OS-EXT-STS:power_state': 1 });
-  assert.match((await power('on')).fault.message, /still runs.*`muster power off my_lab\/login001`/);
+  assert.match((await power('on')).fault.message, /still running.*`muster power off my_lab\/login001`/);
   assert.deepEqual(
     [await state(), (await power('off')).status, await state(), await state(), (await power('on')).status],
     ['failed', 'accepted', 'stopping', 'stopped', 'accepted'],

@@ -50,17 +50,17 @@ test('the example gives each template one public gateway, which Ansible leaves a
 test('a faulty gateway is refused, with its key and the fix', () => {
   for (const [from, to, error] of [
     ['{ join: core }', 'client', /network.gateway: .*Write `gateway: hub`/],
-    ['{ join: core }', '{ join: core, port: 1 }', /gateway.port: The hub decides this/],
+    ['{ join: core }', '{ join: core, port: 1 }', /gateway.port: Only a hub has this setting/],
     ['{ join: core }', '{ join: core, hub: true }', /A hub cannot join another/],
-    ['hub: true,', 'hub: false,', /a hub or joins one/],
+    ['hub: true,', 'hub: false,', /a hub or join one/],
     ['hub: true,', 'hub: true, port: 70000,', /is not a port/],
     ['hub: true,', 'hub: true, peer_range: 10.10.1.0/24,', /overlaps the network's cidr/],
-    ['cidr: auto', 'existing: x', /needs the cluster's own network/],
+    ['cidr: auto', 'existing: x', /needs a network that Muster creates/],
     ['cidr: auto', 'cidr: auto\n      subnet: 10.0.0.0/24', /the subnet is picked too/],
     ['{ size: medium }', '{ count: 2 }', /gateway.count: .*always has one node/],
     ['{ size: medium }', '{ spot: true }', /gateway.spot: /],
     ['{ size: medium }', '{ public_ip: false }', /needs a public address/],
-    ['login: { user: ubuntu, key: ~/.ssh/id_ed25519 }', '', /login: Muster joins a gateway over SSH/],
+    ['login: { user: ubuntu, key: ~/.ssh/id_ed25519 }', '', /login: Muster configures a gateway over SSH/],
   ] as const)
     assert.match(
       load(example.replace(from, to))

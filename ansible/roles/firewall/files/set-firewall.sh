@@ -13,11 +13,11 @@ family() { case $1 in *:*) echo ip6 ;; *) echo ip ;; esac; }
 
 for range in $TRUSTED; do
   matches "$range" '(([0-9]+\.){3}[0-9]+|[0-9a-fA-F:]*:[0-9a-fA-F:]*)(/[0-9]+)?' ||
-    fail "firewall_trusted_ranges: $range is no range. Write it like 192.168.0.0/24."
+    fail "firewall_trusted_ranges: $range is not an address range. Write it like 192.168.0.0/24."
 done
 for port in $OPEN_PORTS; do
   matches "$port" '[0-9]+(-[0-9]+)?(/tcp|/udp)?' ||
-    fail "firewall_open_ports: $port is no port. Write it like 443, 8000-8010 or 53/udp."
+    fail "firewall_open_ports: $port is not a port. Write it like 443, 8000-8010 or 53/udp."
 done
 set -- $CONNECTION
 [ $# = 4 ] || fail 'SSH_CONNECTION is not set, so the firewall might lock Muster out. Use OpenSSH, or set firewall_enabled to false.'

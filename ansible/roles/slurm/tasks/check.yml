@@ -19,5 +19,5 @@
       ansible.builtin.fail:
         msg: |-
           {{ slurm_users_without_sudo | join(', ') }} could become root through {{ slurm_holes.stdout_lines | join(' and ') }}.
-          Upgrade to mended packages on this node, use an image such as ubuntu-24.04, or give those users `sudo: true`.
+          Upgrade to patched packages on this node, use an image such as ubuntu-24.04, or give those users `sudo: true`.
       when: slurm_holes.stdout | length > 0

@@ -9,7 +9,7 @@ fail() {
   exit 1
 }
 
-[ $# -gt 0 ] || fail 'The cloud does not say which disk this is. Mount it by hand, and take mount out of the pool.'
+[ $# -gt 0 ] || fail 'The cloud does not say which disk this is. Mount it by hand, and remove the mount key from the pool.'
 device=
 while :; do
   for path; do
@@ -31,7 +31,7 @@ if [ -z "$signatures" ] && ! blkid -p "$device" >/dev/null && [ "$(lsblk -nro NA
   echo formatted
 fi
 [ "$(probe USAGE)" = filesystem ] ||
-  fail "It is not blank ($(echo $signatures)) and holds no file system of its own, so it was left alone. Mount it by hand, and take mount out of the pool."
+  fail "It is not blank ($(echo $signatures)) and holds no file system of its own, so it was left alone. Mount it by hand, and remove the mount key from the pool."
 type=$(probe TYPE) uuid=$(probe UUID)
 [ -n "$uuid" ] || fail "Its $type file system has no UUID to mount it by."
 
@@ -54,7 +54,7 @@ if ! findmnt -n --source "$device" --mountpoint "$folder" >/dev/null; then
   if [ "${keys#"$folder"/}" != "$keys" ] && [ -s "$keys" ]; then
     kept=$trial/${keys#"$folder"/}
     [ "$(stat -c %u "$kept")" = "$(id -u "$login")" ] && grep -oE 'AAAA[A-Za-z0-9+/=]+' "$keys" | grep -qFf - "$kept" ||
-      fail "On $folder it would lock $login out: its keys or its uid differ there. Mount it elsewhere, and mend that."
+      fail "On $folder it would lock $login out: its keys or its uid differ there. Mount it elsewhere, and fix that."
   fi
   umount "$trial"
   mount -t "$type" -o "$mode" "$device" "$folder"

@@ -4,7 +4,7 @@ import { MusterError } from '../base/errors.ts';
 /** Throws unless a node may have this address. The cloud keeps the first `reserved` of a subnet, and its last. */
 export function requireInSubnet(address: string, subnet: string, reserved: number): void {
   const [single, range] = [parseCidr(`${address}/32`), parseCidr(subnet)];
-  if (!single || !range) throw new MusterError('invalid', `${address} cannot be placed in ${subnet}.`);
+  if (!single || !range) throw new MusterError('invalid', `${address} is not a usable address in ${subnet}.`);
   const [first, last] = [range.first + reserved, range.first + sizeOf(range) - 2];
   if (single.first >= first && single.first <= last) return;
   const cause = contains(range, single) ? `is reserved by the cloud in ${subnet}` : `lies outside the subnet ${subnet}`;

@@ -24,6 +24,6 @@ export async function pollUntil<T>(
   if (isAnswer(answer)) return answer;
   throw new MusterError(
     'conflict',
-    `Gave up waiting for ${awaited} after ${Math.round(limitMs / 60_000)} min. Look at it in the cloud's console, then try again.`,
+    `Timed out waiting for ${awaited} after ${Math.round(limitMs / 60_000)} min. Look at it in the cloud's console, then try again.`,
   );
 }

@@ -5,7 +5,7 @@ import type { TemplateProblem } from './definition.ts';
 export function* reviewUserData({ userData }: Pool, cloud: string, mostBytes: number): Iterable<TemplateProblem> {
   const bytes = Buffer.byteLength(userData ?? '');
   if (bytes <= mostBytes) return;
-  const message = `This is ${bytes} bytes, and ${cloud} takes ${mostBytes}. Shorten it, or have it fetch the rest.`;
+  const message = `This is ${bytes} bytes, and ${cloud} allows at most ${mostBytes}. Shorten it, or have it download the rest.`;
   yield { path: ['user_data'], message };
 }
 

@@ -13,7 +13,7 @@ const wanted = scalar('true or false', 'Write `autoscale: true`, or keys such as
 
 const idle = duration.refine(
   (ms) => ms >= 1000,
-  'This is too short. Write how long a node may have no work, such as 10m.',
+  'This is too short. Write how long a node may stay idle, such as 10m.',
 );
 
 const megabytes = scalar('an amount of memory', 'Write it with a unit, such as 16G or 512M.', (value) => {
@@ -45,12 +45,12 @@ export function checkAutoscale(pool: Pool, section: Section, cloud: { isGateway:
   if (cloud.isGateway) refuse('A cluster always has one gateway. Remove this key.');
   else if (service) refuse(`The other nodes depend on this pool's ${service}. Move this key to a pool of workers.`);
   else {
-    if (!section.has('max')) refuse('This needs a limit. Give the pool a `max`, such as `max: 10`.');
+    if (!section.has('max')) refuse('Autoscaling needs an upper limit. Give the pool a `max`, such as `max: 10`.');
     if (drain === 'slurm' || drain === 'kubernetes' || cloud.simulated) return;
     refuse(
       pool.drain
-        ? "This follows a scheduler's queue. Set the pool's `drain` to slurm or kubernetes, or remove this key."
-        : "This follows a scheduler's queue. Add slurm_worker or kubernetes_worker to the pool's groups, or set its `drain` to slurm or kubernetes.",
+        ? "Autoscaling needs a scheduler's queue. Set the pool's `drain` to slurm or kubernetes, or remove this key."
+        : "Autoscaling needs a scheduler's queue. Add slurm_worker or kubernetes_worker to the pool's groups, or set its `drain` to slurm or kubernetes.",
     );
   }
 }

@@ -30,7 +30,7 @@ export function readBudget(template: Section): Budget | undefined {
   if (!section.has('hourly') && !section.has('monthly')) template.complain(['budget'], advice);
   // Between braces, YAML reads `monthly: 1,000` as a sum of 1 and a key 000.
   for (const key of section.keys().filter((name) => /^[\d.]+$/.test(name) && !section.has(name)))
-    section.complain([key], 'This looks like the end of a sum. Write it with no commas, such as 1000 or 2.50.');
+    section.complain([key], 'This looks like the rest of an amount that has a comma in it. Write it with no commas, such as 1000 or 2.50.');
   section.close();
   return budget;
 }

@@ -12,7 +12,7 @@ const bareHub = scalar('a kind of gateway', forms, (value) => (value === 'hub' ?
 const hubName = scalar("a cluster's name", nameRule, (value) => (isName(value) ? value : undefined));
 const peerRange = cidr.refine(
   (value) => (parseCidr(value)?.bits ?? 0) <= 30,
-  'This has no room for a laptop. Choose a /30 or larger.',
+  'This range is too small to give a laptop an address. Choose a /30 or larger.',
 );
 
 /** Reads the key `gateway` of a network. */
@@ -27,14 +27,14 @@ export function readGateway(network: Section): Gateway | undefined {
 function readClient(section: Section): Gateway | undefined {
   if (section.has('hub')) section.complain(['hub'], 'A hub cannot join another. Remove `hub` or `join`.');
   for (const key of ['client_to_client', 'port', 'peer_range'].filter((candidate) => section.has(candidate)))
-    section.complain([key], "The hub decides this. Move it to the hub's template.");
+    section.complain([key], "Only a hub has this setting. Move it to the hub's template.");
   const hub = section.optional('join', hubName);
   return hub === undefined ? undefined : { role: 'client', hub };
 }
 
 function readHub(section: Section): Gateway {
   if (!section.has('hub') || section.optional('hub', flag) === false)
-    section.complain(['hub'], 'A gateway is a hub or joins one. Write `hub: true`, or `join: HUB`.');
+    section.complain(['hub'], 'A gateway must either be a hub or join one. Write `hub: true`, or `join: HUB`.');
   return {
     role: 'hub',
     port: section.optional('port', wholeNumber('a port', 1, 65535)) ?? usualHub.port,
@@ -52,7 +52,7 @@ export function asGatewayPool(pool: Pool, section: Section): Pool {
     if (section.has(key) && pool[key] !== 1)
       section.complain([key], `The pool ${gatewayPool} always has one node. Remove this key.`);
   }
-  if (pool.spot) section.complain(['spot'], 'The cloud could take a spot gateway back at any time. Remove this key.');
+  if (pool.spot) section.complain(['spot'], 'A gateway cannot be a spot machine, because the cloud could reclaim it at any time. Remove this key.');
   if (section.has('public_ip') && !pool.publicIp)
     section.complain(['public_ip'], 'A gateway needs a public address. Remove this key.');
   return { ...pool, count: 1, required: null, min: 1, max: 1, publicIp: true };

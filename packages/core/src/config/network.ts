@@ -18,11 +18,11 @@ export function readNetwork(section: Section, nodes: number): Network | undefine
 
 function readExisting(section: Section, ownKeys: string[], sshFrom: string[]): Network | undefined {
   for (const key of ownKeys)
-    section.complain([key], 'A network that is joined with `existing` keeps its own. Remove one of the two keys.');
+    section.complain([key], 'This key does not apply to an `existing` network, which keeps its own settings. Remove one of the two keys.');
   if (section.has('gateway'))
     section.complain(
       ['gateway'],
-      "A gateway needs the cluster's own network, whose routes Muster may set. Remove `existing`.",
+      "A gateway needs a network that Muster creates, so that Muster can set its routes. Remove `existing`.",
     );
   const ids = section.optional('existing', listOf(text));
   if (ids?.length === 0) section.complain(['existing'], 'This list is empty. Name what to join, or remove the key.');

@@ -61,7 +61,7 @@ export function readSchedule(owner: Section): Schedule | null | undefined {
   else if (on.length + off.length > mostTimes)
     section.complain(
       [],
-      `A schedule has at most ${mostTimes} times. Join those that share a time, as in Mon-Fri 08:00.`,
+      `A schedule has at most ${mostTimes} times. Combine days that have the same time, as in Mon-Fri 08:00.`,
     );
   else {
     const clash = on

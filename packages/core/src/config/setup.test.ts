@@ -66,7 +66,7 @@ test('mistakes name their key and their fix, and no password is echoed', () => {
   assert.match(read('setup: {playbook: $MUSTER_TEST_UNSET/x}').problems, /MUSTER_TEST_UNSET is not set/);
   assert.match(read(`setup: {extra_args: '-e "a'}`).problems, /extra_args.*quote is not closed/);
   assert.match(read('setup: {ansible: {a-b: 1}}').problems, /not a setting's name/);
-  assert.match(read('', 'drain: slrum').problems, /slrum is no scheduler/);
+  assert.match(read('', 'drain: slrum').problems, /slrum is not a scheduler/);
   assert.match(read('', 'drain: {command: x, on: moon}').problems, /drain\.on/);
   const { problems } = read('setup: {ansible: {become_pass: hunter2}}');
   assert.match(problems, /Set it in the environment/);

@@ -45,7 +45,7 @@ export function readSetup(section: Section, folder: string): Setup {
     else if (/pass(word)?$/i.test(name) && !/ask_/i.test(name))
       section.complain(
         ['ansible', name],
-        'A password would be kept with the cluster. Set it in the environment instead.',
+        'A password here would be saved in the cluster\'s record. Set it in the environment instead.',
       );
   }
   const environment = settings.map(([name, value]) => [
@@ -100,7 +100,7 @@ export function readDrain(pool: Section, folder: string): Pick<Pool, 'drain' | '
   if (/^[a-z0-9]+$/i.test(word)) {
     pool.complain(
       ['drain'],
-      `${word} is no scheduler. Write slurm, kubernetes or none, or {command: ${word}} for a command.`,
+      `${word} is not a scheduler. Write slurm, kubernetes or none, or {command: ${word}} for a command.`,
     );
   }
   return defined({ drain: { kind: 'command' as const, command: word, on: 'node' as const }, drainTimeoutMs });

@@ -51,7 +51,7 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
   if (hasGateway && !section.has('login'))
     section.complain(
       ['login'],
-      'Muster joins a gateway over SSH. Add `login: {user: ubuntu, key: ~/.ssh/id_ed25519}`.',
+      'Muster configures a gateway over SSH, so it needs a login. Add `login: {user: ubuntu, key: ~/.ssh/id_ed25519}`.',
     );
   const setup = section.has('setup') ? readSetup(section.section('setup'), folder) : undefined;
   const schedule = readSchedule(section) ?? undefined;

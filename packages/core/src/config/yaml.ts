@@ -69,7 +69,7 @@ function structuralFlaws(document: Document): Flaw[] {
     let size = 1;
     if (isAlias(node)) {
       if (!anchorSizes.has(node.source))
-        flaw(node, `No anchor &${node.source} stands above. Put text that starts with * in quotes.`);
+        flaw(node, `The anchor &${node.source} is not defined before this line. Put text that starts with * in quotes.`);
       size = anchorSizes.get(node.source) ?? 1;
     } else {
       // An alias inside its own anchor never ends.

@@ -68,7 +68,7 @@ class CommandScheduler implements Scheduler {
   async begin(nodes: readonly Node[]): Promise<void> {
     for (const { id } of nodes) {
       if (this.#progress.has(id)) continue;
-      const holder = 'the drain command, which is waiting for its turn';
+      const holder = 'the drain command, which has not started yet';
       this.#progress.set(id, { holder, fault: null, tries: 0, nextAt: 0, running: null, stop: new AbortController() });
     }
   }

@@ -120,7 +120,7 @@ class KubernetesScheduler implements Scheduler {
     if (!this.#recognised && expected) {
       throw new MusterError(
         'config',
-        `The API server ${this.#api.description} has ${plural(all.length, 'node')}, and knows none of ${cluster.name}'s, ` +
+        `The API server ${this.#api.description} has ${plural(all.length, 'node')}, but none of them belongs to ${cluster.name}, ` +
           'so it looks like the wrong cluster. Check drain.kubeconfig and drain.context.',
       );
     }

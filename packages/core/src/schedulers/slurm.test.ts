@@ -95,7 +95,7 @@ test('a busy Slurm that knows the nodes by other names is not taken for an idle 
     return openSlurm({ cluster: { name: 'lab', template: { pools: [] } }, nodes, reach } as any);
   };
   const stranger = 'ip-10-0-0-1|ip-10-0-0-1|allocated|none';
-  await assert.rejects(slurmWith([stranger]).members(), /knows none of lab's nodes/);
+  await assert.rejects(slurmWith([stranger]).members(), /none of lab's nodes is in Slurm/);
   await assert.rejects(slurmWith([stranger]).holders(nodes as any), /NodeAddr/);
   assert.equal((await slurmWith([stranger, 'c002||idle|none']).members()).length, 2);
 });

@@ -54,7 +54,7 @@ async function readQueue(surroundings: Surroundings): Promise<Queue> {
   if (queue) return queue;
   throw new MusterError(
     'unavailable',
-    `Slurm's answer on ${host} was cut short or could not be read. Check that squeue and scontrol there are of Slurm 21.08 or later.`,
+    `Slurm's answer on ${host} was cut short or could not be read. Check that the node has Slurm 21.08 or later.`,
   );
 }
 
@@ -71,7 +71,7 @@ async function survey(
   const way = await reach();
   const host = controller ?? way.loginNode;
   if (host?.state !== 'running')
-    throw new MusterError('unavailable', `${cluster.name} has no running node on which to ask Slurm.`);
+    throw new MusterError('unavailable', `${cluster.name} has no running node from which to query Slurm.`);
 
   const input = slurmScript(nodes, chosen, actions, more);
   const { code, stdout, stderr } = await way.run(host, 'sh', { signal, input });
@@ -90,7 +90,7 @@ function checkRecognised(members: Member[], cluster: string): void {
   if (!busy || members.some(({ node }) => node !== null)) return;
   throw new MusterError(
     'config',
-    `Slurm runs jobs on ${busy.name}, and knows none of ${cluster}'s nodes by name or address. ` +
+    `Slurm runs jobs on ${busy.name}, but none of ${cluster}'s nodes is in Slurm, by name or by address. ` +
       "In slurm.conf, give each node Muster's name for it, or its private address as NodeAddr.",
   );
 }

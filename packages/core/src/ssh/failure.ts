@@ -23,8 +23,8 @@ export function refusal({ template }: Cluster, pool: string): MusterError {
   return new MusterError(
     'auth',
     login
-      ? `It refuses the key ${login.key} for ${userOf(template, pool)}. Check that login.user is the image's own user.`
-      : 'It refuses your keys. Muster has no login for it, so give its User and IdentityFile in ~/.ssh/config.',
+      ? `SSH rejects the key ${login.key} for ${userOf(template, pool)}. Check that login.user is the image's own user.`
+      : 'SSH rejects your keys. Muster has no login for this node, so set its User and IdentityFile in ~/.ssh/config.',
   );
 }
 
@@ -43,7 +43,7 @@ export function unreachable({ address, via }: SshRoute, said: string): MusterErr
   const telling = lines.filter((line) => !/^(kex_exchange_identification|stdio forwarding failed)/i.test(line));
   const cause = [...new Set(telling)].slice(-2).join('; ').slice(0, 300) || 'the connection was closed';
   if (via.kind === 'direct') {
-    const advice = 'Check that it has started, and that network.ssh_from or a security group lets this machine in.';
+    const advice = 'Check that it has started, and that network.ssh_from or a security group allows your address.';
     return new MusterError('unavailable', `SSH does not answer (${cause}). ${advice}`);
   }
   const way = via.kind === 'jump' ? via.route.node.name : 'proxy_command';

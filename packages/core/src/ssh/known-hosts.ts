@@ -97,7 +97,7 @@ export class KnownHosts {
     return new MusterError(
       'refused',
       `The host key of ${this.#cluster.name}/${node.name} ${how}, so someone may be impersonating it. ` +
-        `If you know why, accept the new key with \`${join(['ssh-keygen', '-R', aliasOf(node), '-f', this.file])}\`.`,
+        `If you know why it changed, accept the new key with \`${join(['ssh-keygen', '-R', aliasOf(node), '-f', this.file])}\`.`,
     );
   }
 

@@ -3,7 +3,7 @@ import { completion } from './completion.ts';
 import { elasticluster } from './elasticluster/entry.ts';
 import type { Program, ShellCommand } from './shell.ts';
 
-const readonly: Flag = { name: 'readonly', help: 'Open the dashboard with no action that changes anything' };
+const readonly: Flag = { name: 'readonly', help: 'Open the dashboard in read-only mode' };
 
 const demo: ShellCommand = {
   name: 'demo',
@@ -27,10 +27,10 @@ const tick: ShellCommand = {
   name: 'tick',
   summary: 'Apply leases, schedules and autoscaling',
   details:
-    'It never asks, since a policy is consent given beforehand. It waits for the operations that it starts, unless it is detached or watching.',
+    'Each run is called a tick. It never asks for confirmation, because setting a policy approves its changes. It waits for the operations that it starts, except with --detach or --watch.',
   args: [],
   flags: [
-    { name: 'watch', short: 'w', help: 'Keep ticking until it is stopped' },
+    { name: 'watch', short: 'w', help: 'Repeat until interrupted' },
     {
       name: 'every',
       value: { name: 'TIME', kind: 'text' },

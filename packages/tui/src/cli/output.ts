@@ -41,7 +41,7 @@ export class Output {
 
   fail(fault: Fault): number {
     this.note(
-      fault.kind === 'internal' ? `Muster met an error that it did not expect: ${fault.message}` : fault.message,
+      fault.kind === 'internal' ? `Muster hit an unexpected error: ${fault.message}` : fault.message,
       'bad',
     );
     this.value({ error: fault });

@@ -101,7 +101,7 @@ function liveDisplay(operations: ReadonlyMap<string, Operation>, interrupted: Ab
 }
 
 function panel({ id, command, state, tasks, startedAt, endedAt }: Operation, stopping: boolean): Line[] {
-  const hint = stopping ? 'stopping; Ctrl-C again leaves at once' : 'Ctrl-C stops it';
+  const hint = stopping ? 'stopping; Ctrl-C again exits at once' : 'Ctrl-C stops it';
   const names = columns(
     tasks.map(({ name }) => [name, ' ']),
     '  ',

@@ -62,6 +62,6 @@ async function giveUp(timeoutMs: number): Promise<never> {
   await new Promise((resolve) => setTimeout(resolve, waitMs));
   throw new MusterError(
     'unavailable',
-    'Timed out while asking the cloud, and nothing was changed. Check the network, or allow longer with --timeout.',
+    'Timed out while querying the cloud, and nothing was changed. Check the network, or allow longer with --timeout.',
   );
 }

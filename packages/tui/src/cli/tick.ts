@@ -26,7 +26,7 @@ export async function tick(shell: Shell, input: Input): Promise<number> {
   const { switches, values } = input;
   const limits = limitsOf(input);
   if (switches.has('watch') && switches.has('plan'))
-    throw new MusterError('usage', '--plan shows one tick, and --watch acts on many. Choose one.');
+    throw new MusterError('usage', '--plan previews a single tick, so it cannot be combined with --watch. Choose one.');
   if (values.has('every') && !switches.has('watch'))
     throw new MusterError('usage', '--every is the pause between the ticks of --watch. Add that, or leave it out.');
   const everyMs = pauseOf(values.get('every'));
@@ -68,7 +68,7 @@ function requireSomething({ session }: Opened): void {
 }
 
 function describe({ skipped, clusters, unreadable }: Tick, rehearse: boolean): Line[] {
-  if (skipped) return paragraph('Another tick is at work on this store, so this one did nothing.');
+  if (skipped) return paragraph('Another `muster tick` is running on this store, so this one did nothing.');
   const parts = clusters.flatMap(({ cluster, order, busy }): Line[][] => {
     if (!order)
       return busy ? [paragraph(`${cluster.name} is busy with an operation, and is left to a later tick.`)] : [];
@@ -91,8 +91,8 @@ async function watch(
   onInterrupt(() => stop.abort());
   void once(process, 'SIGTERM').then(() => stop.abort());
   const log = (line: string): void => output.note(`${new Date().toISOString().slice(0, 19)}Z ${line}`);
-  log(`Ticking on ${session.store.home}. Ctrl-C stops that.`);
+  log(`Applying the policies of ${session.store.home}. Press Ctrl-C to stop.`);
   await engine.keepTicking(session, { ...options, signal: stop.signal, hear: tickLog(log) });
-  log('Stopped. Running operations go on.');
+  log('Stopped. Running operations continue.');
   return output.report({ json: { stopped: true }, lines: [], warnings: [], outcome: 'done' });
 }

@@ -50,9 +50,9 @@ export class NodeKind {
   first(read: (stanza: Stanza) => Setting | undefined): Setting | undefined {
     const [found, next] = this.#layers.map(read).filter((setting) => setting !== undefined);
     if (found?.entry.section === 'DEFAULT' && next && next.entry !== found.entry) {
-      const cause = `As in ElastiCluster, every section has this default, so it overrides the one in [${next.entry.section}]`;
+      const cause = `As in ElastiCluster, every section has this default, so the default overrides the value in [${next.entry.section}]`;
       const [first] = this.#layers;
-      first?.warn(found.entry, `${cause}. Set it in [${first.section.name}] too, if that is not meant.`);
+      first?.warn(found.entry, `${cause}. Set it in [${first.section.name}] too, if you do not want that.`);
     }
     return found;
   }

@@ -78,7 +78,7 @@ export class Stanza {
     const spend = (characters: number): void => this.#reading.spend(characters);
     const { text, unresolved } = interpolate(entry.raw, { given, entryOf, spend });
     if (unresolved !== undefined && !isSecretKey(key)) {
-      const cause = this.entry(unresolved) ? 'leads back to itself, or is nested over 10 deep' : 'names no setting';
+      const cause = this.entry(unresolved) ? 'refers to itself, or is nested more than 10 levels deep' : 'names no setting';
       this.fail(entry, `%(${unresolved})s ${cause}. Define it here or in [DEFAULT], or write %% for a plain %.`);
     }
     const valueOf = (name: string): string | undefined => {
@@ -94,8 +94,8 @@ export class Stanza {
     const setting = this.text(key);
     const secret = setting?.sources.find((name) => isSecretKey(name) && (this.entry(name) ?? this.env[name]));
     if (setting && secret !== undefined) {
-      const fix = `Hand it to a playbook instead, with \`global_var_${secret.toLowerCase()}\`.`;
-      this.fail(setting.entry, `This is kept with the cluster, so it cannot hold the secret ${secret}. ${fix}`);
+      const fix = `Pass it to a playbook instead, with \`global_var_${secret.toLowerCase()}\`.`;
+      this.fail(setting.entry, `This value is saved in the cluster's record, so it cannot contain the secret ${secret}. ${fix}`);
     }
     return setting;
   }
@@ -110,7 +110,7 @@ export class Stanza {
       this.fail(setting.entry, 'An indented line below is read as part of this value. Remove its indent.');
     else if (unset && value === setting.entry.raw) {
       const which = isSecretKey(key) && !value.includes('{') ? 'The variable that it names' : unset;
-      this.warn(setting.entry, `${which} is not set, so this is taken as left out.`);
+      this.warn(setting.entry, `${which} is not set, so this key is ignored.`);
     } else if (value !== '') return setting.as(value);
     return undefined;
   }
@@ -135,7 +135,7 @@ export class Stanza {
   flag(key: string): Setting | undefined {
     const setting = this.get(key);
     if (setting && !/^(true|yes|on|1|false|no|off|0)$/i.test(setting.value))
-      this.warn(setting.entry, 'This is neither yes nor no, and is taken as no. Write one of those two.');
+      this.warn(setting.entry, 'This is neither yes nor no, so it is read as no. Write yes or no.');
     return setting?.as(String(/^(true|yes|on|1)$/i.test(setting.value)));
   }
 

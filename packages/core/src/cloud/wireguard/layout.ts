@@ -11,4 +11,4 @@ export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=
 
 /** Keeps a boot and a `wire` apart. */
 export const takeLock = `exec 9>${folder}/lock
-flock -w 60 9 || { echo 'Another change of the tunnels has not ended.' >&2; exit 1; }`;
+flock -w 60 9 || { echo 'Another change to the tunnels is still running.' >&2; exit 1; }`;

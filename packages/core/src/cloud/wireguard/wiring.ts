@@ -2,19 +2,19 @@ import * as z from 'zod';
 import { formatCidr, parseCidr } from '../../base/cidr.ts';
 
 // These values are written into a script that root runs, so none may hold a quote, a `$` or a line's end.
-export const keySchema = z.string().regex(/^[A-Za-z\d+/]{42}[AEIMQUYcgkosw048]=$/, 'is no WireGuard key');
+export const keySchema = z.string().regex(/^[A-Za-z\d+/]{42}[AEIMQUYcgkosw048]=$/, 'is not a WireGuard key');
 
 const range = z.string().refine((text) => {
   const parsed = parseCidr(text);
   return parsed !== null && parsed.bits > 0 && formatCidr(parsed) === text;
-}, 'is no range such as 10.1.0.0/16');
+}, 'is not a range such as 10.1.0.0/16');
 
 const port = z.int('is no port').min(1, 'is no port').max(65_535, 'is no port');
 
 const endpoint = z.string().refine((text) => {
   const [, address, number] = /^([\d.]+):(\d+)$/.exec(text) ?? [];
   return z.ipv4().safeParse(address).success && port.safeParse(Number(number)).success;
-}, 'is no address and port such as 192.0.2.1:51820');
+}, 'is not an address and port such as 192.0.2.1:51820');
 
 const peer = z.object({
   publicKey: keySchema,

@@ -77,7 +77,7 @@ function translate(reading: Reading, parts: Parts): { template: Mapping; kinds: 
   const joinsAll = (networks: (Setting | string)[]): boolean =>
     networks.map(nameOf).join() === existing.map(nameOf).join();
 
-  cluster.idle({ thread_pool_max_size: 'calls are batched and paced. To cap them, pass --max-concurrent-requests' });
+  cluster.idle({ thread_pool_max_size: 'Muster batches and rate-limits its API calls. To limit them further, pass --max-concurrent-requests' });
   const [key, publicKey] = ['user_key_private', 'user_key_public'].map((name) =>
     login.path(name, login.need(name, `~/.ssh/id_rsa${name.endsWith('public') ? '.pub' : ''}`)),
   );

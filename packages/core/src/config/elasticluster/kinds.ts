@@ -33,7 +33,7 @@ export function adviseOnKind(key: string, cluster: string, kinds: readonly strin
     const cause = `[${cluster}] has no ${kind} nodes.`;
     return meant
       ? `${cause} Did you mean ${meant}${ending}?`
-      : `${cause} To have some, add \`${kind}_nodes = 1\` there.`;
+      : `${cause} To start nodes of that kind, add \`${kind}_nodes = 1\` there.`;
   }
   const [, stem, word = ''] = /^(.{1,64}?)[-_. ](nodes?(?:[-_. ]min)?|groups?)$/i.exec(key) ?? [];
   if (stem === undefined) return isVarKey(key) ? `Move it to [${cluster}] or to its setup.` : undefined;

@@ -34,7 +34,7 @@ export function groupsOf(kind: string, setup: Stanza): Setting[] {
 export function translateSetup(reading: Reading, setup: Stanza): { keys: Mapping; secrets: [string, Setting][] } {
   const provider = setup.get('provider');
   if (provider && provider.value !== 'ansible')
-    setup.fail(provider.entry, 'The only provider of a setup is ansible. Write that, or remove the line.');
+    setup.fail(provider.entry, 'The only setup provider is ansible. Write that, or remove the line.');
   setup.respell('ssh_pipelining', 'ansible_ssh_pipelining');
   setup.respell('ansible_module_dir', 'ansible_library');
   const eatmydata = 'Muster never installs packages through eatmydata';

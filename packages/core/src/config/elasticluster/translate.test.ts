@@ -71,7 +71,7 @@ test('the example gives its pools, drops the cluster with a dangling login, and 
   assert.deepEqual([...secrets.clouds.values()], [{ id: 'hush1', secret: 'hush2' }, { secret: 'not#a;comment' }]);
   assert.match(said, /config:15: warning: \[cloud\/campus\] tenant_name: .*Rename it to project_name/);
   assert.match(said, /warning: \[cluster\/slurm\] setup_provider: .*Rename it to setup\./);
-  assert.match(said, /\[cluster\/old\] login: There is no \[login\/centos\].* The cluster old is dropped\./);
+  assert.match(said, /\[cluster\/old\] login: There is no \[login\/centos\].* The cluster old is ignored\./);
   assert.equal(said.split('\n').length, 3);
   assert.match(read(example).said, /ec2_secret_key: EC2_SECRET_KEY is not set/);
 });
@@ -231,7 +231,7 @@ test('no setting is dropped in silence, and a near miss gets its fix', () => {
     ['[cloud/g]\nprovider = google\ngce_client_secret = hush', /google is unsupported/],
     ['[login/l]\nimage_sudo = yse', /image_sudo: This is neither yes nor no/],
     ['[DEFAULT]\nunused = 1\nn = 1\n[cluster/lab]\nwork_nodes = %(n)s', /^[^\n]*\[DEFAULT\] unused: [^\n]*$/],
-    ['[DEFAULT]\nflavor = large\n[cluster/lab/work]\nprice = 0', /overrides the one in \[cluster\/lab\]/],
+    ['[DEFAULT]\nflavor = large\n[cluster/lab/work]\nprice = 0', /overrides the value in \[cluster\/lab\]/],
   ] as const) {
     const { templates, problems, said } = read(lab(more));
     assert.deepEqual([problems, templates.length], [[], 1], more);
@@ -255,9 +255,9 @@ test('a fault is named with its line and section, and drops only the clusters th
     [lab('work_nodes_min = 2'), /work_nodes_min: 2 is more than work_nodes \(1\)/],
     [lab('ssh_to = wrok'), /ssh_to: .*Did you mean work\?/],
     [lab('flavor = %(size)s'), /flavor: %\(size\)s names no setting/],
-    [lab('flavor = %(flavor)s'), /leads back to itself/],
+    [lab('flavor = %(flavor)s'), /refers to itself/],
     [lab('flavor = small\n password = hush'), /flavor: An indented line below/],
-    [lab('api_token = hush\nimage_userdata = echo %(api_token)s $OTHER_TOKEN'), /cannot hold the secret api_token/],
+    [lab('api_token = hush\nimage_userdata = echo %(api_token)s $OTHER_TOKEN'), /cannot contain the secret api_token/],
     [lab('[setup/s]\nansible_extra_args = -e db_password=hush'), /Move that to `global_var_db_password`/],
     [lab('hush'), /config:19: \[cluster\/lab\]: This line is not/],
     [lab('', 'provider = libcloud'), /cloud: The provider libcloud is unsupported/],

@@ -90,7 +90,7 @@ function draftOf(reading: Reading, sections: Sections): Mapping & { clouds: Mapp
   const storage = sections.storage && new Stanza(reading, sections.storage, []);
   const storagePath = storage?.path('storage_path');
   storage?.idle({
-    storage_type: "Muster keeps a store of its own, and adopts from ElastiCluster's YAML and JSON alike",
+    storage_type: "Muster has its own store, and can adopt from both ElastiCluster's YAML and its JSON files",
   });
   storage?.close();
   return {
@@ -102,7 +102,7 @@ function draftOf(reading: Reading, sections: Sections): Mapping & { clouds: Mapp
 
 function saysWhatIsDropped(problem: Problem): Problem {
   const [type, name] = problem.path;
-  return type === 'templates' ? { ...problem, message: `${problem.message} The cluster ${name} is dropped.` } : problem;
+  return type === 'templates' ? { ...problem, message: `${problem.message} The cluster ${name} is ignored.` } : problem;
 }
 
 /** Each kind of node reads its cluster's settings again, and finds the same. */

@@ -70,7 +70,7 @@ function knownOutcome(
   if (action === 'off' && isSpot(cluster, machine)) {
     return reject(
       'invalid',
-      `A spot node cannot be powered off. To stop its bill, remove it with \`muster scale ${cluster.name} ${machine.pool}=N\`.`,
+      `A spot node cannot be powered off. To stop paying for it, remove it with \`muster scale ${cluster.name} ${machine.pool}=N\`.`,
     );
   }
   return undefined;

@@ -48,7 +48,7 @@ function endpointOf(stanza: Stanza, region: Setting | undefined): Setting | unde
   if (url && region && amazon?.[1] !== undefined && amazon[1] !== region.value)
     stanza.warn(
       url.entry,
-      `This names ${amazon[1]}, but ec2_region decides, and it is ${region.value}. Make them agree.`,
+      `This names ${amazon[1]}, but ec2_region takes precedence, and it is ${region.value}. Make them match.`,
     );
   return amazon ? undefined : url;
 }

@@ -54,7 +54,7 @@ const rules: AwsErrorRule[] = [
   {
     codes: /^AttachmentLimitExceeded$/,
     kind: 'quota',
-    advice: 'Detach another volume from the node, or give the node a size that takes more.',
+    advice: 'Detach another volume from the node, or give the node a size that supports more volumes.',
   },
   {
     codes: /^RulesPerSecurityGroupLimitExceeded$/,
@@ -132,7 +132,7 @@ export function explain(error: unknown, goal: string, settings: CloudSettings): 
   if (codeOf(error) === 'ERR_INVALID_CHAR') {
     return new MusterError(
       'auth',
-      `${failure} The AWS credentials hold a stray character, such as a line end. Set them again.`,
+      `${failure} The AWS credentials contain an invalid character, such as a newline. Set them again.`,
     );
   }
   if (codeOf(error) === 'ERR_INVALID_URL') {

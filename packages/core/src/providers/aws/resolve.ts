@@ -171,7 +171,7 @@ function checkZone(pool: Pool, zone: string | null, offerings: Offerings, { faul
 function* warningsOf(template: Template): Iterable<string> {
   const spot = template.pools.filter((pool) => pool.spot).map((pool) => pool.name);
   if (spot.length > 0)
-    yield `The nodes of ${spot.join(', ')} are spot instances: AWS may take them back, and cannot stop them, so a lease or a schedule removes them with their root disks.`;
+    yield `The nodes of ${spot.join(', ')} are spot instances: AWS may reclaim them, and they cannot be stopped, so a lease or a schedule removes them with their root disks.`;
   if (gatewayOf(template)?.role === 'hub')
     yield "Cost: AWS bills the gateway's Elastic IP by the hour until the cluster is destroyed, even while its nodes are off.";
   yield* notesOnSsh(template);

@@ -12,7 +12,7 @@ export function requireFitTags(tags: Record<string, string>, most: number): void
   if (entries.length > most)
     throw new MusterError(
       'invalid',
-      `AWS has room for ${most} tags here, and that makes ${entries.length}. Remove some.`,
+      `AWS allows ${most} tags here, and there would be ${entries.length}. Remove some.`,
     );
   for (const [key, value] of entries) {
     const fault = faultOfTag(key, value);

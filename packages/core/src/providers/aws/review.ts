@@ -57,7 +57,7 @@ function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<Temp
   if (ranges > mostSshRanges) {
     yield {
       path: ['ssh_from'],
-      message: `A security group has room for ${mostSshRanges} ranges, and there are ${ranges}. Merge some into wider ones.`,
+      message: `A security group allows at most ${mostSshRanges} ranges, and there are ${ranges}. Merge some into wider ones.`,
     };
   }
   if (network.kind === 'existing') {

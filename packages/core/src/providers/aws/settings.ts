@@ -22,7 +22,7 @@ export const poolKeys: Keys = {
   key_name: matching(/^[ -~]{1,255}$/, "a key pair's name", 'Use up to 255 ASCII characters.').optional(),
   spot_price: scalar(
     'a price',
-    'Write the most to pay for an hour, in US dollars and above 0.001, like 0.25.',
+    'Write the maximum hourly price, in US dollars and above 0.001, like 0.25.',
     (value) => (/^\d{0,6}\.?\d{1,8}$/.test(value) && Number(value) > 0.001 ? Number(value) : undefined),
   ).optional(),
   placement_group: text.optional(),

@@ -52,6 +52,6 @@ function built(build: () => TokenCredential): TokenCredential {
   try {
     return build();
   } catch (error) {
-    throw new MusterError('auth', `The Azure credentials are set up wrongly: ${tidy(messageOf(error))}.`);
+    throw new MusterError('auth', `The Azure credentials are misconfigured: ${tidy(messageOf(error))}.`);
   }
 }

@@ -4,7 +4,7 @@ import type { Setting } from '../../cloud/config/setting.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 
 const ownTemplates = 'Muster makes the network and the machines itself. `muster stack deploy` takes an ARM template';
-const withdrawn = 'ElastiCluster no longer took it either';
+const withdrawn = 'ElastiCluster ignored it too';
 
 export const elasticluster: Dialect = {
   provider: 'azure',
@@ -30,7 +30,7 @@ export const elasticluster: Dialect = {
     kind.idle({
       security_group: 'on Azure a cluster has its own, as it had in ElastiCluster',
       network_ids: 'on Azure a cluster has its own network, as it had in ElastiCluster',
-      location: "as in ElastiCluster, only the cloud's location counts. Move it there",
+      location: "as in ElastiCluster, only the location in the cloud's section is used. Move it there",
     });
     login.idle({ user_key_name: 'Azure has no named key pairs' });
     const disk = { size: kind.get('boot_disk_size'), type: kind.get('storage_account_type') ?? 'Standard_LRS' };

@@ -10,7 +10,7 @@ const reservedUsers = new Set(
 );
 
 export function faultOfUser(user: string): string | null {
-  const fix = `Choose another, such as ${defaultUser}: Azure makes the user that you name.`;
+  const fix = `Choose another, such as ${defaultUser}: Azure creates the user that you name.`;
   if (reservedUsers.has(user.toLowerCase())) return `Azure refuses ${user} as an administrator's name. ${fix}`;
   return /^[a-z_][\w-]{0,31}$/i.test(user)
     ? null

@@ -79,7 +79,7 @@ export function faultOfImage(
   const unfit =
     generation && sizes.find((size) => size.capability('HyperVGenerations')?.includes(generation) === false);
   return unfit
-    ? `${reference} is of generation ${generation}, which ${unfit.name} cannot boot. Choose another image or size.`
+    ? `${reference} is a generation ${generation} image, which ${unfit.name} cannot boot. Choose another image or size.`
     : null;
 }
 
@@ -104,14 +104,14 @@ function* notesOn(template: Template, details: Details): Iterable<string> {
   const [privatePools, spot] = [named((pool) => !pool.publicIp), named((pool) => pool.spot)];
   if (network.kind === 'own' && privatePools) {
     yield network.nat
-      ? 'Cost: Azure bills the NAT gateway and its address until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.'
+      ? 'Cost: Azure bills the NAT gateway and its address until the cluster is destroyed, even while its nodes are off. `nat: false` leaves them out.'
       : noteOnNoWayOut(privatePools);
   }
   if (spot)
-    yield `The nodes of ${spot} are spot VMs: Azure may take them back, and then deletes them with their disks.`;
+    yield `The nodes of ${spot} are spot VMs: Azure may evict them, which deletes them and their disks.`;
   for (const { pool, plan } of details.pools) {
     if (plan)
-      yield `The image of ${pool} has terms, and may have a price. Accept them once with \`az vm image terms accept --publisher ${plan.publisher} --offer ${plan.product} --plan ${plan.name}\`.`;
+      yield `The image of ${pool} has marketplace terms, and may cost extra. Accept them once with \`az vm image terms accept --publisher ${plan.publisher} --offer ${plan.product} --plan ${plan.name}\`.`;
   }
   yield* notesOnSsh(template);
 }

@@ -16,7 +16,7 @@ export function requireUsableTags(present: Record<string, string>, edits: TagEdi
   if (keys.length > most)
     throw new MusterError(
       'invalid',
-      `That makes ${keys.length} tags, and Azure has room for ${most} beside Muster's own. Remove some.`,
+      `There would be ${keys.length} tags, and Azure allows ${most} besides Muster's own. Remove some.`,
     );
   for (const [key, value] of Object.entries(withTagEdits({}, edits))) {
     const fault = faultOfTag(key, value, keys);

@@ -53,7 +53,7 @@ function* reviewNetwork(network: Network): Iterable<TemplateProblem> {
   if (new Set(network.sshFrom).size > mostSshRanges)
     yield {
       path: ['ssh_from'],
-      message: `A security group has room for ${mostSshRanges} ranges. Merge some into wider ones.`,
+      message: `A security group allows at most ${mostSshRanges} ranges. Merge some into wider ones.`,
     };
   if (network.kind === 'own') {
     if ((parseCidr(network.subnet)?.bits ?? 0) > smallestPrefix)

@@ -1,6 +1,6 @@
 import type { Template } from '../../model/template.ts';
 
-export const noteOnCost = 'Cost: cloudscale.ch bills a server in full while it is off. Only removing it ends that.';
+export const noteOnCost = 'Cost: cloudscale.ch bills a server in full while it is off. To stop paying, remove the server.';
 
 const dhcpAddresses = 154;
 
@@ -11,7 +11,7 @@ export function* notesOn({ network, pools }: Template): Iterable<string> {
     yield 'cloudscale.ch has no firewall, so network.ssh_from takes effect only when a setup installs one on the nodes.';
   if (privatePools) {
     yield network.kind === 'own'
-      ? `Muster makes no NAT on cloudscale.ch, whatever network.nat says: ${privatePools} will have no outbound access to the internet or to package mirrors. \`public_ip: true\` gives them that.`
+      ? `Muster creates no NAT on cloudscale.ch, and ignores network.nat: ${privatePools} will have no outbound access to the internet or to package mirrors. Set \`public_ip: true\` to give them access.`
       : `With no public address, ${privatePools} can reach the internet only if the network that they join has a gateway.`;
   }
   yield noteOnCost;

@@ -87,6 +87,6 @@ function chooseImage(
   const { found, fault } = findImage(pool.image, images);
   if (fault) faults.push(`pools.${pool.name}.image: ${fault}`);
   if (login && found?.user && found.user !== login.user)
-    notes.push(`On ${found.name} the key goes to the user ${found.user}, but login.user is ${login.user}.`);
+    notes.push(`On ${found.name} the SSH key is installed for the user ${found.user}, but login.user is ${login.user}.`);
   return found?.id ?? '';
 }

@@ -152,7 +152,7 @@ export class DemoState {
   async locked<T>(work: () => T): Promise<T> {
     const fd = await acquire(this.#folder, 'lock', 0, 30_000, this.#clock);
     if (fd === null)
-      throw new MusterError('unavailable', 'The simulated cloud is held by a process that is stopped. Try again.');
+      throw new MusterError('unavailable', 'The simulated cloud is locked by a suspended process. Try again.');
     try {
       return work();
     } finally {

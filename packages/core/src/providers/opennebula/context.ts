@@ -32,5 +32,5 @@ function base64(text: string): string {
 
 function plain(what: string, value: string): string {
   if (/^[\w .@+/=-]+$/.test(value)) return value;
-  throw new MusterError('invalid', `The ${what} has characters that OpenNebula would not keep as text. Change it.`);
+  throw new MusterError('invalid', `The ${what} has characters that OpenNebula would interpret. Change it.`);
 }

@@ -39,7 +39,7 @@ export const opennebula: ProviderDefinition = {
   elasticluster,
   notesOnPowerOff: ({ settings }) => [
     readCloudSettings(settings).power_off === 'undeploy'
-      ? 'The nodes are undeployed. They keep their disks and addresses, and give up their hosts, which may be full at `power on`.'
+      ? 'The nodes are undeployed. They keep their disks and addresses, and release their CPUs and memory, so `power on` can fail if the hosts are full by then.'
       : 'The nodes are powered off, not undeployed. They keep their CPUs and memory on their hosts, and their disks and addresses.',
   ],
   async open(cloud, context) {

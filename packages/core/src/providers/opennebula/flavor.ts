@@ -54,7 +54,7 @@ export function faultOfFlavor(size: string): string | null {
       return `${name} takes a ${name === 'CPU' ? '' : 'whole '}number above 0, and sizes are in megabytes. Correct it.`;
     // OpenNebula replaces `$NAME` in a context and in requirements, and stores each value in a CDATA section.
     if (/\$|\]\]>|[\p{Cc}\p{Cs}\uFFFE\uFFFF]/u.test(value))
-      return `${name} cannot hold $, ]]> or a control character, which OpenNebula would not keep as text. Remove it.`;
+      return `${name} cannot hold $, ]]> or a control character, which OpenNebula would interpret. Remove it.`;
   }
   return null;
 }

@@ -81,7 +81,7 @@ function resolvePool(
       reportFault('size', `${image.NAME} needs a disk.size of ${image.SIZE}. Choose that or more.`);
     if (ignored.length > 0)
       notes.push(
-        `In the size of ${pool.name}, ${listed(ignored)} can have no effect: the pool's own keys decide that.`,
+        `In the size of ${pool.name}, ${listed(ignored)} can have no effect, because the pool's keys take precedence.`,
       );
     return capacity ? typeOf(capacity) : size;
   });
@@ -119,7 +119,7 @@ function chooseImage({ image, disk }: Pool, all: OneImage[], reportFault: Report
   const { found, fault } = pick('image', image, all);
   if (!found) reportFault('image', fault);
   else if (found.PERSISTENT === 1)
-    reportFault('image', `${found.NAME} is persistent, so one VM alone can use it. Choose an image that is not.`);
+    reportFault('image', `${found.NAME} is persistent, so only one VM can use it. Choose a non-persistent image.`);
   else if (!Object.values(usableImageStates).includes(found.STATE))
     reportFault('image', `${found.NAME} is not ready. See why with \`oneimage show ${found.ID}\`.`);
   else if (disk.sizeGb !== null && disk.sizeGb * 1024 < found.SIZE)

@@ -43,11 +43,11 @@ function* reviewShape(pool: Pool): Iterable<TemplateProblem> {
 function faultInPool({ template, singles, vectors }: SizeAttributes, pool: Pool): string | null {
   const base = templateOf(pool);
   if (template !== undefined && template !== base)
-    return `${faultOfSize(template)} As a VM template it would be the pool's second, after ${base}.`;
+    return `${faultOfSize(template)} It cannot be a VM template either, because the pool already has one: ${base}.`;
   if (base === undefined && singles.MEMORY === undefined)
     return 'This names no VM template and sets no memory. Add one of them, as in vcpu:2,memory:4096.';
   if (vectors.DISK?.SIZE !== undefined && pool.disk.sizeGb !== null)
-    return "Both disk.size here and the pool's `disk` size the root disk. Remove one.";
+    return "The root disk's size is set twice: by disk.size here, and by the pool's `disk`. Remove one.";
   return null;
 }
 

@@ -59,7 +59,7 @@ async function recover(session: Session, cluster: Cluster, server: NovaServer): 
   if (powerOf(server) === 'running')
     return reject(
       'invalid',
-      `Nova has it in ERROR, but its guest still runs, and a recovery would cut its power. When its work is done, run \`muster power off ${target}\`, and power it on again.`,
+      `Nova reports the server as ERROR, but its guest is still running, and recovering it would reset it. When its work is done, run \`muster power off ${target}\`, and power it on again.`,
     );
   await actOn(session, id, { reboot: { type: 'HARD' } });
   return { status: 'accepted', id };

@@ -56,7 +56,7 @@ export const openstack: ProviderDefinition = {
       stopped.length > 0 &&
         `The nodes of ${listed(stopped)} are stopped, not shelved. They keep their CPUs, memory, disks and addresses, which most clouds go on charging for in full.`,
       shelved.length > 0 &&
-        `The nodes of ${listed(shelved)} are shelved. Their disks and addresses are kept, and still charged. Their CPUs and memory are given up, and may not be free at \`power on\`.`,
+        `The nodes of ${listed(shelved)} are shelved. Their disks and addresses are kept, and still charged. Their CPUs and memory are released, and may not be available at \`power on\`.`,
     ].filter((note) => note !== false);
   },
   async open(cloud, context) {

@@ -15,7 +15,7 @@ export const elasticluster: Dialect = {
     stanza.idle({
       ...Object.fromEntries(versions),
       identity_api_version: 'Muster always signs in through version 3 of Keystone',
-      build_timeout: 'a slow server is waited for, until --timeout',
+      build_timeout: 'Muster waits for a slow server until --timeout',
     });
     const keys = {
       auth_url: unlessExported(stanza, 'auth_url'),

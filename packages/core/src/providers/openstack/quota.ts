@@ -67,10 +67,10 @@ export async function checkQuota(
     const room = Math.max(0, left);
     if (needed > room)
       faults.push(
-        `quota: Of ${what}, this needs ${needed} and the project has room for ${room}. Ask for less, or for more quota.`,
+        `quota: This needs ${needed} ${what}, and the project has ${room} left. Request less, or ask for a higher quota.`,
       );
     else if (wanted > room)
-      notes.push(`Not every node will start: of ${what}, they need ${wanted} and the quota has room for ${room}.`);
+      notes.push(`Not every node will start: they need ${wanted} ${what}, and the quota has ${room} left.`);
   }
 }
 

@@ -19,7 +19,7 @@ function* reviewPool(pool: Pool, network: Network): Iterable<TemplateProblem> {
   yield* reviewPoolNetworks(networks, network);
   if (pool.spot) yield { path: ['spot'], message: 'OpenStack has no spot machines. Remove `spot`.' };
   if (anti_affinity && 'group' in scheduler_hints) {
-    const message = 'A server is in one server group, and `anti_affinity` makes one. Remove one of the two.';
+    const message = 'A server can be in only one server group, and `anti_affinity` creates one. Remove one of the two.';
     yield { path: ['scheduler_hints'], message };
   }
   yield* reviewUserData(pool, 'OpenStack', mostUserDataBytes);
@@ -28,7 +28,7 @@ function* reviewPool(pool: Pool, network: Network): Iterable<TemplateProblem> {
   for (const { path, message } of reviewTags({ ...pool, tags: metadata }, 'OpenStack', room, faultOfItem))
     yield { path: ['metadata', ...path.slice(1)], message };
   for (const key of Object.keys(metadata).filter((name) => Object.hasOwn(pool.tags, name)))
-    yield { path: ['metadata', key], message: 'Tags become metadata, and this is a tag too. Remove one.' };
+    yield { path: ['metadata', key], message: 'This key is also in `tags`, which OpenStack stores as metadata too. Remove one.' };
 }
 
 export function faultOfItem(key: string, value: string): string | null {

@@ -44,7 +44,7 @@ async function joinNetworkOf(
   return {
     template: { ...template, pools, network: { kind: 'existing', ids: subnets, sshFrom: template.network.sshFrom } },
     notes: [
-      `${template.name} asks for a VPC of its own, but new nodes will join the old ones in ${subnets.join(', ')}.`,
+      `${template.name} asks for a new VPC, but new nodes will start beside the adopted nodes, in ${subnets.join(', ')}.`,
     ],
   };
 }
@@ -79,7 +79,7 @@ async function adopt(
     throw new MusterError(
       'auth',
       "These credentials may not tag an instance that is not Muster's yet (UnauthorizedOperation). " +
-        "Grant them Muster's docs/iam-policy-adopt.json while you adopt.",
+        "Grant them the policy in Muster's docs/iam-policy-adopt.json for the adoption.",
     );
   }
   for (const since = clock.now(); !(await isAdopted()); await clock.sleep(traits.pollMs, signal)) {

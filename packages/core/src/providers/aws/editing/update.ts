@@ -57,7 +57,7 @@ function readDeployed(body: string, stackName: string): DeployedTemplate {
   } catch {
     throw new MusterError(
       'conflict',
-      `The template of the stack ${stackName} is no longer the one that Muster wrote, so it was left alone. Start another cluster.`,
+      `The template of the stack ${stackName} was changed outside Muster, so the stack was not updated. Start another cluster.`,
     );
   }
 }

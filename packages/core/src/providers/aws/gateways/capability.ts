@@ -35,7 +35,7 @@ async function route(job: AwsJob, cluster: Cluster, id: string, ranges: string[]
   if (ranges.length > mostRanges) {
     throw new MusterError(
       'quota',
-      `${cluster.name} would route ${ranges.length} ranges, and on AWS it has room for ${mostRanges}. Merge some into wider ones.`,
+      `${cluster.name} would route ${ranges.length} ranges, and the limit on AWS is ${mostRanges}. Merge some into wider ones.`,
     );
   }
   // EC2 gives no address to an instance that is still pending.

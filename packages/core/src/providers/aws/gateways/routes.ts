@@ -146,7 +146,7 @@ function requireUnclaimed(
     if (!conflict) continue;
     throw new MusterError(
       'conflict',
-      `${cluster.name} cannot send ${range} to its gateway: ${conflict} that Muster did not make. Delete that, then try again.`,
+      `${cluster.name} cannot route ${range} to its gateway: ${conflict} that Muster did not make. Delete that, then try again.`,
     );
   }
 }

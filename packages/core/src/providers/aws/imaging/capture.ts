@@ -21,7 +21,7 @@ export function capture(job: AwsJob, cluster: Cluster, InstanceId: string, wante
     if (State?.Name !== 'stopped') {
       throw new MusterError(
         'conflict',
-        `${InstanceId} is ${State?.Name}, so its disk may be half written. Power it off, then try again.`,
+        `${InstanceId} is ${State?.Name}, so its disk may be inconsistent. Power it off, then try again.`,
       );
     }
     const others = BlockDeviceMappings.filter(({ DeviceName }) => DeviceName !== RootDeviceName);

@@ -43,7 +43,7 @@ export class EbsDirectApi {
     if (reply.Checksum === Checksum) return;
     throw new MusterError(
       'unavailable',
-      `Block ${request.BlockIndex} of ${SnapshotId} changed on its way to EBS: the checksums differ. Try again.`,
+      `Block ${request.BlockIndex} of ${SnapshotId} was corrupted during the upload to EBS: the checksums differ. Try again.`,
     );
   }
 

@@ -69,6 +69,6 @@ export function refuseForeignGroups(pools: readonly Pool[], faults: string[]): v
 export function noteOnNat(privatePools: string): string {
   return (
     `Cost: a NAT gateway and its public address give ${privatePools} outbound access. AWS bills them by the hour and the gigabyte ` +
-    'until the cluster is destroyed, even while its nodes are off. `nat: false` does without them.'
+    'until the cluster is destroyed, even while its nodes are off. `nat: false` leaves them out.'
   );
 }

@@ -110,7 +110,7 @@ async function requireOwnList(ec2: Session['ec2'], client: PricingClient): Promi
   if (!(await ec2.config.serviceConfiguredEndpoint?.()) || (await client.config.serviceConfiguredEndpoint?.())) return;
   throw new MusterError(
     'config',
-    "The AWS profile gives EC2 another endpoint, so AWS's Price List is not asked. Set AWS_ENDPOINT_URL_PRICING, or write `prices:`.",
+    "The AWS profile gives EC2 another endpoint, so Muster does not query AWS's Price List. Set AWS_ENDPOINT_URL_PRICING, or write `prices:`.",
   );
 }
 

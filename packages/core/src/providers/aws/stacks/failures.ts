@@ -25,11 +25,11 @@ function adviceFor(ref: StackRef, status: string): string {
     case 'UPDATE_ROLLBACK_FAILED':
       return `The update could not be rolled back. Fix the cause, run \`aws cloudformation continue-update-rollback --stack-name ${cloudName(ref)}\`, then deploy again.`;
     case 'DELETE_FAILED':
-      return `Part of it is still there, and may be billed. Remove whatever blocks its deletion, then run \`muster stack destroy ${ref.name}\`.`;
+      return `Some of its resources still exist, and may be billed. Remove whatever blocks its deletion, then run \`muster stack destroy ${ref.name}\`.`;
     case 'DELETE_COMPLETE':
-      return 'Someone deleted it meanwhile.';
+      return 'Someone deleted it during the operation.';
     default:
-      return 'Part of it may be there, and billed.';
+      return 'Some of its resources may still exist and be billed.';
   }
 }
 

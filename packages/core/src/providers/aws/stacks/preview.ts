@@ -54,7 +54,7 @@ export async function preview(
   if (!changes && (await looksTheSame(session, stack, submission, request))) return { changes: [], notes: [] };
   return {
     changes: [{ action: 'update', ...whole }],
-    notes: ["No resource changes, only the stack's outputs, parameters or other settings.", ...submission.notes],
+    notes: ["No resource will change. Only the stack's outputs, parameters or other settings will.", ...submission.notes],
   };
 }
 
@@ -62,7 +62,7 @@ export async function preview(
 function creation({ template, notes }: Submission, first: string[]): Preview {
   const resources = resourcesOf(template);
   const optional = resources.filter((entry) => entry.optional).map(({ resource }) => resource);
-  const caveats = optional.length > 0 ? [`These are made only if their conditions hold: ${optional.join(', ')}.`] : [];
+  const caveats = optional.length > 0 ? [`These resources are created only if their conditions are true: ${optional.join(', ')}.`] : [];
   return {
     changes: resources.map(({ resource, type }) => ({ action: 'create', resource, type })),
     notes: [...first, ...notes, ...caveats],
@@ -96,7 +96,7 @@ async function changeSet(
       }
       return changes.map(toChange);
     }
-    throw new MusterError('unavailable', 'CloudFormation did not work out the change in 5 minutes. Try again later.');
+    throw new MusterError('unavailable', 'CloudFormation did not compute the change set within 5 minutes. Try again later.');
   } finally {
     // One that stays does no harm, and goes with the stack's next update.
     await cloudFormation.send(new DeleteChangeSetCommand(which)).catch(() => undefined);

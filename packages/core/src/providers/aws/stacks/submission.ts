@@ -34,7 +34,7 @@ export async function validate(session: Session, { body, parameters, secrets }: 
   if (expands || resourcesOf(template).some(({ type }) => type === stackType)) {
     capabilities.add('CAPABILITY_IAM').add('CAPABILITY_NAMED_IAM').add('CAPABILITY_AUTO_EXPAND');
     notes.push(
-      `The template has macros or nested stacks, which may make resources that are not listed here, IAM's among them. It is deployed with ${[...capabilities].toSorted().join(', ')}.`,
+      `The template has macros or nested stacks, which may create resources that are not listed here, including IAM resources. It is deployed with ${[...capabilities].toSorted().join(', ')}.`,
     );
   } else if (capabilities.size > 0) {
     const types = /\[(.+)\]/.exec(found.CapabilitiesReason ?? '')?.[1] ?? 'IAM resources';

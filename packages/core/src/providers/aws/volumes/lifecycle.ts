@@ -97,7 +97,7 @@ async function begin(job: AwsJob, request: CreateVolumeRequest, tags: Record<str
 
 async function made(job: AwsJob, { key, name }: VolumeRef, id: string): Promise<Volume> {
   // EBS takes the call, and then drops the volume, if it may not use the key.
-  const awaited = `${name} (${id}), which EBS drops if the account's KMS key may not be used,`;
+  const awaited = `${name} (${id}), which EBS deletes if these credentials cannot use the account's KMS key,`;
   const { volume } = await until(job, awaited, async () =>
     (await listDisks(job, key)).find((disk) => disk.volume.id === id && disk.volume.state !== 'creating'),
   );

@@ -36,7 +36,7 @@ export async function joinNetworkOf(
   const { group, names = [] } = parseId(subnet) ?? {};
   const apart = ids.length - countIn(subnet);
   const notes = [
-    `New nodes join the subnet ${names.join('/')} of the resource group ${group}, and are kept in a group of Muster's own.`,
+    `New nodes join the subnet ${names.join('/')} of the resource group ${group}, and are created in a resource group that Muster manages.`,
     ...(apart > 0
       ? [`That is not the subnet of ${plural(apart, 'machine')}, so new nodes may be unable to reach them.`]
       : []),

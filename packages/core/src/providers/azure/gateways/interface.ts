@@ -66,7 +66,7 @@ async function freeHubAddress(job: AzureJob, cluster: Cluster, current: GatewayR
   if (!holder || !isOwnedBy(cluster.id, holder) || !holdsHubAddress(current, holder)) {
     throw new MusterError(
       'conflict',
-      `The hub's address is in use by ${printable(user)}, which was left alone. Take the address off it, then try again.`,
+      `The hub's address is in use by ${printable(user)}, which was left alone. Remove the address from it, then try again.`,
     );
   }
   await put(job, { ...withAddress(holder, undefined), enableIPForwarding: false });

@@ -52,14 +52,14 @@ function requireRoom(
   if (notOurs) refuse(`${notOurs.id} does not belong to ${cluster.name}, so it was left alone. Move or delete it`);
   const other = subnet.routeTable?.id;
   if (other !== undefined && !isSame(other, networkIds.routeTable))
-    refuse(`The subnet of ${cluster.name} has the route table ${other}, and can have only one. Take that off it`);
+    refuse(`The subnet of ${cluster.name} has the route table ${other}, and can have only one. Dissociate that table`);
   const foreign = (table?.routes ?? []).filter((it) => !isGateways(it));
   const conflicting = foreign.find(({ addressPrefix = '' }) => ranges.includes(addressPrefix));
   if (conflicting)
     refuse(`${conflicting.addressPrefix} has the route ${conflicting.name}, which Muster did not make. Delete that`);
   const count = foreign.length + ranges.length;
   if (count > mostRoutes)
-    refuse(`A route table holds ${mostRoutes} routes, and this would make ${count}. Merge some ranges`);
+    refuse(`A route table allows ${mostRoutes} routes, and this one would have ${count}. Merge some ranges`);
 }
 
 async function setRules({ session, signal }: AzureJob, current: GatewayResources, ranges: string[]): Promise<void> {

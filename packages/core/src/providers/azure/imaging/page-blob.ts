@@ -81,7 +81,7 @@ export function openPageBlob(link: string, clock: Clock): PageWriter {
     if (!failure) return;
     throw new MusterError(
       failure.status === 403 ? 'auth' : 'unavailable',
-      `${url.host} did not take the disk's bytes from ${page.offset} (${failure.cause}). Check the network, then resume the import.`,
+      `${url.host} rejected the upload of the disk at byte ${page.offset} (${failure.cause}). Check the network, then resume the import.`,
     );
   };
 }

@@ -24,7 +24,7 @@ export async function checkSubnet(
   if (!isSame(network.location, settings.location))
     return fault(`The network ${networkName} is in ${network.location}. Name one in ${settings.location}.`);
   if (subnet.delegations?.length)
-    return fault(`The subnet ${name} is delegated to a service, and takes no VMs. Name another.`);
+    return fault(`The subnet ${name} is delegated to a service, and cannot hold VMs. Name another.`);
 
   const ranges = [subnet.addressPrefix, ...(subnet.addressPrefixes ?? [])].flatMap(
     (text) => parseCidr(text ?? '') ?? [],

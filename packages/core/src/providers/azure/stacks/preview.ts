@@ -51,7 +51,7 @@ export async function previewStack(session: Session, stack: StackRef, request: D
       ...declaredResources(submission.properties.template),
     ];
     const notes = [
-      'These are the resources as the template names them. Azure checks it once the resource group is there.',
+      'These resources are listed as the template names them. Azure validates the template once the resource group exists.',
     ];
     return { changes: resources.map((resource) => ({ action: 'create', ...resource })), notes };
   }
@@ -78,11 +78,11 @@ export async function previewStack(session: Session, stack: StackRef, request: D
   if (changes.length === 0 && !isRepeat) changes.push({ action: 'update', resource: name, type: deploymentType });
   const notes = [
     ...(phase === 'failed'
-      ? ['The last deployment failed. Azure rolls nothing back, so this one carries on from what is there.']
+      ? ['The last deployment failed. Azure rolls nothing back, so this deployment starts from the resources that exist.']
       : []),
     ...(isRepeat ? [] : skipped).map(
       (nested) =>
-        `What-if could not look into ${nested}, so its changes are missing here, and what it made is shown as deleted. Muster deletes only what the finished deployment no longer has.`,
+        `Azure's what-if could not expand ${nested}, so its changes are missing here, and its resources are shown as deleted. Muster deletes only resources that are absent from the finished deployment.`,
     ),
     ...changes
       .filter(({ action }) => action === 'mayReplace')

@@ -32,7 +32,7 @@ export async function resize(
   if (before.status !== 'stopped')
     throw new MusterError(
       'conflict',
-      `The server is ${printable(before.status)}, and takes a new flavor only while it is stopped.`,
+      `The server is ${printable(before.status)}, and its flavor can change only while it is stopped.`,
     );
 
   let doubt: HttpError | undefined;

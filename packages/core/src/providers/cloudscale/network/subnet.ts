@@ -19,5 +19,5 @@ export async function subnetFor(session: Session, cluster: Cluster, address: str
   };
   const subnet = subnets.find(holdsIt) ?? subnets[0];
   if (subnet) return subnet;
-  throw new MusterError('invalid', `The subnet of ${cluster.name} is gone. \`muster up\` makes its own again.`);
+  throw new MusterError('invalid', `The subnet of ${cluster.name} is gone. If the cluster has its own network, \`muster up\` creates the subnet again.`);
 }

@@ -32,7 +32,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
     watch.signal.throwIfAborted();
     const [vnet] = (await listNetworkResources(session, cluster.id)).vnets;
     if (!vnet) {
-      if (made) throw new MusterError('conflict', `The network of ${cluster.name} was deleted as it was being made.`);
+      if (made) throw new MusterError('conflict', `The network of ${cluster.name} was deleted while it was being created.`);
       const extra = writeTemplate(vnetTemplate(cluster, network.subnet));
       const source = Number(detailsOf(cluster).networkTemplate ?? -1);
       await session.change('one.vntemplate.instantiate', source, partName(cluster), extra);

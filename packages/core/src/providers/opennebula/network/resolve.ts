@@ -78,7 +78,7 @@ async function chooseOwn(
   const wanted = session.settings.network_template;
   if (wanted === undefined) {
     faults.push(
-      "network: A network of the cluster's own needs the cloud's `network_template`. Set that, or join networks with `existing:`.",
+      "network: To create a network for the cluster, Muster needs the cloud's `network_template`. Set that, or join networks with `existing:`.",
     );
     return null;
   }

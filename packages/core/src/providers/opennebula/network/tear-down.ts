@@ -40,6 +40,6 @@ async function requireUnused(session: Session, cluster: Cluster, { ID }: Vnet): 
   ];
   throw new MusterError(
     'conflict',
-    `The network of ${cluster.name} cannot be deleted while it is used by ${listed(shown)}. Remove or detach what is not the cluster's.`,
+    `The network of ${cluster.name} cannot be deleted while it is used by ${listed(shown)}. Remove or detach whatever does not belong to the cluster.`,
   );
 }

@@ -20,7 +20,7 @@ export async function chooseDatastore(session: Session, type: string | null): Pr
   const { DATASTORE: all } = (await session.read(poolSchema, 'one.datastorepool.info')).DATASTORE_POOL;
   const usable = all.filter(({ TYPE, STATE }) => TYPE === ofImages && STATE === enabled);
   const [first] = usable;
-  if (!first) throw new MusterError('invalid', 'You may use no image datastore. Ask an administrator for one.');
+  if (!first) throw new MusterError('invalid', 'You have no access to an image datastore. Ask an administrator for one.');
   const wanted = type ?? session.settings.datastore;
   if (wanted === undefined) {
     if (usable.length === 1) return first.ID;

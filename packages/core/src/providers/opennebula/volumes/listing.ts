@@ -62,9 +62,9 @@ function conditionOf({ image, vm, disk }: ImageStatus): VolumeStatus {
   if (STATE === imageStates.deleting) return { state: 'deleting', reason: null };
   if (STATE === imageStates.error || STATE === imageStates.disabled) {
     const cause = STATE === imageStates.error ? (TEMPLATE.ERROR ?? 'It is in the state ERROR.') : 'It is disabled.';
-    return failed(`${cause} If its data is sound, \`oneimage enable ${ID}\` makes it usable.`);
+    return failed(`${cause} If its data is intact, \`oneimage enable ${ID}\` makes it usable.`);
   }
-  if (PERSISTENT !== 1) return failed(`A VM would write to a copy of it. Run \`oneimage persistent ${ID}\`.`);
+  if (PERSISTENT !== 1) return failed(`It is not persistent, so a VM would write to a temporary copy. Run \`oneimage persistent ${ID}\`.`);
   if (VMS.length > 0) {
     const isMoving = vm !== undefined && (!disk || disk.ATTACH === 'YES' || disk.RESIZE === 'YES');
     return { state: isMoving ? 'changing' : 'attached', reason: null };

@@ -73,7 +73,7 @@ export async function resize(
   let server = await reach();
   if (!hasType(server)) {
     if (awaitsConfirmation(server))
-      throw new MusterError('conflict', `Another resize of ${id} is waiting. Confirm or revert that one first.`);
+      throw new MusterError('conflict', `Another resize of ${id} is waiting for confirmation. Confirm or revert that one first.`);
     const { found: flavor, fault } = findOne('flavor', type, await listFlavors(session));
     if (!flavor) throw new MusterError('invalid', fault);
     // A pool that shelves has just done so to stop it.

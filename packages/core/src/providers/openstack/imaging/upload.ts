@@ -22,12 +22,12 @@ const mostBytes = 64 * 2 ** 40;
 
 /** Glance does not publish its limit on a file's size. */
 export async function check(session: Session, bytes: number): Promise<void> {
-  if (bytes > mostBytes) throw new MusterError('invalid', 'Muster uploads no disk of over 64 TiB. Use a smaller one.');
+  if (bytes > mostBytes) throw new MusterError('invalid', 'Muster cannot upload a disk larger than 64 TiB. Use a smaller one.');
   const { properties } = await session.get('image', '/schemas/image', formatsSchema);
   if (!properties.disk_format.enum.includes('qcow2'))
     throw new MusterError(
       'invalid',
-      "This Glance takes no QCOW2 files, which Muster sends. Ask the cloud's operators.",
+      "This cloud's Glance does not accept QCOW2, the format that Muster uploads. Ask the cloud's operators.",
     );
 }
 

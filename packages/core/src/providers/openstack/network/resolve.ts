@@ -46,14 +46,14 @@ export function findNetworks(
 
   const [first, second] = new Set([kept?.gateway ?? [], ...floating.values()].flat());
   if (second)
-    findings.faults.push("external_network: The cluster's router has one gateway. Give all its pools the same.");
+    findings.faults.push("external_network: The cluster's router has one external gateway. Give all pools the same external_network.");
   const gateway = first ?? (network.nat || network.gateway ? external() : undefined) ?? null;
   const privatePools = pools.flatMap(({ name, publicIp }) => (publicIp ? [] : name)).join(', ');
   if (!network.nat && privatePools) {
     findings.notes.push(
       gateway === null
         ? noteOnNoWayOut(privatePools)
-        : `Floating addresses need a router, which also gives ${privatePools} outbound access, in spite of \`nat: false\`.`,
+        : `Floating addresses need a router, which also gives ${privatePools} outbound access, despite \`nat: false\`.`,
     );
   }
   return { joined, floating, gateway };
@@ -68,7 +68,7 @@ function findDefault(networks: NeutronNetwork[], projectId: string): Lookup<Neut
   return {
     fault: found
       ? `This project has several networks, so none is the default. Name those to join: ${names}.`
-      : 'This project has no network to be the default. Make one, or remove `existing` for the cluster to have its own.',
+      : 'This project has no network to use as the default. Create one, or remove `existing` so that Muster creates one for the cluster.',
   };
 }
 
@@ -97,7 +97,7 @@ function findExternal(wanted: string | undefined, networks: NeutronNetwork[]): L
   return {
     fault:
       all.length === 0
-        ? 'This cloud has no external network. Join one of its networks with network.existing, or set `nat: false`, and do without public_ip.'
+        ? 'This cloud has no external network. Join one of its networks with network.existing, or set `nat: false`, and remove public_ip.'
         : `This cloud has several external networks. Name one: ${all.map(({ id, name }) => name || id).join(', ')}.`,
   };
 }

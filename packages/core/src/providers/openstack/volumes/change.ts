@@ -33,7 +33,7 @@ export async function change(
     await act('extend', 'sizeGb', { 'os-extend': { new_size: sizeGb } }).catch((error: unknown) => {
       if (found.machineId === null || !hasStatus(error, 400, 403)) throw error;
       const fix =
-        'A cloud may forbid this while it is attached, and all do while its node is shelved. Detach it first.';
+        'Some clouds forbid this while the volume is attached, and all do while its node is shelved. Detach it first.';
       throw new MusterError('invalid', `${messageOf(error)} ${fix}`);
     });
   }
