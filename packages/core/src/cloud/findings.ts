@@ -28,6 +28,6 @@ export function* notesOnSsh({ network, pools }: Template): Iterable<string> {
 }
 
 /** `pools` are those without a public address, in a network without a NAT gateway. */
-export function noteOnNoWayOut(pools: string): string {
+export function noteOnNoOutboundAccess(pools: string): string {
   return `With \`nat: false\` and no public address, ${pools} will have no outbound access to the internet or to package mirrors.`;
 }

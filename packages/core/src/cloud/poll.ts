@@ -5,7 +5,7 @@ import { exponential, poll } from '../base/retry.ts';
 export interface WaitOptions {
   clock: Clock;
   signal: AbortSignal;
-  /** Completes "Gave up waiting for". */
+  /** Completes "Timed out waiting for". */
   awaited: string;
   limitMs: number;
 }

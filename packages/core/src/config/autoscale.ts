@@ -31,7 +31,7 @@ export function readAutoscale(pool: Section): Autoscale | undefined {
     gpus: section.optional('gpus', wholeNumber('a count of GPUs', 0, 1000)),
   });
   for (const key of ['min', 'max'].filter((bound) => section.keys().includes(bound) && section.has(bound)))
-    section.complain([key], `This belongs to the pool. Move it out, beside \`autoscale\`.`);
+    section.report([key], `This belongs to the pool. Move it out, beside \`autoscale\`.`);
   section.close();
   return { idleMs, ...(Object.keys(shape).length > 0 && { shape }) };
 }
@@ -39,7 +39,7 @@ export function readAutoscale(pool: Section): Autoscale | undefined {
 /** A simulated cloud makes up a queue, so its pools need no scheduler. */
 export function checkAutoscale(pool: Pool, section: Section, cloud: { isGateway: boolean; simulated: boolean }): void {
   if (!pool.autoscale) return;
-  const refuse = (message: string): void => section.complain(['autoscale'], message);
+  const refuse = (message: string): void => section.report(['autoscale'], message);
   const service = pool.groups.find((group) => serviceGroups.includes(group));
   const drain = declaredDrain(pool)?.kind;
   if (cloud.isGateway) refuse('A cluster always has one gateway. Remove this key.');

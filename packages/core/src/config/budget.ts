@@ -18,7 +18,7 @@ export function readBudget(template: Section): Budget | undefined {
   if (!template.has('budget')) return undefined;
   const advice = 'Say what it limits, as in `budget: {hourly: 5, monthly: 1000}`.';
   if (!template.holdsKeys('budget')) {
-    template.complain(['budget'], advice);
+    template.report(['budget'], advice);
     return undefined;
   }
   const section = template.section('budget');
@@ -27,10 +27,13 @@ export function readBudget(template: Section): Budget | undefined {
     monthly: section.optional('monthly', sum),
     currency: section.optional('currency', currencyCode),
   });
-  if (!section.has('hourly') && !section.has('monthly')) template.complain(['budget'], advice);
+  if (!section.has('hourly') && !section.has('monthly')) template.report(['budget'], advice);
   // Between braces, YAML reads `monthly: 1,000` as a sum of 1 and a key 000.
   for (const key of section.keys().filter((name) => /^[\d.]+$/.test(name) && !section.has(name)))
-    section.complain([key], 'This looks like the rest of an amount that has a comma in it. Write it with no commas, such as 1000 or 2.50.');
+    section.report(
+      [key],
+      'This looks like the rest of an amount that has a comma in it. Write it with no commas, such as 1000 or 2.50.',
+    );
   section.close();
   return budget;
 }

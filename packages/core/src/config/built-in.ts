@@ -24,10 +24,10 @@ const groupSchema = z.object({
   needs: z.array(z.string()).default([]),
   single: z.boolean().default(false),
 });
-export type Group = z.infer<typeof groupSchema>;
+export type BuiltInGroup = z.infer<typeof groupSchema>;
 
 /** The groups that the built-in playbook knows. */
-export function builtInGroups(): Map<string, Group> {
+export function builtInGroups(): Map<string, BuiltInGroup> {
   const file: unknown = JSON.parse(readFileSync(builtIn('groups.json'), 'utf8'));
   return new Map(Object.entries(z.record(z.string(), groupSchema).parse(file)));
 }

@@ -25,16 +25,16 @@ export function readGateway(network: Section): Gateway | undefined {
 }
 
 function readClient(section: Section): Gateway | undefined {
-  if (section.has('hub')) section.complain(['hub'], 'A hub cannot join another. Remove `hub` or `join`.');
+  if (section.has('hub')) section.report(['hub'], 'A hub cannot join another. Remove `hub` or `join`.');
   for (const key of ['client_to_client', 'port', 'peer_range'].filter((candidate) => section.has(candidate)))
-    section.complain([key], "Only a hub has this setting. Move it to the hub's template.");
+    section.report([key], "Only a hub has this setting. Move it to the hub's template.");
   const hub = section.optional('join', hubName);
   return hub === undefined ? undefined : { role: 'client', hub };
 }
 
 function readHub(section: Section): Gateway {
   if (!section.has('hub') || section.optional('hub', flag) === false)
-    section.complain(['hub'], 'A gateway must either be a hub or join one. Write `hub: true`, or `join: HUB`.');
+    section.report(['hub'], 'A gateway must either be a hub or join one. Write `hub: true`, or `join: HUB`.');
   return {
     role: 'hub',
     port: section.optional('port', wholeNumber('a port', 1, 65535)) ?? usualHub.port,
@@ -50,10 +50,14 @@ export const gatewayDefaults = { count: 1, size: 'small', image: 'ubuntu-24.04' 
 export function asGatewayPool(pool: Pool, section: Section): Pool {
   for (const key of ['count', 'required', 'min', 'max'] as const) {
     if (section.has(key) && pool[key] !== 1)
-      section.complain([key], `The pool ${gatewayPool} always has one node. Remove this key.`);
+      section.report([key], `The pool ${gatewayPool} always has one node. Remove this key.`);
   }
-  if (pool.spot) section.complain(['spot'], 'A gateway cannot be a spot machine, because the cloud could reclaim it at any time. Remove this key.');
+  if (pool.spot)
+    section.report(
+      ['spot'],
+      'A gateway cannot be a spot machine, because the cloud could reclaim it at any time. Remove this key.',
+    );
   if (section.has('public_ip') && !pool.publicIp)
-    section.complain(['public_ip'], 'A gateway needs a public address. Remove this key.');
+    section.report(['public_ip'], 'A gateway needs a public address. Remove this key.');
   return { ...pool, count: 1, required: null, min: 1, max: 1, publicIp: true };
 }

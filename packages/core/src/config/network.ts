@@ -18,14 +18,17 @@ export function readNetwork(section: Section, nodes: number): Network | undefine
 
 function readExisting(section: Section, ownKeys: string[], sshFrom: string[]): Network | undefined {
   for (const key of ownKeys)
-    section.complain([key], 'This key does not apply to an `existing` network, which keeps its own settings. Remove one of the two keys.');
+    section.report(
+      [key],
+      'This key does not apply to an `existing` network, which keeps its own settings. Remove one of the two keys.',
+    );
   if (section.has('gateway'))
-    section.complain(
+    section.report(
       ['gateway'],
-      "A gateway needs a network that Muster creates, so that Muster can set its routes. Remove `existing`.",
+      'A gateway needs a network that Muster creates, so that Muster can set its routes. Remove `existing`.',
     );
   const ids = section.optional('existing', listOf(text));
-  if (ids?.length === 0) section.complain(['existing'], 'This list is empty. Name what to join, or remove the key.');
+  if (ids?.length === 0) section.report(['existing'], 'This list is empty. Name what to join, or remove the key.');
   return ids?.length ? { kind: 'existing', ids, sshFrom } : undefined;
 }
 
@@ -35,7 +38,7 @@ function readOwn(section: Section, nodes: number, sshFrom: string[]): Network | 
   const auto = section.says('cidr', 'auto') || undefined;
   const whole = parseCidr(section.has('cidr') && !auto ? (section.optional('cidr', cidr) ?? '') : defaultCidr);
   if (auto && section.has('subnet')) {
-    section.complain(['subnet'], 'With `cidr: auto`, the subnet is picked too. Remove this key, or give a cidr.');
+    section.report(['subnet'], 'With `cidr: auto`, the subnet is picked too. Remove this key, or give a cidr.');
     return undefined;
   }
   // Half is left over, for the subnets that a provider adds of its own.
@@ -45,17 +48,17 @@ function readOwn(section: Section, nodes: number, sshFrom: string[]): Network | 
 
   if (!contains(whole, subnet)) {
     const fix = `Choose a range inside it, such as ${formatCidr({ first: whole.first, bits: Math.max(subnet.bits, half?.bits ?? 0) })}.`;
-    section.complain(['subnet'], `${formatCidr(subnet)} lies outside the network's cidr, ${formatCidr(whole)}. ${fix}`);
+    section.report(['subnet'], `${formatCidr(subnet)} lies outside the network's cidr, ${formatCidr(whole)}. ${fix}`);
     return undefined;
   }
   if (roomIn(subnet) < nodes) {
     const cause = `The subnet ${formatCidr(subnet)} is too small: it has room for ${roomIn(subnet)} nodes, and the pools ask for ${nodes}.`;
     const bits = 32 - Math.ceil(Math.log2(nodes + 5));
-    section.complain([section.has('subnet') ? 'subnet' : 'cidr'], `${cause} It must be a /${bits} or larger.`);
+    section.report([section.has('subnet') ? 'subnet' : 'cidr'], `${cause} It must be a /${bits} or larger.`);
   }
   if (gateway?.role === 'hub' && !auto && overlap(gateway.peerRange, formatCidr(whole))) {
     const cause = `The peer_range, ${gateway.peerRange}, overlaps the network's cidr, ${formatCidr(whole)}.`;
-    section.complain(['gateway'], `${cause} Change one of them.`);
+    section.report(['gateway'], `${cause} Change one of them.`);
   }
   const ranges = { cidr: formatCidr(whole), subnet: formatCidr(subnet) };
   return { kind: 'own', ...ranges, nat, sshFrom, ...defined({ auto, gateway }) };

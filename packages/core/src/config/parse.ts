@@ -14,8 +14,8 @@ export function parseConfig(source: string, file: string): Config {
     );
   }
 
-  const { complaints, objections: _, ...read } = readDocument(parsed.value, dirname(file));
-  const problems = complaints.map(({ path, message }) => ({
+  const { keyProblems, providerProblems: _, ...read } = readDocument(parsed.value, dirname(file));
+  const problems = keyProblems.map(({ path, message }) => ({
     file,
     line: parsed.lineOf(path),
     path,

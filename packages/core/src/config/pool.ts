@@ -42,7 +42,7 @@ export function readPool(
   const defaults = provider.poolDefaults?.(settings) ?? {};
   const size = defaults.size ?? usual.size;
   const sizes = size && !section.has('size') ? [size] : section.required('size', listOf(text), 'small');
-  if (sizes?.length === 0) section.complain(['size'], 'This list is empty. Name a size, such as small.');
+  if (sizes?.length === 0) section.report(['size'], 'This list is empty. Name a size, such as small.');
   if (!section.has('image') && !inherited.hasImage && !defaults.image && !usual.image)
     section.missing('image', 'ubuntu-24.04');
   const image = section.optional('image', text) ?? defaults.image ?? inherited.image ?? usual.image;
@@ -77,14 +77,14 @@ function readCounts(section: Section, usual?: number): Pick<Pool, 'count' | 'req
   const max = section.optional('max', count) ?? null;
 
   if (max !== null && min > max) {
-    section.complain(['min'], `${min} is above max (${max}). Lower min, or raise max.`);
+    section.report(['min'], `${min} is above max (${max}). Lower min, or raise max.`);
   } else if (wanted !== undefined && wanted < min) {
-    section.complain(['count'], `${wanted} is below min (${min}). Raise count, or lower min.`);
+    section.report(['count'], `${wanted} is below min (${min}). Raise count, or lower min.`);
   } else if (wanted !== undefined && max !== null && wanted > max) {
-    section.complain(['count'], `${wanted} is above max (${max}). Lower count, or raise max.`);
+    section.report(['count'], `${wanted} is above max (${max}). Lower count, or raise max.`);
   }
   if (wanted !== undefined && required !== null && required > wanted) {
-    section.complain(['required'], `${required} is more than count (${wanted}). Lower required, or raise count.`);
+    section.report(['required'], `${required} is more than count (${wanted}). Lower required, or raise count.`);
   }
   return { count: wanted ?? 0, required, min, max };
 }

@@ -42,7 +42,10 @@ function readTable(table: Section): Record<string, number> {
     table.keys().flatMap((name) => {
       // Between braces, YAML reads `small: 0,05` as a price of 0 and a key 05.
       if (!table.has(name) && /^\d+$/.test(name))
-        table.complain([name], 'This looks like the rest of a price that has a comma in it. Write a decimal point, as in 0.05.');
+        table.report(
+          [name],
+          'This looks like the rest of a price that has a comma in it. Write a decimal point, as in 0.05.',
+        );
       const amount = !table.has(name) && /^\d+$/.test(name) ? undefined : table.required(name, price, '0.05');
       return amount === undefined ? [] : [[name, amount]];
     }),

@@ -43,7 +43,7 @@ function readTimeZone(section: Section): string | undefined {
   const zones = Intl.supportedValuesOf('timeZone');
   const meant = zones.find((zone) => zone.toLowerCase().endsWith(`/${name.toLowerCase()}`)) ?? nearest(name, zones);
   const fix = meant ? `Did you mean ${meant}?` : 'Name a place, such as Europe/Zurich or America/New_York, or UTC.';
-  section.complain(['timezone'], `${JSON.stringify(name.slice(0, 80))} is not a time zone. ${fix}`);
+  section.report(['timezone'], `${JSON.stringify(name.slice(0, 80))} is not a time zone. ${fix}`);
   return undefined;
 }
 
@@ -59,7 +59,7 @@ export function readSchedule(owner: Section): Schedule | null | undefined {
 
   if (on.length + off.length === 0) section.missing('off', 'Mon-Fri 18:00');
   else if (on.length + off.length > mostTimes)
-    section.complain(
+    section.report(
       [],
       `A schedule has at most ${mostTimes} times. Combine days that have the same time, as in Mon-Fri 08:00.`,
     );
@@ -67,7 +67,7 @@ export function readSchedule(owner: Section): Schedule | null | undefined {
     const clash = on
       .flatMap(({ days, minute }) => days.map((day) => ({ days: [day], minute })))
       .find(({ days: [day = 0], minute }) => off.some((other) => other.minute === minute && other.days.includes(day)));
-    if (clash) section.complain(['off'], `${describeWeekly(clash)} is a time for both on and off. Move one of them.`);
+    if (clash) section.report(['off'], `${describeWeekly(clash)} is a time for both on and off. Move one of them.`);
   }
   return { timeZone, on, off };
 }

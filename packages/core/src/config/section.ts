@@ -4,7 +4,7 @@ import type { Keys } from '../cloud/definition.ts';
 import type { Naming } from '../model/names.ts';
 import type { Settings } from '../model/template.ts';
 
-export interface Complaint {
+export interface KeyProblem {
   path: string[];
   message: string;
 }
@@ -19,28 +19,28 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
  */
 export class Section {
   readonly #path: string[];
-  readonly #complaints: Complaint[];
+  readonly #keyProblems: KeyProblem[];
   readonly #values: Map<string, unknown>;
   readonly #known = new Set<string>();
-  readonly #misshapen: boolean;
+  readonly #isWrongType: boolean;
   readonly #complaintsBefore: number;
 
-  constructor(value: unknown, path: string[], complaints: Complaint[]) {
+  constructor(value: unknown, path: string[], keyProblems: KeyProblem[]) {
     this.#path = path;
-    this.#complaints = complaints;
-    this.#complaintsBefore = complaints.length;
+    this.#keyProblems = keyProblems;
+    this.#complaintsBefore = keyProblems.length;
     this.#values = new Map(isMapping(value) ? Object.entries(value) : []);
-    this.#misshapen = value !== null && value !== undefined && !isMapping(value);
-    if (this.#misshapen) this.complain([], 'Expected indented `key: value` lines here, not a single value or a list.');
+    this.#isWrongType = value !== null && value !== undefined && !isMapping(value);
+    if (this.#isWrongType) this.report([], 'Expected indented `key: value` lines here, not a single value or a list.');
   }
 
-  complain(keys: string[], message: string): void {
-    this.#complaints.push({ path: [...this.#path, ...keys], message });
+  report(keys: string[], message: string): void {
+    this.#keyProblems.push({ path: [...this.#path, ...keys], message });
   }
 
   /** Whether anything was wrong since this section was opened. Sections are read one after another. */
   get faulty(): boolean {
-    return this.#complaints.length > this.#complaintsBefore;
+    return this.#keyProblems.length > this.#complaintsBefore;
   }
 
   has(key: string): boolean {
@@ -52,7 +52,7 @@ export class Section {
     const value = this.#take(key);
     if (value === undefined) return undefined;
     const result = schema.safeParse(value);
-    for (const issue of result.error?.issues ?? []) this.complain([key, ...issue.path.map(String)], issue.message);
+    for (const issue of result.error?.issues ?? []) this.report([key, ...issue.path.map(String)], issue.message);
     return result.data;
   }
 
@@ -62,8 +62,8 @@ export class Section {
   }
 
   missing(key: string, example?: string): void {
-    if (this.#misshapen) return;
-    this.complain([key], `This is missing. Add ${example === undefined ? 'it' : `\`${key}: ${example}\``}.`);
+    if (this.#isWrongType) return;
+    this.report([key], `This is missing. Add ${example === undefined ? 'it' : `\`${key}: ${example}\``}.`);
   }
 
   /** Reads the keys that a provider adds. */
@@ -88,15 +88,15 @@ export class Section {
   }
 
   section(key: string): Section {
-    return new Section(this.#take(key), [...this.#path, key], this.#complaints);
+    return new Section(this.#take(key), [...this.#path, key], this.#keyProblems);
   }
 
   /** Reads each item of a list of mappings, and keeps the sound ones. */
   list<T>(key: string, read: (item: Section) => T | undefined): T[] {
     const value = this.#take(key) ?? [];
-    if (!Array.isArray(value)) this.complain([key], 'Expected a list here, with a dash before each item.');
+    if (!Array.isArray(value)) this.report([key], 'Expected a list here, with a dash before each item.');
     return (Array.isArray(value) ? value : []).flatMap((item: unknown, index) => {
-      const section = new Section(item, [...this.#path, key, String(index)], this.#complaints);
+      const section = new Section(item, [...this.#path, key, String(index)], this.#keyProblems);
       const result = read(section);
       return result === undefined || section.faulty ? [] : [result];
     });
@@ -106,7 +106,7 @@ export class Section {
   named<T>({ pattern, rule }: Naming, read: (name: string, entry: Section) => T | undefined): T[] {
     return this.keys().flatMap((name) => {
       const entry = this.section(name);
-      if (!pattern.test(name)) entry.complain([], `This name cannot be used. ${rule}`);
+      if (!pattern.test(name)) entry.report([], `This name cannot be used. ${rule}`);
       const result = read(name, entry);
       return result === undefined || entry.faulty ? [] : [result];
     });
@@ -121,10 +121,10 @@ export class Section {
     for (const key of this.keys().filter((key) => !this.#known.has(key) && !key.startsWith('x-'))) {
       const meant = nearest(key, this.#known);
       // A key that is only misspelled is not also missing.
-      const twin = this.#complaints.findIndex(({ path }) => path.join() === [...this.#path, meant].join());
-      if (twin >= 0 && meant && !this.#values.has(meant)) this.#complaints.splice(twin, 1);
+      const duplicate = this.#keyProblems.findIndex(({ path }) => path.join() === [...this.#path, meant].join());
+      if (duplicate >= 0 && meant && !this.#values.has(meant)) this.#keyProblems.splice(duplicate, 1);
       const fix = meant ? `Did you mean ${meant}?` : `The keys here are: ${[...this.#known].join(', ')}.`;
-      this.complain([key], `This key is unknown. ${fix}`);
+      this.report([key], `This key is unknown. ${fix}`);
     }
   }
 

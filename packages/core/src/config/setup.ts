@@ -19,7 +19,7 @@ export function readAccess(sections: readonly Section[], pools: readonly Pool[])
     const sshTo = section.optional('ssh_to', text);
     const names = pools.map(({ name }) => name);
     if (sshTo !== undefined && !names.some((name) => sshTo.startsWith(name) && /^\d*$/.test(sshTo.slice(name.length))))
-      section.complain(['ssh_to'], `There is no pool named ${sshTo}. ${suggest(sshTo, names)}`);
+      section.report(['ssh_to'], `There is no pool named ${sshTo}. ${suggest(sshTo, names)}`);
     const proxyCommand = section.optional('proxy_command', oneLine);
     const port = section.optional('ssh_port', wholeNumber('a port', 1, 65_535));
     const connectMs = section.optional('ssh_timeout', duration);
@@ -41,11 +41,11 @@ export function readSetup(section: Section, folder: string): Setup {
   });
   for (const [name] of settings) {
     if (!settingName.test(name))
-      section.complain(['ansible', name], "This is not a setting's name. Write it like timeout.");
+      section.report(['ansible', name], "This is not a setting's name. Write it like timeout.");
     else if (/pass(word)?$/i.test(name) && !/ask_/i.test(name))
-      section.complain(
+      section.report(
         ['ansible', name],
-        'A password here would be saved in the cluster\'s record. Set it in the environment instead.',
+        "A password here would be saved in the cluster's record. Set it in the environment instead.",
       );
   }
   const environment = settings.map(([name, value]) => [
@@ -98,7 +98,7 @@ export function readDrain(pool: Section, folder: string): Pick<Pool, 'drain' | '
   );
   if (word === undefined || kind) return defined({ drain: kind && { kind }, drainTimeoutMs });
   if (/^[a-z0-9]+$/i.test(word)) {
-    pool.complain(
+    pool.report(
       ['drain'],
       `${word} is not a scheduler. Write slurm, kubernetes or none, or {command: ${word}} for a command.`,
     );

@@ -71,7 +71,7 @@ export function readTemplateChannel(section: Section): string | undefined {
 function readLimit<T>(section: Section, key: string, schema: z.ZodType<T>): T | null {
   const value = section.optional(key, schema);
   if (section.keys().includes(key) && (!section.has(key) || (Array.isArray(value) && value.length === 0)))
-    section.complain([key], 'This is empty. Give it a value, or remove the key.');
+    section.report([key], 'This is empty. Give it a value, or remove the key.');
   return value ?? null;
 }
 
@@ -81,7 +81,7 @@ function readRule(section: Section): AccessRule | undefined {
       const ids = section.optional(key, listOf(id));
       // Left out, a key sets no limit. Emptied, it must not come to mean that.
       if (section.keys().includes(key) && (ids?.length === 0 || !section.has(key)))
-        section.complain([key], 'This is empty. List some ids, or remove the key or the rule.');
+        section.report([key], 'This is empty. List some ids, or remove the key or the rule.');
       return ids;
     },
   );

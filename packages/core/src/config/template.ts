@@ -15,16 +15,16 @@ import { asGatewayPool, gatewayDefaults } from './gateway.ts';
 import { readNetwork } from './network.ts';
 import { readPool, secretVars, tags, vars } from './pool.ts';
 import { readSchedule } from './schedule.ts';
-import type { Complaint, Section } from './section.ts';
+import type { KeyProblem, Section } from './section.ts';
 import { readAccess, readSetup } from './setup.ts';
 
-export interface Surroundings {
+export interface TemplateContext {
   /** Every cloud in the file, broken ones too, with its provider if that much is known. */
   clouds: Map<string, { provider: ProviderDefinition | undefined; sound: boolean }>;
   /** What relative paths start from. */
   folder: string;
   /** If it is given, what a provider would refuse goes here, and costs no template its place. */
-  objections: Complaint[] | undefined;
+  providerProblems: KeyProblem[] | undefined;
 }
 
 // A key pasted in place of its path must not be echoed in the error.
@@ -33,15 +33,15 @@ const keyPath = text.refine(
   'This must be the path of the private key, such as ~/.ssh/id_ed25519, and not the key itself.',
 );
 
-export function readTemplate(name: string, section: Section, surroundings: Surroundings): Template | undefined {
-  const { clouds, folder } = surroundings;
+export function readTemplate(name: string, section: Section, templateContext: TemplateContext): Template | undefined {
+  const { clouds, folder } = templateContext;
   const cloudName = section.required('cloud', text, [...clouds.keys()][0] ?? 'NAME');
   const cloud = cloudName === undefined ? undefined : clouds.get(cloudName);
   if (cloudName !== undefined && !cloud) {
-    section.complain(['cloud'], `There is no cloud named ${cloudName}. ${suggest(cloudName, [...clouds.keys()])}`);
+    section.report(['cloud'], `There is no cloud named ${cloudName}. ${suggest(cloudName, [...clouds.keys()])}`);
   }
   if (cloud && !cloud.sound)
-    section.complain(['cloud'], `The cloud ${cloudName} has errors. Fix those to use this template.`);
+    section.report(['cloud'], `The cloud ${cloudName} has errors. Fix those to use this template.`);
 
   const hasGateway = section.holdsKeys('network') && section.section('network').has('gateway');
   const pools = readPools(section, cloud?.provider, folder, hasGateway);
@@ -49,7 +49,7 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
   const access = readAccess([section, loginSection], pools);
   const login = section.has('login') ? readLogin(loginSection, folder) : null;
   if (hasGateway && !section.has('login'))
-    section.complain(
+    section.report(
       ['login'],
       'Muster configures a gateway over SSH, so it needs a login. Add `login: {user: ubuntu, key: ~/.ssh/id_ed25519}`.',
     );
@@ -57,7 +57,7 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
   const schedule = readSchedule(section) ?? undefined;
   const budget = readBudget(section);
   const nodes = pools.reduce((sum, pool) => sum + pool.count, 0);
-  if (nodes > mostNodes) section.complain(['pools'], `A cluster holds at most ${mostNodes} nodes. Lower the counts.`);
+  if (nodes > mostNodes) section.report(['pools'], `A cluster holds at most ${mostNodes} nodes. Lower the counts.`);
   const network = readNetwork(section.section('network'), nodes);
   const expires = readExpires(section);
   section.close();
@@ -71,7 +71,7 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
     pools,
     ...defined({ access, setup, budget, expires, schedule }),
   };
-  const objections = (cloud?.provider?.review(template) ?? []).map(({ path, message }) => {
+  const providerProblems = (cloud?.provider?.review(template) ?? []).map(({ path, message }) => {
     // What a pool inherits is fixed where it was written.
     const [, pool = '', key = ''] = path;
     const inherited =
@@ -79,10 +79,11 @@ export function readTemplate(name: string, section: Section, surroundings: Surro
     return { path: inherited ? path.slice(2) : path, message };
   });
   for (const { path, message } of new Map(
-    objections.map((objection) => [JSON.stringify(objection), objection]),
+    providerProblems.map((objection) => [JSON.stringify(objection), objection]),
   ).values()) {
-    if (surroundings.objections) surroundings.objections.push({ path: ['templates', name, ...path], message });
-    else section.complain(path, message);
+    if (templateContext.providerProblems)
+      templateContext.providerProblems.push({ path: ['templates', name, ...path], message });
+    else section.report(path, message);
   }
   return template;
 }

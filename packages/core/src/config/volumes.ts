@@ -24,17 +24,16 @@ export function readVolumes(pool: Section): PoolVolume[] | undefined {
     ? pool.section('volumes').named(names, readVolume)
     : pool.list('volumes', (item) => {
         const name = item.required('name', text, 'data') ?? 'data';
-        if (!isName(name)) item.complain(['name'], `This name cannot be used. ${nameRule}`);
+        if (!isName(name)) item.report(['name'], `This name cannot be used. ${nameRule}`);
         return readVolume(name, item);
       });
   for (const key of ['name', 'mount'] as const) {
     const twice = volumes.find(
       (volume, index) => volume[key] !== null && volumes.findIndex((other) => other[key] === volume[key]) < index,
     );
-    if (twice) pool.complain(['volumes'], `Two volumes have the ${key} ${twice[key]}. Give each its own.`);
+    if (twice) pool.report(['volumes'], `Two volumes have the ${key} ${twice[key]}. Give each its own.`);
   }
-  if (volumes.length > mostVolumes)
-    pool.complain(['volumes'], `A node has at most ${mostVolumes} volumes. Remove some.`);
+  if (volumes.length > mostVolumes) pool.report(['volumes'], `A node has at most ${mostVolumes} volumes. Remove some.`);
   return volumes.length > 0 ? volumes : undefined;
 }
 

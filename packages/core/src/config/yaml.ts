@@ -37,7 +37,7 @@ export function parseYaml(text: string): Parsed {
     // The library's own check takes quadratic time, and does not name the key.
     uniqueKeys: false,
   });
-  const flaws: Flaw[] = document.errors.map(({ pos, message, code }) => ({
+  const flaws: YamlFault[] = document.errors.map(({ pos, message, code }) => ({
     offset: pos[0],
     message: `This is not valid YAML: ${message.split(';')[0]}. ${fixes[code] ?? 'Check the indentation, quotes and colons.'}`,
   }));
@@ -51,14 +51,14 @@ export function parseYaml(text: string): Parsed {
   return { value, lineOf: (path) => lineAt(offsetOf(document, path)) };
 }
 
-interface Flaw {
+interface YamlFault {
   offset: number;
   message: string;
 }
 
 /** Finds repeated keys and bad aliases, and sizes the document as expanded without expanding it. */
-function structuralFlaws(document: Document): Flaw[] {
-  const flaws: Flaw[] = [];
+function structuralFlaws(document: Document): YamlFault[] {
+  const flaws: YamlFault[] = [];
   const flaw = (node: unknown, message: string): void => void flaws.push({ offset: startOf(node), message });
   const anchorSizes = new Map<string, number>();
   let tooLarge: unknown;
@@ -69,7 +69,10 @@ function structuralFlaws(document: Document): Flaw[] {
     let size = 1;
     if (isAlias(node)) {
       if (!anchorSizes.has(node.source))
-        flaw(node, `The anchor &${node.source} is not defined before this line. Put text that starts with * in quotes.`);
+        flaw(
+          node,
+          `The anchor &${node.source} is not defined before this line. Put text that starts with * in quotes.`,
+        );
       size = anchorSizes.get(node.source) ?? 1;
     } else {
       // An alias inside its own anchor never ends.

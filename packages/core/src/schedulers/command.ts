@@ -17,7 +17,7 @@ type CommandDrain = Extract<Drain, { kind: 'command' }>;
 const mostAtOnce = { node: 32, local: 32, login: 8 };
 const mostProbed = 3;
 /** How long `holders` waits for the commands that it has just started. */
-const glanceMs = 2000;
+const firstResultMs = 2000;
 const backOff = exponential(500, 30_000);
 /** A try that has lasted this long has reached its place, and what the last one said is old news. */
 const reachedMs = 60_000;
@@ -83,9 +83,12 @@ class CommandScheduler implements Scheduler {
     const started = tracked
       .filter(({ progress }) => progress.holder !== null && !progress.running && progress.nextAt <= clock.now())
       .map(({ node, progress }) => (progress.running = this.#limit(() => this.#try(node, progress))));
-    const glanced = new AbortController();
-    await Promise.race([Promise.all(started), clock.sleep(glanceMs, AbortSignal.any([signal, glanced.signal]))]);
-    glanced.abort();
+    const stopWaiting = new AbortController();
+    await Promise.race([
+      Promise.all(started),
+      clock.sleep(firstResultMs, AbortSignal.any([signal, stopWaiting.signal])),
+    ]);
+    stopWaiting.abort();
     if (tracked[0] && tracked.every(({ progress }) => progress.fault)) throw tracked[0].progress.fault;
     return new Map(
       tracked.flatMap(({ node, progress: { holder } }) => (holder === null ? [] : [[node.name, [holder]]])),

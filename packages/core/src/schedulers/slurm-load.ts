@@ -95,7 +95,7 @@ const jobSchema = z.object({
   OverSubscribe: z.string(),
   Exclusive: z.string(),
 } satisfies Record<(typeof jobFields)[number], z.ZodType>);
-export type Job = z.infer<typeof jobSchema>;
+export type SlurmJob = z.infer<typeof jobSchema>;
 
 const nodeSchema = z.object({
   NodeName: z.string(),
@@ -126,7 +126,7 @@ const partitionSchema = z.object({
 });
 export type Partition = z.infer<typeof partitionSchema>;
 
-export interface Load {
+export interface SlurmLoad {
   /** By the clock of the node that was asked, in seconds. */
   now: number;
   /** `PrivateData` keeps something from this login. */
@@ -138,11 +138,11 @@ export interface Load {
   /** With those that are only planned. */
   nodes: SlurmNode[];
   /** Those that wait or run, by falling priority. */
-  jobs: Job[];
+  jobs: SlurmJob[];
 }
 
 /** Reads the output of `loadScript`. Null unless all of it is there and makes sense. */
-export function parseLoad(output: string, fence: string): Load | null {
+export function parseLoad(output: string, fence: string): SlurmLoad | null {
   const sections = output.split(`=${fence}=`).map((section) => section.trim());
   if (sections.length !== 9) return null;
   const [, time, identity = '', config = '', partitionLines = '', nodeLines = '', limits = '', jobLines = ''] =

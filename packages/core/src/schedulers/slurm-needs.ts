@@ -1,6 +1,6 @@
 import type { Shape } from '../model/policy.ts';
 import type { Work } from './contract.ts';
-import { type Job, megabytesOf, type SlurmNode } from './slurm-load.ts';
+import { type SlurmJob, megabytesOf, type SlurmNode } from './slurm-load.ts';
 
 // What a job asks of nodes, and what a node has.
 
@@ -31,7 +31,7 @@ export function shapeOf(node: SlurmNode): Shape {
 }
 
 /** Whether a node has the features, and the kinds of resource, that a job names. */
-export function suits(job: Job, node: Pick<SlurmNode, 'AvailableFeatures' | 'Gres'>): boolean {
+export function suits(job: SlurmJob, node: Pick<SlurmNode, 'AvailableFeatures' | 'Gres'>): boolean {
   const own = resourcesOf(node.Gres);
   const asked = [job['tres-per-node'], job['tres-per-socket'], job['tres-per-task'], job['tres-per-job']];
   return (
@@ -67,7 +67,7 @@ function meets(constraint: string, features: readonly string[]): boolean {
  * For a job that names no count of nodes, squeue guesses one from the largest node of any partition. So if `largest`
  * is given, which is of the job's own partitions, the tasks are spread until they fit it.
  */
-export function needsOf(job: Job, largest: Shape | undefined): Pick<Work, 'nodes' | 'each'> {
+export function needsOf(job: SlurmJob, largest: Shape | undefined): Pick<Work, 'nodes' | 'each'> {
   const requested = (key: string): string => new RegExp(`(?:^|,)${key}=([^,]+)`).exec(job['tres-alloc'])?.[1] ?? '';
   const cpus = Math.max(1, job.NumCPUs);
   const leastCpus = Math.max(1, job.MinCpus);
@@ -94,7 +94,7 @@ export function needsOf(job: Job, largest: Shape | undefined): Pick<Work, 'nodes
 }
 
 /** How many tasks `1-9:2,20%3` has, and how many of the array may run at once. */
-export function tasksOf({ ArrayTaskID }: Job): { count: number; limit: number } {
+export function tasksOf({ ArrayTaskID }: SlurmJob): { count: number; limit: number } {
   const [ranges = '', limit] = ArrayTaskID.split('%');
   const count = ranges.split(',').reduce((sum, range) => {
     const [first = 0, last = first, step = 1] = range.split(/[-:]/).map(Number);

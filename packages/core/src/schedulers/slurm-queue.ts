@@ -2,7 +2,7 @@ import { printable } from '../base/wording.ts';
 import { numberIn } from '../model/names.ts';
 import type { Shape } from '../model/policy.ts';
 import type { Member, Queue, Surroundings, Work, Worker } from './contract.ts';
-import type { Job, Load, SlurmNode } from './slurm-load.ts';
+import type { SlurmJob, SlurmLoad, SlurmNode } from './slurm-load.ts';
 import { gpusIn, needsOf, shapeOf, suits, tasksOf } from './slurm-needs.ts';
 import { expandHostlist } from './slurm-survey.ts';
 
@@ -18,7 +18,7 @@ const nothing: Shape = { cpus: 0, memoryMb: 0, gpus: 0 };
 type Kind = Pick<SlurmNode, 'Partitions' | 'AvailableFeatures' | 'Gres'>;
 
 interface Layout {
-  load: Load;
+  load: SlurmLoad;
   /** Slurm's names for the nodes that it can use now, or could if they were well. */
   present: Set<string>;
   /** By pool: the kinds of node that it has or is to have, the names of those to come, in order, and the idle. */
@@ -29,13 +29,13 @@ interface Layout {
 
 /** Null if the lists of nodes disagree. */
 export function queueOf(
-  load: Load,
+  load: SlurmLoad,
   members: readonly Member[],
   surroundings: Pick<Surroundings, 'cluster' | 'nodes'>,
 ): Queue | null {
   const layout = layoutOf(load, members, surroundings);
   const started = new Map<string, number>();
-  const start = ({ ArrayJobID }: Job, copies: number): unknown =>
+  const start = ({ ArrayJobID }: SlurmJob, copies: number): unknown =>
     started.set(ArrayJobID, (started.get(ArrayJobID) ?? 0) + copies);
   for (const job of load.jobs) if (job.StateCompact !== 'PD') start(job, 1);
 
@@ -59,7 +59,7 @@ export function queueOf(
   return workers.length === members.length ? { members: workers, waiting } : null;
 }
 
-function isEligible({ StateCompact, Reason, PriorityLong, Dependency, Reservation }: Job): boolean {
+function isEligible({ StateCompact, Reason, PriorityLong, Dependency, Reservation }: SlurmJob): boolean {
   return StateCompact === 'PD' && wantsNodes.test(Reason) && PriorityLong > 0 && !Dependency && !Reservation;
 }
 
@@ -83,7 +83,7 @@ function workerOf(member: Member, node: SlurmNode, now: number, awaitedBy: strin
 }
 
 function layoutOf(
-  load: Load,
+  load: SlurmLoad,
   members: readonly Member[],
   { cluster, nodes }: Pick<Surroundings, 'cluster' | 'nodes'>,
 ): Layout {
@@ -116,17 +116,17 @@ function larger(a: Shape, b = nothing): Shape {
 }
 
 /** Its `nodes` leaves out those that the job names and that are there already. Null if no new node would help. */
-function workOf(job: Job, copies: number, { load, present, pools, largest }: Layout): Work | null {
+function workOf(job: SlurmJob, copies: number, { load, present, pools, largest }: Layout): Work | null {
   const open = load.partitions.filter(
     ({ PartitionName, State }) => job.Partition.includes(PartitionName) && /^(UP|DRAIN)$/.test(State),
   );
   // Slurm says this of a job that the nodes in slurm.conf cannot run. Of several partitions it tells of only one.
-  const misfit = job.Reason === 'PartitionConfig';
-  const roomiest = open.reduce((most, { PartitionName }) => larger(most, largest.get(PartitionName)), nothing);
-  const { nodes, each } = needsOf(job, misfit ? undefined : roomiest);
+  const exceedsPartition = job.Reason === 'PartitionConfig';
+  const largestNode = open.reduce((most, { PartitionName }) => larger(most, largest.get(PartitionName)), nothing);
+  const { nodes, each } = needsOf(job, exceedsPartition ? undefined : largestNode);
   const partitions = open.filter(
     ({ MinNodes, MaxNodes, TotalNodes }) =>
-      nodes >= MinNodes && nodes <= MaxNodes && (!misfit || job.Partition.length > 1 || nodes > TotalNodes),
+      nodes >= MinNodes && nodes <= MaxNodes && (!exceedsPartition || job.Partition.length > 1 || nodes > TotalNodes),
   );
   if (partitions.length === 0) return null;
 

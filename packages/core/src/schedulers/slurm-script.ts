@@ -2,7 +2,7 @@ import { quote } from 'shlex';
 import type { Node } from '../model/node.ts';
 
 /** `jobs` lists what runs. The others change the chosen nodes. */
-export type Action = 'drain' | 'resume' | 'forget' | 'jobs';
+export type SlurmAction = 'drain' | 'resume' | 'forget' | 'jobs';
 
 type Named = Pick<Node, 'name' | 'privateIp'>;
 
@@ -44,7 +44,7 @@ const forChosen = (condition: string, body: string): string =>
   `for list in $(chosen ${quote(condition)}); do ${body}; done`;
 const update = (settings: string): string => `slurm scontrol update "NodeName=$list" ${settings}`;
 
-const steps: Record<Action, string> = {
+const steps: Record<SlurmAction, string> = {
   drain: forChosen(takesWork, update(`State=DRAIN 'Reason=${mark} leaving'`)),
   resume: forChosen(`index($5, "${mark}") == 1`, update('State=RESUME')),
   // DOWN ends the jobs of a machine that was taken by force. Only dynamic nodes may be deleted; FUTURE hides the rest.
@@ -61,7 +61,7 @@ const steps: Record<Action, string> = {
 export function slurmScript(
   all: readonly Named[],
   chosen: readonly Named[],
-  actions: readonly Action[],
+  actions: readonly SlurmAction[],
   more = '',
 ): string {
   const names = new Set(chosen.map(({ name }) => name));

@@ -6,14 +6,14 @@ import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import * as fc from 'fast-check';
 import { formatRanges, nodeName } from '../model/names.ts';
-import { type Action, slurmScript } from './slurm-script.ts';
+import { type SlurmAction, slurmScript } from './slurm-script.ts';
 import { expandHostlist, parseSurvey } from './slurm-survey.ts';
 import { openSlurm } from './slurm.ts';
 
 const nodes = [1, 2, 3, 4, 5].map((number) => ({ name: nodeName('c', number), privateIp: `10.0.0.${number}` }));
 
 /** Runs the script in a real shell, with Slurm's commands printing what they are given here. */
-function survey(t: TestContext, actions: Action[], sinfo: string[], squeue: string[] = [], chosen = nodes) {
+function survey(t: TestContext, actions: SlurmAction[], sinfo: string[], squeue: string[] = [], chosen = nodes) {
   const folder = mkdtempSync(join(tmpdir(), 'muster-slurm-'));
   t.after(() => rmSync(folder, { recursive: true }));
   const programs = {

@@ -7,16 +7,16 @@ import type { Node } from '../model/node.ts';
 import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
 import { loadScript, parseLoad } from './slurm-load.ts';
 import { queueOf } from './slurm-queue.ts';
-import { type Action, slurmScript } from './slurm-script.ts';
+import { type SlurmAction, slurmScript } from './slurm-script.ts';
 import { parseSurvey } from './slurm-survey.ts';
 
 export function openSlurm(surroundings: Surroundings): Scheduler {
   // `holders` drains too, so an `undo` must not overtake one whose caller has stopped waiting for it.
   const inTurn = pLimit(1);
-  const ask = (chosen: readonly Node[], ...actions: Action[]): Promise<Member[]> =>
+  const ask = (chosen: readonly Node[], ...actions: SlurmAction[]): Promise<Member[]> =>
     inTurn(async () => (await survey(surroundings, chosen, actions)).members);
   const tell =
-    (action: Action) =>
+    (action: SlurmAction) =>
     async (nodes: readonly Node[]): Promise<void> => {
       await ask(nodes, action);
     };
@@ -61,7 +61,7 @@ async function readQueue(surroundings: Surroundings): Promise<Queue> {
 async function survey(
   { cluster, nodes, reach, signal }: Surroundings,
   chosen: readonly Node[],
-  actions: readonly Action[],
+  actions: readonly SlurmAction[],
   more = '',
 ): Promise<{ members: Member[]; stdout: string; host: string }> {
   const pools = cluster.template.pools.filter(({ groups }) => groups.includes('slurm_master'));

@@ -40,8 +40,8 @@ export function unreachable({ address, via }: SshRoute, said: string): MusterErr
         .replace(/\.$/, ''),
     )
     .filter((line) => line !== '' && !line.includes('UNKNOWN port 65535'));
-  const telling = lines.filter((line) => !/^(kex_exchange_identification|stdio forwarding failed)/i.test(line));
-  const cause = [...new Set(telling)].slice(-2).join('; ').slice(0, 300) || 'the connection was closed';
+  const relevant = lines.filter((line) => !/^(kex_exchange_identification|stdio forwarding failed)/i.test(line));
+  const cause = [...new Set(relevant)].slice(-2).join('; ').slice(0, 300) || 'the connection was closed';
   if (via.kind === 'direct') {
     const advice = 'Check that it has started, and that network.ssh_from or a security group allows your address.';
     return new MusterError('unavailable', `SSH does not answer (${cause}). ${advice}`);

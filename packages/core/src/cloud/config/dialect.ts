@@ -1,6 +1,6 @@
 import type { CloudSecret } from '../../model/secrets.ts';
 import type { Settings } from '../../model/template.ts';
-import type { Mapping, Setting } from './setting.ts';
+import type { Mapping, IniValue } from './ini-value.ts';
 import type { Stanza } from './stanza.ts';
 
 /** How one of ElastiCluster's providers reads as one of Muster's. */
@@ -11,7 +11,7 @@ export interface Dialect {
   secretFrom: string;
   cloud(stanza: Stanza): { keys: Mapping; secret: CloudSecret | undefined };
   /** A pool's keys beyond those that all providers share. `networks` lists what it joins, by id or name. */
-  pool(kind: NodeKind, around: { cloud: Stanza; login: Stanza }): Mapping & { networks?: Setting[] | undefined };
+  pool(kind: NodeKind, around: { cloud: Stanza; login: Stanza }): Mapping & { networks?: IniValue[] | undefined };
   /** The pool's key for `image_userdata`, if it is not `user_data`. */
   userDataKey?: string;
   /** The network that a cluster makes for itself, if it joins none. */
@@ -28,15 +28,15 @@ export class NodeKind {
     this.#layers = layers;
   }
 
-  get(key: string): Setting | undefined {
+  get(key: string): IniValue | undefined {
     return this.first((stanza) => stanza.get(key));
   }
 
-  flag(key: string): Setting | undefined {
+  flag(key: string): IniValue | undefined {
     return this.first((stanza) => stanza.flag(key));
   }
 
-  need(key: string, example: string): Setting | undefined {
+  need(key: string, example: string): IniValue | undefined {
     const setting = this.get(key);
     if (!setting) this.#layers.at(-1)?.missing(key, example);
     return setting;
@@ -47,7 +47,7 @@ export class NodeKind {
   }
 
   /** Every layer is read, so that a setting that is overridden does not pass for an unknown one. */
-  first(read: (stanza: Stanza) => Setting | undefined): Setting | undefined {
+  first(read: (stanza: Stanza) => IniValue | undefined): IniValue | undefined {
     const [found, next] = this.#layers.map(read).filter((setting) => setting !== undefined);
     if (found?.entry.section === 'DEFAULT' && next && next.entry !== found.entry) {
       const cause = `As in ElastiCluster, every section has this default, so the default overrides the value in [${next.entry.section}]`;
@@ -57,7 +57,7 @@ export class NodeKind {
     return found;
   }
 
-  get securityGroups(): (Setting | string)[] {
+  get securityGroups(): (IniValue | string)[] {
     return this.get('security_group')?.items ?? ['default'];
   }
 }

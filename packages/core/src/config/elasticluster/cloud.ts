@@ -1,7 +1,7 @@
 import { suggest } from '../../base/suggest.ts';
 import type { IniSection } from '../../cloud/config/ini.ts';
-import type { Reading } from '../../cloud/config/reading.ts';
-import type { Mapping } from '../../cloud/config/setting.ts';
+import type { IniTranslation } from '../../cloud/config/ini-translation.ts';
+import type { Mapping } from '../../cloud/config/ini-value.ts';
 import { Stanza } from '../../cloud/config/stanza.ts';
 import { providers } from '../../providers/registry.ts';
 import type { CloudUse } from './cluster.ts';
@@ -9,9 +9,13 @@ import type { CloudUse } from './cluster.ts';
 const unsupported = ['google', 'libcloud'];
 
 /** A cloud as YAML would have it, unless it is dropped, and what its clusters need to know. */
-export function translateCloud(reading: Reading, name: string, section: IniSection): { keys?: Mapping; use: CloudUse } {
-  const faults = reading.problems.length;
-  const stanza = new Stanza(reading, section, ['clouds', name]);
+export function translateCloud(
+  translation: IniTranslation,
+  name: string,
+  section: IniSection,
+): { keys?: Mapping; use: CloudUse } {
+  const faults = translation.problems.length;
+  const stanza = new Stanza(translation, section, ['clouds', name]);
   const broken = { use: { refusal: `[${section.name}] has errors. Fix those to use this cluster.` } };
   const known = providers.flatMap(({ elasticluster }) => elasticluster?.provider ?? []);
   const word = stanza.need('provider', 'ec2_boto');
@@ -31,11 +35,11 @@ export function translateCloud(reading: Reading, name: string, section: IniSecti
 
   stanza.respell('tenant_name', 'project_name');
   const { keys, secret } = dialect.cloud(stanza);
-  if (reading.problems.length > faults) return broken;
+  if (translation.problems.length > faults) return broken;
   stanza.close();
   if (secret) {
-    reading.secrets.clouds.set(name, secret);
-    reading.handovers.add(`${dialect.secretFrom}, for the cloud ${name}`);
+    translation.secrets.clouds.set(name, secret);
+    translation.handovers.add(`${dialect.secretFrom}, for the cloud ${name}`);
   }
   return { keys: { provider: word.as(provider.name), ...keys }, use: dialect };
 }

@@ -1,8 +1,8 @@
 import { suggest } from '../../base/suggest.ts';
 import { type Dialect, NodeKind } from '../../cloud/config/dialect.ts';
 import type { IniSection } from '../../cloud/config/ini.ts';
-import { problemAt, type Reading } from '../../cloud/config/reading.ts';
-import type { Mapping, Setting } from '../../cloud/config/setting.ts';
+import { problemAt, type IniTranslation } from '../../cloud/config/ini-translation.ts';
+import type { Mapping, IniValue } from '../../cloud/config/ini-value.ts';
 import { Stanza } from '../../cloud/config/stanza.ts';
 import { adviseOnKind, type Count, countsOf } from './kinds.ts';
 import type { Sections } from './sections.ts';
@@ -24,13 +24,13 @@ interface Parts {
 
 /** A template as YAML would have it. Undefined if it is dropped, and then the reading has the problems. */
 export function translateCluster(
-  reading: Reading,
+  translation: IniTranslation,
   [name, section]: [string, IniSection],
   sections: Sections,
   clouds: ReadonlyMap<string, CloudUse>,
 ): Mapping | undefined {
-  const faults = reading.problems.length;
-  const open = (part: IniSection): Stanza => new Stanza(reading, part, ['templates', name]);
+  const faults = translation.problems.length;
+  const open = (part: IniSection): Stanza => new Stanza(translation, part, ['templates', name]);
   const cluster = open(section);
   cluster.respell('setup_provider', 'setup');
   const [cloud, login, setup] = (['cloud', 'login', 'setup'] as const).map((type) => {
@@ -46,13 +46,13 @@ export function translateCluster(
   });
   const dialect = cloud && clouds.get(cloud.reference.value);
   if (cloud && dialect && 'refusal' in dialect)
-    reading.problems.push(problemAt(cloud.reference.entry, ['templates', name, 'cloud'], dialect.refusal));
+    translation.problems.push(problemAt(cloud.reference.entry, ['templates', name, 'cloud'], dialect.refusal));
   if (!cloud || !login || !setup || !dialect || 'refusal' in dialect) return undefined;
 
   const overrides = new Map([...(sections.kinds.get(name) ?? [])].map(([kind, own]) => [kind, open(own)]));
   const parts = { cluster, cloud: open(cloud.section), login: open(login.section), setup: open(setup.section) };
-  const { template, kinds } = translate(reading, { ...parts, overrides, dialect });
-  if (reading.problems.length > faults) return undefined;
+  const { template, kinds } = translate(translation, { ...parts, overrides, dialect });
+  if (translation.problems.length > faults) return undefined;
 
   const advise = (key: string): string | undefined => adviseOnKind(key, section.name, kinds);
   for (const [kind, stanza] of overrides) {
@@ -67,17 +67,20 @@ export function translateCluster(
   return { cloud: cloud.reference, ...template };
 }
 
-function translate(reading: Reading, parts: Parts): { template: Mapping; kinds: string[] } {
+function translate(translation: IniTranslation, parts: Parts): { template: Mapping; kinds: string[] } {
   const { cluster, login, setup, dialect } = parts;
   const counts = countsOf(cluster, setup);
-  const { keys, secrets } = translateSetup(reading, setup);
-  const pools = counts.map((count) => translatePool(reading, parts, count, secrets));
+  const { keys, secrets } = translateSetup(translation, setup);
+  const pools = counts.map((count) => translatePool(translation, parts, count, secrets));
   const joined = pools.map(({ networks }) => networks ?? ['default']);
   const existing = [...new Map(joined.flat().map((network) => [nameOf(network), network])).values()];
-  const joinsAll = (networks: (Setting | string)[]): boolean =>
+  const joinsAll = (networks: (IniValue | string)[]): boolean =>
     networks.map(nameOf).join() === existing.map(nameOf).join();
 
-  cluster.idle({ thread_pool_max_size: 'Muster batches and rate-limits its API calls. To limit them further, pass --max-concurrent-requests' });
+  cluster.idle({
+    thread_pool_max_size:
+      'Muster batches and rate-limits its API calls. To limit them further, pass --max-concurrent-requests',
+  });
   const [key, publicKey] = ['user_key_private', 'user_key_public'].map((name) =>
     login.path(name, login.need(name, `~/.ssh/id_rsa${name.endsWith('public') ? '.pub' : ''}`)),
   );
@@ -108,15 +111,15 @@ function translate(reading: Reading, parts: Parts): { template: Mapping; kinds: 
   return { template, kinds: counts.map(({ kind }) => kind) };
 }
 
-function nameOf(network: Setting | string): string {
+function nameOf(network: IniValue | string): string {
   return typeof network === 'string' ? network : network.value;
 }
 
 function translatePool(
-  reading: Reading,
+  translation: IniTranslation,
   { cluster, cloud, login, setup, overrides, dialect }: Parts,
   { kind: name, count, required }: Count,
-  secrets: readonly [string, Setting][],
+  secrets: readonly [string, IniValue][],
 ): ReturnType<Dialect['pool']> {
   const own = overrides.get(name);
   const kind = new NodeKind(own ? [own, cluster] : [cluster]);
@@ -135,6 +138,6 @@ function translatePool(
     [dialect.userDataKey ?? 'user_data']: userData?.value.trim() ? userData.as(userData.value.trimStart()) : undefined,
     groups: groupsOf(name, setup),
     vars: Object.fromEntries(vars.filter(([key]) => !hidden.has(key))),
-    secret_vars: Object.fromEntries([...hidden].map(([key, setting]) => [key, setAside(reading, setting)])),
+    secret_vars: Object.fromEntries([...hidden].map(([key, setting]) => [key, setAside(translation, setting)])),
   };
 }

@@ -1,12 +1,12 @@
 import { nearest } from '../../base/suggest.ts';
-import type { Setting } from '../../cloud/config/setting.ts';
+import type { IniValue } from '../../cloud/config/ini-value.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 import { isVarKey } from './vars.ts';
 
 export interface Count {
   kind: string;
-  count: Setting | undefined;
-  required: Setting | undefined;
+  count: IniValue | undefined;
+  required: IniValue | undefined;
 }
 
 /** The kinds of node that a cluster has, in the order written. */

@@ -1,6 +1,6 @@
 import { nearest } from '../../base/suggest.ts';
 import type { IniSection } from '../../cloud/config/ini.ts';
-import { problemAt, type Reading } from '../../cloud/config/reading.ts';
+import { problemAt, type IniTranslation } from '../../cloud/config/ini-translation.ts';
 import { unreadableLine } from '../../cloud/config/stanza.ts';
 
 const types = ['cloud', 'login', 'setup', 'cluster'] as const;
@@ -11,7 +11,7 @@ export interface Sections extends Record<(typeof types)[number], Map<string, Ini
   storage: IniSection | undefined;
 }
 
-export function sortSections({ ini, warnings }: Reading): Sections {
+export function sortSections({ ini, warnings }: IniTranslation): Sections {
   const byType = { cloud: new Map(), login: new Map(), setup: new Map(), cluster: new Map() };
   const sections: Sections = { ...byType, kinds: new Map(), storage: undefined };
   const ignore = (section: IniSection, why: string): void =>

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Reading } from '../../cloud/config/reading.ts';
-import type { Mapping, Setting } from '../../cloud/config/setting.ts';
+import type { IniTranslation } from '../../cloud/config/ini-translation.ts';
+import type { Mapping, IniValue } from '../../cloud/config/ini-value.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 import { holdsSecret } from '../../model/secrets.ts';
 import { builtIn } from '../built-in.ts';
@@ -18,9 +18,9 @@ const renamedGroups = new Map(
   }).flatMap(([current, olds]) => olds.map((old) => [old, current] as const)),
 );
 
-export function groupsOf(kind: string, setup: Stanza): Setting[] {
+export function groupsOf(kind: string, setup: Stanza): IniValue[] {
   const key = `${kind}_groups`;
-  const groups = new Map<string, Setting>();
+  const groups = new Map<string, IniValue>();
   if (!setup.entry(key)) setup.missing(key, 'common');
   for (const group of setup.get(key)?.items ?? []) {
     const current = renamedGroups.get(group.value);
@@ -31,7 +31,10 @@ export function groupsOf(kind: string, setup: Stanza): Setting[] {
 }
 
 /** A template's `setup`, and those of Ansible's settings that are secrets, by their variables' names. */
-export function translateSetup(reading: Reading, setup: Stanza): { keys: Mapping; secrets: [string, Setting][] } {
+export function translateSetup(
+  translation: IniTranslation,
+  setup: Stanza,
+): { keys: Mapping; secrets: [string, IniValue][] } {
   const provider = setup.get('provider');
   if (provider && provider.value !== 'ansible')
     setup.fail(provider.entry, 'The only setup provider is ansible. Write that, or remove the line.');
@@ -44,7 +47,7 @@ export function translateSetup(reading: Reading, setup: Stanza): { keys: Mapping
   const others = settingsUnder(setup, 'ansible_').filter(
     ([name]) => !own.includes(name) && !/_groups$|^var_/.test(name),
   );
-  const isHidden = ([name, setting]: [string, Setting]): boolean => !name.includes('ask_') && isSecret(name, setting);
+  const isHidden = ([name, setting]: [string, IniValue]): boolean => !name.includes('ask_') && isSecret(name, setting);
   const [pipelining, library] = [setup.flag('ansible_ssh_pipelining'), setup.get('ansible_library')];
   const extraArgs = setup.keptText('ansible_extra_args');
   const [, secret] =
@@ -56,7 +59,7 @@ export function translateSetup(reading: Reading, setup: Stanza): { keys: Mapping
       extraArgs.entry,
       `This goes on a command line, so it cannot hold ${secret}. Move that to \`global_var_${secret}\`.`,
     );
-  const { playbooks } = reading;
+  const { playbooks } = translation;
   const keys = {
     elasticluster: playbooks === undefined ? 'true' : { playbooks },
     playbook: playbookOf(setup, playbooks),
@@ -72,7 +75,7 @@ export function translateSetup(reading: Reading, setup: Stanza): { keys: Mapping
   return { keys, secrets: others.filter(isHidden).map(([name, setting]) => [`ansible_${name}`, setting]) };
 }
 
-function playbookOf(setup: Stanza, playbooks: string | undefined): Setting | string | undefined {
+function playbookOf(setup: Stanza, playbooks: string | undefined): IniValue | string | undefined {
   const path = setup.path('playbook_path');
   if (playbooks !== undefined) return path ?? join(playbooks, 'main.yml');
   if (!path?.value.startsWith(`${builtIn('')}/`)) return path;

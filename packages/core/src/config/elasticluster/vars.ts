@@ -1,6 +1,6 @@
 import { soleVariable } from '../../cloud/config/expand.ts';
-import type { Reading } from '../../cloud/config/reading.ts';
-import type { Setting } from '../../cloud/config/setting.ts';
+import type { IniTranslation } from '../../cloud/config/ini-translation.ts';
+import type { IniValue } from '../../cloud/config/ini-value.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 import { holdsSecret } from '../../model/secrets.ts';
 
@@ -9,15 +9,15 @@ export function isVarKey(key: string): boolean {
 }
 
 /** The settings whose keys start with `prefix`, by the rest of their keys. */
-export function settingsUnder(stanza: Stanza, prefix: string): [string, Setting][] {
-  return stanza.keys().flatMap((key): [string, Setting][] => {
+export function settingsUnder(stanza: Stanza, prefix: string): [string, IniValue][] {
+  return stanza.keys().flatMap((key): [string, IniValue][] => {
     const setting = key.startsWith(prefix) && key !== prefix ? stanza.text(key) : undefined;
     return setting ? [[key.slice(prefix.length), setting]] : [];
   });
 }
 
 /** The cluster's section goes before the setup's, and within each a kind's variable before a global one. */
-export function varsOf(kind: string, setup: Stanza, cluster: Stanza): Map<string, Setting> {
+export function varsOf(kind: string, setup: Stanza, cluster: Stanza): Map<string, IniValue> {
   return new Map(
     [setup, cluster].flatMap((stanza) => ['global', kind].flatMap((of) => settingsUnder(stanza, `${of}_var_`))),
   );
@@ -26,12 +26,12 @@ export function varsOf(kind: string, setup: Stanza, cluster: Stanza): Map<string
 const urlWithPassword = /:\/\/[^\s/:@]{0,256}:[^\s/@]{1,1024}@/;
 
 /** By its own name, by that of anything that was filled into it, or by its shape. */
-export function isSecret(name: string, { value, sources }: Setting): boolean {
+export function isSecret(name: string, { value, sources }: IniValue): boolean {
   return [name, ...sources].some((key) => holdsSecret(key, value)) || urlWithPassword.test(value);
 }
 
 /** Keeps a value out of the template, and returns the name of the environment variable that stands for it. */
-export function setAside({ secrets, handovers }: Reading, setting: Setting): Setting {
+export function setAside({ secrets, handovers }: IniTranslation, setting: IniValue): IniValue {
   const { section, key, raw } = setting.entry;
   let name = soleVariable(raw);
   if (name === undefined || !/^[A-Za-z_]/.test(name)) {

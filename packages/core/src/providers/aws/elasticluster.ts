@@ -1,5 +1,5 @@
 import type { Dialect } from '../../cloud/config/dialect.ts';
-import type { Setting } from '../../cloud/config/setting.ts';
+import type { IniValue } from '../../cloud/config/ini-value.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 import type { CloudSecret } from '../../model/secrets.ts';
 
@@ -41,7 +41,7 @@ export const elasticluster: Dialect = {
 };
 
 /** Amazon's own address serves EC2 alone, so there the SDK finds each service by the region. */
-function endpointOf(stanza: Stanza, region: Setting | undefined): Setting | undefined {
+function endpointOf(stanza: Stanza, region: IniValue | undefined): IniValue | undefined {
   const url = stanza.get('ec2_url');
   if (!stanza.entry('ec2_url')) stanza.warn(stanza.section, "ec2_url is missing, so Amazon's own address is used.");
   const amazon = /^(?:https?:\/\/)?ec2\.(?:([a-z\d-]+)\.)?amazonaws\.com(?:\.cn)?(?::443)?\/?$/i.exec(url?.value ?? '');

@@ -14,7 +14,7 @@ export function jobRunner(session: Session): RunJob {
   return (goal, watch, work) => session.attempt(goal, work({ ...session, watch }), watch);
 }
 
-/** `awaited` completes "Gave up waiting for". */
+/** `awaited` completes "Timed out waiting for". */
 export function until<T>(
   { clock, watch }: AwsJob,
   awaited: string,

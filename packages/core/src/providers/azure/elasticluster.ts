@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Dialect } from '../../cloud/config/dialect.ts';
-import type { Setting } from '../../cloud/config/setting.ts';
+import type { IniValue } from '../../cloud/config/ini-value.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 
 const ownTemplates = 'Muster makes the network and the machines itself. `muster stack deploy` takes an ARM template';
@@ -46,7 +46,7 @@ export const elasticluster: Dialect = {
 };
 
 /** A config is read before its placeholders are filled in, so one is no reason to drop its clusters. */
-function idOf(stanza: Stanza, key: string, schema: z.ZodType): Setting | undefined {
+function idOf(stanza: Stanza, key: string, schema: z.ZodType): IniValue | undefined {
   const setting = stanza.get(key);
   if (!setting || schema.safeParse(setting.value).success) return setting;
   stanza.warn(setting.entry, `This is not an id, so AZURE_${key.toUpperCase()} is used instead. Write the id here.`);

@@ -1,4 +1,10 @@
-import { findingsFrom, noteOnNoWayOut, notesOnSsh, refusal, type ResolveFindings } from '../../cloud/findings.ts';
+import {
+  findingsFrom,
+  noteOnNoOutboundAccess,
+  notesOnSsh,
+  refusal,
+  type ResolveFindings,
+} from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Resolution } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
@@ -105,10 +111,9 @@ function* notesOn(template: Template, details: Details): Iterable<string> {
   if (network.kind === 'own' && privatePools) {
     yield network.nat
       ? 'Cost: Azure bills the NAT gateway and its address until the cluster is destroyed, even while its nodes are off. `nat: false` leaves them out.'
-      : noteOnNoWayOut(privatePools);
+      : noteOnNoOutboundAccess(privatePools);
   }
-  if (spot)
-    yield `The nodes of ${spot} are spot VMs: Azure may evict them, which deletes them and their disks.`;
+  if (spot) yield `The nodes of ${spot} are spot VMs: Azure may evict them, which deletes them and their disks.`;
   for (const { pool, plan } of details.pools) {
     if (plan)
       yield `The image of ${pool} has marketplace terms, and may cost extra. Accept them once with \`az vm image terms accept --publisher ${plan.publisher} --offer ${plan.product} --plan ${plan.name}\`.`;

@@ -7,7 +7,7 @@ import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { findServer, stateOf } from './machines.ts';
 import type { ApiServer } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 import { ownerOf } from './tags.ts';
 import { traits } from './traits.ts';
 
@@ -18,7 +18,7 @@ const endStates: Partial<Record<MachineAction, string>> = { on: 'running', off: 
 const mostPolls = 40;
 
 export function changeNodes(
-  session: Session,
+  session: CloudscaleSession,
   cluster: Cluster,
   ids: string[],
   action: MachineAction,
@@ -26,7 +26,12 @@ export function changeNodes(
   return Promise.all(ids.map((id) => changeNode(session, cluster, id, action)));
 }
 
-async function changeNode(session: Session, cluster: Cluster, id: string, action: MachineAction): Promise<Outcome> {
+async function changeNode(
+  session: CloudscaleSession,
+  cluster: Cluster,
+  id: string,
+  action: MachineAction,
+): Promise<Outcome> {
   let server: ApiServer | undefined;
   try {
     server = await session.attempt(goals[action], pollUntilSteady(session, cluster, id));
@@ -61,7 +66,11 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
 }
 
 /** A server that is `changing` may refuse any request, even to be deleted. */
-export function pollUntilSteady(session: Session, cluster: Cluster, id: string): Promise<ApiServer | undefined> {
+export function pollUntilSteady(
+  session: CloudscaleSession,
+  cluster: Cluster,
+  id: string,
+): Promise<ApiServer | undefined> {
   return poll(
     { clock: session.clock, pauseMs: traits.pollMs, attempts: mostPolls },
     () => findServer(session, id),

@@ -1,6 +1,6 @@
 import { findOne, type Lookup, type NamedResource } from '../../cloud/find-one.ts';
 import { customImageSchema, imageSchema } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 
 /** `id` is what a server is made from: a public image's slug, or a custom image's UUID. */
 export interface ServerImage extends NamedResource {
@@ -8,7 +8,7 @@ export interface ServerImage extends NamedResource {
   user: string | null;
 }
 
-export async function listImages(session: Session, zone: string): Promise<ServerImage[]> {
+export async function listImages(session: CloudscaleSession, zone: string): Promise<ServerImage[]> {
   const [published, custom] = await Promise.all([
     session.list('images', imageSchema),
     session.list('custom-images', customImageSchema),

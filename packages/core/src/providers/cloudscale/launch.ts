@@ -6,10 +6,10 @@ import { type ServerRequest, serverRequests } from './launch-request.ts';
 import { listNetworkResources } from './network/resources.ts';
 import { subnetFor } from './network/subnet.ts';
 import { serverSchema } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 
 /** In turn, so that a batch that is granted in part keeps its lowest numbers, and a refusal is met only once. */
-export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+export async function launch(session: CloudscaleSession, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   let requestFor: (number: number) => ServerRequest;
   try {
     const resources = await session.attempt('launch nodes', listNetworkResources(session, cluster.id));
@@ -28,7 +28,7 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
   return outcomes;
 }
 
-async function launchOne(session: Session, request: ServerRequest): Promise<Outcome> {
+async function launchOne(session: CloudscaleSession, request: ServerRequest): Promise<Outcome> {
   try {
     const server = await session.attempt('launch nodes', session.create('servers', request, serverSchema));
     return { status: 'accepted', id: server.uuid };

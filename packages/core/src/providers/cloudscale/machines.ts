@@ -4,7 +4,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { poolNames } from '../../model/names.ts';
 import { type ApiServer, serverSchema } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 import { listOwned, ownerOf, tagKeys } from './tags.ts';
 
 /** `changing` does not say what to: a server that is being made, started, stopped or scaled has it alike. */
@@ -16,7 +16,7 @@ const states = new Map<string, MachineState>([
   ['errored', 'failed'],
 ]);
 
-export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+export async function listMachines(session: CloudscaleSession, cluster?: Cluster): Promise<Machine[]> {
   return (await listOwned(session, 'servers', serverSchema, cluster?.id)).map(toMachine);
 }
 
@@ -53,11 +53,11 @@ function addressOf({ interfaces }: ApiServer, type: 'public' | 'private'): strin
 }
 
 /** Undefined if there is no such server. */
-export async function findServer(session: Session, id: string): Promise<ApiServer | undefined> {
+export async function findServer(session: CloudscaleSession, id: string): Promise<ApiServer | undefined> {
   return z.guid().safeParse(id).success ? session.get(`servers/${id}`, serverSchema) : undefined;
 }
 
-export async function hostKeys(session: Session, cluster: Cluster, id: string): Promise<string[]> {
+export async function hostKeys(session: CloudscaleSession, cluster: Cluster, id: string): Promise<string[]> {
   const server = await findServer(session, id);
   if (!server || ownerOf(server) !== cluster.id) return [];
   return server.ssh_host_keys.flatMap((line) => /^(?:ssh|ecdsa)-[\w-]+ [A-Za-z\d+/]+=*(?=\s|$)/.exec(line)?.[0] ?? []);

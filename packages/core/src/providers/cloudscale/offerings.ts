@@ -4,9 +4,9 @@ import { describeCapacity, needsOf, smallestThatFits } from '../../cloud/generic
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
 import { type ApiFlavor, flavorSchema } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 
-export async function listFlavors(session: Session, zone: string): Promise<ApiFlavor[]> {
+export async function listFlavors(session: CloudscaleSession, zone: string): Promise<ApiFlavor[]> {
   return (await session.list('flavors', flavorSchema)).filter(({ zones }) => zones.some(({ slug }) => slug === zone));
 }
 

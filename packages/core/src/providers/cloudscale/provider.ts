@@ -10,12 +10,12 @@ import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { regionSchema } from './replies.ts';
 import { resolveTemplate } from './resolve.ts';
-import { openSession, type Session } from './session.ts';
+import { openSession, type CloudscaleSession } from './session.ts';
 import { traits } from './traits.ts';
 
 const calls = {
   identify,
-  now: (session: Session): Promise<number> => session.now(),
+  now: (session: CloudscaleSession): Promise<number> => session.now(),
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
@@ -39,7 +39,7 @@ export function openCloudscale(cloud: Cloud, context: ProviderContext): Provider
 }
 
 /** No call names a token's project, so this names the token, once a cheap call has proved it. */
-async function identify(session: Session): Promise<string> {
+async function identify(session: CloudscaleSession): Promise<string> {
   await session.list('regions', regionSchema);
   return fingerprintOf(readCredentials());
 }

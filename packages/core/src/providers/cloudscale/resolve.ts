@@ -10,11 +10,11 @@ import { notesOn } from './notes.ts';
 import { chooseFlavors, listFlavors, shapeOf } from './offerings.ts';
 import { type ApiNetwork, groupSchema, networkSchema, regionSchema } from './replies.ts';
 import { review } from './review.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 
 export async function resolveTemplate(
-  session: Session,
+  session: CloudscaleSession,
   template: Template,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const { network, pools } = template;
@@ -87,6 +87,8 @@ function chooseImage(
   const { found, fault } = findImage(pool.image, images);
   if (fault) faults.push(`pools.${pool.name}.image: ${fault}`);
   if (login && found?.user && found.user !== login.user)
-    notes.push(`On ${found.name} the SSH key is installed for the user ${found.user}, but login.user is ${login.user}.`);
+    notes.push(
+      `On ${found.name} the SSH key is installed for the user ${found.user}, but login.user is ${login.user}.`,
+    );
   return found?.id ?? '';
 }

@@ -10,7 +10,7 @@ import { explain } from './errors.ts';
 import { type CloudSettings, readCloudSettings } from './settings.ts';
 
 /** One project's API. A path is what follows `/v1/`. */
-export interface Session {
+export interface CloudscaleSession {
   settings: CloudSettings;
   clock: Clock;
   attempt: typeof attempt;
@@ -24,7 +24,7 @@ export interface Session {
   send: (method: HttpRequest['method'], path: string, body?: object) => Promise<void>;
 }
 
-export function openSession(cloud: Cloud, context: ProviderContext): Session {
+export function openSession(cloud: Cloud, context: ProviderContext): CloudscaleSession {
   const settings = readCloudSettings(cloud.settings);
   const http = new Http({ ...context, service: 'cloudscale.ch', tls: { ca: settings.ca_file }, explain });
   return {

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Cluster } from '../../model/cluster.ts';
 import type { ApiResource } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 
 /** Letters and hyphens, as in the keys of cloudscale.ch's own tools. A colon is part of its filters' syntax. */
 export const tagPrefix = 'muster-';
@@ -21,7 +21,7 @@ export function ownerTags({ id, name }: Cluster): Record<string, string> {
 
 /** What carries this cluster's tag or, without an id, any cluster's. The cloud's filter is not relied on. */
 export async function listOwned<T extends ApiResource>(
-  session: Session,
+  session: CloudscaleSession,
   path: string,
   schema: z.ZodType<T>,
   clusterId?: string,

@@ -2,15 +2,15 @@ import type { NetworkWatch } from '../../cloud/contract.ts';
 import { pollUntil } from '../../cloud/poll.ts';
 import { findServer } from './machines.ts';
 import type { ApiServer } from './replies.ts';
-import type { Session } from './session.ts';
+import type { CloudscaleSession } from './session.ts';
 
 const limitMs = 15 * 60_000;
 
 export type Watch = Pick<NetworkWatch, 'signal'>;
 
-/** `awaited` completes "Gave up waiting for". */
+/** `awaited` completes "Timed out waiting for". */
 export function until<T>(
-  { clock }: Session,
+  { clock }: CloudscaleSession,
   { signal }: Watch,
   awaited: string,
   look: () => Promise<T | undefined | false>,
@@ -19,7 +19,7 @@ export function until<T>(
 }
 
 /** Null if there is no such server. */
-export function steadyServer(session: Session, id: string, watch: Watch): Promise<ApiServer | null> {
+export function steadyServer(session: CloudscaleSession, id: string, watch: Watch): Promise<ApiServer | null> {
   return until(session, watch, `the server ${id}, last seen as changing,`, async () => {
     const server = await findServer(session, id);
     return server?.status !== 'changing' && (server ?? null);

@@ -89,9 +89,9 @@ export function freeSlots(machines: readonly DemoMachine[], count: number, now: 
 
 /** Load for benchmarks: shows machines of over a day's age stopping and starting, `rate` changes a second in all. */
 export function churned(machines: Machine[], rate: number, now: number): Machine[] {
-  const restless = machines.filter((machine) => machine.state === 'running' && now - machine.createdAt > dayMs);
-  const cycleMs = (4000 * restless.length) / rate;
-  for (const machine of restless) {
+  const churning = machines.filter((machine) => machine.state === 'running' && now - machine.createdAt > dayMs);
+  const cycleMs = (4000 * churning.length) / rate;
+  for (const machine of churning) {
     const phase = (now / cycleMs + scatter(machine.id) / 1000) % 1;
     machine.state = phase < 0.7 ? 'running' : phase < 0.8 ? 'stopping' : phase < 0.9 ? 'stopped' : 'pending';
   }

@@ -6,13 +6,13 @@ import { rejectUnlessOwned } from '../../cloud/ownership.ts';
 import { currentUser } from './identity.ts';
 import { findVm, ownerOf, type Vm } from './machines.ts';
 import { recover, refusalToRemove } from './recover.ts';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { vmStateOf, vmStates } from './states.ts';
 import { traits } from './traits.ts';
 
 const mostPolls = 24;
 
-export function changeNodes(session: Session, change: MachineChange): Promise<Outcome[]> {
+export function changeNodes(session: OpenNebulaSession, change: MachineChange): Promise<Outcome[]> {
   if (change.ids.length === 0) return Promise.resolve([]);
   const user = currentUser(session);
   return Promise.all(
@@ -31,7 +31,7 @@ export function changeNodes(session: Session, change: MachineChange): Promise<Ou
 }
 
 /** OpenNebula refuses to terminate a VM on its way up or down, and copying a disk can take minutes. */
-function findOnceRemovable(session: Session, id: string): Promise<Vm | undefined> {
+function findOnceRemovable(session: OpenNebulaSession, id: string): Promise<Vm | undefined> {
   return poll(
     { clock: session.clock, pauseMs: traits.pollMs, attempts: mostPolls },
     () => findVm(session, id),
@@ -45,7 +45,7 @@ function isInTransit(vm: Vm): boolean {
   return state === 'pending' || state === 'stopping' || (state === 'running' && word !== 'RUNNING');
 }
 
-async function act(session: Session, change: MachineChange, vm: Vm): Promise<Outcome> {
+async function act(session: OpenNebulaSession, change: MachineChange, vm: Vm): Promise<Outcome> {
   const { action } = change;
   const accepted: Outcome = { status: 'accepted', id: vm.ID };
   if (action === 'remove' && vmStateOf(vm).state === 'deleting') return accepted;
@@ -70,7 +70,7 @@ function needsCleanShutdown(vm: Vm): boolean {
 }
 
 /** False if the guest has not shut down within two minutes. */
-async function terminateCleanly(session: Session, { ID }: Vm): Promise<boolean> {
+async function terminateCleanly(session: OpenNebulaSession, { ID }: Vm): Promise<boolean> {
   await session.change('one.vm.action', 'terminate', Number(ID));
   for (let polls = 1; polls <= mostPolls; polls++) {
     await session.clock.sleep(traits.pollMs);

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { caller, type Session } from './session.ts';
+import { caller, type OpenNebulaSession } from './session.ts';
 import { digits } from './xml.ts';
 
 const userSchema = z.object({ USER: z.object({ ID: digits, NAME: z.string() }) });
 
-export async function currentUser(session: Session): Promise<{ ID: string; NAME: string }> {
+export async function currentUser(session: OpenNebulaSession): Promise<{ ID: string; NAME: string }> {
   return (await session.read(userSchema, 'one.user.info', caller)).USER;
 }
 
 /** OpenNebula has no id for an installation, and each has an `oneadmin` with id 0, so the address is part of this. */
-export async function identify(session: Session): Promise<string> {
+export async function identify(session: OpenNebulaSession): Promise<string> {
   const { ID, NAME } = await currentUser(session);
   const { host, pathname } = new URL(session.endpoint);
   return `${NAME}#${ID}@${host}${pathname.replace(/(\/RPC2)?\/?$/, '')}`;

@@ -12,10 +12,10 @@ import { type LaunchSpec, vmRequest } from './launch-request.ts';
 import { requireNetworks } from './network/listing.ts';
 import { faultOfOwner, readVmTemplate } from './offerings.ts';
 import { awaitHosts } from './scheduling.ts';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { writeTemplate } from './xml.ts';
 
-export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+export async function launch(session: OpenNebulaSession, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   let spec: LaunchSpec;
   try {
     spec = await session.attempt('start nodes', launchSpecOf(session, cluster, batch));
@@ -37,7 +37,7 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
   return awaitHosts(session, cluster, outcomes);
 }
 
-async function launchSpecOf(session: Session, cluster: Cluster, batch: Batch): Promise<LaunchSpec> {
+async function launchSpecOf(session: OpenNebulaSession, cluster: Cluster, batch: Batch): Promise<LaunchSpec> {
   const details = detailsOf(cluster);
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const source = details.pools.find((other) => other.pool === batch.pool);
@@ -69,7 +69,7 @@ function flavorFor({ sizes: [first = ''] }: Pool, size: string | undefined, type
   return { ...usual, singles: { ...usual.singles, ...flavorOf(type).singles } };
 }
 
-async function create(session: Session, spec: LaunchSpec, number: number): Promise<Outcome> {
+async function create(session: OpenNebulaSession, spec: LaunchSpec, number: number): Promise<Outcome> {
   const name = consoleName(spec.cluster.name, spec.own.name ?? nodeName(spec.pool.name, number));
   const [onHold, persistent] = [false, false];
   try {

@@ -6,7 +6,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { currentUser } from './identity.ts';
 import { listAll, type PoolMethod } from './pages.ts';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { typeOf } from './sizes.ts';
 import { vmStateOf, vmStates } from './states.ts';
 import { ownerShape } from './tags.ts';
@@ -39,18 +39,18 @@ const vms: PoolMethod<Vm> = { method: 'one.vmpool.infoextended', tag: 'VM', sche
 const infoSchema = z.object({ VM: vmSchema });
 
 /** Whether or not Muster made them. */
-export function listOwnVms(session: Session): Promise<Vm[]> {
+export function listOwnVms(session: OpenNebulaSession): Promise<Vm[]> {
   return listAll(session, vms, 'mine');
 }
 
-export async function listVms(session: Session, cluster?: Cluster): Promise<Vm[]> {
+export async function listVms(session: OpenNebulaSession, cluster?: Cluster): Promise<Vm[]> {
   return (await listOwnVms(session)).filter(({ USER_TEMPLATE: { MUSTER_CLUSTER: id } }) =>
     cluster ? id === cluster.id : id !== undefined,
   );
 }
 
 /** Whoever owns it. */
-export async function findVm(session: Session, id: string): Promise<Vm | undefined> {
+export async function findVm(session: OpenNebulaSession, id: string): Promise<Vm | undefined> {
   if (!/^\d{1,9}$/.test(id)) return undefined;
   return (await unlessMissing(session.read(infoSchema, 'one.vm.info', Number(id))))?.VM;
 }
@@ -60,7 +60,11 @@ export function ownerOf(vm: Vm, user: { ID: string }): string | undefined {
   return vm.UID === user.ID ? vm.USER_TEMPLATE.MUSTER_CLUSTER : undefined;
 }
 
-export async function requireOwnVm(session: Session, cluster: Pick<Cluster, 'id' | 'name'>, id: string): Promise<Vm> {
+export async function requireOwnVm(
+  session: OpenNebulaSession,
+  cluster: Pick<Cluster, 'id' | 'name'>,
+  id: string,
+): Promise<Vm> {
   const [user, vm] = await Promise.all([currentUser(session), findVm(session, id)]);
   return requireOwned(cluster, `VM ${id}`, vm, (it) => ownerOf(it, user));
 }
@@ -69,7 +73,7 @@ export function typeOfVm({ TEMPLATE: { VCPU = '1', MEMORY = '0' } }: Vm): string
   return typeOf({ cpus: Number(VCPU), memoryMb: Number(MEMORY) });
 }
 
-export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+export async function listMachines(session: OpenNebulaSession, cluster?: Cluster): Promise<Machine[]> {
   const undeploys = session.settings.power_off === 'undeploy';
   return (await listVms(session, cluster)).map((vm) => ({
     ...machineOf(vm),

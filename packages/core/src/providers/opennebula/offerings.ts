@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { findOne, type Lookup } from '../../cloud/find-one.ts';
 import type { PoolMethod } from './pages.ts';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { ownerShape } from './tags.ts';
 import { digits, element, idList, integer, single, vectors } from './xml.ts';
 
@@ -30,7 +30,7 @@ export const vmTemplates: PoolMethod<VmTemplate> = {
   schema: vmTemplateSchema,
 };
 
-export async function readVmTemplate(session: Session, id: string): Promise<VmTemplate> {
+export async function readVmTemplate(session: OpenNebulaSession, id: string): Promise<VmTemplate> {
   return (await session.read(z.object({ VMTEMPLATE: vmTemplateSchema }), 'one.template.info', Number(id))).VMTEMPLATE;
 }
 

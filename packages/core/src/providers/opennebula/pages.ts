@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { element, repeated } from './xml.ts';
 
 const pageSize = 200;
@@ -21,7 +21,7 @@ export interface PoolMethod<T> {
  * hold something of the ones before, and if it does not, the reading steps back.
  */
 export async function listAll<T extends { ID: string }>(
-  session: Session,
+  session: OpenNebulaSession,
   { method, tag, schema, filters = [] }: PoolMethod<T>,
   whose: keyof typeof owners,
 ): Promise<T[]> {

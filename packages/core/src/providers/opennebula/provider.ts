@@ -10,12 +10,12 @@ import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
-import { Session } from './session.ts';
+import { OpenNebulaSession } from './session.ts';
 import { traits } from './traits.ts';
 
 const calls = {
   identify,
-  now: (session: Session): Promise<number> => session.now(),
+  now: (session: OpenNebulaSession): Promise<number> => session.now(),
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
@@ -25,7 +25,7 @@ const calls = {
 };
 
 export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
-  const session = new Session(cloud, context);
+  const session = new OpenNebulaSession(cloud, context);
   return {
     traits,
     ...providerCalls(session, calls, {

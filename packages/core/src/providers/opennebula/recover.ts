@@ -3,7 +3,7 @@ import type { Outcome } from '../../cloud/contract.ts';
 import { HttpError } from '../../cloud/http/errors.ts';
 import { reject } from '../../cloud/outcomes.ts';
 import { reasonOf, type Vm } from './machines.ts';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { vmStateOf } from './states.ts';
 import { imageStatusOf, listDatablocks, volumeAttributesOf } from './volumes/images.ts';
 import type { Vector } from './xml.ts';
@@ -15,7 +15,7 @@ const retry = 2;
  * Repeats the step that failed, if that is a boot or the first copy of the disks. To repeat a move, OpenNebula first
  * deletes what has arrived, which may be the only copy. To repeat an `EPILOG` would finish the VM's deletion.
  */
-export async function recover(session: Session, vm: Vm): Promise<Outcome> {
+export async function recover(session: OpenNebulaSession, vm: Vm): Promise<Outcome> {
   const failure = `VM ${vm.ID} has failed: ${reasonOf(vm)}.`;
   if (!/^(BOOT_|PROLOG_FAILURE$)/.test(vmStateOf(vm).word))
     return reject(
@@ -38,7 +38,7 @@ export async function recover(session: Session, vm: Vm): Promise<Outcome> {
  * Some datastores give a VM a copy of each volume, and copy it back when the VM ends. A failed VM is deleted without
  * that, and all that it wrote would go with it.
  */
-export async function refusalToRemove(session: Session, vm: Vm): Promise<Outcome | undefined> {
+export async function refusalToRemove(session: OpenNebulaSession, vm: Vm): Promise<Outcome | undefined> {
   if (vm.TEMPLATE.DISK.every((disk) => !isCopy(disk))) return undefined;
   const names = (await listDatablocks(session))
     .filter((image) => volumeAttributesOf(image).SCRATCH !== 'YES' && isCopy(imageStatusOf(image, vm).disk))

@@ -20,7 +20,7 @@ import {
 } from './offerings.ts';
 import { listAll } from './pages.ts';
 import { review } from './review.ts';
-import type { Session } from './session.ts';
+import type { OpenNebulaSession } from './session.ts';
 import { readPoolSettings, templateOf } from './settings.ts';
 import { capacityOf, faultOfSize, fromTemplate, typeOf } from './sizes.ts';
 
@@ -35,7 +35,7 @@ interface Offerings {
 
 /** `kept` is of a cluster that exists, whose networks stay the ones that it has. */
 export async function resolveTemplate(
-  session: Session,
+  session: OpenNebulaSession,
   template: Template,
   kept?: Details,
 ): Promise<{ resolution: Resolution; notes: string[] }> {

@@ -28,7 +28,7 @@ function isRepeatable(method: string, [first]: RpcArgument[]): boolean {
   );
 }
 
-export class Session {
+export class OpenNebulaSession {
   readonly settings: CloudSettings;
   readonly endpoint: string;
   readonly clock: Clock;

@@ -9,16 +9,21 @@ import { nodeName } from '../../model/names.ts';
 import { shelvesWhenOff, toMachine } from './machines.ts';
 import { deletePorts } from './network/ports.ts';
 import { actOn, findServer, type NovaServer, serverPath, watchServer } from './servers.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 import { awaitsConfirmation, isBusy, isShelved, powerOf } from './states.ts';
 import { tagKeys } from './tags.ts';
 
 /** Powers or deletes those of the servers that are the cluster's own. Each is read first, as the call depends on its state. */
-export function changeNodes(session: Session, { cluster, ids, action }: MachineChange): Promise<Outcome[]> {
+export function changeNodes(session: OpenStackSession, { cluster, ids, action }: MachineChange): Promise<Outcome[]> {
   return Promise.all(ids.map((id) => changeNode(session, cluster, id, action)));
 }
 
-async function changeNode(session: Session, cluster: Cluster, id: string, action: MachineAction): Promise<Outcome> {
+async function changeNode(
+  session: OpenStackSession,
+  cluster: Cluster,
+  id: string,
+  action: MachineAction,
+): Promise<Outcome> {
   let server: NovaServer | undefined;
   try {
     server = await findServer(session, id);
@@ -51,7 +56,7 @@ async function changeNode(session: Session, cluster: Cluster, id: string, action
 }
 
 /** Nova starts no server in `ERROR`. A hard reboot sets its guest up again, on the disks that it has. */
-async function recover(session: Session, cluster: Cluster, server: NovaServer): Promise<Outcome> {
+async function recover(session: OpenStackSession, cluster: Cluster, server: NovaServer): Promise<Outcome> {
   const { id, pool, number, alias } = toMachine(session, server, cluster.id);
   const target = printable(`${cluster.name}/${alias ?? nodeName(pool, number)}`);
   if (server['OS-SRV-USG:launched_at'] === null)
@@ -66,7 +71,7 @@ async function recover(session: Session, cluster: Cluster, server: NovaServer): 
 }
 
 /** Nova asks the guest to shut down, and cuts its power if it has not after a minute. Returns the last state read. */
-async function stop(session: Session, id: string): Promise<NovaServer | undefined> {
+async function stop(session: OpenStackSession, id: string): Promise<NovaServer | undefined> {
   await actOn(session, id, { 'os-stop': null });
   return watchServer(session, id, (server) => !isBusy(server));
 }
@@ -78,7 +83,7 @@ function needsCleanShutdown(server: NovaServer): boolean {
 }
 
 /** The server goes last. For as long as anything of a node is left it is listed, and so is removed again. */
-async function removeServer(session: Session, cluster: Cluster, server: NovaServer): Promise<Outcome> {
+async function removeServer(session: OpenStackSession, cluster: Cluster, server: NovaServer): Promise<Outcome> {
   const { id, metadata = {} } = server;
   const node = nodeName(metadata[tagKeys.pool] ?? '', Number(metadata[tagKeys.number]));
   if (needsCleanShutdown(server)) await stop(session, id);

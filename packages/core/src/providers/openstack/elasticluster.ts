@@ -1,5 +1,5 @@
 import type { Dialect } from '../../cloud/config/dialect.ts';
-import type { Setting } from '../../cloud/config/setting.ts';
+import type { IniValue } from '../../cloud/config/ini-value.ts';
 import type { Stanza } from '../../cloud/config/stanza.ts';
 
 const versions = ['compute', 'nova', 'image', 'network', 'volume'].map((service) => [
@@ -53,12 +53,12 @@ export const elasticluster: Dialect = {
 };
 
 /** ElastiCluster began another group when one was full, so its rule never kept a node from starting. */
-function antiAffinity(setting: Setting | undefined): Setting | undefined {
+function antiAffinity(setting: IniValue | undefined): IniValue | undefined {
   return setting?.value === 'true' ? setting.as('soft') : undefined;
 }
 
 /** In ElastiCluster, `OS_*` goes before the file. */
-function unlessExported(stanza: Stanza, key: string, variables = [`OS_${key.toUpperCase()}`]): Setting | undefined {
+function unlessExported(stanza: Stanza, key: string, variables = [`OS_${key.toUpperCase()}`]): IniValue | undefined {
   const setting = stanza.get(key);
   const variable = variables.find((name) => stanza.env[name]);
   const exported = variable && stanza.env[variable];

@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { keysOnConsole } from '../../cloud/console-keys.ts';
 import { hasStatus } from '../../cloud/http/errors.ts';
 import { serverPath } from './servers.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 
 const outputSchema = z.object({ output: z.string().nullable() });
 
-export async function hostKeys(session: Session, id: string): Promise<string[]> {
+export async function hostKeys(session: OpenStackSession, id: string): Promise<string[]> {
   const [path, body] = [`${serverPath(id)}/action`, { 'os-getConsoleOutput': {} }];
   try {
     const { output } = await session.json(

@@ -4,7 +4,7 @@ import { unlessMissing } from '../../cloud/http/errors.ts';
 import { imageTagKeys } from '../../cloud/image-tags.ts';
 import { isPending, readOwnImageTags } from './image-tags.ts';
 import { listAll } from './pages.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 
 /** An image's own properties lie beside these. */
 export const imageSchema = z.looseObject({
@@ -33,13 +33,20 @@ export function imagePath(id: string): string {
   return `/images/${encodeURIComponent(id)}`;
 }
 
-export function listImages(session: Session, filter: { status: 'active' } | { owner: string }): Promise<GlanceImage[]> {
+export function listImages(
+  session: OpenStackSession,
+  filter: { status: 'active' } | { owner: string },
+): Promise<GlanceImage[]> {
   const query = { ...filter, limit: '1000' };
   return listAll(session, { service: 'image', path: '/images', query, key: 'images' }, imageSchema);
 }
 
 /** By id or name. A common name such as `ubuntu-24.04` also matches other spellings, and then os_distro and os_version. */
-export async function findImage(session: Session, wanted: string, active: GlanceImage[]): Promise<Lookup<GlanceImage>> {
+export async function findImage(
+  session: OpenStackSession,
+  wanted: string,
+  active: GlanceImage[],
+): Promise<Lookup<GlanceImage>> {
   const images = active.filter((image) => !isPending(image));
   const projectId = await session.projectId();
   // Muster's name for an image stands if it is renamed in Glance, and tells it from another image of that name.

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { MusterError } from '../../base/errors.ts';
 import { hasStatus, unlessMissing } from '../../cloud/http/errors.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 
 const replySchema = z.object({ keypair: z.object({ public_key: z.string() }) });
 
@@ -19,7 +19,7 @@ export function keyPairName(named: string | null, publicKey: string | null): str
 
 /** Whether the pair exists, and why it will not do. With no key of our own, any that exists will. */
 export async function checkKeyPair(
-  session: Session,
+  session: OpenStackSession,
   name: string,
   publicKey: string | null,
 ): Promise<{ exists: boolean; fault?: string }> {
@@ -38,7 +38,7 @@ export async function checkKeyPair(
 }
 
 /** A pair belongs to the user and is shared by their clusters, so it is never replaced or deleted. */
-export async function ensureKeyPair(session: Session, name: string, publicKey: string | null): Promise<void> {
+export async function ensureKeyPair(session: OpenStackSession, name: string, publicKey: string | null): Promise<void> {
   for (let isFirst = true; ; isFirst = false) {
     const { exists, fault } = await checkKeyPair(session, name, publicKey);
     if (fault) throw new MusterError('invalid', fault);

@@ -16,14 +16,14 @@ import { createPorts, deletePorts } from './network/ports.ts';
 import { listOwned } from './neutron.ts';
 import { listServerGroups, serverGroupName } from './server-groups.ts';
 import { type NovaServer, serverPath, watchServer } from './servers.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { listFlavors } from './sizes.ts';
 
 const createdSchema = z.object({ server: z.object({ id: z.string() }) });
 
 /** Asks for one server after another, so that a cloud that runs short has served the lowest numbers. */
-export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+export async function launch(session: OpenStackSession, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   let spec: LaunchSpec;
   try {
     spec = await launchSpecOf(session, cluster, batch);
@@ -42,7 +42,7 @@ export async function launch(session: Session, cluster: Cluster, batch: Batch): 
   return Promise.all(outcomes);
 }
 
-async function launchSpecOf(session: Session, cluster: Cluster, batch: Batch): Promise<LaunchSpec> {
+async function launchSpecOf(session: OpenStackSession, cluster: Cluster, batch: Batch): Promise<LaunchSpec> {
   const details = detailsOf(cluster);
   const pool = cluster.template.pools.find(({ name }) => name === batch.pool);
   const layout = details.pools.find((it) => it.pool === batch.pool);
@@ -84,7 +84,7 @@ async function launchSpecOf(session: Session, cluster: Cluster, batch: Batch): P
   };
 }
 
-async function requestServer(session: Session, spec: LaunchSpec, number: number): Promise<Outcome> {
+async function requestServer(session: OpenStackSession, spec: LaunchSpec, number: number): Promise<Outcome> {
   const node = nodeName(spec.pool.name, number);
   let isSent = false;
   try {
@@ -108,7 +108,7 @@ async function requestServer(session: Session, spec: LaunchSpec, number: number)
  * pool's next size is tried. If that goes wrong it stands as accepted, and is listed as a failed node.
  */
 async function awaitHost(
-  session: Session,
+  session: OpenStackSession,
   { cluster, pool }: LaunchSpec,
   number: number,
   id: string,

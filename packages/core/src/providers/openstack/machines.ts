@@ -3,22 +3,22 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { tidy } from './errors.ts';
 import { listServers, type NovaServer } from './servers.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 import { awaitsConfirmation, isShelved, stateOf } from './states.ts';
 import { tagKeys } from './tags.ts';
 
-export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+export async function listMachines(session: OpenStackSession, cluster?: Cluster): Promise<Machine[]> {
   return (await listServers(session)).flatMap((server) => {
     const clusterId = server.metadata?.[tagKeys.cluster];
     return clusterId && (!cluster || cluster.id === clusterId) ? toMachine(session, server, clusterId) : [];
   });
 }
 
-export function shelvesWhenOff({ settings }: Session, { metadata }: NovaServer): boolean {
+export function shelvesWhenOff({ settings }: OpenStackSession, { metadata }: NovaServer): boolean {
   return (metadata?.[tagKeys.powerOff] ?? settings.power_off) === 'shelve';
 }
 
-export function toMachine(session: Session, server: NovaServer, clusterId: string): Machine {
+export function toMachine(session: OpenStackSession, server: NovaServer, clusterId: string): Machine {
   const { id, status, metadata = {}, fault } = server;
   const state = stateOf(server);
   const addresses = Object.values(server.addresses)

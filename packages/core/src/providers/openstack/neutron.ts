@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { unlessMissing } from '../../cloud/http/errors.ts';
 import { listAll } from './pages.ts';
-import type { ServiceCall, Session } from './session.ts';
+import type { ServiceCall, OpenStackSession } from './session.ts';
 import { markOf } from './tags.ts';
 
 const words = z
@@ -60,7 +60,7 @@ export function pathOf(kind: NeutronKind, id?: string): string {
 
 /** All that the project can see, what others share with it included. */
 export function listVisible<K extends NeutronKind>(
-  session: Session,
+  session: OpenStackSession,
   kind: K,
   query: ServiceCall['query'] = {},
 ): Promise<NeutronResources[K][]> {
@@ -68,7 +68,7 @@ export function listVisible<K extends NeutronKind>(
 }
 
 export async function listInProject<K extends NeutronKind>(
-  session: Session,
+  session: OpenStackSession,
   kind: K,
   query: ServiceCall['query'] = {},
 ): Promise<NeutronResources[K][]> {
@@ -77,7 +77,7 @@ export async function listInProject<K extends NeutronKind>(
 
 /** What a cluster, or one of its nodes, owns. */
 export function listOwned<K extends NeutronKind>(
-  session: Session,
+  session: OpenStackSession,
   kind: K,
   clusterId: string,
   node?: string,
@@ -87,7 +87,7 @@ export function listOwned<K extends NeutronKind>(
 
 /** In a fixed order, since a lost reply can leave two of a thing. */
 export async function listMarked<K extends NeutronKind>(
-  session: Session,
+  session: OpenStackSession,
   kind: K,
   description: string,
 ): Promise<NeutronResources[K][]> {
@@ -96,7 +96,11 @@ export async function listMarked<K extends NeutronKind>(
   return things.filter((it) => it.description === description).toSorted((a, b) => a.id.localeCompare(b.id));
 }
 
-export function create<K extends NeutronKind>(session: Session, kind: K, fields: object): Promise<NeutronResources[K]> {
+export function create<K extends NeutronKind>(
+  session: OpenStackSession,
+  kind: K,
+  fields: object,
+): Promise<NeutronResources[K]> {
   const replySchema = z
     .record(z.string(), z.unknown())
     .transform((body): unknown => body[kind])
@@ -107,13 +111,13 @@ export function create<K extends NeutronKind>(session: Session, kind: K, fields:
   );
 }
 
-export function update(session: Session, kind: NeutronKind, id: string, fields: object): Promise<void> {
+export function update(session: OpenStackSession, kind: NeutronKind, id: string, fields: object): Promise<void> {
   return session.send({ service: 'network', method: 'PUT', path: pathOf(kind, id), body: { [kind]: fields } });
 }
 
 /** Replaces Muster's tags in one call, and keeps any others. Returns them all. */
 export async function retag(
-  session: Session,
+  session: OpenStackSession,
   kind: NeutronKind,
   { id, tags: held }: { id: string; tags: string[] },
   ours: string[],
@@ -124,10 +128,10 @@ export async function retag(
   return tags;
 }
 
-export async function hasExtension(session: Session, alias: string): Promise<boolean> {
+export async function hasExtension(session: OpenStackSession, alias: string): Promise<boolean> {
   return (await unlessMissing(session.get('network', `/extensions/${alias}`, z.object({})))) !== undefined;
 }
 
-export function discard(session: Session, kind: NeutronKind, id: string): Promise<void> {
+export function discard(session: OpenStackSession, kind: NeutronKind, id: string): Promise<void> {
   return session.delete('network', pathOf(kind, id));
 }

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { MusterError } from '../../base/errors.ts';
-import type { ServiceCall, Session } from './session.ts';
+import type { ServiceCall, OpenStackSession } from './session.ts';
 
 const linksSchema = z.array(z.object({ rel: z.string(), href: z.string() })).default([]);
 
 /** Every item under `key`. Of a link to the next page only the marker is used, so the token cannot be led elsewhere. */
 export async function listAll<T>(
-  session: Session,
+  session: OpenStackSession,
   { service, path, query, key }: Pick<ServiceCall, 'service' | 'path' | 'query'> & { key: string },
   itemSchema: z.ZodType<T>,
 ): Promise<T[]> {

@@ -9,12 +9,12 @@ import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
-import { Session } from './session.ts';
+import { OpenStackSession } from './session.ts';
 import { traits } from './traits.ts';
 
 const calls = {
-  identify: (session: Session): Promise<string> => session.account(),
-  now: (session: Session): Promise<number> => session.now(),
+  identify: (session: OpenStackSession): Promise<string> => session.account(),
+  now: (session: OpenStackSession): Promise<number> => session.now(),
   resolve: resolveTemplate,
   machines: listMachines,
   networks: listNetworks,
@@ -24,7 +24,7 @@ const calls = {
 };
 
 export function openOpenStack(cloud: Cloud, context: ProviderContext): Provider {
-  const session = new Session(cloud, context);
+  const session = new OpenStackSession(cloud, context);
   return {
     traits,
     ...providerCalls(session, calls, { prepared: 'network', metadataSource: 'security group' }),

@@ -4,7 +4,7 @@ import { hasStatus } from '../../cloud/http/errors.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
 import { type Details, type PoolDetails, shareOfNetworks } from './details.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import type { NovaFlavor } from './sizes.ts';
 
@@ -43,7 +43,7 @@ interface QuotaRequest {
 
 /** A fault if the nodes that are required cannot fit in their smallest sizes, and a note if only the rest cannot. */
 export async function checkQuota(
-  session: Session,
+  session: OpenStackSession,
   request: QuotaRequest,
   { faults, notes }: ResolveFindings,
 ): Promise<void> {
@@ -109,7 +109,7 @@ function totalDemand(
 }
 
 async function roomIn(
-  session: Session,
+  session: OpenStackSession,
   service: 'compute' | 'volume',
   names: [string, string, string][],
 ): Promise<Headroom> {
@@ -120,7 +120,7 @@ async function roomIn(
   });
 }
 
-async function roomInNeutron(session: Session): Promise<Headroom> {
+async function roomInNeutron(session: OpenStackSession): Promise<Headroom> {
   const { quota } = await session.get('network', `/quotas/${await session.projectId()}/details`, neutronSchema);
   return Object.entries(quota).flatMap(([kind, { limit, used, reserved }]): Headroom => {
     const what = kind === 'floatingip' ? 'floating addresses' : `${kind.replaceAll('_', ' ')}s`;

@@ -13,7 +13,7 @@ import { hasExtension, listInProject, listVisible } from './neutron.ts';
 import { listVolumeTypes, listZones } from './offerings.ts';
 import { checkQuota, type Demand } from './quota.ts';
 import { review } from './review.ts';
-import { microversions, type Session } from './session.ts';
+import { microversions, type OpenStackSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { findFlavor, listFlavors, type NovaFlavor } from './sizes.ts';
 
@@ -32,7 +32,7 @@ interface Offerings {
 
 /** `existing` is the cluster, if it exists already. */
 export async function resolveTemplate(
-  session: Session,
+  session: OpenStackSession,
   template: Template,
   existing?: Cluster,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
@@ -83,7 +83,7 @@ export async function resolveTemplate(
 }
 
 /** Asks only for what the pools use, since a cloud need not have Cinder. */
-async function lookUp(session: Session, pools: Pool[]): Promise<Offerings> {
+async function lookUp(session: OpenStackSession, pools: Pool[]): Promise<Offerings> {
   const [images, flavors, groups, zones, volumeTypes] = await Promise.all([
     listImages(session, { status: 'active' }),
     listFlavors(session),
@@ -104,7 +104,7 @@ function volumeTypesOf(pool: Pool): [key: string, type: string][] {
 }
 
 async function resolvePool(
-  session: Session,
+  session: OpenStackSession,
   pool: Pool,
   offer: Offerings,
   { faults }: ResolveFindings,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { NamedResource } from '../../cloud/find-one.ts';
 import type { Pool } from '../../model/template.ts';
-import { microversions, type Session } from './session.ts';
+import { microversions, type OpenStackSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 
 const listSchema = z.object({ server_groups: z.array(z.object({ id: z.string(), name: z.string() })) });
@@ -16,12 +16,12 @@ export function serverGroupName(clusterId: string, pool: Pool): string {
   return `${prefixOf(clusterId)}${pool.name}${readPoolSettings(pool).anti_affinity === 'soft' ? '.soft' : ''}`;
 }
 
-export async function listServerGroups(session: Session, clusterId: string): Promise<NamedResource[]> {
+export async function listServerGroups(session: OpenStackSession, clusterId: string): Promise<NamedResource[]> {
   const { server_groups: groups } = await session.get('compute', '/os-server-groups', listSchema);
   return groups.filter(({ name }) => name.startsWith(prefixOf(clusterId))).toSorted((a, b) => a.id.localeCompare(b.id));
 }
 
-export async function createServerGroup(session: Session, name: string, isSoft: boolean): Promise<void> {
+export async function createServerGroup(session: OpenStackSession, name: string, isSoft: boolean): Promise<void> {
   const policy = isSoft ? 'soft-anti-affinity' : 'anti-affinity';
   const rule = (await session.microversion()) < microversions.groupPolicy ? { policies: [policy] } : { policy };
   const body = { server_group: { name, ...rule } };

@@ -5,7 +5,7 @@ import { unlessMissing } from '../../cloud/http/errors.ts';
 import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { listAll } from './pages.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 import { tagKeys } from './tags.ts';
 
 const addressSchema = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': z.string().optional() });
@@ -38,11 +38,11 @@ export function serverPath(id: string): string {
   return `/servers/${encodeURIComponent(id)}`;
 }
 
-export async function findServer(session: Session, id: string): Promise<NovaServer | undefined> {
+export async function findServer(session: OpenStackSession, id: string): Promise<NovaServer | undefined> {
   return (await unlessMissing(session.get('compute', serverPath(id), z.object({ server: serverSchema }))))?.server;
 }
 
-export async function requireOwnServer(session: Session, cluster: Cluster, id: string): Promise<NovaServer> {
+export async function requireOwnServer(session: OpenStackSession, cluster: Cluster, id: string): Promise<NovaServer> {
   const server = await findServer(session, id);
   if (server && !server.metadata)
     throw new MusterError('unavailable', `The Nova cell that holds ${id} is not answering.`);
@@ -50,7 +50,7 @@ export async function requireOwnServer(session: Session, cluster: Cluster, id: s
 }
 
 /** All of the project's, whoever made them. */
-export async function listServers(session: Session): Promise<NovaServer[]> {
+export async function listServers(session: OpenStackSession): Promise<NovaServer[]> {
   // With a filter, even by tag, Nova leaves out the servers of a cell that does not answer, and says nothing.
   const servers = await listAll(session, { service: 'compute', path: '/servers/detail', key: 'servers' }, serverSchema);
   if (servers.some(({ metadata }) => !metadata))
@@ -62,12 +62,12 @@ export async function listServers(session: Session): Promise<NovaServer[]> {
   return [...new Map(servers.map((server) => [server.id, server])).values()];
 }
 
-export function actOn(session: Session, id: string, body: object): Promise<void> {
+export function actOn(session: OpenStackSession, id: string, body: object): Promise<void> {
   return session.send({ service: 'compute', method: 'POST', path: `${serverPath(id)}/action`, body });
 }
 
 /** Items of other names stay. */
-export function addMetadata(session: Session, id: string, metadata: object): Promise<void> {
+export function addMetadata(session: OpenStackSession, id: string, metadata: object): Promise<void> {
   const path = `${serverPath(id)}/metadata`;
   return session.send({ service: 'compute', method: 'POST', path, body: { metadata }, repeatable: true });
 }
@@ -76,7 +76,7 @@ const mostPolls = 60;
 
 /** Polls a server until `hasArrived`, or for about four minutes. Returns the last state read. */
 export function watchServer(
-  session: Session,
+  session: OpenStackSession,
   id: string,
   hasArrived: (server: NovaServer) => boolean,
 ): Promise<NovaServer | undefined> {

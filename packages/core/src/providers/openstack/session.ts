@@ -33,7 +33,7 @@ const versionsSchema = z.object({ versions: z.array(z.object({ version: z.string
 const minor = (version: string): number => Number(version.split('.')[1] ?? 0);
 
 /** The client for one project in one region. The token goes only to addresses in the catalogue. */
-export class Session {
+export class OpenStackSession {
   readonly settings: CloudSettings;
   readonly clock: Clock;
   readonly attempt = attempt;

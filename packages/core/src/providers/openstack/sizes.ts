@@ -3,7 +3,7 @@ import { findOne, type Lookup } from '../../cloud/find-one.ts';
 import { describeCapacity, needsOf, smallestThatFits } from '../../cloud/generic-sizes.ts';
 import { type GlanceImage, leastDiskGb } from './images.ts';
 import { listAll } from './pages.ts';
-import type { Session } from './session.ts';
+import type { OpenStackSession } from './session.ts';
 
 const flavorSchema = z
   .object({
@@ -25,7 +25,7 @@ const flavorSchema = z
   }));
 export type NovaFlavor = z.infer<typeof flavorSchema>;
 
-export function listFlavors(session: Session): Promise<NovaFlavor[]> {
+export function listFlavors(session: OpenStackSession): Promise<NovaFlavor[]> {
   return listAll(session, { service: 'compute', path: '/flavors/detail', key: 'flavors' }, flavorSchema);
 }
 

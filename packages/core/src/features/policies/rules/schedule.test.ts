@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { readSchedule } from '../../../config/schedule.ts';
-import { type Complaint, Section } from '../../../config/section.ts';
+import { type KeyProblem, Section } from '../../../config/section.ts';
 import { describeWeekly, turnsAround } from '../../../model/schedule.ts';
 
 function read(schedule: unknown) {
-  const complaints: Complaint[] = [];
+  const complaints: KeyProblem[] = [];
   const result = readSchedule(new Section({ schedule }, [], complaints));
   return { schedule: result!, said: complaints.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n') };
 }

@@ -1,5 +1,5 @@
 import { suggest } from '../../../base/suggest.ts';
-import type { Group } from '../../../config/built-in.ts';
+import type { BuiltInGroup } from '../../../config/built-in.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { isWindows } from './images.ts';
 import { freshGroup } from './inventory.ts';
@@ -16,7 +16,7 @@ export function faultsOfGroupNames(pools: readonly Pool[]): string[] {
   );
 }
 
-export function unknownGroups(pools: readonly Pool[], known: ReadonlyMap<string, Group>): string[] {
+export function unknownGroups(pools: readonly Pool[], known: ReadonlyMap<string, BuiltInGroup>): string[] {
   return pools.flatMap(({ name, groups }) =>
     groups
       .filter((group) => !known.has(group))
@@ -30,7 +30,7 @@ export function unknownGroups(pools: readonly Pool[], known: ReadonlyMap<string,
 /** What keeps the built-in playbook from setting these pools up. */
 export function faultsOfGroups(
   { pools, setup }: Pick<Template, 'pools' | 'setup'>,
-  known: ReadonlyMap<string, Group>,
+  known: ReadonlyMap<string, BuiltInGroup>,
 ): string[] {
   const members = (group: string): Pool[] => pools.filter(({ groups, count }) => count > 0 && groups.includes(group));
   const faults = pools.flatMap(({ name, groups, image, count }) => {

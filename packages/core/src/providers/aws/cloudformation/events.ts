@@ -66,13 +66,13 @@ export class StackEventReader {
       this.#seen.add(event.EventId);
       // The parent stack reports a nested stack's own status.
       if (isOwn(event) && !isRoot) continue;
-      const told = this.#emit(event, prefix);
-      this.#unread.push(told);
-      if (isStart(event)) this.#startedAt = told.at;
-      if (isOwn(event)) this.status = told.status;
-      else if (told.type === stackType && event.PhysicalResourceId?.startsWith('arn:')) {
-        const settled = !told.status.endsWith('_IN_PROGRESS');
-        this.#nested.set(event.PhysicalResourceId, { prefix: `${told.resource}/`, settled });
+      const emitted = this.#emit(event, prefix);
+      this.#unread.push(emitted);
+      if (isStart(event)) this.#startedAt = emitted.at;
+      if (isOwn(event)) this.status = emitted.status;
+      else if (emitted.type === stackType && event.PhysicalResourceId?.startsWith('arn:')) {
+        const settled = !emitted.status.endsWith('_IN_PROGRESS');
+        this.#nested.set(event.PhysicalResourceId, { prefix: `${emitted.resource}/`, settled });
       }
     }
   }

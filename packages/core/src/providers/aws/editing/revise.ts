@@ -1,4 +1,4 @@
-import { noteOnNoWayOut, type ResolveFindings } from '../../../cloud/findings.ts';
+import { noteOnNoOutboundAccess, type ResolveFindings } from '../../../cloud/findings.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { detailsOf, type PlannedSubnet, type PoolPlacement } from '../details.ts';
@@ -73,7 +73,7 @@ function extend(
   }
 
   const privatePools = fresh.flatMap(({ pool }) => (pool.publicIp ? [] : pool.name)).join(', ');
-  if (privatePools && !network.nat) notes.push(noteOnNoWayOut(privatePools));
+  if (privatePools && !network.nat) notes.push(noteOnNoOutboundAccess(privatePools));
   else if (privatePools && existing.subnets.every(({ side }) => side === 'public')) notes.push(noteOnNat(privatePools));
   if (fresh.some(({ zone }) => existing.subnets.every((subnet) => subnet.zone !== zone)))
     notes.push('Cost: AWS bills the traffic between zones.');

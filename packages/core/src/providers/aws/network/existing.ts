@@ -16,7 +16,7 @@ interface CandidateSubnet {
   zone: string;
   freeAddresses: number;
   /** An internet gateway serves only nodes that have a public address. */
-  wayOut: 'internet gateway' | 'other' | 'none';
+  outboundRoute: 'internet gateway' | 'other' | 'none';
 }
 
 /** Gives each pool one of the subnets that the template joins. Those in `settled` have theirs already. */
@@ -47,7 +47,7 @@ export async function placeInExistingNetwork(
       id,
       zone,
       freeAddresses,
-      wayOut: wayOutOf(id, tables),
+      outboundRoute: outboundRouteOf(id, tables),
     }),
   );
 
@@ -70,7 +70,7 @@ export async function placeInExistingNetwork(
   return { network: { kind: 'existing', vpc }, places };
 }
 
-function wayOutOf(subnet: string, tables: RouteTable[]): CandidateSubnet['wayOut'] {
+function outboundRouteOf(subnet: string, tables: RouteTable[]): CandidateSubnet['outboundRoute'] {
   const table =
     tables.find(({ Associations }) => Associations?.some(({ SubnetId }) => SubnetId === subnet)) ??
     tables.find(({ Associations }) => Associations?.some(({ Main }) => Main));
@@ -94,11 +94,12 @@ function chooseSubnet(
     );
     return undefined;
   }
-  const roomy = inZone.filter(({ freeAddresses }) => freeAddresses >= pool.count);
-  const suits = ({ wayOut }: CandidateSubnet): boolean => wayOut === (pool.publicIp ? 'internet gateway' : 'other');
-  const merit = (subnet: CandidateSubnet): number =>
+  const withRoom = inZone.filter(({ freeAddresses }) => freeAddresses >= pool.count);
+  const suits = ({ outboundRoute }: CandidateSubnet): boolean =>
+    outboundRoute === (pool.publicIp ? 'internet gateway' : 'other');
+  const score = (subnet: CandidateSubnet): number =>
     2 * Number(offerings.serves(pool, subnet.zone)) + Number(suits(subnet));
-  const [subnet] = roomy.toSorted((a, b) => merit(b) - merit(a));
+  const [subnet] = withRoom.toSorted((a, b) => score(b) - score(a));
   if (!subnet) {
     const room = Math.max(...inZone.map(({ freeAddresses }) => freeAddresses));
     faults.push(

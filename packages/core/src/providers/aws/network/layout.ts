@@ -75,11 +75,11 @@ function allocateRanges(drafts: SubnetDraft[], whole: Cidr, main: Cidr): boolean
   const largestFirst = (): SubnetDraft[] =>
     drafts.toSorted((a, b) => a.range.bits - b.range.bits || a.addresses - b.addresses);
   while (drafts.reduce((sum, draft) => sum + sizeOf(draft.range), sizeOf(main)) > sizeOf(whole)) {
-    const roomy = largestFirst().find(
+    const withRoom = largestFirst().find(
       ({ range, addresses }) => range.bits < smallestPrefix && roomIn({ ...range, bits: range.bits + 1 }) >= addresses,
     );
-    if (!roomy) return false;
-    roomy.range.bits++;
+    if (!withRoom) return false;
+    withRoom.range.bits++;
   }
   // Powers of two, laid largest first, stay aligned and leave no gaps.
   let next = whole.first;

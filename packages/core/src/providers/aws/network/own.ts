@@ -1,4 +1,4 @@
-import { noteOnNoWayOut, type ResolveFindings } from '../../../cloud/findings.ts';
+import { noteOnNoOutboundAccess, type ResolveFindings } from '../../../cloud/findings.ts';
 import type { Pool } from '../../../model/template.ts';
 import type { Offerings } from '../offerings.ts';
 import { readPoolSettings } from '../settings.ts';
@@ -31,7 +31,7 @@ export function placeInOwnNetwork(
   if (needsNat(network, pools)) {
     notes.push(noteOnNat(privatePools));
   } else if (privatePools) {
-    notes.push(noteOnNoWayOut(privatePools));
+    notes.push(noteOnNoOutboundAccess(privatePools));
   }
   if (new Set(layout.subnets.map((subnet) => subnet.zone)).size > 1)
     notes.push('Cost: AWS bills the traffic between zones.');

@@ -135,7 +135,7 @@ function routed(
   cluster: Cluster,
   prefix: string,
   subnets: PlannedSubnet[],
-  wayOut: Record<string, Reference>,
+  outboundRoute: Record<string, Reference>,
 ): CfnResources {
   const table = `${prefix}RouteTable`;
   const resources: CfnResources = {
@@ -147,7 +147,7 @@ function routed(
       Type: 'AWS::EC2::Route',
       // A route that is made before its gateway is attached fails now and then.
       DependsOn: attachment,
-      Properties: { RouteTableId: ref(table), DestinationCidrBlock: '0.0.0.0/0', ...wayOut },
+      Properties: { RouteTableId: ref(table), DestinationCidrBlock: '0.0.0.0/0', ...outboundRoute },
     },
   };
   for (const { name, cidr, zone, side } of subnets) {

@@ -60,9 +60,10 @@ export function openPageBlob(link: string, clock: Clock): PageWriter {
       timeout: timeoutMs,
     });
     try {
-      const { status, headers: told } = await pipeline.sendRequest(client, request);
-      if (status === 201) return told.get('content-md5') === md5 ? undefined : { cause: 'its checksum differs' };
-      const cause = /^\w{1,80}$/.exec(told.get('x-ms-error-code') ?? '')?.[0] ?? `HTTP ${status}`;
+      const { status, headers: replyHeaders } = await pipeline.sendRequest(client, request);
+      if (status === 201)
+        return replyHeaders.get('content-md5') === md5 ? undefined : { cause: 'its checksum differs' };
+      const cause = /^\w{1,80}$/.exec(replyHeaders.get('x-ms-error-code') ?? '')?.[0] ?? `HTTP ${status}`;
       return cause === 'Md5Mismatch' ? { cause } : { cause, status };
     } catch (error) {
       return { cause: codeOf(error) ?? 'no answer' };

@@ -7,11 +7,11 @@ import { withTagEdits } from '../../../model/tags.ts';
 import { pollUntilSteady } from '../change.ts';
 import { serverName } from '../launch-request.ts';
 import { type ApiServer, serverSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { listOwned, ownerOf, tagKeys, userTags } from '../tags.ts';
 
 export async function tagsOf(
-  session: Session,
+  session: CloudscaleSession,
   cluster: Cluster,
   ids: readonly string[],
 ): Promise<Map<string, Record<string, string>>> {
@@ -22,7 +22,7 @@ export async function tagsOf(
 
 /** A PATCH takes one attribute, and replaces all the tags. */
 export async function relabel(
-  session: Session,
+  session: CloudscaleSession,
   cluster: Cluster,
   id: string,
   { name, tags: edits }: Labels,

@@ -7,19 +7,19 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { flavorFor, listFlavors } from '../offerings.ts';
 import type { ApiServer } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { ownerOf } from '../tags.ts';
 import { traits } from '../traits.ts';
 import { steadyServer, type Watch } from '../wait.ts';
 
-export async function typeFor(session: Session, cluster: Cluster, size: string): Promise<string> {
+export async function typeFor(session: CloudscaleSession, cluster: Cluster, size: string): Promise<string> {
   const { found, fault } = flavorFor(size, await listFlavors(session, detailsOf(cluster).zone));
   if (!found) throw new MusterError('invalid', fault);
   return found.id;
 }
 
 export async function resize(
-  session: Session,
+  session: CloudscaleSession,
   cluster: Cluster,
   id: string,
   flavor: string,

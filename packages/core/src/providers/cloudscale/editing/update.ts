@@ -7,13 +7,13 @@ import { detailsOf } from '../details.ts';
 import { prepare, withRecoveryTags } from '../network/prepare.ts';
 import { listNetworkResources, primariesIn } from '../network/resources.ts';
 import { resolveTemplate } from '../resolve.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { userTags } from '../tags.ts';
 
 /** The zone, and the networks and groups that were found by name, stay those that they were. */
 export async function revise(
-  session: Session,
+  session: CloudscaleSession,
   cluster: Cluster,
   template: Template,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
@@ -33,7 +33,7 @@ export async function revise(
   return resolveTemplate(session, { ...template, network, pools: template.pools.map(pin) });
 }
 
-export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function update(session: CloudscaleSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const [primary] = primariesIn(await listNetworkResources(session, cluster.id));
   if (!primary)
     throw new MusterError('invalid', `The network of ${cluster.name} is gone. \`muster up\` makes it again.`);

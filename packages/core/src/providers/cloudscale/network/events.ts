@@ -1,11 +1,11 @@
 import type { NetworkWatch } from '../../../cloud/contract.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 
 type EventStatus = 'creating' | 'created' | 'deleting' | 'deleted';
 
 /** cloudscale.ch has no events, so Muster reports its own steps. After each, an abort stops the work. */
 export function reporter(
-  { clock }: Session,
+  { clock }: CloudscaleSession,
   { report, signal }: NetworkWatch,
 ): (resource: string, type: string, status: EventStatus) => void {
   return (resource, type, status) => {

@@ -2,11 +2,11 @@ import { recoveryMetadataIn } from '../../../cloud/recovery-tags.ts';
 import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { ownerOf, tagKeys } from '../tags.ts';
 import { listNetworkResources, primariesIn } from './resources.ts';
 
-export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
+export async function listNetworks(session: CloudscaleSession, cluster?: Cluster): Promise<NetworkStack[]> {
   return primariesIn(await listNetworkResources(session, cluster?.id)).map((primary) => ({
     id: primary.uuid,
     clusterId: ownerOf(primary),
@@ -16,7 +16,10 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   }));
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
+export async function readRecoveryMetadata(
+  session: CloudscaleSession,
+  clusterId: string,
+): Promise<RecoveryMetadata | null> {
   const [primary] = primariesIn(await listNetworkResources(session, clusterId));
   return primary ? recoveryMetadataIn(primary) : null;
 }

@@ -5,13 +5,13 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { consoleName } from '../../../model/names.ts';
 import { detailsOf } from '../details.ts';
 import { stubSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { ownerTags, tagKeys } from '../tags.ts';
 import { reporter } from './events.ts';
 import { listNetworkResources, primariesIn } from './resources.ts';
 
-export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function prepare(session: CloudscaleSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const { network, pools } = cluster.template;
   const report = reporter(session, watch);
   const resources = await listNetworkResources(session, cluster.id);
@@ -42,7 +42,7 @@ function groupRequest(cluster: Cluster): object {
   return { type: 'anti-affinity', zone: detailsOf(cluster).zone };
 }
 
-function createPrimary(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<string> {
+function createPrimary(session: CloudscaleSession, cluster: Cluster, watch: NetworkWatch): Promise<string> {
   const [path, request] =
     cluster.template.network.kind === 'own'
       ? ['networks', { zone: detailsOf(cluster).zone, auto_create_ipv4_subnet: false }]

@@ -1,5 +1,5 @@
 import { type ApiNetwork, type ApiResource, groupSchema, networkSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { listOwned, tagKeys } from '../tags.ts';
 
 /** What `prepare` makes. */
@@ -9,7 +9,7 @@ export interface NetworkResources {
 }
 
 /** Of one cluster, or of all. */
-export async function listNetworkResources(session: Session, clusterId?: string): Promise<NetworkResources> {
+export async function listNetworkResources(session: CloudscaleSession, clusterId?: string): Promise<NetworkResources> {
   const [networks, groups] = await Promise.all([
     listOwned(session, 'networks', networkSchema, clusterId),
     listOwned(session, 'server-groups', groupSchema, clusterId),

@@ -3,11 +3,11 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { type ApiSubnet, networkSchema, subnetSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { listOwned } from '../tags.ts';
 
 /** Of the nodes' first private network: the subnet that holds this address or, if none does, its first. */
-export async function subnetFor(session: Session, cluster: Cluster, address: string): Promise<ApiSubnet> {
+export async function subnetFor(session: CloudscaleSession, cluster: Cluster, address: string): Promise<ApiSubnet> {
   const [joined] = detailsOf(cluster).networks;
   const networks = joined ? [{ uuid: joined }] : await listOwned(session, 'networks', networkSchema, cluster.id);
   const all = await session.list('subnets', subnetSchema);
@@ -19,5 +19,8 @@ export async function subnetFor(session: Session, cluster: Cluster, address: str
   };
   const subnet = subnets.find(holdsIt) ?? subnets[0];
   if (subnet) return subnet;
-  throw new MusterError('invalid', `The subnet of ${cluster.name} is gone. If the cluster has its own network, \`muster up\` creates the subnet again.`);
+  throw new MusterError(
+    'invalid',
+    `The subnet of ${cluster.name} is gone. If the cluster has its own network, \`muster up\` creates the subnet again.`,
+  );
 }

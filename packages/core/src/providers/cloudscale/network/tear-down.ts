@@ -5,7 +5,7 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { hasStatus, unlessMissing } from '../../../cloud/http/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { serverSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { ownerOf, tagKeys } from '../tags.ts';
 import { traits } from '../traits.ts';
 import { reporter } from './events.ts';
@@ -15,7 +15,7 @@ const mostTries = 20;
 const mostNamed = 10;
 
 /** What holds the recovery metadata goes last. A network takes its subnets with it. */
-export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function tearDown(session: CloudscaleSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const report = reporter(session, watch);
   const resources = await listNetworkResources(session, cluster.id);
   await requireUnused(session, cluster, resources);
@@ -31,7 +31,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 }
 
 async function requireUnused(
-  session: Session,
+  session: CloudscaleSession,
   cluster: Cluster,
   { networks, groups }: NetworkResources,
 ): Promise<void> {
@@ -52,7 +52,7 @@ async function requireUnused(
 }
 
 /** A server that is no longer listed may hold its port a little longer. */
-function deleteWithRetries(session: Session, path: string, { signal }: NetworkWatch): Promise<void> {
+function deleteWithRetries(session: CloudscaleSession, path: string, { signal }: NetworkWatch): Promise<void> {
   return retry(
     { clock: session.clock, signal, pauseMs: traits.pollMs, attempts: mostTries },
     () => unlessMissing(session.send('DELETE', path)),

@@ -7,14 +7,14 @@ import { requireDetached } from '../../../cloud/volumes.ts';
 import { consoleName } from '../../../model/names.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { type ApiSnapshot, snapshotSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { until, type Watch } from '../wait.ts';
 import { createOnce } from './create-once.ts';
 import { change } from './lifecycle.ts';
 import { listBackups, listVolumes, localTags, settledOrGone, settledVolume, toBackup } from './listing.ts';
 
 export async function backUp(
-  session: Session,
+  session: CloudscaleSession,
   volume: Volume,
   desired: Pick<Backup, 'key' | 'name'>,
   watch: Watch,
@@ -40,7 +40,7 @@ export async function backUp(
 }
 
 /** Whoever made them. */
-async function snapshotsOf(session: Session, { id }: Volume): Promise<ApiSnapshot[]> {
+async function snapshotsOf(session: CloudscaleSession, { id }: Volume): Promise<ApiSnapshot[]> {
   return (await session.list('volume-snapshots', snapshotSchema)).filter(
     ({ source_volume }) => source_volume.uuid === id,
   );
@@ -52,7 +52,7 @@ function named(snapshots: readonly ApiSnapshot[]): string {
   );
 }
 
-export async function restore(session: Session, volume: Volume, backup: Backup, watch: Watch): Promise<void> {
+export async function restore(session: CloudscaleSession, volume: Volume, backup: Backup, watch: Watch): Promise<void> {
   const { now } = await settledVolume(session, volume, watch);
   requireDetached(now);
   const later = (await snapshotsOf(session, now)).filter(({ created_at }) => created_at > backup.createdAt);
@@ -67,7 +67,7 @@ export async function restore(session: Session, volume: Volume, backup: Backup, 
 }
 
 /** A snapshot lingers as `deleting`, and meanwhile its volume cannot be deleted. */
-export async function removeBackup(session: Session, { id, key, name }: Backup, watch: Watch): Promise<void> {
+export async function removeBackup(session: CloudscaleSession, { id, key, name }: Backup, watch: Watch): Promise<void> {
   let isAsked = false;
   await until(session, watch, `the deletion of the backup ${name}`, async () => {
     const snapshot = await session.get(`volume-snapshots/${id}`, snapshotSchema);
@@ -80,7 +80,7 @@ export async function removeBackup(session: Session, { id, key, name }: Backup, 
   });
 }
 
-export async function removeWithBackups(session: Session, volume: Volume, watch: Watch): Promise<void> {
+export async function removeWithBackups(session: CloudscaleSession, volume: Volume, watch: Watch): Promise<void> {
   const found = await settledOrGone(session, volume, watch);
   if (found) {
     requireDetached(found.now);

@@ -1,6 +1,6 @@
 import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import { detailsOf } from '../details.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { backUp, removeBackup, removeWithBackups, restore } from './backups.ts';
 import { check } from './check.ts';
 import { attach, change, create, detach } from './lifecycle.ts';
@@ -8,7 +8,7 @@ import { listBackups, listVolumes } from './listing.ts';
 
 const changes: VolumeTraits['changes'] = ['sizeGb', 'name', 'description', 'tags', 'owner', 'scratch'];
 
-export function openVolumes(session: Session): Volumes {
+export function openVolumes(session: CloudscaleSession): Volumes {
   const { attempt } = session;
   return {
     traits: { changes, online: changes, backups: 'bound', createsFromBackup: true, restoresNewestOnly: true },

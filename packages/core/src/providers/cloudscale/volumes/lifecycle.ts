@@ -7,13 +7,18 @@ import { withTagEdits } from '../../../model/tags.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
 import { type Backup, remaining, type Volume } from '../../../model/volume.ts';
 import { detailsOf } from '../details.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { steadyServer, type Watch } from '../wait.ts';
 import { check, defaultType } from './check.ts';
 import { createOnce } from './create-once.ts';
 import { listedAs, listVolumes, localTags, settledVolume } from './listing.ts';
 
-export async function create(session: Session, cluster: Cluster, desired: NewVolume, watch: Watch): Promise<Volume> {
+export async function create(
+  session: CloudscaleSession,
+  cluster: Cluster,
+  desired: NewVolume,
+  watch: Watch,
+): Promise<Volume> {
   const { key, sizeGb, fromBackup } = desired;
   const zone = desired.zone ?? detailsOf(cluster).zone;
   const exists = async (): Promise<boolean> => (await listVolumes(session)).some((volume) => volume.key === key);
@@ -32,7 +37,11 @@ export async function create(session: Session, cluster: Cluster, desired: NewVol
 }
 
 /** A volume from a snapshot has the type and the zone of the snapshot's volume, whatever is asked for. */
-async function requireLike(session: Session, backup: Backup, { type, zone, sizeGb }: NewVolume): Promise<void> {
+async function requireLike(
+  session: CloudscaleSession,
+  backup: Backup,
+  { type, zone, sizeGb }: NewVolume,
+): Promise<void> {
   const source = (await listVolumes(session)).find(({ key }) => key === backup.volumeKey);
   if (!source)
     throw new MusterError('invalid', `The volume of the backup ${backup.name} is gone. See \`muster volume backups\`.`);
@@ -44,7 +53,12 @@ async function requireLike(session: Session, backup: Backup, { type, zone, sizeG
   check({ sizeGb }, source);
 }
 
-export async function attach(session: Session, volume: Volume, serverId: string, watch: Watch): Promise<void> {
+export async function attach(
+  session: CloudscaleSession,
+  volume: Volume,
+  serverId: string,
+  watch: Watch,
+): Promise<void> {
   if (!(await steadyServer(session, serverId, watch)))
     throw new MusterError('invalid', `There is no server ${serverId}.`);
   const { now } = await settledVolume(session, volume, watch);
@@ -56,7 +70,7 @@ export async function attach(session: Session, volume: Volume, serverId: string,
   await listedAs(session, volume, watch, ({ machineId }) => machineId === serverId);
 }
 
-export async function detach(session: Session, volume: Volume, watch: Watch): Promise<void> {
+export async function detach(session: CloudscaleSession, volume: Volume, watch: Watch): Promise<void> {
   if (volume.machineId !== null) await steadyServer(session, volume.machineId, watch);
   const { now } = await settledVolume(session, volume, watch);
   if (now.machineId !== volume.machineId) requireDetached(now);
@@ -65,7 +79,12 @@ export async function detach(session: Session, volume: Volume, watch: Watch): Pr
 }
 
 /** A PATCH takes one attribute, and replaces all the tags. */
-export async function change(session: Session, volume: Volume, desired: VolumeChange, watch: Watch): Promise<Volume> {
+export async function change(
+  session: CloudscaleSession,
+  volume: Volume,
+  desired: VolumeChange,
+  watch: Watch,
+): Promise<Volume> {
   const { now, disk } = await settledVolume(session, volume, watch);
   const due = remaining(now, desired);
   if (due.type !== undefined || due.readOnly !== undefined)

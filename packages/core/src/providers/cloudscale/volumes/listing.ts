@@ -4,7 +4,7 @@ import { notManaged } from '../../../cloud/ownership.ts';
 import { readBackupTags, readVolumeTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { type ApiSnapshot, type ApiVolume, diskSchema, snapshotSchema } from '../replies.ts';
-import type { Session } from '../session.ts';
+import type { CloudscaleSession } from '../session.ts';
 import { tagPrefix } from '../tags.ts';
 import { until, type Watch } from '../wait.ts';
 
@@ -60,18 +60,18 @@ export function toBackup({ uuid, tags, status, size_gb, created_at }: ApiSnapsho
   return labels && { ...labels, id: uuid, state, sizeGb: size_gb, createdAt: created_at };
 }
 
-export async function listVolumes(session: Session): Promise<Volume[]> {
+export async function listVolumes(session: CloudscaleSession): Promise<Volume[]> {
   return (await session.list('volumes', diskSchema)).flatMap((disk) => toVolume(disk) ?? []);
 }
 
-export async function listBackups(session: Session): Promise<Backup[]> {
+export async function listBackups(session: CloudscaleSession): Promise<Backup[]> {
   const snapshots = await session.list('volume-snapshots', snapshotSchema);
   return snapshots.flatMap((snapshot) => (snapshot.status !== 'deleting' && toBackup(snapshot)) || []);
 }
 
 /** As the cloud has it once it has no operation running on it, with all its tags. Null if it is gone. */
 export function settledOrGone(
-  session: Session,
+  session: CloudscaleSession,
   known: Volume,
   watch: Watch,
 ): Promise<{ now: Volume; disk: ApiVolume } | null> {
@@ -85,7 +85,7 @@ export function settledOrGone(
 }
 
 export async function settledVolume(
-  session: Session,
+  session: CloudscaleSession,
   known: Volume,
   watch: Watch,
 ): Promise<{ now: Volume; disk: ApiVolume }> {
@@ -96,7 +96,7 @@ export async function settledVolume(
 
 /** Waits until the listing shows it unchanging, and as `test` wants it. */
 export function listedAs(
-  session: Session,
+  session: CloudscaleSession,
   { key, name }: Pick<Volume, 'key' | 'name'>,
   watch: Watch,
   test: (volume: Volume) => boolean,

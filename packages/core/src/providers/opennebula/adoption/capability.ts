@@ -7,12 +7,12 @@ import type { Machine } from '../../../model/inventory.ts';
 import { detailsOf, joinedBy } from '../details.ts';
 import { currentUser } from '../identity.ts';
 import { findVm, machineOf, type Vm } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { vmStateOf } from '../states.ts';
 import { nodeAttributes } from '../tags.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 
-export function openAdoption(session: Session): Adoption {
+export function openAdoption(session: OpenNebulaSession): Adoption {
   return {
     serialIds: true,
     find: (ids) => session.attempt('look up the VMs', find(session, ids)),
@@ -23,14 +23,18 @@ export function openAdoption(session: Session): Adoption {
   };
 }
 
-async function find(session: Session, ids: readonly string[]): Promise<Map<string, Machine>> {
+async function find(session: OpenNebulaSession, ids: readonly string[]): Promise<Map<string, Machine>> {
   const user = await currentUser(session);
   const found = await Promise.all(ids.map(async (id) => ({ id, vm: await findLiving(session, user, id) })));
   return new Map(found.flatMap(({ id, vm }) => (vm ? [[id, machineOf(vm)] as const] : [])));
 }
 
 /** Only the user's own VMs are listed, so another's would be lost as soon as it was tagged. */
-async function findLiving(session: Session, user: { ID: string; NAME: string }, id: string): Promise<Vm | undefined> {
+async function findLiving(
+  session: OpenNebulaSession,
+  user: { ID: string; NAME: string },
+  id: string,
+): Promise<Vm | undefined> {
   const vm = await findVm(session, id);
   if (!vm || vmStateOf(vm).state === 'gone') return undefined;
   if (vm.UID === user.ID) return vm;
@@ -40,7 +44,7 @@ async function findLiving(session: Session, user: { ID: string; NAME: string }, 
   );
 }
 
-async function adopt(session: Session, cluster: Cluster, node: NodeRef & { id: string }): Promise<void> {
+async function adopt(session: OpenNebulaSession, cluster: Cluster, node: NodeRef & { id: string }): Promise<void> {
   const vm = await findLiving(session, await currentUser(session), node.id);
   if (!vm) throw new MusterError('invalid', printable(`VM ${node.id} no longer exists.`));
   const { MUSTER_CLUSTER: id, MUSTER_CLUSTER_NAME: name } = vm.USER_TEMPLATE;

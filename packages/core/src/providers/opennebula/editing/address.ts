@@ -6,9 +6,14 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { addressesOf, type VnetAddresses } from '../network/leases.ts';
 import { requireNetworks } from '../network/listing.ts';
 import { reservedAddresses } from '../network/template.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 
-export async function checkAddress(session: Session, cluster: Cluster, pool: string, address: string): Promise<void> {
+export async function checkAddress(
+  session: OpenNebulaSession,
+  cluster: Cluster,
+  pool: string,
+  address: string,
+): Promise<void> {
   const { network } = cluster.template;
   if (network.kind === 'own') requireInSubnet(address, network.subnet, reservedAddresses);
   const { privateNetwork: id } = await requireNetworks(session, cluster, pool);

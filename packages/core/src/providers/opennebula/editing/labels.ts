@@ -4,12 +4,12 @@ import { consoleName } from '../../../model/names.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { listVms, requireOwnVm } from '../machines.ts';
 import { requireTags } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { readTags, tagVector } from '../tags.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 
 export async function tagsOf(
-  session: Session,
+  session: OpenNebulaSession,
   cluster: Cluster,
   ids: readonly string[],
 ): Promise<Map<string, Record<string, string>>> {
@@ -18,7 +18,12 @@ export async function tagsOf(
   return new Map(vms.filter(({ ID }) => meant.has(ID)).map((vm) => [vm.ID, readTags(vm.USER_TEMPLATE.TAGS)]));
 }
 
-export async function relabel(session: Session, cluster: Cluster, id: string, { name, tags }: Labels): Promise<void> {
+export async function relabel(
+  session: OpenNebulaSession,
+  cluster: Cluster,
+  id: string,
+  { name, tags }: Labels,
+): Promise<void> {
   const vm = await requireOwnVm(session, cluster, id);
   const edited = Object.keys(tags).length > 0 ? withTagEdits(readTags(vm.USER_TEMPLATE.TAGS), tags) : undefined;
   if (edited) requireTags(edited);

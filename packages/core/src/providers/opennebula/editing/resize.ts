@@ -6,7 +6,7 @@ import { flavorOf } from '../flavor.ts';
 import { shareOf } from '../launch-request.ts';
 import { requireOwnVm, typeOfVm } from '../machines.ts';
 import { readVmTemplate } from '../offerings.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { capacityOf, faultOfSize, typeOf } from '../sizes.ts';
 import { vmStateOf, vmStates } from '../states.ts';
 import { writeTemplate } from '../xml.ts';
@@ -25,7 +25,7 @@ export function typeFor(cluster: Cluster, pool: string, size: string): string {
 }
 
 /** It is done in OpenNebula's database, all at once or not at all. */
-export async function resize(session: Session, cluster: Cluster, id: string, type: string): Promise<void> {
+export async function resize(session: OpenNebulaSession, cluster: Cluster, id: string, type: string): Promise<void> {
   const vm = await requireOwnVm(session, cluster, id);
   if (typeOfVm(vm) === type) return;
   const capacity = capacityOf(type);
@@ -45,7 +45,12 @@ export async function resize(session: Session, cluster: Cluster, id: string, typ
 }
 
 /** The share of a host that a new node of this type would have. */
-async function shareFor(session: Session, cluster: Cluster, name: string, type: string): Promise<string | undefined> {
+async function shareFor(
+  session: OpenNebulaSession,
+  cluster: Cluster,
+  name: string,
+  type: string,
+): Promise<string | undefined> {
   const pool = cluster.template.pools.find((other) => other.name === name);
   const flavor = flavorOf(sizesOf(cluster, name).find((it) => it.type === type)?.size ?? type);
   const id = detailsOf(cluster).pools.find((source) => source.pool === name)?.template;

@@ -9,7 +9,7 @@ import { requireNetworks } from '../network/listing.ts';
 import { reporter } from '../network/prepare.ts';
 import { groupTemplate } from '../network/template.ts';
 import { resolveTemplate } from '../resolve.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { templateOf } from '../settings.ts';
 import { fromTemplate } from '../sizes.ts';
 import { traits } from '../traits.ts';
@@ -18,7 +18,7 @@ import { updateWays, writeTemplate } from '../xml.ts';
 const mostPolls = 60;
 
 export function revise(
-  session: Session,
+  session: OpenNebulaSession,
   cluster: Cluster,
   template: Template,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
@@ -44,7 +44,7 @@ function byIds(cluster: Cluster, pool: Pool): Pool {
 }
 
 /** OpenNebula takes the new rules to the group's VMs by itself, one after another. */
-export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function update(session: OpenNebulaSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const emit = reporter(session, cluster, watch);
   const { ID } = (await requireNetworks(session, cluster)).group;
   const { NAME: _, ...attributes } = groupTemplate(cluster);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { element, repeated, single, vectors } from '../xml.ts';
 
 const holders = { VM: 'VM', VNET: 'reservation', VROUTER: 'virtual router' };
@@ -16,7 +16,7 @@ export interface VnetAddresses {
 }
 
 /** Empty if the virtual network is gone. */
-export async function addressesOf(session: Session, vnetId: string): Promise<VnetAddresses> {
+export async function addressesOf(session: OpenNebulaSession, vnetId: string): Promise<VnetAddresses> {
   const ranges = (await unlessMissing(session.read(infoSchema, 'one.vn.info', Number(vnetId))))?.VNET.AR_POOL.AR ?? [];
   return {
     ranges: ranges.flatMap(({ IP, SIZE }) => (IP ? { first: IP, size: Number(SIZE) } : [])),

@@ -7,7 +7,7 @@ import type { NetworkStack } from '../../../model/inventory.ts';
 import { joinedBy } from '../details.ts';
 import { groups, type OneSecurityGroup, type Vnet, vnets } from '../offerings.ts';
 import { listAll } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import type { Vector } from '../xml.ts';
 
 // A failed update, 6, leaves a network usable.
@@ -27,7 +27,7 @@ export interface NetworkResources {
 }
 
 /** What the user owns of one cluster, or of any. */
-export async function listNetworkResources(session: Session, clusterId?: string): Promise<NetworkResources> {
+export async function listNetworkResources(session: OpenNebulaSession, clusterId?: string): Promise<NetworkResources> {
   const isWanted = ({ TEMPLATE: { MUSTER_CLUSTER: id } }: OneSecurityGroup | Vnet): boolean =>
     id !== undefined && id === (clusterId ?? id);
   const [allGroups, allVnets] = await Promise.all([listAll(session, groups, 'mine'), listAll(session, vnets, 'mine')]);
@@ -36,7 +36,7 @@ export async function listNetworkResources(session: Session, clusterId?: string)
 
 /** The cluster's security group, and the interfaces of a pool's nodes. A private address is in the first. */
 export async function requireNetworks(
-  session: Session,
+  session: OpenNebulaSession,
   cluster: Cluster,
   pool = '',
 ): Promise<{ group: OneSecurityGroup; interfaces: Vector[]; privateNetwork: string }> {
@@ -58,7 +58,7 @@ export function failureOf({ ID, TEMPLATE }: Vnet): string {
   return printable(TEMPLATE.ERROR ?? `The virtual network ${ID} is in the state ERROR.`);
 }
 
-export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
+export async function listNetworks(session: OpenNebulaSession, cluster?: Cluster): Promise<NetworkStack[]> {
   const parts = await listNetworkResources(session, cluster?.id);
   const clusterIds = new Set(
     [...parts.groups, ...parts.vnets].flatMap(({ TEMPLATE }) => TEMPLATE.MUSTER_CLUSTER ?? []),
@@ -81,7 +81,10 @@ function conditionOf(
   return { state, reason: state === 'failed' ? failureOf(vnet) : null };
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
+export async function readRecoveryMetadata(
+  session: OpenNebulaSession,
+  clusterId: string,
+): Promise<RecoveryMetadata | null> {
   const [group] = (await listNetworkResources(session, clusterId)).groups;
   if (!group) return null;
   const { MUSTER_FORMAT: Format, MUSTER_BLUEPRINT: Blueprint } = group.TEMPLATE;

@@ -6,18 +6,18 @@ import type { StackEvent } from '../../../model/inventory.ts';
 import { detailsOf } from '../details.ts';
 import { type Vnet, vnets } from '../offerings.ts';
 import { listAll } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { traits } from '../traits.ts';
 import { writeTemplate } from '../xml.ts';
 import { failureOf, listNetworkResources, stateOf } from './listing.ts';
 import { groupTemplate, partName, vnetTemplate } from './template.ts';
 
-export function reporter(session: Session, cluster: Cluster, { report }: NetworkWatch) {
+export function reporter(session: OpenNebulaSession, cluster: Cluster, { report }: NetworkWatch) {
   return (type: string, status: string, phase: StackEvent['phase'], reason: string | null = null): void =>
     report({ at: session.clock.now(), resource: partName(cluster), type, status, phase, reason });
 }
 
-export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function prepare(session: OpenNebulaSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const { network } = cluster.template;
   const emit = reporter(session, cluster, watch);
   watch.signal.throwIfAborted();
@@ -32,7 +32,8 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
     watch.signal.throwIfAborted();
     const [vnet] = (await listNetworkResources(session, cluster.id)).vnets;
     if (!vnet) {
-      if (made) throw new MusterError('conflict', `The network of ${cluster.name} was deleted while it was being created.`);
+      if (made)
+        throw new MusterError('conflict', `The network of ${cluster.name} was deleted while it was being created.`);
       const extra = writeTemplate(vnetTemplate(cluster, network.subnet));
       const source = Number(detailsOf(cluster).networkTemplate ?? -1);
       await session.change('one.vntemplate.instantiate', source, partName(cluster), extra);
@@ -50,7 +51,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
 }
 
 /** Waits until it is gone. One that a driver is still making cannot be deleted yet. */
-export async function deleteVnet(session: Session, { ID }: Vnet, signal: AbortSignal): Promise<void> {
+export async function deleteVnet(session: OpenNebulaSession, { ID }: Vnet, signal: AbortSignal): Promise<void> {
   for (let asked = false; ;) {
     const vnet = (await listAll(session, vnets, 'mine')).find((other) => other.ID === ID);
     if (!vnet) return;

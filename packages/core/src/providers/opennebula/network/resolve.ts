@@ -6,7 +6,7 @@ import type { Template } from '../../../model/template.ts';
 import type { Details } from '../details.ts';
 import { faultOfOwner, pick, type Vnet, vnetTemplates } from '../offerings.ts';
 import { listAll } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import type { Networks } from './interfaces.ts';
 import { reservedAddresses } from './template.ts';
 
@@ -29,7 +29,7 @@ export function nameNetworks(
 }
 
 export async function resolveNetworks(
-  session: Session,
+  session: OpenNebulaSession,
   template: Template,
   { all, joinedIds }: { all: Vnet[]; joinedIds: string[] },
   findings: ResolveFindings,
@@ -70,7 +70,7 @@ export async function resolveNetworks(
 
 /** An ordinary user can make a network only from a template that an administrator has shared. */
 async function chooseOwn(
-  session: Session,
+  session: OpenNebulaSession,
   { pools }: Template,
   subnet: string,
   { faults, notes }: ResolveFindings,

@@ -4,7 +4,7 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { unlessMissing } from '../../../cloud/http/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Vnet } from '../offerings.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { addressesOf } from './leases.ts';
 import { listNetworkResources } from './listing.ts';
 import { deleteVnet, reporter } from './prepare.ts';
@@ -12,7 +12,7 @@ import { deleteVnet, reporter } from './prepare.ts';
 const mostNamed = 10;
 
 /** The security group goes last, since it holds the recovery metadata. */
-export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function tearDown(session: OpenNebulaSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const emit = reporter(session, cluster, watch);
   const { groups, vnets } = await listNetworkResources(session, cluster.id);
   for (const vnet of vnets) {
@@ -31,7 +31,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 }
 
 /** OpenNebula would refuse too, but without saying what is in the way. */
-async function requireUnused(session: Session, cluster: Cluster, { ID }: Vnet): Promise<void> {
+async function requireUnused(session: OpenNebulaSession, cluster: Cluster, { ID }: Vnet): Promise<void> {
   const names = (await addressesOf(session, ID)).leases.map(({ holder }) => holder);
   if (names.length === 0) return;
   const shown = [

@@ -2,7 +2,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { requireOwnVm, type Vm } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { vmStateOf, vmStates } from '../states.ts';
 import { writeTemplate } from '../xml.ts';
 import { findImageStatus, imageStatusOf, requireImageStatus, serialOf } from './images.ts';
@@ -38,7 +38,7 @@ export function heldElsewhere({ name, machineId }: Volume): MusterError {
 }
 
 export function attach(
-  session: Session,
+  session: OpenNebulaSession,
   volume: Volume,
   machineId: string,
   device: string | null,
@@ -61,7 +61,7 @@ export function attach(
   });
 }
 
-export function detach(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
+export function detach(session: OpenNebulaSession, volume: Volume, watch: NetworkWatch): Promise<void> {
   return reconcile(session, watch, async () => {
     const seen = await findImageStatus(session, volume);
     const now = seen && volumeOf(seen);
@@ -80,7 +80,7 @@ export function detach(session: Session, volume: Volume, watch: NetworkWatch): P
 }
 
 /** An image has no call for this: it grows as the disk of the VM that holds it. */
-export function grow(session: Session, volume: Volume, sizeGb: number, watch: NetworkWatch): Promise<void> {
+export function grow(session: OpenNebulaSession, volume: Volume, sizeGb: number, watch: NetworkWatch): Promise<void> {
   return reconcile(session, watch, async () => {
     const seen = await requireImageStatus(session, volume);
     const [now, { vm, disk }] = [volumeOf(seen), seen];

@@ -1,6 +1,6 @@
 import { MusterError } from '../../../base/errors.ts';
 import type { Volumes } from '../../../cloud/volumes.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { attach, detach } from './attachment.ts';
 import { check } from './check.ts';
 import { change, create, remove } from './lifecycle.ts';
@@ -10,7 +10,7 @@ import { listVolumes } from './listing.ts';
 const noBackups = (): Promise<never> =>
   Promise.reject(new MusterError('invalid', 'Muster keeps no backups of volumes on OpenNebula.'));
 
-export function openVolumes(session: Session): Volumes {
+export function openVolumes(session: OpenNebulaSession): Volumes {
   const { attempt } = session;
   return {
     traits: {

@@ -6,7 +6,7 @@ import { withTagEdits } from '../../../model/tags.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { pick } from '../offerings.ts';
 import { faultOfText, requireTags } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { digits, element, integer, repeated } from '../xml.ts';
 
 const ofImages = 0;
@@ -16,11 +16,12 @@ const datastoreSchema = z.object({ ID: digits, NAME: z.string(), TYPE: integer, 
 const poolSchema = z.object({ DATASTORE_POOL: element({ DATASTORE: repeated(datastoreSchema) }) });
 
 /** A volume's type is its datastore. Returns the id. */
-export async function chooseDatastore(session: Session, type: string | null): Promise<string> {
+export async function chooseDatastore(session: OpenNebulaSession, type: string | null): Promise<string> {
   const { DATASTORE: all } = (await session.read(poolSchema, 'one.datastorepool.info')).DATASTORE_POOL;
   const usable = all.filter(({ TYPE, STATE }) => TYPE === ofImages && STATE === enabled);
   const [first] = usable;
-  if (!first) throw new MusterError('invalid', 'You have no access to an image datastore. Ask an administrator for one.');
+  if (!first)
+    throw new MusterError('invalid', 'You have no access to an image datastore. Ask an administrator for one.');
   const wanted = type ?? session.settings.datastore;
   if (wanted === undefined) {
     if (usable.length === 1) return first.ID;
@@ -36,7 +37,7 @@ export async function chooseDatastore(session: Session, type: string | null): Pr
 }
 
 export async function check(
-  session: Session,
+  session: OpenNebulaSession,
   { type = null, description, tags, device }: Parameters<Volumes['check']>[0],
   of?: Volume,
 ): Promise<void> {

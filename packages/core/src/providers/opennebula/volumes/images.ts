@@ -7,7 +7,7 @@ import type { Volume } from '../../../model/volume.ts';
 import { currentUser } from '../identity.ts';
 import { findVm, type Vm } from '../machines.ts';
 import { listAll } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { tagVector } from '../tags.ts';
 import { type Attributes, digits, element, idList, integer, single, type Vector, vectors } from '../xml.ts';
 
@@ -41,7 +41,7 @@ export const volumeAttributesOf = ({ TEMPLATE }: Datablock): Vector => TEMPLATE.
 /** A clone that someone makes has the attributes of its source. Only its `PATH` tells it apart. */
 const isVolume = (image: Datablock): boolean => volumeAttributesOf(image).KEY !== undefined && image.PATH === undefined;
 
-export async function listDatablocks(session: Session): Promise<Datablock[]> {
+export async function listDatablocks(session: OpenNebulaSession): Promise<Datablock[]> {
   const all = await listAll(session, { method: 'one.imagepool.info', tag: 'IMAGE', schema: imageSchema }, 'mine');
   return all.filter(isVolume);
 }
@@ -52,7 +52,7 @@ export function imageStatusOf(image: Datablock, vm: Vm | undefined): ImageStatus
 
 /** Undefined if it is gone. Throws for an image that is not this volume. */
 export async function findImageStatus(
-  session: Session,
+  session: OpenNebulaSession,
   { id, key }: Pick<Volume, 'id' | 'key'>,
 ): Promise<ImageStatus | undefined> {
   const [user, reply] = await Promise.all([
@@ -68,7 +68,7 @@ export async function findImageStatus(
 }
 
 export async function requireImageStatus(
-  session: Session,
+  session: OpenNebulaSession,
   volume: Pick<Volume, 'id' | 'key' | 'name'>,
 ): Promise<ImageStatus> {
   const seen = await findImageStatus(session, volume);

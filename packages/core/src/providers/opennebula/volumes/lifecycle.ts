@@ -7,7 +7,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
 import { remaining, type Volume } from '../../../model/volume.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { updateWays, writeTemplate } from '../xml.ts';
 import { grow, heldElsewhere } from './attachment.ts';
 import { chooseDatastore } from './check.ts';
@@ -24,7 +24,7 @@ import { volumeOf } from './listing.ts';
 import { reconcile } from './reconcile.ts';
 
 export async function create(
-  session: Session,
+  session: OpenNebulaSession,
   cluster: Cluster,
   desired: NewVolume,
   watch: NetworkWatch,
@@ -61,7 +61,7 @@ export async function create(
 }
 
 export async function change(
-  session: Session,
+  session: OpenNebulaSession,
   volume: Volume,
   desired: VolumeChange,
   watch: NetworkWatch,
@@ -83,7 +83,7 @@ export async function change(
   if (desired.sizeGb !== undefined) await grow(session, volume, desired.sizeGb, watch);
 }
 
-export function remove(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
+export function remove(session: OpenNebulaSession, volume: Volume, watch: NetworkWatch): Promise<void> {
   return reconcile(session, watch, async () => {
     const seen = await findImageStatus(session, volume);
     if (!seen) return 'done';

@@ -1,7 +1,7 @@
 import { printable } from '../../../base/wording.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { listOwnVms } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 import { readTags } from '../tags.ts';
 import {
   imageStates,
@@ -12,7 +12,7 @@ import {
   volumeAttributesOf,
 } from './images.ts';
 
-export async function listVolumes(session: Session): Promise<Volume[]> {
+export async function listVolumes(session: OpenNebulaSession): Promise<Volume[]> {
   const images = await listDatablocks(session);
   const vms = images.some(({ VMS }) => VMS.length > 0) ? await listOwnVms(session) : [];
   const byId = new Map(vms.map((vm) => [vm.ID, vm]));
@@ -64,7 +64,8 @@ function conditionOf({ image, vm, disk }: ImageStatus): VolumeStatus {
     const cause = STATE === imageStates.error ? (TEMPLATE.ERROR ?? 'It is in the state ERROR.') : 'It is disabled.';
     return failed(`${cause} If its data is intact, \`oneimage enable ${ID}\` makes it usable.`);
   }
-  if (PERSISTENT !== 1) return failed(`It is not persistent, so a VM would write to a temporary copy. Run \`oneimage persistent ${ID}\`.`);
+  if (PERSISTENT !== 1)
+    return failed(`It is not persistent, so a VM would write to a temporary copy. Run \`oneimage persistent ${ID}\`.`);
   if (VMS.length > 0) {
     const isMoving = vm !== undefined && (!disk || disk.ATTACH === 'YES' || disk.RESIZE === 'YES');
     return { state: isMoving ? 'changing' : 'attached', reason: null };

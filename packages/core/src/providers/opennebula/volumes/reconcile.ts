@@ -3,7 +3,7 @@ import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { HttpError } from '../../../cloud/http/errors.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
-import type { Session } from '../session.ts';
+import type { OpenNebulaSession } from '../session.ts';
 
 /** What a poll shows. `failure` is what to say if the call was made, and nothing has changed. */
 export type NextAction = 'done' | 'busy' | { call: () => Promise<unknown>; failure: string };
@@ -19,7 +19,7 @@ const limitMs = 2 * 3_600_000;
  * the driver fails it only puts things back, so that only a poll tells how it went. A poll settles a lost reply too.
  */
 export async function reconcile(
-  session: Session,
+  session: OpenNebulaSession,
   { signal }: NetworkWatch,
   look: () => Promise<NextAction>,
 ): Promise<void> {

@@ -10,14 +10,14 @@ import { joinedBy } from '../details.ts';
 import { nodeMetadata } from '../launch-request.ts';
 import { toMachine } from '../machines.ts';
 import { addMetadata, findServer, listServers, type NovaServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { isBusy, stateOf } from '../states.ts';
 import { tagKeys } from '../tags.ts';
 import { waitOptions } from '../wait.ts';
 
 type AdoptedNode = NodeRef & { id: string };
 
-export function openAdoption(session: Session): Adoption {
+export function openAdoption(session: OpenStackSession): Adoption {
   return {
     find: (ids) => session.attempt('look up the servers', find(session, ids)),
     adopt: (cluster, node, watch) =>
@@ -26,13 +26,18 @@ export function openAdoption(session: Session): Adoption {
 }
 
 /** By the listing, since an administrator can also read a server of another project, which would never be listed. */
-async function find(session: Session, ids: readonly string[]): Promise<Map<string, Machine>> {
+async function find(session: OpenStackSession, ids: readonly string[]): Promise<Map<string, Machine>> {
   const meant = new Set(ids);
   const servers = (await listServers(session)).filter((it) => meant.has(it.id) && stateOf(it) !== 'gone');
   return new Map(servers.map((it) => [it.id, toMachine(session, it, it.metadata?.[tagKeys.cluster] ?? '')]));
 }
 
-async function adopt(session: Session, cluster: Cluster, node: AdoptedNode, watch: NetworkWatch): Promise<void> {
+async function adopt(
+  session: OpenStackSession,
+  cluster: Cluster,
+  node: AdoptedNode,
+  watch: NetworkWatch,
+): Promise<void> {
   const pool = cluster.template.pools.find(({ name }) => name === node.pool);
   if (!pool) throw new MusterError('invalid', printable(`${cluster.name} has no pool named ${node.pool}.`));
   // A cluster that was adopted without its template has no networks on record.
@@ -52,7 +57,7 @@ async function adopt(session: Session, cluster: Cluster, node: AdoptedNode, watc
   await addMetadata(session, node.id, metadata);
 }
 
-async function requireUnowned(session: Session, cluster: Cluster, id: string): Promise<NovaServer> {
+async function requireUnowned(session: OpenStackSession, cluster: Cluster, id: string): Promise<NovaServer> {
   const server = await findServer(session, id);
   if (!server || stateOf(server) === 'gone')
     throw new MusterError('invalid', printable(`The server ${id} no longer exists.`));

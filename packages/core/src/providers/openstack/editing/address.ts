@@ -6,11 +6,11 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { type Joined, joinedBy } from '../details.ts';
 import { hasAddress } from '../network/ports.ts';
 import { listOwned, listVisible, type NeutronResources } from '../neutron.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { readMark } from '../tags.ts';
 
 /** It is not told whose nodes are rebuilt, so every pool must allow it. */
-export async function checkRebuild(session: Session, cluster: Cluster): Promise<void> {
+export async function checkRebuild(session: OpenStackSession, cluster: Cluster): Promise<void> {
   const firsts = new Map(
     cluster.template.pools.flatMap(({ name }) => joinedBy(cluster, name).slice(0, 1)).map((it) => [it.id, it]),
   );
@@ -18,7 +18,7 @@ export async function checkRebuild(session: Session, cluster: Cluster): Promise<
 }
 
 /** Neutron's default policy lets only a network's owner choose an address in it. */
-async function requireChoiceOfAddress(session: Session, first: Joined | undefined): Promise<void> {
+async function requireChoiceOfAddress(session: OpenStackSession, first: Joined | undefined): Promise<void> {
   if (!first) return;
   const network = (await listVisible(session, 'network', { id: first.id })).find(({ id }) => id === first.id);
   if (network?.project_id === (await session.projectId())) return;
@@ -28,7 +28,12 @@ async function requireChoiceOfAddress(session: Session, first: Joined | undefine
   );
 }
 
-export async function checkAddress(session: Session, cluster: Cluster, pool: string, address: string): Promise<void> {
+export async function checkAddress(
+  session: OpenStackSession,
+  cluster: Cluster,
+  pool: string,
+  address: string,
+): Promise<void> {
   const [first] = joinedBy(cluster, pool);
   await requireChoiceOfAddress(session, first);
   const subnets = (await subnetsOf(session, cluster, first)).filter(({ cidr }) => parseCidr(cidr));
@@ -47,7 +52,7 @@ export async function checkAddress(session: Session, cluster: Cluster, pool: str
 }
 
 function subnetsOf(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   first: Joined | undefined,
 ): Promise<NeutronResources['subnet'][]> {

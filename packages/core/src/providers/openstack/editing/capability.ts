@@ -1,12 +1,12 @@
 import type { Editing } from '../../../cloud/editing.ts';
 import { prepare } from '../network/prepare.ts';
 import { resolveTemplate } from '../resolve.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { checkAddress, checkRebuild } from './address.ts';
 import { relabel, tagsOf } from './labels.ts';
 import { resize, typeFor } from './resize.ts';
 
-export function openEditing(session: Session): Editing {
+export function openEditing(session: OpenStackSession): Editing {
   const { attempt } = session;
   return {
     checkAddress: (cluster, pool, address) =>

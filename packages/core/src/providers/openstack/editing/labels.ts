@@ -6,12 +6,12 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { consoleName, nodeName } from '../../../model/names.ts';
 import { faultOfItem } from '../review.ts';
 import { addMetadata, listServers, requireOwnServer, serverPath } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { isShelved } from '../states.ts';
 import { tagKeys } from '../tags.ts';
 
 export async function tagsOf(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   ids: readonly string[],
 ): Promise<Map<string, Record<string, string>>> {
@@ -24,7 +24,12 @@ export async function tagsOf(
   );
 }
 
-export async function relabel(session: Session, cluster: Cluster, id: string, { name, tags }: Labels): Promise<void> {
+export async function relabel(
+  session: OpenStackSession,
+  cluster: Cluster,
+  id: string,
+  { name, tags }: Labels,
+): Promise<void> {
   for (const [key, value] of Object.entries(tags)) {
     const fault = faultOfItem(key, value ?? '');
     if (fault) throw new MusterError('invalid', printable(`The tag ${key}: ${fault}`));

@@ -9,13 +9,13 @@ import { detailsOf } from '../details.ts';
 import { tidy } from '../errors.ts';
 import { findImage } from '../images.ts';
 import { actOn, listServers, type NovaServer, requireOwnServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { findFlavor, listFlavors, type NovaFlavor } from '../sizes.ts';
 import { awaitsConfirmation, isBusy, isShelved } from '../states.ts';
 import { waitOptions } from '../wait.ts';
 
 export async function typeFor(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   { pool, size, ids }: { pool: string; size: string; ids: readonly string[] },
 ): Promise<string> {
@@ -50,7 +50,7 @@ function requireResizable(server: NovaServer, { name, diskGb }: NovaFlavor): voi
 
 /** Picks up a resize at whatever stage an earlier run left it. */
 export async function resize(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   { id, type }: { id: string; type: string },
   watch: NetworkWatch,
@@ -73,7 +73,10 @@ export async function resize(
   let server = await reach();
   if (!hasType(server)) {
     if (awaitsConfirmation(server))
-      throw new MusterError('conflict', `Another resize of ${id} is waiting for confirmation. Confirm or revert that one first.`);
+      throw new MusterError(
+        'conflict',
+        `Another resize of ${id} is waiting for confirmation. Confirm or revert that one first.`,
+      );
     const { found: flavor, fault } = findOne('flavor', type, await listFlavors(session));
     if (!flavor) throw new MusterError('invalid', fault);
     // A pool that shelves has just done so to stop it.

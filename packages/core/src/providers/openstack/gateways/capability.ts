@@ -1,9 +1,9 @@
 import type { Gateways } from '../../../cloud/gateways.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { inspect } from './inspect.ts';
 import { route } from './routes.ts';
 
-export function openGateways(session: Session): Gateways {
+export function openGateways(session: OpenStackSession): Gateways {
   const { attempt } = session;
   return {
     // Neutron's default `max_allowed_address_pair`. One pair of 0.0.0.0/0 would not do: a port's pairs count as

@@ -5,7 +5,7 @@ import { gatewayOf } from '../../../model/template.ts';
 import { findHubParts, noRouter, opensTunnels } from '../network/hub.ts';
 import { listInProject, listOwned, type NeutronResources } from '../neutron.ts';
 import { requireOwnServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { isAmong, readRouteTags } from './route-tags.ts';
 
 export interface GatewayResources {
@@ -19,7 +19,7 @@ export interface GatewayResources {
 }
 
 export async function readGatewayResources(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   machineId: string,
 ): Promise<GatewayResources> {
@@ -45,7 +45,7 @@ export function letsIn({ security_group_rules: rules }: GatewayResources['group'
   return rules.some((it) => it.direction === 'ingress' && !it.protocol && it.remote_ip_prefix === range);
 }
 
-export async function inspect(session: Session, cluster: Cluster, machineId: string): Promise<Routing> {
+export async function inspect(session: OpenStackSession, cluster: Cluster, machineId: string): Promise<Routing> {
   const { router, group, port, nexthop } = await readGatewayResources(session, cluster, machineId);
   const tagged = readRouteTags(router);
   const ours = tagged.routes.filter((route) => route.nexthop === nexthop);
@@ -60,7 +60,11 @@ export async function inspect(session: Session, cluster: Cluster, machineId: str
   };
 }
 
-async function addressOn(session: Session, cluster: Cluster, port: GatewayResources['port']): Promise<string | null> {
+async function addressOn(
+  session: OpenStackSession,
+  cluster: Cluster,
+  port: GatewayResources['port'],
+): Promise<string | null> {
   const hub = gatewayOf(cluster.template);
   if (hub?.role !== 'hub') return null;
   const { addresses, groups } = await findHubParts(session, cluster);

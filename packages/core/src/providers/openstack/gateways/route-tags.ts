@@ -1,5 +1,5 @@
 import { type NeutronResources, retag } from '../neutron.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 
 // A route and an address pair have no description, so the router's tags say which of them are Muster's.
 type NeutronRouter = NeutronResources['router'];
@@ -22,7 +22,7 @@ export function readRouteTags({ tags }: NeutronRouter): RouteTags {
 
 /** Returns the router with its new tags. */
 export async function writeRouteTags(
-  session: Session,
+  session: OpenStackSession,
   router: NeutronRouter,
   { routes, portId }: RouteTags,
 ): Promise<NeutronRouter> {

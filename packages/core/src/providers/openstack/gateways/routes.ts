@@ -9,7 +9,7 @@ import { ensureHubParts } from '../network/hub.ts';
 import { hasAddress, release } from '../network/ports.ts';
 import { changeRules } from '../network/rules.ts';
 import { hasExtension, listInProject, listOwned, type NeutronResources, pathOf, update } from '../neutron.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { gatewayMarkOf, readMark } from '../tags.ts';
 import { type GatewayResources, inspect, letsIn, readGatewayResources } from './inspect.ts';
 import { type ExtraRoute, isAmong, readRouteTags, writeRouteTags } from './route-tags.ts';
@@ -20,7 +20,7 @@ import { type ExtraRoute, isAmong, readRouteTags, writeRouteTags } from './route
  * which security groups allow: they keep state at each server's port, and that sees both directions.
  */
 export async function route(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   { machineId, ranges }: { machineId: string; ranges: readonly string[] },
   watch: NetworkWatch,
@@ -97,7 +97,7 @@ function changesTo(
 }
 
 async function changeRoutes(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   { id }: NeutronResources['router'],
   { add, drop }: { add: ExtraRoute[]; drop: ExtraRoute[] },
@@ -117,7 +117,7 @@ async function changeRoutes(
 
 /** A port takes one floating address, so one that the node got at its launch is given up first. */
 async function moveAddress(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   { id, port }: { id: string; port: GatewayResources['port'] },
   watch: NetworkWatch,

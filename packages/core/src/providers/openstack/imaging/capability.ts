@@ -1,11 +1,11 @@
 import type { Imaging } from '../../../cloud/imaging.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { capture } from './capture.ts';
 import { list, usersOf } from './listing.ts';
 import { remove } from './remove.ts';
 import { check, upload } from './upload.ts';
 
-export function openImaging(session: Session): Imaging {
+export function openImaging(session: OpenStackSession): Imaging {
   const { attempt } = session;
   return {
     list: () => attempt('list the images', list(session)),

@@ -7,14 +7,14 @@ import type { Image, NewImage } from '../../../model/image.ts';
 import { stepsOf } from '../events.ts';
 import { isPending, pendingName, pendingTags } from '../image-tags.ts';
 import { actOn, type NovaServer, requireOwnServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { isBusy } from '../states.ts';
 import { waitOptions } from '../wait.ts';
 import { awaitCopies, discardCopies, uploadBootVolume } from './copies.ts';
 import { discardPending, finalize, listOwn, type OwnImage } from './glance.ts';
 
 export async function capture(
-  session: Session,
+  session: OpenStackSession,
   { cluster, machineId }: { cluster: Cluster; machineId: string },
   image: NewImage,
   watch: NetworkWatch,

@@ -8,7 +8,7 @@ import type { NewImage } from '../../../model/image.ts';
 import { pendingName, pendingTags } from '../image-tags.ts';
 import { listAll } from '../pages.ts';
 import type { NovaServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { failureTo } from '../volumes/failure.ts';
 import { isHeldBy, recordSchema, volumePath } from '../volumes/listing.ts';
 import { waitOptions } from '../wait.ts';
@@ -24,7 +24,7 @@ const diskSchema = recordSchema.extend({
 type CinderDisk = z.infer<typeof diskSchema>;
 const replySchema = z.object({ volume: diskSchema });
 
-export async function listDisks(session: Session): Promise<CinderDisk[]> {
+export async function listDisks(session: OpenStackSession): Promise<CinderDisk[]> {
   if (!(await session.offers('volume'))) return [];
   return listAll(session, { service: 'volume', path: '/volumes/detail', key: 'volumes' }, diskSchema);
 }
@@ -36,7 +36,10 @@ export function bootVolumeOf(server: NovaServer, disks: CinderDisk[]): CinderDis
     .toSorted((a, b) => deviceOf(a).localeCompare(deviceOf(b)))[0];
 }
 
-export async function listCopies(session: Session, key?: string): Promise<{ disk: CinderDisk; labels: NewImage }[]> {
+export async function listCopies(
+  session: OpenStackSession,
+  key?: string,
+): Promise<{ disk: CinderDisk; labels: NewImage }[]> {
   return (await listDisks(session)).flatMap((disk) => {
     const labels = readImageTags(disk.metadata);
     return labels && disk.name === pendingName(labels) && (key ?? labels.key) === labels.key ? { disk, labels } : [];
@@ -44,18 +47,18 @@ export async function listCopies(session: Session, key?: string): Promise<{ disk
 }
 
 /** The copy once Cinder has no operation running on it, or null once it is gone. */
-function settled(session: Session, id: string, watch: NetworkWatch): Promise<CinderDisk | null> {
+function settled(session: OpenStackSession, id: string, watch: NetworkWatch): Promise<CinderDisk | null> {
   return pollUntil(waitOptions(session, watch, `the volume ${id}`, 'copying'), async () => {
     const reply = await unlessMissing(session.get('volume', volumePath(id), replySchema));
     return reply ? !/^(creating|downloading|uploading|deleting)$/.test(reply.volume.status) && reply.volume : null;
   });
 }
 
-export async function awaitCopies(session: Session, { key }: NewImage, watch: NetworkWatch): Promise<void> {
+export async function awaitCopies(session: OpenStackSession, { key }: NewImage, watch: NetworkWatch): Promise<void> {
   for (const { disk } of await listCopies(session, key)) await settled(session, disk.id, watch);
 }
 
-export async function discardCopies(session: Session, { key }: NewImage, watch: NetworkWatch): Promise<void> {
+export async function discardCopies(session: OpenStackSession, { key }: NewImage, watch: NetworkWatch): Promise<void> {
   for (const { disk } of await listCopies(session, key)) {
     if (await settled(session, disk.id, watch)) await session.delete('volume', volumePath(disk.id));
     const left = await settled(session, disk.id, watch);
@@ -65,7 +68,7 @@ export async function discardCopies(session: Session, { key }: NewImage, watch: 
 
 /** Returns when Cinder's upload has ended, however it did. */
 export async function uploadBootVolume(
-  session: Session,
+  session: OpenStackSession,
   server: NovaServer,
   image: NewImage,
   watch: NetworkWatch,
@@ -91,6 +94,6 @@ export async function uploadBootVolume(
   await settled(session, copy.id, watch);
 }
 
-function failure(session: Session, action: string, { id, status }: CinderDisk): Promise<MusterError> {
+function failure(session: OpenStackSession, action: string, { id, status }: CinderDisk): Promise<MusterError> {
   return failureTo(session, action, { id, name: 'the copy of the boot volume', reason: `Cinder says ${status}.` });
 }

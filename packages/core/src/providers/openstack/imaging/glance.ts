@@ -2,7 +2,7 @@ import { imageTagKeys } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { imageIdKey, isPending, readOwnImageTags } from '../image-tags.ts';
 import { type GlanceImage, imagePath, imageSchema, leastDiskGb, listImages } from '../images.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 
 export interface OwnImage {
   record: GlanceImage;
@@ -13,7 +13,7 @@ export interface OwnImage {
 const ofTheParent = /^(owner_specified\..*|description|signature_verified)$/;
 
 /** The finished ones first. */
-export async function listOwn(session: Session, key?: string): Promise<OwnImage[]> {
+export async function listOwn(session: OpenStackSession, key?: string): Promise<OwnImage[]> {
   const owner = await session.projectId();
   const own = (await listImages(session, { owner })).flatMap((record) => {
     const labels = readOwnImageTags(record, owner);
@@ -37,13 +37,13 @@ function describe(record: GlanceImage, labels: NewImage): Image {
 }
 
 /** Deletes what earlier attempts left, but for one to `keep`. */
-export async function discardPending(session: Session, { key }: NewImage, keep?: string): Promise<void> {
+export async function discardPending(session: OpenStackSession, { key }: NewImage, keep?: string): Promise<void> {
   for (const { record } of await listOwn(session, key))
     if (isPending(record) && record.id !== keep) await session.delete('image', imagePath(record.id));
 }
 
 /** In one call, gives a whole image its name and makes it ready. */
-export async function finalize(session: Session, record: GlanceImage, image: NewImage): Promise<Image> {
+export async function finalize(session: OpenStackSession, record: GlanceImage, image: NewImage): Promise<Image> {
   const isStale = (name: string): boolean =>
     ofTheParent.test(name) || (name === imageTagKeys.baked && image.baked.length === 0);
   const body = [

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { printable } from '../../../base/wording.ts';
 import type { Image } from '../../../model/image.ts';
 import { listServers, type NovaServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { stateOf } from '../states.ts';
 import { tagKeys } from '../tags.ts';
 import { bootVolumeOf, listCopies, listDisks } from './copies.ts';
@@ -10,7 +10,7 @@ import { listOwn } from './glance.ts';
 
 const sourceSchema = z.object({ id: z.string() });
 
-export async function list(session: Session): Promise<Image[]> {
+export async function list(session: OpenStackSession): Promise<Image[]> {
   const [own, copies] = await Promise.all([listOwn(session), listCopies(session)]);
   const begun = copies.map(({ disk, labels }): Image => {
     const state = disk.status.startsWith('error') ? 'failed' : 'unfinished';
@@ -21,7 +21,7 @@ export async function list(session: Session): Promise<Image[]> {
 }
 
 /** Nova does not tell the image of a server that boots from a volume. Cinder does. */
-export async function usersOf(session: Session, { id }: Image): Promise<string[]> {
+export async function usersOf(session: OpenStackSession, { id }: Image): Promise<string[]> {
   const nodes = (await listServers(session)).filter((it) => it.metadata?.[tagKeys.cluster] && stateOf(it) !== 'gone');
   const disks = nodes.some(({ image }) => !image) ? await listDisks(session) : [];
   const imageOf = (server: NovaServer): string | null | undefined =>

@@ -4,11 +4,11 @@ import { notManaged } from '../../../cloud/ownership.ts';
 import type { Image } from '../../../model/image.ts';
 import { readOwnImageTags } from '../image-tags.ts';
 import { imagePath, imageSchema } from '../images.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { discardCopies } from './copies.ts';
 import { listOwn } from './glance.ts';
 
-export async function remove(session: Session, image: Image, watch: NetworkWatch): Promise<void> {
+export async function remove(session: OpenStackSession, image: Image, watch: NetworkWatch): Promise<void> {
   const named = await unlessMissing(session.get('image', imagePath(image.id), imageSchema));
   if (named && readOwnImageTags(named, await session.projectId())?.key !== image.key)
     throw notManaged(`The image ${image.id}`);

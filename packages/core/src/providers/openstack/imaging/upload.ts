@@ -11,7 +11,7 @@ import { pollUntil } from '../../../cloud/poll.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import { pendingName, pendingTags } from '../image-tags.ts';
 import { type GlanceImage, imagePath, imageSchema } from '../images.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { waitOptions } from '../wait.ts';
 import { discardPending, finalize, listOwn } from './glance.ts';
 
@@ -21,8 +21,9 @@ const chunkBytes = 2 ** 20;
 const mostBytes = 64 * 2 ** 40;
 
 /** Glance does not publish its limit on a file's size. */
-export async function check(session: Session, bytes: number): Promise<void> {
-  if (bytes > mostBytes) throw new MusterError('invalid', 'Muster cannot upload a disk larger than 64 TiB. Use a smaller one.');
+export async function check(session: OpenStackSession, bytes: number): Promise<void> {
+  if (bytes > mostBytes)
+    throw new MusterError('invalid', 'Muster cannot upload a disk larger than 64 TiB. Use a smaller one.');
   const { properties } = await session.get('image', '/schemas/image', formatsSchema);
   if (!properties.disk_format.enum.includes('qcow2'))
     throw new MusterError(
@@ -33,7 +34,7 @@ export async function check(session: Session, bytes: number): Promise<void> {
 
 /** Glance takes a file whole or not at all, so each attempt starts again, with an image of its own. */
 export async function upload(
-  session: Session,
+  session: OpenStackSession,
   image: NewImage,
   { disk, boot }: { disk: Disk; boot: Boot },
   watch: UploadWatch,

@@ -4,7 +4,7 @@ import { gatewayOf } from '../../../model/template.ts';
 import { detailsOf } from '../details.ts';
 import type { ReportedStep } from '../events.ts';
 import { create, listMarked, type NeutronResources } from '../neutron.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { gatewayMarkOf, partName } from '../tags.ts';
 import { changeRules } from './rules.ts';
 
@@ -15,7 +15,7 @@ export interface HubParts {
   groups: NeutronResources['security_group'][];
 }
 
-export async function findHubParts(session: Session, cluster: Cluster): Promise<HubParts> {
+export async function findHubParts(session: OpenStackSession, cluster: Cluster): Promise<HubParts> {
   const mark = gatewayMarkOf(cluster.id);
   const [addresses, groups] = await Promise.all([
     listMarked(session, 'floatingip', mark),
@@ -35,7 +35,7 @@ export function opensTunnels(
 
 /** Makes whichever are missing. Undefined if the cluster is no hub. */
 export async function ensureHubParts(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   step: ReportedStep,
 ): Promise<{ address: NeutronResources['floatingip']; group: NeutronResources['security_group'] } | undefined> {

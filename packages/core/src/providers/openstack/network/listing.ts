@@ -6,7 +6,7 @@ import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { listInProject, listOwned, type NeutronResources, retag } from '../neutron.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { clusterNameIn, markOf, readMark } from '../tags.ts';
 
 // Neutron has no stacks, so the `key=value` tags of a cluster's security group hold the state of the whole and the recovery metadata.
@@ -20,7 +20,11 @@ function tagsOf({ tags }: NeutronSecurityGroup): Record<string, string> {
   return Object.fromEntries(tags.map((tag) => [tag.replace(/=.*/s, ''), tag.replace(/^[^=]*=?/, '')]));
 }
 
-async function setState(session: Session, group: NeutronSecurityGroup, ours: Record<string, string>): Promise<void> {
+async function setState(
+  session: OpenStackSession,
+  group: NeutronSecurityGroup,
+  ours: Record<string, string>,
+): Promise<void> {
   const tags = Object.entries(ours).map(([key, value]) => `${key}=${value}`.slice(0, longestTag));
   await retag(session, 'security_group', group, tags);
 }
@@ -30,7 +34,7 @@ export function isReady(group: NeutronSecurityGroup): boolean {
 }
 
 export async function markReady(
-  session: Session,
+  session: OpenStackSession,
   group: NeutronSecurityGroup,
   { cluster, networkId = '', warn }: { cluster: Cluster; networkId: string | undefined; warn: NetworkWatch['warn'] },
 ): Promise<void> {
@@ -42,18 +46,18 @@ export async function markReady(
   await setState(session, group, { ...recovery, [keys.ready]: networkId });
 }
 
-export function markFailed(session: Session, group: NeutronSecurityGroup, reason: string): Promise<void> {
+export function markFailed(session: OpenStackSession, group: NeutronSecurityGroup, reason: string): Promise<void> {
   return setState(session, group, { [keys.failed]: reason });
 }
 
-export async function markDeleting(session: Session, group: NeutronSecurityGroup): Promise<void> {
+export async function markDeleting(session: OpenStackSession, group: NeutronSecurityGroup): Promise<void> {
   const kept = Object.entries(tagsOf(group)).filter(
     ([key]) => key.startsWith('muster-') && !Object.values(keys).includes(key),
   );
   await unlessMissing(setState(session, group, { ...Object.fromEntries(kept), [keys.deleting]: '' }));
 }
 
-export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
+export async function listNetworks(session: OpenStackSession, cluster?: Cluster): Promise<NetworkStack[]> {
   const query = { description: cluster && markOf(cluster.id) };
   const [groups, networks] = await Promise.all([
     listInProject(session, 'security_group', query),
@@ -80,7 +84,10 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   return [...stacks.values()];
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
+export async function readRecoveryMetadata(
+  session: OpenStackSession,
+  clusterId: string,
+): Promise<RecoveryMetadata | null> {
   const [group] = await listOwned(session, 'security_group', clusterId);
   return group ? recoveryMetadataIn({ name: group.name, tags: tagsOf(group) }) : null;
 }

@@ -5,7 +5,7 @@ import { consoleName, nameOf } from '../../../model/names.ts';
 import type { Joined } from '../details.ts';
 import { listMachines } from '../machines.ts';
 import { create, discard, listInProject, listOwned, type NeutronResources, update } from '../neutron.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { markOf, readMark } from '../tags.ts';
 import { findHubParts } from './hub.ts';
 
@@ -29,7 +29,7 @@ export function novaSetsSecurityGroups({ networks }: NicSettings): boolean {
  * chosen address is made before its server, so that no server is ever without it. One that an earlier try left is used again.
  */
 export async function createPorts(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   node: string,
   nics: NicSettings,
@@ -71,7 +71,7 @@ export function hasAddress({ fixed_ips }: NeutronResources['port'], address: str
 }
 
 async function attachFloatingIp(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   { node, isHubGateway }: { node: string; isHubGateway: boolean },
   fields: { port_id: string; floating_network_id: string },
@@ -85,7 +85,12 @@ async function attachFloatingIp(
 }
 
 /** Deletes what `createPorts` made for a node, unless a server other than this one has it. Returns warnings. */
-export async function deletePorts(session: Session, cluster: Cluster, node: string, serverId = ''): Promise<string[]> {
+export async function deletePorts(
+  session: OpenStackSession,
+  cluster: Cluster,
+  node: string,
+  serverId = '',
+): Promise<string[]> {
   const ports = await listOwned(session, 'port', cluster.id, node);
   if (ports.length === 0) return [];
   const addresses = await listOwned(session, 'floatingip', cluster.id, node);
@@ -97,7 +102,7 @@ export async function deletePorts(session: Session, cluster: Cluster, node: stri
 }
 
 /** Deletes the ports and addresses of nodes that have no server: one was deleted from outside, or never came. */
-export async function deleteOrphanedPorts(session: Session, cluster: Cluster): Promise<string[]> {
+export async function deleteOrphanedPorts(session: OpenStackSession, cluster: Cluster): Promise<string[]> {
   const all = await Promise.all([listInProject(session, 'port'), listInProject(session, 'floatingip')]);
   const isOurs = (thing: { description: string }): boolean => readMark(thing)?.clusterId === cluster.id;
   const [ports, addresses] = [all[0].filter((port) => isOurs(port) && !port.device_id), all[1].filter(isOurs)];
@@ -110,7 +115,7 @@ export async function deleteOrphanedPorts(session: Session, cluster: Cluster): P
 
 /** Any other address on these ports is the user's, and is only detached. */
 export async function release(
-  session: Session,
+  session: OpenStackSession,
   ports: NeutronResources['port'][],
   addresses: NeutronResources['floatingip'][],
 ): Promise<string[]> {

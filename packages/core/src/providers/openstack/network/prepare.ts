@@ -6,7 +6,7 @@ import { type ReportedStep, stepsOf } from '../events.ts';
 import { ensureKeyPair, keyPairName } from '../key-pair.ts';
 import { create, listOwned, listVisible, type NeutronKind, type NeutronResources, pathOf } from '../neutron.ts';
 import { createServerGroup, listServerGroups, serverGroupName } from '../server-groups.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { markOf, partName } from '../tags.ts';
 import { ensureHubParts } from './hub.ts';
@@ -15,13 +15,13 @@ import { deleteOrphanedPorts } from './ports.ts';
 import { changeRules } from './rules.ts';
 
 interface NetworkJob {
-  session: Session;
+  session: OpenStackSession;
   cluster: Cluster;
   step: ReportedStep;
 }
 
 /** Makes whichever parts are missing. The security group is first, since it stands for the whole in listings. */
-export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function prepare(session: OpenStackSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const job = { session, cluster, step: stepsOf(session, watch, 'CREATE') };
   for (const name of new Set(detailsOf(cluster).pools.map(({ keyName }) => keyPairName(keyName, cluster.publicKey))))
     if (name !== undefined) await ensureKeyPair(session, name, cluster.publicKey);

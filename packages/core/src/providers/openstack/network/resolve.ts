@@ -1,6 +1,6 @@
 import { printable } from '../../../base/wording.ts';
 import { findOne, type Lookup } from '../../../cloud/find-one.ts';
-import { noteOnNoWayOut, type ResolveFindings } from '../../../cloud/findings.ts';
+import { noteOnNoOutboundAccess, type ResolveFindings } from '../../../cloud/findings.ts';
 import { defaultNetwork } from '../../../cloud/pool-networks.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { type Details, shareOfNetworks } from '../details.ts';
@@ -46,13 +46,15 @@ export function findNetworks(
 
   const [first, second] = new Set([kept?.gateway ?? [], ...floating.values()].flat());
   if (second)
-    findings.faults.push("external_network: The cluster's router has one external gateway. Give all pools the same external_network.");
+    findings.faults.push(
+      "external_network: The cluster's router has one external gateway. Give all pools the same external_network.",
+    );
   const gateway = first ?? (network.nat || network.gateway ? external() : undefined) ?? null;
   const privatePools = pools.flatMap(({ name, publicIp }) => (publicIp ? [] : name)).join(', ');
   if (!network.nat && privatePools) {
     findings.notes.push(
       gateway === null
-        ? noteOnNoWayOut(privatePools)
+        ? noteOnNoOutboundAccess(privatePools)
         : `Floating addresses need a router, which also gives ${privatePools} outbound access, despite \`nat: false\`.`,
     );
   }

@@ -1,5 +1,5 @@
 import type { ReportedStep } from '../events.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 
 interface RuleChange {
   groupId: string;
@@ -10,7 +10,7 @@ interface RuleChange {
 }
 
 /** Adds before it deletes, so that what both allow is never shut out. */
-export async function changeRules(session: Session, step: ReportedStep, change: RuleChange): Promise<void> {
+export async function changeRules(session: OpenStackSession, step: ReportedStep, change: RuleChange): Promise<void> {
   const { groupId, description, add = [], drop = [] } = change;
   if (add.length + drop.length === 0) return;
   const common = { security_group_id: groupId, description, direction: 'ingress', ethertype: 'IPv4' };

@@ -8,7 +8,7 @@ import { stepsOf } from '../events.ts';
 import { listMachines } from '../machines.ts';
 import { discard, listInProject, listOwned, type NeutronResources, pathOf, update } from '../neutron.ts';
 import { listServerGroups } from '../server-groups.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { findHubParts } from './hub.ts';
 import { markDeleting } from './listing.ts';
 import { deleteOrphanedPorts, release } from './ports.ts';
@@ -22,7 +22,7 @@ interface NetworkResources {
 const mostPolls = 6;
 
 /** The security group goes last, so that the cluster is listed for as long as anything of it is left. */
-export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function tearDown(session: OpenStackSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const step = stepsOf(session, watch, 'DELETE');
   const [machines, groups, networks, routers, serverGroups, hub] = await Promise.all([
     listMachines(session, cluster),
@@ -66,7 +66,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 
 /** The project's ports, once none of someone else's needs these parts. Nothing is taken apart under such a port. */
 async function portsOnceFree(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   parts: NetworkResources,
   watch: NetworkWatch,

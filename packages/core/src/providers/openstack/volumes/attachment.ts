@@ -3,7 +3,7 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { findServer, type NovaServer } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { awaitsConfirmation, isBusy } from '../states.ts';
 import { waitOptions } from '../wait.ts';
 import { failureTo } from './failure.ts';
@@ -15,7 +15,7 @@ function isAtRest(server: NovaServer): boolean {
 }
 
 export async function attach(
-  session: Session,
+  session: OpenStackSession,
   volume: Volume,
   { machineId, device }: { machineId: string; device: string | null },
   watch: NetworkWatch,
@@ -39,7 +39,7 @@ export async function attach(
     );
 }
 
-export async function detach(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
+export async function detach(session: OpenStackSession, volume: Volume, watch: NetworkWatch): Promise<void> {
   const { id, name, machineId } = volume;
   if (machineId === null) return;
   const awaited = `the server ${machineId} to end its resize or other task, before ${name} is detached`;

@@ -9,7 +9,7 @@ import { backupTags, readBackupTags } from '../../../cloud/volume-tags.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { tidy } from '../errors.ts';
 import { listAll } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { waitOptions } from '../wait.ts';
 import { settled, timeSchema } from './listing.ts';
 
@@ -37,14 +37,14 @@ function describe({ id, status, size, created_at, metadata }: CinderBackup): Bac
   return labels && { ...labels, id, state, sizeGb: size ?? 0, createdAt: created_at };
 }
 
-export async function listBackups(session: Session): Promise<Backup[]> {
+export async function listBackups(session: OpenStackSession): Promise<Backup[]> {
   const records = await listAll(session, { service: 'volume', path: '/backups/detail', key: 'backups' }, recordSchema);
   return records.flatMap((record) => describe(record) ?? []);
 }
 
 /** The backup once Cinder has no operation running on it, or null if it is gone. Throws for one that is not Muster's. */
 export function settledBackup(
-  session: Session,
+  session: OpenStackSession,
   { id, name }: Pick<Backup, 'id' | 'name'>,
   watch: NetworkWatch,
 ): Promise<CinderBackup | null> {
@@ -66,7 +66,7 @@ function explainLack(error: unknown): never {
 }
 
 export async function backUp(
-  session: Session,
+  session: OpenStackSession,
   volume: Volume,
   desired: Pick<Backup, 'key' | 'name'>,
   watch: NetworkWatch,
@@ -88,7 +88,7 @@ export async function backUp(
   return explainLack(failure(`back up ${volume.name}`, record));
 }
 
-export async function removeBackup(session: Session, backup: Backup, watch: NetworkWatch): Promise<void> {
+export async function removeBackup(session: OpenStackSession, backup: Backup, watch: NetworkWatch): Promise<void> {
   if (!(await settledBackup(session, backup, watch))) return;
   // A missing service is a 404 too, so it is told apart first.
   await unlessMissing(

@@ -1,7 +1,7 @@
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Volumes, VolumeTraits } from '../../../cloud/volumes.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { type Session, volumeMicroversions } from '../session.ts';
+import { type OpenStackSession, volumeMicroversions } from '../session.ts';
 import { attach, detach } from './attachment.ts';
 import { backUp, listBackups, removeBackup } from './backups.ts';
 import { change } from './change.ts';
@@ -22,7 +22,7 @@ function traitsAt(version: number): VolumeTraits {
 }
 
 /** A cloud without Cinder lists no volumes, and refuses a new one when it is checked. */
-export async function openVolumes(session: Session): Promise<Volumes> {
+export async function openVolumes(session: OpenStackSession): Promise<Volumes> {
   const { attempt } = session;
   const isOffered = await session.offers('volume');
   const traits = traitsAt(isOffered ? await attempt('reach Cinder', session.volumeMicroversion()) : 0);

@@ -5,17 +5,17 @@ import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
 import { remaining, type Volume } from '../../../model/volume.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { failureTo } from './failure.ts';
 import { fieldsOf } from './labels.ts';
 import { settled, volumePath } from './listing.ts';
 
-export function relabel(session: Session, id: string, labels: VolumeLabels): Promise<void> {
+export function relabel(session: OpenStackSession, id: string, labels: VolumeLabels): Promise<void> {
   return session.send({ service: 'volume', method: 'PUT', path: volumePath(id), body: { volume: fieldsOf(labels) } });
 }
 
 export async function change(
-  session: Session,
+  session: OpenStackSession,
   volume: Volume,
   desired: VolumeChange,
   watch: NetworkWatch,

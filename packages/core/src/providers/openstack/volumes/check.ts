@@ -4,13 +4,13 @@ import { findOne } from '../../../cloud/find-one.ts';
 import type { Volumes } from '../../../cloud/volumes.ts';
 import { listVolumeTypes } from '../offerings.ts';
 import { faultOfItem } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { cindersKeys } from './labels.ts';
 
 const longestValue = 255;
 
 export async function check(
-  session: Session,
+  session: OpenStackSession,
   { type, device, description = '', tags = {} }: Parameters<Volumes['check']>[0],
 ): Promise<void> {
   const refusal = (message: string): MusterError => new MusterError('invalid', printable(message));

@@ -3,7 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { tidy } from '../errors.ts';
-import { type Session, volumeMicroversions } from '../session.ts';
+import { type OpenStackSession, volumeMicroversions } from '../session.ts';
 import { timeSchema } from './listing.ts';
 
 const messagesSchema = z.object({
@@ -14,7 +14,7 @@ const messagesSchema = z.object({
 
 /** For work that Cinder accepted and did not do. It tells why, if at all, in a list of messages. `action` follows "did not". */
 export async function failureTo(
-  session: Session,
+  session: OpenStackSession,
   action: string,
   { id, name, reason }: Pick<Volume, 'id' | 'name' | 'reason'>,
 ): Promise<MusterError> {

@@ -5,7 +5,7 @@ import { pollUntil } from '../../../cloud/poll.ts';
 import type { NewVolume } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Volume } from '../../../model/volume.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { waitOptions } from '../wait.ts';
 import { relabel } from './change.ts';
 import { failureTo } from './failure.ts';
@@ -16,7 +16,7 @@ import { withBindingZones } from './zones.ts';
 const createdSchema = z.object({ volume: z.object({ id: z.string() }) });
 
 export async function create(
-  session: Session,
+  session: OpenStackSession,
   cluster: Cluster,
   desired: NewVolume,
   watch: NetworkWatch,
@@ -44,7 +44,7 @@ export async function create(
   return volume;
 }
 
-export async function remove(session: Session, volume: Volume, watch: NetworkWatch): Promise<void> {
+export async function remove(session: OpenStackSession, volume: Volume, watch: NetworkWatch): Promise<void> {
   const { id, name } = volume;
   const found = await findVolume(session, id);
   if (!found) return;

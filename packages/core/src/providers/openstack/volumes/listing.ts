@@ -8,7 +8,7 @@ import type { VolumeLabels } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { listAll } from '../pages.ts';
 import { listServers, type NovaServer, serverPath } from '../servers.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { isShelved } from '../states.ts';
 import { waitOptions } from '../wait.ts';
 import { readLabels } from './labels.ts';
@@ -53,7 +53,7 @@ export function isHeldBy(server: NovaServer, volumeId: string): boolean {
   return server['os-extended-volumes:volumes_attached'].some(({ id }) => id === volumeId);
 }
 
-export async function listVolumes(session: Session): Promise<Volume[]> {
+export async function listVolumes(session: OpenStackSession): Promise<Volume[]> {
   const records = await listAll(session, { service: 'volume', path: '/volumes/detail', key: 'volumes' }, recordSchema);
   // Restoring a backup to a new volume from outside copies the description. The oldest is the one that Muster made.
   const own = new Map<string, [CinderVolume, VolumeLabels]>();
@@ -67,7 +67,7 @@ export async function listVolumes(session: Session): Promise<Volume[]> {
 }
 
 /** Undefined if it is gone. Throws for one that is not Muster's. */
-export async function findVolume(session: Session, id: string): Promise<Volume | undefined> {
+export async function findVolume(session: OpenStackSession, id: string): Promise<Volume | undefined> {
   const reply = await unlessMissing(session.get('volume', volumePath(id), z.object({ volume: recordSchema })));
   if (!reply) return undefined;
   const labels = readLabels(reply.volume);
@@ -77,7 +77,7 @@ export async function findVolume(session: Session, id: string): Promise<Volume |
 
 /** The volume once Cinder has no operation running on it. It may have failed. */
 export function settled(
-  session: Session,
+  session: OpenStackSession,
   { id, name }: Pick<Volume, 'id' | 'name'>,
   watch: NetworkWatch,
 ): Promise<Volume> {
@@ -99,7 +99,7 @@ function hidesServer({ status, attachments }: CinderVolume): boolean {
 }
 
 async function describe(
-  session: Session,
+  session: OpenStackSession,
   record: CinderVolume,
   labels: VolumeLabels,
   servers: NovaServer[],

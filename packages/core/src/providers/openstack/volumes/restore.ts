@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import type { Session } from '../session.ts';
+import type { OpenStackSession } from '../session.ts';
 import { backupPath, settledBackup } from './backups.ts';
 import { relabel } from './change.ts';
 import { failureTo } from './failure.ts';
@@ -15,7 +15,7 @@ const keptSchema = z.object({ description: z.string(), tags: z.record(z.string()
  * they wait in the backup's own metadata until they have been put back.
  */
 export async function restore(
-  session: Session,
+  session: OpenStackSession,
   volume: Volume,
   { backup, token }: { backup: Backup; token: string },
   watch: NetworkWatch,

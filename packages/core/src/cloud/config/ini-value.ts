@@ -1,7 +1,7 @@
 import type { IniEntry } from './ini.ts';
 
 /** A value for Muster's config, with the line that it came from. */
-export class Setting {
+export class IniValue {
   readonly value: string;
   readonly entry: IniEntry;
   /** The other settings and the environment variables that were filled into it, by name. */
@@ -13,29 +13,29 @@ export class Setting {
     this.sources = sources;
   }
 
-  as(value: string): Setting {
-    return new Setting(value, this.entry, this.sources);
+  as(value: string): IniValue {
+    return new IniValue(value, this.entry, this.sources);
   }
 
   /** Its parts between commas. */
-  get items(): Setting[] {
+  get items(): IniValue[] {
     const parts = this.value.split(',').map((part) => part.trim());
     return parts.filter((part) => part !== '').map((part) => this.as(part));
   }
 }
 
 /** A part of a YAML config. What is undefined or empty is left out. */
-export type Draft = string | Setting | undefined | Draft[] | Mapping;
+export type YamlDraft = string | IniValue | undefined | YamlDraft[] | Mapping;
 export interface Mapping {
-  [key: string]: Draft;
+  [key: string]: YamlDraft;
 }
 
-export type Plain = string | Plain[] | { [key: string]: Plain };
+export type PlainYaml = string | PlainYaml[] | { [key: string]: PlainYaml };
 
-export function plain(draft: Draft): Plain | undefined {
+export function plain(draft: YamlDraft): PlainYaml | undefined {
   if (draft === undefined || typeof draft === 'string') return draft;
-  if (draft instanceof Setting) return draft.value;
-  const kept = Object.entries(draft).flatMap(([key, inner]): [string, Plain][] => {
+  if (draft instanceof IniValue) return draft.value;
+  const kept = Object.entries(draft).flatMap(([key, inner]): [string, PlainYaml][] => {
     const value = plain(inner);
     return value === undefined ? [] : [[key, value]];
   });
@@ -44,9 +44,9 @@ export function plain(draft: Draft): Plain | undefined {
 }
 
 /** The setting at a path or, if a list stands there, its first. */
-export function originOf(draft: Draft, [key, ...rest]: readonly string[]): IniEntry | undefined {
+export function originOf(draft: YamlDraft, [key, ...rest]: readonly string[]): IniEntry | undefined {
   if (draft === undefined || typeof draft === 'string') return undefined;
-  if (draft instanceof Setting) return draft.entry;
+  if (draft instanceof IniValue) return draft.entry;
   if (Array.isArray(draft)) return originOf(draft[Number(key ?? 0)], rest);
   return key === undefined ? undefined : originOf(draft[key], rest);
 }

@@ -6,7 +6,7 @@ import type { Ini, IniEntry, IniPosition } from './ini.ts';
 const mostCharacters = 50_000_000;
 
 /** What all the sections of one config share while it is translated. */
-export class Reading {
+export class IniTranslation {
   readonly ini: Ini;
   readonly env: NodeJS.ProcessEnv;
   /** The names that ElastiCluster defines for `%(name)s` and `${name}`. */
