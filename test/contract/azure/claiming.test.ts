@@ -102,7 +102,9 @@ test('spares a reserved address, an added disk and a VM whose claim was cut shor
   const { warnings, watch } = listening();
   const claim = (id: string) => adoption.adopt(cluster, { id, pool: 'compute', number: 1 }, watch);
   for (const { id } of [reserved, stayed, halfway]) await claim(id);
-  assert.deepEqual(warnings, ['When old-a001 is removed, these resources remain and may still be billed: the address famous.']);
+  assert.deepEqual(warnings, [
+    'When old-a001 is removed, these resources remain and may still be billed: the address famous.',
+  ]);
   holdAddress(stayed.nic);
   azure.send('PATCH', halfway.id, { tags: {} });
   put('Compute/disks/results', { tags: azure.send('GET', stayed.id).tags, properties: { diskSizeGB: 1 } });

@@ -23,12 +23,12 @@ export class Section {
   readonly #values: Map<string, unknown>;
   readonly #known = new Set<string>();
   readonly #isWrongType: boolean;
-  readonly #complaintsBefore: number;
+  readonly #problemsBefore: number;
 
   constructor(value: unknown, path: string[], keyProblems: KeyProblem[]) {
     this.#path = path;
     this.#keyProblems = keyProblems;
-    this.#complaintsBefore = keyProblems.length;
+    this.#problemsBefore = keyProblems.length;
     this.#values = new Map(isMapping(value) ? Object.entries(value) : []);
     this.#isWrongType = value !== null && value !== undefined && !isMapping(value);
     if (this.#isWrongType) this.report([], 'Expected indented `key: value` lines here, not a single value or a list.');
@@ -40,7 +40,7 @@ export class Section {
 
   /** Whether anything was wrong since this section was opened. Sections are read one after another. */
   get faulty(): boolean {
-    return this.#keyProblems.length > this.#complaintsBefore;
+    return this.#keyProblems.length > this.#problemsBefore;
   }
 
   has(key: string): boolean {

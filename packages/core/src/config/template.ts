@@ -79,7 +79,7 @@ export function readTemplate(name: string, section: Section, templateContext: Te
     return { path: inherited ? path.slice(2) : path, message };
   });
   for (const { path, message } of new Map(
-    providerProblems.map((objection) => [JSON.stringify(objection), objection]),
+    providerProblems.map((problem) => [JSON.stringify(problem), problem]),
   ).values()) {
     if (templateContext.providerProblems)
       templateContext.providerProblems.push({ path: ['templates', name, ...path], message });

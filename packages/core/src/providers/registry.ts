@@ -15,7 +15,9 @@ function anyOf(keySets: Keys[]): Keys {
   const merged: Keys = {};
   for (const [key, schema] of keySets.flatMap((keys) => Object.entries(keys))) {
     const earlier = merged[key];
-    merged[key] = (earlier ? z.union([earlier, schema], 'No provider accepts this value. Check it.') : schema).optional();
+    merged[key] = (
+      earlier ? z.union([earlier, schema], 'No provider accepts this value. Check it.') : schema
+    ).optional();
   }
   return merged;
 }

@@ -16,7 +16,10 @@ export async function seekConsent(
     return { kind, message };
   };
   if (!canAsk())
-    return decline('usage', 'Nothing was changed, because there is no terminal to ask for confirmation. Add --yes to go ahead.');
+    return decline(
+      'usage',
+      'Nothing was changed, because there is no terminal to ask for confirmation. Add --yes to go ahead.',
+    );
   if (output.json || !process.stdout.isTTY) output.aside(plans);
   return (await confirm(question)) ? null : decline('refused', 'Nothing was changed.');
 }

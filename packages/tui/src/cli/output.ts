@@ -40,10 +40,7 @@ export class Output {
   }
 
   fail(fault: Fault): number {
-    this.note(
-      fault.kind === 'internal' ? `Muster hit an unexpected error: ${fault.message}` : fault.message,
-      'bad',
-    );
+    this.note(fault.kind === 'internal' ? `Muster hit an unexpected error: ${fault.message}` : fault.message, 'bad');
     this.value({ error: fault });
     return exitCodeOfError(fault.kind);
   }

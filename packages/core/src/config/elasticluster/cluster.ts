@@ -22,7 +22,7 @@ interface Parts {
   dialect: Dialect;
 }
 
-/** A template as YAML would have it. Undefined if it is dropped, and then the reading has the problems. */
+/** A template as YAML would have it. Undefined if it is ignored, and then the translation has the problems. */
 export function translateCluster(
   translation: IniTranslation,
   [name, section]: [string, IniSection],

@@ -76,7 +76,7 @@ function* reviewNetwork(network: Network, pools: readonly Pool[]): Iterable<Temp
     if (bits >= largestPrefix && bits <= smallestPrefix) continue;
     const cause = `${network[key]} is too ${bits < largestPrefix ? 'large' : 'small'} for AWS.`;
     yield { path: [key], message: `${cause} Choose a prefix length from /${largestPrefix} to /${smallestPrefix}.` };
-    // A subnet that was left out is half of cidr, so one objection covers both.
+    // A subnet that was left out is half of cidr, so one problem covers both.
     return;
   }
   if (!layOut(network, pools, favouredZone(network, pools).zone ?? 'any')) {

@@ -20,10 +20,8 @@ export const poolKeys: Keys = {
   security_groups: listOf(text).optional(),
   networks: listOf(text).optional(),
   key_name: matching(/^[ -~]{1,255}$/, "a key pair's name", 'Use up to 255 ASCII characters.').optional(),
-  spot_price: scalar(
-    'a price',
-    'Write the maximum hourly price, in US dollars and above 0.001, like 0.25.',
-    (value) => (/^\d{0,6}\.?\d{1,8}$/.test(value) && Number(value) > 0.001 ? Number(value) : undefined),
+  spot_price: scalar('a price', 'Write the maximum hourly price, in US dollars and above 0.001, like 0.25.', (value) =>
+    /^\d{0,6}\.?\d{1,8}$/.test(value) && Number(value) > 0.001 ? Number(value) : undefined,
   ).optional(),
   placement_group: text.optional(),
   disk_iops: wholeNumber('a number of IOPS', 100, 256_000).optional(),

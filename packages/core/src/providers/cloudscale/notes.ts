@@ -1,6 +1,7 @@
 import type { Template } from '../../model/template.ts';
 
-export const noteOnCost = 'Cost: cloudscale.ch bills a server in full while it is off. To stop paying, remove the server.';
+export const noteOnCost =
+  'Cost: cloudscale.ch bills a server in full while it is off. To stop paying, remove the server.';
 
 const dhcpAddresses = 154;
 

@@ -67,7 +67,7 @@ export async function checkQuota(
     const room = Math.max(0, left);
     if (needed > room)
       faults.push(
-        `quota: This needs ${needed} ${what}, and the project has ${room} left. Request less, or ask for a higher quota.`,
+        `quota: Not enough ${what}. This needs ${needed}, and the project has ${room} left. Request less, or ask for a higher quota.`,
       );
     else if (wanted > room)
       notes.push(`Not every node will start: they need ${wanted} ${what}, and the quota has ${room} left.`);

@@ -28,7 +28,10 @@ function* reviewPool(pool: Pool, network: Network): Iterable<TemplateProblem> {
   for (const { path, message } of reviewTags({ ...pool, tags: metadata }, 'OpenStack', room, faultOfItem))
     yield { path: ['metadata', ...path.slice(1)], message };
   for (const key of Object.keys(metadata).filter((name) => Object.hasOwn(pool.tags, name)))
-    yield { path: ['metadata', key], message: 'This key is also in `tags`, which OpenStack stores as metadata too. Remove one.' };
+    yield {
+      path: ['metadata', key],
+      message: 'This key is also in `tags`, which OpenStack stores as metadata too. Remove one.',
+    };
 }
 
 export function faultOfItem(key: string, value: string): string | null {

@@ -54,7 +54,10 @@ export async function preview(
   if (!changes && (await looksTheSame(session, stack, submission, request))) return { changes: [], notes: [] };
   return {
     changes: [{ action: 'update', ...whole }],
-    notes: ["No resource will change. Only the stack's outputs, parameters or other settings will.", ...submission.notes],
+    notes: [
+      "No resource will change. Only the stack's outputs, parameters or other settings will.",
+      ...submission.notes,
+    ],
   };
 }
 
@@ -62,7 +65,10 @@ export async function preview(
 function creation({ template, notes }: Submission, first: string[]): Preview {
   const resources = resourcesOf(template);
   const optional = resources.filter((entry) => entry.optional).map(({ resource }) => resource);
-  const caveats = optional.length > 0 ? [`These resources are created only if their conditions are true: ${optional.join(', ')}.`] : [];
+  const caveats =
+    optional.length > 0
+      ? [`These resources are created only if their conditions are true: ${optional.join(', ')}.`]
+      : [];
   return {
     changes: resources.map(({ resource, type }) => ({ action: 'create', resource, type })),
     notes: [...first, ...notes, ...caveats],
@@ -96,7 +102,10 @@ async function changeSet(
       }
       return changes.map(toChange);
     }
-    throw new MusterError('unavailable', 'CloudFormation did not compute the change set within 5 minutes. Try again later.');
+    throw new MusterError(
+      'unavailable',
+      'CloudFormation did not compute the change set within 5 minutes. Try again later.',
+    );
   } finally {
     // One that stays does no harm, and goes with the stack's next update.
     await cloudFormation.send(new DeleteChangeSetCommand(which)).catch(() => undefined);

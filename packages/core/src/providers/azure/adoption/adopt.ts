@@ -49,7 +49,9 @@ export async function adopt(
 
   const spared = [...keptParts(vm, nicId), ...(held && !address ? [`the address ${held.name}`] : [])];
   if (spared.length > 0)
-    warn?.(printable(`When ${vm.name} is removed, these resources remain and may still be billed: ${spared.join(', ')}.`));
+    warn?.(
+      printable(`When ${vm.name} is removed, these resources remain and may still be billed: ${spared.join(', ')}.`),
+    );
 }
 
 async function requireAdoptableVm(job: AzureJob, cluster: Cluster, id: string): Promise<VirtualMachine> {

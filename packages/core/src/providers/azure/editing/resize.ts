@@ -80,7 +80,8 @@ function* obstacles(
     yield `its disks are on ${diskControllerType}, which that size lacks. ${rebuild}`;
   if (present && isSame(osDisk?.osType, 'Windows') && hasTempDisk(present) !== hasTempDisk(wanted))
     yield `Windows cannot gain or lose a temporary disk. ${rebuild}`;
-  if (dataDisks.length > most) yield `it has ${dataDisks.length} volumes, and that size allows at most ${most}. Detach some.`;
+  if (dataDisks.length > most)
+    yield `it has ${dataDisks.length} volumes, and that size allows at most ${most}. Detach some.`;
   if (!offers('PremiumIO', 'True', 'True') && disks.some(({ sku }) => keyOf(sku?.name).startsWith('premium')))
     yield 'it has a premium disk, which that size cannot use. Choose another size.';
 }

@@ -119,7 +119,10 @@ async function readMeters(http: Http, first: string, signal: AbortSignal): Promi
     meters.push(...Items);
     if (!NextPageLink) return meters;
     if (!URL.canParse(NextPageLink) || new URL(NextPageLink).origin !== new URL(first).origin)
-      throw new MusterError('unavailable', `${service} links to its next page on another host, which Muster does not follow.`);
+      throw new MusterError(
+        'unavailable',
+        `${service} links to its next page on another host, which Muster does not follow.`,
+      );
     url = NextPageLink;
   }
   throw new MusterError('unavailable', `${service} has over ${mostPages} pages for one price. Check price_endpoint.`);

@@ -78,7 +78,9 @@ export async function previewStack(session: Session, stack: StackRef, request: D
   if (changes.length === 0 && !isRepeat) changes.push({ action: 'update', resource: name, type: deploymentType });
   const notes = [
     ...(phase === 'failed'
-      ? ['The last deployment failed. Azure rolls nothing back, so this deployment starts from the resources that exist.']
+      ? [
+          'The last deployment failed. Azure rolls nothing back, so this deployment starts from the resources that exist.',
+        ]
       : []),
     ...(isRepeat ? [] : skipped).map(
       (nested) =>

@@ -47,7 +47,7 @@ function inherited(base: VmTemplate | undefined, all: Vnet[], reportFault: Repor
 
 function networkOf({ NETWORK_ID, NETWORK, NETWORK_UID, NETWORK_UNAME }: Vector, all: Vnet[]): Lookup<Vnet> {
   const wanted = NETWORK_ID ?? NETWORK;
-  if (wanted === undefined) return { fault: 'It names no network, and leaves the choice to OpenNebula\'s scheduler.' };
+  if (wanted === undefined) return { fault: "It names no network, and leaves the choice to OpenNebula's scheduler." };
   const isOwners = ({ UID, UNAME }: Vnet): boolean =>
     (NETWORK_UID ?? UID) === UID && (NETWORK_UNAME ?? UNAME) === UNAME;
   return pick('virtual network', wanted, NETWORK_ID === undefined ? all.filter(isOwners) : all);
