@@ -24,8 +24,6 @@ export const bundling: BuildOptions = {
   keepNames: true,
   legalComments: 'linked',
   external: ['fs-native-extensions', 'react-devtools-core'],
-  // The Kubernetes client's fetch needs it, and Node 21 and later warn when their own is loaded.
-  alias: { punycode: 'punycode/punycode.js' },
   define: { 'process.env.NODE_ENV': '"production"' },
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

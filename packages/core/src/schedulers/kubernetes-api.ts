@@ -1,55 +1,52 @@
-import http, { type IncomingMessage } from 'node:http';
-import https, { type RequestOptions } from 'node:https';
-import { buffer } from 'node:stream/consumers';
-import { gunzipSync } from 'node:zlib';
+import {
+  ApiException,
+  CoreV1Api,
+  createConfiguration,
+  type RequestContext,
+  ServerConfiguration,
+  type V1ListMeta,
+  type V1Node,
+  type V1Pod,
+} from '@kubernetes/client-node/dist/api.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { codeOf, type ErrorKind, messageOf, MusterError } from '../base/errors.ts';
 import { jsonOf } from '../base/json.ts';
+import { linear, retry } from '../base/retry.ts';
 import { printable } from '../base/wording.ts';
 import type { Surroundings } from './contract.ts';
-import { findTarget, type KubernetesDrain, type Target } from './kubernetes-config.ts';
+import { findTarget, type KubernetesDrain } from './kubernetes-config.ts';
 import { signIn } from './kubernetes-credentials.ts';
-
-// The client's generated API would add megabytes to the bundle for five calls, so it only supplies the credentials.
 
 const timeoutSeconds = 20;
 const mostInFlight = 16;
 const pageSize = 500;
-const mostTries = 3;
 
 const statusSchema = z.object({
   message: z.string().default(''),
   details: z.object({ causes: z.array(z.object({ reason: z.string(), message: z.string() })).optional() }).optional(),
 });
 
-export interface Reply {
+/** The API server's answer to a call that it did not carry out. */
+export interface Refusal {
   code: number;
-  body: unknown;
   message: string;
   causes: { reason: string; message: string }[];
 }
 
-interface Call {
-  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
-  path: string;
-  /** Completes "refused to". */
-  purpose: string;
-  body?: object;
-  /** The refusals that the caller makes sense of. */
-  expects?: (reply: Reply) => boolean;
-}
+const storedSchema = z.object({ metadata: z.object({ name: z.string(), uid: z.string() }) });
+/** The client's types make every field optional, and it checks none. */
+export type Stored<T> = T & z.infer<typeof storedSchema>;
 
-interface Link {
-  target: Target;
-  options: RequestOptions;
-}
+type Call<T> = (client: CoreV1Api) => Promise<T>;
+type PageRequest = { limit: number; _continue: string };
 
+/** The client, with timeouts, retries and errors for people. Every call that Muster makes is safe to repeat. */
 export class KubernetesApi {
   readonly #drain: KubernetesDrain;
   readonly #surroundings: Surroundings;
   readonly #inFlight = pLimit(mostInFlight);
-  #link: Promise<Link> | undefined;
+  #connection: Promise<RequestContext> | undefined;
   description = '';
 
   constructor(drain: KubernetesDrain, surroundings: Surroundings) {
@@ -57,62 +54,83 @@ export class KubernetesApi {
     this.#surroundings = surroundings;
   }
 
-  async list<T>(kind: 'nodes' | 'pods', item: z.ZodType<T>, fieldSelector = ''): Promise<T[]> {
-    const pageSchema = z.object({ items: z.array(item), metadata: z.object({ continue: z.string().default('') }) });
-    const items: T[] = [];
-    let next = '';
-    do {
-      const query = new URLSearchParams({ limit: String(pageSize), fieldSelector, continue: next });
-      const { body } = await this.call({ method: 'GET', path: `${kind}?${query.toString()}`, purpose: `list ${kind}` });
-      const page = pageSchema.safeParse(body).data;
-      if (!page) throw this.#error('unavailable', `did not answer with a list of ${kind}`);
-      items.push(...page.items);
-      next = page.metadata.continue;
-    } while (next);
-    return items;
+  nodes(): Promise<Stored<V1Node>[]> {
+    return this.#list('nodes', (client, page) => client.listNode(page));
   }
 
-  /** Every call that Muster makes is safe to repeat. */
-  call(call: Call): Promise<Reply> {
-    const { clock, signal } = this.#surroundings;
-    return this.#inFlight(async () => {
-      for (let tries = 1; ; await clock.sleep(250 * tries++, signal)) {
-        const link = (this.#link ??= this.#connect());
-        // The next try starts afresh, since a token expires and a tunnel can close.
-        const drop = (): void => {
-          if (this.#link === link) this.#link = undefined;
-        };
-        let reply: Reply;
-        try {
-          reply = await send(await link, call, signal);
-        } catch (error) {
-          drop();
-          signal.throwIfAborted();
-          if (error instanceof MusterError) throw error;
-          if (codeOf(error) === 'ECONNRESET' && tries < mostTries) continue;
-          const cause =
-            codeOf(error) === 'ABORT_ERR' ? `for ${timeoutSeconds} s` : `(${messageOf(error) || codeOf(error)})`;
-          throw this.#error('unavailable', `did not answer ${cause}`);
-        }
-        const { code, message } = reply;
-        if (code < 300 || call.expects?.(reply)) return reply;
-        if (code === 401) drop();
-        const busy = code === 429 || code >= 500;
-        if ((busy || code === 401) && tries < mostTries) continue;
-        if (code === 401) throw this.#error('auth', 'did not accept the credentials');
-        const kind = busy ? 'unavailable' : code === 403 ? 'auth' : 'invalid';
-        throw this.#error(kind, `refused to ${call.purpose} (${code}${message && `: ${message}`})`);
+  pods(fieldSelector: string): Promise<Stored<V1Pod>[]> {
+    return this.#list('pods', (client, page) => client.listPodForAllNamespaces({ ...page, fieldSelector }));
+  }
+
+  /** Returns a refusal that the caller expects, and throws any other. `purpose` completes "refused to". */
+  async change(purpose: string, call: Call<unknown>, expects: (refusal: Refusal) => boolean): Promise<Refusal | null> {
+    return this.#call(purpose, async (client) => {
+      try {
+        await call(client);
+        return null;
+      } catch (error) {
+        const refusal = refusalOf(error);
+        if (refusal && expects(refusal)) return refusal;
+        throw error;
       }
     });
   }
 
-  async #connect(): Promise<Link> {
+  async #list<T>(
+    kind: string,
+    read: (client: CoreV1Api, page: PageRequest) => Promise<{ items?: T[]; metadata?: V1ListMeta }>,
+  ): Promise<Stored<T>[]> {
+    const all: Stored<T>[] = [];
+    const isStored = (item: T): item is Stored<T> => storedSchema.safeParse(item).success;
+    const page = { limit: pageSize, _continue: '' };
+    do {
+      const { items, metadata } = await this.#call(`list ${kind}`, (client) => read(client, page));
+      if (!metadata || !items?.every(isStored))
+        throw this.#error('unavailable', `did not answer with a list of ${kind}`);
+      all.push(...items);
+      page._continue = metadata._continue ?? '';
+    } while (page._continue);
+    return all;
+  }
+
+  async #call<T>(purpose: string, call: Call<T>): Promise<T> {
+    const { clock, signal } = this.#surroundings;
+    const policy = { clock, signal, attempts: 3, pauseMs: linear(250) };
+    try {
+      return await this.#inFlight(() => retry(policy, () => this.#attempt(call), isTransient));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof MusterError) throw error;
+      const refusal = refusalOf(error);
+      // Before the reason comes the whole URL.
+      const cause = messageOf(error).replace(/^.* failed, reason: /, '') || codeOf(error);
+      if (!refusal) throw this.#error('unavailable', `did not answer (${cause})`);
+      const { code, message } = refusal;
+      if (code === 401) throw this.#error('auth', 'did not accept the credentials');
+      const kind = isTransient(error) ? 'unavailable' : code === 403 ? 'auth' : 'invalid';
+      throw this.#error(kind, `refused to ${purpose} (${code}${message && `: ${message}`})`);
+    }
+  }
+
+  async #attempt<T>(call: Call<T>): Promise<T> {
+    const connecting = (this.#connection ??= this.#connect());
+    let late: AbortSignal | undefined;
+    try {
+      const connection = await connecting;
+      late = AbortSignal.timeout(timeoutSeconds * 1000);
+      return await call(clientOf(connection, AbortSignal.any([this.#surroundings.signal, late])));
+    } catch (error) {
+      // The next attempt starts afresh, since a token expires and a tunnel can close.
+      const usable = error instanceof ApiException && error.code !== 401;
+      if (!usable && this.#connection === connecting) this.#connection = undefined;
+      throw late?.aborted ? this.#error('unavailable', `did not answer for ${timeoutSeconds} s`) : error;
+    }
+  }
+
+  async #connect(): Promise<RequestContext> {
     const target = await findTarget(this.#drain, this.#surroundings);
     this.description = target.description;
-    const options = await signIn(target, this.#surroundings.signal);
-    // The client's agent would shake hands anew for each call.
-    if (!target.cluster.proxyUrl && isSecure(target)) options.agent = new https.Agent({ keepAlive: true });
-    return { target, options };
+    return signIn(target, this.#surroundings.signal);
   }
 
   #error(kind: ErrorKind, what: string): MusterError {
@@ -120,35 +138,32 @@ export class KubernetesApi {
   }
 }
 
-function isSecure({ cluster }: Target): boolean {
-  return new URL(cluster.server).protocol === 'https:';
+function clientOf(signed: RequestContext, signal: AbortSignal): CoreV1Api {
+  const agent = signed.getAgent();
+  // The server records the user agent as the manager of the fields that a patch sets.
+  const headers = { ...signed.getHeaders(), 'User-Agent': 'muster' };
+  const pre = async (request: RequestContext): Promise<RequestContext> => {
+    if (agent) request.setAgent(agent);
+    request.setSignal(signal);
+    for (const [name, value] of Object.entries(headers)) request.setHeaderParam(name, value);
+    return request;
+  };
+  return new CoreV1Api(
+    createConfiguration({
+      baseServer: new ServerConfiguration(signed.getUrl(), {}),
+      promiseMiddleware: [{ pre, post: async (response) => response }],
+    }),
+  );
 }
 
-async function send({ target, options }: Link, { method, path, body }: Call, outer: AbortSignal): Promise<Reply> {
-  const signal = AbortSignal.any([outer, AbortSignal.timeout(timeoutSeconds * 1000)]);
-  const payload = body ? JSON.stringify(body) : '';
-  const headers = {
-    ...Object.fromEntries(Object.entries(options.headers ?? {})),
-    Accept: 'application/json',
-    'Accept-Encoding': 'gzip',
-    'Content-Length': Buffer.byteLength(payload),
-    'Content-Type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
-    'User-Agent': 'muster',
-  };
-  const url = `${target.cluster.server.replace(/\/+$/, '')}/api/v1/${path}`;
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    (isSecure(target) ? https : http)
-      .request(url, { ...options, method, headers, signal }, resolve)
-      .on('error', reject)
-      .end(payload);
-  });
-  const bytes = await buffer(response);
-  const answer = jsonOf(String(response.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes));
-  const status = statusSchema.safeParse(answer).data;
-  return {
-    code: response.statusCode ?? 500,
-    body: answer,
-    message: status?.message.slice(0, 300).replace(/\.$/, '') ?? '',
-    causes: status?.details?.causes ?? [],
-  };
+function refusalOf(error: unknown): Refusal | null {
+  if (!(error instanceof ApiException)) return null;
+  const status = statusSchema.safeParse(jsonOf(String(error.body))).data;
+  const message = status?.message.slice(0, 300).replace(/\.$/, '') ?? '';
+  return { code: error.code, message, causes: status?.details?.causes ?? [] };
+}
+
+function isTransient(error: unknown): boolean {
+  if (error instanceof ApiException) return error.code === 401 || error.code === 429 || error.code >= 500;
+  return codeOf(error) === 'ECONNRESET' || codeOf(error) === 'ERR_STREAM_PREMATURE_CLOSE';
 }

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import type { RequestOptions } from 'node:https';
+import { Agent } from 'node:https';
 import { resolve } from 'node:path';
+import { HttpMethod, RequestContext } from '@kubernetes/client-node/dist/api.js';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { User } from '@kubernetes/client-node/dist/config_types.js';
 import * as z from 'zod';
@@ -30,8 +31,8 @@ const credentialSchema = z.object({
 
 const providerSchema = z.object({ name: z.string() });
 
-/** The certificates, headers and proxy for requests to the target. */
-export async function signIn(target: Target, outer: AbortSignal): Promise<RequestOptions> {
+/** A request that is never sent, and holds the address, the headers and the agent for all others. */
+export async function signIn(target: Target, outer: AbortSignal): Promise<RequestContext> {
   const { cluster, folder, tokenFile } = target;
   const late = AbortSignal.timeout(timeoutSeconds * 1000);
   const signal = AbortSignal.any([outer, late]);
@@ -44,9 +45,12 @@ export async function signIn(target: Target, outer: AbortSignal): Promise<Reques
     if (user.exec) user = { ...user, exec: undefined, ...(await askPlugin(target, signal)) };
     const config = new KubeConfig();
     config.loadFromClusterAndUser(cluster, user);
-    const options: RequestOptions = {};
-    await unlessAborted(config.applyToHTTPSOptions(options), signal);
-    return options;
+    const signed = new RequestContext(cluster.server, HttpMethod.GET);
+    await unlessAborted(config.applySecurityAuthentication(signed), signal);
+    const agent = signed.getAgent();
+    // The client's agent would shake hands anew for each call.
+    if (agent instanceof Agent && !cluster.proxyUrl) signed.setAgent(new Agent({ ...agent.options, keepAlive: true }));
+    return signed;
   } catch (error) {
     outer.throwIfAborted();
     const cause = late.aborted

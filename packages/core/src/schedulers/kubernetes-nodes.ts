@@ -1,42 +1,38 @@
-import * as z from 'zod';
+import type { V1Node, V1Taint } from '@kubernetes/client-node/dist/api.js';
 import type { Node } from '../model/node.ts';
-import { resourcesSchema } from './kubernetes-resources.ts';
+import type { Stored } from './kubernetes-api.ts';
+import { type Resources, resourcesOf } from './kubernetes-resources.ts';
 
 /** Marks a cordon as Muster's. */
 export const cordonMark = 'muster/cordoned';
 
-export const kubeNodeSchema = z
-  .object({
-    metadata: z.object({
-      name: z.string(),
-      uid: z.string(),
-      labels: z.record(z.string(), z.string()).default({}),
-      annotations: z.record(z.string(), z.string()).optional(),
-    }),
-    spec: z.object({
-      providerID: z.string().default(''),
-      unschedulable: z.boolean().default(false),
-      taints: z.array(z.object({ key: z.string(), value: z.string().default(''), effect: z.string() })).default([]),
-    }),
-    status: z.object({
-      allocatable: resourcesSchema,
-      addresses: z.array(z.object({ type: z.string(), address: z.string() })).default([]),
-      conditions: z.array(z.object({ type: z.string(), status: z.string() })).default([]),
-    }),
-  })
-  .transform(({ metadata, spec, status }) => ({
+export interface KubeNode {
+  name: string;
+  uid: string;
+  labels: Record<string, string>;
+  taints: V1Taint[];
+  allocatable: Resources;
+  providerId: string;
+  addresses: string[];
+  ready: boolean;
+  cordoned: boolean;
+  marked: boolean;
+}
+
+export function kubeNodeOf({ metadata, spec, status }: Stored<V1Node>): KubeNode {
+  return {
     name: metadata.name,
     uid: metadata.uid,
-    labels: metadata.labels,
-    taints: spec.taints,
-    allocatable: status.allocatable,
-    providerId: spec.providerID,
-    addresses: status.addresses.filter(({ type }) => type === 'InternalIP').map(({ address }) => address),
-    ready: status.conditions.some(({ type, status }) => type === 'Ready' && status === 'True'),
-    cordoned: spec.unschedulable,
+    labels: metadata.labels ?? {},
+    taints: spec?.taints ?? [],
+    allocatable: resourcesOf(status?.allocatable),
+    providerId: spec?.providerID ?? '',
+    addresses: status?.addresses?.filter(({ type }) => type === 'InternalIP').map(({ address }) => address) ?? [],
+    ready: status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false,
+    cordoned: spec?.unschedulable ?? false,
     marked: metadata.annotations?.[cordonMark] !== undefined,
-  }));
-export type KubeNode = z.infer<typeof kubeNodeSchema>;
+  };
+}
 
 /** These distributions make a providerID of the Node's name, so it tells nothing of the machine. */
 const namesOnly = /^(k3s|rke2):\/\//;

@@ -1,3 +1,4 @@
+import type { V1NodeSelectorRequirement, V1PodAffinity, V1PodSpec, V1Taint } from '@kubernetes/client-node/dist/api.js';
 import * as z from 'zod';
 import type { Pool } from '../model/template.ts';
 import type { KubeNode } from './kubernetes-nodes.ts';
@@ -7,46 +8,6 @@ import { isGpu, type Resources } from './kubernetes-resources.ts';
 
 const hostLabel = 'kubernetes.io/hostname';
 const architectureLabel = 'kubernetes.io/arch';
-
-const requirements = z
-  .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).default([]) }))
-  .default([]);
-const neighboursSchema = z
-  .object({ requiredDuringSchedulingIgnoredDuringExecution: z.array(z.object({ topologyKey: z.string() })).optional() })
-  .optional()
-  .transform((rules) => rules?.requiredDuringSchedulingIgnoredDuringExecution ?? []);
-
-/** The keys of a pod's spec that say where it may go. */
-export const placementSchema = z.object({
-  nodeSelector: z.record(z.string(), z.string()).default({}),
-  affinity: z
-    .object({
-      nodeAffinity: z
-        .object({
-          requiredDuringSchedulingIgnoredDuringExecution: z
-            .object({
-              nodeSelectorTerms: z.array(z.object({ matchExpressions: requirements, matchFields: requirements })),
-            })
-            .optional(),
-        })
-        .optional(),
-      podAffinity: neighboursSchema,
-      podAntiAffinity: neighboursSchema,
-    })
-    .prefault({}),
-  topologySpreadConstraints: z.array(z.object({ topologyKey: z.string(), whenUnsatisfiable: z.string() })).default([]),
-  tolerations: z
-    .array(
-      z.object({
-        key: z.string().default(''),
-        operator: z.string().default('Equal'),
-        value: z.string().default(''),
-        effect: z.string().default(''),
-      }),
-    )
-    .default([]),
-});
-type Placement = z.infer<typeof placementSchema>;
 
 /** What a new node will be like. Its resources are null while the pool has no Node to tell by. */
 export type Newcomer = Pick<KubeNode, 'labels' | 'taints'> & { allocatable: Resources | null };
@@ -87,8 +48,8 @@ export function newcomersOf(pool: Pool, own: readonly KubeNode[], all: readonly 
   return [{ labels, taints, allocatable: null }];
 }
 
-export function admits({ labels, taints, allocatable }: Newcomer, pod: Placement, requests: Resources): boolean {
-  const terms = pod.affinity.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+export function admits({ labels, taints, allocatable }: Newcomer, pod: V1PodSpec, requests: Resources): boolean {
+  const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const has = ([name, amount]: [string, number]): boolean =>
     amount === 0 ||
     name === 'cpu' ||
@@ -97,9 +58,9 @@ export function admits({ labels, taints, allocatable }: Newcomer, pod: Placement
     isGpu(name) ||
     (allocatable ? (allocatable[name] ?? 0) >= amount : name === 'ephemeral-storage');
   return (
-    Object.entries(pod.nodeSelector).every(([key, value]) => labels[key] === value) &&
+    Object.entries(pod.nodeSelector ?? {}).every(([key, value]) => labels[key] === value) &&
     (terms?.some(
-      ({ matchExpressions, matchFields }) =>
+      ({ matchExpressions = [], matchFields = [] }) =>
         matchExpressions.length + matchFields.length > 0 &&
         matchExpressions.every((rule) => holds(rule, labels[rule.key])) &&
         matchFields.every((rule) => holds(rule, unnamed)),
@@ -108,17 +69,21 @@ export function admits({ labels, taints, allocatable }: Newcomer, pod: Placement
     taints.every((taint) => taint.effect === 'PreferNoSchedule' || tolerates(pod, taint)) &&
     Object.entries(requests).every(has) &&
     // A new node has no pod to be beside.
-    !pod.affinity.podAffinity.some(({ topologyKey }) => topologyKey === hostLabel)
+    !isByHost(pod.affinity?.podAffinity)
   );
 }
 
 /** Whether it must keep off nodes that have certain other pods. */
-export function keepsApart({ affinity, topologySpreadConstraints }: Placement): boolean {
+export function keepsApart({ affinity, topologySpreadConstraints = [] }: V1PodSpec): boolean {
   const spread = topologySpreadConstraints.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule');
-  return [...affinity.podAntiAffinity, ...spread].some(({ topologyKey }) => topologyKey === hostLabel);
+  return isByHost(affinity?.podAntiAffinity) || spread.some(({ topologyKey }) => topologyKey === hostLabel);
 }
 
-function holds({ operator, values }: z.infer<typeof requirements>[number], label: string | undefined): boolean {
+function isByHost({ requiredDuringSchedulingIgnoredDuringExecution: rules = [] }: V1PodAffinity = {}): boolean {
+  return rules.some(({ topologyKey }) => topologyKey === hostLabel);
+}
+
+function holds({ operator, values = [] }: V1NodeSelectorRequirement, label: string | undefined): boolean {
   if (label === undefined) return operator === 'NotIn' || operator === 'DoesNotExist';
   if (operator === 'In' || operator === 'NotIn') return values.includes(label) === (operator === 'In');
   if (operator === 'Gt') return Number(label) > Number(values[0]);
@@ -126,11 +91,11 @@ function holds({ operator, values }: z.infer<typeof requirements>[number], label
   return operator === 'Exists';
 }
 
-function tolerates({ tolerations }: Placement, taint: KubeNode['taints'][number]): boolean {
+function tolerates({ tolerations = [] }: V1PodSpec, taint: V1Taint): boolean {
   return tolerations.some(
-    ({ key, operator, value, effect }) =>
+    ({ key, operator = 'Equal', value = '', effect }) =>
       (!effect || effect === taint.effect) &&
       (!key || key === taint.key) &&
-      (operator === 'Exists' || (operator === 'Equal' && value === taint.value)),
+      (operator === 'Exists' || (operator === 'Equal' && value === (taint.value ?? ''))),
   );
 }

@@ -1,33 +1,16 @@
-import * as z from 'zod';
+import type { V1Pod } from '@kubernetes/client-node/dist/api.js';
 import { allEnded } from '../base/promises.ts';
 import { printable } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
 import type { Member } from './contract.ts';
-import type { KubernetesApi, Reply } from './kubernetes-api.ts';
+import type { KubernetesApi, Refusal, Stored } from './kubernetes-api.ts';
 import type { KubeNode } from './kubernetes-nodes.ts';
 
 /** For more nodes than this, one listing of all pods takes fewer calls than one for each. */
 const mostListedSingly = 10;
 export const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
 
-export const podFields = {
-  metadata: z.object({
-    name: z.string(),
-    namespace: z.string(),
-    uid: z.string(),
-    deletionTimestamp: z.string().nullish(),
-    annotations: z.record(z.string(), z.string()).optional(),
-    ownerReferences: z.array(z.object({ kind: z.string(), controller: z.boolean().optional() })).optional(),
-  }),
-  spec: z.object({
-    nodeName: z.string().default(''),
-    volumes: z.array(z.object({ emptyDir: z.object({}).nullish() })).nullish(),
-  }),
-};
-const listedSchema = z.object(podFields);
-const podSchema = listedSchema.transform(podOf);
-
-interface Pod {
+export interface Pod {
   name: string;
   namespace: string;
   uid: string;
@@ -39,17 +22,17 @@ interface Pod {
   hasEmptyDir: boolean;
 }
 
-export function podOf({ metadata, spec }: z.infer<typeof listedSchema>): Pod {
-  const { name, namespace, uid, deletionTimestamp, annotations, ownerReferences } = metadata;
+export function podOf({ metadata, spec }: Stored<V1Pod>): Pod {
+  const { name, namespace = '', uid, deletionTimestamp, annotations, ownerReferences } = metadata;
   return {
     name,
     namespace,
     uid,
-    node: spec.nodeName,
-    endsAt: deletionTimestamp ? Date.parse(deletionTimestamp) : null,
+    node: spec?.nodeName ?? '',
+    endsAt: deletionTimestamp?.getTime() ?? null,
     controller: ownerReferences?.find(({ controller }) => controller)?.kind ?? null,
     mirror: annotations?.['kubernetes.io/config.mirror'] !== undefined,
-    hasEmptyDir: spec.volumes?.some(({ emptyDir }) => emptyDir) ?? false,
+    hasEmptyDir: spec?.volumes?.some(({ emptyDir }) => emptyDir) ?? false,
   };
 }
 
@@ -85,9 +68,9 @@ export async function podsOn(
 ): Promise<Map<KubeNode, Pod[]>> {
   const selectors =
     nodes.length > mostListedSingly ? ['spec.nodeName!='] : nodes.map(({ name }) => `spec.nodeName=${name}`);
-  const pods = await allEnded(selectors.map((selector) => api.list('pods', podSchema, `${selector},${unfinished}`)));
+  const pods = await allEnded(selectors.map((selector) => api.pods(`${selector},${unfinished}`)));
   const byNode = new Map(nodes.map(({ name }): [string, Pod[]] => [name, []]));
-  for (const pod of pods.flat()) byNode.get(pod.node)?.push(pod);
+  for (const pod of pods.flat().map(podOf)) byNode.get(pod.node)?.push(pod);
   return new Map(nodes.map((node) => [node, holdersOf(node, byNode.get(node.name) ?? [], now)]));
 }
 
@@ -103,23 +86,18 @@ export async function evict(api: KubernetesApi, pod: Pod): Promise<string> {
   if (pod.endsAt !== null) return `${subject}, which is stopping`;
   // Nothing would start it again. kubectl refuses these too.
   if (!pod.controller) return `${subject}, which is left to finish`;
-  const reply = await api.call({
-    method: 'POST',
-    path: `namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/eviction`,
-    purpose: `evict ${subject}`,
-    body: {
-      apiVersion: 'policy/v1',
-      kind: 'Eviction',
-      metadata: { name, namespace },
-      // A StatefulSet's next pod has the same name, and may be on another node.
-      deleteOptions: { preconditions: { uid } },
-    },
-    expects: (answer) => answer.code === 404 || answer.code === 409 || obstacleOf(answer) !== null,
-  });
-  return `${subject}, ${obstacleOf(reply) ?? 'which is stopping'}`;
+  // A StatefulSet's next pod has the same name, and may be on another node.
+  const deleteOptions = { preconditions: { uid } };
+  const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
+  const refusal = await api.change(
+    `evict ${subject}`,
+    (client) => client.createNamespacedPodEviction({ name, namespace, body }),
+    (answer) => answer.code === 404 || answer.code === 409 || obstacleOf(answer) !== null,
+  );
+  return `${subject}, ${(refusal && obstacleOf(refusal)) ?? 'which is stopping'}`;
 }
 
-function obstacleOf({ code, message, causes }: Reply): string | null {
+function obstacleOf({ code, message, causes }: Refusal): string | null {
   if (code === 500 && message.includes('more than one PodDisruptionBudget'))
     return 'which cannot be evicted while it has more than one disruption budget';
   if (causes.some(({ reason }) => reason === 'NamespaceTerminating')) return 'whose namespace is being deleted';

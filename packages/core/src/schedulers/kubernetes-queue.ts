@@ -1,60 +1,42 @@
-import * as z from 'zod';
+import type { V1Pod, V1PodSpec } from '@kubernetes/client-node/dist/api.js';
 import { printable } from '../base/wording.ts';
 import { declaredDrain } from '../model/drain.ts';
 import type { Node } from '../model/node.ts';
 import type { Template } from '../model/template.ts';
 import type { Queue, Work, Worker } from './contract.ts';
-import type { KubernetesApi } from './kubernetes-api.ts';
+import type { KubernetesApi, Stored } from './kubernetes-api.ts';
 import type { KubeNode } from './kubernetes-nodes.ts';
-import { admits, keepsApart, newcomersOf, placementSchema } from './kubernetes-placement.ts';
-import { holdersOf, isFixture, memberOf, podOf, podFields, unfinished } from './kubernetes-pods.ts';
-import {
-  containerSchema,
-  requestsOf,
-  requestsSchema,
-  resourcesSchema,
-  shapeOf,
-  sumOf,
-} from './kubernetes-resources.ts';
+import { admits, keepsApart, newcomersOf } from './kubernetes-placement.ts';
+import { holdersOf, isFixture, memberOf, type Pod, podOf, unfinished } from './kubernetes-pods.ts';
+import { requestsOf, type Resources, shapeOf, sumOf } from './kubernetes-resources.ts';
 
 /** Only the scheduler's message says that a claim is missing or unbound, or that its volume lies elsewhere. */
 const waitsOnVolume = /persistent ?volume|volume node affinity|ephemeral volume|available volume zone/i;
 
-const conditionSchema = z.object({
-  type: z.string(),
-  status: z.string(),
-  reason: z.string().default(''),
-  message: z.string().default(''),
-});
+interface Load extends Pod {
+  spec: V1PodSpec;
+  createdAt: number;
+  requests: Resources;
+  /** Room is being made for it there. */
+  nominated: string;
+  unschedulable: boolean;
+}
 
-const loadSchema = z
-  .object({
-    metadata: podFields.metadata.extend({ creationTimestamp: z.string() }),
-    spec: placementSchema.extend({
-      ...podFields.spec.shape,
-      priority: z.number().default(0),
-      containers: z.array(containerSchema),
-      initContainers: z.array(containerSchema).default([]),
-      resources: requestsSchema,
-      overhead: resourcesSchema,
-      resourceClaims: z.array(z.unknown()).default([]),
-    }),
-    status: z.object({ nominatedNodeName: z.string().default(''), conditions: z.array(conditionSchema).default([]) }),
-  })
-  .transform(({ metadata, spec, status }) => ({
-    ...podOf({ metadata, spec }),
+function loadOf(pod: Stored<V1Pod>): Load {
+  const { metadata, spec = { containers: [] }, status } = pod;
+  return {
+    ...podOf(pod),
     spec,
-    createdAt: Date.parse(metadata.creationTimestamp),
+    createdAt: metadata.creationTimestamp?.getTime() ?? 0,
     requests: requestsOf(spec),
-    /** Room is being made for it there. */
-    nominated: status.nominatedNodeName,
+    nominated: status?.nominatedNodeName ?? '',
     // A gated pod has the reason SchedulingGated.
-    unschedulable: status.conditions.some(
-      ({ type, status, reason, message }) =>
+    unschedulable: (status?.conditions ?? []).some(
+      ({ type, status, reason, message = '' }) =>
         type === 'PodScheduled' && status === 'False' && reason === 'Unschedulable' && !waitsOnVolume.test(message),
     ),
-  }));
-type Load = z.infer<typeof loadSchema>;
+  };
+}
 
 export async function readQueue(
   api: KubernetesApi,
@@ -62,7 +44,7 @@ export async function readQueue(
   { pools }: Template,
   now: number,
 ): Promise<Queue> {
-  const pods = await api.list('pods', loadSchema, unfinished);
+  const pods = (await api.pods(unfinished)).map(loadOf);
   const byNode = new Map(all.map(({ name }): [string, Load[]] => [name, []]));
   for (const pod of pods) byNode.get(pod.node || pod.nominated)?.push(pod);
   const members = all.map((kubeNode) =>
@@ -76,16 +58,16 @@ export async function readQueue(
   });
   const waiting = pods
     .filter(wantsNode)
-    .toSorted((a, b) => b.spec.priority - a.spec.priority || a.createdAt - b.createdAt)
+    .toSorted((a, b) => (b.spec.priority ?? 0) - (a.spec.priority ?? 0) || a.createdAt - b.createdAt)
     .map(({ namespace, name, spec, requests }): Work => {
-      const ports = [...spec.initContainers, ...spec.containers].flatMap((container) => container.ports);
+      const ports = [...(spec.initContainers ?? []), ...spec.containers].flatMap((container) => container.ports ?? []);
       return {
         name: printable(`pod ${namespace}/${name}`),
         copies: 1,
         nodes: 1,
         each: shapeOf(requests),
         // Which pods it could share with is not worked out, so it counts as wanting a node of its own.
-        exclusive: keepsApart(spec) || ports.some(({ hostPort }) => hostPort > 0),
+        exclusive: keepsApart(spec) || ports.some(({ hostPort = 0 }) => hostPort > 0),
         pools: offers.flatMap((pool) =>
           pool.newcomers.some((newcomer) => admits(newcomer, spec, requests)) ? [pool.name] : [],
         ),
@@ -96,12 +78,12 @@ export async function readQueue(
 
 function wantsNode(pod: Load): boolean {
   const placed = pod.node !== '' || pod.nominated !== '';
-  return pod.unschedulable && !placed && pod.endsAt === null && !isFixture(pod) && pod.spec.resourceClaims.length === 0;
+  return pod.unschedulable && !placed && pod.endsAt === null && !isFixture(pod) && !pod.spec.resourceClaims?.length;
 }
 
 function workerOf(kubeNode: KubeNode, node: Node | undefined, pods: readonly Load[], now: number): Worker {
   const { allocatable, ready, cordoned, taints } = kubeNode;
-  const taken = (some: readonly Load[]): Load['requests'] => sumOf(some.map(({ requests }) => requests));
+  const taken = (some: readonly Load[]): Resources => sumOf(some.map(({ requests }) => requests));
   const pressed = taints.some(({ key }) => /^node\.kubernetes\.io\/(\w+-pressure|network-unavailable)$/.test(key));
   const open = ready && !cordoned && !pressed && pods.length < (allocatable.pods ?? Infinity);
   return {

@@ -1,9 +1,9 @@
-import * as z from 'zod';
+import type { V1PodSpec } from '@kubernetes/client-node/dist/api.js';
 import type { Shape } from '../model/policy.ts';
 
 const decimalPowers: Record<string, number> = { n: -9, u: -6, m: -3, '': 0, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
 
-/** Of `250m`, `1.5Gi` or `1e3`. NaN if it is none such. */
+/** Of `250m`, `8Gi` or `1e3`. The client's `quantityToScalar` throws on `1.125G`, which the API server can return. */
 function amountOf(quantity: string): number {
   const [, digits, unit = '', binary] = /^(\+?[\d.]+(?:[eE][-+]?\d+)?)(([KMGTPE])i|[numkMGTPE]?)$/.exec(quantity) ?? [];
   return binary
@@ -11,17 +11,11 @@ function amountOf(quantity: string): number {
     : Number(digits) * 10 ** (decimalPowers[unit] ?? 0);
 }
 
-export const resourcesSchema = z.record(z.string(), z.string().transform(amountOf).pipe(z.number())).default({});
-export type Resources = z.infer<typeof resourcesSchema>;
+export type Resources = Record<string, number>;
 
-export const requestsSchema = z.object({ requests: resourcesSchema }).default({ requests: {} });
-
-export const containerSchema = z.object({
-  resources: requestsSchema,
-  restartPolicy: z.string().optional(),
-  ports: z.array(z.object({ hostPort: z.number().default(0) })).default([]),
-});
-type Container = z.infer<typeof containerSchema>;
+export function resourcesOf(quantities: Record<string, string> = {}): Resources {
+  return Object.fromEntries(Object.entries(quantities).map(([name, quantity]) => [name, amountOf(quantity)]));
+}
 
 function combine(parts: readonly Resources[], how: (a: number, b: number) => number): Resources {
   const all = new Map<string, number>();
@@ -35,20 +29,15 @@ export function sumOf(parts: readonly Resources[]): Resources {
 }
 
 /** Init containers run one at a time, beside the sidecars that came before. A pod's own requests replace the sum. */
-export function requestsOf(spec: {
-  containers: Container[];
-  initContainers: Container[];
-  resources: Container['resources'];
-  overhead: Resources;
-}): Resources {
+export function requestsOf(spec: V1PodSpec): Resources {
   const sidecars: Resources[] = [];
   const peaks: Resources[] = [];
-  for (const { restartPolicy, resources } of spec.initContainers) {
-    if (restartPolicy === 'Always') sidecars.push(resources.requests);
-    else peaks.push(sumOf([...sidecars, resources.requests]));
+  for (const { restartPolicy, resources } of spec.initContainers ?? []) {
+    if (restartPolicy === 'Always') sidecars.push(resourcesOf(resources?.requests));
+    else peaks.push(sumOf([...sidecars, resourcesOf(resources?.requests)]));
   }
-  peaks.push(sumOf([...sidecars, ...spec.containers.map(({ resources }) => resources.requests)]));
-  return sumOf([{ ...combine(peaks, Math.max), ...spec.resources.requests }, spec.overhead]);
+  peaks.push(sumOf([...sidecars, ...spec.containers.map(({ resources }) => resourcesOf(resources?.requests))]));
+  return sumOf([{ ...combine(peaks, Math.max), ...resourcesOf(spec.resources?.requests) }, resourcesOf(spec.overhead)]);
 }
 
 /** As NVIDIA's, AMD's and Intel's device plugins name them. */

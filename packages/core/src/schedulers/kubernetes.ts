@@ -1,3 +1,5 @@
+import { setHeaderOptions } from '@kubernetes/client-node/dist/middleware.js';
+import { PatchStrategy } from '@kubernetes/client-node/dist/patch.js';
 import pLimit from 'p-limit';
 import { MusterError } from '../base/errors.ts';
 import { allEnded } from '../base/promises.ts';
@@ -7,7 +9,7 @@ import type { Node } from '../model/node.ts';
 import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
 import { KubernetesApi } from './kubernetes-api.ts';
 import type { KubernetesDrain } from './kubernetes-config.ts';
-import { cordonMark, type KubeNode, kubeNodeSchema, matchNodes } from './kubernetes-nodes.ts';
+import { cordonMark, type KubeNode, kubeNodeOf, matchNodes } from './kubernetes-nodes.ts';
 import { evict, memberOf, podsOn } from './kubernetes-pods.ts';
 import { readQueue } from './kubernetes-queue.ts';
 
@@ -72,14 +74,12 @@ class KubernetesScheduler implements Scheduler {
 
   async forget(nodes: readonly Node[]): Promise<void> {
     const deletions = [...(await this.#find(nodes)).keys()].map(({ name, uid }) =>
-      this.#api.call({
-        method: 'DELETE',
-        path: `nodes/${encodeURIComponent(name)}`,
-        purpose: `delete the Node ${name}`,
-        body: { preconditions: { uid } },
+      this.#api.change(
+        `delete the Node ${name}`,
+        (client) => client.deleteNode({ name, body: { preconditions: { uid } } }),
         // 409 means that another machine has registered under its name.
-        expects: ({ code }) => code === 404 || code === 409,
-      }),
+        ({ code }) => code === 404 || code === 409,
+      ),
     );
     await allEnded(deletions);
   }
@@ -93,14 +93,13 @@ class KubernetesScheduler implements Scheduler {
 
   async #setCordon({ name, uid }: KubeNode, cordoned: boolean): Promise<void> {
     const mark = cordoned ? this.#surroundings.cluster.name : null;
-    await this.#api.call({
-      method: 'PATCH',
-      path: `nodes/${encodeURIComponent(name)}`,
-      purpose: `${cordoned ? 'cordon' : 'uncordon'} ${name}`,
-      // A uid cannot change, so naming it keeps the patch from a successor of the same name.
-      body: { metadata: { uid, annotations: { [cordonMark]: mark } }, spec: { unschedulable: cordoned || null } },
-      expects: ({ code }) => code === 404,
-    });
+    // A uid cannot change, so naming it keeps the patch from a successor of the same name.
+    const body = { metadata: { uid, annotations: { [cordonMark]: mark } }, spec: { unschedulable: cordoned || null } };
+    await this.#api.change(
+      `${cordoned ? 'cordon' : 'uncordon'} ${name}`,
+      (client) => client.patchNode({ name, body }, setHeaderOptions('Content-Type', PatchStrategy.MergePatch)),
+      ({ code }) => code === 404,
+    );
   }
 
   async #find(nodes: readonly Node[]): Promise<Map<KubeNode, Node>> {
@@ -112,7 +111,7 @@ class KubernetesScheduler implements Scheduler {
   async #survey(asked: readonly Node[]): Promise<{ all: KubeNode[]; matches: Map<KubeNode, Node> }> {
     const { cluster, nodes } = this.#surroundings;
     const ids = new Set(nodes.map(({ id }) => id));
-    const all = await this.#api.list('nodes', kubeNodeSchema);
+    const all = (await this.#api.nodes()).map(kubeNodeOf);
     const matches = matchNodes(all, [...nodes, ...asked.filter(({ id }) => !ids.has(id))]);
     // Once is enough, since the Nodes that we knew it by may be the ones that we delete.
     this.#recognised ||= matches.size > 0;
