@@ -37,10 +37,8 @@ export function formatMoment(at: number): string {
   return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-const mostListed = 12;
-
 /** With commas between, and cut short if there are many. */
-export function listed(items: readonly string[]): string {
-  const rest = items.length - mostListed;
-  return rest > 1 ? `${items.slice(0, mostListed).join(', ')} and ${rest} more` : items.join(', ');
+export function listed(items: readonly string[], most = 12): string {
+  const rest = items.length - most;
+  return rest > 1 ? `${items.slice(0, most).join(', ')} and ${rest} more` : items.join(', ');
 }

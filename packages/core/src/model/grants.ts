@@ -1,3 +1,4 @@
+import escapeStringRegexp from 'escape-string-regexp';
 import { MusterError } from '../base/errors.ts';
 import type { AccessRule, Permission } from './config.ts';
 import type { Plan } from './plan.ts';
@@ -5,7 +6,7 @@ import type { Plan } from './plan.ts';
 /** In a pattern, `*` stands for any run of characters. */
 export function matchesAny(patterns: readonly string[], name: string): boolean {
   return patterns.some((pattern) => {
-    const parts = pattern.split(/\*+/).map((part) => part.replace(/\W/g, '\\$&'));
+    const parts = pattern.split(/\*+/).map(escapeStringRegexp);
     return new RegExp(`^${parts.join('.*')}$`).test(name);
   });
 }

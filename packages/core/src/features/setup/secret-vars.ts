@@ -1,3 +1,4 @@
+import escapeStringRegexp from 'escape-string-regexp';
 import { inheritable } from '../../base/environment.ts';
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
@@ -28,7 +29,7 @@ export function concealer(values: SecretValues): (text: string) => string {
   const spellings = [...new Set(pieces.flatMap(spellingsOf))].filter((spelling) => spelling !== '');
   if (spellings.length === 0) return (text) => text;
   const longestFirst = spellings.toSorted((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map((it) => it.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  const pattern = new RegExp(longestFirst.map(escapeStringRegexp).join('|'), 'g');
   return (text) => text.replace(pattern, '[secret]');
 }
 

@@ -1,5 +1,5 @@
 import { MusterError } from '../../base/errors.ts';
-import { printable } from '../../base/wording.ts';
+import { listed, printable } from '../../base/wording.ts';
 import type { NetworkWatch } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { ArmError, describeArmError } from './errors.ts';
@@ -66,17 +66,19 @@ export async function reporting(
 }
 
 export function described(resources: GroupResource[]): string {
-  return listed(resources.map(({ id, name }) => `${name} (${parseId(id ?? '')?.type ?? 'unknown type'})`));
-}
-
-function listed(ids: (string | undefined)[]): string {
-  const more = ids.length > mostNamed ? ` and ${ids.length - mostNamed} more` : '';
-  return printable(ids.slice(0, mostNamed).join(', ')) + more;
+  const named = resources.map(({ id, name }) => `${name} (${parseId(id ?? '')?.type ?? 'unknown type'})`);
+  return printable(listed(named, mostNamed));
 }
 
 export function blocked({ name }: Cluster, ids: (string | undefined)[]): MusterError {
+  const held = printable(
+    listed(
+      ids.flatMap((id) => id ?? []),
+      mostNamed,
+    ),
+  );
   return new MusterError(
     'conflict',
-    `The network of ${name} cannot be deleted while it holds ${listed(ids)}. Delete or move that, then try again.`,
+    `The network of ${name} cannot be deleted while it holds ${held}. Delete or move that, then try again.`,
   );
 }

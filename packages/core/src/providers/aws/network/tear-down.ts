@@ -1,4 +1,5 @@
 import { MusterError } from '../../../base/errors.ts';
+import { listed } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { diagnose } from '../cloudformation/events.ts';
@@ -46,8 +47,4 @@ export async function deleteNetwork(
     kind,
     `The network of ${cluster.name} could not be deleted (${status}). ${cause}.${holding} ${advice}`,
   );
-}
-
-function listed(things: string[]): string {
-  return things.slice(0, 10).join(', ') + (things.length > 10 ? ` and ${things.length - 10} more` : '');
 }
