@@ -22,6 +22,13 @@ export function readText(
   return bytes.length > mostBytes ? null : new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
 }
 
+/** The same, for keys, credentials and other tools' settings, which have no limit of their own. */
+export function readSettingsFile(file: string, refusal: (reason: string, code?: string) => Error): string {
+  const text = readText(file, 16_000_000, refusal);
+  if (text === null) throw refusal('it is over 16 MB. Check that it is the right file.');
+  return text;
+}
+
 /** As the YAML standard has it: by the byte order mark, or else by the zero half of the first character. */
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be';

@@ -1,11 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Cluster, User } from '@kubernetes/client-node/dist/config_types.js';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import { codeOf, MusterError } from '../base/errors.ts';
+import { MusterError } from '../base/errors.ts';
+import { readSettingsFile } from '../base/text-file.ts';
 import { listed } from '../base/wording.ts';
 import type { Drain } from '../model/setup.ts';
 import type { Surroundings } from './contract.ts';
@@ -75,12 +76,10 @@ function fromFiles(files: string[], chosen: string | undefined): Target {
 }
 
 function read(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch (error) {
-    const cause = codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read (${codeOf(error)})`;
-    throw new MusterError('config', `The kubeconfig ${file} ${cause}. Name one with drain.kubeconfig.`);
-  }
+  return readSettingsFile(file, (reason, code) => {
+    const cause = code === 'ENOENT' ? 'does not exist. Name one with drain.kubeconfig.' : `cannot be read: ${reason}`;
+    return new MusterError('config', `The kubeconfig ${file} ${cause}`);
+  });
 }
 
 function parse(text: string, place: string): KubeConfig {

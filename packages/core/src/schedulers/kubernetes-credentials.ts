@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { codeOf, messageOf, MusterError } from '../base/errors.ts';
 import { jsonOf } from '../base/json.ts';
 import { unlessAborted } from '../base/promises.ts';
+import { readSettingsFile } from '../base/text-file.ts';
 import type { Target } from './kubernetes-config.ts';
 import { lastLine, runLocally } from './local-program.ts';
 
@@ -41,7 +42,7 @@ export async function signIn(target: Target, outer: AbortSignal): Promise<Reques
     const provider = providerSchema.safeParse(target.user.authProvider).data?.name;
     if (provider && provider !== 'oidc') throw new Error(`its auth-provider, ${provider}, is obsolete: use a plugin`);
     let { user } = target;
-    if (tokenFile) user = { ...user, token: (await readFile(resolve(folder, tokenFile), 'utf8')).trim() };
+    if (tokenFile) user = { ...user, token: readToken(resolve(folder, tokenFile)) };
     if (user.exec) user = { ...user, exec: undefined, ...(await askPlugin(target, signal)) };
     const config = new KubeConfig();
     config.loadFromClusterAndUser(cluster, user);
@@ -58,6 +59,11 @@ export async function signIn(target: Target, outer: AbortSignal): Promise<Reques
       : messageOf(error);
     throw new MusterError('auth', `Could not sign in to the API server ${target.description}: ${cause}.`);
   }
+}
+
+function readToken(file: string): string {
+  const refusal = (reason: string): Error => new Error(`cannot read ${file}: ${reason.replace(/\.$/, '')}`);
+  return readSettingsFile(file, refusal).trim();
 }
 
 /** The client can run a plugin too, but cannot end one, leaves its input open, and omits KUBERNETES_EXEC_INFO. */

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { codeOf, messageOf, MusterError } from '../../base/errors.ts';
+import { existsSync } from 'node:fs';
+import { MusterError } from '../../base/errors.ts';
+import { readSettingsFile } from '../../base/text-file.ts';
 import { publicKeyFile, type Template } from '../../model/template.ts';
 
 /** The public half of a template's login key, without its comment. The private half is never opened. */
@@ -11,13 +12,11 @@ export function readPublicKey({ name, login }: Template): string | null {
     ? `ssh-keygen -y -f ${login.key} > ${file}`
     : `ssh-keygen -t ed25519 -f ${login.key}`;
 
-  let text: string;
-  try {
-    text = readFileSync(file, 'utf8');
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') throw refuse(`There is no public key at ${file}. Make it with \`${make}\`.`);
-    throw refuse(`Cannot read the public key: ${messageOf(error)}`);
-  }
+  const text = readSettingsFile(file, (reason, code) =>
+    code === 'ENOENT'
+      ? refuse(`There is no public key at ${file}. Make it with \`${make}\`.`)
+      : refuse(`Cannot read the public key ${file}: ${reason}`),
+  );
   const [type = '', body = ''] = text.trim().split(/\s+/);
   // The encoded key starts with its own type, after four bytes of length.
   const embeddedType = Buffer.from(body, 'base64').toString('latin1', 4, 4 + type.length);

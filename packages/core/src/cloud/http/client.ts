@@ -1,13 +1,13 @@
-import { readFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { rootCertificates } from 'node:tls';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Dispatcher, EnvHttpProxyAgent, request as send } from 'undici';
 import type * as z from 'zod';
 import type { Clock } from '../../base/clock.ts';
-import { type CloudErrorKind, isTransient, messageOf, MusterError } from '../../base/errors.ts';
+import { type CloudErrorKind, isTransient, MusterError } from '../../base/errors.ts';
 import { jsonOf } from '../../base/json.ts';
 import { linear, retry } from '../../base/retry.ts';
+import { readSettingsFile } from '../../base/text-file.ts';
 import type { ProviderContext } from '../contract.ts';
 import { HttpError, kindOfStatus, refused, unanswered } from './errors.ts';
 
@@ -137,14 +137,9 @@ function pauseMs(round: number, error: unknown): number {
 
 function openDispatcher({ service, tls = {}, timeoutMs = 60_000 }: HttpSettings): Dispatcher {
   const read = (file: string | undefined): string | undefined => {
-    try {
-      return file === undefined ? undefined : readFileSync(file, 'utf8');
-    } catch (error) {
-      throw new MusterError(
-        'auth',
-        `Cannot read ${file}, which ${service} needs for TLS: ${messageOf(error).split(',')[0]}. Check the path.`,
-      );
-    }
+    const refusal = (reason: string): Error =>
+      new MusterError('auth', `Cannot read ${file}, which ${service} needs for TLS: ${reason}`);
+    return file === undefined ? undefined : readSettingsFile(file, refusal);
   };
   const ca = read(tls.ca);
   const secure = {

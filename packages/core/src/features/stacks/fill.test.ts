@@ -152,7 +152,7 @@ test('other uses of % pass untouched', () => {
 });
 
 const asking =
-  '\ufeffParameters:\r\n  Db: { Type: String, NoEcho: true }\r\n  Pin: { Type: String, NoEcho: true, Default: "%pin%" }\r\n  Size: { Type: Number, Default: 1 }\r\nResources:\r\n  a: { AdminPassword: %admin%, KeyName: %keyname%, Name: %deployment_name% }\r\n';
+  'Parameters:\n  Db: { Type: String, NoEcho: true }\n  Pin: { Type: String, NoEcho: true, Default: "%pin%" }\n  Size: { Type: Number, Default: 1 }\nResources:\n  a: { AdminPassword: %admin%, KeyName: %keyname%, Name: %deployment_name% }\n';
 
 test('all that is missing is named at once', () => {
   assert.deepEqual(keysOf({ file: 't', text: asking }, yaml).placeholders, ['pin', 'admin', 'keyname']);

@@ -107,7 +107,7 @@ export function fillTemplate(
 }
 
 function outlineOf({ file, text }: Source, dialect: TemplateDialect, values: ReadonlyMap<string, string>): Outline {
-  const marked = markPlaceholders(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), values);
+  const marked = markPlaceholders(text, values);
   const valueOf = ({ key }: Site): string => values.get(key) ?? `%${key}%`;
   const fill = (part: string): string => marked.replace(part, valueOf);
   const scalars = scalarsOf(marked);

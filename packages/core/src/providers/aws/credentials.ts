@@ -2,7 +2,7 @@ import type { STSClientConfig } from '@aws-sdk/client-sts';
 import { MusterError } from '../../base/errors.ts';
 import type { CloudSecret } from '../../model/secrets.ts';
 import { aboutProfile } from './errors.ts';
-import { loadProfiles, type Profile, readSections, readText } from './profiles.ts';
+import { loadProfiles, type Profile, readOrEmpty, readSections } from './profiles.ts';
 import { type CloudSettings, profileNameOf } from './settings.ts';
 
 type Credentials = NonNullable<STSClientConfig['credentials']>;
@@ -75,7 +75,7 @@ async function fromProfile(
 /** Those of EC2's first tools, and of boto 2. */
 function fromOlderFiles(): Credentials | undefined {
   const { AWS_CREDENTIAL_FILE: file, BOTO_CONFIG: boto } = process.env;
-  const text = file ? readText(file) : '';
+  const text = file ? readOrEmpty(file) : '';
   const valueOf = (key: string): string | undefined => new RegExp(`^\\s*${key}\\s*=(.*)`, 'm').exec(text)?.[1]?.trim();
   let keys = keyPair('AWS_CREDENTIAL_FILE', valueOf('AWSAccessKeyId'), valueOf('AWSSecretKey'));
   for (const path of boto ? [boto] : ['/etc/boto.cfg', '~/.boto']) {

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { externalDataInterceptor } from '@smithy/core/config';
 import { split } from 'shlex';
+import { readSettingsFile } from '../../base/text-file.ts';
 import { parseIni } from '../../cloud/config/ini.ts';
 
 // The SDK reads the AWS CLI's files otherwise than the CLI does. It drops a section whose name has a space, minds the case
@@ -32,17 +32,17 @@ function expandHome(path: string): string {
   return path.startsWith('~/') ? join(homedir(), path.slice(2)) : path;
 }
 
-/** Empty if it cannot be read. */
-export function readText(path: string): string {
+/** A file that cannot be read counts as empty. */
+export function readOrEmpty(path: string): string {
   try {
-    return readFileSync(expandHome(path), 'utf8');
+    return readSettingsFile(expandHome(path), (reason) => new Error(reason));
   } catch {
     return '';
   }
 }
 
 export function readSections(file: string): Map<string, ProfileSection> {
-  const { defaults, sections } = parseIni([{ file, text: readText(file) }]);
+  const { defaults, sections } = parseIni([{ file, text: readOrEmpty(file) }]);
   return new Map(
     [...sections].map(([name, { entries }]) => [
       name,

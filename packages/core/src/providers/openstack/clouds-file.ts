@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import { codeOf, MusterError } from '../../base/errors.ts';
+import { MusterError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
+import { readSettingsFile } from '../../base/text-file.ts';
 import { printable } from '../../base/wording.ts';
 
 /** OpenStack's own names, such as `project_name`, with those under `auth` brought up beside the rest. */
@@ -43,12 +44,7 @@ export function readNamedCloud(name: string, env: NodeJS.ProcessEnv): OsOptions 
 
 function cloudsIn(file: string): Record<string, unknown> {
   const refuse = (cause: string): MusterError => new MusterError('auth', `${file} ${cause}`);
-  let source: string;
-  try {
-    source = readFileSync(file, 'utf8');
-  } catch (error) {
-    throw refuse(`cannot be read (${codeOf(error)}). Check its path and permissions.`);
-  }
+  const source = readSettingsFile(file, (reason) => refuse(`cannot be read: ${reason}`));
   // Every scalar stays text, so that a password such as 0123 is sent as it was typed.
   const document = parseDocument(source, { schema: 'failsafe', merge: true, logLevel: 'silent', uniqueKeys: false });
   const [error] = document.errors;

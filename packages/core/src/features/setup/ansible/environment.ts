@@ -1,6 +1,8 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { inheritable } from '../../../base/environment.ts';
+import { MusterError } from '../../../base/errors.ts';
+import { readSettingsFile } from '../../../base/text-file.ts';
 import { withHome } from '../../../base/tilde.ts';
 import { builtIn, playbookOf } from '../../../config/built-in.ts';
 import type { Template } from '../../../model/template.ts';
@@ -32,8 +34,9 @@ export function environmentFor(template: Template, inherited: NodeJS.ProcessEnv)
   ]
     .flatMap((path) => (path === undefined ? [] : [from(folder, path)]))
     .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+  const refusal = (reason: string): Error => new MusterError('config', `Cannot read ${file}: ${reason}`);
   // A variable would override the file, so the file has to be asked first.
-  const text = file === undefined ? '' : readFileSync(file, 'utf8');
+  const text = file === undefined ? '' : readSettingsFile(file, refusal);
   const configured = (key: string): string | undefined =>
     new RegExp(`^${key}[ \\t]*[=:](.*?)([ \\t];.*)?$`, 'im').exec(text)?.[1]?.trim();
   const searchPath = (variable: string, key: string, kind: string): string[] =>

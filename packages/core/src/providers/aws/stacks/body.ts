@@ -7,8 +7,7 @@ import { dialect } from './dialect.ts';
 const mostBytes = 51_200;
 
 /** The template as it is sent: unchanged if it fits in a request, and otherwise without its comments or JSON's spaces. */
-export function fittedBody(text: string): string {
-  const body = text.replace(/^\uFEFF/, '');
+export function fittedBody(body: string): string {
   if (Buffer.byteLength(body) <= mostBytes) return body;
   const shrunk = shrink(body);
   const bytes = Buffer.byteLength(shrunk);

@@ -14,7 +14,7 @@ function withOneLineStrings(text: string): string {
 }
 
 function parse(source: string): unknown {
-  const text = withOneLineStrings(source.replace(/^\ufeff/, ''));
+  const text = withOneLineStrings(source);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true });
   const [error] = errors;
