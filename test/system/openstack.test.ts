@@ -30,11 +30,11 @@ if (isThorough) await volumeCrashSuite(lean);
 inPlaceStories(aProject);
 gatewayStory(aProject);
 imageStories(aProject);
+providerSuite('real openstack', async () => providerRig(front, await aProject(), briskClock(1000)));
 
 // These take too long for every run, which has them on the stand-in.
 if (isThorough) {
   await faultSuite(await openstackRig({ after }, first, briskClock()));
-  providerSuite('real openstack', async () => providerRig(front, await aProject(), briskClock()));
   gatewaysSuite('real openstack', async () => gatewaysRig(front, wire, await aProject(), briskClock()));
   imagingSuite('real openstack', async () => imagingRig(front, wire, await aProject(), briskClock()));
 }

@@ -42,6 +42,9 @@ export interface Rig {
   heal?: () => unknown;
 }
 
+/** Only keeps a broken test from hanging. The real OpenStack is slow on a busy machine. */
+const longestWaitMs = 180_000;
+
 /** What every provider promises. `setUp` is called before each test. */
 export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
   describe(`the ${name} provider`, () => {
@@ -67,13 +70,13 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
     async function settle(cluster: Cluster, ...groups: [MachineState, string[]][]): Promise<Machine[]> {
       const wanted = Object.fromEntries(groups.flatMap(([state, ids]) => ids.map((id) => [id, state])));
       const provider = await fresh();
-      for (let polls = 1; ; polls++) {
+      for (const deadline = Date.now() + longestWaitMs; ;) {
         const machines = (await provider.machines(cluster)).filter(({ state }) => state !== 'gone');
         try {
           assert.deepEqual(Object.fromEntries(machines.map(({ id, state }) => [id, state])), wanted);
           return machines.toSorted((a, b) => a.pool.localeCompare(b.pool) || a.number - b.number);
         } catch (error) {
-          if (polls === 300) throw error;
+          if (Date.now() > deadline) throw error;
           await setTimeout(50);
         }
       }
@@ -283,7 +286,7 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
         ['unknown', 'unknown'],
       );
       let machines: Machine[] = [];
-      for (let polls = 0; machines.length < 2 && polls < 300; polls++)
+      for (const deadline = Date.now() + longestWaitMs; machines.length < 2 && Date.now() < deadline;)
         machines = await setTimeout(20).then(() => provider.machines(cluster));
       assert.deepEqual(
         machines.map(({ number }) => number).toSorted((a, b) => a - b),

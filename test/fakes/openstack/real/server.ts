@@ -60,15 +60,15 @@ export async function aLeanRig(lifetime: Lifetime, project: Project): Promise<Fa
   };
 }
 
-/** Skips most of every wait, but leaves the services a moment to work. */
-export function briskClock(): Clock {
+/** Skips most of every wait, but leaves the services a moment to work: `mostMs` of each. */
+export function briskClock(mostMs = 250): Clock {
   let skipped = 0;
   const now = () => Date.now() + skipped;
   return {
     now,
     async sleep(ms, signal) {
       const until = now() + ms;
-      await setTimeout(Math.min(ms, 250), undefined, { signal }).catch(() => signal?.throwIfAborted());
+      await setTimeout(Math.min(ms, mostMs), undefined, { signal }).catch(() => signal?.throwIfAborted());
       skipped += Math.max(0, until - now());
     },
   };
