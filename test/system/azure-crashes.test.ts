@@ -2,10 +2,10 @@ import { after } from 'node:test';
 import { azureRig } from '../contract/providers/faults/azure-rig.ts';
 import { crashSuite } from '../contract/providers/faults/crashes.ts';
 import { editCrashSuite } from '../contract/providers/faults/edits.ts';
-import { sparingly } from '../contract/providers/faults/thorough.ts';
+import { withSigkill } from '../contract/providers/faults/thorough.ts';
 import { volumeCrashSuite } from '../contract/providers/faults/volumes.ts';
 
-const rig = sparingly(await azureRig({ after }));
+const rig = withSigkill(await azureRig({ after }));
 await crashSuite(rig);
 await editCrashSuite(rig);
 await volumeCrashSuite(rig);

@@ -2,10 +2,10 @@ import { after } from 'node:test';
 import { opennebulaRig } from '../contract/providers/faults/opennebula-rig.ts';
 import { crashSuite } from '../contract/providers/faults/crashes.ts';
 import { editCrashSuite } from '../contract/providers/faults/edits.ts';
-import { sparingly } from '../contract/providers/faults/thorough.ts';
+import { withSigkill } from '../contract/providers/faults/thorough.ts';
 import { volumeCrashSuite } from '../contract/providers/faults/volumes.ts';
 
-const rig = sparingly(await opennebulaRig({ after }));
+const rig = withSigkill(await opennebulaRig({ after }));
 await crashSuite(rig);
 await editCrashSuite(rig);
 await volumeCrashSuite(rig);

@@ -3,6 +3,6 @@ import { VirtualClock } from '../../packages/core/src/base/virtual-clock.ts';
 import { aStandIn } from '../fakes/openstack/stand-in/server.ts';
 import { crashSuite } from '../contract/providers/faults/crashes.ts';
 import { openstackRig } from '../contract/providers/faults/openstack-rig.ts';
-import { sparingly } from '../contract/providers/faults/thorough.ts';
+import { withSigkill } from '../contract/providers/faults/thorough.ts';
 
-await crashSuite(sparingly(await openstackRig({ after }, await aStandIn(), new VirtualClock(Date.now()))));
+await crashSuite(withSigkill(await openstackRig({ after }, await aStandIn(), new VirtualClock(Date.now()))));

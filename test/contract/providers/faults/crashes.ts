@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
-import { killPointFor, type RunUntilKilled } from './kill.ts';
+import { howKilled, killPointFor, type RunUntilKilled } from './kill.ts';
 import type { FaultRig } from './rig.ts';
 import { addBystanders, aScene, type Scene } from './scene.ts';
 
@@ -44,7 +44,7 @@ export async function crashSuite(rig: FaultRig): Promise<void> {
   const runUntilKilled = await killPointFor({ after }, rig);
   await addBystanders({ after }, rig);
 
-  describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
+  describe(`a runner on ${rig.cloud.provider} that is ${howKilled(rig)}`, () => {
     let pointsOfUp: string[] = [];
 
     test('at any point of up or destroy is resumed', async (t) => {
@@ -54,6 +54,7 @@ export async function crashSuite(rig: FaultRig): Promise<void> {
         ['destroy lab', scene.holdsNothing],
       ]);
       assert.ok(up.includes('after calling launch') && destroy.includes('after calling tearDown'));
+      assert.ok(rig.cloud.provider === 'demo' || up.some((point) => point.startsWith('after sending')));
       pointsOfUp = up;
     });
 

@@ -4,7 +4,7 @@ import { perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
 import { surveyCluster } from '../../../../packages/core/src/engine/watch/survey.ts';
 import { killEverywhere } from './crashes.ts';
-import { killPointFor } from './kill.ts';
+import { howKilled, killPointFor } from './kill.ts';
 import { failing } from './interference.ts';
 import type { Owner } from './owner.ts';
 import type { FaultRig } from './rig.ts';
@@ -174,7 +174,7 @@ export async function editSuite(rig: FaultRig): Promise<void> {
 /** Kills a runner at every point of a resize. Those of a rebuild are in `volumes.ts`. */
 export async function editCrashSuite(rig: FaultRig): Promise<void> {
   const runUntilKilled = await killPointFor({ after }, rig);
-  describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
+  describe(`a runner on ${rig.cloud.provider} that is ${howKilled(rig)}`, () => {
     test('at any point of a resize is resumed', async (t) => {
       const scene = await aScene(t, rig);
       const { owner } = scene;

@@ -43,37 +43,44 @@ async function runCutOff(counted: RegExp | undefined, ...[owner, line, fatalPoin
 }
 
 /** Bundles a runner that is a process of its own, and dies of SIGKILL. */
-async function buildKilledRunner(lifetime: Lifetime, { cloud }: FaultRig): Promise<RunUntilKilled> {
+async function buildKilledRunner(lifetime: Lifetime, { cloud }: FaultRig): Promise<string> {
   const outdir = mkdtempSync(join(tmpdir(), 'muster-test-'));
   lifetime.after(() => rmSync(outdir, { recursive: true }));
   symlinkSync(join(root, 'node_modules'), join(outdir, 'node_modules'));
   const rules = cloud.provider === 'demo' ? bundlingWithoutSdks : bundling;
   await buildPrograms([join(import.meta.dirname, 'killed-runner.ts')], outdir, rules);
-
-  return async (owner, line, fatalPoint) => {
-    const { sandbox } = owner;
-    const { clock, store } = owner.session();
-    let point = '';
-    const operation = await owner.attempt(line, async ({ id, actor, lockFd, journal }) => {
-      const args = [join(outdir, 'killed-runner.js'), sandbox.home, id, String(clock.now()), String(fatalPoint)];
-      journal.append({ type: 'started', pid: process.pid, actor });
-      const runner = spawn(process.execPath, args, {
-        env: sandbox.env,
-        stdio: ['ignore', 'pipe', 'inherit', lockFd, journal.fd],
-      });
-      const [printed, ending] = await Promise.all([text(runner.stdout!), once(runner, 'close')]);
-      point = printed;
-      assert.deepEqual(ending, point ? [null, 'SIGKILL'] : [0, null]);
-    });
-    // The runner's clock went on without this one.
-    await clock.sleep(store.operation(operation.id)!.endedAt! - clock.now());
-    return { operation, point };
-  };
+  return join(outdir, 'killed-runner.js');
 }
 
-let killedRunner: Promise<RunUntilKilled> | undefined;
+async function runKilled(script: string, counted = /./, ...[owner, line, fatalPoint]: Parameters<RunUntilKilled>) {
+  const { sandbox } = owner;
+  const { clock, store } = owner.session();
+  let point = '';
+  const operation = await owner.attempt(line, async ({ id, actor, lockFd, journal, runnerInput }) => {
+    const args = [script, sandbox.home, id, String(clock.now()), String(fatalPoint), counted.source];
+    journal.append({ type: 'started', pid: process.pid, actor });
+    const runner = spawn(process.execPath, args, {
+      env: sandbox.env,
+      stdio: ['pipe', 'pipe', 'inherit', lockFd, journal.fd],
+    });
+    runner.stdin!.end(JSON.stringify(runnerInput));
+    const [printed, ending] = await Promise.all([text(runner.stdout!), once(runner, 'close')]);
+    point = printed;
+    assert.deepEqual(ending, point ? [null, 'SIGKILL'] : [0, null]);
+  });
+  // The runner's clock went on without this one.
+  await clock.sleep(store.operation(operation.id)!.endedAt! - clock.now());
+  return { operation, point };
+}
 
-export function killPointFor(lifetime: Lifetime, rig: FaultRig): Promise<RunUntilKilled> | RunUntilKilled {
-  if (rig.killsProcesses) return (killedRunner ??= buildKilledRunner(lifetime, rig));
-  return (...args) => runCutOff(rig.fatalPoints, ...args);
+export function howKilled(rig: FaultRig): string {
+  return rig.killsProcesses ? 'sent SIGKILL' : 'cut off';
+}
+
+let killedRunner: Promise<string> | undefined;
+
+export async function killPointFor(lifetime: Lifetime, rig: FaultRig): Promise<RunUntilKilled> {
+  if (!rig.killsProcesses) return (...args) => runCutOff(rig.fatalPoints, ...args);
+  const script = await (killedRunner ??= buildKilledRunner(lifetime, rig));
+  return (...args) => runKilled(script, rig.fatalPoints, ...args);
 }

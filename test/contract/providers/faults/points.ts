@@ -67,7 +67,7 @@ export function mortalWorkplace(life: Life, home: string, id: string, journalFd:
 }
 
 /** One call of a provider can be several requests. Those that only read, or sign in, leave the cloud as it was. */
-function changeIn(method: string, path: string, body: unknown): string | null {
+export function changeIn(method: string, path: string, body: unknown): string | null {
   const action = /\bAction=(\w+)|<methodName>([\w.]+)/.exec(String(body))?.slice(1).join('') ?? method;
   return /^(describe|get|list)|\.(info\w*|version|config)$/i.test(action) || /\/tokens?\b/.test(path) ? null : action;
 }

@@ -4,7 +4,7 @@ import { perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
 import { surveyVolumes } from '../../../../packages/core/src/features/volumes/survey.ts';
 import { killEverywhere } from './crashes.ts';
-import { killPointFor } from './kill.ts';
+import { howKilled, killPointFor } from './kill.ts';
 import { changesNothing } from './edits.ts';
 import type { FaultRig } from './rig.ts';
 import { aScene } from './scene.ts';
@@ -152,7 +152,7 @@ export function volumeSuite(rig: FaultRig): void {
 /** Kills a runner at every point of a move, an extension, and a rebuild of a node with a volume. */
 export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
   const runUntilKilled = await killPointFor({ after }, rig);
-  describe(`a runner on ${rig.cloud.provider} that is killed`, () => {
+  describe(`a runner on ${rig.cloud.provider} that is ${howKilled(rig)}`, () => {
     test('loses no volume, and leaves none detached once it is resumed', async (t) => {
       const scene = await aSceneWithVolumes(t, rig);
       const { owner, volumes, volume, holds } = scene;
