@@ -11,6 +11,7 @@ import type { Connector } from '../../packages/core/src/engine/connections.ts';
 import { describeProposal } from '../../packages/core/src/engine/report/plan.ts';
 import { textOf } from '../../packages/core/src/engine/report/report.ts';
 import { nodesOf } from '../../packages/core/src/model/node.ts';
+import { onDisk } from './on-disk.ts';
 
 export const onlyMachines = (small = 0.1) =>
   `prices: {small: ${small}, large: 0.4}, other_prices: {disk_gb_month: 0, address_hour: 0, nat_hour: 0}`;
@@ -39,7 +40,7 @@ export function openLab(t: TestContext, template: string, cloud = onlyMachines()
     return (await command.load())(as, input);
   };
   const plan = async (line: string, as = session) => (await answer(line, as)).proposals[0];
-  const record = () => session.store.clusters.get('lab')!;
+  const record = () => onDisk(session.store).clusters.get('lab')!;
   const nodes = async () => nodesOf(record(), (await session.clouds.inventory(record())).machines);
   return {
     session,
@@ -52,7 +53,7 @@ export function openLab(t: TestContext, template: string, cloud = onlyMachines()
     node: async (name: string) => (await nodes()).find((node) => node.name === name)!,
     run: (line: string) => perform(session, line),
     /** The operation that a command comes to. */
-    outcome: async (line: string) => session.store.operation((await perform(session, line))[0]!)!,
+    outcome: async (line: string) => onDisk(session.store).operation((await perform(session, line))[0]!)!,
     said: async (line: string) =>
       describeProposal(await plan(line))
         .map(textOf)

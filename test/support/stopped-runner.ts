@@ -1,7 +1,5 @@
-import { closeSync } from 'node:fs';
 import { systemClock } from '../../packages/core/src/base/clock.ts';
-import { Folder } from '../../packages/core/src/store/folder.ts';
-import { acquire } from '../../packages/core/src/store/lock.ts';
+import { FolderBackend } from '../../packages/core/src/store/folder-backend.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /**
@@ -12,13 +10,13 @@ export async function stoppedRunner(
   user: Sandbox,
   start: () => Promise<unknown>,
 ): Promise<{ id: string; pid: number }> {
-  const lock = await acquire(new Folder(user.home, 'simulated', 'sim'), 'lock', 0, 30_000, systemClock);
+  const lock = await new FolderBackend(user.home, systemClock).lock('simulated/sim/lock', 30_000, 'quick');
   try {
     await start();
     const { id, pid } = (await user.json('ops')).operations.find(({ state }: any) => state === 'running');
     process.kill(pid, 'SIGSTOP');
     return { id, pid };
   } finally {
-    closeSync(lock!);
+    await lock!.release();
   }
 }

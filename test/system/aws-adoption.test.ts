@@ -13,6 +13,7 @@ import { nodesOf } from '../../packages/core/src/model/node.ts';
 import { hastyClock, publicKey } from '../contract/providers/fixtures.ts';
 import { plainImage } from '../fakes/aws/images.ts';
 import { stageAws } from '../fakes/aws/stage.ts';
+import { onDisk } from '../support/on-disk.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const { aws, foreignNetwork } = await stageAws();
@@ -86,11 +87,11 @@ templates:
   const run = async (line: string, state = 'succeeded') => {
     const [proposal] = (await handle(line)).proposals;
     await startOperation(session, proposal);
-    const operation = session.store.operation(proposal.plan.id)!;
+    const operation = onDisk(session.store).operation(proposal.plan.id)!;
     assert.equal(operation.state, state, operation.message ?? '');
     return { ...proposal.plan, notes: proposal.plan.notes.join('\n') };
   };
-  const record = () => session.store.clusters.get('old')!;
+  const record = () => onDisk(session.store).clusters.get('old')!;
   const listing = async () => nodesOf(record(), (await session.clouds.inventory(record())).machines);
   const states = async () => (await listing()).map(({ name, state, id }) => `${name} ${state} ${id}`);
   const whole = ['front001', 'compute003', 'compute004', 'tesla'].map((name, at) => `${name} running ${ids[at]}`);
@@ -109,7 +110,7 @@ test('takes over with no restart, manages the cluster, and leaves what it joined
   assert.deepEqual(await states(), whole);
   assert.deepEqual(record().readiness, { configured: ids, failure: null });
   assert.equal(record().unclaimed, undefined);
-  assert.doesNotMatch(JSON.stringify(session.store.plans.get(plan.id)), /hunter2/);
+  assert.doesNotMatch(JSON.stringify(onDisk(session.store).plans.get(plan.id)), /hunter2/);
   assert.deepEqual(['StopInstances', 'RebootInstances', 'RunInstances'].map(aws.count), [0, 0, 0]);
   const known = readFileSync(join(box.home, 'host-keys', `${record().id}.known_hosts`), 'utf8');
   assert.equal(known, `${ids[0]} ${publicKey}\n`);
@@ -208,7 +209,7 @@ test("adopts one whose template is gone, and never takes a machine that has beco
   assert.match(proposal.plan.notes.join('\n'), /not grown[^]*no template slurm/);
   await ec2.createTags({ Resources: [ids[1]], Tags: [{ Key: 'muster:cluster', Value: 'theirs' }] });
   await startOperation(session, proposal);
-  assert.match(session.store.operation(proposal.plan.id)!.message!, /belongs to another cluster/);
+  assert.match(onDisk(session.store).operation(proposal.plan.id)!.message!, /belongs to another cluster/);
   assert.deepEqual(record().template.login, { user: 'ubuntu', key: '/k' });
 
   await run('power off old/front');

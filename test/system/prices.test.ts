@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { closeSync } from 'node:fs';
 import { test, type TestContext } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { systemClock } from '../../packages/core/src/base/clock.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
 import { startRetailPrices } from '../fakes/azure/retail-prices.ts';
 import { stageAzure } from '../fakes/azure/stage.ts';
+import { onDisk } from '../support/on-disk.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 
 const { azure } = await stageAzure();
@@ -31,7 +31,13 @@ templates:
 test('a plan does not wait for a silent price list, and the next has what arrived after it', async (t) => {
   const { list, user } = await stage(t);
   const store = new Store(user.home, systemClock);
-  const states = () => [...new Set(store.quotes.keys().map((key) => store.quotes.get(key)?.state))];
+  const states = () => [
+    ...new Set(
+      onDisk(store)
+        .quotes.keys()
+        .map((key) => onDisk(store).quotes.get(key)?.state),
+    ),
+  ];
   let answer = () => {};
   list.switches.held = new Promise<void>((resolve) => (answer = resolve));
 
@@ -42,7 +48,7 @@ test('a plan does not wait for a silent price list, and the next has what arrive
   answer();
   await eventually(() => assert.deepEqual(states(), ['answered']));
   // The lock is free once the process that fetched them has gone.
-  closeSync((await store.lockShared('prices.azure', 60_000))!);
+  await (await store.lockShared('prices.azure', 60_000))!.release();
   const asked = list.calls.length;
   assert.match((await user.run('up lab --plan')).stdout, /Estimated cost: \+0\.086 USD\/h/);
   assert.equal(list.calls.length, asked);
@@ -59,5 +65,5 @@ test('under a budget, the first plan waits for its prices and is held to them', 
   answer();
   assert.match((await refused).stderr, /over its budget of 0\.05 USD/);
   assert.deepEqual((await user.json('ls')).clusters, []);
-  closeSync((await new Store(user.home, systemClock).lockShared('prices.azure', 60_000))!);
+  await (await new Store(user.home, systemClock).lockShared('prices.azure', 60_000))!.release();
 });

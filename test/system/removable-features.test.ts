@@ -36,7 +36,7 @@ import { openSession } from './packages/core/src/app/session.ts';
 import { VirtualClock } from './packages/core/src/base/virtual-clock.ts';
 const locations = { home: 'store', namedConfig: 'muster.yaml', usualConfigs: [] };
 const session = instantSession(openSession({ actor: 'test', runnerScript: '', locations }), new VirtualClock(Date.now()));
-for (const line of ['up lab', 'destroy lab']) console.log(session.store.operation((await perform(session, line))[0]).message);
+for (const line of ['up lab', 'destroy lab']) console.log((await session.store.operation((await perform(session, line))[0])).message);
 `;
 
 for (const feature of ['images', 'gateways', 'stacks', 'policies']) {

@@ -15,6 +15,7 @@ import { clientFor } from '../../packages/slackbot/src/transport/client.ts';
 import { Outbox } from '../../packages/slackbot/src/transport/outbox.ts';
 import { answer, arrival, slackConfig, startBot, textOf, threadOf, usualRules } from '../e2e/slack/bot.ts';
 import { startSlack } from '../fakes/slack/slack.ts';
+import { onDisk } from '../support/on-disk.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import * as engine from '../../packages/core/src/app/api.ts';
 
@@ -40,8 +41,8 @@ async function nearTheEnd(t: TestContext, owner: string, rules = allSeeBox) {
 
   await perform(session, 'up box');
   await clock.sleep(7 * hour);
-  const cluster = session.store.clusters.get('box')!;
-  const lease = () => engine.leaseOf(session.store, cluster)!;
+  const cluster = onDisk(session.store).clusters.get('box')!;
+  const lease = () => onDisk(session.store).leaseOf(cluster)!;
   const inventory = await session.clouds.inventory(cluster);
   const answers: string[] = [];
   const reply = {
@@ -142,10 +143,10 @@ test("other notices go to the cluster's channel once the bot is in it, and a pol
   );
   await clock.sleep(26 * hour);
   await poster.post(tick());
-  assert.deepEqual(bot.session.store.collection('slack', 'notices', requestSchema).keys(), []);
+  assert.deepEqual(await bot.session.store.collection('slack', 'notices', requestSchema).keys(), []);
 
   const [id] = await perform({ ...bot.session, actor: 'policy:lease' }, 'power off box');
-  const operation = { ...bot.session.store.operation(id!)!, reason: 'Its lease ended.' };
+  const operation = { ...onDisk(bot.session.store).operation(id!)!, reason: 'Its lease ended.' };
   assert.match(textOf(parentOf(operation, clock.now())), /`power off box` by policy:lease.*Its lease ended/);
 });
 
@@ -198,16 +199,16 @@ test('a notice hides its cluster from a channel that may not see it, and its tex
 
 test('a plan that an earlier release saved without its effects is shown afresh, and not applied', async (t) => {
   const { bot, turn, answers } = await nearTheEnd(t, 'ada');
-  const { plans, clusters } = bot.session.store;
+  const { plans, clusters } = onDisk(bot.session.store);
   await runLine(bot, turn('U0ADMIN', 'C0LAB'), ['scale', 'box', 'gpu=0']);
-  const request = bot.requests.get(bot.requests.keys()[0]!)!;
-  for (const id of request.plans) plans.put(id, { ...plans.get(id)!, effects: undefined });
+  const request = (await bot.requests.getMany())[0];
+  for (const id of request.plans) await bot.session.store.plans.put(id, { ...plans.get(id)!, effects: undefined });
   await confirm(bot, turn('U0ADMIN', 'C0LAB'), request.id);
   assert.deepEqual([clusters.get('box')!.wanted.length, answers.at(-1)], [1, '(replaced)']);
   await confirm(
     bot,
     turn('U0ADMIN', 'C0LAB'),
-    bot.requests.keys().find((id) => id !== request.id)!,
+    (await bot.requests.keys()).find((id) => id !== request.id)!,
   );
   assert.equal(clusters.get('box')!.wanted.length, 0);
 });

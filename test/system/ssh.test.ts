@@ -8,6 +8,7 @@ import { promisify } from 'node:util';
 import { systemClock } from '../../packages/core/src/base/clock.ts';
 import { openClusterSsh } from '../../packages/core/src/ssh/cluster-ssh.ts';
 import { Store } from '../../packages/core/src/store/store.ts';
+import { onDisk } from '../support/on-disk.ts';
 import { eventually } from '../support/sandbox.ts';
 import { keys, Terminal } from '../support/terminal.ts';
 
@@ -30,7 +31,7 @@ test('nodes are reached through OpenSSH', async (t) => {
     ['login001', 'compute001', 'compute002', 'compute003'].map((name) => hosts.host(user, name)),
   );
   const store = new Store(home, systemClock);
-  const cluster = store.clusters.get('lab')!;
+  const cluster = onDisk(store).clusters.get('lab')!;
 
   await t.test(
     'ssh jumps through the login node, passes the exit code on, and prints a command that works',
@@ -91,12 +92,12 @@ test('nodes are reached through OpenSSH', async (t) => {
     writeFileSync(join(user.folder, 'entries'), (await user.run('ssh-config')).stdout);
     assert.equal(await sh('ssh -F entries lab.compute003 hostname'), third.hostname);
     const access = { proxyCommand: `sh -c 'echo %r %h 5% >asked; exec ssh -F entries -W %h:%p lab'` };
-    store.clusters.put('lab', { ...cluster, template: { ...cluster.template, access } });
+    await store.clusters.put('lab', { ...cluster, template: { ...cluster.template, access } });
     for (const command of ['ssh', 'exec']) {
       await user.run(`${command} lab/compute001 -- true`);
       assert.equal(await sh('cat asked; rm asked'), `admin ${first.privateIp} 5%`);
     }
-    store.clusters.put('lab', cluster);
+    await store.clusters.put('lab', cluster);
   });
 
   await t.test('a client waits for a late key and for cloud-init, on one connection to the login node', async () => {

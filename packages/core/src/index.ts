@@ -1,7 +1,14 @@
 import type * as engine from './app/api.ts';
 
 export type { Proposal } from './engine/start.ts';
-export type { Command, Flag, Input, Result, TerminalProgram, Usage } from './engine/commands/command.ts';
+export type {
+  RegisteredCommand as Command,
+  Flag,
+  Input,
+  Result,
+  TerminalProgram,
+  Usage,
+} from './engine/commands/command.ts';
 export { changeFlags } from './engine/commands/flags.ts';
 export { flagSynopsis, helpOn } from './engine/commands/help.ts';
 export {
@@ -65,6 +72,7 @@ export { nameToType } from './engine/report/name-to-type.ts';
 export { stateTones, volumeTones } from './engine/report/states.ts';
 export { describeOrder, faultsOf, tickJson, tickLog, troublesOf } from './features/policies/report.ts';
 export type { Session } from './engine/session.ts';
+export type { Snapshot } from './store/snapshot.ts';
 export type { Collection } from './store/collection.ts';
 export type { Tick } from './features/policies/tick/tick.ts';
 export type { CloudSummary, ClusterSummary, FleetEvent } from './engine/watch/events.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Engine, formatProblem, messageOf, MusterError, type Session, tickLog } from '@muster/core';
 import { App } from '@slack/bolt';
-import { distinctUntilChanged, map, retry, tap } from 'rxjs';
+import { concatMap, distinctUntilChanged, map, retry, tap } from 'rxjs';
 import { Groups } from './access/groups.ts';
 import { lastGood } from './access/last-good.ts';
 import type { Bot, Log } from './bot.ts';
@@ -53,12 +53,12 @@ export async function serveSlack(options: SlackOptions): Promise<void> {
   const deps = { bot, intake: new Intake(log), homes: new HomeTabs(bot), workspace };
   listen(app, deps);
   process.on('unhandledRejection', (error) => log(`Carrying on after: ${messageOf(error)}`));
-  report(bot, deps.homes);
+  await report(bot, deps.homes);
   const ending = new AbortController();
   const ticking = applyPolicies(bot, ending.signal);
   setInterval(session.config, configEveryMs);
-  forgetOldRequests(bot);
-  setInterval(() => forgetOldRequests(bot), requestLifeMs / 24);
+  await forgetOldRequests(bot);
+  setInterval(() => void forgetOldRequests(bot), requestLifeMs / 24);
 
   await Promise.race([
     stopped,
@@ -89,13 +89,13 @@ function assemble({ engine, session, env, log }: SlackOptions): Bot {
 }
 
 /** Keeps threads, and the Home tabs that people are looking at, in step with the journals. */
-function report(bot: Bot, homes: HomeTabs): void {
-  const reporter = new Reporter(bot);
-  reporter.recover();
+async function report(bot: Bot, homes: HomeTabs): Promise<void> {
+  const reporter = await Reporter.open(bot);
   bot.engine
     .watchOperations(bot.session)
     .pipe(
-      tap({ next: (operations) => reporter.notice(operations), error: (error: unknown) => bot.log(messageOf(error)) }),
+      concatMap((operations) => reporter.notice(operations).then(() => operations)),
+      tap({ error: (error: unknown) => bot.log(messageOf(error)) }),
       retry({ delay: 5000 }),
       map((operations) => operations.map(({ id, state }) => id + state).join()),
       distinctUntilChanged(),
@@ -114,14 +114,15 @@ function applyPolicies(bot: Bot, signal: AbortSignal): Promise<void> {
   });
 }
 
-function forgetOldRequests({ requests, session, log }: Bot): void {
-  for (const id of requests.keys()) {
+async function forgetOldRequests({ requests, session, log }: Bot): Promise<void> {
+  for (const id of await requests.keys()) {
     try {
-      const request = requests.get(id);
+      const request = await requests.get(id);
       if (!request || session.clock.now() - request.at <= requestLifeMs) continue;
       // A plan that was applied belongs to its operation.
-      for (const plan of request.plans) if (!session.store.operation(plan)) session.store.plans.delete(plan);
-      requests.delete(id);
+      for (const plan of request.plans)
+        if (!(await session.store.operation(plan))) await session.store.plans.delete(plan);
+      await requests.delete(id);
     } catch (error) {
       log(messageOf(error));
     }

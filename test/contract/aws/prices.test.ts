@@ -39,8 +39,8 @@ async function fetched(t: TestContext, goods: Good[], settings: Settings = {}, s
   const cloud = { name: 'main', provider: 'aws', settings: { region: 'eu-west-1', ...settings } };
   const session = { clock, store: new Store(home, clock), clouds: new Clouds({ home, clock }) };
   await freshen(session, cloud, goods, signal);
-  const amounts = goods.map(pricesOf(session, cloud)).map((price) => price && exact(price.amount));
-  return { amounts, why: whyUnpriced(session, cloud, goods).join('\n') };
+  const amounts = goods.map(await pricesOf(session, cloud)).map((price) => price && exact(price.amount));
+  return { amounts, why: (await whyUnpriced(session, cloud, goods)).join('\n') };
 }
 
 test("AWS's prices are told from their look-alikes, across pages", async (t) => {

@@ -6,6 +6,7 @@ import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import type { Batch, Outcome, PowerAction, Provider } from '../../../packages/core/src/cloud/contract.ts';
 import type { Halt } from '../../../packages/core/src/engine/runner/run-result.ts';
 import { runPlan } from '../../../packages/core/src/engine/runner/runner.ts';
+import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
 import { up } from '../../../packages/core/src/features/clusters/commands/up.ts';
 import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Machine } from '../../../packages/core/src/model/inventory.ts';
@@ -146,7 +147,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
     writeFileSync(file, `{clouds: {sim: {provider: demo}}, templates: {lab: ${lab}}}`);
     const locations = { home, namedConfig: file, usualConfigs: [] };
     const session = openSession({ actor: 'test', runnerScript: '', locations });
-    const result = await up(session, { args: ['lab'], values: new Map(), switches: new Set() });
+    const result = await up(await withSnapshot(session), { args: ['lab'], values: new Map(), switches: new Set() });
     if (result.kind !== 'proposals') throw new Error('up proposed nothing');
     const [{ plan }] = result.proposals;
     const cluster = { ...plan.cluster, account: await cloud.identify() };
@@ -163,6 +164,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
       clock,
       history: [],
       record: (entry) => journal.push({ ...entry, at: clock.now() }),
+      flush: async () => undefined,
       newToken: () => crypto.randomUUID(),
       halted: cancelAfterMs ? clock.sleep(cancelAfterMs).then(() => cancelled) : new Promise(() => undefined),
     });

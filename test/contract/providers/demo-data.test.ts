@@ -7,6 +7,7 @@ import { saveRecordChange } from '../../../packages/core/src/engine/record-chang
 import { answerLine } from '../../../packages/core/src/app/answer.ts';
 import { perform } from '../../../packages/core/src/app/instant-session.ts';
 import { DemoState } from '../../../packages/core/src/providers/demo/state.ts';
+import { onDisk } from '../../support/on-disk.ts';
 import { demoRig } from './faults/demo-rig.ts';
 import { changesNothing } from './faults/edits.ts';
 import { failing } from './faults/interference.ts';
@@ -26,7 +27,7 @@ const proposalOf = async (owner: Owner, line: string) => (await answer(owner, li
 const listVolumes = async (owner: Owner): Promise<any[]> => (await answer(owner, 'volume ls')).report.json.volumes;
 const volumes = async (owner: Owner) =>
   (await listVolumes(owner)).map(({ name, scratch }) => `${name}${scratch ? ' scratch' : ''}`);
-const recordOf = (owner: Owner) => owner.session().store.clusters.get('lab')!;
+const recordOf = (owner: Owner) => onDisk(owner.session().store).clusters.get('lab')!;
 
 /** Runs a command, with something done between the last check of its plan and its first step. */
 const overtaken = (owner: Owner, line: string, meanwhile: () => Promise<unknown>) =>
@@ -81,15 +82,15 @@ describe('a volume that was scratch', () => {
   test('is kept with the tag that an earlier release left, which an update or a takeover drops', async (t) => {
     const { ada, ben, world } = twoStores(t, work(false));
     await ada.succeed('up lab');
-    const [key] = world.volumes.keys();
-    const tag = () => world.volumes.put(key, { ...world.volumes.get(key)!, scratch: true });
+    const [key] = await world.volumes.keys();
+    const tag = async () => world.volumes.put(key, { ...(await world.volumes.get(key))!, scratch: true });
     ada.edit = noVolumes;
     await ada.succeed('up lab --update');
-    tag();
+    await tag();
     assert.deepEqual(await volumes(ben), ['compute001-work']);
     await ada.succeed('up lab --update');
-    assert.equal(world.volumes.get(key)!.scratch, false);
-    tag();
+    assert.equal((await world.volumes.get(key))!.scratch, false);
+    await tag();
     await isKept(ada);
     ada.edit = work(true);
     await ada.succeed('up lab');
@@ -122,7 +123,7 @@ test("up leaves alone what another store's cluster kept, and its commands take t
       [false, 'compute001-work', 'compute001'],
     ]),
   );
-  const notes = ben.session().store.plans.get(up.id)!.notes.join('\n');
+  const notes = onDisk(ben.session().store).plans.get(up.id)!.notes.join('\n');
   assert.match(notes, new RegExp(`Left alone.*another store.*${kept.id}`));
   for (const [, line] of notes.matchAll(/`muster ([^`]+)`/g)) await ben.succeed(line);
   assert.deepEqual(await places(), [
@@ -184,17 +185,17 @@ describe('user_data and extra_args', () => {
   test('reach no cloud, and leave the store with their cluster', async (t) => {
     for (const ending of ['destroy lab', 'forget lab']) {
       const { ada } = twoStores(t, secrets('hunter1'));
-      savePlan(ada.session(), await proposalOf(ada, 'up lab'));
+      await savePlan(ada.session(), await proposalOf(ada, 'up lab'));
       await ada.succeed('up lab');
       const other = await ada.succeed('up lab --name other');
       await run(ada, 'forget lab');
-      saveRecordChange(ada.session(), (await answer(ada, 'adopt lab')).recordChange);
+      await saveRecordChange(ada.session(), (await answer(ada, 'adopt lab')).recordChange);
       await run(ada, 'adopt lab');
       ada.edit = secrets('hunter3');
       const { store } = ada.session();
-      const plan = store.plans.get((await ada.succeed('up lab --update')).id)!;
-      store.plans.put(plan.id, { ...plan, stages: [[{ kind: 'setup', all: true, extraArgs: ['hunter4'] }]] });
-      savePlan(ada.session(), await proposalOf(ada, 'scale lab compute=3'));
+      const plan = onDisk(store).plans.get((await ada.succeed('up lab --update')).id)!;
+      await store.plans.put(plan.id, { ...plan, stages: [[{ kind: 'setup', all: true, extraArgs: ['hunter4'] }]] });
+      await savePlan(ada.session(), await proposalOf(ada, 'scale lab compute=3'));
       assert.deepEqual(holders(ada, 'simulated'), []);
       await run(ada, ending);
       assert.deepEqual(holders(ada).toSorted(), ['clusters/other.json', `plans/${other.id}.json`]);
@@ -204,16 +205,16 @@ describe('user_data and extra_args', () => {
   test('leave the plans of an earlier release at the first change, and a destroy is still resumed', async (t) => {
     const { ada } = twoStores(t, secrets('hunter1'));
     const { store } = ada.session();
-    const up = store.plans.get((await ada.succeed('up lab')).id)!;
+    const up = onDisk(store).plans.get((await ada.succeed('up lab')).id)!;
     // The record goes just before the journal's last line.
     const destroy = await ada.succeed('destroy lab');
     const journal = join(ada.sandbox.home, 'journals', `${destroy.id}.jsonl`);
     truncateSync(journal, readFileSync(journal).lastIndexOf('\n', -2) + 1);
-    assert.equal(store.operation(destroy.id)!.state, 'interrupted');
+    assert.equal(onDisk(store).operation(destroy.id)!.state, 'interrupted');
     await ada.succeed(`resume ${destroy.id}`);
     assert.deepEqual(holders(ada), []);
 
-    store.plans.put(up.id, up);
+    await store.plans.put(up.id, up);
     rmSync(join(ada.sandbox.home, 'upgrades'), { recursive: true });
     ada.edit = () => undefined;
     await ada.succeed('up lab');

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { after, test, type TestContext } from 'node:test';
+import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
 import { savePlan } from '../../../packages/core/src/engine/start.ts';
 import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
 import { commands } from '../../../packages/core/src/app/commands.ts';
 import { perform } from '../../../packages/core/src/app/instant-session.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
 import { surveyVolumes } from '../../../packages/core/src/features/volumes/survey.ts';
+import { onDisk } from '../../support/on-disk.ts';
 import { demoRig } from './faults/demo-rig.ts';
 import { changesNothing } from './faults/edits.ts';
 import { failing } from './faults/interference.ts';
@@ -19,12 +21,12 @@ async function aLab(t: TestContext, volumes?: object) {
   const { owner } = scene;
   owner.edit = (lab) => (lab.pools.compute.volumes = volumes);
   await owner.succeed('up lab');
-  const record = () => owner.session().store.clusters.get('lab')!;
+  const record = () => onDisk(owner.session().store).clusters.get('lab')!;
   const nodes = async () => (await surveyCluster(owner.session(), record())).nodes;
   const planOf = async (line: string) => {
     const { command, input }: any = parseCommand({ program: 'muster', commands, flags: [] }, line.split(' '));
     const [proposal] = (await (await command.load())(owner.session(), input)).proposals;
-    savePlan(owner.session(), proposal);
+    await savePlan(owner.session(), proposal);
     return proposal.plan;
   };
   return {
@@ -35,7 +37,7 @@ async function aLab(t: TestContext, volumes?: object) {
     planOf,
     addresses: async () => (await nodes()).map(({ privateIp }) => privateIp),
     volumes: async () =>
-      (await surveyVolumes(owner.session())).volumes.map(
+      (await surveyVolumes(await withSnapshot(owner.session()))).volumes.map(
         ({ item, node }) => `${item.name} ${item.sizeGb} ${node?.name}`,
       ),
     /** The next such call takes effect, and the time is up before its reply. */

@@ -4,6 +4,6 @@ import { askPrices, fetchClaimed } from '../../../packages/core/src/engine/cost/
 export async function freshen(session, cloud, goods, timeUp = new AbortController().signal) {
   let fetching = Promise.resolve();
   const launchPricer = (_, slots) => (fetching = fetchClaimed(session, cloud, slots, timeUp));
-  askPrices({ ...session, launchPricer }, cloud, goods);
+  await askPrices({ ...session, launchPricer }, cloud, goods);
   await fetching;
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { onDisk } from '../../support/on-disk.ts';
 import { freshen } from './freshen.ts';
 import { parseConfig } from '../../../packages/core/src/config/parse.ts';
 import { formatProblem } from '../../../packages/core/src/model/config.ts';
@@ -45,7 +46,8 @@ function stage(t: TestContext, keys = azure) {
     clouds: { open: async () => ({ pricing: async () => ({ quote }) }) },
     launchPricer: () => list.launched++,
   };
-  const amounts = (...goods: Good[]) => goods.map(pricesOf(session, cloud)).map((each) => each && exact(each.amount));
+  const amounts = async (...goods: Good[]) =>
+    goods.map(await pricesOf(session, cloud)).map((each) => each && exact(each.amount));
   async function askedAfter(ms: number, ...goods: Good[]) {
     list.now += ms;
     list.asked = 0;
@@ -59,25 +61,25 @@ test('a written price goes by type before size, holds for spot, may be 0, and is
   const { amounts, askedAfter } = stage(t, `${azure}, prices: {small: 0.05, b2: 0.07, free: 0}`);
   const goods = [machine('B1', 'small'), machine('B2', 'small'), machine('B1', 'small', true), machine('free')];
   assert.equal(await askedAfter(0, ...goods), 0);
-  assert.deepEqual(amounts(...goods, machine('constructor')), [0.05, 0.07, 0.05, 0, null]);
+  assert.deepEqual(await amounts(...goods, machine('constructor')), [0.05, 0.07, 0.05, 0, null]);
 });
 
-test('disks, addresses and NAT have prices of their own, in the currency of the cloud', (t) => {
+test('disks, addresses and NAT have prices of their own, in the currency of the cloud', async (t) => {
   const others = 'other_prices: {disk_gb_month: {ssd: 0.73, default: 0.073}, address_hour: 0}';
   const { amounts, cloud, session } = stage(t, `provider: cloudscale, zone: lpg1, prices: {nat: 9}, ${others}`);
   const goods: Good[] = [disk('ssd', 100), disk('bulk', 100), disk(null, null), { kind: 'address' }, { kind: 'nat' }];
-  assert.deepEqual(amounts(...goods), [0.1, 0.01, 0.01, 0, null]);
-  assert.match(whyUnpriced(session, cloud, goods).join(), /no price list.*clouds.main.other_prices/);
+  assert.deepEqual(await amounts(...goods), [0.1, 0.01, 0.01, 0, null]);
+  assert.match((await whyUnpriced(session, cloud, goods)).join(), /no price list.*clouds.main.other_prices/);
   assert.deepEqual(
     [cloud, ...read('provider: demo').clouds, ...read('provider: demo, currency: eur').clouds].map(currencyOf),
     ['CHF', 'USD', 'EUR'],
   );
 });
 
-test('the demo cloud has a price for anything, which the config overrides', (t) => {
+test('the demo cloud has a price for anything, which the config overrides', async (t) => {
   const { amounts } = stage(t, 'provider: demo, prices: {small: 3}');
   const goods = [machine('sim.small', 'small'), machine('c5.4xlarge'), machine('odd'), disk(null, null)];
-  assert.deepEqual(amounts(...goods), [3, 0.64, 0.08, 0.002]);
+  assert.deepEqual(await amounts(...goods), [3, 0.64, 0.08, 0.002]);
 });
 
 test('a price that cannot be meant is refused, with its place', () => {
@@ -108,9 +110,9 @@ test('a fetched price keeps its date, and is fetched again once old: a spot pric
   assert.equal(await askedAfter(0, plain, plain, spot), 2);
   assert.equal(await askedAfter(hourMs - 1, plain, spot), 0);
   assert.equal(await askedAfter(1, plain, spot), 1);
-  assert.deepEqual(pricesOf(session, cloud)(plain), { amount: 1, currency: 'USD', asOf: list.now - hourMs });
+  assert.deepEqual((await pricesOf(session, cloud))(plain), { amount: 1, currency: 'USD', asOf: list.now - hourMs });
   assert.equal(await askedAfter(7 * 24 * hourMs, plain), 1);
-  assert.equal(pricesOf(session, read(azure.replace('west', 'north')).clouds[0])(plain), null);
+  assert.equal((await pricesOf(session, read(azure.replace('west', 'north')).clouds[0]))(plain), null);
 });
 
 test('a failure and a gap in the list are remembered, and an old price outlasts a failure', async (t) => {
@@ -118,33 +120,34 @@ test('a failure and a gap in the list are remembered, and an old price outlasts 
   await askedAfter(0, spot);
   list.answer = () => assert.fail('The list is down.');
   assert.equal(await askedAfter(hourMs, plain, spot), 2);
-  assert.deepEqual(amounts(plain, spot), [null, 1]);
-  assert.deepEqual(whyUnpriced(session, cloud, [plain, spot]), ['The list is down.']);
+  assert.deepEqual(await amounts(plain, spot), [null, 1]);
+  assert.deepEqual(await whyUnpriced(session, cloud, [plain, spot]), ['The list is down.']);
   assert.equal(await askedAfter(60_000, plain, spot), 0);
 
   list.answer = () => null;
   assert.equal(await askedAfter(hourMs, plain), 1);
-  assert.match(whyUnpriced(session, cloud, [plain]).join(), /lacks some prices/);
+  assert.match((await whyUnpriced(session, cloud, [plain])).join(), /lacks some prices/);
   assert.deepEqual([await askedAfter(hourMs, plain), await askedAfter(24 * hourMs, plain)], [0, 1]);
 });
 
-test('many commands start one process, and another only if it never reports', (t) => {
+test('many commands start one process, and another only if it never reports', async (t) => {
   const { cloud, list, session } = stage(t);
-  const launched = [0, 0, 59_000, 1000].map((ms) => {
+  const launched = [];
+  for (const ms of [0, 0, 59_000, 1000]) {
     list.now += ms;
-    askPrices(session, cloud, [plain]);
-    return list.launched;
-  });
+    await askPrices(session, cloud, [plain]);
+    launched.push(list.launched);
+  }
   assert.deepEqual(launched, [1, 1, 1, 2]);
 });
 
 test('a damaged cache is mended, a deleted store stays so, and an unwritable one fails nothing', async (t) => {
   const { home, list, session, amounts, askedAfter } = stage(t);
   await askedAfter(0, plain);
-  writeFileSync(session.store.quotes.fileOf(session.store.quotes.keys()[0]), '{"form');
-  assert.deepEqual(amounts(plain), [null]);
+  writeFileSync(onDisk(session.store).quotes.fileOf(onDisk(session.store).quotes.keys()[0]), '{"form');
+  assert.deepEqual(await amounts(plain), [null]);
   await askedAfter(0, plain);
-  assert.deepEqual(amounts(plain), [1]);
+  assert.deepEqual(await amounts(plain), [1]);
 
   list.answer = () => rmSync(home, { recursive: true }) ?? 1;
   assert.equal(await askedAfter(0, spot), 1);
@@ -152,13 +155,13 @@ test('a damaged cache is mended, a deleted store stays so, and an unwritable one
 
   writeFileSync(home, '');
   assert.equal(await askedAfter(0, plain), 0);
-  assert.deepEqual(amounts(plain), [null]);
+  assert.deepEqual(await amounts(plain), [null]);
 });
 
 test("the dearest case adds a burstable type's CPU credits to its listed price, and nothing to a written one", async (t) => {
   const { session, cloud, askedAfter } = stage(t, 'provider: aws, region: eu-west-1, prices: {t3.large: 1}');
   const goods = ['t3.small', 't4g.xlarge', 't2.small', 'c6i.large', 't3.large'].map((type) => machine(type));
   await askedAfter(0, ...goods);
-  const amounts = goods.map(highestPricesOf(session, cloud)).map((price) => exact(price!.amount));
+  const amounts = goods.map(await highestPricesOf(session, cloud)).map((price) => exact(price!.amount));
   assert.deepEqual(amounts, [1.08, 1.096, 1, 1, 1]);
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
+import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
 import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
 import { affordable, budgetNotices } from '../../../packages/core/src/engine/cost/budget.ts';
 import { itemsOf } from '../../../packages/core/src/engine/cost/items.ts';
@@ -95,7 +96,7 @@ test('each cloud bills its own things while a node is off', async (t) => {
 test('of a cluster that is not adopted, only a part of the rate is known', async (t) => {
   const lab = openLab(t, compute, 'prices: {sim.small: 0.1}, other_prices: {address_hour: 0}');
   await lab.run('up lab');
-  lab.session.store.clusters.delete('lab');
+  await lab.session.store.clusters.delete('lab');
   const known = [{ amount: 0.2, currency: 'USD' }];
   assert.deepEqual(await lab.rate(), { amount: null, currency: null, known, unknown: ['disks', 'the network'] });
 });
@@ -107,7 +108,12 @@ test('a budget allows exactly its rate and refuses more, until an update raises 
   await lab.run('up lab');
   const room = async () => {
     const { session, record } = lab;
-    return affordable(record(), await session.clouds.inventory(record()), 'compute', pricesOf(session, record().cloud));
+    return affordable(
+      record(),
+      await session.clouds.inventory(record()),
+      'compute',
+      await pricesOf(session, record().cloud),
+    );
   };
   assert.equal(await room(), 1);
   await lab.run('scale lab compute=3');
@@ -125,7 +131,7 @@ test('when prices rise, a saved plan is refused, and what lowers or keeps the ra
   const lab = openLab(t, template);
   await lab.run('up lab');
   const saved = await lab.plan('scale lab compute=3');
-  savePlan(lab.session, saved);
+  await savePlan(lab.session, saved);
   lab.configure(template, onlyMachines(0.15));
   assert.match(await lab.said(`apply ${saved.plan.id}`), /\+0\.15 USD\/h/);
   lab.configure(template, onlyMachines(1));
@@ -153,9 +159,12 @@ test('a budget says which prices besides those of machines it does not count', a
   const lab = openLab(t, `budget: {hourly: 1}, ${compute}`);
   const { plan } = await lab.plan('up lab');
   const prices = { currency: null, machines: {}, disks: {}, address: null, nat: null };
-  const planOn = (machines) => {
+  const planOn = async (machines) => {
     const cloud = { name: 'alps', provider: 'cloudscale', settings: {}, prices: { ...prices, machines } };
-    return checkedPlan(lab.session, { plan: { ...plan, cluster: { ...plan.cluster, cloud } }, resume: false });
+    return checkedPlan(await withSnapshot(lab.session), {
+      plan: { ...plan, cluster: { ...plan.cluster, cloud } },
+      resume: false,
+    });
   };
   await assert.rejects(
     planOn({}),

@@ -4,6 +4,7 @@ import { savePlan, startOperation } from '../../../packages/core/src/engine/star
 import { DemoState } from '../../../packages/core/src/providers/demo/state.ts';
 import { proposalJson } from '../../../packages/core/src/engine/report/plan.ts';
 import { openLab } from '../../support/instant-lab.ts';
+import { onDisk } from '../../support/on-disk.ts';
 
 const hours = 3_600_000;
 const compute = (more = '') => `pools: {compute: {count: 2, size: small${more}}}`;
@@ -78,7 +79,7 @@ test('a node that fails after the plan was checked is not replaced by its runner
     { ...lab.session, launchRunner: (it) => breakDown(lab, 2).then(() => launchRunner(it)) },
     proposal,
   );
-  assert.equal(lab.session.store.operation(proposal.plan.id)!.state, 'partial');
+  assert.equal(onDisk(lab.session.store).operation(proposal.plan.id)!.state, 'partial');
   assert.equal((await lab.node('compute002')).id, id);
 });
 
@@ -105,7 +106,7 @@ test("no command erases /home or a scheduler's state without --erase-shared", as
   const saved = await lab.plan('scale lab storage=0 --erase-shared');
   const [{ kind, name, shared }] = (proposalJson(saved) as any).effects.erases;
   assert.deepEqual([kind, name, shared], ['disk', 'storage001', ['/home']]);
-  savePlan(lab.session, saved);
+  await savePlan(lab.session, saved);
   assert.equal((await lab.outcome(`apply ${saved.plan.id}`)).state, 'succeeded');
   assert.equal((await lab.outcome('destroy lab')).state, 'succeeded');
 });
@@ -140,7 +141,7 @@ test('a file server that a listing left out is not removed when it turns up', as
   };
   const proposal = await lab.plan('scale lab storage=0', blind);
   await startOperation(blind, proposal);
-  assert.match(lab.session.store.operation(proposal.plan.id)!.message!, /has turned up with shared data/);
+  assert.match(onDisk(lab.session.store).operation(proposal.plan.id)!.message!, /has turned up with shared data/);
   assert.equal((await lab.node('storage001')).state, 'running');
 });
 

@@ -8,6 +8,7 @@ import { exact } from '../../../packages/core/src/model/money.ts';
 import { definitionOf } from '../../../packages/core/src/providers/registry.ts';
 import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts';
 import { onlyMachines, openLab } from '../../support/instant-lab.ts';
+import { onDisk } from '../../support/on-disk.ts';
 
 const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];
 const worker = 'groups: [slurm_worker], drain: slurm';
@@ -58,7 +59,7 @@ async function leasedLab(t: TestContext, template: string, up = 'up lab') {
   return {
     ...lab,
     slurm,
-    lease: () => lab.session.store.leases.get(id),
+    lease: () => onDisk(lab.session.store).leases.get(id),
     on: async () => (await lab.nodes()).flatMap(({ name, state }) => (state === 'running' ? name : [])).join(' '),
     /** What a tick starts after so long, and what it has to say. */
     async after(ms: number, by = lab.session) {

@@ -45,7 +45,7 @@ test('an empty listing hides no job, no shared data and no cost from the check',
 test('`apply` holds a plan to the effects that it was saved with', async (t) => {
   const lab = await aLab(t);
   const saved = await lab.plan('destroy lab');
-  savePlan(lab.session, saved);
+  await savePlan(lab.session, saved);
   await lab.clock.sleep(3_600_000);
   lab.jobs.push('job 7');
   await assert.rejects(lab.run(`apply ${saved.plan.id}`), { kind: 'stale', message: /now also end job 7/ });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
 import { startOperation } from '../../../packages/core/src/engine/start.ts';
 import { withGateway } from '../../../packages/core/src/features/gateways/plan/extend.ts';
 import { planSetup } from '../../../packages/core/src/features/setup/plan/setup.ts';
@@ -75,7 +76,7 @@ test('setup joins before Ansible runs', async (t) => {
   const cluster = { ...recorded, template: { ...recorded.template, pools } };
   const facts = { cluster, inventory: await site.session.clouds.inventory(cluster) };
   const { stages } = await withGateway(planSetup(facts, undefined), {
-    session: site.session,
+    session: await withSnapshot(site.session),
     facts,
     options: { setup: true, thorough: true },
   } as any);

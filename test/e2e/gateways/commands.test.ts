@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { closeSync } from 'node:fs';
 import { test } from 'node:test';
 import { startOperation } from '../../../packages/core/src/engine/start.ts';
 import { departures } from '../../../packages/core/src/features/gateways/members.ts';
@@ -38,7 +37,7 @@ test('clients join a hub from other clouds, reach each other once it allows that
   assert.deepEqual([await site.routes('core'), await site.routes('a')], [[first], [hub]]);
   assert.deepEqual(await site.tunnels(), { a: 'up' });
   await site.must('destroy a', 'destroy core');
-  assert.deepEqual(departures(site.session.store).keys(), []);
+  assert.deepEqual(await departures(site.session.store).keys(), []);
 });
 
 test('a range is refused at planning, and again as the operation starts', async (t) => {
@@ -87,7 +86,7 @@ test('up succeeds only after a handshake, though the hub is busy', async (t) => 
     operation: 'x',
     since: 0,
   });
-  t.after(() => closeSync(held));
+  t.after(() => held.release());
   const { id, state, message } = await site.run('up a');
   assert.equal(state, 'failed');
   assert.match(message, /no handshake.*UDP from a can reach 198\.51\.100\.\d+:51820/);

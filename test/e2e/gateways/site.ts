@@ -11,6 +11,7 @@ import type { Session } from '../../../packages/core/src/engine/session.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
 import { findGatewayNode } from '../../../packages/core/src/features/gateways/gateway-node.ts';
 import { surveyTunnels } from '../../../packages/core/src/features/gateways/watch/tunnels.ts';
+import { onDisk } from '../../support/on-disk.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 export const keyOf = (name: string) => createHash('sha256').update(name).digest('base64');
@@ -55,14 +56,14 @@ templates:
   }
 
   record(name: string) {
-    return this.session.store.clusters.get(name)!;
+    return onDisk(this.session.store).clusters.get(name)!;
   }
 
   /** The state in which a command's operation ended, and its message. */
   async run(line: string, session = this.session) {
     const [id] = await perform(session, line);
     const { state, message } =
-      id === undefined ? { state: 'unchanged', message: '' } : this.session.store.operation(id)!;
+      id === undefined ? { state: 'unchanged', message: '' } : onDisk(this.session.store).operation(id)!;
     return { id, state, message: message ?? '' };
   }
 

@@ -10,13 +10,13 @@ import { complete } from '../../../packages/core/src/engine/commands/complete.ts
 import { parseCommand } from '../../../packages/core/src/engine/commands/parse.ts';
 import { commands } from '../../../packages/core/src/app/commands.ts';
 import { describeEnd } from '../../../packages/core/src/features/images/bake/script.ts';
-import { DemoState } from '../../../packages/core/src/providers/demo/state.ts';
 import { describeProposal } from '../../../packages/core/src/engine/report/plan.ts';
 import { inventoryOf } from '../../../packages/core/src/features/setup/ansible/inventory.ts';
 import { surveyCluster } from '../../../packages/core/src/engine/watch/survey.ts';
 import { demoRig } from '../../contract/providers/faults/demo-rig.ts';
 import { failing } from '../../contract/providers/faults/interference.ts';
 import { Owner } from '../../contract/providers/faults/owner.ts';
+import { onDisk, recordsIn } from '../../support/on-disk.ts';
 
 const grammar = { program: 'muster', commands, flags: [] };
 const build = 'image build base --template lab';
@@ -46,16 +46,16 @@ function aStudio(t: TestContext) {
         [name, state, ...usedBy].join(' '),
       ),
     sums() {
-      const { images } = new DemoState('sim', { home, clock: rig.clock });
+      const images = recordsIn(home, 'simulated/sim/images');
       return images.keys().map((key) => images.get(key)!.sum);
     },
     scratch: () => readdirSync(join(home, 'scratch')).filter((name) => name !== '.keep'),
-    records: () => owner.session().store.clusters.keys(),
+    records: () => onDisk(owner.session().store).clusters.keys(),
     /** The runner dies once the next such call has taken effect. */
     async crash(line: string, method: string) {
       const session = owner.session();
-      const operation = await owner.attempt(line, ({ id, journal, actor }) => {
-        journal.append({ type: 'started', pid: process.pid, actor });
+      const operation = await owner.attempt(line, async ({ id, journal, actor }) => {
+        await journal.append({ type: 'started', pid: process.pid, actor });
         return new Promise((die) => {
           owner.calls.after(method, () => new Promise(() => die()));
           void runOperation(session, { id, journal });
@@ -93,7 +93,7 @@ test('an import that broke off goes on from its checkpoint, by the same command'
   const second = await owner.succeed(importing(0));
   assert.equal(second.id, first.id);
   const reader = owner.session().store.journalReader(first.id);
-  reader.read();
+  await reader.read();
   const rerun = reader.entries.slice(reader.entries.findLastIndex(({ type }) => type === 'started'));
   const shown = rerun.flatMap((entry) => (entry.type === 'progress' ? entry.task.done : []));
   assert.deepEqual(shown, [0, 87, 91, 95, 99, 100]);
@@ -161,14 +161,14 @@ test('bad requests are refused at planning', async (t) => {
     /sim \(demo\) is not a cloud that Muster makes/,
   );
   assert.deepEqual(await rig.leftovers(), []);
-  assert.deepEqual(complete(session, grammar, ['image', 'rm', 'b']), ['base']);
+  assert.deepEqual(await complete(session, grammar, ['image', 'rm', 'b']), ['base']);
 });
 
 test('an image is not removed while any cluster uses it, even one that came after the plan', async (t) => {
   const { owner, answer, importing, images, rig } = aStudio(t);
   await owner.succeed(importing(1));
   const [proposal] = (await answer('image rm base')).proposals;
-  savePlan(owner.session(), proposal);
+  await savePlan(owner.session(), proposal);
   const other = new Owner(t, rig);
   owner.edit = other.edit = (lab) => (lab.image = 'base');
   await owner.succeed('up lab compute=0');
@@ -218,7 +218,7 @@ test('a builder is a bare node of its pool, and only nodes from its image skip t
   owner.edit = (lab) =>
     Object.assign(lab.pools, { login: { count: 1, size: 'small' }, compute: { ...lab.pools.compute, image: 'base' } });
   await owner.succeed('up lab --update compute=2');
-  const cluster = owner.session().store.clusters.get('lab')!;
+  const cluster = onDisk(owner.session().store).clusters.get('lab')!;
   const { nodes } = await surveyCluster(owner.session(), cluster);
   const { _meta }: any = inventoryOf({ cluster, nodes, fresh: [], wayTo: () => ({ host: '', options: [] }) });
   assert.deepEqual(

@@ -24,6 +24,7 @@ import { verbs } from '../../../packages/tui/src/cli/elasticluster/table.ts';
 import * as translate from '../../../packages/tui/src/cli/elasticluster/translate.ts';
 import { Output } from '../../../packages/tui/src/cli/output.ts';
 import { publicKey } from '../../contract/providers/fixtures.ts';
+import { onDisk } from '../../support/on-disk.ts';
 import { demoConfig, Sandbox } from '../../support/sandbox.ts';
 import { zipOf } from '../../support/zip.ts';
 
@@ -142,7 +143,7 @@ test('a cluster is started, listed, resized, paused, resumed and stopped', async
   assert.deepEqual(await states(), ['running']);
   await elasticluster('stop ws', 75, false);
   assert.match((await elasticluster('stop ws -y --wait --force')).stderr, /--wait has no effect/);
-  assert.deepEqual(store.clusters.keys(), []);
+  assert.deepEqual(onDisk(store).clusters.keys(), []);
   assert.equal((await elasticluster('list')).stdout, 'No clusters found.\n');
   for (const verb of ['stop', 'pause', 'resume']) await elasticluster(`${verb} ws`, 66);
   for (const verb of ['resize', 'list-nodes', 'setup', 'ssh', 'export']) await elasticluster(`${verb} ws`, 1);
@@ -153,14 +154,14 @@ test('a bad count, kind or node changes nothing', async (t) => {
   for (const counts of ['compute:4', '4', '1:a:b', '1.5:compute', '2:compute,', '-1:compute'])
     assert.match((await elasticluster(`start lab --nodes=${counts}`, 1)).stderr, /is not N:KIND/);
   assert.match((await elasticluster('start lab --nodes 1:comptue', 1)).stderr, /Did you mean compute/);
-  assert.deepEqual(store.operationIds(), []);
+  assert.deepEqual(onDisk(store).operationIds(), []);
   await elasticluster('start lab');
   assert.match((await elasticluster('resize lab -a 1:compute -r 1:gpu --yes', 1)).stderr, /no pool named gpu/);
   assert.match((await elasticluster('resize lab -a 1:compute -t other', 1)).stderr, /its own template, lab/);
   assert.match((await elasticluster('remove-node lab compute --yes', 1)).stderr, /no node named compute/);
   await elasticluster('pause lab/compute --yes', 66);
   await elasticluster('resize lab -r 0:compute --yes');
-  assert.equal(store.operationIds().length, 1);
+  assert.equal(onDisk(store).operationIds().length, 1);
 });
 
 test('templates are listed by pattern, and a broken one does not fail the list', async (t) => {
@@ -183,7 +184,7 @@ test('-s keeps clusters apart, and a cluster that ElastiCluster has is not start
     ['list', 0],
   ] as const)
     assert.match((await elasticluster(line, code)).stderr, /muster adopt \S+lab.yaml --from-elasticluster/);
-  assert.deepEqual(store.clusters.keys(), []);
+  assert.deepEqual(onDisk(store).clusters.keys(), []);
 });
 
 test("Muster's own commands know of a cluster that ElastiCluster has", async (t) => {
@@ -224,7 +225,7 @@ test('an export holds keys only if asked to, and an import takes the cluster ove
   const { at, elasticluster, nodes, store } = user(t);
   await elasticluster('start lab');
   const ids = async (name: string) => (await nodes(name)).map((node) => node.instance_id);
-  const [before, { id }] = [await ids('lab'), store.clusters.get('lab')!];
+  const [before, { id }] = [await ids('lab'), onDisk(store).clusters.get('lab')!];
   const [zip, hostKeys] = [at('out.zip'), store.hostKeys.file(`${id}.known_hosts`)];
   mkdirSync(store.hostKeys.path, { recursive: true });
   writeFileSync(hostKeys, 'i-1 ssh-ed25519 AAAA\n');
@@ -240,11 +241,11 @@ test('an export holds keys only if asked to, and an import takes the cluster ove
   assert.match((await elasticluster(`import ${zip}`, 1)).stderr, /--rename/);
   assert.match((await elasticluster(`import ${zip} --rename twin`, 1)).stderr, /in this store already, as lab/);
   assert.deepEqual(readdirSync(at('.elasticluster', 'storage')), []);
-  store.clusters.delete('lab');
+  await store.clusters.delete('lab');
   rmSync(hostKeys);
   await elasticluster(`import ${zip} --rename twin`);
   assert.deepEqual(await ids('twin'), before);
-  const { key } = store.clusters.get('twin')!.template.login!;
+  const { key } = onDisk(store).clusters.get('twin')!.template.login!;
   assert.ok(key.startsWith(at('.elasticluster', 'storage')));
   assert.deepEqual([readFileSync(key, 'utf8'), statSync(key).mode & 0o777], [privateKey, 0o600]);
   assert.equal(readFileSync(hostKeys, 'utf8'), 'i-1 ssh-ed25519 AAAA\n');

@@ -3,12 +3,14 @@ import type { Effects } from '../../../packages/core/src/model/effects.ts';
 import type { Lease } from '../../../packages/core/src/model/policy.ts';
 import type { Session } from '../../../packages/core/src/engine/session.ts';
 import type { Deed } from './deeds.ts';
+import type { MemoryBackend } from './memory-backend.ts';
 import type { TrueCloud } from './true-cloud.ts';
 
 /** A store, and what the simulation has seen of it. */
 export interface Site {
   name: string;
   session: Session;
+  stored: MemoryBackend;
   /** The clusters that it has started or adopted. */
   held: Set<string>;
   /** Those that it has destroyed. Another store that had adopted one can start it again. */

@@ -67,7 +67,7 @@ function volumeCommand(dice: Dice, { cloud }: Lab, { name, wanted }: Cluster): s
   ]);
 }
 
-function stackCommand(dice: Dice, lab: Lab, { session }: Site): string {
+function stackCommand(dice: Dice, lab: Lab, { stored }: Site): string {
   const deploy = () => {
     const resources = {
       vm1: 1 + dice.below(2),
@@ -76,8 +76,7 @@ function stackCommand(dice: Dice, lab: Lab, { session }: Site): string {
     };
     return `stack deploy net ${lab.writeStack(resources)}`;
   };
-  if (!session.store.clusters.get('net'))
-    return lab.cloud.stacks.all.size > 0 && dice.chance(0.7) ? 'adopt net' : deploy();
+  if (!stored.clusters.get('net')) return lab.cloud.stacks.all.size > 0 && dice.chance(0.7) ? 'adopt net' : deploy();
   if (dice.chance(0.15)) return deploy().replace(/deploy net .*/, 'redeploy net');
   return dice.chance(0.3)
     ? deploy()
@@ -86,13 +85,13 @@ function stackCommand(dice: Dice, lab: Lab, { session }: Site): string {
 
 /** A command that someone might give in this store, on the cluster of this name or on what lies near it. */
 export function chooseCommand(dice: Dice, lab: Lab, site: Site, name: string): string {
-  const { store } = site.session;
-  const record = store.clusters.get(name);
+  const { stored } = site;
+  const record = stored.clusters.get(name);
   if (!record) {
     const runs = [...lab.cloud.holdings.values()].some((holding) => holding.name === name);
     return runs && !lab.scenario.plain && dice.chance(0.7) ? `adopt ${name}` : upLine(name);
   }
-  const last = store.operation(record.lastOperation);
+  const last = stored.operation(record.lastOperation);
   if (last && last.state !== 'succeeded' && dice.chance(0.4)) return `resume ${last.id}`;
   if (lab.scenario.plain) return plainCommand(dice, name);
   const roll = dice.below(100);

@@ -11,9 +11,11 @@ import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts'
 import type { Config } from '../../../packages/core/src/model/config.ts';
 import type { Effects } from '../../../packages/core/src/model/effects.ts';
 import { hasWork } from '../../../packages/core/src/model/plan.ts';
+import { Store } from '../../../packages/core/src/store/store.ts';
 import { grantsOf, sessionOf } from '../../../packages/slackbot/src/access/person.ts';
 import type { Act, Request, Site } from './act.ts';
 import type { Dice } from './dice.ts';
+import { MemoryBackend } from './memory-backend.ts';
 import { cloudsOf, type Interruption, runMortally } from './mortal-runner.ts';
 import { members, Scenario } from './scenario.ts';
 import { TrueCloud } from './true-cloud.ts';
@@ -70,14 +72,19 @@ export class Lab {
     const { allowsNamesakes } = this.scenario;
     const clouds = cloudsOf(this.weather.over(this.cloud.providerFor(null)), this.clock);
     const connector = this.cloud.scheduler.connector();
-    this.sites = sessions.map((session) => ({
-      name: session.actor,
-      session: instantSession({ ...session, config, allowsNamesakes, connector }, this.clock, clouds),
-      held: new Set(),
-      destroyed: new Set(),
-      founders: new Map(),
-      promoted: new Set(),
-    })) as [Site, Site];
+    this.sites = sessions.map((session) => {
+      const stored = new MemoryBackend(this.clock, dice.below(2 ** 30));
+      const store = new Store(session.store.home, this.clock, stored);
+      return {
+        stored,
+        name: session.actor,
+        session: instantSession({ ...session, config, allowsNamesakes, connector }, this.clock, clouds, store),
+        held: new Set(),
+        destroyed: new Set(),
+        founders: new Map(),
+        promoted: new Set(),
+      };
+    }) as [Site, Site];
   }
 
   writeConfig(): void {
@@ -98,23 +105,23 @@ export class Lab {
   }
 
   async #sessionOf(site: Site, actor: string, interruption?: Interruption): Promise<Session> {
-    const { store } = site.session;
+    const { stored } = site;
     const launchRunner: Session['launchRunner'] = (handover) => {
       const { id } = handover;
-      const planned = store.plans.get(id)!.cluster;
-      const recorded = store.clusters.get(planned.name);
+      const planned = stored.plans.get(id)!.cluster;
+      const recorded = stored.clusters.get(planned.name);
       const cluster = recorded?.id === planned.id ? recorded : planned;
       this.#begun.set(id, {
         id,
         site,
         cluster,
         startedAt: this.clock.now(),
-        lease: store.leases.get(cluster.id),
+        lease: stored.leases.get(cluster.id),
         rateBefore: this.cloud.rateOf(cluster.id),
         spent: this.spent.get(cluster.id) ?? 0,
         halfDestroyed: this.halfDestroyed.has(cluster.id),
       });
-      return runMortally(this, store, handover, interruption);
+      return runMortally(this, site.session.store, handover, interruption);
     };
     const session = { ...site.session, actor, launchRunner };
     if (!members.includes(actor)) return session;
@@ -131,8 +138,8 @@ export class Lab {
     return { site, actor, proposal, shown: proposal.plan.effects! };
   }
 
-  #recordOf({ session }: Site, { plan }: Proposal) {
-    return session.store.clusters.get(plan.cluster.name);
+  #recordOf({ stored }: Site, { plan }: Proposal) {
+    return stored.clusters.get(plan.cluster.name);
   }
 
   /** Null if there is nothing to confirm. `adopt` and `forget`, which have no effects, are done at once. */
@@ -145,8 +152,8 @@ export class Lab {
     return proposal && hasWork(proposal.plan) ? this.#offer(site, actor, line, proposal) : null;
   }
 
-  save({ site, proposal }: Offer): void {
-    savePlan(site.session, proposal);
+  async save({ site, proposal }: Offer): Promise<void> {
+    await savePlan(site.session, proposal);
   }
 
   /** As `muster apply ID --yes`, so what was reviewed is the plan as it was saved. */
@@ -159,7 +166,7 @@ export class Lab {
 
   async start(offer: Offer, interruption?: Interruption, starter = offer.actor): Promise<Act[]> {
     const { site, proposal } = offer;
-    const lease = site.session.store.leases.get(proposal.plan.cluster.id);
+    const lease = site.stored.leases.get(proposal.plan.cluster.id);
     await startOperation(await this.#sessionOf(site, starter, interruption), proposal);
     return (await this.#actsOf([offer], interruption)).map((act) => ({ ...act, lease }));
   }
@@ -181,7 +188,7 @@ export class Lab {
     // A call that had left before a crash still arrives.
     if (interruption) await this.clock.sleep(100);
     return offers.map(({ site, actor, proposal, shown }) => {
-      const { store } = site.session;
+      const { stored } = site;
       const { id, cluster } = proposal.plan;
       // An extension of a lease has no runner.
       const idle = {
@@ -197,8 +204,8 @@ export class Lab {
       const begun = this.#begun.get(id) ?? idle;
       this.#begun.delete(id);
       const deeds = this.cloud.deeds.filter(({ operation }) => operation === id);
-      const [request, after] = [this.#requests.get(id)!, store.clusters.get(cluster.name)];
-      const [endedAt, leaseAfter] = [this.clock.now(), store.leases.get(cluster.id)];
+      const [request, after] = [this.#requests.get(id)!, stored.clusters.get(cluster.name)];
+      const [endedAt, leaseAfter] = [this.clock.now(), stored.leases.get(cluster.id)];
       return {
         ...begun,
         actor,
@@ -208,7 +215,7 @@ export class Lab {
         after,
         endedAt,
         leaseAfter,
-        ending: store.operation(id)!.state,
+        ending: stored.operation(id)!.state,
         deeds,
       };
     });

@@ -1,17 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../../support/scratch.ts';
-import { cacheShelves } from './cached-shelves.ts';
 import type { Batch, Findings } from './simulator.ts';
 import { isPlain, Story } from './story.ts';
 
 // The bundle's entry: a process that plays each batch of seeds that it is sent.
 
-// The store syncs each write to disk, which costs nothing in memory.
 const folder = scratchFolder('simulation');
 process.on('exit', () => rmSync(folder, { recursive: true, force: true })).on('SIGINT', () => process.exit(130));
 
-cacheShelves();
 // Most errors are refusals and files that are absent, and taking their stacks is slow.
 Error.stackTraceLimit = process.env.MUSTER_TEST_VERBOSE ? 20 : 0;
 

@@ -9,12 +9,14 @@ export interface Caller {
 
 function collection<T>(map: Map<string, T>, write: (key: string, value: T | null) => void) {
   return {
-    keys: () => [...map.keys()],
     get: (key: string) => map.get(key) ?? null,
+    getMany: async () => [...map.values()],
     put: write,
     delete: (key: string) => write(key, null),
   };
 }
+
+const turns = new WeakMap<TrueCloud, Promise<unknown>>();
 
 /** The bundle has this in place of the demo cloud's files, so that every write is seen, with who made it. */
 export class DemoState {
@@ -36,13 +38,18 @@ export class DemoState {
 
   async change(
     clusterId: string,
-    edit: (holding: DemoCluster | null) => DemoCluster | null,
+    edit: (holding: DemoCluster | null) => DemoCluster | null | Promise<DemoCluster | null>,
   ): Promise<DemoCluster | null> {
     const { cloud, operation } = this.#caller;
-    return cloud.writeHolding(operation, clusterId, edit(cloud.holdings.get(clusterId) ?? null));
+    return this.locked(async () =>
+      cloud.writeHolding(operation, clusterId, await edit(cloud.holdings.get(clusterId) ?? null)),
+    );
   }
 
-  async locked<T>(work: () => T): Promise<T> {
-    return work();
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    const { cloud } = this.#caller;
+    const turn = (turns.get(cloud) ?? Promise.resolve()).then(work, work);
+    turns.set(cloud, turn);
+    return turn;
   }
 }

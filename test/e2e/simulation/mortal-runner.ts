@@ -4,7 +4,8 @@ import { runOperation } from '../../../packages/core/src/engine/runner/operation
 import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import { Clouds } from '../../../packages/core/src/engine/clouds.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
-import type { Store } from '../../../packages/core/src/store/store.ts';
+import { JournalWriter } from '../../../packages/core/src/store/journal.ts';
+import { Store } from '../../../packages/core/src/store/store.ts';
 import type { TrueCloud } from './true-cloud.ts';
 import type { Weather } from './weather.ts';
 
@@ -19,7 +20,7 @@ export function cloudsOf(provider: Provider, clock: Clock): Clouds {
 }
 
 /** After a crash nothing that the runner does has any effect, and nothing that it waits for comes. */
-export function runMortally(
+export async function runMortally(
   { cloud, weather }: { cloud: TrueCloud; weather: Weather },
   store: Store,
   { id, journal, actor, runnerInput }: Handover,
@@ -28,7 +29,7 @@ export function runMortally(
   const { clock } = cloud;
   // Its own, so that a dead runner can be collected.
   const never = new Promise<never>(() => undefined);
-  journal.append({ type: 'started', pid: process.pid, actor });
+  await journal.append({ type: 'started', pid: process.pid, actor });
   return new Promise((finished, broke) => {
     let [points, dead] = [0, false];
     let cancel = () => {};
@@ -42,26 +43,25 @@ export function runMortally(
       finished();
     };
     const point = async () => (pass(), dead ? never : undefined);
-    const mortal = <T extends object>(target: T, methods: string[]): T =>
-      new Proxy(target, {
-        get: (_, name: string) => {
-          const member = (target as any)[name].bind(target);
-          if (!methods.includes(name)) return member;
-          return (...args: unknown[]) => {
-            pass();
-            if (!dead) member(...args);
-            pass();
-          };
-        },
-      });
+    /** Writes of records, leases and the journal are points. */
+    const mortal = <T extends object>(target: T, isPoint: (key: string) => boolean): T => {
+      const copy = Object.create(target);
+      for (const name of ['put', 'delete', 'append'])
+        copy[name] = async (key: string, ...rest: unknown[]) => {
+          if (isPoint(key)) pass();
+          if (!dead) await (target as any)[name](key, ...rest);
+          if (isPoint(key)) pass();
+          if (dead) return never;
+        };
+      return Object.assign(copy, { lock: (...args: unknown[]) => (dead ? never : (target as any).lock(...args)) });
+    };
     const workplace = {
       registry,
-      store: new Proxy(store, {
-        get: (_, name: string) =>
-          name === 'clusters' || name === 'leases'
-            ? mortal(store[name], ['put', 'delete', 'discard'])
-            : ((store as any)[name].bind?.(store) ?? (store as any)[name]),
-      }),
+      store: new Store(
+        store.home,
+        clock,
+        mortal(store.backend, (key) => /^(clusters|leases)\//.test(key)),
+      ),
       clouds: cloudsOf(weather.over(cloud.providerFor(id), point), clock),
       connector: cloud.scheduler.connector(point),
       clock: {
@@ -69,6 +69,14 @@ export function runMortally(
         sleep: (ms: number, signal?: AbortSignal) => (dead ? never : clock.sleep(ms, signal)),
       },
     };
-    runOperation(workplace, { id, journal: mortal(journal, ['append']), halted, runnerInput }).then(finished, broke);
+    runOperation(workplace, {
+      id,
+      journal: new JournalWriter(
+        mortal(journal.lock, () => true),
+        clock,
+      ),
+      halted,
+      runnerInput,
+    }).then(finished, broke);
   });
 }

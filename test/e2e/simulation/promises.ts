@@ -5,11 +5,11 @@ import { nameOf, only } from './deeds.ts';
 import type { TrueCloud } from './true-cloud.ts';
 
 /** What must hold after every step, however it ended, of a cluster that only the store which started it has had. */
-export function checkAccounted(cloud: TrueCloud, { session }: Site, clusterId: string): void {
+export function checkAccounted(cloud: TrueCloud, { stored }: Site, clusterId: string): void {
   const living = cloud.machinesOf(clusterId).map(nameOf);
   if (living.length === 0) return;
   assert.equal(new Set(living).size, living.length, 'A node was doubled.');
-  const record = session.store.clusters.get(cloud.holdings.get(clusterId)!.name!);
+  const record = stored.clusters.get(cloud.holdings.get(clusterId)!.name!);
   const accounted = new Set(record?.id === clusterId ? [...record.wanted, ...(record.dropped ?? [])].map(nameOf) : []);
   for (const node of living) assert.ok(accounted.has(node), `${node} was lost track of.`);
 }

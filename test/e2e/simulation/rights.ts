@@ -139,8 +139,9 @@ function totalOf(act: Act, cloud: TrueCloud): number {
   const { site, cluster, actor } = act;
   const rate = rateLeft(act, cloud);
   if (rate < act.rateBefore + 1e-6) return 0;
-  const others = site.session.store.clusters
-    .intact()
+  const others = site.stored.clusters
+    .keys()
+    .map(site.stored.clusters.get)
     .filter(({ id }) => id !== cluster.id && site.founders.get(id) === actor);
   return others.reduce((sum, { id }) => sum + cloud.rateOf(id), rate);
 }

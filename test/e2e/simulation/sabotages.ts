@@ -20,7 +20,7 @@ export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: bool
     file: 'engine/runner/empty-listing.ts',
     sound: /machines\.length === 0 && this\.#expectsAny\(\)/,
     broken: 'false',
-    caught: /doubled|claimed a success/,
+    caught: /doubled|claimed a success|Not shown: it started/,
     plain: true,
   },
   'a step that declares no erasure': {

@@ -73,12 +73,12 @@ export class Story {
     if (next) return this.#ask(sites[next.store], next.line, interruption);
     const site = sites[Number(dice.chance(0.13))];
     const name = dice.chance(0.13) ? 'two' : 'lab';
-    const { store } = site.session;
+    const { stored } = site;
     if (this.#pending.length > 0 && dice.chance(0.4)) return this.#confirm(interruption);
     const hasPolicy =
-      store.leases.keys().length > 0 || scenario.template.pools.compute.autoscale || scenario.template.schedule;
-    if (hasPolicy && store.clusters.keys().length > 0 && dice.chance(0.35)) return this.#tick(site, interruption);
-    const edits = store.clusters.get(name) && dice.chance(0.13);
+      stored.leases.keys().length > 0 || scenario.template.pools.compute.autoscale || scenario.template.schedule;
+    if (hasPolicy && stored.clusters.keys().length > 0 && dice.chance(0.35)) return this.#tick(site, interruption);
+    const edits = stored.clusters.get(name) && dice.chance(0.13);
     if (edits) {
       this.told.push(`the config is edited to ${scenario.edit()}`);
       lab.writeConfig();
@@ -109,7 +109,7 @@ export class Story {
     { later = false, actor = site.name } = {},
   ): Promise<string> {
     const lab = this.#lab;
-    const { clusters } = site.session.store;
+    const { clusters } = site.stored;
     const [verb, word] = line.split(' ');
     const meant = verb === 'resume' ? lab.lineOf(word) : line;
     const recordOf = () => clusters.get(/\btwo\b/.test(meant) ? 'two' : /\bnet\b/.test(meant) ? 'net' : 'lab');
@@ -120,7 +120,7 @@ export class Story {
       if (offer && !later) return lab.start(offer, interruption);
       if (offer) {
         const saved = verb !== 'resume' && actor === site.name && this.#dice.chance(0.6);
-        if (saved) lab.save(offer);
+        if (saved) await lab.save(offer);
         this.#pending.push({ ...offer, saved });
         return 'kept';
       }
@@ -189,9 +189,7 @@ export class Story {
     const { id } = cluster;
     if (process.env.MUSTER_TEST_VERBOSE)
       this.told.push(
-        ...[act.shown, ...deeds, site.session.store.operation(act.id)?.message].map(
-          (one) => `    ${JSON.stringify(one)}`,
-        ),
+        ...[act.shown, ...deeds, site.stored.operation(act.id)?.message].map((one) => `    ${JSON.stringify(one)}`),
       );
     if (!request.before && !site.held.has(id) && !request.line.startsWith('volume')) {
       site.held.add(id);
@@ -208,8 +206,7 @@ export class Story {
     assert.ok(broken.length === 0, broken.join(' '));
     checkBounds(act);
     // A lease's power-off waits for no job, and says so if it leaves nodes on for one.
-    const isPartly =
-      request.actor === 'policy:lease' && / stays? on/.test(site.session.store.operation(act.id)!.message!);
+    const isPartly = request.actor === 'policy:lease' && / stays? on/.test(site.stored.operation(act.id)!.message!);
     if (ending === 'succeeded' && this.#sole.has(id) && !isPartly) checkSuccess(cloud, request.line, id, after);
 
     if (request.line.startsWith('extend')) return;
@@ -233,7 +230,7 @@ export class Story {
 
   #changeOutside(): void {
     const [dice, { cloud, scenario, sites }] = [this.#dice, this.#lab];
-    const record = sites[0].session.store.clusters.get('lab');
+    const record = sites[0].stored.clusters.get('lab');
     const victim = record && dice.pick(cloud.machinesOf(record.id));
     const goal = dice.pick(['gone', 'stopped', ...(scenario.plain ? [] : ['failed', 'failed'])]) as typeof victim.goal;
     if (!victim || (goal !== 'gone' && !cloud.isRunning(victim))) return;
@@ -256,8 +253,8 @@ export class Story {
     Object.assign(weather, { storminess: 0, grant: Infinity });
     [cloud.bootFailures, cloud.scheduler.silent] = [0, false];
     await this.#pass(this.#dice.pick([2000, 10_000]));
-    const { store } = sites[0].session;
-    const last = store.operation(store.clusters.get('lab')?.lastOperation ?? null);
+    const { stored } = sites[0];
+    const last = stored.operation(stored.clusters.get('lab')?.lastOperation ?? null);
     if (last && last.state !== 'succeeded') {
       const ending = await this.#give(sites[0], `resume ${last.id}`);
       // No resume can power a machine that has gone, and a job, a budget or a failed node may rightly hold one up.
@@ -265,7 +262,7 @@ export class Story {
       assert.ok(ending === 'succeeded' || mayFail, 'A resume in fair weather did not succeed.');
     }
     for (const site of scenario.plain ? [sites[0]] : sites)
-      for (const name of site.session.store.clusters.keys()) {
+      for (const name of site.stored.clusters.keys()) {
         const ending = await this.#give(site, `${name === 'net' ? 'stack ' : ''}destroy ${name}`);
         assert.equal(ending, 'succeeded', 'A destroy in fair weather did not succeed.');
       }

@@ -10,20 +10,22 @@ const admin = 'users: [U0ADA], clusters: ["*"], can: [view]';
 test('a channel is told of a cluster only if all whom the rules serve there may see it', async (t) => {
   const lab = labWithRules(t, pools, []);
   const { plan } = await lab.plan('up lab');
-  const sees = (rules: string[], typedIn: string | null = null, template = pools) => {
+  const sees = async (rules: string[], typedIn: string | null = null, template = pools) => {
     lab.setRules([admin, ...rules], template);
-    return audienceOf(lab.session, { channel: 'C0ALL' }, [subjectOf(plan)], typedIn).seesSubject;
+    return (await audienceOf(lab.session, { channel: 'C0ALL' }, [subjectOf(plan)], typedIn)).seesSubject;
   };
   const other = (who: string) => `${who}, clusters: [other], can: [view]`;
-  assert.ok(sees([]));
+  assert.ok(await sees([]));
   for (const who of ['users: [U0BOB]', 'groups: [S0STAFF]', 'channels: [C0ALL]']) {
-    assert.ok(!sees([other(who)]), who);
-    assert.ok(sees([other(who), `${who}, clusters: [l*], can: [power]`]), who);
-    assert.ok(sees([other(who)], 'C0ALL'), who);
-    assert.ok(sees([other(who)], null, `slack: {channel: C0ALL}, ${pools}`), who);
+    assert.ok(!(await sees([other(who)])), who);
+    assert.ok(await sees([other(who), `${who}, clusters: [l*], can: [power]`]), who);
+    assert.ok(await sees([other(who)], 'C0ALL'), who);
+    assert.ok(await sees([other(who)], null, `slack: {channel: C0ALL}, ${pools}`), who);
   }
-  assert.ok(sees([other('channels: [C0ELSE]')]));
-  assert.ok(!sees([other('users: [U0BOB]'), 'users: [U0BOB], channels: [C0ELSE], clusters: [lab], can: [view]']));
+  assert.ok(await sees([other('channels: [C0ELSE]')]));
+  assert.ok(
+    !(await sees([other('users: [U0BOB]'), 'users: [U0BOB], channels: [C0ELSE], clusters: [lab], can: [view]'])),
+  );
 });
 
 test('other clusters, past or present, are masked unless all who can read the post may see them', async (t) => {
@@ -32,14 +34,14 @@ test('other clusters, past or present, are masked unless all who can read the po
   await lab.run('destroy gone');
   const { plan } = await lab.plan('up lab --name site-2');
   const text = 'up lab: site-2, open, site, gone/data, muster-site-net, website';
-  const read = (readers: any) => audienceOf(lab.session, readers, [subjectOf(plan)]).mask(text);
+  const read = async (readers: any) => (await audienceOf(lab.session, readers, [subjectOf(plan)])).mask(text);
   assert.equal(
-    read({ channel: 'C0ALL' }),
+    await read({ channel: 'C0ALL' }),
     'up lab: site-2, open, (hidden), (hidden)/data, muster-(hidden)-net, website',
   );
-  assert.match(read({ channel: 'C0ELSE' }), /site-2, \(hidden\), \(hidden\),/);
-  assert.match(read({ user: 'U0BOB', groups: [] }), /site-2, \(hidden\), \(hidden\),/);
-  assert.equal(read({ user: 'U0ADA', groups: [] }), text);
+  assert.match(await read({ channel: 'C0ELSE' }), /site-2, \(hidden\), \(hidden\),/);
+  assert.match(await read({ user: 'U0BOB', groups: [] }), /site-2, \(hidden\), \(hidden\),/);
+  assert.equal(await read({ user: 'U0ADA', groups: [] }), text);
 });
 
 test("a hub's thread hides a client, even one that is named like the hub's template", async (t) => {
@@ -51,8 +53,8 @@ test("a hub's thread hides a client, even one that is named like the hub's templ
     name,
     template: { ...template, network: { ...template.network, gateway } },
   });
-  lab.session.store.clusters.put('lab', linked('lab', { role: 'client', hub: 'hub' }));
-  const { mask } = audienceOf(lab.session, { channel: 'C0ALL' }, [
+  await lab.session.store.clusters.put('lab', linked('lab', { role: 'client', hub: 'hub' }));
+  const { mask } = await audienceOf(lab.session, { channel: 'C0ALL' }, [
     subjectOf({ cluster: linked('hub', { role: 'hub' }) }),
   ]);
   assert.equal(mask('hub: lab is off.'), 'hub: (hidden) is off.');

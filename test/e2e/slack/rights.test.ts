@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { startOperation } from '../../../packages/core/src/engine/start.ts';
 import { perform } from '../../../packages/core/src/app/instant-session.ts';
 import { needsApproval } from '../../../packages/core/src/engine/effects/enforce.ts';
+import { onDisk } from '../../support/on-disk.ts';
 import { labWithRules } from './members.ts';
 
 const hour = 3_600_000;
@@ -164,7 +165,7 @@ test("`max_volume_gb` is by default 1,000, or the template's largest", async (t)
 
 test("`max_lease` is the time left, by default the template's, and a shorter lease is always allowed", async (t) => {
   const lab = labWithRules(t, `expires: 8h, ${pools}`, [all]);
-  const left = () => (lab.session.store.leases.get(lab.record().id)!.endsAt - lab.clock.now()) / hour;
+  const left = () => (onDisk(lab.session.store).leases.get(lab.record().id)!.endsAt - lab.clock.now()) / hour;
   assert.equal(await adviceOf(lab.ada('up lab --for 365d')), 'up lab --for 8h');
   await lab.ada('up lab');
   await lab.clock.sleep(3 * hour);
@@ -218,7 +219,7 @@ test('of two quick starts that fit `max_hourly` only singly, one is refused whil
   const outcomes = await Promise.allSettled(proposals.map((one) => startOperation({ ...ada, launchRunner }, one)));
   await Promise.all(held);
   assert.match(outcomes.map((one: any) => one.reason?.message ?? '').join(''), /nodes 0\.30 USD.*max_hourly/);
-  assert.equal(lab.session.store.clusters.keys().length, 1);
+  assert.equal(onDisk(lab.session.store).clusters.keys().length, 1);
 });
 
 test('`max_hourly` counts what autoscaling and a schedule may start, up to an hourly budget', async (t) => {

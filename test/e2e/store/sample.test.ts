@@ -12,6 +12,7 @@ import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts'
 import { postedNotices } from '../../../packages/slackbot/src/notices/told.ts';
 import { requestSchema } from '../../../packages/slackbot/src/requests/request.ts';
 import { threadSchema } from '../../../packages/slackbot/src/threads/thread.ts';
+import { onDisk, recordsIn } from '../../support/on-disk.ts';
 import { root, Sandbox } from '../../support/sandbox.ts';
 
 /** A copy of a store in which format 1 has a hub and its client, volumes, every policy, saved plans and a Slack bot's records. */
@@ -20,7 +21,7 @@ function sample(t: TestContext) {
   cpSync(join(root, 'test', 'fixtures', 'store-1-full'), home, { recursive: true });
   const locations = { home, namedConfig: join(home, 'muster.yaml'), usualConfigs: [] };
   const opened = openSession({ actor: 'test', runnerScript: '', locations });
-  const { endsAt } = opened.store.leases.get(opened.store.clusters.get('lab')!.id)!;
+  const { endsAt } = onDisk(opened.store).leases.get(onDisk(opened.store).clusters.get('lab')!.id)!;
   return instantSession(opened, new VirtualClock(endsAt));
 }
 
@@ -30,33 +31,34 @@ const linesOf = (file: string) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-test('each file of a full store of format 1 is read with nothing left out', (t) => {
+test('each file of a full store of format 1 is read with nothing left out', async (t) => {
   const session = sample(t);
   const { store } = session;
-  const shelves = [
-    store.clusters,
-    store.plans,
-    store.recordChanges,
-    store.leases,
-    store.quotes,
-    store.collection('tick', 'memories', memorySchema),
-    store.collection('slack', 'requests', requestSchema),
-    store.collection('slack', 'threads', threadSchema),
-    postedNotices(session),
-  ];
-  for (const collection of shelves) {
-    assert.notEqual(collection.keys().length, 0, collection.fileOf('any'));
-    for (const key of collection.keys()) assert.deepEqual(collection.get(key), linesOf(collection.fileOf(key))[0].data);
+  const collections = {
+    clusters: store.clusters,
+    plans: store.plans,
+    amendments: store.recordChanges,
+    leases: store.leases,
+    prices: store.quotes,
+    'tick/memories': store.collection('tick', 'memories', memorySchema),
+    'slack/requests': store.collection('slack', 'requests', requestSchema),
+    'slack/threads': store.collection('slack', 'threads', threadSchema),
+    'slack/notices': postedNotices(session),
+  };
+  for (const [folder, collection] of Object.entries(collections)) {
+    const written = recordsIn(store.home, folder);
+    assert.notEqual(written.keys().length, 0, folder);
+    assert.deepEqual(await collection.getMany(), written.keys().map(written.get));
   }
   for (const file of readdirSync(join(store.home, 'journals'))) {
     const reader = store.journalReader(file.replace('.jsonl', ''));
-    assert.equal(reader.read()!.state, 'succeeded');
+    assert.equal((await reader.read())!.state, 'succeeded');
     assert.deepEqual(reader.entries, linesOf(join(store.home, 'journals', file)));
   }
-  assert.equal(store.ledgers.ids().length, 4);
-  for (const id of store.ledgers.ids()) {
-    const written = linesOf(store.ledgers.fileOf(id)).map(({ format: _, ...line }) => line);
-    assert.deepEqual(store.ledgers.read(id, 0).lines, written);
+  assert.equal(onDisk(store).ledgers.ids().length, 4);
+  for (const id of onDisk(store).ledgers.ids()) {
+    const written = linesOf(onDisk(store).ledgers.fileOf(id)).map(({ format: _, ...line }) => line);
+    assert.deepEqual((await store.ledgers.read(id, 0)).lines, written);
   }
 });
 
@@ -64,15 +66,17 @@ test('its spending is counted, its saved plan applies and its lease ends', async
   const session = sample(t);
   const { store, clock } = session;
   const { report }: any = await answerLine(session, 'cost office --since 30d');
-  const hours = (clock.now() - store.clusters.get('office')!.createdAt) / hourMs;
+  const hours = (clock.now() - onDisk(store).clusters.get('office')!.createdAt) / hourMs;
   // A node at 0.1 an hour, its disk at 0.002, and a NAT gateway at 0.04 with its address at 0.01.
   assert.ok(Math.abs(report.json.spent.amount - 0.152 * hours) < 0.001, JSON.stringify(report.json));
 
-  const saved = store.plans.keys().find((id) => store.plans.get(id)!.command === 'scale office desk=3');
+  const saved = onDisk(store)
+    .plans.keys()
+    .find((id) => onDisk(store).plans.get(id)!.command === 'scale office desk=3');
   await perform(session, `apply ${saved}`);
-  assert.equal(store.clusters.get('office')!.wanted.length, 3);
+  assert.equal(onDisk(store).clusters.get('office')!.wanted.length, 3);
 
   await tick(session);
-  assert.deepEqual(store.clusters.keys().toSorted(), ['hub', 'office']);
+  assert.deepEqual(onDisk(store).clusters.keys().toSorted(), ['hub', 'office']);
   assert.match(JSON.stringify(await answerLine(session, 'volume ls')), /login001-data/);
 });

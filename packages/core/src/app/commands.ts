@@ -1,4 +1,4 @@
-import type { Command, Flag } from '../engine/commands/command.ts';
+import type { RegisteredCommand, Flag } from '../engine/commands/command.ts';
 import { registry } from './registry.ts';
 
 export const helpFlag: Flag = { name: 'help', short: 'h', help: 'Show help' };
@@ -9,10 +9,13 @@ export const commonFlags: Flag[] = [
   helpFlag,
 ];
 
-export const commands: Command[] = registry.commands;
+export const commands: RegisteredCommand[] = registry.commands;
 
 /** Some of the table for a front end other than the shell, without the flags that it has no use for. */
-export function commandsFor(offered: (command: Command) => boolean, droppedFlags: readonly string[] = []): Command[] {
+export function commandsFor(
+  offered: (command: RegisteredCommand) => boolean,
+  droppedFlags: readonly string[] = [],
+): RegisteredCommand[] {
   const kept = ({ name, shellOnly }: Flag): boolean => !shellOnly && !droppedFlags.includes(name);
   return commands.filter(offered).map((command) => ({
     ...command,

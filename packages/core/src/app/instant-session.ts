@@ -13,15 +13,15 @@ export function instantSession(
   session: Session,
   clock: Clock,
   clouds: Clouds = new Clouds({ home: session.store.home, clock }),
+  store: Store = new Store(session.store.home, clock),
 ): Session {
-  const store = new Store(session.store.home, clock);
   return {
     ...session,
     store,
     clouds,
     clock,
-    launchRunner: ({ id, journal, actor, runnerInput }) => {
-      journal.append({ type: 'started', pid: process.pid, actor });
+    launchRunner: async ({ id, journal, actor, runnerInput }) => {
+      await journal.append({ type: 'started', pid: process.pid, actor });
       return runOperation(
         { registry: session.registry, store, clouds, clock, connector: session.connector },
         { id, journal, runnerInput },

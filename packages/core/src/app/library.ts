@@ -1,13 +1,14 @@
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
-import { defer, lastValueFrom, map, mergeMap, type Observable } from 'rxjs';
+import { concatMap, defer, lastValueFrom, mergeMap, type Observable } from 'rxjs';
 import { MusterError } from '../base/errors.ts';
+import { asyncFilter } from '../base/promises.ts';
 import { locate } from '../config/locations.ts';
 import { findCloud } from '../engine/commands/lookup.ts';
 import { planRequest } from '../engine/commands/request.ts';
 import { describeProposal } from '../engine/report/plan.ts';
 import { textOf } from '../engine/report/report.ts';
-import type { Session } from '../engine/session.ts';
+import { type Session, withSnapshot } from '../engine/session.ts';
 import { type Proposal, startOperation } from '../engine/start.ts';
 import { fleetEvents } from '../engine/watch/events.ts';
 import { followOperation, watchOperations } from '../engine/watch/operations.ts';
@@ -78,8 +79,7 @@ function publicNode({ name, state, id, type, privateIp, publicIp }: Node): Muste
 }
 
 function nodeEventsOf(session: Session, only: string | undefined): Observable<MusterNodeEvent> {
-  return defer(() => {
-    if (only !== undefined) findCloud(session, only, 'ls');
+  return inCloud(session, only, () => {
     // A destroyed cluster is no longer in the event that says that its nodes are gone.
     const places = new Map<string, { cloud: string; cluster: string }>();
     return fleetEvents(session).pipe(
@@ -98,10 +98,18 @@ function nodeEventsOf(session: Session, only: string | undefined): Observable<Mu
 }
 
 function operationsOf(session: Session, only: string | undefined): Observable<MusterOperation[]> {
-  return defer(() => {
-    if (only !== undefined) findCloud(session, only, 'ls');
-    const isShown = ({ id }: Operation): boolean =>
-      only === undefined || session.store.plans.inspect(id)?.record?.cluster.cloud.name === only;
-    return watchOperations(session).pipe(map((operations) => operations.filter(isShown).map(publicOperation)));
+  return inCloud(session, only, () => {
+    const isShown = async ({ id }: Operation): Promise<boolean> =>
+      only === undefined || (await session.store.plans.inspect(id))?.record?.cluster.cloud.name === only;
+    return watchOperations(session).pipe(
+      concatMap(async (operations) => (await asyncFilter(operations, isShown)).map(publicOperation)),
+    );
   });
+}
+
+/** Fails for a cloud that does not exist. */
+function inCloud<T>(session: Session, only: string | undefined, stream: () => Observable<T>): Observable<T> {
+  return defer(async () => only === undefined || findCloud(await withSnapshot(session), only, 'ls')).pipe(
+    mergeMap(stream),
+  );
 }

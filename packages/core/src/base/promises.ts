@@ -13,3 +13,12 @@ export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
 }
+
+/** As `flatMap`, with all of the calls under way at once. */
+export async function asyncFlatMap<T, R>(items: readonly T[], map: (item: T) => Promise<R[]>): Promise<R[]> {
+  return (await Promise.all(items.map(map))).flat();
+}
+
+export function asyncFilter<T>(items: readonly T[], test: (item: T) => Promise<boolean>): Promise<T[]> {
+  return asyncFlatMap(items, async (item) => ((await test(item)) ? [item] : []));
+}

@@ -1,4 +1,4 @@
-import type { Command } from './commands/command.ts';
+import type { Command, RegisteredCommand } from './commands/command.ts';
 import type { Hooks } from './hooks.ts';
 
 /** What a folder of `features/` gives to the registry. It is loaded for `--help` too, so all that does work is loaded on demand. */
@@ -14,7 +14,7 @@ export function defineFeature(feature: Feature): Feature {
 /** The features of a build, through which the engine reaches code that it does not import. */
 export interface Registry {
   /** Drives the shell, the dashboard, Slack, help, completion and the reference page. */
-  commands: Command[];
+  commands: RegisteredCommand[];
   /** In the order of the features. */
   hooks: () => Promise<readonly Hooks[]>;
 }
@@ -22,16 +22,19 @@ export interface Registry {
 export function createRegistry(features: readonly Feature[]): Registry {
   let loaded: Promise<Hooks[]> | undefined;
   return {
-    commands: features.flatMap(({ commands = [] }) => commands).map(withCheck),
+    commands: features.flatMap(({ commands = [] }) => commands).map(registered),
     hooks: () => (loaded ??= Promise.all(features.flatMap(({ hooks }) => hooks?.() ?? []))),
   };
 }
 
 /** Every front end and policy gets its handlers here, so no plan escapes the check of its effects. */
-function withCheck(command: Command): Command {
-  if (!command.changes) return command;
+function registered(command: Command): RegisteredCommand {
   return {
     ...command,
-    load: async () => (await import('./commands/checked.ts')).checked(command, await command.load()),
+    async load() {
+      const [{ withSnapshot }, own] = await Promise.all([import('./session.ts'), command.load()]);
+      const handler = command.changes ? (await import('./commands/checked.ts')).checked(command, own) : own;
+      return async (session, input) => handler(await withSnapshot(session), input);
+    },
   };
 }

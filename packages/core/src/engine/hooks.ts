@@ -13,7 +13,7 @@ import type { Job } from './runner/open-run.ts';
 import type { ProgressCounter } from './runner/progress-counter.ts';
 import type { RunResult } from './runner/run-result.ts';
 import type { Run } from './runner/run.ts';
-import type { Session } from './session.ts';
+import { type CommandSession, type Session } from './session.ts';
 import type { PendingStart, Proposal, StartOptions } from './start.ts';
 
 /** Where a feature takes part in work that is not its own command's. Hooks are listed in the order in which they are called. */
@@ -21,22 +21,27 @@ export interface Hooks {
   steps?: { [Kind in Step['kind']]?: StepDefinition<StepOf<Kind>> };
 
   /** Warnings for `ls` to print about a cluster. */
-  warnings?: (session: Session, cluster: Cluster) => string[];
+  warnings?: (session: CommandSession, cluster: Cluster) => Promise<string[]>;
 
   /** Refuses a template that its cloud cannot run. */
   checkTemplate?: (cloud: Cloud, template: Template) => Promise<void>;
   /** Completes the record of a new cluster, before `up` plans it. */
-  completeRecord?: (session: Session, cluster: Cluster, options: PlanOptions) => Promise<Cluster>;
+  completeRecord?: (session: CommandSession, cluster: Cluster, options: PlanOptions) => Promise<Cluster>;
   /** Plans `destroy`, for a record that is the feature's own and no ordinary cluster. */
-  planDestroy?: (session: Session, record: Cluster) => Promise<Proposal> | undefined;
+  planDestroy?: (session: CommandSession, record: Cluster) => Promise<Proposal> | undefined;
   /** Adds steps to a plan that starts or stops nodes. */
   extendPlan?: Partial<Record<PlanPhase, (draft: Draft, planning: Planning) => Promise<Draft>>>;
   /** Has the last word on a draft. `before` is null for a new cluster. */
-  finishPlan?: (session: Session, before: Cluster | null, draft: Draft, lease: LeaseRequest | undefined) => Draft;
+  finishPlan?: (
+    session: CommandSession,
+    before: Cluster | null,
+    draft: Draft,
+    lease: LeaseRequest | undefined,
+  ) => Draft;
   /** Restores what a stored plan needs to be resumed. */
-  resumePlan?: (session: Session, plan: Plan) => Plan;
+  resumePlan?: (session: CommandSession, plan: Plan) => Plan;
   /** Adds notes and warnings to plans that have passed the check. */
-  annotate?: (session: Session, result: Proposals) => Proposals;
+  annotate?: (session: CommandSession, result: Proposals) => Promise<Proposals>;
 
   /** Applies a plan that needs neither its cluster's lock nor a runner. */
   applyAtOnce?: (session: Session, proposal: Proposal, options: StartOptions) => Promise<void> | undefined;
@@ -47,7 +52,7 @@ export interface Hooks {
   /** Holds a lock of the feature's own while a record is checked and written. */
   lockRecord?: (session: Session, cluster: Cluster, work: () => Promise<void>) => Promise<void>;
   /** Refuses to destroy or forget what something else depends on. */
-  requireUnused?: (session: Session, cluster: Cluster) => void;
+  requireUnused?: (session: CommandSession, cluster: Cluster) => void;
   /** The last check, under the locks of `lockRecord`. */
   checkStart?: (start: PendingStart) => Promise<void>;
   /** Wraps the writes that begin an operation. */

@@ -3,11 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { onDisk } from '../../../../test/support/on-disk.ts';
 import { instantSession, perform } from '../app/instant-session.ts';
 import { openSession } from '../app/session.ts';
 import { VirtualClock } from '../base/virtual-clock.ts';
 import { planDestroy } from '../features/clusters/plan/destroy.ts';
 import { propose } from './plan/propose.ts';
+import { withSnapshot } from './session.ts';
 import { startOperation } from './start.ts';
 
 async function lab(t: TestContext) {
@@ -21,10 +23,10 @@ async function lab(t: TestContext) {
   const locations = { home, namedConfig: file, usualConfigs: [] };
   const session = instantSession(openSession({ actor: 'test', runnerScript: '', locations }), new VirtualClock(1e12));
   await perform(session, 'up lab');
-  const cluster = session.store.clusters.get('lab')!;
+  const cluster = onDisk(session.store).clusters.get('lab')!;
   const provider = await session.clouds.open(cluster.cloud);
   const machines = await provider.machines(cluster);
-  const planDestruction = () => propose(session, cluster, 'destroy lab', planDestroy);
+  const planDestruction = async () => propose(await withSnapshot(session), cluster, 'destroy lab', planDestroy);
   return { session, cluster, provider, machines, planDestruction };
 }
 

@@ -40,20 +40,20 @@ export const listingSchema: z.ZodType<Machine[]> = z.array(
 );
 
 export async function listNow({ store, clouds, clock }: Session, cluster: Cluster): Promise<RecentListing> {
-  const lastOperation = lastOperationOf(store, cluster);
+  const lastOperation = await lastOperationOf(store, cluster);
   const inventory = await clouds.inventory(cluster);
   return { inventory, endedAt: clock.now(), lastOperation };
 }
 
 /** Whether a new listing could tell no more. The caller holds the cluster's lock. */
-export function isCurrent({ store, clock }: Session, cluster: Cluster, recent: RecentListing): boolean {
+export async function isCurrent({ store, clock }: Session, cluster: Cluster, recent: RecentListing): Promise<boolean> {
   const age = clock.now() - recent.endedAt;
   return (
     age >= 0 &&
     age < freshMs &&
     recent.lastOperation !== null &&
     recent.lastOperation.state !== 'running' &&
-    isDeepStrictEqual(recent.lastOperation, lastOperationOf(store, cluster)) &&
+    isDeepStrictEqual(recent.lastOperation, await lastOperationOf(store, cluster)) &&
     showsAll(cluster, recent.inventory.machines)
   );
 }
@@ -65,9 +65,9 @@ export function firstListing(plan: Plan, recorded: Cluster, { inventory }: Recen
 }
 
 /** Null if its journal cannot be read, which only costs another listing here. */
-function lastOperationOf(store: Store, { lastOperation }: Cluster): Operation | null {
+async function lastOperationOf(store: Store, { lastOperation }: Cluster): Promise<Operation | null> {
   try {
-    return store.operation(lastOperation);
+    return await store.operation(lastOperation);
   } catch {
     return null;
   }

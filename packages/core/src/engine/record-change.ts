@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../model/cluster.ts';
 import type { Inventory } from '../model/inventory.ts';
@@ -8,13 +7,13 @@ import { scrubPlans } from '../store/scrub.ts';
 import { withCurrentCloud } from './clouds.ts';
 import { closeLedger, noteUsage } from './cost/ledger/ledger.ts';
 import { requireUnused, withRecordLocks } from './record-guards.ts';
-import type { Session } from './session.ts';
+import { type CommandSession, type Session, withSnapshot } from './session.ts';
 import { stale } from './stale.ts';
 import { recordedNames } from './watch/unadopted.ts';
 
 /** Saves a record change for `apply`. */
-export function saveRecordChange({ store }: Session, recordChange: RecordChange): void {
-  store.recordChanges.put(recordChange.id, recordChange);
+export async function saveRecordChange({ store }: Session, recordChange: RecordChange): Promise<void> {
+  await store.recordChanges.put(recordChange.id, recordChange);
 }
 
 /** Replaces or drops a record under its cluster's lock, if the plan still holds. Returns what to tell the user. */
@@ -25,31 +24,32 @@ export async function applyRecordChange(session: Session, recordChange: RecordCh
   const cluster = after && withCurrentCloud(after, session.config().clouds);
   const [listedAt, inventory] = [clock.now(), cluster && (await session.clouds.inventory(cluster))];
   if (cluster && inventory && !isAsListed(cluster, inventory)) throw changed(recordChange);
-  const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
+  const lock = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
   try {
-    requireUnchanged(session, recordChange);
-    const before = store.clusters.inspect(name)?.record;
-    const aside = before === null ? store.clusters.setAside(name) : null;
+    const current = await withSnapshot(session);
+    requireUnchanged(current, recordChange);
+    const before = current.snapshot.clusters.inspect(name)?.record;
+    const aside = before === null ? await store.clusters.setAside(name) : null;
     await withRecordLocks(session, before ?? after, async () => {
       if (after) return store.clusters.put(name, after);
       if (before) await requireUnused(session, before);
-      store.clusters.delete(name);
-      closeLedger(session, before ?? { name }, 'forgotten');
-      if (before) store.leases.delete(before.id);
-      scrubPlans(store, before ?? { name });
+      await store.clusters.delete(name);
+      await closeLedger(session, before ?? { name }, 'forgotten');
+      if (before) await store.leases.delete(before.id);
+      await scrubPlans(store, before ?? { name });
     });
-    if (cluster && inventory) noteUsage(session, cluster, inventory, listedAt);
-    store.recordChanges.delete(id);
+    if (cluster && inventory) await noteUsage(session, cluster, inventory, listedAt);
+    await store.recordChanges.delete(id);
     return aside === null ? result : `${result}\nThe damaged record is kept as ${aside}.`;
   } finally {
-    closeSync(lockFd);
+    await lock.release();
   }
 }
 
-export function requireUnchanged({ store }: Session, recordChange: RecordChange): void {
+export function requireUnchanged({ snapshot }: CommandSession, recordChange: RecordChange): void {
   const { name, before, after } = recordChange;
-  const digest = store.clusters.inspect(name)?.digest ?? null;
-  if (digest !== before || (after && recordedNames(store).has(after.id))) throw changed(recordChange);
+  const digest = snapshot.clusters.inspect(name)?.digest ?? null;
+  if (digest !== before || (after && recordedNames(snapshot).has(after.id))) throw changed(recordChange);
 }
 
 function isAsListed(cluster: Cluster, inventory: Inventory): boolean {

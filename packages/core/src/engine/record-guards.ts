@@ -1,9 +1,10 @@
 import type { Cluster } from '../model/cluster.ts';
-import type { Session } from './session.ts';
+import { type Session, withSnapshot } from './session.ts';
 
 /** Refuses to destroy or forget a record that another depends on. */
 export async function requireUnused(session: Session, cluster: Cluster): Promise<void> {
-  for (const hooks of await session.registry.hooks()) hooks.requireUnused?.(session, cluster);
+  const current = await withSnapshot(session);
+  for (const hooks of await session.registry.hooks()) hooks.requireUnused?.(current, cluster);
 }
 
 /** Runs `work` under every lock that a feature needs for a change of this record. */

@@ -5,6 +5,7 @@ import type { Locations } from '../config/locations.ts';
 import type { Config } from '../model/config.ts';
 import type { Member } from '../model/grants.ts';
 import type { Cloud } from '../model/template.ts';
+import { type Snapshot } from '../store/snapshot.ts';
 import { Store } from '../store/store.ts';
 import { Clouds, secretFor } from './clouds.ts';
 import type { Connector } from './connections.ts';
@@ -36,7 +37,17 @@ export interface Session {
   /** In place of SSH and the real schedulers. With it, a simulated cloud's nodes are drained too. */
   connector?: Connector | undefined;
   launchRunner: (handover: Handover) => Promise<void>;
-  launchPricer: (cloud: Cloud, slots: Slot[]) => void;
+  launchPricer: (cloud: Cloud, slots: Slot[]) => Promise<void>;
+}
+
+/** A session with the store as it was when a command began, so that all of its planning rests on the same records. */
+export interface CommandSession extends Session {
+  snapshot: Snapshot;
+}
+
+/** For each command, and again under a lock or after a wait, where the records may have changed. */
+export async function withSnapshot(session: Session): Promise<CommandSession> {
+  return { ...session, snapshot: await session.store.snapshot() };
 }
 
 export interface SessionOptions {

@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
@@ -80,16 +79,16 @@ async function handOver(
   const { id, command } = plan;
   const hooks = await session.registry.hooks();
   const { name } = plan.cluster;
-  const lockFd = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
-  const held = [lockFd];
+  const lock = await store.lockCluster(name, { actor, command, operation: id, since: clock.now() });
+  const held = [lock];
   let begun: Plan | undefined;
   try {
-    const recorded = plan.recordless ? null : store.clusters.get(name);
+    const recorded = plan.recordless ? null : await store.clusters.get(name);
     let cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
-    if (resume) requireResumable(session, plan);
+    if (resume) await requireResumable(session, plan);
     const checked = resume ? null : await requireFresh(session, plan, recent);
     if (recorded && checked)
-      noteUsage(session, { ...recorded, cloud: cluster.cloud }, checked.inventory, checked.endedAt);
+      await noteUsage(session, { ...recorded, cloud: cluster.cloud }, checked.inventory, checked.endedAt);
     const allowed = await recheckedPlan(session, { plan, resume }, checked?.inventory);
     const { traits } = await session.clouds.open(cluster.cloud);
     if (resume || !recorded || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
@@ -100,17 +99,17 @@ async function handOver(
     let journal: JournalWriter | undefined;
     const write = async (final: PendingStart): Promise<PendingStart> => {
       begun = final.plan;
-      store.plans.put(id, begun);
-      store.stopRequests.delete(id);
+      await store.plans.put(id, begun);
+      await store.stopRequests.delete(id);
       journal = await store.claimJournal(id);
-      held.push(journal.fd);
+      held.push(journal.lock);
       if (!resume)
-        journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel, reason });
+        await journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel, reason });
       // What the cluster's last operation may have launched becomes this one's to look for.
-      const inherited = inheritedFrom(session, recorded, id);
-      for (const entry of inherited) journal.append(entry, entry.at);
-      if (plan.recordless) store.touch();
-      else store.clusters.put(name, { ...final.cluster, lastOperation: id });
+      const inherited = await inheritedFrom(session, recorded, id);
+      for (const entry of inherited) await journal.append(entry, entry.at);
+      if (plan.recordless) await store.touch();
+      else await store.clusters.put(name, { ...final.cluster, lastOperation: id });
       const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
       return { ...final, runnerInput: { listing, ...final.runnerInput } };
     };
@@ -126,22 +125,24 @@ async function handOver(
     if (!journal) throw new MusterError('internal', `A hook kept operation ${id} from being written.`);
 
     const { runnerInput } = start;
-    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, runnerInput });
+    await session.launchRunner({ id, actor, approver, timeoutMs, maxConcurrentRequests, lock, journal, runnerInput });
   } catch (error) {
     // The first error is the one to report.
     if (begun) for (const { undoStart } of hooks) await undoStart?.(session, begun).catch(() => undefined);
     throw error;
   } finally {
-    for (const fd of held) closeSync(fd);
+    for (const one of held) await one.release();
   }
-  prune(store);
+  await prune(store);
 }
 
-function inheritedFrom({ store }: Session, recorded: Cluster | null, id: string): ReturnType<typeof unsettledEntries> {
+async function inheritedFrom(
+  { store }: Session,
+  recorded: Cluster | null,
+  id: string,
+): Promise<ReturnType<typeof unsettledEntries>> {
   if (!recorded?.lastOperation || recorded.lastOperation === id) return [];
-  const reader = store.journalReader(recorded.lastOperation);
-  reader.read();
-  return unsettledEntries(reader.entries);
+  return unsettledEntries(await store.entriesOf(recorded.lastOperation));
 }
 
 /** Returns the listing that bears the plan out, or null for a new cluster. */
@@ -151,22 +152,23 @@ export async function requireFresh(
   earlier?: RecentListing,
 ): Promise<RecentListing | null> {
   const { name } = plan.cluster;
-  if (session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
-  const recorded = plan.recordless ? null : session.store.clusters.get(name);
+  if (await session.store.operation(plan.id)) throw stale(plan, `Plan ${plan.id} has been applied already.`);
+  const recorded = plan.recordless ? null : await session.store.clusters.get(name);
   const cluster = recorded && withCurrentCloud(recorded, session.config().clouds);
   const recent =
-    cluster && (earlier && isCurrent(session, cluster, earlier) ? earlier : await listNow(session, cluster));
+    cluster && (earlier && (await isCurrent(session, cluster, earlier)) ? earlier : await listNow(session, cluster));
   const facts = cluster && recent && digestFacts({ cluster, inventory: recent.inventory }, plan.scope);
   if (facts !== plan.facts) throw stale(plan, `Plan ${plan.id} is stale: ${name} has changed since it was made.`);
   for (const { checkFresh } of await session.registry.hooks()) await checkFresh?.(session, plan);
   return recent;
 }
 
-export function requireResumable({ store }: Session, plan: Plan): void {
+export async function requireResumable({ store }: Session, plan: Plan): Promise<void> {
   const { name, id, wanted } = plan.cluster;
-  if (store.operation(plan.id)?.state === 'succeeded') throw stale(plan, `Operation ${plan.id} has succeeded since.`);
+  if ((await store.operation(plan.id))?.state === 'succeeded')
+    throw stale(plan, `Operation ${plan.id} has succeeded since.`);
   if (plan.recordless) return;
-  const recorded = store.clusters.get(name);
+  const recorded = await store.clusters.get(name);
   // A destroy deletes the record just before it writes its last line.
   if (!recorded && plan.destroys) return;
   if (recorded?.id !== id) throw stale(plan, `Operation ${plan.id} cannot be resumed: its cluster has been destroyed.`);
@@ -178,7 +180,7 @@ export function requireResumable({ store }: Session, plan: Plan): void {
       : other?.stages.flat().every(({ kind }) => ['prepare', 'launch', 'remove', 'setup'].includes(kind))) ?? false;
   if (
     onlyCounts(plan) &&
-    onlyCounts(store.plans.get(recorded.lastOperation ?? '')) &&
+    onlyCounts(await store.plans.get(recorded.lastOperation ?? '')) &&
     isDeepStrictEqual(recorded.wanted, wanted)
   )
     return;
@@ -189,12 +191,12 @@ export function requireResumable({ store }: Session, plan: Plan): void {
 }
 
 /** Asks a running operation to start nothing new. It ends in `state`. */
-export function requestStop({ store, actor }: Session, id: string, state: StopRequest['state']): void {
-  store.stopRequests.put(id, { state, actor });
+export async function requestStop({ store, actor }: Session, id: string, state: StopRequest['state']): Promise<void> {
+  await store.stopRequests.put(id, { state, actor });
 }
 
 /** Keeps a plan for later, with the effects that were shown. */
-export function savePlan({ store }: Session, { plan, resume }: Proposal): void {
-  const stored = resume ? store.plans.get(plan.id) : plan;
-  if (stored) store.plans.put(plan.id, { ...stored, effects: plan.effects });
+export async function savePlan({ store }: Session, { plan, resume }: Proposal): Promise<void> {
+  const stored = resume ? await store.plans.get(plan.id) : plan;
+  if (stored) await store.plans.put(plan.id, { ...stored, effects: plan.effects });
 }

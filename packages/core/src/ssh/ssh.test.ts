@@ -135,10 +135,10 @@ test('a key that the cloud publishes late is compared with the one that was met'
   assert.equal(kept.match(/AAAA|BBBB/g)!.length, 4);
   assert.equal(statSync(known.file).mode & 0o777, 0o660);
 
-  prune(store);
+  await prune(store);
   assert.ok(existsSync(known.file));
   utimesSync(known.file, 0, 0);
-  prune(store);
+  await prune(store);
   assert.ok(!existsSync(known.file));
 });
 

@@ -9,48 +9,52 @@ const fewestJournals = 100;
 const mostJournals = 10_000;
 
 /** Deletes old journals, with their plans and stop requests, old plans that were never applied, and dead clusters' host keys and leases. */
-export function prune(store: Store): void {
+export async function prune(store: Store): Promise<void> {
   try {
     // Ages are those of files, so the time is the machine's and not a session's.
     const now = Date.now();
-    pruneOperations(store, now);
-    pruneUnapplied(store, now);
-    pruneRemains(store, now);
-    scrubEarlierPlans(store);
+    await pruneOperations(store, now);
+    await pruneUnapplied(store, now);
+    await pruneRemains(store, now);
+    await scrubEarlierPlans(store);
   } catch {
     // What could not be pruned does no harm, and must not fail the command that came first. A record of a later
     // format ends up here too, before anything is deleted.
   }
 }
 
-function pruneOperations(store: Store, now: number): void {
-  const due = store
-    .journals()
-    .filter(({ at }, index) => index >= mostJournals || (index >= fewestJournals && now - at > journalLifeMs));
-  const records = new Map(store.clusters.keys().map((name) => [name, store.clusters.inspect(name)?.record]));
+async function pruneOperations(store: Store, now: number): Promise<void> {
+  const due = (await store.journals()).filter(
+    ({ at }, index) => index >= mostJournals || (index >= fewestJournals && now - at > journalLifeMs),
+  );
+  const clusters = await store.clusters.snapshot();
+  const records = new Map(clusters.keys().map((name) => [name, clusters.inspect(name)?.record]));
   const last = new Set([...records.values()].map((record) => record?.lastOperation));
   for (const { id } of due) {
     // Any journal of a cluster whose record is damaged may be its last.
-    if (last.has(id) || records.get(store.clusterOf(id) ?? '') === null) continue;
+    if (last.has(id) || records.get((await store.clusterOf(id)) ?? '') === null) continue;
     // `resume` writes the plan again before it takes the journal.
-    if (now - (store.plans.writtenAt(id) ?? 0) > 60_000) store.discardOperation(id);
+    if (now - ((await store.plans.writtenAt(id)) ?? 0) > 60_000) await store.discardOperation(id);
   }
 }
 
-function pruneUnapplied(store: Store, now: number): void {
-  const applied = store.appliedIds();
+async function pruneUnapplied(store: Store, now: number): Promise<void> {
+  const applied = await store.appliedIds();
   for (const collection of [store.plans, store.recordChanges, store.stopRequests]) {
-    for (const id of collection.keys()) {
-      if (!applied.has(id) && now - (collection.writtenAt(id) ?? now) > planLifeMs) collection.discard(id);
+    for (const id of await collection.keys()) {
+      if (!applied.has(id) && now - ((await collection.writtenAt(id)) ?? now) > planLifeMs)
+        await collection.delete(id, 'quick');
     }
   }
 }
 
 /** They outlast their record for a while, since a cluster that was forgotten may be adopted again. */
-function pruneRemains(store: Store, now: number): void {
-  const ids = store.clusters.keys().map((name) => store.clusters.get(name)?.id);
-  for (const id of store.leases.keys())
-    if (!ids.includes(id) && now - (store.leases.writtenAt(id) ?? now) > planLifeMs) store.leases.discard(id);
+async function pruneRemains(store: Store, now: number): Promise<void> {
+  const clusters = await store.clusters.snapshot();
+  const ids = clusters.keys().map((name) => clusters.get(name)?.id);
+  for (const id of await store.leases.keys())
+    if (!ids.includes(id) && now - ((await store.leases.writtenAt(id)) ?? now) > planLifeMs)
+      await store.leases.delete(id, 'quick');
   for (const extension of ['.known_hosts', '.known_hosts.old']) {
     for (const id of store.hostKeys.list(extension)) {
       const file = store.hostKeys.file(id + extension);

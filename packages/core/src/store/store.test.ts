@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
@@ -9,7 +9,7 @@ import { openSession } from '../app/session.ts';
 import { VirtualClock } from '../base/virtual-clock.ts';
 
 /** A copy of a store that format 1 wrote: `up lab`, which got two of its three nodes. */
-function sample(t: TestContext) {
+async function sample(t: TestContext) {
   const home = mkdtempSync(join(tmpdir(), 'muster-test-'));
   t.after(() => rmSync(home, { recursive: true }));
   cpSync(new URL('../../../../test/fixtures/store-1', import.meta.url), home, { recursive: true });
@@ -19,7 +19,7 @@ function sample(t: TestContext) {
     openSession({ actor: 'test', runnerScript: '', locations: { home, namedConfig, usualConfigs: [] } }),
     new VirtualClock(1_900_000_000_000),
   );
-  const [id] = session.store.operationIds();
+  const [id] = await session.store.operationIds();
   return {
     session,
     store: session.store,
@@ -30,10 +30,10 @@ function sample(t: TestContext) {
 }
 
 test('a store of format 1 opens whole, and its operation can be finished', async (t) => {
-  const { session, store, id, record, journal } = sample(t);
-  assert.deepEqual(store.clusters.get('lab'), JSON.parse(readFileSync(record, 'utf8')).data);
+  const { session, store, id, record, journal } = await sample(t);
+  assert.deepEqual(await store.clusters.get('lab'), JSON.parse(readFileSync(record, 'utf8')).data);
   const reader = store.journalReader(id);
-  assert.equal(reader.read()!.state, 'partial');
+  assert.equal((await reader.read())!.state, 'partial');
   assert.deepEqual(
     reader.entries,
     readFileSync(journal, 'utf8')
@@ -42,11 +42,11 @@ test('a store of format 1 opens whole, and its operation can be finished', async
       .map((line) => JSON.parse(line)),
   );
   await perform(session, `resume ${id}`);
-  assert.equal(store.operation(id)!.message, 'lab is up, with 3 nodes.');
+  assert.equal((await store.operation(id))!.message, 'lab is up, with 3 nodes.');
 });
 
 test('a damaged record, and one of a later format, are refused and left as they are', async (t) => {
-  const { session, record } = sample(t);
+  const { session, record } = await sample(t);
   const sound = readFileSync(record, 'utf8');
   for (const [text, expected] of [
     [sound.slice(0, 99), /damaged/],
@@ -59,36 +59,37 @@ test('a damaged record, and one of a later format, are refused and left as they 
 });
 
 test('a torn line in a journal costs no other line', async (t) => {
-  const { store, id, journal } = sample(t);
+  const { store, id, journal } = await sample(t);
   appendFileSync(journal, '{"at":1,"type":"int');
-  assert.equal(store.operation(id)!.state, 'partial');
+  assert.equal((await store.operation(id))!.state, 'partial');
   const writer = await store.claimJournal(id);
-  writer.append({ type: 'started', pid: 7, actor: 'test' });
-  assert.deepEqual([store.operation(id)!.state, store.operation(id)!.pid], ['running', 7]);
-  closeSync(writer.fd);
-  assert.equal(store.operation(id)!.state, 'interrupted');
+  await writer.append({ type: 'started', pid: 7, actor: 'test' });
+  assert.deepEqual([(await store.operation(id))!.state, (await store.operation(id))!.pid], ['running', 7]);
+  await writer.lock.release();
+  assert.equal((await store.operation(id))!.state, 'interrupted');
 });
 
 test('a lock has one holder, says who, and holds up no other cluster', async (t) => {
-  const { store } = sample(t);
+  const { store } = await sample(t);
   const holder = { actor: 'admin', command: 'scale lab compute=9', operation: 'abc', since: 0 };
-  const fd = await store.lockCluster('lab', holder);
+  const lock = await store.lockCluster('lab', holder);
   await assert.rejects(store.lockCluster('lab', { ...holder, actor: 'other' }), {
     kind: 'busy',
     message: /admin has been running `scale lab compute=9`/,
   });
-  closeSync(await store.lockCluster('another', holder));
-  closeSync(fd);
-  closeSync(await store.lockCluster('lab', holder));
+  await (await store.lockCluster('another', holder)).release();
+  await lock.release();
+  await (await store.lockCluster('lab', holder)).release();
 });
 
 test('a store knows the clusters that it has held, with a record or after it', async (t) => {
-  const { session, store } = sample(t);
-  const { id } = store.clusters.get('lab')!;
-  assert.equal(store.hasHeld(id), true);
+  const { session, store } = await sample(t);
+  const { id } = (await store.clusters.get('lab'))!;
+  assert.equal(await store.hasHeld(id), true);
   await perform(session, 'destroy lab');
-  assert.deepEqual(
-    [id, randomUUID(), `../ledgers/${id}`].map((each) => store.hasHeld(each)),
-    [true, false, false],
-  );
+  assert.deepEqual(await Promise.all([id, randomUUID(), `../ledgers/${id}`].map((each) => store.hasHeld(each))), [
+    true,
+    false,
+    false,
+  ]);
 });

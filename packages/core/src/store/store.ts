@@ -1,26 +1,32 @@
-import { closeSync, constants, rmSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import type { Clock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
+import { asyncFilter } from '../base/promises.ts';
 import { type Cluster, clusterSchema } from '../model/cluster.ts';
+import type { StampedEntry } from '../model/journal.ts';
 import type { Operation } from '../model/operation.ts';
 import { type Plan, planSchema } from '../model/plan.ts';
 import { type Lease, leaseSchema } from '../model/policy.ts';
 import { type RecordChange, recordChangeSchema } from '../model/record-change.ts';
-import { isKey, Collection } from './collection.ts';
-import { Folder, guarded, orAbsent } from './folder.ts';
+import type { Backend, Lock } from './backend.ts';
+import { Collection, isKey } from './collection.ts';
+import { FolderBackend } from './folder-backend.ts';
+import { Folder } from './folder.ts';
 import { storeFormat } from './format.ts';
-import { JournalReader, JournalWriter, peek } from './journal.ts';
+import { journalKey, JournalReader, JournalWriter, peek } from './journal.ts';
 import { Ledgers } from './ledgers.ts';
-import { acquire, type Holder, isHeld, lockCluster, requireUnlocked } from './lock.ts';
+import { type Holder, lockCluster, requireUnlocked } from './lock.ts';
 import { type Quote, quoteSchema } from './quotes.ts';
+import { leaseAsItApplies, type Snapshot } from './snapshot.ts';
 
 const stopRequestSchema = z.object({ state: z.enum(['cancelled', 'interrupted']), actor: z.string() });
 export type StopRequest = z.infer<typeof stopRequestSchema>;
 
 /** Everything that Muster keeps, and the only code that knows where. */
 export class Store {
+  /** The local folder, for what other programs must open as files. */
   readonly home: string;
+  readonly backend: Backend;
   /** By name. Only the holder of a cluster's lock writes its record. */
   readonly clusters: Collection<Cluster>;
   /** These two by the id that a plan shares with its operation. */
@@ -33,147 +39,161 @@ export class Store {
   readonly leases: Collection<Lease>;
   /** The prices that clouds have given. Any of them may be deleted. */
   readonly quotes: Collection<Quote>;
-  /** A known_hosts for each cluster, by its id. OpenSSH writes to them too. */
+  /** A known_hosts for each cluster, by its id. They are files in `home`, since OpenSSH reads and writes them too. */
   readonly hostKeys: Folder;
   /** What each cluster was billed for, and when. They outlast everything else. */
   readonly ledgers: Ledgers;
-  readonly #journals: Folder;
-  readonly #locks: Folder;
   readonly #clock: Clock;
 
-  constructor(home: string, clock: Clock) {
+  constructor(home: string, clock: Clock, backend: Backend = new FolderBackend(home, clock)) {
     this.home = home;
-    this.clusters = new Collection(
-      new Folder(home, 'clusters'),
-      clusterSchema,
-      (name) =>
+    this.backend = backend;
+    this.clusters = new Collection(backend, 'clusters', clusterSchema, {
+      fix: (name) =>
         `Rebuild it from its cloud with \`muster adopt ${name} --cloud CLOUD\`, or drop it with \`muster forget ${name}\`.`,
-    );
-    this.recordChanges = new Collection(new Folder(home, 'amendments'), recordChangeSchema);
-    this.leases = new Collection(
-      new Folder(home, 'leases'),
-      leaseSchema,
-      () => 'Delete it, and set a new lease with `muster power on CLUSTER --for TIME`.',
-    );
-    this.plans = new Collection(new Folder(home, 'plans'), planSchema);
-    this.stopRequests = new Collection(new Folder(home, 'stops'), stopRequestSchema);
-    this.quotes = new Collection(new Folder(home, 'prices'), quoteSchema);
+    });
+    this.recordChanges = new Collection(backend, 'amendments', recordChangeSchema);
+    this.leases = new Collection(backend, 'leases', leaseSchema, {
+      fix: () => 'Delete it, and set a new lease with `muster power on CLUSTER --for TIME`.',
+    });
+    this.plans = new Collection(backend, 'plans', planSchema);
+    this.stopRequests = new Collection(backend, 'stops', stopRequestSchema);
+    this.quotes = new Collection(backend, 'prices', quoteSchema, { durability: 'quick' });
     this.hostKeys = new Folder(home, 'host-keys');
-    this.ledgers = new Ledgers(new Folder(home, 'ledgers'));
-    this.#journals = new Folder(home, 'journals');
-    this.#locks = new Folder(home, 'locks');
+    this.ledgers = new Ledgers(backend);
     this.#clock = clock;
   }
 
-  /** Whether this store has, or ever had, a record of the cluster. Its ledger is what outlasts the record. */
-  hasHeld(clusterId: string): boolean {
-    return this.ledgers.has(clusterId) || this.clusters.intact().some(({ id }) => id === clusterId);
+  async snapshot(): Promise<Snapshot> {
+    const [clusters, leases] = await Promise.all([this.clusters.snapshot(), this.leases.snapshot()]);
+    return { clusters, leases };
   }
 
-  /** Records that a front end keeps for itself. */
+  /** As it is now. */
+  async leaseOf(cluster: Cluster): Promise<Lease | null> {
+    return leaseAsItApplies(await this.leases.get(cluster.id), cluster);
+  }
+
+  /** Whether this store has, or ever had, a record of the cluster. Its ledger is what outlasts the record. */
+  async hasHeld(clusterId: string): Promise<boolean> {
+    if (await this.ledgers.has(clusterId)) return true;
+    return (await this.clusters.snapshot()).intact().some(({ id }) => id === clusterId);
+  }
+
+  /** Records that a feature or a front end keeps for itself. */
   collection<T>(owner: string, kind: string, schema: z.ZodType<T>): Collection<T> {
-    return new Collection(new Folder(this.home, owner, kind), schema);
+    return new Collection(this.backend, `${owner}/${kind}`, schema);
   }
 
   /** For a front end of which only one may run. The lock is held until the process ends. */
   async lockFor(owner: string): Promise<boolean> {
-    return (await acquire(new Folder(this.home, owner), 'lock', 0, 3000, this.#clock)) !== null;
+    return (await this.backend.lock(`${owner}/lock`, 3000, 'quick')) !== null;
   }
 
-  /** Returns the descriptor that holds the lock. */
-  lockCluster(name: string, holder: Holder): Promise<number> {
-    return lockCluster(this.#locks, name, holder, this.#clock);
+  lockCluster(name: string, holder: Holder): Promise<Lock> {
+    return lockCluster(this.backend, name, holder, this.#clock);
   }
 
-  /** For what several clusters share. Returns the descriptor that holds the lock, or null if patience ran out. */
-  lockShared(name: string, patienceMs: number): Promise<number | null> {
-    return acquire(this.#locks, `${name}.shared`, 0, patienceMs, this.#clock);
+  /** For what several clusters share. Null if patience ran out. */
+  lockShared(name: string, patienceMs: number): Promise<Lock | null> {
+    return this.backend.lock(`locks/${name}.shared`, patienceMs, 'quick');
+  }
+
+  /** Runs `work` under `lockShared`. `whyBusy` is the error if patience runs out. */
+  async withSharedLock<T>(name: string, patienceMs: number, whyBusy: string, work: () => Promise<T>): Promise<T> {
+    const lock = await this.lockShared(name, patienceMs);
+    if (!lock) throw new MusterError('busy', whyBusy);
+    try {
+      return await work();
+    } finally {
+      await lock.release();
+    }
   }
 
   requireUnlocked(name: string): Promise<void> {
-    return requireUnlocked(this.#locks, name, this.#clock);
+    return requireUnlocked(this.backend, name, this.#clock);
   }
 
   /** Opens a journal and takes its lock, by which others can tell that its operation is alive. */
   async claimJournal(id: string): Promise<JournalWriter> {
-    const fd = await acquire(this.#journals, `${id}.jsonl`, constants.O_APPEND, 2000, this.#clock);
-    if (fd === null)
-      throw new MusterError('busy', `Operation ${id} is running. Follow it with \`muster logs ${id} -f\`.`);
-    this.#journals.sync();
-    return this.journalWriter(id, fd);
+    const lock = await this.backend.lock(journalKey(id), 2000, 'durable');
+    if (!lock) throw new MusterError('busy', `Operation ${id} is running. Follow it with \`muster logs ${id} -f\`.`);
+    return new JournalWriter(lock, this.#clock);
   }
 
-  journalWriter(id: string, fd: number): JournalWriter {
-    return new JournalWriter(fd, this.#journalFile(id), this.#clock);
+  /** In a runner, which inherits the journal's lock. */
+  journalWriter(id: string, descriptor: number): JournalWriter {
+    return new JournalWriter(this.backend.inherit(journalKey(id), descriptor), this.#clock);
   }
 
   journalReader(id: string): JournalReader {
-    return new JournalReader(id, this.#journalFile(id));
+    return new JournalReader(this.backend, id);
   }
 
-  operation(id: string | null): Operation | null {
-    return id !== null && isKey(id) ? this.journalReader(id).read() : null;
+  async entriesOf(id: string): Promise<StampedEntry[]> {
+    const reader = this.journalReader(id);
+    await reader.read();
+    return reader.entries;
+  }
+
+  async operation(id: string | null): Promise<Operation | null> {
+    return id !== null && isKey(id) ? await this.journalReader(id).read() : null;
   }
 
   /** Whether a process holds its journal, as one does from before the operation writes its record. */
-  isClaimed(id: string): boolean {
-    return isHeld(this.#journalFile(id));
+  isClaimed(id: string): Promise<boolean> {
+    return this.backend.isLocked(journalKey(id));
   }
 
   /** Quick for one that is not: its journal is read only if someone holds it. */
-  isRunning(id: string): boolean {
-    return this.isClaimed(id) && this.operation(id)?.state === 'running';
+  async isRunning(id: string | null): Promise<boolean> {
+    return id !== null && (await this.isClaimed(id)) && (await this.operation(id))?.state === 'running';
   }
 
-  /** Changes whenever an operation starts or resumes, or a cluster comes or goes: each of those writes a record. */
-  version(): string {
-    const folder = new Folder(this.home, 'clusters').path;
-    const changedAt = orAbsent(folder, () => statSync(folder).mtimeMs) ?? 0;
-    // File times are coarse, so a folder that is still fresh could change unnoticed.
-    return `${changedAt} ${Math.abs(Date.now() - changedAt) < 100}`;
+  /** Changes with any record or lease, and so whenever an operation starts or resumes, or a cluster comes or goes. */
+  async version(): Promise<string> {
+    return (await Promise.all([this.backend.version('clusters'), this.backend.version('leases')])).join();
   }
 
   /** Changes `version`, for an operation that writes no record. */
-  touch(): void {
-    const folder = new Folder(this.home, 'clusters');
-    closeSync(folder.open('.touch', constants.O_WRONLY));
-    rmSync(folder.file('.touch'), { force: true });
+  async touch(): Promise<void> {
+    await this.backend.put('clusters/.touch', '', 'quick');
+    await this.backend.delete('clusters/.touch', 'quick');
   }
 
   /** The most recently written first. */
-  operationIds(): string[] {
-    return this.journals().map(({ id }) => id);
+  async operationIds(): Promise<string[]> {
+    return (await this.journals()).map(({ id }) => id);
+  }
+
+  /** As `operationIds`, of some clusters. */
+  async operationIdsOf(isMeant: (cluster: string) => boolean): Promise<string[]> {
+    return asyncFilter(await this.operationIds(), async (id) => isMeant((await this.clusterOf(id)) ?? ''));
   }
 
   /** As `operationIds`, with when each was last written. */
-  journals(): { id: string; at: number }[] {
-    return this.#journals
-      .list('.jsonl')
-      .map((id) => ({ id, at: statSync(this.#journalFile(id), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
-      .toSorted((a, b) => b.at - a.at);
+  async journals(): Promise<{ id: string; at: number }[]> {
+    const ids = [...(await this.appliedIds())];
+    const times = await Promise.all(ids.map((id) => this.backend.writtenAt(journalKey(id))));
+    return ids.map((id, index) => ({ id, at: times[index] ?? 0 })).toSorted((a, b) => b.at - a.at);
   }
 
   /** Quicker than `operationIds`, for when their order does not matter. */
-  appliedIds(): Set<string> {
-    return new Set(this.#journals.list('.jsonl'));
+  async appliedIds(): Promise<Set<string>> {
+    return new Set(await this.backend.list('journals', '.jsonl'));
   }
 
   /** Quicker than `operation`. */
-  clusterOf(id: string): string | null {
-    return peek(this.#journalFile(id))?.cluster ?? null;
+  async clusterOf(id: string): Promise<string | null> {
+    return (await peek(this.backend, id))?.cluster ?? null;
   }
 
   /** Deletes all that is kept of an operation, unless it is running or a later release wrote it. */
-  discardOperation(id: string): void {
-    const file = this.#journalFile(id);
-    if (isHeld(file) || (peek(file)?.format ?? 0) > storeFormat) return;
+  async discardOperation(id: string): Promise<void> {
+    if ((await this.isClaimed(id)) || ((await peek(this.backend, id))?.format ?? 0) > storeFormat) return;
     // The journal goes last, since it is what keeps the plan from being applied again.
-    this.plans.discard(id);
-    this.stopRequests.discard(id);
-    guarded(file, () => rmSync(file, { force: true }));
-  }
-
-  #journalFile(id: string): string {
-    return this.#journals.file(`${id}.jsonl`);
+    await this.plans.delete(id, 'quick');
+    await this.stopRequests.delete(id, 'quick');
+    await this.backend.delete(journalKey(id), 'quick');
   }
 }

@@ -38,16 +38,19 @@ function isForAnyone({ users, groups }: AccessRule): boolean {
 }
 
 /** `typedIn` is the channel in which the asker gave the command. */
-export function audienceOf(
+export async function audienceOf(
   session: Session,
   readers: Readers,
   subjects: readonly Subject[],
   typedIn: string | null = null,
-): Audience {
+): Promise<Audience> {
   const { access, templateChannels } = session.config().slack;
-  const audience = (ofAll: AccessRule[], sees: (subject: Subject) => boolean): Audience => {
+  const audience = async (ofAll: AccessRule[], sees: (subject: Subject) => boolean): Promise<Audience> => {
     const grants = new Grants(ofAll);
-    return { seesSubject: subjects.every(sees), mask: maskOf(session.store, (name) => grants.knows(name), subjects) };
+    return {
+      seesSubject: subjects.every(sees),
+      mask: await maskOf(session.store, (name) => grants.knows(name), subjects),
+    };
   };
   if ('user' in readers) {
     const { user, groups } = readers;

@@ -1,4 +1,4 @@
-import type { Cluster, Line, Session } from '@muster/core';
+import { type Cluster, type Line, type Session, type Snapshot } from '@muster/core';
 import type { Subject } from './audience.ts';
 
 type Store = Session['store'];
@@ -11,18 +11,23 @@ export const hidden = '(hidden)';
  * Replaces the name of each cluster, past or present, that is neither seen nor a subject. A plan, a journal and a cloud's
  * errors are worded once, for whoever asked, so this works on their text.
  */
-export function maskOf(store: Store, sees: (cluster: string) => boolean, subjects: readonly Subject[]): Mask {
+export async function maskOf(
+  store: Store,
+  sees: (cluster: string) => boolean,
+  subjects: readonly Subject[],
+): Promise<Mask> {
+  const clusters = await store.clusters.snapshot();
   const plans = subjects.flatMap(({ plan }) => plan ?? []);
   const related = plans.flatMap(({ cluster, effects }) => [
     ...(effects?.takes.map(({ owner }) => owner.name) ?? []),
     ...(cluster.stack?.uses.map(({ name }) => name) ?? []),
-    ...linkedNames(store, cluster),
+    ...linkedNames(clusters, cluster),
   ]);
   // A cluster that has nothing to do with the subject is not what the name of the subject's template or pool means.
   const ownWords = plans.flatMap(({ cluster: { template, cloud } }) =>
     [template, cloud, ...template.pools].map(({ name }) => name),
   );
-  const unrelated = [...store.clusters.keys(), ...formerNames(store)].filter((name) => !ownWords.includes(name));
+  const unrelated = [...clusters.keys(), ...(await formerNames(store))].filter((name) => !ownWords.includes(name));
   const own = subjects.map(({ name }) => name);
   const names = [...new Set([...own, ...related, ...unrelated])];
   const unseen = new Set(names.filter((name) => !own.includes(name) && !sees(name)));
@@ -40,19 +45,19 @@ export function maskLines(lines: readonly Line[], mask: Mask): Line[] {
 }
 
 /** Of a hub or a client: its hub, and every other cluster that has a gateway. */
-function linkedNames(store: Store, { template: { network } }: Cluster): string[] {
+function linkedNames(clusters: Snapshot['clusters'], { template: { network } }: Cluster): string[] {
   if (network.kind !== 'own' || !network.gateway) return [];
-  const linked = store.clusters.intact().filter(({ template }) => 'gateway' in template.network);
+  const linked = clusters.intact().filter(({ template }) => 'gateway' in template.network);
   return [...(network.gateway.role === 'client' ? [network.gateway.hub] : []), ...linked.map(({ name }) => name)];
 }
 
 const namesById = new WeakMap<Store, Map<string, string>>();
 
 /** A ledger outlasts its cluster's record. Each is read once, since there is one for every cluster that ever was. */
-function formerNames(store: Store): string[] {
+async function formerNames(store: Store): Promise<string[]> {
   const names = namesById.get(store) ?? new Map<string, string>();
   namesById.set(store, names);
-  for (const id of store.ledgers.ids().filter((one) => !names.has(one)))
-    for (const { name } of store.ledgers.read(id).lines) names.set(id, name);
+  for (const id of (await store.ledgers.ids()).filter((one) => !names.has(one)))
+    for (const { name } of (await store.ledgers.read(id)).lines) names.set(id, name);
   return [...names.values()];
 }

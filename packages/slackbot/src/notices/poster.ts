@@ -59,7 +59,7 @@ export class NoticePoster {
     const held = new Map(
       tick.flatMap(({ cluster, notices }) => notices.map((notice) => [idOf(cluster, notice), { cluster, notice }])),
     );
-    const ids = new Set([...held.keys(), ...this.#earlier()]);
+    const ids = new Set([...held.keys(), ...(await this.#earlier())]);
     for (const id of this.#complaints) if (!ids.has(id)) this.#complaints.delete(id);
     await Promise.all(
       [...ids].map((id) =>
@@ -71,9 +71,9 @@ export class NoticePoster {
     );
   }
 
-  #earlier(): string[] {
+  async #earlier(): Promise<string[]> {
     try {
-      return this.#told.keys();
+      return await this.#told.keys();
     } catch (error) {
       this.#bot.log(messageOf(error));
       return [];
@@ -95,11 +95,11 @@ export class NoticePoster {
   }
 
   async #tell(id: string, cluster: Cluster, notice: Notice): Promise<void> {
-    const { engine, session } = this.#bot;
+    const { session } = this.#bot;
     const { key, kind } = notice;
     const heldAt = session.clock.now();
-    const told = this.#told.get(id);
-    if (told) return heldAt - told.heldAt > hourMs ? this.#told.put(id, { ...told, heldAt }) : undefined;
+    const told = await this.#told.get(id);
+    if (told) return heldAt - told.heldAt > hourMs ? await this.#told.put(id, { ...told, heldAt }) : undefined;
 
     const about = { id, cluster, notice, heldAt };
     if (kind !== 'lease' && kind !== 'overdue') {
@@ -108,7 +108,7 @@ export class NoticePoster {
         message: say(`${emoji[kind]} ${escape(text)}`),
       }));
     }
-    const lease = engine.leaseOf(session.store, cluster);
+    const lease = await session.store.leaseOf(cluster);
     // It may have been extended since the tick looked.
     if (kind === 'overdue') {
       if (!lease || !hasEnded(lease, heldAt)) return;
@@ -133,7 +133,7 @@ export class NoticePoster {
     const { message, offer } = await wordFor(text ?? withoutCluster(notice), place);
     try {
       const posted = { cluster: cluster.name, clusterId: cluster.id, heldAt, ...(await this.#post(place, message)) };
-      this.#told.put(id, { ...posted, masked: text === null, offer });
+      await this.#told.put(id, { ...posted, masked: text === null, offer });
     } catch (error) {
       if (others.length > 0) return this.#send(about, others, actor, wordFor);
       throw new Error(explainAbsence(error, place) ?? messageOf(error), { cause: error });
@@ -148,7 +148,7 @@ export class NoticePoster {
   /** Null if the place may not see the cluster. */
   async #textFor(place: string, { cluster, notice }: Due): Promise<string | null> {
     const readers = await readersOf(this.#bot, place);
-    const { seesSubject, mask } = audienceOf(this.#bot.session, readers, [subjectOf({ cluster })]);
+    const { seesSubject, mask } = await audienceOf(this.#bot.session, readers, [subjectOf({ cluster })]);
     return seesSubject ? mask(notice.text) : null;
   }
 
@@ -160,7 +160,8 @@ export class NoticePoster {
 
   async #retire(id: string): Promise<void> {
     await updateWarning(this.#bot, id);
-    const told = this.#told.get(id);
-    if (told && !told.offer && this.#bot.session.clock.now() - told.heldAt > memoryMs) this.#told.discard(id);
+    const told = await this.#told.get(id);
+    if (told && !told.offer && this.#bot.session.clock.now() - told.heldAt > memoryMs)
+      await this.#told.delete(id, 'quick');
   }
 }

@@ -65,12 +65,12 @@ export async function placesFor(bot: Bot, cluster: Cluster, { owner }: Lease): P
 }
 
 /** What has become of the lease that was warned of. Null while the warning holds. */
-function sequelOf({ engine, session }: Bot, told: Told, name = told.cluster): string | null {
+async function sequelOf({ session }: Bot, told: Told, name = told.cluster): Promise<string | null> {
   const { store, clock } = session;
   const { clusterId, offer } = told;
-  const cluster = store.clusters.get(told.cluster);
+  const cluster = await store.clusters.get(told.cluster);
   if (cluster?.id !== clusterId) return `${name} is gone, and its lease with it.`;
-  const lease = engine.leaseOf(store, cluster);
+  const lease = await store.leaseOf(cluster);
   if (!lease) return `${name} no longer has a lease.`;
   if (hasEnded(lease, clock.now())) return `${name}'s lease ended at ${formatMoment(lease.endsAt)}.`;
   return lease.endsAt === offer?.endsAt ? null : `${name}'s lease now ends ${formatEnd(lease.endsAt, clock.now())}.`;
@@ -80,28 +80,28 @@ function sequelOf({ engine, session }: Bot, told: Told, name = told.cluster): st
 export async function updateWarning(bot: Bot, id: string): Promise<void> {
   const { session, outbox, client } = bot;
   const collection = postedNotices(session);
-  const told = collection.get(id);
-  const sequel = told?.offer && sequelOf(bot, told, told.masked ? 'That cluster' : told.cluster);
+  const told = await collection.get(id);
+  const sequel = told?.offer && (await sequelOf(bot, told, told.masked ? 'That cluster' : told.cluster));
   if (!told || !sequel) return;
   const { channel, ts } = told;
   await outbox
     .send('edit', '', () => client.chat.update({ channel, ts, ...say(escape(sequel)), ...inert }))
     // Slack would refuse it again, as when the message has been deleted.
     .catch((error: unknown) => (refusalOf(error) === undefined ? Promise.reject(error) : undefined));
-  collection.put(id, { ...told, offer: undefined });
+  await collection.put(id, { ...told, offer: undefined });
 }
 
 /** Every press of one button is the same request, whoever presses it. */
 export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string): Promise<void> {
-  const told = postedNotices(bot.session).get(id);
+  const told = await postedNotices(bot.session).get(id);
   if (told) (await grantsOf(bot, person)).require('power', told.cluster);
-  const sequel = told ? sequelOf(bot, told) : 'That warning is out of date.';
+  const sequel = told ? await sequelOf(bot, told) : 'That warning is out of date.';
   const advice = `To extend it, type \`muster extend ${told?.cluster ?? 'CLUSTER'} TIME\`.`;
   if (!told?.offer?.time || sequel !== null) throw new MusterError('stale', `Nothing was changed. ${sequel ?? advice}`);
 
   // The warning is not the presser's own message, so no answer takes its place.
   const turn = { person, key: `notice ${id}`, reply: { ...reply, show: (message: Message) => reply.show(message) } };
-  const request = bot.requests.get(requestIdOf(turn.key));
+  const request = await bot.requests.get(requestIdOf(turn.key));
   if (request?.state === 'awaiting approval') throw new MusterError('conflict', 'That extension is awaiting approval.');
   if (request?.state === 'closed') throw new MusterError('conflict', `That has been answered already. ${advice}`);
   await (request

@@ -28,32 +28,41 @@ export async function runLine(bot: Bot, turn: Turn, words: string[]): Promise<un
   const { request, proposals, switches } = reading;
   const audience = await privately(bot, turn.person, proposals);
   if (switches.has('plan')) return turn.reply.show({ text: 'A plan', blocks: planBlocks(proposals, audience) });
-  if (bot.requests.get(request.id)) return undefined;
-  keep(bot, request, proposals);
+  if (!(await keep(bot, request, proposals))) return undefined;
   return switches.has('yes') ? confirm(bot, turn, request.id) : turn.reply.show(offer(request, proposals, audience));
 }
 
-function keep({ engine, session, requests }: Bot, request: Request, proposals: Proposal[]): void {
-  for (const proposal of proposals) engine.savePlan(session, proposal);
-  requests.put(request.id, request);
+/** False if the request is kept already, as when Slack sends it twice. */
+async function keep({ engine, session, requests }: Bot, request: Request, proposals: Proposal[]): Promise<boolean> {
+  if (await requests.get(request.id)) return false;
+  for (const proposal of proposals) await engine.savePlan(session, proposal);
+  return requests.update(request.id, (stored) => (stored ? null : request));
 }
 
 /** For a private answer. An operation that is resumed, or a request that is approved, was worded for someone else. */
 async function privately(bot: Bot, person: Person, proposals: Proposal[]): Promise<Audience> {
   const grants = await grantsOf(bot, person);
   const subjects = proposals.map(({ plan }) => subjectOf(plan));
-  return { seesSubject: true, mask: maskOf(bot.session.store, (name) => grants.knows(name), subjects) };
+  return { seesSubject: true, mask: await maskOf(bot.session.store, (name) => grants.knows(name), subjects) };
 }
 
-function inChannel({ session }: Bot, channel: string, { asker }: Request, proposals: Proposal[]): Audience {
+async function inChannel(
+  { session }: Bot,
+  channel: string,
+  { asker }: Request,
+  proposals: Proposal[],
+): Promise<Audience> {
   const subjects = proposals.map(({ plan }) => subjectOf(plan));
   return audienceOf(session, { channel }, subjects, asker.channel);
 }
 
-function openRequest({ requests, session }: Bot, id: string): { request: Request; proposals: Proposal[] } {
-  const request = requests.get(id);
+async function openRequest(
+  { requests, session }: Bot,
+  id: string,
+): Promise<{ request: Request; proposals: Proposal[] }> {
+  const request = await requests.get(id);
   if (request?.state === 'closed') throw answeredAlready();
-  const plans = request?.plans.flatMap((plan) => session.store.plans.get(plan) ?? []) ?? [];
+  const plans = await session.store.plans.getMany(request?.plans ?? []);
   if (!request || plans.length < request.plans.length || session.clock.now() - request.at > requestLifeMs) {
     throw new MusterError('stale', 'That request has expired. Give the command again.');
   }
@@ -64,10 +73,10 @@ function answeredAlready(): MusterError {
   return new MusterError('conflict', 'That request has been answered already.');
 }
 
-function move({ requests }: Bot, from: Request, changes: Partial<Request>): Request {
-  if (requests.get(from.id)?.state !== from.state) throw answeredAlready();
+async function move({ requests }: Bot, from: Request, changes: Partial<Request>): Promise<Request> {
   const request = { ...from, ...changes };
-  requests.put(request.id, request);
+  const hasMoved = await requests.update(from.id, (stored) => (stored?.state === from.state ? request : null));
+  if (!hasMoved) throw answeredAlready();
   return request;
 }
 
@@ -84,27 +93,31 @@ async function requireCommandsRight(bot: Bot, person: Person, proposals: Proposa
 
 /** Shows in private a request that its channel may not read. */
 export async function review(bot: Bot, { person, reply }: Turn, id: string): Promise<unknown> {
-  const { request, proposals } = openRequest(bot, id);
+  const { request, proposals } = await openRequest(bot, id);
   await requireCommandsRight(bot, person, proposals);
   return reply.show(offer(request, proposals, await privately(bot, person, proposals)));
 }
 
 /** The name that a request needs typed. */
-export function nameAskedBy(bot: Bot, id: string): string | undefined {
-  return nameToType((bot.requests.get(id)?.plans ?? []).flatMap((plan) => bot.session.store.plans.get(plan) ?? []));
+export async function nameAskedBy(bot: Bot, id: string): Promise<string | undefined> {
+  return nameToType(await bot.session.store.plans.getMany((await bot.requests.get(id))?.plans ?? []));
 }
 
 /** Confirm, or Approve. `named` says that the cluster's name has been typed. */
 export async function confirm(bot: Bot, turn: Turn, id: string, named = false): Promise<unknown> {
   const { person, reply } = turn;
-  const { request, proposals } = openRequest(bot, id);
+  const { request, proposals } = await openRequest(bot, id);
   const approving = request.state === 'awaiting approval';
   if (approving && person.user === request.asker.user)
     throw new MusterError('refused', 'You asked for this, so someone else must approve it.');
   await requireCommandsRight(bot, person, proposals);
   // An earlier release saved it.
   if (proposals.some(({ plan }) => !plan.effects))
-    return offerAfresh(bot, turn, move(bot, request, { state: 'closed', asker: approving ? request.asker : person }));
+    return offerAfresh(
+      bot,
+      turn,
+      await move(bot, request, { state: 'closed', asker: approving ? request.asker : person }),
+    );
   const session = await (approving ? sessionFor(bot, request.asker, person) : sessionFor(bot, person));
   const answers = await Promise.all(proposals.map((proposal) => bot.engine.needsApproval(session, proposal)));
   const needsSecond = answers.includes(true);
@@ -124,17 +137,17 @@ export async function confirm(bot: Bot, turn: Turn, id: string, named = false): 
       )
       .catch(() => reply.show(offer(request, proposals, audience)));
   }
-  if (approving) return start(bot, turn, move(bot, request, { state: 'closed' }), proposals, person);
+  if (approving) return start(bot, turn, await move(bot, request, { state: 'closed' }), proposals, person);
   if (needsSecond)
-    return seekApproval(bot, turn, move(bot, request, { state: 'awaiting approval', asker: person }), proposals);
-  return start(bot, turn, move(bot, request, { state: 'closed', asker: person }), proposals);
+    return seekApproval(bot, turn, await move(bot, request, { state: 'awaiting approval', asker: person }), proposals);
+  return start(bot, turn, await move(bot, request, { state: 'closed', asker: person }), proposals);
 }
 
 /** Cancel, or Deny. */
 export async function decline(bot: Bot, { person, reply }: Turn, id: string): Promise<unknown> {
-  const { request, proposals } = openRequest(bot, id);
+  const { request, proposals } = await openRequest(bot, id);
   if (person.user !== request.asker.user) await requireCommandsRight(bot, person, proposals);
-  move(bot, request, { state: 'closed' });
+  await move(bot, request, { state: 'closed' });
   if (!request.notice) return reply.show(say('Nothing was changed.'), true);
   bot.log(`${actorOf(person)} denied ${actorOf(request.asker)}: ${request.line}`);
   return editNotice(bot, request, proposals, (audience) =>
@@ -148,16 +161,16 @@ async function seekApproval(bot: Bot, { reply }: Turn, request: Request, proposa
   const channel = shared(request.asker.channel) ?? channelFor(bot.session, proposals[0]?.plan);
   try {
     if (channel === null) throw new MusterError('usage', 'This needs approval, so ask for it in a channel.');
-    const posted = await bot.outbox.send('post', channel, () =>
+    const posted = await bot.outbox.send('post', channel, async () =>
       bot.client.chat.postMessage({
         channel,
-        ...offer(request, proposals, inChannel(bot, channel, request, proposals)),
+        ...offer(request, proposals, await inChannel(bot, channel, request, proposals)),
         ...inert,
       }),
     );
-    move(bot, request, { notice: { channel: posted.channel ?? channel, ts: posted.ts ?? '' } });
+    await move(bot, request, { notice: { channel: posted.channel ?? channel, ts: posted.ts ?? '' } });
   } catch (error) {
-    move(bot, request, { state: 'offered' });
+    await move(bot, request, { state: 'offered' });
     const absence = explainAbsence(error, channel);
     if (absence === null) throw error;
     return reply.show(say(`This needs approval. ${absence}`));
@@ -174,7 +187,7 @@ async function editNotice(
 ): Promise<unknown> {
   const { notice } = request;
   if (!notice) return undefined;
-  const message = wordFor(inChannel(bot, notice.channel, request, proposals));
+  const message = wordFor(await inChannel(bot, notice.channel, request, proposals));
   return bot.outbox.send('edit', '', () => bot.client.chat.update({ ...notice, ...message, ...inert }));
 }
 
@@ -205,11 +218,11 @@ async function start(
   if (started.length === 0 && fault?.kind === 'stale') return offerAfresh(bot, turn, request);
   if (started.length === 0 && fault) {
     // The cluster is busy or the cloud is down, so the button must work again.
-    move(bot, request, { state: approver ? 'awaiting approval' : 'offered' });
+    await move(bot, request, { state: approver ? 'awaiting approval' : 'offered' });
     throw new MusterError(fault.kind, audience.mask(fault.message));
   }
   const rest = faults.map(({ message }) => `\n${escape(audience.mask(message))}`).join('');
-  const outcome = bot.engine.outcomeAtOnce(session, started);
+  const outcome = await bot.engine.outcomeAtOnce(session, started);
   const news =
     outcome === null ? `Started ${commandsOf(started, audience)}. Its thread shows how it goes.` : escape(outcome);
   const shown = turn.reply.show(say(news + rest), !approver);
@@ -237,6 +250,6 @@ async function offerAfresh(bot: Bot, { key, reply }: Turn, stale: Request): Prom
   const request: Request = stale.notice
     ? { ...reading.request, state: 'awaiting approval', notice: stale.notice }
     : reading.request;
-  keep(bot, request, reading.proposals);
+  await keep(bot, request, reading.proposals);
   return show(reading.proposals, (audience) => offer(request, reading.proposals, audience, preface));
 }

@@ -51,7 +51,7 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   const session = sessionOf(bot, person, grants, !command.changes);
   const permission = permissionOf(command, (flag) => input.switches.has(flag));
   if (permission === 'inherited') {
-    const operation = session.store.operation(input.args[0] ?? null);
+    const operation = await session.store.operation(input.args[0] ?? null);
     if (operation && session.sees(operation.cluster)) {
       grants.require(permissionFor(operation), operation.cluster);
       if (command.name === 'cancel') requireMayCancel(grants, person, operation);
@@ -61,7 +61,8 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   }
 
   const result = await (await command.load())(session, input);
-  if (result.kind !== 'proposals') return { answer: answerOf(command, result, maskFor(session, grants, command)) };
+  if (result.kind !== 'proposals')
+    return { answer: answerOf(command, result, await maskFor(session, grants, command)) };
   const proposals = result.proposals.filter(({ plan }) => hasWork(plan));
   if (proposals.length === 0)
     return { answer: say(escape(`${result.proposals.map(({ plan }) => plan.result).join('\n')} Nothing to change.`)) };
@@ -82,9 +83,9 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
 /** These repeat what was worded for someone else. Every other answer is worded for the asker. */
 const quoting = ['logs', 'ops', 'cancel', 'stack show', 'stack events'];
 
-function maskFor({ store }: Session, grants: Grants, { name }: Command): Mask {
+async function maskFor({ store }: Session, grants: Grants, { name }: Command): Promise<Mask> {
   if (!quoting.includes(name)) return (text) => text;
-  const seen = store.clusters.intact().filter((cluster) => grants.knows(cluster.name));
+  const seen = (await store.clusters.snapshot()).intact().filter((cluster) => grants.knows(cluster.name));
   return maskOf(
     store,
     (cluster) => grants.knows(cluster),

@@ -27,16 +27,15 @@ export function listen(app: App, deps: ListenerDeps): void {
 
   for (const { command: name, prefix } of slashCommands) {
     app.command(name, ({ command, ack }) =>
-      intake.take(command.trigger_id || command.response_url, ack, () => {
+      intake.take(command.trigger_id || command.response_url, ack, async () => {
         const person = { user: command.user_id, name: command.user_name, channel: command.channel_id };
         const turn = {
           person,
           reply: messageReply(bot, command.response_url, command.trigger_id),
           key: command.trigger_id || command.response_url,
         };
-        const words = wordsOf(command.text, (word) =>
-          bot.session.store.clusters.keys().includes(word.replace(/\/.*/, '')),
-        );
+        const clusters = await bot.session.store.clusters.keys();
+        const words = wordsOf(command.text, (word) => clusters.includes(word.replace(/\/.*/, '')));
         const line =
           prefix === '' ? words : words.length === 0 || words[0] === 'help' ? ['help', prefix] : [prefix, ...words];
         return serve(deps, turn, [command.team_id], line.join(' '), () => runLine(bot, turn, line));
@@ -61,40 +60,43 @@ export function listen(app: App, deps: ListenerDeps): void {
     });
   });
 
-  app.view<ViewSubmitAction>({ type: 'view_submission', callback_id: /^(scale|destroy)$/ }, ({ body, view, ack }) => {
-    const { channel, subject } = metadataOf(view.private_metadata);
-    const fields = Object.entries(view.state.values).flatMap(([name, inputs]) =>
-      Object.entries(inputs).map(([was, { value }]) => ({ name, was, value: value?.trim() ?? '' })),
-    );
-    const key = `${view.id} ${view.hash}`;
-    const turn = {
-      person: { user: body.user.id, name: body.user.name, channel },
-      reply: submissionReply(bot, view.id, channel),
-      key,
-    };
-    const proceed = (what: string, work: () => Promise<unknown>): Promise<void> =>
-      intake.take(
-        key,
-        () => ack({ response_action: 'update', view: messageDialog(working, channel) }),
-        () => serve(deps, turn, [body.team?.id, body.user.team_id ?? workspace], what, work),
+  app.view<ViewSubmitAction>(
+    { type: 'view_submission', callback_id: /^(scale|destroy)$/ },
+    async ({ body, view, ack }) => {
+      const { channel, subject } = metadataOf(view.private_metadata);
+      const fields = Object.entries(view.state.values).flatMap(([name, inputs]) =>
+        Object.entries(inputs).map(([was, { value }]) => ({ name, was, value: value?.trim() ?? '' })),
       );
+      const key = `${view.id} ${view.hash}`;
+      const turn = {
+        person: { user: body.user.id, name: body.user.name, channel },
+        reply: submissionReply(bot, view.id, channel),
+        key,
+      };
+      const proceed = (what: string, work: () => Promise<unknown>): Promise<void> =>
+        intake.take(
+          key,
+          () => ack({ response_action: 'update', view: messageDialog(working, channel) }),
+          () => serve(deps, turn, [body.team?.id, body.user.team_id ?? workspace], what, work),
+        );
 
-    if (view.callback_id === dialogIds.destroy) {
-      const typed = wordsOf(fields[0]?.value ?? '', () => true).join(' ');
-      const name = nameAskedBy(bot, subject);
-      // A phone capitalises the first letter unasked. With no name the request has expired, which `confirm` says.
-      if (name !== undefined && typed.toLowerCase() !== name.toLowerCase())
-        return ack({ response_action: 'errors', errors: { [nameField]: 'That is not its name.' } });
-      return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
-    }
-    const counts = fields.filter(({ was, value }) => value !== was).map(({ name, value }) => `${name}=${value}`);
-    if (counts.length === 0)
-      return ack({
-        response_action: 'errors',
-        errors: { [fields[0]?.name ?? '']: 'Change a count, or close the dialog.' },
-      });
-    return proceed(`scale ${subject}`, () => runLine(bot, turn, ['scale', subject, ...counts]));
-  });
+      if (view.callback_id === dialogIds.destroy) {
+        const typed = wordsOf(fields[0]?.value ?? '', () => true).join(' ');
+        const name = await nameAskedBy(bot, subject);
+        // A phone capitalises the first letter unasked. With no name the request has expired, which `confirm` says.
+        if (name !== undefined && typed.toLowerCase() !== name.toLowerCase())
+          return ack({ response_action: 'errors', errors: { [nameField]: 'That is not its name.' } });
+        return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
+      }
+      const counts = fields.filter(({ was, value }) => value !== was).map(({ name, value }) => `${name}=${value}`);
+      if (counts.length === 0)
+        return ack({
+          response_action: 'errors',
+          errors: { [fields[0]?.name ?? '']: 'Change a count, or close the dialog.' },
+        });
+      return proceed(`scale ${subject}`, () => runLine(bot, turn, ['scale', subject, ...counts]));
+    },
+  );
 
   app.event('app_home_opened', async ({ event, body }) => {
     if (event.tab === 'home' && body.team_id === workspace)
@@ -122,7 +124,7 @@ function click(bot: Bot, turn: Turn, kind: string, value: string): Promise<unkno
 /** From the store alone, since a dialog cannot wait for the cloud. */
 async function askCounts(bot: Bot, { person, reply }: Turn, name: string): Promise<unknown> {
   (await grantsOf(bot, person)).require('scale', name);
-  const cluster = bot.session.store.clusters.get(name);
+  const cluster = await bot.session.store.clusters.get(name);
   if (!cluster) throw new MusterError('usage', `There is no longer a cluster named ${name}.`);
   const pools = cluster.template.pools.map((pool) => ({
     ...pool,

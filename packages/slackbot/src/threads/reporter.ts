@@ -19,7 +19,7 @@ const retryAfterMs = 30_000;
 const newsForMs = 7 * 86_400_000;
 
 /** An operation as one place may read it, and as it is. */
-type View = () => { operation: Operation; seesSubject: boolean; whole: Operation };
+type View = () => Promise<{ operation: Operation; seesSubject: boolean; whole: Operation }>;
 
 /** Brings each operation's thread up to date with its journal. It only reads journals, so it can hold up no operation. */
 export class Reporter {
@@ -31,37 +31,44 @@ export class Reporter {
   /** The id of the operation of each thread that is being written, by the thread's key. */
   readonly #tending = new Map<string, string>();
 
-  constructor(bot: Bot) {
-    const { store, clock } = bot.session;
+  private constructor(bot: Bot, since: number) {
     this.#bot = bot;
-    this.#threads = store.collection('slack', 'threads', threadSchema);
+    this.#threads = bot.session.store.collection('slack', 'threads', threadSchema);
+    this.#since = since;
+  }
+
+  static async open(bot: Bot): Promise<Reporter> {
+    const { store, clock } = bot.session;
     const marks = store.collection('slack', 'marks', z.number());
-    this.#since = marks.get('since') ?? clock.now();
-    marks.put('since', this.#since);
+    const since = (await marks.get('since')) ?? clock.now();
+    await marks.put('since', since);
+    const reporter = new Reporter(bot, since);
+    await reporter.#recover();
+    return reporter;
   }
 
   /** Takes up the threads of an earlier run of the bot, and drops those whose journals have gone. */
-  recover(): void {
-    const journals = new Set(this.#bot.session.store.operationIds());
-    for (const key of this.#threads.keys()) {
+  async #recover(): Promise<void> {
+    const journals = new Set(await this.#bot.session.store.operationIds());
+    for (const key of await this.#threads.keys()) {
       const id = key.replace(/-[UW][A-Z0-9]+$/, '');
       try {
-        if (!journals.has(id)) this.#threads.delete(key);
-        else if (!this.#threads.get(key)?.concluded)
-          this.notice([this.#bot.session.store.operation(id)].filter((operation) => operation !== null));
+        if (!journals.has(id)) await this.#threads.delete(key);
+        else if (!(await this.#threads.get(key))?.concluded)
+          await this.notice([await this.#bot.session.store.operation(id)].filter((operation) => operation !== null));
       } catch (error) {
         this.#bot.log(messageOf(error));
       }
     }
   }
 
-  notice(operations: readonly Operation[]): void {
+  async notice(operations: readonly Operation[]): Promise<void> {
     for (const operation of operations) {
+      const asker = slackUserOf(operation.startedBy);
+      const hasCopy = asker !== undefined && (await this.#threads.writtenAt(keyOf(operation.id, asker))) !== null;
       this.#latest.set(operation.id, operation);
       this.#follow(operation);
-      const asker = slackUserOf(operation.startedBy);
-      if (asker !== undefined && this.#threads.writtenAt(keyOf(operation.id, asker)) !== null)
-        this.#follow(operation, asker);
+      if (hasCopy) this.#follow(operation, asker);
     }
   }
 
@@ -82,14 +89,14 @@ export class Reporter {
   async #viewFor({ channel, user }: Thread, latest: () => Operation): Promise<View> {
     const { session } = this.#bot;
     const { id, cluster: name, channel: typedIn } = latest();
-    const plan = session.store.plans.get(id);
+    const plan = await session.store.plans.get(id);
     // An earlier release did not record whose direct message it was.
     const readers = await readersOf(this.#bot, user ?? shared(channel) ?? personOf(latest(), plan) ?? channel);
-    let last: (ReturnType<View> & { config: Config }) | undefined;
-    return () => {
+    let last: (Awaited<ReturnType<View>> & { config: Config }) | undefined;
+    return async () => {
       const [whole, config] = [latest(), session.config()];
       if (last?.whole === whole && last.config === config) return last;
-      const audience = audienceOf(session, readers, [{ name, plan }], typedIn);
+      const audience = await audienceOf(session, readers, [{ name, plan }], typedIn);
       last = { operation: maskedOperation(whole, audience), seesSubject: audience.seesSubject, whole, config };
       return last;
     };
@@ -101,12 +108,12 @@ export class Reporter {
     const latest = (): Operation => this.#latest.get(id) ?? first;
     const isNews = ({ endedAt }: Operation): boolean =>
       endedAt === null || endedAt > Math.max(this.#since, session.clock.now() - newsForMs);
-    let thread = this.#threads.get(key) ?? (isNews(first) ? this.#open(first, user) : null);
+    let thread = (await this.#threads.get(key)) ?? (isNews(first) ? await this.#open(first, user) : null);
     if (!thread) return;
     if (thread.concluded && thread.run === first.startedAt && thread.shown === digestOf(first, session.clock.now()))
       return;
     // A copy is opened by its thread, which may be finished first.
-    if (user !== undefined) this.#threads.put(key, thread);
+    if (user !== undefined) await this.#threads.put(key, thread);
     let view = await this.#viewFor(thread, latest);
     let copiedRun: number | undefined;
     let saved = thread;
@@ -114,7 +121,7 @@ export class Reporter {
 
     // A parent that has been posted is finished however old its news, or it would say "running" for ever.
     for (let editedAt = 0; thread.ts !== null || isNews(latest());) {
-      const { operation, seesSubject, whole } = view();
+      const { operation, seesSubject, whole } = await view();
       const now = session.clock.now();
       const asker = slackUserOf(operation.startedBy);
       if (!seesSubject && thread.user === undefined && asker !== undefined && copiedRun !== operation.startedAt) {
@@ -131,7 +138,7 @@ export class Reporter {
           [thread, editedAt] = [await this.#edit(thread, view), session.clock.now()];
         else if (running) await sleep(lookEveryMs);
         else return;
-        if (thread !== saved) this.#threads.put(key, (saved = thread));
+        if (thread !== saved) await this.#threads.put(key, (saved = thread));
       } catch (error) {
         const fixed = await this.#fix(thread, operation, error);
         const absence = explainAbsence(error, thread.channel);
@@ -146,9 +153,9 @@ export class Reporter {
   }
 
   /** Null if there is nowhere to report it. Failing all else it goes to whoever asked, or a policy's to the cluster's maker. */
-  #open(operation: Operation, copyFor: string | undefined): Thread | null {
+  async #open(operation: Operation, copyFor: string | undefined): Promise<Thread | null> {
     const { session } = this.#bot;
-    const plan = session.store.plans.get(operation.id);
+    const plan = await session.store.plans.get(operation.id);
     const open = copyFor === undefined ? (operation.channel ?? channelFor(session, plan)) : null;
     const user = open === null ? (copyFor ?? personOf(operation, plan)) : undefined;
     const channel = open ?? user;
@@ -158,7 +165,7 @@ export class Reporter {
   #postParent(thread: Thread, view: View): Promise<Thread> {
     const { outbox, client, session } = this.#bot;
     return outbox.send('post', thread.channel, async () => {
-      const [{ operation, whole }, now] = [view(), session.clock.now()];
+      const [{ operation, whole }, now] = [await view(), session.clock.now()];
       const { channel = thread.channel, ts = '' } = await client.chat.postMessage({
         channel: thread.channel,
         ...parentOf(operation, now),
@@ -171,7 +178,7 @@ export class Reporter {
   #edit(thread: Thread, view: View): Promise<Thread> {
     const { outbox, client, session } = this.#bot;
     return outbox.send('edit', '', async () => {
-      const [{ operation, whole }, now] = [view(), session.clock.now()];
+      const [{ operation, whole }, now] = [await view(), session.clock.now()];
       await client.chat.update({ channel: thread.channel, ts: thread.ts ?? '', ...parentOf(operation, now), ...inert });
       return { ...thread, shown: digestOf(whole, now) };
     });
@@ -180,7 +187,7 @@ export class Reporter {
   #reply(thread: Thread, view: View): Promise<Thread> {
     const { outbox, client, session } = this.#bot;
     return outbox.send('post', thread.channel, async () => {
-      const { operation } = view();
+      const { operation } = await view();
       const post = operation.startedAt === thread.run ? replyOf(operation, thread, session.clock.now()) : null;
       if (!post) return thread;
       const message = { channel: thread.channel, thread_ts: thread.ts ?? '', ...post.message, ...inert };
@@ -201,7 +208,7 @@ export class Reporter {
     if (absence === null || user === undefined || thread.user !== undefined) return null;
     const { outbox, client, session } = this.#bot;
     // A change must not be hidden from the team by asking for it where the bot cannot post.
-    const usual = channelFor(session, session.store.plans.get(id));
+    const usual = channelFor(session, await session.store.plans.get(id));
     const channel = usual === null || usual === thread.channel ? user : usual;
     const place = channel === user ? 'here' : `in <#${channel}>`;
     const message = say(`${absence} The thread of your \`${command.split(' ')[0]}\` is ${place} instead.`);

@@ -66,7 +66,7 @@ async function decide(shell: Shell, opened: Opened, proposals: Proposal[], optio
   if (switches.has('plan')) {
     for (const proposal of proposals) {
       const { plan, resume } = proposal;
-      opened.engine.savePlan(opened.session, proposal);
+      await opened.engine.savePlan(opened.session, proposal);
       output.result([
         [],
         ...paragraph(`Nothing was changed. To go ahead: muster ${resume ? 'resume' : 'apply'} ${plan.id}`),
@@ -91,7 +91,7 @@ async function start(
     if (started.interrupted.aborted) break;
     try {
       await engine.startOperation(session, proposal, limits);
-      started.add(proposal.plan.id);
+      await started.add(proposal.plan.id);
     } catch (error) {
       refusals.push(toFault(error));
       output.note(toFault(error).message, 'bad');

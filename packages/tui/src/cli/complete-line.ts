@@ -8,7 +8,7 @@ export async function completeLine(shellFor: (configFlag?: string) => Shell, lin
   const config = flagAt < 0 ? undefined : words[flagAt + 1];
   const shell = shellFor(config && withHome(config));
   const { engine, session } = await shell.open();
-  const candidates = engine.complete(session, shell.grammar, words);
+  const candidates = await engine.complete(session, shell.grammar, words);
   shell.output.result(candidates?.flatMap((candidate) => paragraph(candidate)) ?? []);
   return candidates ? 0 : 1;
 }

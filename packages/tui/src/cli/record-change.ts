@@ -29,7 +29,7 @@ export async function applyRecordChange(
   if (refusal) return end(refusal);
   try {
     if (switches.has('plan')) {
-      engine.saveRecordChange(session, recordChange);
+      await engine.saveRecordChange(session, recordChange);
       output.result([[], ...paragraph(`Nothing was changed. To go ahead: muster apply ${recordChange.id}`)]);
     } else {
       output.result(paragraph(await engine.applyRecordChange(session, recordChange), 'good'));

@@ -1,11 +1,11 @@
-import { type Operation, paragraph } from '@muster/core';
+import { messageOf, type Operation, paragraph } from '@muster/core';
 import { showProgress } from './progress.ts';
 import type { Opened, Shell } from './shell.ts';
 
 /** The operations that a command has started. A first Ctrl-C asks them to stop, and a second leaves them to it. */
 export interface Started {
   ids: string[];
-  add: (id: string) => void;
+  add: (id: string) => Promise<void>;
   interrupted: AbortSignal;
   abandoned: AbortSignal;
 }
@@ -13,14 +13,17 @@ export interface Started {
 export function stopOnInterrupt(shell: Shell, { engine, session }: Opened): Started {
   const ids: string[] = [];
   const [interrupted, abandoned] = [new AbortController(), new AbortController()];
-  const stop = (id: string): void => engine.requestStop(session, id, 'interrupted');
+  const stop = (id: string): Promise<void> =>
+    engine
+      .requestStop(session, id, 'interrupted')
+      .catch((error: unknown) => shell.output.note(messageOf(error), 'bad'));
   shell.onInterrupt(() => {
     (interrupted.signal.aborted ? abandoned : interrupted).abort();
-    ids.forEach(stop);
+    for (const id of ids) void stop(id);
   });
-  const add = (id: string): void => {
+  const add = async (id: string): Promise<void> => {
     ids.push(id);
-    if (interrupted.signal.aborted) stop(id);
+    if (interrupted.signal.aborted) await stop(id);
   };
   return { ids, add, interrupted: interrupted.signal, abandoned: abandoned.signal };
 }

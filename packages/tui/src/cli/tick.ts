@@ -31,7 +31,7 @@ export async function tick(shell: Shell, input: Input): Promise<number> {
     throw new MusterError('usage', '--every is the pause between the ticks of --watch. Add that, or leave it out.');
   const everyMs = pauseOf(values.get('every'));
   const opened = await shell.open();
-  requireSomething(opened);
+  await requireSomething(opened);
   if (switches.has('watch')) return watch(shell, opened, { limits, everyMs });
 
   const { output } = shell;
@@ -41,7 +41,8 @@ export async function tick(shell: Shell, input: Input): Promise<number> {
   output.result(describe(ticked, rehearse));
   for (const trouble of troublesOf(ticked)) output.note(trouble, 'busy');
 
-  for (const { order } of ticked.clusters) if (order?.fate === 'started') interruption.add(order.proposal.plan.id);
+  for (const { order } of ticked.clusters)
+    if (order?.fate === 'started') await interruption.add(order.proposal.plan.id);
   const operations = await followStarted(shell, opened, interruption, switches.has('detach'));
   output.value({ ...tickJson(ticked), operations: operations.map(operationJson) });
   if (interruption.interrupted.aborted) return exitCodes.interrupted;
@@ -62,9 +63,10 @@ function pauseOf(text: string | undefined): number | undefined {
 }
 
 /** Cron has another environment than a shell, and must not tick an empty store for ever in silence. */
-function requireSomething({ session }: Opened): void {
+async function requireSomething({ session }: Opened): Promise<void> {
   const unusable = whyUnusable(session.config());
-  if (unusable !== null && session.store.clusters.keys().length === 0) throw new MusterError('config', unusable);
+  if (unusable !== null && (await session.store.clusters.keys()).length === 0)
+    throw new MusterError('config', unusable);
 }
 
 function describe({ skipped, clusters, unreadable }: Tick, rehearse: boolean): Line[] {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { onDisk } from '../../../support/on-disk.ts';
 import { eventually } from '../../../support/sandbox.ts';
 import type { FaultRig } from './rig.ts';
 import { aScene } from './scene.ts';
@@ -18,7 +19,7 @@ export function crowd(rig: FaultRig): void {
     const twenty = Array.from({ length: 20 }, () => sandbox.start('scale lab compute=+1 --yes --detach').finished);
     const [winner, ...others] = (await Promise.all(twenty)).toSorted((a, b) => a.code! - b.code!);
     assert.equal(winner.code, 0, winner.stderr);
-    const { id, pid, actor } = store.operation(store.clusters.get('lab')!.lastOperation)!;
+    const { id, pid, actor } = onDisk(store).operation(onDisk(store).clusters.get('lab')!.lastOperation)!;
     for (const { code, stderr } of others) {
       assert.equal(code, 4, stderr);
       assert.ok(stderr.includes(`lab is busy: ${actor} has been running \`scale lab compute=+1\` since `), stderr);
@@ -26,10 +27,10 @@ export function crowd(rig: FaultRig): void {
     }
 
     await owner.succeed('destroy other');
-    assert.equal(store.operation(id)!.state, 'running');
+    assert.equal(onDisk(store).operation(id)!.state, 'running');
 
     process.kill(pid!, 'SIGKILL');
-    await eventually(() => assert.equal(store.operation(id)!.state, 'interrupted'));
+    await eventually(() => assert.equal(onDisk(store).operation(id)!.state, 'interrupted'));
     await resume({ id });
     await holds(3);
     await destroy();

@@ -5,6 +5,7 @@ import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.t
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { stateOf } from '../../../../packages/core/src/providers/demo/machines.ts';
 import { type DemoMachine, DemoState } from '../../../../packages/core/src/providers/demo/state.ts';
+import { recordsIn } from '../../../support/on-disk.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import type { FaultRig } from './rig.ts';
@@ -15,13 +16,16 @@ export function demoRig(lifetime: Lifetime): FaultRig {
   mkdirSync(join(home, 'simulated'), { mode: 0o700 });
   const clock = new VirtualClock(Date.now());
   const world = new DemoState('sim', { home, clock });
+  const [clusters, volumes, backups] = ['', '/volumes', '/backups'].map((kind) =>
+    recordsIn(home, `simulated/sim${kind}`),
+  );
   const types: FaultRig['types'] = ['first.type', 'second.type'];
   let switches = {};
 
   const live = () =>
-    world
-      .clusters()
-      .flatMap(([clusterId, { machines }]) => machines.map((machine) => ({ clusterId, ...machine })))
+    clusters
+      .keys()
+      .flatMap((clusterId) => clusters.get(clusterId).machines.map((machine) => ({ clusterId, ...machine })))
       .filter((machine) => stateOf(machine, clock.now()) !== 'gone');
   const put = (id: string, goal: DemoMachine['goal']) =>
     world.change(live().find((machine) => machine.id === id)!.clusterId, (holding) => ({
@@ -49,15 +53,10 @@ export function demoRig(lifetime: Lifetime): FaultRig {
         state: stateOf(machine, clock.now()),
         type: machine.type,
       })),
-    leftovers: async () => [
-      ...world.clusters().map(([id]) => id),
-      ...live().map(({ id }) => id),
-      ...world.volumes.keys(),
-      ...world.backups.keys(),
-    ],
+    leftovers: async () => [...clusters.keys(), ...live().map(({ id }) => id), ...volumes.keys(), ...backups.keys()],
     volumes: async () =>
-      world.volumes.keys().map((key) => {
-        const { id, sizeGb, berth } = world.volumes.get(key)!;
+      volumes.keys().map((key) => {
+        const { id, sizeGb, berth } = volumes.get(key)!;
         return { id, sizeGb, machineId: live().find((machine) => machine.id === berth?.machineId)?.id ?? null };
       }),
 

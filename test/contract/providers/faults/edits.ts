@@ -3,6 +3,7 @@ import { after, describe, test } from 'node:test';
 import { perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
 import { surveyCluster } from '../../../../packages/core/src/engine/watch/survey.ts';
+import { onDisk } from '../../../support/on-disk.ts';
 import { killEverywhere } from './crashes.ts';
 import { howKilled, killPointFor } from './kill.ts';
 import { failing } from './interference.ts';
@@ -10,7 +11,7 @@ import type { Owner } from './owner.ts';
 import type { FaultRig } from './rig.ts';
 import { addBystanders, aScene } from './scene.ts';
 
-const recordOf = (owner: Owner) => owner.session().store.clusters.get('lab')!;
+const recordOf = (owner: Owner) => onDisk(owner.session().store).clusters.get('lab')!;
 const nodesOf = async (owner: Owner) => (await surveyCluster(owner.session(), recordOf(owner))).nodes;
 const nodeOf = async (owner: Owner, name: string) => (await nodesOf(owner)).find((node) => node.name === name)!;
 export const changesNothing = async (owner: Owner, line: string) =>

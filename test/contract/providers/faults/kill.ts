@@ -10,6 +10,7 @@ import { runOperation } from '../../../../packages/core/src/engine/runner/operat
 import type { Operation } from '../../../../packages/core/src/model/operation.ts';
 import { bundling, bundlingWithoutSdks } from '../../../../scripts/bundling.ts';
 import { buildPrograms } from '../../../../scripts/program.ts';
+import { onDisk } from '../../../support/on-disk.ts';
 import { type Lifetime, root } from '../../../support/sandbox.ts';
 import type { Owner } from './owner.ts';
 import { Life, mortalWorkplace, watchDispatches, watchRequests } from './points.ts';
@@ -30,12 +31,12 @@ async function runCutOff(counted: RegExp | undefined, ...[owner, line, fatalPoin
   if (!isWatching) for (const watch of [watchRequests, watchDispatches]) watch(() => lives.getStore());
   isWatching = true;
   let point = '';
-  const operation = await owner.attempt(line, ({ id, actor, journal: { fd } }) => {
+  const operation = await owner.attempt(line, async ({ id, actor, journal: first }) => {
     const { store, clock } = owner.session();
-    store.journalWriter(id, fd).append({ type: 'started', pid: process.pid, actor });
+    await first.append({ type: 'started', pid: process.pid, actor });
     return new Promise<void>((resolve, reject) => {
       const life = new Life(fatalPoint, (last) => ((point = last), resolve()), counted);
-      const { workplace, journal } = mortalWorkplace(life, store.home, id, fd, clock);
+      const { workplace, journal } = mortalWorkplace(life, store.home, id, first.lock.descriptor, clock);
       lives.run(life, () => runOperation(workplace, { id, journal })).then(resolve, reject);
     });
   });
@@ -56,12 +57,12 @@ async function runKilled(script: string, counted = /./, ...[owner, line, fatalPo
   const { sandbox } = owner;
   const { clock, store } = owner.session();
   let point = '';
-  const operation = await owner.attempt(line, async ({ id, actor, lockFd, journal, runnerInput }) => {
+  const operation = await owner.attempt(line, async ({ id, actor, lock, journal, runnerInput }) => {
     const args = [script, sandbox.home, id, String(clock.now()), String(fatalPoint), counted.source];
-    journal.append({ type: 'started', pid: process.pid, actor });
+    await journal.append({ type: 'started', pid: process.pid, actor });
     const runner = spawn(process.execPath, args, {
       env: sandbox.env,
-      stdio: ['pipe', 'pipe', 'inherit', lockFd, journal.fd],
+      stdio: ['pipe', 'pipe', 'inherit', lock.descriptor, journal.lock.descriptor],
     });
     runner.stdin!.end(JSON.stringify(runnerInput));
     const [printed, ending] = await Promise.all([text(runner.stdout!), once(runner, 'close')]);
@@ -69,7 +70,7 @@ async function runKilled(script: string, counted = /./, ...[owner, line, fatalPo
     assert.deepEqual(ending, point ? [null, 'SIGKILL'] : [0, null]);
   });
   // The runner's clock went on without this one.
-  await clock.sleep(store.operation(operation.id)!.endedAt! - clock.now());
+  await clock.sleep(onDisk(store).operation(operation.id)!.endedAt! - clock.now());
   return { operation, point };
 }
 

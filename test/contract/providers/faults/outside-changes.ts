@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Machine } from '../../../../packages/core/src/model/inventory.ts';
+import { onDisk } from '../../../support/on-disk.ts';
 import { lagMs } from './interference.ts';
 import type { FaultRig } from './rig.ts';
 import { aScene } from './scene.ts';
@@ -105,7 +106,7 @@ export function outsideChanges(rig: FaultRig): void {
       const destroy = await owner.fail('destroy lab');
       assert.match(destroy.message!, new RegExp(`cannot be deleted.*${blocker.id}`));
       assert.ok((await rig.leftovers()).includes(blocker.id));
-      assert.deepEqual(owner.session().store.clusters.keys(), ['lab']);
+      assert.deepEqual(onDisk(owner.session().store).clusters.keys(), ['lab']);
 
       await blocker.remove();
       await resume(destroy);

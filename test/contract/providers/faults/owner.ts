@@ -6,6 +6,7 @@ import { runOperation } from '../../../../packages/core/src/engine/runner/operat
 import type { Halt } from '../../../../packages/core/src/engine/runner/run-result.ts';
 import type { Session } from '../../../../packages/core/src/engine/session.ts';
 import type { Operation } from '../../../../packages/core/src/model/operation.ts';
+import { onDisk } from '../../../support/on-disk.ts';
 import { type Lifetime, Sandbox } from '../../../support/sandbox.ts';
 import { Interference } from './interference.ts';
 import type { FaultRig } from './rig.ts';
@@ -53,13 +54,13 @@ export class Owner {
   async attempt(line: string, launchRunner?: Session['launchRunner']): Promise<Operation> {
     const session = this.session();
     const halted = new Promise<Halt>((resolve) => (this.#halt = resolve));
-    launchRunner ??= ({ id, journal, actor }) => {
-      journal.append({ type: 'started', pid: process.pid, actor });
+    launchRunner ??= async ({ id, journal, actor }) => {
+      await journal.append({ type: 'started', pid: process.pid, actor });
       return runOperation(session, { id, journal, halted });
     };
     const [id] = await perform({ ...session, launchRunner }, line);
     assert.ok(id, `${line} found nothing to do`);
-    return session.store.operation(id)!;
+    return onDisk(session.store).operation(id)!;
   }
 
   async succeed(line: string): Promise<Operation> {
@@ -82,6 +83,6 @@ export class Owner {
   }
 
   clusterId(): string {
-    return this.session().store.clusters.get('lab')!.id;
+    return onDisk(this.session().store).clusters.get('lab')!.id;
   }
 }

@@ -46,16 +46,19 @@ export function mortalWorkplace(life: Life, home: string, id: string, journalFd:
   };
   const store = new Store(home, clock);
   const journal = store.journalWriter(id, journalFd);
-  function surround(owner: any, method: string, nameOf: (first: any) => string): void {
+  /** A write that `nameOf` gives no name is no point. */
+  function surround(owner: any, method: string, nameOf: (first: string) => string | false): void {
     const write = owner[method].bind(owner);
-    owner[method] = (...args: any[]) => {
-      if (life.pass(`before ${nameOf(args[0])}`)) write(...args);
-      if (!life.pass(`after ${nameOf(args[0])}`)) throw new Error('This runner is dead.');
+    owner[method] = async (...args: any[]) => {
+      const name = nameOf(args[0]);
+      if (name ? life.pass(`before ${name}`) : !life.isOver) await write(...args);
+      if (name ? !life.pass(`after ${name}`) : life.isOver) return never();
     };
   }
-  surround(journal, 'append', (entry) => `writing ${entry.type}`);
-  surround(store.clusters, 'put', () => 'writing the record');
-  surround(store.clusters, 'delete', () => 'deleting the record');
+  surround(journal.lock, 'append', (line) => `writing ${JSON.parse(line).type}`);
+  surround(store.backend, 'put', (key) => key.startsWith('clusters/') && 'writing the record');
+  surround(store.backend, 'delete', (key) => key.startsWith('clusters/') && 'deleting the record');
+  surround(store.backend, 'append', () => false);
 
   const clouds = new Interference({ home, clock });
   clouds.on('*', async (proceed, _, method) => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import type { When } from '../../../fakes/aws/proxy/faults.ts';
+import { onDisk } from '../../../support/on-disk.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { failing } from './interference.ts';
 import { Owner } from './owner.ts';
@@ -42,7 +43,7 @@ export async function aScene(lifetime: Lifetime, rig: FaultRig) {
   async function holdsNothing(): Promise<void> {
     await holds(0);
     assert.deepEqual((await rig.leftovers()).toSorted(), theirThings.toSorted());
-    assert.deepEqual(owner.session().store.clusters.keys(), []);
+    assert.deepEqual(onDisk(owner.session().store).clusters.keys(), []);
   }
 
   async function heal(): Promise<void> {

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { after, describe, test, type TestContext } from 'node:test';
 import { perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { MusterError } from '../../../../packages/core/src/base/errors.ts';
+import { withSnapshot } from '../../../../packages/core/src/engine/session.ts';
 import { surveyVolumes } from '../../../../packages/core/src/features/volumes/survey.ts';
+import { onDisk } from '../../../support/on-disk.ts';
 import { killEverywhere } from './crashes.ts';
 import { howKilled, killPointFor } from './kill.ts';
 import { changesNothing } from './edits.ts';
@@ -15,14 +17,14 @@ async function aSceneWithVolumes(t: TestContext, rig: FaultRig) {
   const { owner } = scene;
   const { traits } = await owner.session().clouds.volumes(owner.session().config().clouds[0]);
   async function volumes(): Promise<string[]> {
-    const { volumes: found, errors } = await surveyVolumes(owner.session());
+    const { volumes: found, errors } = await surveyVolumes(await withSnapshot(owner.session()));
     assert.deepEqual(errors, []);
     const spell = ({ id, sizeGb, machineId }) => `${id} ${sizeGb} ${machineId}`.toLowerCase();
     assert.deepEqual(found.map(({ item }) => spell(item)).toSorted(), (await rig.volumes!()).map(spell).toSorted());
     return found.map(({ cluster, item, node }) => `${cluster}/${item.name} ${item.sizeGb} ${node?.name ?? item.state}`);
   }
   const volume = async (name: string) =>
-    (await surveyVolumes(owner.session())).volumes.find(({ item }) => item.name === name)!.item;
+    (await surveyVolumes(await withSnapshot(owner.session()))).volumes.find(({ item }) => item.name === name)!.item;
   const erase = async (): Promise<void> => {
     await scene.heal();
     await owner.succeed('destroy lab --delete-volumes');
@@ -161,7 +163,7 @@ export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
       const { key } = await volume('data');
       let [node, size] = ['compute001', 10];
       const addresses = async () => {
-        const record = owner.session().store.clusters.get('lab')!;
+        const record = onDisk(owner.session().store).clusters.get('lab')!;
         const { machines } = await owner.session().clouds.inventory(record);
         return machines
           .flatMap(({ state, number, privateIp }) => (state === 'gone' ? [] : [`${number} ${privateIp}`]))
@@ -170,7 +172,7 @@ export async function volumeCrashSuite(rig: FaultRig): Promise<void> {
       const before = await addresses();
       const reached = async () => {
         assert.deepEqual([await volumes(), (await volume('data')).key], [[`lab/data ${size} ${node}`], key]);
-        assert.deepEqual(owner.session().store.clusters.get('lab')!.away ?? [], []);
+        assert.deepEqual(onDisk(owner.session().store).clusters.get('lab')!.away ?? [], []);
       };
       const [move, extension, rebuild] = await killEverywhere(t, runUntilKilled, scene, [
         [

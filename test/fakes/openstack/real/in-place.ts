@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
 import { perform } from '../../../../packages/core/src/app/instant-session.ts';
+import { withSnapshot } from '../../../../packages/core/src/engine/session.ts';
 import { surveyVolumes } from '../../../../packages/core/src/features/volumes/survey.ts';
 import { aScene } from '../../../contract/providers/faults/scene.ts';
 import { eventually } from '../../../support/sandbox.ts';
@@ -18,7 +19,7 @@ async function aNodeWithData(t: TestContext, project: Project, pool: object = {}
   await owner.succeed('up lab');
   await owner.succeed('volume create lab/data --size 10 --node compute001');
   const volumes = async () => {
-    const { volumes: found, errors } = await surveyVolumes(owner.session());
+    const { volumes: found, errors } = await surveyVolumes(await withSnapshot(owner.session()));
     assert.deepEqual(errors, []);
     return found.map(({ item }) => item);
   };

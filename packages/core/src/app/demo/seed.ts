@@ -1,6 +1,7 @@
 import { hourMs } from '../../base/clock.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
 import type { Session } from '../../engine/session.ts';
+import { liveRunnersIn } from '../../store/live-runners.ts';
 import { instantSession, perform } from '../instant-session.ts';
 
 // Really run, on a clock that is set back, so that the records and journals are true ones.
@@ -27,12 +28,9 @@ function hasLoad({ config }: Session): boolean {
   return config().templates.some(({ name }) => name === 'batch');
 }
 
-/** Ends the demo's runners, which would otherwise write to its home after it has been removed. */
+/** Ends the demo's runners, which would write to its home after it has gone. An exiting process cannot wait for the store. */
 export function endDemo({ store }: Session): void {
-  for (const id of store.operationIds()) {
-    const pid = store.isRunning(id) ? store.operation(id)?.pid : null;
-    if (pid && pid !== process.pid) process.kill(pid, 'SIGKILL');
-  }
+  for (const pid of liveRunnersIn(store.home)) if (pid !== process.pid) process.kill(pid, 'SIGKILL');
 }
 
 /** How often the demo's policies are to be applied. */

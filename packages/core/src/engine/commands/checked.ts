@@ -12,7 +12,7 @@ export function checked({ name: command, flags }: Command, handler: Handler): Ha
     const proposals = await Promise.all(
       result.proposals.map(async (proposal) => {
         // A saved plan keeps what its own command agreed to.
-        const isNew = session.store.plans.writtenAt(proposal.plan.id) === null;
+        const isNew = (await session.store.plans.writtenAt(proposal.plan.id)) === null;
         const plan = {
           consent,
           ...(isNew && { origin: { name: command, switches: [...input.switches] } }),
@@ -21,7 +21,9 @@ export function checked({ name: command, flags }: Command, handler: Handler): Ha
         return { ...proposal, plan: await checkedPlan(session, { ...proposal, plan }) };
       }),
     );
-    const hooks = await session.registry.hooks();
-    return hooks.reduce((sofar, { annotate }) => annotate?.(session, sofar) ?? sofar, { ...result, proposals });
+    let annotated = { ...result, proposals };
+    for (const { annotate } of await session.registry.hooks())
+      if (annotate) annotated = await annotate(session, annotated);
+    return annotated;
   };
 }

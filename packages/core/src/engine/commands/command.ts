@@ -2,7 +2,7 @@ import type { Permission } from '../../model/config.ts';
 import type { Consent } from '../../model/effects.ts';
 import type { RecordChange } from '../../model/record-change.ts';
 import type { Report } from '../report/report.ts';
-import type { Session } from '../session.ts';
+import { type CommandSession, type Session } from '../session.ts';
 import type { Proposal } from '../start.ts';
 
 /** What a word stands for, and so what completes it. */
@@ -67,7 +67,12 @@ export interface Command extends Usage {
   load: () => Promise<Handler>;
 }
 
-export type Handler = (session: Session, input: Input) => Promise<Result>;
+/** As front ends get it from the registry: each call reads its own snapshot, and has its plans checked. */
+export interface RegisteredCommand extends Command {
+  load: () => Promise<(session: Session, input: Input) => Promise<Result>>;
+}
+
+export type Handler = (session: CommandSession, input: Input) => Promise<Result>;
 
 export interface Input {
   args: string[];

@@ -1,14 +1,18 @@
 import { nameOf } from '../../model/names.ts';
 import { providerNames } from '../../providers/registry.ts';
-import type { Session } from '../session.ts';
+import { type CommandSession, type Session, withSnapshot } from '../session.ts';
 import type { Usage, WordKind } from './command.ts';
 import { type Grammar, tokenize } from './parse.ts';
 
 /** What the last of `words` could become, from the config and the store alone. Null if it is a file's name. */
-export function complete(session: Session, grammar: Grammar<Usage>, words: readonly string[]): string[] | null {
+export async function complete(
+  session: Session,
+  grammar: Grammar<Usage>,
+  words: readonly string[],
+): Promise<string[] | null> {
   const typed = words.at(-1) ?? '';
   try {
-    const candidates = candidatesFor(session, grammar, words.slice(0, -1), typed);
+    const candidates = await candidatesFor(await withSnapshot(session), grammar, words.slice(0, -1), typed);
     return candidates && [...new Set(candidates)].filter((candidate) => candidate.startsWith(typed));
   } catch {
     // A broken config or store is for a command to report.
@@ -16,12 +20,12 @@ export function complete(session: Session, grammar: Grammar<Usage>, words: reado
   }
 }
 
-function candidatesFor(
-  session: Session,
+async function candidatesFor(
+  session: CommandSession,
   { commands, flags }: Grammar<Usage>,
   before: readonly string[],
   typed: string,
-): string[] | null {
+): Promise<string[] | null> {
   const everyFlag = [...flags, ...commands.flatMap((command) => command.flags)];
   const { args: all, given } = tokenize(before, everyFlag);
   const last = given.at(-1);
@@ -41,42 +45,46 @@ function candidatesFor(
   const rest = args.slice(command.name.split(' ').length);
   const arg = command.args[rest.length] ?? command.args.find(({ many }) => many);
   if (!arg || all[0] === 'help') return [];
-  return arg.choices ?? wordsOf(session, arg.kind, rest[0] ?? '', typed);
+  return arg.choices ?? (await wordsOf(session, arg.kind, rest[0] ?? '', typed));
 }
 
 /** `owner` is the command's first argument, whose pools a count may name. */
-function wordsOf(session: Session, kind: WordKind, owner: string, typed: string): string[] | null {
-  const { store } = session;
+async function wordsOf(
+  session: CommandSession,
+  kind: WordKind,
+  owner: string,
+  typed: string,
+): Promise<string[] | null> {
+  const { store, snapshot } = session;
   switch (kind) {
     case 'template':
       return session.config().templates.map(({ name }) => name);
     case 'cluster':
-      return store.clusters.keys();
+      return snapshot.clusters.keys();
     case 'volume':
-      return store.clusters.keys().map((name) => `${name}/`);
+      return snapshot.clusters.keys().map((name) => `${name}/`);
     case 'image':
-      return store
-        .operationIds()
-        .filter((id) => store.clusterOf(id)?.startsWith('image-'))
-        .flatMap((id) => store.plans.get(id)?.image?.name ?? []);
+      return (await store.plans.getMany(await store.operationIdsOf((cluster) => cluster.startsWith('image-')))).flatMap(
+        ({ image }) => image?.name ?? [],
+      );
     case 'stack':
-      return store.clusters.keys().filter((name) => store.clusters.get(name)?.stack);
+      return snapshot.clusters.keys().filter((name) => snapshot.clusters.get(name)?.stack);
     case 'target': {
-      const cluster = typed.includes('/') ? store.clusters.get(typed.slice(0, typed.indexOf('/'))) : null;
-      if (!cluster) return store.clusters.keys().flatMap((name) => [name, `${name}/`]);
+      const cluster = typed.includes('/') ? snapshot.clusters.get(typed.slice(0, typed.indexOf('/'))) : null;
+      if (!cluster) return snapshot.clusters.keys().flatMap((name) => [name, `${name}/`]);
       const names = [...cluster.template.pools.map(({ name }) => name), ...cluster.wanted.map(nameOf)];
       return names.map((name) => `${cluster.name}/${name}`);
     }
     case 'count': {
       const template =
-        store.clusters.get(owner)?.template ?? session.config().templates.find(({ name }) => name === owner);
+        snapshot.clusters.get(owner)?.template ?? session.config().templates.find(({ name }) => name === owner);
       return template?.pools.map(({ name }) => `${name}=`) ?? [];
     }
     case 'operation':
-      return store.operationIds().slice(0, 20);
+      return (await store.operationIds()).slice(0, 20);
     case 'plan': {
-      const applied = store.appliedIds();
-      return [...store.plans.keys(), ...store.recordChanges.keys()].filter((id) => !applied.has(id));
+      const applied = await store.appliedIds();
+      return [...(await store.plans.keys()), ...(await store.recordChanges.keys())].filter((id) => !applied.has(id));
     }
     case 'cloud':
       return session.config().clouds.map(({ name }) => name);

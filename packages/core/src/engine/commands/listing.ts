@@ -2,7 +2,7 @@ import { type Fault, MusterError } from '../../base/errors.ts';
 import { whyUnusable } from '../../model/config.ts';
 import { paragraph } from '../report/layout.ts';
 import type { Line } from '../report/report.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession } from '../session.ts';
 import { findSites, type Site } from '../watch/survey.ts';
 import type { Result } from './command.ts';
 
@@ -11,7 +11,7 @@ import type { Result } from './command.ts';
 export type ListError = Fault & { cloud: string | null };
 
 /** The sites, and an error for each record that cannot be read. An unusable config is refused only if there is no site. */
-export function sitesToList(session: Session): { sites: Site[]; errors: ListError[] } {
+export function sitesToList(session: CommandSession): { sites: Site[]; errors: ListError[] } {
   const { sites, unreadable } = findSites(session);
   const unusable = whyUnusable(session.config());
   if (unusable !== null && sites.length === 0) throw new MusterError('config', unusable);

@@ -7,25 +7,30 @@ import { parseTarget, select, type Target } from '../../model/target.ts';
 import type { Cloud } from '../../model/template.ts';
 import type { ClusterView } from '../../model/view.ts';
 import { withCurrentCloud } from '../clouds.ts';
-import type { Session } from '../session.ts';
+import { type CommandSession, type Session, withSnapshot } from '../session.ts';
 import { findSites } from '../watch/survey.ts';
 
 /** The record of a cluster or of a stack, which share their names. */
-export function findRecord(session: Session, name: string): Cluster {
+export function findRecord(session: CommandSession, name: string): Cluster {
   const { clouds } = session.config();
-  const cluster = session.sees(name) ? session.store.clusters.get(name) : null;
+  const cluster = session.sees(name) ? session.snapshot.clusters.get(name) : null;
   if (cluster) return withCurrentCloud(cluster, clouds);
   throw noSuchCluster(session, name);
 }
 
-export function findCluster(session: Session, name: string): Cluster {
+export function findCluster(session: CommandSession, name: string): Cluster {
   const record = findRecord(session, name);
   if (!record.stack) return record;
   throw new MusterError('usage', `${name} is a stack, and its template says what it holds. See \`muster help stack\`.`);
 }
 
+/** As `findCluster`, outside a command. */
+export async function readCluster(session: Session, name: string): Promise<Cluster> {
+  return findCluster(await withSnapshot(session), name);
+}
+
 /** The cloud of that name or, with none given, the only one. `command` is for the error to suggest. */
-export function findCloud(session: Session, name: string | undefined, command: string): Cloud {
+export function findCloud(session: CommandSession, name: string | undefined, command: string): Cloud {
   const clouds = findSites(session).sites.map((site) => site.cloud);
   const [cloud, other] = clouds.filter((candidate) => (name ?? candidate.name) === candidate.name);
   if (cloud && (name !== undefined || !other)) return cloud;
@@ -43,9 +48,9 @@ export function findCloud(session: Session, name: string | undefined, command: s
   throw new MusterError('config', problems || `There is no cloud named ${name}. ${suggest(name, names)}`);
 }
 
-export function noSuchCluster(session: Session, name: string): MusterError {
+export function noSuchCluster(session: CommandSession, name: string): MusterError {
   const { templates } = session.config();
-  const names = session.store.clusters.keys().filter(session.sees);
+  const names = session.snapshot.clusters.keys().filter(session.sees);
   let fix = names.length > 0 ? suggest(name, names) : 'Start one with `muster up TEMPLATE`.';
   if (session.sees(name) && templates.some((template) => template.name === name))
     fix = `There is only a template of that name, which \`muster up ${name}\` starts.`;
@@ -55,7 +60,10 @@ export function noSuchCluster(session: Session, name: string): MusterError {
 }
 
 /** Targets grouped by their cluster, in the order given. */
-export function findTargets(session: Session, words: readonly string[]): { cluster: Cluster; targets: Target[] }[] {
+export function findTargets(
+  session: CommandSession,
+  words: readonly string[],
+): { cluster: Cluster; targets: Target[] }[] {
   const all = words.map(parseTarget);
   return [...new Set(all.map((target) => target.cluster))].map((name) => ({
     cluster: findRecord(session, name),
@@ -73,14 +81,16 @@ export function narrow(view: ClusterView, targets: readonly Target[]): ClusterVi
   return { ...view, nodes, pools: view.pools.filter((pool) => isMeant(pool.name)) };
 }
 
-export function findOperation({ store, sees }: Session, id: string): Operation {
-  const operation = store.operation(id);
+export async function findOperation({ store, sees }: Session, id: string): Promise<Operation> {
+  const operation = await store.operation(id);
   if (operation && sees(operation.cluster)) return operation;
-  const plan = operation ? null : store.plans.get(id);
+  const plan = operation ? null : await store.plans.get(id);
   if (plan && sees(plan.cluster.name))
     throw new MusterError('usage', `${id} is a plan that has not been applied. Use \`muster apply ${id}\`.`);
-  const meant = nearest(id, store.operationIds().slice(0, 100));
+  const meant = nearest(id, (await store.operationIds()).slice(0, 100));
   const fix =
-    meant !== undefined && sees(store.operation(meant)?.cluster ?? '') ? `Did you mean ${meant}?` : 'See `muster ops`.';
+    meant !== undefined && sees((await store.operation(meant))?.cluster ?? '')
+      ? `Did you mean ${meant}?`
+      : 'See `muster ops`.';
   throw new MusterError('usage', `There is no operation ${id}. ${fix}`);
 }

@@ -1,7 +1,7 @@
 import { nameOf, placeOf } from '../../model/names.ts';
 import type { Plan } from '../../model/plan.ts';
 import { isMeant } from '../../model/target.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession } from '../session.ts';
 
 // A listing shows only what carries Muster's tags, in the accounts of the config. So a word that matches nothing in it
 // may still mean something that exists, and is taken for gone only if this store has removed it.
@@ -9,12 +9,15 @@ import type { Session } from '../session.ts';
 const mostOperations = 200;
 
 /** The latest operation that `matches`, of a cluster that can be seen. One that fell short counts while its cluster is listed. */
-export function findApplied({ store, sees }: Session, matches: (plan: Plan) => boolean): Plan | undefined {
-  for (const id of store.operationIds().slice(0, mostOperations)) {
-    const plan = store.plans.inspect(id)?.record;
+export async function findApplied(
+  { store, snapshot, sees }: CommandSession,
+  matches: (plan: Plan) => boolean,
+): Promise<Plan | undefined> {
+  for (const id of (await store.operationIds()).slice(0, mostOperations)) {
+    const plan = (await store.plans.inspect(id))?.record;
     if (!plan || !sees(plan.cluster.name) || !matches(plan)) continue;
-    const isListed = store.clusters.inspect(plan.cluster.name)?.record?.id === plan.cluster.id;
-    if (isListed || store.operation(id)?.state === 'succeeded') return plan;
+    const isListed = snapshot.clusters.inspect(plan.cluster.name)?.record?.id === plan.cluster.id;
+    if (isListed || (await store.operation(id))?.state === 'succeeded') return plan;
   }
   return undefined;
 }

@@ -2,7 +2,7 @@ import { MusterError } from '../../base/errors.ts';
 import { formatTerm } from '../../model/lease.ts';
 import type { ChangeRequest } from '../../model/request.ts';
 import type { Session } from '../session.ts';
-import type { Command, Input, Result } from './command.ts';
+import type { RegisteredCommand, Input, Result } from './command.ts';
 import { joinWords } from './split-words.ts';
 
 type Extended<C extends ChangeRequest['command'], More> = Extract<ChangeRequest, { command: C }> & More;
@@ -42,9 +42,9 @@ export async function planRequest(session: Session, request: ChangeRequest): Pro
 }
 
 export function resolveCall(
-  commands: readonly Command[],
+  commands: readonly RegisteredCommand[],
   { name, args, flags }: CommandCall,
-): { command: Command; input: Input } {
+): { command: RegisteredCommand; input: Input } {
   const command = commands.find((candidate) => candidate.name === name);
   if (!command) throw new MusterError('usage', `There is no command named ${name}.`);
   const lists = new Map(Object.entries(flags).filter(([, list]) => list.length > 0));

@@ -13,9 +13,13 @@ import { pricesOf, whyUnpriced } from './prices/lookup.ts';
 import { budgetWarnings } from './standing.ts';
 
 /** What a plan is likely to cost: each pool gets its first size. A plan with no steps may have no listing. */
-export function costOf(session: Session, { hooks, plan, present, inventory }: Situation, isListed: boolean): PlanCost {
+export async function costOf(
+  session: Session,
+  { hooks, plan, present, inventory }: Situation,
+  isListed: boolean,
+): Promise<PlanCost> {
   const { cluster } = plan;
-  const warnings = present && !plan.destroys ? budgetWarnings(session, cluster) : [];
+  const warnings = present && !plan.destroys ? await budgetWarnings(session, cluster) : [];
   if (plan.stages.length === 0 && !isListed)
     return { change: sumOf([]), after: unlistedRate.hourly, pricesAsOf: null, notes: [], warnings };
 
@@ -23,15 +27,15 @@ export function costOf(session: Session, { hooks, plan, present, inventory }: Si
   const builder = isOnImage(plan) ? builderItems(plan) : [];
   const items = [...bills.after.items, ...bills.change.items, ...builder];
   const goods = items.map(({ good }) => good);
-  askPrices(session, cluster.cloud, goods);
-  const priceOf = pricesOf(session, cluster.cloud);
+  await askPrices(session, cluster.cloud, goods);
+  const priceOf = await pricesOf(session, cluster.cloud);
   const change = withoutNoise(rateOfItems(bills.change.items, bills.change.untold, priceOf).hourly);
   const after = rateOfItems(bills.after.items, bills.after.untold, priceOf).hourly;
   const explains = change.unknown.length > 0 || cluster.template.budget;
   const notes = [
     ...(builder.length > 0 ? [aboutBuilder(estimate(builder, priceOf))] : []),
     ...aboutUncounted(cluster, change, after),
-    ...(explains ? whyUnpriced(session, cluster.cloud, goods).slice(0, 1) : []),
+    ...(explains ? (await whyUnpriced(session, cluster.cloud, goods)).slice(0, 1) : []),
   ];
   return { change, after, pricesAsOf: rateOfItems(items, [], priceOf).pricesAsOf, notes, warnings };
 }

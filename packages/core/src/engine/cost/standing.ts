@@ -12,15 +12,15 @@ import { pricesOf } from './prices/lookup.ts';
 
 // How a cluster stands, by the prices that are at hand. Those that are not are sent for, and never waited for.
 
-export function presentRate(session: Session, record: Cluster, inventory: Inventory): Rate {
+export async function presentRate(session: Session, record: Cluster, inventory: Inventory): Promise<Rate> {
   const cluster = withCurrentCloud(record, session.config().clouds);
   const items = itemsOf(cluster, inventory);
   const goods = items.map(({ good }) => good);
-  askPrices(session, cluster.cloud, goods);
-  return rateOfItems(items, untoldOf(cluster), pricesOf(session, cluster.cloud));
+  await askPrices(session, cluster.cloud, goods);
+  return rateOfItems(items, untoldOf(cluster), await pricesOf(session, cluster.cloud));
 }
 
-export function budgetWarnings(session: Session, cluster: Cluster): string[] {
+export async function budgetWarnings(session: Session, cluster: Cluster): Promise<string[]> {
   if (cluster.template.budget?.monthly === undefined) return [];
-  return budgetNotices(cluster, spentThisMonth(session, cluster), session.clock.now()).map(({ text }) => text);
+  return budgetNotices(cluster, await spentThisMonth(session, cluster), session.clock.now()).map(({ text }) => text);
 }

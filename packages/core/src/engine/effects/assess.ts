@@ -10,7 +10,7 @@ import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
 import { machineGoods } from '../cost/project.ts';
 import { loadsOf, reachesSchedulers } from '../scheduler-queries.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession, Session } from '../session.ts';
 import type { Proposal } from '../start.ts';
 import type { Limits } from './check/limits.ts';
 import { deriveEffects, type ListedEffects, stagesOf } from './derive.ts';
@@ -28,7 +28,7 @@ export interface Assessment {
 
 /** Gathers all that `check` goes by. `confirmed` are the effects that were agreed to, if the plan is about to start. */
 export async function assess(
-  session: Session,
+  session: CommandSession,
   proposal: Proposal,
   listing: Inventory | undefined,
   confirmed?: Effects,
@@ -43,19 +43,19 @@ export async function assess(
   // A simulated cluster plays one whose nodes drain at once, and whose jobs cannot be listed.
   const interrupted = reachesSchedulers(session, cluster) || plan.consent?.endJobs ? undrained : [];
 
-  const billsNow = (): ReturnType<typeof worstBills> =>
-    worstBills(stages, planState, highestPricesOf(session, cluster.cloud));
+  const billsNow = async (): Promise<ReturnType<typeof worstBills>> =>
+    worstBills(stages, planState, await highestPricesOf(session, cluster.cloud));
   const isLimited = (budget !== undefined || limitsSpending(session.member)) && listed.starts.length > 0;
   const sizes = listed.starts.flatMap((start) => machineGoods(cluster, start.pool, start.sizes));
-  const candidates = isLimited ? [...billsNow().after.items.map(({ good }) => good), ...sizes] : [];
+  const candidates = isLimited ? [...(await billsNow()).after.items.map(({ good }) => good), ...sizes] : [];
   const [jobs] = await Promise.all([
     askJobs(session, planState, interrupted, confirmed),
     awaitPrices(session, cluster.cloud, candidates),
   ]);
-  const bills = billsNow();
+  const bills = await billsNow();
   const items = { before: bills.before, after: bills.after.items };
   const cost = {
-    ...worstCost(bills, isLimited ? sizes : [], situation, highestPricesOf(session, cluster.cloud)),
+    ...worstCost(bills, isLimited ? sizes : [], situation, await highestPricesOf(session, cluster.cloud)),
     items,
   };
   const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
@@ -64,9 +64,10 @@ export async function assess(
     isNew: present === null,
     consent: consentOf(plan),
     lease,
-    spent: present && budget?.monthly !== undefined ? spentThisMonth(session, cluster) : { known: [], unknown: [] },
+    spent:
+      present && budget?.monthly !== undefined ? await spentThisMonth(session, cluster) : { known: [], unknown: [] },
     essential: budget?.monthly === undefined ? [] : essentialNodes(planState),
-    whyUnpriced: whyUnpriced(
+    whyUnpriced: await whyUnpriced(
       session,
       cluster.cloud,
       candidates.filter(({ kind }) => kind === 'machine'),

@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { MusterError } from '../../base/errors.ts';
 import { listed } from '../../base/wording.ts';
 import { describeErasure, type Effects } from '../../model/effects.ts';
@@ -6,7 +5,7 @@ import type { Inventory } from '../../model/inventory.ts';
 import type { Plan } from '../../model/plan.ts';
 import { policyOf } from '../../model/policy.ts';
 import { costOf } from '../cost/plan-cost.ts';
-import type { Session } from '../session.ts';
+import { type CommandSession, type Session, withSnapshot } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
 import { assess, type Assessment } from './assess.ts';
@@ -16,7 +15,12 @@ import { limitsSpending, rightsFactsOf } from './member.ts';
 
 // The two moments at which every plan passes the check.
 
-async function actorIn(session: Session, proposal: Proposal, effects: Effects, isStarting: boolean): Promise<Actor> {
+async function actorIn(
+  session: CommandSession,
+  proposal: Proposal,
+  effects: Effects,
+  isStarting: boolean,
+): Promise<Actor> {
   const { actor, member } = session;
   if (member)
     return { kind: 'member', member, facts: await rightsFactsOf(session, member, proposal, effects), isStarting };
@@ -25,7 +29,7 @@ async function actorIn(session: Session, proposal: Proposal, effects: Effects, i
 }
 
 async function allowedAssessment(
-  session: Session,
+  session: CommandSession,
   proposal: Proposal,
   listing: Inventory | undefined,
   isStarting: boolean,
@@ -44,10 +48,10 @@ async function allowedAssessment(
 }
 
 /** At planning: gives a plan its effects and its cost, or refuses it. */
-export async function checkedPlan(session: Session, proposal: Proposal): Promise<Plan> {
+export async function checkedPlan(session: CommandSession, proposal: Proposal): Promise<Plan> {
   const listing = proposal.recent?.inventory;
   const assessment = await allowedAssessment(session, proposal, listing, false);
-  const cost = costOf(session, assessment.situation, listing !== undefined);
+  const cost = await costOf(session, assessment.situation, listing !== undefined);
   return { ...proposal.plan, effects: assessment.effects, cost };
 }
 
@@ -55,7 +59,7 @@ export async function checkedPlan(session: Session, proposal: Proposal): Promise
 export async function recheckedPlan(session: Session, proposal: Proposal, listing?: Inventory): Promise<Plan> {
   const { plan } = proposal;
   if (session.member) shownEffects(plan);
-  const assessment = await allowedAssessment(session, proposal, listing, true);
+  const assessment = await allowedAssessment(await withSnapshot(session), proposal, listing, true);
   return { ...plan, effects: assessment.effects };
 }
 
@@ -70,7 +74,7 @@ export async function needsApproval(session: Session, proposal: Proposal): Promi
   const { member } = session;
   if (!member) return false;
   const effects = shownEffects(proposal.plan);
-  const facts = await rightsFactsOf(session, member, proposal, effects);
+  const facts = await rightsFactsOf(await withSnapshot(session), member, proposal, effects);
   const second = member.approver && judge(effects, member.approver.grants, facts).refusal;
   if (second) throw new MusterError('refused', second);
   const judgement = judge(effects, member.grants, facts);
@@ -93,15 +97,11 @@ export async function inMembersTurn(session: Session, proposal: Proposal, start:
   const { lease, destroys } = proposal.plan;
   const isExtension = lease?.kind === 'extend';
   if (!member || destroys || !(isExtension || limitsSpending(member))) return start();
-  const fd = await store.lockShared(isExtension ? 'extensions' : `member-${member.id}`, lockTimeoutMs);
-  if (fd === null)
-    throw new MusterError('busy', 'An earlier command is still being checked, and nothing was changed. Try again.');
-  try {
+  const whyBusy = 'An earlier command is still being checked, and nothing was changed. Try again.';
+  return store.withSharedLock(isExtension ? 'extensions' : `member-${member.id}`, lockTimeoutMs, whyBusy, async () => {
     if (isExtension) await recheckedPlan(session, proposal);
-    return await start();
-  } finally {
-    closeSync(fd);
-  }
+    return start();
+  });
 }
 
 /** Words for what cannot be undone, and was not in the effects that were confirmed. */

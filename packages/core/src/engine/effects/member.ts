@@ -1,6 +1,6 @@
 import type { Effects } from '../../model/effects.ts';
 import type { Member } from '../../model/grants.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession } from '../session.ts';
 import type { Proposal } from '../start.ts';
 import type { RightsFacts } from './check/rights-facts.ts';
 import { recordsOf } from './situation.ts';
@@ -14,7 +14,7 @@ export function limitsSpending(member: Member | undefined): boolean {
 
 /** It lists no cloud, so that a click can be judged while its dialog may still be opened. */
 export async function rightsFactsOf(
-  session: Session,
+  session: CommandSession,
   member: Member,
   { plan, resume }: Proposal,
   effects: Effects,

@@ -1,10 +1,11 @@
+import { asyncFilter } from '../../base/promises.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Inventory, machinesLeft } from '../../model/inventory.ts';
 import { nodesOf } from '../../model/node.ts';
 import { hasWork, type Step } from '../../model/plan.ts';
-import { leaseOf } from '../../store/leases.ts';
+import { leaseOf } from '../../store/snapshot.ts';
 import { withCurrentCloud } from '../clouds.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession, Session } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
 import { recordedNames } from '../watch/unadopted.ts';
@@ -12,7 +13,7 @@ import type { Situation } from './plan-state.ts';
 
 /** Looks up what a plan's steps touch. It asks the cloud only for what `listing` lacks, or what `isFinal` puts in doubt. */
 export async function lookUp(
-  session: Session,
+  session: CommandSession,
   { plan, resume }: Proposal,
   listing: Inventory | undefined,
   isFinal: boolean,
@@ -24,24 +25,24 @@ export async function lookUp(
     listBackups(session, cluster, plan.stages.flat()),
   ]);
   const others = [...(inventory.volumes ?? []), ...backups.backups].filter(({ clusterId }) => clusterId !== cluster.id);
-  const names = others.length > 0 ? recordedNames(store) : new Map<string, string>();
+  const names = others.length > 0 ? recordedNames(session.snapshot) : new Map<string, string>();
   const owners = new Map(others.map(({ clusterId, clusterName }) => [clusterId, names.get(clusterId) ?? clusterName]));
-  const held = new Map([...owners].filter(([id]) => names.has(id) || store.hasHeld(id)));
+  const held = new Map(await asyncFilter([...owners], async ([id]) => names.has(id) || (await store.hasHeld(id))));
   const hooks = await session.registry.hooks();
   return { hooks, plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
 }
 
 /** What the store says now of a plan's cluster. `cluster` is the record that the plan would leave. */
 export function recordsOf(
-  { store, config }: Session,
+  { snapshot, config }: CommandSession,
   { plan, resume }: Proposal,
 ): Pick<Situation, 'present' | 'lease'> & { cluster: Cluster } {
   const { clouds } = config();
-  const found = plan.recordless ? null : store.clusters.get(plan.cluster.name);
+  const found = plan.recordless ? null : snapshot.clusters.get(plan.cluster.name);
   const present = found?.id === plan.cluster.id ? withCurrentCloud(found, clouds) : null;
   const cluster = (resume && present) || withCurrentCloud(plan.cluster, clouds);
   // A damaged lease must not keep its cluster from being stopped. A plan that rests on it has reported it.
-  const lease = present && store.leases.inspect(present.id)?.record ? leaseOf(store, present) : null;
+  const lease = present && snapshot.leases.inspect(present.id)?.record ? leaseOf(snapshot, present) : null;
   return { present, cluster, lease };
 }
 

@@ -1,3 +1,4 @@
+import { asyncFlatMap } from '../../base/promises.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Effects } from '../../model/effects.ts';
 import type { Member } from '../../model/grants.ts';
@@ -11,7 +12,7 @@ import { estimate } from '../cost/estimate.ts';
 import { merged } from '../cost/items.ts';
 import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession, Session } from '../session.ts';
 import type { MemberSpending, PricedMachine } from './check/rights-facts.ts';
 
 // What `max_hourly` is held against. It comes from the store alone, so that no other cluster's cloud is waited for.
@@ -27,7 +28,7 @@ interface Share {
 
 /** Null if the plan raises neither its cluster's rate nor the most that its policies can make of that. */
 export async function spendingOf(
-  session: Session,
+  session: CommandSession,
   member: Member,
   { cluster, destroys }: Plan,
   present: Cluster | null,
@@ -45,22 +46,22 @@ export async function spendingOf(
       added.some((good) => good.kind === 'machine' && !priceOf(good));
     return { after: after.items, hourly: after.hourly, added, rises };
   };
-  const first = outlook(highestPricesOf(session, cloud));
+  const first = outlook(await highestPricesOf(session, cloud));
   if (first.added.length === 0 && !first.rises) return null;
 
-  const shares = sharesOf(session, member, cluster);
+  const shares = await sharesOf(session, member, cluster);
   await Promise.all([{ cloud, own: cluster, bills: [items.after] }, ...shares].map((one) => awaitShare(session, one)));
-  const priceOf = highestPricesOf(session, cloud);
+  const priceOf = await highestPricesOf(session, cloud);
   const { after, hourly, rises } = outlook(priceOf);
   if (!rises) return null;
-  const others = shares.map((share) => priced(session, share));
+  const others = await Promise.all(shares.map((share) => priced(session, share)));
   const machines = after.flatMap(({ good }) => (good.kind === 'machine' ? good : []));
   return {
     here: hourly,
     elsewhere: sumOf(others.map((other) => other.hourly)),
     machines: machinesAmong(after, cloud, priceOf),
     otherMachines: others.flatMap((other) => other.machines),
-    whyUnpriced: whyUnpriced(session, cloud, machines),
+    whyUnpriced: await whyUnpriced(session, cloud, machines),
   };
 }
 
@@ -80,21 +81,20 @@ function machinesAmong(items: readonly Item[], { name }: Cloud, priceOf: PriceOf
   );
 }
 
-function sharesOf(session: Session, member: Member, changed: Cluster): Share[] {
+function sharesOf(session: CommandSession, member: Member, changed: Cluster): Promise<Share[]> {
   const { store } = session;
   const { clouds } = session.config();
   const isTheirs = (actor: string): boolean => member.idOf(actor) === member.id;
-  const lastLine = (id: string): Usage[] => store.ledgers.read(id).lines.filter((line) => !isClosing(line));
+  const lastLine = async (id: string): Promise<Usage[]> =>
+    (await store.ledgers.read(id)).lines.filter((line) => !isClosing(line));
   const itemsIn = (holdings: Holding[]): Item[] => holdings.map(({ good, pool, count }) => ({ good, pool, count }));
 
-  return store.clusters.keys().flatMap((name): Share | Share[] => {
-    const record = store.clusters.inspect(name)?.record;
+  return asyncFlatMap(session.snapshot.clusters.keys(), async (name): Promise<Share[]> => {
+    const record = session.snapshot.clusters.inspect(name)?.record;
     if (record?.id === changed.id) return [];
     // The machines of a damaged record are billed all the same.
     if (!record)
-      return store.ledgers
-        .ids()
-        .flatMap(lastLine)
+      return (await asyncFlatMap(await store.ledgers.ids(), lastLine))
         .filter((line) => line.name === name)
         .map((line) => ({
           cloud: withCurrentCloud(line, clouds).cloud,
@@ -103,35 +103,38 @@ function sharesOf(session: Session, member: Member, changed: Cluster): Share[] {
         }));
 
     const cluster = withCurrentCloud(record, clouds);
-    const [line] = lastLine(cluster.id);
+    const [line] = await lastLine(cluster.id);
     const holdings = line?.holdings ?? [];
-    const pending = pendingBill(session, cluster, line);
+    const pending = await pendingBill(session, cluster, line);
     if (isTheirs(cluster.createdBy))
-      return { cloud: cluster.cloud, own: cluster, bills: [itemsIn(holdings), pending?.items ?? []] };
+      return [{ cloud: cluster.cloud, own: cluster, bills: [itemsIn(holdings), pending?.items ?? []] }];
     const theirs = itemsIn(holdings.filter(({ actor }) => isTheirs(actor)));
     const others = itemsIn(holdings.filter(({ actor }) => !isTheirs(actor)));
     const rest = merged([...(pending?.items ?? []), ...others.map((item) => ({ ...item, count: -item.count }))]);
     const bills = [theirs, pending?.actors.some(isTheirs) ? rest.filter(({ count }) => count > 0) : []];
-    return { cloud: cluster.cloud, own: null, bills };
+    return [{ cloud: cluster.cloud, own: null, bills }];
   });
 }
 
 /** What an operation will leave, while the ledger cannot know: it is running, or its runner died and nothing has looked since. */
-function pendingBill(
+async function pendingBill(
   { store }: Session,
   { lastOperation }: Cluster,
   line: Usage | undefined,
-): { items: Item[]; actors: string[] } | null {
-  const operation = store.operation(lastOperation);
+): Promise<{ items: Item[]; actors: string[] } | null> {
+  const operation = await store.operation(lastOperation);
   if (!operation) return null;
   const { id, state, endedAt, actor, startedBy } = operation;
   const isPending = state === 'running' || (state === 'interrupted' && (line?.at ?? 0) <= (endedAt ?? 0));
-  const effects = isPending ? store.plans.inspect(id)?.record?.effects : undefined;
+  const effects = isPending ? (await store.plans.inspect(id))?.record?.effects : undefined;
   return effects ? { items: effects.cost.items.after, actors: [actor, startedBy] } : null;
 }
 
-function priced(session: Session, { cloud, own, bills }: Share): { hourly: Estimate; machines: PricedMachine[] } {
-  const priceOf = highestPricesOf(session, cloud);
+async function priced(
+  session: Session,
+  { cloud, own, bills }: Share,
+): Promise<{ hourly: Estimate; machines: PricedMachine[] }> {
+  const priceOf = await highestPricesOf(session, cloud);
   const cases = bills.map((items) =>
     own ? ceilingOf(own, items, priceOf) : { items, hourly: estimate(items, priceOf) },
   );
@@ -145,7 +148,7 @@ function priced(session: Session, { cloud, own, bills }: Share): { hourly: Estim
 async function awaitShare(session: Session, { cloud, own, bills }: Share): Promise<void> {
   const asked = new Set<string>();
   for (;;) {
-    const priceOf = highestPricesOf(session, cloud);
+    const priceOf = await highestPricesOf(session, cloud);
     const goods = bills
       .flatMap((items) => (own ? ceilingOf(own, items, priceOf).items : items))
       .flatMap(({ good }) => (priceOf(good) || asked.has(JSON.stringify(good)) ? [] : good));

@@ -1,6 +1,6 @@
 import type { Draft } from '../../model/plan.ts';
 import type { Input } from '../commands/command.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession } from '../session.ts';
 import type { Facts } from './facts.ts';
 
 // Features extend every plan that starts or stops nodes.
@@ -40,7 +40,7 @@ const phases = ['drain', 'storage', 'network', 'software'] as const;
 export type PlanPhase = (typeof phases)[number];
 
 export interface Planning {
-  session: Session;
+  session: CommandSession;
   facts: Facts;
   options: PlanOptions;
   /** The command's own planner, for a feature that has more facts for it, and its first draft. */
@@ -49,7 +49,7 @@ export interface Planning {
 }
 
 export async function extendedPlan(
-  session: Session,
+  session: CommandSession,
   facts: Facts,
   options: PlanOptions,
   planner: Planning['planner'],

@@ -7,10 +7,10 @@ import { nodesOf } from '../../model/node.ts';
 import { type Draft, hasWork, type Plan } from '../../model/plan.ts';
 import { type LeaseRequest, policyOf } from '../../model/policy.ts';
 import { definitionOf } from '../../providers/registry.ts';
-import { leaseOf } from '../../store/leases.ts';
+import { leaseOf } from '../../store/snapshot.ts';
 import { busy } from '../../store/lock.ts';
 import { listNow } from '../recent-listing.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession, Session } from '../session.ts';
 import type { Proposal } from '../start.ts';
 import { extendedPlan, optionFlags, type PlanOptions } from './extend.ts';
 import { digestFacts, type Facts } from './facts.ts';
@@ -18,13 +18,13 @@ import { withFormerServers } from './former-servers.ts';
 
 /** Gathers a cluster's facts, and has a planner work on them. */
 export async function propose(
-  session: Session,
+  session: CommandSession,
   cluster: Cluster,
   command: string,
   planner: (facts: Facts) => Draft | Promise<Draft>,
   lease?: LeaseRequest,
 ): Promise<Proposal> {
-  requireIdle(session, cluster);
+  await requireIdle(session, cluster);
   const order = orderOf(session, cluster);
   const recent = await listNow(session, cluster);
   const facts = { cluster, inventory: recent.inventory, now: session.clock.now() };
@@ -45,7 +45,7 @@ function requireNoneFailed({ cluster, inventory }: Facts, { scope }: Draft): voi
 
 /** As `propose`, for a plan that starts or stops nodes. */
 export function proposeExtended(
-  session: Session,
+  session: CommandSession,
   cluster: Cluster,
   command: string,
   options: PlanOptions,
@@ -68,8 +68,8 @@ export function toProposal(draft: Draft, command: string, facts: string | null):
 }
 
 /** Spares the user a plan that could not be applied. Only the lock decides. */
-export function requireIdle({ store, clock }: Session, { name, lastOperation }: Cluster): void {
-  const running = lastOperation !== null && store.isRunning(lastOperation) ? store.operation(lastOperation) : null;
+export async function requireIdle({ store, clock }: Session, { name, lastOperation }: Cluster): Promise<void> {
+  const running = (await store.isRunning(lastOperation)) ? await store.operation(lastOperation) : null;
   if (running)
     throw busy(
       name,
@@ -79,16 +79,16 @@ export function requireIdle({ store, clock }: Session, { name, lastOperation }: 
 }
 
 /** Says in a policy's plan what it rests on, for whoever applies it. */
-function orderOf({ store, clock, actor }: Session, cluster: Cluster): Pick<Plan, 'order'> {
+function orderOf({ snapshot, clock, actor }: CommandSession, cluster: Cluster): Pick<Plan, 'order'> {
   const policy = policyOf(actor);
   if (!policy) return {};
-  const lease = leaseOf(store, cluster);
+  const lease = leaseOf(snapshot, cluster);
   return { order: { policy, endsAt: lease?.endsAt ?? null, ended: hasEnded(lease, clock.now()) } };
 }
 
 /** `before` is the record as it is, and null for a new cluster. */
 export async function finishedPlan(
-  session: Session,
+  session: CommandSession,
   before: Cluster | null,
   draft: Draft,
   lease: LeaseRequest | undefined,

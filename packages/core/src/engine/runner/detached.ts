@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { inheritable } from '../../base/environment.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
+import { type Lock } from '../../store/backend.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { RunnerInput } from './runner-input.ts';
 
@@ -15,7 +16,7 @@ export interface Handover {
   approver: string | undefined;
   timeoutMs: number;
   maxConcurrentRequests: number | undefined;
-  lockFd: number;
+  lock: Lock;
   journal: JournalWriter;
   runnerInput: RunnerInput;
 }
@@ -24,17 +25,17 @@ export interface Handover {
 export async function spawnRunner(
   script: string,
   home: string,
-  { id, actor, approver, timeoutMs, maxConcurrentRequests, lockFd, journal, runnerInput }: Handover,
+  { id, actor, approver, timeoutMs, maxConcurrentRequests, lock, journal, runnerInput }: Handover,
 ): Promise<void> {
   const env = inheritable(process.env);
   const child = spawn(process.execPath, [script, home, id, String(timeoutMs), String(maxConcurrentRequests ?? '')], {
     detached: true,
     env,
-    stdio: ['pipe', 'ignore', 'ignore', lockFd, journal.fd],
+    stdio: ['pipe', 'ignore', 'ignore', lock.descriptor, journal.lock.descriptor],
   });
   try {
     await once(child, 'spawn');
-    journal.append({ type: 'started', pid: child.pid ?? 0, actor, approver });
+    await journal.append({ type: 'started', pid: child.pid ?? 0, actor, approver });
     // A runner that does not get all of its input makes its own listing, and deploys nothing.
     if (child.stdin)
       await finished(child.stdin.end(JSON.stringify(runnerInput)), { readable: false }).catch(() => undefined);

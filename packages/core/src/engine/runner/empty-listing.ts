@@ -43,10 +43,12 @@ export class EmptyListingGuard {
       requireAccount(cluster, await provider.identify());
     this.#last = machines;
 
-    const record = store.clusters.get(cluster.name);
     const populated = !machines.every(isLeaving);
-    if (record && !record.stack && !signal.aborted && (record.populated ?? false) !== populated)
-      store.clusters.put(cluster.name, { ...record, populated });
+    await store.clusters.update(cluster.name, (record) =>
+      record && !record.stack && !signal.aborted && (record.populated ?? false) !== populated
+        ? { ...record, populated }
+        : null,
+    );
     return machines;
   }
 

@@ -23,23 +23,23 @@ export class Meter {
     this.#claims.hear(entry);
   }
 
-  see(observed: PartialInventory): void {
+  see(observed: PartialInventory): Promise<void> {
     this.#observed = { ...this.#observed, ...observed };
-    this.write();
+    return this.write();
   }
 
-  write(): void {
-    recordUsage(this.#setting, this.#setting.cluster, this.#observed, this.#claims);
+  write(): Promise<void> {
+    return recordUsage(this.#setting, this.#setting.cluster, this.#observed, this.#claims);
   }
 
-  listed(machines: Machine[]): Machine[] {
-    this.see({ machines });
+  async listed(machines: Machine[]): Promise<Machine[]> {
+    await this.see({ machines });
     return machines;
   }
 
   /** The network has been made, or brought up to date. */
-  seeNetwork(): void {
-    this.see({ networks: [{ id: '', clusterId: this.#setting.cluster.id, state: 'ready', reason: null }] });
+  seeNetwork(): Promise<void> {
+    return this.see({ networks: [{ id: '', clusterId: this.#setting.cluster.id, state: 'ready', reason: null }] });
   }
 
   /** One volume as it is now or, with null, that it has gone. A stage may have thousands, so this waits for a `write`. */

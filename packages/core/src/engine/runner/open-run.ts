@@ -34,7 +34,8 @@ export interface Job {
   store: Store;
   clock: Clock;
   history: readonly StampedEntry[];
-  record: (entry: Entry) => void;
+  record: Run['record'];
+  flush: Run['flush'];
   newToken: () => string;
   /** Resolves if the run must stop early. */
   halted: Promise<Halt>;
@@ -55,7 +56,7 @@ export function openRun(whole: Job, { signal, lastSignal }: Signals, cleanupNote
   setMaxListeners(0, signal, lastSignal);
   const lister = new EmptyListingGuard({ ...job, signal });
   const meter = new Meter(job);
-  meter.see({ machines: listing });
+  void meter.see({ machines: listing });
   const calls: StampedEntry[] = [];
   const record = (entry: Entry): void => {
     job.record(entry);
@@ -97,7 +98,7 @@ export function openRun(whole: Job, { signal, lastSignal }: Signals, cleanupNote
     signal,
     lastSignal,
     async cleanUp(work) {
-      const cluster = job.store.clusters.get(run.cluster.name);
+      const cluster = await job.store.clusters.get(run.cluster.name);
       const later = {
         ...whole,
         record,

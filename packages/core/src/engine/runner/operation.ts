@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
+import { type Entry } from '../../model/journal.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
@@ -40,13 +41,10 @@ export async function runOperation(
 ): Promise<void> {
   const hooks = await registry.hooks();
   const run = async (): Promise<RunResult> => {
-    const plan = store.plans.get(id);
+    const plan = await store.plans.get(id);
     if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
-    const cluster = (plan.recordless ? null : store.clusters.get(plan.cluster.name)) ?? plan.cluster;
+    const cluster = (plan.recordless ? null : await store.clusters.get(plan.cluster.name)) ?? plan.cluster;
     const provider = await clouds.providerOf(cluster);
-    const reader = store.journalReader(id);
-    reader.read();
-    const record = journal.append.bind(journal);
     const job = {
       hooks,
       guard,
@@ -60,8 +58,9 @@ export async function runOperation(
       },
       store,
       clock,
-      history: reader.entries,
-      record,
+      history: await store.entriesOf(id),
+      record: (entry: Entry) => journal.enqueue(entry),
+      flush: () => journal.flush(),
       newToken: randomUUID,
       halted,
       connector,
@@ -73,10 +72,12 @@ export async function runOperation(
     }
     return runPlan(job);
   };
-  let runResult = await Promise.race([run(), crashed]).catch((error: unknown): RunResult => ({
-    state: 'failed',
-    message: `${messageOf(error)}\nCarry on with \`muster resume ${id}\`.`,
-  }));
+  let runResult = await Promise.race([run().finally(() => journal.flush()), crashed]).catch(
+    (error: unknown): RunResult => ({
+      state: 'failed',
+      message: `${messageOf(error)}\nCarry on with \`muster resume ${id}\`.`,
+    }),
+  );
   for (const { afterRun } of hooks) if (afterRun) runResult = await afterRun(store, id, runResult);
-  journal.append({ type: 'ended', ...runResult });
+  await journal.append({ type: 'ended', ...runResult });
 }

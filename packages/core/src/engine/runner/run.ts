@@ -64,14 +64,16 @@ export interface Run {
    * What it returns or throws is added to the operation's message.
    */
   cleanUp: (work: (run: Run) => Promise<string | null>) => Promise<void>;
+  /** Adds a line to the journal without waiting for it. `flush` waits until every such line is stored. */
   record: (entry: Entry) => void;
+  flush: () => Promise<void>;
   newToken: () => string;
 }
 
 /** Changes the cluster's record, which only the holder of its lock may do. */
-export function updateRecord(run: Run, change: (record: Cluster) => Cluster): void {
-  run.cluster = change(run.store.clusters.get(run.cluster.name) ?? run.cluster);
-  run.store.clusters.put(run.cluster.name, run.cluster);
+export async function updateRecord(run: Run, change: (record: Cluster) => Cluster): Promise<void> {
+  await run.flush();
+  await run.store.clusters.update(run.cluster.name, (record) => (run.cluster = change(record ?? run.cluster)));
 }
 
 /** Makes one call that changes the cloud, with its intent on disk before it and its outcome after. */
@@ -79,6 +81,7 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
   run.signal.throwIfAborted();
   const token = call.action === 'launch' ? call.batch.token : run.newToken();
   run.record({ type: 'intent', token, call });
+  await run.flush();
   const outcomes = await run.poller.during(unlessAborted(send(), run.lastSignal));
   run.record({
     type: 'outcome',

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { onDisk } from '../../../../../test/support/on-disk.ts';
 import { instantSession, perform } from '../../app/instant-session.ts';
 import { openSession } from '../../app/session.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
@@ -26,7 +27,7 @@ function lab(t: TestContext, compute = 'count: 4, required: 2, size: large') {
         `{clouds: {sim: {provider: demo, ${faults}}}, templates: {lab: {cloud: sim, image: i, pools: {login: {count: 1, size: small}, compute: {${compute}}}}}}`,
       );
       const [id] = await perform(open(), line);
-      return open().store.operation(id)!;
+      return onDisk(open().store).operation(id)!;
     },
     /** What the cloud holds. */
     async machines() {
@@ -36,7 +37,7 @@ function lab(t: TestContext, compute = 'count: 4, required: 2, size: large') {
         .map(({ pool, number, state, type }) => `${pool}${number} ${state === 'running' ? type.slice(4) : state}`)
         .toSorted();
     },
-    clusters: () => open().store.clusters.keys(),
+    clusters: () => onDisk(open().store).clusters.keys(),
   };
 }
 

@@ -47,7 +47,7 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
 
 async function askedToStop(store: Store, id: string, timeoutMs: number, clock: Clock): Promise<Halt> {
   for (const deadline = clock.now() + timeoutMs; clock.now() < deadline; await clock.sleep(stopPollMs)) {
-    const request = store.stopRequests.get(id);
+    const request = await store.stopRequests.get(id);
     if (request)
       return {
         state: request.state,

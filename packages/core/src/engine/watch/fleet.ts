@@ -18,7 +18,8 @@ import { type Fault, toFault } from '../../base/errors.ts';
 import { exponential } from '../../base/retry.ts';
 import { formatProblem } from '../../model/config.ts';
 import { unlistedRate } from '../../model/money.ts';
-import type { Session } from '../session.ts';
+import { type Snapshot } from '../../store/snapshot.ts';
+import { type Session, withSnapshot } from '../session.ts';
 import { withLeasesOf } from './leases.ts';
 import { type CloudView, findSites, type Site, surveySite, unlisted } from './survey.ts';
 
@@ -28,8 +29,11 @@ export interface Fleet {
   faults: Fault[];
 }
 
+/** `stamp` differs once the site is worth listing again at once. */
+type StampedSite = Site & { stamp: string };
+
 interface Sites {
-  sites: Site[];
+  sites: StampedSite[];
   faults: Fault[];
 }
 
@@ -54,7 +58,7 @@ export function watchFleet(session: Session): Observable<Fleet> {
 function pollFleet(session: Session): Observable<Fleet> {
   return defer(() => {
     const read = sitesReader(session);
-    const readings = timer(0, tickMs).pipe(map(read), shareReplay({ bufferSize: 1, refCount: true }));
+    const readings = timer(0, tickMs).pipe(exhaustMap(read), shareReplay({ bufferSize: 1, refCount: true }));
     // Lets a cloud keep its last picture when the set of clouds changes.
     const latest = new Map<string, CloudView>();
     return readings.pipe(
@@ -77,17 +81,24 @@ function outline({ sites, faults }: Sites): string {
 }
 
 /** Reads the config and the records again only when one of them has changed. */
-function sitesReader(session: Session): () => Sites {
+function sitesReader(session: Session): () => Promise<Sites> {
   let seen: unknown[] = [];
   let result: Sites = { sites: [], faults: [] };
-  return () => {
+  return async () => {
     try {
       const config = session.config();
-      const now = [config, session.store.version()];
+      const now = [config, await session.store.version()];
       if (now.every((part, index) => part === seen[index])) return result;
-      const { sites, unreadable } = findSites(session);
+      const current = await withSnapshot(session);
+      const { sites, unreadable } = findSites(current);
       const problems = config.problems.map((problem): Fault => ({ kind: 'config', message: formatProblem(problem) }));
-      [seen, result] = [now, { sites, faults: [...problems, ...unreadable] }];
+      [seen, result] = [
+        now,
+        {
+          sites: sites.map((site) => ({ ...site, stamp: stampOf(site, current.snapshot) })),
+          faults: [...problems, ...unreadable],
+        },
+      ];
       return result;
     } catch (error) {
       return { sites: result.sites, faults: [toFault(error)] };
@@ -95,20 +106,19 @@ function sitesReader(session: Session): () => Sites {
   };
 }
 
+function stampOf({ cloud, clusters }: Site, { leases }: Snapshot): string {
+  return JSON.stringify([cloud, clusters.map(({ id, lastOperation }) => [id, lastOperation, leases.digestOf(id)])]);
+}
+
 /** Lists at once when a record changes, quickly while nodes do, slowly at rest, and more slowly with each failure. */
-function pollSite(session: Session, first: CloudView, ticks: Observable<Site>): Observable<CloudView> {
-  const { clock, store } = session;
-  const recordsOf = (site: Site): string =>
-    JSON.stringify([
-      site.cloud,
-      site.clusters.map(({ id, lastOperation }) => [id, lastOperation, store.leases.writtenAt(id)]),
-    ]);
+function pollSite(session: Session, first: CloudView, ticks: Observable<StampedSite>): Observable<CloudView> {
+  const { clock } = session;
   let listed: string | undefined;
   let dueAt = 0;
   let failures = 0;
 
-  const list = async (site: Site): Promise<CloudView> => {
-    listed = recordsOf(site);
+  const list = async (site: StampedSite): Promise<CloudView> => {
+    listed = site.stamp;
     const view = await surveySite(session, site);
     const pollMs = await session.clouds.open(site.cloud).then(
       ({ traits }) => traits.pollMs,
@@ -121,7 +131,7 @@ function pollSite(session: Session, first: CloudView, ticks: Observable<Site>): 
     return view;
   };
   return ticks.pipe(
-    filter((site) => clock.now() + tickMs / 2 >= dueAt || recordsOf(site) !== listed),
+    filter((site) => clock.now() + tickMs / 2 >= dueAt || site.stamp !== listed),
     exhaustMap(list),
     // A cloud that fails keeps its last picture, with the fault and that picture's age.
     scan(

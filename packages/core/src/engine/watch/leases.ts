@@ -1,15 +1,14 @@
 import { toFault } from '../../base/errors.ts';
-import { leaseOf } from '../../store/leases.ts';
-import type { Store } from '../../store/store.ts';
+import { leaseOf, type Snapshot } from '../../store/snapshot.ts';
 import type { CloudView, Site } from './survey.ts';
 
 /** Leases are the store's, so they are known while the cloud is not. One that cannot be read is a fault. */
-export function withLeases(store: Store, site: Site, view: CloudView): CloudView {
+export function withLeases(snapshot: Snapshot, site: Site, view: CloudView): CloudView {
   const faults = [...view.faults];
   const clusters = view.clusters.map((cluster) => {
     const record = site.clusters.find(({ id }) => id === cluster.id);
     try {
-      return record ? { ...cluster, lease: leaseOf(store, record) } : cluster;
+      return record ? { ...cluster, lease: leaseOf(snapshot, record) } : cluster;
     } catch (error) {
       const fault = toFault(error);
       if (!faults.some(({ message }) => message === fault.message)) faults.push(fault);

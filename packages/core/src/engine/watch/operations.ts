@@ -1,4 +1,4 @@
-import { defer, distinctUntilChanged, map, type Observable, takeWhile, timer } from 'rxjs';
+import { defer, distinctUntilChanged, exhaustMap, map, type Observable, takeWhile, timer } from 'rxjs';
 import { MusterError } from '../../base/errors.ts';
 import type { StampedEntry } from '../../model/journal.ts';
 import type { Operation } from '../../model/operation.ts';
@@ -17,7 +17,7 @@ export function followOperation({ store }: Session, id: string): Observable<Oper
     const reader = store.journalReader(id);
     let sent = 0;
     return timer(0, 50).pipe(
-      map(() => reader.read()),
+      exhaustMap(() => reader.read()),
       distinctUntilChanged(),
       map((operation) => {
         if (!operation) throw new MusterError('store', `The journal of operation ${id} is gone from ${store.home}.`);
@@ -42,15 +42,15 @@ export function watchOperations({ store, sees }: Session): Observable<Operation[
     let known = new Map<string, { reader: JournalReader; operation: Operation | null }>();
     let version: string | undefined;
     return timer(0, 500).pipe(
-      map(() => {
+      exhaustMap(async () => {
         const before = version;
-        version = store.version();
+        version = await store.version();
         if (version !== before) {
-          const ids = store.operationIds().slice(0, mostWatched);
+          const ids = (await store.operationIds()).slice(0, mostWatched);
           known = new Map(ids.map((id) => [id, known.get(id) ?? { reader: store.journalReader(id), operation: null }]));
         }
         for (const item of known.values()) {
-          if (version !== before || item.operation?.state === 'running') item.operation = readOrSkip(item.reader);
+          if (version !== before || item.operation?.state === 'running') item.operation = await readOrSkip(item.reader);
         }
         return [...known.values()].flatMap(({ operation }) =>
           operation && sees(operation.cluster) ? [operation] : [],
@@ -63,10 +63,6 @@ export function watchOperations({ store, sees }: Session): Observable<Operation[
 }
 
 /** One journal that cannot be read must not hide the others. `muster logs` says what is wrong with it. */
-export function readOrSkip(reader: JournalReader): Operation | null {
-  try {
-    return reader.read();
-  } catch {
-    return null;
-  }
+export function readOrSkip(reader: JournalReader): Promise<Operation | null> {
+  return reader.read().catch(() => null);
 }

@@ -4,10 +4,9 @@ import type { Plan } from '../../model/plan.ts';
 import type { Cloud } from '../../model/template.ts';
 import { type ClusterView, viewCluster } from '../../model/view.ts';
 import { definitionOf } from '../../providers/registry.ts';
-import { leaseOf } from '../../store/leases.ts';
 import { describePlace, requireSurveyed, type Survey, withCurrentCloud, withoutPrices } from '../clouds.ts';
 import { presentRate } from '../cost/standing.ts';
-import type { Session } from '../session.ts';
+import { type CommandSession, type Session, withSnapshot } from '../session.ts';
 import { withLeases } from './leases.ts';
 import { recordedNames, unadoptedViews } from './unadopted.ts';
 import { cachedView } from './view-cache.ts';
@@ -33,7 +32,7 @@ export interface CloudView {
 }
 
 /** Every cloud of the config, and then any that only a cluster's record still knows. */
-export function findSites(session: Session): { sites: Site[]; unreadable: Fault[] } {
+export function findSites(session: CommandSession): { sites: Site[]; unreadable: Fault[] } {
   const { clouds } = session.config();
   const sites = new Map<string, Site>();
   const siteOf = (cloud: Cloud): Site => {
@@ -45,9 +44,9 @@ export function findSites(session: Session): { sites: Site[]; unreadable: Fault[
   clouds.forEach(siteOf);
 
   const unreadable: Fault[] = [];
-  for (const name of session.store.clusters.keys().filter(session.sees)) {
+  for (const name of session.snapshot.clusters.keys().filter(session.sees)) {
     try {
-      const record = session.store.clusters.get(name);
+      const record = session.snapshot.clusters.get(name);
       const cluster = record && withCurrentCloud(record, clouds);
       if (cluster) siteOf(cluster.cloud).clusters.push(cluster);
     } catch (error) {
@@ -75,48 +74,69 @@ export function unlisted({ key, cloud, clusters }: Site, faults: Fault[] = []): 
 /** Never throws: a cloud that cannot be listed has a fault, and its nodes' states are unknown. */
 export async function surveySite(session: Session, site: Site, only?: Cluster): Promise<CloudView> {
   try {
-    const runningBefore = site.clusters.map((cluster) => runningPlan(session, cluster));
-    const knownBefore = only ? [] : [...recordedNames(session.store).keys(), ...site.clusters.map(({ id }) => id)];
+    const runningBefore = await Promise.all(site.clusters.map((cluster) => runningPlan(session, cluster)));
+    const knownBefore = only
+      ? []
+      : [...recordedNames(await session.store.snapshot()).keys(), ...site.clusters.map(({ id }) => id)];
     const survey = await session.clouds.survey(site.cloud, only, site.clusters);
-    const view = { ...unlisted({ ...site, clusters: [] }), asOf: session.clock.now() };
-    for (const [index, { name, id }] of site.clusters.entries()) {
-      // An operation may have begun or ended while the cloud was being listed.
-      const cluster = session.store.clusters.get(name);
-      if (cluster?.id === id)
-        addCluster(session, view, cluster, survey, runningPlan(session, cluster) ?? runningBefore[index] ?? null);
-    }
-    if (!only) view.clusters.push(...unadoptedViews(session, site.cloud, survey, knownBefore));
-    return withLeases(session.store, site, view);
+    const asOf = session.clock.now();
+    // An operation may have begun or ended while the cloud was being listed.
+    const current = await withSnapshot(session);
+    const found = await Promise.all(
+      site.clusters.map(async ({ name, id }, index) => {
+        const cluster = current.snapshot.clusters.get(name);
+        if (cluster?.id !== id) return null;
+        return viewOrFault(
+          session,
+          cluster,
+          survey,
+          (await runningPlan(session, cluster)) ?? runningBefore[index] ?? null,
+        );
+      }),
+    );
+    const unadopted = only ? [] : await unadoptedViews(current, site.cloud, survey, knownBefore);
+    return withLeases(current.snapshot, site, {
+      ...unlisted(
+        { ...site, clusters: [] },
+        found.flatMap((one) => one?.fault ?? []),
+      ),
+      asOf,
+      clusters: [...found.flatMap((one) => one?.view ?? []), ...unadopted],
+    });
   } catch (error) {
-    return withLeases(session.store, site, unlisted(site, [toFault(error)]));
+    return withLeases(await session.store.snapshot(), site, unlisted(site, [toFault(error)]));
   }
 }
 
-function addCluster(session: Session, view: CloudView, cluster: Cluster, survey: Survey, running: Plan | null): void {
+async function viewOrFault(
+  session: Session,
+  cluster: Cluster,
+  survey: Survey,
+  running: Plan | null,
+): Promise<{ view: ClusterView; fault?: Fault }> {
   try {
     requireSurveyed(cluster, survey);
-    view.clusters.push({ ...cachedView(cluster, survey, running), rate: presentRate(session, cluster, survey) });
+    return { view: { ...cachedView(cluster, survey, running), rate: await presentRate(session, cluster, survey) } };
   } catch (error) {
-    view.faults.push(toFault(error));
-    view.clusters.push(viewCluster(cluster, null, running));
+    return { view: viewCluster(cluster, null, running), fault: toFault(error) };
   }
 }
 
-export function runningPlan({ store }: Session, { lastOperation }: Cluster): Plan | null {
-  return lastOperation !== null && store.isRunning(lastOperation) ? store.plans.get(lastOperation) : null;
+export async function runningPlan({ store }: Session, { lastOperation }: Cluster): Promise<Plan | null> {
+  return lastOperation !== null && (await store.isRunning(lastOperation)) ? await store.plans.get(lastOperation) : null;
 }
 
 /** One cluster, or the error that kept it from being listed. */
 export async function surveyCluster(session: Session, cluster: Cluster): Promise<ClusterView> {
-  const runningBefore = runningPlan(session, cluster);
+  const runningBefore = await runningPlan(session, cluster);
   const inventory = await session.clouds.inventory(cluster);
-  const view = viewCluster(cluster, inventory, runningBefore ?? runningPlan(session, cluster));
-  return { ...view, lease: leaseOf(session.store, cluster), rate: presentRate(session, cluster, inventory) };
+  const view = viewCluster(cluster, inventory, runningBefore ?? (await runningPlan(session, cluster)));
+  return { ...view, lease: await session.store.leaseOf(cluster), rate: await presentRate(session, cluster, inventory) };
 }
 
 /** The store's clusters, with each cloud that holds one listed once. */
 export async function surveyClusters(session: Session): Promise<CloudView[]> {
-  const sites = findSites(session).sites.filter(({ clusters }) => clusters.length > 0);
+  const sites = findSites(await withSnapshot(session)).sites.filter(({ clusters }) => clusters.length > 0);
   const clouds = await Promise.all(sites.map((site) => surveySite(session, site)));
   return clouds.map((cloud) => ({ ...cloud, clusters: cloud.clusters.filter(({ adopted }) => adopted) }));
 }

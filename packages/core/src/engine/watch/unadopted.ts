@@ -3,13 +3,13 @@ import { isName } from '../../model/names.ts';
 import type { Cloud } from '../../model/template.ts';
 import { recordOf, stackRecord, type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
 import { type ClusterView, viewCluster } from '../../model/view.ts';
-import type { Store } from '../../store/store.ts';
+import { type Snapshot } from '../../store/snapshot.ts';
 import type { Survey } from '../clouds.ts';
 import { presentRate } from '../cost/standing.ts';
-import type { Session } from '../session.ts';
+import type { CommandSession, Session } from '../session.ts';
 
 /** Each readable record's name, by its cluster's id: of every cloud, since two may share an account, and seen or not. */
-export function recordedNames({ clusters }: Store): Map<string, string> {
+export function recordedNames({ clusters }: Snapshot): Map<string, string> {
   const names = new Map<string, string>();
   for (const name of clusters.keys()) {
     try {
@@ -27,13 +27,13 @@ export function recordedNames({ clusters }: Store): Map<string, string> {
  * and deleted after its last, so one of ours was either `knownBefore` the listing began or is recorded now.
  */
 export function unadoptedViews(
-  session: Session,
+  session: CommandSession,
   cloud: Cloud,
   survey: Survey,
   knownBefore: Iterable<string>,
-): ClusterView[] {
-  const { store, sees } = session;
-  const recorded = recordedNames(store);
+): Promise<ClusterView[]> {
+  const { snapshot, sees } = session;
+  const recorded = recordedNames(snapshot);
   const found = unmanagedClusters(survey, new Set([...knownBefore, ...recorded.keys()])).filter(({ name }) =>
     sees(name),
   );
@@ -42,12 +42,14 @@ export function unadoptedViews(
     const shared = taken.has(name) || found.some((other) => other.name === name && other.id !== id);
     return `muster adopt ${shared ? id : name} --cloud ${cloud.name}${taken.has(name) ? ' --name NAME' : ''}`;
   };
-  return found.map((unmanaged) => {
-    const record = recordOf(unmanaged, cloud, survey.account, null);
-    const view = { ...viewCluster(record, unmanaged, null), rate: presentRate(session, record, unmanaged) };
-    const reason = ['not in this store', view.reason].filter(Boolean).join('; ');
-    return { ...view, reason, adopted: false, adoptWith: commandFor(unmanaged) };
-  });
+  return Promise.all(
+    found.map(async (unmanaged) => {
+      const record = recordOf(unmanaged, cloud, survey.account, null);
+      const view = { ...viewCluster(record, unmanaged, null), rate: await presentRate(session, record, unmanaged) };
+      const reason = ['not in this store', view.reason].filter(Boolean).join('; ');
+      return { ...view, reason, adopted: false, adoptWith: commandFor(unmanaged) };
+    }),
+  );
 }
 
 /** Two clouds on one account and region list the same clusters. One that is not adopted is shown under the first. */
@@ -64,9 +66,9 @@ export function withoutRepeats<T extends { clusters: ClusterView[] }>(clouds: re
 export async function unrecordedStacks(session: Session, { cloud }: { cloud: Cloud }): Promise<Cluster[]> {
   const provider = await session.clouds.open(cloud);
   if (!provider.stacks) return [];
-  const knownBefore = recordedNames(session.store);
+  const knownBefore = recordedNames(await session.store.snapshot());
   const [account, listed] = await Promise.all([provider.identify(), provider.stacks().then((stacks) => stacks.list())]);
-  const known = recordedNames(session.store);
+  const known = recordedNames(await session.store.snapshot());
   return listed.flatMap(({ clusterId: id, clusterName: name = '', state }) =>
     knownBefore.has(id) || known.has(id) || state === 'deleting' || !isName(name) || !session.sees(name)
       ? []

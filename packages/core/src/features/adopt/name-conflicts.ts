@@ -1,4 +1,5 @@
 import { messageOf, MusterError } from '../../base/errors.ts';
+import { asyncFilter } from '../../base/promises.ts';
 import { plural } from '../../base/wording.ts';
 import { withCurrentCloud } from '../../engine/clouds.ts';
 import type { Session } from '../../engine/session.ts';
@@ -67,24 +68,25 @@ async function listNamesakes({ clouds, store }: Session, cloud: Cloud, name: str
     );
   }
   // A listing may still show a cluster that this store has just destroyed. Another store may also have started it again.
-  const isDestroyed = ({ id, machines }: UnmanagedCluster): boolean => {
-    const last = store.ledgers.read(id).lines.at(-1);
+  const isDestroyed = async ({ id, machines }: UnmanagedCluster): Promise<boolean> => {
+    const last = (await store.ledgers.read(id)).lines.at(-1);
     return last?.event === 'destroyed' && machines.every(({ createdAt }) => createdAt <= last.at);
   };
-  return unmanagedClusters(inventory, new Set(recordedNames(store).keys())).filter(
-    (unmanaged) => unmanaged.name === name && !isDestroyed(unmanaged),
+  return asyncFilter(
+    unmanagedClusters(inventory, new Set(recordedNames(await store.snapshot()).keys())),
+    async (unmanaged) => unmanaged.name === name && !(await isDestroyed(unmanaged)),
   );
 }
 
 /** What to do about a cluster of this name that ElastiCluster has. No listing shows it, since it has no tags. */
-export function noteLeftBehind({ config, store }: Session, name: string): string[] {
-  const advice = leftBehind(storageFolder(config()), store).get(name);
+export async function noteLeftBehind({ config, store }: Session, name: string): Promise<string[]> {
+  const advice = (await leftBehind(storageFolder(config()), store)).get(name);
   return advice === undefined ? [] : [advice];
 }
 
 /** Refuses a new cluster if its cloud still has machines of ElastiCluster's of that name. A file alone gets a note. */
 export async function checkLeftBehind(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
-  const [advice] = noteLeftBehind(session, name);
+  const [advice] = await noteLeftBehind(session, name);
   if (advice === undefined) return [];
   const adoption = session.allowsNamesakes ? undefined : await (await session.clouds.open(cloud)).adoption?.();
   if (adoption) {

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { closeSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { onDisk } from '../../../../../test/support/on-disk.ts';
 import { commands } from '../../app/commands.ts';
 import { instantSession, perform } from '../../app/instant-session.ts';
 import { openSession } from '../../app/session.ts';
@@ -35,7 +36,7 @@ async function withLab(t: TestContext) {
   );
   const [up] = await perform(session, 'up lab');
   const { store } = session;
-  return { session, store, home, namedConfig, up, record: store.clusters.fileOf('lab') };
+  return { session, store, home, namedConfig, up, record: onDisk(store).clusters.fileOf('lab') };
 }
 
 function age(file: string, days: number): void {
@@ -46,7 +47,7 @@ function age(file: string, days: number): void {
 test('a lost record is listed, adopted with no template, and keeps the counts that the cloud has', async (t) => {
   const { session, store, namedConfig, record } = await withLab(t);
   await perform(session, 'scale lab compute=5');
-  const before = store.clusters.get('lab')!;
+  const before = onDisk(store).clusters.get('lab')!;
   rmSync(record);
   writeFileSync(namedConfig, clouds);
   const [{ name, adopted, adoptWith, nodes }] = await listed(session, 'ls lab');
@@ -55,7 +56,7 @@ test('a lost record is listed, adopted with no template, and keeps the counts th
   await assert.rejects(perform(session, 'destroy lab'), /muster adopt lab/);
 
   await perform(session, 'adopt lab --cloud sim');
-  const after = store.clusters.get('lab')!;
+  const after = onDisk(store).clusters.get('lab')!;
   for (const key of ['id', 'account', 'template', 'resolution', 'wanted', 'createdAt'] as const)
     assert.deepEqual(after[key], before[key]);
   assert.deepEqual(await perform(session, 'up lab'), []);
@@ -67,20 +68,20 @@ test('a lost record is listed, adopted with no template, and keeps the counts th
 test('up starts no second copy: not from an empty store, a saved plan or a failed listing', async (t) => {
   const { session, store, home } = await withLab(t);
   const other = { ...session, store: new Store(join(home, 'other'), session.clock) };
-  const { id } = store.clusters.get('lab')!;
+  const { id } = onDisk(store).clusters.get('lab')!;
   const message = new RegExp(`muster adopt ${id} --cloud sim\` \\(3 nodes.*muster up lab --name NAME`);
   await assert.rejects(perform(other, 'up lab'), { kind: 'refused', message });
 
   const [saved] = (await answer(other, 'up lab --name late')).proposals;
-  savePlan(other, saved);
+  await savePlan(other, saved);
   await perform(session, 'up lab --name late');
   await assert.rejects(perform(other, `apply ${saved.plan.id}`), { kind: 'refused', message: /named late/ });
   await assert.rejects(startOperation(other, saved), { kind: 'refused', message: /named late/ });
 
-  const provider = await session.clouds.open(store.clusters.get('lab')!.cloud);
+  const provider = await session.clouds.open(onDisk(store).clusters.get('lab')!.cloud);
   t.mock.method(provider, 'networks').mock.mockImplementationOnce(() => Promise.reject(new Error('No answer.')));
   await assert.rejects(perform(other, 'up lab'), /could not be listed.*No answer/);
-  assert.deepEqual(other.store.clusters.keys(), []);
+  assert.deepEqual(onDisk(other.store).clusters.keys(), []);
 
   await perform(other, `adopt ${id} --cloud sim`);
   assert.deepEqual(await perform(other, 'up lab'), []);
@@ -88,12 +89,12 @@ test('up starts no second copy: not from an empty store, a saved plan or a faile
 
 test('namesakes are told apart by id, and adopted under another name', async (t) => {
   const { session, store } = await withLab(t);
-  const ids = [store.clusters.get('lab')!.id];
+  const ids = [onDisk(store).clusters.get('lab')!.id];
   await perform(session, 'forget lab');
   const allowing = { ...session, allowsNamesakes: true };
   assert.match((await answer(allowing, 'up lab')).proposals[0].plan.notes.join(), new RegExp(`adopt ${ids[0]}`));
   await perform(allowing, 'up lab compute=1');
-  ids.push(store.clusters.get('lab')!.id);
+  ids.push(onDisk(store).clusters.get('lab')!.id);
   await perform(session, 'forget lab');
   await assert.rejects(perform(session, 'adopt lab'), ({ message }) => ids.every((id) => message.includes(id)));
 
@@ -123,10 +124,10 @@ test('a cluster of ours that starts or ends during a listing is not shown as one
 test('adopt and forget are refused while the cluster is held, or once their plan is stale', async (t) => {
   const { session, store } = await withLab(t);
   const { recordChange: forgetting } = await answer(session, 'forget lab');
-  const fd = await store.lockCluster('lab', { actor: 'admin', command: 'power off lab', operation: 'abc', since: 0 });
+  const lock = await store.lockCluster('lab', { actor: 'admin', command: 'power off lab', operation: 'abc', since: 0 });
   await assert.rejects(answer(session, 'forget lab'), { kind: 'busy', message: /admin/ });
   await assert.rejects(applyRecordChange(session, forgetting), { kind: 'busy' });
-  closeSync(fd);
+  await lock.release();
   await perform(session, 'power off lab');
   await assert.rejects(applyRecordChange(session, forgetting), { kind: 'stale' });
 
@@ -136,7 +137,7 @@ test('adopt and forget are refused while the cluster is held, or once their plan
   await assert.rejects(applyRecordChange(session, adopting), { kind: 'stale' });
   await perform(session, 'destroy other');
   await assert.rejects(applyRecordChange(session, adopting), { kind: 'stale' });
-  assert.deepEqual(store.clusters.keys(), []);
+  assert.deepEqual(onDisk(store).clusters.keys(), []);
 });
 
 test('a damaged record points to adopt, and adopt and forget each set it aside', async (t) => {
@@ -144,11 +145,11 @@ test('a damaged record points to adopt, and adopt and forget each set it aside',
   writeFileSync(record, 'first');
   await assert.rejects(perform(session, 'scale lab compute=1'), /damaged.*muster adopt lab/);
   await perform(session, 'adopt lab --cloud sim');
-  assert.equal(store.clusters.get('lab')!.wanted.length, 3);
+  assert.equal(onDisk(store).clusters.get('lab')!.wanted.length, 3);
   writeFileSync(record, 'second');
   await perform(session, 'forget lab');
   const kept = readdirSync(join(home, 'clusters')).map((name) => readFileSync(join(home, 'clusters', name), 'utf8'));
-  assert.deepEqual([kept.toSorted(), store.clusters.keys()], [['first', 'second'], []]);
+  assert.deepEqual([kept.toSorted(), onDisk(store).clusters.keys()], [['first', 'second'], []]);
 });
 
 test('a record of a later format is refused by adopt and forget too', async (t) => {
@@ -164,7 +165,7 @@ test('temporary files that a killed writer left do not pile up', async (t) => {
   const [old, young] = [1, 2].map(() => `${record}.${crypto.randomUUID()}.tmp`);
   for (const file of [old, young]) writeFileSync(file, '{');
   age(old, 1);
-  new Store(home, session.clock).clusters.put('lab', store.clusters.get('lab')!);
+  await new Store(home, session.clock).clusters.put('lab', onDisk(store).clusters.get('lab')!);
   assert.deepEqual(
     readdirSync(join(home, 'clusters')).map((name) => join(home, 'clusters', name)),
     [record, young],
@@ -176,17 +177,18 @@ test("old journals and plans are pruned, but never a running operation's or a cl
   const journal = (id: string) => join(home, 'journals', `${id}.jsonl`);
   for (let index = 0; index < 100; index++) cpSync(journal(up), journal(`recent${index}`));
   for (const id of ['old', 'running']) cpSync(journal(up), journal(id));
-  for (const id of ['old', 'running', 'unapplied', 'saved']) cpSync(store.plans.fileOf(up), store.plans.fileOf(id));
-  store.stopRequests.put('old', { state: 'cancelled', actor: 'test' });
+  for (const id of ['old', 'running', 'unapplied', 'saved'])
+    cpSync(onDisk(store).plans.fileOf(up), onDisk(store).plans.fileOf(id));
+  await store.stopRequests.put('old', { state: 'cancelled', actor: 'test' });
   for (const id of ['old', 'running', up]) age(journal(id), 31);
-  for (const id of ['old', 'running', up, 'unapplied']) age(store.plans.fileOf(id), 31);
-  const { fd } = await store.claimJournal('running');
-  t.after(() => closeSync(fd));
+  for (const id of ['old', 'running', up, 'unapplied']) age(onDisk(store).plans.fileOf(id), 31);
+  const { lock } = await store.claimJournal('running');
+  t.after(() => lock.release());
 
   const [latest] = await perform(session, 'up lab --name other');
-  const journals = store.operationIds();
+  const journals = onDisk(store).operationIds();
   assert.deepEqual(new Set(journals.filter((id) => !id.startsWith('recent'))), new Set([latest, up, 'running']));
   assert.equal(journals.length, 103);
-  assert.deepEqual(new Set(store.plans.keys()), new Set([latest, up, 'running', 'saved']));
-  assert.deepEqual(store.stopRequests.keys(), []);
+  assert.deepEqual(new Set(onDisk(store).plans.keys()), new Set([latest, up, 'running', 'saved']));
+  assert.deepEqual(onDisk(store).stopRequests.keys(), []);
 });

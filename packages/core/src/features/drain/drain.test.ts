@@ -5,12 +5,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
+import { onDisk } from '../../../../../test/support/on-disk.ts';
 import { instantSession, perform } from '../../app/instant-session.ts';
 import { openSession } from '../../app/session.ts';
 import { VirtualClock } from '../../base/virtual-clock.ts';
-import { findCluster } from '../../engine/commands/lookup.ts';
+import { readCluster } from '../../engine/commands/lookup.ts';
 import { propose } from '../../engine/plan/propose.ts';
 import { runPlan } from '../../engine/runner/runner.ts';
+import { withSnapshot } from '../../engine/session.ts';
 import { startOperation } from '../../engine/start.ts';
 import { nameOf } from '../../model/names.ts';
 import { parseTarget } from '../../model/target.ts';
@@ -34,8 +36,8 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
   const locations = { home, namedConfig: file, usualConfigs: [] };
   const session = instantSession(openSession({ actor, runnerScript: '', locations }), clock);
   await perform(session, 'up lab');
-  const record = () => findCluster(session, 'lab');
-  const provider = await session.clouds.open(record().cloud);
+  const record = () => readCluster(session, 'lab');
+  const provider = await session.clouds.open((await record()).cloud);
   const began = clock.now();
 
   const isBusy = (name) => clock.now() < began + (jobs[name] ?? 0) * minute;
@@ -62,7 +64,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
     undo: call((names) => names.forEach((name) => closed.delete(name))),
     forget: call((names) => names.forEach((name) => known.delete(name) && closed.delete(name))),
   };
-  const machines = async () => (await provider.machines(record())).filter((machine) => machine.state !== 'gone');
+  const machines = async () => (await provider.machines(await record())).filter((machine) => machine.state !== 'gone');
   const watched = (method) => async (cluster, ids, action) => {
     const names = (await machines()).filter(({ id }) => ids.includes(id)).map(nameOf);
     // A job also ends with its controller.
@@ -84,28 +86,27 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
         if (cancelAfter < Infinity)
           void clock.sleep(cancelAfter * minute).then(() => resolve({ state: 'cancelled', message: 'cancelled.' }));
       });
-      journal.append({ type: 'started', pid: 1, actor: 'test' });
-      const reader = session.store.journalReader(id);
-      reader.read();
+      await journal.append({ type: 'started', pid: 1, actor: 'test' });
       verdict = await runPlan({
         ...session,
         hooks: await session.registry.hooks(),
         plan: proposal.plan,
-        cluster: record(),
+        cluster: await record(),
         provider: spied,
-        history: reader.entries,
-        record: (entry) => journal.append(entry),
+        history: await session.store.entriesOf(id),
+        record: (entry) => journal.enqueue(entry),
+        flush: () => journal.flush(),
         newToken: randomUUID,
         halted,
         connector: () => (_, work) => work({ scheduler: async () => scheduler }),
       });
-      journal.append({ type: 'ended', ...verdict });
+      await journal.append({ type: 'ended', ...verdict });
     };
     await startOperation({ ...session, launchRunner }, proposal);
     return verdict;
   }
-  const drained = (planner, force) =>
-    propose(session, record(), 'test', async (bare) => {
+  const drained = async (planner, force) =>
+    propose(await withSnapshot(session), await record(), 'test', async (bare) => {
       const load = await scheduler.members().then(
         (members) => ({ members }),
         (fault) => ({ fault }),
@@ -122,13 +123,16 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
     killed,
     scale: (count, force = false) => drained((facts) => planScale(facts, parseCounts([`compute=${count}`])), force),
     off: (target = 'lab', force = false) => drained((facts) => power(facts, 'off', target), force),
-    on: () => propose(session, record(), 'on', (facts) => withWaking(power(facts, 'on'), facts, false)),
+    on: async () =>
+      propose(await withSnapshot(session), await record(), 'on', (facts) =>
+        withWaking(power(facts, 'on'), facts, false),
+      ),
     running: async () =>
       (await machines())
         .filter((machine) => machine.state === 'running')
         .map(nameOf)
         .toSorted(),
-    wanted: () => record().wanted.map(nameOf).toSorted(),
+    wanted: () => onDisk(session.store).clusters.get('lab').wanted.map(nameOf).toSorted(),
     remove: () => rmSync(home, { recursive: true }),
   };
 }

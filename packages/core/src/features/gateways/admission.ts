@@ -1,9 +1,8 @@
-import { closeSync } from 'node:fs';
 import { MusterError } from '../../base/errors.ts';
 import type { Wiring } from '../../cloud/wireguard/contract.ts';
 import { gatewaysOf, secretFor, withCurrentCloud } from '../../engine/clouds.ts';
 import type { RunnerInput } from '../../engine/runner/runner-input.ts';
-import type { Session } from '../../engine/session.ts';
+import type { CommandSession, Session } from '../../engine/session.ts';
 import { stale } from '../../engine/stale.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { hubSettings } from '../../model/link.ts';
@@ -20,21 +19,12 @@ const patienceMs = 30_000;
 /** Works while no one else can change who belongs to any hub. It is held for a check and a write, and never for wiring. */
 export async function withMembersLock<T>({ store }: Session, member: Cluster, work: () => Promise<T>): Promise<T> {
   if (!gatewayOf(member.template)) return work();
-  const fd = await store.lockShared('members', patienceMs);
-  if (fd === null)
-    throw new MusterError(
-      'busy',
-      "A process that is stopped holds the list of hubs' members. Try again once it has ended.",
-    );
-  try {
-    return await work();
-  } finally {
-    closeSync(fd);
-  }
+  const whyBusy = "A process that is stopped holds the list of hubs' members. Try again once it has ended.";
+  return store.withSharedLock('members', patienceMs, whyBusy, work);
 }
 
-export function requireNoClients({ store, sees }: Session, hub: Cluster): void {
-  const clients = (hubSettings(hub) ? store.clusters.intact() : [])
+export function requireNoClients({ snapshot, sees }: CommandSession, hub: Cluster): void {
+  const clients = (hubSettings(hub) ? snapshot.clusters.intact() : [])
     .filter((record) => isClientOf(record, hub))
     .map(({ name }) => nameShown({ kind: 'client', name }, sees));
   if (clients.length > 0)
@@ -50,8 +40,8 @@ export async function requireHubRunning(
   { cluster, stages }: Pick<Draft, 'cluster' | 'stages'>,
 ): Promise<void> {
   const joins = stages.flat().some((step) => step.kind === 'link' && step.tunnels && step.vital);
-  const record = joins && !hubSettings(cluster) ? hubOf(store, cluster) : undefined;
-  if (!record || isStarting(store, record)) return;
+  const record = joins && !hubSettings(cluster) ? await hubOf(store, cluster) : undefined;
+  if (!record || (await isStarting(store, record))) return;
   const hub = withCurrentCloud(record, config().clouds);
   requireRunning(requireGatewayNode(await findGatewayNode(clouds, hub), hub));
 }
@@ -62,9 +52,9 @@ export async function requireStillAdmissible(session: Session, plan: Plan, membe
   const step = plan.stages.flat().find((candidate) => candidate.kind === 'link');
   if (!step) return;
   const outdated = (cause: string): MusterError => stale(plan, `Plan ${plan.id} is stale: ${cause}`);
-  if (!hubOf(store, member) && !store.clusters.get(member.name))
+  if (!(await hubOf(store, member)) && !(await store.clusters.get(member.name)))
     throw outdated(`the hub that ${member.name} was to join has been destroyed or forgotten.`);
-  const members = membersOf(store, requireHubOf(store, member));
+  const members = await membersOf(store, await requireHubOf(store, member));
   const isNew = member.id !== members.hub.id && !members.clients.some(({ id }) => id === member.id);
   if (!isNew && step.show === undefined && !member.updating) return;
   await requireAdmissible(session, including(members, member), step.show ?? member.name).catch((error: unknown) => {
@@ -82,7 +72,7 @@ export async function requireAdmissible(
   present: Wiring | null = null,
 ): Promise<void> {
   const { hub, clients, settings } = members;
-  if (newcomer !== hub.name && store.plans.get(hub.lastOperation ?? '')?.destroys)
+  if (newcomer !== hub.name && (await store.plans.get(hub.lastOperation ?? ''))?.destroys)
     throw new MusterError(
       'refused',
       `${newcomer} cannot join ${hub.name}, whose destruction has begun. \`muster up ${hub.name}\` brings it back.`,
@@ -105,13 +95,13 @@ export async function requireAdmissible(
   }
 }
 
-export function neighboursOf(
+export async function neighboursOf(
   { store, config, sees }: Session,
   cluster: Cluster,
-): Pick<RunnerInput, 'linkedClouds' | 'unseen'> {
-  const hub = hubOf(store, cluster);
+): Promise<Pick<RunnerInput, 'linkedClouds' | 'unseen'>> {
+  const hub = await hubOf(store, cluster);
   if (!hub) return {};
-  const { clients } = membersOf(store, hub);
+  const { clients } = await membersOf(store, hub);
   const linkedClouds = [cluster, hub, ...clients].map((member) => {
     const { cloud } = withCurrentCloud(member, config().clouds);
     return { cloud, secret: secretFor(cloud, config()) };

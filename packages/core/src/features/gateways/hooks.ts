@@ -42,7 +42,10 @@ export const hooks: Hooks = {
   // A new member counts only once its record is written.
   async aroundStart(start, write) {
     const written = await write(start);
-    return { ...written, runnerInput: { ...written.runnerInput, ...neighboursOf(start.session, start.cluster) } };
+    return {
+      ...written,
+      runnerInput: { ...written.runnerInput, ...(await neighboursOf(start.session, start.cluster)) },
+    };
   },
   launchTemplate: async (template, pool) => (pool === gatewayPool ? asLaunched(template) : template),
 };

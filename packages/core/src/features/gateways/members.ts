@@ -30,13 +30,13 @@ export function isClientOf({ template, link }: Cluster, hub: Pick<Cluster, 'id' 
 }
 
 /** A hub is its own. */
-export function hubOf(store: Store, member: Cluster): Cluster | undefined {
+export async function hubOf(store: Store, member: Cluster): Promise<Cluster | undefined> {
   if (gatewayOf(member.template)?.role !== 'client') return hubSettings(member) && member;
-  return store.clusters.intact().find((record) => hubSettings(record) && isClientOf(member, record));
+  return (await store.clusters.snapshot()).intact().find((record) => hubSettings(record) && isClientOf(member, record));
 }
 
-export function requireHubOf(store: Store, member: Cluster): Cluster {
-  const hub = hubOf(store, member);
+export async function requireHubOf(store: Store, member: Cluster): Promise<Cluster> {
+  const hub = await hubOf(store, member);
   if (hub) return hub;
   const gateway = gatewayOf(member.template);
   const name = gateway?.role === 'client' ? gateway.hub : 'HUB';
@@ -47,18 +47,20 @@ export function requireHubOf(store: Store, member: Cluster): Cluster {
   );
 }
 
-export function membersOf(store: Store, hub: Cluster): Members {
+export async function membersOf(store: Store, hub: Cluster): Promise<Members> {
   const settings = hubSettings(hub);
   if (!settings)
     throw new MusterError('usage', `${hub.name} is not a hub. A hub's template says \`network.gateway: hub\`.`);
-  const collection = departures(store);
+  const collection = await departures(store).snapshot();
   const departed = new Map(
     collection.keys().flatMap((id): [string, Departure][] => {
       const departure = collection.get(id);
       return departure?.hubId === hub.id ? [[id, departure]] : [];
     }),
   );
-  const clients = store.clusters.intact().filter((record) => isClientOf(record, hub) && !departed.has(record.id));
+  const clients = (await store.clusters.snapshot())
+    .intact()
+    .filter((record) => isClientOf(record, hub) && !departed.has(record.id));
   return { hub, settings, clients, departed };
 }
 

@@ -1,7 +1,7 @@
 import { MusterError } from '../../base/errors.ts';
 import { findCluster } from '../../engine/commands/lookup.ts';
 import { propose } from '../../engine/plan/propose.ts';
-import type { Session } from '../../engine/session.ts';
+import { type Session, withSnapshot } from '../../engine/session.ts';
 import { startOperation } from '../../engine/start.ts';
 import type { Plan } from '../../model/plan.ts';
 import { withPrivateValuesOf } from '../../model/private-values.ts';
@@ -10,16 +10,20 @@ import type { Store } from '../../store/store.ts';
 import { planDestroy } from '../clusters/index.ts';
 
 /** The names of the builders that no operation is at work on. */
-export function abandonedBuilders(store: Store): string[] {
-  return store.clusters.keys().filter((name) => {
-    const record = name.startsWith('image-') ? store.clusters.inspect(name)?.record : null;
-    return record?.builds !== undefined && !(record.lastOperation !== null && store.isRunning(record.lastOperation));
-  });
+export async function abandonedBuilders(store: Store): Promise<string[]> {
+  const clusters = await store.clusters.snapshot();
+  const abandoned: string[] = [];
+  for (const name of clusters.keys().filter((key) => key.startsWith('image-'))) {
+    const record = clusters.inspect(name)?.record;
+    if (record?.builds !== undefined && !(await store.isRunning(record.lastOperation))) abandoned.push(name);
+  }
+  return abandoned;
 }
 
 /** Starts an ordinary `destroy`, and returns its id. It is stale if a resumed build has got in between. */
 export async function removeBuilder(session: Session, name: string): Promise<string> {
-  const proposal = await propose(session, findCluster(session, name), `destroy ${name}`, planDestroy);
+  const current = await withSnapshot(session);
+  const proposal = await propose(current, findCluster(current, name), `destroy ${name}`, planDestroy);
   await startOperation(session, proposal);
   return proposal.plan.id;
 }

@@ -22,14 +22,14 @@ export async function runImagePlan(job: Job): Promise<RunResult> {
 
 async function runWithBuilder(job: Job): Promise<RunResult> {
   const { plan, store } = job;
-  sweepScratch(store);
+  await sweepScratch(store);
   const earlier = await removeLeftBuilder(job);
   if (earlier !== null) return { state: 'failed', message: earlier };
   const capture = plan.stages.flat().find((step) => step.kind === 'captureImage');
   if (!capture) return runPlan(job);
 
   const { state, message } = await build(job, capture.image);
-  const hadBuilder = store.clusters.get(plan.cluster.name) !== null;
+  const hadBuilder = (await store.clusters.get(plan.cluster.name)) !== null;
   const left = await removeLeftBuilder(job);
   if (left !== null) return { state: state === 'succeeded' ? 'partial' : state, message: `${message}\n${left}` };
   return { state, message: hadBuilder ? `${message}\nThe builder is removed.` : message };
@@ -45,24 +45,23 @@ async function build(job: Job, image: NewImage): Promise<RunResult> {
 
   const cluster = { ...plan.cluster, id: job.newToken(), createdAt: clock.now(), lastOperation: plan.id };
   const clearing: Step[][] = own ? [[{ kind: 'removeImage', image, leftover: true }]] : [];
-  store.clusters.put(cluster.name, cluster);
+  await store.clusters.put(cluster.name, cluster);
   return runPlan({ ...job, cluster, history: [], plan: { ...plan, cluster, stages: [...clearing, ...plan.stages] } });
 }
 
 /** Returns what to tell the user if a builder is still there. No cancel or time-out of the operation stops it. */
 async function removeLeftBuilder(job: Job): Promise<string | null> {
   const { plan, store } = job;
-  const cluster = store.clusters.get(plan.cluster.name);
+  const cluster = await store.clusters.get(plan.cluster.name);
   if (!cluster) return null;
   if (cluster.builds === undefined) return `A cluster is named ${cluster.name}, which this image needs for itself.`;
   const late: Halt = { state: 'failed', message: `its removal took over ${formatDuration(removalTimeoutMs)}.` };
   try {
-    const reader = store.journalReader(cluster.lastOperation ?? plan.id);
-    reader.read();
+    await job.flush();
     const { state, message } = await runPlan({
       ...job,
       cluster,
-      history: reader.entries,
+      history: await store.entriesOf(cluster.lastOperation ?? plan.id),
       halted: setTimeout(removalTimeoutMs, late, { ref: false }),
       plan: { ...plan, cluster, image: undefined, stages: removalOf(cluster), destroys: true },
     });

@@ -33,23 +33,23 @@ export function installedDisk(store: Store, id: string): string {
 }
 
 /** Deletes what killed runners left, and installed disks that nobody is coming back for. */
-export function sweepScratch(store: Store): void {
+export async function sweepScratch(store: Store): Promise<void> {
   const folder = folderOf(store);
   // Listed before the operations are looked at, so that a new run's folder is not among them.
   for (const name of folder.entries()) {
     const id = /^(\w+)\./.exec(name)?.[1];
-    if (id === undefined || store.isRunning(id)) continue;
+    if (id === undefined || (await store.isRunning(id))) continue;
     const path = folder.file(name);
     // A failed installer's log is named in its error.
     const isKept = [installedDisk(store, id), `${installedDisk(store, id)}.log`].includes(path);
-    if (isKept && mayBeResumed(store, id, path)) continue;
+    if (isKept && (await mayBeResumed(store, id, path))) continue;
     discard(path);
   }
 }
 
-function mayBeResumed(store: Store, id: string, path: string): boolean {
-  const operation = store.operation(id);
+async function mayBeResumed(store: Store, id: string, path: string): Promise<boolean> {
+  const operation = await store.operation(id);
   if (!operation || operation.state === 'succeeded') return false;
-  const latest = store.operationIds().find((other) => store.clusterOf(other) === operation.cluster);
+  const [latest] = await store.operationIdsOf((cluster) => cluster === operation.cluster);
   return latest === id && Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < installedLifeMs;
 }

@@ -14,7 +14,7 @@ export async function usersOf(imaging: Imaging, image: Image, records: readonly 
 
 /** A record that cannot be read may be that of a user, so it stops the removal too. */
 export async function requireNoUsers(imaging: Imaging, image: Image, store: Store): Promise<void> {
-  const records = store.clusters.keys().flatMap((name) => store.clusters.get(name) ?? []);
+  const records = await store.clusters.getMany();
   const users = await usersOf(imaging, image, records);
   if (users.length === 0) return;
   throw new MusterError(

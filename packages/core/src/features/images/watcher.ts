@@ -7,17 +7,18 @@ const pausesMs = [500, 2000, 15_000, 60_000, 300_000, 900_000, 1_800_000];
 /** Removes the builder and the scratch files of an operation whose runner has ended. */
 export async function clearUpAfter(session: Session, id: string): Promise<void> {
   const { store, clock } = session;
-  const name = store.clusterOf(id) ?? '';
-  const builder = store.clusters.get(name)?.id;
-  const isLeft = (): boolean => builder !== undefined && store.clusters.get(name)?.id === builder;
+  const name = (await store.clusterOf(id)) ?? '';
+  const builder = (await store.clusters.get(name))?.id;
+  const isLeft = async (): Promise<boolean> =>
+    builder !== undefined && (await store.clusters.get(name))?.id === builder;
   for (const pauseMs of pausesMs) {
     // The first pause lets the kernel free the runner's locks.
     await clock.sleep(pauseMs);
-    if (abandonedBuilders(store).includes(name)) {
+    if ((await abandonedBuilders(store)).includes(name)) {
       const removal = await removeBuilder(session, name).catch(() => null);
-      if (removal !== null) while (store.isRunning(removal)) await clock.sleep(500);
+      if (removal !== null) while (await store.isRunning(removal)) await clock.sleep(500);
     }
-    if (pauseMs === pausesMs[0]) sweepScratch(store);
-    if (!isLeft()) return;
+    if (pauseMs === pausesMs[0]) await sweepScratch(store);
+    if (!(await isLeft())) return;
   }
 }

@@ -17,20 +17,24 @@ function isTakenFirst(plan: Plan, { at, before }: Pending): boolean {
 }
 
 /** An extension that was made since the plan began still counts. */
-function write(store: Store, { cluster: { id }, lease: change }: Plan, { at, owner, before }: Pending): void {
-  const present = store.leases.get(id);
+async function write(
+  store: Store,
+  { cluster: { id }, lease: change }: Plan,
+  { at, owner, before }: Pending,
+): Promise<void> {
+  const present = await store.leases.get(id);
   const addedMs = before && present ? Math.max(0, present.endsAt - Math.max(before.endsAt, at)) : 0;
   if (change?.kind === 'set')
-    store.leases.put(id, { takenAt: at, endsAt: at + change.forMs + addedMs, ending: change.ending, owner });
-  else if (addedMs === 0) store.leases.delete(id);
+    await store.leases.put(id, { takenAt: at, endsAt: at + change.forMs + addedMs, ending: change.ending, owner });
+  else if (addedMs === 0) await store.leases.delete(id);
 }
 
 /** As an operation begins, under the lock of the leases. Returns the plan to store. */
-export function beginLeaseChange({ store, clock, actor }: Session, plan: Plan): Plan {
+export async function beginLeaseChange({ store, clock, actor }: Session, plan: Plan): Promise<Plan> {
   const { cluster, lease, stages, result } = plan;
   if (!lease) return plan;
-  const pending = { at: clock.now(), owner: actor, before: store.leases.get(cluster.id) };
-  if (stages.length === 0 || isTakenFirst(plan, pending)) write(store, plan, pending);
+  const pending = { at: clock.now(), owner: actor, before: await store.leases.get(cluster.id) };
+  if (stages.length === 0 || isTakenFirst(plan, pending)) await write(store, plan, pending);
   if (stages.length > 0) return { ...plan, pendingLease: pending };
   const news =
     lease.kind === 'set'
@@ -44,9 +48,9 @@ export async function undoLeaseChange(store: Store, plan: Plan): Promise<void> {
   const { cluster, lease, pendingLease: pending } = plan;
   if (!pending || lease?.kind !== 'set' || !isTakenFirst(plan, pending)) return;
   await withLeasesLock(store, async () => {
-    if (store.leases.get(cluster.id)?.endsAt !== pending.at + lease.forMs) return;
-    if (pending.before) store.leases.put(cluster.id, pending.before);
-    else store.leases.delete(cluster.id);
+    if ((await store.leases.get(cluster.id))?.endsAt !== pending.at + lease.forMs) return;
+    if (pending.before) await store.leases.put(cluster.id, pending.before);
+    else await store.leases.delete(cluster.id);
   });
 }
 
@@ -55,16 +59,15 @@ export async function endLeaseChange(store: Store, id: string, runResult: RunRes
   const succeeded = runResult.state === 'succeeded';
   const adding = (news: string): RunResult => ({ ...runResult, message: `${runResult.message}\n${news}` });
   try {
-    const plan = store.plans.get(id);
+    const plan = await store.plans.get(id);
     const pending = plan?.pendingLease;
     if (!plan || !pending) return runResult;
     const { name } = plan.cluster;
     if (isTakenFirst(plan, pending)) {
       if (succeeded) return runResult;
-      const reader = store.journalReader(id);
-      reader.read();
       // A new cluster had no lease to keep, and its network may be billed.
-      if (plan.facts === null || mayHaveStarted(reader.entries)) return adding('Its lease covers what has started.');
+      if (plan.facts === null || mayHaveStarted(await store.entriesOf(id)))
+        return adding('Its lease covers what has started.');
       await undoLeaseChange(store, plan);
     } else if (succeeded) {
       await withLeasesLock(store, async () => write(store, plan, pending));

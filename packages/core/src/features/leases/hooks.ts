@@ -12,8 +12,8 @@ export const hooks: Hooks = {
   },
   aroundStart(start, write) {
     const { session, proposal, plan } = start;
-    return withUnchangedLease(session, proposal, () =>
-      write(leaseChangeOf(plan, proposal.resume) ? { ...start, plan: beginLeaseChange(session, plan) } : start),
+    return withUnchangedLease(session, proposal, async () =>
+      write(leaseChangeOf(plan, proposal.resume) ? { ...start, plan: await beginLeaseChange(session, plan) } : start),
     );
   },
   undoStart: ({ store }, plan) => undoLeaseChange(store, plan),

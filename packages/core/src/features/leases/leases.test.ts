@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { onDisk } from '../../../../../test/support/on-disk.ts';
 import { commands } from '../../app/commands.ts';
 import { instantSession, perform } from '../../app/instant-session.ts';
 import { openSession } from '../../app/session.ts';
@@ -14,7 +15,6 @@ import { textOf } from '../../engine/report/report.ts';
 import type { Session } from '../../engine/session.ts';
 import { savePlan, startOperation } from '../../engine/start.ts';
 import { formatProblem } from '../../model/config.ts';
-import { leaseOf } from '../../store/leases.ts';
 import { ruleOnLease } from '../policies/rules/lease.ts';
 
 const [minute, hour] = [60_000, 3_600_000];
@@ -44,8 +44,8 @@ function lab(t: TestContext, expires?: string) {
   const clock = new VirtualClock(1_900_000_800_000);
   const opened = openSession({ actor: 'ada', runnerScript: '', locations: { home, namedConfig, usualConfigs: [] } });
   const session = instantSession(opened, clock);
-  const cluster = () => session.store.clusters.get('lab')!;
-  const lease = () => leaseOf(session.store, cluster());
+  const cluster = () => onDisk(session.store).clusters.get('lab')!;
+  const lease = () => onDisk(session.store).leaseOf(cluster());
   return {
     session,
     clock,
@@ -101,7 +101,7 @@ test('--for sets the lease of a cluster that is on, and says what it shortens an
   await perform(session, 'up lab');
   await assert.rejects(perform(session, 'extend lab 2h'), /no lease to extend.*power on lab --for 2h/);
   const [id] = await perform(session, 'up lab --for 30d');
-  assert.match(session.store.operation(id!)!.message!, /already up.*It will be powered off in 30d/);
+  assert.match(onDisk(session.store).operation(id!)!.message!, /already up.*It will be powered off in 30d/);
   assert.equal((await rule(lease()!.endsAt - 47 * hour)).notices.length, 1);
   assert.match(await shown(session, 'power on lab/gpu --for 30m'), /shortens its lease[^]*all of lab is powered off/);
   await perform(session, 'power on lab/gpu --for 30m');
@@ -166,7 +166,7 @@ test('extensions all count, once each, while the cluster is busy and its cloud i
   const finish = await begin(session, 'scale lab gpu=2');
   const cutOff: Session = { ...session, clouds: null as any };
   const [one, two] = [await planned(cutOff, 'extend lab 1h'), await planned(cutOff, 'extend lab 2h')];
-  savePlan(cutOff, two);
+  await savePlan(cutOff, two);
   await Promise.all([startOperation(cutOff, one), perform(cutOff, `apply ${two.plan.id}`)]);
   await assert.rejects(startOperation(cutOff, one), /applied already/);
   assert.deepEqual(await perform(cutOff, `resume ${one.plan.id}`), []);
@@ -191,7 +191,7 @@ test('an extension wins over a tick that has decided, but not over an operation 
   assert.deepEqual(lease(), ended);
   await finish();
   await startOperation(session, late);
-  assert.match(session.store.operation(late.plan.id)!.message!, /has powered lab off, and this starts no node/);
+  assert.match(onDisk(session.store).operation(late.plan.id)!.message!, /has powered lab off, and this starts no node/);
 });
 
 test('only a template destroys, and an update takes each edit of its expires', async (t) => {
@@ -225,7 +225,7 @@ test('only a template destroys, and an update takes each edit of its expires', a
   const finish = await begin(policy, (await rule()).order!.command);
   await assert.rejects(perform(session, 'extend lab 1h'), /too late.*has begun to destroy lab/);
   await finish();
-  assert.deepEqual([session.store.clusters.keys(), session.store.leases.keys()], [[], []]);
+  assert.deepEqual([onDisk(session.store).clusters.keys(), onDisk(session.store).leases.keys()], [[], []]);
 });
 
 test("an adopted cluster is never destroyed on its recovery metadata's word", async (t) => {
@@ -242,12 +242,12 @@ test("an adopted cluster is never destroyed on its recovery metadata's word", as
 test('a damaged lease is reported, and keeps no cluster from being listed or destroyed', async (t) => {
   const { session, cluster } = lab(t, '1h');
   await perform(session, 'up lab');
-  writeFileSync(session.store.leases.fileOf(cluster().id), '{');
+  writeFileSync(onDisk(session.store).leases.fileOf(cluster().id), '{');
   const { clusters, errors } = (await answer(session, 'ls')).report.json;
   assert.equal(clusters[0].state, 'ready');
   assert.match(errors[0].message, /is damaged.*set a new lease/);
   await perform(session, 'destroy lab');
-  assert.deepEqual(session.store.leases.keys(), []);
+  assert.deepEqual(onDisk(session.store).leases.keys(), []);
 });
 
 test('a wrong expires names its cause', (t) => {

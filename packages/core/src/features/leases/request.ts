@@ -3,14 +3,14 @@ import type { Input } from '../../engine/commands/command.ts';
 import { extendedPlan, planOptionsOf } from '../../engine/plan/extend.ts';
 import { propose } from '../../engine/plan/propose.ts';
 import { loadsOf, reachesSchedulers } from '../../engine/scheduler-queries.ts';
-import type { Session } from '../../engine/session.ts';
+import type { CommandSession } from '../../engine/session.ts';
 import type { Proposal } from '../../engine/start.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { formatTerm, readTerm, termRule } from '../../model/lease.ts';
 import { nodesOf } from '../../model/node.ts';
 import { type Draft, startsNodes } from '../../model/plan.ts';
 import { isPolicyActor, type LeaseRequest } from '../../model/policy.ts';
-import { leaseOf } from '../../store/leases.ts';
+import { leaseOf } from '../../store/snapshot.ts';
 import { planLeaseEnd } from './plan/lease-end.ts';
 import { withLease } from './plan/lease.ts';
 import { workingPools } from './plan/shutdown.ts';
@@ -35,16 +35,16 @@ export function leaseFlag(request: LeaseRequest | undefined): string {
 
 /** A policy's command leaves the lease alone, and so does one that neither speaks of it nor starts a node. */
 export function leased(
-  { store, clock, actor }: Session,
+  { snapshot, clock, actor }: CommandSession,
   before: Cluster | null,
   draft: Draft,
   request: LeaseRequest | undefined,
 ): Draft {
   if (isPolicyActor(actor) || !(request || startsNodes(draft))) return draft;
-  return withLease(draft, { before, lease: before && leaseOf(store, before), now: clock.now() }, request);
+  return withLease(draft, { before, lease: before && leaseOf(snapshot, before), now: clock.now() }, request);
 }
 
-export function proposeLeaseEnd(session: Session, cluster: Cluster): Promise<Proposal> {
+export function proposeLeaseEnd(session: CommandSession, cluster: Cluster): Promise<Proposal> {
   return propose(session, cluster, `power off ${cluster.name}`, async (bare) => {
     const nodes = nodesOf(cluster, bare.inventory.machines);
     const pools = reachesSchedulers(session, cluster) ? workingPools(cluster, nodes) : [];

@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { MusterError } from '../../base/errors.ts';
 import type { Session } from '../../engine/session.ts';
 import { stale } from '../../engine/stale.ts';
@@ -8,7 +7,6 @@ import { fates, formatEnd, hasEnded } from '../../model/lease.ts';
 import { startsNodes } from '../../model/plan.ts';
 import { actorOf, type Lease } from '../../model/policy.ts';
 import { storeFormat } from '../../store/format.ts';
-import { leaseOf } from '../../store/leases.ts';
 import type { Store } from '../../store/store.ts';
 import { extended } from './plan/lease.ts';
 
@@ -17,22 +15,16 @@ import { extended } from './plan/lease.ts';
 
 const lockTimeoutMs = 10_000;
 
-export async function withLeasesLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
-  const fd = await store.lockShared('leases', lockTimeoutMs);
-  if (fd === null)
-    throw new MusterError('busy', 'Another process is holding the leases, and nothing was changed. Try again.');
-  try {
-    return await work();
-  } finally {
-    closeSync(fd);
-  }
+export function withLeasesLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
+  const whyBusy = 'Another process is holding the leases, and nothing was changed. Try again.';
+  return store.withSharedLock('leases', lockTimeoutMs, whyBusy, work);
 }
 
 /** Runs the writes that begin an operation, if the lease is still as its plan took it to be. */
 export function withUnchangedLease<T>(session: Session, proposal: Proposal, begin: () => Promise<T>): Promise<T> {
   if (!restsOnLease(proposal)) return begin();
-  return withLeasesLock(session.store, () => {
-    requireSameLease(session, proposal);
+  return withLeasesLock(session.store, async () => {
+    await requireSameLease(session, proposal);
     return begin();
   });
 }
@@ -44,12 +36,12 @@ function restsOnLease({ plan, resume }: Proposal): boolean {
 }
 
 /** It goes by the plan and not by who applies it, since a person may apply what a tick has saved. */
-export function requireSameLease({ store, clock }: Session, proposal: Proposal): void {
+export async function requireSameLease({ store, clock }: Session, proposal: Proposal): Promise<void> {
   if (!restsOnLease(proposal)) return;
   const { plan, resume } = proposal;
   const { order, lease: change, pendingLease } = plan;
   const { name } = plan.cluster;
-  const lease = leaseOf(store, store.clusters.get(name) ?? plan.cluster);
+  const lease = await store.leaseOf((await store.clusters.get(name)) ?? plan.cluster);
   const [endsAt, ended] = [lease?.endsAt ?? null, hasEnded(lease, clock.now())];
   const holds = (): boolean => {
     if (order?.policy === 'lease' && !ended && plan.stages.flat().some(({ kind }) => kind !== 'wake')) return false;
@@ -78,41 +70,42 @@ export function extendLease(
     // The lease is written before the journal, so an extension that can be resumed has counted.
     let message = plan.result;
     if (!resume) {
-      if (store.operation(id)) throw stale(plan, `Plan ${id} has been applied already.`);
-      const cluster = store.clusters.get(name);
+      if (await store.operation(id)) throw stale(plan, `Plan ${id} has been applied already.`);
+      const cluster = await store.clusters.get(name);
       if (cluster?.id !== plan.cluster.id) throw stale(plan, `Plan ${id} is stale: ${name} is gone.`);
-      const lease = leaseOf(store, cluster);
+      const lease = await store.leaseOf(cluster);
       const next = extended(cluster, lease, byMs, clock.now());
-      const notes = noteTooLate(session, cluster, lease);
+      const notes = await noteTooLate(session, cluster, lease);
       const end = formatEnd(next.endsAt, clock.now());
       const news =
         notes.length > 0 ? `Its lease now ends ${end}.` : `${name} will now be ${fates[next.ending]} ${end}.`;
       message = [...notes, news].join('\n');
-      store.plans.put(id, plan);
-      store.leases.put(cluster.id, next);
+      await store.plans.put(id, plan);
+      await store.leases.put(cluster.id, next);
     }
     const journal = await store.claimJournal(id);
     try {
-      if (!resume) journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel });
-      journal.append({ type: 'started', pid: process.pid, actor, approver });
-      journal.append({ type: 'ended', state: 'succeeded', message });
+      if (!resume)
+        await journal.append({ type: 'opened', format: storeFormat, cluster: name, command, actor, channel });
+      await journal.append({ type: 'started', pid: process.pid, actor, approver });
+      await journal.append({ type: 'ended', state: 'succeeded', message });
     } finally {
-      closeSync(journal.fd);
+      await journal.lock.release();
     }
-    store.touch();
+    await store.touch();
   });
 }
 
 /** What to tell in place of "Started", if what was started is an extension. */
-export function outcomeAtOnce({ store }: Session, [started]: readonly Proposal[]): string | null {
-  return started?.plan.lease?.kind === 'extend' ? (store.operation(started.plan.id)?.message ?? null) : null;
+export async function outcomeAtOnce({ store }: Session, [started]: readonly Proposal[]): Promise<string | null> {
+  return started?.plan.lease?.kind === 'extend' ? ((await store.operation(started.plan.id))?.message ?? null) : null;
 }
 
 /** Says what an extension comes too late for, and refuses one while that is under way. */
-export function noteTooLate({ store, clock }: Session, cluster: Cluster, lease: Lease | null): string[] {
+export async function noteTooLate({ store, clock }: Session, cluster: Cluster, lease: Lease | null): Promise<string[]> {
   const { name, lastOperation } = cluster;
-  const last = store.operation(lastOperation);
-  const destroys = last !== null && store.plans.get(last.id)?.destroys === true;
+  const last = await store.operation(lastOperation);
+  const destroys = last !== null && (await store.plans.get(last.id))?.destroys === true;
   const ended = hasEnded(lease, clock.now());
   const isClosed = (cluster.closed ?? []).length > 0;
   const reopens = isClosed ? ' The next tick lets work onto the nodes that are still on.' : '';

@@ -5,7 +5,7 @@ import { withCommand } from './rules/schedule.ts';
 import { policiesOf, warnIfNotTicking } from './tick/heartbeat.ts';
 
 export const hooks: Hooks = {
-  warnings: (session, cluster) => warnIfNotTicking(session, cluster.name, policiesOf(session.store, cluster)),
+  warnings: (session, cluster) => warnIfNotTicking(session, cluster.name, policiesOf(session.snapshot, cluster)),
   annotate: withPolicyNotes,
   async prepareStart(start) {
     const { session, plan, cluster, recorded } = start;

@@ -2,7 +2,7 @@ import { createHash, scryptSync } from 'node:crypto';
 import { MusterError } from '../../base/errors.ts';
 import { readText } from '../../base/text-file.ts';
 import type { DeployRequest } from '../../cloud/stacks.ts';
-import type { Session } from '../../engine/session.ts';
+import type { CommandSession } from '../../engine/session.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Param, Stack } from '../../model/stack.ts';
 import { fillTemplate, keysOf } from './fill.ts';
@@ -28,7 +28,7 @@ export interface Composition {
 
 /** Reads a template, and fills it from parameters, the environment and others' outputs. */
 export async function compose(
-  session: Session,
+  session: CommandSession,
   { name, cloud }: Pick<Cluster, 'name' | 'cloud'>,
   file: string,
   given: readonly Param[],
@@ -102,7 +102,7 @@ function ownValues(name: string, params: readonly Param[]): Map<string, string> 
 
 /** The request of a plan that is about to start, or null if its file or the outputs that it takes have changed. */
 export async function recompose(
-  session: Session,
+  session: CommandSession,
   cluster: Cluster,
   typedSecrets: readonly Param[] = [],
 ): Promise<DeployRequest | null> {

@@ -1,6 +1,7 @@
 import { diskErasures, erasure } from '../../engine/effects/erasures.ts';
 import { noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
+import { withSnapshot } from '../../engine/session.ts';
 import { stale } from '../../engine/stale.ts';
 import { hasStep } from '../../model/plan.ts';
 import { proposeUndeploy } from './commands/destroy.ts';
@@ -31,7 +32,11 @@ export const hooks: Hooks = {
     const { session, proposal, plan, cluster, runnerInput } = start;
     if (!hasStep(plan, 'deploy')) return start;
     const { recompose } = await import('./compose.ts');
-    const request = await recompose({ ...session, sees: () => true }, cluster, proposal.typedSecrets);
+    const request = await recompose(
+      await withSnapshot({ ...session, sees: () => true }),
+      cluster,
+      proposal.typedSecrets,
+    );
     if (request) return { ...start, runnerInput: { ...runnerInput, request } };
     throw stale(
       plan,

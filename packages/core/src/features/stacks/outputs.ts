@@ -3,7 +3,7 @@ import { suggest } from '../../base/suggest.ts';
 import { requireAccount } from '../../engine/clouds.ts';
 import { findRecord } from '../../engine/commands/lookup.ts';
 import { requireIdle } from '../../engine/plan/propose.ts';
-import type { Session } from '../../engine/session.ts';
+import { type CommandSession, withSnapshot } from '../../engine/session.ts';
 import type { Param, Use } from '../../model/stack.ts';
 
 export interface Borrowed {
@@ -12,7 +12,7 @@ export interface Borrowed {
 }
 
 /** Looks up each `KEY=*other` in the cloud that holds the other, which need not be the stack's own. */
-export async function borrowOutputs(session: Session, params: readonly Param[]): Promise<Borrowed> {
+export async function borrowOutputs(session: CommandSession, params: readonly Param[]): Promise<Borrowed> {
   const references = params.flatMap(({ key, source }) => (source.kind === 'output' ? [{ key, ...source }] : []));
   const names = [...new Set(references.map(({ of }) => of))];
   const lenders = await Promise.all(names.map((name) => lenderNamed(session, name)));
@@ -32,7 +32,7 @@ export async function borrowOutputs(session: Session, params: readonly Param[]):
   return { values, uses: lenders.map(({ id, name }) => ({ id, name })) };
 }
 
-async function lenderNamed(session: Session, name: string): Promise<Use & { outputs: Map<string, string> }> {
+async function lenderNamed(session: CommandSession, name: string): Promise<Use & { outputs: Map<string, string> }> {
   const record = findRecord(session, name);
   const { id, cloud, stack } = record;
   const stacks = await session.clouds.stacks(cloud);
@@ -41,8 +41,9 @@ async function lenderNamed(session: Session, name: string): Promise<Use & { outp
     ? (await stacks.list(record)).find(({ state }) => state === 'ready')?.outputs
     : await stacks.outputsOf(record);
   // Last, so that no destroy can have begun while the cloud was asked. A cluster's other operations leave its network alone.
-  const now = findRecord(session, name);
-  if (stack || !outputs || session.store.plans.get(now.lastOperation ?? '')?.destroys) requireIdle(session, now);
+  const now = findRecord(await withSnapshot(session), name);
+  if (stack || !outputs || (await session.store.plans.get(now.lastOperation ?? ''))?.destroys)
+    await requireIdle(session, now);
   if (!outputs)
     throw new MusterError('refused', `${name} is not ready, and so has no outputs. See \`muster show ${name}\`.`);
   return { id, name, outputs: new Map(Object.entries(outputs)) };

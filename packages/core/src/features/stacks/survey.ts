@@ -1,7 +1,7 @@
 import { listStacks, type StackInventory } from '../../cloud/stack-listing.ts';
 import { requireAccount } from '../../engine/clouds.ts';
 import { presentRate } from '../../engine/cost/standing.ts';
-import type { Session } from '../../engine/session.ts';
+import type { CommandSession } from '../../engine/session.ts';
 import { runningPlan, type Site } from '../../engine/watch/survey.ts';
 import { unrecordedStacks } from '../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -19,10 +19,14 @@ export interface StackView {
   usedBy: string[];
 }
 
-function viewStack(session: Session, record: Cluster, inventory: StackInventory | null): StackView {
-  const view = viewCluster(record, inventory, runningPlan(session, record));
+async function viewStack(
+  session: CommandSession,
+  record: Cluster,
+  inventory: StackInventory | null,
+): Promise<StackView> {
+  const view = viewCluster(record, inventory, await runningPlan(session, record));
   return {
-    view: inventory ? { ...view, rate: presentRate(session, record, inventory) } : view,
+    view: inventory ? { ...view, rate: await presentRate(session, record, inventory) } : view,
     stack: record.stack,
     deployment: inventory?.networks.find(({ clusterId }) => clusterId === record.id),
     usedBy: usersOf(session, record)
@@ -31,13 +35,17 @@ function viewStack(session: Session, record: Cluster, inventory: StackInventory 
   };
 }
 
-export async function surveyStack(session: Session, record: Cluster): Promise<StackView> {
+export async function surveyStack(session: CommandSession, record: Cluster): Promise<StackView> {
   requireAccount(record, await (await session.clouds.open(record.cloud)).identify());
   return viewStack(session, record, await listStacks(await session.clouds.stacks(record.cloud), [record]));
 }
 
 /** A site's stacks, those that the store lacks too. What cannot be listed is told to `fail`, and its state is unknown. */
-export async function surveyStacks(session: Session, site: Site, fail: (error: unknown) => void): Promise<StackView[]> {
+export async function surveyStacks(
+  session: CommandSession,
+  site: Site,
+  fail: (error: unknown) => void,
+): Promise<StackView[]> {
   const records = site.clusters.filter(({ stack }) => stack);
   try {
     const strangers = await unrecordedStacks(session, site);
@@ -45,14 +53,14 @@ export async function surveyStacks(session: Session, site: Site, fail: (error: u
     const account = await (await session.clouds.open(site.cloud)).identify();
     for (const record of records) requireAccount(record, account);
     const inventory = await listStacks(await session.clouds.stacks(site.cloud), [...records, ...strangers]);
-    const unadopted = strangers.map((record) => {
-      const stack = viewStack(session, record, inventory);
+    const unadopted = strangers.map(async (record) => {
+      const stack = await viewStack(session, record, inventory);
       const adoptWith = `muster adopt ${record.name} --cloud ${site.cloud.name}`;
       return { ...stack, view: { ...stack.view, adopted: false, adoptWith } };
     });
-    return [...records.map((record) => viewStack(session, record, inventory)), ...unadopted];
+    return await Promise.all([...records.map((record) => viewStack(session, record, inventory)), ...unadopted]);
   } catch (error) {
     fail(error);
-    return records.map((record) => viewStack(session, record, null));
+    return Promise.all(records.map((record) => viewStack(session, record, null)));
   }
 }

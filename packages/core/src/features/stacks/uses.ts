@@ -1,14 +1,14 @@
 import { MusterError } from '../../base/errors.ts';
-import type { Session } from '../../engine/session.ts';
+import type { CommandSession } from '../../engine/session.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Use } from '../../model/stack.ts';
 
 /** The stacks that take outputs of this stack or cluster. */
-export function usersOf({ store }: Session, { id }: Use): Cluster[] {
-  return store.clusters.intact().filter(({ stack }) => stack?.uses.some((use) => use.id === id));
+export function usersOf({ snapshot }: CommandSession, { id }: Use): Cluster[] {
+  return snapshot.clusters.intact().filter(({ stack }) => stack?.uses.some((use) => use.id === id));
 }
 
-export function requireNoUsers(session: Session, used: Cluster): void {
+export function requireNoUsers(session: CommandSession, used: Cluster): void {
   const users = usersOf(session, used).map(({ name }) => (session.sees(name) ? name : 'a stack that you cannot see'));
   if (users.length === 0) return;
   throw new MusterError(
@@ -19,7 +19,7 @@ export function requireNoUsers(session: Session, used: Cluster): void {
 }
 
 /** Two stacks that used each other could never be destroyed. */
-export function requireNoCycle(session: Session, stack: Use, uses: readonly Use[]): void {
+export function requireNoCycle(session: CommandSession, stack: Use, uses: readonly Use[]): void {
   const above = new Map([[stack.id, stack]]);
   for (const member of above.values()) for (const user of usersOf(session, member)) above.set(user.id, user);
   const loop = uses.find(({ id }) => above.has(id));

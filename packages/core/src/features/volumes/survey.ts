@@ -1,5 +1,5 @@
 import { type Fault, toFault } from '../../base/errors.ts';
-import type { Session } from '../../engine/session.ts';
+import type { CommandSession, Session } from '../../engine/session.ts';
 import { findSites } from '../../engine/watch/survey.ts';
 import { recordedNames } from '../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -29,7 +29,7 @@ export interface VolumeListing {
 
 /** The volumes, and if asked the backups, that can be seen in one cloud or in all. */
 export async function surveyVolumes(
-  session: Session,
+  session: CommandSession,
   options: { cloud?: Cloud; backups?: boolean } = {},
 ): Promise<VolumeListing> {
   const { sites } = findSites(session);
@@ -69,7 +69,7 @@ async function surveyCloud(
     capability.list(),
     withBackups && capability.traits.backups !== 'none' ? capability.backups() : [],
   ]);
-  const recorded = recordedNames(session.store);
+  const recorded = recordedNames(await session.store.snapshot());
   const live = new Set(unmanagedClusters(survey, new Set()).map(({ id }) => id));
   const place = <T extends Volume | Backup>(item: T): Found<T> => ({
     item,

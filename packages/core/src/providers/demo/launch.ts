@@ -5,7 +5,7 @@ import { addressInUse } from '../../cloud/addresses.ts';
 import type { Batch, Outcome } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { nodeName } from '../../model/names.ts';
-import type { Simulation } from './editing/capability.ts';
+import type { Room } from './editing/capability.ts';
 import { freeSlots, reservedAddresses, stateOf, transitionTo } from './machines.ts';
 import type { DemoSettings } from './settings.ts';
 import type { DemoCluster, DemoMachine } from './state.ts';
@@ -20,7 +20,7 @@ interface Conditions {
   cloud: string;
   settings: DemoSettings;
   now: number;
-  room: Simulation['room'];
+  room: Room;
 }
 
 export const rejected = (kind: CloudErrorKind, message: string): Outcome => ({

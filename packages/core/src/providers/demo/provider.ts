@@ -21,7 +21,7 @@ import type { Cluster, Resolution } from '../../model/cluster.ts';
 import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
 import type { Cloud, Template } from '../../model/template.ts';
-import type { Simulation } from './editing/capability.ts';
+import { type Room, type Simulation } from './editing/capability.ts';
 import { openImaging, resolveImage } from './imaging/capability.ts';
 import { admit, type CallResult, rejected } from './launch.ts';
 import { churned, describeMachines, poolsOf, stateOf, subnetOf, transitionTo, typeOf } from './machines.ts';
@@ -60,15 +60,17 @@ export class DemoProvider implements Provider {
 
   async resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
     await this.identify();
-    const pools = template.pools.map((pool) => ({
-      name: pool.name,
-      types: pool.sizes.map(typeOf),
-      ...resolveImage(this.#cloudState, pool.image),
-      ...shapeOfPool(
-        pool,
-        pool.sizes.map((size) => ({ ...needsOf(size), gpus: 0 })),
-      ),
-    }));
+    const pools = await Promise.all(
+      template.pools.map(async (pool) => ({
+        name: pool.name,
+        types: pool.sizes.map(typeOf),
+        ...(await resolveImage(this.#cloudState, pool.image)),
+        ...shapeOfPool(
+          pool,
+          pool.sizes.map((size) => ({ ...needsOf(size), gpus: 0 })),
+        ),
+      })),
+    );
     return { resolution: { pools, details: null }, notes: [] };
   }
 
@@ -123,12 +125,12 @@ export class DemoProvider implements Provider {
   }
 
   launch(cluster: Cluster, batch: Batch): Promise<Outcome[]> {
-    return this.#call(cluster, batch.numbers, (stored, now) =>
+    return this.#call(cluster, batch.numbers, async (stored, now) =>
       admit(cluster, batch, stored, {
         cloud: this.#name,
         settings: this.#settings,
         now,
-        room: (type) => this.#room(type, now),
+        room: await this.#room(now),
       }),
     );
   }
@@ -180,7 +182,7 @@ export class DemoProvider implements Provider {
       provider: this,
       cloudState: this.#cloudState,
       clock: this.#clock,
-      room: (type) => this.#room(type, this.#clock.now()),
+      room: () => this.#room(this.#clock.now()),
     };
   }
 
@@ -205,14 +207,14 @@ export class DemoProvider implements Provider {
   async #call(
     cluster: Cluster,
     subjects: unknown[],
-    apply: (stored: DemoCluster | null, now: number) => CallResult,
+    apply: (stored: DemoCluster | null, now: number) => CallResult | Promise<CallResult>,
   ): Promise<Outcome[]> {
     let outcomes: Outcome[] = [];
     try {
       await this.identify();
-      await this.#cloudState.change(cluster.id, (stored) => {
+      await this.#cloudState.change(cluster.id, async (stored) => {
         const now = this.#clock.now();
-        const result = apply(stored, now);
+        const result = await apply(stored, now);
         outcomes = result.outcomes;
         return (
           stored && {
@@ -237,14 +239,12 @@ export class DemoProvider implements Provider {
     return this.#cloudState.clusters(cluster?.id);
   }
 
-  #room(type: string, now: number): number {
+  async #room(now: number): Promise<Room> {
     const { capacity } = this.#settings;
-    if (capacity === Infinity) return capacity;
-    const machines = this.#cloudState.clusters().flatMap(([, stored]) => stored.machines);
-    return Math.max(
-      0,
-      capacity - machines.filter((machine) => machine.type === type && stateOf(machine, now) !== 'gone').length,
-    );
+    const machines =
+      capacity === Infinity ? [] : (await this.#cloudState.clusters()).flatMap(([, one]) => one.machines);
+    const live = machines.filter((machine) => stateOf(machine, now) !== 'gone');
+    return (type) => Math.max(0, capacity - live.filter((machine) => machine.type === type).length);
   }
 
   #networkChange(goal: DemoCluster['network']['goal']): DemoCluster['network'] {

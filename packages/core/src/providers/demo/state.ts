@@ -1,4 +1,5 @@
-import { closeSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
+import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Clock } from '../../base/clock.ts';
 import { MusterError } from '../../base/errors.ts';
@@ -7,8 +8,7 @@ import { wiringSchema } from '../../cloud/wireguard/wiring.ts';
 import { newImageSchema } from '../../model/image.ts';
 import { recoveryMetadataSchema } from '../../model/recovery-metadata.ts';
 import { Collection } from '../../store/collection.ts';
-import { Folder } from '../../store/folder.ts';
-import { acquire } from '../../store/lock.ts';
+import { FolderBackend } from '../../store/folder-backend.ts';
 
 // Nothing runs in the background. A change is written with the time at which it ends, and each reader works out
 // the state from its own clock.
@@ -100,7 +100,9 @@ export class DemoState {
   readonly images: Collection<DemoImage>;
   readonly volumes: Collection<DemoVolume>;
   readonly backups: Collection<z.infer<typeof backupSchema>>;
-  readonly #folder: Folder;
+  readonly #backend: FolderBackend;
+  readonly #folder: string;
+  readonly #inTurn = pLimit(1);
   readonly #clusters: Collection<DemoCluster>;
   readonly #clock: Clock;
   readonly #home: string;
@@ -108,55 +110,61 @@ export class DemoState {
   readonly #neighbours: Map<string, DemoState>;
 
   constructor(cloud: string, { home, clock }: ProviderContext) {
-    this.#folder = new Folder(home, 'simulated', cloud);
-    this.#clusters = new Collection(this.#folder, clusterSchema);
-    this.volumes = new Collection(new Folder(home, 'simulated', cloud, 'volumes'), volumeSchema);
-    this.backups = new Collection(new Folder(home, 'simulated', cloud, 'backups'), backupSchema);
-    this.images = new Collection(new Folder(home, 'simulated', cloud, 'images'), imageSchema);
+    this.#backend = new FolderBackend(home, clock);
+    this.#folder = `simulated/${cloud}`;
+    this.#clusters = new Collection(this.#backend, this.#folder, clusterSchema);
+    this.volumes = new Collection(this.#backend, `${this.#folder}/volumes`, volumeSchema);
+    this.backups = new Collection(this.#backend, `${this.#folder}/backups`, backupSchema);
+    this.images = new Collection(this.#backend, `${this.#folder}/images`, imageSchema);
     this.#clock = clock;
     this.#home = home;
     this.#neighbours = new Map([[cloud, this]]);
   }
 
   /** By cluster id: one cluster's, or all. */
-  clusters(clusterId?: string): [string, DemoCluster][] {
-    return (clusterId === undefined ? this.#clusters.keys() : [clusterId]).flatMap((id): [string, DemoCluster][] => {
-      const stored = this.#clusters.get(id);
-      return stored ? [[id, stored]] : [];
-    });
+  async clusters(clusterId?: string): Promise<[string, DemoCluster][]> {
+    const ids = clusterId === undefined ? await this.#clusters.keys() : [clusterId];
+    const stored = await Promise.all(ids.map((id) => this.#clusters.get(id)));
+    return ids.flatMap((id, index): [string, DemoCluster][] => (stored[index] ? [[id, stored[index]]] : []));
   }
 
   /** The clusters of every simulated cloud, since tunnels lead from one to another. */
-  everywhere(): DemoCluster[] {
+  async everywhere(): Promise<DemoCluster[]> {
     const context = { home: this.#home, clock: this.#clock };
-    return readdirSync(new Folder(this.#home, 'simulated').path, { withFileTypes: true })
+    const clouds = readdirSync(this.#backend.locate('simulated'), { withFileTypes: true })
       .filter((entry) => entry.isDirectory())
-      .flatMap(({ name }) => {
+      .map(({ name }) => {
         const cloudState = this.#neighbours.get(name) ?? new DemoState(name, context);
         this.#neighbours.set(name, cloudState);
-        return cloudState.clusters().map(([, stored]) => stored);
+        return cloudState.clusters();
       });
+    return (await Promise.all(clouds)).flat().map(([, stored]) => stored);
   }
 
   /** Replaces a cluster's state. Null deletes it. */
-  change(clusterId: string, edit: (stored: DemoCluster | null) => DemoCluster | null): Promise<DemoCluster | null> {
-    return this.locked(() => {
-      const stored = edit(this.#clusters.get(clusterId));
-      if (stored) this.#clusters.put(clusterId, stored);
-      else this.#clusters.delete(clusterId);
+  change(
+    clusterId: string,
+    edit: (stored: DemoCluster | null) => DemoCluster | null | Promise<DemoCluster | null>,
+  ): Promise<DemoCluster | null> {
+    return this.locked(async () => {
+      const stored = await edit(await this.#clusters.get(clusterId));
+      if (stored) await this.#clusters.put(clusterId, stored);
+      else await this.#clusters.delete(clusterId);
       return stored;
     });
   }
 
   /** Works while no other process can change this cloud. */
-  async locked<T>(work: () => T): Promise<T> {
-    const fd = await acquire(this.#folder, 'lock', 0, 30_000, this.#clock);
-    if (fd === null)
-      throw new MusterError('unavailable', 'The simulated cloud is locked by a suspended process. Try again.');
-    try {
-      return work();
-    } finally {
-      closeSync(fd);
-    }
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      const lock = await this.#backend.lock(`${this.#folder}/lock`, 30_000, 'quick');
+      if (!lock)
+        throw new MusterError('unavailable', 'The simulated cloud is locked by a suspended process. Try again.');
+      try {
+        return await work();
+      } finally {
+        await lock.release();
+      }
+    });
   }
 }

@@ -9,7 +9,7 @@ import { codes, type Context } from './verb.ts';
 export async function exportCluster(context: Context): Promise<number> {
   const { name, values, switches, engine, session, shell } = context;
   const file = (values.get('output-file') || name).replace(/(\.zip)?$/, '.zip');
-  const cluster = engine.findCluster(session, name);
+  const cluster = await engine.readCluster(session, name);
   if (existsSync(file) && !switches.has('overwrite'))
     throw new MusterError('refused', `${file} exists. Add --overwrite to replace it, or name another with -o.`);
 

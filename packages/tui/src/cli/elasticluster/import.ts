@@ -57,7 +57,7 @@ async function fromElasticluster(context: Context, entries: Entries): Promise<nu
 async function adopt(context: Context, entries: Entries, exportedName: string, words: string[]): Promise<number> {
   const { name: file, values, session, storage, shell } = context;
   const name = values.get('rename') || exportedName;
-  const namesake = session.store.clusters.get(name);
+  const namesake = await session.store.clusters.get(name);
   // An import that was cut short is finished by giving it again, since its file is not kept.
   if (namesake && !namesake.unclaimed?.length)
     throw cannotImport(file, `there is a cluster named ${name} already. Give this one another name with --rename.`);
@@ -94,11 +94,12 @@ async function adopt(context: Context, entries: Entries, exportedName: string, w
     }
     const code = await context.muster({ words: ['adopt', ...words, `--name=${name}`], adjust });
     if (code !== codes.done) return code;
-    if (!session.store.clusters.get(name)) throw cannotImport(file, 'its cluster is in this store under another name.');
+    if (!(await session.store.clusters.get(name)))
+      throw cannotImport(file, 'its cluster is in this store under another name.');
     if (keys) shell.output.result(paragraph(`Its SSH keys are in ${folder}.`));
     return code;
   } finally {
-    if (keys && !session.store.clusters.get(name)) rmSync(folder, { recursive: true, force: true });
+    if (keys && !(await session.store.clusters.get(name))) rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -16,7 +16,7 @@ function print({ shell }: Context, lines: string[]): number {
 }
 
 async function look({ engine, session }: Context, name: string): Promise<Sight> {
-  const cluster = engine.findCluster(session, name);
+  const cluster = await engine.readCluster(session, name);
   const view = await engine.surveyCluster(session, cluster);
   const own = view.nodes.filter(({ stray }) => !stray);
   const kinds = view.pools.map(({ name }): [string, Node[]] => [name, own.filter(({ pool }) => pool === name)]);
@@ -105,9 +105,10 @@ export async function listNodes(context: Context): Promise<number> {
 export async function listClusters(context: Context): Promise<number> {
   const { session, storage, shell } = context;
   const faults: string[] = [];
-  const lines = session.store.clusters.keys().flatMap((name) => {
+  const clusters = await session.store.clusters.snapshot();
+  const lines = clusters.keys().flatMap((name) => {
     try {
-      const cluster = session.store.clusters.get(name);
+      const cluster = clusters.get(name);
       return cluster && !cluster.stack ? describeRecord(context, cluster) : [];
     } catch (error) {
       faults.push(messageOf(error));
@@ -116,7 +117,7 @@ export async function listClusters(context: Context): Promise<number> {
   });
   if (lines.length > 0) print(context, ['', 'These clusters have been started:', '', ...lines]);
   else if (faults.length === 0) print(context, ['No clusters found.']);
-  for (const warning of [...faults, ...context.engine.leftBehind(storage, session.store).values()])
+  for (const warning of [...faults, ...(await context.engine.leftBehind(storage, session.store)).values()])
     shell.output.note(warning, 'busy');
   return faults.length > 0 ? codes.failed : codes.done;
 }

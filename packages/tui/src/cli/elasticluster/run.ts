@@ -43,9 +43,9 @@ async function dispatch(musters: Shell, words: readonly string[], ask: Ask): Pro
   const shell: Shell = { ...musters, locations, open: async () => opened };
   const [name = ''] = given.args;
   const storage = storageOf(given, opened);
-  if (verb.withoutCluster !== undefined && !opened.session.store.clusters.get(name)) {
+  if (verb.withoutCluster !== undefined && !(await opened.session.store.clusters.get(name))) {
     const unknown = `There is no cluster named ${name}. \`elasticluster list\` shows those that there are.`;
-    output.note(opened.engine.leftBehind(storage, opened.session.store).get(name) ?? unknown, 'bad');
+    output.note((await opened.engine.leftBehind(storage, opened.session.store)).get(name) ?? unknown, 'bad');
     return verb.withoutCluster;
   }
   const agrees: Ask = async (question) => {

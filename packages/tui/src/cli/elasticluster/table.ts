@@ -44,7 +44,7 @@ export const verbs: Verb[] = [
       noSetup,
       valued('max-concurrent-requests', 'p', 'NUM', 'Have at most this many calls in flight. 0 leaves it to Muster'),
     ],
-    run: (context) => thenSummary(context, to.start(context), to.nameToStart(context)),
+    run: async (context) => thenSummary(context, await to.start(context), to.nameToStart(context)),
   },
   {
     name: 'stop',
@@ -97,7 +97,7 @@ export const verbs: Verb[] = [
       yes,
     ],
     withoutCluster: codes.failed,
-    run: (context) => thenSummary(context, to.resize(context)),
+    run: async (context) => thenSummary(context, await to.resize(context)),
   },
   {
     name: 'remove-node',

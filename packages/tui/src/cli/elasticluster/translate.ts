@@ -23,14 +23,14 @@ export function nameToStart({ values, name }: Context): string {
   return values.get('name') || name;
 }
 
-export function start(context: Context): Translation {
+export async function start(context: Context): Promise<Translation> {
   const { name: template, values, session, storage, shell } = context;
   const name = nameToStart(context);
   const counts = countsOf(context, 'nodes');
   // A second cluster of that name would be paid for beside the first, and nobody is asked.
-  const earlier = context.engine.leftBehind(storage, session.store).get(name);
+  const earlier = (await context.engine.leftBehind(storage, session.store)).get(name);
   if (earlier !== undefined) throw new MusterError('refused', earlier);
-  const pools = session.store.clusters.get(name)?.template.pools ?? [];
+  const pools = (await session.store.clusters.get(name))?.template.pools ?? [];
   const ignored = pools.filter((pool) => counts.delete(pool.name));
   if (ignored.length > 0) shell.output.note(`--nodes has no effect, since ${name} exists. Use resize.`, 'faint');
   const cap = values.get('max-concurrent-requests') ?? '0';
@@ -57,10 +57,10 @@ export function resume({ name }: Context): Translation {
   return { words: ['power', 'on', name] };
 }
 
-export function resize(context: Context): Translation {
+export async function resize(context: Context): Promise<Translation> {
   const { name, values, engine, session, shell } = context;
   const [added, removed] = [countsOf(context, 'add'), countsOf(context, 'remove')];
-  const [template, own] = [values.get('template'), engine.findCluster(session, name).template.name];
+  const [template, own] = [values.get('template'), (await engine.readCluster(session, name)).template.name];
   if (template === own) shell.output.note(`--template has no effect here: ${name} knows its template.`, 'faint');
   else if (template)
     throw new MusterError(
@@ -82,7 +82,7 @@ export async function removeNode(context: Context): Promise<Translation> {
   const { name, args, engine, session } = context;
   const [, node = ''] = args;
   // `rm` would take a kind's name for all of its nodes, and a node that is not there for a success.
-  const { nodes } = await engine.surveyCluster(session, engine.findCluster(session, name));
+  const { nodes } = await engine.surveyCluster(session, await engine.readCluster(session, name));
   if (!nodes.some((candidate) => candidate.name === node))
     throw new MusterError('usage', `${name} has no node named ${node}. See \`elasticluster list-nodes ${name}\`.`);
   return { words: ['rm', `${name}/${node}`, ...passed(context, 'no-setup', 'force')], question: `Remove ${node}?` };

@@ -60,9 +60,9 @@ export class CommandRunner {
     return awaiting.act().catch(failure);
   }
 
-  complete(line: string): string[] {
+  async complete(line: string): Promise<string[]> {
     const words = [...splitWords(line), ...(/(^|\s)$/.test(line) ? [''] : [])];
-    return this.#engine.complete(this.#session, this.#offered(), words) ?? [];
+    return (await this.#engine.complete(this.#session, this.#offered(), words)) ?? [];
   }
 
   #offered(): Grammar<Command> {
@@ -144,7 +144,7 @@ export class CommandRunner {
     }
     if (refusals.length > 0)
       return { kind: 'text', lines: spaced(...refusals.map((refusal) => paragraph(refusal, 'bad'))) };
-    const outcome = this.#engine.outcomeAtOnce(this.#session, proposals);
+    const outcome = await this.#engine.outcomeAtOnce(this.#session, proposals);
     if (outcome !== null) return done(outcome);
     return { kind: 'notice', text: `Started: ${proposals.map(({ plan }) => plan.command).join('; ')}`, tone: 'busy' };
   }

@@ -43,7 +43,9 @@ export async function serve(): Promise<void> {
         return void starting.add(start);
       }
       case 'complete':
-        return tell({ type: 'completions', line: request.line, candidates: commandRunner.complete(request.line) });
+        return void commandRunner
+          .complete(request.line)
+          .then((candidates) => tell({ type: 'completions', line: request.line, candidates }));
       case 'close':
         return void close();
     }

@@ -1,11 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../../base/errors.ts';
+import { asyncFlatMap } from '../../../base/promises.ts';
 import { formatDuration, listed, plural } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { isClosing, type Usage } from '../../../model/usage.ts';
 import { requireSurveyed, withCurrentCloud } from '../../clouds.ts';
-import type { Session } from '../../session.ts';
+import type { CommandSession, Session } from '../../session.ts';
 import type { Site } from '../../watch/survey.ts';
 import { type Period, type BillingInterval, billingIntervalsOf } from './billing-intervals.ts';
 import { noteUsage } from './ledger.ts';
@@ -35,10 +36,10 @@ export async function catchUp(session: Session, { cloud, clusters }: Site): Prom
   const list = async (): Promise<string[]> => {
     const listedAt = session.clock.now();
     const survey = await session.clouds.survey(cloud, clusters.length === 1 ? clusters[0] : undefined, clusters);
-    return clusters.flatMap((cluster) => {
+    return asyncFlatMap(clusters, async (cluster) => {
       try {
         requireSurveyed(cluster, survey);
-        noteUsage(session, cluster, survey, listedAt);
+        await noteUsage(session, cluster, survey, listedAt);
         return [];
       } catch (error) {
         return [stale([cluster], messageOf(error))];
@@ -64,21 +65,21 @@ export interface Accounts {
 }
 
 /** Of every cluster that is meant, past or present, even one that was billed nothing in the period. */
-export function readAccounts(
-  session: Session,
+export async function readAccounts(
+  session: CommandSession,
   records: readonly Cluster[],
   isMeant: (name: string) => boolean,
   period: Period,
-): Accounts {
+): Promise<Accounts> {
   const { ledgers } = session.store;
   const { clouds } = session.config();
   const accounts: Account[] = [];
   const troubles: string[] = [];
   let isWhole = true;
   const recorded = new Map(records.map((record) => [record.id, record]));
-  for (const id of new Set([...recorded.keys(), ...ledgers.ids()])) {
+  for (const id of new Set([...recorded.keys(), ...(await ledgers.ids())])) {
     const record = recorded.get(id);
-    const { lines, damaged, fault } = readLedger(session, id, period, isMeant);
+    const { lines, damaged, fault } = await readLedger(session, id, period, isMeant);
     const last = lines.at(-1);
     const known = record ?? (last && withCurrentCloud(last, clouds));
     if (known && !isMeant(known.name)) continue;
@@ -87,7 +88,7 @@ export function readAccounts(
     isWhole &&= fault === null;
     if (damaged > 0)
       troubles.push(
-        `${whose}${plural(damaged, 'line')} of ${ledgers.fileOf(id)} could not be read, so its sums may be off.`,
+        `${whose}${plural(damaged, 'line')} of ${ledgers.locate(id)} could not be read, so its sums may be off.`,
       );
     if (!known) continue;
     const isRecorded = record !== undefined || hasDamagedRecord(session, known.name);
@@ -106,16 +107,16 @@ export function readAccounts(
   return { accounts, troubles, isWhole };
 }
 
-function readLedger(
+async function readLedger(
   { store: { ledgers } }: Session,
   id: string,
   { since }: Period,
   isMeant: (name: string) => boolean,
-): { lines: Usage[]; damaged: number; fault: string | null } {
+): Promise<{ lines: Usage[]; damaged: number; fault: string | null }> {
   try {
-    const end = ledgers.read(id);
+    const end = await ledgers.read(id);
     const [last] = end.lines;
-    return { ...(last && last.at > since && isMeant(last.name) ? ledgers.read(id, since) : end), fault: null };
+    return { ...(last && last.at > since && isMeant(last.name) ? await ledgers.read(id, since) : end), fault: null };
   } catch (error) {
     return { lines: [], damaged: 0, fault: messageOf(error) };
   }
@@ -126,9 +127,9 @@ function endingOf(last: Usage, isRecorded: boolean): Account['ending'] {
   return isRecorded ? null : { event: 'lost', at: last.at };
 }
 
-function hasDamagedRecord({ store }: Session, name: string): boolean {
+function hasDamagedRecord({ snapshot }: CommandSession, name: string): boolean {
   try {
-    store.clusters.get(name);
+    snapshot.clusters.get(name);
     return false;
   } catch {
     return true;

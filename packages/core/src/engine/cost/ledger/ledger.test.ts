@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import * as fc from 'fast-check';
+import { onDisk } from '../../../../../../test/support/on-disk.ts';
 import { instantSession, perform } from '../../../app/instant-session.ts';
 import { openSession } from '../../../app/session.ts';
 import { VirtualClock } from '../../../base/virtual-clock.ts';
@@ -11,6 +12,7 @@ import { cost } from '../../../features/cost/commands/cost.ts';
 import { spendingReport } from '../../../features/cost/report/spending.ts';
 import { textOf } from '../../report/report.ts';
 import type { Session } from '../../session.ts';
+import { withSnapshot } from '../../session.ts';
 import { readAccounts } from './accounts.ts';
 import { noteUsage, recordUsage, spentThisMonth } from './ledger.ts';
 import { Claims } from './owners.ts';
@@ -44,13 +46,13 @@ async function office(t: TestContext, cloud = sim()) {
   const ask = async (words: { name?: string; since?: string; flags?: string[] } = {}, who: Session = session) => {
     const values = new Map(words.since === undefined ? [] : [['since', words.since]]);
     const input = { args: words.name ? [words.name] : [], values, lists: new Map(), switches: new Set(words.flags) };
-    const { report }: any = await cost(who, input);
+    const { report }: any = await cost(await withSnapshot(who), input);
     return { ...report, text: report.lines.map(textOf).join('\n') };
   };
-  const record = (name = 'lab') => session.store.clusters.get(name)!;
+  const record = (name = 'lab') => onDisk(session.store).clusters.get(name)!;
   const as = (actor: string, line: string) => perform({ ...session, actor }, line);
   await as('ada', 'up lab');
-  const file = session.store.ledgers.fileOf(record().id);
+  const file = onDisk(session.store).ledgers.fileOf(record().id);
   return { session, clock, configure, ask, record, as, file, pass: (hours: number) => clock.sleep(hours * hour) };
 }
 
@@ -74,7 +76,7 @@ test('nodes are put down to whoever started or powered them on, and a destroyed 
     ['bob', 30],
     ['policy:schedule', 10],
   ]);
-  assert.ok(Math.abs(spentThisMonth(session, record()).known[0]!.amount - json.spent.amount) < 0.01);
+  assert.ok(Math.abs((await spentThisMonth(session, record())).known[0]!.amount - json.spent.amount) < 0.01);
   await as('bob', 'power reboot lab');
   assert.equal(readFileSync(file, 'utf8'), written, 'nothing that is billed has changed');
 
@@ -117,22 +119,21 @@ test('volumes, a builder and the nodes of a partial launch count with no listing
   const { session, as, pass, record } = await office(t, cloud);
   await as('ada', 'up vault compute=1');
   await as('bob', 'scale vault compute=3');
-  const held = () => session.store.ledgers.read(record('vault').id).lines[0]!.holdings;
-  const volumes = () =>
-    held()
-      .filter(({ from }) => from === 'volumes')
-      .map(({ actor, pool, count }) => [actor, pool, count]);
-  assert.deepEqual(volumes(), [
+  const held = async () => (await session.store.ledgers.read(record('vault').id)).lines[0]!.holdings;
+  const volumes = async () =>
+    (await held()).filter(({ from }) => from === 'volumes').map(({ actor, pool, count }) => [actor, pool, count]);
+  assert.deepEqual(await volumes(), [
     ['ada', 'compute', 1],
     ['bob', 'compute', 1],
   ]);
   await as('bob', 'power off vault/compute001');
-  assert.equal(volumes().length, 2);
+  assert.equal((await volumes()).length, 2);
 
   await as('eve', 'image build base --template lab');
   await pass(1);
   const period = { since: start, until: session.clock.now() };
-  const [builder] = readAccounts(session, [], (name) => name.startsWith('image-'), period).accounts;
+  const [builder] = (await readAccounts(await withSnapshot(session), [], (name) => name.startsWith('image-'), period))
+    .accounts;
   assert.equal(builder?.ending?.event, 'destroyed');
   assert.ok(chargesOf(builder, () => null).some(({ person, nodes }) => person === 'eve' && nodes === 1));
 });
@@ -150,7 +151,7 @@ test('a forgotten cluster stops accruing, and an adopted one is counted from whe
   rmSync(file);
   assert.match((await ask()).text, /lab is counted from when it was first seen, 2030-03-12 17:0/);
   await pass(5);
-  writeFileSync(session.store.clusters.fileOf('lab'), '{');
+  writeFileSync(onDisk(session.store).clusters.fileOf('lab'), '{');
   assert.deepEqual(sums((await ask()).json.clusters, 'ending'), [[null, 10]]);
   await as('ada', 'forget lab');
   await pass(50);
@@ -163,9 +164,13 @@ test('what a runner did not live to see is its actor’s from the start, and an 
   const old = await session.clouds.inventory(before);
   await as('bob', 'scale lab compute=5');
   const newer = readFileSync(file, 'utf8');
-  noteUsage(session, before, old, clock.now());
-  noteUsage(session, record(), old, listedAt);
-  session.store.ledgers.append(before.id, session.store.ledgers.read(before.id).lines[0]!, written.length);
+  await noteUsage(session, before, old, clock.now());
+  await noteUsage(session, record(), old, listedAt);
+  await session.store.ledgers.append(
+    before.id,
+    (await session.store.ledgers.read(before.id)).lines[0]!,
+    written.length,
+  );
   assert.equal(readFileSync(file, 'utf8'), newer);
 
   writeFileSync(file, written);
@@ -175,7 +180,7 @@ test('what a runner did not live to see is its actor’s from the start, and an 
     ['bob', 30],
   ]);
 
-  noteUsage(session, record(), { machines: [], networks: [] }, clock.now());
+  await noteUsage(session, record(), { machines: [], networks: [] }, clock.now());
   await ask();
   await pass(10);
   assert.deepEqual(
@@ -201,7 +206,7 @@ test('a torn, damaged, unwritable or later ledger, or a clock that steps back, f
   renameSync(file, `${file}.kept`);
   mkdirSync(file);
   const [id] = await as('bob', 'scale lab compute=4');
-  assert.equal(session.store.operation(id!)?.state, 'succeeded');
+  assert.equal(onDisk(session.store).operation(id!)?.state, 'succeeded');
   assert.equal((await ask()).json.spent.amount, null);
   rmSync(file, { recursive: true });
   renameSync(`${file}.kept`, file);
@@ -209,21 +214,21 @@ test('a torn, damaged, unwritable or later ledger, or a clock that steps back, f
 
   const nothing = { machines: [], networks: [] };
   const early = { ...session, clock: new VirtualClock(clock.now() - 5 * hour) };
-  noteUsage(early, record(), nothing, early.clock.now());
+  await noteUsage(early, record(), nothing, early.clock.now());
   await pass(10);
-  assert.equal(Math.round(spentThisMonth(session, record()).known[0]!.amount), 50);
+  assert.equal(Math.round((await spentThisMonth(session, record())).known[0]!.amount), 50);
 
   appendFileSync(file, '{"format":2}\n');
   const later = readFileSync(file, 'utf8');
   await as('bob', 'scale lab compute=1');
   assert.equal(readFileSync(file, 'utf8'), later);
   assert.match((await ask()).warnings.join(), /Upgrade Muster/);
-  assert.deepEqual(spentThisMonth(session, record()), { known: [], unknown: ['past spending'] });
+  assert.deepEqual(await spentThisMonth(session, record()), { known: [], unknown: ['past spending'] });
 });
 
 test('this month’s spending reads neither earlier months nor, a second time, the most of this one', async (t) => {
   const { session, clock, record, file } = await office(t);
-  const [line] = session.store.ledgers.read(record().id).lines;
+  const [line] = (await session.store.ledgers.read(record().id)).lines;
   // No reader gets past this.
   const wall = '{"format":2}\n';
   const unpriced = line!.holdings.map((holding) => ({ ...holding, price: null }));
@@ -238,14 +243,14 @@ test('this month’s spending reads neither earlier months nor, a second time, t
   });
   writeFileSync(file, wall + readFileSync(file, 'utf8') + april.join(''));
   await clock.sleep(Date.UTC(2030, 3, 11) - clock.now());
-  const spent = (cluster = record()) => spentThisMonth(session, cluster).known[0]?.amount;
-  assert.equal(spent(), 480);
+  const spent = async (cluster = record()) => (await spentThisMonth(session, cluster)).known[0]?.amount;
+  assert.equal(await spent(), 480);
   writeFileSync(file, wall + april.at(-1));
   await clock.sleep(hour);
-  assert.equal(spent(), 482);
+  assert.equal(await spent(), 482);
   const dearer: any = structuredClone(record());
   dearer.cloud.prices.machines.small = 2;
-  assert.equal(spent(dearer), 682);
+  assert.equal(await spent(dearer), 682);
 });
 
 test('a name never becomes a formula in CSV', async (t) => {
@@ -287,59 +292,68 @@ test('the sums by cluster, pool, person and day agree with a count made hour by 
     },
   });
   const lab = record();
-  const check = fc.property(fc.array(move, { minLength: 5, maxLength: 25 }), fc.nat(30), (moves, skipped) => {
-    const ids: Record<string, string> = { a: crypto.randomUUID(), b: crypto.randomUUID() };
-    const nodes = new Map<string, any>();
-    const expected = new Map<string, number>();
-    const since = start + skipped * hour;
-    let [now, price]: [number, number | null] = [start, null];
-    const clusterOf = (name: string) => ({ ...lab, id: ids[name]!, name, cloud: cloudAt(price), wanted: [] });
-    const store: any = { ledgers: session.store.ledgers, clusters: { get: clusterOf } };
-    // What has no price in its time takes today's, which is 7.
-    const pinned: Record<string, number | null> = {};
-    for (const { what, name, pool, number, actor, hours, ...rest } of moves) {
-      const id = `${name} ${pool} ${number}`;
-      const [node, claims] = [nodes.get(id), new Claims([], actor)];
-      const intend = (call: any) => claims.hear({ type: 'intent', token: '', call });
-      if (what === 'price') price = rest.price ?? price;
-      if (what === 'remove') nodes.delete(id);
-      if (what === 'off' && node) node.state = 'stopped';
-      if (what === 'on' && node?.state === 'stopped') {
-        intend({ action: 'on', ids: [id] });
-        Object.assign(node, { state: 'running', actor });
-      }
-      if (what === 'launch' && !node) {
-        intend({ action: 'launch', batch: { pool, numbers: [number] } });
-        const plain = { type: 'm', zone: null, publicIp: null, state: 'running' };
-        nodes.set(id, { ...plain, id, clusterId: ids[name], cluster: name, pool, number, actor, createdAt: now });
-      }
-      recordUsage({ store, clock: new VirtualClock(now) }, clusterOf(name), { machines: [...nodes.values()] }, claims);
-      pinned[name] = price;
-      for (let left = hours; left > 0; left--, now += hour) {
-        // This cloud bills a machine that is off.
-        for (const { cluster, pool, actor } of now >= since ? nodes.values() : []) {
-          for (const key of ['all', cluster, `${cluster}/${pool}`, actor, new Date(now).toISOString().slice(0, 10)])
-            expected.set(key, (expected.get(key) ?? 0) + (pinned[cluster] ?? 7));
+  const check = fc.asyncProperty(
+    fc.array(move, { minLength: 5, maxLength: 25 }),
+    fc.nat(30),
+    async (moves, skipped) => {
+      const ids: Record<string, string> = { a: crypto.randomUUID(), b: crypto.randomUUID() };
+      const nodes = new Map<string, any>();
+      const expected = new Map<string, number>();
+      const since = start + skipped * hour;
+      let [now, price]: [number, number | null] = [start, null];
+      const clusterOf = (name: string) => ({ ...lab, id: ids[name]!, name, cloud: cloudAt(price), wanted: [] });
+      const store: any = { ledgers: session.store.ledgers, quotes: session.store.quotes, clusters: { get: clusterOf } };
+      // What has no price in its time takes today's, which is 7.
+      const pinned: Record<string, number | null> = {};
+      for (const { what, name, pool, number, actor, hours, ...rest } of moves) {
+        const id = `${name} ${pool} ${number}`;
+        const [node, claims] = [nodes.get(id), new Claims([], actor)];
+        const intend = (call: any) => claims.hear({ type: 'intent', token: '', call });
+        if (what === 'price') price = rest.price ?? price;
+        if (what === 'remove') nodes.delete(id);
+        if (what === 'off' && node) node.state = 'stopped';
+        if (what === 'on' && node?.state === 'stopped') {
+          intend({ action: 'on', ids: [id] });
+          Object.assign(node, { state: 'running', actor });
+        }
+        if (what === 'launch' && !node) {
+          intend({ action: 'launch', batch: { pool, numbers: [number] } });
+          const plain = { type: 'm', zone: null, publicIp: null, state: 'running' };
+          nodes.set(id, { ...plain, id, clusterId: ids[name], cluster: name, pool, number, actor, createdAt: now });
+        }
+        await recordUsage(
+          { store, clock: new VirtualClock(now) },
+          clusterOf(name),
+          { machines: [...nodes.values()] },
+          claims,
+        );
+        pinned[name] = price;
+        for (let left = hours; left > 0; left--, now += hour) {
+          // This cloud bills a machine that is off.
+          for (const { cluster, pool, actor } of now >= since ? nodes.values() : []) {
+            for (const key of ['all', cluster, `${cluster}/${pool}`, actor, new Date(now).toISOString().slice(0, 10)])
+              expected.set(key, (expected.get(key) ?? 0) + (pinned[cluster] ?? 7));
+          }
         }
       }
-    }
-    const period = { since: Math.min(since, now), until: now };
-    const records = Object.keys(pinned).map(clusterOf);
-    const { accounts } = readAccounts(session, records, (name) => name !== 'lab', period);
-    for (const { id } of records) rmSync(store.ledgers.fileOf(id));
-    const today = () => ({ amount: 7, currency: 'CHF', asOf: null });
-    const json: any = spendingReport(
-      accounts.flatMap((account) => chargesOf(account, today)),
-      period,
-    ).json;
-    const rows = [json, ...json.clusters, ...json.pools, ...json.people, ...json.days].filter(
-      ({ spent }) => spent.amount !== 0,
-    );
-    const keyOf = (row: any) =>
-      row.pool ? `${row.cluster}/${row.pool}` : (row.name ?? row.person ?? row.day ?? 'all');
-    assert.deepEqual(new Map(rows.map((row) => [keyOf(row), row.spent.amount])), expected);
-  });
-  fc.assert(check, { seed: 12, numRuns: 40 });
+      const period = { since: Math.min(since, now), until: now };
+      const records = Object.keys(pinned).map(clusterOf);
+      const { accounts } = await readAccounts(await withSnapshot(session), records, (name) => name !== 'lab', period);
+      for (const { id } of records) rmSync(onDisk(session.store).ledgers.fileOf(id));
+      const today = () => ({ amount: 7, currency: 'CHF', asOf: null });
+      const json: any = spendingReport(
+        accounts.flatMap((account) => chargesOf(account, today)),
+        period,
+      ).json;
+      const rows = [json, ...json.clusters, ...json.pools, ...json.people, ...json.days].filter(
+        ({ spent }) => spent.amount !== 0,
+      );
+      const keyOf = (row: any) =>
+        row.pool ? `${row.cluster}/${row.pool}` : (row.name ?? row.person ?? row.day ?? 'all');
+      assert.deepEqual(new Map(rows.map((row) => [keyOf(row), row.spent.amount])), expected);
+    },
+  );
+  await fc.assert(check, { seed: 12, numRuns: 40 });
 });
 
 test('what has no price is unknown and never 0, until a price is written', async (t) => {
@@ -350,16 +364,16 @@ test('what has no price is unknown and never 0, until a price is written', async
     name: 'far',
     cloud: { name: 'far', provider: 'cloudscale', settings: {} },
   };
-  session.store.clusters.put('far', bare);
+  await session.store.clusters.put('far', bare);
   const machines = (await session.clouds.inventory(record())).machines.map((machine) => ({
     ...machine,
     clusterId: bare.id,
   }));
-  noteUsage(session, bare, { machines, networks: [] }, session.clock.now());
+  await noteUsage(session, bare, { machines, networks: [] }, session.clock.now());
   await pass(10);
-  assert.deepEqual(spentThisMonth(session, bare), { known: [], unknown: ['sim.small', 'disks'] });
+  assert.deepEqual(await spentThisMonth(session, bare), { known: [], unknown: ['sim.small', 'disks'] });
   const prices = { currency: 'EUR', machines: { small: 2 }, disks: {}, address: null, nat: null };
-  assert.deepEqual(spentThisMonth(session, { ...bare, cloud: { ...bare.cloud, prices } }), {
+  assert.deepEqual(await spentThisMonth(session, { ...bare, cloud: { ...bare.cloud, prices } }), {
     known: [{ amount: 40, currency: 'EUR' }],
     unknown: ['disks'],
   });

@@ -3,6 +3,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { Inventory } from '../../../model/inventory.ts';
 import type { Estimate } from '../../../model/money.ts';
 import { isClosing, type Usage } from '../../../model/usage.ts';
+import { type Store } from '../../../store/store.ts';
 import type { Session } from '../../session.ts';
 import { pricesOf } from '../prices/lookup.ts';
 import { startOfMonth } from './billing-intervals.ts';
@@ -21,20 +22,20 @@ const largestStepBackMs = dayMs;
  * For anyone but a runner: writes down what a listing shows, if that is news. `cluster` is the record as it was read
  * before the listing, which began at `listedAt`.
  */
-export function noteUsage(books: Books, cluster: Cluster, inventory: Inventory, listedAt: number): void {
+export function noteUsage(books: Books, cluster: Cluster, inventory: Inventory, listedAt: number): Promise<void> {
   const { store, clock } = books;
-  quietly(() => {
-    const { lines, bytes } = store.ledgers.read(cluster.id);
+  return quietly(store, async () => {
+    const { lines, end } = await store.ledgers.read(cluster.id);
     const [last] = lines;
     if (last && (last.event === 'destroyed' || (last.at > listedAt && last.at <= clock.now()))) return;
     const open = last && !isClosing(last) ? last : undefined;
-    const priceOf = pricesOf(books, cluster.cloud);
+    const priceOf = await pricesOf(books, cluster.cloud);
     if (!nextUsage(cluster, open, inventory, null, priceOf)) return;
 
-    const record = store.clusters.get(cluster.name);
+    const record = await store.clusters.get(cluster.name);
     if (record?.id !== cluster.id || record.lastOperation !== cluster.lastOperation) return;
     const journal = record.lastOperation === null ? null : store.journalReader(record.lastOperation);
-    const operation = journal?.read();
+    const operation = await journal?.read();
     if (operation?.state === 'running') return;
     const endedAt = operation?.endedAt ?? 0;
     if (endedAt > listedAt && endedAt <= clock.now()) return;
@@ -44,23 +45,23 @@ export function noteUsage(books: Books, cluster: Cluster, inventory: Inventory, 
     const change = nextUsage(cluster, open, inventory, claims, priceOf);
     if (!change) return;
     const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
-    store.ledgers.append(cluster.id, { at, ...change.usage, event: open ? undefined : 'found' }, bytes);
+    await store.ledgers.append(cluster.id, { at, ...change.usage, event: open ? undefined : 'found' }, end);
   });
 }
 
 /** For the holder of the cluster's lock, whose listings are the newest there are. */
-export function recordUsage(books: Books, cluster: Cluster, observed: PartialInventory, claims: Claims): void {
+export function recordUsage(books: Books, cluster: Cluster, observed: PartialInventory, claims: Claims): Promise<void> {
   const { store, clock } = books;
-  quietly(() => {
-    const [last] = store.ledgers.read(cluster.id).lines;
+  return quietly(store, async () => {
+    const [last] = (await store.ledgers.read(cluster.id)).lines;
     if (last?.event === 'destroyed') return;
     const open = last && !isClosing(last) ? last : undefined;
-    const change = nextUsage(cluster, open, observed, claims, pricesOf(books, cluster.cloud));
+    const change = nextUsage(cluster, open, observed, claims, await pricesOf(books, cluster.cloud));
     // An operation on an image has a cluster only in name.
-    if (!change || store.clusters.get(cluster.name)?.id !== cluster.id) return;
+    if (!change || (await store.clusters.get(cluster.name))?.id !== cluster.id) return;
     const wasThere = last !== undefined || cluster.populated === true || (cluster.unclaimed?.length ?? 0) > 0;
     const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
-    store.ledgers.append(cluster.id, { at, ...change.usage, event: !open && wasThere ? 'found' : undefined });
+    await store.ledgers.append(cluster.id, { at, ...change.usage, event: !open && wasThere ? 'found' : undefined });
   });
 }
 
@@ -69,22 +70,27 @@ export function closeLedger(
   { store, clock }: Books,
   { id, name }: { id?: string | undefined; name: string },
   event: 'destroyed' | 'forgotten',
-): void {
-  quietly(() => {
-    for (const each of id === undefined ? store.ledgers.ids() : [id]) {
-      const [last] = store.ledgers.read(each).lines;
+): Promise<void> {
+  return quietly(store, async () => {
+    for (const each of id === undefined ? await store.ledgers.ids() : [id]) {
+      const [last] = (await store.ledgers.read(each)).lines;
       if (!last || isClosing(last) || (id === undefined && last.name !== name)) continue;
       const at = timeAfter(last, clock.now(), last.at - largestStepBackMs);
-      store.ledgers.append(each, { ...last, at, holdings: [], untold: [], owners: [], event });
+      await store.ledgers.append(each, { ...last, at, holdings: [], untold: [], owners: [], event });
     }
   });
 }
 
 /** In this calendar month. It reads no older lines. */
-export function spentThisMonth(books: Books, cluster: Cluster): Estimate {
+export async function spentThisMonth(books: Books, cluster: Cluster): Promise<Estimate> {
   const until = books.clock.now();
   try {
-    return spentIn(books.store, cluster.id, { since: startOfMonth(until), until }, pricesOf(books, cluster.cloud));
+    return await spentIn(
+      books.store,
+      cluster.id,
+      { since: startOfMonth(until), until },
+      await pricesOf(books, cluster.cloud),
+    );
   } catch {
     return { known: [], unknown: ['past spending'] };
   }
@@ -102,10 +108,7 @@ function timeAfter(last: Usage | undefined, now: number, earliest: number): numb
   return last.at - now > largestStepBackMs && now >= earliest ? now : last.at;
 }
 
-function quietly(work: () => void): void {
-  try {
-    work();
-  } catch {
-    // An estimate is not worth failing a command for.
-  }
+/** An estimate is not worth failing a command for. */
+function quietly(store: Store, work: () => Promise<void>): Promise<void> {
+  return store.ledgers.inTurn(work).catch(() => undefined);
 }

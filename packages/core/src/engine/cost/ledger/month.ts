@@ -20,12 +20,13 @@ const subtotalSchema = z.object({
 type Subtotal = z.infer<typeof subtotalSchema>;
 
 /** What a cluster has spent in a month so far. Throws if its ledger cannot be read. */
-export function spentIn(store: Store, id: string, { since, until }: Period, today: PriceOf): Estimate {
+export async function spentIn(store: Store, id: string, { since, until }: Period, today: PriceOf): Promise<Estimate> {
   const collection = store.collection('ledgers', 'subtotals', subtotalSchema);
-  const kept = attempt(() => collection.get(id));
-  const resumed = kept?.since === since && kept.until <= until ? store.ledgers.read(id, kept.until).lines : [];
+  // A subtotal only saves time, so one that cannot be read or written is done without.
+  const kept = await collection.get(id).catch(() => null);
+  const resumed = kept?.since === since && kept.until <= until ? (await store.ledgers.read(id, kept.until)).lines : [];
   const isSound = kept && resumed[0]?.at === kept.until;
-  const lines = isSound ? resumed : store.ledgers.read(id, since).lines;
+  const lines = isSound ? resumed : (await store.ledgers.read(id, since)).lines;
   const earlier: Subtotal = isSound ? kept : { since, until: since, known: [], untold: [], unpriced: [] };
 
   const upTo = (from: Subtotal, end: number): Subtotal => ({
@@ -34,7 +35,7 @@ export function spentIn(store: Store, id: string, { since, until }: Period, toda
   });
   const lastAt = lines.at(-1)?.at ?? Infinity;
   const settled = lines.length > mostLinesReread && lastAt <= until ? upTo(earlier, lastAt) : earlier;
-  if (settled !== earlier) attempt(() => collection.put(id, settled));
+  if (settled !== earlier) await collection.put(id, settled).catch(() => undefined);
 
   const { known, untold, unpriced } = upTo(settled, until);
   const late = unpriced.map(({ good, hours }) => ({ good, pool: null, count: hours }));
@@ -57,13 +58,4 @@ function added(before: Subtotal, intervals: readonly BillingInterval[]): Subtota
   }
   const { known, unknown } = sumOf(parts);
   return { ...before, known, untold: unknown, unpriced: [...unpriced.values()] };
-}
-
-/** A subtotal only saves time, so one that cannot be read or written is done without. */
-function attempt<T>(work: () => T): T | null {
-  try {
-    return work();
-  } catch {
-    return null;
-  }
 }

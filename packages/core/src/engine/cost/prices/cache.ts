@@ -33,27 +33,38 @@ function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): P
   return type === undefined || sizeGb === undefined ? null : { kind: 'disk', type, sizeGb };
 }
 
-/** A file that cannot be read is as good as none. */
-export function cachedQuote(store: Store, { key }: Slot): Quote | null {
-  try {
-    return store.quotes.get(key);
-  } catch {
-    return null;
-  }
+/** The quotes as they are now. One that cannot be read is as good as none. */
+export async function cachedQuotes(store: Store): Promise<(slot: Slot) => Quote | null> {
+  const quotes = await store.quotes.snapshot();
+  return ({ key }) => {
+    try {
+      return quotes.get(key);
+    } catch {
+      return null;
+    }
+  };
+}
+
+export function cachedQuote(store: Store, { key }: Slot): Promise<Quote | null> {
+  return store.quotes.get(key).catch(() => null);
 }
 
 /** Returns whether it could be written. What `news` leaves out stays, so an old price outlasts a failure. */
-export function remember(store: Store, slot: Slot, news: Pick<Quote, 'state' | 'at'> & Partial<Quote>): boolean {
+export async function remember(
+  store: Store,
+  slot: Slot,
+  news: Pick<Quote, 'state' | 'at'> & Partial<Quote>,
+): Promise<boolean> {
   try {
-    store.quotes.jot(slot.key, { price: null, fault: null, ...cachedQuote(store, slot), ...news });
+    await store.quotes.put(slot.key, { price: null, fault: null, ...(await cachedQuote(store, slot)), ...news });
     return true;
   } catch {
     return false;
   }
 }
 
-export function isDue(store: Store, slot: Slot, now: number): boolean {
-  const quote = cachedQuote(store, slot);
+export async function isDue(store: Store, slot: Slot, now: number): Promise<boolean> {
+  const quote = await cachedQuote(store, slot);
   // A date far ahead is from a clock that was wrong.
   return !quote || Math.abs(now - quote.at) >= lifeOf(quote, slot.listed);
 }

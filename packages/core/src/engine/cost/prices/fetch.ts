@@ -15,18 +15,18 @@ export const fetchLimitMs = 25_000;
 const mostInFlight = 4;
 const longestFault = 500;
 
-/** Has another process fetch what is missing or old. It returns at once, and never throws. */
-export function askPrices(session: Session, cloud: Cloud, goods: readonly Good[]): void {
+/** Has another process fetch what is missing or old. It waits for no price, and never throws. */
+export async function askPrices(session: Session, cloud: Cloud, goods: readonly Good[]): Promise<void> {
   try {
-    const slots = claim(session, cloud, goods);
-    if (slots.length > 0) session.launchPricer(cloud, slots);
+    const slots = await claim(session, cloud, goods);
+    if (slots.length > 0) await session.launchPricer(cloud, slots);
   } catch {
     // The claims lapse, and a later command asks again.
   }
 }
 
 /** As `askPrices`, for what a template may come to use. It needs no answer from the cloud, so it can go first. */
-export function expectPrices(session: Session, cloud: Cloud, { pools }: Template): void {
+export async function expectPrices(session: Session, cloud: Cloud, { pools }: Template): Promise<void> {
   const { list, windowsDiskGb } = definitionOf(cloud.provider).billing ?? {};
   if (!list) return;
   const goods = pools.flatMap(({ image, sizes, spot, zone, disk, volumes = [] }): Good[] => {
@@ -38,15 +38,19 @@ export function expectPrices(session: Session, cloud: Cloud, { pools }: Template
       ...[root, ...volumes].map(({ type, sizeGb }): Good => ({ kind: 'disk', type, sizeGb })),
     ];
   });
-  askPrices(session, cloud, [...goods, { kind: 'address' }, { kind: 'nat' }]);
+  await askPrices(session, cloud, [...goods, { kind: 'address' }, { kind: 'nat' }]);
 }
 
 /** Notes that these are being fetched, so that no other command does the same. What could not be kept is not fetched. */
-function claim({ store, clock }: Fetcher, cloud: Cloud, goods: readonly Good[]): Slot[] {
+async function claim({ store, clock }: Fetcher, cloud: Cloud, goods: readonly Good[]): Promise<Slot[]> {
   const at = clock.now();
-  return goods
-    .flatMap((good) => (writtenPrice(cloud, good) === null ? (slotOf(cloud, good) ?? []) : []))
-    .filter((slot) => isDue(store, slot, at) && remember(store, slot, { state: 'asked', at }));
+  const claimed: Slot[] = [];
+  for (const good of goods) {
+    const slot = writtenPrice(cloud, good) === null ? slotOf(cloud, good) : null;
+    if (slot && (await isDue(store, slot, at)) && (await remember(store, slot, { state: 'asked', at })))
+      claimed.push(slot);
+  }
+  return claimed;
 }
 
 /** Keeps each answer as it arrives. It returns once time is up, whatever the cloud's SDK is doing. */
@@ -70,6 +74,6 @@ export async function fetchClaimed(
       }),
     );
     // With its claim gone, the store may have been deleted, and a write would make it anew.
-    if (cachedQuote(store, slot)) remember(store, slot, { ...news, at: clock.now() });
+    if (await cachedQuote(store, slot)) await remember(store, slot, { ...news, at: clock.now() });
   });
 }

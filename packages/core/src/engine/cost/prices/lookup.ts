@@ -3,7 +3,7 @@ import type { Good, Price, PriceOf } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { providers } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
-import { cachedQuote, slotOf } from './cache.ts';
+import { cachedQuotes, slotOf } from './cache.ts';
 import { writtenPrice } from './written.ts';
 
 /** A record may name a provider that this release lacks. */
@@ -17,14 +17,15 @@ export function currencyOf(cloud: Cloud): string {
 }
 
 /** From the config, or else the cache. It calls no cloud, never throws, and gives a good the same answer each time. */
-export function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): PriceOf {
+export async function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): Promise<PriceOf> {
+  const quoteOf = billingOf(cloud)?.list && (await cachedQuotes(store));
   const answers = new Map<string, Price | null>();
   const look = (good: Good): Price | null => {
     try {
       const amount = writtenPrice(cloud, good) ?? billingOf(cloud)?.invent?.(good);
       if (amount !== undefined) return { amount, currency: currencyOf(cloud), asOf: null };
       const slot = slotOf(cloud, good);
-      return (slot && cachedQuote(store, slot)?.price) ?? null;
+      return (slot && quoteOf?.(slot)?.price) ?? null;
     } catch {
       return null;
     }
@@ -37,8 +38,8 @@ export function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): Price
 }
 
 /** As `pricesOf`, at full load. A price that the config gives is taken to be all that is paid. */
-export function highestPricesOf(session: Pick<Session, 'store'>, cloud: Cloud): PriceOf {
-  const priceOf = pricesOf(session, cloud);
+export async function highestPricesOf(session: Pick<Session, 'store'>, cloud: Cloud): Promise<PriceOf> {
+  const priceOf = await pricesOf(session, cloud);
   return (good) => {
     const price = priceOf(good);
     const extra = price && price.asOf !== null ? billingOf(cloud)?.loadCharge?.(good) : null;
@@ -47,13 +48,18 @@ export function highestPricesOf(session: Pick<Session, 'store'>, cloud: Cloud): 
 }
 
 /** Why some of these goods have no price, and what to do: a sentence or two for each cause. */
-export function whyUnpriced(session: Pick<Session, 'store'>, cloud: Cloud, goods: readonly Good[]): string[] {
-  const priceOf = pricesOf(session, cloud);
+export async function whyUnpriced(
+  session: Pick<Session, 'store'>,
+  cloud: Cloud,
+  goods: readonly Good[],
+): Promise<string[]> {
+  const priceOf = await pricesOf(session, cloud);
+  const quoteOf = await cachedQuotes(session.store);
   const reasonFor = (good: Good): string => {
     const key = `clouds.${cloud.name}.${good.kind === 'machine' ? 'prices' : 'other_prices'}`;
     const slot = billingOf(cloud)?.list ? slotOf(cloud, good) : null;
     if (!slot) return `${cloud.name} has no price list that Muster can read. Write its prices in ${key}.`;
-    const quote = cachedQuote(session.store, slot);
+    const quote = quoteOf(slot);
     if (quote?.state === 'answered') return `The price list of ${cloud.name} lacks some prices. Write them in ${key}.`;
     return quote?.fault ?? `The prices of ${cloud.name} have not arrived yet. Try again in a moment.`;
   };

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { json } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { systemClock } from '../../../base/clock.ts';
 import { inheritable } from '../../../base/environment.ts';
@@ -8,7 +9,7 @@ import { cloudSecretSchema } from '../../../model/secrets.ts';
 import { cloudSchema } from '../../../model/template.ts';
 import { Store } from '../../../store/store.ts';
 import { Clouds } from '../../clouds.ts';
-import { cachedQuote } from './cache.ts';
+import { cachedQuotes } from './cache.ts';
 import { fetchClaimed, fetchLimitMs } from './fetch.ts';
 
 // Both ends of the hand-over to the process that fetches prices, which no command waits for.
@@ -23,18 +24,15 @@ const requestSchema = z.object({
 type PriceRequest = z.infer<typeof requestSchema>;
 
 /** `script` is the runner's. What is asked of one cloud in one go, as for each cluster of a listing, shares a process. */
-export function pricerLauncher(script: string, home: string): (request: PriceRequest) => void {
+export function pricerLauncher(script: string, home: string): (request: PriceRequest) => Promise<void> {
   const gathered = new Map<string, PriceRequest>();
-  const dispatch = async (key: string): Promise<void> => {
-    await Promise.resolve();
-    const request = gathered.get(key);
-    gathered.delete(key);
-    if (request) spawnPricer(script, home, request);
-  };
-  return (request) => {
+  return async (request) => {
     const key = JSON.stringify(request.cloud);
     gathered.set(key, { ...request, slots: [...(gathered.get(key)?.slots ?? []), ...request.slots] });
-    dispatch(key).catch(() => undefined);
+    await setImmediate();
+    const all = gathered.get(key);
+    gathered.delete(key);
+    if (all) spawnPricer(script, home, all);
   };
 }
 
@@ -53,7 +51,7 @@ export async function servePricer(home: string): Promise<void> {
   const { cloud, secret, slots } = requestSchema.parse(await json(process.stdin));
   const clock = systemClock;
   const store = new Store(home, clock);
-  if (!slots.some((slot) => cachedQuote(store, slot))) return;
+  if (!slots.some(await cachedQuotes(store))) return;
   if ((await store.lockShared(`prices.${cloud.provider}`, fetchLimitMs)) === null) return;
   const clouds = new Clouds({ home, clock }, () => secret);
   await fetchClaimed({ store, clock, clouds }, cloud, slots, AbortSignal.timeout(fetchLimitMs));

@@ -23,7 +23,7 @@ interface Entry {
 
 export const sshConfig: Handler = async (session, { args: [only] }) => {
   const warnings: string[] = [];
-  const names = only === undefined ? session.store.clusters.keys().filter(session.sees) : [only];
+  const names = only === undefined ? session.snapshot.clusters.keys().filter(session.sees) : [only];
   let failures = 0;
   const listings = names.map(async (name) => {
     try {

@@ -3,7 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Handler, Input, Result } from '../../../engine/commands/command.ts';
 import { findRecord } from '../../../engine/commands/lookup.ts';
 import { paragraph } from '../../../engine/report/layout.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { formatTarget, parseTarget, select, type Target } from '../../../model/target.ts';
 import { aliasOf, KnownHosts } from '../../../ssh/known-hosts.ts';
 import { exists, type LoginNode } from '../../../ssh/login-node.ts';
@@ -14,7 +14,7 @@ import { type Located, locateNodes } from '../locate.ts';
 export const ssh: Handler = (session, input) => connect('ssh', session, input);
 export const sftp: Handler = (session, input) => connect('sftp', session, input);
 
-async function connect(file: string, session: Session, { args, rest = [], switches }: Input): Promise<Result> {
+async function connect(file: string, session: CommandSession, { args, rest = [], switches }: Input): Promise<Result> {
   const target = parseTarget(args[0] ?? '');
   const cluster = findRecord(session, target.cluster);
   const located = await locateNodes(session, cluster);

@@ -28,7 +28,7 @@ export const adopt: Handler = async (session, { args: [word = ''], values }) => 
   });
   const command = join(['adopt', word, '--from-elasticluster', ...flags]);
 
-  const recorded = session.store.clusters.get(name);
+  const recorded = session.snapshot.clusters.get(name);
   const record = recorded && withCurrentCloud(recorded, session.config().clouds);
   const template = templateFor(session, stored, values);
   if (!record && !template && !values.has('cloud') && session.config().clouds.length > 1) {

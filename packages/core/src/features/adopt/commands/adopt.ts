@@ -4,7 +4,7 @@ import { suggest } from '../../../base/suggest.ts';
 import { plural } from '../../../base/wording.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findCloud } from '../../../engine/commands/lookup.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { recordedNames, unrecordedStacks } from '../../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { formatNodes, isName, nameRule } from '../../../model/names.ts';
@@ -22,7 +22,7 @@ import {
 import type { Cloud } from '../../../model/template.ts';
 import { recordOf, type UnmanagedCluster, unmanagedClusters } from '../../../model/unmanaged-cluster.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { leaseOf } from '../../../store/leases.ts';
+import { leaseOf } from '../../../store/snapshot.ts';
 import { noteAdoptedLease } from '../../leases/index.ts';
 import { noteStrays } from '../../nodes/index.ts';
 import { noteLeftBehind } from '../name-conflicts.ts';
@@ -36,18 +36,18 @@ export const adopt: Handler = async (session, input) => {
   if (switches.has('from-elasticluster')) return (await import('./adopt-elasticluster.ts')).adopt(session, input);
   const stray = ['storage', 'template'].find((flag) => values.has(flag));
   if (stray) throw new MusterError('usage', `--${stray} goes with --from-elasticluster. Add that, or leave it out.`);
-  const [advice] = values.has('cloud') ? [] : noteLeftBehind(session, word);
+  const [advice] = values.has('cloud') ? [] : await noteLeftBehind(session, word);
   if (advice) throw new MusterError('usage', `${advice} If you mean one that Muster started, add --cloud.`);
-  const { store, clouds } = session;
+  const { store, snapshot, clouds } = session;
   const rename = values.get('name');
   if (rename !== undefined && !isName(rename))
     throw new MusterError('usage', `${rename} cannot be a cluster's name. ${nameRule}`);
   const cloud = findCloud(session, values.get('cloud'), `adopt ${word}`);
   // A record of a later format may be this very cluster's, and reading it refuses.
-  for (const key of store.clusters.keys()) store.clusters.inspect(key);
+  for (const key of snapshot.clusters.keys()) snapshot.clusters.inspect(key);
 
   const survey = await clouds.survey(cloud);
-  const recorded = recordedNames(store);
+  const recorded = recordedNames(snapshot);
   const all = unmanagedClusters(survey, new Set());
   const isMeant = ({ id, name }: { id: string; name: string }): boolean => id === word || name === word;
   const stack = all.some(isMeant) ? undefined : (await unrecordedStacks(session, { cloud })).find(isMeant);
@@ -56,7 +56,7 @@ export const adopt: Handler = async (session, input) => {
   const name = recorded.get(unmanaged.id) ?? rename ?? unmanaged.name;
   const command = `adopt ${word} --cloud ${cloud.name}${rename === undefined ? '' : ` --name ${rename}`}`;
   const { simulated } = definitionOf(cloud.provider);
-  const found = store.clusters.inspect(name);
+  const found = snapshot.clusters.inspect(name);
   const plan = { id: shortId(), command, name, cloud: cloud.name, simulated, before: found?.digest ?? null };
   if (recorded.has(unmanaged.id)) {
     const result = `${word} is in this store already${name === word ? '' : `, as ${name}`}.`;
@@ -87,7 +87,7 @@ export const adopt: Handler = async (session, input) => {
   notes.push(
     ...noteWithheld(after),
     ...notePrograms(after.template, local),
-    ...noteAdoptedLease(after, leaseOf(store, after), session.clock.now()),
+    ...noteAdoptedLease(after, leaseOf(snapshot, after), session.clock.now()),
   );
   if (record.template.expires?.ending === 'destroy')
     notes.push(
@@ -97,9 +97,9 @@ export const adopt: Handler = async (session, input) => {
 };
 
 /** A stack keeps its name, which its template may have been given. */
-function adoptStack({ store }: Session, after: Cluster, rename: string | undefined): RecordChange {
+function adoptStack({ snapshot }: CommandSession, after: Cluster, rename: string | undefined): RecordChange {
   const { id, name, cloud } = after;
-  const found = store.clusters.inspect(name);
+  const found = snapshot.clusters.inspect(name);
   if (found?.record || (rename ?? name) !== name)
     throw new MusterError(
       'usage',

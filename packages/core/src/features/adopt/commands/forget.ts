@@ -6,7 +6,7 @@ import type { RecordChange } from '../../../model/record-change.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 
 export const forget: Handler = async (session, { args: [name = ''] }) => {
-  const found = session.sees(name) ? session.store.clusters.inspect(name) : null;
+  const found = session.sees(name) ? session.snapshot.clusters.inspect(name) : null;
   if (!found) throw noSuchCluster(session, name);
   await session.store.requireUnlocked(name);
 
@@ -24,7 +24,7 @@ export const forget: Handler = async (session, { args: [name = ''] }) => {
     changes: [{ effect: 'remove', subject: 'record', text: record ? `drop ${name}` : 'set the damaged file aside' }],
     notes: [
       `No cloud is touched: whatever ${name} has there stays, and is still billed.`,
-      ...(record && session.store.leases.inspect(record.id)
+      ...(record && session.snapshot.leases.inspect(record.id)
         ? ['Its lease is dropped, so nothing will power it off.']
         : []),
     ],

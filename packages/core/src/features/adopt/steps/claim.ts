@@ -38,7 +38,7 @@ export async function claim(run: Run, { nodes }: StepOf<'claim'>): Promise<Progr
       counter.succeed();
     } else counter.fail(entry, 'The cloud took its tags, but does not list it by them yet.');
   }
-  updateRecord(run, ({ unclaimed = [], ...record }) => {
+  await updateRecord(run, ({ unclaimed = [], ...record }) => {
     const left = unclaimed.filter(({ id }) => !listed.has(id));
     return left.length > 0 ? { ...record, unclaimed: left } : record;
   });

@@ -1,4 +1,5 @@
 import { type Fault, MusterError } from '../../../base/errors.ts';
+import { asyncFlatMap } from '../../../base/promises.ts';
 import { suggest } from '../../../base/suggest.ts';
 import type { Handler, Input } from '../../../engine/commands/command.ts';
 import { findRecord, narrow, noSuchCluster } from '../../../engine/commands/lookup.ts';
@@ -7,7 +8,7 @@ import { adoptionHint, clusterHeading, clusterJson, nodeTable } from '../../../e
 import { paragraph, spaced } from '../../../engine/report/layout.ts';
 import { leaseLines } from '../../../engine/report/lease.ts';
 import { policyLines } from '../../../engine/report/policies.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession, Session } from '../../../engine/session.ts';
 import { type CloudView, findSites, type Site, surveySite } from '../../../engine/watch/survey.ts';
 import { withoutRepeats } from '../../../engine/watch/unadopted.ts';
 import { type Config, formatProblem, problemsOf, whyUnusable } from '../../../model/config.ts';
@@ -31,9 +32,9 @@ export const ls: Handler = async (session, input) => {
   const shown = new Set(clusters.map(({ view }) => view.id));
   const records = findSites(session).sites.flatMap((site) => site.clusters.filter(({ id }) => shown.has(id)));
   const hooks = await session.registry.hooks();
-  const warnings = records.flatMap((cluster) => [
-    ...budgetWarnings(session, cluster),
-    ...hooks.flatMap((feature) => feature.warnings?.(session, cluster) ?? []),
+  const warnings = await asyncFlatMap(records, async (cluster) => [
+    ...(await budgetWarnings(session, cluster)),
+    ...(await asyncFlatMap(hooks, async (feature) => feature.warnings?.(session, cluster) ?? [])),
   ]);
 
   const now = session.clock.now();
@@ -66,7 +67,7 @@ interface Listing {
   errors: ListError[];
 }
 
-async function listAll(session: Session, input: Input): Promise<Listing> {
+async function listAll(session: CommandSession, input: Input): Promise<Listing> {
   const config = session.config();
   const { sites, unreadable } = findSites(session);
   const unusable = whyUnusable(config);
@@ -90,7 +91,7 @@ async function surveyAll(session: Session, sites: readonly Site[]): Promise<Clou
   return withoutRepeats(await Promise.all(sites.map((site) => surveySite(session, site))));
 }
 
-async function listUnadopted(session: Session, target: Target, input: Input): Promise<Listing> {
+async function listUnadopted(session: CommandSession, target: Target, input: Input): Promise<Listing> {
   const all = await surveyAll(session, filtered(session.config(), findSites(session).sites, input));
   const clouds = all.map((cloud) => ({
     ...cloud,
@@ -102,9 +103,9 @@ async function listUnadopted(session: Session, target: Target, input: Input): Pr
   return { clouds, errors: [] };
 }
 
-async function listTarget(session: Session, word: string, input: Input): Promise<Listing> {
+async function listTarget(session: CommandSession, word: string, input: Input): Promise<Listing> {
   const target = parseTarget(word);
-  if (session.sees(target.cluster) && !session.store.clusters.get(target.cluster))
+  if (session.sees(target.cluster) && !session.snapshot.clusters.get(target.cluster))
     return listUnadopted(session, target, input);
   const cluster = findRecord(session, target.cluster);
   const sites = filtered(session.config(), findSites(session).sites, input).filter((site) =>

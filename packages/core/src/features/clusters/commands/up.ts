@@ -11,7 +11,7 @@ import { requireLaunchable } from '../../../engine/plan/launchable.ts';
 import { findTemplate, preflight } from '../../../engine/plan/preflight.ts';
 import { finishedPlan, propose, toProposal } from '../../../engine/plan/propose.ts';
 import { findingsOf } from '../../../engine/report/config.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withPickedRange } from '../../../model/link.ts';
 import { isName, nameRule } from '../../../model/names.ts';
@@ -53,11 +53,11 @@ export const up: Handler = async (session, input) => {
     lease,
     options: planOptionsOf(switches, true),
   };
-  return update || session.store.clusters.get(name) ? finish(session, request) : create(session, request);
+  return update || session.snapshot.clusters.get(name) ? finish(session, request) : create(session, request);
 };
 
 async function create(
-  session: Session,
+  session: CommandSession,
   { templateName, name, counts, command, options, lease }: Request,
 ): Promise<Result> {
   const config = session.config();
@@ -67,7 +67,7 @@ async function create(
   );
   if (!isName(name))
     throw new MusterError('usage', `${name} cannot be a cluster's name. Give it one with --name. ${nameRule}`);
-  expectPrices(session, cloud, written);
+  await expectPrices(session, cloud, written);
   const unchecked: Cluster = {
     id: randomUUID(),
     name,
@@ -107,7 +107,7 @@ async function create(
 }
 
 async function finish(
-  session: Session,
+  session: CommandSession,
   { templateName, name, counts, command, options, update, lease }: Request,
 ): Promise<Result> {
   const cluster = findCluster(session, name);
@@ -129,7 +129,7 @@ async function finish(
   }
   if (update) {
     const { template: edited } = findTemplate(session.config(), origin);
-    expectPrices(session, cluster.cloud, edited);
+    await expectPrices(session, cluster.cloud, edited);
     const { draftUpdate } = await import('./update.ts');
     const proposal = await propose(
       session,

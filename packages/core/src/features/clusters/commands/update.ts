@@ -5,7 +5,7 @@ import { extendedPlan, type PlanOptions } from '../../../engine/plan/extend.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
 import { requireLaunchable } from '../../../engine/plan/launchable.ts';
 import { requireSupported } from '../../../engine/plan/preflight.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { type Cluster, withImagesPinned } from '../../../model/cluster.ts';
 import { hasMachine, nodesOf } from '../../../model/node.ts';
 import type { Draft } from '../../../model/plan.ts';
@@ -16,7 +16,7 @@ import { planUpdate, templateAfter } from '../plan/update.ts';
 
 /** Asks the cloud what an edited template means for a cluster, and plans the way there. */
 export async function draftUpdate(
-  session: Session,
+  session: CommandSession,
   facts: Facts,
   { edited, counts, options }: { edited: Template; counts: readonly CountRequest[]; options: PlanOptions },
 ): Promise<Draft> {
@@ -45,7 +45,7 @@ export async function draftUpdate(
 }
 
 /** Whether the cluster's recovery metadata is of a release that left private values in it. */
-async function isExposed({ clouds }: Session, { id, cloud, template }: Cluster): Promise<boolean> {
+async function isExposed({ clouds }: CommandSession, { id, cloud, template }: Cluster): Promise<boolean> {
   if (!hasPrivateValues(template)) return false;
   const metadata = await (await clouds.open(cloud)).readRecoveryMetadata(id);
   return metadata !== null && hasPrivateValues(metadata.template);

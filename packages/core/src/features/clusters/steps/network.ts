@@ -10,7 +10,7 @@ import { scrubPlans } from '../../../store/scrub.ts';
 
 export async function prepare(run: Run): Promise<void> {
   await followed(run, 'prepare', 'create network', (watch) => run.provider.prepare(run.cluster, watch));
-  run.meter.seeNetwork();
+  await run.meter.seeNetwork();
 }
 
 /** Returns a counter only if machines are left, in which case the network and the record stay. */
@@ -28,9 +28,9 @@ export async function tearDown(run: Run): Promise<ProgressCounter | undefined> {
     if (counter.failed > 0) return counter;
   }
   await followed(run, 'tearDown', 'delete network', (watch) => provider.tearDown(cluster, watch));
-  closeLedger(run, cluster, 'destroyed');
-  store.clusters.delete(cluster.name);
-  store.leases.discard(cluster.id);
-  scrubPlans(store, cluster);
+  await closeLedger(run, cluster, 'destroyed');
+  await store.clusters.delete(cluster.name);
+  await store.leases.delete(cluster.id, 'quick');
+  await scrubPlans(store, cluster);
   return undefined;
 }

@@ -15,8 +15,8 @@ export async function update(run: Run): Promise<void> {
   const editing = await editingOf(run.provider, run.cluster.cloud);
   await dropScratchTags(run);
   await followed(run, 'update', 'update network', (watch) => editing.update(run.cluster, watch));
-  run.meter.seeNetwork();
-  updateRecord(run, ({ updating: _, ...record }) => record);
+  await run.meter.seeNetwork();
+  await updateRecord(run, ({ updating: _, ...record }) => record);
 }
 
 /** Every store reads the tag, also one whose record still has the volume as scratch. */
@@ -36,7 +36,7 @@ async function dropScratchTags(run: Run): Promise<void> {
 export async function retire(run: Run, { pools }: StepOf<'retire'>): Promise<void> {
   const inUse = new Set(nodesOf(run.cluster, await settledListing(run)).map(({ pool }) => pool));
   const stays = ({ name }: { name: string }): boolean => inUse.has(name) || !pools.includes(name);
-  updateRecord(run, (record) => ({
+  await updateRecord(run, (record) => ({
     ...record,
     template: { ...record.template, pools: record.template.pools.filter(stays) },
   }));

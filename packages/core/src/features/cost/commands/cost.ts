@@ -1,4 +1,5 @@
 import { MusterError } from '../../../base/errors.ts';
+import { asyncFlatMap } from '../../../base/promises.ts';
 import { nearest } from '../../../base/suggest.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { noSuchCluster } from '../../../engine/commands/lookup.ts';
@@ -7,7 +8,7 @@ import { parseSince } from '../../../engine/cost/ledger/since.ts';
 import { chargesOf } from '../../../engine/cost/ledger/spending.ts';
 import { askPrices } from '../../../engine/cost/prices/fetch.ts';
 import { pricesOf, whyUnpriced } from '../../../engine/cost/prices/lookup.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { findSites } from '../../../engine/watch/survey.ts';
 import { whyUnusable } from '../../../model/config.ts';
 import type { Good } from '../../../model/money.ts';
@@ -24,17 +25,19 @@ export const cost: Handler = async (session, { args: [name], values, switches })
 
   const period = { since, until: session.clock.now() };
   const records = inUse.flatMap(({ clusters }) => clusters);
-  const { accounts, troubles, isWhole } = readAccounts(session, records, isMeant, period);
+  const { accounts, troubles, isWhole } = await readAccounts(session, records, isMeant, period);
   const unusable = whyUnusable(session.config());
   if (unusable !== null && accounts.length === 0) throw new MusterError('config', unusable);
-  if (name !== undefined && accounts.length === 0 && unreadable.length === 0) throw unknownName(session, name);
+  if (name !== undefined && accounts.length === 0 && unreadable.length === 0) throw await unknownName(session, name);
 
-  const reasons = accounts.flatMap((account) => {
+  const reasons = await asyncFlatMap(accounts, async (account) => {
     const goods = unpricedGoods(account);
-    askPrices(session, account.cloud, goods);
+    await askPrices(session, account.cloud, goods);
     return whyUnpriced(session, account.cloud, goods);
   });
-  const charges = accounts.flatMap((account) => chargesOf(account, pricesOf(session, account.cloud)));
+  const charges = await asyncFlatMap(accounts, async (account) =>
+    chargesOf(account, await pricesOf(session, account.cloud)),
+  );
   const csv = switches.has('csv') ? await import('../report/spending-csv.ts') : null;
   const warnings = [...unreadable.map(({ message }) => message), ...unlisted.flat(), ...troubles, ...new Set(reasons)];
   const report = { ...spendingReport(charges, period), verbatim: csv?.spendingCsv(charges), warnings };
@@ -47,9 +50,9 @@ function unpricedGoods({ intervals }: Account): Good[] {
   return [...new Map(goods.map((good) => [JSON.stringify(good), good])).values()];
 }
 
-function unknownName(session: Session, name: string): MusterError {
+async function unknownName(session: CommandSession, name: string): Promise<MusterError> {
   const now = session.clock.now();
-  const past = readAccounts(session, [], session.sees, { since: now, until: now }).accounts;
+  const past = (await readAccounts(session, [], session.sees, { since: now, until: now })).accounts;
   const meant = nearest(
     name,
     past.map((account) => account.name),

@@ -25,7 +25,7 @@ async function closeAtOnce(run: Run, subjects: StepOf<'close'>['nodes'], counter
       const ids = new Set(members.map(({ id }) => id));
       const working = all.filter((node) => ids.has(node.id) && mayHaveWork(node));
       const drain = drainOf(run.cluster, pool);
-      noteDrained(run, working, true);
+      await noteDrained(run, working, true);
       try {
         if (drain) await (await scheduler(drain)).begin(working);
         members.forEach(() => counter.succeed());

@@ -41,21 +41,21 @@ export function withWanted(record: Cluster, machines: readonly Subject[], wanted
 }
 
 /** Before the scheduler is told, so that a crash hides no drained node. */
-export function noteDrained(run: Run, nodes: readonly { id: string | null }[], closes: boolean): void {
+export async function noteDrained(run: Run, nodes: readonly { id: string | null }[], closes: boolean): Promise<void> {
   const including = (earlier: string[] = []): string[] => [
     ...new Set([...earlier, ...nodes.flatMap(({ id }) => id ?? [])]),
   ];
-  updateRecord(run, (record) => ({
+  await updateRecord(run, (record) => ({
     ...record,
     drained: including(record.drained),
     ...(closes && { closed: including(record.closed) }),
   }));
 }
 
-export function noLongerDrained(run: Run, nodes: readonly { id: string | null }[]): void {
+export async function noLongerDrained(run: Run, nodes: readonly { id: string | null }[]): Promise<void> {
   const ids = new Set(nodes.map(({ id }) => id));
   const without = (earlier: string[] = []): string[] => earlier.filter((id) => !ids.has(id));
-  updateRecord(run, (record) => ({
+  await updateRecord(run, (record) => ({
     ...record,
     drained: without(record.drained),
     ...(record.closed && { closed: without(record.closed) }),

@@ -9,7 +9,7 @@ import { PoolDrain } from './pool-drain.ts';
 /** Removes or powers off machines, each as soon as it has drained. One that does not is put back to work, and fails. */
 export async function depart(run: Run, machines: readonly Subject[], departure: Departure): Promise<void> {
   if (!departure.mode) return go(run, departure.aim, withMachines(machines), departure.sink);
-  if (departure.aim === 'remove') updateRecord(run, (record) => withWanted(record, machines, false));
+  if (departure.aim === 'remove') await updateRecord(run, (record) => withWanted(record, machines, false));
   const nodes = nodesOf(run.cluster, await settledListing(run));
   departure.sink.flush();
   await run.connect(nodes, ({ scheduler }) => {

@@ -107,7 +107,7 @@ export class PoolDrain {
     const isAutoscaled = history.some((entry) => entry.type === 'opened' && entry.actor === actorOf('autoscale'));
     const mostMs = closes ? closingMs[this.#drain.kind] : isAutoscaled ? idleDrainMs : Infinity;
     const timeoutMs = Math.min(drainTimeoutOf(cluster, this.#pool), mostMs);
-    noteDrained(this.#run, [...held], closes);
+    await noteDrained(this.#run, [...held], closes);
 
     const began = clock.now();
     let [begun, heardAt, said] = [false, began, ''];
@@ -164,10 +164,10 @@ export class PoolDrain {
 
   async #keep(nodes: Node[]): Promise<void> {
     if (nodes.length === 0) return;
-    if (this.#departure.aim === 'remove') updateRecord(this.#run, (record) => withWanted(record, nodes, true));
+    if (this.#departure.aim === 'remove') await updateRecord(this.#run, (record) => withWanted(record, nodes, true));
     try {
       await (await this.#open()).undo(nodes);
-      noLongerDrained(this.#run, nodes);
+      await noLongerDrained(this.#run, nodes);
     } catch (error) {
       const message = `${formatNodes(nodes)} may still take no work. ${messageOf(error)} \`muster power on ${this.#run.cluster.name}\` tries again.`;
       this.#run.record({ type: 'warning', message });
@@ -176,7 +176,7 @@ export class PoolDrain {
 
   /** The machines have gone whatever comes of this, so a failure is only a warning. */
   async #forget(gone: readonly Node[]): Promise<void> {
-    noLongerDrained(this.#run, gone);
+    await noLongerDrained(this.#run, gone);
     try {
       await (await this.#open()).forget(gone);
     } catch (error) {

@@ -36,7 +36,7 @@ interface Status extends HubTunnels {
 export const status: Handler = async (session, { args: [name] }) => {
   const hubs =
     name === undefined
-      ? session.store.clusters.intact().filter((record) => hubSettings(record) && session.sees(record.name))
+      ? session.snapshot.clusters.intact().filter((record) => hubSettings(record) && session.sees(record.name))
       : [findCluster(session, name)];
   const found = await Promise.all(hubs.map((hub) => statusOf(session, hub)));
   const faults = found.flatMap(({ hub, fault, routes, tunnels }) => [

@@ -4,7 +4,7 @@ import type { Wiring } from '../../../cloud/wireguard/contract.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import type { Planning } from '../../../engine/plan/extend.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession, Session } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayPool, type Link } from '../../../model/gateway.ts';
 import { hubSettings, rangeOf } from '../../../model/link.ts';
@@ -31,7 +31,7 @@ async function wiringOf(session: Session, { hub, clients }: Members): Promise<Wi
 
 /** Picks a new cluster's range, and refuses one that cannot join its hub. */
 export async function placeCluster(
-  session: Session,
+  session: CommandSession,
   newcomer: Cluster,
   dials: boolean,
 ): Promise<{ template: Template; link?: Link }> {
@@ -39,13 +39,13 @@ export async function placeCluster(
   const { name, cloud, template: asked } = newcomer;
   await requireGatewaySupport(cloud, asked);
   const gateway = gatewayOf(asked);
-  const shunned = store.clusters.intact().map(rangeOf);
+  const shunned = session.snapshot.clusters.intact().map(rangeOf);
   if (gateway?.role !== 'client')
     return { template: withFreeRange(asked, gateway ? [gateway.peerRange] : [], shunned) };
 
   if (gateway.hub === name)
     throw new MusterError('usage', `${name} cannot join itself. Give it another name with --name.`);
-  const members = membersOf(store, findCluster(session, gateway.hub));
+  const members = await membersOf(store, findCluster(session, gateway.hub));
   const { hub } = members;
   if (definitionOf(cloud.provider).simulated !== definitionOf(hub.cloud.provider).simulated)
     throw new MusterError('refused', `${name} cannot join ${hub.name}, since only one of the two is simulated.`);
@@ -69,14 +69,14 @@ export async function withGateway(bare: Draft, { session, facts, options }: Plan
   const steps = draft.stages.flat();
   const links = steps.some(({ kind }) => kind === 'link');
   const needsHub = links && (linking.checks === 'always' || steps.some(launchesGateway));
-  const hub = needsHub ? requireHubOf(store, cluster) : hubOf(store, cluster);
+  const hub = needsHub ? await requireHubOf(store, cluster) : await hubOf(store, cluster);
   if (!hub && !links) return draft;
   // A gateway keeps its wiring, so a client can be powered and resized from a store that lacks its hub.
   if (!hub) return { ...bare, notes: [...bare.notes, 'Its hub is not in this store, so its tunnel is not checked.'] };
 
   // A new cluster's hub was looked at when its range was picked.
-  if (store.clusters.get(cluster.name)) await requireHubRunning(session, draft);
-  const members = membersOf(store, hub);
+  if (session.snapshot.clusters.get(cluster.name)) await requireHubRunning(session, draft);
+  const members = await membersOf(store, hub);
   const isHub = hubSettings(cluster) !== undefined;
   const ends = steps.some((step) => step.kind === 'remove' && step.pool === gatewayPool);
   const present = isHub && ends && linking.setup ? await wiringOf(session, members) : null;

@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { overlap } from '../../../base/cidr.ts';
 import { isTransient, MusterError, toFault } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
@@ -51,17 +50,18 @@ export class HubTunnelSync {
   /** Waits for its turn, and only then reads who the members are. */
   static async hold<T>(run: Run, work: (sync: HubTunnelSync) => Promise<T>): Promise<T> {
     const { store, signal } = run;
-    const { id, name } = requireHubOf(store, run.cluster);
-    let fd = await store.lockShared(id, 2000);
-    if (fd === null) run.record({ type: 'warning', message: `Waiting for another change of the tunnels of ${name}.` });
-    while (fd === null) {
+    const { id, name } = await requireHubOf(store, run.cluster);
+    let lock = await store.lockShared(id, 2000);
+    if (lock === null)
+      run.record({ type: 'warning', message: `Waiting for another change of the tunnels of ${name}.` });
+    while (lock === null) {
       signal.throwIfAborted();
-      fd = await store.lockShared(id, 500);
+      lock = await store.lockShared(id, 500);
     }
     try {
-      return await work(new HubTunnelSync(run, membersOf(store, requireHubOf(store, run.cluster))));
+      return await work(new HubTunnelSync(run, await membersOf(store, await requireHubOf(store, run.cluster))));
     } finally {
-      closeSync(fd);
+      await lock.release();
     }
   }
 
@@ -129,7 +129,7 @@ export class HubTunnelSync {
     );
     const routed = hubRanges(members, spokes);
     await this.#route(gatewayHost, routed);
-    this.#forgetDeparted();
+    await this.#forgetDeparted();
     const endpoint = `${gatewayHost.address}:${members.settings.port}`;
     return { spokes, routed, wired: { publicKey, endpoint, machineId: gatewayHost.node.id, handshakes } };
   }
@@ -180,10 +180,10 @@ export class HubTunnelSync {
     return retry({ clock: run.clock, signal: run.signal, pauseMs, attempts: mostTries }, route, isRetryable);
   }
 
-  #forgetDeparted(): void {
+  async #forgetDeparted(): Promise<void> {
     const { store } = this.#run;
-    const recorded = new Set(store.clusters.intact().map(({ id }) => id));
-    for (const id of this.members.departed.keys()) if (!recorded.has(id)) departures(store).delete(id);
+    const recorded = new Set((await store.clusters.snapshot()).intact().map(({ id }) => id));
+    for (const id of this.members.departed.keys()) if (!recorded.has(id)) await departures(store).delete(id);
   }
 }
 

@@ -28,7 +28,7 @@ export async function link(run: Run, step: Step): Promise<ProgressCounter[]> {
     await lostNodes(run, [gatewayPool]);
     const nodes = nodesOf(run.cluster, await settledListing(run));
     const gatewayHost = requireGatewayNode(await gatewayNodeAmong(run.cluster, run.provider, nodes), run.cluster);
-    if (step.tunnels) note(run, { joined: false });
+    if (step.tunnels) await note(run, { joined: false });
     const attempt = (): Promise<Linked> => (isHub ? linkHub(run, step) : linkClient(run, step, gatewayHost));
     const { synced, state } = await (step.rebooted ? attempt().catch(attempt) : attempt());
     counter.succeed();
@@ -43,8 +43,8 @@ export async function link(run: Run, step: Step): Promise<ProgressCounter[]> {
   }
 }
 
-function note(run: Run, news: Partial<Link>): void {
-  updateRecord(run, (record) => ({ ...record, link: { joined: false, ...record.link, ...news } }));
+async function note(run: Run, news: Partial<Link>): Promise<void> {
+  await updateRecord(run, (record) => ({ ...record, link: { joined: false, ...record.link, ...news } }));
 }
 
 /** A first boot may take minutes, for which the hub is not held. */
@@ -54,7 +54,7 @@ async function awaitKey(run: Run, gatewayHost: GatewayNode): Promise<void> {
   const { publicKey } = await withTunnels(gatewayHost, { ...tunnelAccessOf(run), booting }, (tunnels) =>
     tunnels.status(),
   );
-  note(run, { machineId: gatewayHost.node.id, publicKey });
+  await note(run, { machineId: gatewayHost.node.id, publicKey });
 }
 
 interface Linked {
@@ -68,8 +68,8 @@ async function linkHub(run: Run, { tunnels, tell, show }: Step): Promise<Linked>
     const state = await (tunnels ? sync.wireHub(show) : sync.routeHub());
     if (state.wired) {
       const { endpoint } = state.wired;
-      updateRecord(run, (record) => (record.vpn ? { ...record, vpn: { ...record.vpn, revoked: [] } } : record));
-      note(run, { endpoint, joined: true });
+      await updateRecord(run, (record) => (record.vpn ? { ...record, vpn: { ...record.vpn, revoked: [] } } : record));
+      await note(run, { endpoint, joined: true });
       run.epilogue.set('link', configOf(sync.members, state, show) ?? `Its gateway listens at ${endpoint}.`);
     }
     return { state, synced: await syncClients(run, tell, sync, state) };
@@ -84,11 +84,11 @@ function configOf(members: Members, { spokes, wired }: HubState, name: string | 
 }
 
 async function linkClient(run: Run, { tunnels, tell }: Step, gatewayHost: GatewayNode): Promise<Linked> {
-  const hub = requireHubOf(run.store, run.cluster);
-  note(run, { hubId: hub.id });
-  departures(run.store).delete(run.cluster.id);
+  const hub = await requireHubOf(run.store, run.cluster);
+  await note(run, { hubId: hub.id });
+  await departures(run.store).delete(run.cluster.id);
   if (tunnels) await awaitKey(run, gatewayHost);
-  while (isStarting(run.store, hub)) await run.clock.sleep(1000, run.signal);
+  while (await isStarting(run.store, hub)) await run.clock.sleep(1000, run.signal);
   const linked = await HubTunnelSync.hold(run, async (sync) => {
     const state = await (tunnels ? sync.wireHub(run.cluster.name) : sync.routeHub()).catch(blaming(hub.name));
     await sync.routeClient(gatewayHost, state);
@@ -97,7 +97,7 @@ async function linkClient(run: Run, { tunnels, tell }: Step, gatewayHost: Gatewa
   });
   if (!tunnels) return linked;
   await awaitHandshake(run, gatewayHost, linked.state);
-  note(run, { joined: true });
+  await note(run, { joined: true });
   run.epilogue.set('link', `It has shaken hands with ${hub.name}.`);
   return linked;
 }

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { messageOf, MusterError } from '../../../base/errors.ts';
-import { allEnded } from '../../../base/promises.ts';
+import { allEnded, asyncFilter } from '../../../base/promises.ts';
 import { formatDuration, listed, plural } from '../../../base/wording.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import type { Run } from '../../../engine/runner/run.ts';
@@ -33,7 +33,10 @@ export async function syncClients(
   const { clients, settings } = sync.members;
   if (when === 'never' || (when === 'shared' && !settings.clientToClient))
     return { wired: [], untold: new Map(), total: 0 };
-  const others = clients.filter((client) => client.id !== run.cluster.id && !willCatchUp(run.store, client));
+  const others = await asyncFilter(
+    clients,
+    async (client) => client.id !== run.cluster.id && !(await willCatchUp(run.store, client)),
+  );
   const synced: SyncedClients = { wired: [], untold: new Map(), total: others.length };
   const off: string[] = [];
   const tell = async (client: Cluster): Promise<void> => {

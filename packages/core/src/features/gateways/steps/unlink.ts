@@ -9,7 +9,7 @@ import { countSynced, syncClients } from './sync-clients.ts';
 /** Notes the departure before anything else, since the cluster's record is being deleted beside it. */
 export async function unlink(run: Run): Promise<ProgressCounter[]> {
   const { cluster, store, signal } = run;
-  const hub = hubOf(store, cluster);
+  const hub = await hubOf(store, cluster);
   const warn = (message: string): [] => {
     run.record({ type: 'warning', message });
     run.epilogue.set('link', message);
@@ -17,10 +17,10 @@ export async function unlink(run: Run): Promise<ProgressCounter[]> {
   };
   if (!hub) return warn(`Its hub is not in this store. Where it is, run \`muster vpn rm HUB ${cluster.name}\`.`);
   if (hub.id === cluster.id) {
-    for (const id of membersOf(store, hub).departed.keys()) departures(store).delete(id);
+    for (const id of (await membersOf(store, hub)).departed.keys()) await departures(store).delete(id);
     return [];
   }
-  departures(store).put(cluster.id, { hubId: hub.id, range: rangeOf(cluster) });
+  await departures(store).put(cluster.id, { hubId: hub.id, range: rangeOf(cluster) });
   const wasWired = cluster.link?.publicKey !== undefined || cluster.adoptedFrom !== undefined;
   try {
     return await HubTunnelSync.hold(run, async (sync) => {

@@ -30,7 +30,10 @@ interface Watched {
 
 /** The tunnels of each hub in the store, live. With no hub, it asks nobody. */
 export function watchTunnels(session: Session): Observable<HubTunnels[]> {
-  const readings = timer(0, tickMs).pipe(map(hubsReader(session)), shareReplay({ bufferSize: 1, refCount: true }));
+  const readings = timer(0, tickMs).pipe(
+    exhaustMap(hubsReader(session)),
+    shareReplay({ bufferSize: 1, refCount: true }),
+  );
   const idsOf = (hubs: Watched[]): string => hubs.map(({ hub }) => hub.id).join();
   return readings.pipe(
     distinctUntilChanged((a, b) => idsOf(a) === idsOf(b)),
@@ -44,13 +47,13 @@ export function watchTunnels(session: Session): Observable<HubTunnels[]> {
   );
 }
 
-function hubsReader({ store, sees }: Session): () => Watched[] {
+function hubsReader({ store, sees }: Session): () => Promise<Watched[]> {
   let seen: string | undefined;
   let hubs: Watched[] = [];
-  return () => {
-    const version = store.version();
+  return async () => {
+    const version = await store.version();
     if (version === seen) return hubs;
-    const records = store.clusters.intact();
+    const records = (await store.clusters.snapshot()).intact();
     seen = version;
     hubs = records
       .filter((hub) => hubSettings(hub) && sees(hub.name) && (hub.link?.publicKey ?? hub.adoptedFrom))

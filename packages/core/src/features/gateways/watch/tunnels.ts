@@ -43,7 +43,7 @@ export async function askHub(
 ): Promise<Answer> {
   const { store, clock, clouds } = session;
   const hub = withCurrentCloud(record, session.config().clouds);
-  const members = membersOf(store, hub);
+  const members = await membersOf(store, hub);
   let gatewayHost: GatewayNode | null = null;
   try {
     gatewayHost = requireGatewayNode(await findGatewayNode(clouds, hub), hub);

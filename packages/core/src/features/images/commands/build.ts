@@ -49,7 +49,7 @@ async function fromTemplate(session: Session, input: Input, name: string, comman
   const { adoptedFrom: _, ...bare } = site.cluster;
   const cluster = { ...bare, template, ...checked, createdBy: session.actor };
   return offered(
-    proposeMaking(session, { ...site, cluster }, { name, command, baked: bakedBy(recipe, cluster) }, (making) =>
+    await proposeMaking(session, { ...site, cluster }, { name, command, baked: bakedBy(recipe, cluster) }, (making) =>
       planBuild(making, recipe, simulated, [...notes, ...checks]),
     ),
   );

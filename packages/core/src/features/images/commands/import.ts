@@ -6,7 +6,7 @@ import type { Handler, Input, Result } from '../../../engine/commands/command.ts
 import { lineOf, valueOf } from '../../../engine/commands/line.ts';
 import { findCloud } from '../../../engine/commands/lookup.ts';
 import { offered } from '../../../engine/commands/results.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { bootSchema } from '../../../model/image.ts';
 import type { Step } from '../../../model/plan.ts';
 import { inspectDisk } from '../disk/open.ts';
@@ -46,13 +46,13 @@ interface Wish extends Importing {
   command: string;
 }
 
-export async function proposeImport(session: Session, { values }: Input, wish: Wish): Promise<Result> {
+export async function proposeImport(session: CommandSession, { values }: Input, wish: Wish): Promise<Result> {
   const { name, command, source, bytes, boot } = wish;
   const site = await openSite(session, findCloud(session, values.get('cloud'), command), name);
   await site.imaging.check(bytes);
   const isSame = (step: Step): boolean =>
     step.kind === 'importImage' && isDeepStrictEqual([step.source, step.boot], [source, boot]);
   return offered(
-    proposeMaking(session, site, { name, baked: [], command, isSame }, (making) => planImport(making, wish)),
+    await proposeMaking(session, site, { name, baked: [], command, isSame }, (making) => planImport(making, wish)),
   );
 }

@@ -2,11 +2,16 @@ import { resolve } from 'node:path';
 import { gigabytes, wholeNumber } from '../../../cloud/config/values.ts';
 import type { Input, Result } from '../../../engine/commands/command.ts';
 import { valueOf } from '../../../engine/commands/line.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { checkInstall } from '../kickstart/install.ts';
 import { proposeImport } from './import.ts';
 
-export async function fromKickstart(session: Session, input: Input, name: string, command: string): Promise<Result> {
+export async function fromKickstart(
+  session: CommandSession,
+  input: Input,
+  name: string,
+  command: string,
+): Promise<Result> {
   const diskGb = valueOf(input, 'disk', gigabytes) ?? 10;
   const memoryMb = valueOf(input, 'memory', wholeNumber('an amount of memory, in MB', 128, 1_048_576)) ?? 4096;
   const files = {

@@ -32,22 +32,22 @@ export async function openSite({ clouds, store }: Session, cloud: Cloud, name: s
     imaging,
     cluster: recordOf({ id: randomUUID(), name: lock, machines: [], networks: [] }, cloud, account, null),
     images: named(await imaging.list(), name),
-    earlier: store.operationIds().flatMap((id) => (store.clusterOf(id) === lock ? (store.plans.get(id) ?? []) : [])),
+    earlier: await store.plans.getMany(await store.operationIdsOf((cluster) => cluster === lock)),
   };
 }
 
 /** Carries on with the last operation on the name if it broke off, and `isSame` knows its step. Else `plan` starts anew. */
-export function proposeMaking(
+export async function proposeMaking(
   { store }: Session,
   { cluster, images, earlier }: ImageSite,
   wish: { name: string; baked: string[]; command: string; isSame?: (step: Step) => boolean },
   plan: (making: Making) => Draft,
-): Proposal {
+): Promise<Proposal> {
   const { name, baked, command, isSame = () => false } = wish;
   const [last] = earlier;
   const canGoOn =
     last?.image?.name === name &&
-    store.operation(last.id)?.state !== 'succeeded' &&
+    (await store.operation(last.id))?.state !== 'succeeded' &&
     isSameCloud(last.cluster.cloud, cluster.cloud) &&
     last.stages.flat().some(isSame) &&
     images.every(({ key, state }) => key === last.image?.key && state !== 'failed');

@@ -22,9 +22,9 @@ export function sweeping(handler: Handler): Handler {
   };
 }
 
-function sweep(session: Session, spared: readonly string[]): Promise<string[]> {
-  sweepScratch(session.store);
-  const names = abandonedBuilders(session.store).filter((name) => session.sees(name) && !spared.includes(name));
+async function sweep(session: Session, spared: readonly string[]): Promise<string[]> {
+  await sweepScratch(session.store);
+  const names = (await abandonedBuilders(session.store)).filter((name) => session.sees(name) && !spared.includes(name));
   return Promise.all(
     names.map((name) =>
       removeBuilder(session, name).then(

@@ -2,19 +2,19 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { findRecord } from '../../../engine/commands/lookup.ts';
 import { toProposal } from '../../../engine/plan/propose.ts';
 import { formatTerm } from '../../../model/lease.ts';
-import { leaseOf } from '../../../store/leases.ts';
+import { leaseOf } from '../../../store/snapshot.ts';
 import { planExtension } from '../plan/lease.ts';
 import { requireTerm } from '../request.ts';
 import { noteTooLate } from '../start.ts';
 
 /** From the store alone, so that it works on a busy cluster and on a cloud that does not answer. */
 export const extend: Handler = async (session, { args: [name = '', time = ''] }) => {
-  const { store, clock } = session;
+  const { clock } = session;
   const cluster = findRecord(session, name);
   const byMs = requireTerm(time);
-  const lease = leaseOf(store, cluster);
+  const lease = leaseOf(session.snapshot, cluster);
   const draft = planExtension(cluster, lease, byMs, clock.now());
-  const notes = noteTooLate(session, cluster, lease);
+  const notes = await noteTooLate(session, cluster, lease);
   const proposal = toProposal({ ...draft, notes }, `extend ${name} ${formatTerm(byMs)}`, null);
   return { kind: 'proposals', proposals: [proposal], warnings: [] };
 };

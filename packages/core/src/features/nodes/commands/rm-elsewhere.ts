@@ -1,7 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { printable, shortId } from '../../../base/wording.ts';
 import { listStacks } from '../../../cloud/stack-listing.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession, Session } from '../../../engine/session.ts';
 import { findSites, type Site } from '../../../engine/watch/survey.ts';
 import { recordedNames, unrecordedStacks } from '../../../engine/watch/unadopted.ts';
 import type { Machine } from '../../../model/inventory.ts';
@@ -16,7 +16,7 @@ export interface Located {
   owner: { name: string; isStack: boolean; isRecorded: boolean };
 }
 
-export async function listEverywhere(session: Session): Promise<Located[]> {
+export async function listEverywhere(session: CommandSession): Promise<Located[]> {
   const all = await Promise.all(findSites(session).sites.map((site) => listSite(session, site)));
   return all.flat().filter(({ owner }) => session.sees(owner.name));
 }
@@ -27,7 +27,7 @@ async function listSite(session: Session, site: Site): Promise<Located[]> {
   const [{ machines }, strangers] = await Promise.all([clouds.survey(cloud), unrecordedStacks(session, site)]);
   const stacks = [...site.clusters.filter(({ stack }) => stack), ...strangers];
   const ofStacks = stacks.length > 0 ? (await listStacks(await clouds.stacks(cloud), stacks)).machines : [];
-  const recorded = recordedNames(store);
+  const recorded = recordedNames(await store.snapshot());
   return [...machines, ...ofStacks].map((machine) => {
     const { clusterId, clusterName = clusterId } = machine;
     const stack = stacks.find(({ id }) => id === clusterId);

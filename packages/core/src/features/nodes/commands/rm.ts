@@ -1,12 +1,15 @@
 import { MusterError } from '../../../base/errors.ts';
+import { asyncFilter } from '../../../base/promises.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster, findTargets, noSuchCluster } from '../../../engine/commands/lookup.ts';
 import { findApplied, removesNode } from '../../../engine/commands/removed.ts';
 import { noPlans } from '../../../engine/commands/results.ts';
 import { planOptionsOf } from '../../../engine/plan/extend.ts';
 import { proposeExtended } from '../../../engine/plan/propose.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { surveyClusters } from '../../../engine/watch/survey.ts';
+import { type Cluster } from '../../../model/cluster.ts';
+import { nodeName } from '../../../model/names.ts';
 import { formatTarget, isMeant, type Target } from '../../../model/target.ts';
 import { planRm } from '../plan/rm.ts';
 import { isElsewhere, listEverywhere, type Located, meantBy } from './rm-elsewhere.ts';
@@ -14,34 +17,48 @@ import { isElsewhere, listEverywhere, type Located, meantBy } from './rm-elsewhe
 export const rm: Handler = async (session, { args, switches }) => {
   const { words, unmatched } = await qualified(session, args);
   const everywhere = unmatched.length > 0 ? await listEverywhere(session) : [];
-  const notes = unmatched.map((word) => `${requireGone(session, word, everywhere)}/${word} is gone already.`);
+  const notes = await Promise.all(
+    unmatched.map(async (word) => `${await requireGone(session, word, everywhere)}/${word} is gone already.`),
+  );
   if (words.length === 0) return noPlans(notes.join('\n'));
-  const proposals = findTargets(session, words).map(({ cluster: { name, id }, targets }) =>
-    proposeExtended(
+  const proposals = findTargets(session, words).map(async ({ cluster, targets }) => {
+    const removed = await removedEarlier(session, cluster, targets);
+    return proposeExtended(
       session,
-      findCluster(session, name),
+      findCluster(session, cluster.name),
       `rm ${targets.map(formatTarget).join(' ')}`,
       planOptionsOf(switches, false),
-      (facts) =>
-        planRm(
-          facts,
-          targets,
-          (word) => !!findApplied(session, (plan) => plan.cluster.id === id && removesNode(plan, word)),
-        ),
+      (facts) => planRm(facts, targets, (word) => removed.includes(word)),
     ).catch(async (error: unknown) => {
       const isOfWord = error instanceof MusterError && error.kind === 'usage';
-      throw (isOfWord && (await underWrongCluster(session, id, targets))) || error;
-    }),
-  );
+      throw (isOfWord && (await underWrongCluster(session, cluster.id, targets))) || error;
+    });
+  });
   return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: notes };
 };
 
+/** The words that meant a node which an earlier operation removed. Those that the record knows need no search. */
+function removedEarlier(
+  session: CommandSession,
+  { id, template, wanted }: Cluster,
+  targets: readonly Target[],
+): Promise<string[]> {
+  const known = new Set([
+    ...template.pools.map(({ name }) => name),
+    ...wanted.map(({ pool, number }) => nodeName(pool, number)),
+  ]);
+  return asyncFilter(
+    targets.flatMap(({ name }) => (name === null || known.has(name) ? [] : name)),
+    async (word) => !!(await findApplied(session, (plan) => plan.cluster.id === id && removesNode(plan, word))),
+  );
+}
+
 /** Returns the name of the cluster that had the node. */
-function requireGone(session: Session, word: string, everywhere: readonly Located[]): string {
+async function requireGone(session: CommandSession, word: string, everywhere: readonly Located[]): Promise<string> {
   const meant = meantBy(word, everywhere);
   const alive = meant.find(({ machine }) => machine.state !== 'gone');
   if (alive) throw isElsewhere(word, alive);
-  const owner = meant[0]?.owner.name ?? findApplied(session, (plan) => removesNode(plan, word))?.cluster.name;
+  const owner = meant[0]?.owner.name ?? (await findApplied(session, (plan) => removesNode(plan, word)))?.cluster.name;
   if (owner !== undefined) return owner;
   // Shaped like no node's name, id or address, it is more likely a cluster's name mistyped.
   if (!/^[\d.]+$|\d{3}$|-[\da-f]{6,}$/i.test(word)) throw noSuchCluster(session, word);
@@ -53,7 +70,11 @@ function requireGone(session: Session, word: string, everywhere: readonly Locate
 }
 
 /** Only explains a refusal, so a listing that fails leaves that as it was. */
-async function underWrongCluster(session: Session, id: string, targets: readonly Target[]): Promise<Error | null> {
+async function underWrongCluster(
+  session: CommandSession,
+  id: string,
+  targets: readonly Target[],
+): Promise<Error | null> {
   const words = targets.flatMap(({ name }) => (name !== null && /^\d+$|-/.test(name) ? [name] : []));
   const everywhere = words.length > 0 ? await listEverywhere(session).catch(() => []) : [];
   for (const word of words) {
@@ -64,9 +85,12 @@ async function underWrongCluster(session: Session, id: string, targets: readonly
 }
 
 /** Finds the cluster of each node that is given without one. */
-async function qualified(session: Session, args: readonly string[]): Promise<{ words: string[]; unmatched: string[] }> {
+async function qualified(
+  session: CommandSession,
+  args: readonly string[],
+): Promise<{ words: string[]; unmatched: string[] }> {
   const isBare = (word: string): boolean =>
-    word.startsWith('/') || (!word.includes('/') && !(session.sees(word) && session.store.clusters.get(word)));
+    word.startsWith('/') || (!word.includes('/') && !(session.sees(word) && session.snapshot.clusters.get(word)));
   if (!args.some(isBare)) return { words: [...args], unmatched: [] };
 
   const clouds = await surveyClusters(session);

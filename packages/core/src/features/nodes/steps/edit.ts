@@ -36,7 +36,7 @@ export async function relabel(run: Run, { nodes, own }: StepOf<'relabel'>): Prom
       const tags = done.get(nodeName(node.pool, node.number));
       return tags ? { ...node, tags: { ...node.tags, ...tags } } : node;
     };
-    if (own) updateRecord(run, (record) => ({ ...record, wanted: record.wanted.map(withTags) }));
+    if (own) await updateRecord(run, (record) => ({ ...record, wanted: record.wanted.map(withTags) }));
   }
   return counter;
 }
@@ -64,10 +64,10 @@ export async function rename(run: Run, { nodes, name, drain }: StepOf<'rename'>)
     const failure = await label(run, node.id, { name, tags: {} });
     if (failure !== null) {
       // It has left its scheduler, and joins again as a new node would.
-      if (drain) updateRecord(run, (record) => updateNode(record, node, (wanted) => wanted));
+      if (drain) await updateRecord(run, (record) => updateNode(record, node, (wanted) => wanted));
       counter.fail(node, drain ? `${failure}\nIt takes no work until \`muster setup ${run.cluster.name}\`.` : failure);
     } else
-      updateRecord(run, (record) =>
+      await updateRecord(run, (record) =>
         updateNode(record, node, ({ name: _, ...rest }) =>
           name === nodeName(node.pool, node.number) ? rest : { ...rest, name },
         ),

@@ -73,7 +73,7 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     await request(rest);
   });
   labeller.finish();
-  if (counter.failed === 0) forgetLastIps(run, pool, new Set(numbers));
+  if (counter.failed === 0) await forgetLastIps(run, pool, new Set(numbers));
   else await noteNeverRan(run, pool, new Set(vacant), booted);
   return counter;
 }
@@ -99,17 +99,17 @@ async function noteNeverRan(
     node.pool === pool && made.has(node.number) && failed.has(id) && !booted.has(id) ? id : [],
   );
   if (ids.length === 0) return;
-  updateRecord(run, (record) => ({
+  await updateRecord(run, (record) => ({
     ...record,
     neverRan: [...(record.neverRan ?? []).filter((id) => failed.has(id)), ...ids],
   }));
 }
 
-function forgetLastIps(run: Run, pool: string, numbers: ReadonlySet<number>): void {
+async function forgetLastIps(run: Run, pool: string, numbers: ReadonlySet<number>): Promise<void> {
   const isBack = (node: Wanted): boolean => node.pool === pool && numbers.has(node.number) && node.lastIp !== undefined;
   if (!run.cluster.wanted.some(isBack)) return;
   const bare = ({ lastIp: _, ...node }: Wanted): Wanted => node;
-  updateRecord(run, (record) => ({
+  await updateRecord(run, (record) => ({
     ...record,
     wanted: record.wanted.map((node) => (isBack(node) ? bare(node) : node)),
   }));

@@ -39,8 +39,8 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCo
     else if (action === 'off') counter.succeed();
     else counter.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
   }
-  if (action === 'on') forgetNeverRan(run, machines);
-  if (removes) markOff(run, nodes);
+  if (action === 'on') await forgetNeverRan(run, machines);
+  if (removes) await markOff(run, nodes);
   if (action === 'off')
     await depart(run, machines, { aim: removes ? 'remove' : 'off', mode: drain, closes, sink: counter });
   else await waitForState(run, action, machines, counter);
@@ -54,9 +54,9 @@ async function lapsedSincePlanning(run: Run, { action, already = [] }: StepOf<'p
 }
 
 /** Before the call, so that a node is never taken for missing once its machine has gone. */
-function markOff(run: Run, nodes: StepOf<'power'>['nodes']): void {
+async function markOff(run: Run, nodes: StepOf<'power'>['nodes']): Promise<void> {
   const places = new Set(nodes.map(placeOf));
-  updateRecord(run, (record) => ({
+  await updateRecord(run, (record) => ({
     ...record,
     wanted: record.wanted.map((node) => (places.has(placeOf(node)) ? { ...node, off: true } : node)),
   }));
@@ -69,14 +69,14 @@ export async function unmarkOff(run: Run, stage: readonly Step[]): Promise<void>
   const machines = machinesByName(await run.poller.current());
   const unmarked = ({ off, ...node }: Wanted): Wanted =>
     off && (machines.get(placeOf(node))?.state ?? 'deleting') === 'deleting' ? { ...node, off } : node;
-  updateRecord(run, (record) => ({ ...record, wanted: record.wanted.map(unmarked) }));
+  await updateRecord(run, (record) => ({ ...record, wanted: record.wanted.map(unmarked) }));
 }
 
 /** Before the call, since a machine may run whatever becomes of this runner. */
-function forgetNeverRan(run: Run, machines: readonly TrackedMachine[]): void {
+async function forgetNeverRan(run: Run, machines: readonly TrackedMachine[]): Promise<void> {
   const ids = new Set(machines.map(({ id }) => id));
   if (run.cluster.neverRan?.some((id) => ids.has(id)))
-    updateRecord(run, (record) => ({ ...record, neverRan: record.neverRan?.filter((id) => !ids.has(id)) }));
+    await updateRecord(run, (record) => ({ ...record, neverRan: record.neverRan?.filter((id) => !ids.has(id)) }));
 }
 
 /** The cloud does not show who has been rebooted, so a resumed reboot asks the journal. */

@@ -31,7 +31,7 @@ export async function resize(run: Run, { nodes, size, drain }: StepOf<'resize'>)
       const failure = isRunning ? null : await change(run, node);
       open.delete(node);
       if (failure === null) {
-        noteSize(run, node, size);
+        await noteSize(run, node, size);
         counter.succeed();
       } else counter.fail(node, failure);
       counter.flush();
@@ -61,9 +61,9 @@ export async function resize(run: Run, { nodes, size, drain }: StepOf<'resize'>)
   return counter;
 }
 
-function noteSize(run: Run, node: Subject, size: string): void {
+async function noteSize(run: Run, node: Subject, size: string): Promise<void> {
   const isUsual = run.cluster.resolution.pools.some(({ name, types }) => name === node.pool && types[0] === node.to);
-  updateRecord(run, (record) =>
+  await updateRecord(run, (record) =>
     updateNode(record, node, ({ sized: _, ...rest }) => (isUsual ? rest : { ...rest, sized: { size, type: node.to } })),
   );
 }
@@ -81,7 +81,7 @@ async function bringBack(run: Run, nodes: readonly Subject[], size: string): Pro
     const { type, state } = byId(await run.poller.current()).get(node.id) ?? {};
     const isThrough = node.running && type === node.to && state === 'running';
     const failure = isThrough ? null : await change(run, node);
-    if (failure === null) noteSize(run, node, size);
+    if (failure === null) await noteSize(run, node, size);
     return failure ?? `It has its new size, and is ${node.running ? 'running' : 'stopped'}.`;
   };
   const limit = pLimit(atOnce);

@@ -6,12 +6,12 @@ import { requireFresh } from '../../../engine/start.ts';
 import { requireSameLease } from '../../leases/index.ts';
 
 export const apply: Handler = async (session, { args: [id = ''] }) => {
-  const recordChange = session.store.recordChanges.get(id);
+  const recordChange = await session.store.recordChanges.get(id);
   if (recordChange && session.sees(recordChange.name)) {
     requireUnchanged(session, recordChange);
     return { kind: 'amendment', recordChange };
   }
-  const plan = session.store.plans.get(id);
+  const plan = await session.store.plans.get(id);
   if (!plan || !session.sees(plan.cluster.name)) {
     throw new MusterError(
       'usage',
@@ -19,8 +19,8 @@ export const apply: Handler = async (session, { args: [id = ''] }) => {
     );
   }
   if (plan.lease?.kind === 'extend') return { kind: 'proposals', proposals: [{ plan, resume: false }], warnings: [] };
-  requireIdle(session, session.store.clusters.get(plan.cluster.name) ?? plan.cluster);
+  await requireIdle(session, session.snapshot.clusters.get(plan.cluster.name) ?? plan.cluster);
   const recent = (await requireFresh(session, plan)) ?? undefined;
-  requireSameLease(session, { plan, resume: false });
+  await requireSameLease(session, { plan, resume: false });
   return { kind: 'proposals', proposals: [{ plan, resume: false, recent }], warnings: [] };
 };

@@ -21,12 +21,12 @@ function answer(operation: Operation, text: string, outcome: Report['outcome'] =
 export const cancel: Handler = async (session, input) => {
   const [id = ''] = input.args;
   const waitMs = limitsOf(input).timeoutMs ?? patienceMs;
-  const found = findOperation(session, id);
+  const found = await findOperation(session, id);
   if (found.state !== 'running')
     return answer(found, `Operation ${id} is not running (${found.state}). There is nothing to cancel.`);
   if (input.switches.has('plan')) return answer(found, `This would stop ${found.actor}'s \`${found.command}\`.`);
 
-  requestStop(session, id, 'cancelled');
+  await requestStop(session, id, 'cancelled');
   if (input.switches.has('detach')) return answer(found, `Asked operation ${id} to stop.`);
   const { operation } = await lastValueFrom(followOperation(session, id).pipe(takeUntil(timer(waitMs))), {
     defaultValue: { operation: found },

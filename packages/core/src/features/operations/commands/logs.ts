@@ -3,8 +3,8 @@ import { findOperation } from '../../../engine/commands/lookup.ts';
 import { logReport } from '../../../engine/report/operation.ts';
 
 export const logs: Handler = async (session, { args: [id = ''], switches }) => {
-  const found = findOperation(session, id);
+  const found = await findOperation(session, id);
   if (switches.has('follow')) return { kind: 'follow', id };
   const reader = session.store.journalReader(id);
-  return { kind: 'report', report: logReport(reader.read() ?? found, reader.entries) };
+  return { kind: 'report', report: logReport((await reader.read()) ?? found, reader.entries) };
 };

@@ -12,10 +12,10 @@ const mostListed = 100;
 export const ops: Handler = async (session, { args: [cluster], switches }) => {
   const { store, sees, clock } = session;
   const operations: Operation[] = [];
-  for (const id of store.operationIds()) {
+  for (const id of await store.operationIds()) {
     if (operations.length === mostListed && !switches.has('all')) break;
-    if (cluster !== undefined && store.clusterOf(id) !== cluster) continue;
-    const operation = readOrSkip(store.journalReader(id));
+    if (cluster !== undefined && (await store.clusterOf(id)) !== cluster) continue;
+    const operation = await readOrSkip(store.journalReader(id));
     if (operation && sees(operation.cluster)) operations.push(operation);
   }
   // A cluster that has been destroyed still has its history.

@@ -5,12 +5,12 @@ import { requireIdle } from '../../../engine/plan/propose.ts';
 import { requireResumable } from '../../../engine/start.ts';
 import { hasEnded } from '../../../model/lease.ts';
 import { startsNodes } from '../../../model/plan.ts';
-import { leaseOf } from '../../../store/leases.ts';
+import { leaseOf } from '../../../store/snapshot.ts';
 import { requireSameLease } from '../../leases/index.ts';
 
 export const resume: Handler = async (session, { args: [id = ''] }) => {
-  const operation = findOperation(session, id);
-  const plan = session.store.plans.get(id);
+  const operation = await findOperation(session, id);
+  const plan = await session.store.plans.get(id);
   if (!plan)
     throw new MusterError('store', `The plan of operation ${id} is gone. Run \`muster ${operation.command}\` again.`);
   if (operation.state === 'succeeded') {
@@ -25,12 +25,12 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
     };
     return { kind: 'proposals', proposals: [{ plan: done, resume: true }], warnings: [] };
   }
-  const cluster = session.store.clusters.get(operation.cluster) ?? plan.cluster;
+  const cluster = session.snapshot.clusters.get(operation.cluster) ?? plan.cluster;
   if (plan.lease?.kind !== 'extend') {
-    requireIdle(session, cluster);
-    requireResumable(session, plan);
+    await requireIdle(session, cluster);
+    await requireResumable(session, plan);
   }
-  const lease = plan.pendingLease || startsNodes(plan) ? leaseOf(session.store, cluster) : null;
+  const lease = plan.pendingLease || startsNodes(plan) ? leaseOf(session.snapshot, cluster) : null;
   // The lease has changed since, by this operation or by an extension, and stays as it is.
   const isSettled = (plan.pendingLease?.before?.endsAt ?? null) !== (lease?.endsAt ?? null);
   const stored = isSettled ? { ...plan, pendingLease: undefined } : plan;
@@ -39,7 +39,7 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
     plan: hooks.reduce((sofar, { resumePlan }) => resumePlan?.(session, sofar) ?? sofar, stored),
     resume: true,
   };
-  requireSameLease(session, proposal);
+  await requireSameLease(session, proposal);
   if (startsNodes(plan) && !proposal.plan.pendingLease && hasEnded(lease, session.clock.now()))
     throw new MusterError(
       'refused',

@@ -5,6 +5,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { type PolicyName, policyNames } from '../../../model/policy.ts';
 import { scheduleOf } from '../../../model/template.ts';
 import type { Collection } from '../../../store/collection.ts';
+import { type Snapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 
 // Whether anything is there to apply the policies.
@@ -18,20 +19,20 @@ function beats(store: Store): Collection<z.infer<typeof beatSchema>> {
   return store.collection('tick', 'beats', beatSchema);
 }
 
-export function beat({ store, clock }: Session): void {
-  beats(store).put('last', { at: clock.now() });
+export async function beat({ store, clock }: Session): Promise<void> {
+  await beats(store).put('last', { at: clock.now() });
 }
 
 /** For a ticker that is stopped on purpose, so that the warning does not wait for its silence. */
-export function signOff({ store }: Session): void {
-  beats(store).delete('last');
+export async function signOff({ store }: Session): Promise<void> {
+  await beats(store).delete('last');
 }
 
 /** Those that do nothing unless something ticks. */
 export function policiesOf(
-  store: Store,
+  { leases }: Snapshot,
   { id, template }: Cluster,
-  leased: boolean = store.leases.writtenAt(id) !== null,
+  leased: boolean = leases.keys().includes(id),
 ): PolicyName[] {
   const has: Record<PolicyName, boolean> = {
     lease: leased,
@@ -48,9 +49,13 @@ const consequences: Record<PolicyName, string> = {
 };
 
 /** A warning, if a cluster has these policies while nothing is ticking. */
-export function warnIfNotTicking({ store, clock }: Session, name: string, policies: readonly PolicyName[]): string[] {
+export async function warnIfNotTicking(
+  { store, clock }: Session,
+  name: string,
+  policies: readonly PolicyName[],
+): Promise<string[]> {
   if (policies.length === 0) return [];
-  const last = beats(store).inspect('last')?.record;
+  const last = (await beats(store).inspect('last'))?.record;
   const ageMs = last ? clock.now() - last.at : Infinity;
   if (Math.abs(ageMs) <= silenceMs) return [];
   const since = last && ageMs > 0 ? `Nothing has ticked for ${formatAge(ageMs)}` : 'Nothing is ticking';

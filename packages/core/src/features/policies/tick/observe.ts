@@ -12,7 +12,6 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { Inventory } from '../../../model/inventory.ts';
 import { hasEnded } from '../../../model/lease.ts';
 import { nodesOf } from '../../../model/node.ts';
-import { leaseOf } from '../../../store/leases.ts';
 import { workingPools } from '../../leases/index.ts';
 import { followsLoad, type Observation } from '../rules/decide.ts';
 import type { Ending, Memory } from '../rules/memory.ts';
@@ -23,12 +22,12 @@ export const patienceMs = 120_000;
 
 export async function observe(session: Session, cluster: Cluster, memory: Memory): Promise<Observation> {
   const { store, clock } = session;
-  const isRunning = (): boolean => cluster.lastOperation !== null && store.isRunning(cluster.lastOperation);
-  const wasRunning = isRunning();
+  const isRunning = (): Promise<boolean> => store.isRunning(cluster.lastOperation);
+  const wasRunning = await isRunning();
   const inventory = await list(session, cluster);
   const nodes = 'fault' in inventory ? null : nodesOf(cluster, inventory.machines);
   // Read once, since the lease must not be found ended without its schedulers having been asked.
-  const [lease, now] = [leaseOf(store, cluster), clock.now()];
+  const [lease, now] = [await store.leaseOf(cluster), clock.now()];
   const isOver = hasEnded(lease, now);
   const asks = nodes && !wasRunning && followsLoad(cluster, nodes) && !isOver && !cluster.destroying;
   const pools =
@@ -40,14 +39,19 @@ export async function observe(session: Session, cluster: Cluster, memory: Memory
     cluster,
     lease,
     inventory,
-    busy: wasRunning || isRunning() || store.clusters.get(cluster.name)?.lastOperation !== cluster.lastOperation,
+    busy:
+      wasRunning ||
+      (await isRunning()) ||
+      (await store.clusters.get(cluster.name))?.lastOperation !== cluster.lastOperation,
     readings,
-    priceOf: highestPricesOf(session, cluster.cloud),
+    priceOf: await highestPricesOf(session, cluster.cloud),
     loads,
     spent:
-      cluster.template.budget?.monthly === undefined ? { known: [], unknown: [] } : spentThisMonth(session, cluster),
+      cluster.template.budget?.monthly === undefined
+        ? { known: [], unknown: [] }
+        : await spentThisMonth(session, cluster),
     memory,
-    ending: endingOf(session, memory),
+    ending: await endingOf(session, memory),
   };
 }
 
@@ -55,9 +59,9 @@ async function list(session: Session, cluster: Cluster): Promise<Inventory | { f
   const [began, signal] = [session.clock.now(), AbortSignal.timeout(patienceMs)];
   try {
     const inventory = await unlessAborted(session.clouds.inventory(cluster), signal);
-    noteUsage(session, cluster, inventory, began);
+    await noteUsage(session, cluster, inventory, began);
     const goods = itemsOf(cluster, inventory).map(({ good }) => good);
-    askPrices(session, cluster.cloud, goods);
+    await askPrices(session, cluster.cloud, goods);
     return inventory;
   } catch (error) {
     const message = `${cluster.cloud.name} did not answer in ${formatDuration(patienceMs)}.`;
@@ -65,8 +69,8 @@ async function list(session: Session, cluster: Cluster): Promise<Inventory | { f
   }
 }
 
-function endingOf({ store, clock }: Session, { given }: Memory): Ending | null {
-  const operation = store.operation(given?.operation ?? null);
+async function endingOf({ store, clock }: Session, { given }: Memory): Promise<Ending | null> {
+  const operation = await store.operation(given?.operation ?? null);
   if (!operation || operation.state === 'running') return given?.ending ?? null;
   const { command, state, message, endedAt } = operation;
   return { command, state, message, endedAt: endedAt ?? clock.now() };

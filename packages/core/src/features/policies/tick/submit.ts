@@ -32,7 +32,7 @@ export async function submit(
   try {
     const proposal = await planOf(session, cluster, order);
     if (options.signal?.aborted) throw new MusterError('stale', 'The tick was interrupted.');
-    if (options.rehearse) savePlan(session, proposal);
+    if (options.rehearse) await savePlan(session, proposal);
     else await startOperation(session, proposal, { ...options.limits, reason: order.reason });
     return { ...order, fate: options.rehearse ? 'planned' : 'started', proposal };
   } catch (error) {

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { onDisk } from '../../../../../../test/support/on-disk.ts';
 import { answerLine } from '../../../app/answer.ts';
 import { instantSession, perform } from '../../../app/instant-session.ts';
 import { openSession } from '../../../app/session.ts';
@@ -46,7 +47,7 @@ async function lab(t: TestContext, keys: string, gpu = 'count: 1', up = 'up lab'
       return clusters.flatMap(({ order }) => (order?.fate === 'started' ? order.command : [])).join();
     },
     async states() {
-      const cluster = session.store.clusters.get('lab')!;
+      const cluster = onDisk(session.store).clusters.get('lab')!;
       const { machines } = await session.clouds.inventory(cluster);
       return nodesOf(cluster, machines).map(({ state }) => state);
     },
@@ -74,7 +75,9 @@ test('a scheduled change is an ordinary operation, with its policy and reason, a
   const { session, at, states } = await lab(t, office);
   assert.equal(await at('07T17:59'), '');
   assert.equal(await at('07T18:00'), 'power off lab');
-  const { actor, reason, state } = session.store.operation(session.store.clusters.get('lab')!.lastOperation)!;
+  const { actor, reason, state } = onDisk(session.store).operation(
+    onDisk(session.store).clusters.get('lab')!.lastOperation,
+  )!;
   assert.deepEqual(
     [actor, reason, state],
     ['policy:schedule', 'The schedule says off from Mon 18:00 (UTC).', 'succeeded'],
@@ -82,7 +85,7 @@ test('a scheduled change is an ordinary operation, with its policy and reason, a
   assert.deepEqual(await states(), ['stopped', 'stopped']);
 
   // Someone starts a machine in the cloud's console.
-  const cluster = session.store.clusters.get('lab')!;
+  const cluster = onDisk(session.store).clusters.get('lab')!;
   const provider = await session.clouds.open(cluster.cloud);
   await provider.power(cluster, [(await provider.machines(cluster))[0].id], 'on');
   assert.equal(await at('07T19:00'), '');
@@ -136,7 +139,7 @@ test('an order is dropped if a person gets to the cluster first, or its name has
     await perform(session, 'up lab');
   });
   assert.equal(await at('07T11:00', replaced), '');
-  assert.ok(session.store.clusters.get('lab'));
+  assert.ok(onDisk(session.store).clusters.get('lab'));
 });
 
 test('two ticks at once act once, and a rehearsal changes and remembers nothing', async (t) => {
@@ -151,7 +154,7 @@ test('two ticks at once act once, and a rehearsal changes and remembers nothing'
     both.map(({ skipped }) => skipped),
     [false, true],
   );
-  assert.equal(session.store.operationIds().length, 2);
+  assert.equal(onDisk(session.store).operationIds().length, 2);
 });
 
 test('an order that is refused is told of, and tried again ever more rarely until it works', async (t) => {

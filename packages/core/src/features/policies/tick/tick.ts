@@ -1,7 +1,6 @@
-import { closeSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { type Fault, toFault } from '../../../base/errors.ts';
-import type { Session } from '../../../engine/session.ts';
+import { type Session, withSnapshot } from '../../../engine/session.ts';
 import { findSites } from '../../../engine/watch/survey.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Notice } from '../../../model/policy.ts';
@@ -39,27 +38,29 @@ export async function tick(session: Session, options: TickOptions = {}): Promise
   const lock = await session.store.lockShared('tick', 0);
   if (lock === null) return { skipped: true, clusters: [], unreadable: [] };
   try {
-    beat(session);
+    await beat(session);
     return await ruleOnAll(session, options);
   } finally {
-    closeSync(lock);
+    await lock.release();
   }
 }
 
 async function ruleOnAll(session: Session, options: TickOptions): Promise<Tick> {
   const { store } = session;
-  const { sites, unreadable } = findSites(session);
+  const current = await withSnapshot(session);
+  const { sites, unreadable } = findSites(current);
   const clusters = sites
     .flatMap((site) => site.clusters)
     .filter(
       (cluster) =>
-        policiesOf(store, cluster).length > 0 ||
+        policiesOf(current.snapshot, cluster).length > 0 ||
         cluster.template.budget?.monthly !== undefined ||
         cluster.closed?.length,
     );
   const memories = store.collection('tick', 'memories', memorySchema);
   if (!options.rehearse && unreadable.length === 0)
-    for (const id of memories.keys()) if (!clusters.some((cluster) => cluster.id === id)) memories.discard(id);
+    for (const id of await memories.keys())
+      if (!clusters.some((cluster) => cluster.id === id)) await memories.delete(id, 'quick');
   const ruled = await pLimit(mostAtOnce).map(clusters, (cluster) =>
     ruleOn(session, cluster, memories, options).catch((error: unknown) => ({
       cluster,
@@ -78,12 +79,12 @@ async function ruleOn(
   memories: Collection<Memory>,
   options: TickOptions,
 ): Promise<ClusterTick> {
-  const before = memories.inspect(cluster.id)?.record ?? {};
+  const before = (await memories.inspect(cluster.id))?.record ?? {};
   const observation = await observe(session, cluster, before);
   const { given, notices, after } = await act(session, observation, options);
   let fault = 'fault' in observation.inventory ? observation.inventory.fault : null;
   try {
-    if (!options.rehearse && JSON.stringify(after) !== JSON.stringify(before)) memories.put(cluster.id, after);
+    if (!options.rehearse && JSON.stringify(after) !== JSON.stringify(before)) await memories.put(cluster.id, after);
   } catch (error) {
     // The order has been given all the same, and must be reported.
     fault = toFault(error);

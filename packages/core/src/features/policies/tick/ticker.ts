@@ -21,7 +21,7 @@ export async function keepTicking(
     await session.clock.sleep(everyMs, signal).catch(() => undefined);
   }
   try {
-    signOff(session);
+    await signOff(session);
   } catch {
     // Its silence will tell instead.
   }

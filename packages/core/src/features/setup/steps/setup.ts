@@ -12,10 +12,10 @@ export async function setUp(run: Run, { all, extraArgs = [] }: StepOf<'setup'>):
   const running = nodes.filter(({ state, pool }) => state === 'running' && takesSetup(run.cluster.template, pool));
   if (running.length === 0) return [];
   const known = new Set<string | null>(run.cluster.readiness?.configured);
-  const note = (failure: string | null, done: readonly Node[] = []): void => {
+  const note = async (failure: string | null, done: readonly Node[] = []): Promise<void> => {
     for (const { id } of done) known.add(id);
     const configured = nodes.flatMap(({ id }) => (id !== null && known.has(id) ? [id] : []));
-    updateRecord(run, (record) => ({
+    await updateRecord(run, (record) => ({
       ...record,
       readiness: { configured, failure },
       ...(record.unmounted && { unmounted: record.unmounted.filter((id) => !done.some((node) => node.id === id)) }),
@@ -23,8 +23,8 @@ export async function setUp(run: Run, { all, extraArgs = [] }: StepOf<'setup'>):
   };
   const fresh = running.filter(({ id }) => all || !known.has(id));
   if (narrows(extraArgs)) return (await runPlay(run, 'setup', nodes, fresh, extraArgs)).counters;
-  note('its setup did not finish');
+  await note('its setup did not finish');
   const { counters, played, failure } = await runPlay(run, 'setup', nodes, fresh, extraArgs);
-  note(failure && `its setup failed ${failure}`, played);
+  await note(failure && `its setup failed ${failure}`, played);
   return counters;
 }

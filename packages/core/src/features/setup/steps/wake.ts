@@ -23,7 +23,7 @@ export async function wake(run: Run, { resume, undrain }: StepOf<'wake'>): Promi
     running(resume).length > 0 ? await runPlay(run, 'resume', nodes, running(resume)) : { counters: [], failure: null };
   if (failure !== null) {
     const configured = run.cluster.readiness?.configured ?? [];
-    updateRecord(run, (record) => ({
+    await updateRecord(run, (record) => ({
       ...record,
       readiness: { configured, failure: `its resume.yml failed ${failure}` },
     }));
@@ -60,7 +60,7 @@ async function putBack(run: Run, nodes: readonly Node[], drained: readonly Node[
           await clock.sleep(2000, signal);
         }
       } while (failure !== null && clock.now() < deadline);
-      if (failure === null) noLongerDrained(run, members);
+      if (failure === null) await noLongerDrained(run, members);
       for (const node of members) {
         if (failure === null) counter.succeed();
         else counter.fail(node, failure);

@@ -7,7 +7,7 @@ import type { Handler, Result } from '../../../engine/commands/command.ts';
 import { findCloud } from '../../../engine/commands/lookup.ts';
 import { digestFacts } from '../../../engine/plan/facts.ts';
 import { requireIdle, toProposal } from '../../../engine/plan/propose.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession, Session } from '../../../engine/session.ts';
 import { unrecordedStacks } from '../../../engine/watch/unadopted.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { isName, nameRule } from '../../../model/names.ts';
@@ -22,7 +22,7 @@ import { requireNoCycle } from '../uses.ts';
 export const deploy: Handler = async (session, { args: [name = '', file = ''], values, lists }) => {
   if (!isName(name)) throw new MusterError('usage', `${name} cannot be a stack's name. ${nameRule}`);
   const params = parseParams(lists.get('param') ?? []);
-  const known = session.store.clusters.get(name) ? findStack(session, name) : null;
+  const known = session.snapshot.clusters.get(name) ? findStack(session, name) : null;
   const cloudName = values.get('cloud');
   const cloud =
     known && cloudName === undefined ? known.cloud : findCloud(session, cloudName, `stack deploy ${name} ${file}`);
@@ -53,7 +53,7 @@ export const redeploy: Handler = async (session, { args: [name = ''], lists }) =
 
 /** `command` leaves the parameters out, since it is stored. */
 async function propose(
-  session: Session,
+  session: CommandSession,
   record: Cluster,
   file: string,
   params: Param[],
@@ -61,7 +61,7 @@ async function propose(
 ): Promise<Result> {
   const { clouds } = session;
   const isNew = record.account === '';
-  requireIdle(session, record);
+  await requireIdle(session, record);
   const { request, stack, shown, typedSecrets, unused, files } = await compose(session, record, file, params);
   requireNoCycle(session, record, stack.uses);
   const account = await (await clouds.open(record.cloud)).identify();

@@ -7,12 +7,12 @@ import { findStack } from '../lookup.ts';
 export const events: Handler = async (session, { args: [name = ''], switches }) => {
   const record = findStack(session, name);
   const { lastOperation: id, cloud } = record;
-  if (switches.has('follow') && id !== null && session.store.isRunning(id)) return { kind: 'follow', id };
+  if (switches.has('follow') && id !== null && (await session.store.isRunning(id))) return { kind: 'follow', id };
 
   requireAccount(record, await (await session.clouds.open(cloud)).identify());
   const all = await (await session.clouds.stacks(cloud)).events(record);
   const lines = logLines(all.map((event) => ({ type: 'stack', at: event.at, event })));
-  const unwatched = switches.has('follow') && session.store.operation(id)?.state === 'interrupted';
+  const unwatched = switches.has('follow') && (await session.store.operation(id))?.state === 'interrupted';
   return {
     kind: 'report',
     report: {

@@ -11,7 +11,7 @@ export async function deploy(run: Run, { uses }: StepOf<'deploy'>): Promise<void
   if (!request) throw new MusterError('internal', 'The template did not reach the process that deploys it.');
   const stacks = await stacksOf(provider, cluster.cloud);
   await followed(run, 'deploy', 'deploy stack', (watch) => stacks.deploy(cluster, request, watch));
-  updateRecord(run, (record) => ({ ...record, stack: record.stack && { ...record.stack, uses } }));
+  await updateRecord(run, (record) => ({ ...record, stack: record.stack && { ...record.stack, uses } }));
 }
 
 export async function undeploy(run: Run): Promise<void> {
@@ -19,7 +19,7 @@ export async function undeploy(run: Run): Promise<void> {
   requireAccount(cluster, await unlessAborted(provider.identify(), run.signal));
   const stacks = await stacksOf(provider, cluster.cloud);
   await followed(run, 'undeploy', 'delete stack', (watch) => stacks.destroy(cluster, watch));
-  closeLedger(run, cluster, 'destroyed');
-  store.clusters.delete(cluster.name);
-  store.leases.discard(cluster.id);
+  await closeLedger(run, cluster, 'destroyed');
+  await store.clusters.delete(cluster.name);
+  await store.leases.delete(cluster.id, 'quick');
 }

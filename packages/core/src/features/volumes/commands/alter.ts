@@ -7,7 +7,7 @@ import { valueOf } from '../../../engine/commands/line.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import { offered } from '../../../engine/commands/results.ts';
 import { tagEditsOf } from '../../../engine/commands/tag-edits.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession, Session } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Node } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
@@ -58,7 +58,7 @@ interface Request {
 }
 
 async function alter(
-  session: Session,
+  session: CommandSession,
   command: string,
   input: Input,
   { change = {}, node, restore }: Request,

@@ -6,7 +6,7 @@ import { noSuchCluster } from '../../../engine/commands/lookup.ts';
 import { span, table } from '../../../engine/report/layout.ts';
 import type { Line } from '../../../engine/report/report.ts';
 import { volumeTones } from '../../../engine/report/states.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import { isScratch } from '../../../model/volume.ts';
 import { type VolumeListing, type Standing, surveyVolumes } from '../survey.ts';
 
@@ -20,7 +20,11 @@ interface ShownListing extends VolumeListing {
   anyListed: boolean;
 }
 
-async function volumeListingOf(session: Session, name: string | undefined, backups: boolean): Promise<ShownListing> {
+async function volumeListingOf(
+  session: CommandSession,
+  name: string | undefined,
+  backups: boolean,
+): Promise<ShownListing> {
   const { sites } = sitesToList(session);
   const found = await surveyVolumes(session, { backups });
   const all = { ...found, anyListed: found.errors.length < sites.length };
@@ -32,7 +36,7 @@ async function volumeListingOf(session: Session, name: string | undefined, backu
   };
   const isKnown =
     volumeListing.volumes.length + volumeListing.backups.length + volumeListing.errors.length > 0 ||
-    (session.sees(name) && session.store.clusters.get(name));
+    (session.sees(name) && session.snapshot.clusters.get(name));
   if (!isKnown) throw noSuchCluster(session, name);
   return volumeListing;
 }
@@ -43,7 +47,7 @@ function answer({ errors, anyListed }: ShownListing, json: object, rows: Line[],
 }
 
 /** The keys of the volumes that would be deleted with their nodes. Another store's cluster goes by its recovery metadata. */
-async function scratchKeys({ store, clouds }: Session, { volumes }: VolumeListing): Promise<Set<string>> {
+async function scratchKeys({ snapshot, clouds }: CommandSession, { volumes }: VolumeListing): Promise<Set<string>> {
   const tagged = volumes.filter(({ item, standing }) => item.scratch && standing !== 'kept');
   const keys = await Promise.all(
     [...grouped(tagged, ({ item }) => item.clusterId)].map(async ([id, members]) => {
@@ -51,7 +55,7 @@ async function scratchKeys({ store, clouds }: Session, { volumes }: VolumeListin
       if (!first) return [];
       const owner =
         first.standing === 'own'
-          ? store.clusters.get(first.cluster)
+          ? snapshot.clusters.get(first.cluster)
           : await (await clouds.open(first.cloud)).readRecoveryMetadata(id);
       return members.flatMap(({ item, machine }) =>
         owner && isScratch(item, owner, machine ? [machine] : []) ? [item.key] : [],

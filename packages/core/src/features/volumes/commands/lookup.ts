@@ -1,7 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { suggest } from '../../../base/suggest.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { hasMachine, type Node } from '../../../model/node.ts';
 import { parseTarget, selectOwn } from '../../../model/target.ts';
@@ -29,11 +29,11 @@ export function requireVolumeName(name: string, what = "a volume's"): void {
 
 /** The cloud of a cluster that the store has, and otherwise every cloud, since a kept volume may be in any. */
 export async function volumeListingFor(
-  session: Session,
+  session: CommandSession,
   { cluster, name }: VolumeWord,
   backups: boolean,
 ): Promise<VolumeListing> {
-  const record = session.sees(cluster) && session.store.clusters.get(cluster) ? findCluster(session, cluster) : null;
+  const record = session.sees(cluster) && session.snapshot.clusters.get(cluster) ? findCluster(session, cluster) : null;
   if (record) await session.clouds.volumes(record.cloud);
   const near = record && (await surveyVolumes(session, { cloud: record.cloud, backups }));
   const isIn = ({ volumes }: VolumeListing): boolean =>

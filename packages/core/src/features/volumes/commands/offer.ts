@@ -3,7 +3,7 @@ import type { Input } from '../../../engine/commands/command.ts';
 import { lineOf } from '../../../engine/commands/line.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import { propose, toProposal } from '../../../engine/plan/propose.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import type { Proposal } from '../../../engine/start.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
@@ -14,7 +14,7 @@ import type { Found } from '../survey.ts';
 
 /** Plans under the lock of the thing's cluster. What has outlived its cluster is changed under that name, with no record. */
 export async function proposeFor(
-  session: Session,
+  session: CommandSession,
   { item, standing, cluster: name, cloud, account }: Found<Volume | Backup>,
   command: string,
   planner: (cluster: Cluster, nodes: Node[]) => Draft | Promise<Draft>,

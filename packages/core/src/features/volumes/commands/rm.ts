@@ -4,7 +4,7 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster, noSuchCluster } from '../../../engine/commands/lookup.ts';
 import { findApplied, looksLikeId } from '../../../engine/commands/removed.ts';
 import { noPlans, offered } from '../../../engine/commands/results.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession } from '../../../engine/session.ts';
 import type { Plan } from '../../../model/plan.ts';
 import { planDelete, planDropBackup } from '../plan/life.ts';
 import type { VolumeListing } from '../survey.ts';
@@ -34,33 +34,37 @@ export const rm: Handler = async (session, input) => {
     );
   }
   if (!found) await requireGone(session, word, volumeListing);
-  if (toDelete !== undefined) requireBackupGone(session, word, toDelete, volumeListing);
+  if (toDelete !== undefined) await requireBackupGone(session, word, toDelete, volumeListing);
   return noPlans(
     `There is no ${toDelete === undefined ? 'volume' : `backup ${toDelete} of`} ${word.cluster}/${word.name}. Nothing to change.`,
   );
 };
 
 /** A volume that is not listed may still exist: under another cluster's name, in another account, or as none of Muster's. */
-async function requireGone(session: Session, { cluster, name }: VolumeWord, { volumes }: VolumeListing): Promise<void> {
+async function requireGone(
+  session: CommandSession,
+  { cluster, name }: VolumeWord,
+  { volumes }: VolumeListing,
+): Promise<void> {
   if (!session.sees(cluster)) throw noSuchCluster(session, cluster);
-  const isRecorded = session.store.clusters.get(cluster) !== null;
+  const isRecorded = session.snapshot.clusters.get(cluster) !== null;
   // It refuses the credentials of another account.
   if (isRecorded) await session.clouds.inventory(findCluster(session, cluster));
   const other = volumes.find(
     ({ item }) => isCalled(item, name) && (item.name !== name || item.clusterName === cluster),
   );
   if (other) throw isElsewhere(`${cluster}/${name}`, `${other.cluster}/${shortId(other.item.id)}`);
-  if ((isRecorded && !looksLikeId(name)) || wasDeleted(session, cluster, name)) return;
+  if ((isRecorded && !looksLikeId(name)) || (await wasDeleted(session, cluster, name))) return;
   const twin = volumes.find(({ item }) => item.name === name);
   throw cannotTell(`${cluster}/${name}`, 'ls', twin ? ` Did you mean ${twin.cluster}/${name}?` : '');
 }
 
-function requireBackupGone(
-  session: Session,
+async function requireBackupGone(
+  session: CommandSession,
   { cluster }: VolumeWord,
   word: string,
   { volumes, backups }: VolumeListing,
-): void {
+): Promise<void> {
   // Many volumes may have a backup of one name. One of a deleted volume is listed under the name that this had then.
   const isOrphan = ({ item, cluster: owner }: VolumeListing['backups'][number]): boolean =>
     owner === cluster && !volumes.some((volume) => volume.item.key === item.volumeKey);
@@ -68,14 +72,14 @@ function requireBackupGone(
     (backup) => isCalled(backup.item, word) && (backup.item.name !== word || isOrphan(backup)),
   );
   if (other) throw isElsewhere(word, `${other.cluster}/${other.item.volumeName} --backup ${word}`);
-  if (looksLikeId(word) && !wasDeleted(session, cluster, word)) throw cannotTell(word, 'backups', '');
+  if (looksLikeId(word) && !(await wasDeleted(session, cluster, word))) throw cannotTell(word, 'backups', '');
 }
 
-function wasDeleted(session: Session, cluster: string, word: string): boolean {
+async function wasDeleted(session: CommandSession, cluster: string, word: string): Promise<boolean> {
   const deletes = ({ command, stages }: Plan): boolean =>
     (command.startsWith('volume rm ') && command.split(/[ /=]/).slice(3).includes(word)) ||
     stages.flat().some((step) => step.kind === 'discard' && step.volumes.some(({ name }) => name === word));
-  return findApplied(session, (plan) => plan.cluster.name === cluster && deletes(plan)) !== undefined;
+  return (await findApplied(session, (plan) => plan.cluster.name === cluster && deletes(plan))) !== undefined;
 }
 
 function isElsewhere(word: string, args: string): MusterError {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { MusterError } from '../../../base/errors.ts';
+import { asyncFilter } from '../../../base/promises.ts';
 import type { Planning } from '../../../engine/plan/extend.ts';
 import { type Draft, hasStep } from '../../../model/plan.ts';
 import { mayHaveVolumes } from '../../../model/volume.ts';
@@ -40,7 +41,9 @@ export async function withVolumeSteps(draft: Draft, { session, facts, options }:
   const left = volumeListing.volumes.flatMap((found) =>
     found.standing === 'kept' && found.cluster === cluster.name ? [found.item] : [],
   );
-  const held = new Set([...new Set(left.map(({ clusterId }) => clusterId))].filter((id) => session.store.hasHeld(id)));
+  const held = new Set(
+    await asyncFilter([...new Set(left.map(({ clusterId }) => clusterId))], (id) => session.store.hasHeld(id)),
+  );
   const kept = left.filter(({ clusterId }) => held.has(clusterId));
   const others = left.filter(({ clusterId, machineId }) => !held.has(clusterId) && machineId === null);
   const { simulated } = definitionOf(cluster.cloud.provider);

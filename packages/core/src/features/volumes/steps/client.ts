@@ -40,7 +40,7 @@ export class VolumeClient {
 
   async list(): Promise<Map<string, Volume>> {
     const all = await this.#patiently(() => unlessAborted(this.volumes.list(), this.#run.signal));
-    this.#run.meter.see({ volumes: all });
+    await this.#run.meter.see({ volumes: all });
     return new Map(all.map((volume) => [volume.key, volume]));
   }
 
@@ -58,8 +58,9 @@ export class VolumeClient {
   }
 
   /** A kept volume is under no cluster's lock, so another may have taken it over since the plan was made. */
-  requireUntaken({ name, clusterId }: Volume): void {
-    const owner = clusterId === this.#run.cluster.id ? undefined : recordedNames(this.#run.store).get(clusterId);
+  async requireUntaken({ name, clusterId }: Volume): Promise<void> {
+    const owner =
+      clusterId === this.#run.cluster.id ? undefined : recordedNames(await this.#run.store.snapshot()).get(clusterId);
     if (owner !== undefined)
       throw new MusterError(
         'conflict',
@@ -118,11 +119,14 @@ export class VolumeClient {
   }
 
   /** Notes where a volume belongs while it is not there or, with null, that it is where it should be. */
-  noteAway(keys: readonly string[], home: { node: NodeRef; device: string | null } | null): void {
-    const others = (this.#run.cluster.away ?? []).filter(({ key }) => !keys.includes(key));
-    if (!home && others.length === (this.#run.cluster.away ?? []).length) return;
-    const away = [...others, ...(home ? keys.map((key) => ({ key, node: home.node, device: home.device })) : [])];
-    updateRecord(this.#run, (record) => ({ ...record, away }));
+  async noteAway(keys: readonly string[], home: { node: NodeRef; device: string | null } | null): Promise<void> {
+    const isMeant = ({ key }: { key: string }): boolean => keys.includes(key);
+    if (!home && !this.#run.cluster.away?.some(isMeant)) return;
+    const added = home ? keys.map((key) => ({ key, node: home.node, device: home.device })) : [];
+    await updateRecord(this.#run, ({ away = [], ...record }) => ({
+      ...record,
+      away: [...away.filter((one) => !isMeant(one)), ...added],
+    }));
   }
 
   async #patiently<T>(work: () => Promise<T>): Promise<T> {

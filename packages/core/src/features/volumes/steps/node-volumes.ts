@@ -61,8 +61,8 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
     if (twin?.machineId === machineId) return;
     if (twin) throw nameTaken(planned);
     let volume = create ? await client.create(planned, create) : (known.get(key) ?? (await client.find(planned)));
-    client.requireUntaken(volume);
-    if (volume.clusterId !== owner.id && !run.store.hasHeld(volume.clusterId))
+    await client.requireUntaken(volume);
+    if (volume.clusterId !== owner.id && !(await run.store.hasHeld(volume.clusterId)))
       throw new MusterError('conflict', "It belongs to another store's cluster, and was left alone.");
     const holder = volume.machineId;
     if (holder !== null && holder !== machineId) {
@@ -88,7 +88,7 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
     const goal = { name: 'attach volumes', shortfall: 'volumes were not attached' };
     return await forEach(run, goal, due, { lane: ({ machineId }) => machineId, work });
   } finally {
-    client.noteAway(done, null);
+    await client.noteAway(done, null);
   }
 }
 

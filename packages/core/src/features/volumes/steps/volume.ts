@@ -15,7 +15,7 @@ export function changeVolume(run: Run, step: Step): Promise<void> {
     const { key, name, from, to, create } = step;
     if (create && (await client.twinOf(step))) throw nameTaken(step);
     const volume = create ? await client.create(step, create) : await client.find(step);
-    client.requireUntaken(volume);
+    await client.requireUntaken(volume);
     if (volume.machineId !== null && volume.machineId !== from?.machineId && volume.machineId !== to?.machineId)
       throw new MusterError(
         'conflict',
@@ -29,7 +29,7 @@ export function changeVolume(run: Run, step: Step): Promise<void> {
       run.signal.throwIfAborted();
       throw from ? new Error(`${messageOf(error)}\n${await putBack(run, client, step, from)}`) : error;
     }
-    client.noteAway([key], null);
+    await client.noteAway([key], null);
     if (step.unmount && from && to?.machineId === from.machineId) await remount(run, from);
   });
 }
@@ -52,7 +52,7 @@ async function alter(run: Run, client: VolumeClient, step: Step, found: Volume):
   if (volume.machineId !== null && (isOffline || isMisplaced)) {
     if (step.unmount && from?.machineId === volume.machineId && volume.state === 'attached')
       await unmount(run, volume, from);
-    if (to && from?.node) client.noteAway([key], { node: from.node, device: from.device });
+    if (to && from?.node) await client.noteAway([key], { node: from.node, device: from.device });
     await then(client.call('detach', step, (watch) => volumes.detach(volume, watch)));
   }
   if (restores) {
@@ -94,7 +94,7 @@ async function putBack(run: Run, client: VolumeClient, step: Step, from: Attachm
       return `${step.name} is ${volume.state === 'attached' ? 'attached' : 'on its way'} to ${place}.`;
     }
     await client.attach(volume, from.machineId, from.device, step);
-    client.noteAway([step.key], null);
+    await client.noteAway([step.key], null);
     if (step.unmount) await remount(run, from);
     return `${step.name} is attached to ${whereIs(from)}, as it was.`;
   } catch (error) {

@@ -13,40 +13,47 @@ export interface Simulation {
   provider: Pick<Provider, 'identify' | 'resolve'>;
   cloudState: DemoState;
   clock: Clock;
-  /** How many more machines of a type there can be. */
-  room: (type: string) => number;
+  room: () => Promise<Room>;
 }
 
+/** How many more machines of a type there can be. */
+export type Room = (type: string) => number;
+
 export function openEditing({ provider, cloudState, clock, room }: Simulation): Editing {
-  const alter = async (cluster: Cluster, id: string, edit: (machine: DemoMachine) => DemoMachine): Promise<void> => {
+  const alter = async (
+    cluster: Cluster,
+    id: string,
+    edit: (machine: DemoMachine, room: Room) => DemoMachine,
+  ): Promise<void> => {
     await provider.identify();
-    await cloudState.change(cluster.id, (stored) => {
+    await cloudState.change(cluster.id, async (stored) => {
       const machine = stored?.machines.find((candidate) => candidate.id === id && candidate.goal !== 'gone');
       if (!stored || !machine) throw new MusterError('invalid', `${id} is not a node of ${cluster.name}.`);
-      return { ...stored, machines: stored.machines.map((other) => (other === machine ? edit(machine) : other)) };
+      const edited = edit(machine, await room());
+      return { ...stored, machines: stored.machines.map((other) => (other === machine ? edited : other)) };
     });
   };
   return {
     async checkAddress(cluster, _, address) {
       requireInSubnet(address, subnetOf(cluster.template), reservedAddresses);
-      const machines = cloudState
-        .clusters(cluster.id)
-        .flatMap(([id, stored]) => describeMachines(id, stored, clock.now()));
+      const machines = (await cloudState.clusters(cluster.id)).flatMap(([id, stored]) =>
+        describeMachines(id, stored, clock.now()),
+      );
       const holder = machines.find(({ privateIp }) => privateIp === address);
       if (holder) throw addressInUse(address, holder.id);
     },
     typeFor: async (_, __, size) => typeOf(size),
     resize: (cluster, id, type) =>
-      alter(cluster, id, (machine) => {
+      alter(cluster, id, (machine, roomFor) => {
         if (machine.type === type) return machine;
         if (stateOf(machine, clock.now()) !== 'stopped')
           throw new MusterError('conflict', 'The machine is not stopped.');
-        if (room(type) === 0) throw new MusterError('capacity', `There is no more ${type} (a simulated limit).`);
+        if (roomFor(type) === 0) throw new MusterError('capacity', `There is no more ${type} (a simulated limit).`);
         return { ...machine, type };
       }),
     async tagsOf(cluster, ids) {
       const meant = new Set(ids);
-      const machines = cloudState.clusters(cluster.id).flatMap(([, stored]) => stored.machines);
+      const machines = (await cloudState.clusters(cluster.id)).flatMap(([, stored]) => stored.machines);
       return new Map(machines.filter(({ id }) => meant.has(id)).map(({ id, tags = {} }) => [id, tags]));
     },
     relabel: (cluster, id, { name, tags }) =>

@@ -21,7 +21,7 @@ function stateOn(stored: DemoCluster | null | undefined, machineId: string): Dem
 
 /** `fail` is the cloud's switch for faults. No laptop ever connects, so only clusters have handshakes. */
 export function openGateways({ provider, cloudState, clock }: Simulation, fail: string | undefined): Gateways {
-  const read = ({ id }: Cluster): DemoCluster | undefined => cloudState.clusters(id)[0]?.[1];
+  const read = async ({ id }: Cluster): Promise<DemoCluster | undefined> => (await cloudState.clusters(id))[0]?.[1];
   const alter = async (
     cluster: Cluster,
     machineId: string,
@@ -36,7 +36,7 @@ export function openGateways({ provider, cloudState, clock }: Simulation, fail: 
   };
   const inspect = async (cluster: Cluster, machineId: string): Promise<Routing> => {
     await provider.identify();
-    const { forwards, ranges, address } = stateOn(read(cluster), machineId);
+    const { forwards, ranges, address } = stateOn(await read(cluster), machineId);
     return { forwards, ranges, address };
   };
   const requireAnswer = ({ name }: Cluster): void => {
@@ -73,8 +73,8 @@ export function openGateways({ provider, cloudState, clock }: Simulation, fail: 
     simulate: (cluster, machineId) => ({
       async status() {
         requireAnswer(cluster);
-        const near = stateOn(read(cluster), machineId);
-        const all = cloudState.everywhere();
+        const near = stateOn(await read(cluster), machineId);
+        const all = await cloudState.everywhere();
         const handshakes: TunnelStatus['handshakes'] = new Map();
         for (const peer of near.wiring?.peers ?? []) {
           const since = pairedAt(near, peer, all);

@@ -12,13 +12,16 @@ const blockMs = 50;
 const captureMs = 3000;
 const mostBytes = 2 ** 40;
 
-function imagesOf({ images }: DemoState): DemoImage[] {
-  return images.keys().flatMap((key) => images.get(key) ?? []);
+function imagesOf({ images }: DemoState): Promise<DemoImage[]> {
+  return images.getMany();
 }
 
 /** Any name that is not of one of its images stands for a cloud's own. */
-export function resolveImage(cloudState: DemoState, wanted: string): { image: string; baked?: string[] } {
-  const found = imagesOf(cloudState).find(({ name, id }) => name === wanted || id === wanted);
+export async function resolveImage(
+  cloudState: DemoState,
+  wanted: string,
+): Promise<{ image: string; baked?: string[] }> {
+  const found = (await imagesOf(cloudState)).find(({ name, id }) => name === wanted || id === wanted);
   if (!found) return { image: wanted };
   if (found.state !== 'ready') throw new MusterError('invalid', `The image ${wanted} is ${found.state}.`);
   return { image: found.id, baked: found.baked };
@@ -33,7 +36,7 @@ export function openImaging({ provider, cloudState, clock }: Simulation, { fail,
     await provider.identify();
     const id = `sim-image-${key.slice(0, 8)}`;
     return (
-      cloudState.images.get(key) ??
+      (await cloudState.images.get(key)) ??
       put({ key, name, baked, id, state: 'unfinished', sizeGb, createdAt: clock.now(), sum: '' })
     );
   };
@@ -54,7 +57,7 @@ export function openImaging({ provider, cloudState, clock }: Simulation, { fail,
       if (bytes > mostBytes) throw new MusterError('invalid', 'A simulated image holds at most 1024 GB.');
     },
     async capture(cluster, machineId, wanted, { signal }) {
-      const machine = cloudState.clusters(cluster.id)[0]?.[1].machines.find(({ id }) => id === machineId);
+      const machine = (await cloudState.clusters(cluster.id))[0]?.[1].machines.find(({ id }) => id === machineId);
       if (!machine || stateOf(machine, clock.now()) !== 'stopped')
         throw new MusterError('conflict', `${machineId} is not a stopped node of ${cluster.name}.`);
       const image = await begin(wanted, cluster.template.pools[0]?.disk.sizeGb ?? 8);
@@ -80,8 +83,7 @@ export function openImaging({ provider, cloudState, clock }: Simulation, { fail,
       return finish({ ...image, sum });
     },
     async usersOf({ id }) {
-      return cloudState
-        .clusters()
+      return (await cloudState.clusters())
         .filter(([, { machines }]) => machines.some((one) => one.image === id && stateOf(one, clock.now()) !== 'gone'))
         .map(([clusterId, { name }]) => name ?? clusterId);
     },

@@ -11,12 +11,14 @@ const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`)
 /** It grows only while it is detached, so that the demo shows a detach, a resize and an attach. */
 export function openVolumes({ provider, cloudState, clock }: Simulation): Volumes {
   /** Which of these machines exist. A set of them all would be most of the work of listing a large fleet's volumes. */
-  const existing = (ids: (string | undefined)[]): Set<string> => {
+  const existing = async (ids: (string | undefined)[]): Promise<Set<string>> => {
     const asked = new Set(ids);
-    const found = cloudState.clusters().flatMap(([, { machines }]) => machines.filter(({ id }) => asked.has(id)));
+    const found = (await cloudState.clusters()).flatMap(([, { machines }]) =>
+      machines.filter(({ id }) => asked.has(id)),
+    );
     return new Set(found.filter((machine) => stateOf(machine, clock.now()) !== 'gone').map(({ id }) => id));
   };
-  const describe = (stored: DemoVolume, live = existing([stored.berth?.machineId])): Volume => {
+  const describeAmong = (stored: DemoVolume, live: Set<string>): Volume => {
     const berth = stored.berth && live.has(stored.berth.machineId) ? stored.berth : null;
     const { berth: _, ...volume } = stored;
     const place = {
@@ -26,17 +28,19 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
     };
     return { ...volume, ...place, state: berth ? 'attached' : 'available', reason: null };
   };
+  const describe = async (stored: DemoVolume): Promise<Volume> =>
+    describeAmong(stored, await existing([stored.berth?.machineId]));
   const alter = async (
     { key }: Volume,
     edit: (now: Volume, stored: DemoVolume) => DemoVolume | null,
   ): Promise<void> => {
     await provider.identify();
-    await cloudState.locked(() => {
-      const stored = cloudState.volumes.get(key);
+    await cloudState.locked(async () => {
+      const stored = await cloudState.volumes.get(key);
       if (!stored) throw new MusterError('invalid', 'There is no such volume.');
-      const next = edit(describe(stored), stored);
-      if (next) cloudState.volumes.put(key, next);
-      else cloudState.volumes.delete(key);
+      const next = edit(await describe(stored), stored);
+      if (next) await cloudState.volumes.put(key, next);
+      else await cloudState.volumes.delete(key);
     });
   };
   const requireDetached = ({ machineId }: Volume): void => {
@@ -44,9 +48,9 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
   };
   const list = async (): Promise<Volume[]> => {
     await provider.identify();
-    const all = cloudState.volumes.keys().flatMap((key) => cloudState.volumes.get(key) ?? []);
-    const live = existing(all.map(({ berth }) => berth?.machineId));
-    return all.map((stored) => describe(stored, live));
+    const all = await cloudState.volumes.getMany();
+    const live = await existing(all.map(({ berth }) => berth?.machineId));
+    return all.map((stored) => describeAmong(stored, live));
   };
 
   return {
@@ -57,7 +61,7 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
       createsFromBackup: true,
     },
     list,
-    backups: async () => cloudState.backups.keys().flatMap((key) => cloudState.backups.get(key) ?? []),
+    backups: async () => cloudState.backups.getMany(),
     async check({ device }) {
       if (device !== undefined && !devices.includes(device))
         throw new MusterError(
@@ -78,19 +82,20 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
         createdAt: clock.now(),
         berth: null,
       };
-      const stored = cloudState.volumes.get(desired.key) ?? made;
-      cloudState.volumes.put(desired.key, stored);
+      const stored = (await cloudState.volumes.get(desired.key)) ?? made;
+      await cloudState.volumes.put(desired.key, stored);
       return describe(stored);
     },
     async attach(volume, machineId, desiredDevice) {
       const taken = (await list())
         .filter((other) => other.machineId === machineId && other.key !== volume.key)
         .map(({ device }) => device);
+      const live = await existing([machineId]);
       await alter(volume, (now, stored) => {
         if (now.machineId === machineId) return stored;
         requireDetached(now);
         const device = desiredDevice ?? devices.find((candidate) => !taken.includes(candidate));
-        if (!existing([machineId]).has(machineId)) throw new MusterError('invalid', 'There is no such machine.');
+        if (!live.has(machineId)) throw new MusterError('invalid', 'There is no such machine.');
         if (device === undefined || taken.includes(device)) throw new MusterError('conflict', 'That device is in use.');
         return { ...stored, berth: { machineId, device } };
       });
@@ -132,8 +137,8 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
         sizeGb,
         createdAt: clock.now(),
       };
-      const backup = cloudState.backups.get(key) ?? { ...made, state: 'ready' as const };
-      cloudState.backups.put(key, backup);
+      const backup = (await cloudState.backups.get(key)) ?? { ...made, state: 'ready' as const };
+      await cloudState.backups.put(key, backup);
       return backup;
     },
     restore: (volume, _, token) =>
@@ -142,7 +147,7 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
         return { ...stored, id: `vol-${token.slice(0, 8)}` };
       }),
     async remove(volume) {
-      if (!cloudState.volumes.get(volume.key)) return;
+      if (!(await cloudState.volumes.get(volume.key))) return;
       await alter(volume, (now) => {
         requireDetached(now);
         return null;
