@@ -1,4 +1,5 @@
 import { type Cluster, type Line, type Session, type Snapshot } from '@muster/core';
+import escapeStringRegexp from 'escape-string-regexp';
 import type { Subject } from './audience.ts';
 
 type Store = Session['store'];
@@ -35,7 +36,7 @@ export async function maskOf(
 
   // The longest first, so that lab-2 is not taken for lab. A name also stands between hyphens, in those of its resources.
   const choices = [...names, ...ownWords].filter(Boolean).toSorted((a, b) => b.length - a.length);
-  const any = choices.map((name) => name.replace(/\W/g, '\\$&')).join('|');
+  const any = choices.map(escapeStringRegexp).join('|');
   const pattern = new RegExp(`(?<![A-Za-z0-9])(?:${any})(?![A-Za-z0-9])`, 'g');
   return (text) => text.replace(pattern, (name) => (unseen.has(name) ? hidden : name));
 }
