@@ -183,6 +183,13 @@ test('a Slurm cluster runs jobs, and changes size, by hand and by its queue, wit
     assert.deepEqual(await srun('-w big hostname'), ['big']);
   });
 
+  await t.test('a setup hides the old name, if its slurmd registered again before it was restarted', async () => {
+    await login.run('scontrol update NodeName=compute001 State=RESUME');
+    assert.deepEqual(Object.keys(await sinfo()).toSorted(), ['big', 'compute001', 'compute002']);
+    await user.run('setup lab --yes');
+    assert.deepEqual(Object.keys(await sinfo()).toSorted(), ['big', 'compute002']);
+  });
+
   await t.test("a second setup changes nothing, not even someone's drain", async () => {
     await login.run('scontrol update NodeName=compute002 State=DRAIN Reason=fan');
     const { stdout, stderr } = await user.run('setup lab --yes');
