@@ -112,6 +112,8 @@ const draftSchema = z.object({
   recordless: z.boolean().optional(),
   /** The image that it makes. */
   image: newImageSchema.optional(),
+  /** The words by which `rm` or `volume rm` was given its subjects. No step holds a node's address or a volume's id. */
+  named: z.array(z.string()).optional(),
   /** Whether it ends the cluster. */
   destroys: z.boolean().optional(),
   lease: leaseChangeSchema.optional(),

@@ -1,5 +1,5 @@
 import { nameOf, placeOf } from '../../model/names.ts';
-import type { Plan } from '../../model/plan.ts';
+import { originOf, type Plan } from '../../model/plan.ts';
 import { isMeant } from '../../model/target.ts';
 import type { CommandSession } from '../session.ts';
 
@@ -23,15 +23,24 @@ export async function findApplied(
 }
 
 /** Whether a plan removes the machine of that id, the node of that name, or what an `rm` was given by that word. */
-export function removesNode({ cluster, command, stages, destroys }: Plan, word: string): boolean {
-  const [verb, ...targets] = command.split(' ');
-  if (verb === 'rm' && targets.includes(`${cluster.name}/${word}`)) return true;
+export function removesNode(plan: Plan, word: string): boolean {
+  const { cluster, stages, destroys } = plan;
+  // A pool or a group may have nodes again.
+  const isOfMany = cluster.template.pools.some(({ name, groups }) => name === word || groups.includes(word));
+  if (!isOfMany && wasNamed(plan, 'rm', word)) return true;
   // A rebuild removes a machine, and keeps its node.
   const staying = new Set(destroys ? [] : cluster.wanted.map(placeOf));
   return stages
     .flat()
     .flatMap((step) => (step.kind === 'remove' ? step.nodes : []))
     .some((node) => isMeant({ ...node, name: staying.has(placeOf(node)) ? '' : nameOf(node) }, word));
+}
+
+export function wasNamed(plan: Plan, command: 'rm' | 'volume rm', word: string): boolean {
+  if (originOf(plan).name !== command) return false;
+  // The plans of earlier releases hold only the command line.
+  const named = plan.named ?? Array.from(plan.command.matchAll(/(?<=\/|--backup )\S+/g), ([name]) => name);
+  return named.includes(word);
 }
 
 /** Whether a word has the form of a cloud's id: a number, a UUID, `vol-0abc…`, or a name that Muster gave a disk. */

@@ -23,12 +23,13 @@ export const rm: Handler = async (session, { args, switches }) => {
   if (words.length === 0) return noPlans(notes.join('\n'));
   const proposals = findTargets(session, words).map(async ({ cluster, targets }) => {
     const removed = await removedEarlier(session, cluster, targets);
+    const named = targets.flatMap(({ name, numbers }) => (name === null || numbers ? [] : name));
     return proposeExtended(
       session,
       findCluster(session, cluster.name),
       `rm ${targets.map(formatTarget).join(' ')}`,
       planOptionsOf(switches, false),
-      (facts) => planRm(facts, targets, (word) => removed.includes(word)),
+      (facts) => ({ ...planRm(facts, targets, (word) => removed.includes(word)), named }),
     ).catch(async (error: unknown) => {
       const isOfWord = error instanceof MusterError && error.kind === 'usage';
       throw (isOfWord && (await underWrongCluster(session, cluster.id, targets))) || error;

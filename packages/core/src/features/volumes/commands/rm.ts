@@ -2,10 +2,10 @@ import { MusterError } from '../../../base/errors.ts';
 import { shortId } from '../../../base/wording.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster, noSuchCluster } from '../../../engine/commands/lookup.ts';
-import { findApplied, looksLikeId } from '../../../engine/commands/removed.ts';
+import { findApplied, looksLikeId, wasNamed } from '../../../engine/commands/removed.ts';
 import { noPlans, offered } from '../../../engine/commands/results.ts';
 import type { CommandSession } from '../../../engine/session.ts';
-import type { Plan } from '../../../model/plan.ts';
+import { hasStep, type Plan } from '../../../model/plan.ts';
 import { planDelete, planDropBackup } from '../plan/life.ts';
 import type { VolumeListing } from '../survey.ts';
 import { findBackup, findVolume, isCalled, parseVolume, volumeListingFor, type VolumeWord } from './lookup.ts';
@@ -21,19 +21,23 @@ export const rm: Handler = async (session, input) => {
       item.volumeKey === found?.item.key || (cluster === word.cluster && item.volumeName === word.name),
   );
   const toDelete = input.values.get('backup');
+  const named = toDelete === undefined ? [word.name] : [word.name, toDelete];
   const backup = toDelete === undefined ? undefined : findBackup(backups, toDelete);
   if (backup)
-    return offered(await proposeFor(session, backup, command, (cluster) => planDropBackup(cluster, backup.item)));
+    return offered(
+      await proposeFor(session, backup, command, (cluster) => ({ ...planDropBackup(cluster, backup.item), named })),
+    );
   if (found && toDelete === undefined) {
     const { traits } = await session.clouds.volumes(found.cloud);
     const own = backups.flatMap(({ item }) => (item.volumeKey === found.item.key ? [item] : []));
     return offered(
-      await proposeFor(session, found, command, (cluster, nodes) =>
-        planDelete({ cluster, nodes, volume: found.item, traits }, own),
-      ),
+      await proposeFor(session, found, command, (cluster, nodes) => ({
+        ...planDelete({ cluster, nodes, volume: found.item, traits }, own),
+        named,
+      })),
     );
   }
-  if (!found) await requireGone(session, word, volumeListing);
+  if (!found) await requireGone(session, word, toDelete, volumeListing);
   if (toDelete !== undefined) await requireBackupGone(session, word, toDelete, volumeListing);
   return noPlans(
     `There is no ${toDelete === undefined ? 'volume' : `backup ${toDelete} of`} ${word.cluster}/${word.name}. Nothing to change.`,
@@ -44,6 +48,7 @@ export const rm: Handler = async (session, input) => {
 async function requireGone(
   session: CommandSession,
   { cluster, name }: VolumeWord,
+  backup: string | undefined,
   { volumes }: VolumeListing,
 ): Promise<void> {
   if (!session.sees(cluster)) throw noSuchCluster(session, cluster);
@@ -54,7 +59,7 @@ async function requireGone(
     ({ item }) => isCalled(item, name) && (item.name !== name || item.clusterName === cluster),
   );
   if (other) throw isElsewhere(`${cluster}/${name}`, `${other.cluster}/${shortId(other.item.id)}`);
-  if ((isRecorded && !looksLikeId(name)) || (await wasDeleted(session, cluster, name))) return;
+  if ((isRecorded && !looksLikeId(name)) || (await wasDeleted(session, cluster, name, backup))) return;
   const twin = volumes.find(({ item }) => item.name === name);
   throw cannotTell(`${cluster}/${name}`, 'ls', twin ? ` Did you mean ${twin.cluster}/${name}?` : '');
 }
@@ -72,13 +77,21 @@ async function requireBackupGone(
     (backup) => isCalled(backup.item, word) && (backup.item.name !== word || isOrphan(backup)),
   );
   if (other) throw isElsewhere(word, `${other.cluster}/${other.item.volumeName} --backup ${word}`);
-  if (looksLikeId(word) && !(await wasDeleted(session, cluster, word))) throw cannotTell(word, 'backups', '');
+  const isDeletion = (plan: Plan): boolean => plan.cluster.name === cluster && wasNamed(plan, 'volume rm', word);
+  if (looksLikeId(word) && !(await findApplied(session, isDeletion))) throw cannotTell(word, 'backups', '');
 }
 
-async function wasDeleted(session: CommandSession, cluster: string, word: string): Promise<boolean> {
-  const deletes = ({ command, stages }: Plan): boolean =>
-    (command.startsWith('volume rm ') && command.split(/[ /=]/).slice(3).includes(word)) ||
-    stages.flat().some((step) => step.kind === 'discard' && step.volumes.some(({ name }) => name === word));
+/** Whether this store deleted the volume, or the very backup of it that is asked for. */
+async function wasDeleted(
+  session: CommandSession,
+  cluster: string,
+  word: string,
+  backup: string | undefined,
+): Promise<boolean> {
+  const deletes = (plan: Plan): boolean =>
+    (wasNamed(plan, 'volume rm', word) &&
+      (hasStep(plan, 'discard') || (backup !== undefined && wasNamed(plan, 'volume rm', backup)))) ||
+    plan.stages.flat().some((step) => step.kind === 'discard' && step.volumes.some(({ name }) => name === word));
   return (await findApplied(session, (plan) => plan.cluster.name === cluster && deletes(plan))) !== undefined;
 }
 
