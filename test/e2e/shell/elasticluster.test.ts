@@ -161,6 +161,8 @@ test('a bad count, kind or node changes nothing', async (t) => {
   assert.match((await elasticluster('remove-node lab compute --yes', 1)).stderr, /no node named compute/);
   await elasticluster('pause lab/compute --yes', 66);
   await elasticluster('resize lab -r 0:compute --yes');
+  await elasticluster('resize lab --force');
+  assert.match((await elasticluster('start lab -n two -p many', 1)).stderr, /many is not a count/);
   assert.equal(onDisk(store).operationIds().length, 1);
 });
 
@@ -215,10 +217,10 @@ test('further words reach ssh, sftp and Ansible', () => {
   const planned: any = { kind: 'program', program: { args: ['-o', 'x', '--', 'lab.gpu001'] } };
   const argsOf = (program: 'ssh' | 'sftp') =>
     (translate.connect(program, context).adjust!(planned) as any).program.args;
-  assert.deepEqual(translate.connect('ssh', context).words, ['ssh', 'lab/gpu001']);
+  assert.deepEqual(translate.connect('ssh', context).request, { command: 'ssh', target: 'lab/gpu001' });
   assert.deepEqual(argsOf('ssh'), ['-o', 'x', 'lab.gpu001', '-b', 'a b']);
   assert.deepEqual(argsOf('sftp'), ['-o', 'x', '-b', 'a b', 'lab.gpu001']);
-  assert.deepEqual(translate.setup(context).words, ['setup', 'lab', '--ansible-arg=-b', '--ansible-arg=a b']);
+  assert.deepEqual(translate.setup(context).request, { command: 'setup', cluster: 'lab', ansibleArgs: ['-b', 'a b'] });
 });
 
 test('an export holds keys only if asked to, and an import takes the cluster over with them', async (t) => {

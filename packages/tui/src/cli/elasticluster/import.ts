@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, constants, existsSync, fstatSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Cluster, paragraph, type Result } from '@muster/core';
+import { type Cluster, type CommandRequest, paragraph, type Result } from '@muster/core';
 import { cannotImport, pointerEntry, readArchive, readPointer } from './archive.ts';
 import { codes, type Context } from './verb.ts';
 
@@ -19,8 +19,8 @@ async function fromMuster(context: Context, entries: Entries, pointer: Buffer): 
   const { session } = context;
   const { id, name, cloud } = readPointer(context.name, pointer);
   // This config may have another name for the cloud. The id finds the cluster only where it really is.
-  const where = session.config().clouds.some((known) => known.name === cloud) ? [`--cloud=${cloud}`] : [];
-  const code = await adopt(context, entries, name, [id, ...where, '--yes']);
+  const isKnown = session.config().clouds.some((known) => known.name === cloud);
+  const code = await adopt(context, entries, name, { cluster: id, ...(isKnown && { cloud }) });
   const hostKeys = entries.get(`${name}.known_hosts`);
   if (code === codes.done && hostKeys) {
     const fd = session.store.hostKeys.open(`${id}.known_hosts`, constants.O_WRONLY);
@@ -47,14 +47,19 @@ async function fromElasticluster(context: Context, entries: Entries): Promise<nu
   try {
     writeFileSync(join(folder, entry), content);
     writeFileSync(join(folder, `${name}.known_hosts`), entries.get(`${name}.known_hosts`) ?? '');
-    return await adopt(context, entries, name, [join(folder, entry), '--from-elasticluster', '--yes']);
+    return await adopt(context, entries, name, { cluster: join(folder, entry), fromElasticluster: true });
   } finally {
     process.off('exit', remove);
     remove();
   }
 }
 
-async function adopt(context: Context, entries: Entries, exportedName: string, words: string[]): Promise<number> {
+async function adopt(
+  context: Context,
+  entries: Entries,
+  exportedName: string,
+  source: Omit<Extract<CommandRequest, { command: 'adopt' }>, 'command' | 'name'>,
+): Promise<number> {
   const { name: file, values, session, storage, shell } = context;
   const name = values.get('rename') || exportedName;
   const namesake = await session.store.clusters.get(name);
@@ -92,7 +97,7 @@ async function adopt(context: Context, entries: Entries, exportedName: string, w
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       for (const [base, content] of keys) writeFileSync(join(folder, base), content, { mode: 0o600 });
     }
-    const code = await context.muster({ words: ['adopt', ...words, `--name=${name}`], adjust });
+    const code = await context.muster({ request: { command: 'adopt', ...source, name, yes: true }, adjust });
     if (code !== codes.done) return code;
     if (!(await session.store.clusters.get(name)))
       throw cannotImport(file, 'its cluster is in this store under another name.');

@@ -164,7 +164,7 @@ export function listTemplates(context: Context): Promise<number> {
     ]),
   ];
   return context.muster({
-    words: ['templates'],
+    request: { command: 'templates' },
     // A template that was dropped has been named, and the others work.
     bearsLosses: true,
     adjust: (result) =>

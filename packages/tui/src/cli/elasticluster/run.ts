@@ -1,4 +1,4 @@
-import { commands, MusterError, paragraph, parseCommand, toFault, wordsBeforeRest } from '@muster/core';
+import { callOf, commands, paragraph, resolveCall, toFault, wordsBeforeRest } from '@muster/core';
 import type { seekConsent } from '../consent.ts';
 import { exit } from '../exit.ts';
 import { exitCodes } from '../exit-codes.ts';
@@ -59,12 +59,11 @@ async function dispatch(musters: Shell, words: readonly string[], ask: Ask): Pro
 
 async function perform(
   shell: Shell,
-  { words, question, bearsLosses, adjust }: Translation,
+  { request, limits = {}, question, bearsLosses, adjust }: Translation,
   agrees: Ask,
 ): Promise<number> {
-  const invocation = parseCommand({ program: 'muster', commands, flags: [] }, words);
-  if (invocation.kind !== 'run') throw new MusterError('usage', `${words[1]} is not a name.`);
-  const answered = await answer(shell, invocation.command, invocation.input);
+  const { command, input } = resolveCall(commands, callOf(request));
+  const answered = await answer(shell, command, input);
   const result = adjust?.(answered.result) ?? answered.result;
   let declined = false;
   const consent: typeof seekConsent = async (output, plans) => {
@@ -72,7 +71,7 @@ async function perform(
     declined = question !== undefined && !(await agrees(question));
     return declined ? { kind: 'refused', message: 'Nothing was changed.' } : null;
   };
-  const code = await present(shell, { ...answered, result, consent });
+  const code = await present(shell, { ...answered, result, limits, consent });
   if (declined) return codes.declined;
   if (result.kind === 'program') return code;
   return code === exitCodes.done || (code === exitCodes.partial && bearsLosses) ? codes.done : codes.failed;

@@ -1,7 +1,7 @@
-import { MusterError, type Result } from '@muster/core';
+import { limitsOf, MusterError, type Result } from '@muster/core';
 import type { Context, Given, Translation } from './verb.ts';
 
-// From ElastiCluster's words to Muster's. Muster's commands check the kinds, the counts and the names.
+// From ElastiCluster's words to Muster's requests. Muster's commands check the kinds, the counts and the names.
 
 /** `4:compute,1:gpu`. Of two counts for a kind, the later wins. */
 function countsOf({ values }: Given, flag: string): Map<string, number> {
@@ -15,16 +15,12 @@ function countsOf({ values }: Given, flag: string): Map<string, number> {
   );
 }
 
-function passed({ switches }: Given, ...flags: string[]): string[] {
-  return flags.filter((flag) => switches.has(flag)).map((flag) => `--${flag}`);
-}
-
 export function nameToStart({ values, name }: Context): string {
   return values.get('name') || name;
 }
 
 export async function start(context: Context): Promise<Translation> {
-  const { name: template, values, session, storage, shell } = context;
+  const { name: template, values, switches, session, storage, shell } = context;
   const name = nameToStart(context);
   const counts = countsOf(context, 'nodes');
   // A second cluster of that name would be paid for beside the first, and nobody is asked.
@@ -33,32 +29,36 @@ export async function start(context: Context): Promise<Translation> {
   const pools = (await session.store.clusters.get(name))?.template.pools ?? [];
   const ignored = pools.filter((pool) => counts.delete(pool.name));
   if (ignored.length > 0) shell.output.note(`--nodes has no effect, since ${name} exists. Use resize.`, 'faint');
-  const cap = values.get('max-concurrent-requests') ?? '0';
-  const flags = [
-    ...(name === template ? [] : [`--name=${name}`]),
-    ...passed(context, 'no-setup'),
-    ...(cap === '0' ? [] : [`--max-concurrent-requests=${cap}`]),
-  ];
-  const words = ['up', ...flags, '--', template, ...[...counts].map(([kind, count]) => `${kind}=${count}`)];
-  return { words, bearsLosses: true };
+  return {
+    request: {
+      command: 'up',
+      template,
+      ...(name !== template && { name }),
+      counts: Object.fromEntries(counts),
+      noSetup: switches.has('no-setup'),
+    },
+    limits: values.get('max-concurrent-requests') === '0' ? {} : limitsOf(context),
+    bearsLosses: true,
+  };
 }
 
-export function stop(context: Context): Translation {
-  const { name } = context;
-  return { words: ['destroy', name, ...passed(context, 'force')], question: `Destroy ${name}?` };
+export function stop({ name, switches }: Context): Translation {
+  return { request: { command: 'destroy', cluster: name, force: switches.has('force') }, question: `Destroy ${name}?` };
 }
 
-export function pause(context: Context): Translation {
-  const { name } = context;
-  return { words: ['power', 'off', name, ...passed(context, 'force')], question: `Pause ${name}?` };
+export function pause({ name, switches }: Context): Translation {
+  return {
+    request: { command: 'power', action: 'off', targets: [name], force: switches.has('force') },
+    question: `Pause ${name}?`,
+  };
 }
 
 export function resume({ name }: Context): Translation {
-  return { words: ['power', 'on', name] };
+  return { request: { command: 'power', action: 'on', targets: [name] } };
 }
 
 export async function resize(context: Context): Promise<Translation> {
-  const { name, values, engine, session, shell } = context;
+  const { name, values, switches, engine, session, shell } = context;
   const [added, removed] = [countsOf(context, 'add'), countsOf(context, 'remove')];
   const [template, own] = [values.get('template'), (await engine.readCluster(session, name)).template.name];
   if (template === own) shell.output.note(`--template has no effect here: ${name} knows its template.`, 'faint');
@@ -67,29 +67,37 @@ export async function resize(context: Context): Promise<Translation> {
       'usage',
       `${name} grows by its own template, ${own}, and not by ${template}. Leave --template out.`,
     );
-  const counts = [...new Set([...added.keys(), ...removed.keys()])].map((kind) => {
-    const change = (added.get(kind) ?? 0) - (removed.get(kind) ?? 0);
-    return `${kind}=${change < 0 ? '' : '+'}${change}`;
-  });
+  const noSetup = switches.has('no-setup');
+  const kinds = [...added.keys(), ...removed.keys()];
+  // With no counts, ElastiCluster starts the nodes that are missing.
+  if (kinds.length === 0) return { request: { command: 'up', template: name, noSetup } };
+  const counts = Object.fromEntries(kinds.map((kind) => [kind, (added.get(kind) ?? 0) - (removed.get(kind) ?? 0)]));
   return {
-    // With no counts, ElastiCluster starts the nodes that are missing.
-    words: [counts.length > 0 ? 'scale' : 'up', name, ...counts, ...passed(context, 'no-setup', 'force')],
+    request: { command: 'scale', cluster: name, counts, relative: true, noSetup, force: switches.has('force') },
     question: removed.size > 0 ? `Resize ${name}?` : undefined,
   };
 }
 
 export async function removeNode(context: Context): Promise<Translation> {
-  const { name, args, engine, session } = context;
+  const { name, args, switches, engine, session } = context;
   const [, node = ''] = args;
   // `rm` would take a kind's name for all of its nodes, and a node that is not there for a success.
   const { nodes } = await engine.surveyCluster(session, await engine.readCluster(session, name));
   if (!nodes.some((candidate) => candidate.name === node))
     throw new MusterError('usage', `${name} has no node named ${node}. See \`elasticluster list-nodes ${name}\`.`);
-  return { words: ['rm', `${name}/${node}`, ...passed(context, 'no-setup', 'force')], question: `Remove ${node}?` };
+  return {
+    request: {
+      command: 'rm',
+      targets: [`${name}/${node}`],
+      noSetup: switches.has('no-setup'),
+      force: switches.has('force'),
+    },
+    question: `Remove ${node}?`,
+  };
 }
 
 export function setup({ name, args }: Context): Translation {
-  return { words: ['setup', name, ...args.slice(1).map((word) => `--ansible-arg=${word}`)] };
+  return { request: { command: 'setup', cluster: name, ansibleArgs: args.slice(1) } };
 }
 
 /** The words may be the program's own options, as in `ssh NAME -- -L 8080:localhost:80`. */
@@ -102,5 +110,5 @@ export function connect(program: 'ssh' | 'sftp', { name, args, values }: Context
     const all = program === 'ssh' ? [...options, ...host, ...words] : [...options, ...words, ...host];
     return { ...result, program: { ...result.program, args: all } };
   };
-  return { words: [program, node ? `${name}/${node}` : name], adjust };
+  return { request: { command: program, target: node ? `${name}/${node}` : name }, adjust };
 }

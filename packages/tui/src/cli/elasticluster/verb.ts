@@ -1,4 +1,4 @@
-import type { Flag, Input, Result } from '@muster/core';
+import type { CommandRequest, Flag, Input, Limits, Result } from '@muster/core';
 import type { Opened, Shell } from '../shell.ts';
 
 /** ElastiCluster's exit codes. The last two are EX_NOINPUT and EX_TEMPFAIL of sysexits.h. */
@@ -7,9 +7,10 @@ export const codes = { done: 0, failed: 1, usage: 2, noCluster: 66, declined: 75
 /** A command as it was typed. `args` are its positional words, in order. */
 export type Given = Pick<Input, 'args' | 'values' | 'switches'>;
 
-/** One of Muster's command lines, and how to run it. */
+/** One of Muster's commands, and how to run it. */
 export interface Translation {
-  words: string[];
+  request: CommandRequest;
+  limits?: Limits;
   /** Asked once the plan is shown, unless --yes was given. */
   question?: string | undefined;
   /** Whether it is a success if some nodes failed, while each pool has the number that it requires. */
