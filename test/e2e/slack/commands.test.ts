@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { eventually } from '../../support/sandbox.ts';
 import { answer, arrival, dialog, labWithBot, operationsOf, textOf, threadOf } from './bot.ts';
@@ -83,6 +85,7 @@ test('the overview and the Home tab show each person their clusters and their bu
   const scaling = await slack.click('U0ADMIN', await home(/secret/), { text: 'Scale', block: /\*lab\*/ });
   const form = await dialog(scaling, /Nodes in lab\/compute/);
   assert.match(textOf((await slack.submit('U0ADMIN', form, {})).ack), /Change a count/);
+  assert.match(textOf((await slack.submit('U0ADMIN', form, { compute: '' })).ack), /whole number/);
   const submittedAt = Date.now();
   await slack.submit('U0ADMIN', form, { compute: 1 });
   const plan = await dialog(scaling, /3 -&gt; 1: remove/);
@@ -90,4 +93,23 @@ test('the overview and the Home tab show each person their clusters and their bu
   await slack.click('U0ADMIN', plan, 'Confirm');
   await home(/\*lab\* is ready.*compute 1\/1 running/);
   await arrival(slack.messages, /"channel":"U0ADMIN".*scale lab compute=1/);
+});
+
+test('a button and a request of an earlier release, which hold only a command line, still work', async (t) => {
+  const { user, slack } = await labWithBot(t, 'socket');
+  const overview = await answer(slack.command('U0ADMIN', ''), /Power off/);
+  const [, powerOff] = overview.blocks.find(({ type }: any) => type === 'actions').elements;
+  Object.assign(powerOff, { action_id: 'run:1', value: 'power off lab' });
+  const offered = await answer(slack.click('U0ADMIN', overview, 'Power off'), /power off compute\[001-003\]/);
+
+  const folder = join(user.home, 'slack', 'requests');
+  const file = join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith('.json'))!,
+  );
+  const stored = JSON.parse(readFileSync(file, 'utf8'));
+  assert.deepEqual(stored.data.call, { name: 'power off', args: ['lab'], flags: {} });
+  writeFileSync(file, JSON.stringify({ ...stored, data: { ...stored.data, call: undefined } }));
+  await user.run('scale lab compute=2 --yes');
+  await answer(slack.click('U0ADMIN', offered, 'Confirm'), /has changed since.*power off compute\[001-002\]/);
 });

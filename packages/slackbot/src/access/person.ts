@@ -56,10 +56,10 @@ function withoutHiddenProblems(config: Config, grants: Grants): Config {
 }
 
 /** `cancel` asks nobody, so someone whose changes need approval may stop only what they asked for or approved. */
-export function requireMayCancel(grants: Grants, { user }: Person, operation: Operation): void {
+export function requireMayCancel(grants: Grants, { user }: Person, operation: Operation, permission: Permission): void {
   const { cluster, actor, startedBy, approver } = operation;
   const involved = [actor, startedBy, approver].some((name) => name && slackUserOf(name) === user);
-  if (!involved && !grants.allowsAlone(permissionFor(operation), cluster))
+  if (!involved && !grants.allowsAlone(permission, cluster))
     throw new MusterError('refused', `Your changes to ${cluster} need approval, so you may cancel only your own.`);
 }
 

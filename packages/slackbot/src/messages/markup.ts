@@ -44,8 +44,8 @@ export function label(text: string): PlainTextElement {
   return { type: 'plain_text', text };
 }
 
-/** What a button does: run a command line, show or answer a request, open the dialog to scale a cluster, or extend a lease. */
-export type Action = 'run' | 'review' | 'confirm' | 'decline' | 'scale' | 'extend';
+/** What a button does. Its value names the cluster, operation, request or notice that it does that to. */
+export type Action = 'on' | 'off' | 'scale' | 'cancel' | 'resume' | 'review' | 'confirm' | 'decline' | 'extend';
 
 export interface Choice {
   text: string;

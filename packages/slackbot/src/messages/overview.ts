@@ -47,10 +47,7 @@ function card({ cluster, simulated, fault }: Listed, grants: Grants, now: number
   const lease = cluster.lease ? `\nLease: ${leaseSpan(cluster.lease, now).text}` : '';
   const choices: Choice[] = [];
   if (grants.allows('power', name) && pools.length + nodes.length > 0) {
-    choices.push(
-      { text: 'Power on', action: 'run', value: `power on ${name}` },
-      { text: 'Power off', action: 'run', value: `power off ${name}` },
-    );
+    choices.push({ text: 'Power on', action: 'on', value: name }, { text: 'Power off', action: 'off', value: name });
   }
   if (grants.allows('scale', name) && pools.length > 0) choices.push({ text: 'Scale', action: 'scale', value: name });
   return [

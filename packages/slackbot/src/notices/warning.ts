@@ -8,12 +8,13 @@ import {
   type Lease,
   longestExtension,
   longestLease,
+  millisecondsOf,
   MusterError,
 } from '@muster/core';
 import { grantsOf, rulesIn } from '../access/person.ts';
 import type { Bot } from '../bot.ts';
 import { buttons, escape, inert, type Message, say } from '../messages/markup.ts';
-import { confirm, runLine, type Turn } from '../requests/changes.ts';
+import { confirm, runRequest, type Turn } from '../requests/changes.ts';
 import { requestIdOf, slackUserOf } from '../requests/request.ts';
 import { channelFor } from '../threads/channels.ts';
 import { refusalOf } from '../transport/client.ts';
@@ -97,7 +98,9 @@ export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string)
   if (told) (await grantsOf(bot, person)).require('power', told.cluster);
   const sequel = told ? await sequelOf(bot, told) : 'That warning is out of date.';
   const advice = `To extend it, type \`muster extend ${told?.cluster ?? 'CLUSTER'} TIME\`.`;
-  if (!told?.offer?.time || sequel !== null) throw new MusterError('stale', `Nothing was changed. ${sequel ?? advice}`);
+  const byMs = millisecondsOf(told?.offer?.time ?? '');
+  if (!told || byMs === undefined || sequel !== null)
+    throw new MusterError('stale', `Nothing was changed. ${sequel ?? advice}`);
 
   // The warning is not the presser's own message, so no answer takes its place.
   const turn = { person, key: `notice ${id}`, reply: { ...reply, show: (message: Message) => reply.show(message) } };
@@ -106,6 +109,6 @@ export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string)
   if (request?.state === 'closed') throw new MusterError('conflict', `That has been answered already. ${advice}`);
   await (request
     ? confirm(bot, turn, request.id)
-    : runLine(bot, turn, ['extend', told.cluster, told.offer.time, '--yes']));
+    : runRequest(bot, turn, { command: 'extend', cluster: told.cluster, byMs, yes: true }));
   await updateWarning(bot, id);
 }

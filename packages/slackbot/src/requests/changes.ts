@@ -1,4 +1,14 @@
-import { type Fault, MusterError, nameToType, type Proposal, type Session, splitWords, toFault } from '@muster/core';
+import {
+  callOf,
+  type CommandRequest,
+  type Fault,
+  MusterError,
+  nameToType,
+  type Proposal,
+  type Session,
+  splitWords,
+  toFault,
+} from '@muster/core';
 import { type Audience, audienceOf, subjectOf } from '../access/audience.ts';
 import { maskOf } from '../access/mask.ts';
 import { grantsOf, permissionFor, sessionOf } from '../access/person.ts';
@@ -7,7 +17,7 @@ import { destroyDialog } from '../messages/dialogs.ts';
 import { escape, inert, type Message, say } from '../messages/markup.ts';
 import { commandsOf, offer, planBlocks } from '../messages/offer.ts';
 import { channelFor, explainAbsence, shared } from '../threads/channels.ts';
-import { readCommand } from './commands.ts';
+import { readCall, type Reading, readLine } from './commands.ts';
 import type { Reply } from './reply.ts';
 import { actorOf, type Person, type Request, requestLifeMs } from './request.ts';
 
@@ -23,7 +33,14 @@ export interface Turn {
 }
 
 export async function runLine(bot: Bot, turn: Turn, words: string[]): Promise<unknown> {
-  const reading = await readCommand(bot, turn.person, words, turn.key);
+  return respond(bot, turn, await readLine(bot, turn.person, words, turn.key));
+}
+
+export async function runRequest(bot: Bot, turn: Turn, request: CommandRequest): Promise<unknown> {
+  return respond(bot, turn, await readCall(bot, turn.person, callOf(request), turn.key));
+}
+
+async function respond(bot: Bot, turn: Turn, reading: Reading): Promise<unknown> {
   if ('answer' in reading) return turn.reply.show(reading.answer);
   const { request, proposals, switches } = reading;
   const audience = await privately(bot, turn.person, proposals);
@@ -241,9 +258,10 @@ async function offerAfresh(bot: Bot, { key, reply }: Turn, stale: Request): Prom
     stale.notice
       ? Promise.all([editNotice(bot, stale, proposals, wordFor), reply.show(say(preface))])
       : reply.show(wordFor(await privately(bot, stale.asker, proposals)), true);
-  const reading = await readCommand(bot, stale.asker, splitWords(stale.line), `${key} afresh`).catch(
-    (error: unknown) => ({ answer: say(escape(toFault(error).message)) }),
-  );
+  const planning = stale.call
+    ? readCall(bot, stale.asker, stale.call, `${key} afresh`)
+    : readLine(bot, stale.asker, splitWords(stale.line), `${key} afresh`);
+  const reading = await planning.catch((error: unknown) => ({ answer: say(escape(toFault(error).message)) }));
   // An answer is worded for the asker, and is not for a whole channel to read.
   if ('answer' in reading)
     return show([], () => say(preface + (stale.notice ? 'Give the command again.' : reading.answer.text)));

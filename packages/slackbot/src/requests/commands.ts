@@ -1,20 +1,22 @@
 import {
   type Command,
+  type CommandCall,
   commandsFor,
+  formatCall,
   type Grammar,
   type Grants,
   hasWork,
   helpFlag,
   helpOn,
   type Input,
-  joinWords,
+  limitsOf,
   MusterError,
   paragraph,
   parseCommand,
   type Proposal,
+  resolveCall,
   type Result,
   type Session,
-  limitsOf,
 } from '@muster/core';
 import { subjectOf } from '../access/audience.ts';
 import { type Mask, maskLines, maskOf } from '../access/mask.ts';
@@ -30,11 +32,10 @@ const grammar: Grammar<Command> = {
   flags: [helpFlag],
 };
 
-/** What a command line comes to: an answer, or a change that has been planned and is allowed. */
+/** What a command comes to: an answer, or a change that has been planned and is allowed. */
 export type Reading = { answer: Message } | { request: Request; proposals: Proposal[]; switches: Input['switches'] };
 
-/** `key` is the same for a request and for its redelivery. */
-export async function readCommand(bot: Bot, person: Person, words: string[], key: string): Promise<Reading> {
+export async function readLine(bot: Bot, person: Person, words: string[], key: string): Promise<Reading> {
   // A phone may capitalise the second word of `power off` too.
   const pair = words.slice(0, 2).join(' ').toLowerCase();
   const invocation = parseCommand(
@@ -46,6 +47,16 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   if (invocation.kind === 'bare') return { answer: await overviewFor(bot, person, 50) };
 
   const { command, input } = invocation;
+  const flags = Object.fromEntries([
+    ...input.lists,
+    ...[...input.switches].map((name): [string, string[]] => [name, []]),
+  ]);
+  return readCall(bot, person, { name: command.name, args: input.args, flags }, key);
+}
+
+/** `key` is the same for a request and for its redelivery. */
+export async function readCall(bot: Bot, person: Person, call: CommandCall, key: string): Promise<Reading> {
+  const { command, input } = resolveCall(grammar.commands, call);
   const limits = limitsOf(input);
   const grants = await grantsOf(bot, person);
   const session = sessionOf(bot, person, grants, !command.changes);
@@ -53,8 +64,9 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
   if (permission === 'inherited') {
     const operation = await session.store.operation(input.args[0] ?? null);
     if (operation && session.sees(operation.cluster)) {
-      grants.require(permissionFor(operation), operation.cluster);
-      if (command.name === 'cancel') requireMayCancel(grants, person, operation);
+      const inherited = permissionFor((await session.store.plans.inspect(operation.id))?.record ?? operation);
+      grants.require(inherited, operation.cluster);
+      if (command.name === 'cancel') requireMayCancel(grants, person, operation, inherited);
     }
   } else if (permission !== null) {
     grants.requireAnywhere(permission);
@@ -71,7 +83,8 @@ export async function readCommand(bot: Bot, person: Person, words: string[], key
     id: requestIdOf(key),
     at: session.clock.now(),
     asker: person,
-    line: joinWords(words),
+    line: formatCall(call),
+    call,
     plans: proposals.map(({ plan }) => plan.id),
     resume: proposals.some(({ resume }) => resume),
     limits,

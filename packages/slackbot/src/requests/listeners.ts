@@ -6,7 +6,7 @@ import { slashCommands } from '../manifest.ts';
 import { dialogIds, messageDialog, metadataOf, nameField, scaleDialog } from '../messages/dialogs.ts';
 import { escape, say } from '../messages/markup.ts';
 import { pressExtend } from '../notices/warning.ts';
-import { confirm, decline, nameAskedBy, review, runLine, type Turn } from './changes.ts';
+import { confirm, decline, nameAskedBy, review, runLine, runRequest, type Turn } from './changes.ts';
 import type { HomeTabs } from './home.ts';
 import type { Intake } from './intake.ts';
 import { dialogReply, homeReply, messageReply, type Reply, submissionReply, working } from './reply.ts';
@@ -43,22 +43,25 @@ export function listen(app: App, deps: ListenerDeps): void {
     );
   }
 
-  app.action<BlockButtonAction>(/^(run|review|confirm|decline|scale|extend):/, ({ body, action, ack }) => {
-    const key = `${body.trigger_id} ${action.action_ts} ${action.value}`;
-    return intake.take(key, ack, async () => {
-      const channel =
-        body.view?.type === 'modal' ? metadataOf(body.view.private_metadata).channel : (body.channel?.id ?? null);
-      const turn = {
-        person: { user: body.user.id, name: body.user.username, channel },
-        reply: await replyTo(bot, body, channel),
-        key,
-      };
-      const [kind = ''] = action.action_id.split(':');
-      return serve(deps, turn, [body.team?.id, body.user.team_id ?? workspace], `${kind} ${action.value}`, () =>
-        click(bot, turn, kind, action.value ?? ''),
-      );
-    });
-  });
+  app.action<BlockButtonAction>(
+    /^(on|off|scale|cancel|resume|review|confirm|decline|extend|run):/,
+    ({ body, action, ack }) => {
+      const key = `${body.trigger_id} ${action.action_ts} ${action.value}`;
+      return intake.take(key, ack, async () => {
+        const channel =
+          body.view?.type === 'modal' ? metadataOf(body.view.private_metadata).channel : (body.channel?.id ?? null);
+        const turn = {
+          person: { user: body.user.id, name: body.user.username, channel },
+          reply: await replyTo(bot, body, channel),
+          key,
+        };
+        const [kind = ''] = action.action_id.split(':');
+        return serve(deps, turn, [body.team?.id, body.user.team_id ?? workspace], `${kind} ${action.value}`, () =>
+          click(bot, turn, kind, action.value ?? ''),
+        );
+      });
+    },
+  );
 
   app.view<ViewSubmitAction>(
     { type: 'view_submission', callback_id: /^(scale|destroy)$/ },
@@ -73,6 +76,8 @@ export function listen(app: App, deps: ListenerDeps): void {
         reply: submissionReply(bot, view.id, channel),
         key,
       };
+      const refuse = (field: string, error: string): Promise<void> =>
+        ack({ response_action: 'errors', errors: { [field]: error } });
       const proceed = (what: string, work: () => Promise<unknown>): Promise<void> =>
         intake.take(
           key,
@@ -85,16 +90,16 @@ export function listen(app: App, deps: ListenerDeps): void {
         const name = await nameAskedBy(bot, subject);
         // A phone capitalises the first letter unasked. With no name the request has expired, which `confirm` says.
         if (name !== undefined && typed.toLowerCase() !== name.toLowerCase())
-          return ack({ response_action: 'errors', errors: { [nameField]: 'That is not its name.' } });
+          return refuse(nameField, 'That is not its name.');
         return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
       }
-      const counts = fields.filter(({ was, value }) => value !== was).map(({ name, value }) => `${name}=${value}`);
-      if (counts.length === 0)
-        return ack({
-          response_action: 'errors',
-          errors: { [fields[0]?.name ?? '']: 'Change a count, or close the dialog.' },
-        });
-      return proceed(`scale ${subject}`, () => runLine(bot, turn, ['scale', subject, ...counts]));
+      const changed = fields.filter(({ was, value }) => value !== was);
+      if (changed.length === 0) return refuse(fields[0]?.name ?? '', 'Change a count, or close the dialog.');
+      // `Number` would read an empty field as 0.
+      const invalid = changed.find(({ value }) => !/^\d{1,15}$/.test(value));
+      if (invalid) return refuse(invalid.name, 'Give a whole number, 0 or more.');
+      const counts = Object.fromEntries(changed.map(({ name, value }) => [name, Number(value)]));
+      return proceed(`scale ${subject}`, () => runRequest(bot, turn, { command: 'scale', cluster: subject, counts }));
     },
   );
 
@@ -118,7 +123,12 @@ function click(bot: Bot, turn: Turn, kind: string, value: string): Promise<unkno
   if (kind === 'confirm') return confirm(bot, turn, value);
   if (kind === 'decline') return decline(bot, turn, value);
   if (kind === 'extend') return pressExtend(bot, turn, value);
-  return kind === 'scale' ? askCounts(bot, turn, value) : runLine(bot, turn, splitWords(value));
+  if (kind === 'scale') return askCounts(bot, turn, value);
+  if (kind === 'on' || kind === 'off')
+    return runRequest(bot, turn, { command: 'power', action: kind, targets: [value] });
+  if (kind === 'cancel' || kind === 'resume') return runRequest(bot, turn, { command: kind, operation: value });
+  // The `run` buttons that an earlier release posted hold a command line.
+  return runLine(bot, turn, splitWords(value));
 }
 
 /** From the store alone, since a dialog cannot wait for the cloud. */

@@ -14,8 +14,12 @@ export const requestSchema = z.object({
   id: z.string(),
   at: z.number(),
   asker: personSchema,
-  /** Plans it afresh. */
+  /** For the log. */
   line: z.string(),
+  /** Plans it afresh. An earlier release stored only the line. */
+  call: z
+    .object({ name: z.string(), args: z.array(z.string()), flags: z.record(z.string(), z.array(z.string())) })
+    .optional(),
   plans: z.array(z.string()),
   resume: z.boolean(),
   limits: z.object({ timeoutMs: z.number().optional(), maxConcurrentRequests: z.int().optional() }),

@@ -1,14 +1,14 @@
-import { commands, type Operation } from '@muster/core';
+import { type Operation, originOf, type Plan } from '@muster/core';
 import type { Audience } from '../access/audience.ts';
 import { hidden } from '../access/mask.ts';
 
 /** An operation as an audience may read it. */
-export function maskedOperation(operation: Operation, { seesSubject, mask }: Audience): Operation {
+export function maskedOperation(operation: Operation, plan: Plan | null, { seesSubject, mask }: Audience): Operation {
   const { id, command, reason, message, tasks, stackEvents, failures } = operation;
   if (!seesSubject)
     return {
       ...operation,
-      command: `${commands.find(({ name }) => command.startsWith(`${name} `))?.name ?? 'a change of'} ${hidden}`,
+      command: `${originOf(plan ?? operation).name} ${hidden}`,
       reason: null,
       message: message && `Not everyone here may see this cluster. Those who may can read \`muster logs ${id}\`.`,
       tasks: [],

@@ -66,8 +66,8 @@ export function parentOf(operation: Operation, now: number): Message {
     .join(', ');
   const headline = `${emoji[state]} \`${clip(escape(command), 500)}\` by ${who}: *${state}*`;
   const choices: Choice[] = [];
-  if (state === 'running') choices.push({ text: 'Cancel', action: 'run', value: `cancel ${id}` });
-  if (canResume(operation)) choices.push({ text: 'Resume', action: 'run', value: `resume ${id}` });
+  if (state === 'running') choices.push({ text: 'Cancel', action: 'cancel', value: id });
+  if (canResume(operation)) choices.push({ text: 'Resume', action: 'resume', value: id });
   const body = [
     ...(reason === null ? [] : [escape(reason)]),
     ...tasks.map(taskLine),

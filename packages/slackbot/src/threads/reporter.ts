@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Config, isPolicyActor, messageOf, type Operation, type Plan, type Collection } from '@muster/core';
+import {
+  type Collection,
+  type Config,
+  isPolicyActor,
+  messageOf,
+  type Operation,
+  originOf,
+  type Plan,
+} from '@muster/core';
 import * as z from 'zod';
 import { audienceOf, readersOf } from '../access/audience.ts';
 import type { Bot } from '../bot.ts';
@@ -97,7 +105,7 @@ export class Reporter {
       const [whole, config] = [latest(), session.config()];
       if (last?.whole === whole && last.config === config) return last;
       const audience = await audienceOf(session, readers, [{ name, plan }], typedIn);
-      last = { operation: maskedOperation(whole, audience), seesSubject: audience.seesSubject, whole, config };
+      last = { operation: maskedOperation(whole, plan, audience), seesSubject: audience.seesSubject, whole, config };
       return last;
     };
   }
@@ -208,10 +216,11 @@ export class Reporter {
     if (absence === null || user === undefined || thread.user !== undefined) return null;
     const { outbox, client, session } = this.#bot;
     // A change must not be hidden from the team by asking for it where the bot cannot post.
-    const usual = channelFor(session, await session.store.plans.get(id));
+    const plan = await session.store.plans.get(id);
+    const usual = channelFor(session, plan);
     const channel = usual === null || usual === thread.channel ? user : usual;
     const place = channel === user ? 'here' : `in <#${channel}>`;
-    const message = say(`${absence} The thread of your \`${command.split(' ')[0]}\` is ${place} instead.`);
+    const message = say(`${absence} The thread of your \`${originOf(plan ?? { command }).name}\` is ${place} instead.`);
     await outbox.send('post', user, () => client.chat.postMessage({ channel: user, ...message, ...inert }));
     return { ...thread, channel, user: channel === user ? user : undefined, ts: null };
   }
