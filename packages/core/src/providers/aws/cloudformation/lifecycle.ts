@@ -15,6 +15,8 @@ import { stableStatus, type StackResult, waitForStack } from './wait.ts';
 
 export const noChanges = /didn't contain changes|No updates are to be performed/;
 
+const readLagMs = 1000;
+
 /** Begins a stack, and returns its id. */
 export async function createStack(
   session: Session,
@@ -49,6 +51,13 @@ export async function updateStack(
     await session.cloudFormation.send(new UpdateStackCommand(request));
   } catch (error) {
     if (isValidationError(error, noChanges)) return null;
+    // Reads lag, so a stack that was described as stable may be in the middle of an earlier update.
+    if (isValidationError(error, /_IN_PROGRESS state/)) {
+      await session.clock.sleep(readLagMs, watch.signal);
+      const earlier = new StackEventReader(session, input.StackName, redact);
+      await waitForStack(session, { stackId: input.StackName, reader: earlier, justChanged: true }, watch);
+      return updateStack(session, input, watch, redact);
+    }
     // This is how the SDK's retry ends when the first reply was lost.
     if (awsCodeOf(error) !== 'TokenAlreadyExistsException') throw error;
   }
