@@ -23,3 +23,5 @@ export interface StackRig {
   /** Whatever a new account would not have. */
   leftovers(): Promise<string[]>;
 }
+
+export type StackTemplates = Pick<StackRig, 'network' | 'machines' | 'sizes' | 'failNext'>;

@@ -5,15 +5,17 @@ import { tagKeys, tagOf } from '../../../../packages/core/src/providers/aws/tags
 import { images } from '../../../fakes/aws/images.ts';
 import { startAws } from '../../../fakes/aws/server.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
+import { awsTemplates } from '../../stacks/aws-rig.ts';
 import type { FaultRig } from './rig.ts';
 
 const actions = {
   machines: ['DescribeInstances'],
-  prepare: ['CreateStack'],
+  prepare: ['CreateStack', 'UpdateStack'],
   launch: ['RunInstances'],
   power: ['StartInstances', 'StopInstances'],
   remove: ['TerminateInstances'],
   tearDown: ['DeleteStack'],
+  stackStatus: ['DescribeStacks'],
 };
 
 const refusals = {
@@ -46,6 +48,13 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
     return Instances![0].InstanceId!;
   }
   const deleteMachine = (id: string) => ec2.terminateInstances({ InstanceIds: [id] });
+  async function deleteStack(key: string, value: string): Promise<void> {
+    const { Stacks } = await cloudformation.describeStacks({});
+    const StackName = Stacks!.find(({ Tags }) => tagOf(Tags, key) === value)!.StackId;
+    await cloudformation.deleteStack({ StackName });
+    const status = async () => (await cloudformation.describeStacks({ StackName })).Stacks![0].StackStatus;
+    while ((await status()) === 'DELETE_IN_PROGRESS');
+  }
 
   return {
     cloud: { name: 'test', provider: 'aws', settings: { region: aws.region } },
@@ -64,13 +73,7 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
     addForeignMachine: () => runInstance(),
     deleteMachine,
     stopMachine: (id) => ec2.stopInstances({ InstanceIds: [id] }),
-    async deleteNetwork(clusterId) {
-      const { Stacks } = await cloudformation.describeStacks({});
-      const StackName = Stacks!.find(({ Tags }) => tagOf(Tags, tagKeys.cluster) === clusterId)!.StackId;
-      await cloudformation.deleteStack({ StackName });
-      const status = async () => (await cloudformation.describeStacks({ StackName })).Stacks![0].StackStatus;
-      while ((await status()) === 'DELETE_IN_PROGRESS');
-    },
+    deleteNetwork: (clusterId) => deleteStack(tagKeys.cluster, clusterId),
     async blockNetwork(clusterId) {
       const Filters = [{ Name: `tag:${tagKeys.cluster}`, Values: [clusterId] }];
       const id = await runInstance((await ec2.describeSubnets({ Filters })).Subnets![0].SubnetId);
@@ -92,6 +95,8 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
       const [{ IpPermissions = [] }] = (await ec2.describeSecurityGroups({ Filters })).SecurityGroups!;
       return IpPermissions.flatMap(({ IpRanges = [] }) => IpRanges.map(({ CidrIp }) => CidrIp!));
     },
+
+    stacks: { ...awsTemplates(faults), delete: (name) => deleteStack(tagKeys.stackName, name) },
 
     capCapacity: (machines) => faults.capCapacity(machines, types[0]),
     stallLaunches: () => faults.hang('RunInstances'),

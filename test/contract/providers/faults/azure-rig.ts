@@ -6,6 +6,7 @@ import { addForeignNetwork, aMachine, anInterface } from '../../../fakes/azure/a
 import { groupType, isUnder } from '../../../fakes/azure/arm/world.ts';
 import { startAzure, type TestAzure } from '../../../fakes/azure/server.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
+import { azureTemplates } from '../../stacks/azure-rig.ts';
 import type { FaultRig } from './rig.ts';
 
 const actions = {
@@ -15,6 +16,7 @@ const actions = {
   power: ['VirtualMachines_Start', 'VirtualMachines_Deallocate'],
   remove: ['VirtualMachines_Delete'],
   tearDown: ['ResourceGroups_Delete'],
+  stackStatus: ['Deployments_Get'],
 };
 
 const refusals = {
@@ -24,7 +26,7 @@ const refusals = {
 };
 
 // So many attempts must fail before Muster hears of it. A call for a scene's two nodes is a request for each.
-const attempts = { machines: 3, prepare: 3, launch: 6, power: 6, remove: 6, tearDown: 3 };
+const attempts = { machines: 3, prepare: 3, launch: 6, power: 6, remove: 6, tearDown: 3, stackStatus: 3 };
 
 const states: Record<string, string> = { deallocated: 'stopped', stopped: 'stopped but billed' };
 
@@ -36,8 +38,8 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
   const types: FaultRig['types'] = ['Standard_D2s_v5', 'Standard_F2s_v2'];
   const theirs = addForeignNetwork(azure);
   const send = async (method: string, path: string, body?: unknown) => azure.send(method, path, body);
-  const groupOf = (clusterId: string) =>
-    azure.resources(groupType).find(({ tags }) => tags?.[tagKeys.cluster] === clusterId)!.id;
+  const groupOf = (value: string, key: string = tagKeys.cluster) =>
+    azure.resources(groupType).find(({ tags }) => tags?.[key] === value)!.id;
 
   return {
     azure,
@@ -81,6 +83,8 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
         .filter(({ id }) => isUnder(id, groupOf(clusterId)))
         .flatMap(({ properties }) => properties.securityRules)
         .flatMap(({ properties }) => properties.sourceAddressPrefixes),
+
+    stacks: { ...azureTemplates(faults), delete: (name) => send('DELETE', groupOf(name, tagKeys.stackName)) },
 
     capCapacity(machines) {
       faults.shortageShows = 'in the operation';

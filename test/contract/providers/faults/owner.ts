@@ -54,9 +54,10 @@ export class Owner {
   async attempt(line: string, launchRunner?: Session['launchRunner']): Promise<Operation> {
     const session = this.session();
     const halted = new Promise<Halt>((resolve) => (this.#halt = resolve));
-    launchRunner ??= async ({ id, journal, actor }) => {
+    launchRunner ??= async ({ id, journal, actor, runnerInput }) => {
       await journal.append({ type: 'started', pid: process.pid, actor });
-      return runOperation(session, { id, journal, halted });
+      // Without the plan's listing, so that the runner makes its own and faults can strike it.
+      return runOperation(session, { id, journal, halted, runnerInput: { ...runnerInput, listing: undefined } });
     };
     const [id] = await perform({ ...session, launchRunner }, line);
     assert.ok(id, `${line} found nothing to do`);

@@ -1,6 +1,7 @@
 import type { Clock } from '../../../../packages/core/src/base/clock.ts';
 import type { Cloud } from '../../../../packages/core/src/model/template.ts';
 import type { When } from '../../../fakes/aws/proxy/faults.ts';
+import type { StackTemplates } from '../../stacks/rig.ts';
 
 /** A machine as the cloud itself lists it. `node` is a name such as `compute001`. */
 export interface Held {
@@ -10,7 +11,8 @@ export interface Held {
   type: string;
 }
 
-export type Call = 'machines' | 'prepare' | 'launch' | 'power' | 'remove' | 'tearDown';
+/** A user's stack is deployed and deleted by the same requests as a network: those of `prepare` and `tearDown`. */
+export type Call = 'machines' | 'prepare' | 'launch' | 'power' | 'remove' | 'tearDown' | 'stackStatus';
 
 /** A `lost` call takes effect and its reply does not arrive. The others change nothing. */
 export type Interruption = 'lost' | 'throttled' | 'broken' | 'expired';
@@ -26,7 +28,7 @@ export interface FaultRig {
   env: Record<string, string>;
   /** Whether a runner that is to be killed is a process that dies of SIGKILL. Otherwise it is cut off inside the test's. */
   killsProcesses?: boolean;
-  /** The only points at which a runner is cut off, on a cloud that is too slow for all of them. */
+  /** The only points at which a runner is killed, on a cloud that is too slow for all of them. */
   fatalPoints?: RegExp | undefined;
   /** Takes out of the template what is slow or impossible on this cloud, and matters to none of the suites that it is given to. */
   trim?(lab: any): void;
@@ -52,6 +54,12 @@ export interface FaultRig {
   reservedAddress?: string;
   /** The ranges that may reach a cluster's SSH. For a cloud that has a firewall. */
   sshFrom?(clusterId: string): Promise<string[]>;
+
+  /** For a cloud that deploys users' templates. */
+  stacks?: StackTemplates & {
+    /** Deletes the stack of this name, and all that it made. */
+    delete(name: string): Promise<unknown>;
+  };
 
   /** The cloud's settings while a fault is on, if that is where its switches are. */
   settings?(): Cloud['settings'];

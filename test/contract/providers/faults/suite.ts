@@ -7,6 +7,7 @@ import { outsideChanges } from './outside-changes.ts';
 import type { FaultRig } from './rig.ts';
 import { addBystanders } from './scene.ts';
 import { shortages } from './shortages.ts';
+import { stackFaults } from './stacks.ts';
 
 /** What Muster promises on every cloud, whatever goes wrong. Killed runners are in `crashes.ts`. */
 export async function faultSuite(rig: FaultRig): Promise<void> {
@@ -14,5 +15,6 @@ export async function faultSuite(rig: FaultRig): Promise<void> {
   describe(`faults on ${rig.cloud.provider}`, () => {
     // The crowd is first, while the rig's clock is still close to that of the processes that it starts.
     for (const addTests of [crowd, faultyCalls, faultyListings, shortages, outsideChanges, accounts]) addTests(rig);
+    if (rig.stacks) stackFaults(rig);
   });
 }
