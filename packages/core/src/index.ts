@@ -70,14 +70,11 @@ export { type Line, type Report, textOf, type Tone } from './engine/report/repor
 export { describeRate, formatHourly, isWhollyUnknown } from './engine/report/money.ts';
 export { nameToType } from './engine/report/name-to-type.ts';
 export { stateTones, volumeTones } from './engine/report/states.ts';
-export { describeOrder, faultsOf, tickJson, tickLog, troublesOf } from './features/policies/report.ts';
 export type { Session } from './engine/session.ts';
 export type { Snapshot } from './store/snapshot.ts';
 export type { Collection } from './store/collection.ts';
-export type { Tick } from './features/policies/tick/tick.ts';
 export type { CloudSummary, ClusterSummary, FleetEvent } from './engine/watch/events.ts';
 export type { OperationEvent } from './engine/watch/operations.ts';
-export type { HubTunnels, Tunnel } from './features/gateways/watch/tunnels.ts';
 
 export type Engine = typeof engine;
 

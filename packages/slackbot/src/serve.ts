@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Engine, formatProblem, messageOf, MusterError, type Session, tickLog } from '@muster/core';
+import { type Engine, formatProblem, messageOf, MusterError, type Session } from '@muster/core';
+import { keepTicking, tickLog } from '@muster/core/features/policies';
 import { App } from '@slack/bolt';
 import { concatMap, distinctUntilChanged, map, retry, tap } from 'rxjs';
 import { Groups } from './access/groups.ts';
@@ -105,7 +106,7 @@ async function report(bot: Bot, homes: HomeTabs): Promise<void> {
 
 function applyPolicies(bot: Bot, signal: AbortSignal): Promise<void> {
   const [poster, log] = [new NoticePoster(bot), tickLog(bot.log)];
-  return bot.engine.keepTicking(bot.session, {
+  return keepTicking(bot.session, {
     signal,
     hear(news) {
       log(news);

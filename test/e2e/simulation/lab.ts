@@ -74,7 +74,7 @@ export class Lab {
     const connector = this.cloud.scheduler.connector();
     this.sites = sessions.map((session) => {
       const stored = new MemoryBackend(this.clock, dice.below(2 ** 30));
-      const store = new Store(session.store.home, this.clock, stored);
+      const store = new Store(session.store.home, this.clock, { schemas: session.registry.schemas, backend: stored });
       return {
         stored,
         name: session.actor,

@@ -57,11 +57,10 @@ export async function runMortally(
     };
     const workplace = {
       registry,
-      store: new Store(
-        store.home,
-        clock,
-        mortal(store.backend, (key) => /^(clusters|leases)\//.test(key)),
-      ),
+      store: new Store(store.home, clock, {
+        schemas: registry.schemas,
+        backend: mortal(store.backend, (key) => /^(clusters|leases)\//.test(key)),
+      }),
       clouds: cloudsOf(weather.over(cloud.providerFor(id), point), clock),
       connector: cloud.scheduler.connector(point),
       clock: {

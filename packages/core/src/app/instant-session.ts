@@ -13,7 +13,7 @@ export function instantSession(
   session: Session,
   clock: Clock,
   clouds: Clouds = new Clouds({ home: session.store.home, clock }),
-  store: Store = new Store(session.store.home, clock),
+  store: Store = new Store(session.store.home, clock, { schemas: session.registry.schemas }),
 ): Session {
   return {
     ...session,

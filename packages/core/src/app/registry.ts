@@ -1,4 +1,4 @@
-import { createRegistry, type Registry } from '../engine/feature.ts';
+import { createRegistry, type Feature, type Registry } from '../engine/feature.ts';
 import { access } from '../features/access/feature.ts';
 import { adopt } from '../features/adopt/feature.ts';
 import { clusters } from '../features/clusters/feature.ts';
@@ -15,21 +15,23 @@ import { setup } from '../features/setup/feature.ts';
 import { stacks } from '../features/stacks/feature.ts';
 import { volumes } from '../features/volumes/feature.ts';
 
-/** Help lists commands in this order, and hooks are called in it. */
-export const registry: Registry = createRegistry([
+/** Help lists commands in this order, hooks are called in it, and a record holds its fields in it. */
+export const features: readonly Feature[] = [
   config,
   clusters,
   nodes,
   drain,
   setup,
   leases,
-  policies,
   adopt,
   cost,
   volumes,
   access,
   gateways,
+  policies,
   stacks,
   images,
   operations,
-]);
+];
+
+export const registry: Registry = createRegistry(features);

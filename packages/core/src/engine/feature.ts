@@ -1,9 +1,11 @@
+import type { FeatureSchemas, StoreSchemas } from '../model/store-schemas.ts';
 import type { Command, RegisteredCommand } from './commands/command.ts';
 import type { Hooks } from './hooks.ts';
 
 /** What a folder of `features/` gives to the registry. It is loaded for `--help` too, so all that does work is loaded on demand. */
 export interface Feature {
   commands?: Command[];
+  schemas?: () => Promise<FeatureSchemas>;
   hooks?: () => Promise<Hooks>;
 }
 
@@ -15,16 +17,26 @@ export function defineFeature(feature: Feature): Feature {
 export interface Registry {
   /** Drives the shell, the dashboard, Slack, help, completion and the reference page. */
   commands: RegisteredCommand[];
+  /** What the store checks its records and plans against. */
+  schemas: () => Promise<StoreSchemas>;
   /** In the order of the features. */
   hooks: () => Promise<readonly Hooks[]>;
 }
 
 export function createRegistry(features: readonly Feature[]): Registry {
+  let composed: Promise<StoreSchemas> | undefined;
   let loaded: Promise<Hooks[]> | undefined;
   return {
     commands: features.flatMap(({ commands = [] }) => commands).map(registered),
+    schemas: () => (composed ??= loadSchemas(features)),
     hooks: () => (loaded ??= Promise.all(features.flatMap(({ hooks }) => hooks?.() ?? []))),
   };
+}
+
+async function loadSchemas(features: readonly Feature[]): Promise<StoreSchemas> {
+  const loading = Promise.all(features.flatMap(({ schemas }) => schemas?.() ?? []));
+  const [{ composeSchemas }, declared] = await Promise.all([import('../model/store-schemas.ts'), loading]);
+  return composeSchemas(declared);
 }
 
 /** Every front end and policy gets its handlers here, so no plan escapes the check of its effects. */

@@ -1,10 +1,11 @@
 import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
+import type { Node } from '../model/node.ts';
 import type { Draft, Plan, Step, StepOf } from '../model/plan.ts';
 import type { LeaseRequest } from '../model/policy.ts';
 import type { Cloud, Template } from '../model/template.ts';
 import type { Store } from '../store/store.ts';
-import type { Proposals } from './commands/command.ts';
+import type { Proposals, WordKind } from './commands/command.ts';
 import type { StepCost } from './cost/project.ts';
 import type { PlanState } from './effects/plan-state.ts';
 import type { StepEffects } from './effects/steps.ts';
@@ -20,8 +21,12 @@ import type { PendingStart, Proposal, StartOptions } from './start.ts';
 export interface Hooks {
   steps?: { [Kind in Step['kind']]?: StepDefinition<StepOf<Kind>> };
 
+  /** What a word could be, for a kind that only the feature knows. */
+  completions?: { [Kind in WordKind]?: (session: CommandSession) => Promise<string[]> };
   /** Warnings for `ls` to print about a cluster. */
   warnings?: (session: CommandSession, cluster: Cluster) => Promise<string[]>;
+  /** Why a cluster is degraded, though its network and nodes may be well. */
+  whyDegraded?: (cluster: Cluster, nodes: readonly Node[]) => string | null;
 
   /** Refuses a template that its cloud cannot run. */
   checkTemplate?: (cloud: Cloud, template: Template) => Promise<void>;
@@ -40,6 +45,10 @@ export interface Hooks {
   ) => Draft;
   /** Restores what a stored plan needs to be resumed. */
   resumePlan?: (session: CommandSession, plan: Plan) => Plan;
+  /** What to call the machines that a plan starts, if they are all removed again by its end. */
+  temporaryMachines?: (plan: Draft) => string | undefined;
+  /** The names of what a plan creates that can have no price, and so cannot be held to a member's limit. */
+  unpricedResources?: (plan: Plan) => string[];
   /** Adds notes and warnings to plans that have passed the check. */
   annotate?: (session: CommandSession, result: Proposals) => Promise<Proposals>;
 
@@ -83,6 +92,10 @@ export interface StepDefinition<S extends Step = Step> {
   cost(step: S): StepCost;
   /** At the end of a plan it still runs if some nodes have failed, to make the others ready. */
   finishing?: true;
+  /** Whether it runs even once the operation has failed or been stopped. */
+  runsAfterFailure?(step: S): boolean;
+  /** Its effects are known without a listing of the cloud. */
+  needsNoListing?: true;
 }
 
 export function stepDefinition(hooks: readonly Hooks[], { kind }: Step): StepDefinition {

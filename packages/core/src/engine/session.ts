@@ -80,7 +80,7 @@ export function createSession(
     registry,
     locations,
     config,
-    store: new Store(home, clock),
+    store: new Store(home, clock, { schemas: registry.schemas }),
     clouds: new Clouds({ home, clock }, (cloud) => secretFor(cloud, config())),
     clock,
     launchRunner: (handover) => spawnRunner(runnerScript, home, handover),

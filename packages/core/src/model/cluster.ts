@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { linkSchema, vpnSchema } from './gateway.ts';
+import type { FeatureFields } from './feature-schemas.ts';
 import { shapeSchema } from './policy.ts';
 import { readinessSchema } from './setup.ts';
 import { stackSchema } from './stack.ts';
@@ -34,6 +34,9 @@ export type Resolution = z.infer<typeof resolutionSchema>;
 /** A node and its machine. The id is null if the node has none. */
 export const subjectSchema = nodeRefSchema.extend({ id: z.string().nullable() });
 
+/** A node that has a machine. */
+export const machineRefSchema = nodeRefSchema.extend({ id: z.string() });
+
 export const tagEditsSchema = z.record(z.string(), z.string().nullable());
 
 /** Tags to set, and with null to remove. */
@@ -52,6 +55,7 @@ const wantedSchema = nodeRefSchema.extend({
 /** A node that should exist, with whatever it has of its own and not of its pool. */
 export type Wanted = z.infer<typeof wantedSchema>;
 
+/** The fields that the engine, or a layer below it, reads. Features add their own. */
 export const clusterSchema = z.object({
   id: z.uuid(),
   name: z.string(),
@@ -71,7 +75,7 @@ export const clusterSchema = z.object({
   /** What `adopt` rebuilt the record from. Machines alone do not tell how to start more. */
   adoptedFrom: z.enum(['blueprint', 'machines']).optional(),
   /** ElastiCluster's machines that an adoption has yet to tag. No listing shows them. */
-  unclaimed: z.array(nodeRefSchema.extend({ id: z.string() })).optional(),
+  unclaimed: z.array(machineRefSchema).optional(),
   /** Pools as they were when these machines were launched, where the template has been updated since. */
   earlier: z.array(z.object({ pool: poolSchema, ids: z.array(z.string()) })).optional(),
   /** The network may not have caught up with an updated template. */
@@ -92,21 +96,16 @@ export const clusterSchema = z.object({
   destroying: z.literal(true).optional(),
   /** The ids of the machines whose first boot Muster saw fail, and that it has not powered on since. */
   neverRan: z.array(z.string()).optional(),
-  link: linkSchema.optional(),
-  /** A hub's laptops and sites. */
-  vpn: vpnSchema.optional(),
   /** It is a builder, for the image of this name, and is to be removed once no operation is at work on it. */
   builds: z.string().optional(),
   stack: stackSchema.optional(),
-  /** By pool, for those with a schedule: when a person last started some of its nodes, and stopped some. */
-  commandedAt: z.record(z.string(), z.object({ on: z.number(), off: z.number() })).optional(),
   createdAt: z.number(),
   createdBy: z.string(),
   lastOperation: z.string().nullable(),
 });
 
 /** The store's record of a cluster: what we want, never what exists. */
-export type Cluster = z.infer<typeof clusterSchema>;
+export type Cluster = z.infer<typeof clusterSchema> & FeatureFields<'record'>;
 
 export function wantedIn(cluster: Cluster, pool: string): number {
   return cluster.wanted.filter((node) => node.pool === pool).length;

@@ -1,11 +1,6 @@
 import type { Cluster } from './cluster.ts';
 import { gatewayPool, type HubGateway } from './gateway.ts';
-import type { Node } from './node.ts';
 import { gatewayOf, type Template } from './template.ts';
-
-export function gatewayNode(nodes: readonly Node[]): Node | undefined {
-  return nodes.find(({ pool, stray }) => pool === gatewayPool && !stray);
-}
 
 export function hubSettings({ template }: Cluster): HubGateway | undefined {
   const gateway = gatewayOf(template);
@@ -21,14 +16,6 @@ export function rangeOf({ template: { network } }: Pick<Cluster, 'template'>): s
 export function takesSetup(template: Template, pool: string): boolean {
   if (pool !== gatewayPool || !gatewayOf(template)) return true;
   return template.pools.some(({ name, groups, volumes }) => name === pool && (groups.length > 0 || volumes));
-}
-
-/** Null if it is joined, or has no gateway. */
-export function whyUnjoined({ template, link, adoptedFrom }: Cluster, nodes: readonly Node[]): string | null {
-  const gateway = gatewayOf(template);
-  if (!gateway || (link?.joined && link.machineId === gatewayNode(nodes)?.id)) return null;
-  if (adoptedFrom && !link) return 'its gateway has not been checked';
-  return gateway.role === 'hub' ? 'its tunnels are not up to date' : `not joined to ${gateway.hub}`;
 }
 
 /** An edited template with the ranges that `cidr: auto` gave its cluster. */

@@ -23,6 +23,8 @@ export const planCostSchema = z.object({
   pricesAsOf: z.number().nullable(),
   notes: z.array(z.string()),
   warnings: z.array(z.string()),
+  /** The plan's machines are gone by its end, so only a note tells their cost. */
+  temporary: z.literal(true).optional(),
 });
 export type PlanCost = z.infer<typeof planCostSchema>;
 

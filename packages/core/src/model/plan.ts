@@ -1,22 +1,17 @@
 import * as z from 'zod';
 import { grouped } from '../base/grouping.ts';
-import { clusterSchema, type NodeRef, nodeRefSchema, subjectSchema, tagEditsSchema } from './cluster.ts';
+import { type Cluster, machineRefSchema, type NodeRef, subjectSchema } from './cluster.ts';
 import { type Consent, consentSchema, effectsSchema } from './effects.ts';
-import { newImageSchema } from './image.ts';
-import { imageSteps } from './image-steps.ts';
-import { linkSteps } from './link-steps.ts';
+import type { FeatureFields, FeatureStep } from './feature-schemas.ts';
 import { planCostSchema } from './money.ts';
 import { leaseChangeSchema, leaseSchema, policyNames } from './policy.ts';
-import { useSchema } from './stack.ts';
 import { volumeSteps } from './volume-steps.ts';
 
 /** `force` tells the scheduler, but does not wait for it. */
-const drain = z.enum(['wait', 'force']).optional();
+export const drainModeSchema = z.enum(['wait', 'force']).optional();
 
-const machine = nodeRefSchema.extend({ id: z.string() });
-
-/** Each step names a state to reach, not a call to make, so that it can be run again. */
-const stepSchema = z.discriminatedUnion('kind', [
+/** The steps that the engine, or a layer below it, reads: most change what is billed. Features add their own. */
+export const stepSchemas = [
   z.object({ kind: z.literal('prepare') }),
   /** With fewer than `required` of the whole pool's nodes in being, the operation has failed. */
   z.object({
@@ -29,7 +24,7 @@ const stepSchema = z.discriminatedUnion('kind', [
     kind: z.literal('power'),
     action: z.enum(['on', 'off', 'reboot']),
     nodes: z.array(subjectSchema),
-    drain,
+    drain: drainModeSchema,
     /** The machines cannot be stopped, so they are removed. Their nodes stay wanted. */
     removes: z.literal(true).optional(),
     /** Nodes that were on, or off, already. The result counts them, so a resumed run looks at them again. */
@@ -37,44 +32,27 @@ const stepSchema = z.discriminatedUnion('kind', [
     /** A lease has ended: the drain is brief, and a node that still has work stays closed to more. */
     closes: z.literal(true).optional(),
   }),
-  /** Closes nodes that stay on to new work, since a lease has ended. With `waits`, they must also have no work left. */
-  z.object({ kind: z.literal('close'), nodes: z.array(subjectSchema), waits: z.boolean() }),
-  z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema), drain }),
+  z.object({ kind: z.literal('remove'), pool: z.string(), nodes: z.array(subjectSchema), drain: drainModeSchema }),
   /** `from` and `to` are types, and `running` is the state to go back to. */
   z.object({
     kind: z.literal('resize'),
     size: z.string(),
-    nodes: z.array(machine.extend({ from: z.string(), to: z.string(), running: z.boolean() })),
-    drain,
+    nodes: z.array(machineRefSchema.extend({ from: z.string(), to: z.string(), running: z.boolean() })),
+    drain: drainModeSchema,
   }),
-  z.object({ kind: z.literal('rename'), name: z.string(), nodes: z.array(machine), drain }),
-  /** With `own`, the tags are remembered as the nodes' own. */
-  z.object({ kind: z.literal('relabel'), nodes: z.array(machine.extend({ tags: tagEditsSchema })), own: z.boolean() }),
-  /** Tags machines that ElastiCluster started. `hostKeys` are those that it knew, each as `type base64`. */
-  z.object({ kind: z.literal('claim'), nodes: z.array(machine.extend({ hostKeys: z.array(z.string()) })) }),
   /** Brings the network to an updated template. */
   z.object({ kind: z.literal('update') }),
   /** Takes these pools out of the record's template, if their nodes have gone. */
   z.object({ kind: z.literal('retire'), pools: z.array(z.string()) }),
   ...volumeSteps,
-  ...linkSteps,
-  ...imageSteps,
   /** Without `all`, only the nodes that have never been set up count as new. */
   z.object({ kind: z.literal('setup'), all: z.boolean(), extraArgs: z.array(z.string()).optional() }),
-  /** Runs `resume.yml` for some machines, and undoes the draining of some. Both are given by id. With `always`, after a failure too. */
-  z.object({
-    kind: z.literal('wake'),
-    resume: z.array(z.string()),
-    undrain: z.array(z.string()),
-    always: z.boolean().optional(),
-  }),
   /** Removes whatever still carries the cluster's tag, then its network, then its record. */
   z.object({ kind: z.literal('tearDown') }),
-  /** Of a user's own stack. `uses` is all that it depends on afterwards, and `deletes` the resources that it may lose. */
-  z.object({ kind: z.literal('deploy'), uses: z.array(useSchema), deletes: z.array(z.string()).optional() }),
-  z.object({ kind: z.literal('undeploy') }),
-]);
-export type Step = z.infer<typeof stepSchema>;
+] as const;
+
+/** Each step names a state to reach, not a call to make, so that it can be run again. */
+export type Step = z.infer<(typeof stepSchemas)[number]> | FeatureStep;
 export type StepOf<K extends Step['kind']> = Extract<Step, { kind: K }>;
 
 const changeSchema = z.object({
@@ -91,10 +69,6 @@ const scopeSchema = z.object({ pools: z.array(z.string()), nodes: z.array(z.stri
 export type Scope = z.infer<typeof scopeSchema>;
 
 const draftSchema = z.object({
-  /** The record as it will be once the plan is accepted. */
-  cluster: clusterSchema,
-  /** Stages run in order, and the steps of one side by side. With none, no cloud is changed. */
-  stages: z.array(z.array(stepSchema)),
   changes: z.array(changeSchema),
   notes: z.array(z.string()),
   /** What is true once it has succeeded, or already if there are no stages. */
@@ -104,14 +78,12 @@ const draftSchema = z.object({
   allowanceMs: z.number().optional(),
   /** A later stage undoes the state that an earlier one reached, so `resume` skips those that have passed. */
   ordered: z.boolean().optional(),
-  /** Whether it changes what every node's setup is given. */
-  reconfigures: z.boolean().optional(),
+  /** What a resume would do, if that is not just to skip what is done. */
+  resumeNote: z.string().optional(),
   /** What a person must type to confirm it, since it erases data. */
   nameToType: z.string().optional(),
   /** Its cluster is gone, and only lends its name and lock to a change of what it left. */
   recordless: z.boolean().optional(),
-  /** The image that it makes. */
-  image: newImageSchema.optional(),
   /** The words by which `rm` or `volume rm` was given its subjects. No step holds a node's address or a volume's id. */
   named: z.array(z.string()).optional(),
   /** Whether it ends the cluster. */
@@ -120,12 +92,19 @@ const draftSchema = z.object({
 });
 
 /** What a planner returns. */
-export type Draft = z.infer<typeof draftSchema>;
+export type Draft = z.infer<typeof draftSchema> &
+  FeatureFields<'plan'> & {
+    /** The record as it will be once the plan is accepted. */
+    cluster: Cluster;
+    /** Stages run in order, and the steps of one side by side. With none, no cloud is changed. */
+    stages: Step[][];
+  };
 
 export function hasWork({ stages, lease }: Draft): boolean {
   return stages.length > 0 || lease !== undefined;
 }
 
+/** Without its record and its stages, whose schemas depend on the features. */
 export const planSchema = draftSchema.extend({
   /** Also the id of the operation that applies it, so that no plan is applied twice. */
   id: z.string(),
@@ -146,7 +125,7 @@ export const planSchema = draftSchema.extend({
   /** Its change of the lease, which rests on its success: when and by whom it was begun, and the lease until then. */
   pendingLease: z.object({ at: z.number(), owner: z.string(), before: leaseSchema.nullable() }).optional(),
 });
-export type Plan = z.infer<typeof planSchema>;
+export type Plan = Draft & z.infer<typeof planSchema>;
 
 /** An operation that is resumed changes the lease only if its earlier runs left that undone. */
 export function leaseChangeOf({ lease, pendingLease }: Plan, resume: boolean): Plan['lease'] {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { clusterSchema } from './cluster.ts';
+import type { Cluster } from './cluster.ts';
 import { planSchema } from './plan.ts';
 
 export const recordChangeSchema = planSchema
@@ -10,9 +10,10 @@ export const recordChangeSchema = planSchema
     cloud: z.string().nullable(),
     /** A digest of the record's file as it was planned on. Null if there was none. */
     before: z.string().nullable(),
-    /** Null drops the record. */
-    after: clusterSchema.nullable(),
   });
 
 /** A plan that changes one record and no cloud, and so needs no runner. With no changes, there is nothing to do. */
-export type RecordChange = z.infer<typeof recordChangeSchema>;
+export type RecordChange = z.infer<typeof recordChangeSchema> & {
+  /** Null drops the record. */
+  after: Cluster | null;
+};

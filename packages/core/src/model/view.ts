@@ -1,6 +1,6 @@
 import { type Cluster, wantedIn } from './cluster.ts';
 import type { Inventory, NetworkStack } from './inventory.ts';
-import { takesSetup, whyUnjoined } from './link.ts';
+import { takesSetup } from './link.ts';
 import { type Rate, unlistedRate } from './money.ts';
 import { nodeName } from './names.ts';
 import { type Node, nodesOf, type NodeState, withTheirVolumes } from './node.ts';
@@ -88,10 +88,7 @@ export function viewCluster(cluster: Cluster, inventory: Inventory | null, runni
     adopted: true,
     adoptWith: null,
     ...(inventory
-      ? withTunnel(
-          withSoftware(judge(kind, nodes, stack ?? borrowedNetwork(cluster), running), setup, cluster),
-          whyUnjoined(cluster, nodes),
-        )
+      ? withSoftware(judge(kind, nodes, stack ?? borrowedNetwork(cluster), running), setup, cluster)
       : { state: 'unknown', reason: null }),
     setup,
     rate: unlistedRate,
@@ -171,12 +168,4 @@ function withSoftware(
   if ((state !== 'ready' && state !== 'degraded') || setup === 'done' || setup === null) return { state, reason };
   const both = [reason, readiness?.failure ?? 'not set up'].filter(Boolean).join(', ');
   return { state: setup === 'failed' ? 'degraded' : state, reason: both };
-}
-
-function withTunnel(
-  { state, reason }: Pick<ClusterView, 'state' | 'reason'>,
-  unjoined: string | null,
-): Pick<ClusterView, 'state' | 'reason'> {
-  if (unjoined === null || (state !== 'ready' && state !== 'degraded')) return { state, reason };
-  return { state: 'degraded', reason: [reason, unjoined].filter(Boolean).join(', ') };
 }

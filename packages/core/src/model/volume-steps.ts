@@ -46,11 +46,11 @@ export function whereIs({ node, machineId }: Attachment): string {
 }
 
 /** A volume is found by its key. Its name is for people. */
-const volume = z.object({ key: z.string(), name: z.string() });
+export const volumeRefSchema = z.object({ key: z.string(), name: z.string() });
 
 export const volumeSteps = [
   /** In this order: make, detach if need be, restore, change, attach. After a failure it goes back to `from`. */
-  volume.extend({
+  volumeRefSchema.extend({
     kind: z.literal('volume'),
     create: newVolumeSchema.optional(),
     from: attachmentSchema.nullable(),
@@ -60,13 +60,11 @@ export const volumeSteps = [
     /** Whether to have the node unmount it first, over SSH. */
     unmount: z.boolean(),
   }),
-  volume.extend({ kind: z.literal('backUp'), backup: volume }),
-  volume.extend({ kind: z.literal('dropBackup') }),
   /** Gives volumes to whichever machines their nodes have by then, in place of any `former`. One without `create` is taken over if need be. */
   z.object({
     kind: z.literal('equip'),
     volumes: z.array(
-      volume.extend({
+      volumeRefSchema.extend({
         node: nodeRefSchema,
         device: z.string().nullable(),
         former: z.string().nullish(),
@@ -77,6 +75,6 @@ export const volumeSteps = [
   /** Deletes volumes, each only once the machine that had it has gone, and one with `ifScratch` only while it is tagged so. */
   z.object({
     kind: z.literal('discard'),
-    volumes: z.array(volume.extend({ machineId: z.string().nullable(), ifScratch: z.boolean().optional() })),
+    volumes: z.array(volumeRefSchema.extend({ machineId: z.string().nullable(), ifScratch: z.boolean().optional() })),
   }),
 ] as const;

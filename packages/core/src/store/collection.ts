@@ -8,6 +8,9 @@ import { encodeRecord, type Inspection, StoredRecord } from './stored-record.ts'
 
 const fewestCached = 64;
 
+/** A schema, or what loads one that is composed on demand. */
+type SchemaSource<T> = z.ZodType<T> | (() => Promise<z.ZodType<T>>);
+
 export interface CollectionOptions {
   /** What to do about a damaged record. */
   fix?: (key: string) => string;
@@ -19,14 +22,14 @@ export interface CollectionOptions {
 export class Collection<T> {
   readonly #backend: Backend;
   readonly #folder: string;
-  readonly #schema: z.ZodType<T>;
+  readonly #schema: SchemaSource<T>;
   readonly #options: Required<CollectionOptions>;
   readonly #cache = new Map<string, StoredRecord<T>>();
   /** This process's writes take turns, so that none lands between the read and the write of an `update`. */
   readonly #inTurn = pLimit(1);
   #mostCached = fewestCached;
 
-  constructor(backend: Backend, folder: string, schema: z.ZodType<T>, options: CollectionOptions = {}) {
+  constructor(backend: Backend, folder: string, schema: SchemaSource<T>, options: CollectionOptions = {}) {
     this.#backend = backend;
     this.#folder = folder;
     this.#schema = schema;
@@ -54,12 +57,13 @@ export class Collection<T> {
   }
 
   async stored(key: string): Promise<StoredRecord<T> | null> {
+    const schema = typeof this.#schema === 'function' ? await this.#schema() : this.#schema;
     const path = this.#pathOf(key);
     const bytes = isKey(key) ? await this.#backend.get(path) : null;
     if (!bytes) return null;
     const cached = this.#cache.get(key);
     if (cached?.bytes.equals(bytes)) return cached;
-    const stored = new StoredRecord(bytes, this.#schema, this.#backend.locate(path), this.#options.fix(key));
+    const stored = new StoredRecord(bytes, schema, this.#backend.locate(path), this.#options.fix(key));
     if (this.#cache.size >= this.#mostCached) this.#cache.clear();
     this.#cache.set(key, stored);
     return stored;

@@ -2,12 +2,13 @@ import * as z from 'zod';
 import type { Clock } from '../base/clock.ts';
 import { MusterError } from '../base/errors.ts';
 import { asyncFilter } from '../base/promises.ts';
-import { type Cluster, clusterSchema } from '../model/cluster.ts';
+import type { Cluster } from '../model/cluster.ts';
 import type { StampedEntry } from '../model/journal.ts';
 import type { Operation } from '../model/operation.ts';
-import { type Plan, planSchema } from '../model/plan.ts';
+import type { Plan } from '../model/plan.ts';
 import { type Lease, leaseSchema } from '../model/policy.ts';
-import { type RecordChange, recordChangeSchema } from '../model/record-change.ts';
+import type { RecordChange } from '../model/record-change.ts';
+import { composeSchemas, type StoreSchemas } from '../model/store-schemas.ts';
 import type { Backend, Lock } from './backend.ts';
 import { Collection, isKey } from './collection.ts';
 import { FolderBackend } from './folder-backend.ts';
@@ -21,6 +22,14 @@ import { leaseAsItApplies, type Snapshot } from './snapshot.ts';
 
 const stopRequestSchema = z.object({ state: z.enum(['cancelled', 'interrupted']), actor: z.string() });
 export type StopRequest = z.infer<typeof stopRequestSchema>;
+
+export interface StoreOptions {
+  /** The registry's. Without them, features' fields and steps are kept but not checked. */
+  schemas?: () => Promise<StoreSchemas>;
+  backend?: Backend;
+}
+
+let modelSchemas: StoreSchemas | undefined;
 
 /** Everything that Muster keeps, and the only code that knows where. */
 export class Store {
@@ -45,18 +54,20 @@ export class Store {
   readonly ledgers: Ledgers;
   readonly #clock: Clock;
 
-  constructor(home: string, clock: Clock, backend: Backend = new FolderBackend(home, clock)) {
+  constructor(home: string, clock: Clock, options: StoreOptions = {}) {
+    const { schemas = async () => (modelSchemas ??= composeSchemas([])), backend = new FolderBackend(home, clock) } =
+      options;
     this.home = home;
     this.backend = backend;
-    this.clusters = new Collection(backend, 'clusters', clusterSchema, {
+    this.clusters = new Collection(backend, 'clusters', async () => (await schemas()).cluster, {
       fix: (name) =>
         `Rebuild it from its cloud with \`muster adopt ${name} --cloud CLOUD\`, or drop it with \`muster forget ${name}\`.`,
     });
-    this.recordChanges = new Collection(backend, 'amendments', recordChangeSchema);
+    this.recordChanges = new Collection(backend, 'amendments', async () => (await schemas()).recordChange);
     this.leases = new Collection(backend, 'leases', leaseSchema, {
       fix: () => 'Delete it, and set a new lease with `muster power on CLUSTER --for TIME`.',
     });
-    this.plans = new Collection(backend, 'plans', planSchema);
+    this.plans = new Collection(backend, 'plans', async () => (await schemas()).plan);
     this.stopRequests = new Collection(backend, 'stops', stopRequestSchema);
     this.quotes = new Collection(backend, 'prices', quoteSchema, { durability: 'quick' });
     this.hostKeys = new Folder(home, 'host-keys');

@@ -43,7 +43,8 @@ async function listDemo(shell: Shell, options: DemoOptions): Promise<number> {
     removeDemoHome(locations);
   });
   await engine.seedDemo(session);
-  await engine.tick(session);
+  const { tick } = await import('@muster/core/features/policies');
+  await tick(session);
   const ls = await commands.find(({ name }) => name === 'ls')?.load();
   const result = await ls?.(session, { args: [], values: new Map(), lists: new Map(), switches: new Set() });
   return result?.kind === 'report' ? shell.output.report(result.report) : exitCodes.failed;

@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import {
-  describeOrder,
   describeProposal,
-  faultsOf,
   type Input,
   limitsOf,
   type Line,
@@ -12,12 +10,18 @@ import {
   paragraph,
   plural,
   spaced,
+  whyUnusable,
+} from '@muster/core';
+import {
+  describeOrder,
+  faultsOf,
+  keepTicking,
   type Tick,
+  tick as tickOnce,
   tickJson,
   tickLog,
   troublesOf,
-  whyUnusable,
-} from '@muster/core';
+} from '@muster/core/features/policies';
 import { combineExitCodes, exitCodeOfState, exitCodes } from './exit-codes.ts';
 import { followStarted, stopOnInterrupt } from './started.ts';
 import type { Opened, Shell } from './shell.ts';
@@ -37,7 +41,7 @@ export async function tick(shell: Shell, input: Input): Promise<number> {
   const { output } = shell;
   const interruption = stopOnInterrupt(shell, opened);
   const rehearse = switches.has('plan');
-  const ticked = await opened.engine.tick(opened.session, { limits, rehearse, signal: interruption.interrupted });
+  const ticked = await tickOnce(opened.session, { limits, rehearse, signal: interruption.interrupted });
   output.result(describe(ticked, rehearse));
   for (const trouble of troublesOf(ticked)) output.note(trouble, 'busy');
 
@@ -86,15 +90,15 @@ function describe({ skipped, clusters, unreadable }: Tick, rehearse: boolean): L
 
 async function watch(
   { output, onInterrupt }: Shell,
-  { engine, session }: Opened,
-  options: Pick<Parameters<Opened['engine']['keepTicking']>[1], 'limits' | 'everyMs'>,
+  { session }: Opened,
+  options: Pick<Parameters<typeof keepTicking>[1], 'limits' | 'everyMs'>,
 ): Promise<number> {
   const stop = new AbortController();
   onInterrupt(() => stop.abort());
   void once(process, 'SIGTERM').then(() => stop.abort());
   const log = (line: string): void => output.note(`${new Date().toISOString().slice(0, 19)}Z ${line}`);
   log(`Applying the policies of ${session.store.home}. Press Ctrl-C to stop.`);
-  await engine.keepTicking(session, { ...options, signal: stop.signal, hear: tickLog(log) });
+  await keepTicking(session, { ...options, signal: stop.signal, hear: tickLog(log) });
   log('Stopped. Running operations continue.');
   return output.report({ json: { stopped: true }, lines: [], warnings: [], outcome: 'done' });
 }

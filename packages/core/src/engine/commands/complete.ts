@@ -63,10 +63,6 @@ async function wordsOf(
       return snapshot.clusters.keys();
     case 'volume':
       return snapshot.clusters.keys().map((name) => `${name}/`);
-    case 'image':
-      return (await store.plans.getMany(await store.operationIdsOf((cluster) => cluster.startsWith('image-')))).flatMap(
-        ({ image }) => image?.name ?? [],
-      );
     case 'stack':
       return snapshot.clusters.keys().filter((name) => snapshot.clusters.get(name)?.stack);
     case 'target': {
@@ -94,5 +90,9 @@ async function wordsOf(
       return null;
     case 'text':
       return [];
+    default: {
+      const hooks = await session.registry.hooks();
+      return (await hooks.find(({ completions }) => completions?.[kind])?.completions?.[kind]?.(session)) ?? [];
+    }
   }
 }

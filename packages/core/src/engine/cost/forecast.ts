@@ -32,9 +32,10 @@ export function forecast(
   choose?: TypeChoice,
 ): Forecast {
   const steps = plan.stages.flat();
-  // A builder is gone by the end, and what a former cluster left is only volumes.
-  const projection = project({ cluster: plan.cluster, inventory }, plan.image ? [] : billedSteps(hooks, plan), choose);
+  const lasting = temporaryMachinesOf(hooks, plan) === undefined ? billedSteps(hooks, plan) : [];
+  const projection = project({ cluster: plan.cluster, inventory }, lasting, choose);
   const [before, after] = [itemsOf(present, inventory), itemsOf(projection.cluster, projection.inventory)];
+  // What a former cluster left is only volumes.
   const untold = plan.recordless ? [] : untoldOf(plan.cluster);
   const untoldChange = costsOf(hooks, plan).flatMap((cost) =>
     cost !== 'none' && 'unknown' in cost ? cost.unknown : [],
@@ -76,8 +77,14 @@ export function billAfterLease(
   };
 }
 
-/** What a builder is billed for while it runs. */
-export function builderItems({ cluster, stages }: Draft, choose?: TypeChoice): Item[] {
+export function temporaryMachinesOf(hooks: readonly Hooks[], plan: Draft): string | undefined {
+  return hooks.map(({ temporaryMachines }) => temporaryMachines?.(plan)).find(Boolean);
+}
+
+/** What is billed only while a plan runs. */
+export function temporaryItems(hooks: readonly Hooks[], plan: Draft, choose?: TypeChoice): Item[] {
+  if (temporaryMachinesOf(hooks, plan) === undefined) return [];
+  const { cluster, stages } = plan;
   const steps = stages.flat().filter((step) => step.kind === 'prepare' || step.kind === 'launch');
   return itemsOf(cluster, project({ cluster, inventory: { machines: [], networks: [] } }, steps, choose).inventory);
 }

@@ -1,13 +1,12 @@
 import { listed } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { isOnImage } from '../../model/image-steps.ts';
 import { type Estimate, type PlanCost, sumOf, unlistedRate } from '../../model/money.ts';
 import type { Situation } from '../effects/plan-state.ts';
 import { formatEstimate, isWhollyUnknown } from '../report/money.ts';
 import type { Session } from '../session.ts';
 import { budgetCurrency } from './budget.ts';
 import { estimate, rateOfItems, withoutNoise } from './estimate.ts';
-import { builderItems, forecast } from './forecast.ts';
+import { forecast, temporaryItems, temporaryMachinesOf } from './forecast.ts';
 import { askPrices } from './prices/fetch.ts';
 import { pricesOf, whyUnpriced } from './prices/lookup.ts';
 import { budgetWarnings } from './standing.ts';
@@ -24,8 +23,8 @@ export async function costOf(
     return { change: sumOf([]), after: unlistedRate.hourly, pricesAsOf: null, notes: [], warnings };
 
   const bills = forecast(hooks, plan, present ?? cluster, inventory);
-  const builder = isOnImage(plan) ? builderItems(plan) : [];
-  const items = [...bills.after.items, ...bills.change.items, ...builder];
+  const temporary = temporaryItems(hooks, plan);
+  const items = [...bills.after.items, ...bills.change.items, ...temporary];
   const goods = items.map(({ good }) => good);
   await askPrices(session, cluster.cloud, goods);
   const priceOf = await pricesOf(session, cluster.cloud);
@@ -33,16 +32,18 @@ export async function costOf(
   const after = rateOfItems(bills.after.items, bills.after.untold, priceOf).hourly;
   const explains = change.unknown.length > 0 || cluster.template.budget;
   const notes = [
-    ...(builder.length > 0 ? [aboutBuilder(estimate(builder, priceOf))] : []),
+    ...(temporary.length > 0
+      ? [`${temporaryMachinesOf(hooks, plan)} costs ${describeHourly(estimate(temporary, priceOf))} while it runs.`]
+      : []),
     ...aboutUncounted(cluster, change, after),
     ...(explains ? (await whyUnpriced(session, cluster.cloud, goods)).slice(0, 1) : []),
   ];
-  return { change, after, pricesAsOf: rateOfItems(items, [], priceOf).pricesAsOf, notes, warnings };
+  const { pricesAsOf } = rateOfItems(items, [], priceOf);
+  return { change, after, pricesAsOf, notes, warnings, ...(temporary.length > 0 && { temporary: true }) };
 }
 
-function aboutBuilder(hourly: Estimate): string {
-  const rate = isWhollyUnknown(hourly) ? 'an unknown sum' : `an estimated ${formatEstimate(hourly, '/h')}`;
-  return `The builder costs ${rate} while it runs.`;
+function describeHourly(hourly: Estimate): string {
+  return isWhollyUnknown(hourly) ? 'an unknown sum' : `an estimated ${formatEstimate(hourly, '/h')}`;
 }
 
 function aboutUncounted(cluster: Cluster, change: Estimate, after: Estimate): string[] {

@@ -22,5 +22,7 @@ export async function rightsFactsOf(
   const { present, cluster, lease } = recordsOf(session, { plan, resume });
   const current = { ...plan, cluster };
   const spending = limitsSpending(member) ? await spendingOf(session, member, current, present, effects) : null;
-  return { plan: current, resume, permission: member.permissionFor(plan), present, lease, spending };
+  const hooks = await session.registry.hooks();
+  const unpricedResources = hooks.flatMap((feature) => feature.unpricedResources?.(current) ?? []);
+  return { plan: current, resume, permission: member.permissionFor(plan), present, lease, spending, unpricedResources };
 }

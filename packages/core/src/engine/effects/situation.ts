@@ -5,6 +5,7 @@ import { nodesOf } from '../../model/node.ts';
 import { hasWork, type Step } from '../../model/plan.ts';
 import { leaseOf } from '../../store/snapshot.ts';
 import { withCurrentCloud } from '../clouds.ts';
+import { stepDefinition } from '../hooks.ts';
 import type { CommandSession, Session } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
@@ -58,7 +59,8 @@ async function listInventory(
   const steps = stages.flat();
   // A resume replaces what its pools have lost, even if its plan only set a lease.
   const recounts = resume && hasWork(plan) && scope.pools.length > 0;
-  const isListable = present && (recounts || steps.some(({ kind }) => kind !== 'deploy'));
+  const hooks = await session.registry.hooks();
+  const isListable = present && (recounts || steps.some((step) => !stepDefinition(hooks, step).needsNoListing));
   const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
   const inventory = isFinal && isListable ? await confirmEmptyListing(session, present, first) : first;
   // The plan took a node whose removal is unfinished to have gone, and would forget it.

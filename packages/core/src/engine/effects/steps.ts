@@ -17,7 +17,7 @@ export type StepEffects = Pick<Effects, 'erases' | 'takes' | 'opens' | 'starts' 
 
 export const noEffects: StepEffects = { erases: [], takes: [], opens: [], starts: [], allocates: [], outages: [] };
 
-export function outageOf(step: StepOf<'power' | 'remove' | 'resize' | 'rename'>, planState: PlanState): Outage[] {
+export function outageOf(step: Pick<StepOf<'remove'>, 'nodes' | 'drain'>, planState: PlanState): Outage[] {
   return [{ nodes: step.nodes.flatMap((node) => planState.machine(node) ?? []), waits: step.drain === 'wait' }];
 }
 

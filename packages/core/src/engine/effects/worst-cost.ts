@@ -2,7 +2,7 @@ import type { WorstCost } from '../../model/effects.ts';
 import type { Good, PriceOf } from '../../model/money.ts';
 import { leaseChangeOf, type Step } from '../../model/plan.ts';
 import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
-import { billAfterLease, builderItems, forecast, type Forecast } from '../cost/forecast.ts';
+import { billAfterLease, forecast, type Forecast, temporaryItems } from '../cost/forecast.ts';
 import { dearestBy } from '../cost/project.ts';
 import { savesWhenOff } from '../plan/stopping.ts';
 import type { PlanState, Situation } from './plan-state.ts';
@@ -14,11 +14,11 @@ export function worstBills(stages: readonly Step[][], { before, situation }: Pla
   const isSure = (step: Step): boolean => !(overlaps && step.kind === 'remove' && step.drain === 'wait');
   const worst = { ...plan, stages: stages.map((stage) => stage.filter(isSure)) };
   const bills = forecast(situation.hooks, worst, before, inventory, dearestBy(priceOf));
-  const builder = plan.cluster.builds !== undefined && plan.image ? builderItems(plan, dearestBy(priceOf)) : [];
+  const temporary = temporaryItems(situation.hooks, plan, dearestBy(priceOf));
   return {
     ...bills,
-    after: { ...bills.after, items: [...bills.after.items, ...builder] },
-    change: { ...bills.change, items: [...bills.change.items, ...builder] },
+    after: { ...bills.after, items: [...bills.after.items, ...temporary] },
+    change: { ...bills.change, items: [...bills.change.items, ...temporary] },
   };
 }
 

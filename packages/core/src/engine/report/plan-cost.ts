@@ -20,8 +20,8 @@ function describeChange({ change, after }: PlanCost, { destroys }: Plan): string
   return destroys ? `${amount}, leaving ${total} for volumes` : `${amount}, to ${total}`;
 }
 
-function describeWorst({ after }: PlanCost, { effects, image }: Plan): Line[] {
-  const worst = effects && !image ? formatEstimate(effects.cost.after, '/h') : null;
+function describeWorst({ after, temporary }: PlanCost, { effects }: Plan): Line[] {
+  const worst = effects && !temporary ? formatEstimate(effects.cost.after, '/h') : null;
   if (worst === null || worst === formatEstimate(after, '/h') || effects?.starts.length === 0) return [];
   return [[span('In the worst case: ', 'faint'), span(`${worst}.`)]];
 }

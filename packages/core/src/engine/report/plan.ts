@@ -13,17 +13,10 @@ const signs: Record<Change['effect'], Span> = {
   keep: { text: '=', tone: 'faint' },
 };
 
-function aboutResuming({ cluster, image }: Proposal['plan']): string {
-  if (cluster.builds !== undefined) return 'Unless the image is finished, this starts over on a new builder.';
-  return image
-    ? 'What was sent is not sent again, if the cloud can take part of a disk.'
-    : 'What is done already is not done again.';
-}
-
 export function describeProposal({ plan, resume }: Proposal): Line[] {
   const { cloud } = plan.cluster;
   const where = `on ${cloud.name} (${plan.simulated ? 'simulated' : cloud.provider})`;
-  const notes = [...(resume ? [aboutResuming(plan)] : []), ...plan.notes];
+  const notes = [...(resume ? [plan.resumeNote ?? 'What is done already is not done again.'] : []), ...plan.notes];
   const keepsLease = resume && plan.lease !== undefined && !plan.pendingLease;
   const changes = plan.changes.map((change): Change =>
     keepsLease && change.subject === 'lease' ? { ...change, effect: 'keep', text: 'stays as it is now' } : change,

@@ -32,6 +32,7 @@ export async function runPlan(job: Job): Promise<RunResult> {
   const run = openRun(job, { signal: stop.signal, lastSignal: giveUp.signal }, cleanupNotes);
   const counters: ProgressCounter[] = [];
   const isShort = (): boolean => counters.some((counter) => counter.failed > 0);
+  const runsAfterFailure = (step: Step): boolean => stepDefinition(hooks, step).runsAfterFailure?.(step) === true;
   let at = 0;
   const begin = async (index: number): Promise<void> => {
     const stage = plan.stages[(at = index)] ?? [];
@@ -72,11 +73,6 @@ export async function runPlan(job: Job): Promise<RunResult> {
   } finally {
     giveUp.abort();
   }
-}
-
-/** A node that came back as it was must take work again, though the operation has failed. */
-function runsAfterFailure(step: Step): boolean {
-  return step.kind === 'wake' && step.always === true;
 }
 
 async function runAfterFailure(run: Run, alwaysRun: Step[]): Promise<string | null> {

@@ -31,7 +31,7 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
   const crashed = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
   const runnerInput = runnerInputSchema.safeParse(await json(process.stdin).catch(() => null)).data;
 
-  const store = new Store(home, systemClock);
+  const store = new Store(home, systemClock, { schemas: registry.schemas });
   const journal = store.journalWriter(id, journalFd);
   const halted = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
   const context = { home, clock: systemClock, maxConcurrentRequests: Number(cap) || undefined };

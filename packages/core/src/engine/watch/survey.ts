@@ -7,6 +7,7 @@ import { definitionOf } from '../../providers/registry.ts';
 import { describePlace, requireSurveyed, type Survey, withCurrentCloud, withoutPrices } from '../clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import { type CommandSession, type Session, withSnapshot } from '../session.ts';
+import { withDegradation } from './degraded.ts';
 import { withLeases } from './leases.ts';
 import { recordedNames, unadoptedViews } from './unadopted.ts';
 import { cachedView } from './view-cache.ts';
@@ -116,7 +117,8 @@ async function viewOrFault(
 ): Promise<{ view: ClusterView; fault?: Fault }> {
   try {
     requireSurveyed(cluster, survey);
-    return { view: { ...cachedView(cluster, survey, running), rate: await presentRate(session, cluster, survey) } };
+    const view = withDegradation(await session.registry.hooks(), cluster, cachedView(cluster, survey, running));
+    return { view: { ...view, rate: await presentRate(session, cluster, survey) } };
   } catch (error) {
     return { view: viewCluster(cluster, null, running), fault: toFault(error) };
   }
@@ -130,7 +132,8 @@ export async function runningPlan({ store }: Session, { lastOperation }: Cluster
 export async function surveyCluster(session: Session, cluster: Cluster): Promise<ClusterView> {
   const runningBefore = await runningPlan(session, cluster);
   const inventory = await session.clouds.inventory(cluster);
-  const view = viewCluster(cluster, inventory, runningBefore ?? (await runningPlan(session, cluster)));
+  const running = runningBefore ?? (await runningPlan(session, cluster));
+  const view = withDegradation(await session.registry.hooks(), cluster, viewCluster(cluster, inventory, running));
   return { ...view, lease: await session.store.leaseOf(cluster), rate: await presentRate(session, cluster, inventory) };
 }
 

@@ -48,4 +48,8 @@ const commands: Command[] = [
   },
 ];
 
-export const adopt = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });
+export const adopt = defineFeature({
+  commands,
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

@@ -60,4 +60,8 @@ const commands: Command[] = [
   },
 ];
 
-export const gateways = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });
+export const gateways = defineFeature({
+  commands,
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

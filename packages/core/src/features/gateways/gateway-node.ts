@@ -6,8 +6,8 @@ import type { Tunnels } from '../../cloud/wireguard/contract.ts';
 import { type Clouds, gatewaysOf } from '../../engine/clouds.ts';
 import { connector, type Setting } from '../../engine/connections.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { gatewayNode } from '../../model/link.ts';
 import { hasMachine, type Node, nodesOf } from '../../model/node.ts';
+import { gatewayNode } from './joined.ts';
 
 /** A member's gateway, as its cloud has it now. */
 export interface GatewayNode {

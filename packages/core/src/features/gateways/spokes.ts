@@ -1,8 +1,8 @@
 import { overlap } from '../../base/cidr.ts';
 import type { Peer, Wiring } from '../../cloud/wireguard/contract.ts';
-import type { Guest } from '../../model/gateway.ts';
 import { rangeOf } from '../../model/link.ts';
 import type { Members } from './members.ts';
+import type { Guest } from './schemas.ts';
 
 /** One far end of a hub. */
 export interface Spoke {

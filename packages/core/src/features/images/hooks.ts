@@ -2,10 +2,13 @@ import type { StepCost } from '../../engine/cost/project.ts';
 import { erasure } from '../../engine/effects/erasures.ts';
 import { noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
-import { isOnImage } from '../../model/image-steps.ts';
+import { hasStep } from '../../model/plan.ts';
+import { withSecretValues } from '../setup/index.ts';
 import { withBuilderArgs } from './builders.ts';
 import { removal } from './names.ts';
+import { withResumeNote } from './plan/image.ts';
 import { runImagePlan } from './run-plan.ts';
+import { schemas } from './schemas.ts';
 import { captureImage } from './steps/capture.ts';
 import { removeImage } from './steps/remove.ts';
 import { clearUpAfter } from './watcher.ts';
@@ -33,8 +36,17 @@ export const hooks: Hooks = {
       cost: storageCost,
     },
   },
-  resumePlan: withBuilderArgs,
-  runPlan: (job) => (isOnImage(job.plan) ? runImagePlan(job) : undefined),
+  completions: {
+    async image({ store }) {
+      const plans = await store.plans.getMany(await store.operationIdsOf((cluster) => cluster.startsWith('image-')));
+      return plans.flatMap(({ image }) => image?.name ?? []);
+    },
+  },
+  temporaryMachines: ({ image }) => image && 'The builder',
+  resumePlan: (session, plan) => withResumeNote(withBuilderArgs(session, plan)),
+  prepareStart: async (start) => (hasStep(start.plan, 'bake') ? withSecretValues(start) : start),
+  runPlan: (job) =>
+    schemas.steps.some(({ shape }) => hasStep(job.plan, shape.kind.value)) ? runImagePlan(job) : undefined,
   adviseOnFailure: ({ image, cluster }, resume) =>
     image &&
     `${resume}. If the cloud has any of ${image.name} yet, that shows in \`muster image ls\`, may be billed, and goes with \`${removal(image.name, cluster.cloud)}\`.`,

@@ -141,4 +141,8 @@ const commands: Command[] = [
   },
 ];
 
-export const nodes = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });
+export const nodes = defineFeature({
+  commands,
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

@@ -1,3 +1,6 @@
 import { defineFeature } from '../../engine/feature.ts';
 
-export const policies = defineFeature({ hooks: async () => (await import('./hooks.ts')).hooks });
+export const policies = defineFeature({
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

@@ -37,4 +37,8 @@ const commands: Command[] = [
   },
 ];
 
-export const setup = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });
+export const setup = defineFeature({
+  commands,
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

@@ -2,7 +2,7 @@ import { leavingScheduler, noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
 import { withSoftwareSteps } from './plan/extend.ts';
 import { runsAnsible } from './plan/setup.ts';
-import { secretValuesOf } from './secret-vars.ts';
+import { withSecretValues } from './secret-vars.ts';
 import { setUp } from './steps/setup.ts';
 import { wake } from './steps/wake.ts';
 
@@ -14,13 +14,15 @@ export const hooks: Hooks = {
       cost: () => 'none',
       finishing: true,
     },
-    wake: { run: wake, effects: () => noEffects, cost: () => 'none', finishing: true },
+    wake: {
+      run: wake,
+      effects: () => noEffects,
+      cost: () => 'none',
+      finishing: true,
+      // A node that came back as it was must take work again.
+      runsAfterFailure: ({ always }) => always === true,
+    },
   },
   extendPlan: { software: withSoftwareSteps },
-  async prepareStart(start) {
-    const { session, plan, cluster, runnerInput } = start;
-    if (!runsAnsible(plan)) return start;
-    const secretValues = secretValuesOf(cluster.template, session.config().secrets);
-    return { ...start, runnerInput: { ...runnerInput, secretValues } };
-  },
+  prepareStart: async (start) => (runsAnsible(start.plan) ? withSecretValues(start) : start),
 };

@@ -4,5 +4,5 @@ export { play } from './ansible/play.ts';
 export { requireSafeSlurm } from './ansible/slurm-holes.ts';
 export { describeNetwork } from './plan/network.ts';
 export { withoutAlready } from './plan/setup.ts';
-export { concealer } from './secret-vars.ts';
+export { concealer, withSecretValues } from './secret-vars.ts';
 export { bootTimeoutOf } from './steps/playbook.ts';

@@ -2,6 +2,7 @@ import escapeStringRegexp from 'escape-string-regexp';
 import { inheritable } from '../../base/environment.ts';
 import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
+import type { PendingStart } from '../../engine/start.ts';
 import type { Secrets, SecretValues } from '../../model/secrets.ts';
 import type { Template } from '../../model/template.ts';
 
@@ -55,4 +56,11 @@ function spellingsOf(value: string): string[] {
 
 function hex(character: string): string {
   return character.charCodeAt(0).toString(16).padStart(4, '0');
+}
+
+/** Hands the runner the values of the template's secret vars, which Ansible needs and no plan holds. */
+export function withSecretValues(start: PendingStart): PendingStart {
+  const { session, cluster, runnerInput } = start;
+  const secretValues = secretValuesOf(cluster.template, session.config().secrets);
+  return { ...start, runnerInput: { ...runnerInput, secretValues } };
 }

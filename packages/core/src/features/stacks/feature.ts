@@ -83,4 +83,8 @@ const commands: Command[] = [
   },
 ];
 
-export const stacks = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });
+export const stacks = defineFeature({
+  commands,
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

@@ -14,6 +14,7 @@ export const hooks: Hooks = {
       run: deploy,
       effects: ({ deletes = [] }) => ({ ...noEffects, erases: deletes.map((name) => erasure('resource', name, name)) }),
       cost: () => ({ unknown: "the stack's resources" }),
+      needsNoListing: true,
     },
     undeploy: {
       run: undeploy,
@@ -27,6 +28,8 @@ export const hooks: Hooks = {
     },
   },
   planDestroy: (session, record) => record.stack && proposeUndeploy(session, record),
+  unpricedResources: (plan) =>
+    hasStep(plan, 'deploy') ? plan.changes.flatMap(({ effect, subject }) => (effect === 'add' ? subject : [])) : [],
   // The filled template may hold secrets, so it is made again here and reaches the runner in memory.
   async prepareStart(start) {
     const { session, proposal, plan, cluster, runnerInput } = start;

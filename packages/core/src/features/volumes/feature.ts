@@ -115,4 +115,8 @@ const commands: Command[] = [
   }),
 ];
 
-export const volumes = defineFeature({ commands, hooks: async () => (await import('./hooks.ts')).hooks });
+export const volumes = defineFeature({
+  commands,
+  schemas: async () => (await import('./schemas.ts')).schemas,
+  hooks: async () => (await import('./hooks.ts')).hooks,
+});

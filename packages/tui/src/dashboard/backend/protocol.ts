@@ -1,13 +1,5 @@
-import type {
-  CommandRequest,
-  FleetEvent,
-  HubTunnels,
-  Line,
-  Locations,
-  Operation,
-  TerminalProgram,
-  Tone,
-} from '@muster/core';
+import type { CommandRequest, FleetEvent, Line, Locations, Operation, TerminalProgram, Tone } from '@muster/core';
+import type { HubTunnels } from '@muster/core/features/gateways';
 
 // The core runs in a worker thread, so that no listing, plan or SDK load ever stands between a key and its frame.
 

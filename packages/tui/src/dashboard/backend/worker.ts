@@ -1,5 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { loadEngine, type Session } from '@muster/core';
+import { watchTunnels } from '@muster/core/features/gateways';
+import { keepTicking, tick } from '@muster/core/features/policies';
 import { distinctUntilChanged, map, retry, Subscription } from 'rxjs';
 import { CommandRunner } from './command-runner.ts';
 import type { News, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
@@ -13,12 +15,12 @@ export async function serve(): Promise<void> {
   const dialling = new Subscription();
   const starting = new Set<Promise<void>>();
 
-  const seeded = setup.demo ? engine.seedDemo(session).then(() => engine.tick(session)) : Promise.resolve();
+  const seeded = setup.demo ? engine.seedDemo(session).then(() => tick(session)) : Promise.resolve();
   const ending = new AbortController();
   const tickOn = async (): Promise<void> => {
     const [everyMs, { signal }] = [engine.demoTickMs(session), ending];
     await session.clock.sleep(everyMs, signal).catch(() => undefined);
-    await engine.keepTicking(session, { everyMs, signal, hear: () => undefined });
+    await keepTicking(session, { everyMs, signal, hear: () => undefined });
   };
   const ticking = setup.demo && seeded.then(tickOn);
   const close = async (): Promise<void> => {
@@ -65,8 +67,7 @@ export async function serve(): Promise<void> {
     .pipe(retry({ delay: 5000 }))
     .subscribe((operations) => tell({ type: 'operations', operations }));
   dialling.add(
-    engine
-      .watchTunnels(session)
+    watchTunnels(session)
       .pipe(retry({ delay: 5000 }))
       .subscribe((hubs) => tell({ type: 'tunnels', hubs })),
   );

@@ -2,12 +2,12 @@ import {
   type CommandRequest,
   type Fault,
   formatRequest,
-  type HubTunnels,
   type Line,
   type Operation,
   type TerminalProgram,
   type Tone,
 } from '@muster/core';
+import type { HubTunnels } from '@muster/core/features/gateways';
 import type { News, Request, TemplateSummary } from '../backend/protocol.ts';
 import type { CloudItem } from './tree.ts';
 

@@ -1,14 +1,5 @@
-import {
-  columns,
-  formatAge,
-  type HubTunnels,
-  type Line,
-  paragraph,
-  spaced,
-  span,
-  type Tone,
-  type Tunnel,
-} from '@muster/core';
+import { columns, formatAge, type Line, paragraph, spaced, span, type Tone } from '@muster/core';
+import type { HubTunnels, Tunnel } from '@muster/core/features/gateways';
 import type { State } from '../state/state.ts';
 import { styled, type StyledLine } from './theme.ts';
 

@@ -32,6 +32,8 @@ export interface RightsFacts {
   lease: Lease | null;
   /** Null if no rule has `max_hourly`, or the plan raises no rate. */
   spending: MemberSpending | null;
+  /** The names of what the plan creates that can have no price. */
+  unpricedResources: string[];
 }
 
 /** How a plan goes beyond a limit of one rule. Of several rules, that with the highest `limit` is told of. */

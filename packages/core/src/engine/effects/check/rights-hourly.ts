@@ -2,22 +2,23 @@ import { listed } from '../../../base/wording.ts';
 import type { AccessRule } from '../../../model/config.ts';
 import type { Effects } from '../../../model/effects.ts';
 import { amountIn, exact } from '../../../model/money.ts';
-import { hasStep } from '../../../model/plan.ts';
 import { currencyOf } from '../../cost/prices/lookup.ts';
 import { formatMoney } from '../../report/money.ts';
 import { describeUnpriced } from './budget.ts';
 import type { Excess, PricedMachine, RightsFacts } from './rights-facts.ts';
 
 /** Its messages name no cluster but the plan's own: a member may be billed in one that they can no longer see. */
-export function overHourly({ maxHourly }: AccessRule, _: Effects, { plan, spending }: RightsFacts): Excess | null {
+export function overHourly(
+  { maxHourly }: AccessRule,
+  _: Effects,
+  { plan, spending, unpricedResources }: RightsFacts,
+): Excess | null {
   if (!maxHourly) return null;
-  const { name, cloud, stack, template } = plan.cluster;
-  const deploys = stack !== undefined && hasStep(plan, 'deploy');
-  const created = deploys ? plan.changes.flatMap(({ effect, subject }) => (effect === 'add' ? subject : [])) : [];
-  if (created.length > 0)
+  const { name, cloud, template } = plan.cluster;
+  if (unpricedResources.length > 0)
     return {
       limit: 0,
-      message: `${name}: this would create ${listed(created)}, and a stack's resources have no known price, so your max_hourly cannot be kept. Nothing was changed. Ask an admin to run \`muster ${plan.command}\`.`,
+      message: `${name}: this would create ${listed(unpricedResources)}, and a stack's resources have no known price, so your max_hourly cannot be kept. Nothing was changed. Ask an admin to run \`muster ${plan.command}\`.`,
     };
   if (!spending) return null;
 

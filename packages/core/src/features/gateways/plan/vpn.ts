@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { formatAddress, parseCidr, sizeOf } from '../../../base/cidr.ts';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import type { Guest } from '../../../model/gateway.ts';
 import type { Change, Draft } from '../../../model/plan.ts';
 import type { Members } from '../members.ts';
+import type { Guest } from '../schemas.ts';
 import { type Spoke, spokeOfGuest } from '../spokes.ts';
 
 function drafted(hub: Cluster, vpn: Cluster['vpn'], change: Change, result: string, show?: string): Draft {

@@ -7,7 +7,6 @@ import { lineOf } from '../../../engine/commands/line.ts';
 import { offered } from '../../../engine/commands/results.ts';
 import { findTemplate, preflight } from '../../../engine/plan/preflight.ts';
 import type { Session } from '../../../engine/session.ts';
-import type { Recipe } from '../../../model/image-steps.ts';
 import { noSuchPool } from '../../../model/target.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
@@ -15,6 +14,7 @@ import { checkBake, unknownGroups } from '../../setup/index.ts';
 import { readScript } from '../bake/script.ts';
 import { requireImageName } from '../names.ts';
 import { bakedBy, builderTemplate, isGateway, planBuild } from '../plan/builder.ts';
+import type { Recipe } from '../schemas.ts';
 import { openSite, proposeMaking } from './site.ts';
 import { sweeping } from './sweeping.ts';
 

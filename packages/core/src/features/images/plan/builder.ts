@@ -3,11 +3,11 @@ import { printable } from '../../../base/wording.ts';
 import type { Features } from '../../../cloud/features.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayPool } from '../../../model/gateway.ts';
-import type { Recipe } from '../../../model/image-steps.ts';
 import type { Draft, Step } from '../../../model/plan.ts';
 import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, type Network, type Pool, type Template } from '../../../model/template.ts';
 import { describeNetwork } from '../../setup/index.ts';
+import type { Recipe } from '../schemas.ts';
 import { type Making, planMaking } from './image.ts';
 
 const mostBakedCharacters = 200;

@@ -1,8 +1,8 @@
 import { printable, shortId } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import type { DiskSource } from '../../../model/image-steps.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
+import type { DiskSource } from '../schemas.ts';
 
 /** An image that is to be made. `cluster` lends the operation its name, lock and cloud. */
 export interface Making {
@@ -26,7 +26,7 @@ export function planMaking({ cluster, image, leftover }: Making, work: Work): Dr
   const cleared: Change[] = leftover
     ? [{ effect: 'remove', subject: leftover.name, text: 'delete what an earlier attempt left' }]
     : [];
-  return {
+  return withResumeNote({
     ...work,
     cluster,
     image,
@@ -36,7 +36,16 @@ export function planMaking({ cluster, image, leftover }: Making, work: Work): Dr
     result: `${image.name} is ready on ${cluster.cloud.name}, for any pool that says \`image: ${image.name}\`.`,
     scope,
     recordless: true,
-  };
+  });
+}
+
+export function withResumeNote<T extends Draft>(plan: T): T {
+  if (!plan.image) return plan;
+  const resumeNote =
+    plan.cluster.builds === undefined
+      ? 'What was sent is not sent again, if the cloud can take part of a disk.'
+      : 'Unless the image is finished, this starts over on a new builder.';
+  return { ...plan, resumeNote };
 }
 
 export interface Importing {

@@ -4,7 +4,6 @@ import { MusterError } from '../../../base/errors.ts';
 import { findProgram, isFile } from '../../../base/programs.ts';
 import { printable } from '../../../base/wording.ts';
 import { builtInGroups, builtInVariables, playbookOf } from '../../../config/built-in.ts';
-import type { Recipe } from '../../../model/image-steps.ts';
 import { noSecrets, type Secrets } from '../../../model/secrets.ts';
 import { hasSoftware, publicKeyFile, type Template } from '../../../model/template.ts';
 import { secretValuesOf } from '../secret-vars.ts';
@@ -41,8 +40,11 @@ export async function checkSetup(template: Template, secrets: Secrets = noSecret
   return [...notes, ...faultsOfSlurm(template), ...notesOnUnused(template), ...notesOnWayIn(template)].map(printable);
 }
 
+/** What is installed on a builder. Ansible runs the built-in roles, or a playbook. */
+type Installation = { kind: 'playbook'; file: string } | { kind: 'roles' | 'gateway' | 'script' };
+
 /** As `checkSetup`, for a builder. Its one node needs no other group beside its own. */
-export async function checkBake(template: Template, recipe: Recipe, secrets: Secrets): Promise<string[]> {
+export async function checkBake(template: Template, recipe: Installation, secrets: Secrets): Promise<string[]> {
   const { login } = template;
   const faults = login
     ? []

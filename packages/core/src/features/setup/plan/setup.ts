@@ -44,9 +44,7 @@ function then(draft: Draft, step: Step, changes: Change[]): Draft {
 }
 
 export function runsAnsible({ stages }: Pick<Draft, 'stages'>): boolean {
-  return stages
-    .flat()
-    .some((step) => step.kind === 'setup' || step.kind === 'bake' || (step.kind === 'wake' && step.resume.length > 0));
+  return stages.flat().some((step) => step.kind === 'setup' || (step.kind === 'wake' && step.resume.length > 0));
 }
 
 /** Ends a plan with a setup if it adds or removes nodes. With `finishing`, also if an earlier setup left work. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { bootSchema, newImageSchema } from './image.ts';
+import { bootSchema, newImageSchema } from '../../model/image.ts';
 
 const image = newImageSchema;
 
@@ -29,15 +29,23 @@ const recipeSchema = z.discriminatedUnion('kind', [
 /** What is run on a builder. */
 export type Recipe = z.infer<typeof recipeSchema>;
 
-export const imageSteps = [
-  /** These two work on the cluster's only node. */
-  z.object({ kind: z.literal('bake'), recipe: recipeSchema }),
-  z.object({ kind: z.literal('captureImage'), image }),
-  z.object({ kind: z.literal('importImage'), image, source: sourceSchema, boot: bootSchema }),
-  /** Unless a cluster uses it. With `leftover`, only if it is not ready. */
-  z.object({ kind: z.literal('removeImage'), image, leftover: z.boolean() }),
-] as const;
+export const schemas = {
+  plan: {
+    /** The image that it makes. */
+    image: image.optional(),
+  },
+  steps: [
+    /** These two work on the cluster's only node. */
+    z.object({ kind: z.literal('bake'), recipe: recipeSchema }),
+    z.object({ kind: z.literal('captureImage'), image }),
+    z.object({ kind: z.literal('importImage'), image, source: sourceSchema, boot: bootSchema }),
+    /** Unless a cluster uses it. With `leftover`, only if it is not ready. */
+    z.object({ kind: z.literal('removeImage'), image, leftover: z.boolean() }),
+  ],
+};
 
-export function isOnImage({ stages }: { stages: { kind: string }[][] }): boolean {
-  return stages.flat().some(({ kind }) => imageSteps.some(({ shape }) => shape.kind.value === kind));
+declare module '../../model/feature-schemas.ts' {
+  interface SchemasByFeature {
+    images: typeof schemas;
+  }
 }

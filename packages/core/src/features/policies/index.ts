@@ -1,0 +1,3 @@
+export { describeOrder, faultsOf, tickJson, tickLog, troublesOf } from './report.ts';
+export { type Tick, tick } from './tick/tick.ts';
+export { keepTicking } from './tick/ticker.ts';

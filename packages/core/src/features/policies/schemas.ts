@@ -1,0 +1,14 @@
+import * as z from 'zod';
+
+export const schemas = {
+  record: {
+    /** By pool, for those with a schedule: when a person last started some of its nodes, and stopped some. */
+    commandedAt: z.record(z.string(), z.object({ on: z.number(), off: z.number() })).optional(),
+  },
+};
+
+declare module '../../model/feature-schemas.ts' {
+  interface SchemasByFeature {
+    policies: typeof schemas;
+  }
+}

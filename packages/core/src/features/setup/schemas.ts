@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+export const schemas = {
+  plan: {
+    /** Whether it changes what every node's setup is given. */
+    reconfigures: z.boolean().optional(),
+  },
+  steps: [
+    /** Runs `resume.yml` for some machines, and undoes the draining of some. Both are given by id. With `always`, after a failure too. */
+    z.object({
+      kind: z.literal('wake'),
+      resume: z.array(z.string()),
+      undrain: z.array(z.string()),
+      always: z.boolean().optional(),
+    }),
+  ],
+};
+
+declare module '../../model/feature-schemas.ts' {
+  interface SchemasByFeature {
+    setup: typeof schemas;
+  }
+}
