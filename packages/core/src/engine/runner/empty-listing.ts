@@ -12,6 +12,8 @@ type Setting = Pick<Run, 'cluster' | 'provider' | 'store' | 'clock' | 'history' 
  */
 export class EmptyListingGuard {
   readonly #setting: Setting;
+  /** The tokens of the calls to remove machines that are under way. */
+  readonly #removals = new Set<string>();
   readonly #toDelete = new Set<string>();
   #last: readonly Machine[] | null = null;
 
@@ -23,10 +25,11 @@ export class EmptyListingGuard {
     this.#last = listing;
   }
 
-  /** Learns from the journal which machines are meant to go. */
+  /** Learns from the journal which machines the cloud has agreed to delete. */
   hear(entry: Entry): void {
-    if (entry.type === 'intent' && entry.call.action === 'remove')
-      for (const id of entry.call.ids) this.#toDelete.add(id);
+    if (entry.type === 'intent' && entry.call.action === 'remove') this.#removals.add(entry.token);
+    if (entry.type === 'outcome' && this.#removals.delete(entry.token))
+      for (const id of entry.accepted) this.#toDelete.add(id);
   }
 
   async list(): Promise<Machine[]> {
