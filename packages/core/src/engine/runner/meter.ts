@@ -1,5 +1,6 @@
 import type { Machine } from '../../model/inventory.ts';
 import type { Entry } from '../../model/journal.ts';
+import { isSameListing } from '../../model/same-listing.ts';
 import type { Volume } from '../../model/volume.ts';
 import { recordUsage } from '../cost/ledger/ledger.ts';
 import { Claims } from '../cost/ledger/owners.ts';
@@ -33,7 +34,9 @@ export class Meter {
   }
 
   async listed(machines: Machine[]): Promise<Machine[]> {
-    await this.see({ machines });
+    const last = this.#observed.machines;
+    // Most polls find no change, and each stage ends with a `write` in any case.
+    if (!last || !isSameListing(last, machines)) await this.see({ machines });
     return machines;
   }
 

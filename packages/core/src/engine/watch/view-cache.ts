@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Plan } from '../../model/plan.ts';
+import { isSameListing } from '../../model/same-listing.ts';
 import { type ClusterView, viewCluster } from '../../model/view.ts';
 
 // The store returns the same object for a record until it changes.
@@ -20,16 +21,7 @@ export function cachedView(cluster: Cluster, inventory: Inventory, running: Plan
 
 function isSameInventory(a: Inventory, b: Inventory): boolean {
   return (
-    a.machines.length === b.machines.length &&
-    a.machines.every((machine, index) => hasSameFields(machine, b.machines[index])) &&
+    isSameListing(a.machines, b.machines) &&
     isDeepStrictEqual([a.networks, a.volumes], [b.networks, b.volumes])
   );
-}
-
-/** Several times as fast as `isDeepStrictEqual` on an object whose fields are nearly all plain values. */
-function hasSameFields<T extends object>(a: T, b: T | undefined): boolean {
-  if (!b) return false;
-  for (const key in a) if (a[key] !== b[key] && !isDeepStrictEqual(a[key], b[key])) return false;
-  for (const key in b) if (!(key in a)) return false;
-  return true;
 }
