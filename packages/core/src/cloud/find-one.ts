@@ -1,5 +1,5 @@
 import { nearest } from '../base/suggest.ts';
-import { printable } from '../base/wording.ts';
+import { listed, printable } from '../base/wording.ts';
 
 export interface NamedResource {
   id: string;
@@ -28,6 +28,5 @@ export function findOne<T extends NamedResource>(noun: string, wanted: string, t
 }
 
 function firstFew(items: readonly string[]): string {
-  const more = items.length - mostListed;
-  return `${items.slice(0, mostListed).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`;
+  return `${listed(items, mostListed)}.`;
 }

@@ -20,8 +20,5 @@ export function cachedView(cluster: Cluster, inventory: Inventory, running: Plan
 }
 
 function isSameInventory(a: Inventory, b: Inventory): boolean {
-  return (
-    isSameListing(a.machines, b.machines) &&
-    isDeepStrictEqual([a.networks, a.volumes], [b.networks, b.volumes])
-  );
+  return isSameListing(a.machines, b.machines) && isDeepStrictEqual([a.networks, a.volumes], [b.networks, b.volumes]);
 }

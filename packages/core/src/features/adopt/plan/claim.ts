@@ -1,5 +1,5 @@
 import { addTo } from '../../../base/grouping.ts';
-import { plural } from '../../../base/wording.ts';
+import { listed, plural } from '../../../base/wording.ts';
 import type { Cluster, NodeRef, Wanted } from '../../../model/cluster.ts';
 import { isLeaving, type Machine } from '../../../model/inventory.ts';
 import { formatNodes, isName, nameOf, nodeName, numberIn, placeOf } from '../../../model/names.ts';
@@ -47,10 +47,7 @@ export function sortEntries(
     if (reason !== null) addTo(skipped, reason, entry.name);
     else if (machine) finds.set(machine.id, { entry, machine });
   }
-  const notes = [...skipped].map(([reason, names]) => {
-    const more = names.length > mostNamed ? ` and ${names.length - mostNamed} more` : '';
-    return `Skipped, as ${reason}: ${names.slice(0, mostNamed).join(', ')}${more}.`;
-  });
+  const notes = [...skipped].map(([reason, names]) => `Skipped, as ${reason}: ${listed(names, mostNamed)}.`);
   return { finds: [...finds.values()], skipped: notes };
 }
 
