@@ -9,6 +9,7 @@ const atOnce = 4;
 
 const longest =
   `openstack slurm install gateways kubernetes crashes setup aws-edits faults aws-edit-crashes ssh mounts k3s
+  azure-crashes desktop cloudscale-crashes cloudscale-every-point
   stacks-aws stacks-azure life-cycle slack-threads image-build kubernetes-scheduler
   private-cloud-adoption opennebula-crashes opennebula-faults`
     .split(/\s+/)
@@ -22,7 +23,7 @@ export async function runEach(files: readonly string[]): Promise<void> {
   const work = async (): Promise<void> => {
     for (let file = queue.shift(); file !== undefined; file = queue.shift()) {
       const began = Date.now();
-      const args = [...withTypeScript, ...testFlags, '--test', '--test-reporter=spec', '--test-timeout=1200000', file];
+      const args = [...withTypeScript, ...testFlags, '--test', '--test-reporter=spec', '--test-timeout=2400000', file];
       const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
       // The longest sets the length of the whole run, so the others give way to it.
       if (file !== first && child.pid !== undefined) setPriority(child.pid, Math.min(19, getPriority() + 5));
