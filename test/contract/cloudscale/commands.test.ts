@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { cloudscaleRig } from '../providers/faults/cloudscale-rig.ts';
+import { Owner } from '../providers/faults/owner.ts';
 import { aScene } from '../providers/faults/scene.ts';
 import { tokens } from '../../fakes/cloudscale/server.ts';
 
@@ -35,6 +36,25 @@ test('a restore of any backup but the newest is refused at planning', async (t) 
   await owner.succeed('up lab compute=1');
   for (const name of ['first', 'second']) await owner.succeed(`volume backup lab/compute001-data --name ${name}`);
   await assert.rejects(owner.attempt('volume restore lab/compute001-data first'), /but a volume's newest/);
+  await owner.succeed('destroy lab --delete-volumes');
+  await holdsNothing();
+});
+
+test("the commands that take over another store's volume work as typed, though Muster never logged in", async (t) => {
+  const { owner, holdsNothing } = await aScene(t, rig);
+  const former = new Owner(t, rig);
+  former.edit = owner.edit = (lab) => (lab.pools.compute.volumes = { data: { size: 10 } });
+  await former.succeed('up lab compute=1');
+  await former.succeed('destroy lab');
+  const [kept] = await rig.volumes!();
+  const up = await owner.succeed('up lab compute=1');
+  const { notes } = (await owner.session().store.plans.get(up.id))!;
+  const advice = notes.find((note) => note.includes('in place of the new, blank volume'))!;
+  for (const [, line] of advice.matchAll(/`muster ([^`]+)`/g)) await owner.succeed(line);
+  assert.deepEqual(
+    (await rig.volumes!()).flatMap(({ id, machineId }) => (machineId ? id : [])),
+    [kept.id],
+  );
   await owner.succeed('destroy lab --delete-volumes');
   await holdsNothing();
 });

@@ -17,6 +17,7 @@ import { definitionOf } from '../../../providers/registry.ts';
 import { planVolume } from '../plan/alter.ts';
 import { unable } from '../plan/holding.ts';
 import type { VolumeListing } from '../survey.ts';
+import { usesSsh } from '../uses-ssh.ts';
 import {
   parseVolume,
   requireBackup,
@@ -42,12 +43,6 @@ function requireFreeDevice({ volumes }: VolumeListing, key: string, node: Node, 
       'usage',
       `${node.name} has ${other.item.name} as ${device}. Choose another --device, or none.`,
     );
-}
-
-/** A cluster that is used only through the cloud's API may have no way in over SSH, so none is waited for. */
-function usesSsh({ store }: Session, { id, template, readiness, adoptedFrom }: Cluster): boolean {
-  const wasEntered = readiness !== undefined || store.hostKeys.list('.known_hosts').includes(id);
-  return wasEntered || adoptedFrom !== undefined || template.pools.some(({ userData }) => userData !== null);
 }
 
 interface Request {

@@ -3,9 +3,11 @@ import { MusterError } from '../../../base/errors.ts';
 import { asyncFilter } from '../../../base/promises.ts';
 import type { Planning } from '../../../engine/plan/extend.ts';
 import { type Draft, hasStep } from '../../../model/plan.ts';
+import { needsSetup } from '../../../model/template.ts';
 import { mayHaveVolumes } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { surveyVolumes } from '../survey.ts';
+import { usesSsh } from '../uses-ssh.ts';
 import { withVolumes } from './node-volumes.ts';
 
 /** Asks the cloud what `withVolumes` must know. */
@@ -47,6 +49,8 @@ export async function withVolumeSteps(draft: Draft, { session, facts, options }:
   const kept = left.filter(({ clusterId }) => held.has(clusterId));
   const others = left.filter(({ clusterId, machineId }) => !held.has(clusterId) && machineId === null);
   const { simulated } = definitionOf(cluster.cloud.provider);
+  const logsIn = (options.setup && needsSetup(cluster.template)) || usesSsh(session, cluster);
+  const detachNeedsForce = !simulated && !(logsIn && cluster.template.login);
   const inventory = { ...facts.inventory, volumes: volumeListing.volumes.map(({ item }) => item) };
-  return withVolumes(draft, { ...facts, inventory }, { ...volumeFacts, kept, others, simulated });
+  return withVolumes(draft, { ...facts, inventory }, { ...volumeFacts, kept, others, simulated, detachNeedsForce });
 }

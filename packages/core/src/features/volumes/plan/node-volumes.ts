@@ -26,6 +26,8 @@ export interface VolumeFacts {
   zones: ReadonlyMap<string, string | null>;
   /** Such a cluster takes no setup. */
   simulated?: boolean;
+  /** After this plan, Muster will still be unable to log in to a node to unmount a volume. */
+  detachNeedsForce?: boolean;
   deleteVolumes: boolean;
   /** Whether the nodes in the plan's scope get what they lack, and not only those that it launches. */
   finishing: boolean;
@@ -210,17 +212,19 @@ class VolumeTracker {
     if (!first) return [];
     const { name: cluster } = this.#cluster;
     const { name } = first.volume;
+    const { detachNeedsForce } = this.#volumeFacts;
     const commands = [
       `volume set ${cluster}/${name} --name ${name}-new`,
       `volume attach ${cluster}/${first.id} ${nameOf(first.node)}`,
-      `volume detach ${cluster}/${name}-new`,
+      `volume detach ${cluster}/${name}-new${detachNeedsForce ? ' --force' : ''}`,
       ...(declarationOf(name, this.#cluster)?.mount && !this.#volumeFacts.simulated ? [`setup ${cluster}`] : []),
     ];
     return [
       `Left alone, since a cluster of another store made ${second ? 'them' : 'it'}: ` +
         `${listed(passed.map(({ volume, id }) => `${volume.name} (${id}, ${volume.sizeGb} GB)`))}.`,
       `To use ${second ? 'the first' : 'it'} in place of the new, blank volume, run afterwards: ` +
-        `${commands.map((command) => `\`muster ${command}\``).join(', ')}.`,
+        `${commands.map((command) => `\`muster ${command}\``).join(', ')}.` +
+        (detachNeedsForce ? ' If you have mounted the blank volume by then, unmount it first.' : ''),
     ];
   }
 
