@@ -106,7 +106,7 @@ test('takes over with no restart, manages the cluster, and leaves what it joined
 
   const plan = await run(adopt);
   assert.match(plan.notes, /never had a machine: compute005.\n.*no such machine: compute006.\n.*no pool gpu/);
-  assert.match(plan.notes, /keep as their own: compute004/);
+  assert.match(plan.notes, /differs from their pool's: compute004/);
   assert.deepEqual(await states(), whole);
   assert.deepEqual(record().readiness, { configured: ids, failure: null });
   assert.equal(record().unclaimed, undefined);
@@ -153,7 +153,7 @@ test('up starts no second copy of it, rm does not call its machines gone, and an
     plan.stages.flat().filter(({ kind }) => kind !== 'update'),
     [],
   );
-  assert.match(plan.notes.join(), /gpu is in no template, and keeps its 1 node/);
+  assert.match(plan.notes.join(), /gpu is not in the template, and keeps its 1 node/);
   assert.deepEqual(await states(), whole);
   await run('destroy old');
 });
@@ -178,7 +178,7 @@ test('launches no double while an adoption is unfinished, and finishes it by res
   assert.match(notes, /new nodes will start beside the adopted nodes, in subnet-/);
   assert.equal(record().unclaimed!.length, 3);
   for (const line of ['up old', `rm old/${nameOf(record().unclaimed![0])}`])
-    await assert.rejects(handle(line), /has not taken over .* yet/);
+    await assert.rejects(handle(line), /has not adopted .* yet/);
   assert.match((await handle('destroy old')).proposals[0].plan.notes.join(), /left running/);
 
   await run(`resume ${id}`, 'partial');

@@ -25,7 +25,7 @@ test('the built muster runs the example, and another store with another token ad
 
   ada.env.CLOUDSCALE_API_TOKEN = tokens.foreign;
   const foreign = await ada.start('ls').finished;
-  assert.match(foreign.stderr + foreign.stdout, /show nothing of it/);
+  assert.match(foreign.stderr + foreign.stdout, /cannot see any of its resources/);
   assert.doesNotMatch(foreign.stdout, /missing/);
   ada.env.CLOUDSCALE_API_TOKEN = tokens.readOnly;
   assert.deepEqual((await ada.json('ls')).errors, []);

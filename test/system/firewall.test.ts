@@ -151,7 +151,7 @@ test('where the cloud has no firewall, the setup enforces ssh_from on the public
     assert.deepEqual(await fromOutside(22), ['dropped']);
     await login.stop();
     user.configure(config([admin, `${stranger.publicIp}/32`]));
-    assert.match(await said('up lab --update'), /keeping the former ssh_from until .*login001/);
+    assert.match(await said('up lab --update'), /keep the former ssh_from until .*login001/);
     await said('power on lab');
     await login.run(serve, service, '');
     assert.deepEqual(await fromOutside(22, 6817), ['open', 'dropped']);

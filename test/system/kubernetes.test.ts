@@ -65,7 +65,7 @@ test('a disruption budget keeps its node, until it allows the eviction or --forc
   }
 
   const kept = await say('scale lab compute=1 --yes', 1);
-  assert.match(kept, /held by pod default\/db-2, which the disruption budget quorum-2 protects\. It is kept/);
+  assert.match(kept, /still waiting for pod default\/db-2, which the disruption budget quorum-2 protects\. It is kept/);
   assert.deepEqual(await kube.cordoned(), []);
   assert.deepEqual(await kube.pods(), ['db-1', 'db-2']);
   const [cluster] = (await user.json('ls lab')).clusters;

@@ -16,7 +16,7 @@ function endLease(user: Sandbox, name = 'lab', endsAt = 1000): void {
 
 test('`tick --plan` tells, and of two ticks with no terminal one acts', async (t) => {
   const user = new Sandbox(t, demoConfig());
-  assert.match((await user.run('up lab --for 8h --yes')).stderr, /Nothing is ticking/);
+  assert.match((await user.run('up lab --for 8h --yes')).stderr, /`muster tick` is not running/);
   endLease(user);
   assert.match(
     (await user.run('tick --plan')).stdout,

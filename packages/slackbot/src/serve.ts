@@ -53,7 +53,7 @@ export async function serveSlack(options: SlackOptions): Promise<void> {
   });
   const deps = { bot, intake: new Intake(log), homes: new HomeTabs(bot), workspace };
   listen(app, deps);
-  process.on('unhandledRejection', (error) => log(`Carrying on after: ${messageOf(error)}`));
+  process.on('unhandledRejection', (error) => log(`Continuing after an error: ${messageOf(error)}`));
   await report(bot, deps.homes);
   const ending = new AbortController();
   const ticking = applyPolicies(bot, ending.signal);
@@ -70,7 +70,7 @@ export async function serveSlack(options: SlackOptions): Promise<void> {
   ]);
   ending.abort();
   await Promise.race([Promise.all([connection.close(), deps.intake.idle(), ticking]), sleep(finishWithinMs)]);
-  log('Stopped. Running operations go on.');
+  log('Stopped. Running operations continue.');
 }
 
 function assemble({ engine, session, env, log }: SlackOptions): Bot {

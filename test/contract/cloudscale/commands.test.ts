@@ -14,7 +14,10 @@ test("a new token of the project carries on, and another project's is refused", 
   await owner.succeed('up lab');
   useToken(tokens.foreign);
   for (const line of ['up lab', 'scale lab compute=1', 'power off lab', 'destroy lab'])
-    await assert.rejects(owner.attempt(line), { kind: 'auth', message: /show nothing of it.*`muster forget lab`/ });
+    await assert.rejects(owner.attempt(line), {
+      kind: 'auth',
+      message: /cannot see any of its resources.*`muster forget lab`/,
+    });
   await holds(2);
 
   useToken(tokens.second);

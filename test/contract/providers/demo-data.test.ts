@@ -63,7 +63,7 @@ describe('a volume that was scratch', () => {
     await run(ben, 'adopt lab');
     ada.edit = work(false);
     const destroy = await overtaken(ben, 'destroy lab', () => ada.succeed('up lab --update'));
-    assert.match(destroy.warnings.join(), /has become data/);
+    assert.match(destroy.warnings.join(), /has become a data volume/);
     assert.deepEqual(await volumes(ben), ['compute001-work']);
   });
 
@@ -124,7 +124,7 @@ test("up leaves alone what another store's cluster kept, and its commands take t
     ]),
   );
   const notes = onDisk(ben.session().store).plans.get(up.id)!.notes.join('\n');
-  assert.match(notes, new RegExp(`Left alone.*another store.*${kept.id}`));
+  assert.match(notes, new RegExp(`Not reused.*another store.*${kept.id}`));
   for (const [, line] of notes.matchAll(/`muster ([^`]+)`/g)) await ben.succeed(line);
   assert.deepEqual(await places(), [
     [true, 'compute001-work', 'compute001'],
@@ -316,7 +316,7 @@ describe('nothing that exists is said to be gone', () => {
       ['volume rm lap/data', /Did you mean lab\/data/],
       ['volume rm lab/vol-0123456789abcdef0', /may not be managed by Muster/],
       [`image rm ${image.id}`, /muster image rm base/],
-      ['image rm ami-0123456789abcdef0', /removes no other/],
+      ['image rm ami-0123456789abcdef0', /removes only its own/],
     ] as const)
       await assert.rejects(run(ada, line), { kind: 'usage', message });
     const guest = { ...ada.session(), sees: (name: string) => name === 'other' };

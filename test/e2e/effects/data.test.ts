@@ -141,7 +141,7 @@ test('a file server that a listing left out is not removed when it turns up', as
   };
   const proposal = await lab.plan('scale lab storage=0', blind);
   await startOperation(blind, proposal);
-  assert.match(onDisk(lab.session.store).operation(proposal.plan.id)!.message!, /has turned up with shared data/);
+  assert.match(onDisk(lab.session.store).operation(proposal.plan.id)!.message!, /has reappeared and holds shared data/);
   assert.equal((await lab.node('storage001')).state, 'running');
 });
 

@@ -258,7 +258,7 @@ test('a command that fails leaves the lease as it was, and its resume changes it
     const { mock } = t.mock.method(provider, 'power', async (_, ids) => ids.map(() => refusal));
     const { id, state, message } = await lab.outcome('power on lab --for 30m');
     assert.deepEqual([state, lab.lease()], ['failed', before], up);
-    assert.match(message!, /Its lease is as it was/);
+    assert.match(message!, /Its lease is unchanged/);
     mock.restore();
 
     const broken = { ...lab.session, launchRunner: () => Promise.reject(new Error('No runner.')) };

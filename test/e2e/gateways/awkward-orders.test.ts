@@ -37,7 +37,7 @@ test('the status shows what the gateway still allows, whatever the store wants',
 
   site.configure({ fail: { north: 'gateway' } });
   assert.equal((await site.run('vpn rm core ana')).state, 'failed');
-  assert.match((await site.report('vpn status')).warnings.join(), /ana was revoked, but may get in/);
+  assert.match((await site.report('vpn status')).warnings.join(), /ana was revoked, but can still connect/);
   await assert.rejects(startOperation(site.session, saved), /stale/);
 });
 

@@ -74,7 +74,7 @@ test('a range is refused at planning, and again as the operation starts', async 
   );
   await assert.rejects(site.run('up d'), /a is not a hub/);
   const many = Array.from({ length: 19 }, (_, index) => `192.168.${index}.0/24`).join(',');
-  await assert.rejects(site.run(admit('campus', ` --routes ${many}`)), /route 21 ranges, and its cloud takes 20/);
+  await assert.rejects(site.run(admit('campus', ` --routes ${many}`)), /route 21 ranges, and its cloud allows 20/);
 });
 
 test('up succeeds only after a handshake, though the hub is busy', async (t) => {
@@ -107,7 +107,7 @@ test('gateways that are rebuilt, resized or power-cycled come back joined', asyn
   const site = new Site(t);
   await site.must('up core', 'up a', admit('ana'));
   const before = site.record('core').link!;
-  assert.match(await site.notes('rebuild core/gateway'), /new key, so these need their config again.*: ana\./);
+  assert.match(await site.notes('rebuild core/gateway'), /new key, so these peers need a new config.*: ana\./);
   assert.match(await site.notes('power off core'), /Cut off .*: a, ana\./);
   for (const lines of [
     ['rebuild core'],
@@ -121,7 +121,7 @@ test('gateways that are rebuilt, resized or power-cycled come back joined', asyn
   assert.equal(site.record('core').link!.endpoint, before.endpoint);
   assert.notEqual(site.record('core').link!.publicKey, before.publicKey);
   await site.must('destroy a');
-  assert.match(await site.notes('destroy core'), /lose their way in: ana\./);
+  assert.match(await site.notes('destroy core'), /lose their access: ana\./);
 });
 
 test('a client that is off catches up, and one that cannot be told makes the result partial', async (t) => {
@@ -150,7 +150,7 @@ test('a client is destroyed though its hub does not answer, and is dropped there
   site.configure({ fail: { north: 'gateway' } });
   const { state, message } = await site.run('destroy a');
   assert.equal(state, 'succeeded');
-  assert.match(message, /core could not be told[^]*`muster up core`/);
+  assert.match(message, /core could not be updated[^]*`muster up core`/);
   assert.equal((await site.report('vpn status core')).outcome, 'partial');
   site.configure({});
   assert.deepEqual(await site.tunnels(), { a: 'revoked' });

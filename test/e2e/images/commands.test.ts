@@ -123,9 +123,9 @@ test('the plan notes a file that nothing could boot from', async (t) => {
   const notes = async () => (await answer(importing(0))).proposals[0].plan.notes.join();
   const sector = Buffer.alloc(512).fill('code', 0, 440);
   writeFileSync(disk, sector);
-  assert.match(await notes(), /may be no disk/);
+  assert.match(await notes(), /may not be a disk image/);
   writeFileSync(disk, sector.fill('55aa', 510, 'hex'));
-  assert.doesNotMatch(await notes(), /may be no disk/);
+  assert.doesNotMatch(await notes(), /may not be a disk image/);
 });
 
 test('bad requests are refused at planning', async (t) => {

@@ -38,7 +38,7 @@ for (const transport of ['socket', 'http'] as const) {
     const plan = await answer(slack.command('U0ADMIN', 'destroy lab'), /3 -&gt; 0: remove/);
     await dialog(slack.click('U0ADMIN', plan, 'Confirm'), /Type lab to destroy it/);
     const view = await dialog(slack.command('U0ADMIN', 'destroy lab --yes'), /Type lab to destroy it/);
-    assert.match(textOf((await slack.submit('U0ADMIN', view, { name: 'lib' })).ack), /not its name/);
+    assert.match(textOf((await slack.submit('U0ADMIN', view, { name: 'lib' })).ack), /name does not match/);
     assert.deepEqual(await operationsOf(user), ['up lab']);
     await slack.submit('U0ADMIN', view, { name: 'Lab ' });
     await threadOf(slack, /destroy lab/, /lab is destroyed/);

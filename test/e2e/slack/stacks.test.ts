@@ -32,7 +32,7 @@ slack:
     ['U0TUTOR', 'stack destroy net --yes', /no stack named net/],
     ['U0ADMIN', 'stack deploy other network.json --yes', /no action named deploy/],
     ['U0ADMIN', 'stack redeploy net --param a=b', /--param/],
-    ['U0ADMIN', 'stack redeploy net', /already as its template says/],
+    ['U0ADMIN', 'stack redeploy net', /already matches its template/],
   ];
   for (const [who, text, pattern] of cases) await answer(slack.command(who, text), pattern);
   assert.doesNotMatch(textOf(await answer(slack.command('U0TUTOR', 'stack ls'), /./)), /\bnet\b/);

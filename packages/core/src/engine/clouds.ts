@@ -146,7 +146,7 @@ export function requireSurveyed(cluster: Cluster, { account, nameless, machines,
     return;
   throw new MusterError(
     'auth',
-    `${describeMismatch(cluster, account)}, and show nothing of it. Use any credentials of the project that it was started in. ` +
+    `${describeMismatch(cluster, account)}, and cannot see any of its resources. Use credentials for the project that it was started in. ` +
       `If all of it was deleted by hand, drop its record with \`muster forget ${cluster.name}\`.`,
   );
 }

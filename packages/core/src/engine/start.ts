@@ -186,7 +186,7 @@ export async function requireResumable({ store }: Session, plan: Plan): Promise<
     return;
   throw new MusterError(
     'stale',
-    `Operation ${plan.id} cannot be resumed: operation ${recorded.lastOperation} has changed ${name} since. See \`muster ls ${name}\`, and give a new command.`,
+    `Operation ${plan.id} cannot be resumed: operation ${recorded.lastOperation} has changed ${name} since. See \`muster ls ${name}\`, and run a new command.`,
   );
 }
 

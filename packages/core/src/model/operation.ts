@@ -77,7 +77,7 @@ export function foldOperation(id: string, entries: readonly StampedEntry[], aliv
   }
   operation.tasks = [...tasks.values()];
   if (operation.state !== 'running' || alive) return operation;
-  const message = `${cluster}: the process that ran this ended before its work did. Carry on with \`muster resume ${id}\`.`;
+  const message = `${cluster}: the process that ran this operation ended before the operation finished. Carry on with \`muster resume ${id}\`.`;
   return { ...operation, state: 'interrupted', message, endedAt: entries.at(-1)?.at ?? at };
 }
 

@@ -46,7 +46,7 @@ export function withLocalPrivateValues(template: Template, local: Template | und
 export function noteWithheld({ name, template }: Cluster): string[] {
   const lacks = [
     ...template.pools.flatMap(({ name: pool, withheld }) =>
-      withheld ? [`The config lacks the ${withheld.join(' and ')} of ${pool}, so that pool starts no node.`] : [],
+      withheld ? [`The config lacks the ${withheld.join(' and ')} of ${pool}, so that pool cannot start nodes.`] : [],
     ),
     ...(template.setup?.withheld ? ['The config lacks its setup.extra_args, so Ansible runs without them.'] : []),
   ];
@@ -78,7 +78,10 @@ export function notePrograms(template: Template, local: Template | undefined): s
   const known = new Set(local ? programsOf(local) : []);
   return programsOf(template)
     .filter((program) => !known.has(program))
-    .map((program) => `The cloud's copy of its template has Muster run this on your machine, so check it: ${program}`);
+    .map(
+      (program) =>
+        `The cloud's copy of its template makes Muster run this command on your machine, so check it: ${program}`,
+    );
 }
 
 function programsOf({ access, setup, pools }: Template): string[] {

@@ -105,7 +105,7 @@ export function selectOwn({ name, template }: Cluster, targets: readonly Target[
       if (meant.length === 0 || meant.some(({ stray }) => !stray)) return meant;
       throw new MusterError(
         'refused',
-        `${formatTarget(target)} is a stray, and none of ${name}'s nodes. \`muster rm\` removes it.`,
+        `${formatTarget(target)} is a stray: a machine that is not one of ${name}'s recorded nodes. \`muster rm\` removes it.`,
       );
     }),
   );

@@ -79,7 +79,7 @@ export class JournalReader {
     const operation = foldOperation(this.#id, this.entries, alive);
     if (!operation || alive || !this.#torn || this.entries.at(-1)?.type === 'ended') return operation;
     const message =
-      `${operation.cluster}: the work stopped halfway through a line of ${this.#backend.locate(this.#key)}, as it does when the disk is full. ` +
+      `${operation.cluster}: the operation stopped partway through writing a line of ${this.#backend.locate(this.#key)}, which usually means that the disk is full. ` +
       `Nothing is lost. Free some disk space, then carry on with \`muster resume ${this.#id}\`.`;
     return { ...operation, message };
   }

@@ -27,7 +27,7 @@ export function lastGood(read: () => Config, tell: (news: string, details: strin
       fault = messageOf(error);
     }
     if (fault !== null && fault !== before) tell('The config is broken, so the last good rules stay in force.', fault);
-    if (fault === null && before !== null) tell('The config is sound again, and its rules are in force.', '');
+    if (fault === null && before !== null) tell('The config is valid again, and its rules are in force.', '');
     return good;
   };
 }

@@ -19,7 +19,7 @@ const topics: Record<Notice['kind'], string> = {
   lease: 'is near the end of its lease',
   overdue: 'still runs after the end of its lease',
   budget: 'has a budget warning',
-  trouble: 'has a policy that cannot do its work',
+  trouble: 'has a policy that is failing',
 };
 
 interface Due {

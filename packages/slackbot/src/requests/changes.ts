@@ -81,7 +81,7 @@ async function openRequest(
   if (request?.state === 'closed') throw answeredAlready();
   const plans = await session.store.plans.getMany(request?.plans ?? []);
   if (!request || plans.length < request.plans.length || session.clock.now() - request.at > requestLifeMs) {
-    throw new MusterError('stale', 'That request has expired. Give the command again.');
+    throw new MusterError('stale', 'That request has expired. Run the command again.');
   }
   return { request, proposals: plans.map((plan) => ({ plan, resume: request.resume })) };
 }
@@ -241,7 +241,7 @@ async function start(
   const rest = faults.map(({ message }) => `\n${escape(audience.mask(message))}`).join('');
   const outcome = await bot.engine.outcomeAtOnce(session, started);
   const news =
-    outcome === null ? `Started ${commandsOf(started, audience)}. Its thread shows how it goes.` : escape(outcome);
+    outcome === null ? `Started ${commandsOf(started, audience)}. Follow its progress in its thread.` : escape(outcome);
   const shown = turn.reply.show(say(news + rest), !approver);
   return Promise.all([
     shown,
@@ -264,7 +264,7 @@ async function offerAfresh(bot: Bot, { key, reply }: Turn, stale: Request): Prom
   const reading = await planning.catch((error: unknown) => ({ answer: say(escape(toFault(error).message)) }));
   // An answer is worded for the asker, and is not for a whole channel to read.
   if ('answer' in reading)
-    return show([], () => say(preface + (stale.notice ? 'Give the command again.' : reading.answer.text)));
+    return show([], () => say(preface + (stale.notice ? 'Run the command again.' : reading.answer.text)));
   const request: Request = stale.notice
     ? { ...reading.request, state: 'awaiting approval', notice: stale.notice }
     : reading.request;

@@ -90,7 +90,7 @@ export function listen(app: App, deps: ListenerDeps): void {
         const name = await nameAskedBy(bot, subject);
         // A phone capitalises the first letter unasked. With no name the request has expired, which `confirm` says.
         if (name !== undefined && typed.toLowerCase() !== name.toLowerCase())
-          return refuse(nameField, 'That is not its name.');
+          return refuse(nameField, 'That name does not match.');
         return proceed(`destroy ${typed}`, () => confirm(bot, turn, subject, true));
       }
       const changed = fields.filter(({ was, value }) => value !== was);

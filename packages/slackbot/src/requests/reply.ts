@@ -66,5 +66,5 @@ async function respond(url: string, body: object): Promise<void> {
     1000 * (Number(last?.headers.get('retry-after')) || round + 1);
   const isFinal = (last: Response | null): boolean => last !== null && last.status !== 429 && last.status < 500;
   const response = await poll({ clock: systemClock, pauseMs, attempts: mostTries }, post, isFinal);
-  if (!response?.ok) throw new Error(`Slack did not take an answer (${response?.status ?? 'no reply'}).`);
+  if (!response?.ok) throw new Error(`Slack rejected a reply (${response?.status ?? 'no reply'}).`);
 }

@@ -10,7 +10,8 @@ export function maskedOperation(operation: Operation, plan: Plan | null, { seesS
       ...operation,
       command: `${originOf(plan ?? operation).name} ${hidden}`,
       reason: null,
-      message: message && `Not everyone here may see this cluster. Those who may can read \`muster logs ${id}\`.`,
+      message:
+        message && `Not everyone here may see this cluster. Anyone who may see it can run \`muster logs ${id}\`.`,
       tasks: [],
       stackEvents: [],
       failures: [],

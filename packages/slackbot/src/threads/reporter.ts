@@ -87,7 +87,7 @@ export class Reporter {
     if (this.#tending.has(key)) return;
     this.#tending.set(key, id);
     void this.#tend(key, operation, user)
-      .catch((error: unknown) => this.#bot.log(`The thread of operation ${id} was given up: ${messageOf(error)}`))
+      .catch((error: unknown) => this.#bot.log(`Stopped updating the thread of operation ${id}: ${messageOf(error)}`))
       .finally(() => {
         this.#tending.delete(key);
         if (![...this.#tending.values()].includes(id)) this.#latest.delete(id);

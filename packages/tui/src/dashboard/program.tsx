@@ -183,7 +183,9 @@ function exitMessage({ operations, confirming, demo }: State): Line[] {
   if (demo)
     return paragraph('That was a simulation, and nothing of it is left. `muster init` starts a config of your own.');
   if (running.length === 0)
-    return confirming.length > 0 ? paragraph('What you confirmed goes on running. See `muster ops`.') : [];
+    return confirming.length > 0
+      ? paragraph('The operations that you confirmed are still running. See `muster ops`.')
+      : [];
   const list = running.map(({ id, command }) => `  ${command}: muster logs ${id} -f`);
   return paragraph([`${plural(running.length, 'operation')} will go on running:`, ...list].join('\n'));
 }

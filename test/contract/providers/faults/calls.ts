@@ -29,10 +29,10 @@ export function faultyCalls(rig: FaultRig): void {
   test('throttling is waited out, and reported meanwhile', async (t) => {
     const { owner, strike, holds, holdsNothing } = await aScene(t, rig);
     strike('throttled', 'launch', { times: 1 });
-    assert.match((await owner.succeed('up lab')).warnings.join(), /Not through yet/);
+    assert.match((await owner.succeed('up lab')).warnings.join(), /Not yet successful/);
     await holds(2);
     strike('throttled', 'remove', { times: 1 });
-    assert.match((await owner.succeed('destroy lab')).warnings.join(), /Not through yet/);
+    assert.match((await owner.succeed('destroy lab')).warnings.join(), /Not yet successful/);
     await holdsNothing();
   });
 

@@ -9,7 +9,7 @@ const range = z.string().refine((text) => {
   return parsed !== null && parsed.bits > 0 && formatCidr(parsed) === text;
 }, 'is not a range such as 10.1.0.0/16');
 
-const port = z.int('is no port').min(1, 'is no port').max(65_535, 'is no port');
+const port = z.int('is not a port').min(1, 'is not a port').max(65_535, 'is not a port');
 
 const endpoint = z.string().refine((text) => {
   const [, address, number] = /^([\d.]+):(\d+)$/.exec(text) ?? [];

@@ -9,12 +9,12 @@ export const changeFlags: Flag[] = [
   {
     name: 'timeout',
     value: { name: 'TIME', kind: 'text' },
-    help: 'Give up after this long, such as 90s or 2h (default 1h, and more to drain and set up)',
+    help: 'Give up after this long, such as 90s or 2h (default 1h, plus time for draining and setup)',
   },
   {
     name: 'max-concurrent-requests',
     value: { name: 'N', kind: 'text' },
-    help: 'Have at most this many calls to the cloud in flight',
+    help: 'Make at most this many concurrent API calls to the cloud',
   },
 ];
 
@@ -25,19 +25,19 @@ export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or 
 export const noSetup: Flag = { name: 'no-setup', help: 'Do not run Ansible' };
 export const force: Flag = {
   name: 'force',
-  help: 'Do not wait for nodes to drain, whatever runs on them',
+  help: 'Do not wait for nodes to drain, even if jobs are running',
   consentsTo: 'endJobs',
 };
 
 export const eraseShared: Flag = {
   name: 'erase-shared',
-  help: "Go ahead though a root disk holds /home or a scheduler's state. It deletes no data volume",
+  help: "Allow erasing a root disk that holds /home or a scheduler's state. Data volumes are kept",
   consentsTo: 'eraseShared',
 };
 export const tag: Flag = {
   name: 'tag',
   value: { name: 'K=V', kind: 'text' },
-  help: 'Set a tag. Give it once for each',
+  help: 'Set a tag. Can be repeated',
 };
 export const untag: Flag = { name: 'untag', value: { name: 'K', kind: 'text' }, help: 'Remove a tag' };
 export const deleteVolumes: Flag = { name: 'delete-volumes', help: 'Delete the data volumes too' };
@@ -45,5 +45,5 @@ export const deleteVolumes: Flag = { name: 'delete-volumes', help: 'Delete the d
 export const leaseFor: Flag = {
   name: 'for',
   value: { name: 'TIME', kind: 'text' },
-  help: 'Set a lease of 1s to 365d, such as 8h. At its end the whole cluster is powered off, or as its template says',
+  help: 'Set a lease of 1s to 365d, such as 8h. When it ends, the whole cluster is powered off, or destroyed if its template says so',
 };

@@ -49,6 +49,6 @@ export function helpOn({ program, commands, flags, bareFlags = [] }: Grammar<Usa
     ),
     flagLines(topic === '' ? [...flags, ...bareFlags] : flags),
     exampleLines(showcase.flatMap(({ examples }) => examples.slice(0, 1))),
-    paragraph(`\`${prefixOf(program)}help COMMAND\` tells more.`, 'faint'),
+    paragraph(`\`${prefixOf(program)}help COMMAND\` shows details.`, 'faint'),
   );
 }

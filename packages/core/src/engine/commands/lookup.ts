@@ -21,7 +21,10 @@ export function findRecord(session: CommandSession, name: string): Cluster {
 export function findCluster(session: CommandSession, name: string): Cluster {
   const record = findRecord(session, name);
   if (!record.stack) return record;
-  throw new MusterError('usage', `${name} is a stack, and its template says what it holds. See \`muster help stack\`.`);
+  throw new MusterError(
+    'usage',
+    `${name} is a stack, so its machines are defined by its template. See \`muster help stack\`.`,
+  );
 }
 
 /** As `findCluster`, outside a command. */

@@ -122,7 +122,7 @@ function checkArguments(program: string, command: Usage, words: readonly string[
     const word = words[index];
     if (word === undefined && !optional) throw refuse(`${command.name} needs ${name}.`);
     if (word !== undefined && choices && !choices.includes(word))
-      throw refuse(`${word} is no ${name}. ${suggest(word, choices)}`);
+      throw refuse(`${word} is not a valid ${name}. ${suggest(word, choices)}`);
   }
   const extra = words[command.args.length];
   if (extra !== undefined && !command.args.at(-1)?.many)

@@ -16,7 +16,7 @@ export function tagEditsOf({ lists }: Pick<Input, 'lists'>): TagEdits {
     if (/^muster[:_-]/i.test(key))
       throw new MusterError(
         'usage',
-        `${key} is one of Muster's own tags, which say whose a thing is, and cannot be edited.`,
+        `${key} is one of Muster's own tags, which record who owns a resource, and cannot be edited.`,
       );
     if (edits.findIndex(([other]) => other === key) < index)
       throw new MusterError('usage', `The tag ${key} is given twice. Keep one.`);

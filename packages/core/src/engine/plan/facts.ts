@@ -49,14 +49,14 @@ export function requireNetwork(facts: Facts): void {
   if (adoptedFrom === 'machines') throw cannotGrow(name);
   throw new MusterError(
     'usage',
-    `${name} has no working network to start nodes in. Finish it first with \`muster up ${name}\`.`,
+    `${name} has no working network to start nodes in. Create it first with \`muster up ${name}\`.`,
   );
 }
 
 export function cannotGrow(name: string): MusterError {
   return new MusterError(
     'refused',
-    `${name} was adopted from its machines alone, so Muster cannot tell how to make more of it. ` +
+    `${name} was adopted from its machines alone, without a template, so Muster cannot start more nodes in it. ` +
       `Start another cluster with \`muster up TEMPLATE --name NAME\`, and remove this one with \`muster destroy ${name}\`. ` +
       'If it came from ElastiCluster, fix its template and adopt it again instead.',
   );

@@ -11,7 +11,7 @@ export function requireLaunchable(draft: Draft): Draft {
   if (makes && unclaimed?.length) {
     throw new MusterError(
       'refused',
-      `${name} has not taken over ${formatNodes(unclaimed)} yet, and would start a second of each. ` +
+      `${name} has not adopted ${formatNodes(unclaimed)} yet, so this would start duplicates. ` +
         'Run `muster adopt` with --from-elasticluster again first.',
     );
   }
@@ -26,7 +26,7 @@ function requireUserData({ cluster: { name, template }, stages }: Draft): void {
   if (!pool?.withheld) return;
   throw new MusterError(
     'refused',
-    `${name} was adopted without the ${pool.withheld.join(' and ')} of ${pool.name}, which new nodes need and no cloud keeps. ` +
+    `${name} was adopted without the ${pool.withheld.join(' and ')} of ${pool.name}, which new nodes need, and which is not saved in the cloud. ` +
       adviseOnWithheld(name, template),
   );
 }

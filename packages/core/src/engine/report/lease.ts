@@ -8,7 +8,8 @@ import type { Line, Span } from './report.ts';
 export function leaseSpan(lease: Lease, now: number): Span {
   const { endsAt, ending } = lease;
   if (!hasEnded(lease, now)) return span(`${fates[ending]} ${formatEnd(endsAt, now)}`);
-  const fate = ending === 'off' ? 'each tick powers off what has no job' : 'it is destroyed once no job runs';
+  const fate =
+    ending === 'off' ? '`muster tick` powers off each node that has no job' : 'it is destroyed once no job runs';
   return span(`ended at ${formatMoment(endsAt)}, so ${fate}`, 'busy');
 }
 

@@ -16,7 +16,7 @@ const signs: Record<Change['effect'], Span> = {
 export function describeProposal({ plan, resume }: Proposal): Line[] {
   const { cloud } = plan.cluster;
   const where = `on ${cloud.name} (${plan.simulated ? 'simulated' : cloud.provider})`;
-  const notes = [...(resume ? [plan.resumeNote ?? 'What is done already is not done again.'] : []), ...plan.notes];
+  const notes = [...(resume ? [plan.resumeNote ?? 'Completed steps are not repeated.'] : []), ...plan.notes];
   const keepsLease = resume && plan.lease !== undefined && !plan.pendingLease;
   const changes = plan.changes.map((change): Change =>
     keepsLease && change.subject === 'lease' ? { ...change, effect: 'keep', text: 'stays as it is now' } : change,

@@ -24,11 +24,11 @@ export async function finishBatch(run: Run, stages: readonly Step[][]): Promise<
   );
   const [first] = narrowed.flat();
   if (!first || (first.kind === 'remove' && first.nodes.length === 0)) return null;
-  run.record({ type: 'warning', message: 'Stopping, once the nodes that were taken down are back.' });
+  run.record({ type: 'warning', message: 'Stopping after the nodes that were taken down have been started again.' });
   const counters: ProgressCounter[] = [];
   for (const stage of narrowed) await runStage(run, stage, counters);
   const short = counters.filter(({ failed }) => failed > 0);
   return short.length > 0
     ? short.flatMap((counter) => describeShortfall(run.cluster.name, counter)).join('\n')
-    : 'The nodes that were taken down have new machines, with their volumes. Any setup is still to come.';
+    : 'The nodes that were taken down have new machines, with their volumes. They have not been set up yet.';
 }

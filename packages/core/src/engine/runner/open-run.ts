@@ -122,7 +122,7 @@ async function withCleanupDeadline(job: Job, work: Parameters<Run['cleanUp']>[0]
   try {
     return await work(openRun(job, { signal: over.signal, lastSignal: over.signal }, []));
   } catch (error) {
-    return `Not everything could be put back. ${messageOf(over.signal.aborted ? late : error)}`;
+    return `Not everything could be rolled back. ${messageOf(over.signal.aborted ? late : error)}`;
   } finally {
     clearInterval(watch);
     over.abort();

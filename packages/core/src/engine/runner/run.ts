@@ -96,7 +96,7 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
     outcome.status !== 'accepted' && isTransient(outcome.fault) ? [outcome.fault.message] : [],
   )[0];
   if (setback !== undefined && !run.setbacks.has(call.action))
-    run.record({ type: 'warning', message: `Not through yet: ${setback}` });
+    run.record({ type: 'warning', message: `Not yet successful: ${setback}` });
   if (setback === undefined) run.setbacks.delete(call.action);
   else run.setbacks.set(call.action, setback);
   return outcomes;

@@ -51,7 +51,7 @@ async function askedToStop(store: Store, id: string, timeoutMs: number, clock: C
     if (request)
       return {
         state: request.state,
-        message: `${request.state} by ${request.actor}. What the cloud had accepted goes on.`,
+        message: `${request.state} by ${request.actor}. Requests that the cloud had accepted will still complete.`,
       };
   }
   return { state: 'failed', message: `timed out after ${formatDuration(timeoutMs)}. Allow longer with --timeout.` };

@@ -15,7 +15,7 @@ const commands: Command[] = [
     name: 'up',
     summary: 'Start a cluster, or finish starting it',
     details:
-      "Run again, it makes what is missing and otherwise changes nothing. A cluster keeps the template that it started with, until --update. It refuses a name that another store's cluster has on that cloud.",
+      "If you run it again, it creates what is missing and changes nothing else. A cluster keeps the template that it started with, until --update. It refuses a name that another store's cluster has on that cloud.",
     args: [
       { name: 'TEMPLATE', kind: 'template' },
       { name: 'POOL=N', kind: 'count', optional: true, many: true },
@@ -27,7 +27,7 @@ const commands: Command[] = [
         value: { name: 'NAME', kind: 'text' },
         help: "Name the cluster (default: the template's name)",
       },
-      { name: 'update', help: 'Bring a running cluster to its edited template', permission: 'update' },
+      { name: 'update', help: 'Apply the edited template to a running cluster', permission: 'update' },
       leaseFor,
       noSetup,
       force,

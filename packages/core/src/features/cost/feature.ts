@@ -4,7 +4,7 @@ import { defineFeature } from '../../engine/feature.ts';
 const command: Command = {
   name: 'cost',
   summary: 'Estimate spending, by cluster, pool and person',
-  details: 'It counts destroyed clusters too. Days and months are by UTC.',
+  details: 'It counts destroyed clusters too. Days and months are in UTC.',
   args: [{ name: 'CLUSTER', kind: 'cluster', optional: true }],
   flags: [
     {

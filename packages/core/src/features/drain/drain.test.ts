@@ -166,7 +166,7 @@ test('a node that does not drain is kept and reported, and resume removes it onc
   const proposal = await it.scale(0);
   const { state, message } = await it.start(proposal);
   assert.equal(state, 'partial');
-  assert.match(message, /\(compute001\)\.\nIt did not drain in 10m00s, and is held by job on compute001/);
+  assert.match(message, /\(compute001\)\.\nIt did not drain in 10m00s, and is still waiting for job on compute001/);
   assert.deepEqual(it.wanted(), ['compute001', 'login001']);
 
   assert.match((await it.start({ ...proposal, resume: true })).message, /now has 0 compute nodes.*\nSlurm has 0 nodes/);

@@ -19,7 +19,7 @@ const patienceMs = 30_000;
 /** Works while no one else can change who belongs to any hub. It is held for a check and a write, and never for wiring. */
 export async function withMembersLock<T>({ store }: Session, member: Cluster, work: () => Promise<T>): Promise<T> {
   if (!gatewayOf(member.template)) return work();
-  const whyBusy = "A process that is stopped holds the list of hubs' members. Try again once it has ended.";
+  const whyBusy = "A suspended process has locked the list of the hubs' members. Try again once it has ended.";
   return store.withSharedLock('members', patienceMs, whyBusy, work);
 }
 
@@ -89,8 +89,8 @@ export async function requireAdmissible(
     if (count <= mostRanges) continue;
     throw new MusterError(
       'refused',
-      `${nameShown({ kind: 'client', name: router.name }, sees)} would have to route ${count} ranges, and its cloud takes ${mostRanges}. ` +
-        `Take a client or a site off ${hub.name}, or start a second hub.`,
+      `${nameShown({ kind: 'client', name: router.name }, sees)} would have to route ${count} ranges, and its cloud allows ${mostRanges}. ` +
+        `Remove a client or a site from ${hub.name}, or start a second hub.`,
     );
   }
 }

@@ -9,7 +9,7 @@ const commands: Command[] = [
   {
     name: 'vpn status',
     summary: "Show each tunnel's last handshake, and its routes",
-    details: 'It asks the gateway of each hub over SSH, and exits with 3 if one cannot be asked.',
+    details: 'It asks the gateway of each hub over SSH, and exits with 3 if one cannot be queried.',
     args: [{ ...hub, optional: true }],
     flags: [],
     examples: ['vpn status', 'vpn status core --json'],
@@ -27,7 +27,7 @@ const commands: Command[] = [
       {
         name: 'routes',
         value: { name: 'CIDR', kind: 'text' },
-        help: "A range behind a site's router. Give it once for each",
+        help: "A range behind a site's router. Can be repeated",
       },
       ...changeFlags,
     ],

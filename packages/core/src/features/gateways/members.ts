@@ -42,7 +42,7 @@ export async function requireHubOf(store: Store, member: Cluster): Promise<Clust
   const name = gateway?.role === 'client' ? gateway.hub : 'HUB';
   throw new MusterError(
     'refused',
-    `${member.name} joins the hub ${name}, of which this store has no sound record. ` +
+    `${member.name} joins the hub ${name}, whose record in this store is missing or damaged. ` +
       `If \`muster ls\` shows it, run \`muster adopt ${name} --cloud CLOUD\` first.`,
   );
 }

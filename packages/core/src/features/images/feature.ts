@@ -41,7 +41,7 @@ const commands: Command[] = [
   {
     name: 'image import',
     summary: 'Make an image of a QCOW2, raw or VHD disk',
-    details: 'If it breaks off, the same command carries on from where it was.',
+    details: 'If it is interrupted, the same command resumes the upload.',
     args: [{ name: 'FILE', kind: 'file' }],
     flags: [
       { name: 'name', value: { name: 'NAME', kind: 'text' }, help: 'What to call the image' },

@@ -49,7 +49,7 @@ export const hooks: Hooks = {
     schemas.steps.some(({ shape }) => hasStep(job.plan, shape.kind.value)) ? runImagePlan(job) : undefined,
   adviseOnFailure: ({ image, cluster }, resume) =>
     image &&
-    `${resume}. If the cloud has any of ${image.name} yet, that shows in \`muster image ls\`, may be billed, and goes with \`${removal(image.name, cluster.cloud)}\`.`,
+    `${resume}. If part of ${image.name} is already in the cloud, it shows in \`muster image ls\` and may be billed. Remove it with \`${removal(image.name, cluster.cloud)}\`.`,
   afterRunnerExit: clearUpAfter,
 };
 

@@ -67,7 +67,7 @@ export async function endLeaseChange(store: Store, id: string, runResult: RunRes
       if (succeeded) return runResult;
       // A new cluster had no lease to keep, and its network may be billed.
       if (plan.facts === null || mayHaveStarted(await store.entriesOf(id)))
-        return adding('Its lease covers what has started.');
+        return adding('Its lease applies to the nodes that have started.');
       await undoLeaseChange(store, plan);
     } else if (succeeded) {
       await withLeasesLock(store, async () => write(store, plan, pending));
@@ -75,8 +75,8 @@ export async function endLeaseChange(store: Store, id: string, runResult: RunRes
     }
     return adding(
       hasEnded(pending.before, pending.at)
-        ? `Its lease is as it was, and has ended. To keep the next tick from acting on that, run \`muster extend ${name} TIME\`.`
-        : 'Its lease is as it was.',
+        ? `Its lease is unchanged, and has ended. To keep the next \`muster tick\` from enforcing it, run \`muster extend ${name} TIME\`.`
+        : 'Its lease is unchanged.',
     );
   } catch (error) {
     const news = `Its lease may not be as planned. ${messageOf(error)}`;

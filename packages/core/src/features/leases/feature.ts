@@ -5,9 +5,9 @@ import { defineFeature } from '../../engine/feature.ts';
 const commands: Command[] = [
   {
     name: 'extend',
-    summary: "Prolong a cluster's lease",
+    summary: "Extend a cluster's lease",
     details:
-      'It adds TIME to the end, or to now if that has passed, and starts no node. It works while the cluster is busy, and asks no cloud.',
+      "It adds TIME to the lease's end, or counts from now if the lease has ended. It starts no node, makes no cloud call, and works while the cluster is busy.",
     args: [
       { name: 'CLUSTER', kind: 'cluster' },
       { name: 'TIME', kind: 'text' },

@@ -232,7 +232,7 @@ test("an adopted cluster is never destroyed on its recovery metadata's word", as
   const { session, lease } = lab(t, '{after: 2h, then: destroy}');
   await perform(session, 'up lab');
   await perform(session, 'forget lab');
-  assert.match((await answer(session, 'adopt lab')).recordChange.notes.join(), /no lease in this store.*is not obeyed/);
+  assert.match((await answer(session, 'adopt lab')).recordChange.notes.join(), /no lease in this store.*is ignored/);
   await perform(session, 'adopt lab');
   assert.deepEqual([lease(), await perform(session, 'up lab')], [null, []]);
   await perform(session, 'power on lab --for 1h');

@@ -16,7 +16,7 @@ import { extended } from './plan/lease.ts';
 const lockTimeoutMs = 10_000;
 
 export function withLeasesLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
-  const whyBusy = 'Another process is holding the leases, and nothing was changed. Try again.';
+  const whyBusy = 'Another process has locked the leases, and nothing was changed. Try again.';
   return store.withSharedLock('leases', lockTimeoutMs, whyBusy, work);
 }
 
@@ -108,7 +108,7 @@ export async function noteTooLate({ store, clock }: Session, cluster: Cluster, l
   const destroys = last !== null && (await store.plans.get(last.id))?.destroys === true;
   const ended = hasEnded(lease, clock.now());
   const isClosed = (cluster.closed ?? []).length > 0;
-  const reopens = isClosed ? ' The next tick lets work onto the nodes that are still on.' : '';
+  const reopens = isClosed ? ' The next `muster tick` lets the nodes that are still on accept jobs again.' : '';
   const back = `\`muster power on ${name}\` starts what is off.${reopens}`;
   if (!last || !(destroys || (ended && last.actor === actorOf('lease'))))
     return ended ? [`${name}'s lease has ended, and extending it starts no node. ${back}`] : [];
@@ -117,7 +117,7 @@ export async function noteTooLate({ store, clock }: Session, cluster: Cluster, l
   const deed = `${destroys ? 'destroy' : 'power off'} ${name}`;
   if (state === 'running') {
     const fix = destroys
-      ? `\`muster cancel ${id}\` stops it, and may save a part: then extend the lease at once.`
+      ? `\`muster cancel ${id}\` stops it, and may save some nodes. Then extend the lease at once.`
       : `Once that is over, or stopped with \`muster cancel ${id}\`, run \`muster power on ${name} --for TIME\`.`;
     throw new MusterError(
       'busy',

@@ -45,7 +45,7 @@ function power(action: PowerAction, summary: string): Command {
 const commands: Command[] = [
   {
     name: 'scale',
-    summary: 'Bring pools to a count',
+    summary: 'Set the number of nodes in pools',
     details:
       'New nodes are numbered after the highest in use, unless the pool autoscales. Missing, failed and stopped nodes go first, then those that their scheduler finds down or idle, then the highest numbers.',
     args: [
@@ -77,7 +77,7 @@ const commands: Command[] = [
     name: 'add',
     summary: 'Add one node to a pool',
     details:
-      'With --name, giving the command again changes nothing. The node keeps its name, address and size when it is replaced.',
+      'With --name, running the command again changes nothing. The node keeps its name, address and size when it is replaced.',
     args: [{ name: 'CLUSTER/POOL', kind: 'target' }],
     flags: [
       name,
@@ -94,7 +94,7 @@ const commands: Command[] = [
   {
     name: 'rm',
     summary: "Remove nodes, and lower their pools' counts",
-    details: `${aboutTargets} A node may also be given by its id or address, and then needs no cluster. One that is known to have gone is a success.`,
+    details: `${aboutTargets} A node may also be given by its id or address, and then needs no cluster. Removing a node that is known to be gone succeeds.`,
     args: [targets],
     flags: [noSetup, force, eraseShared, deleteVolumes, ...changeFlags],
     examples: ['rm lab/compute003', 'rm 10.0.0.7 i-0abc1234'],
@@ -104,7 +104,7 @@ const commands: Command[] = [
   },
   {
     name: 'rebuild',
-    summary: 'Make nodes anew, with their names, addresses and volumes',
+    summary: "Replace nodes' machines, keeping their names, addresses and volumes",
     details: `It stops at the first failure. ${aboutTargets}`,
     args: [targets],
     flags: [

@@ -26,7 +26,8 @@ const commands: Command[] = [
   {
     name: 'cancel',
     summary: 'Stop a running operation',
-    details: 'It starts nothing new, and undoes nothing. It never asks, since `resume` carries on.',
+    details:
+      'The operation starts nothing new, and nothing is undone. It never asks for confirmation, because `resume` can continue the operation.',
     args: [operation],
     flags: changeFlags,
     examples: ['cancel 4k2p7d'],
@@ -47,7 +48,7 @@ const commands: Command[] = [
   {
     name: 'apply',
     summary: 'Apply a plan that --plan saved',
-    details: 'The plan is refused if what it rests on has changed.',
+    details: 'The plan is refused if the state that it was made from has changed.',
     args: [{ name: 'PLAN', kind: 'plan' }],
     flags: changeFlags,
     examples: ['apply 9x3m2c --yes'],

@@ -12,7 +12,7 @@ const commands: Command[] = [
       {
         name: 'ansible-arg',
         value: { name: 'WORD', kind: 'text' },
-        help: 'Add a word to the arguments of ansible-playbook, this once. Its plan keeps it while the cluster lives, so give no secret',
+        help: 'Add a word to the arguments of ansible-playbook, for this run only. It is saved with the plan until the cluster is destroyed, so pass no secret',
         // Ansible's arguments can run any program on this machine.
         shellOnly: true,
       },
@@ -26,7 +26,8 @@ const commands: Command[] = [
   {
     name: 'inventory',
     summary: "Print a cluster's inventory for Ansible",
-    details: 'It is what an inventory script prints: the running nodes, their groups and vars, and the way to each.',
+    details:
+      'It is what an inventory script prints: the running nodes, their groups and vars, and how to connect to each.',
     args: [{ name: 'CLUSTER', kind: 'cluster' }],
     flags: [],
     examples: ['inventory lab'],

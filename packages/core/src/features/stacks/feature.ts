@@ -8,7 +8,7 @@ const param: Flag = {
   name: 'param',
   short: 'p',
   value: { name: 'KEY=VALUE', kind: 'text' },
-  help: 'Fill a parameter or a %KEY% placeholder. Give it once for each',
+  help: 'Fill a parameter or a %KEY% placeholder. Can be repeated',
 };
 
 const commands: Command[] = [
@@ -32,7 +32,7 @@ const commands: Command[] = [
   {
     name: 'stack redeploy',
     summary: 'Deploy a stack again, from its file as it is now',
-    details: 'It keeps its parameters, and looks up the outputs of others anew.',
+    details: "It keeps its parameters, and looks up other stacks' outputs again.",
     args: [stack],
     // What is typed in a chat is no secret.
     flags: [{ ...param, shellOnly: true }, ...changeFlags],

@@ -163,7 +163,7 @@ test('all that is missing is named at once', () => {
       '  t:2: the parameter Db needs --param Db=VALUE, or MUSTER_PARAM_Db in the environment',
       '  t:6: %admin% needs --param admin=VALUE, or MUSTER_PARAM_admin in the environment',
       '  t:6: %keyname% needs --param keyname=VALUE',
-      "If one is no placeholder, keep it as it is with --param 'admin=%admin%'.",
+      "If one is not a placeholder, keep it as it is with --param 'admin=%admin%'.",
     ].join('\n'),
   });
   assert.throws(() => inYaml('a: "%&cmd: id%"'), /t:2: A template may not run commands/);

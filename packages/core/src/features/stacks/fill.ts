@@ -178,7 +178,8 @@ function missing(
     return `  ${source.file}:${line}: ${label} needs --param ${key}=VALUE${secretly}`;
   });
   const key = sites.find((site) => site.key === site.key.toUpperCase())?.key ?? sites[0]?.key;
-  const keep = key === undefined ? [] : [`If one is no placeholder, keep it as it is with --param '${key}=%${key}%'.`];
+  const keep =
+    key === undefined ? [] : [`If one is not a placeholder, keep it as it is with --param '${key}=%${key}%'.`];
   const heading = `${source.file} lacks ${plural(wanted.length, 'value')}:`;
   return new MusterError('usage', printable([heading, ...rows, ...keep].join('\n')));
 }

@@ -12,7 +12,7 @@ const option = (name: string, value: string, help: string): Flag => ({
 });
 const size = option('size', 'GB', 'Its size in gigabytes');
 const type = option('type', 'TYPE', "The cloud's own type of volume");
-const description = option('description', 'TEXT', 'Words for people');
+const description = option('description', 'TEXT', 'A free-text description');
 const node = option('node', 'NODE', 'Attach it to this node');
 const force: Flag = { name: 'force', help: 'Detach it without having its node unmount it', consentsTo: 'endJobs' };
 
@@ -54,7 +54,7 @@ function list(action: 'ls' | 'backups', summary: string): Command {
 }
 
 const commands: Command[] = [
-  list('ls', 'List data volumes, those that outlived their clusters too'),
+  list('ls', 'List data volumes, including those whose cluster is gone'),
   change('create', {
     summary: 'Make a data volume',
     details: "It is made in the zone of the node that --node names, or else of the cluster's first pool.",
@@ -78,7 +78,7 @@ const commands: Command[] = [
   change('set', {
     summary: 'Grow or change a volume',
     details:
-      'If the cloud cannot do that while it is attached, it is detached first, and attached again whatever comes of it.',
+      'If the cloud cannot do that while it is attached, it is detached first, and attached again even if the change fails.',
     args: [volume],
     flags: [
       size,

@@ -89,7 +89,7 @@ export const bindings: Binding[] = [
   {
     keys: ['+', '='],
     hint: 'scale',
-    help: 'Add a node; presses add up',
+    help: 'Add a node; repeat for more',
     danger: 'change',
     needs: aPool,
     run: (state) => step(state, 1),
@@ -97,7 +97,7 @@ export const bindings: Binding[] = [
   {
     keys: ['-'],
     hint: 'scale',
-    help: 'Drop a node; presses add up',
+    help: 'Drop a node; repeat for more',
     danger: 'change',
     needs: aPool,
     run: (state) => step(state, -1),

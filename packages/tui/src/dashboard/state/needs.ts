@@ -12,7 +12,7 @@ export function isBlank({ setup, tree }: State): boolean {
 
 export const inFleet: Need = [
   (state) => state.view !== 'operations' && clustersOf(state.tree).length > 0,
-  'This works among the clusters.',
+  'This key works only in the list of clusters.',
 ];
 export const aSelection: Need = [
   (state) => state.view !== 'operations' && selected(state) !== undefined,
@@ -36,4 +36,4 @@ export const aLease: Need = [
   },
   'Select a cluster that has a lease first. `:power on CLUSTER --for 2h` gives it one.',
 ];
-export const noConfig: Need = [isBlank, 'This is for when there is no config.'];
+export const noConfig: Need = [isBlank, 'This key works only when there is no config.'];

@@ -32,7 +32,7 @@ export interface Account {
 /** Brings the ledgers of a site's clusters up to date. Returns warnings, and never waits long. */
 export async function catchUp(session: Session, { cloud, clusters }: Site): Promise<string[]> {
   const stale = (names: readonly Cluster[], why: string): string =>
-    `${listed(names.map(({ name }) => name))}: counted as last seen, since ${cloud.name} could not be listed. ${why}`;
+    `${listed(names.map(({ name }) => name))}: estimated from the last known state, because ${cloud.name} could not be listed. ${why}`;
   const list = async (): Promise<string[]> => {
     const listedAt = session.clock.now();
     const survey = await session.clouds.survey(cloud, clusters.length === 1 ? clusters[0] : undefined, clusters);
@@ -88,7 +88,7 @@ export async function readAccounts(
     isWhole &&= fault === null;
     if (damaged > 0)
       troubles.push(
-        `${whose}${plural(damaged, 'line')} of ${ledgers.locate(id)} could not be read, so its sums may be off.`,
+        `${whose}${plural(damaged, 'line')} of ${ledgers.locate(id)} could not be read, so its totals may be wrong.`,
       );
     if (!known) continue;
     const isRecorded = record !== undefined || hasDamagedRecord(session, known.name);

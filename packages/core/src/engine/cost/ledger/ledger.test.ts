@@ -111,7 +111,7 @@ test('a new price does not rewrite the past, and a cloud that cannot be listed i
   configure(sim(100, ', fail: listing'));
   const { json, warnings, outcome } = await ask();
   assert.deepEqual([Math.round(json.spent.amount), outcome], [220, 'done']);
-  assert.match(warnings.join(), /^lab: counted as last seen, since sim could not be listed/);
+  assert.match(warnings.join(), /^lab: estimated from the last known state, because sim could not be listed/);
 });
 
 test('volumes, a builder and the nodes of a partial launch count with no listing but the runners’ own', async (t) => {

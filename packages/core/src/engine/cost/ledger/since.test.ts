@@ -21,6 +21,6 @@ test('--since takes lengths of time, days and ISO times, and says what is wrong 
   for (const typed of ['soon', '2028', '0d', '-1d', '1/3/2028', ' '])
     assert.throws(() => parseSince(typed, now), /Write it like/);
   for (const typed of ['2027-02-29', '2027-13', '2027-01-01T25:00'])
-    assert.throws(() => parseSince(typed, now), /not in the calendar/);
+    assert.throws(() => parseSince(typed, now), /not a valid date/);
   assert.throws(() => parseSince('2028-03-11', now), /in the future: it is now 2028-03-10 12:30 UTC/);
 });

@@ -15,8 +15,7 @@ export function parseSince(typed: string | undefined, now: number): number {
   const text = typed.trim();
   const since = byWord(text.toLowerCase(), now) ?? byCalendar(text.toUpperCase());
   if (since === undefined) throw refuse(`is not a date or a length of time. ${examples}`);
-  if (Number.isNaN(since))
-    throw refuse('is not in the calendar. Check its month, day and time, which go in that order.');
+  if (Number.isNaN(since)) throw refuse('is not a valid date. Check its month, day and time, which go in that order.');
   if (since > now) throw refuse(`is in the future: it is now ${formatMoment(now)}. Give an earlier time.`);
   return Math.max(0, since);
 }

@@ -33,7 +33,7 @@ export function describeUnpriced(
   const prices = `prices: { ${types.map((type) => `${type}: PRICE`).join(', ')} }`;
   const cause = other
     ? `${limit} is in ${currency}, and ${listed(types)} ${types.length === 1 ? 'is' : 'are'} priced in ${other}`
-    : `no price is known for ${listed(types)}, so ${limit} cannot be kept`;
+    : `no price is known for ${listed(types)}, so ${limit} cannot be enforced`;
   const fix = other
     ? `Give the limit in ${other}. Or convert any prices that the config has, and put \`currency: ${currency}\` and \`${prices}\``
     : `Add \`${prices}\``;
@@ -82,7 +82,7 @@ function checkMonthly({ starts, allocates }: Effects, limits: Limits): string | 
   return (
     `${cluster.name} has spent an estimated ${spell(counted(cluster, spent))} this month, of a budget of ` +
     `${spell(cluster.template.budget?.monthly ?? 0)}, and this would raise its rate. Nothing was changed.\n` +
-    `Wait for the next month, by UTC, or ${adviceToRaise(limits, 'monthly')}.` +
+    `Wait for the next month (UTC), or ${adviceToRaise(limits, 'monthly')}.` +
     (wakes ? ` To reach your files, \`muster power on ${targets}\` is still allowed.` : '')
   );
 }

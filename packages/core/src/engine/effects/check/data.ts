@@ -25,14 +25,14 @@ export function checkData({ erases, takes }: Effects, { plan, consent }: Limits)
       `${name}: this would erase ${listed(losses)}. Nothing was changed.\n` +
       (isUncopied ? `Its new volume is not mounted yet, and \`muster setup ${name}\` copies the data there. ` : '') +
       `To stop the node${targets.size > 1 ? 's' : ''} and keep that, run \`muster power off ${[...targets].join(' ')}\`. ` +
-      `To lose it, copy off what you need and run \`muster ${command} --erase-shared\`.`
+      `To erase it anyway, copy off what you need and run \`muster ${command} --erase-shared\`.`
     );
   }
 
   const foreign = takes.find(({ asked, owner }) => !asked && !owner.held);
   if (!foreign) return null;
   return (
-    `${name}: the volume ${foreign.owner.name}/${foreign.name} was made by a cluster that this store has never had. Nothing was changed.\n` +
+    `${name}: the volume ${foreign.owner.name}/${foreign.name} was created by a cluster that was never in this store. Nothing was changed.\n` +
     `Plan again with \`muster ${command}\`, which leaves it alone, and take it with \`muster volume attach\` if it is yours.`
   );
 }

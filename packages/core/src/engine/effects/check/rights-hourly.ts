@@ -18,7 +18,7 @@ export function overHourly(
   if (unpricedResources.length > 0)
     return {
       limit: 0,
-      message: `${name}: this would create ${listed(unpricedResources)}, and a stack's resources have no known price, so your max_hourly cannot be kept. Nothing was changed. Ask an admin to run \`muster ${plan.command}\`.`,
+      message: `${name}: this would create ${listed(unpricedResources)}, and a stack's resources have no known price, so your max_hourly cannot be enforced. Nothing was changed. Ask an admin to run \`muster ${plan.command}\`.`,
     };
   if (!spending) return null;
 

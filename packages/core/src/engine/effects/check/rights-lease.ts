@@ -30,7 +30,8 @@ function wayOn(limit: number, now: number, facts: RightsFacts, grants: Grants): 
   const { name, template } = plan.cluster;
   const [term, room] = [formatTerm(limit), longestExtension(limit, lease, now)];
   const extend = `\`muster extend ${name} ${formatTerm(room)}\``;
-  if (plan.lease?.kind === 'extend' && !resume) return room > 0 ? `Run ${extend}.` : 'Extend it nearer to its end.';
+  if (plan.lease?.kind === 'extend' && !resume)
+    return room > 0 ? `Run ${extend}.` : 'Extend it when less time is left.';
 
   const takesFor = !resume && ['up', 'power on'].includes(originOf(plan).name);
   const hastens =

@@ -30,7 +30,7 @@ export function checkRights(effects: Effects, { member, facts, isStarting }: Mem
   if (judgement.refusal !== null || !judgement.needsApproval || !isStarting) return judgement.refusal;
   const { approver } = member;
   if (!approver || approver.id === member.id)
-    return "This needs a second person's approval. Nothing was changed. Give the command again to ask for it.";
+    return "This needs a second person's approval. Nothing was changed. Run the command again to request approval.";
   return judge(effects, approver.grants, facts).refusal;
 }
 
@@ -111,6 +111,6 @@ function toHasten(grants: Grants, { plan, resume }: RightsFacts): Need[] {
   const { cluster } = plan;
   const lease = leaseChangeOf(plan, resume);
   if (lease?.kind !== 'set' || !lease.hastens) return [];
-  const refusal = `${cluster.name} is destroyed when its lease ends, and this would bring that nearer, which needs \`destroy\` in slack.access. Leave out --for, or give a longer time.`;
+  const refusal = `${cluster.name} is destroyed when its lease ends, and this would make that happen sooner, which needs \`destroy\` in slack.access. Leave out --for, or give a longer time.`;
   return [{ rules: grants.granting('destroy', cluster.name), refusal }];
 }

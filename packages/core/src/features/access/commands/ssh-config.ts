@@ -51,7 +51,8 @@ async function entriesOf(session: Session, cluster: Cluster, warn: (warning: str
   if (routes.loginNode.warning) warn(routes.loginNode.warning);
   const present = nodes.filter(exists);
   const lacking = present.filter((node) => !routes.find(node));
-  if (lacking.length > 0) warn(`There is no way to ${formatNodes(lacking)} at present, and so no entry.`);
+  if (lacking.length > 0)
+    warn(`These nodes cannot be reached at present, so they have no entry: ${formatNodes(lacking)}.`);
   const found = present.flatMap((node) => routes.find(node) ?? []);
   await pLimit(16).map(found, ({ node }) => knownHosts.learn(node));
   return found.map((route) => {

@@ -47,7 +47,9 @@ export async function findTemplateFields(
     // The nodes have their addresses already, so a network that is joined needs no room for them.
     const pools = template.pools.map((pool) => (template.network.kind === 'own' ? pool : { ...pool, count: 0 }));
     const { resolution, publicKey, notes } = await preflight(session, cloud, { ...template, pools });
-    const extra = added.map((pool) => `${configured.name} has no pool ${pool.name}, so one is added, in no groups.`);
+    const extra = added.map(
+      (pool) => `${configured.name} has no pool ${pool.name}, so one is added, with no Ansible groups.`,
+    );
     return {
       templateFields: { template, resolution, publicKey },
       notes: [...extra, ...beside, ...notes, ...noteRoles(template, name)],

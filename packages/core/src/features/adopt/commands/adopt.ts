@@ -91,7 +91,7 @@ export const adopt: Handler = async (session, input) => {
   );
   if (record.template.expires?.ending === 'destroy')
     notes.push(
-      `The cloud's copy of its template says \`then: destroy\`, which is not obeyed. \`muster up ${name} --update\` applies what the config says.`,
+      `The cloud's copy of its template says \`then: destroy\`, which is ignored. \`muster up ${name} --update\` applies what the config says.`,
     );
   return { kind: 'amendment', recordChange: { ...plan, after, ...described, notes } };
 };
@@ -103,7 +103,7 @@ function adoptStack({ snapshot }: CommandSession, after: Cluster, rename: string
   if (found?.record || (rename ?? name) !== name)
     throw new MusterError(
       'usage',
-      `${name} is a stack, and can be adopted only under that name, by a store that has nothing else called so.`,
+      `${name} is a stack, so it cannot be renamed. Adopt it into a store that has nothing else of that name.`,
     );
   return {
     id: shortId(),
@@ -165,8 +165,8 @@ function describe(
       adoptedFrom === 'machines'
         ? 'The cloud no longer holds its template. It can be listed, powered, shrunk and destroyed, but not grown.'
         : `It was started by ${createdBy}, from the template ${template.name}.`,
-      ...(sized.length > 0 ? [`Not of their pools' sizes, which they keep as their own: ${formatNodes(sized)}.`] : []),
-      'No cloud is changed. If another store has this cluster too, neither knows what the other wants or is doing.',
+      ...(sized.length > 0 ? [`These nodes keep a size that differs from their pool's: ${formatNodes(sized)}.`] : []),
+      "No cloud is changed. If another store has this cluster too, neither store knows of the other's changes or operations.",
       ...noteStrays(nodesOf(cluster, machines).filter(({ stray }) => stray)),
     ],
     result: `${name} is adopted, with ${plural(wanted.length, 'node')}.`,

@@ -8,7 +8,7 @@ export function readHostKeys(stored: StoredCluster): Map<string, string[]> {
   const file = `${stored.file.replace(/\.\w+$/, '')}.known_hosts`;
   const refusal = (reason: string): Error => new MusterError('usage', `Cannot read ${file}: ${reason}`);
   const text = existsSync(file) ? readText(file, mostStorageBytes, refusal) : '';
-  if (text === null) throw refusal('it is over 8 MB. Move it away, to take each host key on first use.');
+  if (text === null) throw refusal('it is over 8 MB. Move it away, to trust each host key on first use.');
   const keys = new Map<string, string[]>();
   for (const line of text.split('\n')) {
     const [, hosts, key] = /^\s*(\S+) ((?:ssh|ecdsa)-[\w@.-]+ [A-Za-z0-9+/]+=*)(?:\s|$)/.exec(line) ?? [];

@@ -34,7 +34,7 @@ export function sortEntries(
     if (finds.has(id)) return 'another entry has the same machine';
     const isElsewhere = ips.length > 0 && !ips.some((ip) => ip === privateIp || ip === publicIp);
     if (serialIds && clusterId === '' && isElsewhere)
-      return 'the machine with its id has none of its `ips`, and so may be another';
+      return 'the machine with its id has none of its `ips`, so it may be a different machine';
     if (clusterId === '') return record && !awaited.has(id) ? `${record.name} was adopted without it` : null;
     return clusterId === record?.id
       ? null
@@ -134,8 +134,10 @@ export function planClaim({ cluster, due, hostKeys, prepares, finished }: Claim)
     stages: prepares ? [[{ kind: 'prepare' }], claims] : [claims],
     changes,
     notes: [
-      ...(sized.length > 0 ? [`Not of their pools' sizes, which they keep as their own: ${formatNodes(sized)}.`] : []),
-      ...renamed.map(({ entry, node }) => `The name ${entry.name} is taken or unfit, so that node is ${nameOf(node)}.`),
+      ...(sized.length > 0 ? [`These nodes keep a size that differs from their pool's: ${formatNodes(sized)}.`] : []),
+      ...renamed.map(
+        ({ entry, node }) => `The name ${entry.name} is taken or invalid, so that node is named ${nameOf(node)}.`,
+      ),
       "ElastiCluster's own record is untouched. Do not use it on this cluster again: it will not know what Muster changes.",
     ],
     result: `${name} is adopted, with ${plural(wanted.length, 'node')}.`,

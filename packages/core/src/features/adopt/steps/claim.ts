@@ -36,7 +36,7 @@ export async function claim(run: Run, { nodes }: StepOf<'claim'>): Promise<Progr
     if (node) {
       knownHosts.inherit(node, entry.hostKeys);
       counter.succeed();
-    } else counter.fail(entry, 'The cloud took its tags, but does not list it by them yet.');
+    } else counter.fail(entry, 'The cloud accepted its tags, but does not list it under them yet.');
   }
   await updateRecord(run, ({ unclaimed = [], ...record }) => {
     const left = unclaimed.filter(({ id }) => !listed.has(id));

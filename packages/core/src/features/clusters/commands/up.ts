@@ -141,7 +141,7 @@ async function finish(
     return { kind: 'proposals', proposals: [proposal], warnings: [] };
   }
   const differs = inConfig && !isDeepStrictEqual(withPickedRange(inConfig, cluster.template), cluster.template);
-  const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Add --update to take the edits, or --name for a new cluster.`;
+  const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Add --update to apply the edits, or --name for a new cluster.`;
   const planner = (facts: Facts): Draft => requireLaunchable(planUp(facts, counts));
   const proposal = await propose(
     session,

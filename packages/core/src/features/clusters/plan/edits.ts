@@ -74,7 +74,7 @@ export function noteOutdated(cluster: string, nodes: readonly Node[]): string[] 
       keys === 'size'
         ? '`muster set` with --size, or a rebuild'
         : `a rebuild: \`muster rebuild ${formatTargets(cluster, members)}\``;
-    return `Left as they are, and differing in ${keys}: ${formatNodes(members)}. That needs ${cure}.`;
+    return `These nodes keep their old ${keys}: ${formatNodes(members)}. Changing that needs ${cure}.`;
   });
 }
 
@@ -82,7 +82,7 @@ export function noteOutdated(cluster: string, nodes: readonly Node[]): string[] 
 export function noteKeptCounts(cluster: Cluster, given: readonly CountRequest[]): string[] {
   return cluster.template.pools.flatMap(({ name, count, autoscale, undeclared }) => {
     const wanted = wantedIn(cluster, name);
-    if (undeclared) return [`${name} is in no template, and keeps its ${plural(wanted, 'node')}.`];
+    if (undeclared) return [`${name} is not in the template, and keeps its ${plural(wanted, 'node')}.`];
     if (autoscale || wanted === count || given.some(({ pool }) => pool === name)) return [];
     return [
       `${name} will have ${plural(wanted, 'node')}, since its count of ${count} was not edited. \`muster scale ${cluster.name} ${name}=${count}\` goes back to that.`,
@@ -119,7 +119,9 @@ export function noteDataVolumes(cluster: Cluster, all: readonly Volume[]): strin
     .filter((volume) => isOwnVolume(volume, cluster) && !volume.scratch && declarationOf(volume.name, cluster)?.scratch)
     .map(({ name }) => name);
   return names.length > 0
-    ? [`Still data, and kept when their nodes go: ${listed(names)}. Only new volumes are scratch.`]
+    ? [
+        `These remain data volumes, and are kept when their nodes are removed: ${listed(names)}. Only new volumes are scratch.`,
+      ]
     : [];
 }
 
@@ -133,7 +135,7 @@ export function noteSmallVolumes(cluster: Cluster, all: readonly Volume[]): stri
         .filter((name) => (sizes.get(name) ?? sizeGb) < sizeGb);
       return small.length > 0
         ? [
-            `Left as they are, and smaller than ${sizeGb} GB: ${listed(small)}. Grow each as with \`muster volume set ${cluster.name}/${small[0]} --size ${sizeGb}\`.`,
+            `These volumes stay smaller than ${sizeGb} GB: ${listed(small)}. Grow each one, as with \`muster volume set ${cluster.name}/${small[0]} --size ${sizeGb}\`.`,
           ]
         : [];
     }),

@@ -54,7 +54,7 @@ export function withDraining(draft: Draft, facts: Facts, force: boolean): Draft 
       throw new MusterError(
         'refused',
         `${cluster.name}: ${formatNodes(working)} must be drained first, but ${scheduler} cannot be reached. ${load.fault.message}\n` +
-          'Nothing was changed. Fix that, or add --force to go ahead whatever is running there.',
+          'Nothing was changed. Fix that, or add --force to go ahead even if jobs are running there.',
       );
     }
     const patience = formatDuration(drainTimeoutOf(cluster, pool));

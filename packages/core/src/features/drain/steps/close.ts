@@ -10,7 +10,7 @@ import { noteDrained } from './departure.ts';
 import { depart } from './drain.ts';
 
 export async function close(run: Run, { nodes, waits }: StepOf<'close'>): Promise<ProgressCounter> {
-  const [name, shortfall] = waits ? ['drain', 'nodes did not drain'] : ['close the queue', 'nodes may still take work'];
+  const [name, shortfall] = waits ? ['drain', 'nodes did not drain'] : ['stop new jobs', 'nodes may still accept jobs'];
   const counter = new ProgressCounter({ name, shortfall, total: nodes.length, tolerated: null }, run.record);
   if (waits) await depart(run, nodes, { aim: 'stay', mode: 'wait', closes: true, sink: counter });
   else await closeAtOnce(run, nodes, counter);

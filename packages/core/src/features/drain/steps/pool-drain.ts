@@ -147,10 +147,10 @@ export class PoolDrain {
         for (const node of held) {
           const cause =
             silence === null
-              ? `It did not drain in ${formatDuration(timeoutMs)}, and is held by ${reasons.get(node.name)}.`
+              ? `It did not drain in ${formatDuration(timeoutMs)}, and is still waiting for ${reasons.get(node.name)}.`
               : `It could not be drained. ${silence}`;
           const fate = closes
-            ? 'It stays on until a later tick finds it empty.'
+            ? 'It stays on until a later `muster tick` finds it idle.'
             : 'It is kept. Only --force overrides that.';
           sink.fail(node, `${cause} ${fate}`);
         }
@@ -169,7 +169,7 @@ export class PoolDrain {
       await (await this.#open()).undo(nodes);
       await noLongerDrained(this.#run, nodes);
     } catch (error) {
-      const message = `${formatNodes(nodes)} may still take no work. ${messageOf(error)} \`muster power on ${this.#run.cluster.name}\` tries again.`;
+      const message = `${formatNodes(nodes)} may still be drained. ${messageOf(error)} \`muster power on ${this.#run.cluster.name}\` tries again.`;
       this.#run.record({ type: 'warning', message });
     }
   }

@@ -36,7 +36,7 @@ export const add: Handler = async (session, input) => {
     await requireAdmissible(session, including(members, draft.cluster), name, tunnelStatus.wiring);
     const others = spokes.filter((spoke) => spoke.kind !== 'client' && spoke.name !== name).map((spoke) => spoke.name);
     if (!members.settings.clientToClient || routes.length === 0 || others.length === 0) return draft;
-    const note = `To reach it, these need their config again, from \`muster vpn config ${hub.name} NAME\`: ${listed(others)}.`;
+    const note = `To reach it, these peers need a new config, from \`muster vpn config ${hub.name} NAME\`: ${listed(others)}.`;
     return { ...draft, notes: [note] };
   });
   return { kind: 'proposals', proposals: [proposal], warnings: [] };

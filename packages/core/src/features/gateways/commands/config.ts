@@ -28,7 +28,7 @@ export const config: Handler = async (session, { args: [hubName = '', name = '']
   const made = guestConfig(members, spokes, guest, { publicKey, endpoint });
   const lacks = tunnelStatus && !tunnelStatus.handshakes.has(guest.publicKey ?? '');
   const warnings = [
-    ...(fault ? [`This is from the store, since the gateway could not be asked. ${fault.message}`] : []),
+    ...(fault ? [`This comes from the store, because the gateway could not be queried. ${fault.message}`] : []),
     ...(lacks ? [`The gateway does not admit ${name} yet. Run \`muster up ${hub.name}\`.`] : []),
   ];
   const json = { hub: hub.name, name, ...made };
@@ -40,7 +40,7 @@ export function noSuchGuest({ members, tunnelStatus, fault }: Answer, name: stri
   if (fault)
     return new MusterError(
       fault.kind,
-      `This store knows of no ${name} at ${hub.name}, whose gateway could not be asked. ${fault.message}`,
+      `This store knows of no ${name} at ${hub.name}, whose gateway could not be queried. ${fault.message}`,
     );
   const names = spokesOf(members, tunnelStatus.wiring).flatMap((spoke) => (spoke.kind === 'client' ? [] : spoke.name));
   const fix = names.length > 0 ? suggest(name, names) : '`muster vpn add` admits one.';

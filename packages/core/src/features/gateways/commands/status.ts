@@ -40,7 +40,7 @@ export const status: Handler = async (session, { args: [name] }) => {
       : [findCluster(session, name)];
   const found = await Promise.all(hubs.map((hub) => statusOf(session, hub)));
   const faults = found.flatMap(({ hub, fault, routes, tunnels }) => [
-    ...[fault ?? routes.fault].flatMap((one) => (one ? `${hub} could not be asked. ${one.message}` : [])),
+    ...[fault ?? routes.fault].flatMap((one) => (one ? `${hub} could not be queried. ${one.message}` : [])),
     ...tunnels.flatMap((one) => (one.routes?.fault ? `${one.name}: ${one.routes.fault.message}` : [])),
   ]);
   const report: Report = {
@@ -133,7 +133,9 @@ function describe({ hub, simulated, endpoint, clientToClient, routes, tunnels }:
 }
 
 function doubtsOf({ hub, stillToDrop }: Status): string[] {
-  return stillToDrop.map((name) => `${name} was revoked, but may get in until the gateway of ${hub} has been told.`);
+  return stillToDrop.map(
+    (name) => `${name} was revoked, but can still connect until the gateway of ${hub} is updated.`,
+  );
 }
 
 function mendsFor({ hub, ruleIsOld, routes, tunnels }: Status): string[] {

@@ -111,13 +111,13 @@ async function notesOnUnasked({ clouds }: Session, members: Members, { cluster, 
   const unknown = routing?.ranges.filter((range) => !known.includes(range)) ?? [];
   if (unknown.length === 0) return [];
   return [
-    `Its gateway was not asked who has joined it, but it has routes to ${listed(unknown)}, of which this store has no record. Whoever is there will be cut off.`,
+    `Muster did not ask its gateway for its peers, but it has routes to ${listed(unknown)}, of which this store has no record. Any peers in those ranges will be disconnected.`,
   ];
 }
 
 function notesOnWayIn({ template: { network, pools }, cloud }: Cluster): string[] {
   if (network.sshFrom.length > 0 || joinsGroups(pools) || definitionOf(cloud.provider).simulated) return [];
   return [
-    'network.ssh_from is empty, so Muster may not be let in to join the gateway. Add the range that you connect from.',
+    'network.ssh_from is empty, so Muster may be unable to reach the gateway over SSH to join it to its hub. Add the range that you connect from.',
   ];
 }

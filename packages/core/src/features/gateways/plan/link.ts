@@ -54,7 +54,9 @@ export function withLink(draft: Draft, facts: Facts, { setup, checks }: Linking)
         'refused',
         `${cluster.name} has not joined ${gateway.hub}, and its gateway is off. \`muster power on ${cluster.name}/${node.name}\` joins it.`,
       );
-    const notes = isOwed ? [...draft.notes, 'Its gateway is off, and catches up when it is powered on.'] : draft.notes;
+    const notes = isOwed
+      ? [...draft.notes, 'Its gateway is off, and will be updated when it is powered on.']
+      : draft.notes;
     return { ...draft, notes, cluster: updates ? unsettled : cluster };
   }
 
@@ -118,10 +120,10 @@ export function notesOnSpokes(
   const guests = spokes.filter(({ kind }) => kind !== 'client');
   const note = (due: boolean, some: readonly Spoke[], text: string): string[] =>
     due && some.length > 0 ? [`${text}: ${names(some)}.`] : [];
-  const again = `need their config again, from \`muster vpn config ${hub.name} NAME\``;
+  const again = `need a new config, from \`muster vpn config ${hub.name} NAME\``;
   if (hub.id !== draft.cluster.id) {
     const isNew = facts.cluster.lastOperation === null && !facts.cluster.adoptedFrom;
-    return note(isNew && settings.clientToClient, guests, `To reach it, these ${again}`);
+    return note(isNew && settings.clientToClient, guests, `To reach it, these peers ${again}`);
   }
   const before = gatewayOf(facts.cluster.template);
   const opens = before?.role === 'hub' && !before.clientToClient && settings.clientToClient;
@@ -129,14 +131,14 @@ export function notesOnSpokes(
   const renews = steps.some(launchesGateway);
   const foreign = spokes.filter((spoke) => spoke.foreign);
   return [
-    ...note(draft.destroys === true, guests, 'These lose their way in'),
+    ...note(draft.destroys === true, guests, 'These peers lose their access'),
     ...note(stops, spokes, 'Cut off until the gateway is on again'),
     ...note(
       renews,
       guests.filter((guest) => !guest.foreign),
-      `The new gateway has a new key, so these ${again}`,
+      `The new gateway has a new key, so these peers ${again}`,
     ),
-    ...note(renews, foreign, 'Only the old gateway knows these, which will be cut off until they join again'),
-    ...note(opens, guests, `To reach the others, these ${again}`),
+    ...note(renews, foreign, 'Only the old gateway knows these peers, which will be cut off until they join again'),
+    ...note(opens, guests, `To reach the others, these peers ${again}`),
   ];
 }

@@ -23,7 +23,7 @@ export async function link(run: Run, step: Step): Promise<ProgressCounter[]> {
   const [name, shortfall] = !step.tunnels
     ? ['set routes', 'gateways did not get their routes']
     : isHub
-      ? [hubTask, 'gateways did not take their peers']
+      ? [hubTask, 'gateways did not accept their peers']
       : ['join hub', 'gateways did not join the hub'];
   const counter = new ProgressCounter({ name, shortfall, total: 1, tolerated: step.vital ? 0 : null }, run.record);
   try {
@@ -100,7 +100,7 @@ async function linkClient(run: Run, { tunnels, tell }: Step, gatewayHost: Gatewa
   if (!tunnels) return linked;
   await awaitHandshake(run, gatewayHost, linked.state);
   await note(run, { joined: true });
-  run.epilogue.set('link', `It has shaken hands with ${hub.name}.`);
+  run.epilogue.set('link', `It has completed a WireGuard handshake with ${hub.name}.`);
   return linked;
 }
 

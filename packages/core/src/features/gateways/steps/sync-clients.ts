@@ -61,12 +61,12 @@ export async function syncClients(
   const inTurn = pLimit(mostAtOnce);
   await allEnded(others.map((client) => inTurn(tell, client)));
   if (off.length > 0)
-    run.epilogue.set('off', `Off, and to catch up at \`muster power on\`: ${listed(off.toSorted())}.`);
+    run.epilogue.set('off', `Powered off, and will be updated at \`muster power on\`: ${listed(off.toSorted())}.`);
   const foreign = state.spokes.filter((spoke) => spoke.foreign && spoke.kind === 'client').length;
   if (foreign > 0)
     run.epilogue.set(
       'foreign',
-      `Not in this store, and so not told: ${plural(foreign, 'client')}. See \`muster vpn status\`.`,
+      `Not updated, because they are not in this store: ${plural(foreign, 'client')}. See \`muster vpn status\`.`,
     );
   return synced;
 }
@@ -80,7 +80,7 @@ export function awaitHandshake(run: Run, gatewayHost: GatewayNode, { wired }: Hu
       if (clock.now() >= deadline)
         throw new MusterError(
           'unavailable',
-          `There was no handshake with the hub in ${formatDuration(handshakeMs)}. See that UDP from ${gatewayHost.cluster.name} can reach ${wired.endpoint}.`,
+          `There was no handshake with the hub in ${formatDuration(handshakeMs)}. Check that UDP from ${gatewayHost.cluster.name} can reach ${wired.endpoint}.`,
         );
       await clock.sleep(Math.min(pauseMs, 3000), signal);
     }
@@ -106,7 +106,7 @@ export async function countSynced(
     .map(({ name }) => (sees(name) ? `\`muster up ${name}\`` : "an admin's `muster vpn status`"))
     .toSorted();
   const advice = `The rest is done. Fix the cause, and run ${listed(fixes)}.`;
-  const goal = { name: 'tell clients', shortfall: 'clients are not up to date', total, tolerated: total, advice };
+  const goal = { name: 'update clients', shortfall: 'clients are not up to date', total, tolerated: total, advice };
   const counter = new ProgressCounter(goal, run.record);
   for (const [{ name }, reason] of untold) {
     const shown = nameShown({ kind: 'client', name }, sees);

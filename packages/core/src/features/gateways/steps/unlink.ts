@@ -15,7 +15,10 @@ export async function unlink(run: Run): Promise<ProgressCounter[]> {
     run.epilogue.set('link', message);
     return [];
   };
-  if (!hub) return warn(`Its hub is not in this store. Where it is, run \`muster vpn rm HUB ${cluster.name}\`.`);
+  if (!hub)
+    return warn(
+      `Its hub is not in this store. In the store that has the hub, run \`muster vpn rm HUB ${cluster.name}\`.`,
+    );
   if (hub.id === cluster.id) {
     for (const id of (await membersOf(store, hub)).departed.keys()) await departures(store).delete(id);
     return [];
@@ -30,8 +33,8 @@ export async function unlink(run: Run): Promise<ProgressCounter[]> {
   } catch (error) {
     signal.throwIfAborted();
     return warn(
-      `The hub ${hub.name} could not be told, and may still list ${cluster.name}: ${messageOf(error)}\n` +
-        `\`muster up ${hub.name}\` takes it off, as does powering the hub on.`,
+      `The hub ${hub.name} could not be updated, and may still list ${cluster.name}: ${messageOf(error)}\n` +
+        `\`muster up ${hub.name}\` removes it, as does powering the hub on.`,
     );
   }
 }

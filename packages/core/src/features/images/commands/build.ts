@@ -89,7 +89,7 @@ function recipeOf(template: Template, pool: Pool, { values }: Input): Recipe {
   const faults =
     template.setup?.playbook === undefined
       ? unknownGroups([pool], builtInGroups())
-      : ['Its playbook is its own, so Muster cannot tell which of its tasks only install.'];
+      : ['It has a custom playbook, so Muster cannot tell which of its tasks only install.'];
   if (faults.length === 0) return { kind: 'roles' };
   const fix = 'Say what to run, with --playbook or --script.';
   throw new MusterError('config', printable(`${template.name}: ${faults.join('\n')} ${fix}`));

@@ -16,7 +16,7 @@ import { openSite, proposeMaking } from './site.ts';
 import { sweeping } from './sweeping.ts';
 
 const aboutBooting =
-  'Muster finds neither boot code nor an EFI partition in this file, so it may be no disk, and its nodes may not boot.';
+  'Muster finds neither boot code nor an EFI partition in this file, so it may not be a disk image, and its nodes may not boot.';
 
 export const importFile: Handler = sweeping(async (session, input) => {
   const name = input.values.get('name');

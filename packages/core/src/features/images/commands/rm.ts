@@ -29,6 +29,6 @@ async function requireNoId(imaging: Imaging, cloud: Cloud, word: string): Promis
   if (!image && !looksLikeId(word)) return;
   const fix = image
     ? `is the id of ${image.name}. Remove it with \`${removal(image.name, cloud)}\`.`
-    : 'is none of the images that Muster made, and it removes no other. See `muster image ls`.';
+    : 'is not an image that Muster made, and Muster removes only its own. See `muster image ls`.';
   throw new MusterError('usage', `Nothing was deleted: ${word} ${fix}`);
 }

@@ -28,7 +28,7 @@ async function sweep(session: Session, spared: readonly string[]): Promise<strin
   return Promise.all(
     names.map((name) =>
       removeBuilder(session, name).then(
-        (id) => `A build that broke off left its builder, ${name}. Operation ${id} removes it.`,
+        (id) => `An interrupted build left its builder, ${name}. Operation ${id} removes it.`,
         (error: unknown) => `The builder ${name} is still there, and may be billed. ${messageOf(error)}`,
       ),
     ),

@@ -16,7 +16,7 @@ export function dataOf(source: Source): AsyncIterable<Extent> | Extent[] {
 export async function requireUnchanged(source: Source): Promise<void> {
   const { fingerprint } = await findFile(source.path, 'a disk');
   if (fingerprint !== source.fingerprint)
-    throw unfit(source, 'changed while it was read. Start again once it is at rest.');
+    throw unfit(source, 'changed while it was read. Start again when nothing is writing to it.');
 }
 
 /** Each is good until the next is asked for. */
@@ -26,11 +26,13 @@ async function* chunksOf(source: Source, first: number, unpacked: string | undef
   try {
     for await (const { start, length, offset } of dataOf(source)) {
       const base = unpacked === undefined ? offset : start;
-      if (base === undefined) throw unfit(source, 'changed while it was read. Start again once it is at rest.');
+      if (base === undefined)
+        throw unfit(source, 'changed while it was read. Start again when nothing is writing to it.');
       for (let done = Math.max(0, first - start); done < length;) {
         source.signal?.throwIfAborted();
         const { bytesRead } = await handle.read(buffer, 0, Math.min(chunkBytes, length - done), base + done);
-        if (bytesRead === 0) throw unfit(source, 'was truncated while it was read. Start again once it is at rest.');
+        if (bytesRead === 0)
+          throw unfit(source, 'was truncated while it was read. Start again when nothing is writing to it.');
         yield { offset: start + done, data: buffer.subarray(0, bytesRead) };
         done += bytesRead;
       }

@@ -48,7 +48,7 @@ export async function readHeader(file: LocalFile, handle: FileHandle): Promise<H
   const other = others.find(([offset, magic]) => has(offset, magic));
   if (other) throw unfit(file, `is ${other[2]}, and Muster takes a plain QCOW2, raw or VHD disk. ${other[3]}`);
   if (file.bytes < sector)
-    throw unfit(file, `has only ${file.bytes} bytes, so it is truncated or no disk. ${copyAgain}`);
+    throw unfit(file, `has only ${file.bytes} bytes, so it is truncated or is not a disk image. ${copyAgain}`);
   return { format: 'raw', bytes: file.bytes, driver: 'raw', hasSnapshots: false };
 }
 
@@ -81,7 +81,7 @@ function vhdHeader(file: LocalFile, head: Buffer, footer: Buffer): Header {
   if (!isVhd(footer)) throw unfit(file, `is truncated: a VHD ends in a footer, and this has none. ${copyAgain}`);
   const sum = first.subarray(0, sector).reduce((total, byte, at) => (at >= 64 && at < 68 ? total : total + byte), 0);
   const isSound = ~sum >>> 0 === first.readUInt32BE(64) && type === (isVhd(head) ? vhdTypes.dynamic : vhdTypes.fixed);
-  if (!isSound) throw unfit(file, `is damaged or truncated: its VHD footer does not add up. ${copyAgain}`);
+  if (!isSound) throw unfit(file, `is damaged or truncated: its VHD footer is inconsistent. ${copyAgain}`);
   // Hyper-V and Azure go by this size. That of the cylinders, heads and sectors may be less, and would cut the end off.
   const bytes = Number(first.readBigUInt64BE(48));
   const isFixed = type === vhdTypes.fixed;

@@ -52,5 +52,5 @@ const advised = {
 
 function notesOn(text: string): string[] {
   const missing = Object.entries(advised).filter(([name]) => !text.includes(name));
-  return missing.map(([name, why]) => `The kickstart does not name the package ${name}, ${why}.`);
+  return missing.map(([name, why]) => `The kickstart does not include the package ${name}, ${why}.`);
 }

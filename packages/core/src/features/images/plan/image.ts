@@ -43,7 +43,7 @@ export function withResumeNote<T extends Draft>(plan: T): T {
   if (!plan.image) return plan;
   const resumeNote =
     plan.cluster.builds === undefined
-      ? 'What was sent is not sent again, if the cloud can take part of a disk.'
+      ? 'If the cloud supports partial uploads, data that was sent is not sent again.'
       : 'Unless the image is finished, this starts over on a new builder.';
   return { ...plan, resumeNote };
 }

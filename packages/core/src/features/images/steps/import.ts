@@ -58,7 +58,7 @@ function installInto(run: Run, source: Extract<DiskSource, { kind: 'kickstart' }
 function changed(what: string): MusterError {
   return new MusterError(
     'stale',
-    `${printable(what)} has changed since this was planned. Give the command again, to start anew.`,
+    `${printable(what)} has changed since this was planned. Run the command again to start over.`,
   );
 }
 

@@ -52,7 +52,7 @@ export function planLeaseEnd(facts: Facts): Draft {
     cluster: withVolumesAway(facts, off),
     stages: stages.filter((stage) => stage.length > 0),
     changes: [
-      ...say('change', [...idle, ...awaited, ...open], (names) => `close ${names} to new work`),
+      ...say('change', [...idle, ...awaited, ...open], (names) => `stop scheduling new jobs on ${names}`),
       ...describePowerOff(cluster, off),
       ...say('keep', held, (names) => `leave ${names} on while jobs may run`),
       ...say('keep', needed, (names) => `leave ${names} on for the nodes that may have jobs`),

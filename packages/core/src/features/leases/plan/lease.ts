@@ -44,7 +44,7 @@ function withNewLease(draft: Draft, facts: LeaseFacts, forMs: number, request: L
     lease &&
       !ended &&
       `This ${sooner ? 'shortens' : 'replaces'} its lease, which ends ${formatEnd(lease.endsAt, now)}.`,
-    request?.partial && `A lease is the whole cluster's: all of ${name} is ${fates[ending]} at its end.`,
+    request?.partial && `A lease applies to the whole cluster: all of ${name} is ${fates[ending]} at its end.`,
     ending === 'destroy' && "Its template says `then: destroy`: nobody is asked again, and the nodes' disks are lost.",
     graceMs !== undefined && `Jobs that still run ${formatTerm(graceMs)} after its end are ended.`,
   ];
@@ -61,7 +61,7 @@ function withoutLease(draft: Draft, lease: Lease, now: number): Draft {
   const which = hasEnded(lease, now) ? `ended at ${formatMoment(endsAt)}` : `would end ${formatEnd(endsAt, now)}`;
   return {
     ...saying(draft, 'remove', `drop the one that ${which}`),
-    notes: [...draft.notes, `With no lease, ${draft.cluster.name} stays on until it is told otherwise.`],
+    notes: [...draft.notes, `With no lease, ${draft.cluster.name} stays on until you power it off.`],
     lease: { kind: 'clear', replaces: endsAt },
   };
 }
@@ -81,7 +81,7 @@ export function extended({ name }: Cluster, lease: Lease | null, byMs: number, n
   if (endsAt - now > longestTermMs)
     throw new MusterError(
       'usage',
-      `${name}'s lease would have more than ${formatTerm(longestTermMs)} left, which is the most. Extend it by less.`,
+      `${name}'s lease would have more than ${formatTerm(longestTermMs)} left, which is the maximum. Extend it by less.`,
     );
   return { ...lease, takenAt: now, endsAt };
 }
@@ -113,7 +113,7 @@ export function spellExpiry({ expires }: Template): string | null {
 export function noteAdoptedLease({ name, template }: Cluster, lease: Lease | null, now: number): string[] {
   if (lease && !hasEnded(lease, now))
     return [`It keeps its lease, and is powered off ${formatEnd(lease.endsAt, now)}.`];
-  if (lease) return [`Its lease ended at ${formatMoment(lease.endsAt)}, so the next tick powers it off.`];
+  if (lease) return [`Its lease ended at ${formatMoment(lease.endsAt)}, so the next \`muster tick\` powers it off.`];
   const none = `It has no lease in this store, whatever it had before. \`muster power on ${name} --for TIME\` gives it one`;
   return [
     template.expires ? `${none}, and starting a node gives it the template's: ${spellExpiry(template)}.` : `${none}.`,

@@ -88,7 +88,9 @@ export function shutdownStateOf(
     held,
     needed: isFinal ? [] : serving,
     causes:
-      causes.length > mostCauses ? [...causes.slice(0, mostCauses), `In all, ${held.length} nodes are held.`] : causes,
+      causes.length > mostCauses
+        ? [...causes.slice(0, mostCauses), `In all, ${held.length} nodes must stay on.`]
+        : causes,
     unstoppable: unstoppable.filter((node) => causeOf(node) === null || !workers.has(node)),
     isQuiet: [...workers].every((node) => isListed(node) && isClosed(node) && jobsOn(node).length === 0),
   };

@@ -47,7 +47,7 @@ export function isElsewhere(word: string, { machine, cloud, owner }: Located): M
   const rm = `\`muster rm ${owner.name}/${shortId(machine.id)}\``;
   const adopt = `\`muster adopt ${machine.clusterId} --cloud ${cloud.name}\``;
   const where = owner.isStack
-    ? `a machine of the stack ${owner.name}, whose template says what it holds. See \`muster help stack\`.`
+    ? `a machine of the stack ${owner.name}, which is defined by that stack's template. See \`muster help stack\`.`
     : owner.isRecorded
       ? `${machine.alias ?? nameOf(machine)} of ${owner.name}. Remove it with ${rm}.`
       : `a node of ${owner.name}, which is not in this store. Run ${adopt}, and then ${rm}.`;

@@ -65,7 +65,7 @@ async function requireGone(session: CommandSession, word: string, everywhere: re
   if (!/^[\d.]+$|\d{3}$|-[\da-f]{6,}$/i.test(word)) throw noSuchCluster(session, word);
   throw new MusterError(
     'usage',
-    `Nothing was removed: ${word} is no node that \`muster ls\` shows, and none that was removed from here. ` +
+    `Nothing was removed: ${word} is not a node that \`muster ls\` shows, nor one that was removed through this store. ` +
       "It may be a machine that Muster did not start, or be in another region or account. Look for it in the cloud's console.",
   );
 }

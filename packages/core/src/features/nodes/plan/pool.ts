@@ -149,7 +149,7 @@ export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
   say('add', restored, `replace ${formatNodes(restored)}${describeIdle(restored)}`);
   say('keep', failed, `keep ${formatNodes(failed)} (${failed.length} failed)`);
   say('keep', awaited, `wait for ${formatNodes(awaited)} to start`);
-  say('keep', reclaimed, `${counts}: keep ${formatNodes(reclaimed)}, whose removal never happened`);
+  say('keep', reclaimed, `${counts}: keep ${formatNodes(reclaimed)}, whose removal did not finish`);
   say('remove', leftovers, `remove ${describeStrays(leftovers)}`);
   return changes;
 }

@@ -62,7 +62,7 @@ export function planPower(
     throw new MusterError(
       'refused',
       `${cluster.name}: cannot power off ${formatNodes(due)}: a spot machine cannot be stopped, and removing it erases its root disk. ` +
-        `To stop its bill, copy off what you need and remove it with \`muster rm ${formatTargets(cluster.name, due)}\`.`,
+        `To stop paying for it, copy off what you need and remove it with \`muster rm ${formatTargets(cluster.name, due)}\`.`,
     );
   const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
   if (returning.length > 0) requireNetwork(facts);

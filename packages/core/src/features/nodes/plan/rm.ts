@@ -83,7 +83,7 @@ function requireClaimed({ name, unclaimed = [] }: Cluster, chosen: readonly Node
   if (untaken.length === 0) return;
   throw new MusterError(
     'refused',
-    `${name} has not taken over ${formatNodes(untaken)} yet, and so cannot remove it. Run \`muster adopt\` with --from-elasticluster again first.`,
+    `${name} has not adopted ${formatNodes(untaken)} yet, so Muster cannot remove it. Run \`muster adopt\` with --from-elasticluster again first.`,
   );
 }
 

@@ -36,7 +36,7 @@ export function planSet(facts: Facts, edit: Edit): Draft {
     notes: restarts
       ? ['A running node is stopped, changed and started again. If that fails, it comes back as it was.']
       : [],
-    result: `${subject} ${nodes.length === 1 ? 'is' : 'are'} ${stages.length > 0 ? 'changed' : 'so already'}.`,
+    result: `${subject} ${nodes.length === 1 ? 'is' : 'are'} ${stages.length > 0 ? 'changed' : 'already as requested'}.`,
     scope: { pools: [], nodes: nodes.map(({ name }) => name) },
   };
 }
@@ -111,7 +111,7 @@ function rename({ cluster, inventory }: Facts, { nodes, name }: Edit): Part {
   if (name !== numbered && numberIn(node.pool, name) !== null)
     throw new MusterError(
       'usage',
-      `${name} is kept for another node of ${node.pool}. Choose ${numbered}, or a name without that pool's form.`,
+      `${name} is reserved for another node of ${node.pool}. Choose ${numbered}, or a name that is not the pool's name plus a number.`,
     );
   if (cluster.template.access?.sshTo === node.name)
     throw new MusterError(

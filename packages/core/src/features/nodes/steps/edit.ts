@@ -65,7 +65,10 @@ export async function rename(run: Run, { nodes, name, drain }: StepOf<'rename'>)
     if (failure !== null) {
       // It has left its scheduler, and joins again as a new node would.
       if (drain) await updateRecord(run, (record) => updateNode(record, node, (wanted) => wanted));
-      counter.fail(node, drain ? `${failure}\nIt takes no work until \`muster setup ${run.cluster.name}\`.` : failure);
+      counter.fail(
+        node,
+        drain ? `${failure}\nIt accepts no jobs until \`muster setup ${run.cluster.name}\`.` : failure,
+      );
     } else
       await updateRecord(run, (record) =>
         updateNode(record, node, ({ name: _, ...rest }) =>

@@ -24,7 +24,7 @@ export async function recount(run: Run, pools: readonly string[]): Promise<Progr
     const counter = new ProgressCounter(
       {
         name: `recount ${pool}`,
-        shortfall: `${pool} nodes ${tolerated === null ? 'were lost meanwhile' : 'have failed'}`,
+        shortfall: `${pool} nodes ${tolerated === null ? 'were lost during the operation' : 'have failed'}`,
         total: nodes.length,
         tolerated,
         ...(advice && { advice }),
@@ -36,7 +36,7 @@ export async function recount(run: Run, pools: readonly string[]): Promise<Progr
         node,
         failed.includes(node)
           ? 'The machine has failed, and is kept with its disk.'
-          : 'The machine was deleted from outside.',
+          : 'The machine was deleted outside Muster.',
       );
     counter.flush();
     return counter;

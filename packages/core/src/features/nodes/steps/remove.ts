@@ -20,7 +20,7 @@ export async function remove(run: Run, { pool, nodes, drain }: StepOf<'remove'>)
     if (id === node.id || !isGuarded || run.erases.has(id)) return { ...node, id };
     counter.fail(
       node,
-      'It was missing when this was planned, and has turned up with shared data. Only --erase-shared removes it.',
+      'It was missing when this was planned, but has reappeared and holds shared data. Only --erase-shared removes it.',
     );
     return [];
   });

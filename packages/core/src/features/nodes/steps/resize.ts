@@ -73,7 +73,7 @@ async function bringBack(run: Run, nodes: readonly Subject[], size: string): Pro
   const [stopped, begun] = [askedTo(run, 'off'), askedTo(run, 'resize')];
   const due = nodes.filter(({ id, running }) => begun.has(id) || (running && stopped.has(id)));
   if (due.length === 0) return null;
-  run.record({ type: 'warning', message: 'Stopping, once the nodes are in the state that they had.' });
+  run.record({ type: 'warning', message: 'Stopping after the nodes are back in their previous state.' });
   const outcomeOf = async (node: Subject): Promise<string> => {
     if (!begun.has(node.id))
       return (await stop(run, node)) ?? (await start(run, node)) ?? `It is back as it was, on ${node.from}.`;

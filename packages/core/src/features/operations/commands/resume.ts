@@ -43,7 +43,7 @@ export const resume: Handler = async (session, { args: [id = ''] }) => {
   if (startsNodes(plan) && !proposal.plan.pendingLease && hasEnded(lease, session.clock.now()))
     throw new MusterError(
       'refused',
-      `${cluster.name}'s lease has ended, so the next tick would undo this. Nothing was changed. ` +
+      `${cluster.name}'s lease has ended, so the next \`muster tick\` would undo this. Nothing was changed. ` +
         `Run \`muster extend ${cluster.name} TIME\`, and then \`muster resume ${id}\`.`,
     );
   return { kind: 'proposals', proposals: [proposal], warnings: [] };

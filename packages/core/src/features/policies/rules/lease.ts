@@ -61,11 +61,12 @@ function ending({ name, template }: Cluster, lease: Lease, state: ShutdownState,
     orderFor('lease', { command: 'power', action: 'off', targets: [name], force }, reason);
   const forces = now >= graceEndsAt(template, lease) && !state.isQuiet;
   // A reason of its own keeps a node that has emptied from waiting out the pause after another's failure.
-  const emptied = state.held.length > 0 && state.idle.length > 0 ? `, and ${formatNodes(state.idle)} can go off` : '';
+  const emptied =
+    state.held.length > 0 && state.idle.length > 0 ? `, and ${formatNodes(state.idle)} can be powered off` : '';
   const gently = hasSteps(state) ? off(false, `${ended}${emptied}.`) : null;
-  const powerOff = forces ? off(true, `${ended}, and the grace for its jobs is over.`) : gently;
+  const powerOff = forces ? off(true, `${ended}, and the grace period for its jobs is over.`) : gently;
   if (lease.ending === 'off' || !(state.isQuiet || forces)) return powerOff;
-  const reason = `${ended}, and its template says to destroy it then.${forces ? ' The grace for its jobs is over.' : ''}`;
+  const reason = `${ended}, and its template says to destroy it then.${forces ? ' The grace period for its jobs is over.' : ''}`;
   return {
     ...orderFor('lease', { command: 'destroy', cluster: name, force: forces }, reason),
     ...(powerOff && { fallback: powerOff }),
@@ -82,14 +83,14 @@ function whatRemains(cluster: Cluster, lease: Lease, state: ShutdownState, settl
       ...causes,
       ...(needed.length > 0 ? [`${formatNodes(needed)} must stay on meanwhile.`] : []),
       `It is ${fates[lease.ending]} once no job runs${graceEnd < Infinity ? `, or at ${formatMoment(graceEnd)}` : ''}.`,
-      `\`muster extend ${name} TIME\` lets new work in again, and \`muster power off ${name} --force\` ends the jobs.`,
+      `\`muster extend ${name} TIME\` allows new jobs again, and \`muster power off ${name} --force\` ends the jobs.`,
     ];
   if (!settled || !itemsOf(cluster, settled).some(({ good }) => good.kind === 'machine')) return [];
   const cause =
     unstoppable.length > 0
       ? `${formatNodes(unstoppable)} cannot be powered off.`
       : 'Its nodes are off, but the cloud may still bill their machines.';
-  return [`${cause} \`muster destroy ${name}\` stops the bill, and erases the root disks.`];
+  return [`${cause} \`muster destroy ${name}\` stops the charges, and erases the root disks.`];
 }
 
 /** For the nodes that an ended lease had closed, once it has been extended, renewed or dropped. */
@@ -103,6 +104,6 @@ function reopening({ name, closed, destroying }: Cluster, nodes: readonly Node[]
   return orderFor(
     'lease',
     { command: 'power', action: 'on', targets },
-    'Its lease is no longer over, so these nodes take work again.',
+    'Its lease has been renewed, so these nodes accept jobs again.',
   );
 }

@@ -21,7 +21,7 @@ export async function decideByBothClocks({ clouds, clock }: Session, observation
 
   const text =
     `This machine's clock is ${formatTimeLeft(leadMs)} ahead of ${cluster.cloud.name}'s, ` +
-    `so the lease of ${cluster.name} goes by the cloud's. Set this machine's clock.`;
+    `so the lease of ${cluster.name} follows the cloud's clock. Set this machine's clock.`;
   const notice: Notice = { key: 'clock', kind: 'trouble', text };
   if (!hasEnded(lease, now - leadMs)) return { order: null, notices: [notice], memory };
   const later = decide({ ...observation, leaseTime: now - leadMs });

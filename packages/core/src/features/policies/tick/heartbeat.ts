@@ -44,8 +44,8 @@ export function policiesOf(
 
 const consequences: Record<PolicyName, string> = {
   lease: 'its lease will not be enforced',
-  schedule: 'its schedule will not be kept',
-  autoscale: 'its pools will not follow their load',
+  schedule: 'its schedule will not be applied',
+  autoscale: 'its pools will not autoscale',
 };
 
 /** A warning, if a cluster has these policies while nothing is ticking. */
@@ -58,7 +58,8 @@ export async function warnIfNotTicking(
   const last = (await beats(store).inspect('last'))?.record;
   const ageMs = last ? clock.now() - last.at : Infinity;
   if (Math.abs(ageMs) <= silenceMs) return [];
-  const since = last && ageMs > 0 ? `Nothing has ticked for ${formatAge(ageMs)}` : 'Nothing is ticking';
+  const since =
+    last && ageMs > 0 ? `\`muster tick\` has not run for ${formatAge(ageMs)}` : '`muster tick` is not running';
   const effects = new Intl.ListFormat('en').format(policies.map((policy) => consequences[policy]));
   return [
     `${name}: ${since}, so ${effects}. Run \`muster tick --watch\` or the Slack bot, or \`muster tick\` from cron.`,

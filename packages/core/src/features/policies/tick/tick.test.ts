@@ -147,7 +147,7 @@ test('two ticks at once act once, and a rehearsal changes and remembers nothing'
   await until('07T18:30');
   const { order } = (await tick(session, { rehearse: true })).clusters[0];
   assert.deepEqual([order?.fate, order?.command, await states()], ['planned', 'power off lab', ['running', 'running']]);
-  assert.match(await warnings('ls'), /Nothing is ticking/);
+  assert.match(await warnings('ls'), /`muster tick` is not running/);
 
   const both = await Promise.all([tick(session), tick(session)]);
   assert.deepEqual(
@@ -206,19 +206,25 @@ test('a pool follows its load from 0 and back, but not while its schedule or a p
 test('a policy with nothing to apply it is warned of, at `up` and in `ls`', async (t) => {
   const { session, clock, at, until, warnings, configure } = await lab(t, '');
   assert.equal(await warnings('ls'), '');
-  assert.match(await warnings('up lab --for 2h'), /^lab: Nothing is ticking, so its lease will not be enforced/);
+  assert.match(
+    await warnings('up lab --for 2h'),
+    /^lab: `muster tick` is not running, so its lease will not be enforced/,
+  );
   configure(office);
-  assert.match(await warnings('up lab --name other'), /^other: Nothing is ticking, so its schedule will not be kept/);
+  assert.match(
+    await warnings('up lab --name other'),
+    /^other: `muster tick` is not running, so its schedule will not be applied/,
+  );
   await perform(session, 'up lab --update');
   await at('07T10:00');
   assert.equal(await warnings('ls'), '');
   await until('07T11:00');
-  assert.match(await warnings('ls'), /Nothing has ticked for 1h/);
+  assert.match(await warnings('ls'), /`muster tick` has not run for 1h/);
 
   const stop = new AbortController();
   const heard: number[] = [];
   const hear = () => heard.push(clock.now()) === 3 && stop.abort();
   await keepTicking(session, { signal: stop.signal, hear });
   assert.equal(heard.length, 3);
-  assert.match(await warnings('ls'), /Nothing is ticking/);
+  assert.match(await warnings('ls'), /`muster tick` is not running/);
 });

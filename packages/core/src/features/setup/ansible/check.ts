@@ -124,7 +124,7 @@ function notesOnWayIn({ pools, network, access }: Template): string[] {
     ];
   if (network.kind === 'own' && network.sshFrom.length === 0)
     return [
-      "network.ssh_from is empty, so a cloud's firewall lets no setup in, and a node's own leaves SSH open to all. Add the range that you connect from.",
+      "network.ssh_from is empty, so the cloud's firewall blocks the setup, or, where the cloud has none, SSH stays open to everyone. Add the range that you connect from.",
     ];
   return [];
 }

@@ -18,7 +18,7 @@ export function faultsOfSlurm({ pools, setup }: Template): string[] {
     return printable(
       `image: The Slurm of ${image}, in ${concerned}, would let ${listed(users)} become root without sudo (${holes}). ` +
         'Use ubuntu-24.04 or debian-13, or give those users `sudo: true`. ' +
-        'If the nodes get a patched Slurm, as from Ubuntu Pro, set the var `slurm_patched: true`: the setup then judges the packages.',
+        'If the nodes get a patched Slurm, as from Ubuntu Pro, set the var `slurm_patched: true`: the setup then checks the installed packages.',
     );
   });
 }

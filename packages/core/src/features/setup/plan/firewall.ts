@@ -72,7 +72,7 @@ export function withFirewallsDue(draft: Draft, { cluster: before, inventory }: F
   const due = new Set(nodes.map(({ id }) => id));
   const { readiness } = cluster;
   const off = nodes.filter(({ state }) => state !== 'running');
-  const note = `Not running, and keeping the former ssh_from until the setup at \`power on\`: ${formatNodes(off)}.`;
+  const note = `These nodes are not running, and keep the former ssh_from until they are set up at \`power on\`: ${formatNodes(off)}.`;
   return {
     ...draft,
     cluster: readiness

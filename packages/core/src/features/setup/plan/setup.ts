@@ -78,7 +78,7 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
     if (launches && facts.inventory.machines.length === 0) requireWayIn(cluster);
   }
   const all = state === 'failed' || !cluster.readiness || draft.reconfigures === true;
-  const subjects = all ? 'on every node' : launches ? 'for the new nodes' : 'to tell the nodes';
+  const subjects = all ? 'on every node' : launches ? 'for the new nodes' : "to update the nodes' configuration";
   const stages = draft.ordered ? betweenBatches(draft.stages) : draft.stages;
   return then({ ...draft, stages }, { kind: 'setup', all }, describe(cluster, subjects));
 }
@@ -191,7 +191,7 @@ export function planSetup(facts: Facts, edited: Template | undefined, extraArgs:
       changes: edits,
       notes: [...(rest.length > 0 ? [`Not running, and left out: ${formatNodes(rest)}.`] : []), ...base.notes],
       result: narrows(extraArgs)
-        ? `${name}: the playbook ran as far as its arguments let it, which does not count as a setup.`
+        ? `${name}: the arguments limited the playbook, so this run does not count as a setup.`
         : `${name}: ${plural(running.length, 'node')} ${running.length === 1 ? 'is' : 'are'} set up.`,
     },
     { kind: 'setup', all: true, ...(extraArgs.length > 0 && { extraArgs }) },

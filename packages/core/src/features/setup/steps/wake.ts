@@ -35,7 +35,7 @@ export async function wake(run: Run, { resume, undrain }: StepOf<'wake'>): Promi
 /** The scheduler may be starting too, so it is given time, unless a node that it may run on is off. */
 async function putBack(run: Run, nodes: readonly Node[], drained: readonly Node[]): Promise<ProgressCounter> {
   const { cluster, clock, signal, record } = run;
-  const advice = `They are on, but take no work. Once the scheduler runs, try \`muster power on ${cluster.name}\`.`;
+  const advice = `They are on, but accept no jobs. Once the scheduler runs, try \`muster power on ${cluster.name}\`.`;
   const goal = {
     name: 'put back to work',
     shortfall: 'nodes are still drained',

@@ -77,7 +77,7 @@ async function propose(
   const draft = planDeploy({ ...record, account }, stack, { ...preview, notes }, shown);
   const facts = isNew ? null : digestFacts({ cluster: record, inventory: { machines: [], networks: [] } }, draft.scope);
   const warnings = [
-    ...unused.map((key) => `--param ${key} fills nothing: the template has no such parameter, and no %${key}%.`),
+    ...unused.map((key) => `--param ${key} is not used: the template has no such parameter, and no %${key}%.`),
     ...typedSecrets.map(({ key }) => `Other users can read a command line. Give ${key} as ${variableOf(key)} instead.`),
   ];
   return { kind: 'proposals', proposals: [{ ...toProposal(draft, command, facts), typedSecrets }], warnings };

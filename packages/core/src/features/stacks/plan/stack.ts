@@ -43,7 +43,7 @@ export function planDeploy(
     stages: due ? [[{ kind: 'deploy', uses: stack.uses, deletes }]] : [],
     changes,
     notes: [...(due ? stack.params.map((param) => describeParam(param, shown.get(param.key))) : []), ...preview.notes],
-    result: due ? `${name} is deployed.` : `${name} is already as its template says.`,
+    result: due ? `${name} is deployed.` : `${name} already matches its template.`,
     scope: { pools: [], nodes: [] },
   };
 }

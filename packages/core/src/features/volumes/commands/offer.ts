@@ -26,7 +26,7 @@ export async function proposeFor(
   if (standing === 'foreign')
     throw new MusterError(
       'refused',
-      `${name}/${item.name} is of a cluster that is not in this store. Run \`muster adopt ${item.clusterId} --cloud ${cloud.name}\` first.`,
+      `${name}/${item.name} belongs to a cluster that is not in this store. Run \`muster adopt ${item.clusterId} --cloud ${cloud.name}\` first.`,
     );
   const former = recordOf({ id: item.clusterId, name, machines: [], networks: [] }, cloud, account, null);
   return toProposal({ ...(await planner(former, [])), recordless: true }, command, null);

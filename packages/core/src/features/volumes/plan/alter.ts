@@ -59,7 +59,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: Vo
   )
     throw new MusterError(
       'refused',
-      `${full} is attached to ${volume.machineId}, which is no node of ${cluster.name}. Detach it in the cloud's console first.`,
+      `${full} is attached to ${volume.machineId}, which is not a node of ${cluster.name}. Detach it in the cloud's console first.`,
     );
   const from = attachmentOf(volume, holder) ?? wayBack(cluster, nodes, key);
   const isThere = edit.to?.node.id === from?.machineId && (edit.to?.device ?? from?.device) === from?.device;
@@ -88,7 +88,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: Vo
     ...(to && (leaves || moves)
       ? [`attach ${to === from ? 'again ' : ''}to ${where(to)}${to.device ? ` as ${to.device}` : ''}`]
       : []),
-    ...(!to && moves && !leaves ? [`no longer bring it back to ${where(from)}`] : []),
+    ...(!to && moves && !leaves ? [`cancel its pending reattachment to ${where(from)}`] : []),
   ];
   const isLive = leaves && holder?.state === 'running';
   const unmount = isLive && !edit.force && edit.mayBeMounted;
@@ -117,7 +117,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: Vo
   const notes = [
     ...(unmount ? [`${where(from)} unmounts it first, and if it is in use nothing is changed.`] : []),
     ...(isLive && edit.force
-      ? [`${where(from)} is not asked to unmount it, so writes that it still holds are lost.`]
+      ? [`${where(from)} is not asked to unmount it, so any writes that it has not flushed are lost.`]
       : []),
     ...(change.name !== undefined && declarationOf(name, cluster)
       ? [`Its pool declares a volume named ${name}, so \`muster up\` or \`scale\` will make a new, blank one.`]

@@ -51,7 +51,10 @@ export function planBackUp({ cluster, volume, traits }: Holding, backup: Pick<Ba
   return draftOf(cluster, {
     stages: [[{ kind: 'backUp', key, name, backup }]],
     changes: [{ effect: 'add', subject: name, text: `back up ${sizeGb} GB as ${backup.name}` }],
-    notes: machineId === null ? [] : ['It is attached, so the backup is as a power cut would leave it.'],
+    notes:
+      machineId === null
+        ? []
+        : ['It is attached, so the backup is crash-consistent: it lacks writes that the node has not flushed.'],
     result: `${volume.clusterName}/${name} is backed up as ${backup.name}.`,
   });
 }

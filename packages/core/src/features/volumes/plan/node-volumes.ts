@@ -220,7 +220,7 @@ class VolumeTracker {
       ...(declarationOf(name, this.#cluster)?.mount && !this.#volumeFacts.simulated ? [`setup ${cluster}`] : []),
     ];
     return [
-      `Left alone, since a cluster of another store made ${second ? 'them' : 'it'}: ` +
+      `Not reused, because a cluster in another store created ${second ? 'them' : 'it'}: ` +
         `${listed(passed.map(({ volume, id }) => `${volume.name} (${id}, ${volume.sizeGb} GB)`))}.`,
       `To use ${second ? 'the first' : 'it'} in place of the new, blank volume, run afterwards: ` +
         `${commands.map((command) => `\`muster ${command}\``).join(', ')}.` +

@@ -23,7 +23,7 @@ export async function unmount(run: Run, { name, paths }: Volume, from: Attachmen
   if (failure !== null)
     throw new MusterError(
       'conflict',
-      `${whereIs(from)} could not unmount ${name}: ${failure}\nEnd what uses it. Or unmount it yourself, and add --force.`,
+      `${whereIs(from)} could not unmount ${name}: ${failure}\nStop the processes that use it. Or unmount it yourself, and add --force.`,
     );
 }
 

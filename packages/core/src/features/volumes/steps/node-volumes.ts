@@ -104,7 +104,7 @@ export async function discard(run: Run, step: StepOf<'discard'>): Promise<Progre
     if (toDelete.ifScratch && !volume.scratch)
       return run.record({
         type: 'warning',
-        message: `${toDelete.name} has become data since this was planned, and is kept.`,
+        message: `${toDelete.name} has become a data volume since this was planned, and is kept.`,
       });
     if (volume.clusterId !== run.cluster.id || (volume.machineId !== null && volume.machineId !== toDelete.machineId))
       throw new MusterError(

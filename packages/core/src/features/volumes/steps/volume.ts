@@ -75,7 +75,7 @@ async function alter(run: Run, client: VolumeClient, step: Step, found: Volume):
 async function afterHalt(run: Run, step: Step, from: Attachment, begun: VolumeClient['begun']): Promise<void> {
   const verbs = begun.map(({ verb }) => verb);
   if (!verbs.includes('detach') && !verbs.includes('attach') && !step.unmount) return;
-  run.record({ type: 'warning', message: `Stopping, once ${step.name} is attached again.` });
+  run.record({ type: 'warning', message: `Stopping after ${step.name} is attached again.` });
   const last = begun.at(-1);
   if (last && !last.ended)
     await run.cleanUp(async (late) => {

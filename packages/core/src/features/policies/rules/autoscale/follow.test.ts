@@ -229,7 +229,7 @@ test('broken nodes are removed, or replaced at min, and told of where neither ca
   ]);
   const full = aLab('down', 'min: 1, max: 1, autoscale: true');
   assert.deepEqual(full.at(0, 10, 20, 30, 40).filter(Boolean), []);
-  assert.match(full.reported(), /take no work.*: a001\. Rebuild or remove them/);
+  assert.match(full.reported(), /accept no jobs.*: a001\. Rebuild or remove them/);
 });
 
 test('a removal that failed is tried again later, and holds back no growth', () => {

@@ -33,7 +33,7 @@ export function* poolNotices(cluster: Cluster, all: readonly Node[], state: Pool
   if (stuck.length > 0)
     yield about(
       'lost',
-      `${target} has nodes that take no work, and cannot be removed for it: ${named(stuck)}. Rebuild or remove them.`,
+      `${target} has nodes that accept no jobs, and that autoscaling cannot remove: ${named(stuck)}. Rebuild or remove them.`,
     );
   const held = standingAs(state, 'idle').filter(
     (one) => bins.get(one)?.taken && one.forMs >= (pool.autoscale?.idleMs ?? 0) + heldQuietlyMs,

@@ -30,7 +30,7 @@ export function growth(cluster: Cluster, state: PoolState): Order | null {
     added === short
       ? `${pool.name} needs ${plural(short, 'more node')} to reach its min of ${pool.min}.`
       : isBlind
-        ? `${waiting}. One node is started first, to see what it offers.`
+        ? `${waiting}. One node is started first, to learn its CPUs and memory.`
         : `${waiting}, which need${served === 1 ? 's' : ''} ${plural(added - short, 'more node')}.`;
   return orderFor('autoscale', { command: 'scale', cluster: cluster.name, counts: { [pool.name]: count } }, reason);
 }
