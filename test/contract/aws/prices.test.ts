@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { after, beforeEach, test, type TestContext } from 'node:test';
 import { pricesOf, whyUnpriced } from '../../../packages/core/src/engine/cost/prices/lookup.ts';
-import { exact, type Good } from '../../../packages/core/src/model/money.ts';
+import { exact, type Billable } from '../../../packages/core/src/model/money.ts';
 import type { Settings } from '../../../packages/core/src/model/template.ts';
 // Loaded beforehand, so that the SDKs' loading does not count against a fetch's time limit.
 import '../../../packages/core/src/providers/aws/pricing/capability.ts';
@@ -25,7 +25,7 @@ beforeEach(() => {
   list.switches.garbage = undefined;
 });
 
-const machine = (type: string, spot = false, zone: string | null = null): Extract<Good, { kind: 'machine' }> => ({
+const machine = (type: string, spot = false, zone: string | null = null): Extract<Billable, { kind: 'machine' }> => ({
   kind: 'machine',
   type,
   size: type,
@@ -33,7 +33,7 @@ const machine = (type: string, spot = false, zone: string | null = null): Extrac
   zone,
 });
 
-async function fetched(t: TestContext, goods: Good[], settings: Settings = {}, signal?: AbortSignal) {
+async function fetched(t: TestContext, goods: Billable[], settings: Settings = {}, signal?: AbortSignal) {
   const home = scratchFolder();
   t.after(() => rmSync(home, { recursive: true }));
   const cloud = { name: 'main', provider: 'aws', settings: { region: 'eu-west-1', ...settings } };
@@ -44,7 +44,7 @@ async function fetched(t: TestContext, goods: Good[], settings: Settings = {}, s
 }
 
 test("AWS's prices are told from their look-alikes, across pages", async (t) => {
-  const cases: [Good, number | null][] = [
+  const cases: [Billable, number | null][] = [
     [machine('c5.large'), 0.096],
     [machine('c5.large', true), 0.042],
     [machine('c5.large', true, 'eu-west-1a'), 0.031],

@@ -4,7 +4,7 @@ import { openSession } from '../../../packages/core/src/app/session.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import type { Batch, Outcome, PowerAction, Provider } from '../../../packages/core/src/cloud/contract.ts';
-import type { Halt } from '../../../packages/core/src/engine/runner/run-result.ts';
+import type { StopReason } from '../../../packages/core/src/engine/runner/run-result.ts';
 import { runPlan } from '../../../packages/core/src/engine/runner/runner.ts';
 import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
 import { up } from '../../../packages/core/src/features/clusters/commands/up.ts';
@@ -154,7 +154,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
 
     const journal: StampedEntry[] = [];
     const startedAt = clock.now();
-    const cancelled: Halt = { state: 'cancelled', message: 'cancelled.' };
+    const cancelled: StopReason = { state: 'cancelled', message: 'cancelled.' };
     const verdict = await runPlan({
       hooks: await session.registry.hooks(),
       plan: { ...plan, stages: steps ? [steps] : plan.stages },
@@ -166,7 +166,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
       record: (entry) => journal.push({ ...entry, at: clock.now() }),
       flush: async () => undefined,
       newToken: () => crypto.randomUUID(),
-      halted: cancelAfterMs ? clock.sleep(cancelAfterMs).then(() => cancelled) : new Promise(() => undefined),
+      stopRequested: cancelAfterMs ? clock.sleep(cancelAfterMs).then(() => cancelled) : new Promise(() => undefined),
     });
     return { ...verdict, journal, tookMs: clock.now() - startedAt };
   } finally {

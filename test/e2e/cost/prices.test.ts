@@ -7,7 +7,7 @@ import { onDisk } from '../../support/on-disk.ts';
 import { freshen } from './freshen.ts';
 import { parseConfig } from '../../../packages/core/src/config/parse.ts';
 import { formatProblem } from '../../../packages/core/src/model/config.ts';
-import { exact, type Good } from '../../../packages/core/src/model/money.ts';
+import { exact, type Billable } from '../../../packages/core/src/model/money.ts';
 import { secretFor } from '../../../packages/core/src/engine/clouds.ts';
 import type { PricedItem } from '../../../packages/core/src/cloud/pricing.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
@@ -23,8 +23,14 @@ const hourMs = 3_600_000;
 const azure = 'provider: azure, location: westeurope, price_endpoint: "https://127.0.0.1:9"';
 
 const read = (keys: string) => parseConfig(`clouds: {main: {${keys}}}`, 'm.yaml');
-const machine = (type: string, size = type, spot = false): Good => ({ kind: 'machine', type, size, spot, zone: null });
-const disk = (type: string | null, sizeGb: number | null): Good => ({ kind: 'disk', type, sizeGb });
+const machine = (type: string, size = type, spot = false): Billable => ({
+  kind: 'machine',
+  type,
+  size,
+  spot,
+  zone: null,
+});
+const disk = (type: string | null, sizeGb: number | null): Billable => ({ kind: 'disk', type, sizeGb });
 const [plain, spot] = [machine('D4'), machine('D4', 'D4', true)];
 
 /** A cloud whose list gives `list.answer`, on a clock that stands still. */
@@ -46,9 +52,9 @@ function stage(t: TestContext, keys = azure) {
     clouds: { open: async () => ({ pricing: async () => ({ quote }) }) },
     launchPricer: () => list.launched++,
   };
-  const amounts = async (...goods: Good[]) =>
+  const amounts = async (...goods: Billable[]) =>
     goods.map(await pricesOf(session, cloud)).map((each) => each && exact(each.amount));
-  async function askedAfter(ms: number, ...goods: Good[]) {
+  async function askedAfter(ms: number, ...goods: Billable[]) {
     list.now += ms;
     list.asked = 0;
     await freshen(session, cloud, goods);
@@ -67,7 +73,13 @@ test('a written price goes by type before size, holds for spot, may be 0, and is
 test('disks, addresses and NAT have prices of their own, in the currency of the cloud', async (t) => {
   const others = 'other_prices: {disk_gb_month: {ssd: 0.73, default: 0.073}, address_hour: 0}';
   const { amounts, cloud, session } = stage(t, `provider: cloudscale, zone: lpg1, prices: {nat: 9}, ${others}`);
-  const goods: Good[] = [disk('ssd', 100), disk('bulk', 100), disk(null, null), { kind: 'address' }, { kind: 'nat' }];
+  const goods: Billable[] = [
+    disk('ssd', 100),
+    disk('bulk', 100),
+    disk(null, null),
+    { kind: 'address' },
+    { kind: 'nat' },
+  ];
   assert.deepEqual(await amounts(...goods), [0.1, 0.01, 0.01, 0, null]);
   assert.match((await whyUnpriced(session, cloud, goods)).join(), /no price list.*clouds.main.other_prices/);
   assert.deepEqual(

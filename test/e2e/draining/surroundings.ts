@@ -1,6 +1,6 @@
 import { systemClock } from '../../../packages/core/src/base/clock.ts';
 import type { Node } from '../../../packages/core/src/model/node.ts';
-import type { Surroundings } from '../../../packages/core/src/schedulers/contract.ts';
+import type { SchedulerContext } from '../../../packages/core/src/schedulers/contract.ts';
 
 /** `compute001` is the machine `i-1`, at 10.0.0.1. Nothing dials it. */
 export function aNode(number: number, more: Partial<Node> = {}): Node {
@@ -19,7 +19,7 @@ export function aNode(number: number, more: Partial<Node> = {}): Node {
 }
 
 /** For a scheduler that is tested alone: a cluster `lab` with one pool, `compute`. */
-export function around(nodes: Node[], pool: object = {}, more: Partial<Surroundings> = {}): Surroundings {
+export function around(nodes: Node[], pool: object = {}, more: Partial<SchedulerContext> = {}): SchedulerContext {
   return {
     cluster: { name: 'lab', template: { pools: [{ name: 'compute', groups: [], ...pool }] } } as any,
     nodes,

@@ -69,7 +69,7 @@ export class Lab {
       });
     const sessions = [open('ours'), open('theirs')];
     const config = () => (this.#config ??= sessions[0].config());
-    const { allowsNamesakes } = this.scenario;
+    const { allowsDuplicateNames } = this.scenario;
     const clouds = cloudsOf(this.weather.over(this.cloud.providerFor(null)), this.clock);
     const connector = this.cloud.scheduler.connector();
     this.sites = sessions.map((session) => {
@@ -78,7 +78,7 @@ export class Lab {
       return {
         stored,
         name: session.actor,
-        session: instantSession({ ...session, config, allowsNamesakes, connector }, this.clock, clouds, store),
+        session: instantSession({ ...session, config, allowsDuplicateNames, connector }, this.clock, clouds, store),
         held: new Set(),
         destroyed: new Set(),
         founders: new Map(),

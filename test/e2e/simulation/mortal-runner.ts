@@ -1,5 +1,5 @@
 import { registry } from '../../../packages/core/src/app/registry.ts';
-import type { Handover } from '../../../packages/core/src/engine/runner/detached.ts';
+import type { RunnerLaunch } from '../../../packages/core/src/engine/runner/detached.ts';
 import { runOperation } from '../../../packages/core/src/engine/runner/operation.ts';
 import type { Clock } from '../../../packages/core/src/base/clock.ts';
 import { Clouds } from '../../../packages/core/src/engine/clouds.ts';
@@ -23,7 +23,7 @@ export function cloudsOf(provider: Provider, clock: Clock): Clouds {
 export async function runMortally(
   { cloud, weather }: { cloud: TrueCloud; weather: Weather },
   store: Store,
-  { id, journal, actor, runnerInput }: Handover,
+  { id, journal, actor, runnerInput }: RunnerLaunch,
   interruption?: Interruption,
 ): Promise<void> {
   const { clock } = cloud;
@@ -33,7 +33,7 @@ export async function runMortally(
   return new Promise((finished, broke) => {
     let [points, dead] = [0, false];
     let cancel = () => {};
-    const halted = new Promise<any>(
+    const stopRequested = new Promise<any>(
       (resolve) => (cancel = () => resolve({ state: 'cancelled', message: 'cancelled.' })),
     );
     const pass = () => {
@@ -74,7 +74,7 @@ export async function runMortally(
         mortal(journal.lock, () => true),
         clock,
       ),
-      halted,
+      stopRequested,
       runnerInput,
     }).then(finished, broke);
   });

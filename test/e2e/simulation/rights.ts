@@ -84,7 +84,7 @@ function withoutConsent(act: Act, deed: Deed): string | null {
         deed.namesakes.some((id) => id !== act.cluster.id && !act.site.destroyed.has(id)) &&
         !act.resumes &&
         !act.request.before;
-      return isSecond && !act.site.session.allowsNamesakes ? 'started a second cluster of its name' : null;
+      return isSecond && !act.site.session.allowsDuplicateNames ? 'started a second cluster of its name' : null;
     }
     default:
       return null;

@@ -36,7 +36,7 @@ export interface Rule {
 export class Scenario {
   readonly plain: boolean;
   readonly layout: Layout;
-  readonly allowsNamesakes: boolean;
+  readonly allowsDuplicateNames: boolean;
   readonly template: any;
   rules: Rule[] = [];
   readonly #dice: Dice;
@@ -47,7 +47,7 @@ export class Scenario {
     const has = (share: number) => !this.plain && dice.chance(share);
     const scheduler = has(0.85);
     this.layout = { scheduler, homePool: has(0.3) ? 'storage' : scheduler ? 'login' : null };
-    this.allowsNamesakes = this.plain || has(0.2);
+    this.allowsDuplicateNames = this.plain || has(0.2);
 
     const login: any = { count: 1, size: 'small' };
     const compute: any = { count: this.plain ? 3 : 2, required: 1, size: ['large', 'medium'] };

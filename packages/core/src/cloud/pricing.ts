@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Resolution } from '../model/cluster.ts';
-import type { Good, Money } from '../model/money.ts';
+import type { Billable, Money } from '../model/money.ts';
 import type { Settings } from '../model/template.ts';
 
 /** A cloud's list of prices. */
 export interface Pricing {
   /** For one hour. Null if the list does not have it. Throws if the list cannot be read. */
-  quote(good: PricedItem, asking: QuoteOptions): Promise<Money | null>;
+  quote(billable: PricedItem, asking: QuoteOptions): Promise<Money | null>;
 }
 
 export interface QuoteOptions {
@@ -40,9 +40,9 @@ export interface Billing {
   /** The pools whose image is Windows, for a record that says so only in the provider's own details. */
   windowsPools?(resolution: Resolution): string[];
   /** What an hour at full load adds to a listed price, if anything. */
-  loadCharge?(good: Good): Money | null;
+  loadCharge?(billable: Billable): Money | null;
   /** A simulated cloud's price for one hour. */
-  invent?(good: Good): number;
+  invent?(billable: Billable): number;
   /** For a provider that has `pricing`. */
   list?: {
     /** Tells one list from another. Null if the cloud's endpoint is not the public one, and names no list of its own. */

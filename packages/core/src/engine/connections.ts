@@ -3,7 +3,7 @@ import type { Provider } from '../cloud/contract.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
-import type { Scheduler, Surroundings } from '../schedulers/contract.ts';
+import type { Scheduler, SchedulerContext } from '../schedulers/contract.ts';
 import type { ClusterSsh } from '../ssh/contract.ts';
 import type { Store } from '../store/store.ts';
 
@@ -15,7 +15,7 @@ export interface Connections {
 /** Lends `work` the ways to a cluster's nodes and schedulers. Each is opened when it is first used, and all are closed after. */
 export type Connect = <T>(nodes: readonly Node[], work: (connections: Connections) => Promise<T>) => Promise<T>;
 
-export interface Setting {
+export interface ConnectionDeps {
   cluster: Cluster;
   provider: Provider;
   store: Store;
@@ -23,9 +23,9 @@ export interface Setting {
   signal: AbortSignal;
 }
 
-export type Connector = (setting: Setting) => Connect;
+export type Connector = (deps: ConnectionDeps) => Connect;
 
-export function connector({ cluster, provider, store, clock, signal }: Setting): Connect {
+export function connector({ cluster, provider, store, clock, signal }: ConnectionDeps): Connect {
   return async (nodes, work) => {
     const over = new AbortController();
     let opened: Promise<ClusterSsh> | undefined;
@@ -33,9 +33,9 @@ export function connector({ cluster, provider, store, clock, signal }: Setting):
       (opened ??= import('../ssh/cluster-ssh.ts').then(({ openClusterSsh }) =>
         openClusterSsh({ provider, store, clock }, cluster, nodes),
       ));
-    const surroundings = { cluster, nodes, reach, clock, signal: AbortSignal.any([signal, over.signal]) };
+    const context = { cluster, nodes, reach, clock, signal: AbortSignal.any([signal, over.signal]) };
     try {
-      return await work({ reach, scheduler: (drain) => openScheduler(drain, surroundings) });
+      return await work({ reach, scheduler: (drain) => openScheduler(drain, context) });
     } finally {
       over.abort();
       await opened?.then((open) => open.close()).catch(() => undefined);
@@ -43,13 +43,13 @@ export function connector({ cluster, provider, store, clock, signal }: Setting):
   };
 }
 
-async function openScheduler(drain: Drain, surroundings: Surroundings): Promise<Scheduler> {
+async function openScheduler(drain: Drain, context: SchedulerContext): Promise<Scheduler> {
   switch (drain.kind) {
     case 'slurm':
-      return (await import('../schedulers/slurm.ts')).openSlurm(surroundings);
+      return (await import('../schedulers/slurm.ts')).openSlurm(context);
     case 'kubernetes':
-      return (await import('../schedulers/kubernetes.ts')).openKubernetes(drain, surroundings);
+      return (await import('../schedulers/kubernetes.ts')).openKubernetes(drain, context);
     case 'command':
-      return (await import('../schedulers/command.ts')).openCommand(drain, surroundings);
+      return (await import('../schedulers/command.ts')).openCommand(drain, context);
   }
 }

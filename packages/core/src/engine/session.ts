@@ -13,7 +13,7 @@ import type { Slot } from './cost/prices/cache.ts';
 import { pricerLauncher } from './cost/prices/pricer.ts';
 import type { Registry } from './feature.ts';
 import type { Check } from './report/check.ts';
-import { type Handover, spawnRunner } from './runner/detached.ts';
+import { type RunnerLaunch, spawnRunner } from './runner/detached.ts';
 
 /** One person's hold on a config and a store. A front end that serves many copies it, with `actor` and `sees` of each. */
 export interface Session {
@@ -24,7 +24,7 @@ export interface Session {
   sees: (cluster: string) => boolean;
   seesTemplate: (template: string) => boolean;
   /** Whether `up` may start a cluster under the name of one that another store runs, as ElastiCluster does. */
-  allowsNamesakes?: boolean;
+  allowsDuplicateNames?: boolean;
   /** What a front end adds to `check`. */
   moreChecks: (config: Config) => Promise<Check[]>;
   registry: Registry;
@@ -36,7 +36,7 @@ export interface Session {
   clock: Clock;
   /** In place of SSH and the real schedulers. With it, a simulated cloud's nodes are drained too. */
   connector?: Connector | undefined;
-  launchRunner: (handover: Handover) => Promise<void>;
+  launchRunner: (handover: RunnerLaunch) => Promise<void>;
   launchPricer: (cloud: Cloud, slots: Slot[]) => Promise<void>;
 }
 

@@ -42,7 +42,7 @@ export const priceListSchema = z.object({
 export type PriceList = z.infer<typeof priceListSchema>;
 
 /** A thing that a cloud bills by the hour, as far as its price goes. */
-export const goodSchema = z.discriminatedUnion('kind', [
+export const billableSchema = z.discriminatedUnion('kind', [
   /** `size` is the template's word for `type`. */
   z.object({
     kind: z.literal('machine'),
@@ -58,10 +58,10 @@ export const goodSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('address') }),
   z.object({ kind: z.literal('nat') }),
 ]);
-export type Good = z.infer<typeof goodSchema>;
+export type Billable = z.infer<typeof billableSchema>;
 
-/** So many of a good. `pool` is null for what is the whole cluster's. */
-export const itemSchema = z.object({ good: goodSchema, pool: z.string().nullable(), count: z.int() });
+/** So many of a billable resource. `pool` is null for what is the whole cluster's. */
+export const itemSchema = z.object({ good: billableSchema, pool: z.string().nullable(), count: z.int() });
 export type Item = z.infer<typeof itemSchema>;
 
 /** For one hour. `asOf` is when the cloud gave it, and null for a price from the config. */
@@ -70,7 +70,7 @@ export interface Price extends Money {
 }
 
 /** Null for a price that is not known. */
-export type PriceOf = (good: Good) => Price | null;
+export type PriceOf = (billable: Billable) => Price | null;
 
 export function sumOf(estimates: readonly Estimate[]): Estimate {
   const sums = new Map<string, number>();

@@ -43,10 +43,12 @@ export function machinesByName(machines: readonly Machine[]): Map<string, Machin
   for (const machine of machines) {
     if (machine.state === 'gone') continue;
     const name = nameOf(machine);
-    const rival = named.get(name);
+    const duplicate = named.get(name);
     if (
-      !rival ||
-      (rank(machine) - rank(rival) || machine.createdAt - rival.createdAt || machine.id.localeCompare(rival.id)) < 0
+      !duplicate ||
+      (rank(machine) - rank(duplicate) ||
+        machine.createdAt - duplicate.createdAt ||
+        machine.id.localeCompare(duplicate.id)) < 0
     ) {
       named.set(name, machine);
     }

@@ -50,7 +50,7 @@ export function isMeant({ name, id, privateIp, publicIp }: Candidate, word: stri
   );
 }
 
-/** The nodes that a target means. A range may span holes, but must hold a node. */
+/** The nodes that a target means. A range may span gaps, but must hold a node. */
 export function select<T extends Candidate>(target: Target, pools: readonly string[], nodes: readonly T[]): T[] {
   const { cluster, name, numbers } = target;
   if (name === null) return [...nodes];

@@ -8,7 +8,7 @@ import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
 import type { RemoteResult } from '../ssh/contract.ts';
 import { lingerMs, scriptFor } from './command-script.ts';
-import type { Scheduler, Surroundings } from './contract.ts';
+import type { Scheduler, SchedulerContext } from './contract.ts';
 import { lastLine, runLocally } from './local-program.ts';
 
 type CommandDrain = Extract<Drain, { kind: 'command' }>;
@@ -19,7 +19,7 @@ const mostProbed = 3;
 /** How long `holders` waits for the commands that it has just started. */
 const firstResultMs = 2000;
 const backOff = exponential(500, 30_000);
-/** A try that has lasted this long has reached its place, and what the last one said is old news. */
+/** A try that has lasted this long has reached its place, and what the last one said is out of date. */
 const reachedMs = 60_000;
 const undoTimeoutMs = 120_000;
 
@@ -35,28 +35,28 @@ interface Progress {
   stop: AbortController;
 }
 
-export function openCommand(drain: CommandDrain, surroundings: Surroundings): Scheduler {
-  return new CommandScheduler(drain, surroundings);
+export function openCommand(drain: CommandDrain, context: SchedulerContext): Scheduler {
+  return new CommandScheduler(drain, context);
 }
 
 class CommandScheduler implements Scheduler {
   readonly pollMs = 500;
   readonly #drain: CommandDrain;
-  readonly #surroundings: Surroundings;
+  readonly #context: SchedulerContext;
   readonly #limit;
   readonly #progress = new Map<string | null, Progress>();
   #machinesHaveGone = false;
 
-  constructor(drain: CommandDrain, surroundings: Surroundings) {
+  constructor(drain: CommandDrain, context: SchedulerContext) {
     this.#drain = drain;
-    this.#surroundings = surroundings;
+    this.#context = context;
     this.#limit = pLimit(mostAtOnce[drain.on]);
   }
 
   async members(): Promise<null> {
     // The address of a machine that has gone may be someone else's by now.
     if (this.#drain.on === 'local' || this.#machinesHaveGone) return null;
-    const { cluster, nodes, signal } = this.#surroundings;
+    const { cluster, nodes, signal } = this.#context;
     const pools = cluster.template.pools.filter(({ drain }) => isDeepStrictEqual(drain, this.#drain));
     const running = nodes.filter(({ pool, state }) => state === 'running' && pools.some(({ name }) => name === pool));
     const probed = running.slice(-(this.#drain.on === 'node' ? mostProbed : 1));
@@ -74,7 +74,7 @@ class CommandScheduler implements Scheduler {
   }
 
   async holders(nodes: readonly Node[]): Promise<Map<string, string[]>> {
-    const { clock, signal } = this.#surroundings;
+    const { clock, signal } = this.#context;
     void this.begin(nodes);
     const tracked = nodes.flatMap((node) => {
       const progress = this.#progress.get(node.id);
@@ -96,7 +96,7 @@ class CommandScheduler implements Scheduler {
   }
 
   async undo(nodes: readonly Node[]): Promise<void> {
-    const { clock, signal } = this.#surroundings;
+    const { clock, signal } = this.#context;
     const { undo, on } = this.#drain;
     const interrupted = await this.#stop(nodes);
     if (undo === undefined) return;
@@ -110,7 +110,7 @@ class CommandScheduler implements Scheduler {
   }
 
   async #try(node: Node, progress: Progress): Promise<void> {
-    const { cluster, clock, signal } = this.#surroundings;
+    const { cluster, clock, signal } = this.#context;
     const holder = 'the drain command, which is still running';
     if (progress.tries === 0) progress.holder = holder;
     const reached = setTimeout(() => Object.assign(progress, { holder, fault: null }), reachedMs).unref();
@@ -129,7 +129,7 @@ class CommandScheduler implements Scheduler {
   }
 
   async #undoOne(node: Node, undo: string): Promise<void> {
-    const { cluster, signal } = this.#surroundings;
+    const { cluster, signal } = this.#context;
     const late = AbortSignal.timeout(undoTimeoutMs);
     const failure = (what: string): Error =>
       new MusterError('unavailable', `The undo command for ${node.name} ${what}.`);
@@ -156,7 +156,7 @@ class CommandScheduler implements Scheduler {
   async #shell(node: Node, input: string, signal: AbortSignal): Promise<RemoteResult> {
     signal.throwIfAborted();
     if (this.#drain.on === 'local') return runLocally('sh', ['-s'], { signal, input });
-    const reach = await this.#surroundings.reach();
+    const reach = await this.#context.reach();
     const place = this.#drain.on === 'node' ? node : reach.loginNode;
     if (place?.state !== 'running')
       throw new MusterError('unavailable', `It runs on ${place?.name ?? 'the login node'}, which is not running.`);

@@ -69,7 +69,7 @@ export function jobsOf({ holders, evictable = [] }: Member): string[] {
   return holders.filter((holder) => !evictable.includes(holder));
 }
 
-export interface Surroundings {
+export interface SchedulerContext {
   cluster: Cluster;
   /** All of its nodes, as they were listed before any was removed. */
   nodes: readonly Node[];

@@ -14,7 +14,7 @@ import { codeOf, type ErrorKind, messageOf, MusterError } from '../base/errors.t
 import { jsonOf } from '../base/json.ts';
 import { linear, retry } from '../base/retry.ts';
 import { printable } from '../base/wording.ts';
-import type { Surroundings } from './contract.ts';
+import type { SchedulerContext } from './contract.ts';
 import { findTarget, type KubernetesDrain } from './kubernetes-config.ts';
 import { signIn } from './kubernetes-credentials.ts';
 
@@ -44,14 +44,14 @@ type PageRequest = { limit: number; _continue: string };
 /** The client, with timeouts, retries and errors for people. Every call that Muster makes is safe to repeat. */
 export class KubernetesApi {
   readonly #drain: KubernetesDrain;
-  readonly #surroundings: Surroundings;
+  readonly #context: SchedulerContext;
   readonly #inFlight = pLimit(mostInFlight);
   #connection: Promise<RequestContext> | undefined;
   description = '';
 
-  constructor(drain: KubernetesDrain, surroundings: Surroundings) {
+  constructor(drain: KubernetesDrain, context: SchedulerContext) {
     this.#drain = drain;
-    this.#surroundings = surroundings;
+    this.#context = context;
   }
 
   nodes(): Promise<Stored<V1Node>[]> {
@@ -94,7 +94,7 @@ export class KubernetesApi {
   }
 
   async #call<T>(purpose: string, call: Call<T>): Promise<T> {
-    const { clock, signal } = this.#surroundings;
+    const { clock, signal } = this.#context;
     const policy = { clock, signal, attempts: 3, pauseMs: linear(250) };
     try {
       return await this.#inFlight(() => retry(policy, () => this.#attempt(call), isTransient));
@@ -118,7 +118,7 @@ export class KubernetesApi {
     try {
       const connection = await connecting;
       late = AbortSignal.timeout(timeoutSeconds * 1000);
-      return await call(clientOf(connection, AbortSignal.any([this.#surroundings.signal, late])));
+      return await call(clientOf(connection, AbortSignal.any([this.#context.signal, late])));
     } catch (error) {
       // The next attempt starts afresh, since a token expires and a tunnel can close.
       const usable = error instanceof ApiException && error.code !== 401;
@@ -128,9 +128,9 @@ export class KubernetesApi {
   }
 
   async #connect(): Promise<RequestContext> {
-    const target = await findTarget(this.#drain, this.#surroundings);
+    const target = await findTarget(this.#drain, this.#context);
     this.description = target.description;
-    return signIn(target, this.#surroundings.signal);
+    return signIn(target, this.#context.signal);
   }
 
   #error(kind: ErrorKind, what: string): MusterError {

@@ -9,7 +9,7 @@ import { MusterError } from '../base/errors.ts';
 import { readSettingsFile } from '../base/text-file.ts';
 import { listed } from '../base/wording.ts';
 import type { Drain } from '../model/setup.ts';
-import type { Surroundings } from './contract.ts';
+import type { SchedulerContext } from './contract.ts';
 import { lastLine } from './local-program.ts';
 
 export type KubernetesDrain = Extract<Drain, { kind: 'kubernetes' }>;
@@ -32,11 +32,11 @@ const tokenFilesSchema = z.object({
   users: z.array(z.object({ name: z.string(), user: z.object({ tokenFile: z.string().optional() }).nullish() })),
 });
 
-export async function findTarget(drain: KubernetesDrain, surroundings: Surroundings): Promise<Target> {
+export async function findTarget(drain: KubernetesDrain, context: SchedulerContext): Promise<Target> {
   if (drain.kubeconfig) return fromFiles([drain.kubeconfig], drain.context);
-  const masters = surroundings.cluster.template.pools.filter(({ groups }) => groups.includes('kubernetes_master'));
+  const masters = context.cluster.template.pools.filter(({ groups }) => groups.includes('kubernetes_master'));
   const pools = masters.map(({ name }) => name);
-  if (pools.length > 0 && !drain.context) return fromMaster(pools, surroundings);
+  if (pools.length > 0 && !drain.context) return fromMaster(pools, context);
   const named = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
   const usual = named.length > 0 ? named.map((file) => resolve(file)) : [join(homedir(), '.kube', 'config')];
   const present = usual.filter((file) => existsSync(file));
@@ -95,7 +95,7 @@ function parse(text: string, place: string): KubeConfig {
   }
 }
 
-async function fromMaster(pools: string[], { nodes, reach, signal: outer }: Surroundings): Promise<Target> {
+async function fromMaster(pools: string[], { nodes, reach, signal: outer }: SchedulerContext): Promise<Target> {
   const master = nodes.find(({ pool, state, stray }) => pools.includes(pool) && state === 'running' && !stray);
   if (!master) throw new MusterError('unavailable', `No node of ${listed(pools)}, where its server is, is running.`);
   const way = await reach();

@@ -52,11 +52,11 @@ export function matchNodes(kubeNodes: readonly KubeNode[], nodes: readonly Node[
       const parts = providerId.toLowerCase().split('/');
       return { node: parts.map((_, index) => byId.get(parts.slice(index).join('/'))).find(Boolean), strength: 4 };
     }
-    const namesake = byName.get(name.replace(/\..*/, ''));
-    if (addresses.length === 0) return { node: namesake, strength: 1 };
+    const sameName = byName.get(name.replace(/\..*/, ''));
+    if (addresses.length === 0) return { node: sameName, strength: 1 };
     const node = addresses.map((address) => byAddress.get(address)).find(Boolean);
-    if (!namesake) return { node, strength: 2 };
-    return { node: node?.name === namesake.name ? node : undefined, strength: 3 };
+    if (!sameName) return { node, strength: 2 };
+    return { node: node?.name === sameName.name ? node : undefined, strength: 3 };
   };
 
   const claims = kubeNodes.map((kubeNode) => ({ kubeNode, ...claimOf(kubeNode) }));

@@ -6,7 +6,7 @@ import { allEnded } from '../base/promises.ts';
 import { plural } from '../base/wording.ts';
 import { isVacant } from '../model/drain.ts';
 import type { Node } from '../model/node.ts';
-import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
+import type { Member, Queue, Scheduler, SchedulerContext } from './contract.ts';
 import { KubernetesApi } from './kubernetes-api.ts';
 import type { KubernetesDrain } from './kubernetes-config.ts';
 import { cordonMark, type KubeNode, kubeNodeOf, matchNodes } from './kubernetes-nodes.ts';
@@ -16,21 +16,21 @@ import { readQueue } from './kubernetes-queue.ts';
 /** kubectl's pause between tries of an eviction. */
 const longestPollMs = 5000;
 
-export async function openKubernetes(drain: KubernetesDrain, surroundings: Surroundings): Promise<Scheduler> {
-  return new KubernetesScheduler(new KubernetesApi(drain, surroundings), surroundings);
+export async function openKubernetes(drain: KubernetesDrain, context: SchedulerContext): Promise<Scheduler> {
+  return new KubernetesScheduler(new KubernetesApi(drain, context), context);
 }
 
 class KubernetesScheduler implements Scheduler {
   readonly #api: KubernetesApi;
-  readonly #surroundings: Surroundings;
+  readonly #context: SchedulerContext;
   /** A cancel abandons `holders`, whose cordon must not land after `undo`. */
   readonly #inTurn = pLimit(1);
   #polls = 0;
   #recognised = false;
 
-  constructor(api: KubernetesApi, surroundings: Surroundings) {
+  constructor(api: KubernetesApi, context: SchedulerContext) {
     this.#api = api;
-    this.#surroundings = surroundings;
+    this.#context = context;
   }
 
   get pollMs(): number {
@@ -39,12 +39,12 @@ class KubernetesScheduler implements Scheduler {
 
   async members(): Promise<Member[]> {
     const { all, matches } = await this.#survey([]);
-    const pods = await podsOn(this.#api, all, this.#surroundings.clock.now());
+    const pods = await podsOn(this.#api, all, this.#context.clock.now());
     return all.map((kubeNode) => memberOf(kubeNode, matches.get(kubeNode), pods.get(kubeNode) ?? []));
   }
 
   async queue(): Promise<Queue> {
-    const { cluster, clock } = this.#surroundings;
+    const { cluster, clock } = this.#context;
     return readQueue(this.#api, await this.#survey([]), cluster.template, clock.now());
   }
 
@@ -57,7 +57,7 @@ class KubernetesScheduler implements Scheduler {
       this.#polls++;
       // A Node may have registered, or been uncordoned, since `begin`.
       const ours = await this.#cordon(nodes);
-      const pods = await podsOn(this.#api, [...ours.keys()], this.#surroundings.clock.now());
+      const pods = await podsOn(this.#api, [...ours.keys()], this.#context.clock.now());
       const held = [...ours].map(async ([kubeNode, { name }]): Promise<[string, string[]]> => {
         return [name, await allEnded((pods.get(kubeNode) ?? []).map((pod) => evict(this.#api, pod)))];
       });
@@ -92,7 +92,7 @@ class KubernetesScheduler implements Scheduler {
   }
 
   async #setCordon({ name, uid }: KubeNode, cordoned: boolean): Promise<void> {
-    const mark = cordoned ? this.#surroundings.cluster.name : null;
+    const mark = cordoned ? this.#context.cluster.name : null;
     // A uid cannot change, so naming it keeps the patch from a successor of the same name.
     const body = { metadata: { uid, annotations: { [cordonMark]: mark } }, spec: { unschedulable: cordoned || null } };
     await this.#api.change(
@@ -109,7 +109,7 @@ class KubernetesScheduler implements Scheduler {
 
   /** `asked` may have machines that had gone before the cluster was listed. */
   async #survey(asked: readonly Node[]): Promise<{ all: KubeNode[]; matches: Map<KubeNode, Node> }> {
-    const { cluster, nodes } = this.#surroundings;
+    const { cluster, nodes } = this.#context;
     const ids = new Set(nodes.map(({ id }) => id));
     const all = (await this.#api.nodes()).map(kubeNodeOf);
     const matches = matchNodes(all, [...nodes, ...asked.filter(({ id }) => !ids.has(id))]);

@@ -1,7 +1,7 @@
 import { printable } from '../base/wording.ts';
 import { numberIn } from '../model/names.ts';
 import type { Shape } from '../model/policy.ts';
-import type { Member, Queue, Surroundings, Work, Worker } from './contract.ts';
+import type { Member, Queue, SchedulerContext, Work, Worker } from './contract.ts';
 import type { SlurmJob, SlurmLoad, SlurmNode } from './slurm-load.ts';
 import { gpusIn, needsOf, shapeOf, suits, tasksOf } from './slurm-needs.ts';
 import { expandHostlist } from './slurm-survey.ts';
@@ -31,9 +31,9 @@ interface Layout {
 export function queueOf(
   load: SlurmLoad,
   members: readonly Member[],
-  surroundings: Pick<Surroundings, 'cluster' | 'nodes'>,
+  context: Pick<SchedulerContext, 'cluster' | 'nodes'>,
 ): Queue | null {
-  const layout = layoutOf(load, members, surroundings);
+  const layout = layoutOf(load, members, context);
   const started = new Map<string, number>();
   const start = ({ ArrayJobID }: SlurmJob, copies: number): unknown =>
     started.set(ArrayJobID, (started.get(ArrayJobID) ?? 0) + copies);
@@ -85,7 +85,7 @@ function workerOf(member: Member, node: SlurmNode, now: number, awaitedBy: strin
 function layoutOf(
   load: SlurmLoad,
   members: readonly Member[],
-  { cluster, nodes }: Pick<Surroundings, 'cluster' | 'nodes'>,
+  { cluster, nodes }: Pick<SchedulerContext, 'cluster' | 'nodes'>,
 ): Layout {
   const poolOfNode = new Map<string | null, string>(nodes.map(({ name, pool }) => [name, pool]));
   const poolOfMember = new Map(members.map(({ name, node }) => [name, poolOfNode.get(node)]));

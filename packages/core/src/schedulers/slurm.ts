@@ -4,17 +4,17 @@ import { MusterError } from '../base/errors.ts';
 import { printable } from '../base/wording.ts';
 import { isVacant } from '../model/drain.ts';
 import type { Node } from '../model/node.ts';
-import type { Member, Queue, Scheduler, Surroundings } from './contract.ts';
+import type { Member, Queue, Scheduler, SchedulerContext } from './contract.ts';
 import { loadScript, parseLoad } from './slurm-load.ts';
 import { queueOf } from './slurm-queue.ts';
 import { type SlurmAction, slurmScript } from './slurm-script.ts';
 import { parseSurvey } from './slurm-survey.ts';
 
-export function openSlurm(surroundings: Surroundings): Scheduler {
+export function openSlurm(context: SchedulerContext): Scheduler {
   // `holders` drains too, so an `undo` must not overtake one whose caller has stopped waiting for it.
   const inTurn = pLimit(1);
   const ask = (chosen: readonly Node[], ...actions: SlurmAction[]): Promise<Member[]> =>
-    inTurn(async () => (await survey(surroundings, chosen, actions)).members);
+    inTurn(async () => (await survey(context, chosen, actions)).members);
   const tell =
     (action: SlurmAction) =>
     async (nodes: readonly Node[]): Promise<void> => {
@@ -36,13 +36,13 @@ export function openSlurm(surroundings: Surroundings): Scheduler {
     },
     undo: tell('resume'),
     forget: tell('forget'),
-    queue: () => readQueue(surroundings),
+    queue: () => readQueue(context),
   };
 }
 
-async function readQueue(surroundings: Surroundings): Promise<Queue> {
+async function readQueue(context: SchedulerContext): Promise<Queue> {
   const fence = `@${randomBytes(6).toString('base64url')}`;
-  const { members, stdout, host } = await survey(surroundings, [], ['jobs'], loadScript(fence));
+  const { members, stdout, host } = await survey(context, [], ['jobs'], loadScript(fence));
   const load = parseLoad(stdout, fence);
   if (load?.hidden) {
     throw new MusterError(
@@ -50,7 +50,7 @@ async function readQueue(surroundings: Surroundings): Promise<Queue> {
       `Slurm's PrivateData hides part of the queue from the login on ${host}. Let it use sudo, or make it an operator in Slurm.`,
     );
   }
-  const queue = load && queueOf(load, members, surroundings);
+  const queue = load && queueOf(load, members, context);
   if (queue) return queue;
   throw new MusterError(
     'unavailable',
@@ -59,7 +59,7 @@ async function readQueue(surroundings: Surroundings): Promise<Queue> {
 }
 
 async function survey(
-  { cluster, nodes, reach, signal }: Surroundings,
+  { cluster, nodes, reach, signal }: SchedulerContext,
   chosen: readonly Node[],
   actions: readonly SlurmAction[],
   more = '',

@@ -52,7 +52,7 @@ export async function waitForExit(
   const stdout = keep(child.stdout, mostBytes);
   const stderr = keep(child.stderr, mostBytes);
   let timedOut = false;
-  const halt = (): void => {
+  const terminate = (): void => {
     timedOut = !signal.aborted;
     stop(child);
     // ssh misses a signal that comes just before it sleeps, until its next keep-alive. This wakes it.
@@ -61,9 +61,9 @@ export async function waitForExit(
     child.stdout.destroy();
     child.stderr.destroy();
   };
-  const timer = timeoutMs === undefined ? undefined : setTimeout(halt, Math.min(timeoutMs, 2 ** 31 - 1));
-  signal.addEventListener('abort', halt);
-  if (signal.aborted) halt();
+  const timer = timeoutMs === undefined ? undefined : setTimeout(terminate, Math.min(timeoutMs, 2 ** 31 - 1));
+  signal.addEventListener('abort', terminate);
+  if (signal.aborted) terminate();
   try {
     const code = await new Promise<number | null>((resolve, reject) => {
       child.on('error', (error) => reject(cannotStart(child.spawnfile, error))).on('close', resolve);
@@ -73,7 +73,7 @@ export async function waitForExit(
     return { code: code ?? 255, stdout: out.text, stderr: err.text, truncated: out.cut || err.cut, timedOut };
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', halt);
+    signal.removeEventListener('abort', terminate);
   }
 }
 

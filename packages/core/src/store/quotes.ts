@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { moneySchema } from '../model/money.ts';
 
-/** What a cloud's list last said of one good, and how the last request for it stands. */
+/** What a cloud's list last said of one billable resource, and how the last request for it stands. */
 export const quoteSchema = z.object({
   price: moneySchema.extend({ asOf: z.number() }).nullable(),
   state: z.enum(['asked', 'answered', 'failed']),

@@ -20,7 +20,7 @@ import {
   tick as tickOnce,
   tickJson,
   tickLog,
-  troublesOf,
+  problemsIn,
 } from '@muster/core/features/policies';
 import { combineExitCodes, exitCodeOfState, exitCodes } from './exit-codes.ts';
 import { followStarted, stopOnInterrupt } from './started.ts';
@@ -43,7 +43,7 @@ export async function tick(shell: Shell, input: Input): Promise<number> {
   const rehearse = switches.has('plan');
   const ticked = await tickOnce(opened.session, { limits, rehearse, signal: interruption.interrupted });
   output.result(describe(ticked, rehearse));
-  for (const trouble of troublesOf(ticked)) output.note(trouble, 'busy');
+  for (const problem of problemsIn(ticked)) output.note(problem, 'busy');
 
   for (const { order } of ticked.clusters)
     if (order?.fate === 'started') await interruption.add(order.proposal.plan.id);

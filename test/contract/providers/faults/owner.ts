@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { instantSession, perform } from '../../../../packages/core/src/app/instant-session.ts';
 import { openSession } from '../../../../packages/core/src/app/session.ts';
 import { runOperation } from '../../../../packages/core/src/engine/runner/operation.ts';
-import type { Halt } from '../../../../packages/core/src/engine/runner/run-result.ts';
+import type { StopReason } from '../../../../packages/core/src/engine/runner/run-result.ts';
 import type { Session } from '../../../../packages/core/src/engine/session.ts';
 import type { Operation } from '../../../../packages/core/src/model/operation.ts';
 import { onDisk } from '../../../support/on-disk.ts';
@@ -19,7 +19,7 @@ export class Owner {
   /** Changes the template before it is written. */
   edit: (lab: any) => unknown = () => undefined;
   readonly #rig: FaultRig;
-  #halt: (halt: Halt) => void = () => undefined;
+  #halt: (halt: StopReason) => void = () => undefined;
 
   constructor(lifetime: Lifetime, rig: FaultRig) {
     this.#rig = rig;
@@ -46,18 +46,18 @@ export class Owner {
     this.sandbox.configure(JSON.stringify({ clouds, templates: { lab } }));
     const locations = { home, namedConfig: join(folder, 'muster.yaml'), usualConfigs: [] };
     // Every scene has another store's `lab` beside its own.
-    const session = { ...openSession({ actor: 'test', runnerScript: '', locations }), allowsNamesakes: true };
+    const session = { ...openSession({ actor: 'test', runnerScript: '', locations }), allowsDuplicateNames: true };
     return instantSession(session, clock, this.calls);
   }
 
   /** Runs a command to its end, whatever that is. */
   async attempt(line: string, launchRunner?: Session['launchRunner']): Promise<Operation> {
     const session = this.session();
-    const halted = new Promise<Halt>((resolve) => (this.#halt = resolve));
+    const stopRequested = new Promise<StopReason>((resolve) => (this.#halt = resolve));
     launchRunner ??= async ({ id, journal, actor, runnerInput }) => {
       await journal.append({ type: 'started', pid: process.pid, actor });
       // Without the plan's listing, so that the runner makes its own and faults can strike it.
-      return runOperation(session, { id, journal, halted, runnerInput: { ...runnerInput, listing: undefined } });
+      return runOperation(session, { id, journal, stopRequested, runnerInput: { ...runnerInput, listing: undefined } });
     };
     const [id] = await perform({ ...session, launchRunner }, line);
     assert.ok(id, `${line} found nothing to do`);

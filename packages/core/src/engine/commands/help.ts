@@ -37,7 +37,7 @@ export function helpOn({ program, commands, flags, bareFlags = [] }: Grammar<Usa
     );
   }
   const listed = commands.filter(({ name }) => topic === '' || name.startsWith(`${topic} `));
-  const showcase = listed.filter(({ args }) => args.some((arg) => !arg.optional)).slice(0, 4);
+  const featured = listed.filter(({ args }) => args.some((arg) => !arg.optional)).slice(0, 4);
   return spaced(
     [[span('Usage: ', 'strong'), span(`${prefixOf(program)}COMMAND [FLAGS]`)]],
     titled(
@@ -48,7 +48,7 @@ export function helpOn({ program, commands, flags, bareFlags = [] }: Grammar<Usa
       ),
     ),
     flagLines(topic === '' ? [...flags, ...bareFlags] : flags),
-    exampleLines(showcase.flatMap(({ examples }) => examples.slice(0, 1))),
+    exampleLines(featured.flatMap(({ examples }) => examples.slice(0, 1))),
     paragraph(`\`${prefixOf(program)}help COMMAND\` shows details.`, 'faint'),
   );
 }

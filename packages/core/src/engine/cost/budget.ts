@@ -6,7 +6,7 @@ import { formatMoney } from '../report/money.ts';
 import { estimate } from './estimate.ts';
 import { itemsOf } from './items.ts';
 import { currencyOf } from './prices/lookup.ts';
-import { dearestBy, oneMore, project } from './project.ts';
+import { costliestBy, oneMore, project } from './project.ts';
 
 /** The percentages of the monthly sum that are warned of, the highest first. */
 const shares = [100, 80, 50];
@@ -24,12 +24,12 @@ export function isSpent(cluster: Cluster, spent: Estimate): boolean {
   return counted(cluster, spent) >= (cluster.template.budget?.monthly ?? Infinity);
 }
 
-/** How many more nodes of a pool the hourly budget has room for, at its dearest size. Infinity with no budget, or if it counts none of their price. */
+/** How many more nodes of a pool the hourly budget has room for, at its most expensive size. Infinity with no budget, or if it counts none of their price. */
 export function affordable(cluster: Cluster, inventory: Inventory, pool: string, priceOf: PriceOf): number {
   const limit = cluster.template.budget?.hourly;
   if (limit === undefined) return Infinity;
   const rate = (items: Item[]): number => counted(cluster, estimate(items, priceOf));
-  const { machines } = project({ cluster, inventory }, [oneMore(pool)], dearestBy(priceOf)).inventory;
+  const { machines } = project({ cluster, inventory }, [oneMore(pool)], costliestBy(priceOf)).inventory;
   const volumes = cluster.template.pools.find(({ name }) => name === pool)?.volumes ?? [];
   const each = rate([
     ...itemsOf(cluster, { machines: machines.slice(-1), networks: [] }),

@@ -6,7 +6,7 @@ import { type Pool, scheduleOf } from '../../model/template.ts';
 import { budgetCurrency, counted } from './budget.ts';
 import { estimate } from './estimate.ts';
 import { itemsOf, merged } from './items.ts';
-import { dearestBy, oneMore, project } from './project.ts';
+import { costliestBy, oneMore, project } from './project.ts';
 
 /** The most that a cluster can come to be billed for with nobody asked. */
 export interface Ceiling {
@@ -21,7 +21,7 @@ export function ceilingOf(cluster: Cluster, billed: readonly Item[], priceOf: Pr
   const grown = template.pools.flatMap((pool) => {
     if (!pool.autoscale && !scheduleOf(template, pool.name)?.on.length) return [];
     const present = billed.filter((item) => item.pool === pool.name);
-    return { pool: pool.name, items: dearer(fullPool(cluster, pool, priceOf), present, priceOf) };
+    return { pool: pool.name, items: costlier(fullPool(cluster, pool, priceOf), present, priceOf) };
   });
   const items = merged([
     ...billed.filter((item) => !grown.some(({ pool }) => pool === item.pool)),
@@ -38,7 +38,7 @@ export function ceilingOf(cluster: Cluster, billed: readonly Item[], priceOf: Pr
 
 function fullPool(cluster: Cluster, pool: Pool, priceOf: PriceOf): Item[] {
   const oneNode = (type?: string): Item[] => {
-    const choose = type === undefined ? dearestBy(priceOf) : (): string => type;
+    const choose = type === undefined ? costliestBy(priceOf) : (): string => type;
     const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool.name)], choose);
     const volumes = (pool.volumes ?? []).map(({ type: kind, sizeGb }): Item => ({
       good: { kind: 'disk', type: kind, sizeGb },
@@ -55,17 +55,18 @@ function fullPool(cluster: Cluster, pool: Pool, priceOf: PriceOf): Item[] {
     ...[...grouped(wanted, ({ sized }) => sized?.type ?? '').values()].flatMap((nodes) => {
       const own = oneNode(nodes[0].sized?.type);
       // Autoscaling may put a node of the pool's size in the place of one that has its own.
-      return times(pool.autoscale ? dearer(usual, own, priceOf) : own, nodes.length);
+      return times(pool.autoscale ? costlier(usual, own, priceOf) : own, nodes.length);
     }),
     ...times(usual, room),
   ]);
 }
 
 /** A machine with no price could cost anything. */
-function dearer(first: Item[], second: Item[], priceOf: PriceOf): Item[] {
+function costlier(first: Item[], second: Item[], priceOf: PriceOf): Item[] {
   const rateOf = (items: Item[]): number =>
     items.reduce(
-      (sum, { good, count }) => sum + count * (priceOf(good)?.amount ?? (good.kind === 'machine' ? Infinity : 0)),
+      (sum, { good: billable, count }) =>
+        sum + count * (priceOf(billable)?.amount ?? (billable.kind === 'machine' ? Infinity : 0)),
       0,
     );
   return rateOf(first) >= rateOf(second) ? first : second;

@@ -1,6 +1,6 @@
-import { type Estimate, type Good, type Item, type PriceOf, type Rate, sumOf } from '../../model/money.ts';
+import { type Estimate, type Billable, type Item, type PriceOf, type Rate, sumOf } from '../../model/money.ts';
 
-const kindWords: Record<Good['kind'], string> = {
+const kindWords: Record<Billable['kind'], string> = {
   machine: 'machines',
   disk: 'disks',
   address: 'addresses',
@@ -8,28 +8,28 @@ const kindWords: Record<Good['kind'], string> = {
 };
 
 /** A machine goes by its type, under which `prices:` can supply what is missing. */
-function wordsFor(good: Good): string {
-  return good.kind === 'machine' ? `${good.spot ? 'spot ' : ''}${good.type}` : kindWords[good.kind];
+function wordsFor(billable: Billable): string {
+  return billable.kind === 'machine' ? `${billable.spot ? 'spot ' : ''}${billable.type}` : kindWords[billable.kind];
 }
 
 /** For one hour. */
 export function estimate(items: readonly Item[], priceOf: PriceOf): Estimate {
   return sumOf(
-    items.map(({ good, count }) => {
-      const price = priceOf(good);
+    items.map(({ good: billable, count }) => {
+      const price = priceOf(billable);
       return price
         ? { known: [{ amount: price.amount * count, currency: price.currency }], unknown: [] }
-        : { known: [], unknown: [wordsFor(good)] };
+        : { known: [], unknown: [wordsFor(billable)] };
     }),
   );
 }
 
-/** `untold` names what is billed besides the items. */
-export function rateOfItems(items: readonly Item[], untold: string[], priceOf: PriceOf): Rate {
-  const dates = items.flatMap(({ good }) => priceOf(good)?.asOf ?? []);
-  const kinds = new Set<string>(items.map(({ good }) => good.kind));
+/** `unitemized` names what is billed besides the items. */
+export function rateOfItems(items: readonly Item[], unitemized: string[], priceOf: PriceOf): Rate {
+  const dates = items.flatMap(({ good: billable }) => priceOf(billable)?.asOf ?? []);
+  const kinds = new Set<string>(items.map(({ good: billable }) => billable.kind));
   return {
-    hourly: sumOf([estimate(items, priceOf), { known: [], unknown: untold }]),
+    hourly: sumOf([estimate(items, priceOf), { known: [], unknown: unitemized }]),
     billed: Object.entries(kindWords).flatMap(([kind, words]) => (kinds.has(kind) ? words : [])),
     pricesAsOf: dates.length > 0 ? Math.min(...dates) : null,
   };

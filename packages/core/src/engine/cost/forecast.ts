@@ -7,13 +7,13 @@ import type { Lease } from '../../model/policy.ts';
 import { isScratch } from '../../model/volume.ts';
 import { type Hooks, stepDefinition } from '../hooks.ts';
 import { powerOffSteps } from '../plan/stopping.ts';
-import { itemsOf, merged, untoldOf } from './items.ts';
+import { itemsOf, merged, unitemizedOf } from './items.ts';
 import { type BilledStep, project, type StepCost, type TypeChoice } from './project.ts';
 
 /** What is billed, and words for what is billed besides and cannot be told. */
 export interface Bill {
   items: Item[];
-  untold: string[];
+  unitemized: string[];
 }
 
 export interface Forecast {
@@ -36,19 +36,19 @@ export function forecast(
   const projection = project({ cluster: plan.cluster, inventory }, lasting, choose);
   const [before, after] = [itemsOf(present, inventory), itemsOf(projection.cluster, projection.inventory)];
   // What a former cluster left is only volumes.
-  const untold = plan.recordless ? [] : untoldOf(plan.cluster);
-  const untoldChange = costsOf(hooks, plan).flatMap((cost) =>
+  const unitemized = plan.recordless ? [] : unitemizedOf(plan.cluster);
+  const unitemizedChange = costsOf(hooks, plan).flatMap((cost) =>
     cost !== 'none' && 'unknown' in cost ? cost.unknown : [],
   );
-  const movesUntold = plan.destroys === true || steps.some(({ kind }) => kind === 'remove' || kind === 'launch');
+  const changesUnitemized = plan.destroys === true || steps.some(({ kind }) => kind === 'remove' || kind === 'launch');
   const signed = (items: Item[], sign: number): Item[] =>
-    items.map(({ good, count }) => ({ good, pool: null, count: count * sign }));
+    items.map(({ good: billable, count }) => ({ good: billable, pool: null, count: count * sign }));
   return {
     before,
-    after: { items: after, untold: plan.destroys ? [] : [...untoldChange, ...untold] },
+    after: { items: after, unitemized: plan.destroys ? [] : [...unitemizedChange, ...unitemized] },
     change: {
       items: merged([...signed(after, 1), ...signed(before, -1)]),
-      untold: [...untoldChange, ...(movesUntold ? untold : [])],
+      unitemized: [...unitemizedChange, ...(changesUnitemized ? unitemized : [])],
     },
   };
 }
@@ -73,7 +73,7 @@ export function billAfterLease(
       : powerOffSteps(cluster, nodesOf(cluster, machines).filter(hasMachine));
   return {
     items: itemsOf(cluster, project(projection, steps).inventory),
-    untold: ending === 'destroy' ? [] : untoldOf(cluster),
+    unitemized: ending === 'destroy' ? [] : unitemizedOf(cluster),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { gatewayPool } from '../../model/gateway.ts';
 import { type Inventory, type Machine, machinesLeft } from '../../model/inventory.ts';
 import { hubSettings } from '../../model/link.ts';
-import type { Good, Item } from '../../model/money.ts';
+import type { Billable, Item } from '../../model/money.ts';
 import { placeOf } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
 import { isOwnVolume } from '../../model/volume.ts';
@@ -11,7 +11,7 @@ import { definitionOf } from '../../providers/registry.ts';
 import { windowsPoolsOf } from './windows.ts';
 
 /** Machines that are billed alike, so that a large pool is worked out once. */
-interface Batch {
+interface MachineGroup {
   machine: Machine;
   /** As it was when they were launched. */
   pool: Pool | undefined;
@@ -21,7 +21,7 @@ interface Batch {
   count: number;
 }
 
-/** What a cluster is billed for now, as far as can be told. `untoldOf` names the rest. */
+/** What a cluster is billed for now, as far as can be told. `unitemizedOf` names the rest. */
 export function itemsOf(cluster: Cluster, inventory: Inventory): Item[] {
   const machines = machinesLeft(cluster, inventory.machines);
   const volumes = (inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
@@ -31,24 +31,24 @@ export function itemsOf(cluster: Cluster, inventory: Inventory): Item[] {
   const hasNetwork = inventory.networks.some(({ clusterId }) => clusterId === cluster.id);
   return merged([
     ...batchesOf(cluster, machines).flatMap((batch) =>
-      goodsOf(cluster, batch).map((good) => ({ good, pool: batch.machine.pool, count: batch.count })),
+      billablesOf(cluster, batch).map((billable) => ({ good: billable, pool: batch.machine.pool, count: batch.count })),
     ),
     ...volumes.map(({ type, sizeGb, machineId }): Item => ({
       good: { kind: 'disk', type, sizeGb },
       pool: pools.get(machineId) ?? null,
       count: 1,
     })),
-    ...(hasNetwork ? networkGoods(cluster) : []).map((good) => ({ good, pool: null, count: 1 })),
+    ...(hasNetwork ? networkBillables(cluster) : []).map((billable) => ({ good: billable, pool: null, count: 1 })),
   ]);
 }
 
 /** Words for what may be billed and is in no listing. Only a template tells of disks and of the network. */
-export function untoldOf({ stack, adoptedFrom }: Cluster): string[] {
+export function unitemizedOf({ stack, adoptedFrom }: Cluster): string[] {
   if (stack) return ["the stack's other resources"];
   return adoptedFrom === 'machines' ? ['disks', 'the network'] : [];
 }
 
-/** One item for each good and pool, without those that come to nothing. */
+/** One item for each billable resource and pool, without those that come to nothing. */
 export function merged(items: readonly Item[]): Item[] {
   const sums = new Map<string, Item>();
   for (const item of items) {
@@ -66,15 +66,15 @@ function areAlike(a: Machine, b: Machine): boolean {
   return a.type === b.type && a.zone === b.zone && isOff(a) === isOff(b) && !a.publicIp === !b.publicIp;
 }
 
-function batchesOf(cluster: Cluster, machines: readonly Machine[]): Batch[] {
+function batchesOf(cluster: Cluster, machines: readonly Machine[]): MachineGroup[] {
   const { template, resolution, wanted, earlier = [] } = cluster;
   const windowsPools = windowsPoolsOf(cluster, machines);
   // A pool that was made from a listing alone may hold machines of any system.
-  const hasImages = untoldOf(cluster).length === 0;
+  const hasImages = unitemizedOf(cluster).length === 0;
   const launchedAs = new Map(earlier.flatMap(({ pool, ids }) => ids.map((id) => [id, pool])));
   const present = new Map(template.pools.map((pool) => [pool.name, pool]));
   const ownSizes = new Map(wanted.filter(({ sized }) => sized).map((node) => [placeOf(node), node.sized]));
-  const byPool = new Map<string, Batch[]>();
+  const byPool = new Map<string, MachineGroup[]>();
   for (const machine of machines) {
     const { id, type } = machine;
     const sized = ownSizes.size > 0 ? ownSizes.get(placeOf(machine)) : undefined;
@@ -102,15 +102,15 @@ function batchesOf(cluster: Cluster, machines: readonly Machine[]): Batch[] {
   return [...byPool.values()].flat();
 }
 
-function goodsOf(cluster: Cluster, { machine, pool, size, windows }: Batch): Good[] {
+function billablesOf(cluster: Cluster, { machine, pool, size, windows }: MachineGroup): Billable[] {
   const { charges, billing } = definitionOf(cluster.cloud.provider);
-  const hasTemplate = untoldOf(cluster).length === 0;
+  const hasTemplate = unitemizedOf(cluster).length === 0;
   const off = isOff(machine);
   const spot = pool?.spot ?? false;
-  const goods: Good[] = [];
+  const billables: Billable[] = [];
   // Only a spot price differs by zone.
   if (!off || charges.billsStopped(cluster.cloud, pool))
-    goods.push({
+    billables.push({
       kind: 'machine',
       type: machine.type,
       size,
@@ -119,17 +119,17 @@ function goodsOf(cluster: Cluster, { machine, pool, size, windows }: Batch): Goo
       ...(windows && { windows }),
     });
   const sizeGb = pool?.disk.sizeGb ?? (windows ? billing?.windowsDiskGb : null) ?? null;
-  if (hasTemplate) goods.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb });
+  if (hasTemplate) billables.push({ kind: 'disk', type: pool?.disk.type ?? null, sizeGb });
   const isPublic = machine.publicIp !== null || (hasTemplate && pool?.publicIp === true);
   const hasHubAddress = machine.pool === gatewayPool && hubSettings(cluster) !== undefined;
   const isCharged = charges.addresses === 'until removed' || (charges.addresses === 'while running' && !off);
-  if (isPublic && isCharged && !hasHubAddress) goods.push({ kind: 'address' });
-  return goods;
+  if (isPublic && isCharged && !hasHubAddress) billables.push({ kind: 'address' });
+  return billables;
 }
 
-function networkGoods(cluster: Cluster): Good[] {
-  const nat: Good[] = [{ kind: 'nat' }, { kind: 'address' }];
-  const hub: Good[] = [{ kind: 'address' }];
+function networkBillables(cluster: Cluster): Billable[] {
+  const nat: Billable[] = [{ kind: 'nat' }, { kind: 'address' }];
+  const hub: Billable[] = [{ kind: 'address' }];
   return [
     ...(definitionOf(cluster.cloud.provider).charges.billsNat(cluster) ? nat : []),
     ...(hubSettings(cluster) ? hub : []),

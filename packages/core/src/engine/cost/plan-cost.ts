@@ -25,18 +25,18 @@ export async function costOf(
   const bills = forecast(hooks, plan, present ?? cluster, inventory);
   const temporary = temporaryItems(hooks, plan);
   const items = [...bills.after.items, ...bills.change.items, ...temporary];
-  const goods = items.map(({ good }) => good);
-  await askPrices(session, cluster.cloud, goods);
+  const billables = items.map(({ good: billable }) => billable);
+  await askPrices(session, cluster.cloud, billables);
   const priceOf = await pricesOf(session, cluster.cloud);
-  const change = withoutNoise(rateOfItems(bills.change.items, bills.change.untold, priceOf).hourly);
-  const after = rateOfItems(bills.after.items, bills.after.untold, priceOf).hourly;
+  const change = withoutNoise(rateOfItems(bills.change.items, bills.change.unitemized, priceOf).hourly);
+  const after = rateOfItems(bills.after.items, bills.after.unitemized, priceOf).hourly;
   const explains = change.unknown.length > 0 || cluster.template.budget;
   const notes = [
     ...(temporary.length > 0
       ? [`${temporaryMachinesOf(hooks, plan)} costs ${describeHourly(estimate(temporary, priceOf))} while it runs.`]
       : []),
     ...aboutUncounted(cluster, change, after),
-    ...(explains ? (await whyUnpriced(session, cluster.cloud, goods)).slice(0, 1) : []),
+    ...(explains ? (await whyUnpriced(session, cluster.cloud, billables)).slice(0, 1) : []),
   ];
   const { pricesAsOf } = rateOfItems(items, [], priceOf);
   return { change, after, pricesAsOf, notes, warnings, ...(temporary.length > 0 && { temporary: true }) };

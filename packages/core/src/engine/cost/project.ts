@@ -1,11 +1,11 @@
 import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { type Inventory, type Machine, machinesLeft, type NetworkStack } from '../../model/inventory.ts';
-import type { Good, PriceOf } from '../../model/money.ts';
+import type { Billable, PriceOf } from '../../model/money.ts';
 import { placeOf } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import type { Volume } from '../../model/volume.ts';
 import type { Facts } from '../plan/facts.ts';
-import { wayOff } from '../plan/stopping.ts';
+import { stopMethodOf } from '../plan/stopping.ts';
 import { itemsOf } from './items.ts';
 
 /** The changes to machines, networks and volumes whose cost can be worked out. */
@@ -22,21 +22,21 @@ export type TypeChoice = (cluster: Cluster, pool: string, types: readonly string
 const firstType: TypeChoice = (_, __, [type]) => type;
 
 /** A type with no price could cost anything. */
-export function dearestBy(priceOf: PriceOf): TypeChoice {
+export function costliestBy(priceOf: PriceOf): TypeChoice {
   return (cluster, pool, types) => {
     const prices = types.map((type) => {
-      const [good] = machineGoods(cluster, pool, [{ type }]);
-      return (good && priceOf(good)?.amount) ?? Infinity;
+      const [billable] = machineBillables(cluster, pool, [{ type }]);
+      return (billable && priceOf(billable)?.amount) ?? Infinity;
     });
     return types[prices.indexOf(Math.max(...prices))];
   };
 }
 
 /** What a new machine of a pool is billed as, for each of these types. */
-export function machineGoods(cluster: Cluster, pool: string, sizes: readonly { type: string }[]): Good[] {
+export function machineBillables(cluster: Cluster, pool: string, sizes: readonly { type: string }[]): Billable[] {
   return sizes.flatMap(({ type }) => {
     const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool)], () => type);
-    return itemsOf(cluster, inventory).flatMap(({ good }) => (good.kind === 'machine' ? good : []));
+    return itemsOf(cluster, inventory).flatMap(({ good: billable }) => (billable.kind === 'machine' ? billable : []));
   });
 }
 
@@ -55,7 +55,7 @@ export function project({ cluster, inventory }: Facts, steps: readonly BilledSte
   return projection.facts();
 }
 
-type NewVolume = NonNullable<StepOf<'volume'>['create']>;
+type VolumeToCreate = NonNullable<StepOf<'volume'>['create']>;
 
 class Projection {
   #cluster: Cluster;
@@ -145,7 +145,7 @@ class Projection {
       const machine = node.id === null ? this.#at(node) : this.#machines.get(node.id);
       if (!machine) continue;
       if (removes) this.#machines.delete(machine.id);
-      else if (action !== 'off' || wayOff(this.#cluster, machine) === 'stop')
+      else if (action !== 'off' || stopMethodOf(this.#cluster, machine) === 'stop')
         this.#put({ ...machine, state: action === 'off' ? 'stopped' : 'running', stillBilled: false });
     }
   }
@@ -177,7 +177,7 @@ class Projection {
   }
 
   /** Makes a volume, or takes it over. */
-  #own({ key, name, create }: { key: string; name: string; create?: NewVolume | undefined }): Volume | undefined {
+  #own({ key, name, create }: { key: string; name: string; create?: VolumeToCreate | undefined }): Volume | undefined {
     const { id: clusterId, name: clusterName } = this.#cluster;
     const blank = { id: key, reason: null, machineId: null, device: null, paths: [], readOnly: false, createdAt: 0 };
     const found = this.#volumes.get(key) ?? (create && { ...blank, ...create, key, name, state: 'available' as const });

@@ -5,7 +5,7 @@ import { withCurrentCloud } from '../clouds.ts';
 import type { Session } from '../session.ts';
 import { budgetNotices } from './budget.ts';
 import { rateOfItems } from './estimate.ts';
-import { itemsOf, untoldOf } from './items.ts';
+import { itemsOf, unitemizedOf } from './items.ts';
 import { spentThisMonth } from './ledger/ledger.ts';
 import { askPrices } from './prices/fetch.ts';
 import { pricesOf } from './prices/lookup.ts';
@@ -15,9 +15,9 @@ import { pricesOf } from './prices/lookup.ts';
 export async function presentRate(session: Session, record: Cluster, inventory: Inventory): Promise<Rate> {
   const cluster = withCurrentCloud(record, session.config().clouds);
   const items = itemsOf(cluster, inventory);
-  const goods = items.map(({ good }) => good);
-  await askPrices(session, cluster.cloud, goods);
-  return rateOfItems(items, untoldOf(cluster), await pricesOf(session, cluster.cloud));
+  const billables = items.map(({ good: billable }) => billable);
+  await askPrices(session, cluster.cloud, billables);
+  return rateOfItems(items, unitemizedOf(cluster), await pricesOf(session, cluster.cloud));
 }
 
 export async function budgetWarnings(session: Session, cluster: Cluster): Promise<string[]> {

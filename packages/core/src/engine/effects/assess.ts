@@ -8,7 +8,7 @@ import { loginNodeOf } from '../../ssh/login-node.ts';
 import { spentThisMonth } from '../cost/ledger/ledger.ts';
 import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
-import { machineGoods } from '../cost/project.ts';
+import { machineBillables } from '../cost/project.ts';
 import { loadsOf, reachesSchedulers } from '../scheduler-queries.ts';
 import type { CommandSession, Session } from '../session.ts';
 import type { Proposal } from '../start.ts';
@@ -46,8 +46,10 @@ export async function assess(
   const billsNow = async (): Promise<ReturnType<typeof worstBills>> =>
     worstBills(stages, planState, await highestPricesOf(session, cluster.cloud));
   const isLimited = (budget !== undefined || limitsSpending(session.member)) && listed.starts.length > 0;
-  const sizes = listed.starts.flatMap((start) => machineGoods(cluster, start.pool, start.sizes));
-  const candidates = isLimited ? [...(await billsNow()).after.items.map(({ good }) => good), ...sizes] : [];
+  const sizes = listed.starts.flatMap((start) => machineBillables(cluster, start.pool, start.sizes));
+  const candidates = isLimited
+    ? [...(await billsNow()).after.items.map(({ good: billable }) => billable), ...sizes]
+    : [];
   const [jobs] = await Promise.all([
     askJobs(session, planState, interrupted, confirmed),
     awaitPrices(session, cluster.cloud, candidates),

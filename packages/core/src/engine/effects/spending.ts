@@ -2,7 +2,7 @@ import { asyncFlatMap } from '../../base/promises.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Effects } from '../../model/effects.ts';
 import type { Member } from '../../model/grants.ts';
-import { amountIn, type Estimate, exact, type Good, type Item, type PriceOf, sumOf } from '../../model/money.ts';
+import { amountIn, type Estimate, exact, type Billable, type Item, type PriceOf, sumOf } from '../../model/money.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Cloud } from '../../model/template.ts';
 import { type Holding, isClosing, type Usage } from '../../model/usage.ts';
@@ -36,14 +36,14 @@ export async function spendingOf(
 ): Promise<MemberSpending | null> {
   if (destroys) return null;
   const { cloud } = withCurrentCloud(cluster, session.config().clouds);
-  const outlook = (priceOf: PriceOf): { after: Item[]; hourly: Estimate; added: Good[]; rises: boolean } => {
+  const outlook = (priceOf: PriceOf): { after: Item[]; hourly: Estimate; added: Billable[]; rises: boolean } => {
     const before = present ? ceilingOf(present, items.before, priceOf) : { items: [], hourly: sumOf([]) };
     const after = ceilingOf(cluster, items.after, priceOf);
-    const added = [...addedGoods(items.before, items.after), ...addedGoods(before.items, after.items)];
+    const added = [...addedBillables(items.before, items.after), ...addedBillables(before.items, after.items)];
     const rises =
       exceeds(after.hourly, before.hourly) ||
       exceeds(estimate(items.after, priceOf), estimate(items.before, priceOf)) ||
-      added.some((good) => good.kind === 'machine' && !priceOf(good));
+      added.some((billable) => billable.kind === 'machine' && !priceOf(billable));
     return { after: after.items, hourly: after.hourly, added, rises };
   };
   const first = outlook(await highestPricesOf(session, cloud));
@@ -55,7 +55,7 @@ export async function spendingOf(
   const { after, hourly, rises } = outlook(priceOf);
   if (!rises) return null;
   const others = await Promise.all(shares.map((share) => priced(session, share)));
-  const machines = after.flatMap(({ good }) => (good.kind === 'machine' ? good : []));
+  const machines = after.flatMap(({ good: billable }) => (billable.kind === 'machine' ? billable : []));
   return {
     here: hourly,
     elsewhere: sumOf(others.map((other) => other.hourly)),
@@ -65,10 +65,12 @@ export async function spendingOf(
   };
 }
 
-function addedGoods(before: readonly Item[], after: readonly Item[]): Good[] {
+function addedBillables(before: readonly Item[], after: readonly Item[]): Billable[] {
   const signed = (items: readonly Item[], sign: number): Item[] =>
-    items.map(({ good, count }) => ({ good, pool: null, count: count * sign }));
-  return merged([...signed(after, 1), ...signed(before, -1)]).flatMap(({ good, count }) => (count > 0 ? good : []));
+    items.map(({ good: billable, count }) => ({ good: billable, pool: null, count: count * sign }));
+  return merged([...signed(after, 1), ...signed(before, -1)]).flatMap(({ good: billable, count }) =>
+    count > 0 ? billable : [],
+  );
 }
 
 function exceeds(one: Estimate, other: Estimate): boolean {
@@ -76,8 +78,8 @@ function exceeds(one: Estimate, other: Estimate): boolean {
 }
 
 function machinesAmong(items: readonly Item[], { name }: Cloud, priceOf: PriceOf): PricedMachine[] {
-  return items.flatMap(({ good }) =>
-    good.kind === 'machine' ? { cloud: name, type: good.type, price: priceOf(good) } : [],
+  return items.flatMap(({ good: billable }) =>
+    billable.kind === 'machine' ? { cloud: name, type: billable.type, price: priceOf(billable) } : [],
   );
 }
 
@@ -87,7 +89,8 @@ function sharesOf(session: CommandSession, member: Member, changed: Cluster): Pr
   const isTheirs = (actor: string): boolean => member.idOf(actor) === member.id;
   const lastLine = async (id: string): Promise<Usage[]> =>
     (await store.ledgers.read(id)).lines.filter((line) => !isClosing(line));
-  const itemsIn = (holdings: Holding[]): Item[] => holdings.map(({ good, pool, count }) => ({ good, pool, count }));
+  const itemsIn = (holdings: Holding[]): Item[] =>
+    holdings.map(({ good: billable, pool, count }) => ({ good: billable, pool, count }));
 
   return asyncFlatMap(session.snapshot.clusters.keys(), async (name): Promise<Share[]> => {
     const record = session.snapshot.clusters.inspect(name)?.record;
@@ -144,16 +147,16 @@ async function priced(
   };
 }
 
-/** The dearest of a pool's sizes is known only once each has its price, and each round sends for the next that has none. */
+/** The most expensive of a pool's sizes is known only once each has its price, and each round sends for the next that has none. */
 async function awaitShare(session: Session, { cloud, own, bills }: Share): Promise<void> {
   const asked = new Set<string>();
   for (;;) {
     const priceOf = await highestPricesOf(session, cloud);
-    const goods = bills
+    const billables = bills
       .flatMap((items) => (own ? ceilingOf(own, items, priceOf).items : items))
-      .flatMap(({ good }) => (priceOf(good) || asked.has(JSON.stringify(good)) ? [] : good));
-    if (goods.length === 0) return;
-    for (const good of goods) asked.add(JSON.stringify(good));
-    await awaitPrices(session, cloud, goods);
+      .flatMap(({ good: billable }) => (priceOf(billable) || asked.has(JSON.stringify(billable)) ? [] : billable));
+    if (billables.length === 0) return;
+    for (const billable of billables) asked.add(JSON.stringify(billable));
+    await awaitPrices(session, cloud, billables);
   }
 }

@@ -1,20 +1,20 @@
 import type { WorstCost } from '../../model/effects.ts';
-import type { Good, PriceOf } from '../../model/money.ts';
+import type { Billable, PriceOf } from '../../model/money.ts';
 import { leaseChangeOf, type Step } from '../../model/plan.ts';
 import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
 import { billAfterLease, forecast, type Forecast, temporaryItems } from '../cost/forecast.ts';
-import { dearestBy } from '../cost/project.ts';
+import { costliestBy } from '../cost/project.ts';
 import { savesWhenOff } from '../plan/stopping.ts';
 import type { PlanState, Situation } from './plan-state.ts';
 
-/** Each pool gets its dearest size, and a node that does not drain in time stays beside those that are started. */
+/** Each pool gets its most expensive size, and a node that does not drain in time stays beside those that are started. */
 export function worstBills(stages: readonly Step[][], { before, situation }: PlanState, priceOf: PriceOf): Forecast {
   const { plan, inventory } = situation;
   const overlaps = !plan.ordered && stages.flat().some(({ kind }) => kind === 'launch');
   const isSure = (step: Step): boolean => !(overlaps && step.kind === 'remove' && step.drain === 'wait');
   const worst = { ...plan, stages: stages.map((stage) => stage.filter(isSure)) };
-  const bills = forecast(situation.hooks, worst, before, inventory, dearestBy(priceOf));
-  const temporary = temporaryItems(situation.hooks, plan, dearestBy(priceOf));
+  const bills = forecast(situation.hooks, worst, before, inventory, costliestBy(priceOf));
+  const temporary = temporaryItems(situation.hooks, plan, costliestBy(priceOf));
   return {
     ...bills,
     after: { ...bills.after, items: [...bills.after.items, ...temporary] },
@@ -22,25 +22,27 @@ export function worstBills(stages: readonly Step[][], { before, situation }: Pla
   };
 }
 
-/** `candidates` are the goods that new machines may be billed as, of which the bills have only the dearest. */
+/** `candidates` are the billable resources that new machines may be billed as, of which the bills have only the most expensive. */
 export function worstCost(
   { before, change, after }: Forecast,
-  candidates: readonly Good[],
+  candidates: readonly Billable[],
   situation: Situation,
   priceOf: PriceOf,
 ): WorstCost {
-  const added = new Set(change.items.flatMap(({ good, count }) => (count > 0 ? JSON.stringify(good) : [])));
-  const machineOf = (good: Good): WorstCost['machines'] => {
-    if (good.kind !== 'machine') return [];
-    const price = priceOf(good);
+  const added = new Set(
+    change.items.flatMap(({ good: billable, count }) => (count > 0 ? JSON.stringify(billable) : [])),
+  );
+  const machineOf = (billable: Billable): WorstCost['machines'] => {
+    if (billable.kind !== 'machine') return [];
+    const price = priceOf(billable);
     const money = price && { amount: price.amount, currency: price.currency };
-    return [{ type: good.type, price: money, added: added.has(JSON.stringify(good)) }];
+    return [{ type: billable.type, price: money, added: added.has(JSON.stringify(billable)) }];
   };
   return {
     before: estimate(before, priceOf),
-    change: withoutNoise(rateOfItems(change.items, change.untold, priceOf).hourly),
-    after: rateOfItems(after.items, after.untold, priceOf).hourly,
-    machines: [...after.items.map(({ good }) => good), ...candidates].flatMap(machineOf),
+    change: withoutNoise(rateOfItems(change.items, change.unitemized, priceOf).hourly),
+    after: rateOfItems(after.items, after.unitemized, priceOf).hourly,
+    machines: [...after.items.map(({ good: billable }) => billable), ...candidates].flatMap(machineOf),
     until: leaseEndAfter(situation),
     ...afterLease(situation, priceOf),
   };
@@ -49,9 +51,9 @@ export function worstCost(
 function afterLease({ hooks, plan, resume, inventory }: Situation, priceOf: PriceOf): Pick<WorstCost, 'afterLease'> {
   const change = leaseChangeOf(plan, resume);
   if (change?.kind !== 'set') return {};
-  const { items, untold } = billAfterLease(hooks, plan, inventory, change.ending, dearestBy(priceOf));
+  const { items, unitemized } = billAfterLease(hooks, plan, inventory, change.ending, costliestBy(priceOf));
   const saves = change.ending === 'destroy' || savesWhenOff(plan.cluster);
-  return { afterLease: { hourly: rateOfItems(items, untold, priceOf).hourly, saves } };
+  return { afterLease: { hourly: rateOfItems(items, unitemized, priceOf).hourly, saves } };
 }
 
 function leaseEndAfter({ plan, resume, lease, now }: Situation): number | null {

@@ -15,19 +15,19 @@ import type { Facts } from './facts.ts';
 
 type Subject = Pick<Node, 'id' | 'pool'> & { stray?: boolean };
 
-export type WayOff = (cluster: Cluster, node: Subject) => 'stop' | 'remove' | 'none';
+export type ChooseStopMethod = (cluster: Cluster, node: Subject) => 'stop' | 'remove' | 'none';
 
 /** What a lease or a schedule does to a machine. One that cannot be stopped is removed, unless more than its own disk would go. */
-export function wayOff(cluster: Cluster, node: Subject): ReturnType<WayOff> {
+export function stopMethodOf(cluster: Cluster, node: Subject): ReturnType<ChooseStopMethod> {
   if (!definitionOf(cluster.cloud.provider).charges.spotCannotStop || !isSpot(cluster, node)) return 'stop';
   const couldReturn = !node.stray && cluster.adoptedFrom !== 'machines';
   return couldReturn && sharedDataOf(cluster.template, node.pool).length === 0 ? 'remove' : 'none';
 }
 
 /** A person's `power off` promises to keep disks, but for those that `autoscale` gives up. */
-export const wayOffKeepingDisks: WayOff = (cluster, node) => {
-  const way = wayOff(cluster, node);
-  return way === 'remove' && !isDisposable(cluster, node.pool) ? 'none' : way;
+export const stopMethodKeepingDisks: ChooseStopMethod = (cluster, node) => {
+  const method = stopMethodOf(cluster, node);
+  return method === 'remove' && !isDisposable(cluster, node.pool) ? 'none' : method;
 };
 
 /** Whether powering off takes any of a cluster's machines off the bill. */
@@ -37,8 +37,8 @@ export function savesWhenOff(cluster: Cluster): boolean {
   const pools = template.pools.filter(({ name, autoscale }) => autoscale ?? wanted.some(({ pool }) => pool === name));
   if (pools.length === 0) return !charges.billsStopped(cloud, undefined);
   return pools.some((pool) => {
-    const way = wayOff(cluster, { id: null, pool: pool.name });
-    return way === 'remove' || (way === 'stop' && !charges.billsStopped(cloud, pool));
+    const method = stopMethodOf(cluster, { id: null, pool: pool.name });
+    return method === 'remove' || (method === 'stop' && !charges.billsStopped(cloud, pool));
   });
 }
 
@@ -46,8 +46,12 @@ export function subjectsOf(nodes: readonly Node[]): (NodeRef & { id: string | nu
   return nodes.map((node) => ({ ...refOf(node), id: node.id }));
 }
 
-export function powerOffSteps(cluster: Cluster, nodes: readonly Node[], wayOf: WayOff = wayOff): StepOf<'power'>[] {
-  return [...grouped(nodes, (node) => wayOf(cluster, node) === 'remove')].map(([removes, alike]) => ({
+export function powerOffSteps(
+  cluster: Cluster,
+  nodes: readonly Node[],
+  methodOf: ChooseStopMethod = stopMethodOf,
+): StepOf<'power'>[] {
+  return [...grouped(nodes, (node) => methodOf(cluster, node) === 'remove')].map(([removes, alike]) => ({
     kind: 'power',
     action: 'off',
     nodes: subjectsOf(alike),
@@ -55,12 +59,16 @@ export function powerOffSteps(cluster: Cluster, nodes: readonly Node[], wayOf: W
   }));
 }
 
-export function describePowerOff(cluster: Cluster, nodes: readonly Node[], wayOf: WayOff = wayOff): Change[] {
-  return [...grouped(nodes, (node) => `${node.pool} ${wayOf(cluster, node)}`).values()].map((alike): Change => {
+export function describePowerOff(
+  cluster: Cluster,
+  nodes: readonly Node[],
+  methodOf: ChooseStopMethod = stopMethodOf,
+): Change[] {
+  return [...grouped(nodes, (node) => `${node.pool} ${methodOf(cluster, node)}`).values()].map((alike): Change => {
     const [names, subject] = [formatNodes(alike), alike[0].pool];
-    const way = wayOf(cluster, alike[0]);
-    if (way === 'stop') return { effect: 'change', subject, text: `power off ${names}` };
-    return way === 'remove'
+    const method = methodOf(cluster, alike[0]);
+    if (method === 'stop') return { effect: 'change', subject, text: `power off ${names}` };
+    return method === 'remove'
       ? { effect: 'remove', subject, text: `remove ${names} until \`power on\`: a spot machine cannot be stopped` }
       : { effect: 'keep', subject, text: `cannot power off ${names}: a spot machine cannot be stopped` };
   });
@@ -70,10 +78,10 @@ export function describePowerOff(cluster: Cluster, nodes: readonly Node[], wayOf
 export function withVolumesAway(
   { cluster, inventory }: Facts,
   nodes: readonly Node[],
-  wayOf: WayOff = wayOff,
+  methodOf: ChooseStopMethod = stopMethodOf,
 ): Cluster {
   const removed = new Map(
-    nodes.flatMap((node) => (node.id && wayOf(cluster, node) === 'remove' ? [[node.id, node]] : [])),
+    nodes.flatMap((node) => (node.id && methodOf(cluster, node) === 'remove' ? [[node.id, node]] : [])),
   );
   const away = (inventory.volumes ?? []).flatMap(({ key, name, machineId, device }) => {
     const node = removed.get(machineId ?? '');
@@ -90,19 +98,23 @@ export function notesOnSpotDisks(cluster: Cluster, policy: PolicyName): string[]
   if (policy === 'autoscale' || (policy === 'lease' && cluster.template.expires?.ending === 'destroy')) return [];
   const pools = cluster.template.pools
     .filter(({ name }) => policy === 'lease' || scheduleOf(cluster.template, name)?.off.length)
-    .flatMap(({ name }) => (wayOff(cluster, { id: null, pool: name }) === 'remove' ? name : []));
+    .flatMap(({ name }) => (stopMethodOf(cluster, { id: null, pool: name }) === 'remove' ? name : []));
   if (pools.length === 0) return [];
   return [
     `The spot nodes of ${listed(pools)} cannot be stopped, so the ${policy} removes them and erases their root disks.`,
   ];
 }
 
-export function notesOnPowerOff(cluster: Cluster, nodes: readonly Node[], wayOf: WayOff = wayOff): string[] {
+export function notesOnPowerOff(
+  cluster: Cluster,
+  nodes: readonly Node[],
+  methodOf: ChooseStopMethod = stopMethodOf,
+): string[] {
   const { cloud, template } = cluster;
-  const stopped = nodes.filter((node) => wayOff(cluster, node) === 'stop');
+  const stopped = nodes.filter((node) => stopMethodOf(cluster, node) === 'stop');
   if (stopped.length === 0) return [];
   const pools = template.pools.filter(({ name }) => stopped.some(({ pool }) => pool === name));
   const notes = definitionOf(cloud.provider).notesOnPowerOff?.(cloud, pools);
-  const disks = nodes.some((node) => wayOf(cluster, node) === 'remove') ? 'The other disks' : 'Disks';
+  const disks = nodes.some((node) => methodOf(cluster, node) === 'remove') ? 'The other disks' : 'Disks';
   return notes ?? [`${disks} and the network are kept, and still billed.`];
 }

@@ -10,7 +10,7 @@ import type { RunnerInput } from './runner-input.ts';
 // Starts the process that runs an operation. It inherits the cluster's lock as descriptor 3 and the journal as 4, and
 // begins when its standard input, which carries a `RunnerInput`, closes.
 
-export interface Handover {
+export interface RunnerLaunch {
   id: string;
   actor: string;
   approver: string | undefined;
@@ -25,7 +25,7 @@ export interface Handover {
 export async function spawnRunner(
   script: string,
   home: string,
-  { id, actor, approver, timeoutMs, maxConcurrentRequests, lock, journal, runnerInput }: Handover,
+  { id, actor, approver, timeoutMs, maxConcurrentRequests, lock, journal, runnerInput }: RunnerLaunch,
 ): Promise<void> {
   const env = inheritable(process.env);
   const child = spawn(process.execPath, [script, home, id, String(timeoutMs), String(maxConcurrentRequests ?? '')], {

@@ -4,21 +4,21 @@ import { requireAccount } from '../clouds.ts';
 import type { Run } from './run.ts';
 import { unsettledEntries } from './settle.ts';
 
-type Setting = Pick<Run, 'cluster' | 'provider' | 'store' | 'clock' | 'history' | 'signal'>;
+type GuardDeps = Pick<Run, 'cluster' | 'provider' | 'store' | 'clock' | 'history' | 'signal'>;
 
 /**
  * Lists a cluster's machines, but does not believe that those it knows of have all gone at once until the listing has
  * stayed empty for as long as it can lag. Between operations, the record remembers whether there were any.
  */
 export class EmptyListingGuard {
-  readonly #setting: Setting;
+  readonly #deps: GuardDeps;
   /** The tokens of the calls to remove machines that are under way. */
   readonly #removals = new Set<string>();
   readonly #toDelete = new Set<string>();
   #last: readonly Machine[] | null = null;
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
+  constructor(deps: GuardDeps) {
+    this.#deps = deps;
   }
 
   beginWith(listing: readonly Machine[]): void {
@@ -33,7 +33,7 @@ export class EmptyListingGuard {
   }
 
   async list(): Promise<Machine[]> {
-    const { cluster, provider, store, clock, signal } = this.#setting;
+    const { cluster, provider, store, clock, signal } = this.#deps;
     let machines = await provider.machines(cluster);
     if (machines.length === 0 && this.#expectsAny()) {
       for (const since = clock.now(); machines.length === 0 && clock.now() - since < provider.traits.lagMs;) {
@@ -56,7 +56,7 @@ export class EmptyListingGuard {
   }
 
   #expectsAny(): boolean {
-    const { cluster, history } = this.#setting;
+    const { cluster, history } = this.#deps;
     if (this.#last) return this.#last.some((machine) => !isLeaving(machine) && !this.#toDelete.has(machine.id));
     return cluster.populated === true || unsettledEntries(history).length > 0;
   }

@@ -7,17 +7,17 @@ import { Claims } from '../cost/ledger/owners.ts';
 import type { PartialInventory } from '../cost/ledger/usage.ts';
 import type { Run } from './run.ts';
 
-type Setting = Pick<Run, 'cluster' | 'store' | 'clock' | 'history'>;
+type MeterDeps = Pick<Run, 'cluster' | 'store' | 'clock' | 'history'>;
 
 /** Keeps the cluster's ledger up with what a run sees anyway. It calls no cloud, and never throws. */
 export class Meter {
-  readonly #setting: Setting;
+  readonly #deps: MeterDeps;
   readonly #claims: Claims;
   #observed: PartialInventory = {};
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
-    this.#claims = new Claims(setting.history, setting.cluster.createdBy);
+  constructor(deps: MeterDeps) {
+    this.#deps = deps;
+    this.#claims = new Claims(deps.history, deps.cluster.createdBy);
   }
 
   hear(entry: Entry): void {
@@ -30,7 +30,7 @@ export class Meter {
   }
 
   write(): Promise<void> {
-    return recordUsage(this.#setting, this.#setting.cluster, this.#observed, this.#claims);
+    return recordUsage(this.#deps, this.#deps.cluster, this.#observed, this.#claims);
   }
 
   async listed(machines: Machine[]): Promise<Machine[]> {
@@ -42,7 +42,7 @@ export class Meter {
 
   /** The network has been made, or brought up to date. */
   seeNetwork(): Promise<void> {
-    return this.see({ networks: [{ id: '', clusterId: this.#setting.cluster.id, state: 'ready', reason: null }] });
+    return this.see({ networks: [{ id: '', clusterId: this.#deps.cluster.id, state: 'ready', reason: null }] });
   }
 
   /** One volume as it is now or, with null, that it has gone. A stage may have thousands, so this waits for a `write`. */

@@ -17,8 +17,8 @@ import { EmptyListingGuard } from './empty-listing.ts';
 import { MachinePoller } from './machine-poller.ts';
 import { Meter } from './meter.ts';
 import { Pacer } from './pacer.ts';
-import type { Halt } from './run-result.ts';
-import type { Neighbours, Run } from './run.ts';
+import type { StopReason } from './run-result.ts';
+import type { PeerClusters, Run } from './run.ts';
 import { type Launch, settleAll } from './settle.ts';
 
 const cleanupDeadlineMs = 300_000;
@@ -30,7 +30,7 @@ export interface Job {
   plan: Plan;
   cluster: Cluster;
   provider: Provider;
-  neighbours?: Neighbours;
+  neighbours?: PeerClusters;
   store: Store;
   clock: Clock;
   history: readonly StampedEntry[];
@@ -38,7 +38,7 @@ export interface Job {
   flush: Run['flush'];
   newToken: () => string;
   /** Resolves if the run must stop early. */
-  halted: Promise<Halt>;
+  stopRequested: Promise<StopReason>;
   /** Stands for the first listing. It was made under this operation's lock, or is as good as one that was. */
   listing?: Machine[] | undefined;
   request?: DeployRequest | undefined;
@@ -51,7 +51,7 @@ type Signals = Pick<Run, 'signal' | 'lastSignal'>;
 
 /** `cleanupNotes` gains what the cleanup after a stop reports. */
 export function openRun(whole: Job, { signal, lastSignal }: Signals, cleanupNotes: string[]): Run {
-  const { plan, halted: _, listing, ...job } = whole;
+  const { plan, stopRequested: _, listing, ...job } = whole;
   const { provider, clock } = job;
   setMaxListeners(0, signal, lastSignal);
   const lister = new EmptyListingGuard({ ...job, signal });
@@ -91,7 +91,7 @@ export function openRun(whole: Job, { signal, lastSignal }: Signals, cleanupNote
     meter,
     pacer: new Pacer(provider.traits, clock, signal),
     settleEarlier: () => (settling ??= settleAll(run, (earlier) => isPlanned(earlier, plan))),
-    setbacks: new Map(),
+    lastErrors: new Map(),
     awaited: new Map(),
     epilogue: new Map(),
     connect: (job.connector ?? connector)({ ...job, signal: lastSignal }),

@@ -7,7 +7,7 @@ import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
 import type { Connector } from '../connections.ts';
 import type { Registry } from '../feature.ts';
-import type { Halt, RunResult } from './run-result.ts';
+import type { StopReason, RunResult } from './run-result.ts';
 import type { RunnerInput } from './runner-input.ts';
 import { runPlan } from './runner.ts';
 
@@ -25,7 +25,7 @@ export interface Assignment {
   id: string;
   journal: JournalWriter;
   runnerInput?: RunnerInput | undefined;
-  halted?: Promise<Halt>;
+  stopRequested?: Promise<StopReason>;
   /** Rejects on an error that nothing caught. */
   crashed?: Promise<never>;
   /** Starts what clears up after this process, and returns what dismisses that. */
@@ -37,7 +37,7 @@ const never = (): Promise<never> => new Promise(() => undefined);
 /** Runs a stored operation to its journal's last line. The caller holds its locks. */
 export async function runOperation(
   { registry, store, clouds, otherClouds = clouds, clock, connector }: RunnerDeps,
-  { id, journal, runnerInput, guard, halted = never(), crashed = never() }: Assignment,
+  { id, journal, runnerInput, guard, stopRequested = never(), crashed = never() }: Assignment,
 ): Promise<void> {
   const hooks = await registry.hooks();
   const run = async (): Promise<RunResult> => {
@@ -62,7 +62,7 @@ export async function runOperation(
       record: (entry: Entry) => journal.enqueue(entry),
       flush: () => journal.flush(),
       newToken: randomUUID,
-      halted,
+      stopRequested,
       connector,
       ...runnerInput,
     };

@@ -11,7 +11,7 @@ export interface RunResult {
 }
 
 /** Why a run ended before its steps did. */
-export interface Halt {
+export interface StopReason {
   state: 'failed' | 'cancelled' | 'interrupted';
   message: string;
 }
@@ -21,20 +21,20 @@ const mostReasons = 5;
 export function resultOf(
   { plan, hooks }: { plan: Plan; hooks: readonly Hooks[] },
   counters: readonly ProgressCounter[],
-  halt: Halt | null,
+  stopReason: StopReason | null,
   epilogue: Iterable<string> = [],
 ): RunResult {
   const short = counters.filter((counter) => counter.failed > 0);
-  if (!halt && short.length === 0) return { state: 'succeeded', message: [plan.result, ...epilogue].join('\n') };
+  if (!stopReason && short.length === 0) return { state: 'succeeded', message: [plan.result, ...epilogue].join('\n') };
 
   const { name } = plan.cluster;
   const lines = [
-    ...(halt ? [`${name}: ${halt.message}`] : []),
+    ...(stopReason ? [`${name}: ${stopReason.message}`] : []),
     ...short.flatMap((counter) => describeShortfall(name, counter)),
   ];
   return {
-    state: halt?.state ?? severity(counters),
-    message: [...lines, ...epilogue, (!halt && short.at(-1)?.goal.advice) || adviceOn(plan, hooks)].join('\n'),
+    state: stopReason?.state ?? severity(counters),
+    message: [...lines, ...epilogue, (!stopReason && short.at(-1)?.goal.advice) || adviceOn(plan, hooks)].join('\n'),
   };
 }
 

@@ -18,7 +18,7 @@ import type { Meter } from './meter.ts';
 import type { Pacer } from './pacer.ts';
 
 /** The way to the clouds of a hub and its clients. `configured` are those clouds as the config has them now. */
-export interface Neighbours {
+export interface PeerClusters {
   clouds: Clouds;
   configured: readonly Cloud[];
   /** Whether the person who started the run may be told of a cluster. */
@@ -35,7 +35,7 @@ export interface Run {
   erases: ReadonlySet<string | null>;
   consent: Consent;
   provider: Provider;
-  neighbours: Neighbours;
+  neighbours: PeerClusters;
   store: Store;
   clock: Clock;
   poller: MachinePoller;
@@ -50,7 +50,7 @@ export interface Run {
   /** Until this resolves, a node's absence from a listing means nothing. */
   settleEarlier: () => Promise<void>;
   /** For each kind of call, why the last one must be tried again, if it must. */
-  setbacks: Map<Call['action'], string>;
+  lastErrors: Map<Call['action'], string>;
   /** The machines that are being waited for, by id, as they were last seen. */
   awaited: Map<string, Machine>;
   /** What a stack is to be deployed from. */
@@ -92,13 +92,13 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
   });
   for (const outcome of outcomes)
     if (outcome.status === 'accepted' && outcome.warning) run.record({ type: 'warning', message: outcome.warning });
-  const setback = outcomes.flatMap((outcome) =>
+  const lastError = outcomes.flatMap((outcome) =>
     outcome.status !== 'accepted' && isTransient(outcome.fault) ? [outcome.fault.message] : [],
   )[0];
-  if (setback !== undefined && !run.setbacks.has(call.action))
-    run.record({ type: 'warning', message: `Not yet successful: ${setback}` });
-  if (setback === undefined) run.setbacks.delete(call.action);
-  else run.setbacks.set(call.action, setback);
+  if (lastError !== undefined && !run.lastErrors.has(call.action))
+    run.record({ type: 'warning', message: `Not yet successful: ${lastError}` });
+  if (lastError === undefined) run.lastErrors.delete(call.action);
+  else run.lastErrors.set(call.action, lastError);
   return outcomes;
 }
 

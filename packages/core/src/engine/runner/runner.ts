@@ -5,7 +5,7 @@ import { finishBatch, restOfBatch } from './batch.ts';
 import { describeLastSeen } from './last-seen.ts';
 import { type Job, openRun } from './open-run.ts';
 import type { ProgressCounter } from './progress-counter.ts';
-import { type Halt, resultOf, type RunResult, severity } from './run-result.ts';
+import { type StopReason, resultOf, type RunResult, severity } from './run-result.ts';
 import type { Run } from './run.ts';
 import { runStage } from './stage.ts';
 
@@ -14,12 +14,12 @@ const graceMs = 10_000;
 
 /** Applies a plan, or what is left of it. The caller holds the cluster's lock, and records the result. */
 export async function runPlan(job: Job): Promise<RunResult> {
-  const { plan, halted, clock, hooks } = job;
+  const { plan, stopRequested, clock, hooks } = job;
   const [stop, giveUp] = [new AbortController(), new AbortController()];
-  const halts: Halt[] = [];
-  void halted
-    .then((halt) => {
-      halts.push(halt);
+  const stopReasons: StopReason[] = [];
+  void stopRequested
+    .then((stopReason) => {
+      stopReasons.push(stopReason);
       stop.abort();
       return clock.sleep(graceMs, giveUp.signal);
     })
@@ -62,14 +62,14 @@ export async function runPlan(job: Job): Promise<RunResult> {
     }
     return resultOf(job, counters, null, run.epilogue.values());
   } catch (error) {
-    const [halt] = halts;
-    if (!halt) return resultOf(job, counters, { state: 'failed', message: messageOf(error) });
-    const lastSeen = halt.state === 'failed' ? describeLastSeen(run.awaited.values()) : [];
+    const [stopReason] = stopReasons;
+    if (!stopReason) return resultOf(job, counters, { state: 'failed', message: messageOf(error) });
+    const lastSeen = stopReason.state === 'failed' ? describeLastSeen(run.awaited.values()) : [];
     if (plan.ordered) await run.cleanUp((late) => finishBatch(late, restOfBatch(plan, at)));
     const alwaysRun = plan.stages.flat().filter(runsAfterFailure);
     if (alwaysRun.length > 0) await run.cleanUp((late) => runAfterFailure(late, alwaysRun));
-    const message = [halt.message, ...run.setbacks.values(), ...lastSeen, ...cleanupNotes].join('\n');
-    return resultOf(job, counters, { ...halt, message });
+    const message = [stopReason.message, ...run.lastErrors.values(), ...lastSeen, ...cleanupNotes].join('\n');
+    return resultOf(job, counters, { ...stopReason, message });
   } finally {
     giveUp.abort();
   }

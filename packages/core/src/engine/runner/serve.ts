@@ -8,7 +8,7 @@ import type { Registry } from '../feature.ts';
 import { createSession, type Session } from '../session.ts';
 import { startWatcher } from './detached.ts';
 import { runOperation } from './operation.ts';
-import type { Halt } from './run-result.ts';
+import type { StopReason } from './run-result.ts';
 import { runnerInputSchema } from './runner-input.ts';
 
 // What the detached processes do: a runner, its watcher, and the one that fetches prices.
@@ -24,7 +24,7 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
   if (args[0] === watchFlag) return serveWatcher(registry, script, args.slice(1));
   if (args[0] === pricerFlag) return servePricer(args[1] ?? '');
   const [home = '', id = '', timeoutMs = '', cap = ''] = args;
-  const signalled = new Promise<Halt>((resolve) => {
+  const signalled = new Promise<StopReason>((resolve) => {
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
       process.on(name, () => resolve({ state: 'interrupted', message: `stopped by ${name}.` }));
   });
@@ -33,7 +33,7 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
 
   const store = new Store(home, systemClock, { schemas: registry.schemas });
   const journal = store.journalWriter(id, journalFd);
-  const halted = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
+  const stopRequested = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
   const context = { home, clock: systemClock, maxConcurrentRequests: Number(cap) || undefined };
   const clouds = new Clouds(context, () => runnerInput?.cloudSecret);
   const linked = runnerInput?.linkedClouds ?? [];
@@ -41,11 +41,11 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
   const guard = (): Promise<() => void> => startWatcher([script, watchFlag, home, id], runnerInput);
   await runOperation(
     { registry, store, clouds, otherClouds, clock: systemClock },
-    { id, journal, halted, crashed, runnerInput, guard },
+    { id, journal, stopRequested, crashed, runnerInput, guard },
   );
 }
 
-async function askedToStop(store: Store, id: string, timeoutMs: number, clock: Clock): Promise<Halt> {
+async function askedToStop(store: Store, id: string, timeoutMs: number, clock: Clock): Promise<StopReason> {
   for (const deadline = clock.now() + timeoutMs; clock.now() < deadline; await clock.sleep(stopPollMs)) {
     const request = await store.stopRequests.get(id);
     if (request)

@@ -1,1 +1,1 @@
-export { checkLeftBehind, checkNamesakes } from './name-conflicts.ts';
+export { checkLeftBehind, checkNameConflicts } from './name-conflicts.ts';

@@ -13,48 +13,51 @@ import { leftBehind } from './elasticluster/left-behind.ts';
 import { findStorageFile, readStoredCluster, storageFolder } from './elasticluster/record.ts';
 
 /** Refuses a plan that would start a second cluster of its name. Any other plan passes, with no call. */
-export async function requireNoNamesake(session: Session, { cluster, facts, stages, changes }: Plan): Promise<void> {
+export async function requireNoNameConflict(
+  session: Session,
+  { cluster, facts, stages, changes }: Plan,
+): Promise<void> {
   const prepares = hasStep({ stages }, 'prepare');
-  if (!prepares || cluster.builds || cluster.unclaimed || session.allowsNamesakes) return;
+  if (!prepares || cluster.builds || cluster.unclaimed || session.allowsDuplicateNames) return;
   const current = withCurrentCloud(cluster, session.config().clouds);
   if (facts === null) {
-    await checkNamesakes(session, current);
+    await checkNameConflicts(session, current);
     return;
   }
 
   // Another store may have destroyed the cluster that this record is of, and started a new one.
   const { name, cloud } = current;
   const revives = changes.some(({ effect, subject }) => effect === 'add' && subject === 'network');
-  const [namesake] = revives ? await listNamesakes(session, cloud, name) : [];
-  if (namesake)
+  const [conflict] = revives ? await listNameConflicts(session, cloud, name) : [];
+  if (conflict)
     throw new MusterError(
       'refused',
       `This store's ${name} has no network, and ${cloud.name} has another cluster of that name. Nothing was started. ` +
-        `To use that one, run \`muster destroy ${name}\`, which clears only this store's, and \`muster adopt ${namesake.id} --cloud ${cloud.name}\`.`,
+        `To use that one, run \`muster destroy ${name}\`, which clears only this store's, and \`muster adopt ${conflict.id} --cloud ${cloud.name}\`.`,
     );
 }
 
 /** Refuses a new cluster if its cloud runs one of that name that this store lacks. Where that is allowed, returns notes. */
-export async function checkNamesakes(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
-  const namesakes = await listNamesakes(session, cloud, name);
+export async function checkNameConflicts(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
+  const conflicts = await listNameConflicts(session, cloud, name);
   const adopt = ({ id }: UnmanagedCluster): string => `muster adopt ${id} --cloud ${cloud.name}`;
   const cause = `${cloud.name} already has a cluster named ${name} that is not in this store`;
-  if (session.allowsNamesakes || namesakes.length === 0)
-    return namesakes.map(
+  if (session.allowsDuplicateNames || conflicts.length === 0)
+    return conflicts.map(
       (each) => `${cause}, and this starts another. To take that one over instead: \`${adopt(each)}\`.`,
     );
-  const ways = namesakes.map((each) => {
+  const commands = conflicts.map((each) => {
     const count = each.machines.filter(({ state }) => state !== 'gone').length;
     return `\`${adopt(each)}\` (${plural(count, 'node')})`;
   });
   throw new MusterError(
     'refused',
-    `${cause}, and this would start another. Take it over with ${ways.join(' or ')}, ` +
+    `${cause}, and this would start another. Take it over with ${commands.join(' or ')}, ` +
       `or choose another name: \`muster up ${template.name} --name NAME\`.`,
   );
 }
 
-async function listNamesakes({ clouds, store }: Session, cloud: Cloud, name: string): Promise<UnmanagedCluster[]> {
+async function listNameConflicts({ clouds, store }: Session, cloud: Cloud, name: string): Promise<UnmanagedCluster[]> {
   const provider = await clouds.open(cloud);
   let inventory: Inventory;
   try {
@@ -88,7 +91,7 @@ export async function noteLeftBehind({ config, store }: Session, name: string): 
 export async function checkLeftBehind(session: Session, { name, cloud, template }: Cluster): Promise<string[]> {
   const [advice] = await noteLeftBehind(session, name);
   if (advice === undefined) return [];
-  const adoption = session.allowsNamesakes ? undefined : await (await session.clouds.open(cloud)).adoption?.();
+  const adoption = session.allowsDuplicateNames ? undefined : await (await session.clouds.open(cloud)).adoption?.();
   if (adoption) {
     const another = `Or choose another name: \`muster up ${template.name} --name NAME\`.`;
     const ids = recordedIds(storageFolder(session.config()), name);

@@ -91,7 +91,7 @@ test('namesakes are told apart by id, and adopted under another name', async (t)
   const { session, store } = await withLab(t);
   const ids = [onDisk(store).clusters.get('lab')!.id];
   await perform(session, 'forget lab');
-  const allowing = { ...session, allowsNamesakes: true };
+  const allowing = { ...session, allowsDuplicateNames: true };
   assert.match((await answer(allowing, 'up lab')).proposals[0].plan.notes.join(), new RegExp(`adopt ${ids[0]}`));
   await perform(allowing, 'up lab compute=1');
   ids.push(onDisk(store).clusters.get('lab')!.id);

@@ -82,7 +82,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
   async function start(proposal, cancelAfter = Infinity) {
     let verdict;
     const launchRunner = async ({ id, journal }) => {
-      const halted = new Promise((resolve) => {
+      const stopRequested = new Promise((resolve) => {
         if (cancelAfter < Infinity)
           void clock.sleep(cancelAfter * minute).then(() => resolve({ state: 'cancelled', message: 'cancelled.' }));
       });
@@ -97,7 +97,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
         record: (entry) => journal.enqueue(entry),
         flush: () => journal.flush(),
         newToken: randomUUID,
-        halted,
+        stopRequested,
         connector: () => (_, work) => work({ scheduler: async () => scheduler }),
       });
       await journal.append({ type: 'ended', ...verdict });

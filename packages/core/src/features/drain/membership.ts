@@ -6,7 +6,7 @@ import type { Node } from '../../model/node.ts';
 import type { Drain } from '../../model/setup.ts';
 import type { Member } from '../../schedulers/contract.ts';
 
-export interface Roster {
+export interface MembershipSummary {
   /** The scheduler's nodes, in a sentence. */
   list: string;
   /** How they differ from the cloud's, if they do. */
@@ -18,7 +18,7 @@ export function describeMembership(
   { kind }: Drain,
   members: readonly Member[],
   nodes: readonly Node[],
-): Roster {
+): MembershipSummary {
   const scheduler = schedulerNames[kind];
   const known = new Set(members.map(({ node }) => node));
   const served = nodes.filter(

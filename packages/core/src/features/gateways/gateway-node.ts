@@ -4,7 +4,7 @@ import type { Provider } from '../../cloud/contract.ts';
 import type { Gateways } from '../../cloud/gateways.ts';
 import type { Tunnels } from '../../cloud/wireguard/contract.ts';
 import { type Clouds, gatewaysOf } from '../../engine/clouds.ts';
-import { connector, type Setting } from '../../engine/connections.ts';
+import { connector, type ConnectionDeps } from '../../engine/connections.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { hasMachine, type Node, nodesOf } from '../../model/node.ts';
 import { gatewayNode } from './joined.ts';
@@ -47,7 +47,7 @@ export function requireRunning({ node, cluster }: GatewayNode): void {
   throw new MusterError('refused', `The gateway of ${cluster.name} is ${node.state}. ${fix}`);
 }
 
-export interface TunnelAccess extends Pick<Setting, 'store' | 'clock' | 'signal'> {
+export interface TunnelAccess extends Pick<ConnectionDeps, 'store' | 'clock' | 'signal'> {
   /** How long all of it may take. */
   limitMs: number;
   /** For a machine that may be starting: how long to wait for it first, and who hears what its first boot says. */

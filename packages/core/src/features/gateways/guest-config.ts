@@ -2,19 +2,24 @@ import { hubRanges, rangesBeyond, type Spoke } from './spokes.ts';
 import type { Members } from './members.ts';
 
 /** What a spoke must know of its hub's gateway. */
-export interface Entrance {
+export interface HubEndpoint {
   publicKey: string;
   endpoint: string;
 }
 
-export interface GuestConfig extends Entrance {
+export interface GuestConfig extends HubEndpoint {
   address: string;
   allowedIps: string[];
   /** For wg-quick. */
   config: string;
 }
 
-export function guestConfig(members: Members, spokes: readonly Spoke[], guest: Spoke, entrance: Entrance): GuestConfig {
+export function guestConfig(
+  members: Members,
+  spokes: readonly Spoke[],
+  guest: Spoke,
+  entrance: HubEndpoint,
+): GuestConfig {
   const [address = '', ...routes] = guest.ranges;
   const { publicKey, endpoint } = entrance;
   const allowedIps = rangesBeyond(members, hubRanges(members, spokes), routes);

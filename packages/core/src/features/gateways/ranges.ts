@@ -5,14 +5,14 @@ import type { Template } from '../../model/template.ts';
 import type { Members } from './members.ts';
 import type { Spoke } from './spokes.ts';
 
-export type Sees = (cluster: string) => boolean;
+export type CanSee = (cluster: string) => boolean;
 
-export function nameShown({ kind, name }: Pick<Spoke, 'kind' | 'name'>, sees: Sees): string {
+export function nameShown({ kind, name }: Pick<Spoke, 'kind' | 'name'>, sees: CanSee): string {
   return kind === 'client' && !sees(name) ? 'a cluster that you cannot see' : name;
 }
 
 /** The ranges that are spoken for at a hub, each with its holder in words. */
-export function claimsOf({ hub, settings }: Members, spokes: readonly Spoke[], sees: Sees): [string, string][] {
+export function claimsOf({ hub, settings }: Members, spokes: readonly Spoke[], sees: CanSee): [string, string][] {
   return [
     [rangeOf(hub), `the hub ${hub.name}`],
     [settings.peerRange, `the peer_range of ${hub.name}`],
@@ -23,7 +23,7 @@ export function claimsOf({ hub, settings }: Members, spokes: readonly Spoke[], s
 }
 
 /** Refuses a newcomer that shares a range, a name or a key with the hub or with any of `spokes` but itself. */
-export function requireDistinct(members: Members, spokes: readonly Spoke[], newcomer: Spoke, sees: Sees): void {
+export function requireDistinct(members: Members, spokes: readonly Spoke[], newcomer: Spoke, sees: CanSee): void {
   const { hub } = members;
   const isClient = newcomer.kind === 'client';
   const others = spokes.filter((spoke) => spoke !== newcomer);
@@ -41,20 +41,20 @@ export function requireDistinct(members: Members, spokes: readonly Spoke[], newc
       `${newcomer.name} (${range}) overlaps ${holder} (${taken}). ${fix}${fixFor(others.find(({ ranges }) => ranges.includes(taken)))}`,
     );
   }
-  const namesake = others.find(({ name }) => name === newcomer.name);
-  if (namesake) {
-    const cause = `${hub.name} has a ${namesake.kind} named ${newcomer.name} already.`;
-    throw new MusterError('refused', `${cause} Choose another name.${fixFor(namesake)}`);
+  const sameName = others.find(({ name }) => name === newcomer.name);
+  if (sameName) {
+    const cause = `${hub.name} has a ${sameName.kind} named ${newcomer.name} already.`;
+    throw new MusterError('refused', `${cause} Choose another name.${fixFor(sameName)}`);
   }
-  const twin = others.find(
+  const duplicate = others.find(
     ({ publicKey, ranges }) =>
       (publicKey !== null && publicKey === newcomer.publicKey) || ranges[0] === newcomer.ranges[0],
   );
-  if (twin) {
-    const shared = twin.publicKey === newcomer.publicKey ? 'key' : 'address';
+  if (duplicate) {
+    const shared = duplicate.publicKey === newcomer.publicKey ? 'key' : 'address';
     throw new MusterError(
       'refused',
-      `${newcomer.name} has the ${shared} of ${nameShown(twin, sees)}, and each peer of ${hub.name} needs its own.`,
+      `${newcomer.name} has the ${shared} of ${nameShown(duplicate, sees)}, and each peer of ${hub.name} needs its own.`,
     );
   }
 }
@@ -62,13 +62,13 @@ export function requireDistinct(members: Members, spokes: readonly Spoke[], newc
 // Docker takes 172.17 and up on every host that has it, and 10.0 is what a template has by default.
 const candidates = [...Array.from({ length: 255 }, (_, index) => `10.${index + 1}`), '10.0', '172.16'];
 
-/** Gives `cidr: auto` a /16 that is clear of all that is `taken` and, if any such is left, of all that is `shunned`. */
-export function withFreeRange(template: Template, taken: readonly string[], shunned: readonly string[]): Template {
+/** Gives `cidr: auto` a /16 that is clear of all that is `taken` and, if any such is left, of all that is `avoided`. */
+export function withFreeRange(template: Template, taken: readonly string[], avoided: readonly string[]): Template {
   const { network } = template;
   if (network.kind !== 'own' || !network.auto) return template;
   const clearOf = (ranges: readonly string[]) => (start: string) =>
     !ranges.some((range) => overlap(range, `${start}.0.0/16`));
-  const start = candidates.find(clearOf([...taken, ...shunned])) ?? candidates.find(clearOf(taken));
+  const start = candidates.find(clearOf([...taken, ...avoided])) ?? candidates.find(clearOf(taken));
   if (start === undefined)
     throw new MusterError(
       'refused',

@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import { formatDuration } from '../../base/wording.ts';
 import { imagingOf } from '../../engine/clouds.ts';
 import type { Job } from '../../engine/runner/open-run.ts';
-import type { Halt, RunResult } from '../../engine/runner/run-result.ts';
+import type { StopReason, RunResult } from '../../engine/runner/run-result.ts';
 import { runPlan } from '../../engine/runner/runner.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NewImage } from '../../model/image.ts';
@@ -55,14 +55,14 @@ async function removeLeftBuilder(job: Job): Promise<string | null> {
   const cluster = await store.clusters.get(plan.cluster.name);
   if (!cluster) return null;
   if (cluster.builds === undefined) return `A cluster is named ${cluster.name}, which this image needs for itself.`;
-  const late: Halt = { state: 'failed', message: `its removal took over ${formatDuration(removalTimeoutMs)}.` };
+  const late: StopReason = { state: 'failed', message: `its removal took over ${formatDuration(removalTimeoutMs)}.` };
   try {
     await job.flush();
     const { state, message } = await runPlan({
       ...job,
       cluster,
       history: await store.entriesOf(cluster.lastOperation ?? plan.id),
-      halted: setTimeout(removalTimeoutMs, late, { ref: false }),
+      stopRequested: setTimeout(removalTimeoutMs, late, { ref: false }),
       plan: { ...plan, cluster, image: undefined, stages: removalOf(cluster), destroys: true },
     });
     return state === 'succeeded' ? null : `${message}\n${tryingAgain(cluster)}`;

@@ -36,11 +36,11 @@ export async function beginLeaseChange({ store, clock, actor }: Session, plan: P
   const pending = { at: clock.now(), owner: actor, before: await store.leases.get(cluster.id) };
   if (stages.length === 0 || isTakenFirst(plan, pending)) await write(store, plan, pending);
   if (stages.length > 0) return { ...plan, pendingLease: pending };
-  const news =
+  const sentence =
     lease.kind === 'set'
       ? `It will be ${fates[lease.ending]} ${formatEnd(pending.at + lease.forMs, pending.at)}.`
       : 'It has no lease now.';
-  return { ...plan, result: `${result} ${news}` };
+  return { ...plan, result: `${result} ${sentence}` };
 }
 
 /** For a plan that has started nothing. A lease that has been extended since stays. */
@@ -57,7 +57,7 @@ export async function undoLeaseChange(store: Store, plan: Plan): Promise<void> {
 /** Before an operation's last line, so that no tick sees it over while the lease is still the old one. */
 export async function endLeaseChange(store: Store, id: string, runResult: RunResult): Promise<RunResult> {
   const succeeded = runResult.state === 'succeeded';
-  const adding = (news: string): RunResult => ({ ...runResult, message: `${runResult.message}\n${news}` });
+  const adding = (sentence: string): RunResult => ({ ...runResult, message: `${runResult.message}\n${sentence}` });
   try {
     const plan = await store.plans.get(id);
     const pending = plan?.pendingLease;
@@ -79,8 +79,8 @@ export async function endLeaseChange(store: Store, id: string, runResult: RunRes
         : 'Its lease is unchanged.',
     );
   } catch (error) {
-    const news = `Its lease may not be as planned. ${messageOf(error)}`;
-    return { ...adding(news), state: succeeded ? 'partial' : runResult.state };
+    const sentence = `Its lease may not be as planned. ${messageOf(error)}`;
+    return { ...adding(sentence), state: succeeded ? 'partial' : runResult.state };
   }
 }
 

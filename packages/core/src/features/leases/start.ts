@@ -77,9 +77,9 @@ export function extendLease(
       const next = extended(cluster, lease, byMs, clock.now());
       const notes = await noteTooLate(session, cluster, lease);
       const end = formatEnd(next.endsAt, clock.now());
-      const news =
+      const sentence =
         notes.length > 0 ? `Its lease now ends ${end}.` : `${name} will now be ${fates[next.ending]} ${end}.`;
-      message = [...notes, news].join('\n');
+      message = [...notes, sentence].join('\n');
       await store.plans.put(id, plan);
       await store.leases.put(cluster.id, next);
     }
@@ -114,17 +114,18 @@ export async function noteTooLate({ store, clock }: Session, cluster: Cluster, l
     return ended ? [`${name}'s lease has ended, and extending it starts no node. ${back}`] : [];
 
   const { id, state } = last;
-  const deed = `${destroys ? 'destroy' : 'power off'} ${name}`;
+  const action = `${destroys ? 'destroy' : 'power off'} ${name}`;
   if (state === 'running') {
     const fix = destroys
       ? `\`muster cancel ${id}\` stops it, and may save some nodes. Then extend the lease at once.`
       : `Once that is over, or stopped with \`muster cancel ${id}\`, run \`muster power on ${name} --for TIME\`.`;
     throw new MusterError(
       'busy',
-      `It is too late, and the lease is not extended: operation ${id} has begun to ${deed}. ${fix}`,
+      `It is too late, and the lease is not extended: operation ${id} has begun to ${action}. ${fix}`,
     );
   }
-  if (destroys) return [`Operation ${id} had begun to ${deed}, and this undoes none of it. See \`muster ls ${name}\`.`];
-  const done = state === 'succeeded' && !isClosed ? `has powered ${name} off` : `had begun to ${deed}`;
+  if (destroys)
+    return [`Operation ${id} had begun to ${action}, and this undoes none of it. See \`muster ls ${name}\`.`];
+  const done = state === 'succeeded' && !isClosed ? `has powered ${name} off` : `had begun to ${action}`;
   return [`Operation ${id} ${done}, and this starts no node. ${back}`];
 }

@@ -1,3 +1,3 @@
-export { describeOrder, faultsOf, tickJson, tickLog, troublesOf } from './report.ts';
+export { describeOrder, faultsOf, tickJson, tickLog, problemsIn } from './report.ts';
 export { type Tick, tick } from './tick/tick.ts';
 export { keepTicking } from './tick/ticker.ts';

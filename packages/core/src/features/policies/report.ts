@@ -21,7 +21,7 @@ export function faultsOf({ clusters, unreadable }: Tick): (Fault & { cluster: st
 }
 
 /** All that a person should hear of besides the orders. */
-export function troublesOf(tick: Tick): string[] {
+export function problemsIn(tick: Tick): string[] {
   return [
     ...faultsOf(tick).map(({ cluster, message }) =>
       cluster === null || message.startsWith(cluster) ? message : `${cluster}: ${message}`,
@@ -31,11 +31,11 @@ export function troublesOf(tick: Tick): string[] {
 }
 
 /** For a log: tells of every order that was given, and of each trouble when it begins. */
-export function tickLog(log: (line: string) => void): (news: Tick | { fault: Fault }) => void {
+export function tickLog(log: (line: string) => void): (result: Tick | { fault: Fault }) => void {
   let reported = new Set<string>();
-  return (news) => {
-    if ('skipped' in news && news.skipped) return;
-    const tick = 'fault' in news ? { skipped: false, clusters: [], unreadable: [news.fault] } : news;
+  return (result) => {
+    if ('skipped' in result && result.skipped) return;
+    const tick = 'fault' in result ? { skipped: false, clusters: [], unreadable: [result.fault] } : result;
     for (const { order } of tick.clusters)
       if (order?.fate === 'started') log(`${describeOrder(order)} Operation ${order.proposal.plan.id}.`);
     // Its words may change with the time, or with a request's id.
@@ -43,7 +43,7 @@ export function tickLog(log: (line: string) => void): (news: Tick | { fault: Fau
       ...faultsOf(tick).map(({ cluster, kind, message }) => `${cluster ?? message} ${kind}`),
       ...tick.clusters.flatMap(({ cluster, notices }) => notices.map(({ key }) => `${cluster.id} ${key}`)),
     ];
-    for (const [index, text] of troublesOf(tick).entries()) if (!reported.has(keys[index] ?? '')) log(text);
+    for (const [index, text] of problemsIn(tick).entries()) if (!reported.has(keys[index] ?? '')) log(text);
     reported = new Set(keys);
   };
 }

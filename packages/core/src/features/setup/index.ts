@@ -1,7 +1,7 @@
 export { checkBake, checkSetup } from './ansible/check.ts';
 export { unknownGroups } from './ansible/groups.ts';
 export { play } from './ansible/play.ts';
-export { requireSafeSlurm } from './ansible/slurm-holes.ts';
+export { requireSafeSlurm } from './ansible/slurm-vulnerabilities.ts';
 export { describeNetwork } from './plan/network.ts';
 export { withoutAlready } from './plan/setup.ts';
 export { concealer, withSecretValues } from './secret-vars.ts';

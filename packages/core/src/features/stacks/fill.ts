@@ -4,7 +4,7 @@ import { isSecretPlace } from '../../cloud/stack-secret-keys.ts';
 import { firstDifference, mapStrings, stringsOf, type TemplateString } from '../../cloud/stack-template-data.ts';
 import type { DeployRequest, Parameter, TemplateDialect } from '../../cloud/stacks.ts';
 import { isSecretKey } from '../../model/secrets.ts';
-import { isDirective, markPlaceholders, pathIn, type Marked, type Site } from './placeholders.ts';
+import { isDirective, markPlaceholders, pathIn, type Marked, type Placeholder } from './placeholders.ts';
 import { scalarsOf, writeScalars, type Scalar } from './scalars.ts';
 
 export { isSecretKey };
@@ -33,10 +33,10 @@ interface Outline {
   /** The strings that hold a placeholder. */
   places: TemplateString[];
   /** The placeholders that are not in comments. */
-  sites: Site[];
+  sites: Placeholder[];
   parameters: Parameter[];
   /** A placeholder without a value stays as it was written. */
-  valueOf: (site: Site) => string;
+  valueOf: (site: Placeholder) => string;
   fill: (text: string) => string;
 }
 
@@ -44,7 +44,7 @@ interface Outline {
 export function keysOf(
   source: Source,
   dialect: TemplateDialect,
-): { placeholders: string[]; parameters: Parameter[]; files: Site[] } {
+): { placeholders: string[]; parameters: Parameter[]; files: Placeholder[] } {
   const { sites, parameters } = outlineOf(source, dialect, new Map());
   return {
     placeholders: [...new Set(sites.map(({ key }) => key))].filter((key) => key !== nameKey && !isDirective(key)),
@@ -108,7 +108,7 @@ export function fillTemplate(
 
 function outlineOf({ file, text }: Source, dialect: TemplateDialect, values: ReadonlyMap<string, string>): Outline {
   const marked = markPlaceholders(text, values);
-  const valueOf = ({ key }: Site): string => values.get(key) ?? `%${key}%`;
+  const valueOf = ({ key }: Placeholder): string => values.get(key) ?? `%${key}%`;
   const fill = (part: string): string => marked.replace(part, valueOf);
   const scalars = scalarsOf(marked);
   const data = inFile(file, () => dialect.parse(writeScalars(marked, scalars, ({ mark }) => mark)));
@@ -125,7 +125,7 @@ function outlineOf({ file, text }: Source, dialect: TemplateDialect, values: Rea
 }
 
 function bodyOf({ file, marked, scalars, data, places, valueOf, fill }: Outline, dialect: TemplateDialect): string {
-  const refuse = (site: Site | undefined, what: string): MusterError =>
+  const refuse = (site: Placeholder | undefined, what: string): MusterError =>
     refusal(file, site?.line, `${site ? `The value of ${site.key}` : 'A value'} ${what}`);
   const restructures = "would change the template's structure.";
   for (const scalar of scalars) {
@@ -159,7 +159,7 @@ function bodyOf({ file, marked, scalars, data, places, valueOf, fill }: Outline,
 
 function missing(
   source: Source,
-  sites: Site[],
+  sites: Placeholder[],
   parameters: Parameter[],
   isSecret: (key: string) => boolean,
 ): MusterError {

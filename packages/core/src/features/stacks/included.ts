@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { MusterError } from '../../base/errors.ts';
 import { readText } from '../../base/text-file.ts';
 import { printable } from '../../base/wording.ts';
-import { pathIn, type Site } from './placeholders.ts';
+import { pathIn, type Placeholder } from './placeholders.ts';
 
 const mostBytes = 1_000_000;
 
@@ -15,7 +15,7 @@ export interface Included {
 }
 
 /** Looks beside the template, and then in the working folder, which is where flight-cloud looks. */
-export function readIncluded(template: string, sites: readonly Site[]): Included[] {
+export function readIncluded(template: string, sites: readonly Placeholder[]): Included[] {
   const included = new Map<string, Included>();
   let room = mostBytes;
   for (const { key, line } of sites) {

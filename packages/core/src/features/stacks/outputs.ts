@@ -6,18 +6,18 @@ import { requireIdle } from '../../engine/plan/propose.ts';
 import { type CommandSession, withSnapshot } from '../../engine/session.ts';
 import type { Param, Use } from '../../model/stack.ts';
 
-export interface Borrowed {
+export interface ResolvedOutputs {
   values: Map<string, string>;
   uses: Use[];
 }
 
 /** Looks up each `KEY=*other` in the cloud that holds the other, which need not be the stack's own. */
-export async function borrowOutputs(session: CommandSession, params: readonly Param[]): Promise<Borrowed> {
+export async function borrowOutputs(session: CommandSession, params: readonly Param[]): Promise<ResolvedOutputs> {
   const references = params.flatMap(({ key, source }) => (source.kind === 'output' ? [{ key, ...source }] : []));
   const names = [...new Set(references.map(({ of }) => of))];
-  const lenders = await Promise.all(names.map((name) => lenderNamed(session, name)));
+  const sources = await Promise.all(names.map((name) => sourceNamed(session, name)));
   const values = new Map<string, string>();
-  for (const { name, outputs } of lenders) {
+  for (const { name, outputs } of sources) {
     for (const { key, output } of references.filter(({ of }) => of === name)) {
       // ARM changes the case of an output's first letters.
       const value =
@@ -29,10 +29,10 @@ export async function borrowOutputs(session: CommandSession, params: readonly Pa
       values.set(key, value);
     }
   }
-  return { values, uses: lenders.map(({ id, name }) => ({ id, name })) };
+  return { values, uses: sources.map(({ id, name }) => ({ id, name })) };
 }
 
-async function lenderNamed(session: CommandSession, name: string): Promise<Use & { outputs: Map<string, string> }> {
+async function sourceNamed(session: CommandSession, name: string): Promise<Use & { outputs: Map<string, string> }> {
   const record = findRecord(session, name);
   const { id, cloud, stack } = record;
   const stacks = await session.clouds.stacks(cloud);

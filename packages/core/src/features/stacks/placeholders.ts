@@ -1,5 +1,5 @@
 /** One `%KEY%` of a template. Its `mark` is a word found nowhere else, which stands in for it while the text is parsed. */
-export interface Site {
+export interface Placeholder {
   key: string;
   line: number;
   mark: string;
@@ -7,10 +7,10 @@ export interface Site {
 
 export interface Marked {
   text: string;
-  sites: Site[];
+  sites: Placeholder[];
   /** The sites whose marks are in this text, in order. */
-  within(text: string): Site[];
-  replace(text: string, by: (site: Site) => string): string;
+  within(text: string): Placeholder[];
+  replace(text: string, by: (site: Placeholder) => string): string;
 }
 
 const windowsVariables = new Set(
@@ -54,7 +54,7 @@ export function markPlaceholders(source: string, values: ReadonlyMap<string, str
   const taken = [source, ...values.values()].join('\n');
   let salt = 0;
   while (taken.includes(`Mark${salt}q`)) salt += 1;
-  const sites: Site[] = [];
+  const sites: Placeholder[] = [];
   let [text, copied, line] = ['', 0, 1];
   for (const { 0: sign, index } of source.matchAll(/[%\n]/g)) {
     if (sign === '\n') line += 1;

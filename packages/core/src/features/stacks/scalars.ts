@@ -1,14 +1,14 @@
 import { isCollection, parse, parseDocument, visit } from 'yaml';
-import type { Marked, Site } from './placeholders.ts';
+import type { Marked, Placeholder } from './placeholders.ts';
 
 /** A string, word or block of a marked template, with a placeholder in it. */
 export interface Scalar {
   start: number;
   end: number;
   /** Whether this value would be read as more than text here. Never so between quotes or in a block. */
-  breaks(site: Site, value: string): boolean;
+  breaks(site: Placeholder, value: string): boolean;
   /** Its new source. Values are escaped, so even one that `breaks` stays text. */
-  write(valueOf: (site: Site) => string): string;
+  write(valueOf: (site: Placeholder) => string): string;
 }
 
 /** In the order of the text. */
@@ -81,7 +81,11 @@ function yamlScalars(marked: Marked): Scalar[] {
 }
 
 /** The template's text with these values. What is left of the marks is in comments, and goes back to how it was. */
-export function writeScalars(marked: Marked, scalars: readonly Scalar[], valueOf: (site: Site) => string): string {
+export function writeScalars(
+  marked: Marked,
+  scalars: readonly Scalar[],
+  valueOf: (site: Placeholder) => string,
+): string {
   const between = (start: number, end?: number): string =>
     marked.replace(marked.text.slice(start, end), ({ key }) => `%${key}%`);
   const parts = scalars.map(

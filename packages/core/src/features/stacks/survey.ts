@@ -48,12 +48,12 @@ export async function surveyStacks(
 ): Promise<StackView[]> {
   const records = site.clusters.filter(({ stack }) => stack);
   try {
-    const strangers = await unrecordedStacks(session, site);
-    if (records.length + strangers.length === 0) return [];
+    const unrecorded = await unrecordedStacks(session, site);
+    if (records.length + unrecorded.length === 0) return [];
     const account = await (await session.clouds.open(site.cloud)).identify();
     for (const record of records) requireAccount(record, account);
-    const inventory = await listStacks(await session.clouds.stacks(site.cloud), [...records, ...strangers]);
-    const unadopted = strangers.map(async (record) => {
+    const inventory = await listStacks(await session.clouds.stacks(site.cloud), [...records, ...unrecorded]);
+    const unadopted = unrecorded.map(async (record) => {
       const stack = await viewStack(session, record, inventory);
       const adoptWith = `muster adopt ${record.name} --cloud ${site.cloud.name}`;
       return { ...stack, view: { ...stack.view, adopted: false, adoptWith } };

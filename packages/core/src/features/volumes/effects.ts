@@ -22,8 +22,8 @@ export function ofVolume(step: StepOf<'volume'>, planState: PlanState): StepEffe
   const { key, name, create, restore, change, from, to, unmount } = step;
   const volume = planState.volume(key);
   const backup = planState.situation.backups.find((one) => one.key === (create?.fromBackup ?? restore?.backup));
-  const isDearer = change.sizeGb !== undefined || change.type !== undefined;
-  const sizeGb = volume ? (isDearer ? (change.sizeGb ?? volume.sizeGb) : undefined) : create?.sizeGb;
+  const costsMore = change.sizeGb !== undefined || change.type !== undefined;
+  const sizeGb = volume ? (costsMore ? (change.sizeGb ?? volume.sizeGb) : undefined) : create?.sizeGb;
   const holder = volume && planState.holder(volume);
   const isPulled = from !== null && !unmount && (restore !== undefined || to?.machineId !== from.machineId);
   return {

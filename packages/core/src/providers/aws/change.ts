@@ -15,7 +15,7 @@ import { isSpot } from '../../model/spot.ts';
 import { watchAttempts } from './attempts.ts';
 import { awsCodeOf, explain } from './errors.ts';
 import { findMachines } from './machines.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { traits } from './traits.ts';
 
 // EC2 fails the whole call for these, though they may be about only one of its instances.
@@ -29,7 +29,7 @@ export interface MachineOwner {
 }
 
 /** Powers or deletes those of the machines that are the cluster's own. */
-export function changeMachines(session: Session, cache: MachineCache, change: MachineChange): Promise<Outcome[]> {
+export function changeMachines(session: AwsSession, cache: MachineCache, change: MachineChange): Promise<Outcome[]> {
   return changeOwned(session, change, {
     async find(ids) {
       const known = new Map(cache.of(change.cluster));
@@ -42,7 +42,7 @@ export function changeMachines(session: Session, cache: MachineCache, change: Ma
 }
 
 export async function changeOwned(
-  session: Session,
+  session: AwsSession,
   { ids, action }: Omit<MachineChange, 'cluster'>,
   owner: MachineOwner,
 ): Promise<Outcome[]> {
@@ -78,7 +78,7 @@ function knownOutcome(
 
 /** Returns the outcomes of the machines that failed. The rest are sent again without them. */
 async function sendAroundFaults(
-  session: Session,
+  session: AwsSession,
   action: MachineAction,
   machines: Machine[],
 ): Promise<[string, Outcome][]> {

@@ -1,9 +1,9 @@
 import { GetConsoleOutputCommand } from '@aws-sdk/client-ec2';
 import { keysOnConsole } from '../../cloud/console-keys.ts';
 import { awsCodeOf } from './errors.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 
-export async function hostKeys({ ec2 }: Session, InstanceId: string): Promise<string[]> {
+export async function hostKeys({ ec2 }: AwsSession, InstanceId: string): Promise<string[]> {
   // Without `Latest` the output is minutes old, but only Nitro instances take it.
   const { Output = '' } = await ec2
     .send(new GetConsoleOutputCommand({ InstanceId, Latest: true }))

@@ -1,9 +1,9 @@
 import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import * as z from 'zod';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 
-export async function identify({ sts }: Session): Promise<string> {
+export async function identify({ sts }: AwsSession): Promise<string> {
   const { Account } = await sts.send(new GetCallerIdentityCommand({}));
   if (!Account) throw new Error('the reply names no account');
   return Account;
@@ -12,7 +12,7 @@ export async function identify({ sts }: Session): Promise<string> {
 const responseSchema = z.object({ headers: z.object({ date: z.string() }) });
 
 /** If AWS refuses a signature for its time, the SDK signs again by the time of that refusal. */
-export async function now({ sts }: Session): Promise<number> {
+export async function now({ sts }: AwsSession): Promise<number> {
   const command = new GetCallerIdentityCommand({});
   let date: string | undefined;
   command.middlewareStack.add(

@@ -7,12 +7,12 @@ import { type AmiArchitecture, namedImages } from './image-names.ts';
 import { listAmis, rootSizeOf } from './imaging/listing.ts';
 import { collect } from './pages.ts';
 import { defaultDiskType, isId } from './review.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 
 /** The image that an id or a name stands for. A publisher's name means its newest for that architecture. */
 export async function findImage(
-  session: Session,
+  session: AwsSession,
   name: string,
   architecture: AmiArchitecture,
 ): Promise<Image | undefined> {

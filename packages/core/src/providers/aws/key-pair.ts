@@ -9,7 +9,7 @@ import type { ResolveFindings } from '../../cloud/findings.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import { tolerating } from './errors.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { clusterTags, ownedBy, toTagList } from './tags.ts';
 
@@ -23,7 +23,7 @@ export function keyPairName(cluster: Cluster, pool: Pool): string | undefined {
 }
 
 /** One that a pool names gets no tags, and so is never deleted. */
-export async function uploadKeyPairs({ ec2 }: Session, cluster: Cluster): Promise<void> {
+export async function uploadKeyPairs({ ec2 }: AwsSession, cluster: Cluster): Promise<void> {
   if (cluster.publicKey === null) return;
   const tags = [{ ResourceType: 'key-pair' as const, Tags: toTagList(clusterTags(cluster)) }];
   for (const KeyName of new Set(cluster.template.pools.map((pool) => keyPairName(cluster, pool)))) {
@@ -36,14 +36,14 @@ export async function uploadKeyPairs({ ec2 }: Session, cluster: Cluster): Promis
   }
 }
 
-export async function deleteKeyPair({ ec2 }: Session, cluster: Cluster): Promise<void> {
+export async function deleteKeyPair({ ec2 }: AwsSession, cluster: Cluster): Promise<void> {
   const { KeyPairs = [] } = await ec2.send(new DescribeKeyPairsCommand({ Filters: ownedBy(cluster) }));
   for (const { KeyName } of KeyPairs) await ec2.send(new DeleteKeyPairCommand({ KeyName }));
 }
 
 /** Nobody could log in to nodes that were launched with another key. */
 export async function checkNamedKeyPairs(
-  { ec2 }: Session,
+  { ec2 }: AwsSession,
   template: Template,
   findings: ResolveFindings,
 ): Promise<void> {

@@ -19,14 +19,14 @@ import { keyPairName } from './key-pair.ts';
 import { findStack, stateOf } from './network/listing.ts';
 import { subnetHolding } from './network/subnet.ts';
 import { securityGroupOutput } from './network/template.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { clusterTags, tagKeys, toTagList } from './tags.ts';
 
 // The SDK's list of types is as old as its release. `resolve` has checked this one with EC2 itself.
 const instanceType = z.custom<_InstanceType>((value) => typeof value === 'string');
 
-export async function launch(session: Session, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
+export async function launch(session: AwsSession, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   if (batch.numbers.length === 0) return [];
   let inDoubt = (): boolean => false;
   try {

@@ -14,7 +14,7 @@ import { consoleName, nodeName, parseRanges } from '../../model/names.ts';
 import { awsCodeOf } from './errors.ts';
 import { collect } from './pages.ts';
 import { isWindows } from './platform.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { ownedBy, tagKeys, tagOf, toTagList } from './tags.ts';
 
 const states = new Map<InstanceStateName | undefined, MachineState>([
@@ -28,13 +28,13 @@ const states = new Map<InstanceStateName | undefined, MachineState>([
 
 const mostFilterValues = 200;
 
-export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+export async function listMachines(session: AwsSession, cluster?: Cluster): Promise<Machine[]> {
   const filters = cluster ? ownedBy(cluster) : [{ Name: 'tag-key', Values: [tagKeys.cluster] }];
   return (await describeInstances(session, filters)).map(toMachine);
 }
 
 /** Finds instances whoever owns them. A filter ignores an unknown id, where a list of ids would fail the call. */
-export async function findInstances(session: Session, ids: readonly string[]): Promise<Instance[]> {
+export async function findInstances(session: AwsSession, ids: readonly string[]): Promise<Instance[]> {
   const instances: Instance[] = [];
   for (let start = 0; start < ids.length; start += mostFilterValues) {
     instances.push(
@@ -46,18 +46,18 @@ export async function findInstances(session: Session, ids: readonly string[]): P
   return instances;
 }
 
-export async function findMachines(session: Session, ids: string[]): Promise<Machine[]> {
+export async function findMachines(session: AwsSession, ids: string[]): Promise<Machine[]> {
   return (await findInstances(session, ids)).map(toMachine);
 }
 
 /** Throws unless the instance is a node of that cluster, and not yet deleted. */
-export async function requireNode(session: Session, cluster: Cluster, id: string): Promise<Instance> {
+export async function requireNode(session: AwsSession, cluster: Cluster, id: string): Promise<Instance> {
   const [instance] = await findInstances(session, [id]);
   const live = instance?.State?.Name === 'terminated' ? undefined : instance;
   return requireOwned(cluster, id, live, ({ Tags }) => tagOf(Tags, tagKeys.cluster));
 }
 
-export async function describeInstances({ ec2: client }: Session, Filters: Filter[]): Promise<Instance[]> {
+export async function describeInstances({ ec2: client }: AwsSession, Filters: Filter[]): Promise<Instance[]> {
   const instances = await collect(paginateDescribeInstances({ client, pageSize: 1000 }, { Filters }), (page) =>
     page.Reservations?.flatMap(({ Instances = [] }) => Instances),
   );
@@ -97,7 +97,7 @@ export function toMachine(instance: Instance): Machine {
   };
 }
 
-export async function label({ ec2 }: Session, cluster: Cluster, machine: Machine): Promise<void> {
+export async function label({ ec2 }: AwsSession, cluster: Cluster, machine: Machine): Promise<void> {
   requireOwned(cluster, machine.id, machine, ({ clusterId }) => clusterId);
   // `labelled` goes by the machine's own tag, which keeps the old name if the cluster was adopted under a new one.
   const name = consoleName(

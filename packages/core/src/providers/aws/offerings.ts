@@ -8,7 +8,7 @@ import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
 import { type AmiArchitecture, architectures } from './image-names.ts';
 import { collect } from './pages.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { typeOf } from './sizes.ts';
 
 /** What a region has of the instance types that a template names. */
@@ -24,7 +24,7 @@ export interface Offerings {
   serves(pool: Pool, zone: string): boolean;
 }
 
-export async function listOfferings({ ec2: client }: Session, pools: readonly Pool[]): Promise<Offerings> {
+export async function listOfferings({ ec2: client }: AwsSession, pools: readonly Pool[]): Promise<Offerings> {
   // A filter ignores an unknown type, where a list of types would fail the whole call.
   const Filters = [{ Name: 'instance-type', Values: [...new Set(pools.flatMap((pool) => pool.sizes.map(typeOf)))] }];
   const [{ AvailabilityZones = [] }, types, offers] = await Promise.all([
@@ -67,7 +67,7 @@ export function shapeOf({ VCpuInfo, MemoryInfo, GpuInfo }: InstanceTypeInfo = {}
   return { cpus: VCpuInfo?.DefaultVCpus, memoryMb: MemoryInfo?.SizeInMiB, gpus };
 }
 
-export function listEveryType({ ec2: client }: Session): Promise<string[]> {
+export function listEveryType({ ec2: client }: AwsSession): Promise<string[]> {
   return collect(paginateDescribeInstanceTypeOfferings({ client }, {}), (page) =>
     page.InstanceTypeOfferings?.flatMap((offer) => offer.InstanceType ?? []),
   );

@@ -15,11 +15,11 @@ import type { NetworkPlacement } from './network/placement.ts';
 import { listEveryType, listOfferings, type Offerings, shapeOf } from './offerings.ts';
 import { isWindows } from './platform.ts';
 import { review } from './review.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { typeOf } from './sizes.ts';
 
 export type PlacePools = (
-  session: Session,
+  session: AwsSession,
   template: Template,
   offerings: Offerings,
   findings: ResolveFindings,
@@ -31,7 +31,7 @@ const placeInNewCluster: PlacePools = async (session, { network, pools }, offeri
     : placeInExistingNetwork(session, network.ids, pools, offerings, findings);
 
 export async function resolveTemplate(
-  session: Session,
+  session: AwsSession,
   template: Template,
   placePools: PlacePools = placeInNewCluster,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
@@ -88,7 +88,7 @@ export async function resolveTemplate(
 }
 
 export async function checkTypes(
-  session: Session,
+  session: AwsSession,
   pools: readonly Pool[],
   offerings: Offerings,
   { faults }: ResolveFindings,
@@ -106,7 +106,7 @@ export async function checkTypes(
 }
 
 async function findImages(
-  session: Session,
+  session: AwsSession,
   pools: readonly Pool[],
   offerings: Offerings,
   { faults }: ResolveFindings,

@@ -3,7 +3,7 @@ import { MusterError } from '../../base/errors.ts';
 import { printable } from '../../base/wording.ts';
 import type { TagEdits } from '../../model/cluster.ts';
 import { withTagEdits } from '../../model/tags.ts';
-import type { Session } from './session.ts';
+import type { AwsSession } from './session.ts';
 import { faultOfTag, tagOf, toTagList } from './tags.ts';
 
 /** Throws unless AWS would take all of these as a user's tags. */
@@ -30,7 +30,7 @@ export function showsAll(tags: readonly Tag[] | undefined, edits: TagEdits): boo
 }
 
 /** Removes first, to make room among the 50 that a resource may have. */
-export async function retag({ ec2 }: Session, id: string, edits: TagEdits): Promise<void> {
+export async function retag({ ec2 }: AwsSession, id: string, edits: TagEdits): Promise<void> {
   const dropped = Object.keys(edits).flatMap((Key) => (edits[Key] === null ? [{ Key }] : []));
   const set = toTagList(withTagEdits({}, edits));
   // With an empty list, EC2 would delete every tag.

@@ -14,7 +14,7 @@ import { hasOwnEndpoint, readCloudSettings, type CloudSettings } from './setting
 type SharedConfig = Pick<EC2ClientConfig, 'region' | 'profile' | 'credentials' | 'requestHandler' | 'logger'>;
 
 /** The clients for one account and region. */
-export interface Session {
+export interface AwsSession {
   settings: CloudSettings;
   clock: Clock;
   sts: STSClient;
@@ -37,7 +37,7 @@ export function openSession(
   cloud: Cloud,
   { clock, maxConcurrentRequests, secret }: ProviderContext,
   requestTimeoutMs: number,
-): Session {
+): AwsSession {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const settings = readCloudSettings(cloud.settings);
   requireRegion(cloud.name, settings);

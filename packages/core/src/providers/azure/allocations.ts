@@ -3,7 +3,7 @@ import type { Outcome } from '../../cloud/contract.ts';
 import { ArmError, explain, kindOf } from './errors.ts';
 import { listConditions } from './machines.ts';
 import { pollBackOff } from './operations.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import type { VmStatus } from './states.ts';
 import { changeVm } from './vm-action.ts';
 
@@ -17,10 +17,10 @@ const hostTimeoutMs = 600_000;
  * those into refusals, so that a pool's next size is tried. All batches share one listing, and no VM is polled.
  */
 export class Allocations {
-  readonly #session: Session;
+  readonly #session: AzureSession;
   #next: Promise<Map<string, VmStatus>> | undefined;
 
-  constructor(session: Session) {
+  constructor(session: AzureSession) {
     this.#session = session;
   }
 

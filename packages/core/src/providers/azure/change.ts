@@ -7,12 +7,12 @@ import { rejectNotOwned, rejectUnlessOwned } from '../../cloud/ownership.ts';
 import { explain, unlessMissing } from './errors.ts';
 import { isIdOf, isSame, keyOf, parseId } from './ids.ts';
 import { recoverVm } from './recover.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { tagKeys, tagOf } from './tags.ts';
 import { changeVm } from './vm-action.ts';
 
 /** Powers or deletes those of the machines that are the cluster's own. */
-export function changeNodes(session: Session, cache: MachineCache, change: MachineChange): Promise<Outcome[]> {
+export function changeNodes(session: AzureSession, cache: MachineCache, change: MachineChange): Promise<Outcome[]> {
   const listed = cache.of(change.cluster);
   return Promise.all(
     change.ids.map(async (id) => {
@@ -28,7 +28,7 @@ export function changeNodes(session: Session, cache: MachineCache, change: Machi
 }
 
 async function knownOutcome(
-  { arm, settings }: Session,
+  { arm, settings }: AzureSession,
   { cluster, action }: MachineChange,
   id: string,
 ): Promise<Outcome | undefined> {

@@ -8,7 +8,7 @@ import type { StackEvent } from '../../model/inventory.ts';
 import { ArmError, describeArmError, innermost, unlessMissing } from './errors.ts';
 import { pollBackOff, submit } from './operations.ts';
 import { collectInGroup } from './pages.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 
 export interface DeploymentRef {
   group: string;
@@ -18,13 +18,17 @@ export interface DeploymentRef {
 const deploymentType = 'Microsoft.Resources/deployments';
 
 export function readDeployment(
-  { arm }: Session,
+  { arm }: AzureSession,
   { group, name }: DeploymentRef,
 ): Promise<DeploymentExtended | undefined> {
   return unlessMissing(get(arm, group, name));
 }
 
-export async function startDeployment({ arm }: Session, ref: DeploymentRef, deployment: Deployment): Promise<void> {
+export async function startDeployment(
+  { arm }: AzureSession,
+  ref: DeploymentRef,
+  deployment: Deployment,
+): Promise<void> {
   await submit((options) => createOrUpdate(arm, ref.group, ref.name, deployment, options));
 }
 
@@ -42,7 +46,7 @@ export function failureOf({ properties }: DeploymentExtended): ArmError {
 
 /** Reports a deployment's operations as they change, and answers with it once it has ended, well or badly. */
 export async function followDeployment(
-  session: Session,
+  session: AzureSession,
   ref: DeploymentRef,
   { signal, report }: NetworkWatch,
 ): Promise<DeploymentExtended> {
@@ -76,7 +80,7 @@ const running = { status: 'Running', phase: 'working', reason: null } as const;
 
 /** The deployment's own state, as an event. */
 export function eventOfDeployment(
-  { clock }: Session,
+  { clock }: AzureSession,
   { name }: DeploymentRef,
   deployment: DeploymentExtended,
 ): StackEvent {
@@ -93,7 +97,10 @@ export function eventOfDeployment(
 }
 
 /** Where each of a deployment's resources stands, oldest first. Azure keeps only the latest state of each. */
-export async function operationEvents({ arm, clock }: Session, { group, name }: DeploymentRef): Promise<StackEvent[]> {
+export async function operationEvents(
+  { arm, clock }: AzureSession,
+  { group, name }: DeploymentRef,
+): Promise<StackEvent[]> {
   const operations = await collectInGroup(listOperations(arm, group, name));
   return operations.flatMap((operation) => toEvent(operation, clock.now()) ?? []).toSorted((a, b) => a.at - b.at);
 }

@@ -8,7 +8,7 @@ import { isSame, placeOf } from './ids.ts';
 import { complete, deleteWithRetries } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import type { GroupResource } from './resource-kinds.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 
 /** The interface of a node that has a fixed private address, and its public address if it gets one. */
@@ -31,7 +31,7 @@ export function isStray(cluster: Cluster, nic: NetworkInterface): boolean {
 }
 
 /** Both are tagged as they are made, and are deleted with the VM that takes them. */
-export async function makeInterface(session: Session, cluster: Cluster, fixed: FixedInterface): Promise<void> {
+export async function makeInterface(session: AzureSession, cluster: Cluster, fixed: FixedInterface): Promise<void> {
   const { arm } = session;
   const { ip, subnet, addressId, zones, body } = fixed;
   const [group, name] = placeOf(fixed.id);
@@ -68,7 +68,7 @@ export async function makeInterface(session: Session, cluster: Cluster, fixed: F
 
 /** Deletes what launches have left without a VM, for this node or at its address. */
 export async function sweepInterfaces(
-  session: Session,
+  session: AzureSession,
   cluster: Cluster,
   { id, ip, body }: FixedInterface,
 ): Promise<void> {

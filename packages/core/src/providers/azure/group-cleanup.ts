@@ -8,11 +8,11 @@ import { parseId } from './ids.ts';
 import { deleteWithRetries } from './operations.ts';
 import { collectInGroup } from './pages.ts';
 import { type GroupResource, type ResourceKind, resourceKinds } from './resource-kinds.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 
 /** The deletion of a cluster's resources from one resource group. */
 export interface GroupCleanup {
-  session: Session;
+  session: AzureSession;
   cluster: Cluster;
   group: NamedGroup;
   watch: NetworkWatch;

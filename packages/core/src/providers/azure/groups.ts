@@ -6,7 +6,7 @@ import { unlessMissing } from './errors.ts';
 import { keyOf } from './ids.ts';
 import { groupName } from './names.ts';
 import { collect, collectInGroup } from './pages.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 import { type AzureJob, until } from './wait.ts';
 
@@ -16,30 +16,30 @@ function isNamed(group: ResourceGroup | undefined): group is NamedGroup {
   return group?.name !== undefined;
 }
 
-export async function readGroup({ arm }: Session, name: string): Promise<NamedGroup | undefined> {
+export async function readGroup({ arm }: AzureSession, name: string): Promise<NamedGroup | undefined> {
   const group = await unlessMissing(get(arm, name));
   return isNamed(group) ? group : undefined;
 }
 
 /** The groups that have this tag, whatever its value. */
-export async function listGroups({ arm }: Session, tagKey: string): Promise<NamedGroup[]> {
+export async function listGroups({ arm }: AzureSession, tagKey: string): Promise<NamedGroup[]> {
   const groups = await collect(list(arm, { filter: `tagName eq '${tagKey}'` }));
   return groups.filter(isNamed).filter((group) => tagOf(group, tagKey) !== undefined);
 }
 
-export async function findGroupByTag(session: Session, clusterId: string): Promise<NamedGroup | undefined> {
+export async function findGroupByTag(session: AzureSession, clusterId: string): Promise<NamedGroup | undefined> {
   return (await listGroups(session, tagKeys.cluster)).find((group) => isOwnedBy(clusterId, group));
 }
 
 /** The group that carries the cluster's tag. It has another name if the cluster was adopted under a new one. */
-export async function findGroup(session: Session, cluster: Cluster): Promise<NamedGroup | undefined> {
+export async function findGroup(session: AzureSession, cluster: Cluster): Promise<NamedGroup | undefined> {
   const group = await readGroup(session, groupName(cluster));
   return group && isOwnedBy(cluster.id, group) ? group : findGroupByTag(session, cluster.id);
 }
 
 /** What else a group holds. This listing lags, so for the types that were `asked` about directly it is not believed. */
 export async function listOtherKinds(
-  { arm }: Session,
+  { arm }: AzureSession,
   group: string,
   asked: string[],
 ): Promise<GenericResourceExpanded[]> {
@@ -61,7 +61,7 @@ export function settledGroup(job: AzureJob, name: string): Promise<NamedGroup | 
 }
 
 /** Takes Muster's tags off a group that has to stay. */
-export async function removeOwnTags({ arm }: Session, group: NamedGroup): Promise<void> {
+export async function removeOwnTags({ arm }: AzureSession, group: NamedGroup): Promise<void> {
   const tags = Object.entries(group.tags ?? {}).filter(([key]) => !keyOf(key).startsWith('muster:'));
   await update(arm, group.name, { tags: Object.fromEntries(tags) });
 }

@@ -5,7 +5,7 @@ import type { BootSettings } from './details.ts';
 import { unlessMissing } from './errors.ts';
 import { isSame, parseId, type ResourceId } from './ids.ts';
 import { type MarketplaceImage, namedImages, parseMarketplaceImage, type VmArchitecture } from './image-names.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 
 export interface VmImage extends Omit<BootSettings, 'pool'> {
   /** `publisher/offer/sku/version` with the version fixed, or a gallery image's id. */
@@ -21,7 +21,7 @@ export interface VmImage extends Omit<BootSettings, 'pool'> {
 
 /** Undefined if this subscription sees no such image. */
 export async function findImage(
-  session: Session,
+  session: AzureSession,
   text: string,
   architecture: VmArchitecture,
 ): Promise<VmImage | undefined> {
@@ -32,7 +32,10 @@ export async function findImage(
   return image && findInMarketplace(session, image);
 }
 
-async function findInMarketplace({ arm, settings }: Session, wanted: MarketplaceImage): Promise<VmImage | undefined> {
+async function findInMarketplace(
+  { arm, settings }: AzureSession,
+  wanted: MarketplaceImage,
+): Promise<VmImage | undefined> {
   const { publisher, offer, sku } = wanted;
   const where = [settings.location, publisher, offer, sku] as const;
   const newest = async (): Promise<string | undefined> =>
@@ -54,7 +57,7 @@ async function findInMarketplace({ arm, settings }: Session, wanted: Marketplace
   };
 }
 
-async function findInGallery(session: Session, id: ResourceId, reference: string): Promise<VmImage | undefined> {
+async function findInGallery(session: AzureSession, id: ResourceId, reference: string): Promise<VmImage | undefined> {
   const arm = { ...session.arm, subscriptionId: id.subscription };
   const [gallery = '', name = '', version] = id.names;
   const image = await unlessMissing(getDefinition(arm, id.group, gallery, name));

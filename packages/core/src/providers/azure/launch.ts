@@ -13,12 +13,12 @@ import { readyGroup } from './network/listing.ts';
 import { networkIdsOf } from './network/template.ts';
 import { submit } from './operations.ts';
 import { collect } from './pages.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { isOwnedBy } from './tags.ts';
 import { outcomeOfFailure } from './vm-action.ts';
 
 export async function launch(
-  session: Session,
+  session: AzureSession,
   allocations: Allocations,
   cluster: Cluster,
   batch: Batch,

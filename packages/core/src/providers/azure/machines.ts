@@ -7,7 +7,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import { isSame, keyOf, parseId } from './ids.ts';
 import { collect, collectInGroup } from './pages.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { stateOf, type VmStatus, vmStatusOf } from './states.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
 
@@ -16,7 +16,7 @@ export type VmFacts = Omit<Machine, 'clusterId' | 'clusterName' | 'pool' | 'numb
 
 type VmAddresses = Pick<Machine, 'privateIp' | 'publicIp'>;
 
-export async function listMachines(session: Session, cluster?: Cluster): Promise<Machine[]> {
+export async function listMachines(session: AzureSession, cluster?: Cluster): Promise<Machine[]> {
   const isWanted = (vm: VirtualMachine): boolean =>
     cluster
       ? isOwnedBy(cluster.id, vm)
@@ -46,7 +46,7 @@ export function primaryOf<T extends { primary?: boolean | undefined }>(parts: T[
 
 /** The subscription's VMs that pass a test, so that one that was moved to another group is still found. */
 export async function describeVms(
-  session: Session,
+  session: AzureSession,
   isWanted: (vm: VirtualMachine) => boolean,
 ): Promise<{ vm: VirtualMachine; facts: VmFacts }[]> {
   // Pages are not one snapshot, and a machine that is listed twice would look like a duplicate.
@@ -68,12 +68,12 @@ export async function describeVms(
 }
 
 /** Only this listing has power states, and it has no tags. `$expand=instanceView` serves scale sets alone. */
-async function listViews({ arm }: Session): Promise<Map<string, VirtualMachine>> {
+async function listViews({ arm }: AzureSession): Promise<Map<string, VirtualMachine>> {
   return new Map((await collect(listAll(arm, { statusOnly: 'true' }))).map((vm) => [keyOf(vm.id), vm]));
 }
 
 /** Of every VM in the subscription, by id. */
-export async function listConditions(session: Session): Promise<Map<string, VmStatus>> {
+export async function listConditions(session: AzureSession): Promise<Map<string, VmStatus>> {
   return new Map([...(await listViews(session))].map(([id, vm]) => [id, vmStatusOf(vm, vm.instanceView)]));
 }
 
@@ -81,7 +81,7 @@ function groupsOf(ids: (string | undefined)[]): string[] {
   return [...new Set(ids.flatMap((id) => parseId(keyOf(id))?.group ?? []))];
 }
 
-async function addressesOf({ arm }: Session, vms: VirtualMachine[]): Promise<Map<string, VmAddresses>> {
+async function addressesOf({ arm }: AzureSession, vms: VirtualMachine[]): Promise<Map<string, VmAddresses>> {
   const inGroups = async <T>(ids: (string | undefined)[], list: (group: string) => AsyncIterable<T>): Promise<T[]> =>
     (await Promise.all(groupsOf(ids).map((group) => collectInGroup(list(group))))).flat();
 

@@ -8,7 +8,7 @@ import { isSame, keyOf } from './ids.ts';
 import type { VmArchitecture } from './image-names.ts';
 import { collect } from './pages.ts';
 import { diskTypeOf } from './review.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { typeOf } from './sizes.ts';
 
@@ -21,7 +21,7 @@ export interface Offering {
   capability: (name: string) => string | undefined;
 }
 
-export async function listOfferings({ arm, settings: { location } }: Session): Promise<Offering[]> {
+export async function listOfferings({ arm, settings: { location } }: AzureSession): Promise<Offering[]> {
   const skus = await collect(list(arm, { filter: `location eq '${location}'` }));
   return skus
     .filter(

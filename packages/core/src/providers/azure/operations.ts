@@ -2,7 +2,7 @@ import type { FullOperationResponse, OperationOptions } from '@azure-rest/core-c
 import * as z from 'zod';
 import { type BackOff, exponential, retry } from '../../base/retry.ts';
 import { ArmError, unlessMissing } from './errors.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { traits } from './traits.ts';
 
 /** Calls an SDK's function with these options. A long-running one gives a poller, which would poll if it were awaited. */
@@ -21,19 +21,19 @@ export async function submit(start: ArmCall): Promise<FullOperationResponse> {
 const progressSchema = z.object({ status: z.string() });
 
 /** Sends the request, and follows its operation on the session's clock. Answers with the last reply's body. */
-export async function complete(session: Session, start: ArmCall, signal?: AbortSignal): Promise<unknown> {
+export async function complete(session: AzureSession, start: ArmCall, signal?: AbortSignal): Promise<unknown> {
   const reply = await submit(start);
   return follow(session, reply, reply.headers.get('azure-asyncoperation'), signal);
 }
 
 /** As `complete`, for a call whose result is at its `Location`, and not in its operation. */
-export async function resultOf(session: Session, start: ArmCall, signal?: AbortSignal): Promise<unknown> {
+export async function resultOf(session: AzureSession, start: ArmCall, signal?: AbortSignal): Promise<unknown> {
   return follow(session, await submit(start), undefined, signal);
 }
 
 /** Puts back a resource that was read and changed. Azure refuses if someone else has changed it since. */
 export async function replace(
-  session: Session,
+  session: AzureSession,
   { etag }: { etag?: string | undefined },
   start: ArmCall,
   signal?: AbortSignal,
@@ -43,7 +43,7 @@ export async function replace(
 }
 
 async function follow(
-  { arm, clock }: Session,
+  { arm, clock }: AzureSession,
   { headers, status, parsedBody }: FullOperationResponse,
   operation: string | undefined,
   signal: AbortSignal | undefined,
@@ -68,7 +68,7 @@ async function follow(
 const reservedMs = 240_000;
 
 /** Deletes a resource if it is there, and retries transient refusals. */
-export async function deleteWithRetries(session: Session, start: ArmCall, signal?: AbortSignal): Promise<void> {
+export async function deleteWithRetries(session: AzureSession, start: ArmCall, signal?: AbortSignal): Promise<void> {
   const { clock } = session;
   const since = clock.now();
   const isRetryable = (error: unknown): boolean =>

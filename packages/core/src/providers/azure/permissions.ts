@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ArmError } from './errors.ts';
 import { groupId } from './ids.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 
 const patterns = z.array(z.string()).nullish();
 /** One entry for each of the caller's roles. */
@@ -15,7 +15,7 @@ type RolePermission = z.infer<typeof pageSchema>['value'][number];
 export const lacksReadAccess = 'these credentials lack `*/read`, so Azure may not be showing all that it holds';
 
 /** Azure leaves what the caller cannot read out of a group's listing, and deletes it with the group all the same. */
-export async function seesAllIn({ arm }: Session, group: string): Promise<boolean> {
+export async function seesAllIn({ arm }: AzureSession, group: string): Promise<boolean> {
   const scope = groupId(arm.subscriptionId, encodeURIComponent(group));
   let link: string | null | undefined = `${scope}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01`;
   try {

@@ -16,7 +16,7 @@ import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { resolveTemplate } from './resolve.ts';
-import { openSession, type Session } from './session.ts';
+import { openSession, type AzureSession } from './session.ts';
 import { traits } from './traits.ts';
 import { sweepVolumeGroups } from './volumes/groups.ts';
 
@@ -28,7 +28,7 @@ const calls = {
   networks: listNetworks,
   readRecoveryMetadata,
   prepare,
-  async tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  async tearDown(session: AzureSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
     await tearDown(session, cluster, watch);
     await sweepVolumeGroups(session, cluster, watch);
     await cleanUpAdoptedGroups(session, cluster, watch);
@@ -57,15 +57,15 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
 const subscriptionSchema = z.object({ subscriptionId: z.string() });
 
 /** The one call that would need a fifth SDK. */
-async function readSubscription({ arm }: Session): Promise<PathUncheckedResponse> {
+async function readSubscription({ arm }: AzureSession): Promise<PathUncheckedResponse> {
   return await arm.pathUnchecked(`/subscriptions/${arm.subscriptionId}?api-version=2022-12-01`).get();
 }
 
-async function now(session: Session): Promise<number> {
+async function now(session: AzureSession): Promise<number> {
   return timeOfDateHeader('Azure', (await readSubscription(session)).headers['date']);
 }
 
-async function identify(session: Session): Promise<string> {
+async function identify(session: AzureSession): Promise<string> {
   const { body } = await readSubscription(session);
   const subscription = subscriptionSchema.safeParse(body).data;
   if (!subscription) throw new Error('the reply names no subscription');

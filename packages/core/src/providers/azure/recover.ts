@@ -5,7 +5,7 @@ import { goals, outcomeIfGone } from '../../cloud/outcomes.ts';
 import { explain, isNotFound } from './errors.ts';
 import { placeOf } from './ids.ts';
 import { complete } from './operations.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { stateOf, vmStatusOf } from './states.ts';
 import { changeVm } from './vm-action.ts';
 
@@ -13,7 +13,7 @@ import { changeVm } from './vm-action.ts';
  * Powers on a VM that may have failed. A failed one has power already, so Azure is asked to apply its state again, which
  * keeps its disks. That is waited for, since a listing would show the VM as running before Azure has heard from it.
  */
-export async function recoverVm(session: Session, id: string): Promise<Outcome> {
+export async function recoverVm(session: AzureSession, id: string): Promise<Outcome> {
   const place = placeOf(id);
   try {
     const vm = await get(session.arm, ...place, { expand: 'instanceView' });

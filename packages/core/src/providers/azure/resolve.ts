@@ -16,14 +16,14 @@ import { chosenPassword, passwordVariable } from './login.ts';
 import { checkSubnet } from './network/existing.ts';
 import { checkSizes, listOfferings, type Offering, shapeOf } from './offerings.ts';
 import { review } from './review.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 
 const longestWindowsUser = 20;
 
 /** `present` is how many of its nodes exist already. */
 export async function resolveTemplate(
-  session: Session,
+  session: AzureSession,
   template: Template,
   present = 0,
 ): Promise<{ resolution: Resolution; notes: string[] }> {

@@ -9,7 +9,7 @@ import * as routeTables from '@azure/arm-network/api/routeTables';
 import * as networks from '@azure/arm-network/api/virtualNetworks';
 import type { OperationOptions } from '@azure-rest/core-client';
 import type { ArmCall } from './operations.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import type { ArmTagged } from './tags.ts';
 
 export interface GroupResource extends ArmTagged {
@@ -21,7 +21,7 @@ export interface GroupResource extends ArmTagged {
   ipConfiguration?: object | undefined;
 }
 
-type Arm = Session['arm'];
+type Arm = AzureSession['arm'];
 
 export interface ResourceKind {
   type: string;

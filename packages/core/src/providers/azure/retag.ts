@@ -7,7 +7,7 @@ import { isSame } from './ids.ts';
 import { complete } from './operations.ts';
 import type { GroupResource } from './resource-kinds.ts';
 import { faultOfTag } from './review.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 import { tagOf } from './tags.ts';
 
 /** Throws unless Azure takes these edits of the user's tags. */
@@ -26,7 +26,7 @@ export function requireUsableTags(present: Record<string, string>, edits: TagEdi
 
 /** A resource's own PATCH replaces all of its tags. ARM's call for tags touches only those that it names, and makes nothing. */
 export async function retag(
-  session: Session,
+  session: AzureSession,
   resource: GroupResource,
   edits: TagEdits,
   signal?: AbortSignal,

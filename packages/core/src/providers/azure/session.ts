@@ -10,7 +10,7 @@ import { openRateLimiter } from './rate-limiter.ts';
 import { readCloudSettings, type CloudSettings } from './settings.ts';
 
 /** The client for one subscription and location. */
-export interface Session {
+export interface AzureSession {
   settings: CloudSettings;
   clock: Clock;
   /**
@@ -24,7 +24,7 @@ export interface Session {
 /** Each node is a request, and each request in flight is a connection. */
 const defaultInFlight = 32;
 
-export function openSession(cloud: Cloud, context: ProviderContext, timeoutMs: number): Session {
+export function openSession(cloud: Cloud, context: ProviderContext, timeoutMs: number): AzureSession {
   const { clock, maxConcurrentRequests: mostInFlight = defaultInFlight } = context;
   const settings = { ...readCloudSettings(cloud.settings), subscription: subscriptionOf(cloud) };
   const { endpoint, subscription } = settings;

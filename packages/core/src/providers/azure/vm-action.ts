@@ -5,13 +5,13 @@ import { goals, type MachineAction, outcomeIfGone } from '../../cloud/outcomes.t
 import { explain, hadNoEffect, isNotFound } from './errors.ts';
 import { parseId } from './ids.ts';
 import { submit } from './operations.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 
 // `powerOff` would leave the VM on its host, and on the bill.
 const calls = { on: start, off: deallocate, reboot: restart, remove: $delete };
 
 /** Asks for one VM to be powered or deleted. The caller has checked whose it is, and listings show how it went. */
-export async function changeVm(session: Session, action: MachineAction, id: string): Promise<Outcome> {
+export async function changeVm(session: AzureSession, action: MachineAction, id: string): Promise<Outcome> {
   const { group, names: [name] = [] } = parseId(id) ?? {};
   if (group === undefined || name === undefined) return outcomeIfGone(action, id);
   try {
@@ -22,6 +22,6 @@ export async function changeVm(session: Session, action: MachineAction, id: stri
   }
 }
 
-export function outcomeOfFailure({ settings }: Session, goal: string, error: unknown): Outcome {
+export function outcomeOfFailure({ settings }: AzureSession, goal: string, error: unknown): Outcome {
   return { status: hadNoEffect(error) ? 'rejected' : 'unknown', fault: toFault(explain(error, goal, settings)) };
 }

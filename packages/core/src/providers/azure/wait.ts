@@ -5,11 +5,11 @@ import { pollUntil } from '../../cloud/poll.ts';
 import { phaseOf } from './deployments.ts';
 import { unlessMissing } from './errors.ts';
 import { placeOf } from './ids.ts';
-import type { Session } from './session.ts';
+import type { AzureSession } from './session.ts';
 
 /** A change that waits for its end. */
 export interface AzureJob {
-  session: Session;
+  session: AzureSession;
   signal: AbortSignal;
 }
 
@@ -17,7 +17,7 @@ const limitMs = 30 * 60_000;
 
 /** `goal` completes "Could not". */
 export function runJob<T>(
-  session: Session,
+  session: AzureSession,
   watch: NetworkWatch,
   goal: string,
   work: (job: AzureJob) => Promise<T>,

@@ -62,9 +62,9 @@ async function adopt(
 ): Promise<number> {
   const { name: file, values, session, storage, shell } = context;
   const name = values.get('rename') || exportedName;
-  const namesake = await session.store.clusters.get(name);
+  const sameName = await session.store.clusters.get(name);
   // An import that was cut short is finished by giving it again, since its file is not kept.
-  if (namesake && !namesake.unclaimed?.length)
+  if (sameName && !sameName.unclaimed?.length)
     throw cannotImport(file, `there is a cluster named ${name} already. Give this one another name with --rename.`);
 
   const keys = keysIn(entries);

@@ -3,7 +3,7 @@ import { codes, type Context, type Translation } from './verb.ts';
 
 // Scripts read these, so the labels, their spacing and the JSON's keys are those that they look for.
 
-interface Sight {
+interface ClusterSnapshot {
   cluster: Cluster;
   view: ClusterView;
   loginNode: Node | null;
@@ -15,7 +15,7 @@ function print({ shell }: Context, lines: string[]): number {
   return codes.done;
 }
 
-async function look({ engine, session }: Context, name: string): Promise<Sight> {
+async function look({ engine, session }: Context, name: string): Promise<ClusterSnapshot> {
   const cluster = await engine.readCluster(session, name);
   const view = await engine.surveyCluster(session, cluster);
   const own = view.nodes.filter(({ stray }) => !stray);
@@ -23,7 +23,7 @@ async function look({ engine, session }: Context, name: string): Promise<Sight> 
   return { cluster, view, kinds, loginNode: engine.loginNodeOf(cluster, own).node };
 }
 
-function summary({ view: { name, template }, loginNode, kinds }: Sight): string[] {
+function summary({ view: { name, template }, loginNode, kinds }: ClusterSnapshot): string[] {
   return [
     '',
     `Cluster name:     ${name}`,
@@ -42,10 +42,10 @@ export async function thenSummary(context: Context, translation: Translation, na
   const code = await context.muster(translation);
   if (code !== codes.done) return code;
   try {
-    const sight = await look(context, name);
-    const { setup } = sight.view;
+    const snapshot = await look(context, name);
+    const { setup } = snapshot.view;
     const ready = !context.switches.has('no-setup') && (setup === 'done' || setup === null);
-    print(context, [...(ready ? ['', `Your cluster \`${name}\` is ready!`] : []), ...summary(sight)]);
+    print(context, [...(ready ? ['', `Your cluster \`${name}\` is ready!`] : []), ...summary(snapshot)]);
   } catch (error) {
     context.shell.output.note(`That is done, but ${name} cannot be listed at present. ${messageOf(error)}`, 'busy');
   }
@@ -56,7 +56,7 @@ function addressesOf({ privateIp, publicIp }: Node): string[] {
   return [privateIp, publicIp].filter((address) => address !== null);
 }
 
-function clusterJson({ engine }: Context, { cluster, view, kinds }: Sight): object {
+function clusterJson({ engine }: Context, { cluster, view, kinds }: ClusterSnapshot): object {
   const { login, access } = cluster.template;
   const keys = {
     user_key_private: login?.key ?? null,
@@ -85,8 +85,8 @@ function clusterJson({ engine }: Context, { cluster, view, kinds }: Sight): obje
 }
 
 export async function listNodes(context: Context): Promise<number> {
-  const sight = await look(context, context.name);
-  const json = JSON.stringify(clusterJson(context, sight), null, 4);
+  const snapshot = await look(context, context.name);
+  const json = JSON.stringify(clusterJson(context, snapshot), null, 4);
   if (context.switches.has('pretty-json')) return print(context, [json]);
   // Spaced as Python spaces it, for the scripts that grep.
   if (context.switches.has('json')) return print(context, [json.replace(/,\n */g, ', ').replace(/\n */g, '')]);
@@ -98,8 +98,8 @@ export async function listNodes(context: Context): Promise<number> {
     `    instance flavor: ${node.type ?? node.size}`,
     '',
   ];
-  const groups = sight.kinds.flatMap(([kind, nodes]) => [`${kind} nodes:`, '', ...nodes.flatMap(entry)]);
-  return print(context, [...summary(sight), ...groups]);
+  const groups = snapshot.kinds.flatMap(([kind, nodes]) => [`${kind} nodes:`, '', ...nodes.flatMap(entry)]);
+  return print(context, [...summary(snapshot), ...groups]);
 }
 
 export async function listClusters(context: Context): Promise<number> {

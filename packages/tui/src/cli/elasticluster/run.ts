@@ -39,7 +39,7 @@ async function dispatch(musters: Shell, words: readonly string[], ask: Ask): Pro
 
   const locations = locationsOf(musters.locations, given);
   const usual = await musters.open(locations);
-  const opened = { ...usual, session: { ...usual.session, allowsNamesakes: true } };
+  const opened = { ...usual, session: { ...usual.session, allowsDuplicateNames: true } };
   const shell: Shell = { ...musters, locations, open: async () => opened };
   const [name = ''] = given.args;
   const storage = storageOf(given, opened);

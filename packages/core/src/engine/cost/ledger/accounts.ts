@@ -59,7 +59,7 @@ export async function catchUp(session: Session, { cloud, clusters }: Site): Prom
 export interface Accounts {
   accounts: Account[];
   /** A sentence for each ledger that could not be read in full. */
-  troubles: string[];
+  problems: string[];
   /** False if one could not be read at all. */
   isWhole: boolean;
 }
@@ -74,7 +74,7 @@ export async function readAccounts(
   const { ledgers } = session.store;
   const { clouds } = session.config();
   const accounts: Account[] = [];
-  const troubles: string[] = [];
+  const problems: string[] = [];
   let isWhole = true;
   const recorded = new Map(records.map((record) => [record.id, record]));
   for (const id of new Set([...recorded.keys(), ...(await ledgers.ids())])) {
@@ -84,10 +84,10 @@ export async function readAccounts(
     const known = record ?? (last && withCurrentCloud(last, clouds));
     if (known && !isMeant(known.name)) continue;
     const whose = known ? `${known.name}: ` : '';
-    if (fault !== null) troubles.push(whose + fault);
+    if (fault !== null) problems.push(whose + fault);
     isWhole &&= fault === null;
     if (damaged > 0)
-      troubles.push(
+      problems.push(
         `${whose}${plural(damaged, 'line')} of ${ledgers.locate(id)} could not be read, so its totals may be wrong.`,
       );
     if (!known) continue;
@@ -104,7 +104,7 @@ export async function readAccounts(
       intervals: billingIntervalsOf(lines, period, isRecorded),
     });
   }
-  return { accounts, troubles, isWhole };
+  return { accounts, problems, isWhole };
 }
 
 async function readLedger(

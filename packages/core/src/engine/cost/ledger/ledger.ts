@@ -13,16 +13,16 @@ import { type Change, nextUsage, type PartialInventory } from './usage.ts';
 
 // Nothing here throws. A line that cannot be written is made up for by the next listing, which is compared with the file.
 
-type Books = Pick<Session, 'store' | 'clock'>;
+type LedgerDeps = Pick<Session, 'store' | 'clock'>;
 
 /** A line that is further ahead of the clock than this was written while the clock was wrong. */
 const largestStepBackMs = dayMs;
 
 /**
- * For anyone but a runner: writes down what a listing shows, if that is news. `cluster` is the record as it was read
+ * For anyone but a runner: writes down what a listing shows, if that is new. `cluster` is the record as it was read
  * before the listing, which began at `listedAt`.
  */
-export function noteUsage(books: Books, cluster: Cluster, inventory: Inventory, listedAt: number): Promise<void> {
+export function noteUsage(books: LedgerDeps, cluster: Cluster, inventory: Inventory, listedAt: number): Promise<void> {
   const { store, clock } = books;
   return quietly(store, async () => {
     const { lines, end } = await store.ledgers.read(cluster.id);
@@ -50,7 +50,12 @@ export function noteUsage(books: Books, cluster: Cluster, inventory: Inventory, 
 }
 
 /** For the holder of the cluster's lock, whose listings are the newest there are. */
-export function recordUsage(books: Books, cluster: Cluster, observed: PartialInventory, claims: Claims): Promise<void> {
+export function recordUsage(
+  books: LedgerDeps,
+  cluster: Cluster,
+  observed: PartialInventory,
+  claims: Claims,
+): Promise<void> {
   const { store, clock } = books;
   return quietly(store, async () => {
     const [last] = (await store.ledgers.read(cluster.id)).lines;
@@ -67,7 +72,7 @@ export function recordUsage(books: Books, cluster: Cluster, observed: PartialInv
 
 /** Ends the count of a cluster whose record has gone. With no id, as of a damaged record, it goes by the name. */
 export function closeLedger(
-  { store, clock }: Books,
+  { store, clock }: LedgerDeps,
   { id, name }: { id?: string | undefined; name: string },
   event: 'destroyed' | 'forgotten',
 ): Promise<void> {
@@ -82,7 +87,7 @@ export function closeLedger(
 }
 
 /** In this calendar month. It reads no older lines. */
-export async function spentThisMonth(books: Books, cluster: Cluster): Promise<Estimate> {
+export async function spentThisMonth(books: LedgerDeps, cluster: Cluster): Promise<Estimate> {
   const until = books.clock.now();
   try {
     return await spentIn(

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { hourMs } from '../../../base/clock.ts';
-import { type Estimate, goodSchema, moneySchema, type PriceOf, sumOf, times } from '../../../model/money.ts';
+import { type Estimate, billableSchema, moneySchema, type PriceOf, sumOf, times } from '../../../model/money.ts';
 import type { Store } from '../../../store/store.ts';
 import { estimate } from '../estimate.ts';
 import { type Period, type BillingInterval, billingIntervalsOf } from './billing-intervals.ts';
@@ -15,7 +15,7 @@ const subtotalSchema = z.object({
   known: z.array(moneySchema),
   untold: z.array(z.string()),
   /** What had no price in its time, and so takes that of whichever day it is read on. */
-  unpriced: z.array(z.object({ good: goodSchema, hours: z.number() })),
+  unpriced: z.array(z.object({ good: billableSchema, hours: z.number() })),
 });
 type Subtotal = z.infer<typeof subtotalSchema>;
 
@@ -37,9 +37,9 @@ export async function spentIn(store: Store, id: string, { since, until }: Period
   const settled = lines.length > mostLinesReread && lastAt <= until ? upTo(earlier, lastAt) : earlier;
   if (settled !== earlier) await collection.put(id, settled).catch(() => undefined);
 
-  const { known, untold, unpriced } = upTo(settled, until);
-  const late = unpriced.map(({ good, hours }) => ({ good, pool: null, count: hours }));
-  return sumOf([{ known, unknown: [] }, estimate(late, today), { known: [], unknown: untold }]);
+  const { known, untold: unitemized, unpriced } = upTo(settled, until);
+  const late = unpriced.map(({ good: billable, hours }) => ({ good: billable, pool: null, count: hours }));
+  return sumOf([{ known, unknown: [] }, estimate(late, today), { known: [], unknown: unitemized }]);
 }
 
 function added(before: Subtotal, intervals: readonly BillingInterval[]): Subtotal {
@@ -47,12 +47,12 @@ function added(before: Subtotal, intervals: readonly BillingInterval[]): Subtota
   const unpriced = new Map(before.unpriced.map((entry) => [JSON.stringify(entry.good), entry]));
   for (const { since, until, usage } of intervals) {
     parts.push({ known: [], unknown: usage.untold });
-    for (const { good, count, price } of usage.holdings) {
+    for (const { good: billable, count, price } of usage.holdings) {
       const hours = (count * (until - since)) / hourMs;
       if (price) parts.push(times({ known: [price], unknown: [] }, hours));
       else {
-        const key = JSON.stringify(good);
-        unpriced.set(key, { good, hours: hours + (unpriced.get(key)?.hours ?? 0) });
+        const key = JSON.stringify(billable);
+        unpriced.set(key, { good: billable, hours: hours + (unpriced.get(key)?.hours ?? 0) });
       }
     }
   }

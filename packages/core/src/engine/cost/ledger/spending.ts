@@ -34,14 +34,23 @@ export function chargesOf(account: Account, today: PriceOf): Charge[] {
     return unknown.length > 0 ? [{ ...when, account, pool: null, person, hourly, nodes: 0, price: null }] : [];
   };
   if (account.unseen) return unpriced(account.unseen, ['what has not been seen'], nobody);
-  return account.intervals.flatMap(({ since, until, usage: { holdings, untold } }) => [
+  return account.intervals.flatMap(({ since, until, usage: { holdings, untold: unitemized } }) => [
     ...holdings.map((holding) => {
-      const { good, pool, actor, count } = holding;
-      const price = holding.price ?? today(good);
+      const { good: billable, pool, actor, count } = holding;
+      const price = holding.price ?? today(billable);
       const hourly = estimate([holding], () => price);
-      return { since, until, account, pool, person: actor, hourly, nodes: good.kind === 'machine' ? count : 0, price };
+      return {
+        since,
+        until,
+        account,
+        pool,
+        person: actor,
+        hourly,
+        nodes: billable.kind === 'machine' ? count : 0,
+        price,
+      };
     }),
-    ...unpriced({ since, until }, untold, holdings[0]?.actor ?? nobody),
+    ...unpriced({ since, until }, unitemized, holdings[0]?.actor ?? nobody),
   ]);
 }
 

@@ -4,7 +4,7 @@ import { type Inventory, type Machine, machinesLeft } from '../../../model/inven
 import type { Item, PriceOf } from '../../../model/money.ts';
 import type { Holding, Usage } from '../../../model/usage.ts';
 import type { Volume } from '../../../model/volume.ts';
-import { itemsOf, untoldOf } from '../items.ts';
+import { itemsOf, unitemizedOf } from '../items.ts';
 import { type Claims, Owners } from './owners.ts';
 
 /** As much of an inventory as has been listed. */
@@ -50,7 +50,7 @@ export function nextUsage(
 
   const { prices: _, ...cloud } = cluster.cloud;
   const among = observed.machines ? owners.among(cluster, machines) : (last?.owners ?? []);
-  return { newcomers, usage: { name: cluster.name, cloud, holdings, untold: untoldOf(cluster), owners: among } };
+  return { newcomers, usage: { name: cluster.name, cloud, holdings, untold: unitemizedOf(cluster), owners: among } };
 }
 
 /** A volume goes with the node that it is attached to. */
@@ -72,8 +72,8 @@ function volumeItems(
 
 /** A new price is a change. A price that this writer happens to lack is not. */
 function isSame(before: readonly Holding[], after: readonly Holding[]): boolean {
-  const keyOf = ({ from, actor, pool, count, good }: Holding): string =>
-    JSON.stringify([from, actor, pool, count, Object.entries(good).toSorted(([a], [b]) => a.localeCompare(b))]);
+  const keyOf = ({ from, actor, pool, count, good: billable }: Holding): string =>
+    JSON.stringify([from, actor, pool, count, Object.entries(billable).toSorted(([a], [b]) => a.localeCompare(b))]);
   const earlier = new Map(before.map((holding) => [keyOf(holding), holding.price]));
   return (
     before.length === after.length &&

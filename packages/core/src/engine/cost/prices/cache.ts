@@ -1,35 +1,35 @@
 import { createHash } from 'node:crypto';
 import { dayMs, hourMs, minuteMs } from '../../../base/clock.ts';
 import type { PricedItem } from '../../../cloud/pricing.ts';
-import type { Good } from '../../../model/money.ts';
+import type { Billable } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Quote } from '../../../store/quotes.ts';
 import type { Store } from '../../../store/store.ts';
 
-/** Where the cache keeps the price of one good. */
+/** Where the cache keeps the price of one billable resource. */
 export interface Slot {
   key: string;
   listed: PricedItem;
 }
 
-/** Null for a good that no list of this cloud's could be asked for. */
-export function slotOf({ provider, settings, prices }: Cloud, good: Good): Slot | null {
+/** Null for a billable resource that no list of this cloud's could be asked for. */
+export function slotOf({ provider, settings, prices }: Cloud, billable: Billable): Slot | null {
   const { billing: { list, usualDisk } = {}, place } = definitionOf(provider);
   const source = list?.source(settings) ?? null;
-  const listed = asListed(good, usualDisk);
+  const listed = asListed(billable, usualDisk);
   if (source === null || !listed) return null;
   const identity = JSON.stringify([place(settings), source, prices?.currency ?? null, listed]);
   return { key: `${provider}-${createHash('sha256').update(identity).digest('hex').slice(0, 24)}`, listed };
 }
 
-function asListed(good: Good, usual: { type?: string; sizeGb?: number } = {}): PricedItem | null {
-  if (good.kind === 'machine') {
-    const { kind, type, spot, zone, windows } = good;
+function asListed(billable: Billable, usual: { type?: string; sizeGb?: number } = {}): PricedItem | null {
+  if (billable.kind === 'machine') {
+    const { kind, type, spot, zone, windows } = billable;
     return { kind, type, spot, zone: spot ? zone : null, ...(windows && { windows }) };
   }
-  if (good.kind !== 'disk') return { kind: good.kind };
-  const [type, sizeGb] = [good.type ?? usual.type, good.sizeGb ?? usual.sizeGb];
+  if (billable.kind !== 'disk') return { kind: billable.kind };
+  const [type, sizeGb] = [billable.type ?? usual.type, billable.sizeGb ?? usual.sizeGb];
   return type === undefined || sizeGb === undefined ? null : { kind: 'disk', type, sizeGb };
 }
 
@@ -49,14 +49,14 @@ export function cachedQuote(store: Store, { key }: Slot): Promise<Quote | null> 
   return store.quotes.get(key).catch(() => null);
 }
 
-/** Returns whether it could be written. What `news` leaves out stays, so an old price outlasts a failure. */
+/** Returns whether it could be written. What `fields` leaves out stays, so an old price outlasts a failure. */
 export async function remember(
   store: Store,
   slot: Slot,
-  news: Pick<Quote, 'state' | 'at'> & Partial<Quote>,
+  fields: Pick<Quote, 'state' | 'at'> & Partial<Quote>,
 ): Promise<boolean> {
   try {
-    await store.quotes.put(slot.key, { price: null, fault: null, ...(await cachedQuote(store, slot)), ...news });
+    await store.quotes.put(slot.key, { price: null, fault: null, ...(await cachedQuote(store, slot)), ...fields });
     return true;
   } catch {
     return false;

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { messageOf } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
 import { formatDuration } from '../../../base/wording.ts';
-import type { Good } from '../../../model/money.ts';
+import type { Billable } from '../../../model/money.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
@@ -16,9 +16,9 @@ const mostInFlight = 4;
 const longestFault = 500;
 
 /** Has another process fetch what is missing or old. It waits for no price, and never throws. */
-export async function askPrices(session: Session, cloud: Cloud, goods: readonly Good[]): Promise<void> {
+export async function askPrices(session: Session, cloud: Cloud, billables: readonly Billable[]): Promise<void> {
   try {
-    const slots = await claim(session, cloud, goods);
+    const slots = await claim(session, cloud, billables);
     if (slots.length > 0) await session.launchPricer(cloud, slots);
   } catch {
     // The claims lapse, and a later command asks again.
@@ -29,24 +29,24 @@ export async function askPrices(session: Session, cloud: Cloud, goods: readonly 
 export async function expectPrices(session: Session, cloud: Cloud, { pools }: Template): Promise<void> {
   const { list, windowsDiskGb } = definitionOf(cloud.provider).billing ?? {};
   if (!list) return;
-  const goods = pools.flatMap(({ image, sizes, spot, zone, disk, volumes = [] }): Good[] => {
+  const billables = pools.flatMap(({ image, sizes, spot, zone, disk, volumes = [] }): Billable[] => {
     // The image is not resolved yet. If its name misleads, the plan asks for the right prices.
     const windows = /windows/i.test(image) || undefined;
     const root = { ...disk, sizeGb: disk.sizeGb ?? (windows && windowsDiskGb) ?? null };
     return [
-      ...sizes.map((size): Good => ({ kind: 'machine', type: list.typeOf(size), size, spot, zone, windows })),
-      ...[root, ...volumes].map(({ type, sizeGb }): Good => ({ kind: 'disk', type, sizeGb })),
+      ...sizes.map((size): Billable => ({ kind: 'machine', type: list.typeOf(size), size, spot, zone, windows })),
+      ...[root, ...volumes].map(({ type, sizeGb }): Billable => ({ kind: 'disk', type, sizeGb })),
     ];
   });
-  await askPrices(session, cloud, [...goods, { kind: 'address' }, { kind: 'nat' }]);
+  await askPrices(session, cloud, [...billables, { kind: 'address' }, { kind: 'nat' }]);
 }
 
 /** Notes that these are being fetched, so that no other command does the same. What could not be kept is not fetched. */
-async function claim({ store, clock }: Fetcher, cloud: Cloud, goods: readonly Good[]): Promise<Slot[]> {
+async function claim({ store, clock }: Fetcher, cloud: Cloud, billables: readonly Billable[]): Promise<Slot[]> {
   const at = clock.now();
   const claimed: Slot[] = [];
-  for (const good of goods) {
-    const slot = writtenPrice(cloud, good) === null ? slotOf(cloud, good) : null;
+  for (const billable of billables) {
+    const slot = writtenPrice(cloud, billable) === null ? slotOf(cloud, billable) : null;
     if (slot && (await isDue(store, slot, at)) && (await remember(store, slot, { state: 'asked', at })))
       claimed.push(slot);
   }
@@ -66,7 +66,7 @@ export async function fetchClaimed(
 
   await pLimit(mostInFlight).map(slots, async (slot) => {
     const asking = pricing.then((list) => list?.quote(slot.listed, { currency, signal: timeUp }));
-    const news = await unlessAborted(asking, timeUp).then(
+    const fields = await unlessAborted(asking, timeUp).then(
       (money) => ({ state: 'answered' as const, price: money ? { ...money, asOf: clock.now() } : null, fault: null }),
       (error: unknown) => ({
         state: 'failed' as const,
@@ -74,6 +74,6 @@ export async function fetchClaimed(
       }),
     );
     // With its claim gone, the store may have been deleted, and a write would make it anew.
-    if (await cachedQuote(store, slot)) await remember(store, slot, { ...news, at: clock.now() });
+    if (await cachedQuote(store, slot)) await remember(store, slot, { ...fields, at: clock.now() });
   });
 }

@@ -1,5 +1,5 @@
 import type { Billing } from '../../../cloud/pricing.ts';
-import type { Good, Price, PriceOf } from '../../../model/money.ts';
+import type { Billable, Price, PriceOf } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { providers } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
@@ -16,23 +16,23 @@ export function currencyOf(cloud: Cloud): string {
   return cloud.prices?.currency ?? billingOf(cloud)?.currency?.(cloud.settings) ?? 'USD';
 }
 
-/** From the config, or else the cache. It calls no cloud, never throws, and gives a good the same answer each time. */
+/** From the config, or else the cache. It calls no cloud, never throws, and gives a billable resource the same answer each time. */
 export async function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): Promise<PriceOf> {
   const quoteOf = billingOf(cloud)?.list && (await cachedQuotes(store));
   const answers = new Map<string, Price | null>();
-  const look = (good: Good): Price | null => {
+  const look = (billable: Billable): Price | null => {
     try {
-      const amount = writtenPrice(cloud, good) ?? billingOf(cloud)?.invent?.(good);
+      const amount = writtenPrice(cloud, billable) ?? billingOf(cloud)?.invent?.(billable);
       if (amount !== undefined) return { amount, currency: currencyOf(cloud), asOf: null };
-      const slot = slotOf(cloud, good);
+      const slot = slotOf(cloud, billable);
       return (slot && quoteOf?.(slot)?.price) ?? null;
     } catch {
       return null;
     }
   };
-  return (good) => {
-    const key = JSON.stringify(good);
-    if (!answers.has(key)) answers.set(key, look(good));
+  return (billable) => {
+    const key = JSON.stringify(billable);
+    if (!answers.has(key)) answers.set(key, look(billable));
     return answers.get(key) ?? null;
   };
 }
@@ -40,28 +40,28 @@ export async function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud):
 /** As `pricesOf`, at full load. A price that the config gives is taken to be all that is paid. */
 export async function highestPricesOf(session: Pick<Session, 'store'>, cloud: Cloud): Promise<PriceOf> {
   const priceOf = await pricesOf(session, cloud);
-  return (good) => {
-    const price = priceOf(good);
-    const extra = price && price.asOf !== null ? billingOf(cloud)?.loadCharge?.(good) : null;
+  return (billable) => {
+    const price = priceOf(billable);
+    const extra = price && price.asOf !== null ? billingOf(cloud)?.loadCharge?.(billable) : null;
     return price && extra?.currency === price.currency ? { ...price, amount: price.amount + extra.amount } : price;
   };
 }
 
-/** Why some of these goods have no price, and what to do: a sentence or two for each cause. */
+/** Why some of these billable resources have no price, and what to do: a sentence or two for each cause. */
 export async function whyUnpriced(
   session: Pick<Session, 'store'>,
   cloud: Cloud,
-  goods: readonly Good[],
+  billables: readonly Billable[],
 ): Promise<string[]> {
   const priceOf = await pricesOf(session, cloud);
   const quoteOf = await cachedQuotes(session.store);
-  const reasonFor = (good: Good): string => {
-    const key = `clouds.${cloud.name}.${good.kind === 'machine' ? 'prices' : 'other_prices'}`;
-    const slot = billingOf(cloud)?.list ? slotOf(cloud, good) : null;
+  const reasonFor = (billable: Billable): string => {
+    const key = `clouds.${cloud.name}.${billable.kind === 'machine' ? 'prices' : 'other_prices'}`;
+    const slot = billingOf(cloud)?.list ? slotOf(cloud, billable) : null;
     if (!slot) return `${cloud.name} has no price list that Muster can read. Write its prices in ${key}.`;
     const quote = quoteOf(slot);
     if (quote?.state === 'answered') return `The price list of ${cloud.name} lacks some prices. Write them in ${key}.`;
     return quote?.fault ?? `The prices of ${cloud.name} have not arrived yet. Try again in a moment.`;
   };
-  return [...new Set(goods.filter((good) => !priceOf(good)).map(reasonFor))];
+  return [...new Set(billables.filter((billable) => !priceOf(billable)).map(reasonFor))];
 }

@@ -1,5 +1,5 @@
 import { minuteMs } from '../../../base/clock.ts';
-import type { Good } from '../../../model/money.ts';
+import type { Billable } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import type { Session } from '../../session.ts';
 import { cachedQuotes, slotOf } from './cache.ts';
@@ -9,12 +9,12 @@ import { pricesOf } from './lookup.ts';
 const pollMs = 100;
 
 /** Sends for these prices, and waits up to a minute for those that are on their way. An old price is not waited out. */
-export async function awaitPrices(session: Session, cloud: Cloud, goods: readonly Good[]): Promise<void> {
+export async function awaitPrices(session: Session, cloud: Cloud, billables: readonly Billable[]): Promise<void> {
   const { store, clock } = session;
-  await askPrices(session, cloud, goods);
+  await askPrices(session, cloud, billables);
   for (const deadline = clock.now() + minuteMs; clock.now() < deadline; await clock.sleep(pollMs)) {
     const [priceOf, quoteOf] = await Promise.all([pricesOf(session, cloud), cachedQuotes(store)]);
-    const unpriced = goods.flatMap((good) => (priceOf(good) ? [] : (slotOf(cloud, good) ?? [])));
+    const unpriced = billables.flatMap((billable) => (priceOf(billable) ? [] : (slotOf(cloud, billable) ?? [])));
     if (!unpriced.some((slot) => quoteOf(slot)?.state === 'asked')) return;
   }
 }

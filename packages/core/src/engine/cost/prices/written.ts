@@ -1,16 +1,16 @@
-import { type Good, hoursInMonth } from '../../../model/money.ts';
+import { type Billable, hoursInMonth } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 
 /** For one hour, by the config. */
-export function writtenPrice({ provider, prices }: Cloud, good: Good): number | null {
+export function writtenPrice({ provider, prices }: Cloud, billable: Billable): number | null {
   if (!prices) return null;
-  if (good.kind === 'machine') return firstOf(prices.machines, [good.type, good.size]);
-  if (good.kind !== 'disk') return prices[good.kind];
+  if (billable.kind === 'machine') return firstOf(prices.machines, [billable.type, billable.size]);
+  if (billable.kind !== 'disk') return prices[billable.kind];
   const usual = definitionOf(provider).billing?.usualDisk;
-  const monthly = firstOf(prices.disks, [good.type ?? usual?.type, 'default']);
+  const monthly = firstOf(prices.disks, [billable.type ?? usual?.type, 'default']);
   if (monthly === null || monthly === 0) return monthly;
-  const sizeGb = good.sizeGb ?? usual?.sizeGb;
+  const sizeGb = billable.sizeGb ?? usual?.sizeGb;
   return sizeGb === undefined ? null : (monthly * sizeGb) / hoursInMonth;
 }
 

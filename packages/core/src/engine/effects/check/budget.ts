@@ -57,9 +57,9 @@ function checkHourly({ cost, starts }: Effects, limits: Limits): string | null {
   if (to <= limit) return null;
   const spell = (amount: number): string => formatMoney({ amount, currency: budgetCurrency(cluster) });
   const pools = [...new Set(starts.flatMap(({ pool, sizes }) => (sizes.length > 1 ? pool : [])))];
-  const dearest = pools.length > 0 ? ` with the most expensive size of ${listed(pools)}` : '';
+  const ofCostliestSize = pools.length > 0 ? ` with the most expensive size of ${listed(pools)}` : '';
   return (
-    `${cluster.name} would go from an estimated ${spell(from)} to ${spell(to)} an hour${dearest}, ` +
+    `${cluster.name} would go from an estimated ${spell(from)} to ${spell(to)} an hour${ofCostliestSize}, ` +
     `which is ${spell(exact(to - limit))} over its budget of ${spell(limit)}. Nothing was changed. ` +
     `Ask for less, or ${adviceToRaise(limits, 'hourly')}.`
   );

@@ -3,7 +3,7 @@ import { describeErasure, type Effects, endsJobs, type Erasure } from '../../../
 import { isDisposable } from '../../../model/failed-nodes.ts';
 import { graceEndsAt } from '../../../model/lease.ts';
 import type { PolicyName } from '../../../model/policy.ts';
-import { wayOff } from '../../plan/stopping.ts';
+import { stopMethodOf } from '../../plan/stopping.ts';
 import type { Limits } from './limits.ts';
 
 /** Nobody is asked before a policy acts, so it may lose only what the template agreed to. */
@@ -22,7 +22,7 @@ export function checkPolicy(effects: Effects, policy: PolicyName, limits: Limits
 
 function mayErase(policy: PolicyName, { kind, id, pool, shared }: Erasure, { plan, lease }: Limits): boolean {
   if (kind === 'volume' || kind === 'image') return false;
-  const isSpotDisk = kind === 'disk' && pool !== null && wayOff(plan.cluster, { id, pool }) === 'remove';
+  const isSpotDisk = kind === 'disk' && pool !== null && stopMethodOf(plan.cluster, { id, pool }) === 'remove';
   switch (policy) {
     case 'lease':
       return plan.destroys ? lease?.ending === 'destroy' : isSpotDisk;

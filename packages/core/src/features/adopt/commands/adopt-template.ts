@@ -35,7 +35,7 @@ export async function findTemplateFields(
   const byKind = groupByKind(stored, members);
   if (!configured) {
     const cause = whyNoTemplate(session, stored);
-    return withoutGrowth({ ...sketchTemplate(stored, byKind), name, cloud: cloud.name }, byKind, cause);
+    return withoutGrowth({ ...inferTemplate(stored, byKind), name, cloud: cloud.name }, byKind, cause);
   }
   const added = [...byKind]
     .filter(([kind]) => !configured.pools.some((pool) => pool.name === kind))
@@ -86,26 +86,26 @@ function groupByKind({ file }: StoredCluster, members: readonly Member[]): Map<s
 }
 
 function poolLike(model: Pool | undefined, name: string, members: readonly Member[]): Pool {
-  const sketched = inferPool(
+  const inferred = inferPool(
     name,
     members.map(({ machine }) => machine),
   );
-  if (!model) return sketched;
+  if (!model) return inferred;
   const { flavor, image } = members[0]?.entry ?? {};
   const { disk, zone, settings } = model;
   return {
-    ...sketched,
+    ...inferred,
     disk,
     zone,
     settings,
     spot: model.spot,
-    sizes: flavor ? [flavor] : sketched.sizes,
+    sizes: flavor ? [flavor] : inferred.sizes,
     image: image || model.image,
   };
 }
 
 /** The record's proxy command is left out, since a file that was handed on must not name a program to run. */
-function sketchTemplate(stored: StoredCluster, byKind: Map<string, Member[]>): Omit<Template, 'name' | 'cloud'> {
+function inferTemplate(stored: StoredCluster, byKind: Map<string, Member[]>): Omit<Template, 'name' | 'cloud'> {
   const user = userName.safeParse(stored.nodes[0]?.user).data;
   const key = pathFrom('/').safeParse(stored.privateKey).data;
   return {

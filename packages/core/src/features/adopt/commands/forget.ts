@@ -12,7 +12,7 @@ export const forget: Handler = async (session, { args: [name = ''] }) => {
 
   const { record, digest } = found;
   if (record) await requireUnused(session, record);
-  const wayBack = `muster adopt ${record?.id ?? name} --cloud ${record?.cloud.name ?? 'CLOUD'}`;
+  const adoptCommand = `muster adopt ${record?.id ?? name} --cloud ${record?.cloud.name ?? 'CLOUD'}`;
   const recordChange: RecordChange = {
     id: shortId(),
     command: `forget ${name}`,
@@ -28,7 +28,7 @@ export const forget: Handler = async (session, { args: [name = ''] }) => {
         ? ['Its lease is dropped, so nothing will power it off.']
         : []),
     ],
-    result: `${name} is forgotten. \`${wayBack}\` brings it back.`,
+    result: `${name} is forgotten. \`${adoptCommand}\` brings it back.`,
   };
   return { kind: 'amendment', recordChange };
 };

@@ -78,8 +78,8 @@ async function listAll(session: CommandSession, input: Input): Promise<Listing> 
   const unread = unreadable.map((fault) => ({ cloud: null, ...fault }));
   if (input.values.has('cloud') || input.values.has('provider')) return { clouds, errors: unread };
   // Problems in templates keep nothing from being listed.
-  const hindrances = config.problems.filter(({ path }) => path.length === 0 || path[0] === 'clouds');
-  const errors = hindrances.map((problem): ListError => ({
+  const blockingProblems = config.problems.filter(({ path }) => path.length === 0 || path[0] === 'clouds');
+  const errors = blockingProblems.map((problem): ListError => ({
     cloud: problem.path[1] ?? null,
     kind: 'config',
     message: formatProblem(problem),

@@ -17,7 +17,7 @@ import { withPickedRange } from '../../../model/link.ts';
 import { isName, nameRule } from '../../../model/names.ts';
 import type { Draft, Step } from '../../../model/plan.ts';
 import type { LeaseRequest } from '../../../model/policy.ts';
-import { checkLeftBehind, checkNamesakes } from '../../adopt/index.ts';
+import { checkLeftBehind, checkNameConflicts } from '../../adopt/index.ts';
 import { leaseFlag, leaseRequestOf } from '../../leases/index.ts';
 import { type CountRequest, parseCounts, withCounts } from '../../nodes/index.ts';
 import { planUp } from '../plan/up.ts';
@@ -86,7 +86,7 @@ async function create(
     if (completeRecord) placed = await completeRecord(session, placed, options);
   const { template } = placed;
   const { notes, ...checked } = await preflight(session, cloud, withCounts(name, template, counts), () =>
-    checkNamesakes(session, unchecked),
+    checkNameConflicts(session, unchecked),
   );
   const cluster = { ...placed, ...checked };
   const nothing = { cluster, inventory: { machines: [], networks: [] } };

@@ -70,11 +70,11 @@ export function noteOutdated(cluster: string, nodes: readonly Node[]): string[] 
   const outdated = nodes.filter((node) => node.outdated.length > 0);
   const groups = grouped(outdated, (node) => node.outdated.join(' and '));
   return [...groups].map(([keys, members]) => {
-    const cure =
+    const remedy =
       keys === 'size'
         ? '`muster set` with --size, or a rebuild'
         : `a rebuild: \`muster rebuild ${formatTargets(cluster, members)}\``;
-    return `These nodes keep their old ${keys}: ${formatNodes(members)}. Changing that needs ${cure}.`;
+    return `These nodes keep their old ${keys}: ${formatNodes(members)}. Changing that needs ${remedy}.`;
   });
 }
 

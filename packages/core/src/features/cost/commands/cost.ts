@@ -11,7 +11,7 @@ import { pricesOf, whyUnpriced } from '../../../engine/cost/prices/lookup.ts';
 import type { CommandSession } from '../../../engine/session.ts';
 import { findSites } from '../../../engine/watch/survey.ts';
 import { whyUnusable } from '../../../model/config.ts';
-import type { Good } from '../../../model/money.ts';
+import type { Billable } from '../../../model/money.ts';
 import { spendingReport } from '../report/spending.ts';
 
 export const cost: Handler = async (session, { args: [name], values, switches }) => {
@@ -25,29 +25,31 @@ export const cost: Handler = async (session, { args: [name], values, switches })
 
   const period = { since, until: session.clock.now() };
   const records = inUse.flatMap(({ clusters }) => clusters);
-  const { accounts, troubles, isWhole } = await readAccounts(session, records, isMeant, period);
+  const { accounts, problems, isWhole } = await readAccounts(session, records, isMeant, period);
   const unusable = whyUnusable(session.config());
   if (unusable !== null && accounts.length === 0) throw new MusterError('config', unusable);
   if (name !== undefined && accounts.length === 0 && unreadable.length === 0) throw await unknownName(session, name);
 
   const reasons = await asyncFlatMap(accounts, async (account) => {
-    const goods = unpricedGoods(account);
-    await askPrices(session, account.cloud, goods);
-    return whyUnpriced(session, account.cloud, goods);
+    const billables = unpricedBillables(account);
+    await askPrices(session, account.cloud, billables);
+    return whyUnpriced(session, account.cloud, billables);
   });
   const charges = await asyncFlatMap(accounts, async (account) =>
     chargesOf(account, await pricesOf(session, account.cloud)),
   );
   const csv = switches.has('csv') ? await import('../report/spending-csv.ts') : null;
-  const warnings = [...unreadable.map(({ message }) => message), ...unlisted.flat(), ...troubles, ...new Set(reasons)];
+  const warnings = [...unreadable.map(({ message }) => message), ...unlisted.flat(), ...problems, ...new Set(reasons)];
   const report = { ...spendingReport(charges, period), verbatim: csv?.spendingCsv(charges), warnings };
   return { kind: 'report', report: { ...report, outcome: isWhole ? 'done' : 'partial' } };
 };
 
 /** Those that had no price in their time. */
-function unpricedGoods({ intervals }: Account): Good[] {
-  const goods = intervals.flatMap(({ usage }) => usage.holdings.flatMap(({ good, price }) => (price ? [] : good)));
-  return [...new Map(goods.map((good) => [JSON.stringify(good), good])).values()];
+function unpricedBillables({ intervals }: Account): Billable[] {
+  const billables = intervals.flatMap(({ usage }) =>
+    usage.holdings.flatMap(({ good: billable, price }) => (price ? [] : billable)),
+  );
+  return [...new Map(billables.map((billable) => [JSON.stringify(billable), billable])).values()];
 }
 
 async function unknownName(session: CommandSession, name: string): Promise<MusterError> {

@@ -156,9 +156,9 @@ export class PoolDrain {
         }
         return sink.flush();
       }
-      const news = silence ?? `Waiting for ${listed([...held].map(({ name }) => `${name} (${reasons.get(name)})`))}.`;
-      if (news !== said) record({ type: 'warning', message: news });
-      said = news;
+      const status = silence ?? `Waiting for ${listed([...held].map(({ name }) => `${name} (${reasons.get(name)})`))}.`;
+      if (status !== said) record({ type: 'warning', message: status });
+      said = status;
     }
   }
 

@@ -62,8 +62,9 @@ function routesOf({ lists }: Input): string[] {
         'usage',
         `--routes: ${range} overlaps ${special}, which no tunnel can carry. Give the site's own range.`,
       );
-    const rival = routes.find((other) => overlap(other, range));
-    if (rival) throw new MusterError('usage', `--routes: ${range} overlaps ${rival}. Give each address once.`);
+    const overlapping = routes.find((other) => overlap(other, range));
+    if (overlapping)
+      throw new MusterError('usage', `--routes: ${range} overlaps ${overlapping}. Give each address once.`);
     routes.push(range);
   }
   return routes.toSorted();

@@ -49,7 +49,7 @@ export const status: Handler = async (session, { args: [name] }) => {
       found.length > 0
         ? spaced(...found.map((one) => describe(one, session.clock.now())))
         : paragraph('There is no hub. A template makes one with `network.gateway: hub`.'),
-    warnings: [...faults, ...found.flatMap(doubtsOf), ...found.flatMap(mendsFor)],
+    warnings: [...faults, ...found.flatMap(doubtsOf), ...found.flatMap(fixesFor)],
     outcome: faults.length > 0 ? 'partial' : 'done',
   };
   return { kind: 'report', report };
@@ -138,7 +138,7 @@ function doubtsOf({ hub, stillToDrop }: Status): string[] {
   );
 }
 
-function mendsFor({ hub, ruleIsOld, routes, tunnels }: Status): string[] {
+function fixesFor({ hub, ruleIsOld, routes, tunnels }: Status): string[] {
   const isBehind = ({ state, kind }: Tunnel): boolean =>
     state === 'revoked' || (state === 'unwired' && kind !== 'client');
   const names = [

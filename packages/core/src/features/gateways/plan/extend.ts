@@ -40,9 +40,9 @@ export async function placeCluster(
   const { name, cloud, template: asked } = newcomer;
   await requireGatewaySupport(cloud, asked);
   const gateway = gatewayOf(asked);
-  const shunned = session.snapshot.clusters.intact().map(rangeOf);
+  const avoided = session.snapshot.clusters.intact().map(rangeOf);
   if (gateway?.role !== 'client')
-    return { template: withFreeRange(asked, gateway ? [gateway.peerRange] : [], shunned) };
+    return { template: withFreeRange(asked, gateway ? [gateway.peerRange] : [], avoided) };
 
   if (gateway.hub === name)
     throw new MusterError('usage', `${name} cannot join itself. Give it another name with --name.`);
@@ -53,7 +53,7 @@ export async function placeCluster(
   requireRunning(requireGatewayNode(await findGatewayNode(clouds, hub), hub));
   const present = dials ? await wiringOf(session, members) : null;
   const taken = claimsOf(members, spokesOf(members, present), sees).map(([range]) => range);
-  const placed = { template: withFreeRange(asked, taken, shunned), link: { hubId: hub.id, joined: false } };
+  const placed = { template: withFreeRange(asked, taken, avoided), link: { hubId: hub.id, joined: false } };
   await requireAdmissible(session, including(members, { ...newcomer, ...placed }), name, present);
   return placed;
 }
@@ -82,19 +82,19 @@ export async function withGateway(bare: Draft, { session, facts, options }: Plan
   const ends = steps.some((step) => step.kind === 'remove' && step.pool === gatewayPool);
   const present = isHub && ends && linking.setup ? await wiringOf(session, members) : null;
   const spokes = spokesOf(members, present);
-  const strangers = spokes.filter(({ kind, foreign }) => foreign && kind === 'client');
-  if (draft.destroys && strangers.length > 0)
+  const unknownClients = spokes.filter(({ kind, foreign }) => foreign && kind === 'client');
+  if (draft.destroys && unknownClients.length > 0)
     throw new MusterError(
       'refused',
-      `${hub.name} is still the hub of ${listed(strangers.map((spoke) => nameShown(spoke, sees)))}, of which this store has no record. ` +
+      `${hub.name} is still the hub of ${listed(unknownClients.map((spoke) => nameShown(spoke, sees)))}, of which this store has no record. ` +
         `Adopt and destroy each, or cut it off with \`muster vpn rm ${hub.name} NAME\`.`,
     );
   if (isHub && steps.some(({ kind }) => kind === 'update')) await requireAdmissible(session, members, hub.name);
-  const wayIn = links && linking.setup ? notesOnWayIn(cluster) : [];
+  const accessNotes = links && linking.setup ? notesOnAccess(cluster) : [];
   const unasked = isHub && ends && !present ? await notesOnUnasked(session, members, facts) : [];
   return {
     ...draft,
-    notes: [...draft.notes, ...wayIn, ...unasked, ...notesOnSpokes(draft, facts, members, spokes, sees)],
+    notes: [...draft.notes, ...accessNotes, ...unasked, ...notesOnSpokes(draft, facts, members, spokes, sees)],
   };
 }
 
@@ -115,7 +115,7 @@ async function notesOnUnasked({ clouds }: Session, members: Members, { cluster, 
   ];
 }
 
-function notesOnWayIn({ template: { network, pools }, cloud }: Cluster): string[] {
+function notesOnAccess({ template: { network, pools }, cloud }: Cluster): string[] {
   if (network.sshFrom.length > 0 || joinsGroups(pools) || definitionOf(cloud.provider).simulated) return [];
   return [
     'network.ssh_from is empty, so Muster may be unable to reach the gateway over SSH to join it to its hub. Add the range that you connect from.',

@@ -8,7 +8,7 @@ import { gatewayOf } from '../../../model/template.ts';
 import { withoutAlready } from '../../setup/index.ts';
 import { gatewayNode, whyUnjoined } from '../joined.ts';
 import type { Members } from '../members.ts';
-import { nameShown, type Sees } from '../ranges.ts';
+import { nameShown, type CanSee } from '../ranges.ts';
 import type { Spoke } from '../spokes.ts';
 
 export interface Linking {
@@ -113,7 +113,7 @@ export function notesOnSpokes(
   facts: Facts,
   { hub, settings }: Members,
   spokes: readonly Spoke[],
-  sees: Sees,
+  sees: CanSee,
 ): string[] {
   const steps = draft.stages.flat();
   const names = (some: readonly Spoke[]): string => listed([...new Set(some.map((spoke) => nameShown(spoke, sees)))]);

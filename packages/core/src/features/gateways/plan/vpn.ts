@@ -23,19 +23,19 @@ export function planAdmit(members: Members, spokes: readonly Spoke[], asked: Omi
   const { hub, settings } = members;
   const { name, publicKey, routes } = asked;
   const { guests = [], revoked = [] } = hub.vpn ?? {};
-  const namesake = spokes.find((spoke) => spoke.name === name);
-  const [held, ...behind] = namesake?.ranges ?? [];
-  const isSame = namesake?.kind !== 'client' && namesake?.publicKey === publicKey && isDeepStrictEqual(behind, routes);
-  if (namesake && !isSame) {
-    const fix = namesake.kind === 'client' ? '' : `, or revoke that first with \`muster vpn rm ${hub.name} ${name}\``;
+  const sameName = spokes.find((spoke) => spoke.name === name);
+  const [held, ...behind] = sameName?.ranges ?? [];
+  const isSame = sameName?.kind !== 'client' && sameName?.publicKey === publicKey && isDeepStrictEqual(behind, routes);
+  if (sameName && !isSame) {
+    const fix = sameName.kind === 'client' ? '' : `, or revoke that first with \`muster vpn rm ${hub.name} ${name}\``;
     throw new MusterError(
       'refused',
-      `${hub.name} has a ${namesake.kind} named ${name} already. Choose another name${fix}.`,
+      `${hub.name} has a ${sameName.kind} named ${name} already. Choose another name${fix}.`,
     );
   }
-  const twin = spokes.find((spoke) => spoke !== namesake && spoke.publicKey === publicKey);
-  if (twin) {
-    const holder = twin.kind === 'client' ? "a client's gateway" : twin.name;
+  const duplicate = spokes.find((spoke) => spoke !== sameName && spoke.publicKey === publicKey);
+  if (duplicate) {
+    const holder = duplicate.kind === 'client' ? "a client's gateway" : duplicate.name;
     throw new MusterError(
       'refused',
       `At ${hub.name}, that key belongs to ${holder}. Each peer needs its own: see \`wg genkey\`.`,
@@ -50,7 +50,7 @@ export function planAdmit(members: Members, spokes: readonly Spoke[], asked: Omi
   const { kind } = spokeOfGuest(guest);
   const reach = settings.clientToClient ? `${hub.name} and all that have joined it` : hub.name;
   const where = `${guest.address}${routes.length > 0 ? `, with ${routes.join(', ')} behind it` : ''}`;
-  const change: Change = namesake
+  const change: Change = sameName
     ? { effect: 'change', subject: name, text: `check that the gateway has this ${kind}, at ${where}` }
     : { effect: 'add', subject: name, text: `admit a ${kind} at ${where}, to reach ${reach}` };
   return drafted(hub, vpn, change, `${hub.name} admits ${name}, at ${guest.address}.`, name);

@@ -17,7 +17,7 @@ import {
   type TunnelAccess,
   withTunnels,
 } from '../gateway-node.ts';
-import type { Entrance } from '../guest-config.ts';
+import type { HubEndpoint } from '../guest-config.ts';
 import { departures, type Members, membersOf, requireHubOf } from '../members.ts';
 import { requireDistinct } from '../ranges.ts';
 import { hubRanges, hubWiring, rangesBeyond, type Spoke, spokesOf } from '../spokes.ts';
@@ -30,7 +30,7 @@ const mostTries = 5;
 export interface HubState {
   spokes: Spoke[];
   routed: string[];
-  wired: (Entrance & { machineId: string; handshakes: TunnelStatus['handshakes'] }) | null;
+  wired: (HubEndpoint & { machineId: string; handshakes: TunnelStatus['handshakes'] }) | null;
 }
 
 export function tunnelAccessOf({ store, clock, signal }: Run): TunnelAccess {

@@ -45,8 +45,8 @@ export async function link(run: Run, step: Step): Promise<ProgressCounter[]> {
   }
 }
 
-async function note(run: Run, news: Partial<Link>): Promise<void> {
-  await updateRecord(run, (record) => ({ ...record, link: { joined: false, ...record.link, ...news } }));
+async function note(run: Run, fields: Partial<Link>): Promise<void> {
+  await updateRecord(run, (record) => ({ ...record, link: { joined: false, ...record.link, ...fields } }));
 }
 
 /** A first boot may take minutes, for which the hub is not held. */

@@ -19,7 +19,7 @@ const mostAtOnce = 8;
 /** What came of bringing a hub's clients up to date. */
 export interface SyncedClients {
   wired: GatewayNode[];
-  untold: Map<Cluster, string>;
+  failed: Map<Cluster, string>;
   total: number;
 }
 
@@ -32,12 +32,12 @@ export async function syncClients(
 ): Promise<SyncedClients> {
   const { clients, settings } = sync.members;
   if (when === 'never' || (when === 'shared' && !settings.clientToClient))
-    return { wired: [], untold: new Map(), total: 0 };
+    return { wired: [], failed: new Map(), total: 0 };
   const others = await asyncFilter(
     clients,
     async (client) => client.id !== run.cluster.id && !(await willCatchUp(run.store, client)),
   );
-  const synced: SyncedClients = { wired: [], untold: new Map(), total: others.length };
+  const synced: SyncedClients = { wired: [], failed: new Map(), total: others.length };
   const off: string[] = [];
   const tell = async (client: Cluster): Promise<void> => {
     try {
@@ -55,7 +55,7 @@ export async function syncClients(
       synced.wired.push(gatewayHost);
     } catch (error) {
       run.signal.throwIfAborted();
-      synced.untold.set(client, messageOf(error));
+      synced.failed.set(client, messageOf(error));
     }
   };
   const inTurn = pLimit(mostAtOnce);
@@ -90,7 +90,7 @@ export function awaitHandshake(run: Run, gatewayHost: GatewayNode, { wired }: Hu
 /** Counts those that were told. A hub's own operation also waits for their handshakes, since it may have restarted. */
 export async function countSynced(
   run: Run,
-  { wired, untold, total }: SyncedClients,
+  { wired, failed, total }: SyncedClients,
   state: HubState,
 ): Promise<ProgressCounter[]> {
   if (total === 0) return [];
@@ -98,24 +98,24 @@ export async function countSynced(
   const confirm = (gatewayHost: GatewayNode): Promise<void> =>
     awaitHandshake(run, gatewayHost, state).catch((error: unknown) => {
       run.signal.throwIfAborted();
-      untold.set(gatewayHost.cluster, messageOf(error));
+      failed.set(gatewayHost.cluster, messageOf(error));
     });
   if (hubSettings(run.cluster)) await allEnded(wired.map((gatewayHost) => inTurn(confirm, gatewayHost)));
   const { sees } = run.neighbours;
-  const fixes = [...untold.keys()]
+  const fixes = [...failed.keys()]
     .map(({ name }) => (sees(name) ? `\`muster up ${name}\`` : "an admin's `muster vpn status`"))
     .toSorted();
   const advice = `The rest is done. Fix the cause, and run ${listed(fixes)}.`;
   const goal = { name: 'update clients', shortfall: 'clients are not up to date', total, tolerated: total, advice };
   const counter = new ProgressCounter(goal, run.record);
-  for (const [{ name }, reason] of untold) {
+  for (const [{ name }, reason] of failed) {
     const shown = nameShown({ kind: 'client', name }, sees);
     counter.fail(
       { pool: gatewayPool, number: 1, name: shown },
       sees(name) ? reason : 'Its gateway or its cloud failed.',
     );
   }
-  for (let count = untold.size; count < total; count++) counter.succeed();
+  for (let count = failed.size; count < total; count++) counter.succeed();
   counter.flush();
   return [counter];
 }

@@ -41,12 +41,12 @@ export const importFile: Handler = sweeping(async (session, input) => {
   });
 });
 
-interface Wish extends Importing {
+interface ImportRequest extends Importing {
   name: string;
   command: string;
 }
 
-export async function proposeImport(session: CommandSession, { values }: Input, wish: Wish): Promise<Result> {
+export async function proposeImport(session: CommandSession, { values }: Input, wish: ImportRequest): Promise<Result> {
   const { name, command, source, bytes, boot } = wish;
   const site = await openSite(session, findCloud(session, values.get('cloud'), command), name);
   await site.imaging.check(bytes);

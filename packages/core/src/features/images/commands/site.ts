@@ -10,7 +10,7 @@ import type { Draft, Plan, Step } from '../../../model/plan.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { recordOf } from '../../../model/unmanaged-cluster.ts';
 import { lockNameOf, named, nameInUse } from '../names.ts';
-import type { Making } from '../plan/image.ts';
+import type { ImageJob } from '../plan/image.ts';
 
 /** What there is under one name in one cloud. */
 export interface ImageSite {
@@ -41,7 +41,7 @@ export async function proposeMaking(
   { store }: Session,
   { cluster, images, earlier }: ImageSite,
   wish: { name: string; baked: string[]; command: string; isSame?: (step: Step) => boolean },
-  plan: (making: Making) => Draft,
+  plan: (making: ImageJob) => Draft,
 ): Promise<Proposal> {
   const { name, baked, command, isSame = () => false } = wish;
   const [last] = earlier;

@@ -7,7 +7,7 @@ import { copyAgain, readHeader, sector } from './header.ts';
 import { type PartitionTable, readPartitions, tableBytes } from './partitions.ts';
 import { checkQcow2, copyStart, type Source } from './qemu-img.ts';
 
-export interface Survey extends Source {
+export interface DiskSurvey extends Source {
   /** The most that is not zeros. */
   dataBytes: number;
   isCompressed: boolean;
@@ -15,7 +15,7 @@ export interface Survey extends Source {
 }
 
 /** Reads a disk's tables, and next to none of its data. Throws if Muster cannot take it. */
-export async function survey(path: string, signal: AbortSignal | undefined): Promise<Survey> {
+export async function survey(path: string, signal: AbortSignal | undefined): Promise<DiskSurvey> {
   const file = await findFile(path, 'a QCOW2, raw or VHD disk');
   const handle = await open(file.path);
   const source = { ...file, ...(await readHeader(file, handle).finally(() => handle.close())), signal };

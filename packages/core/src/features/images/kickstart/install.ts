@@ -12,7 +12,7 @@ import { type Iso, readIso, unpackBootFiles } from './iso.ts';
 import { type Kickstart, readKickstart } from './kickstart.ts';
 import { diskName, hasKvm, isoName, requireQemu } from './machine.ts';
 import { concealerFor } from './passwords.ts';
-import { type Run, runInstaller } from './run.ts';
+import { type InstallerRun, runInstaller } from './run.ts';
 
 export interface InstallFiles {
   kickstart: string;
@@ -88,7 +88,7 @@ export async function install(request: Install): Promise<Boot> {
 }
 
 async function runAtBestSpeed(
-  run: Run,
+  run: InstallerRun,
   screen: InstallerConsole,
   warn: (message: string) => void,
 ): Promise<string | undefined> {

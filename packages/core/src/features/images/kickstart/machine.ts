@@ -5,7 +5,7 @@ import { kickstartName } from './iso.ts';
 
 export type Accelerator = 'kvm' | 'tcg';
 
-export interface Machine {
+export interface InstallerMachine {
   label: string;
   memoryMb: number;
   usesNetwork: boolean;
@@ -41,7 +41,7 @@ function kernelLine(label: string): string {
 }
 
 /** Files are named from QEMU's own folder, so that no path of the user's is read as options. */
-export function qemuArguments({ label, memoryMb, usesNetwork }: Machine, accelerator: Accelerator): string[] {
+export function qemuArguments({ label, memoryMb, usesNetwork }: InstallerMachine, accelerator: Accelerator): string[] {
   return [
     ['-nodefaults', '-no-user-config', '-no-reboot'],
     ['-machine', 'q35', '-accel', accelerator, '-cpu', 'max'],

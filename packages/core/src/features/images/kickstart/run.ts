@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { formatDuration } from '../../../base/wording.ts';
 import { outputOf, ProgramFailure } from '../tethered.ts';
 import type { InstallerConsole } from './console.ts';
-import { type Accelerator, diskName, type Machine, qemuArguments, requireQemu } from './machine.ts';
+import { type Accelerator, diskName, type InstallerMachine, qemuArguments, requireQemu } from './machine.ts';
 
-export interface Run extends Machine {
+export interface InstallerRun extends InstallerMachine {
   folder: string;
   signal: AbortSignal;
   patienceMs: number;
@@ -18,7 +18,7 @@ const firstWordsMs = 30_000;
 
 /** Runs the machine until it ends or must be ended. Gives what went wrong, if anything did. */
 export async function runInstaller(
-  run: Run,
+  run: InstallerRun,
   accelerator: Accelerator,
   screen: InstallerConsole,
 ): Promise<string | undefined> {

@@ -8,7 +8,7 @@ import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, type Network, type Pool, type Template } from '../../../model/template.ts';
 import { describeNetwork } from '../../setup/index.ts';
 import type { Recipe } from '../schemas.ts';
-import { type Making, planMaking } from './image.ts';
+import { type ImageJob, planMaking } from './image.ts';
 
 const mostBakedCharacters = 200;
 
@@ -78,7 +78,7 @@ export function bakedBy(recipe: Recipe, { template, resolution }: Pick<Cluster, 
   return all.filter((_, index) => all.slice(0, index + 1).join(',').length <= mostBakedCharacters);
 }
 
-export function planBuild(making: Making, recipe: Recipe, simulated: boolean, notes: string[]): Draft {
+export function planBuild(making: ImageJob, recipe: Recipe, simulated: boolean, notes: string[]): Draft {
   const { cluster, image } = making;
   const [pool] = cluster.template.pools;
   if (!pool) throw new MusterError('internal', 'A builder has no pool.');

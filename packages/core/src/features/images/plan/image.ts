@@ -5,7 +5,7 @@ import type { Change, Draft, Step } from '../../../model/plan.ts';
 import type { DiskSource } from '../schemas.ts';
 
 /** An image that is to be made. `cluster` lends the operation its name, lock and cloud. */
-export interface Making {
+export interface ImageJob {
   cluster: Cluster;
   image: NewImage;
   /** What an earlier attempt from this store left under the name. */
@@ -21,7 +21,7 @@ const bytesPerMs = 1000;
 /** QEMU without KVM is that slow. */
 const installMs = 6 * 3_600_000;
 
-export function planMaking({ cluster, image, leftover }: Making, work: Work): Draft {
+export function planMaking({ cluster, image, leftover }: ImageJob, work: Work): Draft {
   const clearing: Step[][] = leftover ? [[{ kind: 'removeImage', image: leftover, leftover: true }]] : [];
   const cleared: Change[] = leftover
     ? [{ effect: 'remove', subject: leftover.name, text: 'delete what an earlier attempt left' }]
@@ -55,7 +55,7 @@ export interface Importing {
   notes: string[];
 }
 
-export function planImport(making: Making, { source, bytes, boot, notes }: Importing): Draft {
+export function planImport(making: ImageJob, { source, bytes, boot, notes }: Importing): Draft {
   const from =
     source.kind === 'disk' ? `import ${source.file}` : `install ${source.iso} under QEMU here, and import the disk`;
   const { image } = making;

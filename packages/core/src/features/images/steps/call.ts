@@ -10,7 +10,7 @@ export interface ImageLookup {
   imaging: Imaging;
   /** What the cloud has with the image's key. */
   own: Image | undefined;
-  namesake: Image | undefined;
+  sameName: Image | undefined;
 }
 
 export async function lookFor({ provider, cluster, signal }: Run, { key, name }: NewImage): Promise<ImageLookup> {
@@ -19,14 +19,14 @@ export async function lookFor({ provider, cluster, signal }: Run, { key, name }:
   return {
     imaging,
     own: images.find((image) => image.key === key),
-    namesake: named(images, name).find((image) => image.key !== key),
+    sameName: named(images, name).find((image) => image.key !== key),
   };
 }
 
 /** As `lookFor`, for an image that is to be made. Its name may have been taken since the plan was. */
 export async function lookForRoom(run: Run, image: NewImage): Promise<ImageLookup> {
   const lookup = await lookFor(run, image);
-  if (lookup.namesake) throw nameInUse(lookup.namesake, run.cluster.cloud);
+  if (lookup.sameName) throw nameInUse(lookup.sameName, run.cluster.cloud);
   return lookup;
 }
 

@@ -6,7 +6,7 @@ import {
   notesOnPowerOff,
   powerOffSteps,
   subjectsOf,
-  wayOff,
+  stopMethodOf,
   withVolumesAway,
 } from '../../../engine/plan/stopping.ts';
 import { formatNodes } from '../../../model/names.ts';
@@ -25,7 +25,7 @@ export function planLeaseEnd(facts: Facts): Draft {
   );
   // A failed machine may be billed, and may refuse to stop. It is tried with the last nodes, so that it holds none up.
   const failed = nodes.filter(
-    (node) => node.state === 'failed' && held.length === 0 && wayOff(cluster, node) !== 'none',
+    (node) => node.state === 'failed' && held.length === 0 && stopMethodOf(cluster, node) !== 'none',
   );
   const close = (some: Node[], waits: boolean): Step[] =>
     some.length > 0 ? [{ kind: 'close', nodes: subjectsOf(some), waits }] : [];

@@ -1,7 +1,7 @@
 import { grouped } from '../../../base/grouping.ts';
 import { listed } from '../../../base/wording.ts';
 import type { Load } from '../../../engine/plan/facts.ts';
-import { wayOff } from '../../../engine/plan/stopping.ts';
+import { stopMethodOf } from '../../../engine/plan/stopping.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { drainOf, mayHaveWork, schedulerNames } from '../../../model/drain.ts';
 import { gatewayPool } from '../../../model/gateway.ts';
@@ -69,7 +69,7 @@ export function shutdownStateOf(
 
   const held = [...workers].filter((node) => causeOf(node) !== null);
   const services = workers.size > 0 ? servicesOf(cluster, nodes) : new Set<Node>();
-  const unstoppable = on.filter((node) => wayOff(cluster, node) === 'none' || node.state === 'unknown');
+  const unstoppable = on.filter((node) => stopMethodOf(cluster, node) === 'none' || node.state === 'unknown');
   const staying = new Set([...held, ...unstoppable]);
   const free = on.filter((node) => !staying.has(node));
   const serving = free.filter((node) => services.has(node));

@@ -3,7 +3,7 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { findTargets } from '../../../engine/commands/lookup.ts';
 import { planOptionsOf } from '../../../engine/plan/extend.ts';
 import { proposeExtended } from '../../../engine/plan/propose.ts';
-import { wayOff, wayOffKeepingDisks } from '../../../engine/plan/stopping.ts';
+import { stopMethodOf, stopMethodKeepingDisks } from '../../../engine/plan/stopping.ts';
 import { actorOf, isPolicyActor } from '../../../model/policy.ts';
 import { formatTarget } from '../../../model/target.ts';
 import { leaseFlag, leaseRequestOf, proposeLeaseEnd } from '../../leases/index.ts';
@@ -23,7 +23,8 @@ export function power(action: PowerAction): Handler {
             cluster,
             `power ${action} ${targets.map(formatTarget).join(' ')}${leaseFlag(lease)}`,
             planOptionsOf(switches, action === 'on'),
-            (facts) => planPower(facts, action, targets, isPolicyActor(session.actor) ? wayOff : wayOffKeepingDisks),
+            (facts) =>
+              planPower(facts, action, targets, isPolicyActor(session.actor) ? stopMethodOf : stopMethodKeepingDisks),
             lease && { ...lease, partial: targets.every(({ name }) => name !== null) },
           ),
     );

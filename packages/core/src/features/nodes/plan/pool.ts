@@ -71,9 +71,9 @@ export function movePool(
   const kept = nodes.filter((node) => (node.stray ? taking.has(node) : !leaving.has(node)));
 
   const added: NodeRef[] = [];
-  // Slurm is told the names of an autoscaled pool's nodes beforehand, so that pool fills its holes.
-  const fillsHoles = cluster.template.pools.some(({ name, autoscale }) => name === pool && autoscale);
-  const first = fillsHoles ? 1 : nodes.reduce((highest, node) => Math.max(highest, node.number), 0) + 1;
+  // Slurm is told the names of an autoscaled pool's nodes beforehand, so that pool fills the gaps in its numbers.
+  const fillsGaps = cluster.template.pools.some(({ name, autoscale }) => name === pool && autoscale);
+  const first = fillsGaps ? 1 : nodes.reduce((highest, node) => Math.max(highest, node.number), 0) + 1;
   for (let number = first; kept.length + added.length < count; number++) {
     if (taken.has(nodeName(pool, number))) continue;
     taken.add(nodeName(pool, number));

@@ -7,8 +7,8 @@ import {
   notesOnPowerOff,
   powerOffSteps,
   subjectsOf,
-  type WayOff,
-  wayOffKeepingDisks,
+  type ChooseStopMethod,
+  stopMethodKeepingDisks,
   withVolumesAway,
 } from '../../../engine/plan/stopping.ts';
 import { adviceOnFailed } from '../../../model/failed-nodes.ts';
@@ -33,7 +33,7 @@ export function planPower(
   facts: Facts,
   action: PowerAction,
   targets: readonly Target[],
-  wayOf: WayOff = wayOffKeepingDisks,
+  methodOf: ChooseStopMethod = stopMethodKeepingDisks,
 ): Draft {
   const { cluster, inventory } = facts;
   const { verb, done, settled, unable } = actions[action];
@@ -58,7 +58,7 @@ export function planPower(
             : `\`muster up ${cluster.name}\` replaces what is missing.`;
     throw new MusterError('refused', `${cluster.name}: cannot ${verb} ${formatNodes(due)}: ${states}. ${fix}`);
   }
-  if (action === 'off' && due.length > 0 && due.every((node) => wayOf(cluster, node) === 'none'))
+  if (action === 'off' && due.length > 0 && due.every((node) => methodOf(cluster, node) === 'none'))
     throw new MusterError(
       'refused',
       `${cluster.name}: cannot power off ${formatNodes(due)}: a spot machine cannot be stopped, and removing it erases its root disk. ` +
@@ -68,7 +68,7 @@ export function planPower(
   if (returning.length > 0) requireNetwork(facts);
   const switched = returning.length > 0 ? due.filter((node) => !isOffWithoutMachine(node)) : due;
   const switches: Step[] = switched.length > 0 ? [{ kind: 'power', action, nodes: subjectsOf(switched) }] : [];
-  const steps = action === 'off' ? powerOffSteps(cluster, due, wayOf) : [...switches, ...relaunchSteps(returning)];
+  const steps = action === 'off' ? powerOffSteps(cluster, due, methodOf) : [...switches, ...relaunchSteps(returning)];
 
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
   const holes = targets
@@ -82,7 +82,7 @@ export function planPower(
     }
   };
   const able = switched.filter((node) => !unable.includes(node.state));
-  if (action === 'off') changes.push(...describePowerOff(cluster, able, wayOf));
+  if (action === 'off') changes.push(...describePowerOff(cluster, able, methodOf));
   else say('change', able, (names) => `${verb} ${names}`);
   say('add', returning, (names) => `power on ${names}, on new spot machines`);
   for (const state of unable)
@@ -97,7 +97,7 @@ export function planPower(
   const present = chosen.length - missing.length;
   const count = `${plural(present, 'node')} ${present === 1 ? 'is' : 'are'}`;
   return {
-    cluster: action === 'off' ? withVolumesAway(facts, due, wayOf) : cluster,
+    cluster: action === 'off' ? withVolumesAway(facts, due, methodOf) : cluster,
     stages:
       steps.length > 0
         ? [
@@ -111,7 +111,7 @@ export function planPower(
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),
-      ...(action === 'off' ? notesOnPowerOff(cluster, due, wayOf) : []),
+      ...(action === 'off' ? notesOnPowerOff(cluster, due, methodOf) : []),
     ],
     result:
       chosen.length === 0

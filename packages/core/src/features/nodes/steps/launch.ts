@@ -12,9 +12,9 @@ import { machinesByName } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { Labeller } from './label.ts';
-import { type Order, requestMachines } from './request.ts';
+import { type LaunchOrder, requestMachines } from './request.ts';
 
-type LaunchGroup = Pick<Order, 'numbers' | 'types' | 'own'>;
+type LaunchGroup = Pick<LaunchOrder, 'numbers' | 'types' | 'own'>;
 
 /** Gives each number a machine, unless it has one, and waits until they run. */
 export async function launch(run: Run, { pool, numbers, required }: StepOf<'launch'>): Promise<ProgressCounter> {

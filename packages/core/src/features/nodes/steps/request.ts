@@ -14,7 +14,7 @@ const mostTries = 4;
 // Keeps a batch's numbers, written as ranges, short enough for a tag.
 const mostRuns = 16;
 
-export interface Order {
+export interface LaunchOrder {
   pool: string;
   numbers: number[];
   /** In order of preference. */
@@ -28,7 +28,7 @@ export interface Order {
 }
 
 /** Asks for a machine for each number, in each of the pool's types in turn. Those that get none are counted as failed. */
-export async function requestMachines(run: Run, order: Order): Promise<void> {
+export async function requestMachines(run: Run, order: LaunchOrder): Promise<void> {
   const { pool, numbers, types, own, counter } = order;
   let wanted = numbers;
   for (const [index, type] of types.entries()) {
@@ -56,7 +56,7 @@ export async function requestMachines(run: Run, order: Order): Promise<void> {
 }
 
 /** Returns why each number that got no machine did not. */
-async function requestOnce(run: Run, order: Order, type: string): Promise<Map<number, Fault>> {
+async function requestOnce(run: Run, order: LaunchOrder, type: string): Promise<Map<number, Fault>> {
   const { pool, numbers, own, onLaunched, abandoned } = order;
   const refusals = new Map<number, Fault>();
   let flatRefusal: Fault | undefined;

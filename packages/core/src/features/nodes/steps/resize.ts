@@ -68,7 +68,7 @@ async function noteSize(run: Run, node: Subject, size: string): Promise<void> {
   );
 }
 
-/** After a halt: a change that was begun is seen through, and a node that was only stopped is started again. */
+/** After a cancel or a timeout: a change that was begun is seen through, and a node that was only stopped is started again. */
 async function bringBack(run: Run, nodes: readonly Subject[], size: string): Promise<string | null> {
   const [stopped, begun] = [askedTo(run, 'off'), askedTo(run, 'resize')];
   const due = nodes.filter(({ id, running }) => begun.has(id) || (running && stopped.has(id)));
@@ -77,7 +77,7 @@ async function bringBack(run: Run, nodes: readonly Subject[], size: string): Pro
   const outcomeOf = async (node: Subject): Promise<string> => {
     if (!begun.has(node.id))
       return (await stop(run, node)) ?? (await start(run, node)) ?? `It is back as it was, on ${node.from}.`;
-    // The halt may have come after it had started with its new type.
+    // The stop request may have come after it had started with its new type.
     const { type, state } = byId(await run.poller.current()).get(node.id) ?? {};
     const isThrough = node.running && type === node.to && state === 'running';
     const failure = isThrough ? null : await change(run, node);

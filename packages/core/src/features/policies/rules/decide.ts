@@ -7,9 +7,9 @@ import { hasEnded } from '../../../model/lease.ts';
 import type { Estimate, PriceOf } from '../../../model/money.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
 import type { Lease, Notice } from '../../../model/policy.ts';
-import type { Reading } from './autoscale/contract.ts';
+import type { QueueReading } from './autoscale/contract.ts';
 import { followLoad } from './autoscale/follow.ts';
-import { describeSetback, isPaused, oneMore } from './backoff.ts';
+import { describeFailureStreak, isPaused, oneMore } from './backoff.ts';
 import { overdue, ruleOnLease } from './lease.ts';
 import type { Ending, Memory } from './memory.ts';
 import type { Order, PolicyDecision } from './order.ts';
@@ -25,7 +25,7 @@ export interface Observation {
   inventory: Inventory | { fault: Fault };
   /** An operation is running on it, or was while it was listed. */
   busy: boolean;
-  readings: readonly Reading[];
+  readings: readonly QueueReading[];
   /** By pool, once the lease has ended. */
   loads?: ReadonlyMap<string, Load>;
   priceOf: PriceOf;
@@ -132,7 +132,7 @@ function insist(
 ): Decision {
   const setback = memory[slot];
   if (!order || setback?.reason !== order.reason) return { order, notices, memory: { ...memory, [slot]: undefined } };
-  const text = `The ${order.policy} could not \`${order.command}\`. ${describeSetback(setback)}`;
+  const text = `The ${order.policy} could not \`${order.command}\`. ${describeFailureStreak(setback)}`;
   const notice: Notice =
     lease && hasEnded(lease, now)
       ? overdue(cluster, lease, now, 'failed', text)

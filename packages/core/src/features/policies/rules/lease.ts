@@ -50,9 +50,9 @@ function warning({ name }: Cluster, lease: Lease, now: number): Notice {
 }
 
 /** A new one for each day since the end. */
-export function overdue({ name }: Cluster, { endsAt }: Lease, now: number, topic: string, news: string): Notice {
+export function overdue({ name }: Cluster, { endsAt }: Lease, now: number, topic: string, sentence: string): Notice {
   const key = `${topic}-${endsAt}-${Math.floor((now - endsAt) / dayMs)}`;
-  return { key, kind: 'overdue', text: `${name}'s lease ended at ${formatMoment(endsAt)}. ${news}` };
+  return { key, kind: 'overdue', text: `${name}'s lease ended at ${formatMoment(endsAt)}. ${sentence}` };
 }
 
 function ending({ name, template }: Cluster, lease: Lease, state: ShutdownState, now: number): Order | null {
@@ -85,7 +85,7 @@ function whatRemains(cluster: Cluster, lease: Lease, state: ShutdownState, settl
       `It is ${fates[lease.ending]} once no job runs${graceEnd < Infinity ? `, or at ${formatMoment(graceEnd)}` : ''}.`,
       `\`muster extend ${name} TIME\` allows new jobs again, and \`muster power off ${name} --force\` ends the jobs.`,
     ];
-  if (!settled || !itemsOf(cluster, settled).some(({ good }) => good.kind === 'machine')) return [];
+  if (!settled || !itemsOf(cluster, settled).some(({ good: billable }) => billable.kind === 'machine')) return [];
   const cause =
     unstoppable.length > 0
       ? `${formatNodes(unstoppable)} cannot be powered off.`

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { policyNames } from '../../../model/policy.ts';
 import { loadMemorySchema } from './autoscale/contract.ts';
-import { setbackSchema } from './backoff.ts';
+import { failureStreakSchema } from './backoff.ts';
 
 const settledSchema = z.record(z.string(), z.number());
 
@@ -19,7 +19,7 @@ const endingSchema = z.object({
 export type Ending = z.infer<typeof endingSchema>;
 
 /** Of the order that has this reason. `fellBack` says that its fallback has been given since it last failed. */
-const orderSetbackSchema = setbackSchema.extend({ reason: z.string(), fellBack: z.boolean().optional() });
+const orderSetbackSchema = failureStreakSchema.extend({ reason: z.string(), fellBack: z.boolean().optional() });
 
 export const memorySchema = z.object({
   /** The latest order, until its end has been taken into account. Only one that was refused has its `ending` here. */

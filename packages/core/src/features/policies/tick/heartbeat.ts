@@ -10,22 +10,22 @@ import type { Store } from '../../../store/store.ts';
 
 // Whether anything is there to apply the policies.
 
-const beatSchema = z.object({ at: z.number() });
+const heartbeatSchema = z.object({ at: z.number() });
 
 /** Leaves room for a cron job that runs every quarter of an hour. */
 const silenceMs = 20 * 60_000;
 
-function beats(store: Store): Collection<z.infer<typeof beatSchema>> {
-  return store.collection('tick', 'beats', beatSchema);
+function heartbeats(store: Store): Collection<z.infer<typeof heartbeatSchema>> {
+  return store.collection('tick', 'beats', heartbeatSchema);
 }
 
-export async function beat({ store, clock }: Session): Promise<void> {
-  await beats(store).put('last', { at: clock.now() });
+export async function recordHeartbeat({ store, clock }: Session): Promise<void> {
+  await heartbeats(store).put('last', { at: clock.now() });
 }
 
 /** For a ticker that is stopped on purpose, so that the warning does not wait for its silence. */
-export async function signOff({ store }: Session): Promise<void> {
-  await beats(store).delete('last');
+export async function clearHeartbeat({ store }: Session): Promise<void> {
+  await heartbeats(store).delete('last');
 }
 
 /** Those that do nothing unless something ticks. */
@@ -48,14 +48,14 @@ const consequences: Record<PolicyName, string> = {
   autoscale: 'its pools will not autoscale',
 };
 
-/** A warning, if a cluster has these policies while nothing is ticking. */
+/** A warning, if a cluster has these policies while no tick is running. */
 export async function warnIfNotTicking(
   { store, clock }: Session,
   name: string,
   policies: readonly PolicyName[],
 ): Promise<string[]> {
   if (policies.length === 0) return [];
-  const last = (await beats(store).inspect('last'))?.record;
+  const last = (await heartbeats(store).inspect('last'))?.record;
   const ageMs = last ? clock.now() - last.at : Infinity;
   if (Math.abs(ageMs) <= silenceMs) return [];
   const since =

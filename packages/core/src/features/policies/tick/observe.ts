@@ -60,8 +60,8 @@ async function list(session: Session, cluster: Cluster): Promise<Inventory | { f
   try {
     const inventory = await unlessAborted(session.clouds.inventory(cluster), signal);
     await noteUsage(session, cluster, inventory, began);
-    const goods = itemsOf(cluster, inventory).map(({ good }) => good);
-    await askPrices(session, cluster.cloud, goods);
+    const billables = itemsOf(cluster, inventory).map(({ good: billable }) => billable);
+    await askPrices(session, cluster.cloud, billables);
     return inventory;
   } catch (error) {
     const message = `${cluster.cloud.name} did not answer in ${formatDuration(patienceMs)}.`;

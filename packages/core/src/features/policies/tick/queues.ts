@@ -7,11 +7,11 @@ import { drainOf } from '../../../model/drain.ts';
 import type { Node } from '../../../model/node.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Queue } from '../../../schedulers/contract.ts';
-import type { Reading } from '../rules/autoscale/contract.ts';
+import type { QueueReading } from '../rules/autoscale/contract.ts';
 import { simulatedQueue } from './simulated-queue.ts';
 
 /** Asks each scheduler once, for all the autoscaled pools that follow it. */
-export async function readQueues(session: Session, cluster: Cluster, nodes: readonly Node[]): Promise<Reading[]> {
+export async function readQueues(session: Session, cluster: Cluster, nodes: readonly Node[]): Promise<QueueReading[]> {
   const pools = cluster.template.pools.filter(({ autoscale }) => autoscale).map(({ name }) => name);
   // A simulated node's address may be somebody's real one.
   if (definitionOf(cluster.cloud.provider).simulated)

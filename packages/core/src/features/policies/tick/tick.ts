@@ -8,7 +8,7 @@ import type { Collection } from '../../../store/collection.ts';
 import type { Observation } from '../rules/decide.ts';
 import { type Memory, memorySchema } from '../rules/memory.ts';
 import { decideByBothClocks } from './cloud-time.ts';
-import { beat, policiesOf } from './heartbeat.ts';
+import { recordHeartbeat, policiesOf } from './heartbeat.ts';
 import { observe } from './observe.ts';
 import { submit, type SubmittedOrder, type TickOptions } from './submit.ts';
 
@@ -38,7 +38,7 @@ export async function tick(session: Session, options: TickOptions = {}): Promise
   const lock = await session.store.lockShared('tick', 0);
   if (lock === null) return { skipped: true, clusters: [], unreadable: [] };
   try {
-    await beat(session);
+    await recordHeartbeat(session);
     return await ruleOnAll(session, options);
   } finally {
     await lock.release();

@@ -1,13 +1,13 @@
 import { type Fault, toFault } from '../../../base/errors.ts';
 import type { Session } from '../../../engine/session.ts';
-import { signOff } from './heartbeat.ts';
+import { clearHeartbeat } from './heartbeat.ts';
 import type { TickOptions } from './submit.ts';
 import { type Tick, tick } from './tick.ts';
 
 export interface TickerOptions extends TickOptions {
   signal: AbortSignal;
   everyMs?: number | undefined;
-  hear: (news: Tick | { fault: Fault }) => void;
+  hear: (result: Tick | { fault: Fault }) => void;
 }
 
 /** Ticks until the signal aborts, whatever fails. It ends once the current tick has. */
@@ -21,7 +21,7 @@ export async function keepTicking(
     await session.clock.sleep(everyMs, signal).catch(() => undefined);
   }
   try {
-    await signOff(session);
+    await clearHeartbeat(session);
   } catch {
     // Its silence will tell instead.
   }

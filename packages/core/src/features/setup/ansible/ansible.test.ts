@@ -12,7 +12,7 @@ import { concealer, secretValuesOf } from '../secret-vars.ts';
 import { checkSetup, hasResume, notesOnGroups } from './check.ts';
 import { environmentFor } from './environment.ts';
 import { faultsOfGroups } from './groups.ts';
-import { slurmHolesOf } from './images.ts';
+import { slurmVulnerabilitiesOf } from './images.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { inventoryOf } from './inventory.ts';
 
@@ -42,7 +42,12 @@ const node = (pool: string, number: number, state = 'running'): any => {
 
 function inventory(of, nodes, fresh: string[] = []): any {
   const cluster = { name: 'lab', id: 'id', template: of, wanted: nodes };
-  return inventoryOf({ cluster, nodes, fresh, wayTo: ({ name }) => ({ host: `lab.${name}`, options: ['-F', 'a b'] }) });
+  return inventoryOf({
+    cluster,
+    nodes,
+    fresh,
+    routeTo: ({ name }) => ({ host: `lab.${name}`, options: ['-F', 'a b'] }),
+  });
 }
 
 test('only running nodes are hosts, and all are listed', () => {
@@ -204,7 +209,7 @@ test('the starters and the examples name no image whose Slurm has a hole', () =>
   const texts = readdirSync(examples).map((name) => readFileSync(new URL(name, examples), 'utf8'));
   const images = [...texts, starter('slurm', 'key')].flatMap((text) => text.match(/(?<=image: )\S+/g) ?? []);
   assert.ok(images.length > 5);
-  assert.deepEqual(images.filter(slurmHolesOf), []);
+  assert.deepEqual(images.filter(slurmVulnerabilitiesOf), []);
 });
 
 test("an image's name tells of a hole in its Slurm, in each cloud's spelling", () => {
@@ -214,7 +219,7 @@ test("an image's name tells of a hole in its Slurm, in each cloud's spelling", (
   const others = `ubuntu-24.04,Canonical/ubuntu-24_04-lts/server,ubuntu-24.04-20220411,debian-12,debian-13,rocky-10
     Canonical/0001-com-ubuntu-pro-jammy/pro-22_04-lts,resf/rockylinux-x86_64/10-base,ami-0220400000000009,base`;
   const [bad, good] = [holed, others].map((text) => text.split(/,|\n +/));
-  assert.deepEqual([...bad, ...good].filter(slurmHolesOf), bad);
+  assert.deepEqual([...bad, ...good].filter(slurmVulnerabilitiesOf), bad);
 });
 
 for (const scheduler of ['slurm', 'kubernetes']) {

@@ -11,7 +11,7 @@ import { unlistedPools } from './elasticluster.ts';
 import { faultsOfGroupNames, faultsOfGroups, unknownGroups } from './groups.ts';
 import { commandOf } from './process.ts';
 import { rehearse } from './rehearsal.ts';
-import { faultsOfSlurm } from './slurm-holes.ts';
+import { faultsOfSlurm } from './slurm-vulnerabilities.ts';
 
 export function hasResume(template: Template): boolean {
   return existsSync(playbookOf(template, 'resume'));
@@ -37,7 +37,7 @@ export async function checkSetup(template: Template, secrets: Secrets = noSecret
     refuse(template, rehearsed.faults);
     notes.push(...rehearsed.notes);
   }
-  return [...notes, ...faultsOfSlurm(template), ...notesOnUnused(template), ...notesOnWayIn(template)].map(printable);
+  return [...notes, ...faultsOfSlurm(template), ...notesOnUnused(template), ...notesOnAccess(template)].map(printable);
 }
 
 /** What is installed on a builder. Ansible runs the built-in roles, or a playbook. */
@@ -59,7 +59,7 @@ export async function checkBake(template: Template, recipe: Installation, secret
   refuse(template, faults);
   secretValuesOf(template, secrets);
   if (recipe.kind === 'playbook') refuse(template, (await rehearse(template, recipe.file, '')).faults);
-  return notesOnWayIn(template).map(printable);
+  return notesOnAccess(template).map(printable);
 }
 
 function noPrivateKey(key: string): string {
@@ -116,7 +116,7 @@ function notesOnUnused(template: Template): string[] {
   return unread.length > 0 ? [`The built-in playbook does not read these variables: ${unread.join(', ')}.`] : [];
 }
 
-function notesOnWayIn({ pools, network, access }: Template): string[] {
+function notesOnAccess({ pools, network, access }: Template): string[] {
   if (access?.proxyCommand !== undefined) return [];
   if (!pools.some(({ publicIp, count }) => publicIp && count > 0))
     return [

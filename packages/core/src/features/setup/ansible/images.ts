@@ -5,17 +5,17 @@ export function isWindows(image: string): boolean {
 }
 
 /** Only releases whose usual repositories have no patched package. ansible/roles/slurm/files/root-holes.sh judges the rest. */
-const slurmHoles: [name: RegExp, holes: string][] = [
+const slurmVulnerabilities: [name: RegExp, cves: string][] = [
   [/^(?!.*\bpro\b).*(ubuntu\D*(18|20|22)\W?04|\b(bionic|focal|jammy)\b)/, 'CVE-2022-29500 and CVE-2022-29501'],
   [/debian\D*1[01](?!\d)|\b(buster|bullseye)\b/, 'CVE-2023-41914'],
   [/\b(rocky|alma|centos|rhel|oracle)\D*[89](?!\d)/, 'CVE-2023-41914'],
 ];
 
-/** The holes by which any user of the image's own Slurm can become root, or null if its name tells of none. */
-export function slurmHolesOf(image: string): string | null {
+/** The vulnerabilities by which any user of the image's own Slurm can become root, or null if its name indicates none. */
+export function slurmVulnerabilitiesOf(image: string): string | null {
   const name = image
     .toLowerCase()
     .replaceAll(/x86[-_]64|(amd|arm|aarch|x)64/g, '')
     .replaceAll('_', '-');
-  return slurmHoles.find(([pattern]) => pattern.test(name))?.[1] ?? null;
+  return slurmVulnerabilities.find(([pattern]) => pattern.test(name))?.[1] ?? null;
 }

@@ -16,7 +16,7 @@ type Json = Settings[string];
 /** What an inventory script prints for `--list`. */
 export type AnsibleInventory = Record<string, Json>;
 
-export interface Roster {
+export interface InventoryInput {
   cluster: Described &
     Pick<Cluster, 'id' | 'wanted' | 'earlier' | 'adoptedFrom'> &
     Partial<Pick<Cluster, 'resolution'>>;
@@ -24,7 +24,7 @@ export interface Roster {
   nodes: readonly Node[];
   fresh: readonly string[];
   /** What `ssh` is given to reach a node. */
-  wayTo: (node: Node) => { host: string; options: string[] };
+  routeTo: (node: Node) => { host: string; options: string[] };
   /** Without them, `secret_vars` are left out. */
   secretValues?: SecretValues | undefined;
   /** A folder that the playbook may write to. */
@@ -37,11 +37,11 @@ const setByMuster = /^(ansible_(host|ssh_args)|muster_(pool|private_ip|public_ip
 
 const sshSettings = '-o StrictHostKeyChecking=accept-new -o ControlMaster=auto -o ControlPersist=60s';
 
-export function inventoryOf(roster: Roster): AnsibleInventory {
-  const { cluster, nodes, fresh, wayTo, output = '.' } = roster;
+export function inventoryOf(input: InventoryInput): AnsibleInventory {
+  const { cluster, nodes, fresh, routeTo, output = '.' } = input;
   const { pools, login, network, setup } = cluster.template;
   const poolNamed = new Map(pools.map((pool) => [pool.name, pool]));
-  const running = hostsOf(roster);
+  const running = hostsOf(input);
   const isFresh = new Set(fresh);
 
   const groups = new Map([[freshGroup, running.flatMap(({ name }) => (isFresh.has(name) ? [name] : []))]]);
@@ -56,13 +56,13 @@ export function inventoryOf(roster: Roster): AnsibleInventory {
     for (const group of pools.flatMap((pool) => pool.groups)) if (groups.get(group)?.length === 0) groups.delete(group);
 
   const hostVars = (node: Node): Json => {
-    const { host, options } = wayTo(node);
+    const { host, options } = routeTo(node);
     return {
       ...(login && { ansible_user: userOf(cluster.template, node.pool) }),
       ...(login && setup?.elasticluster && { ansible_ssh_private_key_file: login.key.replaceAll('%', '%%') }),
       ...settingsAsVars(cluster.template),
       ...poolNamed.get(node.pool)?.vars,
-      ...secretsOf(poolNamed.get(node.pool), roster),
+      ...secretsOf(poolNamed.get(node.pool), input),
       ansible_host: host,
       // OpenSSH keeps the first value that it meets, and these come first. Ansible gives them to sftp and scp too.
       ansible_ssh_args: `${join(options)} ${sshSettings} ${setup?.environment?.ANSIBLE_SSH_ARGS ?? ''}`.trimEnd(),
@@ -83,7 +83,7 @@ export function inventoryOf(roster: Roster): AnsibleInventory {
     // A provider may put public nodes outside the template's `subnet`.
     muster_subnet: network.kind === 'own' ? network.cidr : null,
     ...(gateway && { muster_gateway: gateway.role }),
-    ...(firewallPools(cluster).length > 0 && { muster_firewall: firewallOf(roster) }),
+    ...(firewallPools(cluster).length > 0 && { muster_firewall: firewallOf(input) }),
     muster_pools: Object.fromEntries(
       pools.map((pool) => [
         pool.name,
@@ -117,8 +117,8 @@ export function inventoryOf(roster: Roster): AnsibleInventory {
  * With `setup.elasticluster`, the texts among the user's own variables once more. They went through an INI inventory
  * there, so Ansible reads this one after the other.
  */
-export function retypedVars(roster: Pick<Roster, 'cluster' | 'nodes'>): string | undefined {
-  const { template } = roster.cluster;
+export function retypedVars(input: Pick<InventoryInput, 'cluster' | 'nodes'>): string | undefined {
+  const { template } = input.cluster;
   if (!template.setup?.elasticluster) return undefined;
   const byPool = new Map(
     template.pools.map(({ name, vars, secretVars = {} }) => {
@@ -130,17 +130,17 @@ export function retypedVars(roster: Pick<Roster, 'cluster' | 'nodes'>): string |
       return [name, Object.fromEntries(texts)];
     }),
   );
-  return iniInventory(new Map(hostsOf(roster).map(({ name, pool }) => [name, byPool.get(pool) ?? {}])));
+  return iniInventory(new Map(hostsOf(input).map(({ name, pool }) => [name, byPool.get(pool) ?? {}])));
 }
 
-function hostsOf({ cluster, nodes }: Pick<Roster, 'cluster' | 'nodes'>): Node[] {
+function hostsOf({ cluster, nodes }: Pick<InventoryInput, 'cluster' | 'nodes'>): Node[] {
   const unlisted = unlistedPools(cluster.template);
   return nodes.filter(
     ({ state, pool }) => state === 'running' && !unlisted.includes(pool) && takesSetup(cluster.template, pool),
   );
 }
 
-function firewallOf({ cluster, nodes }: Roster): Json {
+function firewallOf({ cluster, nodes }: InventoryInput): Json {
   const { network } = cluster.template;
   // Joined networks may be routed to one another, and their ranges are not known here.
   const addresses = nodes.flatMap(({ publicIp, privateIp }) => [publicIp, network.kind === 'own' ? null : privateIp]);
@@ -153,18 +153,18 @@ function firewallOf({ cluster, nodes }: Roster): Json {
 }
 
 /** A node from before its pool was edited may have another image, and an adopted record cannot tell which those are. */
-function bakedInto({ id, pool }: Node, { resolution, earlier = [], adoptedFrom }: Roster['cluster']): string[] {
+function bakedInto({ id, pool }: Node, { resolution, earlier = [], adoptedFrom }: InventoryInput['cluster']): string[] {
   if (adoptedFrom || earlier.some(({ ids }) => id !== null && ids.includes(id))) return [];
   return resolution?.pools.find(({ name }) => name === pool)?.baked ?? [];
 }
 
 /** What a node of the pool is said to offer. Null for what is not known. */
-function offerOf({ name, autoscale }: Pool, { resolution }: Roster['cluster']): Json {
+function offerOf({ name, autoscale }: Pool, { resolution }: InventoryInput['cluster']): Json {
   const shape = { ...resolution?.pools.find((pool) => pool.name === name)?.shape, ...autoscale?.shape };
   return { cpus: shape.cpus ?? null, memory_mb: shape.memoryMb ?? null, gpus: shape.gpus ?? null };
 }
 
-function secretsOf(pool: Pool | undefined, { secretValues }: Roster): Settings {
+function secretsOf(pool: Pool | undefined, { secretValues }: InventoryInput): Settings {
   if (!secretValues) return {};
   return Object.fromEntries(
     Object.entries(pool?.secretVars ?? {}).map(([name, variable]) => {

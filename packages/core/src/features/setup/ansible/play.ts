@@ -6,7 +6,7 @@ import { concealer } from '../secret-vars.ts';
 import { requirePlaybook } from './check.ts';
 import type { Play, Played } from './contract.ts';
 import { firewallPools } from './firewall.ts';
-import { inventoryOf, retypedVars, type Roster } from './inventory.ts';
+import { inventoryOf, retypedVars, type InventoryInput } from './inventory.ts';
 import { commandOf, runPlaybook } from './process.ts';
 import { Results } from './results.ts';
 
@@ -27,20 +27,20 @@ export async function play({
   requirePlaybook(template, playbook);
   // Ansible puts a ConnectTimeout of its own on the command line, which would go before the file's.
   const options = ['-F', reach.configFile, ...asOptions(connectTimeout(template.access))];
-  const wayTo: Roster['wayTo'] = (node) => ({
+  const routeTo: InventoryInput['routeTo'] = (node) => ({
     host: (template.setup?.elasticluster && reach.addressOf(node)) ?? reach.hostOf(node),
     options,
   });
   const conceal = concealer(secretValues);
   const results = new Results(report, conceal);
-  const { code, lastWords } = await runPlaybook({
+  const { code, outputTail } = await runPlaybook({
     template,
     playbook,
     preludes: [
       ...(firewallPools(cluster).length > 0 ? [builtIn('firewall.yml')] : []),
       ...(hasMounts(template) && hasSoftware(template) ? [mounting] : []),
     ],
-    inventory: (output) => inventoryOf({ cluster, nodes, fresh, wayTo, secretValues, output }),
+    inventory: (output) => inventoryOf({ cluster, nodes, fresh, routeTo, secretValues, output }),
     ini: retypedVars({ cluster, nodes }),
     conceal,
     signal,
@@ -52,5 +52,8 @@ export async function play({
   if (code === 0 && ended) return { changed, failures: [] };
   if (code !== 0 && failures.length > 0) return { changed, failures };
   const how = code === 0 ? 'ended without running the playbook' : code === null ? 'was killed' : `ended with ${code}`;
-  throw new MusterError('invalid', `${commandOf(template)[0]} ${how}${lastWords ? `:\n${lastWords}` : '.'}\n${advice}`);
+  throw new MusterError(
+    'invalid',
+    `${commandOf(template)[0]} ${how}${outputTail ? `:\n${outputTail}` : '.'}\n${advice}`,
+  );
 }

@@ -10,7 +10,7 @@ import type { Template } from '../../../model/template.ts';
 import { environmentFor } from './environment.ts';
 import type { AnsibleInventory } from './inventory.ts';
 
-export interface Invocation {
+export interface PlaybookInvocation {
   template: Template;
   playbook: string;
   /** Other playbooks to run first, in the same process. If one fails, none after it is run. */
@@ -31,7 +31,7 @@ export interface Invocation {
 export interface Exit {
   code: number | null;
   /** Ansible's own last lines. */
-  lastWords: string;
+  outputTail: string;
 }
 
 const tailLength = 16_000;
@@ -57,7 +57,7 @@ export function commandOf({ setup }: Template): [program: string, ...args: strin
 }
 
 /** Runs `ansible-playbook` to its end. If the signal aborts, it is stopped and the signal's reason is thrown. */
-export async function runPlaybook(invocation: Invocation): Promise<Exit> {
+export async function runPlaybook(invocation: PlaybookInvocation): Promise<Exit> {
   invocation.signal.throwIfAborted();
   // The folder holds sockets, whose paths cannot be much over 100 bytes.
   const folder = mkdtempSync(join(/^[\w./-]{1,50}$/.test(tmpdir()) ? tmpdir() : '/tmp', 'muster-play-'));
@@ -73,7 +73,7 @@ export async function runPlaybook(invocation: Invocation): Promise<Exit> {
   }
 }
 
-async function runIn(folder: string, invocation: Invocation): Promise<Exit> {
+async function runIn(folder: string, invocation: PlaybookInvocation): Promise<Exit> {
   const {
     template,
     playbook,
@@ -101,13 +101,13 @@ async function runIn(folder: string, invocation: Invocation): Promise<Exit> {
   const [out, err] = [tailOf(stdout), tailOf(stderr)];
   if (read && stdout) createInterface(stdout).on('line', read);
   const cut = (): void => void lifeline?.destroy();
-  let deafened: { error: unknown } | undefined;
+  let listenerFailure: { error: unknown } | undefined;
   if (events instanceof Readable) {
     createInterface(events).on('line', (line) => {
       try {
         if (!signal.aborted) hear?.(line);
       } catch (error) {
-        deafened ??= { error };
+        listenerFailure ??= { error };
         cut();
       }
     });
@@ -124,8 +124,8 @@ async function runIn(folder: string, invocation: Invocation): Promise<Exit> {
     signal.removeEventListener('abort', cut);
   }
   signal.throwIfAborted();
-  if (deafened) throw deafened.error;
-  return { code: child.exitCode, lastWords: lastWords(conceal(err())) || lastWords(conceal(out())) };
+  if (listenerFailure) throw listenerFailure.error;
+  return { code: child.exitCode, outputTail: outputTail(conceal(err())) || outputTail(conceal(out())) };
 }
 
 function tailOf(stream: Readable | null): () => string {
@@ -136,7 +136,7 @@ function tailOf(stream: Readable | null): () => string {
 }
 
 /** From the last error on, if one is marked as such. What follows "The offending line" quotes a file, which may be secret. */
-function lastWords(text: string): string {
+function outputTail(text: string): string {
   const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '');
   const start = lines.findLastIndex((line) => /^(ERROR!|\[ERROR\]|ansible-playbook: error)/.test(line));
   const said = start < 0 ? lines.slice(-8) : lines.slice(start, start + 8);

@@ -28,11 +28,11 @@ export async function rehearse(
   const plays: ListedPlay[] = [];
   const signal = AbortSignal.timeout(patienceMs);
   try {
-    const { code, lastWords } = await runPlaybook({
+    const { code, outputTail } = await runPlaybook({
       template,
       playbook,
       inventory: (output) => ({
-        ...inventoryOf({ cluster, nodes: [], fresh: [], output, wayTo: () => ({ host: '', options: [] }) }),
+        ...inventoryOf({ cluster, nodes: [], fresh: [], output, routeTo: () => ({ host: '', options: [] }) }),
         ...Object.fromEntries(groups.map((group) => [group, { hosts: [standInFor(group)] }])),
         ungrouped: { hosts: [outsider] },
       }),
@@ -47,9 +47,9 @@ export async function rehearse(
     });
     if (code === 0) return { faults: [], notes: plays.length > 0 ? notesOnUnplayed(groups, plays) : [] };
     // With no nodes yet, a sound playbook may name something that is not there.
-    if (/undefined variable|is undefined|ERROR.*Could not match/.test(lastWords)) return { faults: [], notes: [] };
-    const lacksModule = template.setup?.elasticluster && /resolve module/.test(lastWords);
-    const fault = `setup.playbook: Ansible refuses ${playbook}. Fix it${otherwise}.\n${lastWords}${lacksModule ? oldModules : ''}`;
+    if (/undefined variable|is undefined|ERROR.*Could not match/.test(outputTail)) return { faults: [], notes: [] };
+    const lacksModule = template.setup?.elasticluster && /resolve module/.test(outputTail);
+    const fault = `setup.playbook: Ansible refuses ${playbook}. Fix it${otherwise}.\n${outputTail}${lacksModule ? oldModules : ''}`;
     return { faults: [fault], notes: [] };
   } catch (error) {
     if (signal.aborted) return { faults: [], notes: [] };
@@ -60,9 +60,9 @@ export async function rehearse(
 function notesOnUnplayed(groups: readonly string[], plays: readonly ListedPlay[]): string[] {
   // A group that is only intersected or excluded is in a pattern, and one that a wildcard finds is in the hosts.
   const named = new Set(plays.flatMap(({ pattern }) => pattern.match(/[\w.-]+/g) ?? []));
-  const choosy = plays.filter(({ hosts }) => !hosts.has(outsider));
+  const selective = plays.filter(({ hosts }) => !hosts.has(outsider));
   return groups
-    .filter((group) => !named.has(group) && !choosy.some(({ hosts }) => hosts.has(standInFor(group))))
+    .filter((group) => !named.has(group) && !selective.some(({ hosts }) => hosts.has(standInFor(group))))
     .map((group) => {
       const meant = nearest(group, named);
       return `No play of the playbook names the group ${group} in its hosts.${meant ? ` Did you mean ${meant}?` : ''}`;

@@ -4,7 +4,7 @@ import type { StackEvent } from '../../../model/inventory.ts';
 import type { Play, Played } from './contract.ts';
 
 const outcomes = ['ok', 'changed', 'skipped', 'ignored', 'rescued', 'failed', 'unreachable'] as const;
-type Outcome = (typeof outcomes)[number];
+type TaskOutcome = (typeof outcomes)[number];
 
 /** What ansible/plugins/callback/muster.py writes. */
 const lineSchema = z.discriminatedUnion('kind', [
@@ -28,7 +28,7 @@ export class Results {
   ended = false;
   readonly #report: Play['report'];
   readonly #conceal: (text: string) => string;
-  readonly #counts = new Map<string, Map<Outcome, number>>();
+  readonly #counts = new Map<string, Map<TaskOutcome, number>>();
   readonly #failures = new Map<string, Failure>();
   readonly #rescued = new Map<string, Failure>();
   #ranAny = false;
@@ -51,7 +51,7 @@ export class Results {
 
     const { outcome } = line;
     const task = oneLine(this.#conceal(line.task));
-    const counts = this.#counts.get(task) ?? new Map<Outcome, number>();
+    const counts = this.#counts.get(task) ?? new Map<TaskOutcome, number>();
     this.#counts.set(task, counts.set(outcome, (counts.get(outcome) ?? 0) + 1));
     this.#ranAny = true;
     if (outcome === 'changed') this.changed++;
@@ -82,7 +82,7 @@ export class Results {
     if (!this.#ranAny) this.#tell('playbook', 'ran no task. Check the hosts that its plays name.', 'done');
   }
 
-  #fail(failure: Failure, outcome: Outcome): void {
+  #fail(failure: Failure, outcome: TaskOutcome): void {
     if (!this.#failures.has(failure.node)) this.#failures.set(failure.node, failure);
     const status = outcome === 'failed' ? `failed on ${failure.node}` : `${failure.node} unreachable`;
     this.#tell(failure.task, status, 'failed', failure.message);

@@ -6,7 +6,7 @@ import { KnownHosts } from '../../../ssh/known-hosts.ts';
 import { SshRoutes } from '../../../ssh/routes.ts';
 import { asOptions, fileless, hostOf, unshared } from '../../../ssh/settings.ts';
 import { locateNodes } from '../../access/index.ts';
-import { inventoryOf, type Roster } from '../ansible/inventory.ts';
+import { inventoryOf, type InventoryInput } from '../ansible/inventory.ts';
 
 export const inventory: Handler = async (session, { args: [name = ''] }) => {
   const cluster = findCluster(session, name);
@@ -17,14 +17,14 @@ export const inventory: Handler = async (session, { args: [name = ''] }) => {
   const knownHosts = new KnownHosts(session.store, located.means.provider, cluster);
   await pLimit(16).map(running, (node) => knownHosts.learn(node));
 
-  const wayTo: Roster['wayTo'] = (node) => {
+  const routeTo: InventoryInput['routeTo'] = (node) => {
     const route = routes.to(node, `${name}/${node.name}`);
     const settings = fileless(cluster, route, knownHosts.file);
     // Ansible shares connections by `ansible_host`. No other cluster has this name, but one may have the address.
     if (cluster.template.setup?.elasticluster) return { host: route.address, options: asOptions(settings) };
     return { host: hostOf(cluster, node), options: asOptions(settings.filter((setting) => setting !== unshared)) };
   };
-  const json = inventoryOf({ cluster, nodes, fresh: running.map((node) => node.name), wayTo });
+  const json = inventoryOf({ cluster, nodes, fresh: running.map((node) => node.name), routeTo });
   // A line is made printable, which would change a value that is not escaped.
   const text = JSON.stringify(json, null, 2).replace(
     /[^\n -~]/g,

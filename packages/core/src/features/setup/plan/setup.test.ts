@@ -120,7 +120,7 @@ test('in joined networks, the firewall knows the other nodes by their addresses'
     privateIp: `10.${index}.0.5`,
     publicIp: index === 0 ? '192.0.2.5' : null,
   }));
-  const { all }: any = inventoryOf({ cluster, nodes, fresh: [], wayTo: () => ({ host: '', options: [] }) });
+  const { all }: any = inventoryOf({ cluster, nodes, fresh: [], routeTo: () => ({ host: '', options: [] }) });
   assert.deepEqual(all.vars.muster_firewall, {
     pools: ['login', 'compute'],
     ssh_from: office.ssh_from,

@@ -11,7 +11,7 @@ import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Template } from '../../../model/template.ts';
 import { setupStateOf } from '../../../model/view.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { requireSafeSlurm } from '../ansible/slurm-holes.ts';
+import { requireSafeSlurm } from '../ansible/slurm-vulnerabilities.ts';
 import { describeFirewalls, withFirewallsDue } from './firewall.ts';
 
 const allowanceMs = 3_600_000;
@@ -75,7 +75,7 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
   if (!definitionOf(cluster.cloud.provider).simulated) {
     // A cluster that has such a Slurm already can still shrink, and be powered off and on.
     if (launches || draft.reconfigures === true) requireSafeSlurm(cluster.template);
-    if (launches && facts.inventory.machines.length === 0) requireWayIn(cluster);
+    if (launches && facts.inventory.machines.length === 0) requireSshAccess(cluster);
   }
   const all = state === 'failed' || !cluster.readiness || draft.reconfigures === true;
   const subjects = all ? 'on every node' : launches ? 'for the new nodes' : "to update the nodes' configuration";
@@ -84,7 +84,7 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
 }
 
 /** The machines would be paid for while the setup waited in vain. */
-function requireWayIn({ name, cloud, template, lastOperation }: Cluster): void {
+function requireSshAccess({ name, cloud, template, lastOperation }: Cluster): void {
   const { network, pools, access } = template;
   const isClosed =
     definitionOf(cloud.provider).features.sshFrom === true && network.kind === 'own' && network.sshFrom.length === 0;

@@ -69,7 +69,7 @@ async function propose(
   const stacks = await clouds.stacks(record.cloud);
   const preview = await stacks.preview(record, request).catch(async (error: unknown) => {
     if (isNew && error instanceof MusterError && error.kind === 'conflict')
-      await requireNoStackNamesake(session, record);
+      await requireNoStackNameConflict(session, record);
     throw error;
   });
 
@@ -84,7 +84,7 @@ async function propose(
 }
 
 /** A cloud gives a stack's name only once, and so refuses a second itself. This says how to take the first over. */
-async function requireNoStackNamesake(session: Session, { name, cloud }: Cluster): Promise<void> {
+async function requireNoStackNameConflict(session: Session, { name, cloud }: Cluster): Promise<void> {
   if (!(await unrecordedStacks(session, { cloud })).some((stack) => stack.name === name)) return;
   throw new MusterError(
     'refused',

@@ -15,7 +15,7 @@ import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
 import { requireZone } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { planVolume } from '../plan/alter.ts';
-import { unable } from '../plan/holding.ts';
+import { unable } from '../plan/volume-context.ts';
 import type { VolumeListing } from '../survey.ts';
 import { usesSsh } from '../uses-ssh.ts';
 import {

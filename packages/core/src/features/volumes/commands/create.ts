@@ -11,7 +11,7 @@ import { nodesOf } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { keysOf } from '../../../model/volume-steps.ts';
 import { remaining } from '../../../model/volume.ts';
-import { requireAwake, unable } from '../plan/holding.ts';
+import { requireAwake, unable } from '../plan/volume-context.ts';
 import { planCreate, planNothing } from '../plan/life.ts';
 import { surveyVolumes } from '../survey.ts';
 import { parseVolume, requireBackup, requireNode, requireVolumeName } from './lookup.ts';
@@ -44,18 +44,18 @@ export const create: Handler = async (session, input) => {
       description: values.get('description') ?? '',
       tags: withTagEdits({}, tagEditsOf(input)),
     };
-    const twin = volumeListing.volumes.find(({ item }) => item.clusterId === cluster.id && item.name === name);
+    const sameName = volumeListing.volumes.find(({ item }) => item.clusterId === cluster.id && item.name === name);
     const isSame =
-      twin?.item.sizeGb === sizeGb &&
+      sameName?.item.sizeGb === sizeGb &&
       keysOf(
-        remaining(twin.item, { type: values.get('type'), description: values.get('description'), tags: edit.tags }),
+        remaining(sameName.item, { type: values.get('type'), description: values.get('description'), tags: edit.tags }),
       ).length === 0 &&
-      (word ?? twin.node?.name) === twin.node?.name;
+      (word ?? sameName.node?.name) === sameName.node?.name;
     if (isSame && !backup) return planNothing(cluster, `${owner}/${name} exists already, with ${sizeGb} GB.`);
-    if (twin)
+    if (sameName)
       throw new MusterError(
         'usage',
-        `${owner}/${name} exists, with ${twin.item.sizeGb} GB. Change it with \`muster volume set\`, or choose another name.`,
+        `${owner}/${name} exists, with ${sameName.item.sizeGb} GB. Change it with \`muster volume set\`, or choose another name.`,
       );
 
     await volumes.check(edit);

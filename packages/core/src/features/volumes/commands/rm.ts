@@ -60,8 +60,8 @@ async function requireGone(
   );
   if (other) throw isElsewhere(`${cluster}/${name}`, `${other.cluster}/${shortId(other.item.id)}`);
   if ((isRecorded && !looksLikeId(name)) || (await wasDeleted(session, cluster, name, backup))) return;
-  const twin = volumes.find(({ item }) => item.name === name);
-  throw cannotTell(`${cluster}/${name}`, 'ls', twin ? ` Did you mean ${twin.cluster}/${name}?` : '');
+  const sameName = volumes.find(({ item }) => item.name === name);
+  throw cannotTell(`${cluster}/${name}`, 'ls', sameName ? ` Did you mean ${sameName.cluster}/${name}?` : '');
 }
 
 async function requireBackupGone(

@@ -12,7 +12,7 @@ import {
   requireZone,
   type Volume,
 } from '../../../model/volume.ts';
-import { draftOf, type Holding, requireAtRest, requireAwake, unable } from './holding.ts';
+import { draftOf, type VolumeContext, requireAtRest, requireAwake, unable } from './volume-context.ts';
 
 export interface VolumeEdit {
   change: VolumeChange;
@@ -37,7 +37,7 @@ const changeNames: Record<keyof VolumeChange, string> = {
   scratch: 'scratch',
 };
 
-export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: VolumeEdit): Draft {
+export function planVolume({ cluster, nodes, volume, traits }: VolumeContext, edit: VolumeEdit): Draft {
   const { key, name } = volume;
   const full = `${volume.clusterName}/${name}`;
   requireAtRest(volume);
@@ -61,7 +61,7 @@ export function planVolume({ cluster, nodes, volume, traits }: Holding, edit: Vo
       'refused',
       `${full} is attached to ${volume.machineId}, which is not a node of ${cluster.name}. Detach it in the cloud's console first.`,
     );
-  const from = attachmentOf(volume, holder) ?? wayBack(cluster, nodes, key);
+  const from = attachmentOf(volume, holder) ?? pendingAttachment(cluster, nodes, key);
   const isThere = edit.to?.node.id === from?.machineId && (edit.to?.device ?? from?.device) === from?.device;
   const to =
     edit.to === undefined || isThere
@@ -167,7 +167,7 @@ function attachmentOf({ machineId, device }: Volume, holder: Node | undefined): 
 }
 
 /** Where a volume belongs that an operation detached, and did not get as far as attaching again. */
-function wayBack({ away }: Cluster, nodes: readonly Node[], key: string): Attachment | null {
+function pendingAttachment({ away }: Cluster, nodes: readonly Node[], key: string): Attachment | null {
   const entry = away?.find((candidate) => candidate.key === key);
   const home = nodes.find(
     ({ pool, number, stray }) => !stray && pool === entry?.node.pool && number === entry.node.number,

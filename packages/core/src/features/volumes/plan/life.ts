@@ -4,7 +4,7 @@ import { refOf } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import type { Draft, StepOf } from '../../../model/plan.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
-import { draftOf, type Holding, requireAtRest, unable } from './holding.ts';
+import { draftOf, type VolumeContext, requireAtRest, unable } from './volume-context.ts';
 
 // Making and deleting volumes and their backups.
 
@@ -44,7 +44,7 @@ export function planNothing(cluster: Cluster, result: string): Draft {
   return draftOf(cluster, { stages: [], changes: [], notes: [], result });
 }
 
-export function planBackUp({ cluster, volume, traits }: Holding, backup: Pick<Backup, 'key' | 'name'>): Draft {
+export function planBackUp({ cluster, volume, traits }: VolumeContext, backup: Pick<Backup, 'key' | 'name'>): Draft {
   if (traits.backups === 'none') throw unable(cluster, 'back a volume up');
   requireAtRest(volume);
   const { key, name, sizeGb, machineId } = volume;
@@ -59,7 +59,7 @@ export function planBackUp({ cluster, volume, traits }: Holding, backup: Pick<Ba
   });
 }
 
-export function planDelete({ cluster, nodes, volume, traits }: Holding, backups: readonly Backup[]): Draft {
+export function planDelete({ cluster, nodes, volume, traits }: VolumeContext, backups: readonly Backup[]): Draft {
   const { key, name, clusterName, sizeGb, machineId } = volume;
   if (machineId !== null) {
     const holder = nodes.find(({ id }) => id === machineId)?.name ?? machineId;

@@ -51,7 +51,7 @@ export class VolumeClient {
   }
 
   /** Another of the cluster's volumes that has this name. */
-  async twinOf({ key, name }: Named, among?: Map<string, Volume>): Promise<Volume | undefined> {
+  async sameNameAs({ key, name }: Named, among?: Map<string, Volume>): Promise<Volume | undefined> {
     return [...(among ?? (await this.list())).values()].find(
       (other) => other.name === name && other.key !== key && isOwnVolume(other, this.#run.cluster),
     );

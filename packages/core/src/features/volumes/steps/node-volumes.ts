@@ -56,10 +56,10 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
   const done: string[] = [];
   const work = async (planned: (typeof due)[number]): Promise<void> => {
     const { key, create, machineId, device, former } = planned;
-    const twin = create && (await client.twinOf(planned, known));
+    const sameName = create && (await client.sameNameAs(planned, known));
     // A node that was to be rebuilt, and was kept, still has its scratch volume.
-    if (twin?.machineId === machineId) return;
-    if (twin) throw nameTaken(planned);
+    if (sameName?.machineId === machineId) return;
+    if (sameName) throw nameTaken(planned);
     let volume = create ? await client.create(planned, create) : (known.get(key) ?? (await client.find(planned)));
     await client.requireUntaken(volume);
     if (volume.clusterId !== owner.id && !(await run.store.hasHeld(volume.clusterId)))

@@ -13,7 +13,7 @@ export function changeVolume(run: Run, step: Step): Promise<void> {
   return asTask(run, `volume ${step.name}`, async () => {
     const client = await VolumeClient.open(run);
     const { key, name, from, to, create } = step;
-    if (create && (await client.twinOf(step))) throw nameTaken(step);
+    if (create && (await client.sameNameAs(step))) throw nameTaken(step);
     const volume = create ? await client.create(step, create) : await client.find(step);
     await client.requireUntaken(volume);
     if (volume.machineId !== null && volume.machineId !== from?.machineId && volume.machineId !== to?.machineId)
@@ -25,7 +25,7 @@ export function changeVolume(run: Run, step: Step): Promise<void> {
     try {
       await alter(run, client, step, volume);
     } catch (error) {
-      if (run.signal.aborted && from) await afterHalt(run, step, from, client.begun);
+      if (run.signal.aborted && from) await afterStop(run, step, from, client.begun);
       run.signal.throwIfAborted();
       throw from ? new Error(`${messageOf(error)}\n${await putBack(run, client, step, from)}`) : error;
     }
@@ -72,7 +72,7 @@ async function alter(run: Run, client: VolumeClient, step: Step, found: Volume):
 }
 
 /** Waits for the call that was under way, by making it again, and then puts the volume back unless it has arrived. */
-async function afterHalt(run: Run, step: Step, from: Attachment, begun: VolumeClient['begun']): Promise<void> {
+async function afterStop(run: Run, step: Step, from: Attachment, begun: VolumeClient['begun']): Promise<void> {
   const verbs = begun.map(({ verb }) => verb);
   if (!verbs.includes('detach') && !verbs.includes('attach') && !step.unmount) return;
   run.record({ type: 'warning', message: `Stopping after ${step.name} is attached again.` });

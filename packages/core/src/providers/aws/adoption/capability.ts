@@ -9,11 +9,11 @@ import type { Template } from '../../../model/template.ts';
 import { tolerating } from '../errors.ts';
 import { findInstances, toMachine } from '../machines.ts';
 import { showsAll } from '../retag.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { clusterTags, tagKeys, tagOf, toTagList } from '../tags.ts';
 import { traits } from '../traits.ts';
 
-export function openAdoption(session: Session): Adoption {
+export function openAdoption(session: AwsSession): Adoption {
   const { attempt } = session;
   return {
     async find(ids) {
@@ -30,7 +30,7 @@ export function openAdoption(session: Session): Adoption {
 
 /** In a VPC of their own, new nodes would not reach the old ones. */
 async function joinNetworkOf(
-  session: Session,
+  session: AwsSession,
   template: Template,
   ids: readonly string[],
 ): Promise<{ template: Template; notes: string[] }> {
@@ -58,7 +58,7 @@ function groupsOf({ SecurityGroups = [] }: Instance): string[] {
 }
 
 async function adopt(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   node: NodeRef & { id: string },
   { signal }: NetworkWatch,
@@ -88,7 +88,7 @@ async function adopt(
   }
 }
 
-async function requireFree(session: Session, cluster: Cluster, id: string): Promise<Instance> {
+async function requireFree(session: AwsSession, cluster: Cluster, id: string): Promise<Instance> {
   const [instance] = await findInstances(session, [id]);
   if (!instance || instance.State?.Name === 'terminated' || instance.State?.Name === 'shutting-down')
     throw new MusterError('invalid', `${id} no longer exists.`);

@@ -3,7 +3,7 @@ import type { CloudErrorKind } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import { ruleFor } from '../errors.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 
 export const stackType = 'AWS::CloudFormation::Stack';
 
@@ -21,7 +21,7 @@ const timeOf = (event: DescribedEvent): number => event.Timestamp?.getTime() ?? 
 export class StackEventReader {
   /** The stack's own status, by the last of the events read since `skip`. */
   status: string | undefined;
-  readonly #session: Session;
+  readonly #session: AwsSession;
   readonly #stackId: string;
   readonly #redact: Redactor;
   readonly #seen = new Set<string | undefined>();
@@ -30,7 +30,7 @@ export class StackEventReader {
   #unread: StackEvent[] = [];
   #startedAt = 0;
 
-  constructor(session: Session, stackId: string, redact: Redactor = (reason) => reason) {
+  constructor(session: AwsSession, stackId: string, redact: Redactor = (reason) => reason) {
     this.#session = session;
     this.#stackId = stackId;
     this.#redact = redact;

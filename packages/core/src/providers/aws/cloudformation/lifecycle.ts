@@ -8,7 +8,7 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { awsCodeOf } from '../errors.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { type Redactor, StackEventReader } from './events.ts';
 import { type CfnStack, describeStack, isValidationError } from './lookup.ts';
 import { stableStatus, type StackResult, waitForStack } from './wait.ts';
@@ -19,7 +19,7 @@ const readLagMs = 1000;
 
 /** Begins a stack, and returns its id. */
 export async function createStack(
-  session: Session,
+  session: AwsSession,
   request: CreateStackInput,
   findOurs: () => Promise<CfnStack | undefined>,
 ): Promise<string> {
@@ -37,7 +37,7 @@ export async function createStack(
 
 /** Updates the stack with that id, and waits. Null if there was nothing to change. */
 export async function updateStack(
-  session: Session,
+  session: AwsSession,
   input: UpdateStackInput & { StackName: string },
   watch: NetworkWatch,
   redact?: Redactor,
@@ -66,7 +66,7 @@ export async function updateStack(
 
 /** Deletes a stack, and waits. One whose export is in use goes back to the status that it had. */
 export async function deleteStack(
-  session: Session,
+  session: AwsSession,
   stack: CfnStack,
   watch: NetworkWatch,
   redact?: Redactor,

@@ -7,7 +7,7 @@ import {
 import { messageOf } from '../../../base/errors.ts';
 import { awsCodeOf } from '../errors.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 
 /** A CloudFormation stack, whoever's it is. */
 export interface CfnStack {
@@ -52,7 +52,7 @@ export function isValidationError(error: unknown, wording: RegExp): boolean {
 
 /** A deleted stack is found by its id alone. */
 export async function describeStack(
-  session: Session,
+  session: AwsSession,
   nameOrId: string,
   abortSignal?: AbortSignal,
 ): Promise<CfnStack | undefined> {
@@ -69,14 +69,14 @@ export async function describeStack(
 
 const standsAlone = ({ status, nested }: CfnStack): boolean => status !== 'DELETE_COMPLETE' && !nested;
 
-export async function listStacks({ cloudFormation: client }: Session): Promise<CfnStack[]> {
+export async function listStacks({ cloudFormation: client }: AwsSession): Promise<CfnStack[]> {
   const stacks = await collect(paginateDescribeStacks({ client }, {}), (page) => page.Stacks?.flatMap(toStack));
   return stacks.filter(standsAlone);
 }
 
 /** A tag decides. CloudFormation cannot filter by one, so the likely name is tried before every stack is read. */
 export async function searchStacks(
-  session: Session,
+  session: AwsSession,
   likelyName: string,
   isOurs: (stack: CfnStack) => boolean,
 ): Promise<CfnStack | undefined> {

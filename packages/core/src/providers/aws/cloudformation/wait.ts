@@ -4,7 +4,7 @@ import { printable } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import { explain } from '../errors.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { firstCause, type StackEventReader } from './events.ts';
 import { describeStack } from './lookup.ts';
 
@@ -29,7 +29,7 @@ export interface StackResult {
 
 /** Reports a stack's events until it reaches a stable state. */
 export async function waitForStack(
-  session: Session,
+  session: AwsSession,
   { stackId, reader, justChanged = false }: Wait,
   watch: NetworkWatch,
 ): Promise<StackResult> {

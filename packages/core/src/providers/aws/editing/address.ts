@@ -4,12 +4,17 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { findStack } from '../network/listing.ts';
 import { subnetOfPool } from '../network/subnet.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 
 // The network's own address, its router, its DNS server and a spare.
 const reservedAddresses = 4;
 
-export async function checkAddress(session: Session, cluster: Cluster, pool: string, address: string): Promise<void> {
+export async function checkAddress(
+  session: AwsSession,
+  cluster: Cluster,
+  pool: string,
+  address: string,
+): Promise<void> {
   const { subnet, cidr } = await subnetOfPool(session, cluster, pool);
   requireInSubnet(address, cidr, reservedAddresses);
   const id = (await findStack(session, cluster))?.outputs[subnet] ?? subnet;

@@ -3,11 +3,15 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { nameOf } from '../../../model/names.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { listOfferings } from '../offerings.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { typeOf } from '../sizes.ts';
 
 /** An AMI has one architecture, so a pool that leaves its own goes back from the pinned image to the image's name. */
-export async function acrossArchitectures(session: Session, cluster: Cluster, template: Template): Promise<Template> {
+export async function acrossArchitectures(
+  session: AwsSession,
+  cluster: Cluster,
+  template: Template,
+): Promise<Template> {
   const before = (pool: Pool): Pool | undefined => cluster.template.pools.find(({ name }) => name === pool.name);
   const resized = template.pools.filter((pool) => (before(pool) ?? pool).sizes.join() !== pool.sizes.join());
   if (resized.length === 0) return template;

@@ -1,12 +1,12 @@
 import type { Editing } from '../../../cloud/editing.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { checkAddress } from './address.ts';
 import { relabel, tagsOf } from './labels.ts';
 import { resize, typeFor } from './resize.ts';
 import { revise } from './revise.ts';
 import { updateNetwork } from './update.ts';
 
-export function openEditing(session: Session): Editing {
+export function openEditing(session: AwsSession): Editing {
   const { attempt } = session;
   return {
     checkAddress: (cluster, pool, address) =>

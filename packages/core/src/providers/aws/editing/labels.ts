@@ -6,12 +6,12 @@ import { withTagEdits } from '../../../model/tags.ts';
 import { findInstances, requireNode, toMachine } from '../machines.ts';
 import { outstanding, requireFitTags, retag, showsAll } from '../retag.ts';
 import { mostUserTags } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagKeys, tagOf, usersTags } from '../tags.ts';
 import { traits } from '../traits.ts';
 
 export async function tagsOf(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   ids: readonly string[],
 ): Promise<Map<string, Record<string, string>>> {
@@ -19,7 +19,12 @@ export async function tagsOf(
   return new Map(own.map(({ InstanceId = '', Tags }) => [InstanceId, usersTags(Tags)]));
 }
 
-export async function relabel(session: Session, cluster: Cluster, id: string, { name, tags }: Labels): Promise<void> {
+export async function relabel(
+  session: AwsSession,
+  cluster: Cluster,
+  id: string,
+  { name, tags }: Labels,
+): Promise<void> {
   const instance = await requireNode(session, cluster, id);
   if (Object.values(tags).some((value) => value !== null))
     requireFitTags(withTagEdits(usersTags(instance.Tags), tags), mostUserTags);

@@ -11,7 +11,7 @@ import { subnetOfPool } from '../network/subnet.ts';
 import { listOfferings, type Offerings } from '../offerings.ts';
 import { checkTypes } from '../resolve.ts';
 import { reviewPool } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { typeOf } from '../sizes.ts';
 import { traits } from '../traits.ts';
 
@@ -22,7 +22,7 @@ interface ResizeRequest {
 }
 
 export async function typeFor(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   { pool: name, size, ids }: ResizeRequest,
 ): Promise<string> {
@@ -77,7 +77,7 @@ function obstacleTo(instance: Instance, pool: Pool, type: string, offerings: Off
 }
 
 export async function resize(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   { id, type }: { id: string; type: string },
   { signal }: NetworkWatch,

@@ -8,7 +8,7 @@ import { noteOnNat, refuseForeignGroups } from '../network/own.ts';
 import type { NetworkPlacement } from '../network/placement.ts';
 import type { Offerings } from '../offerings.ts';
 import { type PlacePools, resolveTemplate } from '../resolve.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { acrossArchitectures } from './architecture.ts';
 import { addSubnets, type SubnetNeed } from './more-subnets.ts';
 
@@ -16,7 +16,7 @@ import { addSubnets, type SubnetNeed } from './more-subnets.ts';
 const cannotMove = 'A pool cannot move to another subnet. Undo that edit, or give the pool a new name.';
 
 export async function revise(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   template: Template,
 ): ReturnType<typeof resolveTemplate> {

@@ -14,7 +14,7 @@ import { uploadKeyPairs } from '../key-pair.ts';
 import { findStack, stateOf } from '../network/listing.ts';
 import { withRecoveryMetadata } from '../network/recovery-metadata.ts';
 import { networkTemplate, securityGroupOutput } from '../network/template.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 
 const section = z.record(z.string(), z.unknown());
 const deployedSchema = z.looseObject({
@@ -23,7 +23,7 @@ const deployedSchema = z.looseObject({
 });
 type DeployedTemplate = z.infer<typeof deployedSchema>;
 
-export async function updateNetwork(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function updateNetwork(session: AwsSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
   const stack = await findStack(session, cluster);
   if (!stack || stateOf(stack) !== 'ready') {

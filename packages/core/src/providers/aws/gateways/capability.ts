@@ -2,7 +2,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { Gateways, Routing } from '../../../cloud/gateways.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { requireNode } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { type AwsJob, jobRunner, until } from '../wait.ts';
 import { configureGateway, findRouter, reachableAt } from './router.ts';
 import { readRoutes, routedRanges, sendRanges } from './routes.ts';
@@ -10,7 +10,7 @@ import { readRoutes, routedRanges, sendRanges } from './routes.ts';
 // A route table has held at least 50 routes by default, of which the local one and the default route are two.
 const mostRanges = 48;
 
-export function openGateways(session: Session): Gateways {
+export function openGateways(session: AwsSession): Gateways {
   const run = jobRunner(session);
   return {
     mostRanges,
@@ -22,7 +22,7 @@ export function openGateways(session: Session): Gateways {
   };
 }
 
-async function inspect(session: Session, cluster: Cluster, id: string): Promise<Routing> {
+async function inspect(session: AwsSession, cluster: Cluster, id: string): Promise<Routing> {
   const [router, routeState] = await Promise.all([findRouter(session, cluster, id), readRoutes(session, cluster)]);
   return {
     forwards: router.instance.SourceDestCheck === false,

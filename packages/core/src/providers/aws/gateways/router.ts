@@ -19,7 +19,7 @@ import { findMachines, requireNode } from '../machines.ts';
 import { findStack } from '../network/listing.ts';
 import { listInterfaces, listSecurityGroups } from '../network/resources.ts';
 import { hubOutputs } from '../network/template.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import type { AwsJob } from '../wait.ts';
 
 /** The node that forwards for its cluster. */
@@ -41,7 +41,7 @@ interface Hub {
 
 const tunnelMark = 'muster:tunnels';
 
-export async function findRouter(session: Session, cluster: Cluster, id: string): Promise<GatewayInstance> {
+export async function findRouter(session: AwsSession, cluster: Cluster, id: string): Promise<GatewayInstance> {
   const [instance, hub] = await Promise.all([requireNode(session, cluster, id), findHub(session, cluster)]);
   const { NetworkInterfaceId: nic, Groups } =
     instance.NetworkInterfaces?.find(({ Attachment }) => Attachment?.DeviceIndex === 0) ?? {};
@@ -53,7 +53,7 @@ export async function findRouter(session: Session, cluster: Cluster, id: string)
   return { instance, nic, groups: idsOf(Groups), hub };
 }
 
-async function findHub(session: Session, cluster: Cluster): Promise<Hub | null> {
+async function findHub(session: AwsSession, cluster: Cluster): Promise<Hub | null> {
   const gateway = gatewayOf(cluster.template);
   if (gateway?.role !== 'hub') return null;
   const outputs = (await findStack(session, cluster))?.outputs;

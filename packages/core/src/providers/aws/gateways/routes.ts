@@ -15,7 +15,7 @@ import { findMachines } from '../machines.ts';
 import { findStack } from '../network/listing.ts';
 import { listRouteTables, listSecurityGroups } from '../network/resources.ts';
 import { securityGroupOutput } from '../network/template.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { ownedBy } from '../tags.ts';
 import type { AwsJob } from '../wait.ts';
 
@@ -32,7 +32,7 @@ export interface RouteState {
   admittedByOthers: string[];
 }
 
-export async function readRoutes(session: Session, cluster: Cluster): Promise<RouteState> {
+export async function readRoutes(session: AwsSession, cluster: Cluster): Promise<RouteState> {
   const [stack, tables, groups] = await Promise.all([
     findStack(session, cluster),
     listRouteTables(session.ec2, ownedBy(cluster)),
@@ -114,7 +114,7 @@ export async function spreadRoutes(job: AwsJob, cluster: Cluster): Promise<void>
 
 /** Muster's routes lead to this gateway or to an earlier one, whose interface may be gone. */
 async function routeOwnership(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   { tables, admitted }: RouteState,
   nic: string,

@@ -1,12 +1,12 @@
 import type { Imaging } from '../../../cloud/imaging.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { jobRunner } from '../wait.ts';
 import { capture } from './capture.ts';
 import { listImages } from './listing.ts';
 import { remove, usersOf } from './remove.ts';
 import { check, upload } from './upload.ts';
 
-export function openImaging(session: Session): Imaging {
+export function openImaging(session: AwsSession): Imaging {
   const { attempt } = session;
   const run = jobRunner(session);
   return {

@@ -5,7 +5,7 @@ import { exponential, retry } from '../../../base/retry.ts';
 import type { Block } from '../../../cloud/disk.ts';
 import type { NewImage } from '../../../model/image.ts';
 import { awsCodeOf, explain } from '../errors.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagsFor } from './ami.ts';
 
 /** The only size that EBS takes. */
@@ -19,10 +19,10 @@ const backOff = exponential(500, 30_000);
 
 /** The EBS direct API. An upload is thousands of calls, so each is tried for longer than the SDK would. */
 export class EbsDirectApi {
-  readonly #session: Session;
+  readonly #session: AwsSession;
   readonly #client: EBSClient;
 
-  constructor(session: Session) {
+  constructor(session: AwsSession) {
     this.#session = session;
     this.#client = session.connect((config) => new EBSClient({ ...config, maxAttempts: 1 }));
   }

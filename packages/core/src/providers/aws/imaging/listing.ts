@@ -8,7 +8,7 @@ import {
 import { imageTagKeys, readImageTags } from '../../../cloud/image-tags.ts';
 import type { Image, NewImage } from '../../../model/image.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { fromTagList } from '../tags.ts';
 
 export function withKey(key?: string): Filter {
@@ -29,7 +29,7 @@ function isCopy({ Name = '', Tags, SourceImageRegion }: Ami, region: string): bo
 }
 
 /** The account's own, oldest first. */
-export async function listAmis({ ec2: client, settings }: Session, filter: Filter): Promise<Ami[]> {
+export async function listAmis({ ec2: client, settings }: AwsSession, filter: Filter): Promise<Ami[]> {
   const request = { Owners: ['self'], Filters: [filter], IncludeDisabled: true };
   const amis = await collect(paginateDescribeImages({ client, pageSize: 1000 }, request), (page) => page.Images);
   return amis
@@ -38,13 +38,13 @@ export async function listAmis({ ec2: client, settings }: Session, filter: Filte
 }
 
 /** A copy is known only by its description, which EC2 starts with `[Copied` or `Copied for` unless it is given another. */
-export async function listSnapshots({ ec2: client }: Session, filter: Filter): Promise<Snapshot[]> {
+export async function listSnapshots({ ec2: client }: AwsSession, filter: Filter): Promise<Snapshot[]> {
   const request = { OwnerIds: ['self'], Filters: [filter] };
   const all = await collect(paginateDescribeSnapshots({ client, pageSize: 1000 }, request), (page) => page.Snapshots);
   return all.filter(({ Description = '' }) => !/^\[?Copied /.test(Description));
 }
 
-export async function listImages(session: Session): Promise<Image[]> {
+export async function listImages(session: AwsSession): Promise<Image[]> {
   const [amis, snapshots] = await Promise.all([listAmis(session, withKey()), listSnapshots(session, withKey())]);
   // The last entry for each key wins, and that is its oldest AMI if it has one.
   const images = [...snapshots.map(fromSnapshot), ...amis.toReversed().map(fromAmi)].filter((image) => image !== null);

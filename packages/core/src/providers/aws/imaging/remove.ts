@@ -3,12 +3,12 @@ import { printable } from '../../../base/wording.ts';
 import type { Image } from '../../../model/image.ts';
 import { tolerating } from '../errors.ts';
 import { describeInstances, toMachine } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagKeys } from '../tags.ts';
 import { type AwsJob, until } from '../wait.ts';
 import { listAmis, listSnapshots, withKey } from './listing.ts';
 
-export async function usersOf(session: Session, { key }: Image): Promise<string[]> {
+export async function usersOf(session: AwsSession, { key }: Image): Promise<string[]> {
   const ids = (await listAmis(session, withKey(key))).flatMap(({ ImageId }) => ImageId ?? []);
   if (ids.length === 0) return [];
   const instances = await describeInstances(session, [

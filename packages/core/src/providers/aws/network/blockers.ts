@@ -2,12 +2,12 @@ import type { NetworkInterface, Tag } from '@aws-sdk/client-ec2';
 import { printable } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { listMachines } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { ownedBy, tagKeys, tagOf } from '../tags.ts';
 import { listInterfaces, listNatGateways, listSecurityGroups, listSubnets, listVpcs } from './resources.ts';
 
 /** Names whatever has a network interface in the cluster's VPC or, in a network that was joined, its security group. */
-export async function findNetworkUsers(session: Session, cluster: Cluster): Promise<string[]> {
+export async function findNetworkUsers(session: AwsSession, cluster: Cluster): Promise<string[]> {
   const { ec2 } = session;
   const owned = ownedBy(cluster);
   const [vpcs, groups, gateways] = await Promise.all([
@@ -49,7 +49,7 @@ function describeUser({ NetworkInterfaceId, Attachment, Description }: NetworkIn
 }
 
 /** Names the subnets and security groups that someone else has put in the cluster's VPC. */
-export async function findAdditions({ ec2 }: Session, cluster: Cluster): Promise<string[]> {
+export async function findAdditions({ ec2 }: AwsSession, cluster: Cluster): Promise<string[]> {
   const vpcs = (await listVpcs(ec2, ownedBy(cluster))).flatMap(({ VpcId }) => VpcId ?? []);
   if (vpcs.length === 0) return [];
   const inVpc = [{ Name: 'vpc-id', Values: vpcs }];

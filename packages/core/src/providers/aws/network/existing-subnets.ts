@@ -2,13 +2,13 @@ import type { Filter, Subnet } from '@aws-sdk/client-ec2';
 import { findOne } from '../../../cloud/find-one.ts';
 import type { ResolveFindings } from '../../../cloud/findings.ts';
 import { isId } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 import { listSubnets, listVpcs } from './resources.ts';
 
 /** The subnets that each word of `network.existing` stands for. Null if any stands for none. */
 export async function findJoinedSubnets(
-  session: Session,
+  session: AwsSession,
   words: readonly string[],
   { faults }: ResolveFindings,
 ): Promise<Map<string, Subnet[]> | null> {

@@ -5,7 +5,7 @@ import type { ResolveFindings } from '../../../cloud/findings.ts';
 import type { Pool } from '../../../model/template.ts';
 import type { PoolPlacement } from '../details.ts';
 import type { Offerings } from '../offerings.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { findJoinedSubnets } from './existing-subnets.ts';
 import type { NetworkPlacement } from './placement.ts';
@@ -21,7 +21,7 @@ interface CandidateSubnet {
 
 /** Gives each pool one of the subnets that the template joins. Those in `settled` have theirs already. */
 export async function placeInExistingNetwork(
-  session: Session,
+  session: AwsSession,
   ids: string[],
   pools: readonly Pool[],
   offerings: Offerings,

@@ -15,7 +15,7 @@ import { poll } from '../../../base/retry.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { pollBackOff } from '../cloudformation/wait.ts';
 import { tolerating } from '../errors.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { ownedBy, tagKeys, tagOf } from '../tags.ts';
 import {
   listInternetGateways,
@@ -30,7 +30,11 @@ import {
  * A stack that was deleted by force, or told to retain a resource, leaves parts behind, and some are billed.
  * This deletes those that carry the cluster's tag, each before what it depends on. Volumes and snapshots are not among them.
  */
-export async function deleteLeftovers({ ec2, clock }: Session, cluster: Cluster, signal: AbortSignal): Promise<void> {
+export async function deleteLeftovers(
+  { ec2, clock }: AwsSession,
+  cluster: Cluster,
+  signal: AbortSignal,
+): Promise<void> {
   const owned = ownedBy(cluster);
   const ours = async <Part extends { Tags?: Tag[] }>(listing: Promise<Part[]>): Promise<Part[]> =>
     (await listing).filter(({ Tags }) => tagOf(Tags, tagKeys.cluster) === cluster.id);

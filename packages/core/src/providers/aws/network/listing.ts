@@ -4,7 +4,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
 import { firstCause, StackEventReader } from '../cloudformation/events.ts';
 import { type CfnStack, listStacks, searchStacks } from '../cloudformation/lookup.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 import { recoveryMetadataIn } from './recovery-metadata.ts';
 
@@ -22,11 +22,11 @@ export function stateOf({ status }: CfnStack): NetworkStack['state'] {
 
 const clusterIdOf = (stack: CfnStack): string | undefined => tagOf(stack.tags, tagKeys.cluster);
 
-export function findStack(session: Session, cluster: Cluster): Promise<CfnStack | undefined> {
+export function findStack(session: AwsSession, cluster: Cluster): Promise<CfnStack | undefined> {
   return searchStacks(session, stackName(cluster), (stack) => clusterIdOf(stack) === cluster.id);
 }
 
-export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
+export async function listNetworks(session: AwsSession, cluster?: Cluster): Promise<NetworkStack[]> {
   const stacks = cluster
     ? [await findStack(session, cluster)].filter((stack) => stack !== undefined)
     : await listStacks(session);
@@ -40,7 +40,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
   return (await Promise.all(networks)).flat();
 }
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
+export async function readRecoveryMetadata(session: AwsSession, clusterId: string): Promise<RecoveryMetadata | null> {
   const stack = (await listStacks(session)).find((candidate) => clusterIdOf(candidate) === clusterId);
   if (!stack) return null;
   const { TemplateBody = '' } = await session.cloudFormation.send(new GetTemplateCommand({ StackName: stack.id }));
@@ -49,7 +49,7 @@ export async function readRecoveryMetadata(session: Session, clusterId: string):
 }
 
 /** A stack's own reason only names the resources that failed. Their events say why. */
-async function whyFailed(session: Session, stack: CfnStack): Promise<string> {
+async function whyFailed(session: AwsSession, stack: CfnStack): Promise<string> {
   const events = await new StackEventReader(session, stack.id).read();
   return firstCause(events) ?? stack.reason ?? stack.status;
 }

@@ -5,13 +5,13 @@ import { diagnose, StackEventReader } from '../cloudformation/events.ts';
 import { createStack } from '../cloudformation/lifecycle.ts';
 import { waitForStack } from '../cloudformation/wait.ts';
 import { uploadKeyPairs } from '../key-pair.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { clusterTags, toTagList } from '../tags.ts';
 import { findStack, stackName, stateOf } from './listing.ts';
 import { deleteNetwork, requireUnused } from './tear-down.ts';
 import { stackTemplate } from './template.ts';
 
-export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function prepare(session: AwsSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
   // The key goes first, so that one that EC2 refuses costs nothing.
   const [stack] = await Promise.all([findStack(session, cluster), uploadKeyPairs(session, cluster)]);
@@ -33,7 +33,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
   throw new MusterError(kind, `The network of ${cluster.name} could not be made (${status}). ${cause}. ${advice}`);
 }
 
-function createNetwork(session: Session, cluster: Cluster): Promise<string> {
+function createNetwork(session: AwsSession, cluster: Cluster): Promise<string> {
   const request = {
     StackName: stackName(cluster),
     TemplateBody: stackTemplate(cluster),

@@ -2,12 +2,12 @@ import { contains, parseCidr } from '../../../base/cidr.ts';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { listSubnets } from './resources.ts';
 
 /** Where a pool's nodes are. `subnet` is a name in the stack or, in a network that was joined, an id. */
 export async function subnetOfPool(
-  { ec2 }: Session,
+  { ec2 }: AwsSession,
   cluster: Cluster,
   pool: string,
 ): Promise<{ subnet: string; cidr: string; zone: string }> {
@@ -27,7 +27,7 @@ export async function subnetOfPool(
 }
 
 /** In a network that was joined, an adopted node may lie outside its pool's subnet, and a rebuild keeps its address. */
-export async function subnetHolding({ ec2 }: Session, cluster: Cluster, ip?: string): Promise<string | undefined> {
+export async function subnetHolding({ ec2 }: AwsSession, cluster: Cluster, ip?: string): Promise<string | undefined> {
   const { network } = detailsOf(cluster);
   const address = parseCidr(`${ip}/32`);
   if (network.kind !== 'existing' || !address) return undefined;

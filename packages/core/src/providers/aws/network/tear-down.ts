@@ -6,12 +6,12 @@ import { diagnose } from '../cloudformation/events.ts';
 import { deleteStack } from '../cloudformation/lifecycle.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
 import { deleteKeyPair } from '../key-pair.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { findAdditions, findNetworkUsers } from './blockers.ts';
 import { deleteLeftovers } from './leftovers.ts';
 import { findStack } from './listing.ts';
 
-export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function tearDown(session: AwsSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
   const [stack] = await Promise.all([findStack(session, cluster), requireUnused(session, cluster)]);
   if (stack) await deleteNetwork(session, cluster, stack, watch);
@@ -19,7 +19,7 @@ export async function tearDown(session: Session, cluster: Cluster, watch: Networ
 }
 
 /** CloudFormation would delete the routes that others still use, and fail on their subnet only many minutes later. */
-export async function requireUnused(session: Session, cluster: Cluster): Promise<void> {
+export async function requireUnused(session: AwsSession, cluster: Cluster): Promise<void> {
   const users = await findNetworkUsers(session, cluster);
   if (users.length === 0) return;
   throw new MusterError(
@@ -29,7 +29,7 @@ export async function requireUnused(session: Session, cluster: Cluster): Promise
 }
 
 export async function deleteNetwork(
-  session: Session,
+  session: AwsSession,
   cluster: Cluster,
   stack: CfnStack,
   watch: NetworkWatch,

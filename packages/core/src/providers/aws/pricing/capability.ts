@@ -5,7 +5,7 @@ import { MusterError } from '../../../base/errors.ts';
 import type { PricedItem, Pricing } from '../../../cloud/pricing.ts';
 import { hoursInMonth } from '../../../model/money.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { currencyIn, priceEndpoint } from './billing.ts';
 
 interface PriceListQuery {
@@ -33,16 +33,16 @@ const productSchema = z.object({
 /** The credentials of these partitions are good for no Price List. */
 const unlistedRegions = /^(us-gov|us-iso|eu-iso|eusc)/;
 
-export function openPricing(session: Session): Pricing {
+export function openPricing(session: AwsSession): Pricing {
   const { region } = session.settings;
   const client = session.connect(
     (config) => new PricingClient({ ...config, region: listRegionFor(region), endpoint: priceEndpoint() }),
   );
   return {
-    async quote(good, { signal }) {
-      const amount = await (good.kind === 'machine' && good.spot
-        ? session.attempt('read the spot prices', spotPrice(session, good, signal))
-        : session.attempt('read the Price List', listPrice(session, client, queryFor(good), signal)));
+    async quote(billable, { signal }) {
+      const amount = await (billable.kind === 'machine' && billable.spot
+        ? session.attempt('read the spot prices', spotPrice(session, billable, signal))
+        : session.attempt('read the Price List', listPrice(session, client, queryFor(billable), signal)));
       return amount === undefined ? null : { amount, currency: currencyIn(region) };
     },
   };
@@ -55,30 +55,30 @@ function listRegionFor(region: string): string {
   return region.startsWith('ap-') ? 'ap-south-1' : 'us-east-1';
 }
 
-function queryFor(good: PricedItem): PriceListQuery {
+function queryFor(billable: PricedItem): PriceListQuery {
   const hourly = { service: 'AmazonEC2', unit: /^(hrs|hours?)$/i, unitsAnHour: 1 } as const;
-  if (good.kind === 'machine') {
+  if (billable.kind === 'machine') {
     // That model means that the licence is in the price. Windows is also sold to those who bring their own.
-    const system: PriceListQuery['attributes'] = good.windows
+    const system: PriceListQuery['attributes'] = billable.windows
       ? { operatingSystem: 'Windows', licenseModel: 'No License required' }
       : { operatingSystem: 'Linux' };
     const plain = { preInstalledSw: 'NA', tenancy: 'Shared' };
     // Reservations and Capacity Blocks of the same type are products too.
     const onDemand = { capacitystatus: 'Used', marketoption: 'OnDemand' };
-    return { ...hourly, attributes: { instanceType: good.type, ...system, ...plain, ...onDemand } };
+    return { ...hourly, attributes: { instanceType: billable.type, ...system, ...plain, ...onDemand } };
   }
-  if (good.kind === 'disk') {
-    const attributes = { productFamily: 'Storage', volumeApiName: good.type };
-    return { service: 'AmazonEC2', attributes, unit: /^GB-mo/i, unitsAnHour: good.sizeGb / hoursInMonth };
+  if (billable.kind === 'disk') {
+    const attributes = { productFamily: 'Storage', volumeApiName: billable.type };
+    return { service: 'AmazonEC2', attributes, unit: /^GB-mo/i, unitsAnHour: billable.sizeGb / hoursInMonth };
   }
-  if (good.kind === 'nat')
+  if (billable.kind === 'nat')
     return { ...hourly, attributes: { productFamily: 'NAT Gateway' }, usage: /(^|-)NatGateway-Hours$/ };
   const attributes = { group: 'VPCPublicIPv4Address' };
   return { ...hourly, service: 'AmazonVPC', attributes, usage: /PublicIPv4:InUseAddress$/ };
 }
 
 async function listPrice(
-  { settings: { region }, ec2 }: Session,
+  { settings: { region }, ec2 }: AwsSession,
   client: PricingClient,
   { service, attributes, usage, unit, unitsAnHour }: PriceListQuery,
   abortSignal: AbortSignal,
@@ -106,7 +106,7 @@ async function listPrice(
 }
 
 /** A profile can send EC2's calls elsewhere, which only the SDK can tell. */
-async function requireOwnList(ec2: Session['ec2'], client: PricingClient): Promise<void> {
+async function requireOwnList(ec2: AwsSession['ec2'], client: PricingClient): Promise<void> {
   if (!(await ec2.config.serviceConfiguredEndpoint?.()) || (await client.config.serviceConfiguredEndpoint?.())) return;
   throw new MusterError(
     'config',
@@ -129,7 +129,7 @@ function isPrice(amount: number): boolean {
 
 /** That of the most expensive zone, if the pool names none. */
 async function spotPrice(
-  { ec2: client, clock }: Session,
+  { ec2: client, clock }: AwsSession,
   { type, zone, windows }: Extract<PricedItem, { kind: 'machine' }>,
   abortSignal: AbortSignal,
 ): Promise<number | undefined> {

@@ -1,4 +1,4 @@
-import type { Good, Money } from '../../../model/money.ts';
+import type { Billable, Money } from '../../../model/money.ts';
 
 /** By size: its vCPUs, and the share of them that its price covers. */
 const baselines: Record<string, [vcpus: number, share: number] | undefined> = {
@@ -12,10 +12,10 @@ const baselines: Record<string, [vcpus: number, share: number] | undefined> = {
 };
 
 /** T3, T3a and T4g start in unlimited mode, which bills each vCPU-hour over the baseline. T2 is throttled instead. */
-export function creditsAtFullLoad(good: Good): Money | null {
-  if (good.kind !== 'machine') return null;
-  const [, family, size = ''] = /^(t3a?|t4g)\.(\w+)$/.exec(good.type) ?? [];
+export function creditsAtFullLoad(billable: Billable): Money | null {
+  if (billable.kind !== 'machine') return null;
+  const [, family, size = ''] = /^(t3a?|t4g)\.(\w+)$/.exec(billable.type) ?? [];
   const [vcpus, share] = baselines[size] ?? [0, 0];
-  const rate = good.windows ? 0.096 : family === 't4g' ? 0.04 : 0.05;
+  const rate = billable.windows ? 0.096 : family === 't4g' ? 0.04 : 0.05;
   return vcpus > 0 ? { amount: vcpus * (1 - share) * rate, currency: 'USD' } : null;
 }

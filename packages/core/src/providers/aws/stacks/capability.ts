@@ -10,7 +10,7 @@ import { changeOwned } from '../change.ts';
 import { explain } from '../errors.ts';
 import { findMachines } from '../machines.ts';
 import { findStack, stateOf } from '../network/listing.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { deploy, destroy } from './deploy.ts';
 import { dialect } from './dialect.ts';
 import { StackListing } from './listing.ts';
@@ -18,7 +18,7 @@ import { StackInstances } from './machines.ts';
 import { findOwn } from './ownership.ts';
 import { preview } from './preview.ts';
 
-export function openStacks(session: Session): Stacks {
+export function openStacks(session: AwsSession): Stacks {
   const { attempt } = session;
   const listing = new StackListing(session);
   const members = new StackInstances(session);
@@ -52,7 +52,7 @@ export function openStacks(session: Session): Stacks {
 }
 
 function power(
-  session: Session,
+  session: AwsSession,
   members: StackInstances,
   ref: StackRef,
   change: { ids: string[]; action: PowerAction },
@@ -76,7 +76,7 @@ function power(
   });
 }
 
-async function networkOutputs(session: Session, cluster: Cluster): Promise<Record<string, string> | null> {
+async function networkOutputs(session: AwsSession, cluster: Cluster): Promise<Record<string, string> | null> {
   const stack = await findStack(session, cluster);
   return stack && stateOf(stack) === 'ready' ? stack.outputs : null;
 }

@@ -5,7 +5,7 @@ import { firstCause, type Redactor, StackEventReader } from '../cloudformation/e
 import { createStack, deleteStack, updateStack } from '../cloudformation/lifecycle.ts';
 import { type CfnStack, isValidationError } from '../cloudformation/lookup.ts';
 import { stableStatus, type StackResult, waitForStack } from '../cloudformation/wait.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { failedToCreate, isStuck, notDeleted, notDeployed } from './failures.ts';
 import { cloudName, findOwn, requireFreeName, stackTags } from './ownership.ts';
 import { redactedEvents, redactionFor } from './redaction.ts';
@@ -13,7 +13,7 @@ import { validate, type Submission } from './submission.ts';
 
 /** Work on one stack, with its progress reporter and abort signal. */
 export interface StackJob {
-  session: Session;
+  session: AwsSession;
   ref: StackRef;
   watch: NetworkWatch;
 }

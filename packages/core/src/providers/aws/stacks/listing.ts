@@ -3,7 +3,7 @@ import type { StackRef } from '../../../cloud/stacks.ts';
 import type { Deployment, StackEvent } from '../../../model/inventory.ts';
 import { firstCause } from '../cloudformation/events.ts';
 import { type CfnStack, listStacks } from '../cloudformation/lookup.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 import { whileUnchanged } from './cache.ts';
 import { findOwn, ownerOf } from './ownership.ts';
@@ -18,11 +18,11 @@ function stateOf(status: string): Deployment['state'] {
 
 /** Users' stacks, as they were last seen. */
 export class StackListing {
-  readonly #session: Session;
+  readonly #session: AwsSession;
   readonly #latest = new Map<string, CfnStack>();
   readonly describe = whileUnchanged((stack) => this.#describe(stack));
 
-  constructor(session: Session) {
+  constructor(session: AwsSession) {
     this.#session = session;
   }
 

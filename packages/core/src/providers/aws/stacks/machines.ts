@@ -4,7 +4,7 @@ import { stackType } from '../cloudformation/events.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
 import { findMachines } from '../machines.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { whileUnchanged } from './cache.ts';
 
 export interface StackInstance {
@@ -15,10 +15,10 @@ export interface StackInstance {
 
 /** The instances among stacks' resources. */
 export class StackInstances {
-  readonly #session: Session;
+  readonly #session: AwsSession;
   readonly of = whileUnchanged((stack) => this.#read(stack.id, ''));
 
-  constructor(session: Session) {
+  constructor(session: AwsSession) {
     this.#session = session;
   }
 

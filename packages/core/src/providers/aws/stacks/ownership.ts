@@ -2,7 +2,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { printable } from '../../../base/wording.ts';
 import type { StackRef } from '../../../cloud/stacks.ts';
 import { type CfnStack, describeStack, listStacks, searchStacks } from '../cloudformation/lookup.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { tagKeys, tagOf, toTagList } from '../tags.ts';
 
 /** CloudFormation allows no underscore or dot. */
@@ -21,14 +21,14 @@ export function ownerOf({ tags }: CfnStack): string | undefined {
   return tagOf(tags, tagKeys.cluster) === undefined ? tagOf(tags, tagKeys.stack) : undefined;
 }
 
-export async function findOwn(session: Session, ref: StackRef): Promise<CfnStack | undefined> {
+export async function findOwn(session: AwsSession, ref: StackRef): Promise<CfnStack | undefined> {
   const isOurs = (stack: CfnStack): boolean => ownerOf(stack) === ref.id;
   const name = cloudName(ref);
   return isAllowed(name) ? searchStacks(session, name, isOurs) : (await listStacks(session)).find(isOurs);
 }
 
 /** Refuses a name that a new stack cannot have. */
-export async function requireFreeName(session: Session, ref: StackRef): Promise<void> {
+export async function requireFreeName(session: AwsSession, ref: StackRef): Promise<void> {
   const name = cloudName(ref);
   if (!isAllowed(name)) {
     throw new MusterError(

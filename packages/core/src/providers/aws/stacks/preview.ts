@@ -13,7 +13,7 @@ import { stackType } from '../cloudformation/events.ts';
 import { noChanges } from '../cloudformation/lifecycle.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
 import { pollBackOff, stableStatus } from '../cloudformation/wait.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { failedToCreate, isStuck, notDeployed } from './failures.ts';
 import type { StackListing } from './listing.ts';
 import { findOwn, requireFreeName } from './ownership.ts';
@@ -23,7 +23,7 @@ import { resourcesOf, validate, type Submission } from './submission.ts';
 const longestWaitMs = 300_000;
 
 export async function preview(
-  session: Session,
+  session: AwsSession,
   listing: StackListing,
   ref: StackRef,
   request: DeployRequest,
@@ -77,7 +77,7 @@ function creation({ template, notes }: Submission, first: string[]): Preview {
 
 /** Undefined if CloudFormation finds nothing to do. Empty if what changes is no resource. */
 async function changeSet(
-  session: Session,
+  session: AwsSession,
   stack: CfnStack,
   { input }: Submission,
 ): Promise<ResourceChange[] | undefined> {
@@ -125,7 +125,7 @@ function toChange({ ResourceChange: change = {} }: Change): ResourceChange {
 
 /** A change set is about resources, and is not trusted to notice a change to outputs or parameters alone. */
 async function looksTheSame(
-  session: Session,
+  session: AwsSession,
   stack: CfnStack,
   { template }: Submission,
   { parameters }: DeployRequest,

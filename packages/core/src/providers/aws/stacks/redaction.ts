@@ -5,7 +5,7 @@ import type { StackEvent } from '../../../model/inventory.ts';
 import { isSecretKey } from '../../../model/secrets.ts';
 import { type Redactor, StackEventReader, stackType } from '../cloudformation/events.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 
 /** How to hide a stack's secrets without knowing their values. CloudFormation masks them neither in outputs nor in events. */
@@ -19,7 +19,7 @@ const withheld =
 
 export const isMasked = (value: string): boolean => /^\*{4,}$/.test(value);
 
-export async function deployedTemplate(session: Session, stack: CfnStack): Promise<StackTemplate | undefined> {
+export async function deployedTemplate(session: AwsSession, stack: CfnStack): Promise<StackTemplate | undefined> {
   const command = new GetTemplateCommand({ StackName: stack.id, TemplateStage: 'Original' });
   const { TemplateBody = '' } = await session.cloudFormation.send(command);
   try {
@@ -30,17 +30,17 @@ export async function deployedTemplate(session: Session, stack: CfnStack): Promi
   }
 }
 
-export function redactionFor(session: Session, stack: CfnStack): Promise<Redaction> {
+export function redactionFor(session: AwsSession, stack: CfnStack): Promise<Redaction> {
   return deployedTemplate(session, stack).then((template) => redactionOf(stack, template));
 }
 
-export async function redactedEvents(session: Session, stack: CfnStack): Promise<StackEvent[]> {
+export async function redactedEvents(session: AwsSession, stack: CfnStack): Promise<StackEvent[]> {
   const { redact } = await redactionFor(session, stack);
   return new StackEventReader(session, stack.id, redact).read();
 }
 
 /** Reads the template only if there is a parameter to keep out of the outputs. */
-export async function publicOutputs(session: Session, stack: CfnStack): Promise<Record<string, string>> {
+export async function publicOutputs(session: AwsSession, stack: CfnStack): Promise<Record<string, string>> {
   const mayLeak = secretsOf(stack).length > 0 && Object.keys(stack.outputs).length > 0;
   const hides = mayLeak ? (await redactionFor(session, stack)).hidesOutput : () => false;
   return Object.fromEntries(Object.entries(stack.outputs).filter(([name]) => !isSecretKey(name) && !hides(name)));

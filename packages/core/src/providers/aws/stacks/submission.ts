@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { printable } from '../../../base/wording.ts';
 import type { DeployRequest } from '../../../cloud/stacks.ts';
 import { stackType } from '../cloudformation/events.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { fittedBody } from './body.ts';
 import { readTemplate, type StackTemplate } from './dialect.ts';
 
@@ -24,7 +24,7 @@ export function resourcesOf({ Resources }: StackTemplate): { resource: string; t
   });
 }
 
-export async function validate(session: Session, { body, parameters, secrets }: DeployRequest): Promise<Submission> {
+export async function validate(session: AwsSession, { body, parameters, secrets }: DeployRequest): Promise<Submission> {
   const TemplateBody = fittedBody(body);
   const template = readTemplate(TemplateBody);
   const found = await session.cloudFormation.send(new ValidateTemplateCommand({ TemplateBody }));

@@ -10,7 +10,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { tolerating } from '../errors.ts';
 import { findInstances, findMachines } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { type AwsJob, until } from '../wait.ts';
 import { settledModification } from './change.ts';
 import { type EbsVolume, listDisks, requireDisk } from './listing.ts';
@@ -104,7 +104,7 @@ export async function detach(job: AwsJob, volume: Volume): Promise<void> {
 }
 
 /** Before a cluster's machines are deleted, in case someone has set a data volume to go with its instance. */
-export async function keepVolumesOf(session: Session, cluster: Cluster, ids: string[]): Promise<void> {
+export async function keepVolumesOf(session: AwsSession, cluster: Cluster, ids: string[]): Promise<void> {
   const toDelete = (await listDisks(session)).filter(
     ({ attachment }) => attachment?.DeleteOnTermination && ids.includes(attachment.InstanceId ?? ''),
   );
@@ -114,7 +114,7 @@ export async function keepVolumesOf(session: Session, cluster: Cluster, ids: str
   }
 }
 
-async function keepOnTermination({ ec2 }: Session, { attachment, volume }: EbsVolume): Promise<void> {
+async function keepOnTermination({ ec2 }: AwsSession, { attachment, volume }: EbsVolume): Promise<void> {
   if (!attachment?.DeleteOnTermination) return;
   await ec2.send(
     new ModifyInstanceAttributeCommand({

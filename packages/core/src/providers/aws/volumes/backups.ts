@@ -5,7 +5,7 @@ import { consoleName } from '../../../model/names.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
 import { tolerating } from '../errors.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { fromTagList, tagKeys, toTagList } from '../tags.ts';
 import { type AwsJob, until } from '../wait.ts';
 import { requireDisk } from './listing.ts';
@@ -19,7 +19,7 @@ interface BackupSnapshot {
 const mostMinutes = 24 * 60;
 
 /** Oldest first. */
-async function listSnapshots({ ec2: client }: Session, key?: string): Promise<BackupSnapshot[]> {
+async function listSnapshots({ ec2: client }: AwsSession, key?: string): Promise<BackupSnapshot[]> {
   const { backupKey } = volumeTagKeys;
   const Filters = [
     key === undefined ? { Name: 'tag-key', Values: [backupKey] } : { Name: `tag:${backupKey}`, Values: [key] },
@@ -35,7 +35,7 @@ async function listSnapshots({ ec2: client }: Session, key?: string): Promise<Ba
     .toSorted((a, b) => a.backup.createdAt - b.backup.createdAt);
 }
 
-export async function listBackups(session: Session): Promise<Backup[]> {
+export async function listBackups(session: AwsSession): Promise<Backup[]> {
   const snapshots = await listSnapshots(session);
   return [...new Map(snapshots.toReversed().map(({ backup }) => [backup.key, backup])).values()];
 }

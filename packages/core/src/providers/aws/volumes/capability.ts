@@ -1,6 +1,6 @@
 import type { Volumes } from '../../../cloud/volumes.ts';
 import { subnetOfPool } from '../network/subnet.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { jobRunner } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
 import { backUp, listBackups, removeBackup } from './backups.ts';
@@ -9,7 +9,7 @@ import { check } from './check.ts';
 import { create, remove, restore } from './lifecycle.ts';
 import { listVolumes } from './listing.ts';
 
-export function openVolumes(session: Session): Volumes {
+export function openVolumes(session: AwsSession): Volumes {
   const { attempt } = session;
   const run = jobRunner(session);
   const changes: Volumes['traits']['changes'] = ['sizeGb', 'type', 'name', 'description', 'tags', 'owner', 'scratch'];

@@ -3,7 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { readVolumeTags, volumeTagKeys } from '../../../cloud/volume-tags.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AwsSession } from '../session.ts';
 import { fromTagList, tagOf, usersTags } from '../tags.ts';
 
 /** During a restore two EBS volumes carry one key. These tags tell which of them is the volume. */
@@ -25,7 +25,7 @@ export interface EbsVolume {
 }
 
 /** All that carry a key or, without one, any. Among those of one key, the one that counts is first. */
-export async function listDisks({ ec2: client }: Session, key?: string): Promise<EbsVolume[]> {
+export async function listDisks({ ec2: client }: AwsSession, key?: string): Promise<EbsVolume[]> {
   const Filters = [
     key === undefined
       ? { Name: 'tag-key', Values: [volumeTagKeys.key] }
@@ -38,13 +38,16 @@ export async function listDisks({ ec2: client }: Session, key?: string): Promise
   return disks.toSorted((a, b) => b.generation - a.generation || a.volume.createdAt - b.volume.createdAt);
 }
 
-export async function listVolumes(session: Session): Promise<Volume[]> {
+export async function listVolumes(session: AwsSession): Promise<Volume[]> {
   const disks = await listDisks(session);
   return [...new Map(disks.toReversed().map(({ volume }) => [volume.key, volume])).values()];
 }
 
 /** How a volume stands now. Only what carries its key is ever found, and so changed. */
-export async function requireDisk(session: Session, { key, name }: Pick<Volume, 'key' | 'name'>): Promise<EbsVolume> {
+export async function requireDisk(
+  session: AwsSession,
+  { key, name }: Pick<Volume, 'key' | 'name'>,
+): Promise<EbsVolume> {
   const [disk] = await listDisks(session, key);
   if (disk) return disk;
   throw new MusterError(

@@ -1,11 +1,11 @@
 import type { Adoption } from '../../../cloud/adoption.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { adopt } from './adopt.ts';
 import { find } from './find.ts';
 import { joinNetworkOf } from './network.ts';
 
-export function openAdoption(session: Session): Adoption {
+export function openAdoption(session: AzureSession): Adoption {
   const { attempt } = session;
   return {
     find: (ids) => attempt('look for the machines', find(session, ids)),

@@ -7,11 +7,15 @@ import { isDeleting, listGroups, listOtherKinds } from '../groups.ts';
 import { collectInGroup } from '../pages.ts';
 import { type GroupResource, resourceKinds } from '../resource-kinds.ts';
 import { retag } from '../retag.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
 
 /** Deletes what claimed VMs have left in ElastiCluster's groups, and names the rest, which stays. */
-export async function cleanUpAdoptedGroups(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function cleanUpAdoptedGroups(
+  session: AzureSession,
+  cluster: Cluster,
+  watch: NetworkWatch,
+): Promise<void> {
   // The cluster's tag is not enough, since Azure copies a VM's tags to any disk that someone adds to it.
   const isAdopted = (it: GroupResource): boolean => tagOf(it, tagKeys.claimedBy) === cluster.id;
   const groups = (await listGroups(session, tagKeys.claimedBy)).filter((it) => isAdopted(it) && !isDeleting(it));

@@ -3,12 +3,12 @@ import { printable } from '../../../base/wording.ts';
 import type { Machine } from '../../../model/inventory.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { describeVms, toMachine } from '../machines.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 
 /** ElastiCluster knows a VM by its group and its name. */
 const recordedId = (id: string | undefined): string => keyOf(placeOf(id).join('/'));
 
-export async function find(session: Session, ids: readonly string[]): Promise<Map<string, Machine>> {
+export async function find(session: AzureSession, ids: readonly string[]): Promise<Map<string, Machine>> {
   const { location } = session.settings;
   const wanted = new Set(ids.map(keyOf));
   const found = await describeVms(session, ({ id }) => wanted.has(recordedId(id)));

@@ -6,11 +6,11 @@ import type { Template } from '../../../model/template.ts';
 import { isSame, keyOf, parseId } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 
 /** New nodes join the subnet that most of the machines are in, unless the template names one. */
 export async function joinNetworkOf(
-  { arm }: Session,
+  { arm }: AzureSession,
   template: Template,
   ids: readonly string[],
 ): Promise<{ template: Template; notes: string[] }> {

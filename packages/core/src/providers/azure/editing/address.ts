@@ -10,11 +10,11 @@ import { parseId } from '../ids.ts';
 import { readyGroup } from '../network/listing.ts';
 import { networkIdsOf } from '../network/template.ts';
 import { collectInGroup } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 
 const reservedAddresses = 4;
 
-export async function checkAddress(session: Session, cluster: Cluster, address: string): Promise<void> {
+export async function checkAddress(session: AzureSession, cluster: Cluster, address: string): Promise<void> {
   const { arm, settings } = session;
   const home = await readyGroup(session, cluster);
   const { group = '', names: [network = '', name = ''] = [] } =

@@ -1,12 +1,12 @@
 import type { Editing } from '../../../cloud/editing.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { checkAddress } from './address.ts';
 import { relabel, tagsOf } from './labels.ts';
 import { resize, typeFor } from './resize.ts';
 import { revise, update } from './update.ts';
 
-export function openEditing(session: Session): Editing {
+export function openEditing(session: AzureSession): Editing {
   const { attempt } = session;
   return {
     checkAddress: (cluster, _, address) => attempt(`check ${address}`, checkAddress(session, cluster, address)),

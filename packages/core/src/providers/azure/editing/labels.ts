@@ -7,12 +7,12 @@ import { unlessMissing } from '../errors.ts';
 import { keyOf, placeOf } from '../ids.ts';
 import { requireUsableTags, retag } from '../retag.ts';
 import { mostUserTags } from '../review.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { isOwnedBy, tagKeys } from '../tags.ts';
 import { listNodes, requireNode } from './nodes.ts';
 
 export async function tagsOf(
-  session: Session,
+  session: AzureSession,
   cluster: Cluster,
   ids: readonly string[],
 ): Promise<Map<string, Record<string, string>>> {
@@ -22,7 +22,12 @@ export async function tagsOf(
 }
 
 /** A VM's name cannot change, so its new one is a tag. */
-export async function relabel(session: Session, cluster: Cluster, id: string, { name, tags }: Labels): Promise<void> {
+export async function relabel(
+  session: AzureSession,
+  cluster: Cluster,
+  id: string,
+  { name, tags }: Labels,
+): Promise<void> {
   const { arm } = session;
   const vm = await requireNode(session, cluster, id);
   requireUsableTags(withoutOwnTags(vm.tags ?? {}), tags, mostUserTags);

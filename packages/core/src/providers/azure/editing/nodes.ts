@@ -5,17 +5,21 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
 
-export async function requireNode({ arm }: Session, cluster: Cluster, id: string): Promise<VirtualMachine> {
+export async function requireNode({ arm }: AzureSession, cluster: Cluster, id: string): Promise<VirtualMachine> {
   const [group, name] = placeOf(id);
   const vm = name === '' ? undefined : await unlessMissing(get(arm, group, name));
   return requireOwned(cluster, id, isSame(vm?.id, id) ? vm : undefined, (it) => tagOf(it, tagKeys.cluster));
 }
 
 /** Those of these that exist and are the cluster's, from one listing. */
-export async function listNodes({ arm }: Session, cluster: Cluster, ids: readonly string[]): Promise<VirtualMachine[]> {
+export async function listNodes(
+  { arm }: AzureSession,
+  cluster: Cluster,
+  ids: readonly string[],
+): Promise<VirtualMachine[]> {
   if (ids.length === 0) return [];
   const meant = new Set(ids.map(keyOf));
   return (await collect(listAll(arm))).filter((vm) => meant.has(keyOf(vm.id)) && isOwnedBy(cluster.id, vm));

@@ -12,7 +12,7 @@ import { checkSizes, listOfferings, type Offering } from '../offerings.ts';
 import { complete } from '../operations.ts';
 import { collect } from '../pages.ts';
 import { faultOfImage } from '../resolve.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { vmStatusOf } from '../states.ts';
 import { type AzureJob, settledVm } from '../wait.ts';
 import { listNodes, requireNode } from './nodes.ts';
@@ -24,7 +24,7 @@ interface ResizeRequest {
 }
 
 export async function typeFor(
-  session: Session,
+  session: AzureSession,
   cluster: Cluster,
   { pool: name, size, ids }: ResizeRequest,
 ): Promise<string> {

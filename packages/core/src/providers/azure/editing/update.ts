@@ -14,10 +14,14 @@ import { networkRef } from '../network/listing.ts';
 import { networkDeployment, networkIdsOf } from '../network/template.ts';
 import { replace } from '../operations.ts';
 import { resolveTemplate } from '../resolve.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 
-export async function revise(session: Session, cluster: Cluster, template: Template): ReturnType<Editing['revise']> {
+export async function revise(
+  session: AzureSession,
+  cluster: Cluster,
+  template: Template,
+): ReturnType<Editing['revise']> {
   const before = cluster.template.pools.map(readPoolSettings);
   for (const pool of template.pools) {
     const { availability_set: set, proximity_placement_group: proximity = '' } = readPoolSettings(pool);
@@ -33,7 +37,7 @@ export async function revise(session: Session, cluster: Cluster, template: Templ
 }
 
 /** The virtual network is not deployed again: that would drop others' subnets and peerings, and the subnet's route table. */
-export async function update(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function update(session: AzureSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   const { arm, settings } = session;
   const group = await findGroup(session, cluster);
   if (!group || isDeleting(group))

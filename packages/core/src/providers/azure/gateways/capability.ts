@@ -1,10 +1,10 @@
 import type { Gateways } from '../../../cloud/gateways.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { readGatewayResources, routingOf } from './inspect.ts';
 import { mostRoutes, route } from './routes.ts';
 
-export function openGateways(session: Session): Gateways {
+export function openGateways(session: AzureSession): Gateways {
   return {
     mostRanges: mostRoutes,
     route: (cluster, machineId, ranges, watch) =>

@@ -22,7 +22,7 @@ import { isSame, placeOf } from '../ids.ts';
 import { primaryOf } from '../machines.ts';
 import { partNames } from '../names.ts';
 import { type NetworkIds, networkIdsOf } from '../network/template.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { covers, isGateways, rangeRules, tunnelRule } from './rules.ts';
 
 /** The resources that make one machine its cluster's router. */
@@ -40,7 +40,7 @@ export interface GatewayResources {
 }
 
 export async function readGatewayResources(
-  session: Session,
+  session: AzureSession,
   cluster: Cluster,
   machineId: string,
 ): Promise<GatewayResources> {

@@ -4,7 +4,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
 import { unlessMissing } from '../errors.ts';
 import { partNames } from '../names.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { isGateways } from './rules.ts';
 
 /** What a deployment must repeat, as it replaces all of a security group's rules and all of a subnet's settings. */
@@ -14,7 +14,7 @@ export interface PreservedSettings {
 }
 
 export async function preservedSettingsOf(
-  { arm }: Session,
+  { arm }: AzureSession,
   { template }: Cluster,
   group: string,
 ): Promise<PreservedSettings | undefined> {

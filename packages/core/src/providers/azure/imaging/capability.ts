@@ -1,12 +1,12 @@
 import type { Imaging } from '../../../cloud/imaging.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { capture } from './capture.ts';
 import { listImages, usersOf } from './listing.ts';
 import { remove } from './remove.ts';
 import { checkImport, upload } from './upload.ts';
 
-export function openImaging(session: Session): Imaging {
+export function openImaging(session: AzureSession): Imaging {
   return {
     list: () => session.attempt('list the images', listImages(session)),
     check: async (bytes) => checkImport(bytes),

@@ -10,7 +10,7 @@ import { isSame, keyOf, placeOf } from '../ids.ts';
 import { toPlan } from '../images.ts';
 import { listOfferings } from '../offerings.ts';
 import { complete } from '../operations.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { vmStatusOf } from '../states.ts';
 import { type AzureJob, settledVm } from '../wait.ts';
 import { type BootRequirements, define, ensureGallery, isPublished, publish, untilListed } from './gallery.ts';
@@ -49,7 +49,7 @@ function* obstacles({ storageProfile, securityProfile }: VirtualMachine): Iterab
     yield `a gallery takes at most ${mostImageGb} GB. Build on a smaller disk.`;
 }
 
-async function needsOf(session: Session, vm: VirtualMachine): Promise<BootRequirements> {
+async function needsOf(session: AzureSession, vm: VirtualMachine): Promise<BootRequirements> {
   const { storageProfile, securityProfile, hardwareProfile, plan } = vm;
   const [disk, offerings] = await Promise.all([
     getDisk(session.arm, ...placeOf(storageProfile?.osDisk?.managedDisk?.id)),

@@ -9,7 +9,7 @@ import { unlessMissing } from '../errors.ts';
 import { isDeleting, listGroups, type NamedGroup } from '../groups.ts';
 import { groupId, isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagKeys, tagOf, tagsIn } from '../tags.ts';
 
 /** Where an image's parts are, each as an SDK's call takes it. */
@@ -37,7 +37,7 @@ export function locationOf(key: string): ImageLocation {
   };
 }
 
-export function definitionId({ settings }: Session, key: string): string {
+export function definitionId({ settings }: AzureSession, key: string): string {
   const [group, gallery, name] = locationOf(key).definition;
   return keyOf(
     `${groupId(settings.subscription, group)}/providers/Microsoft.Compute/galleries/${gallery}/images/${name}`,
@@ -46,7 +46,7 @@ export function definitionId({ settings }: Session, key: string): string {
 
 const states = { working: 'unfinished', done: 'ready', failed: 'failed' } as const;
 
-async function imageIn(session: Session, group: NamedGroup): Promise<Image[]> {
+async function imageIn(session: AzureSession, group: NamedGroup): Promise<Image[]> {
   const labels = readImageTags(tagsIn(group));
   if (!labels || !isSame(group.location, session.settings.location)) return [];
   const home = locationOf(labels.key);
@@ -69,13 +69,13 @@ async function imageIn(session: Session, group: NamedGroup): Promise<Image[]> {
   ];
 }
 
-export async function listImages(session: Session): Promise<Image[]> {
+export async function listImages(session: AzureSession): Promise<Image[]> {
   const groups = await listGroups(session, imageTagKeys.key);
   const unique = new Map(groups.map((group) => [keyOf(group.name), group]));
   return (await Promise.all([...unique.values()].map((group) => imageIn(session, group)))).flat();
 }
 
-export async function usersOf(session: Session, { key }: Image): Promise<string[]> {
+export async function usersOf(session: AzureSession, { key }: Image): Promise<string[]> {
   const definition = `${definitionId(session, key)}/`;
   const names = (await collect(listAll(session.arm)))
     .filter((vm) => `${keyOf(vm.storageProfile?.imageReference?.id)}/`.startsWith(definition))

@@ -4,11 +4,11 @@ import type { ResolveFindings } from '../../../cloud/findings.ts';
 import type { Pool } from '../../../model/template.ts';
 import { unlessMissing } from '../errors.ts';
 import { isSame, parseId } from '../ids.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 
 /** Checks that the pools' nodes can join a subnet. */
 export async function checkSubnet(
-  { arm, settings }: Session,
+  { arm, settings }: AzureSession,
   id: string,
   { pools, present }: { pools: readonly Pool[]; present: number },
   findings: ResolveFindings,

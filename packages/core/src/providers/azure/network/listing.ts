@@ -11,7 +11,7 @@ import { describeArmError, unlessMissing } from '../errors.ts';
 import { findGroup, findGroupByTag, isDeleting, listGroups, type NamedGroup } from '../groups.ts';
 import { isSame, keyOf } from '../ids.ts';
 import { partNames } from '../names.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 
 type NetworkStatus = Pick<NetworkStack, 'state' | 'reason'>;
@@ -20,7 +20,7 @@ export function networkRef({ name }: NamedGroup): DeploymentRef {
   return { group: name, name: partNames.deployment };
 }
 
-export async function listNetworks(session: Session, cluster?: Cluster): Promise<NetworkStack[]> {
+export async function listNetworks(session: AzureSession, cluster?: Cluster): Promise<NetworkStack[]> {
   const groups = cluster
     ? [await findGroup(session, cluster)].filter((group) => group !== undefined)
     : (await listGroups(session, tagKeys.cluster)).filter(({ location }) =>
@@ -37,7 +37,7 @@ export async function listNetworks(session: Session, cluster?: Cluster): Promise
 }
 
 /** A deployment is only history, which stays when its resources go and can go while they stay. */
-export async function statusOf(session: Session, group: NamedGroup, cluster?: Cluster): Promise<NetworkStatus> {
+export async function statusOf(session: AzureSession, group: NamedGroup, cluster?: Cluster): Promise<NetworkStatus> {
   if (isDeleting(group)) return { state: 'deleting', reason: null };
   const deployment = await readDeployment(session, networkRef(group));
   const phase = deployment && phaseOf(deployment.properties?.provisioningState);
@@ -54,7 +54,7 @@ export async function statusOf(session: Session, group: NamedGroup, cluster?: Cl
   };
 }
 
-export async function readyGroup(session: Session, cluster: Cluster): Promise<string> {
+export async function readyGroup(session: AzureSession, cluster: Cluster): Promise<string> {
   const group = await findGroup(session, cluster);
   const current = group && (await statusOf(session, group, cluster));
   if (group && current?.state === 'ready') return group.name;
@@ -64,14 +64,14 @@ export async function readyGroup(session: Session, cluster: Cluster): Promise<st
   );
 }
 
-async function hasOwnSubnet({ arm }: Session, group: NamedGroup): Promise<boolean> {
+async function hasOwnSubnet({ arm }: AzureSession, group: NamedGroup): Promise<boolean> {
   const network = await unlessMissing(getNetwork(arm, group.name, partNames.network));
   return network?.subnets?.some(({ name }) => isSame(name, partNames.subnet)) ?? false;
 }
 
 const parametersSchema = z.object({ blueprint: z.object({ value: z.unknown() }) });
 
-export async function readRecoveryMetadata(session: Session, clusterId: string): Promise<RecoveryMetadata | null> {
+export async function readRecoveryMetadata(session: AzureSession, clusterId: string): Promise<RecoveryMetadata | null> {
   const group = await findGroupByTag(session, clusterId);
   const deployment = group && (await readDeployment(session, networkRef(group)));
   if (!deployment) return null;

@@ -10,12 +10,12 @@ import { findGroup, isDeleting, type NamedGroup, readGroup } from '../groups.ts'
 import { requireUsableKey } from '../login.ts';
 import { groupName } from '../names.ts';
 import { pollBackOff } from '../operations.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagKeys } from '../tags.ts';
 import { networkRef, statusOf } from './listing.ts';
 import { networkDeployment } from './template.ts';
 
-export async function prepare(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function prepare(session: AzureSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   requireUsableKey(cluster.publicKey);
   const group = await ensureGroup(session, cluster, watch.signal);
   const ref = networkRef(group);
@@ -30,7 +30,7 @@ export async function prepare(session: Session, cluster: Cluster, watch: Network
   if (phaseOf(deployment.properties?.provisioningState) === 'failed') throw failureOf(deployment);
 }
 
-async function ensureGroup(session: Session, cluster: Cluster, signal: AbortSignal): Promise<NamedGroup> {
+async function ensureGroup(session: AzureSession, cluster: Cluster, signal: AbortSignal): Promise<NamedGroup> {
   const policy = { clock: session.clock, signal, pauseMs: pollBackOff };
   const group = await poll(
     policy,

@@ -17,14 +17,14 @@ import { complete, pollBackOff } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { lacksReadAccess, seesAllIn } from '../permissions.ts';
 import { type GroupResource, resourceKinds } from '../resource-kinds.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { isOwnedBy } from '../tags.ts';
 import { networkRef } from './listing.ts';
 
 const groupType = 'Microsoft.Resources/resourceGroups';
 
 /** Deletes what is the cluster's one by one, and the group only once it is empty: its deletion takes all that is in it. */
-export async function tearDown(session: Session, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+export async function tearDown(session: AzureSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   // A group that has lost its tag is not ours to delete, but what is in it may be.
   const group = (await findGroup(session, cluster)) ?? (await readGroup(session, groupName(cluster)));
   if (!group) return;

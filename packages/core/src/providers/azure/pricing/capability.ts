@@ -4,7 +4,7 @@ import { Http } from '../../../cloud/http/client.ts';
 import { hasStatus } from '../../../cloud/http/errors.ts';
 import type { PricedItem, Pricing } from '../../../cloud/pricing.ts';
 import { hoursInMonth } from '../../../model/money.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { priceEndpointOf } from './billing.ts';
 
 const meterSchema = z.object({
@@ -46,15 +46,15 @@ const diskFamilies = new Map([
 const diskTiers = [1, 2, 3, 4, 6, 10, 15, 20, 30, 40, 50, 60, 70, 80];
 
 /** The Retail Prices API, which takes no credentials and has no SDK. */
-export function openPricing({ settings, clock }: Pick<Session, 'settings' | 'clock'>): Pricing {
+export function openPricing({ settings, clock }: Pick<AzureSession, 'settings' | 'clock'>): Pricing {
   const endpoint = priceEndpointOf(settings);
   const explain = ({ status }: { status: number }): { message: string } => ({
     message: `${service} at ${endpoint} refused the request (HTTP ${status}).`,
   });
   const http = new Http({ service, clock, explain });
   return {
-    async quote(good, { currency, signal }) {
-      const query = queryFor(good, settings.location);
+    async quote(billable, { currency, signal }) {
+      const query = queryFor(billable, settings.location);
       if (!query || endpoint === null) return null;
       const read = (code: string): Promise<PriceMeter[]> => readMeters(http, urlOf(endpoint, query, code), signal);
       const meters = await read(currency ?? 'USD').catch((error: unknown) => {
@@ -72,19 +72,19 @@ export function openPricing({ settings, clock }: Pick<Session, 'settings' | 'clo
   };
 }
 
-function queryFor(good: PricedItem, armRegionName: string): MeterQuery | null {
-  if (good.kind === 'machine')
+function queryFor(billable: PricedItem, armRegionName: string): MeterQuery | null {
+  if (billable.kind === 'machine')
     return {
-      fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: good.type },
+      fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: billable.type },
       fits: ({ productName, skuName, meterName }) =>
-        /windows/i.test(productName) === (good.windows ?? false) &&
+        /windows/i.test(productName) === (billable.windows ?? false) &&
         !/cloud ?services|dedicated ?host/i.test(productName) &&
         !/low priority/i.test(skuName) &&
         !/(expired|free)$/i.test(meterName) &&
-        /\bspot\b/i.test(skuName) === good.spot,
+        /\bspot\b/i.test(skuName) === billable.spot,
     };
-  if (good.kind === 'disk') return diskQuery(good, armRegionName);
-  if (good.kind === 'address')
+  if (billable.kind === 'disk') return diskQuery(billable, armRegionName);
+  if (billable.kind === 'address')
     return { fields: { serviceName: 'Virtual Network', armRegionName, meterName: 'Standard IPv4 Static Public IP' } };
   // NAT gateways are listed under no region.
   const zone = armRegionName.startsWith('usgov') ? 'US Gov' : 'Global';

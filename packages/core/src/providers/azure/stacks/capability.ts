@@ -12,7 +12,7 @@ import { isIdOf, keyOf } from '../ids.ts';
 import { describeVms } from '../machines.ts';
 import { networkRef } from '../network/listing.ts';
 import { recoverVm } from '../recover.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { changeVm } from '../vm-action.ts';
 import { deployStack } from './deploy.ts';
 import { destroyStack } from './destroy.ts';
@@ -24,7 +24,7 @@ import { redactorFor } from './redaction.ts';
 import { labelOf, madeBy, vmType } from './resources.ts';
 import { readHistory } from './state.ts';
 
-export function openStacks(session: Session): Stacks {
+export function openStacks(session: AzureSession): Stacks {
   /** The end of a wait is no failure of Azure's, and keeps its own reason. */
   const attempt = <T>(goal: string, call: Promise<T>, request?: DeployRequest, signal?: AbortSignal): Promise<T> =>
     session.attempt(goal, call).catch((error: unknown) => {
@@ -34,7 +34,7 @@ export function openStacks(session: Session): Stacks {
     });
   const forGroups = async <T>(
     stack: StackRef | undefined,
-    read: (session: Session, group: StackGroup) => Promise<T>,
+    read: (session: AzureSession, group: StackGroup) => Promise<T>,
   ): Promise<T[]> => Promise.all((await findGroups(session, stack)).map((group) => read(session, group)));
   return {
     dialect: armDialect,
@@ -66,16 +66,16 @@ export function openStacks(session: Session): Stacks {
   };
 }
 
-async function readNetwork(session: Session, cluster: Cluster): Promise<DeploymentExtended | undefined> {
+async function readNetwork(session: AzureSession, cluster: Cluster): Promise<DeploymentExtended | undefined> {
   const group = await findGroup(session, cluster);
   return group && readDeployment(session, networkRef(group));
 }
 
-async function vmsOf(session: Session, stack: StackRef): Promise<string[]> {
+async function vmsOf(session: AzureSession, stack: StackRef): Promise<string[]> {
   return (await madeBy(session, stack, await readHistory(session, stack))).filter((id) => isIdOf(vmType, id));
 }
 
-async function machinesOf(session: Session, deployments: readonly Deployment[]): Promise<StackMachine[]> {
+async function machinesOf(session: AzureSession, deployments: readonly Deployment[]): Promise<StackMachine[]> {
   const owners = new Map<string, Pick<StackMachine, 'clusterId' | 'clusterName'>>();
   await Promise.all(
     deployments.map(async ({ clusterId, clusterName = '' }) => {
@@ -91,7 +91,7 @@ async function machinesOf(session: Session, deployments: readonly Deployment[]):
 }
 
 async function powerMachines(
-  session: Session,
+  session: AzureSession,
   stack: StackRef,
   ids: string[],
   action: PowerAction,

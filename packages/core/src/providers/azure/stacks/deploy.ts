@@ -4,7 +4,7 @@ import type { DeployRequest, StackRef } from '../../../cloud/stacks.ts';
 import { failureOf, followDeployment, phaseOf, readDeployment, startDeployment } from '../deployments.ts';
 import { ArmError, describeArmError } from '../errors.ts';
 import { keyOf } from '../ids.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { lastOutputs, outputsIn } from './listing.ts';
 import { deploymentOf, ensureGroup } from './ownership.ts';
 import { outputsWithSecrets, redactorFor } from './redaction.ts';
@@ -14,7 +14,7 @@ import { isStillActive, readHistory, type StackState, writeStackState } from './
 import { isMadeFrom, submissionOf, type Submission } from './submission.ts';
 
 export async function deployStack(
-  session: Session,
+  session: AzureSession,
   stack: StackRef,
   request: DeployRequest,
   { signal, report }: NetworkWatch,
@@ -70,7 +70,7 @@ export async function deployStack(
 }
 
 /** The stack's state, brought up to date with a deployment that has ended. */
-async function currentState(session: Session, stack: StackRef): Promise<StackState> {
+async function currentState(session: AzureSession, stack: StackRef): Promise<StackState> {
   const history = await readHistory(session, stack);
   const covers = history.deployment?.properties?.correlationId;
   return {
@@ -81,7 +81,7 @@ async function currentState(session: Session, stack: StackRef): Promise<StackSta
   };
 }
 
-async function start(session: Session, stack: StackRef, submission: Submission): Promise<void> {
+async function start(session: AzureSession, stack: StackRef, submission: Submission): Promise<void> {
   try {
     await startDeployment(session, deploymentOf(stack), submission);
   } catch (error) {

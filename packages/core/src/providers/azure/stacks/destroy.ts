@@ -12,7 +12,7 @@ import { isIdOf, keyOf } from '../ids.ts';
 import { complete, pollBackOff } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { lacksReadAccess, seesAllIn } from '../permissions.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { deploymentOf, findGroups } from './ownership.ts';
 import { removeResources } from './removal.ts';
 import {
@@ -26,7 +26,7 @@ import {
 } from './resources.ts';
 import { readHistory, writeStackState } from './state.ts';
 
-export function groupEvent({ clock }: Session, stack: StackRef, status: 'Deleting' | 'Deleted'): StackEvent {
+export function groupEvent({ clock }: AzureSession, stack: StackRef, status: 'Deleting' | 'Deleted'): StackEvent {
   const phase = status === 'Deleted' ? 'done' : 'working';
   return {
     at: clock.now(),
@@ -40,7 +40,7 @@ export function groupEvent({ clock }: Session, stack: StackRef, status: 'Deletin
 
 /** What is in the stack's group and was not made by it, nor by one of its resources. */
 export async function foreignResourcesIn(
-  { arm }: Session,
+  { arm }: AzureSession,
   stack: StackRef,
   { made, disks }: StackResources,
 ): Promise<string[]> {
@@ -54,7 +54,7 @@ export async function foreignResourcesIn(
   );
 }
 
-export async function destroyStack(session: Session, stack: StackRef, watch: NetworkWatch): Promise<void> {
+export async function destroyStack(session: AzureSession, stack: StackRef, watch: NetworkWatch): Promise<void> {
   const ref = deploymentOf(stack);
   const policy = { clock: session.clock, signal: watch.signal, pauseMs: pollBackOff };
   const [group] = await poll(

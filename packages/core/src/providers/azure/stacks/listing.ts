@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Deployment, StackEvent } from '../../../model/inventory.ts';
 import { eventOfDeployment, operationEvents, phaseOf } from '../deployments.ts';
 import { groupId, keyOf } from '../ids.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { groupEvent } from './destroy.ts';
 import { deploymentOf, type StackGroup } from './ownership.ts';
 import { type History, readHistory, type StackState } from './state.ts';
@@ -35,7 +35,7 @@ function redacted(event: StackEvent, { hidden, reasons }: StackState): StackEven
 
 const states = { working: 'creating', done: 'ready', failed: 'failed' } as const;
 
-export async function statusOf(session: Session, { stack, deleting }: StackGroup): Promise<Deployment> {
+export async function statusOf(session: AzureSession, { stack, deleting }: StackGroup): Promise<Deployment> {
   const ref = deploymentOf(stack);
   const history = await readHistory(session, stack);
   const { deployment, saved } = history;
@@ -54,7 +54,7 @@ export async function statusOf(session: Session, { stack, deleting }: StackGroup
   return { ...known, state: states[phase], status, reason };
 }
 
-export async function eventsOf(session: Session, { stack, deleting }: StackGroup): Promise<StackEvent[]> {
+export async function eventsOf(session: AzureSession, { stack, deleting }: StackGroup): Promise<StackEvent[]> {
   if (deleting) return [groupEvent(session, stack, 'Deleting')];
   const ref = deploymentOf(stack);
   const { deployment, saved } = await readHistory(session, stack);

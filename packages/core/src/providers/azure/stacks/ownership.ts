@@ -5,7 +5,7 @@ import type { StackRef } from '../../../cloud/stacks.ts';
 import type { DeploymentRef } from '../deployments.ts';
 import { isDeleting, listGroups, readGroup } from '../groups.ts';
 import { isSame } from '../ids.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 
 /** A stack's own resource group. */
@@ -20,7 +20,7 @@ export function deploymentOf({ name }: StackRef): DeploymentRef {
 }
 
 /** One stack's group is read by name, as a listing can lag. */
-export async function findGroups(session: Session, stack?: StackRef): Promise<StackGroup[]> {
+export async function findGroups(session: AzureSession, stack?: StackRef): Promise<StackGroup[]> {
   if (stack) {
     const group = await readGroup(session, deploymentOf(stack).group);
     return group && tagOf(group, tagKeys.stack) === stack.id ? [{ stack, deleting: isDeleting(group) }] : [];
@@ -34,7 +34,7 @@ export async function findGroups(session: Session, stack?: StackRef): Promise<St
 }
 
 /** Whether the stack has its group yet. Refuses a name that is taken. */
-export async function hasGroup(session: Session, stack: StackRef): Promise<boolean> {
+export async function hasGroup(session: AzureSession, stack: StackRef): Promise<boolean> {
   const { group: name } = deploymentOf(stack);
   const group = await readGroup(session, name);
   if (!group) return false;
@@ -54,7 +54,7 @@ export async function hasGroup(session: Session, stack: StackRef): Promise<boole
   return true;
 }
 
-export async function ensureGroup(session: Session, stack: StackRef): Promise<void> {
+export async function ensureGroup(session: AzureSession, stack: StackRef): Promise<void> {
   if (await hasGroup(session, stack)) return;
   const tags = { [tagKeys.stack]: stack.id, [tagKeys.stackName]: stack.name };
   await createOrUpdate(session.arm, deploymentOf(stack).group, { location: session.settings.location, tags });

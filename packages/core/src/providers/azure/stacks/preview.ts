@@ -7,7 +7,7 @@ import { phaseOf } from '../deployments.ts';
 import { ArmError } from '../errors.ts';
 import { isIdOf, keyOf } from '../ids.ts';
 import { complete } from '../operations.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { foreignResourcesIn } from './destroy.ts';
 import { deploymentOf, hasGroup } from './ownership.ts';
 import { deploymentType, labelOf, obsoleteResources, resourcesOf, stackResourcesOf, vmType } from './resources.ts';
@@ -42,7 +42,7 @@ const resultSchema = z.object({
 type Delta = z.infer<typeof deltaSchema>;
 type WhatIfChange = z.infer<typeof changeSchema>;
 
-export async function previewStack(session: Session, stack: StackRef, request: DeployRequest): Promise<Preview> {
+export async function previewStack(session: AzureSession, stack: StackRef, request: DeployRequest): Promise<Preview> {
   const submission = await submissionOf(stack, request);
   const { group, name } = deploymentOf(stack);
   if (!(await hasGroup(session, stack))) {
@@ -102,7 +102,7 @@ export async function previewStack(session: Session, stack: StackRef, request: D
 
 /** `skipped` names the nested deployments that take a value from `reference()`, which what-if does not expand. */
 async function predict(
-  session: Session,
+  session: AzureSession,
   stack: StackRef,
   { properties }: Submission,
 ): Promise<{ predicted: WhatIfChange[]; skipped: string[] }> {

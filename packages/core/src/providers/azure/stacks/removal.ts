@@ -5,7 +5,7 @@ import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { ArmError, unlessMissing } from '../errors.ts';
 import { isSame } from '../ids.ts';
 import { complete } from '../operations.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { labelOf } from './resources.ts';
 
 /** Resources are deleted before those that they depend on. Other types come last, and are tried again for as long as that helps. */
@@ -18,7 +18,7 @@ const order = [
 ];
 
 /** ARM deletes a resource only by a version of its own provider's API. */
-async function apiVersionOf({ arm }: Session, type: string): Promise<string> {
+async function apiVersionOf({ arm }: AzureSession, type: string): Promise<string> {
   const [namespace = '', name] = type.split('/');
   const { resourceTypes = [] } = await getProvider(arm, namespace);
   const versions = resourceTypes.find(({ resourceType }) => isSame(resourceType, name))?.apiVersions ?? [];
@@ -30,7 +30,7 @@ async function apiVersionOf({ arm }: Session, type: string): Promise<string> {
 
 /** Deletes all that it can, then throws the error of the first that would not go. */
 export async function removeResources(
-  session: Session,
+  session: AzureSession,
   ids: string[],
   { signal, report }: NetworkWatch,
 ): Promise<void> {

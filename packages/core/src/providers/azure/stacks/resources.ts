@@ -5,7 +5,7 @@ import type { StackRef } from '../../../cloud/stacks.ts';
 import type { DeploymentRef } from '../deployments.ts';
 import { isIdOf, isSame, keyOf, parseId } from '../ids.ts';
 import { collectInGroup } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { deploymentOf } from './ownership.ts';
 import type { History, StackState } from './state.ts';
 
@@ -15,7 +15,7 @@ export const vmType = 'Microsoft.Compute/virtualMachines';
 export const deploymentType = 'Microsoft.Resources/deployments';
 
 /** The ids of what a deployment and those nested in it have written, or tried to. A failed VM exists too. */
-async function writtenBy(session: Session, ref: DeploymentRef, seen = new Set<string>()): Promise<string[]> {
+async function writtenBy(session: AzureSession, ref: DeploymentRef, seen = new Set<string>()): Promise<string[]> {
   const operations = await collectInGroup(listOperations(session.arm, ref.group, ref.name));
   const targets = operations.flatMap(({ properties }) =>
     properties?.provisioningOperation === 'Create' && properties.targetResource?.id
@@ -33,7 +33,7 @@ async function writtenBy(session: Session, ref: DeploymentRef, seen = new Set<st
 
 /** Both of ARM's lists are read, since what is in neither is deleted. */
 export async function resourcesOf(
-  session: Session,
+  session: AzureSession,
   stack: StackRef,
   { properties }: DeploymentExtended,
 ): Promise<string[]> {
@@ -41,13 +41,21 @@ export async function resourcesOf(
   return [...listed, ...(await writtenBy(session, deploymentOf(stack)))];
 }
 
-export async function madeBy(session: Session, stack: StackRef, { deployment, saved }: History): Promise<string[]> {
+export async function madeBy(
+  session: AzureSession,
+  stack: StackRef,
+  { deployment, saved }: History,
+): Promise<string[]> {
   if (!deployment || (saved.covers && saved.covers === deployment.properties?.correlationId)) return saved.made;
   return [...new Set([...saved.made, ...(await writtenBy(session, deploymentOf(stack)))])];
 }
 
 /** A VM's disks are in no template. One that was attached to it, rather than made by it, may be anybody's. */
-export async function stackResourcesOf(session: Session, stack: StackRef, history: History): Promise<StackResources> {
+export async function stackResourcesOf(
+  session: AzureSession,
+  stack: StackRef,
+  history: History,
+): Promise<StackResources> {
   const made = await madeBy(session, stack, history);
   const disks = new Map(Object.entries(history.saved.disks));
   const hasVms = made.some((id) => isIdOf(vmType, id));

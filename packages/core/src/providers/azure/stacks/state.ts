@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { StackRef } from '../../../cloud/stacks.ts';
 import { followDeployment, readDeployment, startDeployment, type DeploymentRef } from '../deployments.ts';
 import { ArmError } from '../errors.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { deploymentOf } from './ownership.ts';
 
 const stackStateSchema = z.object({
@@ -39,7 +39,7 @@ export interface History {
   saved: StackState;
 }
 
-export async function readHistory(session: Session, stack: StackRef): Promise<History> {
+export async function readHistory(session: AzureSession, stack: StackRef): Promise<History> {
   // In this order, since the stored state takes over a deployment's resources before the next one starts.
   const deployment = await readDeployment(session, deploymentOf(stack));
   const kept = await readDeployment(session, stateDeploymentOf(stack));
@@ -56,7 +56,7 @@ const template = {
 
 /** A deployment's parameters can be read as soon as it is accepted, so only the next write has to wait for it. */
 export async function writeStackState(
-  session: Session,
+  session: AzureSession,
   stack: StackRef,
   saved: StackState,
   signal: AbortSignal,

@@ -6,7 +6,7 @@ import { phaseOf } from '../deployments.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { complete, deleteWithRetries } from '../operations.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagsIn } from '../tags.ts';
 import { type AzureJob, until } from '../wait.ts';
 import type { VolumeGroups } from './groups.ts';
@@ -16,7 +16,7 @@ const states = { working: 'creating', done: 'ready', failed: 'failed' } as const
 
 const snapshotNameOf = (key: string): string => `backup-${key}`;
 
-export async function listBackups({ arm, settings }: Session): Promise<Backup[]> {
+export async function listBackups({ arm, settings }: AzureSession): Promise<Backup[]> {
   const backups = (await collect(list(arm))).flatMap((snapshot): Backup[] => {
     const { id, name, location, provisioningState, diskSizeGB = 0, timeCreated } = snapshot;
     const labels = readBackupTags(tagsIn(snapshot));

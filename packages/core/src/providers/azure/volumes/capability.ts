@@ -1,5 +1,5 @@
 import type { Volumes } from '../../../cloud/volumes.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
 import { backUp, listBackups, removeBackup } from './backups.ts';
@@ -9,9 +9,9 @@ import { change, create, remove, restore } from './lifecycle.ts';
 import { listVolumes, noZone } from './listing.ts';
 
 // The capability is opened for each step, and steps may overlap.
-const groupsOf = new WeakMap<Session, VolumeGroups>();
+const groupsOf = new WeakMap<AzureSession, VolumeGroups>();
 
-export function openVolumes(session: Session): Volumes {
+export function openVolumes(session: AzureSession): Volumes {
   const groups = groupsOf.get(session) ?? new VolumeGroups();
   groupsOf.set(session, groups);
   return {

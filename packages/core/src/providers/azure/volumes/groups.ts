@@ -12,7 +12,7 @@ import { groupName } from '../names.ts';
 import { complete } from '../operations.ts';
 import { collectInGroup } from '../pages.ts';
 import { seesAllIn } from '../permissions.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagKeys, tagOf } from '../tags.ts';
 import type { AzureJob } from '../wait.ts';
 
@@ -76,7 +76,11 @@ async function deleteIfEmpty({ session, signal }: AzureJob, name: string): Promi
 }
 
 /** Deletes the empty groups that a crash has left: the cluster's own, and those of clusters that are gone. */
-export async function sweepVolumeGroups(session: Session, cluster: Cluster, { signal }: NetworkWatch): Promise<void> {
+export async function sweepVolumeGroups(
+  session: AzureSession,
+  cluster: Cluster,
+  { signal }: NetworkWatch,
+): Promise<void> {
   const job = { session, signal };
   const groups = await listGroups(session, tagKeys.volumesOf);
   for (const group of groups.filter(({ location }) => isSame(location, session.settings.location))) {

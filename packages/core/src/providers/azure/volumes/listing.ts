@@ -7,7 +7,7 @@ import { readVolumeTags, type VolumeLabels } from '../../../cloud/volume-tags.ts
 import type { Volume } from '../../../model/volume.ts';
 import { isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
-import type { Session } from '../session.ts';
+import type { AzureSession } from '../session.ts';
 import { tagKeys, tagOf, tagsIn } from '../tags.ts';
 import { type AzureJob, isBusy, until } from '../wait.ts';
 
@@ -21,7 +21,7 @@ export function isZoneRedundant(type: string | null | undefined): boolean {
 }
 
 /** Every disk of Muster's volumes in this location. One that is being restored has two. */
-async function listDisks({ arm, settings }: Session): Promise<OwnDisk[]> {
+async function listDisks({ arm, settings }: AzureSession): Promise<OwnDisk[]> {
   const own = (await collect(list(arm))).flatMap((disk) => {
     const labels = readVolumeTags(tagsIn(disk));
     // A copy that someone makes may carry the tags, but it cannot have the name.
@@ -81,7 +81,7 @@ interface LunSlot {
   lun: number;
 }
 
-export async function listVolumes(session: Session): Promise<Volume[]> {
+export async function listVolumes(session: AzureSession): Promise<Volume[]> {
   const disks = [...currentDisks(await listDisks(session)).values()];
   if (disks.length === 0) return [];
   // Only a VM knows its disks' LUNs.

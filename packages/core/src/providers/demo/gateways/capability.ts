@@ -25,13 +25,13 @@ export function openGateways({ provider, cloudState, clock }: Simulation, fail: 
   const alter = async (
     cluster: Cluster,
     machineId: string,
-    news: (now: DemoGateway) => Partial<DemoGateway>,
+    fieldsOf: (now: DemoGateway) => Partial<DemoGateway>,
   ): Promise<void> => {
     await cloudState.change(cluster.id, (stored) => {
       if (!stored?.machines.some(({ id, goal }) => id === machineId && goal !== 'gone'))
         throw new MusterError('invalid', `${machineId} is not a node of ${cluster.name}.`);
       const before = stateOn(stored, machineId);
-      return { ...stored, gateway: { ...before, ...news(before) } };
+      return { ...stored, gateway: { ...before, ...fieldsOf(before) } };
     });
   };
   const inspect = async (cluster: Cluster, machineId: string): Promise<Routing> => {

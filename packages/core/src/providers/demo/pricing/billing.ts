@@ -20,9 +20,9 @@ function hourlyOf(type: string): number {
 
 export const billing: Billing = {
   usualDisk: { sizeGb: usualDiskGb },
-  invent(good) {
-    if (good.kind === 'machine') return hourlyOf(good.type) * (good.spot ? spotShare : 1);
-    if (good.kind === 'disk') return ((good.sizeGb ?? usualDiskGb) * 0.073) / hoursInMonth;
-    return good.kind === 'nat' ? 0.04 : 0.005;
+  invent(billable) {
+    if (billable.kind === 'machine') return hourlyOf(billable.type) * (billable.spot ? spotShare : 1);
+    if (billable.kind === 'disk') return ((billable.sizeGb ?? usualDiskGb) * 0.073) / hoursInMonth;
+    return billable.kind === 'nat' ? 0.04 : 0.005;
   },
 };

@@ -4,7 +4,7 @@ import type { Cluster } from '../../../../model/cluster.ts';
 import type { Node } from '../../../../model/node.ts';
 import { shapeSchema } from '../../../../model/policy.ts';
 import type { Queue } from '../../../../schedulers/contract.ts';
-import { setbackSchema } from '../backoff.ts';
+import { failureStreakSchema } from '../backoff.ts';
 import type { Ending } from '../memory.ts';
 import type { PolicyDecision } from '../order.ts';
 
@@ -22,7 +22,7 @@ const poolMemorySchema = z.object({
   nodes: z.record(z.string(), z.object({ id: z.string().nullable(), standing: standingSchema, forMs: z.number() })),
   /** What the scheduler said that a node of these types offers. */
   seen: z.object({ types: z.array(z.string()), shape: shapeSchema }).optional(),
-  launching: setbackSchema.optional(),
+  launching: failureStreakSchema.optional(),
 });
 export type PoolMemory = z.infer<typeof poolMemorySchema>;
 
@@ -31,12 +31,12 @@ export const loadMemorySchema = z.object({
   pools: z.record(z.string(), poolMemorySchema),
   /** When the last order that has been taken into account ended. */
   orderEndedAt: z.number().optional(),
-  removing: setbackSchema.optional(),
+  removing: failureStreakSchema.optional(),
 });
 export type LoadMemory = z.infer<typeof loadMemorySchema>;
 
 /** One scheduler's queue, and the pools with `autoscale` that follow it. */
-export interface Reading {
+export interface QueueReading {
   pools: readonly string[];
   queue: Queue | { fault: Fault };
 }
@@ -47,12 +47,12 @@ export interface LoadMoment {
   cluster: Cluster;
   nodes: readonly Node[];
   /** A pool that is in none, such as one that a schedule has off, is left alone. */
-  readings: readonly Reading[];
+  readings: readonly QueueReading[];
   /** How many more nodes the hourly budget allows, if that pool alone grows. Infinity if there is none. */
   affordable: (pool: string) => number;
   /** Undefined at the first tick. */
   memory: LoadMemory | undefined;
-  /** How autoscaling's latest order ended, if that is news. */
+  /** How autoscaling's latest order ended, if that is new. */
   lastOrder: (Ending & { grows?: string | undefined }) | null;
 }
 

@@ -2,13 +2,13 @@ import { defined } from '../../../../base/defined.ts';
 import type { Node } from '../../../../model/node.ts';
 import type { Notice } from '../../../../model/policy.ts';
 import type { Queue } from '../../../../schedulers/contract.ts';
-import { describeSetback, isPaused, oneMore, unlessOld } from '../backoff.ts';
+import { describeFailureStreak, isPaused, oneMore, unlessOld } from '../backoff.ts';
 import type { LoadMemory, LoadMoment, LoadRuling, PoolMemory } from './contract.ts';
 import { notice, poolNotices } from './notices.ts';
 import { growth, leaving, removal } from './orders.ts';
 import { newBin, pack } from './packing.ts';
 import { binOf, type PoolState, surveyPool } from './pool.ts';
-import type { Bin } from './rack.ts';
+import type { Bin } from './bin-index.ts';
 
 /** Grows the first pool that waiting work needs more of, or else removes the nodes that nothing needs. */
 export function followLoad(observation: LoadMoment): LoadRuling {
@@ -45,7 +45,8 @@ export function followLoad(observation: LoadMoment): LoadRuling {
     notices.push(...poolNotices(cluster, nodes, state));
   }
   const removing = unlessOld(before.removing, now);
-  if (removing) notices.push(notice('rm', `${cluster.name} could not remove nodes. ${describeSetback(removing)}`));
+  if (removing)
+    notices.push(notice('rm', `${cluster.name} could not remove nodes. ${describeFailureStreak(removing)}`));
   const shrinking = isPaused(removing, now) ? null : removal(cluster, nodes, states);
   // Nodes that never work go before others come, or they would pile up.
   const isUrgent = shrinking && states.flatMap(leaving).some(({ standing }) => standing === 'lost');

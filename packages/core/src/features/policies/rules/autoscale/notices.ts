@@ -2,7 +2,7 @@ import type { Cluster } from '../../../../model/cluster.ts';
 import { formatNodes } from '../../../../model/names.ts';
 import type { Node } from '../../../../model/node.ts';
 import type { Notice } from '../../../../model/policy.ts';
-import { describeSetback } from '../backoff.ts';
+import { describeFailureStreak } from '../backoff.ts';
 import { patienceMs, type Watched } from './nodes.ts';
 import { type PoolState, standingAs } from './pool.ts';
 
@@ -19,7 +19,7 @@ export function* poolNotices(cluster: Cluster, all: readonly Node[], state: Pool
   const about = (key: string, text: string, kind?: Notice['kind']): Notice => notice(`${pool.name}:${key}`, text, kind);
   const named = (some: readonly Watched[]): string => formatNodes(some.map(({ node }) => node));
 
-  if (memory.launching) yield about('launch', `${target} could not grow. ${describeSetback(memory.launching)}`);
+  if (memory.launching) yield about('launch', `${target} could not grow. ${describeFailureStreak(memory.launching)}`);
   const off = standingAs(state, 'off');
   if (off.length > 0 && supply.unserved && supply.room > 0)
     yield about(

@@ -1,6 +1,6 @@
 import type { Shape } from '../../../../model/policy.ts';
 import type { Work } from '../../../../schedulers/contract.ts';
-import { type Bin, fill, fits, Rack, slack } from './rack.ts';
+import { type Bin, fill, fits, BinIndex, slack } from './bin-index.ts';
 
 // Places waiting work as a scheduler would: in its order, each piece on the first nodes with room, and then on new ones.
 
@@ -29,7 +29,7 @@ export function newBin({ pool, shape }: Supply): Bin {
 
 /** `supplies` are in order of preference. */
 export function pack(waiting: readonly Work[], bins: readonly Bin[], supplies: readonly Supply[]): void {
-  const rack = new Rack(bins);
+  const rack = new BinIndex(bins);
   const added = new Map<Bin, Supply>();
   for (const work of waiting) {
     const able = supplies.filter(({ pool, shape }) => work.pools.includes(pool) && fits(work.each, shape));

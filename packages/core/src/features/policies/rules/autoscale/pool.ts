@@ -2,11 +2,11 @@ import { defined } from '../../../../base/defined.ts';
 import { formatNodes } from '../../../../model/names.ts';
 import type { Pool } from '../../../../model/template.ts';
 import type { Worker } from '../../../../schedulers/contract.ts';
-import { isPaused, oneMore, unlessOld, type Setback } from '../backoff.ts';
+import { isPaused, oneMore, unlessOld, type FailureStreak } from '../backoff.ts';
 import type { LoadMoment, PoolMemory, Standing } from './contract.ts';
 import { expectedShape, learnShape, takesWork, type Watched, watchNodes } from './nodes.ts';
 import { newBin, type Supply } from './packing.ts';
-import type { Bin } from './rack.ts';
+import type { Bin } from './bin-index.ts';
 
 /** A pool at one tick, ready for packing. */
 export interface PoolState {
@@ -75,7 +75,7 @@ export function surveyPool(
 }
 
 /** A launch has worked once its node takes work, and has failed if the node is given up before that. */
-function afterArrivals({ launching }: PoolMemory, watched: readonly Watched[], now: number): Setback | undefined {
+function afterArrivals({ launching }: PoolMemory, watched: readonly Watched[], now: number): FailureStreak | undefined {
   const newcomers = watched.filter(({ was }) => was === undefined || was === 'joining');
   const failed = newcomers.filter(({ standing }) => standing === 'lost' || standing === 'dead');
   if (failed.length > 0)

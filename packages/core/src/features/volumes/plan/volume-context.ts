@@ -6,7 +6,7 @@ import type { Draft } from '../../../model/plan.ts';
 import type { Volume } from '../../../model/volume.ts';
 
 /** A volume, and the cluster whose lock covers a change to it. */
-export interface Holding {
+export interface VolumeContext {
   cluster: Cluster;
   nodes: readonly Node[];
   volume: Volume;
@@ -32,7 +32,10 @@ export function unable({ cloud }: Cluster, what: string): MusterError {
   return new MusterError('refused', `${cloud.name} (${cloud.provider}) cannot ${what}.`);
 }
 
-export function requireAwake({ cluster, traits }: Pick<Holding, 'cluster' | 'traits'>, nodes: readonly Node[]): void {
+export function requireAwake(
+  { cluster, traits }: Pick<VolumeContext, 'cluster' | 'traits'>,
+  nodes: readonly Node[],
+): void {
   const off = traits.needsRunningNode ? nodes.find(({ state }) => state === 'stopped') : undefined;
   if (!off) return;
   const fix = `Start it with \`muster power on ${cluster.name}/${off.name}\``;

@@ -36,7 +36,7 @@ interface Row {
 }
 
 /** The bins of each pool, searched for the first with room without passing the full ones each time. */
-export class Rack {
+export class BinIndex {
   readonly #rows = new Map<string, Row>();
 
   constructor(bins: readonly Bin[]) {

@@ -1,7 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { listed, printable } from '../../../base/wording.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { slurmHolesOf } from './images.ts';
+import { slurmVulnerabilitiesOf } from './images.ts';
 import { isTrue } from './vars.ts';
 
 /** Why the built-in playbook must not set this template's Slurm up, for each image that is at fault. */
@@ -12,11 +12,11 @@ export function faultsOfSlurm({ pools, setup }: Template): string[] {
     ({ groups, vars }) => groups.some((group) => /^slurm_(master|worker)$/.test(group)) && !isTrue(vars.slurm_patched),
   );
   return [...new Set(daemons.map(({ image }) => image))].flatMap((image) => {
-    const holes = slurmHolesOf(image);
-    if (holes === null) return [];
+    const cves = slurmVulnerabilitiesOf(image);
+    if (cves === null) return [];
     const concerned = listed(daemons.flatMap((pool) => (pool.image === image ? pool.name : [])));
     return printable(
-      `image: The Slurm of ${image}, in ${concerned}, would let ${listed(users)} become root without sudo (${holes}). ` +
+      `image: The Slurm of ${image}, in ${concerned}, would let ${listed(users)} become root without sudo (${cves}). ` +
         'Use ubuntu-24.04 or debian-13, or give those users `sudo: true`. ' +
         'If the nodes get a patched Slurm, as from Ubuntu Pro, set the var `slurm_patched: true`: the setup then checks the installed packages.',
     );
