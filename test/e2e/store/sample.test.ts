@@ -9,7 +9,7 @@ import { hourMs } from '../../../packages/core/src/base/clock.ts';
 import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import { memorySchema } from '../../../packages/core/src/features/policies/rules/memory.ts';
 import { tick } from '../../../packages/core/src/features/policies/tick/tick.ts';
-import { postedNotices } from '../../../packages/slackbot/src/notices/told.ts';
+import { postedNotices } from '../../../packages/slackbot/src/notices/posted-notices.ts';
 import { requestSchema } from '../../../packages/slackbot/src/requests/request.ts';
 import { threadSchema } from '../../../packages/slackbot/src/threads/thread.ts';
 import { onDisk, recordsIn } from '../../support/on-disk.ts';

@@ -5,7 +5,7 @@ import type { Bot } from '../bot.ts';
 import { escape, inert, type Message, say } from '../messages/markup.ts';
 import { slackUserOf } from '../requests/request.ts';
 import { channelFor, explainAbsence } from '../threads/channels.ts';
-import { type Told, postedNotices } from './told.ts';
+import { type PostedNotice, postedNotices } from './posted-notices.ts';
 import { offerFor, placesFor, updateWarning, warningOf } from './warning.ts';
 
 const hourMs = 3_600_000;
@@ -30,7 +30,7 @@ interface Due {
 }
 
 /** Makes a post of the text that a place may read. */
-type Wording = (text: string, place: string) => Promise<{ message: Message; offer?: Told['offer'] }>;
+type Wording = (text: string, place: string) => Promise<{ message: Message; offer?: PostedNotice['offer'] }>;
 
 function withoutCluster({ kind }: Notice): string {
   return `A cluster that not everyone here may see ${topics[kind]}. The bot's log has the details.`;
@@ -43,7 +43,7 @@ function idOf({ id }: Cluster, { key }: Notice): string {
 /** Posts each of the policies' notices once. One that Slack refuses is tried again after the next tick. */
 export class NoticePoster {
   readonly #bot: Bot;
-  readonly #told: Collection<Told>;
+  readonly #stored: Collection<PostedNotice>;
   /** The outbox waits for as long as Slack is down, and ticks go on meanwhile. */
   readonly #tending = new Set<string>();
   /** Those whose failure is in the log already. */
@@ -51,7 +51,7 @@ export class NoticePoster {
 
   constructor(bot: Bot) {
     this.#bot = bot;
-    this.#told = postedNotices(bot.session);
+    this.#stored = postedNotices(bot.session);
   }
 
   /** Takes all that one tick has to say. Never throws. */
@@ -73,7 +73,7 @@ export class NoticePoster {
 
   async #earlier(): Promise<string[]> {
     try {
-      return await this.#told.keys();
+      return await this.#stored.keys();
     } catch (error) {
       this.#bot.log(messageOf(error));
       return [];
@@ -98,8 +98,8 @@ export class NoticePoster {
     const { session } = this.#bot;
     const { key, kind } = notice;
     const heldAt = session.clock.now();
-    const told = await this.#told.get(id);
-    if (told) return heldAt - told.heldAt > hourMs ? await this.#told.put(id, { ...told, heldAt }) : undefined;
+    const stored = await this.#stored.get(id);
+    if (stored) return heldAt - stored.heldAt > hourMs ? await this.#stored.put(id, { ...stored, heldAt }) : undefined;
 
     const about = { id, cluster, notice, heldAt };
     if (kind !== 'lease' && kind !== 'overdue') {
@@ -133,7 +133,7 @@ export class NoticePoster {
     const { message, offer } = await wordFor(text ?? withoutCluster(notice), place);
     try {
       const posted = { cluster: cluster.name, clusterId: cluster.id, heldAt, ...(await this.#post(place, message)) };
-      await this.#told.put(id, { ...posted, masked: text === null, offer });
+      await this.#stored.put(id, { ...posted, masked: text === null, offer });
     } catch (error) {
       if (others.length > 0) return this.#send(about, others, actor, wordFor);
       throw new Error(explainAbsence(error, place) ?? messageOf(error), { cause: error });
@@ -160,8 +160,8 @@ export class NoticePoster {
 
   async #retire(id: string): Promise<void> {
     await updateWarning(this.#bot, id);
-    const told = await this.#told.get(id);
-    if (told && !told.offer && this.#bot.session.clock.now() - told.heldAt > memoryMs)
-      await this.#told.delete(id, 'quick');
+    const stored = await this.#stored.get(id);
+    if (stored && !stored.offer && this.#bot.session.clock.now() - stored.heldAt > memoryMs)
+      await this.#stored.delete(id, 'quick');
   }
 }

@@ -18,11 +18,11 @@ import { confirm, runRequest, type Turn } from '../requests/changes.ts';
 import { requestIdOf, slackUserOf } from '../requests/request.ts';
 import { channelFor } from '../threads/channels.ts';
 import { refusalOf } from '../transport/client.ts';
-import { type Told, postedNotices } from './told.ts';
+import { type PostedNotice, postedNotices } from './posted-notices.ts';
 
 // The warning that a lease is about to end, and its Extend button.
 
-type Offer = NonNullable<Told['offer']>;
+type Offer = NonNullable<PostedNotice['offer']>;
 
 const [minuteMs, hourMs, dayMs] = [60_000, 3_600_000, 86_400_000];
 
@@ -66,10 +66,10 @@ export async function placesFor(bot: Bot, cluster: Cluster, { owner }: Lease): P
 }
 
 /** What has become of the lease that was warned of. Null while the warning holds. */
-async function sequelOf({ session }: Bot, told: Told, name = told.cluster): Promise<string | null> {
+async function whyObsolete({ session }: Bot, notice: PostedNotice, name = notice.cluster): Promise<string | null> {
   const { store, clock } = session;
-  const { clusterId, offer } = told;
-  const cluster = await store.clusters.get(told.cluster);
+  const { clusterId, offer } = notice;
+  const cluster = await store.clusters.get(notice.cluster);
   if (cluster?.id !== clusterId) return `${name} is gone, and its lease with it.`;
   const lease = await store.leaseOf(cluster);
   if (!lease) return `${name} no longer has a lease.`;
@@ -81,26 +81,26 @@ async function sequelOf({ session }: Bot, told: Told, name = told.cluster): Prom
 export async function updateWarning(bot: Bot, id: string): Promise<void> {
   const { session, outbox, client } = bot;
   const collection = postedNotices(session);
-  const told = await collection.get(id);
-  const sequel = told?.offer && (await sequelOf(bot, told, told.masked ? 'That cluster' : told.cluster));
-  if (!told || !sequel) return;
-  const { channel, ts } = told;
+  const notice = await collection.get(id);
+  const obsolete = notice?.offer && (await whyObsolete(bot, notice, notice.masked ? 'That cluster' : notice.cluster));
+  if (!notice || !obsolete) return;
+  const { channel, ts } = notice;
   await outbox
-    .send('edit', '', () => client.chat.update({ channel, ts, ...say(escape(sequel)), ...inert }))
+    .send('edit', '', () => client.chat.update({ channel, ts, ...say(escape(obsolete)), ...inert }))
     // Slack would refuse it again, as when the message has been deleted.
     .catch((error: unknown) => (refusalOf(error) === undefined ? Promise.reject(error) : undefined));
-  await collection.put(id, { ...told, offer: undefined });
+  await collection.put(id, { ...notice, offer: undefined });
 }
 
 /** Every press of one button is the same request, whoever presses it. */
 export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string): Promise<void> {
-  const told = await postedNotices(bot.session).get(id);
-  if (told) (await grantsOf(bot, person)).require('power', told.cluster);
-  const sequel = told ? await sequelOf(bot, told) : 'That warning is out of date.';
-  const advice = `To extend it, type \`muster extend ${told?.cluster ?? 'CLUSTER'} TIME\`.`;
-  const byMs = millisecondsOf(told?.offer?.time ?? '');
-  if (!told || byMs === undefined || sequel !== null)
-    throw new MusterError('stale', `Nothing was changed. ${sequel ?? advice}`);
+  const notice = await postedNotices(bot.session).get(id);
+  if (notice) (await grantsOf(bot, person)).require('power', notice.cluster);
+  const obsolete = notice ? await whyObsolete(bot, notice) : 'That warning is out of date.';
+  const advice = `To extend it, type \`muster extend ${notice?.cluster ?? 'CLUSTER'} TIME\`.`;
+  const byMs = millisecondsOf(notice?.offer?.time ?? '');
+  if (!notice || byMs === undefined || obsolete !== null)
+    throw new MusterError('stale', `Nothing was changed. ${obsolete ?? advice}`);
 
   // The warning is not the presser's own message, so no answer takes its place.
   const turn = { person, key: `notice ${id}`, reply: { ...reply, show: (message: Message) => reply.show(message) } };
@@ -109,6 +109,6 @@ export async function pressExtend(bot: Bot, { person, reply }: Turn, id: string)
   if (request?.state === 'closed') throw new MusterError('conflict', `That has been answered already. ${advice}`);
   await (request
     ? confirm(bot, turn, request.id)
-    : runRequest(bot, turn, { command: 'extend', cluster: told.cluster, byMs, yes: true }));
+    : runRequest(bot, turn, { command: 'extend', cluster: notice.cluster, byMs, yes: true }));
   await updateWarning(bot, id);
 }

@@ -17,7 +17,7 @@ import { destroyDialog } from '../messages/dialogs.ts';
 import { escape, inert, type Message, say } from '../messages/markup.ts';
 import { commandsOf, offer, planBlocks } from '../messages/offer.ts';
 import { channelFor, explainAbsence, shared } from '../threads/channels.ts';
-import { readCall, type Reading, readLine } from './commands.ts';
+import { readCall, type PlannedCommand, readLine } from './commands.ts';
 import type { Reply } from './reply.ts';
 import { actorOf, type Person, type Request, requestLifeMs } from './request.ts';
 
@@ -40,9 +40,9 @@ export async function runRequest(bot: Bot, turn: Turn, request: CommandRequest):
   return respond(bot, turn, await readCall(bot, turn.person, callOf(request), turn.key));
 }
 
-async function respond(bot: Bot, turn: Turn, reading: Reading): Promise<unknown> {
-  if ('answer' in reading) return turn.reply.show(reading.answer);
-  const { request, proposals, switches } = reading;
+async function respond(bot: Bot, turn: Turn, planned: PlannedCommand): Promise<unknown> {
+  if ('answer' in planned) return turn.reply.show(planned.answer);
+  const { request, proposals, switches } = planned;
   const audience = await privately(bot, turn.person, proposals);
   if (switches.has('plan')) return turn.reply.show({ text: 'A plan', blocks: planBlocks(proposals, audience) });
   if (!(await keep(bot, request, proposals))) return undefined;
@@ -261,13 +261,13 @@ async function offerAfresh(bot: Bot, { key, reply }: Turn, stale: Request): Prom
   const planning = stale.call
     ? readCall(bot, stale.asker, stale.call, `${key} afresh`)
     : readLine(bot, stale.asker, splitWords(stale.line), `${key} afresh`);
-  const reading = await planning.catch((error: unknown) => ({ answer: say(escape(toFault(error).message)) }));
+  const planned = await planning.catch((error: unknown) => ({ answer: say(escape(toFault(error).message)) }));
   // An answer is worded for the asker, and is not for a whole channel to read.
-  if ('answer' in reading)
-    return show([], () => say(preface + (stale.notice ? 'Run the command again.' : reading.answer.text)));
+  if ('answer' in planned)
+    return show([], () => say(preface + (stale.notice ? 'Run the command again.' : planned.answer.text)));
   const request: Request = stale.notice
-    ? { ...reading.request, state: 'awaiting approval', notice: stale.notice }
-    : reading.request;
-  await keep(bot, request, reading.proposals);
-  return show(reading.proposals, (audience) => offer(request, reading.proposals, audience, preface));
+    ? { ...planned.request, state: 'awaiting approval', notice: stale.notice }
+    : planned.request;
+  await keep(bot, request, planned.proposals);
+  return show(planned.proposals, (audience) => offer(request, planned.proposals, audience, preface));
 }

@@ -33,9 +33,9 @@ const grammar: Grammar<Command> = {
 };
 
 /** What a command comes to: an answer, or a change that has been planned and is allowed. */
-export type Reading = { answer: Message } | { request: Request; proposals: Proposal[]; switches: Input['switches'] };
+export type PlannedCommand = { answer: Message } | { request: Request; proposals: Proposal[]; switches: Input['switches'] };
 
-export async function readLine(bot: Bot, person: Person, words: string[], key: string): Promise<Reading> {
+export async function readLine(bot: Bot, person: Person, words: string[], key: string): Promise<PlannedCommand> {
   // A phone may capitalise the second word of `power off` too.
   const pair = words.slice(0, 2).join(' ').toLowerCase();
   const invocation = parseCommand(
@@ -55,7 +55,7 @@ export async function readLine(bot: Bot, person: Person, words: string[], key: s
 }
 
 /** `key` is the same for a request and for its redelivery. */
-export async function readCall(bot: Bot, person: Person, call: CommandCall, key: string): Promise<Reading> {
+export async function readCall(bot: Bot, person: Person, call: CommandCall, key: string): Promise<PlannedCommand> {
   const { command, input } = resolveCall(grammar.commands, call);
   const limits = limitsOf(input);
   const grants = await grantsOf(bot, person);

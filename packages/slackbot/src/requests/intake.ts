@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@muster/core';
 
 const rememberedKeys = 10_000;
-const lullMs = 60;
+const idleMs = 60;
 
 // Leaves more than half of the three seconds in which a dialog must be opened.
 const mostWaitMs = 1200;
@@ -34,7 +34,7 @@ export class Intake {
     // Work starts one piece at a time, and gives way while more requests are arriving.
     this.#queue = this.#queue.then(async () => {
       do await sleep(1);
-      while (Date.now() - this.#lastArrival < lullMs && Date.now() - arrivedAt < mostWaitMs);
+      while (Date.now() - this.#lastArrival < idleMs && Date.now() - arrivedAt < mostWaitMs);
     });
     const done = this.#queue
       .then(work)

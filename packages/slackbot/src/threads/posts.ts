@@ -100,7 +100,7 @@ export function replyOf(operation: Operation, thread: Thread, now: number): Post
   const finished = tasks.filter(
     ({ name, done, failed, total }) => done + failed === total && !thread.milestones.includes(name),
   );
-  const news: Line[] = [
+  const lines: Line[] = [
     ...stackEvents
       .slice(thread.stackEvents)
       .filter(({ phase }) => phase !== 'working')
@@ -110,7 +110,7 @@ export function replyOf(operation: Operation, thread: Thread, now: number): Post
       .slice(thread.failures)
       .flatMap((failure) => paragraph(`${formatNodes(failure.nodes)}: ${failure.message}`)),
   ];
-  const told: Thread = {
+  const posted: Thread = {
     ...thread,
     stackEvents: stackEvents.length,
     failures: failures.length,
@@ -120,17 +120,17 @@ export function replyOf(operation: Operation, thread: Thread, now: number): Post
   };
   if (state === 'running') {
     const due =
-      news.length > 0 && thread.replies < mostReplies && now - thread.repliedAt >= firstGapMs * 2 ** thread.replies;
-    return due ? { message: { text: 'Progress', blocks: preformatted(news) }, broadcast: false, after: told } : null;
+      lines.length > 0 && thread.replies < mostReplies && now - thread.repliedAt >= firstGapMs * 2 ** thread.replies;
+    return due ? { message: { text: 'Progress', blocks: preformatted(lines) }, broadcast: false, after: posted } : null;
   }
   const wrong = state !== 'succeeded' && state !== 'cancelled';
   const result = say(`${emoji[state]} ${wrong ? `${mention(startedBy)}: ` : ''}${escape(message ?? state)}`);
   // What goes to the channel is the result alone, so the last news goes before it.
-  if (wrong && news.length > 0)
-    return { message: { text: 'Progress', blocks: preformatted(news) }, broadcast: false, after: told };
+  if (wrong && lines.length > 0)
+    return { message: { text: 'Progress', blocks: preformatted(lines) }, broadcast: false, after: posted };
   return {
-    message: { ...result, blocks: [...preformatted(news), ...result.blocks] },
+    message: { ...result, blocks: [...preformatted(lines), ...result.blocks] },
     broadcast: wrong,
-    after: { ...told, concluded: true },
+    after: { ...posted, concluded: true },
   };
 }

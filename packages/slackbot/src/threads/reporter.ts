@@ -17,14 +17,14 @@ import { refusalOf } from '../transport/client.ts';
 import { channelFor, explainAbsence, shared } from './channels.ts';
 import { maskedOperation } from './masked.ts';
 import { digestOf, parentOf, replyOf } from './posts.ts';
-import { type Thread, threadSchema, untold } from './thread.ts';
+import { type Thread, threadSchema, nothingPosted } from './thread.ts';
 
 const lookEveryMs = 500;
 const editEveryMs = 3000;
 const retryAfterMs = 30_000;
 
 /** An operation that ended longer ago than this is no longer news. */
-const newsForMs = 7 * 86_400_000;
+const recentForMs = 7 * 86_400_000;
 
 /** An operation as one place may read it, and as it is. */
 type View = () => Promise<{ operation: Operation; seesSubject: boolean; whole: Operation }>;
@@ -114,9 +114,9 @@ export class Reporter {
     const { session, log } = this.#bot;
     const { id } = first;
     const latest = (): Operation => this.#latest.get(id) ?? first;
-    const isNews = ({ endedAt }: Operation): boolean =>
-      endedAt === null || endedAt > Math.max(this.#since, session.clock.now() - newsForMs);
-    let thread = (await this.#threads.get(key)) ?? (isNews(first) ? await this.#open(first, user) : null);
+    const isRecent = ({ endedAt }: Operation): boolean =>
+      endedAt === null || endedAt > Math.max(this.#since, session.clock.now() - recentForMs);
+    let thread = (await this.#threads.get(key)) ?? (isRecent(first) ? await this.#open(first, user) : null);
     if (!thread) return;
     if (thread.concluded && thread.run === first.startedAt && thread.shown === digestOf(first, session.clock.now()))
       return;
@@ -128,7 +128,7 @@ export class Reporter {
     let complaint: string | undefined;
 
     // A parent that has been posted is finished however old its news, or it would say "running" for ever.
-    for (let editedAt = 0; thread.ts !== null || isNews(latest());) {
+    for (let editedAt = 0; thread.ts !== null || isRecent(latest());) {
       const { operation, seesSubject, whole } = await view();
       const now = session.clock.now();
       const asker = slackUserOf(operation.startedBy);
@@ -136,7 +136,7 @@ export class Reporter {
         copiedRun = operation.startedAt;
         this.#follow(whole, asker);
       }
-      if (thread.run !== operation.startedAt) thread = { ...thread, ...untold(operation.startedAt) };
+      if (thread.run !== operation.startedAt) thread = { ...thread, ...nothingPosted(operation.startedAt) };
       const outdated = thread.shown !== digestOf(whole, now);
       const running = operation.state === 'running';
       try {
@@ -152,7 +152,7 @@ export class Reporter {
         const absence = explainAbsence(error, thread.channel);
         if (!fixed && absence === null) throw error;
         if (absence !== null && absence !== complaint) log(`Operation ${id}: ${(complaint = absence)}`);
-        if (!fixed && !isNews(operation)) return;
+        if (!fixed && !isRecent(operation)) return;
         // The bot may yet be invited.
         if (!fixed) await sleep(retryAfterMs);
         else [thread, view] = [fixed, await this.#viewFor(fixed, latest)];
@@ -167,7 +167,7 @@ export class Reporter {
     const open = copyFor === undefined ? (operation.channel ?? channelFor(session, plan)) : null;
     const user = open === null ? (copyFor ?? personOf(operation, plan)) : undefined;
     const channel = open ?? user;
-    return channel === undefined ? null : { channel, user, ts: null, shown: '', ...untold(operation.startedAt) };
+    return channel === undefined ? null : { channel, user, ts: null, shown: '', ...nothingPosted(operation.startedAt) };
   }
 
   #postParent(thread: Thread, view: View): Promise<Thread> {

@@ -20,6 +20,6 @@ export const threadSchema = z.object({
 });
 export type Thread = z.infer<typeof threadSchema>;
 
-export function untold(run: number): Omit<Thread, 'channel' | 'user' | 'ts' | 'shown'> {
+export function nothingPosted(run: number): Omit<Thread, 'channel' | 'user' | 'ts' | 'shown'> {
   return { run, stackEvents: 0, failures: 0, milestones: [], replies: 0, repliedAt: run, concluded: false };
 }

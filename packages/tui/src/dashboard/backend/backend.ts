@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { type DemoOptions, makeDemoHome, removeDemoHome } from '@muster/core';
-import type { News, Request, WorkerSetup } from './protocol.ts';
+import type { WorkerEvent, Request, WorkerSetup } from './protocol.ts';
 
 export interface BackendOptions extends Omit<WorkerSetup, 'demo'> {
   workerScript: string;
@@ -16,7 +16,7 @@ const closeWithinMs = 20_000;
 
 export function openBackend(
   options: BackendOptions,
-  onNews: (news: News) => void,
+  onEvent: (workerEvent: WorkerEvent) => void,
   onCrash: (error: Error) => void,
 ): Backend {
   const { actor, runnerScript, readonly, demo } = options;
@@ -32,13 +32,13 @@ export function openBackend(
   });
   worker.stdout.resume();
   worker.stderr.resume();
-  worker.on('message', onNews).on('error', onCrash);
+  worker.on('message', onEvent).on('error', onCrash);
   const exited = new Promise((resolve) => worker.once('exit', resolve));
   const send = (request: Request): void => worker.postMessage(request);
   return {
     send,
     async close() {
-      worker.off('message', onNews);
+      worker.off('message', onEvent);
       send({ type: 'close' });
       await Promise.race([exited, new Promise((resolve) => setTimeout(resolve, closeWithinMs).unref())]);
       if (demo) removeDemoHome(locations);

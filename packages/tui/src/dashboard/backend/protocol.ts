@@ -33,7 +33,7 @@ export interface TemplateSummary {
   pools: string;
 }
 
-export type News =
+export type WorkerEvent =
   | { type: 'fleet'; event: FleetEvent; configFile: string | null; templates: TemplateSummary[] }
   | { type: 'operations'; operations: Operation[] }
   | { type: 'tunnels'; hubs: HubTunnels[] }

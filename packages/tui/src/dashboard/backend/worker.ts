@@ -4,11 +4,11 @@ import { watchTunnels } from '@muster/core/features/gateways';
 import { keepTicking, tick } from '@muster/core/features/policies';
 import { distinctUntilChanged, map, retry, Subscription } from 'rxjs';
 import { CommandRunner } from './command-runner.ts';
-import type { News, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
+import type { WorkerEvent, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
 
 export async function serve(): Promise<void> {
   const setup: WorkerSetup = workerData;
-  const tell = (news: News): void => parentPort?.postMessage(news);
+  const tell = (workerEvent: WorkerEvent): void => parentPort?.postMessage(workerEvent);
   const engine = await loadEngine();
   const session = engine.openSession(setup);
   const commandRunner = new CommandRunner(engine, session, setup.readonly);
@@ -58,7 +58,10 @@ export async function serve(): Promise<void> {
     .fleetEvents(session)
     .pipe(
       map((event) => ({ type: 'fleet' as const, event, ...describeConfig(session) })),
-      distinctUntilChanged((before, news) => news.event.nodes.length === 0 && gist(before) === gist(news)),
+      distinctUntilChanged(
+        (before, workerEvent) =>
+          workerEvent.event.nodes.length === 0 && fingerprintOf(before) === fingerprintOf(workerEvent),
+      ),
     )
     .subscribe(tell);
   // The fleet's faults say what is wrong with a store that cannot be read.
@@ -88,8 +91,8 @@ function describeConfig(session: Session): { configFile: string | null; template
 }
 
 /** All of the news but its nodes, with times only to the nearest few seconds, which is all that the screen shows. */
-function gist(news: News): string {
-  return JSON.stringify(news, (key, value: unknown) =>
+function fingerprintOf(workerEvent: WorkerEvent): string {
+  return JSON.stringify(workerEvent, (key, value: unknown) =>
     key === 'nodes' ? undefined : key === 'asOf' && typeof value === 'number' ? Math.floor(value / 15_000) : value,
   );
 }

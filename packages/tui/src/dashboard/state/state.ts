@@ -8,7 +8,7 @@ import {
   type Tone,
 } from '@muster/core';
 import type { HubTunnels } from '@muster/core/features/gateways';
-import type { News, Request, TemplateSummary } from '../backend/protocol.ts';
+import type { WorkerEvent, Request, TemplateSummary } from '../backend/protocol.ts';
 import type { CloudItem } from './tree.ts';
 
 export interface Size {
@@ -112,7 +112,7 @@ export type Effect =
 
 /** A key is a character, or a name such as `up`, `enter` or `ctrl-d`. */
 export type Message =
-  | News
+  | WorkerEvent
   | { type: 'key'; key: string }
   /** Several characters at once. `pasted` is set if the terminal said so. */
   | { type: 'text'; text: string; pasted: boolean }

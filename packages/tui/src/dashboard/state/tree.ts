@@ -1,6 +1,6 @@
 import type { CloudSummary, ClusterSummary, FleetEvent, Node, NodeVolume } from '@muster/core';
 
-export interface Tally {
+export interface NodeCounts {
   total: number;
   running: number;
   /** Failed, missing or stray. */
@@ -35,7 +35,7 @@ export interface PoolItem {
   /** Absent for a pool that only strays claim to be of. */
   spec: ClusterSummary['pools'][number] | undefined;
   children: NodeItem[];
-  tally: Tally;
+  tally: NodeCounts;
 }
 
 export interface ClusterItem {
@@ -45,7 +45,7 @@ export interface ClusterItem {
   cluster: string;
   summary: ClusterSummary;
   children: PoolItem[];
-  tally: Tally;
+  tally: NodeCounts;
 }
 
 export interface CloudItem {
@@ -54,7 +54,7 @@ export interface CloudItem {
   parent: null;
   summary: CloudSummary;
   children: ClusterItem[];
-  tally: Tally;
+  tally: NodeCounts;
 }
 
 /** What folds. A node's volumes are always shown. */
@@ -158,7 +158,7 @@ function indexOf(items: readonly NodeItem[], number: number, key: string): numbe
   return -1;
 }
 
-function count(items: readonly NodeItem[]): Tally {
+function count(items: readonly NodeItem[]): NodeCounts {
   const tally = { total: items.length, running: 0, wrong: 0 };
   for (const { node } of items) {
     if (isWrong(node)) tally.wrong++;
@@ -167,8 +167,8 @@ function count(items: readonly NodeItem[]): Tally {
   return tally;
 }
 
-export function sum(items: readonly { tally: Tally }[]): Tally {
-  const of = (field: keyof Tally): number => items.reduce((total, { tally }) => total + tally[field], 0);
+export function sum(items: readonly { tally: NodeCounts }[]): NodeCounts {
+  const of = (field: keyof NodeCounts): number => items.reduce((total, { tally }) => total + tally[field], 0);
   return { total: of('total'), running: of('running'), wrong: of('wrong') };
 }
 

@@ -233,11 +233,11 @@ test('a wide table in an answer moves sideways instead of wrapping', () => {
 
 test('long names keep their ends, many clouds are counted, and a long name can be seen as it is typed', () => {
   const { send, plan } = dashboard();
-  const news = fleet({ 1: 'running' });
-  const [cloud] = news.event.clouds;
-  news.event.nodes[0].node.name = `${'long-'.repeat(6)}gpu001`;
-  for (const key of 'abcdefgh') news.event.clouds.push({ ...cloud, key, name: `research-${key}`, clusters: [] });
-  assert.match(screenOf(send(news)), /● research-c +● \+5 [^]*long…gpu001 /);
+  const workerEvent = fleet({ 1: 'running' });
+  const [cloud] = workerEvent.event.clouds;
+  workerEvent.event.nodes[0].node.name = `${'long-'.repeat(6)}gpu001`;
+  for (const key of 'abcdefgh') workerEvent.event.clouds.push({ ...cloud, key, name: `research-${key}`, clusters: [] });
+  assert.match(screenOf(send(workerEvent)), /● research-c +● \+5 [^]*long…gpu001 /);
   const name = 'n'.repeat(30);
   send('ctrl-d');
   plan(name);
@@ -246,10 +246,10 @@ test('long names keep their ends, many clouds are counted, and a long name can b
 
 test('a volume has a row under its node, on which no key acts on that node', () => {
   const { send, lines } = dashboard();
-  const news = fleet({ 3: 'running' });
+  const workerEvent = fleet({ 3: 'running' });
   const volumes = [{ name: 'data', sizeGb: 50, type: 'ssd', state: 'attached', device: '/dev/vdb', paths: [] }];
-  Object.assign(news.event.nodes[0].node, { volumes, outdated: ['image'] });
-  const state = send(news, { type: 'resize', size: { columns: 44, rows: 14 } }, 'G');
+  Object.assign(workerEvent.event.nodes[0].node, { volumes, outdated: ['image'] });
+  const state = send(workerEvent, { type: 'resize', size: { columns: 44, rows: 14 } }, 'G');
   assert.match(
     stripVTControlCharacters(drawScreen(state).join('\n')),
     /gpu003 +● running ≠.*\n.*› +data +attached +50 GB/,
@@ -264,8 +264,8 @@ test('a volume has a row under its node, on which no key acts on that node', () 
 });
 
 test('a lease counts down by the minute until its last, and t extends it', () => {
-  const news = fleet({ 1: 'running' });
-  news.event.clouds[0].clusters[0].lease = { takenAt: 0, endsAt: 200_000, ending: 'off', owner: 'ada' };
+  const workerEvent = fleet({ 1: 'running' });
+  workerEvent.event.clouds[0].clusters[0].lease = { takenAt: 0, endsAt: 200_000, ending: 'off', owner: 'ada' };
   const start = initialState({
     size: { columns: 80, rows: 24 },
     now: 0,
@@ -273,14 +273,14 @@ test('a lease counts down by the minute until its last, and t extends it', () =>
     demo: false,
     look: { colour: false, unicode: true },
   });
-  const state = update(start, news, 0, overflowOf);
+  const state = update(start, workerEvent, 0, overflowOf);
   const countdownAt = (now: number) => /off in \w+|lease ended/.exec(drawScreen({ ...state, now }).join())?.[0];
   assert.deepEqual([0, 59_000, 60_000, 119_000, 139_000, 141_000, 199_000, 200_000].map(countdownAt), [
     ...['3m', '3m', '2m', '2m', '1m', '59s', '1s'].map((left) => `off in ${left}`),
     'lease ended',
   ]);
   const { send, effects } = dashboard();
-  send(news, 't', '2', 'h', 'enter');
+  send(workerEvent, 't', '2', 'h', 'enter');
   assert.match(JSON.stringify(effects), /"extend lab 2h"/);
 });
 

@@ -1,5 +1,5 @@
 import { type Operation, stateTones, textOf } from '@muster/core';
-import type { Answer, News } from '../backend/protocol.ts';
+import type { Answer, WorkerEvent } from '../backend/protocol.ts';
 import { planSteps } from './actions.ts';
 import { keepInSight } from './moves.ts';
 import { pressInOverlay } from './overlays.ts';
@@ -70,7 +70,7 @@ function takeText(state: State, text: string, pasted: boolean, measure: Measure)
 /** A pool of more nodes than this starts folded, so that it does not bury the rest. */
 const mostUnfolded = 40;
 
-function takeFleet(before: State, { event, configFile, templates }: Extract<News, { type: 'fleet' }>): State {
+function takeFleet(before: State, { event, configFile, templates }: Extract<WorkerEvent, { type: 'fleet' }>): State {
   const tree = grow(before.tree, event);
   const known = new Set(poolsOf(before.tree).map(({ key }) => key));
   const large = poolsOf(tree).filter(({ key, spec }) => !known.has(key) && (spec?.count ?? 0) > mostUnfolded);
@@ -95,8 +95,12 @@ function takeOperations(state: State, operations: Operation[]): State {
     ({ id, endedAt }) => endedAt !== null && endedAt !== wasEnded.get(id) && state.now - endedAt < 3000,
   );
   if (!ended) return next;
-  const [gist] = (ended.message ?? ended.state).split('\n');
-  return notify(next, ended.state === 'succeeded' ? `${gist}` : `${gist} Press m for more.`, stateTones[ended.state]);
+  const [fingerprintOf] = (ended.message ?? ended.state).split('\n');
+  return notify(
+    next,
+    ended.state === 'succeeded' ? `${fingerprintOf}` : `${fingerprintOf} Press m for more.`,
+    stateTones[ended.state],
+  );
 }
 
 function takeAnswer(state: State, ticket: number, answer: Answer): State {

@@ -2,7 +2,7 @@ import { type CloudSummary, plural } from '@muster/core';
 import { bar } from '../../bar.ts';
 import { layoutOf } from '../state/layout.ts';
 import type { State } from '../state/state.ts';
-import { clustersOf, sum, type Tally } from '../state/tree.ts';
+import { clustersOf, sum, type NodeCounts } from '../state/tree.ts';
 import { totalInBrief } from './rates.ts';
 import { textWidth, widthOf } from './text.ts';
 import { styled, type StyledLine, symbols } from './theme.ts';
@@ -17,7 +17,7 @@ export function health({ asOf, faults }: CloudSummary): StyledLine {
   return [asOf === null ? styled(symbols.pending, 'busy') : styled(symbols.running, 'good')];
 }
 
-export function summary({ total, running, wrong }: Tally, known = true): StyledLine {
+export function summary({ total, running, wrong }: NodeCounts, known = true): StyledLine {
   if (!known) return [styled(plural(total, 'node'), 'faint')];
   return [...bar({ total, done: running, failed: wrong }, 11, true), styled(` ${running}/${total} running`)];
 }

@@ -2,7 +2,7 @@ import type { Session, Collection } from '@muster/core';
 import * as z from 'zod';
 
 /** A notice that has been posted. It is in the store, so that a restart does not post it again. */
-const toldSchema = z.object({
+const postedNoticeSchema = z.object({
   cluster: z.string(),
   clusterId: z.string(),
   channel: z.string(),
@@ -14,8 +14,8 @@ const toldSchema = z.object({
   /** For as long as it warns of a lease's end: that end, and what its Extend button adds, if it has one. */
   offer: z.object({ endsAt: z.number(), time: z.string().nullable() }).optional(),
 });
-export type Told = z.infer<typeof toldSchema>;
+export type PostedNotice = z.infer<typeof postedNoticeSchema>;
 
-export function postedNotices({ store }: Session): Collection<Told> {
-  return store.collection('slack', 'notices', toldSchema);
+export function postedNotices({ store }: Session): Collection<PostedNotice> {
+  return store.collection('slack', 'notices', postedNoticeSchema);
 }
