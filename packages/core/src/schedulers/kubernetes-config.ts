@@ -32,11 +32,11 @@ const tokenFilesSchema = z.object({
   users: z.array(z.object({ name: z.string(), user: z.object({ tokenFile: z.string().optional() }).nullish() })),
 });
 
-export async function findTarget(drain: KubernetesDrain, context: SchedulerContext): Promise<Target> {
+export async function findTarget(drain: KubernetesDrain, schedulerContext: SchedulerContext): Promise<Target> {
   if (drain.kubeconfig) return fromFiles([drain.kubeconfig], drain.context);
-  const masters = context.cluster.template.pools.filter(({ groups }) => groups.includes('kubernetes_master'));
+  const masters = schedulerContext.cluster.template.pools.filter(({ groups }) => groups.includes('kubernetes_master'));
   const pools = masters.map(({ name }) => name);
-  if (pools.length > 0 && !drain.context) return fromMaster(pools, context);
+  if (pools.length > 0 && !drain.context) return fromMaster(pools, schedulerContext);
   const named = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
   const usual = named.length > 0 ? named.map((file) => resolve(file)) : [join(homedir(), '.kube', 'config')];
   const present = usual.filter((file) => existsSync(file));

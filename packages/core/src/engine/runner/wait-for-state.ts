@@ -115,7 +115,7 @@ async function act(
 ): Promise<void> {
   const { cluster, provider, clock, pacer } = run;
   const { batchSize, pollMs } = provider.traits;
-  let mostTries = 0;
+  let failedTries = 0;
   const send = async (batch: Progress[]): Promise<void> => {
     const ids = batch.map((node) => node.id);
     const outcomes = await journalled(run, { action, ids }, () =>
@@ -126,7 +126,7 @@ async function act(
       const outcome = outcomes[index];
       if (!outcome) throw new Error(`The provider answered for ${outcomes.length} of ${ids.length} machines.`);
       if (outcome.status === 'accepted') node.acceptedAt = clock.now();
-      else if (worthRetrying(action, outcome, ++node.tries)) mostTries = Math.max(mostTries, node.tries);
+      else if (worthRetrying(action, outcome, ++node.tries)) failedTries = Math.max(failedTries, node.tries);
       else fail(node, outcome.fault.message);
     }
   };
@@ -139,7 +139,7 @@ async function act(
       if (size < batch.length) break;
     }
   });
-  if (mostTries > 0) await clock.sleep(backOff(pollMs, mostTries), run.signal);
+  if (failedTries > 0) await clock.sleep(backOff(pollMs, failedTries), run.signal);
 }
 
 function worthRetrying(

@@ -95,10 +95,10 @@ function takeOperations(state: State, operations: Operation[]): State {
     ({ id, endedAt }) => endedAt !== null && endedAt !== wasEnded.get(id) && state.now - endedAt < 3000,
   );
   if (!ended) return next;
-  const [fingerprintOf] = (ended.message ?? ended.state).split('\n');
+  const [firstLine] = (ended.message ?? ended.state).split('\n');
   return notify(
     next,
-    ended.state === 'succeeded' ? `${fingerprintOf}` : `${fingerprintOf} Press m for more.`,
+    ended.state === 'succeeded' ? `${firstLine}` : `${firstLine} Press m for more.`,
     stateTones[ended.state],
   );
 }

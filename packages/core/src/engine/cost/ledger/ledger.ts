@@ -22,14 +22,14 @@ const largestStepBackMs = dayMs;
  * For anyone but a runner: writes down what a listing shows, if that is new. `cluster` is the record as it was read
  * before the listing, which began at `listedAt`.
  */
-export function noteUsage(books: LedgerDeps, cluster: Cluster, inventory: Inventory, listedAt: number): Promise<void> {
-  const { store, clock } = books;
+export function noteUsage(deps: LedgerDeps, cluster: Cluster, inventory: Inventory, listedAt: number): Promise<void> {
+  const { store, clock } = deps;
   return quietly(store, async () => {
     const { lines, end } = await store.ledgers.read(cluster.id);
     const [last] = lines;
     if (last && (last.event === 'destroyed' || (last.at > listedAt && last.at <= clock.now()))) return;
     const open = last && !isClosing(last) ? last : undefined;
-    const priceOf = await pricesOf(books, cluster.cloud);
+    const priceOf = await pricesOf(deps, cluster.cloud);
     if (!nextUsage(cluster, open, inventory, null, priceOf)) return;
 
     const record = await store.clusters.get(cluster.name);
@@ -51,17 +51,17 @@ export function noteUsage(books: LedgerDeps, cluster: Cluster, inventory: Invent
 
 /** For the holder of the cluster's lock, whose listings are the newest there are. */
 export function recordUsage(
-  books: LedgerDeps,
+  deps: LedgerDeps,
   cluster: Cluster,
   observed: PartialInventory,
   claims: Claims,
 ): Promise<void> {
-  const { store, clock } = books;
+  const { store, clock } = deps;
   return quietly(store, async () => {
     const [last] = (await store.ledgers.read(cluster.id)).lines;
     if (last?.event === 'destroyed') return;
     const open = last && !isClosing(last) ? last : undefined;
-    const change = nextUsage(cluster, open, observed, claims, await pricesOf(books, cluster.cloud));
+    const change = nextUsage(cluster, open, observed, claims, await pricesOf(deps, cluster.cloud));
     // An operation on an image has a cluster only in name.
     if (!change || (await store.clusters.get(cluster.name))?.id !== cluster.id) return;
     const wasThere = last !== undefined || cluster.populated === true || (cluster.unclaimed?.length ?? 0) > 0;
@@ -87,14 +87,14 @@ export function closeLedger(
 }
 
 /** In this calendar month. It reads no older lines. */
-export async function spentThisMonth(books: LedgerDeps, cluster: Cluster): Promise<Estimate> {
-  const until = books.clock.now();
+export async function spentThisMonth(deps: LedgerDeps, cluster: Cluster): Promise<Estimate> {
+  const until = deps.clock.now();
   try {
     return await spentIn(
-      books.store,
+      deps.store,
       cluster.id,
       { since: startOfMonth(until), until },
-      await pricesOf(books, cluster.cloud),
+      await pricesOf(deps, cluster.cloud),
     );
   } catch {
     return { known: [], unknown: ['past spending'] };

@@ -118,8 +118,8 @@ function afterOrder({ memory: { given, unlistedSince: _, ...memory }, ending }: 
   if (state === 'succeeded' || (state === 'cancelled' && given.settles))
     return { ...memory, [slot]: undefined, settled: { ...memory.settled, ...given.settles } };
   const earlier = memory[slot]?.reason === given.reason ? memory[slot] : undefined;
-  const setback = oneMore(earlier, endedAt, message ?? `\`${command}\` ended as ${state}.`);
-  return { ...memory, [slot]: { ...setback, reason: given.reason } };
+  const streak = oneMore(earlier, endedAt, message ?? `\`${command}\` ended as ${state}.`);
+  return { ...memory, [slot]: { ...streak, reason: given.reason } };
 }
 
 /** An order that has failed is given again after a pause, for as long as its reason holds. */
@@ -130,19 +130,19 @@ function insist(
   notices: Notice[],
   memory: Memory,
 ): Decision {
-  const setback = memory[slot];
-  if (!order || setback?.reason !== order.reason) return { order, notices, memory: { ...memory, [slot]: undefined } };
-  const text = `The ${order.policy} could not \`${order.command}\`. ${describeFailureStreak(setback)}`;
+  const streak = memory[slot];
+  if (!order || streak?.reason !== order.reason) return { order, notices, memory: { ...memory, [slot]: undefined } };
+  const text = `The ${order.policy} could not \`${order.command}\`. ${describeFailureStreak(streak)}`;
   const notice: Notice =
     lease && hasEnded(lease, now)
       ? overdue(cluster, lease, now, 'failed', text)
       : { key: `${order.policy}: ${order.reason}`, kind: 'trouble', text };
   const reported = [...notices, notice];
-  if (!order.fallback || setback.fellBack)
-    return { order: isPaused(setback, now) ? null : order, notices: reported, memory };
+  if (!order.fallback || streak.fellBack)
+    return { order: isPaused(streak, now) ? null : order, notices: reported, memory };
   return {
     order: { ...order.fallback, isFallback: true },
     notices: reported,
-    memory: { ...memory, [slot]: { ...setback, fellBack: true } },
+    memory: { ...memory, [slot]: { ...streak, fellBack: true } },
   };
 }

@@ -19,7 +19,7 @@ const endingSchema = z.object({
 export type Ending = z.infer<typeof endingSchema>;
 
 /** Of the order that has this reason. `fellBack` says that its fallback has been given since it last failed. */
-const orderSetbackSchema = failureStreakSchema.extend({ reason: z.string(), fellBack: z.boolean().optional() });
+const orderFailuresSchema = failureStreakSchema.extend({ reason: z.string(), fellBack: z.boolean().optional() });
 
 export const memorySchema = z.object({
   /** The latest order, until its end has been taken into account. Only one that was refused has its `ending` here. */
@@ -35,8 +35,8 @@ export const memorySchema = z.object({
     })
     .optional(),
   /** Of the schedule's order, and of the lease's. */
-  setback: orderSetbackSchema.optional(),
-  leaseSetback: orderSetbackSchema.optional(),
+  setback: orderFailuresSchema.optional(),
+  leaseSetback: orderFailuresSchema.optional(),
   settled: settledSchema.optional(),
   load: loadMemorySchema.optional(),
   unlistedSince: z.number().optional(),

@@ -29,19 +29,19 @@ export function newBin({ pool, shape }: Supply): Bin {
 
 /** `supplies` are in order of preference. */
 export function pack(waiting: readonly Work[], bins: readonly Bin[], supplies: readonly Supply[]): void {
-  const rack = new BinIndex(bins);
+  const binIndex = new BinIndex(bins);
   const added = new Map<Bin, Supply>();
   for (const work of waiting) {
     const able = supplies.filter(({ pool, shape }) => work.pools.includes(pool) && fits(work.each, shape));
     const ready = able.filter(({ paused }) => !paused);
     for (let left = work.copies; left > 0;) {
-      const found = rack.withRoom(work);
+      const found = binIndex.withRoom(work);
       const shares = share(work.nodes - found.length, ready, supplies, ({ room, added }) => room - added);
       if (!shares) {
         leaveWaiting(
           work,
           found,
-          work.pools.map((pool) => rack.binsOf(pool)),
+          work.pools.map((pool) => binIndex.binsOf(pool)),
           able,
           supplies,
         );
@@ -50,7 +50,7 @@ export function pack(waiting: readonly Work[], bins: readonly Bin[], supplies: r
       for (const [supply, count] of shares) {
         for (let made = 0; made < count; made++) {
           const bin = newBin(supply);
-          rack.add(bin);
+          binIndex.add(bin);
           found.push(bin);
           added.set(bin, supply);
         }
