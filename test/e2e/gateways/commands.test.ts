@@ -21,8 +21,8 @@ test('clients join a hub from other clouds, reach each other once it allows that
   assert.deepEqual([await site.routes('core'), await site.routes('a')], [[first, second], [hub]]);
   assert.deepEqual(await site.view('a'), ['ready', null]);
   const { nodes } = await surveyCluster(site.session, site.record('a'));
-  const wayTo = () => ({ host: '', options: [] });
-  assert.deepEqual(inventoryOf({ cluster: site.record('a'), nodes, fresh: [], wayTo }).all.hosts, ['work001']);
+  const routeTo = () => ({ host: '', options: [] });
+  assert.deepEqual(inventoryOf({ cluster: site.record('a'), nodes, fresh: [], routeTo }).all.hosts, ['work001']);
   assert.equal(loginNodeOf(site.record('a'), nodes).node?.name, 'work001');
   assert.deepEqual((await site.propose('up a')).warnings, []);
   assert.equal((await site.run('up a --update')).state, 'unchanged');

@@ -220,7 +220,7 @@ test('a builder is a bare node of its pool, and only nodes from its image skip t
   await owner.succeed('up lab --update compute=2');
   const cluster = onDisk(owner.session().store).clusters.get('lab')!;
   const { nodes } = await surveyCluster(owner.session(), cluster);
-  const { _meta }: any = inventoryOf({ cluster, nodes, fresh: [], wayTo: () => ({ host: '', options: [] }) });
+  const { _meta }: any = inventoryOf({ cluster, nodes, fresh: [], routeTo: () => ({ host: '', options: [] }) });
   assert.deepEqual(
     ['login001', 'compute001', 'compute002'].map((name) => _meta.hostvars[name].muster_baked),
     [[], [], ['common', 'desktop']],

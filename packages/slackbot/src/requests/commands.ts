@@ -33,7 +33,8 @@ const grammar: Grammar<Command> = {
 };
 
 /** What a command comes to: an answer, or a change that has been planned and is allowed. */
-export type PlannedCommand = { answer: Message } | { request: Request; proposals: Proposal[]; switches: Input['switches'] };
+export type PlannedCommand =
+  { answer: Message } | { request: Request; proposals: Proposal[]; switches: Input['switches'] };
 
 export async function readLine(bot: Bot, person: Person, words: string[], key: string): Promise<PlannedCommand> {
   // A phone may capitalise the second word of `power off` too.
