@@ -260,6 +260,16 @@ test('a builder is removed after a failure or a time-out at any call, and the bu
   }
 });
 
+test("a build's plan gives the builder's cost in a note, and not as what would last", async (t) => {
+  const { answer } = aStudio(t);
+  const [proposal] = (await answer(build)).proposals;
+  const text = JSON.stringify(describeProposal(proposal));
+  assert.match(text, /The builder costs an estimated .* while it runs/);
+  assert.doesNotMatch(text, /In the worst case/);
+  assert.deepEqual(proposal.plan.cost.after.known, []);
+  assert.notDeepEqual(proposal.plan.effects.cost.after.known, []);
+});
+
 test('a failed capture is never ready, and is replaced', async (t) => {
   const { owner, rig, images, answer } = aStudio(t);
   rig.settings = () => ({ fail: 'image' });

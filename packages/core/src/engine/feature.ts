@@ -1,11 +1,14 @@
 import type { FeatureSchemas, StoreSchemas } from '../model/store-schemas.ts';
 import type { Command, RegisteredCommand } from './commands/command.ts';
 import type { Hooks } from './hooks.ts';
+import type { HealthCheck } from './watch/health.ts';
 
 /** What a folder of `features/` gives to the registry. It is loaded for `--help` too, so all that does work is loaded on demand. */
 export interface Feature {
   commands?: Command[];
   schemas?: () => Promise<FeatureSchemas>;
+  /** Apart from the hooks, which take long to load and which a listing does not need. */
+  healthCheck?: () => Promise<HealthCheck>;
   hooks?: () => Promise<Hooks>;
 }
 
@@ -19,16 +22,19 @@ export interface Registry {
   commands: RegisteredCommand[];
   /** What the store checks its records and plans against. */
   schemas: () => Promise<StoreSchemas>;
-  /** In the order of the features. */
+  /** These two in the order of the features. */
+  healthChecks: () => Promise<readonly HealthCheck[]>;
   hooks: () => Promise<readonly Hooks[]>;
 }
 
 export function createRegistry(features: readonly Feature[]): Registry {
   let composed: Promise<StoreSchemas> | undefined;
+  let checks: Promise<HealthCheck[]> | undefined;
   let loaded: Promise<Hooks[]> | undefined;
   return {
     commands: features.flatMap(({ commands = [] }) => commands).map(registered),
     schemas: () => (composed ??= loadSchemas(features)),
+    healthChecks: () => (checks ??= Promise.all(features.flatMap(({ healthCheck }) => healthCheck?.() ?? []))),
     hooks: () => (loaded ??= Promise.all(features.flatMap(({ hooks }) => hooks?.() ?? []))),
   };
 }

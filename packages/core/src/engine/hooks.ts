@@ -1,6 +1,5 @@
 import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
-import type { Node } from '../model/node.ts';
 import type { Draft, Plan, Step, StepOf } from '../model/plan.ts';
 import type { LeaseRequest } from '../model/policy.ts';
 import type { Cloud, Template } from '../model/template.ts';
@@ -25,8 +24,6 @@ export interface Hooks {
   completions?: { [Kind in WordKind]?: (session: CommandSession) => Promise<string[]> };
   /** Warnings for `ls` to print about a cluster. */
   warnings?: (session: CommandSession, cluster: Cluster) => Promise<string[]>;
-  /** Why a cluster is degraded, though its network and nodes may be well. */
-  whyDegraded?: (cluster: Cluster, nodes: readonly Node[]) => string | null;
 
   /** Refuses a template that its cloud cannot run. */
   checkTemplate?: (cloud: Cloud, template: Template) => Promise<void>;

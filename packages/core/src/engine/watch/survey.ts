@@ -7,7 +7,7 @@ import { definitionOf } from '../../providers/registry.ts';
 import { describePlace, requireSurveyed, type Survey, withCurrentCloud, withoutPrices } from '../clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import { type CommandSession, type Session, withSnapshot } from '../session.ts';
-import { withDegradation } from './degraded.ts';
+import { withHealth } from './health.ts';
 import { withLeases } from './leases.ts';
 import { recordedNames, unadoptedViews } from './unadopted.ts';
 import { cachedView } from './view-cache.ts';
@@ -117,7 +117,7 @@ async function viewOrFault(
 ): Promise<{ view: ClusterView; fault?: Fault }> {
   try {
     requireSurveyed(cluster, survey);
-    const view = withDegradation(await session.registry.hooks(), cluster, cachedView(cluster, survey, running));
+    const view = withHealth(await session.registry.healthChecks(), cluster, cachedView(cluster, survey, running));
     return { view: { ...view, rate: await presentRate(session, cluster, survey) } };
   } catch (error) {
     return { view: viewCluster(cluster, null, running), fault: toFault(error) };
@@ -133,7 +133,7 @@ export async function surveyCluster(session: Session, cluster: Cluster): Promise
   const runningBefore = await runningPlan(session, cluster);
   const inventory = await session.clouds.inventory(cluster);
   const running = runningBefore ?? (await runningPlan(session, cluster));
-  const view = withDegradation(await session.registry.hooks(), cluster, viewCluster(cluster, inventory, running));
+  const view = withHealth(await session.registry.healthChecks(), cluster, viewCluster(cluster, inventory, running));
   return { ...view, lease: await session.store.leaseOf(cluster), rate: await presentRate(session, cluster, inventory) };
 }
 

@@ -7,7 +7,7 @@ import { type Snapshot } from '../../store/snapshot.ts';
 import type { Survey } from '../clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import type { CommandSession, Session } from '../session.ts';
-import { withDegradation } from './degraded.ts';
+import { withHealth } from './health.ts';
 
 /** Each readable record's name, by its cluster's id: of every cloud, since two may share an account, and seen or not. */
 export function recordedNames({ clusters }: Snapshot): Map<string, string> {
@@ -46,7 +46,7 @@ export function unadoptedViews(
   return Promise.all(
     found.map(async (unmanaged) => {
       const record = recordOf(unmanaged, cloud, survey.account, null);
-      const view = withDegradation(await session.registry.hooks(), record, viewCluster(record, unmanaged, null));
+      const view = withHealth(await session.registry.healthChecks(), record, viewCluster(record, unmanaged, null));
       const rate = await presentRate(session, record, unmanaged);
       const reason = ['not in this store', view.reason].filter(Boolean).join('; ');
       return { ...view, rate, reason, adopted: false, adoptWith: commandFor(unmanaged) };

@@ -63,5 +63,6 @@ const commands: Command[] = [
 export const gateways = defineFeature({
   commands,
   schemas: async () => (await import('./schemas.ts')).schemas,
+  healthCheck: async () => (await import('./joined.ts')).whyUnjoined,
   hooks: async () => (await import('./hooks.ts')).hooks,
 });

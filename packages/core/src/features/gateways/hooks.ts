@@ -10,7 +10,6 @@ import {
   requireNoClients,
   requireStillAdmissible,
 } from './admission.ts';
-import { whyUnjoined } from './joined.ts';
 import { asLaunched } from './node/launch-template.ts';
 import { placeCluster, withGateway } from './plan/extend.ts';
 import { link } from './steps/link.ts';
@@ -27,7 +26,6 @@ export const hooks: Hooks = {
     },
     unlink: { run: unlink, effects: () => noEffects, cost: () => 'none' },
   },
-  whyDegraded: whyUnjoined,
   checkTemplate: requireGatewaySupport,
   completeRecord: async (session, cluster, { setup }) => ({
     ...cluster,
