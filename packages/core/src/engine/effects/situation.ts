@@ -5,6 +5,7 @@ import { nodesOf } from '../../model/node.ts';
 import { hasWork, type Step } from '../../model/plan.ts';
 import { leaseOf } from '../../store/snapshot.ts';
 import { withCurrentCloud } from '../clouds.ts';
+import { noteUsage } from '../cost/ledger/ledger.ts';
 import { stepDefinition } from '../hooks.ts';
 import type { CommandSession, Session } from '../session.ts';
 import { stale } from '../stale.ts';
@@ -63,6 +64,7 @@ async function listInventory(
   const isListable = present && (recounts || steps.some((step) => !stepDefinition(hooks, step).needsNoListing));
   const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
   const inventory = isFinal && isListable ? await confirmEmptyListing(session, present, first) : first;
+  if (present && inventory !== first) await noteUsage(session, present, inventory, session.clock.now());
   // The plan took a node whose removal is unfinished to have gone, and would forget it.
   const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
   if (present?.dropped?.length && nodesOf(present, turnedUp).some(({ stray }) => stray))
