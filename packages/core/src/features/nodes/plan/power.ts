@@ -67,7 +67,11 @@ export function planPower(
   const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
   if (returning.length > 0) requireNetwork(facts);
   const switched = returning.length > 0 ? due.filter((node) => !isOffWithoutMachine(node)) : due;
-  const switches: Step[] = switched.length > 0 ? [{ kind: 'power', action, nodes: subjectsOf(switched) }] : [];
+  // The step also checks the nodes that are on already.
+  const switches: Step[] =
+    switched.length > 0 || (due.length > 0 && already.length > 0)
+      ? [{ kind: 'power', action, nodes: subjectsOf(switched) }]
+      : [];
   const steps = action === 'off' ? powerOffSteps(cluster, due, methodOf) : [...switches, ...relaunchSteps(returning)];
 
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
