@@ -201,3 +201,29 @@ test('a node that no longer serves /home still holds it', async (t) => {
   assert.equal((await lab.outcome('rebuild lab/storage --erase-shared')).state, 'succeeded');
   assert.equal((await lab.outcome('scale lab storage=0')).state, 'succeeded');
 });
+
+test('a resume counts a failed node that it keeps at its own price', async (t) => {
+  const lab = openLab(t, 'pools: {compute: {count: 1, size: [small, large]}}');
+  await lab.run('up lab');
+  const grow = await lab.plan('scale lab compute=2');
+  await startOperation({ ...lab.session, launchRunner: async () => undefined }, grow);
+  await breakDown(lab, 1);
+  const { plan } = await lab.plan(`resume ${grow.plan.id}`);
+  assert.equal(plan.effects.cost.after.known[0].amount, 0.1 + 0.4);
+});
+
+test('a resumed `power on` that only replaces spot nodes reports a node that has failed since', async (t) => {
+  const lab = openLab(
+    t,
+    'pools: {login: {count: 1, size: small}, spot: {count: 2, size: small, spot: true, max: 2, autoscale: true, groups: slurm_worker}, head: {count: 0, size: small, groups: slurm_master}}',
+  );
+  await lab.run('up lab');
+  await lab.run('power off lab/spot002');
+  const on = await lab.plan('power on lab');
+  await startOperation(
+    { ...lab.session, launchRunner: ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' }) },
+    on,
+  );
+  await breakDown(lab, 1);
+  assert.match((await lab.outcome(`resume ${on.plan.id}`)).message!, /It was on when this was planned/);
+});

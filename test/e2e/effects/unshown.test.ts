@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
+import { checkedPlan } from '../../../packages/core/src/engine/effects/enforce.ts';
+import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
 import { savePlan, startOperation } from '../../../packages/core/src/engine/start.ts';
 import { instantSession, perform } from '../../../packages/core/src/app/instant-session.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
@@ -9,12 +11,12 @@ import { onlyMachines, openLab } from '../../support/instant-lab.ts';
 const pools = `pools: {login: {count: 1, size: small, groups: [slurm_master]},
   compute: {count: 2, size: small, groups: [slurm_worker], drain: slurm}}`;
 
-async function aLab(t: TestContext, policies = '') {
+async function aLab(t: TestContext, policies = '', prices = onlyMachines()) {
   const jobs: string[] = [];
   const members = async () => [{ name: 'compute001', node: 'compute001', state: 'busy', holders: jobs }];
   const scheduler = { members, holders: async () => new Map(), begin() {}, undo() {}, forget() {} };
   const connector = () => (_, work) => work({ scheduler: async () => scheduler });
-  const lab = openLab(t, policies + pools, onlyMachines(), connector);
+  const lab = openLab(t, policies + pools, prices, connector);
   await lab.run('up lab');
   const provider = await lab.session.clouds.open(lab.record().cloud);
   const list = provider.machines.bind(provider);
@@ -119,4 +121,28 @@ test('a record whose cluster another store has destroyed starts no second one of
   await clock.sleep(60_000);
   await perform(other, 'up lab');
   await assert.rejects(lab.run('up lab'), /already has a cluster named lab/);
+});
+
+test('an empty listing hides no spending from a monthly budget', async (t) => {
+  const lab = await aLab(t, 'budget: {monthly: 1}, ', 'prices: {small: 0.1}');
+  lab.listNothing();
+  await lab.answer('cost');
+  await lab.clock.sleep(5 * 3_600_000);
+  lab.listNothing();
+  await assert.rejects(lab.run('volume create lab/keep --size 20'), { message: /has spent an estimated 1\.\d\d USD/ });
+});
+
+test('a rebuild that was planned on an empty listing shows each node that its resume starts', async (t) => {
+  const lab = await aLab(t);
+  lab.listNothing();
+  const rebuild = await lab.plan('rebuild lab/compute --force');
+  await lab.clock.sleep(10_000);
+  const { effects } = await checkedPlan(await withSnapshot(lab.session), {
+    plan: { ...rebuild.plan, effects: undefined },
+    resume: true,
+  });
+  assert.deepEqual(
+    effects!.starts.flatMap(({ nodes }) => nodes),
+    ['compute001', 'compute002'],
+  );
 });

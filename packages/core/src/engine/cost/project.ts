@@ -90,7 +90,7 @@ class Projection {
       case 'launch':
         return this.#launch(step);
       case 'remove':
-        return step.nodes.forEach(({ id }) => this.#machines.delete(id ?? ''));
+        return step.nodes.forEach((node) => this.#machines.delete(node.id ?? this.#at(node)?.id ?? ''));
       case 'power':
         return this.#power(step);
       case 'resize':

@@ -34,6 +34,7 @@ export class PlanState {
   readonly nodes: readonly Node[];
   readonly #byId: ReadonlyMap<string | null, Node>;
   readonly #byPlace: ReadonlyMap<string, Node>;
+  readonly #removed: ReadonlySet<Node | undefined>;
   readonly #volumes: ReadonlyMap<string, Volume>;
 
   constructor(situation: Situation) {
@@ -45,12 +46,19 @@ export class PlanState {
     // A node goes before a stray of its number.
     const ranked = this.nodes.toSorted((a, b) => Number(b.stray) - Number(a.stray));
     this.#byPlace = new Map(ranked.map((node) => [placeOf(node), node]));
+    const subjects = plan.stages.flat().flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
+    this.#removed = new Set(subjects.map((subject) => this.machine(subject)));
     this.#volumes = new Map(inventory.volumes?.map((volume) => [volume.key, volume]));
   }
 
   /** The machine that a step means, if it is there. With no id, that is whichever has the node's number. */
   machine(subject: NodeRef & { id?: string | null }): Node | undefined {
     return subject.id ? this.#byId.get(subject.id) : this.#byPlace.get(placeOf(subject));
+  }
+
+  /** Whether a step of the plan removes this machine. */
+  isRemoved(node: Node): boolean {
+    return this.#removed.has(node);
   }
 
   holder(volume: Volume): Node | undefined {

@@ -1,4 +1,5 @@
 import type { WorstCost } from '../../model/effects.ts';
+import { isReplaceable } from '../../model/failed-nodes.ts';
 import type { Billable, PriceOf } from '../../model/money.ts';
 import { leaseChangeOf, type Step } from '../../model/plan.ts';
 import { estimate, rateOfItems, withoutNoise } from '../cost/estimate.ts';
@@ -8,11 +9,15 @@ import { savesWhenOff } from '../plan/stopping.ts';
 import type { PlanState, Situation } from './plan-state.ts';
 
 /** Each pool gets its most expensive size, and a node that does not drain in time stays beside those that are started. */
-export function worstBills(stages: readonly Step[][], { before, situation }: PlanState, priceOf: PriceOf): Forecast {
+export function worstBills(stages: readonly Step[][], planState: PlanState, priceOf: PriceOf): Forecast {
+  const { before, situation } = planState;
   const { plan, inventory } = situation;
   const overlaps = !plan.ordered && stages.flat().some(({ kind }) => kind === 'launch');
   const isSure = (step: Step): boolean => !(overlaps && step.kind === 'remove' && step.drain === 'wait');
-  const worst = { ...plan, stages: stages.map((stage) => stage.filter(isSure)) };
+  const worst = {
+    ...plan,
+    stages: stages.map((stage) => stage.filter(isSure).map((step) => withoutKept(step, planState))),
+  };
   const bills = forecast(situation.hooks, worst, before, inventory, costliestBy(priceOf));
   const temporary = temporaryItems(situation.hooks, plan, costliestBy(priceOf));
   return {
@@ -20,6 +25,17 @@ export function worstBills(stages: readonly Step[][], { before, situation }: Pla
     after: { ...bills.after, items: [...bills.after.items, ...temporary] },
     change: { ...bills.change, items: [...bills.change.items, ...temporary] },
   };
+}
+
+/** A launch leaves a failed machine that may hold data as it is. */
+function withoutKept(step: Step, planState: PlanState): Step {
+  if (step.kind !== 'launch') return step;
+  const { plan, now } = planState.situation;
+  const isKept = (number: number): boolean => {
+    const node = planState.machine({ pool: step.pool, number });
+    return node?.state === 'failed' && !planState.isRemoved(node) && !isReplaceable(plan.cluster, node, now);
+  };
+  return { ...step, numbers: step.numbers.filter((number) => !isKept(number)) };
 }
 
 /** `candidates` are the billable resources that new machines may be billed as, of which the bills have only the most expensive. */

@@ -16,8 +16,7 @@ export function ofLaunch({ pool, numbers }: StepOf<'launch'>, planState: PlanSta
     const node = entries.get(placeOf({ pool, number })) ?? { pool, number };
     return { node, machine: planState.machine(node) };
   });
-  const removed = new Set(plan.stages.flat().flatMap((step) => (step.kind === 'remove' ? idsOf(step.nodes) : [])));
-  const staying = places.flatMap(({ machine }) => (machine && !removed.has(machine.id) ? machine : []));
+  const staying = places.flatMap(({ machine }) => (machine && !planState.isRemoved(machine) ? machine : []));
   const failed = staying.filter((node) => node.state === 'failed' && isReplaceable(cluster, node, now));
   const occupied = new Set(staying.filter((node) => node.state !== 'deleting' && !failed.includes(node)));
 
@@ -42,10 +41,6 @@ export function ofLaunch({ pool, numbers }: StepOf<'launch'>, planState: PlanSta
     erases: failed.map((node) => ({ ...diskErasure(planState, node), asked: false })),
     starts: [...starts, ...ofPowerOn(off, planState).starts],
   };
-}
-
-function idsOf(nodes: readonly { id: string | null }[]): (string | null)[] {
-  return nodes.map(({ id }) => id);
 }
 
 function sizesOf({ template, resolution }: Cluster, pool: string): Start['sizes'] {
