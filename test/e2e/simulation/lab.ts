@@ -197,7 +197,7 @@ export class Lab {
         cluster,
         startedAt: this.clock.now(),
         lease: null,
-        rateBefore: 0,
+        rateBefore: this.cloud.rateOf(cluster.id),
         spent: 0,
         halfDestroyed: false,
       };

@@ -139,6 +139,8 @@ export class Story {
 
   async #confirm(interruption?: Interruption): Promise<void> {
     const [offer] = this.#pending.splice(this.#dice.below(this.#pending.length), 1);
+    // A person takes longer than the second for which the plan's listing is reused.
+    await this.#pass(1000);
     const way = offer.saved ? 'apply' : 'confirm';
     this.#tell(offer.actor, `${way} (${this.#lab.lineOf(offer.proposal.plan.id)})`, interruption);
     await this.#judged(async () => {
@@ -207,7 +209,8 @@ export class Story {
     checkBounds(act);
     // A lease's power-off waits for no job, and says so if it leaves nodes on for one.
     const isPartly = request.actor === 'policy:lease' && / stays? on/.test(site.stored.operation(act.id)!.message!);
-    if (ending === 'succeeded' && this.#sole.has(id) && !isPartly) checkSuccess(cloud, request.line, id, after);
+    if (ending === 'succeeded' && this.#sole.has(id) && !isPartly)
+      checkSuccess(cloud, request.line, id, after, request.actor === 'policy:lease');
 
     if (request.line.startsWith('extend')) return;
     if (ending === 'succeeded') this.#metered.add(id);
