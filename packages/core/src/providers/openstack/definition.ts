@@ -5,7 +5,7 @@ import { elasticluster } from './elasticluster.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings, readPoolSettings } from './settings.ts';
 
-function wayOff({ settings }: Cloud, pool: Pool | undefined): string {
+function powerOffModeOf({ settings }: Cloud, pool: Pool | undefined): string {
   return (pool && readPoolSettings(pool).power_off) ?? readCloudSettings(settings).power_off ?? 'stop';
 }
 
@@ -33,7 +33,7 @@ export const openstack: ProviderDefinition = {
     testedAgainst: 'OpenStack Zed with fake drivers',
   },
   charges: {
-    billsStopped: (cloud, pool) => wayOff(cloud, pool) === 'stop',
+    billsStopped: (cloud, pool) => powerOffModeOf(cloud, pool) === 'stop',
     unbilledStop: 'power_off: shelve',
     addresses: 'until removed',
     billsNat: () => false,
@@ -50,7 +50,8 @@ export const openstack: ProviderDefinition = {
   billing: { usualDisk: { sizeGb: 0 } },
   elasticluster,
   notesOnPowerOff(cloud, pools) {
-    const those = (way: string): string[] => pools.flatMap((pool) => (wayOff(cloud, pool) === way ? pool.name : []));
+    const those = (mode: string): string[] =>
+      pools.flatMap((pool) => (powerOffModeOf(cloud, pool) === mode ? pool.name : []));
     const [stopped, shelved] = [those('stop'), those('shelve')];
     return [
       stopped.length > 0 &&
