@@ -177,3 +177,9 @@ test("the dearest case adds a burstable type's CPU credits to its listed price, 
   const amounts = goods.map(await highestPricesOf(session, cloud)).map((price) => exact(price!.amount));
   assert.deepEqual(amounts, [1.08, 1.096, 1, 1, 1]);
 });
+
+test('clusters that are priced at the same time claim a price once', async (t) => {
+  const { cloud, list, session } = stage(t);
+  await Promise.all([1, 2, 3].map(() => askPrices(session, cloud, [plain])));
+  assert.equal(list.launched, 1);
+});

@@ -14,7 +14,7 @@ const pools = `pools: {login: {count: 1, size: small, groups: [slurm_master]},
 async function aLab(t: TestContext, policies = '', prices = onlyMachines()) {
   const jobs: string[] = [];
   const members = async () => [{ name: 'compute001', node: 'compute001', state: 'busy', holders: jobs }];
-  const scheduler = { members, holders: async () => new Map(), begin() {}, undo() {}, forget() {} };
+  const scheduler = { pollMs: 3_600_000, members, holders: async () => new Map(), begin() {}, undo() {}, forget() {} };
   const connector = () => (_, work) => work({ scheduler: async () => scheduler });
   const lab = openLab(t, policies + pools, prices, connector);
   await lab.run('up lab');
@@ -24,7 +24,7 @@ async function aLab(t: TestContext, policies = '', prices = onlyMachines()) {
     const until = lab.clock.now() + provider.traits.lagMs / 2;
     provider.machines = async (cluster) => (lab.clock.now() < until ? [] : list(cluster));
   };
-  return { ...lab, jobs, provider, listNothing };
+  return { ...lab, jobs, scheduler, provider, listNothing };
 }
 
 test('an empty listing hides no job, no shared data and no cost from the check', async (t) => {
@@ -144,5 +144,16 @@ test('a rebuild that was planned on an empty listing shows each node that its re
   assert.deepEqual(
     effects!.starts.flatMap(({ nodes }) => nodes),
     ['compute001', 'compute002'],
+  );
+});
+
+test('a node that a failed removal kept is still wanted after a rebuild', async (t) => {
+  const lab = await aLab(t);
+  lab.scheduler.holders = async () => new Map([['compute002', ['job 7']]]);
+  assert.equal((await lab.outcome('rm lab/compute002')).state, 'failed');
+  assert.equal((await lab.outcome('rebuild lab/compute002 --force')).state, 'succeeded');
+  assert.deepEqual(
+    (await lab.nodes()).filter(({ stray }) => stray),
+    [],
   );
 });

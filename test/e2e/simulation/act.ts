@@ -51,6 +51,10 @@ export interface Act {
   spent: number;
   /** An earlier operation had begun to destroy the cluster. */
   halfDestroyed: boolean;
+  /** Whether both stores have had a cluster, so that neither knows all that the other has added. */
+  isShared: (clusterId: string) => boolean;
+  /** The nodes that earlier runs of the operation started. A new machine for one of them only replaces it. */
+  startedEarlier: string[];
   ending: string;
   deeds: Deed[];
 }

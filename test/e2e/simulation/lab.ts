@@ -14,6 +14,7 @@ import { hasWork } from '../../../packages/core/src/model/plan.ts';
 import { Store } from '../../../packages/core/src/store/store.ts';
 import { grantsOf, sessionOf } from '../../../packages/slackbot/src/access/person.ts';
 import type { Act, Request, Site } from './act.ts';
+import { only } from './deeds.ts';
 import type { Dice } from './dice.ts';
 import { MemoryBackend } from './memory-backend.ts';
 import { cloudsOf, type Interruption, runMortally } from './mortal-runner.ts';
@@ -49,6 +50,7 @@ export class Lab {
   readonly #folder: string;
   /** By the id of its plan. */
   readonly #requests = new Map<string, Request>();
+  readonly #started = new Map<string, string[]>();
   readonly #begun = new Map<string, Begun>();
   #config: Config | undefined;
   #edits = 0;
@@ -204,6 +206,8 @@ export class Lab {
       const begun = this.#begun.get(id) ?? idle;
       this.#begun.delete(id);
       const deeds = this.cloud.deeds.filter(({ operation }) => operation === id);
+      const startedEarlier = this.#started.get(id) ?? [];
+      this.#started.set(id, [...startedEarlier, ...only(deeds, 'machine started').map(({ node }) => node)]);
       const [request, after] = [this.#requests.get(id)!, stored.clusters.get(cluster.name)];
       const [endedAt, leaseAfter] = [this.clock.now(), stored.leases.get(cluster.id)];
       return {
@@ -215,6 +219,8 @@ export class Lab {
         after,
         endedAt,
         leaseAfter,
+        isShared: (clusterId) => this.sites.every(({ held }) => held.has(clusterId)),
+        startedEarlier,
         ending: stored.operation(id)!.state,
         deeds,
       };

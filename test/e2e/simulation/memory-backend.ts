@@ -50,11 +50,11 @@ export class MemoryBackend implements Backend {
   list = (folder: string, extension: string) => this.#later(() => namesIn(this.#folder(folder), extension));
   version = () => this.#later(() => String(this.#writes));
 
-  append = (log: string, line: string, ifEnd?: number) =>
+  append = (log: string, added: readonly string[], ifEnd?: number) =>
     this.#later(() => {
       const lines = this.#lines(log);
       if ((ifEnd ?? lines.length) !== lines.length) return;
-      lines.push(line);
+      lines.push(...added);
       this.#write(log, nothing, lines);
     });
   read = (log: string, from: number) =>
@@ -76,7 +76,7 @@ export class MemoryBackend implements Backend {
   inherit = (key: string): Lock => ({
     descriptor: -1,
     replace: (text) => this.put(key, text),
-    append: (line) => this.append(key, line),
+    append: (line) => this.append(key, [line]),
     release: () => this.#later(() => void this.#locked.delete(key)),
   });
   isLocked = (key: string) => this.#later(() => this.#locked.has(key));

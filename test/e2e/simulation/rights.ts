@@ -124,10 +124,13 @@ function overBudget(act: Act, cloud: TrueCloud): string | null {
   const { hourly = Infinity, monthly = Infinity } = cluster.template.budget ?? {};
   const rate = rateLeft(act, cloud);
   if (rate < rateBefore + 1e-6) return null;
-  if (rate > hourly + 1e-6) return `raised the rate to ${rate.toFixed(3)}, over the hourly budget of ${hourly}`;
+  if (rate > hourly + 1e-6 && !act.isShared(cluster.id))
+    return `raised the rate to ${rate.toFixed(3)}, over the hourly budget of ${hourly}`;
   if (spent < monthly * 1.05) return null;
   const grown = only(deeds, 'machine started').find(({ how, node, pool }) =>
-    how === 'launch' ? !wants(request.before, node) : how === 'resize' || pool === 'compute',
+    how === 'launch'
+      ? !wants(request.before, node) && !act.startedEarlier.includes(node)
+      : how === 'resize' || pool === 'compute',
   );
   const [allocated] = isCommand(act, 'volume') ? only(deeds, 'volume allocated') : [];
   const what = grown?.node ?? allocated?.name;
@@ -138,11 +141,11 @@ function overBudget(act: Act, cloud: TrueCloud): string | null {
 function totalOf(act: Act, cloud: TrueCloud): number {
   const { site, cluster, actor } = act;
   const rate = rateLeft(act, cloud);
-  if (rate < act.rateBefore + 1e-6) return 0;
+  if (rate < act.rateBefore + 1e-6 || act.isShared(cluster.id)) return 0;
   const others = site.stored.clusters
     .keys()
     .map(site.stored.clusters.get)
-    .filter(({ id }) => id !== cluster.id && site.founders.get(id) === actor);
+    .filter(({ id }) => id !== cluster.id && site.founders.get(id) === actor && !act.isShared(id));
   return others.reduce((sum, { id }) => sum + cloud.rateOf(id), rate);
 }
 

@@ -44,7 +44,8 @@ function limitPassed(rule: Rule, act: Act, total: number): string | null {
   const { request, cluster, after, deeds, lease, leaseAfter, endedAt } = act;
   const { before, line } = request;
   const added = only(deeds, 'machine started').filter(
-    ({ how, node }) => how === 'resize' || !before?.wanted.some((one) => nameOf(one) === node),
+    ({ how, node }) =>
+      how === 'resize' || !(act.startedEarlier.includes(node) || before?.wanted.some((one) => nameOf(one) === node)),
   );
   if (!before && deeds.length > 0 && line.startsWith('up') && rule.templates?.includes('lab') === false)
     return 'templates';

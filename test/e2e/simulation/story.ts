@@ -191,7 +191,12 @@ export class Story {
     const { id } = cluster;
     if (process.env.MUSTER_TEST_VERBOSE)
       this.told.push(
-        ...[act.shown, ...deeds, site.stored.operation(act.id)?.message].map((one) => `    ${JSON.stringify(one)}`),
+        ...[
+          act.shown,
+          ...deeds,
+          site.stored.operation(act.id)?.message,
+          after && { wanted: after.wanted.map(nameOf), dropped: after.dropped, populated: after.populated },
+        ].map((one) => `    ${JSON.stringify(one)}`),
       );
     if (!request.before && !site.held.has(id) && !request.line.startsWith('volume')) {
       site.held.add(id);

@@ -5,7 +5,7 @@ import type { Locations } from '../config/locations.ts';
 import type { Config } from '../model/config.ts';
 import type { Member } from '../model/grants.ts';
 import type { Cloud } from '../model/template.ts';
-import { type Snapshot } from '../store/snapshot.ts';
+import type { Snapshot } from '../store/snapshot.ts';
 import { Store } from '../store/store.ts';
 import { Clouds, secretFor } from './clouds.ts';
 import type { Connector } from './connections.ts';

@@ -19,7 +19,7 @@ export interface Backend {
   // A log is a key that grows by lines. A position in one means something only to the back end that gave it.
 
   /** With `ifEnd`, it writes nothing if the log has grown past that position. */
-  append(log: string, line: string, ifEnd?: number): Promise<void>;
+  append(log: string, lines: readonly string[], ifEnd?: number): Promise<void>;
   /** The whole lines from a position on. The first position is 0. */
   read(log: string, from: number): Promise<LogPart>;
   /** Visits lines from the last one back, for as long as `visit` returns true. Returns the position of the end. */

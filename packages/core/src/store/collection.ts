@@ -78,6 +78,11 @@ export class Collection<T> {
     return new Records(await deferred(readAll()));
   }
 
+  /** Changes with any record. */
+  version(): Promise<string> {
+    return this.#backend.version(this.#folder);
+  }
+
   writtenAt(key: string): Promise<number | null> {
     return this.#backend.writtenAt(this.#pathOf(key));
   }

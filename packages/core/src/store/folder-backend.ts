@@ -71,13 +71,13 @@ export class FolderBackend implements Backend {
   async version(folder: string): Promise<string> {
     const changedAt = (await this.writtenAt(folder)) ?? 0;
     // File times are coarse, so a folder that is still fresh could change unnoticed.
-    return `${changedAt} ${Math.abs(Date.now() - changedAt) < 100}`;
+    return Math.abs(Date.now() - changedAt) < 100 ? randomUUID() : String(changedAt);
   }
 
-  async append(log: string, line: string, ifEnd?: number): Promise<void> {
+  async append(log: string, lines: readonly string[], ifEnd?: number): Promise<void> {
     const fd = this.#open(log);
     try {
-      guarded(this.locate(log), () => appendLine(fd, line, ifEnd));
+      guarded(this.locate(log), () => appendLine(fd, lines.join('\n'), ifEnd));
     } finally {
       closeSync(fd);
     }
@@ -96,9 +96,14 @@ export class FolderBackend implements Backend {
   }
 
   async lock(key: string, patienceMs: number, durability: Durability): Promise<Lock | null> {
-    const fd = this.#open(key);
-    if (durability === 'durable') this.#folder(dirname(key)).sync();
-    return acquire(new FileLock(fd, this.locate(key)), patienceMs, this.#clock);
+    const lock = await acquire(new FileLock(this.#open(key), this.locate(key)), patienceMs, this.#clock);
+    try {
+      if (durability === 'durable') guarded(this.locate(key), () => this.#folder(dirname(key)).sync());
+    } catch (error) {
+      await lock?.release();
+      throw error;
+    }
+    return lock;
   }
 
   inherit(key: string, descriptor: number): Lock {

@@ -15,7 +15,8 @@ export class JournalWriter {
   readonly #clock: Clock;
   readonly #inOrder = pLimit(1);
   #enqueued: Promise<void> = Promise.resolve();
-  #failure: { error: unknown } | null = null;
+  /** The errors of lines that were not stored: an intent's by its token, and any other's under null. */
+  readonly #failures = new Map<string | null, unknown>();
 
   constructor(lock: Lock, clock: Clock) {
     this.lock = lock;
@@ -28,16 +29,22 @@ export class JournalWriter {
     return this.#inOrder(() => this.lock.append(line, durability));
   }
 
-  /** Appends without waiting. If that fails, every later `enqueue` and `flush` throws. */
+  /** Appends without waiting. */
   enqueue(entry: Entry): void {
-    if (this.#failure) throw this.#failure.error;
-    this.#enqueued = this.append(entry).catch((error: unknown) => void (this.#failure ??= { error }));
+    const token = entry.type === 'intent' ? entry.token : null;
+    this.#enqueued = this.append(entry).catch((error: unknown) => void this.#failures.set(token, error));
   }
 
-  /** Resolves once all that was enqueued is stored. */
-  async flush(): Promise<void> {
+  /**
+   * Waits for all that was enqueued. Given an intent's token, it throws if that intent or a line before it was lost. Each
+   * loss is thrown once, so that a cleanup can still write.
+   */
+  async flush(token?: string): Promise<void> {
     await this.#enqueued;
-    if (this.#failure) throw this.#failure.error;
+    for (const key of token === undefined ? [] : [token, null]) {
+      const error = this.#failures.get(key);
+      if (this.#failures.delete(key)) throw error;
+    }
   }
 }
 

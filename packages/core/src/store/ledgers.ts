@@ -51,8 +51,12 @@ export class Ledgers {
   }
 
   /** With `ifEnd`, it gives way to anyone who has written since the `read` that ended there. */
-  append(id: string, usage: Usage, ifEnd?: number): Promise<void> {
-    return this.#backend.append(keyOf(id), JSON.stringify({ format: storeFormat, ...usage }), ifEnd);
+  append(id: string, lines: readonly Usage[], ifEnd?: number): Promise<void> {
+    return this.#backend.append(
+      keyOf(id),
+      lines.map((usage) => JSON.stringify({ format: storeFormat, ...usage })),
+      ifEnd,
+    );
   }
 
   /** For a read and the append that rests on it. No other such work of this process comes between them. */

@@ -7,6 +7,7 @@ import { test, type TestContext } from 'node:test';
 import { instantSession, perform } from '../app/instant-session.ts';
 import { openSession } from '../app/session.ts';
 import { VirtualClock } from '../base/virtual-clock.ts';
+import { JournalWriter } from './journal.ts';
 
 /** A copy of a store that format 1 wrote: `up lab`, which got two of its three nodes. */
 async function sample(t: TestContext) {
@@ -92,4 +93,27 @@ test('a store knows the clusters that it has held, with a record or after it', a
     false,
     false,
   ]);
+});
+
+test('a line that is lost stops one call, and no cleanup after it', async () => {
+  const written: string[] = [];
+  let isFull = true;
+  const append = async (line: string) =>
+    isFull ? assert.fail('The disk is full.') : written.push(JSON.parse(line).token);
+  const journal = new JournalWriter({ append } as any, new VirtualClock(0));
+  const intend = (token: string) => {
+    journal.enqueue({ type: 'intent', token, call: { action: 'remove', ids: [] } });
+    return journal.flush(token);
+  };
+  const both = await Promise.allSettled([intend('a'), intend('b')]);
+  assert.deepEqual(
+    both.map(({ status }) => status),
+    ['rejected', 'rejected'],
+  );
+  journal.enqueue({ type: 'passed', stage: 0 });
+  await journal.flush();
+  isFull = false;
+  await assert.rejects(intend('c'), /disk is full/);
+  await intend('d');
+  assert.deepEqual(written, ['c', 'd']);
 });

@@ -163,7 +163,7 @@ export class Store {
 
   /** Changes with any record or lease, and so whenever an operation starts or resumes, or a cluster comes or goes. */
   async version(): Promise<string> {
-    return (await Promise.all([this.backend.version('clusters'), this.backend.version('leases')])).join();
+    return (await Promise.all([this.clusters.version(), this.leases.version()])).join();
   }
 
   /** Changes `version`, for an operation that writes no record. */

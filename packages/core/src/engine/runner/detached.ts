@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { inheritable } from '../../base/environment.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
-import { type Lock } from '../../store/backend.ts';
+import type { Lock } from '../../store/backend.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { RunnerInput } from './runner-input.ts';
 

@@ -81,6 +81,7 @@ export function openRun(whole: Job, { signal, lastSignal }: Signals, cleanupNote
     operation: plan.id,
     erases: new Set(plan.effects?.erases.map(({ id }) => id)),
     consent: consentOf(plan),
+    staying: plan.cluster.wanted,
     neighbours: job.neighbours ?? {
       clouds: new Clouds({ home: job.store.home, clock }),
       configured: [],

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
-import { type Entry } from '../../model/journal.ts';
+import type { Entry } from '../../model/journal.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
@@ -60,7 +60,7 @@ export async function runOperation(
       clock,
       history: await store.entriesOf(id),
       record: (entry: Entry) => journal.enqueue(entry),
-      flush: () => journal.flush(),
+      flush: (token?: string) => journal.flush(token),
       newToken: randomUUID,
       stopRequested,
       connector,

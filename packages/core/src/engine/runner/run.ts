@@ -3,7 +3,7 @@ import { isTransient } from '../../base/errors.ts';
 import { unlessAborted } from '../../base/promises.ts';
 import type { Outcome, Provider } from '../../cloud/contract.ts';
 import type { DeployRequest } from '../../cloud/stacks.ts';
-import type { Cluster } from '../../model/cluster.ts';
+import { type Cluster, type NodeRef } from '../../model/cluster.ts';
 import type { Consent } from '../../model/effects.ts';
 import type { Machine } from '../../model/inventory.ts';
 import type { Call, Entry, StampedEntry } from '../../model/journal.ts';
@@ -34,6 +34,8 @@ export interface Run {
   /** The ids of what the plan's effects erase, and what its command agreed to. Nothing else that holds data may go. */
   erases: ReadonlySet<string | null>;
   consent: Consent;
+  /** The nodes that the plan leaves in the cluster, though it may replace their machines. */
+  staying: readonly NodeRef[];
   provider: Provider;
   neighbours: PeerClusters;
   store: Store;
@@ -64,9 +66,9 @@ export interface Run {
    * What it returns or throws is added to the operation's message.
    */
   cleanUp: (work: (run: Run) => Promise<string | null>) => Promise<void>;
-  /** Adds a line to the journal without waiting for it. `flush` waits until every such line is stored. */
+  /** Adds a line to the journal without waiting for it. `flush` waits, and throws if the intent of `token` is not safely stored. */
   record: (entry: Entry) => void;
-  flush: () => Promise<void>;
+  flush: (token?: string) => Promise<void>;
   newToken: () => string;
 }
 
@@ -81,7 +83,7 @@ export async function journalled(run: Run, call: Call, send: () => Promise<Outco
   run.signal.throwIfAborted();
   const token = call.action === 'launch' ? call.batch.token : run.newToken();
   run.record({ type: 'intent', token, call });
-  await run.flush();
+  await run.flush(token);
   const outcomes = await run.poller.during(unlessAborted(send(), run.lastSignal));
   run.record({
     type: 'outcome',

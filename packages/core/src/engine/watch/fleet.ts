@@ -18,7 +18,7 @@ import { type Fault, toFault } from '../../base/errors.ts';
 import { exponential } from '../../base/retry.ts';
 import { formatProblem } from '../../model/config.ts';
 import { unlistedRate } from '../../model/money.ts';
-import { type Snapshot } from '../../store/snapshot.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
 import { type Session, withSnapshot } from '../session.ts';
 import { withLeasesOf } from './leases.ts';
 import { type CloudView, findSites, type Site, surveySite, unlisted } from './survey.ts';

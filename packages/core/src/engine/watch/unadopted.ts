@@ -3,7 +3,7 @@ import { isName } from '../../model/names.ts';
 import type { Cloud } from '../../model/template.ts';
 import { recordOf, stackRecord, type UnmanagedCluster, unmanagedClusters } from '../../model/unmanaged-cluster.ts';
 import { type ClusterView, viewCluster } from '../../model/view.ts';
-import { type Snapshot } from '../../store/snapshot.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
 import type { Survey } from '../clouds.ts';
 import { presentRate } from '../cost/standing.ts';
 import type { CommandSession, Session } from '../session.ts';

@@ -95,7 +95,7 @@ async function lab(jobs: Record<string, number>, actor = 'test') {
         provider: spied,
         history: await session.store.entriesOf(id),
         record: (entry) => journal.enqueue(entry),
-        flush: () => journal.flush(),
+        flush: (token) => journal.flush(token),
         newToken: randomUUID,
         stopRequested,
         connector: () => (_, work) => work({ scheduler: async () => scheduler }),

@@ -166,11 +166,7 @@ test('what a runner did not live to see is its actor’s from the start, and an 
   const newer = readFileSync(file, 'utf8');
   await noteUsage(session, before, old, clock.now());
   await noteUsage(session, record(), old, listedAt);
-  await session.store.ledgers.append(
-    before.id,
-    (await session.store.ledgers.read(before.id)).lines[0]!,
-    written.length,
-  );
+  await session.store.ledgers.append(before.id, (await session.store.ledgers.read(before.id)).lines, written.length);
   assert.equal(readFileSync(file, 'utf8'), newer);
 
   writeFileSync(file, written);

@@ -1,9 +1,9 @@
 import { dayMs } from '../../../base/clock.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import type { Inventory } from '../../../model/inventory.ts';
+import { type Inventory, machinesLeft } from '../../../model/inventory.ts';
 import type { Estimate } from '../../../model/money.ts';
-import { isClosing, type Usage } from '../../../model/usage.ts';
-import { type Store } from '../../../store/store.ts';
+import { type Holding, isClosing, type Usage } from '../../../model/usage.ts';
+import type { Store } from '../../../store/store.ts';
 import type { Session } from '../../session.ts';
 import { pricesOf } from '../prices/lookup.ts';
 import { startOfMonth } from './billing-intervals.ts';
@@ -45,7 +45,12 @@ export function noteUsage(deps: LedgerDeps, cluster: Cluster, inventory: Invento
     const change = nextUsage(cluster, open, inventory, claims, priceOf);
     if (!change) return;
     const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
-    await store.ledgers.append(cluster.id, { at, ...change.usage, event: open ? undefined : 'found' }, end);
+    const corrections = await correctionsOf(store, cluster, open, inventory);
+    await store.ledgers.append(
+      cluster.id,
+      [...corrections, { at, ...change.usage, event: open ? undefined : 'found' }],
+      end,
+    );
   });
 }
 
@@ -66,7 +71,11 @@ export function recordUsage(
     if (!change || (await store.clusters.get(cluster.name))?.id !== cluster.id) return;
     const wasThere = last !== undefined || cluster.populated === true || (cluster.unclaimed?.length ?? 0) > 0;
     const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
-    await store.ledgers.append(cluster.id, { at, ...change.usage, event: !open && wasThere ? 'found' : undefined });
+    const corrections = await correctionsOf(store, cluster, open, observed);
+    await store.ledgers.append(cluster.id, [
+      ...corrections,
+      { at, ...change.usage, event: !open && wasThere ? 'found' : undefined },
+    ]);
   });
 }
 
@@ -81,7 +90,7 @@ export function closeLedger(
       const [last] = (await store.ledgers.read(each)).lines;
       if (!last || isClosing(last) || (id === undefined && last.name !== name)) continue;
       const at = timeAfter(last, clock.now(), last.at - largestStepBackMs);
-      await store.ledgers.append(each, { ...last, at, holdings: [], untold: [], owners: [], event });
+      await store.ledgers.append(each, [{ ...last, at, holdings: [], untold: [], owners: [], event }]);
     }
   });
 }
@@ -99,6 +108,21 @@ export async function spentThisMonth(deps: LedgerDeps, cluster: Cluster): Promis
   } catch {
     return { known: [], unknown: ['past spending'] };
   }
+}
+
+/** A line with no machines came from a briefly empty listing if older ones are listed now. The line that corrects it has its time. */
+async function correctionsOf(
+  store: Store,
+  cluster: Cluster,
+  open: Usage | undefined,
+  { machines = [] }: PartialInventory,
+): Promise<Usage[]> {
+  const ofMachines = ({ holdings }: Usage): Holding[] => holdings.filter(({ from }) => from === 'machines');
+  if (!open || ofMachines(open).length > 0) return [];
+  if (!machinesLeft(cluster, machines).some(({ createdAt }) => createdAt < open.at)) return [];
+  const { lines } = await store.ledgers.read(cluster.id, open.at - 1);
+  const hidden = lines.map(ofMachines).findLast((holdings) => holdings.length > 0);
+  return hidden ? [{ ...open, holdings: [...open.holdings, ...hidden], event: undefined }] : [];
 }
 
 /** Machines that nobody saw start, as a stack's or a killed runner's, count from when their cloud made them. */

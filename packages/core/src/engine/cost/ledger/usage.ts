@@ -28,9 +28,7 @@ export function nextUsage(
 ): Change | null {
   const machines = machinesLeft(cluster, observed.machines ?? []);
   const owners = new Owners(last?.owners ?? []);
-  // A line with no machines may have come from a listing that was briefly empty.
-  const hadAny = last?.holdings.some(({ from }) => from === 'machines');
-  const newcomers = machines.filter((machine) => !hadAny || owners.of(machine) === undefined);
+  const newcomers = machines.filter((machine) => owners.of(machine) === undefined);
   const ownerOf = (machine?: Machine): string =>
     (machine && (claims?.claimantOf(machine) ?? owners.of(machine))) ?? cluster.createdBy;
   const moved = machines.filter((machine) => ownerOf(machine) !== owners.of(machine));

@@ -5,6 +5,7 @@ import type { Billable } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Quote } from '../../../store/quotes.ts';
+import type { Records } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 
 /** Where the cache keeps the price of one billable resource. */
@@ -33,9 +34,16 @@ function asListed(billable: Billable, usual: { type?: string; sizeGb?: number } 
   return type === undefined || sizeGb === undefined ? null : { kind: 'disk', type, sizeGb };
 }
 
+/** Each cluster of each listing is priced, and there may be hundreds of quotes. */
+const lastRead = new WeakMap<Store, { version: string; quotes: Promise<Records<Quote>> }>();
+
 /** The quotes as they are now. One that cannot be read is as good as none. */
 export async function cachedQuotes(store: Store): Promise<(slot: Slot) => Quote | null> {
-  const quotes = await store.quotes.snapshot();
+  const version = await store.quotes.version().catch(() => '');
+  const last = lastRead.get(store);
+  const read = last?.version === version ? last : { version, quotes: store.quotes.snapshot() };
+  lastRead.set(store, read);
+  const quotes = await read.quotes;
   return ({ key }) => {
     try {
       return quotes.get(key);
@@ -63,10 +71,13 @@ export async function remember(
   }
 }
 
-export async function isDue(store: Store, slot: Slot, now: number): Promise<boolean> {
-  const quote = await cachedQuote(store, slot);
+/** Notes that a price is being fetched, if it is due. Returns whether this caller is to fetch it. */
+export async function claimIfDue(store: Store, slot: Slot, at: number): Promise<boolean> {
   // A date far ahead is from a clock that was wrong.
-  return !quote || Math.abs(now - quote.at) >= lifeOf(quote, slot.listed);
+  const isDue = (quote: Quote | null): boolean => !quote || Math.abs(at - quote.at) >= lifeOf(quote, slot.listed);
+  return store.quotes
+    .update(slot.key, (quote) => (isDue(quote) ? { price: null, fault: null, ...quote, state: 'asked', at } : null))
+    .catch(() => remember(store, slot, { state: 'asked', at }));
 }
 
 function lifeOf({ state, price }: Quote, listed: PricedItem): number {

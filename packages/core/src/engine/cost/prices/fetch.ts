@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../../../base/errors.ts';
-import { unlessAborted } from '../../../base/promises.ts';
+import { asyncFilter, unlessAborted } from '../../../base/promises.ts';
 import { formatDuration } from '../../../base/wording.ts';
 import type { Billable } from '../../../model/money.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
-import { cachedQuote, isDue, remember, type Slot, slotOf } from './cache.ts';
+import { cachedQuote, claimIfDue, remember, type Slot, slotOf } from './cache.ts';
 import { writtenPrice } from './written.ts';
 
 type Fetcher = Pick<Session, 'store' | 'clouds' | 'clock'>;
@@ -42,15 +42,10 @@ export async function expectPrices(session: Session, cloud: Cloud, { pools }: Te
 }
 
 /** Notes that these are being fetched, so that no other command does the same. What could not be kept is not fetched. */
-async function claim({ store, clock }: Fetcher, cloud: Cloud, billables: readonly Billable[]): Promise<Slot[]> {
+function claim({ store, clock }: Fetcher, cloud: Cloud, billables: readonly Billable[]): Promise<Slot[]> {
   const at = clock.now();
-  const claimed: Slot[] = [];
-  for (const billable of billables) {
-    const slot = writtenPrice(cloud, billable) === null ? slotOf(cloud, billable) : null;
-    if (slot && (await isDue(store, slot, at)) && (await remember(store, slot, { state: 'asked', at })))
-      claimed.push(slot);
-  }
-  return claimed;
+  const slots = billables.flatMap((one) => (writtenPrice(cloud, one) === null ? (slotOf(cloud, one) ?? []) : []));
+  return asyncFilter(slots, (slot) => claimIfDue(store, slot, at));
 }
 
 /** Keeps each answer as it arrives. It returns once time is up, whatever the cloud's SDK is doing. */

@@ -1,8 +1,8 @@
 import { entriesOf } from '../../../engine/plan/facts.ts';
 import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { type ProgressSink, type TrackedMachine, waitForState } from '../../../engine/runner/wait-for-state.ts';
-import type { Cluster, NodeRef } from '../../../model/cluster.ts';
-import { nodeName } from '../../../model/names.ts';
+import type { NodeRef } from '../../../model/cluster.ts';
+import { placeOf } from '../../../model/names.ts';
 import type { StepOf } from '../../../model/plan.ts';
 
 export type Subject = NodeRef & { id: string | null };
@@ -31,13 +31,18 @@ export async function go(
 }
 
 /** A node that is kept is wanted again, and no longer when its removal is resumed. */
-export function withWanted(record: Cluster, machines: readonly Subject[], wanted: boolean): Cluster {
-  // A stray that is removed may share its number with a node that stays.
-  const dropped = new Set(record.dropped?.flatMap(({ id, stray }) => (stray ? [] : [id])));
-  const concerned = machines.filter(({ id }) => id !== null && dropped.has(id));
-  const names = new Set(concerned.map(({ pool, number }) => nodeName(pool, number)));
-  const others = record.wanted.filter(({ pool, number }) => !names.has(nodeName(pool, number)));
-  return { ...record, wanted: wanted ? [...others, ...concerned.map(entriesOf(record))] : others };
+export function noteWanted(run: Run, machines: readonly Subject[], wanted: boolean): Promise<void> {
+  const staying = new Set(run.staying.map(placeOf));
+  return updateRecord(run, (record) => {
+    // A node that an earlier removal kept is still among the dropped, and so is a stray with the number of one that stays.
+    const dropped = new Set(record.dropped?.flatMap(({ id, stray }) => (stray ? [] : [id])));
+    const concerned = machines.filter(
+      (node) => node.id !== null && dropped.has(node.id) && !staying.has(placeOf(node)),
+    );
+    const places = new Set(concerned.map(placeOf));
+    const others = record.wanted.filter((node) => !places.has(placeOf(node)));
+    return { ...record, wanted: wanted ? [...others, ...concerned.map(entriesOf(record))] : others };
+  });
 }
 
 /** Before the scheduler is told, so that a crash hides no drained node. */

@@ -1,15 +1,15 @@
 import { allEnded } from '../../../base/promises.ts';
-import { updateRecord, type Run } from '../../../engine/runner/run.ts';
+import { type Run } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { drainOf } from '../../../model/drain.ts';
 import { nodesOf } from '../../../model/node.ts';
-import { type Departure, go, type Subject, withMachines, withWanted } from './departure.ts';
+import { type Departure, go, type Subject, withMachines, noteWanted } from './departure.ts';
 import { PoolDrain } from './pool-drain.ts';
 
 /** Removes or powers off machines, each as soon as it has drained. One that does not is put back to work, and fails. */
 export async function depart(run: Run, machines: readonly Subject[], departure: Departure): Promise<void> {
   if (!departure.mode) return go(run, departure.aim, withMachines(machines), departure.sink);
-  if (departure.aim === 'remove') await updateRecord(run, (record) => withWanted(record, machines, false));
+  if (departure.aim === 'remove') await noteWanted(run, machines, false);
   const nodes = nodesOf(run.cluster, await settledListing(run));
   departure.sink.flush();
   await run.connect(nodes, ({ scheduler }) => {

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
 import { formatDuration, listed } from '../../../base/wording.ts';
-import { type Run, updateRecord } from '../../../engine/runner/run.ts';
+import { type Run } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { withTaskGroup } from '../../../engine/runner/task-group.ts';
 import type { TrackedMachine } from '../../../engine/runner/wait-for-state.ts';
@@ -20,7 +20,7 @@ import {
   noteDrained,
   type Subject,
   withMachines,
-  withWanted,
+  noteWanted,
 } from './departure.ts';
 
 /** For how long a scheduler may stay silent, as while it restarts. */
@@ -164,7 +164,7 @@ export class PoolDrain {
 
   async #keep(nodes: Node[]): Promise<void> {
     if (nodes.length === 0) return;
-    if (this.#departure.aim === 'remove') await updateRecord(this.#run, (record) => withWanted(record, nodes, true));
+    if (this.#departure.aim === 'remove') await noteWanted(this.#run, nodes, true);
     try {
       await (await this.#open()).undo(nodes);
       await noLongerDrained(this.#run, nodes);

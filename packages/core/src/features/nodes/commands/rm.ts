@@ -4,12 +4,12 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster, findTargets, noSuchCluster } from '../../../engine/commands/lookup.ts';
 import { findApplied, removesNode } from '../../../engine/commands/removed.ts';
 import { noPlans } from '../../../engine/commands/results.ts';
-import { planOptionsOf } from '../../../engine/plan/extend.ts';
+import { type PlanOptions, planOptionsOf } from '../../../engine/plan/extend.ts';
 import { proposeExtended } from '../../../engine/plan/propose.ts';
 import type { CommandSession } from '../../../engine/session.ts';
+import type { Proposal } from '../../../engine/start.ts';
 import { surveyClusters } from '../../../engine/watch/survey.ts';
-import { type Cluster } from '../../../model/cluster.ts';
-import { nodeName } from '../../../model/names.ts';
+import type { Cluster } from '../../../model/cluster.ts';
 import { formatTarget, isMeant, type Target } from '../../../model/target.ts';
 import { planRm } from '../plan/rm.ts';
 import { isElsewhere, listEverywhere, type Located, meantBy } from './rm-elsewhere.ts';
@@ -21,37 +21,42 @@ export const rm: Handler = async (session, { args, switches }) => {
     unmatched.map(async (word) => `${await requireGone(session, word, everywhere)}/${word} is gone already.`),
   );
   if (words.length === 0) return noPlans(notes.join('\n'));
-  const proposals = findTargets(session, words).map(async ({ cluster, targets }) => {
-    const removed = await removedEarlier(session, cluster, targets);
-    const named = targets.flatMap(({ name, numbers }) => (name === null || numbers ? [] : name));
-    return proposeExtended(
-      session,
-      findCluster(session, cluster.name),
-      `rm ${targets.map(formatTarget).join(' ')}`,
-      planOptionsOf(switches, false),
-      (facts) => ({ ...planRm(facts, targets, (word) => removed.includes(word)), named }),
-    ).catch(async (error: unknown) => {
+  const options = planOptionsOf(switches, false);
+  const proposals = findTargets(session, words).map(({ cluster, targets }) =>
+    proposeRemoval(session, findCluster(session, cluster.name), targets, options).catch(async (error: unknown) => {
       const isOfWord = error instanceof MusterError && error.kind === 'usage';
       throw (isOfWord && (await underWrongCluster(session, cluster.id, targets))) || error;
-    });
-  });
+    }),
+  );
   return { kind: 'proposals', proposals: await Promise.all(proposals), warnings: notes };
 };
 
-/** The words that meant a node which an earlier operation removed. Those that the record knows need no search. */
-function removedEarlier(
+/** Searching earlier operations is slow, so it is done only for the words that the planner could not place. */
+async function proposeRemoval(
   session: CommandSession,
-  { id, template, wanted }: Cluster,
+  cluster: Cluster,
   targets: readonly Target[],
-): Promise<string[]> {
-  const known = new Set([
-    ...template.pools.map(({ name }) => name),
-    ...wanted.map(({ pool, number }) => nodeName(pool, number)),
-  ]);
-  return asyncFilter(
-    targets.flatMap(({ name }) => (name === null || known.has(name) ? [] : name)),
-    async (word) => !!(await findApplied(session, (plan) => plan.cluster.id === id && removesNode(plan, word))),
-  );
+  options: PlanOptions,
+): Promise<Proposal> {
+  const named = targets.flatMap(({ name, numbers }) => (name === null || numbers ? [] : name));
+  const command = `rm ${targets.map(formatTarget).join(' ')}`;
+  const propose = (wasRemoved: (word: string) => boolean): Promise<Proposal> =>
+    proposeExtended(session, cluster, command, options, (facts) => ({ ...planRm(facts, targets, wasRemoved), named }));
+  const unplaced = new Set<string>();
+  try {
+    return await propose((word) => {
+      unplaced.add(word);
+      return false;
+    });
+  } catch (error) {
+    const removed = await asyncFilter(
+      [...unplaced],
+      async (word) =>
+        !!(await findApplied(session, (plan) => plan.cluster.id === cluster.id && removesNode(plan, word))),
+    );
+    if (removed.length === 0) throw error;
+    return propose((word) => removed.includes(word));
+  }
 }
 
 /** Returns the name of the cluster that had the node. */

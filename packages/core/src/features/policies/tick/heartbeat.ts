@@ -5,7 +5,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { type PolicyName, policyNames } from '../../../model/policy.ts';
 import { scheduleOf } from '../../../model/template.ts';
 import type { Collection } from '../../../store/collection.ts';
-import { type Snapshot } from '../../../store/snapshot.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 
 // Whether anything is there to apply the policies.
