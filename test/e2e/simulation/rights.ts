@@ -127,10 +127,12 @@ function overBudget(act: Act, cloud: TrueCloud): string | null {
   if (rate > hourly + 1e-6 && !act.isShared(cluster.id))
     return `raised the rate to ${rate.toFixed(3)}, over the hourly budget of ${hourly}`;
   if (spent < monthly * 1.05) return null;
+  // Without one, a compute node is the way to the files.
+  const hasLoginNode = cloud.machinesOf(cluster.id).some(({ pool }) => pool === 'login');
   const grown = only(deeds, 'machine started').find(({ how, node, pool }) =>
     how === 'launch'
       ? !wants(request.before, node) && !act.startedEarlier.includes(node)
-      : how === 'resize' || pool === 'compute',
+      : how === 'resize' || (pool === 'compute' && hasLoginNode),
   );
   const [allocated] = isCommand(act, 'volume') ? only(deeds, 'volume allocated') : [];
   const what = grown?.node ?? allocated?.name;
