@@ -9,6 +9,7 @@ export { demoTickMs, endDemo, seedDemo } from './demo/seed.ts';
 export { needsApproval } from '../engine/effects/enforce.ts';
 export { leftBehind } from '../features/adopt/elasticluster/left-behind.ts';
 export { recordEnding, storageFolder } from '../features/adopt/elasticluster/record.ts';
+export { readPublicKey } from '../cloud/config/public-key.ts';
 export { wantedIn } from '../model/cluster.ts';
 export { publicKeyFile, userOf } from '../model/template.ts';
 export { openSession, serveOperation } from './session.ts';

@@ -40,7 +40,7 @@ export async function showProgress(
     await lastValueFrom(merge(of(null), ...events.map((stream) => stream.pipe(take(1)))));
     return [...latest.values()];
   }
-  const live = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  const live = process.stderr.isTTY && process.stderr.columns > 0 && process.env.TERM !== 'dumb';
   const display = live ? liveDisplay(latest, signals.interrupted) : plainDisplay(shell, ids.length > 1);
   const shown = merge(...events).pipe(
     takeUntil(fromEvent(signals.leave, 'abort')),

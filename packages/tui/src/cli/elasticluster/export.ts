@@ -27,12 +27,13 @@ export async function exportCluster(context: Context): Promise<number> {
   return codes.done;
 }
 
-function keysOf({ engine }: Context, { name, template: { login } }: Cluster): [string, Buffer][] {
+function keysOf({ engine }: Context, { name, template }: Cluster): [string, Buffer][] {
+  const { login } = template;
   if (!login) throw new MusterError('refused', `${name} has no login key. Leave --save-keys out.`);
   try {
     return [
       ['key', readFileSync(login.key)],
-      ['key.pub', readFileSync(engine.publicKeyFile(login))],
+      ['key.pub', Buffer.from(`${engine.readPublicKey(template)}\n`)],
     ];
   } catch (error) {
     throw new MusterError('config', `Cannot read the keys of ${name} (${messageOf(error)}). Nothing was written.`);

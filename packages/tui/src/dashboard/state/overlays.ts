@@ -36,7 +36,10 @@ export function pressInOverlay(state: State, overlay: Overlay, key: string, over
       if (key === 'esc' || (overlay.name === null && /^[nNq]$/.test(key)))
         return notify(closed, 'Nothing was changed.');
       if (overlay.name === null) return /^[yY]$/.test(key) ? confirm(state, overlay) : scrolled(overlay);
-      if (key === 'enter') return overlay.typed.trim() === overlay.name ? confirm(state, overlay) : state;
+      if (key === 'enter')
+        return overlay.typed.trim() === overlay.name
+          ? confirm(state, overlay)
+          : notify(state, `Type ${overlay.name} to confirm, or press Esc.`, 'bad');
       return scrolled({ ...overlay, typed: edited(overlay.typed, key) }, false);
     case 'text':
     case 'help':

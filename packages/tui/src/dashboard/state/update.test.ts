@@ -293,3 +293,17 @@ test('a rate is shown whole or not at all, and the details have its date', () =>
   assert.doesNotMatch(screen(72), /lab .*USD/);
   assert.match(screen(100, 'd'), /365 USD\/month \+ unknown[^]*no price for +disks[^]*prices of +1970-01-01/);
 });
+
+test('editing keys that a slow link bunches with text still edit', () => {
+  const { send, lines } = dashboard();
+  send(':', 'x', { type: 'text', text: '\u0015opz\u007fs', pasted: false }, 'enter');
+  assert.deepEqual(lines(), ['ops']);
+});
+
+test('a wrong name confirms nothing, and says which to type', () => {
+  const { send, plan, confirmed } = dashboard();
+  send(':', 'x', 'enter');
+  plan('lab');
+  assert.match(send('l', 'b', 'a', 'enter').notice!.text, /Type lab to confirm/);
+  assert.equal(confirmed(), 0);
+});

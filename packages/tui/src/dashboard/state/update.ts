@@ -53,9 +53,23 @@ function press(before: State, key: string, measure: Measure): State {
   return pressInOverlay(state, overlay, key, measure(state));
 }
 
+const editingKeys = new Map([
+  ['\u0015', 'ctrl-u'],
+  ['\u0017', 'ctrl-w'],
+  ['\u007f', 'backspace'],
+]);
+
 /** Text goes into what is being typed. It is taken for keys only where a slow link has merely bunched harmless ones. */
 function takeText(state: State, text: string, pasted: boolean, measure: Measure): State {
   const { overlay } = state;
+  const at = pasted || !overlay ? -1 : text.split('').findIndex((character) => editingKeys.has(character));
+  if (at >= 0) {
+    const take = (from: State, part: string): State => (part === '' ? from : takeText(from, part, false, measure));
+    return take(
+      press(take(state, text.slice(0, at)), editingKeys.get(text.charAt(at)) ?? '', measure),
+      text.slice(at + 1),
+    );
+  }
   const entered = (next: State): State => (!pasted && text.endsWith('\r') ? press(next, 'enter', measure) : next);
   if (overlay?.kind === 'prompt') return entered(typeInto(state, overlay, text));
   if (overlay?.kind === 'plan' && overlay.name !== null)
@@ -98,7 +112,7 @@ function takeOperations(state: State, operations: Operation[]): State {
   const [firstLine] = (ended.message ?? ended.state).split('\n');
   return notify(
     next,
-    ended.state === 'succeeded' ? `${firstLine}` : `${firstLine} Press m for more.`,
+    ended.state === 'succeeded' || state.view === 'operations' ? `${firstLine}` : `${firstLine} Press m for more.`,
     stateTones[ended.state],
   );
 }

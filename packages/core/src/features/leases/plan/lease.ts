@@ -48,7 +48,7 @@ function withNewLease(draft: Draft, facts: LeaseFacts, forMs: number, request: L
     ending === 'destroy' && "Its template says `then: destroy`: nobody is asked again, and the nodes' disks are lost.",
     graceMs !== undefined && `Jobs that still run ${formatTerm(graceMs)} after its end are ended.`,
   ];
-  const when = `${formatTerm(forMs)} after this is applied (${formatMoment(now + forMs)}, if that is now)`;
+  const when = `${formatTerm(forMs)} after this is applied (about ${formatMoment(now + forMs)})`;
   return {
     ...saying(draft, lease && !ended ? 'change' : 'add', `${name} is ${fates[ending]} ${when}`),
     notes: [...draft.notes, ...notes.filter((note) => typeof note === 'string')],
