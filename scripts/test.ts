@@ -8,8 +8,7 @@ import { runEach } from './system-tests.ts';
 
 // With those that mostly wait among them, so that the others have the cores meanwhile.
 const longest = `e2e/simulation/simulation e2e/dashboard/keys contract/providers/aws e2e/slack/commands
-  e2e/dashboard/screen e2e/slack/running e2e/shell/elasticluster e2e/slack/access e2e/shell/operations
-  e2e/shell/clusters e2e/shell/terminal e2e/slack/stacks e2e/shell/recovery`;
+  e2e/dashboard/screen e2e/shell/elasticluster e2e/shell/operations e2e/shell/clusters e2e/shell/terminal`;
 
 const args = process.argv.slice(2);
 const system = args.includes('--system');

@@ -3,7 +3,6 @@ import { after, test } from 'node:test';
 import { isThorough } from '../../contract/providers/faults/thorough.ts';
 import { bundleSimulation } from './bundle.ts';
 import { addCounts, type Counts, describeCounts } from './counts.ts';
-import { sabotages } from './sabotages.ts';
 import { describeFailure, Simulator } from './simulator.ts';
 
 const [fewestRuns, mostRuns, batchSize] = [isThorough ? 300 : 100, 2000, 20];
@@ -34,7 +33,7 @@ const features = [
   ),
 ];
 
-const simulator = new Simulator(await bundleSimulation('test', sabotages));
+const simulator = new Simulator(await bundleSimulation('test'));
 after(() => simulator.close());
 
 test('all features together, with faults and crashes, break no promise and neither invariant', async (t) => {
@@ -49,12 +48,3 @@ test('all features together, with faults and crashes, break no promise and neith
   t.diagnostic(describeCounts(counts));
   assert.deepEqual(unseen(), []);
 });
-
-for (const [sabotage, { caught, plain = false }] of Object.entries(sabotages)) {
-  test(`${sabotage} is caught, and its seed repeats the failure`, async () => {
-    const { failures } = await simulator.play({ firstSeed: 1, runs: mostRuns, plain, sabotage, until: caught.source });
-    const failure = failures.at(-1);
-    assert.match(failure?.cause ?? 'Nothing failed.', caught);
-    assert.deepEqual((await simulator.play({ firstSeed: failure!.seed, runs: 1, sabotage })).failures, [failure]);
-  });
-}

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { startAzure } from '../../fakes/azure/server.ts';
-import { root, Sandbox } from '../../support/sandbox.ts';
-import { answer, dialog, startBot, textOf, threadOf } from './bot.ts';
+import { startAzure } from '../fakes/azure/server.ts';
+import { root, Sandbox } from '../support/sandbox.ts';
+import { answer, dialog, startBot, textOf, threadOf } from '../e2e/slack/bot.ts';
 
 test('a deployment gets a thread, and a stack is shown, redeployed and destroyed by those who may', async (t) => {
   const azure = await startAzure();

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { clientsFor } from '../../fakes/aws/clients.ts';
-import { startAws } from '../../fakes/aws/server.ts';
-import { demoConfig, eventually, Sandbox } from '../../support/sandbox.ts';
-import { keys, Terminal } from '../../support/terminal.ts';
+import { clientsFor } from '../fakes/aws/clients.ts';
+import { startAws } from '../fakes/aws/server.ts';
+import { demoConfig, eventually, Sandbox } from '../support/sandbox.ts';
+import { keys, Terminal } from '../support/terminal.ts';
 
 const aws = await startAws();
 after(() => aws.stop());

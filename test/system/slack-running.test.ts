@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { chmodSync, chownSync, cpSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { eventually, root, Sandbox } from '../../support/sandbox.ts';
-import { answer, labWithBot, slackConfig, startBot, textOf, threadOf } from './bot.ts';
-import { startSlack } from '../../fakes/slack/slack.ts';
+import { eventually, root, Sandbox } from '../support/sandbox.ts';
+import { answer, labWithBot, slackConfig, startBot, textOf, threadOf } from '../e2e/slack/bot.ts';
+import { startSlack } from '../fakes/slack/slack.ts';
 
 test('the socket is opened again after a drop and a refresh, and the bot exits if it cannot be', async (t) => {
   const { slack, bot } = await labWithBot(t, 'socket');

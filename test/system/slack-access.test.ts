@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { eventually } from '../../support/sandbox.ts';
-import { answer, arrival, dialog, labWithBot, operationsOf, slackConfig, textOf, threadOf, usualRules } from './bot.ts';
+import { eventually } from '../support/sandbox.ts';
+import {
+  answer,
+  arrival,
+  dialog,
+  labWithBot,
+  operationsOf,
+  slackConfig,
+  textOf,
+  threadOf,
+  usualRules,
+} from '../e2e/slack/bot.ts';
 
 test('anything not granted is refused and logged, and a hidden cluster leaves no trace', async (t) => {
   const rules = `${usualRules}
