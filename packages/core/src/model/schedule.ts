@@ -12,13 +12,13 @@ export type Schedule = z.infer<typeof scheduleSchema>;
 export const dayNames = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 /** One scheduled change. `at` is a wall time. */
-export interface Turn {
+export interface ScheduledChange {
   to: 'on' | 'off';
   at: number;
 }
 
 /** The latest change that is due, and the one after it. A schedule has at least one in a week. */
-export function turnsAround(schedule: Schedule, now: number): { last: Turn; next: Turn } | null {
+export function turnsAround(schedule: Schedule, now: number): { last: ScheduledChange; next: ScheduledChange } | null {
   const wall = wallTime(now, schedule.timeZone);
   const today = Math.floor(wall / dayMs) * dayMs;
   const turns = Array.from({ length: 15 }, (_, index) => today + (index - 7) * dayMs)
@@ -35,7 +35,7 @@ export function turnsAround(schedule: Schedule, now: number): { last: Turn; next
 }
 
 /** `Fri 18:00 (Europe/Zurich)`. */
-export function describeTurn({ at }: Turn, { timeZone }: Schedule): string {
+export function describeTurn({ at }: ScheduledChange, { timeZone }: Schedule): string {
   return `${describeWeekly({ days: [new Date(at).getUTCDay()], minute: (at % dayMs) / 60_000 })} (${timeZone})`;
 }
 

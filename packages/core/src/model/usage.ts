@@ -31,8 +31,8 @@ export const usageSchema = z.object({
 });
 
 /** A line of a ledger: all that a cluster is billed for, from `at` until the next line. None depends on another. */
-export type Usage = z.infer<typeof usageSchema>;
+export type LedgerLine = z.infer<typeof usageSchema>;
 
-export function isClosing(usage: Usage): usage is Usage & { event: 'destroyed' | 'forgotten' } {
+export function isClosing(usage: LedgerLine): usage is LedgerLine & { event: 'destroyed' | 'forgotten' } {
   return usage.event === 'destroyed' || usage.event === 'forgotten';
 }

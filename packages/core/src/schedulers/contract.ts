@@ -9,7 +9,7 @@ export interface Scheduler {
   /** The pause between calls of `holders`. */
   readonly pollMs: number;
   /** All the nodes that it knows, those of other pools and clusters too. Null for one that keeps no list. */
-  members(): Promise<Member[] | null>;
+  members(): Promise<SchedulerNode[] | null>;
   /** Lets no new work onto these nodes. One that it does not know needs nothing. */
   begin(nodes: readonly Node[]): Promise<void>;
   /** Moves on what can be moved without ending a job, and says what still holds each node, by the node's name. A drained node has no entry. */
@@ -28,7 +28,7 @@ export interface Queue {
   waiting: Work[];
 }
 
-export interface Worker extends Member {
+export interface Worker extends SchedulerNode {
   /** All that it offers, and what of that is not taken. One that takes no work has nothing free. */
   shape: Shape;
   free: Shape;
@@ -50,7 +50,7 @@ export interface Work {
   pools: string[];
 }
 
-export interface Member {
+export interface SchedulerNode {
   /** The scheduler's own name for it. */
   name: string;
   /** The cluster's node that it is, if any. */
@@ -65,7 +65,7 @@ export interface Member {
   open?: true;
 }
 
-export function jobsOf({ holders, evictable = [] }: Member): string[] {
+export function jobsOf({ holders, evictable = [] }: SchedulerNode): string[] {
   return holders.filter((holder) => !evictable.includes(holder));
 }
 

@@ -15,7 +15,7 @@ import { lastLine } from './local-program.ts';
 export type KubernetesDrain = Extract<Drain, { kind: 'kubernetes' }>;
 
 /** An API server, and who we are to it. */
-export interface Target {
+export interface KubernetesTarget {
   cluster: Cluster;
   user: User;
   /** What a relative path in the user's entry starts from. */
@@ -32,7 +32,10 @@ const tokenFilesSchema = z.object({
   users: z.array(z.object({ name: z.string(), user: z.object({ tokenFile: z.string().optional() }).nullish() })),
 });
 
-export async function findTarget(drain: KubernetesDrain, schedulerContext: SchedulerContext): Promise<Target> {
+export async function findTarget(
+  drain: KubernetesDrain,
+  schedulerContext: SchedulerContext,
+): Promise<KubernetesTarget> {
   if (drain.kubeconfig) return fromFiles([drain.kubeconfig], drain.context);
   const masters = schedulerContext.cluster.template.pools.filter(({ groups }) => groups.includes('kubernetes_master'));
   const pools = masters.map(({ name }) => name);
@@ -44,7 +47,7 @@ export async function findTarget(drain: KubernetesDrain, schedulerContext: Sched
 }
 
 /** As with kubectl, the first file to define a thing wins. The client's own merging refuses repeats. */
-function fromFiles(files: string[], chosen: string | undefined): Target {
+function fromFiles(files: string[], chosen: string | undefined): KubernetesTarget {
   const sources = files.map((file) => {
     const text = read(file);
     const config = parse(text, file);
@@ -95,7 +98,10 @@ function parse(text: string, place: string): KubeConfig {
   }
 }
 
-async function fromMaster(pools: string[], { nodes, reach, signal: outer }: SchedulerContext): Promise<Target> {
+async function fromMaster(
+  pools: string[],
+  { nodes, reach, signal: outer }: SchedulerContext,
+): Promise<KubernetesTarget> {
   const master = nodes.find(({ pool, state, stray }) => pools.includes(pool) && state === 'running' && !stray);
   if (!master) throw new MusterError('unavailable', `No node of ${listed(pools)}, where its server is, is running.`);
   const way = await reach();

@@ -9,7 +9,7 @@ import { codeOf, messageOf, MusterError } from '../base/errors.ts';
 import { jsonOf } from '../base/json.ts';
 import { unlessAborted } from '../base/promises.ts';
 import { readSettingsFile } from '../base/text-file.ts';
-import type { Target } from './kubernetes-config.ts';
+import type { KubernetesTarget } from './kubernetes-config.ts';
 import { lastLine, runLocally } from './local-program.ts';
 
 const timeoutSeconds = 20;
@@ -33,7 +33,7 @@ const credentialSchema = z.object({
 const providerSchema = z.object({ name: z.string() });
 
 /** A request that is never sent, and holds the address, the headers and the agent for all others. */
-export async function signIn(target: Target, outer: AbortSignal): Promise<RequestContext> {
+export async function signIn(target: KubernetesTarget, outer: AbortSignal): Promise<RequestContext> {
   const { cluster, folder, tokenFile } = target;
   const late = AbortSignal.timeout(timeoutSeconds * 1000);
   const signal = AbortSignal.any([outer, late]);
@@ -67,7 +67,7 @@ function readToken(file: string): string {
 }
 
 /** The client can run a plugin too, but cannot end one, leaves its input open, and omits KUBERNETES_EXEC_INFO. */
-async function askPlugin({ cluster, user, folder }: Target, signal: AbortSignal): Promise<Partial<User>> {
+async function askPlugin({ cluster, user, folder }: KubernetesTarget, signal: AbortSignal): Promise<Partial<User>> {
   const plugin = pluginSchema.safeParse(user.exec).data;
   if (!plugin) throw new Error(`the exec entry of the user ${user.name} is not valid`);
   const { command, apiVersion, args, env } = plugin;

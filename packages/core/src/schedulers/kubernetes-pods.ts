@@ -2,7 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node/dist/api.js';
 import { allEnded } from '../base/promises.ts';
 import { printable } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
-import type { Member } from './contract.ts';
+import type { SchedulerNode } from './contract.ts';
 import type { KubernetesApi, Refusal, Stored } from './kubernetes-api.ts';
 import type { KubeNode } from './kubernetes-nodes.ts';
 
@@ -47,7 +47,11 @@ export function holdersOf({ ready }: KubeNode, pods: readonly Pod[], now: number
   return pods.filter((pod) => !isFixture(pod) && (ready || pod.endsAt === null || pod.endsAt > now));
 }
 
-export function memberOf({ name, ready, cordoned }: KubeNode, node: Node | undefined, holders: readonly Pod[]): Member {
+export function memberOf(
+  { name, ready, cordoned }: KubeNode,
+  node: Node | undefined,
+  holders: readonly Pod[],
+): SchedulerNode {
   const state = !ready ? 'down' : holders.length > 0 ? 'busy' : 'idle';
   const evictable = holders.filter(({ controller }) => controller).map(describePod);
   return {

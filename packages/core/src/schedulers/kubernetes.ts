@@ -6,7 +6,7 @@ import { allEnded } from '../base/promises.ts';
 import { plural } from '../base/wording.ts';
 import { isVacant } from '../model/drain.ts';
 import type { Node } from '../model/node.ts';
-import type { Member, Queue, Scheduler, SchedulerContext } from './contract.ts';
+import type { SchedulerNode, Queue, Scheduler, SchedulerContext } from './contract.ts';
 import { KubernetesApi } from './kubernetes-api.ts';
 import type { KubernetesDrain } from './kubernetes-config.ts';
 import { cordonMark, type KubeNode, kubeNodeOf, matchNodes } from './kubernetes-nodes.ts';
@@ -37,7 +37,7 @@ class KubernetesScheduler implements Scheduler {
     return Math.min(longestPollMs, 250 * (this.#polls + 1));
   }
 
-  async members(): Promise<Member[]> {
+  async members(): Promise<SchedulerNode[]> {
     const { all, matches } = await this.#survey([]);
     const pods = await podsOn(this.#api, all, this.#context.clock.now());
     return all.map((kubeNode) => memberOf(kubeNode, matches.get(kubeNode), pods.get(kubeNode) ?? []));

@@ -1,7 +1,7 @@
 import { printable } from '../base/wording.ts';
 import { numberIn } from '../model/names.ts';
 import type { Shape } from '../model/policy.ts';
-import type { Member, Queue, SchedulerContext, Work, Worker } from './contract.ts';
+import type { SchedulerNode, Queue, SchedulerContext, Work, Worker } from './contract.ts';
 import type { SlurmJob, SlurmLoad, SlurmNode } from './slurm-load.ts';
 import { gpusIn, needsOf, shapeOf, suits, tasksOf } from './slurm-needs.ts';
 import { expandHostlist } from './slurm-survey.ts';
@@ -30,7 +30,7 @@ interface Layout {
 /** Null if the lists of nodes disagree. */
 export function queueOf(
   load: SlurmLoad,
-  members: readonly Member[],
+  members: readonly SchedulerNode[],
   context: Pick<SchedulerContext, 'cluster' | 'nodes'>,
 ): Queue | null {
   const layout = layoutOf(load, members, context);
@@ -63,7 +63,7 @@ function isEligible({ StateCompact, Reason, PriorityLong, Dependency, Reservatio
   return StateCompact === 'PD' && wantsNodes.test(Reason) && PriorityLong > 0 && !Dependency && !Reservation;
 }
 
-function workerOf(member: Member, node: SlurmNode, now: number, awaitedBy: string | undefined): Worker {
+function workerOf(member: SchedulerNode, node: SlurmNode, now: number, awaitedBy: string | undefined): Worker {
   const shape = shapeOf(node);
   const reserved = /RESERVED|MAINT/.test(node.State);
   const claim = reserved ? 'a reservation' : awaitedBy;
@@ -84,7 +84,7 @@ function workerOf(member: Member, node: SlurmNode, now: number, awaitedBy: strin
 
 function layoutOf(
   load: SlurmLoad,
-  members: readonly Member[],
+  members: readonly SchedulerNode[],
   { cluster, nodes }: Pick<SchedulerContext, 'cluster' | 'nodes'>,
 ): Layout {
   const poolOfNode = new Map<string | null, string>(nodes.map(({ name, pool }) => [name, pool]));

@@ -1,6 +1,6 @@
 import { addTo } from '../base/grouping.ts';
 import { printable } from '../base/wording.ts';
-import type { Member } from './contract.ts';
+import type { SchedulerNode } from './contract.ts';
 
 /** `a[08-10,12],b` becomes a08, a09, a10, a12 and b. */
 export function expandHostlist(hostlist: string): string[] {
@@ -17,7 +17,7 @@ export function expandHostlist(hostlist: string): string[] {
 }
 
 /** Reads the output of `slurmScript`, after whatever a login prints. Null if it was cut short. */
-export function parseSurvey(output: string): Member[] | null {
+export function parseSurvey(output: string): SchedulerNode[] | null {
   const lines = output.split('\n').map((line) => line.trim());
   const [members, jobs, end] = [lines.indexOf('[members]'), lines.indexOf('[jobs]'), lines.indexOf('[end]')];
   if (members < 0 || jobs < members || end < jobs) return null;
@@ -28,7 +28,7 @@ export function parseSurvey(output: string): Member[] | null {
   for (const [id, user, hostlist = ''] of rows(jobs, end)) {
     for (const name of expandHostlist(hostlist)) addTo(work, name, printable(`job ${id} (${user})`));
   }
-  return rows(members, jobs).flatMap(([name = '', node, , state = '']): Member[] => {
+  return rows(members, jobs).flatMap(([name = '', node, , state = '']): SchedulerNode[] => {
     if (state.startsWith('future')) return [];
     const occupied = /^(alloc|mix|comp|draining|failing)/.test(state);
     const holders = work.get(name) ?? (occupied ? ['a job that squeue does not show'] : []);

@@ -4,7 +4,7 @@ import { MusterError } from '../base/errors.ts';
 import { printable } from '../base/wording.ts';
 import { isVacant } from '../model/drain.ts';
 import type { Node } from '../model/node.ts';
-import type { Member, Queue, Scheduler, SchedulerContext } from './contract.ts';
+import type { SchedulerNode, Queue, Scheduler, SchedulerContext } from './contract.ts';
 import { loadScript, parseLoad } from './slurm-load.ts';
 import { queueOf } from './slurm-queue.ts';
 import { type SlurmAction, slurmScript } from './slurm-script.ts';
@@ -13,7 +13,7 @@ import { parseSurvey } from './slurm-survey.ts';
 export function openSlurm(context: SchedulerContext): Scheduler {
   // `holders` drains too, so an `undo` must not overtake one whose caller has stopped waiting for it.
   const inTurn = pLimit(1);
-  const ask = (chosen: readonly Node[], ...actions: SlurmAction[]): Promise<Member[]> =>
+  const ask = (chosen: readonly Node[], ...actions: SlurmAction[]): Promise<SchedulerNode[]> =>
     inTurn(async () => (await survey(context, chosen, actions)).members);
   const tell =
     (action: SlurmAction) =>
@@ -63,7 +63,7 @@ async function survey(
   chosen: readonly Node[],
   actions: readonly SlurmAction[],
   more = '',
-): Promise<{ members: Member[]; stdout: string; host: string }> {
+): Promise<{ members: SchedulerNode[]; stdout: string; host: string }> {
   const pools = cluster.template.pools.filter(({ groups }) => groups.includes('slurm_master'));
   const controller = nodes.find(
     ({ pool, state, stray }) => state === 'running' && !stray && pools.some(({ name }) => name === pool),
@@ -85,7 +85,7 @@ async function survey(
 }
 
 /** If no node can be matched, every node would look idle, whatever runs on it. */
-function checkRecognised(members: Member[], cluster: string): void {
+function checkRecognised(members: SchedulerNode[], cluster: string): void {
   const busy = members.find(({ state }) => state === 'busy');
   if (!busy || members.some(({ node }) => node !== null)) return;
   throw new MusterError(

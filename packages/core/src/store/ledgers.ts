@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { type Usage, usageSchema } from '../model/usage.ts';
+import { type LedgerLine, usageSchema } from '../model/usage.ts';
 import type { Backend } from './backend.ts';
 import { isKey } from './collection.ts';
 import { requireKnownFormat, storeFormat } from './format.ts';
@@ -10,7 +10,7 @@ const versionSchema = z.object({ format: z.int() });
 /** The end of a ledger. */
 export interface Tail {
   /** Oldest first. */
-  lines: Usage[];
+  lines: LedgerLine[];
   /** How many lines among them could not be read. */
   damaged: number;
   end: number;
@@ -39,7 +39,7 @@ export class Ledgers {
 
   /** Back to the line that held at `since`. By default, that is the last alone. */
   async read(id: string, since = Infinity): Promise<Tail> {
-    const lines: Usage[] = [];
+    const lines: LedgerLine[] = [];
     let damaged = 0;
     const end = await this.#backend.readBackwards(keyOf(id), (text) => {
       const line = parseLine(this.locate(id), text);
@@ -51,7 +51,7 @@ export class Ledgers {
   }
 
   /** With `ifEnd`, it gives way to anyone who has written since the `read` that ended there. */
-  append(id: string, lines: readonly Usage[], ifEnd?: number): Promise<void> {
+  append(id: string, lines: readonly LedgerLine[], ifEnd?: number): Promise<void> {
     return this.#backend.append(
       keyOf(id),
       lines.map((usage) => JSON.stringify({ format: storeFormat, ...usage })),
@@ -70,7 +70,7 @@ function keyOf(id: string): string {
 }
 
 /** Null for a torn or damaged line. */
-function parseLine(place: string, text: string): Usage | null {
+function parseLine(place: string, text: string): LedgerLine | null {
   let json: unknown;
   try {
     json = JSON.parse(text);

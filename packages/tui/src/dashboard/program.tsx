@@ -5,7 +5,7 @@ import { type Line, messageOf, paragraph, plural } from '@muster/core';
 import { render } from 'ink';
 import { hasUnicode, wantsColour } from '../paint.ts';
 import { App, type Frame, type Suspend } from './app.tsx';
-import { type Backend, type BackendOptions, openBackend } from './backend/backend.ts';
+import { type CoreWorker, type BackendOptions, openBackend } from './backend/backend.ts';
 import { type Effect, initialState, type Message, type Size, type State } from './state/state.ts';
 import { update } from './state/update.ts';
 import { countsSeconds } from './view/lease.ts';
@@ -40,7 +40,7 @@ class Dashboard {
   #shown: Frame = { lines: [], epoch: 0 };
   #epoch = 0;
   #ink: ReturnType<typeof render> | undefined;
-  #backend: Backend | undefined;
+  #backend: CoreWorker | undefined;
   #suspend: Suspend | undefined;
   #frame: NodeJS.Timeout | undefined;
   #tick: NodeJS.Timeout | undefined;

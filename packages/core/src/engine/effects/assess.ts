@@ -12,7 +12,7 @@ import { machineBillables } from '../cost/project.ts';
 import { loadsOf, reachesSchedulers } from '../scheduler-queries.ts';
 import type { CommandSession, Session } from '../session.ts';
 import type { Proposal } from '../start.ts';
-import type { Limits } from './check/limits.ts';
+import type { CheckLimits } from './check/limits.ts';
 import { deriveEffects, type ListedEffects, stagesOf } from './derive.ts';
 import { jobsOn } from './jobs.ts';
 import { limitsSpending } from './member.ts';
@@ -23,7 +23,7 @@ import { worstBills, worstCost } from './worst-cost.ts';
 export interface Assessment {
   situation: Situation;
   effects: Effects;
-  limits: Limits;
+  limits: CheckLimits;
 }
 
 /** Gathers all that `check` goes by. `confirmed` are the effects that were agreed to, if the plan is about to start. */
@@ -61,7 +61,7 @@ export async function assess(
     items,
   };
   const effects = { at: now, ...listed, interrupts: interrupted.map(({ name }) => name), ends: jobs.ends, cost };
-  const limits: Limits = {
+  const limits: CheckLimits = {
     plan,
     isNew: present === null,
     consent: consentOf(plan),

@@ -5,7 +5,7 @@ import type { Member } from '../../model/grants.ts';
 import { amountIn, type Estimate, exact, type Billable, type Item, type PriceOf, sumOf } from '../../model/money.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Cloud } from '../../model/template.ts';
-import { type Holding, isClosing, type Usage } from '../../model/usage.ts';
+import { type Holding, isClosing, type LedgerLine } from '../../model/usage.ts';
 import { withCurrentCloud } from '../clouds.ts';
 import { ceilingOf } from '../cost/ceiling.ts';
 import { estimate } from '../cost/estimate.ts';
@@ -87,7 +87,7 @@ function sharesOf(session: CommandSession, member: Member, changed: Cluster): Pr
   const { store } = session;
   const { clouds } = session.config();
   const isTheirs = (actor: string): boolean => member.idOf(actor) === member.id;
-  const lastLine = async (id: string): Promise<Usage[]> =>
+  const lastLine = async (id: string): Promise<LedgerLine[]> =>
     (await store.ledgers.read(id)).lines.filter((line) => !isClosing(line));
   const itemsIn = (holdings: Holding[]): Item[] =>
     holdings.map(({ good: billable, pool, count }) => ({ good: billable, pool, count }));
@@ -123,7 +123,7 @@ function sharesOf(session: CommandSession, member: Member, changed: Cluster): Pr
 async function pendingBill(
   { store }: Session,
   { lastOperation }: Cluster,
-  line: Usage | undefined,
+  line: LedgerLine | undefined,
 ): Promise<{ items: Item[]; actors: string[] } | null> {
   const operation = await store.operation(lastOperation);
   if (!operation) return null;

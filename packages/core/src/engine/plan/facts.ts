@@ -6,7 +6,7 @@ import { placeOf, refOf } from '../../model/names.ts';
 import { nodesOf, type NodeState } from '../../model/node.ts';
 import type { Scope } from '../../model/plan.ts';
 import { isOwnVolume } from '../../model/volume.ts';
-import type { Member } from '../../schedulers/contract.ts';
+import type { SchedulerNode } from '../../schedulers/contract.ts';
 
 /** What a planner is given: what we want, and what exists. */
 export interface Facts {
@@ -19,7 +19,7 @@ export interface Facts {
 }
 
 /** What a pool's scheduler said, or why it said nothing. */
-export type Load = { members: Member[] | null } | { fault: Fault };
+export type Load = { members: SchedulerNode[] | null } | { fault: Fault };
 
 // A node that merely finishes what it was doing makes no plan stale.
 const heading: Partial<Record<NodeState, NodeState>> = { pending: 'running', stopping: 'stopped' };

@@ -4,7 +4,7 @@ import { drainOf, schedulerNames } from '../../model/drain.ts';
 import { formatNodes } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
 import type { Drain } from '../../model/setup.ts';
-import type { Member } from '../../schedulers/contract.ts';
+import type { SchedulerNode } from '../../schedulers/contract.ts';
 
 export interface MembershipSummary {
   /** The scheduler's nodes, in a sentence. */
@@ -16,7 +16,7 @@ export interface MembershipSummary {
 export function describeMembership(
   cluster: Cluster,
   { kind }: Drain,
-  members: readonly Member[],
+  members: readonly SchedulerNode[],
   nodes: readonly Node[],
 ): MembershipSummary {
   const scheduler = schedulerNames[kind];
@@ -25,7 +25,7 @@ export function describeMembership(
     (node) => node.id !== null && (known.has(node.name) || drainOf(cluster, node.pool)?.kind === kind),
   );
   const byName = new Map(served.map((node) => [node.name, node]));
-  const spell = (group: readonly Member[]): string =>
+  const spell = (group: readonly SchedulerNode[]): string =>
     [
       formatNodes(group.flatMap(({ name, node }) => (name === node ? (byName.get(name) ?? []) : []))),
       listed(group.filter(({ name, node }) => name !== node || !byName.has(name)).map(({ name }) => name)),

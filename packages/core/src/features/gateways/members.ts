@@ -8,10 +8,10 @@ import type { Collection } from '../../store/collection.ts';
 import type { Store } from '../../store/store.ts';
 
 const departureSchema = z.object({ hubId: z.string(), range: z.string() });
-export type Departure = z.infer<typeof departureSchema>;
+export type DepartedClient = z.infer<typeof departureSchema>;
 
 /** By a client's id. Once its record is gone, only this tells it from a client that another store looks after. */
-export function departures(store: Store): Collection<Departure> {
+export function departures(store: Store): Collection<DepartedClient> {
   return store.collection('gateways', 'departures', departureSchema);
 }
 
@@ -20,7 +20,7 @@ export interface Members {
   hub: Cluster;
   settings: HubGateway;
   clients: Cluster[];
-  departed: Map<string, Departure>;
+  departed: Map<string, DepartedClient>;
 }
 
 /** An adopted client knows its hub only by name. */
@@ -53,7 +53,7 @@ export async function membersOf(store: Store, hub: Cluster): Promise<Members> {
     throw new MusterError('usage', `${hub.name} is not a hub. A hub's template says \`network.gateway: hub\`.`);
   const collection = await departures(store).snapshot();
   const departed = new Map(
-    collection.keys().flatMap((id): [string, Departure][] => {
+    collection.keys().flatMap((id): [string, DepartedClient][] => {
       const departure = collection.get(id);
       return departure?.hubId === hub.id ? [[id, departure]] : [];
     }),

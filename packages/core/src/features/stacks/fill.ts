@@ -9,7 +9,7 @@ import { scalarsOf, writeScalars, type Scalar } from './scalars.ts';
 
 export { isSecretKey };
 
-export interface Source {
+export interface TemplateFile {
   file: string;
   text: string;
 }
@@ -42,7 +42,7 @@ interface Outline {
 
 /** What the file asks for. `%deployment_name%` is left out, since nobody gives it. */
 export function keysOf(
-  source: Source,
+  source: TemplateFile,
   dialect: TemplateDialect,
 ): { placeholders: string[]; parameters: Parameter[]; files: Placeholder[] } {
   const { sites, parameters } = outlineOf(source, dialect, new Map());
@@ -55,7 +55,7 @@ export function keysOf(
 
 /** Gives each value to the native parameter and the placeholders of its name, as text and never as structure or code. */
 export function fillTemplate(
-  source: Source,
+  source: TemplateFile,
   dialect: TemplateDialect,
   given: { name: string; values: ReadonlyMap<string, string> },
 ): Filled {
@@ -106,7 +106,11 @@ export function fillTemplate(
   };
 }
 
-function outlineOf({ file, text }: Source, dialect: TemplateDialect, values: ReadonlyMap<string, string>): Outline {
+function outlineOf(
+  { file, text }: TemplateFile,
+  dialect: TemplateDialect,
+  values: ReadonlyMap<string, string>,
+): Outline {
   const marked = markPlaceholders(text, values);
   const valueOf = ({ key }: Placeholder): string => values.get(key) ?? `%${key}%`;
   const fill = (part: string): string => marked.replace(part, valueOf);
@@ -158,7 +162,7 @@ function bodyOf({ file, marked, scalars, data, places, valueOf, fill }: Outline,
 }
 
 function missing(
-  source: Source,
+  source: TemplateFile,
   sites: Placeholder[],
   parameters: Parameter[],
   isSecret: (key: string) => boolean,

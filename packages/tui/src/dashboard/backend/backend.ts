@@ -1,14 +1,14 @@
 import { Worker } from 'node:worker_threads';
 import { type DemoOptions, makeDemoHome, removeDemoHome } from '@muster/core';
-import type { WorkerEvent, Request, WorkerSetup } from './protocol.ts';
+import type { WorkerEvent, WorkerRequest, WorkerSetup } from './protocol.ts';
 
 export interface BackendOptions extends Omit<WorkerSetup, 'demo'> {
   workerScript: string;
   demo: DemoOptions | undefined;
 }
 
-export interface Backend {
-  send(request: Request): void;
+export interface CoreWorker {
+  send(request: WorkerRequest): void;
   close(): Promise<void>;
 }
 
@@ -18,7 +18,7 @@ export function openBackend(
   options: BackendOptions,
   onEvent: (workerEvent: WorkerEvent) => void,
   onCrash: (error: Error) => void,
-): Backend {
+): CoreWorker {
   const { actor, runnerScript, readonly, demo } = options;
   const locations = demo ? makeDemoHome(demo) : options.locations;
   const workerData: WorkerSetup = { actor, runnerScript, readonly, locations, demo: demo !== undefined };
@@ -34,7 +34,7 @@ export function openBackend(
   worker.stderr.resume();
   worker.on('message', onEvent).on('error', onCrash);
   const exited = new Promise((resolve) => worker.once('exit', resolve));
-  const send = (request: Request): void => worker.postMessage(request);
+  const send = (request: WorkerRequest): void => worker.postMessage(request);
   return {
     send,
     async close() {

@@ -13,7 +13,7 @@ export interface WorkerSetup {
 }
 
 /** A ticket ties a command to its answer, and the plan in that answer to its confirmation. */
-export type Request =
+export type WorkerRequest =
   /** `command` is a value from a key, or a line that was typed at the prompt. */
   | { type: 'run'; ticket: number; command: CommandRequest | string }
   | { type: 'confirm'; ticket: number }

@@ -4,7 +4,7 @@ import { watchTunnels } from '@muster/core/features/gateways';
 import { keepTicking, tick } from '@muster/core/features/policies';
 import { distinctUntilChanged, map, retry, Subscription } from 'rxjs';
 import { CommandRunner } from './command-runner.ts';
-import type { WorkerEvent, Request, TemplateSummary, WorkerSetup } from './protocol.ts';
+import type { WorkerEvent, WorkerRequest, TemplateSummary, WorkerSetup } from './protocol.ts';
 
 export async function serve(): Promise<void> {
   const setup: WorkerSetup = workerData;
@@ -31,7 +31,7 @@ export async function serve(): Promise<void> {
     if (setup.demo) engine.endDemo(session);
     process.exit();
   };
-  parentPort?.on('message', (request: Request) => {
+  parentPort?.on('message', (request: WorkerRequest) => {
     switch (request.type) {
       case 'run':
         return void commandRunner

@@ -2,12 +2,12 @@ import { type CommandRequest, formatNodes, type Operation } from '@muster/core';
 import { openPrompt } from './prompt.ts';
 import { markedItems, selected } from './rows.ts';
 import { notify, run, type State } from './state.ts';
-import { clustersOf, type Item, type NodeItem, nodesUnder, type PoolItem, poolsOf } from './tree.ts';
+import { clustersOf, type TreeItem, type NodeItem, nodesUnder, type PoolItem, poolsOf } from './tree.ts';
 
 // Each action only makes a request. The core plans it, exactly as it would for the shell.
 
 /** What an action applies to: the marks, or else the selection. A volume stands for no node. */
-export function subjectsOf(state: State): Item[] {
+export function subjectsOf(state: State): TreeItem[] {
   if (state.view === 'operations') return [];
   const marked = markedItems(state.tree, state.marks);
   const item = selected(state);

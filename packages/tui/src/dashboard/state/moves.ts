@@ -1,7 +1,7 @@
 import { mapLayoutOf, pageOf, scrolled } from './layout.ts';
 import { cursorIndex, rowsOf, selected } from './rows.ts';
 import type { State } from './state.ts';
-import { clustersOf, isBranch, type Item, nodesUnder } from './tree.ts';
+import { clustersOf, isBranch, type TreeItem, nodesUnder } from './tree.ts';
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));
@@ -85,7 +85,7 @@ export function switchView(state: State, view: State['view']): State {
 }
 
 /** Opens the folds above an item. */
-function revealed(state: State, item: Item | undefined): State {
+function revealed(state: State, item: TreeItem | undefined): State {
   if (!item || item.kind === 'cloud') return state;
   const cluster = clustersOf(state.tree).find(({ cluster }) => cluster === item.cluster);
   const pool = cluster?.children.find(({ key }) => item.key.startsWith(`${key}/`));

@@ -1,6 +1,6 @@
 import type { Node, NodeState } from '@muster/core';
 import type { SortOrder, State } from './state.ts';
-import { type CloudItem, isBranch, type Item, type NodeItem, type PoolItem, poolsOf } from './tree.ts';
+import { type CloudItem, isBranch, type TreeItem, type NodeItem, type PoolItem, poolsOf } from './tree.ts';
 
 /** Remembers the last result, since most keys change none of the arguments. */
 function lastOf<A extends unknown[], R>(compute: (...args: A) => R): (...args: A) => R {
@@ -69,9 +69,9 @@ export function shownTree({ tree, filter, sort }: State): CloudItem[] {
   return sift(tree, filter, sort);
 }
 
-const flatten = lastOf((tree: CloudItem[], folded: ReadonlySet<string> | null): Item[] => {
-  const rows: Item[] = [];
-  const add = (item: Item): void => {
+const flatten = lastOf((tree: CloudItem[], folded: ReadonlySet<string> | null): TreeItem[] => {
+  const rows: TreeItem[] = [];
+  const add = (item: TreeItem): void => {
     rows.push(item);
     if (item.kind === 'node') for (const volume of item.children) rows.push(volume);
     else if (isBranch(item) && !folded?.has(item.key)) item.children.forEach(add);
@@ -80,12 +80,12 @@ const flatten = lastOf((tree: CloudItem[], folded: ReadonlySet<string> | null): 
   return rows;
 });
 
-const cells = lastOf((tree: CloudItem[]): Item[] =>
-  new Array<Item>().concat(...poolsOf(tree).map((pool) => pool.children)),
+const cells = lastOf((tree: CloudItem[]): TreeItem[] =>
+  new Array<TreeItem>().concat(...poolsOf(tree).map((pool) => pool.children)),
 );
 
 /** What the cursor moves over: the tree's open rows, or the map's cells. A filter looks inside folds. */
-export function rowsOf(state: State): Item[] {
+export function rowsOf(state: State): TreeItem[] {
   const tree = shownTree(state);
   return state.view === 'map' ? cells(tree) : flatten(tree, state.filter === '' ? state.folded : null);
 }
@@ -98,14 +98,14 @@ export function cursorIndex(state: State): number {
   return near ?? rows.findIndex((row) => row.key === cursor);
 }
 
-export function selected(state: State): Item | undefined {
+export function selected(state: State): TreeItem | undefined {
   return rowsOf(state)[cursorIndex(state)];
 }
 
 /** The marked items that still exist, whether or not they are on screen. */
-export const markedItems = lastOf((tree: CloudItem[], marks: ReadonlySet<string>): Item[] => {
-  const found: Item[] = [];
-  const search = (item: Item): void => {
+export const markedItems = lastOf((tree: CloudItem[], marks: ReadonlySet<string>): TreeItem[] => {
+  const found: TreeItem[] = [];
+  const search = (item: TreeItem): void => {
     if (marks.has(item.key)) found.push(item);
     if (isBranch(item)) item.children.forEach(search);
   };

@@ -8,7 +8,7 @@ import {
   type Tone,
 } from '@muster/core';
 import type { HubTunnels } from '@muster/core/features/gateways';
-import type { WorkerEvent, Request, TemplateSummary } from '../backend/protocol.ts';
+import type { WorkerEvent, WorkerRequest, TemplateSummary } from '../backend/protocol.ts';
 import type { CloudItem } from './tree.ts';
 
 export interface Size {
@@ -103,7 +103,7 @@ export interface State {
 }
 
 export type Effect =
-  | Request
+  | WorkerRequest
   | { type: 'quit' }
   | { type: 'suspend' }
   | { type: 'repaint' }

@@ -59,9 +59,9 @@ export interface CloudItem {
 
 /** What folds. A node's volumes are always shown. */
 export type Branch = CloudItem | ClusterItem | PoolItem;
-export type Item = Branch | NodeItem | VolumeItem;
+export type TreeItem = Branch | NodeItem | VolumeItem;
 
-export function isBranch(item: Item): item is Branch {
+export function isBranch(item: TreeItem): item is Branch {
   return item.kind !== 'node' && item.kind !== 'volume';
 }
 
@@ -184,7 +184,7 @@ export function poolsUnder(item: Branch): PoolItem[] {
   return item.kind === 'pool' ? [item] : item.children.flatMap(poolsUnder);
 }
 
-export function nodesUnder(item: Item): NodeItem[] {
+export function nodesUnder(item: TreeItem): NodeItem[] {
   if (item.kind === 'volume') return [];
   return item.kind === 'node' ? [item] : new Array<NodeItem>().concat(...poolsUnder(item).map((pool) => pool.children));
 }

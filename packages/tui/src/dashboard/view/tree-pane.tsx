@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 import { layoutOf, pageOf } from '../state/layout.ts';
 import { cursorIndex, rowsOf, shownTree } from '../state/rows.ts';
 import type { State } from '../state/state.ts';
-import { clustersOf, type Item, poolsOf } from '../state/tree.ts';
+import { clustersOf, type TreeItem, poolsOf } from '../state/tree.ts';
 import { columnsFor } from './node-cells.ts';
 import { Pane } from './pane.tsx';
 import { Spans, textRows } from './spans.tsx';
@@ -63,7 +63,7 @@ function longestName(state: State): number {
 }
 
 /** The names of the cloud and the cluster that an item lies in. */
-function crumbsOf({ tree }: State, item: Item | undefined): string {
+function crumbsOf({ tree }: State, item: TreeItem | undefined): string {
   if (!item || item.kind === 'cloud') return '';
   const cloud = tree.find(({ children }) => children.some(({ cluster }) => cluster === item.cluster));
   return `${cloud?.summary.name} · ${item.cluster}`;

@@ -1,7 +1,7 @@
 import { volumeTones } from '@muster/core';
 import type { ReactElement } from 'react';
 import type { State } from '../state/state.ts';
-import { type CloudItem, isBranch, isWrong, type Item } from '../state/tree.ts';
+import { type CloudItem, isBranch, isWrong, type TreeItem } from '../state/tree.ts';
 import { minuteOf } from './ages.ts';
 import { type CellProps, CellRow, nameCells } from './cells.tsx';
 import { leaseInBrief } from './lease.ts';
@@ -25,7 +25,7 @@ interface Options {
 }
 
 /** A cloud, cluster, pool, node or volume in the tree. */
-export function treeRow(state: State, item: Item, { width, nameWidth, isCursor, isStale }: Options): ReactElement {
+export function treeRow(state: State, item: TreeItem, { width, nameWidth, isCursor, isStale }: Options): ReactElement {
   const room = width - nameWidth - stateWidth;
   const [status, rest] = describe(state, item, room);
   const cells = [
@@ -38,18 +38,18 @@ export function treeRow(state: State, item: Item, { width, nameWidth, isCursor, 
   return <CellRow key={item.key} cells={cells.map((cell) => ({ ...cell, spans: restyle(cell) }))} />;
 }
 
-function nameOf(item: Item): string {
+function nameOf(item: TreeItem): string {
   if (item.kind === 'volume') return item.volume.name;
   return item.kind === 'node' ? item.node.name : item.kind === 'pool' ? item.name : item.summary.name;
 }
 
-function toneOf(item: Item): Shade {
+function toneOf(item: TreeItem): Shade {
   if (item.kind === 'node') return isWrong(item.node) ? 'bad' : 'plain';
   return item.kind === 'pool' || item.kind === 'volume' ? 'plain' : 'strong';
 }
 
 /** A row's name column: the cursor, the mark, the indent, the fold and the name. */
-function labelOf({ filter, folded, marks }: State, item: Item, isCursor: boolean): StyledLine {
+function labelOf({ filter, folded, marks }: State, item: TreeItem, isCursor: boolean): StyledLine {
   const isFolded = filter === '' && folded.has(item.key);
   const fold = !isBranch(item) ? '' : isFolded ? '▸ ' : '▾ ';
   const isMarked = marks.has(item.key);
@@ -62,7 +62,7 @@ function labelOf({ filter, folded, marks }: State, item: Item, isCursor: boolean
 }
 
 /** A row's state column, and the text that follows it. A node has cells there instead. */
-function describe(state: State, item: Item, room: number): [StyledLine, StyledLine] {
+function describe(state: State, item: TreeItem, room: number): [StyledLine, StyledLine] {
   switch (item.kind) {
     case 'cloud':
       return describeCloud(item);

@@ -4,7 +4,7 @@ import { asyncFlatMap } from '../../../base/promises.ts';
 import { formatDuration, listed, plural } from '../../../base/wording.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Cloud } from '../../../model/template.ts';
-import { isClosing, type Usage } from '../../../model/usage.ts';
+import { isClosing, type LedgerLine } from '../../../model/usage.ts';
 import { requireSurveyed, withCurrentCloud } from '../../clouds.ts';
 import type { CommandSession, Session } from '../../session.ts';
 import type { Site } from '../../watch/survey.ts';
@@ -112,7 +112,7 @@ async function readLedger(
   id: string,
   { since }: Period,
   isMeant: (name: string) => boolean,
-): Promise<{ lines: Usage[]; damaged: number; fault: string | null }> {
+): Promise<{ lines: LedgerLine[]; damaged: number; fault: string | null }> {
   try {
     const end = await ledgers.read(id);
     const [last] = end.lines;
@@ -122,7 +122,7 @@ async function readLedger(
   }
 }
 
-function endingOf(last: Usage, isRecorded: boolean): Account['ending'] {
+function endingOf(last: LedgerLine, isRecorded: boolean): Account['ending'] {
   if (isClosing(last)) return { event: last.event, at: last.at };
   return isRecorded ? null : { event: 'lost', at: last.at };
 }

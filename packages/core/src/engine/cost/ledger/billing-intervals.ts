@@ -1,4 +1,4 @@
-import { isClosing, type Usage } from '../../../model/usage.ts';
+import { isClosing, type LedgerLine } from '../../../model/usage.ts';
 
 export interface Period {
   since: number;
@@ -7,14 +7,18 @@ export interface Period {
 
 /** A time in which nothing changed. */
 export interface BillingInterval extends Period {
-  usage: Usage;
+  usage: LedgerLine;
 }
 
 /**
  * The parts of a ledger that lie in a period. No line lasts beyond a later one, whatever the clock did. With
  * `isRecorded` false, the last line lasts no time: the end of the cluster went unwritten.
  */
-export function billingIntervalsOf(lines: readonly Usage[], period: Period, isRecorded: boolean): BillingInterval[] {
+export function billingIntervalsOf(
+  lines: readonly LedgerLine[],
+  period: Period,
+  isRecorded: boolean,
+): BillingInterval[] {
   const intervals: BillingInterval[] = [];
   let until = Math.min(period.until, isRecorded ? Infinity : (lines.at(-1)?.at ?? 0));
   for (const usage of lines.toReversed()) {

@@ -2,14 +2,14 @@ import { dayMs } from '../../../base/clock.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { type Inventory, machinesLeft } from '../../../model/inventory.ts';
 import type { Estimate } from '../../../model/money.ts';
-import { type Holding, isClosing, type Usage } from '../../../model/usage.ts';
+import { type Holding, isClosing, type LedgerLine } from '../../../model/usage.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Session } from '../../session.ts';
 import { pricesOf } from '../prices/lookup.ts';
 import { startOfMonth } from './billing-intervals.ts';
 import { spentIn } from './month.ts';
 import { Claims } from './owners.ts';
-import { type Change, nextUsage, type PartialInventory } from './usage.ts';
+import { type UsageChange, nextUsage, type PartialInventory } from './usage.ts';
 
 // Nothing here throws. A line that cannot be written is made up for by the next listing, which is compared with the file.
 
@@ -114,10 +114,10 @@ export async function spentThisMonth(deps: LedgerDeps, cluster: Cluster): Promis
 async function correctionsOf(
   store: Store,
   cluster: Cluster,
-  open: Usage | undefined,
+  open: LedgerLine | undefined,
   { machines = [] }: PartialInventory,
-): Promise<Usage[]> {
-  const ofMachines = ({ holdings }: Usage): Holding[] => holdings.filter(({ from }) => from === 'machines');
+): Promise<LedgerLine[]> {
+  const ofMachines = ({ holdings }: LedgerLine): Holding[] => holdings.filter(({ from }) => from === 'machines');
   if (!open || ofMachines(open).length > 0) return [];
   if (!machinesLeft(cluster, machines).some(({ createdAt }) => createdAt < open.at)) return [];
   const { lines } = await store.ledgers.read(cluster.id, open.at - 1);
@@ -126,13 +126,13 @@ async function correctionsOf(
 }
 
 /** Machines that nobody saw start, as a stack's or a killed runner's, count from when their cloud made them. */
-function dateOf({ newcomers }: Change, open: Usage | undefined, now: number): number {
+function dateOf({ newcomers }: UsageChange, open: LedgerLine | undefined, now: number): number {
   const madeAt = newcomers.reduce((latest, { createdAt }) => Math.max(latest, createdAt), 0);
   return open && madeAt > 0 ? Math.min(now, Math.max(open.at, madeAt)) : now;
 }
 
 /** A clock that steps back does not undo what has been counted. */
-function timeAfter(last: Usage | undefined, now: number, earliest: number): number {
+function timeAfter(last: LedgerLine | undefined, now: number, earliest: number): number {
   if (!last || last.at <= now) return now;
   return last.at - now > largestStepBackMs && now >= earliest ? now : last.at;
 }

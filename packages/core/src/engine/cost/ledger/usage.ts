@@ -2,7 +2,7 @@ import { grouped } from '../../../base/grouping.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { type Inventory, type Machine, machinesLeft } from '../../../model/inventory.ts';
 import type { Item, PriceOf } from '../../../model/money.ts';
-import type { Holding, Usage } from '../../../model/usage.ts';
+import type { Holding, LedgerLine } from '../../../model/usage.ts';
 import type { Volume } from '../../../model/volume.ts';
 import { itemsOf, unitemizedOf } from '../items.ts';
 import { type Claims, Owners } from './owners.ts';
@@ -10,8 +10,8 @@ import { type Claims, Owners } from './owners.ts';
 /** As much of an inventory as has been listed. */
 export type PartialInventory = { [Part in keyof Inventory]?: Inventory[Part] | undefined };
 
-export interface Change {
-  usage: Omit<Usage, 'at'>;
+export interface UsageChange {
+  usage: Omit<LedgerLine, 'at'>;
   /** The machines that the line before knew nothing of. */
   newcomers: Machine[];
 }
@@ -21,11 +21,11 @@ const nothing: Inventory = { machines: [], networks: [] };
 /** The line that follows `last`, or null if it would say the same. What no command claims is the cluster's creator's. */
 export function nextUsage(
   cluster: Cluster,
-  last: Usage | undefined,
+  last: LedgerLine | undefined,
   observed: PartialInventory,
   claims: Claims | null,
   priceOf: PriceOf,
-): Change | null {
+): UsageChange | null {
   const machines = machinesLeft(cluster, observed.machines ?? []);
   const owners = new Owners(last?.owners ?? []);
   const newcomers = machines.filter((machine) => owners.of(machine) === undefined);

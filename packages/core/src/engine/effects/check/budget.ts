@@ -3,9 +3,9 @@ import type { Effects } from '../../../model/effects.ts';
 import { exact, type Money } from '../../../model/money.ts';
 import { budgetCurrency, counted, isSpent } from '../../cost/budget.ts';
 import { formatMoney } from '../../report/money.ts';
-import type { Limits } from './limits.ts';
+import type { CheckLimits } from './limits.ts';
 
-export function checkBudget(effects: Effects, limits: Limits): string | null {
+export function checkBudget(effects: Effects, limits: CheckLimits): string | null {
   const { cluster } = limits.plan;
   const { budget } = cluster.template;
   if (!budget) return null;
@@ -16,7 +16,7 @@ export function checkBudget(effects: Effects, limits: Limits): string | null {
 }
 
 /** A limit cannot be kept without each machine's price, in the limit's currency. `limit` is its name in the message. */
-function checkPriced({ cost, starts }: Effects, limits: Limits, currency: string, limit: string): string | null {
+function checkPriced({ cost, starts }: Effects, limits: CheckLimits, currency: string, limit: string): string | null {
   const { name, cloud } = limits.plan.cluster;
   const unpriced = cost.machines.filter(({ price }) => price?.currency !== currency);
   if (unpriced.length === 0 || starts.length === 0 || !cost.machines.some(({ added }) => added)) return null;
@@ -44,13 +44,13 @@ export function describeUnpriced(
   ].join('\n');
 }
 
-function adviceToRaise({ plan: { cluster }, isNew }: Limits, key: string): string {
+function adviceToRaise({ plan: { cluster }, isNew }: CheckLimits, key: string): string {
   const { name, template } = cluster;
   const update = `muster up ${template.name}${name === template.name ? '' : ` --name ${name}`} --update`;
   return `raise budget.${key} in the template ${template.name}${isNew ? '' : ` and run \`${update}\``}`;
 }
 
-function checkHourly({ cost, starts }: Effects, limits: Limits): string | null {
+function checkHourly({ cost, starts }: Effects, limits: CheckLimits): string | null {
   const { cluster } = limits.plan;
   const limit = cluster.template.budget?.hourly ?? Infinity;
   const [from, to] = [counted(cluster, cost.before), counted(cluster, cost.after)];
@@ -65,7 +65,7 @@ function checkHourly({ cost, starts }: Effects, limits: Limits): string | null {
   );
 }
 
-function checkMonthly({ starts, allocates }: Effects, limits: Limits): string | null {
+function checkMonthly({ starts, allocates }: Effects, limits: CheckLimits): string | null {
   const { plan, spent, essential } = limits;
   const { cluster } = plan;
   if (!isSpent(cluster, spent)) return null;

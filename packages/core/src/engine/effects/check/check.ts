@@ -4,7 +4,7 @@ import { checkBudget } from './budget.ts';
 import { checkData } from './data.ts';
 import { checkJobs } from './jobs.ts';
 import { checkLease } from './lease.ts';
-import type { Limits } from './limits.ts';
+import type { CheckLimits } from './limits.ts';
 import { checkPolicy } from './policies.ts';
 import { checkRights, type MemberActor } from './rights.ts';
 
@@ -12,7 +12,7 @@ import { checkRights, type MemberActor } from './rights.ts';
 export type Actor = { kind: 'admin' } | { kind: 'policy'; policy: PolicyName } | MemberActor;
 
 /** The only place where effects are allowed or refused. Returns why not, with what to do instead, or null. */
-export function check(effects: Effects, actor: Actor, limits: Limits): string | null {
+export function check(effects: Effects, actor: Actor, limits: CheckLimits): string | null {
   return (
     (actor.kind === 'policy' ? checkPolicy(effects, actor.policy, limits) : null) ??
     (actor.kind === 'member' ? checkRights(effects, actor) : null) ??

@@ -2,9 +2,9 @@ import { listed } from '../../../base/wording.ts';
 import { describeErasure, type Effects } from '../../../model/effects.ts';
 import { describeFailed, isDisposable } from '../../../model/failed-nodes.ts';
 import { refsNamed } from '../../../model/names.ts';
-import type { Limits } from './limits.ts';
+import type { CheckLimits } from './limits.ts';
 
-export function checkData({ erases, takes }: Effects, { plan, consent }: Limits): string | null {
+export function checkData({ erases, takes }: Effects, { plan, consent }: CheckLimits): string | null {
   const { cluster, command } = plan;
   const { name } = cluster;
   const unasked = erases.filter(

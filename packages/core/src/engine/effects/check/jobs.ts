@@ -1,9 +1,9 @@
 import { listed } from '../../../base/wording.ts';
 import { type Effects, endsJobs } from '../../../model/effects.ts';
 import { formatNodes, formatTargets, refsNamed } from '../../../model/names.ts';
-import type { Limits } from './limits.ts';
+import type { CheckLimits } from './limits.ts';
 
-export function checkJobs(effects: Effects, { plan, consent, whyNoJobs }: Limits): string | null {
+export function checkJobs(effects: Effects, { plan, consent, whyNoJobs }: CheckLimits): string | null {
   if (!endsJobs(effects) || consent.endJobs) return null;
   const { ends, interrupts } = effects;
   const { name, template } = plan.cluster;

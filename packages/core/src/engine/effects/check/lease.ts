@@ -1,10 +1,10 @@
 import type { Effects } from '../../../model/effects.ts';
 import { formatTerm } from '../../../model/lease.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import type { Limits } from './limits.ts';
+import type { CheckLimits } from './limits.ts';
 
 /** A power-off lease that a cluster has already may be renewed or shortened, so that its nodes can still be started. */
-export function checkLease({ at, cost }: Effects, { plan, lease, isNew }: Limits): string | null {
+export function checkLease({ at, cost }: Effects, { plan, lease, isNew }: CheckLimits): string | null {
   if (cost.afterLease?.saves !== false || lease?.ending === 'off') return null;
   const { name, cloud, template } = plan.cluster;
   const { charges, features } = definitionOf(cloud.provider);

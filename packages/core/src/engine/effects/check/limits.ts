@@ -4,7 +4,7 @@ import type { Plan } from '../../../model/plan.ts';
 import type { Lease } from '../../../model/policy.ts';
 
 /** What a plan's effects are held to, and what a refusal needs to say what to do. */
-export interface Limits {
+export interface CheckLimits {
   plan: Pick<Plan, 'command' | 'cluster' | 'destroys' | 'consent'>;
   /** The plan makes its cluster. */
   isNew: boolean;

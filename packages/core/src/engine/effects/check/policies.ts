@@ -4,10 +4,10 @@ import { isDisposable } from '../../../model/failed-nodes.ts';
 import { graceEndsAt } from '../../../model/lease.ts';
 import type { PolicyName } from '../../../model/policy.ts';
 import { stopMethodOf } from '../../plan/stopping.ts';
-import type { Limits } from './limits.ts';
+import type { CheckLimits } from './limits.ts';
 
 /** Nobody is asked before a policy acts, so it may lose only what the template agreed to. */
-export function checkPolicy(effects: Effects, policy: PolicyName, limits: Limits): string | null {
+export function checkPolicy(effects: Effects, policy: PolicyName, limits: CheckLimits): string | null {
   const { command, cluster } = limits.plan;
   const refuse = (loss: string): string =>
     `${cluster.name}: \`${command}\` would ${loss}, which its ${policy} may not do. Nothing was changed. A person can run that command.`;
@@ -20,7 +20,7 @@ export function checkPolicy(effects: Effects, policy: PolicyName, limits: Limits
   return refuse(`end ${effects.ends === 'unknown' ? 'jobs that Muster cannot list' : listed(effects.ends)}`);
 }
 
-function mayErase(policy: PolicyName, { kind, id, pool, shared }: Erasure, { plan, lease }: Limits): boolean {
+function mayErase(policy: PolicyName, { kind, id, pool, shared }: Erasure, { plan, lease }: CheckLimits): boolean {
   if (kind === 'volume' || kind === 'image') return false;
   const isSpotDisk = kind === 'disk' && pool !== null && stopMethodOf(plan.cluster, { id, pool }) === 'remove';
   switch (policy) {

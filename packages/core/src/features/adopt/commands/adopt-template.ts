@@ -10,7 +10,7 @@ import { poolNames } from '../../../model/names.ts';
 import { type Cloud, hasSoftware, type Network, type Pool, type Template } from '../../../model/template.ts';
 import { inferPool } from '../../../model/unmanaged-cluster.ts';
 import type { StoredCluster } from '../elasticluster/record.ts';
-import type { Member } from '../plan/claim.ts';
+import type { MachineToClaim } from '../plan/claim.ts';
 
 export interface Origin {
   stored: StoredCluster;
@@ -29,7 +29,7 @@ const theirNetwork: Network = { kind: 'existing', ids: ["ElastiCluster's network
 export async function findTemplateFields(
   session: Session,
   { stored, template: configured, cloud, adoption }: Origin,
-  members: readonly Member[],
+  members: readonly MachineToClaim[],
   name: string,
 ): Promise<{ templateFields: TemplateFields; notes: string[] }> {
   const byKind = groupByKind(stored, members);
@@ -74,7 +74,7 @@ function noteRoles(template: Template, name: string): string[] {
   ];
 }
 
-function groupByKind({ file }: StoredCluster, members: readonly Member[]): Map<string, Member[]> {
+function groupByKind({ file }: StoredCluster, members: readonly MachineToClaim[]): Map<string, MachineToClaim[]> {
   const kinds = [...new Set(members.map(({ node }) => node.pool))];
   const unfit = kinds.find((kind) => !poolNames.pattern.test(kind));
   if (unfit === undefined)
@@ -85,7 +85,7 @@ function groupByKind({ file }: StoredCluster, members: readonly Member[]): Map<s
   );
 }
 
-function poolLike(model: Pool | undefined, name: string, members: readonly Member[]): Pool {
+function poolLike(model: Pool | undefined, name: string, members: readonly MachineToClaim[]): Pool {
   const inferred = inferPool(
     name,
     members.map(({ machine }) => machine),
@@ -105,7 +105,7 @@ function poolLike(model: Pool | undefined, name: string, members: readonly Membe
 }
 
 /** The record's proxy command is left out, since a file that was handed on must not name a program to run. */
-function inferTemplate(stored: StoredCluster, byKind: Map<string, Member[]>): Omit<Template, 'name' | 'cloud'> {
+function inferTemplate(stored: StoredCluster, byKind: Map<string, MachineToClaim[]>): Omit<Template, 'name' | 'cloud'> {
   const user = userName.safeParse(stored.nodes[0]?.user).data;
   const key = pathFrom('/').safeParse(stored.privateKey).data;
   return {
@@ -118,7 +118,7 @@ function inferTemplate(stored: StoredCluster, byKind: Map<string, Member[]>): Om
 
 function withoutGrowth(
   template: Template,
-  byKind: Map<string, Member[]>,
+  byKind: Map<string, MachineToClaim[]>,
   cause: string,
 ): { templateFields: TemplateFields; notes: string[] } {
   const pools = template.pools.map((pool) => {

@@ -12,7 +12,7 @@ export interface Find {
   machine: Machine;
 }
 
-export interface Member extends Find {
+export interface MachineToClaim extends Find {
   node: NodeRef;
 }
 
@@ -52,7 +52,7 @@ export function sortEntries(
 }
 
 /** A name that is its kind and a number gives the node that number. Any other gets a free one, and is kept if it can be. */
-export function numberNodes(finds: readonly Find[]): Member[] {
+export function numberNodes(finds: readonly Find[]): MachineToClaim[] {
   const taken = new Set(finds.map(({ entry }) => entry.kind.toLowerCase()));
   const take = (name: string): boolean => !taken.has(name.toLowerCase()) && Boolean(taken.add(name.toLowerCase()));
   const numbers = finds.map(({ entry: { kind, name } }) => {
@@ -73,7 +73,7 @@ export function numberNodes(finds: readonly Find[]): Member[] {
 }
 
 /** The places that an earlier run gave them. */
-export function placeAsRecorded(finds: readonly Find[], { wanted, unclaimed = [] }: Cluster): Member[] {
+export function placeAsRecorded(finds: readonly Find[], { wanted, unclaimed = [] }: Cluster): MachineToClaim[] {
   const awaited = new Map(unclaimed.map((node) => [node.id, node]));
   const places = new Map(wanted.map((node) => [placeOf(node), node]));
   return finds.flatMap((find) => {
@@ -83,7 +83,7 @@ export function placeAsRecorded(finds: readonly Find[], { wanted, unclaimed = []
 }
 
 /** A type that its pool does not have is taken for its own, so that no rebuild shrinks it. */
-export function wantedOf(members: readonly Member[], { template, resolution }: Cluster): Wanted[] {
+export function wantedOf(members: readonly MachineToClaim[], { template, resolution }: Cluster): Wanted[] {
   return template.pools.flatMap(({ name }) => {
     const types = resolution.pools.find((pool) => pool.name === name)?.types ?? [];
     return members
@@ -97,7 +97,7 @@ export interface Claim {
   /** The record as it is to be, but for `unclaimed`. */
   cluster: Cluster;
   /** Those to tag. */
-  due: Member[];
+  due: MachineToClaim[];
   /** By address. */
   hostKeys: ReadonlyMap<string, string[]>;
   prepares: boolean;
@@ -110,7 +110,7 @@ export function planClaim({ cluster, due, hostKeys, prepares, finished }: Claim)
   const scope = { pools: [], nodes: wanted.map(nameOf) };
   if (finished) return { cluster, stages: [], changes: [], notes: [], result: `${name} is adopted already.`, scope };
 
-  const subjectOf = ({ node: { pool, number, name }, machine: { id } }: Member): NodeRef & { id: string } => ({
+  const subjectOf = ({ node: { pool, number, name }, machine: { id } }: MachineToClaim): NodeRef & { id: string } => ({
     pool,
     number,
     ...(name !== undefined && { name }),

@@ -5,7 +5,7 @@ import type { NodeRef } from '../../../model/cluster.ts';
 import { placeOf } from '../../../model/names.ts';
 import type { StepOf } from '../../../model/plan.ts';
 
-export type Subject = NodeRef & { id: string | null };
+export type DepartingNode = NodeRef & { id: string | null };
 
 export interface Departure {
   /** `leave` only takes the node out of its scheduler, and `stay` only empties it. */
@@ -16,7 +16,7 @@ export interface Departure {
   sink: ProgressSink;
 }
 
-export function withMachines(nodes: readonly Subject[]): TrackedMachine[] {
+export function withMachines(nodes: readonly DepartingNode[]): TrackedMachine[] {
   return nodes.flatMap(({ id, ...rest }) => (id === null ? [] : [{ ...rest, id }]));
 }
 
@@ -31,7 +31,7 @@ export async function go(
 }
 
 /** A node that is kept is wanted again, and no longer when its removal is resumed. */
-export function noteWanted(run: Run, machines: readonly Subject[], wanted: boolean): Promise<void> {
+export function noteWanted(run: Run, machines: readonly DepartingNode[], wanted: boolean): Promise<void> {
   const staying = new Set(run.staying.map(placeOf));
   return updateRecord(run, (record) => {
     // A node that an earlier removal kept is still among the dropped, and so is a stray with the number of one that stays.

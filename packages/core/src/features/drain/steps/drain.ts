@@ -3,11 +3,11 @@ import { type Run } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { drainOf } from '../../../model/drain.ts';
 import { nodesOf } from '../../../model/node.ts';
-import { type Departure, go, type Subject, withMachines, noteWanted } from './departure.ts';
+import { type Departure, go, type DepartingNode, withMachines, noteWanted } from './departure.ts';
 import { PoolDrain } from './pool-drain.ts';
 
 /** Removes or powers off machines, each as soon as it has drained. One that does not is put back to work, and fails. */
-export async function depart(run: Run, machines: readonly Subject[], departure: Departure): Promise<void> {
+export async function depart(run: Run, machines: readonly DepartingNode[], departure: Departure): Promise<void> {
   if (!departure.mode) return go(run, departure.aim, withMachines(machines), departure.sink);
   if (departure.aim === 'remove') await noteWanted(run, machines, false);
   const nodes = nodesOf(run.cluster, await settledListing(run));

@@ -18,7 +18,7 @@ import {
   go,
   noLongerDrained,
   noteDrained,
-  type Subject,
+  type DepartingNode,
   withMachines,
   noteWanted,
 } from './departure.ts';
@@ -54,7 +54,7 @@ export class PoolDrain {
     this.#departure = departure;
   }
 
-  async run(machines: readonly Subject[], all: readonly Node[]): Promise<void> {
+  async run(machines: readonly DepartingNode[], all: readonly Node[]): Promise<void> {
     const byId = new Map(all.map((node) => [node.id, node]));
     // A machine that has gone already is still to be forgotten.
     const nodes = machines.map(
@@ -77,7 +77,7 @@ export class PoolDrain {
     if (this.#departure.aim === 'remove' && held.size < nodes.length) await this.#reportMembers();
   }
 
-  async #send(nodes: readonly Node[], machines: readonly Subject[]): Promise<void> {
+  async #send(nodes: readonly Node[], machines: readonly DepartingNode[]): Promise<void> {
     const { aim, sink } = this.#departure;
     const ids = new Set(nodes.map(({ id }) => id));
     const gone = new Set(nodes.flatMap(({ id, name }) => (id === null ? [name] : [])));

@@ -5,7 +5,7 @@ import { findCluster } from '../../../engine/commands/lookup.ts';
 import { paragraph } from '../../../engine/report/layout.ts';
 import { guestConfig } from '../guest-config.ts';
 import { spokesOf } from '../spokes.ts';
-import { type Answer, askHub } from '../watch/tunnels.ts';
+import { type GatewayAnswer, askHub } from '../watch/tunnels.ts';
 
 export const config: Handler = async (session, { args: [hubName = '', name = ''] }) => {
   const hub = findCluster(session, hubName);
@@ -35,7 +35,7 @@ export const config: Handler = async (session, { args: [hubName = '', name = '']
   return { kind: 'report', report: { json, lines: paragraph(made.config), warnings, outcome: 'done' } };
 };
 
-export function noSuchGuest({ members, tunnelStatus, fault }: Answer, name: string): MusterError {
+export function noSuchGuest({ members, tunnelStatus, fault }: GatewayAnswer, name: string): MusterError {
   const { hub } = members;
   if (fault)
     return new MusterError(

@@ -31,7 +31,7 @@ export interface HubTunnels {
   tunnels: Tunnel[];
 }
 
-export type Answer =
+export type GatewayAnswer =
   | { members: Members; gatewayHost: GatewayNode; tunnelStatus: TunnelStatus; fault: null }
   | { members: Members; gatewayHost: GatewayNode | null; tunnelStatus: null; fault: Fault };
 
@@ -40,7 +40,7 @@ export async function askHub(
   session: Session,
   record: Cluster,
   signal = new AbortController().signal,
-): Promise<Answer> {
+): Promise<GatewayAnswer> {
   const { store, clock, clouds } = session;
   const hub = withCurrentCloud(record, session.config().clouds);
   const members = await membersOf(store, hub);
@@ -61,7 +61,7 @@ export async function surveyTunnels(session: Session, hub: Cluster, signal?: Abo
   return tunnelsOf(session, await askHub(session, hub, signal));
 }
 
-export function tunnelsOf({ clock, sees }: Session, { members, tunnelStatus, fault }: Answer): HubTunnels {
+export function tunnelsOf({ clock, sees }: Session, { members, tunnelStatus, fault }: GatewayAnswer): HubTunnels {
   const spokes = spokesOf(members, tunnelStatus?.wiring);
   const lingering = (tunnelStatus?.wiring?.peers ?? [])
     .map(spokeOfPeer)

@@ -2,25 +2,25 @@ import { open } from 'node:fs/promises';
 import { findProgram } from '../../../base/programs.ts';
 import type { Block } from '../../../cloud/disk.ts';
 import { findFile, unfit } from '../local-file.ts';
-import { type Extent, extentsOf, type Source } from './qemu-img.ts';
+import { type Extent, extentsOf, type DiskFile } from './qemu-img.ts';
 
 const chunkBytes = 1 << 20;
 const zeros = Buffer.alloc(chunkBytes);
 
 /** Node cannot ask where a file's holes are, so without qemu-img all of a raw disk is read. */
-export function dataOf(source: Source): AsyncIterable<Extent> | Extent[] {
+export function dataOf(source: DiskFile): AsyncIterable<Extent> | Extent[] {
   const isAlone = source.driver === 'raw' && !findProgram('qemu-img');
   return isAlone ? [{ start: 0, length: source.bytes, offset: 0 }] : extentsOf(source);
 }
 
-export async function requireUnchanged(source: Source): Promise<void> {
+export async function requireUnchanged(source: DiskFile): Promise<void> {
   const { fingerprint } = await findFile(source.path, 'a disk');
   if (fingerprint !== source.fingerprint)
     throw unfit(source, 'changed while it was read. Start again when nothing is writing to it.');
 }
 
 /** Each is good until the next is asked for. */
-async function* chunksOf(source: Source, first: number, unpacked: string | undefined): AsyncGenerator<Block> {
+async function* chunksOf(source: DiskFile, first: number, unpacked: string | undefined): AsyncGenerator<Block> {
   const buffer = Buffer.allocUnsafe(chunkBytes);
   const handle = await open(unpacked ?? source.path);
   try {
@@ -47,7 +47,7 @@ function isBlank(data: Buffer): boolean {
 }
 
 /** `unpacked` is a raw copy to read in the place of a compressed disk. */
-export async function* blocksOf(source: Source, size: number, from = 0, unpacked?: string): AsyncGenerator<Block> {
+export async function* blocksOf(source: DiskFile, size: number, from = 0, unpacked?: string): AsyncGenerator<Block> {
   let block: Block | undefined;
   for await (const { offset, data } of chunksOf(source, Math.ceil(from / size) * size, unpacked)) {
     if (isBlank(data)) continue;

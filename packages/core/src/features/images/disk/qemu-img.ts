@@ -4,7 +4,7 @@ import { type LocalFile, unfit } from '../local-file.ts';
 import { linesOf, outputOf, ProgramFailure, requireProgram } from '../tethered.ts';
 import { copyAgain, type Header, sector } from './header.ts';
 
-export interface Source extends LocalFile, Header {
+export interface DiskFile extends LocalFile, Header {
   signal: AbortSignal | undefined;
 }
 
@@ -32,7 +32,7 @@ export function requireQemuImg(purpose: string): string {
 }
 
 /** Leaves QEMU nothing to guess: not the format, not a protocol from the name, not a VHD's size. */
-function nameOf({ driver, format, path, bytes }: Source): string {
+function nameOf({ driver, format, path, bytes }: DiskFile): string {
   const options = {
     raw: format === 'vhd' ? { size: Math.ceil(bytes / sector) * sector } : {},
     qcow2: { backing: null },
@@ -41,7 +41,7 @@ function nameOf({ driver, format, path, bytes }: Source): string {
   return `json:${JSON.stringify({ driver, ...options, file: { driver: 'file', filename: path } })}`;
 }
 
-async function* run(source: Source, args: string[]): AsyncGenerator<string> {
+async function* run(source: DiskFile, args: string[]): AsyncGenerator<string> {
   const program = requireQemuImg(`Reading ${source.shown}`);
   try {
     yield* linesOf(outputOf(program, args, { signal: source.signal }));
@@ -60,12 +60,12 @@ async function* run(source: Source, args: string[]): AsyncGenerator<string> {
   }
 }
 
-async function complete(source: Source, args: string[]): Promise<void> {
+async function complete(source: DiskFile, args: string[]): Promise<void> {
   await text(run(source, args));
 }
 
 /** qemu-img prints its JSON with one extent to a line, so that the whole is never held. */
-export async function* extentsOf(source: Source): AsyncGenerator<Extent> {
+export async function* extentsOf(source: DiskFile): AsyncGenerator<Extent> {
   for await (const line of run(source, ['map', '--output=json', '-f', source.driver, nameOf(source)])) {
     const [json] = /\{.*\}/.exec(line) ?? [];
     if (json === undefined) continue;
@@ -74,16 +74,16 @@ export async function* extentsOf(source: Source): AsyncGenerator<Extent> {
   }
 }
 
-export function checkQcow2(source: Source): Promise<void> {
+export function checkQcow2(source: DiskFile): Promise<void> {
   return complete(source, ['check', '-q', '-f', 'qcow2', nameOf(source)]);
 }
 
 /** `out` is absolute. */
-export function convert(source: Source, format: 'raw' | 'qcow2', out: string): Promise<void> {
+export function convert(source: DiskFile, format: 'raw' | 'qcow2', out: string): Promise<void> {
   return complete(source, ['convert', '-f', source.driver, '-O', format, nameOf(source), out]);
 }
 
-export function copyStart(source: Source, bytes: number, out: string): Promise<void> {
+export function copyStart(source: DiskFile, bytes: number, out: string): Promise<void> {
   const operands = [`bs=${bytes}`, 'count=1', `if=${nameOf(source)}`, `of=${out}`];
   return complete(source, ['dd', '-f', source.driver, '-O', 'raw', ...operands]);
 }

@@ -5,9 +5,9 @@ import { findFile, readAt, unfit } from '../local-file.ts';
 import { blocksOf, dataOf } from './blocks.ts';
 import { copyAgain, readHeader, sector } from './header.ts';
 import { type PartitionTable, readPartitions, tableBytes } from './partitions.ts';
-import { checkQcow2, copyStart, type Source } from './qemu-img.ts';
+import { checkQcow2, copyStart, type DiskFile } from './qemu-img.ts';
 
-export interface DiskSurvey extends Source {
+export interface DiskSurvey extends DiskFile {
   /** The most that is not zeros. */
   dataBytes: number;
   isCompressed: boolean;
@@ -38,12 +38,12 @@ export async function survey(path: string, signal: AbortSignal | undefined): Pro
   return { ...source, dataBytes, isCompressed, table };
 }
 
-async function holdsData(source: Source): Promise<boolean> {
+async function holdsData(source: DiskFile): Promise<boolean> {
   for await (const block of blocksOf(source, sector)) return block.data.length > 0;
   return false;
 }
 
-async function startOf(source: Source): Promise<Buffer> {
+async function startOf(source: DiskFile): Promise<Buffer> {
   if (source.driver === 'raw') return readStart(source.path);
   const folder = await mkdtemp(resolve(tmpdir(), 'muster-disk-'));
   try {

@@ -8,7 +8,7 @@ import { gatewayPool } from '../../../model/gateway.ts';
 import { formatNodes } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import { sharedDataOf } from '../../../model/shared-data.ts';
-import { jobsOf, type Member } from '../../../schedulers/contract.ts';
+import { jobsOf, type SchedulerNode } from '../../../schedulers/contract.ts';
 import { loginNodeOf } from '../../../ssh/login-node.ts';
 
 /** What can be done now about a cluster whose lease has ended, without ending a job. */
@@ -102,7 +102,7 @@ export function hasSteps({ plain, idle, open, last }: ShutdownState): boolean {
   return plain.length + idle.length + open.length + last.length > 0;
 }
 
-function membersByNode(loads: ReadonlyMap<string, Load>): Map<string | null, Member[]> {
+function membersByNode(loads: ReadonlyMap<string, Load>): Map<string | null, SchedulerNode[]> {
   const all = [...loads.values()].flatMap((load) => ('members' in load ? (load.members ?? []) : []));
   // Pools that share a scheduler have each been told of all its members.
   return grouped(

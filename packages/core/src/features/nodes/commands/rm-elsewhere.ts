@@ -10,18 +10,18 @@ import { isMeant } from '../../../model/target.ts';
 import type { Cloud } from '../../../model/template.ts';
 
 /** A machine of any cluster or stack that can be seen, whether or not this store has it. */
-export interface Located {
+export interface OwnedMachine {
   machine: Machine;
   cloud: Cloud;
   owner: { name: string; isStack: boolean; isRecorded: boolean };
 }
 
-export async function listEverywhere(session: CommandSession): Promise<Located[]> {
+export async function listEverywhere(session: CommandSession): Promise<OwnedMachine[]> {
   const all = await Promise.all(findSites(session).sites.map((site) => listSite(session, site)));
   return all.flat().filter(({ owner }) => session.sees(owner.name));
 }
 
-async function listSite(session: Session, site: Site): Promise<Located[]> {
+async function listSite(session: Session, site: Site): Promise<OwnedMachine[]> {
   const { clouds, store } = session;
   const { cloud } = site;
   const [{ machines }, strangers] = await Promise.all([clouds.survey(cloud), unrecordedStacks(session, site)]);
@@ -36,14 +36,14 @@ async function listSite(session: Session, site: Site): Promise<Located[]> {
   });
 }
 
-export function meantBy(word: string, all: readonly Located[]): Located[] {
+export function meantBy(word: string, all: readonly OwnedMachine[]): OwnedMachine[] {
   return all.filter(({ machine }) =>
     [nameOf(machine), machine.alias ?? ''].some((name) => isMeant({ ...machine, name }, word)),
   );
 }
 
 /** The refusal for a machine that exists, but is not where `rm` looked for it. */
-export function isElsewhere(word: string, { machine, cloud, owner }: Located): MusterError {
+export function isElsewhere(word: string, { machine, cloud, owner }: OwnedMachine): MusterError {
   const rm = `\`muster rm ${owner.name}/${shortId(machine.id)}\``;
   const adopt = `\`muster adopt ${machine.clusterId} --cloud ${cloud.name}\``;
   const where = owner.isStack

@@ -12,7 +12,7 @@ import { surveyClusters } from '../../../engine/watch/survey.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { formatTarget, isMeant, type Target } from '../../../model/target.ts';
 import { planRm } from '../plan/rm.ts';
-import { isElsewhere, listEverywhere, type Located, meantBy } from './rm-elsewhere.ts';
+import { isElsewhere, listEverywhere, type OwnedMachine, meantBy } from './rm-elsewhere.ts';
 
 export const rm: Handler = async (session, { args, switches }) => {
   const { words, unmatched } = await qualified(session, args);
@@ -60,7 +60,11 @@ async function proposeRemoval(
 }
 
 /** Returns the name of the cluster that had the node. */
-async function requireGone(session: CommandSession, word: string, everywhere: readonly Located[]): Promise<string> {
+async function requireGone(
+  session: CommandSession,
+  word: string,
+  everywhere: readonly OwnedMachine[],
+): Promise<string> {
   const meant = meantBy(word, everywhere);
   const alive = meant.find(({ machine }) => machine.state !== 'gone');
   if (alive) throw isElsewhere(word, alive);

@@ -4,7 +4,7 @@ import { describeFailed, isReplaceable } from '../../../model/failed-nodes.ts';
 import { formatNodes, nodeName, placeOf, refOf } from '../../../model/names.ts';
 import { describeSize, type Node, type NodeState } from '../../../model/node.ts';
 import type { Change, Step, StepOf } from '../../../model/plan.ts';
-import type { Member } from '../../../schedulers/contract.ts';
+import type { SchedulerNode } from '../../../schedulers/contract.ts';
 
 /** What it takes to bring one pool to a count. */
 export interface PoolMove {
@@ -39,7 +39,7 @@ const worth: Record<NodeState, number> = {
   running: 3,
 };
 
-const usefulness: Record<Member['state'], number> = { down: 0, idle: 1, busy: 2 };
+const usefulness: Record<SchedulerNode['state'], number> = { down: 0, idle: 1, busy: 2 };
 
 /** `taken` holds every name in the cluster, and gains the new ones: `gpu2001` could be of the pool `gpu` or `gpu2`. */
 export function movePool(

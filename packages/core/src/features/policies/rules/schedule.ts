@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Node, NodeState } from '../../../model/node.ts';
 import type { Plan, Step } from '../../../model/plan.ts';
-import { describeTurn, type Schedule, type Turn, turnsAround } from '../../../model/schedule.ts';
+import { describeTurn, type Schedule, type ScheduledChange, turnsAround } from '../../../model/schedule.ts';
 import { scheduleOf } from '../../../model/template.ts';
 import { wallTime } from '../../../model/wall-time.ts';
 import type { Settled } from './memory.ts';
@@ -18,12 +18,15 @@ export interface ScheduleRuling {
 interface Standing {
   pool: string;
   schedule: Schedule;
-  turn: Turn;
+  turn: ScheduledChange;
   /** A person has asked for the opposite since the change. */
   overruled: boolean;
 }
 
-const toChange: Record<Turn['to'], NodeState[]> = { on: ['stopped', 'stopping'], off: ['running', 'pending'] };
+const toChange: Record<ScheduledChange['to'], NodeState[]> = {
+  on: ['stopped', 'stopping'],
+  off: ['running', 'pending'],
+};
 
 /** Only the latest change of each schedule counts, so a tick that comes late replays nothing. Each is made once. */
 export function followSchedule(now: number, cluster: Cluster, nodes: readonly Node[], before: Settled): ScheduleRuling {
@@ -87,18 +90,18 @@ export function withCommand(cluster: Cluster, { stages }: Plan, before: Cluster 
     if (!schedule) return [];
     const isNew = !before || !isDeepStrictEqual(schedule, scheduleOf(before.template, name));
     const { on, off } = commandsTo(cluster, name);
-    const stamp = (to: Turn['to'], at: number): number =>
+    const stamp = (to: ScheduledChange['to'], at: number): number =>
       isNew || steps.some((step) => turns(step, name, to)) ? now : at;
     return [[name, { on: stamp('on', on), off: stamp('off', off) }] as const];
   });
   return entries.length > 0 ? { ...cluster, commandedAt: Object.fromEntries(entries) } : cluster;
 }
 
-function turns(step: Step, pool: string, to: Turn['to']): boolean {
+function turns(step: Step, pool: string, to: ScheduledChange['to']): boolean {
   if (step.kind === 'launch') return to === 'on' && step.pool === pool;
   return step.kind === 'power' && step.action === to && step.nodes.some((node) => node.pool === pool);
 }
 
-function commandsTo({ commandedAt = {}, createdAt }: Cluster, pool: string): Record<Turn['to'], number> {
+function commandsTo({ commandedAt = {}, createdAt }: Cluster, pool: string): Record<ScheduledChange['to'], number> {
   return new Map(Object.entries(commandedAt)).get(pool) ?? { on: createdAt, off: createdAt };
 }

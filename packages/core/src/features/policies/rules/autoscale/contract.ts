@@ -13,7 +13,7 @@ import type { PolicyDecision } from '../order.ts';
  * `dead` has no machine that could work, and `off` was powered off.
  */
 const standingSchema = z.enum(['joining', 'idle', 'busy', 'down', 'lost', 'dead', 'off']);
-export type Standing = z.infer<typeof standingSchema>;
+export type PoolStanding = z.infer<typeof standingSchema>;
 
 const poolMemorySchema = z.object({
   /** When its queue was read, unless the last try failed. */

@@ -3,7 +3,7 @@ import type { Node } from '../../../../model/node.ts';
 import { leastShape, type Shape } from '../../../../model/policy.ts';
 import type { Pool } from '../../../../model/template.ts';
 import type { Worker } from '../../../../schedulers/contract.ts';
-import type { PoolMemory, Standing } from './contract.ts';
+import type { PoolMemory, PoolStanding } from './contract.ts';
 
 // How the nodes of a pool stand, from the cloud's word, the scheduler's and what earlier ticks saw.
 
@@ -16,15 +16,15 @@ const longestStepMs = 600_000;
 export interface Watched {
   node: Node;
   worker: Worker | undefined;
-  standing: Standing;
+  standing: PoolStanding;
   forMs: number;
   /** At the last tick. Undefined for a machine that is new since. */
-  was: Standing | undefined;
+  was: PoolStanding | undefined;
   /** A person gave it a name or an address. */
   personal: boolean;
 }
 
-export function takesWork(standing: Standing | undefined): boolean {
+export function takesWork(standing: PoolStanding | undefined): boolean {
   return standing === 'idle' || standing === 'busy';
 }
 
@@ -61,7 +61,7 @@ function sinceMs(now: number, memory: PoolMemory | undefined, { idleMs }: Worker
   return memory?.readAt === undefined ? (idleMs ?? 0) : Math.max(0, now - memory.readAt);
 }
 
-function standingOf({ state }: Node, worker: Worker | undefined, was: Standing | undefined): Standing {
+function standingOf({ state }: Node, worker: Worker | undefined, was: PoolStanding | undefined): PoolStanding {
   if (state === 'missing' || state === 'failed' || state === 'deleting') return 'dead';
   if (state === 'stopped' || state === 'stopping') return 'off';
   if (worker?.state === 'busy') return 'busy';

@@ -3,7 +3,7 @@ import { formatNodes } from '../../../../model/names.ts';
 import type { Pool } from '../../../../model/template.ts';
 import type { Worker } from '../../../../schedulers/contract.ts';
 import { isPaused, oneMore, unlessOld, type FailureStreak } from '../backoff.ts';
-import type { LoadMoment, PoolMemory, Standing } from './contract.ts';
+import type { LoadMoment, PoolMemory, PoolStanding } from './contract.ts';
 import { expectedShape, learnShape, takesWork, type Watched, watchNodes } from './nodes.ts';
 import { newBin, type Supply } from './packing.ts';
 import type { Bin } from './bin-index.ts';
@@ -19,7 +19,7 @@ export interface PoolState {
   memory: PoolMemory;
 }
 
-export function standingAs({ watched }: Pick<PoolState, 'watched'>, ...standings: Standing[]): Watched[] {
+export function standingAs({ watched }: Pick<PoolState, 'watched'>, ...standings: PoolStanding[]): Watched[] {
   return watched.filter(({ standing }) => standings.includes(standing));
 }
 
@@ -38,7 +38,7 @@ export function surveyPool(
   const { now, cluster } = observation;
   const { name } = pool;
   const watched = watchNodes(observation, name, workers, before);
-  const count = (...standings: Standing[]): number => standingAs({ watched }, ...standings).length;
+  const count = (...standings: PoolStanding[]): number => standingAs({ watched }, ...standings).length;
   const resolved = cluster.resolution.pools.find((other) => other.name === name);
   const seen = learnShape(resolved?.types ?? [], watched, before);
   const shape = expectedShape(pool, seen?.shape, resolved?.shape);
