@@ -91,7 +91,7 @@ image_userdata = echo "$(id)"`;
   }));
   const record = JSON.stringify({ name: 'old', template: 'lab', nodes: { work } });
   writeFileSync(join(box.folder, '.elasticluster', 'storage', 'old.json'), record);
-  assert.match((await box.run('adopt old --from-elasticluster --plan')).stdout, /may be another: work003/);
+  assert.match((await box.run('adopt old --from-elasticluster --plan')).stdout, /may be a different machine: work003/);
   await adoptAndManage(box, ben.password);
   const { DISK, CONTEXT } = [...one.world.vms.values()].at(-1)!.template;
   assert.equal(DISK[0].SIZE, '8000');

@@ -104,7 +104,7 @@ test('a Slurm cluster runs jobs, and changes size, by hand and by its queue, wit
 
   await t.test('a node that does not drain in time is kept, and takes work again', async () => {
     const { stdout, stderr } = await user.run('scale lab gpu_a=0 --yes --no-setup', 1);
-    assert.match(stdout + stderr, new RegExp(`held by job ${jobs.gpu} \\(ada\\)`));
+    assert.match(stdout + stderr, new RegExp(`still waiting for job ${jobs.gpu} \\(ada\\)`));
     assert.deepEqual(await srun('-p gpu_a --mem=10 hostname'), ['gpu-a001']);
   });
 
