@@ -27,14 +27,13 @@ export function checkBounds({ deeds, cluster, after, request }: Act): void {
     );
 }
 
-/** What must hold once a command has said that it succeeded. `record` is as it left it. A lease's power-off does
- * not wait for nodes that were stopping already, and does not count them. */
+/** What must hold once a command has said that it succeeded. `record` is as it left it. */
 export function checkSuccess(
   cloud: TrueCloud,
   line: string,
   clusterId: string,
   record: Cluster | null,
-  byLease = false,
+  mustBeSettled = (_node: string) => true,
 ): void {
   const [command, second, third = ''] = line.split(' ');
   const falsely = `\`${line}\` claimed a success that did not happen.`;
@@ -46,7 +45,8 @@ export function checkSuccess(
   if (command === 'power' && second !== 'reboot') {
     for (const machine of machines.filter((one) => wanted.includes(nameOf(one)) && isMeant(third, nameOf(one))))
       assert.ok(
-        machine.goal === (second === 'off' ? 'stopped' : 'running') && (byLease || machine.at <= cloud.clock.now()),
+        machine.goal === (second === 'off' ? 'stopped' : 'running') &&
+          (!mustBeSettled(nameOf(machine)) || machine.at <= cloud.clock.now()),
         falsely,
       );
   } else if (command === 'rm') {

@@ -214,8 +214,13 @@ export class Story {
     checkBounds(act);
     // A lease's power-off waits for no job, and says so if it leaves nodes on for one.
     const isPartly = request.actor === 'policy:lease' && / stays? on/.test(site.stored.operation(act.id)!.message!);
+    // A lease leaves out nodes that were stopping already. A node that has begun to reboot since the plan was made is on.
+    const mustBeSettled = (node: string) =>
+      request.line.startsWith('power on')
+        ? act.shown.starts.some(({ nodes }) => nodes.includes(node))
+        : request.actor !== 'policy:lease';
     if (ending === 'succeeded' && this.#sole.has(id) && !isPartly)
-      checkSuccess(cloud, request.line, id, after, request.actor === 'policy:lease');
+      checkSuccess(cloud, request.line, id, after, mustBeSettled);
 
     if (request.line.startsWith('extend')) return;
     if (ending === 'succeeded') this.#metered.add(id);
