@@ -84,7 +84,10 @@ test("an update's new table gets the routes, and others' routes and rules are ne
   const untouched = await rig.listing(cluster, id);
   await assert.rejects(route(theirs), { kind: 'conflict', message: new RegExp(RouteTableId!) });
   await assert.rejects(route(admitted), { kind: 'conflict', message: new RegExp(GroupId!) });
-  await assert.rejects(route(...Array.from({ length: 49 }, (_, part) => `172.16.${part}.0/24`)), /the limit on AWS is 48/);
+  await assert.rejects(
+    route(...Array.from({ length: 49 }, (_, part) => `172.16.${part}.0/24`)),
+    /the limit on AWS is 48/,
+  );
   aws.faults.refuse('AuthorizeSecurityGroupIngress', { code: 'RulesPerSecurityGroupLimitExceeded' });
   await assert.rejects(route(east, '10.9.0.0/16'), { kind: 'quota', message: /ssh_from/ });
   assert.deepEqual(await rig.listing(cluster, id), untouched);

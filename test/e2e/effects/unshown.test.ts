@@ -157,3 +157,46 @@ test('a node that a failed removal kept is still wanted after a rebuild', async 
     [],
   );
 });
+
+test('an empty listing is doubted though no runner has seen the machines', async (t) => {
+  const lab = await aLab(t);
+  const { populated: _, ...unseen } = lab.record();
+  await lab.session.store.clusters.put('lab', unseen);
+  const shrink = await lab.plan('scale lab compute=0');
+  await startOperation({ ...lab.session, launchRunner: async () => undefined }, shrink);
+  lab.listNothing();
+  await assert.rejects(lab.run(`resume ${shrink.plan.id}`), { message: /now also erase the root disk of compute/ });
+
+  await lab.session.store.clusters.put('lab', { ...unseen, lastOperation: 'died' });
+  const journal = await lab.session.store.claimJournal('died');
+  const [launch] = (await lab.session.store.entriesOf(unseen.lastOperation)).filter(
+    (entry) => entry.type === 'intent' && entry.call.action === 'launch',
+  );
+  await journal.append(launch);
+  await journal.lock.release();
+  lab.listNothing();
+  await assert.rejects(lab.run('destroy lab'), { message: /now also erase the root disk of login001/ });
+});
+
+test('a scratch volume goes with a machine that is listed again while it is deleted', async (t) => {
+  const lab = openLab(
+    t,
+    'pools: {a: {count: 1, size: small, volumes: {work: {size: 10, scratch: true}}}, b: {count: 1, size: small}}',
+  );
+  await lab.run('up lab');
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  const [list, remove] = [provider.machines.bind(provider), provider.remove.bind(provider)];
+  const a = (await list(lab.record())).find(({ pool }) => pool === 'a')!;
+  const comebacks = [{ ...a, state: 'deleting' as const }];
+  // The first pool's machine is left out until the second's has gone.
+  const listWithGap: typeof list = async (only) => {
+    const others = (await list(only)).filter(({ id }) => id !== a.id);
+    return others.some(({ state }) => state !== 'gone') ? others : [...others, ...comebacks.splice(0)];
+  };
+  provider.remove = (cluster, ids) => {
+    provider.machines = listWithGap;
+    return remove(cluster, ids);
+  };
+  assert.equal((await lab.outcome('destroy lab')).state, 'succeeded');
+  assert.deepEqual((await lab.answer('volume ls')).report.json.volumes, []);
+});

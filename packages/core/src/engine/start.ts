@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
+import { isLeaving } from '../model/inventory.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Param } from '../model/stack.ts';
 import { storeFormat } from '../store/format.ts';
@@ -96,6 +97,8 @@ async function handOver(
     let start: PendingStart = { session, proposal, recorded, plan: allowed, cluster, runnerInput: { cloudSecret } };
     for (const { prepareStart } of hooks) if (prepareStart) start = await prepareStart(start);
 
+    // So that an empty listing is doubted even if no runner has lived to see these machines.
+    const hasMachines = !cluster.stack && checked?.inventory.machines.some((machine) => !isLeaving(machine));
     let journal: JournalWriter | undefined;
     const write = async (final: PendingStart): Promise<PendingStart> => {
       begun = final.plan;
@@ -109,7 +112,12 @@ async function handOver(
       const inherited = await inheritedFrom(session, recorded, id);
       for (const entry of inherited) await journal.append(entry, entry.at);
       if (plan.recordless) await store.touch();
-      else await store.clusters.put(name, { ...final.cluster, lastOperation: id });
+      else
+        await store.clusters.put(name, {
+          ...final.cluster,
+          ...(hasMachines && { populated: true }),
+          lastOperation: id,
+        });
       const listing = recorded && checked && inherited.length === 0 ? firstListing(plan, recorded, checked) : undefined;
       return { ...final, runnerInput: { listing, ...final.runnerInput } };
     };

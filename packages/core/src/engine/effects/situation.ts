@@ -2,11 +2,12 @@ import { asyncFilter } from '../../base/promises.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Inventory, machinesLeft } from '../../model/inventory.ts';
 import { nodesOf } from '../../model/node.ts';
-import { hasWork, type Step } from '../../model/plan.ts';
+import { hasStep, hasWork, type Plan, type Step } from '../../model/plan.ts';
 import { leaseOf } from '../../store/snapshot.ts';
 import { withCurrentCloud } from '../clouds.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
 import { stepDefinition } from '../hooks.ts';
+import { unsettledEntries } from '../runner/settle.ts';
 import type { CommandSession, Session } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
@@ -63,7 +64,7 @@ async function listInventory(
   const hooks = await session.registry.hooks();
   const isListable = present && (recounts || steps.some((step) => !stepDefinition(hooks, step).needsNoListing));
   const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
-  const inventory = isFinal && isListable ? await confirmEmptyListing(session, present, first) : first;
+  const inventory = isFinal && isListable ? await confirmEmptyListing(session, present, first, plan) : first;
   if (present && inventory !== first) await noteUsage(session, present, inventory, session.clock.now());
   // The plan took a node whose removal is unfinished to have gone, and would forget it.
   const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
@@ -79,8 +80,17 @@ async function listInventory(
 }
 
 /** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
-async function confirmEmptyListing({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
-  if (first.machines.length > 0 || !cluster.populated) return first;
+async function confirmEmptyListing(
+  { clouds, clock, store }: Session,
+  cluster: Cluster,
+  first: Inventory,
+  plan: Plan,
+): Promise<Inventory> {
+  if (first.machines.length > 0) return first;
+  // A runner that died before it saw its machines has left only its journal.
+  const takesDown = plan.destroys || hasStep(plan, 'remove') || hasStep(plan, 'power');
+  const history = takesDown && cluster.lastOperation !== null ? await store.entriesOf(cluster.lastOperation) : [];
+  if (!cluster.populated && unsettledEntries(history).length === 0) return first;
   const provider = await clouds.open(cluster.cloud);
   const { lagMs, pollMs } = provider.traits;
   for (const since = clock.now(); clock.now() - since < lagMs;) {

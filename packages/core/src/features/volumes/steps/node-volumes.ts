@@ -95,8 +95,10 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
 export async function discard(run: Run, step: StepOf<'discard'>): Promise<ProgressCounter> {
   const client = await VolumeClient.open(run);
   const present = byId(step.volumes.some(({ machineId }) => machineId !== null) ? await settledListing(run) : []);
-  // A node that was kept keeps its volumes.
-  const due = step.volumes.filter(({ machineId }) => (present.get(machineId ?? '')?.state ?? 'gone') === 'gone');
+  // A node that was kept keeps its volumes. One that a listing left out for a moment may be seen again as it is deleted.
+  const due = step.volumes.filter(({ machineId }) =>
+    ['gone', 'deleting'].includes(present.get(machineId ?? '')?.state ?? 'gone'),
+  );
   const known = await client.list();
   const work = async (toDelete: (typeof due)[number]): Promise<void> => {
     const volume = known.get(toDelete.key);
