@@ -227,3 +227,15 @@ test('a resumed `power on` that only replaces spot nodes reports a node that has
   await breakDown(lab, 1);
   assert.match((await lab.outcome(`resume ${on.plan.id}`)).message!, /It was on when this was planned/);
 });
+
+test('a resumed `power on` that only set a lease reports a node that has failed since', async (t) => {
+  const lab = openLab(t, compute());
+  await lab.run('up lab');
+  const on = await lab.plan('power on lab --for 2h');
+  await startOperation(
+    { ...lab.session, launchRunner: ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' }) },
+    on,
+  );
+  await breakDown(lab, 1);
+  assert.match((await lab.outcome(`resume ${on.plan.id}`)).message!, /1 of 2 other nodes are not on \(compute001\)/);
+});

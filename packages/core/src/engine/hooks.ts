@@ -71,8 +71,8 @@ export interface Hooks {
   /** The template that the cloud is given for a launch in this pool. */
   launchTemplate?: (template: Template, pool: string) => Promise<Template>;
   afterStage?: (run: Run, stage: readonly Step[]) => Promise<void>;
-  /** Checks the plan's pools once its main stages have succeeded, before the finishing ones. */
-  verifyPools?: (run: Run, pools: readonly string[]) => Promise<ProgressCounter[]>;
+  /** Checks what the plan's result claims once its main stages have succeeded, before the finishing ones. */
+  verifyResult?: (run: Run, plan: Plan) => Promise<ProgressCounter[]>;
   /** How to go on after a failure. `resume` is the start of the usual sentence. */
   adviseOnFailure?: (plan: Plan, resume: string) => string | undefined;
   /** Before the journal's last line. */

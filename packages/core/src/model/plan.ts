@@ -27,8 +27,6 @@ export const stepSchemas = [
     drain: drainModeSchema,
     /** The machines cannot be stopped, so they are removed. Their nodes stay wanted. */
     removes: z.literal(true).optional(),
-    /** Nodes that were on, or off, already. The result counts them, so a resumed run looks at them again. */
-    already: z.array(subjectSchema).optional(),
     /** A lease has ended: the drain is brief, and a node that still has work stays closed to more. */
     closes: z.literal(true).optional(),
   }),

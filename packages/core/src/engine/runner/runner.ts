@@ -53,8 +53,7 @@ export async function runPlan(job: Job): Promise<RunResult> {
     if (breaksOff && counters.some(({ done }) => done > 0))
       for (let left = restOfBatch(plan, at).length - 1; left > 0; left--) await begin(at + 1);
     if (!plan.destroys && !isShort())
-      for (const { verifyPools } of hooks)
-        if (verifyPools) counters.push(...(await verifyPools(run, plan.scope.pools)));
+      for (const { verifyResult } of hooks) if (verifyResult) counters.push(...(await verifyResult(run, plan)));
     // The nodes that did start are made ready even if others did not, unless too few did.
     for (const [index, stage] of plan.stages.entries()) {
       if (index < finish || (breaksOff && stage.some(({ kind }) => kind !== 'setup'))) continue;

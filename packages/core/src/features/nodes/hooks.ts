@@ -4,7 +4,7 @@ import type { Hooks } from '../../engine/hooks.ts';
 import { ofLaunch, ofPowerOn, resized } from './effects.ts';
 import { relabel, rename } from './steps/edit.ts';
 import { launch } from './steps/launch.ts';
-import { power, unmarkOff } from './steps/power.ts';
+import { power, recheckPowered, unmarkOff } from './steps/power.ts';
 import { recount } from './steps/recount.ts';
 import { remove } from './steps/remove.ts';
 import { resize } from './steps/resize.ts';
@@ -50,5 +50,5 @@ export const hooks: Hooks = {
     relabel: { run: relabel, effects: () => noEffects, cost: () => 'none' },
   },
   afterStage: unmarkOff,
-  verifyPools: recount,
+  verifyResult: async (run, plan) => [...(await recount(run, plan.scope.pools)), ...(await recheckPowered(run, plan))],
 };

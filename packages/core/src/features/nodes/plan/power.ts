@@ -67,11 +67,7 @@ export function planPower(
   const returning = action === 'on' ? due.filter(isOffWithoutMachine) : [];
   if (returning.length > 0) requireNetwork(facts);
   const switched = returning.length > 0 ? due.filter((node) => !isOffWithoutMachine(node)) : due;
-  // The step also checks the nodes that are on already.
-  const switches: Step[] =
-    switched.length > 0 || (due.length > 0 && already.length > 0)
-      ? [{ kind: 'power', action, nodes: subjectsOf(switched) }]
-      : [];
+  const switches: Step[] = switched.length > 0 ? [{ kind: 'power', action, nodes: subjectsOf(switched) }] : [];
   const steps = action === 'off' ? powerOffSteps(cluster, due, methodOf) : [...switches, ...relaunchSteps(returning)];
 
   const names = new Set(nodes.map(({ pool, number }) => nodeName(pool, number)));
@@ -102,16 +98,8 @@ export function planPower(
   const count = `${plural(present, 'node')} ${present === 1 ? 'is' : 'are'}`;
   return {
     cluster: action === 'off' ? withVolumesAway(facts, due, methodOf) : cluster,
-    stages:
-      steps.length > 0
-        ? [
-            steps.map((step, index) =>
-              index === 0 && step.kind === 'power' && already.length > 0
-                ? { ...step, already: subjectsOf(already) }
-                : step,
-            ),
-          ]
-        : [],
+    stages: steps.length > 0 ? [steps] : [],
+    ...(action !== 'reboot' && already.length > 0 && { alreadyPowered: { action, nodes: subjectsOf(already) } }),
     changes,
     notes: [
       ...(holes.length > 0 ? [`${cluster.name} has no ${formatNodes(holes)}.`] : []),

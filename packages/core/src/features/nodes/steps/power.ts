@@ -2,33 +2,27 @@ import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import { isResumed, type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { type TrackedMachine, waitForState } from '../../../engine/runner/wait-for-state.ts';
-import type { NodeRef, Wanted } from '../../../model/cluster.ts';
+import type { Wanted } from '../../../model/cluster.ts';
 import type { MachineState } from '../../../model/inventory.ts';
 import type { StampedEntry } from '../../../model/journal.ts';
 import { nameOf, nodeName, placeOf } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
-import type { Step, StepOf } from '../../../model/plan.ts';
+import { type Plan, type Step, type StepOf } from '../../../model/plan.ts';
 import { depart } from '../../drain/index.ts';
 
 export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCounter> {
   const { action, nodes, drain, removes, closes } = step;
-  const lapsed = await lapsedSincePlanning(run, step);
   const name = action === 'reboot' ? action : `power ${action}`;
   // A plan may power off the nodes that are drained, and then the rest.
   const counter = new ProgressCounter(
     {
       name: drain || removes ? `${name} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}` : name,
       shortfall: `nodes did not ${name}`,
-      total: nodes.length + lapsed.length,
+      total: nodes.length,
       tolerated: null,
     },
     run.record,
   );
-  for (const node of lapsed)
-    counter.fail(
-      node,
-      `It was ${action} when this was planned, and is no longer. \`muster ${name} ${run.cluster.name}/${nameOf(node)}\` fixes that.`,
-    );
   const rebooted = rebootTimes(run.history);
   const machines: TrackedMachine[] = [];
   // A node that seemed missing at planning may only have been left out of that listing.
@@ -47,10 +41,30 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCo
   return counter;
 }
 
-async function lapsedSincePlanning(run: Run, { action, already = [] }: StepOf<'power'>): Promise<NodeRef[]> {
-  if (already.length === 0 || !isResumed(run)) return [];
+/** On a resume, reports the nodes that needed no change at planning, and have changed since. */
+export async function recheckPowered(run: Run, { alreadyPowered }: Plan): Promise<ProgressCounter[]> {
+  if (!alreadyPowered || !isResumed(run)) return [];
+  const { action, nodes } = alreadyPowered;
   const states = new Map<string | null, MachineState>((await settledListing(run)).map(({ id, state }) => [id, state]));
-  return already.filter(({ id }) => ['running', 'pending'].includes(states.get(id) ?? 'gone') !== (action === 'on'));
+  const lapsed = nodes.filter(
+    ({ id }) => ['running', 'pending'].includes(states.get(id) ?? 'gone') !== (action === 'on'),
+  );
+  if (lapsed.length === 0) return [];
+  const goal = {
+    name: 'check the other nodes',
+    shortfall: `other nodes are not ${action}`,
+    total: nodes.length,
+    tolerated: null,
+  };
+  const counter = new ProgressCounter(goal, run.record);
+  for (const node of lapsed)
+    counter.fail(
+      node,
+      `It was ${action} when this was planned, and is no longer. \`muster power ${action} ${run.cluster.name}/${nameOf(node)}\` fixes that.`,
+    );
+  for (let left = nodes.length - lapsed.length; left > 0; left--) counter.succeed();
+  counter.flush();
+  return [counter];
 }
 
 /** Before the call, so that a node is never taken for missing once its machine has gone. */
