@@ -265,3 +265,13 @@ test('a rule with a faulty or empty limit is dropped whole', (t) => {
     assert.match(problems[0]!.message, message);
   }
 });
+
+test('`max_hourly` still counts a cluster whose last listing was briefly empty', async (t) => {
+  const lab = labWithRules(t, pools, [`${all}, max_hourly: 0.5`]);
+  await lab.ada('up lab');
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  const listing = t.mock.method(provider, 'machines', async () => []);
+  await lab.answer('cost');
+  listing.mock.restore();
+  await assert.rejects(lab.ada('up lab --name two'), refused(/max_hourly/));
+});

@@ -10,6 +10,7 @@ import { withCurrentCloud } from '../clouds.ts';
 import { ceilingOf } from '../cost/ceiling.ts';
 import { estimate } from '../cost/estimate.ts';
 import { merged } from '../cost/items.ts';
+import { vanishedAt } from '../cost/ledger/ledger.ts';
 import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
 import type { CommandSession, Session } from '../session.ts';
@@ -107,7 +108,9 @@ function sharesOf(session: CommandSession, member: Member, changed: Cluster): Pr
 
     const cluster = withCurrentCloud(record, clouds);
     const [line] = await lastLine(cluster.id);
-    const holdings = line?.holdings ?? [];
+    // Until a runner has confirmed that they are gone, an empty listing may only have hidden them.
+    const vanished = line && cluster.populated ? await vanishedAt(store, cluster.id, line) : [];
+    const holdings = [...(line?.holdings ?? []), ...vanished];
     const pending = await pendingBill(session, cluster, line);
     if (isTheirs(cluster.createdBy))
       return [{ cloud: cluster.cloud, own: cluster, bills: [itemsIn(holdings), pending?.items ?? []] }];

@@ -117,12 +117,17 @@ async function correctionsOf(
   open: LedgerLine | undefined,
   { machines = [] }: PartialInventory,
 ): Promise<LedgerLine[]> {
+  if (!open || !machinesLeft(cluster, machines).some(({ createdAt }) => createdAt < open.at)) return [];
+  const hidden = await vanishedAt(store, cluster.id, open);
+  return hidden.length > 0 ? [{ ...open, holdings: [...open.holdings, ...hidden], event: undefined }] : [];
+}
+
+/** If a line has no machines, those of the line before it. */
+export async function vanishedAt(store: Store, id: string, line: LedgerLine): Promise<Holding[]> {
   const ofMachines = ({ holdings }: LedgerLine): Holding[] => holdings.filter(({ from }) => from === 'machines');
-  if (!open || ofMachines(open).length > 0) return [];
-  if (!machinesLeft(cluster, machines).some(({ createdAt }) => createdAt < open.at)) return [];
-  const { lines } = await store.ledgers.read(cluster.id, open.at - 1);
-  const hidden = lines.map(ofMachines).findLast((holdings) => holdings.length > 0);
-  return hidden ? [{ ...open, holdings: [...open.holdings, ...hidden], event: undefined }] : [];
+  if (ofMachines(line).length > 0) return [];
+  const { lines } = await store.ledgers.read(id, line.at - 1);
+  return lines.map(ofMachines).findLast((holdings) => holdings.length > 0) ?? [];
 }
 
 /** Machines that nobody saw start, as a stack's or a killed runner's, count from when their cloud made them. */
