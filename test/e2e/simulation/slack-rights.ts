@@ -52,7 +52,10 @@ function limitPassed(rule: Rule, act: Act, total: number): string | null {
   const isPooled = before && !before.stack && rightOfCommand(line) !== 'destroy';
   if (isPooled && deeds.some((deed) => 'pool' in deed && rule.pools?.includes(deed.pool) === false)) return 'pools';
   const sizesOf = (pool: string) => rule.sizes ?? cluster.template.pools.find(({ name }) => name === pool)?.sizes ?? [];
-  if (!cluster.stack && added.some(({ pool, type }) => !sizesOf(pool).includes(type.replace('sim.', ''))))
+  if (
+    !cluster.stack &&
+    added.some(({ how, pool, type }) => how !== 'power on' && !sizesOf(pool).includes(type.replace('sim.', '')))
+  )
     return 'sizes';
   const count = after?.wanted.length ?? 0;
   if (added.length > 0 && count > (before?.wanted.length ?? 0) && count > (rule.max_nodes ?? Infinity))
