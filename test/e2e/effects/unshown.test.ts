@@ -190,6 +190,7 @@ test('a scratch volume goes with a machine that is listed again while it is dele
   const comebacks = [{ ...a, state: 'deleting' as const }];
   // The first pool's machine is left out until the second's has gone.
   const listWithGap: typeof list = async (only) => {
+    if (comebacks.length === 0) return list(only);
     const others = (await list(only)).filter(({ id }) => id !== a.id);
     return others.some(({ state }) => state !== 'gone') ? others : [...others, ...comebacks.splice(0)];
   };
