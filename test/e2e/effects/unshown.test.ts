@@ -201,3 +201,19 @@ test('a scratch volume goes with a machine that is listed again while it is dele
   assert.equal((await lab.outcome('destroy lab')).state, 'succeeded');
   assert.deepEqual((await lab.answer('volume ls')).report.json.volumes, []);
 });
+
+test('a destroy shows a node that is no longer wanted, and whose machine is not listed yet', async (t) => {
+  const lab = await aLab(t);
+  const { store } = lab.session;
+  const entries = await store.entriesOf(lab.record().lastOperation);
+  const launch: any = entries.find((entry) => entry.type === 'intent' && entry.call.action === 'launch');
+  const journal = await store.claimJournal('died');
+  await journal.append({
+    ...launch,
+    call: { ...launch.call, batch: { ...launch.call.batch, pool: 'compute', numbers: [3] } },
+  });
+  await journal.lock.release();
+  await store.clusters.put('lab', { ...lab.record(), lastOperation: 'died' });
+  const { plan } = await lab.plan('destroy lab');
+  assert.ok(plan.effects.erases.some(({ name }) => name === 'compute003'));
+});

@@ -1,5 +1,5 @@
 import { asyncFilter } from '../../base/promises.ts';
-import type { Cluster } from '../../model/cluster.ts';
+import { type Cluster, type NodeRef } from '../../model/cluster.ts';
 import { type Inventory, machinesLeft } from '../../model/inventory.ts';
 import { nodesOf } from '../../model/node.ts';
 import { hasStep, hasWork, type Plan, type Step } from '../../model/plan.ts';
@@ -23,8 +23,9 @@ export async function lookUp(
 ): Promise<Situation> {
   const { store, clock } = session;
   const { present, cluster, lease } = recordsOf(session, { plan, resume });
+  const launching = await unsettledNodes(session, plan, present);
   const [inventory, backups] = await Promise.all([
-    listInventory(session, { plan: { ...plan, cluster }, resume }, present, listing, isFinal),
+    listInventory(session, { plan: { ...plan, cluster }, resume }, present, listing, isFinal, launching),
     listBackups(session, cluster, plan.stages.flat()),
   ]);
   const others = [...(inventory.volumes ?? []), ...backups.backups].filter(({ clusterId }) => clusterId !== cluster.id);
@@ -32,7 +33,18 @@ export async function lookUp(
   const owners = new Map(others.map(({ clusterId, clusterName }) => [clusterId, names.get(clusterId) ?? clusterName]));
   const held = new Map(await asyncFilter([...owners], async ([id]) => names.has(id) || (await store.hasHeld(id))));
   const hooks = await session.registry.hooks();
-  return { hooks, plan: { ...plan, cluster }, resume, present, inventory, ...backups, held, lease, now: clock.now() };
+  return {
+    hooks,
+    plan: { ...plan, cluster },
+    resume,
+    present,
+    inventory,
+    launching,
+    ...backups,
+    held,
+    lease,
+    now: clock.now(),
+  };
 }
 
 /** What the store says now of a plan's cluster. `cluster` is the record that the plan would leave. */
@@ -55,6 +67,7 @@ async function listInventory(
   present: Cluster | null,
   listing: Inventory | undefined,
   isFinal: boolean,
+  launching: readonly NodeRef[],
 ): Promise<Inventory> {
   const { clouds } = session;
   const { stages, cluster, scope } = plan;
@@ -64,7 +77,10 @@ async function listInventory(
   const hooks = await session.registry.hooks();
   const isListable = present && (recounts || steps.some((step) => !stepDefinition(hooks, step).needsNoListing));
   const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
-  const inventory = isFinal && isListable ? await confirmEmptyListing(session, present, first, plan) : first;
+  const inventory =
+    isFinal && isListable && (present.populated || launching.length > 0)
+      ? await confirmEmptyListing(session, present, first)
+      : first;
   if (present && inventory !== first) await noteUsage(session, present, inventory, session.clock.now());
   // The plan took a node whose removal is unfinished to have gone, and would forget it.
   const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
@@ -79,18 +95,22 @@ async function listInventory(
   return { ...inventory, volumes: await (await clouds.volumes(cluster.cloud)).list() };
 }
 
-/** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
-async function confirmEmptyListing(
-  { clouds, clock, store }: Session,
-  cluster: Cluster,
-  first: Inventory,
-  plan: Plan,
-): Promise<Inventory> {
-  if (first.machines.length > 0) return first;
-  // A runner that died before it saw its machines has left only its journal.
+/** A runner that died before it saw its machines has left only its journal. */
+async function unsettledNodes({ store }: Session, plan: Plan, present: Cluster | null): Promise<NodeRef[]> {
   const takesDown = plan.destroys || hasStep(plan, 'remove') || hasStep(plan, 'power');
-  const history = takesDown && cluster.lastOperation !== null ? await store.entriesOf(cluster.lastOperation) : [];
-  if (!cluster.populated && unsettledEntries(history).length === 0) return first;
+  if (!takesDown || !present?.lastOperation) return [];
+  // A journal that cannot be read must not keep its cluster from being stopped.
+  const history = await store.entriesOf(present.lastOperation).catch(() => []);
+  return unsettledEntries(history).flatMap((entry) => {
+    if (entry.type !== 'intent' || entry.call.action !== 'launch') return [];
+    const { pool, numbers } = entry.call.batch;
+    return numbers.map((number) => ({ pool, number }));
+  });
+}
+
+/** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
+async function confirmEmptyListing({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
+  if (first.machines.length > 0) return first;
   const provider = await clouds.open(cluster.cloud);
   const { lagMs, pollMs } = provider.traits;
   for (const since = clock.now(); clock.now() - since < lagMs;) {

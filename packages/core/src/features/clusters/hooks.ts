@@ -40,12 +40,12 @@ export const hooks: Hooks = {
   },
 };
 
-/** Wanted nodes that are not listed. Those that the plan removes by id are left out: a resumed plan has removed them. */
+/** Nodes that may exist, and are not listed. Those that the plan removes by id are left out: a resumed plan has removed them. */
 function missingNodes(planState: PlanState): (NodeRef & { id: null })[] {
   const steps = planState.situation.plan.stages.flat();
   const removed = steps.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
   const known = new Set(removed.flatMap((node) => (node.id === null ? [] : placeOf(node))));
-  return planState.before.wanted.flatMap((node) =>
+  return [...planState.situation.launching, ...planState.before.wanted].flatMap((node) =>
     planState.machine(node) || known.has(placeOf(node)) ? [] : { ...node, id: null },
   );
 }
