@@ -10,13 +10,13 @@ const core = join('packages', 'core', 'src');
 
 const recordFile = join('store', 'clusters', 'lab.json');
 
-/** Runs its argument as a command, and prints how that ended. */
+/** Runs its first argument as a command at the time of its second, and prints how that ended. */
 const program = `
 import { instantSession, perform } from './packages/core/src/app/instant-session.ts';
 import { openSession } from './packages/core/src/app/session.ts';
 import { VirtualClock } from './packages/core/src/base/virtual-clock.ts';
 const locations = { home: 'store', namedConfig: 'muster.yaml', usualConfigs: [] };
-const session = instantSession(openSession({ actor: 'test', runnerScript: '', locations }), new VirtualClock(Date.now()));
+const session = instantSession(openSession({ actor: 'test', runnerScript: '', locations }), new VirtualClock(Number(process.argv[3])));
 const [id] = await perform(session, process.argv[2]);
 console.log((await session.store.operation(id)).message);
 `;
@@ -39,6 +39,8 @@ function copyOfCore(t: TestContext) {
     });
     return { status, output: stdout + stderr };
   };
+  // A command's virtual time runs ahead of the real one, so each begins an hour after the last.
+  let now = Date.now();
   return {
     folder,
     run,
@@ -46,7 +48,7 @@ function copyOfCore(t: TestContext) {
       const path = join(folder, core, file);
       writeFileSync(path, change(readFileSync(path, 'utf8')));
     },
-    muster: (line: string) => run('tsx', 'program.mts', line).output,
+    muster: (line: string) => run('tsx', 'program.mts', line, String((now += 3_600_000))).output,
     record: () => JSON.parse(readFileSync(join(folder, recordFile), 'utf8')).data,
   };
 }
