@@ -7,7 +7,7 @@ import { leaseOf } from '../../store/snapshot.ts';
 import { withCurrentCloud } from '../clouds.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
 import { stepDefinition } from '../hooks.ts';
-import { unsettledEntries } from '../runner/settle.ts';
+import { unsettledLaunches } from '../runner/settle.ts';
 import type { CommandSession, Session } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
@@ -95,17 +95,15 @@ async function listInventory(
   return { ...inventory, volumes: await (await clouds.volumes(cluster.cloud)).list() };
 }
 
-/** A runner that died before it saw its machines has left only its journal. */
+/** The nodes that the last operation tried to launch and never saw listed. Only its journal records them. */
 async function unsettledNodes({ store }: Session, plan: Plan, present: Cluster | null): Promise<NodeRef[]> {
   const takesDown = plan.destroys || hasStep(plan, 'remove') || hasStep(plan, 'power');
   if (!takesDown || !present?.lastOperation) return [];
   // A journal that cannot be read must not keep its cluster from being stopped.
   const history = await store.entriesOf(present.lastOperation).catch(() => []);
-  return unsettledEntries(history).flatMap((entry) => {
-    if (entry.type !== 'intent' || entry.call.action !== 'launch') return [];
-    const { pool, numbers } = entry.call.batch;
-    return numbers.map((number) => ({ pool, number }));
-  });
+  return unsettledLaunches(history).flatMap(({ batch: { pool, numbers } }) =>
+    numbers.map((number) => ({ pool, number })),
+  );
 }
 
 /** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */

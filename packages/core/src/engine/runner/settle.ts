@@ -26,7 +26,7 @@ export function unsettledEntries(entries: readonly StampedEntry[]): StampedEntry
   return [...open.values()].flat();
 }
 
-function unsettledLaunches(entries: readonly StampedEntry[]): Launch[] {
+export function unsettledLaunches(entries: readonly StampedEntry[]): Launch[] {
   const launches = new Map<string, Launch & { sends: number }>();
   for (const entry of unsettledEntries(entries)) {
     const known = 'token' in entry ? launches.get(entry.token) : undefined;
