@@ -212,6 +212,14 @@ test('a resume counts a failed node that it keeps at its own price', async (t) =
   assert.equal(plan.effects.cost.after.known[0].amount, 0.1 + 0.4);
 });
 
+/** Starts a command whose runner dies before its first step, and returns the operation's id. */
+async function startAndDie({ session, plan }: ReturnType<typeof openLab>, line: string): Promise<string> {
+  const proposal = await plan(line);
+  const launchRunner = ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' });
+  await startOperation({ ...session, launchRunner }, proposal);
+  return proposal.plan.id;
+}
+
 test('a resumed `power on` that only replaces spot nodes reports a node that has failed since', async (t) => {
   const lab = openLab(
     t,
@@ -219,23 +227,15 @@ test('a resumed `power on` that only replaces spot nodes reports a node that has
   );
   await lab.run('up lab');
   await lab.run('power off lab/spot002');
-  const on = await lab.plan('power on lab');
-  await startOperation(
-    { ...lab.session, launchRunner: ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' }) },
-    on,
-  );
+  const id = await startAndDie(lab, 'power on lab');
   await breakDown(lab, 1);
-  assert.match((await lab.outcome(`resume ${on.plan.id}`)).message!, /It was on when this was planned/);
+  assert.match((await lab.outcome(`resume ${id}`)).message!, /It was on when this was planned/);
 });
 
 test('a resumed `power on` that only set a lease reports a node that has failed since', async (t) => {
   const lab = openLab(t, compute());
   await lab.run('up lab');
-  const on = await lab.plan('power on lab --for 2h');
-  await startOperation(
-    { ...lab.session, launchRunner: ({ journal }) => journal.append({ type: 'started', pid: 1, actor: 'test' }) },
-    on,
-  );
+  const id = await startAndDie(lab, 'power on lab --for 2h');
   await breakDown(lab, 1);
-  assert.match((await lab.outcome(`resume ${on.plan.id}`)).message!, /1 of 2 other nodes are not on \(compute001\)/);
+  assert.match((await lab.outcome(`resume ${id}`)).message!, /1 of 2 other nodes are not on \(compute001\)/);
 });
