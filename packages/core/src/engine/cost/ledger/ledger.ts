@@ -110,7 +110,10 @@ export async function spentThisMonth(deps: LedgerDeps, cluster: Cluster): Promis
   }
 }
 
-/** A line with no machines came from a briefly empty listing if older ones are listed now. The line that corrects it has its time. */
+/**
+ * If the last line has no machines, yet machines older than it are listed now, it came from a briefly empty listing.
+ * Returns a line with the same timestamp that puts them back.
+ */
 async function correctionsOf(
   store: Store,
   cluster: Cluster,
