@@ -165,7 +165,11 @@ test('an empty listing is doubted though no runner has seen the machines', async
   const shrink = await lab.plan('scale lab compute=0');
   await startOperation({ ...lab.session, launchRunner: async () => undefined }, shrink);
   lab.listNothing();
-  await assert.rejects(lab.run(`resume ${shrink.plan.id}`), { message: /now also erase the root disk of compute/ });
+  const { erases } = (await lab.plan(`resume ${shrink.plan.id}`)).plan.effects;
+  assert.deepEqual(erases.map(({ name, everUsed }) => `${name} ${everUsed}`).toSorted(), [
+    'compute001 true',
+    'compute002 true',
+  ]);
 
   await lab.session.store.clusters.put('lab', { ...unseen, lastOperation: 'died' });
   const journal = await lab.session.store.claimJournal('died');
@@ -216,4 +220,30 @@ test('a destroy shows a node that is no longer wanted, and whose machine is not 
   await store.clusters.put('lab', { ...lab.record(), lastOperation: 'died' });
   const { plan } = await lab.plan('destroy lab');
   assert.ok(plan.effects.erases.some(({ name }) => name === 'compute003'));
+});
+
+test('a reboot waits for the workers that a cancelled launch left unlisted, whose jobs it would end', async (t) => {
+  const lab = await aLab(t);
+  const { store } = lab.session;
+  const journal = await store.claimJournal('died');
+  for (const entry of await store.entriesOf(lab.record().lastOperation))
+    if (entry.type === 'intent' && entry.call.action === 'launch') await journal.append(entry);
+  await journal.lock.release();
+  await store.clusters.put('lab', { ...lab.record(), lastOperation: 'died' });
+  const [list, until] = [lab.provider.machines.bind(lab.provider), lab.clock.now() + lab.provider.traits.lagMs / 2];
+  lab.provider.machines = async (cluster) =>
+    (await list(cluster)).filter(({ pool }) => pool === 'login' || lab.clock.now() >= until);
+  await assert.rejects(lab.run('power reboot lab --force'), {
+    kind: 'stale',
+    message: /now also interrupt compute001/,
+  });
+});
+
+test('an empty listing hides no cost from a resume', async (t) => {
+  const lab = await aLab(t);
+  const resize = await lab.plan('set lab/compute001 --size large --force');
+  await startOperation({ ...lab.session, launchRunner: async () => undefined }, resize);
+  lab.listNothing();
+  const { cost } = (await lab.plan(`resume ${resize.plan.id}`)).plan.effects;
+  assert.equal(cost.after.known[0].amount.toFixed(2), '0.60');
 });

@@ -275,3 +275,16 @@ test('`max_hourly` still counts a cluster whose last listing was briefly empty',
   listing.mock.restore();
   await assert.rejects(lab.ada('up lab --name two'), refused(/max_hourly/));
 });
+
+test('`max_hourly` counts the machines that a cancelled operation asked for and never saw', async (t) => {
+  const lab = labWithRules(t, pools, [`${all}, max_hourly: 0.5`]);
+  const ada = await lab.as();
+  const batch = { token: 'unseen', pool: 'compute', type: 'sim.small', numbers: [1, 2] };
+  const launchRunner = async ({ journal }) => {
+    await journal.append({ type: 'intent', token: batch.token, call: { action: 'launch', batch } });
+    await journal.append({ type: 'ended', state: 'cancelled', message: 'lab: cancelled.' });
+  };
+  await startOperation({ ...ada, launchRunner }, await lab.plan('up lab', ada));
+  assert.equal((await lab.session.store.operation(lab.record().lastOperation))!.state, 'cancelled');
+  await assert.rejects(lab.ada('up lab --name two'), refused(/max_hourly/));
+});

@@ -1,6 +1,7 @@
 import { asyncFilter } from '../../base/promises.ts';
 import { type Cluster, type NodeRef } from '../../model/cluster.ts';
-import { type Inventory, machinesLeft } from '../../model/inventory.ts';
+import { type Inventory, type Machine, machinesLeft } from '../../model/inventory.ts';
+import { placeOf } from '../../model/names.ts';
 import { nodesOf } from '../../model/node.ts';
 import { hasStep, hasWork, type Plan, type Step } from '../../model/plan.ts';
 import { leaseOf } from '../../store/snapshot.ts';
@@ -78,9 +79,7 @@ async function listInventory(
   const isListable = present && (recounts || steps.some((step) => !stepDefinition(hooks, step).needsNoListing));
   const first = listing ?? (isListable ? await clouds.inventory(present) : { machines: [], networks: [] });
   const inventory =
-    isFinal && isListable && (present.populated || launching.length > 0)
-      ? await confirmEmptyListing(session, present, first)
-      : first;
+    (isFinal || resume) && isListable ? await confirmListing(session, present, first, launching) : first;
   if (present && inventory !== first) await noteUsage(session, present, inventory, session.clock.now());
   // The plan took a node whose removal is unfinished to have gone, and would forget it.
   const turnedUp = inventory === first || resume ? [] : machinesLeft(cluster, inventory.machines);
@@ -106,17 +105,31 @@ async function unsettledNodes({ store }: Session, plan: Plan, present: Cluster |
   );
 }
 
-/** A runner acts on the machines that turn up after an empty listing, so the last check must wait for them too. */
-async function confirmEmptyListing({ clouds, clock }: Session, cluster: Cluster, first: Inventory): Promise<Inventory> {
-  if (first.machines.length > 0) return first;
+/**
+ * A runner acts on the machines that turn up late, so the last check must wait for them too: for any at all in a cluster
+ * that had some, and for each of `launching`. So must the planning of a resume, which has no facts to go stale.
+ */
+async function confirmListing(
+  { clouds, clock }: Session,
+  cluster: Cluster,
+  first: Inventory,
+  launching: readonly NodeRef[],
+): Promise<Inventory> {
+  const isInDoubt = (machines: readonly Machine[]): boolean => {
+    if (machines.length === 0 && cluster.populated) return true;
+    const listed = new Set(launching.length > 0 ? machines.map(placeOf) : []);
+    return launching.some((node) => !listed.has(placeOf(node)));
+  };
+  if (!isInDoubt(first.machines)) return first;
   const provider = await clouds.open(cluster.cloud);
   const { lagMs, pollMs } = provider.traits;
-  for (const since = clock.now(); clock.now() - since < lagMs;) {
+  let fullest = first;
+  for (const since = clock.now(); isInDoubt(fullest.machines) && clock.now() - since < lagMs;) {
     await clock.sleep(pollMs);
     const machines = await provider.machines(cluster);
-    if (machines.length > 0) return { ...first, machines };
+    if (machines.length > fullest.machines.length) fullest = { ...first, machines };
   }
-  return first;
+  return fullest;
 }
 
 async function listBackups(

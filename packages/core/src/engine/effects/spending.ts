@@ -13,6 +13,7 @@ import { merged } from '../cost/items.ts';
 import { vanishedAt } from '../cost/ledger/ledger.ts';
 import { highestPricesOf, whyUnpriced } from '../cost/prices/lookup.ts';
 import { awaitPrices } from '../cost/prices/wait.ts';
+import { unsettledLaunches } from '../runner/settle.ts';
 import type { CommandSession, Session } from '../session.ts';
 import type { MemberSpending, PricedMachine } from './check/rights-facts.ts';
 
@@ -122,7 +123,7 @@ function sharesOf(session: CommandSession, member: Member, changed: Cluster): Pr
   });
 }
 
-/** What an operation will leave, while the ledger cannot know: it is running, or its runner died and nothing has looked since. */
+/** What an operation will leave, while the ledger cannot know: it is running, or it may have left machines unseen and nothing has looked since. */
 async function pendingBill(
   { store }: Session,
   { lastOperation }: Cluster,
@@ -131,7 +132,9 @@ async function pendingBill(
   const operation = await store.operation(lastOperation);
   if (!operation) return null;
   const { id, state, endedAt, actor, startedBy } = operation;
-  const isPending = state === 'running' || (state === 'interrupted' && (line?.at ?? 0) <= (endedAt ?? 0));
+  const leftUnseen = async (): Promise<boolean> =>
+    state === 'interrupted' || (state !== 'succeeded' && unsettledLaunches(await store.entriesOf(id)).length > 0);
+  const isPending = state === 'running' || ((line?.at ?? 0) <= (endedAt ?? 0) && (await leftUnseen()));
   const effects = isPending ? (await store.plans.inspect(id))?.record?.effects : undefined;
   return effects ? { items: effects.cost.items.after, actors: [actor, startedBy] } : null;
 }
