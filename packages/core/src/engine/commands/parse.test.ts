@@ -20,6 +20,18 @@ test("every example in the table parses as its own command, and a flag means one
   }
 });
 
+test('every short flag that help lists is taken for its long form', () => {
+  for (const { name, flags, examples } of commands)
+    for (const flag of flags.filter(({ short }) => short)) {
+      const line = (typed: string) => examples[0].replace(name, `${name} ${typed}${flag.value ? ' x' : ''}`);
+      assert.deepEqual(
+        parse(line(`-${flag.short}`)).input,
+        parse(line(`--${flag.name}`)).input,
+        `${name} -${flag.short}`,
+      );
+    }
+});
+
 test('flags may stand anywhere, and a negative count is no flag', () => {
   const { command, input } = parse('--config a.yaml scale -y lab compute=-5 --timeout=1h30m');
   assert.deepEqual(

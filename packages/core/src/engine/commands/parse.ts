@@ -65,11 +65,14 @@ interface GivenFlag {
 
 /** A flag's name means the same in every command, so the words can be split before the command is known. */
 export function tokenize(words: readonly string[], flags: readonly Flag[]): { args: string[]; given: GivenFlag[] } {
+  // Of several flags of one name the last counts, so that must be one with the short form, if any has it.
   const options = Object.fromEntries(
-    flags.map(({ name, short, value }) => [
-      name,
-      { type: value ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
-    ]),
+    flags
+      .toSorted((a, b) => Number('short' in a) - Number('short' in b))
+      .map(({ name, short, value }) => [
+        name,
+        { type: value ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
+      ]),
   );
   // `parseArgs` would take `--` for the value of a flag before it.
   const before = wordsBeforeRest(words);
