@@ -239,3 +239,20 @@ test('a resumed `power on` that only set a lease reports a node that has failed 
   await breakDown(lab, 1);
   assert.match((await lab.outcome(`resume ${id}`)).message!, /1 of 2 other nodes are not on \(compute001\)/);
 });
+
+test('the file server is powered off only once the nodes that mount its /home are off', async (t) => {
+  const lab = openLab(
+    t,
+    'pools: {files: {count: 1, size: small, groups: [nfs_server]}, login: {count: 2, size: small}}',
+  );
+  await lab.run('up lab');
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  const [power, server] = [provider.power.bind(provider), (await lab.node('files001')).id!];
+  let states: string[] = [];
+  provider.power = async (cluster, ids, action) => {
+    if (ids.includes(server)) states = (await lab.nodes()).map(({ state }) => state);
+    return power(cluster, ids, action);
+  };
+  assert.equal((await lab.outcome('power off lab')).state, 'succeeded');
+  assert.deepEqual(states, ['running', 'stopped', 'stopped']);
+});

@@ -22,8 +22,12 @@ export function sharedDataOf({ pools }: Template, pool: string): SharedData[] {
   const groups = pools.find(({ name }) => name === pool)?.groups ?? [];
   const hasFileServer = pools.some((other) => other.groups.includes('nfs_server'));
   const runsBatchJobs = groups.some((group) => schedulerStates.has(group) && group !== 'kubernetes_master');
-  const servesHome = groups.includes('nfs_server') || (runsBatchJobs && !hasFileServer);
-  return [...(servesHome ? [home] : []), ...groups.flatMap((group) => schedulerStates.get(group) ?? [])];
+  const hasHome = groups.includes('nfs_server') || (runsBatchJobs && !hasFileServer);
+  return [...(hasHome ? [home] : []), ...groups.flatMap((group) => schedulerStates.get(group) ?? [])];
+}
+
+export function servesHome(template: Template, pool: string): boolean {
+  return sharedDataOf(template, pool).includes(home);
 }
 
 /** The name of the pool's volume that a folder lies on, or null for the root disk. */

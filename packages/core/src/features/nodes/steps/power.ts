@@ -8,6 +8,7 @@ import type { StampedEntry } from '../../../model/journal.ts';
 import { nameOf, nodeName, placeOf } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import { type Plan, type Step, type StepOf } from '../../../model/plan.ts';
+import { servesHome } from '../../../model/shared-data.ts';
 import { depart } from '../../drain/index.ts';
 
 export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCounter> {
@@ -35,10 +36,19 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCo
   }
   if (action === 'on') await forgetNeverRan(run, machines);
   if (removes) await markOff(run, nodes);
-  if (action === 'off')
-    await depart(run, machines, { aim: removes ? 'remove' : 'off', mode: drain, closes, sink: counter });
-  else await waitForState(run, action, machines, counter);
+  if (action !== 'off') await waitForState(run, action, machines, counter);
+  else
+    for (const turn of drain ? [machines] : withFileServerLast(run, machines))
+      await depart(run, turn, { aim: removes ? 'remove' : 'off', mode: drain, closes, sink: counter });
   return counter;
+}
+
+/** A node that shuts down after its file server cannot write what it has cached, and hangs. */
+function withFileServerLast({ cluster }: Run, machines: TrackedMachine[]): TrackedMachine[][] {
+  const pools = new Set(cluster.template.pools.flatMap(({ name }) => (servesHome(cluster.template, name) ? name : [])));
+  const servers = machines.filter(({ pool }) => pools.has(pool));
+  const others = machines.filter(({ pool }) => !pools.has(pool));
+  return servers.length > 0 && others.length > 0 ? [others, servers] : [machines];
 }
 
 /** On a resume, reports the nodes that needed no change at planning, and have changed since. */
