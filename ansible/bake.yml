@@ -17,6 +17,12 @@
         tasks_from: install.yml
       when: home_shared | bool and group_names | select('match', 'slurm_|nfs_server$') | list | length > 0
 
+    - name: Order Slurm's units
+      ansible.builtin.import_role:
+        name: slurm
+        tasks_from: units.yml
+      when: slurm_own_groups | length > 0
+
     - name: Install Slurm
       ansible.builtin.import_role:
         name: slurm

@@ -61,6 +61,8 @@ test('the k3s role checks its download, configures a server and an agent, and ke
   assert.equal(parse(read(server, 'etc/rancher/k3s/config.yaml'))['cluster-cidr'], '172.24.0.0/14');
   assert.equal(parse(read(server, 'etc/rancher/k3s/config.yaml'))['flannel-iface'], 'eth0');
   assert.match(read(agent, 'etc/systemd/system/k3s.service'), /^ExecStart=\S+ agent$/m);
+  await user.run('ssh lab/login001 -- cat /etc/rancher/k3s/config.yaml');
+  await assert.rejects(server.run('runuser -u nobody -- cat /etc/rancher/k3s/config.yaml'), /Permission denied/);
   const token = read(server, 'etc/rancher/k3s/agent-token');
   assert.match(token, /^[0-9a-f]{64}$/);
   assert.equal(read(agent, 'etc/rancher/k3s/agent-token'), `K10hash::node:${token}\n`);

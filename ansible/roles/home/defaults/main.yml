@@ -1,4 +1,4 @@
 ---
 home_shared: true
-# With bg and nofail, a node that boots before the server does lets people in to its own /home meanwhile.
+# Without systemd, bg and nofail are what let a node boot before its server does.
 home_mount_options: vers=4,hard,bg,nofail,_netdev

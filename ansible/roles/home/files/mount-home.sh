@@ -8,12 +8,15 @@ if findmnt --noheadings --types nfs,nfs4 --output SOURCE --mountpoint /home | gr
 fi
 
 login=${SUDO_USER:-root}
-keys=$(getent passwd "$login" | cut -d: -f6)/.ssh/authorized_keys
+home=$(getent passwd "$login" | cut -d: -f6)
+keys=$home/.ssh/authorized_keys
+# local-home.sh leaves this link.
+[ ! -L "$home/shared" ] || [ "${home#/home/}" != "$home" ] || home=$(readlink "$home/shared")
 trial=$(mktemp -d /run/muster-home.XXXXXX)
 trap 'umount "$trial" 2>/dev/null || true; rmdir "$trial"' EXIT
 mount -t nfs -o "$2,fg,retry=1" "$1" "$trial"
-if [ "${keys#/home/}" != "$keys" ] && [ -s "$keys" ]; then
-  shared=$trial/${keys#/home/}
+if [ "${home#/home/}" != "$home" ] && [ -s "$keys" ]; then
+  shared=$trial/${home#/home/}/.ssh/authorized_keys
   if [ "$(stat -c %u "$shared")" != "$(id -u "$login")" ] || ! grep -oE 'AAAA[A-Za-z0-9+/=]+' "$keys" | grep -qFf - "$shared"; then
     echo "$1 would lock $login out: its keys or its uid differ there. Use like images, or set home_shared to false." >&2
     exit 1

@@ -7,6 +7,12 @@
   register: home_selinux
   changed_when: home_selinux.stdout == 'changed'
 
+- name: Keep the login user's way in off NFS
+  ansible.builtin.command:
+    argv: [sh, -c, "{{ lookup('ansible.builtin.file', 'local-home.sh') }}"]
+  register: home_moved
+  changed_when: home_moved.stdout | length > 0
+
 - name: Mount /home, if the login user can still get in
   ansible.builtin.command:
     argv:
@@ -20,7 +26,13 @@
   changed_when: home_mounted.stdout == 'changed'
 
 - name: Mount /home at boot
-  ansible.builtin.lineinfile:
-    path: /etc/fstab
-    regexp: '^\S+:/home\s+/home\s'
-    line: '{{ home_server }}:/home /home nfs {{ home_mount_options }} 0 0'
+  ansible.builtin.command:
+    argv:
+      - sh
+      - -c
+      - "{{ lookup('ansible.builtin.file', 'mount-at-boot.sh') }}"
+      - mount-at-boot
+      - '{{ home_server }}:/home'
+      - '{{ home_mount_options }}'
+  register: home_listed
+  changed_when: home_listed.stdout | length > 0

@@ -13,14 +13,20 @@
   check_mode: false
 
 - name: Download k3s
-  ansible.builtin.get_url:
-    url: "{{ k3s_release }}/k3s{{ '' if k3s_architecture == 'amd64' else '-' ~ k3s_architecture }}"
-    checksum: "sha256:{{ k3s_sha256 or k3s_release ~ '/sha256sum-' ~ k3s_architecture ~ '.txt' }}"
-    dest: '{{ k3s_program }}'
-    mode: '0755'
-    timeout: 60
+  ansible.builtin.command:
+    argv:
+      - sh
+      - -c
+      - "{{ lookup('ansible.builtin.file', 'fetch-k3s.sh') }}"
+      - fetch-k3s
+      - '{{ k3s_program }}'
+      - '{{ k3s_release }}'
+      - "k3s{{ '' if k3s_architecture == 'amd64' else '-' ~ k3s_architecture }}"
+      - sha256sum-{{ k3s_architecture }}.txt
+      - '{{ k3s_sha256 }}'
   register: k3s_downloaded
-  until: k3s_downloaded is succeeded or 'did not match' in k3s_downloaded.msg | default('')
+  changed_when: true
+  until: k3s_downloaded.rc in [0, 3]
   retries: 3
   delay: 15
   when: k3s_version not in (k3s_found.stdout | default('')).split()

@@ -6,11 +6,13 @@
   changed_when: false
   check_mode: false
 
+# k3s's kubectl reads this too, and complains if it cannot.
 - name: Configure k3s
   ansible.builtin.template:
     src: config.yaml.j2
     dest: /etc/rancher/k3s/config.yaml
-    mode: '0600'
+    group: "{{ 'k3s' if k3s_is_server | bool else 'root' }}"
+    mode: '0640'
 
 - name: Describe k3s to systemd
   ansible.builtin.template:

@@ -1,7 +1,7 @@
 ---
 slurm_default_partition: '{{ slurm_pools | first | default("") }}'
 slurm_extra_conf: ''
-slurm_cgroups: false
+slurm_cgroups: '{{ slurm_can_confine }}'
 # Read by Muster's plan, which then leaves it to the role to judge the installed packages.
 slurm_patched: false
 # These have the names that ElastiCluster gave them.

@@ -60,4 +60,4 @@
   vars:
     daemon_name: slurmd
     daemon_files: [/etc/slurm/slurm.conf, /etc/slurm/gres.conf, /etc/slurm/cgroup.conf]
-  when: slurm_is_worker | bool
+  when: slurm_is_worker | bool and slurm_has_home | bool

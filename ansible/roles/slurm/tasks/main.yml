@@ -4,6 +4,10 @@
     msg: Slurm's controller is not running. Power on or start the node of the slurm_master pool.
   when: slurm_is_new | bool and slurm_controller.name not in groups.all and not muster_resuming | default(false)
 
+- name: Order the units
+  ansible.builtin.import_tasks: units.yml
+  when: slurm_is_new | bool
+
 - name: Install
   ansible.builtin.import_tasks: install.yml
   when: slurm_is_new | bool and slurm_own_groups | difference(muster_baked | default([])) | length > 0

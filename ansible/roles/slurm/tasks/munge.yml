@@ -9,8 +9,11 @@
     - name: Make this cluster's munge key
       ansible.builtin.shell: |
         set -e
-        umask 077
         key={{ slurm_key_file | quote }}
+        [ -d "${key%/*}" ] || install -d -o slurm -g slurm -m 750 "${key%/*}"
+        umask 077
+        # A cluster that an earlier release set up has its key there.
+        [ -s "$key" ] || [ ! -s "/etc/munge/${key##*/}" ] || mv "/etc/munge/${key##*/}" "$key"
         [ -s "$key" ] || { head -c 128 /dev/urandom >"$key.new"; mv "$key.new" "$key"; }
         base64 -w0 "$key"
       register: slurm_key

@@ -16,7 +16,16 @@ slurm_users_without_sudo: >-
   {%- endfor -%}
   {{ names | unique }}
 slurm_figures_file: /var/spool/slurmctld/muster-figures.json
-slurm_key_file: /etc/munge/muster-{{ muster_cluster_id }}.key
+# With Slurm's state, so that one volume keeps both through a rebuild.
+slurm_key_file: /var/spool/slurmctld/muster-{{ muster_cluster_id }}.key
+# All nodes share one slurm.conf, so every worker must be able to. Only the controller knows.
+slurm_can_confine: >-
+  {%- set workers = muster_nodes | map(attribute='name') | select('in', slurm_known) | map('extract', slurm_known) | list -%}
+  {{ workers | length > 0 and workers | map(attribute='cgroups', default=false) | reject | list | length == 0 }}
+# While the file server is off, a worker that has just booted has no /home, and its slurmd waits for that by itself.
+slurm_has_home: >-
+  {{ not home_shared | default(true) | bool
+     or muster_nodes | selectattr('groups', 'contains', 'nfs_server') | rejectattr('running') | list | length == 0 }}
 slurm_packages:
   Debian:
     all: [munge, slurm-client]
