@@ -53,6 +53,7 @@ const featureLabels: Record<Exclude<keyof Features, 'title'>, string> = {
   joins: '`existing` joins',
   nat: '`nat`',
   sshFrom: '`ssh_from`',
+  hostOnly: 'runs on this computer',
   publicAddress: '`public_ip`',
   zones: '`zone`',
   spot: '`spot`',

@@ -41,7 +41,7 @@ export class Sandbox {
       ...azureEnvironmentFor('https://127.0.0.1:9'),
       CLOUDSCALE_API_URL: 'http://127.0.0.1:9/v1',
     };
-    const own = { HOME: this.folder, TMPDIR: this.folder, MUSTER_HOME: this.home };
+    const own = { HOME: this.folder, TMPDIR: this.folder, MUSTER_HOME: this.home, MUSTER_ACCEL: 'tcg' };
     this.env = { PATH: process.env.PATH!, LANG: 'C.UTF-8', TERM: 'xterm-256color', ...noCloud, ...own, ...env };
     mkdirSync(join(this.folder, '.ssh'));
     writeFileSync(join(this.folder, '.ssh', 'id_ed25519.pub'), `${publicKey} test\n`);

@@ -13,9 +13,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { acceleratorFor } from '../../packages/core/src/base/qemu.ts';
 import { openDisk } from '../../packages/core/src/features/images/disk/open.ts';
 import { checkInstall, type Install, install } from '../../packages/core/src/features/images/kickstart/install.ts';
-import { hasKvm } from '../../packages/core/src/features/images/kickstart/machine.ts';
 import { findProgram } from '../../packages/core/src/base/programs.ts';
 import { anIso, initrdStart } from '../e2e/images/iso.ts';
 import { untilNoneIn, withPath } from '../e2e/images/processes.ts';
@@ -116,7 +116,7 @@ test('an unfit ISO and a missing program are refused at planning', async () => {
   const { kickstart, folder } = anInstall(['bootloader', '%packages', 'cloud-init', '%end']);
   const { notes } = await checkInstall({ kickstart, iso });
   assert.match(notes[0], /dracut-config-generic/);
-  assert.equal(notes.length, hasKvm() ? 1 : 2);
+  assert.equal(notes.length, acceleratorFor('x86_64') === 'tcg' ? 2 : 1);
 
   const short = anIso(root);
   truncateSync(short, statSync(short).size - 2048);

@@ -46,7 +46,7 @@ export { formatEnd, formatTerm, formatTimeLeft, hasEnded, warningKey } from './m
 export { longestExtension, longestLease } from './model/lease-limit.ts';
 export { type Estimate, sumOf } from './model/money.ts';
 export { formatNodes, mostNodes } from './model/names.ts';
-export type { Node, NodeState, NodeVolume } from './model/node.ts';
+export { describePublicAddress, type Node, type NodeState, type NodeVolume } from './model/node.ts';
 export { canResume, type Operation, type OperationState } from './model/operation.ts';
 export { hasWork, originOf, type Plan } from './model/plan.ts';
 export { isPolicyActor, type Lease, type Notice } from './model/policy.ts';

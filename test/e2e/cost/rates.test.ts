@@ -160,7 +160,7 @@ test('a budget says which prices besides those of machines it does not count', a
   const { plan } = await lab.plan('up lab');
   const prices = { currency: null, machines: {}, disks: {}, address: null, nat: null };
   const planOn = async (machines) => {
-    const cloud = { name: 'alps', provider: 'cloudscale', settings: {}, prices: { ...prices, machines } };
+    const cloud = { name: 'alps', provider: 'cloudscale', settings: { zone: 'lpg1' }, prices: { ...prices, machines } };
     return checkedPlan(await withSnapshot(lab.session), {
       plan: { ...plan, cluster: { ...plan.cluster, cloud } },
       resume: false,

@@ -27,7 +27,7 @@ test('a raw disk gives exactly its blocks that hold data, with no qemu-img', asy
 });
 
 test('what needs qemu-img, or more room, says so', async () => {
-  const missing = { kind: 'usage', message: /needs qemu-img, which is not on the PATH. Install qemu-utils/ };
+  const missing = { kind: 'usage', message: /needs qemu-img, which is not on the PATH. Install it with .*qemu-utils/ };
   await assert.rejects((await openDisk(holding('x'.repeat(700)), { scratch })).asQcow2(), missing);
   await assert.rejects(inspectDisk(holding(aDisk(scratch, 'a').qcow2)), missing);
   await assert.rejects(requireRoom(scratch, 1e18, 'It'), /It needs up to \d+ MB in .*, which has \d+ MB free/);

@@ -42,3 +42,10 @@ export function listed(items: readonly string[], most = 12): string {
   const rest = items.length - most;
   return rest > 1 ? `${items.slice(0, most).join(', ')} and ${rest} more` : items.join(', ');
 }
+
+export function lastLine(output: string): string {
+  const lines = output.trim().split(/[\r\n]/);
+  return printable(lines.at(-1) ?? '')
+    .trim()
+    .slice(0, 300);
+}

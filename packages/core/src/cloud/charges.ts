@@ -3,6 +3,8 @@ import type { Cloud, Pool } from '../model/template.ts';
 
 /** What a cloud charges for, besides running machines, their disks and volumes, and a hub's address. */
 export interface Charges {
+  /** It charges for nothing at all. */
+  none?: true;
   /** Whether `power off` leaves a machine on the bill. One of a stack has no pool. */
   billsStopped(cloud: Cloud, pool: Pool | undefined): boolean;
   /** The line of a cloud's config with which `power off` takes a machine off the bill, if that is a choice. */

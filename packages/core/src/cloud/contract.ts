@@ -1,6 +1,7 @@
 import type { BucketRate } from '../base/bucket.ts';
 import type { Clock } from '../base/clock.ts';
 import type { Fault } from '../base/errors.ts';
+import type { Item } from '../model/money.ts';
 import type { RecoveryMetadata } from '../model/recovery-metadata.ts';
 import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
@@ -47,6 +48,8 @@ export interface Provider {
   label?(cluster: Cluster, machine: Machine): Promise<void>;
   /** A machine's SSH host keys, each as `type base64`, on a cloud that publishes them. Empty until it has. */
   hostKeys?(cluster: Cluster, id: string): Promise<string[]>;
+  /** Changes nothing. Throws `refused` if there is no room for this change, in which a count is negative for what ends. */
+  checkCapacity?(change: readonly Item[]): Promise<void>;
   // What only some clouds can do. Each is loaded when it is first used.
   editing?(): Promise<Editing>;
   volumes?(): Promise<Volumes>;
@@ -87,6 +90,8 @@ export interface NetworkWatch {
   report: (event: StackEvent) => void;
   /** Tells the user of something that was left as it is, though the work succeeded. */
   warn?: (message: string) => void;
+  /** Shows how far a long part of the work is, from 0 to 1. It may be called often. */
+  showProgress?: (task: string, share: number) => void;
 }
 
 export interface Batch {

@@ -26,7 +26,19 @@ export interface ProviderDefinition {
   notesOnPowerOff?: (cloud: Cloud, pools: readonly Pool[]) => string[];
   billing?: Billing;
   elasticluster?: Dialect;
+  starter?: Starter;
   open(cloud: Cloud, context: ProviderContext): Promise<Provider>;
+}
+
+/** Its part of the config that `muster init` writes. */
+export interface Starter {
+  /** The cloud's keys, as lines of YAML. */
+  settings: string[];
+  image: string;
+  /** That image's login user. */
+  user: string;
+  /** In place of the generic sizes. */
+  size?: string;
 }
 
 export type Keys = Record<string, z.ZodType<Settings[string] | undefined>>;

@@ -4,8 +4,8 @@ export interface Features {
   title: string;
   /** What a cluster's own network consists of. Null if it can only join one. */
   ownNetwork: string | null;
-  /** What `network.existing` names. */
-  joins: string;
+  /** What `network.existing` names. Null if it is refused. */
+  joins: string | null;
   /** Whether `network.nat` gives private nodes outbound access. */
   nat: boolean;
   /**
@@ -13,6 +13,11 @@ export interface Features {
    * Unless this is true, a setup puts a firewall on the nodes.
    */
   sshFrom: boolean | string;
+  /**
+   * Its nodes run on the user's own computer, which alone can reach the public ones, and reaches no private address. So
+   * `ssh_from` has no part, and a public address gives no outbound access.
+   */
+  hostOnly?: true;
   spot: boolean;
   /** What `public_ip` gives a node. Null if it is refused. */
   publicAddress: string | null;

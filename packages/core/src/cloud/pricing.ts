@@ -41,8 +41,8 @@ export interface Billing {
   windowsPools?(resolution: Resolution): string[];
   /** What an hour at full load adds to a listed price, if anything. */
   loadCharge?(billable: Billable): Money | null;
-  /** A simulated cloud's price for one hour. */
-  invent?(billable: Billable): number;
+  /** The price for one hour, on a cloud that sends no bill. */
+  fixedPrice?(billable: Billable): number;
   /** For a provider that has `pricing`. */
   list?: {
     /** Tells one list from another. Null if the cloud's endpoint is not the public one, and names no list of its own. */

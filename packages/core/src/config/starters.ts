@@ -1,61 +1,74 @@
-const plainPools = `      login:
-        count: 1
-        size: small # small, medium, large, xlarge, or the cloud's own type
-        public_ip: true
-      compute:
-        count: 2
-        max: 100 # the most that \`muster scale\` allows
-        size: small
-`;
+import type { ProviderDefinition, Starter } from '../cloud/definition.ts';
 
-function schedulerPools(groups: { login: string; compute: string; graphical: string }): string {
-  return `      login:
-        count: 1
-        max: 1
-        size: medium # small, medium, large, xlarge, or the cloud's own type
-        public_ip: true
-        groups: [${groups.login}]
-      compute:
-        count: 2
-        max: 100 # the most that \`muster scale\` allows
-        size: medium
-        groups: [${groups.compute}] # such nodes are drained before they are removed
-      storage:
-        count: 1
-        max: 1
-        size: small
-        disk: 100 # in GB
-        groups: [nfs_server] # serves /home to the others
-      graphical:
-        count: 0 # \`muster scale lab graphical=1\` adds a desktop
-        size: medium
-        groups: [${groups.graphical}]
-`;
+/** What `muster init` writes for. */
+export interface StarterOptions {
+  scheduler: string | undefined;
+  provider: Pick<ProviderDefinition, 'name' | 'features'> & { starter: Starter };
+  /** The name of a file in `~/.ssh`. */
+  key: string;
 }
 
-const pools = new Map<string | undefined, string>([
-  ['slurm', schedulerPools({ login: 'slurm_master', compute: 'slurm_worker', graphical: 'desktop, slurm_submit' })],
-  ['kubernetes', schedulerPools({ login: 'kubernetes_master', compute: 'kubernetes_worker', graphical: 'desktop' })],
+const groups = new Map<string | undefined, { login: string; compute: string; graphical: string }>([
+  ['slurm', { login: 'slurm_master', compute: 'slurm_worker', graphical: 'desktop, slurm_submit' }],
+  ['kubernetes', { login: 'kubernetes_master', compute: 'kubernetes_worker', graphical: 'desktop' }],
 ]);
 
-/** What `muster init` writes. `key` is the name of a file in `~/.ssh`. */
-export function starter(scheduler: string | undefined, key: string): string {
-  return `clouds:
-  main:
-    provider: demo # simulated and free; change it to aws for real machines
-    region: eu-west-1
+export function starter(options: StarterOptions): string {
+  const { provider, key } = options;
+  const { settings, image, user } = provider.starter;
+  const { hostOnly } = provider.features;
+  const clouds = ['clouds:', '  main:', ...[`provider: ${provider.name}`, ...settings].map((line) => `    ${line}`)];
+  const lab = [
+    'cloud: main',
+    `image: ${image} # or another that the cloud has`,
+    'login:',
+    `  user: ${user}`,
+    `  key: ~/.ssh/${key} # the private key, with its .pub beside it`,
+    ...(hostOnly ? ['ssh_timeout: 60s # an emulated node is slow to answer'] : []),
+    'network:',
+    '  cidr: 10.0.0.0/16',
+    '  subnet: 10.0.0.0/20',
+    ...(hostOnly ? [] : ['  ssh_from: [] # the ranges that may reach SSH, such as [203.0.113.0/24]']),
+    'pools:',
+    ...Object.entries(poolsOf(options)).flatMap(([name, lines]) => [
+      `  ${name}:`,
+      ...lines.map((line) => `    ${line}`),
+    ]),
+  ];
+  return [...clouds, '', 'templates:', '  lab:', ...lab.map((line) => `    ${line}`), ''].join('\n');
+}
 
-templates:
-  lab:
-    cloud: main
-    image: ubuntu-24.04 # or the cloud's own id
-    login:
-      user: ubuntu
-      key: ~/.ssh/${key} # the private key, with its .pub beside it
-    network:
-      cidr: 10.0.0.0/16
-      subnet: 10.0.0.0/20
-      ssh_from: [] # the ranges that may reach SSH, such as [203.0.113.0/24]
-    pools:
-${pools.get(scheduler) ?? plainPools}`;
+function poolsOf({ scheduler, provider }: StarterOptions): Record<string, string[]> {
+  const own = groups.get(scheduler);
+  const size = `size: ${provider.starter.size ?? (own ? 'medium' : 'small')}`;
+  const login = [`${size} # small, medium, large, xlarge, or the cloud's own type`, 'public_ip: true'];
+  const compute = ['count: 2', 'max: 100 # the most that `muster scale` allows', size];
+  if (!own) return { login: ['count: 1', ...login], compute };
+
+  // One computer has little memory, so there the login node serves /home too.
+  const isCompact = provider.features.hostOnly === true;
+  const single = ['count: 1', 'max: 1'];
+  const volumes = (...lines: string[]): string[] =>
+    lines.length > 0
+      ? ['volumes: # these outlive their node, and `muster destroy`', ...lines.map((line) => `  ${line}`)]
+      : [];
+  const home = `home: { size: ${isCompact ? 5 : 100}, mount: /home } # in GB`;
+  const state = "slurm: { size: 1, mount: /var/spool/slurmctld } # Slurm's queue and the munge key";
+  return {
+    login: [
+      ...single,
+      ...login,
+      `groups: [${own.login}${isCompact ? ', nfs_server' : ''}]`,
+      ...volumes(...(isCompact ? [home] : []), ...(scheduler === 'slurm' ? [state] : [])),
+    ],
+    compute: [...compute, `groups: [${own.compute}] # such nodes are drained before they are removed`],
+    ...(!isCompact && {
+      storage: [...single, 'size: small', 'groups: [nfs_server] # serves /home to the others', ...volumes(home)],
+    }),
+    graphical: [
+      'count: 0 # `muster scale lab graphical=1` adds a desktop',
+      'size: medium',
+      `groups: [${own.graphical}]`,
+    ],
+  };
 }

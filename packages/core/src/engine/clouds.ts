@@ -154,6 +154,14 @@ export function requireSurveyed(cluster: Cluster, { account, nameless, machines,
 /** Another account's listing would read as if every node were gone. */
 export function requireAccount(cluster: Cluster, account: string): void {
   if (account === cluster.account) return;
+  const { name, cloud } = cluster;
+  const { features, place } = definitionOf(cloud.provider);
+  if (features.hostOnly)
+    throw new MusterError(
+      'auth',
+      `${place(cloud.settings)} is not the folder that ${name} was started in. Mount its disk, or put it back. ` +
+        `If it was deleted, drop the record with \`muster forget ${name}\`.`,
+    );
   throw new MusterError(
     'auth',
     `${describeMismatch(cluster, account)}. Switch back to the credentials that it was started with.`,
@@ -166,6 +174,10 @@ function describeMismatch({ name, account, cloud }: Cluster, other: string): str
 
 export function describePlace({ provider, settings }: Cloud): string {
   return `${provider} (${definitionOf(provider).place(settings)})`;
+}
+
+export function isFree({ provider }: Cloud): boolean {
+  return definitionOf(provider).charges.none === true;
 }
 
 /** Prices have no bearing on what a cloud is, or on how it is reached. */

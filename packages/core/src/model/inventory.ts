@@ -18,6 +18,8 @@ export interface Machine extends NodeRef {
   zone: string | null;
   privateIp: string | null;
   publicIp: string | null;
+  /** The port of `publicIp` that leads to its SSH, where machines share that address. */
+  sshPort?: number | undefined;
   /** Must not change when the machine is stopped and started: of two with one name, the older is the node. */
   createdAt: number;
   /** Whether it carries its own name in the cloud's console yet. */

@@ -31,6 +31,8 @@ export interface Node extends NodeRef {
   zone: string | null;
   privateIp: string | null;
   publicIp: string | null;
+  /** As in `Machine`. */
+  sshPort?: number;
   createdAt: number | null;
 }
 
@@ -137,7 +139,13 @@ function toNode(cluster: Cluster, ref: Wanted, machine: Machine | undefined): No
     privateIp: machine?.privateIp ?? null,
     publicIp: machine?.publicIp ?? null,
     createdAt: machine?.createdAt ?? null,
+    ...(machine?.sshPort !== undefined && { sshPort: machine.sshPort }),
   };
+}
+
+/** For people: with the port, where nodes share the address. */
+export function describePublicAddress({ publicIp, sshPort }: Node): string | null {
+  return sshPort === undefined ? publicIp : `${publicIp}:${sshPort}`;
 }
 
 /** `small (t3.small)` for a generic size, and the bare type otherwise. */

@@ -38,13 +38,14 @@ interface Candidate {
   id?: string | null;
   privateIp?: string | null;
   publicIp?: string | null;
+  sshPort?: number;
 }
 
 /** By its name, its id or an address. An id that is a path may be given by its last part. */
-export function isMeant({ name, id, privateIp, publicIp }: Candidate, word: string): boolean {
+export function isMeant({ name, id, privateIp, publicIp, sshPort }: Candidate, word: string): boolean {
   const lower = word.toLowerCase();
   return (
-    [name, privateIp, publicIp].includes(word) ||
+    [name, privateIp, sshPort === undefined ? publicIp : `${publicIp}:${sshPort}`].includes(word) ||
     id?.toLowerCase() === lower ||
     id?.toLowerCase().endsWith(`/${lower}`) === true
   );

@@ -5,10 +5,11 @@ import { aws } from './aws/definition.ts';
 import { azure } from './azure/definition.ts';
 import { cloudscale } from './cloudscale/definition.ts';
 import { defineDemo } from './demo/definition.ts';
+import { local } from './local/definition.ts';
 import { opennebula } from './opennebula/definition.ts';
 import { openstack } from './openstack/definition.ts';
 
-const real: ProviderDefinition[] = [aws, azure, openstack, cloudscale, opennebula];
+const real: ProviderDefinition[] = [aws, azure, openstack, cloudscale, opennebula, local];
 
 /** Two providers may give one key different values, and then either's are taken. */
 function anyOf(keySets: Keys[]): Keys {

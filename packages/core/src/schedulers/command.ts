@@ -3,13 +3,13 @@ import pLimit from 'p-limit';
 import { messageOf, MusterError } from '../base/errors.ts';
 import { allEnded } from '../base/promises.ts';
 import { exponential } from '../base/retry.ts';
-import { formatDuration } from '../base/wording.ts';
+import { formatDuration, lastLine } from '../base/wording.ts';
 import type { Node } from '../model/node.ts';
 import type { Drain } from '../model/setup.ts';
 import type { RemoteResult } from '../ssh/contract.ts';
 import { lingerMs, scriptFor } from './command-script.ts';
 import type { Scheduler, SchedulerContext } from './contract.ts';
-import { lastLine, runLocally } from './local-program.ts';
+import { runLocally } from './local-program.ts';
 
 type CommandDrain = Extract<Drain, { kind: 'command' }>;
 

@@ -7,10 +7,9 @@ import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import { MusterError } from '../base/errors.ts';
 import { readSettingsFile } from '../base/text-file.ts';
-import { listed } from '../base/wording.ts';
+import { lastLine, listed } from '../base/wording.ts';
 import type { Drain } from '../model/setup.ts';
 import type { SchedulerContext } from './contract.ts';
-import { lastLine } from './local-program.ts';
 
 export type KubernetesDrain = Extract<Drain, { kind: 'kubernetes' }>;
 

@@ -9,8 +9,9 @@ import { codeOf, messageOf, MusterError } from '../base/errors.ts';
 import { jsonOf } from '../base/json.ts';
 import { unlessAborted } from '../base/promises.ts';
 import { readSettingsFile } from '../base/text-file.ts';
+import { lastLine } from '../base/wording.ts';
 import type { KubernetesTarget } from './kubernetes-config.ts';
-import { lastLine, runLocally } from './local-program.ts';
+import { runLocally } from './local-program.ts';
 
 const timeoutSeconds = 20;
 

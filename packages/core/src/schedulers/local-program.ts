@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { homedir } from 'node:os';
 import type { Readable } from 'node:stream';
 import { inheritable } from '../base/environment.ts';
-import { printable } from '../base/wording.ts';
 import type { RemoteResult } from '../ssh/contract.ts';
 
 /** Between asking a program to end and ending it. */
@@ -56,11 +55,4 @@ function endOf(stream: Readable): () => string {
   let text = '';
   stream.setEncoding('utf8').on('data', (chunk: string) => (text = (text + chunk).slice(-mostCharacters)));
   return () => text;
-}
-
-export function lastLine(output: string): string {
-  const lines = output.trim().split(/[\r\n]/);
-  return printable(lines.at(-1) ?? '')
-    .trim()
-    .slice(0, 300);
 }

@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster.ts';
 import type { Node } from '../model/node.ts';
-import type { SshRoute, SshRoutes } from './routes.ts';
+import { ownAddressOf, type SshRoute, type SshRoutes } from './routes.ts';
 import { asEntry, clusterSettings, hostOf, jumpWith, nodeSettings, type SshOption, unshared } from './settings.ts';
 
 const unattended: SshOption[] = [
@@ -29,7 +29,7 @@ export function batchConfig(
     if (!route) return [];
     // There `ansible_host` is the address. A node that is not running may have lost its own to another.
     const byAddress = cluster.template.setup?.elasticluster && node.state === 'running' && !node.stray;
-    const hosts = `${hostOf(cluster, node)}${byAddress ? ` ${route.address}` : ''}`;
+    const hosts = [hostOf(cluster, node), byAddress && ownAddressOf(route)].filter(Boolean).join(' ');
     return asEntry(hosts, [...nodeSettings(cluster, route, jump), ...sharing]);
   });
   const rest = asEntry('*', [

@@ -7,6 +7,7 @@ import { SshClient, type SshDeps } from './client.ts';
 import type { ClusterSsh, RemoteResult } from './contract.ts';
 import { listenFor } from './forward.ts';
 import { askCloudInit, untilReady } from './readiness.ts';
+import { ownAddressOf } from './routes.ts';
 import { hostOf } from './settings.ts';
 
 export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: readonly Node[]): Promise<ClusterSsh> {
@@ -26,7 +27,10 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
     loginNode: client.routes.loginNode.node,
     configFile: client.configFile,
     hostOf: (node) => hostOf(cluster, node),
-    addressOf: (node) => client.routes.find(node)?.address,
+    addressOf(node) {
+      const route = client.routes.find(node);
+      return route ? ownAddressOf(route) : undefined;
+    },
     async run(node, command, options) {
       const { code, stdout, stderr, truncated } = await client.run(node, command, options);
       if (truncated) throw new MusterError('invalid', 'A command printed more than 64 MiB. Make it print less.');

@@ -8,7 +8,7 @@ export interface ClusterSsh {
   readonly configFile: string;
   /** A node's `Host` in that file. */
   hostOf(node: Node): string;
-  /** Where a node is dialled, if there is a way to it. With `setup.elasticluster`, that is a `Host` in the file too. */
+  /** Where a node is dialled, if there is a way to it and the address is its alone. With `setup.elasticluster`, that is a `Host` in the file too. */
   addressOf(node: Node): string | undefined;
   /**
    * Has the login's shell run `command`. Throws an `unavailable` error if the node cannot be reached, an `auth` error if

@@ -29,7 +29,7 @@ export function refusal({ template }: Cluster, pool: string): MusterError {
 }
 
 /** OpenSSH's message without the address, so that nodes that fail alike have one message. */
-export function unreachable({ address, via }: SshRoute, said: string): MusterError {
+export function unreachable({ node, address, via }: SshRoute, said: string): MusterError {
   const lines = printable(said.replaceAll('\r', ''))
     .split('\n')
     .map((line) =>
@@ -43,8 +43,8 @@ export function unreachable({ address, via }: SshRoute, said: string): MusterErr
   const relevant = lines.filter((line) => !/^(kex_exchange_identification|stdio forwarding failed)/i.test(line));
   const cause = [...new Set(relevant)].slice(-2).join('; ').slice(0, 300) || 'the connection was closed';
   if (via.kind === 'direct') {
-    const advice = 'Check that it has started, and that network.ssh_from or a security group allows your address.';
-    return new MusterError('unavailable', `SSH does not answer (${cause}). ${advice}`);
+    const firewall = node.sshPort ? '' : ', and that network.ssh_from or a security group allows your address';
+    return new MusterError('unavailable', `SSH does not answer (${cause}). Check that it has started${firewall}.`);
   }
   const way = via.kind === 'jump' ? via.route.node.name : 'proxy_command';
   return new MusterError('unavailable', `SSH does not answer through ${way} (${cause}).`);

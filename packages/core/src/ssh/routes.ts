@@ -18,16 +18,24 @@ export function requireReal({ name, cloud }: Cluster): void {
     throw new MusterError('refused', `${name} is simulated, so it has no machines to connect to.`);
 }
 
+/** Undefined if other nodes are dialled at that address too. */
+export function ownAddressOf({ node, address }: SshRoute): string | undefined {
+  return node.sshPort === undefined ? address : undefined;
+}
+
 /** Which address each of a cluster's nodes is dialled at, and through what. */
 export class SshRoutes {
   readonly loginNode: LoginNode;
   /** What private nodes are reached through: the login node, unless that is private too. Null if no node is public. */
   readonly gateway: Node | null;
   readonly #cluster: Cluster;
+  /** Then a private address that is dialled directly is some other machine's. */
+  readonly #isHostOnly: boolean;
 
   constructor(cluster: Cluster, nodes: readonly Node[]) {
     requireReal(cluster);
     this.#cluster = cluster;
+    this.#isHostOnly = definitionOf(cluster.cloud.provider).features.hostOnly === true;
     this.loginNode = loginNodeOf(cluster, nodes);
     // While a public node is stopped or missing, private addresses must not be dialled on the user's own network.
     const publicPools = new Set(cluster.template.pools.filter((pool) => pool.publicIp).map((pool) => pool.name));
@@ -46,7 +54,7 @@ export class SshRoutes {
     const address = node.privateIp;
     const command = this.#cluster.template.access?.proxyCommand;
     if (command !== undefined) return { node, address, via: { kind: 'proxy', command } };
-    if (!this.gateway) return { node, address, via: { kind: 'direct' } };
+    if (!this.gateway) return this.#isHostOnly ? null : { node, address, via: { kind: 'direct' } };
     const route = isAddress(this.gateway.publicIp) && this.find(this.gateway);
     return route ? { node, address, via: { kind: 'jump', route } } : null;
   }
@@ -63,10 +71,9 @@ export class SshRoutes {
       throw new MusterError('unavailable', `${subject} is reached through ${gateway.name}, which ${cause}`);
     }
     if (route) return route;
-    throw new MusterError(
-      'unavailable',
-      `${subject} has no reachable address. See \`muster ls ${this.#cluster.name}\`.`,
-    );
+    const fix =
+      this.#isHostOnly && !gateway ? 'Give a pool `public_ip: true`.' : `See \`muster ls ${this.#cluster.name}\`.`;
+    throw new MusterError('unavailable', `${subject} has no reachable address. ${fix}`);
   }
 
   #whyNot({ state }: Node, word: string): string {

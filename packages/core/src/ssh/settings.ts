@@ -53,6 +53,7 @@ export function nodeSettings(
     ['HostName', address],
     ['HostKeyAlias', aliasOf(node)],
   ];
+  if (node.sshPort !== undefined) settings.push(['Port', String(node.sshPort)]);
   const user = userOf(template, node.pool);
   if (user !== undefined) settings.push(['User', quoted(user)]);
   if (via.kind === 'jump') settings.push(jump(via.route));

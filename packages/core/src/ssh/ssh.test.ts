@@ -150,7 +150,7 @@ test('a rebuilt machine with its old id has another identity', () => {
 
 test('nodes that fail alike have one message', () => {
   const [first, second] = ['10.0.0.1', '10.0.0.2'].map((address) => {
-    const route: any = { address, via: { kind: 'direct' } };
+    const route: any = { node: {}, address, via: { kind: 'direct' } };
     return unreachable(route, `ssh: connect to host ${address} port 22: Connection refused\r\n`).message;
   });
   assert.equal(first, second);

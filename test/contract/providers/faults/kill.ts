@@ -48,7 +48,7 @@ async function buildKilledRunner(lifetime: Lifetime, { cloud }: FaultRig): Promi
   const outdir = mkdtempSync(join(tmpdir(), 'muster-test-'));
   lifetime.after(() => rmSync(outdir, { recursive: true }));
   symlinkSync(join(root, 'node_modules'), join(outdir, 'node_modules'));
-  const rules = cloud.provider === 'demo' ? bundlingWithoutSdks : bundling;
+  const rules = ['demo', 'local'].includes(cloud.provider) ? bundlingWithoutSdks : bundling;
   await buildPrograms([join(import.meta.dirname, 'killed-runner.ts')], outdir, rules);
   return join(outdir, 'killed-runner.js');
 }

@@ -24,6 +24,11 @@ for (const [event, when] of Object.entries({ create: 'before', headers: 'after' 
     if (action) life.pass(`${when} sending ${action}`);
   });
 }
+// The local cloud is changed by starting programs.
+subscribe('child_process', ({ process: child }: any) => {
+  life.pass('before sending a program');
+  child.once('spawn', () => life.pass('after sending a program'));
+});
 const { workplace, journal } = mortalWorkplace(life, home, id, 4, new VirtualClock(Number(now)));
 await runOperation(workplace, { id, journal, runnerInput });
 process.exit();

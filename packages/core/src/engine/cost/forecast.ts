@@ -5,6 +5,7 @@ import { hasMachine, nodesOf } from '../../model/node.ts';
 import type { Draft } from '../../model/plan.ts';
 import type { Lease } from '../../model/policy.ts';
 import { isScratch } from '../../model/volume.ts';
+import { isFree } from '../clouds.ts';
 import { type Hooks, stepDefinition } from '../hooks.ts';
 import { powerOffSteps } from '../plan/stopping.ts';
 import { itemsOf, merged, unitemizedOf } from './items.ts';
@@ -38,7 +39,7 @@ export function forecast(
   // What a former cluster left is only volumes.
   const unitemized = plan.recordless ? [] : unitemizedOf(plan.cluster);
   const unitemizedChange = costsOf(hooks, plan).flatMap((cost) =>
-    cost !== 'none' && 'unknown' in cost ? cost.unknown : [],
+    cost !== 'none' && 'unknown' in cost && !isFree(plan.cluster.cloud) ? cost.unknown : [],
   );
   const changesUnitemized = plan.destroys === true || steps.some(({ kind }) => kind === 'remove' || kind === 'launch');
   const signed = (items: Item[], sign: number): Item[] =>

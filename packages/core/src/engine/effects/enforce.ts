@@ -9,6 +9,7 @@ import { type CommandSession, type Session, withSnapshot } from '../session.ts';
 import { stale } from '../stale.ts';
 import type { Proposal } from '../start.ts';
 import { assess, type Assessment } from './assess.ts';
+import { requireCapacity } from './capacity.ts';
 import { type Actor, check } from './check/check.ts';
 import { judge } from './check/rights.ts';
 import { limitsSpending, rightsFactsOf } from './member.ts';
@@ -51,6 +52,8 @@ async function allowedAssessment(
 export async function checkedPlan(session: CommandSession, proposal: Proposal): Promise<Plan> {
   const listing = proposal.recent?.inventory;
   const assessment = await allowedAssessment(session, proposal, listing, false);
+  const { starts, allocates } = assessment.effects;
+  if (starts.length + allocates.length > 0) await requireCapacity(session, assessment.situation);
   const cost = await costOf(session, assessment.situation, listing !== undefined);
   return { ...proposal.plan, effects: assessment.effects, cost };
 }

@@ -1,5 +1,5 @@
 import { formatAge, formatMoment, shortId } from '../../base/wording.ts';
-import type { Node, NodeVolume } from '../../model/node.ts';
+import { describePublicAddress, type Node, type NodeVolume } from '../../model/node.ts';
 import type { ClusterView } from '../../model/view.ts';
 import { fields, span, table } from './layout.ts';
 import { leaseJson, leaseSpan } from './lease.ts';
@@ -59,7 +59,7 @@ export function nodeTable(nodes: readonly Node[], now: number): Line[] {
     node.size,
     node.type,
     node.privateIp,
-    node.publicIp,
+    describePublicAddress(node),
     shortId(node.id),
     node.createdAt === null ? null : formatAge(now - node.createdAt),
     reasonOf(node),
@@ -112,7 +112,7 @@ export function nodeFields(cluster: string, node: Node, now: number): Line[] {
     ['zone', node.zone],
     ['volumes', node.volumes?.map(({ name, sizeGb }) => `${name} (${sizeGb} GB)`).join(', ') ?? null],
     ['private ip', node.privateIp],
-    ['public ip', node.publicIp],
+    ['public ip', describePublicAddress(node)],
     ['created', node.createdAt === null ? null : since(node.createdAt, now)],
     ['id', node.id],
   ]);

@@ -25,10 +25,17 @@ export function followed(
   return asTask(run, name, () => journalled(run, { action }, () => change(watchOf(run)).then(() => [])));
 }
 
-export function watchOf({ signal, record }: Run): NetworkWatch {
+export function watchOf({ signal, record }: Run): Required<NetworkWatch> {
+  const shown = new Map<string, number>();
   return {
     signal,
     report: (event) => record({ type: 'stack', event }),
     warn: (message) => record({ type: 'warning', message }),
+    showProgress(task, share) {
+      const done = Math.floor(100 * share);
+      if (shown.get(task) === done) return;
+      shown.set(task, done);
+      record({ type: 'progress', task: { name: `${task} (%)`, done, failed: 0, total: 100 } });
+    },
   };
 }

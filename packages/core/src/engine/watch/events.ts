@@ -92,6 +92,7 @@ function isSame(a: Node, b: Node | undefined): boolean {
     a.reason === b.reason &&
     a.type === b.type &&
     a.privateIp === b.privateIp &&
-    a.publicIp === b.publicIp
+    a.publicIp === b.publicIp &&
+    a.sshPort === b.sshPort
   );
 }

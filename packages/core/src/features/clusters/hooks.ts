@@ -6,6 +6,7 @@ import type { NodeRef } from '../../model/cluster.ts';
 import type { Exposure } from '../../model/effects.ts';
 import { hubSettings } from '../../model/link.ts';
 import { placeOf } from '../../model/names.ts';
+import { definitionOf } from '../../providers/registry.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { retire, update } from './steps/update.ts';
 
@@ -52,6 +53,7 @@ function missingNodes(planState: PlanState): (NodeRef & { id: null })[] {
 
 function portsOpened({ situation: { plan, present } }: PlanState): Exposure[] {
   const { network, access } = plan.cluster.template;
+  if (definitionOf(plan.cluster.cloud.provider).features.hostOnly) return [];
   const from = network.sshFrom.filter((range) => !present?.template.network.sshFrom.includes(range));
   const hub = present ? undefined : hubSettings(plan.cluster);
   return [

@@ -8,8 +8,14 @@ const commands: Command[] = [
     details:
       'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler.',
     args: [{ name: 'SCHEDULER', kind: 'text', choices: ['slurm', 'kubernetes'], optional: true }],
-    flags: [],
-    examples: ['init', 'init slurm', 'init --config ~/.config/muster/muster.yaml'],
+    flags: [
+      {
+        name: 'provider',
+        value: { name: 'NAME', kind: 'text' },
+        help: 'The provider to write it for: demo (the default), local or aws',
+      },
+    ],
+    examples: ['init', 'init slurm --provider local', 'init --config ~/.config/muster/muster.yaml'],
     changes: false,
     permission: null,
     load: async () => (await import('./commands/init.ts')).init,

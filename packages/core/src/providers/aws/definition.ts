@@ -33,6 +33,7 @@ export const aws: ProviderDefinition = {
   poolKeys,
   place: (settings) => readCloudSettings(settings).region,
   review,
+  starter: { settings: ['region: eu-west-1'], image: 'ubuntu-24.04', user: 'ubuntu' },
   billing,
   elasticluster,
   async open(cloud, context) {

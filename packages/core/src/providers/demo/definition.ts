@@ -34,6 +34,11 @@ export function defineDemo(cloudKeys: Keys, poolKeys: Keys): ProviderDefinition 
     place: () => 'simulated',
     review: () => [],
     billing,
+    starter: {
+      settings: ['# It is simulated and free. For real machines, change the provider to aws.', 'region: eu-west-1'],
+      image: 'ubuntu-24.04',
+      user: 'ubuntu',
+    },
     open: async (cloud, context) => new (await import('./provider.ts')).DemoProvider(cloud, context),
   };
 }

@@ -1,4 +1,4 @@
-import { formatAge, type Node, shortId } from '@muster/core';
+import { describePublicAddress, formatAge, type Node, shortId } from '@muster/core';
 import { isWrong } from '../state/tree.ts';
 import { type CellProps, nameCells } from './cells.tsx';
 import { widthOf } from './text.ts';
@@ -16,7 +16,7 @@ const nodeColumns: Column[] = [
   { title: 'SIZE', width: 12, rank: 2, cell: (node) => node.size },
   { title: 'TYPE', width: 14, rank: 6, cell: (node) => node.type },
   { title: 'PRIVATE IP', width: 15, rank: 1, cell: (node) => node.privateIp },
-  { title: 'PUBLIC IP', width: 16, rank: 4, cell: (node) => node.publicIp },
+  { title: 'PUBLIC IP', width: 16, rank: 4, cell: describePublicAddress },
   { title: 'ZONE', width: 13, rank: 7, cell: (node) => node.zone },
   { title: 'ID', width: 21, rank: 5, cell: (node) => shortId(node.id) },
   {

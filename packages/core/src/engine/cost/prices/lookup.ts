@@ -22,7 +22,7 @@ export async function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud):
   const answers = new Map<string, Price | null>();
   const look = (billable: Billable): Price | null => {
     try {
-      const amount = writtenPrice(cloud, billable) ?? billingOf(cloud)?.invent?.(billable);
+      const amount = writtenPrice(cloud, billable) ?? billingOf(cloud)?.fixedPrice?.(billable);
       if (amount !== undefined) return { amount, currency: currencyOf(cloud), asOf: null };
       const slot = slotOf(cloud, billable);
       return (slot && quoteOf?.(slot)?.price) ?? null;

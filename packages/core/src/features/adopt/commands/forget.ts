@@ -1,4 +1,5 @@
 import { shortId } from '../../../base/ids.ts';
+import { isFree } from '../../../engine/clouds.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { noSuchCluster } from '../../../engine/commands/lookup.ts';
 import { requireUnused } from '../../../engine/record-guards.ts';
@@ -23,7 +24,7 @@ export const forget: Handler = async (session, { args: [name = ''] }) => {
     after: null,
     changes: [{ effect: 'remove', subject: 'record', text: record ? `drop ${name}` : 'set the damaged file aside' }],
     notes: [
-      `No cloud is touched: whatever ${name} has there stays, and is still billed.`,
+      `No cloud is touched: whatever ${name} has there stays${record && isFree(record.cloud) ? '' : ', and is still billed'}.`,
       ...(record && session.snapshot.leases.inspect(record.id)
         ? ['Its lease is dropped, so nothing will power it off.']
         : []),

@@ -45,7 +45,8 @@ export const check: Handler = async (session) => {
 async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
   const access = await attempt(`cloud ${cloud.name}`, async () => {
     const { account } = await session.clouds.survey(cloud);
-    const { simulated, place } = definitionOf(cloud.provider);
+    const { simulated, features, place } = definitionOf(cloud.provider);
+    if (features.hostOnly) return `on this computer, in ${place(cloud.settings)}`;
     return simulated
       ? 'simulated: it needs no credentials, and nothing is billed'
       : `account ${account}, ${place(cloud.settings)}`;
@@ -55,9 +56,10 @@ async function checkCloud(session: Session, cloud: Cloud): Promise<Check[]> {
   const checks = templates.map((template) =>
     attempt(`template ${template.name}`, async () => {
       const { resolution, notes } = await preflight(session, cloud, template);
-      const setsUp = needsSetup(template) && !definitionOf(cloud.provider).simulated;
+      const { simulated, features } = definitionOf(cloud.provider);
+      const setsUp = needsSetup(template) && !simulated;
       if (setsUp) requireSafeSlurm(template);
-      if (setsUp) notes.push(...(await checkSetup(template, session.config().secrets)));
+      if (setsUp) notes.push(...(await checkSetup(template, features, session.config().secrets)));
       return [resolution.pools.map(({ name, types }) => `${name} on ${types.join(' or ')}`).join(', '), ...notes].join(
         '\n',
       );

@@ -1,5 +1,6 @@
 import { dayMs, hourMs } from '../../../base/clock.ts';
 import { formatMoment, listed } from '../../../base/wording.ts';
+import { isFree } from '../../../engine/clouds.ts';
 import type { Account } from '../../../engine/cost/ledger/accounts.ts';
 import type { Period } from '../../../engine/cost/ledger/billing-intervals.ts';
 import {
@@ -112,7 +113,9 @@ function caveatsOf({ name, countedFrom, ending, unseen, intervals }: Account): s
 
 function sourcesOf(charges: readonly Charge[], dates: readonly number[]): string[] {
   const undated = new Set(
-    charges.flatMap(({ price, account }) => (price?.asOf === null ? [account.cloud.provider] : [])),
+    charges.flatMap(({ price, account }) =>
+      price?.asOf === null && (account.cloud.prices || !isFree(account.cloud)) ? [account.cloud.provider] : [],
+    ),
   );
   const kinds = new Set([...undated].map((provider) => definitionOf(provider).simulated));
   const days = [...new Set([dates[0], dates.at(-1)].flatMap((at) => (at === undefined ? [] : formatDay(at))))];

@@ -44,7 +44,7 @@ async function fromTemplate(session: Session, input: Input, name: string, comman
   requireOtherBase(whole, pool, name);
   const recipe = recipeOf(whole, pool, input);
   const template = builderTemplate(whole, pool, recipe, features);
-  const checks = simulated ? [] : await checkBake(template, recipe, session.config().secrets);
+  const checks = simulated ? [] : await checkBake(template, recipe, features, session.config().secrets);
   const { notes, ...checked } = await preflight(session, cloud, template);
   const { adoptedFrom: _, ...bare } = site.cluster;
   const cluster = { ...bare, template, ...checked, createdBy: session.actor };

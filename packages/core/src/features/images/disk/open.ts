@@ -1,10 +1,11 @@
 import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { requireQemuImg } from '../../../base/qemu.ts';
 import type { Disk } from '../../../cloud/disk.ts';
 import type { Boot } from '../../../model/image.ts';
 import { requireRoom } from '../local-file.ts';
 import { blocksOf, requireUnchanged } from './blocks.ts';
-import { convert, requireQemuImg } from './qemu-img.ts';
+import { convert } from './qemu-img.ts';
 import { survey } from './survey.ts';
 
 export interface DiskFacts extends Pick<Disk, 'format' | 'bytes'> {

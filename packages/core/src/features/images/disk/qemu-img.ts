@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
 import * as z from 'zod';
+import { requireQemuImg } from '../../../base/qemu.ts';
+import { linesOf, outputOf, ProgramFailure } from '../../../base/tethered.ts';
 import { type LocalFile, unfit } from '../local-file.ts';
-import { linesOf, outputOf, ProgramFailure, requireProgram } from '../tethered.ts';
 import { copyAgain, type Header, sector } from './header.ts';
 
 export interface DiskFile extends LocalFile, Header {
@@ -22,14 +23,6 @@ const mapped = z.object({
   zero: z.boolean(),
   offset: z.number().optional(),
 });
-
-export function requireQemuImg(purpose: string): string {
-  return requireProgram(
-    ['qemu-img'],
-    purpose,
-    'qemu-utils (Debian, Ubuntu), qemu-img (Fedora, RHEL) or qemu (Homebrew)',
-  );
-}
 
 /** Leaves QEMU nothing to guess: not the format, not a protocol from the name, not a VHD's size. */
 function nameOf({ driver, format, path, bytes }: DiskFile): string {

@@ -2,15 +2,16 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { mkdir, rename, rm, symlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { MusterError } from '../../../base/errors.ts';
+import { acceleratorFor, requireQemu, requireQemuImg } from '../../../base/qemu.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Boot } from '../../../model/image.ts';
 import { inspectDisk } from '../disk/open.ts';
-import { createQcow2, requireQemuImg } from '../disk/qemu-img.ts';
+import { createQcow2 } from '../disk/qemu-img.ts';
 import { requireRoom } from '../local-file.ts';
 import { InstallerConsole } from './console.ts';
 import { type Iso, readIso, unpackBootFiles } from './iso.ts';
 import { type Kickstart, readKickstart } from './kickstart.ts';
-import { diskName, hasKvm, isoName, requireQemu } from './machine.ts';
+import { diskName, installing, isoName } from './machine.ts';
 import { concealerFor } from './passwords.ts';
 import { type InstallerRun, runInstaller } from './run.ts';
 
@@ -41,15 +42,15 @@ const leastBytes = 1e9;
 
 async function read(files: InstallFiles, signal?: AbortSignal): Promise<{ kickstart: Kickstart; iso: Iso }> {
   const found = { kickstart: await readKickstart(files.kickstart), iso: await readIso(files.iso, signal) };
-  requireQemu();
-  requireQemuImg('Installing from an ISO');
+  requireQemu('x86_64', installing);
+  requireQemuImg(installing);
   return found;
 }
 
 /** Changes nothing. Throws a `usage` error for a file that is unfit or a program that is missing. */
 export async function checkInstall(files: InstallFiles): Promise<{ boot: Boot; fingerprint: string; notes: string[] }> {
   const { kickstart, iso } = await read(files);
-  const notes = [...kickstart.notes, ...(hasKvm() ? [] : [emulating])];
+  const notes = [...kickstart.notes, ...(acceleratorFor('x86_64') === 'tcg' ? [emulating] : [])];
   return { boot, fingerprint: `${kickstart.fingerprint} ${iso.fingerprint}`, notes };
 }
 
@@ -60,7 +61,7 @@ export async function install(request: Install): Promise<Boot> {
   const [folder, log] = [`${out}.work`, `${out}.log`];
   const clear = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
   await Promise.all([folder, log].map(clear));
-  await requireRoom(dirname(out), leastBytes, 'Installing from an ISO');
+  await requireRoom(dirname(out), leastBytes, installing);
   await mkdir(folder, { mode: 0o700 });
   try {
     await unpackBootFiles(iso, kickstart.text, folder, signal);
@@ -92,8 +93,9 @@ async function runAtBestSpeed(
   screen: InstallerConsole,
   warn: (message: string) => void,
 ): Promise<string | undefined> {
-  if (hasKvm()) {
-    const trouble = await runInstaller(run, 'kvm', screen);
+  const accelerator = acceleratorFor('x86_64');
+  if (accelerator !== 'tcg') {
+    const trouble = await runInstaller(run, accelerator, screen);
     // Inside another virtual machine, /dev/kvm may open and yet run nothing.
     if (screen.spoke) return trouble;
   }

@@ -1,7 +1,9 @@
 import { appendFile, open, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { MusterError } from '../../../base/errors.ts';
+import { findProgram } from '../../../base/programs.ts';
+import { outputOf, ProgramFailure } from '../../../base/tethered.ts';
 import { findFile, type LocalFile, readAt, unfit } from '../local-file.ts';
-import { outputOf, ProgramFailure, requireProgram } from '../tethered.ts';
 
 export interface Iso extends LocalFile {
   label: string;
@@ -18,7 +20,9 @@ const bootFolders = ['images/pxeboot', 'isolinux'];
 
 function bsdtar(args: string[], signal: AbortSignal | undefined): AsyncGenerator<Buffer> {
   const packages = 'libarchive-tools (Debian, Ubuntu) or bsdtar (Fedora, RHEL)';
-  return outputOf(requireProgram(['bsdtar'], 'Reading an ISO', packages), args, { signal });
+  const program = findProgram('bsdtar');
+  if (program) return outputOf(program, args, { signal });
+  throw new MusterError('usage', `Reading an ISO needs bsdtar, which is not on the PATH. Install ${packages}.`);
 }
 
 export async function readIso(path: string, signal?: AbortSignal): Promise<Iso> {

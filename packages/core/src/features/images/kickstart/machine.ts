@@ -1,9 +1,6 @@
-import { accessSync, constants } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { requireProgram } from '../tethered.ts';
+import type { Accelerator } from '../../../base/qemu.ts';
 import { kickstartName } from './iso.ts';
-
-export type Accelerator = 'kvm' | 'tcg';
 
 export interface InstallerMachine {
   label: string;
@@ -13,20 +10,7 @@ export interface InstallerMachine {
 
 export const diskName = 'disk.qcow2';
 export const isoName = 'installer.iso';
-
-export function requireQemu(): string {
-  const packages = 'qemu-system-x86 (Debian, Ubuntu, Fedora), qemu-kvm (RHEL) or qemu (Homebrew)';
-  return requireProgram(['qemu-system-x86_64', '/usr/libexec/qemu-kvm'], 'Installing from an ISO', packages);
-}
-
-export function hasKvm(): boolean {
-  try {
-    accessSync('/dev/kvm', constants.R_OK | constants.W_OK);
-    return process.arch === 'x64';
-  } catch {
-    return false;
-  }
-}
+export const installing = 'Installing from an ISO';
 
 function kernelLine(label: string): string {
   // As udev spells it in /dev/disk/by-label. A colon would start a path.

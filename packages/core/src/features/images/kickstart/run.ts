@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Accelerator, requireQemu } from '../../../base/qemu.ts';
+import { outputOf, ProgramFailure } from '../../../base/tethered.ts';
 import { formatDuration } from '../../../base/wording.ts';
-import { outputOf, ProgramFailure } from '../tethered.ts';
 import type { InstallerConsole } from './console.ts';
-import { type Accelerator, diskName, type InstallerMachine, qemuArguments, requireQemu } from './machine.ts';
+import { diskName, type InstallerMachine, installing, qemuArguments } from './machine.ts';
 
 export interface InstallerRun extends InstallerMachine {
   folder: string;
@@ -32,11 +33,14 @@ export async function runInstaller(
     [idle, written] = [now === written ? idle + 1 : 0, now];
     if (idle >= ticks) stop.abort();
   }, run.patienceMs / ticks);
-  const mute = accelerator === 'kvm' ? setTimeout(() => stop.abort(), firstWordsMs) : undefined;
+  const mute = accelerator === 'tcg' ? undefined : setTimeout(() => stop.abort(), firstWordsMs);
   let ending: NodeJS.Timeout | undefined;
   try {
     const signal = AbortSignal.any([run.signal, stop.signal]);
-    for await (const chunk of outputOf(requireQemu(), qemuArguments(run, accelerator), { signal, cwd: run.folder })) {
+    for await (const chunk of outputOf(requireQemu('x86_64', installing), qemuArguments(run, accelerator), {
+      signal,
+      cwd: run.folder,
+    })) {
       idle = 0;
       clearTimeout(mute);
       screen.take(chunk);

@@ -21,8 +21,9 @@ export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, 
   const { volumes: _, drain: __, autoscale: _autoscale, secretVars, ...kept } = pool;
   const { sshTo: ___, ...access } = template.access ?? {};
   const { elasticluster, playbook: ____, extraArgs = [], ...setup } = template.setup ?? {};
-  const network = bareNetwork(template.network);
-  if (features.sshFrom && network.kind === 'own' && network.sshFrom.length === 0 && isPublic(template, pool, features))
+  const network = bareNetwork(template.network, features);
+  const isClosed = features.sshFrom && !features.hostOnly && network.kind === 'own' && network.sshFrom.length === 0;
+  if (isClosed && isPublic(template, pool, features))
     throw new MusterError(
       'config',
       `${template.name}: network.ssh_from is empty, so the builder could not be reached. Add the range that you connect from.`,
@@ -55,9 +56,15 @@ export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, 
   };
 }
 
-function bareNetwork(network: Network): Network {
+function bareNetwork(network: Network, { hostOnly }: Features): Network {
   if (network.kind === 'existing') return network;
-  return { kind: 'own', cidr: network.cidr, subnet: network.subnet, nat: false, sshFrom: network.sshFrom };
+  return {
+    kind: 'own',
+    cidr: network.cidr,
+    subnet: network.subnet,
+    nat: hostOnly === true && network.nat,
+    sshFrom: network.sshFrom,
+  };
 }
 
 /** The builder has no other node to be reached through, and no NAT gateway to fetch packages through. */

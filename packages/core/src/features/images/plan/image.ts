@@ -1,4 +1,5 @@
 import { printable, shortId } from '../../../base/wording.ts';
+import { isFree } from '../../../engine/clouds.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { Boot, Image, NewImage } from '../../../model/image.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
@@ -32,7 +33,7 @@ export function planMaking({ cluster, image, leftover }: ImageJob, work: Work): 
     image,
     stages: [...clearing, ...work.stages],
     changes: [...cleared, ...work.changes],
-    notes: [...work.notes, 'The cloud may charge for keeping the image.'],
+    notes: [...work.notes, ...(isFree(cluster.cloud) ? [] : ['The cloud may charge for keeping the image.'])],
     result: `${image.name} is ready on ${cluster.cloud.name}, for any pool that says \`image: ${image.name}\`.`,
     scope,
     recordless: true,

@@ -70,24 +70,22 @@ async function upload(
   scratch: string,
 ): Promise<void> {
   const disk = await openDisk(file, { scratch, signal: run.signal });
-  const task = { name: `import ${image.name} (%)`, done: -1, failed: 0, total: 100 };
-  const show = (done: number): void => {
-    if (done !== task.done) run.record({ type: 'progress', task: { ...Object.assign(task, { done }) } });
-  };
+  const watch = watchOf(run);
+  const show = (share: number): void => watch.showProgress(`import ${image.name}`, share);
   try {
     if (fingerprint !== undefined && disk.fingerprint !== fingerprint) throw changed(file);
     const last = run.history.findLast((entry) => entry.type === 'checkpoint');
     show(0);
     await imageCall(run, 'import', image, () =>
       imaging.upload(image, disk, boot, {
-        ...watchOf(run),
+        ...watch,
         resumeFrom: last?.of === disk.fingerprint ? last.state : null,
         checkpoint: (state) => run.record({ type: 'checkpoint', of: disk.fingerprint, state }),
         // The last hundredth is the cloud's making an image of it.
-        progress: (done, total) => show(Math.min(99, Math.floor((100 * done) / Math.max(1, total)))),
+        progress: (done, total) => show(Math.min(0.99, done / Math.max(1, total))),
       }),
     );
-    show(100);
+    show(1);
   } finally {
     await disk.close();
   }

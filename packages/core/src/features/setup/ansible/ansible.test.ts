@@ -8,10 +8,12 @@ import { builtInGroups } from '../../../config/built-in.ts';
 import { parseConfig } from '../../../config/parse.ts';
 import { starter } from '../../../config/starters.ts';
 import { noSecrets } from '../../../model/secrets.ts';
+import { sharedDataOf, volumeHolding } from '../../../model/shared-data.ts';
+import { providers } from '../../../providers/registry.ts';
 import { concealer, secretValuesOf } from '../secret-vars.ts';
 import { checkSetup, hasResume, notesOnGroups } from './check.ts';
 import { environmentFor } from './environment.ts';
-import { faultsOfGroups } from './groups.ts';
+import { faultsOfGroups, faultsOfImages } from './groups.ts';
 import { slurmVulnerabilitiesOf } from './images.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { inventoryOf } from './inventory.ts';
@@ -204,10 +206,13 @@ test("the built-in playbook says what it lacks of ElastiCluster's", async () => 
   ]);
 });
 
+const starters = (scheduler: string) =>
+  providers.flatMap((provider: any) => (provider.starter ? starter({ scheduler, provider, key: 'id_ed25519' }) : []));
+
 test('the starters and the examples name no image whose Slurm has a hole', () => {
   const examples = new URL('../../../../../../examples/', import.meta.url);
   const texts = readdirSync(examples).map((name) => readFileSync(new URL(name, examples), 'utf8'));
-  const images = [...texts, starter('slurm', 'key')].flatMap((text) => text.match(/(?<=image: )\S+/g) ?? []);
+  const images = [...texts, ...starters('slurm')].flatMap((text) => text.match(/(?<=image: )\S+/g) ?? []);
   assert.ok(images.length > 5);
   assert.deepEqual(images.filter(slurmVulnerabilitiesOf), []);
 });
@@ -224,12 +229,38 @@ test("an image's name tells of a hole in its Slurm, in each cloud's spelling", (
 
 for (const scheduler of ['slurm', 'kubernetes']) {
   test(`the ${scheduler} starter loads, and the built-in playbook can set all of its pools up`, () => {
-    const { pools } = load(starter(scheduler, 'id_ed25519'));
-    assert.deepEqual(
-      pools.map(({ name }) => name),
-      ['login', 'compute', 'storage', 'graphical'],
-    );
-    assert.deepEqual(pools[1].groups, [`${scheduler}_worker`]);
-    assert.deepEqual(faultsOfGroups({ pools: pools.map((pool) => ({ ...pool, count: 1 })) }, builtInGroups()), []);
+    assert.equal(starters(scheduler).length, 3);
+    for (const template of starters(scheduler).map((text) => load(text))) {
+      const { pools } = template;
+      assert.deepEqual(pools[1].groups, [`${scheduler}_worker`]);
+      assert.deepEqual(faultsOfGroups({ pools: pools.map((pool) => ({ ...pool, count: 1 })) }, builtInGroups()), []);
+      const onVolumes = pools.flatMap((pool) =>
+        sharedDataOf(template, pool.name).flatMap(({ path }) => (volumeHolding(pool, path) ? path : [])),
+      );
+      assert.deepEqual(onVolumes.toSorted(), ['/home', ...(scheduler === 'slurm' ? ['/var/spool/slurmctld'] : [])]);
+    }
   });
 }
+
+test('what needs EPEL is refused on Amazon Linux, unless the image has its own Slurm', () => {
+  const faults = (image: string, group: string, vars = {}) =>
+    faultsOfImages(template({ a: { groups: [group], vars, image } }).pools).join();
+  for (const image of ['amazon-linux-2023', 'al2023-ami-2023.6-kernel-6.1-x86_64', 'amzn2-ami-hvm'])
+    for (const group of ['slurm_master', 'slurm_submit', 'desktop']) assert.match(faults(image, group), /has no EPEL/);
+  assert.equal(faults('amazon-linux-2023', 'kubernetes_master'), '');
+  assert.equal(faults('amazon-linux-2023', 'slurm_master', { slurm_patched: true }), '');
+  assert.equal(faults('almalinux-9', 'slurm_master'), '');
+});
+
+test("no role's script names a variable that Ansible would expand on its way", () => {
+  // The command module expands `$NAME` and `${NAME}` in its arguments, from root's environment.
+  const roles = new URL('../../../../../../ansible/roles/', import.meta.url);
+  const scripts = readdirSync(roles, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.sh'));
+  assert.ok(scripts.length > 8);
+  for (const name of scripts)
+    assert.doesNotMatch(
+      readFileSync(new URL(name, roles), 'utf8'),
+      /\$\{?(HOME|PWD|USER|LOGNAME|SHELL|SUDO_\w+)\b(?!:)/,
+      name,
+    );
+});

@@ -3,22 +3,29 @@ import { dirname, resolve } from 'node:path';
 import { MusterError } from '../../../base/errors.ts';
 import { findProgram, isFile } from '../../../base/programs.ts';
 import { printable } from '../../../base/wording.ts';
+import type { Features } from '../../../cloud/features.ts';
 import { builtInGroups, builtInVariables, playbookOf } from '../../../config/built-in.ts';
 import { noSecrets, type Secrets } from '../../../model/secrets.ts';
 import { hasSoftware, publicKeyFile, type Template } from '../../../model/template.ts';
 import { secretValuesOf } from '../secret-vars.ts';
 import { unlistedPools } from './elasticluster.ts';
-import { faultsOfGroupNames, faultsOfGroups, unknownGroups } from './groups.ts';
+import { faultsOfGroupNames, faultsOfGroups, faultsOfImages, unknownGroups } from './groups.ts';
 import { commandOf } from './process.ts';
 import { rehearse } from './rehearsal.ts';
 import { faultsOfSlurm } from './slurm-vulnerabilities.ts';
+
+type Reach = Pick<Features, 'hostOnly'>;
 
 export function hasResume(template: Template): boolean {
   return existsSync(playbookOf(template, 'resume'));
 }
 
 /** Throws for whatever would keep a setup from running, and returns notes on what may. */
-export async function checkSetup(template: Template, secrets: Secrets = noSecrets()): Promise<string[]> {
+export async function checkSetup(
+  template: Template,
+  { hostOnly }: Reach = {},
+  secrets: Secrets = noSecrets(),
+): Promise<string[]> {
   const { pools, login, setup } = template;
   const playbook = playbookOf(template, 'setup');
   const notes: string[] = [];
@@ -30,6 +37,8 @@ export async function checkSetup(template: Template, secrets: Secrets = noSecret
       notes.push(`There is no private key at ${login.key}, so the setup relies on your SSH agent to hold it.`);
     else faults.push(noPrivateKey(login.key));
   }
+  if (hostOnly && !hasPublicNode(template))
+    faults.push('No node has a public address, so its setup could not reach them. Give a pool `public_ip: true`.');
   refuse(template, faults);
   secretValuesOf(template, secrets);
   if (setup?.playbook !== undefined) {
@@ -37,14 +46,20 @@ export async function checkSetup(template: Template, secrets: Secrets = noSecret
     refuse(template, rehearsed.faults);
     notes.push(...rehearsed.notes);
   }
-  return [...notes, ...faultsOfSlurm(template), ...notesOnUnused(template), ...notesOnAccess(template)].map(printable);
+  notes.push(...faultsOfSlurm(template), ...notesOnUnused(template), ...(hostOnly ? [] : notesOnAccess(template)));
+  return notes.map(printable);
 }
 
 /** What is installed on a builder. Ansible runs the built-in roles, or a playbook. */
 type Installation = { kind: 'playbook'; file: string } | { kind: 'roles' | 'gateway' | 'script' };
 
 /** As `checkSetup`, for a builder. Its one node needs no other group beside its own. */
-export async function checkBake(template: Template, recipe: Installation, secrets: Secrets): Promise<string[]> {
+export async function checkBake(
+  template: Template,
+  recipe: Installation,
+  { hostOnly }: Reach,
+  secrets: Secrets,
+): Promise<string[]> {
   const { login } = template;
   const faults = login
     ? []
@@ -52,6 +67,7 @@ export async function checkBake(template: Template, recipe: Installation, secret
   if (login && !existsSync(login.key) && !process.env.SSH_AUTH_SOCK) faults.push(noPrivateKey(login.key));
   if (recipe.kind === 'playbook' && !isFile(recipe.file, constants.R_OK))
     faults.push(`--playbook: There is no playbook to read at ${recipe.file}. Fix the path.`);
+  if (recipe.kind === 'roles') faults.push(...faultsOfImages(template.pools));
   const playsAnsible = recipe.kind === 'playbook' || recipe.kind === 'roles';
   if (playsAnsible) faults.push(...faultsOfPrograms(template, ''));
   else if (!findProgram('ssh'))
@@ -59,7 +75,7 @@ export async function checkBake(template: Template, recipe: Installation, secret
   refuse(template, faults);
   secretValuesOf(template, secrets);
   if (recipe.kind === 'playbook') refuse(template, (await rehearse(template, recipe.file, '')).faults);
-  return notesOnAccess(template).map(printable);
+  return hostOnly ? [] : notesOnAccess(template).map(printable);
 }
 
 function noPrivateKey(key: string): string {
@@ -116,9 +132,14 @@ function notesOnUnused(template: Template): string[] {
   return unread.length > 0 ? [`The built-in playbook does not read these variables: ${unread.join(', ')}.`] : [];
 }
 
-function notesOnAccess({ pools, network, access }: Template): string[] {
+function hasPublicNode({ pools }: Template): boolean {
+  return pools.some(({ publicIp, count }) => publicIp && count > 0);
+}
+
+function notesOnAccess(template: Template): string[] {
+  const { network, access } = template;
   if (access?.proxyCommand !== undefined) return [];
-  if (!pools.some(({ publicIp, count }) => publicIp && count > 0))
+  if (!hasPublicNode(template))
     return [
       'No node has a public address, so the setup works only from inside the network. Give a pool public_ip, or set proxy_command.',
     ];

@@ -1,8 +1,9 @@
 import { suggest } from '../../../base/suggest.ts';
 import type { BuiltInGroup } from '../../../config/built-in.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { isWindows } from './images.ts';
+import { isAmazonLinux, isWindows } from './images.ts';
 import { freshGroup } from './inventory.ts';
+import { isTrue } from './vars.ts';
 
 /** What no inventory can hold. */
 export function faultsOfGroupNames(pools: readonly Pool[]): string[] {
@@ -25,6 +26,19 @@ export function unknownGroups(pools: readonly Pool[], known: ReadonlyMap<string,
           `pools.${name}.groups: The built-in playbook has no group named ${group}. ${suggest(group, [...known.keys()])}`,
       ),
   );
+}
+
+/** The groups whose packages a pool's image cannot install. */
+export function faultsOfImages(pools: readonly Pool[]): string[] {
+  return pools.flatMap(({ name, groups, image, vars }) => {
+    const lacking = groups.find(
+      (group) => group === 'desktop' || (group.startsWith('slurm_') && !isTrue(vars.slurm_patched)),
+    );
+    if (lacking === undefined || !isAmazonLinux(image)) return [];
+    const own =
+      lacking === 'desktop' ? '' : ' If the image has a current Slurm already, set the var `slurm_patched: true`.';
+    return `pools.${name}.image: ${lacking} needs packages from EPEL, and Amazon Linux has no EPEL. Use an image such as ubuntu-24.04.${own}`;
+  });
 }
 
 /** What keeps the built-in playbook from setting these pools up. */
@@ -58,5 +72,5 @@ export function faultsOfGroups(
   const fix = setup?.elasticluster
     ? "For ElastiCluster's groups, set ELASTICLUSTER_PLAYBOOKS=DIR, where DIR is the share/playbooks of an installation. Or pass --no-setup."
     : 'For groups of your own, set setup.playbook.';
-  return [...unknown, ...(unknown.length > 0 ? [fix] : []), ...faults];
+  return [...unknown, ...(unknown.length > 0 ? [fix] : []), ...faults, ...faultsOfImages(pools)];
 }

@@ -4,6 +4,10 @@ export function isWindows(image: string): boolean {
   return /windows/i.test(image);
 }
 
+export function isAmazonLinux(image: string): boolean {
+  return /amazon\W?linux|\b(amzn|al20\d\d\b)/i.test(image);
+}
+
 /** Only releases whose usual repositories have no patched package. ansible/roles/slurm/files/root-holes.sh judges the rest. */
 const slurmVulnerabilities: [name: RegExp, cves: string][] = [
   [/^(?!.*\bpro\b).*(ubuntu\D*(18|20|22)\W?04|\b(bionic|focal|jammy)\b)/, 'CVE-2022-29500 and CVE-2022-29501'],

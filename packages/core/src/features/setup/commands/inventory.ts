@@ -3,7 +3,7 @@ import type { Handler } from '../../../engine/commands/command.ts';
 import { findCluster } from '../../../engine/commands/lookup.ts';
 import { paragraph } from '../../../engine/report/layout.ts';
 import { KnownHosts } from '../../../ssh/known-hosts.ts';
-import { SshRoutes } from '../../../ssh/routes.ts';
+import { ownAddressOf, SshRoutes } from '../../../ssh/routes.ts';
 import { asOptions, fileless, hostOf, unshared } from '../../../ssh/settings.ts';
 import { locateNodes } from '../../access/index.ts';
 import { inventoryOf, type InventoryInput } from '../ansible/inventory.ts';
@@ -21,7 +21,8 @@ export const inventory: Handler = async (session, { args: [name = ''] }) => {
     const route = routes.to(node, `${name}/${node.name}`);
     const settings = fileless(cluster, route, knownHosts.file);
     // Ansible shares connections by `ansible_host`. No other cluster has this name, but one may have the address.
-    if (cluster.template.setup?.elasticluster) return { host: route.address, options: asOptions(settings) };
+    const address = cluster.template.setup?.elasticluster && ownAddressOf(route);
+    if (address) return { host: address, options: asOptions(settings) };
     return { host: hostOf(cluster, node), options: asOptions(settings.filter((setting) => setting !== unshared)) };
   };
   const json = inventoryOf({ cluster, nodes, fresh: running.map((node) => node.name), routeTo });

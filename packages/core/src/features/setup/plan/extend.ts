@@ -41,8 +41,10 @@ export async function withSoftwareSteps(planned: Draft, { session, facts, option
 /** Finds what would keep Ansible from running, before any machine is paid for. */
 export async function withChecks(session: Session, draft: Draft): Promise<Draft> {
   if (!runsAnsible(draft)) return draft;
-  const { template } = draft.cluster;
+  const { template, cloud } = draft.cluster;
   // A count on the command line can add a master, or take the only one away.
   const pools = template.pools.map((pool) => ({ ...pool, count: wantedIn(draft.cluster, pool.name) }));
-  return { ...draft, notes: [...draft.notes, ...(await checkSetup({ ...template, pools }, session.config().secrets))] };
+  const { features } = definitionOf(cloud.provider);
+  const notes = await checkSetup({ ...template, pools }, features, session.config().secrets);
+  return { ...draft, notes: [...draft.notes, ...notes] };
 }

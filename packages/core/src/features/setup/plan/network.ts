@@ -8,7 +8,8 @@ export function describeNetwork(cluster: Cluster): Change {
   const { cloud, template } = cluster;
   const { network } = template;
   const where = network.kind === 'own' ? `create ${network.cidr}` : `join ${network.ids.join(', ')}`;
-  const firewall = definitionOf(cloud.provider).features.sshFrom;
+  const { sshFrom: firewall, hostOnly } = definitionOf(cloud.provider).features;
+  if (hostOnly) return { effect: 'add', subject: 'network', text: `${where}, closed to other computers` };
   const access = firewall ? describeFirewall(template, firewall) : describeExposure(cluster);
   return { effect: 'add', subject: 'network', text: `${where}, ${access}` };
 }

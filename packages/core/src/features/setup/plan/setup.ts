@@ -86,8 +86,8 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
 /** The machines would be paid for while the setup waited in vain. */
 function requireSshAccess({ name, cloud, template, lastOperation }: Cluster): void {
   const { network, pools, access } = template;
-  const isClosed =
-    definitionOf(cloud.provider).features.sshFrom === true && network.kind === 'own' && network.sshFrom.length === 0;
+  const { sshFrom, hostOnly } = definitionOf(cloud.provider).features;
+  const isClosed = sshFrom === true && !hostOnly && network.kind === 'own' && network.sshFrom.length === 0;
   const hasOtherWay = access?.proxyCommand !== undefined || joinsGroups(pools) || gatewayOf(template) !== undefined;
   if (!isClosed || hasOtherWay || !pools.some(({ publicIp }) => publicIp)) return;
   const again = lastOperation === null ? '' : ` and run \`muster up ${name} --update\``;

@@ -1,6 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { grouped } from '../../../base/grouping.ts';
 import { listed } from '../../../base/wording.ts';
+import { isFree } from '../../../engine/clouds.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
 import { nameOf, placeOf, refOf } from '../../../model/names.ts';
@@ -70,7 +71,9 @@ export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts
     notes: [
       ...draft.notes,
       ...(tracker.left.size > 0
-        ? ['Kept volumes are still billed, and `muster volume ls` lists them. --delete-volumes would delete them.']
+        ? [
+            `Kept volumes ${isFree(cluster.cloud) ? 'still take up space' : 'are still billed'}, and \`muster volume ls\` lists them. --delete-volumes would delete them.`,
+          ]
         : []),
       ...tracker.noteOthers(),
     ],

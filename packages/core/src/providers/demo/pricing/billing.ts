@@ -20,7 +20,7 @@ function hourlyOf(type: string): number {
 
 export const billing: Billing = {
   usualDisk: { sizeGb: usualDiskGb },
-  invent(billable) {
+  fixedPrice(billable) {
     if (billable.kind === 'machine') return hourlyOf(billable.type) * (billable.spot ? spotShare : 1);
     if (billable.kind === 'disk') return ((billable.sizeGb ?? usualDiskGb) * 0.073) / hoursInMonth;
     return billable.kind === 'nat' ? 0.04 : 0.005;

@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { inheritable } from '../../base/environment.ts';
-import { MusterError } from '../../base/errors.ts';
-import { findProgram } from '../../base/programs.ts';
-import { lastLine } from '../../schedulers/local-program.ts';
+import { inheritable } from './environment.ts';
+import { MusterError } from './errors.ts';
+import { lastLine } from './wording.ts';
 
 // Descriptor 3 closes even if Muster is killed, and the watcher then ends the process group.
 const tether = '(read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
@@ -16,13 +15,6 @@ export class ProgramFailure extends MusterError {
     super('usage', message);
     this.code = code;
   }
-}
-
-/** The first of `names` that is there. `packages` says where it comes from. */
-export function requireProgram(names: [string, ...string[]], purpose: string, packages: string): string {
-  const program = names.map(findProgram).find(Boolean);
-  if (program) return program;
-  throw new MusterError('usage', `${purpose} needs ${names[0]}, which is not on the PATH. Install ${packages}.`);
 }
 
 export interface Tethering {

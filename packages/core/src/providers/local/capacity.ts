@@ -1,0 +1,50 @@
+import { existsSync, statfsSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { dirname } from 'node:path';
+import { MusterError } from '../../base/errors.ts';
+import { asyncFilter } from '../../base/promises.ts';
+import type { Item } from '../../model/money.ts';
+import type { LocalHost } from './host.ts';
+import { isRunning } from './machines.ts';
+import { gigabyte } from './qemu/disks.ts';
+import { capacityOf, usualDiskGb } from './sizes.ts';
+
+export async function checkCapacity(host: LocalHost, change: readonly Item[]): Promise<void> {
+  let [memoryMb, diskGb] = [0, 0];
+  for (const { good, count } of change) {
+    if (good.kind === 'machine') memoryMb += count * capacityOf(good.type).memoryMb;
+    if (good.kind === 'disk') diskGb += count * (good.sizeGb ?? usualDiskGb);
+  }
+  const faults = [await lackOfMemory(host, memoryMb), lackOfSpace(host, diskGb * gigabyte)].filter(Boolean);
+  if (faults.length > 0) throw new MusterError('refused', faults.join('\n'));
+}
+
+/** Why machines with this much memory cannot run beside those that do, or undefined if they can. */
+export async function lackOfMemory(host: LocalHost, moreMb: number): Promise<string | undefined> {
+  const running = await asyncFilter(await host.machines.getMany(), (machine) => isRunning(host, machine));
+  const usedMb = running.reduce((sum, { type }) => sum + capacityOf(type).memoryMb, 0);
+  // A container may have less than its computer.
+  const totalMb = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20;
+  if (moreMb <= 0 || usedMb + moreMb <= totalMb) return undefined;
+  const inUse = usedMb > 0 ? `, of which local nodes already use ${inGb(usedMb / 1024)}` : '';
+  return (
+    `This needs ${inGb(moreMb / 1024)} of memory, and this computer has ${inGb(totalMb / 1024)}${inUse}. ` +
+    `Choose fewer nodes or a smaller size, such as 1cpu-1gb${usedMb > 0 ? ', or power others off' : ''}.`
+  );
+}
+
+/** A disk counts at its full size, though its file grows only as it is written. */
+export function lackOfSpace({ folder }: LocalHost, bytes: number): string | undefined {
+  let nearest = folder;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  const { bavail, bsize } = statfsSync(nearest);
+  if (bytes <= bavail * bsize) return undefined;
+  return (
+    `This needs up to ${inGb(bytes / gigabyte)} of disk, and ${folder} has ${inGb((bavail * bsize) / gigabyte)} free. ` +
+    "Free some space, choose smaller disks, or set the cloud's `folder` to one on a larger disk."
+  );
+}
+
+function inGb(amount: number): string {
+  return `${Number(amount.toFixed(1))} GB`;
+}

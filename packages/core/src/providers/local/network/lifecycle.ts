@@ -1,0 +1,62 @@
+import { existsSync, linkSync, rmSync } from 'node:fs';
+import { MusterError } from '../../../base/errors.ts';
+import { asyncFilter } from '../../../base/promises.ts';
+import type { NetworkWatch } from '../../../cloud/contract.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import type { NetworkStack, StackEvent } from '../../../model/inventory.ts';
+import { recoveryMetadataOf } from '../../../model/recovery-metadata.ts';
+import type { LocalHost } from '../host.ts';
+import { fetchImage } from '../images/download.ts';
+import { fileFor, findImage } from '../images/lookup.ts';
+import { isRunning, machinesOf } from '../machines.ts';
+import { hasSwitch, runSwitch } from './run-switch.ts';
+
+export async function listNetworks(host: LocalHost, cluster?: Cluster): Promise<NetworkStack[]> {
+  const networks = await host.networks.getMany(cluster && [cluster.id]);
+  return Promise.all(
+    networks.map(async ({ clusterId, clusterName, ready }): Promise<NetworkStack> => {
+      const named = { id: `net-${clusterId.slice(0, 8)}`, clusterId, clusterName };
+      if (!(await lacksSwitch(host, clusterId))) return { ...named, state: ready ? 'ready' : 'creating', reason: null };
+      const reason = 'The process that connects its nodes has ended. `muster up` starts it again.';
+      return { ...named, state: 'failed', reason };
+    }),
+  );
+}
+
+async function lacksSwitch(host: LocalHost, clusterId: string): Promise<boolean> {
+  const running = await asyncFilter(await machinesOf(host, clusterId), (machine) => isRunning(host, machine));
+  return running.length > 0 && !(await hasSwitch(host, clusterId));
+}
+
+/** Also brings the network of a running cluster to an updated record. */
+export async function prepare(host: LocalHost, cluster: Cluster, watch: NetworkWatch): Promise<void> {
+  const { id: clusterId, name: clusterName } = cluster;
+  const network = { clusterId, clusterName, recovery: recoveryMetadataOf(cluster) };
+  await host.networks.update(clusterId, (before) => ({ ...network, ready: before?.ready ?? false }));
+  report(watch, 'CREATE_IN_PROGRESS', 'working');
+  watch.signal.throwIfAborted();
+  for (const { image } of cluster.resolution.pools) {
+    const { found } = await findImage(host, image);
+    if (!found?.published || existsSync(fileFor(host, clusterId, found))) continue;
+    await fetchImage(host, found, watch);
+    host.subfolder('clusters', clusterId);
+    linkSync(found.file, fileFor(host, clusterId, found));
+  }
+  if (await lacksSwitch(host, clusterId)) await runSwitch(host, clusterId);
+  await host.networks.put(clusterId, { ...network, ready: true });
+  report(watch, 'CREATE_COMPLETE', 'done');
+}
+
+export function tearDown(host: LocalHost, { id }: Cluster, watch: NetworkWatch): Promise<void> {
+  return host.locked(async () => {
+    const [blocker] = await machinesOf(host, id);
+    if (blocker) throw new MusterError('conflict', `The network cannot be deleted while ${blocker.id} is in it.`);
+    rmSync(host.path('clusters', id), { recursive: true, force: true });
+    await host.networks.delete(id);
+    report(watch, 'DELETE_COMPLETE', 'done');
+  });
+}
+
+function report(watch: NetworkWatch, status: string, phase: StackEvent['phase']): void {
+  watch.report({ at: Date.now(), resource: 'Network', type: 'Local::Network', status, phase, reason: null });
+}

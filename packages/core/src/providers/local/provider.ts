@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import type { Provider } from '../../cloud/contract.ts';
+import { providerCalls } from '../../cloud/provider-calls.ts';
+import type { RecoveryMetadata } from '../../model/recovery-metadata.ts';
+import type { Cloud } from '../../model/template.ts';
+import { checkCapacity } from './capacity.ts';
+import { changeMachines } from './change.ts';
+import { LocalHost } from './host.ts';
+import { launch } from './launch.ts';
+import { hostKeys, listMachines } from './machines.ts';
+import { listNetworks, prepare, tearDown } from './network/lifecycle.ts';
+import { resolveTemplate } from './resolve.ts';
+
+const calls = {
+  identify,
+  now: async (): Promise<number> => Date.now(),
+  resolve: resolveTemplate,
+  machines: listMachines,
+  networks: listNetworks,
+  readRecoveryMetadata: async (host: LocalHost, clusterId: string): Promise<RecoveryMetadata | null> =>
+    (await host.networks.get(clusterId))?.recovery ?? null,
+  prepare,
+  tearDown,
+};
+
+/**
+ * The folder's own id, which it is given at its first use. The empty mount point of a missing disk, a folder that was
+ * deleted and another user's default folder would all list no machine, and each is another account by this.
+ */
+async function identify(host: LocalHost): Promise<string> {
+  const read = async (): Promise<string | undefined> => (await host.backend.get('id'))?.toString().trim();
+  const make = async (): Promise<string> => {
+    const id = (await read()) ?? randomUUID();
+    await host.backend.put('id', `${id}\n`, 'durable');
+    return id;
+  };
+  return (await read()) ?? host.locked(make);
+}
+
+export function openLocal(cloud: Cloud): Provider {
+  const host = new LocalHost(cloud);
+  return {
+    traits: { batchSize: 100, pollMs: 250, lagMs: 1000, idempotentLaunch: true },
+    ...providerCalls(host, calls, { prepared: 'network', metadataSource: 'network' }),
+    launch: (cluster, batch) => launch(host, cluster, batch),
+    power: (cluster, ids, action) => changeMachines(host, { cluster, ids, action }),
+    remove: (cluster, ids) => changeMachines(host, { cluster, ids, action: 'remove' }),
+    hostKeys: (cluster, id) => host.attempt(`read the host keys of ${id}`, hostKeys(host, cluster, id)),
+    checkCapacity: (change) => host.attempt('check the memory and disk', checkCapacity(host, change)),
+    editing: async () => (await import('./editing/capability.ts')).openEditing(host),
+    volumes: async () => (await import('./volumes/capability.ts')).openVolumes(host),
+    imaging: async () => (await import('./imaging/capability.ts')).openImaging(host),
+  };
+}
