@@ -11,13 +11,14 @@ const longest = `e2e/simulation/simulation e2e/dashboard/keys contract/providers
   e2e/dashboard/screen e2e/shell/elasticluster e2e/shell/operations e2e/shell/clusters e2e/shell/terminal`;
 
 const args = process.argv.slice(2);
-const system = args.includes('--system');
-const filters = args.filter((arg) => arg !== '--system');
+const slowKinds = ['system', 'machines'];
+const kind = slowKinds.find((name) => args.includes(`--${name}`));
+const filters = args.filter((arg) => arg !== `--${kind}`);
 
 const files = ['test', 'packages']
   .flatMap(sourcesIn)
   .filter((file) => file.endsWith('.test.ts'))
-  .filter((file) => file.startsWith(join('test', 'system')) === system)
+  .filter((file) => slowKinds.find((name) => file.startsWith(join('test', name))) === kind)
   .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)));
 if (files.length === 0) {
   console.error(`No test file has ${filters.join(' or ')} in its path.`);
@@ -27,8 +28,11 @@ if (files.length === 0) {
 const prepared = once(spawn(process.execPath, [...withTypeScript, 'test/prepare.ts'], { stdio: 'inherit' }), 'close');
 node('scripts/build.ts', '--if-stale');
 if ((await prepared)[0] !== 0) process.exit(1);
-if (system) {
+if (kind === 'system') {
   await runEach(files);
+} else if (kind === 'machines') {
+  // Each file boots up to three machines, which is as many as two cores can emulate.
+  for (const file of files) node('--test-reporter=spec', file);
 } else {
   node(...testFlags, 'scripts/quick-tests.ts', ...inOrder(files, longest.split(/\s+/)));
 }

@@ -1,0 +1,55 @@
+// A controller and a worker. The controller runs jobs too, so that one can span two nodes.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { debianImage, slurmPackages } from '../fakes/local/debian-image.ts';
+import { aLab, minutes } from './lab.ts';
+
+test('Slurm runs on real machines, and comes back after a power cycle', { timeout: minutes(35) }, async (t) => {
+  const { muster, sh, attempt, runsJobs, user, computer } = await aLab(t, debianImage(slurmPackages), (lab) => {
+    lab.pools.login.groups.push('slurm_worker');
+    lab.pools.compute.count = 1;
+    lab.vars = { users_accounts: [{ name: 'ada', sudo: true }], slurm_extra_conf: 'PartitionName=both Nodes=ALL' };
+  });
+  const { stdout, stderr } = await muster('up lab --yes');
+  assert.doesNotMatch(stdout + stderr, /cloud-init ended/);
+
+  await t.test('a job runs across two nodes', async () => {
+    assert.deepEqual((await sh('login001', 'srun -p both -N2 hostname')).split('\n').toSorted(), [
+      'compute001',
+      'login001',
+    ]);
+  });
+
+  await t.test("a user's file, written on one node, is read on the other", async () => {
+    await sh('compute001', "sudo -iu ada sh -c 'echo results >notes'");
+    assert.equal(await sh('login001', "sudo -iu ada sh -c 'cat notes; stat -c %U notes'"), 'results\nada');
+    assert.equal(await sh('compute001', 'pwd; echo ~; stat -fc %T .'), '/home/debian\n/home/debian\nnfs');
+  });
+
+  await t.test('a job that passes its memory is stopped', async () => {
+    const job = (limitMb: number) =>
+      attempt('login001', `srun -p compute --mem=${limitMb} dd if=/dev/zero of=/dev/null bs=200M count=1`);
+    const greedy = await job(50);
+    assert.notEqual(greedy.code, 0);
+    assert.match(greedy.stderr, /oom.kill|Out Of Memory/i);
+    assert.equal((await job(300)).code, 0);
+  });
+
+  await t.test('chrony runs', async () => {
+    assert.equal(await sh('compute001', 'systemctl is-active chrony'), 'active');
+  });
+
+  await t.test('with `nat: false`, a node cannot reach even this computer, for which its gateway stands', async () => {
+    const { port } = new URL(computer.mirror.url);
+    assert.match((await attempt('compute001', `: </dev/tcp/10.0.0.1/${port}`)).stderr, /Connection refused/);
+  });
+
+  await t.test('after a power cycle, mounts, names and Slurm come back with no setup', async () => {
+    const off = await muster('power off lab --yes');
+    assert.doesNotMatch(off.stdout + off.stderr, /power was cut/);
+    assert.deepEqual(await user.states('lab'), { login001: 'stopped', compute001: 'stopped' });
+    await muster('power on lab --yes --no-setup');
+    await runsJobs();
+    assert.equal(await sh('compute001', 'sudo -u ada cat ~ada/notes; systemctl --failed --no-legend'), 'results');
+  });
+});
