@@ -4,10 +4,8 @@ import type { LocalHost } from './host.ts';
 
 /** For a call on one machine, which must not throw. `goal` completes "Could not". */
 export function outcomeOf(host: LocalHost, goal: string, call: Promise<Outcome>): Promise<Outcome> {
-  return host
-    .attempt(goal, call)
-    .catch((error: unknown) => ({
-      status: error instanceof MusterError ? 'rejected' : 'unknown',
-      fault: toFault(error),
-    }));
+  return host.attempt(goal, call).catch((error: unknown) => ({
+    status: error instanceof MusterError ? 'rejected' : 'unknown',
+    fault: toFault(error),
+  }));
 }
