@@ -2,10 +2,9 @@ import { existsSync, statfsSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { dirname } from 'node:path';
 import { MusterError } from '../../base/errors.ts';
-import { asyncFilter } from '../../base/promises.ts';
 import type { Item } from '../../model/money.ts';
 import type { LocalHost } from './host.ts';
-import { isRunning } from './machines.ts';
+import { runningMachines } from './machines.ts';
 import { gigabyte } from './qemu/disks.ts';
 import { capacityOf, usualDiskGb } from './sizes.ts';
 
@@ -21,7 +20,7 @@ export async function checkCapacity(host: LocalHost, change: readonly Item[]): P
 
 /** Why machines with this much memory cannot run beside those that do, or undefined if they can. */
 export async function lackOfMemory(host: LocalHost, moreMb: number): Promise<string | undefined> {
-  const running = await asyncFilter(await host.machines.getMany(), (machine) => isRunning(host, machine));
+  const running = await runningMachines(host);
   const usedMb = running.reduce((sum, { type }) => sum + capacityOf(type).memoryMb, 0);
   // A container may have less than its computer.
   const totalMb = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20;

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { asyncFilter } from '../../base/promises.ts';
 import { keysOnConsole } from '../../cloud/console-keys.ts';
 import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -34,6 +35,10 @@ export function isRunning(host: LocalHost, machine: LocalMachine): Promise<boole
 
 export async function machinesOf(host: LocalHost, clusterId: string | undefined): Promise<LocalMachine[]> {
   return (await host.machines.getMany()).filter((one) => clusterId === undefined || one.clusterId === clusterId);
+}
+
+export async function runningMachines(host: LocalHost, clusterId?: string): Promise<LocalMachine[]> {
+  return asyncFilter(await machinesOf(host, clusterId), (machine) => isRunning(host, machine));
 }
 
 export async function ownMachine(host: LocalHost, cluster: Cluster, id: string): Promise<LocalMachine> {

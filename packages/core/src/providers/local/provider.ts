@@ -24,8 +24,8 @@ const calls = {
 };
 
 /**
- * The folder's own id, which it is given at its first use. The empty mount point of a missing disk, a folder that was
- * deleted and another user's default folder would all list no machine, and each is another account by this.
+ * The account is a random id that the folder gets at its first use. So an empty folder, such as the mount point of a
+ * missing disk, counts as another account, and not as one whose machines have all gone.
  */
 async function identify(host: LocalHost): Promise<string> {
   const read = async (): Promise<string | undefined> => (await host.backend.get('id'))?.toString().trim();

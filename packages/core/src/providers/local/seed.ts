@@ -18,11 +18,11 @@ export function writeSeed(
     'local-hostname': nameOf({ pool, number, name: alias }).replaceAll('_', '-'),
     'public-keys': publicKey === null ? [] : [publicKey],
   };
-  // Without outbound access, each look-up would wait for its timeout.
   const addressing = {
     type: 'static',
     address: subnet.replace(/^[\d.]+/, address),
     gateway,
+    // Without outbound access, each DNS query would wait for its timeout.
     ...(nat && { dns_nameservers: [dns] }),
   };
   const network = {

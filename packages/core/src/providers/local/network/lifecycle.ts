@@ -1,6 +1,5 @@
 import { existsSync, linkSync, rmSync } from 'node:fs';
 import { MusterError } from '../../../base/errors.ts';
-import { asyncFilter } from '../../../base/promises.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack, StackEvent } from '../../../model/inventory.ts';
@@ -8,7 +7,7 @@ import { recoveryMetadataOf } from '../../../model/recovery-metadata.ts';
 import type { LocalHost } from '../host.ts';
 import { fetchImage } from '../images/download.ts';
 import { fileFor, findImage } from '../images/lookup.ts';
-import { isRunning, machinesOf } from '../machines.ts';
+import { machinesOf, runningMachines } from '../machines.ts';
 import { hasSwitch, runSwitch } from './run-switch.ts';
 
 export async function listNetworks(host: LocalHost, cluster?: Cluster): Promise<NetworkStack[]> {
@@ -24,8 +23,7 @@ export async function listNetworks(host: LocalHost, cluster?: Cluster): Promise<
 }
 
 async function lacksSwitch(host: LocalHost, clusterId: string): Promise<boolean> {
-  const running = await asyncFilter(await machinesOf(host, clusterId), (machine) => isRunning(host, machine));
-  return running.length > 0 && !(await hasSwitch(host, clusterId));
+  return (await runningMachines(host, clusterId)).length > 0 && !(await hasSwitch(host, clusterId));
 }
 
 /** Also brings the network of a running cluster to an updated record. */
