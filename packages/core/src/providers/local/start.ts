@@ -21,7 +21,7 @@ import { volumeArguments } from './volumes/devices.ts';
 /** Starts a machine's QEMU unless it runs, and waits until that answers. The caller holds the cloud's lock. */
 export async function start(host: LocalHost, { template }: Cluster, stored: LocalMachine): Promise<void> {
   // First, so that a runner that is killed leaves no running machine without its network.
-  await runSwitch(host, stored.clusterId);
+  await runSwitch(host, stored.clusterId, stored.nat);
   if (await isRunning(host, stored)) return;
   const lack = await lackOfMemory(host, capacityOf(stored.type).memoryMb);
   if (lack) throw new MusterError('capacity', lack);
@@ -46,7 +46,7 @@ export async function start(host: LocalHost, { template }: Cluster, stored: Loca
     throw new MusterError('invalid', `QEMU did not start (${said}).${fix}`);
   }
   // A switch with no machine may have ended meanwhile.
-  await runSwitch(host, machine.clusterId);
+  await runSwitch(host, machine.clusterId, machine.nat);
 }
 
 /** Rejects if the port is taken. With 0, any is chosen. */

@@ -8,6 +8,7 @@ import type { LocalHost } from '../host.ts';
 import { fetchImage } from '../images/download.ts';
 import { fileFor, findImage } from '../images/lookup.ts';
 import { machinesOf, runningMachines } from '../machines.ts';
+import { ownNetworkOf } from './addresses.ts';
 import { hasSwitch, runSwitch } from './run-switch.ts';
 
 export async function listNetworks(host: LocalHost, cluster?: Cluster): Promise<NetworkStack[]> {
@@ -40,7 +41,7 @@ export async function prepare(host: LocalHost, cluster: Cluster, watch: NetworkW
     host.subfolder('clusters', clusterId);
     linkSync(found.file, fileFor(host, clusterId, found));
   }
-  if (await lacksSwitch(host, clusterId)) await runSwitch(host, clusterId);
+  if (await lacksSwitch(host, clusterId)) await runSwitch(host, clusterId, ownNetworkOf(cluster).nat);
   await host.networks.put(clusterId, { ...network, ready: true });
   report(watch, 'CREATE_COMPLETE', 'done');
 }

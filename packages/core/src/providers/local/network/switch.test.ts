@@ -38,7 +38,7 @@ test("frames reach only their own node or the sender's gateway, however they are
     const [node, gateway] = await Promise.all(Object.values(sockets).map((name) => anEnd(`vm-${number}/${name}`)));
     return { mac: `52540a00000${number}`, node, gateway };
   });
-  const served = serveSwitch();
+  const served = serveSwitch(true);
   const machines = await Promise.all(starting);
   const ends = machines.flatMap(({ node, gateway }) => [node, gateway]);
 

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
+import { opensLoopback } from './loopback-filter.ts';
 import { sockets } from './sockets.ts';
 
 // A cluster's Ethernet switch, in a process of its own. QEMU has only a hub, on which a gateway would see the nodes'
@@ -26,16 +27,16 @@ interface Port {
 }
 
 /** Connects the machines whose folders are in the working folder, and returns once none has run for some seconds. */
-export async function serveSwitch(): Promise<void> {
+export async function serveSwitch(nat: boolean): Promise<void> {
   const ports = new Map<string, Port>();
   for (let idle = 0; idle < mostIdleScans; idle = ports.size > 0 ? 0 : idle + 1) {
     for (const entry of readdirSync('.', { withFileTypes: true }))
-      if (entry.isDirectory() && !ports.has(entry.name)) connect(entry.name, ports);
+      if (entry.isDirectory() && !ports.has(entry.name)) connect(entry.name, ports, nat);
     await setTimeout(scanMs);
   }
 }
 
-function connect(machine: string, ports: Map<string, Port>): void {
+function connect(machine: string, ports: Map<string, Port>, nat: boolean): void {
   const open = (name: string): Socket =>
     createConnection(`${machine}/${name}`)
       // A machine that is off refuses, and is tried again at the next scan.
@@ -47,13 +48,17 @@ function connect(machine: string, ports: Map<string, Port>): void {
       });
   const port: Port = { node: open(sockets.node), gateway: open(sockets.gateway) };
   ports.set(machine, port);
+  const toGateway = (frame: Buffer): void => {
+    // Without NAT, the gateway refuses every connection by itself.
+    if (!nat || !opensLoopback(frame.subarray(lengthBytes))) send(port.gateway, frame);
+  };
   onFrames(port.gateway, (frame) => send(port.node, frame));
   onFrames(port.node, (frame) => {
     const macAt = (offset: number): string => frame.toString('hex', offset, offset + macBytes);
     const destination = macAt(lengthBytes);
     port.mac = macAt(lengthBytes + macBytes);
-    if (destination.startsWith(gatewayPrefix)) return send(port.gateway, frame);
-    if (destination === 'ffffffffffff') send(port.gateway, frame);
+    if (destination.startsWith(gatewayPrefix)) return toGateway(frame);
+    if (destination === 'ffffffffffff') toGateway(frame);
     const others = [...ports.values()].filter((other) => other !== port);
     const known = others.filter(({ mac }) => mac === destination);
     for (const { node } of known.length > 0 ? known : others) send(node, frame);
