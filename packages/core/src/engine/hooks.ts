@@ -70,6 +70,8 @@ export interface Hooks {
   runPlan?: (job: Job) => Promise<RunResult> | undefined;
   /** The template that the cloud is given for a launch in this pool. */
   launchTemplate?: (template: Template, pool: string) => Promise<Template>;
+  /** Works beside a stage's steps. `ended` aborts once those have ended, and the next stage waits for this to return. */
+  duringStage?: (run: Run, plan: Plan, stage: readonly Step[], ended: AbortSignal) => Promise<void>;
   afterStage?: (run: Run, stage: readonly Step[]) => Promise<void>;
   /** Checks what the plan's result claims once its main stages have succeeded, before the finishing ones. */
   verifyResult?: (run: Run, plan: Plan) => Promise<ProgressCounter[]>;

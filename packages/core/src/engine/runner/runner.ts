@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
+import { allEnded } from '../../base/promises.ts';
 import type { Step } from '../../model/plan.ts';
 import { stepDefinition } from '../hooks.ts';
 import { finishBatch, restOfBatch } from './batch.ts';
@@ -36,7 +37,10 @@ export async function runPlan(job: Job): Promise<RunResult> {
   let at = 0;
   const begin = async (index: number): Promise<void> => {
     const stage = plan.stages[(at = index)] ?? [];
-    await runStage(run, stage, counters).finally(() => run.meter.write());
+    const ended = new AbortController();
+    const steps = runStage(run, stage, counters).finally(() => ended.abort());
+    const beside = hooks.flatMap(({ duringStage }) => duringStage?.(run, plan, stage, ended.signal) ?? []);
+    await allEnded([steps, ...beside]).finally(() => run.meter.write());
     for (const { afterStage } of hooks) await afterStage?.(run, stage);
   };
   try {
