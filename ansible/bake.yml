@@ -4,30 +4,17 @@
   hosts: all
   gather_subset: ['!all']
   tasks:
-    - name: Install chrony, and the time zones for any pool that names one
+    - name: Install the packages of time, home and slurm
       ansible.builtin.import_role:
-        name: time
-        tasks_from: install.yml
+        name: packages
       vars:
-        time_zone_needed: true
-
-    - name: Install NFS
-      ansible.builtin.import_role:
-        name: home
-        tasks_from: install.yml
-      when: home_shared | bool and group_names | select('match', 'slurm_|nfs_server$') | list | length > 0
-
-    - name: Order Slurm's units
-      ansible.builtin.import_role:
-        name: slurm
-        tasks_from: units.yml
-      when: slurm_own_groups | length > 0
-
-    - name: Install Slurm
-      ansible.builtin.import_role:
-        name: slurm
-        tasks_from: install.yml
-      when: slurm_own_groups | length > 0
+        packages_label: the packages
+        packages_for: [time, home, slurm]
+        # A pool may name a time zone later.
+        packages_time_zone: UTC
+        packages_serves_home: >-
+          {{ '' if not home_shared | default(true) | bool or group_names | select('match', 'slurm_|nfs_server$') | list | length == 0
+             else 'yes' if muster_servers.home else 'no' }}
 
     - name: Install k3s
       ansible.builtin.import_role:

@@ -1,6 +1,7 @@
 ---
-# Only the nodes in muster_new are set up and have facts gathered. The rest are told who has come and gone.
-- name: Tell every node of the others
+# Only the nodes in muster_new are set up. The other hosts are told who has come and gone.
+# Muster gives most of Slurm's workers the same scripts without Ansible, in features/setup/join/tasks.ts.
+- name: Tell the nodes of one another
   hosts: all
   gather_facts: false
   roles:
@@ -8,11 +9,36 @@
 
 - name: Set up the basics
   hosts: muster_new
-  gather_subset: ['!all']
-  roles:
-    - hostname
-    - time
-    - firewall
+  gather_facts: false
+  tasks:
+    - name: Name the host
+      ansible.builtin.import_role:
+        name: hostname
+
+    - name: Open firewalld
+      ansible.builtin.import_role:
+        name: firewall
+
+    - name: Share the list of nodes
+      ansible.builtin.import_role:
+        name: hosts
+        tasks_from: share.yml
+
+    - name: Install all packages at once
+      ansible.builtin.import_role:
+        name: packages
+      vars:
+        packages_label: the packages
+        packages_for: [time, home, slurm]
+        packages_serves_home: >-
+          {{ '' if not home_shared | default(true) | bool or not muster_servers.home
+             else 'yes' if inventory_hostname == muster_servers.home.name else 'no' }}
+      tags: [install]
+
+    - name: Set the time
+      ansible.builtin.import_role:
+        name: time
+        tasks_from: configure.yml
 
 # Slurm may be running already, so no node gets its users before this has passed.
 - name: Check the Slurm that is installed
@@ -28,17 +54,30 @@
 - name: Share /home and add users
   hosts: all
   gather_facts: false
-  roles:
-    - role: home
+  tasks:
+    - name: Share /home
+      ansible.builtin.import_role:
+        name: home
+        tasks_from: share.yml
       when: home_shared | bool and home_server | length > 0
-    - role: users
+
+    - name: Add users
+      ansible.builtin.import_role:
+        name: users
       when: "'muster_new' in group_names"
 
 - name: Set up Slurm
   hosts: slurm_master:slurm_worker:slurm_submit
   gather_facts: false
-  roles:
-    - slurm
+  tasks:
+    - name: Join the controller
+      ansible.builtin.import_role:
+        name: slurm
+        tasks_from: join.yml
+
+- name: Gather the facts that the other roles need
+  hosts: kubernetes_master:kubernetes_worker:desktop:&muster_new
+  gather_subset: ['!all']
 
 - name: Set up Kubernetes
   hosts: kubernetes_master:kubernetes_worker

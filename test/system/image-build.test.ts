@@ -58,12 +58,14 @@ test('images are built on real hosts', async (t) => {
 
   await t.test("the roles' installs run on the builder, and not again on a node from its image", async () => {
     const built = (await user.run(build('head'))).stderr;
-    for (const label of ['chrony and tzdata', 'Slurm']) assert.match(built, new RegExp(`Look for ${label} ok 1`));
-    assert.doesNotMatch(built, /munge key|Set the time zone/);
+    assert.match(built, /Install the packages ok 1/);
+    assert.doesNotMatch(built, /munge key|Set the time/);
 
     user.configure(hostsConfig({ compute: 'count: 1, groups: [common], image: head', more }));
-    const { stderr } = await user.run('up lab --yes');
-    assert.match(stderr, /Look for chrony and tzdata ok 1, skipped 1/);
-    assert.match(stderr, /Set the time zone changed 2/);
+    hosts.fleet.image = `printf '#!/bin/sh\\ntouch /run/asked; echo installed' | install /dev/stdin /usr/local/bin/dpkg-query`;
+    assert.match((await user.run('up lab --yes')).stderr, /Set the time changed 2/);
+    await (await hosts.host(user, 'login001')).run('test -e /run/asked');
+    await (await hosts.host(user, 'compute001')).run('test ! -e /run/asked');
+    hosts.fleet.image = '';
   });
 });

@@ -7,7 +7,9 @@ import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { root } from '../support/sandbox.ts';
 
-const script = readFileSync(join(root, 'ansible', 'roles', 'slurm', 'files', 'root-holes.sh'), 'utf8');
+const script = ['functions.sh', 'roles/slurm/files/root-holes.sh']
+  .map((file) => readFileSync(join(root, 'ansible', file), 'utf8'))
+  .join('users=ben\n');
 
 /** Has dpkg list package $1 at version $2, with the changelog $3. */
 const relabel = `sed -i "/^Package: $1$/,/^$/s/^Version: .*/Version: $2/" /var/lib/dpkg/status
@@ -36,11 +38,15 @@ test('users without sudo get no Slurm that lets them become root, and no way in 
   user.configure(config(ben));
   await user.run('up lab --yes --no-setup');
   const [login, worker] = [await hosts.host(user, 'login001'), await hosts.host(user, 'compute001')];
-  const holes = async (family: string) => (await worker.run(script, family)).match(/(?<=CVE-)[\d-]+/g)?.join(' ') ?? '';
+  const holes = async () => {
+    const { code, stderr } = await worker.attempt('sh -c "$1"', script);
+    assert.equal(code, stderr ? 1 : 0);
+    return stderr.match(/(?<=CVE-)[\d-]+/g)?.join(' ') ?? stderr;
+  };
 
   await t.test("a package is judged by the makers' releases, known backports and its changelog", async () => {
     await worker.run('cp /var/lib/dpkg/status /srv/status');
-    assert.equal(await holes('Debian'), '');
+    assert.equal(await holes(), '');
     for (const [name, version, changelog, expected] of [
       ['slurmd', '21.08.5-2ubuntu1', '', '2022-29500 2022-29501 2023-41914'],
       ['slurmd', '21.08.5-2ubuntu1+esm1', '', '2023-41914'],
@@ -56,25 +62,38 @@ test('users without sudo get no Slurm that lets them become root, and no way in 
       ['munge', '0.5.18-1', '', ''],
     ]) {
       await worker.run(relabel, name, version, changelog);
-      assert.equal(await holes('Debian'), expected, version);
+      assert.equal(await holes(), expected, version);
       await worker.run('cp /srv/status /var/lib/dpkg/status');
     }
+    await worker.run('mv /etc/debian_version /srv');
     for (const [version, changelog, expected] of [
       ['22.05.9-1.el9', '', '2023-41914'],
       ['22.05.9-2.el9', '- Fix CVE-2023-41914', ''],
       ['22.05.10-1.el9', '', ''],
     ]) {
       await worker.run(rpm, version, changelog);
-      assert.equal(await holes('RedHat'), expected, version);
+      assert.equal(await holes(), expected, version);
     }
-    await worker.run('rm /usr/local/bin/rpm');
+    await worker.run('rm /usr/local/bin/rpm; mv /srv/debian_version /etc');
   });
 
-  await t.test('a hole on one node fails the setup, before any node gets its users or starts Slurm', async () => {
+  const refusal = /ben could become root through slurmd 21\.08\.5-2ubuntu1 \(CVE-2022-29500/;
+  await t.test('a hole keeps a worker from joining', async () => {
     await worker.run(relabel, 'slurmd', '21.08.5-2ubuntu1', '');
-    const { stderr } = await user.run('setup lab --yes', 1);
-    assert.match(stderr, /ben could become root through slurmd 21\.08\.5-2ubuntu1 \(CVE-2022-29500/);
-    for (const host of [login, worker]) await host.run('! id ben && ! pgrep slurm');
+    assert.match((await user.run('setup lab --yes', 1)).stderr, refusal);
+    await worker.run('! id ben && ! pgrep slurm');
+  });
+
+  await t.test('a hole in a worker that runs keeps a new user off every node, with or without Ansible there', async () => {
+    user.configure(config('{name: ben, sudo: true}'));
+    await user.run('setup lab --yes');
+    await worker.run('pgrep slurmd');
+    user.configure(config('{name: ben}, {name: eve}'));
+    for (const flags of ['', '--ansible-arg=-v']) {
+      assert.match((await user.run(`setup lab --yes ${flags}`, 1)).stderr, /ben, eve could become root through slurmd/);
+      for (const host of [login, worker]) await host.run('! id eve');
+    }
+    user.configure(config(ben));
   });
 
   writeFileSync(join(user.folder, 'lab.conf'), (await user.run('ssh-config lab')).stdout);

@@ -133,7 +133,7 @@ test('a Slurm cluster runs jobs, and changes size, by hand and by its queue, wit
     const names = Object.keys(await user.states('lab')).filter((name) => name.startsWith('compute'));
     assert.deepEqual(await srun('-N2 hostname'), names);
     assert.deepEqual(Object.keys(await sinfo()), names);
-    assert.doesNotMatch(await login.run('cat /etc/hosts /etc/slurm/slurm.conf'), /gpu.a001/);
+    assert.doesNotMatch(await login.run('cat /etc/hosts /etc/slurm/nodes.conf'), /gpu.a001/);
   });
 
   await t.test('a worker is drained to be powered off, and works again after a power-on', async () => {
@@ -193,7 +193,7 @@ test('a Slurm cluster runs jobs, and changes size, by hand and by its queue, wit
   await t.test("a second setup changes nothing, not even someone's drain", async () => {
     await login.run('scontrol update NodeName=compute002 State=DRAIN Reason=fan');
     const { stdout, stderr } = await user.run('setup lab --yes');
-    assert.match(stdout + stderr, /Ansible changed nothing\./);
+    assert.match(stdout + stderr, /The setup changed nothing\./);
     assert.equal(await login.run('sinfo -h -n compute002 -p compute -o %E'), 'fan');
   });
 

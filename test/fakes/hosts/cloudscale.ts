@@ -9,7 +9,7 @@ import { Host } from './host.ts';
 import { Network, publicNetwork } from './network.ts';
 
 /** A cloudscale.ch whose servers are real hosts, all on one private network with the default subnet. */
-export async function startCloudscaleHosts(test: Lifetime) {
+export async function startCloudscaleHosts(test: Lifetime, image?: string) {
   const { folder, remove } = await mountFolder();
   const api = await startCloudscale();
   api.faults.changingFor = 0;
@@ -20,7 +20,7 @@ export async function startCloudscaleHosts(test: Lifetime) {
   async function launch({ uuid: id, interfaces }: any, authorizedKey: string): Promise<void> {
     const [outer, inner] = ['public', 'private'].map((kind) => interfaces.find(({ type }: any) => type === kind));
     const place = { id, folder: join(folder, id), network, subnet: network.cidr, address: inner.addresses[0].address };
-    const host = new Host({ ...place, public: false, user: loginUser, authorizedKey });
+    const host = new Host({ ...place, public: false, user: loginUser, authorizedKey, image });
     hosts.set(id, host);
     if (outer) await host.reserve((await publicNetwork()).take());
     await host.boot();

@@ -9,6 +9,13 @@ export class Fleet {
   readonly hosts = new Map<string, Host>();
   /** Whether `GetConsoleOutput` shows host keys. */
   publishesKeys = true;
+  /** A script that each new host runs before its services start. */
+  image = '';
+  /** Whether the cloud still lists a host as starting. */
+  isPending: (host: Host) => boolean = () => false;
+  /** If set, new instances get no host, but the next address of this range, which is `A.B.C.0` and up. */
+  simulatedFrom: string | undefined;
+  readonly #simulated = new Map<string, string>();
   readonly #folder: string;
   readonly #user: string;
   readonly #keyPairs = new Map<string, string>();
@@ -65,6 +72,15 @@ export class Fleet {
   }
 
   async #launch(call: Call, next: Forward, instances: { instanceId: string }[]): Promise<void> {
+    if (this.simulatedFrom) {
+      const [a, b, c] = this.simulatedFrom.split('.').map(Number);
+      for (const { instanceId } of instances) {
+        const count = this.#simulated.size;
+        if (!this.#simulated.has(instanceId))
+          this.#simulated.set(instanceId, [a, b, c + Math.floor(count / 250), 1 + (count % 250)].join('.'));
+      }
+      return;
+    }
     const describe = async (action: string, params: Record<string, string>) =>
       parseXml(await next({ ...call, action, params: { Action: action, Version: call.params.Version, ...params } }))[
         `${action}Response`
@@ -89,6 +105,7 @@ export class Fleet {
           public: call.params['NetworkInterface.1.AssociatePublicIpAddress'] === 'true',
           user: this.#user,
           authorizedKey: this.#keyPairs.get(call.params.KeyName) ?? '',
+          image: this.image,
           cloudInit: unpacked && userData ? { unpacked, userData } : undefined,
         });
         this.hosts.set(id, host);
@@ -99,12 +116,14 @@ export class Fleet {
 
   #readdress(instance: any): void {
     const host = this.hosts.get(instance.instanceId);
-    instance.privateIpAddress = host?.privateIp;
+    const address = host?.privateIp ?? this.#simulated.get(instance.instanceId);
+    if (host && this.isPending(host)) instance.instanceState = { code: 0, name: 'pending' };
+    instance.privateIpAddress = address;
     instance.privateDnsName = host?.hostname;
     instance.ipAddress = (host?.running && host.publicIp) || undefined;
     instance.dnsName = undefined;
     for (const device of instance.networkInterfaceSet?.item ?? []) {
-      device.privateIpAddress = host?.privateIp;
+      device.privateIpAddress = address;
       device.privateDnsName = device.association = device.privateIpAddressesSet = undefined;
     }
   }

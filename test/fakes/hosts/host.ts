@@ -19,6 +19,8 @@ export interface HostSpec {
   public: boolean;
   user: string;
   authorizedKey: string;
+  /** A script for its first boot, before any service starts. */
+  image?: string;
   /** With this, the real cloud-init runs at each boot. */
   cloudInit?: { unpacked: string; userData: string };
 }
@@ -168,6 +170,7 @@ export class Host {
       readFileSync(join(import.meta.dirname, name), 'utf8'),
     );
     await this.run(script + makeHostKeys, this.hostname, this.#spec.user, this.#spec.authorizedKey, python);
+    if (this.#spec.image) await this.run(this.#spec.image);
     this.printedKeys = await this.hostKeys();
     if (!this.#spec.cloudInit) return;
     await addCloudInit(this.root, this.#spec.cloudInit.unpacked);

@@ -61,6 +61,7 @@ export async function startHosts(test: Lifetime, cloudInit?: string) {
 
   return {
     aws,
+    fleet,
     /** Those that have not been terminated. */
     all: (): Host[] => [...fleet.hosts.values()],
     /** Has the hosts take their routes from what the cloud lists now. */

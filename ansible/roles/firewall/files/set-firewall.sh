@@ -1,13 +1,6 @@
 # Loads Muster's nftables table, now and at every boot, unless that would lock Muster out.
-# It reads CLUSTER, PUBLIC_IP, CONNECTION (as in SSH_CONNECTION), and the lists SSH_FROM, NODES, TRUSTED and OPEN_PORTS.
-set -euf
-PATH=$PATH:/usr/sbin:/sbin
-umask 022
-fail() {
-  echo "$*" >&2
-  exit 1
-}
-has() { command -v "$1" >/dev/null; }
+# It reads CLUSTER, PUBLIC_IP, muster_connection (as in SSH_CONNECTION), and the lists SSH_FROM, NODES, TRUSTED and OPEN_PORTS.
+set -f
 matches() { printf '%s\n' "$1" | grep -qxE "$2"; }
 family() { case $1 in *:*) echo ip6 ;; *) echo ip ;; esac; }
 
@@ -19,7 +12,7 @@ for port in $OPEN_PORTS; do
   matches "$port" '[0-9]+(-[0-9]+)?(/tcp|/udp)?' ||
     fail "firewall_open_ports: $port is not a port. Write it like 443, 8000-8010 or 53/udp."
 done
-set -- $CONNECTION
+set -- $muster_connection
 [ $# = 4 ] || fail 'SSH_CONNECTION is not set, so the firewall might lock Muster out. Use OpenSSH, or set firewall_enabled to false.'
 client=$1 ssh_port=$4
 
@@ -62,20 +55,24 @@ for pause in 0 5 15 30; do
 done
 has nft || fail 'The firewall needs nftables, which could not be installed. Use an image that has it, or set firewall_enabled to false.'
 
+as_elements='NF { print "add element inet muster-firewall nodes-" ($NF ~ /:/ ? "ip6" : "ip") " { " $NF " }" }'
+
 rules() {
-  nodes=$(printf '%s\n' $NODES | grep -v : | paste -sd, -)
   cat <<END
 # Written by Muster, which overwrites edits.
 table inet muster-firewall
 delete table inet muster-firewall
 table inet muster-firewall {
+  set nodes-ip { type ipv4_addr; }
+  set nodes-ip6 { type ipv6_addr; }
   chain cluster {
     # A private address may be forged from outside, but then the answer would leave by another interface.
     tcp dport != $ssh_port fib saddr . iif oif missing return
     meta l4proto != tcp fib saddr . iif oif missing return
+    ip saddr @nodes-ip accept
+    ip6 saddr @nodes-ip6 accept
 END
-  [ -z "$nodes" ] || echo "    ip saddr { $nodes } accept"
-  for range in $TRUSTED $(printf '%s\n' $NODES | grep :); do echo "    $(family "$range") saddr $range accept"; done
+  for range in $TRUSTED; do echo "    $(family "$range") saddr $range accept"; done
   cat <<END
   }
   chain incoming {
@@ -103,29 +100,27 @@ END
     echo "    iifname \"$device\" jump incoming"
   done
   printf '  }\n}\n'
+  printf '%s\n' $NODES | awk "$as_elements"
 }
 
-# Usage: put FILE MODE <CONTENT
-put() {
-  mkdir -p "${1%/*}"
-  cat >"$1.new"
-  chmod "$2" "$1.new"
-  if [ "$(cat "$1.new")" = "$(cat "$1" 2>/dev/null)" ]; then
-    rm "$1.new"
-  else
-    sync "$1.new"
-    mv "$1.new" "$1"
-    echo firewall=changed
-  fi
+# Usage: save FILE MODE <CONTENT
+save() {
+  content=$(cat)
+  ! holds "$1" "$content" || return 0
+  put "$1.new" "$content" "$2" >/dev/null
+  # A file that a power cut has emptied would leave the node open at its next boot.
+  sync "$1.new"
+  mv "$1.new" "$1"
+  echo firewall=changed
 }
 
 nft list table inet muster-firewall >/dev/null 2>&1 || echo firewall=changed
 # One transaction, so rules that nftables refuses leave the former ones in force, and on disk.
 ruleset=$(rules)
 printf '%s\n' "$ruleset" | nft -f -
-printf '%s\n' "$ruleset" | put /etc/muster-firewall.nft 644
+printf '%s\n' "$ruleset" | save /etc/muster-firewall.nft 644
 
-put /usr/local/sbin/muster-firewall 755 <<'END'
+save /usr/local/sbin/muster-firewall 755 <<'END'
 #!/bin/sh
 # Written by Muster. `stop` lasts until the next boot or setup.
 PATH=$PATH:/usr/sbin:/sbin
@@ -136,13 +131,28 @@ remove)
   "$0" stop || exit
   [ ! -d /run/systemd/system ] || systemctl --quiet disable --now muster-firewall.service
   rm -f /etc/systemd/system/muster-firewall.service /etc/rc[2-5].d/S00muster-firewall /etc/muster-firewall.nft "$0"
+  rm -f /etc/muster/nodes.d/firewall
   ;;
 *) echo 'Usage: muster-firewall start|stop|remove' >&2 && exit 2 ;;
 esac
 END
 
-if [ -d /run/systemd/system ]; then
-  put /etc/systemd/system/muster-firewall.service 644 <<'END'
+# `muster-nodes` runs this whenever nodes have come or gone.
+save /etc/muster/nodes.d/firewall 755 <<END
+#!/bin/sh
+# Written by Muster.
+set -eu
+file=/etc/muster-firewall.nft
+{ grep -v '^add element ' \$file && grep '^trust ' /var/lib/muster/nodes | awk '$as_elements'; } >\$file.new
+if [ "\$(cat \$file.new)" = "\$(cat \$file)" ]; then exec rm \$file.new; fi
+if nft list table inet muster-firewall >/dev/null 2>&1; then nft -f \$file.new; fi
+sync \$file.new
+mv \$file.new \$file
+echo \$file
+END
+
+if has_systemd; then
+  save /etc/systemd/system/muster-firewall.service 644 <<'END'
 # Written by Muster.
 [Unit]
 Description=Muster's firewall

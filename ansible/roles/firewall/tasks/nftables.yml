@@ -18,12 +18,13 @@
 - name: Let in only the cluster and ssh_from
   ansible.builtin.raw: >-
     {{ firewall_settings | map('quote') | join(' ') }}
-    sh -c {{ lookup('ansible.builtin.file', 'set-firewall.sh') | quote }}
+    sh -c {{ query('ansible.builtin.file', role_path ~ '/../../functions.sh', 'set-firewall.sh') | join(firewall_newline) | quote }}
   vars:
+    firewall_newline: "\n"
     firewall_settings:
       - env
       - CLUSTER={{ muster_cluster }}
-      - CONNECTION={{ firewall_found.stdout | regex_findall('connection=([^\r\n]*)') | last }}
+      - muster_connection={{ firewall_found.stdout | regex_findall('connection=([^\r\n]*)') | last }}
       - PUBLIC_IP={{ muster_public_ip or '' }}
       - SSH_FROM={{ muster_firewall.ssh_from | join(' ') }}
       - NODES={{ muster_firewall.nodes | join(' ') }}

@@ -1,8 +1,5 @@
 # Gives the login user a home on this node's own disk, since sshd would hang on one whose NFS server is away.
-# Their shell moves on to the shared home whenever that answers. It prints what it has changed.
-set -eu
-PATH=$PATH:/usr/sbin:/sbin
-cd /
+# Their shell moves on to the shared home whenever that answers.
 login=${SUDO_USER:-root}
 # Red Hat's SELinux policy labels this folder as it does /home.
 own=/var/home/$login
@@ -13,7 +10,7 @@ case $current in
 *) exit 0 ;;
 esac
 
-put() {
+put_own() {
   wanted=$(cat)
   [ "$wanted" != "$(cat "$own/$1" 2>/dev/null)" ] || return 0
   printf '%s\n' "$wanted" | install -m 600 -o "$login" /dev/stdin "$own/$1.new"
@@ -38,7 +35,7 @@ if keys=$(timeout 10 cat "$shared/.ssh/authorized_keys") && [ -n "$keys" ]; then
   if sshd -T 2>/dev/null | grep -q '^authorizedkeysfile .*authorized_keys2'; then
     kept=$(printf '%s\n' "$keys" | grep -xFf "$own/.ssh/authorized_keys" 2>/dev/null) || true
   fi
-  printf '%s\n' "${kept:-$keys}" | put .ssh/authorized_keys
+  printf '%s\n' "${kept:-$keys}" | put_own .ssh/authorized_keys
 fi
 [ -s "$own/.ssh/authorized_keys" ] || exit 0
 
@@ -55,10 +52,10 @@ export HOME='$shared'
 $1
 END
 }
-enter '[ ! -f ~/.bashrc ] || . ~/.bashrc' | put .bashrc
-enter 'for file in ${BASH_VERSION:+.bash_profile .bash_login} .profile; do [ ! -f ~/$file ] || { . ~/$file; break; }; done' | put .profile
+enter '[ ! -f ~/.bashrc ] || . ~/.bashrc' | put_own .bashrc
+enter 'for file in ${BASH_VERSION:+.bash_profile .bash_login} .profile; do [ ! -f ~/$file ] || { . ~/$file; break; }; done' | put_own .profile
 
-if selinuxenabled 2>/dev/null; then restorecon -R /var/home; fi
+if has selinuxenabled && selinuxenabled; then restorecon -R /var/home; fi
 
 [ "$current" != "$own" ] || exit 0
 # usermod refuses an account that is logged in.

@@ -1,12 +1,14 @@
 ---
-slurm_default_partition: '{{ slurm_pools | first | default("") }}'
+# Empty for the first pool of workers.
+slurm_default_partition: ''
 slurm_extra_conf: ''
-slurm_cgroups: '{{ slurm_can_confine }}'
+# With auto, each worker confines its jobs if it can.
+slurm_cgroups: auto
 # Read by Muster's plan, which then leaves it to the role to judge the installed packages.
 slurm_patched: false
-# These have the names that ElastiCluster gave them.
-slurm_proctracktype: proctrack/{{ 'cgroup' if slurm_cgroups | bool else 'linuxproc' }}
-slurm_taskplugin: task/affinity{{ ',task/cgroup' if slurm_cgroups | bool else '' }}
+# These have the names that ElastiCluster gave them. The first two follow from slurm_cgroups if they are empty.
+slurm_proctracktype: ''
+slurm_taskplugin: ''
 slurm_selecttype: select/cons_tres
 slurm_selecttypeparameters: CR_CPU_Memory
 slurm_returntoservice: 2

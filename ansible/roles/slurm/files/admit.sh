@@ -1,27 +1,29 @@
-# Usage: admit SECONDS <NAMES. Waits for the controller, and until those workers answer it.
-# A name may come back with the state of the machine that last had it, so what Muster or a wrong size caused is undone.
-deadline=$(($(date +%s) + $1))
-names=$(cat)
+# Waits until workers take jobs. Settings: names, slurm_wait_seconds.
+# A name may come back with the state of the machine that last had it, so what Muster, a boot or a wrong size caused is undone.
+[ -n "$names" ] || exit 0
+case $names in *"$newline"*) only= ;; *) only=--nodes=$names ;; esac
+deadline=$(($(date +%s) + slurm_wait_seconds))
 while :; do
-  if listing=$(sinfo --all --noheader --Node --format='%N|%T|%E' 2>&1); then
+  if listing=$(sinfo --all --noheader --Node $only --format='%N|%T|%E' 2>&1); then
+    # RESUME waits for the controller's next round of pings, which a node that is off holds up. IDLE does not.
     waiting=$(printf '%s\n--\n%s\n' "$listing" "$names" | awk -F'|' '
       $0 == "--" { asked = 1; next }
       !asked { state[$1] = $2; reason[$1] = $3; next }
-      $0 == "" { next }
-      !($1 in state) { print "resume", $1, "is not listed"; next }
-      reason[$1] ~ /^(muster:|Low |gres\/)/ { print "resume", $1, "is " state[$1] " (" reason[$1] ")"; next }
-      state[$1] ~ /^(unk|down|inval)|\*/ { print "wait", $1, "is " state[$1] " (" reason[$1] ")" }')
+      !($1 in state) { print "RESUME", $1, "is not listed"; next }
+      { said = $1 " is " state[$1] " (" reason[$1] ")" }
+      reason[$1] ~ /^muster:/ && state[$1] == "drained" { print "IDLE", said; next }
+      reason[$1] ~ /^(muster:|Low |gres\/|Node unexpectedly)/ && state[$1] !~ /^(idle|alloc|mix)/ { print "RESUME", said; next }
+      reason[$1] ~ /^Not responding/ && state[$1] == "down" { print "RESUME", said; next }
+      state[$1] ~ /^(unk|down|inval)|\*/ { print "wait", said }')
     [ -n "$waiting" ] || exit 0
-    for name in $(printf '%s\n' "$waiting" | awk '$1 == "resume" { print $2 }'); do
-      scontrol update NodeName="$name" State=RESUME 2>/dev/null && echo "Resumed $name."
+    printf '%s\n' "$waiting" | while read -r state name _; do
+      [ "$state" = wait ] || ! scontrol update NodeName="$name" State="$state" 2>/dev/null || echo "Resumed $name."
     done
-    problem="$(printf '%s\n' "$waiting" | cut -d' ' -f2- | head -n 5 | paste -sd,). See \`journalctl -u slurmd\` there."
+    problem="See \`journalctl -u slurmd\` there."
   else
-    problem="$listing. See \`journalctl -u slurmctld\`, and check slurm_extra_conf."
+    waiting="wait $listing" problem="See \`journalctl -u slurmctld\` on the controller, and check slurm_extra_conf."
   fi
-  if [ "$(date +%s)" -ge "$deadline" ]; then
-    echo "Slurm is not ready after $1 seconds: $problem" >&2
-    exit 1
-  fi
-  sleep 1
+  [ "$(date +%s)" -lt $deadline ] ||
+    fail "Slurm is not ready after $slurm_wait_seconds seconds: $(printf '%s\n' "$waiting" | cut -d' ' -f2- | head -n 5 | paste -sd,). $problem"
+  sleep 0.3
 done

@@ -1,8 +1,8 @@
-# Prints a line for each installed package of Slurm or munge that has a known hole by which a user can become root.
+# Fails if an installed package of Slurm or munge has a known hole by which a user can become root. Settings: users.
 # A hole is mended by the makers' release, by a backport that is listed here, or if the package's changelog names it.
-set -eu
+holes=
 
-if [ "$1" = Debian ]; then
+if is_debian; then
   version_of() { dpkg-query --show --showformat='${db:Status-Status} ${Version}\n' "$1" 2>/dev/null | sed -n 's/^installed //p'; }
   changelog_of() { gzip -cd "/usr/share/doc/$1/changelog.Debian.gz" 2>/dev/null; }
   is_backport() { [ "${1%-*}" = "${2%-*}" ] && dpkg --compare-versions "$1" ge "$2"; }
@@ -41,5 +41,8 @@ for package in $daemons munge; do
     hole CVE-2023-41914 '0:22.05.10 23.02:23.02.6' 22.05.8-4+deb12u1
     hole CVE-2023-49935 '23.02:23.02.7 23.11:23.11.1'
   fi
-  [ -z "$found" ] || echo "$package $version ($found)"
+  [ -z "$found" ] || holes="${holes:+$holes and }$package $version ($found)"
 done
+
+[ -z "$holes" ] || fail "$users could become root through $holes.
+Upgrade to patched packages on this node, use an image such as ubuntu-24.04, or give those users \`sudo: true\`."

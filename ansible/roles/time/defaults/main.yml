@@ -1,4 +1,4 @@
 ---
 time_zone: ''
-# A host without systemd is taken for a container, whose clock is not its own.
-time_sync: "{{ ansible_facts.service_mgr == 'systemd' }}"
+# With auto, a host without systemd is taken for a container, whose clock is not its own.
+time_sync: auto

@@ -1,17 +1,11 @@
 ---
 - name: Install the tools for XFS
+  ansible.builtin.import_role:
+    name: packages
+  vars:
+    packages_label: the tools for XFS
+    packages_wanted: [xfsprogs]
   when: "'muster_new' in group_names and 'xfs' in volumes_to_mount | map(attribute='filesystem')"
-  block:
-    - name: Find out the system
-      ansible.builtin.setup:
-        gather_subset: ['!all']
-
-    - name: Install xfsprogs
-      ansible.builtin.import_role:
-        name: packages
-      vars:
-        packages_label: the tools for XFS
-        packages_wanted: [xfsprogs]
 
 - name: Mount the volumes
   ansible.builtin.command:

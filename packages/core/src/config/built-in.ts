@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { MusterError } from '../base/errors.ts';
-import type { Template } from '../model/template.ts';
+import type { Settings, Template } from '../model/template.ts';
 
 /** A path in Muster's own `ansible` folder, which lies above both the bundle and the source. */
 export function builtIn(path: string): string {
@@ -32,10 +32,14 @@ export function builtInGroups(): Map<string, BuiltInGroup> {
   return new Map(Object.entries(z.record(z.string(), groupSchema).parse(file)));
 }
 
-/** The variables that the built-in roles can be given. Each has a default. */
-export function builtInVariables(): string[] {
-  return readdirSync(builtIn('roles'))
-    .map((role) => builtIn(`roles/${role}/defaults/main.yml`))
-    .filter((file) => existsSync(file))
-    .flatMap((file) => Object.keys(z.record(z.string(), z.unknown()).parse(parse(readFileSync(file, 'utf8')))));
+let defaults: Settings | undefined;
+
+/** The variables that the built-in roles can be given, each with its default. */
+export function builtInDefaults(): Settings {
+  return (defaults ??= Object.fromEntries(
+    readdirSync(builtIn('roles'))
+      .map((role) => builtIn(`roles/${role}/defaults/main.yml`))
+      .filter((file) => existsSync(file))
+      .flatMap((file) => Object.entries(z.record(z.string(), z.json()).parse(parse(readFileSync(file, 'utf8'))))),
+  ));
 }

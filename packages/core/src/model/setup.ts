@@ -57,4 +57,6 @@ export const readinessSchema = z.object({
   configured: z.array(z.string()),
   /** Why the latest setup did not succeed. It is written before one begins, so that a crash leaves it too. */
   failure: z.string().nullable(),
+  /** Identifies the servers that the built-in playbook has set up. While they stay, old workers need no setup. */
+  servers: z.string().optional(),
 });

@@ -87,7 +87,7 @@ export class SshClient {
     const route = await this.prepareRoute(node, bounds.signal);
     // With its own log in a file, a failure of `ssh` can be told from a command that ends with 255.
     const log = `${this.#folder}/${++this.#runs}.log`;
-    const args = ['-E', log, ...this.#target(node), command];
+    const args = ['-E', log, '-C', ...this.#target(node), command];
     const dial = (): Promise<ProcessResult> => runToEnd('ssh', args, { ...bounds, signal: this.within(bounds.signal) });
     try {
       const ended = await (this.#isGateway(node) ? this.#atGateway(dial) : dial());

@@ -17,9 +17,25 @@ export interface ClusterSsh {
   run(node: Node, command: string, options: { signal: AbortSignal; input?: string }): Promise<RemoteResult>;
   /** Waits until a new or restarted node answers and cloud-init has ended. Returns a warning, if there is one. */
   awaitReady(node: Node, options: { signal: AbortSignal; waitMs: number }): Promise<string | null>;
+  /** Lends `work` a shell of root's on the node, over one login. It throws as `run` does. */
+  withRootShell<T>(node: Node, signal: AbortSignal, work: (shell: RootShell) => Promise<T>): Promise<T>;
+  /**
+   * As `awaitReady`, but the login that finds the node ready goes on to `work`, which is run again if the connection is
+   * lost. Only a few nodes are logged in to at once. `waiting` ends the wait, and lets work that has begun go on.
+   */
+  whenReady<T>(
+    node: Node,
+    options: { signal: AbortSignal; waiting: AbortSignal; waitMs: number },
+    work: (shell: RootShell) => Promise<T>,
+  ): Promise<{ warning: string | null; value: T }>;
   /** Returns a port on loopback that leads to a port of the node's own loopback, until `close`. */
   forward(node: Node, port: number, signal: AbortSignal): Promise<number>;
   close(): Promise<void>;
+}
+
+export interface RootShell {
+  /** Runs a script for `sh`, with no input. `$muster_connection` is the login's `SSH_CONNECTION`. One at a time. */
+  run(script: string, timeoutMs: number): Promise<RemoteResult>;
 }
 
 export interface RemoteResult {

@@ -8,7 +8,8 @@ const usualMostBytes = 64 * 1024 * 1024;
 
 export interface ProcessOptions {
   signal: AbortSignal;
-  input?: string | undefined;
+  /** Text, or a function that writes to the running program and ends its input. */
+  input?: string | ((child: ChildProcessWithoutNullStreams) => void) | undefined;
   /** How much is kept of each of the two outputs. */
   mostBytes?: number | undefined;
   timeoutMs?: number | undefined;
@@ -84,8 +85,10 @@ export async function runToEnd(
 ): Promise<ProcessResult> {
   bounds.signal.throwIfAborted();
   const child = start(program, args);
-  child.stdin.end(bounds.input);
-  return waitForExit(child, bounds);
+  const ended = waitForExit(child, bounds);
+  if (typeof bounds.input === 'function') bounds.input(child);
+  else child.stdin.end(bounds.input);
+  return ended;
 }
 
 function keep(stream: Readable, mostBytes: number): () => { text: string; cut: boolean } {

@@ -7,9 +7,32 @@ import type { RemoteResult } from './contract.ts';
 import { PermanentError } from './failure.ts';
 
 /** `--wait` would hold a connection for each node. On some systems only root may ask. */
-export const askCloudInit: string =
-  `sh -c 'command -v cloud-init >/dev/null || { echo status: disabled; exit; }; said=$(cloud-init status 2>&1); code=$?; ` +
-  `case $said in *status:*) echo "$said"; exit $code;; esac; sudo -n cloud-init status'`;
+const askProgram =
+  'command -v cloud-init >/dev/null || { echo status: disabled; exit; }; said=$(cloud-init status 2>&1); code=$?; ' +
+  'case $said in *status:*) echo "$said"; exit $code;; esac; sudo -n cloud-init status';
+
+/**
+ * A script that reports as `cloud-init status` does, after waiting that long for a run to end. The program takes
+ * seconds to start on a small machine, so it is asked only if its files show anything but a clean end.
+ */
+export function cloudInitScript(seconds: number): string {
+  return (
+    `cd /; files=/run/cloud-init; left=${seconds * 5}; ` +
+    'while [ -e $files/status.json ] && [ ! -e $files/result.json ] && [ $((left -= 1)) -ge 0 ]; do sleep 0.2; done; ' +
+    'if [ -e $files/result.json ]; then grep -Eqs "errors.: [[{]$" $files/status.json; ' +
+    `if [ $? = 1 ]; then echo status: done; exit 0; fi; fi; ${askProgram}`
+  );
+}
+
+/** What cloud-init has said of its run, if anything. */
+function statusOf({ stdout }: RemoteResult): string | undefined {
+  return /^status: (.*\S)/m.exec(stdout)?.[1];
+}
+
+/** Whether `untilReady` asks again after this answer, unless it has waited long enough. */
+export function isUnfinished(answer: RemoteResult): boolean {
+  return /^not |running/.test(statusOf(answer) ?? '');
+}
 
 /** cloud-init puts the key in place early, so a longer refusal, or one by an old machine, will not end. */
 const refusalGraceMs = 300_000;
@@ -25,7 +48,7 @@ export interface ReadinessCheck {
   clock: Clock;
   signal: AbortSignal;
   waitMs: number;
-  /** Runs `askCloudInit` on the node. */
+  /** Runs `cloudInitScript` on the node. */
   ask: () => Promise<RemoteResult>;
 }
 
@@ -37,14 +60,13 @@ export async function untilReady({ node, clock, signal, waitMs, ask }: Readiness
   for (let round = 0; ; round++) {
     let lastError = new MusterError('unavailable', `cloud-init is still running. ${seeCloudInit}`);
     try {
-      const { code, stdout } = await ask();
+      const answer = await ask();
       answeredAt ??= clock.now();
-      const status = /^status: (.*\S)/m.exec(stdout)?.[1];
+      const [{ code }, status] = [answer, statusOf(answer)];
       if (status === undefined && code === 255) throw new MusterError('unavailable', 'The connection was lost.');
       if (status === undefined) return `cloud-init did not report whether it has finished. ${seeCloudInit}`;
-      const unstarted = status.startsWith('not ');
-      if (unstarted && clock.now() - answeredAt >= Math.min(startGraceMs, waitMs / 2)) return null;
-      if (!unstarted && !status.includes('running')) return warningOf(status, code);
+      if (status.startsWith('not ') && clock.now() - answeredAt >= Math.min(startGraceMs, waitMs / 2)) return null;
+      if (!isUnfinished(answer)) return warningOf(status, code);
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof MusterError) || error instanceof PermanentError) throw error;

@@ -1,5 +1,6 @@
 import { leavingScheduler, noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
+import { joinEarly } from './join/early.ts';
 import { withSoftwareSteps } from './plan/extend.ts';
 import { runsAnsible } from './plan/setup.ts';
 import { withSecretValues } from './secret-vars.ts';
@@ -23,6 +24,7 @@ export const hooks: Hooks = {
       runsAfterFailure: ({ always }) => always === true,
     },
   },
+  duringStage: joinEarly,
   extendPlan: { software: withSoftwareSteps },
   prepareStart: async (start) => (runsAnsible(start.plan) ? withSecretValues(start) : start),
 };

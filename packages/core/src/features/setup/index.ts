@@ -5,4 +5,4 @@ export { requireSafeSlurm } from './ansible/slurm-vulnerabilities.ts';
 export { describeNetwork } from './plan/network.ts';
 export { withoutAlready } from './plan/setup.ts';
 export { concealer, withSecretValues } from './secret-vars.ts';
-export { bootTimeoutOf } from './steps/playbook.ts';
+export { bootTimeoutOf } from './steps/await-nodes.ts';

@@ -4,7 +4,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { findProgram, isFile } from '../../../base/programs.ts';
 import { printable } from '../../../base/wording.ts';
 import type { Features } from '../../../cloud/features.ts';
-import { builtInGroups, builtInVariables, playbookOf } from '../../../config/built-in.ts';
+import { builtInGroups, builtInDefaults, playbookOf } from '../../../config/built-in.ts';
 import { noSecrets, type Secrets } from '../../../model/secrets.ts';
 import { hasSoftware, publicKeyFile, type Template } from '../../../model/template.ts';
 import { secretValuesOf } from '../secret-vars.ts';
@@ -126,7 +126,7 @@ function notesOnUnused(template: Template): string[] {
   if (!setup?.elasticluster || !hasSoftware(template)) return [];
   if (setup.playbook !== undefined)
     return unlistedPools(template).map((pool) => `${pool} has no groups, so the playbook is not run on its nodes.`);
-  const known = new Set(builtInVariables());
+  const known = new Set(Object.keys(builtInDefaults()));
   const names = new Set(pools.flatMap(({ vars, secretVars }) => Object.keys({ ...vars, ...secretVars })));
   const unread = [...names].filter((name) => !known.has(name) && !name.startsWith('ansible_'));
   return unread.length > 0 ? [`The built-in playbook does not read these variables: ${unread.join(', ')}.`] : [];

@@ -13,6 +13,8 @@ export interface Play {
   nodes: Node[];
   /** The names of those that are new, or that have just been powered on. For `muster setup`, all that run. */
   fresh: string[];
+  /** The names of the nodes to play on, if not all that run. */
+  only?: ReadonlySet<string> | undefined;
   secretValues?: SecretValues | undefined;
   /** How to go on if Ansible itself fails, if not by `muster setup`. */
   advice?: string;

@@ -60,6 +60,10 @@ export function environmentFor(template: Template, inherited: NodeJS.ProcessEnv)
     ...given,
     ANSIBLE_CONFIG: file,
     ANSIBLE_ROLES_PATH: [...new Set(roles), builtIn('roles')].join(delimiter),
+    ANSIBLE_ACTION_PLUGINS: [
+      builtIn('action_plugins'),
+      ...searchPath('ANSIBLE_ACTION_PLUGINS', 'action_plugins', 'plugins/action'),
+    ].join(delimiter),
     ANSIBLE_CALLBACK_PLUGINS: [
       builtIn('plugins/callback'),
       ...searchPath('ANSIBLE_CALLBACK_PLUGINS', 'callback_plugins', 'plugins/callback'),

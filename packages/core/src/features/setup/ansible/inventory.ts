@@ -1,4 +1,3 @@
-import { isIP } from 'node:net';
 import { join } from 'shlex';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -8,8 +7,10 @@ import type { SecretValues } from '../../../model/secrets.ts';
 import { gatewayOf, type Pool, type Settings, userOf } from '../../../model/template.ts';
 import { declaredName } from '../../../model/volume.ts';
 import { describeCluster, type Described, settingsAsVars, unlistedPools } from './elasticluster.ts';
-import { firewallPools } from './firewall.ts';
+import { firewallOf, firewallPools } from './firewall.ts';
 import { iniInventory } from './ini-inventory.ts';
+import { nodeListOf } from './node-list.ts';
+import { groupsOf, homeServerOf, nameServerOf } from './servers.ts';
 
 type Json = Settings[string];
 
@@ -23,6 +24,8 @@ export interface InventoryInput {
   /** The cluster's own nodes that have a machine. */
   nodes: readonly Node[];
   fresh: readonly string[];
+  /** The names of the hosts, if not all running nodes are. */
+  only?: ReadonlySet<string> | undefined;
   /** What `ssh` is given to reach a node. */
   routeTo: (node: Node) => { host: string; options: string[] };
   /** Without them, `secret_vars` are left out. */
@@ -30,6 +33,15 @@ export interface InventoryInput {
   /** A folder that the playbook may write to. */
   output?: string;
 }
+
+export type AttachedVolume = {
+  name: string;
+  size_gb: number;
+  paths: string[];
+  read_only: boolean;
+  mount: string | null;
+  filesystem: string | null;
+};
 
 export const freshGroup = 'muster_new';
 
@@ -83,28 +95,14 @@ export function inventoryOf(input: InventoryInput): AnsibleInventory {
     // A provider may put public nodes outside the template's `subnet`.
     muster_subnet: network.kind === 'own' ? network.cidr : null,
     ...(gateway && { muster_gateway: gateway.role }),
-    ...(firewallPools(cluster).length > 0 && { muster_firewall: firewallOf(input) }),
-    muster_pools: Object.fromEntries(
-      pools.map((pool) => [
-        pool.name,
-        {
-          groups: pool.groups,
-          count: cluster.wanted.filter((node) => node.pool === pool.name).length,
-          min: pool.min,
-          max: pool.max,
-          type: nodes.find((node) => node.pool === pool.name)?.type ?? pool.sizes[0] ?? null,
-          vars: pool.vars,
-          ...(pool.autoscale && { autoscale: offerOf(pool, cluster) }),
-        },
-      ]),
-    ),
-    muster_nodes: nodes.map(({ name, pool, privateIp, state }) => ({
-      name,
-      pool,
-      groups: poolNamed.get(pool)?.groups ?? [],
-      private_ip: privateIp,
-      running: state === 'running',
-    })),
+    ...(firewallPools(cluster).length > 0 && { muster_firewall: { ...firewallOf(cluster, nodes) } }),
+    muster_pools: describePools(cluster, nodes),
+    muster_nodes: describeNodes(cluster, nodes),
+    muster_servers: {
+      home: describeNodes(cluster, [homeServerOf(cluster.template, nodes) ?? []].flat())[0] ?? null,
+      names: describeNodes(cluster, [nameServerOf(cluster.template, nodes) ?? []].flat())[0] ?? null,
+    },
+    muster_node_list: nodeListOf(cluster, nodes),
   };
   return {
     ...Object.fromEntries([...groups].map(([name, hosts]) => [name, { hosts }])),
@@ -113,11 +111,40 @@ export function inventoryOf(input: InventoryInput): AnsibleInventory {
   };
 }
 
+export function describePools(cluster: InventoryInput['cluster'], nodes: readonly Node[]): Json {
+  return Object.fromEntries(
+    cluster.template.pools.map((pool) => [
+      pool.name,
+      {
+        groups: pool.groups,
+        count: cluster.wanted.filter((node) => node.pool === pool.name).length,
+        min: pool.min,
+        max: pool.max,
+        type: nodes.find((node) => node.pool === pool.name)?.type ?? pool.sizes[0] ?? null,
+        vars: pool.vars,
+        ...(pool.autoscale && { autoscale: offerOf(pool, cluster) }),
+      },
+    ]),
+  );
+}
+
+export function describeNodes({ template }: InventoryInput['cluster'], nodes: readonly Node[]): Json[] {
+  return nodes.map(({ name, pool, id, type, privateIp, state }) => ({
+    name,
+    pool,
+    id,
+    type,
+    groups: groupsOf(template, pool),
+    private_ip: privateIp,
+    running: state === 'running',
+  }));
+}
+
 /**
  * With `setup.elasticluster`, the texts among the user's own variables once more. They went through an INI inventory
  * there, so Ansible reads this one after the other.
  */
-export function retypedVars(input: Pick<InventoryInput, 'cluster' | 'nodes'>): string | undefined {
+export function retypedVars(input: Pick<InventoryInput, 'cluster' | 'nodes' | 'only'>): string | undefined {
   const { template } = input.cluster;
   if (!template.setup?.elasticluster) return undefined;
   const byPool = new Map(
@@ -133,27 +160,16 @@ export function retypedVars(input: Pick<InventoryInput, 'cluster' | 'nodes'>): s
   return iniInventory(new Map(hostsOf(input).map(({ name, pool }) => [name, byPool.get(pool) ?? {}])));
 }
 
-function hostsOf({ cluster, nodes }: Pick<InventoryInput, 'cluster' | 'nodes'>): Node[] {
+function hostsOf({ cluster, nodes, only }: Pick<InventoryInput, 'cluster' | 'nodes' | 'only'>): Node[] {
   const unlisted = unlistedPools(cluster.template);
   return nodes.filter(
-    ({ state, pool }) => state === 'running' && !unlisted.includes(pool) && takesSetup(cluster.template, pool),
+    ({ name, state, pool }) =>
+      state === 'running' && !unlisted.includes(pool) && takesSetup(cluster.template, pool) && (only?.has(name) ?? true),
   );
 }
 
-function firewallOf({ cluster, nodes }: InventoryInput): Json {
-  const { network } = cluster.template;
-  // Joined networks may be routed to one another, and their ranges are not known here.
-  const addresses = nodes.flatMap(({ publicIp, privateIp }) => [publicIp, network.kind === 'own' ? null : privateIp]);
-  return {
-    pools: firewallPools(cluster).map(({ name }) => name),
-    ssh_from: network.sshFrom,
-    subnets: network.kind === 'own' ? [network.subnet] : [],
-    nodes: [...new Set(addresses)].filter((address) => address !== null && isIP(address) !== 0),
-  };
-}
-
 /** A node from before its pool was edited may have another image, and an adopted record cannot tell which those are. */
-function bakedInto({ id, pool }: Node, { resolution, earlier = [], adoptedFrom }: InventoryInput['cluster']): string[] {
+export function bakedInto({ id, pool }: Node, { resolution, earlier = [], adoptedFrom }: InventoryInput['cluster']): string[] {
   if (adoptedFrom || earlier.some(({ ids }) => id !== null && ids.includes(id))) return [];
   return resolution?.pools.find(({ name }) => name === pool)?.baked ?? [];
 }
@@ -176,7 +192,7 @@ function secretsOf(pool: Pool | undefined, { secretValues }: InventoryInput): Se
 }
 
 /** Those that are attached to a node. Only one that its pool declares for it has a `mount`. */
-function volumesOf(node: Node, pool: Pool | undefined): Json {
+export function volumesOf(node: Node, pool: Pool | undefined): AttachedVolume[] {
   return (node.volumes ?? []).map(({ name, sizeGb, paths, readOnly }) => {
     const { mount = null, filesystem = null } =
       pool?.volumes?.find((declared) => declaredName(node, declared.name) === name) ?? {};

@@ -98,7 +98,7 @@ function oneLine(text: string): string {
 }
 
 /** The first line says what failed, and a program's last lines say why. */
-function fewLines(text: string): string {
+export function fewLines(text: string): string {
   const lines = text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
   const kept = lines.length > 4 ? [...lines.slice(0, 1), '...', ...lines.slice(-3)] : lines;
   return printable(kept.map((line) => (line.length > 300 ? `${line.slice(0, 300)}...` : line)).join('\n'));

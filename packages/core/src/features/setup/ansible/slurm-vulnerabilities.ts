@@ -6,7 +6,7 @@ import { isTrue } from './vars.ts';
 
 /** Why the built-in playbook must not set this template's Slurm up, for each image that is at fault. */
 export function faultsOfSlurm({ pools, setup }: Template): string[] {
-  const users = [...new Set(pools.flatMap(usersWithoutSudo))];
+  const users = usersWithoutSudo(pools);
   if (setup?.playbook !== undefined || users.length === 0) return [];
   const daemons = pools.filter(
     ({ groups, vars }) => groups.some((group) => /^slurm_(master|worker)$/.test(group)) && !isTrue(vars.slurm_patched),
@@ -29,9 +29,11 @@ export function requireSafeSlurm(template: Template): void {
     throw new MusterError('config', faults.map((fault) => `${template.name}: ${fault}`).join('\n'));
 }
 
-function usersWithoutSudo({ vars: { users_accounts: accounts } }: Pool): string[] {
-  return (Array.isArray(accounts) ? accounts : []).flatMap((account) => {
+/** A user of any pool can reach Slurm's daemons. */
+export function usersWithoutSudo(pools: readonly Pool[]): string[] {
+  const names = pools.flatMap(({ vars }) => vars.users_accounts ?? []).flatMap((account) => {
     if (account === null || typeof account !== 'object' || Array.isArray(account)) return [];
     return typeof account.name === 'string' && !isTrue(account.sudo) ? account.name : [];
   });
+  return [...new Set(names)];
 }

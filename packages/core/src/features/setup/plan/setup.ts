@@ -12,6 +12,7 @@ import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Templa
 import { setupStateOf } from '../../../model/view.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { requireSafeSlurm } from '../ansible/slurm-vulnerabilities.ts';
+import { usesBuiltIn } from '../join/eligibility.ts';
 import { describeFirewalls, withFirewallsDue } from './firewall.ts';
 
 const allowanceMs = 3_600_000;
@@ -77,7 +78,9 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
     if (launches || draft.reconfigures === true) requireSafeSlurm(cluster.template);
     if (launches && facts.inventory.machines.length === 0) requireSshAccess(cluster);
   }
-  const all = state === 'failed' || !cluster.readiness || draft.reconfigures === true;
+  // The built-in playbook's record shows which nodes a failure has left out.
+  const repeats = state === 'failed' && !usesBuiltIn(cluster.template);
+  const all = repeats || !cluster.readiness || draft.reconfigures === true;
   const subjects = all ? 'on every node' : launches ? 'for the new nodes' : "to update the nodes' configuration";
   const stages = draft.ordered ? betweenBatches(draft.stages) : draft.stages;
   return then({ ...draft, stages }, { kind: 'setup', all }, describe(cluster, subjects));

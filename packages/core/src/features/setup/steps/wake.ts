@@ -1,12 +1,13 @@
 import { messageOf } from '../../../base/errors.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
-import { type Run, updateRecord } from '../../../engine/runner/run.ts';
+import type { Run } from '../../../engine/runner/run.ts';
 import { drainOf } from '../../../model/drain.ts';
-import { takesSetup } from '../../../model/link.ts';
 import type { Node } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { noLongerDrained } from '../../drain/index.ts';
-import { ownNodes, runPlay } from './playbook.ts';
+import { joinedEarly } from '../join/early.ts';
+import { hostsAmong, ownNodes } from './own-nodes.ts';
+import { runRecorded } from './recorded.ts';
 
 const undoPatienceMs = 300_000;
 
@@ -15,20 +16,12 @@ export async function wake(run: Run, { resume, undrain }: StepOf<'wake'>): Promi
   const nodes = await ownNodes(run);
   const running = (ids: string[]): Node[] => {
     const wanted = new Set<string | null>(ids);
-    return nodes.filter(
-      ({ id, state, pool }) => state === 'running' && wanted.has(id) && takesSetup(run.cluster.template, pool),
-    );
+    return hostsAmong(run.cluster, nodes).filter(({ id }) => wanted.has(id));
   };
+  const fresh = running(resume).filter(({ id }) => !joinedEarly(run).has(id));
   const { counters, failure } =
-    running(resume).length > 0 ? await runPlay(run, 'resume', nodes, running(resume)) : { counters: [], failure: null };
-  if (failure !== null) {
-    const configured = run.cluster.readiness?.configured ?? [];
-    await updateRecord(run, (record) => ({
-      ...record,
-      readiness: { configured, failure: `its resume.yml failed ${failure}` },
-    }));
-    return counters;
-  }
+    fresh.length > 0 ? await runRecorded(run, { occasion: 'resume', nodes, fresh }) : { counters: [], failure: null };
+  if (failure !== null) return counters;
   return running(undrain).length > 0 ? [...counters, await putBack(run, nodes, running(undrain))] : counters;
 }
 

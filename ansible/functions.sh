@@ -1,0 +1,77 @@
+# What every script of the roles may use. Each program that they start costs a new worker time, so these start few.
+set -eu
+PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+umask 022
+cd /
+newline='
+'
+
+fail() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+output() { printf '@%s %s\n' "$1" "$2"; }
+has() { command -v "$1" >/dev/null; }
+has_systemd() { [ -d /run/systemd/system ]; }
+is_debian() { [ -e /etc/debian_version ]; }
+is_true() { case $1 in [Tt][Rr][Uu][Ee] | [Yy][Ee][Ss] | [Oo][Nn] | 1) ;; *) false ;; esac; }
+# Usage: has_line LINES LINE
+has_line() { case $newline$1$newline in *"$newline$2$newline"*) ;; *) false ;; esac; }
+# Enterprise Linux 8 has only the second.
+find_python() { command -v /usr/bin/python3 || command -v /usr/libexec/platform-python || command -v python3 || fail 'Python 3 is not installed.'; }
+
+# Usage: holds FILE TEXT
+holds() { [ -e "$1" ] && [ "$(cat "$1")" = "$2" ]; }
+
+# Usage: put FILE TEXT [MODE]. Replaces the file in one step, and prints its name if it has changed.
+put() {
+  ! holds "$1" "$2" || return 0
+  [ -d "${1%/*}" ] || mkdir -p "${1%/*}"
+  # The copy has the file's owner, mode and SELinux label.
+  [ ! -f "$1" ] || cp -aL "$1" "$1.muster"
+  printf '%s\n' "$2" >"$1.muster"
+  [ -z "${3-}" ] || chmod "$3" "$1.muster"
+  mv "$1.muster" "$1"
+  echo "$1"
+}
+
+# Usage: put_program FILE TEXT. The program can use these functions.
+put_program() { put "$1" "#!/bin/bash$newline# Written by Muster.$newline$functions$newline$newline$2" 755; }
+
+# Usage: put_unit NAME TEXT. A reload takes seconds, and systemd finds a new unit without one.
+put_unit() {
+  set -- "/etc/systemd/system/$1" "# Written by Muster.$newline$2"
+  ! holds "$@" || return 0
+  if [ -e "$1" ]; then put "$@" && systemctl daemon-reload; else put "$@"; fi
+}
+
+# Usage: run_daemon NAME [FILE...]. Runs it now and at each boot, and restarts it if the files have changed since it read them.
+run_daemon() {
+  daemon=$1 stamp=/var/lib/muster/$1.sha256 sums= action=start
+  shift
+  if [ $# -gt 0 ]; then
+    sums=$(sha256sum "$@")
+    holds "$stamp" "$sums" || action=restart
+  fi
+  if has_systemd; then
+    [ -L "/etc/systemd/system/multi-user.target.wants/$daemon.service" ] || systemctl --quiet --no-reload enable "$daemon" >&2
+    [ $action = restart ] || ! systemctl --quiet is-active "$daemon" || return 0
+    systemctl $action "$daemon" >&2
+  else
+    set -- /etc/rc2.d/S??"$daemon"
+    [ -L "$1" ] || update-rc.d "$daemon" defaults >&2
+    if service "$daemon" status >/dev/null 2>&1; then [ $action = restart ] || return 0; else action=start; fi
+    # The daemon must not inherit our pipes or a lock.
+    service "$daemon" $action >/run/muster-service.log 2>&1 9>&- || fail "$(cat /run/muster-service.log)"
+  fi
+  echo "$daemon"
+  [ -n "$sums" ] || return 0
+  [ -d /var/lib/muster ] || mkdir -p /var/lib/muster
+  (umask 077 && printf '%s\n' "$sums" >"$stamp")
+}
+
+# Has a slurmd that runs read its files again. Its jobs go on.
+reload_slurmd() {
+  { read -r pid </run/slurmd.pid && read -r program <"/proc/$pid/comm"; } 2>/dev/null || return 0
+  [ "$program" != slurmd ] || kill -HUP "$pid"
+}

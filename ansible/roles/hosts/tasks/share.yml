@@ -1,0 +1,19 @@
+---
+# Not a part of main.yml: a user's playbook may leave the server out, whose list would then be old.
+- name: Serve the list of nodes
+  muster_script:
+    scripts: [hosts/size-neighbours.sh, hosts/share-nodes.sh]
+    settings:
+      server_address: '{{ muster_private_ip }}'
+      server_runs: true
+      program: "{{ lookup('ansible.builtin.file', 'name-server.py') }}"
+  when: inventory_hostname == muster_servers.names.name | default('')
+
+- name: Follow the list of nodes
+  muster_script:
+    scripts: [hosts/size-neighbours.sh, hosts/share-nodes.sh]
+    settings:
+      server_address: "{{ muster_servers.names.private_ip | default('') }}"
+      server_runs: "{{ muster_servers.names.name | default('') in ansible_play_hosts }}"
+      program: ''
+  when: inventory_hostname != muster_servers.names.name | default('')

@@ -1,0 +1,83 @@
+# Installs what the roles in packages_for need, and packages_wanted. A node that has it all asks no repository.
+# Other settings: node_groups, baked, serves_home (yes, no, or empty if /home is not shared), time_sync, time_zone,
+# packages_from_epel, packages_epel_release, packages_builder_repo, wait_seconds and is_first_try.
+# The installer runs by itself. If it outlasts wait_seconds this ends with 75, and can be run again.
+is_debian || [ -e /etc/redhat-release ] || has dnf ||
+  fail "The built-in roles are for the Debian and Red Hat families, and this is $(. /etc/os-release && echo "$NAME")."
+
+wanted=$packages_wanted
+# Usage: want DEBIAN RED_HAT
+want() { if is_debian; then wanted="$wanted $1"; else wanted="$wanted $2"; fi; }
+needs() { has_line "$node_groups" "$1" && ! has_line "$baked" "$1"; }
+
+if has_line "$packages_for" time && ! has_line "$baked" common; then
+  if is_true "$time_sync" || { [ "$time_sync" = auto ] && has_systemd; }; then want 'chrony tzdata' 'chrony tzdata'; fi
+  [ -z "$time_zone" ] || want tzdata tzdata
+fi
+# Whatever the image has baked: what a node needs of NFS depends on the other pools.
+if has_line "$packages_for" home; then
+  [ "$serves_home" != yes ] || want nfs-kernel-server nfs-utils
+  [ "$serves_home" != no ] || has mount.nfs || want nfs-common nfs-utils
+fi
+if has_line "$packages_for" slurm && { needs slurm_master || needs slurm_worker || needs slurm_submit; }; then
+  packages_from_epel=true
+  want 'munge slurm-client' 'munge slurm'
+  ! needs slurm_master || want slurmctld slurm-slurmctld
+  ! needs slurm_worker || want slurmd slurm-slurmd
+fi
+[ -n "$wanted" ] || exit 0
+
+has_all() {
+  if is_debian; then
+    states=$(dpkg-query --show --showformat='${db:Status-Status}\n' $wanted 2>/dev/null) || return
+    for each in $states; do [ "$each" = installed ] || return; done
+  else
+    rpm --query --quiet $wanted
+  fi
+}
+
+with_apt() {
+  # One repository that is down must not keep the others' packages away.
+  apt-get update -qq || true
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 \
+    -o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold $wanted
+}
+
+with_dnf() {
+  . /etc/os-release
+  if is_true "$packages_from_epel" && [ "$ID" != fedora ]; then
+    [ "${VERSION_ID%%.*}" = 8 ] && usual=powertools || usual=crb
+    rpm --query --quiet epel-release || dnf install -y -q "$packages_epel_release" || return
+    dnf install -y -q --enablerepo="${packages_builder_repo:-$usual}" $wanted
+  else
+    dnf install -y -q $wanted
+  fi
+}
+
+# A new machine is often busy with unattended upgrades, and apt does not wait for the lock on its lists.
+install_all() {
+  for pause in 0 5 15 25; do
+    sleep $pause
+    if is_debian; then with_apt; else with_dnf; fi >$state.log 2>&1 && return
+  done
+  return 1
+}
+
+state=/run/muster-install
+exec 9>$state.lock
+if flock --nonblock 9; then
+  ! has_all || exit 0
+  if is_true "$is_first_try" || [ ! -e $state.failed ]; then
+    rm -f $state.failed
+    (install_all 9>&- || : >$state.failed) >/dev/null 2>&1 &
+  fi
+fi
+exec 9>&-
+flock --wait "$wait_seconds" $state.lock true || exit 75
+if has_all; then
+  echo $wanted
+elif [ -e $state.failed ]; then
+  fail "Could not install $(echo $wanted).$newline$(tail -n 20 $state.log)"
+else
+  fail "$(echo $wanted) are still not all installed. Another setup may have been installing: try again."
+fi

@@ -1,0 +1,30 @@
+import { hasSoftware, type Template } from '../../../model/template.ts';
+import { groupsOf } from '../ansible/servers.ts';
+
+export function usesBuiltIn(template: Template): boolean {
+  return hasSoftware(template) && template.setup?.playbook === undefined;
+}
+
+/** Whether Muster can run the roles' scripts itself: nothing that only Ansible reads may change their vars or their login. */
+export function runsScripts(template: Template): boolean {
+  const { elasticluster, extraArgs = [], withheld, sudoUser, environment = {} } = template.setup ?? {};
+  const isForAnsible = (name: string): boolean => name.startsWith('ansible_') && name !== 'ansible_python_interpreter';
+  return (
+    usesBuiltIn(template) &&
+    !elasticluster &&
+    extraArgs.length === 0 &&
+    !withheld &&
+    sudoUser === undefined &&
+    !Object.keys(environment).some((name) => name.includes('BECOME')) &&
+    !template.pools.some(
+      ({ vars, secretVars = {} }) => Object.keys(secretVars).length > 0 || Object.keys(vars).some(isForAnsible),
+    )
+  );
+}
+
+/** Whether a pool's nodes are Slurm's workers and nothing else, which join without Ansible. */
+export function joinsByScript(template: Template, pool: string): boolean {
+  const groups = groupsOf(template, pool);
+  const isPlain = groups.every((group) => ['common', 'slurm_worker', 'slurm_submit'].includes(group));
+  return groups.includes('slurm_worker') && isPlain && runsScripts(template);
+}
