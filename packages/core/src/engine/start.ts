@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { isLeaving } from '../model/inventory.ts';
+import { entriesAbout } from '../model/journal.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Param } from '../model/stack.ts';
 import { storeFormat } from '../store/format.ts';
@@ -150,7 +151,7 @@ async function inheritedFrom(
   id: string,
 ): Promise<ReturnType<typeof unsettledEntries>> {
   if (!recorded?.lastOperation || recorded.lastOperation === id) return [];
-  return unsettledEntries(await store.entriesOf(recorded.lastOperation));
+  return unsettledEntries(entriesAbout(recorded, await store.entriesOf(recorded.lastOperation)));
 }
 
 /** Returns the listing that bears the plan out, or null for a new cluster. */

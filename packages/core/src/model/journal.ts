@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { nodeRefSchema } from './cluster.ts';
+import { type Cluster, nodeRefSchema } from './cluster.ts';
 import { stackEventSchema } from './inventory.ts';
 
 const ownSchema = z.object({
@@ -61,8 +61,11 @@ const entrySchema = z.discriminatedUnion('type', [
   }),
   /** Once for the first run, and once for each `resume`. */
   z.object({ type: z.literal('started'), pid: z.int(), actor: z.string(), approver: z.string().optional() }),
-  /** On disk before the call is sent. A launch's `token` is its idempotency token. */
-  z.object({ type: z.literal('intent'), token: z.string(), call: callSchema }),
+  /**
+   * On disk before the call is sent. A launch's `token` is its idempotency token. `builder` names the builder that the
+   * call is for, if that is not the operation's own cluster.
+   */
+  z.object({ type: z.literal('intent'), token: z.string(), call: callSchema, builder: z.string().optional() }),
   /** `accepted` holds machine ids; the other two are counts. */
   z.object({
     type: z.literal('outcome'),
@@ -89,3 +92,12 @@ export const stampedEntrySchema = z.intersection(entrySchema, z.object({ at: z.n
 
 /** One line of a journal. */
 export type StampedEntry = Entry & { at: number };
+
+/** Leaves out the calls for any other cluster, so that none is settled or repeated in this one. */
+export function entriesAbout({ name, builds }: Cluster, entries: readonly StampedEntry[]): StampedEntry[] {
+  const isOwnJournal =
+    builds === undefined || entries.some((entry) => entry.type === 'opened' && entry.cluster === name);
+  return entries.filter(
+    (entry) => entry.type !== 'intent' || (entry.builder === undefined ? isOwnJournal : entry.builder === name),
+  );
+}

@@ -1,6 +1,7 @@
 import { asyncFilter } from '../../base/promises.ts';
 import { type Cluster, type NodeRef } from '../../model/cluster.ts';
 import { type Inventory, type Machine, machinesLeft } from '../../model/inventory.ts';
+import { entriesAbout } from '../../model/journal.ts';
 import { placeOf } from '../../model/names.ts';
 import { nodesOf } from '../../model/node.ts';
 import { hasStep, hasWork, type Plan, type Step } from '../../model/plan.ts';
@@ -100,7 +101,7 @@ async function unsettledNodes({ store }: Session, plan: Plan, present: Cluster |
   if (!takesDown || !present?.lastOperation) return [];
   // A journal that cannot be read must not keep its cluster from being stopped.
   const history = await store.entriesOf(present.lastOperation).catch(() => []);
-  return unsettledLaunches(history).flatMap(({ batch: { pool, numbers } }) =>
+  return unsettledLaunches(entriesAbout(present, history)).flatMap(({ batch: { pool, numbers } }) =>
     numbers.map((number) => ({ pool, number })),
   );
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
-import type { Entry } from '../../model/journal.ts';
+import { entriesAbout, type Entry } from '../../model/journal.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
@@ -58,7 +58,7 @@ export async function runOperation(
       },
       store,
       clock,
-      history: await store.entriesOf(id),
+      history: entriesAbout(cluster, await store.entriesOf(id)),
       record: (entry: Entry) => journal.enqueue(entry),
       flush: (token?: string) => journal.flush(token),
       newToken: randomUUID,
