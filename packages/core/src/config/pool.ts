@@ -62,6 +62,7 @@ export function readPool(
       volumes: readVolumes(section),
       autoscale: readAutoscale(section),
       schedule: readSchedule(section),
+      prebuild: section.optional('prebuild', flag) || undefined,
     }),
     ...readDrain(section, inherited.folder),
     settings,

@@ -42,8 +42,8 @@ export interface Hooks {
   ) => Draft;
   /** Restores what a stored plan needs to be resumed. */
   resumePlan?: (session: CommandSession, plan: Plan) => Plan;
-  /** What to call the machines that a plan starts, if they are all removed again by its end. */
-  temporaryMachines?: (plan: Draft) => string | undefined;
+  /** The clusters that a plan starts and removes again by its end. Its own may be one of them. */
+  temporaryClusters?: (plan: Draft) => TemporaryCluster[];
   /** The names of what a plan creates that can have no price, and so cannot be held to a member's limit. */
   unpricedResources?: (plan: Plan) => string[];
   /** Adds notes and warnings to plans that have passed the check. */
@@ -72,6 +72,8 @@ export interface Hooks {
   launchTemplate?: (template: Template, pool: string) => Promise<Template>;
   /** Works beside a stage's steps. `ended` aborts once those have ended, and the next stage waits for this to return. */
   duringStage?: (run: Run, plan: Plan, stage: readonly Step[], ended: AbortSignal) => Promise<void>;
+  /** Holds one step back, and not the others of its stage. */
+  beforeStep?: (run: Run, step: Step) => Promise<void>;
   afterStage?: (run: Run, stage: readonly Step[]) => Promise<void>;
   /** Checks what the plan's result claims once its main stages have succeeded, before the finishing ones. */
   verifyResult?: (run: Run, plan: Plan) => Promise<ProgressCounter[]>;
@@ -81,6 +83,12 @@ export interface Hooks {
   afterRun?: (store: Store, id: string, result: RunResult) => Promise<RunResult>;
   /** In another process, once a runner that called `Job.guard` has ended without dismissing it. */
   afterRunnerExit?: (session: Session, id: string) => Promise<void>;
+}
+
+export interface TemporaryCluster {
+  /** What to call it, at the start of a sentence. */
+  title: string;
+  cluster: Cluster;
 }
 
 /** One kind of step. None of the three methods is optional, so no step is harmless or free by oversight. */

@@ -24,6 +24,8 @@ const resolutionSchema = z.object({
       windows: z.boolean().optional(),
       /** The least that any of its types offers, where the cloud says. */
       shape: shapeSchema.optional(),
+      /** If `image` is prebuilt: the one that it was built from, which the pool's own `image` stands for. */
+      base: z.string().optional(),
     }),
   ),
   /** Whatever else the provider must remember. Only it reads this. */
@@ -111,12 +113,17 @@ export function wantedIn(cluster: Cluster, pool: string): number {
   return cluster.wanted.filter((node) => node.pool === pool).length;
 }
 
+/** What a pool's own `image` stands for, even if its nodes start from a prebuilt one. */
+export function baseOf({ image, base }: Resolution['pools'][number]): string {
+  return base ?? image;
+}
+
 /** As the cloud is asked about it: an image that was not edited stays the very one that the first nodes have. */
 export function withImagesPinned(template: Template, cluster: Cluster): Template {
   const pin = (pool: Pool): Pool => {
     const isSame = cluster.template.pools.some(({ name, image }) => name === pool.name && image === pool.image);
     const resolved = cluster.resolution.pools.find(({ name }) => name === pool.name);
-    return isSame && resolved ? { ...pool, image: resolved.image } : pool;
+    return isSame && resolved ? { ...pool, image: baseOf(resolved) } : pool;
   };
   return { ...template, pools: template.pools.map(pin) };
 }

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { estimateSchema, itemSchema, moneySchema } from './money.ts';
 
 const erasureSchema = z.object({
-  /** A `disk` is a node's root disk, and a `resource` is a stack's. */
-  kind: z.enum(['disk', 'volume', 'scratch volume', 'backup', 'image', 'resource']),
+  /** A `disk` is a node's root disk, and a `resource` is a stack's. A `prebuilt image` can be built again. */
+  kind: z.enum(['disk', 'volume', 'scratch volume', 'backup', 'image', 'prebuilt image', 'resource']),
   /** A disk goes by its node's name. */
   name: z.string(),
   /** A machine's id, or else a key. Null for a node that is missing, whose machine may yet turn up. */

@@ -140,7 +140,7 @@ export function hasStep({ stages }: Pick<Draft, 'stages'>, kind: Step['kind']): 
 }
 
 /** A step for each pool, which gives these wanted nodes new machines. */
-export function relaunchSteps(nodes: readonly NodeRef[]): Step[] {
+export function relaunchSteps(nodes: readonly NodeRef[]): StepOf<'launch'>[] {
   return [...grouped(nodes, ({ pool }) => pool)].map(([pool, alike]) => ({
     kind: 'launch',
     pool,

@@ -65,6 +65,8 @@ export const poolSchema = z.object({
   /** In place of the template's. Null is none at all. */
   schedule: scheduleSchema.nullable().optional(),
   autoscale: autoscaleSchema.optional(),
+  /** `up` builds an image for it, from its `image`. */
+  prebuild: z.literal(true).optional(),
   settings: settingsSchema,
 });
 export type Pool = z.infer<typeof poolSchema>;

@@ -2,11 +2,11 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Inventory } from '../../model/inventory.ts';
 import type { Item } from '../../model/money.ts';
 import { hasMachine, nodesOf } from '../../model/node.ts';
-import type { Draft } from '../../model/plan.ts';
+import { type Draft, relaunchSteps } from '../../model/plan.ts';
 import type { Lease } from '../../model/policy.ts';
 import { isScratch } from '../../model/volume.ts';
 import { isFree } from '../clouds.ts';
-import { type Hooks, stepDefinition } from '../hooks.ts';
+import { type Hooks, stepDefinition, type TemporaryCluster } from '../hooks.ts';
 import { powerOffSteps } from '../plan/stopping.ts';
 import { itemsOf, merged, unitemizedOf } from './items.ts';
 import { type BilledStep, project, type StepCost, type TypeChoice } from './project.ts';
@@ -33,7 +33,7 @@ export function forecast(
   choose?: TypeChoice,
 ): Forecast {
   const steps = plan.stages.flat();
-  const lasting = temporaryMachinesOf(hooks, plan) === undefined ? billedSteps(hooks, plan) : [];
+  const lasting = isTemporary(hooks, plan) ? [] : billedSteps(hooks, plan);
   const projection = project({ cluster: plan.cluster, inventory }, lasting, choose);
   const [before, after] = [itemsOf(present, inventory), itemsOf(projection.cluster, projection.inventory)];
   // What a former cluster left is only volumes.
@@ -78,16 +78,25 @@ export function billAfterLease(
   };
 }
 
-export function temporaryMachinesOf(hooks: readonly Hooks[], plan: Draft): string | undefined {
-  return hooks.map(({ temporaryMachines }) => temporaryMachines?.(plan)).find(Boolean);
+export function temporaryClustersOf(hooks: readonly Hooks[], plan: Draft): TemporaryCluster[] {
+  return hooks.flatMap(({ temporaryClusters }) => temporaryClusters?.(plan) ?? []);
+}
+
+/** Whether the plan's own cluster is gone again by its end. */
+export function isTemporary(hooks: readonly Hooks[], plan: Draft): boolean {
+  return temporaryClustersOf(hooks, plan).some(({ cluster }) => cluster.id === plan.cluster.id);
 }
 
 /** What is billed only while a plan runs. */
 export function temporaryItems(hooks: readonly Hooks[], plan: Draft, choose?: TypeChoice): Item[] {
-  if (temporaryMachinesOf(hooks, plan) === undefined) return [];
-  const { cluster, stages } = plan;
-  const steps = stages.flat().filter((step) => step.kind === 'prepare' || step.kind === 'launch');
-  return itemsOf(cluster, project({ cluster, inventory: { machines: [], networks: [] } }, steps, choose).inventory);
+  return temporaryClustersOf(hooks, plan).flatMap(({ cluster }) => itemsOnceUp(cluster, choose));
+}
+
+/** They have no pool, so that none counts towards the `max` of a lasting pool of the same name. */
+export function itemsOnceUp(cluster: Cluster, choose?: TypeChoice): Item[] {
+  const steps: BilledStep[] = [{ kind: 'prepare' }, ...relaunchSteps(cluster.wanted)];
+  const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, steps, choose);
+  return itemsOf(cluster, inventory).map((item) => ({ ...item, pool: null }));
 }
 
 function costsOf(hooks: readonly Hooks[], { stages }: Draft): StepCost[] {

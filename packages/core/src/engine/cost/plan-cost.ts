@@ -6,7 +6,7 @@ import { formatEstimate, isWhollyUnknown } from '../report/money.ts';
 import type { Session } from '../session.ts';
 import { budgetCurrency } from './budget.ts';
 import { estimate, rateOfItems, withoutNoise } from './estimate.ts';
-import { forecast, temporaryItems, temporaryMachinesOf } from './forecast.ts';
+import { forecast, isTemporary, itemsOnceUp, temporaryClustersOf, temporaryItems } from './forecast.ts';
 import { askPrices } from './prices/fetch.ts';
 import { pricesOf, whyUnpriced } from './prices/lookup.ts';
 import { budgetWarnings } from './standing.ts';
@@ -32,14 +32,15 @@ export async function costOf(
   const after = rateOfItems(bills.after.items, bills.after.unitemized, priceOf).hourly;
   const explains = change.unknown.length > 0 || cluster.template.budget;
   const notes = [
-    ...(temporary.length > 0
-      ? [`${temporaryMachinesOf(hooks, plan)} costs ${describeHourly(estimate(temporary, priceOf))} while it runs.`]
-      : []),
+    ...temporaryClustersOf(hooks, plan).flatMap(({ title, cluster: passing }) => {
+      const own = itemsOnceUp(passing);
+      return own.length > 0 ? `${title} costs ${describeHourly(estimate(own, priceOf))} while it runs.` : [];
+    }),
     ...aboutUncounted(cluster, change, after),
     ...(explains ? (await whyUnpriced(session, cluster.cloud, billables)).slice(0, 1) : []),
   ];
   const { pricesAsOf } = rateOfItems(items, [], priceOf);
-  return { change, after, pricesAsOf, notes, warnings, ...(temporary.length > 0 && { temporary: true }) };
+  return { change, after, pricesAsOf, notes, warnings, ...(isTemporary(hooks, plan) && { temporary: true }) };
 }
 
 function describeHourly(hourly: Estimate): string {

@@ -14,6 +14,8 @@ export interface PlanOptions {
   finishing: boolean;
   /** Whether it also checks a tunnel that the record holds to be sound. */
   thorough?: boolean;
+  /** Whether it builds the images of pools with `prebuild`, as only `up` does. */
+  prebuilds?: boolean;
 }
 
 export function planOptionsOf(switches: Input['switches'], finishing: boolean): PlanOptions {

@@ -7,6 +7,9 @@ import type { Run } from './run.ts';
 /** Runs a stage's steps side by side. Each adds to `counters` as it ends, even if another throws. */
 export async function runStage(run: Run, stage: readonly Step[], counters: ProgressCounter[]): Promise<void> {
   await allEnded(
-    stage.map(async (step) => counters.push(...[(await stepDefinition(run.hooks, step).run(run, step)) ?? []].flat())),
+    stage.map(async (step) => {
+      for (const { beforeStep } of run.hooks) if (beforeStep) await beforeStep(run, step);
+      counters.push(...[(await stepDefinition(run.hooks, step).run(run, step)) ?? []].flat());
+    }),
   );
 }

@@ -3,10 +3,8 @@ import type { PlanState } from '../../engine/effects/plan-state.ts';
 import { leavingScheduler, noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
 import type { NodeRef } from '../../model/cluster.ts';
-import type { Exposure } from '../../model/effects.ts';
-import { hubSettings } from '../../model/link.ts';
 import { placeOf } from '../../model/names.ts';
-import { definitionOf } from '../../providers/registry.ts';
+import { portsOpened } from './ports.ts';
 import { prepare, tearDown } from './steps/network.ts';
 import { retire, update } from './steps/update.ts';
 
@@ -14,14 +12,14 @@ export const hooks: Hooks = {
   steps: {
     prepare: {
       run: prepare,
-      effects: (_, planState) => ({ ...noEffects, opens: portsOpened(planState) }),
+      effects: (_, { situation: { plan, present } }) => ({ ...noEffects, opens: portsOpened(plan.cluster, present) }),
       cost: (billed) => ({ billed }),
     },
     update: {
       run: update,
       effects: (_, planState) => ({
         ...noEffects,
-        opens: portsOpened(planState),
+        opens: portsOpened(planState.situation.plan.cluster, planState.situation.present),
         outages: leavingScheduler(planState),
       }),
       // What it changes is in the record already.
@@ -49,15 +47,4 @@ function missingNodes(planState: PlanState): (NodeRef & { id: null })[] {
   return [...planState.situation.launching, ...planState.before.wanted].flatMap((node) =>
     planState.machine(node) || known.has(placeOf(node)) ? [] : { ...node, id: null },
   );
-}
-
-function portsOpened({ situation: { plan, present } }: PlanState): Exposure[] {
-  const { network, access } = plan.cluster.template;
-  if (definitionOf(plan.cluster.cloud.provider).features.hostOnly) return [];
-  const from = network.sshFrom.filter((range) => !present?.template.network.sshFrom.includes(range));
-  const hub = present ? undefined : hubSettings(plan.cluster);
-  return [
-    ...(from.length > 0 ? [{ kind: 'port', protocol: 'tcp', port: access?.port ?? 22, from } as const] : []),
-    ...(hub ? [{ kind: 'port', protocol: 'udp', port: hub.port, from: ['0.0.0.0/0'] } satisfies Exposure] : []),
-  ];
 }

@@ -1,1 +1,2 @@
 export { planDestroy } from './plan/destroy.ts';
+export { portsOpened } from './ports.ts';

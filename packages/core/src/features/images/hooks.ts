@@ -2,13 +2,19 @@ import type { StepCost } from '../../engine/cost/project.ts';
 import { erasure } from '../../engine/effects/erasures.ts';
 import { noEffects } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
-import { hasStep } from '../../model/plan.ts';
+import { hasStep, type Step } from '../../model/plan.ts';
 import { withSecretValues } from '../setup/index.ts';
 import { withBuilderArgs } from './builders.ts';
 import { removal } from './names.ts';
 import { withResumeNote } from './plan/image.ts';
+import { buildsOf } from './prebuild/builder.ts';
+import { prebuildEffects, removalEffects } from './prebuild/effects.ts';
+import { warnOfMissingImages } from './prebuild/missing.ts';
+import { withPrebuiltImages } from './prebuild/plan.ts';
+import { destroyPrebuilt, retirePrebuilt } from './prebuild/remove.ts';
+import { runWithPrebuilds } from './prebuild/run.ts';
+import { requirePrebuildSupport } from './prebuild/support.ts';
 import { runImagePlan } from './run-plan.ts';
-import { schemas } from './schemas.ts';
 import { captureImage } from './steps/capture.ts';
 import { removeImage } from './steps/remove.ts';
 import { clearUpAfter } from './watcher.ts';
@@ -35,6 +41,15 @@ export const hooks: Hooks = {
       }),
       cost: storageCost,
     },
+    prebuild: {
+      // `runWithPrebuilds` does the work, beside the other steps.
+      run: async () => undefined,
+      effects: prebuildEffects,
+      cost: ({ images }) => (images.some(({ builder }) => builder) ? storageCost() : 'none'),
+      finishing: true,
+    },
+    retirePrebuilt: { run: retirePrebuilt, effects: removalEffects, cost: () => 'none', finishing: true },
+    destroyPrebuilt: { run: destroyPrebuilt, effects: removalEffects, cost: () => 'none' },
   },
   completions: {
     async image({ store }) {
@@ -42,11 +57,24 @@ export const hooks: Hooks = {
       return plans.flatMap(({ image }) => image?.name ?? []);
     },
   },
-  temporaryMachines: ({ image }) => image && 'The builder',
+  warnings: warnOfMissingImages,
+  checkTemplate: requirePrebuildSupport,
+  extendPlan: { software: withPrebuiltImages },
+  temporaryClusters: (plan) =>
+    plan.image && plan.cluster.builds !== undefined
+      ? [{ title: 'The builder', cluster: plan.cluster }]
+      : buildsOf(plan).map(({ pool, cluster }) => ({ title: `The builder for ${pool}`, cluster })),
   resumePlan: (session, plan) => withResumeNote(withBuilderArgs(session, plan)),
-  prepareStart: async (start) => (hasStep(start.plan, 'bake') ? withSecretValues(start) : start),
-  runPlan: (job) =>
-    schemas.steps.some(({ shape }) => hasStep(job.plan, shape.kind.value)) ? runImagePlan(job) : undefined,
+  async prepareStart(start) {
+    const { plan } = start;
+    const bakes = hasStep(plan, 'bake') || (!plan.simulated && buildsOf(plan).length > 0);
+    return bakes ? withSecretValues(start) : start;
+  },
+  runPlan(job) {
+    const has = (...kinds: Step['kind'][]): boolean => kinds.some((kind) => hasStep(job.plan, kind));
+    if (has('prebuild', 'retirePrebuilt', 'destroyPrebuilt')) return runWithPrebuilds(job);
+    return has('captureImage', 'importImage', 'removeImage') ? runImagePlan(job) : undefined;
+  },
   adviseOnFailure: ({ image, cluster }, resume) =>
     image &&
     `${resume}. If part of ${image.name} is already in the cloud, it shows in \`muster image ls\` and may be billed. Remove it with \`${removal(image.name, cluster.cloud)}\`.`,

@@ -7,10 +7,11 @@ import type { StopReason, RunResult } from '../../engine/runner/run-result.ts';
 import { runPlan } from '../../engine/runner/runner.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NewImage } from '../../model/image.ts';
+import { entriesAbout } from '../../model/journal.ts';
 import type { Step } from '../../model/plan.ts';
 import { sweepScratch } from './scratch.ts';
 
-const removalTimeoutMs = 1_800_000;
+export const removalTimeoutMs = 1_800_000;
 
 /** Runs a plan on an image. Its builder has a record only within this, and is taken down however the plan ends. */
 export async function runImagePlan(job: Job): Promise<RunResult> {
@@ -20,7 +21,7 @@ export async function runImagePlan(job: Job): Promise<RunResult> {
   return result;
 }
 
-async function runWithBuilder(job: Job): Promise<RunResult> {
+export async function runWithBuilder(job: Job): Promise<RunResult> {
   const { plan, store } = job;
   await sweepScratch(store);
   const earlier = await removeLeftBuilder(job);
@@ -50,7 +51,7 @@ async function build(job: Job, image: NewImage): Promise<RunResult> {
 }
 
 /** Returns what to tell the user if a builder is still there. No cancel or time-out of the operation stops it. */
-async function removeLeftBuilder(job: Job): Promise<string | null> {
+export async function removeLeftBuilder(job: Job): Promise<string | null> {
   const { plan, store } = job;
   const cluster = await store.clusters.get(plan.cluster.name);
   if (!cluster) return null;
@@ -61,7 +62,7 @@ async function removeLeftBuilder(job: Job): Promise<string | null> {
     const { state, message } = await runPlan({
       ...job,
       cluster,
-      history: await store.entriesOf(cluster.lastOperation ?? plan.id),
+      history: entriesAbout(cluster, await store.entriesOf(cluster.lastOperation ?? plan.id)),
       stopRequested: setTimeout(removalTimeoutMs, late, { ref: false }),
       plan: { ...plan, cluster, image: undefined, stages: removalOf(cluster), destroys: true },
     });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clusterSchema } from '../../model/cluster.ts';
 import { bootSchema, newImageSchema } from '../../model/image.ts';
 
 const image = newImageSchema;
@@ -29,7 +30,28 @@ const recipeSchema = z.discriminatedUnion('kind', [
 /** What is run on a builder. */
 export type Recipe = z.infer<typeof recipeSchema>;
 
+const prebuiltSchema = image.pick({ key: true, name: true }).extend({
+  /** Null if the image was found in the cloud, as after `adopt`. */
+  pool: z.string().nullable(),
+  /** Only of an old image, which its pool no longer wants: the ids of the machines that may have started from it. */
+  machines: z.array(z.string()).optional(),
+});
+
+/** An image that a cluster has built for itself, or has planned to. */
+export type Prebuilt = z.infer<typeof prebuiltSchema>;
+
+const poolImageSchema = z.object({
+  pool: z.string(),
+  image,
+  /** What its cluster's record cannot tell of the builder. Null if the image was ready when this was planned. */
+  builder: clusterSchema.pick({ resolution: true, createdBy: true }).nullable(),
+});
+
+/** The image that a pool is to start its nodes from. */
+export type PoolImage = z.infer<typeof poolImageSchema>;
+
 export const schemas = {
+  record: { prebuilt: z.array(prebuiltSchema).optional() },
   plan: {
     /** The image that it makes. */
     image: image.optional(),
@@ -41,6 +63,11 @@ export const schemas = {
     z.object({ kind: z.literal('importImage'), image, source: sourceSchema, boot: bootSchema }),
     /** Unless a cluster uses it. With `leftover`, only if it is not ready. */
     z.object({ kind: z.literal('removeImage'), image, leftover: z.boolean() }),
+    /** Its builds begin with the operation. It ends once each pool starts its nodes from its image. */
+    z.object({ kind: z.literal('prebuild'), images: z.array(poolImageSchema) }),
+    /** These two keep an image that a machine or a record uses. The second disregards its own cluster's record. */
+    z.object({ kind: z.literal('retirePrebuilt'), image: prebuiltSchema }),
+    z.object({ kind: z.literal('destroyPrebuilt'), image: prebuiltSchema }),
   ],
 };
 

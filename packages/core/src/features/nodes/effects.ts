@@ -43,7 +43,7 @@ export function ofLaunch({ pool, numbers }: StepOf<'launch'>, planState: PlanSta
   };
 }
 
-function sizesOf({ template, resolution }: Cluster, pool: string): Start['sizes'] {
+export function sizesOf({ template, resolution }: Cluster, pool: string): Start['sizes'] {
   const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
   const sizes = template.pools.find(({ name }) => name === pool)?.sizes ?? [];
   return types.map((type, index) => ({ size: sizes[index] ?? type, type }));

@@ -1,3 +1,4 @@
+export { sizesOf } from './effects.ts';
 export { applyCounts, countIn, type CountRequest, parseCounts, withCounts } from './plan/counts.ts';
 export {
   describeMove,

@@ -22,6 +22,8 @@ export function checkPolicy(effects: Effects, policy: PolicyName, limits: CheckL
 
 function mayErase(policy: PolicyName, { kind, id, pool, shared }: Erasure, { plan, lease }: CheckLimits): boolean {
   if (kind === 'volume' || kind === 'image') return false;
+  // The pool's `prebuild` agreed to it.
+  if (kind === 'prebuilt image') return true;
   const isSpotDisk = kind === 'disk' && pool !== null && stopMethodOf(plan.cluster, { id, pool }) === 'remove';
   switch (policy) {
     case 'lease':

@@ -70,7 +70,7 @@ function toErase({ erases }: Effects, grants: Grants, { plan }: RightsFacts): Ne
   const lost = erases.filter(({ kind, shared }) =>
     kind === 'disk' || kind === 'scratch volume'
       ? shared.length > 0 && !plan.destroys
-      : kind !== 'resource' || !plan.destroys,
+      : kind !== 'prebuilt image' && (kind !== 'resource' || !plan.destroys),
   );
   if (lost.length === 0) return [];
   const { name } = plan.cluster;

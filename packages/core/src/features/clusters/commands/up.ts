@@ -51,7 +51,7 @@ export const up: Handler = async (session, input) => {
     command,
     update,
     lease,
-    options: planOptionsOf(switches, true),
+    options: { ...planOptionsOf(switches, true), prebuilds: true },
   };
   return update || session.snapshot.clusters.get(name) ? finish(session, request) : create(session, request);
 };

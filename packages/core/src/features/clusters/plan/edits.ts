@@ -45,6 +45,7 @@ export function describeEdits(before: Template, now: Template, retired: readonly
     say(pool.name, 'volumes', volumesOf(old), volumesOf(pool));
     say(pool.name, 'schedule', timesOf(old.schedule), timesOf(pool.schedule));
     say(pool.name, 'autoscale', autoscaleOf(old), autoscaleOf(pool));
+    say(pool.name, 'prebuild', String(old.prebuild ?? false), String(pool.prebuild ?? false));
     say(pool.name, 'size', old.sizes, pool.sizes);
     for (const key of ['image', 'count', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
     if (old.withheld && !pool.withheld)

@@ -54,11 +54,12 @@ export function templateAfter({ cluster, inventory }: Facts, written: Template):
   );
   return {
     ...edited,
-    pools: [
-      ...edited.pools,
-      ...absent.map((pool) => (pool.undeclared ? pool : { ...pool, count: 0, min: 0, required: null })),
-    ],
+    pools: [...edited.pools, ...absent.map((pool) => (pool.undeclared ? pool : emptied(pool)))],
   };
+}
+
+function emptied({ prebuild: _, ...pool }: Pool): Pool {
+  return { ...pool, count: 0, min: 0, required: null };
 }
 
 export interface Revision {

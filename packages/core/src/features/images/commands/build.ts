@@ -13,7 +13,7 @@ import { definitionOf } from '../../../providers/registry.ts';
 import { checkBake, unknownGroups } from '../../setup/index.ts';
 import { readScript } from '../bake/script.ts';
 import { requireImageName } from '../names.ts';
-import { bakedBy, builderTemplate, isGateway, planBuild } from '../plan/builder.ts';
+import { bakedBy, builderTemplate, isGateway, planBuild, requireReachable } from '../plan/builder.ts';
 import type { Recipe } from '../schemas.ts';
 import { openSite, proposeMaking } from './site.ts';
 import { sweeping } from './sweeping.ts';
@@ -44,6 +44,7 @@ async function fromTemplate(session: Session, input: Input, name: string, comman
   requireOtherBase(whole, pool, name);
   const recipe = recipeOf(whole, pool, input);
   const template = builderTemplate(whole, pool, recipe, features);
+  requireReachable(template, features);
   const checks = simulated ? [] : await checkBake(template, recipe, features, session.config().secrets);
   const { notes, ...checked } = await preflight(session, cloud, template);
   const { adoptedFrom: _, ...bare } = site.cluster;

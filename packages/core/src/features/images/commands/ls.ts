@@ -7,6 +7,7 @@ import { findCloud } from '../../../engine/commands/lookup.ts';
 import type { Session } from '../../../engine/session.ts';
 import type { Site } from '../../../engine/watch/survey.ts';
 import { definitionOf } from '../../../providers/registry.ts';
+import { isPrebuilt, isPrebuiltFor } from '../prebuild/identity.ts';
 import { imageJson, imageTable, type ImageView } from '../report.ts';
 import { usersOf } from '../users.ts';
 import { sweeping } from './sweeping.ts';
@@ -50,6 +51,9 @@ async function listSite({ clouds, sees }: Session, { cloud }: Site, all: readonl
     .map(await imaging.list(), async (image) => ({
       ...image,
       cloud: cloud.name,
+      prebuilt: isPrebuilt(image)
+        ? { cluster: records.find((record) => isPrebuiltFor(record, image) && sees(record.name))?.name ?? null }
+        : null,
       usedBy: (await usersOf(imaging, image, records)).filter(sees),
     }))
     .finally(() => limit.clearQueue());

@@ -12,22 +12,17 @@ import { type ImageJob, planMaking } from './image.ts';
 
 const mostBakedCharacters = 200;
 
+export const buildAllowanceMs = 3_600_000;
+
 export function isGateway(template: Template, pool: Pool): boolean {
   return pool.name === gatewayPool && gatewayOf(template) !== undefined;
 }
 
 /** A template of one node like the pool's, with nothing that only a lasting node needs. */
 export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, features: Features): Template {
-  const { volumes: _, drain: __, autoscale: _autoscale, secretVars, ...kept } = pool;
+  const { volumes: _, drain: __, autoscale: _autoscale, prebuild: _prebuild, secretVars, ...kept } = pool;
   const { sshTo: ___, ...access } = template.access ?? {};
   const { elasticluster, playbook: ____, extraArgs = [], ...setup } = template.setup ?? {};
-  const network = bareNetwork(template.network, features);
-  const isClosed = features.sshFrom && !features.hostOnly && network.kind === 'own' && network.sshFrom.length === 0;
-  if (isClosed && isPublic(template, pool, features))
-    throw new MusterError(
-      'config',
-      `${template.name}: network.ssh_from is empty, so the builder could not be reached. Add the range that you connect from.`,
-    );
   const builder: Pool = {
     ...kept,
     ...((recipe.kind === 'roles' || recipe.kind === 'playbook') && secretVars && { secretVars }),
@@ -44,7 +39,7 @@ export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, 
     name: template.name,
     cloud: template.cloud,
     login: template.login,
-    network,
+    network: bareNetwork(template.network, features),
     pools: [builder],
     access,
     setup: {
@@ -54,6 +49,15 @@ export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, 
       ...(recipe.kind === 'playbook' && { playbook: recipe.file }),
     },
   };
+}
+
+export function requireReachable({ name, network, pools }: Template, { sshFrom, hostOnly }: Features): void {
+  const isClosed = sshFrom && !hostOnly && network.kind === 'own' && network.sshFrom.length === 0;
+  if (isClosed && pools.some(({ publicIp }) => publicIp))
+    throw new MusterError(
+      'config',
+      `${name}: network.ssh_from is empty, so the builder could not be reached. Add the range that you connect from.`,
+    );
 }
 
 function bareNetwork(network: Network, { hostOnly }: Features): Network {
@@ -117,7 +121,7 @@ export function planBuild(making: ImageJob, recipe: Recipe, simulated: boolean, 
         ...(simulated ? ['Nothing is run on a simulated builder.'] : []),
         ...notes,
       ],
-      allowanceMs: 3_600_000,
+      allowanceMs: buildAllowanceMs,
     },
   );
 }

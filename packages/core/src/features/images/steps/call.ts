@@ -13,7 +13,10 @@ export interface ImageLookup {
   sameName: Image | undefined;
 }
 
-export async function lookFor({ provider, cluster, signal }: Run, { key, name }: NewImage): Promise<ImageLookup> {
+export async function lookFor(
+  { provider, cluster, signal }: Run,
+  { key, name }: Pick<NewImage, 'key' | 'name'>,
+): Promise<ImageLookup> {
   const imaging = await imagingOf(provider, cluster.cloud);
   const images = await unlessAborted(imaging.list(), signal);
   return {

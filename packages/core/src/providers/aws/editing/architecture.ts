@@ -1,5 +1,5 @@
 import { MusterError } from '../../../base/errors.ts';
-import type { Cluster } from '../../../model/cluster.ts';
+import { baseOf, type Cluster } from '../../../model/cluster.ts';
 import { nameOf } from '../../../model/names.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { listOfferings } from '../offerings.ts';
@@ -28,7 +28,7 @@ export async function acrossArchitectures(
         `${pool.name} cannot change its architecture while ${nameOf(stranded)} has a size of its own. Give that node the pool's present size with \`muster set\`, or remove it.`,
       );
     }
-    const isPinned = cluster.resolution.pools.some(({ name, image }) => name === pool.name && image === pool.image);
+    const isPinned = cluster.resolution.pools.some((one) => one.name === pool.name && baseOf(one) === pool.image);
     return isPinned ? { ...pool, image: old.image } : pool;
   });
   return { ...template, pools };
