@@ -3,6 +3,8 @@ import type { ProviderDefinition, Starter } from '../cloud/definition.ts';
 /** What `muster init` writes for. */
 export interface StarterOptions {
   scheduler: string | undefined;
+  /** Whether the workers follow the scheduler's queue, and start from a prebuilt image. */
+  autoscales?: boolean;
   provider: Pick<ProviderDefinition, 'name' | 'features'> & { starter: Starter };
   /** The name of a file in `~/.ssh`. */
   key: string;
@@ -38,11 +40,19 @@ export function starter(options: StarterOptions): string {
   return [...clouds, '', 'templates:', '  lab:', ...lab.map((line) => `    ${line}`), ''].join('\n');
 }
 
-function poolsOf({ scheduler, provider }: StarterOptions): Record<string, string[]> {
+function poolsOf({ scheduler, autoscales, provider }: StarterOptions): Record<string, string[]> {
   const own = groups.get(scheduler);
   const size = `size: ${provider.starter.size ?? (own ? 'medium' : 'small')}`;
   const login = [`${size} # small, medium, large, xlarge, or the cloud's own type`, 'public_ip: true'];
-  const compute = ['count: 2', 'max: 100 # the most that `muster scale` allows', size];
+  const compute = autoscales
+    ? [
+        'count: 0 # nodes start when jobs wait',
+        `max: ${provider.features.hostOnly ? 2 : 10} # the most that run at once`,
+        size,
+        'autoscale: { idle: 10m } # a node is removed once it has had no work for that long',
+        'prebuild: true # `muster up` builds an image with Slurm installed, so that nodes are ready sooner',
+      ]
+    : ['count: 2', 'max: 100 # the most that `muster scale` allows', size];
   if (!own) return { login: ['count: 1', ...login], compute };
 
   // One computer has little memory, so there the login node serves /home too.

@@ -6,8 +6,8 @@ const commands: Command[] = [
     name: 'init',
     summary: 'Write a starter config',
     details:
-      'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler.',
-    args: [{ name: 'SCHEDULER', kind: 'text', choices: ['slurm', 'kubernetes'], optional: true }],
+      'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler. With autoscale, it is a Slurm cluster whose workers follow the queue, and start from a prebuilt image.',
+    args: [{ name: 'STARTER', kind: 'text', choices: ['slurm', 'kubernetes', 'autoscale'], optional: true }],
     flags: [
       {
         name: 'provider',
@@ -15,7 +15,12 @@ const commands: Command[] = [
         help: 'The provider to write it for: demo (the default), local or aws',
       },
     ],
-    examples: ['init', 'init slurm --provider local', 'init --config ~/.config/muster/muster.yaml'],
+    examples: [
+      'init',
+      'init slurm --provider local',
+      'init autoscale --provider aws',
+      'init --config ~/.config/muster/muster.yaml',
+    ],
     changes: false,
     permission: null,
     load: async () => (await import('./commands/init.ts')).init,

@@ -13,7 +13,7 @@ import { runToEnd } from '../../../ssh/openssh.ts';
 /** Made for someone who has no key, if the starter is to work with no edit. It has no passphrase, so it is not their usual one. */
 const ownKey = 'muster_local';
 
-export const init: Handler = async ({ locations }, { args: [scheduler], values }) => {
+export const init: Handler = async ({ locations }, { args: [kind], values }) => {
   const file = locations.namedConfig ?? resolve('muster.yaml');
   const provider = findProvider(values.get('provider') ?? 'demo');
   const { hostOnly } = provider.features;
@@ -21,14 +21,18 @@ export const init: Handler = async ({ locations }, { args: [scheduler], values }
   const key = ['id_ed25519', 'id_rsa'].find((name) => existsSync(keyFile(`${name}.pub`))) ?? fallback;
   const makesKey = key === ownKey && !existsSync(keyFile(key)) && !existsSync(file);
   if (makesKey) await makeKey(keyFile(key));
-  write(file, starter({ scheduler, provider, key }));
+  const autoscales = kind === 'autoscale';
+  write(file, starter({ scheduler: autoscales ? 'slurm' : kind, autoscales, provider, key }));
   const next = provider.simulated
     ? 'on a simulated cloud.\nTry `muster up lab`. For real machines, change its provider and run `muster check`.'
     : hostOnly
       ? 'on this computer.\nStart it with `muster up lab`.'
       : `on ${provider.features.title}.\nPut your own address in its ssh_from, and run \`muster check\`.`;
   const made = makesKey ? `Made the SSH key ${keyFile(key)}, since you have none.\n` : '';
-  const lines = paragraph(`${made}Wrote ${file}, with a template named lab ${next}`);
+  const ticks = autoscales
+    ? '\n`muster up lab` also builds the image for compute. Nodes then come and go only while a ticker runs: keep `muster tick --watch` running, or run `muster tick` from cron.'
+    : '';
+  const lines = paragraph(`${made}Wrote ${file}, with a template named lab ${next}${ticks}`);
   return { kind: 'report', report: { json: { file }, lines, warnings: [], outcome: 'done' } };
 };
 
