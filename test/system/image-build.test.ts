@@ -66,4 +66,20 @@ test('images are built on real hosts', async (t) => {
     assert.match(stderr, /Look for chrony and tzdata ok 1, skipped 1/);
     assert.match(stderr, /Set the time zone changed 2/);
   });
+
+  await t.test('up prebuilds the image of a pool, whose node skips the installs, and destroy removes it', async () => {
+    user.configure(hostsConfig({ compute: 'count: 1, groups: [common], prebuild: true', more }));
+    const { stdout, stderr } = await user.run('up lab --name fast --yes');
+    assert.match(stdout + stderr, /New nodes of compute start from the prebuilt image fast-compute-/);
+    // Once on the builder, and then only on the login node.
+    assert.match(stderr, /Look for chrony and tzdata ok 1(?!,)/);
+    assert.match(stderr, /Look for chrony and tzdata ok 1, skipped 1/);
+    const prebuilt = async () => (await user.json('image ls')).images.filter((image) => image.prebuilt);
+    const [{ baked, usedBy }] = await prebuilt();
+    assert.deepEqual([baked, usedBy], [['common'], ['fast']]);
+    assert.deepEqual(readdirSync(join(user.home, 'clusters')).toSorted(), ['fast.json', 'lab.json']);
+
+    await user.run('destroy fast --yes');
+    assert.deepEqual(await prebuilt(), []);
+  });
 });
