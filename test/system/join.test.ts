@@ -11,8 +11,7 @@ const config = (vars = '') =>
     login: 'groups: [slurm_master]',
     compute: `count: 1, max: 9, autoscale: true, groups: [slurm_worker], vars: {${vars}}`,
     pools: '      submit: {count: 1, size: t3.small, groups: [slurm_submit]}',
-    more: `    setup: {command: ~/ansible}
-    vars:
+    more: `    vars:
       home_shared: no
       time_zone: Asia/Tokyo
       slurm_extra_conf: ['SchedulerParameters=batch_sched_delay=0']
@@ -33,8 +32,9 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
   const user = hosts.sandbox(config());
   const played = join(user.folder, 'played');
   const gate = join(user.folder, 'gate');
-  const wrapper = `#!/bin/sh\ntouch ${played}\nwhile [ -e ${gate} ]; do sleep 0.2; done\nexec ansible-playbook "$@"\n`;
-  writeFileSync(join(user.folder, 'ansible'), wrapper, { mode: 0o755 });
+  const wrapper = `#!/bin/sh\ntouch ${played}\nwhile [ -e ${gate} ]; do sleep 0.2; done\nexec /usr/bin/ansible-playbook "$@"\n`;
+  writeFileSync(join(user.folder, 'ansible-playbook'), wrapper, { mode: 0o755 });
+  user.env.PATH = `${user.folder}:${user.env.PATH}`;
 
   await t.test('at the first setup, a worker installs its packages while the controller is prepared', async () => {
     fleet.image = `${countsLogins}\n${lacksSlurmd}`;
@@ -57,7 +57,7 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
   const across = async (names: string[], from = submit) => {
     const job = `sbatch --wait -w ${names.join()} -o /tmp/out --wrap 'srun hostname'`;
     await from.run(`cd /tmp; timeout 50 ${job}`);
-    const outputs = await Promise.all(hosts.all().map((host) => host.run('sort /tmp/out 2>/dev/null; rm -f /tmp/out')));
+    const outputs = await Promise.all(hosts.all().map((host) => host.run('sort /tmp/out 2>/dev/null || true; rm -f /tmp/out')));
     assert.deepEqual(outputs.filter(Boolean), [names.toSorted().join('\n')]);
   };
   /** Asserts that `work` runs no Ansible, logs in to no old node but the controller, and restarts nothing there. */
