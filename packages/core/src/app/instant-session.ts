@@ -1,5 +1,6 @@
 import type { Clock } from '../base/clock.ts';
 import { Clouds } from '../engine/clouds.ts';
+import { nameMachines } from '../engine/naming/name-machines.ts';
 import { applyRecordChange } from '../engine/record-change.ts';
 import { runOperation } from '../engine/runner/operation.ts';
 import type { Session } from '../engine/session.ts';
@@ -15,16 +16,19 @@ export function instantSession(
   clouds: Clouds = new Clouds({ home: session.store.home, clock }),
   store: Store = new Store(session.store.home, clock, { schemas: session.registry.schemas }),
 ): Session {
+  const launchNamer: Session['launchNamer'] = async (cluster) =>
+    nameMachines({ store, clock, provider: await clouds.open(cluster.cloud) }, cluster);
   return {
     ...session,
     store,
     clouds,
     clock,
+    launchNamer,
     launchRunner: async ({ id, journal, actor, runnerInput }) => {
       await journal.append({ type: 'started', pid: process.pid, actor });
       return runOperation(
         { registry: session.registry, store, clouds, clock, connector: session.connector },
-        { id, journal, runnerInput },
+        { id, journal, runnerInput, launchNamer },
       );
     },
   };

@@ -44,7 +44,7 @@ export interface Provider {
   power(cluster: Cluster, ids: string[], action: PowerAction): Promise<Outcome[]>;
   /** A machine that is already gone is `accepted`. */
   remove(cluster: Cluster, ids: string[]): Promise<Outcome[]>;
-  /** For clouds that cannot name each machine of a batch as they make it. */
+  /** For clouds that cannot name each machine of a batch as they make it. `launch` names a batch of one itself. */
   label?(cluster: Cluster, machine: Machine): Promise<void>;
   /** A machine's SSH host keys, each as `type base64`, on a cloud that publishes them. Empty until it has. */
   hostKeys?(cluster: Cluster, id: string): Promise<string[]>;

@@ -2,6 +2,7 @@ import { type Clock, systemClock } from '../base/clock.ts';
 import { firstConfig, versionOf } from '../config/files.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Locations } from '../config/locations.ts';
+import type { Cluster } from '../model/cluster.ts';
 import type { Config } from '../model/config.ts';
 import type { Member } from '../model/grants.ts';
 import type { Cloud } from '../model/template.ts';
@@ -12,6 +13,7 @@ import type { Connector } from './connections.ts';
 import type { Slot } from './cost/prices/cache.ts';
 import { pricerLauncher } from './cost/prices/pricer.ts';
 import type { Registry } from './feature.ts';
+import { spawnNamer } from './naming/namer.ts';
 import type { Check } from './report/check.ts';
 import { type RunnerLaunch, spawnRunner } from './runner/detached.ts';
 
@@ -38,6 +40,7 @@ export interface Session {
   connector?: Connector | undefined;
   launchRunner: (handover: RunnerLaunch) => Promise<void>;
   launchPricer: (cloud: Cloud, slots: Slot[]) => Promise<void>;
+  launchNamer: (cluster: Cluster) => Promise<void>;
 }
 
 /** A session with the store as it was when a command began, so that all of its planning rests on the same records. */
@@ -85,5 +88,6 @@ export function createSession(
     clock,
     launchRunner: (handover) => spawnRunner(runnerScript, home, handover),
     launchPricer: (cloud, slots) => launchPricer({ cloud, secret: secretFor(cloud, config()), slots }),
+    launchNamer: (cluster) => spawnNamer(runnerScript, home, { cluster, secret: secretFor(cluster.cloud, config()) }),
   };
 }

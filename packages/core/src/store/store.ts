@@ -10,7 +10,7 @@ import { type Lease, leaseSchema } from '../model/policy.ts';
 import type { RecordChange } from '../model/record-change.ts';
 import { composeSchemas, type StoreSchemas } from '../model/store-schemas.ts';
 import type { Backend, Lock } from './backend.ts';
-import { Collection, isKey } from './collection.ts';
+import { Collection, type CollectionOptions, isKey } from './collection.ts';
 import { FolderBackend } from './folder-backend.ts';
 import { Folder } from './folder.ts';
 import { storeFormat } from './format.ts';
@@ -92,8 +92,8 @@ export class Store {
   }
 
   /** Records that a feature or a front end keeps for itself. */
-  collection<T>(owner: string, kind: string, schema: z.ZodType<T>): Collection<T> {
-    return new Collection(this.backend, `${owner}/${kind}`, schema);
+  collection<T>(owner: string, kind: string, schema: z.ZodType<T>, options?: CollectionOptions): Collection<T> {
+    return new Collection(this.backend, `${owner}/${kind}`, schema, options);
   }
 
   /** For a front end of which only one may run. The lock is held until the process ends. */
@@ -108,6 +108,10 @@ export class Store {
   /** For what several clusters share. Null if patience ran out. */
   lockShared(name: string, patienceMs: number): Promise<Lock | null> {
     return this.backend.lock(`locks/${name}.shared`, patienceMs, 'quick');
+  }
+
+  isSharedLocked(name: string): Promise<boolean> {
+    return this.backend.isLocked(`locks/${name}.shared`);
   }
 
   /** Runs `work` under `lockShared`. `whyBusy` is the error if patience runs out. */

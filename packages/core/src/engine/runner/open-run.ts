@@ -27,6 +27,7 @@ export interface Job {
   hooks: readonly Hooks[];
   /** Starts the process that calls `afterRunnerExit`, and returns the function that dismisses it. */
   guard?: (() => Promise<() => void>) | undefined;
+  launchNamer?: Run['launchNamer'];
   plan: Plan;
   cluster: Cluster;
   provider: Provider;

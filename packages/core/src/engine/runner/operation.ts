@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf, MusterError } from '../../base/errors.ts';
+import type { Cluster } from '../../model/cluster.ts';
 import type { Entry } from '../../model/journal.ts';
 import type { JournalWriter } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Clouds } from '../clouds.ts';
 import type { Connector } from '../connections.ts';
 import type { Registry } from '../feature.ts';
+import { startNaming } from '../naming/start.ts';
+import type { Session } from '../session.ts';
 import type { StopReason, RunResult } from './run-result.ts';
 import type { RunnerInput } from './runner-input.ts';
 import { runPlan } from './runner.ts';
@@ -30,6 +33,8 @@ export interface Assignment {
   crashed?: Promise<never>;
   /** Starts what clears up after this process, and returns what dismisses that. */
   guard?: () => Promise<() => void>;
+  /** Without it, naming is left to a later operation or tick. */
+  launchNamer?: Session['launchNamer'];
 }
 
 const never = (): Promise<never> => new Promise(() => undefined);
@@ -37,17 +42,20 @@ const never = (): Promise<never> => new Promise(() => undefined);
 /** Runs a stored operation to its journal's last line. The caller holds its locks. */
 export async function runOperation(
   { registry, store, clouds, otherClouds = clouds, clock, connector }: RunnerDeps,
-  { id, journal, runnerInput, guard, stopRequested = never(), crashed = never() }: Assignment,
+  { id, journal, runnerInput, guard, launchNamer, stopRequested = never(), crashed = never() }: Assignment,
 ): Promise<void> {
   const hooks = await registry.hooks();
+  let subject: Cluster | undefined;
   const run = async (): Promise<RunResult> => {
     const plan = await store.plans.get(id);
     if (!plan) throw new MusterError('store', `The plan of operation ${id} is gone from ${store.home}.`);
     const cluster = (plan.recordless ? null : await store.clusters.get(plan.cluster.name)) ?? plan.cluster;
+    subject = cluster;
     const provider = await clouds.providerOf(cluster);
     const job = {
       hooks,
       guard,
+      launchNamer,
       plan,
       cluster,
       provider,
@@ -80,4 +88,5 @@ export async function runOperation(
   );
   for (const { afterRun } of hooks) if (afterRun) runResult = await afterRun(store, id, runResult);
   await journal.append({ type: 'ended', ...runResult });
+  if (subject && launchNamer) await startNaming(store, subject, launchNamer);
 }

@@ -61,6 +61,7 @@ export interface Run {
   /** What the message of a success goes on to say, by topic. */
   epilogue: Map<string, string>;
   connect: Connect;
+  launchNamer?: ((cluster: Cluster) => Promise<void>) | undefined;
   /**
    * After `signal` has aborted: gives `work` a few minutes, and a run whose history is up to date, to put things back.
    * What it returns or throws is added to the operation's message.

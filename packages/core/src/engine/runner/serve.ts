@@ -5,13 +5,14 @@ import { Store } from '../../store/store.ts';
 import { Clouds, isSameCloud } from '../clouds.ts';
 import { pricerFlag, servePricer } from '../cost/prices/pricer.ts';
 import type { Registry } from '../feature.ts';
+import { namerFlag, serveNamer, spawnNamer } from '../naming/namer.ts';
 import { createSession, type Session } from '../session.ts';
 import { startWatcher } from './detached.ts';
 import { runOperation } from './operation.ts';
 import type { StopReason } from './run-result.ts';
 import { runnerInputSchema } from './runner-input.ts';
 
-// What the detached processes do: a runner, its watcher, and the one that fetches prices.
+// What the detached processes do: a runner, its watcher, and those that fetch prices and name machines.
 
 const journalFd = 4;
 
@@ -23,6 +24,7 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
   const script = process.argv[1] ?? '';
   if (args[0] === watchFlag) return serveWatcher(registry, script, args.slice(1));
   if (args[0] === pricerFlag) return servePricer(args[1] ?? '');
+  if (args[0] === namerFlag) return serveNamer(args[1] ?? '');
   const [home = '', id = '', timeoutMs = '', cap = ''] = args;
   const signalled = new Promise<StopReason>((resolve) => {
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
@@ -34,14 +36,17 @@ export async function serveProcess(registry: Registry, args: string[]): Promise<
   const store = new Store(home, systemClock, { schemas: registry.schemas });
   const journal = store.journalWriter(id, journalFd);
   const stopRequested = Promise.race([signalled, askedToStop(store, id, Number(timeoutMs), systemClock)]);
-  const context = { home, clock: systemClock, maxConcurrentRequests: Number(cap) || undefined };
+  const maxConcurrentRequests = Number(cap) || undefined;
+  const context = { home, clock: systemClock, maxConcurrentRequests };
   const clouds = new Clouds(context, () => runnerInput?.cloudSecret);
   const linked = runnerInput?.linkedClouds ?? [];
   const otherClouds = new Clouds(context, (other) => linked.find(({ cloud }) => isSameCloud(cloud, other))?.secret);
   const guard = (): Promise<() => void> => startWatcher([script, watchFlag, home, id], runnerInput);
+  const launchNamer: Session['launchNamer'] = (cluster) =>
+    spawnNamer(script, home, { cluster, secret: runnerInput?.cloudSecret, maxConcurrentRequests });
   await runOperation(
     { registry, store, clouds, otherClouds, clock: systemClock },
-    { id, journal, stopRequested, crashed, runnerInput, guard },
+    { id, journal, stopRequested, crashed, runnerInput, guard, launchNamer },
   );
 }
 

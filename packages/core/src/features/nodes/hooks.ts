@@ -1,9 +1,11 @@
 import { diskErasures } from '../../engine/effects/erasures.ts';
 import { noEffects, outageOf } from '../../engine/effects/steps.ts';
 import type { Hooks } from '../../engine/hooks.ts';
+import { warnIfNamingFailed } from '../../engine/naming/warning.ts';
 import { ofLaunch, ofPowerOn, resized } from './effects.ts';
 import { relabel, rename } from './steps/edit.ts';
 import { launch } from './steps/launch.ts';
+import { nameAfterLaunch } from './steps/naming.ts';
 import { power, recheckPowered, unmarkOff } from './steps/power.ts';
 import { recount } from './steps/recount.ts';
 import { remove } from './steps/remove.ts';
@@ -49,6 +51,8 @@ export const hooks: Hooks = {
     },
     relabel: { run: relabel, effects: () => noEffects, cost: () => 'none' },
   },
+  warnings: warnIfNamingFailed,
+  duringStage: nameAfterLaunch,
   afterStage: unmarkOff,
   verifyResult: async (run, plan) => [...(await recount(run, plan.scope.pools)), ...(await recheckPowered(run, plan))],
 };

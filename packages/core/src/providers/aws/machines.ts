@@ -92,9 +92,16 @@ export function toMachine(instance: Instance): Machine {
     publicIp: instance.PublicIpAddress || null,
     createdAt: (attachment?.AttachTime ?? instance.LaunchTime)?.getTime() ?? 0,
     // A machine whose number is unreadable has no name to be given.
-    labelled:
-      number === 0 || tag(tagKeys.name) === consoleName(tag(tagKeys.clusterName), alias ?? nodeName(pool, number)),
+    labelled: number === 0 || !awaitsName(instance, { pool, number, alias }),
   };
+}
+
+/** Whether its `Name` is one that Muster gave and has yet to replace. Any other is somebody's choice, and stays. */
+function awaitsName({ Tags }: Instance, { pool, number, alias }: Pick<Machine, 'pool' | 'number' | 'alias'>): boolean {
+  const isCalled = (name: string): boolean =>
+    tagOf(Tags, tagKeys.name) === consoleName(tagOf(Tags, tagKeys.clusterName) ?? '', name);
+  const numbered = nodeName(pool, number);
+  return !isCalled(alias ?? numbered) && (isCalled(pool) || isCalled(numbered));
 }
 
 export async function label({ ec2 }: AwsSession, cluster: Cluster, machine: Machine): Promise<void> {

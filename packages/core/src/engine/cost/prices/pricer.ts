@@ -1,13 +1,12 @@
-import { spawn } from 'node:child_process';
 import { json } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { systemClock } from '../../../base/clock.ts';
-import { inheritable } from '../../../base/environment.ts';
 import { listedSchema } from '../../../cloud/pricing.ts';
 import { cloudSecretSchema } from '../../../model/secrets.ts';
 import { cloudSchema } from '../../../model/template.ts';
 import { Store } from '../../../store/store.ts';
+import { spawnBackground } from '../../background.ts';
 import { Clouds } from '../../clouds.ts';
 import { cachedQuotes } from './cache.ts';
 import { fetchClaimed, fetchLimitMs } from './fetch.ts';
@@ -32,19 +31,8 @@ export function pricerLauncher(script: string, home: string): (request: PriceReq
     await setImmediate();
     const all = gathered.get(key);
     gathered.delete(key);
-    if (all) spawnPricer(script, home, all);
+    if (all) await spawnBackground([script, pricerFlag, home], all);
   };
-}
-
-/** The request goes by standard input, since it may hold a secret. */
-function spawnPricer(script: string, home: string, request: PriceRequest): void {
-  const child = spawn(process.execPath, [script, pricerFlag, home], {
-    detached: true,
-    env: inheritable(process.env),
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  child.on('error', () => undefined).unref();
-  child.stdin.on('error', () => undefined).end(JSON.stringify(request));
 }
 
 export async function servePricer(home: string): Promise<void> {

@@ -9,6 +9,7 @@ import type { Cluster, NodeRef, Wanted } from '../../../model/cluster.ts';
 import { nodeName, placeOf } from '../../../model/names.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { depart } from '../../drain/index.ts';
+import { withNamingLock } from './naming.ts';
 
 const atOnce = 8;
 
@@ -61,7 +62,7 @@ export async function rename(run: Run, { nodes, name, drain }: StepOf<'rename'>)
   };
   await depart(run, due, { aim: 'leave', mode: drain, sink });
   for (const node of free) {
-    const failure = await label(run, node.id, { name, tags: {} });
+    const failure = await withNamingLock(run, () => label(run, node.id, { name, tags: {} }));
     if (failure !== null) {
       // It has left its scheduler, and joins again as a new node would.
       if (drain) await updateRecord(run, (record) => updateNode(record, node, (wanted) => wanted));

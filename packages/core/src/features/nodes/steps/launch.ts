@@ -6,12 +6,12 @@ import { withTaskGroup } from '../../../engine/runner/task-group.ts';
 import { waitForState, type TrackedMachine, type ProgressSink } from '../../../engine/runner/wait-for-state.ts';
 import { type Cluster, type NodeRef, type Wanted, wantedIn } from '../../../model/cluster.ts';
 import { adviceOnFailed, hasNeverRun } from '../../../model/failed-nodes.ts';
-import type { Machine } from '../../../model/inventory.ts';
+import { isLeaving, type Machine } from '../../../model/inventory.ts';
 import { nodeName, placeOf } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { withTagEdits } from '../../../model/tags.ts';
-import { Labeller } from './label.ts';
+import { addToBacklog } from './naming.ts';
 import { type LaunchOrder, requestMachines } from './request.ts';
 
 type LaunchGroup = Pick<LaunchOrder, 'numbers' | 'types' | 'own'>;
@@ -47,7 +47,8 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     flush: () => counter.flush(),
   });
 
-  const labeller = new Labeller(run);
+  // Before the launch, so that a crash leaves the naming to the next operation or tick.
+  if (vacant.length > 1 || listing.some((machine) => !machine.labelled && !isLeaving(machine))) await addToBacklog(run);
   const booted = new Set<string>();
   const sink: ProgressSink = {
     succeed: ({ id }) => {
@@ -58,10 +59,7 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     flush: counter.flush.bind(counter),
   };
   await withTaskGroup(async (group) => {
-    const onLaunched = (nodes: TrackedMachine[]): void => {
-      group.start(waitForState(run, 'boot', nodes, sink));
-      group.start(labeller.label(nodes));
-    };
+    const onLaunched = (nodes: TrackedMachine[]): void => group.start(waitForState(run, 'boot', nodes, sink));
     onLaunched(booting);
     group.start(waitForState(run, 'on', asleep, counter));
     const numbers = vacant.toSorted((a, b) => a - b);
@@ -72,7 +70,6 @@ export async function launch(run: Run, { pool, numbers, required }: StepOf<'laun
     await allEnded(singles.map(request));
     await request(rest);
   });
-  labeller.finish();
   if (counter.failed === 0) await forgetLastIps(run, pool, new Set(numbers));
   else await noteNeverRan(run, pool, new Set(vacant), booted);
   return counter;

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { type Fault, toFault } from '../../../base/errors.ts';
+import { resumeNaming } from '../../../engine/naming/start.ts';
 import { type Session, withSnapshot } from '../../../engine/session.ts';
 import { findSites } from '../../../engine/watch/survey.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -32,7 +33,7 @@ export interface Tick {
 
 const mostAtOnce = 8;
 
-/** Applies every cluster's policies once. It returns when their operations have started. */
+/** Applies every cluster's policies once, and resumes unfinished naming. It returns when their operations have started. */
 export async function tick(session: Session, options: TickOptions = {}): Promise<Tick> {
   if (options.rehearse) return ruleOnAll(session, options);
   const lock = await session.store.lockShared('tick', 0);
@@ -70,6 +71,7 @@ async function ruleOnAll(session: Session, options: TickOptions): Promise<Tick> 
       fault: toFault(error),
     })),
   );
+  if (!options.rehearse && !options.signal?.aborted) await resumeNaming(current);
   return { skipped: false, clusters: ruled, unreadable };
 }
 

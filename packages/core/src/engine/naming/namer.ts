@@ -1,0 +1,36 @@
+import { json } from 'node:stream/consumers';
+import * as z from 'zod';
+import { systemClock } from '../../base/clock.ts';
+import { cloudSecretSchema } from '../../model/secrets.ts';
+import { cloudSchema } from '../../model/template.ts';
+import { Store } from '../../store/store.ts';
+import { spawnBackground } from '../background.ts';
+import { Clouds } from '../clouds.ts';
+
+// Both ends of the hand-over to the process that names machines, which no command waits for.
+
+export const namerFlag = '--names';
+
+const requestSchema = z.object({
+  cluster: z.object({ id: z.string(), name: z.string(), cloud: cloudSchema }),
+  secret: cloudSecretSchema.optional(),
+  maxConcurrentRequests: z.number().optional(),
+});
+type NamingRequest = z.infer<typeof requestSchema>;
+
+/** `script` is the runner's. */
+export function spawnNamer(script: string, home: string, { cluster, ...rest }: NamingRequest): Promise<void> {
+  const { id, name, cloud } = cluster;
+  return spawnBackground([script, namerFlag, home], { cluster: { id, name, cloud }, ...rest });
+}
+
+export async function serveNamer(home: string): Promise<void> {
+  const { cluster, secret, maxConcurrentRequests } = requestSchema.parse(await json(process.stdin));
+  const clock = systemClock;
+  const store = new Store(home, clock);
+  const record = await store.clusters.get(cluster.name);
+  if (record?.id !== cluster.id) return;
+  const provider = await new Clouds({ home, clock, maxConcurrentRequests }, () => secret).open(cluster.cloud);
+  const { nameMachines } = await import('./name-machines.ts');
+  await nameMachines({ store, provider, clock }, record);
+}
