@@ -87,12 +87,16 @@ async function handOver(
     const recorded = plan.recordless ? null : await store.clusters.get(name);
     let cluster = withCurrentCloud((resume && recorded) || plan.cluster, session.config().clouds);
     if (resume) await requireResumable(session, plan);
+    // A new cluster's account is checked beside its name. If both fail, the stale plan is the cause to report.
+    const identified = !resume && !recorded ? session.clouds.withCurrentAccount(cluster) : undefined;
+    identified?.catch(() => undefined);
     const checked = resume ? null : await requireFresh(session, plan, recent);
     if (recorded && checked)
       await noteUsage(session, { ...recorded, cloud: cluster.cloud }, checked.inventory, checked.endedAt);
     const allowed = await recheckedPlan(session, { plan, resume }, checked?.inventory);
     const { traits } = await session.clouds.open(cluster.cloud);
-    if (resume || !recorded || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
+    if (identified) cluster = await identified;
+    else if (resume || traits.namelessAccounts) cluster = await session.clouds.withCurrentAccount(cluster);
     const cloudSecret = secretFor(cluster.cloud, session.config());
     let start: PendingStart = { session, proposal, recorded, plan: allowed, cluster, runnerInput: { cloudSecret } };
     for (const { prepareStart } of hooks) if (prepareStart) start = await prepareStart(start);

@@ -39,9 +39,12 @@ export async function resolveTemplate(
   const findings = findingsFrom(review(template));
   if (findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
+  const lookUp = imageLookup(session);
+  // Only a publisher's name depends on the architecture, which the offerings tell.
+  for (const { image } of pools) if (!namedImages.has(image)) lookUp(image, 'x86_64').catch(() => undefined);
   const offerings = await listOfferings(session, pools);
   await checkTypes(session, pools, offerings, findings);
-  const images = await findImages(session, pools, offerings, findings);
+  const images = await findImages(session, lookUp, pools, offerings, findings);
   const placement = await placePools(session, template, offerings, findings);
   await checkNamedKeyPairs(session, template, findings);
 
@@ -105,20 +108,26 @@ export async function checkTypes(
   }
 }
 
-async function findImages(
-  session: AwsSession,
-  pools: readonly Pool[],
-  offerings: Offerings,
-  { faults }: ResolveFindings,
-): Promise<Map<Pool, Image>> {
-  // One look-up serves all the pools that share an image, so that a release in between cannot set them apart.
+type ImageLookup = (name: string, architecture: AmiArchitecture) => Promise<Image | undefined>;
+
+/** One look-up serves all the pools that share an image, so that a release in between cannot set them apart. */
+function imageLookup(session: AwsSession): ImageLookup {
   const lookups = new Map<string, Promise<Image | undefined>>();
-  const lookUp = (name: string, architecture: AmiArchitecture): Promise<Image | undefined> => {
-    const key = `${name} ${architecture}`;
+  return (name, architecture) => {
+    const key = namedImages.has(name) ? `${name} ${architecture}` : name;
     const lookup = lookups.get(key) ?? findImage(session, name, architecture);
     lookups.set(key, lookup);
     return lookup;
   };
+}
+
+async function findImages(
+  session: AwsSession,
+  lookUp: ImageLookup,
+  pools: readonly Pool[],
+  offerings: Offerings,
+  { faults }: ResolveFindings,
+): Promise<Map<Pool, Image>> {
   const answers = await Promise.all(
     pools.map(async (pool) => {
       const fitting = architectures.filter((name) =>

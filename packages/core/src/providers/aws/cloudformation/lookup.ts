@@ -79,7 +79,8 @@ export async function searchStacks(
   session: AwsSession,
   likelyName: string,
   isOurs: (stack: CfnStack) => boolean,
+  listing?: Promise<CfnStack[]>,
 ): Promise<CfnStack | undefined> {
   const named = await describeStack(session, likelyName);
-  return named && standsAlone(named) && isOurs(named) ? named : (await listStacks(session)).find(isOurs);
+  return named && standsAlone(named) && isOurs(named) ? named : (await (listing ?? listStacks(session))).find(isOurs);
 }

@@ -26,6 +26,13 @@ export function findStack(session: AwsSession, cluster: Cluster): Promise<CfnSta
   return searchStacks(session, stackName(cluster), (stack) => clusterIdOf(stack) === cluster.id);
 }
 
+/** As `findStack`, but quicker if there is none, since it does not wait for the look-up by name to fail. */
+export async function findUnlikelyStack(session: AwsSession, cluster: Cluster): Promise<CfnStack | undefined> {
+  const all = listStacks(session);
+  all.catch(() => undefined);
+  return searchStacks(session, stackName(cluster), (stack) => clusterIdOf(stack) === cluster.id, all);
+}
+
 export async function listNetworks(session: AwsSession, cluster?: Cluster): Promise<NetworkStack[]> {
   const stacks = cluster
     ? [await findStack(session, cluster)].filter((stack) => stack !== undefined)

@@ -7,14 +7,14 @@ import { waitForStack } from '../cloudformation/wait.ts';
 import { uploadKeyPairs } from '../key-pair.ts';
 import type { AwsSession } from '../session.ts';
 import { clusterTags, toTagList } from '../tags.ts';
-import { findStack, stackName, stateOf } from './listing.ts';
+import { findStack, findUnlikelyStack, stackName, stateOf } from './listing.ts';
 import { deleteNetwork, requireUnused } from './tear-down.ts';
 import { stackTemplate } from './template.ts';
 
 export async function prepare(session: AwsSession, cluster: Cluster, watch: NetworkWatch): Promise<void> {
   watch.signal.throwIfAborted();
   // The key goes first, so that one that EC2 refuses costs nothing.
-  const [stack] = await Promise.all([findStack(session, cluster), uploadKeyPairs(session, cluster)]);
+  const [stack] = await Promise.all([findUnlikelyStack(session, cluster), uploadKeyPairs(session, cluster)]);
   const state = stack && stateOf(stack);
   if (state === 'ready') return;
   if (stack && state !== 'creating') {
