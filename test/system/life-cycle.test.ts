@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { after, beforeEach, test } from 'node:test';
 import { startAws } from '../fakes/aws/server.ts';
 import { startBot, threadOf } from '../e2e/slack/bot.ts';
-import { root, Sandbox } from '../support/sandbox.ts';
+import { eventually, root, Sandbox } from '../support/sandbox.ts';
 import { keys, Terminal } from '../support/terminal.ts';
 
 const aws = await startAws();
@@ -22,6 +22,11 @@ async function listing(): Promise<Record<string, string>> {
   return states;
 }
 
+/** The names follow an operation's end. */
+function seeInConsole(states: Record<string, string>): Promise<void> {
+  return eventually(async () => assert.deepEqual(await listing(), states));
+}
+
 function lab(computes: number[], state = 'running'): Record<string, string> {
   return Object.fromEntries(
     ['lab-login001', ...computes.map((number) => `lab-compute00${number}`)].map((name) => [name, state]),
@@ -35,7 +40,7 @@ test("a cluster's whole life on AWS, from the shell, the dashboard and Slack", a
   assert.deepEqual(await aws.leftovers(), []);
 
   assert.match((await user.run('up lab --yes')).stderr, /CREATE_COMPLETE/);
-  assert.deepEqual(await listing(), lab([1, 2, 3, 4]));
+  await seeInConsole(lab([1, 2, 3, 4]));
   const { clusters, errors } = await user.json('ls');
   const instances = await aws.instances();
   assert.deepEqual([errors, clusters[0].state, clusters[0].provider], [[], 'ready', 'aws']);
@@ -47,7 +52,7 @@ test("a cluster's whole life on AWS, from the shell, the dashboard and Slack", a
   assert.match((await user.run('up lab --yes')).stdout, /Nothing to change/);
 
   await user.run('scale lab compute=+2 --yes');
-  assert.deepEqual(await listing(), lab([1, 2, 3, 4, 5, 6]));
+  await seeInConsole(lab([1, 2, 3, 4, 5, 6]));
   await user.run('scale lab compute=3 --yes');
   assert.deepEqual(await listing(), lab([1, 2, 3]));
   await user.run('power off lab --yes');
@@ -67,7 +72,7 @@ test("a cluster's whole life on AWS, from the shell, the dashboard and Slack", a
   assert.equal((await slack.command('U0ADMIN', 'scale lab compute=5 --yes')).status, 200);
   await dashboard.see(/compute005 +● running/, /4\/5 running/);
   await threadOf(slack, /scale lab compute=5` by <@U0ADMIN>/, /now has 5 compute nodes/);
-  assert.deepEqual(await listing(), { ...lab([1, 2, 3, 4, 5]), 'lab-compute002': 'stopped' });
+  await seeInConsole({ ...lab([1, 2, 3, 4, 5]), 'lab-compute002': 'stopped' });
 
   await user.run('destroy lab --yes');
   await dashboard.see(/No clusters yet/);
@@ -99,11 +104,11 @@ test('what fails in AWS is reported by its cause, stays listed, and can be resum
 
   aws.faults.capCapacity(3, 'c5.large');
   assert.match((await user.run(`resume ${id} --yes`, 3)).stderr, /1 of 4 compute nodes did not start \(compute004\)/);
-  assert.deepEqual(await listing(), lab([1, 2, 3]));
+  await seeInConsole(lab([1, 2, 3]));
   aws.faults.clear();
   aws.faults.lose('RunInstances', { times: 3 });
   await user.run(`resume ${id} --yes`);
-  assert.deepEqual(await listing(), lab([1, 2, 3, 4]));
+  await seeInConsole(lab([1, 2, 3, 4]));
 });
 
 test("one cloud's missing credentials are an error for that cloud alone, and a filter asks no other", async (t) => {

@@ -10,13 +10,14 @@ function assertWhole(cloud: ThrottledCloud, count: number): void {
   assert.deepEqual([cloud.held.size, new Set(good.map(({ pool, number }) => pool + number)).size], [count, count]);
 }
 
-test('5,000 nodes run and are named within 1.1 times the least time that the buckets allow', async () => {
+test('5,000 nodes run, and then are named, each within 1.1 times the least time that the buckets allow', async () => {
   const cloud = new ThrottledCloud();
-  const { state, tookMs, journal } = await runOn(cloud, { pools: { login: 1, compute: 4999 } });
+  const { state, tookMs, namingMs, journal } = await runOn(cloud, { pools: { login: 1, compute: 4999 } });
   assert.deepEqual([state, cloud.throttles], ['succeeded', 0]);
   assertWhole(cloud, 5000);
   const least = leastMs('RunInstances resources', 5000);
   assert.ok(tookMs >= least && tookMs <= least * 1.1, `${tookMs} ms against ${least}`);
+  assert.ok(namingMs <= leastMs('CreateTags', 5000) * 1.1, `${namingMs} ms`);
   assert.ok(
     journal.some((entry) => entry.type === 'progress' && entry.task.done > 2000 && entry.at < least / 2),
     'progress shows while the launch goes on',
@@ -63,17 +64,15 @@ test('a size that is sold out costs the next size no wait', async () => {
   assert.ok(tookMs < (leastMs('RunInstances resources', 1500) + bootMs) * 1.1, `${tookMs} ms`);
 });
 
-test('naming overlaps booting, is tried again while an id is unknown, and only warns if it never works', async () => {
-  const late = Object.assign(new ThrottledCloud(), { tagLagMs: 10_000 });
-  await runOn(late, { pools: { compute: 20 } });
+test("naming is tried again while an id is unknown, and its failure is not the operation's", async () => {
+  const late = Object.assign(new ThrottledCloud(), { tagLagMs: bootMs + 15_000 });
+  assert.equal((await runOn(late, { pools: { compute: 20 } })).backlog, null);
   assertWhole(late, 20);
-  assert.ok([...late.held.values()].every(({ namedAt }) => namedAt! < bootMs));
 
   const never = Object.assign(new ThrottledCloud(), { tagLagMs: Infinity });
-  const { state, journal } = await runOn(never, { pools: { compute: 20 } });
-  const warnings = journal.flatMap((entry) => (entry.type === 'warning' ? entry.message : []));
-  assert.deepEqual([state, warnings.length], ['succeeded', 1]);
-  assert.match(warnings[0], /compute\[001-020\] could not be given a name/);
+  const { state, backlog } = await runOn(never, { pools: { compute: 20 } });
+  assert.equal(state, 'succeeded');
+  assert.match(backlog!.failure!.message, /is not known yet/);
 });
 
 test('stopping, starting and deleting keep to their own buckets', async () => {

@@ -4,6 +4,8 @@ import { openSession } from '../../../packages/core/src/app/session.ts';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
 import { VirtualClock } from '../../../packages/core/src/base/virtual-clock.ts';
 import type { Batch, Outcome, PowerAction, Provider } from '../../../packages/core/src/cloud/contract.ts';
+import { backlogEntryOf } from '../../../packages/core/src/engine/naming/backlog.ts';
+import { nameMachines } from '../../../packages/core/src/engine/naming/name-machines.ts';
 import type { StopReason } from '../../../packages/core/src/engine/runner/run-result.ts';
 import { runPlan } from '../../../packages/core/src/engine/runner/runner.ts';
 import { withSnapshot } from '../../../packages/core/src/engine/session.ts';
@@ -40,15 +42,13 @@ export function leastMs(bucket: BucketName, nodes: number): number {
   return (Math.max(0, nodes - size) / refill) * 1000;
 }
 
-type Held = Machine & { namedAt?: number };
-
 const throttled = { kind: 'throttled', message: 'RequestLimitExceeded.' } as const;
 
 /** EC2's buckets around machines that take 30 s to boot, with the traits of the real provider. */
 export class ThrottledCloud implements Provider {
   readonly traits = traits;
   readonly clock = new VirtualClock(0);
-  readonly held = new Map<string, Held>();
+  readonly held = new Map<string, Machine>();
   throttles = 0;
   /** How long a new id is unknown to `CreateTags`. */
   tagLagMs = 0;
@@ -93,7 +93,7 @@ export class ThrottledCloud implements Provider {
     return numbers.map((number) => {
       if (!allowed) return { status: 'rejected', fault: throttled };
       const id = `i-${this.held.size}`;
-      const blank = { reason: null, zone: null, privateIp: null, publicIp: null, labelled: false };
+      const blank = { reason: null, zone: null, privateIp: null, publicIp: null, labelled: numbers.length === 1 };
       this.held.set(id, { id, clusterId, pool, number, type, state: 'pending', createdAt: this.clock.now(), ...blank });
       return { status: 'accepted', id };
     });
@@ -106,11 +106,11 @@ export class ThrottledCloud implements Provider {
   async label(_: Cluster, { id, createdAt }: Machine): Promise<void> {
     await this.#call({ CreateTags: 1 }, true);
     if (this.clock.now() < createdAt + this.tagLagMs) throw new MusterError('unavailable', `${id} is not known yet.`);
-    this.#alter(id, { labelled: true, namedAt: this.clock.now() });
+    this.#alter(id, { labelled: true });
   }
 
   /** Leaves earlier listings as they were. */
-  #alter(id: string, changes: Partial<Held>): void {
+  #alter(id: string, changes: Partial<Machine>): void {
     this.held.set(id, { ...this.held.get(id)!, ...changes });
   }
 
@@ -136,7 +136,7 @@ interface Trial {
   cancelAfterMs?: number;
 }
 
-/** Plans `up`, and has the real runner apply it to this cloud. */
+/** Plans `up`, and has the real runner apply it to this cloud. Naming follows, and is no part of `tookMs`. */
 export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs }: Trial) {
   const { clock } = cloud;
   const home = scratchFolder();
@@ -147,6 +147,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
     writeFileSync(file, `{clouds: {sim: {provider: demo}}, templates: {lab: ${lab}}}`);
     const locations = { home, namedConfig: file, usualConfigs: [] };
     const session = openSession({ actor: 'test', runnerScript: '', locations });
+    const { store } = session;
     const result = await up(await withSnapshot(session), { args: ['lab'], values: new Map(), switches: new Set() });
     if (result.kind !== 'proposals') throw new Error('up proposed nothing');
     const [{ plan }] = result.proposals;
@@ -160,7 +161,7 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
       plan: { ...plan, stages: steps ? [steps] : plan.stages },
       cluster,
       provider: cloud,
-      store: session.store,
+      store,
       clock,
       history: [],
       record: (entry) => journal.push({ ...entry, at: clock.now() }),
@@ -168,7 +169,11 @@ export async function runOn(cloud: ThrottledCloud, { pools, steps, cancelAfterMs
       newToken: () => crypto.randomUUID(),
       stopRequested: cancelAfterMs ? clock.sleep(cancelAfterMs).then(() => cancelled) : new Promise(() => undefined),
     });
-    return { ...verdict, journal, tookMs: clock.now() - startedAt };
+    const tookMs = clock.now() - startedAt;
+    await store.clusters.put(cluster.name, cluster);
+    await nameMachines({ store, clouds: { open: async () => cloud }, clock }, cluster);
+    const namingMs = clock.now() - startedAt - tookMs;
+    return { ...verdict, journal, tookMs, namingMs, backlog: await backlogEntryOf(store, cluster) };
   } finally {
     rmSync(home, { recursive: true });
   }

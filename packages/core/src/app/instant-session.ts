@@ -16,8 +16,7 @@ export function instantSession(
   clouds: Clouds = new Clouds({ home: session.store.home, clock }),
   store: Store = new Store(session.store.home, clock, { schemas: session.registry.schemas }),
 ): Session {
-  const launchNamer: Session['launchNamer'] = async (cluster) =>
-    nameMachines({ store, clock, provider: await clouds.open(cluster.cloud) }, cluster);
+  const launchNamer: Session['launchNamer'] = (cluster) => nameMachines({ store, clouds, clock }, cluster);
   return {
     ...session,
     store,

@@ -1,13 +1,12 @@
 import type { Clock } from '../../base/clock.ts';
 import { type Fault, messageOf, MusterError } from '../../base/errors.ts';
 import { unlessAborted } from '../../base/promises.ts';
-import type { Provider } from '../../cloud/contract.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { placeOf } from '../../model/names.ts';
 import { nodesOf } from '../../model/node.ts';
 import { hasStep } from '../../model/plan.ts';
 import type { Store } from '../../store/store.ts';
-import { requireAccount } from '../clouds.ts';
+import { type Clouds, requireAccount } from '../clouds.ts';
 import { backOff } from '../runner/machine-poller.ts';
 import { backlogEntryOf, backlogOf, namingLockOf } from './backlog.ts';
 import { Labeller } from './labeller.ts';
@@ -21,7 +20,7 @@ const mostInPass = 300;
 
 export interface NamerDeps {
   store: Store;
-  provider: Provider;
+  clouds: Pick<Clouds, 'open'>;
   clock: Clock;
 }
 
@@ -50,12 +49,13 @@ export async function nameMachines(deps: NamerDeps, cluster: Cluster): Promise<v
 }
 
 async function nameUntilDone(deps: NamerDeps, cluster: Cluster, stop: AbortController): Promise<void> {
-  const { store, provider, clock } = deps;
+  const { store, clouds, clock } = deps;
   const { signal } = stop;
+  const provider = await clouds.open(cluster.cloud);
   const requireCurrent = (): Promise<Cluster> => currentRecord(store, cluster, stop);
   const labeller = new Labeller({ cluster, provider, clock, signal, requireCurrent });
   requireAccount(cluster, await unlessAborted(provider.identify(), signal));
-  for (let idlePasses = 0; ; ) {
+  for (let idlePasses = 0; ;) {
     if (idlePasses > 0) await clock.sleep(backOff(provider.traits.pollMs, idlePasses + 1), signal);
     const entry = await backlogEntryOf(store, cluster);
     if (!entry) return;

@@ -30,7 +30,7 @@ export async function serveNamer(home: string): Promise<void> {
   const store = new Store(home, clock);
   const record = await store.clusters.get(cluster.name);
   if (record?.id !== cluster.id) return;
-  const provider = await new Clouds({ home, clock, maxConcurrentRequests }, () => secret).open(cluster.cloud);
+  const clouds = new Clouds({ home, clock, maxConcurrentRequests }, () => secret);
   const { nameMachines } = await import('./name-machines.ts');
-  await nameMachines({ store, provider, clock }, record);
+  await nameMachines({ store, clouds, clock }, { ...record, cloud: cluster.cloud });
 }
