@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { systemClock } from '../../../packages/core/src/base/clock.ts';
+import { backlogOf } from '../../../packages/core/src/engine/naming/backlog.ts';
+import { Store } from '../../../packages/core/src/store/store.ts';
 import { buildPrograms } from '../../../scripts/program.ts';
 import { plainImage } from '../../fakes/aws/images.ts';
 import type { TestAws } from '../../fakes/aws/server.ts';
@@ -35,13 +38,12 @@ templates:
   const recipeFile = join(yardstick.folder, 'recipe.json');
   await buildPrograms([join(import.meta.dirname, 'bare.ts')], yardstick.folder);
 
-  /** `work` may say when it was done, if that is before it ends. */
   async function measure(title: string, work: () => Promise<unknown>): Promise<Figure> {
     aws.faults.delay('*', 100);
     const [first, start] = [aws.calls.length, Date.now()];
-    const doneAt = await work();
-    const seconds = ((typeof doneAt === 'number' ? doneAt : Date.now()) - start) / 1000;
-    const calls = aws.calls.slice(first).filter(({ action }) => action !== 'CreateTags');
+    await work();
+    const seconds = (Date.now() - start) / 1000;
+    const calls = aws.calls.slice(first);
     if (trace) {
       console.log(`    ${title}: ${seconds} s`);
       for (const { action, at, answeredAt = NaN } of calls)
@@ -52,27 +54,17 @@ templates:
     return { seconds, calls: calls.map(({ action }) => action) };
   }
   const bare = (command: string) =>
-    measure(`bare ${command}`, async () => {
-      const { stdout } = await promisify(execFile)(process.execPath, [script, command, recipeFile], {
-        env: yardstick.env,
-      });
-      return command === 'up' ? Number(stdout) : undefined;
-    });
+    measure(`bare ${command}`, () =>
+      promisify(execFile)(process.execPath, [script, command, recipeFile], { env: yardstick.env }),
+    );
   const muster = (user: Sandbox, line: string) => measure(`muster ${line}`, () => user.run(line));
 
   async function musterUp(): Promise<[Sandbox, Figure]> {
     await aws.reset();
     await warm(aws);
     const user = new Sandbox(lifetime, config, aws.env);
-    const figure = await measure('muster up', async () => {
-      const { finished } = user.start('up lab --yes');
-      const ended = finished.then(({ stderr }) => runningAt(user, nodes) ?? assert.fail(stderr));
-      const at = await eventually(() => runningAt(user, nodes) ?? assert.fail('not all are running'), 600_000);
-      // Naming goes on at EC2's ten a second, which would be most of the benchmark's time.
-      await user.start(`cancel ${readdirSync(join(user.home, 'journals'))[0].split('.')[0]} --yes`).finished;
-      await ended;
-      return at;
-    });
+    const figure = await muster(user, 'up lab --yes');
+    await finishNaming(aws, user);
     const template = aws.calls.find(({ action }) => action === 'CreateStack')!.params.TemplateBody;
     const recipe: Recipe = { region: aws.region, image: plainImage, publicKey, template, pools };
     writeFileSync(recipeFile, JSON.stringify(recipe));
@@ -95,7 +87,7 @@ templates:
     await muster(user, 'destroy lab --yes'),
   ];
   compare('up', up, await bareUp());
-  report('calls for up, but for the Name tags', up.calls.length, 'calls', 30);
+  report('calls for up', up.calls.length, 'calls', 30);
   for (const [index, command] of ['ls', 'off', 'destroy'].entries())
     compare(command === 'off' ? 'power off' : command, ours[index], await bare(command));
 
@@ -110,16 +102,10 @@ async function warm({ ec2, cloudformation }: TestAws): Promise<void> {
   await Promise.all([ec2.describeInstances(), ec2.describeImages(), cloudformation.listStacks()]);
 }
 
-/** When the journal of a user's only operation first showed this many nodes running. */
-function runningAt({ home }: Sandbox, nodes: number): number | undefined {
-  const folder = join(home, 'journals');
-  const lines = readFileSync(join(folder, readdirSync(folder)[0]), 'utf8')
-    .split('\n')
-    .slice(0, -1);
-  const done = new Map<string, number>();
-  for (const { type, task, at } of lines.map((line) => JSON.parse(line))) {
-    if (type === 'progress' && task.name.startsWith('start ')) done.set(task.name, task.done);
-    if ([...done.values()].reduce((sum, count) => sum + count, 0) === nodes) return at;
-  }
-  return undefined;
+/** Names the instances at once, or Muster's naming would take moto's time from the commands that are measured next. */
+async function finishNaming({ ec2, instances }: TestAws, { home }: Sandbox): Promise<void> {
+  const Resources = (await instances()).map(({ InstanceId }) => InstanceId!);
+  await ec2.createTags({ Resources, Tags: [{ Key: 'Name', Value: 'named' }] });
+  const backlog = backlogOf(new Store(home, systemClock));
+  await eventually(async () => assert.deepEqual(await backlog.keys(), []), 600_000);
 }

@@ -104,7 +104,6 @@ async function up(): Promise<void> {
     return ec2.send(request);
   });
   await untilAll(idsOf((await Promise.all(launches)).flatMap(({ Instances }) => Instances!)), 'running');
-  console.log(Date.now());
 }
 
 async function terminate(InstanceIds: string[]): Promise<void> {
