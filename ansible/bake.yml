@@ -7,6 +7,7 @@
     - name: Install the packages of time, home and slurm
       ansible.builtin.import_role:
         name: packages
+        tasks_from: roles.yml
       vars:
         packages_label: the packages
         packages_for: [time, home, slurm]

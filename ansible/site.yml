@@ -27,6 +27,7 @@
     - name: Install all packages at once
       ansible.builtin.import_role:
         name: packages
+        tasks_from: roles.yml
       vars:
         packages_label: the packages
         packages_for: [time, home, slurm]

@@ -55,8 +55,8 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
   const listed = () => login.run('sinfo -hN -o "%N %T" | paste -sd,');
   /** Runs a job across nodes. A batch script's srun starts it from the first of them. */
   const across = async (names: string[], from = submit) => {
-    const job = `sbatch --wait -w ${names.join()} -o /tmp/out --wrap 'srun hostname'`;
-    await from.run(`cd /tmp; timeout 50 ${job}`);
+    const job = await from.run(`cd /tmp; sbatch --parsable -w ${names.join()} -o /tmp/out --wrap 'srun hostname'`);
+    await eventually(async () => assert.equal(await from.run(`squeue -h -t all -j ${job} -o %T`), 'COMPLETED'));
     const outputs = await Promise.all(hosts.all().map((host) => host.run('sort /tmp/out 2>/dev/null || true; rm -f /tmp/out')));
     assert.deepEqual(outputs.filter(Boolean), [names.toSorted().join('\n')]);
   };
@@ -77,7 +77,7 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     assert.deepEqual([await logins(second), await daemons(login)], [1, controller]);
     for (const host of [first, submit]) assert.match(await host.run('getent hosts compute002'), new RegExp(`^${second.privateIp} `));
     await across(['compute001', 'compute002']);
-    assert.equal(await second.run('date +%Z; id -u ada; ls /tmp/run 2>/dev/null; tail -n 2 ~ada/.ssh/authorized_keys'), `JST\n${await login.run('id -u ada')}\nssh-ed25519 AAAA it's $(touch /tmp/run)\n# END Muster`);
+    assert.equal(await second.run('date +%Z; id -u ada; test ! -e /tmp/run; tail -n 2 ~ada/.ssh/authorized_keys'), `JST\n${await login.run('id -u ada')}\nssh-ed25519 AAAA it's $(touch /tmp/run)\n# END Muster`);
   });
 
   await t.test('Ansible finds nothing to change on a worker that joined without it', async () => {
@@ -116,7 +116,7 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
       const scaled = user.run('scale lab compute=3 --yes');
       const [quick, slow] = await eventually(() => Promise.all(['compute002', 'compute003'].map((name) => hosts.host(user, name))));
       await eventually(() => quick.run('service ssh start'));
-      await eventually(async () => assert.match(await listed(), /compute002 idle,compute003 (unk|down)/));
+      await eventually(async () => assert.match(await listed(), /compute002 idle$/));
       await slow.run('service ssh start');
       await scaled;
     });

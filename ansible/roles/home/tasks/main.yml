@@ -2,6 +2,7 @@
 - name: Install
   ansible.builtin.import_role:
     name: packages
+    tasks_from: roles.yml
   vars:
     packages_label: NFS
     packages_for: [home]

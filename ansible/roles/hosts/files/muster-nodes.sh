@@ -24,12 +24,13 @@ take() {
   done
 }
 
-# The server sends each list as one line, and an empty line every ten seconds to show that it is there.
+# The server sends each list as one line, and an empty line every five seconds to show that it is there.
 follow() {
   taken=$(cat /var/lib/muster/nodes)
   while :; do
-    if { exec 3<"/dev/tcp/$1/$2"; } 2>/dev/null; then
-      while read -r -t 30 -u 3 line; do
+    # The kernel would wait ever longer between its tries at a server that is off.
+    if timeout 3 bash -c ': <"/dev/tcp/$0/$1"' "$1" "$2" 2>/dev/null && { exec 3<"/dev/tcp/$1/$2"; } 2>/dev/null; then
+      while read -r -t 15 -u 3 line; do
         [ -n "$line" ] || continue
         list=$(tr ';' '\n' <<<"$line")
         # A list that the server has not changed must not undo what a user's playbook has done since.

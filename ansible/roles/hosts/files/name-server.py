@@ -17,7 +17,7 @@ class Follower(socketserver.BaseRequestHandler):
         sent = None
         while True:
             with changed:
-                changed.wait_for(lambda: current["line"] != sent, 10)
+                changed.wait_for(lambda: current["line"] != sent, 5)
                 if self.client_address[0] not in current["addresses"]:
                     return
                 news, sent = (b"" if current["line"] == sent else current["line"]), current["line"]

@@ -50,7 +50,12 @@ restart) \$0 stop && \$0 start ;;
 status) \$daemon --status ;;
 esac" 755
 fi
-run_daemon muster-nodes $file $definition
+changed=$(run_daemon muster-nodes $file $definition)
+echo "$changed"
+# It may still be waiting for a server that has since been replaced or restarted.
+if [ -z "$changed$program" ]; then
+  if has_systemd; then systemctl restart muster-nodes; else service muster-nodes restart; fi >&2
+fi
 
 is_true "$server_runs" || exit 0
 for pause in 0.1 0.2 0.5 1 2 4 8; do

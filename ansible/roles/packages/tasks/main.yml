@@ -1,17 +1,8 @@
 ---
-- name: Install {{ packages_label }}
-  muster_script:
-    scripts: [slurm/order-units.sh, packages/install.sh]
-    settings:
-      packages_for: '{{ packages_for | default([]) }}'
-      packages_wanted: '{{ packages_wanted | default([]) }}'
-      node_groups: '{{ group_names }}'
-      baked: '{{ muster_baked | default([]) }}'
-      serves_home: "{{ packages_serves_home | default('') }}"
-      time_sync: "{{ time_sync | default('auto') }}"
-      time_zone: "{{ packages_time_zone | default(time_zone | default('')) }}"
-      packages_from_epel: '{{ packages_from_epel }}'
-      packages_epel_release: '{{ packages_epel_release }}'
-      packages_builder_repo: '{{ packages_builder_repo }}'
-      wait_seconds: 7200
-      is_first_try: true
+# The vars of one import reach the play's other imports, so each entry point passes on only its own.
+- name: Install packages_wanted
+  ansible.builtin.import_tasks: install.yml
+  vars:
+    packages_request:
+      names: '{{ packages_wanted }}'
+      epel: '{{ packages_from_epel }}'

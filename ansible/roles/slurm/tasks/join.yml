@@ -66,8 +66,9 @@
 
     - name: Wait until the new workers are up in Slurm
       muster_script:
-        scripts: [slurm/admit.sh, slurm/hide-former.sh]
+        scripts: [slurm/admit.sh, slurm/settle.sh]
         settings:
+          running: "{{ muster_nodes | selectattr('running') | map(attribute='name') | list }}"
           names: '{{ slurm_workers | intersect(groups.muster_new | default([])) | list if slurm_has_home | bool else [] }}'
           slurm_wait_seconds: '{{ slurm_wait_seconds }}'
       when: slurm_is_controller | bool

@@ -62,8 +62,8 @@ export class Joiner {
   }
 
   /** After the workers have joined. */
-  async tidy(controller: Node): Promise<void> {
-    await this.#reach.withRootShell(controller, this.#run.signal, (shell) => this.#perform(shell, [this.#tasks.hideFormer()]));
+  async settle(controller: Node): Promise<void> {
+    await this.#reach.withRootShell(controller, this.#run.signal, (shell) => this.#perform(shell, [this.#tasks.settle()]));
   }
 
   get checksSlurm(): boolean {

@@ -70,8 +70,9 @@ export class Tasks {
     };
   }
 
-  hideFormer(): ScriptTask {
-    return { name: 'Hide the names of former workers', scripts: ['slurm/hide-former.sh'] };
+  settle(): ScriptTask {
+    const running = this.#nodes.flatMap(({ name, state }) => (state === 'running' ? name : []));
+    return { name: "Settle the controller's list of nodes", scripts: ['slurm/settle.sh'], settings: { running } };
   }
 
   /** What a worker can do before its servers are ready. It is pending while packages are being installed. */

@@ -64,8 +64,8 @@ export async function runBuiltIn(
     if (!passes(await update(told.filter((node) => !isFresh.has(node))))) return outcome();
     results.push(...(await allEnded([play(), join()])));
   }
-  // A name that lingers does no harm, and the next setup hides it.
-  for (const controller of controllers) await joiner.tidy(controller).catch(() => run.signal.throwIfAborted());
+  // Every worker's own state has been checked, so a failure here is none of theirs.
+  for (const controller of controllers) await joiner.settle(controller).catch(() => run.signal.throwIfAborted());
   return outcome();
 }
 
