@@ -60,9 +60,13 @@ run_daemon() {
   else
     set -- /etc/rc2.d/S??"$daemon"
     [ -L "$1" ] || update-rc.d "$daemon" defaults >&2
-    if service "$daemon" status >/dev/null 2>&1; then [ $action = restart ] || return 0; else action=start; fi
+    if service "$daemon" status >/dev/null 2>&1; then
+      [ $action = restart ] || return 0
+      # The `restart` of Slurm's scripts takes itself for the daemon, and waits ten seconds for that to end.
+      service "$daemon" stop >/dev/null
+    fi
     # The daemon must not inherit our pipes or a lock.
-    service "$daemon" $action >/run/muster-service.log 2>&1 9>&- || fail "$(cat /run/muster-service.log)"
+    service "$daemon" start >/run/muster-service.log 2>&1 9>&- || fail "$(cat /run/muster-service.log)"
   fi
   echo "$daemon"
   [ -n "$sums" ] || return 0

@@ -2,25 +2,15 @@ import { releaseCommit, releasedBin } from './first-job/release.ts';
 import { startHosts } from '../fakes/hosts/hosts.ts';
 import { parseArgs } from 'node:util';
 import { peakOf, startSimulatedWorkers } from '../fakes/hosts/simulated-workers.ts';
-import { type Lifetime, musterBin } from '../support/sandbox.ts';
+import { musterBin } from '../support/sandbox.ts';
 import { aSlurmLab, config } from './first-job/slurm-lab.ts';
-import { heading, median, report } from './measure.ts';
+import { heading, median, report, within } from './measure.ts';
 
 const { values } = parseArgs({
   strict: false,
   options: { only: { type: 'string', default: 'join,cold,thousand' }, rounds: { type: 'string', default: '5' } },
 });
 const [parts, rounds] = [String(values.only).split(','), Number(values.rounds)];
-
-/** Each part's hosts are gone before the next one's start. */
-async function within<T>(work: (lifetime: Lifetime) => Promise<T>): Promise<T> {
-  const cleanUps: (() => unknown)[] = [];
-  try {
-    return await work({ after: (cleanUp) => cleanUps.push(cleanUp) });
-  } finally {
-    for (const cleanUp of cleanUps) await cleanUp();
-  }
-}
 
 /** Runs the cases in turn, and gives the mean of each. Slurm's beat of a second spreads single runs evenly. */
 async function meansOf(count: number, ...cases: (() => Promise<{ seconds: number }>)[]): Promise<number[]> {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import type { Lifetime } from '../support/sandbox.ts';
 
 export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
@@ -29,3 +30,13 @@ export function report(name: string, value: number, unit: string, most?: number)
 
 /** Stands in for a test's context, and cleans up when the benchmark exits. */
 export const lifetime = { after: (cleanUp: () => unknown) => process.setMaxListeners(0).once('exit', cleanUp) };
+
+/** Stands in for a test's context too, and cleans up as soon as `work` has ended. */
+export async function within<T>(work: (lifetime: Lifetime) => Promise<T>): Promise<T> {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    return await work({ after: (cleanUp) => cleanUps.push(cleanUp) });
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}

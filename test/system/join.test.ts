@@ -14,7 +14,7 @@ const config = (vars = '') =>
     more: `    vars:
       home_shared: no
       time_zone: Asia/Tokyo
-      slurm_extra_conf: ['SchedulerParameters=batch_sched_delay=0']
+      slurm_extra_conf: ['SchedulerParameters=sched_interval=30,batch_sched_delay=0']
       users_accounts: [{name: ada, sudo: yes, shell: /bin/sh, ssh_keys: ['ssh-ed25519 AAAA it''s $(touch /tmp/run)']}]`,
   });
 

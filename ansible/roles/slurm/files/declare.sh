@@ -10,7 +10,10 @@ echo "$changed"
 # The names, hardware and partitions alone. Only a change in those needs a restart, which running jobs survive.
 put /var/lib/muster/slurm-structure "$structure"
 printf '%s\n' "$former" >/var/lib/muster/slurm-former
-run_daemon slurmctld /etc/slurm/slurm.conf /etc/slurm/node.conf /var/lib/muster/slurm-structure
+started=$(run_daemon slurmctld /etc/slurm/slurm.conf /etc/slurm/node.conf /var/lib/muster/slurm-structure)
+echo "$started"
+# A command that finds the port closed waits a whole second.
+[ -z "$started" ] || sleep 0.2
 [ -z "$changed" ] || reload_slurmd
 
 deadline=$(($(date +%s) + slurm_wait_seconds))
