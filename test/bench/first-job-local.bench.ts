@@ -33,7 +33,12 @@ if (String(values.only).split(',').includes('local'))
         const first = `until [ -e ${cloudInitEnd} ]; do sleep 0.2; done`;
         const bare = await prepareBare(user, ['compute001'], { mountsHome: true, first });
         // 255 is a failure to log in.
-        while (await bare.join('compute001').then(() => false, (error) => error.code === 255 || Promise.reject(error)))
+        while (
+          await bare.join('compute001').then(
+            () => false,
+            (error) => error.code === 255 || Promise.reject(error),
+          )
+        )
           await setTimeout(2000);
         bare.close();
       }

@@ -25,7 +25,11 @@ if (parts.includes('join')) {
   const one = await within(async (lifetime) => {
     const { timeJoin, resize } = await aSlurmLab(lifetime, musterBin);
     const compare = async (count: number, what: string): Promise<number> => {
-      const [own, bare] = await meansOf(rounds, () => timeJoin(count, 'muster'), () => timeJoin(count, 'bare'));
+      const [own, bare] = await meansOf(
+        rounds,
+        () => timeJoin(count, 'muster'),
+        () => timeJoin(count, 'bare'),
+      );
       report(what, own, 's');
       report('  the bare script', bare, 's');
       report('  against it', own / bare, 'times', 1.5);

@@ -5,7 +5,7 @@ import { debianImage, slurmPackages } from '../fakes/local/debian-image.ts';
 import { aLab, minutes } from './lab.ts';
 
 test('Slurm runs on real machines, and comes back after a power cycle', { timeout: minutes(35) }, async (t) => {
-  const { muster, sh, attempt, runsJobs, user, computer } = await aLab(t, debianImage(slurmPackages), (lab) => {
+  const { muster, sh, attempt, until, runsJobs, user, computer } = await aLab(t, debianImage(slurmPackages), (lab) => {
     lab.pools.login.groups.push('slurm_worker');
     lab.pools.compute.count = 1;
     lab.vars = { users_accounts: [{ name: 'ada', sudo: true }], slurm_extra_conf: 'PartitionName=both Nodes=ALL' };
@@ -33,6 +33,11 @@ test('Slurm runs on real machines, and comes back after a power cycle', { timeou
     assert.notEqual(greedy.code, 0);
     assert.match(greedy.stderr, /oom.kill|Out Of Memory/i);
     assert.equal((await job(300)).code, 0);
+  });
+
+  await t.test("the worker's service follows the controller's list of nodes", async () => {
+    await sh('login001', '(cat /var/lib/muster/nodes; echo host 10.0.9.9 guest) | sudo muster-nodes take');
+    assert.match(await until('compute001', 'getent hosts guest'), /^10\.0\.9\.9 /);
   });
 
   await t.test('chrony runs', async () => {

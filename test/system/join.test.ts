@@ -1,6 +1,6 @@
 import { hostsConfig, startHosts } from '../fakes/hosts/hosts.ts';
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Host } from '../fakes/hosts/host.ts';
@@ -19,11 +19,15 @@ const config = (vars = '') =>
   });
 
 const countsLogins = 'echo "echo >>/tmp/logins" >/etc/ssh/sshrc';
-const program = (name: string, text: string) => `install /dev/stdin /usr/local/bin/${name} <<'END'\n#!/bin/sh\n${text}\nEND`;
+const program = (name: string, text: string) =>
+  `install /dev/stdin /usr/local/bin/${name} <<'END'\n#!/bin/sh\n${text}\nEND`;
 /** The package slurmd is missing until apt has run, which lasts until there is /tmp/go. */
 const lacksSlurmd = [
   program('dpkg-query', '[ -e /srv/installed ] && exec /usr/bin/dpkg-query "$@"'),
-  program('apt-get', '[ $1 = update ] && exit; echo "$*" >>/srv/apt; until [ -e /tmp/go ]; do sleep 0.2; done; touch /srv/installed'),
+  program(
+    'apt-get',
+    '[ $1 = update ] && exit; echo "$*" >>/srv/apt; until [ -e /tmp/go ]; do sleep 0.2; done; touch /srv/installed',
+  ),
 ].join('\n');
 
 test("Slurm's workers join by themselves, without Ansible, and leave the other nodes alone", async (t) => {
@@ -49,7 +53,9 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     fleet.image = countsLogins;
   });
 
-  const [login, first, submit] = await Promise.all(['login001', 'compute001', 'submit001'].map((name) => hosts.host(user, name)));
+  const [login, first, submit] = await Promise.all(
+    ['login001', 'compute001', 'submit001'].map((name) => hosts.host(user, name)),
+  );
   const logins = async (host: Host) => Number(await host.run('cat /tmp/logins 2>/dev/null | wc -l'));
   const daemons = (host: Host) => host.run('cat /run/muster-nodes.pid /run/munge/munged.pid /run/slurm*d.pid || true');
   const listed = () => login.run('sinfo -hN -o "%N %T" | paste -sd,');
@@ -57,7 +63,9 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
   const across = async (names: string[], from = submit) => {
     const job = await from.run(`cd /tmp; sbatch --parsable -w ${names.join()} -o /tmp/out --wrap 'srun hostname'`);
     await eventually(async () => assert.equal(await from.run(`squeue -h -t all -j ${job} -o %T`), 'COMPLETED'));
-    const outputs = await Promise.all(hosts.all().map((host) => host.run('sort /tmp/out 2>/dev/null || true; rm -f /tmp/out')));
+    const outputs = await Promise.all(
+      hosts.all().map((host) => host.run('sort /tmp/out 2>/dev/null || true; rm -f /tmp/out')),
+    );
     assert.deepEqual(outputs.filter(Boolean), [names.toSorted().join('\n')]);
   };
   /** Asserts that `work` runs no Ansible, logs in to no old node but the controller, and restarts nothing there. */
@@ -75,9 +83,13 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     await undisturbed(() => user.run('scale lab compute=2 --yes'));
     const second = await hosts.host(user, 'compute002');
     assert.deepEqual([await logins(second), await daemons(login)], [1, controller]);
-    for (const host of [first, submit]) assert.match(await host.run('getent hosts compute002'), new RegExp(`^${second.privateIp} `));
+    for (const host of [first, submit])
+      assert.match(await host.run('getent hosts compute002'), new RegExp(`^${second.privateIp} `));
     await across(['compute001', 'compute002']);
-    assert.equal(await second.run('date +%Z; id -u ada; test ! -e /tmp/run; tail -n 2 ~ada/.ssh/authorized_keys'), `JST\n${await login.run('id -u ada')}\nssh-ed25519 AAAA it's $(touch /tmp/run)\n# END Muster`);
+    assert.equal(
+      await second.run('date +%Z; id -u ada; test ! -e /tmp/run; tail -n 2 ~ada/.ssh/authorized_keys'),
+      `JST\n${await login.run('id -u ada')}\nssh-ed25519 AAAA it's $(touch /tmp/run)\n# END Muster`,
+    );
   });
 
   await t.test('Ansible finds nothing to change on a worker that joined without it', async () => {
@@ -88,7 +100,10 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
 
   await t.test("the controller's key is in no file of the admin's", async () => {
     const key = await login.run('base64 -w0 /etc/munge/munge.key');
-    assert.equal(await first.run('base64 -w0 /etc/munge/munge.key; stat -c " %U %a" /etc/munge/munge.key'), `${key} munge 600`);
+    assert.equal(
+      await first.run('base64 -w0 /etc/munge/munge.key; stat -c " %U %a" /etc/munge/munge.key'),
+      `${key} munge 600`,
+    );
     user.command.unshift('sh', '-c', `grep -rlF ${key} . || true`);
     const { stdout } = await user.run('').finally(() => user.command.splice(0, 3));
     assert.equal(stdout, '');
@@ -114,7 +129,9 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     fleet.image = `${countsLogins}\nrm /etc/rc2.d/S01ssh`;
     await undisturbed(async () => {
       const scaled = user.run('scale lab compute=3 --yes');
-      const [quick, slow] = await eventually(() => Promise.all(['compute002', 'compute003'].map((name) => hosts.host(user, name))));
+      const [quick, slow] = await eventually(() =>
+        Promise.all(['compute002', 'compute003'].map((name) => hosts.host(user, name))),
+      );
       await eventually(() => quick.run('service ssh start'));
       await eventually(async () => assert.match(await listed(), /compute002 idle$/));
       await slow.run('service ssh start');
@@ -141,19 +158,25 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     await user.run('scale lab compute=1 --yes');
   });
 
-  await t.test('a worker with other hardware is declared before it starts, and a job runs on through that', async () => {
-    const job = await login.run(`cd /tmp; sbatch --parsable -w compute001 --wrap 'sleep 600'`);
-    fleet.image = `mknod /dev/nvidia0 c 1 7`;
-    await undisturbed(() => user.run('scale lab compute=2 --yes'));
-    assert.equal(await submit.run('cd /tmp; srun --immediate=30 --gres=gpu:1 hostname'), 'compute002');
-    assert.equal(await login.run(`squeue -h -j ${job} -o %T; scancel ${job}`), 'RUNNING');
-    await user.run('rm lab/compute002 --yes');
-  });
+  await t.test(
+    'a worker with other hardware is declared before it starts, and a job runs on through that',
+    async () => {
+      const job = await login.run(`cd /tmp; sbatch --parsable -w compute001 --wrap 'sleep 600'`);
+      fleet.image = `mknod /dev/nvidia0 c 1 7`;
+      await undisturbed(() => user.run('scale lab compute=2 --yes'));
+      assert.equal(await submit.run('cd /tmp; srun --immediate=30 --gres=gpu:1 hostname'), 'compute002');
+      assert.equal(await login.run(`squeue -h -j ${job} -o %T; scancel ${job}`), 'RUNNING');
+      await user.run('rm lab/compute002 --yes');
+    },
+  );
 
   await t.test('a failure names the worker and the task, and the next setup repeats only that worker', async () => {
     fleet.image = 'mv /usr/share/zoneinfo/Asia/Tokyo /srv';
     const { stderr } = await user.run('scale lab compute=2 --yes', 1);
-    assert.match(stderr, /1 of 1 compute nodes did not join \(compute002\)\.\nAt "Set the time": There is no time zone "Asia\/Tokyo"/);
+    assert.match(
+      stderr,
+      /1 of 1 compute nodes did not join \(compute002\)\.\nAt "Set the time": There is no time zone "Asia\/Tokyo"/,
+    );
     assert.equal((await user.json('ls lab')).clusters[0].state, 'degraded');
     fleet.image = countsLogins;
     await (await hosts.host(user, 'compute002')).run('mv /srv/Tokyo /usr/share/zoneinfo/Asia');
@@ -173,7 +196,10 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     }
     user.configure(config());
     await first.run('mv /etc/sudoers.d/90-cloud-init-users /srv');
-    assert.match((await user.run('up lab --yes --update', 1)).stderr, /\(compute001\)\.\n.*needs sudo with no password/);
+    assert.match(
+      (await user.run('up lab --yes --update', 1)).stderr,
+      /\(compute001\)\.\n.*needs sudo with no password/,
+    );
     await first.run('mv /srv/90-cloud-init-users /etc/sudoers.d');
     await user.run('up lab --yes');
   });
@@ -191,5 +217,19 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     await user.run('rebuild lab/login001 --yes --force --erase-shared');
     await undisturbed(() => user.run('scale lab compute=2 --yes'));
     await across(['compute001', 'compute002']);
+  });
+
+  await t.test("a user's playbook still runs on every node, and can use the role by itself", async () => {
+    mkdirSync(join(user.folder, 'roles', 'hosts', 'tasks'), { recursive: true });
+    writeFileSync(join(user.folder, 'roles', 'hosts', 'tasks', 'main.yml'), '[{raw: echo >>/srv/played}]');
+    writeFileSync(
+      join(user.folder, 'site.yml'),
+      '[{hosts: all, gather_facts: false, roles: [hosts, hostname, slurm]}]',
+    );
+    user.configure(`${config()}\n    setup: {playbook: site.yml}`);
+    await user.run('setup lab --yes');
+    await user.run('scale lab compute=3 --yes');
+    assert.equal(await first.run('wc -l </srv/played'), '2');
+    await across(['compute001', 'compute003']);
   });
 });

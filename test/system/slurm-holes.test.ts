@@ -84,17 +84,23 @@ test('users without sudo get no Slurm that lets them become root, and no way in 
     await worker.run('! id ben && ! pgrep slurm');
   });
 
-  await t.test('a hole in a worker that runs keeps a new user off every node, with or without Ansible there', async () => {
-    user.configure(config('{name: ben, sudo: true}'));
-    await user.run('setup lab --yes');
-    await worker.run('pgrep slurmd');
-    user.configure(config('{name: ben}, {name: eve}'));
-    for (const flags of ['', '--ansible-arg=-v']) {
-      assert.match((await user.run(`setup lab --yes ${flags}`, 1)).stderr, /ben, eve could become root through slurmd/);
-      for (const host of [login, worker]) await host.run('! id eve');
-    }
-    user.configure(config(ben));
-  });
+  await t.test(
+    'a hole in a worker that runs keeps a new user off every node, with or without Ansible there',
+    async () => {
+      user.configure(config('{name: ben, sudo: true}'));
+      await user.run('setup lab --yes');
+      await worker.run('pgrep slurmd');
+      user.configure(config('{name: ben}, {name: eve}'));
+      for (const flags of ['', '--ansible-arg=-v']) {
+        assert.match(
+          (await user.run(`setup lab --yes ${flags}`, 1)).stderr,
+          /ben, eve could become root through slurmd/,
+        );
+        for (const host of [login, worker]) await host.run('! id eve');
+      }
+      user.configure(config(ben));
+    },
+  );
 
   writeFileSync(join(user.folder, 'lab.conf'), (await user.run('ssh-config lab')).stdout);
   const logInAsBen = async () =>

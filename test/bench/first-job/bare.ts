@@ -23,7 +23,10 @@ export async function prepareBare(user: Sandbox, names: string[], { mountsHome =
   await once(master.stdout, 'data');
 
   const ssh = (node: string, command: string, input?: Buffer) => {
-    const running = promisify(execFile)('ssh', ['-F', config, `lab.${node}`, command], { env: user.env, encoding: 'buffer' });
+    const running = promisify(execFile)('ssh', ['-F', config, `lab.${node}`, command], {
+      env: user.env,
+      encoding: 'buffer',
+    });
     running.child.stdin!.on('error', () => {}).end(input);
     return running;
   };

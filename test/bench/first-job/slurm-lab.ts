@@ -46,7 +46,9 @@ export async function aSlurmLab(lifetime: Lifetime, bin: string) {
     const fresh = (): Host[] => hosts.all().filter((host) => !old.includes(host));
     await eventually(() => fresh()[count - 1].printedKeys[0].length);
     const bare = by === 'bare' ? await scaled.then(() => prepareBare(user, names)) : undefined;
-    const nameOf = new Map(bare && (await Promise.all(names.map(async (name) => [await hosts.host(user, name), name] as const))));
+    const nameOf = new Map(
+      bare && (await Promise.all(names.map(async (name) => [await hosts.host(user, name), name] as const))),
+    );
     // Slurm schedules once a second, so the moment must not follow its beat.
     await setTimeout(bootMs + Math.random() * 1000);
 
@@ -58,7 +60,10 @@ export async function aSlurmLab(lifetime: Lifetime, bin: string) {
       }),
     );
     const waitForJob = 'until [ -s /tmp/ran ]; do sleep 0.5; done; cat /tmp/ran';
-    const [, ...ran] = await Promise.all([scaled, ...fresh().map((host) => host.run(`timeout 300 sh -c '${waitForJob}'`))]);
+    const [, ...ran] = await Promise.all([
+      scaled,
+      ...fresh().map((host) => host.run(`timeout 300 sh -c '${waitForJob}'`)),
+    ]);
     bare?.close();
     const logins = await Promise.all(oldWorkers.map((host) => host.run('cat /tmp/logins 2>/dev/null | wc -l')));
     await resize(size);

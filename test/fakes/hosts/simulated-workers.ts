@@ -49,11 +49,14 @@ export async function peakOf(user: Sandbox, work: Promise<unknown>): Promise<{ p
       return '';
     }
   };
-  for (const ended = work.then(() => true); !(await Promise.race([ended, setTimeout(250, false)])); ) {
+  for (const ended = work.then(() => true); !(await Promise.race([ended, setTimeout(250, false)]));) {
     const own = readdirSync('/proc').filter((pid) => /^\d/.test(pid) && read(pid, 'environ').includes(user.home));
     const sizes = own.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, 'smaps_rollup'))?.[1] ?? 0) / 1024);
     peak.processes = Math.max(peak.processes, own.length);
-    peak.megabytes = Math.max(peak.megabytes, sizes.reduce((sum, size) => sum + size, 0));
+    peak.megabytes = Math.max(
+      peak.megabytes,
+      sizes.reduce((sum, size) => sum + size, 0),
+    );
   }
   return peak;
 }

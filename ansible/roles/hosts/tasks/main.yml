@@ -4,4 +4,4 @@
     scripts: [hosts/list-nodes.sh]
     settings:
       node_list: '{{ muster_node_list }}'
-      program: "{{ lookup('ansible.builtin.file', 'muster-nodes.sh') }}"
+      program: "{{ lookup('ansible.builtin.file', role_path ~ '/../hosts/files/muster-nodes.sh') }}"

@@ -23,7 +23,9 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
   async function ask(node: Node, signal: AbortSignal): Promise<RemoteResult> {
     // A call that waits for the jump host or the cloud takes no concurrency slot.
     await client.prepareRoute(node, signal);
-    const ended = await inTurn(() => client.run(node, `sh -c ${quote(cloudInitScript(0))}`, { signal, timeoutMs: answerMs }));
+    const ended = await inTurn(() =>
+      client.run(node, `sh -c ${quote(cloudInitScript(0))}`, { signal, timeoutMs: answerMs }),
+    );
     if (ended.timedOut) throw new MusterError('unavailable', 'It accepts a connection, but does not answer.');
     return ended;
   }
@@ -51,7 +53,11 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
       return warning;
     },
     withRootShell: (node, signal, work) => withRootShell(client, node, signal, work),
-    async whenReady<T>(node: Node, options: Parameters<ClusterSsh['whenReady']>[1], work: (shell: RootShell) => Promise<T>) {
+    async whenReady<T>(
+      node: Node,
+      options: Parameters<ClusterSsh['whenReady']>[1],
+      work: (shell: RootShell) => Promise<T>,
+    ) {
       client.routes.to(node);
       const signal = client.within(options.signal);
       const waiting = AbortSignal.any([signal, options.waiting]);
@@ -75,7 +81,7 @@ export async function openClusterSsh(means: SshDeps, cluster: Cluster, nodes: re
           }).finally(() => waiting.removeEventListener('abort', leave));
         });
       };
-      const check = { node, waitMs: options.waitMs, clock: means.clock, signal: waiting };
+      const check = { node, waitMs: options.waitMs, since: options.since, clock: means.clock, signal: waiting };
       const warning = await untilReady({ ...check, ask: () => visit(false) });
       // cloud-init is installed, but has not started.
       if (!done) await visit(true);

@@ -25,7 +25,7 @@ export interface ClusterSsh {
    */
   whenReady<T>(
     node: Node,
-    options: { signal: AbortSignal; waiting: AbortSignal; waitMs: number },
+    options: { signal: AbortSignal; waiting: AbortSignal; waitMs: number; since?: number },
     work: (shell: RootShell) => Promise<T>,
   ): Promise<{ warning: string | null; value: T }>;
   /** Returns a port on loopback that leads to a port of the node's own loopback, until `close`. */

@@ -48,13 +48,15 @@ export interface ReadinessCheck {
   clock: Clock;
   signal: AbortSignal;
   waitMs: number;
+  /** When the wait began, if before this call. */
+  since?: number | undefined;
   /** Runs `cloudInitScript` on the node. */
   ask: () => Promise<RemoteResult>;
 }
 
 /** Asks until the node answers and cloud-init has ended. Returns a warning, if there is one. */
-export async function untilReady({ node, clock, signal, waitMs, ask }: ReadinessCheck): Promise<string | null> {
-  const began = clock.now();
+export async function untilReady({ node, clock, signal, waitMs, since, ask }: ReadinessCheck): Promise<string | null> {
+  const began = since ?? clock.now();
   let answeredAt: number | undefined;
   let refusedAt: number | undefined;
   for (let round = 0; ; round++) {

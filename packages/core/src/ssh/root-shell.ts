@@ -35,7 +35,10 @@ export async function withRootShell<T>(
     if (!(error instanceof ShellEnded)) throw error;
     if (code === 255) throw new MusterError('unavailable', 'The connection was lost.');
     const said = printable(lastLine(stderr)) || `It ended with ${code}.`;
-    throw new MusterError('invalid', `The login could not run a shell as root, which needs sudo with no password: ${said}`);
+    throw new MusterError(
+      'invalid',
+      `The login could not run a shell as root, which needs sudo with no password: ${said}`,
+    );
   }
 }
 

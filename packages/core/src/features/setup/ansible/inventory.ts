@@ -164,12 +164,18 @@ function hostsOf({ cluster, nodes, only }: Pick<InventoryInput, 'cluster' | 'nod
   const unlisted = unlistedPools(cluster.template);
   return nodes.filter(
     ({ name, state, pool }) =>
-      state === 'running' && !unlisted.includes(pool) && takesSetup(cluster.template, pool) && (only?.has(name) ?? true),
+      state === 'running' &&
+      !unlisted.includes(pool) &&
+      takesSetup(cluster.template, pool) &&
+      (only?.has(name) ?? true),
   );
 }
 
 /** A node from before its pool was edited may have another image, and an adopted record cannot tell which those are. */
-export function bakedInto({ id, pool }: Node, { resolution, earlier = [], adoptedFrom }: InventoryInput['cluster']): string[] {
+export function bakedInto(
+  { id, pool }: Node,
+  { resolution, earlier = [], adoptedFrom }: InventoryInput['cluster'],
+): string[] {
   if (adoptedFrom || earlier.some(({ ids }) => id !== null && ids.includes(id))) return [];
   return resolution?.pools.find(({ name }) => name === pool)?.baked ?? [];
 }

@@ -31,9 +31,11 @@ export function requireSafeSlurm(template: Template): void {
 
 /** A user of any pool can reach Slurm's daemons. */
 export function usersWithoutSudo(pools: readonly Pool[]): string[] {
-  const names = pools.flatMap(({ vars }) => vars.users_accounts ?? []).flatMap((account) => {
-    if (account === null || typeof account !== 'object' || Array.isArray(account)) return [];
-    return typeof account.name === 'string' && !isTrue(account.sudo) ? account.name : [];
-  });
+  const names = pools
+    .flatMap(({ vars }) => vars.users_accounts ?? [])
+    .flatMap((account) => {
+      if (account === null || typeof account !== 'object' || Array.isArray(account)) return [];
+      return typeof account.name === 'string' && !isTrue(account.sudo) ? account.name : [];
+    });
   return [...new Set(names)];
 }

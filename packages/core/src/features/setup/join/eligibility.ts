@@ -1,3 +1,4 @@
+import { builtInDefaults } from '../../../config/built-in.ts';
 import { hasSoftware, type Template } from '../../../model/template.ts';
 import { groupsOf } from '../ansible/servers.ts';
 
@@ -17,7 +18,9 @@ export function runsScripts(template: Template): boolean {
     sudoUser === undefined &&
     !Object.keys(environment).some((name) => name.includes('BECOME')) &&
     !template.pools.some(
-      ({ vars, secretVars = {} }) => Object.keys(secretVars).length > 0 || Object.keys(vars).some(isForAnsible),
+      ({ vars, secretVars = {} }) =>
+        Object.keys({ ...vars, ...secretVars }).some(isForAnsible) ||
+        Object.keys(secretVars).some((name) => Object.hasOwn(builtInDefaults(), name)),
     )
   );
 }

@@ -63,7 +63,9 @@ export class Joiner {
 
   /** After the workers have joined. */
   async settle(controller: Node): Promise<void> {
-    await this.#reach.withRootShell(controller, this.#run.signal, (shell) => this.#perform(shell, [this.#tasks.settle()]));
+    await this.#reach.withRootShell(controller, this.#run.signal, (shell) =>
+      this.#perform(shell, [this.#tasks.settle()]),
+    );
   }
 
   get checksSlurm(): boolean {
@@ -73,7 +75,9 @@ export class Joiner {
   /** Throws if a worker's Slurm lets the users become root. One that does not answer is passed over. */
   async checkSlurm(node: Node): Promise<void> {
     const tasks = this.#tasks.checkSlurm();
-    await this.#visit(node, this.#options.waiting, 0, (shell) => this.#perform(shell, tasks)).catch((error: unknown) => {
+    await this.#visit(node, { waiting: this.#options.waiting, waitMs: 0 }, (shell) =>
+      this.#perform(shell, tasks),
+    ).catch((error: unknown) => {
       if (error instanceof TaskFailure) throw error;
     });
   }
@@ -81,14 +85,14 @@ export class Joiner {
   /** Starts to install a worker's packages, while its servers are being set up. `join` reports what goes wrong. */
   async startInstall(node: Node, waiting: AbortSignal): Promise<void> {
     const start = (shell: RootShell): Promise<ScriptResult> => this.#perform(shell, this.#prepare(node, 0));
-    await this.#visit(node, waiting, bootTimeoutOf(this.#run.cluster), start).catch(() => undefined);
+    await this.#visit(node, { waiting, waitMs: bootTimeoutOf(this.#run.cluster) }, start).catch(() => undefined);
   }
 
   async join(workers: readonly Node[], sink: JoinSink): Promise<void> {
     if (workers.length === 0) return;
     const { cluster, clock } = this.#run;
     const { waiting, mayLinger } = this.#options;
-    const deadline = clock.now() + bootTimeoutOf(cluster);
+    const since = clock.now();
     const probeMs = Math.ceil(Math.min(longestProbeMs, bootTimeoutOf(cluster) / 2));
     const port = cluster.template.access?.port ?? 22;
     const over = new AbortController();
@@ -101,7 +105,7 @@ export class Joiner {
         try {
           this.#requireServers(node);
           await probe?.opened(node);
-          sink.joined(node, await this.#joinOne(node, deadline, lingerSeconds));
+          sink.joined(node, await this.#joinOne(node, since, lingerSeconds));
         } catch (error) {
           if (!waiting.aborted) sink.failed(node, error);
         }
@@ -117,18 +121,24 @@ export class Joiner {
     if (this.#options.isResuming) return;
     const home = this.#tasks.homeServerFor(node);
     if (!this.#controller)
-      throw new MusterError('refused', "Slurm's controller is not running. Power on or start the node of the slurm_master pool.");
+      throw new MusterError(
+        'refused',
+        "Slurm's controller is not running. Power on or start the node of the slurm_master pool.",
+      );
     if (home && home.state !== 'running')
-      throw new MusterError('refused', `${home.name} serves /home and is not running. Power it on, or set home_shared to false.`);
+      throw new MusterError(
+        'refused',
+        `${home.name} serves /home and is not running. Power it on, or set home_shared to false.`,
+      );
   }
 
   /** Returns a warning, if there is one. */
-  async #joinOne(node: Node, bootDeadline: number, lingerSeconds: number): Promise<string | null> {
+  async #joinOne(node: Node, since: number, lingerSeconds: number): Promise<string | null> {
     const { clock, cluster } = this.#run;
     const { waiting } = this.#options;
-    for (let began: number | undefined; ; ) {
-      const waitMs = began === undefined ? Math.max(0, bootDeadline - clock.now()) : bootTimeoutOf(cluster);
-      const { warning, value: hasJoined } = await this.#visit(node, waiting, waitMs, (shell) =>
+    for (let began: number | undefined; ;) {
+      const patience = { waiting, waitMs: bootTimeoutOf(cluster), since: began === undefined ? since : clock.now() };
+      const { warning, value: hasJoined } = await this.#visit(node, patience, (shell) =>
         this.#exchange(shell, node, lingerSeconds),
       );
       if (hasJoined) return warning;
@@ -166,11 +176,10 @@ export class Joiner {
 
   #visit<T>(
     node: Node,
-    waiting: AbortSignal,
-    waitMs: number,
+    patience: { waiting: AbortSignal; waitMs: number; since?: number },
     work: (shell: RootShell) => Promise<T>,
   ): Promise<{ warning: string | null; value: T }> {
-    return this.#reach.whenReady(node, { signal: this.#run.signal, waiting, waitMs }, work);
+    return this.#reach.whenReady(node, { ...patience, signal: this.#run.signal }, work);
   }
 
   async #perform(shell: RootShell, tasks: ScriptTask[]): Promise<ScriptResult> {

@@ -5,14 +5,15 @@ import type { Facts } from '../../../engine/plan/facts.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { takesSetup } from '../../../model/link.ts';
 import { formatNodes } from '../../../model/names.ts';
-import { nodesOf } from '../../../model/node.ts';
+import { type Node, nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Template } from '../../../model/template.ts';
 import { setupStateOf } from '../../../model/view.ts';
 import { definitionOf } from '../../../providers/registry.ts';
+import { digestOfServers } from '../ansible/servers.ts';
 import { requireSafeSlurm } from '../ansible/slurm-vulnerabilities.ts';
-import { usesBuiltIn } from '../join/eligibility.ts';
+import { joinsByScript, runsScripts, usesBuiltIn } from '../join/eligibility.ts';
 import { describeFirewalls, withFirewallsDue } from './firewall.ts';
 
 const allowanceMs = 3_600_000;
@@ -27,6 +28,22 @@ function describe(cluster: Cluster, subjects: string): Change[] {
     ...describeFirewalls(cluster),
     { effect: 'change', subject: 'setup', text: `${work.join(' and ')} ${subjects}` },
   ];
+}
+
+/** Whether nodes of these pools can come and go with scripts alone. */
+function needsNoPlaybook({ template, readiness }: Cluster, nodes: Node[], pools: string[]): boolean {
+  const present = nodes.filter(({ id, stray }) => id !== null && !stray);
+  return (
+    runsScripts(template) &&
+    readiness?.servers === digestOfServers(template, present) &&
+    pools.every((pool) => joinsByScript(template, pool))
+  );
+}
+
+function describeJoin(cluster: Cluster, pools: string[]): Change[] {
+  const text =
+    pools.length > 0 ? 'tell the servers of the new workers, and join each as it answers' : 'update the list of nodes';
+  return [...describeFirewalls(cluster), { effect: 'change', subject: 'setup', text }];
 }
 
 /** The result of a plan that had nothing to do, once it has. */
@@ -82,8 +99,13 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
   const repeats = state === 'failed' && !usesBuiltIn(cluster.template);
   const all = repeats || !cluster.readiness || draft.reconfigures === true;
   const subjects = all ? 'on every node' : launches ? 'for the new nodes' : "to update the nodes' configuration";
+  const launched = new Set(steps.flatMap((step) => (step.kind === 'launch' ? step.pool : [])));
+  const unready = nodes.filter(({ id, state }) => state === 'running' && !configured.has(id ?? ''));
+  const pools = [...launched, ...unready.flatMap(({ pool }) => (takesSetup(cluster.template, pool) ? pool : []))];
+  const changes =
+    !all && needsNoPlaybook(cluster, nodes, pools) ? describeJoin(cluster, pools) : describe(cluster, subjects);
   const stages = draft.ordered ? betweenBatches(draft.stages) : draft.stages;
-  return then({ ...draft, stages }, { kind: 'setup', all }, describe(cluster, subjects));
+  return then({ ...draft, stages }, { kind: 'setup', all }, changes);
 }
 
 /** The machines would be paid for while the setup waited in vain. */
@@ -147,7 +169,11 @@ export function withWaking(draft: Draft, facts: Facts, hasResume: boolean): Draf
   const file = elasticluster && playbook ? 'resume.yml, or else the playbook,' : 'resume.yml';
   if (resumed.length > 0) {
     if (!runsAnsible(draft)) changes.push(...describeFirewalls(cluster));
-    changes.push({ effect: 'change', subject: 'setup', text: `run ${file} for ${formatNodes(resumed)}` });
+    const pools = resumed.map(({ pool }) => pool);
+    const text = needsNoPlaybook(cluster, nodes, pools)
+      ? `join ${formatNodes(resumed)} again`
+      : `run ${file} for ${formatNodes(resumed)}`;
+    changes.push({ effect: 'change', subject: 'setup', text });
   }
   if (undrained.length > 0)
     changes.push({ effect: 'change', subject: 'drain', text: `put ${formatNodes(undrained)} back to work` });

@@ -38,9 +38,20 @@ export async function runBuiltIn(
   const workers = fresh.filter(({ pool }) => joinsByScript(template, pool));
   const isWorker = new Set(workers);
   const others = fresh.filter((node) => !isWorker.has(node));
-  const joiner = new Joiner(run, reach, nodes, { isResuming: occasion === 'resume', waiting: run.signal, mayLinger: true });
+  const joiner = new Joiner(run, reach, nodes, {
+    isResuming: occasion === 'resume',
+    waiting: run.signal,
+    mayLinger: true,
+  });
   const play = async (): Promise<SetupResult> =>
-    others.length === 0 ? nothing : playInBatches(run, reach, { ...request, fresh: others }, told.filter((node) => !isWorker.has(node)));
+    others.length === 0
+      ? nothing
+      : playInBatches(
+          run,
+          reach,
+          { ...request, fresh: others },
+          told.filter((node) => !isWorker.has(node)),
+        );
   const update = (old: Node[]): Promise<SetupResult> => onEach(run, 'update', old, (node) => joiner.update(node));
   const join = (): Promise<SetupResult> => joinWorkers(run, joiner, nodes, workers);
   const results: SetupResult[] = [];
@@ -126,7 +137,12 @@ async function joinWorkers(run: Run, joiner: Joiner, nodes: Node[], workers: Nod
   return { ...nothing, counters: counters.finish(), done: workers.filter((node) => !failed.has(node)), failure };
 }
 
-async function onEach(run: Run, verb: string, nodes: Node[], work: (node: Node) => Promise<void>): Promise<SetupResult> {
+async function onEach(
+  run: Run,
+  verb: string,
+  nodes: Node[],
+  work: (node: Node) => Promise<void>,
+): Promise<SetupResult> {
   if (nodes.length === 0) return nothing;
   const goal = {
     name: `${verb} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}`,
