@@ -38,11 +38,13 @@ put() {
 # Usage: put_program FILE TEXT. The program can use these functions.
 put_program() { put "$1" "#!/bin/bash$newline# Written by Muster.$newline$functions$newline$newline$2" 755; }
 
-# Usage: put_unit NAME TEXT. A reload takes seconds, and systemd finds a new unit without one.
+# Usage: put_unit NAME TEXT, whose last line is its WantedBy. A reload takes seconds, and systemd finds a new unit without one.
 put_unit() {
-  set -- "/etc/systemd/system/$1" "# Written by Muster.$newline$2"
-  ! holds "$@" || return 0
-  if [ -e "$1" ]; then put "$@" && systemctl daemon-reload; else put "$@"; fi
+  set -- "/etc/systemd/system/$1" "# Written by Muster.$newline$2" "/etc/systemd/system/${2##*WantedBy=}.wants" "$1"
+  [ -d "$3" ] || mkdir "$3"
+  [ -L "$3/$4" ] || ln -s "$1" "$3"
+  ! holds "$1" "$2" || return 0
+  if [ -e "$1" ]; then put "$1" "$2" && systemctl daemon-reload; else put "$1" "$2"; fi
 }
 
 # Usage: run_daemon NAME [FILE...]. Runs it now and at each boot, and restarts it if the files have changed since it read them.
@@ -54,7 +56,7 @@ run_daemon() {
     holds "$stamp" "$sums" || action=restart
   fi
   if has_systemd; then
-    [ -L "/etc/systemd/system/multi-user.target.wants/$daemon.service" ] || systemctl --quiet --no-reload enable "$daemon" >&2
+    [ -L "/etc/systemd/system/multi-user.target.wants/$daemon.service" ] || systemctl --quiet enable "$daemon" >&2
     [ $action = restart ] || ! systemctl --quiet is-active "$daemon" || return 0
     systemctl $action "$daemon" >&2
   else
@@ -76,6 +78,9 @@ run_daemon() {
 
 # Has a slurmd that runs read its files again. Its jobs go on.
 reload_slurmd() {
-  { read -r pid </run/slurmd.pid && read -r program <"/proc/$pid/comm"; } 2>/dev/null || return 0
-  [ "$program" != slurmd ] || kill -HUP "$pid"
+  if has_systemd; then
+    ! systemctl --quiet is-active slurmd || systemctl reload slurmd
+  elif { read -r pid </run/slurmd.pid && read -r name <"/proc/$pid/comm"; } 2>/dev/null && [ "$name" = slurmd ]; then
+    kill -HUP "$pid"
+  fi
 }

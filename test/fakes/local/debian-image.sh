@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Builds a Debian 12 cloud image from this machine's apt sources, with no loop device and no mount. It needs root.
-# Usage: debian-image.sh FOLDER PACKAGE... The image is FOLDER/bin/disk.qcow2.
+# Builds a Debian cloud image from this machine's apt sources, with no loop device and no mount. It needs root.
+# Usage: debian-image.sh FOLDER RELEASE PACKAGE... The image is FOLDER/bin/disk.qcow2.
 set -euo pipefail
 mkdir -p "$1/bin"
-out=$1/bin/disk.qcow2 work=$1/work
-shift
+out=$1/bin/disk.qcow2 work=$1/work release=$2
+shift 2
 trap 'rm -rf --one-file-system "$work"' EXIT
 mkdir "$work"
 root=$work/root disk=$work/disk.raw
@@ -13,8 +13,9 @@ packages=(linux-image-cloud-amd64 systemd-sysv udev dbus libpam-systemd cloud-in
 
 sources=/etc/apt/sources.list.d/debian.sources
 [ -e $sources ] || sources=/etc/apt/sources.list
+sed "s/bookworm/$release/g" $sources >"$work/${sources##*/}"
 mmdebstrap --quiet --mode=root --variant=minbase --skip=chroot/mount --dpkgopt=force-unsafe-io \
-  --include="${packages[*]}" bookworm "$root" $sources
+  --include="${packages[*]}" "$release" "$root" "$work/${sources##*/}"
 
 # What each node must make for itself, and what belongs to this machine.
 rm -f "$root"/etc/ssh/ssh_host_* "$root"/etc/munge/munge.key "$root"/etc/{hostname,resolv.conf}
@@ -32,9 +33,11 @@ cloud_final_modules: [scripts-user, keys-to-console, final-message]
 END
 systemctl --root="$root" --quiet mask apt-daily.timer apt-daily-upgrade.timer e2scrub_reap.service getty-static.service
 echo 'KexAlgorithms curve25519-sha256' >"$root/etc/ssh/sshd_config.d/cheap-keys.conf"
-cp "$(dirname "$0")/../hosts/zip_bytecode.py" "$root/usr/lib/python3/dist-packages/"
-echo 'import zip_bytecode' >"$root/usr/lib/python3/dist-packages/zip_bytecode.pth"
-echo 'd /run/zip-bytecode 1777' >"$root/etc/tmpfiles.d/zip-bytecode.conf"
+if [ "$release" = bookworm ]; then
+  cp "$(dirname "$0")/../hosts/zip_bytecode.py" "$root/usr/lib/python3/dist-packages/"
+  echo 'import zip_bytecode' >"$root/usr/lib/python3/dist-packages/zip_bytecode.pth"
+  echo 'd /run/zip-bytecode 1777' >"$root/etc/tmpfiles.d/zip-bytecode.conf"
+fi
 
 # SYSLINUX installs into a FAT partition of a plain file, which GRUB cannot.
 truncate -s 3G "$disk"

@@ -17,7 +17,6 @@ RemainAfterExit=yes
 
 [Install]
 WantedBy=remote-fs.target'
-  [ -L /etc/systemd/system/remote-fs.target.wants/muster-home.service ] || systemctl --quiet --no-reload enable muster-home
 fi
 
 entry="$home_server:/home /home nfs $options 0 0"

@@ -1,5 +1,6 @@
 # Waits until workers take jobs. Settings: names, slurm_wait_seconds.
 # A name may come back with the state of the machine that last had it, so what Muster, a boot or a wrong size caused is undone.
+# Since 23.11, a node that takes jobs may still show its last reason.
 [ -n "$names" ] || exit 0
 case $names in *"$newline"*) only= ;; *) only=--nodes=$names ;; esac
 deadline=$(($(date +%s) + slurm_wait_seconds))
@@ -12,7 +13,7 @@ while :; do
       !($1 in state) { print "RESUME", $1, "is not listed"; next }
       { said = $1 " is " state[$1] " (" reason[$1] ")" }
       reason[$1] ~ /^muster:/ && state[$1] == "drained" { print "IDLE", said; next }
-      reason[$1] ~ /^(muster:|Low |gres\/|Node unexpectedly)/ && state[$1] !~ /^(idle|alloc|mix)/ { print "RESUME", said; next }
+      reason[$1] ~ /^(muster:|Low |gres\/|Node unexpectedly)/ && state[$1] ~ /^(drain|fail|down|inval)/ { print "RESUME", said; next }
       reason[$1] ~ /^Not responding/ && state[$1] == "down" { print "RESUME", said; next }
       state[$1] ~ /^(unk|down|inval)|\*/ { print "wait", said }')
     [ -n "$waiting" ] || exit 0

@@ -37,8 +37,10 @@ const matcher = `
     }
   }`;
 
-/** Slurm itself lifts these two reasons as soon as the node answers, so they keep no job away. */
-const takesWork = '$4 !~ /^(drain|fail|down|inval)/ || ($4 ~ /^down/ && $5 ~ /^(Not responding|Node unexpectedly)/)';
+/** Since 23.11, a Slurm with no accounting keeps a node's reason after it is resumed, so a reason alone says nothing. */
+const isClosed = '$4 ~ /^(drain|fail|down|inval)/';
+/** Slurm itself lifts such a state as soon as the node answers, so it keeps no job away. */
+const takesWork = `!(${isClosed}) || ($4 ~ /^down/ && $5 ~ /^(Not responding|Node unexpectedly|${mark} leaving)/)`;
 
 const forChosen = (condition: string, body: string): string =>
   `for list in $(chosen ${quote(condition)}); do ${body}; done`;
@@ -46,7 +48,7 @@ const update = (settings: string): string => `slurm scontrol update "NodeName=$l
 
 const steps: Record<SlurmAction, string> = {
   drain: forChosen(takesWork, update(`State=DRAIN 'Reason=${mark} leaving'`)),
-  resume: forChosen(`index($5, "${mark}") == 1`, update('State=RESUME')),
+  resume: forChosen(`${isClosed} && index($5, "${mark}") == 1`, update('State=RESUME')),
   // DOWN ends the jobs of a machine that was taken by force. Only dynamic nodes may be deleted; FUTURE hides the rest.
   forget: forChosen(
     '1',

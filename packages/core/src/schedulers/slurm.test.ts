@@ -83,6 +83,12 @@ test("someone else's drain is neither replaced nor undone", (t) => {
   assert.equal(survey(t, ['resume'], sinfo).calls, 'update NodeName=c004 State=RESUME\n');
 });
 
+test('a reason that Slurm has kept from an earlier drain does not count', (t) => {
+  const sinfo = ['c001||idle|muster: leaving', 'c002||mixed|muster: removed', 'c003||drained|muster: leaving'];
+  assert.equal(survey(t, ['resume'], sinfo).calls, 'update NodeName=c003 State=RESUME\n');
+  assert.match(survey(t, ['drain'], [...sinfo, 'c004||down*|muster: leaving']).calls, /NodeName=c001,c002,c004 /);
+});
+
 test('names stay text', (t) => {
   const name = "$(echo x >>calls)'`echo y >>calls`";
   assert.equal(survey(t, ['drain'], ['c001||idle|none'], [], [{ name, privateIp: '' }]).calls, '');
