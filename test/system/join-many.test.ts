@@ -1,5 +1,7 @@
 import { peakOf, startSimulatedWorkers } from '../fakes/hosts/simulated-workers.ts';
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 test('many workers join over few processes, and over one login to the jump host', async (t) => {
@@ -14,4 +16,16 @@ test('many workers join over few processes, and over one login to the jump host'
   );
   assert.equal(await login.run('sinfo -h -N -p compute -o "%c %m" | uniq -c | xargs'), '120 2 950');
   assert.equal(await workers.run('grep -c compute /etc/hosts'), '120');
+
+  await t.test('Ansible, which keeps a connection to each host, is given a hundred at a time', async () => {
+    const script = `#!/bin/sh\n$3 >>${user.folder}/plays; echo >>${user.folder}/plays; echo '{"kind":"end","failed":[]}' >&4`;
+    writeFileSync(join(user.folder, 'ansible-playbook'), script, { mode: 0o755 });
+    user.env.PATH = `${user.folder}:${user.env.PATH}`;
+    await user.run('setup lab --yes --ansible-arg=-v');
+    const plays = readFileSync(join(user.folder, 'plays'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+    assert.deepEqual(
+      plays.map(({ all, muster_new, slurm_master }) => [all.hosts.length, muster_new.hosts.length, slurm_master.hosts]),
+      [[100, 100, ['login001']], [23, 22, ['login001']]],
+    );
+  });
 });
