@@ -66,16 +66,14 @@ test('images are built on real hosts', async (t) => {
     assert.match((await user.run('up lab --yes')).stderr, /Set the time changed 2/);
     await (await hosts.host(user, 'login001')).run('test -e /run/asked');
     await (await hosts.host(user, 'compute001')).run('test ! -e /run/asked');
-    hosts.fleet.image = '';
   });
 
   await t.test('up prebuilds the image of a pool, whose node skips the installs, and destroy removes it', async () => {
     user.configure(hostsConfig({ compute: 'count: 1, groups: [common], prebuild: true', more }));
     const { stdout, stderr } = await user.run('up lab --name fast --yes');
     assert.match(stdout + stderr, /New nodes of compute start from the prebuilt image fast-compute-/);
-    // Once on the builder, and then only on the login node.
-    assert.match(stderr, /Look for chrony and tzdata ok 1(?!,)/);
-    assert.match(stderr, /Look for chrony and tzdata ok 1, skipped 1/);
+    await (await hosts.host(user, 'login001', 'fast')).run('test -e /run/asked');
+    await (await hosts.host(user, 'compute001', 'fast')).run('test ! -e /run/asked');
     const prebuilt = async () => (await user.json('image ls')).images.filter((image) => image.prebuilt);
     const [{ baked, usedBy }] = await prebuilt();
     assert.deepEqual([baked, usedBy], [['common'], ['fast']]);

@@ -31,7 +31,9 @@ test("a public worker gets its firewall as it joins, and the others' firewalls f
   const all = [login, old, added];
   assert.match(await added.run('nft list table inet muster-firewall'), /198\.51\.100\.1 tcp dport 22[^]*udp dport 53/);
   for (const host of all)
-    await eventually(async () => assert.deepEqual(await trusted(host), all.map(({ publicIp }) => publicIp!).toSorted()));
+    await eventually(async () =>
+      assert.deepEqual(await trusted(host), all.map(({ publicIp }) => publicIp!).toSorted()),
+    );
 
   await user.run('scale lab compute=1 --yes');
   for (const host of [login, old])

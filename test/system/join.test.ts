@@ -204,11 +204,27 @@ test("Slurm's workers join by themselves, without Ansible, and leave the other n
     await user.run('up lab --yes');
   });
 
+  await t.test('a node that cannot follow the list of nodes fails its setup', async () => {
+    await login.run(
+      `nft 'table ip test { chain in { type filter hook input priority 0; tcp dport 301 tcp flags syn reject; }; }'`,
+    );
+    assert.match((await user.run('scale lab submit=2 --yes', 1)).stderr, /does not answer on port 301/);
+    await login.run('nft delete table ip test');
+    await user.run('scale lab submit=1 --yes');
+  });
+
+  await t.test('a failure on a node that is no server keeps no worker from joining', async () => {
+    await submit.run('mv /usr/share/zoneinfo/Asia/Tokyo /srv');
+    assert.match((await user.run('setup lab --yes', 1)).stderr, /failed on submit001[^]*join compute: 3\/3/);
+    await submit.run('mv /srv/Tokyo /usr/share/zoneinfo/Asia');
+    await user.run('up lab --yes');
+  });
+
   await t.test('a cluster that an earlier release set up is set up whole, once', async () => {
     const file = join(user.home, 'clusters', 'lab.json');
     writeFileSync(file, readFileSync(file, 'utf8').replace(/,\s*"servers": ?"\w+"/, ''));
     const before = await logins(first);
-    await user.run('scale lab compute=2 --yes');
+    assert.match((await user.run('scale lab compute=2 --yes')).stdout, /playbook on every node/);
     assert.ok((await logins(first)) > before);
     await undisturbed(() => user.run('scale lab compute=1 --yes'));
   });

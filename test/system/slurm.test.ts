@@ -180,7 +180,7 @@ test('a Slurm cluster runs jobs, and changes size, by hand and by its queue, wit
   await t.test('a worker that is renamed works under its new name alone', async () => {
     await user.run('set lab/compute001 --name big --yes');
     assert.deepEqual(Object.keys(await sinfo()).toSorted(), ['big', 'compute002']);
-    assert.deepEqual(await srun('-w big hostname'), ['big']);
+    assert.deepEqual(await srun('-w big printenv SLURMD_NODENAME'), ['big']);
   });
 
   await t.test('a setup hides the old name, if its slurmd registered again before it was restarted', async () => {

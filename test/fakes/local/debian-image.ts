@@ -10,7 +10,10 @@ export const slurmPackages = ['chrony', 'nfs-kernel-server', 'munge', 'slurm-cli
 
 /** The path of a bootable Debian with these packages, which is built once and kept in `.cache/`. */
 export function debianImage(packages: string[], release = 'bookworm'): string {
-  const digest = createHash('sha256').update(readFileSync(script)).update([release, ...packages].join()).digest('hex');
+  const digest = createHash('sha256')
+    .update(readFileSync(script))
+    .update([release, ...packages].join())
+    .digest('hex');
   const folder = installEnvironment({
     name: `debian-${digest.slice(0, 8)}`,
     contents: `a bootable Debian ${release}`,

@@ -1,5 +1,5 @@
 # Runs the service muster-nodes, by which a node hears of others without being logged in to.
-# Settings: server_address (empty if the cluster has no server), server_runs, and on the server itself, program (name-server.py).
+# Settings: server_address (empty if the cluster has no server), server_runs, and on the server itself, program (list-server.py).
 # Only root can listen on this port, and NFS takes none so low.
 port=301
 
@@ -12,7 +12,7 @@ if [ -z "$server_address" ]; then
 fi
 
 if [ -n "$program" ]; then
-  file=/usr/local/lib/muster/name-server.py
+  file=/usr/local/lib/muster/list-server.py
   put $file "$program"
   command="$(find_python) $file $port"
 else

@@ -6,14 +6,14 @@
     settings:
       server_address: '{{ muster_private_ip }}'
       server_runs: true
-      program: "{{ lookup('ansible.builtin.file', 'name-server.py') }}"
-  when: inventory_hostname == muster_servers.names.name | default('')
+      program: "{{ lookup('ansible.builtin.file', 'list-server.py') }}"
+  when: inventory_hostname == muster_servers.node_list.name | default('')
 
 - name: Follow the list of nodes
   muster_script:
     scripts: [hosts/size-neighbours.sh, hosts/share-nodes.sh]
     settings:
-      server_address: "{{ muster_servers.names.private_ip | default('') }}"
-      server_runs: "{{ muster_servers.names.name | default('') in ansible_play_hosts }}"
+      server_address: "{{ muster_servers.node_list.private_ip | default('') }}"
+      server_runs: '{{ muster_servers.node_list.running | default(false) }}'
       program: ''
-  when: inventory_hostname != muster_servers.names.name | default('')
+  when: inventory_hostname != muster_servers.node_list.name | default('')

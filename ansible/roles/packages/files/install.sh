@@ -63,21 +63,22 @@ install_all() {
   return 1
 }
 
+# A virtual or pinned name is never listed as installed, so the installer's own word counts too.
 state=/run/muster-install
 exec 9>$state.lock
 if flock --nonblock 9; then
   ! has_all || exit 0
-  if is_true "$is_first_try" || [ ! -e $state.failed ]; then
-    rm -f $state.failed
-    (install_all 9>&- || : >$state.failed) >/dev/null 2>&1 &
+  if is_true "$is_first_try" || { [ ! -e $state.failed ] && ! holds $state.done "$wanted"; }; then
+    rm -f $state.failed $state.done
+    (if install_all 9>&-; then printf '%s\n' "$wanted" >$state.done; else : >$state.failed; fi) >/dev/null 2>&1 &
   fi
 fi
 exec 9>&-
 flock --wait "$wait_seconds" $state.lock true || exit 75
-if has_all; then
+if holds $state.done "$wanted" || has_all; then
   echo $wanted
 elif [ -e $state.failed ]; then
   fail "Could not install $(echo $wanted).$newline$(tail -n 20 $state.log)"
 else
-  fail "$(echo $wanted) are still not all installed. Another setup may have been installing: try again."
+  fail "$(echo $wanted) are not installed, because another setup was installing. Try again."
 fi

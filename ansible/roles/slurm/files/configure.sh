@@ -12,7 +12,13 @@ can_confine=false
 if has_systemd && [ -e /sys/fs/cgroup/cgroup.controllers ]; then
   for plugin in /usr/lib/*/slurm-wlm/cgroup_v2.so /usr/lib64/slurm/cgroup_v2.so; do [ ! -e "$plugin" ] || can_confine=true; done
 fi
-[ "$slurm_cgroups" != auto ] || slurm_cgroups=$can_confine
+if [ "$slurm_cgroups" = auto ]; then
+  slurm_cgroups=$can_confine
+  # Each running step has a socket here. Jobs that were started unconfined stay so, and the worker with them.
+  for socket in /var/spool/slurmd/*_*.*; do
+    if [ -S "$socket" ] && grep -qsx ProctrackType=proctrack/linuxproc /etc/slurm/node.conf /etc/slurm/slurm.conf; then slurm_cgroups=false; fi
+  done
+fi
 
 text='# Written by Muster.'
 has_systemd || text="$text

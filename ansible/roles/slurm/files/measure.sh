@@ -20,7 +20,9 @@ for device in $slurm_gpu_devices; do
 done
 [ $gpus = 0 ] || hardware="$hardware Gres=gpu:$gpus"
 
-put /etc/slurm/hardware.conf "NodeName=DEFAULT $hardware"
+# slurmd takes its name from the host only as it starts, and a change in this file restarts it.
+read -r host </proc/sys/kernel/hostname
+put /etc/slurm/hardware.conf "# Written by Muster, for $host.${newline}NodeName=DEFAULT $hardware"
 put /etc/slurm/gres.conf "# Written by Muster.$devices"
 output hardware "$hardware"
 output memory "$memory"

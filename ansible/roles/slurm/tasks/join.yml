@@ -32,7 +32,7 @@
 
     - name: Configure Slurm
       muster_script:
-        scripts: "{{ ['slurm/configure.sh'] + (['slurm/measure.sh'] if slurm_is_worker | bool else []) }}"
+        scripts: "{{ ['slurm/run-munge.sh', 'slurm/configure.sh'] + (['slurm/measure.sh'] if slurm_is_worker | bool else []) }}"
         settings:
           slurm_conf: '{{ hostvars[slurm_controller.name].slurm_conf }}'
           is_controller: '{{ slurm_is_controller }}'

@@ -22,7 +22,7 @@ export const targets: Argument = { name: 'TARGET', kind: 'target', many: true };
 export const operation: Argument = { name: 'OP', kind: 'operation' };
 export const aboutTargets = 'A TARGET is CLUSTER, CLUSTER/POOL, CLUSTER/NODE or a range such as lab/compute[001-020].';
 
-export const noSetup: Flag = { name: 'no-setup', help: 'Do not run Ansible' };
+export const noSetup: Flag = { name: 'no-setup', help: 'Do not set the nodes up' };
 export const force: Flag = {
   name: 'force',
   help: 'Do not wait for nodes to drain, even if jobs are running',

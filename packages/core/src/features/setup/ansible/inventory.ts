@@ -10,7 +10,7 @@ import { describeCluster, type Described, settingsAsVars, unlistedPools } from '
 import { firewallOf, firewallPools } from './firewall.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { nodeListOf } from './node-list.ts';
-import { groupsOf, homeServerOf, nameServerOf } from './servers.ts';
+import { groupsOf, homeServerOf, listServerOf } from './servers.ts';
 
 type Json = Settings[string];
 
@@ -100,7 +100,7 @@ export function inventoryOf(input: InventoryInput): AnsibleInventory {
     muster_nodes: describeNodes(cluster, nodes),
     muster_servers: {
       home: describeNodes(cluster, [homeServerOf(cluster.template, nodes) ?? []].flat())[0] ?? null,
-      names: describeNodes(cluster, [nameServerOf(cluster.template, nodes) ?? []].flat())[0] ?? null,
+      node_list: describeNodes(cluster, [listServerOf(cluster.template, nodes) ?? []].flat())[0] ?? null,
     },
     muster_node_list: nodeListOf(cluster, nodes),
   };

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Cluster } from '../../../model/cluster.ts';
 import type { Node } from '../../../model/node.ts';
 import type { Template } from '../../../model/template.ts';
 
@@ -11,7 +12,7 @@ export function groupsOf({ pools }: Pick<Template, 'pools'>, pool: string): stri
   return pools.find(({ name }) => name === pool)?.groups ?? [];
 }
 
-export function isServer(template: Template, { pool }: Node): boolean {
+export function isServer(template: Template, { pool }: Pick<Node, 'pool'>): boolean {
   return groupsOf(template, pool).some((group) => serverGroups.includes(group));
 }
 
@@ -27,7 +28,7 @@ export function homeServerOf(template: Pick<Template, 'pools'>, nodes: readonly 
   return firstIn(template, nodes, ['nfs_server', 'slurm_master']);
 }
 
-export function nameServerOf(template: Pick<Template, 'pools'>, nodes: readonly Node[]): Node | undefined {
+export function listServerOf(template: Pick<Template, 'pools'>, nodes: readonly Node[]): Node | undefined {
   return firstIn(template, nodes, serverGroups);
 }
 
@@ -37,4 +38,13 @@ export function digestOfServers(template: Template, nodes: readonly Node[]): str
     .filter((node) => isServer(template, node))
     .map(({ id, name, privateIp, pool }) => JSON.stringify([id, name, privateIp, groupsOf(template, pool)]));
   return createHash('sha256').update(servers.toSorted().join()).digest('hex').slice(0, 16);
+}
+
+/** Whether the servers have changed since the last setup, or are among the nodes of these pools that are about to. */
+export function affectsEveryNode(
+  { template, readiness }: Cluster,
+  nodes: readonly Node[],
+  pools: readonly string[],
+): boolean {
+  return readiness?.servers !== digestOfServers(template, nodes) || pools.some((pool) => isServer(template, { pool }));
 }

@@ -32,7 +32,10 @@ test("Slurm's names hold every worker, and no host twice", () => {
   const workers = fc.uniqueArray(named, { selector: ({ name }) => name.replaceAll('_', '-') });
   const property = fc.property(workers, (nodes) => {
     const [names, hosts] = [0, 1].map((side) => slurmLines(pools, nodes).flatMap((line) => expandHostlist(line[side])));
-    assert.deepEqual(hosts, names.map((name) => name.replaceAll('_', '-')));
+    assert.deepEqual(
+      hosts,
+      names.map((name) => name.replaceAll('_', '-')),
+    );
     assert.equal(new Set(hosts).size, hosts.length);
     for (const { name } of nodes) assert.ok(names.includes(name), name);
   });
@@ -41,7 +44,10 @@ test("Slurm's names hold every worker, and no host twice", () => {
 
 test('workers learn new names only a thousand at a time', () => {
   const namesFor = (...numbers: number[]) =>
-    slurmLines(['c'], numbers.map((number) => ({ pool: 'c', name: nodeName('c', number) }))).map(([names]) => names);
+    slurmLines(
+      ['c'],
+      numbers.map((number) => ({ pool: 'c', name: nodeName('c', number) })),
+    ).map(([names]) => names);
   assert.deepEqual([namesFor(), namesFor(1, 1000)], [['c[001-1000]'], ['c[001-1000]']]);
   assert.deepEqual(namesFor(1001), ['c[001-1000]', 'c[1001-2000]']);
 });
@@ -78,7 +84,7 @@ test('Ansible sets a worker up whenever only Ansible can read its settings', () 
 });
 
 test('a setting stays text', () => {
-  const text = fc.string({ unit: fc.constantFrom(...`a '"\\$\`();#*é\n`) }).map((it) => `${it}.`);
+  const text = fc.string({ unit: fc.constantFrom(...'a \'"\\$`();#*é\n'.split('')) }).map((it) => `${it}.`);
   const property = fc.property(fc.array(text, { minLength: 1 }), (lines) => {
     const input = `${composeScript([{ name: 'none', scripts: [], settings: { given: lines } }])}\nprintf %s "$given"`;
     assert.equal(spawnSync('sh', { input, encoding: 'utf8' }).stdout, `@task 0\n${lines.join('\n')}`);

@@ -62,10 +62,10 @@ export class Joiner {
   }
 
   /** After the workers have joined. */
-  async settle(controller: Node): Promise<void> {
-    await this.#reach.withRootShell(controller, this.#run.signal, (shell) =>
-      this.#perform(shell, [this.#tasks.settle()]),
-    );
+  async settle(): Promise<void> {
+    if (!this.#controller) return;
+    const tasks = [this.#tasks.settle()];
+    await this.#reach.withRootShell(this.#controller.node, this.#run.signal, (shell) => this.#perform(shell, tasks));
   }
 
   get checksSlurm(): boolean {

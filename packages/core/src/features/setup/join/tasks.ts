@@ -5,7 +5,7 @@ import { gatewayOf, type Pool, type Settings } from '../../../model/template.ts'
 import { type Firewall, firewallOf, hasFirewall } from '../ansible/firewall.ts';
 import { bakedInto, describeNodes, describePools, volumesOf } from '../ansible/inventory.ts';
 import { hostNameOf, nodeListOf } from '../ansible/node-list.ts';
-import { controllerOf, groupsOf, homeServerOf, nameServerOf } from '../ansible/servers.ts';
+import { controllerOf, groupsOf, homeServerOf, listServerOf } from '../ansible/servers.ts';
 import { usersWithoutSudo } from '../ansible/slurm-vulnerabilities.ts';
 import { isTrue } from '../ansible/vars.ts';
 import { roleFile, type ScriptTask } from './script.ts';
@@ -25,7 +25,7 @@ export class Tasks {
   readonly #nodeList: string;
   readonly #firewall: Firewall;
   readonly #homeServer: Node | undefined;
-  readonly #nameServer: Node | undefined;
+  readonly #listServer: Node | undefined;
 
   constructor(cluster: Cluster, nodes: readonly Node[]) {
     this.#cluster = cluster;
@@ -34,7 +34,7 @@ export class Tasks {
     this.#firewall = firewallOf(cluster, nodes);
     this.controller = controllerOf(cluster.template, nodes);
     this.#homeServer = homeServerOf(cluster.template, nodes);
-    this.#nameServer = nameServerOf(cluster.template, nodes);
+    this.#listServer = listServerOf(cluster.template, nodes);
   }
 
   /** The node whose /home this one mounts. */
@@ -130,7 +130,7 @@ export class Tasks {
       { name: 'Install the munge key', scripts: ['slurm/install-key.sh'], settings: { key } },
       {
         name: 'Configure Slurm',
-        scripts: ['slurm/configure.sh', 'slurm/measure.sh'],
+        scripts: ['slurm/run-munge.sh', 'slurm/configure.sh', 'slurm/measure.sh'],
         settings: {
           ...this.#vars(node, 'slurm_cgroups', 'slurm_proctracktype', 'slurm_taskplugin'),
           ...this.#vars(node, 'slurm_memory_percent', 'slurm_gpu_devices'),
@@ -160,8 +160,8 @@ export class Tasks {
       name: 'Follow the list of nodes',
       scripts: ['hosts/size-neighbours.sh', 'hosts/share-nodes.sh'],
       settings: {
-        server_address: this.#nameServer?.privateIp,
-        server_runs: this.#nameServer?.state === 'running',
+        server_address: this.#listServer?.privateIp,
+        server_runs: this.#listServer?.state === 'running',
         program: '',
       },
     };

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseConfig } from '../../../config/parse.ts';
+import { nodesOf } from '../../../model/node.ts';
 import { inventoryOf } from '../ansible/inventory.ts';
+import { digestOfServers } from '../ansible/servers.ts';
 import { withSoftwareSteps } from './extend.ts';
 import { describeNetwork } from './network.ts';
 import { planSetup, withSetup } from './setup.ts';
@@ -169,4 +171,36 @@ test('a Slurm with a hole is not set up for a user without sudo, but its cluster
     planned(slurm({ users_accounts }, { setup: { playbook: 'site.yml' } })),
   ])
     assert.equal(stages.at(-1)?.[0]?.kind, 'setup');
+});
+
+/** A controller and a worker, which the built-in playbook has set up. */
+function slurmFacts(): any {
+  const node = { count: 1, size: 'small' };
+  const pools = {
+    login: { ...node, public_ip: true, groups: ['slurm_master'] },
+    compute: { ...node, groups: ['slurm_worker'] },
+  };
+  const facts = factsOf('aws', { pools });
+  facts.cluster.readiness.servers = digestOfServers(
+    facts.cluster.template,
+    nodesOf(facts.cluster, facts.inventory.machines),
+  );
+  return facts;
+}
+const plannedFor = (facts: any, step: object) => withSetup({ ...draftOf(facts, ''), stages: [[step]] }, facts, false);
+
+test('a plan says when its setup reaches every node', () => {
+  const facts = slurmFacts();
+  const text = (step: object) => plannedFor(facts, step).changes.at(-1)!.text;
+  assert.match(text({ kind: 'launch', pool: 'compute' }), /join each as it answers/);
+  assert.match(text({ kind: 'remove', pool: 'compute' }), /update the list of nodes/);
+  assert.match(text({ kind: 'rename', nodes: [{ pool: 'login' }] }), /on every node/);
+  assert.match(text({ kind: 'remove', pool: 'login' }), /on every node/);
+  delete facts.cluster.readiness.servers;
+  assert.match(text({ kind: 'launch', pool: 'compute' }), /on every node/);
+});
+
+test('a node that is given a volume is set up again, so that the volume is mounted', () => {
+  const step = { kind: 'equip', volumes: [{ node: { pool: 'compute', number: 1 } }] };
+  assert.deepEqual(plannedFor(slurmFacts(), step).cluster.readiness!.configured, ['login']);
 });

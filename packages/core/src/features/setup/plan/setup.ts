@@ -5,16 +5,16 @@ import type { Facts } from '../../../engine/plan/facts.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { takesSetup } from '../../../model/link.ts';
 import { formatNodes } from '../../../model/names.ts';
-import { type Node, nodesOf } from '../../../model/node.ts';
+import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Template } from '../../../model/template.ts';
 import { setupStateOf } from '../../../model/view.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { digestOfServers } from '../ansible/servers.ts';
 import { requireSafeSlurm } from '../ansible/slurm-vulnerabilities.ts';
-import { joinsByScript, runsScripts, usesBuiltIn } from '../join/eligibility.ts';
+import { usesBuiltIn } from '../join/eligibility.ts';
 import { describeFirewalls, withFirewallsDue } from './firewall.ts';
+import { freshPools, scopeOf, withChangedNodesDue } from './scope.ts';
 
 const allowanceMs = 3_600_000;
 
@@ -30,19 +30,9 @@ function describe(cluster: Cluster, subjects: string): Change[] {
   ];
 }
 
-/** Whether nodes of these pools can come and go with scripts alone. */
-function needsNoPlaybook({ template, readiness }: Cluster, nodes: Node[], pools: string[]): boolean {
-  const present = nodes.filter(({ id, stray }) => id !== null && !stray);
-  return (
-    runsScripts(template) &&
-    readiness?.servers === digestOfServers(template, present) &&
-    pools.every((pool) => joinsByScript(template, pool))
-  );
-}
-
 function describeJoin(cluster: Cluster, pools: string[]): Change[] {
   const text =
-    pools.length > 0 ? 'tell the servers of the new workers, and join each as it answers' : 'update the list of nodes';
+    pools.length > 0 ? 'tell the servers of the workers, and join each as it answers' : 'update the list of nodes';
   return [...describeFirewalls(cluster), { effect: 'change', subject: 'setup', text }];
 }
 
@@ -69,11 +59,11 @@ export function runsAnsible({ stages }: Pick<Draft, 'stages'>): boolean {
 export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Draft {
   if (!needsSetup(planned.cluster.template) || planned.destroys) return planned;
   const refirewalled = withFirewallsDue(planned, facts);
-  const draft = refirewalled ?? planned;
+  const nodes = nodesOf(planned.cluster, facts.inventory.machines);
+  const draft = withChangedNodesDue(refirewalled ?? planned, nodes);
   const { cluster } = draft;
   const steps = draft.stages.flat();
   const launches = steps.some(({ kind }) => kind === 'launch');
-  const nodes = nodesOf(cluster, facts.inventory.machines);
   const woken = poweredOn(draft);
   const configured = new Set(cluster.readiness?.configured);
   const state = setupStateOf(cluster, nodes);
@@ -98,12 +88,13 @@ export function withSetup(planned: Draft, facts: Facts, finishing: boolean): Dra
   // The built-in playbook's record shows which nodes a failure has left out.
   const repeats = state === 'failed' && !usesBuiltIn(cluster.template);
   const all = repeats || !cluster.readiness || draft.reconfigures === true;
-  const subjects = all ? 'on every node' : launches ? 'for the new nodes' : "to update the nodes' configuration";
-  const launched = new Set(steps.flatMap((step) => (step.kind === 'launch' ? step.pool : [])));
-  const unready = nodes.filter(({ id, state }) => state === 'running' && !configured.has(id ?? ''));
-  const pools = [...launched, ...unready.flatMap(({ pool }) => (takesSetup(cluster.template, pool) ? pool : []))];
-  const changes =
-    !all && needsNoPlaybook(cluster, nodes, pools) ? describeJoin(cluster, pools) : describe(cluster, subjects);
+  const fresh = freshPools(cluster, nodes, steps);
+  const leaving = steps.flatMap((step) => (step.kind === 'remove' ? step.pool : []));
+  const changes = {
+    all: () => describe(cluster, 'on every node'),
+    scripts: () => describeJoin(cluster, fresh),
+    playbook: () => describe(cluster, launches ? 'for the new nodes' : "to update the nodes' configuration"),
+  }[all ? 'all' : scopeOf(cluster, nodes, fresh, leaving)]();
   const stages = draft.ordered ? betweenBatches(draft.stages) : draft.stages;
   return then({ ...draft, stages }, { kind: 'setup', all }, changes);
 }
@@ -170,9 +161,11 @@ export function withWaking(draft: Draft, facts: Facts, hasResume: boolean): Draf
   if (resumed.length > 0) {
     if (!runsAnsible(draft)) changes.push(...describeFirewalls(cluster));
     const pools = resumed.map(({ pool }) => pool);
-    const text = needsNoPlaybook(cluster, nodes, pools)
-      ? `join ${formatNodes(resumed)} again`
-      : `run ${file} for ${formatNodes(resumed)}`;
+    const text = {
+      all: `run ${file} on every node`,
+      scripts: `join ${formatNodes(resumed)} again`,
+      playbook: `run ${file} for ${formatNodes(resumed)}`,
+    }[scopeOf(cluster, nodes, pools)];
     changes.push({ effect: 'change', subject: 'setup', text });
   }
   if (undrained.length > 0)

@@ -25,7 +25,12 @@ export class PoolCounters {
   readonly #warnings = new Map<string, Node[]>();
 
   /** `nodes` are all of the cluster's. `shortfall` completes "2 of 5 compute nodes". */
-  constructor(run: Run, words: { verb: string; shortfall: string }, nodes: readonly Node[], awaited: readonly Node[]) {
+  constructor(
+    run: Run,
+    words: { verb: string; shortfall: string; advice?: string },
+    nodes: readonly Node[],
+    awaited: readonly Node[],
+  ) {
     this.#run = run;
     for (const { name, required } of run.cluster.template.pools) {
       const total = awaited.filter(({ pool }) => pool === name).length;
@@ -35,7 +40,7 @@ export class PoolCounters {
         shortfall: `${name} nodes ${words.shortfall}`,
         total,
         tolerated: Math.max(0, present - (required ?? present)),
-        advice: adviceOnSetup(run.cluster),
+        advice: words.advice ?? adviceOnSetup(run.cluster),
       };
       if (total > 0) this.#counters.set(name, new ProgressCounter(goal, run.record));
     }

@@ -5,11 +5,11 @@ import { allEnded } from '../../../base/promises.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import type { Run } from '../../../engine/runner/run.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { formatNodes } from '../../../model/names.ts';
+import { formatNodes, placeOf } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
 import { bakedInto } from '../ansible/inventory.ts';
-import { controllerOf, isServer, nameServerOf } from '../ansible/servers.ts';
+import { controllerOf, isServer, listServerOf } from '../ansible/servers.ts';
 import { joinsByScript, runsScripts } from '../join/eligibility.ts';
 import { Joiner } from '../join/joiner.ts';
 import { TaskFailure } from '../join/script.ts';
@@ -23,6 +23,18 @@ const updatesAtOnce = 16;
 
 const nothing: SetupResult = { counters: [], done: [], changed: 0, failure: null };
 
+interface Parts {
+  run: Run;
+  joiner: Joiner;
+  /** The fresh nodes that join by script, and the rest. */
+  workers: Node[];
+  others: Node[];
+  /** These three add their result to the setup's. */
+  play: (fresh: Node[]) => Promise<SetupResult>;
+  update: (old: Node[]) => Promise<SetupResult>;
+  join: () => Promise<SetupResult>;
+}
+
 /** The built-in setup. It touches the fresh nodes and the servers. `isFirst` says that no Slurm of Muster's runs yet. */
 export async function runBuiltIn(
   run: Run,
@@ -35,55 +47,68 @@ export async function runBuiltIn(
   const told = toldOfChanges(run.cluster, nodes);
   if (!runsScripts(template) || moreArgs.length > 0) return playInBatches(run, reach, request, told);
 
-  const workers = fresh.filter(({ pool }) => joinsByScript(template, pool));
-  const isWorker = new Set(workers);
-  const others = fresh.filter((node) => !isWorker.has(node));
-  const joiner = new Joiner(run, reach, nodes, {
-    isResuming: occasion === 'resume',
-    waiting: run.signal,
-    mayLinger: true,
-  });
-  const play = async (): Promise<SetupResult> =>
-    others.length === 0
-      ? nothing
-      : playInBatches(
-          run,
-          reach,
-          { ...request, fresh: others },
-          told.filter((node) => !isWorker.has(node)),
-        );
-  const update = (old: Node[]): Promise<SetupResult> => onEach(run, 'update', old, (node) => joiner.update(node));
-  const join = (): Promise<SetupResult> => joinWorkers(run, joiner, nodes, workers);
+  const [isFresh, isWorker] = [new Set(fresh), new Set(fresh.filter(({ pool }) => joinsByScript(template, pool)))];
+  const [workers, others] = [[...isWorker], fresh.filter((node) => !isWorker.has(node))];
+  const options = { isResuming: occasion === 'resume', waiting: run.signal, mayLinger: true };
+  const joiner = new Joiner(run, reach, nodes, options);
   const results: SetupResult[] = [];
-  const passes = (result: SetupResult): boolean => results.push(result) > 0 && result.failure === null;
-  const outcome = (): SetupResult => combined([...results, { ...nothing, changed: joiner.changed }]);
-  const controllers = [controllerOf(template, hostsAmong(run.cluster, nodes)) ?? []].flat();
+  const kept = (result: SetupResult): SetupResult => {
+    results.push(result);
+    return result;
+  };
+  const hosts = told.filter((node) => !isWorker.has(node));
+  const old = told.filter((node) => !isFresh.has(node));
+  let hasJoined = false;
+  const parts: Parts = {
+    run,
+    joiner,
+    workers,
+    others,
+    play: async (due) =>
+      due.length > 0 ? kept(await playInBatches(run, reach, { ...request, fresh: due }, hosts)) : nothing,
+    update: async (due) => kept(await onEach(run, 'update', due, (node) => joiner.update(node))),
+    async join() {
+      hasJoined = true;
+      const result = kept(await joinWorkers(run, joiner, nodes, workers));
+      // Each worker's own state has been checked, so a failure here is none of theirs.
+      await joiner.settle().catch(() => run.signal.throwIfAborted());
+      return result;
+    },
+  };
 
   // Slurm may be running on these workers, and the others are about to get their users.
-  const checked = isFirst || others.length === 0 || !joiner.checksSlurm ? [] : workers;
-  if (!passes(await onEach(run, 'check', checked, (node) => joiner.checkSlurm(node)))) return outcome();
-
-  const freshServers = others.filter((node) => isServer(template, node));
-  if (freshServers.length > 0) {
-    const played = await whileInstalling(run, joiner, workers, play);
-    results.push(played);
-    const areReady = freshServers.every((node) => played.done.includes(node));
-    if (!areReady || workers.length === 0 || !passes(await update(controllers))) return outcome();
-    results.push(await join());
-  } else {
-    const isFresh = new Set(fresh);
-    if (!passes(await update(told.filter((node) => !isFresh.has(node))))) return outcome();
-    results.push(...(await allEnded([play(), join()])));
+  const isGuarded = !isFirst && joiner.checksSlurm;
+  const checked = isGuarded && others.length > 0 ? workers : [];
+  if (kept(await onEach(run, 'check', checked, (node) => joiner.checkSlurm(node))).failure === null) {
+    if (others.some((node) => isServer(template, node))) await withFreshServers(parts, nodes, isGuarded);
+    else if ((await parts.update(old)).failure === null) await allEnded([parts.play(others), parts.join()]);
   }
-  // Every worker's own state has been checked, so a failure here is none of theirs.
-  for (const controller of controllers) await joiner.settle(controller).catch(() => run.signal.throwIfAborted());
-  return outcome();
+  if (!hasJoined && workers.length > 0)
+    run.epilogue.set('workers', `Because of that, these workers were not set up: ${formatNodes(workers)}.`);
+  return combined([...results, { ...nothing, changed: joiner.changed }]);
 }
 
-/** The nodes that must be logged in to when others come or go. The rest follow the name server's list. */
+/** With `isGuarded`, a failure on any node may be the check of Slurm, which must hold back every node's users. */
+async function withFreshServers(parts: Parts, nodes: Node[], isGuarded: boolean): Promise<void> {
+  const { run, joiner, workers, others, play, update, join } = parts;
+  const { template } = run.cluster;
+  const servers = others.filter((node) => isServer(template, node));
+  const areReady = ({ done }: SetupResult): boolean => servers.every((node) => done.includes(node));
+  let played = await whileInstalling(run, joiner, workers, () => play(others));
+  if (workers.length === 0) return;
+  // A play that failed on one host counts for none, and the workers need only the servers.
+  const failed = new Set(played.counters.flatMap(({ failures }) => failures.flatMap((it) => it.nodes.map(placeOf))));
+  if (!areReady(played) && !isGuarded && !servers.some((node) => failed.has(placeOf(node))))
+    played = await play(servers);
+  if (!areReady(played)) return;
+  const controller = controllerOf(template, hostsAmong(run.cluster, nodes));
+  if ((await update(controller ? [controller] : [])).failure === null) await join();
+}
+
+/** The nodes that must be logged in to when others come or go. The rest follow the list of nodes. */
 function toldOfChanges(cluster: Cluster, nodes: Node[]): Node[] {
   const hosts = hostsAmong(cluster, nodes);
-  if (nameServerOf(cluster.template, nodes)?.state === 'running')
+  if (listServerOf(cluster.template, nodes)?.state === 'running')
     return hosts.filter((node) => isServer(cluster.template, node));
   const configured = new Set<string | null>(cluster.readiness?.configured);
   return hosts.filter((node) => configured.has(node.id) || isServer(cluster.template, node));
@@ -127,7 +152,9 @@ async function whileInstalling<T>(run: Run, joiner: Joiner, workers: Node[], wor
 }
 
 async function joinWorkers(run: Run, joiner: Joiner, nodes: Node[], workers: Node[]): Promise<SetupResult> {
-  const counters = new PoolCounters(run, { verb: 'join', shortfall: 'did not join' }, nodes, workers);
+  const { name } = run.cluster;
+  const advice = `They are running. Fix the cause and run \`muster up ${name}\`, or \`muster setup ${name}\` if you edit the template.`;
+  const counters = new PoolCounters(run, { verb: 'join', shortfall: 'did not join', advice }, nodes, workers);
   await joiner.join(workers, {
     joined: (node, warning) => counters.succeed(node, warning),
     failed: (node, error) => counters.fail(node, error),

@@ -1,7 +1,7 @@
 import { plural } from '../../../base/wording.ts';
 import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import type { Node } from '../../../model/node.ts';
-import { digestOfServers, isServer } from '../ansible/servers.ts';
+import { affectsEveryNode, digestOfServers, isServer } from '../ansible/servers.ts';
 import { usesBuiltIn } from '../join/eligibility.ts';
 import { hostsAmong } from './own-nodes.ts';
 import { runPlay, type SetupRequest, type SetupResult } from './playbook.ts';
@@ -49,7 +49,8 @@ export async function runRecorded(run: Run, asked: SetupRequest): Promise<SetupR
   }
   if (isBuiltIn && nodes.every((node) => !isServer(template, node) || done.has(node)))
     servers = digestOfServers(template, nodes);
-  const failure = result.failure && `its ${occasion === 'setup' ? 'setup' : 'resume.yml'} failed ${result.failure}`;
+  const failure =
+    result.failure && `its ${occasion === 'setup' || isBuiltIn ? 'setup' : 'resume.yml'} failed ${result.failure}`;
   if (occasion === 'setup') await note(failure, result.done);
   else await note(failure ?? before?.failure ?? null);
   return summedUp(run, asked, result);
@@ -57,11 +58,16 @@ export async function runRecorded(run: Run, asked: SetupRequest): Promise<SetupR
 
 /** When a server is new or has been off, every node that depends on it is set up again. */
 function withDependents({ cluster }: Run, request: SetupRequest): SetupRequest {
-  const { template, readiness } = cluster;
   const { nodes, fresh } = request;
-  if (readiness?.servers === digestOfServers(template, nodes) && !fresh.some((node) => isServer(template, node)))
+  if (
+    !affectsEveryNode(
+      cluster,
+      nodes,
+      fresh.map(({ pool }) => pool),
+    )
+  )
     return request;
-  const due = new Set<string | null>([...(readiness?.configured ?? []), ...fresh.map(({ id }) => id)]);
+  const due = new Set<string | null>([...(cluster.readiness?.configured ?? []), ...fresh.map(({ id }) => id)]);
   return {
     ...request,
     // With nothing new, nothing is refused: such a cluster must still be able to shrink.

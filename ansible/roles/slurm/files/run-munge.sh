@@ -1,0 +1,1 @@
+run_daemon munge /etc/munge/munge.key
