@@ -2,9 +2,6 @@
 # Other settings: node_groups, baked, serves_home (yes, no, or empty if /home is not shared), time_sync, time_zone,
 # packages_from_epel, packages_epel_release, packages_builder_repo, wait_seconds and is_first_try.
 # The installer runs by itself. If it outlasts wait_seconds this ends with 75, and can be run again.
-is_debian || [ -e /etc/redhat-release ] || has dnf ||
-  fail "The built-in roles are for the Debian and Red Hat families, and this is $(. /etc/os-release && echo "$NAME")."
-
 wanted=$packages_wanted
 # Usage: want DEBIAN RED_HAT
 want() { if is_debian; then wanted="$wanted $1"; else wanted="$wanted $2"; fi; }
@@ -26,6 +23,8 @@ if has_line "$packages_for" slurm && { needs slurm_master || needs slurm_worker 
   ! needs slurm_worker || want slurmd slurm-slurmd
 fi
 [ -n "$wanted" ] || exit 0
+is_debian || has dnf || has yum ||
+  fail "The built-in roles are for the Debian and Red Hat families, and this is $(. /etc/os-release && echo "$NAME")."
 
 has_all() {
   if is_debian; then

@@ -44,11 +44,16 @@ export async function runWithPrebuilds(job: Job): Promise<RunResult> {
   };
   const result = await runPlan({ ...job, hooks: [...job.hooks, { beforeStep }] }).finally(abandon);
 
-  const outcomes = await Promise.all(
-    images.map(async (image) => outcomeOf(job, image, await running.get(image.pool)?.ended, isUsed.get(image.pool))),
-  );
+  const ends = await Promise.all(images.map(async ({ pool }) => running.get(pool)?.ended));
   const left = await Promise.all(builds.map(({ cluster }) => store.clusters.get(cluster.name)));
-  if (left.every((record) => record === null)) dismiss?.();
+  const areRemoved = left.every((record) => record === null);
+  if (areRemoved) dismiss?.();
+  // A build that was cancelled with its operation would only repeat that one's message.
+  const isRepeated = (end: RunResult | undefined): boolean =>
+    areRemoved && result.state === 'cancelled' && end?.state === 'cancelled';
+  const outcomes = images.map((image, index) =>
+    outcomeOf(job, image, isRepeated(ends[index]) ? undefined : ends[index], isUsed.get(image.pool)),
+  );
   const isShort = result.state === 'succeeded' && outcomes.some(({ isDone }) => !isDone);
   return {
     state: isShort ? 'partial' : result.state,

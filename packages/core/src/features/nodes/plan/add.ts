@@ -6,6 +6,7 @@ import { isName, nameOf, nameRule, nodeName, numberIn } from '../../../model/nam
 import { describeSize, type Node, nodesOf } from '../../../model/node.ts';
 import type { Draft } from '../../../model/plan.ts';
 import { applyCounts } from './counts.ts';
+import { describeImage } from './pool.ts';
 
 export interface Addition {
   pool: string;
@@ -67,7 +68,7 @@ export function planAdd(facts: Facts, addition: Addition): Draft {
   const spec = cluster.template.pools.find((candidate) => candidate.name === pool);
   const types = cluster.resolution.pools.find((candidate) => candidate.name === pool)?.types;
   const size = describeSize(sized?.size ?? spec?.sizes[0] ?? null, sized?.type ?? types?.[0] ?? null);
-  const text = `${before} -> ${before + 1}: start ${nameOf(node)} on ${size}, ${spec?.image}${ip ? `, at ${ip}` : ''}`;
+  const text = `${before} -> ${before + 1}: start ${nameOf(node)} on ${size}, ${describeImage(cluster, pool)}${ip ? `, at ${ip}` : ''}`;
   return {
     cluster: { ...cluster, wanted: [...cluster.wanted, node] },
     stages: launch(number),

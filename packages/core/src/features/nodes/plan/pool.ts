@@ -130,12 +130,17 @@ export function removeSteps(pool: string, nodes: readonly Node[]): StepOf<'remov
     : [];
 }
 
+export function describeImage({ template, resolution }: Cluster, pool: string): string {
+  const { image = '' } = template.pools.find(({ name }) => name === pool) ?? {};
+  return resolution.pools.find(({ name }) => name === pool)?.base === undefined ? image : `prebuilt from ${image}`;
+}
+
 export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
   const { pool: subject, before, kept, added, restored, awaited, failed, dropped, reclaimed, leftovers } = move;
   const pool = cluster.template.pools.find(({ name }) => name === subject);
   const types = cluster.resolution.pools.find(({ name }) => name === subject)?.types ?? [];
   const sizes = (pool?.sizes ?? []).map((size, index) => describeSize(size, types[index] ?? size)).join(' or ');
-  const traits = [sizes, pool?.image, pool?.spot && 'spot', pool?.publicIp && 'public address']
+  const traits = [sizes, describeImage(cluster, subject), pool?.spot && 'spot', pool?.publicIp && 'public address']
     .filter(Boolean)
     .join(', ');
   const counts = `${before} -> ${kept.length + added.length}`;
