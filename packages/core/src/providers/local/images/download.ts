@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { type Dispatcher, EnvHttpProxyAgent, interceptors, request } from 'undici';
 import { systemClock } from '../../../base/clock.ts';
 import { codeOf, messageOf, MusterError } from '../../../base/errors.ts';
 import { poll } from '../../../base/retry.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
+import { streamTo } from '../file-stream.ts';
 import type { LocalHost } from '../host.ts';
 import type { BaseImage } from './lookup.ts';
 import { checksumIn, type PublishedImage } from './published.ts';
@@ -65,7 +66,7 @@ async function download(
         yield chunk;
       }
     }
-    await pipeline(body, counted, createWriteStream(out, { mode: 0o600, flush: true }));
+    await pipeline(body, counted, streamTo(out));
     if (hash.digest('hex') !== expected) throw failure(`${file} does not match its checksum, and was not kept`);
     showProgress?.(`fetch ${name}`, 1);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream, rmSync } from 'node:fs';
+import { createReadStream, rmSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
@@ -6,6 +6,7 @@ import type { Disk } from '../../../cloud/disk.ts';
 import type { Imaging, UploadWatch } from '../../../cloud/imaging.ts';
 import type { Boot, NewImage } from '../../../model/image.ts';
 import { lackOfSpace } from '../capacity.ts';
+import { streamTo } from '../file-stream.ts';
 import type { LocalHost } from '../host.ts';
 import { files, isRunning, keyOf, ownMachine } from '../machines.ts';
 import { bytesOf, copyDisk, gigabyte } from '../qemu/disks.ts';
@@ -75,7 +76,7 @@ async function makeImage(
 async function copyIn(disk: Disk, out: string, { signal, progress }: UploadWatch): Promise<void> {
   const { path, bytes } = await disk.asQcow2();
   const source = createReadStream(path, { highWaterMark: 2 ** 20 });
-  const copied = pipeline(source, createWriteStream(out, { mode: 0o600, flush: true }), { signal });
+  const copied = pipeline(source, streamTo(out), { signal });
   source.on('data', () => progress(source.bytesRead, bytes));
   await copied;
 }
