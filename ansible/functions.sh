@@ -61,7 +61,7 @@ run_daemon() {
     systemctl $action "$daemon" >&2
   else
     set -- /etc/rc2.d/S??"$daemon"
-    [ -L "$1" ] || update-rc.d "$daemon" defaults >&2
+    [ -L "$1" ] || for level in 2 3 4 5; do ln -s "../init.d/$daemon" "/etc/rc$level.d/S90$daemon"; done
     if service "$daemon" status >/dev/null 2>&1; then
       [ $action = restart ] || return 0
       # The `restart` of Slurm's scripts takes itself for the daemon, and waits ten seconds for that to end.
