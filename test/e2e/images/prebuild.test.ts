@@ -144,7 +144,8 @@ test('without the image nodes start from the base and say so, and only up builds
   assert.deepEqual(await lab.images(), []);
   assert.doesNotMatch(await lab.said('add lab/compute'), /prebuilt from/);
   await lab.succeed('up lab');
-  for (const line of ['add lab/compute', 'scale lab compute=9']) assert.match(await lab.said(line), /, prebuilt from \w/);
+  for (const line of ['add lab/compute', 'scale lab compute=9'])
+    assert.match(await lab.said(line), /, prebuilt from \w/);
   await lab.succeed('add lab/compute');
   assert.deepEqual(await lab.skipped(), ['', '', '', 'common,desktop']);
 });
