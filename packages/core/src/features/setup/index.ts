@@ -1,5 +1,6 @@
 export { checkBake, checkSetup } from './ansible/check.ts';
 export { unknownGroups } from './ansible/groups.ts';
+export { isWindows } from './ansible/images.ts';
 export { play } from './ansible/play.ts';
 export { requireSafeSlurm } from './ansible/slurm-vulnerabilities.ts';
 export { describeNetwork } from './plan/network.ts';

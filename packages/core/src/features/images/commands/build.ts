@@ -10,7 +10,7 @@ import type { Session } from '../../../engine/session.ts';
 import { noSuchPool } from '../../../model/target.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { checkBake, unknownGroups } from '../../setup/index.ts';
+import { checkBake, isWindows, unknownGroups } from '../../setup/index.ts';
 import { readScript } from '../bake/script.ts';
 import { requireImageName } from '../names.ts';
 import { bakedBy, builderTemplate, isGateway, planBuild, requireReachable } from '../plan/builder.ts';
@@ -79,7 +79,7 @@ function recipeOf(template: Template, pool: Pool, { values }: Input): Recipe {
   const [playbook, script] = [values.get('playbook'), values.get('script')];
   if (playbook !== undefined && script !== undefined)
     throw new MusterError('usage', '--playbook and --script do not go together. Have one of them run the other.');
-  if (/windows/i.test(pool.image))
+  if (isWindows(pool.image))
     throw new MusterError('refused', `${pool.name} runs Windows, and Muster can clean only Linux for an image.`);
   if (playbook !== undefined) return { kind: 'playbook', file: resolve(playbook) };
   if (script !== undefined) {

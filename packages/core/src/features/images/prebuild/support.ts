@@ -3,7 +3,7 @@ import { printable } from '../../../base/wording.ts';
 import { builtInGroups } from '../../../config/built-in.ts';
 import type { Cloud, Pool, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { unknownGroups } from '../../setup/index.ts';
+import { isWindows, unknownGroups } from '../../setup/index.ts';
 import { isGateway } from '../plan/builder.ts';
 
 export const onlyLinux = 'The pool runs Windows, and Muster can clean only Linux for an image. Remove the key.';
@@ -27,7 +27,7 @@ function faultOf(cloud: Cloud, template: Template, pool: Pool): string | undefin
     `Remove the key. To build an image by hand, run \`muster image build NAME --template ${template.name} --pool ${pool.name}${how}\`.`;
   if (!features.images)
     return `${cloud.name} is on ${features.title}, where Muster makes no images. Remove the key, or choose another cloud.`;
-  if (/windows/i.test(pool.image)) return onlyLinux;
+  if (isWindows(pool.image)) return onlyLinux;
   if (isGateway(template, pool)) return `No role is installed on a gateway. ${byHand('')}`;
   if (template.setup?.playbook !== undefined)
     return `The template has its own setup.playbook, so Muster cannot tell which tasks only install. ${byHand(' --playbook FILE')}`;
