@@ -4,18 +4,21 @@ import type { Fault } from '../base/errors.ts';
 import type { RecoveryMetadata } from '../model/recovery-metadata.ts';
 import type { Cluster, Resolution } from '../model/cluster.ts';
 import type { Machine, NetworkStack, StackEvent } from '../model/inventory.ts';
+import type { Market } from '../model/placement.ts';
 import type { AskForCode, CloudSecret } from '../model/secrets.ts';
 import type { Template } from '../model/template.ts';
 import type { WriterTags } from '../model/writer.ts';
 import type { Adoption } from './adoption.ts';
 import type { Demand } from './demand.ts';
 import type { Editing } from './editing.ts';
+import type { Filesystems } from './filesystems.ts';
 import type { Findings } from './findings.ts';
 import type { Gateways } from './gateways.ts';
 import type { Imaging } from './imaging.ts';
 import type { Pricing } from './pricing.ts';
 import type { Stacks } from './stacks.ts';
 import type { Volumes } from './volumes.ts';
+import type { Zoning } from './zoning.ts';
 
 /**
  * One cloud, in batches and free of policy. Reads and network changes throw a `MusterError` of a cloud's kind.
@@ -74,6 +77,8 @@ export interface Provider {
   gateways?(): Promise<Gateways>;
   imaging?(): Promise<Imaging>;
   pricing?(): Promise<Pricing>;
+  zoning?(): Promise<Zoning>;
+  filesystems?(): Promise<Filesystems>;
 }
 
 export interface Traits {
@@ -114,6 +119,10 @@ export interface Batch {
   token: string;
   pool: string;
   type: string;
+  /** One that `Zoning.open` has opened for the pool. Absent, it is the pool's home. */
+  zone?: string | undefined;
+  /** One of the pool's. Absent, it is the first. A market that has no machine to give answers `capacity` or `quota`. */
+  market?: Market | undefined;
   /** Ascending, and at most 250 characters long when written with `formatRanges`. */
   numbers: number[];
   /**

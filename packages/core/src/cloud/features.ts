@@ -23,6 +23,16 @@ export interface Features {
   publicAddress: string | null;
   /** Null if `zone` is refused. */
   zones: string | null;
+  /** How a pool gets into more zones. Absent if `zones` is refused. */
+  spreading?: string;
+  /** What `reservation` names. Absent if it is refused. */
+  reservations?: string;
+  /** What `fabric` gives a pool. Absent if it is refused. */
+  fabric?: string;
+  /** What a file system that Muster makes is. Absent if it makes none. */
+  filesystems?: string;
+  /** What `lustre` names. Absent if it is refused. */
+  lustre?: string;
   /** What `power off` does to a machine and its bill. */
   powerOff: string;
   hostKeys: boolean;

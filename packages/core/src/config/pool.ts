@@ -4,6 +4,7 @@ import { count, flag, gigabytes, listOf, mapOf, text, userName, verbatim } from 
 import type { ProviderDefinition } from '../cloud/definition.ts';
 import type { Pool } from '../model/template.ts';
 import { readAutoscale } from './autoscale.ts';
+import { readPlacement } from './placement.ts';
 import { readSchedule } from './schedule.ts';
 import type { Section } from './section.ts';
 import { readDrain } from './setup.ts';
@@ -50,8 +51,7 @@ export function readPool(
   const rest = {
     disk: readDisk(section),
     publicIp: section.optional('public_ip', flag) ?? false,
-    spot: section.optional('spot', flag) ?? false,
-    zone: section.optional('zone', text) ?? null,
+    ...readPlacement(section),
     userData: section.optional('user_data', verbatim) ?? null,
     tags: { ...inherited.tags, ...section.optional('tags', tags) },
     groups: section.optional('groups', listOf(text)) ?? [],

@@ -4,6 +4,7 @@ import { defined } from '../base/defined.ts';
 import { suggest } from '../base/suggest.ts';
 import { text, userName } from '../cloud/config/values.ts';
 import type { ProviderDefinition } from '../cloud/definition.ts';
+import { reviewFor } from '../cloud/support.ts';
 import { gatewayPool } from '../model/gateway.ts';
 import { mostNodes, poolNames } from '../model/names.ts';
 import type { Pool, Template } from '../model/template.ts';
@@ -78,7 +79,7 @@ export function readTemplate(name: string, section: Section, templateContext: Te
     ...defined({ access, setup, budget, expires, schedule, idleOffMs }),
   };
   checkScheduledCounts(template, section);
-  const providerProblems = (cloud?.provider?.review(template) ?? []).map(({ path, message }) => {
+  const providerProblems = (cloud?.provider ? reviewFor(cloud.provider, template) : []).map(({ path, message }) => {
     // What a pool inherits is fixed where it was written.
     const [, pool = '', key = ''] = path;
     const inherited =

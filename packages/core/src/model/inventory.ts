@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { NodeRef } from './cluster.ts';
+import type { Market } from './placement.ts';
 import type { Volume } from './volume.ts';
 import type { WriterTags } from './writer.ts';
 
@@ -37,6 +38,8 @@ export interface Machine extends NodeRef {
   windows?: boolean | undefined;
   /** The cloud's id of the image that it was started from, where the listing tells. */
   image?: string | undefined;
+  /** Where the listing tells. Otherwise it is the first of its pool's. */
+  market?: Market | undefined;
 }
 
 export function isLeaving({ state }: Machine | NetworkStack): boolean {

@@ -3,8 +3,9 @@ import { type Cluster, releaseOf } from './cluster.ts';
 import type { Pool } from './template.ts';
 
 /** What only a new machine takes from its pool, by the config's keys. The provider's keys are such too. */
-function launchKeysOf({ image, disk, publicIp, spot, zone, userData, settings }: Pool): Record<string, unknown> {
-  return { ...settings, image, disk, public_ip: publicIp, spot, zone, user_data: userData };
+function launchKeysOf(pool: Pool): Record<string, unknown> {
+  const { image, disk, publicIp, spot, zone, fabric, userData, settings } = pool;
+  return { ...settings, image, disk, public_ip: publicIp, spot, zone, fabric, user_data: userData };
 }
 
 export function launchDifferences(before: Pool, now: Pool): string[] {

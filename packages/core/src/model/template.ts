@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { filesystemSchema } from './filesystem.ts';
 import { type Gateway, gatewaySchema } from './gateway.ts';
 import { priceListSchema } from './money.ts';
 import { autoscaleSchema, budgetSchema, expirySchema } from './policy.ts';
@@ -70,6 +71,14 @@ export const poolSchema = z.object({
   settings: settingsSchema,
   /** The tick restarts its broken nodes, and replaces those that are no servers. */
   repair: z.literal(true).optional(),
+  /** With `spot`: a node that gets no spot machine may have an on-demand one. */
+  spotFallback: z.literal(true).optional(),
+  /** Those that it may spread over, in order of preference. Never empty, and never with `zone`. */
+  zones: z.union([z.literal('any'), z.array(z.string())]).optional(),
+  /** The cloud's id of the reserved capacity that its nodes use. */
+  reservation: z.string().optional(),
+  /** Its nodes are placed close together, in one zone, and get the cloud's fast network. */
+  fabric: z.literal(true).optional(),
 });
 export type Pool = z.infer<typeof poolSchema>;
 
@@ -114,6 +123,8 @@ export const templateSchema = z.object({
   lacks: z.array(z.string()).optional(),
   /** For how long it may go unused before the tick powers it off. */
   idleOffMs: z.number().optional(),
+  /** Never empty. */
+  filesystems: z.array(filesystemSchema).optional(),
 });
 export type Template = z.infer<typeof templateSchema>;
 

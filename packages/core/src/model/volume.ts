@@ -32,6 +32,8 @@ export interface Volume {
   /** The user's own. */
   tags: Record<string, string>;
   createdAt: number;
+  /** It is a shared file system. `connected` says whether it has any mount target. */
+  shared?: { connected: boolean };
 }
 
 export interface Backup {

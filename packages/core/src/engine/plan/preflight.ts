@@ -3,6 +3,7 @@ import { allEnded } from '../../base/promises.ts';
 import { suggest } from '../../base/suggest.ts';
 import { readPublicKey } from '../../cloud/config/public-key.ts';
 import { wouldBeRefused } from '../../cloud/findings.ts';
+import { reviewFor } from '../../cloud/support.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Config, formatProblem, noConfig, problemsOf, whyUnusable } from '../../model/config.ts';
 import { launchKeyOf } from '../../model/login-keys.ts';
@@ -46,9 +47,9 @@ export async function preflight(
   moreNotes: () => Promise<string[]> = async () => [],
 ): Promise<Preflight> {
   const definition = definitionOf(cloud.provider);
-  const objections = definition
-    .review(template)
-    .map(({ path, message }) => `${[template.name, ...path].join('.')}: ${message}`);
+  const objections = reviewFor(definition, template).map(
+    ({ path, message }) => `${[template.name, ...path].join('.')}: ${message}`,
+  );
   if (objections.length > 0) throw new MusterError('config', objections.join('\n'));
   await requireSupported(session, cloud, template);
 
