@@ -12,6 +12,7 @@ import { anyPool } from '../providers/registry.ts';
 import { checkAutoscale } from './autoscale.ts';
 import { readBudget } from './budget.ts';
 import { readExpires } from './expires.ts';
+import { checkFilesystems, readFilesystems } from './filesystems.ts';
 import { asGatewayPool, gatewayDefaults } from './gateway.ts';
 import { readIdleOff } from './idle-off.ts';
 import { readNetwork } from './network.ts';
@@ -67,6 +68,7 @@ export function readTemplate(name: string, section: Section, templateContext: Te
   const network = readNetwork(section.section('network'), nodes);
   const expires = readExpires(section);
   const idleOffMs = readIdleOff(section, cloud?.provider?.simulated ?? true);
+  const filesystems = readFilesystems(section);
   section.close();
 
   if (cloudName === undefined || !network) return undefined;
@@ -76,9 +78,10 @@ export function readTemplate(name: string, section: Section, templateContext: Te
     login,
     network,
     pools,
-    ...defined({ access, setup, budget, expires, schedule, idleOffMs }),
+    ...defined({ access, setup, budget, expires, schedule, idleOffMs, filesystems }),
   };
   checkScheduledCounts(template, section);
+  checkFilesystems(template, section, cloud?.provider?.simulated ?? true);
   const providerProblems = (cloud?.provider ? reviewFor(cloud.provider, template) : []).map(({ path, message }) => {
     // What a pool inherits is fixed where it was written.
     const [, pool = '', key = ''] = path;

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type * as z from 'zod';
 import { flag, gigabytes, oneOf, scalar, text } from '../cloud/config/values.ts';
 import { isName, nameRule, names } from '../model/names.ts';
 import type { PoolVolume } from '../model/template.ts';
@@ -8,7 +9,7 @@ const mostVolumes = 16;
 
 const systemFolders = /^(\/usr)?\/(bin|boot|dev|etc|lib\d*|proc|run|sbin|sys)(\/|$)|^\/(usr|var)$/;
 
-const mountPoint = scalar(
+export const mountPoint: z.ZodType<string> = scalar(
   'a place to mount it',
   "Write an absolute path of letters, digits, -, _ and dots, such as /data, and none of the system's own folders.",
   (value) => {

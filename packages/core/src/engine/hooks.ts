@@ -1,5 +1,6 @@
 import { MusterError } from '../base/errors.ts';
 import type { Cluster } from '../model/cluster.ts';
+import type { SharedMount } from '../model/filesystem.ts';
 import type { Draft, Plan, Step, StepOf } from '../model/plan.ts';
 import type { LeaseRequest } from '../model/policy.ts';
 import type { Cloud, Template } from '../model/template.ts';
@@ -79,6 +80,8 @@ export interface Hooks {
   runPlan?: (job: Job) => Promise<RunResult> | undefined;
   /** The template that the cloud is given for a launch in this pool. */
   launchTemplate?: (template: Template, pool: string) => Promise<Template>;
+  /** The template's file systems, once the nodes of every zone that the cluster has can reach them. */
+  sharedMounts?: (run: Run) => Promise<SharedMount[]>;
   /** Works beside a stage's steps. `ended` aborts once those have ended, and the next stage waits for this to return. */
   duringStage?: (run: Run, plan: Plan, stage: readonly Step[], ended: AbortSignal) => Promise<void>;
   /** Holds one step back, and not the others of its stage. */

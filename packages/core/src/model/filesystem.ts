@@ -29,3 +29,10 @@ export interface MountSource {
   source: string;
   options: string[];
 }
+
+/** A declared file system, with all that a node needs to mount it. The user's options come last. */
+export interface SharedMount extends Pick<Filesystem, 'name' | 'mount' | 'pools' | 'readOnly'>, MountSource {}
+
+export function isMountedIn({ pools }: Pick<Filesystem, 'pools'>, pool: string): boolean {
+  return pools?.includes(pool) ?? true;
+}
