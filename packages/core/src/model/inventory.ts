@@ -38,7 +38,7 @@ export interface Machine extends NodeRef {
   windows?: boolean | undefined;
   /** The cloud's id of the image that it was started from, where the listing tells. */
   image?: string | undefined;
-  /** Where the listing tells. Otherwise it is the first of its pool's. */
+  /** Where the listing tells, as it must on a cloud with more than one. */
   market?: Market | undefined;
 }
 

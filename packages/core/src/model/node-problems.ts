@@ -36,7 +36,7 @@ export function nodeProblems(
             activity?.outage?.node === node.name ? activity.outage : undefined,
             operation !== null,
           )
-        : ofCloud(node, spot.has(node.pool));
+        : ofCloud(node, node.market ? node.market === 'spot' : spot.has(node.pool));
     return found ? { ...found, node: node.name, pool: node.pool } : [];
   });
 }

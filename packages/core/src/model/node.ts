@@ -3,6 +3,7 @@ import type { Cluster, NodeRef, Wanted } from './cluster.ts';
 import type { Machine, MachineState } from './inventory.ts';
 import { nameOf, nodeName } from './names.ts';
 import { editsSinceLaunch } from './outdated.ts';
+import type { Market } from './placement.ts';
 import { genericSizes } from './template.ts';
 import type { Volume } from './volume.ts';
 
@@ -33,6 +34,8 @@ export interface Node extends NodeRef {
   /** As `Machine.image`. */
   imageId?: string;
   zone: string | null;
+  /** As in `Machine`. A missing node has that of its last machine, while the cloud still lists that. */
+  market?: Market;
   privateIp: string | null;
   publicIp: string | null;
   /** As in `Machine`. */
@@ -71,7 +74,7 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   }
   const named = machinesByName(machines);
   const gone = machines.filter((machine) => machine.state === 'gone').toSorted((a, b) => a.createdAt - b.createdAt);
-  const deletionReasons = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine.reason]));
+  const lastMachines = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine]));
   const matched = new Set<Machine>();
   const edits = editsSinceLaunch(cluster);
 
@@ -79,7 +82,10 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
     const name = nodeName(ref.pool, ref.number);
     const machine = named.get(name);
     if (!machine && ref.off) return { ...missingNode(cluster, ref), state: 'stopped', reason: removedUntilOn };
-    if (!machine) return { ...missingNode(cluster, ref), reason: deletionReasons.get(name) ?? null };
+    if (!machine) {
+      const { reason = null, market } = lastMachines.get(name) ?? {};
+      return { ...missingNode(cluster, ref), reason, ...(market && { market }) };
+    }
     matched.add(machine);
     const node = toNode(cluster, ref, machine);
     const types = cluster.resolution.pools.find((pool) => pool.name === ref.pool)?.types ?? [machine.type];
@@ -143,6 +149,7 @@ function toNode(cluster: Cluster, ref: Wanted, machine: Machine | undefined): No
     privateIp: machine?.privateIp ?? null,
     publicIp: machine?.publicIp ?? null,
     createdAt: machine?.createdAt ?? null,
+    ...(machine?.market !== undefined && { market: machine.market }),
     ...(machine?.image !== undefined && { imageId: machine.image }),
     ...(machine?.sshPort !== undefined && { sshPort: machine.sshPort }),
   };

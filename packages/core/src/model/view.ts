@@ -1,3 +1,4 @@
+import { defined } from '../base/defined.ts';
 import { type Cluster, wantedIn } from './cluster.ts';
 import type { Inventory, NetworkStack } from './inventory.ts';
 import { takesSetup } from './link.ts';
@@ -24,7 +25,10 @@ export function setupStateOf({ template, readiness }: Cluster, nodes: readonly N
   return hosts.some(({ id }) => !configured.has(id)) ? 'due' : 'done';
 }
 
-export interface PoolView extends Pick<Pool, 'name' | 'count' | 'min' | 'max' | 'image' | 'spot'> {
+export interface PoolView extends Pick<
+  Pool,
+  'name' | 'count' | 'min' | 'max' | 'image' | 'spot' | 'spotFallback' | 'zones' | 'reservation' | 'fabric'
+> {
   size: string;
   schedule: Schedule | null;
   autoscale: Autoscale | null;
@@ -61,18 +65,20 @@ export interface ClusterView {
 }
 
 export function poolsOf(cluster: Cluster): PoolView[] {
-  return cluster.template.pools.map(({ name, min, max, sizes, image, spot, autoscale, repair }) => ({
-    name,
-    count: wantedIn(cluster, name),
-    min,
-    max,
-    size: sizes.join(', '),
-    image,
-    spot,
-    schedule: scheduleOf(cluster.template, name),
-    autoscale: autoscale ?? null,
-    ...(repair && { repair }),
-  }));
+  return cluster.template.pools.map(
+    ({ name, min, max, sizes, image, spot, autoscale, repair, spotFallback, zones, reservation, fabric }) => ({
+      name,
+      count: wantedIn(cluster, name),
+      min,
+      max,
+      size: sizes.join(', '),
+      image,
+      spot,
+      schedule: scheduleOf(cluster.template, name),
+      autoscale: autoscale ?? null,
+      ...defined({ repair, spotFallback, zones, reservation, fabric }),
+    }),
+  );
 }
 
 /** `inventory` is null if the cloud could not be listed, and `running` is the plan that is being applied, if any. */

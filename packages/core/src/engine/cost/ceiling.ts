@@ -6,7 +6,7 @@ import { type Pool, scheduledCountsOf, scheduleOf } from '../../model/template.t
 import { budgetCurrency, counted } from './budget.ts';
 import { estimate } from './estimate.ts';
 import { itemsOf, merged } from './items.ts';
-import { costliestBy, oneMore, project } from './project.ts';
+import { costliestBy, oneMore, project, type PurchaseChoice, purchasesOf } from './project.ts';
 
 /** The most that a cluster can come to be billed for with nobody asked. */
 export interface Ceiling {
@@ -41,7 +41,8 @@ export function ceilingOf(cluster: Cluster, billed: readonly Item[], priceOf: Pr
 
 function fullPool(cluster: Cluster, pool: Pool, priceOf: PriceOf): Item[] {
   const oneNode = (type?: string): Item[] => {
-    const choose = type === undefined ? costliestBy(priceOf) : (): string => type;
+    const choose: PurchaseChoice = (_, name, usual) =>
+      costliestBy(priceOf)(cluster, name, type === undefined ? usual : purchasesOf(cluster, name, [type]));
     const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool.name)], choose);
     const volumes = (pool.volumes ?? []).map(({ type: kind, sizeGb }): Item => ({
       good: { kind: 'disk', type: kind, sizeGb },

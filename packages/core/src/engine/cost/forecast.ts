@@ -9,7 +9,7 @@ import { isFree } from '../clouds.ts';
 import { type Hooks, stepDefinition, type TemporaryCluster } from '../hooks.ts';
 import { powerOffSteps } from '../plan/stopping.ts';
 import { itemsOf, merged, unitemizedOf } from './items.ts';
-import { type BilledStep, project, type StepCost, type TypeChoice } from './project.ts';
+import { type BilledStep, project, type PurchaseChoice, type StepCost } from './project.ts';
 
 /** What is billed, and words for what is billed besides and cannot be told. */
 export interface Bill {
@@ -30,7 +30,7 @@ export function forecast(
   plan: Draft,
   present: Cluster,
   inventory: Inventory,
-  choose?: TypeChoice,
+  choose?: PurchaseChoice,
 ): Forecast {
   const steps = plan.stages.flat();
   const lasting = isTemporary(hooks, plan) ? [] : billedSteps(hooks, plan);
@@ -60,7 +60,7 @@ export function billAfterLease(
   plan: Draft,
   inventory: Inventory,
   ending: Lease['ending'],
-  choose?: TypeChoice,
+  choose?: PurchaseChoice,
 ): Bill {
   const projection = project({ cluster: plan.cluster, inventory }, billedSteps(hooks, plan), choose);
   const { cluster } = projection;
@@ -88,12 +88,12 @@ export function isTemporary(hooks: readonly Hooks[], plan: Draft): boolean {
 }
 
 /** What is billed only while a plan runs. */
-export function temporaryItems(hooks: readonly Hooks[], plan: Draft, choose?: TypeChoice): Item[] {
+export function temporaryItems(hooks: readonly Hooks[], plan: Draft, choose?: PurchaseChoice): Item[] {
   return temporaryClustersOf(hooks, plan).flatMap(({ cluster }) => itemsOnceUp(cluster, choose));
 }
 
 /** They have no pool, so that none counts towards the `max` of a lasting pool of the same name. */
-export function itemsOnceUp(cluster: Cluster, choose?: TypeChoice): Item[] {
+export function itemsOnceUp(cluster: Cluster, choose?: PurchaseChoice): Item[] {
   const steps: BilledStep[] = [{ kind: 'prepare' }, ...relaunchSteps(cluster.wanted)];
   const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, steps, choose);
   return itemsOf(cluster, inventory).map((item) => ({ ...item, pool: null }));

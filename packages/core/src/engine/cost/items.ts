@@ -67,7 +67,13 @@ function isOff({ state, stillBilled }: Machine): boolean {
 }
 
 function areAlike(a: Machine, b: Machine): boolean {
-  return a.type === b.type && a.zone === b.zone && isOff(a) === isOff(b) && !a.publicIp === !b.publicIp;
+  return (
+    a.type === b.type &&
+    a.zone === b.zone &&
+    a.market === b.market &&
+    isOff(a) === isOff(b) &&
+    !a.publicIp === !b.publicIp
+  );
 }
 
 function batchesOf(cluster: Cluster, machines: readonly Machine[]): MachineGroup[] {
@@ -110,7 +116,7 @@ function billablesOf(cluster: Cluster, { machine, pool, size, windows }: Machine
   const { charges, billing } = definitionOf(cluster.cloud.provider);
   const hasTemplate = unitemizedOf(cluster).length === 0;
   const off = isOff(machine);
-  const spot = pool?.spot ?? false;
+  const spot = machine.market ? machine.market === 'spot' : (pool?.spot ?? false);
   const billables: Billable[] = [];
   // Only a spot price differs by zone.
   if (!off || charges.billsStopped(cluster.cloud, pool))

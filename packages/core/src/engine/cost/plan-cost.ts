@@ -11,7 +11,7 @@ import { askPrices } from './prices/fetch.ts';
 import { pricesOf, whyUnpriced } from './prices/lookup.ts';
 import { budgetWarnings } from './standing.ts';
 
-/** What a plan is likely to cost: each pool gets its first size. A plan with no steps may have no listing. */
+/** What a plan is likely to cost: each pool gets what is tried first. A plan with no steps may have no listing. */
 export async function costOf(
   session: Session,
   { hooks, plan, present, inventory }: Situation,
@@ -37,6 +37,7 @@ export async function costOf(
       return own.length > 0 ? `${title} costs ${describeHourly(estimate(own, priceOf))} while it runs.` : [];
     }),
     ...aboutUncounted(cluster, change, after),
+    ...aboutReservations(cluster, change),
     ...(explains ? (await whyUnpriced(session, cluster.cloud, billables)).slice(0, 1) : []),
   ];
   const { pricesAsOf } = rateOfItems(items, [], priceOf);
@@ -45,6 +46,14 @@ export async function costOf(
 
 function describeHourly(hourly: Estimate): string {
   return isWhollyUnknown(hourly) ? 'an unknown sum' : `an estimated ${formatEstimate(hourly, '/h')}`;
+}
+
+function aboutReservations({ template }: Cluster, change: Estimate): string[] {
+  const pools = template.pools.flatMap(({ name, reservation }) => (reservation === undefined ? [] : name));
+  if (pools.length === 0 || change.known.length + change.unknown.length === 0) return [];
+  return [
+    `The reserved nodes of ${listed(pools)} are counted at on-demand prices. The cloud bills a reservation even while no node uses it.`,
+  ];
 }
 
 function aboutUncounted(cluster: Cluster, change: Estimate, after: Estimate): string[] {

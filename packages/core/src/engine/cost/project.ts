@@ -2,6 +2,7 @@ import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { type Inventory, type Machine, machinesLeft, type NetworkStack } from '../../model/inventory.ts';
 import type { Billable, PriceOf } from '../../model/money.ts';
 import { placeOf } from '../../model/names.ts';
+import { type Market, marketsOf } from '../../model/placement.ts';
 import type { StepOf } from '../../model/plan.ts';
 import type { Volume } from '../../model/volume.ts';
 import type { Facts } from '../plan/facts.ts';
@@ -16,28 +17,43 @@ export type BilledStep = StepOf<
 /** What a step does to the bill: the change that it makes, or words for what it adds that no listing shows. */
 export type StepCost = { billed: BilledStep } | { unknown: string } | 'none';
 
-/** Which of its types a pool's new machines are taken to get. */
-export type TypeChoice = (cluster: Cluster, pool: string, types: readonly string[]) => string | undefined;
+/** One kind of machine that a launch may end with. */
+type Purchase = { type: string; market: Market };
 
-const firstType: TypeChoice = (_, __, [type]) => type;
+/** Which of the purchases that are open to a pool its new machines are taken to be. */
+export type PurchaseChoice = (cluster: Cluster, pool: string, purchases: readonly Purchase[]) => Purchase | undefined;
 
-/** A type with no price could cost anything. */
-export function costliestBy(priceOf: PriceOf): TypeChoice {
-  return (cluster, pool, types) => {
-    const prices = types.map((type) => {
-      const [billable] = machineBillables(cluster, pool, [{ type }]);
+const firstTried: PurchaseChoice = (_, __, [purchase]) => purchase;
+
+/** A machine with no price could cost anything. */
+export function costliestBy(priceOf: PriceOf): PurchaseChoice {
+  return (cluster, pool, purchases) => {
+    const prices = purchases.map((purchase) => {
+      const [billable] = billablesOf(cluster, pool, purchase);
       return (billable && priceOf(billable)?.amount) ?? Infinity;
     });
-    return types[prices.indexOf(Math.max(...prices))];
+    return purchases[prices.indexOf(Math.max(...prices))];
   };
 }
 
-/** What a new machine of a pool is billed as, for each of these types. */
+/** What a new machine of a pool may be billed as, if it has one of these types. */
 export function machineBillables(cluster: Cluster, pool: string, sizes: readonly { type: string }[]): Billable[] {
-  return sizes.flatMap(({ type }) => {
-    const { inventory } = project({ cluster, inventory: { machines: [], networks: [] } }, [oneMore(pool)], () => type);
-    return itemsOf(cluster, inventory).flatMap(({ good: billable }) => (billable.kind === 'machine' ? billable : []));
-  });
+  const types = sizes.map(({ type }) => type);
+  return purchasesOf(cluster, pool, types).flatMap((purchase) => billablesOf(cluster, pool, purchase));
+}
+
+export function purchasesOf({ template }: Cluster, pool: string, types: readonly string[]): Purchase[] {
+  const markets = marketsOf(template.pools.find(({ name }) => name === pool) ?? { spot: false });
+  return markets.flatMap((market) => types.map((type) => ({ type, market })));
+}
+
+function billablesOf(cluster: Cluster, pool: string, purchase: Purchase): Billable[] {
+  const { inventory } = project(
+    { cluster, inventory: { machines: [], networks: [] } },
+    [oneMore(pool)],
+    () => purchase,
+  );
+  return itemsOf(cluster, inventory).flatMap(({ good: billable }) => (billable.kind === 'machine' ? billable : []));
 }
 
 /** No node has the number 0, so its place is free. */
@@ -49,7 +65,7 @@ export function oneMore(pool: string): BilledStep {
  * The facts once these steps have succeeded, as far as a bill goes. As in a runner, a step whose state is reached
  * already changes nothing, so this serves for an operation that is resumed too.
  */
-export function project({ cluster, inventory }: Facts, steps: readonly BilledStep[], choose = firstType): Facts {
+export function project({ cluster, inventory }: Facts, steps: readonly BilledStep[], choose = firstTried): Facts {
   const projection = new Projection(cluster, inventory, choose);
   for (const step of steps) projection.take(step);
   return projection.facts();
@@ -59,7 +75,7 @@ type VolumeToCreate = NonNullable<StepOf<'volume'>['create']>;
 
 class Projection {
   #cluster: Cluster;
-  readonly #choose: TypeChoice;
+  readonly #choose: PurchaseChoice;
   #networks: NetworkStack[];
   readonly #machines = new Map<string, Machine>();
   /** The id of the machine in each place. */
@@ -68,7 +84,7 @@ class Projection {
   readonly #zones = new Map<string, string | null>();
   readonly #ownTypes: Map<string, string>;
 
-  constructor(cluster: Cluster, { machines, networks, volumes = [] }: Inventory, choose: TypeChoice) {
+  constructor(cluster: Cluster, { machines, networks, volumes = [] }: Inventory, choose: PurchaseChoice) {
     this.#choose = choose;
     this.#cluster = cluster;
     this.#networks = networks;
@@ -122,8 +138,12 @@ class Projection {
   #launch({ pool, numbers }: StepOf<'launch'>): void {
     const { id: clusterId, template, resolution } = this.#cluster;
     const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
-    const usualType = this.#choose(this.#cluster, pool, types) ?? 'unknown';
-    const zone = template.pools.find(({ name }) => name === pool)?.zone ?? this.#zones.get(pool) ?? null;
+    const choose = (among: readonly string[]): Pick<Machine, 'type' | 'market'> =>
+      this.#choose(this.#cluster, pool, purchasesOf(this.#cluster, pool, among)) ?? { type: 'unknown' };
+    const usual = choose(types);
+    const { zone: fixed, zones } = template.pools.find(({ name }) => name === pool) ?? {};
+    // With no zone, a spot price is that of the dearest.
+    const zone = zones ? null : (fixed ?? this.#zones.get(pool) ?? null);
     const blank = { reason: null, privateIp: null, publicIp: null, createdAt: 0, labelled: true };
     for (const number of numbers) {
       const standing = this.#at({ pool, number });
@@ -133,8 +153,9 @@ class Projection {
       }
       if (standing) this.#machines.delete(standing.id);
       const place = placeOf({ pool, number });
-      const type = this.#ownTypes.get(place) ?? usualType;
-      this.#put({ ...blank, id: `new ${place}`, clusterId, pool, number, state: 'running', type, zone });
+      const ownType = this.#ownTypes.get(place);
+      const purchase = ownType === undefined ? usual : choose([ownType]);
+      this.#put({ ...blank, ...purchase, id: `new ${place}`, clusterId, pool, number, state: 'running', zone });
     }
   }
 

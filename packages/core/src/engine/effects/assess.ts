@@ -73,6 +73,7 @@ export async function assess(
     spent:
       present && budget?.monthly !== undefined ? await spentThisMonth(session, cluster) : { known: [], unknown: [] },
     essential: budget?.monthly === undefined ? [] : essentialNodes(planState, stages),
+    machines: situation.inventory.machines,
     whyUnpriced: await whyUnpriced(
       session,
       cluster.cloud,

@@ -4,6 +4,7 @@ import type { Cluster, NodeRef } from '../../model/cluster.ts';
 import { isDisposable } from '../../model/failed-nodes.ts';
 import { formatNodes, refOf } from '../../model/names.ts';
 import type { Node } from '../../model/node.ts';
+import type { Market } from '../../model/placement.ts';
 import type { Change, StepOf } from '../../model/plan.ts';
 import type { PolicyName } from '../../model/policy.ts';
 import { sharedDataOf } from '../../model/shared-data.ts';
@@ -13,7 +14,7 @@ import { declaredName } from '../../model/volume.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import type { Facts } from './facts.ts';
 
-type Subject = Pick<Node, 'id' | 'pool'> & { stray?: boolean };
+type Subject = Pick<Node, 'id' | 'pool'> & { stray?: boolean; market?: Market | undefined };
 
 export type ChooseStopMethod = (cluster: Cluster, node: Subject) => 'stop' | 'remove' | 'none';
 

@@ -1,5 +1,6 @@
+import { grouped } from '../../base/grouping.ts';
 import { formatAge, formatMoment, shortId } from '../../base/wording.ts';
-import { describePublicAddress, type Node, type NodeVolume } from '../../model/node.ts';
+import { describePublicAddress, hasMachine, type Node, type NodeVolume } from '../../model/node.ts';
 import type { ClusterView } from '../../model/view.ts';
 import { fields, span, table } from './layout.ts';
 import { leaseJson, leaseSpan } from './lease.ts';
@@ -59,18 +60,28 @@ export function nodeTable(nodes: readonly Node[], now: number): Line[] {
       : node.outdated.length > 0
         ? `differs in ${node.outdated.join(', ')}`
         : '';
+  const isMixed = (key: 'zone' | 'market'): boolean =>
+    [...grouped(nodes.filter(hasMachine), ({ pool }) => pool).values()].some((pool) =>
+      pool.some((node) => node[key] !== pool[0][key]),
+    );
+  const mixed = (['zone', 'market'] as const).filter(isMixed);
   const rows = nodes.map((node) => [
     node.name,
     stateOf(node),
     node.size,
     node.type,
+    ...mixed.map((key) => node[key] ?? null),
     node.privateIp,
     describePublicAddress(node),
     shortId(node.id),
     node.createdAt === null ? null : formatAge(now - node.createdAt),
     reasonOf(node),
   ]);
-  return table(['NODE', 'STATE', 'SIZE', 'TYPE', 'PRIVATE IP', 'PUBLIC IP', 'ID', 'AGE'], rows, '  ');
+  return table(
+    ['NODE', 'STATE', 'SIZE', 'TYPE', ...mixed.map((key) => key.toUpperCase()), 'PRIVATE IP', 'PUBLIC IP', 'ID', 'AGE'],
+    rows,
+    '  ',
+  );
 }
 
 function since(at: number, now: number): string {
@@ -118,6 +129,7 @@ export function nodeFields(cluster: string, node: Node, now: number, more: Param
     ['differs in', node.outdated.join(', ') || null],
     ['keys', node.staleKeys ? 'not updated' : null],
     ['zone', node.zone],
+    ['market', node.market ?? null],
     ['volumes', node.volumes?.map(({ name, sizeGb }) => `${name} (${sizeGb} GB)`).join(', ') ?? null],
     ['private ip', node.privateIp],
     ['public ip', describePublicAddress(node)],

@@ -19,7 +19,7 @@ import { type Branch, clusterOf, type NodeItem, poolsUnder, type TreeItem } from
 import { dataAge, minuteOf } from './ages.ts';
 import { jobDetails } from './jobs-pane.tsx';
 import { countdownAt } from './lease.ts';
-import { machineOf, priceOfKeptVolumes, priceOfPool } from './rates.ts';
+import { priceOfMachine, priceOfKeptVolumes, priceOfPool } from './rates.ts';
 import { describeJobs } from './summaries.ts';
 import { plainText } from './text.ts';
 import { badge, styled, type StyledLine, shownState, type symbols } from './theme.ts';
@@ -79,14 +79,10 @@ function activityFields(state: State, item: NodeItem, clusterId: string): Field[
 function nodeDetails(state: State, item: NodeItem): StyledLine[] {
   const { node } = item;
   const cluster = clusterOf(state.tree, item);
-  const machine = cluster && machineOf(cluster.summary, node);
-  const spot =
-    machine?.spot ?? (node.stray ? undefined : cluster?.summary.pools.find(({ name }) => name === node.pool)?.spot);
   // A problem's reason has been given above.
   const reason = node.reason === node.problem?.reason ? null : node.reason;
   return nodeFields(item.cluster, { ...node, reason }, minuteOf(state.now), [
-    ['spot', spot === undefined ? null : spot ? 'yes' : 'no'],
-    ['price', machine?.price ?? null],
+    ['price', cluster ? priceOfMachine(cluster.summary, node) : null],
     ...(cluster && node.state === 'running' && !node.stray ? activityFields(state, item, cluster.key) : []),
     ['image', node.image ?? node.imageId ?? null],
     ['tags', node.tags ?? null],
@@ -127,7 +123,7 @@ function describe(item: Branch, state: State): StyledLine[] {
         ['min', min],
         ['max', max],
         ['size', size],
-        ['spot', item.spec ? (item.spec.spot ? 'yes' : 'no') : null],
+        ['spot', item.spec ? (item.spec.spotFallback ? 'preferred' : item.spec.spot ? 'yes' : 'no') : null],
         ['price', cluster ? priceOfPool(cluster, item.name) : null],
         useField(state, item),
         ['image', image],

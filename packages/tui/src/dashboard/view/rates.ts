@@ -26,17 +26,18 @@ export function priceOfPool({ rate }: ClusterSummary, pool: string): string | nu
 }
 
 /** Only a machine that runs is sure to be among the items. Two kinds that it could be of leave its price open. */
-export function machineOf({ rate }: ClusterSummary, node: ShownNode): { price: string; spot: boolean } | null {
+export function priceOfMachine({ rate }: ClusterSummary, node: ShownNode): string | null {
   const [item, other] = (node.state === 'running' ? (rate.items ?? []) : []).filter(
     ({ pool, good }) =>
       pool === node.pool &&
       good.kind === 'machine' &&
       good.type === node.type &&
+      good.spot === (node.market === 'spot') &&
       (good.zone ?? node.zone) === node.zone,
   );
-  if (item?.good.kind !== 'machine' || other) return null;
+  if (!item || other) return null;
   const price = describePrice(item.each);
-  return { price: price === 'unknown' ? price : `${price} for the machine`, spot: item.good.spot };
+  return price === 'unknown' ? price : `${price} for the machine`;
 }
 
 function keptIn({ keptRates }: State, cloud: string): Estimate[] {

@@ -3,6 +3,7 @@ import { messageOf } from '../../../base/errors.ts';
 import { asyncFilter, unlessAborted } from '../../../base/promises.ts';
 import { formatDuration } from '../../../base/wording.ts';
 import type { Billable } from '../../../model/money.ts';
+import { marketsOf } from '../../../model/placement.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Session } from '../../session.ts';
@@ -30,12 +31,22 @@ export async function askPrices(session: Session, cloud: Cloud, billables: reado
 export async function expectPrices(session: Session, cloud: Cloud, { pools }: Template): Promise<void> {
   const { list, windowsDiskGb } = definitionOf(cloud.provider).billing ?? {};
   if (!list) return;
-  const billables = pools.flatMap(({ image, sizes, spot, zone, disk, volumes = [] }): Billable[] => {
+  const billables = pools.flatMap((pool): Billable[] => {
+    const { image, sizes, zone, disk, volumes = [] } = pool;
     // The image is not resolved yet. If its name misleads, the plan asks for the right prices.
     const windows = /windows/i.test(image) || undefined;
     const root = { ...disk, sizeGb: disk.sizeGb ?? (windows && windowsDiskGb) ?? null };
     return [
-      ...sizes.map((size): Billable => ({ kind: 'machine', type: list.typeOf(size), size, spot, zone, windows })),
+      ...marketsOf(pool).flatMap((market) =>
+        sizes.map((size): Billable => ({
+          kind: 'machine',
+          type: list.typeOf(size),
+          size,
+          spot: market === 'spot',
+          zone,
+          windows,
+        })),
+      ),
       ...[root, ...volumes].map(({ type, sizeGb }): Billable => ({ kind: 'disk', type, sizeGb })),
     ];
   });

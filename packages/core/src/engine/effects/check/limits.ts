@@ -1,4 +1,5 @@
 import type { Consent } from '../../../model/effects.ts';
+import type { Machine } from '../../../model/inventory.ts';
 import type { Estimate } from '../../../model/money.ts';
 import type { Plan } from '../../../model/plan.ts';
 import type { Lease } from '../../../model/policy.ts';
@@ -17,6 +18,8 @@ export interface CheckLimits {
   spent: Estimate;
   /** The login node and the file server, which a spent budget still lets be powered on. */
   essential: string[];
+  /** The cluster's, as they are before the plan. */
+  machines: readonly Machine[];
   whyUnpriced: string[];
   /** Why a scheduler did not answer. */
   whyNoJobs: string | null;

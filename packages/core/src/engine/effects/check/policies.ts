@@ -1,7 +1,9 @@
 import { listed } from '../../../base/wording.ts';
 import { describeErasure, type Effects, endsJobs, type Erasure } from '../../../model/effects.ts';
 import { isDisposable } from '../../../model/failed-nodes.ts';
+import type { Machine } from '../../../model/inventory.ts';
 import { graceEndsAt } from '../../../model/lease.ts';
+import type { Market } from '../../../model/placement.ts';
 import type { PolicyName } from '../../../model/policy.ts';
 import { isServerPool } from '../../../model/servers.ts';
 import { type Pool, scheduledCountsOf } from '../../../model/template.ts';
@@ -13,7 +15,10 @@ export function checkPolicy(effects: Effects, policy: PolicyName, limits: CheckL
   const { command, cluster } = limits.plan;
   const refuse = (loss: string): string =>
     `${cluster.name}: \`${command}\` would ${loss}, which its ${policy} may not do. Nothing was changed. A person can run that command.`;
-  const lost = effects.erases.filter((erasure) => erasure.everUsed && !mayErase(policy, erasure, limits));
+  const markets = new Map<string | null, Market | undefined>(limits.machines.map(({ id, market }) => [id, market]));
+  const lost = effects.erases.filter(
+    (erasure) => erasure.everUsed && !mayErase(policy, { ...erasure, market: markets.get(erasure.id) }, limits),
+  );
   if (lost.length > 0) return refuse(`erase ${listed(lost.map(describeErasure))}`);
   if (cluster.destroying && effects.starts.length > 0) return refuse('start nodes in a half-destroyed cluster');
   const { lease } = limits;
@@ -22,11 +27,15 @@ export function checkPolicy(effects: Effects, policy: PolicyName, limits: CheckL
   return refuse(`end ${effects.ends === 'unknown' ? 'jobs that Muster cannot list' : listed(effects.ends)}`);
 }
 
-function mayErase(policy: PolicyName, { kind, id, pool, shared }: Erasure, { plan, lease }: CheckLimits): boolean {
+function mayErase(
+  policy: PolicyName,
+  { kind, id, pool, shared, market }: Erasure & Pick<Machine, 'market'>,
+  { plan, lease }: CheckLimits,
+): boolean {
   if (kind === 'volume' || kind === 'image') return false;
   // The pool's `prebuild` agreed to it.
   if (kind === 'prebuilt image') return true;
-  const isSpotDisk = kind === 'disk' && pool !== null && stopMethodOf(plan.cluster, { id, pool }) === 'remove';
+  const isSpotDisk = kind === 'disk' && pool !== null && stopMethodOf(plan.cluster, { id, pool, market }) === 'remove';
   const { template } = plan.cluster;
   // The scratch volume of a node that has lost its machine has no pool.
   const isOfWorker = (consents: (pool: Pool) => boolean): boolean =>

@@ -21,7 +21,7 @@ export function isGateway(template: Template, pool: Pool): boolean {
 /** A template of one node like the pool's, with nothing that only a lasting node needs. */
 export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, features: Features): Template {
   const { volumes: _, drain: __, prebuild: _prebuild, secretVars, ...lasting } = pool;
-  const { autoscale: _autoscale, repair: _repair, schedule: _schedule, ...kept } = lasting;
+  const { autoscale: _autoscale, repair: _repair, schedule: _schedule, spotFallback: _fallback, ...kept } = lasting;
   const { sshTo: ___, ...access } = template.access ?? {};
   const { elasticluster, playbook: ____, extraArgs = [], ...setup } = template.setup ?? {};
   const builder: Pool = {

@@ -84,7 +84,7 @@ export function planPower(
   const able = switched.filter((node) => !unable.includes(node.state));
   if (action === 'off') changes.push(...describePowerOff(cluster, able, methodOf));
   else say('change', able, (names) => `${verb} ${names}`);
-  say('add', returning, (names) => `power on ${names}, on new spot machines`);
+  say('add', returning, (names) => `power on ${names}, on new machines`);
   for (const state of unable)
     say(
       'keep',

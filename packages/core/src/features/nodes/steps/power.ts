@@ -9,6 +9,7 @@ import { nameOf, nodeName, placeOf } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import { type Plan, type Step, type StepOf } from '../../../model/plan.ts';
 import { servesHome } from '../../../model/shared-data.ts';
+import { isSpot } from '../../../model/spot.ts';
 import { depart } from '../../drain/index.ts';
 
 export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCounter> {
@@ -29,8 +30,14 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCo
   // A node that seemed missing at planning may only have been left out of that listing.
   const listed = machinesByName(nodes.some(({ id }) => id === null) ? await settledListing(run) : []);
   for (const node of nodes) {
-    const id = node.id ?? listed.get(nodeName(node.pool, node.number))?.id;
-    if (id !== undefined) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
+    const found = node.id === null ? listed.get(nodeName(node.pool, node.number)) : undefined;
+    const id = node.id ?? found?.id;
+    if (removes && found && !isSpot(run.cluster, found))
+      counter.fail(
+        node,
+        `It has a machine again, which can be stopped with its disk. \`muster power off ${run.cluster.name}/${nameOf(node)}\` does that.`,
+      );
+    else if (id !== undefined) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
     else if (action === 'off') counter.succeed();
     else counter.fail(node, `The machine is missing. \`muster up ${run.cluster.name}\` replaces it.`);
   }
