@@ -57,9 +57,15 @@ importers:
       '@aws-sdk/client-ec2':
         specifier: ^3.1184.0
         version: 3.1184.0
+      '@aws-sdk/client-efs':
+        specifier: ^3.1141.0
+        version: 3.1141.0
       '@aws-sdk/client-freetier':
         specifier: ^3.1189.0
         version: 3.1189.0
+      '@aws-sdk/client-fsx':
+        specifier: ^3.1188.0
+        version: 3.1188.0
       '@aws-sdk/client-iam':
         specifier: ^3.1189.0
         version: 3.1189.0
@@ -328,8 +334,16 @@ packages:
     resolution: {integrity: sha512-ZSO/EIfidV4VuMXqWHJEelH2Sz9Gypnt5N6N9xPwc6Q/bd3+gPxhXZZ2tc1bN67bR3I5gB7EEWEUwkrz/iG4FQ==}
     engines: {node: '>=20.0.0'}
 
+  '@aws-sdk/client-efs@3.1141.0':
+    resolution: {integrity: sha512-nmHWGKDkb5+F+2tsO43tAIo3r11o6FXx6s9s5pNcRgVQc6LzROFIqWs37GabHeVOAC1N5L4MKXoirjjrhEHCsA==}
+    engines: {node: '>=20.0.0'}
+
   '@aws-sdk/client-freetier@3.1189.0':
     resolution: {integrity: sha512-S6BAer+FgNH/foo7N3QV5YkJZTpLnIrOnNXskKftQ/wmhvPUYeeW2DSKao/+4LD2LloSX1snWV9kHY/TKSR4gg==}
+    engines: {node: '>=20.0.0'}
+
+  '@aws-sdk/client-fsx@3.1188.0':
+    resolution: {integrity: sha512-JMSGY0FZEKTKMCzM/iCxb8dDSU1uXvdNYbBLYWIFusHr7dPWNHBD33VuszlUyX+GrNevrVaCbFM1ZgcPfXLIug==}
     engines: {node: '>=20.0.0'}
 
   '@aws-sdk/client-iam@3.1189.0':
@@ -2578,7 +2592,29 @@ snapshots:
       '@smithy/types': 4.21.0
       tslib: 2.9.1
 
+  '@aws-sdk/client-efs@3.1141.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.4
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.3
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.22.0
+      tslib: 2.9.1
+
   '@aws-sdk/client-freetier@3.1189.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.4
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.3
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.22.0
+      tslib: 2.9.1
+
+  '@aws-sdk/client-fsx@3.1188.0':
     dependencies:
       '@aws-sdk/core': 3.982.4
       '@aws-sdk/credential-provider-node': 3.973.2
