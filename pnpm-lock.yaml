@@ -108,6 +108,9 @@ importers:
       '@azure/arm-resourcesdeployments':
         specifier: ^2.0.0
         version: 2.0.0(supports-color@7.2.0)
+      '@azure/arm-storage':
+        specifier: ^21.0.0
+        version: 21.0.0(supports-color@7.2.0)
       '@azure/core-rest-pipeline':
         specifier: ^1.25.1
         version: 1.25.1(supports-color@7.2.0)
@@ -516,6 +519,10 @@ packages:
 
   '@azure/arm-resourcesdeployments@2.0.0':
     resolution: {integrity: sha512-I78PPbfxWSVC/Oq0QPG/4bPkxmQVC85q4YUiZXdMnJ5lcVmQh3xtKgDmmdvy/PXGn8HOqGVSusY+tMjUfBnsHw==}
+    engines: {node: '>=22.0.0'}
+
+  '@azure/arm-storage@21.0.0':
+    resolution: {integrity: sha512-z7O28chshkmuJpxBCqUeOhvnL7DSBHWt3fecf8IyZtYe2mIyscJsx6BrFttADDxIW9S9PPsf4VQU4eHq0smL9g==}
     engines: {node: '>=22.0.0'}
 
   '@azure/core-auth@1.11.0':
@@ -3037,6 +3044,19 @@ snapshots:
       - supports-color
 
   '@azure/arm-resourcesdeployments@2.0.0(supports-color@7.2.0)':
+    dependencies:
+      '@azure-rest/core-client': 2.9.0(supports-color@7.2.0)
+      '@azure/abort-controller': 2.2.0
+      '@azure/core-auth': 1.11.0(supports-color@7.2.0)
+      '@azure/core-lro': 3.4.2(supports-color@7.2.0)
+      '@azure/core-rest-pipeline': 1.25.1(supports-color@7.2.0)
+      '@azure/core-util': 1.14.0(supports-color@7.2.0)
+      '@azure/logger': 1.4.0(supports-color@7.2.0)
+      tslib: 2.9.1
+    transitivePeerDependencies:
+      - supports-color
+
+  '@azure/arm-storage@21.0.0(supports-color@7.2.0)':
     dependencies:
       '@azure-rest/core-client': 2.9.0(supports-color@7.2.0)
       '@azure/abort-controller': 2.2.0
