@@ -52,6 +52,8 @@ const wantedSchema = nodeRefSchema.extend({
   tags: tagEditsSchema.optional(),
   /** Its machine could not be stopped, so `power off` removed it. `power on` gives it another. */
   off: z.literal(true).optional(),
+  /** The zone that `lastIp` is in, unless its pool has a `zone`. */
+  lastZone: z.string().optional(),
 });
 
 /** A node that should exist, with whatever it has of its own and not of its pool. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Cluster, nodeRefSchema } from './cluster.ts';
 import { stackEventSchema } from './inventory.ts';
+import { marketSchema } from './placement.ts';
 
 const ownSchema = z.object({
   name: z.string().optional(),
@@ -14,6 +15,8 @@ const batchSchema = z.object({
   type: z.string(),
   numbers: z.array(z.int()),
   own: ownSchema.optional(),
+  zone: z.string().optional(),
+  market: marketSchema.optional(),
 });
 
 const callSchema = z.discriminatedUnion('action', [

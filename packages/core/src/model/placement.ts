@@ -1,7 +1,10 @@
+import * as z from 'zod';
 import type { Pool } from './template.ts';
 
+export const marketSchema = z.enum(['reserved', 'spot', 'on-demand']);
+
 /** How a machine is paid for. */
-export type Market = 'reserved' | 'spot' | 'on-demand';
+export type Market = z.infer<typeof marketSchema>;
 
 type MarketKeys = Pick<Pool, 'spot' | 'spotFallback' | 'reservation'>;
 
@@ -19,4 +22,16 @@ export interface ZoneOffer {
   name: string;
   /** Those of the pool's types that it offers. Never empty. */
   types: string[];
+  /** Those of the pool's markets that it has, if not all: a reservation is in one zone. */
+  markets?: Market[] | undefined;
+}
+
+/** Whether a pool's nodes may be in several zones at once. */
+export function spreads({ zones, fabric }: Pick<Pool, 'zones' | 'fabric'>): boolean {
+  return zones !== undefined && !fabric;
+}
+
+/** Whether a pool has a list of zones, and this one is not in it. */
+export function isOutsideZones({ zones }: Pick<Pool, 'zones'>, zone: string | null): boolean {
+  return Array.isArray(zones) && zone !== null && !zones.includes(zone);
 }

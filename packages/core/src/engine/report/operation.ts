@@ -116,8 +116,11 @@ function describeCall(call: Call): string {
       return 'deploy the stack';
     case 'undeploy':
       return 'delete the stack';
-    case 'launch':
-      return `launch ${formatNodes(call.batch.numbers.map((number) => ({ pool: call.batch.pool, number })))} as ${call.batch.type}`;
+    case 'launch': {
+      const { pool, numbers, market, type, zone } = call.batch;
+      const nodes = formatNodes(numbers.map((number) => ({ pool, number })));
+      return `launch ${nodes} as ${market ? `${market} ` : ''}${type}${zone ? ` in ${zone}` : ''}`;
+    }
     case 'on':
     case 'off':
       return `power ${call.action} ${plural(call.ids.length, 'machine')}`;

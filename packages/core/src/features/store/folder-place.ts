@@ -10,7 +10,7 @@ import { markerKey } from '../../store/marker.ts';
 import type { Contents, Place } from './place.ts';
 
 /** What Muster keeps in MUSTER_HOME for this machine alone. */
-const machines = /^(prices|scratch|simulated|buckets|locks|unsent-audit|own-values)$/;
+const machines = /^(prices|capacity|scratch|simulated|buckets|locks|unsent-audit|own-values)$/;
 
 /** The pricer's locks guard this machine's prices. */
 const lockKey = /^(locks\/(?!prices\.).*\.(lock|shared)|[^/]+\/lock)$/;

@@ -5,6 +5,7 @@ import { formatNodes, nodeName, placeOf, refOf } from '../../../model/names.ts';
 import { describeSize, type Node, type NodeState } from '../../../model/node.ts';
 import type { Change, Step, StepOf } from '../../../model/plan.ts';
 import type { SchedulerNode } from '../../../schedulers/contract.ts';
+import { describeOptions } from '../placement/wording.ts';
 
 /** What it takes to bring one pool to a count. */
 export interface PoolMove {
@@ -165,7 +166,12 @@ export function describeMove(cluster: Cluster, move: PoolMove): Change[] {
   const pool = cluster.template.pools.find(({ name }) => name === subject);
   const types = cluster.resolution.pools.find(({ name }) => name === subject)?.types ?? [];
   const sizes = (pool?.sizes ?? []).map((size, index) => describeSize(size, types[index] ?? size)).join(' or ');
-  const traits = [sizes, describeImage(cluster, subject), pool?.spot && 'spot', pool?.publicIp && 'public address']
+  const traits = [
+    sizes,
+    describeImage(cluster, subject),
+    ...(pool ? describeOptions(pool) : []),
+    pool?.publicIp && 'public address',
+  ]
     .filter(Boolean)
     .join(', ');
   const counts = `${before} -> ${kept.length + added.length}`;

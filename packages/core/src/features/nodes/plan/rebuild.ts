@@ -48,10 +48,11 @@ export function planRebuild(facts: Facts, targets: readonly Target[], batchSize:
     ...(stages.length > 2 ? ['The first failure stops the rest.'] : []),
   ];
   // In the record, so that whichever command next gives the node a machine keeps the address.
-  const addresses = new Map(chosen.map((node) => [placeOf(node), node.privateIp]));
+  const places = new Map(chosen.map((node) => [placeOf(node), node]));
+  const zoned = new Set(cluster.template.pools.flatMap(({ name, zone }) => (zone === null ? [] : name)));
   const wanted = cluster.wanted.map((node) => {
-    const lastIp = addresses.get(placeOf(node));
-    return lastIp ? { ...node, lastIp } : node;
+    const { privateIp: lastIp, zone: lastZone } = places.get(placeOf(node)) ?? {};
+    return lastIp ? { ...node, lastIp, ...(lastZone && !zoned.has(node.pool) && { lastZone }) } : node;
   });
   return {
     cluster: { ...cluster, wanted },

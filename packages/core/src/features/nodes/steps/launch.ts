@@ -1,3 +1,4 @@
+import { grouped } from '../../../base/grouping.ts';
 import { allEnded } from '../../../base/promises.ts';
 import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import { updateRecord, type Run } from '../../../engine/runner/run.ts';
@@ -11,12 +12,15 @@ import { nodeName, placeOf } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { withTagEdits } from '../../../model/tags.ts';
+import { pinnedZones } from '../placement/pins.ts';
+import { Placer } from '../placement/placer.ts';
+import { reportObtained } from '../placement/result.ts';
 import { requestAndBoot } from './boot.ts';
 import { addToBacklog } from './naming.ts';
 import type { LaunchOrder } from './request.ts';
 import { inLaunchTurn, type LaunchTurn } from './required-first.ts';
 
-type LaunchGroup = Pick<LaunchOrder, 'numbers' | 'types' | 'own'>;
+type LaunchGroup = Pick<LaunchOrder, 'numbers' | 'types' | 'own' | 'zone'>;
 
 /** Gives each number a machine, unless it has one, and waits until they run. */
 export function launch(run: Run, step: StepOf<'launch'>): Promise<ProgressCounter> {
@@ -59,6 +63,8 @@ async function launchInTurn(
 
   // Before the launch, so that a crash leaves the naming to the next operation or tick.
   if (vacant.length > 1 || listing.some((machine) => !machine.labelled && !isLeaving(machine))) await addToBacklog(run);
+  const placer = await Placer.open(run, pool, listing, vacant);
+  const pins = await pinnedZones(run, pool, vacant);
   const booted = new Set<string>();
   const sink: ProgressSink = {
     succeed: ({ id }) => {
@@ -73,15 +79,19 @@ async function launchInTurn(
     group.start(waitForState(run, 'on', asleep, counter));
     const numbers = vacant.toSorted((a, b) => a - b);
     const request = (order: LaunchGroup): Promise<void> =>
-      requestAndBoot(run, group, { ...order, pool, counter, sink, abandoned: group.failed });
-    const { singles, rest } = ordersFor(run.cluster, pool, numbers, listing);
+      requestAndBoot(run, group, { ...order, refused: [], pool, placer, counter, sink, abandoned: group.failed });
+    const { singles, pinned, rest } = ordersFor(run.cluster, pool, numbers, listing, pins);
     // First, or one of the rest could be given a fixed address.
     await allEnded(singles.map(request));
+    await allEnded(pinned.map(request));
     const first = Math.max(0, rest.numbers.length - (turn.isShared() ? (tolerated ?? 0) : 0));
     await request({ ...rest, numbers: rest.numbers.slice(0, first) });
     await turn.afterRequired();
     await request({ ...rest, numbers: rest.numbers.slice(first) });
   });
+  await placer.finish(booted);
+  const earlier = numbers.flatMap((number) => machines.get(nodeName(pool, number)) ?? []);
+  reportObtained(run, placer, earlier, booted);
   if (counter.failed === 0) await forgetLastIps(run, pool, new Set(numbers));
   else await noteNeverRan(run, pool, new Set(vacant), booted);
   return counter;
@@ -117,20 +127,21 @@ async function noteNeverRan(
 async function forgetLastIps(run: Run, pool: string, numbers: ReadonlySet<number>): Promise<void> {
   const isBack = (node: Wanted): boolean => node.pool === pool && numbers.has(node.number) && node.lastIp !== undefined;
   if (!run.cluster.wanted.some(isBack)) return;
-  const bare = ({ lastIp: _, ...node }: Wanted): Wanted => node;
+  const bare = ({ lastIp: _, lastZone: __, ...node }: Wanted): Wanted => node;
   await updateRecord(run, (record) => ({
     ...record,
     wanted: record.wanted.map((node) => (isBack(node) ? bare(node) : node)),
   }));
 }
 
-/** A node with anything of its own is asked for by itself, and all others together. */
+/** A node with anything of its own is asked for by itself, and all others together, or by the zones that they must be in. */
 function ordersFor(
   { wanted, template, resolution }: Cluster,
   pool: string,
   numbers: readonly number[],
   listing: readonly Machine[],
-): { singles: LaunchGroup[]; rest: LaunchGroup } {
+  pins: ReadonlyMap<number, string | null>,
+): { singles: LaunchGroup[]; pinned: LaunchGroup[]; rest: LaunchGroup } {
   const types = resolution.pools.find(({ name }) => name === pool)?.types ?? [];
   const poolTags = template.pools.find(({ name }) => name === pool)?.tags;
   const entries = new Map(wanted.filter((node) => node.pool === pool).map((node) => [node.number, node]));
@@ -148,7 +159,9 @@ function ordersFor(
       return [];
     }
     const own = { name, ip, tags: edits && withTagEdits(poolTags ?? {}, edits) };
-    return [{ numbers: [number], types: sized ? [sized.type] : types, own }];
+    return [{ numbers: [number], types: sized ? [sized.type] : types, own, zone: pins.get(number) }];
   });
-  return { singles, rest: { numbers: plain, types } };
+  const byZone = grouped(plain, (number) => pins.get(number));
+  const pinned = [...byZone].flatMap(([zone, alike]) => (zone === undefined ? [] : [{ numbers: alike, types, zone }]));
+  return { singles, pinned, rest: { numbers: byZone.get(undefined) ?? [], types } };
 }

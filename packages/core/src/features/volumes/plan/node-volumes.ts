@@ -6,6 +6,7 @@ import type { Facts } from '../../../engine/plan/facts.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
 import { nameOf, placeOf, refOf } from '../../../model/names.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
+import { isOutsideZones, spreads } from '../../../model/placement.ts';
 import type { Change, Draft, Step, StepOf } from '../../../model/plan.ts';
 import {
   declarationOf,
@@ -188,9 +189,18 @@ class VolumeTracker {
     ];
     for (const { key } of plannedVolumes) {
       const volume = [...this.#own, ...this.#volumeFacts.kept].find((candidate) => candidate.key === key);
-      if (volume && volume.machineId === null) requireZone(volume, zone, nameOf(node));
+      if (volume && volume.machineId === null) requireZone(volume, this.#zoneFor(node, volume, anew), nameOf(node));
     }
     return plannedVolumes;
+  }
+
+  /** In a pool that spreads, a new machine goes to its volume's zone, if that is one of the pool's. */
+  #zoneFor(node: NodeRef, volume: Volume, anew: boolean): string | null {
+    const pool = this.#cluster.template.pools.find(({ name }) => name === node.pool);
+    const home = this.#volumeFacts.zones.get(node.pool) ?? null;
+    if (!pool || !spreads(pool)) return home;
+    if (!anew) return this.#nodes.get(placeOf(node))?.zone ?? null;
+    return isOutsideZones(pool, volume.zone) ? [pool.zones].flat().join(' or ') : null;
   }
 
   #declared({ pool }: NodeRef): NonNullable<Cluster['template']['pools'][number]['volumes']> {

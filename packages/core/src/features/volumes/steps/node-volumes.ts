@@ -48,9 +48,12 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
   // A node that did not start has been reported, and gets its volumes when it does.
   const due = step.volumes.flatMap((planned) => {
     const machine = named.get(nodeName(planned.node.pool, planned.node.number));
-    return machine && (machine.state === 'running' || machine.state === 'stopped')
-      ? [{ ...planned, machineId: machine.id }]
-      : [];
+    if (machine?.state !== 'running' && machine?.state !== 'stopped') return [];
+    // The plan could not know which of its pool's zones the node would get.
+    const isZoned = run.cluster.template.pools.some(({ name, zones }) => name === machine.pool && zones);
+    const create =
+      planned.create?.zone && isZoned && machine.zone ? { ...planned.create, zone: machine.zone } : planned.create;
+    return [{ ...planned, create, machineId: machine.id }];
   });
   const owner = { id: run.cluster.id, name: run.cluster.name };
   const done: string[] = [];
