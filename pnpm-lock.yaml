@@ -266,6 +266,12 @@ importers:
       '@aws-sdk/client-ec2':
         specifier: ^3.1184.0
         version: 3.1184.0
+      '@aws-sdk/client-efs':
+        specifier: ^3.1141.0
+        version: 3.1141.0
+      '@aws-sdk/client-fsx':
+        specifier: ^3.1188.0
+        version: 3.1188.0
       '@aws-sdk/client-s3':
         specifier: ^3.1199.0
         version: 3.1199.0

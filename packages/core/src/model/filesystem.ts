@@ -28,6 +28,8 @@ export interface MountSource {
   /** Such as `10.0.0.7:/export`. */
   source: string;
   options: string[];
+  /** What the nodes of each of these zones mount in place of `source`, since traffic between zones is billed. */
+  byZone?: Record<string, string>;
 }
 
 /** A declared file system, with all that a node needs to mount it. The user's options come last. */

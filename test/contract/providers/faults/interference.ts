@@ -9,7 +9,7 @@ export type Interceptor = (proceed: (...args: any[]) => Promise<any>, args: any[
 /** The lag that every cloud is taken to have. Few listings fit in it, so that waiting it out is cheap. */
 export const lagMs = 60_000;
 
-const capabilities = ['editing', 'volumes', 'stacks', 'imaging'];
+const capabilities = ['editing', 'volumes', 'filesystems', 'stacks', 'imaging'];
 
 /** Opens real providers, with a test standing between them and their callers. */
 export class Interference extends Clouds {

@@ -2,6 +2,7 @@ import type { Clock } from '../../../../packages/core/src/base/clock.ts';
 import type { Cloud } from '../../../../packages/core/src/model/template.ts';
 import type { When } from '../../../fakes/aws/proxy/faults.ts';
 import type { StackTemplates } from '../../stacks/rig.ts';
+import type { HeldFilesystem } from '../filesystems.ts';
 
 /** A machine as the cloud itself lists it. `node` is a name such as `compute001`. */
 export interface Held {
@@ -50,6 +51,8 @@ export interface FaultRig {
 
   /** The data volumes, whoever made them. `machineId` is as in `machines`. They and backups are among the leftovers too. */
   volumes?(): Promise<{ id: string; sizeGb: number; machineId: string | null }[]>;
+  /** The file systems, whoever made them. They, and all that connects them, are among the leftovers too. */
+  filesystems?(): Promise<HeldFilesystem[]>;
   /** An address of 10.0.0.0/20 that no node can have, on a cloud where a node can have 10.0.0.1. */
   reservedAddress?: string;
   /** The ranges that may reach a cluster's SSH. For a cloud that has a firewall. */

@@ -5,7 +5,7 @@ export const isThorough = Boolean(process.env.MUSTER_TEST_THOROUGH);
 
 // Every other point leaves the cloud as one of these does. The quicker clouds try them all.
 const afterChanges =
-  /^after (sending|calling (prepare|launch|power|remove|tearDown|editing\.resize|volumes\.(attach|detach|change)|stacks\.(deploy|power|destroy)))/;
+  /^after (sending|calling (prepare|launch|power|remove|tearDown|editing\.resize|volumes\.(attach|detach|change)|filesystems\.(create|connect|disconnect|change|remove)|stacks\.(deploy|power|destroy)))/;
 
 /** For a cloud that is slow to answer: its runners are killed only once they have changed something. */
 export function sparingly(rig: FaultRig): FaultRig {
