@@ -16,6 +16,7 @@ import type { Findings } from './findings.ts';
 import type { Gateways } from './gateways.ts';
 import type { Imaging } from './imaging.ts';
 import type { Pricing } from './pricing.ts';
+import type { Sizing } from './sizing.ts';
 import type { Stacks } from './stacks.ts';
 import type { Volumes } from './volumes.ts';
 import type { Zoning } from './zoning.ts';
@@ -79,6 +80,7 @@ export interface Provider {
   pricing?(): Promise<Pricing>;
   zoning?(): Promise<Zoning>;
   filesystems?(): Promise<Filesystems>;
+  sizing?(): Promise<Sizing>;
 }
 
 export interface Traits {

@@ -1,3 +1,4 @@
+import { formatWish } from '../model/size-wish.ts';
 import type { Pool, Template } from '../model/template.ts';
 import type { ProviderDefinition, TemplateProblem } from './definition.ts';
 import type { Features } from './features.ts';
@@ -9,8 +10,14 @@ export function reviewFor(definition: ProviderDefinition, template: Template): T
   return [
     ...template.pools.flatMap((pool) => within(['pools', pool.name], unsupportedIn(pool, features))),
     ...unsupportedFilesystems(template, features),
-    ...definition.review(template),
+    ...definition.review({ ...template, pools: template.pools.map(withoutWishes) }),
   ];
+}
+
+/** No provider knows of wishes, so a generic size stands in for one that is not settled yet. */
+function withoutWishes(pool: Pool): Pool {
+  const wishes = pool.wishedSizes?.flatMap((size) => (typeof size === 'string' ? [] : formatWish(size)));
+  return wishes ? { ...pool, sizes: pool.sizes.map((size) => (wishes.includes(size) ? 'small' : size)) } : pool;
 }
 
 function* unsupportedIn(pool: Pool, features: Features): Iterable<TemplateProblem> {

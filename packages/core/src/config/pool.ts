@@ -8,6 +8,7 @@ import { readPlacement } from './placement.ts';
 import { readSchedule } from './schedule.ts';
 import type { Section } from './section.ts';
 import { readDrain } from './setup.ts';
+import { readSize } from './size.ts';
 import { readVolumes } from './volumes.ts';
 
 /** What a template gives to all of its pools. */
@@ -41,9 +42,7 @@ export function readPool(
   const counts = readCounts(section, usual.count);
   const settings = section.settings(provider.poolKeys);
   const defaults = provider.poolDefaults?.(settings) ?? {};
-  const size = defaults.size ?? usual.size;
-  const sizes = size && !section.has('size') ? [size] : section.required('size', listOf(text), 'small');
-  if (sizes?.length === 0) section.report(['size'], 'This list is empty. Name a size, such as small.');
+  const size = readSize(section, defaults.size ?? usual.size);
   if (!section.has('image') && !inherited.hasImage && !defaults.image && !usual.image)
     section.missing('image', 'ubuntu-24.04');
   const image = section.optional('image', text) ?? defaults.image ?? inherited.image ?? usual.image;
@@ -69,7 +68,7 @@ export function readPool(
     ...defined({ repair: section.optional('repair', flag) || undefined }),
   };
   section.close();
-  return sizes?.length && image !== undefined ? { name, ...counts, sizes, image, ...rest } : undefined;
+  return size && image !== undefined ? { name, ...counts, ...size, image, ...rest } : undefined;
 }
 
 function readCounts(section: Section, usual?: number): Pick<Pool, 'count' | 'required' | 'min' | 'max'> {

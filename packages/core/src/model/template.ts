@@ -5,6 +5,7 @@ import { priceListSchema } from './money.ts';
 import { autoscaleSchema, budgetSchema, expirySchema } from './policy.ts';
 import { type Schedule, type ScheduledCount, scheduleSchema } from './schedule.ts';
 import { accessSchema, drainSchema, setupSchema } from './setup.ts';
+import { sizeWishSchema } from './size-wish.ts';
 
 /** Keys that only one provider knows, as its own schemas gave them. */
 const settingsSchema = z.record(z.string(), z.json());
@@ -79,6 +80,8 @@ export const poolSchema = z.object({
   reservation: z.string().optional(),
   /** Its nodes are placed close together, in one zone, and get the cloud's fast network. */
   fabric: z.literal(true).optional(),
+  /** Its `size` as written, if that holds a wish. In a cluster's record, `sizes` has the types that it was settled into. */
+  wishedSizes: z.array(z.union([z.string(), sizeWishSchema])).optional(),
 });
 export type Pool = z.infer<typeof poolSchema>;
 

@@ -9,5 +9,7 @@ export const quoteSchema = z.object({
   at: z.number(),
   /** Why the last request to end failed. */
   fault: z.string().nullable(),
+  /** Of the one quote that stands for every type of machine: the price of each, by its name in lower case. */
+  machines: z.object({ currency: z.string(), hourly: z.record(z.string(), z.number()), asOf: z.number() }).optional(),
 });
 export type Quote = z.infer<typeof quoteSchema>;

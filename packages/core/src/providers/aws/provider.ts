@@ -63,6 +63,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     hostKeys: (_, id) => attempt(`read the console of ${id}`, readConsole(session, id).then(keysOnConsole)),
     consoleOutput: (cluster, id) => attempt(`read the console of ${id}`, consoleOutput(session, cluster, id)),
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
+    sizing: async () => (await import('./sizing/capability.ts')).openSizing(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),

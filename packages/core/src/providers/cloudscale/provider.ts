@@ -37,6 +37,7 @@ export function openCloudscale(cloud: Cloud, context: ProviderContext): Provider
     remove: (cluster, ids) => changeNodes(session, cluster, ids, 'remove'),
     preflight: (demands) => preflight(session, demands),
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
+    sizing: async () => (await import('./sizing/capability.ts')).openSizing(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
     hostKeys: (cluster, id) => session.attempt(`read the host keys of ${id}`, hostKeys(session, cluster, id)),
   };

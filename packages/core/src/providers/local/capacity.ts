@@ -26,12 +26,18 @@ export async function preflight(host: LocalHost, demands: readonly Demand[]): Pr
   return { faults: faults.filter((fault) => fault !== undefined), notes: [] };
 }
 
-/** Why machines with this much memory cannot run beside those that do, or undefined if they can. */
-export async function lackOfMemory(host: LocalHost, moreMb: number): Promise<string | undefined> {
+/** What the computer has, and what its running machines take of it. */
+export async function readMemory(host: LocalHost): Promise<{ totalMb: number; usedMb: number }> {
   const running = await runningMachines(host);
   const usedMb = running.reduce((sum, { type }) => sum + capacityOf(type).memoryMb, 0);
   // A container may have less than its computer.
   const totalMb = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20;
+  return { totalMb, usedMb };
+}
+
+/** Why machines with this much memory cannot run beside those that do, or undefined if they can. */
+export async function lackOfMemory(host: LocalHost, moreMb: number): Promise<string | undefined> {
+  const { totalMb, usedMb } = await readMemory(host);
   if (moreMb <= 0 || usedMb + moreMb <= totalMb) return undefined;
   const inUse = usedMb > 0 ? `, of which local nodes already use ${inGb(usedMb / 1024)}` : '';
   return (

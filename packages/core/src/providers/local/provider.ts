@@ -51,6 +51,7 @@ export function openLocal(cloud: Cloud): Provider {
     consoleOutput: (cluster, id) => host.attempt(`read the console of ${id}`, consoleOutput(host, cluster, id)),
     preflight: (demands) => host.attempt('check the memory and disk', preflight(host, demands)),
     editing: async () => (await import('./editing/capability.ts')).openEditing(host),
+    sizing: async () => (await import('./sizing/capability.ts')).openSizing(host),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(host),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(host),
   };

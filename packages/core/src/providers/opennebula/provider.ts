@@ -41,6 +41,7 @@ export function openNebula(cloud: Cloud, context: ProviderContext): Provider {
     preflight: async (demands) => (await import('./preflight/preflight.ts')).preflight(session, demands),
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
     adoption: async () => (await import('./adoption/capability.ts')).openAdoption(session),
+    sizing: async () => (await import('./sizing/capability.ts')).openSizing(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
   };
 }

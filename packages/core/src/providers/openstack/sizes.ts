@@ -25,6 +25,7 @@ const flavorSchema = z
     cpus: vcpus,
     memoryMb: ram,
     diskGb: disk,
+    specs: extra_specs,
     isSpecial: asksForHardware(extra_specs),
     /** Only an administrator is shown such a flavor, and nobody can start it. */
     isDisabled: disabled === true,
@@ -56,14 +57,19 @@ export async function listFlavorsFor(session: OpenStackSession, sizes: readonly 
     isGeneric ? readNovaLimits(session).catch(unread) : undefined,
   ]);
   const quota = { cpus: limits?.maxTotalCores ?? Infinity, memoryMb: limits?.maxTotalRAMSize ?? Infinity };
-  if (!isGeneric || (await session.microversion()) >= microversions.extraSpecs) return { flavors: listed, quota };
-  // Before Rocky, the listing does not show which flavors have a GPU.
+  return { flavors: isGeneric ? await withExtraSpecs(session, listed) : listed, quota };
+}
+
+/** Before Rocky, the listing does not show which flavors have a GPU. */
+export async function withExtraSpecs(session: OpenStackSession, listed: NovaFlavor[]): Promise<NovaFlavor[]> {
+  if ((await session.microversion()) >= microversions.extraSpecs) return listed;
   const withSpecs = async (flavor: NovaFlavor): Promise<NovaFlavor> => {
     const path = `/flavors/${encodeURIComponent(flavor.id)}/os-extra_specs`;
     const reply = await session.get('compute', path, z.object({ extra_specs: specsSchema })).catch(unread);
-    return { ...flavor, isSpecial: asksForHardware(reply?.extra_specs ?? {}) };
+    const specs = reply?.extra_specs ?? {};
+    return { ...flavor, specs, isSpecial: asksForHardware(specs) };
   };
-  return { flavors: await Promise.all(listed.map(withSpecs)), quota };
+  return Promise.all(listed.map(withSpecs));
 }
 
 function unread(error: unknown): undefined {
@@ -98,7 +104,10 @@ export function findFlavor(size: string, { flavors, quota }: FlavorChoice, boot:
   };
 }
 
-function whyUnfit({ name, memoryMb, diskGb }: NovaFlavor, { image, fromVolume }: BootSource): string | undefined {
+export function whyUnfit(
+  { name, memoryMb, diskGb }: NovaFlavor,
+  { image, fromVolume }: BootSource,
+): string | undefined {
   if (image && memoryMb < image.min_ram)
     return `${name} has ${memoryMb} MB of memory, and the image needs ${image.min_ram}. Choose a larger size.`;
   const least = image ? leastDiskGb(image) : 1;

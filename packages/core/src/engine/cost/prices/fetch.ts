@@ -6,13 +6,17 @@ import type { Billable } from '../../../model/money.ts';
 import { marketsOf } from '../../../model/placement.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
+import type { Quote } from '../../../store/quotes.ts';
 import type { Session } from '../../session.ts';
 import { cachedQuote, claimIfDue, remember, type Slot, slotOf } from './cache.ts';
+import { isEveryMachine } from './machine-prices.ts';
 import { writtenPrice } from './written.ts';
 
 type Fetcher = Pick<Session, 'store' | 'clouds' | 'clock'>;
 
 export const fetchLimitMs = 25_000;
+/** The list of every type has many pages. */
+const everyMachineLimitMs = 50_000;
 const mostInFlight = 4;
 const longestFault = 500;
 
@@ -33,12 +37,14 @@ export async function expectPrices(session: Session, cloud: Cloud, { pools }: Te
   if (!list) return;
   const billables = pools.flatMap((pool): Billable[] => {
     const { image, sizes, zone, disk, volumes = [] } = pool;
+    // A wish has no types yet.
+    const named = sizes.filter((size) => !size.startsWith('{'));
     // The image is not resolved yet. If its name misleads, the plan asks for the right prices.
     const windows = /windows/i.test(image) || undefined;
     const root = { ...disk, sizeGb: disk.sizeGb ?? (windows && windowsDiskGb) ?? null };
     return [
       ...marketsOf(pool).flatMap((market) =>
-        sizes.map((size): Billable => ({
+        named.map((size): Billable => ({
           kind: 'machine',
           type: list.typeOf(size),
           size,
@@ -60,6 +66,10 @@ function claim({ store, clock }: Fetcher, cloud: Cloud, billables: readonly Bill
   return asyncFilter(slots, (slot) => claimIfDue(store, slot, at));
 }
 
+export function fetchLimitOf(slots: readonly Slot[]): number {
+  return slots.some(({ listed }) => isEveryMachine(listed)) ? everyMachineLimitMs : fetchLimitMs;
+}
+
 /** Keeps each answer as it arrives. It returns once time is up, whatever the cloud's SDK is doing. */
 export async function fetchClaimed(
   { store, clouds, clock }: Fetcher,
@@ -67,14 +77,22 @@ export async function fetchClaimed(
   slots: readonly Slot[],
   timeUp: AbortSignal,
 ): Promise<void> {
-  const late = `The price list of ${cloud.name} did not answer within ${formatDuration(fetchLimitMs)}.`;
+  const late = `The price list of ${cloud.name} did not answer within ${formatDuration(fetchLimitOf(slots))}.`;
   const currency = cloud.prices?.currency ?? null;
   const pricing = clouds.open(cloud).then((provider) => provider.pricing?.());
+  const ask = async ({ listed }: Slot): Promise<Pick<Quote, 'price' | 'machines'>> => {
+    const [list, asking] = [await pricing, { currency, signal: timeUp }];
+    if (isEveryMachine(listed)) {
+      const machines = await (await (await clouds.open(cloud)).sizing?.())?.prices?.(asking);
+      return { price: null, ...(machines && { machines: { ...machines, asOf: clock.now() } }) };
+    }
+    const money = await list?.quote(listed, asking);
+    return { price: money ? { ...money, asOf: clock.now() } : null };
+  };
 
   await pLimit(mostInFlight).map(slots, async (slot) => {
-    const asking = pricing.then((list) => list?.quote(slot.listed, { currency, signal: timeUp }));
-    const fields = await unlessAborted(asking, timeUp).then(
-      (money) => ({ state: 'answered' as const, price: money ? { ...money, asOf: clock.now() } : null, fault: null }),
+    const fields = await unlessAborted(ask(slot), timeUp).then(
+      (answer) => ({ state: 'answered' as const, ...answer, fault: null }),
       (error: unknown) => ({
         state: 'failed' as const,
         fault: timeUp.aborted ? late : messageOf(error).slice(0, longestFault),

@@ -2,8 +2,10 @@ import type { Billing } from '../../../cloud/pricing.ts';
 import type { Billable, Price, PriceOf } from '../../../model/money.ts';
 import type { Cloud } from '../../../model/template.ts';
 import { providers } from '../../../providers/registry.ts';
+import type { Quote } from '../../../store/quotes.ts';
 import type { Session } from '../../session.ts';
 import { cachedQuotes, slotOf } from './cache.ts';
+import { everyMachine, priceAmong } from './machine-prices.ts';
 import { writtenPrice } from './written.ts';
 
 /** A record may name a provider that this release lacks. */
@@ -19,13 +21,19 @@ export function currencyOf(cloud: Cloud): string {
 /** From the config, or else the cache. It calls no cloud, never throws, and gives a billable resource the same answer each time. */
 export async function pricesOf({ store }: Pick<Session, 'store'>, cloud: Cloud): Promise<PriceOf> {
   const quoteOf = billingOf(cloud)?.list && (await cachedQuotes(store));
+  let ofEvery: Quote | null | undefined;
+  const machines = (): Quote['machines'] => {
+    const slot = ofEvery === undefined && slotOf(cloud, everyMachine);
+    if (slot) ofEvery = quoteOf?.(slot) ?? null;
+    return ofEvery?.machines;
+  };
   const answers = new Map<string, Price | null>();
   const look = (billable: Billable): Price | null => {
     try {
       const amount = writtenPrice(cloud, billable) ?? billingOf(cloud)?.fixedPrice?.(billable);
       if (amount !== undefined) return { amount, currency: currencyOf(cloud), asOf: null };
       const slot = slotOf(cloud, billable);
-      return (slot && quoteOf?.(slot)?.price) ?? null;
+      return (slot && (quoteOf?.(slot)?.price ?? priceAmong(machines(), billable))) ?? null;
     } catch {
       return null;
     }

@@ -9,7 +9,7 @@ import { Store } from '../../../store/store.ts';
 import { spawnBackground } from '../../background.ts';
 import { Clouds } from '../../clouds.ts';
 import { cachedQuotes } from './cache.ts';
-import { fetchClaimed, fetchLimitMs } from './fetch.ts';
+import { fetchClaimed, fetchLimitMs, fetchLimitOf } from './fetch.ts';
 
 // Both ends of the hand-over to the process that fetches prices, which no command waits for.
 
@@ -42,5 +42,5 @@ export async function servePricer(home: string): Promise<void> {
   if (!slots.some(await cachedQuotes(store))) return;
   if ((await store.lockShared(`prices.${cloud.provider}`, fetchLimitMs)) === null) return;
   const clouds = new Clouds({ home, clock }, () => secret);
-  await fetchClaimed({ store, clock, clouds }, cloud, slots, AbortSignal.timeout(fetchLimitMs));
+  await fetchClaimed({ store, clock, clouds }, cloud, slots, AbortSignal.timeout(fetchLimitOf(slots)));
 }

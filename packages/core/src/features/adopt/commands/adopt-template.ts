@@ -9,6 +9,7 @@ import { formatProblem, problemsOf } from '../../../model/config.ts';
 import { poolNames } from '../../../model/names.ts';
 import { type Cloud, hasSoftware, type Network, type Pool, type Template } from '../../../model/template.ts';
 import { inferPool } from '../../../model/unmanaged-cluster.ts';
+import { settleSizes } from '../../sizes/index.ts';
 import type { StoredCluster } from '../elasticluster/record.ts';
 import type { MachineToClaim } from '../plan/claim.ts';
 
@@ -43,7 +44,11 @@ export async function findTemplateFields(
   const whole = { ...configured, cloud: cloud.name, pools: [...configured.pools, ...added] };
   try {
     const ids = members.map(({ machine }) => machine.id);
-    const { template, notes: beside } = (await adoption.joinNetworkOf?.(whole, ids)) ?? { template: whole, notes: [] };
+    const { template: joined, notes: beside } = (await adoption.joinNetworkOf?.(whole, ids)) ?? {
+      template: whole,
+      notes: [],
+    };
+    const { template, notes: onSizes } = await settleSizes(session, cloud, joined, { name });
     // The nodes have their addresses already, so a network that is joined needs no room for them.
     const pools = template.pools.map((pool) => (template.network.kind === 'own' ? pool : { ...pool, count: 0 }));
     const { resolution, publicKey, notes } = await preflight(session, cloud, { ...template, pools });
@@ -52,7 +57,7 @@ export async function findTemplateFields(
     );
     return {
       templateFields: { template, resolution, publicKey, ...lackingKeys(template, members) },
-      notes: [...extra, ...beside, ...notes, ...noteRoles(template, name)],
+      notes: [...extra, ...beside, ...onSizes, ...notes, ...noteRoles(template, name)],
     };
   } catch (error) {
     if (!(error instanceof MusterError) || (error.kind !== 'invalid' && error.kind !== 'config')) throw error;
@@ -128,7 +133,7 @@ function withoutGrowth(
   byKind: Map<string, MachineToClaim[]>,
   cause: string,
 ): { templateFields: TemplateFields; notes: string[] } {
-  const pools = template.pools.map((pool) => {
+  const pools = template.pools.map(({ wishedSizes: _, ...pool }) => {
     const types = [...new Set(byKind.get(pool.name)?.map(({ machine }) => machine.type))];
     return types.length > 0 ? { ...pool, sizes: types } : pool;
   });

@@ -12,6 +12,7 @@ import type { Draft } from '../../../model/plan.ts';
 import { hasPrivateValues } from '../../../model/private-values.ts';
 import type { Template } from '../../../model/template.ts';
 import type { CountRequest } from '../../nodes/index.ts';
+import { settleSizes } from '../../sizes/index.ts';
 import { describeReleases } from '../plan/edits.ts';
 import { planUpdate, templateAfter } from '../plan/update.ts';
 
@@ -31,7 +32,8 @@ export async function draftUpdate(
 ): Promise<Draft> {
   const { cluster, inventory } = facts;
   const editing = await session.clouds.editing(cluster.cloud);
-  const template = templateAfter(facts, edited);
+  const settled = await settleSizes(session, cluster.cloud, edited, { cluster, name: cluster.name });
+  const template = templateAfter(facts, settled.template);
   requireSameKey(cluster, template);
   await requireSupported(session, cluster.cloud, template);
   const ids = nodesOf(cluster, inventory.machines)
@@ -53,7 +55,12 @@ export async function draftUpdate(
   const isNewest = newestImage && describeReleases(cluster, { template, resolution }).length === 0;
   return {
     ...draft,
-    notes: [...notes, ...(isNewest ? ['New nodes already get the newest release of each image.'] : []), ...draft.notes],
+    notes: [
+      ...settled.notes,
+      ...notes,
+      ...(isNewest ? ['New nodes already get the newest release of each image.'] : []),
+      ...draft.notes,
+    ],
   };
 }
 

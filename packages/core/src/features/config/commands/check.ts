@@ -1,4 +1,5 @@
 import { plural } from '../../../base/wording.ts';
+import { isSamePlace } from '../../../engine/clouds.ts';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { requireAccountAllows } from '../../../engine/effects/account-limits.ts';
 import { demandOfNew } from '../../../engine/effects/demand.ts';
@@ -13,6 +14,7 @@ import type { Wanted } from '../../../model/cluster.ts';
 import { type Cloud, needsSetup, type Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { checkSetup, notesOnUnreadVars, requireSafeSlurm } from '../../setup/index.ts';
+import { settleSizes } from '../../sizes/index.ts';
 import { checkStore } from '../../store/index.ts';
 
 export const check: Handler = async (session) => {
@@ -68,18 +70,22 @@ async function checkCloud(session: CommandSession, cloud: Cloud): Promise<Check[
   });
   if (!access.ok) return [access];
   const templates = session.config().templates.filter((template) => template.cloud === cloud.name);
-  const checks = templates.map((template) =>
-    attempt(`template ${template.name}`, async () => {
+  const checks = templates.map((written) =>
+    attempt(`template ${written.name}`, async () => {
+      const running = session.snapshot.clusters.get(written.name);
+      const cluster = running && isSamePlace(running.cloud, cloud) ? running : undefined;
+      const { template, notes: onSizes } = await settleSizes(session, cloud, written, { cluster });
       const { notes, ...checked } = await preflight(session, cloud, template);
+      notes.unshift(...onSizes);
       const { resolution } = checked;
       // A cluster that is up has its share of the quotas already.
-      if (!session.snapshot.clusters.get(template.name)) {
-        const cluster = {
+      if (!running) {
+        const fresh = {
           ...newRecord(session, template.name, cloud, template),
           ...checked,
           wanted: wantedOf(template),
         };
-        notes.push(...(await requireAccountAllows(session, cloud, () => [demandOfNew(cluster)])));
+        notes.push(...(await requireAccountAllows(session, cloud, () => [demandOfNew(fresh)])));
       }
       if (needsSetup(template)) {
         requireSafeSlurm(template);

@@ -11,6 +11,7 @@ import { noSuchPool } from '../../../model/target.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { checkBake, isWindows, unknownGroups } from '../../setup/index.ts';
+import { settleSizes } from '../../sizes/index.ts';
 import { readScript } from '../bake/script.ts';
 import { requireImageName } from '../names.ts';
 import { bakedBy, builderTemplate, isGateway, planBuild, requireReachable } from '../plan/builder.ts';
@@ -43,7 +44,7 @@ async function fromTemplate(session: Session, input: Input, name: string, comman
   const pool = choosePool(whole, input.values.get('pool'));
   requireOtherBase(whole, pool, name);
   const recipe = recipeOf(whole, pool, input);
-  const template = builderTemplate(whole, pool, recipe, features);
+  const { template, notes: onSize } = await settleSizes(session, cloud, builderTemplate(whole, pool, recipe, features));
   requireReachable(template, features);
   const checks = await checkBake(template, recipe, { features, simulated }, session.config().secrets);
   const { notes, ...checked } = await preflight(session, cloud, template);
@@ -51,7 +52,7 @@ async function fromTemplate(session: Session, input: Input, name: string, comman
   const cluster = { ...bare, template, ...checked, createdBy: session.actor };
   return offered(
     await proposeMaking(session, { ...site, cluster }, { name, command, baked: bakedBy(recipe, cluster) }, (making) =>
-      planBuild(making, recipe, simulated, [...notes, ...checks]),
+      planBuild(making, recipe, simulated, [...onSize, ...notes, ...checks]),
     ),
   );
 }

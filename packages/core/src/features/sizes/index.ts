@@ -1,0 +1,1 @@
+export { settleSizes, withSizesOf } from './settle.ts';
