@@ -8,6 +8,7 @@ import { config } from '../features/config/feature.ts';
 import { cost } from '../features/cost/feature.ts';
 import { diagnosis } from '../features/diagnosis/feature.ts';
 import { drain } from '../features/drain/feature.ts';
+import { filesystems } from '../features/filesystems/feature.ts';
 import { gateways } from '../features/gateways/feature.ts';
 import { images } from '../features/images/feature.ts';
 import { incidents } from '../features/incidents/feature.ts';
@@ -48,6 +49,7 @@ export const features: readonly Feature[] = [
   diagnosis,
   incidents,
   repair,
+  filesystems,
 ];
 
 export const registry: Registry = createRegistry(features);

@@ -14,6 +14,8 @@ export interface Demand {
   released: { action: 'remove' | 'off' | 'resize'; machine: Machine }[];
   /** New data volumes, and what existing ones grow by. */
   volumes: (Pick<Volume, 'type' | 'sizeGb'> & { isNew: boolean })[];
+  /** The file systems that it makes or connects. Absent if there are none. */
+  filesystems?: { isNew: boolean; type: string | null; sizeGb: number | null }[];
 }
 
 /** So many of a pool's machines, to launch, to power on, or to run in a new size. */

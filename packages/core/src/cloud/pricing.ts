@@ -25,6 +25,8 @@ export const listedSchema = z.discriminatedUnion('kind', [
     windows: z.literal(true).optional(),
   }),
   z.object({ kind: z.literal('disk'), type: z.string(), sizeGb: z.int() }),
+  /** One GB of it. */
+  z.object({ kind: z.literal('filesystem'), type: z.string() }),
   /** A snapshot is one GB of a backup or of an image. */
   z.object({ kind: z.enum(['address', 'nat', 'snapshot']) }),
 ]);
@@ -36,6 +38,8 @@ export interface Billing {
   currency?(settings: Settings): string;
   /** What a disk is taken for if its type or size is left to the cloud. */
   usualDisk?: { type?: string; sizeGb?: number };
+  /** What a file system is made as, with the cloud's choices filled in. With a null size, it is billed by what it holds. */
+  usualFilesystem?(asked: { sizeGb: number | null; type: string | null }): { sizeGb: number | null; type: string };
   /** The size of a Windows node's disk, if that is left to the cloud. */
   windowsDiskGb?: number;
   /** The pools whose image is Windows, for a record that says so only in the provider's own details. */

@@ -25,21 +25,22 @@ export function readPrices(cloud: Section): PriceList | undefined {
   const currency = cloud.optional('currency', currencyCode);
   const machines = readTable(cloud.section('prices'));
   const others = cloud.section('other_prices');
-  const disks = readDisks(others);
+  const disks = readByType(others, 'disk_gb_month') ?? {};
   const address = others.optional('address_hour', price);
   const nat = others.optional('nat_hour', price);
   const storage = defined({
     backup: others.optional('backup_gb_month', price),
     image: others.optional('image_gb_month', price),
+    filesystems: readByType(others, 'filesystem_gb_month'),
   });
   others.close();
   return { currency: currency ?? null, machines, disks, address: address ?? null, nat: nat ?? null, ...storage };
 }
 
-function readDisks(others: Section): Record<string, number> {
-  if (others.holdsKeys('disk_gb_month')) return readTable(others.section('disk_gb_month'));
-  const any = others.optional('disk_gb_month', price);
-  return any === undefined ? {} : { default: any };
+function readByType(others: Section, key: string): Record<string, number> | undefined {
+  if (others.holdsKeys(key)) return readTable(others.section(key));
+  const any = others.optional(key, price);
+  return any === undefined ? undefined : { default: any };
 }
 
 function readTable(table: Section): Record<string, number> {

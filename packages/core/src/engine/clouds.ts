@@ -3,17 +3,19 @@ import { MusterError } from '../base/errors.ts';
 import type { Adoption } from '../cloud/adoption.ts';
 import type { Provider, ProviderContext } from '../cloud/contract.ts';
 import type { Editing } from '../cloud/editing.ts';
+import type { Filesystems } from '../cloud/filesystems.ts';
 import type { Gateways } from '../cloud/gateways.ts';
 import type { Imaging } from '../cloud/imaging.ts';
 import { asCluster, listStacks } from '../cloud/stack-listing.ts';
 import type { Stacks } from '../cloud/stacks.ts';
 import type { Volumes } from '../cloud/volumes.ts';
+import { withFilesystems } from '../cloud/with-filesystems.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Config } from '../model/config.ts';
 import type { Inventory, Machine } from '../model/inventory.ts';
 import type { CloudSecret } from '../model/secrets.ts';
 import type { Cloud } from '../model/template.ts';
-import { mayHaveVolumes } from '../model/volume.ts';
+import { mayHaveFilesystems, mayHaveVolumes } from '../model/volume.ts';
 import { definitionOf } from '../providers/registry.ts';
 
 export type CloudGuard = (cloud: Cloud) => MusterError | null;
@@ -63,8 +65,8 @@ export class Clouds {
     return editingOf(await this.open(cloud), cloud);
   }
 
-  async volumes(cloud: Cloud): Promise<Volumes> {
-    return volumesOf(await this.open(cloud), cloud);
+  async volumes(cloud: Cloud, hasFilesystems = false): Promise<Volumes> {
+    return volumesOf(await this.open(cloud), cloud, hasFilesystems);
   }
 
   /** The provider for the operations on a cluster or a stack. */
@@ -78,11 +80,14 @@ export class Clouds {
     const provider = await this.open(cloud);
     const stacks = records.filter(({ stack }) => stack);
     const asksVolumes = (only ? [only] : records).some(mayHaveVolumes);
+    const asksFilesystems = (only ? [only] : records).some(mayHaveFilesystems);
     const ofClusters = async (): Promise<Inventory> => {
       const [machines, networks, volumes] = await Promise.all([
         provider.machines(only),
         provider.networks(only),
-        asksVolumes ? provider.volumes?.().then((capability) => capability.list()) : undefined,
+        asksVolumes && provider.volumes
+          ? volumesOf(provider, cloud, asksFilesystems).then((capability) => capability.list())
+          : undefined,
       ]);
       return { machines, networks, volumes };
     };
@@ -147,9 +152,19 @@ export function gatewaysOf(provider: Provider, { name, provider: kind }: Cloud):
   throw new MusterError('refused', `${name} (${kind}) has no gateways.`);
 }
 
-export function volumesOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Volumes> {
-  if (provider.volumes) return provider.volumes();
-  throw new MusterError('refused', `${name} (${kind}) has no volumes.`);
+export async function volumesOf(
+  provider: Provider,
+  { name, provider: kind }: Cloud,
+  hasFilesystems: boolean,
+): Promise<Volumes> {
+  if (!provider.volumes) throw new MusterError('refused', `${name} (${kind}) has no volumes.`);
+  const volumes = await provider.volumes();
+  return hasFilesystems && provider.filesystems ? withFilesystems(volumes, await provider.filesystems()) : volumes;
+}
+
+export function filesystemsOf(provider: Provider, { name, provider: kind }: Cloud): Promise<Filesystems> {
+  if (provider.filesystems) return provider.filesystems();
+  throw new MusterError('refused', `${name} (${kind}) has no file systems.`);
 }
 
 export interface Survey extends Inventory {

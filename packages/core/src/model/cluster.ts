@@ -123,6 +123,8 @@ export const clusterSchema = z.object({
   revokedKeys: z.array(z.string()).optional(),
   /** Machines that may not have the present login keys, with the fingerprints of those that they have, if that is known. */
   staleKeys: z.array(z.object({ nodes: z.array(subjectSchema), holds: z.array(z.string()) })).optional(),
+  /** It has or once had a file system that Muster made. */
+  hasFilesystems: z.literal(true).optional(),
 });
 
 /** The store's record of a cluster: what we want, never what exists. */

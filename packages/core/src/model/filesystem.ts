@@ -38,3 +38,10 @@ export interface SharedMount extends Pick<Filesystem, 'name' | 'mount' | 'pools'
 export function isMountedIn({ pools }: Pick<Filesystem, 'pools'>, pool: string): boolean {
   return pools?.includes(pool) ?? true;
 }
+
+export type ManagedFilesystem = Filesystem & { origin: { kind: 'managed' } };
+
+/** Those that Muster makes. */
+export function managedOf({ filesystems = [] }: { filesystems?: Filesystem[] | undefined }): ManagedFilesystem[] {
+  return filesystems.filter((one): one is ManagedFilesystem => one.origin.kind === 'managed');
+}

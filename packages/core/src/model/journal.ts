@@ -25,7 +25,7 @@ const callSchema = z.discriminatedUnion('action', [
   z.object({ action: z.enum(['on', 'off', 'reboot', 'remove', 'relabel', 'claim']), ids: z.array(z.string()) }),
   z.object({
     action: z.literal('volume'),
-    verb: z.enum(['create', 'attach', 'detach', 'change', 'back up', 'restore', 'delete']),
+    verb: z.enum(['create', 'attach', 'detach', 'change', 'back up', 'restore', 'delete', 'connect', 'disconnect']),
     key: z.string(),
     name: z.string(),
   }),

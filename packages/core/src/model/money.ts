@@ -41,6 +41,8 @@ export const priceListSchema = z.object({
   /** For one GB and one month. */
   backup: z.number().optional(),
   image: z.number().optional(),
+  /** As `disks`. */
+  filesystems: z.record(z.string(), z.number()).optional(),
 });
 export type PriceList = z.infer<typeof priceListSchema>;
 
@@ -58,6 +60,8 @@ export const billableSchema = z.discriminatedUnion('kind', [
   }),
   /** A node's own disk, or a volume. Null stands for the provider's default. */
   z.object({ kind: z.literal('disk'), type: z.string().nullable(), sizeGb: z.int().nullable() }),
+  /** One GB of a shared file system. */
+  z.object({ kind: z.literal('filesystem'), type: z.string().nullable() }),
   z.object({ kind: z.literal('address') }),
   z.object({ kind: z.literal('nat') }),
   /** One GB of it. No ledger counts these. */

@@ -13,6 +13,7 @@ export const recoveryMetadataSchema = clusterSchema.pick({
   createdAt: true,
   createdBy: true,
   revokedKeys: true,
+  hasFilesystems: true,
 });
 
 /** What a record needs that no listing tells. It is left in the cloud, so that the record can be rebuilt. */
@@ -27,6 +28,7 @@ export function recoveryMetadataOf({
   createdAt,
   createdBy,
   revokedKeys,
+  hasFilesystems,
 }: Cluster): RecoveryMetadata {
   const pools = template.pools.map((pool) => ({ ...pool, vars: {} }));
   return {
@@ -37,6 +39,7 @@ export function recoveryMetadataOf({
     createdAt,
     createdBy,
     ...(revokedKeys && { revokedKeys }),
+    ...(hasFilesystems && { hasFilesystems }),
   };
 }
 

@@ -1,5 +1,6 @@
 import { defined } from '../base/defined.ts';
 import { type Cluster, wantedIn } from './cluster.ts';
+import { type FilesystemView, viewFilesystems } from './filesystem-view.ts';
 import type { Inventory, NetworkStack } from './inventory.ts';
 import { takesSetup } from './link.ts';
 import { staleKeysOf } from './login-keys.ts';
@@ -61,6 +62,8 @@ export interface ClusterView {
   createdBy: string;
   network: { id: string | null; state: NetworkStack['state'] | 'missing' | 'unknown'; range: string };
   pools: PoolView[];
+  /** Absent if there are none. */
+  filesystems?: FilesystemView[] | undefined;
   nodes: Node[];
 }
 
@@ -97,6 +100,7 @@ export function viewCluster(
   const range = template.network.kind === 'own' ? template.network.cidr : template.network.ids.join(', ');
   const setup = knowsSetup ? setupStateOf(cluster, nodes) : null;
   const kind = cluster.stack ? 'stack' : 'cluster';
+  const filesystems = viewFilesystems(cluster, inventory);
   return {
     kind,
     name,
@@ -126,6 +130,7 @@ export function viewCluster(
       range: cluster.stack ? '' : range,
     },
     pools: poolsOf(cluster),
+    ...(filesystems.length > 0 && { filesystems }),
     nodes: running?.destroys ? nodes.filter((node) => node.id !== null || !inventory) : nodes,
   };
 }

@@ -77,4 +77,14 @@ export const volumeSteps = [
     kind: z.literal('discard'),
     volumes: z.array(volumeRefSchema.extend({ machineId: z.string().nullable(), ifScratch: z.boolean().optional() })),
   }),
+  /** Gives the cluster's network a way to these file systems. One without `create` is taken over if need be. */
+  z.object({
+    kind: z.literal('connect'),
+    filesystems: z.array(
+      volumeRefSchema.extend({
+        /** A null size grows with what it holds. */
+        create: z.object({ sizeGb: z.int().nullable(), type: z.string().nullable() }).optional(),
+      }),
+    ),
+  }),
 ] as const;

@@ -1,5 +1,6 @@
 import { MusterError } from '../base/errors.ts';
 import type { Cluster, NodeRef } from './cluster.ts';
+import { managedOf } from './filesystem.ts';
 import type { Machine } from './inventory.ts';
 import { nodeName, numberIn } from './names.ts';
 import type { PoolVolume } from './template.ts';
@@ -80,7 +81,7 @@ export function isScratch(
   machines: readonly Machine[],
 ): boolean {
   const { name, scratch, clusterId, machineId } = volume;
-  const declared = scratch && clusterId === cluster.id ? declarationOf(name, cluster) : undefined;
+  const declared = scratch && !volume.shared && clusterId === cluster.id ? declarationOf(name, cluster) : undefined;
   if (!declared?.scratch) return false;
   if (machineId === null) return true;
   const holder = machines.find(({ id }) => id === machineId);
@@ -103,8 +104,39 @@ export function withStaleScratchTag(
 }
 
 /** Whether a listing of the cluster must ask for volumes too. Most clusters have none, and need no right to list them. */
-export function mayHaveVolumes({ hasVolumes, adoptedFrom, template }: Cluster): boolean {
-  return hasVolumes === true || adoptedFrom !== undefined || template.pools.some(({ volumes }) => volumes);
+export function mayHaveVolumes(cluster: Cluster): boolean {
+  const { hasVolumes, adoptedFrom, template } = cluster;
+  const declares = template.pools.some(({ volumes }) => volumes);
+  return hasVolumes === true || adoptedFrom !== undefined || declares || mayHaveFilesystems(cluster);
+}
+
+/** Whether that listing must ask for file systems too, which takes rights of its own. */
+export function mayHaveFilesystems({ hasFilesystems, template }: Cluster): boolean {
+  return hasFilesystems === true || managedOf(template).length > 0;
+}
+
+export function filesystemNamed(
+  cluster: Pick<Cluster, 'id'>,
+  name: string,
+  all: readonly Volume[],
+): Volume | undefined {
+  return all.find((volume) => volume.shared && volume.name === name && isOwnVolume(volume, cluster));
+}
+
+/** Those of its own that its template no longer has. */
+export function droppedFilesystems(cluster: Cluster, all: readonly Volume[]): Volume[] {
+  const declared = new Set(managedOf(cluster.template).map(({ name }) => name));
+  return all.filter((volume) => volume.shared && isOwnVolume(volume, cluster) && !declared.has(volume.name));
+}
+
+/** As people are told it: a file system is connected where a disk would be attached. */
+export function sharedStateOf({ state, shared }: Volume): Volume['state'] | 'connected' {
+  return shared?.connected && (state === 'available' || state === 'attached') ? 'connected' : state;
+}
+
+/** `data (100 GB)`, or `data (a file system of 100 GB)`. */
+export function withSize({ name, sizeGb, shared }: Volume): string {
+  return `${name} (${shared ? 'a file system of ' : ''}${sizeGb} GB)`;
 }
 
 /** The part of a change that a volume does not show yet. */

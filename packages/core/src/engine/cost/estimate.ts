@@ -3,6 +3,7 @@ import { type Estimate, type Billable, type Item, type PriceOf, type Rate, sumOf
 const kindWords: Record<Billable['kind'], string> = {
   machine: 'machines',
   disk: 'disks',
+  filesystem: 'file systems',
   address: 'addresses',
   nat: 'NAT',
   backup: 'backups',

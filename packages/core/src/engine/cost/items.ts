@@ -6,7 +6,7 @@ import { hubSettings } from '../../model/link.ts';
 import type { Billable, Item } from '../../model/money.ts';
 import { placeOf } from '../../model/names.ts';
 import type { Pool } from '../../model/template.ts';
-import { isOwnVolume } from '../../model/volume.ts';
+import { isOwnVolume, type Volume } from '../../model/volume.ts';
 import { definitionOf } from '../../providers/registry.ts';
 import { windowsPoolsOf } from './windows.ts';
 
@@ -33,17 +33,19 @@ export function itemsOf(cluster: Cluster, inventory: Inventory): Item[] {
     ...batchesOf(cluster, machines).flatMap((batch) =>
       billablesOf(cluster, batch).map((billable) => ({ good: billable, pool: batch.machine.pool, count: batch.count })),
     ),
-    ...volumes.map(({ type, sizeGb, machineId }): Item => ({
-      good: { kind: 'disk', type, sizeGb },
-      pool: pools.get(machineId) ?? null,
-      count: 1,
-    })),
+    ...volumes.map((volume) => ({ ...volumeItem(volume), pool: pools.get(volume.machineId) ?? null })),
     ...(network ? networkBillables(cluster, network) : []).map((billable) => ({
       good: billable,
       pool: null,
       count: 1,
     })),
   ]);
+}
+
+export function volumeItem({ type, sizeGb, shared }: Volume): Item {
+  return shared
+    ? { good: { kind: 'filesystem', type }, pool: null, count: sizeGb }
+    : { good: { kind: 'disk', type, sizeGb }, pool: null, count: 1 };
 }
 
 /** Words for what may be billed and is in no listing. Only a template tells of disks and of the network. */

@@ -1,11 +1,12 @@
 import { type Fault, toFault } from '../../base/errors.ts';
 import { listed } from '../../base/wording.ts';
-import type { Item, Rate } from '../../model/money.ts';
+import type { Rate } from '../../model/money.ts';
 import type { Cloud } from '../../model/template.ts';
 import { isOwnVolume, type Volume } from '../../model/volume.ts';
 import type { Session } from '../session.ts';
 import { rateOfItems } from './estimate.ts';
-import { formerClusters, wasIn } from './ledger/kept.ts';
+import { volumeItem } from './items.ts';
+import { formerClusters, leftFilesystems, wasIn } from './ledger/kept.ts';
 import { askPrices } from './prices/fetch.ts';
 import { pricesOf } from './prices/lookup.ts';
 
@@ -23,10 +24,6 @@ export interface KeptListing {
   errors: (Fault & { cloud: string })[];
 }
 
-export function volumeItem({ type, sizeGb }: Volume): Item {
-  return { good: { kind: 'disk', type, sizeGb }, pool: null, count: 1 };
-}
-
 /** It asks only those of these clouds in which the store knows of some. */
 export async function listKeptVolumes(session: Session, clouds: readonly Cloud[]): Promise<KeptListing> {
   const seen = (await formerClusters(session.store)).filter(({ name }) => session.sees(name));
@@ -35,7 +32,7 @@ export async function listKeptVolumes(session: Session, clouds: readonly Cloud[]
       const formers = seen.filter((former) => wasIn(former, cloud));
       if (formers.length === 0) return { kept: [], errors: [] };
       try {
-        const all = await (await session.clouds.volumes(cloud)).list();
+        const all = await (await session.clouds.volumes(cloud, formers.some(leftFilesystems))).list();
         const found = formers.flatMap((former) => {
           const volumes = all.filter((volume) => isOwnVolume(volume, former));
           return volumes.length > 0 ? { cluster: former.name, clusterId: former.id, cloud: cloud.name, volumes } : [];

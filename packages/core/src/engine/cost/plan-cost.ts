@@ -6,6 +6,7 @@ import { formatEstimate, isWhollyUnknown } from '../report/money.ts';
 import type { Session } from '../session.ts';
 import { budgetCurrency } from './budget.ts';
 import { estimate, rateOfItems, withoutNoise } from './estimate.ts';
+import { notesOnFilesystems } from './filesystem-notes.ts';
 import { forecast, isTemporary, itemsOnceUp, temporaryClustersOf, temporaryItems } from './forecast.ts';
 import { askPrices } from './prices/fetch.ts';
 import { pricesOf, whyUnpriced } from './prices/lookup.ts';
@@ -36,6 +37,7 @@ export async function costOf(
       const own = itemsOnceUp(passing);
       return own.length > 0 ? `${title} costs ${describeHourly(estimate(own, priceOf))} while it runs.` : [];
     }),
+    ...notesOnFilesystems(plan, priceOf),
     ...aboutUncounted(cluster, change, after),
     ...aboutReservations(cluster, change),
     ...(explains ? (await whyUnpriced(session, cluster.cloud, billables)).slice(0, 1) : []),

@@ -11,7 +11,17 @@ import { itemsOf } from './items.ts';
 
 /** The changes to machines, networks and volumes whose cost can be worked out. */
 export type BilledStep = StepOf<
-  'prepare' | 'launch' | 'remove' | 'power' | 'resize' | 'retire' | 'volume' | 'equip' | 'discard' | 'tearDown'
+  | 'prepare'
+  | 'launch'
+  | 'remove'
+  | 'power'
+  | 'resize'
+  | 'retire'
+  | 'volume'
+  | 'equip'
+  | 'connect'
+  | 'discard'
+  | 'tearDown'
 >;
 
 /** What a step does to the bill: the change that it makes, or words for what it adds that no listing shows. */
@@ -117,6 +127,8 @@ class Projection {
         return this.#alter(step);
       case 'equip':
         return step.volumes.forEach((volume) => this.#own(volume));
+      case 'connect':
+        return step.filesystems.forEach((filesystem) => this.#connect(filesystem));
       case 'discard':
         return step.volumes.forEach(({ key }) => this.#volumes.delete(key));
       case 'tearDown':
@@ -195,6 +207,13 @@ class Projection {
     if (!volume) return;
     const { sizeGb = volume.sizeGb, type = volume.type, owner = this.#cluster } = step.change;
     this.#volumes.set(step.key, { ...volume, sizeGb, type, clusterId: owner.id });
+  }
+
+  /** One that grows with what it holds begins at the least that a listing shows. */
+  #connect({ key, name, create }: StepOf<'connect'>['filesystems'][number]): void {
+    const blank = { zone: null, scratch: false, description: '', tags: {}, fromBackup: null };
+    const volume = this.#own({ key, name, create: create && { ...blank, ...create, sizeGb: create.sizeGb ?? 1 } });
+    if (volume) this.#volumes.set(key, { ...volume, shared: { connected: true } });
   }
 
   /** Makes a volume, or takes it over. */

@@ -38,7 +38,15 @@ export function demandOf(facts: Facts, steps: readonly BilledStep[]): Demand {
   });
   const hasNetwork = ({ networks }: Inventory): boolean => networks.some(({ clusterId }) => clusterId === cluster.id);
   const network = hasNetwork(after) && !hasNetwork(inventory);
-  return { cluster, network, machines, released, volumes: growthOfVolumes(inventory, after) };
+  const filesystems = steps
+    .flatMap((step) => (step.kind === 'connect' ? step.filesystems : []))
+    .map(({ key, create }) => {
+      const found = inventory.volumes?.find((volume) => volume.key === key);
+      const { type = null, sizeGb = null } = found ?? create ?? {};
+      return { isNew: create !== undefined && !found, type, sizeGb };
+    });
+  const volumes = growthOfVolumes(inventory, after);
+  return { cluster, network, machines, released, volumes, ...(filesystems.length > 0 && { filesystems }) };
 }
 
 /** Of a cluster that is started from nothing. */
@@ -75,6 +83,7 @@ function toleratedIn(cluster: Cluster, pool: string, steps: readonly BilledStep[
 function growthOfVolumes(before: Inventory, after: Inventory): Demand['volumes'] {
   const sizes = new Map(before.volumes?.map(({ key, sizeGb }) => [key, sizeGb]));
   return (after.volumes ?? [])
+    .filter(({ shared }) => !shared)
     .map(({ key, type, sizeGb }) => ({ type, sizeGb: sizeGb - (sizes.get(key) ?? 0), isNew: !sizes.has(key) }))
     .filter(({ sizeGb }) => sizeGb > 0);
 }

@@ -5,6 +5,7 @@ import { entriesAbout } from '../../model/journal.ts';
 import { placeOf } from '../../model/names.ts';
 import { nodesOf } from '../../model/node.ts';
 import { hasStep, hasWork, type Plan, type Step } from '../../model/plan.ts';
+import { mayHaveFilesystems } from '../../model/volume.ts';
 import { leaseOf } from '../../store/snapshot.ts';
 import { withCurrentCloud } from '../clouds.ts';
 import { noteUsage } from '../cost/ledger/ledger.ts';
@@ -90,11 +91,19 @@ async function listInventory(
     throw stale(plan, `Plan ${plan.id} is stale: ${cluster.name} has machines that its listing left out.`);
   const namesVolumes = steps
     .flatMap((step): { key: string; create?: unknown }[] =>
-      step.kind === 'volume' ? [step] : step.kind === 'equip' || step.kind === 'discard' ? step.volumes : [],
+      step.kind === 'volume'
+        ? [step]
+        : step.kind === 'equip' || step.kind === 'discard'
+          ? step.volumes
+          : step.kind === 'connect'
+            ? step.filesystems
+            : [],
     )
     .some(({ create }) => !create);
-  if (inventory.volumes || !namesVolumes) return inventory;
-  return { ...inventory, volumes: await (await clouds.volumes(cluster.cloud)).list() };
+  const hasFilesystems = mayHaveFilesystems(cluster);
+  const gainsFilesystems = hasFilesystems && !(present && mayHaveFilesystems(present));
+  if ((inventory.volumes && !gainsFilesystems) || !namesVolumes) return inventory;
+  return { ...inventory, volumes: await (await clouds.volumes(cluster.cloud, hasFilesystems)).list() };
 }
 
 /**

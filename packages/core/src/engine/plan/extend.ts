@@ -16,6 +16,8 @@ export interface PlanOptions {
   thorough?: boolean;
   /** Whether it builds the images of pools with `prebuild`, as only `up` does. */
   prebuilds?: boolean;
+  /** Whether it makes the file systems that the cluster lacks, and lets go of those that were dropped, as only `up` does. */
+  makesFilesystems?: boolean;
 }
 
 export function planOptionsOf(switches: Input['switches'], finishing: boolean): PlanOptions {

@@ -33,7 +33,10 @@ export function digestFacts({ cluster, inventory }: Facts, scope: Scope): string
     .toSorted();
   const volumes = (inventory.volumes ?? [])
     .filter((volume) => isOwnVolume(volume, cluster))
-    .map(({ key, name, sizeGb, machineId }) => `${key} ${name} ${sizeGb} ${machineId}`)
+    // A file system's size may change with each write.
+    .map(
+      ({ key, name, sizeGb, machineId, shared }) => `${key} ${name} ${shared ? shared.connected : sizeGb} ${machineId}`,
+    )
     .toSorted();
   return createHash('sha256')
     .update(JSON.stringify([{ ...commonPartOf(cluster), cloud: null, lastOperation: null }, nodes, ...volumes]))

@@ -2,7 +2,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
 import type { Entry } from '../../model/journal.ts';
 import { isSameListing } from '../../model/same-listing.ts';
-import type { Volume } from '../../model/volume.ts';
+import { mayHaveFilesystems, type Volume } from '../../model/volume.ts';
 import { formerClusters, recordKept } from '../cost/ledger/kept.ts';
 import { recordUsage } from '../cost/ledger/ledger.ts';
 import { Claims } from '../cost/ledger/owners.ts';
@@ -41,8 +41,9 @@ export class Meter {
     if (!volumes || this.#formerOwners.size === 0) return;
     const ids = new Set(this.#formerOwners);
     this.#formerOwners.clear();
+    const listing = { ...cluster, volumes, hasFilesystems: mayHaveFilesystems(cluster), listedAt: clock.now() };
     for (const former of await formerClusters(store))
-      if (ids.has(former.id)) await recordKept(this.#deps, former, { ...cluster, volumes, listedAt: clock.now() });
+      if (ids.has(former.id)) await recordKept(this.#deps, former, listing);
   }
 
   async listed(machines: Machine[]): Promise<Machine[]> {

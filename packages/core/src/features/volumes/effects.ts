@@ -6,7 +6,7 @@ import { nameOf } from '../../model/names.ts';
 import type { StepOf } from '../../model/plan.ts';
 import type { Backup, Volume } from '../../model/volume.ts';
 
-function taking(
+export function taking(
   planState: PlanState,
   kind: Taking['kind'],
   thing: Volume | Backup | undefined,

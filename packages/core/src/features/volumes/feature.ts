@@ -54,7 +54,7 @@ function list(action: 'ls' | 'backups', summary: string): Command {
 }
 
 const commands: Command[] = [
-  list('ls', 'List data volumes, including those whose cluster is gone'),
+  list('ls', 'List data volumes and file systems, including those whose cluster is gone'),
   change('create', {
     summary: 'Make a data volume',
     details: "It is made in the zone of the node that --node names, or else of the cluster's first pool.",
@@ -108,7 +108,7 @@ const commands: Command[] = [
     examples: ['volume restore lab/data nightly'],
   }),
   change('rm', {
-    summary: 'Delete a detached volume, or one of its backups',
+    summary: 'Delete a detached volume, one of its backups, or a file system that no cluster mounts',
     args: [volume],
     flags: [option('backup', 'BACKUP', 'Delete only this backup')],
     examples: ['volume rm lab/data', 'volume rm lab/data --backup nightly'],

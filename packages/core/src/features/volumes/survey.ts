@@ -1,5 +1,6 @@
 import { type Fault, toFault } from '../../base/errors.ts';
-import type { Survey } from '../../engine/clouds.ts';
+import { isSamePlace, type Survey } from '../../engine/clouds.ts';
+import { formerClusters, leftFilesystems, wasIn } from '../../engine/cost/ledger/kept.ts';
 import type { CommandSession, Session } from '../../engine/session.ts';
 import { findSites } from '../../engine/watch/survey.ts';
 import { recordedNames } from '../../engine/watch/unadopted.ts';
@@ -8,7 +9,7 @@ import type { Machine } from '../../model/inventory.ts';
 import { type Node, nodesOf } from '../../model/node.ts';
 import type { Cloud } from '../../model/template.ts';
 import { unmanagedClusters } from '../../model/unmanaged-cluster.ts';
-import type { Backup, Volume } from '../../model/volume.ts';
+import { type Backup, mayHaveFilesystems, type Volume } from '../../model/volume.ts';
 
 /** Whose a volume or a backup is. `kept` has outlived its cluster, and `foreign` is of a live one that the store lacks. */
 export type Standing = 'own' | 'kept' | 'foreign';
@@ -31,14 +32,17 @@ export interface VolumeListing {
 /** The volumes, and if asked the backups, that can be seen in one cloud or in all. */
 export async function surveyVolumes(
   session: CommandSession,
-  options: { cloud?: Cloud; backups?: boolean } = {},
+  options: { cloud?: Cloud; backups?: boolean; filesystems?: boolean } = {},
 ): Promise<VolumeListing> {
   const { sites } = findSites(session);
   const records = sites.flatMap(({ clusters }) => clusters);
   const clouds = options.cloud ? [options.cloud] : sites.map(({ cloud }) => cloud);
   const volumeListings = await Promise.all(
-    clouds.map((cloud) =>
-      surveyCloud(session, cloud, records, options.backups ?? false).catch((error: unknown): VolumeListing => ({
+    clouds.map(async (cloud) =>
+      surveyCloud(session, cloud, records, {
+        backups: options.backups ?? false,
+        filesystems: options.filesystems ?? (await mayHoldFilesystems(session, cloud)),
+      }).catch((error: unknown): VolumeListing => ({
         volumes: [],
         backups: [],
         errors: [{ cloud: cloud.name, ...toFault(error) }],
@@ -57,20 +61,33 @@ export async function surveyVolumes(
   };
 }
 
+/** Whether a cluster of this store has or had one there. No other account needs the right to list file systems. */
+export async function mayHoldFilesystems({ store, snapshot }: CommandSession, cloud: Cloud): Promise<boolean> {
+  if (
+    snapshot.clusters
+      .intact()
+      .some(
+        (record) => mayHaveFilesystems(record) && isSamePlace(record.cloud, cloud) && record.cloud.name === cloud.name,
+      )
+  )
+    return true;
+  return (await formerClusters(store)).some((former) => leftFilesystems(former) && wasIn(former, cloud));
+}
+
 /** Whatever the session sees. `listed` saves listing the cloud's machines again. */
 export async function surveyCloud(
   session: Session,
   cloud: Cloud,
   records: readonly Cluster[],
-  withBackups: boolean,
+  asked: { backups: boolean; filesystems: boolean },
   listed?: Survey,
 ): Promise<VolumeListing> {
-  const capability = await (await session.clouds.open(cloud)).volumes?.();
-  if (!capability) return { volumes: [], backups: [], errors: [] };
+  if (!(await session.clouds.open(cloud)).volumes) return { volumes: [], backups: [], errors: [] };
+  const capability = await session.clouds.volumes(cloud, asked.filesystems);
   const [survey, volumes, backups] = await Promise.all([
     listed ?? session.clouds.survey(cloud),
     capability.list(),
-    withBackups && capability.traits.backups !== 'none' ? capability.backups() : [],
+    asked.backups && capability.traits.backups !== 'none' ? capability.backups() : [],
   ]);
   const recorded = recordedNames(await session.store.snapshot());
   const live = new Set(unmanagedClusters(survey, new Set()).map(({ id }) => id));

@@ -1,15 +1,16 @@
-import { volumeItem } from '../../engine/cost/kept-volumes.ts';
-import { dropFormer, formerClusters, formerOf, recordKept } from '../../engine/cost/ledger/kept.ts';
+import { volumeItem } from '../../engine/cost/items.ts';
+import { dropFormer, formerClusters, formerOf, recordKept, type VolumeListing } from '../../engine/cost/ledger/kept.ts';
 import type { Waste, WasteSite } from '../../engine/cost/waste.ts';
 import type { CommandSession } from '../../engine/session.ts';
 import type { Backup, Volume } from '../../model/volume.ts';
-import { type Found, surveyCloud } from './survey.ts';
+import { type Found, mayHoldFilesystems, surveyCloud } from './survey.ts';
 
-/** The volumes that no machine has, and all backups, but for those of another store's clusters. */
+/** The volumes that no machine has, the file systems that none can reach, and all backups, but for those of another store's clusters. */
 export async function volumeWaste(session: CommandSession, { cloud, survey, only }: WasteSite): Promise<Waste[]> {
   const listedAt = session.clock.now();
-  const { volumes, backups } = await surveyCloud(session, cloud, [], true, survey);
-  await startCounting(session, volumes, listedAt);
+  const filesystems = await mayHoldFilesystems(session, cloud);
+  const { volumes, backups } = await surveyCloud(session, cloud, [], { backups: true, filesystems }, survey);
+  await startCounting(session, volumes, { listedAt, hasFilesystems: filesystems });
   const isMeant = ({ cluster, standing }: Found<unknown>): boolean =>
     standing !== 'foreign' && session.sees(cluster) && cluster === (only ?? cluster);
   // A cluster's name is used again, and `volume rm` takes a name for the live cluster's volume.
@@ -18,13 +19,15 @@ export async function volumeWaste(session: CommandSession, { cloud, survey, only
       ? (one.item.id.split('/').at(-1) ?? one.item.id)
       : one.item.name;
 
-  const unused = volumes.filter(({ item }) => item.machineId === null && ['available', 'failed'].includes(item.state));
+  const unused = volumes.filter(
+    ({ item }) => item.machineId === null && !item.shared?.connected && ['available', 'failed'].includes(item.state),
+  );
   return [
     ...unused.filter(isMeant).map((found): Waste => ({
       kind: 'volume',
       cluster: found.cluster,
       names: [found.item.name],
-      what: `${found.item.sizeGb} GB volume`,
+      what: `${found.item.sizeGb} GB ${found.item.shared ? 'file system' : 'volume'}`,
       items: [volumeItem(found.item)],
       remedy: { command: ['volume', 'rm', `${found.cluster}/${wordFor(found, volumes)}`] },
     })),
@@ -42,7 +45,11 @@ export async function volumeWaste(session: CommandSession, { cloud, survey, only
 }
 
 /** Only this listing covers every cloud, so it finds the kept volumes that the store has no note of. */
-async function startCounting(session: CommandSession, all: readonly Found<Volume>[], listedAt: number): Promise<void> {
+async function startCounting(
+  session: CommandSession,
+  all: readonly Found<Volume>[],
+  listing: Pick<VolumeListing, 'listedAt' | 'hasFilesystems'>,
+): Promise<void> {
   const noted = new Map((await formerClusters(session.store)).map((former) => [former.id, former]));
   const kept = new Map(
     all.flatMap((found) => (found.standing === 'kept' ? [[found.item.clusterId, found] as const] : [])),
@@ -53,7 +60,7 @@ async function startCounting(session: CommandSession, all: readonly Found<Volume
     if (noted.has(id) && !kept.has(id) && (await session.store.ledgers.read(id)).lines[0]?.event !== 'destroyed')
       await dropFormer(session.store, id);
   for (const [id, { cluster: name, cloud, account }] of kept) {
-    const former = noted.get(id) ?? formerOf({ id, name, cloud, account, createdBy: 'unknown' });
-    await recordKept(session, former, { cloud, account, volumes, listedAt });
+    const former = noted.get(id) ?? formerOf({ id, name, cloud, account, createdBy: 'unknown' }, false);
+    await recordKept(session, former, { cloud, account, volumes, ...listing });
   }
 }

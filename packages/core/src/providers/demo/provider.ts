@@ -11,6 +11,7 @@ import type {
   Traits,
 } from '../../cloud/contract.ts';
 import type { Editing } from '../../cloud/editing.ts';
+import type { Filesystems } from '../../cloud/filesystems.ts';
 import type { Gateways } from '../../cloud/gateways.ts';
 import { needsOf } from '../../cloud/generic-sizes.ts';
 import type { Imaging } from '../../cloud/imaging.ts';
@@ -148,8 +149,10 @@ export class DemoProvider implements Provider {
   async tearDown({ id, template }: Cluster, watch: NetworkWatch): Promise<void> {
     await this.identify();
     this.#failIf('network-deletion', 'conflict', 'cannot delete the network');
-    const stored = await this.#cloudState.change(id, (before) => {
-      const blocker = before?.machines.find((machine) => stateOf(machine, this.#clock.now()) !== 'gone');
+    const stored = await this.#cloudState.change(id, async (before) => {
+      const blocker =
+        before?.machines.find((machine) => stateOf(machine, this.#clock.now()) !== 'gone') ??
+        (await this.#cloudState.filesystems.getMany()).find(({ networkOf }) => networkOf === id);
       if (blocker) throw new MusterError('conflict', `The network cannot be deleted while ${blocker.id} is in it.`);
       return before && { ...before, network: this.#networkChange('gone') };
     });
@@ -212,6 +215,10 @@ export class DemoProvider implements Provider {
 
   async volumes(): Promise<Volumes> {
     return (await import('./volumes/capability.ts')).openVolumes(this.#simulation());
+  }
+
+  async filesystems(): Promise<Filesystems> {
+    return (await import('./filesystems/capability.ts')).openFilesystems(this.#simulation());
   }
 
   async imaging(): Promise<Imaging> {

@@ -85,6 +85,13 @@ const volumeSchema = z.object({
 });
 export type DemoVolume = z.infer<typeof volumeSchema>;
 
+const filesystemSchema = volumeSchema.pick({ type: true, description: true, tags: true }).extend({
+  ...owned,
+  /** The cluster in whose network its mount target is. */
+  networkOf: z.string().nullable(),
+});
+export type DemoFilesystem = z.infer<typeof filesystemSchema>;
+
 const backupSchema = z.object({ ...owned, volumeKey: z.string(), volumeName: z.string(), state: z.literal('ready') });
 
 const imageSchema = newImageSchema.extend({
@@ -99,9 +106,10 @@ export type DemoImage = z.infer<typeof imageSchema>;
 
 /** One simulated cloud's files, which every process shares. */
 export class DemoState {
-  /** These three by key. */
+  /** These four by key. */
   readonly images: Collection<DemoImage>;
   readonly volumes: Collection<DemoVolume>;
+  readonly filesystems: Collection<DemoFilesystem>;
   readonly backups: Collection<z.infer<typeof backupSchema>>;
   readonly #backend: FolderBackend;
   readonly #folder: string;
@@ -117,6 +125,7 @@ export class DemoState {
     this.#folder = `simulated/${cloud}`;
     this.#clusters = new Collection(this.#backend, this.#folder, clusterSchema);
     this.volumes = new Collection(this.#backend, `${this.#folder}/volumes`, volumeSchema);
+    this.filesystems = new Collection(this.#backend, `${this.#folder}/filesystems`, filesystemSchema);
     this.backups = new Collection(this.#backend, `${this.#folder}/backups`, backupSchema);
     this.images = new Collection(this.#backend, `${this.#folder}/images`, imageSchema);
     this.#clock = clock;

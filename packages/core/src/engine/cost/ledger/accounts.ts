@@ -9,7 +9,7 @@ import { requireSurveyed, withCurrentCloud } from '../../clouds.ts';
 import type { CommandSession, Session } from '../../session.ts';
 import type { Site } from '../../watch/survey.ts';
 import { type Period, type BillingInterval, billingIntervalsOf } from './billing-intervals.ts';
-import { type FormerCluster, formerClusters, recordKept, wasIn } from './kept.ts';
+import { type FormerCluster, formerClusters, leftFilesystems, recordKept, wasIn } from './kept.ts';
 import { noteUsage } from './ledger.ts';
 
 const listingLimitMs = 8000;
@@ -73,9 +73,10 @@ export async function catchUpKept(session: Session, cloud: Cloud, all: readonly 
   return inTime(formers, cloud, async () => {
     const listedAt = session.clock.now();
     const account = await (await session.clouds.open(cloud)).identify();
-    const volumes = await (await session.clouds.volumes(cloud)).list();
+    const hasFilesystems = formers.some(leftFilesystems);
+    const volumes = await (await session.clouds.volumes(cloud, hasFilesystems)).list();
     return asyncFlatMap(formers, async (former) =>
-      (await recordKept(session, former, { cloud, account, volumes, listedAt }))
+      (await recordKept(session, former, { cloud, account, volumes, hasFilesystems, listedAt }))
         ? []
         : [stale([former], cloud, 'Its volumes were left in another account than that of these credentials.')],
     );

@@ -19,6 +19,7 @@ const formerSchema = z.object({
   place: z.string(),
   account: z.string(),
   createdBy: z.string(),
+  hasFilesystems: z.literal(true).optional(),
 });
 
 /** A cluster that is gone, and may have left volumes. */
@@ -41,9 +42,24 @@ export function wasIn(former: FormerCluster, cloud: Cloud): boolean {
   return former.cloud === cloud.name && former.place === describePlace(cloud);
 }
 
-export function formerOf(cluster: Pick<Cluster, 'id' | 'name' | 'cloud' | 'account' | 'createdBy'>): FormerCluster {
+export function leftFilesystems({ hasFilesystems }: FormerCluster): boolean {
+  return hasFilesystems === true;
+}
+
+export function formerOf(
+  cluster: Pick<Cluster, 'id' | 'name' | 'cloud' | 'account' | 'createdBy'>,
+  hasFilesystems: boolean,
+): FormerCluster {
   const { id, name, cloud, account, createdBy } = cluster;
-  return { id, name, cloud: cloud.name, place: describePlace(cloud), account, createdBy };
+  return {
+    id,
+    name,
+    cloud: cloud.name,
+    place: describePlace(cloud),
+    account,
+    createdBy,
+    ...(hasFilesystems && { hasFilesystems }),
+  };
 }
 
 /** Has later commands look for its volumes. */
@@ -60,6 +76,8 @@ export interface VolumeListing {
   cloud: Cloud;
   account: string;
   volumes: readonly Volume[];
+  /** Whether it asked for file systems too. */
+  hasFilesystems: boolean;
   /** When it began. */
   listedAt: number;
 }
@@ -69,6 +87,8 @@ export async function recordKept(deps: LedgerDeps, former: FormerCluster, listin
   const { store, clock } = deps;
   const { cloud, account, listedAt } = listing;
   const { id, name, createdBy } = former;
+  // It would take the file systems for deleted.
+  if (leftFilesystems(former) && !listing.hasFilesystems) return true;
   const volumes = listing.volumes.filter((volume) => isOwnVolume(volume, former));
   if (volumes.length === 0 && account !== former.account) return false;
   await quietly(store, async () => {
@@ -77,8 +97,12 @@ export async function recordKept(deps: LedgerDeps, former: FormerCluster, listin
     if (last && last.at > listedAt && last.at <= clock.now()) return;
     const cluster = { ...recordOf({ id, name, machines: [], networks: [] }, cloud, account, null), createdBy };
     if (volumes.length > 0) {
-      const now = formerOf(cluster);
-      const isSame = (noted: FormerCluster | null): boolean => noted?.account === account && wasIn(noted, cloud);
+      const now = formerOf(
+        cluster,
+        volumes.some(({ shared }) => shared),
+      );
+      const isSame = (noted: FormerCluster | null): boolean =>
+        noted?.account === account && wasIn(noted, cloud) && noted.hasFilesystems === now.hasFilesystems;
       if (
         !isSame(
           await notes(store)

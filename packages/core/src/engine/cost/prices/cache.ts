@@ -30,6 +30,8 @@ function asListed(billable: Billable, usual: { type?: string; sizeGb?: number } 
     return { kind, type, spot, zone: spot ? zone : null, ...(windows && { windows }) };
   }
   if (billable.kind === 'address' || billable.kind === 'nat') return { kind: billable.kind };
+  if (billable.kind === 'filesystem')
+    return billable.type === null ? null : { kind: 'filesystem', type: billable.type };
   if (billable.kind !== 'disk') return { kind: 'snapshot' };
   const [type, sizeGb] = [billable.type ?? usual.type, billable.sizeGb ?? usual.sizeGb];
   return type === undefined || sizeGb === undefined ? null : { kind: 'disk', type, sizeGb };

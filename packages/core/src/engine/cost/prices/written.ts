@@ -8,8 +8,11 @@ export function writtenPrice({ provider, prices }: Cloud, billable: Billable): n
   if (billable.kind === 'machine') return firstOf(prices.machines, [billable.type, billable.size]);
   if (billable.kind === 'address' || billable.kind === 'nat') return prices[billable.kind];
   if (billable.kind !== 'disk') {
-    const perGb = prices[billable.kind];
-    return perGb === undefined ? null : perGb / hoursInMonth;
+    const perGb =
+      billable.kind === 'filesystem'
+        ? firstOf(prices.filesystems ?? {}, [billable.type ?? undefined, 'default'])
+        : (prices[billable.kind] ?? null);
+    return perGb === null ? null : perGb / hoursInMonth;
   }
   const usual = definitionOf(provider).billing?.usualDisk;
   const monthly = firstOf(prices.disks, [billable.type ?? usual?.type, 'default']);

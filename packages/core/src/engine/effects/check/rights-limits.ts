@@ -3,6 +3,7 @@ import { listed } from '../../../base/wording.ts';
 import { type Cluster, type Wanted, wantedIn } from '../../../model/cluster.ts';
 import type { AccessRule } from '../../../model/config.ts';
 import type { Effects } from '../../../model/effects.ts';
+import { managedOf } from '../../../model/filesystem.ts';
 import { type Grants, matchesAny } from '../../../model/grants.ts';
 import { placeOf } from '../../../model/names.ts';
 import type { Step } from '../../../model/plan.ts';
@@ -102,7 +103,8 @@ function newlySized({ plan: { cluster, stages }, present }: RightsFacts): Wanted
 
 export function overVolume({ maxVolumeGb }: AccessRule, { allocates }: Effects, { plan }: RightsFacts): Excess | null {
   const declared = plan.cluster.template.pools.flatMap(({ volumes = [] }) => volumes.map(({ sizeGb }) => sizeGb));
-  const limit = maxVolumeGb ?? Math.max(usualVolumeGb, ...declared);
+  const shared = managedOf(plan.cluster.template).map(({ origin }) => origin.sizeGb ?? 0);
+  const limit = maxVolumeGb ?? Math.max(usualVolumeGb, ...declared, ...shared);
   const volume = allocates.find(({ sizeGb }) => sizeGb > limit);
   if (!volume) return null;
   return {

@@ -1,6 +1,7 @@
 import type { Handler } from '../../../engine/commands/command.ts';
 import { findRecord, narrow } from '../../../engine/commands/lookup.ts';
 import { clusterFields, clusterJson, nodeFields, nodeTable, poolTable } from '../../../engine/report/cluster.ts';
+import { filesystemTable } from '../../../engine/report/filesystems.ts';
 import { paragraph, spaced } from '../../../engine/report/layout.ts';
 import { surveyCluster } from '../../../engine/watch/survey.ts';
 import { parseTarget } from '../../../model/target.ts';
@@ -18,7 +19,13 @@ export const show: Handler = async (session, { args: [word = ''] }) => {
   const groups =
     named.length > 0
       ? named.map((node) => nodeFields(view.name, node, now, imageAndTagFields(node)))
-      : [clusterFields(view, now), poolTable(view.pools), nodeTable(view.nodes, now), imageAndTagTable(view.nodes)];
+      : [
+          clusterFields(view, now),
+          poolTable(view.pools),
+          filesystemTable(view.filesystems),
+          nodeTable(view.nodes, now),
+          imageAndTagTable(view.nodes),
+        ];
   const lines = spaced(...groups, simulated ? paragraph('This cluster is simulated.', 'faint') : []);
   return { kind: 'report', report: { json: clusterJson(view, simulated), lines, warnings: [], outcome: 'done' } };
 };

@@ -66,7 +66,7 @@ export const up: Handler = async (session, input) => {
     update,
     newestImage,
     lease,
-    options: { ...planOptionsOf(switches, true), prebuilds: true },
+    options: { ...planOptionsOf(switches, true), prebuilds: true, makesFilesystems: true },
   };
   const current = update ? await afterDeadRunner(session, name) : session;
   if (current.snapshot.clusters.get(name)) return finish(current, request);

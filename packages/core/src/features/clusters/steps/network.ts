@@ -1,6 +1,6 @@
 import { MusterError } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
-import { requireAccount } from '../../../engine/clouds.ts';
+import { requireAccount, volumesOf } from '../../../engine/clouds.ts';
 import { rateOfItems } from '../../../engine/cost/estimate.ts';
 import { itemsOf } from '../../../engine/cost/items.ts';
 import { formerOf, noteFormer, recordKept } from '../../../engine/cost/ledger/kept.ts';
@@ -13,7 +13,7 @@ import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { followed } from '../../../engine/runner/tasks.ts';
 import { waitForState } from '../../../engine/runner/wait-for-state.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { mayHaveVolumes } from '../../../model/volume.ts';
+import { mayHaveFilesystems, mayHaveVolumes } from '../../../model/volume.ts';
 import type { WriterTags } from '../../../model/writer.ts';
 import { scrubPlans } from '../../../store/scrub.ts';
 
@@ -57,10 +57,13 @@ export async function tearDown(run: Run, step: StepOf<'tearDown'>): Promise<Prog
 async function countKeptVolumes(run: Run): Promise<void> {
   const { cluster, provider, store, clock, signal } = run;
   if (!provider.volumes) return;
-  const [former, listedAt] = [formerOf(cluster), clock.now()];
-  const listing = provider.volumes().then((capability) => capability.list());
+  const hasFilesystems = mayHaveFilesystems(cluster);
+  const [former, listedAt] = [formerOf(cluster, hasFilesystems), clock.now()];
+  const listing = volumesOf(provider, cluster.cloud, hasFilesystems).then((capability) => capability.list());
   const volumes = await unlessAborted(listing, signal).catch(() => null);
-  await (volumes ? recordKept(run, former, { ...cluster, volumes, listedAt }) : noteFormer(store, former));
+  await (volumes
+    ? recordKept(run, former, { ...cluster, volumes, hasFilesystems, listedAt })
+    : noteFormer(store, former));
 }
 
 /** A network that something blocks may stand for long, so its error says what it is still billed. */

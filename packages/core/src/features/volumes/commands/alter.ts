@@ -15,6 +15,7 @@ import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
 import { requireZone } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { planVolume } from '../plan/alter.ts';
+import { filesystemTraits, refuseForFilesystem, requireChangeable } from '../plan/filesystem.ts';
 import { unable } from '../plan/volume-context.ts';
 import type { VolumeListing } from '../survey.ts';
 import { usesSsh } from '../uses-ssh.ts';
@@ -62,6 +63,8 @@ async function alter(
   const volumeListing = await volumeListingFor(session, word, restore !== undefined);
   const found = requireVolume(volumeListing, word);
   const volume = found.item;
+  if (node !== undefined) refuseForFilesystem(volume, node === null ? 'detach' : 'attach');
+  if (restore !== undefined) refuseForFilesystem(volume, 'restore');
   requireCloudTagsKept(found.cloud, change.tags);
   const volumes = await session.clouds.volumes(found.cloud);
   const device = input.values.get('device') ?? null;
@@ -85,14 +88,17 @@ async function alter(
   const owner = takesOver ? { id: newOwner.id, name: newOwner.name } : undefined;
   if (owner || (change.name ?? volume.name) !== volume.name)
     requireFree(volumeListing, owner?.id ?? volume.clusterId, owner?.name ?? word.cluster, change.name ?? volume.name);
-  const { sizeGb, type, description, tags } = change;
+  const { description, tags } = change;
+  // A file system's text and tags have a disk's limits, but not its size or type.
+  const { sizeGb, type }: VolumeChange = volume.shared ? {} : change;
   await volumes.check(
     { sizeGb, type, description, tags: tags && withTagEdits({}, tags), device: device ?? undefined },
-    volume,
+    volume.shared ? undefined : volume,
   );
 
   const under = owner ? { ...found, standing: 'own' as const, cluster: owner.name } : found;
   const proposal = proposeFor(session, under, volumeLine(command, input), async (cluster, nodes) => {
+    requireChangeable(cluster, volume, change);
     if (restore !== undefined && volumes.traits.backups === 'none') throw unable(cluster, 'restore a volume');
     const own = volumeListing.backups.filter(({ item }) => item.volumeKey === volume.key);
     const backup = restore === undefined ? undefined : requireBackup(own, restore);
@@ -106,7 +112,7 @@ async function alter(
     // A node in no zone can take only a volume in none.
     if (to?.node.zone === null) requireZone(volume, await volumes.zoneOf(cluster, to.node.pool), to.node.name);
     return planVolume(
-      { cluster, nodes, volume, traits: volumes.traits },
+      { cluster, nodes, volume, traits: volume.shared ? filesystemTraits : volumes.traits },
       {
         change: { ...change, owner },
         restore: backup && { backup, token: randomUUID() },

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Handler } from '../../../engine/commands/command.ts';
 import { offered } from '../../../engine/commands/results.ts';
+import { refuseForFilesystem } from '../plan/filesystem.ts';
 import { planBackUp, planNothing } from '../plan/life.ts';
 import { parseVolume, requireVolume, requireVolumeName, volumeListingFor } from './lookup.ts';
 import { proposeFor, volumeLine } from './offer.ts';
@@ -10,6 +11,7 @@ export const backup: Handler = async (session, input) => {
   const volumeListing = await volumeListingFor(session, word, true);
   const found = requireVolume(volumeListing, word);
   const volume = found.item;
+  refuseForFilesystem(volume, 'back up');
   const stamp = new Date(session.clock.now()).toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
   const name = input.values.get('name') ?? `${volume.name.slice(0, 56)}-${stamp}`;
   requireVolumeName(name, "a backup's");

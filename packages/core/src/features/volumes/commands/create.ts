@@ -7,6 +7,7 @@ import { findCluster } from '../../../engine/commands/lookup.ts';
 import { offered } from '../../../engine/commands/results.ts';
 import { tagEditsOf } from '../../../engine/commands/tag-edits.ts';
 import { propose } from '../../../engine/plan/propose.ts';
+import { managedOf } from '../../../model/filesystem.ts';
 import { nodesOf } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { keysOf } from '../../../model/volume-steps.ts';
@@ -24,6 +25,8 @@ export const create: Handler = async (session, input) => {
   const [given, source, word] = [valueOf(input, 'size', gigabytes), values.get('from-backup'), values.get('node')];
   if (given === undefined && source === undefined) throw new MusterError('usage', 'Say how large, as in --size 100.');
   const cluster = findCluster(session, owner);
+  if (managedOf(cluster.template).some((declared) => declared.name === name))
+    throw new MusterError('usage', `${owner}/${name} is a file system of its template. Choose another name.`);
   const volumes = await session.clouds.volumes(cluster.cloud);
   if (source !== undefined && !volumes.traits.createsFromBackup)
     throw unable(cluster, 'make a new volume from a backup');
@@ -47,6 +50,7 @@ export const create: Handler = async (session, input) => {
     const sameName = volumeListing.volumes.find(({ item }) => item.clusterId === cluster.id && item.name === name);
     const isSame =
       sameName?.item.sizeGb === sizeGb &&
+      !sameName.item.shared &&
       keysOf(
         remaining(sameName.item, { type: values.get('type'), description: values.get('description'), tags: edit.tags }),
       ).length === 0 &&

@@ -7,7 +7,7 @@ import { span, table } from '../../../engine/report/layout.ts';
 import type { Line } from '../../../engine/report/report.ts';
 import { volumeTones } from '../../../engine/report/states.ts';
 import type { CommandSession } from '../../../engine/session.ts';
-import { isScratch } from '../../../model/volume.ts';
+import { isScratch, sharedStateOf } from '../../../model/volume.ts';
 import { type VolumeListing, type Standing, surveyVolumes } from '../survey.ts';
 
 const remarks: Record<Standing, string> = {
@@ -81,14 +81,21 @@ export const ls: Handler = async (session, { args: [name] }) => {
   );
   const rows = volumeListing.volumes.map(({ item, cluster, node, standing }) => [
     `${cluster}/${item.name}`,
-    span(item.state, volumeTones[item.state]),
+    span(sharedStateOf(item), volumeTones[item.state]),
     `${item.sizeGb} GB`,
     item.type,
     item.zone,
     node?.name ?? item.machineId,
     item.device,
     item.id.split('/').at(-1) ?? null,
-    [remarks[standing], scratch.has(item.key) && 'scratch', item.readOnly && 'read-only', item.reason, item.description]
+    [
+      item.shared && 'file system',
+      remarks[standing],
+      scratch.has(item.key) && 'scratch',
+      item.readOnly && 'read-only',
+      item.reason,
+      item.description,
+    ]
       .filter(Boolean)
       .join('; '),
   ]);

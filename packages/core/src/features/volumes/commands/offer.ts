@@ -29,7 +29,8 @@ export async function proposeFor(
       `${name}/${item.name} belongs to a cluster that is not in this store. Run \`muster adopt ${item.clusterId} --cloud ${cloud.name}\` first.`,
     );
   const former = recordOf({ id: item.clusterId, name, machines: [], networks: [] }, cloud, account, null);
-  return toProposal({ ...(await planner(former, [])), recordless: true }, command, null);
+  const draft = await planner({ ...former, ...('shared' in item && item.shared && { hasFilesystems: true }) }, []);
+  return toProposal({ ...draft, recordless: true }, command, null);
 }
 
 const flags = [

@@ -122,9 +122,11 @@ export function planVolume({ cluster, nodes, volume, traits }: VolumeContext, ed
     ...(change.name !== undefined && declarationOf(name, cluster)
       ? [`Its pool declares a volume named ${name}, so \`muster up\` or \`scale\` will make a new, blank one.`]
       : []),
-    ...(change.sizeGb ? ['Its file system does not grow by itself. `muster setup` grows one that a pool mounts.'] : []),
+    ...(change.sizeGb && !volume.shared
+      ? ['Its file system does not grow by itself. `muster setup` grows one that a pool mounts.']
+      : []),
   ];
-  const state = to ? `attached to ${where(to)}` : 'detached';
+  const state = volume.shared ? '' : ` and ${to ? `attached to ${where(to)}` : 'detached'}`;
   const now = `${change.owner?.name ?? volume.clusterName}/${change.name ?? name}`;
   return draftOf(
     cluster,
@@ -136,7 +138,7 @@ export function planVolume({ cluster, nodes, volume, traits }: VolumeContext, ed
         text,
       })),
       notes,
-      result: `${now} ${lines.length > 0 ? 'is' : 'is already'} ${edit.restore ? 'restored, ' : ''}${change.sizeGb ?? volume.sizeGb} GB and ${state}.`,
+      result: `${now} ${lines.length > 0 ? 'is' : 'is already'} ${edit.restore ? 'restored, ' : ''}${change.sizeGb ?? volume.sizeGb} GB${state}.`,
       ...(edit.restore && { nameToType: name }),
     },
     [from, to].flatMap((attachment) => (attachment?.node ? [nameOf(attachment.node)] : [])),

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { MusterError } from '../../../base/errors.ts';
-import { asyncFilter } from '../../../base/promises.ts';
 import type { Planning } from '../../../engine/plan/extend.ts';
 import { type Draft, hasStep } from '../../../model/plan.ts';
 import { needsSetup } from '../../../model/template.ts';
 import { mayHaveVolumes } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { surveyVolumes } from '../survey.ts';
 import { usesSsh } from '../uses-ssh.ts';
+import { leftBehind } from './kept.ts';
 import { withVolumes } from './node-volumes.ts';
 
 /** Asks the cloud what `withVolumes` must know. */
@@ -38,19 +37,10 @@ export async function withVolumeSteps(draft: Draft, { session, facts, options }:
     }
     volumeFacts.zones.set(pool.name, await volumes.zoneOf(cluster, pool.name));
   }
-  const volumeListing = await surveyVolumes(session, { cloud: cluster.cloud });
-  for (const { kind, message } of volumeListing.errors) throw new MusterError(kind, message);
-  const left = volumeListing.volumes.flatMap((found) =>
-    found.standing === 'kept' && found.cluster === cluster.name ? [found.item] : [],
-  );
-  const held = new Set(
-    await asyncFilter([...new Set(left.map(({ clusterId }) => clusterId))], (id) => session.store.hasHeld(id)),
-  );
-  const kept = left.filter(({ clusterId }) => held.has(clusterId));
-  const others = left.filter(({ clusterId, machineId }) => !held.has(clusterId) && machineId === null);
+  const { all, kept, others } = await leftBehind(session, cluster, 'volumes');
   const { simulated } = definitionOf(cluster.cloud.provider);
   const logsIn = (options.setup && needsSetup(cluster.template)) || (await usesSsh(session, cluster));
   const detachNeedsForce = !simulated && !(logsIn && cluster.template.login);
-  const inventory = { ...facts.inventory, volumes: volumeListing.volumes.map(({ item }) => item) };
+  const inventory = { ...facts.inventory, volumes: all };
   return withVolumes(draft, { ...facts, inventory }, { ...volumeFacts, kept, others, simulated, detachNeedsForce });
 }

@@ -5,6 +5,7 @@ import { refOf } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import type { Draft, StepOf } from '../../../model/plan.ts';
 import type { Backup, Volume } from '../../../model/volume.ts';
+import { requireUnmounted } from './filesystem.ts';
 import { draftOf, type VolumeContext, requireAtRest, unable } from './volume-context.ts';
 
 // Making and deleting volumes and their backups.
@@ -71,12 +72,13 @@ export function planDelete({ cluster, nodes, volume, traits }: VolumeContext, ba
       `${clusterName}/${name} is attached to ${holder}. Detach it first with \`muster volume detach ${clusterName}/${name}\`.`,
     );
   }
+  requireUnmounted(cluster, volume);
   const names = backups.map((backup) => backup.name).join(', ');
   const isBound = traits.backups === 'bound';
   return draftOf(cluster, {
     stages: [[{ kind: 'discard', volumes: [{ key, name, machineId }] }]],
     changes: [
-      { effect: 'remove', subject: name, text: `DELETE ${sizeGb} GB` },
+      { effect: 'remove', subject: name, text: `DELETE ${volume.shared ? 'the file system, with ' : ''}${sizeGb} GB` },
       ...(names
         ? [
             {

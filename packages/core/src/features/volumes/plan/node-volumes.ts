@@ -1,4 +1,3 @@
-import { MusterError } from '../../../base/errors.ts';
 import { grouped } from '../../../base/grouping.ts';
 import { listed } from '../../../base/wording.ts';
 import { isFree } from '../../../engine/clouds.ts';
@@ -15,7 +14,9 @@ import {
   isScratch,
   requireZone,
   type Volume,
+  withSize,
 } from '../../../model/volume.ts';
+import { requireOneKept } from './kept.ts';
 
 // What becomes of volumes when nodes come and go.
 
@@ -43,7 +44,13 @@ export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts
   const own = (facts.inventory.volumes ?? []).filter((volume) => isOwnVolume(volume, cluster));
   const nodes = nodesOf(facts.cluster, facts.inventory.machines);
   const scratch = new Set(own.filter((volume) => isScratch(volume, cluster, facts.inventory.machines)));
-  const tracker = new VolumeTracker(cluster, own, nodes, volumeFacts, scratch);
+  const tracker = new VolumeTracker(
+    cluster,
+    own.filter(({ shared }) => !shared),
+    nodes,
+    volumeFacts,
+    scratch,
+  );
 
   const stages = draft.stages.flatMap((stage): Step[][] => {
     const removed = stage.flatMap((step) => (step.kind === 'remove' ? step.nodes : []));
@@ -165,14 +172,7 @@ class VolumeTracker {
     const zone = this.#volumeFacts.zones.get(node.pool) ?? null;
     const fresh = lacking.map(({ name: suffix, sizeGb, type, scratch }): PlannedVolume => {
       const name = declaredName(node, suffix);
-      const [keptVolume, duplicate] = this.#volumeFacts.kept.filter(
-        (volume) => volume.name === name && volume.machineId === null,
-      );
-      if (duplicate)
-        throw new MusterError(
-          'refused',
-          `Two kept volumes are named ${this.#cluster.name}/${name} (${keptVolume?.id}, ${duplicate.id}). Rename one with \`muster volume set ${this.#cluster.name}/${duplicate.id.split('/').at(-1)} --name NAME\`.`,
-        );
+      const keptVolume = requireOneKept(this.#cluster.name, name, this.#volumeFacts.kept);
       if (keptVolume) return { key: keptVolume.key, name, node, device: null };
       const create = { sizeGb, type, zone, scratch, description: '', tags: {}, fromBackup: null };
       return { key: this.#volumeFacts.newKey(), name, node, device: null, create };
@@ -243,8 +243,7 @@ class VolumeTracker {
 
   changes(): Change[] {
     const owned = new Set(this.#own.map(({ key }) => key));
-    const sized = (volumes: Iterable<Volume>): string[] =>
-      [...volumes].map(({ name, sizeGb }) => `${name} (${sizeGb} GB)`);
+    const sized = (volumes: Iterable<Volume>): string[] => [...volumes].map(withSize);
     const lines: [Change['effect'], string, string[]][] = [
       ['remove', 'DELETE', sized(this.toDelete)],
       ['keep', 'keep, detached:', sized(this.left)],

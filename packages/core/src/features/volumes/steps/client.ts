@@ -11,7 +11,7 @@ import { recordedNames } from '../../../engine/watch/unadopted.ts';
 import type { NodeRef } from '../../../model/cluster.ts';
 import type { Call } from '../../../model/journal.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { type Backup, isOwnVolume, type Volume } from '../../../model/volume.ts';
+import { type Backup, isOwnVolume, mayHaveFilesystems, remaining, type Volume } from '../../../model/volume.ts';
 
 type Verb = Extract<Call, { action: 'volume' }>['verb'];
 type Named = Pick<Volume, 'key' | 'name'>;
@@ -35,11 +35,11 @@ export class VolumeClient {
   }
 
   static async open(run: Run): Promise<VolumeClient> {
-    return new VolumeClient(run, await volumesOf(run.provider, run.cluster.cloud));
+    return new VolumeClient(run, await volumesOf(run.provider, run.cluster.cloud, mayHaveFilesystems(run.cluster)));
   }
 
   async list(): Promise<Map<string, Volume>> {
-    const all = await this.#patiently(() => unlessAborted(this.volumes.list(), this.#run.signal));
+    const all = await this.patiently(() => unlessAborted(this.volumes.list(), this.#run.signal));
     await this.#run.meter.see({ volumes: all });
     return new Map(all.map((volume) => [volume.key, volume]));
   }
@@ -68,8 +68,25 @@ export class VolumeClient {
       );
   }
 
+  /** Makes a kept volume the cluster's own, and returns it as it is then. */
+  async takeOver(volume: Volume): Promise<Volume> {
+    const { id, name } = this.#run.cluster;
+    if (volume.clusterId === id) return volume;
+    // It was kept as data, whatever its tag says.
+    const change = remaining(volume, { owner: { id, name }, scratch: false });
+    await this.call('change', volume, (watch) => this.volumes.change(volume, change, watch));
+    return this.find(volume);
+  }
+
+  /** Of one that a plan found by its name alone. */
+  async requireReusable(volume: Volume): Promise<void> {
+    await this.requireUntaken(volume);
+    if (volume.clusterId !== this.#run.cluster.id && !(await this.#run.store.hasHeld(volume.clusterId)))
+      throw new MusterError('conflict', "It belongs to another store's cluster, and was left alone.");
+  }
+
   async backup(key: string): Promise<Backup | undefined> {
-    return (await this.#patiently(() => this.volumes.backups())).find((backup) => backup.key === key);
+    return (await this.patiently(() => this.volumes.backups())).find((backup) => backup.key === key);
   }
 
   async requireBackup(key: string): Promise<Backup> {
@@ -95,7 +112,7 @@ export class VolumeClient {
 
   call<T>(verb: Verb, { key, name }: Named, send: (watch: NetworkWatch) => Promise<T>): Promise<T> {
     const attempt = { verb, send, ended: false };
-    return this.#patiently(async () => {
+    return this.patiently(async () => {
       let result: Promise<T> | undefined;
       await journalled(this.#run, { action: 'volume', verb, key, name }, async () => {
         if (!this.begun.includes(attempt)) this.begun.push(attempt);
@@ -129,7 +146,8 @@ export class VolumeClient {
     }));
   }
 
-  async #patiently<T>(work: () => Promise<T>): Promise<T> {
+  /** Tries again what may pass. */
+  async patiently<T>(work: () => Promise<T>): Promise<T> {
     const { clock, signal, provider } = this.#run;
     const pauseMs = (round: number): number => backOff(provider.traits.pollMs, round + 1);
     return retry({ clock, signal, pauseMs, attempts: mostTries }, work, (error) => isTransient(toFault(error))).catch(

@@ -9,7 +9,6 @@ import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { nodeName } from '../../../model/names.ts';
 import { machinesByName } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
-import { remaining } from '../../../model/volume.ts';
 import { nameTaken, VolumeClient } from './client.ts';
 
 const atOnce = 16;
@@ -55,7 +54,6 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
       planned.create?.zone && isZoned && machine.zone ? { ...planned.create, zone: machine.zone } : planned.create;
     return [{ ...planned, create, machineId: machine.id }];
   });
-  const owner = { id: run.cluster.id, name: run.cluster.name };
   const done: string[] = [];
   const work = async (planned: (typeof due)[number]): Promise<void> => {
     const { key, create, machineId, device, former } = planned;
@@ -64,9 +62,7 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
     if (sameName?.machineId === machineId) return;
     if (sameName) throw nameTaken(planned);
     let volume = create ? await client.create(planned, create) : (known.get(key) ?? (await client.find(planned)));
-    await client.requireUntaken(volume);
-    if (volume.clusterId !== owner.id && !(await run.store.hasHeld(volume.clusterId)))
-      throw new MusterError('conflict', "It belongs to another store's cluster, and was left alone.");
+    await client.requireReusable(volume);
     const holder = volume.machineId;
     if (holder !== null && holder !== machineId) {
       // The cloud may be slow to take it off the node's former machine.
@@ -78,13 +74,7 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
       await client.call('detach', planned, (watch) => volumes.detach(volume, watch));
       volume = await client.find(planned);
     }
-    if (volume.clusterId !== owner.id) {
-      // It was kept as data, whatever its tag says.
-      const change = remaining(volume, { owner, scratch: false });
-      await client.call('change', planned, (watch) => volumes.change(volume, change, watch));
-      volume = await client.find(planned);
-    }
-    await client.attach(volume, machineId, device, planned);
+    await client.attach(await client.takeOver(volume), machineId, device, planned);
     done.push(key);
   };
   try {

@@ -40,6 +40,7 @@ export function openPricing(session: AwsSession): Pricing {
   );
   return {
     async quote(billable, { signal }) {
+      if (billable.kind === 'filesystem') return null;
       const amount = await (billable.kind === 'machine' && billable.spot
         ? session.attempt('read the spot prices', spotPrice(session, billable, signal))
         : session.attempt('read the Price List', listPrice(session, client, queryFor(billable), signal)));

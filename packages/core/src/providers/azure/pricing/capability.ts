@@ -85,6 +85,7 @@ function queryFor(billable: PricedItem, armRegionName: string): MeterQuery | nul
         !/(expired|free)$/i.test(meterName) &&
         /\bspot\b/i.test(skuName) === billable.spot,
     };
+  if (billable.kind === 'filesystem') return null;
   if (billable.kind === 'disk') return diskQuery(billable, armRegionName);
   // Incremental snapshots and a gallery's images lie on standard storage, whatever their disk's type.
   if (billable.kind === 'snapshot') {

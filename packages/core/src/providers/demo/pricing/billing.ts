@@ -18,11 +18,23 @@ function hourlyOf(type: string): number {
   return largeHourly * (sharesOfLarge.get(ending) ?? 1) * Number(multiple ?? 1);
 }
 
+/** One with no size grows with its data, and one with a size is billed for that. */
+export const usualFilesystem: NonNullable<Billing['usualFilesystem']> = (asked) => {
+  const type = asked.type ?? (asked.sizeGb === null ? 'elastic' : 'provisioned');
+  return { type, sizeGb: isElastic(type) ? null : (asked.sizeGb ?? 100) };
+};
+
+function isElastic(type: string | null): boolean {
+  return /elastic|^efs/.test(type ?? '');
+}
+
 export const billing: Billing = {
+  usualFilesystem,
   usualDisk: { sizeGb: usualDiskGb },
   fixedPrice(billable) {
     if (billable.kind === 'machine') return hourlyOf(billable.type) * (billable.spot ? spotShare : 1);
     if (billable.kind === 'disk') return ((billable.sizeGb ?? usualDiskGb) * 0.073) / hoursInMonth;
+    if (billable.kind === 'filesystem') return (isElastic(billable.type) ? 0.292 : 0.146) / hoursInMonth;
     if (billable.kind === 'backup' || billable.kind === 'image') return 0.0365 / hoursInMonth;
     return billable.kind === 'nat' ? 0.04 : 0.005;
   },
