@@ -1,6 +1,7 @@
 import { paginateDescribeStacks } from '@aws-sdk/client-cloudformation';
 import { paginateDescribeInstances, type Instance } from '@aws-sdk/client-ec2';
 import type { Clients } from './clients.ts';
+import { heldFilesystems } from './filesystems.ts';
 
 /** The instances that have not terminated. */
 export async function liveInstances({ ec2 }: Pick<Clients, 'ec2'>): Promise<Instance[]> {
@@ -15,7 +16,7 @@ export async function liveInstances({ ec2 }: Pick<Clients, 'ec2'>): Promise<Inst
 }
 
 /** The id of everything in a region that a new account would not have. */
-export async function leftovers({ ec2, cloudformation }: Clients): Promise<string[]> {
+export async function leftovers({ ec2, cloudformation, efs }: Clients): Promise<string[]> {
   const { Vpcs = [] } = await ec2.describeVpcs();
   const defaultVpc = Vpcs.find((vpc) => vpc.IsDefault)?.VpcId;
   const stacks = [];
@@ -24,6 +25,7 @@ export async function leftovers({ ec2, cloudformation }: Clients): Promise<strin
     ((await listing) ?? []).filter((item) => !isDefault?.(item)).map((item) => String(item[id]));
   const lists = await Promise.all([
     ids(liveInstances({ ec2 }), 'InstanceId'),
+    ids(heldFilesystems({ efs }), 'id'),
     ids(Promise.resolve(stacks), 'StackName'),
     ids(Promise.resolve(Vpcs), 'VpcId', (vpc) => vpc.IsDefault),
     ids(

@@ -18,11 +18,12 @@ export async function startAws(layer?: Layer, { checksIam = true } = {}) {
     region: defaultRegion,
     /** To be laid over `process.env`. */
     env: environmentFor(proxy.url),
-    /** `ec2` and `cloudformation`. Their calls are not counted, and are never refused, lost or delayed. */
+    /** `ec2`, `cloudformation` and `efs`. Their calls are not counted, and are never refused, lost or delayed. */
     ...clientsIn(),
     clientsIn,
     faults: proxy.faults,
     account: proxy.account,
+    efsSwitches: proxy.efsSwitches,
     iam: proxy.iam,
     /** Every call to `url` since the last reset, the SDK's retries included. */
     calls: proxy.calls,

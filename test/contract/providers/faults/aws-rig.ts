@@ -2,6 +2,7 @@ import type { Instance } from '@aws-sdk/client-ec2';
 import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName, parseRanges } from '../../../../packages/core/src/model/names.ts';
 import { tagKeys, tagOf } from '../../../../packages/core/src/providers/aws/tags.ts';
+import { heldFilesystems } from '../../../fakes/aws/filesystems.ts';
 import { images } from '../../../fakes/aws/images.ts';
 import { startAws } from '../../../fakes/aws/server.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
@@ -90,6 +91,7 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
         }),
       );
     },
+    filesystems: () => heldFilesystems(aws),
     async sshFrom(clusterId) {
       const Filters = [{ Name: `tag:${tagKeys.cluster}`, Values: [clusterId] }];
       const [{ IpPermissions = [] }] = (await ec2.describeSecurityGroups({ Filters })).SecurityGroups!;

@@ -2,7 +2,10 @@ import { type Call, type Forward, listParam, parseXml } from '../proxy/wire.ts';
 import type { Lookups } from './requests.ts';
 
 /** Reads from moto what a policy's conditions need. `forget` must see every call, so that no stale tag is used. */
-export function openLookups(forward: Forward, stackOf: Lookups['stackOf']): Lookups & { forget(call: Call): void } {
+export function openLookups(
+  forward: Forward,
+  others: Pick<Lookups, 'stackOf' | 'filesystemOf'>,
+): Lookups & { forget(call: Call): void } {
   const known = new Map<string, Record<string, string>>();
   async function ask({ region }: Call, Action: string, filter: string, values: string[]) {
     const params = {
@@ -18,7 +21,7 @@ export function openLookups(forward: Forward, stackOf: Lookups['stackOf']): Look
     return parseXml(await forward({ service: 'ec2', region, action: Action, params, headers }))[`${Action}Response`];
   }
   return {
-    stackOf,
+    ...others,
     async tagsOf(call, ids) {
       const unknown = ids.filter((id) => !known.has(id));
       const { tagSet } = unknown.length > 0 ? await ask(call, 'DescribeTags', 'resource-id', unknown) : { tagSet: {} };

@@ -1,4 +1,5 @@
 import type { Identity } from '../proxy/chronicle.ts';
+import { efsTagsIn } from '../proxy/efs-wire.ts';
 import { pairsIn } from '../proxy/user-stacks.ts';
 import type { Call } from '../proxy/wire.ts';
 import { accountId, type IamRequest } from './evaluator.ts';
@@ -10,6 +11,7 @@ export interface Lookups {
   tagsOf(call: Call, ids: string[]): Promise<Map<string, Tags>>;
   tableOfAssociation(call: Call, id: string): Promise<string | undefined>;
   stackOf(call: Call): Identity | undefined;
+  filesystemOf(call: Call): Promise<{ id: string; tags: Tags } | undefined>;
 }
 
 const typesById: Tags = {
@@ -32,6 +34,7 @@ const typesById: Tags = {
 const made: Record<string, string[]> = {
   RunInstances: ['instance', 'volume', 'network-interface'],
   CreateVolume: ['volume'],
+  CreateSecurityGroup: ['security-group'],
   CreateSnapshot: ['snapshot'],
   CreateImage: ['image', 'snapshot'],
   RegisterImage: ['image'],
@@ -63,6 +66,7 @@ function byService(call: Call, lookups: Lookups): Promise<IamRequest[]> | IamReq
   if (service === 'sts') return [];
   if (service === 'cloudformation') return [ofStack(call, action, lookups)];
   if (service === 's3') return ofS3(call);
+  if (service === 'elasticfilesystem') return ofEfs(call, lookups);
   if (service === 'iam')
     return [
       { action, resource: params.PolicySourceArn ?? `arn:aws:iam::${accountId}:role/${params.RoleName}`, context: {} },
@@ -110,14 +114,37 @@ function ofS3({ action, params: { Bucket, Key, prefix } }: Call): IamRequest[] {
   return (s3Permissions[action] ?? [action]).map((name) => ({ action: `s3:${name}`, resource, context }));
 }
 
+/** What EFS's API reference asks for in EC2, beside the call's own action. */
+const efsNeeds: Record<string, string[]> = {
+  CreateMountTarget: ['DescribeSubnets', 'DescribeNetworkInterfaces', 'CreateNetworkInterface'],
+  DeleteMountTarget: ['DeleteNetworkInterface'],
+  DescribeMountTargetSecurityGroups: ['DescribeNetworkInterfaceAttribute'],
+};
+
+/** A call about a mount target is judged by its file system. */
+async function ofEfs(call: Call, lookups: Lookups): Promise<IamRequest[]> {
+  const { id = 'new', tags } = (await lookups.filesystemOf(call)) ?? {};
+  const resource = `arn:aws:elasticfilesystem:${call.region}:${accountId}:file-system/${id}`;
+  const context = { ...resourceTags(tags), ...requestTags(efsTagsIn(call)) };
+  const tagging = { ...context, 'elasticfilesystem:CreateAction': call.action };
+  const nic = `arn:aws:ec2:${call.region}:${accountId}:network-interface/new`;
+  return [
+    { action: `elasticfilesystem:${call.action}`, resource, context },
+    ...(call.action === 'CreateFileSystem'
+      ? [{ action: 'elasticfilesystem:TagResource', resource, context: tagging }]
+      : []),
+    ...(efsNeeds[call.action] ?? []).map((name) => ({ action: `ec2:${name}`, resource: nic, context: {} })),
+  ];
+}
+
 async function ofEc2(call: Call, name: string, lookups: Lookups): Promise<IamRequest[]> {
   const { params, region } = call;
   const action = `${call.service}:${name}`;
   const arn = (type: string, id: string) =>
     `arn:aws:ec2:${region}:${/^(image|snapshot)$/.test(type) ? '' : accountId}:${type}/${id}`;
 
-  // A route's target is no resource of the call.
-  const ignored = name.endsWith('Route') ? /^(?!RouteTableId)/ : /^Tag|^ClientToken/;
+  // A route's target is no resource of the call, and nor is a rule's source.
+  const ignored = name.endsWith('Route') ? /^(?!RouteTableId)/ : /^Tag|^ClientToken|^IpPermissions/;
   const ids = Object.entries(params).flatMap(([key, value]) =>
     !ignored.test(key) && /^[a-z]+-[\da-f]{8,17}$/.test(value) && value.split('-')[0] in typesById ? value : [],
   );

@@ -8,6 +8,7 @@ import { IamGate } from '../iam/gate.ts';
 import { openLookups } from '../iam/lookups.ts';
 import { Account } from './account.ts';
 import { Amis } from './amis.ts';
+import { Efs, EfsSwitches } from './efs.ts';
 import { Endpoints } from './endpoints.ts';
 import { Faults } from './faults.ts';
 import { Instances } from './instances.ts';
@@ -28,9 +29,14 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
   let volumes = new Volumes(motoUrl, forward, faults);
   let amis = new Amis(motoUrl, forward);
   let endpoints = new Endpoints(motoUrl);
+  const efsSwitches = new EfsSwitches();
+  let efs = new Efs(motoUrl, efsSwitches, faults);
   const account = new Account(motoUrl, faults);
   const iam = new IamGate();
-  const lookups = openLookups(forward, (call) => stacks.identityOf(call));
+  const lookups = openLookups(forward, {
+    stackOf: (call) => stacks.identityOf(call),
+    filesystemOf: (call) => efs.filesystemOf(call),
+  });
 
   // moto is not safe for threads, and a mended call can be several of its calls.
   let queue: Promise<unknown> = Promise.resolve();
@@ -41,7 +47,8 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
   }
   const withoutImages: Forward = async (call) =>
     instances.answer(call) ?? stacks.answer(call) ?? volumes.answer(call) ?? publicParameter(call) ?? forward(call);
-  const withoutAccount: Forward = (call) => endpoints.answer(call, () => amis.answer(call, withoutImages));
+  const withoutEfs: Forward = (call) => endpoints.answer(call, () => amis.answer(call, withoutImages));
+  const withoutAccount: Forward = (call) => efs.answer(call, withoutEfs);
   const mended: Forward = (call) => {
     lookups.forget(call);
     return account.answer(call, withoutAccount);
@@ -89,6 +96,7 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
     sideUrl,
     faults,
     account,
+    efsSwitches,
     iam,
     calls,
     reset: () =>
@@ -98,6 +106,8 @@ export async function startProxy(motoUrl: string, layer: Layer = (call, next) =>
         account.clear();
         iam.clear();
         endpoints = new Endpoints(motoUrl);
+        efsSwitches.clear();
+        efs = new Efs(motoUrl, efsSwitches, faults);
         calls.length = 0;
         instances = new Instances(forward, faults);
         stacks = new Stacks(motoUrl, forward, faults);

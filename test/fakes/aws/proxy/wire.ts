@@ -1,6 +1,7 @@
 import { XMLBuilder, XMLParser } from 'fast-xml-parser';
 import { randomUUID } from 'node:crypto';
 import { type IncomingMessage, request as send } from 'node:http';
+import { readEfsCall } from './efs-wire.ts';
 import { readS3Call } from './user-stack-s3-wire.ts';
 
 export interface Call {
@@ -11,7 +12,7 @@ export interface Call {
   /** As they are on the wire, such as `InstanceId.1`. */
   params: Record<string, string>;
   headers: Record<string, string>;
-  /** Of a call to the EBS direct API, which has paths and binary bodies. */
+  /** Of a call to EFS or the EBS direct API, which have paths and other bodies than forms. */
   rest?: { method: string; path: string; body: Buffer<ArrayBuffer> };
 }
 
@@ -46,8 +47,9 @@ export async function readCall(request: IncomingMessage): Promise<Call> {
     /Credential=[^/]*\/\d+\/([^/]+)\/([^/]+)/.exec(headers.authorization ?? '') ?? [];
   const bytes = Buffer.concat(await request.toArray());
   if (service === 's3') return { service, region, headers, ...readS3Call(request, bytes) };
+  const rest = { method: request.method!, path: request.url!, body: bytes };
+  if (service === 'elasticfilesystem') return { service, region, headers, ...readEfsCall(rest) };
   if (service === 'ebs') {
-    const rest = { method: request.method!, path: request.url!, body: bytes };
     const line = `${rest.method} ${rest.path}`;
     const [action, pattern] = directActions.find(([, each]) => each.test(line))!;
     return { service, region, action, params: { ...pattern.exec(line)!.groups }, headers, rest };

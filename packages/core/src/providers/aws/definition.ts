@@ -24,6 +24,8 @@ export const aws: ProviderDefinition = {
     volumes: 'EBS',
     volumeGrowth: 'while attached',
     backups: 'snapshots',
+    filesystems: 'EFS',
+    lustre: 'an FSx file system',
     gateways: 'VPC routes',
     images: 'AMIs',
     idempotentLaunch: true,

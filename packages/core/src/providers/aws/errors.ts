@@ -35,7 +35,7 @@ const rules: AwsErrorRule[] = [
     codes: /^(UnauthorizedOperation|AccessDenied(Exception)?|AuthFailure\..*)$/,
     kind: 'auth',
     advice:
-      "Grant these credentials the policy in Muster's docs/iam-policy.json. Gateways and images also need iam-policy-gateways-images.json.",
+      "Grant these credentials the policy in Muster's docs/iam-policy.json. Gateways and images also need iam-policy-gateways-images.json, and file systems iam-policy-filesystems.json.",
   },
   {
     codes: /^(OptInRequired|PendingVerification|Blocked)$/,
@@ -51,6 +51,16 @@ const rules: AwsErrorRule[] = [
     codes: /^InsufficientFreeAddressesInSubnet$/,
     kind: 'quota',
     advice: 'Ask for fewer nodes, or start a cluster with a larger subnet.',
+  },
+  {
+    codes: /^NoFreeAddressesInSubnet$/,
+    kind: 'quota',
+    advice: 'A mount target takes one address in each zone. Remove a node there, then try again.',
+  },
+  {
+    codes: /^TooManyRequests$/,
+    kind: 'quota',
+    advice: "EFS limits how often a file system's throughput mode changes. Try again in 24 hours.",
   },
   {
     codes: /^VolumeModificationRateExceeded$/,
@@ -86,7 +96,7 @@ const rules: AwsErrorRule[] = [
   },
   {
     codes:
-      /^(Incorrect\w*State|InvalidState|DependencyViolation|OperationNotPermitted|Idempotent\w+|AlreadyExistsException|VolumeInUse)$|\.InUse$/,
+      /^(Incorrect\w*State|InvalidState|DependencyViolation|OperationNotPermitted|Idempotent\w+|AlreadyExistsException|(Volume|FileSystem)InUse)$|\.InUse$/,
     kind: 'conflict',
     advice: 'Look at it in the AWS console, then try again.',
   },

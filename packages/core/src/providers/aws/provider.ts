@@ -65,6 +65,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
     sizing: async () => (await import('./sizing/capability.ts')).openSizing(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
+    filesystems: async () => (await import('./filesystems/capability.ts')).openFilesystems(session),
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
     pricing: async () => (await import('./pricing/capability.ts')).openPricing(session),

@@ -50,6 +50,10 @@ export async function resolveTemplate(
   const images = await findImages(session, lookUp, pools, offerings, findings);
   const placement = await placePools(session, { ...template, pools }, offerings, findings);
   await checkNamedKeyPairs(session, template, findings, publicKey);
+  if (template.filesystems) {
+    const { checkFilesystems } = await import('./filesystems/check.ts');
+    await checkFilesystems(session, template.filesystems, placement, findings);
+  }
 
   const settled = pools.flatMap((pool) => {
     const place = placement?.places.find((other) => other.pool === pool.name);

@@ -7,6 +7,7 @@ import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import { isName } from '../../model/names.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
+import { reviewFilesystems } from './filesystems/review.ts';
 import { namedImages } from './image-names.ts';
 import { explainNoRoom, favouredZone, largestPrefix, layOut, smallestPrefix } from './network/layout.ts';
 import { readPoolSettings } from './settings.ts';
@@ -44,6 +45,7 @@ export function review(template: Template): TemplateProblem[] {
     ...reviewKeyTypes(template, 'AWS'),
     ...reviewLaunchKeys(template, { cloud: 'AWS', mostBytes: mostUserDataBytes }),
     ...within(['network'], reviewNetwork(network, pools)),
+    ...reviewFilesystems(template),
     ...pools.flatMap((pool) =>
       within(
         ['pools', pool.name],

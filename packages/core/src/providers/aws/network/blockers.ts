@@ -47,9 +47,18 @@ export function describeUsers(nics: readonly NetworkInterface[]): string[] {
   return [...new Set(nics.map(describeUser))];
 }
 
-function describeUser({ NetworkInterfaceId, Attachment, Description }: NetworkInterface): string {
+/** EFS owns such an interface, which goes only with its mount target, and says in the description which that is. */
+export function mountTargetOf({ Description = '' }: NetworkInterface): string | undefined {
+  const [, filesystem, target] = /^EFS mount target for (fs-[\da-f]+) \((fsmt-[\da-f]+)\)$/.exec(Description) ?? [];
+  return target && `mount target ${target} of the file system ${filesystem}`;
+}
+
+function describeUser(nic: NetworkInterface): string {
+  const { NetworkInterfaceId, Attachment, Description } = nic;
   if (Attachment?.InstanceId) return `instance ${Attachment.InstanceId}`;
-  return `network interface ${NetworkInterfaceId}${Description ? ` (${printable(Description)})` : ''}`;
+  return (
+    mountTargetOf(nic) ?? `network interface ${NetworkInterfaceId}${Description ? ` (${printable(Description)})` : ''}`
+  );
 }
 
 /** Names the subnets and security groups that someone else has put in the cluster's VPC, but for those that are `leaving`. */

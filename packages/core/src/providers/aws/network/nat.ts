@@ -7,7 +7,7 @@ import { stableStatus, waitForStack } from '../cloudformation/wait.ts';
 import { explain } from '../errors.ts';
 import type { AwsSession } from '../session.ts';
 import { ownedBy, tagKeys, tagOf } from '../tags.ts';
-import { describeUsers, findNetworkUsers } from './blockers.ts';
+import { describeUsers, findNetworkUsers, mountTargetOf } from './blockers.ts';
 import { deleteNatGateways, unlessGone } from './leftovers.ts';
 import { findStack, stateOf } from './listing.ts';
 import { redeploy } from './redeploy.ts';
@@ -37,7 +37,7 @@ export async function deleteIdleNat(session: AwsSession, cluster: Cluster, watch
 
 /**
  * Whatever has an interface in a subnet that is routed to a gateway, and another's route to one, which `prepare` would
- * not point at a new gateway. An endpoint only takes connections.
+ * not point at a new gateway. An endpoint or a mount target only takes connections.
  */
 async function findNatUsers(session: AwsSession, cluster: Cluster, gateways: NatGateway[]): Promise<string[]> {
   const inVpc = [{ Name: 'vpc-id', Values: gateways.flatMap(({ VpcId }) => VpcId ?? []) }];
@@ -50,7 +50,9 @@ async function findNatUsers(session: AwsSession, cluster: Cluster, gateways: Nat
   const leadsOut = (table?: RouteTable): boolean => table?.Routes?.some((route) => isOwn(route.NatGatewayId)) ?? false;
   const isBehind = ({ SubnetId = '' }: { SubnetId?: string }): boolean => leadsOut(routeTableOf(SubnetId, tables));
   return [
-    ...describeUsers(nics.filter((nic) => nic.InterfaceType !== 'vpc_endpoint' && isBehind(nic))),
+    ...describeUsers(
+      nics.filter((nic) => nic.InterfaceType !== 'vpc_endpoint' && !mountTargetOf(nic) && isBehind(nic)),
+    ),
     ...allGateways
       .filter((it) => !isOwn(it.NatGatewayId) && isBehind(it))
       .map((it) => `NAT gateway ${it.NatGatewayId}`),
