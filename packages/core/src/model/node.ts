@@ -2,7 +2,7 @@ import { addTo } from '../base/grouping.ts';
 import type { Cluster, NodeRef, Wanted } from './cluster.ts';
 import type { Machine, MachineState } from './inventory.ts';
 import { nameOf, nodeName } from './names.ts';
-import { editsSinceLaunch } from './outdated.ts';
+import { editsSinceLaunch, outdatedKeys } from './outdated.ts';
 import type { Market } from './placement.ts';
 import { genericSizes } from './template.ts';
 import type { Volume } from './volume.ts';
@@ -77,6 +77,7 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
   const lastMachines = new Map(gone.map((machine) => [nodeName(machine.pool, machine.number), machine]));
   const matched = new Set<Machine>();
   const edits = editsSinceLaunch(cluster);
+  const pools = new Map(cluster.template.pools.map((pool) => [pool.name, pool]));
 
   const nodes = cluster.wanted.map((ref): Node => {
     const name = nodeName(ref.pool, ref.number);
@@ -90,7 +91,8 @@ export function nodesOf(cluster: Cluster, allMachines: readonly Machine[]): Node
     const node = toNode(cluster, ref, machine);
     const types = cluster.resolution.pools.find((pool) => pool.name === ref.pool)?.types ?? [machine.type];
     if (!ref.sized && !types.includes(machine.type)) node.outdated.push('size');
-    if (edits.size > 0) node.outdated.push(...(edits.get(machine.id) ?? []));
+    const pool = pools.get(ref.pool);
+    if (edits.size > 0 || pool?.zones) node.outdated.push(...outdatedKeys(pool, machine, edits.get(machine.id) ?? []));
     return node;
   });
   for (const machine of machines) {

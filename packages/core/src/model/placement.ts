@@ -35,3 +35,8 @@ export function spreads({ zones, fabric }: Pick<Pool, 'zones' | 'fabric'>): bool
 export function isOutsideZones({ zones }: Pick<Pool, 'zones'>, zone: string | null): boolean {
   return Array.isArray(zones) && zone !== null && !zones.includes(zone);
 }
+
+/** As a config has it. */
+export function spellSpot({ spot, spotFallback }: MarketKeys): string {
+  return spotFallback ? 'prefer' : String(spot);
+}

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
-import { stateOf } from '../../../../packages/core/src/providers/demo/machines.ts';
+import { stateOf, usualZones } from '../../../../packages/core/src/providers/demo/machines.ts';
 import { type DemoMachine, DemoState } from '../../../../packages/core/src/providers/demo/state.ts';
 import { recordsIn } from '../../../support/on-disk.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
@@ -20,7 +20,7 @@ export function demoRig(lifetime: Lifetime): FaultRig {
     recordsIn(home, `simulated/sim${kind}`),
   );
   const types: FaultRig['types'] = ['first.type', 'second.type'];
-  let switches = {};
+  let switches: any = {};
 
   const live = () =>
     clusters
@@ -73,6 +73,14 @@ export function demoRig(lifetime: Lifetime): FaultRig {
 
     settings: () => switches,
     capCapacity: (more) => (switches = { capacity: more + live().filter(({ type }) => type === types[0]).length }),
+    scarcity: {
+      zones: [...usualZones],
+      hasFabric: true,
+      offer(zone, market, more) {
+        const there = live().filter((machine) => machine.zone === zone && machine.market === market);
+        switches = { capacities: { ...switches.capacities, [`${zone} ${market}`]: more + there.length } };
+      },
+    },
     stallLaunches: () => (switches = { fail: 'boot' }),
     async heal() {
       switches = {};

@@ -68,6 +68,14 @@ export interface FaultRig {
   settings?(): Cloud['settings'];
   /** Only this many machines of the first type can be launched, beyond those that there are. */
   capCapacity(machines: number): unknown;
+  /** For a cloud with zones and a spot market. `heal` undoes `offer` too. */
+  scarcity?: {
+    zones: [string, string, string];
+    /** Only this many machines can be launched there, beyond those that there are. */
+    offer: (zone: string, market: 'spot' | 'on-demand', machines: number) => unknown;
+    /** Whether the first of `types` takes `fabric`. */
+    hasFabric?: boolean;
+  };
   /** No launch comes to an end. */
   stallLaunches(): unknown;
   /** Causes an interruption on the wire. Without this, it is caused at the provider's contract. */

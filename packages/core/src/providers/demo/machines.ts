@@ -7,12 +7,15 @@ import type { DemoCluster, DemoMachine } from './state.ts';
 
 export const reservedAddresses = 4;
 
+/** Those of `zones: any`. A pool may name any other. */
+export const usualZones = ['sim-1a', 'sim-1b', 'sim-1c'] as const;
+
 export function subnetOf({ network }: Template): string {
   return network.kind === 'own' ? network.subnet : '172.31.0.0/16';
 }
 
 export function poolsOf({ pools }: Template): DemoCluster['pools'] {
-  return pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? 'sim-1a' }));
+  return pools.map(({ name, publicIp, zone }) => ({ name, publicIp, zone: zone ?? usualZones[0] }));
 }
 
 export function typeOf(size: string): string {
@@ -44,9 +47,11 @@ export function describeMachines(clusterId: string, stored: DemoCluster, now: nu
       number,
       state,
       reason: state === 'failed' ? 'It did not boot (a simulated fault).' : null,
+      ...(machine.dropped && { reason: machine.dropped, reasonKind: 'capacity' as const }),
       type,
       image: machine.image,
-      zone: pools.get(pool)?.zone ?? null,
+      zone: machine.zone ?? pools.get(pool)?.zone ?? null,
+      market: machine.market,
       privateIp: state === 'gone' ? null : formatAddress(stored.firstAddress + reservedAddresses + slot),
       // From a range that is kept for documentation, and new at each start as in a real cloud.
       publicIp:

@@ -20,14 +20,16 @@ import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Quota } from '../../cloud/quota.ts';
 import type { Volumes } from '../../cloud/volumes.ts';
 import { noNetworkToTag } from '../../cloud/writer-tags.ts';
+import type { Zoning } from '../../cloud/zoning.ts';
 import { type RecoveryMetadata, recoveryMetadataOf } from '../../model/recovery-metadata.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import type { Machine, NetworkStack } from '../../model/inventory.ts';
 import { isSpot } from '../../model/spot.ts';
 import type { Cloud, Template } from '../../model/template.ts';
 import type { WriterTags } from '../../model/writer.ts';
+import { readRoom } from './capacity.ts';
 import { simulatedConsole } from './console.ts';
-import { type Room, type Simulation } from './editing/capability.ts';
+import type { Simulation } from './editing/capability.ts';
 import { openImaging, resolveImage } from './imaging/capability.ts';
 import { admit, type CallResult, rejected } from './launch.ts';
 import { churned, describeMachines, poolsOf, stateOf, subnetOf, transitionTo, typeOf } from './machines.ts';
@@ -35,6 +37,7 @@ import { describeNetwork, networkFault, playEvents } from './network.ts';
 import { countRunning, fitQuota, readQuota, requireQuota } from './quota.ts';
 import { type DemoSettings, settingsSchema } from './settings.ts';
 import { type DemoCluster, type DemoMachine, DemoState } from './state.ts';
+import { openZoning } from './zoning.ts';
 
 const networkMs = 2000;
 const goneListedMs = 600_000;
@@ -168,7 +171,7 @@ export class DemoProvider implements Provider {
         cloud: this.#name,
         settings: this.#settings,
         now,
-        room: await this.#room(now),
+        room: await readRoom(this.#settings, this.#cloudState, now),
       });
     });
   }
@@ -229,12 +232,16 @@ export class DemoProvider implements Provider {
     return (await import('./gateways/capability.ts')).openGateways(this.#simulation(), this.#settings.fail);
   }
 
+  async zoning(): Promise<Zoning> {
+    return openZoning(this.#simulation());
+  }
+
   #simulation(): Simulation {
     return {
       provider: this,
       cloudState: this.#cloudState,
       clock: this.#clock,
-      room: () => this.#room(this.#clock.now()),
+      room: () => readRoom(this.#settings, this.#cloudState, this.#clock.now()),
     };
   }
 
@@ -291,14 +298,6 @@ export class DemoProvider implements Provider {
     await this.identify();
     this.#failIf('listing', 'unavailable', 'does not answer');
     return this.#cloudState.clusters(cluster?.id);
-  }
-
-  async #room(now: number): Promise<Room> {
-    const { capacity } = this.#settings;
-    const machines =
-      capacity === Infinity ? [] : (await this.#cloudState.clusters()).flatMap(([, one]) => one.machines);
-    const live = machines.filter((machine) => stateOf(machine, now) !== 'gone');
-    return (type) => Math.max(0, capacity - live.filter((machine) => machine.type === type).length);
   }
 
   #quota(): Promise<Quota> {

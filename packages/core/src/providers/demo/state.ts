@@ -7,6 +7,7 @@ import { MusterError } from '../../base/errors.ts';
 import type { ProviderContext } from '../../cloud/contract.ts';
 import { wiringSchema } from '../../cloud/wireguard/wiring.ts';
 import { newImageSchema } from '../../model/image.ts';
+import { marketSchema } from '../../model/placement.ts';
 import { recoveryMetadataSchema } from '../../model/recovery-metadata.ts';
 import { writerTagsSchema } from '../../model/writer.ts';
 import { Collection } from '../../store/collection.ts';
@@ -31,6 +32,12 @@ const machineSchema = z.object({
   image: z.string().optional(),
   alias: z.string().optional(),
   tags: z.record(z.string(), z.string()).optional(),
+  /** Without these two, they are its pool's. */
+  zone: z.string().optional(),
+  market: marketSchema.optional(),
+  reservation: z.string().optional(),
+  /** Why it was taken and never started. */
+  dropped: z.string().optional(),
 });
 export type DemoMachine = z.infer<typeof machineSchema>;
 

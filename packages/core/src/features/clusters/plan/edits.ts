@@ -8,6 +8,7 @@ import { localKeysOf } from '../../../model/local-values.ts';
 import { formatNodes, formatTargets } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import { launchDifferences } from '../../../model/outdated.ts';
+import { spellSpot } from '../../../model/placement.ts';
 import type { Change } from '../../../model/plan.ts';
 import { describeSchedule } from '../../../model/schedule.ts';
 import { gatewayOf, type Pool, scheduledCountsOf, type Template } from '../../../model/template.ts';
@@ -53,6 +54,10 @@ export function describeEdits(before: Template, now: Template, retired: readonly
     say(pool.name, 'repair', String(old.repair ?? false), String(pool.repair ?? false));
     say(pool.name, 'prebuild', String(old.prebuild ?? false), String(pool.prebuild ?? false));
     say(pool.name, 'size', old.sizes, pool.sizes);
+    say(pool.name, 'zones', old.zones ?? null, pool.zones ?? null);
+    say(pool.name, 'spot', spellSpot(old), spellSpot(pool));
+    say(pool.name, 'reservation', old.reservation ?? null, pool.reservation ?? null);
+    say(pool.name, 'fabric', String(old.fabric ?? false), String(pool.fabric ?? false));
     for (const key of ['image', 'count', 'min', 'max', 'groups'] as const) say(pool.name, key, old[key], pool[key]);
     if (old.withheld && !pool.withheld)
       changes.push({
@@ -61,7 +66,7 @@ export function describeEdits(before: Template, now: Template, retired: readonly
         text: `start new nodes with no ${old.withheld.join(' or ')}`,
       });
     const rest = [
-      ...launchDifferences(old, pool).filter((key) => key !== 'image'),
+      ...launchDifferences(old, pool).filter((key) => !['image', 'spot', 'reservation', 'fabric'].includes(key)),
       ...(isDeepStrictEqual(old.vars, pool.vars) ? [] : ['vars']),
       ...(isDeepStrictEqual(old.secretVars, pool.secretVars) ? [] : ['secret_vars']),
     ];

@@ -48,10 +48,8 @@ export async function attachVolumes(run: Run, step: StepOf<'equip'>): Promise<Pr
   const due = step.volumes.flatMap((planned) => {
     const machine = named.get(nodeName(planned.node.pool, planned.node.number));
     if (machine?.state !== 'running' && machine?.state !== 'stopped') return [];
-    // The plan could not know which of its pool's zones the node would get.
-    const isZoned = run.cluster.template.pools.some(({ name, zones }) => name === machine.pool && zones);
-    const create =
-      planned.create?.zone && isZoned && machine.zone ? { ...planned.create, zone: machine.zone } : planned.create;
+    // The plan could not know which zone the node would get.
+    const create = planned.create?.zone && machine.zone ? { ...planned.create, zone: machine.zone } : planned.create;
     return [{ ...planned, create, machineId: machine.id }];
   });
   const done: string[] = [];

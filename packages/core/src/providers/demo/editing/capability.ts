@@ -6,6 +6,7 @@ import type { Editing } from '../../../cloud/editing.ts';
 import { recoveryMetadataOf } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { withTagEdits } from '../../../model/tags.ts';
+import type { Room } from '../capacity.ts';
 import { describeMachines, poolsOf, reservedAddresses, stateOf, subnetOf, typeOf } from '../machines.ts';
 import type { DemoMachine, DemoState } from '../state.ts';
 
@@ -15,9 +16,6 @@ export interface Simulation {
   clock: Clock;
   room: () => Promise<Room>;
 }
-
-/** How many more machines of a type there can be. */
-export type Room = (type: string) => number;
 
 export function openEditing({ provider, cloudState, clock, room }: Simulation): Editing {
   const alter = async (
@@ -48,7 +46,8 @@ export function openEditing({ provider, cloudState, clock, room }: Simulation): 
         if (machine.type === type) return machine;
         if (stateOf(machine, clock.now()) !== 'stopped')
           throw new MusterError('conflict', 'The machine is not stopped.');
-        if (roomFor(type) === 0) throw new MusterError('capacity', `There is no more ${type} (a simulated limit).`);
+        if (roomFor({ ...machine, type }, machine.id).left === 0)
+          throw new MusterError('capacity', `There is no more ${type} (a simulated limit).`);
         return { ...machine, type };
       }),
     async tagsOf(cluster, ids) {
@@ -62,7 +61,10 @@ export function openEditing({ provider, cloudState, clock, room }: Simulation): 
         alias: name ?? machine.alias,
         tags: withTagEdits(machine.tags ?? {}, tags),
       })),
-    revise: (_, template) => provider.resolve(template),
+    async revise({ resolution: { details } }, template) {
+      const { resolution, notes } = await provider.resolve(template);
+      return { resolution: { ...resolution, details }, notes };
+    },
     async update(cluster) {
       await provider.identify();
       await cloudState.change(cluster.id, (stored) => {

@@ -5,6 +5,7 @@ import type { Volume } from '../../../model/volume.ts';
 import type { Simulation } from '../editing/capability.ts';
 import { stateOf } from '../machines.ts';
 import type { DemoVolume } from '../state.ts';
+import { homeOf } from '../zoning.ts';
 
 const devices = 'bcdefghijklmnopq'.split('').map((letter) => `/dev/vd${letter}`);
 
@@ -69,7 +70,7 @@ export function openVolumes({ provider, cloudState, clock }: Simulation): Volume
           `${device} is not a device here. Choose from ${devices[0]} to ${devices.at(-1)}.`,
         );
     },
-    zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? 'sim-1a',
+    zoneOf: async (cluster, pool) => homeOf(cluster, pool),
     async create({ id: clusterId, name: clusterName }, { fromBackup: _, type, ...desired }) {
       await provider.identify();
       const made = {
