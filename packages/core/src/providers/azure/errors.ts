@@ -81,6 +81,8 @@ const quota: ArmErrorRule = {
   advice: 'Free what is not in use, or ask for more under Quotas in the portal.',
 };
 
+const shortage: ArmErrorRule = { kind: 'capacity', advice: 'Try again later, or list a second size for the pool.' };
+
 const closedRegion: ArmErrorRule = {
   kind: 'invalid',
   advice: "Choose another `location` for the cloud, or ask Azure's support to open this one to the subscription.",
@@ -118,9 +120,10 @@ const rules: [RegExp, ArmErrorRule][] = [
   ],
   [/^SubnetIsFull$/i, { kind: 'quota', advice: 'Ask for fewer nodes, or start a cluster with a larger subnet.' }],
   [/Quota|LimitReached$|LimitExceeded$/i, quota],
+  [/Allocation(Fail|Request|TimedOut)|^SkuNotAvailable$|^SpotPriceGreaterThan/i, shortage],
   [
-    /Allocation(Failed|Request|TimedOut)|^SkuNotAvailable$/i,
-    { kind: 'capacity', advice: 'Try again later, or list a second size for the pool.' },
+    /^AzureSpotFeatureNotEnabled/i,
+    { kind: 'quota', advice: 'Remove `spot` from the pool, or write `spot: prefer`.' },
   ],
   [/^(RetryableError|InternalServerError|InternalExecutionError|(Networking)?InternalOperationError)$/i, outage],
   [/^InUse|InUse$|CannotBeDeleted$|^NicReserved|^ScopeLocked$|^AnotherOperationInProgress$/i, conflict],
@@ -130,6 +133,8 @@ function ruleFor({ code, message, status = 400 }: ArmErrorDetail & { status?: nu
   if (status === 429 && !/^RetryableError$/i.test(code)) return throttled;
   // Compute has one code for a spent quota and for a VM in the wrong state.
   if (code === 'OperationNotAllowed' && /quota/i.test(message)) return quota;
+  // An availability set stays on the hardware of its first VM.
+  if (/not (be )?available in the (existing allocation unit|current hardware cluster)/i.test(message)) return shortage;
   if (isClosedRegion({ code, message })) return closedRegion;
   const known = rules.find(([codes]) => codes.test(code));
   if (known) return known[1];

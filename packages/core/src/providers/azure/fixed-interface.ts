@@ -45,7 +45,9 @@ export async function makeInterface(session: AzureSession, cluster: Cluster, fix
       'conflict',
       `${notOurs.id} exists and does not belong to ${cluster.name}, so it was left alone. Try again.`,
     );
-  if (nic?.provisioningState === 'Succeeded') return;
+  // An address cannot change its zone, nor serve a VM in another.
+  const isInZone = !address || address.zones?.join() === zones?.join();
+  if (nic?.provisioningState === 'Succeeded' && isInZone) return;
 
   await sweepInterfaces(session, cluster, fixed);
   if (addressId !== undefined) {

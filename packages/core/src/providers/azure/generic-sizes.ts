@@ -1,4 +1,5 @@
 import type { Cluster } from '../../model/cluster.ts';
+import { marketsOf } from '../../model/placement.ts';
 import type { Pool } from '../../model/template.ts';
 import { isSame } from './ids.ts';
 import { isOfferedTo, type Offering, shapeOf, unmetNeeds } from './offerings.ts';
@@ -41,7 +42,7 @@ export class GenericSizes {
 
   /** Notes that a pool's nodes will be of this type. */
   reserve(pool: Pool, offering: Offering | undefined): void {
-    if (!offering || pool.spot || this.#cluster?.template.pools.some(({ name }) => name === pool.name)) return;
+    if (!offering || marketsOf(pool)[0] !== 'on-demand' || this.#cluster?.template.pools.some(({ name }) => name === pool.name)) return;
     const family = quotaKey(offering.family);
     this.#taken.set(family, (this.#taken.get(family) ?? 0) + pool.count * shapeOf(offering).cpus);
   }
@@ -58,10 +59,10 @@ export class GenericSizes {
     return this.#cluster?.resolution.pools.find((pool) => pool.name === name)?.types[index] ?? ofNode;
   }
 
-  /** How many fit in their family's quota, which spot VMs do not count against. */
-  #room({ spot }: Pool, offering: Offering): number {
+  /** How many fit in their family's quota, which only on-demand VMs count against. */
+  #room(pool: Pool, offering: Offering): number {
     const family = quotaKey(offering.family);
-    const left = spot ? undefined : this.#usages.get(family)?.left;
+    const left = marketsOf(pool).includes('on-demand') ? this.#usages.get(family)?.left : undefined;
     if (left === undefined) return Number.MAX_SAFE_INTEGER;
     return Math.max(0, Math.floor((left - (this.#taken.get(family) ?? 0)) / shapeOf(offering).cpus));
   }

@@ -17,6 +17,8 @@ import { parseMarketplaceImage } from './image-names.ts';
 import { chosenPassword, defaultUser, randomPassword } from './login.ts';
 import { computerName, diskName, vmName } from './names.ts';
 import type { NetworkIds } from './network/template.ts';
+import { destinationOf } from './placement/destination.ts';
+import { placementGroupsOf } from './placement/groups.ts';
 import { diskTypeOf } from './review.ts';
 import { type CloudSettings, readPoolSettings } from './settings.ts';
 import { nodeTags, withCloudTags } from './tags.ts';
@@ -41,8 +43,9 @@ export function vmRequests(cluster: Cluster, batch: Batch, networkIds: NetworkId
   if (!pool || !image || !boot)
     throw new MusterError('invalid', `${cluster.name} has no pool named ${batch.pool} on Azure.`);
   const settings = readPoolSettings(pool);
-  const zones = pool.zone === null ? undefined : [pool.zone];
-  const { availability_set: set, proximity_placement_group: proximity } = settings;
+  const { zone, market, reservation } = destinationOf(cluster, batch);
+  const zones = zone === null ? undefined : [zone];
+  const { set, proximity } = placementGroupsOf(pool);
 
   const { name: alias, ip, tags: userTags = pool.tags } = batch.own ?? {};
 
@@ -51,7 +54,7 @@ export function vmRequests(cluster: Cluster, batch: Batch, networkIds: NetworkId
     const tags = withCloudTags(cloud, { ...userTags, ...nodeTags(cluster, { pool: pool.name, number, name: alias }) });
     const shared = {
       tags,
-      enableAcceleratedNetworking: settings.accelerated_networking,
+      enableAcceleratedNetworking: settings.accelerated_networking || boot.accelerated === true,
       networkSecurityGroup: { id: networkIds.securityGroup },
     };
     const fixed =
@@ -114,11 +117,12 @@ export function vmRequests(cluster: Cluster, batch: Batch, networkIds: NetworkId
           },
       availabilitySet: set === undefined ? undefined : { id: networkIds.availabilitySet(set) },
       proximityPlacementGroup: proximity === undefined ? undefined : { id: networkIds.proximityGroup(proximity) },
+      capacityReservation: reservation === undefined ? undefined : { capacityReservationGroup: { id: reservation } },
       securityProfile: securityOf(boot.trustedLaunch, settings.trusted_launch),
       // With no storage account named, Azure keeps the console in one of its own.
       diagnosticsProfile: { bootDiagnostics: { enabled: true } },
       // A price of -1 is the ordinary one, so that only a lack of room evicts the VM.
-      ...(pool.spot && { priority: 'Spot', evictionPolicy: 'Delete', billingProfile: { maxPrice: -1 } }),
+      ...(market === 'spot' && { priority: 'Spot', evictionPolicy: 'Delete', billingProfile: { maxPrice: -1 } }),
     };
     return { name, body, fixed };
   });

@@ -1,5 +1,6 @@
 import { createOrUpdate, get, list } from '@azure/arm-compute/api/virtualMachines';
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import type { LimitFunction } from 'p-limit';
 import { toFault } from '../../base/errors.ts';
 import type { Batch, Outcome } from '../../cloud/contract.ts';
 import { reject } from '../../cloud/outcomes.ts';
@@ -13,19 +14,50 @@ import { readyGroup } from './network/listing.ts';
 import { networkIdsOf } from './network/template.ts';
 import { submit } from './operations.ts';
 import { collect } from './pages.ts';
+import { destinationOf } from './placement/destination.ts';
+import { type ReservedRoom, reservedRoomFor } from './placement/reserved-room.ts';
 import type { AzureSession } from './session.ts';
 import { isOwnedBy } from './tags.ts';
 import { outcomeOfFailure } from './vm-action.ts';
 
-export async function launch(
-  session: AzureSession,
-  allocations: Allocations,
-  cluster: Cluster,
-  batch: Batch,
-): Promise<Outcome[]> {
+/** What a provider's launches share. */
+export interface LaunchDeps {
+  session: AzureSession;
+  allocations: Allocations;
+  /** Lets one batch at a time count a reservation's room and take it. */
+  reservedTurn: LimitFunction;
+}
+
+/** What Azure has answered to a batch's requests, before it has placed any VM. */
+interface SentBatch {
+  requests: VmRequest[];
+  outcomes: Outcome[];
+  /** The links to the operations that this call began, by the VMs' ids. */
+  operations: Map<string, string | undefined>;
+}
+
+export async function launch(deps: LaunchDeps, cluster: Cluster, batch: Batch): Promise<Outcome[]> {
   if (batch.numbers.length === 0) return [];
-  const { subscription } = session.settings;
+  const { session, allocations, reservedTurn } = deps;
   const goal = `launch ${batch.type} nodes`;
+  const send = (): Promise<SentBatch> => sendBatch(session, cluster, batch, goal);
+  const isReserved = destinationOf(cluster, batch).reservation !== undefined;
+  const { requests, outcomes, operations } = await (isReserved ? reservedTurn(send) : send());
+  const accepted = outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : []));
+  const refusals = await allocations.refusals(new Map(accepted.map((id) => [id, operations.get(id)])), goal);
+  const endings = outcomes.map((outcome) => (outcome.status === 'accepted' && refusals.get(outcome.id)) || outcome);
+  for (const [index, { fixed }] of requests.entries()) {
+    // The refusal matters more than a failure here. What stays goes with the node's next launch, or with the cluster.
+    if (fixed && endings[index]?.status === 'rejected')
+      await sweepInterfaces(session, cluster, fixed).catch(() => undefined);
+  }
+  return endings;
+}
+
+async function sendBatch(session: AzureSession, cluster: Cluster, batch: Batch, goal: string): Promise<SentBatch> {
+  const { subscription } = session.settings;
+  const operations: SentBatch['operations'] = new Map();
+  let reserved: ReservedRoom | undefined;
   let group: string;
   let requests: VmRequest[];
   let present: Map<string, VirtualMachine>;
@@ -33,12 +65,16 @@ export async function launch(
     group = await readyGroup(session, cluster);
     requests = vmRequests(cluster, batch, networkIdsOf(cluster, subscription, group), session.settings);
     present = new Map((await collect(list(session.arm, group))).map((vm) => [keyOf(vm.name), vm]));
+    const { zone, reservation: groupId } = destinationOf(cluster, batch);
+    const ours = [...present.values()].filter((vm) => isOwnedBy(cluster.id, vm));
+    if (groupId !== undefined) reserved = await reservedRoomFor(session, { groupId, type: batch.type, zone }, ours);
   } catch (error) {
     const fault = toFault(explain(error, goal, session.settings));
-    return batch.numbers.map(() => ({ status: 'rejected', fault }));
+    return { requests: [], outcomes: batch.numbers.map(() => ({ status: 'rejected', fault })), operations };
   }
 
-  const operations = new Map<string, string | undefined>();
+  const missing = requests.filter(({ name }) => !present.has(keyOf(name)));
+  const excess = new Set(missing.slice(reserved?.room ?? Infinity).map(({ name }) => name));
   const create = async ({ name, body, fixed }: VmRequest): Promise<Outcome> => {
     const id = keyOf(networkIdsOf(cluster, subscription, group).machine(name));
     const outcomeIfThere = (vm: VirtualMachine): Outcome =>
@@ -50,6 +86,7 @@ export async function launch(
           );
     const existing = present.get(keyOf(name));
     if (existing) return outcomeIfThere(existing);
+    if (reserved && excess.has(name)) return reserved.refusal;
     try {
       if (fixed) await makeInterface(session, cluster, fixed);
     } catch (error) {
@@ -67,16 +104,7 @@ export async function launch(
       return { status: 'unknown', fault: toFault(explain(error, goal, session.settings)) };
     }
   };
-  const outcomes = await Promise.all(requests.map(create));
-  const accepted = outcomes.flatMap((outcome) => (outcome.status === 'accepted' ? outcome.id : []));
-  const refusals = await allocations.refusals(new Map(accepted.map((id) => [id, operations.get(id)])), goal);
-  const endings = outcomes.map((outcome) => (outcome.status === 'accepted' && refusals.get(outcome.id)) || outcome);
-  for (const [index, { fixed }] of requests.entries()) {
-    // The refusal matters more than a failure here. What stays goes with the node's next launch, or with the cluster.
-    if (fixed && endings[index]?.status === 'rejected')
-      await sweepInterfaces(session, cluster, fixed).catch(() => undefined);
-  }
-  return endings;
+  return { requests, outcomes: await Promise.all(requests.map(create)), operations };
 }
 
 /** Answers with the link to its operation. */

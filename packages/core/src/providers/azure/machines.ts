@@ -5,8 +5,10 @@ import { list as listAddresses } from '@azure/arm-network/api/publicIPAddresses'
 import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
+import type { Market } from '../../model/placement.ts';
 import { isSame, keyOf, parseId } from './ids.ts';
 import { collect, collectInGroup } from './pages.ts';
+import { groupOfVm } from './placement/reservations.ts';
 import type { AzureSession } from './session.ts';
 import { stateOf, type VmStatus, vmStatusOf } from './states.ts';
 import { isOwnedBy, tagKeys, tagOf } from './tags.ts';
@@ -62,10 +64,17 @@ export async function describeVms(
       image: imageOf(vm),
       ...(isSame(vm.storageProfile?.osDisk?.osType, 'Windows') && { windows: true }),
       zone: vm.zones?.[0] ?? null,
+      market: marketOf(vm),
       ...(addresses.get(id) ?? { privateIp: null, publicIp: null }),
       createdAt: vm.timeCreated?.getTime() ?? 0,
     },
   }));
+}
+
+function marketOf(vm: VirtualMachine): Market {
+  // Low is the older name.
+  if (/^(spot|low)$/i.test(vm.priority ?? '')) return 'spot';
+  return groupOfVm(vm) === undefined ? 'on-demand' : 'reserved';
 }
 
 function imageOf({ storageProfile }: VirtualMachine): string | undefined {

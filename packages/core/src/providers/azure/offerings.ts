@@ -67,13 +67,21 @@ export function quotaSizeOf(offering: Offering): QuotaSize {
   return { name: offering.name, family: offering.family, cpus: shapeOf(offering).cpus || 0 };
 }
 
-export function isOfferedTo({ zone }: Pool, { isWithheld, zones }: Offering): boolean {
-  return !isWithheld && (zone === null || zones.includes(zone));
+/** Undefined if the pool may be in any zone, or in none. */
+export function namedZones({ zone, zones }: Pool): string[] | undefined {
+  if (zone !== null) return [zone];
+  return Array.isArray(zones) ? zones : undefined;
+}
+
+export function isOfferedTo(pool: Pool, { isWithheld, zones }: Offering): boolean {
+  return !isWithheld && (namedZones(pool)?.some((zone) => zones.includes(zone)) ?? true);
 }
 
 export function hasTrustedLaunch({ capability }: Offering): boolean {
   return !isSame(capability('TrustedLaunchDisabled'), 'true');
 }
+
+const noInfiniBand = 'use InfiniBand, which sizes such as Standard_HB120rs_v3 and Standard_ND96isr_H100_v5 have';
 
 /** The keys of a pool that ask for what a size lacks. `words` completes "cannot". */
 export function unmetNeeds(pool: Pool, offering: Offering): { key: string; words: string }[] {
@@ -83,6 +91,7 @@ export function unmetNeeds(pool: Pool, offering: Offering): { key: string; words
     ['spot', pool.spot && lacks('LowPriorityCapable'), 'be a spot VM'],
     ['disk.type', keyOf(diskTypeOf(pool)).startsWith('premium') && lacks('PremiumIO'), 'use premium disks'],
     ['accelerated_networking', settings.accelerated_networking && lacks('AcceleratedNetworkingEnabled'), 'use it'],
+    ['fabric', pool.fabric === true && !isSame(offering.capability('RdmaEnabled'), 'true'), noInfiniBand],
     ['trusted_launch', settings.trusted_launch && !hasTrustedLaunch(offering), 'use it'],
   ];
   return needs.flatMap(([key, isUnmet, words]) => (isUnmet ? { key, words } : []));
@@ -112,10 +121,13 @@ export function checkSizes(pool: Pool, all: readonly Offering[], location: strin
 
   const lacking = found.filter((offering) => !isOfferedTo(pool, offering));
   if (lacking.length > 0) {
-    const place = pool.zone === null ? location : `zone ${pool.zone} of ${location}`;
+    const named = namedZones(pool);
+    const place = named ? `zone ${named.join(' or ')} of ${location}` : location;
     const cause = `This subscription is not offered ${lacking.map(({ name }) => name).join(', ')} in ${place}`;
     const zones = [...new Set(found.flatMap((offering) => (offering.isWithheld ? [] : offering.zones)))];
-    if (lacking.length < found.length) findings.notes.push(`${cause}, so ${pool.name} will use its other sizes.`);
+    if (named && all.every((offering) => offering.zones.length === 0))
+      fault(pool.zone === null ? 'zones' : 'zone', `${location} has no zones. Remove this key.`);
+    else if (lacking.length < found.length) findings.notes.push(`${cause}, so ${pool.name} will use its other sizes.`);
     else
       fault(
         'size',

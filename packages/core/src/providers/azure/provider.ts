@@ -1,4 +1,5 @@
 import type { PathUncheckedResponse } from '@azure-rest/core-client';
+import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { NetworkWatch, Provider, ProviderContext } from '../../cloud/contract.ts';
 import { timeOfDateHeader } from '../../cloud/date-header.ts';
@@ -18,6 +19,7 @@ import { listNetworks, readRecoveryMetadata } from './network/listing.ts';
 import { prepare } from './network/prepare.ts';
 import { tearDown } from './network/tear-down.ts';
 import { setWriterTags } from './network/writer-tags.ts';
+import { zoning } from './placement/zoning.ts';
 import { resolveTemplate } from './resolve.ts';
 import { openSession, type AzureSession } from './session.ts';
 import { traits } from './traits.ts';
@@ -42,11 +44,12 @@ const calls = {
 export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeoutMs = 60_000): Provider {
   const session = openSession(cloud, context, requestTimeoutMs);
   const [cache, allocations] = [new MachineCache(), new Allocations(session)];
+  const launching = { session, allocations, reservedTurn: pLimit(1) };
   return {
     traits,
     caller: session.caller,
     ...providerCalls(session, calls, { cache, prepared: 'network', metadataSource: 'deployment' }),
-    launch: (cluster, batch) => launch(session, allocations, cluster, batch),
+    launch: (cluster, batch) => launch(launching, cluster, batch),
     power: (cluster, ids, action) => changeNodes(session, cache, { cluster, ids, action }),
     remove: (cluster, ids) => changeNodes(session, cache, { cluster, ids, action: 'remove' }),
     consoleOutput: (cluster, id) =>
@@ -60,6 +63,7 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session, cloud)),
     gateways: () => import('./gateways/capability.ts').then(({ openGateways }) => openGateways(session)),
     imaging: () => import('./imaging/capability.ts').then(({ openImaging }) => openImaging(session)),
+    zoning: async () => zoning,
     pricing: () => import('./pricing/capability.ts').then(({ openPricing }) => openPricing(session)),
     adoption: () => import('./adoption/capability.ts').then(({ openAdoption }) => openAdoption(session)),
   };

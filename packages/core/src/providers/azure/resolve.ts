@@ -1,8 +1,9 @@
 import { findingsFrom, noteOnNoOutboundAccess, notesOnSsh, refusal, type Findings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
+import { marketsOf } from '../../model/placement.ts';
 import type { Pool, Template } from '../../model/template.ts';
-import type { BootSettings, Details } from './details.ts';
+import { type BootSettings, type Details, detailsOf } from './details.ts';
 import { GenericSizes, usagesFor } from './generic-sizes.ts';
 import { isSame } from './ids.ts';
 import { boots, faultOfImage } from './image-fit.ts';
@@ -12,6 +13,7 @@ import { faultOfOwn, findOwn, mayBeOwn } from './imaging/lookup.ts';
 import { chosenPassword, passwordVariable } from './login.ts';
 import { checkSubnet } from './network/existing.ts';
 import { checkSizes, listOfferings, type Offering, quotaSizeOf, shapeOf } from './offerings.ts';
+import { reservationsFor, resolvePlacement } from './placement/resolve.ts';
 import { review } from './review.ts';
 import type { AzureSession } from './session.ts';
 import { type CloudSettings, readPoolSettings } from './settings.ts';
@@ -49,7 +51,8 @@ export async function resolveTemplate(
   const images = new Map<string, VmImage | undefined>();
   const made = pools.some(({ image }) => mayBeOwn(image)) ? await listImages(session) : [];
   const resolved: Resolution['pools'] = [];
-  const details: Details = { pools: [] };
+  const hadFabric = pools.some(({ fabric }) => fabric) || (cluster !== undefined && detailsOf(cluster).hadFabric);
+  const details: Details = { pools: [], ...(hadFabric && { hadFabric }) };
   const generics = new GenericSizes(offerings, usages, cluster);
   const used = new Set<Offering>();
   for (const pool of pools) {
@@ -58,11 +61,15 @@ export async function resolveTemplate(
     const key = `${pool.image} ${architecture}`;
     const image = images.get(key) ?? (lack ? undefined : await findImage(session, own?.id ?? pool.image, architecture));
     images.set(key, image);
-    const types = pool.sizes.map((size) => generics.typeFor(pool, size, (type) => !image || boots(image, type)));
+    const reservations = await reservationsFor(session, pool, findings);
+    const fits = (size: Offering): boolean =>
+      (!image || boots(image, size)) && (reservations?.some(({ type }) => isSame(type, size.name)) ?? true);
+    const types = pool.sizes.map((size) => generics.typeFor(pool, size, fits));
     const sizes = checkSizes({ ...pool, sizes: types }, offerings, location, findings);
     generics.reserve(pool, sizes[0]);
     for (const size of sizes) used.add(size);
     findings.notes.push(...notesOnTypes(pool, types));
+    const placement = resolvePlacement(pool, { sizes, reservations, location, cluster }, findings);
     checkTags(pool, session.settings, findings);
     const fault = image
       ? (faultOfImage(image, sizes) ?? (own && faultOfOwn(own, image.hasNvme, pool, sizes)))
@@ -82,7 +89,7 @@ export async function resolveTemplate(
       ...(image.isWindows && { windows: true }),
       ...shapeOfPool(pool, sizes.map(shapeOf)),
     });
-    details.pools.push(bootOf(pool, image));
+    details.pools.push({ ...bootOf(pool, image), ...placement });
   }
   if (network.kind === 'existing')
     for (const id of network.ids)
@@ -133,7 +140,8 @@ function* notesOn(template: Template, details: Details): Iterable<string> {
       ? 'Cost: Azure bills the NAT gateway and its address until the cluster is destroyed, even while its nodes are off. `nat: false` leaves them out.'
       : noteOnNoOutboundAccess(privatePools);
   }
-  if (spot) yield `The nodes of ${spot} are spot VMs: Azure may evict them, which deletes them and their disks.`;
+  const verb = pools.some((pool) => pool.spot && marketsOf(pool).length > 1) ? 'may be' : 'are';
+  if (spot) yield `The nodes of ${spot} ${verb} spot VMs: Azure may evict them, which deletes them and their disks.`;
   for (const { pool, plan } of details.pools) {
     if (plan)
       yield `The image of ${pool} has marketplace terms, and may cost extra. Accept them once with \`az vm image terms accept --publisher ${plan.publisher} --offer ${plan.product} --plan ${plan.name}\`.`;

@@ -41,17 +41,23 @@ export const addressKind: ResourceKind = {
   list: addresses.list,
   remove: addresses.$delete,
 };
+export const availabilitySetKind: ResourceKind = {
+  type: 'Microsoft.Compute/availabilitySets',
+  list: sets.list,
+  remove: sets.$delete,
+};
+export const proximityGroupKind: ResourceKind = {
+  type: 'Microsoft.Compute/proximityPlacementGroups',
+  list: proximityGroups.listByResourceGroup,
+  remove: proximityGroups.$delete,
+};
 
 /** All that a cluster can own besides VMs, in an order in which none is deleted while another still uses it. */
 export const resourceKinds: ResourceKind[] = [
   { type: 'Microsoft.Network/networkInterfaces', list: interfaces.list, remove: interfaces.$delete },
   { type: 'Microsoft.Compute/disks', list: disks.listByResourceGroup, remove: disks.$delete },
-  { type: 'Microsoft.Compute/availabilitySets', list: sets.list, remove: sets.$delete },
-  {
-    type: 'Microsoft.Compute/proximityPlacementGroups',
-    list: proximityGroups.listByResourceGroup,
-    remove: proximityGroups.$delete,
-  },
+  availabilitySetKind,
+  proximityGroupKind,
   { type: 'Microsoft.Network/virtualNetworks', list: networks.list, remove: networks.$delete },
   { type: 'Microsoft.Network/routeTables', list: routeTables.list, remove: routeTables.$delete },
   natGatewayKind,

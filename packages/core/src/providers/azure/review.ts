@@ -11,7 +11,7 @@ import { isIdOf, isSame } from './ids.ts';
 import { isGalleryImage, namedImages, parseMarketplaceImage } from './image-names.ts';
 import { faultOfUser } from './login.ts';
 import { withoutOverlaps } from './network/ranges.ts';
-import { readPoolSettings } from './settings.ts';
+import { reviewPlacement } from './placement/review.ts';
 import { looksLikeType, typeOf } from './sizes.ts';
 import { faultOfTag, mostNodeTags } from './tag-rules.ts';
 
@@ -19,7 +19,6 @@ const mostUserDataBytes = 65_535;
 const mostSshRanges = 4000;
 const smallestPrefix = 29;
 const largestDiskGb = 4095;
-const mostInSet = 200;
 // Ultra and Premium v2 disks cannot be booted from.
 export const diskTypes = ['StandardSSD_LRS', 'StandardSSD_ZRS', 'Premium_LRS', 'Premium_ZRS', 'Standard_LRS'];
 
@@ -47,7 +46,7 @@ export function review(template: Template): TemplateProblem[] {
         [
           ...reviewPool(pool),
           ...reviewDisk(pool),
-          ...reviewSet(pool, pools),
+          ...reviewPlacement(pool, template),
           ...reviewTags(pool, 'Azure', mostNodeTags, faultOfTag),
         ],
       ),
@@ -97,8 +96,6 @@ function* reviewPool(pool: Pool): Iterable<TemplateProblem> {
       message: `${image} is not publisher/offer/sku/version, a gallery image's id or a known name. ${fix}`,
     };
   }
-  if (pool.zone !== null && !/^[1-9]$/.test(pool.zone))
-    yield { path: ['zone'], message: `${pool.zone} is not a zone on Azure. Write its number, such as 1.` };
   yield* reviewUserData(pool, 'Azure', mostUserDataBytes);
 }
 
@@ -111,25 +108,4 @@ function* reviewDisk(pool: Pool): Iterable<TemplateProblem> {
     };
   if (sizeGb !== null && sizeGb > largestDiskGb)
     yield { path: ['disk'], message: `A root disk holds at most ${largestDiskGb} GB. Choose a smaller size.` };
-}
-
-function* reviewSet(pool: Pool, pools: readonly Pool[]): Iterable<TemplateProblem> {
-  const { availability_set: set, proximity_placement_group: proximity } = readPoolSettings(pool);
-  if (set === undefined) return;
-  const path = ['availability_set'];
-  if (pool.zone !== null)
-    yield { path, message: 'A VM is in a zone or in an availability set. Remove one of the two keys.' };
-  if (pool.spot) yield { path, message: 'A spot VM cannot be in an availability set. Remove one of the two keys.' };
-  const members = pools.filter((other) => isSame(readPoolSettings(other).availability_set, set));
-  const count = members.reduce((sum, member) => sum + member.count, 0);
-  if (count > mostInSet)
-    yield {
-      path,
-      message: `An availability set holds ${mostInSet} VMs, and ${set} would have ${count}. Use more sets, or zones.`,
-    };
-  if (members.some((other) => !isSame(readPoolSettings(other).proximity_placement_group ?? '', proximity ?? '')))
-    yield {
-      path,
-      message: `The pools in ${set} differ in proximity_placement_group. Give them the same, or sets of their own.`,
-    };
 }

@@ -13,6 +13,7 @@ import { findImage } from '../images.ts';
 import { checkSizes, hasTrustedLaunch, listOfferings, type Offering } from '../offerings.ts';
 import { complete } from '../operations.ts';
 import { collect } from '../pages.ts';
+import { groupOfVm } from '../placement/reservations.ts';
 import type { AzureSession } from '../session.ts';
 import { vmStatusOf } from '../states.ts';
 import { type AzureJob, settledVm } from '../wait.ts';
@@ -79,6 +80,7 @@ function* obstacles(
 
   if (present && present.architecture !== wanted.architecture)
     yield `its disk is for ${present.architecture}. ${rebuild}`;
+  if (groupOfVm(vm) !== undefined && present !== wanted) yield `it uses capacity that is reserved for its size. ${rebuild}`;
   if (generation && !offers('HyperVGenerations', generation, generation))
     yield `it is of generation ${generation}. ${rebuild}`;
   if (!offers('DiskControllerTypes', diskControllerType, 'SCSI'))

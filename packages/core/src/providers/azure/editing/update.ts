@@ -8,23 +8,25 @@ import { findGroup, isDeleting } from '../groups.ts';
 import { isSame } from '../ids.ts';
 import { networkRef } from '../network/listing.ts';
 import { missingNetwork, redeploy } from '../network/redeploy.ts';
+import { removeUnusedFabric } from '../placement/clean-up.ts';
+import { isMadeForFabric, placementGroupsOf } from '../placement/groups.ts';
 import { resolveTemplate } from '../resolve.ts';
 import type { AzureSession } from '../session.ts';
-import { readPoolSettings } from '../settings.ts';
 
 export async function revise(
   session: AzureSession,
   cluster: Cluster,
   template: Template,
 ): ReturnType<Editing['revise']> {
-  const before = cluster.template.pools.map(readPoolSettings);
+  const before = cluster.template.pools.map(placementGroupsOf);
   for (const pool of template.pools) {
-    const { availability_set: set, proximity_placement_group: proximity = '' } = readPoolSettings(pool);
-    const old = before.find((it) => isSame(it.availability_set, set));
-    if (old && !isSame(old.proximity_placement_group ?? '', proximity)) {
+    const { set, proximity = '' } = placementGroupsOf(pool);
+    const old = before.find((it) => isSame(it.set, set));
+    if (old && !isSame(old.proximity ?? '', proximity)) {
+      const key = [old.proximity ?? '', proximity].some(isMadeForFabric) ? 'fabric' : 'proximity_placement_group';
       throw new MusterError(
         'invalid',
-        `pools.${pool.name}.proximity_placement_group: The availability set ${set} cannot move while it has nodes. That needs a rebuild, in a set with another name.`,
+        `pools.${pool.name}.${key}: The availability set ${set} cannot move while it has nodes. That needs a rebuild, in a set with another name.`,
       );
     }
   }
@@ -39,4 +41,5 @@ export async function update(session: AzureSession, cluster: Cluster, watch: Net
   if (earlier && phaseOf(earlier.properties?.provisioningState) === 'working')
     await followDeployment(session, ref, watch);
   await redeploy(session, cluster, group, watch);
+  await removeUnusedFabric({ session, cluster, group, watch });
 }

@@ -8,7 +8,8 @@ import { detailsOf } from '../details.ts';
 import type { PreservedSettings } from '../gateways/preserved.ts';
 import { groupId, keyOf, parseId } from '../ids.ts';
 import { partNames } from '../names.ts';
-import { readPoolSettings, type CloudSettings } from '../settings.ts';
+import { isMadeForFabric, placementGroupsOf } from '../placement/groups.ts';
+import type { CloudSettings } from '../settings.ts';
 import { withCloudTags } from '../tags.ts';
 import { withoutOverlaps } from './ranges.ts';
 
@@ -205,14 +206,15 @@ function* ownNetwork(
 function placements({ template }: Cluster, networkIds: NetworkIds): Iterable<ArmResource> {
   const parts = new Map<string, ArmResource>();
   for (const pool of template.pools) {
-    const { availability_set: set, proximity_placement_group: proximity } = readPoolSettings(pool);
+    const { set, proximity } = placementGroupsOf(pool);
     const near = proximity === undefined ? undefined : { id: networkIds.proximityGroup(proximity) };
     const made = near && near.id !== proximity ? [near.id] : [];
     for (const id of made) parts.set(id, { id, properties: { proximityPlacementGroupType: 'Standard' } });
     if (set === undefined) continue;
     const id = networkIds.availabilitySet(set);
-    // Some locations have no third fault domain.
-    const properties = { platformFaultDomainCount: 2, platformUpdateDomainCount: 5, proximityPlacementGroup: near };
+    // Some locations have no third fault domain. Scarce machines are easier to find if they need not be spread at all.
+    const [platformFaultDomainCount, platformUpdateDomainCount] = isMadeForFabric(set) ? [1, 1] : [2, 5];
+    const properties = { platformFaultDomainCount, platformUpdateDomainCount, proximityPlacementGroup: near };
     parts.set(id, { id, sku: { name: 'Aligned' }, dependsOn: made, properties });
   }
   return parts.values();

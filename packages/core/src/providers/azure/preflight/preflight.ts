@@ -5,11 +5,13 @@ import { checkPermissions } from './permissions.ts';
 import { checkPolicies } from './policies.ts';
 import { checkQuotas } from './quotas.ts';
 import { checkRegistrations } from './registrations.ts';
+import { checkSets } from './sets.ts';
 
 export async function preflight(session: AzureSession, demands: readonly Demand[]): Promise<Findings> {
   const all = await Promise.all([
     checkRegistrations(session, demands),
     ...demands.flatMap((demand) => [checkPermissions(session, demand), checkPolicies(session, demand)]),
+    ...demands.map(async (demand) => checkSets(demand)),
     checkQuotas(session, demands),
     session.signInNotes().then((notes): Findings => ({ faults: [], notes })),
   ]);

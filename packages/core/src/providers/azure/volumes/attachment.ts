@@ -6,7 +6,8 @@ import { isSame, keyOf, placeOf } from '../ids.ts';
 import { complete } from '../operations.ts';
 import { type AzureJob, settledVm } from '../wait.ts';
 import { lunOf } from './check.ts';
-import { isZoneRedundant, noZone, requireDisk, untilShown, type OwnDisk } from './listing.ts';
+import { noZone } from '../placement/zoning.ts';
+import { isZoneRedundant, requireDisk, untilShown, type OwnDisk } from './listing.ts';
 
 function lists(vm: VirtualMachine | null, disk: OwnDisk): boolean {
   return vm?.storageProfile?.dataDisks?.some(({ managedDisk }) => isSame(managedDisk?.id, disk.id)) ?? false;

@@ -1,4 +1,5 @@
 import type { Volumes } from '../../../cloud/volumes.ts';
+import { homeOf, noZone } from '../placement/zoning.ts';
 import type { AzureSession } from '../session.ts';
 import { runJob } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
@@ -6,7 +7,7 @@ import { backUp, listBackups, removeBackup } from './backups.ts';
 import { check } from './check.ts';
 import { VolumeGroups } from './groups.ts';
 import { change, create, remove, restore } from './lifecycle.ts';
-import { listVolumes, noZone } from './listing.ts';
+import { listVolumes } from './listing.ts';
 
 // The capability is opened for each step, and steps may overlap.
 const groupsOf = new WeakMap<AzureSession, VolumeGroups>();
@@ -24,7 +25,7 @@ export function openVolumes(session: AzureSession): Volumes {
     list: () => session.attempt('list the volumes', listVolumes(session)),
     backups: () => session.attempt('list the backups', listBackups(session)),
     check: async (desired, of) => check(session.settings, desired, of),
-    zoneOf: async ({ template }, pool) => template.pools.find(({ name }) => name === pool)?.zone ?? noZone,
+    zoneOf: async (cluster, pool) => homeOf(cluster, pool) ?? noZone,
     create: (cluster, desired, watch) =>
       runJob(session, watch, `make the volume ${desired.name}`, (job) => create(job, groups, cluster, desired)),
     attach: (volume, machineId, device, watch) =>

@@ -10,6 +10,7 @@ import { remaining, type Backup, type Volume } from '../../../model/volume.ts';
 import { isSame, keyOf, placeOf } from '../ids.ts';
 import { digest } from '../names.ts';
 import { complete, deleteWithRetries } from '../operations.ts';
+import { noZone } from '../placement/zoning.ts';
 import { retag } from '../retag.ts';
 import { tagKeys, withCloudTags } from '../tags.ts';
 import { type AzureJob, until } from '../wait.ts';
@@ -19,7 +20,6 @@ import {
   currentDisks,
   diskNameOf,
   isZoneRedundant,
-  noZone,
   requireDisk,
   settledDisks,
   untilShown,

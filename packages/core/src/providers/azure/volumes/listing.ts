@@ -7,14 +7,12 @@ import { readVolumeTags, type VolumeLabels } from '../../../cloud/volume-tags.ts
 import type { Volume } from '../../../model/volume.ts';
 import { isSame, keyOf } from '../ids.ts';
 import { collect } from '../pages.ts';
+import { noZone } from '../placement/zoning.ts';
 import type { AzureSession } from '../session.ts';
 import { tagKeys, tagOf, tagsIn } from '../tags.ts';
 import { type AzureJob, isBusy, until } from '../wait.ts';
 
 export type OwnDisk = Disk & { labels: VolumeLabels };
-
-/** Stands for the zone of a disk or a VM that has none, since neither can be joined to one that has. */
-export const noZone = 'regional';
 
 export function isZoneRedundant(type: string | null | undefined): boolean {
   return /_ZRS$/i.test(type ?? '');
