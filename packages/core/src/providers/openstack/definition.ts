@@ -21,6 +21,7 @@ export const openstack: ProviderDefinition = {
     spot: false,
     publicAddress: 'floating, kept at power off',
     zones: 'for each pool',
+    spreading: "Nova's availability zones",
     powerOff: 'stops, and all may be charged; or shelves',
     hostKeys: true,
     console: 'if the hypervisor keeps a log',

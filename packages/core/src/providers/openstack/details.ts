@@ -14,6 +14,8 @@ const layoutSchema = z.object({
   floatingNetwork: z.string().nullable(),
   /** Null if it boots from its flavor's own disk. */
   bootVolumeGb: z.int().nullable(),
+  /** Of a pool with `zones`: the one that a batch with no zone goes to. */
+  home: z.string().optional(),
 });
 export type PoolDetails = z.infer<typeof layoutSchema>;
 
@@ -35,6 +37,13 @@ export type Details = z.infer<typeof detailsSchema>;
 
 export function detailsOf(cluster: Cluster): Details {
   return readDetails(cluster, detailsSchema, 'OpenStack');
+}
+
+/** Null if Nova chooses. */
+export function homeOf(cluster: Cluster, name: string): string | null {
+  const pool = cluster.template.pools.find((it) => it.name === name);
+  if (pool?.zones === undefined) return pool?.zone ?? null;
+  return detailsOf(cluster).pools.find((it) => it.pool === name)?.home ?? null;
 }
 
 /** Those of `joined` that a pool's nodes have interfaces in, in order. */

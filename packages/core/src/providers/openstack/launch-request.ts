@@ -18,6 +18,8 @@ export interface LaunchSpec {
   layout: PoolDetails;
   image: string;
   flavor: string;
+  /** Null if Nova chooses. */
+  zone: string | null;
   nics: NicSettings;
   serverGroup: string | undefined;
   own: NonNullable<Batch['own']>;
@@ -39,7 +41,7 @@ export function serverRequest(spec: LaunchSpec, number: number, networks: object
           ? nics.securityGroups.map((id) => ({ name: id }))
           : undefined,
       key_name: keyPairName(layout.keyName, cluster.publicKey),
-      availability_zone: pool.zone ?? undefined,
+      availability_zone: spec.zone ?? undefined,
       user_data: encodeUserData(userDataWithKeys(cluster.template, pool)),
       tags: [markOf(cluster.id)],
       metadata: {

@@ -9,7 +9,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { gatewayPool } from '../../model/gateway.ts';
 import { nodeName } from '../../model/names.ts';
 import { gatewayOf } from '../../model/template.ts';
-import { detailsOf, joinedBy } from './details.ts';
+import { detailsOf, homeOf, joinedBy } from './details.ts';
 import { tagDisks } from './disk-tags.ts';
 import { shortageIn, tidy } from './errors.ts';
 import { ensureKeyPair, keyPairName } from './key-pair.ts';
@@ -85,6 +85,7 @@ async function launchSpecOf(session: OpenStackSession, cluster: Cluster, batch: 
     layout,
     image,
     flavor,
+    zone: batch.zone ?? homeOf(cluster, pool.name),
     serverGroup,
     own: batch.own ?? {},
     cloudTags: session.cloudTags,
@@ -130,7 +131,8 @@ async function awaitHost(session: OpenStackSession, spec: LaunchSpec, number: nu
     await deletePorts(session, cluster, nodeName(pool.name, number), id);
     await session.delete('compute', serverPath(id));
     if (await watchServer(session, id, () => false)) return accepted;
-    return reject(shortage, printable(`Nova could not place a ${server?.flavor?.original_name}: ${words}.`));
+    const place = spec.zone === null ? '' : ` in ${spec.zone}`;
+    return reject(shortage, printable(`Nova could not place a ${server?.flavor?.original_name}${place}: ${words}.`));
   } catch {
     return tagged();
   }

@@ -13,6 +13,7 @@ import { preflight } from './preflight/preflight.ts';
 import { resolveTemplate } from './resolve.ts';
 import { OpenStackSession } from './session.ts';
 import { traits } from './traits.ts';
+import { openZoning } from './zoning.ts';
 
 const calls = {
   identify: (session: OpenStackSession): Promise<string> => session.account(),
@@ -42,6 +43,7 @@ export async function openOpenStack(cloud: Cloud, context: ProviderContext): Pro
     adoption: async () => (await import('./adoption/capability.ts')).openAdoption(session),
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
+    zoning: async () => openZoning(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
   };
 }

@@ -4,7 +4,7 @@ import { findingsFrom, notesOnSsh, refusal, type Findings } from '../../cloud/fi
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { type Pool, type Template } from '../../model/template.ts';
-import { type Details, detailsOf, type PoolDetails } from './details.ts';
+import { type Details, detailsOf, homeOf, type PoolDetails } from './details.ts';
 import { readOwnImageTags } from './image-tags.ts';
 import { findImage, type GlanceImage, leastDiskGb, listImages } from './images.ts';
 import { checkKeyPair } from './key-pair.ts';
@@ -16,6 +16,7 @@ import { checkServices } from './services.ts';
 import { microversions, type OpenStackSession } from './session.ts';
 import { readPoolSettings } from './settings.ts';
 import { findFlavor, type FlavorChoice, listFlavorsFor, type NovaFlavor } from './sizes.ts';
+import { usableZones } from './zoning.ts';
 
 /** For a `disk` that has a type and no size. */
 const usualBootVolumeGb = 20;
@@ -68,7 +69,9 @@ export async function resolveTemplate(
     const { layout, ...rest } = await resolvePool(session, pool, offer, findings);
     // The key in the cloud's `key_name` could not be revoked.
     const keyName = template.login?.publicKeys ? null : layout.keyName;
-    resolved.push({ ...rest, pool, layout: { ...layout, keyName, floatingNetwork: floating.get(pool.name) ?? null } });
+    const floatingNetwork = floating.get(pool.name) ?? null;
+    const home = await findHome(session, pool, existing, findings);
+    resolved.push({ ...rest, pool, layout: { ...layout, keyName, floatingNetwork, ...(home && { home }) } });
   }
   for (const name of new Set(resolved.flatMap(({ layout }) => layout.keyName ?? []))) {
     const { fault } = await checkKeyPair(session, name, existing ? existing.publicKey : readPublicKey(template));
@@ -92,6 +95,22 @@ export async function resolveTemplate(
   return { resolution: { pools, details }, notes: [...findings.notes, ...notesOnSsh(template)] };
 }
 
+/** Of a pool with `zones`. It keeps the one that it has, since its volumes are made there. */
+async function findHome(
+  session: OpenStackSession,
+  pool: Pool,
+  existing: Cluster | undefined,
+  { faults }: Findings,
+): Promise<string | undefined> {
+  if (pool.zones === undefined) return undefined;
+  const earlier = existing && homeOf(existing, pool.name);
+  const usable = await usableZones(session, pool);
+  const home = usable.find((zone) => zone === earlier) ?? usable[0];
+  if (home === undefined && !faults.some((fault) => fault.startsWith(`pools.${pool.name}.zones:`)))
+    faults.push(`pools.${pool.name}.zones: None of these zones is in service. Name others, or try again later.`);
+  return home;
+}
+
 /** Asks only for what the pools use, since a cloud need not have Cinder. */
 async function lookUp(session: OpenStackSession, pools: Pool[]): Promise<Offerings> {
   const hasCinder = await session.offers('volume');
@@ -104,7 +123,7 @@ async function lookUp(session: OpenStackSession, pools: Pool[]): Promise<Offerin
     pools.some((pool) => readPoolSettings(pool).security_groups.length > 0)
       ? listInProject(session, 'security_group')
       : [],
-    pools.some(({ zone }) => zone !== null) ? listZones(session, 'compute') : [],
+    pools.some(({ zone, zones }) => zone !== null || Array.isArray(zones)) ? listZones(session, 'compute') : [],
     hasCinder && pools.some((pool) => volumeTypesOf(pool).length > 0) ? listVolumeTypes(session) : [],
   ]);
   const zoneNames = zones.map((name) => ({ id: name, name }));
@@ -138,6 +157,7 @@ async function resolvePool(
   const flavors = pool.sizes.flatMap((size) => take('size', findFlavor(size, offer.flavors, boot)));
 
   if (pool.zone !== null) take('zone', findOne('zone', pool.zone, offer.zones));
+  for (const zone of Array.isArray(pool.zones) ? pool.zones : []) take('zones', findOne('zone', zone, offer.zones));
   for (const [key, wanted] of volumeTypesOf(pool)) {
     if ((await session.microversion()) >= microversions.volumeType)
       take(key, findOne('volume type', wanted, offer.volumeTypes));

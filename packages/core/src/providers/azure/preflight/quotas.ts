@@ -2,6 +2,7 @@ import type { Demand, MachineDemand } from '../../../cloud/demand.ts';
 import type { Findings } from '../../../cloud/findings.ts';
 import { optionalLook } from '../../../cloud/optional-look.ts';
 import { fitQuotas, type Quota, totalUsage, type Usage } from '../../../cloud/quota.ts';
+import type { Market } from '../../../model/placement.ts';
 import { detailsOf, type QuotaSize } from '../details.ts';
 import { keyOf } from '../ids.ts';
 import { groupName } from '../names.ts';
@@ -9,6 +10,7 @@ import { networkResources } from '../network/template.ts';
 import { listOfferings, quotaSizeOf } from '../offerings.ts';
 import type { AzureSession } from '../session.ts';
 import { quotaKey, readUsages } from '../usages.ts';
+import { byMarket, type MarketDemand } from './markets.ts';
 
 const addressQuotas = ['PublicIPAddresses', 'IPv4StandardSkuPublicIpAddresses'];
 
@@ -25,7 +27,9 @@ const quotasOfType: Record<string, string[]> = {
 export async function checkQuotas(session: AzureSession, demands: readonly Demand[]): Promise<Findings> {
   const findings: Findings = { faults: [], notes: [] };
   const { settings } = session;
-  const machines = demands.flatMap((demand) => demand.machines).filter(({ action }) => action !== 'on');
+  const all: MarketDemand[] = [];
+  for (const demand of demands) all.push(...(await byMarket(session, demand, findings)));
+  const machines = all.filter(({ action }) => action !== 'on');
   const parts = demands.flatMap(({ network, cluster }) =>
     network ? networkResources(cluster, settings, groupName(cluster)) : [],
   );
@@ -45,19 +49,30 @@ export async function checkQuotas(session: AzureSession, demands: readonly Deman
     machines.length > 0 ? look('The vCPU quota', 'Microsoft.Compute/skus/read', sizesOf(session, demands)) : undefined,
   ]);
 
-  const coresOf = (type: string, spot: boolean): Usage => {
+  const coresOf = (type: string, market: Market): Usage => {
     const size = sizes?.get(keyOf(type));
+    // A reservation holds its vCPUs whether or not a VM uses them.
+    if (!size || market === 'reserved') return {};
     // Spot VMs have one quota of their own, for all families.
-    return size ? counting(spot ? ['lowPriorityCores'] : ['cores', size.family], size.cpus) : {};
+    return counting(market === 'spot' ? ['lowPriorityCores'] : ['cores', size.family], size.cpus);
   };
-  const usageOf = ({ action, pool }: MachineDemand, type: string): Usage =>
-    totalUsage([coresOf(type, pool.spot), action === 'launch' ? partsOfNode(pool.publicIp) : {}]);
+  // Each type in each market is one more choice to `fitQuotas`.
+  const cores = new Map<string, Usage>();
+  const choiceOf = (market: Market, type: string): string => {
+    cores.set(`${market} ${type}`, coresOf(type, market));
+    return `${market} ${type}`;
+  };
+  const choices = machines.map(({ markets, types, ...rest }) => ({
+    ...rest,
+    types: markets.flatMap((market) => types.map((type) => choiceOf(market, type))),
+  }));
+  const usageOf = ({ action, pool }: MachineDemand, choice: string): Usage =>
+    totalUsage([cores.get(choice) ?? {}, action === 'launch' ? partsOfNode(pool.publicIp) : {}]);
   const released = totalUsage(
-    demands.flatMap(({ cluster, released: nodes }) =>
+    demands.flatMap(({ released: nodes }) =>
       nodes.flatMap(({ action, machine }) => {
         if (action === 'off') return [];
-        const spot = cluster.template.pools.some((pool) => pool.name === machine.pool && pool.spot);
-        return [coresOf(machine.type, spot), action === 'remove' ? partsOfNode(machine.publicIp !== null) : {}];
+        return [coresOf(machine.type, machine.market ?? 'on-demand'), action === 'remove' ? partsOfNode(machine.publicIp !== null) : {}];
       }),
     ),
   );
@@ -68,8 +83,8 @@ export async function checkQuotas(session: AzureSession, demands: readonly Deman
     fix: `Ask for more under Quotas in the Azure portal${id.endsWith('family') ? ', or choose a size of another family' : ''}.`,
   }));
   const fixed = totalUsage(parts.map(({ type }) => counting(quotasOfType[type] ?? [], 1)));
-  const { faults, notes } = fitQuotas(quotas, { fixed, machines, usageOf });
-  return { faults, notes: [...findings.notes, ...notes] };
+  const { faults, notes } = fitQuotas(quotas, { fixed, machines: choices, usageOf });
+  return { faults: [...findings.faults, ...faults], notes: [...findings.notes, ...notes] };
 }
 
 function partsOfNode(hasAddress: boolean): Usage {

@@ -12,32 +12,32 @@ import { homeOf, zoning } from '../placement/zoning.ts';
 import type { AzureSession } from '../session.ts';
 import { isOwnedBy } from '../tags.ts';
 
-/** Gives the demand without the machines that fit in their pools' reservations, since those take no vCPUs of a quota. */
-export async function takeReserved(session: AzureSession, demand: Demand, findings: Findings): Promise<Demand> {
+/** How many new machines fit in their pool's reservation. One that cannot be read is taken to hold them all. */
+export async function countReserved(
+  session: AzureSession,
+  demand: Demand,
+  findings: Findings,
+): Promise<Map<MachineDemand, number>> {
   const left = new Map<string, number>();
-  const machines: MachineDemand[] = [];
+  const counts = new Map<MachineDemand, number>();
   for (const wanted of demand.machines) {
     const { action, pool, count, required } = wanted;
-    if (action !== 'launch' || pool.reservation === undefined) {
-      machines.push(wanted);
-      continue;
-    }
-    const fitting = await optionalLook(
-      findings,
-      { subject: `The reservation of ${pool.name}`, permission: 'Microsoft.Compute/capacityReservationGroups/read' },
-      session.attempt('read the reservation', takeRoom(session, demand, wanted, left)),
-    );
-    if (fitting === undefined || fitting === count) continue;
-    const lack = `The capacity reservation group ${nameOfGroup(pool.reservation)} has room for ${fitting} of ${plural(count, `new ${pool.name} node`)}`;
+    if (action !== 'launch' || pool.reservation === undefined) continue;
+    const about = {
+      subject: `The reservation of ${pool.name}`,
+      permission: 'Microsoft.Compute/capacityReservationGroups/capacityReservations/read',
+    };
+    const reading = session.attempt('read the reservation', takeRoom(session, demand, wanted, left));
+    const fitting = (await optionalLook(findings, about, reading)) ?? count;
+    counts.set(wanted, fitting);
+    if (fitting === count) continue;
+    const lack = `The capacity reservation group ${nameOfGroup(pool.reservation)} has room for ${fitting} of ${plural(count, `new ${pool.name} node`)}.`;
     const fix = 'Raise its capacity with `az capacity reservation update`, or ask for fewer.';
     const others = marketsOf(pool).filter((market) => market !== 'reserved');
-    if (others.length === 0) (fitting < required ? findings.faults : findings.notes).push(`${lack}. ${fix}`);
-    else {
-      findings.notes.push(`${lack}. The rest will be ${others.join(' or ')} VMs.`);
-      machines.push({ ...wanted, count: count - fitting, required: Math.max(0, required - fitting) });
-    }
+    if (others.length > 0) findings.notes.push(`${lack} The rest will be ${others.join(' or ')} VMs.`);
+    else (fitting < required ? findings.faults : findings.notes).push(`${lack} ${fix}`);
   }
-  return { ...demand, machines };
+  return counts;
 }
 
 /** How many fit. `left` has the room that earlier pools have left in each reservation. */
