@@ -1,6 +1,7 @@
 import type { Clock } from '../../../../packages/core/src/base/clock.ts';
 import { Faults } from '../../aws/proxy/faults.ts';
 import { Buckets } from './buckets.ts';
+import { Stock } from './stock.ts';
 import { Subscription } from './subscription.ts';
 import type { Call, Problem } from './wire.ts';
 
@@ -14,6 +15,7 @@ export class AzureFaults extends Faults {
   /** Azure either refuses a machine that it has no room for, or accepts it and fails it later. Its statuses may not say why. */
   shortageShows: 'at once' | 'in the operation' | 'only in the operation' = 'at once';
   subscription = new Subscription();
+  stock = new Stock();
   /** A start gets no further than the stopped state that it passes through. */
   holdsStarts = false;
   /** The limit on the region's cores. */
@@ -61,6 +63,7 @@ export class AzureFaults extends Faults {
     super.clear();
     this.shortageShows = 'at once';
     this.subscription = new Subscription();
+    this.stock = new Stock();
     this.holdsStarts = false;
     this.coreQuota = 100_000;
     this.tokenSeconds = 3600;

@@ -45,6 +45,8 @@ export const types = {
   snapshot: 'Microsoft.Compute/snapshots',
   availabilitySet: 'Microsoft.Compute/availabilitySets',
   placementGroup: 'Microsoft.Compute/proximityPlacementGroups',
+  reservationGroup: 'Microsoft.Compute/capacityReservationGroups',
+  reservation: 'Microsoft.Compute/capacityReservationGroups/capacityReservations',
   deployment: 'Microsoft.Resources/deployments',
 };
 

@@ -7,6 +7,7 @@ import { machines } from './machines.ts';
 import { gateways, networks, securityGroups, subnets } from './networks.ts';
 import { begin, type Operation } from './operations.ts';
 import { checkCount } from './quotas.ts';
+import { reservationGroups, reservations } from './reservations.ts';
 import { routeTables } from './route-tables.ts';
 import { refusalOf, refuse, same } from './wire.ts';
 import { locations, nameOf, parentIdOf, typeOf, type Resource, type World } from './world.ts';
@@ -21,6 +22,8 @@ export const kinds: Kind[] = [
   galleries,
   availabilitySets,
   placementGroups,
+  reservations,
+  reservationGroups,
   interfaces,
   networks,
   subnets,
@@ -116,6 +119,6 @@ export function removeAll(world: World, resources: Resource[]) {
 export function view(world: World, resource: Resource): Resource {
   const kind = kindOf(resource.type);
   const properties = { ...resource.properties, ...kind.derived?.(world, resource) };
-  if (kind === availabilitySets || kind === placementGroups) delete properties.provisioningState;
+  if ([availabilitySets, placementGroups, reservationGroups].includes(kind)) delete properties.provisioningState;
   return { ...resource, properties };
 }

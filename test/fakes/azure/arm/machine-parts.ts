@@ -1,4 +1,4 @@
-import { referenced, references, types, type Kind } from './kind.ts';
+import { referenced, references, refuseIfUsed, types, type Kind } from './kind.ts';
 import { refuse } from './wire.ts';
 import type { Resource, World } from './world.ts';
 
@@ -27,6 +27,12 @@ export const placementGroups: Kind = {
   actions: 'ProximityPlacementGroups',
   lists: ['ListByResourceGroup', 'ListBySubscription'],
   isInstant: true,
-  guard,
-  derived: members,
+  guard(world, group) {
+    guard(world, group);
+    refuseIfUsed(world.usersOf(group.id, types.availabilitySet), 'OperationNotAllowed', group);
+  },
+  derived: (world, group) => ({
+    ...members(world, group),
+    availabilitySets: references(world.usersOf(group.id, types.availabilitySet)) ?? [],
+  }),
 };

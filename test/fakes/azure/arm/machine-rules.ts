@@ -44,6 +44,11 @@ function checkInterfaces(world: World, machine: Resource, isAccelerated: boolean
   demand(count > 0, 'networkProfile', 'A virtual machine needs a network interface.');
   for (const { id } of networkInterfaces) {
     if (!world.find(id)) refuse(404, 'NotFound', `Resource ${id} not found.`);
+    for (const { properties } of world.get(id).properties.ipConfigurations) {
+      const { zones } = world.find(properties.publicIPAddress?.id) ?? {};
+      if (zones?.length === 1 && zones[0] !== machine.zones?.[0])
+        refuse(400, 'ComputeResourceZoneConstraintDoesNotMatchPublicIPAddressZoneConstraint', 'The zones differ.');
+    }
     const rival = world.usersOf(id, types.machine).find((it) => it.id !== machine.id);
     if (rival) refuse(400, 'NicInUse', `Network interface ${id} is used by ${rival.id}.`);
   }

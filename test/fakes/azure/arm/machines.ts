@@ -4,13 +4,17 @@ import { types, type Kind } from './kind.ts';
 import { fit, unfit } from './machine-fittings.ts';
 import { checkMachine } from './machine-rules.ts';
 import { checkCores } from './quotas.ts';
-import { sizeNamed } from './sizes.ts';
+import { checkReservation, isCovered } from './reservations.ts';
+import { sizeNamed, zonesIn } from './sizes.ts';
 import { refusalOf, refuse } from './wire.ts';
 import type { Resource, World } from './world.ts';
 
 /** Takes room for a machine, if there is any. Those that wait together are served by name, so that a test is steady. */
-function allocate(world: World, { name }: Resource, size: string): boolean {
-  const { capacity } = world.faults;
+function allocate(world: World, machine: Resource, size: string): boolean {
+  if (isCovered(world, machine)) return true;
+  const { name, location, zones = zonesIn(location), properties } = machine;
+  const { capacity, stock } = world.faults;
+  if (!stock.take(size, zones, properties.priority === 'Spot' ? 'spot' : 'on-demand')) return false;
   const key = capacity.has(size) ? size : '*';
   const room = capacity.get(key);
   if (room === undefined) return true;
@@ -25,7 +29,9 @@ function admitNew(world: World, machine: Resource): void {
   const image = imageOf(world, properties.storageProfile?.imageReference);
   checkMachine(world, machine, image);
   const size = sizeNamed(properties.hardwareProfile.vmSize)!;
-  if (world.faults.subscription.restrictedSizes.includes(size.name))
+  checkReservation(world, machine);
+  const { restrictedSizes, restrictedZones } = world.faults.subscription;
+  if (restrictedSizes.includes(size.name) || restrictedZones[size.name]?.includes(machine.zones?.[0]))
     refuse(409, 'SkuNotAvailable', `${size.name} is not available to this subscription in '${machine.location}'.`);
   checkCores(world, machine, size);
   const failures = world.faults.provisioningFailures;
@@ -86,7 +92,9 @@ export const machines: Kind = {
     if (isWaiting && !allocate(world, machine, size.name)) {
       if (world.faults.shortageShows === 'only in the operation')
         Object.assign(notes, { power: 'deallocated', hidesCause: true });
-      refuse(409, 'AllocationFailed', `Allocation failed. There is not enough capacity for ${size.name}.`);
+      const isNarrow = machine.properties.proximityPlacementGroup !== undefined;
+      const code = isNarrow ? 'OverconstrainedAllocationRequest' : `${machine.zones ? 'Zonal' : ''}AllocationFailed`;
+      refuse(409, code, `Allocation failed. There is not enough capacity for ${size.name}.`);
     }
     notes.power = !power || power === 'starting' ? 'running' : power;
     if (pendingFailure) refuse(409, pendingFailure.code, pendingFailure.message);

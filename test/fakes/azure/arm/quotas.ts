@@ -1,6 +1,7 @@
 import { types } from './kind.ts';
+import { isCovered } from './reservations.ts';
 import { inSubscription, route } from './route.ts';
-import { families } from './sizes.ts';
+import { families, sizeNamed } from './sizes.ts';
 import { ok, refuse, same } from './wire.ts';
 import type { Resource, World } from './world.ts';
 
@@ -35,25 +36,31 @@ const inRegion = (world: World, id: string, location: string | undefined, type: 
   world.list(id.split('/').slice(0, 3).join('/'), type).filter((it) => it.location === location);
 
 function usageOf(
-  { properties }: Resource,
+  world: World,
+  machine: Resource,
   { family, cores }: { family: string; cores: number },
 ): Record<string, number> {
-  const vCpus = properties.priority === 'Spot' ? { lowPriorityCores: cores } : { cores, [family]: cores };
+  if (isCovered(world, machine)) return { virtualMachines: 1 };
+  const vCpus = machine.properties.priority === 'Spot' ? { lowPriorityCores: cores } : { cores, [family]: cores };
   return { virtualMachines: 1, ...vCpus };
 }
 
-/** A machine that is deallocated counts too. */
+/** A machine that is deallocated counts too, and so does all that is reserved. */
 function computeUsed(world: World, machines: Resource[]): Record<string, number> {
   const used: Record<string, number> = {};
+  for (const { sku } of world.list('', types.reservation)) {
+    const { family, cores } = sizeNamed(sku.name)!;
+    for (const name of ['cores', family]) used[name] = (used[name] ?? 0) + cores * sku.capacity;
+  }
   for (const machine of machines)
-    for (const [name, count] of Object.entries(usageOf(machine, world.notes(machine.id).size)))
+    for (const [name, count] of Object.entries(usageOf(world, machine, world.notes(machine.id).size)))
       used[name] = (used[name] ?? 0) + count;
   return used;
 }
 
 /** Refuses a machine in this size, whether it is new or has another now. */
 export function checkCores(world: World, machine: Resource, size: { family: string; cores: number }): void {
-  for (const [name, count] of Object.entries(usageOf(machine, size))) {
+  for (const [name, count] of Object.entries(usageOf(world, machine, size))) {
     const limit = limitOf(world, name);
     if (limit >= usualLimit) continue;
     const others = inRegion(world, machine.id, machine.location, types.machine).filter(({ id }) => id !== machine.id);

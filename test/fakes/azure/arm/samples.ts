@@ -45,3 +45,20 @@ export function addForeignNetwork(
   }).id;
   return { group, network, subnet: `${network}/subnets/main` };
 }
+
+/** Makes a capacity reservation group, or changes its reservations, and answers with its id. */
+export function addReservations(
+  azure: { send(method: string, path: string, body: unknown): any },
+  reservations: { size: string; zone?: string; capacity: number }[],
+  location = 'uksouth',
+): string {
+  const { id: group } = azure.send('PUT', `/resourceGroups/reserved-${location}`, { location });
+  const id = `${group}/providers/Microsoft.Compute/capacityReservationGroups/held`;
+  const zones = reservations.flatMap(({ zone }) => zone ?? []);
+  azure.send('PUT', id, { location, ...(zones.length > 0 && { zones: [...new Set(zones)] }) });
+  for (const { size, zone, capacity } of reservations) {
+    const body = { location, sku: { name: size, capacity }, ...(zone && { zones: [zone] }) };
+    azure.send('PUT', `${id}/capacityReservations/${size}${zone ?? ''}`, body);
+  }
+  return id;
+}

@@ -13,6 +13,7 @@ const series = (name: string, family: string, gbPerCore: number, counts = [2, 4,
     hasTempDisk: !/_v[456]$|^B.*_v2$/.test(name),
     hasTrustedLaunch: family !== 'DPSv5',
     isAccelerated: family !== 'BS',
+    hasRdma: /#[a-z]*r/.test(name),
     hasPremiumDisks: /#[a-z]*s|^DS|^HB/.test(name),
   }));
 
@@ -40,6 +41,10 @@ export const sizeNamed = (name?: string) => sizes.find((size) => same(size.name,
 export const zonesIn = (location?: string) => (location === 'ukwest' ? [] : ['1', '2', '3']);
 
 function skuOf(world: World, size: (typeof sizes)[number], location: string) {
+  const {
+    restrictedSizes,
+    restrictedZones: { [size.name]: zones },
+  } = world.faults.subscription;
   const capabilities = {
     vCPUs: size.cores,
     MemoryGB: size.memoryGb,
@@ -50,6 +55,7 @@ function skuOf(world: World, size: (typeof sizes)[number], location: string) {
     DiskControllerTypes: size.name.endsWith('_v6') ? 'NVMe' : 'SCSI',
     PremiumIO: size.hasPremiumDisks ? 'True' : 'False',
     AcceleratedNetworkingEnabled: size.isAccelerated ? 'True' : 'False',
+    RdmaEnabled: size.hasRdma ? 'True' : 'False',
     ...(!size.hasTrustedLaunch && { TrustedLaunchDisabled: 'True' }),
     LowPriorityCapable: size.family === 'standardBSFamily' ? 'False' : 'True',
   };
@@ -62,9 +68,10 @@ function skuOf(world: World, size: (typeof sizes)[number], location: string) {
     locations: [location],
     locationInfo: [{ location, zones: zonesIn(location) }],
     capabilities: Object.entries(capabilities).map(([name, value]) => ({ name, value: String(value) })),
-    restrictions: world.faults.subscription.restrictedSizes.includes(size.name)
-      ? [{ type: 'Location', values: [location], reasonCode: 'NotAvailableForSubscription' }]
-      : [],
+    restrictions: [
+      ...(restrictedSizes.includes(size.name) ? [{ type: 'Location' }] : []),
+      ...(zones ? [{ type: 'Zone', restrictionInfo: { locations: [location], zones } }] : []),
+    ].map((it) => ({ ...it, values: [location], reasonCode: 'NotAvailableForSubscription' })),
   };
 }
 

@@ -25,6 +25,8 @@ export class Subscription {
   closedLocations: string[] = [];
   /** The sizes that it is not offered. */
   restrictedSizes: string[] = [];
+  /** By size, the zones in which it is not offered that size. */
+  restrictedZones: Record<string, string[]> = {};
   /** By the name that `usages` gives. `families` stands for each family that is not named. */
   limits: Record<string, number> = {};
   /** Each is a policy that denies what lacks the tag: anything, or one type. */

@@ -36,7 +36,8 @@ export function cinder(world: World, { method, parts: [, kind, id, part], query,
   if (kind === undefined) return { versions: [{ version: '3.70' }] };
   if (kind === 'os-quota-sets') return quotaSet(world);
   if (kind === 'types') return { volume_types: types.map((name) => ({ id: name, name })) };
-  if (kind === 'os-availability-zone') return { availabilityZoneInfo: [{ zoneName: 'nova' }] };
+  if (kind === 'os-availability-zone')
+    return { availabilityZoneInfo: world.knobs.volumeZones.map((zoneName) => ({ zoneName })) };
   if (method === 'GET' && (id === undefined || id === 'detail')) return page(kind, world.all(kind), query);
   const one = kind.slice(0, -1);
   if (id === undefined && kind === 'volumes') return { volume: addVolume(world, body.volume) };

@@ -66,6 +66,16 @@ function listFlavors(world: World, { parts: [, id], query }: Request): object {
   return page('flavors', shown, query);
 }
 
+/** Takes room in the zone that was asked for, or else in any. Undefined if there is none. */
+function schedule({ knobs: { zones } }: World, flavorId: string, asked?: string): string | undefined {
+  if (asked !== undefined && (zones[asked] ?? null) === null)
+    throw new Refused(400, 'The requested availability zone is not available');
+  const zone = (asked === undefined ? Object.keys(zones) : [asked]).find((name) => zones[name]! > 0);
+  if (zone === undefined || flavorId === 'vast') return undefined;
+  zones[zone]!--;
+  return zone;
+}
+
 function boot(world: World, request: any): object {
   const { name, metadata = {}, flavorRef, networks, key_name, security_groups = [] } = request.server;
   const flavor = world.get('flavors', flavorRef);
@@ -76,13 +86,15 @@ function boot(world: World, request: any): object {
   const groupId = request['os:scheduler_hints']?.group;
   const members = groupId ? world.get('os-server-groups', groupId).members : [];
   world.requireRoom(403, { server_group_members: members.length }, { server_group_members: groupId ? 1 : 0 });
-  const isPlaced = flavor.id !== 'vast';
+  const zone = schedule(world, flavor.id, request.server.availability_zone);
+  const isPlaced = zone !== undefined;
   const server = world.add('servers', {
     name,
     metadata,
     request,
     image: request.server.imageRef ? { id: request.server.imageRef } : '',
     status: 'BUILD',
+    'OS-EXT-AZ:availability_zone': zone ?? '',
     created: new Date().toISOString(),
     flavor: { original_name: flavor.name, vcpus: flavor.vcpus, ram: flavor.ram },
     [task]: 'scheduling',
@@ -172,6 +184,12 @@ export function nova(world: World, request: Request): unknown {
   } = request;
   if (kind === 'servers') return servers(world, request);
   if (kind === 'flavors') return listFlavors(world, request);
+  if (kind === 'os-availability-zone') {
+    const zones = Object.entries(world.knobs.zones);
+    return {
+      availabilityZoneInfo: zones.map(([zoneName, room]) => ({ zoneName, zoneState: { available: room !== null } })),
+    };
+  }
   if (kind === 'limits') return limits(world);
   if (kind === 'os-keypairs') {
     if (method === 'GET') return { keypair: world.get(kind, id) };

@@ -41,6 +41,9 @@ export class World {
     longestTag: 255,
     mostTags: 50,
     hasCinder: true,
+    /** Nova's, with how many more servers each has room for. Null is a zone that is out of service. */
+    zones: { nova: Infinity } as Record<string, number | null>,
+    volumeZones: ['nova'],
     console: '',
     tokenMs: 3_600_000,
     tokens: new Set<string>(),

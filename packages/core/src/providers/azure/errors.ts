@@ -121,10 +121,7 @@ const rules: [RegExp, ArmErrorRule][] = [
   [/^SubnetIsFull$/i, { kind: 'quota', advice: 'Ask for fewer nodes, or start a cluster with a larger subnet.' }],
   [/Quota|LimitReached$|LimitExceeded$/i, quota],
   [/Allocation(Fail|Request|TimedOut)|^SkuNotAvailable$|^SpotPriceGreaterThan/i, shortage],
-  [
-    /^AzureSpotFeatureNotEnabled/i,
-    { kind: 'quota', advice: 'Remove `spot` from the pool, or write `spot: prefer`.' },
-  ],
+  [/^AzureSpotFeatureNotEnabled/i, { kind: 'quota', advice: 'Remove `spot` from the pool, or write `spot: prefer`.' }],
   [/^(RetryableError|InternalServerError|InternalExecutionError|(Networking)?InternalOperationError)$/i, outage],
   [/^InUse|InUse$|CannotBeDeleted$|^NicReserved|^ScopeLocked$|^AnotherOperationInProgress$/i, conflict],
 ];

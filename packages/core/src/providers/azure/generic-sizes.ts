@@ -42,7 +42,12 @@ export class GenericSizes {
 
   /** Notes that a pool's nodes will be of this type. */
   reserve(pool: Pool, offering: Offering | undefined): void {
-    if (!offering || marketsOf(pool)[0] !== 'on-demand' || this.#cluster?.template.pools.some(({ name }) => name === pool.name)) return;
+    if (
+      !offering ||
+      marketsOf(pool)[0] !== 'on-demand' ||
+      this.#cluster?.template.pools.some(({ name }) => name === pool.name)
+    )
+      return;
     const family = quotaKey(offering.family);
     this.#taken.set(family, (this.#taken.get(family) ?? 0) + pool.count * shapeOf(offering).cpus);
   }

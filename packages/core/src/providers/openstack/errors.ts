@@ -32,7 +32,9 @@ export function explainRefusal(
 export function shortageIn(words: string): 'quota' | 'capacity' | undefined {
   if (/OverQuota|Quota exceeded|exceeds allowed .*quota|LimitExceeded|Maximum number of .* exceeded/i.test(words))
     return 'quota';
-  return /No valid host|NoValidHost|IpAddressGenerationFailure|ExternalIpAddressExhausted/.test(words)
+  return /No valid host|NoValidHost|IpAddressGenerationFailure|ExternalIpAddressExhausted|availability zone is not available/.test(
+    words,
+  )
     ? 'capacity'
     : undefined;
 }

@@ -8,7 +8,11 @@ const zonesSchema = z.object({ availabilityZoneInfo: z.array(zoneSchema) });
 const namedSchema = z.object({ id: z.string(), name: z.string() });
 
 /** Nova and Cinder each have zones of their own. */
-export async function listZones(session: OpenStackSession, service: 'compute' | 'volume', { onlyAvailable = false } = {}): Promise<string[]> {
+export async function listZones(
+  session: OpenStackSession,
+  service: 'compute' | 'volume',
+  { onlyAvailable = false } = {},
+): Promise<string[]> {
   const { availabilityZoneInfo } = await session.get(service, '/os-availability-zone', zonesSchema);
   return availabilityZoneInfo
     .filter(({ zoneState }) => !onlyAvailable || zoneState?.available !== false)

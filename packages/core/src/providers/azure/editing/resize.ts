@@ -80,7 +80,8 @@ function* obstacles(
 
   if (present && present.architecture !== wanted.architecture)
     yield `its disk is for ${present.architecture}. ${rebuild}`;
-  if (groupOfVm(vm) !== undefined && present !== wanted) yield `it uses capacity that is reserved for its size. ${rebuild}`;
+  if (groupOfVm(vm) !== undefined && present !== wanted)
+    yield `it uses capacity that is reserved for its size. ${rebuild}`;
   if (generation && !offers('HyperVGenerations', generation, generation))
     yield `it is of generation ${generation}. ${rebuild}`;
   if (!offers('DiskControllerTypes', diskControllerType, 'SCSI'))

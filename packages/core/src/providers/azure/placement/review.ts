@@ -79,6 +79,8 @@ function* reviewMembers(pool: Pool, pools: readonly Pool[]): Iterable<TemplatePr
 }
 
 export function faultOfFullSet(pool: Pool, count: number): string {
-  const fix = pool.fabric ? 'Ask for fewer nodes, since InfiniBand joins those of one set.' : 'Use more sets, or zones.';
+  const fix = pool.fabric
+    ? 'Ask for fewer nodes, since InfiniBand joins those of one set.'
+    : 'Use more sets, or zones.';
   return `An availability set holds ${mostInSet} VMs, and ${placementGroupsOf(pool).set} would have ${count}. ${fix}`;
 }

@@ -72,7 +72,10 @@ export async function checkQuotas(session: AzureSession, demands: readonly Deman
     demands.flatMap(({ released: nodes }) =>
       nodes.flatMap(({ action, machine }) => {
         if (action === 'off') return [];
-        return [coresOf(machine.type, machine.market ?? 'on-demand'), action === 'remove' ? partsOfNode(machine.publicIp !== null) : {}];
+        return [
+          coresOf(machine.type, machine.market ?? 'on-demand'),
+          action === 'remove' ? partsOfNode(machine.publicIp !== null) : {},
+        ];
       }),
     ),
   );
