@@ -1,7 +1,8 @@
 import { referenced, references, types, type Kind } from './kind.ts';
+import { page } from './paging.ts';
 import { inGroup, route } from './route.ts';
 import { ok, refuse, same } from './wire.ts';
-import { parentIdOf, type Resource, type World } from './world.ts';
+import { parentIdOf, parentOfAction, type Resource, type World } from './world.ts';
 
 const groupIdOfMachine = ({ properties }: Resource) => properties.capacityReservation?.capacityReservationGroup?.id;
 
@@ -49,22 +50,22 @@ export const reservationGroups: Kind = {
 export const reservations: Kind = {
   type: types.reservation,
   actions: 'CapacityReservations',
-  lists: ['ListByCapacityReservationGroup', 'ListAll'],
   isLocated: true,
-  derived: (world, it) => ({ virtualMachinesAssociated: references(associated(world, it)) }),
 };
 
-export const reservationRoute = route(
-  'CapacityReservations_Get',
-  `GET ${inGroup}/providers/${types.reservationGroup}/{}/capacityReservations/{}`,
-  (world, { path, url }) => {
+const inReservationGroup = `GET ${inGroup}/providers/${types.reservationGroup}/{}/capacityReservations`;
+
+export const reservationRoutes = [
+  route('CapacityReservations_ListByCapacityReservationGroup', inReservationGroup, (world, call) =>
+    page(world, call, world.list(world.get(parentOfAction(call.path)).id, types.reservation), (it) => it),
+  ),
+  route('CapacityReservations_Get', `${inReservationGroup}/{}`, (world, { path, url }) => {
     const it = world.get(path);
     const utilizationInfo = {
       currentCapacity: it.sku.capacity,
       virtualMachinesAllocated: references(allocated(world, it)) ?? [],
     };
     const isExpanded = same(url.searchParams.get('$expand') ?? '', 'instanceView');
-    const properties = { ...it.properties, ...reservations.derived!(world, it) };
-    return ok({ ...it, properties: { ...properties, ...(isExpanded && { instanceView: { utilizationInfo } }) } });
-  },
-);
+    return ok({ ...it, properties: { ...it.properties, ...(isExpanded && { instanceView: { utilizationInfo } }) } });
+  }),
+];

@@ -6,7 +6,7 @@ import { inGroup, inSubscription, route, type Route } from './route.ts';
 import { ok, refuse, type Call, type Reply } from './wire.ts';
 import { typeOf, type World } from './world.ts';
 
-export const scopeOf = ({ path }: Call) => path.replace(/\/(providers\/[^/]+\/[^/]+|resources|subnets|capacityReservations)$/i, '');
+export const scopeOf = ({ path }: Call) => path.replace(/\/(providers\/[^/]+\/[^/]+|resources|subnets)$/i, '');
 
 function answerPut(world: World, call: Call, kind?: Kind): Reply {
   const isNew = !world.find(call.path);

@@ -7,7 +7,7 @@ import { availabilityRoute } from './interfaces.ts';
 import { machineRoutes } from './machine-routes.ts';
 import { operationRoutes } from './operations.ts';
 import { quotaRoutes } from './quotas.ts';
-import { reservationRoute } from './reservations.ts';
+import { reservationRoutes } from './reservations.ts';
 import { resourceRoutes } from './resource-routes.ts';
 import { sizeRoutes } from './sizes.ts';
 import { uploadRoutes } from './uploads.ts';
@@ -25,7 +25,7 @@ const routes = [
   machineRoutes,
   bootDiagnosticsRoute,
   availabilityRoute,
-  reservationRoute,
+  reservationRoutes,
   uploadRoutes,
   resourceRoutes,
 ].flat();

@@ -16,5 +16,5 @@ export function sourcesOf(sdk: string, under: string, name: string): string[] {
 
 export const functionsIn = (source: string) =>
   new Map(
-    [...source.matchAll(/^export (?:async )?function ([\w$]+)\(([^]*?)^\}/gm)].map(([, name, body]) => [name, body]),
+    [...source.matchAll(/^export (?:async )?function ([\w$]+)\(([^]*?)^\}$/gm)].map(([, name, body]) => [name, body]),
   );

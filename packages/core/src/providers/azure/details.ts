@@ -1,10 +1,17 @@
 import * as z from 'zod';
 import { readDetails } from '../../cloud/details.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
+import { marketSchema } from '../../model/placement.ts';
+
+const offerSchema = z.object({
+  name: z.string(),
+  types: z.array(z.string()),
+  markets: z.array(marketSchema).optional(),
+});
 
 const placementSchema = z.object({
   /** Those that a pool without `zone` can use. Absent if its VMs are regional. */
-  zones: z.array(z.object({ name: z.string(), types: z.array(z.string()) })).optional(),
+  zones: z.array(offerSchema).optional(),
   /** The one of them that a batch with no zone goes to. */
   home: z.string().optional(),
   /** It has `fabric`, and all its sizes have accelerated networking. */

@@ -74,18 +74,21 @@ function offersFor(
 ): ZoneOffer[] {
   if (pool.zone !== null) return [];
   const usable = sizes.filter(({ isWithheld }) => !isWithheld);
-  const isOnlyReserved = marketsOf(pool).every((market) => market === 'reserved');
+  const unreserved = marketsOf(pool).filter((market) => market !== 'reserved');
   const typesIn = (zone: string): string[] =>
     usable
       .filter(({ zones }) => zones.includes(zone))
       .map(({ name }) => name)
-      .filter((type) => !isOnlyReserved || reserved.some((it) => it.zone === zone && isSame(it.type, type)));
+      .filter((type) => unreserved.length > 0 || reserved.some((it) => it.zone === zone && isSame(it.type, type)));
   const reservedZones = reserved.flatMap(({ zone }) => zone ?? []).toSorted();
   const isRegional = reserved.some(({ zone }) => zone === null);
   const others = pool.zones === 'any' && !isRegional ? usable.flatMap(({ zones }) => zones).toSorted() : [];
   const named = namedZones(pool);
   const candidates = [...new Set(named ?? [...reservedZones, ...others])];
-  const offers = candidates.map((name) => ({ name, types: typesIn(name) })).filter(({ types }) => types.length > 0);
+  const lacksReservation = (zone: string): boolean => pool.reservation !== undefined && !reservedZones.includes(zone);
+  const offers = candidates
+    .map((name) => ({ name, types: typesIn(name), ...(lacksReservation(name) && { markets: unreserved }) }))
+    .filter(({ types }) => types.length > 0);
 
   const unused = named?.filter((zone) => !offers.some(({ name }) => name === zone)) ?? [];
   if (unused.length > 0)

@@ -26,6 +26,7 @@ export const zoning: Zoning = {
   homeOf,
   offers: async (cluster, pool) => offersTo(cluster, pool),
   async open(cluster, { pool, zone, isMove }) {
+    if (zone === noZone) return cluster.resolution;
     if (!offersTo(cluster, pool).some(({ name }) => name === zone))
       throw new MusterError('capacity', `The nodes of ${pool} cannot be in zone ${zone}.`);
     if (!isMove) return cluster.resolution;
