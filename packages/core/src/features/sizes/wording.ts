@@ -17,7 +17,7 @@ export function inGb(memoryMb: number): number {
 
 /** What comes closest, for a wish that none of these meets. */
 export function whyNoMatch(offers: readonly SizeOffer[], wish: SizeWish): string {
-  const { gpu, gpus, arch } = wish;
+  const { gpu, arch } = wish;
   if (offers.length === 0) return 'No type is on offer.';
   const models = [...new Set(offers.flatMap((offer) => offer.gpus?.model ?? []))].toSorted();
   const name = parseGpuName(gpu ?? 'any');

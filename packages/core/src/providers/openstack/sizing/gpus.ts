@@ -8,7 +8,8 @@ const amdModel = /^mi\d{2,3}[ax]?$/;
 
 /** Undefined for a flavor that has none, as far as its extra specs tell. */
 export function gpusOf({ name: flavor, specs }: NovaFlavor): { gpus: Gpus; isPartial: boolean } | undefined {
-  const aliases = String(specs['pci_passthrough:alias'] ?? '')
+  const passed = specs['pci_passthrough:alias'];
+  const aliases = (typeof passed === 'string' ? passed : '')
     .split(',')
     .map((alias) => alias.split(':'))
     .map(([name = '', count = '1']) => ({ name, count: Number(count) }));
