@@ -20,6 +20,7 @@ import { operations } from '../features/operations/feature.ts';
 import { policies } from '../features/policies/feature.ts';
 import { repair } from '../features/repair/feature.ts';
 import { setup } from '../features/setup/feature.ts';
+import { sizes } from '../features/sizes/feature.ts';
 import { stacks } from '../features/stacks/feature.ts';
 import { store } from '../features/store/feature.ts';
 import { volumes } from '../features/volumes/feature.ts';
@@ -27,6 +28,7 @@ import { volumes } from '../features/volumes/feature.ts';
 /** Help lists commands in this order, hooks are called in it, and a record holds its fields in it. */
 export const features: readonly Feature[] = [
   config,
+  sizes,
   clusters,
   nodes,
   drain,

@@ -20,6 +20,7 @@ import type { LeaseRequest } from '../../../model/policy.ts';
 import { checkLeftBehind, checkNameConflicts } from '../../adopt/index.ts';
 import { leaseFlag, leaseRequestOf } from '../../leases/index.ts';
 import { type CountRequest, parseCounts, withCounts } from '../../nodes/index.ts';
+import { settleSizes, withSizesOf } from '../../sizes/index.ts';
 import { afterDeadRunner } from '../dead-runner.ts';
 import { planUp } from '../plan/up.ts';
 
@@ -97,8 +98,10 @@ async function create(
   );
   if (!isName(name))
     throw new MusterError('usage', `${name} cannot be a cluster's name. Give it one with --name. ${nameRule}`);
-  await expectPrices(session, cloud, written);
-  const unchecked = newRecord(session, name, cloud, written);
+  const sized = await settleSizes(session, cloud, withCounts(name, written, counts), { name });
+  const settled = withSizesOf(written, sized.template);
+  await expectPrices(session, cloud, settled);
+  const unchecked = newRecord(session, name, cloud, settled);
   let placed = unchecked;
   for (const { completeRecord } of await session.registry.hooks())
     if (completeRecord) placed = await completeRecord(session, placed, options);
@@ -116,7 +119,7 @@ async function create(
   );
   const doubles = await checkLeftBehind(session, cluster);
   const proposal = toProposal(
-    { ...draft, notes: [...notes, ...draft.notes, ...doubles] },
+    { ...draft, notes: [...sized.notes, ...notes, ...draft.notes, ...doubles] },
     command + optionFlags(options),
     null,
   );
@@ -158,7 +161,9 @@ async function finish(
     );
     return { kind: 'proposals', proposals: [proposal], warnings: [] };
   }
-  const differs = inConfig && !isDeepStrictEqual(withPickedRange(inConfig, cluster.template), cluster.template);
+  const differs =
+    inConfig &&
+    !isDeepStrictEqual(withSizesOf(withPickedRange(inConfig, cluster.template), cluster.template), cluster.template);
   const warning = `${name} keeps the template that it started with, which differs from ${templateName} in the config. Add --update to apply the edits, or --name for a new cluster.`;
   const planner = (facts: Facts): Draft => requireLaunchable(planUp(facts, counts));
   const proposal = await propose(

@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import { Http } from '../../../cloud/http/client.ts';
 import { hasStatus } from '../../../cloud/http/errors.ts';
-import type { PricedItem, Pricing } from '../../../cloud/pricing.ts';
-import { hoursInMonth } from '../../../model/money.ts';
+import type { PricedItem, Pricing, QuoteOptions } from '../../../cloud/pricing.ts';
+import type { MachinePrices } from '../../../cloud/sizing.ts';
+import { hoursInMonth, type Money } from '../../../model/money.ts';
 import { azureTls } from '../connection.ts';
 import type { AzureSession } from '../session.ts';
 import { priceEndpointOf } from './billing.ts';
@@ -15,6 +16,7 @@ const meterSchema = z.object({
   effectiveStartDate: z.string().default(''),
   productName: z.string(),
   skuName: z.string(),
+  armSkuName: z.string().nullish(),
   meterName: z.string(),
   unitOfMeasure: z.string(),
 });
@@ -29,7 +31,8 @@ interface MeterQuery {
 }
 
 const service = "Azure's price list";
-const mostPages = 20;
+/** A region's VMs fill a dozen. */
+const mostPages = 60;
 
 const hoursInUnit = new Map([
   ['1 Hour', 1],
@@ -47,43 +50,80 @@ const diskFamilies = new Map([
 /** A disk is billed as the least tier that holds it. The first holds 4 GB, and each next one twice as much. */
 const diskTiers = [1, 2, 3, 4, 6, 10, 15, 20, 30, 40, 50, 60, 70, 80];
 
-/** The Retail Prices API, which takes no credentials and has no SDK. */
-export function openPricing({ settings, clock }: Pick<AzureSession, 'settings' | 'clock'>): Pricing {
+type PricingSession = Pick<AzureSession, 'settings' | 'clock'>;
+
+export function openPricing(session: PricingSession): Pricing {
+  const find = meterFinder(session);
+  return {
+    async quote(billable, asking) {
+      const query = queryFor(billable, session.settings.location);
+      const [meter] = query ? await find(query, asking) : [];
+      return meter ? hourlyOf(meter) : null;
+    },
+  };
+}
+
+export async function machinePrices(session: PricingSession, asking: QuoteOptions): Promise<MachinePrices | null> {
+  const fields = { serviceName: 'Virtual Machines', armRegionName: session.settings.location };
+  const meters = await meterFinder(session)({ fields, fits: isMachineMeter({ spot: false }) }, asking);
+  const entries = meters.flatMap((meter) => {
+    const money = hourlyOf(meter);
+    return money && meter.armSkuName ? [[meter.armSkuName.toLowerCase(), money.amount] as const] : [];
+  });
+  // Of a size's meters the newest must come last, to be the one that is kept.
+  return meters[0] ? { currency: meters[0].currencyCode, hourly: Object.fromEntries(entries.toReversed()) } : null;
+}
+
+function hourlyOf({ unitOfMeasure, retailPrice, currencyCode }: PriceMeter): Money | null {
+  const hours = hoursInUnit.get(unitOfMeasure);
+  return hours ? { amount: retailPrice / hours, currency: currencyCode } : null;
+}
+
+/** The Retail Prices API, which takes no credentials and has no SDK. It finds the meters in force, newest first. */
+function meterFinder({
+  settings,
+  clock,
+}: PricingSession): (query: MeterQuery, asking: QuoteOptions) => Promise<PriceMeter[]> {
   const endpoint = priceEndpointOf(settings);
   const explain = ({ status }: { status: number }): { message: string } => ({
     message: `${service} at ${endpoint} refused the request (HTTP ${status}).`,
   });
   const http = new Http({ service, clock, explain, tls: azureTls() });
-  return {
-    async quote(billable, { currency, signal }) {
-      const query = queryFor(billable, settings.location);
-      if (!query || endpoint === null) return null;
-      const read = (code: string): Promise<PriceMeter[]> => readMeters(http, urlOf(endpoint, query, code), signal);
-      const meters = await read(currency ?? 'USD').catch((error: unknown) => {
-        // It converts to a few currencies only.
-        if (hasStatus(error, 400) && (currency ?? 'USD') !== 'USD') return read('USD');
-        throw error;
-      });
-      const [meter] = meters
-        .filter((each) => each.retailPrice > 0 && each.tierMinimumUnits === 0 && (query.fits?.(each) ?? true))
-        .filter(({ effectiveStartDate }) => !(Date.parse(effectiveStartDate) > clock.now()))
-        .toSorted((a, b) => b.effectiveStartDate.localeCompare(a.effectiveStartDate));
-      const hours = meter && hoursInUnit.get(meter.unitOfMeasure);
-      return meter && hours ? { amount: meter.retailPrice / hours, currency: meter.currencyCode } : null;
-    },
+  return async (query, { currency, signal }) => {
+    if (endpoint === null) return [];
+    const read = (code: string): Promise<PriceMeter[]> => readMeters(http, urlOf(endpoint, query, code), signal);
+    const meters = await read(currency ?? 'USD').catch((error: unknown) => {
+      // It converts to a few currencies only.
+      if (hasStatus(error, 400) && (currency ?? 'USD') !== 'USD') return read('USD');
+      throw error;
+    });
+    return meters
+      .filter((each) => each.retailPrice > 0 && each.tierMinimumUnits === 0 && (query.fits?.(each) ?? true))
+      .filter(({ effectiveStartDate }) => !(Date.parse(effectiveStartDate) > clock.now()))
+      .toSorted((a, b) => b.effectiveStartDate.localeCompare(a.effectiveStartDate));
   };
+}
+
+function isMachineMeter({
+  spot,
+  windows,
+}: {
+  spot: boolean;
+  windows?: true | undefined;
+}): (meter: PriceMeter) => boolean {
+  return ({ productName, skuName, meterName }) =>
+    /windows/i.test(productName) === (windows ?? false) &&
+    !/cloud ?services|dedicated ?host/i.test(productName) &&
+    !/low priority/i.test(skuName) &&
+    !/(expired|free)$/i.test(meterName) &&
+    /\bspot\b/i.test(skuName) === spot;
 }
 
 function queryFor(billable: PricedItem, armRegionName: string): MeterQuery | null {
   if (billable.kind === 'machine')
     return {
       fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: billable.type },
-      fits: ({ productName, skuName, meterName }) =>
-        /windows/i.test(productName) === (billable.windows ?? false) &&
-        !/cloud ?services|dedicated ?host/i.test(productName) &&
-        !/low priority/i.test(skuName) &&
-        !/(expired|free)$/i.test(meterName) &&
-        /\bspot\b/i.test(skuName) === billable.spot,
+      fits: isMachineMeter(billable),
     };
   if (billable.kind === 'filesystem') return null;
   if (billable.kind === 'disk') return diskQuery(billable, armRegionName);
@@ -133,5 +173,5 @@ async function readMeters(http: Http, first: string, signal: AbortSignal): Promi
       );
     url = NextPageLink;
   }
-  throw new MusterError('unavailable', `${service} has over ${mostPages} pages for one price. Check price_endpoint.`);
+  throw new MusterError('unavailable', `${service} has over ${mostPages} pages for one request. Check price_endpoint.`);
 }

@@ -8,6 +8,7 @@ import { findImage } from '../images.ts';
 import { listImages } from '../imaging/listing.ts';
 import { faultOfOwn, findOwn, mayBeOwn } from '../imaging/lookup.ts';
 import { listOfferings, type Offering, quotaSizeOf, shapeOf, unmetNeeds } from '../offerings.ts';
+import { machinePrices } from '../pricing/capability.ts';
 import type { AzureSession } from '../session.ts';
 import { quotaKey, readUsages, type Usages } from '../usages.ts';
 import { gpusOf } from './gpus.ts';
@@ -16,6 +17,7 @@ export function openSizing(session: AzureSession): Sizing {
   let offerings: Promise<Offering[]> | undefined;
   let usages: Promise<Usages> | undefined;
   return {
+    prices: (asking) => machinePrices(session, asking),
     async list(query) {
       const findings: Findings = { faults: [], notes: [] };
       const [all, left, suits] = await Promise.all([
