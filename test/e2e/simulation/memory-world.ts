@@ -21,6 +21,7 @@ const turns = new WeakMap<TrueCloud, Promise<unknown>>();
 /** The bundle has this in place of the demo cloud's files, so that every write is seen, with who made it. */
 export class DemoState {
   readonly images = collection(new Map(), () => undefined);
+  readonly filesystems = collection(new Map(), () => undefined);
   readonly volumes;
   readonly backups;
   readonly #caller: Caller;
