@@ -25,6 +25,12 @@ function topicOfDeed(deed: Deed): string {
   if (deed.kind === 'data taken') return `${deed.from} taken`;
   if (deed.kind === 'volume erased' && deed.volume.scratch) return 'scratch volume erased';
   if (deed.kind === 'cluster founded' && deed.namesakes.length > 0) return 'namesake founded';
+  if (deed.kind === 'machine placed') {
+    if (deed.dropped) return 'launch dropped';
+    if (deed.beside.some((zone) => zone !== deed.zone)) return 'pool spread';
+    const hasMoved = deed.beside.length === 0 && deed.pool !== 'compute' && deed.zone !== 'sim-1a';
+    return hasMoved ? 'pool moved' : `${deed.market} machine launched`;
+  }
   if (deed.kind !== 'disk erased') return deed.kind;
   if (deed.shared.length > 0) return 'shared data erased';
   return deed.failed ? `failed node erased that had ${deed.hasRun ? '' : 'never '}run` : deed.kind;

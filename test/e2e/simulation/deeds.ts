@@ -10,6 +10,20 @@ interface DiskErased {
   hasRun: boolean;
   failed: boolean;
   shared: string[];
+  market?: string;
+}
+
+interface MachinePlaced {
+  kind: 'machine placed';
+  node: string;
+  pool: string;
+  zone: string;
+  market: string;
+  /** The cloud took it, and will not start it. */
+  dropped: boolean;
+  /** The zones of its pool's other machines, and those in which its node has had one. */
+  beside: string[];
+  formerly: string[];
 }
 
 /** What truly happened in the cloud or to a job. */
@@ -26,6 +40,8 @@ export type Deed = {
   | { kind: 'job ended'; job: string; node: string; startedAt: number }
   | { kind: 'data taken'; from: 'volume' | 'backup'; name: string; ownerId: string; ownerName: string }
   | { kind: 'machine started'; how: 'launch' | 'power on' | 'resize'; node: string; pool: string; type: string }
+  | MachinePlaced
+  | { kind: 'volume out of reach'; name: string }
   | { kind: 'machine stopped'; node: string; pool: string }
   | { kind: 'volume allocated'; name: string; sizeGb: number }
   | { kind: 'resource made'; name: string }

@@ -29,6 +29,12 @@ export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: bool
     caught: /doubled|claimed a success|Not shown: it started/,
     plain: true,
   },
+  'a runner that moves a pool that has machines': {
+    file: 'features/nodes/placement/freedom.ts',
+    sound: /machines\.length > 0(?=\) return \{ kind: 'stays')/,
+    broken: 'false',
+    caught: /was split/,
+  },
   'a step that declares no erasure': {
     file: 'features/nodes/hooks.ts',
     sound: /(?<=erases: )diskErasures\(planState, step\.nodes\)/,

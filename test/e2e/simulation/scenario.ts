@@ -61,7 +61,10 @@ export class Scenario {
       Object.assign(compute, { groups: ['slurm_worker'], drain: 'slurm', drain_timeout: '5m' });
       if (has(0.45)) Object.assign(compute, { max: 5, autoscale: { idle: '5m' } });
     }
-    if (has(0.15)) compute.spot = true;
+    if (has(0.3)) compute.spot = dice.pick([true, 'prefer']);
+    if (has(0.4)) compute.zones = this.#zones();
+    if (has(0.12)) compute.reservation = 'res-1';
+    if (has(0.12)) compute.fabric = true;
     if (this.layout.homePool === 'storage') pools.storage = { count: 1, size: 'small', groups: ['nfs_server'] };
     if (this.layout.homePool && has(0.4)) pools[this.layout.homePool].volumes = { home: { size: 50, mount: '/home' } };
     if (has(0.4)) compute.volumes = { work: { size: 10, scratch: dice.chance(0.7) } };
@@ -104,6 +107,10 @@ export class Scenario {
     ]);
   }
 
+  #zones(): string | string[] {
+    return this.#dice.pick(['any', ['sim-1a', 'sim-1b'], ['sim-1c', 'sim-1b', 'sim-1a'], ['sim-1b', 'sim-1c']]);
+  }
+
   #budget(): object {
     const [hourly, monthly] = [this.#dice.pick([1.3, 1.7, 2.5]), this.#dice.pick([1, 5])];
     return this.#dice.pick([{ hourly }, { monthly }, { hourly, monthly }]);
@@ -119,7 +126,8 @@ export class Scenario {
   edit(): string {
     const [dice, { template }] = [this.#dice, this];
     const { compute } = template.pools;
-    const key = dice.pick(['count', 'size', 'volumes', 'volumes', 'budget', 'expires', 'autoscale']);
+    const key = dice.pick(['count', 'size', 'volumes', 'volumes', 'budget', 'expires', 'autoscale', 'zones']);
+    if (key === 'zones') compute.zones = dice.chance(0.8) ? this.#zones() : undefined;
     if (key === 'count') compute.count = 1 + dice.below(4);
     if (key === 'size') compute.size = dice.pick([['medium'], ['medium', 'xlarge'], ['large', 'medium']]);
     if (key === 'volumes')

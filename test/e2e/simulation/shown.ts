@@ -56,6 +56,8 @@ function unshown({ shown, startedAt, cluster }: Act, deed: Deed): string | null 
         : `allocated ${deed.name}`;
     case 'resource made':
       return cost.after.unknown.length > 0 ? null : `made the resource ${deed.name}`;
+    case 'machine placed':
+    case 'volume out of reach':
     case 'machine stopped':
     case 'cluster founded':
       return null;

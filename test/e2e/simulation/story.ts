@@ -7,6 +7,7 @@ import { nameOf, only } from './deeds.ts';
 import { Dice } from './dice.ts';
 import { Lab, type Offer, type TickWay } from './lab.ts';
 import type { Interruption } from './mortal-runner.ts';
+import { checkPlacement, drawScarcity } from './placement.ts';
 import { checkAccounted, checkBounds, checkSuccess, checkWriter } from './promises.ts';
 import { findUnrightful, hasScratch } from './rights.ts';
 import { members } from './scenario.ts';
@@ -43,6 +44,8 @@ export class Story {
     const { plain } = scenario;
     this.#count(['runs']);
     this.told.push(scenario.config());
+    if (!plain && dice.chance(0.25)) cloud.scarcity = { capacities: { 'sim-1a': dice.below(3) } };
+    this.told.push(`capacity is ${JSON.stringify(cloud.scarcity)}`);
     // A plain story has another store's cluster of the same name standing by.
     await (plain ? this.#give(sites[1], 'up lab compute=1') : this.#give(sites[0], 'up lab'));
     await this.#pass(10_000);
@@ -50,6 +53,10 @@ export class Story {
       const isRough = plain || dice.chance(0.4);
       weather.storminess = isRough ? dice.pick([0, 0.05, 0.3]) : 0;
       weather.grant = dice.pick([Infinity, Infinity, Infinity, ...(isRough ? [0, 1] : [])]);
+      if (dice.chance(0.4)) {
+        cloud.scarcity = drawScarcity(dice);
+        this.told.push(`capacity is now ${JSON.stringify(cloud.scarcity)}`);
+      }
       cloud.bootFailures = !plain && dice.chance(0.1) ? 0.5 : 0;
       cloud.scheduler.silent = dice.chance(0.05);
       const interruption: Interruption = {
@@ -237,6 +244,7 @@ export class Story {
     const broken = [findUnshown(act, cloud), findUnrightful(act, cloud, scenario.rules)].filter(Boolean);
     assert.ok(broken.length === 0, broken.join(' '));
     checkBounds(act);
+    checkPlacement(act);
     // A lease's power-off waits for no job, and says so if it leaves nodes on for one.
     const isPartly = request.actor === 'policy:lease' && / stays? on/.test(site.stored.operation(act.id)!.message!);
     // A lease leaves out nodes that were stopping already. A node that has begun to reboot since the plan was made is on.
@@ -289,7 +297,7 @@ export class Story {
   async #finish(): Promise<void> {
     const { weather, cloud, scenario, sites } = this.#lab;
     Object.assign(weather, { storminess: 0, grant: Infinity });
-    [cloud.bootFailures, cloud.scheduler.silent] = [0, false];
+    [cloud.bootFailures, cloud.scheduler.silent, cloud.scarcity] = [0, false, {}];
     await this.#pass(this.#dice.pick([2000, 10_000]));
     const { stored } = sites[0];
     const last = stored.operation(stored.clusters.get('lab')?.lastOperation ?? null);

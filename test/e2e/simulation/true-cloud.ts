@@ -1,4 +1,5 @@
 import type { Clock } from '../../../packages/core/src/base/clock.ts';
+import type { Cloud } from '../../../packages/core/src/model/template.ts';
 import type { Backup } from '../../../packages/core/src/model/volume.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
 import { DemoProvider } from '../../../packages/core/src/providers/demo/provider.ts';
@@ -22,11 +23,14 @@ export class TrueCloud {
   readonly deeds: Deed[] = [];
   /** The share of new machines whose first boot fails. */
   bootFailures = 0;
+  /** The demo cloud's settings for what is full. */
+  scarcity: Cloud['settings'] = {};
   readonly clock: Clock;
   readonly layout: Layout;
   readonly #dice: Dice;
   readonly #formerTypes = new Set<string>();
   readonly #ran = new Set<string>();
+  readonly #formerZones = new Map<string, string[]>();
 
   constructor(clock: Clock, dice: Dice, layout: Layout) {
     this.clock = clock;
@@ -43,7 +47,7 @@ export class TrueCloud {
   /** The demo cloud, with stacks, as one operation calls it. */
   providerFor(operation: string | null): Provider {
     const caller = { cloud: this, operation, home: '', clock: this.clock };
-    const demo = new DemoProvider({ name: 'sim', provider: 'demo', settings: {} }, caller);
+    const demo = new DemoProvider({ name: 'sim', provider: 'demo', settings: this.scarcity }, caller);
     const openVolumes = demo.volumes.bind(demo);
     // The demo cloud's volumes hold no data, so a copy shows in no write.
     const copy = (clusterId: string, backup: Backup | null) => {
@@ -111,7 +115,9 @@ export class TrueCloud {
     const machines = written.machines.map((machine): DemoMachine => {
       const was = earlier.get(machine.id);
       if (was !== machine) this.#compare(operation, clusterId, was, machine);
-      return !was && this.#dice.chance(this.bootFailures) ? { ...machine, goal: 'failed' } : machine;
+      return !was && !machine.dropped && this.#dice.chance(this.bootFailures)
+        ? { ...machine, goal: 'failed' }
+        : machine;
     });
     this.holdings.set(clusterId, { ...written, machines });
     return this.holdings.get(clusterId)!;
@@ -121,7 +127,14 @@ export class TrueCloud {
     const { id, pool, type } = is;
     const node = nameOf(is);
     const note = (deed: object) => this.note(operation, clusterId, { node, pool, ...deed });
-    if (!was) return note({ kind: 'machine started', how: 'launch', type });
+    if (!was) {
+      const { zone, market } = is;
+      const beside = this.machinesOf(clusterId).flatMap((other) => (other.pool === pool ? other.zone : []));
+      const formerly = this.#formerZones.get(`${clusterId} ${node}`) ?? [];
+      if (!is.dropped) this.#formerZones.set(`${clusterId} ${node}`, [...formerly, zone!]);
+      note({ kind: 'machine placed', zone, market, dropped: is.dropped !== undefined, beside, formerly });
+      return note({ kind: 'machine started', how: 'launch', type });
+    }
     if (was.type !== type) {
       // To put a machine back as it was, after a resize that failed, starts nothing.
       if (!this.#formerTypes.has(`${operation} ${id} ${type}`)) note({ kind: 'machine started', how: 'resize', type });
@@ -138,6 +151,7 @@ export class TrueCloud {
         kind: 'disk erased',
         id,
         hasRun,
+        market: is.market,
         failed: was.goal === 'failed',
         shared: hasRun ? this.#sharedOn(is) : [],
       });
@@ -167,6 +181,10 @@ export class TrueCloud {
     const { name, sizeGb, berth } = is;
     if (sizeGb > (was?.sizeGb ?? 0)) this.note(operation, is.clusterId, { kind: 'volume allocated', name, sizeGb });
     const isMoved = berth && berth.machineId !== was?.berth?.machineId;
+    const holder = [...this.holdings.values()]
+      .flatMap(({ machines }) => machines)
+      .find(({ id }) => id === berth?.machineId);
+    if (isMoved && holder?.zone !== is.zone) this.note(operation, is.clusterId, { kind: 'volume out of reach', name });
     const [reader = is.clusterId] = [...this.holdings].flatMap(([id, { machines }]) =>
       isMoved && machines.some((machine) => machine.id === berth.machineId) ? id : [],
     );

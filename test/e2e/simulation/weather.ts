@@ -74,6 +74,11 @@ export class Weather {
       volumes: () => capability(provider.volumes!()),
       editing: () => capability(provider.editing!()),
       stacks: () => capability(provider.stacks!()),
+      // `homeOf` makes no call.
+      zoning: async () => {
+        const zoning = await provider.zoning!();
+        return { ...(await capability(Promise.resolve(zoning))), homeOf: zoning.homeOf.bind(zoning) };
+      },
       now: () => read(() => provider.now()),
       readRecoveryMetadata: (clusterId) => read(() => provider.readRecoveryMetadata(clusterId)),
       traits: { ...provider.traits, batchSize: 3, idempotentLaunch: this.#idempotent },
