@@ -38,6 +38,8 @@ export function describeEdits(before: Template, now: Template, retired: readonly
   say('template', 'expires', spellExpiry(before), spellExpiry(now));
   say('template', 'idle_off', idleOffOf(before), idleOffOf(now));
   say('budget', 'limit', budgetWords(before.budget), budgetWords(now.budget));
+  for (const name of new Set([before, now].flatMap(({ filesystems = [] }) => filesystems.map((one) => one.name))))
+    say('file systems', name, filesystemOf(before, name), filesystemOf(now, name));
   const [was, is] = [before, now].map(gatewayOf);
   if (was?.role === 'hub' && is?.role === 'hub')
     say('network', 'client_to_client', String(was.clientToClient), String(is.clientToClient));
@@ -133,6 +135,19 @@ function volumesOf({ volumes = [] }: Pool): string[] {
   return volumes.map(({ name, sizeGb, type, mount, scratch }) =>
     [name, `${sizeGb} GB`, type, mount && `on ${mount}`, scratch && 'scratch'].filter(Boolean).join(' '),
   );
+}
+
+function filesystemOf({ filesystems }: Template, name: string): string | null {
+  const found = filesystems?.find((one) => one.name === name);
+  if (!found) return null;
+  const { origin, mount, pools, readOnly, options } = found;
+  const source =
+    origin.kind === 'managed'
+      ? [origin.sizeGb && `${origin.sizeGb} GB`, origin.type]
+      : [origin.kind === 'nfs' ? `${origin.server}:${origin.path}` : origin.id];
+  return [...source, `on ${mount}`, pools && `of ${listed(pools)}`, readOnly && 'read-only', options.join()]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function describeStaleScratchTags(volumes: readonly Volume[]): Change[] {
