@@ -25,6 +25,8 @@ const nat = (usagetype: string, unit: string, price: string) =>
   product('AmazonEC2', { productFamily: 'NAT Gateway', usagetype }, unit, price);
 const snapshot = (usagetype: string, price: string) =>
   product('AmazonEC2', { productFamily: 'Storage Snapshot', usagetype }, 'GB-Mo', price);
+const efs = (usagetype: string, price: string) =>
+  product('AmazonEFS', { productFamily: 'Storage', usagetype }, 'GB-Mo', price);
 const address = (usagetype: string, price: string) =>
   product('AmazonVPC', { group: 'VPCPublicIPv4Address', usagetype }, 'Hrs', price);
 
@@ -47,6 +49,9 @@ const products = [
   snapshot('EU-EBS:SnapshotArchiveStorage', '0.0125'),
   snapshot('EU-EBS:SnapshotUsage.outposts', '0.027'),
   snapshot('EU-EBS:SnapshotUsage', '0.0365'),
+  efs('EU-IATimedStorage-ByteHrs', '0.025'),
+  efs('EU-TimedStorage-Z-ByteHrs', '0.176'),
+  efs('EU-TimedStorage-ByteHrs', '0.365'),
   nat('EU-NatGateway-Bytes', 'GB', '0.05'),
   nat('EU-RegionalNatGateway-Hours', 'Hrs', '0.09'),
   nat('EU-NatGateway-Hours', 'Hrs', '0.048'),

@@ -3,7 +3,6 @@ import type { Call } from './wire.ts';
 const actions: [action: string, pattern: RegExp][] = [
   ['CreateFileSystem', /^POST file-systems$/],
   ['DescribeFileSystems', /^GET file-systems$/],
-  ['UpdateFileSystem', /^PUT file-systems\/(?<FileSystemId>[^/]+)$/],
   ['DeleteFileSystem', /^DELETE file-systems\/(?<FileSystemId>[^/]+)$/],
   ['CreateMountTarget', /^POST mount-targets$/],
   ['DescribeMountTargets', /^GET mount-targets$/],

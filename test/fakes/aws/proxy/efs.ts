@@ -19,7 +19,7 @@ export class EfsSwitches {
 }
 
 interface Change {
-  state: 'creating' | 'updating' | 'deleting' | 'error';
+  state: 'creating' | 'deleting' | 'error';
   /** How many more listings show it. */
   reads: number;
   /** What moto is told at the end. */
@@ -34,7 +34,6 @@ export class Efs {
   readonly #switches: EfsSwitches;
   readonly #faults: { pageSize: number };
   readonly #changes = new Map<string, Change>();
-  readonly #modes = new Map<string, string>();
   /** The groups of each mount target. Its interface holds them for one more try after it has gone. */
   readonly #holds = new Map<string, { filesystem: string; groups: string[]; refusals: number }>();
 
@@ -59,7 +58,6 @@ export class Efs {
     if (action === 'CreateMountTarget') return this.#createTarget(call, next);
     if (action === 'DeleteMountTarget') return this.#deleteTarget(call, next);
     if (action === 'DeleteFileSystem') return this.#delete(call, next);
-    if (action === 'UpdateFileSystem') return this.#update(call);
     const reply = await next(call);
     return action === 'CreateFileSystem' ? this.#begun(reply, 'FileSystemId') : reply;
   }
@@ -72,7 +70,7 @@ export class Efs {
         .every((text) => /^[\p{L}\p{Z}\p{N}_.:/=+@-]{0,256}$/u.test(text))
     )
       return errorReply(call, 'BadRequest', 'A tag failed to satisfy its constraint.');
-    if (/^(CreateMountTarget|UpdateFileSystem)$/.test(action) && this.#changes.has(params.FileSystemId))
+    if (action === 'CreateMountTarget' && this.#changes.has(params.FileSystemId))
       return errorReply(call, 'IncorrectFileSystemLifeCycleState', 'The file system is not available.', 409);
     const state = this.#changes.get(params.MountTargetId)?.state;
     if (action === 'DescribeMountTargetSecurityGroups' && (state === 'creating' || state === 'deleting'))
@@ -88,7 +86,7 @@ export class Efs {
   }
 
   async #list(call: Call, next: Forward, listKey: string, idKey: string): Promise<Reply> {
-    for (const [id, change] of [...this.#changes]) {
+    for (const [id, change] of this.#changes) {
       if (change.reads-- > 0) continue;
       this.#changes.delete(id);
       await change.end?.();
@@ -102,7 +100,6 @@ export class Efs {
     for (const item of page[listKey]) {
       item.LifeCycleState = this.#changes.get(item[idKey])?.state ?? 'available';
       if (listKey !== 'FileSystems') continue;
-      item.ThroughputMode = this.#modes.get(item.FileSystemId) ?? item.ThroughputMode;
       // An empty one holds its root folder.
       item.SizeInBytes.Value = this.#switches.sizes.get(item.FileSystemId) ?? 6144;
     }
@@ -145,15 +142,6 @@ export class Efs {
     if (found?.NumberOfMountTargets !== 0) return next(call);
     this.#changes.set(call.params.FileSystemId, { state: 'deleting', reads: 2, end: () => next(call) });
     return noContent;
-  }
-
-  async #update(call: Call): Promise<Reply> {
-    const { FileSystemId, ThroughputMode } = call.params;
-    if (!(await this.#describe(call)))
-      return errorReply(call, 'FileSystemNotFound', `${FileSystemId} does not exist.`, 404);
-    this.#modes.set(FileSystemId, ThroughputMode);
-    this.#changes.set(FileSystemId, { state: 'updating', reads: 2 });
-    return jsonReply({ FileSystemId, ThroughputMode, LifeCycleState: 'updating' }, 202);
   }
 
   /** The one that a call is about, or whose mount target it is about. */

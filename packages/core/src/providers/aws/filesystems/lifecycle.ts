@@ -15,7 +15,7 @@ import { describeTarget, listTargets } from './mount-targets.ts';
 import { unknownType } from './review.ts';
 import { defaultEfsType, efsTypes } from './types.ts';
 
-export function modeOf(type: string): ThroughputMode {
+function modeOf(type: string): ThroughputMode {
   const mode = efsTypes.get(type);
   if (mode) return mode;
   throw new MusterError('invalid', unknownType(type));
@@ -68,7 +68,7 @@ export async function remove(job: EfsJob, filesystem: Volume): Promise<void> {
       throw new MusterError(
         'conflict',
         `${volume.name} was not deleted, as machines may be using it through ${listed(targets.map(describeTarget))}. ` +
-          "Take it out of its cluster's template, or delete a mount target that is not Muster's in the AWS console.",
+          "Take it out of its cluster's template, or delete the mount targets that are not Muster's in the AWS console.",
       );
     await settled(job, volume);
     job.watch.signal.throwIfAborted();

@@ -25,19 +25,16 @@ export interface NodeNetwork {
   group: string;
 }
 
-export function isTargetGroup({ Tags }: SecurityGroup): boolean {
-  return tagOf(Tags, volumeTagKeys.key) !== undefined;
-}
-
+/** Those of one of the cluster's file systems or, without one, of all. */
 export async function findTargetGroups(
   { ec2 }: AwsSession,
   cluster: Cluster,
-  { key }: Volume,
+  filesystem?: Volume,
 ): Promise<SecurityGroup[]> {
-  const groups = await listSecurityGroups(ec2, ownedBy(cluster));
-  return groups.filter(
-    ({ Tags }) => tagOf(Tags, tagKeys.cluster) === cluster.id && tagOf(Tags, volumeTagKeys.key) === key,
-  );
+  return (await listSecurityGroups(ec2, ownedBy(cluster))).filter(({ Tags }) => {
+    const key = tagOf(Tags, volumeTagKeys.key);
+    return tagOf(Tags, tagKeys.cluster) === cluster.id && key !== undefined && key === (filesystem?.key ?? key);
+  });
 }
 
 /** Makes the group that admits NFS from the nodes, or what is missing of it, and gives its id. */

@@ -9,5 +9,3 @@ export const defaultEfsType = 'efs-elastic';
 
 /** Someone may have given one a mode that Muster does not offer. */
 export const typeOfMode = (mode: string): string => `efs-${mode}`;
-
-export const isEfsType = (type: string): boolean => type.startsWith('efs-');

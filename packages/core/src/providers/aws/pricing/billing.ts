@@ -1,4 +1,5 @@
 import type { Billing } from '../../../cloud/pricing.ts';
+import { defaultEfsType } from '../filesystems/types.ts';
 import { defaultDiskType } from '../review.ts';
 import { hasOwnEndpoint, readCloudSettings } from '../settings.ts';
 import { typeOf } from '../sizes.ts';
@@ -17,6 +18,7 @@ export const billing: Billing = {
   currency: (settings) => currencyIn(readCloudSettings(settings).region),
   // That of Ubuntu's, Debian's and Amazon's images.
   usualDisk: { type: defaultDiskType, sizeGb: 8 },
+  usualFilesystem: ({ type }) => ({ sizeGb: null, type: type ?? defaultEfsType }),
   windowsDiskGb: 30,
   loadCharge: creditsAtFullLoad,
   list: {

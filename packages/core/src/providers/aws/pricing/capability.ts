@@ -9,7 +9,7 @@ import type { AwsSession } from '../session.ts';
 import { currencyIn, priceEndpoint } from './billing.ts';
 
 interface PriceListQuery {
-  service: 'AmazonEC2' | 'AmazonVPC';
+  service: 'AmazonEC2' | 'AmazonVPC' | 'AmazonEFS';
   attributes: Record<string, string>;
   /** Tells apart what the attributes do not. A usage type starts with a code for its region, in most regions. */
   usage?: RegExp;
@@ -40,7 +40,6 @@ export function openPricing(session: AwsSession): Pricing {
   );
   return {
     async quote(billable, { signal }) {
-      if (billable.kind === 'filesystem') return null;
       const amount = await (billable.kind === 'machine' && billable.spot
         ? session.attempt('read the spot prices', spotPrice(session, billable, signal))
         : session.attempt('read the Price List', listPrice(session, client, queryFor(billable), signal)));
@@ -72,8 +71,16 @@ function queryFor(billable: PricedItem): PriceListQuery {
     const attributes = { productFamily: 'Storage', volumeApiName: billable.type };
     return { service: 'AmazonEC2', attributes, unit: /^GB-mo/i, unitsAnHour: billable.sizeGb / hoursInMonth };
   }
+  const monthly = { service: 'AmazonEC2', unit: /^GB-mo/i, unitsAnHour: 1 / hoursInMonth } as const;
+  // Regional Standard storage, whatever the throughput mode.
+  if (billable.kind === 'filesystem')
+    return {
+      ...monthly,
+      service: 'AmazonEFS',
+      attributes: { productFamily: 'Storage' },
+      usage: /(^|-)TimedStorage-ByteHrs$/,
+    };
   if (billable.kind === 'snapshot') {
-    const monthly = { service: 'AmazonEC2', unit: /^GB-mo/i, unitsAnHour: 1 / hoursInMonth } as const;
     return { ...monthly, attributes: { productFamily: 'Storage Snapshot' }, usage: /(^|-)EBS:SnapshotUsage$/ };
   }
   if (billable.kind === 'nat')
