@@ -7,6 +7,7 @@ import type { Cluster } from '../../../packages/core/src/model/cluster.ts';
 import type { Machine, MachineState } from '../../../packages/core/src/model/inventory.ts';
 import type { Cloud } from '../../../packages/core/src/model/template.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
+import { meets } from '../../../packages/core/src/cloud/sizing.ts';
 import { formatStatus, formatWriter } from '../../../packages/core/src/model/writer.ts';
 import {
   aBatch,
@@ -139,6 +140,18 @@ export function providerSuite(name: string, setUp: () => Promise<Rig>): void {
       assert.ok(login.image);
       assert.ok(await provider.identify());
       assert.deepEqual([await provider.machines(), await provider.networks(), await rig.leftovers()], [[], [], []]);
+    });
+
+    test('lists types that a pool can name, each with the shape that it then has', async () => {
+      const provider = await fresh();
+      const [wish, pool] = [{ cpus: 2, memoryGb: 3 }, aPool('compute', { autoscale: { idleMs: 1 } })];
+      const { offers } = await (await provider.sizing!()).list({ wish, target: { template: aTemplate([pool]), pool } });
+      assert.equal(new Set(offers.map(({ type }) => type)).size, offers.length);
+      const [{ type, cpus, memoryMb }] = offers
+        .filter((offer) => meets(offer, wish) && !offer.gpus && !offer.caveat)
+        .toSorted((a, b) => a.memoryMb - b.memoryMb);
+      const { resolution } = await provider.resolve(aTemplate([{ ...pool, sizes: [type] }]));
+      assert.deepEqual([resolution.pools[0].types, resolution.pools[0].shape], [[type], { cpus, memoryMb, gpus: 0 }]);
     });
 
     test('reports all that a template lacks in one error', async (t) => {

@@ -59,6 +59,7 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
       ),
     preflight: (demands) => import('./preflight/preflight.ts').then(({ preflight }) => preflight(session, demands)),
     editing: () => import('./editing/capability.ts').then(({ openEditing }) => openEditing(session)),
+    sizing: () => import('./sizing/capability.ts').then(({ openSizing }) => openSizing(session)),
     volumes: () => import('./volumes/capability.ts').then(({ openVolumes }) => openVolumes(session)),
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session, cloud)),
     gateways: () => import('./gateways/capability.ts').then(({ openGateways }) => openGateways(session)),

@@ -13,11 +13,11 @@ import type {
 import type { Editing } from '../../cloud/editing.ts';
 import type { Filesystems } from '../../cloud/filesystems.ts';
 import type { Gateways } from '../../cloud/gateways.ts';
-import { needsOf } from '../../cloud/generic-sizes.ts';
 import type { Imaging } from '../../cloud/imaging.ts';
 import { requireOwned } from '../../cloud/ownership.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
 import type { Quota } from '../../cloud/quota.ts';
+import type { Sizing } from '../../cloud/sizing.ts';
 import type { Volumes } from '../../cloud/volumes.ts';
 import { noNetworkToTag } from '../../cloud/writer-tags.ts';
 import type { Zoning } from '../../cloud/zoning.ts';
@@ -36,6 +36,7 @@ import { churned, describeMachines, poolsOf, stateOf, subnetOf, transitionTo, ty
 import { describeNetwork, networkFault, playEvents } from './network.ts';
 import { countRunning, fitQuota, readQuota, requireQuota } from './quota.ts';
 import { type DemoSettings, settingsSchema } from './settings.ts';
+import { shapeOf } from './sizing/types.ts';
 import { type DemoCluster, type DemoMachine, DemoState } from './state.ts';
 import { openZoning } from './zoning.ts';
 
@@ -95,7 +96,7 @@ export class DemoProvider implements Provider {
         ...(await resolveImage(this.#cloudState, pool.image, this.#settings.image_release)),
         ...shapeOfPool(
           pool,
-          pool.sizes.map((size) => ({ ...needsOf(size), gpus: 0 })),
+          pool.sizes.map((size) => shapeOf(typeOf(size))),
         ),
       })),
     );
@@ -214,6 +215,10 @@ export class DemoProvider implements Provider {
 
   async editing(): Promise<Editing> {
     return (await import('./editing/capability.ts')).openEditing(this.#simulation());
+  }
+
+  async sizing(): Promise<Sizing> {
+    return (await import('./sizing/capability.ts')).openSizing(() => this.#quota());
   }
 
   async volumes(): Promise<Volumes> {

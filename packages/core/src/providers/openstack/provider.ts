@@ -44,6 +44,7 @@ export async function openOpenStack(cloud: Cloud, context: ProviderContext): Pro
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),
     imaging: async () => (await import('./imaging/capability.ts')).openImaging(session),
     zoning: async () => openZoning(session),
+    sizing: async () => (await import('./sizing/capability.ts')).openSizing(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
   };
 }
