@@ -25,6 +25,11 @@ export interface ProviderDefinition {
   review(template: Template): TemplateProblem[];
   /** What `power off` leaves the nodes of these pools holding, if it is not just their disks and the network. */
   notesOnPowerOff?: (cloud: Cloud, pools: readonly Pool[]) => string[];
+  /**
+   * Python for a spot node to run, which defines `is_given_notice(fetch)`. `fetch(path, headers, method)` asks the
+   * metadata service, and gives None for a 404.
+   */
+  noticeCheck?: string;
   billing?: Billing;
   elasticluster?: Dialect;
   starter?: Starter;

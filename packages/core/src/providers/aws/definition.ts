@@ -4,6 +4,7 @@ import { elasticluster } from './elasticluster.ts';
 import { billing } from './pricing/billing.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
+import { noticeCheck } from './spot-notice.ts';
 
 export const aws: ProviderDefinition = {
   name: 'aws',
@@ -37,6 +38,7 @@ export const aws: ProviderDefinition = {
   place: (settings) => readCloudSettings(settings).region,
   review,
   starter: { settings: ['region: eu-west-1'], image: 'ubuntu-24.04', user: 'ubuntu' },
+  noticeCheck,
   billing,
   elasticluster,
   bucket: {
