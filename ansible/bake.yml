@@ -4,13 +4,15 @@
   hosts: all
   gather_subset: ['!all']
   tasks:
-    - name: Install the packages of time, home and slurm
+    - name: Install the packages
       ansible.builtin.import_role:
         name: packages
         tasks_from: roles.yml
       vars:
         packages_label: the packages
-        packages_for: [time, home, slurm]
+        packages_for: [time, home, slurm, mpi, gpu, containers]
+        # The builder may lack the GPU that the pool's nodes have.
+        packages_baking: true
         # A pool may name a time zone later.
         packages_time_zone: UTC
         packages_serves_home: >-

@@ -30,7 +30,7 @@
         tasks_from: roles.yml
       vars:
         packages_label: the packages
-        packages_for: [time, home, slurm]
+        packages_for: [time, home, slurm, mpi, gpu, containers]
         packages_serves_home: >-
           {{ '' if not home_shared | default(true) | bool or not muster_servers.home
              else 'yes' if inventory_hostname == muster_servers.home.name else 'no' }}
@@ -40,6 +40,25 @@
       ansible.builtin.import_role:
         name: time
         tasks_from: configure.yml
+
+    # Before Slurm, which counts the GPUs that have a driver.
+    - name: Load NVIDIA's driver
+      ansible.builtin.import_role:
+        name: gpu
+        tasks_from: configure.yml
+      when: "'gpu' in group_names"
+
+    - name: Configure Open MPI and the modules
+      ansible.builtin.import_role:
+        name: mpi
+        tasks_from: configure.yml
+      when: "'mpi' in group_names"
+
+    - name: Check that users can run containers
+      ansible.builtin.import_role:
+        name: containers
+        tasks_from: configure.yml
+      when: "'containers' in group_names"
 
 # Slurm may be running already, so no node gets its users before this has passed.
 - name: Check the Slurm that is installed

@@ -11,7 +11,7 @@ const atOnce = 4;
 
 const longest =
   `openstack join on-call store-race slurm unattended-slurm install gateways kubernetes crashes setup aws-edits faults aws-edit-crashes ssh mounts k3s
-  doctor-slurm doctor-links doctor-scheduler jobs-slurm
+  doctor-slurm doctor-links doctor-scheduler jobs-slurm parallel-work
   local-crashes azure-crashes desktop cloudscale-crashes cloudscale-every-point
   stacks-aws stacks-azure life-cycle sabotages recovery slack-threads slack-access slack-running image-build kubernetes-scheduler
   private-cloud-adoption opennebula-crashes opennebula-faults`

@@ -6,6 +6,8 @@ slurm_extra_conf: ''
 slurm_cgroups: auto
 # Read by Muster's plan, which then leaves it to the role to judge the installed packages.
 slurm_patched: false
+# Read by Muster, which tells the roles in muster_pmix. The group mpi, in any pool, has the same effect.
+slurm_pmix: false
 # These have the names that ElastiCluster gave them. The first two follow from slurm_cgroups if they are empty.
 slurm_proctracktype: ''
 slurm_taskplugin: ''

@@ -39,6 +39,10 @@ TaskPlugin=${slurm_taskplugin:-$tasks}"
 is_true "$is_controller" || text="$text
 # Before 23.11, slurmd would otherwise keep the address that a name had when it first looked it up.
 CommunicationParameters=NoAddrCache"
+# The role mpi writes this program.
+if [ -x /etc/muster/task-prolog ] && ! printf '%s\n' "$slurm_conf" | grep -qi '^ *TaskProlog='; then
+  text="$text${newline}TaskProlog=/etc/muster/task-prolog"
+fi
 put /etc/slurm/node.conf "$text"
 
 if is_true "$is_controller"; then
@@ -62,4 +66,14 @@ put $file "$text"
 ! $has_new || reload_slurmd'
   flock /run/muster-nodes.lock /etc/muster/nodes.d/slurm
 fi
+
+# Without the plugin that is the default, no job could start a step. The last line with a key is the one that counts.
+case ${slurm_conf##*"$newline"[Mm]pi[Dd]efault=} in pmix*)
+  has_pmix=false
+  for plugin in /usr/lib/*/slurm-wlm/mpi_pmix.so /usr/lib64/slurm/mpi_pmix.so /usr/local/lib*/slurm/mpi_pmix.so; do
+    [ ! -e "$plugin" ] || has_pmix=true
+  done
+  $has_pmix || fail "This Slurm was built without PMIx, so srun could not start MPI programs. Use an image such as ubuntu-24.04, or add MpiDefault=none to slurm_extra_conf and start them with mpirun."
+  ;;
+esac
 put /etc/slurm/slurm.conf "$slurm_conf"

@@ -16,7 +16,7 @@ import { noSuchPool } from '../../../model/target.ts';
 import { gatewayOf, type Pool, type Template, userOf } from '../../../model/template.ts';
 import { withStaleScratchTag } from '../../../model/volume.ts';
 import { type CountRequest, type Edit, planScale, retag } from '../../nodes/index.ts';
-import { describeNetwork } from '../../setup/index.ts';
+import { describeNetwork, usesPmix } from '../../setup/index.ts';
 import {
   describeEdits,
   describeReleases,
@@ -226,14 +226,18 @@ function generations({ cluster, inventory }: Facts, { template, resolution }: Re
 
 function softwareDiffers(before: Template, now: Template): boolean {
   // Slurm takes or refuses a job by the nodes that an autoscaled pool could have.
-  const of = ({ groups, vars, volumes, autoscale, max, sizes }: Pool): unknown => [
+  const of = ({ groups, vars, volumes, autoscale, max, sizes, fabric }: Pool): unknown => [
     groups,
+    fabric,
     vars,
     volumes,
     autoscale && [autoscale.shape, max, sizes],
   ];
   return (
     !isDeepStrictEqual(before.setup, now.setup) ||
+    !isDeepStrictEqual(before.filesystems, now.filesystems) ||
+    // A pool that comes or goes can change this for all the others.
+    usesPmix(before) !== usesPmix(now) ||
     now.pools.some((pool) =>
       before.pools.some((old) => old.name === pool.name && !isDeepStrictEqual(of(old), of(pool))),
     )

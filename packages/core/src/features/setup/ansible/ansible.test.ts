@@ -243,7 +243,7 @@ for (const scheduler of ['slurm', 'kubernetes']) {
   });
 }
 
-test('what needs EPEL is refused on Amazon Linux, unless the image has its own Slurm', () => {
+test('a group is refused on an image that has no packages for it, unless the image has the software', () => {
   const faults = (image: string, group: string, vars = {}) =>
     faultsOfImages(template({ a: { groups: [group], vars, image } }).pools).join();
   for (const image of ['amazon-linux-2023', 'al2023-ami-2023.6-kernel-6.1-x86_64', 'amzn2-ami-hvm'])
@@ -251,6 +251,11 @@ test('what needs EPEL is refused on Amazon Linux, unless the image has its own S
   assert.equal(faults('amazon-linux-2023', 'kubernetes_master'), '');
   assert.equal(faults('amazon-linux-2023', 'slurm_master', { slurm_patched: true }), '');
   assert.equal(faults('almalinux-9', 'slurm_master'), '');
+  assert.match(faults('amazon-linux-2023', 'containers'), /containers needs packages from EPEL/);
+  assert.match(faults('amazon-linux-2023', 'gpu'), /gpu cannot install NVIDIA's driver on Amazon Linux/);
+  assert.equal(faults('Deep Learning Base OSS Nvidia Driver GPU AMI (Amazon Linux 2023)', 'gpu'), '');
+  assert.match(faults('debian-13-arm64-20260101', 'containers'), /no package for Debian on Arm/);
+  assert.equal(faults('debian-13-arm64-20260101', 'containers', { containers_deb_url: 'file:///srv/a.deb' }), '');
 });
 
 test("no role's script names a variable that Ansible would expand on its way", () => {

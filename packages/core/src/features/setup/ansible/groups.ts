@@ -1,7 +1,7 @@
 import { suggest } from '../../../base/suggest.ts';
 import type { BuiltInGroup } from '../../../config/built-in.ts';
 import type { Pool, Template } from '../../../model/template.ts';
-import { isAmazonLinux, isWindows } from './images.ts';
+import { hasNvidiaDriver, isAmazonLinux, isDebianOnArm, isWindows } from './images.ts';
 import { freshGroup } from './inventory.ts';
 import { isTrue } from './vars.ts';
 
@@ -30,15 +30,24 @@ export function unknownGroups(pools: readonly Pool[], known: ReadonlyMap<string,
 
 /** The groups whose packages a pool's image cannot install. */
 export function faultsOfImages(pools: readonly Pool[]): string[] {
-  return pools.flatMap(({ name, groups, image, vars }) => {
-    const lacking = groups.find(
-      (group) => group === 'desktop' || (group.startsWith('slurm_') && !isTrue(vars.slurm_patched)),
-    );
-    if (lacking === undefined || !isAmazonLinux(image)) return [];
-    const own =
-      lacking === 'desktop' ? '' : ' If the image has a current Slurm already, set the var `slurm_patched: true`.';
-    return `pools.${name}.image: ${lacking} needs packages from EPEL, and Amazon Linux has no EPEL. Use an image such as ubuntu-24.04.${own}`;
+  return pools.flatMap((pool) => {
+    const [fault] = pool.groups.flatMap((group) => faultOfImage(pool, group) ?? []);
+    return fault === undefined ? [] : `pools.${pool.name}.image: ${fault}`;
   });
+}
+
+function faultOfImage({ image, vars }: Pool, group: string): string | undefined {
+  const fix = 'Use an image such as ubuntu-24.04.';
+  if (group === 'containers' && isDebianOnArm(image) && !vars.containers_deb_url)
+    return `containers needs Apptainer, which has no package for Debian on Arm. ${fix} Or name your own in the var \`containers_deb_url\`.`;
+  if (!isAmazonLinux(image)) return undefined;
+  const noEpel = `${group} needs packages from EPEL, and Amazon Linux has no EPEL. ${fix}`;
+  if (group === 'desktop' || group === 'containers') return noEpel;
+  if (group.startsWith('slurm_') && !isTrue(vars.slurm_patched))
+    return `${noEpel} If the image has a current Slurm already, set the var \`slurm_patched: true\`.`;
+  if (group === 'gpu' && !hasNvidiaDriver(image))
+    return `gpu cannot install NVIDIA's driver on Amazon Linux. ${fix} If the image has the driver already, remove the group.`;
+  return undefined;
 }
 
 /** What keeps the built-in playbook from setting these pools up. */

@@ -8,6 +8,15 @@ export function isAmazonLinux(image: string): boolean {
   return /amazon\W?linux|\b(amzn|al20\d\d\b)/i.test(image);
 }
 
+export function isDebianOnArm(image: string): boolean {
+  return /debian/i.test(image) && /arm64|aarch64/i.test(image);
+}
+
+/** As Amazon's Deep Learning and ECS GPU images do. */
+export function hasNvidiaDriver(image: string): boolean {
+  return /nvidia|gpu|deep.?learning|dlami/i.test(image);
+}
+
 /** Only releases whose usual repositories have no patched package. ansible/roles/slurm/files/root-holes.sh judges the rest. */
 const slurmVulnerabilities: [name: RegExp, cves: string][] = [
   [/^(?!.*\bpro\b).*(ubuntu\D*(18|20|22)\W?04|\b(bionic|focal|jammy)\b)/, 'CVE-2022-29500 and CVE-2022-29501'],

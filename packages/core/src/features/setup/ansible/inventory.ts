@@ -10,6 +10,7 @@ import { describeCluster, type Described, settingsAsVars, unlistedPools } from '
 import { firewallOf, firewallPools } from './firewall.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { nodeListOf } from './node-list.ts';
+import { usesPmix } from './pmix.ts';
 import { groupsOf, homeServerOf, listServerOf } from './servers.ts';
 
 type Json = Settings[string];
@@ -96,6 +97,7 @@ export function inventoryOf(input: InventoryInput): AnsibleInventory {
     muster_subnet: network.kind === 'own' ? network.cidr : null,
     ...(gateway && { muster_gateway: gateway.role }),
     ...(firewallPools(cluster).length > 0 && { muster_firewall: { ...firewallOf(cluster, nodes) } }),
+    ...(usesPmix(cluster.template) && { muster_pmix: true }),
     muster_pools: describePools(cluster, nodes),
     muster_nodes: describeNodes(cluster, nodes),
     muster_servers: {
@@ -122,6 +124,7 @@ export function describePools(cluster: InventoryInput['cluster'], nodes: readonl
         max: pool.max,
         type: nodes.find((node) => node.pool === pool.name)?.type ?? pool.sizes[0] ?? null,
         vars: pool.vars,
+        ...(pool.fabric && { fabric: true }),
         ...(pool.autoscale && { autoscale: offerOf(pool, cluster) }),
       },
     ]),

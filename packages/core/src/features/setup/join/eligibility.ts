@@ -3,6 +3,8 @@ import { lackingFor } from '../../../model/local-keys.ts';
 import { hasSoftware, type Template } from '../../../model/template.ts';
 import { groupsOf } from '../ansible/servers.ts';
 
+const scriptedGroups = new Set(['common', 'slurm_worker', 'slurm_submit', 'mpi', 'gpu', 'containers']);
+
 export function usesBuiltIn(template: Template): boolean {
   return hasSoftware(template) && template.setup?.playbook === undefined;
 }
@@ -27,9 +29,9 @@ export function runsScripts(template: Template): boolean {
   );
 }
 
-/** Whether a pool's nodes are Slurm's workers and nothing else, which join without Ansible. */
+/** Whether a pool's nodes are Slurm's workers, in no group that only Ansible sets up, so that they join without Ansible. */
 export function joinsByScript(template: Template, pool: string): boolean {
   const groups = groupsOf(template, pool);
-  const isPlain = groups.every((group) => ['common', 'slurm_worker', 'slurm_submit'].includes(group));
+  const isPlain = groups.every((group) => scriptedGroups.has(group));
   return groups.includes('slurm_worker') && isPlain && runsScripts(template);
 }

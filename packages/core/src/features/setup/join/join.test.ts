@@ -81,6 +81,7 @@ test('Ansible sets a worker up whenever only Ansible can read its settings', () 
   ])
     assert.ok(!joins(keys), JSON.stringify(keys));
   assert.ok(!joins({}, ['slurm_worker', 'desktop']));
+  assert.ok(joins({}, ['slurm_worker', 'mpi', 'gpu', 'containers']));
 });
 
 test('a setting stays text', () => {

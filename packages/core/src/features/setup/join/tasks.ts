@@ -5,10 +5,14 @@ import { gatewayOf, type Pool, type Settings } from '../../../model/template.ts'
 import { type Firewall, firewallOf, hasFirewall } from '../ansible/firewall.ts';
 import { bakedInto, describeNodes, describePools, volumesOf } from '../ansible/inventory.ts';
 import { hostNameOf, nodeListOf } from '../ansible/node-list.ts';
+import { usesPmix } from '../ansible/pmix.ts';
 import { controllerOf, groupsOf, homeServerOf, listServerOf } from '../ansible/servers.ts';
 import { usersWithoutSudo } from '../ansible/slurm-vulnerabilities.ts';
 import { isTrue } from '../ansible/vars.ts';
 import { roleFile, type ScriptTask } from './script.ts';
+
+/** The groups whose role has a recipe for packages/install.sh. */
+const withRecipes = ['mpi', 'gpu', 'containers'];
 
 /** What the controller gives a worker. */
 export interface SlurmSettings {
@@ -86,7 +90,12 @@ export class Tasks {
       settings: {
         ...this.#vars(node, 'time_sync', 'time_zone'),
         ...this.#vars(node, 'packages_from_epel', 'packages_epel_release', 'packages_builder_repo'),
+        ...this.#vars(node, 'gpu_driver_branch', 'gpu_kernel_modules', 'containers_deb_url', 'containers_deb_sha256'),
         ...waiting,
+        with_pmix: usesPmix(this.#cluster.template),
+        recipes: withRecipes.flatMap((role) => (this.#isIn(node, role) ? roleFile(`${role}/packages.sh`) : [])),
+        find_gpus: roleFile('gpu/find-gpus.sh'),
+        is_baking: false,
         node_groups: groupsOf(this.#cluster.template, node.pool),
         baked: bakedInto(node, this.#cluster),
         serves_home: this.homeServerFor(node) ? 'no' : '',
@@ -104,7 +113,7 @@ export class Tasks {
         scripts: ['volumes/mount-volume.sh'],
         args: [name, mount, filesystem ?? '', isReadOnly ? 'ro' : 'rw', seconds, ...paths],
       })),
-      install('the packages', { packages_for: ['time', 'home', 'slurm'], packages_wanted: [] }),
+      install('the packages', { packages_for: ['time', 'home', 'slurm', ...withRecipes], packages_wanted: [] }),
     ];
   }
 
@@ -144,6 +153,7 @@ export class Tasks {
       { name: 'Set the host name', scripts: ['hostname/set-name.sh'], settings: { host_name: hostNameOf(node.name) } },
       { name: 'Open firewalld', scripts: ['firewall/trust-ranges.sh'], settings: { ranges } },
       { name: 'Set the time', scripts: ['time/set-time.sh'], settings: this.#vars(node, 'time_sync', 'time_zone') },
+      ...this.#configureSoftware(node),
       ...(home?.state === 'running' ? [mounting] : []),
       {
         name: 'Add the users',
@@ -180,6 +190,27 @@ export class Tasks {
   #listNodes(): ScriptTask {
     const settings = { node_list: this.#nodeList, program: roleFile('hosts/muster-nodes.sh') };
     return { name: 'List the nodes in /etc/hosts', scripts: ['hosts/list-nodes.sh'], settings };
+  }
+
+  #configureSoftware(node: Node): ScriptTask[] {
+    const byGroup: Record<string, ScriptTask> = {
+      gpu: {
+        name: "Load NVIDIA's driver",
+        scripts: ['gpu/load-driver.sh'],
+        settings: { find_gpus: roleFile('gpu/find-gpus.sh') },
+      },
+      mpi: {
+        name: 'Configure Open MPI and the modules',
+        scripts: ['mpi/configure.sh', 'mpi/offer-modules.sh'],
+        settings: { private_ip: node.privateIp, has_fabric: this.#poolOf(node)?.fabric ?? false },
+      },
+      containers: { name: 'Check that users can run containers', scripts: ['containers/check.sh'] },
+    };
+    return Object.entries(byGroup).flatMap(([group, task]) => (this.#isIn(node, group) ? task : []));
+  }
+
+  #isIn({ pool }: Node, group: string): boolean {
+    return groupsOf(this.#cluster.template, pool).includes(group);
   }
 
   #setFirewall(node: Node): ScriptTask[] {

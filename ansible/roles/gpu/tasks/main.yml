@@ -1,0 +1,12 @@
+---
+- name: Install
+  ansible.builtin.import_role:
+    name: packages
+    tasks_from: roles.yml
+  vars:
+    packages_label: NVIDIA's driver
+    packages_for: [gpu]
+  tags: [install]
+
+- name: Configure
+  ansible.builtin.import_tasks: configure.yml
