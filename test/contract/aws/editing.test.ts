@@ -61,7 +61,7 @@ test("an earlier release's stack gains writer tags in spite of a lost reply, and
 
 test('a pool stays in its subnet, and a new one needs room', async () => {
   const network = ownNetwork({ subnet: '10.0.0.0/17' });
-  const cluster = await planned(aTemplate([login, aPool('compute')], network));
+  const cluster = await planned(aTemplate([{ ...login, max: 20_000 }, aPool('compute')], network));
   for (const [pool, cause] of [
     [aPool('compute', { zone: 'eu-west-1c' }), /compute is in eu-west-1a. A pool cannot move/],
     [aPool('compute', { publicIp: true }), /in a private subnet/],

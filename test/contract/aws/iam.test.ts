@@ -25,7 +25,7 @@ test('the policies name each call in the source, also on a path that no test tak
     .join('\n');
   const sent = [...code.matchAll(/\{([^{}]*)\} from '@aws-sdk\/client-([\w-]+)'/g)].flatMap(([, names, service]) =>
     [...names.matchAll(/\b(\w+)Command\b|\bpaginate(\w+)/g)].map(
-      (match) => `${service.replace('-', '')}:${match[1] ?? match[2]}`,
+      (match) => `${service.replace('-', '').replace(/^efs$/, 'elasticfilesystem')}:${match[1] ?? match[2]}`,
     ),
   );
   assert.ok(['ec2:RunInstances', 'ec2:DescribeInstances', 'ssm:GetParameter'].every((action) => sent.includes(action)));
@@ -77,11 +77,12 @@ const handlerCalls: Record<string, string> = {
     'UpdateSecurityGroupRuleDescriptionsIngress UpdateSecurityGroupRuleDescriptionsEgress',
   SecurityGroupIngress:
     'AuthorizeSecurityGroupIngress RevokeSecurityGroupIngress DescribeSecurityGroups DescribeSecurityGroupRules',
+  SecurityGroupEgress: 'AuthorizeSecurityGroupEgress RevokeSecurityGroupEgress DescribeSecurityGroupRules',
 };
 
 test("the policy allows what CloudFormation calls for each resource of a network's template", async () => {
   const subnets = ['public', 'private'].map((side) => ({ name: side, side, cidr: '', zone: '' }));
-  const details = { network: { kind: 'own', cidr: '', subnets }, pools: [] };
+  const details = { network: { kind: 'own', cidr: '', subnets }, pools: [], fabric: true };
   const cluster = { id: '', name: 'lab', cloud: { settings: {} }, template: aTemplate(), resolution: { details } };
   const { Resources } = networkTemplate(cluster as unknown as Cluster);
   const types = new Set(Object.values(Resources).map(({ Type }) => Type.replace('AWS::EC2::', '')));

@@ -231,7 +231,7 @@ test('numbers the nodes of one launch on a server that gives all the same index'
 test("takes the Free plan's refusal and the server's lack of capacity as reasons to try another size", async () => {
   const cluster = await prepared(aTemplate([aPool('compute', { sizes: ['c5.large'] })]));
   const launched = async () => verdicts(await open().launch(cluster, aBatch(cluster, 'compute', [1])));
-  faults.refuse('RunInstances', { code: 'Server.InsufficientInstanceCapacity', status: 500, times: 3 });
+  faults.refuse('RunInstances', { code: 'Server.InsufficientInstanceCapacity', status: 500, times: 1 });
   assert.deepEqual(await launched(), ['rejected capacity']);
   faults.refuse('RunInstances', { code: 'InvalidParameterCombination', times: 1 });
   assert.deepEqual(await launched(), ['rejected invalid']);

@@ -48,6 +48,10 @@ export async function leftovers({ ec2, cloudformation, efs }: Clients): Promise<
       'NetworkInterfaceId',
     ),
     ids(
+      ec2.describePlacementGroups().then((r) => r.PlacementGroups),
+      'GroupName',
+    ),
+    ids(
       ec2.describeKeyPairs().then((r) => r.KeyPairs),
       'KeyName',
     ),

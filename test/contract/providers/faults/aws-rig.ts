@@ -28,14 +28,15 @@ const refusals = {
 // So many attempts of the SDK must fail before Muster hears of it.
 const attempts = 3;
 
-export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
+/** With `hasFabric`, the first of its types has an EFA. */
+export async function awsRig(lifetime: Lifetime, { hasFabric = false } = {}): Promise<FaultRig> {
   const aws = await startAws();
   lifetime.after(() => aws.stop());
   Object.assign(process.env, aws.env);
   const { ec2, cloudformation, faults } = aws;
   // The suites change one volume more often than EBS allows in a day.
   faults.mostVolumeChanges = Infinity;
-  const types: FaultRig['types'] = ['c5.large', 'm5.large'];
+  const types: FaultRig['types'] = [hasFabric ? 'c5n.9xlarge' : 'c5.large', 'm5.large'];
 
   async function runInstance(SubnetId?: string): Promise<string> {
     const { Instances } = await ec2.runInstances({
@@ -101,6 +102,11 @@ export async function awsRig(lifetime: Lifetime): Promise<FaultRig> {
     stacks: { ...awsTemplates(faults), delete: (name) => deleteStack(tagKeys.stackName, name) },
 
     capCapacity: (machines) => faults.capCapacity(machines, types[0]),
+    scarcity: {
+      zones: ['eu-west-1a', 'eu-west-1b', 'eu-west-1c'],
+      offer: (zone, market, machines) => faults.offer({ zone, market }, machines),
+      hasFabric,
+    },
     stallLaunches: () => faults.hang('RunInstances'),
     strike(interruption, call, { skip, times = Infinity }) {
       const when = { skip, times: interruption === 'expired' ? times : times * attempts };

@@ -28,6 +28,7 @@ const typesById: Tags = {
   eipalloc: 'elastic-ip',
   eni: 'network-interface',
   vpce: 'vpc-endpoint',
+  cr: 'capacity-reservation',
 };
 
 /** The types of resource that a call makes, whether it tags them or not. */
@@ -159,7 +160,7 @@ async function ofEc2(call: Call, name: string, lookups: Lookups): Promise<IamReq
 
   const specified = specificationsOf(call);
   for (const type of new Set([...(made[name] ?? []), ...specified.keys()])) {
-    const resource = arn(type, type === 'key-pair' ? params.KeyName : 'new');
+    const resource = arn(type, { 'key-pair': params.KeyName, 'placement-group': params.GroupName }[type] ?? 'new');
     const context = requestTags(specified.get(type));
     if (type === 'instance') context['ec2:InstanceType'] = params.InstanceType;
     requests.push({ action, resource, context });
@@ -168,7 +169,9 @@ async function ofEc2(call: Call, name: string, lookups: Lookups): Promise<IamReq
   }
   if (params.KeyName && name !== 'ImportKeyPair')
     requests.push({ action, resource: arn('key-pair', params.KeyName), context: {} });
-  const group = params['Placement.GroupName'];
+  const reservations = Object.entries(params).find(([key]) => key.endsWith('.CapacityReservationResourceGroupArn'));
+  if (reservations) requests.push({ action, resource: reservations[1], context: {} });
+  const group = name === 'DeletePlacementGroup' ? params.GroupName : params['Placement.GroupName'];
   if (group) requests.push({ action, resource: arn('placement-group', group), context: {} });
   // A role is taken to have its profile's name.
   const profile = params['IamInstanceProfile.Name'] ?? params['IamInstanceProfile.Arn']?.split('/').at(-1);

@@ -1,7 +1,16 @@
+import type { Market } from '../../../../packages/core/src/model/placement.ts';
 import { CallFaults } from '../../../support/faults.ts';
+import type { Reservation } from './placement.ts';
 import { Buckets } from './user-stack-buckets.ts';
 
 export type { When } from '../../../support/faults.ts';
+
+/** What is left out stands for any. */
+interface Source {
+  zone?: string;
+  market?: Market;
+  type?: string;
+}
 
 /** The switches of the test AWS. An action is a name such as `RunInstances`. */
 export class Faults extends CallFaults {
@@ -23,6 +32,9 @@ export class Faults extends CallFaults {
   equalLaunchIndexes = false;
   /** The types whose launch is accepted, and whose instances EC2 then terminates for lack of capacity. */
   readonly lateShortages = new Set<string>();
+  /** The account's Capacity Reservations, by id. */
+  readonly reservations = new Map<string, Reservation>();
+  offers: (Source & { left: number })[] = [];
   #stackFailure: { type: string; reason: string } | undefined;
 
   /** The next stack fails at its first resource of this type, and rolls back. */
@@ -30,8 +42,16 @@ export class Faults extends CallFaults {
     this.#stackFailure = { type, reason };
   }
 
+  /** Only this many more instances can be launched from there. */
+  offer({ zone, market, type }: Source, left: number): void {
+    const others = this.offers.filter((old) => old.zone !== zone || old.market !== market || old.type !== type);
+    this.offers = [...others, { zone, market, type, left }];
+  }
+
   override clear(): void {
     super.clear();
+    this.offers = [];
+    this.reservations.clear();
     this.stacksHeld = false;
     this.rollbacksFail = false;
     this.equalLaunchIndexes = false;

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Faults } from './faults.ts';
+import { Placement } from './placement.ts';
 import { errorReply, listParam, parseXml, xmlReply, type Call, type Forward, type Reply } from './wire.ts';
 
 /** Makes moto launch, list and power instances as EC2 does. */
 export class Instances {
   readonly #forward: Forward;
   readonly #faults: Faults;
+  readonly #placement: Placement;
   readonly #launches = new Map<string, { params: Call['params']; reply: Reply }>();
   readonly #pages = new Map<string, any[]>();
   readonly #terminated = new Set<string>();
@@ -17,16 +19,19 @@ export class Instances {
   constructor(forward: Forward, faults: Faults) {
     this.#forward = forward;
     this.#faults = faults;
+    this.#placement = new Placement(forward, faults);
   }
 
-  answer(call: Call): Promise<Reply> | undefined {
+  answer(call: Call): Promise<Reply> | Reply | undefined {
     if (call.action === 'RunInstances') return this.#run(call).then((reply) => this.#withIndexes(reply));
     if (call.action === 'AssociateAddress') this.#associations.set(call.params.AllocationId, call);
     if (call.action === 'DescribeInstances')
-      return this.#describe(call).then((reply) => this.#withReasons(this.#withIndexes(reply)));
+      return this.#describe(call).then((reply) =>
+        this.#placement.complete(this.#withReasons(this.#withIndexes(reply))),
+      );
     if (/^(Start|Stop|Reboot|Terminate)Instances$/.test(call.action)) return this.#change(call);
     if (call.action === 'ModifyInstanceAttribute' && 'InstanceType.Value' in call.params) return this.#retype(call);
-    return undefined;
+    return this.#placement.answer(call);
   }
 
   #withIndexes(reply: Reply): Reply {
@@ -75,9 +80,11 @@ export class Instances {
     if (earlier)
       return errorReply(call, 'IdempotentParameterMismatch', 'The token was used before, with other arguments.');
 
+    const grant = await this.#placement.grant(call);
+    if ('status' in grant) return grant;
     const { capacity } = this.#faults;
     const caps = [InstanceType, '*'].filter((type) => capacity.has(type));
-    const count = Math.min(Number(MaxCount), ...caps.map((type) => capacity.get(type)!));
+    const count = Math.min(Number(MaxCount), grant.most, ...caps.map((type) => capacity.get(type)!));
     if (count < Number(MinCount)) {
       return errorReply(
         call,
@@ -86,13 +93,14 @@ export class Instances {
         500,
       );
     }
-    const reply = await this.#forward({ ...call, params: { ...call.params, MinCount: String(count) } });
+    const reply = await this.#forward({ ...call, params: { ...grant.params, MinCount: String(count) } });
     const address = call.params['NetworkInterface.1.PrivateIpAddress'];
     // moto breaks on an address that is taken.
     if (address && reply.status === 500)
       return errorReply(call, 'InvalidIPAddress.InUse', `Address ${address} is in use.`);
     if (reply.status !== 200) return reply;
     for (const type of caps) capacity.set(type, capacity.get(type)! - count);
+    grant.take([...new Set(reply.body.match(/(?<=<instanceId>)[^<]+/g))]);
     await this.#tagInterfaces(call, reply);
     if (this.#faults.lateShortages.has(InstanceType)) await this.#terminateForCapacity(call, reply);
     this.#launches.set(key, { params: call.params, reply });
@@ -156,6 +164,7 @@ export class Instances {
     const params = { Action, Version, ...Object.fromEntries(live.map((id, index) => [`InstanceId.${index + 1}`, id])) };
     const reply = await this.#forward({ ...call, params });
     if (reply.status === 200 && call.action === 'TerminateInstances') for (const id of live) this.#terminated.add(id);
+    if (reply.status === 200) this.#placement.noteChange(call.action, live);
     // moto takes an Elastic IP from an instance that stops, and gives it another address when it starts.
     if (/^(Start|Stop)/.test(call.action))
       for (const association of this.#associations.values()) await this.#forward(association);

@@ -10,7 +10,7 @@ export async function physicalIds({ ec2 }: Clients, stackId: string): Promise<Ma
   return new Map(names.map((tag) => [tag.Value!, tag.ResourceId!]));
 }
 
-/** moto notes a stack's route table associations without making them, and does not tag its addresses. */
+/** moto notes a stack's route table associations without making them, ignores its outbound rules, and does not tag its addresses. */
 export async function completeResources(
   { ec2 }: Clients,
   resources: Resources,
@@ -23,6 +23,8 @@ export async function completeResources(
         RouteTableId: ids.get(Properties.RouteTableId.Ref),
         SubnetId: ids.get(Properties.SubnetId.Ref),
       });
+    } else if (Type === 'AWS::EC2::SecurityGroupEgress') {
+      await letOut({ ec2 }, ids.get(Properties.GroupId.Ref)!, ids.get(Properties.DestinationSecurityGroupId.Ref)!);
     } else if (Type === 'AWS::EC2::EIP') {
       const id = outputs.find(({ OutputKey }) => OutputKey === name)?.OutputValue;
       if (!id) continue;
@@ -37,6 +39,13 @@ export async function completeResources(
       });
     }
   }
+}
+
+/** CloudFormation deletes a group's default outbound rule as it adds another. */
+export async function letOut({ ec2 }: Pick<Clients, 'ec2'>, GroupId: string, to: string): Promise<void> {
+  const all = { IpProtocol: '-1' };
+  await ec2.revokeSecurityGroupEgress({ GroupId, IpPermissions: [{ ...all, IpRanges: [{ CidrIp: '0.0.0.0/0' }] }] });
+  await ec2.authorizeSecurityGroupEgress({ GroupId, IpPermissions: [{ ...all, UserIdGroupPairs: [{ GroupId: to }] }] });
 }
 
 const withPrefix = (ids: Map<string, string>, prefix: string) => [...ids].filter(([, id]) => id.startsWith(prefix));
@@ -81,7 +90,7 @@ export async function deleteResources(
   { ec2, cloudformation }: Clients,
   stackId: string,
   ids: Map<string, string>,
-  addedSubnets: string[],
+  added: string[],
 ): Promise<void> {
   for (const [, RouteTableId] of withPrefix(ids, 'rtb-')) {
     const { RouteTables } = await ec2.describeRouteTables({ RouteTableIds: [RouteTableId] });
@@ -101,6 +110,7 @@ export async function deleteResources(
       await ec2.detachInternetGateway({ InternetGatewayId, VpcId });
     await ec2.deleteInternetGateway({ InternetGatewayId });
   }
-  for (const SubnetId of addedSubnets) await ec2.deleteSubnet({ SubnetId });
+  for (const id of added)
+    await (id.startsWith('sg-') ? ec2.deleteSecurityGroup({ GroupId: id }) : ec2.deleteSubnet({ SubnetId: id }));
   await cloudformation.deleteStack({ StackName: stackId });
 }

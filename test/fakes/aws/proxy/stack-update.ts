@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Clients } from '../clients.ts';
 import { replacementFor } from './resource-kinds.ts';
-import { deleteNatGateway, type Resources } from './stack-resources.ts';
+import { deleteNatGateway, letOut, type Resources } from './stack-resources.ts';
 import { evaluate, inOrder } from './template.ts';
 
 /** The resources that an update touches, in order. It throws for what would disturb a node, which no test expects. */
@@ -42,6 +42,13 @@ export async function bringAbout({ ec2 }: Clients, type: string, properties: any
     case 'SubnetRouteTableAssociation':
       await ec2.associateRouteTable(request);
       return;
+    case 'SecurityGroupIngress': {
+      const rule = { IpProtocol: request.IpProtocol, UserIdGroupPairs: [{ GroupId: request.SourceSecurityGroupId }] };
+      await ec2.authorizeSecurityGroupIngress({ GroupId: request.GroupId, IpPermissions: [rule] });
+      return;
+    }
+    case 'SecurityGroupEgress':
+      return letOut({ ec2 }, request.GroupId, request.DestinationSecurityGroupId);
     case 'SecurityGroup': {
       if (!id) {
         const group = { ...tagged('security-group'), GroupName: randomUUID(), Description: request.GroupDescription };

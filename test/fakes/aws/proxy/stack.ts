@@ -36,7 +36,7 @@ export class Stack extends Chronicle<StackFacts> {
   #standing: string[] = [];
   #emptied = false;
   readonly #tokens = new Set<string>();
-  /** The subnets that updates made, of which moto's stack knows nothing. */
+  /** The subnets and security groups that updates made, of which moto's stack knows nothing. */
   readonly #added: string[] = [];
 
   constructor(clients: Clients, facts: StackFacts, failure?: { type: string; reason: string }) {
@@ -96,7 +96,7 @@ export class Stack extends Chronicle<StackFacts> {
         const { Type: type, Properties } = resources[name];
         const id = await bringAbout(this.#clients, type, resolved(Properties, ids), ids.get(name));
         if (id) ids.set(name, id);
-        if (id?.startsWith('subnet-')) this.#added.push(id);
+        if (id && /^(subnet|sg)-/.test(id)) this.#added.push(id);
         this.record({ name, type }, name in this.facts.resources ? 'UPDATE_COMPLETE' : 'CREATE_COMPLETE');
       }
       for (const [name, resource] of Object.entries(this.facts.resources).toReversed()) {

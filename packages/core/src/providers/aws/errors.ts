@@ -89,8 +89,13 @@ const rules: AwsErrorRule[] = [
     advice: 'Free what is not in use, or ask for more in the Service Quotas console.',
   },
   {
+    codes: /^ReservationCapacityExceeded$/,
+    kind: 'capacity',
+    advice: 'Ask for fewer nodes, reserve more, or add `spot: prefer` to use other capacity too.',
+  },
+  {
     // `Unsupported` is the answer for a type that the zone does not offer.
-    codes: /^(Server\.)?(Insufficient\w*Capacity|UnfulfillableCapacity|SpotMaxPriceTooLow|Unsupported)$/,
+    codes: /^(Server\.)?(Insufficient\w*Capacity\w*|UnfulfillableCapacity|SpotMaxPriceTooLow|Unsupported)$/,
     kind: 'capacity',
     advice: 'Try again later, or list a second size for the pool.',
   },
@@ -130,6 +135,12 @@ const enabledRegions =
 export function ruleFor(code: string, words = ''): Omit<AwsErrorRule, 'codes'> | undefined {
   if (code === 'InvalidParameterCombination' && /instance type is not eligible for Free Tier/i.test(words))
     return outsideFreePlan;
+  if (
+    code === 'UnauthorizedOperation' &&
+    /ec2:\w*(CapacityReservation|PlacementGroup)|capacity-reservation\/|resource-groups:/.test(words) &&
+    !/service control/i.test(words)
+  )
+    return { kind: 'auth', advice: "Grant these credentials the policy in Muster's docs/iam-policy-capacity.json." };
   const rule = rules.find(({ codes }) => codes.test(code));
   return rule?.kind === 'auth' && /service control policy/i.test(words) ? deniedByOrganisation : rule;
 }

@@ -7,12 +7,15 @@ import type { Batch } from '../../cloud/contract.ts';
 import { userDataWithKeys } from '../../cloud/launch-keys.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { consoleName, formatRanges, nodeName } from '../../model/names.ts';
+import type { Market } from '../../model/placement.ts';
 import type { Pool } from '../../model/template.ts';
+import type { EfaSlot } from './capacity/efa.ts';
+import { marketFor, marketOptions } from './capacity/markets.ts';
 import type { CfnStack } from './cloudformation/lookup.ts';
-import { type BlockDevice, detailsOf } from './details.ts';
+import { detailsOf, homeOf, type PoolDetails } from './details.ts';
 import { keyPairName } from './key-pair.ts';
 import { stateOf } from './network/listing.ts';
-import { securityGroupOutput } from './network/template.ts';
+import { fabricGroupOutput, securityGroupOutput } from './network/template.ts';
 import { readPoolSettings } from './settings.ts';
 import { clusterTags, tagKeys, toTagList } from './tags.ts';
 
@@ -25,36 +28,67 @@ export interface LaunchPlace {
   groups: string[];
   keyName?: string | undefined;
   zone?: string | undefined;
+  /** One that Muster has made. */
+  placementGroup?: string | undefined;
+  efaSlots?: EfaSlot[];
 }
 
 type Order = Omit<Batch, 'token'>;
 
-/** Undefined unless the stack is ready, and has the pool's subnet. */
-export function placeIn(stack: CfnStack | undefined, cluster: Cluster, pool: Pool): LaunchPlace | undefined {
-  const { network, pools } = detailsOf(cluster);
-  const place = pools.find((other) => other.pool === pool.name);
-  if (!place || !stack || stateOf(stack) !== 'ready') return undefined;
-  const group = stack.outputs[securityGroupOutput];
-  const subnet = network.kind === 'own' ? stack.outputs[place.subnet] : place.subnet;
-  if (!group || !subnet) return undefined;
-  return { subnet, groups: [group, ...place.securityGroups], keyName: keyPairName(cluster, pool) };
+/** The pool's subnet in a zone that has been opened for it, or else its own. */
+export function subnetIn(cluster: Cluster, pool: string, zone?: string): { subnet: string; zone: string | undefined } {
+  const { place } = requirePool(cluster, pool);
+  const home = { subnet: place.subnet, zone: homeOf(detailsOf(cluster), pool) };
+  const found = zone === undefined ? home : [home, ...(place.elsewhere ?? [])].find((other) => other.zone === zone);
+  if (found) return found;
+  throw new MusterError('invalid', `${cluster.name}/${pool} has no subnet in ${zone}.`);
 }
 
-export function requirePool(cluster: Cluster, name: string): { pool: Pool; image: string; disks: BlockDevice[] } {
+/** Undefined unless the stack is ready, and has all that the pool needs. */
+export function placeIn(
+  stack: CfnStack | undefined,
+  cluster: Cluster,
+  pool: Pool,
+  name = subnetIn(cluster, pool.name).subnet,
+): (LaunchPlace & { subnet: string }) | undefined {
+  if (!stack || stateOf(stack) !== 'ready') return undefined;
+  const wanted = [securityGroupOutput, ...(pool.fabric ? [fabricGroupOutput] : [])];
+  const groups = wanted.flatMap((output) => stack.outputs[output] || []);
+  const subnet = detailsOf(cluster).network.kind === 'own' ? stack.outputs[name] : name;
+  if (groups.length < wanted.length || !subnet) return undefined;
+  const { securityGroups } = requirePool(cluster, pool.name).place;
+  return { subnet, groups: [...groups, ...securityGroups], keyName: keyPairName(cluster, pool) };
+}
+
+export function requirePool(cluster: Cluster, name: string): { pool: Pool; image: string; place: PoolDetails } {
   const pool = cluster.template.pools.find((other) => other.name === name);
   const image = cluster.resolution.pools.find((other) => other.name === name)?.image;
-  const disks = detailsOf(cluster).pools.find((other) => other.pool === name)?.disks;
-  if (pool && image && disks) return { pool, image, disks };
+  const place = detailsOf(cluster).pools.find((other) => other.pool === name);
+  if (pool && image && place) return { pool, image, place };
   throw new MusterError('invalid', `${cluster.name} was started without a pool named ${name}.`);
+}
+
+/** The placement group that is not Muster's: the one that the pool names, or that its reservation lies in. */
+export function givenPlacementGroup(pool: Pool, { reserved }: PoolDetails, market: Market): string | undefined {
+  const ofReservation = market === 'reserved' || pool.fabric ? reserved?.placementGroup : undefined;
+  return readPoolSettings(pool).placement_group ?? ofReservation;
 }
 
 /** Made from nothing that varies, because EC2 refuses a repeated token if any parameter differs. */
 export function launchRequest(cluster: Cluster, batch: Order, place: LaunchPlace): RunInstancesRequest {
-  const { pool, image, disks } = requirePool(cluster, batch.pool);
-  const { instance_profile: profile, spot_price: price, placement_group: placement } = readPoolSettings(pool);
+  const { pool, image, place: details } = requirePool(cluster, batch.pool);
+  const { instance_profile: profile } = readPoolSettings(pool);
+  const market = marketFor(pool, batch);
+  const placement = place.placementGroup ?? givenPlacementGroup(pool, details, market);
   const Tags = toTagList(batchTags(cluster, pool, batch));
   const tagged: ResourceType[] = ['instance', 'volume', 'network-interface'];
-  if (pool.spot) tagged.push('spot-instances-request');
+  if (market === 'spot') tagged.push('spot-instances-request');
+  const [primary, ...others] = place.efaSlots ?? [];
+  const inSubnet = {
+    SubnetId: place.subnet,
+    Groups: place.groups.length > 0 ? place.groups : undefined,
+    DeleteOnTermination: true,
+  };
   return {
     MinCount: 1,
     MaxCount: batch.numbers.length,
@@ -65,14 +99,15 @@ export function launchRequest(cluster: Cluster, batch: Order, place: LaunchPlace
     NetworkInterfaces: [
       {
         DeviceIndex: 0,
-        SubnetId: place.subnet,
+        ...primary,
+        ...inSubnet,
         PrivateIpAddress: batch.own?.ip,
-        Groups: place.groups.length > 0 ? place.groups : undefined,
-        AssociatePublicIpAddress: pool.publicIp,
-        DeleteOnTermination: true,
+        // Beside other interfaces, EC2 refuses even `false`.
+        AssociatePublicIpAddress: others.length > 0 ? undefined : pool.publicIp,
       },
+      ...others.map((slot) => ({ ...slot, ...inSubnet })),
     ],
-    BlockDeviceMappings: disks.map(({ device, sizeGb, type, iops }) => ({
+    BlockDeviceMappings: details.disks.map(({ device, sizeGb, type, iops }) => ({
       DeviceName: device,
       Ebs: {
         VolumeSize: sizeGb,
@@ -83,17 +118,7 @@ export function launchRequest(cluster: Cluster, batch: Order, place: LaunchPlace
       },
     })),
     MetadataOptions: { HttpEndpoint: 'enabled', HttpTokens: 'required' },
-    // A persistent request would launch a node again after Muster had deleted it.
-    InstanceMarketOptions: pool.spot
-      ? {
-          MarketType: 'spot',
-          SpotOptions: {
-            SpotInstanceType: 'one-time',
-            InstanceInterruptionBehavior: 'terminate',
-            MaxPrice: price?.toString(),
-          },
-        }
-      : undefined,
+    ...marketOptions(pool, details, market),
     IamInstanceProfile: profile === undefined ? undefined : { [profile.startsWith('arn:') ? 'Arn' : 'Name']: profile },
     UserData: encodeUserData(userDataWithKeys(cluster.template, pool)),
     TagSpecifications: tagged.map((ResourceType) => ({ ResourceType, Tags })),

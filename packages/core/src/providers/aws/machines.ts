@@ -11,6 +11,7 @@ import { requireOwned } from '../../cloud/ownership.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
 import { consoleName, nodeName, parseRanges } from '../../model/names.ts';
+import { marketOf } from './capacity/markets.ts';
 import { awsCodeOf } from './errors.ts';
 import { collect } from './pages.ts';
 import { isWindows } from './platform.ts';
@@ -78,7 +79,9 @@ export function toMachine(instance: Instance): Machine {
   const lackedCapacity =
     instance.StateReason?.Code === 'Server.InsufficientInstanceCapacity' && (state === 'deleting' || state === 'gone');
   // `LaunchTime` is that of the latest start. The first interface is attached once, and can never be detached.
-  const attachment = instance.NetworkInterfaces?.find(({ Attachment }) => Attachment?.DeviceIndex === 0)?.Attachment;
+  const attachment = instance.NetworkInterfaces?.find(
+    ({ Attachment }) => Attachment?.DeviceIndex === 0 && !Attachment.NetworkCardIndex,
+  )?.Attachment;
   return {
     id: instance.InstanceId ?? '',
     clusterId: tag(tagKeys.cluster),
@@ -91,6 +94,7 @@ export function toMachine(instance: Instance): Machine {
     ...(lackedCapacity && { reasonKind: 'capacity' }),
     type: instance.InstanceType ?? 'unknown',
     image: instance.ImageId,
+    market: marketOf(instance),
     ...(isWindows(instance) && { windows: true }),
     zone: instance.Placement?.AvailabilityZone ?? null,
     privateIp: instance.PrivateIpAddress || null,

@@ -64,6 +64,7 @@ export function openAws(cloud: Cloud, context: ProviderContext, requestTimeoutMs
     consoleOutput: (cluster, id) => attempt(`read the console of ${id}`, consoleOutput(session, cluster, id)),
     editing: async () => (await import('./editing/capability.ts')).openEditing(session),
     sizing: async () => (await import('./sizing/capability.ts')).openSizing(session),
+    zoning: async () => (await import('./capacity/zoning.ts')).openZoning(session),
     volumes: async () => (await import('./volumes/capability.ts')).openVolumes(session),
     filesystems: async () => (await import('./filesystems/capability.ts')).openFilesystems(session),
     gateways: async () => (await import('./gateways/capability.ts')).openGateways(session),

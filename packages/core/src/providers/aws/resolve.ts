@@ -3,9 +3,12 @@ import { nearest, suggest } from '../../base/suggest.ts';
 import type { TemplateProblem } from '../../cloud/definition.ts';
 import { findingsFrom, notesOnSsh, refusal, type Findings } from '../../cloud/findings.ts';
 import { shapeOfPool } from '../../cloud/pool-shape.ts';
-import type { Resolution } from '../../model/cluster.ts';
+import { marketsOf } from '../../model/placement.ts';
+import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
-import type { Details } from './details.ts';
+import { resolveCapacity } from './capacity/resolve.ts';
+import { checkSpreading, homesFor, zonesToRecord } from './capacity/zones.ts';
+import { type Details, detailsOf } from './details.ts';
 import { type AmiArchitecture, architectures, namedImages } from './image-names.ts';
 import { disksOf, faultOfImage, findImage } from './images.ts';
 import { fromAmi } from './imaging/listing.ts';
@@ -23,21 +26,24 @@ import { typeOf } from './sizes.ts';
 export type PlacePools = (
   session: AwsSession,
   template: Template,
-  offerings: Offerings,
+  /** `homes` holds what `homesFor` gives each pool, by its name. */
+  known: { offerings: Offerings; homes: ReadonlyMap<string, string[]> },
   findings: Findings,
 ) => Promise<NetworkPlacement | null>;
 
-const placeInNewCluster: PlacePools = async (session, { network, pools }, offerings, findings) =>
-  network.kind === 'own'
+const placeInNewCluster: PlacePools = async (session, { network, pools: written }, { offerings, homes }, findings) => {
+  const pools = written.map((pool) => ({ ...pool, zone: homes.get(pool.name)?.[0] ?? pool.zone }));
+  return network.kind === 'own'
     ? placeInOwnNetwork(network, pools, offerings, findings)
     : placeInExistingNetwork(session, network.ids, pools, offerings, findings);
+};
 
 export async function resolveTemplate(
   session: AwsSession,
   template: Template,
   placePools: PlacePools = placeInNewCluster,
-  /** That of a cluster that exists, whoever edits it. */
-  publicKey?: string | null,
+  /** If it exists already. Its key is checked, whoever edits it. */
+  cluster?: Cluster,
 ): Promise<{ resolution: Resolution; notes: string[] }> {
   const findings = findingsFrom([...review(template), ...reviewTagCounts(session, template)]);
   if (findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
@@ -48,8 +54,11 @@ export async function resolveTemplate(
   const { pools, offerings } = await withStartableSizes(session, template.pools, findings);
   await checkTypes(session, pools, offerings, findings);
   const images = await findImages(session, lookUp, pools, offerings, findings);
-  const placement = await placePools(session, { ...template, pools }, offerings, findings);
-  await checkNamedKeyPairs(session, template, findings, publicKey);
+  const capacity = await resolveCapacity(session, pools, { offerings, images, cluster }, findings);
+  const homes = new Map(pools.map((pool) => [pool.name, homesFor(pool, capacity.get(pool.name)?.reserved, offerings)]));
+  const placement = await placePools(session, { ...template, pools }, { offerings, homes }, findings);
+  if (placement) await checkSpreading(session, { ...template, pools }, { placement, offerings }, findings);
+  await checkNamedKeyPairs(session, template, findings, cluster?.publicKey);
   if (template.filesystems) {
     const { checkFilesystems } = await import('./filesystems/check.ts');
     await checkFilesystems(session, template.filesystems, placement, findings);
@@ -74,14 +83,18 @@ export async function resolveTemplate(
   });
   if (!placement || findings.faults.length > 0) throw refusal(template, session.settings.region, findings);
 
+  const before = cluster && detailsOf(cluster);
   const details: Details = {
     network: placement.network,
-    pools: settled.map(({ pool, place: { subnet, securityGroups }, disks }) => ({
+    pools: settled.map(({ pool, place, disks }) => ({
       pool: pool.name,
-      subnet,
-      securityGroups,
+      subnet: place.subnet,
+      securityGroups: place.securityGroups,
       disks,
+      ...zonesToRecord(place, placement.network, before),
+      ...capacity.get(pool.name),
     })),
+    ...((before?.fabric ?? pools.some((pool) => pool.fabric)) && { fabric: true }),
   };
   const resolved = settled.map(({ pool, imageId, baked, windows }) => ({
     name: pool.name,
@@ -211,9 +224,10 @@ function checkZone(pool: Pool, zone: string | null, offerings: Offerings, { faul
 }
 
 function* warningsOf(template: Template): Iterable<string> {
-  const spot = template.pools.filter((pool) => pool.spot).map((pool) => pool.name);
+  const spot = template.pools.filter((pool) => pool.spot);
+  const verb = spot.every((pool) => marketsOf(pool).length === 1) ? 'are' : 'may be';
   if (spot.length > 0)
-    yield `The nodes of ${spot.join(', ')} are spot instances: AWS may reclaim them, and they cannot be stopped, so a lease or a schedule removes them with their root disks.`;
+    yield `The nodes of ${spot.map((pool) => pool.name).join(', ')} ${verb} spot instances: AWS may reclaim them, and they cannot be stopped, so a lease or a schedule removes them with their root disks.`;
   if (gatewayOf(template)?.role === 'hub')
     yield "Cost: AWS bills the gateway's Elastic IP by the hour until the cluster is destroyed, even while its nodes are off.";
   yield* notesOnSsh(template);

@@ -8,6 +8,7 @@ import { reviewPoolNetworks } from '../../cloud/pool-networks.ts';
 import { isName } from '../../model/names.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
 import { reviewFilesystems } from './filesystems/review.ts';
+import { reviewCapacity } from './capacity/review.ts';
 import { namedImages } from './image-names.ts';
 import { explainNoRoom, favouredZone, largestPrefix, layOut, smallestPrefix } from './network/layout.ts';
 import { readPoolSettings } from './settings.ts';
@@ -111,9 +112,7 @@ export function* reviewPool(pool: Pool): Iterable<TemplateProblem> {
       : `${pool.image} is neither an AMI's id nor a known name. ${suggest(pool.image, [...namedImages.keys()])}`;
     yield { path: ['image'], message };
   }
-  if (pool.zone !== null && !/^[a-z]{2,4}(-[a-z]+)+-\d{1,2}(-[a-z0-9-]+|[a-z])$/.test(pool.zone)) {
-    yield { path: ['zone'], message: `${pool.zone} is not a zone's name. Write it in full, like eu-west-1a.` };
-  }
+  yield* reviewCapacity(pool);
   yield* reviewUserData(pool, 'AWS', mostUserDataBytes);
 }
 

@@ -5,7 +5,10 @@ import { findingsFrom } from '../../../cloud/findings.ts';
 import { pollUntil } from '../../../cloud/poll.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { nodeName } from '../../../model/names.ts';
-import type { Pool } from '../../../model/template.ts';
+import { marketsOf } from '../../../model/placement.ts';
+import { efaSlotsOf, faultOfFabric } from '../capacity/efa.ts';
+import { targetsReservation } from '../capacity/markets.ts';
+import { requirePool } from '../launch-request.ts';
 import { findInstances, requireNode, toMachine } from '../machines.ts';
 import { subnetOfPool } from '../network/subnet.ts';
 import { listOfferings, type Offerings } from '../offerings.ts';
@@ -28,23 +31,28 @@ export async function typeFor(
   { pool: name, size: written, ids }: ResizeRequest,
 ): Promise<string> {
   const size = (await freePlanSubstitutes(session, [written])).get(written) ?? written;
-  const { zone } = await subnetOfPool(session, cluster, name);
+  const { zone: home } = await subnetOfPool(session, cluster, name);
   const pool = cluster.template.pools.find((other) => other.name === name);
   const usual = cluster.resolution.pools.find((other) => other.name === name)?.types[0];
   if (!pool || !usual) throw new MusterError('invalid', `${cluster.name} has no pool named ${name}.`);
   const [type, resized] = [typeOf(size), { ...pool, sizes: [size] }];
   refuse([...reviewPool(resized)][0]?.message);
 
-  const [offerings, instances] = await Promise.all([
-    listOfferings(session, [{ ...pool, sizes: [size, usual] }]),
-    findInstances(session, ids),
-  ]);
+  const instances = await findInstances(session, ids);
+  const present = instances.flatMap(({ InstanceType }) => InstanceType ?? []);
+  const offerings = await listOfferings(session, [{ ...pool, sizes: [size, usual, ...present] }]);
   const findings = findingsFrom([]);
   await checkTypes(session, [resized], offerings, findings);
   refuse(findings.faults[0]?.replace(/^\S+ /, ''));
-  if (!offerings.serves(resized, zone))
+  const zones = instances.length > 0 ? instances.map(({ Placement }) => Placement?.AvailabilityZone ?? home) : [home];
+  for (const zone of zones.filter((other) => !offerings.serves(resized, other)))
     refuse(`${zone}, where ${name} is, does not offer ${type}. Choose another size.`);
-  if (pool.spot && offerings.infoOf(type)?.SupportedUsageClasses?.includes('spot') === false)
+  refuse(faultOfFabric(pool, offerings.infoOf(type)));
+  const markets = marketsOf(pool).join();
+  const { reserved } = requirePool(cluster, name).place;
+  if (markets === 'reserved' && reserved?.types.includes(type) === false)
+    refuse(`${name} uses only ${pool.reservation}, which holds no ${type}. Choose another size.`);
+  if (markets === 'spot' && offerings.infoOf(type)?.SupportedUsageClasses?.includes('spot') === false)
     refuse(`${name} is a spot pool, and AWS offers no spot ${type}. Choose another size.`);
   const [runs = [], needed] = [offerings.architecturesOf(type), offerings.architecturesOf(usual)];
   if (needed && !needed.some((architecture) => runs.includes(architecture))) {
@@ -54,7 +62,7 @@ export async function typeFor(
     );
   }
   for (const instance of instances.filter(({ InstanceType }) => InstanceType !== type)) {
-    const obstacle = obstacleTo(instance, pool, type, offerings);
+    const obstacle = obstacleTo(instance, type, offerings);
     const { alias, number } = toMachine(instance);
     if (obstacle) {
       refuse(
@@ -70,8 +78,12 @@ function refuse(reason: string | undefined): void {
   if (reason !== undefined) throw new MusterError('invalid', reason);
 }
 
-function obstacleTo(instance: Instance, pool: Pool, type: string, offerings: Offerings): string | null {
-  if (pool.spot || instance.InstanceLifecycle === 'spot') return 'is a spot node, which cannot be stopped';
+function obstacleTo(instance: Instance, type: string, offerings: Offerings): string | null {
+  if (instance.InstanceLifecycle === 'spot') return 'is a spot node, which cannot be stopped';
+  if (targetsReservation(instance)) return `starts only in its reservation of ${instance.InstanceType}`;
+  const hasEfa = instance.NetworkInterfaces?.some(({ InterfaceType }) => InterfaceType?.startsWith('efa'));
+  const slotsOf = (name = ''): string => JSON.stringify(efaSlotsOf(offerings.infoOf(name)));
+  if (hasEfa && slotsOf(instance.InstanceType) !== slotsOf(type)) return `has other EFAs than ${type} takes`;
   if (!offerings.architecturesOf(type)?.some((architecture) => architecture === instance.Architecture))
     return `runs ${instance.Architecture}, which ${type} does not`;
   const needsEna = offerings.infoOf(type)?.NetworkInfo?.EnaSupport === 'required';

@@ -1,16 +1,20 @@
-import { noteOnNoOutboundAccess, type Findings } from '../../../cloud/findings.ts';
-import type { Cluster } from '../../../model/cluster.ts';
+import { findingsFrom, noteOnNoOutboundAccess, type Findings } from '../../../cloud/findings.ts';
+import { type Cluster, wantedIn } from '../../../model/cluster.ts';
+import { spreads } from '../../../model/placement.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { detailsOf, type PlannedSubnet, type PoolPlacement } from '../details.ts';
+import { isSameSubnet, withDeployedSubnets } from '../network/deployed-subnets.ts';
 import { placeInExistingNetwork } from '../network/existing.ts';
 import type { OwnNetwork } from '../network/layout.ts';
+import { findStack } from '../network/listing.ts';
+import { addSubnets, type SubnetNeed } from '../network/more-subnets.ts';
 import { noteOnNat, refuseForeignGroups } from '../network/own.ts';
-import type { NetworkPlacement } from '../network/placement.ts';
+import { type NetworkPlacement, zoneKeyOf } from '../network/placement.ts';
+import { subnetOfPool } from '../network/subnet.ts';
 import type { Offerings } from '../offerings.ts';
 import { type PlacePools, resolveTemplate } from '../resolve.ts';
 import type { AwsSession } from '../session.ts';
 import { acrossArchitectures } from './architecture.ts';
-import { addSubnets, type SubnetNeed } from './more-subnets.ts';
 
 // A node keeps its address through a rebuild, and an address belongs to its subnet.
 const cannotMove = 'A pool cannot move to another subnet. Undo that edit, or give the pool a new name.';
@@ -20,29 +24,64 @@ export async function revise(
   cluster: Cluster,
   template: Template,
 ): ReturnType<typeof resolveTemplate> {
-  return resolveTemplate(
-    session,
-    await acrossArchitectures(session, cluster, template),
-    placeWithin(cluster),
-    cluster.publicKey,
-  );
+  return resolveTemplate(session, await acrossArchitectures(session, cluster, template), placeWithin(cluster), cluster);
 }
 
-/** Leaves a cluster's pools where they are, and finds places for the new ones. */
+/** Leaves a cluster's pools where they are, unless a new reservation or `zones` rule that out, and finds places for the new ones. */
 function placeWithin(cluster: Cluster): PlacePools {
-  return async (session, { network, pools }, offerings, findings) => {
-    const { network: built, pools: settled } = detailsOf(cluster);
-    const placement =
-      network.kind === 'existing'
-        ? await placeInExistingNetwork(session, network.ids, pools, offerings, findings, settled)
-        : extend(network, pools, { subnets: built.kind === 'own' ? built.subnets : [], settled, offerings }, findings);
-    for (const { name, zone } of pools) {
-      const home = placement?.places.find(({ pool }) => pool === name)?.zone;
-      if (zone !== null && home !== undefined && zone !== home)
-        findings.faults.push(`pools.${name}.zone: ${name} is in ${home}. ${cannotMove}`);
+  return async (session, { network, pools: written }, { offerings, homes }, findings) => {
+    let settled = detailsOf(cluster).pools;
+    const pools: Pool[] = [];
+    for (const pool of written) {
+      const allowed = homes.get(pool.name) ?? [];
+      const isPlaced = allowed.length > 0 && settled.some((place) => place.pool === pool.name);
+      const home = isPlaced ? (await subnetOfPool(session, cluster, pool.name)).zone : undefined;
+      let zone = allowed.find((other) => other === home) ?? allowed[0] ?? pool.zone;
+      if (home !== undefined && zone !== home) {
+        const before = cluster.template.pools.find(({ name }) => name === pool.name);
+        if (mayMove(cluster, pool)) settled = settled.filter((place) => place.pool !== pool.name);
+        // A rebuild takes nodes to new `zones`, but not to a new reservation.
+        else if (spreads(pool) || [undefined, before?.reservation].includes(pool.reservation)) zone = home;
+      }
+      pools.push({ ...pool, zone });
+    }
+    let placement: NetworkPlacement | null;
+    if (network.kind === 'existing') {
+      placement = await placeInExistingNetwork(session, network.ids, pools, offerings, findings, settled);
+    } else {
+      const { network: built } = detailsOf(cluster);
+      const recorded = { subnets: built.kind === 'own' ? built.subnets : [], settled, offerings };
+      const trial = extend(network, pools, recorded, findingsFrom([]))?.network;
+      const grows = trial?.kind === 'own' && trial.subnets.length > recorded.subnets.length;
+      const existing = grows || cluster.updating ? await asDeployed(session, cluster, recorded) : recorded;
+      placement = extend(network, pools, existing, findings);
+    }
+    for (const pool of pools) {
+      const home = placement?.places.find((place) => place.pool === pool.name)?.zone;
+      if (pool.zone === null || home === undefined || pool.zone === home) continue;
+      const fix = homes.get(pool.name)?.length
+        ? `It moves to ${pool.zone} only while it has no nodes and no volumes. Scale it to 0 first, or give the pool a new name.`
+        : cannotMove;
+      findings.faults.push(`pools.${pool.name}.${zoneKeyOf(pool)}: ${pool.name} is in ${home}. ${fix}`);
     }
     return placement;
   };
+}
+
+/** The nodes that a pool has stay where they are, which a fabric does not allow. A volume cannot leave its zone. */
+function mayMove(cluster: Cluster, pool: Pool): boolean {
+  const before = cluster.template.pools.find(({ name }) => name === pool.name);
+  if (before?.volumes?.length || cluster.away?.some(({ node }) => node.pool === pool.name)) return false;
+  return wantedIn(cluster, pool.name) === 0 || spreads(pool);
+}
+
+async function asDeployed(session: AwsSession, cluster: Cluster, recorded: ExistingLayout): Promise<ExistingLayout> {
+  const stack = await findStack(session, cluster);
+  if (!stack) return recorded;
+  const subnets = await withDeployedSubnets(session, stack, recorded.subnets);
+  const lost = recorded.subnets.filter((old) => !subnets.some((subnet) => isSameSubnet(old, subnet)));
+  const settled = recorded.settled.filter(({ subnet }) => !lost.some(({ name }) => name === subnet));
+  return { ...recorded, subnets, settled };
 }
 
 interface ExistingLayout {
@@ -65,7 +104,7 @@ function extend(
     if (home && home.side !== side)
       faults.push(`pools.${pool.name}.public_ip: ${pool.name} is in a ${home.side} subnet. ${cannotMove}`);
     const zone = home?.zone ?? pool.zone ?? chooseZone(pool, side, existing);
-    return { pool, zone, side: home?.side ?? side, addresses: pool.count, isNew: !home };
+    return { pool, zone, side: home?.side ?? side, addresses: pool.count, wish: pool.max ?? 0, isNew: !home };
   });
   const fresh = needs.filter(({ isNew }) => isNew);
   const subnets = addSubnets(network.cidr, existing.subnets, fresh);

@@ -1,14 +1,15 @@
-import type { RouteTable, SecurityGroup } from '@aws-sdk/client-ec2';
+import type { RouteTable, SecurityGroup, Subnet } from '@aws-sdk/client-ec2';
 import { suggest } from '../../../base/suggest.ts';
 import { plural } from '../../../base/wording.ts';
 import type { Findings } from '../../../cloud/findings.ts';
+import { spreads } from '../../../model/placement.ts';
 import type { Pool } from '../../../model/template.ts';
 import type { PoolPlacement } from '../details.ts';
 import type { Offerings } from '../offerings.ts';
 import type { AwsSession } from '../session.ts';
 import { readPoolSettings } from '../settings.ts';
 import { findJoinedSubnets } from './existing-subnets.ts';
-import type { NetworkPlacement } from './placement.ts';
+import { type NetworkPlacement, zoneKeyOf } from './placement.ts';
 import { listRouteTables, listSecurityGroups } from './resources.ts';
 import { routeTableOf } from './subnet.ts';
 
@@ -43,14 +44,7 @@ export async function placeInExistingNetwork(
     listRouteTables(session.ec2, inVpc),
     listSecurityGroups(session.ec2, inVpc),
   ]);
-  const candidates = found.map(
-    ({ SubnetId: id = '', AvailabilityZone: zone = '', AvailableIpAddressCount: freeAddresses = 0 }) => ({
-      id,
-      zone,
-      freeAddresses,
-      outboundRoute: outboundRouteOf(id, tables),
-    }),
-  );
+  const candidates = found.map((subnet) => toCandidate(subnet, tables));
 
   // The largest pool chooses first, as it has the fewest subnets that can hold it.
   const places = pools
@@ -71,6 +65,35 @@ export async function placeInExistingNetwork(
   return { network: { kind: 'existing', vpc }, places };
 }
 
+/** The id of the best subnet with a free address that the pool may use in each zone. */
+export async function subnetsByZone(
+  session: AwsSession,
+  ids: string[],
+  pool: Pool,
+  findings: Findings,
+): Promise<Map<string, string>> {
+  const joined = await findJoinedSubnets(session, readPoolSettings(pool).networks ?? ids, findings);
+  const found = [...(joined?.values() ?? [])].flat();
+  if (!found[0]?.VpcId) return new Map();
+  const tables = await listRouteTables(session.ec2, [{ Name: 'vpc-id', Values: [found[0].VpcId] }]);
+  const all = found.map((subnet) => toCandidate(subnet, tables));
+  // Nodes that land behind another kind of route than their pool's would fail their setup, or be out of reach.
+  const fitting = all.some((subnet) => suits(pool, subnet)) ? all.filter((subnet) => suits(pool, subnet)) : all;
+  const byZone = new Map<string, string>();
+  for (const { id, zone, freeAddresses } of fitting.toSorted((a, b) => b.freeAddresses - a.freeAddresses))
+    if (freeAddresses > 0 && !byZone.has(zone)) byZone.set(zone, id);
+  return new Map([...byZone].toSorted(([a], [b]) => a.localeCompare(b)));
+}
+
+function toCandidate(subnet: Subnet, tables: RouteTable[]): CandidateSubnet {
+  const { SubnetId: id = '', AvailabilityZone: zone = '', AvailableIpAddressCount: freeAddresses = 0 } = subnet;
+  return { id, zone, freeAddresses, outboundRoute: outboundRouteOf(id, tables) };
+}
+
+function suits(pool: Pool, { outboundRoute }: CandidateSubnet): boolean {
+  return outboundRoute === (pool.publicIp ? 'internet gateway' : 'other');
+}
+
 function outboundRouteOf(subnet: string, tables: RouteTable[]): CandidateSubnet['outboundRoute'] {
   const route = routeTableOf(subnet, tables)?.Routes?.find(
     ({ DestinationCidrBlock, State }) => DestinationCidrBlock === '0.0.0.0/0' && State !== 'blackhole',
@@ -88,22 +111,22 @@ function chooseSubnet(
   const inZone = candidates.filter(({ zone }) => zone === (pool.zone ?? zone));
   if (inZone.length === 0) {
     faults.push(
-      `pools.${pool.name}.zone: None of the existing subnets lies in ${pool.zone}. Add one that does, or remove the key.`,
+      `pools.${pool.name}.${zoneKeyOf(pool)}: None of the existing subnets lies in ${pool.zone}. Add one that does, or remove the key.`,
     );
     return undefined;
   }
-  const withRoom = inZone.filter(({ freeAddresses }) => freeAddresses >= pool.count);
-  const suits = ({ outboundRoute }: CandidateSubnet): boolean =>
-    outboundRoute === (pool.publicIp ? 'internet gateway' : 'other');
+  const withRoom = inZone.filter(
+    ({ freeAddresses }) => freeAddresses >= (spreads(pool) ? Math.min(1, pool.count) : pool.count),
+  );
   const score = (subnet: CandidateSubnet): number =>
-    2 * Number(offerings.serves(pool, subnet.zone)) + Number(suits(subnet));
+    2 * Number(offerings.serves(pool, subnet.zone)) + Number(suits(pool, subnet));
   const [subnet] = withRoom.toSorted((a, b) => score(b) - score(a));
   if (!subnet) {
     const room = Math.max(...inZone.map(({ freeAddresses }) => freeAddresses));
     faults.push(
       `pools.${pool.name}.count: The subnet with the most free addresses has space for ${plural(room, 'more node')}, not ${pool.count}. Lower the count, or join a larger subnet.`,
     );
-  } else if (!suits(subnet)) {
+  } else if (!suits(pool, subnet)) {
     notes.push(
       pool.publicIp
         ? `${subnet.id} has no route to an internet gateway, so the public addresses of ${pool.name} will not be reachable.`

@@ -19,6 +19,8 @@ export interface SubnetLayout {
 interface SubnetDraft extends Omit<PlannedSubnet, 'cidr'> {
   range: Cidr;
   addresses: number;
+  /** How many its pools may grow to. */
+  wish: number;
 }
 
 export function needsNat(network: OwnNetwork, pools: readonly Pool[]): boolean {
@@ -42,13 +44,14 @@ export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: st
   const nat = needsNat(network, pools);
   const main = rangeOf(network.subnet);
   const drafts: SubnetDraft[] = [];
-  const reserve = (zone: string, side: PlannedSubnet['side'], addresses: number): string => {
+  const reserve = (zone: string, side: PlannedSubnet['side'], addresses: number, most = 0): string => {
     let draft = drafts.find((other) => other.zone === zone && other.side === side);
     if (!draft) {
-      draft = { name: nextSubnetName(drafts, side), zone, side, range: { ...main }, addresses: 0 };
+      draft = { name: nextSubnetName(drafts, side), zone, side, range: { ...main }, addresses: 0, wish: 0 };
       drafts.push(draft);
     }
     draft.addresses += addresses;
+    draft.wish += Math.max(addresses, most);
     return draft.name;
   };
 
@@ -57,7 +60,10 @@ export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: st
   if (nat) reserve(mainZone, 'public', 1);
   const homes = new Map<string, string>();
   for (const pool of pools) {
-    homes.set(pool.name, reserve(pool.zone ?? mainZone, nat && !pool.publicIp ? 'private' : 'public', pool.count));
+    homes.set(
+      pool.name,
+      reserve(pool.zone ?? mainZone, nat && !pool.publicIp ? 'private' : 'public', pool.count, pool.max ?? 0),
+    );
   }
   if (!allocateRanges(drafts.slice(1), rangeOf(network.cidr), main)) return null;
   return {
@@ -66,21 +72,42 @@ export function layOut(network: OwnNetwork, pools: readonly Pool[], mainZone: st
   };
 }
 
-export function nextSubnetName(others: readonly Pick<PlannedSubnet, 'side'>[], side: PlannedSubnet['side']): string {
-  return `${side === 'public' ? 'Public' : 'Private'}Subnet${others.filter((other) => other.side === side).length + 1}`;
+export function nextSubnetName(
+  others: readonly Pick<PlannedSubnet, 'name' | 'side'>[],
+  side: PlannedSubnet['side'],
+): string {
+  const numbers = others.map((other) => (other.side === side ? Number(/\d+$/.exec(other.name)?.[0]) : 0));
+  return `${side === 'public' ? 'Public' : 'Private'}Subnet${Math.max(0, ...numbers) + 1}`;
 }
 
-/** Gives each subnet as many addresses as the main subnet has, or else as much as will fit, so that its pools can grow. */
+/** The prefix length of a subnet beside the main one: a sixteenth of the network or a /24, and no larger than the main one. */
+export function usualPrefix(whole: Cidr, main: Cidr): number {
+  return Math.max(main.bits, Math.min(whole.bits + 4, 24));
+}
+
+/** `bits`, or the longest shorter prefix that holds so many nodes. */
+export function prefixFor(addresses: number, bits: number): number {
+  return bits === 0 || roomIn({ first: 0, bits }) >= addresses ? bits : prefixFor(addresses, bits - 1);
+}
+
+/** Gives each subnet room for its pools to grow, and leaves half of the rest for later zones where it can. */
 function allocateRanges(drafts: SubnetDraft[], whole: Cidr, main: Cidr): boolean {
   const largestFirst = (): SubnetDraft[] =>
     drafts.toSorted((a, b) => a.range.bits - b.range.bits || a.addresses - b.addresses);
-  while (drafts.reduce((sum, draft) => sum + sizeOf(draft.range), sizeOf(main)) > sizeOf(whole)) {
-    const withRoom = largestFirst().find(
-      ({ range, addresses }) => range.bits < smallestPrefix && roomIn({ ...range, bits: range.bits + 1 }) >= addresses,
-    );
-    if (!withRoom) return false;
-    withRoom.range.bits++;
-  }
+  const shrinkTo = (total: number, floor: 'wish' | 'addresses'): boolean => {
+    while (drafts.reduce((sum, draft) => sum + sizeOf(draft.range), 0) > total) {
+      const withRoom = largestFirst().find(
+        ({ range, [floor]: least }) =>
+          range.bits < smallestPrefix && roomIn({ ...range, bits: range.bits + 1 }) >= least,
+      );
+      if (!withRoom) return false;
+      withRoom.range.bits++;
+    }
+    return true;
+  };
+  for (const { range, wish } of drafts) range.bits = Math.max(main.bits, prefixFor(wish, usualPrefix(whole, main)));
+  const rest = sizeOf(whole) - sizeOf(main);
+  if (!shrinkTo(rest / 2, 'wish') && !shrinkTo(rest, 'addresses')) return false;
   // Powers of two, laid largest first, stay aligned and leave no gaps.
   let next = whole.first;
   for (const { range } of largestFirst()) {

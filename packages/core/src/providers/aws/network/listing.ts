@@ -1,4 +1,5 @@
 import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
+import { MusterError } from '../../../base/errors.ts';
 import type { RecoveryMetadata } from '../../../model/recovery-metadata.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import type { NetworkStack } from '../../../model/inventory.ts';
@@ -34,6 +35,15 @@ const clusterIdOf = (stack: CfnStack): string | undefined => tagOf(stack.tags, t
 
 export function findStack(session: AwsSession, cluster: Cluster): Promise<CfnStack | undefined> {
   return searchStacks(session, stackName(cluster), (stack) => clusterIdOf(stack) === cluster.id);
+}
+
+export async function requireReadyStack(session: AwsSession, cluster: Cluster): Promise<CfnStack> {
+  const stack = await findStack(session, cluster);
+  if (stack && stateOf(stack) === 'ready') return stack;
+  throw new MusterError(
+    'conflict',
+    `The network of ${cluster.name} is ${stack ? `not ready (${stack.status})` : 'missing'}, so it cannot be updated. See \`muster ls ${cluster.name}\`.`,
+  );
 }
 
 /** As `findStack`, but quicker if there is none, since it does not wait for the look-up by name to fail. */

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { GetTemplateCommand } from '@aws-sdk/client-cloudformation';
-import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import { packRecoveryMetadata } from '../../../cloud/recovery-metadata.ts';
@@ -10,19 +9,11 @@ import { updateStack } from '../cloudformation/lifecycle.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
 import { stableStatus, waitForStack } from '../cloudformation/wait.ts';
 import type { AwsSession } from '../session.ts';
+import { requireAgreeingSubnets } from './deployed-subnets.ts';
+import { type DeployedTemplate, parseDeployed } from './deployed-template.ts';
 import { withRecoveryMetadata } from './recovery-metadata.ts';
 import { natDeletedOutput, networkTemplate, securityGroupOutput } from './template.ts';
 import { parametersOf, writerParameters } from './writer-parameters.ts';
-
-const section = z.record(z.string(), z.unknown());
-const deployedSchema = z.looseObject({
-  Resources: z
-    .looseObject({ [securityGroupOutput]: z.looseObject({ Properties: section, Metadata: section.optional() }) })
-    .catchall(z.looseObject({})),
-  Parameters: section.optional(),
-  Outputs: section,
-});
-type DeployedTemplate = z.infer<typeof deployedSchema>;
 
 /** Updates a network's stack to what `edit` makes of its template. By default, that is all that the cluster needs. */
 export async function redeploy(
@@ -51,22 +42,12 @@ export async function redeploy(
   );
 }
 
-export function parseDeployed(body: string, stackName: string): DeployedTemplate {
-  try {
-    return deployedSchema.parse(JSON.parse(body));
-  } catch {
-    throw new MusterError(
-      'conflict',
-      `The template of the stack ${stackName} was changed outside Muster, so the stack was not updated. Start another cluster.`,
-    );
-  }
-}
-
 /**
  * The deployed resources stay unchanged, except for the SSH rules, so that CloudFormation has nothing to replace or delete.
  * A cluster that was adopted under a new name would otherwise get a new security group, for its description.
  */
 function updatedTemplate(deployed: DeployedTemplate, cluster: Cluster): object {
+  requireAgreeingSubnets(deployed, cluster);
   const { Resources, Outputs } = networkTemplate(cluster);
   const group = deployed.Resources[securityGroupOutput];
   const { SecurityGroupIngress } = Resources[securityGroupOutput]?.Properties ?? {};

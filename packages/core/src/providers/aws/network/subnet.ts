@@ -2,7 +2,7 @@ import type { RouteTable } from '@aws-sdk/client-ec2';
 import { contains, parseCidr } from '../../../base/cidr.ts';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { detailsOf } from '../details.ts';
+import { detailsOf, homeOf } from '../details.ts';
 import type { AwsSession } from '../session.ts';
 import { listSubnets } from './resources.ts';
 
@@ -27,16 +27,36 @@ export async function subnetOfPool(
   );
 }
 
-/** In a network that was joined, an adopted node may lie outside its pool's subnet, and a rebuild keeps its address. */
-export async function subnetHolding({ ec2 }: AwsSession, cluster: Cluster, ip?: string): Promise<string | undefined> {
+/** Each subnet that a pool may start nodes in, named as in `subnetOfPool`. An older record lacks a joined one's zone. */
+export function subnetsInUse(cluster: Cluster): { subnet: string; zone: string | undefined }[] {
+  const details = detailsOf(cluster);
+  const all = details.pools.flatMap(({ pool, subnet, elsewhere = [] }) => [
+    { subnet, zone: homeOf(details, pool) },
+    ...elsewhere,
+  ]);
+  return [...new Map(all.map((one) => [one.subnet, one])).values()];
+}
+
+/** A rebuild keeps a node's address, which lies outside its pool's own subnet if the pool has spread or the node was adopted. */
+export async function subnetHolding(
+  { ec2 }: AwsSession,
+  cluster: Cluster,
+  ip?: string,
+): Promise<{ subnet: string; zone: string } | undefined> {
   const { network } = detailsOf(cluster);
   const address = parseCidr(`${ip}/32`);
-  if (network.kind !== 'existing' || !address) return undefined;
-  const subnets = await listSubnets(ec2, [{ Name: 'vpc-id', Values: [network.vpc] }]);
-  return subnets.find(({ CidrBlock = '' }) => {
-    const range = parseCidr(CidrBlock);
+  if (!address) return undefined;
+  const subnets =
+    network.kind === 'own'
+      ? network.subnets
+      : (await listSubnets(ec2, [{ Name: 'vpc-id', Values: [network.vpc] }])).map(
+          ({ SubnetId: name = '', CidrBlock: cidr = '', AvailabilityZone: zone = '' }) => ({ name, cidr, zone }),
+        );
+  const holder = subnets.find(({ cidr }) => {
+    const range = parseCidr(cidr);
     return range && contains(range, address);
-  })?.SubnetId;
+  });
+  return holder && { subnet: holder.name, zone: holder.zone };
 }
 
 /** Of one VPC's tables. A subnet that is associated with none uses the main one. */

@@ -3,6 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { listed } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import { deletePlacementGroups } from '../capacity/placement-groups.ts';
 import { diagnose } from '../cloudformation/events.ts';
 import { deleteStack } from '../cloudformation/lifecycle.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
@@ -26,7 +27,11 @@ export async function tearDown(
     const [stack, parts] = await Promise.all([findStack(session, cluster), requireUnblocked(session, cluster, agreed)]);
     await deleteGuardDutyParts({ ...session, watch }, parts);
     if (stack) await deleteNetwork(session, cluster, stack, watch);
-    await Promise.all([deleteLeftovers(session, cluster, watch.signal), deleteKeyPair(session, cluster)]);
+    await Promise.all([
+      deleteLeftovers(session, cluster, watch.signal),
+      deleteKeyPair(session, cluster),
+      deletePlacementGroups(session, cluster, watch.signal),
+    ]);
   } catch (error) {
     watch.signal.throwIfAborted();
     const { kind, message } = explain(error, `delete the network and key of ${cluster.name}`, session.settings);

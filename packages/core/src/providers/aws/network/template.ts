@@ -15,6 +15,8 @@ type CfnResources = Record<string, CfnResource>;
 type Reference = { Ref: string };
 
 export const securityGroupOutput = 'SecurityGroup';
+/** The security group that a node with an EFA is in, beside the cluster's. */
+export const fabricGroupOutput = 'FabricGroup';
 /** The id of a hub's Elastic IP, and that of the security group which only its gateway is in. */
 export const hubOutputs = { address: 'GatewayAddress', group: 'TunnelGroup' } as const;
 
@@ -56,11 +58,12 @@ export function networkTemplate(cluster: Cluster): { Resources: CfnResources; Ou
 
 /** Launches read the outputs that are named after resources. The others are for users' stacks to build on. */
 function outputsOf(cluster: Cluster, subnets: PlannedSubnet[]): Record<string, unknown> {
-  const { network, pools } = detailsOf(cluster);
+  const { network, pools, fabric } = detailsOf(cluster);
   const outputs: Record<string, unknown> = {
     VpcId: network.kind === 'own' ? ref('Vpc') : network.vpc,
     SecurityGroupId: ref(securityGroupOutput),
     [securityGroupOutput]: ref(securityGroupOutput),
+    ...(fabric && { [fabricGroupOutput]: ref(fabricGroupOutput) }),
     ...(isHub(cluster) && {
       [hubOutputs.address]: { 'Fn::GetAtt': [hubOutputs.address, 'AllocationId'] },
       [hubOutputs.group]: ref(hubOutputs.group),
@@ -202,6 +205,29 @@ function firewall(cluster: Cluster, vpcId: string | Reference): CfnResources {
         SourceSecurityGroupId: ref(securityGroupOutput),
         IpProtocol: '-1',
       },
+    },
+    ...(detailsOf(cluster).fabric && fabricFirewall(cluster, vpcId)),
+  };
+}
+
+/**
+ * An EFA's traffic has no IP address, so only rules that name a group let it in and out. The group is a second one,
+ * because CloudFormation deletes a group's default outbound rule when it adds another.
+ */
+function fabricFirewall(cluster: Cluster, vpcId: string | Reference): CfnResources {
+  const group = ref(fabricGroupOutput);
+  return {
+    [fabricGroupOutput]: {
+      Type: 'AWS::EC2::SecurityGroup',
+      Properties: { GroupDescription: `The EFAs of ${cluster.name}`, VpcId: vpcId, Tags: tags(cluster, '-fabric') },
+    },
+    FabricIn: {
+      Type: 'AWS::EC2::SecurityGroupIngress',
+      Properties: { GroupId: group, SourceSecurityGroupId: group, IpProtocol: '-1' },
+    },
+    FabricOut: {
+      Type: 'AWS::EC2::SecurityGroupEgress',
+      Properties: { GroupId: group, DestinationSecurityGroupId: group, IpProtocol: '-1' },
     },
   };
 }

@@ -7,8 +7,8 @@ import type { WriterTags } from '../../../model/writer.ts';
 import { updateStack } from '../cloudformation/lifecycle.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
 import type { AwsSession } from '../session.ts';
+import { parseDeployed } from './deployed-template.ts';
 import { findStack } from './listing.ts';
-import { parseDeployed } from './redeploy.ts';
 import { securityGroupOutput } from './template.ts';
 import { parametersOf, withWriterParameters, writerTagsOf } from './writer-parameters.ts';
 

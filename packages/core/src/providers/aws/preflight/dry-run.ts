@@ -7,6 +7,7 @@ import {
 import { messageOf } from '../../../base/errors.ts';
 import type { Demand } from '../../../cloud/demand.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import { type Market, marketsOf } from '../../../model/placement.ts';
 import type { Pool } from '../../../model/template.ts';
 import { detailsOf } from '../details.ts';
 import { awsCodeOf, explain, isOutsideFreePlan } from '../errors.ts';
@@ -19,6 +20,8 @@ export interface LaunchRefusal {
   message: string;
   /** Whether the real launch would be refused too. */
   isCertain: boolean;
+  /** It is of a market that the pool only falls back on. */
+  isOfFallback?: boolean;
 }
 
 export type DryRun = (pool: Pool, type: string) => Promise<LaunchRefusal | undefined>;
@@ -30,9 +33,9 @@ export async function openDryRuns(session: AwsSession, { cluster, network }: Dem
     network ? undefined : findStack(session, cluster).catch(() => undefined),
   ]);
   if (!isHonoured) return undefined;
-  return async (pool, type) => {
+  const tryMarket = async (pool: Pool, type: string, market: Market): Promise<LaunchRefusal | undefined> => {
     const place = placeIn(stack, cluster, pool);
-    const batch = { pool: pool.name, type, numbers: [1] };
+    const batch = { pool: pool.name, type, market, numbers: [1] };
     const request = launchRequest(cluster, batch, place ?? placeWithoutStack(cluster, pool));
     const error = await send(session, request);
     const code = awsCodeOf(error) ?? '';
@@ -41,9 +44,19 @@ export async function openDryRuns(session: AwsSession, { cluster, network }: Dem
     if (!isDenied && !isOutsideFreePlan(error) && !/^(OptInRequired|Blocked|TagPolicyViolation)$/.test(code))
       return undefined;
     // With no stack, the account's default group and perhaps subnet stand in, and a policy may treat those otherwise.
-    const isOfNode = /on resource: \S+:(instance|volume|image|role|spot-instances-request)\//.test(messageOf(error));
+    const isOfNode =
+      /on resource: \S+:(instance|volume|image|role|spot-instances-request|capacity-reservation|group)\//.test(
+        messageOf(error),
+      );
     const { message } = explain(error, `launch ${type} for ${pool.name}`, session.settings);
     return { message, isCertain: !isDenied || place !== undefined || isOfNode };
+  };
+  // A launch goes on to the next market only for lack of capacity, so a denial in any may end it.
+  return async (pool, type) => {
+    const refusals = await Promise.all(marketsOf(pool).map((market) => tryMarket(pool, type, market)));
+    const [first] = refusals;
+    const later = refusals.find((refusal) => refusal !== undefined);
+    return first ?? (later && { ...later, isCertain: false, isOfFallback: true });
   };
 }
 

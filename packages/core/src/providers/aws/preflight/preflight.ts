@@ -7,16 +7,18 @@ import type { AwsSession } from '../session.ts';
 import { readFreePlanTypes } from './account.ts';
 import { checkDeletionRights } from './deletion-rights.ts';
 import { type DryRun, openDryRuns } from './dry-run.ts';
-import { readQuotas } from './quotas.ts';
+import { inEveryMarket, readQuotas } from './quotas.ts';
+import { readReservationRoom } from './reservations.ts';
 
 export async function preflight(session: AwsSession, demands: readonly Demand[]): Promise<Findings> {
   const findings: Findings = { faults: [], notes: [] };
-  const [{ quotas, ...needs }, machines] = await Promise.all([
+  const [{ quotas, ...needs }, reservations, machines] = await Promise.all([
     readQuotas(session, demands, findings),
+    readReservationRoom(session, demands, findings),
     startable(session, demands, findings),
     ...demands.map((demand) => checkDeletionRights(session, demand, findings)),
   ]);
-  const fit = fitQuotas(quotas, { ...needs, machines });
+  const fit = fitQuotas([...reservations, ...quotas], { ...needs, machines: machines.map(inEveryMarket) });
   // The reads end in any order.
   return {
     faults: [...findings.faults.toSorted(), ...fit.faults],
@@ -70,7 +72,9 @@ async function permitted(machines: MachineDemand, dryRun: DryRun, findings: Find
   const refusals: string[] = [];
   for (const type of types) {
     const refusal = await dryRun(pool, type);
-    if (refusal && !refusal.isCertain)
+    if (refusal?.isOfFallback)
+      findings.notes.push(`A dry run in a market that ${pool.name} falls back on was refused. ${refusal.message}`);
+    else if (refusal && !refusal.isCertain)
       findings.notes.push(
         `A dry run without the cluster's network was refused, and the launch may be too. ${refusal.message}`,
       );

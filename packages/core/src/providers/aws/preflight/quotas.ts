@@ -3,6 +3,7 @@ import type { Demand, MachineDemand } from '../../../cloud/demand.ts';
 import type { Findings } from '../../../cloud/findings.ts';
 import { optionalLook } from '../../../cloud/optional-look.ts';
 import type { Quota, QuotaNeeds } from '../../../cloud/quota.ts';
+import { marketsOf } from '../../../model/placement.ts';
 import { describeInstances } from '../machines.ts';
 import { collect } from '../pages.ts';
 import type { AwsSession } from '../session.ts';
@@ -20,7 +21,9 @@ export async function readQuotas(
     optionalLook(findings, { subject, permission }, session.attempt('read it', read));
   const machines = demands.flatMap((demand) => demand.machines);
   const needs = networkNeeds(session, demands);
-  const ofMachines = machines.flatMap(({ pool, types }) => types.flatMap((type) => vcpuQuotaOf(type, pool.spot) ?? []));
+  const ofMachines = machines.flatMap((demand) =>
+    inEveryMarket(demand).types.flatMap((choice) => quotaOf(choice) ?? []),
+  );
   const vcpuQuotas = [...new Map(ofMachines.map((quota) => [quota.code, quota])).values()];
   const all = [...needs.map(({ quota }) => quota), ...vcpuQuotas];
 
@@ -55,11 +58,28 @@ export async function readQuotas(
       return { id: quota.code, unit: quota.unit, left: limit - (used[index] ?? 0), fix: fixFor(session, quota, limit) };
     }),
     fixed: Object.fromEntries(needs.map(({ quota, count }) => [quota.code, count])),
-    usageOf({ pool }, type) {
-      const quota = vcpuQuotaOf(type, pool.spot);
+    usageOf({ pool, action }, choice) {
+      const [market, type] = choice.split(' ');
+      // Which of a pool's stopped nodes are reserved is not known here.
+      if (market === 'reserved') return action === 'launch' && pool.reservation ? { [pool.reservation]: 1 } : {};
+      const quota = quotaOf(choice);
       return quota ? { [quota.code]: vcpus?.get(type) ?? 0 } : {};
     },
   };
+}
+
+/** For `usageOf`: a demand whose `types` are each a market and a type, such as `spot c5.large`. */
+export function inEveryMarket(demand: MachineDemand): MachineDemand {
+  // A machine that is powered on or resized has been stopped, so it is not spot.
+  const usable = marketsOf(demand.pool).filter((market) => demand.action === 'launch' || market !== 'spot');
+  const markets = usable.length > 0 ? usable : ['on-demand'];
+  return { ...demand, types: markets.flatMap((market) => demand.types.map((type) => `${market} ${type}`)) };
+}
+
+/** A reservation has counted against the quota since it was made. */
+function quotaOf(choice: string): AwsQuota | undefined {
+  const [market, type = ''] = choice.split(' ');
+  return market === 'reserved' ? undefined : vcpuQuotaOf(type, market === 'spot');
 }
 
 async function readVcpus(

@@ -1,0 +1,58 @@
+import {
+  CreatePlacementGroupCommand,
+  DeletePlacementGroupCommand,
+  DescribePlacementGroupsCommand,
+} from '@aws-sdk/client-ec2';
+import { exponential, retry } from '../../../base/retry.ts';
+import { cloudTagsOf } from '../../../cloud/cloud-tags.ts';
+import type { Cluster } from '../../../model/cluster.ts';
+import { mayHaveFabric } from '../details.ts';
+import { awsCodeOf, tolerating } from '../errors.ts';
+import type { AwsSession } from '../session.ts';
+import { clusterTags, ownedBy, tagKeys, tagOf, toTagList } from '../tags.ts';
+import { traits } from '../traits.ts';
+
+/** Returns its name. A cluster placement group cannot span zones, so a pool that moves gets another. */
+export async function ensurePlacementGroup(
+  { ec2 }: AwsSession,
+  cluster: Cluster,
+  { pool, zone }: { pool: string; zone: string },
+): Promise<string> {
+  const GroupName = `muster-${cluster.id}-${pool}-${zone}`;
+  const Tags = toTagList({ ...cloudTagsOf(cluster.cloud), ...clusterTags(cluster), [tagKeys.pool]: pool });
+  const creation = new CreatePlacementGroupCommand({
+    GroupName,
+    Strategy: 'cluster',
+    TagSpecifications: [{ ResourceType: 'placement-group', Tags }],
+  });
+  await tolerating(/^InvalidPlacementGroup\.Duplicate$/, ec2.send(creation));
+  return GroupName;
+}
+
+/** Whether the credentials have the policy that these groups need, without which `destroy` could not finish. */
+export async function mayListPlacementGroups({ ec2 }: AwsSession): Promise<boolean> {
+  const listing = new DescribePlacementGroupsCommand({ Filters: [{ Name: 'tag-key', Values: [tagKeys.cluster] }] });
+  return (await tolerating(/^UnauthorizedOperation$/, ec2.send(listing))) !== undefined;
+}
+
+/** Those of every pool and zone that the cluster has had. */
+export async function deletePlacementGroups(
+  { ec2, clock }: AwsSession,
+  cluster: Cluster,
+  signal: AbortSignal,
+): Promise<void> {
+  const hasFabric = mayHaveFabric(cluster);
+  if (hasFabric === false) return;
+  const listing = ec2.send(new DescribePlacementGroupsCommand({ Filters: ownedBy(cluster) }));
+  // Where the record does not tell, credentials that may not list any are taken to have made none.
+  const { PlacementGroups = [] } = (hasFabric ? await listing : await listing.catch(() => undefined)) ?? {};
+  for (const { GroupName, Tags, State } of PlacementGroups) {
+    if (tagOf(Tags, tagKeys.cluster) !== cluster.id || State === 'deleted' || State === 'deleting') continue;
+    // An instance that has just gone may still count as a member.
+    await retry(
+      { clock, signal, pauseMs: exponential(1000, 10_000), limitMs: traits.lagMs },
+      () => tolerating(/^InvalidPlacementGroup\.Unknown$/, ec2.send(new DeletePlacementGroupCommand({ GroupName }))),
+      (error) => awsCodeOf(error) === 'InvalidPlacementGroup.InUse',
+    );
+  }
+}
