@@ -15,6 +15,8 @@ export interface Held {
 /** A user's stack is deployed and deleted by the same requests as a network: those of `prepare` and `tearDown`. */
 export type Call = 'machines' | 'prepare' | 'launch' | 'power' | 'remove' | 'tearDown' | 'stackStatus';
 
+export type FilesystemCall = 'create' | 'connect' | 'disconnect' | 'remove';
+
 /** A `lost` call takes effect and its reply does not arrive. The others change nothing. */
 export type Interruption = 'lost' | 'throttled' | 'broken' | 'expired';
 
@@ -80,8 +82,10 @@ export interface FaultRig {
   stallLaunches(): unknown;
   /** Causes an interruption on the wire. Without this, it is caused at the provider's contract. */
   strike?(interruption: Interruption, call: Call, when: When): void;
+  /** The same for each request of such a call that changes something. */
+  strikeFilesystems?(interruption: Interruption, call: FilesystemCall, when: When): void;
   /** The next listing gives its first page, and fails after it. For a cloud that has pages. */
   failSecondPage?(): void;
-  /** Undoes the four above. */
+  /** Undoes the five above. */
   heal(): unknown;
 }

@@ -6,7 +6,7 @@ import { failing } from './interference.ts';
 import { Owner } from './owner.ts';
 import type { Call, FaultRig, Held, Interruption } from './rig.ts';
 
-const atTheContract = {
+export const atTheContract = {
   lost: failing('unavailable', 'The reply was lost.', 'unknown'),
   throttled: failing('throttled', 'Too many requests.'),
   broken: failing('unavailable', 'An internal error occurred.'),
