@@ -8,7 +8,6 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { composeScript, roleFile, type ScriptTask } from '../../packages/core/src/features/setup/join/script.ts';
 import { installers, pciDevices, program, withDevices } from '../fakes/hosts/gpu.ts';
-import type { Host } from '../fakes/hosts/host.ts';
 import { eventually } from '../support/sandbox.ts';
 
 /** Each rank sends its host's name to the next, and says what it got. */
@@ -130,6 +129,8 @@ PATH=$PATH:/opt/muster-test-apptainer/bin apptainer --silent build box.sif tree`
     const failed = await user.run('scale lab compute=3 --yes', 1);
     assert.match(failed.stderr, /compute003[^]*Key was rejected[^]*Secure Boot/);
     assert.equal(await login.run('sinfo -hN -t idle -o %N'), 'compute001\ncompute002');
+    // At most four hosts run at once.
+    await fleet.remove([await hosts.host(user, 'compute003')]);
   });
 
   await t.test('a builder with no GPU bakes the driver and Apptainer', async () => {
@@ -148,7 +149,7 @@ PATH=$PATH:/opt/muster-test-apptainer/bin apptainer --silent build box.sif tree`
 });
 
 test("the roles' scripts decide by the system and the hardware", async (t) => {
-  const host: Host = await startHost(t, '10.9.0.0/24');
+  const host = await startHost(t, '10.9.0.0/24');
   const attempt = (arrange: string, task: Omit<ScriptTask, 'name'>) =>
     host.attempt(
       'rm -f /usr/bin/nvidia-smi /srv/installs /srv/lacking /srv/modprobe-error; bash -ec "$1"; sh -c "$2"',
@@ -164,6 +165,7 @@ test("the roles' scripts decide by the system and the hardware", async (t) => {
       node_groups: group,
       recipes: roleFile(`${group}/packages.sh`),
       packages_wanted: '',
+      baked: '',
       is_baking: false,
       gpu_driver_branch: '',
       gpu_kernel_modules: 'auto',
@@ -204,6 +206,12 @@ test("the roles' scripts decide by the system and the hardware", async (t) => {
     };
     assert.match(await load(t4, t4), /serves 1 of this node's 2 GPUs/);
     assert.match(await load(t4, nvswitch), /need NVIDIA's Fabric Manager/);
+  });
+
+  await t.test('Ubuntu gets the drivers of a fabric only where it has the adapter, or for an image', async () => {
+    assert.equal(await install('mpi', ubuntu(mellanoxEthernet)), '');
+    assert.equal(await install('mpi', ubuntu(efa)), 'linux-modules-extra-6.8.0-1021-aws');
+    assert.equal(await install('mpi', ubuntu(), { is_baking: true }), 'linux-modules-extra-6.8.0-1021-aws');
   });
 
   await t.test("Open MPI takes a pool's fabric, and fails rather than go without it", async () => {

@@ -22,7 +22,7 @@ if ! said=$(/etc/muster/load-nvidia 2>&1); then
   case $said in
   *'Key was rejected'* | *'Required key not available'*)
     advice="Secure Boot refuses its unsigned module. Use ubuntu-24.04, whose modules are signed, or an image without Secure Boot." ;;
-  *) advice="See \`dmesg\` there. Another gpu_driver_branch may suit this GPU. A part of a GPU needs an image with its cloud's GRID driver." ;;
+  *) advice="See \`dmesg\` there. Another gpu_driver_branch or gpu_kernel_modules may suit this GPU. A part of a GPU needs an image with its cloud's GRID driver." ;;
   esac
   fail "This node has an NVIDIA GPU, but the driver does not work.$newline$(printf '%s\n' "$said" | tail -n 2)$newline$advice"
 fi
