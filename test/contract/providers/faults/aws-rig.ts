@@ -4,10 +4,11 @@ import { nodeName, parseRanges } from '../../../../packages/core/src/model/names
 import { tagKeys, tagOf } from '../../../../packages/core/src/providers/aws/tags.ts';
 import { heldFilesystems } from '../../../fakes/aws/filesystems.ts';
 import { images } from '../../../fakes/aws/images.ts';
+import type { When } from '../../../fakes/aws/proxy/faults.ts';
 import { startAws } from '../../../fakes/aws/server.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { awsTemplates } from '../../stacks/aws-rig.ts';
-import type { FaultRig } from './rig.ts';
+import type { FaultRig, Interruption } from './rig.ts';
 
 const actions = {
   machines: ['DescribeInstances'],
@@ -17,6 +18,13 @@ const actions = {
   remove: ['TerminateInstances'],
   tearDown: ['DeleteStack'],
   stackStatus: ['DescribeStacks'],
+};
+
+const filesystemActions = {
+  create: ['CreateFileSystem'],
+  connect: ['CreateSecurityGroup', 'AuthorizeSecurityGroupIngress', 'CreateMountTarget'],
+  disconnect: ['DeleteMountTarget', 'DeleteSecurityGroup'],
+  remove: ['DeleteFileSystem'],
 };
 
 const refusals = {
@@ -56,6 +64,13 @@ export async function awsRig(lifetime: Lifetime, { hasFabric = false } = {}): Pr
     await cloudformation.deleteStack({ StackName });
     const status = async () => (await cloudformation.describeStacks({ StackName })).Stacks![0].StackStatus;
     while ((await status()) === 'DELETE_IN_PROGRESS');
+  }
+  function strike(interruption: Interruption, struck: string[], { skip, times = Infinity }: When): void {
+    const when = { skip, times: interruption === 'expired' ? times : times * attempts };
+    for (const action of struck) {
+      if (interruption === 'lost') faults.lose(action, when);
+      else faults.refuse(action, { ...refusals[interruption], ...when });
+    }
   }
 
   return {
@@ -108,13 +123,8 @@ export async function awsRig(lifetime: Lifetime, { hasFabric = false } = {}): Pr
       hasFabric,
     },
     stallLaunches: () => faults.hang('RunInstances'),
-    strike(interruption, call, { skip, times = Infinity }) {
-      const when = { skip, times: interruption === 'expired' ? times : times * attempts };
-      for (const action of actions[call]) {
-        if (interruption === 'lost') faults.lose(action, when);
-        else faults.refuse(action, { ...refusals[interruption], ...when });
-      }
-    },
+    strike: (interruption, call, when) => strike(interruption, actions[call], when),
+    strikeFilesystems: (interruption, call, when) => strike(interruption, filesystemActions[call], when),
     failSecondPage() {
       faults.pageSize = 1;
       faults.refuse('DescribeInstances', { ...refusals.broken, skip: 1, times: attempts });

@@ -4,6 +4,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import { detailsOf } from '../details.ts';
 import { findStack, stateOf } from '../network/listing.ts';
 import { listInterfaces, listSubnets } from '../network/resources.ts';
+import { subnetsInUse } from '../network/subnet.ts';
 import { securityGroupOutput } from '../network/template.ts';
 import type { AwsSession } from '../session.ts';
 import { ownedBy } from '../tags.ts';
@@ -17,7 +18,7 @@ export interface TargetPlaces extends NodeNetwork {
 export async function findPlaces(session: AwsSession, cluster: Cluster): Promise<TargetPlaces> {
   const stack = await findStack(session, cluster);
   const group = stack && stateOf(stack) === 'ready' ? stack.outputs[securityGroupOutput] : undefined;
-  const subnets = group === undefined ? [] : await subnetsInUse(session, cluster, group);
+  const subnets = group === undefined ? [] : await findSubnets(session, cluster, group);
   const vpc = subnets[0]?.VpcId;
   if (group === undefined || vpc === undefined)
     throw new MusterError(
@@ -33,11 +34,14 @@ export async function findPlaces(session: AwsSession, cluster: Cluster): Promise
   };
 }
 
-/** Asked of EC2, since the record may not yet have a subnet that a pool has spread to. */
-async function subnetsInUse({ ec2 }: AwsSession, cluster: Cluster, group: string): Promise<Subnet[]> {
-  const { network, pools } = detailsOf(cluster);
+/** Asked of EC2, since nodes may also lie in a subnet that the record lacks. */
+async function findSubnets({ ec2 }: AwsSession, cluster: Cluster, group: string): Promise<Subnet[]> {
+  const { network } = detailsOf(cluster);
   if (network.kind === 'own') return listSubnets(ec2, ownedBy(cluster));
   const nics = await listInterfaces(ec2, [{ Name: 'group-id', Values: [group] }]);
-  const ids = new Set([...pools.map(({ subnet }) => subnet), ...nics.flatMap(({ SubnetId }) => SubnetId ?? [])]);
+  const ids = new Set([
+    ...subnetsInUse(cluster).map(({ subnet }) => subnet),
+    ...nics.flatMap(({ SubnetId }) => SubnetId ?? []),
+  ]);
   return listSubnets(ec2, [{ Name: 'subnet-id', Values: [...ids] }]);
 }

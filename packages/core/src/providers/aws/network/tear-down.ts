@@ -3,11 +3,13 @@ import { MusterError } from '../../../base/errors.ts';
 import { listed } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import { mayHaveFilesystems } from '../../../model/volume.ts';
 import { deletePlacementGroups } from '../capacity/placement-groups.ts';
 import { diagnose } from '../cloudformation/events.ts';
 import { deleteStack } from '../cloudformation/lifecycle.ts';
 import type { CfnStack } from '../cloudformation/lookup.ts';
 import { explain } from '../errors.ts';
+import { deleteTargetGroups, findTargetGroups } from '../filesystems/security-group.ts';
 import { deleteKeyPair } from '../key-pair.ts';
 import type { AwsSession } from '../session.ts';
 import { describeUsers, findAdditions, findNetworkUsers } from './blockers.ts';
@@ -26,6 +28,9 @@ export async function tearDown(
   try {
     const [stack, parts] = await Promise.all([findStack(session, cluster), requireUnblocked(session, cluster, agreed)]);
     await deleteGuardDutyParts({ ...session, watch }, parts);
+    // A file system that was deleted by hand leaves its group, which would keep the stack from being deleted.
+    if (mayHaveFilesystems(cluster))
+      await deleteTargetGroups({ ...session, watch }, await findTargetGroups(session, cluster));
     if (stack) await deleteNetwork(session, cluster, stack, watch);
     await Promise.all([
       deleteLeftovers(session, cluster, watch.signal),

@@ -7,6 +7,7 @@ import type { AwsSession } from '../session.ts';
 import { readFreePlanTypes } from './account.ts';
 import { checkDeletionRights } from './deletion-rights.ts';
 import { type DryRun, openDryRuns } from './dry-run.ts';
+import { checkFilesystemRights } from './filesystem-rights.ts';
 import { inEveryMarket, readQuotas } from './quotas.ts';
 import { readReservationRoom } from './reservations.ts';
 
@@ -17,6 +18,7 @@ export async function preflight(session: AwsSession, demands: readonly Demand[])
     readReservationRoom(session, demands, findings),
     startable(session, demands, findings),
     ...demands.map((demand) => checkDeletionRights(session, demand, findings)),
+    ...demands.map((demand) => checkFilesystemRights(session, demand, findings)),
   ]);
   const fit = fitQuotas([...reservations, ...quotas], { ...needs, machines: machines.map(inEveryMarket) });
   // The reads end in any order.
