@@ -4,6 +4,7 @@ import { editingOf } from '../../../engine/clouds.ts';
 import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { settledListing } from '../../../engine/runner/settled-listing.ts';
 import { followed } from '../../../engine/runner/tasks.ts';
+import type { Cluster } from '../../../model/cluster.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { StepOf } from '../../../model/plan.ts';
 import { mayHaveVolumes, type Volume, withStaleScratchTag } from '../../../model/volume.ts';
@@ -36,8 +37,14 @@ async function dropScratchTags(run: Run): Promise<void> {
 export async function retire(run: Run, { pools }: StepOf<'retire'>): Promise<void> {
   const inUse = new Set(nodesOf(run.cluster, await settledListing(run)).map(({ pool }) => pool));
   const stays = ({ name }: { name: string }): boolean => inUse.has(name) || !pools.includes(name);
-  await updateRecord(run, (record) => ({
+  const trimmed = (record: Cluster): Cluster => ({
     ...record,
     template: { ...record.template, pools: record.template.pools.filter(stays) },
-  }));
+  });
+  // What placed a pool's nodes can go only after them. The record follows, so that a crash repeats this.
+  if (run.cluster.template.pools.some((pool) => pool.fabric && !stays(pool))) {
+    const editing = await editingOf(run.provider, run.cluster.cloud);
+    await followed(run, 'update', 'update network', (watch) => editing.update(trimmed(run.cluster), watch));
+  }
+  await updateRecord(run, trimmed);
 }
