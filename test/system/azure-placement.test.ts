@@ -12,7 +12,16 @@ const { azure } = rig;
 const [size] = rig.types;
 const reservation = addReservations(azure, [{ size, zone: '2', capacity: 2 }]);
 
-scarcePool(rig);
+scarcePool({
+  ...rig,
+  scarcity: {
+    zones: ['1', '2', '3'],
+    offer(zone, market, machines) {
+      azure.faults.shortageShows = 'in the operation';
+      azure.faults.stock.set({ zone, market }, machines);
+    },
+  },
+});
 
 const places = () =>
   azure
@@ -28,7 +37,7 @@ test('a pool uses up its reservation before the other markets, and leaves it in 
   azure.faults.stock.set({ market: 'spot' }, 1);
   await owner.succeed('up lab');
   assert.deepEqual(places(), ['2 Reserved', '2 Reserved', '2 Spot', '2 Regular']);
-  await owner.succeed('rebuild lab compute001');
+  await owner.succeed('rebuild lab/compute001');
   assert.equal(places()[0], '2 Reserved');
   await destroy();
 });
@@ -41,8 +50,8 @@ test('a node with a regional volume is rebuilt without a zone, after its pool ha
   owner.edit = (lab) => Object.assign(lab.pools.compute, { count: 2, volumes, zones: ['1', '3'] });
   azure.faults.stock.set({ zone: '1' }, 0);
   await owner.succeed('up lab --update');
-  await owner.succeed('rebuild lab compute001');
-  await owner.succeed('rebuild lab compute002');
+  await owner.succeed('rebuild lab/compute001');
+  await owner.succeed('rebuild lab/compute002');
   assert.deepEqual(places(), ['regional Regular', '3 Regular']);
   assert.equal((await rig.volumes!()).filter(({ machineId }) => machineId !== null).length, 2);
   await destroy();
