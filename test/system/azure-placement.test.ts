@@ -43,8 +43,8 @@ test('a pool uses up its reservation before the other markets, and leaves it in 
 });
 
 test('a node with a regional volume is rebuilt without a zone, after its pool has gained zones', async (t) => {
-  const { owner, destroy } = await aScene(t, rig);
-  const volumes = { data: { size: 10, scratch: true } };
+  const { owner, holdsNothing } = await aScene(t, rig);
+  const volumes = { data: { size: 10 } };
   owner.edit = (lab) => Object.assign(lab.pools.compute, { count: 1, volumes });
   await owner.succeed('up lab');
   owner.edit = (lab) => Object.assign(lab.pools.compute, { count: 2, volumes, zones: ['1', '3'] });
@@ -54,7 +54,13 @@ test('a node with a regional volume is rebuilt without a zone, after its pool ha
   await owner.succeed('rebuild lab/compute002');
   assert.deepEqual(places(), ['regional Regular', '3 Regular']);
   assert.equal((await rig.volumes!()).filter(({ machineId }) => machineId !== null).length, 2);
-  await destroy();
+
+  // The reservation is in zone 2, where neither volume could follow.
+  owner.edit = (lab) => Object.assign(lab.pools.compute, { count: 2, volumes, reservation });
+  await owner.succeed('up lab --update');
+  await assert.rejects(owner.attempt('rebuild lab/compute001'), /regional/);
+  await owner.succeed('destroy lab --delete-volumes');
+  await holdsNothing();
 });
 
 test("a fabric's set and group are made when its pool is added, and deleted when it is dropped", async (t) => {
