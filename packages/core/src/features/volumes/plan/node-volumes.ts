@@ -187,9 +187,13 @@ class VolumeTracker {
       })),
       ...fresh,
     ];
+    const pool = this.#cluster.template.pools.find(({ name }) => name === node.pool);
+    // These keys can take a rebuilt node from its volumes' zone, which must show before its machine has gone.
+    const isTied = pool !== undefined && (pool.zone !== null || pool.reservation !== undefined);
     for (const { key } of plannedVolumes) {
       const volume = [...this.#own, ...this.#volumeFacts.kept].find((candidate) => candidate.key === key);
-      if (volume && volume.machineId === null) requireZone(volume, this.#zoneFor(node, volume, anew), nameOf(node));
+      if (volume && (volume.machineId === null || (anew && isTied)))
+        requireZone(volume, this.#zoneFor(node, volume, anew), nameOf(node));
     }
     return plannedVolumes;
   }
