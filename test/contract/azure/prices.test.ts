@@ -41,6 +41,8 @@ test("Azure's prices are told from their look-alikes, across pages", async () =>
     [{ kind: 'disk', type: 'standardssd_lrs', sizeGb: 33 }, 0.006],
     [{ kind: 'disk', type: 'Standard_LRS', sizeGb: 1 }, 0.002],
     [{ kind: 'disk', type: 'Premium_ZRS', sizeGb: 100 }, 0.04],
+    [{ kind: 'filesystem', type: 'Premium_LRS' }, 0.0002],
+    [{ kind: 'filesystem', type: 'Premium_ZRS' }, 0.0003],
     [{ kind: 'address' }, 0.005],
     [{ kind: 'nat' }, 0.045],
     [{ kind: 'snapshot' }, 0.00005],

@@ -21,6 +21,11 @@ function disk(family: string, skuName: string, meter: string, retailPrice: numbe
   return { ...usual, ...names, skuName, retailPrice, unitOfMeasure: '1/Month' };
 }
 
+function share(skuName: string, meter: string, retailPrice: number) {
+  const names = { serviceName: 'Storage', productName: 'Premium Files', meterName: `${skuName} ${meter}` };
+  return { ...usual, ...names, skuName, retailPrice, unitOfMeasure: '1 GB/Month' };
+}
+
 function network(serviceName: string, meterName: string, retailPrice: number, changes = {}) {
   return { ...usual, serviceName, productName: serviceName, skuName: 'Standard', meterName, retailPrice, ...changes };
 }
@@ -47,6 +52,9 @@ const meters: Record<string, any>[] = [
   disk('Premium SSD', 'P10 ZRS', 'Disk', 29.2),
   { ...disk('Premium SSD', 'Snapshots LRS', 'Snapshots', 0.145), unitOfMeasure: '1 GB/Month' },
   { ...disk('Standard HDD', 'Snapshots LRS', 'Snapshots', 0.0365), unitOfMeasure: '1 GB/Month' },
+  share('Premium LRS', 'Snapshots', 0.12),
+  share('Premium LRS', 'Provisioned', 0.146),
+  share('Premium ZRS', 'Provisioned', 0.219),
   network('Virtual Network', 'Basic IPv4 Static Public IP', 0.0036),
   network('Virtual Network', 'Standard IPv4 Static Public IP', 0.005),
   network('NAT Gateway', 'Standard Data Processed', 0.044, { armRegionName: 'Global', unitOfMeasure: '1 GB' }),

@@ -4,6 +4,7 @@ import { tagKeys } from '../../../../packages/core/src/providers/azure/tags.ts';
 import { types as resourceTypes } from '../../../fakes/azure/arm/kind.ts';
 import { addForeignNetwork, aMachine, anInterface } from '../../../fakes/azure/arm/samples.ts';
 import { groupType, isUnder } from '../../../fakes/azure/arm/world.ts';
+import { filesystemsIn } from '../../../fakes/azure/filesystems.ts';
 import { startAzure, type TestAzure } from '../../../fakes/azure/server.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { azureTemplates } from '../../stacks/azure-rig.ts';
@@ -77,6 +78,7 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
           sizeGb: properties.diskSizeGB,
           machineId: managedBy?.toLowerCase() ?? null,
         })),
+    filesystems: filesystemsIn(azure).filesystems,
     sshFrom: async (clusterId) =>
       azure
         .resources(resourceTypes.securityGroup)

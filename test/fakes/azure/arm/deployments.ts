@@ -38,13 +38,13 @@ function validateAtSubscription(world: World, call: Call): Reply {
   const id = `${call.path.split('/').slice(0, 3).join('/')}/resourceGroups/${group.name}`;
   const validate = () => {
     enforcePolicies(world, [{ ...group, id }]);
-    if (world.find(id) || nested.resourceGroup !== group.name)
-      refuse(501, 'NotInTheStandIn', 'The group is not a new one.');
-    world.save({ ...group, id, properties: {} });
+    if (nested.resourceGroup !== group.name) refuse(501, 'NotInTheStandIn', 'The deployment is for another group.');
+    const isNew = !world.find(id);
+    if (isNew) world.save({ ...group, id, properties: {} });
     try {
       read(world, { ...call, path: `${id}/providers/${types.deployment}/${nested.name}`, body: nested });
     } finally {
-      world.drop(id);
+      if (isNew) world.drop(id);
     }
     return { name: nameOf(idOf(call)), properties: { provisioningState: 'Succeeded' } };
   };

@@ -61,6 +61,8 @@ export const interfaces: Kind = {
     }
   },
   guard(world, nic) {
+    if (nic.properties.privateEndpoint)
+      refuse(400, 'NicInUseWithPrivateEndpoint', `${nic.id} is in use with a private endpoint.`);
     refuseIfUsed(world.usersOf(nic.id, types.machine), 'NicInUse', nic);
     if (world.notes(nic.id).reservedFor-- > 0)
       refuse(400, 'NicReservedForAnotherVm', `${nic.name} is reserved for 180 seconds.`);

@@ -6,9 +6,11 @@ import { availabilitySets, placementGroups } from './machine-parts.ts';
 import { machines } from './machines.ts';
 import { gateways, networks, securityGroups, subnets } from './networks.ts';
 import { begin, type Operation } from './operations.ts';
+import { applicationGroups, privateEndpoints } from './private-endpoints.ts';
 import { checkCount } from './quotas.ts';
 import { reservationGroups, reservations } from './reservations.ts';
 import { routeTables } from './route-tables.ts';
+import { storageAccounts } from './storage-accounts.ts';
 import { refusalOf, refuse, same } from './wire.ts';
 import { locations, nameOf, parentIdOf, typeOf, type Resource, type World } from './world.ts';
 
@@ -24,6 +26,8 @@ export const kinds: Kind[] = [
   placementGroups,
   reservations,
   reservationGroups,
+  privateEndpoints,
+  storageAccounts,
   interfaces,
   networks,
   subnets,
@@ -31,6 +35,7 @@ export const kinds: Kind[] = [
   gateways,
   addresses,
   securityGroups,
+  applicationGroups,
 ];
 
 /** A type that has no rules here is stored as it comes. */

@@ -71,7 +71,7 @@ export const networks: Kind = {
 export const securityGroups: Kind = {
   type: types.securityGroup,
   actions: 'NetworkSecurityGroups',
-  admit(_, { id, properties }) {
+  admit(world, { id, properties }) {
     const taken = new Set<string>();
     for (const rule of (properties.securityRules ??= [])) {
       const { priority, direction, sourceAddressPrefix, sourceAddressPrefixes } = rule.properties;
@@ -90,6 +90,7 @@ export const securityGroups: Kind = {
           'OverlappingSubnetsNotPermittedInSecurityRule',
           `The sources of security rule ${rule.name} overlap.`,
         );
+      for (const group of rule.properties.destinationApplicationSecurityGroups ?? []) world.get(group.id);
       taken.add(direction + priority);
       rule.id = `${id}/securityRules/${rule.name}`;
     }

@@ -10,6 +10,7 @@ import { quotaRoutes } from './quotas.ts';
 import { reservationRoutes } from './reservations.ts';
 import { resourceRoutes } from './resource-routes.ts';
 import { sizeRoutes } from './sizes.ts';
+import { storageRoutes } from './storage-routes.ts';
 import { uploadRoutes } from './uploads.ts';
 import { refuse, type Call, type Reply } from './wire.ts';
 import { subscriptions, type World } from './world.ts';
@@ -27,6 +28,7 @@ const routes = [
   availabilityRoute,
   reservationRoutes,
   uploadRoutes,
+  storageRoutes,
   resourceRoutes,
 ].flat();
 

@@ -45,8 +45,13 @@ function ofExchange({ action, method, path, url, body, reply }: Exchange): strin
     if (reply.text && !operation.reply) found.push('the spec gives the reply no body');
     else if (reply.text) found.push(...models.check(JSON.parse(reply.text), operation.reply!, 'reply'));
   }
-  if (reply?.text && reply.status >= 400 && operation.error)
-    found.push(...models.check(JSON.parse(reply.text), operation.error, 'error'));
+  if (reply?.text && reply.status >= 400 && operation.error) {
+    const refusal = JSON.parse(reply.text);
+    // The spec of private endpoints names the inner error, without the wrapper that ARM puts around every one.
+    found.push(
+      ...models.check(operation.error === 'errorDeserializer' ? refusal.error : refusal, operation.error, 'error'),
+    );
+  }
   return found.map((departure) => `${action}: ${departure}`);
 }
 

@@ -30,7 +30,8 @@ function operationsIn(sdk: string, source: string): SpecOperation[] {
       weight: path.replaceAll(/\{.*?\}|\W/g, '').length,
       query: decodeURIComponent(query).split(','),
       statuses: JSON.parse(/expectedStatuses = (\[.*\])/.exec(receive)![1]).map(Number),
-      request: /body: [^]*?(\w+)Serializer\(/.exec(send)?.[1].concat('Deserializer'),
+      // What makes a storage account has no deserializer of its own, and is a part of the account's model.
+      request: /body: [^]*?(\w+?)(?:CreateParameters)?Serializer\(/.exec(send)?.[1].concat('Deserializer'),
       error: /details = (\w+)\(result.body\)/.exec(receive)?.[1],
       reply: /return (\w+Deserializer\w*)\(result.body\)/.exec(receive)?.[1],
     };

@@ -20,6 +20,7 @@ export const azure: ProviderDefinition = {
     spreading: 'one subnet spans them',
     reservations: 'a capacity reservation group',
     fabric: 'InfiniBand, in an availability set',
+    filesystems: 'Azure Files, over NFS',
     powerOff: 'deallocates; disks and addresses are billed',
     hostKeys: false,
     console: 'boot diagnostics',

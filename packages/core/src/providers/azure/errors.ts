@@ -104,7 +104,7 @@ const rules: [RegExp, ArmErrorRule][] = [
   ],
   [
     /^(MissingSubscriptionRegistration|SubscriptionNotRegistered)$/i,
-    { kind: 'auth', advice: 'Register Microsoft.Compute and Microsoft.Network with `az provider register`.' },
+    { kind: 'auth', advice: 'Register that namespace with `az provider register`.' },
   ],
   [
     /^RequestDisallowedByPolicy$/i,
@@ -119,7 +119,7 @@ const rules: [RegExp, ArmErrorRule][] = [
     { kind: 'invalid', advice: "Accept the image's terms with `az vm image terms accept`." },
   ],
   [/^SubnetIsFull$/i, { kind: 'quota', advice: 'Ask for fewer nodes, or start a cluster with a larger subnet.' }],
-  [/Quota|LimitReached$|LimitExceeded$/i, quota],
+  [/Quota|LimitReached$|LimitExceeded$|^TooManyStorageAccounts$/i, quota],
   [/Allocation(Fail|Request|TimedOut)|^SkuNotAvailable$|^SpotPriceGreaterThan/i, shortage],
   [/^AzureSpotFeatureNotEnabled/i, { kind: 'quota', advice: 'Remove `spot` from the pool, or write `spot: prefer`.' }],
   [/^(RetryableError|InternalServerError|InternalExecutionError|(Networking)?InternalOperationError)$/i, outage],

@@ -61,6 +61,7 @@ export function openAzure(cloud: Cloud, context: ProviderContext, requestTimeout
     editing: () => import('./editing/capability.ts').then(({ openEditing }) => openEditing(session)),
     sizing: () => import('./sizing/capability.ts').then(({ openSizing }) => openSizing(session)),
     volumes: () => import('./volumes/capability.ts').then(({ openVolumes }) => openVolumes(session)),
+    filesystems: () => import('./filesystems/capability.ts').then(({ openFilesystems }) => openFilesystems(session)),
     stacks: () => import('./stacks/capability.ts').then(({ openStacks }) => openStacks(session, cloud)),
     gateways: () => import('./gateways/capability.ts').then(({ openGateways }) => openGateways(session)),
     imaging: () => import('./imaging/capability.ts').then(({ openImaging }) => openImaging(session)),

@@ -4,6 +4,7 @@ import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { marketsOf } from '../../model/placement.ts';
 import type { Pool, Template } from '../../model/template.ts';
 import { type BootSettings, type Details, detailsOf } from './details.ts';
+import { notesOnFilesystems } from './filesystems/check.ts';
 import { GenericSizes, usagesFor } from './generic-sizes.ts';
 import { isSame } from './ids.ts';
 import { boots, faultOfImage } from './image-fit.ts';
@@ -146,5 +147,6 @@ function* notesOn(template: Template, details: Details): Iterable<string> {
     if (plan)
       yield `The image of ${pool} has marketplace terms, and may cost extra. Accept them once with \`az vm image terms accept --publisher ${plan.publisher} --offer ${plan.product} --plan ${plan.name}\`.`;
   }
+  yield* notesOnFilesystems(template);
   yield* notesOnSsh(template);
 }

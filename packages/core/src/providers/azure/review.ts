@@ -7,6 +7,7 @@ import { reviewTags, reviewUserData } from '../../cloud/pool-limits.ts';
 import { isWidelyAccepted } from '../../model/login-keys.ts';
 import { isName } from '../../model/names.ts';
 import { genericSizes, type Network, type Pool, type Template } from '../../model/template.ts';
+import { reviewFilesystems } from './filesystems/check.ts';
 import { isIdOf, isSame } from './ids.ts';
 import { isGalleryImage, namedImages, parseMarketplaceImage } from './image-names.ts';
 import { faultOfUser } from './login.ts';
@@ -40,6 +41,7 @@ export function review(template: Template): TemplateProblem[] {
     ...reviewLaunchKeys(template, { cloud: 'Azure', mostBytes: mostUserDataBytes, installed }),
     ...pools.flatMap(({ name, user }) => ofUser(['pools', name], user)),
     ...within(['network'], reviewNetwork(network)),
+    ...reviewFilesystems(template),
     ...pools.flatMap((pool) =>
       within(
         ['pools', pool.name],

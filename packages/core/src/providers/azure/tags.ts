@@ -15,6 +15,10 @@ export const tagKeys = {
   createdAt: 'muster:created-at',
   /** On a cluster's group, from when a blocked `destroy` starts to delete its NAT gateway until that is made again. */
   natRemoved: 'muster:nat-removed',
+  /** On a group, before a file system's account or endpoint is made in it. No other group is searched for those. */
+  filesystems: 'muster:filesystems',
+  /** On a file system's account, until its share has been made. The value is the share's size. */
+  pendingShare: 'muster:pending-share',
   /** The writer tags, on a cluster's group. */
   writer: 'muster:writer',
   status: 'muster:status',

@@ -7,6 +7,7 @@ import { poll } from '../../../base/retry.ts';
 import { plural } from '../../../base/wording.ts';
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import { mayHaveFilesystems } from '../../../model/volume.ts';
 import { followDeployment, phaseOf, readDeployment } from '../deployments.ts';
 import { explain, unlessMissing } from '../errors.ts';
 import { askedTypes, blocked, described, type GroupCleanup, removeAll, reporting } from '../group-cleanup.ts';
@@ -18,7 +19,7 @@ import { collectInGroup } from '../pages.ts';
 import { lacksReadAccess, seesAllIn } from '../permissions.ts';
 import { type GroupResource, resourceKinds } from '../resource-kinds.ts';
 import type { AzureSession } from '../session.ts';
-import { isOwnedBy } from '../tags.ts';
+import { isOwnedBy, tagKeys, tagOf } from '../tags.ts';
 import { networkRef } from './listing.ts';
 import { removeNatGateway } from './nat-removal.ts';
 
@@ -45,8 +46,10 @@ export async function tearDown(session: AzureSession, cluster: Cluster, watch: N
     );
 
   const others: GroupResource[] = [...vms];
+  const hadFilesystems = tagOf(group, tagKeys.filesystems) !== undefined || mayHaveFilesystems(cluster);
+  const kinds = hadFilesystems ? (await import('../filesystems/kinds.ts')).kindsWithFilesystems : resourceKinds;
   try {
-    for (const kind of resourceKinds) {
+    for (const kind of kinds) {
       if (kind.type === 'Microsoft.Network/virtualNetworks') await requireUnused(job);
       others.push(...(await removeAll(job, kind, (it) => belongsTo(cluster, it))));
     }
@@ -58,7 +61,7 @@ export async function tearDown(session: AzureSession, cluster: Cluster, watch: N
   }
   if (!isOurs) return;
 
-  others.push(...(await listOtherKinds(session, group.name, askedTypes)));
+  others.push(...(await listOtherKinds(session, group.name, [...askedTypes, ...kinds.map(({ type }) => type)])));
   if (others.length > 0)
     return release(job, `it holds ${plural(others.length, 'resource')} that Muster did not make: ${described(others)}`);
   if (!(await seesAllIn(session, group.name))) return release(job, lacksReadAccess);

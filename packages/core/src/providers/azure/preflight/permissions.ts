@@ -2,6 +2,7 @@ import { listed, printable } from '../../../base/wording.ts';
 import type { Demand } from '../../../cloud/demand.ts';
 import type { Findings } from '../../../cloud/findings.ts';
 import { optionalLook } from '../../../cloud/optional-look.ts';
+import type { Cluster } from '../../../model/cluster.ts';
 import { findGroup, readGroup } from '../groups.ts';
 import { groupName, volumeGroupName } from '../names.ts';
 import { networkResources } from '../network/template.ts';
@@ -13,13 +14,23 @@ const mostNamed = 8;
 const fix = "Grant them the role in Muster's docs/azure-role.json.";
 
 /** The types of resource that a plan makes in one group. One that is still to be made has only the subscription's roles. */
-interface GroupNeeds {
+export interface GroupNeeds {
   group: string | undefined;
   types: string[];
+  /** What else making them takes. */
+  actions?: string[];
 }
 
 /** Only what is made is checked. A right to change a VM may have been granted on that VM alone. */
-export async function checkPermissions(session: AzureSession, demand: Demand): Promise<Findings> {
+export function checkPermissions(session: AzureSession, demand: Demand): Promise<Findings> {
+  const makesVolumes = demand.volumes.some(({ isNew }) => isNew);
+  return checkNeeds(session, [
+    needsOfCluster(session, demand),
+    ...(makesVolumes ? [needsInVolumeGroup(session, demand.cluster, ['Microsoft.Compute/disks'])] : []),
+  ]);
+}
+
+export async function checkNeeds(session: AzureSession, all: Promise<GroupNeeds | undefined>[]): Promise<Findings> {
   const findings: Findings = { faults: [], notes: [] };
   const check = async (looking: Promise<GroupNeeds | undefined>): Promise<void> => {
     const needs = await looking;
@@ -30,9 +41,12 @@ export async function checkPermissions(session: AzureSession, demand: Demand): P
       findings.notes.push(`Permissions were not checked: Azure lists no role of these credentials in ${place}.`);
       return;
     }
-    const lacking = (verb: string): string[] =>
-      [...new Set(needs.types)].map((type) => `${type}/${verb}`).filter((action) => !allows(roles, action));
-    const [writes, deletes] = [lacking('write'), lacking('delete')];
+    const lacking = (verb: string, more: string[] = []): string[] =>
+      [...new Set(needs.types)]
+        .map((type) => `${type}/${verb}`)
+        .concat(more)
+        .filter((action) => !allows(roles, action));
+    const [writes, deletes] = [lacking('write', needs.actions), lacking('delete')];
     if (writes.length > 0)
       findings.faults.push(`These credentials lack ${listed(writes, mostNamed)} in ${place}. ${fix}`);
     else if (deletes.length > 0)
@@ -42,9 +56,7 @@ export async function checkPermissions(session: AzureSession, demand: Demand): P
   };
   const about = { subject: 'The role of these credentials', permission: 'Microsoft.Authorization/permissions/read' };
   await Promise.all(
-    [needsOfCluster(session, demand), needsOfVolumes(session, demand)].map((needs) =>
-      optionalLook(findings, about, session.attempt('read the permissions', check(needs))),
-    ),
+    all.map((needs) => optionalLook(findings, about, session.attempt('read the permissions', check(needs)))),
   );
   return findings;
 }
@@ -62,8 +74,11 @@ async function needsOfCluster(
   return group && { group: group.name, types };
 }
 
-async function needsOfVolumes(session: AzureSession, { cluster, volumes }: Demand): Promise<GroupNeeds | undefined> {
-  if (!volumes.some(({ isNew }) => isNew)) return undefined;
+export async function needsInVolumeGroup(
+  session: AzureSession,
+  cluster: Cluster,
+  types: string[],
+): Promise<GroupNeeds> {
   const group = await readGroup(session, volumeGroupName(cluster));
-  return { group: group?.name, types: [...(group ? [] : [groupType]), 'Microsoft.Compute/disks'] };
+  return { group: group?.name, types: [...(group ? [] : [groupType]), ...types] };
 }

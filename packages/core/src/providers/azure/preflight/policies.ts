@@ -5,10 +5,11 @@ import type { Demand } from '../../../cloud/demand.ts';
 import type { Findings } from '../../../cloud/findings.ts';
 import { optionalLook } from '../../../cloud/optional-look.ts';
 import { clusterTags } from '../../../cloud/tags.ts';
+import type { Cluster } from '../../../model/cluster.ts';
 import { ArmError, explain, innermost, isClosedRegion, kindOf } from '../errors.ts';
 import { vmRequests } from '../launch-request.ts';
 import { randomPassword } from '../login.ts';
-import { groupName, partNames } from '../names.ts';
+import { digest, groupName, partNames } from '../names.ts';
 import {
   groupTemplate,
   literalTags,
@@ -28,20 +29,35 @@ const limitMs = 60_000;
  * Azure's own that close a region, which no listing shows.
  */
 export async function checkPolicies(session: AzureSession, demand: Demand): Promise<Findings> {
+  if (!demand.network) return { faults: [], notes: [] };
+  const { cluster } = demand;
+  const group = groupName(cluster);
+  const resources = [...networkResources(cluster, session.settings, group), ...sampleNodes(session, demand)];
+  return checkGroupPolicies(session, { cluster, group, resources, goal: `start ${cluster.name}` });
+}
+
+/** What a cluster is to have in one resource group. `goal` completes "Could not". */
+export interface PlannedGroup {
+  cluster: Cluster;
+  group: string;
+  resources: TemplateResource[];
+  goal: string;
+}
+
+export async function checkGroupPolicies(session: AzureSession, planned: PlannedGroup): Promise<Findings> {
   const findings: Findings = { faults: [], notes: [] };
-  if (!demand.network) return findings;
   const denial = await optionalLook(
     findings,
     { subject: "The subscription's policy", permission: 'Microsoft.Resources/deployments/validate/action' },
-    session.attempt('validate the cluster', denialOf(session, demand)),
+    session.attempt('validate the cluster', denialOf(session, planned)),
   );
-  if (denial) findings.faults.push(explain(denial, `start ${demand.cluster.name}`, session.settings).message);
+  if (denial) findings.faults.push(explain(denial, planned.goal, session.settings).message);
   return findings;
 }
 
-async function denialOf(session: AzureSession, demand: Demand): Promise<ArmError | undefined> {
+async function denialOf(session: AzureSession, planned: PlannedGroup): Promise<ArmError | undefined> {
   const timeUp = AbortSignal.timeout(limitMs);
-  const [name, deployment] = [`muster-${demand.cluster.id}`, wholeDeployment(session, demand)];
+  const [name, deployment] = [`muster-${digest(planned.group, 32)}`, wholeDeployment(session, planned)];
   try {
     const result = await resultOf(
       session,
@@ -60,11 +76,9 @@ async function denialOf(session: AzureSession, demand: Demand): Promise<ArmError
   }
 }
 
-function wholeDeployment(session: AzureSession, demand: Demand): Deployment {
-  const { settings } = session;
-  const { cluster } = demand;
+function wholeDeployment({ settings }: AzureSession, { cluster, group, resources }: PlannedGroup): Deployment {
   const { location } = settings;
-  const [name, apiVersion] = [groupName(cluster), '2022-09-01'];
+  const [name, apiVersion] = [group, '2022-09-01'];
   const tags = literalTags(withCloudTags(settings, clusterTags(cluster)));
   const contents = {
     type: 'Microsoft.Resources/deployments',
@@ -75,7 +89,7 @@ function wholeDeployment(session: AzureSession, demand: Demand): Deployment {
     properties: {
       mode: 'Incremental',
       expressionEvaluationOptions: { scope: 'inner' },
-      template: groupTemplate([...networkResources(cluster, settings, name), ...sampleNodes(session, demand)]),
+      template: groupTemplate(resources),
     },
   };
   const template = {

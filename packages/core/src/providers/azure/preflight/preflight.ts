@@ -12,6 +12,7 @@ export async function preflight(session: AzureSession, demands: readonly Demand[
     checkRegistrations(session, demands),
     ...demands.flatMap((demand) => [checkPermissions(session, demand), checkPolicies(session, demand)]),
     ...demands.map(async (demand) => checkSets(demand)),
+    ...demands.map((demand) => checkAnyFilesystems(session, demand)),
     checkQuotas(session, demands),
     session.signInNotes().then((notes): Findings => ({ faults: [], notes })),
   ]);
@@ -19,4 +20,10 @@ export async function preflight(session: AzureSession, demands: readonly Demand[
     faults: [...new Set(all.flatMap(({ faults }) => faults))],
     notes: [...new Set(all.flatMap(({ notes }) => notes))],
   };
+}
+
+async function checkAnyFilesystems(session: AzureSession, demand: Demand): Promise<Findings> {
+  if (!demand.filesystems) return { faults: [], notes: [] };
+  const { checkFilesystems } = await import('../filesystems/preflight.ts');
+  return checkFilesystems(session, demand);
 }

@@ -5,10 +5,14 @@ import { optionalLook } from '../../../cloud/optional-look.ts';
 import type { AzureSession } from '../session.ts';
 
 /** A cluster whose network exists has passed this. A provider that is still registering may already work here. */
-export async function checkRegistrations(session: AzureSession, demands: readonly Demand[]): Promise<Findings> {
+export function checkRegistrations(session: AzureSession, demands: readonly Demand[]): Promise<Findings> {
+  const isNew = demands.some(({ network }) => network);
+  return checkNamespaces(session, isNew ? ['Microsoft.Compute', 'Microsoft.Network'] : []);
+}
+
+export async function checkNamespaces(session: AzureSession, namespaces: string[]): Promise<Findings> {
   const findings: Findings = { faults: [], notes: [] };
-  if (!demands.some(({ network }) => network)) return findings;
-  const faults = ['Microsoft.Compute', 'Microsoft.Network'].map(async (namespace) => {
+  const faults = namespaces.map(async (namespace) => {
     const provider = await optionalLook(
       findings,
       { subject: `The registration of ${namespace}`, permission: 'Microsoft.Resources/subscriptions/providers/read' },

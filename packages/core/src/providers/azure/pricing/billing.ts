@@ -1,5 +1,6 @@
 import type { Billing } from '../../../cloud/pricing.ts';
 import { windowsPools } from '../details.ts';
+import { usualFilesystem } from '../filesystems/check.ts';
 import { diskTypes } from '../review.ts';
 import { publicEndpoint, readCloudSettings, type WrittenSettings } from '../settings.ts';
 import { typeOf } from '../sizes.ts';
@@ -15,6 +16,7 @@ export function priceEndpointOf({ endpoint, authority, price_endpoint }: Written
 export const billing: Billing = {
   // That of most Linux images.
   usualDisk: { type: diskTypes[0], sizeGb: 30 },
+  usualFilesystem,
   windowsDiskGb: 127,
   windowsPools,
   list: { source: (settings) => priceEndpointOf(readCloudSettings(settings)), typeOf },

@@ -125,7 +125,17 @@ function queryFor(billable: PricedItem, armRegionName: string): MeterQuery | nul
       fields: { serviceName: 'Virtual Machines', armRegionName, armSkuName: billable.type },
       fits: isMachineMeter(billable),
     };
-  if (billable.kind === 'filesystem') return null;
+  if (billable.kind === 'filesystem')
+    return {
+      fields: {
+        serviceName: 'Storage',
+        armRegionName,
+        productName: 'Premium Files',
+        skuName: billable.type.replace('_', ' '),
+      },
+      // The same SKU has meters for snapshots and for bursts.
+      fits: ({ meterName }) => meterName.endsWith(' Provisioned'),
+    };
   if (billable.kind === 'disk') return diskQuery(billable, armRegionName);
   // Incremental snapshots and a gallery's images lie on standard storage, whatever their disk's type.
   if (billable.kind === 'snapshot') {

@@ -5,16 +5,12 @@ import { runJob } from '../wait.ts';
 import { attach, detach } from './attachment.ts';
 import { backUp, listBackups, removeBackup } from './backups.ts';
 import { check } from './check.ts';
-import { VolumeGroups } from './groups.ts';
+import { volumeGroupsOf } from './groups.ts';
 import { change, create, remove, restore } from './lifecycle.ts';
 import { listVolumes } from './listing.ts';
 
-// The capability is opened for each step, and steps may overlap.
-const groupsOf = new WeakMap<AzureSession, VolumeGroups>();
-
 export function openVolumes(session: AzureSession): Volumes {
-  const groups = groupsOf.get(session) ?? new VolumeGroups();
-  groupsOf.set(session, groups);
+  const groups = volumeGroupsOf(session);
   return {
     traits: {
       changes: ['sizeGb', 'type', 'name', 'description', 'tags', 'owner', 'scratch'],

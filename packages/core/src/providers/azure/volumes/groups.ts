@@ -17,7 +17,7 @@ import { tagKeys, tagOf, withCloudTags } from '../tags.ts';
 import type { AzureJob } from '../wait.ts';
 
 /**
- * Volumes outlive their cluster's group, so they have one of their own. Deleting a group takes all that is in it, so no
+ * Volumes and file systems outlive their cluster's group, so they have one of their own. Deleting a group takes all that is in it, so no
  * two clusters make volumes in the same one, and none is deleted while this process is putting something there.
  */
 export class VolumeGroups {
@@ -49,6 +49,15 @@ export class VolumeGroups {
   }
 }
 
+// A capability is opened for each step, and steps may overlap.
+const groupsOf = new WeakMap<AzureSession, VolumeGroups>();
+
+export function volumeGroupsOf(session: AzureSession): VolumeGroups {
+  const groups = groupsOf.get(session) ?? new VolumeGroups();
+  groupsOf.set(session, groups);
+  return groups;
+}
+
 async function ensureGroup(job: AzureJob, cluster: Cluster, name: string): Promise<void> {
   const { session } = job;
   const group = await settledGroup(job, name);
@@ -69,8 +78,13 @@ async function deleteIfEmpty({ session, signal }: AzureJob, name: string): Promi
   // Disks first: a snapshot is made only beside a disk, so none can appear after a listing that shows no disk.
   if ((await collectInGroup(listDisks(arm, name))).length > 0) return;
   if ((await collectInGroup(listSnapshots(arm, name))).length > 0) return;
-  if ((await listOtherKinds(session, name, ['Microsoft.Compute/disks', 'Microsoft.Compute/snapshots'])).length > 0)
-    return;
+  const asked = ['Microsoft.Compute/disks', 'Microsoft.Compute/snapshots'];
+  if (tagOf(group, tagKeys.filesystems) !== undefined) {
+    const { accountType, holdsAccounts } = await import('../filesystems/accounts.ts');
+    if (await holdsAccounts(session, name)) return;
+    asked.push(accountType);
+  }
+  if ((await listOtherKinds(session, name, asked)).length > 0) return;
   if (!(await seesAllIn(session, name))) return;
   await unlessMissing(complete(session, (options) => $delete(arm, name, options), signal));
 }
