@@ -46,6 +46,16 @@ function volumeCommand(dice: Dice, { cloud }: Lab, { name, wanted }: Cluster): s
   const node = wanted.length > 0 ? nameOf(dice.pick(wanted)) : 'login001';
   const [volume, backup] = [dice.pick([...cloud.volumes.values()]), dice.pick([...cloud.backups.values()])];
   const create = `volume create ${name}/v${dice.below(100)}`;
+  const shared = dice.pick([...cloud.filesystems.values()]);
+  if (shared && dice.chance(0.4)) {
+    const word = `${shared.clusterName}/${shared.name}`;
+    return dice.pick([
+      `volume rm ${word}`,
+      `destroy ${name} --delete-volumes`,
+      `volume set ${word} --size 100`,
+      `volume attach ${word} ${node}`,
+    ]);
+  }
   if (!volume) return `${create} --size ${dice.pick([20, 20, 2000])} --node ${node}`;
   const word = `${volume.clusterName}/${volume.name}`;
   if (volume.clusterName !== name || !cloud.holdings.has(volume.clusterId)) {
@@ -100,7 +110,7 @@ export function chooseCommand(dice: Dice, lab: Lab, site: Site, name: string): s
   const roll = dice.below(100);
   if (roll < 2) return `forget ${name}`;
   if (roll < (lab.cloud.stacks.all.size > 0 ? 25 : 8)) return stackCommand(dice, lab, site);
-  return roll < 42 && (roll > 34 || lab.cloud.volumes.size > 0)
+  return roll < 42 && (roll > 34 || lab.cloud.volumes.size + lab.cloud.filesystems.size > 0)
     ? volumeCommand(dice, lab, record)
     : nodeCommand(dice, record);
 }
@@ -121,6 +131,10 @@ export function chooseSequence(dice: Dice): { line: string; store: number }[] {
     [...backedUp, 'volume restore lab/keep nightly', 'volume rm lab/keep --backup nightly', 'volume rm lab/keep'],
     [backedUp[0], 'destroy lab', 'up lab', 'volume attach lab/keep lab/login001'],
     ['destroy lab', 'up lab'],
+    dice.pick([
+      ['destroy lab --delete-volumes', 'up lab'],
+      ['destroy lab', 'volume rm lab/data', 'up lab'],
+    ]),
     ['power on lab --for 30m', 'extend lab 30m', 'set lab/compute001 --size medium --force'],
     ['power off lab', dice.pick(['power on lab', 'up lab'])],
   ]);

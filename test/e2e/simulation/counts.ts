@@ -22,6 +22,7 @@ export function topicsOfRefusal(message: string): string[] {
 }
 
 function topicOfDeed(deed: Deed): string {
+  if (deed.isShared) return deed.kind.replace(/^(volume|data)/, 'file system');
   if (deed.kind === 'data taken') return `${deed.from} taken`;
   if (deed.kind === 'volume erased' && deed.volume.scratch) return 'scratch volume erased';
   if (deed.kind === 'cluster founded' && deed.namesakes.length > 0) return 'namesake founded';

@@ -32,6 +32,8 @@ export type Deed = {
   operation: string | null;
   clusterId: string;
   at: number;
+  /** Its volume is a file system. */
+  isShared?: true;
 } & (
   | DiskErased
   | { kind: 'volume erased'; volume: DemoVolume }
@@ -44,6 +46,7 @@ export type Deed = {
   | { kind: 'volume out of reach'; name: string }
   | { kind: 'machine stopped'; node: string; pool: string }
   | { kind: 'volume allocated'; name: string; sizeGb: number }
+  | { kind: 'file system disconnected'; name: string }
   | { kind: 'resource made'; name: string }
   | { kind: 'cluster founded'; namesakes: string[] }
 );

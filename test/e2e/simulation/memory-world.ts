@@ -21,8 +21,8 @@ const turns = new WeakMap<TrueCloud, Promise<unknown>>();
 /** The bundle has this in place of the demo cloud's files, so that every write is seen, with who made it. */
 export class DemoState {
   readonly images = collection(new Map(), () => undefined);
-  readonly filesystems = collection(new Map(), () => undefined);
   readonly volumes;
+  readonly filesystems;
   readonly backups;
   readonly #caller: Caller;
 
@@ -30,6 +30,7 @@ export class DemoState {
     const { cloud, operation } = caller;
     this.#caller = caller;
     this.volumes = collection(cloud.volumes, (key, volume) => cloud.writeVolume(operation, key, volume));
+    this.filesystems = collection(cloud.filesystems, (key, stored) => cloud.writeFilesystem(operation, key, stored));
     this.backups = collection(cloud.backups, (key, backup) => cloud.writeBackup(operation, key, backup));
   }
 

@@ -53,6 +53,12 @@ export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: bool
     broken: 'true',
     caught: /Not shown: it took/,
   },
+  'a destroy that leaves the mount targets': {
+    file: 'features/filesystems/steps/connect.ts',
+    sound: /volume\.shared && isOwnVolume\(volume, cluster\)/,
+    broken: 'false',
+    caught: /destroy in fair weather did not succeed/,
+  },
   'a plan that counts the cheapest size': {
     file: 'engine/cost/project.ts',
     sound: /Math\.max\(\.\.\.prices\)/,

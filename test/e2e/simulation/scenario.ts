@@ -68,6 +68,7 @@ export class Scenario {
     if (this.layout.homePool === 'storage') pools.storage = { count: 1, size: 'small', groups: ['nfs_server'] };
     if (this.layout.homePool && has(0.4)) pools[this.layout.homePool].volumes = { home: { size: 50, mount: '/home' } };
     if (has(0.4)) compute.volumes = { work: { size: 10, scratch: dice.chance(0.7) } };
+    if (has(0.3)) this.template.filesystems = this.#filesystems();
     if (has(0.55)) this.template.budget = this.#budget();
     if (has(0.55)) this.template.expires = this.#expiry();
     if (has(0.1)) this.template.schedule = { timezone: 'UTC', on: '08:00', off: '10:00' };
@@ -111,6 +112,11 @@ export class Scenario {
     return this.#dice.pick(['any', ['sim-1a', 'sim-1b'], ['sim-1c', 'sim-1b', 'sim-1a'], ['sim-1b', 'sim-1c']]);
   }
 
+  #filesystems(): object {
+    const [data, apps] = [{ mount: '/data' }, { mount: '/apps', size: 30, pools: ['compute'] }];
+    return this.#dice.pick([{ data }, { data }, { apps }, { data, apps }]);
+  }
+
   #budget(): object {
     const [hourly, monthly] = [this.#dice.pick([1.3, 1.7, 2.5]), this.#dice.pick([1, 5])];
     return this.#dice.pick([{ hourly }, { monthly }, { hourly, monthly }]);
@@ -126,7 +132,18 @@ export class Scenario {
   edit(): string {
     const [dice, { template }] = [this.#dice, this];
     const { compute } = template.pools;
-    const key = dice.pick(['count', 'size', 'volumes', 'volumes', 'budget', 'expires', 'autoscale', 'zones']);
+    const key = dice.pick([
+      'count',
+      'size',
+      'volumes',
+      'volumes',
+      'budget',
+      'expires',
+      'autoscale',
+      'zones',
+      'filesystems',
+      'filesystems',
+    ]);
     if (key === 'zones') compute.zones = dice.chance(0.8) ? this.#zones() : undefined;
     if (key === 'count') compute.count = 1 + dice.below(4);
     if (key === 'size') compute.size = dice.pick([['medium'], ['medium', 'xlarge'], ['large', 'medium']]);
@@ -135,6 +152,7 @@ export class Scenario {
         compute.volumes && dice.chance(0.4)
           ? undefined
           : { work: { size: 10, scratch: !compute.volumes?.work.scratch } };
+    if (key === 'filesystems') template.filesystems = dice.chance(0.6) ? this.#filesystems() : undefined;
     if (key === 'budget') template.budget = dice.chance(0.8) ? this.#budget() : undefined;
     if (key === 'expires') template.expires = dice.chance(0.8) ? this.#expiry() : undefined;
     if (key === 'autoscale' && this.layout.scheduler && !template.schedule?.counts)
@@ -144,7 +162,7 @@ export class Scenario {
 
   /** JSON is YAML too. */
   config(): string {
-    const others = { disk_gb_month: gbHourly * 730, address_hour: 0, nat_hour: 0 };
+    const others = { disk_gb_month: gbHourly * 730, filesystem_gb_month: gbHourly * 730, address_hour: 0, nat_hour: 0 };
     const sim = { provider: 'demo', prices: machinePrices, other_prices: others };
     const slack = this.rules.length > 0 && { slack: { access: this.rules } };
     return JSON.stringify({ clouds: { sim }, templates: { lab: this.template }, ...slack });

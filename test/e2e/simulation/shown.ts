@@ -59,6 +59,7 @@ function unshown({ shown, startedAt, cluster }: Act, deed: Deed): string | null 
     case 'machine placed':
     case 'volume out of reach':
     case 'machine stopped':
+    case 'file system disconnected':
     case 'cluster founded':
       return null;
   }

@@ -22,6 +22,7 @@ const features = [
   'policy:lease ran destroy',
   'policy:autoscale ran scale',
   ...['disk', 'shared data', 'volume', 'scratch volume', 'backup', 'resource'].map((what) => `${what} erased`),
+  ...['allocated', 'disconnected', 'taken', 'erased'].map((deed) => `file system ${deed}`),
   'job ended',
   'pool spread',
   'pool moved',

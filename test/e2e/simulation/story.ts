@@ -5,6 +5,7 @@ import { chooseCommand, chooseSequence, upLine } from './commands.ts';
 import { type Counts, topicsOf, topicsOfRefusal } from './counts.ts';
 import { nameOf, only } from './deeds.ts';
 import { Dice } from './dice.ts';
+import { checkFilesystems, checkKeptListed } from './filesystems.ts';
 import { Lab, type Offer, type TickWay } from './lab.ts';
 import type { Interruption } from './mortal-runner.ts';
 import { checkPlacement, drawScarcity } from './placement.ts';
@@ -245,6 +246,7 @@ export class Story {
     assert.ok(broken.length === 0, broken.join(' '));
     checkBounds(act);
     checkPlacement(act);
+    if (this.#kept.get(id) === site) checkFilesystems(act, cloud);
     // A lease's power-off waits for no job, and says so if it leaves nodes on for one.
     const isPartly = request.actor === 'policy:lease' && / stays? on/.test(site.stored.operation(act.id)!.message!);
     // A lease leaves out nodes that were stopping already. A node that has begun to reboot since the plan was made is on.
@@ -317,6 +319,7 @@ export class Story {
       }
     for (const [id, site] of this.#kept)
       assert.ok(!cloud.holdings.has(id) || (scenario.plain && site === sites[1]), 'A cluster was left behind.');
+    for (const site of sites) await checkKeptListed(site, cloud);
   }
 
   #tell(actor: string, line: string, interruption?: Interruption): void {

@@ -3,7 +3,12 @@ import type { Cloud } from '../../../packages/core/src/model/template.ts';
 import type { Backup } from '../../../packages/core/src/model/volume.ts';
 import type { Provider } from '../../../packages/core/src/cloud/contract.ts';
 import { DemoProvider } from '../../../packages/core/src/providers/demo/provider.ts';
-import type { DemoCluster, DemoMachine, DemoVolume } from '../../../packages/core/src/providers/demo/state.ts';
+import type {
+  DemoCluster,
+  DemoFilesystem,
+  DemoMachine,
+  DemoVolume,
+} from '../../../packages/core/src/providers/demo/state.ts';
 import { type Deed, nameOf } from './deeds.ts';
 import type { Dice } from './dice.ts';
 import { MemoryStacks } from './memory-stacks.ts';
@@ -17,6 +22,7 @@ const outside = 'outside';
 export class TrueCloud {
   readonly holdings = new Map<string, DemoCluster>();
   readonly volumes = new Map<string, DemoVolume>();
+  readonly filesystems = new Map<string, DemoFilesystem>();
   readonly backups = new Map<string, Backup>();
   readonly stacks: MemoryStacks;
   readonly scheduler: TrueScheduler;
@@ -85,7 +91,7 @@ export class TrueCloud {
     let rate = this.stacks.rateOf(clusterId);
     for (const { id, goal, type } of this.machinesOf(clusterId))
       if (!except.has(id)) rate += rootDiskGb * gbHourly + (goal === 'stopped' ? 0 : machinePrices[type]);
-    for (const volume of this.volumes.values())
+    for (const volume of [...this.volumes.values(), ...this.filesystems.values()])
       if (volume.clusterId === clusterId && !except.has(volume.key)) rate += volume.sizeGb * gbHourly;
     return rate;
   }
@@ -191,6 +197,18 @@ export class TrueCloud {
     if (!was || reader === was.clusterId) return;
     const owner = { ownerId: was.clusterId, ownerName: was.clusterName };
     this.note(operation, reader, { kind: 'data taken', from: 'volume', name: was.name, ...owner });
+  }
+
+  writeFilesystem(operation: string | null, key: string, is: DemoFilesystem | null): void {
+    const was = this.filesystems.get(key);
+    if (is) this.filesystems.set(key, is);
+    else this.filesystems.delete(key);
+    if (!is) return was && this.note(operation, was.clusterId, { kind: 'volume erased', volume: was, isShared: true });
+    const note = (deed: object) => this.note(operation, is.clusterId, { name: is.name, isShared: true, ...deed });
+    if (is.sizeGb > (was?.sizeGb ?? 0)) note({ kind: 'volume allocated', sizeGb: is.sizeGb });
+    if (was?.networkOf && !is.networkOf) note({ kind: 'file system disconnected' });
+    if (was && was.clusterId !== is.clusterId)
+      note({ kind: 'data taken', from: 'volume', ownerId: was.clusterId, ownerName: was.clusterName });
   }
 
   writeBackup(operation: string | null, key: string, is: Backup | null): void {

@@ -72,6 +72,7 @@ export class Weather {
 
     return {
       volumes: () => capability(provider.volumes!()),
+      filesystems: () => capability(provider.filesystems!()),
       editing: () => capability(provider.editing!()),
       stacks: () => capability(provider.stacks!()),
       // `homeOf` makes no call.

@@ -1,6 +1,7 @@
 import type { Cluster } from './cluster.ts';
 import type { Filesystem } from './filesystem.ts';
 import type { Inventory } from './inventory.ts';
+import { hasStep, type Plan } from './plan.ts';
 import { droppedFilesystems, filesystemNamed, sharedStateOf, type Volume } from './volume.ts';
 
 export interface FilesystemView extends Pick<Filesystem, 'name' | 'pools' | 'readOnly'> {
@@ -14,8 +15,9 @@ export interface FilesystemView extends Pick<Filesystem, 'name' | 'pools' | 'rea
   source: string | null;
 }
 
-export function viewFilesystems(cluster: Cluster, inventory: Inventory | null): FilesystemView[] {
+export function viewFilesystems(cluster: Cluster, inventory: Inventory | null, running: Plan | null): FilesystemView[] {
   const all = inventory?.volumes ?? [];
+  const absent = running && hasStep(running, 'connect') ? 'creating' : 'missing';
   const facts = ({ type, sizeGb, id }: Volume): Pick<FilesystemView, 'type' | 'sizeGb' | 'source'> => ({
     type,
     sizeGb,
@@ -27,7 +29,7 @@ export function viewFilesystems(cluster: Cluster, inventory: Inventory | null): 
     if (origin.kind === 'lustre') return { ...unlisted, source: origin.id };
     const found = filesystemNamed(cluster, rest.name, all);
     if (found) return { ...rest, state: sharedStateOf(found), ...facts(found) };
-    return { ...unlisted, state: inventory?.volumes ? 'missing' : 'unknown', type: origin.type, source: null };
+    return { ...unlisted, state: inventory?.volumes ? absent : 'unknown', type: origin.type, source: null };
   });
   const unmounted = { mount: null, pools: [], readOnly: false, state: 'kept' as const };
   return [

@@ -100,7 +100,7 @@ export function viewCluster(
   const range = template.network.kind === 'own' ? template.network.cidr : template.network.ids.join(', ');
   const setup = knowsSetup ? setupStateOf(cluster, nodes) : null;
   const kind = cluster.stack ? 'stack' : 'cluster';
-  const filesystems = viewFilesystems(cluster, inventory);
+  const filesystems = viewFilesystems(cluster, inventory, running);
   return {
     kind,
     name,

@@ -16,7 +16,7 @@ export function demoRig(lifetime: Lifetime): FaultRig {
   mkdirSync(join(home, 'simulated'), { mode: 0o700 });
   const clock = new VirtualClock(Date.now());
   const world = new DemoState('sim', { home, clock });
-  const [clusters, volumes, backups] = ['', '/volumes', '/backups'].map((kind) =>
+  const [clusters, volumes, backups, filesystems] = ['', '/volumes', '/backups', '/filesystems'].map((kind) =>
     recordsIn(home, `simulated/sim${kind}`),
   );
   const types: FaultRig['types'] = ['first.type', 'second.type'];
@@ -53,7 +53,18 @@ export function demoRig(lifetime: Lifetime): FaultRig {
         state: stateOf(machine, clock.now()),
         type: machine.type,
       })),
-    leftovers: async () => [...clusters.keys(), ...live().map(({ id }) => id), ...volumes.keys(), ...backups.keys()],
+    leftovers: async () => [
+      ...clusters.keys(),
+      ...live().map(({ id }) => id),
+      ...volumes.keys(),
+      ...backups.keys(),
+      ...filesystems.keys(),
+    ],
+    filesystems: async () =>
+      filesystems
+        .keys()
+        .map(filesystems.get)
+        .map(({ id, zones }) => ({ id, mountTargets: zones.length })),
     volumes: async () =>
       volumes.keys().map((key) => {
         const { id, sizeGb, berth } = volumes.get(key)!;

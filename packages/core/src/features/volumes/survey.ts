@@ -1,6 +1,5 @@
 import { type Fault, toFault } from '../../base/errors.ts';
-import { isSamePlace, type Survey } from '../../engine/clouds.ts';
-import { formerClusters, leftFilesystems, wasIn } from '../../engine/cost/ledger/kept.ts';
+import type { Survey } from '../../engine/clouds.ts';
 import type { CommandSession, Session } from '../../engine/session.ts';
 import { findSites } from '../../engine/watch/survey.ts';
 import { recordedNames } from '../../engine/watch/unadopted.ts';
@@ -9,7 +8,8 @@ import type { Machine } from '../../model/inventory.ts';
 import { type Node, nodesOf } from '../../model/node.ts';
 import type { Cloud } from '../../model/template.ts';
 import { unmanagedClusters } from '../../model/unmanaged-cluster.ts';
-import { type Backup, mayHaveFilesystems, type Volume } from '../../model/volume.ts';
+import type { Backup, Volume } from '../../model/volume.ts';
+import { mayHoldFilesystems } from './may-hold-filesystems.ts';
 
 /** Whose a volume or a backup is. `kept` has outlived its cluster, and `foreign` is of a live one that the store lacks. */
 export type Standing = 'own' | 'kept' | 'foreign';
@@ -59,19 +59,6 @@ export async function surveyVolumes(
     backups: once(volumeListings.flatMap(({ backups }) => backups)),
     errors: volumeListings.flatMap(({ errors }) => errors),
   };
-}
-
-/** Whether a cluster of this store has or had one there. No other account needs the right to list file systems. */
-export async function mayHoldFilesystems({ store, snapshot }: CommandSession, cloud: Cloud): Promise<boolean> {
-  if (
-    snapshot.clusters
-      .intact()
-      .some(
-        (record) => mayHaveFilesystems(record) && isSamePlace(record.cloud, cloud) && record.cloud.name === cloud.name,
-      )
-  )
-    return true;
-  return (await formerClusters(store)).some((former) => leftFilesystems(former) && wasIn(former, cloud));
 }
 
 /** Whatever the session sees. `listed` saves listing the cloud's machines again. */

@@ -3,7 +3,8 @@ import { dropFormer, formerClusters, formerOf, recordKept, type VolumeListing } 
 import type { Waste, WasteSite } from '../../engine/cost/waste.ts';
 import type { CommandSession } from '../../engine/session.ts';
 import type { Backup, Volume } from '../../model/volume.ts';
-import { type Found, mayHoldFilesystems, surveyCloud } from './survey.ts';
+import { mayHoldFilesystems } from './may-hold-filesystems.ts';
+import { type Found, surveyCloud } from './survey.ts';
 
 /** The volumes that no machine has, the file systems that none can reach, and all backups, but for those of another store's clusters. */
 export async function volumeWaste(session: CommandSession, { cloud, survey, only }: WasteSite): Promise<Waste[]> {

@@ -30,6 +30,7 @@ import type { WriterTags } from '../../model/writer.ts';
 import { readRoom } from './capacity.ts';
 import { simulatedConsole } from './console.ts';
 import type { Simulation } from './editing/capability.ts';
+import { checkFilesystems } from './filesystems/check.ts';
 import { openImaging, resolveImage } from './imaging/capability.ts';
 import { admit, type CallResult, rejected } from './launch.ts';
 import { churned, describeMachines, poolsOf, stateOf, subnetOf, transitionTo, typeOf } from './machines.ts';
@@ -89,6 +90,7 @@ export class DemoProvider implements Provider {
 
   async resolve(template: Template): Promise<{ resolution: Resolution; notes: string[] }> {
     await this.identify();
+    checkFilesystems(template);
     const pools = await Promise.all(
       template.pools.map(async (pool) => ({
         name: pool.name,

@@ -94,8 +94,10 @@ export type DemoVolume = z.infer<typeof volumeSchema>;
 
 const filesystemSchema = volumeSchema.pick({ type: true, description: true, tags: true }).extend({
   ...owned,
-  /** The cluster in whose network its mount target is. */
+  /** The cluster in whose network its mount targets are. */
   networkOf: z.string().nullable(),
+  /** Those that it has a mount target in. */
+  zones: z.array(z.string()),
 });
 export type DemoFilesystem = z.infer<typeof filesystemSchema>;
 

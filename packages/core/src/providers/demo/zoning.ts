@@ -31,6 +31,12 @@ export function homeOf(cluster: Cluster, name: string): string {
   return hasMoved ? moved : reservationZoneOf(cluster, name);
 }
 
+/** All that its network has a subnet in. */
+export function openZonesOf(cluster: Cluster): string[] {
+  const homes = cluster.template.pools.map(({ name }) => homeOf(cluster, name));
+  return [...new Set([...homes, ...[...detailsOf(cluster).values()].flatMap(({ opened }) => opened)])];
+}
+
 export function requireOpen(cluster: Cluster, pool: string, zone: string): void {
   if (zone !== homeOf(cluster, pool) && !detailsOf(cluster).get(pool)?.opened.includes(zone))
     throw new MusterError('invalid', `${pool} has no subnet in ${zone}.`);

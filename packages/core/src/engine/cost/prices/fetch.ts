@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { messageOf } from '../../../base/errors.ts';
 import { asyncFilter, unlessAborted } from '../../../base/promises.ts';
 import { formatDuration } from '../../../base/wording.ts';
+import { managedOf } from '../../../model/filesystem.ts';
 import type { Billable } from '../../../model/money.ts';
 import { marketsOf } from '../../../model/placement.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
@@ -32,10 +33,10 @@ export async function askPrices(session: Session, cloud: Cloud, billables: reado
 }
 
 /** As `askPrices`, for what a template may come to use. It needs no answer from the cloud, so it can go first. */
-export async function expectPrices(session: Session, cloud: Cloud, { pools }: Template): Promise<void> {
-  const { list, windowsDiskGb } = definitionOf(cloud.provider).billing ?? {};
+export async function expectPrices(session: Session, cloud: Cloud, template: Template): Promise<void> {
+  const { list, windowsDiskGb, usualFilesystem } = definitionOf(cloud.provider).billing ?? {};
   if (!list) return;
-  const billables = pools.flatMap((pool): Billable[] => {
+  const billables = template.pools.flatMap((pool): Billable[] => {
     const { image, sizes, zone, disk, volumes = [] } = pool;
     // A wish has no types yet.
     const named = sizes.filter((size) => !size.startsWith('{'));
@@ -56,7 +57,11 @@ export async function expectPrices(session: Session, cloud: Cloud, { pools }: Te
       ...[root, ...volumes].map(({ type, sizeGb }): Billable => ({ kind: 'disk', type, sizeGb })),
     ];
   });
-  await askPrices(session, cloud, [...billables, { kind: 'address' }, { kind: 'nat' }]);
+  const shared = managedOf(template).map(({ origin }): Billable => ({
+    kind: 'filesystem',
+    type: (usualFilesystem?.(origin) ?? origin).type,
+  }));
+  await askPrices(session, cloud, [...billables, ...shared, { kind: 'address' }, { kind: 'nat' }]);
 }
 
 /** Notes that these are being fetched, so that no other command does the same. What could not be kept is not fetched. */

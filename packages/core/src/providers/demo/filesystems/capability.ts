@@ -5,11 +5,12 @@ import type { Volume } from '../../../model/volume.ts';
 import type { Simulation } from '../editing/capability.ts';
 import { usualFilesystem } from '../pricing/billing.ts';
 import type { DemoFilesystem } from '../state.ts';
+import { openZonesOf } from '../zoning.ts';
 
 /** In a range that is kept for documentation, so that it is nobody's server. */
-const server = '192.0.2.1';
+const serverOf = (target: number): string => `192.0.2.${target + 1}`;
 
-function describe({ networkOf, ...stored }: DemoFilesystem): Volume {
+function describe({ networkOf, zones: _, ...stored }: DemoFilesystem): Volume {
   const disk = { zone: null, machineId: null, device: null, paths: [], readOnly: false, scratch: false };
   return { ...stored, ...disk, state: 'available', reason: null, shared: { connected: networkOf !== null } };
 }
@@ -40,28 +41,33 @@ export function openFilesystems({ provider, cloudState, clock }: Simulation): Fi
     async create({ id: clusterId, name: clusterName }, { key, name, ...asked }) {
       const { sizeGb, type } = usualFilesystem(asked);
       const labels = { id: `fs-${key.slice(0, 8)}`, key, name, clusterId, clusterName, description: '', tags: {} };
-      const made = { ...labels, sizeGb: sizeGb ?? 1, type, createdAt: clock.now(), networkOf: null };
+      const made = { ...labels, sizeGb: sizeGb ?? 1, type, createdAt: clock.now(), networkOf: null, zones: [] };
       return describe(existing(await alter(made, (stored) => stored ?? made)));
     },
-    async connect({ id }, filesystem) {
+    async connect(cluster, filesystem) {
+      const { id } = cluster;
       await alter(filesystem, async (stored) => {
-        const { name, networkOf } = existing(stored);
-        const [[, cluster] = []] = await cloudState.clusters(id);
-        if (cluster?.network.goal !== 'ready')
+        const { name, networkOf, zones } = existing(stored);
+        const [[, holding] = []] = await cloudState.clusters(id);
+        if (holding?.network.goal !== 'ready')
           throw new MusterError('conflict', `There is no network to connect ${name} to.`);
         if (networkOf !== null && networkOf !== id)
           throw new MusterError('conflict', `${name} has a mount target in another network.`);
-        return { ...existing(stored), networkOf: id };
+        return { ...existing(stored), networkOf: id, zones: [...new Set([...zones, ...openZonesOf(cluster)])] };
       });
     },
     async disconnect({ id }, filesystem) {
-      await alter(filesystem, (stored) => (stored?.networkOf === id ? { ...stored, networkOf: null } : stored));
+      await alter(filesystem, (stored) =>
+        stored?.networkOf === id ? { ...stored, networkOf: null, zones: [] } : stored,
+      );
     },
     async sourceOf({ id }, { key }) {
       await provider.identify();
       const stored = existing(await cloudState.filesystems.get(key));
       if (stored.networkOf !== id) throw new MusterError('conflict', `${stored.name} has no mount target.`);
-      return { type: 'nfs', source: `${server}:/${stored.id}`, options: ['vers=4.1', 'hard'] };
+      const sourceAt = (target: number): string => `${serverOf(target)}:/${stored.id}`;
+      const byZone = Object.fromEntries(stored.zones.map((zone, target) => [zone, sourceAt(target)]));
+      return { type: 'nfs', source: sourceAt(0), byZone, options: ['vers=4.1', 'hard'] };
     },
     async change(filesystem, { owner, tags = {}, ...change }) {
       await alter(filesystem, (stored) => {
@@ -88,7 +94,7 @@ export function openFilesystems({ provider, cloudState, clock }: Simulation): Fi
     },
     async lustreSource(id) {
       await provider.identify();
-      return { type: 'lustre', source: `${server}@tcp:/${id.slice(-8)}`, options: ['flock'] };
+      return { type: 'lustre', source: `${serverOf(0)}@tcp:/${id.slice(-8)}`, options: ['flock'] };
     },
   };
 }

@@ -25,7 +25,7 @@ export const usualFilesystem: NonNullable<Billing['usualFilesystem']> = (asked) 
 };
 
 function isElastic(type: string | null): boolean {
-  return /elastic|^efs/.test(type ?? '');
+  return /^(elastic|efs-)/i.test(type ?? '');
 }
 
 export const billing: Billing = {
