@@ -76,6 +76,61 @@ run_daemon() {
   (umask 077 && printf '%s\n' "$sums" >"$stamp")
 }
 
+# Usage: run_service NAME DESCRIPTION COMMAND FILE. As run_daemon, for a program of Muster's own.
+run_service() {
+  if has_systemd; then
+    definition=/etc/systemd/system/$1.service
+    put_unit "$1.service" "[Unit]
+Description=$2
+After=network.target
+
+[Service]
+ExecStart=$3
+Restart=always
+RestartSec=2
+LimitNOFILE=65536
+TasksMax=infinity
+
+[Install]
+WantedBy=multi-user.target"
+  else
+    definition=/etc/init.d/$1
+    put "$definition" "#!/bin/sh
+### BEGIN INIT INFO
+# Provides: $1
+# Default-Start: 2 3 4 5
+### END INIT INFO
+daemon='start-stop-daemon --quiet --pidfile /run/$1.pid'
+case \$1 in
+start) \$daemon --start --oknodo --background --make-pidfile --startas ${3%% *} -- ${3#* } ;;
+stop) \$daemon --stop --oknodo --retry 5 --remove-pidfile ;;
+restart) \$0 stop && \$0 start ;;
+status) \$daemon --status ;;
+esac" 755
+  fi
+  run_daemon "$1" "$4" "$definition"
+}
+
+# Usage: remove_service NAME
+remove_service() {
+  [ -e "/var/lib/muster/$1.sha256" ] || return 0
+  if has_systemd; then systemctl --quiet disable --now "$1"; else service "$1" stop; fi
+  rm -f "/etc/systemd/system/$1.service" "/etc/init.d/$1" /etc/rc?.d/???"$1" "/var/lib/muster/$1.sha256"
+  echo "$1"
+}
+
+# Usage: is_mounted FOLDER. It does not touch the folder, whose server may be gone.
+is_mounted() { grep -qF " $1 " /proc/mounts; }
+
+# Prints the NVMe disks whose model is among scratch_models. Sysfs pads a model with spaces, which `read` drops.
+local_disks() {
+  for disk in /sys/block/nvme*; do
+    if { read -r model <"$disk/device/model"; } 2>/dev/null && [ -n "$model" ] && has_line "$scratch_models" "$model"; then
+      echo "/dev/${disk##*/}"
+    fi
+  done
+}
+
 # Has a slurmd that runs read its files again. Its jobs go on.
 reload_slurmd() {
   if has_systemd; then

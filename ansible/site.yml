@@ -36,6 +36,10 @@
              else 'yes' if inventory_hostname == muster_servers.home.name else 'no' }}
       tags: [install]
 
+    - name: Make /scratch
+      ansible.builtin.import_role:
+        name: scratch
+
     - name: Set the time
       ansible.builtin.import_role:
         name: time
@@ -81,6 +85,13 @@
         tasks_from: share.yml
       when: home_shared | bool and home_server | length > 0
 
+    # volumes.yml does this only for as long as the template has something to mount.
+    - name: Unmount the last file systems
+      muster_script:
+        scripts: [filesystems/unmount.sh]
+        settings: {entries: [], kept_paths: []}
+      when: "'muster_new' in group_names and muster_filesystems is defined and muster_filesystems.entries | length == 0"
+
     - name: Add users
       ansible.builtin.import_role:
         name: users
@@ -94,6 +105,11 @@
       ansible.builtin.import_role:
         name: slurm
         tasks_from: join.yml
+
+    - name: Watch for a spot notice
+      ansible.builtin.import_role:
+        name: spot
+      when: "'muster_new' in group_names and 'slurm_worker' in group_names"
 
 - name: Gather the facts that the other roles need
   hosts: kubernetes_master:kubernetes_worker:desktop:&muster_new

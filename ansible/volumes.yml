@@ -9,3 +9,5 @@
   roles:
     - role: volumes
       when: volumes_to_mount | length > 0
+    - role: filesystems
+      when: "muster_filesystems is defined and 'muster_new' in group_names"

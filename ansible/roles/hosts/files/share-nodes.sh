@@ -4,10 +4,7 @@
 port=301
 
 if [ -z "$server_address" ]; then
-  [ -e /var/lib/muster/muster-nodes.sha256 ] || exit 0
-  if has_systemd; then systemctl --quiet disable --now muster-nodes; else service muster-nodes stop; fi
-  rm -f /etc/systemd/system/muster-nodes.service /etc/init.d/muster-nodes /etc/rc?.d/???muster-nodes /var/lib/muster/muster-nodes.sha256
-  echo muster-nodes
+  remove_service muster-nodes
   exit 0
 fi
 
@@ -20,37 +17,7 @@ else
   command="$file follow $server_address $port"
 fi
 
-if has_systemd; then
-  definition=/etc/systemd/system/muster-nodes.service
-  put_unit muster-nodes.service "[Unit]
-Description=Keep the list of the cluster's nodes current
-After=network.target
-
-[Service]
-ExecStart=$command
-Restart=always
-RestartSec=2
-LimitNOFILE=65536
-TasksMax=infinity
-
-[Install]
-WantedBy=multi-user.target"
-else
-  definition=/etc/init.d/muster-nodes
-  put $definition "#!/bin/sh
-### BEGIN INIT INFO
-# Provides: muster-nodes
-# Default-Start: 2 3 4 5
-### END INIT INFO
-daemon='start-stop-daemon --quiet --pidfile /run/muster-nodes.pid'
-case \$1 in
-start) \$daemon --start --oknodo --background --make-pidfile --startas ${command%% *} -- ${command#* } ;;
-stop) \$daemon --stop --oknodo --retry 5 --remove-pidfile ;;
-restart) \$0 stop && \$0 start ;;
-status) \$daemon --status ;;
-esac" 755
-fi
-changed=$(run_daemon muster-nodes $file $definition)
+changed=$(run_service muster-nodes "Keep the list of the cluster's nodes current" "$command" $file)
 echo "$changed"
 # It may still be waiting for a server that has since been replaced or restarted.
 if [ -z "$changed$program" ]; then

@@ -168,7 +168,11 @@ export function hasSoftware({ pools, setup }: Template): boolean {
   return setup?.playbook !== undefined || pools.some(({ groups }) => groups.length > 0);
 }
 
-export function hasMounts({ pools }: Template): boolean {
+export function hasMounts(template: Template): boolean {
+  return mountsVolumes(template) || template.filesystems !== undefined;
+}
+
+export function mountsVolumes({ pools }: Template): boolean {
   return pools.some(({ volumes }) => volumes?.some(({ mount }) => mount !== null));
 }
 

@@ -5,6 +5,7 @@ import { withSoftwareSteps } from './plan/extend.ts';
 import { runsAnsible } from './plan/setup.ts';
 import { withSecretValues } from './secret-vars.ts';
 import { setUp } from './steps/setup.ts';
+import { unmount } from './steps/unmount.ts';
 import { wake } from './steps/wake.ts';
 
 export const hooks: Hooks = {
@@ -15,6 +16,7 @@ export const hooks: Hooks = {
       cost: () => 'none',
       finishing: true,
     },
+    unmount: { run: unmount, effects: () => noEffects, cost: () => 'none' },
     wake: {
       run: wake,
       effects: () => noEffects,

@@ -13,6 +13,12 @@ export const schemas = {
       undrain: z.array(z.string()),
       always: z.boolean().optional(),
     }),
+    /** Unmounts Muster's shared file systems on the running nodes of these pools, but for those at the `kept` paths. */
+    z.object({
+      kind: z.literal('unmount'),
+      pools: z.array(z.string()),
+      kept: z.array(z.object({ pool: z.string(), path: z.string() })),
+    }),
   ],
 };
 

@@ -26,14 +26,14 @@ export interface Interval {
 
 const mostRemoteMounts = 32;
 
-/** Reads /proc/mounts and then /etc/fstab, and touches no mount. The role's /home is `noauto`, since a unit mounts it. */
+/** Reads /proc/mounts and then /etc/fstab, and touches no mount. The roles' shared mounts are `noauto`, since units mount them. */
 const listMounts = String.raw`
   FILENAME == "/proc/mounts" {
     options[$2] = $4; type[$2] = $3
     if ($3 ~ /^(nfs4?|cifs|smb3|lustre|ceph|beegfs|gpfs|fuse(\..*)?)$/ && $2 !~ "^/(proc|run|snap|sys|var/lib)/") print "remote", $2
     next
   }
-  $1 ~ /^#/ || $2 !~ "^/" || $3 == "swap" || ($4 ~ /noauto|x-systemd\.automount/ && $2 != "/home") { next }
+  $1 ~ /^#/ || $2 !~ "^/" || $3 == "swap" || ($4 ~ /noauto|x-systemd\.automount/ && $2 != "/home" && $4 !~ /,x-muster$/) { next }
   {
     if ($2 != "/") sub("/+$", "", $2)
     if (!($2 in options)) print "absent", $2

@@ -1,4 +1,5 @@
 import type { Cluster } from '../../../model/cluster.ts';
+import type { SharedMount } from '../../../model/filesystem.ts';
 import type { StackEvent } from '../../../model/inventory.ts';
 import type { Node } from '../../../model/node.ts';
 import type { SecretValues } from '../../../model/secrets.ts';
@@ -16,6 +17,7 @@ export interface Play {
   /** The names of the nodes to play on, if not all that run. */
   only?: ReadonlySet<string> | undefined;
   secretValues?: SecretValues | undefined;
+  mounts?: readonly SharedMount[] | undefined;
   /** How to go on if Ansible itself fails, if not by `muster setup`. */
   advice?: string;
   reach: ClusterSsh;

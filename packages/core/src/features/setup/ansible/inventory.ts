@@ -1,17 +1,21 @@
 import { join } from 'shlex';
+import { defined } from '../../../base/defined.ts';
 import { MusterError } from '../../../base/errors.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import type { SharedMount } from '../../../model/filesystem.ts';
 import { takesSetup } from '../../../model/link.ts';
 import type { Node } from '../../../model/node.ts';
 import type { SecretValues } from '../../../model/secrets.ts';
 import { gatewayOf, type Pool, type Settings, userOf } from '../../../model/template.ts';
 import { declaredName } from '../../../model/volume.ts';
 import { describeCluster, type Described, settingsAsVars, unlistedPools } from './elasticluster.ts';
+import { filesystemsOf } from './filesystems.ts';
 import { firewallOf, firewallPools } from './firewall.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { nodeListOf } from './node-list.ts';
 import { usesPmix } from './pmix.ts';
 import { groupsOf, homeServerOf, listServerOf } from './servers.ts';
+import { noticeCheckOf } from './spot-notice.ts';
 
 type Json = Settings[string];
 
@@ -31,6 +35,8 @@ export interface InventoryInput {
   routeTo: (node: Node) => { host: string; options: string[] };
   /** Without them, `secret_vars` are left out. */
   secretValues?: SecretValues | undefined;
+  /** Without them, no file system is mounted or unmounted. */
+  mounts?: readonly SharedMount[] | undefined;
   /** A folder that the playbook may write to. */
   output?: string;
 }
@@ -46,7 +52,8 @@ export type AttachedVolume = {
 
 export const freshGroup = 'muster_new';
 
-const setByMuster = /^(ansible_(host|ssh_args)|muster_(pool|private_ip|public_ip|id|type|volumes|baked))$/;
+const setByMuster =
+  /^(ansible_(host|ssh_args)|muster_(pool|private_ip|public_ip|id|type|volumes|baked|filesystems|notice_check))$/;
 
 const sshSettings = '-o StrictHostKeyChecking=accept-new -o ControlMaster=auto -o ControlPersist=60s';
 
@@ -86,6 +93,10 @@ export function inventoryOf(input: InventoryInput): AnsibleInventory {
       muster_type: node.type,
       muster_baked: bakedInto(node, cluster),
       muster_volumes: volumesOf(node, poolNamed.get(node.pool)),
+      ...defined({
+        muster_filesystems: input.mounts && filesystemsOf(cluster.template, input.mounts, node),
+        muster_notice_check: noticeCheckOf(cluster, node),
+      }),
     };
   };
   const gateway = gatewayOf(cluster.template);

@@ -3,6 +3,7 @@ import { type Run, updateRecord } from '../../../engine/runner/run.ts';
 import { nodeName, placeOf } from '../../../model/names.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
 import type { Plan, Step } from '../../../model/plan.ts';
+import { sharedMountsOf } from '../ansible/filesystems.ts';
 import { digestOfServers, isServer } from '../ansible/servers.ts';
 import { joinsByScript, runsScripts } from './eligibility.ts';
 
@@ -107,9 +108,10 @@ async function joinRound(
   options: { isResuming: boolean; waiting: AbortSignal },
 ): Promise<string[]> {
   const { Joiner } = await import('./joiner.ts');
+  const mounts = await sharedMountsOf(run);
   const ids: string[] = [];
   await run.connect(nodes, async (connections) => {
-    const joiner = new Joiner(run, await connections.reach(), nodes, { ...options, mayLinger: false });
+    const joiner = new Joiner(run, await connections.reach(), nodes, { ...options, mayLinger: false, mounts });
     for (const server of nodes.filter((node) => isServer(run.cluster.template, node))) await joiner.update(server);
     await joiner.join(workers, {
       joined({ id, name }, warning) {

@@ -3,6 +3,7 @@ import { MusterError } from '../../../base/errors.ts';
 import { allEnded, unlessAborted } from '../../../base/promises.ts';
 import { formatDuration } from '../../../base/wording.ts';
 import type { Run } from '../../../engine/runner/run.ts';
+import type { SharedMount } from '../../../model/filesystem.ts';
 import type { Node } from '../../../model/node.ts';
 import type { ClusterSsh, RootShell } from '../../../ssh/contract.ts';
 import { bootTimeoutOf } from '../steps/await-nodes.ts';
@@ -25,6 +26,7 @@ export interface JoinOptions {
   waiting: AbortSignal;
   /** Whether a login may stay while packages install. */
   mayLinger: boolean;
+  mounts: readonly SharedMount[];
 }
 
 export interface JoinSink {
@@ -47,7 +49,7 @@ export class Joiner {
   constructor(run: Run, reach: ClusterSsh, nodes: readonly Node[], options: JoinOptions) {
     this.#run = run;
     this.#reach = reach;
-    this.#tasks = new Tasks(run.cluster, nodes);
+    this.#tasks = new Tasks(run.cluster, nodes, options.mounts);
     this.#options = options;
     setMaxListeners(0, options.waiting);
   }

@@ -1,13 +1,16 @@
 import { builtInDefaults } from '../../../config/built-in.ts';
 import type { Cluster } from '../../../model/cluster.ts';
+import type { SharedMount } from '../../../model/filesystem.ts';
 import type { Node } from '../../../model/node.ts';
 import { gatewayOf, type Pool, type Settings } from '../../../model/template.ts';
+import { filesystemsOf } from '../ansible/filesystems.ts';
 import { type Firewall, firewallOf, hasFirewall } from '../ansible/firewall.ts';
 import { bakedInto, describeNodes, describePools, volumesOf } from '../ansible/inventory.ts';
 import { hostNameOf, nodeListOf } from '../ansible/node-list.ts';
 import { usesPmix } from '../ansible/pmix.ts';
 import { controllerOf, groupsOf, homeServerOf, listServerOf } from '../ansible/servers.ts';
 import { usersWithoutSudo } from '../ansible/slurm-vulnerabilities.ts';
+import { noticeCheckOf } from '../ansible/spot-notice.ts';
 import { isTrue } from '../ansible/vars.ts';
 import { roleFile, type ScriptTask } from './script.ts';
 
@@ -26,12 +29,14 @@ export class Tasks {
   readonly controller: Node | undefined;
   readonly #cluster: Cluster;
   readonly #nodes: readonly Node[];
+  readonly #mounts: readonly SharedMount[];
   readonly #nodeList: string;
   readonly #firewall: Firewall;
   readonly #homeServer: Node | undefined;
   readonly #listServer: Node | undefined;
 
-  constructor(cluster: Cluster, nodes: readonly Node[]) {
+  constructor(cluster: Cluster, nodes: readonly Node[], mounts: readonly SharedMount[] = []) {
+    this.#mounts = mounts;
     this.#cluster = cluster;
     this.#nodes = nodes;
     this.#nodeList = nodeListOf(cluster, nodes);
@@ -154,6 +159,7 @@ export class Tasks {
       { name: 'Open firewalld', scripts: ['firewall/trust-ranges.sh'], settings: { ranges } },
       { name: 'Set the time', scripts: ['time/set-time.sh'], settings: this.#vars(node, 'time_sync', 'time_zone') },
       ...this.#configureSoftware(node),
+      ...this.#mountOthers(node),
       ...(home?.state === 'running' ? [mounting] : []),
       {
         name: 'Add the users',
@@ -175,14 +181,41 @@ export class Tasks {
         program: '',
       },
     };
-    if (!takesJobs) return [following];
+    const watching = {
+      name: 'Watch for a spot notice',
+      scripts: ['spot/watch.sh'],
+      settings: {
+        ...this.#vars(node, 'spot_metadata_url'),
+        notice_check: noticeCheckOf(this.#cluster, node),
+        program: roleFile('spot/watch-notice.py'),
+        node_name: node.name,
+      },
+    };
+    if (!takesJobs) return [following, watching];
     return [
       { name: 'Run the worker', scripts: ['slurm/start-worker.sh'] },
       following,
+      watching,
       {
         name: 'Wait until the worker is up in Slurm',
         scripts: ['slurm/admit.sh'],
         settings: { ...this.#vars(node, 'slurm_wait_seconds'), names: node.name },
+      },
+    ];
+  }
+
+  #mountOthers(node: Node): ScriptTask[] {
+    const { entries, open_paths } = filesystemsOf(this.#cluster.template, this.#mounts, node);
+    return [
+      {
+        name: 'Mount the file systems',
+        scripts: ['filesystems/unmount.sh', 'filesystems/mount.sh'],
+        settings: { ...this.#vars(node, 'filesystems_wait_seconds'), entries, open_paths, kept_paths: [] },
+      },
+      {
+        name: 'Mount the local disks on /scratch',
+        scripts: ['scratch/set-up.sh'],
+        settings: { ...this.#vars(node, 'scratch_models'), program: roleFile('scratch/muster-scratch.sh') },
       },
     ];
   }

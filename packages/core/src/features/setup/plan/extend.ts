@@ -10,6 +10,7 @@ import { checkSetup, hasResume, notesOnGroups } from '../ansible/check.ts';
 import { notesOnUnreadVars } from '../ansible/unread-vars.ts';
 import { requireFirewalls, withFirewallsDue } from './firewall.ts';
 import { runsAnsible, withReturn, withSetup, withWaking } from './setup.ts';
+import { withUnmounting } from './unmount.ts';
 
 /** Ends a plan with a setup, or with putting nodes back to work. */
 export async function withSoftwareSteps(planned: Draft, { session, facts, options, first }: Planning): Promise<Draft> {
@@ -35,7 +36,7 @@ export async function withSoftwareSteps(planned: Draft, { session, facts, option
 
   requireFirewalls(draft, options.setup);
   draft = options.setup
-    ? withSetup(draft, facts, options.finishing && draft.scope.pools.length > 0)
+    ? withSetup(withUnmounting(draft, facts), facts, options.finishing && draft.scope.pools.length > 0)
     : (withFirewallsDue(draft, facts) ?? draft);
   if (options.finishing) {
     const resumes = options.setup && needsSetup(template) && hasResume(template);

@@ -8,7 +8,14 @@ import { formatNodes } from '../../../model/names.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import { narrows } from '../../../model/setup.ts';
-import { gatewayOf, hasMounts, hasSoftware, joinsGroups, needsSetup, type Template } from '../../../model/template.ts';
+import {
+  gatewayOf,
+  hasSoftware,
+  joinsGroups,
+  mountsVolumes,
+  needsSetup,
+  type Template,
+} from '../../../model/template.ts';
 import { setupStateOf } from '../../../model/view.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { requireSafeSlurm } from '../ansible/slurm-vulnerabilities.ts';
@@ -21,8 +28,9 @@ const allowanceMs = 3_600_000;
 
 function describe(cluster: Cluster, subjects: string): Change[] {
   const { template } = cluster;
+  const mounted = [...(mountsVolumes(template) ? ['volumes'] : []), ...(template.filesystems ? ['file systems'] : [])];
   const work = [
-    ...(hasMounts(template) ? ['mount the volumes'] : []),
+    ...(mounted.length > 0 ? [`mount the ${mounted.join(' and ')}`] : []),
     ...(hasSoftware(template) ? [`run ${template.setup?.playbook ?? 'the built-in playbook'}`] : []),
   ];
   return [

@@ -1,28 +1,24 @@
 import { setMaxListeners } from 'node:events';
-import pLimit from 'p-limit';
-import { messageOf } from '../../../base/errors.ts';
 import { allEnded } from '../../../base/promises.ts';
-import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import type { Run } from '../../../engine/runner/run.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { formatNodes, placeOf } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
+import { sharedMountsOf } from '../ansible/filesystems.ts';
 import { bakedInto } from '../ansible/inventory.ts';
 import { controllerOf, isServer, listServerOf } from '../ansible/servers.ts';
 import { joinsByScript, runsScripts } from '../join/eligibility.ts';
 import { Joiner } from '../join/joiner.ts';
 import { TaskFailure } from '../join/script.ts';
-import { adviceOnSetup, PoolCounters } from './await-nodes.ts';
+import { PoolCounters } from './await-nodes.ts';
+import { onEach } from './on-each.ts';
 import { hostsAmong } from './own-nodes.ts';
-import { runPlay, type SetupRequest, type SetupResult } from './playbook.ts';
+import { nothing, runPlay, type SetupRequest, type SetupResult } from './playbook.ts';
 import { quoteConsoles } from './quote-consoles.ts';
 
 /** Ansible keeps a connection open to each of its hosts. */
 const mostInOnePlay = 100;
-const updatesAtOnce = 16;
-
-const nothing: SetupResult = { counters: [], done: [], changed: 0, failure: null };
 
 interface Parts {
   run: Run;
@@ -50,7 +46,8 @@ export async function runBuiltIn(
 
   const [isFresh, isWorker] = [new Set(fresh), new Set(fresh.filter(({ pool }) => joinsByScript(template, pool)))];
   const [workers, others] = [[...isWorker], fresh.filter((node) => !isWorker.has(node))];
-  const options = { isResuming: occasion === 'resume', waiting: run.signal, mayLinger: true };
+  const mounts = workers.length > 0 ? await sharedMountsOf(run) : [];
+  const options = { isResuming: occasion === 'resume', waiting: run.signal, mayLinger: true, mounts };
   const joiner = new Joiner(run, reach, nodes, options);
   const results: SetupResult[] = [];
   const kept = (result: SetupResult): SetupResult => {
@@ -172,35 +169,4 @@ async function joinWorkers(run: Run, joiner: Joiner, nodes: Node[], workers: Nod
   const { failed } = counters;
   const failure = failed.size > 0 ? `on ${formatNodes([...failed])}` : null;
   return { ...nothing, counters: counters.finish(), done: workers.filter((node) => !failed.has(node)), failure };
-}
-
-async function onEach(
-  run: Run,
-  verb: string,
-  nodes: Node[],
-  work: (node: Node) => Promise<void>,
-): Promise<SetupResult> {
-  if (nodes.length === 0) return nothing;
-  const goal = {
-    name: `${verb} ${[...new Set(nodes.map(({ pool }) => pool))].join(', ')}`,
-    shortfall: `nodes failed to ${verb}`,
-    total: nodes.length,
-    tolerated: 0,
-    advice: adviceOnSetup(run.cluster),
-  };
-  const counter = new ProgressCounter(goal, run.record);
-  let failure: string | null = null;
-  await pLimit(updatesAtOnce).map(nodes, async (node) => {
-    try {
-      await work(node);
-      counter.succeed();
-    } catch (error) {
-      if (run.signal.aborted) return;
-      counter.fail(node, messageOf(error));
-      failure ??= `on ${node.name}${error instanceof TaskFailure ? `, at "${error.task}"` : ''}`;
-    }
-    counter.flush();
-  });
-  run.signal.throwIfAborted();
-  return { ...nothing, counters: [counter], failure };
 }

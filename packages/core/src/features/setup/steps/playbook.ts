@@ -4,6 +4,7 @@ import { formatNodes } from '../../../model/names.ts';
 import type { Node } from '../../../model/node.ts';
 import type { ClusterSsh } from '../../../ssh/contract.ts';
 import type { Play } from '../ansible/contract.ts';
+import { sharedMountsOf } from '../ansible/filesystems.ts';
 import { adviceOnSetup, awaitNodes } from './await-nodes.ts';
 import { hostsAmong } from './own-nodes.ts';
 
@@ -24,6 +25,8 @@ export interface SetupResult {
   /** Completes "its setup failed". */
   failure: string | null;
 }
+
+export const nothing: SetupResult = { counters: [], done: [], changed: 0, failure: null };
 
 /** Waits for the fresh nodes, and runs the playbook on all that run, or on those that `only` names. */
 export async function runPlay(
@@ -50,6 +53,8 @@ export async function runPlay(
     record,
   );
   const played = fresh.filter((node) => !silent.has(node));
+  // A node that was off may still list one that the template has dropped since.
+  const hasMountsToMind = played.length > 0 && (template.filesystems !== undefined || occasion === 'resume');
   const { play } = await import('../ansible/play.ts');
   const { changed, failures } = await play({
     occasion,
@@ -58,6 +63,7 @@ export async function runPlay(
     fresh: played.map((node) => node.name),
     only,
     secretValues: run.secretValues,
+    mounts: hasMountsToMind ? await sharedMountsOf(run) : undefined,
     reach,
     signal,
     report: (event) => record({ type: 'stack', event }),

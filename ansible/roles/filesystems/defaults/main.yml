@@ -1,0 +1,2 @@
+---
+filesystems_wait_seconds: 90
