@@ -48,7 +48,7 @@ test('an NFS server is mounted on the chosen pools, and unmounted when it is dro
   const busy = await user.run('up lab --update --yes', 1);
   assert.match(busy.stdout + busy.stderr, /unmount \/archive[^]*could not be unmounted from \/archive/);
   await compute.run(`kill ${pid}`);
-  await user.run('resume lab --yes');
+  await user.run(`${/muster (resume \w+)/.exec(busy.stderr)![1]} --yes`);
   assert.equal(await compute.run('cat /etc/fstab; ls /archive'), 'tmpfs /mnt tmpfs noauto 0 0');
   assert.equal(await compute.run('cat /srv/export/notes'), 'results');
 });
@@ -61,7 +61,7 @@ test('only a blank local NVMe disk becomes /scratch', async (t) => {
   const onMachine = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: 'utf8' }).trim();
   const local = 'Amazon EC2 NVMe Instance Storage        ';
   // Loop devices, under the names and models that an instance would show.
-  await host.run('mount -t tmpfs none /sys/block');
+  await host.run('cp -a /sys/block /run/block; mount --bind /run/block /sys/block');
   for (const [index, model] of ['Amazon Elastic Block Store', local, local].entries()) {
     const file = join(user.folder, `disk${index}`);
     writeFileSync(file, '');

@@ -3,8 +3,8 @@ import type { ProviderDefinition, Starter } from '../cloud/definition.ts';
 /** What `muster init` writes for. */
 export interface StarterOptions {
   scheduler: string | undefined;
-  /** Whether the workers follow the scheduler's queue, and start from a prebuilt image. */
-  autoscales?: boolean;
+  /** Workers that follow the scheduler's queue: plain ones from a prebuilt image, or those for GPU and parallel work. */
+  autoscales?: 'compute' | 'gpu' | undefined;
   provider: Pick<ProviderDefinition, 'name' | 'features'> & { starter: Starter };
   /** The name of a file in `~/.ssh`. */
   key: string;
@@ -14,6 +14,32 @@ const groups = new Map<string | undefined, { login: string; compute: string; gra
   ['slurm', { login: 'slurm_master', compute: 'slurm_worker', graphical: 'desktop, slurm_submit' }],
   ['kubernetes', { login: 'kubernetes_master', compute: 'kubernetes_worker', graphical: 'desktop' }],
 ]);
+
+const sharedData = [
+  'filesystems:',
+  '  data: { mount: /data } # made by Muster and mounted on every node. `muster destroy` keeps its data',
+];
+
+const gpuPools = {
+  gpu: [
+    'count: 0 # nodes start when jobs wait',
+    'max: 4 # the most that run at once',
+    'size: { gpu: any, cpus: 4 } # the cheapest that fit. `muster sizes --gpu any` lists them all',
+    'disk: 100 # in GB, for the driver and containers',
+    'spot: prefer # on-demand if there is no spot machine',
+    'zones: any',
+    'autoscale: { idle: 10m } # a node is removed once it has had no work for that long',
+    'groups: [slurm_worker, gpu, containers, mpi]',
+  ],
+  parallel: [
+    'count: 0',
+    'max: 4',
+    'size: { cpus: 32 }',
+    'fabric: true # the fast network, with all of its nodes close together',
+    'autoscale: { idle: 10m }',
+    'groups: [slurm_worker, containers, mpi]',
+  ],
+};
 
 export function starter(options: StarterOptions): string {
   const { provider, key } = options;
@@ -31,6 +57,7 @@ export function starter(options: StarterOptions): string {
     '  cidr: 10.0.0.0/16',
     '  subnet: 10.0.0.0/20',
     ...(hostOnly ? [] : ['  ssh_from: [] # the ranges that may reach SSH, such as [203.0.113.0/24]']),
+    ...(options.autoscales === 'gpu' ? sharedData : []),
     'pools:',
     ...Object.entries(poolsOf(options)).flatMap(([name, lines]) => [
       `  ${name}:`,
@@ -57,6 +84,7 @@ function poolsOf({ scheduler, autoscales, provider }: StarterOptions): Record<st
 
   // One computer has little memory, so there the login node serves /home too.
   const isCompact = provider.features.hostOnly === true;
+  const hasGpus = autoscales === 'gpu';
   const single = ['count: 1', 'max: 1'];
   const volumes = (...lines: string[]): string[] =>
     lines.length > 0
@@ -68,10 +96,10 @@ function poolsOf({ scheduler, autoscales, provider }: StarterOptions): Record<st
     login: [
       ...single,
       ...login,
-      `groups: [${own.login}${isCompact ? ', nfs_server' : ''}]`,
+      `groups: [${[own.login, ...(isCompact ? ['nfs_server'] : []), ...(hasGpus ? ['containers', 'mpi'] : [])].join(', ')}]`,
       ...volumes(...(isCompact ? [home] : []), ...(scheduler === 'slurm' ? [state] : [])),
     ],
-    compute: [...compute, `groups: [${own.compute}] # such nodes are drained before they are removed`],
+    ...(hasGpus ? gpuPools : { compute: [...compute, `groups: [${own.compute}] # such nodes are drained before they are removed`] }),
     ...(!isCompact && {
       storage: [...single, 'size: small', 'groups: [nfs_server] # serves /home to the others', ...volumes(home)],
     }),

@@ -6,8 +6,8 @@ const commands: Command[] = [
     name: 'init',
     summary: 'Write a starter config',
     details:
-      'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler. With autoscale, it is a Slurm cluster whose workers follow the queue, and start from a prebuilt image.',
-    args: [{ name: 'STARTER', kind: 'text', choices: ['slurm', 'kubernetes', 'autoscale'], optional: true }],
+      'Writes ./muster.yaml, or the file that --config or MUSTER_CONFIG names. It never overwrites one.\nWith slurm or kubernetes, the template has the pools and groups for that scheduler. With autoscale, it is a Slurm cluster whose workers follow the queue, and start from a prebuilt image. With gpu, those workers are for GPU and MPI jobs.',
+    args: [{ name: 'STARTER', kind: 'text', choices: ['slurm', 'kubernetes', 'autoscale', 'gpu'], optional: true }],
     flags: [
       {
         name: 'provider',
@@ -19,6 +19,7 @@ const commands: Command[] = [
       'init',
       'init slurm --provider local',
       'init autoscale --provider aws',
+      'init gpu --provider aws',
       'init --config ~/.config/muster/muster.yaml',
     ],
     changes: false,

@@ -13,24 +13,31 @@ import { runToEnd } from '../../../ssh/openssh.ts';
 /** Made for someone who has no key, if the starter is to work with no edit. It has no passphrase, so it is not their usual one. */
 const ownKey = 'muster_local';
 
+const aboutWorkers = {
+  compute: '`muster up lab` also builds the image for compute.',
+  gpu: '`muster up lab` starts no GPU until a job waits for one. docs/gpu.md has the first jobs to try.',
+};
+
 export const init: Handler = async ({ locations }, { args: [kind], values }) => {
   const file = locations.namedConfig ?? resolve('muster.yaml');
   const provider = findProvider(values.get('provider') ?? 'demo');
-  const { hostOnly } = provider.features;
+  const { hostOnly, fabric, title } = provider.features;
+  const autoscales = kind === 'gpu' ? kind : kind === 'autoscale' ? 'compute' : undefined;
+  if (autoscales === 'gpu' && fabric === undefined)
+    throw new MusterError('usage', `The starter gpu needs GPUs and a fabric, which ${title} lacks. Choose another --provider, or the starter slurm.`);
   const fallback = hostOnly ? ownKey : 'id_ed25519';
   const key = ['id_ed25519', 'id_rsa'].find((name) => existsSync(keyFile(`${name}.pub`))) ?? fallback;
   const makesKey = key === ownKey && !existsSync(keyFile(key)) && !existsSync(file);
   if (makesKey) await makeKey(keyFile(key));
-  const autoscales = kind === 'autoscale';
   write(file, starter({ scheduler: autoscales ? 'slurm' : kind, autoscales, provider, key }));
   const next = provider.simulated
     ? 'on a simulated cloud.\nTry `muster up lab`. For real machines, change its provider and run `muster check`.'
     : hostOnly
       ? 'on this computer.\nStart it with `muster up lab`.'
-      : `on ${provider.features.title}.\nPut your own address in its ssh_from, and run \`muster check\`.`;
+      : `on ${title}.\nPut your own address in its ssh_from, and run \`muster check\`.`;
   const made = makesKey ? `Made the SSH key ${keyFile(key)}, since you have none.\n` : '';
   const ticks = autoscales
-    ? '\n`muster up lab` also builds the image for compute. Nodes then come and go only while a ticker runs: keep `muster tick --watch` running, or run `muster tick` from cron.'
+    ? `\n${aboutWorkers[autoscales]} Nodes then come and go only while a ticker runs: keep \`muster tick --watch\` running, or run \`muster tick\` from cron.`
     : '';
   const lines = paragraph(`${made}Wrote ${file}, with a template named lab ${next}${ticks}`);
   return { kind: 'report', report: { json: { file }, lines, warnings: [], outcome: 'done' } };

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../../../base/errors.ts';
-import { ProgressCounter } from '../../../engine/runner/progress-counter.ts';
+import { type Goal, ProgressCounter } from '../../../engine/runner/progress-counter.ts';
 import type { Run } from '../../../engine/runner/run.ts';
 import type { Node } from '../../../model/node.ts';
 import { TaskFailure } from '../join/script.ts';
@@ -9,12 +9,13 @@ import { nothing, type SetupResult } from './playbook.ts';
 
 const nodesAtOnce = 16;
 
+/** With no `advice`, a failure advises `resume`. */
 export async function onEach(
   run: Run,
   verb: string,
   nodes: Node[],
   work: (node: Node) => Promise<void>,
-  advice = adviceOnSetup(run.cluster),
+  { advice }: Pick<Goal, 'advice'> = { advice: adviceOnSetup(run.cluster) },
 ): Promise<SetupResult> {
   if (nodes.length === 0) return nothing;
   const goal = {
@@ -22,7 +23,7 @@ export async function onEach(
     shortfall: `nodes failed to ${verb}`,
     total: nodes.length,
     tolerated: 0,
-    advice,
+    ...(advice && { advice }),
   };
   const counter = new ProgressCounter(goal, run.record);
   let failure: string | null = null;

@@ -15,7 +15,6 @@ export async function unmount(run: Run, { pools, kept }: StepOf<'unmount'>): Pro
       const task = { name: 'Unmount the file systems', scripts: ['filesystems/unmount.sh'], settings };
       await (await reach()).withRootShell(node, run.signal, (shell) => runTasks(shell, [task]));
     };
-    const advice = `Fix the cause, and run \`muster resume ${run.cluster.name}\`.`;
-    return (await onEach(run, 'unmount', hosts, work, advice)).counters;
+    return (await onEach(run, 'unmount', hosts, work, {})).counters;
   });
 }
