@@ -30,7 +30,7 @@
         tasks_from: roles.yml
       vars:
         packages_label: the packages
-        packages_for: [time, home, slurm, mpi, gpu, containers]
+        packages_for: [time, home, slurm, scratch, mpi, gpu, containers]
         packages_serves_home: >-
           {{ '' if not home_shared | default(true) | bool or not muster_servers.home
              else 'yes' if inventory_hostname == muster_servers.home.name else 'no' }}

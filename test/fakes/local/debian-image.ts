@@ -6,7 +6,7 @@ import { installEnvironment } from '../../support/environments.ts';
 const script = join(import.meta.dirname, 'debian-image.sh');
 
 /** The machines reach no registry, so an image holds what the roles would install. */
-export const slurmPackages = ['chrony', 'nfs-kernel-server', 'munge', 'slurm-client', 'slurmctld', 'slurmd'];
+export const slurmPackages = ['chrony', 'nfs-kernel-server', 'munge', 'slurm-client', 'slurmctld', 'slurmd', 'mdadm'];
 
 /** The path of a bootable Debian with these packages, which is built once and kept in `.cache/`. */
 export function debianImage(packages: string[], release = 'bookworm'): string {

@@ -21,6 +21,7 @@
       gpu_kernel_modules: "{{ gpu_kernel_modules | default('auto') }}"
       containers_deb_url: "{{ containers_deb_url | default('') }}"
       containers_deb_sha256: "{{ containers_deb_sha256 | default('') }}"
+      scratch_models: '{{ scratch_models | default([]) }}'
       wait_seconds: 7200
       is_first_try: true
   vars:
@@ -28,3 +29,5 @@
       - '{{ role_path }}/../mpi/files/packages.sh'
       - '{{ role_path }}/../gpu/files/packages.sh'
       - '{{ role_path }}/../containers/files/packages.sh'
+      - '{{ role_path }}/../filesystems/files/packages.sh'
+      - '{{ role_path }}/../scratch/files/packages.sh'

@@ -99,7 +99,9 @@ function poolsOf({ scheduler, autoscales, provider }: StarterOptions): Record<st
       `groups: [${[own.login, ...(isCompact ? ['nfs_server'] : []), ...(hasGpus ? ['containers', 'mpi'] : [])].join(', ')}]`,
       ...volumes(...(isCompact ? [home] : []), ...(scheduler === 'slurm' ? [state] : [])),
     ],
-    ...(hasGpus ? gpuPools : { compute: [...compute, `groups: [${own.compute}] # such nodes are drained before they are removed`] }),
+    ...(hasGpus
+      ? gpuPools
+      : { compute: [...compute, `groups: [${own.compute}] # such nodes are drained before they are removed`] }),
     ...(!isCompact && {
       storage: [...single, 'size: small', 'groups: [nfs_server] # serves /home to the others', ...volumes(home)],
     }),

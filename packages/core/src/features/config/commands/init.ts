@@ -24,7 +24,10 @@ export const init: Handler = async ({ locations }, { args: [kind], values }) => 
   const { hostOnly, fabric, title } = provider.features;
   const autoscales = kind === 'gpu' ? kind : kind === 'autoscale' ? 'compute' : undefined;
   if (autoscales === 'gpu' && fabric === undefined)
-    throw new MusterError('usage', `The starter gpu needs GPUs and a fabric, which ${title} lacks. Choose another --provider, or the starter slurm.`);
+    throw new MusterError(
+      'usage',
+      `The starter gpu needs GPUs and a fabric, which ${title} lacks. Choose another --provider, or the starter slurm.`,
+    );
   const fallback = hostOnly ? ownKey : 'id_ed25519';
   const key = ['id_ed25519', 'id_rsa'].find((name) => existsSync(keyFile(`${name}.pub`))) ?? fallback;
   const makesKey = key === ownKey && !existsSync(keyFile(key)) && !existsSync(file);

@@ -93,12 +93,14 @@ export class Tasks {
       name: `Install ${label}`,
       scripts: ['slurm/order-units.sh', 'packages/install.sh'],
       settings: {
-        ...this.#vars(node, 'time_sync', 'time_zone'),
+        ...this.#vars(node, 'time_sync', 'time_zone', 'scratch_models'),
         ...this.#vars(node, 'packages_from_epel', 'packages_epel_release', 'packages_builder_repo'),
         ...this.#vars(node, 'gpu_driver_branch', 'gpu_kernel_modules', 'containers_deb_url', 'containers_deb_sha256'),
         ...waiting,
         with_pmix: usesPmix(this.#cluster.template),
-        recipes: withRecipes.flatMap((role) => (this.#isIn(node, role) ? roleFile(`${role}/packages.sh`) : [])),
+        recipes: [...withRecipes.filter((group) => this.#isIn(node, group)), 'filesystems', 'scratch'].map((role) =>
+          roleFile(`${role}/packages.sh`),
+        ),
         find_gpus: roleFile('gpu/find-gpus.sh'),
         is_baking: false,
         node_groups: groupsOf(this.#cluster.template, node.pool),
@@ -107,6 +109,7 @@ export class Tasks {
         ...settings,
       },
     });
+    const { types } = filesystemsOf(this.#cluster.template, this.#mounts, node);
     const seconds = JSON.stringify(Number(this.#vars(node, 'volumes_wait_seconds').volumes_wait_seconds));
     return [
       ...this.#setFirewall(node),
@@ -118,7 +121,10 @@ export class Tasks {
         scripts: ['volumes/mount-volume.sh'],
         args: [name, mount, filesystem ?? '', isReadOnly ? 'ro' : 'rw', seconds, ...paths],
       })),
-      install('the packages', { packages_for: ['time', 'home', 'slurm', ...withRecipes], packages_wanted: [] }),
+      install('the packages', {
+        packages_for: ['time', 'home', 'slurm', 'scratch', ...withRecipes, ...types],
+        packages_wanted: [],
+      }),
     ];
   }
 
