@@ -34,7 +34,8 @@ export async function askPrices(session: Session, cloud: Cloud, billables: reado
 
 /** As `askPrices`, for what a template may come to use. It needs no answer from the cloud, so it can go first. */
 export async function expectPrices(session: Session, cloud: Cloud, template: Template): Promise<void> {
-  const { list, windowsDiskGb, usualFilesystem } = definitionOf(cloud.provider).billing ?? {};
+  const { billing } = definitionOf(cloud.provider);
+  const { list, windowsDiskGb } = billing ?? {};
   if (!list) return;
   const billables = template.pools.flatMap((pool): Billable[] => {
     const { image, sizes, zone, disk, volumes = [] } = pool;
@@ -59,7 +60,7 @@ export async function expectPrices(session: Session, cloud: Cloud, template: Tem
   });
   const shared = managedOf(template).map(({ origin }): Billable => ({
     kind: 'filesystem',
-    type: (usualFilesystem?.(origin) ?? origin).type,
+    type: (billing?.usualFilesystem?.(origin) ?? origin).type,
   }));
   await askPrices(session, cloud, [...billables, ...shared, { kind: 'address' }, { kind: 'nat' }]);
 }
