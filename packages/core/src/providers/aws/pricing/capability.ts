@@ -2,7 +2,8 @@ import { paginateDescribeSpotPriceHistory } from '@aws-sdk/client-ec2';
 import { paginateGetProducts, PricingClient } from '@aws-sdk/client-pricing';
 import * as z from 'zod';
 import { MusterError } from '../../../base/errors.ts';
-import type { PricedItem, Pricing } from '../../../cloud/pricing.ts';
+import type { PricedItem, Pricing, QuoteOptions } from '../../../cloud/pricing.ts';
+import type { MachinePrices } from '../../../cloud/sizing.ts';
 import { hoursInMonth } from '../../../model/money.ts';
 import { collect } from '../pages.ts';
 import type { AwsSession } from '../session.ts';
@@ -24,7 +25,9 @@ const dimensionSchema = z.object({
 });
 
 const productSchema = z.object({
-  product: z.object({ attributes: z.object({ usagetype: z.string().default('') }) }),
+  product: z.object({
+    attributes: z.object({ usagetype: z.string().default(''), instanceType: z.string().default('') }),
+  }),
   terms: z.object({
     OnDemand: z.record(z.string(), z.object({ priceDimensions: z.record(z.string(), dimensionSchema) })).default({}),
   }),
@@ -35,17 +38,32 @@ const unlistedRegions = /^(us-gov|us-iso|eu-iso|eusc)/;
 
 export function openPricing(session: AwsSession): Pricing {
   const { region } = session.settings;
-  const client = session.connect(
-    (config) => new PricingClient({ ...config, region: listRegionFor(region), endpoint: priceEndpoint() }),
-  );
+  const client = connect(session);
   return {
     async quote(billable, { signal }) {
-      const amount = await (billable.kind === 'machine' && billable.spot
-        ? session.attempt('read the spot prices', spotPrice(session, billable, signal))
-        : session.attempt('read the Price List', listPrice(session, client, queryFor(billable), signal)));
+      const amount =
+        billable.kind === 'machine' && billable.spot
+          ? await session.attempt('read the spot prices', spotPrice(session, billable, signal))
+          : (await session.attempt('read the Price List', listRates(session, client, queryFor(billable), signal)))[0]
+              ?.amount;
       return amount === undefined ? null : { amount, currency: currencyIn(region) };
     },
   };
+}
+
+export async function machinePrices(session: AwsSession, { signal }: QuoteOptions): Promise<MachinePrices | null> {
+  const rates = await session.attempt(
+    'read the Price List',
+    listRates(session, connect(session), machineQuery(), signal),
+  );
+  // As in a quote, a type's first rate is the one that is kept.
+  const hourly = Object.fromEntries(rates.map(({ type, amount }) => [type, amount] as const).toReversed());
+  return rates.length > 0 ? { currency: currencyIn(session.settings.region), hourly } : null;
+}
+
+function connect(session: AwsSession): PricingClient {
+  const region = listRegionFor(session.settings.region);
+  return session.connect((config) => new PricingClient({ ...config, region, endpoint: priceEndpoint() }));
 }
 
 /** The list is served from a few regions, each of which knows its whole partition. */
@@ -55,18 +73,25 @@ function listRegionFor(region: string): string {
   return region.startsWith('ap-') ? 'ap-south-1' : 'us-east-1';
 }
 
+const byTheHour = { service: 'AmazonEC2', unit: /^(hrs|hours?)$/i, unitsAnHour: 1 } as const;
+
+/** With no `type` it is for every type. */
+function machineQuery({ type, windows }: { type?: string; windows?: true | undefined } = {}): PriceListQuery {
+  // That model means that the licence is in the price. Windows is also sold to those who bring their own.
+  const system: PriceListQuery['attributes'] = windows
+    ? { operatingSystem: 'Windows', licenseModel: 'No License required' }
+    : { operatingSystem: 'Linux' };
+  const plain = { preInstalledSw: 'NA', tenancy: 'Shared' };
+  // Reservations and Capacity Blocks of the same type are products too.
+  const onDemand = { capacitystatus: 'Used', marketoption: 'OnDemand' };
+  return {
+    ...byTheHour,
+    attributes: { ...(type !== undefined && { instanceType: type }), ...system, ...plain, ...onDemand },
+  };
+}
+
 function queryFor(billable: PricedItem): PriceListQuery {
-  const hourly = { service: 'AmazonEC2', unit: /^(hrs|hours?)$/i, unitsAnHour: 1 } as const;
-  if (billable.kind === 'machine') {
-    // That model means that the licence is in the price. Windows is also sold to those who bring their own.
-    const system: PriceListQuery['attributes'] = billable.windows
-      ? { operatingSystem: 'Windows', licenseModel: 'No License required' }
-      : { operatingSystem: 'Linux' };
-    const plain = { preInstalledSw: 'NA', tenancy: 'Shared' };
-    // Reservations and Capacity Blocks of the same type are products too.
-    const onDemand = { capacitystatus: 'Used', marketoption: 'OnDemand' };
-    return { ...hourly, attributes: { instanceType: billable.type, ...system, ...plain, ...onDemand } };
-  }
+  if (billable.kind === 'machine') return machineQuery(billable);
   if (billable.kind === 'disk') {
     const attributes = { productFamily: 'Storage', volumeApiName: billable.type };
     return { service: 'AmazonEC2', attributes, unit: /^GB-mo/i, unitsAnHour: billable.sizeGb / hoursInMonth };
@@ -84,18 +109,19 @@ function queryFor(billable: PricedItem): PriceListQuery {
     return { ...monthly, attributes: { productFamily: 'Storage Snapshot' }, usage: /(^|-)EBS:SnapshotUsage$/ };
   }
   if (billable.kind === 'nat')
-    return { ...hourly, attributes: { productFamily: 'NAT Gateway' }, usage: /(^|-)NatGateway-Hours$/ };
+    return { ...byTheHour, attributes: { productFamily: 'NAT Gateway' }, usage: /(^|-)NatGateway-Hours$/ };
   const attributes = { group: 'VPCPublicIPv4Address' };
-  return { ...hourly, service: 'AmazonVPC', attributes, usage: /PublicIPv4:InUseAddress$/ };
+  return { ...byTheHour, service: 'AmazonVPC', attributes, usage: /PublicIPv4:InUseAddress$/ };
 }
 
-async function listPrice(
+/** For one hour, each with its instance type if it has one. */
+async function listRates(
   { settings: { region }, ec2 }: AwsSession,
   client: PricingClient,
   { service, attributes, usage, unit, unitsAnHour }: PriceListQuery,
   abortSignal: AbortSignal,
-): Promise<number | undefined> {
-  if (unlistedRegions.test(region) && !priceEndpoint()) return undefined;
+): Promise<{ type: string; amount: number }[]> {
+  if (unlistedRegions.test(region) && !priceEndpoint()) return [];
   await requireOwnList(ec2, client);
   const Filters = Object.entries({ regionCode: region, ...attributes }).map(([Field, Value]) => ({
     Type: 'TERM_MATCH' as const,
@@ -103,18 +129,21 @@ async function listPrice(
     Value,
   }));
   const pages = paginateGetProducts(
-    { client, stopOnSameToken: true },
+    { client, stopOnSameToken: true, pageSize: 100 },
     { ServiceCode: service, Filters },
     { abortSignal },
   );
-  const rate = (await collect(pages, (page) => page.PriceList))
+  return (await collect(pages, (page) => page.PriceList))
     .map((text) => readProduct(String(text)))
     .filter(({ product }) => usage?.test(product.attributes.usagetype) ?? true)
-    .flatMap(({ terms }) => Object.values(terms.OnDemand).flatMap((term) => Object.values(term.priceDimensions)))
-    .filter((dimension) => unit.test(dimension.unit) && Number(dimension.beginRange) === 0)
-    .map(({ pricePerUnit }) => Number(pricePerUnit[currencyIn(region)]))
-    .find(isPrice);
-  return rate === undefined ? undefined : rate * unitsAnHour;
+    .flatMap(({ product, terms }) =>
+      Object.values(terms.OnDemand)
+        .flatMap((term) => Object.values(term.priceDimensions))
+        .filter((dimension) => unit.test(dimension.unit) && Number(dimension.beginRange) === 0)
+        .map(({ pricePerUnit }) => Number(pricePerUnit[currencyIn(region)]))
+        .filter(isPrice)
+        .map((rate) => ({ type: product.attributes.instanceType, amount: rate * unitsAnHour })),
+    );
 }
 
 /** A profile can send EC2's calls elsewhere, which only the SDK can tell. */

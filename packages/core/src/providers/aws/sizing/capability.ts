@@ -28,6 +28,7 @@ const mostQuotaReads = 3;
 export function openSizing(session: AwsSession): Sizing {
   let region: Promise<ListedType[]> | undefined;
   return {
+    prices: async (asking) => (await import('../pricing/capability.ts')).machinePrices(session, asking),
     async list(query) {
       const findings: Findings = { faults: [], notes: [] };
       const [all, free, suits] = await Promise.all([
