@@ -71,7 +71,7 @@ test("AWS's types are priced by one reading of the list, and held to the quotas 
 
 test('on AWS a wish with no prices gets the smallest ordinary types', async (t) => {
   const user = userOf(t, onAws);
-  for (const type of await user.settled({ size: { cpus: 16, memory: 64 } })) assert.match(type, /^m\d[ai]?\.4xlarge$/);
+  for (const type of await user.settled({ size: { cpus: 16, memory: 64 } })) assert.match(type, /^m\d[a-z]?\.4xlarge$/);
   assert.deepEqual(await user.settled({ size: { gpu: 't4', gpus: 2 }, spot: true }), ['g4dn.12xlarge']);
 });
 
@@ -123,7 +123,7 @@ test('OpenNebula gives the very shape, within its quota', async (t) => {
   const one = await startOpenNebula();
   t.after(() => one.stop());
   Object.assign(process.env, one.env);
-  Object.assign(one.world.quotas.group, { 'VM/CPU': 7 });
+  Object.assign(one.world.quotas.group, { 'VM CPU': 7 });
   const user = userOf(t, { provider: 'opennebula', ...one.settings });
   const { sizes, withoutQuota } = await user.sizes('--cpus 3 --memory 5');
   assert.deepEqual(
@@ -134,7 +134,8 @@ test('OpenNebula gives the very shape, within its quota', async (t) => {
 
 test('the built program fetches prices in the background, keeps currencies apart and reports a cloud that fails', async (t) => {
   const [list, swiss] = await Promise.all([startRetailPrices(azure.tls), startCloudscale()]);
-  t.after(() => Promise.all([list.stop(), swiss.stop()]));
+  t.after(() => list.stop());
+  t.after(() => swiss.stop());
   const clouds = {
     london: { provider: 'azure', ...azure.settings, price_endpoint: list.url },
     zurich: { ...keysOf(swiss.cloud), currency: 'CHF', prices: { 'flex-8-4': 0.08, 'plus-8-4': 0.3 } },

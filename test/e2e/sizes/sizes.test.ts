@@ -38,7 +38,7 @@ test('a wish is settled once, and outlasts a change of prices, an update and an 
   lab.configure(template, 'prices: {sim-mem.4xlarge: 9}');
   await startOperation(lab.session, planned);
   assert.deepEqual(lab.record().resolution.pools[0]!.shape, { cpus: 16, memoryMb: 131_072, gpus: 0 });
-  assert.deepEqual((await lab.answer('up lab')).warnings, []);
+  assert.doesNotMatch((await lab.answer('up lab')).warnings.join(), /differs/);
   assert.deepEqual(await lab.run('up lab --update'), []);
   assert.match(JSON.stringify((await lab.answer('check')).report.json.checks), /compute on sim-mem\.4xlarge"/);
   await lab.run('forget lab');

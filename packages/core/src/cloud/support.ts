@@ -1,4 +1,4 @@
-import { formatWish } from '../model/size-wish.ts';
+import { isWishText } from '../model/size-wish.ts';
 import type { Pool, Template } from '../model/template.ts';
 import type { ProviderDefinition, TemplateProblem } from './definition.ts';
 import type { Features } from './features.ts';
@@ -16,8 +16,7 @@ export function reviewFor(definition: ProviderDefinition, template: Template): T
 
 /** No provider knows of wishes, so a generic size stands in for one that is not settled yet. */
 function withoutWishes(pool: Pool): Pool {
-  const wishes = pool.wishedSizes?.flatMap((size) => (typeof size === 'string' ? [] : formatWish(size)));
-  return wishes ? { ...pool, sizes: pool.sizes.map((size) => (wishes.includes(size) ? 'small' : size)) } : pool;
+  return pool.wishedSizes ? { ...pool, sizes: pool.sizes.map((size) => (isWishText(size) ? 'small' : size)) } : pool;
 }
 
 function* unsupportedIn(pool: Pool, features: Features): Iterable<TemplateProblem> {

@@ -69,6 +69,9 @@ export function readSize(pool: Section, usual: string | undefined): Pick<Pool, '
   const sizes = written.map(formatSize);
   if (written.every((size) => typeof size === 'string')) return { sizes };
   if (pool.keys().includes('reservation'))
-    pool.report(['size'], 'A reservation is for one type of machine. Name that type, or remove `reservation`.');
+    pool.report(
+      ['size'],
+      'Capacity is reserved by type, so a wish cannot use it. Name the type, or remove `reservation`.',
+    );
   return { sizes, wishedSizes: written };
 }

@@ -24,6 +24,10 @@ export function formatWish({ cpus, memoryGb: memory, gpu, gpus, arch }: SizeWish
   return `{${given.map((entry) => entry.join(': ')).join(', ')}}`;
 }
 
+export function isWishText(size: string): boolean {
+  return size.startsWith('{');
+}
+
 export function formatSize(size: string | SizeWish): string {
   return typeof size === 'string' ? size : formatWish(size);
 }

@@ -88,7 +88,7 @@ test('a wish is read alone or in a list, and a wrong one names its key', () => {
     ['{memory: 512M}', /memory: "512M" is not an amount of memory/],
     ['{gpu: true}', /not a model of GPU/],
     ['{gpu: "t4:2", gpus: 4}', /another count already/],
-    ['{cpus: 2}, reservation: cr-1', /A reservation is for one type/],
+    ['{cpus: 2}, reservation: cr-1', /reserved by type/],
   ];
   for (const [size, message] of wrong) assert.match(read(size).problems.map(formatProblem).join('\n'), message);
 });

@@ -93,6 +93,7 @@ function isAlike(offer: PricedOffer, first: PricedOffer): boolean {
   return (
     offer.cpus === first.cpus &&
     offer.memoryMb <= first.memoryMb * mostFallbackRatio &&
+    (offer.localNvmeGb ?? 0) <= (first.localNvmeGb ?? 0) * mostFallbackRatio &&
     offer.gpus?.count === first.gpus?.count &&
     offer.gpus?.model === first.gpus?.model &&
     (offer.price?.amount ?? 0) <= (first.price?.amount ?? Infinity)

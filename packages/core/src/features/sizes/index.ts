@@ -1,1 +1,2 @@
 export { settleSizes, withSizesOf } from './settle.ts';
+export { sizeFlagOf } from './size-flag.ts';

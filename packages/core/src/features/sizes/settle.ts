@@ -144,12 +144,12 @@ function describeChoice({ name }: Pool, wish: SizeWish, choice: Choice, { whyUnk
 }
 
 async function explainNoChoice(pool: Pool, wish: SizeWish, { cloud, template, sizing }: Settling): Promise<string> {
-  const { offers } = await (await sizing()).list({ wish });
+  const { offers, notes } = await (await sizing()).list({ wish });
   const fitting = offers.filter((offer) => meets(offer, wish));
   const place = `${template.name}.pools.${pool.name}.size`;
   const see = `\`muster sizes --cloud ${cloud.name}\` lists the types.`;
   if (fitting.length === 0)
-    return `${place}: No type on ${cloud.name} has ${formatWish(wish)}. ${whyNoMatch(offers, wish)} ${see}`;
+    return `${place}: No type on ${cloud.name} has ${formatWish(wish)}. ${[whyNoMatch(offers, wish), ...notes, see].join(' ')}`;
   const plain = { ...pool, spot: false, zone: null, zones: undefined, fabric: undefined };
   const keys = (['spot', 'fabric', 'zone', 'zones'] as const).filter((key) => pool[key]);
   const blamed = keys.filter((key) => !fitting.some((offer) => suits(offer, { ...plain, [key]: pool[key] })));

@@ -7,6 +7,7 @@ import { planOptionsOf, extendedPlan } from '../../../engine/plan/extend.ts';
 import { requireLaunchable } from '../../../engine/plan/launchable.ts';
 import { propose } from '../../../engine/plan/propose.ts';
 import { noSuchPool, parseTarget } from '../../../model/target.ts';
+import { sizeFlagOf } from '../../sizes/index.ts';
 import { addedBefore, planAdd } from '../plan/add.ts';
 
 export const add: Handler = async (session, input) => {
@@ -18,7 +19,7 @@ export const add: Handler = async (session, input) => {
     throw new MusterError('usage', `Name the pool to add to, as in ${cluster.name}/${pools.at(-1) ?? 'POOL'}.`);
   const pool = target.name;
   if (!pools.includes(pool)) throw noSuchPool(cluster.name, pool, pools);
-  const [name, ip, size] = [values.get('name'), values.get('ip'), values.get('size')];
+  const [name, ip, size] = [values.get('name'), values.get('ip'), sizeFlagOf(input)];
   if (ip !== undefined && !parseCidr(`${ip}/32`))
     throw new MusterError('usage', `--ip ${ip} is not an IPv4 address. Write it like 10.0.0.25.`);
 

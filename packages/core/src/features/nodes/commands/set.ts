@@ -11,13 +11,14 @@ import { formatNodes } from '../../../model/names.ts';
 import { hasMachine, nodesOf } from '../../../model/node.ts';
 import { parseTarget, selectOwn } from '../../../model/target.ts';
 import { definitionOf } from '../../../providers/registry.ts';
+import { sizeFlagOf } from '../../sizes/index.ts';
 import { planSet } from '../plan/set.ts';
 
 export const set: Handler = async (session, input) => {
   const { args, values, switches } = input;
   const target = parseTarget(args[0] ?? '');
   const cluster = findCluster(session, target.cluster);
-  const [size, name, tags] = [values.get('size'), values.get('name'), tagEditsOf(input)];
+  const [size, name, tags] = [sizeFlagOf(input), values.get('name'), tagEditsOf(input)];
   if (size === undefined && name === undefined && Object.keys(tags).length === 0)
     throw new MusterError('usage', 'Say what to change, with --size, --name, --tag or --untag.');
   requireCloudTagsKept(cluster.cloud, tags);
