@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, test, type TestContext } from 'node:test';
+import { minuteMs } from '../../../../packages/core/src/base/clock.ts';
 import { killPointFor } from './kill.ts';
 import type { FaultRig } from './rig.ts';
 import { aScene } from './scene.ts';
@@ -17,6 +18,8 @@ export async function placementFaults(rig: FaultRig, fatalPoints = /sending|reco
     scene.owner.edit = (lab) => Object.assign(lab.pools.compute, { zones, ...(hasFabric && { fabric: true }) });
     async function leaveOnly(open: string): Promise<void> {
       await scene.heal();
+      // So that what was full is forgotten, and each round takes the same way.
+      await rig.clock.sleep(20 * minuteMs);
       for (const zone of zones.filter((other) => other !== open)) await offer(zone, 'on-demand', 0);
     }
     async function holdsIn(expected: string): Promise<void> {
