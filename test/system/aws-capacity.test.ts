@@ -3,7 +3,6 @@ import { describe, test } from 'node:test';
 import type { Batch } from '../../packages/core/src/cloud/contract.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Pool, Template } from '../../packages/core/src/model/template.ts';
-import { detailsOf } from '../../packages/core/src/providers/aws/details.ts';
 import { aBatch, aPool, aTemplate, aWatch, idsOf, ownNetwork, verdicts } from '../contract/providers/fixtures.ts';
 import { publishedPolicies } from '../fakes/aws/iam/evaluator.ts';
 import { stageAws } from '../fakes/aws/stage.ts';
@@ -163,6 +162,13 @@ describe('markets', () => {
     assert.equal(await editing.typeFor(cluster, 'work', 'm5.large', [ids[1]]), 'm5.large');
   });
 
+  test('a full subnet is a shortage of its zone only for a pool that spreads', async () => {
+    const cluster = await prepared(lab({ zones: 'any' }));
+    aws.faults.refuse('RunInstances', { code: 'InsufficientFreeAddressesInSubnet' });
+    assert.deepEqual(verdicts(await launch(cluster, [1])), ['rejected capacity']);
+    assert.deepEqual(verdicts(await launch({ ...cluster, template: lab() }, [1])), ['rejected quota']);
+  });
+
   test('the quotas of both markets count', async () => {
     const cluster = await prepared(lab({ spot: true, spotFallback: true }));
     aws.account.quotas = { standard: 4, standardSpot: 2 };
@@ -275,7 +281,10 @@ describe('fabric', () => {
     idsOf(await launch(cluster, [2]));
     assert.equal((await groups()).length, 2);
     cluster = await updated(cluster, aTemplate([aPool('other')], defaultNetwork));
-    assert.ok(detailsOf(cluster).fabric);
+    assert.equal((await groups()).length, 2);
+    await provider.remove(cluster, first);
+    await editing.update(cluster, aWatch());
+    assert.equal((await groups()).length, 1);
     await destroy(cluster);
   });
 

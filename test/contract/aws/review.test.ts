@@ -4,6 +4,7 @@ import { contains, parseCidr, roomIn } from '../../../packages/core/src/base/cid
 import type { Network, Pool } from '../../../packages/core/src/model/template.ts';
 import { aws } from '../../../packages/core/src/providers/aws/definition.ts';
 import { layOut, type OwnNetwork } from '../../../packages/core/src/providers/aws/network/layout.ts';
+import { addSubnets } from '../../../packages/core/src/providers/aws/network/more-subnets.ts';
 import { aPool, aTemplate, ownNetwork } from '../providers/fixtures.ts';
 
 const objections = (pools: Pool[], network?: Network) =>
@@ -80,6 +81,18 @@ test("refuses a cloud's tags that a stack or a volume could not take", () => {
   for (const tags of [{ team: '' }, { Name: 'x' }, { 'aws:x': 'y' }, manyTags(41)])
     assert.equal(aws.cloudKeys.tags.safeParse(tags).error?.issues.length, 1);
   assert.deepEqual(aws.cloudKeys.tags.parse({ team: 'physics' }), { team: 'physics' });
+});
+
+test('a default network has room for a private and a public subnet in each of six zones, one after another', () => {
+  const network = ownNetwork({ subnet: '10.0.0.0/17' }) as OwnNetwork;
+  let { subnets } = layOut(network, [aPool('login', { publicIp: true }), aPool('compute')], 'a')!;
+  for (const zone of 'bcdef')
+    for (const side of ['private', 'public'] as const)
+      subnets = addSubnets(network.cidr, subnets, [{ zone, side, addresses: 1 }])!;
+  assert.deepEqual(
+    subnets.map(({ cidr }) => parseCidr(cidr)!.bits),
+    [17, 20, 20, 20, 20, 20, 20, 20, 21, 22, 23, 24],
+  );
 });
 
 test('carves subnets that are aligned, apart, inside the VPC and large enough, wherever the main one lies', () => {

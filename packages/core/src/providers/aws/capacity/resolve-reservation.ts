@@ -98,7 +98,7 @@ function* notesOn(reservation: CapacityReservation, pool: Pool): Iterable<string
     yield `${explainInactive(reservation)} ${pool.name} gets no reserved node until it is active.`;
   if (marketType === 'capacity-block') {
     const end = EndDate ? ` at ${formatMoment(EndDate.getTime())}` : '';
-    yield `${id} is a Capacity Block, and was paid for in advance. It ends${end}. From 30 minutes before that, AWS deletes its nodes with their root disks.`;
+    yield `${id} is a Capacity Block, and was paid for in advance. AWS deletes its nodes, with their root disks, from 30 minutes before it ends${end}.`;
     return;
   }
   yield `Cost: AWS bills ${id} whether or not nodes run in it, and \`destroy\` does not cancel it.`;

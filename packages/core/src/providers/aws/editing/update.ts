@@ -1,6 +1,7 @@
 import type { NetworkWatch } from '../../../cloud/contract.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { gatewayOf } from '../../../model/template.ts';
+import { deleteUnusedPlacementGroups } from '../capacity/placement-groups.ts';
 import { spreadRoutes } from '../gateways/routes.ts';
 import { uploadKeyPairs } from '../key-pair.ts';
 import { requireReadyStack } from '../network/listing.ts';
@@ -13,4 +14,5 @@ export async function updateNetwork(session: AwsSession, cluster: Cluster, watch
   await uploadKeyPairs(session, cluster);
   await redeploy(session, { cluster, stack }, watch);
   if (gatewayOf(cluster.template)) await spreadRoutes({ ...session, watch }, cluster);
+  await deleteUnusedPlacementGroups(session, cluster);
 }
