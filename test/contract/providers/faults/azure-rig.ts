@@ -1,6 +1,7 @@
 import { VirtualClock } from '../../../../packages/core/src/base/virtual-clock.ts';
 import { nodeName } from '../../../../packages/core/src/model/names.ts';
 import { tagKeys } from '../../../../packages/core/src/providers/azure/tags.ts';
+import type { When } from '../../../fakes/aws/proxy/faults.ts';
 import { types as resourceTypes } from '../../../fakes/azure/arm/kind.ts';
 import { addForeignNetwork, aMachine, anInterface } from '../../../fakes/azure/arm/samples.ts';
 import { groupType, isUnder } from '../../../fakes/azure/arm/world.ts';
@@ -8,7 +9,7 @@ import { filesystemsIn } from '../../../fakes/azure/filesystems.ts';
 import { startAzure, type TestAzure } from '../../../fakes/azure/server.ts';
 import type { Lifetime } from '../../../support/sandbox.ts';
 import { azureTemplates } from '../../stacks/azure-rig.ts';
-import type { FaultRig } from './rig.ts';
+import type { FaultRig, Interruption } from './rig.ts';
 
 const actions = {
   machines: ['VirtualMachines_ListAll'],
@@ -18,6 +19,13 @@ const actions = {
   remove: ['VirtualMachines_Delete'],
   tearDown: ['ResourceGroups_Delete'],
   stackStatus: ['Deployments_Get'],
+};
+
+const filesystemActions = {
+  create: ['StorageAccounts_Create', 'FileShares_Create'],
+  connect: ['ApplicationSecurityGroups_CreateOrUpdate', 'PrivateEndpoints_CreateOrUpdate'],
+  disconnect: ['PrivateEndpoints_Delete'],
+  remove: ['StorageAccounts_Delete'],
 };
 
 const refusals = {
@@ -41,6 +49,14 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
   const send = async (method: string, path: string, body?: unknown) => azure.send(method, path, body);
   const groupOf = (value: string, key: string = tagKeys.cluster) =>
     azure.resources(groupType).find(({ tags }) => tags?.[key] === value)!.id;
+
+  function strike(interruption: Interruption, struck: string[], { skip, times = Infinity }: When, tries: number) {
+    const when = { skip, times: interruption === 'expired' ? times : times * tries };
+    for (const action of struck) {
+      if (interruption === 'lost') faults.lose(action, when);
+      else faults.refuse(action, { ...refusals[interruption], ...when });
+    }
+  }
 
   return {
     azure,
@@ -93,13 +109,8 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
       faults.capCapacity(machines, types[0]);
     },
     stallLaunches: () => faults.hang('VirtualMachines_CreateOrUpdate'),
-    strike(interruption, call, { skip, times = Infinity }) {
-      const when = { skip, times: interruption === 'expired' ? times : times * attempts[call] };
-      for (const action of actions[call]) {
-        if (interruption === 'lost') faults.lose(action, when);
-        else faults.refuse(action, { ...refusals[interruption], ...when });
-      }
-    },
+    strike: (interruption, call, when) => strike(interruption, actions[call], when, attempts[call]),
+    strikeFilesystems: (interruption, call, when) => strike(interruption, filesystemActions[call], when, 3),
     failSecondPage() {
       faults.pageSize = 1;
       faults.refuse('VirtualMachines_ListAll', { ...refusals.broken, skip: 1, times: attempts.machines });
