@@ -4,6 +4,7 @@ import { elasticluster } from './elasticluster.ts';
 import { billing } from './pricing/billing.ts';
 import { review } from './review.ts';
 import { cloudKeys, poolKeys, readCloudSettings } from './settings.ts';
+import { noticeCheck } from './spot-notice.ts';
 
 export const azure: ProviderDefinition = {
   name: 'azure',
@@ -41,6 +42,7 @@ export const azure: ProviderDefinition = {
     return `${location}, ${subscription}`;
   },
   review,
+  noticeCheck,
   billing,
   elasticluster,
   bucket: {
