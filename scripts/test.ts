@@ -9,7 +9,7 @@ import { runEach } from './system-tests.ts';
 
 // With those that mostly wait among them, so that the others have the cores meanwhile.
 const longest = `e2e/simulation/simulation contract/providers/aws e2e/slack/commands
-  e2e/dashboard/screen e2e/shell/elasticluster e2e/shell/operations e2e/shell/clusters e2e/shell/terminal`;
+  e2e/shell/elasticluster e2e/shell/terminal`;
 
 const args = process.argv.slice(2);
 const slowKinds = ['system', 'machines'];

@@ -29,7 +29,10 @@ test('`spot: prefer` is priced as spot, at worst as on-demand, and then by what 
 test('a budget holds `spot: prefer` to its on-demand price', async (t) => {
   const budget = `budget: {hourly: ${(await costOfUp(t, 'spot: false')).likely - 0.01}}`;
   await openLab(t, `${budget}, ${pools('spot: true')}`, 'speed: 1').plan('up lab');
-  await assert.rejects(openLab(t, `${budget}, ${pools('spot: prefer')}`, 'speed: 1').plan('up lab'), /budget/);
+  await assert.rejects(
+    openLab(t, `${budget}, ${pools('spot: prefer')}`, 'speed: 1').plan('up lab'),
+    /if compute got no spot machines, which is .* over its budget/,
+  );
 });
 
 test('a reservation is counted at on-demand prices, and the plan says that it is billed while unused', async (t) => {

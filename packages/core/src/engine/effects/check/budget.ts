@@ -58,8 +58,12 @@ function checkHourly({ cost, starts }: Effects, limits: CheckLimits): string | n
   const spell = (amount: number): string => formatMoney({ amount, currency: budgetCurrency(cluster) });
   const pools = [...new Set(starts.flatMap(({ pool, sizes }) => (sizes.length > 1 ? pool : [])))];
   const ofCostliestSize = pools.length > 0 ? ` with the most expensive size of ${listed(pools)}` : '';
+  const fallingBack = cluster.template.pools.flatMap(({ name, spotFallback }) =>
+    spotFallback && starts.some(({ pool }) => pool === name) ? name : [],
+  );
+  const ofCostliestMarket = fallingBack.length > 0 ? ` if ${listed(fallingBack)} got no spot machines` : '';
   return (
-    `${cluster.name} would go from an estimated ${spell(from)} to ${spell(to)} an hour${ofCostliestSize}, ` +
+    `${cluster.name} would go from an estimated ${spell(from)} to ${spell(to)} an hour${ofCostliestSize}${ofCostliestMarket}, ` +
     `which is ${spell(exact(to - limit))} over its budget of ${spell(limit)}. Nothing was changed. ` +
     `Ask for less, or ${adviceToRaise(limits, 'hourly')}.`
   );

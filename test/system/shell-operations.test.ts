@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { demoConfig, eventually, Sandbox } from '../../support/sandbox.ts';
-import { stoppedRunner } from '../../support/stopped-runner.ts';
+import { demoConfig, eventually, Sandbox } from '../support/sandbox.ts';
+import { stoppedRunner } from '../support/stopped-runner.ts';
 
 const allRunning = { login001: 'running', compute001: 'running', compute002: 'running', compute003: 'running' };
 const slow = demoConfig({ cloud: 'speed: 1' });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { demoConfig, Sandbox } from '../../support/sandbox.ts';
+import { demoConfig, Sandbox } from '../support/sandbox.ts';
 
 test('the starter config works as written, and is never overwritten', async (t) => {
   const user = new Sandbox(t);

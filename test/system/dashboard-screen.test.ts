@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { demoConfig, eventually, musterBin, Sandbox } from '../../support/sandbox.ts';
-import { keys, Terminal } from '../../support/terminal.ts';
+import { demoConfig, eventually, musterBin, Sandbox } from '../support/sandbox.ts';
+import { keys, Terminal } from '../support/terminal.ts';
 
 /** The frame reaches both edges on every row from the second to the last but two. */
 function assertFilled({ lines, emulator, screen }: Terminal): void {
