@@ -58,7 +58,7 @@ export function demoRig(lifetime: Lifetime): FaultRig {
       ...live().map(({ id }) => id),
       ...volumes.keys(),
       ...backups.keys(),
-      ...filesystems.keys(),
+      ...filesystems.keys().map((key) => filesystems.get(key).id),
     ],
     filesystems: async () =>
       filesystems
