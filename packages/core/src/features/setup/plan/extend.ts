@@ -36,7 +36,11 @@ export async function withSoftwareSteps(planned: Draft, { session, facts, option
 
   requireFirewalls(draft, options.setup);
   draft = options.setup
-    ? withSetup(withUnmounting(draft, facts), facts, options.finishing && draft.scope.pools.length > 0)
+    ? withSetup(
+        withUnmounting(draft, facts, options.makesFilesystems === true),
+        facts,
+        options.finishing && draft.scope.pools.length > 0,
+      )
     : (withFirewallsDue(draft, facts) ?? draft);
   if (options.finishing) {
     const resumes = options.setup && needsSetup(template) && hasResume(template);

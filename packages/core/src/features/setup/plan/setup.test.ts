@@ -7,6 +7,7 @@ import { digestOfServers } from '../ansible/servers.ts';
 import { withSoftwareSteps } from './extend.ts';
 import { describeNetwork } from './network.ts';
 import { planSetup, withSetup } from './setup.ts';
+import { withUnmounting } from './unmount.ts';
 
 const places = {
   aws: { region: 'eu-west-1' },
@@ -203,4 +204,18 @@ test('a plan says when its setup reaches every node', () => {
 test('a node that is given a volume is set up again, so that the volume is mounted', () => {
   const step = { kind: 'equip', volumes: [{ node: { pool: 'compute', number: 1 } }] };
   assert.deepEqual(plannedFor(slurmFacts(), step).cluster.readiness!.configured, ['login']);
+});
+
+test('an `up` unmounts a file system that an earlier update dropped and left mounted', () => {
+  const facts = factsOf('aws', { filesystems: { data: { mount: '/data' } } });
+  const draft: any = { cluster: facts.cluster, stages: [], changes: [] };
+  const stagesWith = (names: string[], disconnects: boolean) => {
+    const volumes = names.map((name) => ({ name, clusterId: 'id', shared: { connected: true } }));
+    return withUnmounting(draft, { ...facts, inventory: { ...facts.inventory, volumes } }, disconnects).stages;
+  };
+  assert.deepEqual([stagesWith(['data'], true), stagesWith(['data', 'old'], false)], [[], []]);
+  const pools = ['login', 'compute'];
+  assert.deepEqual(stagesWith(['data', 'old'], true), [
+    [{ kind: 'unmount', pools, kept: pools.map((pool) => ({ pool, path: '/data' })) }],
+  ]);
 });

@@ -7,11 +7,14 @@ import { type Draft, hasStep } from '../../../model/plan.ts';
 import type { Template } from '../../../model/template.ts';
 import { isOwnVolume } from '../../../model/volume.ts';
 
-/** Begins an update with unmounting what it drops or changes, since a node hangs on a server that has gone. */
-export function withUnmounting(draft: Draft, { cluster: before, inventory }: Facts): Draft {
-  if (!hasStep(draft, 'update') || !before.readiness) return draft;
+/**
+ * Begins an update with unmounting what it drops or changes, since a node hangs on a server that has gone. So does a
+ * plan that `disconnects` what an earlier update has dropped.
+ */
+export function withUnmounting(draft: Draft, { cluster: before, inventory }: Facts, disconnects: boolean): Draft {
+  if (!(hasStep(draft, 'update') || disconnects) || !before.readiness) return draft;
   const { template } = draft.cluster;
-  // An earlier update may have recorded the template, and then failed here.
+  // An earlier update may have recorded the template, and then failed here, or skipped this with --no-setup.
   const isLeftOver = inventory.volumes?.some(
     (volume) =>
       volume.shared?.connected &&

@@ -4,7 +4,7 @@ import type { Template } from '../../../model/template.ts';
 import { usualFilesystem } from '../pricing/billing.ts';
 
 /** Its own two, and those of AWS and Azure, whose configs it rehearses. */
-const types = /^(elastic|provisioned|efs-\w+|Files_\w+)$/i;
+const types = /^(elastic|provisioned|efs-(elastic|bursting)|Premium_[LZ]RS)$/i;
 
 export function checkFilesystems(template: Template): void {
   for (const { name, origin } of managedOf(template)) {
