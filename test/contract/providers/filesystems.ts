@@ -173,8 +173,9 @@ export function filesystemsSuite(name: string, setUp: () => Promise<FilesystemsR
       const { made, cluster, open, listed, create, erase, destroy } = await aScene();
       const data = await create();
       const labels = { name: 'store', description: 'raw reads' };
-      for (const _ of ['first', 'again'])
-        await (await open()).change(data, { ...labels, tags: { team: 'atlas', year: '2031' } }, aWatch());
+      const edit = { ...labels, tags: { team: 'atlas', year: '2031' } };
+      await (await open()).change(data, edit, aWatch());
+      await (await open()).change(data, edit, aWatch());
       await (await open()).change((await listed(data))!, { tags: { year: null } }, aWatch());
       const changed = { ...data, ...labels, tags: { ...data.tags, team: 'atlas' } };
       assert.deepEqual(await listed(data), changed);
