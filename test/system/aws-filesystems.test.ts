@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
+import { withFilesystems } from '../../packages/core/src/cloud/with-filesystems.ts';
 import { demandOfNew } from '../../packages/core/src/engine/effects/demand.ts';
 import type { Cluster } from '../../packages/core/src/model/cluster.ts';
 import type { Network, Pool, Template } from '../../packages/core/src/model/template.ts';
@@ -56,7 +57,10 @@ test("is regional and encrypted, has the cloud's tags, and is listed across page
   await assert.rejects(filesystems.list(), { kind: 'unavailable' });
 
   for (const change of [{ sizeGb: 9 }, { type: 'efs-bursting' }, { description: 'a, b' }, { tags: { a: '50%' } }])
-    await assert.rejects(filesystems.change(data, change, aWatch()), { kind: 'invalid', message: /was not changed/ });
+    await assert.rejects(filesystems.change(data, change, aWatch()), {
+      kind: 'invalid',
+      message: /was not changed|a character that EFS refuses/,
+    });
   await efs.untagResource({ ResourceId: data.id, TagKeys: ['muster:volume'] });
   await assert.rejects(filesystems.remove(data, aWatch()), /no longer has Muster's tags/);
   faults.refuse('CreateFileSystem', { code: 'FileSystemLimitExceeded', status: 403 });
@@ -96,6 +100,22 @@ test('has a mount target in each zone, also in one that comes later, which admit
     rules.map((it) => [it.FromPort, it.ToPort, it.IpRanges, it.UserIdGroupPairs!.map(({ GroupId }) => GroupId)]),
     [[2049, 2049, [], [nodes]]],
   );
+});
+
+test('follows a pool that spreads, and is refused a text at planning that EFS would refuse', async () => {
+  const { routed, closed } = await foreignNetwork();
+  const cluster = await prepared(withData([aPool('compute', { zones: 'any' })], joining(routed, closed)));
+  const data = await create(cluster);
+  await filesystems.connect(cluster, data, aWatch());
+  const [home, ...rest] = await zonesOf(data);
+  const zone = home === 'eu-west-1a' ? 'eu-west-1b' : 'eu-west-1a';
+  const resolution = await (await open().zoning!()).open(cluster, { pool: 'compute', zone, isMove: false }, aWatch());
+  await filesystems.connect({ ...cluster, resolution }, data, aWatch());
+  assert.deepEqual([rest, await zonesOf(data)], [[], ['eu-west-1a', 'eu-west-1b']]);
+
+  const volumes = withFilesystems(await open().volumes!(), filesystems);
+  await volumes.check({ description: 'a, b' });
+  await assert.rejects(volumes.check({ description: 'a, b' }, data), /a character that EFS refuses/);
 });
 
 test("in a network that was joined, someone else's mount target is never used or deleted", async () => {
@@ -138,7 +158,7 @@ test('planning says what is billed, and refuses a size, a tag that EFS would, an
   const template = aTemplateWith([aFilesystem('data')]);
   assert.match(
     (await open().resolve(template)).notes.join(),
-    /Cost: data is billed .* each GB that nodes read or write/,
+    /Cost: AWS also bills each GB that nodes read or write in data/,
   );
   const sized = aFilesystem('data', { origin: { kind: 'managed', sizeGb: 100, type: null } });
   await assert.rejects(open().resolve(aTemplateWith([sized])), /filesystems.data.size: EFS grows with its data/);

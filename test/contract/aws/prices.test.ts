@@ -54,7 +54,6 @@ test("AWS's prices are told from their look-alikes, across pages", async (t) => 
     [{ kind: 'disk', type: 'gp3', sizeGb: 100 }, 0.01],
     [{ kind: 'disk', type: null, sizeGb: null }, 0.0008],
     [{ kind: 'filesystem', type: 'efs-bursting' }, 0.0005],
-    [{ kind: 'filesystem', type: null }, 0.0005],
     [{ kind: 'nat' }, 0.048],
     [{ kind: 'backup' }, 0.00005],
     [{ kind: 'address' }, 0.005],

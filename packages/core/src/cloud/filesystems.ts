@@ -23,6 +23,8 @@ export interface Filesystems {
   disconnect(cluster: Cluster, filesystem: Volume, watch: NetworkWatch): Promise<void>;
   /** Of one that is connected. */
   sourceOf(cluster: Cluster, filesystem: Volume): Promise<MountSource>;
+  /** Throws `invalid` for a text or a tag that the cloud takes on a volume, and not on a file system. */
+  checkLabels?(labels: Partial<Pick<Volume, 'description' | 'tags'>>): void;
   /** Changes only what differs. It throws `invalid` for a property that the cloud's file systems lack. */
   change(filesystem: Volume, change: VolumeChange, watch: NetworkWatch): Promise<void>;
   /** With its data. Throws `conflict` while it has a mount target. */

@@ -9,7 +9,13 @@ export function withFilesystems(volumes: Volumes, filesystems: Filesystems): Vol
     change: (volume, ...rest) => (volume.shared ? filesystems : volumes).change(volume, ...rest),
     remove: (volume, watch) => (volume.shared ? filesystems : volumes).remove(volume, watch),
     backups: () => volumes.backups(),
-    check: (...args) => volumes.check(...args),
+    async check(desired, of) {
+      if (!of?.shared) return volumes.check(desired, of);
+      // A file system's text and tags have a disk's limits, but not its size or type.
+      const { description, tags } = desired;
+      await volumes.check({ description, tags });
+      filesystems.checkLabels?.({ description, tags });
+    },
     zoneOf: (...args) => volumes.zoneOf(...args),
     create: (...args) => volumes.create(...args),
     attach: (...args) => volumes.attach(...args),

@@ -88,12 +88,10 @@ async function alter(
   const owner = takesOver ? { id: newOwner.id, name: newOwner.name } : undefined;
   if (owner || (change.name ?? volume.name) !== volume.name)
     requireFree(volumeListing, owner?.id ?? volume.clusterId, owner?.name ?? word.cluster, change.name ?? volume.name);
-  const { description, tags } = change;
-  // A file system's text and tags have a disk's limits, but not its size or type.
-  const { sizeGb, type }: VolumeChange = volume.shared ? {} : change;
+  const { sizeGb, type, description, tags } = change;
   await volumes.check(
     { sizeGb, type, description, tags: tags && withTagEdits({}, tags), device: device ?? undefined },
-    volume.shared ? undefined : volume,
+    volume,
   );
 
   const under = owner ? { ...found, standing: 'own' as const, cluster: owner.name } : found;

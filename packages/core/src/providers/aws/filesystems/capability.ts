@@ -7,6 +7,7 @@ import { connect, disconnect } from './connection.ts';
 import { create, remove } from './lifecycle.ts';
 import { listFilesystems } from './listing.ts';
 import { sourceOf } from './source.ts';
+import { checkLabels } from './tags.ts';
 
 export function openFilesystems(aws: AwsSession): Filesystems {
   const session = withEfs(aws);
@@ -26,6 +27,7 @@ export function openFilesystems(aws: AwsSession): Filesystems {
       run('disconnect', filesystem, watch, (job) => disconnect(job, cluster, filesystem)),
     sourceOf: (cluster, filesystem) =>
       attempt(`find the address of ${filesystem.name}`, sourceOf(session, cluster, filesystem)),
+    checkLabels,
     change: (filesystem, desired, watch) => run('change', filesystem, watch, (job) => change(job, filesystem, desired)),
     remove: (filesystem, watch) => run('delete', filesystem, watch, (job) => remove(job, filesystem)),
     async lustreSource(id) {

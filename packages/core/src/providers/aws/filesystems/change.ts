@@ -12,7 +12,7 @@ import { until } from '../wait.ts';
 import type { EfsJob } from './client.ts';
 import { requireFilesystem } from './listing.ts';
 import { hasNoSize } from './review.ts';
-import { faultOfEfsText, faultsOfEfsTags } from './tags.ts';
+import { checkLabels } from './tags.ts';
 
 export async function change(job: EfsJob, filesystem: Volume, desired: VolumeChange): Promise<void> {
   const { volume: now, described } = await requireFilesystem(job, filesystem);
@@ -26,14 +26,13 @@ export async function change(job: EfsJob, filesystem: Volume, desired: VolumeCha
   );
 }
 
-function requirePossible(now: Volume, { sizeGb, type, readOnly, description = '', tags = {} }: VolumeChange): void {
+function requirePossible(now: Volume, { sizeGb, type, readOnly, description, tags = {} }: VolumeChange): void {
   const fault =
     (sizeGb === undefined ? null : hasNoSize) ??
     (type === undefined ? null : 'Its type is its throughput mode, which the EFS console can change.') ??
-    (readOnly ? 'EFS has no read-only switch. Set `read_only` for it in the template.' : null) ??
-    faultOfEfsText('The description', description) ??
-    faultsOfEfsTags(withTagEdits({}, tags)).at(0);
+    (readOnly ? 'EFS has no read-only switch. Set `read_only` for it in the template.' : null);
   if (fault) throw new MusterError('invalid', `${now.name} was not changed. ${fault}`);
+  checkLabels({ description, tags: withTagEdits({}, tags) });
   if (Object.keys(tags).length > 0) requireFitTags(withTagEdits(now.tags, tags), mostVolumeTags);
 }
 

@@ -6,9 +6,10 @@ import { faultsOfEfsTags } from './tags.ts';
 import { defaultEfsType, efsTypes } from './types.ts';
 
 const notesOnModes = {
-  elastic:
-    'Beyond that, each GB that nodes read or write is billed. `type: efs-bursting` has no such charge, but is slow while it holds little.',
-  bursting: 'Once its burst credits are spent, it moves 50 KiB/s for each GB that it holds, and at least 1 MiB/s.',
+  elastic: (name: string): string =>
+    `Cost: AWS also bills each GB that nodes read or write in ${name}. \`type: efs-bursting\` has no such charge, but is slow while it holds little.`,
+  bursting: (name: string): string =>
+    `Once its burst credits are spent, ${name} moves 50 KiB/s for each GB that it holds, and at least 1 MiB/s.`,
 };
 
 /** The part of `resolve` that is about file systems. Without a placement, what depends on the network is left out. */
@@ -23,9 +24,7 @@ export async function checkFilesystems(
     if (origin.kind === 'lustre') await checkLustre(session, filesystem, origin.id, placement, findings);
     const mode = origin.kind === 'managed' && efsTypes.get(origin.type ?? defaultEfsType);
     if (!mode) continue;
-    findings.notes.push(
-      `Cost: ${name} is billed for the data that it holds, which has no limit. ${notesOnModes[mode]}`,
-    );
+    findings.notes.push(notesOnModes[mode](name));
     findings.faults.push(
       ...faultsOfEfsTags(session.settings.tags ?? {}).map((fault) => `filesystems.${name}: ${fault}`),
     );
