@@ -3,6 +3,7 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test, type TestContext } from 'node:test';
 import { MusterError } from '../../../packages/core/src/base/errors.ts';
+import type { ZoneRequest } from '../../../packages/core/src/cloud/zoning.ts';
 import { demoRig } from '../../contract/providers/faults/demo-rig.ts';
 import { scarcePool } from '../../contract/providers/faults/scarce-pool.ts';
 import { openLab } from '../../support/instant-lab.ts';
@@ -25,6 +26,21 @@ function aLab(t: TestContext, compute: string, cloud = '') {
       return calls.map((call) => (call.action === 'launch' ? (call.batch.zone ?? 'home') : call.action));
     },
   };
+}
+
+async function failOpening(
+  t: TestContext,
+  { session }: ReturnType<typeof aLab>,
+  faultOf: (request: ZoneRequest) => MusterError['kind'] | false,
+): Promise<void> {
+  const provider = await session.clouds.open({ name: 'sim', provider: 'demo', settings: {} });
+  const zoning = await provider.zoning!();
+  const open: typeof zoning.open = async (cluster, request, watch) => {
+    const kind = faultOf(request);
+    if (kind) throw new MusterError(kind, 'No room.');
+    return zoning.open(cluster, request, watch);
+  };
+  t.mock.method(Object.getPrototypeOf(provider), 'zoning', async () => ({ ...zoning, open }));
 }
 
 test('an empty pool moves whole to a zone with room, and a pool with machines stays', async (t) => {
@@ -98,13 +114,7 @@ test('a first choice that works asks nothing of other zones, nor does a quota', 
 
 test('a zone that cannot be opened is passed over, with a warning', async (t) => {
   const lab = aLab(t, 'count: 2, zones: any', 'capacities: {sim-1a: 1}');
-  const provider = await lab.session.clouds.open({ name: 'sim', provider: 'demo', settings: {} });
-  const zoning = await provider.zoning!();
-  const open: typeof zoning.open = (cluster, request, watch) =>
-    request.zone === 'sim-1b'
-      ? Promise.reject(new MusterError('capacity', 'No room.'))
-      : zoning.open(cluster, request, watch);
-  t.mock.method(Object.getPrototypeOf(provider), 'zoning', async () => ({ ...zoning, open }));
+  await failOpening(t, lab, ({ zone }) => zone === 'sim-1b' && 'capacity');
   const { state, warnings } = await lab.outcome('up lab');
   assert.deepEqual([state, await lab.zones()], ['succeeded', 'ac']);
   assert.match(JSON.stringify(warnings), /compute cannot use the zone sim-1b\. No room/);
@@ -208,4 +218,19 @@ test('a pool with `fabric` goes to an edited zone only as a whole', async (t) =>
   await assert.rejects(lab.plan('rebuild lab/compute'), /rebuild lab\/compute --batch 2/);
   await lab.run('rebuild lab/compute --batch 2');
   assert.equal(await lab.zones(), 'bb');
+});
+
+test('a pool whose move was not recorded stays with its machines, unless their zone is out of reach for good', async (t) => {
+  const lab = aLab(t, 'count: 1', 'capacities: {sim-1a: 0}');
+  let fault = (isMove: boolean): MusterError['kind'] | false => isMove && 'unavailable';
+  await failOpening(t, lab, ({ isMove }) => fault(isMove));
+  assert.match(JSON.stringify((await lab.outcome('up lab')).warnings), /in sim-1b now, but that could not be recorded/);
+  lab.edit('count: 1');
+  await lab.run('scale lab compute=2');
+  fault = () => 'unavailable';
+  await lab.run('scale lab compute=3');
+  assert.equal(await lab.zones(), 'bb-');
+  fault = () => 'invalid';
+  await lab.run('scale lab compute=3');
+  assert.equal(await lab.zones(), 'bba');
 });

@@ -8,7 +8,7 @@ const scarce = ['sim-1a', 'sim-1a', 'sim-1b', 'spot', 'sim-1a spot', 'sim-1a sim
 
 /** What the cloud is short of for a while, if anything. */
 export function drawScarcity(dice: Dice): Cloud['settings'] {
-  const limits = Array.from({ length: dice.below(4) }, () => [dice.pick(scarce), dice.pick([0, 0, 1, 3])]);
+  const limits = Array.from({ length: dice.below(4) }, () => [dice.pick(scarce), dice.pick([0, 0, 1, 1, 2, 3])]);
   return { capacities: Object.fromEntries(limits), drop_launches: dice.chance(0.3) };
 }
 

@@ -71,6 +71,7 @@ export class Placer {
         this.hold.beginAsking(choice.zone);
         if (await this.#zones.open(choice.zone)) return choice;
         this.hold.endAsking();
+        this.#goHomeIfOutOfReach();
       }
     }
   }
@@ -93,7 +94,8 @@ export class Placer {
   /** For a node that has run out of choices. `last` is the cloud's last answer about it. */
   explain(need: Need, last = need.refused.at(-1)?.fault.message): string {
     const isTied = need.zone !== undefined && this.#freedom.kind === 'spreads';
-    const cause = last ?? [...this.#zones.closed.values()].at(-1) ?? `No zone offers ${need.types.join(' or ')}.`;
+    const cause =
+      last ?? [...this.#zones.closed.values()].at(-1)?.message ?? `No zone offers ${need.types.join(' or ')}.`;
     const mayUseZones = this.#zones.home !== null && this.hold.state === 'fixed';
     return [cause, describeTries(need.refused), whatWouldHelp(this.pool, need.refused, { isTied, mayUseZones })]
       .filter(Boolean)
@@ -110,6 +112,13 @@ export class Placer {
   async finish(booted: ReadonlySet<string>): Promise<void> {
     this.#hasMachines ||= booted.size > 0;
     if (this.newHome !== null) await this.#zones.moveTo(this.newHome);
+  }
+
+  /** Adopted machines can be in a zone that the cluster's network will never reach. Their pool must still grow. */
+  #goHomeIfOutOfReach(): void {
+    const kind = this.#zones.closed.get(this.hold.zone)?.kind;
+    const isForGood = kind === 'invalid' || kind === 'capacity';
+    if (isForGood && this.#freedom.kind === 'stays' && !this.pool.fabric) this.hold.zone = this.#zones.home;
   }
 
   #best(need: Need): Choice | 'wait' | null {

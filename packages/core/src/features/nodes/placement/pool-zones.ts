@@ -1,4 +1,4 @@
-import { isTransient, MusterError, toFault } from '../../../base/errors.ts';
+import { type Fault, isTransient, MusterError, toFault } from '../../../base/errors.ts';
 import { unlessAborted } from '../../../base/promises.ts';
 import { retry } from '../../../base/retry.ts';
 import type { Zoning } from '../../../cloud/zoning.ts';
@@ -15,7 +15,7 @@ const mostTries = 4;
 export class PoolZones {
   readonly home: string | null;
   /** Why each zone that could not be opened could not. */
-  readonly closed = new Map<string | null, string>();
+  readonly closed = new Map<string | null, Fault>();
   readonly #run: Run;
   readonly #pool: string;
   readonly #zoning: Zoning | undefined;
@@ -86,11 +86,11 @@ export class PoolZones {
   }
 
   /** Throws again what is not the cloud's answer. */
-  #warn(lead: string, error: unknown): string {
+  #warn(lead: string, error: unknown): Fault {
     this.#run.signal.throwIfAborted();
     if (!(error instanceof MusterError) || error instanceof NotWriter || error.kind === 'store') throw error;
     const message = `${lead} ${error.message}`;
     this.#run.record({ type: 'warning', message });
-    return message;
+    return { kind: error.kind, message };
   }
 }
