@@ -5,6 +5,7 @@ import { isReplaceable } from '../../../model/failed-nodes.ts';
 import { isName, nameOf, nameRule, nodeName, numberIn } from '../../../model/names.ts';
 import { describeSize, type Node, nodesOf } from '../../../model/node.ts';
 import type { Draft } from '../../../model/plan.ts';
+import { describeOptions } from '../placement/wording.ts';
 import { applyCounts } from './counts.ts';
 import { describeImage } from './pool.ts';
 
@@ -68,7 +69,10 @@ export function planAdd(facts: Facts, addition: Addition): Draft {
   const spec = cluster.template.pools.find((candidate) => candidate.name === pool);
   const types = cluster.resolution.pools.find((candidate) => candidate.name === pool)?.types;
   const size = describeSize(sized?.size ?? spec?.sizes[0] ?? null, sized?.type ?? types?.[0] ?? null);
-  const text = `${before} -> ${before + 1}: start ${nameOf(node)} on ${size}, ${describeImage(cluster, pool)}${ip ? `, at ${ip}` : ''}`;
+  // A fixed address decides the zone.
+  const options = spec ? describeOptions(ip ? { ...spec, zones: undefined } : spec) : [];
+  const traits = [size, describeImage(cluster, pool), ...options].join(', ');
+  const text = `${before} -> ${before + 1}: start ${nameOf(node)} on ${traits}${ip ? `, at ${ip}` : ''}`;
   return {
     cluster: { ...cluster, wanted: [...cluster.wanted, node] },
     stages: launch(number),
