@@ -6,6 +6,7 @@ import { openSession } from '../../packages/core/src/app/session.ts';
 import { fetchClaimed } from '../../packages/core/src/engine/cost/prices/fetch.ts';
 import type { Session } from '../../packages/core/src/engine/session.ts';
 import type { Cloud } from '../../packages/core/src/model/template.ts';
+import { images } from '../fakes/aws/images.ts';
 import { startPriceList } from '../fakes/aws/price-list.ts';
 import { stageAws } from '../fakes/aws/stage.ts';
 import { startRetailPrices } from '../fakes/azure/retail-prices.ts';
@@ -16,19 +17,19 @@ import { startFront } from '../fakes/openstack/front.ts';
 import { aStandIn } from '../fakes/openstack/stand-in/server.ts';
 import { eventually, Sandbox } from '../support/sandbox.ts';
 
-const { aws } = await stageAws();
+const { aws, foreignNetwork } = await stageAws();
 const { azure } = await stageAzure();
 
 const keysOf = ({ provider, settings }: Omit<Cloud, 'name'>) => ({ provider, ...settings });
 const onAws = { provider: 'aws', region: aws.region };
 
 /** The commands in this process, on one cloud, with a template `lab` of one pool. */
-function userOf(t: TestContext, cloud: object) {
+function userOf(t: TestContext, cloud: object, template: object = {}) {
   const sandbox = new Sandbox(t);
   const { folder, home } = sandbox;
   async function answer(line: string, pool: object = { size: 'small' }): Promise<any> {
     const login = { user: 'ubuntu', key: join(folder, '.ssh', 'id_ed25519') };
-    const lab = { cloud: 'main', image: 'ubuntu-24.04', login, pools: { compute: { count: 1, ...pool } } };
+    const lab = { cloud: 'main', image: 'ubuntu-24.04', login, ...template, pools: { compute: { count: 1, ...pool } } };
     sandbox.configure(JSON.stringify({ clouds: { main: cloud }, templates: { lab } }));
     const locations = { home, namedConfig: join(folder, 'muster.yaml'), usualConfigs: [] };
     const session: Session = {
@@ -73,6 +74,15 @@ test('on AWS a wish with no prices gets the smallest ordinary types', async (t) 
   const user = userOf(t, onAws);
   for (const type of await user.settled({ size: { cpus: 16, memory: 64 } })) assert.match(type, /^m\d[a-z]?\.4xlarge$/);
   assert.deepEqual(await user.settled({ size: { gpu: 't4', gpus: 2 }, spot: true }), ['g4dn.12xlarge']);
+});
+
+test("on AWS a wish follows the image's architecture, and the zone of a subnet that exists", async (t) => {
+  const image = images.find(({ architecture }) => architecture === 'arm64')!.id;
+  const { closed } = await foreignNetwork();
+  const user = userOf(t, onAws, { network: { existing: closed } });
+  const types = await user.settled({ size: { cpus: 8 }, image });
+  const { sizes } = await user.sizes('--arch arm64');
+  for (const type of types) assert.ok(sizes.find((size: any) => size.type === type).zones.includes('eu-west-1b'));
 });
 
 test("Azure's sizes have their GPUs and prices, and a wish goes where a new subscription has quota", async (t) => {

@@ -74,7 +74,7 @@ test('garbage, endless pages and a link to another origin are refused', async (t
   const cases: [unknown, RegExp][] = [
     ['<html>Sign in to the wifi', /cannot read/],
     [{ Items: [{ retailPrice: 'free' }] }, /cannot read/],
-    [{ Items: [], NextPageLink: `${list.url}/api/retail/prices` }, /over 20 pages/],
+    [{ Items: [], NextPageLink: `${list.url}/api/retail/prices` }, /over 60 pages/],
     [{ Items: [], NextPageLink: `${other.url}/api/retail/prices` }, /another host/],
   ];
   for (const [garbage, message] of cases) {
