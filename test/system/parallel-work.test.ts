@@ -95,6 +95,7 @@ test('the groups mpi, gpu and containers run parallel work under a real Slurm', 
   await t.test('logins and batch scripts have modules', async () => {
     assert.match(await asUser("bash -lc 'module avail' 2>&1"), /openmpi/);
     assert.equal(await batch('module load openmpi; echo $MPICC; srun ./ring'), `/usr/bin/mpicc\n${heard}`);
+    assert.equal(await batch('echo ${-//[^eu]/}'), 'eu');
   });
 
   await t.test("a job does not get its submitter's limit on locked memory", async () => {

@@ -48,8 +48,9 @@ nvidia_on_debian() {
   if ! apt-cache show nvidia-kernel-dkms 2>/dev/null | grep -q '^Package:'; then
     # From the image's own mirrors and keys.
     more='contrib non-free non-free-firmware' sources=/etc/apt/sources.list.d
-    if [ -e $sources/debian.sources ]; then
-      sed "s/^Components:.*/Components: $more/" $sources/debian.sources >$sources/muster-non-free.sources
+    set -- $sources/*debian.sources
+    if [ -e "$1" ]; then
+      sed "s/^Components:.*/Components: $more/" "$1" >$sources/muster-non-free.sources
     else
       sed -nE "s/^(deb .*) main( .*)?\$/\\1 $more/p" /etc/apt/sources.list >$sources/muster-non-free.list
     fi

@@ -14,7 +14,17 @@ setenv MPICC $programs/mpicc
 setenv MPICXX $programs/mpicxx
 setenv MPIFC $programs/mpifort$paths"
 
+put /etc/muster/modules.bash "# Written by Muster. Lmod's own file reads unset variables, which bash -u refuses.
+if ! declare -F module >/dev/null; then
+  muster_options=\${-//[^eu]/}
+  set +eu
+  . $profile
+  BASH_ENV=/etc/muster/modules.bash
+  [ -z \"\$muster_options\" ] || set \"-\$muster_options\"
+  unset muster_options
+fi"
+
 # A job inherits `module` from a login shell, but not from `ssh NODE sbatch`. slurm/configure.sh names this program.
 put /etc/muster/task-prolog "#!/bin/sh
 # Written by Muster. Slurm sets what this prints in each task's environment.
-[ -n \"\$BASH_ENV\" ] || echo export BASH_ENV=$profile" 755
+[ -n \"\$BASH_ENV\" ] || echo export BASH_ENV=/etc/muster/modules.bash" 755
