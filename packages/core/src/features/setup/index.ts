@@ -3,7 +3,7 @@ export { unknownGroups } from './ansible/groups.ts';
 export { isWindows } from './ansible/images.ts';
 export { volumesOf } from './ansible/inventory.ts';
 export { play } from './ansible/play.ts';
-export { usesPmix } from './ansible/pmix.ts';
+export { usesPmix, withPmixOf } from './ansible/pmix.ts';
 export { requireSafeSlurm } from './ansible/slurm-vulnerabilities.ts';
 export { notesOnUnreadVars } from './ansible/unread-vars.ts';
 export { usesBuiltIn } from './join/eligibility.ts';

@@ -6,7 +6,7 @@ import { gatewayPool } from '../../../model/gateway.ts';
 import type { Draft, Step } from '../../../model/plan.ts';
 import { narrows } from '../../../model/setup.ts';
 import { gatewayOf, type Network, type Pool, type Template, withoutGateway } from '../../../model/template.ts';
-import { describeNetwork, usesPmix } from '../../setup/index.ts';
+import { describeNetwork, withPmixOf } from '../../setup/index.ts';
 import type { Recipe } from '../schemas.ts';
 import { type ImageJob, planMaking } from './image.ts';
 
@@ -20,7 +20,7 @@ export function isGateway(template: Template, pool: Pool): boolean {
 
 /** A template of one node like the pool's, with nothing that only a lasting node needs. */
 export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, features: Features): Template {
-  const { volumes: _, drain: __, prebuild: _prebuild, secretVars, ...lasting } = pool;
+  const { volumes: _, drain: __, prebuild: _prebuild, secretVars, ...lasting } = withPmixOf(template, pool);
   const { autoscale: _autoscale, repair: _repair, schedule: _schedule, spotFallback: _fallback, ...placed } = lasting;
   // It must not use up a reservation, and AWS refuses several EFAs beside a public address.
   const { reservation: _reservation, fabric: _fabric, ...kept } = placed;
@@ -29,8 +29,6 @@ export function builderTemplate(template: Template, pool: Pool, recipe: Recipe, 
   const builder: Pool = {
     ...kept,
     ...((recipe.kind === 'roles' || recipe.kind === 'playbook') && secretVars && { secretVars }),
-    // The builder's template lacks the pool in `mpi` that makes this one need PMIx.
-    ...(usesPmix(template) && !usesPmix({ pools: [pool] }) && { vars: { ...pool.vars, slurm_pmix: true } }),
     name: isGateway(template, pool) ? 'builder' : pool.name,
     count: 1,
     required: null,

@@ -4,6 +4,7 @@ import type { Draft } from '../../../model/plan.ts';
 import { holdsSecret } from '../../../model/secrets.ts';
 import type { Pool, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
+import { withPmixOf } from '../../setup/index.ts';
 import { lockNameOf } from '../names.ts';
 import { builderTemplate } from '../plan/builder.ts';
 import type { PoolImage, Recipe } from '../schemas.ts';
@@ -21,7 +22,7 @@ export interface Build {
 export function poolsToBuild(cluster: Cluster): Pool[] {
   return withImagesPinned(cluster.template, cluster)
     .pools.filter(({ prebuild }) => prebuild)
-    .map(withoutSecrets);
+    .map((pool) => withPmixOf(cluster.template, withoutSecrets(pool)));
 }
 
 /** Ansible's own variables stay, since it may need them to log in, and they are not written to the builder. */

@@ -17,6 +17,7 @@ import { faultsOfGroups, faultsOfImages } from './groups.ts';
 import { slurmVulnerabilitiesOf } from './images.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { inventoryOf } from './inventory.ts';
+import { withPmixOf } from './pmix.ts';
 import { notesOnUnreadVars } from './unread-vars.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'muster-test-'));
@@ -256,6 +257,15 @@ test('a group is refused on an image that has no packages for it, unless the ima
   assert.equal(faults('Deep Learning Base OSS Nvidia Driver GPU AMI (Amazon Linux 2023)', 'gpu'), '');
   assert.match(faults('debian-13-arm64-20260101', 'containers'), /no package for Debian on Arm/);
   assert.equal(faults('debian-13-arm64-20260101', 'containers', { containers_deb_url: 'file:///srv/a.deb' }), '');
+});
+
+test("a pool in mpi gives PMIx to the images of Slurm's other pools", () => {
+  const varsBeside = (groups: string[]) => {
+    const whole = template({ a: { groups }, b: { groups: ['slurm_worker'] }, c: { groups: ['desktop'] } });
+    return whole.pools.map((pool) => withPmixOf(whole, pool).vars.slurm_pmix);
+  };
+  assert.deepEqual(varsBeside(['slurm_worker', 'mpi']), [undefined, true, undefined]);
+  assert.deepEqual(varsBeside(['slurm_worker']), [undefined, undefined, undefined]);
 });
 
 test("no role's script names a variable that Ansible would expand on its way", () => {
