@@ -102,6 +102,15 @@ test('an account that a crash left without its share is listed, and then finishe
   assert.deepEqual([state, sizeGb, type, azure.resources(accountType).length], ['available', 250, 'Premium_ZRS', 1]);
 });
 
+test("an account that ARM's listing does not show yet is not deleted with its group", async () => {
+  const cluster = await prepared();
+  const data = await made(cluster);
+  faults.unlistedType = accountType;
+  await open().tearDown(cluster, aWatch());
+  faults.clear();
+  assert.deepEqual(await (await files()).list(), [data]);
+});
+
 test('a lost reply to any change makes nothing twice', async () => {
   const cluster = await prepared();
   const actions = ['StorageAccounts_Create', 'FileShares_Create', 'PrivateEndpoints_CreateOrUpdate'];

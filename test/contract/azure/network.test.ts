@@ -66,8 +66,11 @@ test('refuses a key that Azure would, before it makes anything', async () => {
 
 test("deletes only its own from a group that holds someone else's, and says so", async () => {
   const cluster = await prepared();
-  const put = (path: string, body: object) =>
-    azure.send('PUT', `${groupOf(cluster)}/providers/${path}`, { location, ...body }).id;
+  const put = (path: string, body: object) => {
+    const id = `${groupOf(cluster)}/providers/${path}`;
+    azure.send('PUT', id, { location, ...body });
+    return id;
+  };
   const disk = {
     tags: { 'muster:cluster': cluster.id },
     properties: { creationData: { createOption: 'Empty' }, diskSizeGB: 4 },

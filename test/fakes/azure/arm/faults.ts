@@ -24,6 +24,8 @@ export class AzureFaults extends Faults {
   buckets: Buckets | undefined;
   /** What-if passes over this type, as Azure's does over a nested deployment that it cannot expand. */
   whatIfSkips: string | undefined;
+  /** ARM's own listing of resources lags, and does not show this type yet. */
+  unlistedType: string | undefined;
   /** The caller's roles, as the permissions API tells them. Only `subscription.roles` are enforced, and go before these. */
   permissions = [contributor];
   /** By a machine's name, or `*`. */
@@ -69,6 +71,7 @@ export class AzureFaults extends Faults {
     this.tokenSeconds = 3600;
     this.buckets = undefined;
     this.whatIfSkips = undefined;
+    this.unlistedType = undefined;
     this.permissions = [contributor];
     this.provisioningFailures.clear();
     this.placement = undefined;

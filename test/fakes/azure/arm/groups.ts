@@ -30,7 +30,8 @@ function listResources(world: World, call: Call): Reply {
   const expand = call.url.searchParams.get('$expand')?.split(',') ?? [];
   // Azure leaves the tags out of a list that is filtered by a tag.
   const hidesTags = /tagName/i.test(call.url.searchParams.get('$filter') ?? '');
-  return page(world, call, filtered(call, contentsOf(world, scope)), (resource) => {
+  const listed = contentsOf(world, scope).filter(({ type }) => type !== world.faults.unlistedType);
+  return page(world, call, filtered(call, listed), (resource) => {
     const { id, name, type, location, tags, sku, plan, managedBy, properties } = resource;
     const { createdTime, changedTime } = world.notes(id);
     const extras = Object.entries({ createdTime, changedTime, provisioningState: properties.provisioningState });

@@ -5,8 +5,11 @@ import { addForeignNetwork, aMachine } from './samples.ts';
 export function addInheritedCluster(azure: TestAzure, cluster: string, nodes: string[]) {
   const { send, location } = azure;
   const { group, network, subnet } = addForeignNetwork(azure, cluster);
-  const put = (path: string, body: object): string =>
-    send('PUT', `${group}/providers/Microsoft.${path}`, { location, ...body }).id;
+  const put = (path: string, body: object): string => {
+    const id = `${group}/providers/Microsoft.${path}`;
+    send('PUT', id, { location, ...body });
+    return id;
+  };
   const machines = nodes.map((node) => {
     const name = `${cluster}-${node}`;
     const account = put(`Storage/storageAccounts/boot${node}`, {});
