@@ -3,12 +3,27 @@ import { after, test } from 'node:test';
 import { minuteMs } from '../../packages/core/src/base/clock.ts';
 import { VirtualClock } from '../../packages/core/src/base/virtual-clock.ts';
 import { openstackRig } from '../contract/providers/faults/openstack-rig.ts';
+import { placementFaults } from '../contract/providers/faults/placement.ts';
 import { aScene } from '../contract/providers/faults/scene.ts';
 import { aStandIn } from '../fakes/openstack/stand-in/server.ts';
 
 const project = await aStandIn();
 const rig = await openstackRig({ after }, project, new VirtualClock(Date.now()));
 const { world } = project;
+
+
+await placementFaults(
+  {
+    ...rig,
+    trim: (lab) => (lab.pools.compute.public_ip = false),
+    scarcity: { zones: ['a', 'b', 'c'], offer: (zone, _, machines) => (world.knobs.zones[zone] = machines) },
+    heal() {
+      world.knobs.zones = { a: Infinity, b: Infinity, c: Infinity };
+      return rig.heal();
+    },
+  },
+  /^after calling (launch|zoning)|^after sending DELETE/,
+);
 
 const inZone = (zone: string) => world.all('servers').filter((it) => it['OS-EXT-AZ:availability_zone'] === zone).length;
 
