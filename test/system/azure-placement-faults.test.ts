@@ -9,7 +9,6 @@ import { types } from '../fakes/azure/arm/kind.ts';
 const rig = await azureRig({ after });
 const { azure } = rig;
 const fatalPoints = /^after sending/;
-rig.scarcity = { zones: ['1', '2', '3'], offer(zone, market, machines) { azure.faults.shortageShows = 'in the operation'; azure.faults.stock.set({ zone, market }, machines); } };
 
 await placementFaults(rig, fatalPoints);
 
@@ -30,7 +29,7 @@ test('a runner that is killed as it adds or drops a fabric is resumed, and leave
   }
   await owner.succeed('up lab');
   let fatal = 0;
-  for (let wasKilled = true; wasKilled; ) {
+  for (let wasKilled = true; wasKilled;) {
     wasKilled = await update({ mpi: { count: 1, size: 'Standard_HB120rs_v3', fabric: true } }, ++fatal);
     assert.deepEqual(members(), [1, 1], `added, killed at point ${fatal}`);
     wasKilled = (await update({}, fatal)) || wasKilled;

@@ -12,16 +12,7 @@ const { azure } = rig;
 const [size] = rig.types;
 const reservation = addReservations(azure, [{ size, zone: '2', capacity: 2 }]);
 
-scarcePool({
-  ...rig,
-  scarcity: {
-    zones: ['1', '2', '3'],
-    offer(zone, market, machines) {
-      azure.faults.shortageShows = 'in the operation';
-      azure.faults.stock.set({ zone, market }, machines);
-    },
-  },
-});
+scarcePool(rig);
 
 const places = () =>
   azure

@@ -11,7 +11,6 @@ const project = await aStandIn();
 const rig = await openstackRig({ after }, project, new VirtualClock(Date.now()));
 const { world } = project;
 
-
 await placementFaults(
   {
     ...rig,
@@ -25,7 +24,10 @@ await placementFaults(
   /^after calling (launch|zoning)|^after sending DELETE/,
 );
 
-const inZone = (zone: string) => world.all('servers').filter((it) => it['OS-EXT-AZ:availability_zone'] === zone).length;
+const inZone = (clusterId: string, zone: string) =>
+  world
+    .all('servers')
+    .filter((it) => it['OS-EXT-AZ:availability_zone'] === zone && it.metadata['muster:cluster'] === clusterId).length;
 
 test('a pool of 40 is filled from three zones while capacity comes and goes', async (t) => {
   const { owner, machines, destroy } = await aScene(t, rig);
@@ -38,7 +40,10 @@ test('a pool of 40 is filled from three zones while capacity comes and goes', as
   await rig.clock.sleep(10 * minuteMs);
   world.knobs.zones = { a: null, b: 4, c: 20 };
   await owner.succeed(`resume ${up.id}`);
-  assert.deepEqual(['a', 'b', 'c'].map(inZone), [9, 14, 17]);
+  assert.deepEqual(
+    ['a', 'b', 'c'].map((zone) => inZone(owner.clusterId(), zone)),
+    [9, 14, 17],
+  );
   assert.equal(new Set((await machines()).map(({ node }) => node)).size, 40);
   assert.equal(world.all('floatingips').length, 40);
   await destroy();

@@ -68,10 +68,11 @@ export async function startAzure() {
         const { power, secrets } = world.notes(machine.id);
         return { ...machine, power, secrets };
       }),
-    /** Sets what a machine's statuses say: its power, and the code that its latest operation failed with. */
+    /** Sets what a machine's statuses say: its power, and the code that an operation failed with, an hour from now. */
     setCondition(id: string, power: string | undefined, code?: string) {
       world.get(id).properties.provisioningState = code ? 'Failed' : 'Succeeded';
-      Object.assign(world.notes(id), { power, failure: code && { code, message: 'It went wrong.' } });
+      const changedTime = new Date(Date.now() + 3_600_000).toISOString();
+      Object.assign(world.notes(id), { power, changedTime, failure: code && { code, message: 'It went wrong.' } });
     },
     writeConsole: (id: string, text: string) => void (world.notes(id).console = text),
     /** Each write to the disk that an image was made from, in the disk's order. */

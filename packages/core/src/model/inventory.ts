@@ -16,7 +16,7 @@ export interface Machine extends NodeRef {
   state: MachineState;
   /** The cloud's words on why it failed, stopped or went. */
   reason: string | null;
-  /** `capacity` if the cloud took its launch, and then deleted it for lack of room before it ever ran. */
+  /** `capacity` if the cloud took its launch, and then deleted or failed it for lack of room before it ever ran. */
   reasonKind?: 'capacity' | undefined;
   type: string;
   zone: string | null;

@@ -108,6 +108,13 @@ export async function azureRig(lifetime: Lifetime): Promise<FaultRig & { azure: 
       faults.shortageShows = 'in the operation';
       faults.capCapacity(machines, types[0]);
     },
+    scarcity: {
+      zones: ['1', '2', '3'],
+      offer(zone, market, machines) {
+        faults.shortageShows = 'in the operation';
+        faults.stock.set({ zone, market }, machines);
+      },
+    },
     stallLaunches: () => faults.hang('VirtualMachines_CreateOrUpdate'),
     strike: (interruption, call, when) => strike(interruption, actions[call], when, attempts[call]),
     strikeFilesystems: (interruption, call, when) => strike(interruption, filesystemActions[call], when, 3),

@@ -98,7 +98,9 @@ function boot(world: World, request: any): object {
     created: new Date().toISOString(),
     flavor: { original_name: flavor.name, vcpus: flavor.vcpus, ram: flavor.ram },
     [task]: 'scheduling',
-    next: isPlaced ? { status: 'ACTIVE' } : { status: 'ERROR', fault: { message: 'No valid host was found. ' } },
+    next: isPlaced
+      ? { status: 'ACTIVE' }
+      : { status: 'ERROR', 'OS-SRV-USG:launched_at': null, fault: { message: 'No valid host was found. ' } },
   });
   members.push(server.id);
   const disks = (isPlaced && request.server.block_device_mapping_v2) || [];

@@ -1,7 +1,8 @@
 import type { VirtualMachine } from '@azure/arm-compute/models/compute';
+import { minuteMs } from '../../base/clock.ts';
 import { printable } from '../../base/wording.ts';
 import type { Machine, MachineState } from '../../model/inventory.ts';
-import { type ArmErrorDetail, describeArmError, innermost } from './errors.ts';
+import { type ArmErrorDetail, describeArmError, innermost, kindOf } from './errors.ts';
 
 /** What a VM's statuses say, such as `ProvisioningState/failed/AllocationFailed` and `PowerState/running`. */
 export interface VmStatus {
@@ -10,14 +11,19 @@ export interface VmStatus {
   power: string | undefined;
   /** Why its latest operation failed. */
   armError: ArmErrorDetail | undefined;
+  /** How long after the VM was made that operation ended. NaN if Azure does not say. */
+  endedAfterMs: number;
 }
 
+/** Azure does not say which operation failed. Within this time it was the VM's creation, and not a later start. */
+const creationMs = 10 * minuteMs;
+
 export function vmStatusOf(vm: VirtualMachine, view: VirtualMachine['instanceView']): VmStatus {
-  const statusOf = (kind: string): { words: string[]; message: string | undefined } => {
+  const statusOf = (kind: string): { words: string[]; message: string | undefined; time: Date | undefined } => {
     const status = view?.statuses?.find(({ code }) => code?.toLowerCase().startsWith(`${kind}/`));
-    return { words: status?.code?.split('/').slice(1) ?? [], message: status?.message };
+    return { words: status?.code?.split('/').slice(1) ?? [], message: status?.message, time: status?.time };
   };
-  const { words, message } = statusOf('provisioningstate');
+  const { words, message, time } = statusOf('provisioningstate');
   const provisioning = (words[0] ?? vm.provisioningState ?? '').toLowerCase();
   return {
     provisioning,
@@ -25,6 +31,7 @@ export function vmStatusOf(vm: VirtualMachine, view: VirtualMachine['instanceVie
     armError: /^failed$/i.test(words[0] ?? '')
       ? innermost({ code: words[1] ?? 'ProvisioningFailed', message })
       : undefined,
+    endedAfterMs: Number(time) - Number(vm.timeCreated),
   };
 }
 
@@ -37,11 +44,14 @@ const powerStates = new Map<string | undefined, MachineState>([
   ['deallocated', 'stopped'],
 ]);
 
-export function stateOf(condition: VmStatus): Pick<Machine, 'state' | 'reason' | 'stillBilled'> {
-  const { provisioning, power, armError } = condition;
+export function stateOf(condition: VmStatus): Pick<Machine, 'state' | 'reason' | 'reasonKind' | 'stillBilled'> {
+  const { provisioning, power, armError, endedAfterMs } = condition;
   const reason = armError ? describeArmError(armError) : null;
   if (provisioning === 'deleting') return { state: 'deleting', reason };
   if (provisioning === 'creating') return { state: 'pending', reason };
+  // A launch deletes such a VM itself, unless it was cut off.
+  if (power === undefined && armError && kindOf(armError) === 'capacity' && endedAfterMs < creationMs)
+    return { state: 'failed', reason, reasonKind: 'capacity' };
   const state = powerStates.get(power);
   if (!state) {
     const unread = power ? `Azure gives its power state as ${printable(power)}` : 'Azure gives no power state for it';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { printable } from '../../base/wording.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Machine } from '../../model/inventory.ts';
-import { tidy } from './errors.ts';
+import { shortageIn, tidy } from './errors.ts';
 import { listServers, type NovaServer } from './servers.ts';
 import type { OpenStackSession } from './session.ts';
 import { awaitsConfirmation, isShelved, stateOf } from './states.ts';
@@ -20,6 +20,11 @@ export async function listMachines(session: OpenStackSession, cluster?: Cluster)
 
 export function shelvesWhenOff({ settings }: OpenStackSession, { metadata }: NovaServer): boolean {
   return (metadata?.[tagKeys.powerOff] ?? settings.power_off) === 'shelve';
+}
+
+/** A launch deletes such a server itself, unless it was cut off. A failed unshelve has the same fault, and has run. */
+function neverHadHost(server: NovaServer): boolean {
+  return server['OS-SRV-USG:launched_at'] === null && shortageIn(server.fault?.message ?? '') === 'capacity';
 }
 
 export function toMachine(session: OpenStackSession, server: NovaServer, clusterId: string): Machine {
@@ -43,6 +48,7 @@ export function toMachine(session: OpenStackSession, server: NovaServer, cluster
     ...(metadata[tagKeys.alias] && { alias: printable(metadata[tagKeys.alias] ?? '') }),
     state,
     reason: reason && printable(reason),
+    ...(state === 'failed' && neverHadHost(server) && { reasonKind: 'capacity' }),
     type: server.flavor?.original_name ?? '',
     image: bootImageSchema.safeParse(server.image).data?.id,
     zone: server['OS-EXT-AZ:availability_zone'] || null,

@@ -98,7 +98,7 @@ async function launchInTurn(
 }
 
 function mayErase({ erases, cluster, clock }: Run, machine: Machine): boolean {
-  return erases.has(machine.id) || hasNeverRun(cluster, machine, clock.now());
+  return erases.has(machine.id) || machine.reasonKind === 'capacity' || hasNeverRun(cluster, machine, clock.now());
 }
 
 function keptFailed({ name }: Cluster, node: NodeRef): string {
