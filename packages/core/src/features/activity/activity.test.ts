@@ -7,6 +7,7 @@ import { textOf } from '../../engine/report/report.ts';
 import { nodesPerRound } from '../../model/activity.ts';
 import { readActivity, watchActivity } from './index.ts';
 import { openSource } from './sources/open.ts';
+import { SshSource } from './sources/ssh.ts';
 import { bootingNodes, judgeSilence } from './sources/silence.ts';
 import { chooseTurn, turnsOf } from './turns.ts';
 
@@ -180,4 +181,10 @@ test("a shared store's word alone does not have the usual kubeconfig used in the
   assert.match(await cause(true, 'background'), /only if your own config says so.*templates\.lab\.pools\.a/);
   assert.match(await cause(true, 'asked'), wasOpened);
   assert.match(await cause(false, 'background'), wasOpened);
+
+  // A cluster that cannot be reached is still reported.
+  t.mock.method(SshSource.prototype, 'outage', async () => ({ kind: 'inaccessible' }));
+  const shared: any = { ...lab.session, store: { isShared: true } };
+  const outage = await openSource(shared, cluster, nodes, 'background').outage?.({ workload: null, readings: [] });
+  assert.equal(outage?.kind, 'inaccessible');
 });

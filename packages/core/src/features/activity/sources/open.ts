@@ -25,13 +25,14 @@ export function openSource(session: Session, cluster: Cluster, nodes: readonly N
   return fault ? withoutWorkload(source, fault) : source;
 }
 
-function withoutWorkload(source: Source, fault: Fault): Source {
+function withoutWorkload(source: SshSource, fault: Fault): Source {
   return {
     get isSpent(): boolean {
-      return source.isSpent ?? false;
+      return source.isSpent;
     },
     workload: async () => ({ fault }),
     read: (nodes, options) => source.read(nodes, options),
+    outage: (round) => source.outage(round),
     close: () => source.close(),
   };
 }
