@@ -29,11 +29,12 @@ export const sabotages: Record<string, Sabotage & { caught: RegExp; plain?: bool
     caught: /doubled|claimed a success|Not shown: it started/,
     plain: true,
   },
-  'a runner that moves a pool that has machines': {
+  'a runner that lets every pool spread': {
     file: 'features/nodes/placement/freedom.ts',
-    sound: /machines\.length > 0(?=\) return \{ kind: 'stays')/,
-    broken: 'false',
+    sound: /spreads\(pool\)/,
+    broken: 'true',
     caught: /was split/,
+    plain: true,
   },
   'a step that declares no erasure': {
     file: 'features/nodes/hooks.ts',
