@@ -189,7 +189,7 @@ test('runs a cluster on plain moto, named by `endpoint`', async (t) => {
   await provider.prepare(cluster, aWatch());
   idsOf(await provider.remove(cluster, idsOf(await provider.launch(cluster, aBatch(cluster, 'login', [1])))));
   await provider.tearDown(cluster, aWatch());
-  assert.deepEqual([await leftovers(clientsFor(moto.url)), aws.calls], [[], []]);
+  assert.deepEqual([await leftovers(clientsFor(moto.url), { isPlainMoto: true }), aws.calls], [[], []]);
 });
 
 test('the caller is the ARN that proving the credentials gave, with no further call', async () => {

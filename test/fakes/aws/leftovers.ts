@@ -15,8 +15,11 @@ export async function liveInstances({ ec2 }: Pick<Clients, 'ec2'>): Promise<Inst
   return instances;
 }
 
-/** The id of everything in a region that a new account would not have. */
-export async function leftovers({ ec2, cloudformation, efs }: Clients): Promise<string[]> {
+/** The id of everything in a region that a new account would not have. Plain moto cannot list placement groups. */
+export async function leftovers(
+  { ec2, cloudformation, efs }: Clients,
+  { isPlainMoto = false } = {},
+): Promise<string[]> {
   const { Vpcs = [] } = await ec2.describeVpcs();
   const defaultVpc = Vpcs.find((vpc) => vpc.IsDefault)?.VpcId;
   const stacks = [];
@@ -47,10 +50,7 @@ export async function leftovers({ ec2, cloudformation, efs }: Clients): Promise<
       ec2.describeNetworkInterfaces().then((r) => r.NetworkInterfaces),
       'NetworkInterfaceId',
     ),
-    ids(
-      ec2.describePlacementGroups().then((r) => r.PlacementGroups),
-      'GroupName',
-    ),
+    ids(isPlainMoto ? Promise.resolve([]) : ec2.describePlacementGroups().then((r) => r.PlacementGroups), 'GroupName'),
     ids(
       ec2.describeKeyPairs().then((r) => r.KeyPairs),
       'KeyName',
