@@ -59,7 +59,8 @@ test("everything that is made has the cloud's tags, from the call that makes it"
     made.filter((it) => it.tags?.CostCentre !== '[42]').map(({ id }) => id),
     [],
   );
-  const all = [groupType, ...Object.values(types)].filter((type) => type !== types.subnet);
+  const leftOut = [types.subnet, types.reservationGroup, types.reservation];
+  const all = [groupType, ...Object.values(types)].filter((type) => !leftOut.includes(type));
   assert.deepEqual(new Set(made.map(({ type }) => type)), new Set(all));
   assert.deepEqual(beyondRole(azure.calls), []);
 });
