@@ -89,7 +89,7 @@
     - name: Unmount the last file systems
       muster_script:
         scripts: [filesystems/unmount.sh]
-        settings: {entries: [], kept_paths: []}
+        settings: { entries: [], kept_paths: [] }
       when: "'muster_new' in group_names and muster_filesystems is defined and muster_filesystems.entries | length == 0"
 
     - name: Add users
