@@ -55,6 +55,7 @@ export { formatEnd, formatTerm, formatTimeLeft, hasEnded, warningKey } from './m
 export { longestExtension, longestLease } from './model/lease-limit.ts';
 export { type Estimate, sumOf } from './model/money.ts';
 export { formatNodes, mostNodes } from './model/names.ts';
+export type { FilesystemView } from './model/filesystem-view.ts';
 export { describePublicAddress, type Node, type NodeState, type NodeVolume } from './model/node.ts';
 export { canResume, describeActor, type Operation, type OperationState } from './model/operation.ts';
 export { hasWork, originOf, type Plan } from './model/plan.ts';
@@ -73,6 +74,7 @@ export {
 
 export { attempt, type Check } from './engine/report/check.ts';
 export { clusterFields, nodeFields, poolTable, volumeFields } from './engine/report/cluster.ts';
+export { filesystemFields } from './engine/report/filesystems.ts';
 export { columns, fields, literal, paragraph, spaced, span, table } from './engine/report/layout.ts';
 export { leaseSpan } from './engine/report/lease.ts';
 export {

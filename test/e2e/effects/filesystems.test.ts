@@ -118,11 +118,33 @@ test('only `up` replaces one that was deleted outside Muster', async (t) => {
   const lab = openLab(t, having(data), prices);
   await succeed(lab, 'up lab');
   await stored(lab).delete((await stored(lab).keys())[0]);
-  assert.equal((await json(lab, 'show lab')).filesystems[0].state, 'missing');
+  const { filesystems, state, reason } = await json(lab, 'show lab');
+  assert.deepEqual(
+    [filesystems[0].state, state, reason],
+    ['missing', 'degraded', 'not set up, file system data missing'],
+  );
   await assert.rejects(lab.run('scale lab compute=3'), /lists no file system lab\/data/);
   await succeed(lab, 'scale lab compute=1');
   await succeed(lab, 'up lab');
   assert.deepEqual(await listed(lab), ['data connected']);
+});
+
+test('a kept one is given to a cluster of another name, with its data and its cost', async (t) => {
+  const lab = openLab(t, having(data), prices);
+  await succeed(lab, 'up lab --name old');
+  await fill(lab, 500);
+  lab.configure(having(''));
+  await succeed(lab, 'up lab');
+  await assert.rejects(lab.run('volume attach old/data lab'), /belongs to a cluster that still exists/);
+  await succeed(lab, 'destroy old');
+
+  const { takes } = (await lab.plan('volume attach old/data lab')).plan.effects;
+  assert.deepEqual([takes.length, takes[0].asked, takes[0].owner.name], [1, true, 'old']);
+  await succeed(lab, 'volume attach old/data lab');
+  assert.deepEqual([(await lab.rate()).amount, (await json(lab, 'ls')).keptVolumes], [0.5, []]);
+  lab.configure(having(data));
+  await succeed(lab, 'up lab --update');
+  assert.deepEqual([await listed(lab), (await lab.rate()).amount], [['data connected'], 0.5]);
 });
 
 test('a listing that lags makes no second one', async (t) => {

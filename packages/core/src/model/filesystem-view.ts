@@ -15,6 +15,20 @@ export interface FilesystemView extends Pick<Filesystem, 'name' | 'pools' | 'rea
   source: string | null;
 }
 
+const faults: Partial<Record<NonNullable<FilesystemView['state']>, string>> = {
+  missing: 'missing',
+  failed: 'failed',
+  creating: 'unfinished',
+  available: 'not connected',
+};
+
+/** Why the nodes cannot mount those that they should, in a cluster on which no operation runs. */
+export function faultsOf(filesystems: readonly FilesystemView[]): string[] {
+  return filesystems.flatMap(({ name, state }) =>
+    state && faults[state] ? `file system ${name} ${faults[state]}` : [],
+  );
+}
+
 export function viewFilesystems(cluster: Cluster, inventory: Inventory | null, running: Plan | null): FilesystemView[] {
   const all = inventory?.volumes ?? [];
   const absent = running && hasStep(running, 'connect') ? 'creating' : 'missing';

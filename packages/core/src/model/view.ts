@@ -1,6 +1,6 @@
 import { defined } from '../base/defined.ts';
 import { type Cluster, wantedIn } from './cluster.ts';
-import { type FilesystemView, viewFilesystems } from './filesystem-view.ts';
+import { faultsOf, type FilesystemView, viewFilesystems } from './filesystem-view.ts';
 import type { Inventory, NetworkStack } from './inventory.ts';
 import { takesSetup } from './link.ts';
 import { staleKeysOf } from './login-keys.ts';
@@ -113,7 +113,10 @@ export function viewCluster(
     takenBy: null,
     ...(inventory
       ? withStaleKeys(
-          withSoftware(judge(kind, nodes, stack ?? borrowedNetwork(cluster), running), setup, cluster),
+          withStorage(
+            withSoftware(judge(kind, nodes, stack ?? borrowedNetwork(cluster), running), setup, cluster),
+            filesystems,
+          ),
           nodes,
         )
       : { state: 'unknown', reason: null }),
@@ -197,6 +200,16 @@ function withSoftware(
   if ((state !== 'ready' && state !== 'degraded') || setup === 'done' || setup === null) return { state, reason };
   const both = [reason, readiness?.failure ?? 'not set up'].filter(Boolean).join(', ');
   return { state: setup === 'failed' ? 'degraded' : state, reason: both };
+}
+
+/** A cluster that is off stays `stopped`, so that whatever waits for that is not held up. */
+function withStorage(
+  { state, reason }: Pick<ClusterView, 'state' | 'reason'>,
+  filesystems: readonly FilesystemView[],
+): Pick<ClusterView, 'state' | 'reason'> {
+  const faults = faultsOf(filesystems);
+  if (faults.length === 0 || !['ready', 'degraded', 'stopped'].includes(state)) return { state, reason };
+  return { state: state === 'stopped' ? state : 'degraded', reason: [reason, ...faults].filter(Boolean).join(', ') };
 }
 
 /** A node that runs with old keys may let a revoked one in. One that is off is only mentioned. */

@@ -1,3 +1,4 @@
+import type { FilesystemView } from '../../model/filesystem-view.ts';
 import type { NodeState } from '../../model/node.ts';
 import type { OperationState } from '../../model/operation.ts';
 import type { ClusterState } from '../../model/view.ts';
@@ -23,7 +24,11 @@ export const stateTones: Record<NodeState | ClusterState | OperationState, Tone>
   interrupted: 'bad',
 };
 
-export const volumeTones: Record<Volume['state'], Tone> = {
+export const volumeTones: Record<Volume['state'] | NonNullable<FilesystemView['state']>, Tone> = {
+  connected: 'good',
+  kept: 'plain',
+  unknown: 'faint',
+  missing: 'bad',
   attached: 'good',
   available: 'plain',
   creating: 'busy',

@@ -64,10 +64,15 @@ const commands: Command[] = [
   }),
   change('attach', {
     summary: 'Attach a volume to a node, moving it if need be',
-    details: 'With CLUSTER/NODE, that cluster takes over a volume whose own cluster is gone.',
+    details:
+      'With CLUSTER/NODE, that cluster takes over a volume whose own cluster is gone. For such a file system, name only the cluster.',
     args: [volume, { name: 'NODE', kind: 'text' }],
     flags: [option('device', 'DEVICE', 'Where to attach it, such as /dev/sdf'), force],
-    examples: ['volume attach lab/data login001', 'volume attach old/data lab/login001'],
+    examples: [
+      'volume attach lab/data login001',
+      'volume attach old/data lab/login001',
+      'volume attach old/shared lab',
+    ],
   }),
   change('detach', {
     summary: 'Take a volume off its node',

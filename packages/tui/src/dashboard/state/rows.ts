@@ -63,11 +63,13 @@ const sift = lastOf((tree: CloudItem[], filter: string, order: SortOrder): Cloud
     const inCloud = without(words, cloud.summary.name);
     const clusters = cloud.children.flatMap((cluster) => {
       const inCluster = without(inCloud, cluster.cluster);
-      return prune(
-        cluster,
-        inCluster,
-        cluster.children.flatMap((pool) => siftPool(pool, inCluster)),
+      const children = cluster.children.flatMap((pool) => siftPool(pool, inCluster));
+      const filesystems = cluster.filesystems.filter(
+        ({ volume }) => without(inCluster, `${cluster.cluster}/${volume.name} ${volume.state ?? ''}`).length === 0,
       );
+      return filesystems.length > 0
+        ? [{ ...cluster, children, filesystems }]
+        : prune({ ...cluster, filesystems }, inCluster, children);
     });
     return prune(cloud, inCloud, clusters);
   });
@@ -82,7 +84,9 @@ const flatten = lastOf((tree: CloudItem[], folded: ReadonlySet<string> | null): 
   const add = (item: TreeItem): void => {
     rows.push(item);
     if (item.kind === 'node') for (const volume of item.children) rows.push(volume);
-    else if (isBranch(item) && !folded?.has(item.key)) item.children.forEach(add);
+    if (!isBranch(item) || folded?.has(item.key)) return;
+    if (item.kind === 'cluster') rows.push(...item.filesystems);
+    item.children.forEach(add);
   };
   tree.forEach(add);
   return rows;

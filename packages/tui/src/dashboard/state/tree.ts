@@ -1,4 +1,4 @@
-import type { CloudSummary, ClusterSummary, Node, NodeVolume } from '@muster/core';
+import type { CloudSummary, ClusterSummary, FilesystemView, Node, NodeVolume } from '@muster/core';
 import type { ShownFleetEvent, ShownNode } from '../backend/protocol.ts';
 
 export interface NodeCounts {
@@ -15,12 +15,13 @@ export interface NodeCounts {
 
 // An item's key starts with its parent's, and stays the same for as long as the item exists.
 
+/** A node's volume, or a cluster's file system, which has a `mount`. */
 export interface VolumeItem {
   kind: 'volume';
   key: string;
   parent: string;
   cluster: string;
-  volume: NodeVolume;
+  volume: NodeVolume | FilesystemView;
 }
 
 export interface NodeItem {
@@ -51,6 +52,7 @@ export interface ClusterItem {
   cluster: string;
   summary: ClusterSummary;
   children: PoolItem[];
+  filesystems: VolumeItem[];
   tally: NodeCounts;
 }
 
@@ -115,7 +117,15 @@ function growCluster(
       ? [{ kind: 'pool', key, parent: id, cluster, name, spec, children: items, tally: count(items) }]
       : [];
   });
-  return { kind: 'cluster', key: id, parent, cluster, summary, children, tally: sum(children) };
+  // No pool's name has a space.
+  const filesystems = (summary.filesystems ?? []).map((volume): VolumeItem => ({
+    kind: 'volume',
+    key: `${id}/ ${volume.name}${volume.mount === null ? ' kept' : ''}`,
+    parent: id,
+    cluster,
+    volume,
+  }));
+  return { kind: 'cluster', key: id, parent, cluster, summary, children, filesystems, tally: sum(children) };
 }
 
 type Patch = { key: string; node: ShownNode | null };

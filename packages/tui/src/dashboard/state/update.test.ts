@@ -267,6 +267,26 @@ test('a volume has a row under its node, on which no key acts on that node', () 
   assert.deepEqual(lines(), ['volume set lab/data --size 60', 'power off lab/gpu003']);
 });
 
+test("a file system has a row under its cluster, with a volume's keys, and a filter finds it", () => {
+  const { send, lines } = dashboard();
+  const workerEvent = fleet({ 3: 'running' });
+  const data = {
+    name: 'data',
+    state: 'connected',
+    mount: '/data',
+    pools: null,
+    type: 'efs',
+    sizeGb: 7,
+    source: 'fs-1',
+  };
+  workerEvent.event.clouds[0].clusters[0].filesystems = [data];
+  assert.match(screenOf(send(workerEvent, 'g', 'j', 'j')), /› +data +connected +7 GB +efs +\/data/);
+  send('ctrl-d', 'V', { type: 'text', text: 'size 60\r', pasted: false }, 'esc');
+  assert.deepEqual(lines(), ['volume set lab/data --size 60']);
+  const found = screenOf(send('/', { type: 'text', text: 'data\r', pasted: false }));
+  assert.deepEqual([/data +connected/.test(found), found.includes('gpu003')], [true, false]);
+});
+
 test('a lease counts down by the minute until its last, and t extends it', () => {
   const workerEvent = fleet({ 1: 'running' });
   workerEvent.event.clouds[0].clusters[0].lease = { takenAt: 0, endsAt: 200_000, ending: 'off', owner: 'ada' };

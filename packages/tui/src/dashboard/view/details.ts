@@ -1,6 +1,7 @@
 import {
   clusterFields,
   fields,
+  filesystemFields,
   formatAge,
   type Job,
   nodeFields,
@@ -35,7 +36,10 @@ export function detailsOf(state: State): StyledLine[] {
   const item = state.view === 'jobs' ? undefined : selected(state);
   if (!item) return [[styled('Nothing is selected.', 'faint')]];
   if (item.kind === 'node') return [...troubleLines(state, item), ...nodeDetails(state, item)];
-  if (item.kind === 'volume') return volumeFields(item.cluster, item.volume);
+  if (item.kind === 'volume')
+    return 'mount' in item.volume
+      ? filesystemFields(item.cluster, item.volume)
+      : volumeFields(item.cluster, item.volume);
   return [...troubleLines(state, item), ...describe(item, state), [], ...stateCounts(item)];
 }
 

@@ -54,7 +54,10 @@ function longestName(state: State): number {
     ...poolsOf(state.tree).flatMap(
       ({ children }) => children.at(-1)?.node.volumes?.map(({ name }) => 8 + textWidth(name)) ?? [],
     ),
-    ...clustersOf(state.tree).map(({ cluster }) => 5 + cluster.length),
+    ...clustersOf(state.tree).flatMap(({ cluster, filesystems }) => [
+      5 + cluster.length,
+      ...filesystems.map(({ volume }) => 7 + textWidth(volume.name)),
+    ]),
   ];
   return Math.max(17, ...longest, ...state.tree.map(({ summary }) => 4 + summary.name.length));
 }

@@ -13,7 +13,7 @@ import { badge, differsMark, type Shade, shownState, styled, type StyledLine } f
 import { tunnelsInBrief } from './tunnels.ts';
 import { useCells, useOf } from './use.ts';
 
-const indents = { cloud: 0, cluster: 1, pool: 2, node: 5, volume: 7 };
+const indents = { cloud: 0, cluster: 1, pool: 2, node: 5, volume: 7, filesystem: 4 };
 
 export const stateWidth = 13;
 
@@ -26,7 +26,7 @@ interface Options {
   isStale: boolean;
 }
 
-/** A cloud, cluster, pool, node or volume in the tree. */
+/** A cloud, cluster, pool, node, volume or file system in the tree. */
 export function treeRow(state: State, item: TreeItem, options: Options): ReactElement {
   const { width, nameWidth, columns, isCursor, isStale } = options;
   const use = useOf(state, item);
@@ -64,7 +64,10 @@ function labelOf({ filter, folded, marks }: State, item: TreeItem, isCursor: boo
   return [
     styled(isCursor ? '›' : ' '),
     isMarked ? styled('▪', 'accent') : styled(' '),
-    styled(`${' '.repeat(indents[item.kind])}${fold}`, fold ? 'faint' : 'plain'),
+    styled(
+      `${' '.repeat(indents[item.kind === 'volume' && 'mount' in item.volume ? 'filesystem' : item.kind])}${fold}`,
+      fold ? 'faint' : 'plain',
+    ),
     styled(nameOf(item), isMarked ? 'accent' : toneOf(item)),
   ];
 }
@@ -101,11 +104,12 @@ function describe(state: State, item: TreeItem, room: number): [StyledLine, Styl
       return [delta ? [styled(`${count} → ${count + delta}`, 'accent')] : bounds, summary(item.tally, known, room)];
     }
     case 'volume': {
-      const { state: volumeState, sizeGb, type, device, readOnly } = item.volume;
-      const facts = [type, device, readOnly && 'read-only'].filter(Boolean).join('  ');
+      const { volume } = item;
+      const place = 'mount' in volume ? volume.mount : volume.device;
+      const facts = [volume.type, place, volume.readOnly && 'read-only'].filter(Boolean).join('  ');
       return [
-        [styled(`  ${volumeState}`, volumeTones[volumeState])],
-        [styled(`${sizeGb} GB  `), styled(facts, 'faint')],
+        volume.state ? [styled(`  ${volume.state}`, volumeTones[volume.state])] : [],
+        [styled(volume.sizeGb === null ? '' : `${volume.sizeGb} GB  `), styled(facts, 'faint')],
       ];
     }
     case 'node': {

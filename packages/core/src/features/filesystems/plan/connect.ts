@@ -65,7 +65,10 @@ function entryFor(cluster: Cluster, declared: ManagedFilesystem, facts: Filesyst
     return {
       planned: { key: keyFor(cluster, name, facts.all), name, create },
       change: change('add', `create ${name} (${[create.type, size].filter(Boolean).join(', ')}), for ${mount}`),
-      notes: noteOthers(facts.others.filter((other) => other.name === name)),
+      notes: noteOthers(
+        cluster,
+        facts.others.filter((other) => other.name === name),
+      ),
     };
   }
   if (found.state === 'failed')
@@ -106,9 +109,16 @@ function keyFor({ id }: Cluster, name: string, all: readonly Volume[]): string {
   }
 }
 
-function noteOthers(others: readonly Volume[]): string[] {
+function noteOthers({ name: cluster }: Cluster, others: readonly Volume[]): string[] {
+  const [first] = others;
+  if (!first) return [];
   const names = others.map(({ name, id, sizeGb }) => `${name} (${shortId(id)}, ${sizeGb} GB)`);
-  return names.length > 0 ? [`Not reused, because a cluster in another store created it: ${listed(names)}.`] : [];
+  const renamed = `${first.name}-old`;
+  return [
+    `Not reused, because a cluster in another store created it: ${listed(names)}.`,
+    `To use it in place of the new, empty one, run afterwards: \`muster volume set ${cluster}/${shortId(first.id)} --name ${renamed}\`, \`muster volume attach ${cluster}/${renamed} ${cluster}\`. ` +
+      `Then rename the template's entry to ${renamed}, and run \`muster up ${cluster} --update\`.`,
+  ];
 }
 
 /** An edit changes no file system that exists. */

@@ -12,7 +12,7 @@ import type { CommandSession } from '../../../engine/session.ts';
 import type { Node } from '../../../model/node.ts';
 import { withTagEdits } from '../../../model/tags.ts';
 import { keysOf, type VolumeChange } from '../../../model/volume-steps.ts';
-import { requireZone } from '../../../model/volume.ts';
+import { requireZone, type Volume } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { planVolume } from '../plan/alter.ts';
 import { filesystemTraits, refuseForFilesystem, requireChangeable } from '../plan/filesystem.ts';
@@ -26,14 +26,16 @@ import {
   requireVolume,
   requireVolumeName,
   volumeListingFor,
+  type VolumeWord,
 } from './lookup.ts';
 import { proposeFor, volumeLine } from './offer.ts';
 
 function requireFree({ volumes }: VolumeListing, clusterId: string, cluster: string, name: string): void {
-  if (volumes.some(({ item }) => item.clusterId === clusterId && item.name === name))
+  const other = volumes.find(({ item }) => item.clusterId === clusterId && item.name === name);
+  if (other)
     throw new MusterError(
       'usage',
-      `${cluster} has a volume named ${name} already. Rename one of the two with \`muster volume set\`.`,
+      `${cluster} has a ${other.item.shared ? 'file system' : 'volume'} named ${name} already. Rename one of the two with \`muster volume set\`.`,
     );
 }
 
@@ -53,6 +55,18 @@ interface Request {
   restore?: string | undefined;
 }
 
+/** The cluster and the node that a word names. A file system goes to a whole cluster. */
+function destinationOf(
+  session: CommandSession,
+  { cluster }: VolumeWord,
+  { shared }: Volume,
+  word: Request['node'],
+): [cluster: string, node: Request['node']] {
+  if (shared && word && session.sees(word) && session.snapshot.clusters.get(word)) return [word, undefined];
+  const [owner = cluster, node = word] = word?.includes('/') ? word.split('/', 2) : [];
+  return [owner, node];
+}
+
 async function alter(
   session: CommandSession,
   command: string,
@@ -63,13 +77,13 @@ async function alter(
   const volumeListing = await volumeListingFor(session, word, restore !== undefined);
   const found = requireVolume(volumeListing, word);
   const volume = found.item;
-  if (node !== undefined) refuseForFilesystem(volume, node === null ? 'detach' : 'attach');
+  const [ownerName, nodeWord] = destinationOf(session, word, volume, node);
+  if (nodeWord !== undefined) refuseForFilesystem(volume, nodeWord === null ? 'detach' : 'attach');
   if (restore !== undefined) refuseForFilesystem(volume, 'restore');
   requireCloudTagsKept(found.cloud, change.tags);
   const volumes = await session.clouds.volumes(found.cloud);
   const device = input.values.get('device') ?? null;
 
-  const [ownerName = word.cluster, nodeWord = node] = node?.includes('/') ? node.split('/', 2) : [];
   const newOwner = typeof node === 'string' ? findCluster(session, ownerName) : null;
   const takesOver = newOwner !== null && newOwner.id !== volume.clusterId;
   if (

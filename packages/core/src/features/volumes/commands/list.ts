@@ -81,7 +81,7 @@ export const ls: Handler = async (session, { args: [name] }) => {
   );
   const rows = volumeListing.volumes.map(({ item, cluster, node, standing }) => [
     `${cluster}/${item.name}`,
-    span(sharedStateOf(item), volumeTones[item.state]),
+    span(sharedStateOf(item), volumeTones[sharedStateOf(item)]),
     `${item.sizeGb} GB`,
     item.type,
     item.zone,

@@ -12,6 +12,7 @@ import {
   requireZone,
   type Volume,
 } from '../../../model/volume.ts';
+import { adviseOnMounting } from './filesystem.ts';
 import { draftOf, type VolumeContext, requireAtRest, requireAwake, unable } from './volume-context.ts';
 
 export interface VolumeEdit {
@@ -122,6 +123,7 @@ export function planVolume({ cluster, nodes, volume, traits }: VolumeContext, ed
     ...(change.name !== undefined && declarationOf(name, cluster)
       ? [`Its pool declares a volume named ${name}, so \`muster up\` or \`scale\` will make a new, blank one.`]
       : []),
+    ...(change.owner && volume.shared ? [adviseOnMounting(cluster, change.name ?? name)] : []),
     ...(change.sizeGb && !volume.shared
       ? ['Its file system does not grow by itself. `muster setup` grows one that a pool mounts.']
       : []),
@@ -129,7 +131,7 @@ export function planVolume({ cluster, nodes, volume, traits }: VolumeContext, ed
   const state = volume.shared ? '' : ` and ${to ? `attached to ${where(to)}` : 'detached'}`;
   const now = `${change.owner?.name ?? volume.clusterName}/${change.name ?? name}`;
   return draftOf(
-    cluster,
+    volume.shared ? { ...cluster, hasFilesystems: true } : cluster,
     {
       stages: lines.length > 0 ? [[step]] : [],
       changes: lines.map((text): Change => ({

@@ -8,14 +8,14 @@ import { definitionOf } from '../../../providers/registry.ts';
 
 // What the volume commands do differently for a shared file system.
 
-const changes: VolumeTraits['changes'] = ['sizeGb', 'name', 'description', 'tags'];
+const changes: VolumeTraits['changes'] = ['sizeGb', 'name', 'description', 'tags', 'owner'];
 
 export const filesystemTraits: VolumeTraits = { changes, online: changes, backups: 'none', createsFromBackup: false };
 
 const mounting = "A template's `filesystems` says which pools mount it, and how.";
 const copying = "Use the cloud's own backups, or copy the files.";
 const advice = {
-  attach: mounting,
+  attach: `${mounting} To give a kept one to a cluster, name only that cluster.`,
   detach: mounting,
   'back up': copying,
   restore: copying,
@@ -43,7 +43,14 @@ export function requireChangeable(
   if (readOnly !== undefined) refuseForFilesystem(volume, 'make read-only');
   const usual = definitionOf(cluster.cloud.provider).billing?.usualFilesystem?.({ sizeGb: null, type: volume.type });
   if (sizeGb !== undefined && usual?.sizeGb === null) refuseForFilesystem(volume, 'resize');
-  if (name !== undefined && name !== volume.name) requireUndeclared(cluster, volume);
+  if (name !== undefined && name !== volume.name && volume.clusterId === cluster.id) requireUndeclared(cluster, volume);
+}
+
+/** What is left to do once a cluster has been given one. */
+export function adviseOnMounting({ name: cluster, template }: Cluster, name: string): string {
+  return managedOf(template).some((declared) => declared.name === name)
+    ? `\`muster up ${cluster}\` then mounts it.`
+    : `To mount it, add \`${name}\` to the \`filesystems\` of the template ${template.name}, and run \`muster up ${cluster} --update\`.`;
 }
 
 /** Before it is deleted. */

@@ -42,6 +42,6 @@ export function requireOneKept(cluster: string, name: string, kept: readonly Vol
   if (!duplicate) return found;
   throw new MusterError(
     'refused',
-    `Two kept volumes are named ${cluster}/${name} (${found?.id}, ${duplicate.id}). Rename one with \`muster volume set ${cluster}/${duplicate.id.split('/').at(-1)} --name NAME\`.`,
+    `Two kept ${duplicate.shared ? 'file systems' : 'volumes'} are named ${cluster}/${name} (${found?.id}, ${duplicate.id}). Rename one with \`muster volume set ${cluster}/${duplicate.id.split('/').at(-1)} --name NAME\`.`,
   );
 }
