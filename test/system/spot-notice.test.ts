@@ -34,11 +34,13 @@ test('a spot worker that is given notice is drained, and its job runs again on t
   await login.run('test ! -e /etc/init.d/muster-spot');
   const job = (id: string) => login.run(`squeue --noheader --jobs=${id} --format='%T %N'`);
   const state = () => login.run("sinfo --noheader --nodes=compute001 --partition=compute --format='%T|%E'");
-  const submit = (flags: string) =>
-    login.run(`cd /tmp; sbatch --parsable --partition=compute --mem=10 --oversubscribe ${flags} --wrap 'sleep 600'`);
+  const submit = (flags: string, script = 'sleep 600') =>
+    login.run(`cd /tmp; sbatch --parsable --partition=compute --mem=10 --oversubscribe ${flags} --wrap '${script}'`);
 
   await worker.run(metadata);
-  const [again, once] = [await submit(''), await submit('--no-requeue')];
+  // The last task has the array's own number, and the first ends at once.
+  const array = await submit('--array=0-1%1', 'sleep ${SLURM_ARRAY_TASK_ID}000');
+  const [again, once] = [`${array}_1`, await submit('--no-requeue')];
   for (const id of [again, once]) await eventually(async () => assert.equal(await job(id), 'RUNNING compute001'));
   await eventually(() => worker.run('test -e /run/asked'));
   assert.doesNotMatch(await state(), /drain/);
@@ -47,6 +49,8 @@ test('a spot worker that is given notice is drained, and its job runs again on t
   await eventually(async () => assert.equal(await job(again), 'PENDING'));
   assert.equal(await state(), 'draining|muster: spot notice');
   assert.equal(await job(once), 'RUNNING compute001');
+  assert.match(await login.run(`scontrol show job ${array}_0`), /JobState=COMPLETED/);
+  assert.match((await user.run('doctor lab')).stdout, /taking this spot machine back/);
 
   await login.run(`scancel ${once}`);
   await user.run('rebuild lab/compute001 --yes --force');

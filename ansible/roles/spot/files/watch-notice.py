@@ -35,10 +35,12 @@ def vacate(node):
     # The mark lets the machine that next has this name take jobs. A person's drain must outlast this one.
     if not slurm("sinfo", "--all", "--noheader", "--Node", "--nodes=" + node, "--states=drain", "--format=%N").strip():
         slurm("scontrol", "update", "NodeName=" + node, "State=DRAIN", "Reason=muster: spot notice")
-    jobs = slurm("squeue", "--all", "--noheader", "--nodelist=" + node, "--states=running,suspended", "--format=%A")
+    # One task of an array has the array's own number, by which Slurm would requeue all of them. %i is as in 12_3.
+    jobs = slurm("squeue", "--all", "--noheader", "--nodelist=" + node, "--states=running,suspended", "--format=%i")
     for job in jobs.split():
         # Slurm refuses for an interactive job, or one with --no-requeue. Those run for as long as the machine does.
-        subprocess.call(["scontrol", "requeue", job], stderr=subprocess.DEVNULL, timeout=20)
+        # A part of a heterogeneous job, as in 12+1, is requeued only with the whole.
+        subprocess.call(["scontrol", "requeue", job.partition("+")[0]], stderr=subprocess.DEVNULL, timeout=20)
 
 
 def main(is_given_notice):

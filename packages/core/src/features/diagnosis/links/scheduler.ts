@@ -13,6 +13,9 @@ const daemons = [
   { process: 'k3s', unit: 'k3s', groups: ['kubernetes_master', 'kubernetes_worker'], isOnlyBuiltIn: true },
 ];
 
+/** As the role `spot` writes it. */
+const spotNoticeReason = 'muster: spot notice';
+
 export const scheduler: Link = {
   name: 'scheduler',
   check(evidence) {
@@ -68,6 +71,8 @@ function ofService(evidence: Evidence, { state, reason, drainedBy }: NodeService
       remedies: [restarting(evidence, 'repair')],
       inspect: onFirst('syslog'),
     };
+  if (reason?.startsWith(spotNoticeReason))
+    return { status: 'note', reason: 'Its cloud is taking this spot machine back, so it takes no new jobs.' };
   if (node.id !== null && cluster.closed?.includes(node.id))
     return { status: 'note', reason: 'Its lease has ended, so it takes no new jobs.' };
   return {
