@@ -13,9 +13,7 @@ import { usersWithoutSudo } from '../ansible/slurm-vulnerabilities.ts';
 import { noticeCheckOf } from '../ansible/spot-notice.ts';
 import { isTrue } from '../ansible/vars.ts';
 import { roleFile, type ScriptTask } from './script.ts';
-
-/** The groups whose role has a recipe for packages/install.sh. */
-const withRecipes = ['mpi', 'gpu', 'containers'];
+import { configureSoftware, softwareGroups } from './software-tasks.ts';
 
 /** What the controller gives a worker. */
 export interface SlurmSettings {
@@ -89,6 +87,7 @@ export class Tasks {
     const volumes = volumesOf(node, this.#poolOf(node))
       .flatMap(({ mount, ...volume }) => (mount === null ? [] : { ...volume, mount }))
       .toSorted((a, b) => (a.mount < b.mount ? -1 : 1));
+    const groups = groupsOf(this.#cluster.template, node.pool);
     const install = (label: string, settings: Settings): ScriptTask => ({
       name: `Install ${label}`,
       scripts: ['slurm/order-units.sh', 'packages/install.sh'],
@@ -98,12 +97,12 @@ export class Tasks {
         ...this.#vars(node, 'gpu_driver_branch', 'gpu_kernel_modules', 'containers_deb_url', 'containers_deb_sha256'),
         ...waiting,
         with_pmix: usesPmix(this.#cluster.template),
-        recipes: [...withRecipes.filter((group) => this.#isIn(node, group)), 'filesystems', 'scratch'].map((role) =>
+        recipes: [...softwareGroups.filter((group) => groups.includes(group)), 'filesystems', 'scratch'].map((role) =>
           roleFile(`${role}/packages.sh`),
         ),
         find_gpus: roleFile('gpu/find-gpus.sh'),
         is_baking: false,
-        node_groups: groupsOf(this.#cluster.template, node.pool),
+        node_groups: groups,
         baked: bakedInto(node, this.#cluster),
         serves_home: this.homeServerFor(node) ? 'no' : '',
         ...settings,
@@ -122,7 +121,7 @@ export class Tasks {
         args: [name, mount, filesystem ?? '', isReadOnly ? 'ro' : 'rw', seconds, ...paths],
       })),
       install('the packages', {
-        packages_for: ['time', 'home', 'slurm', 'scratch', ...withRecipes, ...types],
+        packages_for: ['time', 'home', 'slurm', 'scratch', ...softwareGroups, ...types],
         packages_wanted: [],
       }),
     ];
@@ -164,7 +163,7 @@ export class Tasks {
       { name: 'Set the host name', scripts: ['hostname/set-name.sh'], settings: { host_name: hostNameOf(node.name) } },
       { name: 'Open firewalld', scripts: ['firewall/trust-ranges.sh'], settings: { ranges } },
       { name: 'Set the time', scripts: ['time/set-time.sh'], settings: this.#vars(node, 'time_sync', 'time_zone') },
-      ...this.#configureSoftware(node),
+      ...configureSoftware(node, this.#poolOf(node), groupsOf(template, node.pool)),
       ...this.#mountOthers(node),
       ...(home?.state === 'running' ? [mounting] : []),
       {
@@ -229,27 +228,6 @@ export class Tasks {
   #listNodes(): ScriptTask {
     const settings = { node_list: this.#nodeList, program: roleFile('hosts/muster-nodes.sh') };
     return { name: 'List the nodes in /etc/hosts', scripts: ['hosts/list-nodes.sh'], settings };
-  }
-
-  #configureSoftware(node: Node): ScriptTask[] {
-    const byGroup: Record<string, ScriptTask> = {
-      gpu: {
-        name: "Load NVIDIA's driver",
-        scripts: ['gpu/load-driver.sh'],
-        settings: { find_gpus: roleFile('gpu/find-gpus.sh') },
-      },
-      mpi: {
-        name: 'Configure Open MPI and the modules',
-        scripts: ['mpi/configure.sh', 'mpi/offer-modules.sh'],
-        settings: { private_ip: node.privateIp, has_fabric: this.#poolOf(node)?.fabric ?? false },
-      },
-      containers: { name: 'Check that users can run containers', scripts: ['containers/check.sh'] },
-    };
-    return Object.entries(byGroup).flatMap(([group, task]) => (this.#isIn(node, group) ? task : []));
-  }
-
-  #isIn({ pool }: Node, group: string): boolean {
-    return groupsOf(this.#cluster.template, pool).includes(group);
   }
 
   #setFirewall(node: Node): ScriptTask[] {
