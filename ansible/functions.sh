@@ -125,6 +125,8 @@ is_mounted() { grep -qF " $1 " /proc/mounts; }
 # Prints the NVMe disks whose model is among scratch_models. Sysfs pads a model with spaces, which `read` drops.
 local_disks() {
   for disk in /sys/block/nvme*; do
+    # With multipath, sysfs also lists each path to a disk, as in nvme0c0n1. Those have no device file.
+    case ${disk##*/} in *c*) continue ;; esac
     if { read -r model <"$disk/device/model"; } 2>/dev/null && [ -n "$model" ] && has_line "$scratch_models" "$model"; then
       echo "/dev/${disk##*/}"
     fi

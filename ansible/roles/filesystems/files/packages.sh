@@ -14,7 +14,7 @@ install_lustre() {
     put /etc/apt/keyrings/muster-lustre.asc "$key"
     put /etc/apt/sources.list.d/muster-lustre.list "deb [signed-by=/etc/apt/keyrings/muster-lustre.asc] $site/ubuntu $VERSION_CODENAME main"
     update_apt
-    with_apt "lustre-client-modules-$(uname -r)"
+    with_apt "lustre-client-modules-$(uname -r)" lustre-client-utils
     ;;
   *)
     put /etc/yum.repos.d/muster-lustre.repo "[muster-lustre]

@@ -43,5 +43,14 @@ function fstabEntry({ source, mount, type, readOnly, options }: SharedMount): st
     'noauto',
     'x-muster',
   ];
-  return `${source} ${mount} ${type} ${[...options.filter((option) => !own.includes(option)), ...own].join(',')} 0 0`;
+  return `${source} ${mount} ${type} ${lastOfEach([...options, ...own]).join(',')} 0 0`;
+}
+
+/** A user's option replaces the default that it contradicts. mount.nfs refuses a second version, even the same one. */
+function lastOfEach(options: string[]): string[] {
+  const keyOf = (option: string): string => option.replace(/=.*/, '').replace(/^(nfsvers|v\d(\.\d)?)$/, 'vers');
+  const replaces = (later: string, option: string): boolean =>
+    keyOf(later) === keyOf(option) ||
+    (keyOf(option) === 'minorversion' && keyOf(later) === 'vers' && !/^(v|\w+=)4$/.test(later));
+  return options.filter((option, index) => !options.slice(index + 1).some((later) => replaces(later, option)));
 }
