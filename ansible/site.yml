@@ -85,13 +85,6 @@
         tasks_from: share.yml
       when: home_shared | bool and home_server | length > 0
 
-    # volumes.yml does this only for as long as the template has something to mount.
-    - name: Unmount the last file systems
-      muster_script:
-        scripts: [filesystems/unmount.sh]
-        settings: { entries: [], kept_paths: [] }
-      when: "'muster_new' in group_names and muster_filesystems is defined and muster_filesystems.entries | length == 0"
-
     - name: Add users
       ansible.builtin.import_role:
         name: users

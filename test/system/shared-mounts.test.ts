@@ -26,7 +26,9 @@ test('an NFS server is mounted on the chosen pools, and unmounted when it is dro
   await compute.run(`${client}; mkdir /archive; touch /archive/thesis; echo 'tmpfs /mnt tmpfs noauto 0 0' >/etc/fstab`);
 
   assert.match((await user.run('setup lab --yes', 1)).stderr, /would hide the files in \/archive/);
-  await compute.run('rm /archive/thesis; mv /srv/export /srv/away');
+  await compute.run('rm -r /archive; ln -s /opt /archive');
+  assert.match((await user.run('setup lab --yes', 1)).stderr, /\/archive is a link to \/opt/);
+  await compute.run('rm /archive; mv /srv/export /srv/away');
   assert.match((await user.run('setup lab --yes', 1)).stderr, /could not be mounted on \/archive.*access denied/);
   assert.doesNotMatch(await compute.run('cat /etc/fstab'), /archive/);
 
@@ -51,6 +53,26 @@ test('an NFS server is mounted on the chosen pools, and unmounted when it is dro
   await user.run(`${/muster (resume \w+)/.exec(busy.stderr)![1]} --yes`);
   assert.equal(await compute.run('cat /etc/fstab; ls /archive'), 'tmpfs /mnt tmpfs noauto 0 0');
   assert.equal(await compute.run('cat /srv/export/notes'), 'results');
+});
+
+test('a node that was off catches up with the file systems, also when none is left', async (t) => {
+  const hosts = await startHosts(t);
+  hosts.fleet.image = `${client}; mkdir -p /srv/managed`.replaceAll('/srv${1#*:}', '/srv/managed');
+  const user = hosts.sandbox(config('old: {mount: /old, nfs: "192.0.2.5:/export", pools: [compute]}'));
+  await user.run('up lab --yes');
+  const afterUpdateTo = async (filesystems: string) => {
+    await user.run('power off lab/compute001 --yes');
+    user.configure(config(filesystems));
+    await user.run('up lab --update --yes');
+    await user.run('power on lab/compute001 --yes');
+    return (await hosts.host(user, 'compute001')).run('grep x-muster /etc/fstab || true');
+  };
+
+  const entry = await afterUpdateTo('data: {mount: /data, pools: [compute], options: [vers=4.0]}');
+  assert.match(entry, /^[\d.]+:\/ \/data nfs \S+ 0 0$/);
+  assert.deepEqual(entry.match(/\w*vers=[\d.]+/g), ['vers=4.0']);
+  assert.equal(await afterUpdateTo(''), '');
+  assert.doesNotMatch((await user.run('up lab --yes')).stdout, /unmount/);
 });
 
 test('only a blank local NVMe disk becomes /scratch', async (t) => {

@@ -1,6 +1,10 @@
 import * as z from 'zod';
 
 export const schemas = {
+  record: {
+    /** The ids of the machines that may still mount a file system that the template has dropped or changed. */
+    staleMounts: z.array(z.string()).optional(),
+  },
   plan: {
     /** Whether it changes what every node's setup is given. */
     reconfigures: z.boolean().optional(),
@@ -13,10 +17,10 @@ export const schemas = {
       undrain: z.array(z.string()),
       always: z.boolean().optional(),
     }),
-    /** Unmounts Muster's shared file systems on the running nodes of these pools, but for those at the `kept` paths. */
+    /** Unmounts Muster's shared file systems on these machines, given by id, but for those at the `kept` paths. */
     z.object({
       kind: z.literal('unmount'),
-      pools: z.array(z.string()),
+      machines: z.array(z.string()),
       kept: z.array(z.object({ pool: z.string(), path: z.string() })),
     }),
   ],

@@ -8,6 +8,7 @@ import { requireLocalValues } from '../../../model/local-keys.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import { withChecks } from '../plan/extend.ts';
 import { planSetup, withWaking } from '../plan/setup.ts';
+import { withUnmounting } from '../plan/unmount.ts';
 
 export const setup: Handler = async (session, { args: [name = ''], lists }) => {
   const cluster = findCluster(session, name);
@@ -24,7 +25,8 @@ export const setup: Handler = async (session, { args: [name = ''], lists }) => {
   requireLocalValues(cluster.template, edited ? 'anything' : 'setup');
   const proposal = await propose(session, cluster, `setup ${name}`, async (facts) => {
     // A resume.yml that failed has left its nodes drained, and sent the user here.
-    const draft = withWaking(planSetup(facts, edited, lists.get('ansible-arg')), facts, false);
+    const planned = withUnmounting(planSetup(facts, edited, lists.get('ansible-arg')), facts, true);
+    const draft = withWaking(planned, facts, false);
     const options = { ...planOptionsOf(new Set(), true), thorough: true };
     return withChecks(session, await extendedPlan(session, facts, options, () => draft, ['network', 'access']));
   });

@@ -10,7 +10,7 @@ import { checkSetup, hasResume, notesOnGroups } from '../ansible/check.ts';
 import { notesOnUnreadVars } from '../ansible/unread-vars.ts';
 import { requireFirewalls, withFirewallsDue } from './firewall.ts';
 import { runsAnsible, withReturn, withSetup, withWaking } from './setup.ts';
-import { withUnmounting } from './unmount.ts';
+import { withMountsDue, withUnmounting } from './unmount.ts';
 
 /** Ends a plan with a setup, or with putting nodes back to work. */
 export async function withSoftwareSteps(planned: Draft, { session, facts, options, first }: Planning): Promise<Draft> {
@@ -35,6 +35,7 @@ export async function withSoftwareSteps(planned: Draft, { session, facts, option
   }
 
   requireFirewalls(draft, options.setup);
+  draft = withMountsDue(draft, facts);
   draft = options.setup
     ? withSetup(
         withUnmounting(draft, facts, options.makesFilesystems === true),

@@ -7,7 +7,7 @@ import { digestOfServers } from '../ansible/servers.ts';
 import { withSoftwareSteps } from './extend.ts';
 import { describeNetwork } from './network.ts';
 import { planSetup, withSetup } from './setup.ts';
-import { withUnmounting } from './unmount.ts';
+import { withMountsDue, withUnmounting } from './unmount.ts';
 
 const places = {
   aws: { region: 'eu-west-1' },
@@ -208,7 +208,7 @@ test('a node that is given a volume is set up again, so that the volume is mount
 
 test('an `up` unmounts a file system that an earlier update dropped and left mounted', () => {
   const facts = factsOf('aws', { filesystems: { data: { mount: '/data' } } });
-  const draft: any = { cluster: facts.cluster, stages: [], changes: [] };
+  const draft: any = { cluster: facts.cluster, stages: [], changes: [], result: '' };
   const stagesWith = (names: string[], disconnects: boolean) => {
     const volumes = names.map((name) => ({ name, clusterId: 'id', shared: { connected: true } }));
     return withUnmounting(draft, { ...facts, inventory: { ...facts.inventory, volumes } }, disconnects).stages;
@@ -216,6 +216,14 @@ test('an `up` unmounts a file system that an earlier update dropped and left mou
   assert.deepEqual([stagesWith(['data'], true), stagesWith(['data', 'old'], false)], [[], []]);
   const pools = ['login', 'compute'];
   assert.deepEqual(stagesWith(['data', 'old'], true), [
-    [{ kind: 'unmount', pools, kept: pools.map((pool) => ({ pool, path: '/data' })) }],
+    [{ kind: 'unmount', machines: pools, kept: pools.map((pool) => ({ pool, path: '/data' })) }],
   ]);
+});
+
+test('an edit of a file system stays due on its nodes, in case the update goes no further', () => {
+  const mounting = (keys: object) =>
+    factsOf('aws', { filesystems: { data: { mount: '/data', pools: ['compute'], ...keys } } }, {});
+  const draft: any = { cluster: mounting({ read_only: true }).cluster };
+  const { staleMounts, readiness } = withMountsDue(draft, mounting({})).cluster;
+  assert.deepEqual([staleMounts, readiness?.configured], [['compute'], ['login']]);
 });

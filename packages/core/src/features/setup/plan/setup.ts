@@ -143,7 +143,7 @@ export function withReturn(draft: Draft): Draft {
   return undrain.length > 0 ? then(draft, { kind: 'wake', resume: [], undrain, always: true }, []) : draft;
 }
 
-function poweredOn({ stages }: Draft): Set<string> {
+export function poweredOn({ stages }: Draft): Set<string> {
   const steps = stages.flat().filter((step) => step.kind === 'power' && step.action === 'on');
   return new Set(steps.flatMap((step) => ('nodes' in step ? step.nodes.flatMap(({ id }) => id ?? []) : [])));
 }

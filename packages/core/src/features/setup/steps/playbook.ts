@@ -53,8 +53,6 @@ export async function runPlay(
     record,
   );
   const played = fresh.filter((node) => !silent.has(node));
-  // A node that was off may still list one that the template has dropped since.
-  const hasMountsToMind = played.length > 0 && (template.filesystems !== undefined || occasion === 'resume');
   const { play } = await import('../ansible/play.ts');
   const { changed, failures } = await play({
     occasion,
@@ -63,7 +61,7 @@ export async function runPlay(
     fresh: played.map((node) => node.name),
     only,
     secretValues: run.secretValues,
-    mounts: hasMountsToMind ? await sharedMountsOf(run) : undefined,
+    mounts: played.length > 0 && template.filesystems ? await sharedMountsOf(run) : undefined,
     reach,
     signal,
     report: (event) => record({ type: 'stack', event }),
