@@ -125,6 +125,7 @@ test('only `up` replaces one that was deleted outside Muster', async (t) => {
   );
   await assert.rejects(lab.run('scale lab compute=3'), /lists no file system lab\/data/);
   await succeed(lab, 'scale lab compute=1');
+  assert.match(await lab.said('up lab'), /data is missing from the cloud/);
   await succeed(lab, 'up lab');
   assert.deepEqual(await listed(lab), ['data connected']);
 });
@@ -138,6 +139,11 @@ test('a kept one is given to a cluster of another name, with its data and its co
   await assert.rejects(lab.run('volume attach old/data lab'), /belongs to a cluster that still exists/);
   await succeed(lab, 'destroy old');
 
+  const removal = await lab.plan('volume rm old/data');
+  await succeed(lab, 'volume set old/data --name spared');
+  await startOperation(lab.session, removal);
+  await succeed(lab, 'volume set old/spared --name data');
+
   const { takes } = (await lab.plan('volume attach old/data lab')).plan.effects;
   assert.deepEqual([takes.length, takes[0].asked, takes[0].owner.name], [1, true, 'old']);
   await succeed(lab, 'volume attach old/data lab');
@@ -145,6 +151,15 @@ test('a kept one is given to a cluster of another name, with its data and its co
   lab.configure(having(data));
   await succeed(lab, 'up lab --update');
   assert.deepEqual([await listed(lab), (await lab.rate()).amount], [['data connected'], 0.5]);
+});
+
+test('one that its cluster declares is no waste while it lacks its mount targets', async (t) => {
+  const lab = openLab(t, having(data), prices);
+  await succeed(lab, 'up lab');
+  const [filesystem] = await stored(lab).getMany();
+  await stored(lab).put(filesystem.key, { ...filesystem, networkOf: null });
+  assert.match((await json(lab, 'show lab')).reason, /file system data not connected/);
+  assert.deepEqual((await json(lab, 'cost --waste')).waste, []);
 });
 
 test('a listing that lags makes no second one', async (t) => {

@@ -150,6 +150,20 @@ test("`sizes` is by default the pool's own, and counts fallbacks but not replace
     assert.equal((await lab.ada(line)).length, 1, line);
 });
 
+test('a file system is taken, grown and erased under the rights and limits of a volume', async (t) => {
+  const mine = 'clusters: [lab], can: [view, volume, destroy]';
+  const lab = labWithRules(t, `${pools}, filesystems: {data: {mount: /data, size: 100}}`, []);
+  for (const line of ['up lab --name old', 'destroy old', 'volume set old/data --name more', 'up lab'])
+    await lab.run(line);
+  lab.setRules([mine, 'clusters: [old], can: [view]']);
+  await assert.rejects(lab.ada('volume attach old/more lab'), refused(/takes the data of a volume of old/));
+  await assert.rejects(lab.ada('volume set lab/data --size 1001'), refused(/max_volume_gb/));
+  await assert.rejects(lab.ada('destroy lab --delete-volumes'), refused(/erase the volume data.*`erase`/));
+  lab.setRules([mine, 'clusters: [old], can: [volume]']);
+  assert.equal((await lab.ada('volume attach old/more lab')).length, 1);
+  await assert.rejects(lab.ada('volume rm lab/more'), refused(/`erase`/));
+});
+
 test("`max_volume_gb` is by default 1,000, or the template's largest", async (t) => {
   const lab = labWithRules(t, pools, [all]);
   await lab.ada('up lab');

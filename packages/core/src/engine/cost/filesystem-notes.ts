@@ -10,7 +10,9 @@ export function notesOnFilesystems({ stages }: Draft, priceOf: PriceOf): string[
     .flatMap(({ name, create }) => {
       if (!create || create.sizeGb !== null) return [];
       const price = priceOf({ kind: 'filesystem', type: create.type });
-      const rate = price ? formatMoney({ ...price, amount: price.amount * hoursInMonth }) : 'an unknown sum';
-      return `The file system ${name} is billed by what it holds, at ${rate} a month for each GB. This estimate counts 1 GB.`;
+      const billed = `The file system ${name} is billed by what it holds`;
+      if (!price) return `${billed}.`;
+      const rate = formatMoney({ ...price, amount: price.amount * hoursInMonth });
+      return `${billed}, at ${rate} a month for each GB. This estimate counts 1 GB.`;
     });
 }

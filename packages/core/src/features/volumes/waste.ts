@@ -2,11 +2,12 @@ import { volumeItem } from '../../engine/cost/items.ts';
 import { dropFormer, formerClusters, formerOf, recordKept, type VolumeListing } from '../../engine/cost/ledger/kept.ts';
 import type { Waste, WasteSite } from '../../engine/cost/waste.ts';
 import type { CommandSession } from '../../engine/session.ts';
+import { managedOf } from '../../model/filesystem.ts';
 import type { Backup, Volume } from '../../model/volume.ts';
 import { mayHoldFilesystems } from './may-hold-filesystems.ts';
 import { type Found, surveyCloud } from './survey.ts';
 
-/** The volumes that no machine has, the file systems that none can reach, and all backups, but for those of another store's clusters. */
+/** The volumes that no machine has, the file systems that no cluster uses, and all backups, but for those of another store's clusters. */
 export async function volumeWaste(session: CommandSession, { cloud, survey, only }: WasteSite): Promise<Waste[]> {
   const listedAt = session.clock.now();
   const filesystems = await mayHoldFilesystems(session, cloud);
@@ -20,9 +21,13 @@ export async function volumeWaste(session: CommandSession, { cloud, survey, only
       ? (one.item.id.split('/').at(-1) ?? one.item.id)
       : one.item.name;
 
-  const unused = volumes.filter(
-    ({ item }) => item.machineId === null && !item.shared?.connected && ['available', 'failed'].includes(item.state),
-  );
+  // One that a cluster declares is about to be connected, or lacks only an `up`.
+  const isInUse = ({ item, cluster, standing }: Found<Volume>): boolean => {
+    if (!item.shared) return item.machineId !== null;
+    const record = standing === 'own' ? session.snapshot.clusters.inspect(cluster)?.record : null;
+    return item.shared.connected || managedOf(record?.template ?? {}).some(({ name }) => name === item.name);
+  };
+  const unused = volumes.filter((found) => !isInUse(found) && ['available', 'failed'].includes(found.item.state));
   return [
     ...unused.filter(isMeant).map((found): Waste => ({
       kind: 'volume',

@@ -11,6 +11,8 @@ import { type LeftVolumes, requireOneKept } from '../../volumes/index.ts';
 export interface FilesystemFacts extends LeftVolumes {
   /** Whether the command may make one, or take one over. */
   makes: boolean;
+  /** The names of those that the cluster has declared while it had nodes. */
+  expected: string[];
   billing: Billing | undefined;
 }
 
@@ -65,10 +67,15 @@ function entryFor(cluster: Cluster, declared: ManagedFilesystem, facts: Filesyst
     return {
       planned: { key: keyFor(cluster, name, facts.all), name, create },
       change: change('add', `create ${name} (${[create.type, size].filter(Boolean).join(', ')}), for ${mount}`),
-      notes: noteOthers(
-        cluster,
-        facts.others.filter((other) => other.name === name),
-      ),
+      notes: [
+        ...(facts.expected.includes(name)
+          ? [`The file system ${name} is missing from the cloud. The new one will be empty.`]
+          : []),
+        ...noteOthers(
+          cluster,
+          facts.others.filter((other) => other.name === name),
+        ),
+      ],
     };
   }
   if (found.state === 'failed')

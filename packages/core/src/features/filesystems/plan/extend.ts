@@ -17,7 +17,8 @@ export async function withConnectSteps(draft: Draft, { session, facts, options }
     lackingOf(cluster, listed).length > 0
       ? await leftBehind(session, cluster, 'filesystems')
       : { all: listed, kept: [], others: [] };
-  return withConnections(draft, { ...left, makes, billing: definitionOf(cluster.cloud.provider).billing });
+  const expected = facts.cluster.populated ? managedOf(facts.cluster.template).map(({ name }) => name) : [];
+  return withConnections(draft, { ...left, makes, expected, billing: definitionOf(cluster.cloud.provider).billing });
 }
 
 export async function withDisconnectSteps(draft: Draft, { facts, options }: Planning): Promise<Draft> {

@@ -128,7 +128,8 @@ export function planVolume({ cluster, nodes, volume, traits }: VolumeContext, ed
       ? ['Its file system does not grow by itself. `muster setup` grows one that a pool mounts.']
       : []),
   ];
-  const state = volume.shared ? '' : ` and ${to ? `attached to ${where(to)}` : 'detached'}`;
+  const unmounted = change.owner ? ', and not mounted yet' : '';
+  const state = volume.shared ? unmounted : ` and ${to ? `attached to ${where(to)}` : 'detached'}`;
   const now = `${change.owner?.name ?? volume.clusterName}/${change.name ?? name}`;
   return draftOf(
     volume.shared ? { ...cluster, hasFilesystems: true } : cluster,

@@ -3,7 +3,7 @@ import type { VolumeTraits } from '../../../cloud/volumes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { managedOf } from '../../../model/filesystem.ts';
 import type { VolumeChange } from '../../../model/volume-steps.ts';
-import type { Volume } from '../../../model/volume.ts';
+import { declarationOf, type Volume } from '../../../model/volume.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 
 // What the volume commands do differently for a shared file system.
@@ -43,6 +43,11 @@ export function requireChangeable(
   if (readOnly !== undefined) refuseForFilesystem(volume, 'make read-only');
   const usual = definitionOf(cluster.cloud.provider).billing?.usualFilesystem?.({ sizeGb: null, type: volume.type });
   if (sizeGb !== undefined && usual?.sizeGb === null) refuseForFilesystem(volume, 'resize');
+  if (declarationOf(name ?? volume.name, cluster))
+    throw new MusterError(
+      'refused',
+      `${name ?? volume.name} is the name of a node's volume in ${cluster.name}. Give the file system another with \`muster volume set --name\`.`,
+    );
   if (name !== undefined && name !== volume.name && volume.clusterId === cluster.id) requireUndeclared(cluster, volume);
 }
 

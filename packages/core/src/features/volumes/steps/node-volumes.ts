@@ -99,6 +99,12 @@ export async function discard(run: Run, step: StepOf<'discard'>): Promise<Progre
         type: 'warning',
         message: `${toDelete.name} has become a data volume since this was planned, and is kept.`,
       });
+    // A plan for a kept one has no facts to go stale.
+    if (volume.name !== toDelete.name)
+      throw new MusterError(
+        'conflict',
+        `It has been renamed ${volume.name} since this was planned, and was left alone.`,
+      );
     if (volume.clusterId !== run.cluster.id || (volume.machineId !== null && volume.machineId !== toDelete.machineId))
       throw new MusterError(
         'conflict',
