@@ -40,7 +40,18 @@ test('pools that share no node may use one path', () => {
 
 test('a mistake in a file system is named, and drops its template', () => {
   const many = Array.from({ length: 17 }, (_, index) => `f${index}: {mount: /f${index}, nfs: "h:/"}`);
-  const exports = ['h', '/export', 'h:export', '-o:/x', 'h:/a b', 'h:/$(x)', 'h;x:/a', '10.0.0.256:/a', '[h]:/a'];
+  const exports = [
+    'nfs://nas/export',
+    'h',
+    '/export',
+    'h:export',
+    '-o:/x',
+    'h:/a b',
+    'h:/$(x)',
+    'h;x:/a',
+    '10.0.0.256:/a',
+    '[h]:/a',
+  ];
   const options = ['a b', 'a=`x`', '-v', 'a,', 'a#', 'bind', 'remount'];
   const cases: [string, RegExp][] = [
     ['{a: {}}', /a\.mount.*missing/],

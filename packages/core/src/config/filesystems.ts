@@ -19,7 +19,8 @@ const nfsExport = scalar(
   'an NFS export',
   'Write the server, a colon and a path of letters, digits and . _ - + @, such as 10.0.0.5:/export.',
   (value) => {
-    const [, server = '', path = ''] = /^([^/]{1,253}):(\/[\w./+@-]{0,1023})$/.exec(value) ?? [];
+    // A URL would be read as an export of a server named nfs.
+    const [, server = '', path = ''] = /^([^/]{1,253}):(\/(?!\/)[\w./+@-]{0,1023})$/.exec(value) ?? [];
     const isHost = /^[\d.]+$/.test(server) ? isIPv4(server) : /^\w([\w.-]*\w)?$/.test(server);
     if (!isHost && !isIPv6(/^\[([\da-f:.]+)\]$/i.exec(server)?.[1] ?? '')) return undefined;
     return { server, path: posix.normalize(path).replace(/(?<=.)\/$/, '') };
