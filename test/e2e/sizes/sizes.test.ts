@@ -77,3 +77,15 @@ test("a member's wish is settled within the sizes that the rules allow", async (
   await lab.ada('up lab');
   assert.deepEqual(lab.record().template.pools[0]!.sizes, ['sim-disk.5xlarge']);
 });
+
+test('a member is shown the sizes of no cloud but those of their templates and clusters', async (t) => {
+  const lab = labWithRules(t, poolOf('size: small'), ['clusters: [mine], can: [view]']);
+  const count = async (line: string) => (await lab.answer(line, await lab.as())).report.json.sizes.length;
+  assert.equal(await count('sizes'), 0);
+  await assert.rejects(count('sizes --cloud sim'), /There is no cloud named sim/);
+  await lab.run('up lab --name mine');
+  assert.ok((await count('sizes')) > 0);
+  await lab.run('destroy mine');
+  lab.setRules(['clusters: [lab], can: [view]']);
+  assert.ok((await count('sizes --cloud sim')) > 0);
+});

@@ -69,7 +69,7 @@ export function sizesReport(listing: Listing): Report {
 }
 
 function noMatch({ wish, clouds, errors }: Listing): Line[] {
-  if (clouds.length === 0) return errors.length === 0 ? paragraph('The config has no clouds.') : [];
+  if (clouds.length === 0) return errors.length === 0 ? paragraph('There is no cloud to list.') : [];
   const offers = clouds.flatMap((cloud) => cloud.offers);
   const names = clouds.map(({ name }) => name).join(' or ');
   return paragraph(`No type on ${names} has ${formatWish(wish)}.\n${whyNoMatch(offers, wish)}`);

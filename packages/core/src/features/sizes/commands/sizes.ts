@@ -3,7 +3,8 @@ import { suggest } from '../../../base/suggest.ts';
 import { readWish } from '../../../config/size.ts';
 import type { Handler, Input } from '../../../engine/commands/command.ts';
 import { requireConfig } from '../../../engine/plan/preflight.ts';
-import type { Session } from '../../../engine/session.ts';
+import type { CommandSession, Session } from '../../../engine/session.ts';
+import { findSites } from '../../../engine/watch/survey.ts';
 import { type Config, formatProblem, problemsOf, whyUnusable } from '../../../model/config.ts';
 import type { SizeWish } from '../../../model/size-wish.ts';
 import type { Cloud } from '../../../model/template.ts';
@@ -16,7 +17,7 @@ const patienceMs = 8000;
 
 export const sizes: Handler = async (session, { values, switches }) => {
   const wish = wishOf(values);
-  const config = requireConfig(session);
+  const config = visibleConfig(session);
   const only = values.get('cloud');
   const errors = config.problems
     .filter(({ path }) => only === undefined && (path.length === 0 || path[0] === 'clouds'))
@@ -35,6 +36,23 @@ export const sizes: Handler = async (session, { values, switches }) => {
   return { kind: 'report', report: sizesReport({ wish, clouds, errors, showsAll: switches.has('all') }) };
 };
 
+/** A member sees only the clouds of their own templates and clusters, since a listing tells of an account's quotas. */
+function visibleConfig(session: CommandSession): Config {
+  const config = requireConfig(session);
+  const unusable = whyUnusable(config);
+  if (unusable !== null) throw new MusterError('config', unusable);
+  if (!session.member) return config;
+  const used = new Set([
+    ...config.templates.flatMap(({ name, cloud }) => (session.seesTemplate(name) ? cloud : [])),
+    ...findSites(session).sites.flatMap(({ cloud, clusters }) => (clusters.length > 0 ? cloud.name : [])),
+  ]);
+  return {
+    ...config,
+    clouds: config.clouds.filter(({ name }) => used.has(name)),
+    problems: config.problems.filter(({ path: [key, name] }) => key !== 'clouds' || !name || used.has(name)),
+  };
+}
+
 function wishOf(values: Input['values']): SizeWish {
   const { wish, problems } = readWish(Object.fromEntries([...values].filter(([flag]) => wishFlags.includes(flag))));
   if (problems.length === 0) return wish;
@@ -44,8 +62,6 @@ function wishOf(values: Input['values']): SizeWish {
 const wishFlags = ['cpus', 'memory', 'gpu', 'gpus', 'arch'];
 
 function chooseClouds(config: Config, only: string | undefined): Cloud[] {
-  const unusable = whyUnusable(config);
-  if (unusable !== null) throw new MusterError('config', unusable);
   const chosen = config.clouds.filter(({ name }) => name === (only ?? name));
   if (only === undefined || chosen.length > 0) return chosen;
   const names = config.clouds.map(({ name }) => name);
