@@ -39,6 +39,14 @@ test('a reservation is counted at on-demand prices, and the plan says that it is
   const { likely, notes } = await costOfUp(t, 'reservation: ours');
   assert.equal(likely, (await costOfUp(t, 'spot: false')).likely);
   assert.match(notes, /even while no node uses it/);
+
+  const lab = openLab(
+    t,
+    'pools: {held: {count: 1, size: large, reservation: ours}, other: {count: 1, size: small}}',
+    '',
+  );
+  await lab.run('up lab');
+  assert.deepEqual((await lab.plan('scale lab other=2')).plan.cost.notes, []);
 });
 
 test("a lease's end removes a pool's spot nodes, and keeps the disks of its on-demand ones", async (t) => {

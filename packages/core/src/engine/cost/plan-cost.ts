@@ -7,7 +7,8 @@ import type { Session } from '../session.ts';
 import { budgetCurrency } from './budget.ts';
 import { estimate, rateOfItems, withoutNoise } from './estimate.ts';
 import { notesOnFilesystems } from './filesystem-notes.ts';
-import { forecast, isTemporary, itemsOnceUp, temporaryClustersOf, temporaryItems } from './forecast.ts';
+import { type Forecast, forecast, isTemporary, itemsOnceUp, temporaryClustersOf, temporaryItems } from './forecast.ts';
+import { merged } from './items.ts';
 import { askPrices } from './prices/fetch.ts';
 import { pricesOf, whyUnpriced } from './prices/lookup.ts';
 import { budgetWarnings } from './standing.ts';
@@ -39,7 +40,7 @@ export async function costOf(
     }),
     ...notesOnFilesystems(plan, priceOf),
     ...aboutUncounted(cluster, change, after),
-    ...aboutReservations(cluster, change),
+    ...aboutReservations(cluster, bills),
     ...(explains ? (await whyUnpriced(session, cluster.cloud, billables)).slice(0, 1) : []),
   ];
   const { pricesAsOf } = rateOfItems(items, [], priceOf);
@@ -50,9 +51,12 @@ function describeHourly(hourly: Estimate): string {
   return isWhollyUnknown(hourly) ? 'an unknown sum' : `an estimated ${formatEstimate(hourly, '/h')}`;
 }
 
-function aboutReservations({ template }: Cluster, change: Estimate): string[] {
-  const pools = template.pools.flatMap(({ name, reservation }) => (reservation === undefined ? [] : name));
-  if (pools.length === 0 || change.known.length + change.unknown.length === 0) return [];
+function aboutReservations({ template }: Cluster, { before, after }: Forecast): string[] {
+  const changed = merged([...after.items, ...before.map((item) => ({ ...item, count: -item.count }))]);
+  const pools = template.pools.flatMap(({ name, reservation }) =>
+    reservation !== undefined && changed.some(({ pool }) => pool === name) ? name : [],
+  );
+  if (pools.length === 0) return [];
   return [
     `The reserved nodes of ${listed(pools)} are counted at on-demand prices. The cloud bills a reservation even while no node uses it.`,
   ];
