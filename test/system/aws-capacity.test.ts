@@ -123,6 +123,12 @@ describe('zones', () => {
     assert.match((await editing.revise(cluster, lab({ zones: 'any' }))).notes.join(), full);
   });
 
+  test('the plan of a new cluster names the pools that may move', async () => {
+    const pools = [aPool('free'), aPool('fixed', { zone: a }), aPool('spread', { zones: 'any' })];
+    const { notes } = await provider.resolve(aTemplate(pools, defaultNetwork));
+    assert.match(notes.join('\n'), /may move out of a full zone.* set `zone` on free\.$/m);
+  });
+
   test('listed zones are checked, and come in their own order', async () => {
     const cluster = await planned(lab({ zones: [c, a] }));
     assert.deepEqual([zoning.homeOf(cluster, 'work'), await zonesOf(cluster)], [c, [c, a]]);

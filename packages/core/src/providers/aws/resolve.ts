@@ -7,7 +7,7 @@ import { marketsOf } from '../../model/placement.ts';
 import type { Cluster, Resolution } from '../../model/cluster.ts';
 import { gatewayOf, type Pool, type Template } from '../../model/template.ts';
 import { resolveCapacity } from './capacity/resolve.ts';
-import { checkSpreading, homesFor, zonesToRecord } from './capacity/zones.ts';
+import { checkSpreading, homesFor, notesOnMoves, zonesToRecord } from './capacity/zones.ts';
 import { type Details, detailsOf } from './details.ts';
 import { type AmiArchitecture, architectures, namedImages } from './image-names.ts';
 import { disksOf, faultOfImage, findImage } from './images.ts';
@@ -58,6 +58,7 @@ export async function resolveTemplate(
   const homes = new Map(pools.map((pool) => [pool.name, homesFor(pool, capacity.get(pool.name)?.reserved, offerings)]));
   const placement = await placePools(session, { ...template, pools }, { offerings, homes }, findings);
   if (placement) await checkSpreading(session, { ...template, pools }, { placement, offerings }, findings);
+  if (!cluster) findings.notes.push(...notesOnMoves(pools));
   await checkNamedKeyPairs(session, template, findings, cluster?.publicKey);
   if (template.filesystems) {
     const { checkFilesystems } = await import('./filesystems/check.ts');

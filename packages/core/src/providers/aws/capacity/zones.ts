@@ -1,5 +1,6 @@
 import { defined } from '../../../base/defined.ts';
 import { suggest } from '../../../base/suggest.ts';
+import { listed } from '../../../base/wording.ts';
 import type { Findings } from '../../../cloud/findings.ts';
 import { spreads } from '../../../model/placement.ts';
 import type { Pool, Template } from '../../../model/template.ts';
@@ -9,6 +10,7 @@ import { addSubnets, explainFullNetwork } from '../network/more-subnets.ts';
 import type { NetworkPlacement } from '../network/placement.ts';
 import type { Offerings } from '../offerings.ts';
 import type { AwsSession } from '../session.ts';
+import { readPoolSettings } from '../settings.ts';
 
 /** The zones that the pool's reservation or `zones` leave for its home, best first. Empty if they leave any. */
 export function homesFor(pool: Pool, reserved: Reserved | undefined, offerings: Offerings): string[] {
@@ -60,6 +62,22 @@ export async function checkSpreading(
     if (grown) subnets = grown;
     else faults.push(`${key}: ${explainFullNetwork(network.cidr, others)}`);
   }
+}
+
+/** For the plan of a new cluster: the pools that no key keeps in one zone or lets spread. */
+export function notesOnMoves(pools: readonly Pool[]): string[] {
+  const free = pools.filter((pool) => pool.zones === undefined && !isTiedToHome(pool) && pool.volumes === undefined);
+  if (free.length === 0) return [];
+  const names = listed(free.map(({ name }) => name));
+  return [
+    `A pool that is empty may move out of a full zone, and AWS bills the traffic between zones. To prevent that, set \`zone\` on ${names}.`,
+  ];
+}
+
+/** A reservation lies in one zone, and so may a placement group that others use too. */
+export function isTiedToHome(pool: Pool): boolean {
+  if (spreads(pool)) return false;
+  return pool.zone !== null || pool.reservation !== undefined || readPoolSettings(pool).placement_group !== undefined;
 }
 
 /** A pool keeps the zones that were opened for it, since it may have nodes there. */

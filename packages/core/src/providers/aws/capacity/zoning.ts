@@ -15,7 +15,7 @@ import { redeploy } from '../network/redeploy.ts';
 import { subnetOfPool } from '../network/subnet.ts';
 import { listOfferings } from '../offerings.ts';
 import type { AwsSession } from '../session.ts';
-import { readPoolSettings } from '../settings.ts';
+import { isTiedToHome } from './zones.ts';
 
 export function openZoning(session: AwsSession): Zoning {
   const { attempt } = session;
@@ -48,12 +48,6 @@ async function listOffers(session: AwsSession, cluster: Cluster, name: string): 
     if (offered.length === 0 || markets.length === 0 || (zone !== home && !reachable.includes(zone))) return [];
     return { name: zone, types: offered, ...(pool.reservation !== undefined && { markets }) };
   });
-}
-
-/** A reservation lies in one zone, and so may a placement group that others use too. */
-function isTiedToHome(pool: Pool): boolean {
-  if (spreads(pool)) return false;
-  return pool.zone !== null || pool.reservation !== undefined || readPoolSettings(pool).placement_group !== undefined;
 }
 
 /** Undefined for a network of the cluster's own. */
