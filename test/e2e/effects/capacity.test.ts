@@ -50,7 +50,7 @@ test('an empty pool moves whole to a zone with room, and a pool with machines st
     /2 on-demand sim.large in sim-1b\. The pool has moved to sim-1b/,
   );
   const { message } = await lab.outcome('scale lab compute=4');
-  assert.match(message!, /With `zones: any`, the pool would have more to try/);
+  assert.match(message!, /With one more `size` or `zones: any`, the pool would have more to try/);
   assert.equal(await lab.zones(), 'bbb-');
   lab.edit('count: 2');
   assert.deepEqual(await lab.calls('scale lab compute=4'), ['home']);
@@ -233,4 +233,21 @@ test('a pool whose move was not recorded stays with its machines, unless their z
   fault = () => 'invalid';
   await lab.run('scale lab compute=3');
   assert.equal(await lab.zones(), 'bba');
+});
+
+test('a failure advises only what would help that node', async (t) => {
+  const said = async (lab: ReturnType<typeof aLab>, line: string) => (await lab.outcome(line)).message!;
+  const reserved = aLab(t, 'count: 2, reservation: ours', 'capacities: {ours: 1}');
+  assert.match(await said(reserved, 'up lab'), /`capacities`\. With `spot: prefer`, the pool/);
+
+  const lab = aLab(t, 'count: 2');
+  await lab.run('up lab');
+  lab.edit('count: 2', 'capacities: {sim-1a: 0}');
+  assert.match(await said(lab, 'rebuild lab/compute001'), /stays in the zone of .* With one more `size`, the pool/);
+
+  await lab.run('power off lab/compute002');
+  const provider = await lab.session.clouds.open(lab.record().cloud);
+  const full = { status: 'rejected', fault: { kind: 'capacity', message: 'No room.' } };
+  t.mock.method(Object.getPrototypeOf(provider), 'power', async () => [full]);
+  assert.match(await said(lab, 'power on lab/compute002'), /No room\. A stopped node keeps its zone and its size/);
 });

@@ -41,6 +41,9 @@ export interface ProgressSink {
   flush(): void;
 }
 
+const whenStoppedInFullZone =
+  'A stopped node keeps its zone and its size. If you cannot wait, change its size, or remove it and add another.';
+
 interface Progress extends TrackedMachine {
   tries: number;
   absentSince?: number;
@@ -134,6 +137,8 @@ async function act(
       if (outcome.status === 'accepted') node.acceptedAt = clock.now();
       else if (outcome.status === 'rejected' && outcome.fault.kind === 'quota') held.set(node, outcome.fault);
       else if (worthRetrying(action, outcome, ++node.tries)) failedTries = Math.max(failedTries, node.tries);
+      else if (action === 'on' && outcome.fault.kind === 'capacity')
+        fail(node, `${outcome.fault.message} ${whenStoppedInFullZone}`);
       else fail(node, outcome.fault.message);
     }
     return held;

@@ -97,7 +97,7 @@ const rules: AwsErrorRule[] = [
     // `Unsupported` is the answer for a type that the zone does not offer.
     codes: /^(Server\.)?(Insufficient\w*Capacity\w*|UnfulfillableCapacity|SpotMaxPriceTooLow|Unsupported)$/,
     kind: 'capacity',
-    advice: 'Try again later, or list a second size for the pool.',
+    advice: 'Try again later.',
   },
   {
     codes:

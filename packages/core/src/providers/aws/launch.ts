@@ -40,7 +40,7 @@ export async function launch(session: AwsSession, cluster: Cluster, batch: Batch
       kind: 'capacity',
       message:
         `AWS granted only ${granted.length} of ${batch.numbers.length} ${batch.type} in ${Instances[0]?.Placement?.AvailabilityZone ?? session.settings.region}` +
-        `${$metadata.requestId ? ` (request ${$metadata.requestId})` : ''}. Try again later, list a second size for the pool, or check the account's vCPU quota.`,
+        `${$metadata.requestId ? ` (request ${$metadata.requestId})` : ''}. Try again later, or check the account's vCPU quota.`,
     };
     return batch.numbers.map((_, index) => {
       const id = granted[index];

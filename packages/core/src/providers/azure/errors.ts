@@ -81,7 +81,7 @@ const quota: ArmErrorRule = {
   advice: 'Free what is not in use, or ask for more under Quotas in the portal.',
 };
 
-const shortage: ArmErrorRule = { kind: 'capacity', advice: 'Try again later, or list a second size for the pool.' };
+const shortage: ArmErrorRule = { kind: 'capacity', advice: 'Try again later.' };
 
 const closedRegion: ArmErrorRule = {
   kind: 'invalid',

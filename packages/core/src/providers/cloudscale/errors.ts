@@ -39,7 +39,7 @@ function kindOf(words: string): CloudErrorKind | undefined {
 
 function* fixFor(status: number, kind: CloudErrorKind | undefined): Iterable<string> {
   if (kind === 'quota') yield 'Ask its support to raise the quota, or ask for fewer nodes.';
-  else if (kind === 'capacity') yield 'Try again later, or list a second size for the pool.';
+  else if (kind === 'capacity') yield 'Try again later.';
   else if (status === 401) yield `Check ${tokenVariable}: the token may have been revoked.`;
   else if (status === 403) yield `Check that the token in ${tokenVariable} may write.`;
 }

@@ -19,11 +19,11 @@ export async function readRoom(settings: DemoSettings, cloudState: DemoState, no
       Math.max(0, most - live.filter((machine) => machine.id !== except && matches(machine, words)).length);
     let least = {
       left: left(kind.type, capacity),
-      shortage: `has no more ${kind.type} (a simulated limit of ${capacity}). Raise its \`capacity\`, or list a second size for the pool.`,
+      shortage: `has no more ${kind.type} (a simulated limit of ${capacity}). Raise its \`capacity\`.`,
     };
     for (const [words, most] of Object.entries(capacities)) {
       if (!matches(kind, words) || left(words, most) >= least.left) continue;
-      const shortage = `has no more ${kind.market} ${kind.type} in ${kind.zone} (a simulated limit of ${most} for ${words}). Raise that in its \`capacities\`, or list a second size for the pool.`;
+      const shortage = `has no more ${kind.market} ${kind.type} in ${kind.zone} (a simulated limit of ${most} for ${words}). Raise that in its \`capacities\`.`;
       least = { left: left(words, most), shortage };
     }
     return least;

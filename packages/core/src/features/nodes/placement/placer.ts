@@ -93,7 +93,7 @@ export class Placer {
 
   /** For a node that has run out of choices. `last` is the cloud's last answer about it. */
   explain(need: Need, last = need.refused.at(-1)?.fault.message): string {
-    const isTied = need.zone !== undefined && this.#freedom.kind === 'spreads';
+    const isTied = need.zone !== undefined && (this.#freedom.kind === 'spreads' || this.#zones.home !== null);
     const cause =
       last ?? [...this.#zones.closed.values()].at(-1)?.message ?? `No zone offers ${need.types.join(' or ')}.`;
     const mayUseZones = this.#zones.home !== null && this.hold.state === 'fixed';

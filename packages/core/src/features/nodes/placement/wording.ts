@@ -41,16 +41,18 @@ export function describeTries(refused: readonly Refusal[]): string {
 }
 
 interface Constraints {
-  /** The node must be where its address or volume is, though its pool spreads. */
+  /** The node must be in the zone of its address or volume, whatever its pool's keys say. */
   isTied: boolean;
   /** Muster chooses zones on this cloud, and the pool could not leave its own. */
   mayUseZones: boolean;
 }
 
-/** The edits of a pool that would give it more to try. A cloud's own answer advises another size. */
+/** The edits of a pool that would give it more to try. */
 export function whatWouldHelp(pool: Pool, refused: readonly Refusal[], { isTied, mayUseZones }: Constraints): string {
-  const wasFull = refused.some(({ fault }) => fault.kind === 'capacity');
+  // A reservation holds only its own sizes, in its own zones.
+  const wasFull = refused.some(({ choice, fault }) => fault.kind === 'capacity' && choice.market !== 'reserved');
   const edits = [
+    ...(wasFull ? ['one more `size`'] : []),
     ...(wasFull && mayUseZones && !isTied && !pool.fabric && pool.zones !== 'any'
       ? [`\`zones: any\`${pool.zone === null ? '' : ' in place of `zone`'}`]
       : []),
