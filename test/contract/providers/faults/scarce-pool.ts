@@ -36,8 +36,9 @@ export function scarcePool(rig: FaultRig): void {
     const up = await owner.fail('up lab');
     assert.match(up.message!, /13 of 40 compute nodes did not start/);
     const [type] = rig.types;
-    assert.ok(up.message!.includes(`Tried: spot ${type} in ${zones.join(', ')}; on-demand ${type} in`), up.message!);
-    assert.ok(up.message!.includes(`27 nodes: 12 spot ${type} in ${a}, 10 in ${b}, 5 on-demand in ${c}.`), up.message!);
+    const said = up.message!.replace(/zone (?=\d)/g, '');
+    assert.ok(said.includes(`Tried: spot ${type} in ${zones.join(', ')}; on-demand ${type} in`), said);
+    assert.ok(said.includes(`27 nodes: 12 spot ${type} in ${a}, 10 in ${b}, 5 on-demand in ${c}.`), said);
 
     // The cloud takes three spot machines back, and has room elsewhere.
     for (const { id } of (await machines()).slice(0, 3)) await rig.deleteMachine(id);

@@ -71,4 +71,5 @@ test('a result names a market or a size only where it changes', () => {
     describeObtained([...got(1, 'spot', 'l', null), ...got(2, 'spot', 'm', null)]),
     '3 nodes: 1 spot l, 2 m',
   );
+  assert.equal(describeObtained(got(2, 'spot', 'l', '3')), '2 nodes: 2 spot l in zone 3');
 });

@@ -3,7 +3,7 @@ import type { Machine } from '../../../model/inventory.ts';
 import { marketsOf } from '../../../model/placement.ts';
 import type { Choice } from './order.ts';
 import type { Placer } from './placer.ts';
-import { describeObtained } from './wording.ts';
+import { describeObtained, spellZone } from './wording.ts';
 
 /** For each run, by pool. A rebuild has several launch steps for one pool. */
 const obtained = new WeakMap<Run, Map<string, Choice[]>>();
@@ -38,6 +38,6 @@ export function reportObtained(
       place(a) - place(b) ||
       (a.zone ?? '').localeCompare(b.zone ?? ''),
   );
-  const moved = newHome === null ? '' : ` The pool has moved to ${newHome}.`;
+  const moved = newHome === null ? '' : ` The pool has moved to ${spellZone(newHome)}.`;
   run.epilogue.set(`launch ${pool.name}`, `${pool.name}: ${describeObtained(machines)}.${moved}`);
 }

@@ -4,15 +4,20 @@ import { marketsOf } from '../../../model/placement.ts';
 import type { Pool } from '../../../model/template.ts';
 import type { Choice, Refusal } from './order.ts';
 
+/** Azure's zones are bare numbers, which would read as counts. */
+export function spellZone(zone: string): string {
+  return /^\d+$/.test(zone) ? `zone ${zone}` : zone;
+}
+
 /** For a plan: the markets and zones that may be tried, where the pool asks for any. */
 export function describeOptions(pool: Pool): string[] {
   const { zones, fabric } = pool;
   const markets = marketsOf(pool).join(' then ');
-  const spread = zones === 'any' ? 'any zone' : zones?.join(' then ');
-  const one = zones === 'any' || zones === undefined ? 'one zone' : `one of ${zones.join(' or ')}`;
+  const spread = zones === 'any' ? 'any zone' : zones?.map(spellZone).join(' then ');
+  const one = zones === 'any' || zones === undefined ? 'one zone' : `one of ${zones.map(spellZone).join(' or ')}`;
   return [
     ...(markets === 'on-demand' ? [] : [markets]),
-    ...(fabric ? [`fabric in ${pool.zone ?? one}`] : spread ? [`in ${spread}`] : []),
+    ...(fabric ? [`fabric in ${pool.zone === null ? one : spellZone(pool.zone)}`] : spread ? [`in ${spread}`] : []),
   ];
 }
 
@@ -22,7 +27,12 @@ export function describeObtained(machines: readonly Choice[]): string {
   const parts = groups.map((alike, index) => {
     const [{ market, type, zone }] = alike;
     const last = groups[index - 1]?.[0];
-    return [alike.length, market !== last?.market && market, type !== last?.type && type, zone && `in ${zone}`]
+    return [
+      alike.length,
+      market !== last?.market && market,
+      type !== last?.type && type,
+      zone && `in ${spellZone(zone)}`,
+    ]
       .filter(Boolean)
       .join(' ');
   });
@@ -35,7 +45,7 @@ export function describeTries(refused: readonly Refusal[]): string {
   const parts = [...grouped(refused, ({ choice }) => `${choice.market} ${choice.type}`)].map(([kind, tries]) => {
     const zones = tries.flatMap(({ choice, fault }) => (fault.kind === 'quota' ? [] : (choice.zone ?? [])));
     const isOverQuota = tries.some(({ fault }) => fault.kind === 'quota');
-    return `${kind}${zones.length > 0 ? ` in ${zones.join(', ')}` : ''}${isOverQuota ? ' (over quota)' : ''}`;
+    return `${kind}${zones.length > 0 ? ` in ${zones.map(spellZone).join(', ')}` : ''}${isOverQuota ? ' (over quota)' : ''}`;
   });
   return `Tried: ${parts.join('; ')}.`;
 }
