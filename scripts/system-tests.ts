@@ -14,7 +14,7 @@ const longest =
   doctor-slurm doctor-links doctor-scheduler jobs-slurm parallel-work
   local-crashes azure-crashes desktop cloudscale-crashes cloudscale-every-point
   stacks-aws stacks-azure life-cycle sabotages recovery slack-threads slack-access slack-running image-build kubernetes-scheduler
-  shell-clusters shell-operations dashboard-screen private-cloud-adoption opennebula-crashes opennebula-faults`
+  shared-mounts aws-placement-faults aws-filesystem-faults aws-filesystems shell-clusters shell-operations dashboard-screen private-cloud-adoption opennebula-crashes opennebula-faults`
     .split(/\s+/)
     .map((name) => `system/${name}`);
 
