@@ -8,6 +8,5 @@ export { requireSafeSlurm } from './ansible/slurm-vulnerabilities.ts';
 export { notesOnUnreadVars } from './ansible/unread-vars.ts';
 export { usesBuiltIn } from './join/eligibility.ts';
 export { describeNetwork } from './plan/network.ts';
-export { withoutAlready } from './plan/setup.ts';
 export { concealer, withSecretValues } from './secret-vars.ts';
 export { bootTimeoutOf } from './steps/await-nodes.ts';

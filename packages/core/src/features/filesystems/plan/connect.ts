@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { MusterError } from '../../../base/errors.ts';
 import { listed, shortId } from '../../../base/wording.ts';
 import type { Billing } from '../../../cloud/pricing.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { type ManagedFilesystem, managedOf } from '../../../model/filesystem.ts';
 import { type Change, type Draft, hasStep, type Step, type StepOf } from '../../../model/plan.ts';
@@ -41,7 +42,7 @@ export function withConnections(draft: Draft, facts: FilesystemFacts): Draft {
     stages: stages.toSpliced(at, 0, [{ kind: 'connect', filesystems: due.map(({ planned }) => planned) }]),
     changes: [...draft.changes, ...changes],
     notes,
-    result: draft.result.replace(' already ', ' '),
+    result: withoutAlready(draft.result),
     // A mount target that is made anew may have another address.
     ...(changes.length > 0 && cluster.readiness && { reconfigures: true }),
   };

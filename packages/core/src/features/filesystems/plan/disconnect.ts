@@ -1,4 +1,5 @@
 import { listed } from '../../../base/wording.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import { droppedFilesystems, isOwnVolume, type Volume, withSize } from '../../../model/volume.ts';
 
@@ -38,7 +39,7 @@ export function withDisconnections(draft: Draft, all: readonly Volume[], setsUp:
       ...notes,
       `A file system that is kept is still billed. \`muster volume rm ${cluster.name}/${first.name}\` deletes it.`,
     ],
-    result: draft.result.replace(' already ', ' '),
+    result: withoutAlready(draft.result),
   };
 }
 

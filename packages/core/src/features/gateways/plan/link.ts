@@ -1,11 +1,11 @@
 import { MusterError } from '../../../base/errors.ts';
 import { listed } from '../../../base/wording.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import { type Gateway, gatewayPool } from '../../../model/gateway.ts';
 import { nodesOf } from '../../../model/node.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
 import { gatewayOf } from '../../../model/template.ts';
-import { withoutAlready } from '../../setup/index.ts';
 import { gatewayNode, whyUnjoined } from '../joined.ts';
 import type { Members } from '../members.ts';
 import { nameShown, type CanSee } from '../ranges.ts';

@@ -1,9 +1,9 @@
 import { imagingOf } from '../../../engine/clouds.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Session } from '../../../engine/session.ts';
 import { isLeaving } from '../../../model/inventory.ts';
 import type { Change, Draft, Step } from '../../../model/plan.ts';
-import { withoutAlready } from '../../setup/index.ts';
 import type { Prebuilt } from '../schemas.ts';
 import { isPrebuiltFor } from './identity.ts';
 

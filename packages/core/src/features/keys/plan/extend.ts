@@ -1,6 +1,7 @@
 import { MusterError } from '../../../base/errors.ts';
 import { wouldBeRefused } from '../../../cloud/findings.ts';
 import type { Planning } from '../../../engine/plan/extend.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { fingerprintOf, keysBeyond, launchKeyOf, loginKeysOf } from '../../../model/login-keys.ts';
 import { formatNodes } from '../../../model/names.ts';
@@ -9,7 +10,7 @@ import { type Change, type Draft, hasStep } from '../../../model/plan.ts';
 import { isPolicyActor } from '../../../model/policy.ts';
 import { gatewayOf, needsSetup } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
-import { bootTimeoutOf, withoutAlready } from '../../setup/index.ts';
+import { bootTimeoutOf } from '../../setup/index.ts';
 import { among, withStale } from '../stale.ts';
 import { describeFirstKeys, keyEditsOf, noteStillGiven, requireKeysListed, revokedAfter } from './edits.ts';
 import { launchedBy, needingKeysAfterSetup, runsWindows } from './new-machines.ts';

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../../base/errors.ts';
 import { plural } from '../../../base/wording.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { takesSetup } from '../../../model/link.ts';
 import { formatNodes } from '../../../model/names.ts';
@@ -43,11 +44,6 @@ function describeJoin(cluster: Cluster, pools: string[]): Change[] {
   const text =
     pools.length > 0 ? 'tell the servers of the workers, and join each as it answers' : 'update the list of nodes';
   return [...describeFirewalls(cluster), { effect: 'change', subject: 'setup', text }];
-}
-
-/** The result of a plan that had nothing to do, once it has. */
-export function withoutAlready(result: string): string {
-  return result.replace(/ already(?= has )/, ' now').replace(' already ', ' ');
 }
 
 function then(draft: Draft, step: Step, changes: Change[]): Draft {

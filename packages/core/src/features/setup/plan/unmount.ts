@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { listed } from '../../../base/wording.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { isMountedIn } from '../../../model/filesystem.ts';
 import { takesSetup } from '../../../model/link.ts';
@@ -11,7 +12,7 @@ import type { Template } from '../../../model/template.ts';
 import { isOwnVolume } from '../../../model/volume.ts';
 import { hasResume } from '../ansible/check.ts';
 import { usesBuiltIn } from '../join/eligibility.ts';
-import { poweredOn, withoutAlready } from './setup.ts';
+import { poweredOn } from './setup.ts';
 
 type Mount = { mount: string };
 

@@ -2,6 +2,7 @@ import { grouped } from '../../../base/grouping.ts';
 import { listed } from '../../../base/wording.ts';
 import { isFree } from '../../../engine/clouds.ts';
 import type { Facts } from '../../../engine/plan/facts.ts';
+import { withoutAlready } from '../../../engine/plan/result.ts';
 import type { Cluster, NodeRef } from '../../../model/cluster.ts';
 import { nameOf, placeOf, refOf } from '../../../model/names.ts';
 import { type Node, nodesOf } from '../../../model/node.ts';
@@ -85,7 +86,7 @@ export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts
         : []),
       ...tracker.noteOthers(),
     ],
-    result: draft.stages.length > 0 ? draft.result : draft.result.replace(' already ', ' '),
+    result: draft.stages.length > 0 ? draft.result : withoutAlready(draft.result),
     ...(deletesData && { nameToType: cluster.name }),
   };
 }
