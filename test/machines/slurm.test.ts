@@ -15,6 +15,7 @@ const plugLocalDisks = `cp -a /sys/block /run/block
     truncate -s 32M /var/tmp/$disk; ln -s $(losetup --find --show /var/tmp/$disk) /dev/$disk
     mkdir -p /run/block/$disk/device; echo Amazon EC2 NVMe Instance Storage >/run/block/$disk/device/model
   done
+  ln -s ../devices/virtual/block/md126 ../devices/virtual/block/md127 /run/block
   mount --bind /run/block /sys/block`;
 
 test('Slurm runs on real machines, and comes back after a power cycle', { timeout: minutes(35) }, async (t) => {
