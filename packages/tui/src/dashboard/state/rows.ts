@@ -37,10 +37,10 @@ function sorted(items: NodeItem[], order: SortOrder): NodeItem[] {
 
 /** All that a filter looks through. */
 function wordsOf(cluster: string, node: ShownNode): string {
-  const { name, state, size, type, privateIp, publicIp, id, tags, problem } = node;
+  const { name, state, size, type, zone, market, privateIp, publicIp, id, tags, problem } = node;
   const marks = `${node.stray ? 'stray' : ''} ${node.drained === undefined ? '' : 'drained'} ${problem ? `problem ${problem.kind}` : ''}`;
   const volumes = node.volumes?.map((volume) => volume.name).join(' ') ?? '';
-  return `${cluster}/${name} ${state} ${marks} ${size ?? ''} ${type ?? ''} ${privateIp ?? ''} ${publicIp ?? ''} ${id ?? ''} ${tags ?? ''} ${volumes}`;
+  return `${cluster}/${name} ${state} ${marks} ${size ?? ''} ${type ?? ''} ${zone ?? ''} ${market ?? ''} ${privateIp ?? ''} ${publicIp ?? ''} ${id ?? ''} ${tags ?? ''} ${volumes}`;
 }
 
 /** The tree as filtered and sorted. Each word of the filter must be found in a node or in something above it. */
@@ -55,7 +55,9 @@ const sift = lastOf((tree: CloudItem[], filter: string, order: SortOrder): Cloud
     open.length === 0 || children.length > 0 ? [{ ...parent, children }] : [];
 
   const siftPool = (pool: PoolItem, above: string[]): PoolItem[] => {
-    const open = without(above, `${pool.cluster}/${pool.name} ${pool.spec?.spot ? 'spot' : ''}`);
+    // In a pool with more markets, each node is found by its own.
+    const isAllSpot = pool.spec?.spot && !pool.spec.spotFallback && pool.spec.reservation === undefined;
+    const open = without(above, `${pool.cluster}/${pool.name} ${isAllSpot ? 'spot' : ''}`);
     const matches = ({ node }: NodeItem): boolean => without(open, wordsOf(pool.cluster, node)).length === 0;
     return prune(pool, open, sorted(open.length === 0 ? pool.children : pool.children.filter(matches), order));
   };

@@ -110,6 +110,15 @@ test('an action takes the marks, or else what the filter leaves of the selection
   assert.deepEqual(lines(), ['power reboot lab/gpu[001,003]', 'power on lab/gpu003']);
 });
 
+test('in a pool of two markets, the filter `spot` leaves only its spot nodes', () => {
+  const { send, lines } = dashboard();
+  const news = fleet({ 1: 'running', 2: 'running' });
+  Object.assign(news.event.clouds[0].clusters[0].pools[0], { spot: true, spotFallback: true });
+  for (const [index, market] of ['on-demand', 'spot'].entries()) news.event.nodes[index].node.market = market;
+  send(news, '/', 's', 'p', 'o', 't', 'enter', 'h', 'r');
+  assert.deepEqual(lines(), ['power reboot lab/gpu002']);
+});
+
 test('steps gather into one plan, within the bounds', () => {
   const { send, lines, plan } = dashboard();
   send('j', '+', 300, '+', 300, '+', 300);
