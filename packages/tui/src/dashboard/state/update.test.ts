@@ -115,7 +115,7 @@ test('in a pool of two markets, the filter `spot` leaves only its spot nodes', (
   const news = fleet({ 1: 'running', 2: 'running' });
   Object.assign(news.event.clouds[0].clusters[0].pools[0], { spot: true, spotFallback: true });
   for (const [index, market] of ['on-demand', 'spot'].entries()) news.event.nodes[index].node.market = market;
-  send(news, '/', 's', 'p', 'o', 't', 'enter', 'h', 'r');
+  send(news, 'G', '/', 's', 'p', 'o', 't', 'enter', 'h', 'r');
   assert.deepEqual(lines(), ['power reboot lab/gpu002']);
 });
 
