@@ -189,6 +189,35 @@ test("in a pool that spreads, a volume is made in its node's zone, and the node 
   await assert.rejects(lab.plan('up lab --update'), /compute002-data is in the zone sim-1b/);
 });
 
+test('a resumed launch puts a node that was lost meanwhile where its volume is', async (t) => {
+  const keys = 'count: 2, required: 1, zones: [sim-1a, sim-1b], volumes: {data: {size: 1}}';
+  const lab = aLab(t, keys, 'capacities: {sim-1a: 0, sim-1b: 1}');
+  const { id, state } = await lab.outcome('up lab');
+  assert.deepEqual([state, await lab.zones()], ['partial', 'b-']);
+  await (await lab.session.clouds.open(lab.record().cloud)).remove(lab.record(), [(await lab.node('compute001')).id!]);
+  lab.edit(keys);
+  await lab.clock.sleep(600_000);
+  await lab.run(`resume ${id}`);
+  assert.equal(await lab.zones(), 'ba');
+});
+
+test('a lost node gets a blank scratch volume if its old one is in a zone that the pool has left', async (t) => {
+  const keys = (zone: string) => `count: 1, zones: [${zone}], volumes: {work: {size: 1, scratch: true}}`;
+  const lab = aLab(t, keys('sim-1a'));
+  await lab.run('up lab');
+  lab.edit(keys('sim-1b'));
+  await lab.run('up lab --update');
+  await (await lab.session.clouds.open(lab.record().cloud)).remove(lab.record(), [(await lab.node('compute001')).id!]);
+  await lab.clock.sleep(600_000);
+  assert.match(await lab.said('up lab'), /Erases: .*scratch volume.* compute001-work/);
+  assert.equal((await lab.outcome('up lab')).state, 'succeeded');
+  const { volumes } = await lab.session.clouds.inventory(lab.record());
+  assert.deepEqual(
+    [await lab.zones(), ...volumes!.map(({ zone, state }) => `${zone} ${state}`)],
+    ['b', 'sim-1b attached'],
+  );
+});
+
 test('nodes outside an edited `zones` are outdated, and a rebuild moves only those', async (t) => {
   const lab = aLab(t, 'count: 2, zones: [sim-1a, sim-1b]', 'capacities: {sim-1a: 1}');
   assert.match(await lab.said('up lab'), /in sim-1a then sim-1b/);

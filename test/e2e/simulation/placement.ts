@@ -15,14 +15,15 @@ export function drawScarcity(dice: Dice): Cloud['settings'] {
 /** The promises of docs/capacity.md. They use nothing of the product's order. */
 export function checkPlacement({ cluster, deeds, request }: Act): void {
   for (const { node, pool, zone, market, beside, formerly } of only(deeds, 'machine placed')) {
-    const { zones, fabric, spot, spotFallback, reservation } = cluster.template.pools.find(
+    const { zones, fabric, spot, spotFallback, reservation, volumes } = cluster.template.pools.find(
       ({ name }) => name === pool,
     )!;
     const isAllowed = { reserved: reservation, spot, 'on-demand': spotFallback || (!spot && !reservation) }[market];
     assert.ok(isAllowed, `${node} is ${market}, which its pool does not take.`);
     // An edit may have come between a rebuild's two halves.
     const isRebuilt = cluster.wanted.some((one) => nameOf(one) === node && one.lastIp !== undefined);
-    if (isRebuilt && zone === formerly.at(-1)) continue;
+    const takesOverVolumes = volumes && only(deeds, 'disk erased').some((deed) => deed.node === node && deed.failed);
+    if ((isRebuilt || takesOverVolumes) && zone === formerly.at(-1)) continue;
     if ((!zones || fabric) && beside.length > 0) assert.ok(beside.includes(zone), `${pool} was split by ${node}.`);
     else if (Array.isArray(zones)) assert.ok(zones.includes(zone), `${node} is outside its pool's zones.`);
   }

@@ -16,7 +16,10 @@ const wants = (cluster: Cluster | null, node: string) => cluster?.wanted.some((o
 const leaseHasEnded = ({ lease, startedAt }: Act) => lease !== null && lease.endsAt <= startedAt;
 
 const shrinksByCount = (act: Act, pool: string) =>
-  isCommand(act, 'rm') && act.cluster.template.schedule?.counts?.some((one) => one.pool === pool);
+  // Its `scale` also finishes a removal that someone else began.
+  (isCommand(act, 'rm') ||
+    (isCommand(act, 'scale') && act.request.before?.dropped?.some((one) => one.pool === pool))) &&
+  act.cluster.template.schedule?.counts?.some((one) => one.pool === pool);
 
 export const hasScratch = (cluster: Cluster | null) => poolOf(cluster, 'compute')?.volumes?.[0]?.scratch === true;
 

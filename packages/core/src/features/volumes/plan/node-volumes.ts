@@ -60,6 +60,7 @@ export function withVolumes(draft: Draft, facts: Facts, volumeFacts: VolumeFacts
     );
     if (stage.some(({ kind }) => kind === 'tearDown')) return [...tracker.release(own), stage];
     return [
+      ...tracker.release(launched.flatMap((node) => tracker.scratchOutOfReach(node))),
       stage,
       ...tracker.release(destroys ? [] : removed.flatMap((node) => tracker.heldBy(node))),
       ...tracker.attachVolumes(launched, true),
@@ -127,6 +128,16 @@ class VolumeTracker {
       .map(({ key }) => key);
     return this.#own.filter(({ machineId, name, key }) =>
       machineId === null ? !isStray && (names.includes(name) || away.includes(key)) : machineId === node.id,
+    );
+  }
+
+  /** What a node that has lost its machine left in a zone that its pool no longer lists. It gets blank ones instead. */
+  scratchOutOfReach(node: NodeRef): Volume[] {
+    const pool = this.#cluster.template.pools.find(({ name }) => name === node.pool);
+    const id = this.#nodes.get(placeOf(node))?.id ?? null;
+    if (!pool || !spreads(pool) || id !== null) return [];
+    return this.heldBy({ ...node, id }).filter(
+      (volume) => this.#scratch.has(volume) && isOutsideZones(pool, volume.zone) && !this.toDelete.includes(volume),
     );
   }
 
