@@ -222,6 +222,16 @@ test('a torn, damaged, unwritable or later ledger, or a clock that steps back, f
   assert.deepEqual(await spentThisMonth(session, record()), { known: [], unknown: ['past spending'] });
 });
 
+test('a line from a clock that was ahead does not keep later machines out of the count', async (t) => {
+  const { session, clock, as, pass, record } = await office(t);
+  const inventory = await session.clouds.inventory(record());
+  const ahead = { ...session, clock: new VirtualClock(clock.now() + 20 * hour) };
+  await noteUsage(ahead, record(), { ...inventory, machines: inventory.machines.slice(1) }, ahead.clock.now());
+  await as('bob', 'scale lab compute=5');
+  await pass(10);
+  assert.equal(Math.round((await spentThisMonth(session, record())).known[0]!.amount), 50);
+});
+
 test('this month’s spending reads neither earlier months nor, a second time, the most of this one', async (t) => {
   const { session, clock, record, file } = await office(t);
   const [line] = (await session.store.ledgers.read(record().id)).lines;

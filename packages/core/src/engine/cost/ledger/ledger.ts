@@ -1,4 +1,4 @@
-import { dayMs } from '../../../base/clock.ts';
+import { dayMs, minuteMs } from '../../../base/clock.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { type Inventory, machinesLeft } from '../../../model/inventory.ts';
 import type { Estimate } from '../../../model/money.ts';
@@ -17,6 +17,7 @@ export type LedgerDeps = Pick<Session, 'store' | 'clock'>;
 
 /** A line that is further ahead of the clock than this was written while the clock was wrong. */
 const largestStepBackMs = dayMs;
+const clocksDifferMs = 5 * minuteMs;
 
 /**
  * For anyone but a runner: writes down what a listing shows, if that is new. `cluster` is the record as it was read
@@ -44,7 +45,7 @@ export function noteUsage(deps: LedgerDeps, cluster: Cluster, inventory: Invento
     const claims = journal && operation ? new Claims(journal.entries, operation.actor) : null;
     const change = nextUsage(cluster, open, inventory, claims, priceOf);
     if (!change) return;
-    const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
+    const at = dateOf(change, last, clock.now(), cluster);
     const corrections = await correctionsOf(store, cluster, open, inventory);
     await store.ledgers.append(
       cluster.id,
@@ -70,7 +71,7 @@ export function recordUsage(
     // An operation on an image has a cluster only in name.
     if (!change || (await store.clusters.get(cluster.name))?.id !== cluster.id) return;
     const wasThere = last !== undefined || cluster.populated === true || (cluster.unclaimed?.length ?? 0) > 0;
-    const at = dateOf(change, open, timeAfter(last, clock.now(), cluster.createdAt));
+    const at = dateOf(change, last, clock.now(), cluster);
     const corrections = await correctionsOf(store, cluster, open, observed);
     await store.ledgers.append(cluster.id, [
       ...corrections,
@@ -136,9 +137,13 @@ export async function vanishedAt(store: Store, id: string, line: LedgerLine): Pr
 }
 
 /** Machines that nobody saw start, as a stack's or a killed runner's, count from when their cloud made them. */
-function dateOf({ newcomers }: UsageChange, open: LedgerLine | undefined, now: number): number {
+function dateOf({ newcomers }: UsageChange, last: LedgerLine | undefined, now: number, cluster: Cluster): number {
   const madeAt = newcomers.reduce((latest, { createdAt }) => Math.max(latest, createdAt), 0);
-  return open && madeAt > 0 ? Math.min(now, Math.max(open.at, madeAt)) : now;
+  const latest = timeAfter(last, now, cluster.createdAt);
+  if (!last || isClosing(last) || madeAt === 0) return latest;
+  // The cloud's clock agrees with this one, so the last line's was ahead.
+  if (last.at > now && Math.abs(madeAt - now) <= clocksDifferMs) return now;
+  return Math.min(latest, Math.max(last.at, madeAt));
 }
 
 /** A clock that steps back does not undo what has been counted. */
