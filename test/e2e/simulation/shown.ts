@@ -72,6 +72,8 @@ export function findUnshown(act: Act, cloud: TrueCloud): string | null {
   if (words) return `Not shown: it ${words}.`;
   // A plan says that a stack's resources have no known price.
   if (deeds.length === 0 || deeds.some(({ kind }) => kind === 'resource made')) return null;
+  // A resize that fails puts its nodes back as they were before its first attempt stopped them.
+  if (act.resumes && ending !== 'succeeded' && act.request.line.startsWith('set ')) return null;
   // The rate may have moved since the plan was shown, through no doing of this one's.
   const promised = Math.max(amountOf(shown.cost.after), rateBefore + amountOf(shown.cost.change));
   const [rate, most] = [rateLeft(act, cloud), ending === 'succeeded' ? promised : Math.max(promised, rateBefore)];
