@@ -31,6 +31,12 @@ export function spreads({ zones, fabric }: Pick<Pool, 'zones' | 'fabric'>): bool
   return zones !== undefined && !fabric;
 }
 
+/** Undefined if the pool may be in any zone, or in none. */
+export function namedZones({ zone, zones }: Pool): string[] | undefined {
+  if (zone !== null) return [zone];
+  return Array.isArray(zones) ? zones : undefined;
+}
+
 /** Whether a pool has a list of zones, and this one is not in it. */
 export function isOutsideZones({ zones }: Pick<Pool, 'zones'>, zone: string | null): boolean {
   return Array.isArray(zones) && zone !== null && !zones.includes(zone);

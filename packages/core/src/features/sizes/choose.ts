@@ -1,5 +1,5 @@
 import { meets, type SizeOffer } from '../../cloud/sizing.ts';
-import { marketsOf } from '../../model/placement.ts';
+import { marketsOf, namedZones } from '../../model/placement.ts';
 import { type SizeWish, wantsGpu } from '../../model/size-wish.ts';
 import type { Pool } from '../../model/template.ts';
 import { byCurrency, bySize } from './order.ts';
@@ -25,12 +25,8 @@ export interface ChoiceOptions {
   mayStart: (type: string) => boolean;
 }
 
-function zonesNamedBy({ zone, zones }: Pool): string[] {
-  return zone === null ? (Array.isArray(zones) ? zones : []) : [zone];
-}
-
 export function suits(offer: SizeOffer, pool: Pool): boolean {
-  const zones = zonesNamedBy(pool);
+  const zones = namedZones(pool) ?? [];
   return (
     (offer.spot || !marketsOf(pool).includes('spot')) &&
     (offer.fabric || !pool.fabric) &&
@@ -54,7 +50,7 @@ export function chooseTypes(offers: readonly PricedOffer[], wish: SizeWish, opti
     ({ caveat }) => caveat === null,
     // The `gpu` group installs NVIDIA's driver.
     ({ gpus }) => (gpus?.vendor ?? 'nvidia') === 'nvidia',
-    ({ zones }) => zonesNamedBy(pool).every((zone) => zones?.includes(zone) ?? true),
+    ({ zones }) => (namedZones(pool) ?? []).every((zone) => zones?.includes(zone) ?? true),
   ];
   const ideal = ranked(preferring(alike, tastes));
   const possible = ranked(preferring(alike, [hasRoom(1), ...tastes, hasRoom(pool.required ?? pool.count)]));

@@ -2,6 +2,7 @@ import { list } from '@azure/arm-compute/api/resourceSkus';
 import type { ResourceSku } from '@azure/arm-compute/models/computeSku';
 import { nearest } from '../../base/suggest.ts';
 import type { Findings } from '../../cloud/findings.ts';
+import { namedZones } from '../../model/placement.ts';
 import type { Shape } from '../../model/policy.ts';
 import type { Pool } from '../../model/template.ts';
 import type { QuotaSize } from './details.ts';
@@ -65,12 +66,6 @@ export function shapeOf({ capability }: Offering): Shape {
 
 export function quotaSizeOf(offering: Offering): QuotaSize {
   return { name: offering.name, family: offering.family, cpus: shapeOf(offering).cpus || 0 };
-}
-
-/** Undefined if the pool may be in any zone, or in none. */
-export function namedZones({ zone, zones }: Pool): string[] | undefined {
-  if (zone !== null) return [zone];
-  return Array.isArray(zones) ? zones : undefined;
 }
 
 export function isOfferedTo(pool: Pool, { isWithheld, zones }: Offering): boolean {

@@ -5,6 +5,7 @@ import { formatDuration } from '../../../base/wording.ts';
 import { managedOf } from '../../../model/filesystem.ts';
 import type { Billable } from '../../../model/money.ts';
 import { marketsOf } from '../../../model/placement.ts';
+import { isWishText } from '../../../model/size-wish.ts';
 import type { Cloud, Template } from '../../../model/template.ts';
 import { definitionOf } from '../../../providers/registry.ts';
 import type { Quote } from '../../../store/quotes.ts';
@@ -40,7 +41,7 @@ export async function expectPrices(session: Session, cloud: Cloud, template: Tem
   const billables = template.pools.flatMap((pool): Billable[] => {
     const { image, sizes, zone, disk, volumes = [] } = pool;
     // A wish has no types yet.
-    const named = sizes.filter((size) => !size.startsWith('{'));
+    const named = sizes.filter((size) => !isWishText(size));
     // The image is not resolved yet. If its name misleads, the plan asks for the right prices.
     const windows = /windows/i.test(image) || undefined;
     const root = { ...disk, sizeGb: disk.sizeGb ?? (windows && windowsDiskGb) ?? null };

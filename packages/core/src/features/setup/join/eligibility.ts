@@ -2,8 +2,9 @@ import { builtInDefaults } from '../../../config/built-in.ts';
 import { lackingFor } from '../../../model/local-keys.ts';
 import { hasSoftware, type Template } from '../../../model/template.ts';
 import { groupsOf } from '../ansible/servers.ts';
+import { softwareGroups } from './software-tasks.ts';
 
-const scriptedGroups = new Set(['common', 'slurm_worker', 'slurm_submit', 'mpi', 'gpu', 'containers']);
+const scriptedGroups = new Set(['common', 'slurm_worker', 'slurm_submit', ...softwareGroups]);
 
 export function usesBuiltIn(template: Template): boolean {
   return hasSoftware(template) && template.setup?.playbook === undefined;

@@ -1,5 +1,5 @@
 import type { Findings } from '../../../cloud/findings.ts';
-import type { Filesystem } from '../../../model/filesystem.ts';
+import { type Filesystem, isMountedIn } from '../../../model/filesystem.ts';
 import type { NetworkPlacement } from '../network/placement.ts';
 import type { AwsSession } from '../session.ts';
 import { faultsOfEfsTags } from './tags.ts';
@@ -43,7 +43,7 @@ async function checkLustre(
   const key = `filesystems.${name}.lustre`;
   if ('fault' in found) faults.push(`${key}: ${found.fault}`);
   if ('fault' in found || !placement) return;
-  const places = placement.places.filter(({ pool }) => pools?.includes(pool) ?? true);
+  const places = placement.places.filter(({ pool }) => isMountedIn({ pools }, pool));
   const reach = await checkReach(session, found.lustre, { ...placement, places });
   faults.push(...reach.faults.map((fault) => `${key}: ${fault}`));
   notes.push(...reach.notes);

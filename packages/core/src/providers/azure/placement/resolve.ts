@@ -1,11 +1,11 @@
 import { listed } from '../../../base/wording.ts';
 import type { Findings } from '../../../cloud/findings.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { marketsOf, type ZoneOffer } from '../../../model/placement.ts';
+import { marketsOf, type ZoneOffer, namedZones } from '../../../model/placement.ts';
 import type { Pool } from '../../../model/template.ts';
 import type { Placement } from '../details.ts';
 import { isSame } from '../ids.ts';
-import { namedZones, type Offering } from '../offerings.ts';
+import type { Offering } from '../offerings.ts';
 import type { AzureSession } from '../session.ts';
 import { describeSlot, lookUpGroup, nameOfGroup, type Reservation } from './reservations.ts';
 import { homeOf } from './zoning.ts';
