@@ -1,7 +1,7 @@
 import type { Cluster } from './cluster.ts';
 import type { Market } from './placement.ts';
 
-/** By its listing. Where that does not tell, it is taken for one if its pool could give it one when it was launched. */
+/** By the market that the cloud lists for it, or else by its pool's `spot` when it was launched. */
 export function isSpot(
   { template, earlier }: Pick<Cluster, 'template' | 'earlier'>,
   machine: { id: string | null; pool: string; market?: Market | undefined },

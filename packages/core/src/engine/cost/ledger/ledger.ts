@@ -139,11 +139,11 @@ export async function vanishedAt(store: Store, id: string, line: LedgerLine): Pr
 /** Machines that nobody saw start, as a stack's or a killed runner's, count from when their cloud made them. */
 function dateOf({ newcomers }: UsageChange, last: LedgerLine | undefined, now: number, cluster: Cluster): number {
   const madeAt = newcomers.reduce((latest, { createdAt }) => Math.max(latest, createdAt), 0);
-  const latest = timeAfter(last, now, cluster.createdAt);
-  if (!last || isClosing(last) || madeAt === 0) return latest;
+  const lineTime = timeAfter(last, now, cluster.createdAt);
+  if (!last || isClosing(last) || madeAt === 0) return lineTime;
   // The cloud's clock agrees with this one, so the last line's was ahead.
   if (last.at > now && Math.abs(madeAt - now) <= clocksDifferMs) return now;
-  return Math.min(latest, Math.max(last.at, madeAt));
+  return Math.min(lineTime, Math.max(last.at, madeAt));
 }
 
 /** A clock that steps back does not undo what has been counted. */

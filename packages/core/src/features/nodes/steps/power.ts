@@ -35,7 +35,7 @@ export async function power(run: Run, step: StepOf<'power'>): Promise<ProgressCo
     if (removes && found && !isSpot(run.cluster, found))
       counter.fail(
         node,
-        `It has a machine again, which can be stopped with its disk. \`muster power off ${run.cluster.name}/${nameOf(node)}\` does that.`,
+        `It has got a machine that is not spot since this was planned, so it was not deleted. Stop it with \`muster power off ${run.cluster.name}/${nameOf(node)}\`.`,
       );
     else if (id !== undefined) machines.push({ ...node, id, acceptedAt: rebooted.get(id) });
     else if (action === 'off') counter.succeed();

@@ -17,7 +17,7 @@ export async function sharedMountsOf(run: Run): Promise<SharedMount[]> {
   return (await Promise.all(run.hooks.flatMap(({ sharedMounts }) => sharedMounts?.(run) ?? []))).flat();
 }
 
-export function filesystemsOf(
+export function nodeFilesystemsOf(
   { filesystems = [] }: Template,
   all: readonly SharedMount[],
   { pool, zone }: Node,

@@ -9,7 +9,7 @@ import type { SecretValues } from '../../../model/secrets.ts';
 import { gatewayOf, type Pool, type Settings, userOf } from '../../../model/template.ts';
 import { declaredName } from '../../../model/volume.ts';
 import { describeCluster, type Described, settingsAsVars, unlistedPools } from './elasticluster.ts';
-import { filesystemsOf } from './filesystems.ts';
+import { nodeFilesystemsOf } from './filesystems.ts';
 import { firewallOf, firewallPools } from './firewall.ts';
 import { iniInventory } from './ini-inventory.ts';
 import { nodeListOf } from './node-list.ts';
@@ -94,7 +94,7 @@ export function inventoryOf(input: InventoryInput): AnsibleInventory {
       muster_baked: bakedInto(node, cluster),
       muster_volumes: volumesOf(node, poolNamed.get(node.pool)),
       ...defined({
-        muster_filesystems: input.mounts && filesystemsOf(cluster.template, input.mounts, node),
+        muster_filesystems: input.mounts && nodeFilesystemsOf(cluster.template, input.mounts, node),
         muster_notice_check: noticeCheckOf(cluster, node),
       }),
     };

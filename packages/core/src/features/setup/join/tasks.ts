@@ -3,7 +3,7 @@ import type { Cluster } from '../../../model/cluster.ts';
 import type { SharedMount } from '../../../model/filesystem.ts';
 import type { Node } from '../../../model/node.ts';
 import { gatewayOf, type Pool, type Settings } from '../../../model/template.ts';
-import { filesystemsOf } from '../ansible/filesystems.ts';
+import { nodeFilesystemsOf } from '../ansible/filesystems.ts';
 import { type Firewall, firewallOf, hasFirewall } from '../ansible/firewall.ts';
 import { bakedInto, describeNodes, describePools, volumesOf } from '../ansible/inventory.ts';
 import { hostNameOf, nodeListOf } from '../ansible/node-list.ts';
@@ -108,7 +108,7 @@ export class Tasks {
         ...settings,
       },
     });
-    const { types } = filesystemsOf(this.#cluster.template, this.#mounts, node);
+    const { types } = nodeFilesystemsOf(this.#cluster.template, this.#mounts, node);
     const seconds = JSON.stringify(Number(this.#vars(node, 'volumes_wait_seconds').volumes_wait_seconds));
     return [
       ...this.#setFirewall(node),
@@ -210,7 +210,7 @@ export class Tasks {
   }
 
   #mountOthers(node: Node): ScriptTask[] {
-    const { entries, open_paths } = filesystemsOf(this.#cluster.template, this.#mounts, node);
+    const { entries, open_paths } = nodeFilesystemsOf(this.#cluster.template, this.#mounts, node);
     return [
       {
         name: 'Mount the file systems',
